@@ -1,0 +1,104 @@
+//! A camera worn on a walker's body, and one that follows it. See [`BodyCamPlugin`].
+
+mod anchor;
+mod body_cam;
+mod chase;
+mod comfort;
+#[cfg(feature = "audio")]
+mod footsteps;
+#[cfg(feature = "render")]
+mod lens;
+mod mount;
+#[cfg(feature = "render")]
+mod recording;
+mod rig;
+mod shake;
+mod spine;
+
+use bevy::prelude::*;
+use planetwalk_core::{PoseLayers, add_pose_layers, bring, install, settings::check};
+use planetwalk_movement::WalkerPlugin;
+
+pub use anchor::RigAnchor;
+pub use body_cam::{BodyCam, CameraOffset, CameraProfile};
+pub use chase::ChaseCam;
+pub use comfort::Comfort;
+#[cfg(feature = "audio")]
+pub use footsteps::FootstepSounds;
+#[cfg(feature = "render")]
+pub use lens::{Lens, LensView};
+pub use mount::{CameraOf, Cameras};
+#[cfg(feature = "render")]
+pub use recording::RecordingOverlay;
+pub use rig::CameraRig;
+pub use shake::CameraShake;
+pub use spine::SpineBone;
+
+/// Places every [`BodyCam`] and [`ChaseCam`], and leans [`SpineBone`]s. It only shows what walkers
+/// do, and never changes it. Brings the walker plugin.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_camera::*, planetwalk_movement::*};
+/// # let mut app = App::new();
+/// app.add_plugins(BodyCamPlugin);
+/// let player = app.world_mut().spawn(Walker::default()).id();
+/// app.world_mut().spawn((BodyCam::default(), CameraOf(player)));
+/// ```
+#[derive(Default)]
+pub struct BodyCamPlugin;
+
+/// The stages of the cameras, in order. All run in `PostUpdate`, after animation and before
+/// transforms are propagated.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BodyCamSystems {
+    /// Leans each [`SpineBone`].
+    Spine,
+    /// Writes the `Transform` of cameras and of [`RigAnchor`]s.
+    Camera,
+    /// Writes the field of view and the lens effects.
+    Lens,
+}
+
+impl Plugin for BodyCamPlugin {
+    fn build(&self, app: &mut App) {
+        bring(app, WalkerPlugin);
+        app.register_type::<(BodyCam, CameraOffset, ChaseCam, Comfort, CameraOf, RigAnchor, SpineBone)>();
+    }
+
+    fn finish(&self, app: &mut App) {
+        install::<Self>(app, |app, _| {
+            use BodyCamSystems::*;
+            add_pose_layers(app);
+            app.configure_sets(PostUpdate, (Spine, Camera, Lens).chain().in_set(PoseLayers::Body))
+                .add_systems(
+                    PostUpdate,
+                    (
+                        spine::lean_spines.in_set(Spine),
+                        (
+                            check::<BodyCam>,
+                            check::<CameraOffset>,
+                            check::<Comfort>,
+                            check::<ChaseCam>,
+                            mount::check_targets,
+                            rig::pose_body_cams,
+                            chase::pose_chase_cams,
+                            mount::place_cameras,
+                            anchor::place_anchors,
+                        )
+                            .chain()
+                            .in_set(Camera),
+                    ),
+                )
+                .add_observer(shake::shake_on_landing);
+            #[cfg(feature = "audio")]
+            app.add_observer(footsteps::play_footstep);
+            #[cfg(feature = "render")]
+            lens::install(app);
+        });
+    }
+
+    fn is_unique(&self) -> bool {
+        false
+    }
+}

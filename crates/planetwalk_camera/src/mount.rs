@@ -1,0 +1,56 @@
+//! Ties a camera to a walker, and puts it in its place.
+
+use bevy::prelude::*;
+use planetwalk_core::settings::{Fault, warn_once};
+use planetwalk_movement::Walker;
+
+use crate::CameraRig;
+
+/// Names the walker that a [`BodyCam`](crate::BodyCam) or [`ChaseCam`](crate::ChaseCam) shows.
+/// If that walker is despawned, the camera stays where it is.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Component)]
+#[relationship(relationship_target = Cameras)]
+pub struct CameraOf(pub Entity);
+
+/// The cameras that show this walker.
+#[derive(Component, Clone, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Component)]
+#[relationship_target(relationship = CameraOf)]
+pub struct Cameras(Vec<Entity>);
+
+pub(crate) fn check_targets(
+    cameras: Query<(Entity, &CameraOf), Changed<CameraOf>>,
+    walkers: Query<(), With<Walker>>,
+    mut commands: Commands,
+) {
+    for (camera, &CameraOf(target)) in &cameras {
+        if !walkers.contains(target) {
+            let fault = Fault::new("0", format!("names {target}, which has no `Walker`"));
+            warn_once::<CameraOf>(
+                &mut commands,
+                camera,
+                fault,
+                "The camera stays put until it has one.",
+            );
+        }
+    }
+}
+
+pub(crate) fn place_cameras(
+    cameras: Query<(Entity, &CameraRig, Option<&ChildOf>), Changed<CameraRig>>,
+    mut transforms: ParamSet<(TransformHelper, Query<&mut Transform>)>,
+) {
+    for (camera, rig, parent) in &cameras {
+        let Some(shot) = rig.shot else {
+            continue;
+        };
+        let parent = parent
+            .and_then(|parent| transforms.p0().compute_global_transform(parent.parent()).ok());
+        let local = parent
+            .map_or(shot.pose, |parent| GlobalTransform::from(shot.pose).reparented_to(&parent));
+        if let Ok(mut transform) = transforms.p1().get_mut(camera) {
+            *transform = local;
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Where things are and how they move, as physics sees it rather than as they are drawn.
+
+use avian3d::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
+
+/// The pose and velocity of a rigid body.
+#[derive(Clone, Copy, Debug)]
+pub struct BodyMotion {
+    /// Static, kinematic or dynamic.
+    pub kind: RigidBody,
+    /// The body's origin.
+    pub position: Vec3,
+    /// The body's rotation.
+    pub rotation: Quat,
+    /// The centre of mass in the world.
+    pub center: Vec3,
+    /// The velocity of the centre of mass.
+    pub velocity: Vec3,
+    /// The angular velocity.
+    pub spin: Vec3,
+    /// Infinite unless the body is dynamic.
+    pub mass: f32,
+}
+
+impl BodyMotion {
+    /// The velocity of the body's material at a point in the world.
+    pub fn velocity_at(&self, point: Vec3) -> Vec3 {
+        self.velocity + self.spin.cross(point - self.center)
+    }
+
+    /// Whether the body is travelling or turning.
+    pub fn is_moving(&self) -> bool {
+        self.velocity != Vec3::ZERO || self.spin != Vec3::ZERO
+    }
+}
+
+/// Looks up the motion of rigid bodies.
+#[derive(SystemParam)]
+pub struct Bodies<'w, 's> {
+    bodies: Query<
+        'w,
+        's,
+        (
+            &'static RigidBody,
+            &'static Position,
+            &'static Rotation,
+            &'static LinearVelocity,
+            &'static AngularVelocity,
+            &'static ComputedCenterOfMass,
+            &'static ComputedMass,
+            Has<RigidBodyDisabled>,
+        ),
+    >,
+}
+
+impl Bodies<'_, '_> {
+    /// The motion of `body`, if it is a rigid body.
+    pub fn get(&self, body: Entity) -> Option<BodyMotion> {
+        let (&kind, position, rotation, velocity, spin, center, mass, disabled) =
+            self.bodies.get(body).ok()?;
+        // Avian leaves these where they are, whatever their velocity says.
+        let kind = if disabled { RigidBody::Static } else { kind };
+        let moving = |velocity: Vec3| if kind.is_static() { Vec3::ZERO } else { velocity };
+        Some(BodyMotion {
+            kind,
+            position: position.0,
+            rotation: rotation.0,
+            center: position.0 + rotation.0 * center.0,
+            velocity: moving(velocity.0),
+            spin: moving(spin.0),
+            mass: if kind.is_dynamic() { mass.inverse().recip() } else { f32::INFINITY },
+        })
+    }
+}
+
+/// Finds the world pose of any entity from the physics pose of the body it hangs from.
+///
+/// `GlobalTransform` won't do: it holds the eased pose, and is a step old after physics has run.
+#[derive(SystemParam)]
+pub struct WorldPoses<'w, 's> {
+    hierarchy: Query<'w, 's, (Option<&'static Transform>, Option<&'static ChildOf>)>,
+    bodies: Query<'w, 's, (&'static Position, &'static Rotation), With<RigidBody>>,
+}
+
+impl WorldPoses<'_, '_> {
+    /// The pose of `entity`, and the rigid body that it is or is nested in.
+    pub fn get(&self, entity: Entity) -> (Transform, Option<Entity>) {
+        let Ok((local, parent)) = self.hierarchy.get(entity) else {
+            return (Transform::IDENTITY, None);
+        };
+        let local = local.copied().unwrap_or_default();
+        let (pose, carrier) = parent.map_or((local, None), |parent| {
+            let (parent_pose, carrier) = self.get(parent.parent());
+            (parent_pose * local, carrier)
+        });
+        match self.bodies.get(entity) {
+            Ok((position, rotation)) => {
+                (pose.with_translation(position.0).with_rotation(rotation.0), Some(entity))
+            }
+            Err(_) => (pose, carrier),
+        }
+    }
+}

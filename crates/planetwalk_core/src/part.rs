@@ -1,0 +1,166 @@
+//! One convex piece of a collider, and exact queries against it.
+//!
+//! Everything is built on projecting a point, which parry does in closed form for triangles and
+//! primitives. Its shape casts iterate to a tolerance that grows with the shapes, so on a planet
+//! their normals wander and they sometimes miss.
+
+use avian3d::parry::{
+    math::Pose,
+    query::Ray,
+    shape::{Cuboid, Segment, Shape, Triangle},
+};
+use bevy::prelude::*;
+
+#[derive(Clone, Copy)]
+pub(crate) enum PartShape<'a> {
+    Triangle(Triangle),
+    Segment(Segment),
+    Voxel(Cuboid),
+    Convex(&'a dyn Shape),
+}
+
+/// A convex piece of a collider. Points are given relative to the origin that it was gathered
+/// around, along the world's axes, which keeps them precise far from the world's origin.
+#[derive(Clone, Copy)]
+pub struct Part<'a> {
+    pub(crate) shape: PartShape<'a>,
+    pub(crate) rotation: Quat,
+    /// The gathering origin in the shape's own space.
+    pub(crate) origin: Vec3,
+    /// The collider that this is a piece of.
+    pub collider: Entity,
+    /// The rigid body of that collider.
+    pub body: Entity,
+    /// Distances under this are rounding error.
+    pub noise: f32,
+}
+
+/// The place on a part that is nearest to something.
+#[derive(Clone, Copy, Debug)]
+pub struct Nearest {
+    /// The point on the part's surface.
+    pub point: Vec3,
+    /// The unit direction that leads out of the part.
+    pub normal: Vec3,
+    /// Negative inside the part.
+    pub distance: f32,
+}
+
+/// Where a cast meets a part.
+#[derive(Clone, Copy, Debug)]
+pub struct PartHit {
+    /// How far the cast went: zero if it began touching or inside.
+    pub distance: f32,
+    /// The point on the part's surface.
+    pub point: Vec3,
+    /// The unit direction that leads out of the part.
+    pub normal: Vec3,
+}
+
+impl Part<'_> {
+    fn shape(&self) -> &dyn Shape {
+        match &self.shape {
+            PartShape::Triangle(triangle) => triangle,
+            PartShape::Segment(segment) => segment,
+            PartShape::Voxel(cuboid) => cuboid,
+            PartShape::Convex(shape) => *shape,
+        }
+    }
+
+    /// The nearest place to `point`. Exactly on the surface or at a centre, where any way leads
+    /// out, the normal is `fallback`.
+    pub fn nearest(&self, point: Vec3, fallback: Vec3) -> Nearest {
+        let local = self.origin + self.rotation.inverse() * point;
+        let (outward, distance) = if let Some(ball) = self.shape().as_ball() {
+            (local, local.length() - ball.radius)
+        } else {
+            let projection = self.shape().project_local_point(local, false);
+            let sign = if projection.is_inside { -1.0 } else { 1.0 };
+            let offset = local - projection.point;
+            (offset * sign, offset.length() * sign)
+        };
+        let normal = (self.rotation * outward).normalize_or(fallback);
+        Nearest { point: point - normal * distance, normal, distance }
+    }
+
+    /// The nearest place to the segment that runs `length` along the unit `axis` from `start`.
+    /// A segment that pierces the part is led out toward its far end.
+    pub fn nearest_to_segment(&self, start: Vec3, axis: Vec3, length: f32) -> Nearest {
+        // Distance to a convex shape is convex along a line, so its slope says which way to search.
+        const LEVEL: f32 = 1e-3;
+        let at = |along: f32| self.nearest(start + axis * along, axis);
+        let first = at(0.0);
+        if first.normal.dot(axis) > -LEVEL {
+            return first;
+        }
+        let last = at(length);
+        if last.normal.dot(axis) < LEVEL {
+            return last;
+        }
+        let (mut low, mut high, mut nearest) = (0.0, length, first);
+        for _ in 0..12 {
+            let middle = 0.5 * (low + high);
+            nearest = at(middle);
+            match nearest.normal.dot(axis) {
+                slope if slope < -LEVEL => low = middle,
+                slope if slope > LEVEL => high = middle,
+                _ => break,
+            }
+        }
+        let is_pierced = nearest.distance < length / 2048.0 + self.noise;
+        if !is_pierced {
+            return nearest;
+        }
+        let (point, normal) = match self.shape {
+            PartShape::Triangle(triangle) => {
+                let face = triangle.normal().map_or(axis, |face| self.rotation * face);
+                (nearest.point, face * face.dot(axis).signum())
+            }
+            _ if nearest.normal.dot(axis).abs() <= LEVEL => return nearest,
+            _ => (last.point, last.normal),
+        };
+        Nearest { point, normal, distance: (start - point).dot(normal) }
+    }
+
+    /// Moves a sphere from `start` along the unit `direction` until it touches the part.
+    /// A sphere that overlaps the part but is leaving it goes free.
+    pub fn cast_sphere(
+        &self,
+        start: Vec3,
+        radius: f32,
+        direction: Vec3,
+        reach: f32,
+    ) -> Option<PartHit> {
+        // Newton's method, which on a convex shape never oversteps and on a face is exact at once.
+        let mut distance = 0.0;
+        for remaining in (0..24).rev() {
+            let Nearest { point, normal, distance: clearance } =
+                self.nearest(start + direction * distance, -direction);
+            let gap = clearance - radius;
+            let closing = -normal.dot(direction);
+            if closing < 1e-5 {
+                return None;
+            }
+            if gap <= self.noise || remaining == 0 {
+                return Some(PartHit { distance, point, normal });
+            }
+            distance += gap / closing;
+            if distance > reach {
+                return None;
+            }
+        }
+        None
+    }
+
+    /// Casts a ray along the unit `direction`.
+    pub fn cast_ray(&self, start: Vec3, direction: Vec3, reach: f32) -> Option<PartHit> {
+        let to_local = Pose::from_parts(self.origin, self.rotation.inverse());
+        let ray = Ray::new(start, direction).transform_by(&to_local);
+        let hit = self.shape().cast_local_ray_and_get_normal(&ray, reach, true)?;
+        Some(PartHit {
+            distance: hit.time_of_impact,
+            point: start + direction * hit.time_of_impact,
+            normal: (self.rotation * hit.normal).normalize_or(-direction),
+        })
+    }
+}

@@ -1,0 +1,88 @@
+//! Where the plugins put their systems, and how long a tick is.
+
+use std::any::TypeId;
+
+use avian3d::prelude::*;
+use bevy::{
+    ecs::schedule::{InternedScheduleLabel, ScheduleLabel},
+    platform::collections::HashSet,
+    prelude::*,
+};
+
+/// The schedule that the simulation runs in. It must be the one given to avian's
+/// `PhysicsPlugins`, and without this resource it is avian's default, `FixedPostUpdate`.
+///
+/// It is read once, when the app starts.
+#[derive(Resource, Clone, Copy, Debug)]
+pub struct PlanetWalkSchedule(InternedScheduleLabel);
+
+impl PlanetWalkSchedule {
+    /// Runs the simulation in `schedule`.
+    pub fn new(schedule: impl ScheduleLabel) -> Self {
+        Self(schedule.intern())
+    }
+}
+
+impl Default for PlanetWalkSchedule {
+    fn default() -> Self {
+        Self::new(FixedPostUpdate)
+    }
+}
+
+/// The length of this tick's physics step.
+#[derive(Resource, Default, Debug)]
+pub struct Step {
+    /// Follows the speed of `Time<Physics>`, and is zero while that is paused.
+    pub seconds: f32,
+}
+
+impl Step {
+    /// A run condition: avian steps in this tick.
+    pub fn is_taken(step: Res<Self>) -> bool {
+        step.seconds > 0.0
+    }
+}
+
+#[derive(Resource, Default)]
+struct Installed(HashSet<TypeId>);
+
+/// Adds a plugin that another one needs, unless it is there.
+pub fn bring<P: Plugin>(app: &mut App, plugin: P) {
+    if !app.is_plugin_added::<P>() {
+        app.add_plugins(plugin);
+    }
+}
+
+/// Calls `add_systems` with the simulation's schedule, once however often `P` was added.
+///
+/// Plugins call this from `finish`, so that the order in which they were added can't matter.
+pub fn install<P: Plugin>(
+    app: &mut App,
+    add_systems: impl FnOnce(&mut App, InternedScheduleLabel),
+) {
+    let world = app.world_mut();
+    if !world.get_resource_or_init::<Installed>().0.insert(TypeId::of::<P>()) {
+        return;
+    }
+    if !world.contains_resource::<Time<Physics>>() {
+        let plugin = ShortName::of::<P>();
+        error!("{plugin} does nothing without physics: add avian's `PhysicsPlugins::default()`");
+        return;
+    }
+    let schedule = world.get_resource_or_init::<PlanetWalkSchedule>().0;
+    if !world.contains_resource::<Step>() {
+        app.init_resource::<Step>()
+            .add_systems(schedule, measure_step.in_set(PhysicsSystems::First));
+    }
+    add_systems(app, schedule);
+}
+
+fn measure_step(mut step: ResMut<Step>, time: Res<Time>, physics: Res<Time<Physics>>) {
+    // While paused, avian still steps by whatever its clock was last advanced by.
+    let length = if physics.is_paused() {
+        physics.delta()
+    } else {
+        time.delta().mul_f64(physics.relative_speed_f64())
+    };
+    step.seconds = length.as_secs_f32();
+}

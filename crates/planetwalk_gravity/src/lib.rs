@@ -1,0 +1,94 @@
+//! Gravity fields of any shape for avian. See [`PlanetGravityPlugin`].
+
+mod field;
+mod local;
+mod placement;
+mod pull;
+mod region;
+mod sampler;
+
+use avian3d::{dynamics::rigid_body::forces::ForceSystems, prelude::*};
+use bevy::prelude::*;
+use planetwalk_core::{Step, install};
+
+pub use field::{CustomGravity, Falloff, FieldBlend, GravityField, GravityShape};
+pub use local::{LocalGravity, RulingFieldChanged};
+pub use placement::FieldMotion;
+pub use region::GravityRegion;
+pub use sampler::{GravityProbe, GravitySample, GravitySampler};
+
+/// Makes every [`GravityField`] pull on walkers and dynamic bodies.
+///
+/// ```
+/// # use {avian3d::prelude::*, bevy::prelude::*, planetwalk_gravity::*};
+/// # let mut app = App::new();
+/// app.add_plugins(PlanetGravityPlugin);
+/// app.world_mut().spawn((
+///     RigidBody::Static,
+///     Collider::sphere(30.0),
+///     GravityField::planet(30.0, 9.81),
+/// ));
+/// ```
+#[derive(Default)]
+pub struct PlanetGravityPlugin;
+
+/// The stages of gravity. All run in avian's schedule, `FixedPostUpdate` by default.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum GravitySystems {
+    /// After `PhysicsSystems::Prepare`: reads the fields' settings and poses for the
+    /// [`GravitySampler`].
+    PlaceFields,
+    /// Next: updates each [`LocalGravity`], and wakes the bodies whose gravity changed.
+    Sample,
+    /// After `PhysicsSystems::StepSimulation`: moves the fields to where the step took them.
+    FollowCarriers,
+}
+
+impl Plugin for PlanetGravityPlugin {
+    fn build(&self, app: &mut App) {
+        app.init_resource::<placement::PlacedFields>()
+            .register_type::<(GravityField, FieldMotion, LocalGravity)>();
+    }
+
+    fn finish(&self, app: &mut App) {
+        install::<Self>(app, |app, schedule| {
+            app.configure_sets(
+                schedule,
+                (
+                    (GravitySystems::PlaceFields, GravitySystems::Sample.run_if(Step::is_taken))
+                        .chain()
+                        .after(PhysicsSystems::Prepare)
+                        .before(PhysicsSystems::StepSimulation),
+                    GravitySystems::FollowCarriers
+                        .after(PhysicsSystems::StepSimulation)
+                        .before(PhysicsSystems::Writeback),
+                ),
+            )
+            .add_systems(
+                schedule,
+                (
+                    (placement::measure_motion.run_if(Step::is_taken), placement::place_fields)
+                        .chain()
+                        .in_set(GravitySystems::PlaceFields),
+                    (local::equip_dynamic_bodies, local::sample_local_gravity)
+                        .chain()
+                        .in_set(GravitySystems::Sample),
+                    placement::place_fields.in_set(GravitySystems::FollowCarriers),
+                ),
+            )
+            // Inside the step, so that a body woken by a contact never feels the wrong gravity.
+            .add_systems(
+                PhysicsSchedule,
+                local::pull_dynamic_bodies
+                    .in_set(avian3d::dynamics::solver::schedule::SolverSystems::PreSubstep)
+                    .before(ForceSystems::ApplyConstantForces)
+                    .ambiguous_with_all(),
+            );
+        });
+    }
+
+    fn is_unique(&self) -> bool {
+        false
+    }
+}

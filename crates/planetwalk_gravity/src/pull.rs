@@ -1,0 +1,107 @@
+//! Which way each shape pulls.
+
+use avian3d::{parry::shape::SharedShape, prelude::*};
+use bevy::prelude::*;
+
+use crate::{CustomGravity, GravityShape};
+
+/// A [`GravityShape`] with its entity's scale applied, and all it needs at hand.
+pub(crate) enum Attractor {
+    Point,
+    Plane { down: Vec3 },
+    Disc { radius: f32 },
+    Ring { radius: f32 },
+    Polyline(Vec<Vec3>),
+    Solid(SharedShape),
+    Custom { shape: CustomGravity, scale: Vec3 },
+}
+
+/// The way to a shape.
+pub(crate) struct Pull {
+    /// A unit vector, or zero where the shape gives no direction.
+    pub direction: Vec3,
+    /// Negative inside a solid.
+    pub distance: f32,
+}
+
+impl Pull {
+    fn along(offset: Vec3) -> Self {
+        Dir3::new_and_length(offset).map_or(
+            Self { direction: Vec3::ZERO, distance: 0.0 },
+            |(direction, distance)| Self { direction: *direction, distance },
+        )
+    }
+}
+
+impl Attractor {
+    pub fn new(
+        shape: &GravityShape,
+        scale: Vec3,
+        collider: Option<&Collider>,
+        custom: Option<&CustomGravity>,
+    ) -> Option<Self> {
+        let flat_scale = scale.xz().abs().max_element();
+        Some(match shape {
+            GravityShape::Point => Self::Point,
+            GravityShape::Direction(down) => Self::Plane { down: (down * scale).try_normalize()? },
+            GravityShape::Disc { radius } => Self::Disc { radius: radius * flat_scale },
+            GravityShape::Ring { radius } => Self::Ring { radius: radius * flat_scale },
+            GravityShape::Polyline(points) => {
+                Self::Polyline(points.iter().map(|point| point * scale).collect())
+            }
+            GravityShape::Collider => Self::Solid(collider?.shape_scaled().clone()),
+            GravityShape::Custom => Self::Custom { shape: custom?.clone(), scale },
+        })
+    }
+
+    pub fn pull(&self, point: Vec3) -> Pull {
+        let flat = point.with_y(0.0);
+        match self {
+            Self::Point => Pull::along(-point),
+            Self::Plane { down } => Pull { direction: *down, distance: point.dot(*down).abs() },
+            Self::Disc { radius } => Pull::along(flat.clamp_length_max(*radius) - point),
+            Self::Ring { radius } => match flat.try_normalize() {
+                Some(outward) => Pull::along(outward * radius - point),
+                // On the axis the whole ring is equally near, and only the part along it remains.
+                None => Pull { distance: radius.hypot(point.y), ..Pull::along(-point) },
+            },
+            Self::Polyline(points) => Pull::along(nearest_on_polyline(points, point) - point),
+            Self::Solid(shape) => {
+                let projection = shape.project_local_point(point, false);
+                let pull = Pull::along(projection.point - point);
+                if projection.is_inside {
+                    Pull { direction: -pull.direction, distance: -pull.distance }
+                } else {
+                    pull
+                }
+            }
+            Self::Custom { shape, scale } => Pull::along(shape.0(point / scale) * scale),
+        }
+    }
+
+    /// The radius of a ball round the entity that holds the shape.
+    pub fn extent(&self) -> f32 {
+        match self {
+            Self::Point => 0.0,
+            Self::Plane { .. } | Self::Custom { .. } => f32::INFINITY,
+            Self::Disc { radius } | Self::Ring { radius } => *radius,
+            Self::Polyline(points) => points.iter().map(|point| point.length()).fold(0.0, f32::max),
+            Self::Solid(shape) => {
+                let bounds = shape.compute_local_aabb();
+                bounds.mins.abs().max(bounds.maxs.abs()).length()
+            }
+        }
+    }
+}
+
+fn nearest_on_polyline(points: &[Vec3], point: Vec3) -> Vec3 {
+    let on_segments = points.windows(2).map(|ends| {
+        let span = ends[1] - ends[0];
+        let along = (point - ends[0]).dot(span) / span.length_squared().max(f32::MIN_POSITIVE);
+        ends[0] + span * along.clamp(0.0, 1.0)
+    });
+    on_segments
+        .chain(points.first().copied())
+        .min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point)))
+        .unwrap_or(point)
+}

@@ -1,0 +1,82 @@
+//! Where a field acts.
+
+use bevy::prelude::*;
+use planetwalk_core::settings::NON_NEGATIVE;
+
+/// Where a [`GravityField`](crate::GravityField) acts. Lengths are in metres, and shapes are
+/// centred on the entity and turn with it.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum GravityRegion {
+    /// Without limit.
+    Everywhere,
+    /// A shell that follows the field's own shape.
+    NearShape {
+        /// How far from the shape it ends.
+        #[reflect(@NON_NEGATIVE)]
+        distance: f32,
+    },
+    /// A ball.
+    Sphere {
+        /// Its radius.
+        #[reflect(@NON_NEGATIVE)]
+        radius: f32,
+    },
+    /// A box.
+    Cuboid {
+        /// The full lengths of its sides.
+        #[reflect(@NON_NEGATIVE)]
+        size: Vec3,
+    },
+    /// A cylinder along Y.
+    Cylinder {
+        /// Its radius.
+        #[reflect(@NON_NEGATIVE)]
+        radius: f32,
+        /// Its full length.
+        #[reflect(@NON_NEGATIVE)]
+        height: f32,
+    },
+}
+
+impl GravityRegion {
+    /// The region under a positive `scale`. Round things stay round, and take the largest factor.
+    pub(crate) fn scaled(self, scale: Vec3) -> Self {
+        let round = scale.max_element();
+        match self {
+            Self::Everywhere => self,
+            Self::NearShape { distance } => Self::NearShape { distance: distance * round },
+            Self::Sphere { radius } => Self::Sphere { radius: radius * round },
+            Self::Cuboid { size } => Self::Cuboid { size: size * scale },
+            Self::Cylinder { radius, height } => Self::Cylinder {
+                radius: radius * scale.xz().max_element(),
+                height: height * scale.y,
+            },
+        }
+    }
+
+    /// How far inside the edge a point is that lies `from_shape` from the field's shape.
+    pub(crate) fn depth(self, point: Vec3, from_shape: f32) -> f32 {
+        match self {
+            Self::Everywhere => f32::INFINITY,
+            Self::NearShape { distance } => distance - from_shape,
+            Self::Sphere { radius } => radius - point.length(),
+            Self::Cuboid { size } => (0.5 * size - point.abs()).min_element(),
+            Self::Cylinder { radius, height } => {
+                (radius - point.xz().length()).min(0.5 * height - point.y.abs())
+            }
+        }
+    }
+
+    /// The radius of a ball round the entity that holds the region, given one that holds the shape.
+    pub(crate) fn extent(self, shape_extent: f32) -> f32 {
+        match self {
+            Self::Everywhere => f32::INFINITY,
+            Self::NearShape { distance } => shape_extent + distance,
+            Self::Sphere { radius } => radius,
+            Self::Cuboid { size } => 0.5 * size.length(),
+            Self::Cylinder { radius, height } => radius.hypot(0.5 * height),
+        }
+    }
+}

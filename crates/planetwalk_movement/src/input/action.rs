@@ -1,0 +1,79 @@
+//! The actions, and their default bindings.
+
+use bevy::prelude::*;
+use leafwing_input_manager::prelude::*;
+use serde::{Deserialize, Serialize};
+
+/// What a player can do. Rebind them by editing the walker's `InputMap<WalkAction>`.
+#[derive(Actionlike, Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum WalkAction {
+    /// Movement from a square: WASD, the arrows or the d-pad.
+    #[actionlike(DualAxis)]
+    Move,
+    /// Movement from a disc: the left stick.
+    #[actionlike(DualAxis)]
+    MoveStick,
+    /// A distance to turn by: the mouse.
+    #[actionlike(DualAxis)]
+    Look,
+    /// A rate to turn at: the right stick.
+    #[actionlike(DualAxis)]
+    LookStick,
+    /// Space, or the south button.
+    Jump,
+    /// Shift, or a click of the left stick.
+    Run,
+    /// Ctrl, or the east button.
+    Crouch,
+    /// Q, or the left bumper.
+    LeanLeft,
+    /// E, or the right bumper.
+    LeanRight,
+}
+
+impl WalkAction {
+    /// Keyboard and mouse, and with the `gamepad` feature the first gamepad.
+    pub fn default_input_map() -> InputMap<Self> {
+        let map = Self::keyboard_input_map();
+        #[cfg(feature = "gamepad")]
+        let map = Self::with_gamepad_bindings(map);
+        map
+    }
+
+    /// Keyboard and mouse alone.
+    pub fn keyboard_input_map() -> InputMap<Self> {
+        InputMap::new([
+            (Self::Jump, KeyCode::Space),
+            (Self::Run, KeyCode::ShiftLeft),
+            (Self::Run, KeyCode::ShiftRight),
+            (Self::Crouch, KeyCode::ControlLeft),
+            (Self::Crouch, KeyCode::ControlRight),
+            (Self::LeanLeft, KeyCode::KeyQ),
+            (Self::LeanRight, KeyCode::KeyE),
+        ])
+        .with_dual_axis(Self::Move, VirtualDPad::wasd())
+        .with_dual_axis(Self::Move, VirtualDPad::arrow_keys())
+        .with_dual_axis(Self::Look, MouseMove::default())
+    }
+
+    /// One gamepad alone, for local multiplayer.
+    #[cfg(feature = "gamepad")]
+    pub fn gamepad_input_map(gamepad: Entity) -> InputMap<Self> {
+        Self::with_gamepad_bindings(InputMap::default()).with_gamepad(gamepad)
+    }
+
+    #[cfg(feature = "gamepad")]
+    fn with_gamepad_bindings(map: InputMap<Self>) -> InputMap<Self> {
+        map.with_multiple([
+            (Self::Jump, GamepadButton::South),
+            (Self::Run, GamepadButton::LeftThumb),
+            (Self::Crouch, GamepadButton::East),
+            (Self::LeanLeft, GamepadButton::LeftTrigger),
+            (Self::LeanRight, GamepadButton::RightTrigger),
+        ])
+        .with_dual_axis(Self::Move, VirtualDPad::dpad())
+        .with_dual_axis(Self::MoveStick, GamepadStick::LEFT)
+        .with_dual_axis(Self::LookStick, GamepadStick::RIGHT)
+    }
+}

@@ -1,0 +1,59 @@
+//! Holds the cursor in the window while a player looks around.
+
+use bevy::{
+    prelude::*,
+    window::{CursorGrabMode, CursorOptions, PrimaryWindow},
+};
+use leafwing_input_manager::prelude::*;
+
+use super::{InputBlocks, WalkAction};
+
+/// What happens to the primary window's cursor while some walker has an input map.
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[reflect(Resource, Default)]
+#[non_exhaustive]
+pub enum CursorCapture {
+    /// The cursor is hidden and held, and the mouse looks around. Esc releases it.
+    #[default]
+    Captured,
+    /// The cursor is free, and the mouse doesn't look around. A click captures it.
+    Released,
+    /// The game sees to the cursor itself, and the mouse always looks around.
+    Manual,
+}
+
+pub(super) fn capture_cursor(
+    mut capture: ResMut<CursorCapture>,
+    window: Option<Single<(&Window, &mut CursorOptions), With<PrimaryWindow>>>,
+    players: Query<(), With<InputMap<WalkAction>>>,
+    blocks: Res<InputBlocks>,
+    keys: Res<ButtonInput<KeyCode>>,
+    buttons: Res<ButtonInput<MouseButton>>,
+    focus_changes: Option<Res<Messages<bevy::window::WindowFocused>>>,
+    mut is_shown: Local<bool>,
+    mut is_held: Local<bool>,
+) {
+    let Some((window, mut cursor)) = window.map(Single::into_inner) else {
+        return;
+    };
+    let is_playing = *capture != CursorCapture::Manual && !players.is_empty() && !blocks.any();
+    let clicked = buttons.just_pressed(MouseButton::Left);
+    if is_playing && keys.just_pressed(KeyCode::Escape) {
+        *capture = CursorCapture::Released;
+    } else if is_playing && clicked {
+        *capture = CursorCapture::Captured;
+    }
+
+    // A new window claims to have the focus before it is on screen, where a grab would fail.
+    *is_shown |= clicked || focus_changes.is_some_and(|changes| !changes.is_empty());
+    let hold = is_playing
+        && *capture == CursorCapture::Captured
+        && *is_shown
+        && (window.focused || clicked);
+    // A browser lets go by itself, so a click always asks again.
+    if hold != *is_held || (hold && clicked) {
+        *is_held = hold;
+        cursor.grab_mode = if hold { CursorGrabMode::Locked } else { CursorGrabMode::None };
+        cursor.visible = !hold;
+    }
+}

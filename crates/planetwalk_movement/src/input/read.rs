@@ -1,0 +1,112 @@
+//! Reads the actions once in every frame.
+
+use avian3d::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
+use leafwing_input_manager::{prelude::*, user_input::updating::EnabledInput};
+
+use super::{InputBlocks, InputSettings, WalkAction};
+use crate::{Look, WalkIntent, intent::is_paused, square_to_disc};
+
+/// Leafwing sees only the buttons that are down when a frame starts, and so misses a quick tap.
+#[derive(SystemParam)]
+pub(super) struct Taps<'w, 's> {
+    keys: (Res<'w, ButtonInput<KeyCode>>, Res<'w, EnabledInput<KeyCode>>),
+    mouse: (Res<'w, ButtonInput<MouseButton>>, Res<'w, EnabledInput<MouseButton>>),
+    gamepads: Query<'w, 's, (Entity, &'static Gamepad)>,
+}
+
+impl Taps<'_, '_> {
+    /// Whether a button of `action` went both down and up within this frame.
+    fn tapped(&self, map: &InputMap<WalkAction>, action: WalkAction) -> bool {
+        fn tapped<T>(input: &ButtonInput<T>, binding: &dyn Reflect, also_if_held: bool) -> bool
+        where
+            T: Reflect + Copy + Eq + std::hash::Hash,
+        {
+            binding.downcast_ref().is_some_and(|&button| {
+                input.just_pressed(button)
+                    && input.just_released(button)
+                    && (also_if_held || !input.pressed(button))
+            })
+        }
+        let gamepad =
+            self.gamepads.iter().find(|(entity, _)| map.gamepad().is_none_or(|own| own == *entity));
+        map.get_buttonlike(&action).into_iter().flatten().any(|binding| {
+            let binding = Reflect::as_reflect(&**binding);
+            // Leafwing reports a key that went up and down again in the next frame, but not a
+            // gamepad's button.
+            (self.keys.1.is_enabled && tapped(&self.keys.0, binding, false))
+                || (self.mouse.1.is_enabled && tapped(&self.mouse.0, binding, false))
+                || gamepad.is_some_and(|(_, gamepad)| tapped(gamepad.digital(), binding, true))
+        })
+    }
+}
+
+pub(super) fn read_devices(
+    mut players: Query<(
+        &InputMap<WalkAction>,
+        &ActionState<WalkAction>,
+        &InputSettings,
+        &mut WalkIntent,
+        &mut Look,
+    )>,
+    taps: Taps,
+    blocks: Res<InputBlocks>,
+    #[cfg(feature = "cursor")] cursor: Res<super::CursorCapture>,
+    real_time: Res<Time<Real>>,
+    game_time: Res<Time<Virtual>>,
+    physics_time: Res<Time<Physics>>,
+) {
+    #[cfg(feature = "cursor")]
+    let mouse_looks = *cursor != super::CursorCapture::Released;
+    #[cfg(not(feature = "cursor"))]
+    let mouse_looks = true;
+    let seconds = real_time.delta().min(game_time.max_delta()).as_secs_f32();
+
+    for (map, actions, settings, mut intent, mut look) in &mut players {
+        if blocks.any() {
+            intent.set_if_neq(released(&intent));
+            continue;
+        }
+        let stick =
+            |action| CircleDeadZone::new(settings.dead_zone).normalize(actions.axis_pair(&action));
+        let pressed = |action| actions.pressed(&action);
+
+        let mouse = if mouse_looks { actions.axis_pair(&WalkAction::Look) } else { Vec2::ZERO };
+        let turn = mouse * Vec2::new(1.0, -1.0) * settings.mouse_sensitivity
+            + stick(WalkAction::LookStick) * (settings.stick_turn_rate * seconds);
+        if turn != Vec2::ZERO {
+            look.turn(-turn.x, if settings.invert_pitch { -turn.y } else { turn.y });
+        }
+
+        let jump = actions.just_pressed(&WalkAction::Jump)
+            || (!actions.action_disabled(&WalkAction::Jump) && taps.tapped(map, WalkAction::Jump));
+        let movement =
+            square_to_disc(actions.axis_pair(&WalkAction::Move)) + stick(WalkAction::MoveStick);
+        intent.set_if_neq(WalkIntent {
+            movement: movement.clamp_length_max(1.0),
+            frame: intent.frame,
+            run: pressed(WalkAction::Run),
+            crouch: pressed(WalkAction::Crouch),
+            lean: f32::from(pressed(WalkAction::LeanRight))
+                - f32::from(pressed(WalkAction::LeanLeft)),
+            // A press waits for the next tick, which may be several frames away.
+            jump: intent.jump || (jump && !is_paused(&physics_time, &game_time)),
+            cut_jump: !pressed(WalkAction::Jump),
+        });
+    }
+}
+
+/// The intent of a player who holds nothing down.
+fn released(intent: &WalkIntent) -> WalkIntent {
+    WalkIntent { frame: intent.frame, jump: intent.jump, ..default() }
+}
+
+/// Keeps a walker from running on when its player is taken away.
+pub(super) fn release_without_map(
+    removed: On<Remove, InputMap<WalkAction>>,
+    mut intents: Query<&mut WalkIntent>,
+) {
+    if let Ok(mut intent) = intents.get_mut(removed.entity) {
+        *intent = released(&intent);
+    }
+}

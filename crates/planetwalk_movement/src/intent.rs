@@ -1,0 +1,107 @@
+//! What a player, an AI or the network asks of a walker.
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+
+/// What a walker is asked to do. It reads nothing else, apart from its [`Look`](crate::Look).
+///
+/// Everything stays as it was set, except [`jump`](Self::jump). Numbers that are not finite count
+/// as zero.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+pub struct WalkIntent {
+    /// +X is to the right and +Y is forward, as seen in [`frame`](Self::frame). A length of 1 or
+    /// more is full speed.
+    pub movement: Vec2,
+    /// What "forward" means. Input devices leave this alone.
+    pub frame: MovementFrame,
+    /// Move at running speed.
+    pub run: bool,
+    /// Crouch. The walker stands up again once there is headroom.
+    pub crouch: bool,
+    /// Lean, from −1 for fully left to 1 for fully right.
+    pub lean: f32,
+    /// A press of jump. Set it and leave it: the walker clears it in the tick that sees it, and
+    /// drops it while the game is paused.
+    pub jump: bool,
+    /// End the rise of a jump early, as letting go of the button does.
+    pub cut_jump: bool,
+}
+
+/// What "forward" means in [`WalkIntent::movement`]. It is always flattened across the walker's up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum MovementFrame {
+    /// The way the walker looks.
+    #[default]
+    Look,
+    /// The way a camera with this world rotation looks, or the top of its picture when it looks
+    /// straight down.
+    Camera(Quat),
+    /// This direction in the world. One that is straight up or down gives no movement.
+    Toward(Vec3),
+}
+
+impl WalkIntent {
+    /// Walks at full speed toward a direction in the world, of any length. Zero stops.
+    pub fn walk_toward(&mut self, direction: Vec3) {
+        self.movement = Vec2::Y;
+        self.frame = MovementFrame::Toward(direction);
+    }
+
+    /// The asked-for movement in the world, at most 1 long, for a walker that looks along `heading`.
+    pub(crate) fn world_movement(&self, heading: Quat) -> Vec3 {
+        let up = heading * Vec3::Y;
+        let view = match self.frame {
+            MovementFrame::Look => heading * Vec3::NEG_Z,
+            MovementFrame::Toward(direction) => direction.normalize_or_zero(),
+            MovementFrame::Camera(rotation) => {
+                let rotation =
+                    Quat::from_vec4(Vec4::from(rotation).normalize_or(Vec4::from(heading)));
+                let view = rotation * Vec3::NEG_Z;
+                let rise = view.dot(up);
+                if rise.abs() < 0.999 { view } else { rotation * Vec3::NEG_Y * rise }
+            }
+        };
+        let right = view.cross(up);
+        if right.length_squared() < 1e-8 || !self.movement.length_squared().is_finite() {
+            return Vec3::ZERO;
+        }
+        let right = right.normalize();
+        let movement = self.movement.clamp_length_max(1.0);
+        right * movement.x + up.cross(right) * movement.y
+    }
+}
+
+/// Maps input from a square, such as keys or a d-pad, onto the unit disc, so that diagonals are no
+/// faster. A round stick is on the disc already, and mapping it again would slow its diagonals.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_movement::*};
+/// assert!((square_to_disc(Vec2::ONE).length() - 1.0).abs() < 1e-6);
+/// ```
+pub fn square_to_disc(square: Vec2) -> Vec2 {
+    let square = square.clamp(Vec2::NEG_ONE, Vec2::ONE);
+    square * (1.0 - 0.5 * square.yx() * square.yx()).sqrt()
+}
+
+pub(crate) fn is_paused(physics: &Time<Physics>, game: &Time<Virtual>) -> bool {
+    physics.is_paused()
+        || physics.relative_speed() == 0.0
+        || game.is_paused()
+        || game.relative_speed() == 0.0
+}
+
+pub(crate) fn drop_paused_presses(
+    mut intents: Query<&mut WalkIntent>,
+    physics: Res<Time<Physics>>,
+    game: Res<Time<Virtual>>,
+) {
+    if is_paused(&physics, &game) {
+        for mut intent in intents.iter_mut().filter(|intent| intent.jump) {
+            intent.jump = false;
+        }
+    }
+}

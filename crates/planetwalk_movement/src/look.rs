@@ -1,0 +1,67 @@
+//! Where a walker looks.
+
+use std::f32::consts::FRAC_PI_2;
+
+use bevy::prelude::*;
+use planetwalk_core::math::wrap_angle;
+
+use crate::WalkerState;
+
+/// Where a walker looks, as angles in its [frame](WalkerState::frame), which is carried along as up
+/// turns. Input adds to it in every frame, a game may set it at any time, and the simulation only
+/// reads it. Angles that are not finite count as zero.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_movement::*};
+/// fn recoil(mut look: Single<&mut Look>) {
+///     look.turn(0.0, 0.02);
+/// }
+/// ```
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+pub struct Look {
+    /// Radians to the left.
+    pub yaw: f32,
+    /// Radians upward, at most a right angle either way.
+    pub pitch: f32,
+}
+
+impl Look {
+    /// Turns by radians to the left and upward.
+    pub fn turn(&mut self, yaw: f32, pitch: f32) {
+        let now = self.normalized();
+        *self = Self { yaw: now.yaw + finite(yaw), pitch: now.pitch + finite(pitch) }.normalized();
+    }
+
+    /// Looks along a direction in the world. Straight up or down keeps the heading, and zero
+    /// changes nothing.
+    pub fn face(&mut self, direction: Vec3, walker: &WalkerState) {
+        let Some(local) = (walker.frame().inverse() * direction).try_normalize() else {
+            return;
+        };
+        let across = local.xz().length();
+        self.pitch = local.y.atan2(across);
+        if across > 1e-5 {
+            self.yaw = (-local.x).atan2(-local.z);
+        }
+    }
+
+    /// The same look with finite angles, yaw within ±π and pitch within its limits.
+    pub fn normalized(self) -> Self {
+        Self {
+            yaw: wrap_angle(finite(self.yaw)),
+            pitch: finite(self.pitch).clamp(-FRAC_PI_2, FRAC_PI_2),
+        }
+    }
+
+    /// The rotation from the walker's frame to its view, which looks along −Z.
+    pub fn rotation(self) -> Quat {
+        let Self { yaw, pitch } = self.normalized();
+        Quat::from_rotation_y(yaw) * Quat::from_rotation_x(pitch)
+    }
+}
+
+pub(crate) fn finite(number: f32) -> f32 {
+    if number.is_finite() { number } else { 0.0 }
+}

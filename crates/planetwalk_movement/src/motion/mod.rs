@@ -1,0 +1,245 @@
+//! Carries out a walker's plan among the things around it.
+
+mod footing;
+mod forces;
+mod mover;
+mod planes;
+mod surroundings;
+
+use avian3d::prelude::*;
+use bevy::{ecs::query::QueryData, prelude::*};
+use planetwalk_core::{
+    Bodies, SolidsFilter, Step,
+    math::{angle_between, angle_of},
+};
+use planetwalk_gravity::{GravityProbe, GravitySample, GravitySampler, LocalGravity};
+
+use self::{
+    mover::Mover,
+    surroundings::{Scene, Surroundings},
+};
+use crate::{
+    Jumped, Landed, Look, Suspended, WalkIntent, WalkPlan, Walker, WalkerState,
+    plan::scaled_gravity, shape::BodyShape, upright::turn_upright,
+};
+
+/// While up is further than this from where gravity wants it, the walker can't stand.
+const TOPPLING_ANGLE: f32 = 0.8;
+/// How far below a walker in the air its last ground may be, for it to stay in that frame.
+const FRAME_REACH: f32 = 100.0;
+/// In kilograms. It is not inserted as a `Mass`, which avian would add to a vehicle's.
+const DEFAULT_MASS: f32 = 80.0;
+
+/// The impulses that walkers gave to dynamic bodies in this tick.
+#[derive(Resource, Default)]
+pub(crate) struct Pushes(Vec<(Entity, Vec3)>);
+
+/// What both passes over the walkers read.
+#[derive(QueryData)]
+pub(crate) struct Subject {
+    entity: Entity,
+    walker: &'static Walker,
+    shape: &'static BodyShape,
+    look: &'static Look,
+    gravity: &'static LocalGravity,
+    gravity_scale: Option<&'static GravityScale>,
+    layers: Option<&'static CollisionLayers>,
+    mass: Option<&'static Mass>,
+}
+
+impl SubjectItem<'_, '_> {
+    fn filter(&self) -> SolidsFilter {
+        SolidsFilter::of(self.entity, self.layers)
+    }
+
+    fn mass(&self) -> f32 {
+        self.mass.map(|mass| mass.0).filter(|mass| *mass > 0.0).unwrap_or(DEFAULT_MASS)
+    }
+
+    fn sample_at(&self, point: Vec3, sampler: &GravitySampler) -> GravitySample {
+        let probe = GravityProbe::at(point).with_layers(self.filter().layers.memberships);
+        sampler.sample(probe.with_carrier(self.entity).with_previous(self.gravity.field))
+    }
+
+    fn up_of(&self, sample: &GravitySample) -> Option<Vec3> {
+        scaled_gravity(sample, self.gravity_scale).1
+    }
+}
+
+pub(crate) fn move_walkers(
+    mut walkers: Query<(Subject, &WalkIntent, &WalkPlan, &mut WalkerState), Without<Suspended>>,
+    scene: Scene,
+    sampler: GravitySampler,
+    step: Res<Step>,
+    mut pushes: ResMut<Pushes>,
+    mut commands: Commands,
+) {
+    let seconds = step.seconds;
+    let mut around = Surroundings::new(&scene);
+    for (subject, intent, plan, mut state) in &mut walkers {
+        let (state, walker, entity) = (&mut *state, subject.walker, subject.entity);
+        let was_grounded = state.ground.is_some();
+        let (gravity, gravity_up) = scaled_gravity(subject.gravity, subject.gravity_scale);
+        let can_stand = gravity_up.is_none_or(|up| angle_between(up, state.up()) < TOPPLING_ANGLE);
+        if !can_stand {
+            state.leave_ground();
+        }
+        let (pull, jump_speed) = forces::apply(state, walker, intent, plan, gravity);
+        if let Some(speed) = jump_speed {
+            commands.trigger(Jumped { entity, speed });
+        }
+
+        let mut mover = Mover::new(&mut around, &subject, state, false);
+        mover.can_stand = can_stand;
+        mover.snapping = plan.snapping;
+        mover.get_free();
+        state.crouching =
+            intent.crouch || (state.crouching && !mover.has_room_for(subject.shape.standing));
+        mover.set_capsule(subject.shape.capsule(state.crouching));
+        let achieved = mover.travel(pull, seconds);
+        pushes.0.extend(mover.pushes());
+
+        let sample = subject.sample_at(state.position + mover.offset, &sampler);
+        let gravity_up = subject.up_of(&sample);
+        state.weightless_up = state.weightless_up.filter(|_| gravity_up.is_none());
+        // Round a sharp edge, up turns as fast as the body swings about its feet.
+        let swing = if mover.is_grounded() {
+            achieved.length() / subject.shape.standing.height * 2.2
+        } else {
+            0.0
+        };
+        let limit = (walker.up_turn_rate + swing) * seconds;
+        let turn =
+            stand_upright(state, &mut mover, &subject, gravity_up.or(state.weightless_up), limit);
+        state.ballistic = !mover.is_grounded()
+            && (state.ballistic || state.turning_up || sample.field != subject.gravity.field);
+        // Speed across up stays across up, so a running jump is as high on a small planet.
+        let bend = if state.ballistic { Quat::IDENTITY } else { turn };
+        state.velocity = bend * mover.velocity;
+        state.achieved_velocity = bend * achieved;
+        state.step_lift = mover.step_lift;
+        let (landing_velocity, wedged) = (mover.landing_velocity, mover.wedged);
+        mover.write_place(state);
+
+        let frame_velocity = state.frame_velocity();
+        state.change_frame(choose_carrier(state, &subject, &sample, &scene), &scene.bodies);
+        if state.ground.is_some() || wedged {
+            state.coyote_left = walker.coyote_time.max(f32::MIN_POSITIVE);
+        } else if !was_grounded || walker.coyote_time == 0.0 {
+            state.coyote_left -= seconds;
+        }
+        let Some(mut ground) = state.ground else {
+            state.air_time += seconds;
+            continue;
+        };
+        state.velocity = state.velocity.reject_from_normalized(state.up());
+        state.air_time = 0.0;
+        state.rising_from_jump = false;
+        if let Some(velocity) = landing_velocity.filter(|_| !was_grounded) {
+            let relative = velocity + frame_velocity - state.frame_velocity();
+            ground.point += state.position;
+            state.achieved_velocity = state.velocity;
+            commands.trigger(Landed {
+                entity,
+                impact_speed: (-relative.dot(ground.normal)).max(0.0),
+                ground,
+            });
+        }
+    }
+}
+
+/// Turns the walker toward `up` if there is room, and returns the turn.
+fn stand_upright(
+    state: &mut WalkerState,
+    mover: &mut Mover,
+    subject: &SubjectItem,
+    up: Option<Vec3>,
+    limit: f32,
+) -> Quat {
+    let (frame, arrived) = up.map_or((state.frame, true), |up| {
+        turn_upright(state.frame, subject.look.normalized().yaw, up, limit)
+    });
+    let turned = frame != state.frame && mover.turn_to(frame * Vec3::Y);
+    state.turning_up = !arrived || (frame != state.frame && !turned);
+    if !turned {
+        return Quat::IDENTITY;
+    }
+    let turn = (frame * state.frame.inverse()).normalize();
+    state.frame = frame;
+    turn
+}
+
+/// The body whose frame the walker moves in: its ground, the ground that it jumped from while that
+/// is still below, or else the carrier of the field that rules it.
+fn choose_carrier(
+    state: &WalkerState,
+    subject: &SubjectItem,
+    sample: &GravitySample,
+    scene: &Scene,
+) -> Option<Entity> {
+    if let Some(ground) = state.ground {
+        return Some(ground.body);
+    }
+    let bodies: &Bodies = &scene.bodies;
+    let is_moving = |body| bodies.get(body).is_some_and(|body| body.is_moving());
+    let last_ground = state.carrier.map(|carrier| carrier.body).filter(|&body| {
+        let matters = Some(body) != sample.carrier
+            && (state.frame_velocity() != Vec3::ZERO
+                || is_moving(body)
+                || sample.carrier.is_some_and(is_moving));
+        let is_firm = bodies.get(body).is_some_and(|body| body.mass >= subject.mass());
+        let down = Ray3d::new(state.position, state.frame * Dir3::NEG_Y);
+        matters
+            && is_firm
+            && scene
+                .solids
+                .cast_ray(down, FRAME_REACH, &subject.filter())
+                .is_some_and(|below| below.body == body)
+    });
+    last_ground.or(sample.carrier)
+}
+
+pub(crate) fn push_bodies(mut pushes: ResMut<Pushes>, mut bodies: Query<Forces>) {
+    for (body, impulse) in pushes.0.drain(..) {
+        if let Ok(mut forces) = bodies.get_mut(body) {
+            forces.apply_linear_impulse(impulse);
+        }
+    }
+}
+
+/// Moves walkers by what their carriers actually did in avian's step.
+pub(crate) fn carry_walkers(
+    mut walkers: Query<(Subject, &mut WalkerState), Without<Suspended>>,
+    scene: Scene,
+    sampler: GravitySampler,
+    step: Res<Step>,
+) {
+    let mut around = Surroundings::new(&scene);
+    for (subject, mut state) in &mut walkers {
+        let state = &mut *state;
+        let Some(carried_turn) = state.follow_carrier(&scene.bodies) else {
+            continue;
+        };
+        let up = subject
+            .up_of(&subject.sample_at(state.position, &sampler))
+            .filter(|_| !state.turning_up);
+        if let Some(up) = up {
+            let limit = angle_of(carried_turn) + subject.walker.up_turn_rate * step.seconds;
+            let tilted = state.up();
+            state.frame = turn_upright(state.frame, subject.look.normalized().yaw, up, limit).0;
+            let turn = planetwalk_core::math::arc(tilted, state.up());
+            if !state.ballistic {
+                state.velocity = turn * state.velocity;
+            }
+            // On a deck that tilts, it is the feet that stay put.
+            let shift = (tilted - state.up()) * subject.shape.standing.bottom();
+            if let Some(ground) = &mut state.ground {
+                ground.point -= shift;
+                state.displace(shift);
+            }
+        }
+        let mut mover = Mover::new(&mut around, &subject, state, true);
+        mover.get_free();
+        mover.write_place(state);
+    }
+}

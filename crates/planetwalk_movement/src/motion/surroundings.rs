@@ -1,0 +1,191 @@
+//! The convex parts near one walker.
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use planetwalk_core::{Bodies, Part, PartHit, Solids, SolidsFilter, SurfaceHit};
+
+use crate::{Walker, shape::Capsule};
+
+/// The gap kept between a walker's collider and everything else, in metres.
+pub(super) const SKIN: f32 = 0.004;
+
+/// The world as walkers see it.
+#[derive(SystemParam)]
+pub(crate) struct Scene<'w, 's> {
+    pub solids: Solids<'w, 's>,
+    pub bodies: Bodies<'w, 's>,
+    walkers: Query<'w, 's, (), With<Walker>>,
+}
+
+/// How an obstacle answers to a walker.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Firmness {
+    Static,
+    /// Kinematic, or at least as heavy as the walker.
+    Moving,
+    Walker,
+    /// Lighter than the walker, which is neither shoved by it nor steps up on it.
+    Light,
+}
+
+pub(super) struct Obstacle<'a> {
+    pub part: Part<'a>,
+    pub firmness: Firmness,
+    /// Added to the walker's radius against this part.
+    padding: f32,
+}
+
+/// An overlap between the walker and an obstacle.
+#[derive(Clone, Copy)]
+pub(super) struct Contact {
+    pub surface: SurfaceHit,
+    pub depth: f32,
+}
+
+/// Who is looking, and for what.
+#[derive(Clone, Copy)]
+pub(super) struct Outlook {
+    /// Where the walker began. All points are relative to this.
+    pub origin: Vec3,
+    pub up: Vec3,
+    /// Its capsule now, and at its tallest.
+    pub capsule: Capsule,
+    pub standing: Capsule,
+    /// How far above and below the capsule steps are looked for.
+    pub step_reach: f32,
+    pub filter: SolidsFilter,
+    pub mass: f32,
+    pub ground: Option<Entity>,
+    /// Leave out other walkers and light bodies.
+    pub firm_only: bool,
+}
+
+/// One value serves all walkers in turn, so that none of them allocates.
+pub(super) struct Surroundings<'a, 'w, 's> {
+    pub scene: &'a Scene<'w, 's>,
+    pub obstacles: Vec<Obstacle<'a>>,
+    /// The walker's offset and up when the obstacles were gathered.
+    gathered_at: Option<(Vec3, Vec3)>,
+}
+
+impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
+    pub fn new(scene: &'a Scene<'w, 's>) -> Self {
+        Self { scene, obstacles: Vec::new(), gathered_at: None }
+    }
+
+    pub fn forget(&mut self) {
+        self.gathered_at = None;
+    }
+
+    /// Makes sure that the obstacles cover a walker at `offset`.
+    pub fn gather(&mut self, outlook: &Outlook, offset: Vec3) {
+        let Outlook { up, standing, .. } = *outlook;
+        let slack = 0.6 * standing.radius;
+        let strayed = |(at, then_up): (Vec3, Vec3)| {
+            at.distance(offset) + then_up.distance(up) * standing.height
+        };
+        if self.gathered_at.is_some_and(|before| strayed(before) <= slack) {
+            return;
+        }
+        self.gathered_at = Some((offset, up));
+        self.obstacles.clear();
+
+        let center = offset + up * (standing.feet + 0.5 * standing.height);
+        let half_length = 0.5 * standing.height - standing.radius + outlook.step_reach;
+        // Once for straying, and once for the padding round other walkers.
+        let half_size = up.abs() * half_length + standing.radius + SKIN + 2.0 * slack;
+        let scene = self.scene;
+        let mut known: Option<(Entity, Firmness)> = None;
+        scene.solids.for_each_part(
+            outlook.origin,
+            center,
+            half_size,
+            &outlook.filter,
+            outlook.ground,
+            |part| {
+                let firmness = match known {
+                    Some((body, firmness)) if body == part.body => firmness,
+                    _ => known.insert((part.body, firmness(scene, part.body, outlook.mass))).1,
+                };
+                let gap =
+                    || outlook.nearest(&part, Vec3::ZERO).distance - outlook.capsule.radius - SKIN;
+                let padding = match firmness {
+                    Firmness::Static | Firmness::Moving => 0.0,
+                    _ if outlook.firm_only => return,
+                    // Each of two walkers may use half the gap between them, or must clear half their
+                    // overlap. So they can't meet in one place, and neither has to move first.
+                    Firmness::Walker => (0.5 * gap()).min(slack),
+                    Firmness::Light => gap().min(0.0),
+                };
+                self.obstacles.push(Obstacle { part, firmness, padding });
+            },
+        );
+    }
+
+    /// The deepest overlap of the walker at `offset` with the obstacles that count.
+    pub fn deepest(
+        &mut self,
+        outlook: &Outlook,
+        offset: Vec3,
+        counts: fn(Firmness) -> bool,
+    ) -> Option<Contact> {
+        self.gather(outlook, offset);
+        let mut deepest: Option<Contact> = None;
+        for Obstacle { part, firmness, padding } in &self.obstacles {
+            if !counts(*firmness) {
+                continue;
+            }
+            let nearest = if *firmness == Firmness::Walker {
+                outlook.nearest_of_walker(part, offset)
+            } else {
+                outlook.nearest(part, offset)
+            };
+            let depth = outlook.capsule.radius + SKIN + padding - nearest.distance;
+            if depth > deepest.map_or(0.0, |deepest| deepest.depth).max(3.0 * part.noise) {
+                deepest = Some(Contact {
+                    surface: SurfaceHit::on(part, nearest.point, nearest.normal),
+                    depth,
+                });
+            }
+        }
+        deepest
+    }
+
+    /// The first hit of a ray among the gathered obstacles.
+    pub fn cast_ray(&self, start: Vec3, direction: Vec3, reach: f32) -> Option<PartHit> {
+        let hits = self
+            .obstacles
+            .iter()
+            .filter_map(|obstacle| obstacle.part.cast_ray(start, direction, reach));
+        hits.min_by(|a, b| a.distance.total_cmp(&b.distance))
+    }
+}
+
+fn firmness(scene: &Scene, body: Entity, own_mass: f32) -> Firmness {
+    match scene.bodies.get(body) {
+        _ if scene.walkers.contains(body) => Firmness::Walker,
+        Some(motion) if motion.mass < own_mass => Firmness::Light,
+        Some(motion) if !motion.kind.is_static() => Firmness::Moving,
+        _ => Firmness::Static,
+    }
+}
+
+impl Outlook {
+    fn nearest(&self, part: &Part, offset: Vec3) -> planetwalk_core::Nearest {
+        let (bottom, top) = (self.capsule.bottom(), self.capsule.top());
+        part.nearest_to_segment(offset + self.up * bottom, self.up, top - bottom)
+    }
+
+    /// Two walkers in the very same place would both flee the same way, so each looks from a
+    /// little to its own side.
+    fn nearest_of_walker(&self, part: &Part, offset: Vec3) -> planetwalk_core::Nearest {
+        let nearest = self.nearest(part, offset);
+        if nearest.distance > 0.0 {
+            return nearest;
+        }
+        let side = if Some(part.body) < self.filter.body { 1.0 } else { -1.0 };
+        self.nearest(
+            part,
+            offset + self.up.any_orthonormal_vector() * (side * 0.01 * self.capsule.radius),
+        )
+    }
+}

@@ -1,0 +1,130 @@
+//! The phase of a walker's steps.
+
+use bevy::prelude::*;
+use planetwalk_core::{Step, SurfaceHit, settings::NON_NEGATIVE};
+
+use crate::{Walker, WalkerMotion, WalkerState, shape::BodyShape};
+
+/// Slower than this share of the walking speed, the feet don't move.
+const STANDSTILL: f32 = 0.05;
+
+/// How fast a walker steps.
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+pub struct GaitSettings {
+    /// Steps a second at walking speed, and fewer in proportion below it. Default: 1.8.
+    #[reflect(@NON_NEGATIVE)]
+    pub step_rate: f32,
+    /// How many times as fast it steps at running speed. Default: 2.5.
+    #[reflect(@NON_NEGATIVE)]
+    pub run_factor: f32,
+}
+
+impl Default for GaitSettings {
+    fn default() -> Self {
+        Self { step_rate: 1.8, run_factor: 2.5 }
+    }
+}
+
+/// One of two feet.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Foot {
+    /// The left one.
+    #[default]
+    Left,
+    /// The right one.
+    Right,
+}
+
+/// Where a walker is in its step. One phase drives both the camera's bob and [`Footstep`].
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Gait {
+    /// From 0 to 1 within a step. A foot comes down as it wraps.
+    pub phase: f32,
+    /// The foot that comes down next.
+    pub foot: Foot,
+    /// 0 at rest and in the air, 1 at walking speed and 2 at running speed.
+    pub pace: f32,
+    driven: Option<f32>,
+}
+
+impl Gait {
+    /// Lets an animation set the phase: call this with the phase of the current step whenever the
+    /// clip has advanced, and with `None` to hand back. Only the fraction counts.
+    pub fn drive(&mut self, phase: Option<f32>) {
+        self.driven =
+            phase.filter(|phase| phase.is_finite()).map(|phase| phase.rem_euclid(1.0).fract());
+    }
+}
+
+/// Triggered on a walker when a foot comes down.
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Footstep {
+    /// The walker.
+    pub entity: Entity,
+    /// Which foot.
+    pub foot: Foot,
+    /// Where it came down, and on what.
+    pub ground: SurfaceHit,
+}
+
+fn pace(speed: f32, walker: &Walker) -> f32 {
+    let walking = speed / walker.walk_speed.max(1e-3);
+    if walking < STANDSTILL {
+        0.0
+    } else if walking <= 1.0 || walker.run_speed <= walker.walk_speed {
+        walking.min(1.0)
+    } else {
+        1.0 + f32::inverse_lerp(walker.walk_speed, walker.run_speed, speed).clamp(0.0, 1.0)
+    }
+}
+
+pub(crate) fn update_gaits(
+    mut walkers: Query<(
+        Entity,
+        &Walker,
+        &WalkerState,
+        &WalkerMotion,
+        &BodyShape,
+        &GaitSettings,
+        &mut Gait,
+    )>,
+    step: Res<Step>,
+    mut commands: Commands,
+) {
+    for (entity, walker, state, motion, shape, settings, mut gait) in &mut walkers {
+        let speed = motion.velocity.reject_from_normalized(state.up()).length();
+        gait.pace = if motion.is_grounded() { pace(speed, walker) } else { 0.0 };
+        let phase = match gait.driven {
+            // A small step back is a clip that was blended or rewound, and no wrap.
+            Some(driven) => driven + f32::from(driven < gait.phase - 0.5),
+            None => {
+                let rate =
+                    gait.pace.min(1.0) + (gait.pace - 1.0).max(0.0) * (settings.run_factor - 1.0);
+                gait.phase + rate * settings.step_rate * step.seconds
+            }
+        };
+        gait.phase = phase.fract();
+        if phase < 1.0 {
+            continue;
+        }
+        let foot = gait.foot;
+        let (side, next) = match foot {
+            Foot::Left => (-1.0, Foot::Right),
+            Foot::Right => (1.0, Foot::Left),
+        };
+        gait.foot = next;
+        if let Some(mut ground) = motion.ground.filter(|_| gait.pace > 0.0) {
+            let sideways = state.body_rotation() * Vec3::X * (side * 0.4 * shape.standing.radius);
+            ground.point += sideways.reject_from_normalized(ground.normal);
+            commands.trigger(Footstep { entity, foot, ground });
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! The four leans of the spine.
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use planetwalk_core::{
+    Solids, SolidsFilter, Step,
+    math::{approach, closed_share, settle, wrap_angle},
+    settings::{NON_NEGATIVE, POSITIVE, QUARTER_TURN},
+};
+
+use super::heading_yaw;
+use crate::{
+    Facing, Look, Suspended, WalkIntent, Walker, WalkerState, look::finite, shape::BodyShape,
+};
+
+/// How a walker leans. Angles are in radians, and an angle of zero switches that lean off.
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+pub struct LeanSettings {
+    /// The lean at full [`WalkIntent::lean`]. Default: 15°.
+    #[reflect(@QUARTER_TURN)]
+    pub manual_angle: f32,
+    /// How fast that lean comes and goes, in rad/s. Default: 65°/s.
+    #[reflect(@POSITIVE)]
+    pub manual_rate: f32,
+    /// The lean at full sideways movement. Default: 3°.
+    #[reflect(@QUARTER_TURN)]
+    pub strafe_angle: f32,
+    /// The smoothing time of that lean in seconds. Default: 0.12.
+    #[reflect(@NON_NEGATIVE)]
+    pub strafe_time: f32,
+    /// The lean when there is an obstacle on just one side. Default: 25°.
+    #[reflect(@QUARTER_TURN)]
+    pub obstacle_angle: f32,
+    /// How fast that lean comes and goes, in rad/s. Default: 50°/s.
+    #[reflect(@POSITIVE)]
+    pub obstacle_rate: f32,
+    /// The length in metres of the probe to each side, from the body's axis at the shoulders.
+    /// Default: 1.
+    #[reflect(@NON_NEGATIVE)]
+    pub obstacle_reach: f32,
+    /// Lean away from the obstacle rather than toward it. Default: false.
+    pub away_from_obstacle: bool,
+    /// The lean into a turn of 180°/s. It grows with the rate up to twice that. Default: 4°.
+    #[reflect(@QUARTER_TURN)]
+    pub turn_angle: f32,
+    /// The smoothing time of that lean in seconds. Default: 0.3.
+    #[reflect(@NON_NEGATIVE)]
+    pub turn_time: f32,
+    /// The share of the body's height that leans, from the eye down. Default: 0.5.
+    #[reflect(@planetwalk_core::settings::SHARE)]
+    pub spine_share: f32,
+}
+
+impl Default for LeanSettings {
+    fn default() -> Self {
+        Self {
+            manual_angle: 15.0_f32.to_radians(),
+            manual_rate: 65.0_f32.to_radians(),
+            strafe_angle: 3.0_f32.to_radians(),
+            strafe_time: 0.12,
+            obstacle_angle: 25.0_f32.to_radians(),
+            obstacle_rate: 50.0_f32.to_radians(),
+            obstacle_reach: 1.0,
+            away_from_obstacle: false,
+            turn_angle: 4.0_f32.to_radians(),
+            turn_time: 0.3,
+            spine_share: 0.5,
+        }
+    }
+}
+
+/// How far a walker's spine leans, in radians to the right.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Lean {
+    /// From [`WalkIntent::lean`].
+    pub manual: f32,
+    /// From moving sideways.
+    pub strafe: f32,
+    /// From an obstacle on one side.
+    pub obstacle: f32,
+    /// From turning.
+    pub turn: f32,
+    /// Whether the left and the right probe hit something.
+    pub probes: [bool; 2],
+    last_yaw: Option<f32>,
+    /// The smoothed rate of turning to the right, and how fast that changes.
+    turn_rate: (f32, f32),
+}
+
+impl Lean {
+    /// All four together: the tilt of the spine.
+    pub fn total(&self) -> f32 {
+        self.manual + self.strafe + self.obstacle + self.turn
+    }
+}
+
+pub(crate) fn update_leans(
+    mut walkers: Query<(
+        Entity,
+        (&Walker, &WalkerState, &BodyShape, &WalkIntent, &Look),
+        (Option<&CollisionLayers>, Has<Suspended>),
+        &LeanSettings,
+        &mut Lean,
+    )>,
+    solids: Solids,
+    step: Res<Step>,
+) {
+    let seconds = step.seconds;
+    for (entity, (walker, state, shape, intent, look), (layers, suspended), settings, mut lean) in
+        &mut walkers
+    {
+        let yaw = heading_yaw(walker, state, look);
+        let turned = wrap_angle(lean.last_yaw.replace(yaw).unwrap_or(yaw) - yaw);
+        if seconds == 0.0 {
+            continue;
+        }
+        let heading = state.frame * Quat::from_rotation_y(yaw);
+        let right = (heading * Dir3::X).fast_renormalize();
+
+        let manual = finite(intent.lean).clamp(-1.0, 1.0) * settings.manual_angle;
+        lean.manual = approach(lean.manual, manual, settings.manual_rate * seconds);
+
+        let can_strafe = walker.facing == Facing::View && !suspended;
+        let sideways = if can_strafe { intent.world_movement(heading).dot(*right) } else { 0.0 };
+        lean.strafe += (sideways * settings.strafe_angle - lean.strafe)
+            * closed_share(settings.strafe_time, seconds);
+
+        let shoulders = state.position + state.up() * shape.capsule(state.crouching).top();
+        let filter = SolidsFilter::of(entity, layers);
+        lean.probes = [-right, right].map(|side| {
+            settings.obstacle_angle > 0.0
+                && !suspended
+                && solids
+                    .cast_ray(Ray3d::new(shoulders, side), settings.obstacle_reach, &filter)
+                    .is_some()
+        });
+        let side = f32::from(lean.probes[1]) - f32::from(lean.probes[0]);
+        let side = if settings.away_from_obstacle { -side } else { side };
+        lean.obstacle = approach(
+            lean.obstacle,
+            side * settings.obstacle_angle,
+            settings.obstacle_rate * seconds,
+        );
+
+        // The look changes by frames and is read by ticks, so the raw rate is ragged. Limiting it
+        // only after smoothing keeps the result the same at every frame rate.
+        let rate = turned / seconds;
+        let (offset, change) =
+            settle(lean.turn_rate.0 - rate, lean.turn_rate.1, settings.turn_time, seconds);
+        lean.turn_rate = (rate + offset, change);
+        lean.turn =
+            (lean.turn_rate.0 / std::f32::consts::PI).clamp(-2.0, 2.0) * settings.turn_angle;
+    }
+}

@@ -1,0 +1,163 @@
+//! The walker's settings.
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use planetwalk_core::{
+    math::smoothing_time,
+    settings::{Allowed, NON_NEGATIVE, POSITIVE, SHARE},
+};
+use planetwalk_gravity::LocalGravity;
+
+use crate::{
+    Gait, GaitSettings, Gaze, GazeSettings, Lean, LeanSettings, Look, WalkIntent, WalkPlan,
+    WalkerMotion, WalkerState, pose::PoseHistory, shape,
+};
+
+const SIZE: Allowed = 0.01..=1000.0;
+const SLOPE: Allowed = 0.0..=85.0_f32.to_radians();
+
+/// A character that stands against its local gravity and walks by its [`WalkIntent`].
+///
+/// Its origin is the middle of its standing body, so its feet are half its height below. Local +Y
+/// is up, and a model that is its child should face local −Z.
+///
+/// It is a kinematic body with a capsule collider. A `Collider` or `ColliderConstructor` of your
+/// own is kept, whatever its shape, and then gives the size: the walker moves as the upright
+/// capsule of that collider's height and greatest width. It counts as 80 kg unless you give it a
+/// `Mass`: dynamic bodies lighter than that can't shove it, and are pushed rather than stepped on.
+///
+/// A bad setting is replaced by its default, with one warning.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_movement::*};
+/// let hero = (
+///     Walker { jump_height: 2.0, facing: Facing::Movement, ..default() },
+///     Transform::from_xyz(0.0, 31.0, 0.0),
+/// );
+/// ```
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+#[component(on_add = shape::fit_new_walker)]
+#[require(
+    Transform,
+    RigidBody::Kinematic,
+    LocalGravity,
+    WalkIntent,
+    Look,
+    WalkPlan,
+    WalkerState,
+    WalkerMotion,
+    shape::BodyShape,
+    Lean,
+    LeanSettings,
+    Gaze,
+    GazeSettings,
+    Gait,
+    GaitSettings,
+    PoseHistory
+)]
+pub struct Walker {
+    /// Standing height in metres. Default: 1.8.
+    #[reflect(@SIZE)]
+    pub height: f32,
+    /// Crouching height in metres, kept between the body's width and its height. Default: 1.1.
+    #[reflect(@SIZE)]
+    pub crouch_height: f32,
+    /// The body's radius in metres, at most half its height. Default: 0.3.
+    #[reflect(@SIZE)]
+    pub radius: f32,
+    /// Walking speed across up, in m/s. Default: 5.
+    #[reflect(@NON_NEGATIVE)]
+    pub walk_speed: f32,
+    /// Running speed in m/s. Default: 8.
+    #[reflect(@NON_NEGATIVE)]
+    pub run_speed: f32,
+    /// Crouching speed in m/s. Default: 2.5.
+    #[reflect(@NON_NEGATIVE)]
+    pub crouch_speed: f32,
+    /// How fast it gains speed and changes direction on the ground, in m/s². Default: 40.
+    #[reflect(@NON_NEGATIVE)]
+    pub acceleration: f32,
+    /// How fast it sheds unwanted speed on the ground, in m/s². Default: 40.
+    #[reflect(@NON_NEGATIVE)]
+    pub braking: f32,
+    /// The share of its acceleration that it has in the air. Default: 0.25.
+    #[reflect(@SHARE)]
+    pub air_control: f32,
+    /// The height of a full jump in metres, under any strength of gravity. Default: 1.2.
+    #[reflect(@NON_NEGATIVE)]
+    pub jump_height: f32,
+    /// The height in metres of a jump that is [cut](WalkIntent::cut_jump) at once. Default: 0.5.
+    #[reflect(@POSITIVE)]
+    pub min_jump_height: f32,
+    /// For how many seconds after walking off an edge it can still jump. Default: 0.1.
+    #[reflect(@NON_NEGATIVE)]
+    pub coyote_time: f32,
+    /// For how many seconds a press of jump waits for the ground. Default: 0.15.
+    #[reflect(@NON_NEGATIVE)]
+    pub jump_buffer: f32,
+    /// The steepest ground that it stands on, in radians, up to 85°. Default: 45°.
+    #[reflect(@SLOPE)]
+    pub max_slope: f32,
+    /// The highest step that it walks up, in metres. Default: 0.35.
+    #[reflect(@NON_NEGATIVE)]
+    pub step_height: f32,
+    /// The deepest step that it walks down without falling, in metres. Default: 0.35.
+    #[reflect(@NON_NEGATIVE)]
+    pub snap_distance: f32,
+    /// The force with which it pushes dynamic bodies, in newtons. Default: 500.
+    #[reflect(@NON_NEGATIVE)]
+    pub push_force: f32,
+    /// How fast up turns when gravity changes abruptly, in rad/s. Default: 270°/s.
+    #[reflect(@POSITIVE)]
+    pub up_turn_rate: f32,
+    /// Which way the body faces. Default: with the view.
+    pub facing: Facing,
+    /// The smoothing time in seconds with which the body follows the view. Default: 0.27.
+    #[reflect(@NON_NEGATIVE)]
+    pub view_turn_time: f32,
+    /// The smoothing time in seconds with which the body follows the movement.
+    /// Default: 0.058, which is a quarter of the way in each frame at 60 fps.
+    #[reflect(@NON_NEGATIVE)]
+    pub movement_turn_time: f32,
+}
+
+impl Default for Walker {
+    fn default() -> Self {
+        Self {
+            height: 1.8,
+            crouch_height: 1.1,
+            radius: 0.3,
+            walk_speed: 5.0,
+            run_speed: 8.0,
+            crouch_speed: 2.5,
+            acceleration: 40.0,
+            braking: 40.0,
+            air_control: 0.25,
+            jump_height: 1.2,
+            min_jump_height: 0.5,
+            coyote_time: 0.1,
+            jump_buffer: 0.15,
+            max_slope: 45.0_f32.to_radians(),
+            step_height: 0.35,
+            snap_distance: 0.35,
+            push_force: 500.0,
+            up_turn_rate: 270.0_f32.to_radians(),
+            facing: Facing::View,
+            view_turn_time: 0.27,
+            movement_turn_time: smoothing_time(0.25, 60.0),
+        }
+    }
+}
+
+/// Which way a [`Walker`]'s body faces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Facing {
+    /// First person: the body follows the [`Look`], and can step sideways and backward.
+    View,
+    /// Third person: for input longer than 0.1, the body turns toward it and moves straight ahead.
+    Movement,
+}

@@ -1,0 +1,64 @@
+#![cfg_attr(all(feature = "leafwing", feature = "render"), doc = include_str!("../README.md"))]
+#![cfg_attr(
+    not(all(feature = "leafwing", feature = "render")),
+    doc = "Bevy plugins for games in which down is not one direction."
+)]
+
+use bevy::{app::PluginGroupBuilder, ecs::schedule::ScheduleLabel, prelude::*};
+
+#[doc(inline)]
+pub use planetwalk_camera as camera;
+pub use planetwalk_core::{PlanetWalkSchedule, SurfaceHit, math::smoothing_time};
+#[doc(inline)]
+pub use planetwalk_gravity as gravity;
+#[doc(inline)]
+pub use planetwalk_movement as movement;
+
+/// Everything that a game needs.
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use crate::{
+        PlanetWalkPlugins, PlanetWalkSchedule, SurfaceHit, camera::*, gravity::*, movement::*,
+        smoothing_time,
+    };
+}
+
+/// All the plugins. Add avian's `PhysicsPlugins` too.
+///
+/// They need no window and no GPU: `MinimalPlugins` with Bevy's transform, input, asset and mesh
+/// plugins is enough.
+///
+/// ```no_run
+/// # use {avian3d::prelude::*, bevy::prelude::*, bevy_planetwalk::prelude::*};
+/// App::new()
+///     .add_plugins((DefaultPlugins, PhysicsPlugins::default(), PlanetWalkPlugins::default()))
+///     .run();
+/// ```
+#[derive(Default)]
+pub struct PlanetWalkPlugins {
+    schedule: Option<PlanetWalkSchedule>,
+}
+
+impl PlanetWalkPlugins {
+    /// Runs the simulation in `schedule`, which must be the one given to `PhysicsPlugins`.
+    pub fn new(schedule: impl ScheduleLabel) -> Self {
+        Self { schedule: Some(PlanetWalkSchedule::new(schedule)) }
+    }
+}
+
+impl PluginGroup for PlanetWalkPlugins {
+    fn build(self) -> PluginGroupBuilder {
+        let mut group = PluginGroupBuilder::start::<Self>();
+        if let Some(schedule) = self.schedule {
+            group = group.add(move |app: &mut App| {
+                app.insert_resource(schedule);
+            });
+        }
+        group = group.add(gravity::PlanetGravityPlugin).add(movement::WalkerPlugin);
+        #[cfg(feature = "leafwing")]
+        {
+            group = group.add(movement::MovementInputPlugin);
+        }
+        group.add(camera::BodyCamPlugin)
+    }
+}

@@ -1,0 +1,175 @@
+//! Nothing that a game can supply panics or passes a NaN to avian.
+
+use crate::harness::*;
+
+#[track_caller]
+pub fn assert_all_finite(sim: &mut Sim) {
+    let mut bodies =
+        sim.world_mut().query::<(&Position, &Rotation, &LinearVelocity, &AngularVelocity)>();
+    for (position, rotation, velocity, spin) in bodies.iter(sim.world()) {
+        assert!(
+            position.is_finite()
+                && rotation.is_finite()
+                && velocity.is_finite()
+                && spin.is_finite()
+        );
+    }
+    assert!(sim.world_mut().query::<&Transform>().iter(sim.world()).all(Transform::is_finite));
+}
+
+#[track_caller]
+pub fn assert_one_warning(entity: Entity, setting: &str) {
+    let warnings = take_warnings();
+    assert!(
+        matches!(&warnings[..], [only] if only.contains(&entity.to_string()) && only.contains(setting)),
+        "{setting}: {warnings:?}"
+    );
+}
+
+#[test]
+fn a_bad_field_is_off_and_named_once() {
+    let cases = [
+        (GravityField::planet(f32::NAN, G), "surface"),
+        (GravityField::planet(-30.0, G), "surface"),
+        (GravityField::planet(30.0, f32::INFINITY), "strength"),
+        (GravityField { shape: GravityShape::Direction(Vec3::ZERO), ..default() }, "shape"),
+        (GravityField { shape: GravityShape::Polyline(Vec::new()), ..default() }, "shape"),
+        (GravityField { shape: GravityShape::Ring { radius: -1.0 }, ..default() }, "shape"),
+        (GravityField { region: GravityRegion::Cuboid { size: Vec3::NAN }, ..default() }, "region"),
+        (GravityField { falloff: Falloff::InverseSquare { radius: 0.0 }, ..default() }, "falloff"),
+    ];
+    let mut sim = Sim::new();
+    let body =
+        sim.spawn((RigidBody::Dynamic, Collider::sphere(1.0), Transform::from_xyz(3.0, 0.0, 0.0)));
+    for (settings, name) in cases {
+        let field = sim.spawn(());
+        sim.watch(0.1, |sim| sim.insert(field, settings.clone()));
+        assert_one_warning(field, &format!("GravityField::{name}"));
+        assert_eq!(sim.get::<LinearVelocity>(body).0, Vec3::ZERO);
+    }
+}
+
+#[test]
+fn a_bad_walker_or_camera_setting_is_replaced_and_named_once() {
+    let mut sim = Sim::flat(64.0, odd_tilt());
+    let cases = [
+        (Walker { radius: -1.0, ..default() }, "Walker::radius"),
+        (Walker { height: f32::NAN, ..default() }, "Walker::height"),
+        (Walker { walk_speed: f32::INFINITY, ..default() }, "Walker::walk_speed"),
+        (Walker { max_slope: 45.0, ..default() }, "Walker::max_slope"),
+    ];
+    for (settings, name) in cases {
+        let walker = sim.spawn((
+            settings.clone(),
+            sim.stage * Transform::from_xyz(0.0, 1.0, 0.0),
+            WalkIntent { movement: Vec2::Y, ..default() },
+        ));
+        sim.watch(1.0, |sim| sim.insert(walker, settings.clone()));
+        assert_one_warning(walker, name);
+        assert!(sim.grounded(walker) && sim.place(walker).z < -4.0);
+        sim.despawn(walker);
+    }
+    let walker = sim.walker(0.0, 0.0, 0.0);
+    let camera = sim.camera(walker);
+    sim.edit::<BodyCam>(camera).run.fov = -1.0;
+    sim.run(0.1);
+    assert_one_warning(camera, "BodyCam::run.fov");
+    let not_a_walker = sim.spawn(Transform::default());
+    let lost = sim.camera(not_a_walker);
+    sim.run(0.1);
+    assert_one_warning(lost, "no `Walker`");
+    assert_all_finite(&mut sim);
+}
+
+#[test]
+fn numbers_that_are_not_finite_never_reach_avian() {
+    let mut sim = Sim::flat(64.0, odd_tilt());
+    let walker = sim.walker(0.0, 0.0, 0.0);
+    let camera = sim.camera(walker);
+    for bad in [f32::NAN, f32::INFINITY, f32::MAX] {
+        let frames = [
+            MovementFrame::Look,
+            MovementFrame::Toward(Vec3::splat(bad)),
+            MovementFrame::Camera(Quat::from_array([bad; 4])),
+        ];
+        for frame in frames {
+            let movement = if frame == MovementFrame::Look { Vec2::splat(bad) } else { Vec2::Y };
+            *sim.intent(walker) = WalkIntent { movement, frame, lean: bad, ..default() };
+            *sim.edit(walker) = Look { yaw: bad, pitch: bad };
+            let mut state = sim.edit::<WalkerState>(walker);
+            state.launch(Vec3::splat(bad));
+            state.knock_back(Vec3::splat(bad));
+            state.teleport_facing(Vec3::splat(bad), Vec3::splat(bad));
+            sim.edit::<Gait>(walker).drive(Some(bad));
+            sim.edit::<CameraShake>(camera).kick(Vec3::splat(bad), Vec3::ZERO);
+            sim.run(0.1);
+            assert_all_finite(&mut sim);
+            assert!(sim.grounded(walker));
+        }
+        assert!(sim.sample(Vec3::splat(bad)).gravity.is_finite());
+    }
+}
+
+#[test]
+fn the_exact_centre_of_any_field_is_harmless() {
+    let shapes = [
+        GravityShape::Point,
+        GravityShape::Ring { radius: 2.0 },
+        GravityShape::Disc { radius: 0.0 },
+        GravityShape::Polyline(vec![Vec3::ZERO]),
+        GravityShape::Collider,
+        GravityShape::Custom,
+    ];
+    for shape in shapes {
+        let mut sim = Sim::new();
+        let field =
+            GravityField { shape, falloff: Falloff::InverseSquare { radius: 1.0 }, ..default() };
+        sim.spawn((field, Collider::sphere(1.0), CustomGravity::new(|_| Vec3::NAN)));
+        sim.spawn((RigidBody::Dynamic, Collider::sphere(0.1), CollisionLayers::NONE));
+        sim.spawn(Walker::default());
+        sim.watch(0.2, assert_all_finite);
+    }
+}
+
+#[test]
+fn a_walker_spawned_inside_the_ground_or_another_walker_gets_out() {
+    let mut sim = Sim::new().tilted(odd_tilt());
+    sim.block([-5.0, -1.0, -5.0], [5.0, 0.0, 5.0]);
+    sim.solid(grid_mesh(Vec2::splat(8.0), 0.5), Transform::from_xyz(20.0, 0.0, 0.0));
+    let mut walkers =
+        vec![sim.walker(0.0, -0.9, 0.0), sim.walker(20.1, -1.2, 0.2), sim.walker(20.0, -0.4, 2.0)];
+    walkers.extend([0; 3].map(|_| sim.walker(3.0, 0.0, 0.0)));
+    let planet = sim.planet(Vec3::X * 200.0, 10.0);
+    let buried =
+        [0.0, 5.0].map(|z| sim.spawn((Walker::default(), Transform::from_xyz(200.0, 0.0, z))));
+    sim.watch(2.0, assert_all_finite);
+    for &walker in &walkers {
+        assert_near!(sim.place(walker).y, STANDING, 0.002, "at {}", sim.place(walker));
+        assert!(
+            walkers.iter().all(|&other| other == walker
+                || sim.position(other).distance(sim.position(walker)) > 0.6)
+        );
+    }
+    for walker in buried {
+        assert_near!(sim.position_on(planet, walker).length(), 10.0 + STANDING, 0.002);
+    }
+}
+
+#[test]
+fn the_level_can_vanish_or_be_replaced_underfoot() {
+    let mut sim = Sim::at_fps(100.0);
+    let mut planet = sim.planet(Vec3::ZERO, 20.0);
+    let player = sim.player(0.0, 20.0, 0.0);
+    sim.camera(player);
+    sim.press(KeyCode::KeyW);
+    for radius in [22.0, 18.0] {
+        sim.run(0.5);
+        sim.despawn(planet);
+        sim.watch(0.2, assert_all_finite);
+        assert!(!sim.grounded(player) && sim.get::<LocalGravity>(player).field.is_none());
+        planet = sim.planet(Vec3::ZERO, radius);
+        sim.watch(2.0, assert_all_finite);
+        assert_eq!(sim.motion(player).ground.map(|ground| ground.body), Some(planet));
+    }
+    assert_eq!(take_warnings(), [""; 0]);
+}
