@@ -11,15 +11,31 @@ pub use planetwalk_camera as camera;
 pub use planetwalk_core::{PlanetWalkSchedule, SurfaceHit, math::smoothing_time};
 #[doc(inline)]
 pub use planetwalk_gravity as gravity;
+#[cfg(feature = "inspector")]
+#[doc(inline)]
+pub use planetwalk_inspector as inspector;
+#[doc(inline)]
+pub use planetwalk_magnus as magnus;
 #[doc(inline)]
 pub use planetwalk_movement as movement;
+#[doc(inline)]
+pub use planetwalk_slope as slope;
+#[cfg(feature = "tuning")]
+#[doc(inline)]
+pub use planetwalk_tuning as tuning;
 
 /// Everything that a game needs.
 pub mod prelude {
+    #[cfg(feature = "inspector")]
+    #[doc(no_inline)]
+    pub use crate::inspector::*;
+    #[cfg(feature = "tuning")]
+    #[doc(no_inline)]
+    pub use crate::tuning::{RegisterTunable, Tuning, TuningError, TuningPlugin, TuningSystems};
     #[doc(no_inline)]
     pub use crate::{
-        PlanetWalkPlugins, PlanetWalkSchedule, SurfaceHit, camera::*, gravity::*, movement::*,
-        smoothing_time,
+        PlanetWalkPlugins, PlanetWalkSchedule, SurfaceHit, camera::*, gravity::*, magnus::*,
+        movement::*, slope::*, smoothing_time,
     };
 }
 
@@ -59,6 +75,9 @@ impl PluginGroup for PlanetWalkPlugins {
         {
             group = group.add(movement::MovementInputPlugin);
         }
-        group.add(camera::BodyCamPlugin)
+        group
+            .add(camera::BodyCamPlugin)
+            .add(magnus::MagnusProjectilePlugin)
+            .add(slope::SlopeAlignPlugin)
     }
 }

@@ -1,6 +1,10 @@
 //! Tests the plugins through a real app, real avian bodies and real input events.
 
 mod bad_input;
+mod ball_aiming;
+mod ball_contact;
+mod ball_flight;
+mod ball_measured;
 mod body_cam;
 mod camera_safety;
 mod carriers;
@@ -12,6 +16,7 @@ mod fields;
 mod gait;
 mod ground;
 mod harness;
+mod inspector;
 mod jumping;
 mod laps;
 mod lean;
@@ -20,6 +25,8 @@ mod plugins;
 mod props;
 mod random_play;
 mod replay;
+mod slopes;
 mod suspension;
+mod tuning_files;
 mod turning;
 mod worlds;

@@ -4,7 +4,9 @@ use bevy::ecs::schedule::{ScheduleLabel, SystemKey};
 
 use crate::harness::*;
 
-const PLUGINS: [fn(&mut App); 5] = [
+const PLUGINS: [fn(&mut App); 7] = [
+    |app| _ = app.add_plugins(MagnusProjectilePlugin),
+    |app| _ = app.add_plugins(SlopeAlignPlugin),
     |app| _ = app.add_plugins(PlanetGravityPlugin),
     |app| _ = app.add_plugins(WalkerPlugin),
     |app| _ = app.add_plugins(MovementInputPlugin),

@@ -2,7 +2,11 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{Solids, SolidsFilter, math::closed_share, settings::NON_NEGATIVE};
+use planetwalk_core::{
+    Solids, SolidsFilter,
+    math::closed_share,
+    settings::{NON_NEGATIVE, dial},
+};
 use planetwalk_movement::EasedPoses;
 
 use crate::{
@@ -28,16 +32,17 @@ use crate::{
 #[require(CameraRig, Boom)]
 pub struct ChaseCam {
     /// How far behind the walker's shoulders it is, in metres. Default: 4.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(15.0, "m"))]
     pub distance: f32,
     /// How far to the right and up it is, in metres. Default: 0.4 up.
+    #[reflect(@dial(3.0, "m"))]
     pub offset: Vec2,
     /// The smoothing time in seconds with which it backs out after a wall pushed it in.
     /// Default: 0.25.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(2.0, "s"))]
     pub return_time: f32,
     /// The vertical field of view in radians. Default: 60°.
-    #[reflect(@FIELD_OF_VIEW)]
+    #[reflect(@FIELD_OF_VIEW, @dial(130.0, "°"))]
     pub fov: f32,
 }
 

@@ -6,7 +6,7 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{
     Solids, SolidsFilter,
-    math::{closed_share, wrap_angle},
+    math::{closed_share, trail_after, wrap_angle},
 };
 use planetwalk_movement::{EasedPose, EasedPoses};
 
@@ -72,13 +72,6 @@ struct Follower {
 /// The radius round a camera that is kept free, small enough to fit inside the walker.
 pub(crate) fn clearance(pose: &EasedPose) -> f32 {
     0.65 * pose.radius
-}
-
-/// The camera's angle from its target after a frame in which the target moved steadily by `moved`.
-fn trail_after(trail: Vec2, moved: Vec2, lag: f32, elapsed: f32) -> Vec2 {
-    let closed = closed_share(lag, elapsed);
-    let left_behind = if elapsed > 0.0 { lag * closed / elapsed } else { 1.0 - closed };
-    trail * (1.0 - closed) - moved * left_behind
 }
 
 /// A parabola of the step's phase: 0 in mid-step, and 1 as a foot comes down.

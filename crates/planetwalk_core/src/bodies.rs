@@ -28,6 +28,25 @@ impl BodyMotion {
         self.velocity + self.spin.cross(point - self.center)
     }
 
+    /// Where the body's material at `point` is after `seconds`, if the body keeps
+    /// its velocity and spin.
+    pub fn carry(&self, point: Vec3, seconds: f32) -> Vec3 {
+        let arm = point - self.center;
+        point + (self.turn(seconds) * arm - arm) + self.velocity * seconds
+    }
+
+    /// Where the material is now that will be at `point` after `seconds`.
+    pub fn carry_back(&self, point: Vec3, seconds: f32) -> Vec3 {
+        let point = point - self.velocity * seconds;
+        let arm = point - self.center;
+        point + (self.turn(-seconds) * arm - arm)
+    }
+
+    /// How the body turns in `seconds`.
+    pub fn turn(&self, seconds: f32) -> Quat {
+        Quat::from_scaled_axis(self.spin * seconds)
+    }
+
     /// Whether the body is travelling or turning.
     pub fn is_moving(&self) -> bool {
         self.velocity != Vec3::ZERO || self.spin != Vec3::ZERO

@@ -14,5 +14,5 @@ mod solids;
 pub use bodies::{Bodies, BodyMotion, WorldPoses};
 pub use overlay::{Overlay, PoseLayers, add_pose_layers};
 pub use part::{Nearest, Part, PartHit};
-pub use schedule::{PlanetWalkSchedule, Step, bring, install};
-pub use solids::{Solids, SolidsFilter, SurfaceHit};
+pub use schedule::{Movers, PlanetWalkSchedule, Step, bring, install};
+pub use solids::{Solid, Solids, SolidsFilter, SurfaceHit};

@@ -44,6 +44,19 @@ pub fn closed_share(smoothing: f32, elapsed: f32) -> f32 {
     if smoothing > 0.0 { -(-elapsed / smoothing).exp_m1() } else { 1.0 }
 }
 
+/// A follower's offset from its target after `elapsed` seconds in which the target moved steadily
+/// by `moved`.
+pub fn trail_after<V: VectorSpace<Scalar = f32>>(
+    trail: V,
+    moved: V,
+    smoothing: f32,
+    elapsed: f32,
+) -> V {
+    let closed = closed_share(smoothing, elapsed);
+    let left_behind = if elapsed > 0.0 { smoothing * closed / elapsed } else { 1.0 - closed };
+    trail * (1.0 - closed) - moved * left_behind
+}
+
 /// Converts "move this share of the way each frame", tuned at one frame rate, to the smoothing
 /// time in seconds that behaves the same at every frame rate.
 ///

@@ -43,6 +43,15 @@ impl Step {
     }
 }
 
+/// The order in which things plan their moves before avian's step.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Movers {
+    /// Walkers move, and push what is in their way.
+    Walkers,
+    /// Balls fly, pushed or not.
+    Balls,
+}
+
 #[derive(Resource, Default)]
 struct Installed(HashSet<TypeId>);
 
@@ -72,6 +81,7 @@ pub fn install<P: Plugin>(
     let schedule = world.get_resource_or_init::<PlanetWalkSchedule>().0;
     if !world.contains_resource::<Step>() {
         app.init_resource::<Step>()
+            .configure_sets(schedule, (Movers::Walkers, Movers::Balls).chain())
             .add_systems(schedule, measure_step.in_set(PhysicsSystems::First));
     }
     add_systems(app, schedule);

@@ -1,14 +1,18 @@
 //! Checks settings through reflection, so that a new setting needs no checking code.
 //!
 //! Every `f32` must be finite. A field narrows that with a range, as in `#[reflect(@POSITIVE)]`,
-//! which then holds for every number inside the field.
+//! which then holds for every number inside the field. A [`Dial`] says how to show it.
 
 use std::ops::RangeInclusive;
 
 use bevy::{
     ecs::component::Mutable,
     prelude::*,
-    reflect::{ReflectMut, ReflectRef, enums::VariantInfo, structs::Struct},
+    reflect::{
+        ReflectMut, ReflectRef, TypeInfo,
+        enums::VariantInfo,
+        structs::{Struct, StructInfo},
+    },
 };
 
 /// The numbers that a setting may take.
@@ -28,6 +32,20 @@ pub const SHARE: Allowed = 0.0..=1.0;
 /// An angle up to a right angle.
 pub const QUARTER_TURN: Allowed = 0.0..=std::f32::consts::FRAC_PI_2;
 
+/// The unit of a setting, and the greatest value that a slider for it should reach.
+#[derive(Clone, Copy, Debug, Reflect)]
+pub struct Dial {
+    /// The unit that is shown. A setting shown in degrees is stored in radians.
+    pub unit: &'static str,
+    /// In the unit that is shown.
+    pub top: f32,
+}
+
+/// A [`Dial`], for `#[reflect(@dial(3.0, "m"))]`.
+pub const fn dial(top: f32, unit: &'static str) -> Dial {
+    Dial { unit, top }
+}
+
 /// A setting that can't be used.
 #[derive(Debug, PartialEq)]
 pub struct Fault {
@@ -42,6 +60,11 @@ impl Fault {
     pub fn new(field: impl Into<String>, cause: impl Into<String>) -> Self {
         Self { field: field.into(), cause: cause.into() }
     }
+}
+
+/// The fields of a struct that holds settings of its own. A vector is one setting, and has none.
+pub fn nested_settings(info: &'static TypeInfo) -> Option<&'static StructInfo> {
+    info.as_struct().ok().filter(|_| !info.type_path().starts_with("glam::"))
 }
 
 /// Puts the default in place of each bad setting, and returns what was wrong.
@@ -121,7 +144,7 @@ fn repair_struct(
 }
 
 /// Describes the first number inside `value` that is not allowed.
-fn out_of_range(value: &dyn PartialReflect, allowed: &Allowed) -> Option<String> {
+pub fn out_of_range(value: &dyn PartialReflect, allowed: &Allowed) -> Option<String> {
     if let Some(number) = value.try_downcast_ref::<f32>() {
         let (low, high) = (allowed.start(), allowed.end());
         return (!allowed.contains(number))

@@ -70,12 +70,38 @@ pub struct Solids<'w, 's> {
     bodies: Query<'w, 's, (&'static Position, &'static Rotation)>,
 }
 
-struct Solid<'a> {
-    entity: Entity,
-    body: Entity,
+/// One collider at its physics pose.
+pub struct Solid<'a> {
+    /// The entity with the collider.
+    pub entity: Entity,
+    /// Its rigid body.
+    pub body: Entity,
     collider: &'a Collider,
     position: Vec3,
     rotation: Quat,
+}
+
+impl<'a> Solid<'a> {
+    /// Visits its convex parts that may reach into a box, as [`Solids::for_each_part`] does.
+    pub fn for_each_part(
+        &self,
+        origin: Vec3,
+        center: Vec3,
+        half_size: Vec3,
+        visit: &mut dyn FnMut(Part<'a>),
+    ) {
+        let shape = self.collider.shape_scaled().as_ref();
+        let local_origin = self.rotation.inverse() * (origin - self.position);
+        let whole = Part {
+            shape: PartShape::Convex(shape),
+            rotation: self.rotation,
+            origin: local_origin,
+            collider: self.entity,
+            body: self.body,
+            noise: 2e-5 + 2.0 * f32::EPSILON * local_origin.length(),
+        };
+        split_into_parts(shape, whole, center, half_size, visit);
+    }
 }
 
 impl Solids<'_, '_> {
@@ -145,6 +171,23 @@ impl Solids<'_, '_> {
         free / length
     }
 
+    /// Visits the static colliders that may reach into `fixed`, and the others that may reach
+    /// into `movable`.
+    pub fn for_each_solid<'a>(
+        &'a self,
+        fixed: ColliderAabb,
+        movable: ColliderAabb,
+        filter: &SolidsFilter,
+        mut visit: impl FnMut(Solid<'a>),
+    ) {
+        for (tree, bounds) in self.trees().into_iter().zip([fixed, movable, movable]) {
+            tree.aabb_traverse(bounds.into(), |id| {
+                self.solid(tree.get_proxy(id), filter).map(&mut visit);
+                true
+            });
+        }
+    }
+
     /// Visits the convex parts that may reach into a box, in the coordinates of `origin`.
     /// The box lies along the world's axes, and its `center` is relative to `origin` too.
     ///
@@ -159,19 +202,8 @@ impl Solids<'_, '_> {
         also: Option<Entity>,
         mut visit: impl FnMut(Part<'a>),
     ) {
-        let mut split = |solid: Solid<'a>| {
-            let local_origin = solid.rotation.inverse() * (origin - solid.position);
-            let whole = Part {
-                shape: PartShape::Convex(solid.collider.shape_scaled().as_ref()),
-                rotation: solid.rotation,
-                origin: local_origin,
-                collider: solid.entity,
-                body: solid.body,
-                noise: 2e-5 + 2.0 * f32::EPSILON * local_origin.length(),
-            };
-            let shape = solid.collider.shape_scaled().as_ref();
-            split_into_parts(shape, whole, center, half_size, &mut visit);
-        };
+        let mut split =
+            |solid: Solid<'a>| solid.for_each_part(origin, center, half_size, &mut visit);
         let bounds = ColliderAabb::new(origin + center, half_size);
         for tree in self.trees() {
             tree.aabb_traverse(bounds.into(), |id| {

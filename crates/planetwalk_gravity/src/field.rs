@@ -4,7 +4,7 @@ use std::{fmt, sync::Arc};
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::settings::{Fault, NON_NEGATIVE, POSITIVE, repair};
+use planetwalk_core::settings::{Fault, NON_NEGATIVE, POSITIVE, dial, repair};
 
 use crate::{FieldMotion, GravityRegion};
 
@@ -33,17 +33,18 @@ pub struct GravityField {
     pub shape: GravityShape,
     /// The pull in m/s². A negative strength pushes away, for the inside of a hollow world.
     /// Default: 9.81.
+    #[reflect(@dial(30.0, "m/s²"))]
     pub strength: f32,
     /// How the strength changes with distance. Default: not at all.
     pub falloff: Falloff,
     /// How far the ground lies from the shape: a planet's radius, or the radius of a torus's tube.
     /// It decides which field's surface is nearest. Default: 0.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(200.0, "m"))]
     pub surface: f32,
     /// Where the field acts. Default: everywhere.
     pub region: GravityRegion,
     /// The depth inside the region's edge over which the field fades in. Default: 0.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(50.0, "m"))]
     pub fade: f32,
     /// Fields are taken from the highest priority down. Default: 0.
     pub priority: i32,
@@ -51,7 +52,7 @@ pub struct GravityField {
     pub blend: FieldBlend,
     /// A body that this field rules stays with it until it is this far outside the region, or
     /// another surface is nearer by this much. Default: 0.25.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(5.0, "m"))]
     pub hysteresis: f32,
     /// The field acts on members of these collision layers. Default: all.
     pub layers: LayerMask,
@@ -129,13 +130,13 @@ pub enum GravityShape {
     /// A filled circle in the XZ plane.
     Disc {
         /// Its radius in metres.
-        #[reflect(@NON_NEGATIVE)]
+        #[reflect(@NON_NEGATIVE, @dial(200.0, "m"))]
         radius: f32,
     },
     /// The outline of a circle in the XZ plane: the core of a torus.
     Ring {
         /// Its radius in metres.
-        #[reflect(@NON_NEGATIVE)]
+        #[reflect(@NON_NEGATIVE, @dial(200.0, "m"))]
         radius: f32,
     },
     /// A line through these points: a capsule, a wire or the axis of a drum.
@@ -156,7 +157,7 @@ pub enum Falloff {
     /// Full strength up to `radius`, a quarter at twice that, and so on.
     InverseSquare {
         /// The distance from the shape in metres, usually the planet's radius.
-        #[reflect(@POSITIVE)]
+        #[reflect(@POSITIVE, @dial(200.0, "m"))]
         radius: f32,
     },
 }

@@ -15,7 +15,7 @@ pub use field::{CustomGravity, Falloff, FieldBlend, GravityField, GravityShape};
 pub use local::{LocalGravity, RulingFieldChanged};
 pub use placement::FieldMotion;
 pub use region::GravityRegion;
-pub use sampler::{GravityProbe, GravitySample, GravitySampler};
+pub use sampler::{FieldReach, GravityProbe, GravitySample, GravitySampler};
 
 /// Makes every [`GravityField`] pull on walkers and dynamic bodies.
 ///

@@ -88,6 +88,22 @@ impl GravitySample {
     }
 }
 
+/// How a point lies in one field, whether or not that field rules there.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FieldReach {
+    /// The field's entity.
+    pub field: Entity,
+    /// The height in metres above the field's [surface](GravityField::surface).
+    pub height: f32,
+    /// The unit direction against this field's own pull, or zero where it has none.
+    pub up: Vec3,
+    /// The field's rotation in the world.
+    pub rotation: Quat,
+    /// The velocity in m/s that the point would have if it were fixed to the field.
+    pub velocity: Vec3,
+}
+
 /// Samples the fields as of the latest tick.
 ///
 /// ```
@@ -109,11 +125,7 @@ pub struct GravitySampler<'w> {
 impl GravitySampler<'_> {
     /// The gravity at a point, or for a [`GravityProbe`], and the field that rules there.
     pub fn sample(&self, probe: impl Into<GravityProbe>) -> GravitySample {
-        let probe = probe.into();
-        let mut effects: SmallVec<[Effect; 8]> =
-            self.fields.0.iter().filter_map(|field| Effect::of(field, &probe)).collect();
-        // Summing in this order too keeps every bit independent of the order of spawning.
-        effects.sort_unstable_by(Effect::precedence);
+        let effects = self.effects(&probe.into());
 
         let mut sample = GravitySample::default();
         let mut uncovered = 1.0;
@@ -139,6 +151,30 @@ impl GravitySampler<'_> {
         sample
     }
 
+    /// Every field whose region holds the probe's point, in order of precedence.
+    pub fn fields_at(&self, probe: impl Into<GravityProbe>) -> impl Iterator<Item = FieldReach> {
+        let probe = probe.into();
+        self.effects(&probe).into_iter().map(move |effect| {
+            let place = &effect.field.place;
+            let offset = probe.point - place.pose.translation - place.velocity * probe.ahead;
+            FieldReach {
+                field: effect.field.entity,
+                height: effect.height,
+                up: -effect.pull.normalize_or_zero(),
+                rotation: effect.rotation,
+                velocity: place.velocity + place.spin.cross(offset),
+            }
+        })
+    }
+
+    fn effects(&self, probe: &GravityProbe) -> SmallVec<[Effect<'_>; 8]> {
+        let mut effects: SmallVec<[Effect; 8]> =
+            self.fields.0.iter().filter_map(|field| Effect::of(field, probe)).collect();
+        // Summing in this order too keeps every bit independent of the order of spawning.
+        effects.sort_unstable_by(Effect::precedence);
+        effects
+    }
+
     /// Whether any answer may differ from when the calling system last ran.
     pub(crate) fn is_changed(&self) -> bool {
         self.fields.is_changed() || self.beneath.is_changed()
@@ -151,6 +187,8 @@ struct Effect<'a> {
     settings: &'a GravityField,
     pull: Vec3,
     weight: f32,
+    rotation: Quat,
+    height: f32,
     /// The distance to the field's surface, less hysteresis.
     remoteness: f32,
 }
@@ -193,6 +231,8 @@ impl<'a> Effect<'a> {
             } else {
                 1.0
             },
+            rotation,
+            height: (pull.distance - settings.surface) * settings.strength.signum(),
             remoteness: (pull.distance - settings.surface).abs() - favour,
         })
     }

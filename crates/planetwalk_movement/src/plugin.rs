@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{Step, bring, install, settings::check};
+use planetwalk_core::{Movers, Step, bring, install, settings::check};
 use planetwalk_gravity::{GravitySystems, PlanetGravityPlugin};
 
 use crate::*;
@@ -58,6 +58,7 @@ impl Plugin for WalkerPlugin {
                         Prepare.after(PhysicsSystems::Prepare).before(GravitySystems::PlaceFields),
                         (Plan, CustomMoves, Move)
                             .chain()
+                            .in_set(Movers::Walkers)
                             .run_if(Step::is_taken)
                             .after(GravitySystems::Sample)
                             .before(PhysicsSystems::StepSimulation),

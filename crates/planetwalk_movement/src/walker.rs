@@ -4,7 +4,7 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{
     math::smoothing_time,
-    settings::{Allowed, NON_NEGATIVE, POSITIVE, SHARE},
+    settings::{Allowed, NON_NEGATIVE, POSITIVE, SHARE, dial},
 };
 use planetwalk_gravity::LocalGravity;
 
@@ -59,67 +59,67 @@ const SLOPE: Allowed = 0.0..=85.0_f32.to_radians();
 )]
 pub struct Walker {
     /// Standing height in metres. Default: 1.8.
-    #[reflect(@SIZE)]
+    #[reflect(@SIZE, @dial(4.0, "m"))]
     pub height: f32,
     /// Crouching height in metres, kept between the body's width and its height. Default: 1.1.
-    #[reflect(@SIZE)]
+    #[reflect(@SIZE, @dial(4.0, "m"))]
     pub crouch_height: f32,
     /// The body's radius in metres, at most half its height. Default: 0.3.
-    #[reflect(@SIZE)]
+    #[reflect(@SIZE, @dial(1.5, "m"))]
     pub radius: f32,
     /// Walking speed across up, in m/s. Default: 5.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(15.0, "m/s"))]
     pub walk_speed: f32,
     /// Running speed in m/s. Default: 8.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(25.0, "m/s"))]
     pub run_speed: f32,
     /// Crouching speed in m/s. Default: 2.5.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(10.0, "m/s"))]
     pub crouch_speed: f32,
     /// How fast it gains speed and changes direction on the ground, in m/s². Default: 40.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(150.0, "m/s²"))]
     pub acceleration: f32,
     /// How fast it sheds unwanted speed on the ground, in m/s². Default: 40.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(150.0, "m/s²"))]
     pub braking: f32,
     /// The share of its acceleration that it has in the air. Default: 0.25.
     #[reflect(@SHARE)]
     pub air_control: f32,
     /// The height of a full jump in metres, under any strength of gravity. Default: 1.2.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(8.0, "m"))]
     pub jump_height: f32,
     /// The height in metres of a jump that is [cut](WalkIntent::cut_jump) at once. Default: 0.5.
-    #[reflect(@POSITIVE)]
+    #[reflect(@POSITIVE, @dial(4.0, "m"))]
     pub min_jump_height: f32,
     /// For how many seconds after walking off an edge it can still jump. Default: 0.1.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(0.5, "s"))]
     pub coyote_time: f32,
     /// For how many seconds a press of jump waits for the ground. Default: 0.15.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(0.5, "s"))]
     pub jump_buffer: f32,
     /// The steepest ground that it stands on, in radians, up to 85°. Default: 45°.
-    #[reflect(@SLOPE)]
+    #[reflect(@SLOPE, @dial(85.0, "°"))]
     pub max_slope: f32,
     /// The highest step that it walks up, in metres. Default: 0.35.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(1.0, "m"))]
     pub step_height: f32,
     /// The deepest step that it walks down without falling, in metres. Default: 0.35.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(1.0, "m"))]
     pub snap_distance: f32,
     /// The force with which it pushes dynamic bodies, in newtons. Default: 500.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(3000.0, "N"))]
     pub push_force: f32,
     /// How fast up turns when gravity changes abruptly, in rad/s. Default: 270°/s.
-    #[reflect(@POSITIVE)]
+    #[reflect(@POSITIVE, @dial(1080.0, "°/s"))]
     pub up_turn_rate: f32,
     /// Which way the body faces. Default: with the view.
     pub facing: Facing,
     /// The smoothing time in seconds with which the body follows the view. Default: 0.27.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(1.0, "s"))]
     pub view_turn_time: f32,
     /// The smoothing time in seconds with which the body follows the movement.
     /// Default: 0.058, which is a quarter of the way in each frame at 60 fps.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(1.0, "s"))]
     pub movement_turn_time: f32,
 }
 

@@ -5,7 +5,7 @@ mod pass;
 mod view;
 
 use bevy::{camera::CameraUpdateSystems, prelude::*};
-use planetwalk_core::settings::{SHARE, check};
+use planetwalk_core::settings::{SHARE, check, dial};
 
 pub use view::LensView;
 
@@ -28,10 +28,10 @@ pub struct Lens {
     #[reflect(@0.0..=0.7_f32)]
     pub distortion: f32,
     /// The factor on saturation. Default: 0.7.
-    #[reflect(@0.0..=2.0_f32)]
+    #[reflect(@0.0..=2.0_f32, @dial(2.0, "×"))]
     pub saturation: f32,
     /// The factor on contrast about mid grey. Default: 0.85.
-    #[reflect(@0.1..=2.0_f32)]
+    #[reflect(@0.1..=2.0_f32, @dial(2.0, "×"))]
     pub contrast: f32,
     /// The darkening of the corners, from 0 to 1 on the scale of Unity's HDRP. Default: 0.28.
     #[reflect(@SHARE)]
@@ -41,7 +41,7 @@ pub struct Lens {
     pub grain: f32,
     /// The seconds that the sensor takes from the top row to the bottom one, which skews the picture
     /// in a turn. Default: 0.012.
-    #[reflect(@0.0..=0.1_f32)]
+    #[reflect(@0.0..=0.1_f32, @dial(0.1, "s"))]
     pub rolling_shutter: f32,
     /// Colour fringes, as a share of the picture's size. Default: 0.
     #[reflect(@0.0..=0.2_f32)]

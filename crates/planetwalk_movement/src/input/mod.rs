@@ -9,7 +9,7 @@ use bevy::{platform::collections::HashSet, prelude::*};
 use leafwing_input_manager::{plugin::InputManagerSystem, prelude::*};
 use planetwalk_core::{
     bring, install,
-    settings::{NON_NEGATIVE, check},
+    settings::{NON_NEGATIVE, check, dial},
 };
 
 pub use action::WalkAction;
@@ -44,10 +44,10 @@ pub enum MovementInputSystems {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct InputSettings {
     /// Radians of turn for each count of mouse travel. Default: 0.002.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(0.5, "°/count"))]
     pub mouse_sensitivity: f32,
     /// The rate of turn at full stick, in rad/s. Default: 180°/s.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(720.0, "°/s"))]
     pub stick_turn_rate: f32,
     /// The radius round a stick's centre that counts as rest. The rest of its travel is stretched
     /// to cover 0 to 1. Default: 0.1.

@@ -1,7 +1,10 @@
 //! The phase of a walker's steps.
 
 use bevy::prelude::*;
-use planetwalk_core::{Step, SurfaceHit, settings::NON_NEGATIVE};
+use planetwalk_core::{
+    Step, SurfaceHit,
+    settings::{NON_NEGATIVE, dial},
+};
 
 use crate::{Walker, WalkerMotion, WalkerState, shape::BodyShape};
 
@@ -14,10 +17,10 @@ const STANDSTILL: f32 = 0.05;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct GaitSettings {
     /// Steps a second at walking speed, and fewer in proportion below it. Default: 1.8.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(5.0, "/s"))]
     pub step_rate: f32,
     /// How many times as fast it steps at running speed. Default: 2.5.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(4.0, "×"))]
     pub run_factor: f32,
 }
 

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use planetwalk_core::{
     Solids, SolidsFilter, Step, SurfaceHit,
     math::settle,
-    settings::{NON_NEGATIVE, POSITIVE},
+    settings::{NON_NEGATIVE, POSITIVE, dial},
 };
 
 use super::heading_yaw;
@@ -20,17 +20,17 @@ use crate::{
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct GazeSettings {
     /// How far the eye is below the top of the head, in metres. Default: 0.15.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(1.0, "m"))]
     pub eye_depth: f32,
     /// How far the eye stays from walls when it leans, in metres. Default: 0.12.
-    #[reflect(@POSITIVE)]
+    #[reflect(@POSITIVE, @dial(0.5, "m"))]
     pub head_radius: f32,
     /// The smoothing time in seconds of the eye's height, over steps and into a crouch.
     /// Default: 0.12.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(1.0, "s"))]
     pub height_time: f32,
     /// The length of the gaze ray in metres. Zero casts none. Default: 100.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(500.0, "m"))]
     pub range: f32,
 }
 

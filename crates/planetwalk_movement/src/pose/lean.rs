@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use planetwalk_core::{
     Solids, SolidsFilter, Step,
     math::{approach, closed_share, settle, wrap_angle},
-    settings::{NON_NEGATIVE, POSITIVE, QUARTER_TURN},
+    settings::{NON_NEGATIVE, POSITIVE, QUARTER_TURN, dial},
 };
 
 use super::heading_yaw;
@@ -19,34 +19,34 @@ use crate::{
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct LeanSettings {
     /// The lean at full [`WalkIntent::lean`]. Default: 15°.
-    #[reflect(@QUARTER_TURN)]
+    #[reflect(@QUARTER_TURN, @dial(45.0, "°"))]
     pub manual_angle: f32,
     /// How fast that lean comes and goes, in rad/s. Default: 65°/s.
-    #[reflect(@POSITIVE)]
+    #[reflect(@POSITIVE, @dial(360.0, "°/s"))]
     pub manual_rate: f32,
     /// The lean at full sideways movement. Default: 3°.
-    #[reflect(@QUARTER_TURN)]
+    #[reflect(@QUARTER_TURN, @dial(20.0, "°"))]
     pub strafe_angle: f32,
     /// The smoothing time of that lean in seconds. Default: 0.12.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(1.0, "s"))]
     pub strafe_time: f32,
     /// The lean when there is an obstacle on just one side. Default: 25°.
-    #[reflect(@QUARTER_TURN)]
+    #[reflect(@QUARTER_TURN, @dial(45.0, "°"))]
     pub obstacle_angle: f32,
     /// How fast that lean comes and goes, in rad/s. Default: 50°/s.
-    #[reflect(@POSITIVE)]
+    #[reflect(@POSITIVE, @dial(360.0, "°/s"))]
     pub obstacle_rate: f32,
     /// The length in metres of the probe to each side, from the body's axis at the shoulders.
     /// Default: 1.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(3.0, "m"))]
     pub obstacle_reach: f32,
     /// Lean away from the obstacle rather than toward it. Default: false.
     pub away_from_obstacle: bool,
     /// The lean into a turn of 180°/s. It grows with the rate up to twice that. Default: 4°.
-    #[reflect(@QUARTER_TURN)]
+    #[reflect(@QUARTER_TURN, @dial(20.0, "°"))]
     pub turn_angle: f32,
     /// The smoothing time of that lean in seconds. Default: 0.3.
-    #[reflect(@NON_NEGATIVE)]
+    #[reflect(@NON_NEGATIVE, @dial(1.0, "s"))]
     pub turn_time: f32,
     /// The share of the body's height that leans, from the eye down. Default: 0.5.
     #[reflect(@planetwalk_core::settings::SHARE)]

@@ -1,0 +1,194 @@
+//! Draws what the plugins feel.
+
+use std::f32::consts::FRAC_PI_2;
+
+use bevy::{color::palettes::tailwind::*, prelude::*};
+use bevy_egui::egui;
+use planetwalk_gravity::{GravityField, GravityRegion, GravitySampler, GravityShape};
+use planetwalk_magnus::BallFlight;
+use planetwalk_movement::{EasedPoses, Lean, LeanSettings, WalkerMotion};
+use planetwalk_slope::SlopeFit;
+
+/// The length of an arrow in metres, for each m/s² or m/s that it stands for.
+const ARROW: f32 = 0.12;
+
+/// Which gizmos are drawn, whether or not the panel is open. Default: none.
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct InspectorGizmos {
+    /// Each field's shape and region, and the pull round the camera.
+    pub fields: bool,
+    /// Each walker's frame, velocity and ground.
+    pub walkers: bool,
+    /// The two probes of the obstacle lean.
+    pub lean_probes: bool,
+    /// The probes and the normal of slope alignment.
+    pub slope_probes: bool,
+    /// Gravity, drag and lift on each ball in the air.
+    pub ball_forces: bool,
+}
+
+impl InspectorGizmos {
+    pub(crate) fn toggles(&mut self, ui: &mut egui::Ui) {
+        ui.checkbox(&mut self.fields, "Fields and their regions");
+        ui.checkbox(&mut self.walkers, "Walkers' frames and ground");
+        ui.checkbox(&mut self.lean_probes, "Lean probes");
+        ui.checkbox(&mut self.slope_probes, "Slope probes");
+        ui.checkbox(&mut self.ball_forces, "Ball forces: gravity blue, drag red, lift green");
+    }
+}
+
+pub(crate) fn install(app: &mut App) {
+    let when =
+        |is_on: fn(&InspectorGizmos) -> bool| move |shown: Res<InspectorGizmos>| is_on(&shown);
+    app.add_systems(
+        PostUpdate,
+        (
+            (draw_fields, draw_pull).chain().run_if(when(|shown| shown.fields)),
+            draw_walkers.run_if(when(|shown| shown.walkers)),
+            draw_lean_probes.run_if(when(|shown| shown.lean_probes)),
+            draw_slope_probes.run_if(when(|shown| shown.slope_probes)),
+            draw_ball_forces.run_if(when(|shown| shown.ball_forces)),
+        )
+            .chain()
+            .after(TransformSystems::Propagate),
+    );
+}
+
+fn draw_fields(fields: Query<(&GravityField, &GlobalTransform)>, mut gizmos: Gizmos) {
+    for (field, pose) in &fields {
+        let (place, scale) = (pose.to_isometry(), pose.scale().abs());
+        let round = scale.max_element();
+        draw_shell(&mut gizmos, &field.shape, pose, field.surface * round, SKY_400);
+        match field.region {
+            GravityRegion::NearShape { distance } => {
+                draw_shell(&mut gizmos, &field.shape, pose, distance * round, VIOLET_400);
+            }
+            GravityRegion::Sphere { radius } => {
+                draw_shell(&mut gizmos, &GravityShape::Point, pose, radius * round, VIOLET_400);
+            }
+            GravityRegion::Cuboid { size } => {
+                gizmos.primitive_3d(&Cuboid::from_size(size * scale), place, VIOLET_400);
+            }
+            GravityRegion::Cylinder { radius, height } => {
+                let cylinder = Cylinder::new(radius * scale.xz().max_element(), height * scale.y);
+                gizmos.primitive_3d(&cylinder, place, VIOLET_400);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The places that are `distance` from a shape.
+fn draw_shell(
+    gizmos: &mut Gizmos,
+    shape: &GravityShape,
+    pose: &GlobalTransform,
+    distance: f32,
+    color: Srgba,
+) {
+    let place = pose.to_isometry();
+    match shape {
+        GravityShape::Point => drop(gizmos.sphere(place, distance, color).resolution(64)),
+        GravityShape::Direction(down) => {
+            let down = pose.affine().transform_vector3(*down).normalize_or_zero();
+            gizmos.arrow(pose.translation(), pose.translation() + 2.0 * down, color);
+        }
+        GravityShape::Ring { radius } | GravityShape::Disc { radius } => {
+            let major_radius = radius * pose.scale().xz().abs().max_element();
+            gizmos.primitive_3d(&Torus { minor_radius: distance, major_radius }, place, color);
+        }
+        GravityShape::Polyline(points) => {
+            for ends in points.windows(2) {
+                let [from, to] = [ends[0], ends[1]].map(|end| pose.transform_point(end));
+                let along = Quat::from_rotation_arc(Vec3::Y, (to - from).normalize_or(Vec3::Y));
+                let capsule = Capsule3d::new(distance, from.distance(to));
+                gizmos.primitive_3d(&capsule, Isometry3d::new(from.midpoint(to), along), color);
+            }
+        }
+        // The arrows of `draw_pull` show these.
+        _ => {}
+    }
+}
+
+fn draw_pull(
+    cameras: Query<&GlobalTransform, With<Camera3d>>,
+    sampler: GravitySampler,
+    mut gizmos: Gizmos,
+) {
+    const SPACING: f32 = 5.0;
+    let Some(camera) = cameras.iter().next() else {
+        return;
+    };
+    let center = ((camera.translation() + camera.forward() * (4.0 * SPACING)) / SPACING).round();
+    for cell in 0..343_i32 {
+        let point = (center + ivec3(cell % 7, cell / 7 % 7, cell / 49).as_vec3() - 3.0) * SPACING;
+        let sample = sampler.sample(point);
+        if sample.up().is_some() {
+            gizmos.arrow(point, point + sample.gravity * ARROW, SKY_400);
+        }
+    }
+}
+
+fn draw_walkers(walkers: Query<(Entity, &WalkerMotion)>, poses: EasedPoses, mut gizmos: Gizmos) {
+    for (pose, motion) in
+        walkers.iter().filter_map(|(walker, motion)| Some((poses.get(walker)?, motion)))
+    {
+        gizmos.axes(Transform::from_translation(pose.position).with_rotation(pose.heading), 0.8);
+        gizmos.line(pose.position, pose.position + motion.velocity * ARROW, YELLOW_300);
+        for (contact, color) in
+            [(motion.ground, LIME_400), (motion.wall, RED_400), (motion.ceiling, RED_400)]
+        {
+            if let Some(contact) = contact {
+                let point = contact.point - pose.physics_offset + contact.normal * 0.01;
+                let flat = Quat::from_rotation_arc(Vec3::Y, contact.normal)
+                    * Quat::from_rotation_x(FRAC_PI_2);
+                gizmos.circle(Isometry3d::new(point, flat), pose.radius, color);
+                gizmos.arrow(point, point + contact.normal * 0.5, color);
+            }
+        }
+    }
+}
+
+fn draw_lean_probes(
+    walkers: Query<(Entity, &Lean, &LeanSettings)>,
+    poses: EasedPoses,
+    mut gizmos: Gizmos,
+) {
+    for (walker, lean, settings) in walkers.iter().filter(|walker| walker.2.obstacle_angle > 0.0) {
+        let Some(pose) = poses.get(walker) else {
+            continue;
+        };
+        for (side, is_hit) in [Vec3::NEG_X, Vec3::X].into_iter().zip(lean.probes) {
+            let color = if is_hit { RED_400 } else { LIME_400 };
+            gizmos.ray(pose.shoulders, pose.heading * side * settings.obstacle_reach, color);
+        }
+    }
+}
+
+fn draw_slope_probes(models: Query<(&SlopeFit, &GlobalTransform)>, mut gizmos: Gizmos) {
+    for (fit, pose) in &models {
+        for probe in &fit.probes {
+            let (end, color) = probe.hit.map_or((probe.to, RED_400), |hit| (hit.point, LIME_400));
+            gizmos.line(probe.from, end, color);
+            gizmos.cross(end, 0.08, color);
+        }
+        if let Some(normal) = fit.normal {
+            gizmos.arrow(pose.translation(), pose.translation() + normal * 2.0, YELLOW_300);
+        }
+    }
+}
+
+fn draw_ball_forces(
+    balls: Query<(&BallFlight, &planetwalk_gravity::LocalGravity, &GlobalTransform)>,
+    mut gizmos: Gizmos,
+) {
+    for (flight, gravity, pose) in
+        balls.iter().filter(|(flight, ..)| !flight.rolling && flight.time > 0.0)
+    {
+        for (force, color) in
+            [(gravity.gravity, SKY_400), (flight.drag, RED_400), (flight.lift, LIME_400)]
+        {
+            gizmos.arrow(pose.translation(), pose.translation() + force * ARROW, color);
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Lays the panel out.
+
+use bevy::{
+    prelude::*,
+    window::{CursorOptions, PrimaryWindow},
+};
+use bevy_egui::{EguiContext, PrimaryEguiContext, egui};
+use planetwalk_tuning::{Kind, Kinds, Tuning, TuningError, groups_of};
+
+use crate::{Inspector, InspectorGizmos, focus, plots, presets, record::Recording, widgets};
+
+/// Why the latest edit or save was refused.
+#[derive(Resource, Default)]
+pub(crate) struct Notice(Option<String>);
+
+pub(crate) fn show(world: &mut World) {
+    let mut inspector = world.resource::<Inspector>().clone();
+    if !inspector.open {
+        return;
+    }
+    let mut contexts = world.query_filtered::<&mut EguiContext, With<PrimaryEguiContext>>();
+    let Ok(context) = contexts.single_mut(world).map(|mut context| context.get_mut().clone())
+    else {
+        return;
+    };
+    let mut cursors = world.query_filtered::<&CursorOptions, With<PrimaryWindow>>();
+    let is_playing = cursors.iter(world).any(focus::is_cursor_held);
+    if is_playing {
+        context.memory_mut(egui::Memory::stop_text_input);
+    }
+    let screen = context.content_rect().shrink(8.0);
+    egui::Window::new("Inspector")
+        .open(&mut inspector.open)
+        .interactable(!is_playing)
+        .default_pos(screen.left_top())
+        .default_size([370.0, screen.height() - 50.0])
+        .show(&context, |ui| inspector_ui(world, ui));
+    inspector.plots = world.resource::<Inspector>().plots;
+    egui::Window::new("Plots")
+        .open(&mut inspector.plots)
+        .interactable(!is_playing)
+        .pivot(egui::Align2::RIGHT_TOP)
+        .default_pos(screen.right_top())
+        .default_size([300.0, screen.height() - 50.0])
+        .vscroll(true)
+        .show(&context, |ui| plots::show(world.resource::<Recording>(), ui));
+    world.resource_mut::<Inspector>().set_if_neq(inspector);
+}
+
+/// Draws the panel's contents, for a game that wants them in a window of its own.
+pub fn inspector_ui(world: &mut World, ui: &mut egui::Ui) {
+    if !world.contains_resource::<Notice>() {
+        ui.label("Add `InspectorPlugin` first.");
+        return;
+    }
+    file_bar(world, ui);
+    ui.separator();
+    let kinds = world.resource::<Kinds>().clone();
+    let mut sections: Vec<&str> = Vec::new();
+    for kind in kinds.0.iter() {
+        if !sections.contains(&kind.section) {
+            sections.push(kind.section);
+        }
+    }
+    egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| {
+        ui.collapsing("Gizmos", |ui| world.resource_mut::<InspectorGizmos>().toggles(ui));
+        for section in sections {
+            egui::CollapsingHeader::new(section).default_open(section == "Walker").show(ui, |ui| {
+                let kinds: Vec<_> = kinds.0.iter().filter(|kind| kind.section == section).collect();
+                show_section(world, ui, &kinds);
+            });
+        }
+    });
+}
+
+fn report(world: &mut World, outcome: Result<(), TuningError>) {
+    world.resource_mut::<Notice>().0 = outcome.err().map(|error| error.to_string());
+}
+
+fn file_bar(world: &mut World, ui: &mut egui::Ui) {
+    ui.horizontal_wrapped(|ui| {
+        if ui.button("Save").clicked() {
+            let outcome = Tuning::save(world).inspect_err(|error| error!("{error}"));
+            report(world, outcome);
+        }
+        ui.checkbox(&mut world.resource_mut::<Inspector>().plots, "Plots");
+        let tuning = world.resource::<Tuning>();
+        let file = tuning.path().file_name().unwrap_or_default().display();
+        let state = if tuning.is_saved() { "" } else { " (not saved)" };
+        ui.weak(format!("{file}{state}")).on_hover_text(tuning.path().display().to_string());
+    });
+    let load_error = world.resource::<Tuning>().error().map(ToString::to_string);
+    for message in load_error.iter().chain(&world.resource::<Notice>().0) {
+        ui.colored_label(ui.visuals().error_fg_color, message);
+    }
+}
+
+/// One name at a time, chosen from all that have settings in this section.
+fn show_section(world: &mut World, ui: &mut egui::Ui, kinds: &[&Kind]) {
+    let holders: Vec<_> = kinds.iter().map(|kind| groups_of(world, kind)).collect();
+    let mut names: Vec<_> = holders.iter().flatten().collect();
+    // The player comes first.
+    names.sort_by_key(|&(name, &entity)| (!crate::record::is_watched(world, entity), name));
+    let mut names: Vec<_> = names.into_iter().map(|(name, _)| name).collect();
+    names.dedup();
+    let Some(&first) = names.first() else {
+        ui.weak("Nothing in the world has these settings.");
+        return;
+    };
+    let id = ui.id().with("name");
+    let chosen = ui.data(|data| data.get_temp::<String>(id)).filter(|name| names.contains(&name));
+    let chosen = chosen.as_ref().unwrap_or(first);
+    egui::ComboBox::from_id_salt(id).selected_text(chosen).show_ui(ui, |ui| {
+        for name in names {
+            if ui.selectable_label(name == chosen, name).clicked() {
+                ui.data_mut(|data| data.insert_temp(id, name.clone()));
+            }
+        }
+    });
+    let present = kinds
+        .iter()
+        .zip(&holders)
+        .filter_map(|(kind, holders)| Some((kind, *holders.get(chosen)?)));
+    for (index, (kind, entity)) in present.enumerate() {
+        egui::CollapsingHeader::new(kind.name)
+            .default_open(index == 0)
+            .show(ui, |ui| show_kind(world, ui, kind, chosen, entity));
+    }
+}
+
+fn show_kind(world: &mut World, ui: &mut egui::Ui, kind: &Kind, name: &str, entity: Entity) {
+    let mut edits = Vec::new();
+    let mut resets = Vec::new();
+    let (Some(current), tuning) = ((kind.get)(world, entity), world.resource::<Tuning>()) else {
+        return;
+    };
+    ui.horizontal_wrapped(|ui| {
+        if ui.small_button("Reset").on_hover_text("Back to the game's own values").clicked() {
+            resets.push(kind.name);
+        }
+        for (label, preset) in presets::of(kind) {
+            if ui.small_button(label).on_hover_text("A preset").clicked() {
+                let values = kind.settings.iter().map(|setting| (setting, setting.of(&*preset)));
+                edits.extend(
+                    values.filter_map(|(setting, value)| {
+                        Some((setting, value?.reflect_clone().ok()?))
+                    }),
+                );
+            }
+        }
+    });
+    let types = world.resource::<AppTypeRegistry>().clone();
+    egui::Grid::new(kind.name).num_columns(2).show(ui, |ui| {
+        for setting in &kind.settings {
+            let Some(mut value) = setting.of(current).and_then(|value| value.reflect_clone().ok())
+            else {
+                continue;
+            };
+            let mut label = egui::RichText::new(setting.path().replace(['_', '.'], " "));
+            if tuning.get(name, &setting.key).is_some() {
+                label = label.color(ui.visuals().warn_fg_color);
+            }
+            let tooltip = widgets::tooltip(setting.field.docs()) + "\n\nRight-click to reset.";
+            let label = egui::Label::new(label).sense(egui::Sense::click());
+            if ui.add(label).on_hover_text(tooltip).secondary_clicked() {
+                resets.push(&setting.key);
+            }
+            let scale = widgets::Scale::of(setting.field.custom_attributes());
+            let edit = |ui: &mut egui::Ui| {
+                widgets::edit(ui, value.as_partial_reflect_mut(), &scale, &types.read())
+            };
+            if ui.push_id(&setting.key, edit).inner {
+                edits.push((setting, value));
+            }
+            ui.end_row();
+        }
+    });
+    for key in resets {
+        world.resource_mut::<Tuning>().reset(name, key);
+    }
+    for (setting, value) in edits {
+        let outcome = Tuning::set(world, name, &setting.key, value.as_partial_reflect());
+        report(world, outcome);
+    }
+}

@@ -1,0 +1,155 @@
+//! Drag and lift coefficients.
+
+use std::f32::consts::TAU;
+
+use bevy::prelude::*;
+use planetwalk_core::settings::{NON_NEGATIVE, dial};
+
+/// How air acts on a ball in [`FlightModel::Aerodynamic`](crate::FlightModel::Aerodynamic).
+#[derive(Clone, Debug, PartialEq, Reflect)]
+#[reflect(Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+pub struct Aerodynamics {
+    /// Drag and lift from speed and spin. Default: a football's.
+    pub coefficients: Coefficients,
+    /// The factor on lift, to exaggerate the curve. Default: 1.
+    #[reflect(@0.0..=100.0_f32, @dial(5.0, "×"))]
+    pub lift_scale: f32,
+    /// The factor on drag. Default: 1.
+    #[reflect(@0.0..=100.0_f32, @dial(5.0, "×"))]
+    pub drag_scale: f32,
+    /// The share of its spin that the ball loses as it flies one radius through air of 1.194 kg/m³.
+    /// Default: 0.
+    #[reflect(@0.0..=0.01_f32, @dial(0.0002, "per radius"))]
+    pub spin_decay: f32,
+}
+
+impl Default for Aerodynamics {
+    fn default() -> Self {
+        Coefficients::Football.into()
+    }
+}
+
+impl From<Coefficients> for Aerodynamics {
+    fn from(coefficients: Coefficients) -> Self {
+        Self { coefficients, lift_scale: 1.0, drag_scale: 1.0, spin_decay: 0.0 }
+    }
+}
+
+/// A ball's drag and lift coefficients. They depend on its speed and its *spin factor*: the speed
+/// of its surface from the spin across its path, over the speed of its flight.
+///
+/// The named fits' constants were read in public ports of the papers, not in the papers.
+#[derive(Clone, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Coefficients {
+    /// Nathan's fit.
+    Baseball,
+    /// Ferguson, McNally and McPhee's fit.
+    Golf,
+    /// After Goff and Carré, and Asai.
+    Football,
+    /// Štěpánek's fit.
+    Tennis,
+    /// A rough fit of our own.
+    TableTennis,
+    /// Your own curves, as points in any order. Each is straight between its points and level
+    /// beyond them, and zero if it has none.
+    Curves {
+        /// The drag coefficient (y) over the speed in m/s (x).
+        #[reflect(@NON_NEGATIVE)]
+        drag: Vec<Vec2>,
+        /// What spin adds to the drag coefficient (y), over the spin factor (x).
+        spin_drag: Vec<Vec2>,
+        /// The lift coefficient (y) over the spin factor (x).
+        lift: Vec<Vec2>,
+    },
+}
+
+const FOOTBALL_LIFT: [Vec2; 7] = [
+    vec2(0.0, 0.0),
+    vec2(0.05, 0.05),
+    vec2(0.11, 0.22),
+    vec2(0.16, 0.24),
+    vec2(0.2, 0.29),
+    vec2(0.49, 0.285),
+    vec2(0.71, 0.31),
+];
+
+impl Coefficients {
+    /// The drag and the lift coefficient at a speed above zero, and a spin across it in rad/s.
+    pub(crate) fn at(&self, speed: f32, spin: f32, radius: f32) -> (f32, f32) {
+        let factor = radius * spin / speed;
+        match self {
+            Self::Baseball => {
+                let thousands_of_rpm = spin * 0.06 / TAU;
+                (0.3008 + 0.0292 * thousands_of_rpm, 1.12 * factor / (0.583 + 2.333 * factor))
+            }
+            Self::Golf => {
+                let factor = factor.min(0.75);
+                let lift = 0.0504 + (1.2031 - 1.149 * factor) * factor;
+                // The fit alone would give lift without spin.
+                (0.1304 + (0.9287 - 0.8259 * factor) * factor, lift * (factor / 0.04).min(1.0))
+            }
+            Self::Football => {
+                let plain = 0.155 + 0.346 / (1.0 + ((speed - 12.19) / 1.309).min(50.0).exp());
+                // The sources switch between the two, and a jump would defeat the aim solver.
+                let spinning = rise(factor, 0.03, 0.07) * rise(speed, 10.19, 14.19);
+                (plain.lerp(0.4127 * factor.powf(0.3056), spinning), along(&FOOTBALL_LIFT, factor))
+            }
+            Self::Tennis => (
+                0.508 + (22.503 + 4.196 * factor.powf(-2.5)).powf(-0.4),
+                factor / (2.022 * factor + 0.981),
+            ),
+            Self::TableTennis => (0.575, 0.309 * factor / (0.137 + factor)),
+            Self::Curves { drag, spin_drag, lift } => {
+                ((along(drag, speed) + along(spin_drag, factor)).max(0.0), along(lift, factor))
+            }
+        }
+    }
+}
+
+fn rise(value: f32, from: f32, to: f32) -> f32 {
+    SmoothStepCurve.sample_clamped(f32::inverse_lerp(from, to, value))
+}
+
+fn along(points: &[Vec2], x: f32) -> f32 {
+    let by_x = |a: &&Vec2, b: &&Vec2| a.x.total_cmp(&b.x);
+    let before = points.iter().filter(|point| point.x <= x).max_by(by_x);
+    let after = points.iter().filter(|point| point.x > x).min_by(by_x);
+    match (before, after) {
+        (Some(before), Some(after)) => {
+            before.y.lerp(after.y, f32::inverse_lerp(before.x, after.x, x))
+        }
+        (before, after) => before.or(after).map_or(0.0, |end| end.y),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Coefficients::*, *};
+
+    #[test]
+    fn no_fit_jumps_and_none_lifts_without_spin() {
+        for fit in [Baseball, Golf, Football, Tennis, TableTennis] {
+            assert_eq!(fit.at(20.0, 0.0, 0.1).1, 0.0, "{fit:?}");
+            for step in (0..2000_u16).map(|step| f32::from(step) / 20.0) {
+                for [a, b] in [
+                    [(5.0 + 0.2 * step, 30.0), (5.01 + 0.2 * step, 30.0)],
+                    [(13.0, step), (13.0, step + 0.05)],
+                ] {
+                    let [a, b] = [a, b].map(|(speed, spin)| Vec2::from(fit.at(speed, spin, 0.1)));
+                    assert!(a.distance(b) < 0.005, "{fit:?} at {step}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_curve_takes_its_points_in_any_order() {
+        let points = [vec2(3.0, 1.0), vec2(1.0, 5.0), vec2(4.0, 2.0)];
+        assert_eq!([0.0, 2.0, 3.5, 9.0].map(|x| along(&points, x)), [5.0, 3.0, 1.5, 2.0]);
+        assert_eq!(along(&[], 1.0), 0.0);
+    }
+}

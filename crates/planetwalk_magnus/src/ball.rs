@@ -1,0 +1,162 @@
+//! A ball's settings, and the presets.
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use planetwalk_core::settings::{NON_NEGATIVE, POSITIVE, SHARE, dial};
+use planetwalk_gravity::LocalGravity;
+
+use crate::{Aerodynamics, BallFlight, Coefficients, body, handover::Handover};
+
+/// A ball that air slows and spin curves. Throw it with a [`Launch`](crate::Launch), or with
+/// avian's `LinearVelocity` and `AngularVelocity`.
+///
+/// It is a dynamic body, and gets its `Collider`, `Mass`, `AngularInertia`, `Restitution` and
+/// `Friction` from these settings. Any of those that you give it yourself wins. With a collider
+/// that is no sphere, it flies and bounces as the sphere round that collider.
+///
+/// A bad setting is replaced by its default, with one warning. The default is a football.
+///
+/// ```
+/// # use {avian3d::prelude::*, bevy::prelude::*, planetwalk_magnus::*};
+/// let curveball = (
+///     Ball::baseball(),
+///     Transform::from_xyz(0.0, 1.8, 0.0),
+///     LinearVelocity(Vec3::NEG_Z * 35.0),
+///     AngularVelocity(Vec3::new(-200.0, 150.0, 0.0)),
+/// );
+/// ```
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+#[component(on_insert = body::fit_new_ball)]
+#[require(Transform, RigidBody::Dynamic, LocalGravity, BallFlight, Handover, body::Made)]
+pub struct Ball {
+    /// Its mass in kilograms. Default: 0.43.
+    #[reflect(@POSITIVE, @dial(2.0, "kg"))]
+    pub mass: f32,
+    /// Its radius in metres. Default: 0.11.
+    #[reflect(@1e-4..=1e4_f32, @dial(0.5, "m"))]
+    pub radius: f32,
+    /// Its inertia over mass × radius²: 0.4 if solid, and 2/3 if hollow. Default: 2/3.
+    #[reflect(@0.01..=1.0_f32)]
+    pub inertia_factor: f32,
+    /// What makes it curve. Default: aerodynamics.
+    pub model: FlightModel,
+    /// Its drag, lift and spin decay in the aerodynamic model.
+    pub aerodynamics: Aerodynamics,
+    /// The share of its speed into a surface that it rebounds with. A surface's own `Restitution`
+    /// is combined with it as avian does. Default: 0.75.
+    #[reflect(@SHARE)]
+    pub restitution: f32,
+    /// The share of its slip that is reversed in a bounce that grips. Default: 0.1.
+    #[reflect(@SHARE)]
+    pub slip_restitution: f32,
+    /// Its coefficient of friction. A surface's own `Friction` is combined with it as avian does.
+    /// Default: 0.6.
+    #[reflect(@0.0..=10.0_f32, @dial(2.0, ""))]
+    pub friction: f32,
+    /// How hard rolling slows it, as a share of gravity. Default: 0.08.
+    #[reflect(@SHARE)]
+    pub rolling_resistance: f32,
+}
+
+impl Default for Ball {
+    fn default() -> Self {
+        Self::football()
+    }
+}
+
+impl Ball {
+    /// An association football on grass.
+    pub fn football() -> Self {
+        Self {
+            mass: 0.43,
+            radius: 0.11,
+            inertia_factor: 2.0 / 3.0,
+            model: FlightModel::Aerodynamic,
+            aerodynamics: Coefficients::Football.into(),
+            restitution: 0.75,
+            slip_restitution: 0.1,
+            friction: 0.6,
+            rolling_resistance: 0.08,
+        }
+    }
+
+    /// A baseball.
+    pub fn baseball() -> Self {
+        Self {
+            mass: 0.14529,
+            radius: 0.03689,
+            inertia_factor: 0.4,
+            aerodynamics: Coefficients::Baseball.into(),
+            restitution: 0.5,
+            friction: 0.5,
+            ..Self::football()
+        }
+    }
+
+    /// A golf ball on turf.
+    pub fn golf() -> Self {
+        Self {
+            mass: 0.04593,
+            radius: 0.021_335,
+            inertia_factor: 0.4,
+            aerodynamics: Aerodynamics { spin_decay: 2e-5, ..Coefficients::Golf.into() },
+            restitution: 0.3,
+            slip_restitution: 0.0,
+            friction: 0.4,
+            ..Self::football()
+        }
+    }
+
+    /// A tennis ball on a hard court.
+    pub fn tennis() -> Self {
+        Self {
+            mass: 0.057,
+            radius: 0.033,
+            inertia_factor: 0.55,
+            aerodynamics: Coefficients::Tennis.into(),
+            friction: 0.7,
+            rolling_resistance: 0.03,
+            ..Self::football()
+        }
+    }
+
+    /// A table tennis ball on its table.
+    pub fn table_tennis() -> Self {
+        Self {
+            mass: 0.0027,
+            radius: 0.02,
+            aerodynamics: Coefficients::TableTennis.into(),
+            restitution: 0.93,
+            slip_restitution: 0.0,
+            friction: 0.25,
+            rolling_resistance: 0.01,
+            ..Self::football()
+        }
+    }
+}
+
+/// What makes a [`Ball`] curve.
+///
+/// The arcade models have no drag and feel no wind. Their force fades in air under 0.6 kg/m³, so
+/// that nothing curves in a vacuum, and is off while the ball rolls.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum FlightModel {
+    /// Drag and lift from the ball's [`Aerodynamics`].
+    Aerodynamic,
+    /// A force × (unit spin × unit velocity). On a high lob it reverses as the ball falls.
+    Arcade {
+        /// The force in newtons.
+        #[reflect(@NON_NEGATIVE, @dial(20.0, "N"))]
+        force: f32,
+    },
+    /// A force × (unit spin × launch direction), which bends one way until the first impact.
+    ArcadeLocked {
+        /// The force in newtons.
+        #[reflect(@NON_NEGATIVE, @dial(20.0, "N"))]
+        force: f32,
+    },
+}

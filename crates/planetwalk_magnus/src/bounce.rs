@@ -1,0 +1,146 @@
+//! Impulses between a ball and what it touches, after Cross's model of a bounce.
+
+use avian3d::prelude::*;
+use bevy::{
+    ecs::{entity::EntityHashMap, system::SystemParam},
+    prelude::*,
+};
+use planetwalk_core::{BodyMotion, SurfaceHit};
+
+use crate::{body::Build, integrate::Motion};
+
+/// The impulses that balls have given to one dynamic body in this tick.
+#[derive(Clone, Copy)]
+pub(crate) struct Kick {
+    pub linear: Vec3,
+    /// About its centre of mass.
+    pub angular: Vec3,
+    /// When in the tick the first of them came, and from which ball.
+    pub time: f32,
+    pub by: Entity,
+}
+
+/// Scratch space, which is empty between ticks.
+#[derive(Resource, Default)]
+pub(crate) struct Kicks(pub EntityHashMap<Kick>);
+
+/// The other side of a contact, at the moment of that contact.
+#[derive(Clone, Copy)]
+pub(crate) struct Obstacle {
+    pub normal: Vec3,
+    /// From its centre of mass to the contact.
+    pub arm: Vec3,
+    pub velocity: Vec3,
+    pub spin: Vec3,
+    pub inverse_mass: f32,
+    pub inverse_inertia: Mat3,
+    pub restitution: f32,
+    pub friction: f32,
+}
+
+/// Looks up what things are made of.
+#[derive(SystemParam)]
+pub(crate) struct Materials<'w, 's> {
+    surfaces: Query<'w, 's, (Option<&'static Restitution>, Option<&'static Friction>)>,
+    inertias: Query<'w, 's, &'static ComputedAngularInertia>,
+}
+
+impl Materials<'_, '_> {
+    /// The obstacle at `surface`, whose `body` has had `kick`, at `time` in the tick.
+    pub fn obstacle(
+        &self,
+        ball: &Build,
+        surface: &SurfaceHit,
+        body: &BodyMotion,
+        kick: Option<&Kick>,
+        time: f32,
+    ) -> Obstacle {
+        let [own, of_body] = [surface.collider, surface.body]
+            .map(|entity| self.surfaces.get(entity).unwrap_or_default());
+        let restitution =
+            own.0.or(of_body.0).map_or(ball.restitution, |other| ball.restitution.combine(*other));
+        let friction =
+            own.1.or(of_body.1).map_or(ball.friction, |other| ball.friction.combine(*other));
+        let inertia = self.inertias.get(surface.body).ok().filter(|_| body.kind.is_dynamic());
+        let mut obstacle = Obstacle {
+            normal: surface.normal,
+            arm: surface.point - body.center - body.velocity * time,
+            velocity: body.velocity,
+            spin: body.spin,
+            inverse_mass: body.mass.recip(),
+            inverse_inertia: inertia.map_or(Mat3::ZERO, |inertia| {
+                inertia.rotated(body.rotation).inverse_tensor().to_mat3()
+            }),
+            // In this order, `max` and `min` also turn NaN into zero.
+            restitution: 0.0_f32.max(restitution.coefficient).min(1.0),
+            friction: 0.0_f32.max(friction.dynamic_coefficient),
+        };
+        if let Some(kick) = kick {
+            obstacle.velocity += kick.linear * obstacle.inverse_mass;
+            obstacle.spin += obstacle.inverse_inertia * kick.angular;
+        }
+        obstacle
+    }
+}
+
+impl Obstacle {
+    pub fn surface_velocity(&self) -> Vec3 {
+        self.velocity + self.spin.cross(self.arm)
+    }
+
+    /// How fast the ball closes on the surface.
+    pub fn approach(&self, ball: &Motion) -> f32 {
+        (self.surface_velocity() - ball.velocity).dot(self.normal)
+    }
+
+    /// The change in relative speed along `direction` that a unit impulse along it makes.
+    fn compliance(&self, ball: &Build, direction: Vec3) -> f32 {
+        let lever = self.arm.cross(direction);
+        let own_lever = self.normal.cross(direction) * ball.radius;
+        ball.mass.recip()
+            + own_lever.length_squared() / ball.inertia
+            + self.inverse_mass
+            + lever.dot(self.inverse_inertia * lever)
+    }
+
+    fn exchange(&mut self, ball: &Build, motion: &mut Motion, impulse: Vec3) {
+        motion.velocity += impulse / ball.mass;
+        motion.spin -= self.normal.cross(impulse) * (ball.radius / ball.inertia);
+        self.velocity -= impulse * self.inverse_mass;
+        self.spin -= self.inverse_inertia * self.arm.cross(impulse);
+    }
+
+    /// Bounces the ball, or with `is_elastic` false only holds it up. Returns the impulse on it.
+    ///
+    /// Each of the two impulses at most reverses the speed that it acts against, so neither can
+    /// add energy.
+    pub fn bounce(&mut self, ball: &Build, motion: &mut Motion, is_elastic: bool) -> Vec3 {
+        let (rebound, grip) = if is_elastic {
+            (self.restitution, ball.settings.slip_restitution)
+        } else {
+            (0.0, 0.0)
+        };
+        let push =
+            (1.0 + rebound) * self.approach(motion).max(0.0) / self.compliance(ball, self.normal);
+        self.exchange(ball, motion, self.normal * push);
+
+        let contact = motion.velocity - motion.spin.cross(self.normal) * ball.radius;
+        let slip = (contact - self.surface_velocity()).reject_from_normalized(self.normal);
+        let against = -slip.normalize_or_zero();
+        let rub = ((1.0 + grip) * slip.length() / self.compliance(ball, against))
+            .min(self.friction * push);
+        self.exchange(ball, motion, against * rub);
+        self.normal * push + against * rub
+    }
+
+    /// Slows a ball that was pressed on the surface with `pressure` in m/s. `coming` is the
+    /// velocity that it is about to gain, which is resisted too so that it can rest on a slope.
+    pub fn resist_rolling(&self, ball: &Build, motion: &mut Motion, pressure: f32, coming: Vec3) {
+        let limit = ball.settings.rolling_resistance * pressure.max(0.0);
+        let rolling = (motion.velocity + coming - self.surface_velocity())
+            .reject_from_normalized(self.normal);
+        let turning = motion.spin - self.spin + self.normal.cross(coming) / ball.radius;
+        motion.velocity -= rolling.clamp_length_max(limit);
+        motion.spin -= turning.clamp_length_max(limit / ball.radius);
+    }
+}

@@ -1,0 +1,143 @@
+//! One ball's way through one tick, from touch to touch.
+
+use bevy::prelude::*;
+use planetwalk_core::SurfaceHit;
+use smallvec::SmallVec;
+
+use crate::{
+    BallImpact,
+    bounce::{Kick, Kicks, Materials, Obstacle},
+    integrate::{Medium, Motion},
+    sweep::{Flier, Leg, Scene, Touch},
+};
+
+/// A slower approach than this, in m/s, is no bounce: the ball rolls.
+pub(crate) const BOUNCE_SPEED: f32 = 0.3;
+/// After this many touches in one tick, the ball waits for the next.
+const MAX_TOUCHES: usize = 8;
+/// A body under this many times the ball's mass is knocked out of the way.
+const LIGHT: f32 = 10.0;
+/// The slope at which a rolling ball leaves its support, so that rounding can't touch it again.
+const LIFT_OFF: f32 = 1e-3;
+
+pub(crate) struct Flight<'f, 'w, 's> {
+    pub ball: Entity,
+    pub flier: Flier<'f>,
+    pub medium: Medium,
+    pub motion: Motion,
+    /// The way so far, and the time in the tick.
+    pub travel: Vec3,
+    pub time: f32,
+    /// The surfaces that it rolls on or along.
+    pub supports: SmallVec<[SurfaceHit; 3]>,
+    /// Bodies that were knocked away in this tick, and so are no longer where they seem to be.
+    pub passed: SmallVec<[Entity; 2]>,
+    pub impacts: SmallVec<[BallImpact; 1]>,
+    pub scene: &'f Scene<'w, 's>,
+    pub materials: &'f Materials<'w, 's>,
+    pub kicks: &'f mut Kicks,
+}
+
+impl Flight<'_, '_, '_> {
+    /// Flies on to the time `until`.
+    pub fn fly(&mut self, until: f32, collides: bool) {
+        for _ in 0..MAX_TOUCHES {
+            let seconds = until - self.time;
+            if seconds <= 0.0 {
+                return;
+            }
+            let (free, end) = self.medium.advance(&self.flier.build, self.motion, seconds);
+            let travel = self.along_supports(free, seconds);
+            let leg = Leg { start: self.motion.position, travel, from: self.time, seconds };
+            let motion_of =
+                |body| self.scene.bodies.get(body).filter(|_| !self.passed.contains(&body));
+            let touch = collides.then(|| self.scene.first_touch(&self.flier, leg, motion_of));
+            let Some(touch) = touch.flatten() else {
+                return self.arrive(travel, end, until);
+            };
+            let seconds = seconds * touch.share;
+            let (_, end) = self.medium.advance(&self.flier.build, self.motion, seconds);
+            self.arrive(travel * touch.share, end, self.time + seconds);
+            self.meet(touch);
+        }
+        let carried = self.supports.first().and_then(|support| self.obstacle(support));
+        let velocity = carried.map_or(Vec3::ZERO, |obstacle| obstacle.surface_velocity());
+        self.arrive(velocity * (until - self.time), self.motion, until);
+    }
+
+    fn obstacle(&self, surface: &SurfaceHit) -> Option<Obstacle> {
+        let body = self.scene.bodies.get(surface.body)?;
+        let kick = self.kicks.0.get(&surface.body);
+        Some(self.materials.obstacle(&self.flier.build, surface, &body, kick, self.time))
+    }
+
+    /// What is left of a way once it may not lead into the supports.
+    fn along_supports(&self, mut travel: Vec3, seconds: f32) -> Vec3 {
+        // Leaving one side of a groove leads into the other, so go round a few times.
+        for surface in self.supports.iter().cycle().take(4 * self.supports.len()) {
+            let Some(body) = self.scene.bodies.get(surface.body) else {
+                continue;
+            };
+            let place = body.carry_back(surface.point, self.time);
+            let relative = travel - (body.carry(place, self.time + seconds) - surface.point);
+            let clear = LIFT_OFF * relative.length();
+            travel += surface.normal * (clear - relative.dot(surface.normal)).max(0.0);
+        }
+        travel
+    }
+
+    /// Moves on by `travel`, and lets the supports answer what was gained against them.
+    fn arrive(&mut self, travel: Vec3, end: Motion, time: f32) {
+        self.motion = Motion { position: self.motion.position + travel, ..end };
+        self.travel += travel;
+        for index in 0..self.supports.len() {
+            let surface = self.supports[index];
+            if let Some(mut obstacle) = self.obstacle(&surface) {
+                let pressure = obstacle.approach(&self.motion);
+                self.strike(&surface, &mut obstacle, false);
+                obstacle.resist_rolling(&self.flier.build, &mut self.motion, pressure, Vec3::ZERO);
+            }
+        }
+        self.time = time;
+    }
+
+    fn meet(&mut self, touch: Touch) {
+        let Some(mut obstacle) = self.obstacle(&touch.surface) else {
+            return;
+        };
+        let speed = obstacle.approach(&self.motion);
+        if speed < BOUNCE_SPEED {
+            let way_out = touch.surface.normal * touch.depth.min(0.1 * self.flier.build.radius);
+            self.motion.position += way_out;
+            self.travel += way_out;
+            self.supports.push(touch.surface);
+            self.medium.is_rolling = true;
+            return;
+        }
+        let before = self.motion.velocity;
+        self.strike(&touch.surface, &mut obstacle, true);
+        self.supports.clear();
+        self.medium.launch_direction = None;
+        if obstacle.inverse_mass * self.flier.build.mass * LIGHT > 1.0 {
+            self.passed.push(touch.surface.body);
+        }
+        self.impacts.push(BallImpact {
+            entity: self.ball,
+            surface: touch.surface,
+            impact_speed: speed,
+            velocity_before: before,
+            velocity_after: self.motion.velocity,
+        });
+    }
+
+    fn strike(&mut self, surface: &SurfaceHit, obstacle: &mut Obstacle, is_elastic: bool) {
+        let impulse = -obstacle.bounce(&self.flier.build, &mut self.motion, is_elastic);
+        if obstacle.inverse_mass > 0.0 && impulse != Vec3::ZERO {
+            let none =
+                Kick { linear: Vec3::ZERO, angular: Vec3::ZERO, time: self.time, by: self.ball };
+            let kick = self.kicks.0.entry(surface.body).or_insert(none);
+            kick.linear += impulse;
+            kick.angular += obstacle.arm.cross(impulse);
+        }
+    }
+}

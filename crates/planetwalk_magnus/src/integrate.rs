@@ -1,0 +1,127 @@
+//! Free flight through uniform air and gravity.
+
+use std::f32::consts::PI;
+
+use bevy::prelude::*;
+
+use crate::{AirSample, FlightModel, body::Build};
+
+/// The arcade forces are at full strength in air this dense, in kg/m³.
+const ARCADE_DENSITY: f32 = 0.6;
+/// The density that [`spin_decay`](crate::Aerodynamics::spin_decay) is stated for.
+const DECAY_DENSITY: f32 = 1.194;
+/// In one stage the air may change the airspeed by this share, which keeps the method stable.
+const STAGE_CHANGE: f32 = 0.2;
+const MAX_STAGES: f32 = 32.0;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Motion {
+    pub position: Vec3,
+    pub velocity: Vec3,
+    pub spin: Vec3,
+}
+
+impl Motion {
+    /// Whether it is small enough to be squared.
+    pub fn is_usable(&self) -> bool {
+        (self.position.length_squared()
+            + self.velocity.length_squared()
+            + self.spin.length_squared())
+        .is_finite()
+    }
+}
+
+/// What a ball flies through, taken as uniform for one tick.
+#[derive(Clone, Copy)]
+pub(crate) struct Medium {
+    pub gravity: Vec3,
+    pub air: AirSample,
+    /// The direction that the locked model is locked to.
+    pub launch_direction: Option<Vec3>,
+    pub is_rolling: bool,
+}
+
+/// What the air does to a ball, each in its unit per second.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct AirForces {
+    pub drag: Vec3,
+    pub lift: Vec3,
+    pub spin: Vec3,
+    /// The share of the airspeed that these change in a second.
+    rate: f32,
+}
+
+impl Medium {
+    pub fn forces(&self, ball: &Build, velocity: Vec3, spin: Vec3) -> AirForces {
+        let arcade = |force: f32, direction: Vec3| {
+            let share = if self.is_rolling { 0.0 } else { self.air.density / ARCADE_DENSITY };
+            spin.normalize_or_zero().cross(direction) * (force / ball.mass * share.min(1.0))
+        };
+        match ball.settings.model {
+            FlightModel::Aerodynamic => self.aerodynamic(ball, velocity - self.air.velocity, spin),
+            FlightModel::Arcade { force } => {
+                let velocity = velocity - (self.air.velocity - self.air.wind);
+                let lift = arcade(force, velocity.normalize_or_zero());
+                AirForces { lift, rate: lift.length() / velocity.length().max(1e-6), ..default() }
+            }
+            FlightModel::ArcadeLocked { force } => AirForces {
+                lift: arcade(force, self.launch_direction.unwrap_or_default()),
+                ..default()
+            },
+        }
+    }
+
+    fn aerodynamic(&self, ball: &Build, airspeed: Vec3, spin: Vec3) -> AirForces {
+        let speed = airspeed.length();
+        if speed < 1e-4 || self.air.density == 0.0 {
+            return AirForces::default();
+        }
+        let settings = &ball.settings.aerodynamics;
+        let sideways = spin.cross(airspeed / speed);
+        let (drag, lift) = settings.coefficients.at(speed, sideways.length(), ball.radius);
+        let per_coefficient =
+            self.air.density * PI * ball.radius.powi(2) / (2.0 * ball.mass) * speed;
+        let drag = drag * settings.drag_scale * per_coefficient;
+        let lift = lift * settings.lift_scale * per_coefficient;
+        let decay = settings.spin_decay * speed / ball.radius * self.air.density / DECAY_DENSITY;
+        AirForces {
+            drag: -airspeed * drag,
+            lift: sideways.normalize_or_zero() * (lift * speed),
+            spin: -spin * decay,
+            rate: (drag + lift.abs()).max(decay),
+        }
+    }
+
+    /// The way travelled in `seconds` and the motion at its end, by fourth-order Runge–Kutta.
+    /// The way is given by itself because a difference of positions would round it.
+    pub fn advance(&self, ball: &Build, start: Motion, seconds: f32) -> (Vec3, Motion) {
+        let Motion { mut velocity, mut spin, .. } = start;
+        let mut first = self.forces(ball, velocity, spin);
+        let stages = (first.rate * seconds / STAGE_CHANGE).ceil().clamp(1.0, MAX_STAGES);
+        let step = seconds / stages;
+        // A feather in water is beyond any number of stages, and is given less force instead.
+        let slopes = |forces: AirForces| {
+            let share = (4.0 * STAGE_CHANGE / (forces.rate * step)).min(1.0);
+            let slopes = ((forces.drag + forces.lift) * share, forces.spin * share);
+            let (air, spin) = if (slopes.0 + slopes.1).is_finite() { slopes } else { default() };
+            (self.gravity + air, spin)
+        };
+        let mut travel = Vec3::ZERO;
+        for stage in 0..stages as u32 {
+            if stage > 0 {
+                first = self.forces(ball, velocity, spin);
+            }
+            let after = |(acceleration, torque): (Vec3, Vec3), time: f32| {
+                slopes(self.forces(ball, velocity + acceleration * time, spin + torque * time))
+            };
+            let a = slopes(first);
+            let b = after(a, 0.5 * step);
+            let c = after(b, 0.5 * step);
+            let d = after(c, step);
+            travel += (velocity + (a.0 + b.0 + c.0) * (step / 6.0)) * step;
+            velocity += (a.0 + 2.0 * (b.0 + c.0) + d.0) * (step / 6.0);
+            spin += (a.1 + 2.0 * (b.1 + c.1) + d.1) * (step / 6.0);
+        }
+        (travel, Motion { position: start.position + travel, velocity, spin })
+    }
+}

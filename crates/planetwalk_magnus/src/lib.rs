@@ -1,0 +1,118 @@
+//! Balls that curve with their spin, in any gravity. See [`MagnusProjectilePlugin`].
+
+mod aerodynamics;
+mod aim;
+mod air;
+mod ball;
+mod body;
+mod bounce;
+mod flight;
+mod handover;
+mod integrate;
+mod launch;
+mod lifetime;
+mod predict;
+mod step;
+mod sweep;
+
+use avian3d::{
+    dynamics::{rigid_body::forces::ForceSystems, solver::schedule::SolverSystems},
+    prelude::*,
+};
+use bevy::prelude::*;
+use planetwalk_core::{Movers, Step, bring, install, settings::check};
+use planetwalk_gravity::{GravitySystems, PlanetGravityPlugin};
+
+pub use aerodynamics::{Aerodynamics, Coefficients};
+pub use aim::{AimError, Trajectory};
+pub use air::{Air, AirSample, AirSampler, PlanetAtmosphere};
+pub use ball::{Ball, FlightModel};
+pub use launch::{Launch, Spin};
+pub use lifetime::BallLifetime;
+pub use predict::{BallPath, BallPredictor, PathPoint, Shot};
+pub use step::{BallFlight, BallImpact};
+
+/// Flies every [`Ball`] through the [`Air`], and bounces it. Brings the gravity plugin.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_magnus::*};
+/// # let mut app = App::new();
+/// app.add_plugins(MagnusProjectilePlugin);
+/// app.world_mut().spawn((
+///     Ball::football(),
+///     Launch::new(Vec3::new(0.0, 0.3, -1.0), 25.0, Spin::curl_left(50.0)),
+///     Transform::from_xyz(0.0, 0.11, 0.0),
+/// ));
+/// ```
+#[derive(Default)]
+pub struct MagnusProjectilePlugin;
+
+/// The stages of a ball's tick, in order. All run in avian's schedule, `FixedPostUpdate` by
+/// default, and before its step. The last two are skipped while physics is paused.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum MagnusSystems {
+    /// In `PhysicsSystems::First`: takes in changed settings.
+    Prepare,
+    /// Before gravity is sampled: ends lifetimes, and turns each [`Launch`] into velocities.
+    Launch,
+    /// After walkers have moved: works out each ball's flight and bounces in this tick.
+    Fly,
+}
+
+impl Plugin for MagnusProjectilePlugin {
+    fn build(&self, app: &mut App) {
+        bring(app, PlanetGravityPlugin);
+        app.init_resource::<Air>()
+            .register_type::<(Air, PlanetAtmosphere, Ball, BallFlight, BallLifetime, Launch)>();
+    }
+
+    fn finish(&self, app: &mut App) {
+        install::<Self>(app, |app, schedule| {
+            app.init_resource::<bounce::Kicks>()
+                .configure_sets(
+                    schedule,
+                    (
+                        MagnusSystems::Prepare.in_set(PhysicsSystems::First),
+                        MagnusSystems::Launch
+                            .run_if(Step::is_taken)
+                            .after(GravitySystems::PlaceFields)
+                            .before(GravitySystems::Sample),
+                        MagnusSystems::Fly
+                            .run_if(Step::is_taken)
+                            .in_set(Movers::Balls)
+                            .after(GravitySystems::Sample)
+                            .before(PhysicsSystems::StepSimulation),
+                    ),
+                )
+                .add_systems(
+                    schedule,
+                    (
+                        (check::<Air>, check::<PlanetAtmosphere>, check::<Ball>, body::fit_bodies)
+                            .chain()
+                            .in_set(MagnusSystems::Prepare),
+                        (lifetime::age_balls, check::<Launch>, launch::launch_balls)
+                            .chain()
+                            .in_set(MagnusSystems::Launch),
+                        (step::fly_balls, handover::kick_bodies).chain().in_set(MagnusSystems::Fly),
+                    ),
+                )
+                .add_systems(
+                    PhysicsSchedule,
+                    (
+                        (handover::begin_step, handover::drop_contacts)
+                            .in_set(SolverSystems::PreSubstep)
+                            .before(ForceSystems::ApplyConstantForces),
+                        handover::end_step
+                            .after(SolverSystems::Restitution)
+                            .before(SolverSystems::Finalize),
+                    )
+                        .ambiguous_with_all(),
+                );
+        });
+    }
+
+    fn is_unique(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,294 @@
+//! Takes every ball through a tick.
+
+use avian3d::prelude::*;
+use bevy::{ecs::query::QueryData, prelude::*};
+use planetwalk_core::{SolidsFilter, Step, SurfaceHit};
+use planetwalk_gravity::LocalGravity;
+use smallvec::SmallVec;
+
+use crate::{
+    body::Parts,
+    bounce::{Kick, Kicks, Materials, Obstacle},
+    flight::Flight,
+    handover::{Change, Handover},
+    integrate::Motion,
+    sweep::{Flier, Scene},
+};
+
+/// A change of velocity between two ticks of more than this, in m/s, is a new launch.
+const RELAUNCH_SPEED: f32 = 1.0;
+/// A ball this near to a surface, in metres, still lies on it.
+const RESTING_GAP: f32 = 0.005;
+/// Avian's contacts hold only while a ball rolls less than this many radians in a tick.
+const RESTING_TURN: f32 = 0.4;
+
+/// How a ball's flight is going. Writing to it has no effect.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct BallFlight {
+    /// The seconds that it has been awake since its launch, or since the game last changed its
+    /// velocity in the air.
+    pub time: f32,
+    /// How often it has bounced since then.
+    pub impacts: u32,
+    /// Whether it rolls or lies on something.
+    pub rolling: bool,
+    /// The acceleration from drag, in m/s².
+    pub drag: Vec3,
+    /// The acceleration from spin, in m/s².
+    pub lift: Vec3,
+    pub(crate) launch_direction: Option<Vec3>,
+    /// The velocity that the last tick should have left it with.
+    expected_velocity: Option<Vec3>,
+}
+
+/// Triggered on a ball each time that it bounces. Of two balls that meet, each gets one.
+///
+/// A ball at rest or rolling slowly is left to avian's solver, and reports nothing unless another
+/// ball hits it.
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BallImpact {
+    /// The ball.
+    pub entity: Entity,
+    /// What it hit, and where.
+    pub surface: SurfaceHit,
+    /// How fast it closed on that surface, in m/s.
+    pub impact_speed: f32,
+    /// Its velocity in the world just before.
+    pub velocity_before: Vec3,
+    /// Its velocity in the world just after.
+    pub velocity_after: Vec3,
+}
+
+/// All that decides how a ball in the world flies.
+#[derive(QueryData)]
+pub(crate) struct Subject {
+    entity: Entity,
+    parts: Parts,
+    gravity: &'static LocalGravity,
+    gravity_scale: Option<&'static GravityScale>,
+    layers: Option<&'static CollisionLayers>,
+    is_sleeping: Has<Sleeping>,
+    is_ghost: (Has<Sensor>, Has<ColliderDisabled>),
+}
+
+impl<'w> SubjectItem<'w, '_> {
+    /// The ball as it enters a step of `seconds`, unless avian would not move it.
+    pub fn flier(
+        &self,
+        flight: &BallFlight,
+        scene: &Scene,
+        seconds: f32,
+    ) -> Option<(Flier<'w>, Motion)> {
+        let body = scene.bodies.get(self.entity).filter(|body| body.kind.is_dynamic())?;
+        let mut motion = Motion { position: body.center, velocity: body.velocity, spin: body.spin };
+        let mut flier = Flier {
+            build: self.parts.build(),
+            filter: SolidsFilter::of(self.entity, self.layers),
+            gravity_scale: self.gravity_scale.map_or(1.0, |scale| scale.0),
+            field: self.gravity.field,
+            world: self.gravity.carrier.and_then(|carrier| scene.bodies.get(carrier)),
+            launch_direction: flight.launch_direction,
+        };
+        // A kinematic world has changed its velocity already, and gravity hands that on in the step.
+        if flier.world.is_some_and(|world| world.kind.is_kinematic()) {
+            motion.velocity += self.gravity.carrier_acceleration * seconds;
+        }
+        if flight.is_launched_by(motion.velocity) {
+            flier.lock_direction(&motion, scene);
+        }
+        (motion.is_usable() && flier.gravity_scale.is_finite()).then_some((flier, motion))
+    }
+}
+
+impl BallFlight {
+    fn is_launched_by(&self, velocity: Vec3) -> bool {
+        self.expected_velocity.is_none_or(|expected| expected.distance(velocity) > RELAUNCH_SPEED)
+    }
+}
+
+pub(crate) fn fly_balls(
+    mut balls: Query<(Subject, &mut BallFlight, &mut Handover)>,
+    (scene, materials): (Scene, Materials),
+    step: Res<Step>,
+    mut kicks: ResMut<Kicks>,
+    mut impacts: Local<Vec<BallImpact>>,
+    mut commands: Commands,
+) {
+    let mut tick =
+        Tick { scene: &scene, materials: &materials, seconds: step.seconds, kicks: &mut kicks };
+    // Balls on the ground come last, so that one that is hit can fly off in the same tick.
+    for on_ground in [false, true] {
+        for (subject, mut flight, mut handover) in &mut balls {
+            if !on_ground {
+                *handover = Handover::default();
+            }
+            let is_idle = subject.is_sleeping && !tick.kicks.0.contains_key(&subject.entity);
+            let Some((flier, motion)) = (!is_idle && handover.change.is_none())
+                .then(|| subject.flier(&flight, tick.scene, step.seconds))
+                .flatten()
+            else {
+                continue;
+            };
+            let support = flight.rolling.then(|| tick.support(&flier, &motion)).flatten();
+            if (support.is_some() || subject.is_sleeping) && !on_ground {
+                continue;
+            }
+            if flight.is_launched_by(motion.velocity) {
+                *flight = BallFlight { launch_direction: flier.launch_direction, ..default() };
+            }
+            let kick = tick.kicks.0.remove(&subject.entity);
+            let change = match support.filter(|_| kick.is_none()) {
+                Some(support) => tick.rest(flier, motion, &support, &mut flight),
+                None => tick.fly(&subject, flier, motion, kick, &mut flight, &mut impacts),
+            };
+            flight.time += step.seconds;
+            flight.expected_velocity = Some(motion.velocity + change.before + change.after);
+            handover.change = Some(change);
+            if subject.is_sleeping {
+                commands.queue_silenced(WakeBody(subject.entity));
+            }
+            // To balls that come later, this one's own bounces are kicks like any other.
+            if !impacts.is_empty() || kick.is_some() {
+                handover.counted = tick.note_bounces(&subject, &flier, &change);
+            }
+            for impact in impacts.drain(..) {
+                commands.trigger(impact);
+                commands.queue(move |world: &mut World| report_to_struck_ball(world, impact));
+            }
+        }
+    }
+}
+
+fn report_to_struck_ball(world: &mut World, impact: BallImpact) {
+    let struck = impact.surface.body;
+    let mass = |entity| world.get::<ComputedMass>(entity).map(|mass| mass.value());
+    let (true, Some(velocity), Some(own_mass), Some(other_mass)) = (
+        world.get::<BallFlight>(struck).is_some(),
+        world.get::<LinearVelocity>(struck).map(|velocity| velocity.0),
+        mass(struck).filter(|mass| *mass > 0.0),
+        mass(impact.entity),
+    ) else {
+        return;
+    };
+    let mut surface = impact.surface;
+    (surface.collider, surface.body, surface.normal) =
+        (impact.entity, impact.entity, -surface.normal);
+    let change = (impact.velocity_before - impact.velocity_after) * (other_mass / own_mass);
+    world.trigger(BallImpact {
+        entity: struck,
+        surface,
+        velocity_before: velocity,
+        velocity_after: velocity + change,
+        ..impact
+    });
+}
+
+struct Tick<'t, 'w, 's> {
+    scene: &'t Scene<'w, 's>,
+    materials: &'t Materials<'w, 's>,
+    seconds: f32,
+    kicks: &'t mut Kicks,
+}
+
+impl Tick<'_, '_, '_> {
+    /// What the ball lies on, if it is slow enough to be left to avian.
+    fn support(&self, flier: &Flier, motion: &Motion) -> Option<Obstacle> {
+        let radius = flier.build.radius;
+        let surface = self.scene.nearest(motion.position, radius + RESTING_GAP, &flier.filter)?;
+        let body = self.scene.bodies.get(surface.body)?;
+        let support = self.materials.obstacle(&flier.build, &surface, &body, None, 0.0);
+        let rolling = motion.velocity.distance(support.surface_velocity()) / radius;
+        let turn = rolling.max(motion.spin.distance(support.spin)) * self.seconds;
+        let is_lying = support.approach(motion).abs() < crate::flight::BOUNCE_SPEED;
+        (is_lying && turn < RESTING_TURN).then_some(support)
+    }
+
+    /// Adds air and rolling resistance to what avian does.
+    fn rest(
+        &self,
+        mut flier: Flier,
+        start: Motion,
+        support: &Obstacle,
+        flight: &mut BallFlight,
+    ) -> Change {
+        let mut medium = self.scene.medium(&mut flier, &start, 0.0, self.seconds);
+        let fall = std::mem::take(&mut medium.gravity) * self.seconds;
+        medium.is_rolling = true;
+        let (_, mut end) = medium.advance(&flier.build, start, self.seconds);
+        let inertia_factor = flier.build.inertia / (flier.build.mass * flier.build.radius.powi(2));
+        let downhill = fall.reject_from_normalized(support.normal) / (1.0 + inertia_factor);
+        support.resist_rolling(&flier.build, &mut end, -fall.dot(support.normal), downhill);
+        let forces = medium.forces(&flier.build, start.velocity, start.spin);
+        (flight.drag, flight.lift, flight.rolling) = (forces.drag, forces.lift, true);
+        Change { before: end.velocity - start.velocity, spin: end.spin - start.spin, ..default() }
+    }
+
+    fn fly(
+        &mut self,
+        subject: &SubjectItem,
+        mut flier: Flier,
+        start: Motion,
+        kick: Option<Kick>,
+        state: &mut BallFlight,
+        impacts: &mut Vec<BallImpact>,
+    ) -> Change {
+        let mut medium = self.scene.medium(&mut flier, &start, 0.0, self.seconds);
+        medium.is_rolling = state.rolling;
+        let collides = subject.is_ghost == (false, false);
+        let mut flight = Flight {
+            ball: subject.entity,
+            flier,
+            medium,
+            motion: start,
+            travel: Vec3::ZERO,
+            time: 0.0,
+            supports: SmallVec::new(),
+            passed: kick.iter().map(|kick| kick.by).collect(),
+            impacts: SmallVec::new(),
+            scene: self.scene,
+            materials: self.materials,
+            kicks: self.kicks,
+        };
+        if let Some(kick) = kick {
+            flight.fly(kick.time, collides);
+            flight.motion.velocity += kick.linear / flier.build.mass;
+            flight.motion.spin += kick.angular / flier.build.inertia;
+            flight.medium.launch_direction = None;
+        }
+        flight.fly(self.seconds, collides);
+
+        let Flight { motion: end, medium, .. } = flight;
+        let forces = medium.forces(&flier.build, end.velocity, end.spin);
+        (state.drag, state.lift) = (forces.drag, forces.lift);
+        state.rolling = !flight.supports.is_empty();
+        state.launch_direction = medium.launch_direction;
+        state.impacts = state.impacts.saturating_add(flight.impacts.len() as u32);
+        impacts.extend(flight.impacts);
+        let chord = flight.travel / self.seconds;
+        Change {
+            before: chord - start.velocity,
+            after: end.velocity - chord,
+            spin: end.spin - start.spin,
+            flown_gravity: Some(subject.gravity.gravity * flier.gravity_scale),
+        }
+    }
+
+    /// Enters a flown ball's change among the kicks, and returns the entry.
+    fn note_bounces(
+        &mut self,
+        subject: &SubjectItem,
+        flier: &Flier,
+        change: &Change,
+    ) -> (Vec3, Vec3) {
+        let linear = (change.before + change.after) * flier.build.mass;
+        let angular = change.spin * flier.build.inertia;
+        self.kicks
+            .0
+            .insert(subject.entity, Kick { linear, angular, time: 0.0, by: subject.entity });
+        (linear, angular)
+    }
+}

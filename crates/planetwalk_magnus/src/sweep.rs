@@ -1,0 +1,185 @@
+//! What a ball meets on its way: air, gravity and solids. Flight and prediction share it.
+
+use avian3d::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
+use planetwalk_core::{Bodies, BodyMotion, Solid, Solids, SolidsFilter, SurfaceHit};
+use planetwalk_gravity::{GravityProbe, GravitySampler};
+
+use crate::{
+    AirSampler,
+    body::Build,
+    integrate::{Medium, Motion},
+};
+
+#[derive(SystemParam)]
+pub(crate) struct Scene<'w, 's> {
+    pub gravity: GravitySampler<'w>,
+    pub air: AirSampler<'w, 's>,
+    pub solids: Solids<'w, 's>,
+    pub bodies: Bodies<'w, 's>,
+}
+
+/// A ball, and what decides how the scene treats it.
+#[derive(Clone, Copy)]
+pub(crate) struct Flier<'a> {
+    pub build: Build<'a>,
+    pub filter: SolidsFilter,
+    pub gravity_scale: f32,
+    /// The field that ruled last.
+    pub field: Option<Entity>,
+    /// The body of the world that it is on.
+    pub world: Option<BodyMotion>,
+    pub launch_direction: Option<Vec3>,
+}
+
+/// A straight stretch of a ball's path. Times count from the scene's present.
+#[derive(Clone, Copy)]
+pub(crate) struct Leg {
+    pub start: Vec3,
+    pub travel: Vec3,
+    pub from: f32,
+    pub seconds: f32,
+}
+
+/// Where a leg is cut short.
+#[derive(Clone, Copy)]
+pub(crate) struct Touch {
+    /// The share of the leg before it.
+    pub share: f32,
+    /// The surface as it is at that time.
+    pub surface: SurfaceHit,
+    /// How far the ball is inside it.
+    pub depth: f32,
+}
+
+impl Flier<'_> {
+    pub fn probe(&self, point: Vec3) -> GravityProbe {
+        GravityProbe::at(point)
+            .with_layers(self.filter.layers.memberships)
+            .with_previous(self.field)
+    }
+
+    /// Locks the locked model to the way that the ball is going now.
+    pub fn lock_direction(&mut self, motion: &Motion, scene: &Scene) {
+        let air = scene.air.sample(motion.position);
+        self.launch_direction = (motion.velocity - (air.velocity - air.wind)).try_normalize();
+    }
+}
+
+impl Scene<'_, '_> {
+    /// The medium in the middle of the `seconds` that begin at the time `from`. Taken there, it
+    /// makes an error of second order that doesn't add up over an orbit.
+    pub fn medium(&self, flier: &mut Flier, motion: &Motion, from: f32, seconds: f32) -> Medium {
+        let middle = motion.position + motion.velocity * (0.5 * seconds);
+        let mut probe = flier.probe(middle).with_ahead(from + 0.5 * seconds);
+        probe.carrier = flier.filter.body;
+        let sample = self.gravity.sample(probe);
+        flier.field = sample.field;
+        Medium {
+            gravity: sample.gravity * flier.gravity_scale,
+            air: self.air.sample(probe.with_layers(LayerMask::ALL)),
+            launch_direction: flier.launch_direction,
+            is_rolling: false,
+        }
+    }
+
+    /// The first touch on a leg. `motion_of` says how a body moves from the present on, or gives
+    /// `None` to pass through it.
+    ///
+    /// Each collider is tested in its own frame, so its speed and spin don't matter.
+    pub fn first_touch(
+        &self,
+        flier: &Flier,
+        leg: Leg,
+        motion_of: impl Fn(Entity) -> Option<BodyMotion>,
+    ) -> Option<Touch> {
+        let radius = flier.build.radius;
+        let in_frame = |body: &BodyMotion| {
+            if !body.is_moving() {
+                return (leg.start, leg.travel);
+            }
+            let start = body.carry_back(leg.start, leg.from);
+            (start, body.carry_back(leg.start + leg.travel, leg.from + leg.seconds) - start)
+        };
+        let bounds = |(start, travel): (Vec3, Vec3)| {
+            ColliderAabb::new(start + 0.5 * travel, 0.5 * travel.abs() + radius)
+        };
+        let in_world = bounds((leg.start, leg.travel));
+        let on_world = flier.world.as_ref().map_or(in_world, |world| bounds(in_frame(world)));
+        let is_near_present = leg.from <= leg.seconds;
+        let movable = if is_near_present { on_world.merged(in_world) } else { on_world };
+
+        let mut first: Option<Touch> = None;
+        self.solids.for_each_solid(in_world, movable, &flier.filter, |solid| {
+            let Some(body) = motion_of(solid.body) else {
+                return;
+            };
+            let (start, travel) = in_frame(&body);
+            let Ok((direction, length)) = Dir3::new_and_length(travel) else {
+                return;
+            };
+            let reach = length * first.map_or(1.0, |first| first.share);
+            let Some((distance, mut surface)) = cast(&solid, start, radius, direction, reach)
+            else {
+                return;
+            };
+            let depth = radius - (direction * distance - surface.point).dot(surface.normal);
+            let share = distance / length;
+            let time = leg.from + leg.seconds * share;
+            surface.point = body.carry(start + surface.point, time);
+            surface.normal = body.turn(time) * surface.normal;
+            first = Some(Touch { share, surface, depth: depth.max(0.0) });
+        });
+        first
+    }
+
+    /// The nearest surface within `reach` of a point.
+    pub fn nearest(&self, point: Vec3, reach: f32, filter: &SolidsFilter) -> Option<SurfaceHit> {
+        let mut nearest: Option<(f32, SurfaceHit)> = None;
+        self.solids.for_each_part(point, Vec3::ZERO, Vec3::splat(reach), filter, None, |part| {
+            let place = part.nearest(Vec3::ZERO, Vec3::ZERO);
+            if place.distance < nearest.map_or(reach + part.noise, |(distance, _)| distance) {
+                nearest = Some((
+                    place.distance,
+                    SurfaceHit::on(&part, point + place.point, place.normal),
+                ));
+            }
+        });
+        nearest.map(|(_, surface)| surface)
+    }
+}
+
+/// How far a ball gets toward a solid, and the place that it touches, relative to `start`.
+fn cast(
+    solid: &Solid,
+    start: Vec3,
+    radius: f32,
+    direction: Dir3,
+    mut reach: f32,
+) -> Option<(f32, SurfaceHit)> {
+    let mut touched = None;
+    let travel = direction * reach;
+    solid.for_each_part(start, 0.5 * travel, 0.5 * travel.abs() + radius, &mut |part| {
+        // A little smaller, so that a ball on a mesh clears the edges between its triangles.
+        let core = (radius - 3.0 * part.noise).max(0.5 * radius);
+        let hit = part.cast_sphere(Vec3::ZERO, core, *direction, reach);
+        // A ball whose centre starts inside something, as in a thrower's hand, is let out.
+        if let Some(hit) =
+            hit.filter(|hit| (direction * hit.distance - hit.point).dot(hit.normal) > 0.0)
+        {
+            reach = hit.distance;
+            touched = Some(SurfaceHit::on(&part, hit.point, hit.normal));
+        }
+    });
+    let mut surface = touched?;
+    // An edge that lies in the plane of a nearer face is no edge.
+    let center = direction * reach;
+    solid.for_each_part(start, center, Vec3::splat(radius), &mut |part| {
+        let face = part.nearest(center, surface.normal);
+        let is_flush = (surface.point - face.point).dot(face.normal) < part.noise;
+        if is_flush && (0.0..center.distance(surface.point)).contains(&face.distance) {
+            (surface.point, surface.normal) = (face.point, face.normal);
+        }
+    });
+    Some((reach, surface))
+}

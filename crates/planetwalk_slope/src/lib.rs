@@ -1,0 +1,77 @@
+//! Tilts models to lie on the ground. See [`SlopeAlignPlugin`].
+
+mod align;
+mod fit;
+mod owner;
+mod plane;
+mod probe;
+mod tilt;
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use planetwalk_core::{PoseLayers, add_pose_layers, bring, install, settings::check};
+use planetwalk_gravity::PlanetGravityPlugin;
+
+pub use align::{SlopeAlign, SlopeProbes};
+pub use fit::SlopeFit;
+pub use probe::SlopeProbe;
+
+/// Tilts every [`SlopeAlign`] model to the ground under it. It changes only what is drawn. Brings
+/// the gravity plugin.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_slope::*};
+/// # let mut app = App::new();
+/// app.add_plugins(SlopeAlignPlugin);
+/// app.world_mut().spawn((Transform::default(), children![SlopeAlign::quadruped(1.6, 0.6)]));
+/// ```
+#[derive(Default)]
+pub struct SlopeAlignPlugin;
+
+/// The stages of slope alignment.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SlopeAlignSystems {
+    /// Updates [`SlopeFit`]. For models on rigid bodies it runs in avian's schedule, in
+    /// `PhysicsSystems::Last`. For the others it runs in `PostUpdate`, after animation.
+    Probe,
+    /// In `PostUpdate`, before spines and cameras: lays the tilt over the model's `Transform`.
+    Tilt,
+}
+
+impl Plugin for SlopeAlignPlugin {
+    fn build(&self, app: &mut App) {
+        bring(app, PlanetGravityPlugin);
+        app.register_type::<(SlopeAlign, SlopeFit)>();
+    }
+
+    fn finish(&self, app: &mut App) {
+        install::<Self>(app, |app, schedule| {
+            use SlopeAlignSystems::*;
+            add_pose_layers(app);
+            app.add_systems(
+                schedule,
+                (check::<SlopeAlign>, fit::fit_slopes::<true>)
+                    .chain()
+                    .in_set(Probe)
+                    .in_set(PhysicsSystems::Last),
+            )
+            .configure_sets(PostUpdate, Tilt.after(Probe).in_set(PoseLayers::Ground))
+            .add_systems(
+                PostUpdate,
+                (
+                    (check::<SlopeAlign>, fit::fit_slopes::<false>)
+                        .chain()
+                        .in_set(Probe)
+                        .in_set(PoseLayers::Ground)
+                        .after(PhysicsSystems::Last),
+                    tilt::tilt_models.in_set(Tilt),
+                ),
+            );
+        });
+    }
+
+    fn is_unique(&self) -> bool {
+        false
+    }
+}

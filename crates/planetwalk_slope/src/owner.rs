@@ -1,0 +1,111 @@
+//! Finds whose model an entity is, and how that owner stands.
+
+use avian3d::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
+use planetwalk_core::{
+    SolidsFilter, WorldPoses,
+    math::{arc, upright},
+};
+use planetwalk_gravity::{GravityProbe, GravitySampler, LocalGravity};
+
+use crate::SlopeAlign;
+
+#[derive(SystemParam)]
+pub(crate) struct Owners<'w, 's> {
+    parents: Query<'w, 's, &'static ChildOf>,
+    bodies: Query<
+        'w,
+        's,
+        (
+            Option<&'static LocalGravity>,
+            Option<&'static RigidBodyColliders>,
+            Option<&'static GravityScale>,
+        ),
+        With<RigidBody>,
+    >,
+    colliders: Query<'w, 's, (&'static Collider, &'static ColliderTransform), Without<Sensor>>,
+    layers: Query<'w, 's, &'static CollisionLayers>,
+    poses: WorldPoses<'w, 's>,
+    gravity: GravitySampler<'w>,
+}
+
+/// How an owner stands, at its physics pose.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stance {
+    pub rotation: Quat,
+    /// That rotation stood upright.
+    pub upright: Quat,
+    /// The upright frame that the probes are laid out in.
+    pub heading: Quat,
+    /// The point under the origin at which level ground would be, and how far under it is.
+    pub feet: Vec3,
+    pub feet_depth: f32,
+    /// The owner's scale to the right and forward.
+    pub scale: Vec2,
+    pub filter: SolidsFilter,
+    pub field: Option<Entity>,
+}
+
+impl Owners<'_, '_> {
+    /// The owner of `model`, and whether it is a rigid body.
+    pub fn of(&self, model: Entity) -> (Entity, bool) {
+        let parent = self.parents.get(model).map_or(model, ChildOf::parent);
+        if self.bodies.contains(parent) {
+            return (parent, true);
+        }
+        // A body that feels no gravity is a planet or a platform, on which the parent merely stands.
+        let body = self.parents.iter_ancestors(parent).find(|&above| self.bodies.contains(above));
+        let feels_gravity =
+            |body: &Entity| self.bodies.get(*body).is_ok_and(|body| body.0.is_some());
+        body.filter(feels_gravity).map_or((parent, false), |body| (body, true))
+    }
+
+    /// `None` if the owner's pose is not finite.
+    pub fn stance(
+        &self,
+        model: Entity,
+        owner: Entity,
+        settings: &SlopeAlign,
+        last_field: Option<Entity>,
+    ) -> Option<Stance> {
+        let (pose, _) = self.poses.get(owner);
+        let rotation = Quat::from_vec4(Vec4::from(pose.rotation).try_normalize()?);
+        let (local_gravity, colliders, gravity_scale) = self.bodies.get(owner).unwrap_or_default();
+        let mut filter = SolidsFilter::of(owner, self.layers.get(owner).ok());
+        filter.layers.filters &= settings.layers;
+        // `LocalGravity` is from before the step, and on a moving planet would lean.
+        let sample = self.gravity.sample(
+            GravityProbe::at(pose.translation)
+                .with_layers(filter.layers.memberships)
+                .with_carrier(owner)
+                .with_previous(local_gravity.map_or(last_field, |local| local.field)),
+        );
+        let sign = if gravity_scale.is_some_and(|scale| scale.0 < 0.0) { -1.0 } else { 1.0 };
+        let up = sample.up().map_or(rotation * Vec3::Y, |up| up * sign);
+        let level =
+            upright(rotation * Vec3::NEG_Z, up).unwrap_or(arc(rotation * Vec3::Y, up) * rotation);
+        let own_forward =
+            settings.own_heading.then(|| self.poses.get(model).0.rotation * Vec3::NEG_Z);
+        let feet_depth =
+            settings.feet_depth.or_else(|| self.collider_depth(colliders?)).unwrap_or(0.0);
+        let stance = Stance {
+            rotation,
+            upright: level,
+            heading: own_forward.and_then(|forward| upright(forward, up)).unwrap_or(level),
+            feet: pose.translation - up * feet_depth,
+            feet_depth,
+            scale: pose.scale.xz().abs(),
+            filter,
+            field: sample.field,
+        };
+        (stance.feet.length_squared() + stance.scale.length_squared()).is_finite().then_some(stance)
+    }
+
+    fn collider_depth(&self, colliders: &RigidBodyColliders) -> Option<f32> {
+        let depths = self
+            .colliders
+            .iter_many(colliders.iter())
+            .map(|(collider, offset)| -collider.aabb(offset.translation, offset.rotation).min.y);
+        depths.reduce(f32::max)
+    }
+}
