@@ -1,0 +1,153 @@
+//! Builds flat-shaded meshes, and their colliders, from coloured shapes.
+
+use avian3d::prelude::*;
+use bevy::{
+    asset::RenderAssetUsages, ecs::system::SystemParam, mesh::PrimitiveTopology, prelude::*,
+};
+
+/// Short for `Transform::from_xyz`.
+pub fn at(x: f32, y: f32, z: f32) -> Transform {
+    Transform::from_xyz(x, y, z)
+}
+
+/// Coloured triangles, and the shapes among them that are solid.
+#[derive(Clone, Default)]
+pub struct Model {
+    corners: Vec<Vec3>,
+    colors: Vec<[f32; 4]>,
+    solids: Vec<(Vec3, Quat, Collider)>,
+}
+
+impl Model {
+    /// Adds a triangle whose corners run anticlockwise.
+    pub fn triangle(&mut self, corners: [Vec3; 3], color: Color) -> &mut Self {
+        self.corners.extend(corners);
+        self.colors.extend([color.to_linear().to_f32_array(); 3]);
+        self
+    }
+
+    /// Adds a shape, with each triangle coloured by where its middle is in the shape.
+    pub fn painted(
+        &mut self,
+        shape: impl Into<Mesh>,
+        pose: Transform,
+        mut paint: impl FnMut(Vec3) -> Color,
+    ) -> &mut Self {
+        for triangle in shape.into().triangles().into_iter().flatten() {
+            self.triangle(
+                triangle.vertices.map(|corner| pose * corner),
+                paint(triangle.centroid()),
+            );
+        }
+        self
+    }
+
+    /// Adds a shape that is only seen.
+    pub fn shape(&mut self, shape: impl Into<Mesh>, pose: Transform, color: Color) -> &mut Self {
+        self.painted(shape, pose, |_| color)
+    }
+
+    /// Adds a convex collider that is not seen.
+    pub fn barrier(&mut self, collider: Collider, pose: Transform) -> &mut Self {
+        self.solids.push((pose.translation, pose.rotation, collider));
+        self
+    }
+
+    /// Adds a box between two corners that is only seen.
+    pub fn slab(&mut self, from: [f32; 3], to: [f32; 3], color: Color) -> &mut Self {
+        let (from, to) = (Vec3::from(from), Vec3::from(to));
+        self.shape(
+            Cuboid::from_corners(from, to),
+            Transform::from_translation(from.midpoint(to)),
+            color,
+        )
+    }
+
+    /// Adds a solid box between two corners.
+    pub fn block(&mut self, from: [f32; 3], to: [f32; 3], color: Color) -> &mut Self {
+        let (a, b) = (Vec3::from(from), Vec3::from(to));
+        self.slab(from, to, color)
+            .barrier(Cuboid::from_corners(a, b).into(), Transform::from_translation(a.midpoint(b)))
+    }
+
+    /// Adds a solid upright cylinder that stands on `foot`.
+    pub fn column(&mut self, foot: Vec3, radius: f32, height: f32, color: Color) -> &mut Self {
+        let (shape, pose) = (
+            Cylinder::new(radius, height),
+            Transform::from_translation(foot + Vec3::Y * 0.5 * height),
+        );
+        let sides = if radius > 0.8 { 20 } else { 8 };
+        self.shape(shape.mesh().resolution(sides), pose, color).barrier(shape.into(), pose)
+    }
+
+    /// Adds another model, which `pose` may scale evenly.
+    pub fn place(&mut self, other: &Self, pose: Transform) -> &mut Self {
+        self.corners.extend(other.corners.iter().map(|&corner| pose * corner));
+        self.colors.extend(&other.colors);
+        for (position, rotation, collider) in &other.solids {
+            let mut collider = collider.clone();
+            collider.set_scale(pose.scale, 8);
+            self.solids.push((
+                pose * *position,
+                pose.rotation * *rotation,
+                collider.shape_scaled().clone().into(),
+            ));
+        }
+        self
+    }
+
+    /// The mesh to draw.
+    pub fn mesh(&self) -> Mesh {
+        Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
+            .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, self.corners.clone())
+            .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, self.colors.clone())
+            .with_computed_flat_normals()
+    }
+
+    /// The solid shapes as one collider. There must be at least one.
+    pub fn collider(&self) -> Collider {
+        Collider::compound(self.solids.clone())
+    }
+}
+
+#[derive(Resource)]
+pub(crate) struct Paints {
+    matte: Handle<StandardMaterial>,
+    glowing: Handle<StandardMaterial>,
+}
+
+impl FromWorld for Paints {
+    fn from_world(world: &mut World) -> Self {
+        let matte = StandardMaterial { perceptual_roughness: 0.95, reflectance: 0.1, ..default() };
+        let glowing = StandardMaterial { unlit: true, ..default() };
+        Self { matte: world.add_asset(matte), glowing: world.add_asset(glowing) }
+    }
+}
+
+/// What draws a model.
+pub type Looks = (Mesh3d, MeshMaterial3d<StandardMaterial>);
+
+/// Turns [`Model`]s into components.
+#[derive(SystemParam)]
+pub struct Workshop<'w> {
+    pub(crate) meshes: ResMut<'w, Assets<Mesh>>,
+    pub(crate) materials: ResMut<'w, Assets<StandardMaterial>>,
+    paints: Res<'w, Paints>,
+}
+
+impl Workshop<'_> {
+    /// The model, lit.
+    pub fn matte(&mut self, model: &Model) -> Looks {
+        (Mesh3d(self.meshes.add(model.mesh())), MeshMaterial3d(self.paints.matte.clone()))
+    }
+
+    /// The model, as bright by night as by day.
+    pub fn glowing(&mut self, model: &Model) -> Looks {
+        (Mesh3d(self.meshes.add(model.mesh())), MeshMaterial3d(self.paints.glowing.clone()))
+    }
+
+    /// The model as a static body.
+    pub fn fixed(&mut self, model: &Model) -> impl Bundle + use<> {
+        (self.matte(model), RigidBody::Static, model.collider())
+    }
+}

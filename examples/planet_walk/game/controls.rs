@@ -1,0 +1,87 @@
+//! The demo's own actions, beside the walker's.
+
+use bevy::prelude::*;
+use bevy_planetwalk::prelude::*;
+use leafwing_input_manager::{plugin::InputManagerSystem, prelude::*};
+
+#[derive(Actionlike, Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect)]
+pub enum Action {
+    Throw,
+    ShowArc,
+    AimAssist,
+    NextBall,
+    CurlLeft,
+    CurlRight,
+    Topspin,
+    Backspin,
+    SwitchCamera,
+    NextComfort,
+    Help,
+}
+
+/// What each does, and its key and gamepad button, for the help overlay.
+pub const HELP: [[&str; 3]; 13] = [
+    ["Move, look", "WASD, mouse", "Sticks"],
+    ["Jump", "Space", "A"],
+    ["Run, crouch", "Shift, Ctrl", "L3, B"],
+    ["Lean", "Q, E", "LB, RB"],
+    ["Throw", "Left click", "RT"],
+    ["Show the arc", "Right click", "LT"],
+    ["Aim assist", "Hold G", "Hold X"],
+    ["Next ball", "B", "Y"],
+    ["Curl, dip", "Z C, R F", "D-pad"],
+    ["Third person", "V", "R3"],
+    ["Camera comfort", "L", "Select"],
+    ["Inspector", "F1", ""],
+    ["Hide this", "H", "Start"],
+];
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_plugins(InputManagerPlugin::<Action>::default()).add_systems(
+        PreUpdate,
+        obey_blocks.after(InputManagerSystem::Update).after(MovementInputSystems::Read),
+    );
+}
+
+pub(super) fn bindings() -> impl Bundle {
+    use {Action::*, GamepadButton as Pad, KeyCode::*};
+    let mut actions = InputMap::new([(Throw, MouseButton::Left), (ShowArc, MouseButton::Right)])
+        .with_multiple([(Throw, Pad::RightTrigger2), (ShowArc, Pad::LeftTrigger2)]);
+    for (action, key, button) in [
+        (AimAssist, KeyG, Pad::West),
+        (NextBall, KeyB, Pad::North),
+        (CurlLeft, KeyZ, Pad::DPadLeft),
+        (CurlRight, KeyC, Pad::DPadRight),
+        (Topspin, KeyR, Pad::DPadUp),
+        (Backspin, KeyF, Pad::DPadDown),
+        (SwitchCamera, KeyV, Pad::RightThumb),
+        (NextComfort, KeyL, Pad::Select),
+        (Action::Help, KeyH, Pad::Start),
+    ] {
+        actions.insert(action, key).insert(action, button);
+    }
+    // Here the d-pad sets the spin, so it must not walk.
+    let mut walking = WalkAction::default_input_map();
+    walking.clear_action(&WalkAction::Move);
+    walking
+        .insert_dual_axis(WalkAction::Move, VirtualDPad::wasd())
+        .insert_dual_axis(WalkAction::Move, VirtualDPad::arrow_keys());
+    (actions, walking)
+}
+
+/// Nothing is thrown while the inspector has the devices, nor by the click that captures the cursor.
+fn obey_blocks(
+    mut actions: Single<&mut ActionState<Action>>,
+    blocks: Res<InputBlocks>,
+    capture: Res<CursorCapture>,
+    mouse: Res<ButtonInput<MouseButton>>,
+    mut was_released: Local<bool>,
+) {
+    let is_capturing = std::mem::replace(&mut *was_released, *capture == CursorCapture::Released)
+        && mouse.just_pressed(MouseButton::Left);
+    match (blocks.any() || is_capturing, actions.disabled()) {
+        (true, false) => actions.disable(),
+        (false, true) if !mouse.pressed(MouseButton::Left) => actions.enable(),
+        _ => {}
+    }
+}

@@ -1,0 +1,34 @@
+//! The demo itself: one plugin in each file.
+
+pub mod animals;
+pub mod controls;
+pub mod crates;
+pub mod dummies;
+mod hud;
+pub mod map;
+pub mod pads;
+pub mod pitch;
+mod player;
+pub mod ruins;
+mod throwing;
+pub mod worlds;
+
+use bevy::prelude::*;
+
+pub fn plugin(app: &mut App) {
+    app.add_plugins((
+        planetwalk_scenery::SceneryPlugin,
+        map::plugin,
+        worlds::plugin,
+        controls::plugin,
+        player::plugin,
+        ruins::plugin,
+        crates::plugin,
+        throwing::plugin,
+        pitch::plugin,
+        animals::plugin,
+        dummies::plugin,
+        pads::plugin,
+        hud::plugin,
+    ));
+}

@@ -1,0 +1,86 @@
+//! The player, and the two cameras.
+
+use bevy::prelude::*;
+use bevy_planetwalk::prelude::*;
+use leafwing_input_manager::prelude::*;
+use planetwalk_scenery::{Terrain, Workshop, at, palette, rigs, sounds};
+
+use super::{
+    controls::{self, Action},
+    map,
+    throwing::Thrower,
+};
+
+#[derive(Component)]
+pub struct Player {
+    /// Shown only in third person.
+    figure: Entity,
+    spine: Entity,
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(Startup, spawn_player).add_systems(Update, (switch_camera, cycle_comfort));
+}
+
+fn spawn_player(
+    mut commands: Commands,
+    mut shop: Workshop,
+    mut audio: ResMut<Assets<AudioSource>>,
+    terrain: Res<Terrain>,
+) {
+    let sounds = (0..5).map(|seed| audio.add(sounds::footstep(seed))).collect();
+    let player = commands
+        .spawn((
+            Name::new("player"),
+            Walker::default(),
+            controls::bindings(),
+            FootstepSounds { sounds, volume: 0.5, ..default() },
+            Thrower::default(),
+            terrain.site(map::START) * at(0.0, 0.9, 0.0),
+            Visibility::default(),
+        ))
+        .id();
+    let figure = commands.spawn((at(0.0, -0.9, 0.0), Visibility::Hidden, ChildOf(player))).id();
+    let spine = rigs::biped(&mut commands, &mut shop, player, figure, palette::ORANGE);
+    commands.entity(player).insert(Player { figure, spine });
+    commands.spawn((
+        Name::new("camera"),
+        Camera3d::default(),
+        BodyCam::default(),
+        CameraOf(player),
+        RecordingOverlay { label: "PLANETWALK 01".into(), ..default() },
+    ));
+}
+
+fn switch_camera(
+    player: Single<(Entity, &Player, &mut Walker, &ActionState<Action>)>,
+    camera: Single<(Entity, Has<ChaseCam>), With<BodyCam>>,
+    mut commands: Commands,
+) {
+    let (entity, player, mut walker, actions) = player.into_inner();
+    let (camera, is_chasing) = *camera;
+    if !actions.just_pressed(&Action::SwitchCamera) {
+        return;
+    }
+    if is_chasing {
+        walker.facing = Facing::View;
+        commands.entity(camera).remove::<ChaseCam>();
+        commands.entity(entity).remove::<SpineBone>();
+        commands.entity(player.figure).insert(Visibility::Hidden);
+    } else {
+        walker.facing = Facing::Movement;
+        commands.entity(camera).insert(ChaseCam { offset: vec2(0.5, 0.4), ..default() });
+        commands.entity(entity).insert(SpineBone(player.spine));
+        commands.entity(player.figure).insert(Visibility::Inherited);
+    }
+}
+
+fn cycle_comfort(actions: Single<&ActionState<Action>>, mut comfort: Single<&mut Comfort>) {
+    if actions.just_pressed(&Action::NextComfort) {
+        **comfort = match **comfort {
+            now if now == Comfort::FULL => Comfort::GENTLE,
+            now if now == Comfort::GENTLE => Comfort::REDUCED_MOTION,
+            _ => Comfort::FULL,
+        };
+    }
+}

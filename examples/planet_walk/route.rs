@@ -1,0 +1,231 @@
+//! The route of `--tour`: every station and every world, with a check at each.
+
+use std::path::PathBuf;
+
+use avian3d::prelude::*;
+use bevy::{
+    input::keyboard::KeyCode::{
+        ControlLeft, F1, KeyA, KeyE, KeyG, KeyH, KeyL, KeyQ, KeyS, KeyV, KeyW, KeyZ, ShiftLeft,
+        Space,
+    },
+    prelude::{MouseButton::Left, *},
+};
+use bevy_planetwalk::prelude::*;
+use planetwalk_scenery::tour::{Tour, player};
+
+use crate::game::{
+    animals::Deer, crates::Crate, dummies::Dummy, map, pads::Flung, pitch::Goal, ruins,
+    worlds::SATELLITES,
+};
+
+pub fn plan(folder: PathBuf) -> Tour {
+    let mut tour = Tour::new(folder);
+    tour.wait(1.0).look_at(over(vec2(0.0, -20.0), 6.0)).picture("start").tap(KeyH);
+    for leg in
+        [free_kick, dummies, lens_chart, the_ruins, crates_and_deer, other_worlds, round_the_world]
+    {
+        leg(&mut tour);
+    }
+    tour
+}
+
+fn ground(place: Vec2) -> Vec3 {
+    over(place, 0.0)
+}
+
+fn over(place: Vec2, height: f32) -> Vec3 {
+    map::terrain().site(place) * (Vec3::Y * height)
+}
+
+/// A check on one of the player's components.
+fn player_has<C: Component>(holds: impl Fn(&C) -> bool) -> impl Fn(&mut World) -> bool {
+    move |world| player(world).and_then(|player| world.get(player)).is_some_and(&holds)
+}
+
+/// A check that holds for some entity.
+fn any<C: Component>(holds: impl Fn(&C) -> bool) -> impl Fn(&mut World) -> bool {
+    move |world| world.query::<&C>().iter(world).any(&holds)
+}
+
+fn stands_on(name: &'static str) -> impl Fn(&mut World) -> bool {
+    move |world| {
+        let player = player(world).map(|player| world.entity(player));
+        let player = player.filter(|player| player.get().is_some_and(WalkerMotion::is_grounded));
+        let field = player.and_then(|player| player.get::<LocalGravity>()?.field);
+        field.and_then(|field| world.get::<Name>(field)).is_some_and(|own| own.as_str() == name)
+    }
+}
+
+fn nearest<C: Component>(to: Vec3) -> impl Fn(&mut World) -> Vec3 {
+    move |world| {
+        let mut places = world.query_filtered::<&Position, With<C>>();
+        places
+            .iter(world)
+            .map(|place| place.0)
+            .min_by(|a, b| a.distance(to).total_cmp(&b.distance(to)))
+            .unwrap_or(to)
+    }
+}
+
+fn free_kick(tour: &mut Tour) {
+    tour.walk_to("the spot", ground(map::KICK_SPOT)).look_at(over(map::GOAL + vec2(1.0, 1.0), 2.0));
+    tour.tap(KeyZ)
+        .tap(KeyZ)
+        .tap(KeyZ)
+        .hold(KeyG)
+        .wait(0.1)
+        .tap(Left)
+        .wait(0.1)
+        .picture("free_kick");
+    tour.release(KeyG).until("a goal", 3.0, any(|goal: &Goal| goal.scored == 1));
+
+    // Something for the plots to show.
+    tour.hold(KeyQ)
+        .hold(KeyS)
+        .wait(0.9)
+        .release(KeyQ)
+        .release(KeyS)
+        .hold(KeyE)
+        .hold(KeyW)
+        .wait(0.7)
+        .release(KeyE);
+    tour.hold(KeyA).wait(0.5).release(KeyA).release(KeyW).wait(0.4);
+    tour.tap(F1).until("the inspector", 1.0, |world| world.resource::<Inspector>().open);
+    tour.wait(0.5).picture("inspector").tap(F1);
+}
+
+fn dummies(tour: &mut Tour) {
+    let stand = vec2(9.5, 6.0);
+    tour.walk_to("the path", ground(vec2(8.0, 0.0))).walk_to("the dummies", ground(stand));
+    for aside in [0.0, 4.0] {
+        tour.look_for(nearest::<Dummy>(over(map::DUMMIES * 0.76 + vec2(aside, -aside), 1.0)));
+        tour.hold(KeyG).wait(0.1).tap(Left).release(KeyG).wait(0.8);
+    }
+    tour.until("a fallen dummy", 1.0, any(|dummy: &Dummy| dummy.seconds_down > 0.0));
+    tour.walk_to("the hillside", ground(vec2(13.0, 5.0)))
+        .look_at(over(map::DUMMIES * 0.78, 0.5))
+        .picture("dummies");
+}
+
+fn lens_chart(tour: &mut Tour) {
+    tour.walk_to("the start", ground(vec2(0.0, 2.0)))
+        .walk_to("the chart", ground(map::LENS_CHART * 0.89));
+    tour.wait(0.5).look_at(over(map::LENS_CHART, 1.9)).picture("lens_on");
+    tour.tap(KeyL).tap(KeyL).picture("lens_off").tap(KeyL);
+}
+
+fn the_ruins(tour: &mut Tour) {
+    let site = ruins::site(&map::terrain());
+    let at = move |x, y, z| site * vec3(x, y, z);
+    tour.walk_to("the ruins", at(-1.5, 0.0, 10.0)).look_at(at(0.5, 1.5, 0.0)).picture("ruins");
+    tour.walk_to("the gate", at(0.0, 0.0, 5.5)).walk_to("the court", at(0.0, 0.0, 3.0));
+    tour.hold(ControlLeft)
+        .walk_to("the corner", at(-1.05, 0.0, 1.65))
+        .release(ControlLeft)
+        .wait(0.5);
+    tour.look_at(at(-1.2, 1.5, -3.0)).picture("behind_the_corner");
+    tour.hold(KeyE).wait(0.5).until("a lean", 0.1, player_has(|lean: &Lean| lean.manual > 0.26));
+    tour.picture("peeking").release(KeyE);
+
+    tour.walk_to("the court", at(0.3, 0.0, 1.8)).walk_to("the passage", at(0.0, 0.0, -3.0));
+    tour.hold(ControlLeft)
+        .walk_to("the passage's inside", at(2.4, 0.0, -3.0))
+        .release(ControlLeft)
+        .wait(0.4);
+    tour.until("a forced crouch", 0.1, player_has(|motion: &WalkerMotion| motion.crouching));
+    tour.picture("low_passage").walk_to("the passage's mouth", at(0.2, 0.0, -3.0));
+
+    tour.tap(KeyV).walk_to("the court", at(0.5, 0.0, 3.2)).walk_to("the stairs", at(4.1, 0.0, 3.3));
+    tour.walk_to("the terrace", at(4.0, 2.0, -1.8))
+        .look_at(at(-12.0, 1.0, 4.0))
+        .hold(KeyE)
+        .wait(0.4);
+    tour.picture("terrace")
+        .release(KeyE)
+        .walk_to("the court", at(0.0, 0.0, 2.0))
+        .walk_to("the lawn", at(0.0, 0.0, 7.0));
+}
+
+fn crates_and_deer(tour: &mut Tour) {
+    let stack = ground(map::CRATES);
+    tour.walk_to("the crates", ground(map::CRATES + vec2(0.0, 3.5))).walk_to("a push", stack);
+    tour.look_at(stack + vec3(2.0, 0.0, -3.0)).picture("crates");
+    tour.until("a moved crate", 1.0, move |world| {
+        world
+            .query_filtered::<&Position, With<Crate>>()
+            .iter(world)
+            .any(|place| place.distance(stack) > 2.2)
+    });
+
+    let lookout = ground(map::PASTURE + vec2(8.0, 6.0));
+    tour.walk_to("the road", ground(vec2(0.0, -9.0))).walk_to("the road", ground(vec2(0.0, -26.0)));
+    tour.walk_to("the pasture", lookout).look_for(nearest::<Deer>(lookout));
+    tour.until(
+        "a tilted deer",
+        5.0,
+        any(|fit: &SlopeFit| fit.weight > 0.99 && fit.pitch.abs() > 0.2),
+    );
+    tour.picture("deer").then(|world| {
+        let all = InspectorGizmos {
+            fields: true,
+            walkers: true,
+            lean_probes: true,
+            slope_probes: true,
+            ball_forces: true,
+        };
+        world.insert_resource(all);
+    });
+    tour.tap(Left)
+        .picture("gizmos")
+        .then(|world| world.insert_resource(InspectorGizmos::default()));
+    tour.walk_to("the road", ground(vec2(0.0, -26.0)))
+        .walk_to("the road", ground(vec2(0.0, -12.5)));
+}
+
+fn other_worlds(tour: &mut Tour) {
+    let is_flung = || player_has(|_: &Flung| true);
+    for world in SATELLITES {
+        let pad = world.pose() * world.pad;
+        tour.walk_to("the pads", ground(vec2(0.0, -12.5))).head_for(
+            "a pad",
+            ground(world.pad_at_home),
+            is_flung(),
+        );
+        tour.until(world.name, 8.0, stands_on(world.name))
+            .wait(0.8)
+            .look_at(pad + world.pose().up() * 1.5);
+        tour.picture(world.name)
+            .head_for("the pad home", pad, is_flung())
+            .until("home", 8.0, stands_on("home"))
+            .wait(0.5);
+    }
+    tour.walk_to("the start", ground(vec2(0.0, 3.0))).head_for(
+        "the pad to space",
+        ground(map::SPACE_PAD),
+        is_flung(),
+    );
+    tour.until("space", 6.0, player_has(|gravity: &LocalGravity| gravity.field.is_none()));
+    tour.look_at(vec3(0.0, 40.0, -40.0)).picture("space").until(
+        "home from space",
+        5.0,
+        stands_on("home"),
+    );
+}
+
+fn round_the_world(tour: &mut Tour) {
+    let lap = std::f32::consts::TAU * map::terrain().radius;
+    let road = |twelfths: f32| vec2(0.0, -lap * twelfths / 12.0);
+    tour.walk_to("the road", ground(vec2(0.0, -3.0)))
+        .look_at(over(vec2(-1.0, -20.0), 4.5))
+        .picture("third_person");
+    tour.tap(KeyV).hold(ShiftLeft);
+    for twelfths in 1..=12_u8 {
+        let along = f32::from(twelfths);
+        tour.tap(Space).walk_to("the road round the world", ground(road(along)));
+        if let Some((_, name)) =
+            [(2, "dusk"), (5, "night"), (10, "hills")].into_iter().find(|stop| stop.0 == twelfths)
+        {
+            tour.look_at(over(road(along + 0.4), 3.0)).picture(name);
+        }
+    }
+}
