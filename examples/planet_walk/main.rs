@@ -62,7 +62,9 @@ fn main() -> AppExit {
     } else {
         let window = Window { title: "planet_walk".into(), ..default() };
         app.add_plugins(
-            DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() }),
+            DefaultPlugins
+                .set(WindowPlugin { primary_window: Some(window), ..default() })
+                .set(AssetPlugin { watch_for_changes_override: Some(false), ..default() }),
         );
     }
     app.add_plugins((

@@ -102,7 +102,7 @@ fn dummies(tour: &mut Tour) {
         tour.hold(KeyG).wait(0.1).tap(Left).release(KeyG).wait(0.8);
     }
     tour.until("a fallen dummy", 1.0, any(|dummy: &Dummy| dummy.seconds_down > 0.0));
-    tour.walk_to("the hillside", ground(vec2(13.0, 5.0)))
+    tour.walk_to("the hillside", ground(vec2(17.5, 4.0)))
         .look_at(over(map::DUMMIES * 0.78, 0.5))
         .picture("dummies");
 }
@@ -120,14 +120,16 @@ fn the_ruins(tour: &mut Tour) {
     tour.walk_to("the ruins", at(-1.5, 0.0, 10.0)).look_at(at(0.5, 1.5, 0.0)).picture("ruins");
     tour.walk_to("the gate", at(0.0, 0.0, 5.5)).walk_to("the court", at(0.0, 0.0, 3.0));
     tour.hold(ControlLeft)
-        .walk_to("the corner", at(-1.05, 0.0, 1.65))
+        .walk_to("the wall", at(-1.35, 0.0, 3.2))
+        .wait(0.3)
+        .walk_to("the corner", at(-1.1, 0.0, 1.4))
         .release(ControlLeft)
         .wait(0.5);
-    tour.look_at(at(-1.2, 1.5, -3.0)).picture("behind_the_corner");
+    tour.look_at(at(-0.95, 1.5, -3.8)).picture("behind_the_corner");
     tour.hold(KeyE).wait(0.5).until("a lean", 0.1, player_has(|lean: &Lean| lean.manual > 0.26));
     tour.picture("peeking").release(KeyE);
 
-    tour.walk_to("the court", at(0.3, 0.0, 1.8)).walk_to("the passage", at(0.0, 0.0, -3.0));
+    tour.walk_to("the court", at(0.3, 0.0, 1.8)).walk_to("the passage", at(0.4, 0.0, -3.0));
     tour.hold(ControlLeft)
         .walk_to("the passage's inside", at(2.4, 0.0, -3.0))
         .release(ControlLeft)
@@ -137,7 +139,7 @@ fn the_ruins(tour: &mut Tour) {
 
     tour.tap(KeyV).walk_to("the court", at(0.5, 0.0, 3.2)).walk_to("the stairs", at(4.1, 0.0, 3.3));
     tour.walk_to("the terrace", at(4.0, 2.0, -1.8))
-        .look_at(at(-12.0, 1.0, 4.0))
+        .look_at(at(0.0, 1.5, -9.0))
         .hold(KeyE)
         .wait(0.4);
     tour.picture("terrace")
@@ -186,11 +188,16 @@ fn other_worlds(tour: &mut Tour) {
     let is_flung = || player_has(|_: &Flung| true);
     for world in SATELLITES {
         let pad = world.pose() * world.pad;
-        tour.walk_to("the pads", ground(vec2(0.0, -12.5))).head_for(
-            "a pad",
-            ground(world.pad_at_home),
-            is_flung(),
+        tour.walk_to("the pads", ground(vec2(0.0, -12.5)))
+            .head_for("a pad", ground(world.pad_at_home), is_flung())
+            .look_at(world.pose().translation);
+        let center = world.pose().translation;
+        tour.until(
+            "the approach",
+            5.0,
+            player_has(move |place: &Position| place.distance(center) < 30.0),
         );
+        tour.picture(&format!("flight_to_{}", world.name));
         tour.until(world.name, 8.0, stands_on(world.name))
             .wait(0.8)
             .look_at(pad + world.pose().up() * 1.5);
@@ -223,7 +230,7 @@ fn round_the_world(tour: &mut Tour) {
         let along = f32::from(twelfths);
         tour.tap(Space).walk_to("the road round the world", ground(road(along)));
         if let Some((_, name)) =
-            [(2, "dusk"), (5, "night"), (10, "hills")].into_iter().find(|stop| stop.0 == twelfths)
+            [(1, "dusk"), (4, "night"), (10, "hills")].into_iter().find(|stop| stop.0 == twelfths)
         {
             tour.look_at(over(road(along + 0.4), 3.0)).picture(name);
         }

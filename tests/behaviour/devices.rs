@@ -8,7 +8,7 @@ use leafwing_input_manager::prelude::*;
 
 use crate::harness::*;
 
-fn connect_gamepad(sim: &mut Sim) -> Entity {
+pub fn connect_gamepad(sim: &mut Sim) -> Entity {
     let gamepad = sim.spawn(());
     let connection =
         GamepadConnection::Connected { name: "pad".into(), vendor_id: None, product_id: None };

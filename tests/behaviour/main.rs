@@ -11,6 +11,7 @@ mod carriers;
 mod chase_cam;
 mod collisions;
 mod custom_moves;
+mod demo;
 mod devices;
 mod fields;
 mod gait;

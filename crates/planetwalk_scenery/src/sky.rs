@@ -63,8 +63,8 @@ fn glow() -> Mesh {
     let points = dome.attribute(Mesh::ATTRIBUTE_POSITION).and_then(|points| points.as_float3());
     let color = |point: &[f32; 3]| {
         let haze = (-3.2 * (point[1] + 0.22).max(0.0)).exp();
-        LinearRgba::rgb(0.004, 0.025, 0.14)
-            .mix(&LinearRgba::rgb(0.36, 0.72, 1.15), haze)
+        LinearRgba::rgb(0.002, 0.03, 0.24)
+            .mix(&LinearRgba::rgb(0.36, 0.95, 1.8), haze)
             .to_f32_array()
     };
     let colors: Vec<_> = points.unwrap_or_default().iter().map(color).collect();
@@ -79,13 +79,13 @@ pub fn spawn(commands: &mut Commands, shop: &mut Workshop, sun: Vec3, radius: f3
     commands.insert_resource(ClearColor(Color::srgb(0.015, 0.018, 0.05)));
     commands.insert_resource(GlobalAmbientLight {
         color: Color::srgb(0.7, 0.8, 1.0),
-        brightness: 420.0,
+        brightness: 700.0,
         ..default()
     });
     commands.spawn((
         DirectionalLight {
             color: Color::srgb(1.0, 0.95, 0.84),
-            illuminance: 5200.0,
+            illuminance: 5600.0,
             shadow_maps_enabled: true,
             ..default()
         },
@@ -100,7 +100,7 @@ pub fn spawn(commands: &mut Commands, shop: &mut Workshop, sun: Vec3, radius: f3
     ));
     // Starlight, so that the night side can be played on.
     commands.spawn((
-        DirectionalLight { color: Color::srgb(0.45, 0.55, 1.0), illuminance: 800.0, ..default() },
+        DirectionalLight { color: Color::srgb(0.45, 0.55, 1.0), illuminance: 1100.0, ..default() },
         Transform::default().looking_to(sun, Vec3::Y),
     ));
     commands.spawn((Firmament, shop.glowing(&heavens(sun)), NotShadowCaster));
@@ -133,8 +133,8 @@ pub(crate) fn follow_camera(
         let rise =
             |value, from, to| SmoothStepCurve.sample_clamped(f32::inverse_lerp(from, to, value));
         let sunward = up.dot(daylight.sun);
-        let tint = (LinearRgba::rgb(0.07, 0.05, 0.14)
-            .mix(&LinearRgba::rgb(1.6, 0.4, 0.25), rise(sunward, -0.45, -0.05)))
+        let tint = (LinearRgba::rgb(0.07, 0.04, 0.1)
+            .mix(&LinearRgba::rgb(2.6, 0.35, 0.14), rise(sunward, -0.45, -0.05)))
         .mix(&LinearRgba::WHITE, rise(sunward, -0.05, 0.35));
         material.base_color =
             (tint * rise(eye.length() - daylight.radius, 40.0, 8.0)).with_alpha(1.0).into();

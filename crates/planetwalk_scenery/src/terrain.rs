@@ -71,7 +71,11 @@ impl Terrain {
             + 1.7 * noise(point / 34.0)
             + 0.6 * noise(point / 13.0)
             + 0.12 * noise(point / 4.5);
-        let wildness = fade(self.beyond_clearings(up), 0.0, 16.0)
+        let off_knolls: f32 = (self.knolls.iter())
+            .map(|&(place, radius, _)| fade(self.distance(up, place), 0.7 * radius, 1.8 * radius))
+            .product();
+        let wildness = off_knolls
+            * fade(self.beyond_clearings(up), 0.0, 16.0)
             * 0.35.lerp(1.0, fade(self.beside_road(up), 2.0, 14.0));
         let knolls = self
             .knolls

@@ -76,9 +76,7 @@ impl<'de> Visitor<'de> for Reader<'_> {
                 return Err(A::Error::custom(format!("`{key}` is given twice")));
             }
             let inner = match (&mut place, key.as_str()) {
-                (Place::File(_), "version") => {
-                    map.next_value().and_then(check_version).map(|()| None)?
-                }
+                (Place::File(_), "version") => map.next_value_seed(Version).map(|()| None)?,
                 (Place::File(groups), "settings") => Some(Place::Names(groups)),
                 (Place::File(_), _) => return Err(unknown(&key, ["version", "settings"])),
                 (Place::Names(groups), _) => {
@@ -123,10 +121,19 @@ fn read_field<'a, 'de, A: MapAccess<'de>>(
     Ok(None)
 }
 
-fn check_version<E: Error>(version: u32) -> Result<(), E> {
-    let cause =
-        || format!("format version {version} is unknown: this build reads version {VERSION}");
-    (version == VERSION).then_some(()).ok_or_else(|| E::custom(cause()))
+struct Version;
+
+impl<'de> DeserializeSeed<'de> for Version {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        match <u32 as serde::Deserialize>::deserialize(deserializer)? {
+            VERSION => Ok(()),
+            other => Err(D::Error::custom(format!(
+                "format version {other} is unknown: this build reads version {VERSION}"
+            ))),
+        }
+    }
 }
 
 fn unknown<'a, E: Error>(key: &str, known: impl IntoIterator<Item = &'a str>) -> E {

@@ -38,9 +38,15 @@ pub fn spawn(
     let mut base = Model::default();
     base.column(Vec3::NEG_Y * 0.5, 1.1, 0.62, SLATE);
     let mut rings = Model::default();
-    for radius in [0.3, 0.65, 1.0] {
+    for (radius, height) in
+        [(0.3, 0.12), (0.65, 0.12), (1.0, 0.12), (0.9, 2.4), (0.7, 3.1), (0.5, 3.8)]
+    {
         let ring = Torus { major_radius: radius, minor_radius: 0.045 };
-        rings.shape(ring.mesh().major_resolution(20).minor_resolution(4), at(0.0, 0.12, 0.0), CYAN);
+        rings.shape(
+            ring.mesh().major_resolution(20).minor_resolution(4),
+            at(0.0, height, 0.0),
+            CYAN,
+        );
     }
     let entity = commands
         .spawn((pad, shop.matte(&base), base.collider(), pose, children![shop.glowing(&rings)]))

@@ -47,6 +47,8 @@ fn spawn_player(
         Name::new("camera"),
         Camera3d::default(),
         BodyCam::default(),
+        // Less washed out than a real body camera, to show the place off.
+        Lens { saturation: 0.95, contrast: 0.95, grain: 0.02, ..default() },
         CameraOf(player),
         RecordingOverlay { label: "PLANETWALK 01".into(), ..default() },
     ));

@@ -42,15 +42,15 @@ fn build(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain>) {
             STONE,
         );
     }
-    ruins.column(vec3(-2.2, 0.0, -3.0), 0.45, 0.9, SLATE);
+    ruins.column(vec3(-0.95, 0.0, -3.8), 0.45, 0.9, SLATE);
 
     let mut treasure = Model::default();
-    treasure.place(&props::crystals(CYAN, random), at(-2.2, 1.0, -3.0));
+    treasure.place(&props::crystals(CYAN, random), at(-0.95, 1.0, -3.8));
     let light = PointLight { color: CYAN, intensity: 40_000.0, range: 7.0, ..default() };
     commands.spawn((
         shop.fixed(&ruins),
         site(&terrain),
-        children![shop.glowing(&treasure), (light, at(-2.2, 2.4, -2.6))],
+        children![shop.glowing(&treasure), (light, at(-0.95, 2.4, -3.2))],
     ));
 
     let chart = terrain.site_facing(map::LENS_CHART, 2.0 * map::LENS_CHART);

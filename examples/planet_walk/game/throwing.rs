@@ -11,6 +11,8 @@ use super::{controls::Action, map};
 /// The arc is always shown this near to the free kick's spot, in metres.
 const NEAR_SPOT: f32 = 3.0;
 
+const BALLS: LayerMask = LayerMask(1 << 1);
+
 /// How the player throws. It is in the inspector too, under "Balls".
 #[derive(Component, Reflect)]
 #[require(Choice)]
@@ -115,8 +117,14 @@ fn aim_and_throw(
         thrower.speed,
         Spin { curl: spin.x, top: spin.y, rifle: 0.0 },
     );
-    let mut shot =
-        Shot { ignore: Some(player), max_time: 4.0, ..Shot::new(ball.clone(), hand, launch) };
+    // Balls that are in the air now will be gone by the time that this one comes by.
+    let layers = CollisionLayers::new(BALLS, !BALLS);
+    let mut shot = Shot {
+        layers,
+        ignore: Some(player),
+        max_time: 4.0,
+        ..Shot::new(ball.clone(), hand, launch)
+    };
 
     let is_assisted = actions.pressed(&Action::AimAssist);
     let aimed = is_assisted
@@ -136,6 +144,7 @@ fn aim_and_throw(
         }
     }
     if actions.just_pressed(&Action::Throw) {
+        shot.layers.filters = LayerMask::ALL;
         commands.spawn((
             shot.bundle(),
             name.clone(),

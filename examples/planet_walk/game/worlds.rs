@@ -10,7 +10,7 @@ use super::{
     pads::{self, Pad},
 };
 
-const SUN: Vec3 = vec3(0.55, 0.7, 0.45);
+const SUN: Vec3 = vec3(0.33, 0.58, 0.74);
 const MOON_RADIUS: f32 = 9.0;
 const CUBE_SIDE: f32 = 15.0;
 const TORUS: Torus = Torus { major_radius: 10.0, minor_radius: 4.0 };
@@ -37,7 +37,7 @@ pub const SATELLITES: [Satellite; 3] = [
     },
     Satellite {
         name: "cube",
-        center: vec3(4.0, 108.0, -76.0),
+        center: vec3(4.0, 103.0, -82.0),
         pad_at_home: map::CUBE_PAD,
         arrival: vec3(3.0, 7.5, 3.0),
         pad: vec3(-3.0, 7.5, -3.0),
@@ -96,15 +96,14 @@ fn spawn_home(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain>)
             all
         };
     let at_night = |pose: &Transform| pose.up().dot(SUN) < 0.0;
+    let on_near_side =
+        |pose: &Transform| pose.up().y > 0.6 && pose.translation.xz().distance(map::RUINS) > 8.0;
     let crystals =
         |random: &mut fastrand::Rng| props::crystals([CYAN, PINK, GOLD][random.usize(..3)], random);
     commands.spawn(shop.fixed(&strew(700, true, props::tree, |_| true)));
     commands.spawn(shop.fixed(&strew(260, true, props::rock, |_| true)));
     commands.spawn((shop.glowing(&strew(1400, false, crystals, at_night)), NotShadowCaster));
-    commands.spawn((
-        shop.matte(&strew(14_000, false, props::tuft, |pose| pose.up().y > 0.6)),
-        NotShadowCaster,
-    ));
+    commands.spawn((shop.matte(&strew(14_000, false, props::tuft, on_near_side)), NotShadowCaster));
 }
 
 fn spawn_satellites(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain>) {

@@ -59,6 +59,7 @@ impl Tour {
         DefaultPlugins
             .set(WindowPlugin { primary_window: Some(window), ..default() })
             .set(LogPlugin { custom_layer: |_| Some(Box::new(ErrorWatch)), ..default() })
+            .set(AssetPlugin { watch_for_changes_override: Some(false), ..default() })
             .disable::<PipelinedRenderingPlugin>()
     }
 

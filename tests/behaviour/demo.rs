@@ -1,0 +1,144 @@
+//! The demo, played without a window.
+
+#[path = "../../examples/planet_walk/game/mod.rs"]
+mod game;
+
+use bevy::gizmos::GizmoPlugin;
+use leafwing_input_manager::prelude::Buttonlike;
+
+use crate::{bad_input::assert_all_finite, harness::*, tuning_files::Scratch};
+
+fn demo(fps: f64, file: &Scratch) -> (Sim, Entity) {
+    let assets =
+        |app: &mut App| _ = app.init_asset::<StandardMaterial>().init_asset::<AudioSource>();
+    let ours = (PlanetWalkPlugins::default(), TuningPlugin::new(&**file), InspectorPlugin);
+    let mut sim =
+        Sim::with(fps, (assets, GizmoPlugin, PhysicsPlugins::default(), ours, game::plugin));
+    let player = sim
+        .world_mut()
+        .query_filtered::<Entity, With<InputSettings>>()
+        .single(sim.world())
+        .unwrap();
+    sim.run(0.5);
+    (sim, player)
+}
+
+fn count<C: Component>(sim: &mut Sim) -> usize {
+    sim.world_mut().query::<&C>().iter(sim.world()).count()
+}
+
+#[test]
+fn ten_minutes_of_random_play_leave_no_nan_and_no_extra_entities() {
+    use KeyCode::*;
+    let file = Scratch::new();
+    let (mut sim, player) = demo(8.0, &file);
+    let lasting = |sim: &mut Sim| {
+        assert!(count::<AudioPlayer>(sim) <= 4);
+        sim.world_mut()
+            .query_filtered::<(), (Without<BallLifetime>, Without<AudioPlayer>)>()
+            .iter(sim.world())
+            .count()
+    };
+    sim.record::<RulingFieldChanged>();
+    let before = lasting(&mut sim);
+    let mut random = fastrand::Rng::with_seed(7);
+    let keys = [
+        KeyW,
+        KeyW,
+        KeyA,
+        KeyS,
+        KeyD,
+        Space,
+        ShiftLeft,
+        ControlLeft,
+        KeyQ,
+        KeyE,
+        KeyG,
+        KeyB,
+        KeyZ,
+        KeyC,
+        KeyR,
+        KeyF,
+        KeyV,
+        KeyL,
+        KeyH,
+    ];
+    let stations = {
+        use game::map::*;
+        [
+            RUINS * 0.7,
+            MOON_PAD,
+            KICK_SPOT,
+            CUBE_PAD,
+            DUMMIES,
+            TORUS_PAD,
+            PASTURE,
+            SPACE_PAD,
+            CRATES * 0.8,
+            START,
+        ]
+    };
+    let mut most_balls = 0;
+    for station in stations.repeat(2) {
+        sim.edit::<WalkerState>(player)
+            .teleport(game::map::terrain().site(station) * (Vec3::Y * 1.1));
+        sim.watch(30.0, |sim| {
+            let key = keys[random.usize(..keys.len())];
+            if random.bool() {
+                sim.press(key)
+            } else {
+                sim.release(key)
+            }
+            MouseButton::Left.set_value(sim.world_mut(), f32::from(random.u8(..8) == 0));
+            sim.turn_mouse(40.0 * random.f32() - 20.0, 10.0 * random.f32() - 5.0);
+            assert_all_finite(sim);
+            most_balls = most_balls.max(count::<BallLifetime>(sim));
+        });
+        assert_eq!(lasting(&mut sim), before);
+    }
+    assert!((5..40).contains(&most_balls), "{most_balls}");
+    let mut visited: Vec<_> = sim
+        .recorded::<RulingFieldChanged>()
+        .iter()
+        .filter(|change| change.entity == player)
+        .map(|change| change.to)
+        .collect();
+    visited.sort();
+    visited.dedup();
+    assert_eq!(visited.len(), 5, "four worlds and space");
+    assert_eq!(take_warnings(), [""; 0]);
+}
+
+#[test]
+fn a_gamepad_walks_sets_the_spin_throws_and_switches_the_camera() {
+    let file = Scratch::new();
+    let (mut sim, player) = demo(60.0, &file);
+    let pad = crate::devices::connect_gamepad(&mut sim);
+    let start = sim.position(player);
+    for button in [GamepadButton::DPadLeft, GamepadButton::RightThumb, GamepadButton::RightTrigger2]
+    {
+        button.press_as_gamepad(sim.world_mut(), Some(pad));
+        sim.frames(3);
+        button.release_as_gamepad(sim.world_mut(), Some(pad));
+        sim.frames(3);
+    }
+    assert!(sim.position(player).distance(start) < 0.01 && count::<ChaseCam>(&mut sim) == 1);
+    let mut thrown = sim.world_mut().query_filtered::<&AngularVelocity, With<BallLifetime>>();
+    assert!(thrown.single(sim.world()).unwrap().y > 10.0);
+}
+
+#[test]
+fn while_a_screen_has_the_devices_the_player_neither_moves_nor_looks_nor_throws() {
+    let file = Scratch::new();
+    let (mut sim, player) = demo(60.0, &file);
+    let (start, look) = (sim.position(player), *sim.get::<Look>(player));
+    sim.world_mut().resource_mut::<InputBlocks>().set("a screen", true);
+    sim.press(KeyCode::KeyW);
+    MouseButton::Left.press(sim.world_mut());
+    sim.watch(0.3, |sim| sim.turn_mouse(3.0, 1.0));
+    sim.update();
+    assert!(sim.position(player).distance(start) < 1e-3 && *sim.get::<Look>(player) == look);
+    sim.world_mut().resource_mut::<InputBlocks>().set("a screen", false);
+    sim.run(0.3);
+    assert!(sim.position(player).distance(start) > 0.5 && count::<BallLifetime>(&mut sim) == 0);
+}
