@@ -97,7 +97,7 @@ fn bounces_among_walls_crates_and_balls_never_gain_energy() {
         .collect();
     sim.update();
     let mut last = f32::INFINITY;
-    sim.watch(4.0, |sim| {
+    sim.watch(12.0, |sim| {
         let energy = bodies.iter().map(|&body| kinetic_energy(sim, body)).sum();
         assert!(energy <= std::mem::replace(&mut last, energy) * 1.0001);
         assert!(bodies.iter().all(|&ball| sim.place(ball).abs().max_element() < 2.0));

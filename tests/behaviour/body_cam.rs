@@ -195,7 +195,7 @@ fn offsets_and_zoom_compose_with_the_profiles_and_the_camera_aims_at_the_focus()
     assert_near!(
         degrees_between(
             *view.forward(),
-            sim.on_stage(sim.get::<Gaze>(player).focus) - view.translation
+            sim.on_stage(sim.get::<GazeFocus>(player).point) - view.translation
         ),
         0.0,
         0.01

@@ -139,7 +139,7 @@ fn two_worlds_in_one_place_on_different_layers_never_touch() {
             assert_near!(sim.position(walker).distance(center), radius + STANDING, 0.002);
             assert_near!(sim.position(ball).distance(center + Vec3::X * (radius + 0.5)), 0.0, 0.02);
             assert_eq!(sim.get::<Lean>(walker).probes, [false; 2]);
-            assert_eq!(sim.get::<Gaze>(walker).target, None);
+            assert_eq!(sim.get::<GazeFocus>(walker).target, None);
         }
     });
 }
@@ -175,4 +175,77 @@ fn a_collider_of_the_games_own_wins_and_ours_follows_the_settings() {
     }
     assert_eq!(sim.get::<Mass>(ball).0, 5.0);
     assert_eq!(take_warnings(), [""; 0]);
+}
+
+#[test]
+fn a_crowd_moves_exactly_as_its_members_do_alone() {
+    let places = |count: u16| {
+        let mut sim = Sim::new().tilted(odd_tilt());
+        sim.solid(grid_mesh(Vec2::splat(40.0), 0.7), Transform::IDENTITY);
+        sim.stairs(Vec3::NEG_Z * 2.0, 4, 0.2, 0.4, 2.0);
+        let pose = sim.stage * Transform::from_xyz(0.4, 0.5, -1.0);
+        sim.spawn((RigidBody::Kinematic, Collider::sphere(0.3), pose));
+        let walkers: Vec<_> = (0..count)
+            .map(|index| {
+                let walker = sim.walker(0.01 * f32::from(index), 0.0, 1.0);
+                sim.insert(
+                    walker,
+                    (CollisionLayers::new(2, 1), WalkIntent { movement: Vec2::Y, ..default() }),
+                )
+            })
+            .collect();
+        sim.watch(1.2, |sim| (sim.position(walkers[2]), *sim.get::<Lean>(walkers[2])))
+    };
+    let alone = places(3);
+    assert!((odd_tilt().inverse() * alone.last().unwrap().0).y > 1.6);
+    assert_eq!(alone, places(250));
+}
+
+#[test]
+fn a_walker_that_has_stood_for_long_notices_every_change_around_it() {
+    let mut sim = Sim::new().tilted(odd_tilt());
+    let floor = sim.solid(grid_mesh(Vec2::splat(10.0), 1.0), Transform::IDENTITY);
+    let walker = sim.walker(0.0, 0.0, 0.0);
+    let after = |sim: &mut Sim| {
+        sim.run(2.0);
+        (sim.place(walker).y - STANDING, sim.get::<Lean>(walker).probes)
+    };
+    after(&mut sim);
+    let wall = sim.block([0.8, 0.0, -1.0], [1.0, 3.0, 1.0]);
+    assert_eq!(after(&mut sim).1, [false, true]);
+    sim.edit::<Look>(walker).yaw = 3.1;
+    assert_eq!(after(&mut sim).1, [true, false]);
+    sim.insert(wall, Sensor);
+    assert_eq!(after(&mut sim).1, [false, false]);
+
+    let mesh = grid_mesh(Vec2::splat(10.0), 1.0);
+    let mesh = mesh.shape().as_trimesh().unwrap();
+    let lowered = mesh.vertices().iter().map(|point| point.with_y(-0.2)).collect();
+    sim.insert(floor, Collider::trimesh(lowered, mesh.indices().to_vec()));
+    assert_near!(after(&mut sim).0, -0.2, 1e-3);
+    sim.edit::<Walker>(walker).height = 1.6;
+    assert_near!(after(&mut sim).0, -0.3, 1e-3);
+    sim.insert(floor, CollisionLayers::NONE);
+    assert!(after(&mut sim).0 < -5.0);
+}
+
+#[test]
+fn a_walker_reports_collisions_with_static_ground_when_asked_to() {
+    let mut sim = Sim::new().tilted(odd_tilt());
+    let floor = sim.floor();
+    let [plain, listening, listing] = [-2.0, 0.0, 2.0].map(|x| sim.walker(x, 0.0, 0.0));
+    sim.insert(listening, CollisionEventsEnabled);
+    sim.insert(listing, CollidingEntities::default());
+    sim.record::<CollisionStart>();
+    for walker in [plain, listening, listing] {
+        sim.intent(walker).movement = Vec2::Y;
+    }
+    sim.run(1.0);
+    assert!(
+        sim.recorded::<CollisionStart>()
+            .iter()
+            .any(|start| [start.collider1, start.collider2].contains(&listening))
+    );
+    assert!(sim.get::<CollidingEntities>(listing).contains(&floor));
+    assert!(!sim.world().resource::<ContactGraph>().contains(plain, floor));
 }

@@ -163,3 +163,38 @@ fn no_bit_of_the_result_depends_on_spawn_order() {
         .collect();
     assert!(answers[0] == answers[1] && answers[1] == answers[2]);
 }
+
+#[test]
+fn among_hundreds_of_moving_fields_every_one_that_reaches_a_point_counts() {
+    let mut sim = Sim::new();
+    let mut random = fastrand::Rng::with_seed(9);
+    let fields: Vec<_> = (0..300)
+        .map(|_| {
+            let (reach, velocity) = (5.0 + 30.0 * random.f32(), random_vector(&mut random) * 20.0);
+            let field = GravityField {
+                blend: FieldBlend::Add,
+                ..GravityField::around(GravityShape::Point, 0.0, 1.0, reach)
+            };
+            let pose = Transform::from_translation(random_vector(&mut random) * 100.0);
+            (
+                sim.spawn((field, pose, RigidBody::Kinematic, LinearVelocity(velocity))),
+                reach,
+                velocity,
+            )
+        })
+        .collect();
+    sim.run(0.2);
+    for _ in 0..200 {
+        let (point, ahead) = (random_vector(&mut random) * 100.0, 2.0 * random.f32());
+        let pulls = fields.iter().map(|&(field, reach, velocity)| {
+            let way = sim.position(field) + velocity * ahead - point;
+            way.normalize() * f32::from(way.length() < reach)
+        });
+        let expected: Vec3 = pulls.sum();
+        assert_near!(
+            sim.sample(GravityProbe::at(point).with_ahead(ahead)).gravity.distance(expected),
+            0.0,
+            1e-3
+        );
+    }
+}

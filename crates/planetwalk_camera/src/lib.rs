@@ -70,27 +70,36 @@ impl Plugin for BodyCamPlugin {
         install::<Self>(app, |app, _| {
             use BodyCamSystems::*;
             add_pose_layers(app);
-            app.configure_sets(PostUpdate, (Spine, Camera, Lens).chain().in_set(PoseLayers::Body))
-                .add_systems(
-                    PostUpdate,
-                    (
-                        spine::lean_spines.in_set(Spine),
-                        (
-                            check::<BodyCam>,
-                            check::<CameraOffset>,
-                            check::<Comfort>,
-                            check::<ChaseCam>,
-                            mount::check_targets,
-                            rig::pose_body_cams,
-                            chase::pose_chase_cams,
-                            mount::place_cameras,
-                            anchor::place_anchors,
-                        )
-                            .chain()
-                            .in_set(Camera),
-                    ),
+            app.configure_sets(
+                PostUpdate,
+                (
+                    Spine.run_if(any_with_component::<spine::SpineMount>),
+                    Camera.run_if(any_with_component::<CameraRig>),
+                    Lens,
                 )
-                .add_observer(shake::shake_on_landing);
+                    .chain()
+                    .in_set(PoseLayers::Body),
+            )
+            .add_systems(
+                PostUpdate,
+                (
+                    spine::lean_spines.in_set(Spine),
+                    (
+                        check::<BodyCam>,
+                        check::<CameraOffset>,
+                        check::<Comfort>,
+                        check::<ChaseCam>,
+                        mount::check_targets,
+                        rig::pose_body_cams,
+                        chase::pose_chase_cams,
+                        mount::place_cameras,
+                        anchor::place_anchors,
+                    )
+                        .chain()
+                        .in_set(Camera),
+                ),
+            )
+            .add_observer(shake::shake_on_landing);
             #[cfg(feature = "audio")]
             app.add_observer(footsteps::play_footstep);
             #[cfg(feature = "render")]

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use planetwalk_core::settings::{Fault, warn_once};
-use planetwalk_movement::Walker;
+use planetwalk_movement::{GazeFocus, Walker};
 
 use crate::CameraRig;
 
@@ -17,6 +17,7 @@ pub struct CameraOf(pub Entity);
 #[derive(Component, Clone, Debug, PartialEq, Eq, Reflect)]
 #[reflect(Component)]
 #[relationship_target(relationship = CameraOf)]
+#[require(GazeFocus)]
 pub struct Cameras(Vec<Entity>);
 
 pub(crate) fn check_targets(

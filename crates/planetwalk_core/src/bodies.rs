@@ -24,6 +24,7 @@ pub struct BodyMotion {
 
 impl BodyMotion {
     /// The velocity of the body's material at a point in the world.
+    #[inline]
     pub fn velocity_at(&self, point: Vec3) -> Vec3 {
         self.velocity + self.spin.cross(point - self.center)
     }
@@ -48,6 +49,7 @@ impl BodyMotion {
     }
 
     /// Whether the body is travelling or turning.
+    #[inline]
     pub fn is_moving(&self) -> bool {
         self.velocity != Vec3::ZERO || self.spin != Vec3::ZERO
     }

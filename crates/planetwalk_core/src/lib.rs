@@ -4,15 +4,20 @@
 //! meant for games, and the rest may change in any release.
 
 mod bodies;
+mod crowd;
 pub mod math;
 mod overlay;
 mod part;
+mod patch;
 mod schedule;
 pub mod settings;
 mod solids;
+mod triangle;
 
 pub use bodies::{Bodies, BodyMotion, WorldPoses};
+pub use crowd::{for_each_in_crowd, in_order, is_crowd};
 pub use overlay::{Overlay, PoseLayers, add_pose_layers};
 pub use part::{Nearest, Part, PartHit};
-pub use schedule::{Movers, PlanetWalkSchedule, Step, bring, install};
-pub use solids::{Solid, Solids, SolidsFilter, SurfaceHit};
+pub use patch::MeshPatch;
+pub use schedule::{Movers, PlanetWalkSchedule, Step, bring, install, stage};
+pub use solids::{Census, Fingerprint, Hints, Solid, Solids, SolidsFilter, SurfaceHit};

@@ -6,6 +6,7 @@ use bevy::{math::VectorSpace, prelude::*};
 ///
 /// `Quat::from_rotation_arc` rounds turns under 0.04° to nothing, and that is a whole tick's turn
 /// on a large planet.
+#[inline]
 pub fn arc(from: Vec3, to: Vec3) -> Quat {
     let halfway = from + to;
     if halfway.length_squared() < 1e-8 {
@@ -15,19 +16,22 @@ pub fn arc(from: Vec3, to: Vec3) -> Quat {
 }
 
 /// The angle between two vectors, precise also when it is tiny.
+#[inline]
 pub fn angle_between(a: Vec3, b: Vec3) -> f32 {
     a.cross(b).length().atan2(a.dot(b))
 }
 
 /// The angle of a rotation, precise also when it is tiny.
+#[inline]
 pub fn angle_of(rotation: Quat) -> f32 {
     2.0 * rotation.xyz().length().atan2(rotation.w.abs())
 }
 
 /// The same angle in the range −π to π.
+#[inline]
 pub fn wrap_angle(angle: f32) -> f32 {
     use std::f32::consts::TAU;
-    angle - TAU * (angle / TAU).round()
+    if angle.abs() < 0.5 * TAU { angle } else { angle - TAU * (angle / TAU).round() }
 }
 
 /// The rotation whose +Y is `up` and whose −Z is `forward` flattened across it, if that leaves a
@@ -40,6 +44,7 @@ pub fn upright(forward: Vec3, up: Vec3) -> Option<Quat> {
 
 /// The share of a gap that a follower closes in `elapsed` seconds, when it closes 63 % in
 /// `smoothing` seconds. A smoothing time of zero closes it all.
+#[inline]
 pub fn closed_share(smoothing: f32, elapsed: f32) -> f32 {
     if smoothing > 0.0 { -(-elapsed / smoothing).exp_m1() } else { 1.0 }
 }
@@ -86,6 +91,7 @@ pub fn settle<V: VectorSpace<Scalar = f32>>(
 }
 
 /// Moves `value` toward `target` by at most `step`.
+#[inline]
 pub fn approach(value: f32, target: f32, step: f32) -> f32 {
     value + (target - value).clamp(-step, step)
 }

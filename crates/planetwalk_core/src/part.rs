@@ -11,8 +11,11 @@ use avian3d::parry::{
 };
 use bevy::prelude::*;
 
+use crate::triangle::nearest_to_origin;
+
 #[derive(Clone, Copy)]
 pub(crate) enum PartShape<'a> {
+    /// Already along the world's axes and relative to the gathering origin.
     Triangle(Triangle),
     Segment(Segment),
     Voxel(Cuboid),
@@ -31,6 +34,8 @@ pub struct Part<'a> {
     pub collider: Entity,
     /// The rigid body of that collider.
     pub body: Entity,
+    /// Whether that body is static.
+    pub is_static: bool,
     /// Distances under this are rounding error.
     pub noise: f32,
 }
@@ -69,7 +74,14 @@ impl Part<'_> {
 
     /// The nearest place to `point`. Exactly on the surface or at a centre, where any way leads
     /// out, the normal is `fallback`.
+    #[inline]
     pub fn nearest(&self, point: Vec3, fallback: Vec3) -> Nearest {
+        if let PartShape::Triangle(Triangle { a, b, c }) = self.shape {
+            let toward = nearest_to_origin([a, b, c].map(|corner| (corner - point).into()));
+            let (distance, toward) = (toward.length(), Vec3::from(toward));
+            let normal = if distance > 1e-12 { -toward / distance } else { fallback };
+            return Nearest { point: point + toward, normal, distance };
+        }
         let local = self.origin + self.rotation.inverse() * point;
         let (outward, distance) = if let Some(ball) = self.shape().as_ball() {
             (local, local.length() - ball.radius)
@@ -81,6 +93,55 @@ impl Part<'_> {
         };
         let normal = (self.rotation * outward).normalize_or(fallback);
         Nearest { point: point - normal * distance, normal, distance }
+    }
+
+    /// No point of the part is nearer than this to the line through `point` that is square to both
+    /// unit vectors of `across`. Past `limit` the answer is rougher.
+    #[inline]
+    pub fn least_distance_to_line(&self, point: Vec3, across: [Vec3; 2], limit: f32) -> f32 {
+        let PartShape::Triangle(Triangle { a, b, c }) = self.shape else {
+            return 0.0;
+        };
+        let [a, b, c] =
+            [a, b, c].map(|corner| Vec2::from(across.map(|axis| axis.dot(corner - point))));
+        let outside_box = a.min(b).min(c).max(-a.max(b).max(c)).max_element();
+        if outside_box > limit {
+            return outside_box;
+        }
+        // How far the line is beyond the furthest edge, whichever way round the corners run.
+        let turn = (b - a).perp_dot(c - a).signum();
+        let beyond =
+            |from: Vec2, to: Vec2| turn * (to - from).perp_dot(from) / from.distance(to).max(1e-12);
+        beyond(a, b).max(beyond(b, c)).max(beyond(c, a)).max(outside_box)
+    }
+
+    /// For a triangle: the unit normal of its plane on the side of `point`, and how far that is from
+    /// the plane. No point of the triangle is nearer.
+    #[inline]
+    fn plane_from(&self, point: Vec3) -> Option<(Vec3, f32)> {
+        let PartShape::Triangle(triangle) = self.shape else {
+            return None;
+        };
+        let normal = triangle.scaled_normal().try_normalize()?;
+        let height = normal.dot(point - triangle.a);
+        Some((normal * height.signum(), height.abs()))
+    }
+
+    /// No point of the part is nearer than this to the segment that runs `along` from `start`.
+    #[inline]
+    pub fn least_distance_to_segment(&self, start: Vec3, along: Vec3) -> f32 {
+        self.plane_from(start)
+            .map_or(f32::NEG_INFINITY, |(normal, height)| height + normal.dot(along).min(0.0))
+    }
+
+    /// Whether `normal` is that of a flat face, rather than of an edge or a curve.
+    #[inline]
+    pub fn is_face_normal(&self, normal: Vec3) -> bool {
+        let PartShape::Triangle(triangle) = self.shape else {
+            return false;
+        };
+        let face = triangle.scaled_normal();
+        face.cross(normal).length_squared() < 1e-8 * face.length_squared()
     }
 
     /// The nearest place to the segment that runs `length` along the unit `axis` from `start`.
@@ -113,7 +174,7 @@ impl Part<'_> {
         }
         let (point, normal) = match self.shape {
             PartShape::Triangle(triangle) => {
-                let face = triangle.normal().map_or(axis, |face| self.rotation * face);
+                let face = triangle.normal().unwrap_or(axis);
                 (nearest.point, face * face.dot(axis).signum())
             }
             _ if nearest.normal.dot(axis).abs() <= LEVEL => return nearest,
@@ -124,6 +185,7 @@ impl Part<'_> {
 
     /// Moves a sphere from `start` along the unit `direction` until it touches the part.
     /// A sphere that overlaps the part but is leaving it goes free.
+    #[inline]
     pub fn cast_sphere(
         &self,
         start: Vec3,
@@ -133,6 +195,14 @@ impl Part<'_> {
     ) -> Option<PartHit> {
         // Newton's method, which on a convex shape never oversteps and on a face is exact at once.
         let mut distance = 0.0;
+        if let Some((normal, height)) =
+            self.plane_from(start).filter(|(_, height)| *height > radius + self.noise)
+        {
+            distance = (height - radius) / -normal.dot(direction);
+            if !(0.0..=reach).contains(&distance) {
+                return None;
+            }
+        }
         for remaining in (0..24).rev() {
             let Nearest { point, normal, distance: clearance } =
                 self.nearest(start + direction * distance, -direction);

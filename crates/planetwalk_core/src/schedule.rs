@@ -4,7 +4,10 @@ use std::any::TypeId;
 
 use avian3d::prelude::*;
 use bevy::{
-    ecs::schedule::{InternedScheduleLabel, ScheduleLabel},
+    ecs::{
+        schedule::{InternedScheduleLabel, ScheduleLabel, SingleThreadedExecutor},
+        system::ScheduleSystem,
+    },
     platform::collections::HashSet,
     prelude::*,
 };
@@ -80,11 +83,30 @@ pub fn install<P: Plugin>(
     }
     let schedule = world.get_resource_or_init::<PlanetWalkSchedule>().0;
     if !world.contains_resource::<Step>() {
+        let measure = stage(app, measure_step).ambiguous_with_all();
         app.init_resource::<Step>()
             .configure_sets(schedule, (Movers::Walkers, Movers::Balls).chain())
-            .add_systems(schedule, measure_step.in_set(PhysicsSystems::First));
+            .add_systems(schedule, measure.in_set(PhysicsSystems::First));
     }
     add_systems(app, schedule);
+}
+
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+struct Stage(usize);
+
+/// Bundles systems that must run one after another anyway into one exclusive system.
+///
+/// Bevy's executor would hand each of them, and each sync point between them, from thread to thread.
+/// That costs more than most of them do.
+pub fn stage<M, S: IntoScheduleConfigs<ScheduleSystem, M>>(
+    app: &mut App,
+    systems: S,
+) -> impl FnMut(&mut World) + use<M, S> {
+    let label = Stage(app.world().resource::<Schedules>().iter().count()).intern();
+    let mut schedule = Schedule::new(label);
+    schedule.set_executor(SingleThreadedExecutor::new()).add_systems(systems.chain());
+    app.add_schedule(schedule);
+    move |world: &mut World| world.run_schedule(label)
 }
 
 fn measure_step(mut step: ResMut<Step>, time: Res<Time>, physics: Res<Time<Physics>>) {

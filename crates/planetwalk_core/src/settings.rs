@@ -6,7 +6,8 @@
 use std::ops::RangeInclusive;
 
 use bevy::{
-    ecs::component::Mutable,
+    ecs::{component::Mutable, entity::Entities},
+    platform::collections::HashSet,
     prelude::*,
     reflect::{
         ReflectMut, ReflectRef, TypeInfo,
@@ -78,14 +79,27 @@ pub fn repair<T: Struct + Default>(settings: &mut T) -> Vec<Fault> {
 
 /// A system that repairs each new or changed `T`, and warns about what it repaired.
 pub fn check<T: Component<Mutability = Mutable> + Struct + Default>(
-    mut changed: Query<(Entity, &mut T), Changed<T>>,
-    mut commands: Commands,
+    mut changed: Query<(Entity, NameOrEntity, &mut T), Changed<T>>,
+    entities: &Entities,
+    // Not a component, because commands would put a sync point after every check.
+    mut warned: Local<HashSet<(Entity, String)>>,
 ) {
-    for (entity, mut settings) in &mut changed {
+    for (entity, name, mut settings) in &mut changed {
         for fault in repair(settings.bypass_change_detection()) {
-            warn_once::<T>(&mut commands, entity, fault, "Using the default instead.");
+            if warned.len() == warned.capacity() {
+                warned.retain(|(entity, _)| entities.contains(*entity));
+            }
+            if warned.insert((entity, fault.field.clone())) {
+                warn_about::<T>(entity, name.name, &fault, "Using the default instead.");
+            }
         }
     }
+}
+
+fn warn_about<T>(entity: Entity, name: Option<&Name>, fault: &Fault, outcome: &str) {
+    let name = name.map(|name| format!(" \"{name}\"")).unwrap_or_default();
+    let (kind, Fault { field, cause }) = (ShortName::of::<T>(), fault);
+    warn!("Entity {entity}{name}: `{kind}::{field}` {cause}. {outcome}");
 }
 
 /// The settings of this entity that were already warned about.
@@ -99,11 +113,11 @@ pub fn warn_once<T>(commands: &mut Commands, entity: Entity, fault: Fault, outco
         let Ok(mut owner) = world.get_entity_mut(entity) else {
             return;
         };
-        let name = owner.get::<Name>().map(|name| format!(" \"{name}\"")).unwrap_or_default();
+        let name = owner.get::<Name>().cloned();
         let mut warned = owner.entry::<Warned>().or_default();
         let mut warned = warned.get_mut();
         if !warned.0.contains(&setting) {
-            warn!("Entity {entity}{name}: `{setting}` {}. {outcome}", fault.cause);
+            warn_about::<T>(entity, name.as_ref(), &fault, outcome);
             warned.0.push(setting);
         }
     });

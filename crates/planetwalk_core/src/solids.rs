@@ -1,5 +1,7 @@
 //! Finds what a body can bump into.
 
+use std::hash::BuildHasher;
+
 use avian3d::{
     collider_tree::{ColliderTree, ColliderTreeProxy, ColliderTrees},
     parry::{
@@ -8,9 +10,16 @@ use avian3d::{
     },
     prelude::*,
 };
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{
+    ecs::{change_detection::Tick, system::SystemParam},
+    platform::hash::FixedHasher,
+    prelude::*,
+};
 
-use crate::part::{Part, PartShape};
+use crate::{
+    MeshPatch,
+    part::{Part, PartShape},
+};
 
 /// Says who is asking, and so which colliders count.
 #[derive(Clone, Copy, Debug)]
@@ -19,17 +28,51 @@ pub struct SolidsFilter {
     pub body: Option<Entity>,
     /// Colliders count only if their layers interact with these, both ways.
     pub layers: CollisionLayers,
+    /// Whether to look among static, kinematic and dynamic colliders.
+    kinds: [bool; 3],
 }
 
 impl SolidsFilter {
+    /// A filter that skips `body`, if there is one.
+    pub fn new(body: Option<Entity>, layers: CollisionLayers) -> Self {
+        Self { body, layers, kinds: [true; 3] }
+    }
+
     /// The filter for `body`, which has avian's default layers unless it has its own.
     pub fn of(body: Entity, layers: Option<&CollisionLayers>) -> Self {
-        Self { body: Some(body), layers: layers.copied().unwrap_or_default() }
+        Self::new(Some(body), layers.copied().unwrap_or_default())
+    }
+
+    /// The same filter, quicker where the census rules out a whole kind of body.
+    pub fn narrowed(self, census: &Census) -> Self {
+        Self { kinds: census.0.map(|layers| layers & self.layers.filters.0 != 0), ..self }
     }
 
     fn accepts(&self, proxy: &ColliderTreeProxy) -> bool {
         !proxy.is_sensor() && proxy.body != self.body && self.layers.interacts_with(proxy.layers)
     }
+}
+
+/// What an asker knows from before.
+#[derive(Default)]
+pub struct Hints<'h> {
+    /// A collider to look at wherever avian believes it is. Avian learns that one was moved by hand
+    /// only when it next steps.
+    pub also: Option<Entity>,
+    /// The asker's own cache.
+    pub patch: Option<&'h mut MeshPatch>,
+}
+
+/// The layers that static, kinematic and dynamic colliders are on.
+#[derive(Clone, Copy)]
+pub struct Census([u32; 3]);
+
+/// Tells whether any of the colliders in a box has come, gone, moved or changed.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Fingerprint {
+    hash: u64,
+    /// Whether any of them is not static.
+    pub has_movable: bool,
 }
 
 /// A place on a collider's surface that a probe found or a body touches.
@@ -64,8 +107,7 @@ impl SurfaceHit {
 #[derive(SystemParam)]
 pub struct Solids<'w, 's> {
     trees: Res<'w, ColliderTrees>,
-    colliders:
-        Query<'w, 's, (&'static Collider, &'static ColliderOf, Option<&'static ColliderTransform>)>,
+    colliders: Query<'w, 's, (Ref<'static, Collider>, Option<&'static ColliderTransform>)>,
     keys: Query<'w, 's, &'static avian3d::collider_tree::ColliderTreeProxyKey>,
     bodies: Query<'w, 's, (&'static Position, &'static Rotation)>,
 }
@@ -76,7 +118,8 @@ pub struct Solid<'a> {
     pub entity: Entity,
     /// Its rigid body.
     pub body: Entity,
-    collider: &'a Collider,
+    is_static: bool,
+    collider: Ref<'a, Collider>,
     position: Vec3,
     rotation: Quat,
 }
@@ -90,7 +133,19 @@ impl<'a> Solid<'a> {
         half_size: Vec3,
         visit: &mut dyn FnMut(Part<'a>),
     ) {
-        let shape = self.collider.shape_scaled().as_ref();
+        self.split(origin, center, half_size, None, visit);
+    }
+
+    fn split(
+        &self,
+        origin: Vec3,
+        center: Vec3,
+        half_size: Vec3,
+        patch: Option<&mut MeshPatch>,
+        visit: &mut dyn FnMut(Part<'a>),
+    ) {
+        let patch = patch.map(|patch| (patch, self.collider.last_changed()));
+        let shape = Ref::clone(&self.collider).into_inner().shape_scaled().as_ref();
         let local_origin = self.rotation.inverse() * (origin - self.position);
         let whole = Part {
             shape: PartShape::Convex(shape),
@@ -98,26 +153,74 @@ impl<'a> Solid<'a> {
             origin: local_origin,
             collider: self.entity,
             body: self.body,
+            is_static: self.is_static,
             noise: 2e-5 + 2.0 * f32::EPSILON * local_origin.length(),
         };
-        split_into_parts(shape, whole, center, half_size, visit);
+        split_into_parts(shape, whole, center, half_size, patch, visit);
     }
 }
 
 impl Solids<'_, '_> {
-    fn trees(&self) -> [&ColliderTree; 3] {
-        [&self.trees.static_tree, &self.trees.kinematic_tree, &self.trees.dynamic_tree]
+    /// Each tree that the filter looks in, and whether it is the static one.
+    fn trees(&self, filter: &SolidsFilter) -> impl Iterator<Item = (&ColliderTree, bool)> {
+        let trees = &self.trees;
+        let all = [
+            (&trees.static_tree, true),
+            (&trees.kinematic_tree, false),
+            (&trees.dynamic_tree, false),
+        ];
+        all.into_iter().zip(filter.kinds).filter_map(|(tree, counts)| counts.then_some(tree))
     }
 
-    fn solid(&self, proxy: Option<&ColliderTreeProxy>, filter: &SolidsFilter) -> Option<Solid<'_>> {
-        let entity = proxy.filter(|proxy| filter.accepts(proxy))?.collider;
-        let (collider, &ColliderOf { body }, offset) = self.colliders.get(entity).ok()?;
+    fn solid(
+        &self,
+        proxy: Option<&ColliderTreeProxy>,
+        is_static: bool,
+        filter: &SolidsFilter,
+    ) -> Option<Solid<'_>> {
+        let proxy = proxy.filter(|proxy| filter.accepts(proxy))?;
+        let (entity, body) = (proxy.collider, proxy.body?);
+        let (collider, offset) = self.colliders.get(entity).ok()?;
         let (&Position(mut position), &Rotation(mut rotation)) = self.bodies.get(body).ok()?;
         if let Some(offset) = offset.filter(|_| body != entity) {
             position += rotation * offset.translation;
             rotation *= offset.rotation.0;
         }
-        Some(Solid { entity, body, collider, position, rotation })
+        Some(Solid { entity, body, is_static, collider, position, rotation })
+    }
+
+    /// Takes a census, which holds until the calling system ends. That pays only for a crowd of
+    /// askers: for a few, this returns one that rules nothing out.
+    pub fn census(&self, for_crowd: bool) -> Census {
+        let layers_in = |tree: &ColliderTree| match for_crowd {
+            true => tree.proxies.iter().fold(0, |all, (_, proxy)| all | proxy.layers.memberships.0),
+            false => u32::MAX,
+        };
+        Census([
+            u32::MAX,
+            layers_in(&self.trees.kinematic_tree),
+            layers_in(&self.trees.dynamic_tree),
+        ])
+    }
+
+    /// The fingerprint of the colliders that may reach into a box.
+    pub fn fingerprint(&self, bounds: ColliderAabb, filter: &SolidsFilter) -> Fingerprint {
+        let mut print = Fingerprint::default();
+        self.for_each_solid(bounds, bounds, filter, |solid| {
+            let pose = (
+                solid.position.to_array().map(f32::to_bits),
+                solid.rotation.to_array().map(f32::to_bits),
+            );
+            let hash = FixedHasher.hash_one((
+                solid.entity,
+                solid.is_static,
+                solid.collider.last_changed().get(),
+                pose,
+            ));
+            print.hash = print.hash.wrapping_add(hash);
+            print.has_movable |= !solid.is_static;
+        });
+        print
     }
 
     /// The first surface along a ray. A ray that starts inside a solid hits it at distance zero.
@@ -128,9 +231,9 @@ impl Solids<'_, '_> {
         filter: &SolidsFilter,
     ) -> Option<SurfaceHit> {
         let mut first: Option<SurfaceHit> = None;
-        for tree in self.trees() {
+        for (tree, is_static) in self.trees(filter) {
             tree.ray_traverse_closest(ray, reach, |id| {
-                let Some(solid) = self.solid(tree.get_proxy(id), filter) else {
+                let Some(solid) = self.solid(tree.get_proxy(id), is_static, filter) else {
                     return f32::MAX;
                 };
                 let Some((distance, normal)) = solid.collider.cast_ray(
@@ -163,7 +266,7 @@ impl Solids<'_, '_> {
         };
         let mut free = length;
         let half_size = 0.5 * travel.abs() + radius;
-        self.for_each_part(start, 0.5 * travel, half_size, filter, None, |part| {
+        self.for_each_part(start, 0.5 * travel, half_size, filter, default(), |part| {
             if let Some(hit) = part.cast_sphere(Vec3::ZERO, radius, *direction, free) {
                 free = hit.distance;
             }
@@ -180,9 +283,10 @@ impl Solids<'_, '_> {
         filter: &SolidsFilter,
         mut visit: impl FnMut(Solid<'a>),
     ) {
-        for (tree, bounds) in self.trees().into_iter().zip([fixed, movable, movable]) {
+        for (tree, is_static) in self.trees(filter) {
+            let bounds = if is_static { fixed } else { movable };
             tree.aabb_traverse(bounds.into(), |id| {
-                self.solid(tree.get_proxy(id), filter).map(&mut visit);
+                self.solid(tree.get_proxy(id), is_static, filter).map(&mut visit);
                 true
             });
         }
@@ -190,31 +294,29 @@ impl Solids<'_, '_> {
 
     /// Visits the convex parts that may reach into a box, in the coordinates of `origin`.
     /// The box lies along the world's axes, and its `center` is relative to `origin` too.
-    ///
-    /// Avian learns that a collider was moved by hand only when it next steps; `also` names one
-    /// to look at wherever avian believes it is.
     pub fn for_each_part<'a>(
         &'a self,
         origin: Vec3,
         center: Vec3,
         half_size: Vec3,
         filter: &SolidsFilter,
-        also: Option<Entity>,
+        Hints { also, mut patch }: Hints,
         mut visit: impl FnMut(Part<'a>),
     ) {
-        let mut split =
-            |solid: Solid<'a>| solid.for_each_part(origin, center, half_size, &mut visit);
+        let mut split = |solid: Solid<'a>| {
+            solid.split(origin, center, half_size, patch.as_deref_mut(), &mut visit)
+        };
         let bounds = ColliderAabb::new(origin + center, half_size);
-        for tree in self.trees() {
+        for (tree, is_static) in self.trees(filter) {
             tree.aabb_traverse(bounds.into(), |id| {
                 let proxy = tree.get_proxy(id).filter(|proxy| Some(proxy.collider) != also);
-                self.solid(proxy, filter).map(&mut split);
+                self.solid(proxy, is_static, filter).map(&mut split);
                 true
             });
         }
         let key = also.and_then(|collider| self.keys.get(collider).ok());
         let proxy = key.and_then(|&key| self.trees.get_proxy(key));
-        self.solid(proxy, filter).map(split);
+        self.solid(proxy, key.is_some_and(|key| key.tree_type().is_static()), filter).map(split);
     }
 }
 
@@ -223,26 +325,33 @@ fn split_into_parts<'a>(
     whole: Part<'a>,
     center: Vec3,
     half_size: Vec3,
+    patch: Option<(&mut MeshPatch, Tick)>,
     visit: &mut dyn FnMut(Part<'a>),
 ) {
-    let to_local = Mat3::from_quat(whole.rotation.inverse());
+    let to_world = Mat3A::from_quat(whole.rotation);
+    let to_local = to_world.transpose();
     let bounds =
         Aabb::from_half_extents(whole.origin + to_local * center, to_local.abs() * half_size);
     let triangle = |Triangle { a, b, c }: Triangle| Part {
-        shape: PartShape::Triangle(Triangle::new(
-            a - whole.origin,
-            b - whole.origin,
-            c - whole.origin,
-        )),
+        shape: PartShape::Triangle(
+            [a, b, c].map(|corner| to_world * (corner - whole.origin)).into(),
+        ),
         origin: Vec3::ZERO,
+        rotation: Quat::IDENTITY,
         ..whole
     };
     match shape.as_typed_shape() {
-        TypedShape::TriMesh(mesh) => {
-            for index in mesh.bvh().intersect_aabb(&bounds) {
-                visit(triangle(mesh.triangle(index)));
+        TypedShape::TriMesh(mesh) => match patch {
+            Some((patch, changed)) => {
+                patch.for_each(mesh, (whole.collider, changed), &bounds, |face| {
+                    visit(triangle(face))
+                })
             }
-        }
+            None => mesh
+                .bvh()
+                .intersect_aabb(&bounds)
+                .for_each(|index| visit(triangle(mesh.triangle(index)))),
+        },
         TypedShape::HeightField(field) => {
             field.map_elements_in_local_aabb(&bounds, &mut |_, face| visit(triangle(*face)));
         }
@@ -267,7 +376,7 @@ fn split_into_parts<'a>(
                     origin: pose.inverse_transform_point(whole.origin),
                     ..whole
                 };
-                split_into_parts(piece.as_ref(), placed, center, half_size, visit);
+                split_into_parts(piece.as_ref(), placed, center, half_size, None, visit);
             }
         }
         _ => visit(Part { shape: PartShape::Convex(shape), ..whole }),

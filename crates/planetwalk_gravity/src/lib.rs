@@ -1,6 +1,7 @@
 //! Gravity fields of any shape for avian. See [`PlanetGravityPlugin`].
 
 mod field;
+mod index;
 mod local;
 mod placement;
 mod pull;
@@ -9,7 +10,7 @@ mod sampler;
 
 use avian3d::{dynamics::rigid_body::forces::ForceSystems, prelude::*};
 use bevy::prelude::*;
-use planetwalk_core::{Step, install};
+use planetwalk_core::{Step, install, stage};
 
 pub use field::{CustomGravity, Falloff, FieldBlend, GravityField, GravityShape};
 pub use local::{LocalGravity, RulingFieldChanged};
@@ -53,6 +54,13 @@ impl Plugin for PlanetGravityPlugin {
 
     fn finish(&self, app: &mut App) {
         install::<Self>(app, |app, schedule| {
+            let measure = placement::measure_motion.run_if(Step::is_taken);
+            let stages = (
+                stage(app, (measure, placement::place_fields)).in_set(GravitySystems::PlaceFields),
+                stage(app, (local::equip_dynamic_bodies, local::sample_local_gravity))
+                    .in_set(GravitySystems::Sample),
+                stage(app, placement::place_fields).in_set(GravitySystems::FollowCarriers),
+            );
             app.configure_sets(
                 schedule,
                 (
@@ -65,18 +73,7 @@ impl Plugin for PlanetGravityPlugin {
                         .before(PhysicsSystems::Writeback),
                 ),
             )
-            .add_systems(
-                schedule,
-                (
-                    (placement::measure_motion.run_if(Step::is_taken), placement::place_fields)
-                        .chain()
-                        .in_set(GravitySystems::PlaceFields),
-                    (local::equip_dynamic_bodies, local::sample_local_gravity)
-                        .chain()
-                        .in_set(GravitySystems::Sample),
-                    placement::place_fields.in_set(GravitySystems::FollowCarriers),
-                ),
-            )
+            .add_systems(schedule, stages)
             // Inside the step, so that a body woken by a contact never feels the wrong gravity.
             .add_systems(
                 PhysicsSchedule,

@@ -4,8 +4,8 @@ use avian3d::{
     dynamics::{integrator::VelocityIntegrationData, solver::solver_body::SolverBody},
     prelude::*,
 };
-use bevy::prelude::*;
-use planetwalk_core::{Bodies, Step, WorldPoses};
+use bevy::{ecs::query::QueryData, prelude::*, utils::Parallel};
+use planetwalk_core::{Step, WorldPoses, for_each_in_crowd, in_order};
 
 use crate::{GravityProbe, GravitySample, GravitySampler};
 
@@ -43,14 +43,35 @@ pub(crate) fn equip_dynamic_bodies(
     }
 }
 
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct Feeler {
+    entity: Entity,
+    local: &'static mut LocalGravity,
+    body: Option<(
+        &'static RigidBody,
+        &'static Position,
+        &'static Rotation,
+        &'static LinearVelocity,
+        &'static ComputedCenterOfMass,
+    )>,
+    layers: Option<Ref<'static, CollisionLayers>>,
+    colliders: Option<&'static RigidBodyColliders>,
+    is_sleeping: Has<Sleeping>,
+    is_disabled: Has<RigidBodyDisabled>,
+}
+
+/// What happened to a body in the sampling: a new ruling field, or a reason to wake.
+type Outcome = (Entity, Option<RulingFieldChanged>);
+
 pub(crate) fn sample_local_gravity(
-    mut feelers: Query<(Entity, &mut LocalGravity, Has<Sleeping>)>,
-    layers: Query<(Option<Ref<CollisionLayers>>, Option<&RigidBodyColliders>)>,
+    mut feelers: Query<Feeler>,
+    layers: Query<Ref<CollisionLayers>>,
     sampler: GravitySampler,
-    bodies: Bodies,
     poses: WorldPoses,
     step: Res<Step>,
     substeps: Res<SubstepCount>,
+    mut outcomes: Local<Parallel<Vec<Outcome>>>,
     mut commands: Commands,
 ) {
     // One acceleration is held over all substeps. Taken at the mean of the places where they
@@ -59,50 +80,66 @@ pub(crate) fn sample_local_gravity(
     let ahead = step.seconds * (substeps - 1.0) / (2.0 * substeps);
     let fields_changed = sampler.is_changed();
 
-    for (entity, mut local, sleeping) in &mut feelers {
-        let (memberships, layers_changed) = memberships(entity, &layers);
-        let was_asleep = sleeping && !local.is_added();
-        if was_asleep && !fields_changed && !layers_changed {
-            continue;
-        }
-        let body = bodies.get(entity);
-        let is_dynamic = body.is_some_and(|body| body.kind.is_dynamic());
-        let probe = match body {
-            Some(body) if is_dynamic => GravityProbe::at(body.center + body.velocity * ahead)
-                .with_ahead(ahead)
-                .with_carrier(entity),
-            Some(body) => GravityProbe::at(body.position).with_carrier(entity),
-            None => GravityProbe::at(poses.get(entity).0.translation),
-        };
-        let mut sample = sampler.sample(probe.with_layers(memberships).with_previous(local.field));
-        if sample.field != local.field {
-            commands.trigger(RulingFieldChanged { entity, from: local.field, to: sample.field });
-        }
-        if sleeping && is_dynamic {
-            let felt = |sample: &GravitySample| sample.gravity + sample.carrier_acceleration;
-            if felt(&sample).distance(felt(&local)) > WAKING_CHANGE * felt(&local).length() {
-                commands.queue_silenced(WakeBody(entity));
-            } else {
-                // Keep the old pull, so that a slow drift adds up to a change.
-                sample.gravity = local.gravity;
-                sample.carrier_acceleration = local.carrier_acceleration;
+    let noted = &*outcomes;
+    for_each_in_crowd(
+        &mut feelers,
+        || (),
+        |(), mut feeler| {
+            let (memberships, layers_changed) = feeler.memberships(&layers);
+            if feeler.is_sleeping && !feeler.local.is_added() && !fields_changed && !layers_changed
+            {
+                return;
             }
+            let (entity, local) = (feeler.entity, &mut feeler.local);
+            let is_dynamic =
+                !feeler.is_disabled && feeler.body.is_some_and(|body| body.0.is_dynamic());
+            let probe = match feeler.body {
+                Some((_, position, rotation, velocity, center)) if is_dynamic => {
+                    let center = position.0 + rotation.0 * center.0;
+                    GravityProbe::at(center + velocity.0 * ahead)
+                        .with_ahead(ahead)
+                        .with_carrier(entity)
+                }
+                Some((_, position, ..)) => GravityProbe::at(position.0).with_carrier(entity),
+                None => GravityProbe::at(poses.get(entity).0.translation),
+            };
+            let mut sample =
+                sampler.sample(probe.with_layers(memberships).with_previous(local.field));
+            if sample.field != local.field {
+                let change = RulingFieldChanged { entity, from: local.field, to: sample.field };
+                noted.borrow_local_mut().push((entity, Some(change)));
+            }
+            if feeler.is_sleeping && is_dynamic {
+                let felt = |sample: &GravitySample| sample.gravity + sample.carrier_acceleration;
+                if felt(&sample).distance(felt(local)) > WAKING_CHANGE * felt(local).length() {
+                    noted.borrow_local_mut().push((entity, None));
+                } else {
+                    // Keep the old pull, so that a slow drift adds up to a change.
+                    sample.gravity = local.gravity;
+                    sample.carrier_acceleration = local.carrier_acceleration;
+                }
+            }
+            local.set_if_neq(LocalGravity(sample));
+        },
+    );
+    for outcome in in_order(&mut outcomes, |(entity, _)| *entity) {
+        match outcome {
+            (_, Some(change)) => commands.trigger(change),
+            (body, None) => commands.queue_silenced(WakeBody(body)),
         }
-        local.set_if_neq(LocalGravity(sample));
     }
 }
 
-/// The layers that a body is a member of, itself or through its colliders, and whether they changed.
-fn memberships(
-    body: Entity,
-    layers: &Query<(Option<Ref<CollisionLayers>>, Option<&RigidBodyColliders>)>,
-) -> (LayerMask, bool) {
-    let of = |entity| layers.get(entity).ok()?.0.map(|own| (own.memberships, own.is_changed()));
-    let of_colliders = || {
-        let colliders = layers.get(body).ok()?.1?.iter();
-        colliders.filter_map(of).reduce(|a, b| (a.0 | b.0, a.1 || b.1))
-    };
-    of(body).or_else(of_colliders).unwrap_or((LayerMask::DEFAULT, false))
+impl FeelerItem<'_, '_> {
+    /// The layers that it is a member of, itself or through its colliders, and whether they changed.
+    fn memberships(&self, layers: &Query<Ref<CollisionLayers>>) -> (LayerMask, bool) {
+        let of = |layers: &Ref<CollisionLayers>| (layers.memberships, layers.is_changed());
+        let of_colliders = || {
+            let all = layers.iter_many(self.colliders?.iter()).map(|layers| of(&layers));
+            all.reduce(|a, b| (a.0 | b.0, a.1 || b.1))
+        };
+        self.layers.as_ref().map(of).or_else(of_colliders).unwrap_or((LayerMask::DEFAULT, false))
+    }
 }
 
 pub(crate) fn pull_dynamic_bodies(

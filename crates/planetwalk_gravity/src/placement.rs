@@ -4,7 +4,7 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{Bodies, Step, WorldPoses, settings::warn_once};
 
-use crate::{CustomGravity, Falloff, GravityField, pull::Attractor};
+use crate::{CustomGravity, Falloff, GravityField, index::FieldIndex, pull::Attractor};
 
 /// How a field's carrier is accelerating. [`GravityField`] brings it along; save it with the rest
 /// of the simulation's state.
@@ -18,7 +18,10 @@ pub struct FieldMotion {
 
 /// Derived from components in every tick, so it needs no saving.
 #[derive(Resource, Default)]
-pub(crate) struct PlacedFields(pub Vec<PlacedField>);
+pub(crate) struct PlacedFields {
+    pub list: Vec<PlacedField>,
+    pub index: FieldIndex,
+}
 
 pub(crate) struct PlacedField {
     pub entity: Entity,
@@ -95,7 +98,7 @@ pub(crate) fn place_fields(
     bodies: Bodies,
     mut commands: Commands,
 ) {
-    let list = &mut placed.bypass_change_detection().0;
+    let list = &mut placed.bypass_change_detection().list;
     let mut changed = false;
     let mut count = 0;
     for (entity, field, motion, collider, custom) in &fields {
@@ -160,6 +163,7 @@ pub(crate) fn place_fields(
     changed |= list.len() > count;
     list.truncate(count);
     if changed {
-        placed.set_changed();
+        let PlacedFields { list, index } = &mut *placed;
+        index.rebuild(list);
     }
 }

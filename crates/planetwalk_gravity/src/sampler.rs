@@ -167,9 +167,13 @@ impl GravitySampler<'_> {
         })
     }
 
-    fn effects(&self, probe: &GravityProbe) -> SmallVec<[Effect<'_>; 8]> {
-        let mut effects: SmallVec<[Effect; 8]> =
-            self.fields.0.iter().filter_map(|field| Effect::of(field, probe)).collect();
+    fn effects(&self, probe: &GravityProbe) -> SmallVec<[Effect<'_>; 4]> {
+        let mut effects = SmallVec::new();
+        self.fields.index.for_each_near(probe.point, probe.ahead, |index| {
+            if let Some(effect) = Effect::of(&self.fields.list[index], probe) {
+                effects.push(effect);
+            }
+        });
         // Summing in this order too keeps every bit independent of the order of spawning.
         effects.sort_unstable_by(Effect::precedence);
         effects
@@ -208,7 +212,10 @@ impl<'a> Effect<'a> {
             return None;
         }
 
-        let rotation = Quat::from_scaled_axis(place.spin * probe.ahead) * place.pose.rotation;
+        let mut rotation = place.pose.rotation;
+        if place.spin != Vec3::ZERO {
+            rotation = Quat::from_scaled_axis(place.spin * probe.ahead) * rotation;
+        }
         let point = Some(rotation.inverse() * offset).filter(|point| point.is_finite())?;
         let pull = scaled.attractor.pull(point);
         let favour = if probe.previous == Some(field.entity) { settings.hysteresis } else { 0.0 };

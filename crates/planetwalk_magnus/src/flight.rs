@@ -39,25 +39,39 @@ pub(crate) struct Flight<'f, 'w, 's> {
 }
 
 impl Flight<'_, '_, '_> {
+    /// Flies on to the time `until`, or to the first touch before it.
+    fn fly_to_touch(&mut self, until: f32, collides: bool) -> Option<Touch> {
+        let seconds = Some(until - self.time).filter(|seconds| *seconds > 0.0)?;
+        let (free, end) = self.medium.advance(&self.flier.build, self.motion, seconds);
+        let travel = self.along_supports(free, seconds);
+        let leg = Leg { start: self.motion.position, travel, from: self.time, seconds };
+        let motion_of = |body| self.scene.bodies.get(body).filter(|_| !self.passed.contains(&body));
+        let touch = collides.then(|| self.scene.first_touch(&self.flier, leg, motion_of)).flatten();
+        if let Some(Touch { share, .. }) = touch {
+            let (_, end) = self.medium.advance(&self.flier.build, self.motion, seconds * share);
+            self.arrive(travel * share, end, self.time + seconds * share);
+        } else {
+            self.arrive(travel, end, until);
+        }
+        touch
+    }
+
+    /// Takes the impulse of another ball. That was worked out for this ball's present velocity, so
+    /// it must come before any bounce, or it could add energy.
+    pub fn take(&mut self, kick: Kick, collides: bool) {
+        self.passed.push(kick.by);
+        self.fly_to_touch(kick.time, collides);
+        self.motion.velocity += kick.linear / self.flier.build.mass;
+        self.motion.spin += kick.angular / self.flier.build.inertia;
+        self.medium.launch_direction = None;
+    }
+
     /// Flies on to the time `until`.
     pub fn fly(&mut self, until: f32, collides: bool) {
         for _ in 0..MAX_TOUCHES {
-            let seconds = until - self.time;
-            if seconds <= 0.0 {
+            let Some(touch) = self.fly_to_touch(until, collides) else {
                 return;
-            }
-            let (free, end) = self.medium.advance(&self.flier.build, self.motion, seconds);
-            let travel = self.along_supports(free, seconds);
-            let leg = Leg { start: self.motion.position, travel, from: self.time, seconds };
-            let motion_of =
-                |body| self.scene.bodies.get(body).filter(|_| !self.passed.contains(&body));
-            let touch = collides.then(|| self.scene.first_touch(&self.flier, leg, motion_of));
-            let Some(touch) = touch.flatten() else {
-                return self.arrive(travel, end, until);
             };
-            let seconds = seconds * touch.share;
-            let (_, end) = self.medium.advance(&self.flier.build, self.motion, seconds);
-            self.arrive(travel * touch.share, end, self.time + seconds);
             self.meet(touch);
         }
         let carried = self.supports.first().and_then(|support| self.obstacle(support));

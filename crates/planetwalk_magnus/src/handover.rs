@@ -12,7 +12,7 @@ use avian3d::{
 };
 use bevy::prelude::*;
 
-use crate::bounce::Kicks;
+use crate::{bounce::Kicks, integrate::Motion};
 
 /// Made afresh in every tick.
 #[derive(Component, Default)]
@@ -30,6 +30,18 @@ pub(crate) struct Change {
     pub spin: Vec3,
     /// For a ball whose gravity and contacts are all accounted for: the gravity to take back.
     pub flown_gravity: Option<Vec3>,
+}
+
+impl Change {
+    /// `chord` is the velocity that leads straight from the start to the end.
+    pub fn flown(start: &Motion, end: &Motion, chord: Vec3, gravity: Vec3) -> Self {
+        Self {
+            before: chord - start.velocity,
+            after: end.velocity - chord,
+            spin: end.spin - start.spin,
+            flown_gravity: Some(gravity),
+        }
+    }
 }
 
 pub(crate) fn kick_bodies(
@@ -70,9 +82,6 @@ pub(crate) fn begin_step(
 
 /// Avian's speculative contacts would bounce a flown ball twice, and deflect a near miss.
 pub(crate) fn drop_contacts(balls: Query<&Handover>, mut graph: ResMut<ConstraintGraph>) {
-    if balls.is_empty() {
-        return;
-    }
     let is_flown = |body| {
         let change = balls.get(body).ok().and_then(|handover| handover.change);
         change.is_some_and(|change| change.flown_gravity.is_some())

@@ -20,7 +20,7 @@ use avian3d::{
     prelude::*,
 };
 use bevy::prelude::*;
-use planetwalk_core::{Movers, Step, bring, install, settings::check};
+use planetwalk_core::{Movers, Step, bring, install, settings::check, stage};
 use planetwalk_gravity::{GravitySystems, PlanetGravityPlugin};
 
 pub use aerodynamics::{Aerodynamics, Coefficients};
@@ -69,6 +69,15 @@ impl Plugin for MagnusProjectilePlugin {
 
     fn finish(&self, app: &mut App) {
         install::<Self>(app, |app, schedule| {
+            let checks = (check::<Air>, check::<PlanetAtmosphere>, check::<Ball>);
+            let stages = (
+                stage(app, (checks, body::fit_bodies))
+                    .in_set(MagnusSystems::Prepare)
+                    .ambiguous_with_all(),
+                stage(app, (lifetime::age_balls, check::<Launch>, launch::launch_balls))
+                    .in_set(MagnusSystems::Launch),
+                stage(app, (step::fly_balls, handover::kick_bodies)).in_set(MagnusSystems::Fly),
+            );
             app.init_resource::<bounce::Kicks>()
                 .configure_sets(
                     schedule,
@@ -85,18 +94,7 @@ impl Plugin for MagnusProjectilePlugin {
                             .before(PhysicsSystems::StepSimulation),
                     ),
                 )
-                .add_systems(
-                    schedule,
-                    (
-                        (check::<Air>, check::<PlanetAtmosphere>, check::<Ball>, body::fit_bodies)
-                            .chain()
-                            .in_set(MagnusSystems::Prepare),
-                        (lifetime::age_balls, check::<Launch>, launch::launch_balls)
-                            .chain()
-                            .in_set(MagnusSystems::Launch),
-                        (step::fly_balls, handover::kick_bodies).chain().in_set(MagnusSystems::Fly),
-                    ),
-                )
+                .add_systems(schedule, stages)
                 .add_systems(
                     PhysicsSchedule,
                     (
@@ -107,6 +105,7 @@ impl Plugin for MagnusProjectilePlugin {
                             .after(SolverSystems::Restitution)
                             .before(SolverSystems::Finalize),
                     )
+                        .run_if(any_with_component::<Ball>)
                         .ambiguous_with_all(),
                 );
         });

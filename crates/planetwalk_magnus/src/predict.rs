@@ -147,7 +147,7 @@ impl BallPredictor<'_, '_> {
         let scene = &self.scene;
         let mut flier = Flier {
             build: Build::new(&shot.ball),
-            filter: SolidsFilter { body: shot.ignore, layers: shot.layers },
+            filter: SolidsFilter::new(shot.ignore, shot.layers),
             gravity_scale: shot.gravity_scale,
             field: None,
             world: None,

@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
-use planetwalk_core::{SolidsFilter, Step, SurfaceHit};
+use planetwalk_core::{Census, SolidsFilter, Step, SurfaceHit, for_each_in_crowd, is_crowd};
 use planetwalk_gravity::LocalGravity;
 use smallvec::SmallVec;
 
@@ -12,7 +12,7 @@ use crate::{
     flight::Flight,
     handover::{Change, Handover},
     integrate::Motion,
-    sweep::{Flier, Scene},
+    sweep::{Flier, Leg, Scene},
 };
 
 /// A change of velocity between two ticks of more than this, in m/s, is a new launch.
@@ -105,6 +105,17 @@ impl<'w> SubjectItem<'w, '_> {
 }
 
 impl BallFlight {
+    fn begin(&mut self, flier: &Flier, start: &Motion) {
+        if self.is_launched_by(start.velocity) {
+            *self = Self { launch_direction: flier.launch_direction, ..default() };
+        }
+    }
+
+    fn end(&mut self, start: &Motion, change: &Change, seconds: f32) {
+        self.time += seconds;
+        self.expected_velocity = Some(start.velocity + change.before + change.after);
+    }
+
     fn is_launched_by(&self, velocity: Vec3) -> bool {
         self.expected_velocity.is_none_or(|expected| expected.distance(velocity) > RELAUNCH_SPEED)
     }
@@ -118,14 +129,20 @@ pub(crate) fn fly_balls(
     mut impacts: Local<Vec<BallImpact>>,
     mut commands: Commands,
 ) {
+    let census = scene.solids.census(is_crowd(&mut balls));
+    for_each_in_crowd(
+        &mut balls,
+        || (),
+        |(), (subject, mut flight, mut handover)| {
+            let change = fly_freely(&subject, &mut flight, &scene, &census, step.seconds);
+            *handover = Handover { change, ..default() };
+        },
+    );
     let mut tick =
         Tick { scene: &scene, materials: &materials, seconds: step.seconds, kicks: &mut kicks };
     // Balls on the ground come last, so that one that is hit can fly off in the same tick.
     for on_ground in [false, true] {
         for (subject, mut flight, mut handover) in &mut balls {
-            if !on_ground {
-                *handover = Handover::default();
-            }
             let is_idle = subject.is_sleeping && !tick.kicks.0.contains_key(&subject.entity);
             let Some((flier, motion)) = (!is_idle && handover.change.is_none())
                 .then(|| subject.flier(&flight, tick.scene, step.seconds))
@@ -137,22 +154,19 @@ pub(crate) fn fly_balls(
             if (support.is_some() || subject.is_sleeping) && !on_ground {
                 continue;
             }
-            if flight.is_launched_by(motion.velocity) {
-                *flight = BallFlight { launch_direction: flier.launch_direction, ..default() };
-            }
+            flight.begin(&flier, &motion);
             let kick = tick.kicks.0.remove(&subject.entity);
             let change = match support.filter(|_| kick.is_none()) {
                 Some(support) => tick.rest(flier, motion, &support, &mut flight),
                 None => tick.fly(&subject, flier, motion, kick, &mut flight, &mut impacts),
             };
-            flight.time += step.seconds;
-            flight.expected_velocity = Some(motion.velocity + change.before + change.after);
+            flight.end(&motion, &change, step.seconds);
             handover.change = Some(change);
             if subject.is_sleeping {
                 commands.queue_silenced(WakeBody(subject.entity));
             }
             // To balls that come later, this one's own bounces are kicks like any other.
-            if !impacts.is_empty() || kick.is_some() {
+            if change.flown_gravity.is_some() {
                 handover.counted = tick.note_bounces(&subject, &flier, &change);
             }
             for impact in impacts.drain(..) {
@@ -161,6 +175,39 @@ pub(crate) fn fly_balls(
             }
         }
     }
+}
+
+/// Settles the tick of a ball that touches nothing in it. That concerns no other ball, and so can be
+/// done for all at once.
+fn fly_freely(
+    subject: &SubjectItem,
+    flight: &mut BallFlight,
+    scene: &Scene,
+    census: &Census,
+    seconds: f32,
+) -> Option<Change> {
+    if subject.is_sleeping || flight.rolling {
+        return None;
+    }
+    let (mut flier, start) = subject.flier(flight, scene, seconds)?;
+    flier.filter = flier.filter.narrowed(census);
+    let medium = scene.medium(&mut flier, &start, 0.0, seconds);
+    let (travel, end) = medium.advance(&flier.build, start, seconds);
+    let leg = Leg { start: start.position, travel, from: 0.0, seconds };
+    if scene.first_touch(&flier, leg, |body| scene.bodies.get(body)).is_some() {
+        return None;
+    }
+    let change = Change::flown(
+        &start,
+        &end,
+        travel / seconds,
+        subject.gravity.gravity * flier.gravity_scale,
+    );
+    let forces = medium.forces(&flier.build, end.velocity, end.spin);
+    flight.begin(&flier, &start);
+    (flight.drag, flight.lift) = (forces.drag, forces.lift);
+    flight.end(&start, &change, seconds);
+    Some(change)
 }
 
 fn report_to_struck_ball(world: &mut World, impact: BallImpact) {
@@ -247,17 +294,14 @@ impl Tick<'_, '_, '_> {
             travel: Vec3::ZERO,
             time: 0.0,
             supports: SmallVec::new(),
-            passed: kick.iter().map(|kick| kick.by).collect(),
+            passed: SmallVec::new(),
             impacts: SmallVec::new(),
             scene: self.scene,
             materials: self.materials,
             kicks: self.kicks,
         };
         if let Some(kick) = kick {
-            flight.fly(kick.time, collides);
-            flight.motion.velocity += kick.linear / flier.build.mass;
-            flight.motion.spin += kick.angular / flier.build.inertia;
-            flight.medium.launch_direction = None;
+            flight.take(kick, collides);
         }
         flight.fly(self.seconds, collides);
 
@@ -268,13 +312,12 @@ impl Tick<'_, '_, '_> {
         state.launch_direction = medium.launch_direction;
         state.impacts = state.impacts.saturating_add(flight.impacts.len() as u32);
         impacts.extend(flight.impacts);
-        let chord = flight.travel / self.seconds;
-        Change {
-            before: chord - start.velocity,
-            after: end.velocity - chord,
-            spin: end.spin - start.spin,
-            flown_gravity: Some(subject.gravity.gravity * flier.gravity_scale),
-        }
+        Change::flown(
+            &start,
+            &end,
+            flight.travel / self.seconds,
+            subject.gravity.gravity * flier.gravity_scale,
+        )
     }
 
     /// Enters a flown ball's change among the kicks, and returns the entry.

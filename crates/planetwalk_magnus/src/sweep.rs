@@ -136,15 +136,22 @@ impl Scene<'_, '_> {
     /// The nearest surface within `reach` of a point.
     pub fn nearest(&self, point: Vec3, reach: f32, filter: &SolidsFilter) -> Option<SurfaceHit> {
         let mut nearest: Option<(f32, SurfaceHit)> = None;
-        self.solids.for_each_part(point, Vec3::ZERO, Vec3::splat(reach), filter, None, |part| {
-            let place = part.nearest(Vec3::ZERO, Vec3::ZERO);
-            if place.distance < nearest.map_or(reach + part.noise, |(distance, _)| distance) {
-                nearest = Some((
-                    place.distance,
-                    SurfaceHit::on(&part, point + place.point, place.normal),
-                ));
-            }
-        });
+        self.solids.for_each_part(
+            point,
+            Vec3::ZERO,
+            Vec3::splat(reach),
+            filter,
+            default(),
+            |part| {
+                let place = part.nearest(Vec3::ZERO, Vec3::ZERO);
+                if place.distance < nearest.map_or(reach + part.noise, |(distance, _)| distance) {
+                    nearest = Some((
+                        place.distance,
+                        SurfaceHit::on(&part, point + place.point, place.normal),
+                    ));
+                }
+            },
+        );
         nearest.map(|(_, surface)| surface)
     }
 }

@@ -8,6 +8,7 @@ mod input;
 mod intent;
 mod look;
 mod motion;
+mod pairs;
 mod plan;
 mod plugin;
 mod pose;
@@ -30,7 +31,7 @@ pub use look::Look;
 pub use plan::WalkPlan;
 pub use plugin::{WalkerPlugin, WalkerSystems};
 pub use pose::{
-    EasedPose, EasedPoses, Foot, Footstep, Gait, GaitSettings, Gaze, GazeSettings, Lean,
+    EasedPose, EasedPoses, Foot, Footstep, Gait, GaitSettings, Gaze, GazeFocus, GazeSettings, Lean,
     LeanSettings,
 };
 pub use state::{WalkerMotion, WalkerState};

@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{Movers, Step, bring, install, settings::check};
+use planetwalk_core::{Movers, Step, bring, install, settings::check, stage};
 use planetwalk_gravity::{GravitySystems, PlanetGravityPlugin};
 
 use crate::*;
@@ -36,7 +36,7 @@ pub enum WalkerSystems {
     /// After avian's step: moves walkers with their ground, and writes `Position`, `Rotation` and
     /// [`WalkerMotion`].
     Carry,
-    /// Before `PhysicsSystems::Writeback`: updates [`Lean`], [`Gaze`] and [`Gait`].
+    /// Before `PhysicsSystems::Writeback`: updates [`Lean`], [`Gaze`], [`GazeFocus`] and [`Gait`].
     Pose,
 }
 
@@ -44,14 +44,41 @@ impl Plugin for WalkerPlugin {
     fn build(&self, app: &mut App) {
         bring(app, PlanetGravityPlugin);
         app.register_type::<(Walker, WalkIntent, Look, WalkPlan, WalkerState, WalkerMotion, Suspended)>()
-            .register_type::<(Lean, LeanSettings, Gaze, GazeSettings, Gait, GaitSettings)>();
+            .register_type::<(Lean, LeanSettings, Gaze, GazeFocus, GazeSettings, Gait, GaitSettings)>();
     }
 
     fn finish(&self, app: &mut App) {
         install::<Self>(app, |app, schedule| {
             use WalkerSystems::*;
+            let checks = (
+                check::<Walker>,
+                check::<LeanSettings>,
+                check::<GazeSettings>,
+                check::<GaitSettings>,
+            );
+            let stages = (
+                // Before avian would add a newly seated walker to the mass of its vehicle.
+                stage(app, suspend::suspend).in_set(PhysicsSystems::First).ambiguous_with_all(),
+                stage(app, (checks, suspend::resume, shape::fit_shapes, sync::take_in_changes))
+                    .in_set(Prepare),
+                stage(app, plan::plan).in_set(Plan),
+                stage(app, (motion::move_walkers, sync::write_velocities, motion::apply_effects))
+                    .in_set(Move),
+                stage(app, (motion::carry_walkers, sync::write_poses, shape::fit_shapes))
+                    .in_set(Carry),
+                stage(
+                    app,
+                    (
+                        suspend::follow_seats,
+                        pose::pose_walkers,
+                        pose::update_focuses,
+                        pose::ease_transforms,
+                    ),
+                )
+                .in_set(Pose),
+            );
             app.insert_resource(pose::Easing::for_schedule(schedule))
-                .init_resource::<motion::Pushes>()
+                .init_resource::<motion::Effects>()
                 .configure_sets(
                     schedule,
                     (
@@ -68,40 +95,13 @@ impl Plugin for WalkerPlugin {
                             .before(PhysicsSystems::Writeback),
                     ),
                 )
+                .add_systems(schedule, stages)
                 .add_systems(
-                    schedule,
-                    (
-                        (
-                            check::<Walker>,
-                            check::<LeanSettings>,
-                            check::<GazeSettings>,
-                            check::<GaitSettings>,
-                            suspend::resume,
-                            shape::fit_shapes,
-                            sync::take_in_changes,
-                        )
-                            .chain()
-                            .in_set(Prepare),
-                        // Before avian would add a newly seated walker to the mass of its vehicle.
-                        suspend::suspend.in_set(PhysicsSystems::First),
-                        plan::plan.in_set(Plan),
-                        (motion::move_walkers, motion::push_bodies, sync::write_velocities)
-                            .chain()
-                            .in_set(Move),
-                        (motion::carry_walkers, sync::write_poses, shape::fit_shapes)
-                            .chain()
-                            .in_set(Carry),
-                        (
-                            suspend::follow_seats,
-                            pose::update_leans,
-                            pose::update_gazes,
-                            pose::update_gaits,
-                            pose::record_poses,
-                            pose::ease_transforms,
-                        )
-                            .chain()
-                            .in_set(Pose),
-                    ),
+                    PhysicsSchedule,
+                    pairs::drop_unused_pairs
+                        .after(PhysicsStepSystems::BroadPhase)
+                        .before(PhysicsStepSystems::NarrowPhase)
+                        .ambiguous_with_all(),
                 )
                 .add_systems(Last, intent::drop_paused_presses);
         });

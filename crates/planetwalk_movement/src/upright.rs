@@ -1,12 +1,14 @@
 //! Turns a walker's frame to a new up without losing its heading.
 
 use bevy::prelude::*;
-use planetwalk_core::math::{angle_between, angle_of, arc, upright};
+use planetwalk_core::math::{angle_between, arc, upright};
 
 /// The frame turned toward `up` by at most `limit` radians, and whether it got there.
 pub(crate) fn turn_upright(frame: Quat, heading_yaw: f32, up: Vec3, limit: f32) -> (Quat, bool) {
     let current = frame * Vec3::Y;
-    let angle = angle_between(current, up);
+    // For a small angle the chord is as good, and far cheaper.
+    let chord = current.distance(up);
+    let angle = if chord < 0.01 { chord } else { angle_between(current, up) };
     if angle < 1e-6 {
         return (frame, true);
     }
@@ -19,17 +21,21 @@ pub(crate) fn turn_upright(frame: Quat, heading_yaw: f32, up: Vec3, limit: f32) 
     let yaw = Quat::from_rotation_y(heading_yaw);
     let forward = frame * yaw * Vec3::NEG_Z;
     let kept = upright(forward, up).filter(|_| forward.dot(up).abs() < 0.7);
-    let target = kept.map_or(carried, |heading| heading * yaw.inverse());
-    let remaining = angle_of(target * frame.inverse());
-    if remaining <= limit {
-        (target.normalize(), true)
-    } else {
-        (frame.slerp(target, limit / remaining).normalize(), false)
-    }
+    let Some(heading) = kept else {
+        let share = (limit / angle).min(1.0);
+        return (frame.slerp(carried, share).normalize(), share == 1.0);
+    };
+    // Pitch and roll shrink together, which leaves the heading where it is at every step.
+    let (_, pitch, roll) = (heading.inverse() * frame * yaw).to_euler(EulerRot::YXZ);
+    let left = (1.0 - limit / pitch.hypot(roll)).max(0.0);
+    let tilt = Quat::from_rotation_x(pitch * left) * Quat::from_rotation_z(roll * left);
+    ((heading * tilt * yaw.inverse()).normalize(), left == 0.0)
 }
 
 #[cfg(test)]
 mod tests {
+    use planetwalk_core::math::angle_of;
+
     use super::*;
 
     #[test]

@@ -10,7 +10,7 @@ use planetwalk_gravity::LocalGravity;
 
 use crate::{
     Gait, GaitSettings, Gaze, GazeSettings, Lean, LeanSettings, Look, WalkIntent, WalkPlan,
-    WalkerMotion, WalkerState, pose::PoseHistory, shape,
+    WalkerMotion, WalkerState, motion::Cache, pose::PoseHistory, shape,
 };
 
 const SIZE: Allowed = 0.01..=1000.0;
@@ -55,7 +55,8 @@ const SLOPE: Allowed = 0.0..=85.0_f32.to_radians();
     GazeSettings,
     Gait,
     GaitSettings,
-    PoseHistory
+    PoseHistory,
+    Cache
 )]
 pub struct Walker {
     /// Standing height in metres. Default: 1.8.

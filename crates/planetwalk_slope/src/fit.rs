@@ -5,7 +5,7 @@ use std::time::Duration;
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{
-    Solids, Step, SurfaceHit,
+    Solids, Step, SurfaceHit, for_each_in_crowd,
     math::{angle_of, trail_after},
 };
 use planetwalk_gravity::LocalGravity;
@@ -82,63 +82,65 @@ pub(crate) fn fit_slopes<const ON_TICKS: bool>(
     step: Res<Step>,
     mut was_ground_new: Local<bool>,
 ) {
-    if models.is_empty() {
-        return;
-    }
     // Avian may place a new collider only in its next step.
     let is_ground_new = std::mem::replace(&mut *was_ground_new, !new_ground.is_empty());
     let is_ground_new = is_ground_new || *was_ground_new;
     let seconds = if ON_TICKS { step.seconds } else { time.delta_secs() };
-    for (model, settings, fit) in &mut models {
-        let (owner, is_body) = owners.of(model);
-        if is_body != ON_TICKS {
-            continue;
-        }
-        let fit = fit.into_inner();
-        let last_field = fit.memory.as_ref().and_then(|memory| memory.stance.field);
-        let Some(stance) = owners.stance(model, owner, &settings, last_field) else {
-            continue;
-        };
-        let is_unmoved = |(collider, position, rotation): &(Entity, Position, Rotation)| {
-            colliders.get(*collider).is_ok_and(|pose| pose == (position, rotation))
-        };
-        let mut old = fit.memory.take();
-        let is_current = |old: &mut Memory| {
-            !settings.is_changed()
-                && !is_ground_new
-                && !old.ground.is_empty()
-                && old.stance.feet.distance(stance.feet) < STILL
-                && angle_of(old.stance.heading * stance.heading.inverse()) < STILL
-                && (old.stance.scale, old.stance.filter.layers)
-                    == (stance.scale, stance.filter.layers)
-                && old.ground.iter().all(is_unmoved)
-        };
-        let eased = old.as_ref().map(|old| (old.target, old.trail));
-        fit.rays = 0;
-        let mut memory = old.take_if(is_current).unwrap_or_else(|| {
-            let (target, middle) = fit.probe(&solids, &settings, &stance);
-            let mut ground = SmallVec::new();
-            for hit in fit.probes.iter().filter_map(|probe| probe.hit).chain(middle) {
-                let pose = colliders.get(hit.collider).map(|pose| (hit.collider, *pose.0, *pose.1));
-                ground.extend(pose.ok().filter(|pose| !ground.contains(pose)));
+    for_each_in_crowd(
+        &mut models,
+        || (),
+        |(), (model, settings, fit)| {
+            let (owner, is_body) = owners.of(model);
+            if is_body != ON_TICKS {
+                return;
             }
-            Memory { stance, ground, target, trail: Vec4::ZERO }
-        });
-        if let Some((target, trail)) = eased {
-            memory.trail =
-                trail_after(trail, memory.target - target, settings.smoothing_time, seconds);
-        }
-        [fit.pitch, fit.roll, fit.lift, fit.weight] = (memory.target + memory.trail).to_array();
-        fit.memory = Some(memory);
+            let fit = fit.into_inner();
+            let last_field = fit.memory.as_ref().and_then(|memory| memory.stance.field);
+            let Some(stance) = owners.stance(model, owner, &settings, last_field) else {
+                return;
+            };
+            let is_unmoved = |(collider, position, rotation): &(Entity, Position, Rotation)| {
+                colliders.get(*collider).is_ok_and(|pose| pose == (position, rotation))
+            };
+            let mut old = fit.memory.take();
+            let is_current = |old: &mut Memory| {
+                !settings.is_changed()
+                    && !is_ground_new
+                    && !old.ground.is_empty()
+                    && old.stance.feet.distance(stance.feet) < STILL
+                    && angle_of(old.stance.heading * stance.heading.inverse()) < STILL
+                    && (old.stance.scale, old.stance.filter.layers)
+                        == (stance.scale, stance.filter.layers)
+                    && old.ground.iter().all(is_unmoved)
+            };
+            let eased = old.as_ref().map(|old| (old.target, old.trail));
+            fit.rays = 0;
+            let mut memory = old.take_if(is_current).unwrap_or_else(|| {
+                let (target, middle) = fit.probe(&solids, &settings, &stance);
+                let mut ground = SmallVec::new();
+                for hit in fit.probes.iter().filter_map(|probe| probe.hit).chain(middle) {
+                    let pose =
+                        colliders.get(hit.collider).map(|pose| (hit.collider, *pose.0, *pose.1));
+                    ground.extend(pose.ok().filter(|pose| !ground.contains(pose)));
+                }
+                Memory { stance, ground, target, trail: Vec4::ZERO }
+            });
+            if let Some((target, trail)) = eased {
+                memory.trail =
+                    trail_after(trail, memory.target - target, settings.smoothing_time, seconds);
+            }
+            [fit.pitch, fit.roll, fit.lift, fit.weight] = (memory.target + memory.trail).to_array();
+            fit.memory = Some(memory);
 
-        let now = fit.move_for(&stance);
-        let before = fit.shown.as_ref().filter(|shown| shown.owner == owner);
-        fit.shown = Some(Shown {
-            owner,
-            moves: [before.map_or(now, |shown| shown.moves[1]), now],
-            tick: ON_TICKS.then(|| (time.elapsed(), time.delta())),
-        });
-    }
+            let now = fit.move_for(&stance);
+            let before = fit.shown.as_ref().filter(|shown| shown.owner == owner);
+            fit.shown = Some(Shown {
+                owner,
+                moves: [before.map_or(now, |shown| shown.moves[1]), now],
+                tick: ON_TICKS.then(|| (time.elapsed(), time.delta())),
+            });
+        },
+    );
 }
 
 impl SlopeFit {

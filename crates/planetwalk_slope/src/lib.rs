@@ -53,6 +53,7 @@ impl Plugin for SlopeAlignPlugin {
                 schedule,
                 (check::<SlopeAlign>, fit::fit_slopes::<true>)
                     .chain()
+                    .run_if(any_with_component::<SlopeAlign>)
                     .in_set(Probe)
                     .in_set(PhysicsSystems::Last),
             )
@@ -62,10 +63,11 @@ impl Plugin for SlopeAlignPlugin {
                 (
                     (check::<SlopeAlign>, fit::fit_slopes::<false>)
                         .chain()
+                        .run_if(any_with_component::<SlopeAlign>)
                         .in_set(Probe)
                         .in_set(PoseLayers::Ground)
                         .after(PhysicsSystems::Last),
-                    tilt::tilt_models.in_set(Tilt),
+                    tilt::tilt_models.run_if(any_with_component::<SlopeAlign>).in_set(Tilt),
                 ),
             );
         });

@@ -101,8 +101,9 @@ impl Plugin for MovementInputPlugin {
         bring(app, WalkerPlugin);
         bring(app, InputManagerPlugin::<WalkAction>::default());
         app.init_resource::<InputBlocks>().register_type::<InputSettings>();
-        // This fails only when it is registered already.
+        // These fail only when they are registered already.
         let _ = app.try_register_required_components::<InputMap<WalkAction>, InputSettings>();
+        let _ = app.try_register_required_components::<InputMap<WalkAction>, crate::GazeFocus>();
         #[cfg(feature = "cursor")]
         app.init_resource::<CursorCapture>();
     }

@@ -42,7 +42,8 @@ pub(super) struct Stride {
 
 impl Mover<'_, '_, '_, '_> {
     pub(super) fn is_walkable(&self, normal: Vec3) -> bool {
-        normal.dot(self.outlook.up) >= (self.walker.max_slope + SLOPE_SLACK).cos()
+        normal.dot(self.outlook.up)
+            >= self.slope.cos - SLOPE_SLACK * (self.slope.sin + 0.5 * SLOPE_SLACK)
     }
 
     /// The footing of a walker straight above or below `offset`.
@@ -50,8 +51,9 @@ impl Mover<'_, '_, '_, '_> {
         self.around.gather(&self.outlook, offset);
         let (up, capsule) = (self.outlook.up, self.outlook.capsule);
         let radius = capsule.radius + SKIN;
-        let slope = self.walker.max_slope;
-        let on_slope = stride.length * slope.tan() + radius * (1.0 - slope.cos()) + STEP_SLACK;
+        let on_slope = stride.length * self.slope.sin / self.slope.cos
+            + radius * (1.0 - self.slope.cos)
+            + STEP_SLACK;
         let step_up = stride.step_up + STEP_SLACK;
 
         // All heights are above the point last stood on.
@@ -66,7 +68,7 @@ impl Mover<'_, '_, '_, '_> {
             start_height - if stride.step_down.is_some() { lowest } else { lowest + radius };
 
         let mut hits: SmallVec<[(PartHit, usize); 32]> = SmallVec::new();
-        for (index, obstacle) in self.around.obstacles.iter().enumerate() {
+        for (index, obstacle) in self.around.within_reach() {
             let Some(hit) = obstacle.part.cast_sphere(start, radius, -up, reach) else {
                 continue;
             };
@@ -98,9 +100,13 @@ impl Mover<'_, '_, '_, '_> {
 
         let tread_limit = stride.from.dot(up) + step_up;
         let mut standable = hits.iter().filter_map(|&(hit, index)| {
-            let surface = self.surface_normal(hit.point, hit.normal, tread_limit)?;
-            let drop = center_height - (start_height - hit.distance);
             let part = &self.around.obstacles[index].part;
+            let surface = if self.is_walkable(hit.normal) && part.is_face_normal(hit.normal) {
+                hit.normal
+            } else {
+                self.surface_normal(hit.point, hit.normal, tread_limit)?
+            };
+            let drop = center_height - (start_height - hit.distance);
             Some(Footing {
                 // Rounding must not make a walker at rest tremble.
                 offset: if drop.abs() > part.noise { offset - up * drop } else { offset },
@@ -142,7 +148,7 @@ impl Mover<'_, '_, '_, '_> {
             let hit = self.around.cast_ray(start, -up, above + below)?;
             (hit.distance > 0.0 && self.is_walkable(hit.normal)).then_some(hit.normal)
         };
-        let slope_rise = inset * self.walker.max_slope.tan() + STEP_SLACK;
+        let slope_rise = inset * self.slope.sin / self.slope.cos + STEP_SLACK;
         let behind_edge = tread(inset, slope_rise, slope_rise);
         match face {
             Some(face) => behind_edge.filter(|tread| (*tread - face).dot(up) > 0.01).or(Some(face)),

@@ -1,5 +1,6 @@
 //! Carries out a walker's plan among the things around it.
 
+mod cache;
 mod footing;
 mod forces;
 mod mover;
@@ -7,32 +8,40 @@ mod planes;
 mod surroundings;
 
 use avian3d::prelude::*;
-use bevy::{ecs::query::QueryData, prelude::*};
+use bevy::{ecs::query::QueryData, prelude::*, utils::Parallel};
 use planetwalk_core::{
-    Bodies, SolidsFilter, Step,
-    math::{angle_between, angle_of},
+    Bodies, Census, SolidsFilter, Step, for_each_in_crowd, in_order, is_crowd, math::angle_of,
 };
 use planetwalk_gravity::{GravityProbe, GravitySample, GravitySampler, LocalGravity};
 
+pub(crate) use self::cache::Cache;
 use self::{
+    cache::Conditions,
     mover::Mover,
     surroundings::{Scene, Surroundings},
 };
 use crate::{
-    Jumped, Landed, Look, Suspended, WalkIntent, WalkPlan, Walker, WalkerState,
+    Jumped, Landed, LeanSettings, Look, Suspended, WalkIntent, WalkPlan, Walker, WalkerState,
     plan::scaled_gravity, shape::BodyShape, upright::turn_upright,
 };
 
-/// While up is further than this from where gravity wants it, the walker can't stand.
-const TOPPLING_ANGLE: f32 = 0.8;
+/// While up is more than 46° from where gravity wants it, the walker can't stand.
+const TOPPLING_COSINE: f32 = 0.6967;
 /// How far below a walker in the air its last ground may be, for it to stay in that frame.
 const FRAME_REACH: f32 = 100.0;
 /// In kilograms. It is not inserted as a `Mass`, which avian would add to a vehicle's.
 const DEFAULT_MASS: f32 = 80.0;
 
-/// The impulses that walkers gave to dynamic bodies in this tick.
+/// What walkers did to the rest of the world in this tick. It is empty between ticks.
 #[derive(Resource, Default)]
-pub(crate) struct Pushes(Vec<(Entity, Vec3)>);
+pub(crate) struct Effects(Parallel<Vec<(Entity, Effect)>>);
+
+enum Effect {
+    Jumped(Jumped),
+    Landed(Landed),
+    /// An impulse on a dynamic body.
+    Pushed(Entity, Vec3),
+}
 
 /// What both passes over the walkers read.
 #[derive(QueryData)]
@@ -40,6 +49,7 @@ pub(crate) struct Subject {
     entity: Entity,
     walker: &'static Walker,
     shape: &'static BodyShape,
+    lean: &'static LeanSettings,
     look: &'static Look,
     gravity: &'static LocalGravity,
     gravity_scale: Option<&'static GravityScale>,
@@ -67,29 +77,116 @@ impl SubjectItem<'_, '_> {
 }
 
 pub(crate) fn move_walkers(
-    mut walkers: Query<(Subject, &WalkIntent, &WalkPlan, &mut WalkerState), Without<Suspended>>,
+    mut walkers: Query<
+        (
+            Subject,
+            (Ref<Walker>, Ref<BodyShape>),
+            &WalkIntent,
+            &WalkPlan,
+            &mut WalkerState,
+            &mut Cache,
+        ),
+        Without<Suspended>,
+    >,
     scene: Scene,
     sampler: GravitySampler,
     step: Res<Step>,
-    mut pushes: ResMut<Pushes>,
-    mut commands: Commands,
+    effects: Res<Effects>,
 ) {
-    let seconds = step.seconds;
-    let mut around = Surroundings::new(&scene);
-    for (subject, intent, plan, mut state) in &mut walkers {
-        let (state, walker, entity) = (&mut *state, subject.walker, subject.entity);
+    let census = scene.solids.census(is_crowd(&mut walkers));
+    let tick =
+        Tick { scene: &scene, sampler: &sampler, census, seconds: step.seconds, effects: &effects };
+    for_each_in_crowd(
+        &mut walkers,
+        || Surroundings::new(&scene),
+        |around, (subject, settings, intent, plan, mut state, mut cache)| {
+            if settings.0.is_changed() || settings.1.is_changed() {
+                cache.forget();
+            }
+            let conditions = tick.resting_conditions(&subject, intent, plan, &state);
+            let is_skipped = conditions.filter(|conditions| cache.holds(conditions, &state));
+            cache.is_undisturbed =
+                is_skipped.is_some_and(|conditions| !conditions.surroundings.has_movable);
+            if is_skipped.is_none() {
+                let before = conditions.map(|conditions| (conditions, state.clone()));
+                std::mem::swap(&mut around.patch, &mut cache.underfoot);
+                tick.move_walker(around, &subject, intent, plan, &mut state);
+                std::mem::swap(&mut around.patch, &mut cache.underfoot);
+                if let Some((conditions, before)) = before {
+                    cache.remember(conditions, &before, &state);
+                }
+            }
+        },
+    );
+}
+
+struct Tick<'t, 'w, 's> {
+    scene: &'t Scene<'w, 's>,
+    sampler: &'t GravitySampler<'w>,
+    census: Census,
+    seconds: f32,
+    effects: &'t Effects,
+}
+
+impl Tick<'_, '_, '_> {
+    /// `None` unless the walker stands and means to stay.
+    fn resting_conditions(
+        &self,
+        subject: &SubjectItem,
+        intent: &WalkIntent,
+        plan: &WalkPlan,
+        state: &WalkerState,
+    ) -> Option<Conditions> {
+        let is_idle = plan.velocity == Vec3::ZERO
+            && plan.wanted_velocity == Vec3::ZERO
+            && !plan.jump
+            && !plan.jump_pressed;
+        (is_idle && state.ground.is_some() && state.frame_velocity() == Vec3::ZERO).then(|| {
+            let (body, walker) = (subject.shape.standing, subject.walker);
+            let along = 0.5 * body.height + walker.step_height.max(walker.snap_distance);
+            let half_size =
+                state.up().abs() * along + (2.5 * body.radius).max(subject.lean.obstacle_reach);
+            let bounds = ColliderAabb::new(
+                state.position + state.up() * (body.feet + 0.5 * body.height),
+                half_size,
+            );
+            let gravity = scaled_gravity(subject.gravity, subject.gravity_scale).0;
+            Conditions {
+                surroundings: self
+                    .scene
+                    .solids
+                    .fingerprint(bounds, &subject.filter().narrowed(&self.census)),
+                gravity: (gravity, subject.gravity.field, subject.gravity.carrier),
+                crouch: intent.crouch,
+                snapping: plan.snapping,
+                mass: subject.mass(),
+            }
+        })
+    }
+
+    fn move_walker(
+        &self,
+        around: &mut Surroundings,
+        subject: &SubjectItem,
+        intent: &WalkIntent,
+        plan: &WalkPlan,
+        state: &mut WalkerState,
+    ) {
+        let Self { scene, sampler, seconds, .. } = *self;
+        let (walker, entity) = (subject.walker, subject.entity);
+        let note = |effect| self.effects.0.borrow_local_mut().push((entity, effect));
         let was_grounded = state.ground.is_some();
         let (gravity, gravity_up) = scaled_gravity(subject.gravity, subject.gravity_scale);
-        let can_stand = gravity_up.is_none_or(|up| angle_between(up, state.up()) < TOPPLING_ANGLE);
+        let can_stand = gravity_up.is_none_or(|up| up.dot(state.up()) > TOPPLING_COSINE);
         if !can_stand {
             state.leave_ground();
         }
         let (pull, jump_speed) = forces::apply(state, walker, intent, plan, gravity);
         if let Some(speed) = jump_speed {
-            commands.trigger(Jumped { entity, speed });
+            note(Effect::Jumped(Jumped { entity, speed }));
         }
 
-        let mut mover = Mover::new(&mut around, &subject, state, false);
+        let mut mover = Mover::new(around, subject, state, &self.census, false);
         mover.can_stand = can_stand;
         mover.snapping = plan.snapping;
         mover.get_free();
@@ -97,9 +194,9 @@ pub(crate) fn move_walkers(
             intent.crouch || (state.crouching && !mover.has_room_for(subject.shape.standing));
         mover.set_capsule(subject.shape.capsule(state.crouching));
         let achieved = mover.travel(pull, seconds);
-        pushes.0.extend(mover.pushes());
+        mover.pushes().for_each(|(body, impulse)| note(Effect::Pushed(body, impulse)));
 
-        let sample = subject.sample_at(state.position + mover.offset, &sampler);
+        let sample = subject.sample_at(state.position + mover.offset, sampler);
         let gravity_up = subject.up_of(&sample);
         state.weightless_up = state.weightless_up.filter(|_| gravity_up.is_none());
         // Round a sharp edge, up turns as fast as the body swings about its feet.
@@ -110,7 +207,7 @@ pub(crate) fn move_walkers(
         };
         let limit = (walker.up_turn_rate + swing) * seconds;
         let turn =
-            stand_upright(state, &mut mover, &subject, gravity_up.or(state.weightless_up), limit);
+            stand_upright(state, &mut mover, subject, gravity_up.or(state.weightless_up), limit);
         state.ballistic = !mover.is_grounded()
             && (state.ballistic || state.turning_up || sample.field != subject.gravity.field);
         // Speed across up stays across up, so a running jump is as high on a small planet.
@@ -122,7 +219,7 @@ pub(crate) fn move_walkers(
         mover.write_place(state);
 
         let frame_velocity = state.frame_velocity();
-        state.change_frame(choose_carrier(state, &subject, &sample, &scene), &scene.bodies);
+        state.change_frame(choose_carrier(state, subject, &sample, scene), &scene.bodies);
         if state.ground.is_some() || wedged {
             state.coyote_left = walker.coyote_time.max(f32::MIN_POSITIVE);
         } else if !was_grounded || walker.coyote_time == 0.0 {
@@ -130,7 +227,7 @@ pub(crate) fn move_walkers(
         }
         let Some(mut ground) = state.ground else {
             state.air_time += seconds;
-            continue;
+            return;
         };
         state.velocity = state.velocity.reject_from_normalized(state.up());
         state.air_time = 0.0;
@@ -139,11 +236,8 @@ pub(crate) fn move_walkers(
             let relative = velocity + frame_velocity - state.frame_velocity();
             ground.point += state.position;
             state.achieved_velocity = state.velocity;
-            commands.trigger(Landed {
-                entity,
-                impact_speed: (-relative.dot(ground.normal)).max(0.0),
-                ground,
-            });
+            let impact_speed = (-relative.dot(ground.normal)).max(0.0);
+            note(Effect::Landed(Landed { entity, impact_speed, ground }));
         }
     }
 }
@@ -199,23 +293,33 @@ fn choose_carrier(
     last_ground.or(sample.carrier)
 }
 
-pub(crate) fn push_bodies(mut pushes: ResMut<Pushes>, mut bodies: Query<Forces>) {
-    for (body, impulse) in pushes.0.drain(..) {
-        if let Ok(mut forces) = bodies.get_mut(body) {
-            forces.apply_linear_impulse(impulse);
+pub(crate) fn apply_effects(
+    mut effects: ResMut<Effects>,
+    mut bodies: Query<Forces>,
+    mut commands: Commands,
+) {
+    for (_, effect) in in_order(&mut effects.0, |(walker, _)| *walker) {
+        match effect {
+            Effect::Jumped(jumped) => commands.trigger(jumped),
+            Effect::Landed(landed) => commands.trigger(landed),
+            Effect::Pushed(body, impulse) => {
+                if let Ok(mut forces) = bodies.get_mut(body) {
+                    forces.apply_linear_impulse(impulse);
+                }
+            }
         }
     }
 }
 
 /// Moves walkers by what their carriers actually did in avian's step.
 pub(crate) fn carry_walkers(
-    mut walkers: Query<(Subject, &mut WalkerState), Without<Suspended>>,
+    mut walkers: Query<(Subject, &mut WalkerState, &mut Cache), Without<Suspended>>,
     scene: Scene,
     sampler: GravitySampler,
     step: Res<Step>,
 ) {
-    let mut around = Surroundings::new(&scene);
-    for (subject, mut state) in &mut walkers {
+    let (mut around, census) = (Surroundings::new(&scene), scene.solids.census(false));
+    for (subject, mut state, mut cache) in &mut walkers {
         let state = &mut *state;
         let Some(carried_turn) = state.follow_carrier(&scene.bodies) else {
             continue;
@@ -238,8 +342,10 @@ pub(crate) fn carry_walkers(
                 state.displace(shift);
             }
         }
-        let mut mover = Mover::new(&mut around, &subject, state, true);
+        std::mem::swap(&mut around.patch, &mut cache.underfoot);
+        let mut mover = Mover::new(&mut around, &subject, state, &census, true);
         mover.get_free();
         mover.write_place(state);
+        std::mem::swap(&mut around.patch, &mut cache.underfoot);
     }
 }

@@ -2,7 +2,7 @@
 
 use avian3d::character_controller::move_and_slide::project_velocity;
 use bevy::prelude::*;
-use planetwalk_core::SurfaceHit;
+use planetwalk_core::{Census, SurfaceHit};
 use smallvec::SmallVec;
 
 use super::{
@@ -28,6 +28,8 @@ pub(super) struct Mover<'m, 'a, 'w, 's> {
     pub(super) around: &'m mut Surroundings<'a, 'w, 's>,
     pub(super) outlook: Outlook,
     pub(super) walker: &'m Walker,
+    /// The steepest slope that it stands on.
+    pub(super) slope: Rot2,
     frame_velocity: Vec3,
     pub can_stand: bool,
     pub snapping: bool,
@@ -55,11 +57,12 @@ impl<'m, 'a, 'w, 's> Mover<'m, 'a, 'w, 's> {
         around: &'m mut Surroundings<'a, 'w, 's>,
         subject: &'m SubjectItem<'_, '_>,
         state: &WalkerState,
+        census: &Census,
         after_step: bool,
     ) -> Self {
         around.forget();
         let walker = subject.walker;
-        let standing = subject.shape.standing;
+        let (standing, slope) = (subject.shape.standing, Rot2::radians(walker.max_slope));
         let outlook = Outlook {
             origin: state.position,
             up: state.up(),
@@ -68,8 +71,8 @@ impl<'m, 'a, 'w, 's> Mover<'m, 'a, 'w, 's> {
             step_reach: walker
                 .step_height
                 .max(walker.snap_distance)
-                .max(HOP * standing.radius * walker.max_slope.tan()),
-            filter: subject.filter(),
+                .max(HOP * standing.radius * slope.sin / slope.cos),
+            filter: subject.filter().narrowed(census),
             mass: subject.mass(),
             ground: state.ground.map(|ground| ground.collider),
             firm_only: after_step,
@@ -78,6 +81,7 @@ impl<'m, 'a, 'w, 's> Mover<'m, 'a, 'w, 's> {
             around,
             outlook,
             walker,
+            slope,
             frame_velocity: state.carrier.map_or(Vec3::ZERO, |carrier| carrier.velocity),
             can_stand: true,
             snapping: true,
@@ -222,8 +226,7 @@ impl<'m, 'a, 'w, 's> Mover<'m, 'a, 'w, 's> {
         }
         self.velocity = project_velocity(self.velocity + half_pull, &self.blockers);
         if self.blockers.len() > 1 {
-            self.wedged =
-                project_velocity(-up, &self.blockers).length() < self.walker.max_slope.sin();
+            self.wedged = project_velocity(-up, &self.blockers).length() < self.slope.sin;
         }
         if self.pushed.is_empty() { self.velocity } else { covered }
     }
@@ -233,9 +236,14 @@ impl<'m, 'a, 'w, 's> Mover<'m, 'a, 'w, 's> {
         let half_size = 0.5 * path.abs() + standing.height + standing.feet.abs();
         let mut is_clear = true;
         let solids = &self.around.scene.solids;
-        solids.for_each_part(origin, self.offset + 0.5 * path, half_size, &filter, None, |_| {
-            is_clear = false
-        });
+        solids.for_each_part(
+            origin,
+            self.offset + 0.5 * path,
+            half_size,
+            &filter,
+            default(),
+            |_| is_clear = false,
+        );
         is_clear
     }
 

@@ -1,7 +1,7 @@
 //! The convex parts near one walker.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::{Bodies, Part, PartHit, Solids, SolidsFilter, SurfaceHit};
+use planetwalk_core::{Bodies, Hints, MeshPatch, Part, PartHit, Solids, SolidsFilter, SurfaceHit};
 
 use crate::{Walker, shape::Capsule};
 
@@ -32,6 +32,8 @@ pub(super) struct Obstacle<'a> {
     pub firmness: Firmness,
     /// Added to the walker's radius against this part.
     padding: f32,
+    /// How near it is at least to the axis of the walker as that was gathered for.
+    aside: f32,
 }
 
 /// An overlap between the walker and an obstacle.
@@ -65,11 +67,15 @@ pub(super) struct Surroundings<'a, 'w, 's> {
     pub obstacles: Vec<Obstacle<'a>>,
     /// The walker's offset and up when the obstacles were gathered.
     gathered_at: Option<(Vec3, Vec3)>,
+    /// How far from that axis an obstacle can touch the walker at its latest offset.
+    reach: f32,
+    /// On loan from the walker whose turn it is.
+    pub patch: MeshPatch,
 }
 
 impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
     pub fn new(scene: &'a Scene<'w, 's>) -> Self {
-        Self { scene, obstacles: Vec::new(), gathered_at: None }
+        Self { scene, obstacles: Vec::new(), gathered_at: None, reach: 0.0, patch: default() }
     }
 
     pub fn forget(&mut self) {
@@ -83,7 +89,9 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
         let strayed = |(at, then_up): (Vec3, Vec3)| {
             at.distance(offset) + then_up.distance(up) * standing.height
         };
-        if self.gathered_at.is_some_and(|before| strayed(before) <= slack) {
+        let strayed = self.gathered_at.map(strayed).filter(|strayed| *strayed <= slack);
+        self.reach = standing.radius + 2.0 * SKIN + strayed.unwrap_or(0.0);
+        if strayed.is_some() {
             return;
         }
         self.gathered_at = Some((offset, up));
@@ -92,7 +100,9 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
         let center = offset + up * (standing.feet + 0.5 * standing.height);
         let half_length = 0.5 * standing.height - standing.radius + outlook.step_reach;
         // Once for straying, and once for the padding round other walkers.
-        let half_size = up.abs() * half_length + standing.radius + SKIN + 2.0 * slack;
+        let widest = standing.radius + SKIN + 2.0 * slack;
+        let (half_size, across) =
+            (up.abs() * half_length + widest, up.any_orthonormal_pair().into());
         let scene = self.scene;
         let mut known: Option<(Entity, Firmness)> = None;
         scene.solids.for_each_part(
@@ -100,9 +110,14 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
             center,
             half_size,
             &outlook.filter,
-            outlook.ground,
+            Hints { also: outlook.ground, patch: Some(&mut self.patch) },
             |part| {
+                let aside = part.least_distance_to_line(offset, across, widest);
+                if aside > widest {
+                    return;
+                }
                 let firmness = match known {
+                    _ if part.is_static => Firmness::Static,
                     Some((body, firmness)) if body == part.body => firmness,
                     _ => known.insert((part.body, firmness(scene, part.body, outlook.mass))).1,
                 };
@@ -116,9 +131,18 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
                     Firmness::Walker => (0.5 * gap()).min(slack),
                     Firmness::Light => gap().min(0.0),
                 };
-                self.obstacles.push(Obstacle { part, firmness, padding });
+                self.obstacles.push(Obstacle { part, firmness, padding, aside });
             },
         );
+    }
+
+    /// The obstacles that may touch the walker where it was last gathered for, and their places in
+    /// the list.
+    pub fn within_reach(&self) -> impl Iterator<Item = (usize, &Obstacle<'a>)> {
+        self.obstacles
+            .iter()
+            .enumerate()
+            .filter(|(_, obstacle)| obstacle.aside <= self.reach + obstacle.padding)
     }
 
     /// The deepest overlap of the walker at `offset` with the obstacles that count.
@@ -130,8 +154,15 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
     ) -> Option<Contact> {
         self.gather(outlook, offset);
         let mut deepest: Option<Contact> = None;
-        for Obstacle { part, firmness, padding } in &self.obstacles {
-            if !counts(*firmness) {
+        for (_, Obstacle { part, firmness, padding, .. }) in self.within_reach() {
+            let (bottom, top) = (outlook.capsule.bottom(), outlook.capsule.top());
+            let gap = part.least_distance_to_segment(
+                offset + outlook.up * bottom,
+                outlook.up * (top - bottom),
+            );
+            if !counts(*firmness)
+                || outlook.capsule.radius + SKIN + padding - gap <= 3.0 * part.noise
+            {
                 continue;
             }
             let nearest = if *firmness == Firmness::Walker {

@@ -9,10 +9,10 @@ use bevy::{
     prelude::*,
 };
 use bevy_transform_interpolation::TranslationEasingState;
-use planetwalk_core::{Step, math::wrap_angle};
+use planetwalk_core::math::wrap_angle;
 
 use crate::{
-    Facing, Foot, Gait, Gaze, GazeSettings, Lean, Look, Suspended, Walker, WalkerState,
+    Facing, Foot, Gait, Gaze, GazeFocus, GazeSettings, Lean, Look, Suspended, Walker, WalkerState,
     shape::BodyShape, state::Placement,
 };
 
@@ -61,11 +61,15 @@ impl PoseHistory {
     }
 }
 
-pub(crate) fn record_poses(
-    mut walkers: Query<(&WalkerState, &Gaze, &Lean, &Gait, &mut PoseHistory)>,
-    step: Res<Step>,
-) {
-    for (state, gaze, lean, gait, mut history) in &mut walkers {
+impl PoseHistory {
+    pub(super) fn record(
+        &mut self,
+        state: &WalkerState,
+        gaze: &Gaze,
+        lean: &Lean,
+        gait: &Gait,
+        seconds: f32,
+    ) {
         let sample = Sample {
             position: state.position,
             frame: state.frame,
@@ -77,16 +81,16 @@ pub(crate) fn record_poses(
             stride: gait.phase + f32::from(gait.foot == Foot::Right),
             pace: gait.pace,
         };
-        let previous = history.samples.filter(|_| state.placement == Placement::Settled);
-        history.carried = previous.map_or(Vec3::ZERO, |_| state.frame_velocity() * step.seconds);
-        history.samples = Some([previous.map_or(sample, |[_, last]| last), sample]);
+        let previous = self.samples.filter(|_| state.placement == Placement::Settled);
+        self.carried = previous.map_or(Vec3::ZERO, |_| state.frame_velocity() * seconds);
+        self.samples = Some([previous.map_or(sample, |[_, last]| last), sample]);
     }
 }
 
 /// Has avian ease the transforms of walkers, and of their moving ground: drawn in steps, that ground
 /// would shake under an eased walker.
 pub(crate) fn ease_transforms(
-    walkers: Query<(Entity, &WalkerState)>,
+    walkers: Query<(Entity, &WalkerState, Has<TranslationEasingState>)>,
     uneased: Query<(), (With<Transform>, Without<TranslationEasingState>)>,
     easing: Res<Easing>,
     mut commands: Commands,
@@ -95,9 +99,13 @@ pub(crate) fn ease_transforms(
     if !easing.0 {
         return;
     }
-    for (walker, state) in &walkers {
+    for (walker, state, is_eased) in &walkers {
         let moving_ground = state.carrier.filter(|_| state.frame_velocity() != Vec3::ZERO);
-        for body in moving_ground.map(|carrier| carrier.body).into_iter().chain([walker]) {
+        for body in moving_ground
+            .map(|carrier| carrier.body)
+            .into_iter()
+            .chain((!is_eased).then_some(walker))
+        {
             if uneased.contains(body) {
                 commands.entity(body).try_insert((TranslationInterpolation, RotationInterpolation));
             }
@@ -135,7 +143,7 @@ pub struct EasedPose {
     pub stride: f32,
     /// Its [pace](Gait::pace).
     pub pace: f32,
-    /// The distance in metres from its eye to its [focus](Gaze::focus).
+    /// The distance in metres from its eye to its [`GazeFocus`], or without one the gaze's range.
     pub focus_distance: f32,
     /// Colliders are where the latest tick left them, which on moving ground is ahead of what is
     /// drawn. Add this to a drawn point near the walker before casting from it.
@@ -160,7 +168,7 @@ pub struct EasedPoses<'w, 's> {
             &'static WalkerState,
             &'static BodyShape,
             &'static Look,
-            &'static Gaze,
+            (&'static Gaze, Option<&'static GazeFocus>),
             &'static GazeSettings,
             &'static PoseHistory,
             Has<Suspended>,
@@ -174,7 +182,7 @@ pub struct EasedPoses<'w, 's> {
 impl EasedPoses<'_, '_> {
     /// The pose of `walker`, or `None` if it is not a walker.
     pub fn get(&self, walker: Entity) -> Option<EasedPose> {
-        let (settings, state, shape, look, gaze, gaze_settings, history, suspended) =
+        let (settings, state, shape, look, (gaze, focus), gaze_settings, history, suspended) =
             self.walkers.get(walker).ok()?;
         let share = if self.easing.0 { self.time.overstep_fraction().clamp(0.0, 1.0) } else { 1.0 };
         let capsule = shape.capsule(state.crouching);
@@ -235,7 +243,9 @@ impl EasedPoses<'_, '_> {
             free_lean: pose.lean * pose.room,
             stride: pose.stride,
             pace: pose.pace,
-            focus_distance: gaze.eye.distance(gaze.focus),
+            focus_distance: focus
+                .filter(|focus| focus.target.is_some())
+                .map_or(gaze_settings.range, |focus| gaze.eye.distance(focus.point)),
             physics_offset,
         })
         .filter(|pose| pose.eye.is_finite())

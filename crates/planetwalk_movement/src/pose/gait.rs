@@ -2,11 +2,12 @@
 
 use bevy::prelude::*;
 use planetwalk_core::{
-    Step, SurfaceHit,
+    SurfaceHit,
     settings::{NON_NEGATIVE, dial},
 };
 
-use crate::{Walker, WalkerMotion, WalkerState, shape::BodyShape};
+use super::Posed;
+use crate::{Walker, WalkerMotion};
 
 /// Slower than this share of the walking speed, the feet don't move.
 const STANDSTILL: f32 = 0.05;
@@ -89,45 +90,39 @@ fn pace(speed: f32, walker: &Walker) -> f32 {
     }
 }
 
-pub(crate) fn update_gaits(
-    mut walkers: Query<(
-        Entity,
-        &Walker,
-        &WalkerState,
-        &WalkerMotion,
-        &BodyShape,
-        &GaitSettings,
-        &mut Gait,
-    )>,
-    step: Res<Step>,
-    mut commands: Commands,
-) {
-    for (entity, walker, state, motion, shape, settings, mut gait) in &mut walkers {
+impl Gait {
+    /// Returns the foot that came down, if one did, and where.
+    pub(super) fn update(
+        &mut self,
+        body: &Posed,
+        settings: &GaitSettings,
+        motion: &WalkerMotion,
+    ) -> Option<(Foot, SurfaceHit)> {
+        let Posed { walker, state, shape, seconds, .. } = *body;
         let speed = motion.velocity.reject_from_normalized(state.up()).length();
-        gait.pace = if motion.is_grounded() { pace(speed, walker) } else { 0.0 };
-        let phase = match gait.driven {
+        self.pace = if motion.is_grounded() { pace(speed, walker) } else { 0.0 };
+        let phase = match self.driven {
             // A small step back is a clip that was blended or rewound, and no wrap.
-            Some(driven) => driven + f32::from(driven < gait.phase - 0.5),
+            Some(driven) => driven + f32::from(driven < self.phase - 0.5),
             None => {
                 let rate =
-                    gait.pace.min(1.0) + (gait.pace - 1.0).max(0.0) * (settings.run_factor - 1.0);
-                gait.phase + rate * settings.step_rate * step.seconds
+                    self.pace.min(1.0) + (self.pace - 1.0).max(0.0) * (settings.run_factor - 1.0);
+                self.phase + rate * settings.step_rate * seconds
             }
         };
-        gait.phase = phase.fract();
+        self.phase = phase.fract();
         if phase < 1.0 {
-            continue;
+            return None;
         }
-        let foot = gait.foot;
+        let foot = self.foot;
         let (side, next) = match foot {
             Foot::Left => (-1.0, Foot::Right),
             Foot::Right => (1.0, Foot::Left),
         };
-        gait.foot = next;
-        if let Some(mut ground) = motion.ground.filter(|_| gait.pace > 0.0) {
-            let sideways = state.body_rotation() * Vec3::X * (side * 0.4 * shape.standing.radius);
-            ground.point += sideways.reject_from_normalized(ground.normal);
-            commands.trigger(Footstep { entity, foot, ground });
-        }
+        self.foot = next;
+        let mut ground = motion.ground.filter(|_| self.pace > 0.0)?;
+        let sideways = state.body_rotation() * Vec3::X * (side * 0.4 * shape.standing.radius);
+        ground.point += sideways.reject_from_normalized(ground.normal);
+        Some((foot, ground))
     }
 }

@@ -1,18 +1,13 @@
-//! Where a walker's eye is, and what it rests on.
+//! Where a walker's eye is.
 
-use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{
-    Solids, SolidsFilter, Step, SurfaceHit,
     math::settle,
     settings::{NON_NEGATIVE, POSITIVE, dial},
 };
 
-use super::heading_yaw;
-use crate::{
-    Lean, LeanSettings, Look, Suspended, Walker, WalkerState,
-    shape::{BodyShape, Capsule},
-};
+use super::Posed;
+use crate::{Lean, shape::Capsule};
 
 /// Where a walker's eye sits, and how far it sees.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
@@ -29,7 +24,7 @@ pub struct GazeSettings {
     /// Default: 0.12.
     #[reflect(@NON_NEGATIVE, @dial(1.0, "s"))]
     pub height_time: f32,
-    /// The length of the gaze ray in metres. Zero casts none. Default: 100.
+    /// How far the gaze reaches for its [`GazeFocus`](crate::GazeFocus), in metres. Default: 100.
     #[reflect(@NON_NEGATIVE, @dial(500.0, "m"))]
     pub range: f32,
 }
@@ -57,11 +52,6 @@ pub struct Gaze {
     pub eye: Vec3,
     /// The eye's rotation in the world, with the roll of the lean. It looks along −Z.
     pub rotation: Quat,
-    /// Where the gaze ray ends: on a surface, or at its range.
-    pub focus: Vec3,
-    /// The surface that the gaze rests on.
-    #[entities]
-    pub target: Option<SurfaceHit>,
     /// The eye relative to the walker's origin and heading.
     pub(super) local_eye: Vec3,
     /// The share of the lean for which the head has room.
@@ -77,45 +67,33 @@ impl Gaze {
     }
 }
 
-pub(crate) fn update_gazes(
-    mut walkers: Query<(
-        Entity,
-        (&Walker, &WalkerState, &BodyShape, &Look, &Lean, &LeanSettings),
-        (Option<&CollisionLayers>, Has<Suspended>),
-        &GazeSettings,
-        &mut Gaze,
-    )>,
-    solids: Solids,
-    step: Res<Step>,
-) {
-    for (
-        entity,
-        (walker, state, shape, look, lean, lean_settings),
-        (layers, suspended),
-        settings,
-        mut gaze,
-    ) in &mut walkers
-    {
+impl Gaze {
+    pub(super) fn update(
+        &mut self,
+        body: &Posed,
+        settings: &GazeSettings,
+        lean: &Lean,
+        spine_share: f32,
+    ) {
+        let Posed { state, shape, look, heading, filter, solids, seconds, is_suspended, .. } =
+            *body;
         let capsule = shape.capsule(state.crouching);
         let resting = settings.eye_height(capsule);
-        let (height, speed) = gaze.height.unwrap_or((resting, 0.0));
+        let (height, speed) = self.height.unwrap_or((resting, 0.0));
         // A step moves the body at once, and the eye follows.
-        let lift = if step.seconds > 0.0 { state.step_lift } else { 0.0 };
-        let (offset, speed) =
-            settle(height - lift - resting, speed, settings.height_time, step.seconds);
+        let lift = if seconds > 0.0 { state.step_lift } else { 0.0 };
+        let (offset, speed) = settle(height - lift - resting, speed, settings.height_time, seconds);
         let height =
             resting + offset.clamp(-0.5 * shape.standing.height, 0.5 * shape.standing.height);
-        gaze.height = Some((height, speed));
+        self.height = Some((height, speed));
 
         let roll = Quat::from_rotation_z(-lean.total());
-        let spine = Vec3::Y * (lean_settings.spine_share * capsule.height);
+        let spine = Vec3::Y * (spine_share * capsule.height);
         let wanted = Vec3::Y * height + roll * spine - spine;
         // The capsule is free, so only the part of the way that leaves it needs a cast.
         let core = Vec3::Y * wanted.y.min(capsule.top()).max(capsule.bottom());
         let head_radius = settings.head_radius.min(capsule.radius);
-        let heading = state.frame * Quat::from_rotation_y(heading_yaw(walker, state, look));
-        let filter = SolidsFilter::of(entity, layers);
-        gaze.room = if suspended || wanted.distance(core) + head_radius <= capsule.radius {
+        self.room = if is_suspended || wanted.distance(core) + head_radius <= capsule.radius {
             1.0
         } else {
             solids.free_share(
@@ -125,13 +103,8 @@ pub(crate) fn update_gazes(
                 &filter,
             )
         };
-        gaze.local_eye = core.lerp(wanted, gaze.room);
-        gaze.eye = state.position + heading * gaze.local_eye;
-        gaze.rotation = (state.frame * look.rotation() * roll).normalize();
-
-        let ray = gaze.ray();
-        gaze.target =
-            (settings.range > 0.0).then(|| solids.cast_ray(ray, settings.range, &filter)).flatten();
-        gaze.focus = gaze.target.map_or(ray.get_point(settings.range), |target| target.point);
+        self.local_eye = core.lerp(wanted, self.room);
+        self.eye = state.position + heading * self.local_eye;
+        self.rotation = (state.frame * look.rotation() * roll).normalize();
     }
 }

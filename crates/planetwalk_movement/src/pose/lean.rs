@@ -1,17 +1,14 @@
 //! The four leans of the spine.
 
-use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{
-    Solids, SolidsFilter, Step,
+    Hints, MeshPatch,
     math::{approach, closed_share, settle, wrap_angle},
     settings::{NON_NEGATIVE, POSITIVE, QUARTER_TURN, dial},
 };
 
-use super::heading_yaw;
-use crate::{
-    Facing, Look, Suspended, WalkIntent, Walker, WalkerState, look::finite, shape::BodyShape,
-};
+use super::Posed;
+use crate::{Facing, WalkIntent, look::finite, motion::Cache};
 
 /// How a walker leans. Angles are in radians, and an angle of zero switches that lean off.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
@@ -99,50 +96,64 @@ impl Lean {
     }
 }
 
-pub(crate) fn update_leans(
-    mut walkers: Query<(
-        Entity,
-        (&Walker, &WalkerState, &BodyShape, &WalkIntent, &Look),
-        (Option<&CollisionLayers>, Has<Suspended>),
-        &LeanSettings,
-        &mut Lean,
-    )>,
-    solids: Solids,
-    step: Res<Step>,
-) {
-    let seconds = step.seconds;
-    for (entity, (walker, state, shape, intent, look), (layers, suspended), settings, mut lean) in
-        &mut walkers
-    {
-        let yaw = heading_yaw(walker, state, look);
-        let turned = wrap_angle(lean.last_yaw.replace(yaw).unwrap_or(yaw) - yaw);
+/// Whether there is something within `reach` on the left and on the right.
+fn probe(body: &Posed, right: Dir3, reach: f32, patch: &mut MeshPatch) -> [bool; 2] {
+    let shoulders =
+        body.state.position + body.state.up() * body.shape.capsule(body.state.crouching).top();
+    let (mut hits, hints) = ([false; 2], Hints { also: None, patch: Some(patch) });
+    body.solids.for_each_part(
+        shoulders,
+        Vec3::ZERO,
+        right.abs() * reach,
+        &body.filter,
+        hints,
+        |part| {
+            for (hit, side) in hits.iter_mut().zip([-right, right]) {
+                *hit = *hit || part.cast_ray(Vec3::ZERO, *side, reach).is_some();
+            }
+        },
+    );
+    hits
+}
+
+impl Lean {
+    pub(super) fn update(
+        &mut self,
+        body: &Posed,
+        settings: &LeanSettings,
+        intent: &WalkIntent,
+        cache: &mut Cache,
+    ) {
+        let Posed { walker, yaw, heading, seconds, is_suspended, .. } = *body;
+        let turned = wrap_angle(self.last_yaw.replace(yaw).unwrap_or(yaw) - yaw);
         if seconds == 0.0 {
-            continue;
+            return;
         }
-        let heading = state.frame * Quat::from_rotation_y(yaw);
         let right = (heading * Dir3::X).fast_renormalize();
 
         let manual = finite(intent.lean).clamp(-1.0, 1.0) * settings.manual_angle;
-        lean.manual = approach(lean.manual, manual, settings.manual_rate * seconds);
+        self.manual = approach(self.manual, manual, settings.manual_rate * seconds);
 
-        let can_strafe = walker.facing == Facing::View && !suspended;
+        let can_strafe = walker.facing == Facing::View && !is_suspended;
         let sideways = if can_strafe { intent.world_movement(heading).dot(*right) } else { 0.0 };
-        lean.strafe += (sideways * settings.strafe_angle - lean.strafe)
+        self.strafe += (sideways * settings.strafe_angle - self.strafe)
             * closed_share(settings.strafe_time, seconds);
 
-        let shoulders = state.position + state.up() * shape.capsule(state.crouching).top();
-        let filter = SolidsFilter::of(entity, layers);
-        lean.probes = [-right, right].map(|side| {
-            settings.obstacle_angle > 0.0
-                && !suspended
-                && solids
-                    .cast_ray(Ray3d::new(shoulders, side), settings.obstacle_reach, &filter)
-                    .is_some()
-        });
-        let side = f32::from(lean.probes[1]) - f32::from(lean.probes[0]);
+        let probes = (settings.obstacle_angle > 0.0 && !is_suspended)
+            .then_some((right, settings.obstacle_reach));
+        if cache.probed.0 != probes || !cache.is_undisturbed {
+            cache.probed = (
+                probes,
+                probes.map_or([false; 2], |(right, reach)| {
+                    probe(body, right, reach, &mut cache.beside)
+                }),
+            );
+        }
+        self.probes = cache.probed.1;
+        let side = f32::from(self.probes[1]) - f32::from(self.probes[0]);
         let side = if settings.away_from_obstacle { -side } else { side };
-        lean.obstacle = approach(
-            lean.obstacle,
+        self.obstacle = approach(
+            self.obstacle,
             side * settings.obstacle_angle,
             settings.obstacle_rate * seconds,
         );
@@ -151,9 +162,9 @@ pub(crate) fn update_leans(
         // only after smoothing keeps the result the same at every frame rate.
         let rate = turned / seconds;
         let (offset, change) =
-            settle(lean.turn_rate.0 - rate, lean.turn_rate.1, settings.turn_time, seconds);
-        lean.turn_rate = (rate + offset, change);
-        lean.turn =
-            (lean.turn_rate.0 / std::f32::consts::PI).clamp(-2.0, 2.0) * settings.turn_angle;
+            settle(self.turn_rate.0 - rate, self.turn_rate.1, settings.turn_time, seconds);
+        self.turn_rate = (rate + offset, change);
+        self.turn =
+            (self.turn_rate.0 / std::f32::consts::PI).clamp(-2.0, 2.0) * settings.turn_angle;
     }
 }

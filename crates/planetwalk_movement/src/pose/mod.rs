@@ -1,25 +1,100 @@
 //! How a walker holds its body: lean, gaze and gait. These are simulation, and need no camera.
 
 mod eased;
+mod focus;
 mod gait;
 mod gaze;
 mod lean;
 
+use avian3d::prelude::*;
+use bevy::{prelude::*, utils::Parallel};
+use planetwalk_core::{Solids, SolidsFilter, Step, for_each_in_crowd, in_order, is_crowd};
+
 pub use eased::{EasedPose, EasedPoses};
-pub(crate) use eased::{Easing, PoseHistory, ease_transforms, record_poses};
-pub(crate) use gait::update_gaits;
+pub(crate) use eased::{Easing, PoseHistory, ease_transforms};
+pub use focus::GazeFocus;
+pub(crate) use focus::update_focuses;
 pub use gait::{Foot, Footstep, Gait, GaitSettings};
-pub(crate) use gaze::update_gazes;
 pub use gaze::{Gaze, GazeSettings};
-pub(crate) use lean::update_leans;
 pub use lean::{Lean, LeanSettings};
 
-use crate::{Facing, Look, Walker, WalkerState};
+use crate::{
+    Facing, Look, Suspended, WalkIntent, Walker, WalkerMotion, WalkerState, motion::Cache,
+    shape::BodyShape,
+};
 
-/// The yaw in the walker's frame that its left and right are taken from.
-fn heading_yaw(walker: &Walker, state: &WalkerState, look: &Look) -> f32 {
-    match walker.facing {
-        Facing::View => look.normalized().yaw,
-        Facing::Movement => state.body_yaw,
+/// A walker that has made its move.
+#[derive(Clone, Copy)]
+struct Posed<'p, 'w, 's> {
+    walker: &'p Walker,
+    state: &'p WalkerState,
+    shape: &'p BodyShape,
+    look: &'p Look,
+    /// The yaw in its frame that its left and right are taken from, and that as a world rotation.
+    yaw: f32,
+    heading: Quat,
+    is_suspended: bool,
+    filter: SolidsFilter,
+    solids: &'p Solids<'w, 's>,
+    seconds: f32,
+}
+
+pub(crate) fn pose_walkers(
+    mut walkers: Query<(
+        (
+            Entity,
+            &Walker,
+            &WalkerState,
+            &BodyShape,
+            &Look,
+            Option<&CollisionLayers>,
+            Has<Suspended>,
+        ),
+        (&WalkIntent, &WalkerMotion, &LeanSettings, &GazeSettings, &GaitSettings),
+        (&mut Lean, &mut Gaze, &mut Gait, &mut PoseHistory, &mut Cache),
+    )>,
+    solids: Solids,
+    step: Res<Step>,
+    mut footsteps: Local<Parallel<Vec<Footstep>>>,
+    mut commands: Commands,
+) {
+    let (census, seconds, noted) =
+        (solids.census(is_crowd(&mut walkers)), step.seconds, &*footsteps);
+    for_each_in_crowd(
+        &mut walkers,
+        || (),
+        |(), (body, inputs, outputs)| {
+            let (entity, walker, state, shape, look, layers, is_suspended) = body;
+            let (intent, motion, lean_settings, gaze_settings, gait_settings) = inputs;
+            let (mut lean, mut gaze, mut gait, mut history, mut cache) = outputs;
+            let yaw = match walker.facing {
+                Facing::View => look.normalized().yaw,
+                Facing::Movement => state.body_yaw,
+            };
+            let heading = state.frame * Quat::from_rotation_y(yaw);
+            let filter = SolidsFilter::of(entity, layers).narrowed(&census);
+            let body = Posed {
+                walker,
+                state,
+                shape,
+                look,
+                yaw,
+                heading,
+                is_suspended,
+                filter,
+                solids: &solids,
+                seconds,
+            };
+
+            lean.update(&body, lean_settings, intent, &mut cache);
+            gaze.update(&body, gaze_settings, &lean, lean_settings.spine_share);
+            if let Some((foot, ground)) = gait.update(&body, gait_settings, motion) {
+                noted.borrow_local_mut().push(Footstep { entity, foot, ground });
+            }
+            history.record(state, &gaze, &lean, &gait, seconds);
+        },
+    );
+    for footstep in in_order(&mut footsteps, |footstep| footstep.entity) {
+        commands.trigger(footstep);
     }
 }
