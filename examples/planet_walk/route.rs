@@ -150,7 +150,9 @@ fn the_ruins(tour: &mut Tour) {
 
 fn crates_and_deer(tour: &mut Tour) {
     let stack = ground(map::CRATES);
-    tour.walk_to("the crates", ground(map::CRATES + vec2(0.0, 3.5))).walk_to("a push", stack);
+    tour.walk_to("the crates", ground(map::CRATES + vec2(0.0, 3.5)))
+        .walk_to("a push", stack)
+        .wait(0.6);
     tour.look_at(stack + vec3(2.0, 0.0, -3.0)).picture("crates");
     tour.until("a moved crate", 1.0, move |world| {
         world
@@ -161,7 +163,10 @@ fn crates_and_deer(tour: &mut Tour) {
 
     let lookout = ground(map::PASTURE + vec2(8.0, 6.0));
     tour.walk_to("the road", ground(vec2(0.0, -9.0))).walk_to("the road", ground(vec2(0.0, -26.0)));
-    tour.walk_to("the pasture", lookout).look_for(nearest::<Deer>(lookout));
+    tour.walk_to("the pasture", lookout)
+        .tap(KeyV)
+        .walk_to("the hill", ground(map::PASTURE + vec2(5.0, 3.5)))
+        .look_for(nearest::<Deer>(ground(map::PASTURE)));
     tour.until(
         "a tilted deer",
         5.0,
@@ -180,7 +185,8 @@ fn crates_and_deer(tour: &mut Tour) {
     tour.tap(Left)
         .picture("gizmos")
         .then(|world| world.insert_resource(InspectorGizmos::default()));
-    tour.walk_to("the road", ground(vec2(0.0, -26.0)))
+    tour.tap(KeyV)
+        .walk_to("the road", ground(vec2(0.0, -26.0)))
         .walk_to("the road", ground(vec2(0.0, -12.5)));
 }
 
@@ -223,14 +229,14 @@ fn round_the_world(tour: &mut Tour) {
     let lap = std::f32::consts::TAU * map::terrain().radius;
     let road = |twelfths: f32| vec2(0.0, -lap * twelfths / 12.0);
     tour.walk_to("the road", ground(vec2(0.0, -3.0)))
-        .look_at(over(vec2(-1.0, -20.0), 4.5))
+        .look_at(over(vec2(1.0, -20.0), 6.0))
         .picture("third_person");
     tour.tap(KeyV).hold(ShiftLeft);
     for twelfths in 1..=12_u8 {
         let along = f32::from(twelfths);
         tour.tap(Space).walk_to("the road round the world", ground(road(along)));
         if let Some((_, name)) =
-            [(1, "dusk"), (4, "night"), (10, "hills")].into_iter().find(|stop| stop.0 == twelfths)
+            [(1, "dusk"), (5, "night"), (10, "hills")].into_iter().find(|stop| stop.0 == twelfths)
         {
             tour.look_at(over(road(along + 0.4), 3.0)).picture(name);
         }

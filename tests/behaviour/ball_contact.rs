@@ -99,7 +99,8 @@ fn bounces_among_walls_crates_and_balls_never_gain_energy() {
     let mut last = f32::INFINITY;
     sim.watch(12.0, |sim| {
         let energy = bodies.iter().map(|&body| kinetic_energy(sim, body)).sum();
-        assert!(energy <= std::mem::replace(&mut last, energy) * 1.0001);
+        let before = std::mem::replace(&mut last, energy);
+        assert!(energy <= before * 1.0001, "{before} became {energy}");
         assert!(bodies.iter().all(|&ball| sim.place(ball).abs().max_element() < 2.0));
     });
     let impacts = sim.recorded::<BallImpact>();

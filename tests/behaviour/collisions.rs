@@ -233,19 +233,17 @@ fn a_walker_that_has_stood_for_long_notices_every_change_around_it() {
 fn a_walker_reports_collisions_with_static_ground_when_asked_to() {
     let mut sim = Sim::new().tilted(odd_tilt());
     let floor = sim.floor();
-    let [plain, listening, listing] = [-2.0, 0.0, 2.0].map(|x| sim.walker(x, 0.0, 0.0));
-    sim.insert(listening, CollisionEventsEnabled);
+    let [plain, listing] = [-2.0, 2.0].map(|x| sim.walker(x, 0.0, 0.0));
+    let pose = sim.stage * Transform::from_xyz(0.0, STANDING, 0.0);
+    let listening = sim.spawn((Walker::default(), CollisionEventsEnabled, pose));
     sim.insert(listing, CollidingEntities::default());
     sim.record::<CollisionStart>();
     for walker in [plain, listening, listing] {
         sim.intent(walker).movement = Vec2::Y;
     }
     sim.run(1.0);
-    assert!(
-        sim.recorded::<CollisionStart>()
-            .iter()
-            .any(|start| [start.collider1, start.collider2].contains(&listening))
-    );
+    let starts = sim.recorded::<CollisionStart>();
+    assert!(starts.iter().any(|start| start.collider1 == listening), "{starts:?}");
     assert!(sim.get::<CollidingEntities>(listing).contains(&floor));
     assert!(!sim.world().resource::<ContactGraph>().contains(plain, floor));
 }

@@ -17,6 +17,8 @@ pub(crate) const BOUNCE_SPEED: f32 = 0.3;
 const MAX_TOUCHES: usize = 8;
 /// A body under this many times the ball's mass is knocked out of the way.
 const LIGHT: f32 = 10.0;
+/// Only a body of this many times the ball's mass resists its rolling.
+const GROUND: f32 = 1000.0;
 /// The slope at which a rolling ball leaves its support, so that rounding can't touch it again.
 const LIFT_OFF: f32 = 1e-3;
 
@@ -107,9 +109,18 @@ impl Flight<'_, '_, '_> {
         for index in 0..self.supports.len() {
             let surface = self.supports[index];
             if let Some(mut obstacle) = self.obstacle(&surface) {
-                let pressure = obstacle.approach(&self.motion);
+                let before = self.motion.velocity;
                 self.strike(&surface, &mut obstacle, false);
-                obstacle.resist_rolling(&self.flier.build, &mut self.motion, pressure, Vec3::ZERO);
+                // The support feels none of this, so a light one that moves would add energy.
+                if obstacle.inverse_mass * self.flier.build.mass * GROUND < 1.0 {
+                    let pressure = (self.motion.velocity - before).dot(surface.normal);
+                    obstacle.resist_rolling(
+                        &self.flier.build,
+                        &mut self.motion,
+                        pressure,
+                        Vec3::ZERO,
+                    );
+                }
             }
         }
         self.time = time;

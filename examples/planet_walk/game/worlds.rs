@@ -203,7 +203,7 @@ fn moon(random: &mut fastrand::Rng) -> Model {
 fn cube(random: &mut fastrand::Rng) -> Model {
     let mut model = Model::default();
     let faces = [Vec3::Y, Vec3::NEG_Y, Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z];
-    for (up, color) in faces.into_iter().zip([ORANGE, ICE, GOLD, RED, CYAN, VIOLET]) {
+    for (up, color) in faces.into_iter().zip([CYAN, ICE, GOLD, RED, ORANGE, VIOLET]) {
         let face = standing(up * 0.5 * CUBE_SIDE, up, 1.0);
         let tiles = Plane3d::default().mesh().size(CUBE_SIDE, CUBE_SIDE).subdivisions(9);
         model.painted(tiles, face, |middle| {
