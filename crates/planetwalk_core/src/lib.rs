@@ -11,6 +11,7 @@ mod part;
 mod patch;
 mod schedule;
 pub mod settings;
+mod solid;
 mod solids;
 mod triangle;
 
@@ -20,4 +21,5 @@ pub use overlay::{Overlay, PoseLayers, add_pose_layers};
 pub use part::{Nearest, Part, PartHit};
 pub use patch::MeshPatch;
 pub use schedule::{Movers, PlanetWalkSchedule, Step, bring, install, stage};
-pub use solids::{Census, Fingerprint, Hints, Solid, Solids, SolidsFilter, SurfaceHit};
+pub use solid::Solid;
+pub use solids::{Census, Fingerprint, Hints, Solids, SolidsFilter, SurfaceHit};

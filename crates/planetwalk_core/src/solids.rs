@@ -4,22 +4,11 @@ use std::hash::BuildHasher;
 
 use avian3d::{
     collider_tree::{ColliderTree, ColliderTreeProxy, ColliderTrees},
-    parry::{
-        bounding_volume::Aabb,
-        shape::{Cuboid, Shape, Triangle, TypedShape},
-    },
     prelude::*,
 };
-use bevy::{
-    ecs::{change_detection::Tick, system::SystemParam},
-    platform::hash::FixedHasher,
-    prelude::*,
-};
+use bevy::{ecs::system::SystemParam, platform::hash::FixedHasher, prelude::*};
 
-use crate::{
-    MeshPatch,
-    part::{Part, PartShape},
-};
+use crate::{MeshPatch, Part, Solid};
 
 /// Says who is asking, and so which colliders count.
 #[derive(Clone, Copy, Debug)]
@@ -59,6 +48,8 @@ pub struct Hints<'h> {
     /// A collider to look at wherever avian believes it is. Avian learns that one was moved by hand
     /// only when it next steps.
     pub also: Option<Entity>,
+    /// How much larger the box is for colliders that are not static.
+    pub movable_margin: f32,
     /// The asker's own cache.
     pub patch: Option<&'h mut MeshPatch>,
 }
@@ -110,54 +101,6 @@ pub struct Solids<'w, 's> {
     colliders: Query<'w, 's, (Ref<'static, Collider>, Option<&'static ColliderTransform>)>,
     keys: Query<'w, 's, &'static avian3d::collider_tree::ColliderTreeProxyKey>,
     bodies: Query<'w, 's, (&'static Position, &'static Rotation)>,
-}
-
-/// One collider at its physics pose.
-pub struct Solid<'a> {
-    /// The entity with the collider.
-    pub entity: Entity,
-    /// Its rigid body.
-    pub body: Entity,
-    is_static: bool,
-    collider: Ref<'a, Collider>,
-    position: Vec3,
-    rotation: Quat,
-}
-
-impl<'a> Solid<'a> {
-    /// Visits its convex parts that may reach into a box, as [`Solids::for_each_part`] does.
-    pub fn for_each_part(
-        &self,
-        origin: Vec3,
-        center: Vec3,
-        half_size: Vec3,
-        visit: &mut dyn FnMut(Part<'a>),
-    ) {
-        self.split(origin, center, half_size, None, visit);
-    }
-
-    fn split(
-        &self,
-        origin: Vec3,
-        center: Vec3,
-        half_size: Vec3,
-        patch: Option<&mut MeshPatch>,
-        visit: &mut dyn FnMut(Part<'a>),
-    ) {
-        let patch = patch.map(|patch| (patch, self.collider.last_changed()));
-        let shape = Ref::clone(&self.collider).into_inner().shape_scaled().as_ref();
-        let local_origin = self.rotation.inverse() * (origin - self.position);
-        let whole = Part {
-            shape: PartShape::Convex(shape),
-            rotation: self.rotation,
-            origin: local_origin,
-            collider: self.entity,
-            body: self.body,
-            is_static: self.is_static,
-            noise: 2e-5 + 2.0 * f32::EPSILON * local_origin.length(),
-        };
-        split_into_parts(shape, whole, center, half_size, patch, visit);
-    }
 }
 
 impl Solids<'_, '_> {
@@ -300,85 +243,31 @@ impl Solids<'_, '_> {
         center: Vec3,
         half_size: Vec3,
         filter: &SolidsFilter,
-        Hints { also, mut patch }: Hints,
+        Hints { also, mut patch, movable_margin }: Hints,
         mut visit: impl FnMut(Part<'a>),
     ) {
+        let half_size = |is_static| half_size + if is_static { 0.0 } else { movable_margin };
         let mut split = |solid: Solid<'a>| {
-            solid.split(origin, center, half_size, patch.as_deref_mut(), &mut visit)
+            solid.split(
+                origin,
+                center,
+                half_size(solid.is_static),
+                patch.as_deref_mut(),
+                &mut visit,
+            );
         };
-        let bounds = ColliderAabb::new(origin + center, half_size);
         for (tree, is_static) in self.trees(filter) {
-            tree.aabb_traverse(bounds.into(), |id| {
-                let proxy = tree.get_proxy(id).filter(|proxy| Some(proxy.collider) != also);
-                self.solid(proxy, is_static, filter).map(&mut split);
-                true
-            });
+            tree.aabb_traverse(
+                ColliderAabb::new(origin + center, half_size(is_static)).into(),
+                |id| {
+                    let proxy = tree.get_proxy(id).filter(|proxy| Some(proxy.collider) != also);
+                    self.solid(proxy, is_static, filter).map(&mut split);
+                    true
+                },
+            );
         }
         let key = also.and_then(|collider| self.keys.get(collider).ok());
         let proxy = key.and_then(|&key| self.trees.get_proxy(key));
         self.solid(proxy, key.is_some_and(|key| key.tree_type().is_static()), filter).map(split);
-    }
-}
-
-fn split_into_parts<'a>(
-    shape: &'a dyn Shape,
-    whole: Part<'a>,
-    center: Vec3,
-    half_size: Vec3,
-    patch: Option<(&mut MeshPatch, Tick)>,
-    visit: &mut dyn FnMut(Part<'a>),
-) {
-    let to_world = Mat3A::from_quat(whole.rotation);
-    let to_local = to_world.transpose();
-    let bounds =
-        Aabb::from_half_extents(whole.origin + to_local * center, to_local.abs() * half_size);
-    let triangle = |Triangle { a, b, c }: Triangle| Part {
-        shape: PartShape::Triangle(
-            [a, b, c].map(|corner| to_world * (corner - whole.origin)).into(),
-        ),
-        origin: Vec3::ZERO,
-        rotation: Quat::IDENTITY,
-        ..whole
-    };
-    match shape.as_typed_shape() {
-        TypedShape::TriMesh(mesh) => match patch {
-            Some((patch, changed)) => {
-                patch.for_each(mesh, (whole.collider, changed), &bounds, |face| {
-                    visit(triangle(face))
-                })
-            }
-            None => mesh
-                .bvh()
-                .intersect_aabb(&bounds)
-                .for_each(|index| visit(triangle(mesh.triangle(index)))),
-        },
-        TypedShape::HeightField(field) => {
-            field.map_elements_in_local_aabb(&bounds, &mut |_, face| visit(triangle(*face)));
-        }
-        TypedShape::Polyline(line) => {
-            for index in line.bvh().intersect_aabb(&bounds) {
-                visit(Part { shape: PartShape::Segment(line.segment(index)), ..whole });
-            }
-        }
-        TypedShape::Voxels(voxels) => {
-            let shape = PartShape::Voxel(Cuboid::new(0.5 * voxels.voxel_size()));
-            for voxel in voxels.voxels_intersecting_local_aabb(&bounds) {
-                if !voxel.state.is_empty() {
-                    visit(Part { shape, origin: whole.origin - voxel.center, ..whole });
-                }
-            }
-        }
-        TypedShape::Compound(compound) => {
-            for index in compound.bvh().intersect_aabb(&bounds) {
-                let (pose, piece) = &compound.shapes()[index as usize];
-                let placed = Part {
-                    rotation: whole.rotation * pose.rotation,
-                    origin: pose.inverse_transform_point(whole.origin),
-                    ..whole
-                };
-                split_into_parts(piece.as_ref(), placed, center, half_size, None, visit);
-            }
-        }
-        _ => visit(Part { shape: PartShape::Convex(shape), ..whole }),
     }
 }

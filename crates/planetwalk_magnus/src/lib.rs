@@ -12,6 +12,7 @@ mod integrate;
 mod launch;
 mod lifetime;
 mod predict;
+mod state;
 mod step;
 mod sweep;
 
@@ -30,7 +31,7 @@ pub use ball::{Ball, FlightModel};
 pub use launch::{Launch, Spin};
 pub use lifetime::BallLifetime;
 pub use predict::{BallPath, BallPredictor, PathPoint, Shot};
-pub use step::{BallFlight, BallImpact};
+pub use state::{BallFlight, BallImpact};
 
 /// Flies every [`Ball`] through the [`Air`], and bounces it. Brings the gravity plugin.
 ///

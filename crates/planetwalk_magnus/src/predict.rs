@@ -8,7 +8,7 @@ use crate::{
     Ball, BallFlight, Launch,
     body::Build,
     integrate::Motion,
-    step::Subject,
+    state::Subject,
     sweep::{Flier, Leg, Scene},
 };
 

@@ -1,125 +1,24 @@
 //! Takes every ball through a tick.
 
 use avian3d::prelude::*;
-use bevy::{ecs::query::QueryData, prelude::*};
-use planetwalk_core::{Census, SolidsFilter, Step, SurfaceHit, for_each_in_crowd, is_crowd};
-use planetwalk_gravity::LocalGravity;
+use bevy::prelude::*;
+use planetwalk_core::{Census, Step, for_each_in_crowd, is_crowd};
 use smallvec::SmallVec;
 
 use crate::{
-    body::Parts,
+    BallFlight, BallImpact,
     bounce::{Kick, Kicks, Materials, Obstacle},
     flight::Flight,
     handover::{Change, Handover},
     integrate::Motion,
+    state::{Subject, SubjectItem},
     sweep::{Flier, Leg, Scene},
 };
 
-/// A change of velocity between two ticks of more than this, in m/s, is a new launch.
-const RELAUNCH_SPEED: f32 = 1.0;
 /// A ball this near to a surface, in metres, still lies on it.
 const RESTING_GAP: f32 = 0.005;
 /// Avian's contacts hold only while a ball rolls less than this many radians in a tick.
 const RESTING_TURN: f32 = 0.4;
-
-/// How a ball's flight is going. Writing to it has no effect.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
-#[reflect(Component, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct BallFlight {
-    /// The seconds that it has been awake since its launch, or since the game last changed its
-    /// velocity in the air.
-    pub time: f32,
-    /// How often it has bounced since then.
-    pub impacts: u32,
-    /// Whether it rolls or lies on something.
-    pub rolling: bool,
-    /// The acceleration from drag, in m/s².
-    pub drag: Vec3,
-    /// The acceleration from spin, in m/s².
-    pub lift: Vec3,
-    pub(crate) launch_direction: Option<Vec3>,
-    /// The velocity that the last tick should have left it with.
-    expected_velocity: Option<Vec3>,
-}
-
-/// Triggered on a ball each time that it bounces. Of two balls that meet, each gets one.
-///
-/// A ball at rest or rolling slowly is left to avian's solver, and reports nothing unless another
-/// ball hits it.
-#[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct BallImpact {
-    /// The ball.
-    pub entity: Entity,
-    /// What it hit, and where.
-    pub surface: SurfaceHit,
-    /// How fast it closed on that surface, in m/s.
-    pub impact_speed: f32,
-    /// Its velocity in the world just before.
-    pub velocity_before: Vec3,
-    /// Its velocity in the world just after.
-    pub velocity_after: Vec3,
-}
-
-/// All that decides how a ball in the world flies.
-#[derive(QueryData)]
-pub(crate) struct Subject {
-    entity: Entity,
-    parts: Parts,
-    gravity: &'static LocalGravity,
-    gravity_scale: Option<&'static GravityScale>,
-    layers: Option<&'static CollisionLayers>,
-    is_sleeping: Has<Sleeping>,
-    is_ghost: (Has<Sensor>, Has<ColliderDisabled>),
-}
-
-impl<'w> SubjectItem<'w, '_> {
-    /// The ball as it enters a step of `seconds`, unless avian would not move it.
-    pub fn flier(
-        &self,
-        flight: &BallFlight,
-        scene: &Scene,
-        seconds: f32,
-    ) -> Option<(Flier<'w>, Motion)> {
-        let body = scene.bodies.get(self.entity).filter(|body| body.kind.is_dynamic())?;
-        let mut motion = Motion { position: body.center, velocity: body.velocity, spin: body.spin };
-        let mut flier = Flier {
-            build: self.parts.build(),
-            filter: SolidsFilter::of(self.entity, self.layers),
-            gravity_scale: self.gravity_scale.map_or(1.0, |scale| scale.0),
-            field: self.gravity.field,
-            world: self.gravity.carrier.and_then(|carrier| scene.bodies.get(carrier)),
-            launch_direction: flight.launch_direction,
-        };
-        // A kinematic world has changed its velocity already, and gravity hands that on in the step.
-        if flier.world.is_some_and(|world| world.kind.is_kinematic()) {
-            motion.velocity += self.gravity.carrier_acceleration * seconds;
-        }
-        if flight.is_launched_by(motion.velocity) {
-            flier.lock_direction(&motion, scene);
-        }
-        (motion.is_usable() && flier.gravity_scale.is_finite()).then_some((flier, motion))
-    }
-}
-
-impl BallFlight {
-    fn begin(&mut self, flier: &Flier, start: &Motion) {
-        if self.is_launched_by(start.velocity) {
-            *self = Self { launch_direction: flier.launch_direction, ..default() };
-        }
-    }
-
-    fn end(&mut self, start: &Motion, change: &Change, seconds: f32) {
-        self.time += seconds;
-        self.expected_velocity = Some(start.velocity + change.before + change.after);
-    }
-
-    fn is_launched_by(&self, velocity: Vec3) -> bool {
-        self.expected_velocity.is_none_or(|expected| expected.distance(velocity) > RELAUNCH_SPEED)
-    }
-}
 
 pub(crate) fn fly_balls(
     mut balls: Query<(Subject, &mut BallFlight, &mut Handover)>,

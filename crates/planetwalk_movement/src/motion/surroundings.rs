@@ -99,8 +99,7 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
 
         let center = offset + up * (standing.feet + 0.5 * standing.height);
         let half_length = 0.5 * standing.height - standing.radius + outlook.step_reach;
-        // Once for straying, and once for the padding round other walkers.
-        let widest = standing.radius + SKIN + 2.0 * slack;
+        let widest = standing.radius + 2.0 * SKIN + slack;
         let (half_size, across) =
             (up.abs() * half_length + widest, up.any_orthonormal_pair().into());
         let scene = self.scene;
@@ -110,10 +109,11 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
             center,
             half_size,
             &outlook.filter,
-            Hints { also: outlook.ground, patch: Some(&mut self.patch) },
+            Hints { also: outlook.ground, patch: Some(&mut self.patch), movable_margin: slack },
             |part| {
                 let aside = part.least_distance_to_line(offset, across, widest);
-                if aside > widest {
+                // Other walkers are padded by up to the slack again.
+                if aside > widest && part.is_static {
                     return;
                 }
                 let firmness = match known {

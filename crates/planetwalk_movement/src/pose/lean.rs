@@ -100,7 +100,7 @@ impl Lean {
 fn probe(body: &Posed, right: Dir3, reach: f32, patch: &mut MeshPatch) -> [bool; 2] {
     let shoulders =
         body.state.position + body.state.up() * body.shape.capsule(body.state.crouching).top();
-    let (mut hits, hints) = ([false; 2], Hints { also: None, patch: Some(patch) });
+    let (mut hits, hints) = ([false; 2], Hints { patch: Some(patch), ..default() });
     body.solids.for_each_part(
         shoulders,
         Vec3::ZERO,
