@@ -311,3 +311,15 @@ fn odd_throws_and_bad_settings_give_no_nan() {
     assert!(matches!(&take_warnings()[..], [only] if only.contains("Air::density")));
     assert_all_finite(&mut sim);
 }
+
+#[test]
+fn without_its_ball_component_a_body_is_plain_again() {
+    let mut sim = open_air(64.0, odd_tilt());
+    let [former, _] =
+        [0.0, 5.0].map(|x| sim.throw(Ball::tennis(), Vec3::X * x, Vec3::Z * 30.0, Vec3::Y * 200.0));
+    sim.run(0.25);
+    sim.remove::<Ball>(former);
+    let before = sim.velocity(former);
+    sim.run(1.0);
+    assert_near!(sim.velocity(former).distance(before + Vec3::NEG_Y * G), 0.0, 1e-3);
+}

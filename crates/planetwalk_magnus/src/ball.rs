@@ -28,7 +28,7 @@ use crate::{Aerodynamics, BallFlight, Coefficients, body, handover::Handover};
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
-#[component(on_insert = body::fit_new_ball)]
+#[component(on_insert = body::fit_new_ball, on_remove = body::release)]
 #[require(Transform, RigidBody::Dynamic, LocalGravity, BallFlight, Handover, body::Made)]
 pub struct Ball {
     /// Its mass in kilograms. Default: 0.43.

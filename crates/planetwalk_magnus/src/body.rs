@@ -7,7 +7,7 @@ use bevy::{
 };
 use planetwalk_core::settings::repair;
 
-use crate::Ball;
+use crate::{Ball, BallFlight, handover::Handover};
 
 /// What was made for a ball, to tell that from the game's own components.
 #[derive(Component, Clone, Default)]
@@ -127,6 +127,11 @@ fn fit(mut entity: EntityWorldMut) {
 
 pub(crate) fn fit_new_ball(mut world: DeferredWorld, context: HookContext) {
     world.commands().entity(context.entity).queue_silenced(fit);
+}
+
+/// Leaves a plain rigid body, on which the last tick's handover would otherwise go on acting.
+pub(crate) fn release(mut world: DeferredWorld, context: HookContext) {
+    world.commands().entity(context.entity).try_remove::<(Handover, BallFlight)>();
 }
 
 pub(crate) fn fit_bodies(
