@@ -102,6 +102,11 @@ fn dummies(tour: &mut Tour) {
         tour.hold(KeyG).wait(0.1).tap(Left).release(KeyG).wait(0.8);
     }
     tour.until("a fallen dummy", 1.0, any(|dummy: &Dummy| dummy.seconds_down > 0.0));
+    tour.until(
+        "a dummy along the slope",
+        1.0,
+        any(|fit: &SlopeFit| fit.probes.len() == 3 && fit.pitch.abs() > 0.2),
+    );
     tour.walk_to("the hillside", ground(vec2(17.5, 4.0)))
         .look_at(over(map::DUMMIES * 0.78, 0.5))
         .picture("dummies");

@@ -182,6 +182,8 @@ fn a_biped_lies_along_the_slope_once_it_dies_and_levels_in_the_air() {
         assert_eq!(sim.get::<SlopeFit>(model).rays, 0);
 
         sim.edit::<SlopeAlign>(model).weight = 1.0;
+        // Games do this so that the living can walk through the dead.
+        sim.insert(walker, Sensor);
         sim.run(0.1);
         assert!((5.0..20.0).contains(&degrees_between(sim.model_up(model), Vec3::Y)));
         sim.run(0.9);

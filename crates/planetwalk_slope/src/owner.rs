@@ -23,7 +23,7 @@ pub(crate) struct Owners<'w, 's> {
         ),
         With<RigidBody>,
     >,
-    colliders: Query<'w, 's, (&'static Collider, &'static ColliderTransform), Without<Sensor>>,
+    colliders: Query<'w, 's, (&'static Collider, &'static ColliderTransform, Has<Sensor>)>,
     layers: Query<'w, 's, &'static CollisionLayers>,
     poses: WorldPoses<'w, 's>,
     gravity: GravitySampler<'w>,
@@ -101,11 +101,13 @@ impl Owners<'_, '_> {
         (stance.feet.length_squared() + stance.scale.length_squared()).is_finite().then_some(stance)
     }
 
+    /// Sensors count only on a body that has nothing else, such as a corpse to walk through.
     fn collider_depth(&self, colliders: &RigidBodyColliders) -> Option<f32> {
-        let depths = self
-            .colliders
-            .iter_many(colliders.iter())
-            .map(|(collider, offset)| -collider.aabb(offset.translation, offset.rotation).min.y);
-        depths.reduce(f32::max)
+        let depth_of = |sensors: bool| {
+            let all = self.colliders.iter_many(colliders.iter()).filter(|own| own.2 == sensors);
+            all.map(|(collider, at, _)| -collider.aabb(at.translation, at.rotation).min.y)
+                .reduce(f32::max)
+        };
+        depth_of(false).or_else(|| depth_of(true))
     }
 }
