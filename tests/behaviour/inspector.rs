@@ -9,11 +9,10 @@ use bevy_egui::egui;
 use crate::{harness::*, tuning_files::Scratch};
 
 /// Reflected components that are state, input or markers. All others must be in the panel.
-const NOT_SETTINGS: [&str; 18] = [
+const NOT_SETTINGS: [&str; 17] = [
     "BallFlight",
     "CursorCapture",
     "FieldMotion",
-    "FootstepSounds",
     "Gait",
     "Gaze",
     "GazeFocus",

@@ -1,6 +1,7 @@
 //! Plays a sound at each footstep.
 
 use bevy::{audio::Volume, prelude::*};
+use planetwalk_core::settings::{NON_NEGATIVE, dial};
 use planetwalk_movement::Footstep;
 
 /// Put on a walker, this plays one of several sounds at each footstep, and never the same one
@@ -10,8 +11,10 @@ use planetwalk_movement::Footstep;
 #[require(Voices)]
 pub struct FootstepSounds {
     /// The sounds to choose from. Default: none.
+    #[reflect(ignore)]
     pub sounds: Vec<Handle<AudioSource>>,
     /// A linear factor on their loudness. Default: 1.
+    #[reflect(@NON_NEGATIVE, @dial(2.0, "×"))]
     pub volume: f32,
     /// Play them where the foot lands, for a `SpatialListener`. Default: false.
     pub spatial: bool,

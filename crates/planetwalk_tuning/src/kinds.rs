@@ -15,7 +15,8 @@ use planetwalk_slope::*;
 use crate::apply;
 
 /// Kinds that a build with fewer features lacks. It keeps what a file says about them, unread.
-pub(crate) const OPTIONAL: [&str; 3] = ["InputSettings", "Lens", "RecordingOverlay"];
+pub(crate) const OPTIONAL: [&str; 4] =
+    ["FootstepSounds", "InputSettings", "Lens", "RecordingOverlay"];
 
 /// One type of settings.
 #[derive(Clone)]
@@ -162,6 +163,8 @@ pub(crate) fn register_ours(app: &mut App) {
         .register_tunable::<LeanSettings>("Walker")
         .register_tunable::<GaitSettings>("Walker")
         .register_tunable::<GazeSettings>("Walker");
+    #[cfg(feature = "audio")]
+    app.register_tunable::<FootstepSounds>("Walker");
     #[cfg(feature = "leafwing")]
     app.register_tunable::<InputSettings>("Input");
     app.register_tunable::<BodyCam>("Camera").register_tunable::<Comfort>("Camera");
