@@ -139,7 +139,6 @@ fn an_animal_settles_on_a_ridge_and_on_a_cube_planets_edge() {
                 sim.spawn((long.clone(), ChildOf(walker)))
             })
             .collect();
-        sim.run(0.4);
         sim.run(1.0);
         let settled: Vec<_> = models.iter().map(|&model| sim.model_up(model)).collect();
         sim.watch(0.5, |sim| {

@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
 };
 
-use crate::{Model, Workshop, at, palette::*, props};
+use crate::{Model, Workshop, at, palette::*, props, terrain::fade};
 
 /// Just inside a camera's default far plane.
 const DISTANCE: f32 = 850.0;
@@ -130,13 +130,12 @@ pub(crate) fn follow_camera(
         };
         let up = eye.normalize_or(Vec3::Y);
         pose.rotation = Quat::from_rotation_arc(Vec3::Y, up);
-        let rise =
-            |value, from, to| SmoothStepCurve.sample_clamped(f32::inverse_lerp(from, to, value));
+
         let sunward = up.dot(daylight.sun);
         let tint = (LinearRgba::rgb(0.07, 0.04, 0.1)
-            .mix(&LinearRgba::rgb(2.6, 0.35, 0.14), rise(sunward, -0.45, -0.05)))
-        .mix(&LinearRgba::WHITE, rise(sunward, -0.05, 0.35));
+            .mix(&LinearRgba::rgb(2.6, 0.35, 0.14), fade(sunward, -0.45, -0.05)))
+        .mix(&LinearRgba::WHITE, fade(sunward, -0.05, 0.35));
         material.base_color =
-            (tint * rise(eye.length() - daylight.radius, 40.0, 8.0)).with_alpha(1.0).into();
+            (tint * fade(eye.length() - daylight.radius, 40.0, 8.0)).with_alpha(1.0).into();
     }
 }

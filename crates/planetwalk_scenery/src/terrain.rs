@@ -27,7 +27,8 @@ fn noise(point: Vec3) -> f32 {
     Noise::<Perlin>::default().sample_for::<f32>(point + 31.7)
 }
 
-fn fade(value: f32, from: f32, to: f32) -> f32 {
+/// Rises smoothly from 0 at `from` to 1 at `to`.
+pub(crate) fn fade(value: f32, from: f32, to: f32) -> f32 {
     SmoothStepCurve.sample_clamped(f32::inverse_lerp(from, to, value))
 }
 

@@ -153,13 +153,11 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
         counts: fn(Firmness) -> bool,
     ) -> Option<Contact> {
         self.gather(outlook, offset);
+        let (bottom, top) = (outlook.capsule.bottom(), outlook.capsule.top());
+        let (start, along) = (offset + outlook.up * bottom, outlook.up * (top - bottom));
         let mut deepest: Option<Contact> = None;
         for (_, Obstacle { part, firmness, padding, .. }) in self.within_reach() {
-            let (bottom, top) = (outlook.capsule.bottom(), outlook.capsule.top());
-            let gap = part.least_distance_to_segment(
-                offset + outlook.up * bottom,
-                outlook.up * (top - bottom),
-            );
+            let gap = part.least_distance_to_segment(start, along);
             if !counts(*firmness)
                 || outlook.capsule.radius + SKIN + padding - gap <= 3.0 * part.noise
             {
