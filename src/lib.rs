@@ -8,7 +8,7 @@ use bevy::{app::PluginGroupBuilder, ecs::schedule::ScheduleLabel, prelude::*};
 
 #[doc(inline)]
 pub use planetwalk_camera as camera;
-pub use planetwalk_core::{PlanetWalkSchedule, SurfaceHit, math::smoothing_time};
+pub use planetwalk_core::{PlanetWalkSchedule, Replay, SurfaceHit, math::smoothing_time};
 #[doc(inline)]
 pub use planetwalk_gravity as gravity;
 #[cfg(feature = "inspector")]
@@ -34,8 +34,8 @@ pub mod prelude {
     pub use crate::tuning::{RegisterTunable, Tuning, TuningError, TuningPlugin, TuningSystems};
     #[doc(no_inline)]
     pub use crate::{
-        PlanetWalkPlugins, PlanetWalkSchedule, SurfaceHit, camera::*, gravity::*, magnus::*,
-        movement::*, slope::*, smoothing_time,
+        PlanetWalkPlugins, PlanetWalkSchedule, Replay, SurfaceHit, camera::*, gravity::*,
+        magnus::*, movement::*, slope::*, smoothing_time,
     };
 }
 

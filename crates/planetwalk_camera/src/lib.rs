@@ -16,7 +16,7 @@ mod shake;
 mod spine;
 
 use bevy::prelude::*;
-use planetwalk_core::{PoseLayers, add_pose_layers, bring, install, settings::check};
+use planetwalk_core::{PoseLayers, Replay, add_pose_layers, bring, install, settings::check};
 use planetwalk_movement::WalkerPlugin;
 
 pub use anchor::RigAnchor;
@@ -99,9 +99,9 @@ impl Plugin for BodyCamPlugin {
                         .in_set(Camera),
                 ),
             )
-            .add_observer(shake::shake_on_landing);
+            .add_observer(shake::shake_on_landing.run_if(not(resource_exists::<Replay>)));
             #[cfg(feature = "audio")]
-            app.add_observer(footsteps::play_footstep);
+            app.add_observer(footsteps::play_footstep.run_if(not(resource_exists::<Replay>)));
             #[cfg(feature = "render")]
             lens::install(app);
         });

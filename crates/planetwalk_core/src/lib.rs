@@ -20,6 +20,6 @@ pub use crowd::{for_each_in_crowd, in_order, is_crowd};
 pub use overlay::{Overlay, PoseLayers, add_pose_layers};
 pub use part::{Nearest, Part, PartHit};
 pub use patch::MeshPatch;
-pub use schedule::{Movers, PlanetWalkSchedule, Step, bring, install, stage};
+pub use schedule::{Movers, PlanetWalkSchedule, Replay, Step, bring, install, stage};
 pub use solid::Solid;
 pub use solids::{Census, Fingerprint, Hints, Solids, SolidsFilter, SurfaceHit};

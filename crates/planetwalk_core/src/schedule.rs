@@ -32,6 +32,13 @@ impl Default for PlanetWalkSchedule {
     }
 }
 
+/// Insert this resource while you run past ticks again, as in a rollback, and remove it afterward.
+///
+/// Events such as `Footstep` and `Landed` are triggered again, since your rules may need them. But
+/// footstep sounds and the camera's shake ignore them, and your own effects can do the same.
+#[derive(Resource, Clone, Copy, Debug, Default)]
+pub struct Replay;
+
 /// The length of this tick's physics step.
 #[derive(Resource, Default, Debug)]
 pub struct Step {
