@@ -5,23 +5,19 @@ mod lettering;
 mod model;
 pub mod palette;
 pub mod props;
+#[cfg(feature = "window")]
 pub mod rigs;
+#[cfg(feature = "window")]
 pub mod sky;
+#[cfg(feature = "window")]
 pub mod sounds;
 mod terrain;
+#[cfg(feature = "window")]
 pub mod tour;
+#[cfg(feature = "window")]
+mod workshop;
 
-use bevy::prelude::*;
-
-pub use model::{Model, Workshop, at};
+pub use model::{Model, at};
 pub use terrain::Terrain;
-
-/// Makes the [`Workshop`] usable, and animates rigs and the sky.
-pub struct SceneryPlugin;
-
-impl Plugin for SceneryPlugin {
-    fn build(&self, app: &mut App) {
-        app.init_resource::<model::Paints>()
-            .add_systems(Update, (rigs::move_joints, sky::follow_camera));
-    }
-}
+#[cfg(feature = "window")]
+pub use workshop::{Looks, SceneryPlugin, Workshop};

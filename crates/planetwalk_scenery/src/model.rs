@@ -1,9 +1,7 @@
 //! Builds flat-shaded meshes, and their colliders, from coloured shapes.
 
 use avian3d::prelude::*;
-use bevy::{
-    asset::RenderAssetUsages, ecs::system::SystemParam, mesh::PrimitiveTopology, prelude::*,
-};
+use bevy::{asset::RenderAssetUsages, mesh::PrimitiveTopology, prelude::*};
 
 /// Short for `Transform::from_xyz`.
 pub fn at(x: f32, y: f32, z: f32) -> Transform {
@@ -96,6 +94,17 @@ impl Model {
         self
     }
 
+    /// Scales the brightness of every colour so far, and how far it is from grey.
+    pub fn tint(&mut self, brightness: f32, saturation: f32) -> &mut Self {
+        for [red, green, blue, _] in &mut self.colors {
+            let grey = LinearRgba::rgb(*red, *green, *blue).luminance();
+            for channel in [red, green, blue] {
+                *channel = grey.lerp(*channel, saturation) * brightness;
+            }
+        }
+        self
+    }
+
     /// The mesh to draw.
     pub fn mesh(&self) -> Mesh {
         Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
@@ -107,47 +116,5 @@ impl Model {
     /// The solid shapes as one collider. There must be at least one.
     pub fn collider(&self) -> Collider {
         Collider::compound(self.solids.clone())
-    }
-}
-
-#[derive(Resource)]
-pub(crate) struct Paints {
-    matte: Handle<StandardMaterial>,
-    glowing: Handle<StandardMaterial>,
-}
-
-impl FromWorld for Paints {
-    fn from_world(world: &mut World) -> Self {
-        let matte = StandardMaterial { perceptual_roughness: 0.95, reflectance: 0.1, ..default() };
-        let glowing = StandardMaterial { unlit: true, ..default() };
-        Self { matte: world.add_asset(matte), glowing: world.add_asset(glowing) }
-    }
-}
-
-/// What draws a model.
-pub type Looks = (Mesh3d, MeshMaterial3d<StandardMaterial>);
-
-/// Turns [`Model`]s into components.
-#[derive(SystemParam)]
-pub struct Workshop<'w> {
-    pub(crate) meshes: ResMut<'w, Assets<Mesh>>,
-    pub(crate) materials: ResMut<'w, Assets<StandardMaterial>>,
-    paints: Res<'w, Paints>,
-}
-
-impl Workshop<'_> {
-    /// The model, lit.
-    pub fn matte(&mut self, model: &Model) -> Looks {
-        (Mesh3d(self.meshes.add(model.mesh())), MeshMaterial3d(self.paints.matte.clone()))
-    }
-
-    /// The model, as bright by night as by day.
-    pub fn glowing(&mut self, model: &Model) -> Looks {
-        (Mesh3d(self.meshes.add(model.mesh())), MeshMaterial3d(self.paints.glowing.clone()))
-    }
-
-    /// The model as a static body.
-    pub fn fixed(&mut self, model: &Model) -> impl Bundle + use<> {
-        (self.matte(model), RigidBody::Static, model.collider())
     }
 }

@@ -20,7 +20,7 @@ pub(crate) struct Daylight {
     radius: f32,
 }
 
-fn heavens(sun: Vec3) -> Model {
+fn heavens(sun: Option<Vec3>) -> Model {
     let (mut model, mut random) = (Model::default(), fastrand::Rng::with_seed(7));
     for star in 0..4000 {
         let mut direction = vec3(random.f32(), random.f32(), random.f32()) - 0.5;
@@ -32,11 +32,13 @@ fn heavens(sun: Vec3) -> Model {
         let pose = Transform::from_translation(direction * DISTANCE).looking_to(direction, Vec3::Y);
         model.shape(RegularPolygon::new(size, 4), pose, color);
     }
-    let pose = Transform::from_translation(sun * 0.98 * DISTANCE).looking_to(sun, Vec3::Y);
-    model.shape(Circle::new(28.0), pose, LinearRgba::rgb(14.0, 11.0, 6.0).into());
+    if let Some(sun) = sun {
+        let pose = Transform::from_translation(sun * 0.98 * DISTANCE).looking_to(sun, Vec3::Y);
+        model.shape(Circle::new(28.0), pose, LinearRgba::rgb(14.0, 11.0, 6.0).into());
+    }
 
     let giant = at(-520.0, 330.0, 330.0).with_rotation(Quat::from_rotation_z(0.5));
-    let lit = giant.rotation.inverse() * sun;
+    let lit = giant.rotation.inverse() * sun.unwrap_or(Vec3::NEG_Y);
     let shaded =
         |color: Color, light: f32| Color::from((color.to_linear() * light).with_alpha(1.0));
     model.painted(Sphere::new(95.0).mesh().uv(48, 32), giant, |middle| {
@@ -103,11 +105,16 @@ pub fn spawn(commands: &mut Commands, shop: &mut Workshop, sun: Vec3, radius: f3
         DirectionalLight { color: Color::srgb(0.45, 0.55, 1.0), illuminance: 1100.0, ..default() },
         Transform::default().looking_to(sun, Vec3::Y),
     ));
-    commands.spawn((Firmament, shop.glowing(&heavens(sun)), NotShadowCaster));
+    spawn_stars(commands, shop, Some(sun));
     let air =
         StandardMaterial { unlit: true, alpha_mode: AlphaMode::Add, cull_mode: None, ..default() };
     let looks = (Mesh3d(shop.meshes.add(glow())), MeshMaterial3d(shop.materials.add(air)));
     commands.spawn((Firmament, Daylight { sun, radius }, looks, NotShadowCaster));
+}
+
+/// Spawns the stars, a distant planet, and the sun's disc if it has a direction. They give no light.
+pub fn spawn_stars(commands: &mut Commands, shop: &mut Workshop, sun: Option<Vec3>) {
+    commands.spawn((Firmament, shop.glowing(&heavens(sun)), NotShadowCaster));
 }
 
 pub(crate) fn follow_camera(

@@ -4,7 +4,8 @@ use std::f32::consts::TAU;
 
 use bevy::prelude::*;
 
-const SAMPLE_RATE: u32 = 22_050;
+/// Samples in a second.
+pub const SAMPLE_RATE: u32 = 22_050;
 
 /// A footstep on grass: a low thud under a short rustle. Each seed gives another.
 pub fn footstep(seed: u64) -> AudioSource {
@@ -19,8 +20,8 @@ pub fn footstep(seed: u64) -> AudioSource {
     }))
 }
 
-/// Mono, 16 bits.
-fn wav(samples: impl Iterator<Item = f32>) -> AudioSource {
+/// A mono sound from samples between −1 and 1.
+pub fn wav(samples: impl Iterator<Item = f32>) -> AudioSource {
     let data: Vec<u8> =
         samples.flat_map(|sample| ((sample * 32_767.0) as i16).to_le_bytes()).collect();
     let number = u32::to_le_bytes;

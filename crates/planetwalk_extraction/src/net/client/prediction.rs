@@ -1,0 +1,81 @@
+//! Moves the player's own walker at once, and again from the server's state when the two differ.
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use bevy_planetwalk::prelude::*;
+use lightyear::prelude::{
+    client::input::InputSystems,
+    input::native::{ActionState, InputMarker},
+    *,
+};
+
+use crate::rules::{Controls, Player, RuleSystems, player_body};
+
+/// A second: more than any playable round trip.
+const LONGEST_ROLLBACK: u16 = 64;
+
+/// The look and intent from before a rollback. Devices write those in every frame, so they are newer
+/// than any tick.
+#[derive(Component, Default)]
+struct Live(Look, WalkIntent);
+
+pub(super) fn plugin(app: &mut App) {
+    let rollback_policy = RollbackPolicy { max_rollback_ticks: LONGEST_ROLLBACK, ..default() };
+    // Controls are sent early enough for the next packets to make up for two lost ones.
+    let early = SyncConfig { jitter_margin: 3.0, ..default() };
+    app.insert_resource(PredictionManager { rollback_policy, ..default() })
+        .insert_resource(InputTimelineConfig::default().with_sync_config(early));
+
+    // The server has no say in these, but they last from tick to tick.
+    app.local_rollback::<WalkerMotion>();
+    app.local_rollback::<LocalGravity>();
+    app.local_rollback::<Lean>();
+    app.local_rollback::<Gaze>();
+    app.local_rollback::<Gait>();
+
+    app.add_systems(
+        PreUpdate,
+        (
+            embody.after(ReplicationSystems::Receive).before(RollbackSystems::Check),
+            begin_replay.in_set(RollbackSystems::Prepare),
+            end_replay.in_set(RollbackSystems::EndRollback),
+        ),
+    )
+    .add_systems(
+        FixedPreUpdate,
+        hand_over_controls.after(RuleSystems::Gather).in_set(InputSystems::WriteClientInputs),
+    );
+}
+
+fn embody(
+    players: Query<
+        Entity,
+        (With<Player>, With<Predicted>, With<WalkerState>, With<Position>, Without<Walker>),
+    >,
+    mut commands: Commands,
+) {
+    for player in &players {
+        let input = (InputMarker::<Controls>::default(), ActionState::<Controls>::default());
+        commands.entity(player).insert((player_body(), input, Live::default()));
+    }
+}
+
+fn hand_over_controls(mut players: Query<(&Controls, &mut ActionState<Controls>)>) {
+    for (controls, mut input) in &mut players {
+        input.0 = *controls;
+    }
+}
+
+fn begin_replay(mut players: Query<(&Look, &WalkIntent, &mut Live)>, mut commands: Commands) {
+    commands.insert_resource(Replay);
+    for (look, intent, mut live) in &mut players {
+        *live = Live(*look, *intent);
+    }
+}
+
+fn end_replay(mut players: Query<(&mut Look, &mut WalkIntent, &Live)>, mut commands: Commands) {
+    commands.remove_resource::<Replay>();
+    for (mut look, mut intent, live) in &mut players {
+        (*look, *intent) = (live.0, live.1);
+    }
+}
