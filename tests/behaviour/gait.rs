@@ -102,3 +102,26 @@ fn a_footstep_sound_never_repeats_and_never_piles_up() {
     assert!(sounds.iter().all(|sound| played.contains(sound)));
     assert!(sim.world_mut().query::<&AudioPlayer>().iter(sim.world()).count() <= 4);
 }
+
+#[test]
+fn a_replay_has_the_events_but_neither_the_sounds_nor_the_shake() {
+    for is_replay in [false, true] {
+        let mut sim = Sim::flat(64.0, odd_tilt());
+        sim.init_asset::<AudioSource>();
+        sim.record::<Footstep>();
+        if is_replay {
+            sim.insert_resource(Replay);
+        }
+        let player = sim.player(0.0, 1.2, 0.0);
+        sim.insert(player, FootstepSounds { sounds: vec![default()], ..default() });
+        let camera = sim.camera(player);
+        sim.edit::<Comfort>(camera).bob = 0.0;
+        let heights = sim.watch(2.0, |sim| sim.drawn(camera).translation.y);
+        let dip = heights[heights.len() - 1] - heights.into_iter().fold(f32::MAX, f32::min);
+        sim.press(KeyCode::KeyW);
+        sim.run(2.0);
+        assert!(sim.recorded::<Footstep>().len() >= 3);
+        let is_silent = sim.world_mut().query::<&AudioPlayer>().iter(sim.world()).count() == 0;
+        assert_eq!((is_silent, dip < 0.02), (is_replay, is_replay), "{dip} m");
+    }
+}

@@ -5,7 +5,9 @@ mod controllers;
 mod course;
 mod props;
 pub mod race;
+mod rooms;
 mod walkers;
+mod zombies;
 
 use std::time::Duration;
 
@@ -15,6 +17,7 @@ use bevy::{input::InputPlugin, mesh::MeshPlugin, prelude::*, time::TimeUpdateStr
 pub use balls::time_predictor;
 use controllers::Controller;
 use course::Ground;
+pub use rooms::{ServerLoad, time_server};
 
 const G: f32 = 9.81;
 const TICK: Duration = Duration::from_micros(15_625);
@@ -89,6 +92,9 @@ pub fn races() -> Vec<Race> {
         Race::new("1 body camera")
             .with("camera", on_hills(Controller::Filmed, 1))
             .with("none", on_hills(Controller::Ours, 1)),
+        Race::new("200 zombies")
+            .with("zombies", || zombies::horde(200))
+            .with("walkers", || zombies::plain_walkers(200)),
     ]);
     races
 }

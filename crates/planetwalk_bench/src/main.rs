@@ -2,14 +2,14 @@
 
 use std::process::{Command, ExitCode};
 
-use planetwalk_bench::{HEADLINE, Race, race, races, time_predictor};
+use planetwalk_bench::{HEADLINE, Race, race, races, time_predictor, time_server};
 
 const USAGE: &str = "\
 Usage: scripts/bench [--headline | --allocations | START...]
 
   --headline     Only 1,000 moving walkers on the hilly planet, against Tnua's ray sensor
   --allocations  Count heap allocations instead of timing
-  START          Only the races whose names start with this, such as \"1000 idle\"";
+  START          Only the races whose names start with this, such as \"1000 idle\" or \"server\"";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -22,15 +22,18 @@ fn main() -> ExitCode {
         [] => {}
         _ => races.retain(|race| arguments.iter().any(|start| race.name.starts_with(start))),
     }
-    if races.is_empty() {
+    let has_server = arguments.is_empty() || arguments.contains(&"server");
+    if races.is_empty() && !has_server {
         eprintln!("{USAGE}");
         return ExitCode::from(2);
     }
 
-    println!(
-        "| Race | Contender | Median, ms | 99th percentile, ms | Peak memory, MiB | First ÷ this |"
-    );
-    println!("|---|---|--:|--:|--:|--:|");
+    if !races.is_empty() {
+        println!(
+            "| Race | Contender | Median, ms | 99th percentile, ms | Peak memory, MiB | First ÷ this |"
+        );
+        println!("|---|---|--:|--:|--:|--:|");
+    }
     let mut all_count = true;
     for mut race in races {
         if is_headline {
@@ -45,6 +48,7 @@ fn main() -> ExitCode {
             all_count &= print_predictor(tick / 1000.0);
         }
     }
+    all_count &= !has_server || print_server();
     if all_count { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
@@ -89,6 +93,23 @@ fn print_predictor(share: f64) -> bool {
         );
     }
     true
+}
+
+fn print_server() -> bool {
+    println!("\n| Server | Median, ms | 99th percentile, ms | To a client, kB/s | From it, kB/s |");
+    println!("|---|--:|--:|--:|--:|");
+    [("1 room", 1), ("8 rooms", 8)].into_iter().all(|(name, rooms)| {
+        let Ok(load) = time_server(rooms).inspect_err(|fault| eprintln!("{name}: {fault}")) else {
+            return false;
+        };
+        let [median, slow] = [50, 99].map(|percent| 1e3 * load.ticks.percentile(percent));
+        println!(
+            "| {name} | {median:.2} | {slow:.2} | {:.1} | {:.1} |",
+            load.down / 1e3,
+            load.up / 1e3
+        );
+        true
+    })
 }
 
 /// Measured in a process of its own, so that contenders don't add up and no counting slows them.

@@ -24,11 +24,16 @@ pub fn app(level: Level, add: impl FnOnce(&mut App)) -> App {
     add(&mut app);
     app.finish();
     app.cleanup();
-    // The systems are many and small, and handing them between threads costs more than they do.
+    use_one_thread(&mut app);
+    app
+}
+
+/// Runs an app's systems one after another. They are many and small, so handing them between threads
+/// costs more than they do.
+pub fn use_one_thread(app: &mut App) {
     for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
         schedule.set_executor(SingleThreadedExecutor::new());
     }
-    app
 }
 
 /// Updates an app once in each tick of real time, until `outcome` has one.

@@ -1,0 +1,16 @@
+//! Tests the game through real apps. Those with a server talk to it over loopback.
+
+mod arena;
+mod autoplay;
+mod bad_link;
+mod coop;
+mod items;
+mod lobby;
+mod loot;
+mod network;
+mod routes;
+mod shooting;
+mod trust;
+#[cfg(feature = "window")]
+mod window;
+mod zombies;

@@ -1,0 +1,169 @@
+//! The game as a player has it, with real input events, but with nothing drawn.
+
+mod figures;
+mod pages;
+
+use std::{sync::RwLockReadGuard, time::Duration};
+
+use bevy::{
+    input::{ButtonState, gamepad::*, mouse::MouseButtonInput},
+    log::LogPlugin,
+    render::{RenderPlugin, settings::WgpuSettings},
+    time::TimeUpdateStrategy,
+    window::{PrimaryWindow, WindowEvent},
+    winit::WinitPlugin,
+};
+use planetwalk_extraction::{
+    items::find_assets,
+    window::{self, Own, Page, SoloSettings},
+};
+use planetwalk_scenery::tour::Control;
+
+use crate::arena::*;
+
+#[derive(Deref, DerefMut)]
+struct Game {
+    #[deref]
+    app: App,
+    window: Entity,
+    _share: RwLockReadGuard<'static, ()>,
+}
+
+impl Game {
+    fn new(fps: f64) -> Self {
+        let _share = share_processor();
+        let render_creation = WgpuSettings { backends: None, ..default() }.into();
+        let engine = DefaultPlugins.set(RenderPlugin { render_creation, ..default() });
+        let mut app = window::app(
+            engine.disable::<WinitPlugin>().disable::<LogPlugin>(),
+            &find_assets(),
+            items(),
+        );
+        app.insert_resource(SoloSettings { seed: Some(1), autoplay: false }).insert_resource(
+            TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(1.0 / fps)),
+        );
+        app.finish();
+        app.cleanup();
+        let window = app
+            .world_mut()
+            .query_filtered::<Entity, With<PrimaryWindow>>()
+            .single(app.world())
+            .unwrap();
+        let mut game = Self { app, window, _share };
+        game.frames(3);
+        game
+    }
+
+    /// In a solo round with no zombies.
+    fn playing(fps: f64) -> Self {
+        let mut game = Self::new(fps);
+        game.click("Play alone");
+        for zombie in game.entities::<Zombie>() {
+            game.world_mut().despawn(zombie);
+        }
+        game.run(0.2);
+        assert_eq!(game.page(), Page::Game);
+        game
+    }
+
+    fn frames(&mut self, count: usize) {
+        (0..count).for_each(|_| self.update());
+    }
+
+    fn run(&mut self, seconds: f32) {
+        let end = self.world().resource::<Time>().elapsed_secs() + seconds;
+        while self.world().resource::<Time>().elapsed_secs() < end {
+            self.update();
+        }
+    }
+
+    fn entities<C: Component>(&mut self) -> Vec<Entity> {
+        self.world_mut().query_filtered::<Entity, With<C>>().iter(self.world()).collect()
+    }
+
+    fn player(&mut self) -> Entity {
+        self.entities::<Own>()[0]
+    }
+
+    fn own<C: Component + Clone>(&mut self) -> C {
+        let player = self.player();
+        self.world().get::<C>(player).unwrap().clone()
+    }
+
+    fn page(&self) -> Page {
+        self.world().resource::<Page>().clone()
+    }
+
+    fn set(&mut self, control: impl Control, state: ButtonState) {
+        control.send(self.app.world_mut(), state, self.window);
+    }
+
+    /// Down and up within one frame.
+    fn tap(&mut self, control: impl Control) {
+        self.set(control, ButtonState::Pressed);
+        self.set(control, ButtonState::Released);
+        self.frames(4);
+    }
+
+    /// The middle of a text that shows and has these words.
+    fn find(&mut self, words: &str) -> Option<Vec2> {
+        let mut texts =
+            self.world_mut().query::<(&Text, &UiGlobalTransform, &InheritedVisibility)>();
+        let found = texts.iter(self.world()).find(|found| found.0.contains(words) && found.2.get());
+        found.map(|found| found.1.translation)
+    }
+
+    #[track_caller]
+    fn click(&mut self, words: &str) {
+        let (position, window) = (self.find(words).expect(words), self.window);
+        self.world_mut().write_message(WindowEvent::CursorMoved(CursorMoved {
+            window,
+            position,
+            delta: None,
+        }));
+        self.frames(2);
+        for state in [ButtonState::Pressed, ButtonState::Released] {
+            let input = MouseButtonInput { button: MouseButton::Left, state, window };
+            self.world_mut().write_message(WindowEvent::MouseButtonInput(input));
+            self.set(MouseButton::Left, state);
+            self.frames(1);
+        }
+        self.frames(5);
+    }
+
+    fn plug_in_gamepad(&mut self) {
+        let gamepad = self.world_mut().spawn_empty().id();
+        let connection =
+            GamepadConnection::Connected { name: "pad".into(), vendor_id: None, product_id: None };
+        self.world_mut().write_message(GamepadConnectionEvent::new(gamepad, connection));
+        self.frames(1);
+    }
+
+    fn push(&mut self, button: GamepadButton) {
+        let gamepad = self.entities::<Gamepad>()[0];
+        for value in [1.0, 0.0] {
+            let event = RawGamepadButtonChangedEvent::new(gamepad, button, value);
+            self.world_mut().write_message(RawGamepadEvent::Button(event));
+            self.frames(1);
+        }
+        self.run(0.35);
+    }
+
+    /// Puts the player before the first thing with a `C`, and turns them to it.
+    fn approach<C: Component>(&mut self) -> Entity {
+        let (player, thing) = (self.player(), self.entities::<C>()[0]);
+        let at = self.world().get::<Usable>(thing).unwrap().at;
+        let spot = planetwalk_extraction::level::Level::ruins().nav.free_place(at).unwrap();
+        teleport(self.world_mut(), player, spot);
+        self.run(0.3);
+        self.face(at);
+        thing
+    }
+
+    fn face(&mut self, point: Vec3) {
+        let (player, eye, state) =
+            (self.player(), self.own::<Gaze>().eye, self.own::<WalkerState>());
+        self.world_mut().get_mut::<Look>(player).unwrap().face(point - eye, &state);
+        self.run(0.2);
+    }
+}
