@@ -35,14 +35,22 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn make_kit(mut shop: Workshop, mut commands: Commands) {
-    let mut blob = |size: Vec3, z: f32, color: Color| {
-        shop.glowing(Model::default().shape(gem(0), at(0.0, 0.0, z).with_scale(size), color))
+    let mut flash = Model::default();
+    for spike in 0..7_u8 {
+        let turn = Quat::from_rotation_z(0.9 * f32::from(spike)) * Quat::from_rotation_x(-0.6);
+        let length = 0.08 + 0.05 * f32::from(spike % 2);
+        let pose = Transform::from_rotation(turn) * at(0.0, 0.5 * length, 0.0);
+        flash.shape(Cone::new(0.018, length).mesh().resolution(4), pose, bright(ORANGE, 14.0));
+    }
+    let flash = shop.glowing(&flash);
+    let mut blob = |size: Vec3, color: Color| {
+        shop.glowing(Model::default().shape(gem(0), Transform::from_scale(size), color))
     };
     commands.insert_resource(Kit {
-        flash: blob(vec3(0.035, 0.035, 0.11), -0.1, bright(GOLD, 14.0)),
-        blood: blob(Vec3::splat(0.02), 0.0, Color::srgb(0.62, 0.02, 0.02)),
-        spark: blob(Vec3::splat(0.012), 0.0, bright(GOLD, 6.0)),
-        hole: blob(vec3(0.04, 0.04, 0.015), 0.0, Color::BLACK),
+        flash,
+        blood: blob(Vec3::splat(0.012), Color::srgb(0.55, 0.01, 0.01)),
+        spark: blob(Vec3::splat(0.008), bright(GOLD, 6.0)),
+        hole: blob(vec3(0.04, 0.04, 0.015), Color::BLACK),
     });
 }
 
@@ -76,7 +84,8 @@ fn show_own_shot(
 fn spray(commands: &mut Commands, looks: &Looks, from: Vec3, velocity: Vec3, count: usize) {
     for _ in 0..count {
         let scatter = Vec3::from([(); 3].map(|()| 2.0 * fastrand::f32() - 1.0));
-        let pose = Transform::from_translation(from).with_scale(Vec3::splat(0.4 + fastrand::f32()));
+        let pose = Transform::from_translation(from + 0.1 * scatter)
+            .with_scale(Vec3::splat(0.4 + fastrand::f32()));
         let flight = (Speck(velocity + 2.2 * scatter), Fleeting(0.3 + 0.4 * fastrand::f32()));
         commands.spawn((looks.clone(), NotShadowCaster, pose, flight));
     }
@@ -97,7 +106,7 @@ fn show_effects(
                 (&sounds.shot, Some(muzzle))
             }
             Effect::Blood { at, direction } => {
-                spray(&mut commands, &kit.blood, at, at.normalize_or_zero() - direction, 40);
+                spray(&mut commands, &kit.blood, at, at.normalize_or_zero() - direction, 70);
                 (&sounds.thud, Some(at))
             }
             Effect::Impact { at, normal } => {

@@ -4,7 +4,7 @@ use bevy::{
     animation::AnimatedBy, animation::AnimationTargetId, light::NotShadowCaster, prelude::*,
 };
 use bevy_planetwalk::prelude::*;
-use planetwalk_scenery::{Model, Workshop, at, palette::*};
+use planetwalk_scenery::{Model, Workshop, at, palette::*, props::gem};
 
 use super::{Own, figure, hands::Hands};
 use crate::rules::{Clip, Controls, Fate, Gun, MUZZLE, stone_shot};
@@ -41,14 +41,14 @@ pub(super) fn pistol() -> Model {
         .slab([-0.013, 0.02, 0.195], [-0.004, 0.028, 0.205], SLATE)
         .slab([0.004, 0.02, 0.195], [0.013, 0.028, 0.205], SLATE)
         .shape(Cuboid::new(0.03, 0.12, 0.05), grip, SLATE)
-        .shape(Cuboid::new(0.058, 0.075, 0.09), grip, BARK);
+        .shape(gem(1), grip.with_scale(vec3(0.036, 0.052, 0.058)), BARK);
     model
 }
 
 pub(super) fn beam() -> SpotLight {
     SpotLight {
         color: Color::srgb(1.0, 0.96, 0.85),
-        intensity: 450_000.0,
+        intensity: 650_000.0,
         range: 32.0,
         inner_angle: 0.12,
         outer_angle: 0.55,
@@ -78,15 +78,18 @@ fn equip(
     let target = AnimationTargetId::from_name(&Name::new("Gun"));
     let (graph, node) = AnimationGraph::from_clip(clips.add(firing(target)));
     let mut model = pistol();
+    let (wrist, elbow) = (vec3(0.008, -0.1, 0.22), vec3(0.17, -0.3, 0.55));
+    let along = Quat::from_rotation_arc(Vec3::Y, (wrist - elbow).normalize());
     let sleeve =
-        at(0.07, -0.17, 0.42).with_rotation(Quat::from_euler(EulerRot::YXZ, 0.3, 0.35, 0.0));
-    model.shape(Cuboid::new(0.075, 0.08, 0.44), sleeve, figure::SUITS[0].darker(0.15));
+        ConicalFrustum { radius_top: 0.033, radius_bottom: 0.055, height: wrist.distance(elbow) };
+    let pose = Transform::from_translation(wrist.midpoint(elbow)).with_rotation(along);
+    model.shape(sleeve.mesh().resolution(8), pose, figure::SUITS[0].darker(0.15));
 
     let gear = commands.spawn((Gear, RigAnchor::Gaze, ChildOf(*camera))).id();
     let flashlight = SpotLight { shadow_maps_enabled: true, ..beam() };
     commands.spawn((Flashlight, flashlight, at(-0.12, -0.14, -0.1), ChildOf(gear)));
     // Just enough to see the gun by.
-    let glow = PointLight { intensity: 120.0, range: 0.6, ..default() };
+    let glow = PointLight { intensity: 220.0, range: 0.6, ..default() };
     commands.spawn((glow, at(-0.05, 0.1, -0.05), ChildOf(gear)));
     let near = (Transform::from_scale(Vec3::splat(SHRINK)), Visibility::default(), ChildOf(gear));
     let near = commands.spawn(near).id();

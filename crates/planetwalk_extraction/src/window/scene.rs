@@ -10,7 +10,7 @@ use crate::level::{
     layout::{self, CRATE_SIZE, FOUNDATION, MAST_HEIGHT, Shape},
 };
 
-const FIRE_LUMENS: f32 = 160_000.0;
+const FIRE_LUMENS: f32 = 240_000.0;
 const RUIN_STONE: Color = Color::srgb(0.52, 0.5, 0.46);
 
 /// A fire's phase in seconds.
@@ -20,7 +20,7 @@ struct Flame(f32);
 pub(super) fn plugin(app: &mut App) {
     let ambient = Color::srgb(0.5, 0.62, 1.0);
     app.insert_resource(ClearColor(Color::srgb(0.015, 0.02, 0.05)))
-        .insert_resource(GlobalAmbientLight { color: ambient, brightness: 70.0, ..default() })
+        .insert_resource(GlobalAmbientLight { color: ambient, brightness: 110.0, ..default() })
         .add_systems(Startup, build)
         .add_systems(Update, flicker);
 }
@@ -92,10 +92,10 @@ fn build(level: Res<Level>, mut shop: Workshop, mut commands: Commands) {
         (0.0, 0.0, 0.6, GOLD),
         (0.13, 0.05, 0.4, ORANGE),
         (-0.1, -0.1, 0.45, ORANGE),
-        (-0.06, 0.13, 0.3, RED),
+        (-0.06, 0.13, 0.3, ORANGE),
     ] {
         let tongue = Cone::new(0.14, height).mesh().resolution(5);
-        flame.shape(tongue, at(x, 0.5 * height, z), bright(color, 7.0));
+        flame.shape(tongue, at(x, 0.5 * height, z), bright(color, 4.0));
     }
     let flame = shop.glowing(&flame);
     let color = Color::srgb(1.0, 0.58, 0.26);
@@ -109,7 +109,7 @@ fn build(level: Res<Level>, mut shop: Workshop, mut commands: Commands) {
     for side in [1.0, -1.0] {
         let color = Color::srgb(0.45, 0.58, 1.0);
         let pose = Transform::default().looking_to(vec3(0.6, -0.5, -0.4) * side, Vec3::Y);
-        commands.spawn((DirectionalLight { color, illuminance: 170.0, ..default() }, pose));
+        commands.spawn((DirectionalLight { color, illuminance: 280.0, ..default() }, pose));
     }
 }
 

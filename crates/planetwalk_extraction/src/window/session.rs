@@ -115,6 +115,6 @@ fn orbit_planet(
 ) {
     let ruin = level.layout.ruins.first().copied().unwrap_or_default();
     let around = Quat::from_rotation_y(0.6 + 0.04 * time.elapsed_secs_wrapped());
-    **camera = Transform::from_translation(ruin * (around * vec3(0.0, 5.5, 11.0)))
+    **camera = Transform::from_translation(ruin * (around * vec3(0.0, 7.0, 13.0)))
         .looking_at(ruin * (around * vec3(-5.0, 2.0, 0.0)), ruin.up());
 }

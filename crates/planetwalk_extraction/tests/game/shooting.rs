@@ -93,6 +93,7 @@ fn a_stone_curls_round_a_corner_and_lures_a_zombie_there() {
         let player = arena.player(0.0, 0.0);
         arena.run(0.1);
         arena.aim(player, arena.stage.point(0.0, 3.0, 9.0));
+        arena.run(1.0);
         arena.controls(player).throw = Some(curl);
         arena.run(0.001);
         arena.controls(player).throw = None;

@@ -137,8 +137,8 @@ fn give_up(commands: &mut Commands, refusal: Refusal) {
 fn listen(
     link: Single<
         (
-            &mut MessageReceiver<Greeting>,
-            &mut MessageReceiver<ToClient>,
+            Option<&mut MessageReceiver<Greeting>>,
+            Option<&mut MessageReceiver<ToClient>>,
             &mut MessageSender<Greeting>,
         ),
         Without<Closing>,
@@ -147,8 +147,10 @@ fn listen(
     mut effects: MessageWriter<Happened>,
     mut commands: Commands,
 ) {
-    let (mut greetings, mut news, mut answers) = link.into_inner();
-    if let Some(Greeting::Challenge { version: server, nonce }) = greetings.receive().next()
+    // A link gets each receiver with the first message for it.
+    let (greetings, mut news, mut answers) = link.into_inner();
+    if let Some(Greeting::Challenge { version: server, nonce }) =
+        greetings.and_then(|mut greetings| greetings.receive().next())
         && let Some((_, Ticket { name, secret, version, .. })) = connection.link.clone()
     {
         if server != version {
@@ -159,7 +161,7 @@ fn listen(
         answers.send::<Talk>(Greeting::Answer { version, name, proof });
         connection.has_answered = true;
     }
-    for message in news.receive() {
+    for message in news.iter_mut().flat_map(|news| news.receive()) {
         match message {
             ToClient::Lobby(lobby) => connection.lobby = Some(lobby),
             ToClient::Refused(refusal) if connection.lobby.is_none() => {

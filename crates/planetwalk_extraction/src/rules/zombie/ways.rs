@@ -40,7 +40,10 @@ impl Errand {
 
     fn chase(&mut self, nav: &NavGraph, from: Vec3, player: Entity, to: Vec3) -> Option<f32> {
         self.heard = None;
-        if self.quarry.replace(player) != Some(player) || self.patience <= 0.0 {
+        // An old route may not know of a wall between the two.
+        let seems_in_reach =
+            from.distance(to) <= ATTACK_DISTANCE && self.route.corners().count() < 2;
+        if self.quarry.replace(player) != Some(player) || self.patience <= 0.0 || seems_in_reach {
             // Unequal, so that a horde doesn't search all in one tick.
             self.patience = REPLAN_TIME * (0.75 + 0.5 * self.random.f32());
             self.route = nav.route(from, to).unwrap_or_default();

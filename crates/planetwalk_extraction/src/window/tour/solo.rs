@@ -1,5 +1,6 @@
 //! The tour's round alone. The bot does the long walks.
 
+use avian3d::prelude::*;
 use bevy::prelude::*;
 use bevy_planetwalk::prelude::*;
 use planetwalk_scenery::tour::{Tour, player};
@@ -44,18 +45,39 @@ fn eye(world: &mut World) -> Vec3 {
     own::<Gaze>(world).map_or(Vec3::ZERO, |gaze| gaze.eye)
 }
 
-/// Leaves just one zombie, on the far side of the nearest ruin's fire.
+fn nearest_ruin(world: &mut World) -> Transform {
+    let eye = eye(world);
+    let ruins = world.resource::<Level>().layout.ruins.iter().copied();
+    ruins.min_by_key(|ruin| ruin.translation.distance(eye) as u32).unwrap_or_default()
+}
+
+fn exit(world: &mut World) -> Vec3 {
+    world.query_filtered::<&Usable, With<Exit>>().single(world).map_or(Vec3::ZERO, |exit| exit.at)
+}
+
+fn put_player(world: &mut World, near: Vec3) {
+    let ground = world.resource::<Level>().nav.free_place(near).unwrap_or(near);
+    if let Some(mut position) = player(world).and_then(|player| world.get_mut::<Position>(player)) {
+        position.0 = ground + ground.normalize_or_zero();
+    }
+}
+
+fn skip_to_exit(world: &mut World) {
+    let exit = Place { position: exit(world), heading: Vec3::X }.pose();
+    put_player(world, exit * vec3(0.0, 0.0, 8.0));
+}
+
+/// Puts the player in the first ruin, and leaves just one zombie: at its far gate.
 fn stage_chase(world: &mut World) {
     let zombies: Vec<_> = world.query_filtered::<Entity, With<Zombie>>().iter(world).collect();
     zombies.into_iter().for_each(|zombie| _ = world.despawn(zombie));
-    let (eye, level) = (eye(world), world.resource::<Level>().clone());
-    let ruins = level.layout.ruins.iter().map(|ruin| ruin.translation);
-    let middle = ruins.min_by(|a, b| a.distance(eye).total_cmp(&b.distance(eye))).unwrap_or(eye);
-    let across = (middle - eye).reject_from(middle).normalize_or_zero();
+    let level = world.resource::<Level>().clone();
+    let yard = level.layout.ruins[0];
+    put_player(world, yard * vec3(-4.0, 0.0, -0.4));
     if let (Some(InRound(round)), Some(position)) =
-        (own(world), level.nav.free_place(middle + 4.0 * across))
+        (own(world), level.nav.free_place(yard * vec3(7.0, 0.0, -0.4)))
     {
-        let zombie = spawn_zombie(world, round, Place { position, heading: -across });
+        let zombie = spawn_zombie(world, round, Place { position, heading: *yard.left() });
         world.entity_mut(zombie).insert(Star);
     }
 }
@@ -63,15 +85,7 @@ fn stage_chase(world: &mut World) {
 pub(super) fn plan(tour: &mut Tour) {
     tour.wait(0.2).picture("menu").tap(KeyCode::Enter);
     await_page(tour, "start alone", |page| *page == Page::Game);
-    travel(tour, "see a ruin", |world| {
-        let eye = eye(world);
-        world
-            .resource::<Level>()
-            .layout
-            .ruins
-            .iter()
-            .any(|ruin| ruin.translation.distance(eye) < 14.0)
-    });
+    tour.wait(0.5).look_for(|world| nearest_ruin(world) * vec3(0.0, 6.0, 0.0));
     tour.picture("night");
 
     travel(tour, "find a crate", is_at::<Container>);
@@ -85,31 +99,24 @@ pub(super) fn plan(tour: &mut Tour) {
     );
     tour.picture("inventory").tap(KeyCode::Escape);
 
-    tour.then(stage_chase).look_for(|world| star(world, 1.2));
+    tour.then(stage_chase).wait(0.1).look_for(|world| star(world, 1.2));
+    tour.until("be seen", 10.0, |world| star(world, 1.2).distance(eye(world)) < 5.0);
+    tour.look_for(|world| star(world, 0.9));
     tour.until("be chased", 10.0, |world| star(world, 1.2).distance(eye(world)) < 3.0)
         .picture("chase");
-    tour.until("be attacked", 10.0, |world| star(world, 1.2).distance(eye(world)) < 1.6);
-    tour.look_for(|world| star(world, 1.15)).hold(MouseButton::Left);
+    tour.hold(MouseButton::Left);
     let health = |world: &mut World| {
         world.query_filtered::<&Health, With<Star>>().single(world).map_or(100, |health| health.0)
     };
-    tour.until("hit it", 3.0, move |world| health(world) < 100).wait(0.03).picture("hit");
+    tour.until("hit it", 3.0, move |world| health(world) < 100).picture("hit");
     tour.until("kill it", 5.0, move |world| health(world) == 0).release(MouseButton::Left);
     tour.look_for(|world| star(world, 0.2)).wait(1.0).picture("dead");
 
-    travel(tour, "see the exit", |world| {
-        let eye = eye(world);
-        let mut exit = world.query_filtered::<&Usable, With<Exit>>();
-        own::<Stock>(world).is_some_and(|pack| pack.is_full())
-            && exit.iter(world).any(|exit| exit.at.distance(eye) < 9.0)
-    });
-    tour.hold(MouseButton::Right)
-        .tap(KeyCode::KeyC)
-        .tap(KeyCode::KeyC)
-        .wait(0.3)
-        .picture("stone_and_exit");
+    tour.then(skip_to_exit).wait(1.0).look_for(exit);
+    tour.hold(MouseButton::Right).tap(KeyCode::KeyC).tap(KeyCode::KeyC).picture("stone_and_exit");
     tour.release(MouseButton::Right).tap(KeyCode::Escape).picture("controls").tap(KeyCode::Escape);
-    travel(tour, "get out", |world| own::<Fate>(world).is_some_and(|fate| fate != Fate::Alive));
+    tour.look_for(exit).hold(KeyCode::KeyW).until("get to the exit", 10.0, is_at::<Exit>);
+    tour.release(KeyCode::KeyW).tap(KeyCode::KeyF);
     await_page(tour, "see the results", |page| {
         matches!(page, Page::Results(Fate::Extracted(_), _))
     });

@@ -8,7 +8,7 @@ use std::{sync::RwLockReadGuard, time::Duration};
 use bevy::{
     input::{ButtonState, gamepad::*, mouse::MouseButtonInput},
     log::LogPlugin,
-    render::{RenderPlugin, settings::WgpuSettings},
+    render::{RenderPlugin, settings::WgpuSettings, sync_world::SyncWorldPlugin},
     time::TimeUpdateStrategy,
     window::{PrimaryWindow, WindowEvent},
     winit::WinitPlugin,
@@ -33,7 +33,9 @@ impl Game {
     fn new(fps: f64) -> Self {
         let _share = share_processor();
         let render_creation = WgpuSettings { backends: None, ..default() }.into();
-        let engine = DefaultPlugins.set(RenderPlugin { render_creation, ..default() });
+        // With no renderer Bevy leaves this plugin out, but its lights still need it.
+        let engine =
+            DefaultPlugins.set(RenderPlugin { render_creation, ..default() }).add(SyncWorldPlugin);
         let mut app = window::app(
             engine.disable::<WinitPlugin>().disable::<LogPlugin>(),
             &find_assets(),
