@@ -83,7 +83,7 @@ fn equip(
     let sleeve =
         ConicalFrustum { radius_top: 0.033, radius_bottom: 0.055, height: wrist.distance(elbow) };
     let pose = Transform::from_translation(wrist.midpoint(elbow)).with_rotation(along);
-    model.shape(sleeve.mesh().resolution(8), pose, figure::SUITS[0].darker(0.15));
+    model.shape(sleeve.mesh().resolution(8), pose, ROCK.darker(0.15));
 
     let gear = commands.spawn((Gear, RigAnchor::Gaze, ChildOf(*camera))).id();
     let flashlight = SpotLight { shadow_maps_enabled: true, ..beam() };

@@ -104,6 +104,11 @@ fn ones_own_walker_answers_at_once_and_is_hardly_corrected_over_a_lap() {
         metres.last()
     );
     assert!(percentile < 0.05);
+
+    // A correction would have shown.
+    let player = net.on_server(client).0;
+    net.server.world_mut().get_mut::<Position>(player).unwrap().0 *= 1.1;
+    net.until(|net| net.seat(client).resource::<Corrections>().metres.last() > Some(&1.0));
 }
 
 #[test]

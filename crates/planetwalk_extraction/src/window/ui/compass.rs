@@ -15,6 +15,8 @@ use crate::{
 };
 
 const RUINS_SHOWN: usize = 4;
+/// The ruin that one stands in has no bearing.
+const RUIN_RADIUS: f32 = 8.0;
 const HALF_WIDTH: f32 = 300.0;
 const MARK_WIDTH: f32 = 120.0;
 
@@ -59,28 +61,32 @@ fn point(
 ) {
     let (eye, up) = (gaze.eye, gaze.eye.normalize_or(Vec3::Y));
     let right = gaze.rotation * Vec3::X;
+    // From −1 at the left to 1 at the right. More than that is behind.
+    let bearing =
+        |at: Vec3| at.dot(right.reject_from(up)).atan2(at.dot(up.cross(right))) / FRAC_PI_2;
     let mut ruins: Vec<Vec3> = level.layout.ruins.iter().map(|ruin| ruin.translation).collect();
+    ruins.retain(|ruin| ruin.distance(eye) > RUIN_RADIUS);
     ruins.sort_by(|a, b| a.distance(eye).total_cmp(&b.distance(eye)));
 
-    // The exit is over the line, and the rest under it.
-    let exits = exits.iter().map(|exit| {
-        (exit.at, format!("EXIT {:.0} m", ground_distance(exit.at, eye)), EXIT_COLOR, -20.0)
-    });
-    let ruins = ruins
-        .into_iter()
-        .take(RUINS_SHOWN)
-        .map(|ruin| (ruin, "ruin".into(), ACCENT.with_alpha(0.7), 3.0));
-    let alive = teammates.iter().filter(|(.., fate)| **fate == Fate::Alive);
-    let team = alive.map(|(player, place, _)| {
-        (place.position, "^".into(), SUITS[usize::from(player.seat) % SUITS.len()], 20.0)
-    });
-    let mut targets = exits.chain(ruins).chain(team).filter_map(|(at, name, color, top)| {
-        let share = at.dot(right.reject_from(up)).atan2(at.dot(up.cross(right))) / FRAC_PI_2;
-        // What matters most stays at the strip's end when it is behind.
-        (share.abs() < 1.0 || name != "ruin").then(|| (share.clamp(-1.0, 1.0), name, color, top))
-    });
+    // Each mark's bearing, text, colour and height.
+    let mut targets: Vec<(f32, String, Color, f32)> = Vec::new();
+    for bearing in ruins.into_iter().take(RUINS_SHOWN).map(bearing) {
+        let is_free = targets.iter().all(|nearer| (nearer.0 - bearing).abs() > 0.15);
+        if is_free && bearing.abs() < 1.0 {
+            targets.push((bearing, "ruin".into(), ACCENT.with_alpha(0.7), 3.0));
+        }
+    }
+    for exit in &exits {
+        let name = format!("EXIT {:.0} m", ground_distance(exit.at, eye));
+        targets.push((bearing(exit.at), name, EXIT_COLOR, -20.0));
+    }
+    for (player, place, _) in teammates.iter().filter(|(.., fate)| **fate == Fate::Alive) {
+        let suit = SUITS[usize::from(player.seat) % SUITS.len()];
+        targets.push((bearing(place.position), "^".into(), suit, 20.0));
+    }
     for (mut text, mut tint, mut node) in &mut marks {
-        let (share, name, color, top) = targets.next().unwrap_or_default();
+        let (bearing, name, color, top) = targets.pop().unwrap_or_default();
+        let share = bearing.clamp(-1.0, 1.0);
         text.set_if_neq(Text(name));
         tint.set_if_neq(TextColor(color));
         (node.left, node.top) = (px((1.0 + share) * HALF_WIDTH - 0.5 * MARK_WIDTH), px(top));

@@ -1,7 +1,10 @@
 //! Moves the focus with the arrows and a gamepad, and shows where it is.
 
 use bevy::{
-    input_focus::{FocusCause, InputFocus, directional_navigation::DirectionalNavigationPlugin},
+    input_focus::{
+        FocusCause, InputFocus,
+        directional_navigation::{AutoNavigationConfig, DirectionalNavigationPlugin},
+    },
     math::CompassOctant,
     picking::hover::Hovered,
     prelude::*,
@@ -34,10 +37,15 @@ struct Bookmark {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_plugins(DirectionalNavigationPlugin).init_resource::<Bookmark>().add_systems(
-        Update,
-        (keep_focus, navigate, press, highlight).chain().after(layouts::build),
-    );
+    // Otherwise a step to the right could go to a wider control in the next row.
+    let in_line = AutoNavigationConfig { min_alignment_factor: 0.1, ..default() };
+    app.add_plugins(DirectionalNavigationPlugin)
+        .insert_resource(in_line)
+        .init_resource::<Bookmark>()
+        .add_systems(
+            Update,
+            (keep_focus, navigate, press, highlight).chain().after(layouts::build),
+        );
 }
 
 /// A page is built anew whenever what it shows changes.

@@ -165,7 +165,7 @@ fn way_out(is_online: bool) -> Choice {
 }
 
 fn pause(ui: &mut Spawner, is_online: bool) {
-    ui.spawn(label("They don't wait", 28.0, ACCENT));
+    ui.spawn(label("The game goes on", 28.0, ACCENT));
     ui.spawn(row(28.0)).with_children(|ui| {
         for (index, color) in [INK, FAINT, FAINT].into_iter().enumerate() {
             ui.spawn(label(CONTROLS.map(|line| line[index]).join("\n"), 17.0, color));

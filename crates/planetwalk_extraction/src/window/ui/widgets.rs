@@ -15,7 +15,7 @@ pub const INK: Color = Color::srgb(0.92, 0.93, 0.9);
 pub const FAINT: Color = Color::srgb(0.62, 0.65, 0.68);
 pub const ACCENT: Color = Color::srgb(1.0, 0.78, 0.3);
 pub const DANGER: Color = Color::srgb(1.0, 0.35, 0.28);
-pub const PANEL: Color = Color::srgba(0.03, 0.04, 0.06, 0.92);
+pub const PANEL: Color = Color::srgba(0.03, 0.04, 0.06, 0.985);
 
 /// What is typed in the menus' fields.
 #[derive(Resource, Clone, Debug)]
