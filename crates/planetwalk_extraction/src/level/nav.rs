@@ -127,7 +127,8 @@ impl NavGraph {
     fn entrance(&self, point: Vec3) -> Option<usize> {
         let nearest = self.nearest(point, 0);
         let waist = self.waist_at(point, nearest);
-        let is_inside = self.clearance(waist) == 0.0;
+        // Inside, rounding can still leave a little distance.
+        let is_inside = self.clearance(waist) < 0.001;
         let is_in_view = |node: &Node| {
             let (direction, distance) = (node.waist() - waist).normalize_and_length();
             !self.obstacles.as_ref().is_some_and(|obstacles| {

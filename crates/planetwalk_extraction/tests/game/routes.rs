@@ -63,3 +63,12 @@ fn on_the_games_planet_any_two_places_are_joined_by_a_way_that_is_free_and_short
         }
     }
 }
+
+#[test]
+fn there_is_a_way_to_the_middle_of_every_solid_thing() {
+    let level = Level::ruins();
+    for piece in &level.layout.pieces {
+        let route = level.nav.route(level.layout.ruins[0] * Vec3::X, piece.pose.translation);
+        assert!(route.is_some(), "{piece:?}");
+    }
+}
