@@ -41,9 +41,12 @@ pub struct ServerLoad {
 struct Received(usize);
 
 fn count_bytes(app: &mut App) {
-    let count = |mut links: Query<(&Link, &mut Received)>| {
-        for (link, mut received) in &mut links {
-            received.0 += link.recv.iter().map(|packet| packet.len() + HEADER_BYTES).sum::<usize>();
+    let count = |mut links: Query<(&mut Link, &mut Received)>| {
+        for (mut link, mut received) in &mut links {
+            for packet in link.recv.drain().collect::<Vec<_>>() {
+                received.0 += packet.len() + HEADER_BYTES;
+                link.recv.push_raw(packet);
+            }
         }
     };
     app.add_systems(
