@@ -139,7 +139,7 @@ fn two_worlds_in_one_place_on_different_layers_never_touch() {
             assert_near!(sim.position(walker).distance(center), radius + STANDING, 0.002);
             assert_near!(sim.position(ball).distance(center + Vec3::X * (radius + 0.5)), 0.0, 0.02);
             assert_eq!(sim.get::<Lean>(walker).probes, [false; 2]);
-            assert_eq!(sim.get::<GazeFocus>(walker).target, None);
+            assert_eq!(sim.get::<GazeFocus>(walker).hit, None);
         }
     });
 }

@@ -124,7 +124,7 @@ fn priority_blend_and_nearest_surface_decide_an_overlap() {
     }
     let between = GravityProbe::at(Vec3::X * 25.1);
     assert_eq!(sim.sample(between.with_previous(Some(big))).field, Some(big));
-    assert_eq!(sim.sample(between.with_carrier(small)).field, Some(big));
+    assert_eq!(sim.sample(between.with_body(small)).field, Some(big));
     sim.edit::<GravityField>(small).layers = LayerMask(4);
     sim.update();
     assert_eq!(sim.sample(between.with_layers(3)).field, Some(big));

@@ -119,7 +119,7 @@ fn alter(value: &mut dyn PartialReflect) {
         Falloff => |_| Falloff::InverseSquare { radius: 3.0 },
         FlightModel => |_| FlightModel::ArcadeLocked { force: 0.5 },
         Coefficients => |_| Coefficients::Curves { drag: vec![Vec2::ONE], spin_drag: vec![], lift: vec![Vec2::X] },
-        SlopeProbes => |_| SlopeProbes::Triangle { length: 2.0, width: 1.0 }
+        ProbeLayout => |_| ProbeLayout::Triangle { length: 2.0, width: 1.0 }
     );
     match value.reflect_mut() {
         ReflectMut::Struct(fields) => alter(fields.field_at_mut(0).unwrap()),

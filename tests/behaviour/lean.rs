@@ -45,10 +45,10 @@ fn a_lean_sees_round_a_corner_without_any_camera() {
     let beyond = sim.block([-3.0, 0.0, -10.0], [3.0, 3.0, -11.0]);
     let player = sim.player(0.0, 0.0, 0.0);
     sim.run(0.2);
-    assert_eq!(sim.get::<GazeFocus>(player).target.unwrap().collider, corner);
+    assert_eq!(sim.get::<GazeFocus>(player).hit.unwrap().collider, corner);
     sim.press(KeyCode::KeyE);
     sim.run(0.5);
-    assert_eq!(sim.get::<GazeFocus>(player).target.unwrap().collider, beyond);
+    assert_eq!(sim.get::<GazeFocus>(player).hit.unwrap().collider, beyond);
     assert_near!(sim.on_stage(sim.get::<GazeFocus>(player).point).z, -10.0, 0.001);
 }
 

@@ -97,3 +97,25 @@ fn no_two_of_our_systems_have_an_ambiguous_order() {
     }
     assert!(ours > 20, "only {ours} systems were looked at");
 }
+
+#[test]
+fn a_planet_without_a_body_is_reported_once_with_what_to_add() {
+    let mut sim = Sim::new();
+    let (field, ground) = (GravityField::planet(5.0, 9.81), Collider::sphere(5.0));
+    sim.spawn((field.clone(), ground.clone(), Sensor));
+    sim.spawn((RigidBody::Static, children![(field.clone(), children![ground.clone()])]));
+    sim.spawn(ground.clone());
+    sim.run(0.1);
+    assert_eq!(take_warnings(), [""; 0]);
+
+    sim.spawn((field.clone(), ground.clone()));
+    sim.spawn((field.clone(), children![ground.clone()]));
+    let (late_ground, late_field) = (sim.spawn(field.clone()), sim.spawn(ground.clone()));
+    sim.run(0.1);
+    sim.insert(late_ground, ground);
+    sim.insert(late_field, field);
+    sim.run(0.1);
+    let warnings = take_warnings();
+    assert_eq!(warnings.len(), 4, "{warnings:?}");
+    assert!(warnings.iter().all(|warning| warning.contains("Add `RigidBody::Static`")));
+}

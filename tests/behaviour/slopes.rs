@@ -297,7 +297,7 @@ fn odd_probes_bad_settings_and_no_parent_do_no_harm() {
     let mut sim = Sim::new().tilted(odd_tilt());
     let normal = sim.slope(20.0);
     let with =
-        |points: &[Vec2]| SlopeAlign { probes: SlopeProbes::Points(points.to_vec()), ..default() };
+        |points: &[Vec2]| SlopeAlign { probes: ProbeLayout::Points(points.to_vec()), ..default() };
     let tilted = [
         with(&[Vec2::X, Vec2::ZERO, Vec2::NEG_X]),
         with(&[Vec2::ONE; 3]),

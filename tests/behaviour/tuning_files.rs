@@ -68,7 +68,7 @@ fn a_file_of_version_one_tunes_a_game_without_the_inspector() {
     let mut expected = BodyCam { max_trail: None, ..default() };
     expected.run.fov = 1.6;
     assert_eq!(*sim.get::<BodyCam>(camera), expected);
-    let probes = SlopeProbes::Points(vec![vec2(0.0, 1.0), vec2(0.5, -1.0)]);
+    let probes = ProbeLayout::Points(vec![vec2(0.0, 1.0), vec2(0.5, -1.0)]);
     assert_eq!(
         *sim.get::<SlopeAlign>(model),
         SlopeAlign { probes, feet_depth: Some(0.5), layers: LayerMask(3), ..default() }

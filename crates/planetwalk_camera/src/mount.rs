@@ -27,12 +27,12 @@ pub(crate) fn check_targets(
 ) {
     for (camera, &CameraOf(target)) in &cameras {
         if !walkers.contains(target) {
-            let fault = Fault::new("0", format!("names {target}, which has no `Walker`"));
+            let fault = Fault::new("", format!("names {target}, which has no `Walker`"));
             warn_once::<CameraOf>(
                 &mut commands,
                 camera,
                 fault,
-                "The camera stays put until it has one.",
+                "Give `CameraOf` the entity with the `Walker`. Until then the camera stays put.",
             );
         }
     }

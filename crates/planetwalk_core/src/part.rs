@@ -77,7 +77,7 @@ impl Part<'_> {
     #[inline]
     pub fn nearest(&self, point: Vec3, fallback: Vec3) -> Nearest {
         if let PartShape::Triangle(Triangle { a, b, c }) = self.shape {
-            let toward = nearest_to_origin([a, b, c].map(|corner| (corner - point).into()));
+            let toward = nearest_to_origin([(a - point).into(), (b - point).into(), (c - point).into()]);
             let (distance, toward) = (toward.length(), Vec3::from(toward));
             let normal = if distance > 1e-12 { -toward / distance } else { fallback };
             return Nearest { point: point + toward, normal, distance };
@@ -102,8 +102,8 @@ impl Part<'_> {
         let PartShape::Triangle(Triangle { a, b, c }) = self.shape else {
             return 0.0;
         };
-        let [a, b, c] =
-            [a, b, c].map(|corner| Vec2::from(across.map(|axis| axis.dot(corner - point))));
+        let flat = |corner: Vec3| vec2(across[0].dot(corner - point), across[1].dot(corner - point));
+        let (a, b, c) = (flat(a), flat(b), flat(c));
         let outside_box = a.min(b).min(c).max(-a.max(b).max(c)).max_element();
         if outside_box > limit {
             return outside_box;

@@ -99,7 +99,8 @@ pub fn check<T: Component<Mutability = Mutable> + Struct + Default>(
 fn warn_about<T>(entity: Entity, name: Option<&Name>, fault: &Fault, outcome: &str) {
     let name = name.map(|name| format!(" \"{name}\"")).unwrap_or_default();
     let (kind, Fault { field, cause }) = (ShortName::of::<T>(), fault);
-    warn!("Entity {entity}{name}: `{kind}::{field}` {cause}. {outcome}");
+    let separator = if field.is_empty() { "" } else { "::" };
+    warn!("Entity {entity}{name}: `{kind}{separator}{field}` {cause}. {outcome}");
 }
 
 /// The settings of this entity that were already warned about.

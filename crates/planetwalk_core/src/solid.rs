@@ -10,8 +10,9 @@ use avian3d::{
 use bevy::{ecs::change_detection::Tick, prelude::*};
 
 use crate::{
-    MeshPatch,
+    Hints,
     part::{Part, PartShape},
+    patch::Wanted,
 };
 
 /// One collider at its physics pose.
@@ -35,7 +36,7 @@ impl<'a> Solid<'a> {
         half_size: Vec3,
         visit: &mut dyn FnMut(Part<'a>),
     ) {
-        self.split(origin, center, half_size, None, visit);
+        self.split(origin, center, half_size, &mut default(), visit);
     }
 
     pub(crate) fn split(
@@ -43,10 +44,9 @@ impl<'a> Solid<'a> {
         origin: Vec3,
         center: Vec3,
         half_size: Vec3,
-        patch: Option<&mut MeshPatch>,
+        hints: &mut Hints,
         visit: &mut dyn FnMut(Part<'a>),
     ) {
-        let patch = patch.map(|patch| (patch, self.collider.last_changed()));
         let shape = Ref::clone(&self.collider).into_inner().shape_scaled().as_ref();
         let local_origin = self.rotation.inverse() * (origin - self.position);
         let whole = Part {
@@ -58,7 +58,7 @@ impl<'a> Solid<'a> {
             is_static: self.is_static,
             noise: 2e-5 + 2.0 * f32::EPSILON * local_origin.length(),
         };
-        split_into_parts(shape, whole, center, half_size, patch, visit);
+        split_into_parts(shape, whole, center, half_size, (hints, self.collider.last_changed()), visit);
     }
 }
 
@@ -67,35 +67,34 @@ fn split_into_parts<'a>(
     whole: Part<'a>,
     center: Vec3,
     half_size: Vec3,
-    patch: Option<(&mut MeshPatch, Tick)>,
+    (hints, changed): (&mut Hints, Tick),
     visit: &mut dyn FnMut(Part<'a>),
 ) {
     let to_world = Mat3A::from_quat(whole.rotation);
     let to_local = to_world.transpose();
     let bounds =
         Aabb::from_half_extents(whole.origin + to_local * center, to_local.abs() * half_size);
-    let triangle = |Triangle { a, b, c }: Triangle| Part {
-        shape: PartShape::Triangle(
-            [a, b, c].map(|corner| to_world * (corner - whole.origin)).into(),
-        ),
+    let place = |corner: Vec3| to_world * (corner - whole.origin);
+    let triangle = |face: &Triangle| Part {
+        shape: PartShape::Triangle(Triangle::new(place(face.a), place(face.b), place(face.c))),
         origin: Vec3::ZERO,
         rotation: Quat::IDENTITY,
         ..whole
     };
     match shape.as_typed_shape() {
-        TypedShape::TriMesh(mesh) => match patch {
-            Some((patch, changed)) => {
-                patch.for_each(mesh, (whole.collider, changed), &bounds, |face| {
-                    visit(triangle(face))
-                })
+        TypedShape::TriMesh(mesh) => {
+            let (axis, radius) = hints.tube.map_or((Vec3::ZERO, f32::INFINITY), |tube| (*tube.0, tube.1));
+            let wanted = Wanted { bounds, axis: to_local * axis, radius };
+            let Some(patch) = &mut hints.patch else {
+                return wanted.for_each(mesh, |face| visit(triangle(face)));
+            };
+            if !hints.leaves_patch {
+                patch.follow(mesh, (whole.collider, changed), &bounds);
             }
-            None => mesh
-                .bvh()
-                .intersect_aabb(&bounds)
-                .for_each(|index| visit(triangle(mesh.triangle(index)))),
-        },
+            patch.for_each(mesh, (whole.collider, changed), &wanted, |face| visit(triangle(face)));
+        }
         TypedShape::HeightField(field) => {
-            field.map_elements_in_local_aabb(&bounds, &mut |_, face| visit(triangle(*face)));
+            field.map_elements_in_local_aabb(&bounds, &mut |_, face| visit(triangle(face)));
         }
         TypedShape::Polyline(line) => {
             for index in line.bvh().intersect_aabb(&bounds) {
@@ -118,7 +117,9 @@ fn split_into_parts<'a>(
                     origin: pose.inverse_transform_point(whole.origin),
                     ..whole
                 };
-                split_into_parts(piece.as_ref(), placed, center, half_size, None, visit);
+                // A patch knows its mesh only by the collider.
+                let hints = &mut Hints { tube: hints.tube, ..default() };
+                split_into_parts(piece.as_ref(), placed, center, half_size, (hints, changed), visit);
             }
         }
         _ => visit(Part { shape: PartShape::Convex(shape), ..whole }),

@@ -52,6 +52,10 @@ pub struct Hints<'h> {
     pub movable_margin: f32,
     /// The asker's own cache.
     pub patch: Option<&'h mut MeshPatch>,
+    /// Use the cache only where it is, since another asker moves it.
+    pub leaves_patch: bool,
+    /// A line through the box's centre, and a distance from it beyond which no triangle matters.
+    pub tube: Option<(Dir3, f32)>,
 }
 
 /// The layers that static, kinematic and dynamic colliders are on.
@@ -243,16 +247,17 @@ impl Solids<'_, '_> {
         center: Vec3,
         half_size: Vec3,
         filter: &SolidsFilter,
-        Hints { also, mut patch, movable_margin }: Hints,
+        mut hints: Hints,
         mut visit: impl FnMut(Part<'a>),
     ) {
+        let Hints { also, movable_margin, .. } = hints;
         let half_size = |is_static| half_size + if is_static { 0.0 } else { movable_margin };
         let mut split = |solid: Solid<'a>| {
             solid.split(
                 origin,
                 center,
                 half_size(solid.is_static),
-                patch.as_deref_mut(),
+                &mut hints,
                 &mut visit,
             );
         };

@@ -7,7 +7,8 @@ use bevy::prelude::*;
 pub(crate) fn nearest_to_origin([a, b, c]: [Vec3A; 3]) -> Vec3A {
     let normal = (b - a).cross(c - a);
     let edges = [(a, b), (b, c), (c, a)];
-    let is_beyond = edges.map(|(from, to)| (to - from).cross(from).dot(normal) >= 0.0);
+    let is_beyond = |from: Vec3A, to: Vec3A| (to - from).cross(from).dot(normal) >= 0.0;
+    let is_beyond = [is_beyond(a, b), is_beyond(b, c), is_beyond(c, a)];
     if is_beyond == [false; 3] {
         return normal * (a.dot(normal) / normal.length_squared());
     }

@@ -3,6 +3,7 @@
 mod field;
 mod index;
 mod local;
+mod mistakes;
 mod placement;
 mod pull;
 mod region;
@@ -16,7 +17,7 @@ pub use field::{CustomGravity, Falloff, FieldBlend, GravityField, GravityShape};
 pub use local::{LocalGravity, RulingFieldChanged};
 pub use placement::FieldMotion;
 pub use region::GravityRegion;
-pub use sampler::{FieldReach, GravityProbe, GravitySample, GravitySampler};
+pub use sampler::{FieldSample, GravityProbe, GravitySample, GravitySampler};
 
 /// Makes every [`GravityField`] pull on walkers and dynamic bodies.
 ///
@@ -34,6 +35,13 @@ pub use sampler::{FieldReach, GravityProbe, GravitySample, GravitySampler};
 pub struct PlanetGravityPlugin;
 
 /// The stages of gravity. All run in avian's schedule, `FixedPostUpdate` by default.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_gravity::*};
+/// # let mut app = App::new();
+/// fn tumble(bodies: Query<&LocalGravity>) { /* … */ }
+/// app.add_systems(FixedPostUpdate, tumble.after(GravitySystems::Sample));
+/// ```
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum GravitySystems {
@@ -56,7 +64,8 @@ impl Plugin for PlanetGravityPlugin {
         install::<Self>(app, |app, schedule| {
             let measure = placement::measure_motion.run_if(Step::is_taken);
             let stages = (
-                stage(app, (measure, placement::place_fields)).in_set(GravitySystems::PlaceFields),
+                stage(app, (mistakes::warn_of_bodiless_ground, measure, placement::place_fields))
+                    .in_set(GravitySystems::PlaceFields),
                 stage(app, (local::equip_dynamic_bodies, local::sample_local_gravity))
                     .in_set(GravitySystems::Sample),
                 stage(app, placement::place_fields).in_set(GravitySystems::FollowCarriers),

@@ -98,9 +98,9 @@ pub(crate) fn sample_local_gravity(
                     let center = position.0 + rotation.0 * center.0;
                     GravityProbe::at(center + velocity.0 * ahead)
                         .with_ahead(ahead)
-                        .with_carrier(entity)
+                        .with_body(entity)
                 }
-                Some((_, position, ..)) => GravityProbe::at(position.0).with_carrier(entity),
+                Some((_, position, ..)) => GravityProbe::at(position.0).with_body(entity),
                 None => GravityProbe::at(poses.get(entity).0.translation),
             };
             let mut sample =

@@ -19,8 +19,8 @@ pub struct GravityProbe {
     pub point: Vec3,
     /// The collision layers that the asker is a member of. Default: all.
     pub layers: LayerMask,
-    /// A rigid body whose own fields are left out. Default: none.
-    pub carrier: Option<Entity>,
+    /// The rigid body that asks. Its own fields are left out. Default: none.
+    pub body: Option<Entity>,
     /// The field that ruled before, which hysteresis favours. Default: none.
     pub previous: Option<Entity>,
     /// Seconds to look ahead, during which fields keep their velocity and spin. Default: 0.
@@ -30,7 +30,7 @@ pub struct GravityProbe {
 impl GravityProbe {
     /// Asks about `point`, with the defaults.
     pub fn at(point: Vec3) -> Self {
-        Self { point, layers: LayerMask::ALL, carrier: None, previous: None, ahead: 0.0 }
+        Self { point, layers: LayerMask::ALL, body: None, previous: None, ahead: 0.0 }
     }
 
     /// Sets [`layers`](Self::layers).
@@ -38,9 +38,9 @@ impl GravityProbe {
         Self { layers: layers.into(), ..self }
     }
 
-    /// Sets [`carrier`](Self::carrier).
-    pub fn with_carrier(self, carrier: Entity) -> Self {
-        Self { carrier: Some(carrier), ..self }
+    /// Sets [`body`](Self::body).
+    pub fn with_body(self, body: Entity) -> Self {
+        Self { body: Some(body), ..self }
     }
 
     /// Sets [`previous`](Self::previous).
@@ -91,7 +91,7 @@ impl GravitySample {
 /// How a point lies in one field, whether or not that field rules there.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct FieldReach {
+pub struct FieldSample {
     /// The field's entity.
     pub field: Entity,
     /// The height in metres above the field's [surface](GravityField::surface).
@@ -152,12 +152,12 @@ impl GravitySampler<'_> {
     }
 
     /// Every field whose region holds the probe's point, in order of precedence.
-    pub fn fields_at(&self, probe: impl Into<GravityProbe>) -> impl Iterator<Item = FieldReach> {
+    pub fn fields_at(&self, probe: impl Into<GravityProbe>) -> impl Iterator<Item = FieldSample> {
         let probe = probe.into();
         self.effects(&probe).into_iter().map(move |effect| {
             let place = &effect.field.place;
             let offset = probe.point - place.pose.translation - place.velocity * probe.ahead;
-            FieldReach {
+            FieldSample {
                 field: effect.field.entity,
                 height: effect.height,
                 up: -effect.pull.normalize_or_zero(),
@@ -203,7 +203,7 @@ impl<'a> Effect<'a> {
         let settings = &scaled.settings;
         let offset = probe.point - place.pose.translation - place.velocity * probe.ahead;
         let on_layer = settings.layers == LayerMask::ALL || settings.layers.0 & probe.layers.0 != 0;
-        let is_own = place.carrier.is_some() && place.carrier == probe.carrier;
+        let is_own = place.carrier.is_some() && place.carrier == probe.body;
         // Parry panics on a point that is not finite.
         let distance_squared = offset.length_squared();
         let in_reach =

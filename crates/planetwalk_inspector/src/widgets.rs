@@ -203,7 +203,7 @@ mod tests {
     use planetwalk_core::settings::out_of_range;
     use planetwalk_gravity::{Falloff, GravityRegion, GravityShape};
     use planetwalk_magnus::{Coefficients, FlightModel};
-    use planetwalk_slope::SlopeProbes;
+    use planetwalk_slope::ProbeLayout;
 
     use super::*;
 
@@ -225,7 +225,7 @@ mod tests {
         assert_every_variant_can_be_chosen(GravityShape::Point);
         assert_every_variant_can_be_chosen(Coefficients::Golf);
         assert_every_variant_can_be_chosen(FlightModel::Aerodynamic);
-        assert_every_variant_can_be_chosen(SlopeProbes::Single);
+        assert_every_variant_can_be_chosen(ProbeLayout::Single);
         assert_every_variant_can_be_chosen(None::<f32>);
     }
 

@@ -142,7 +142,7 @@ pub(crate) fn launch_balls(
             continue;
         };
         let layers = layers.copied().unwrap_or_default().memberships;
-        let probe = GravityProbe::at(body.center).with_layers(layers).with_carrier(ball);
+        let probe = GravityProbe::at(body.center).with_layers(layers).with_body(ball);
         let motion = launch.motion(probe, &gravity, &bodies);
         if let Ok((mut velocity, mut spin)) = access.p1().get_mut(ball) {
             (velocity.0, spin.0) = (motion.velocity, motion.spin);

@@ -50,6 +50,15 @@ pub struct MagnusProjectilePlugin;
 
 /// The stages of a ball's tick, in order. All run in avian's schedule, `FixedPostUpdate` by
 /// default, and before its step. The last two are skipped while physics is paused.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_magnus::*};
+/// # let mut app = App::new();
+/// fn serve(mut commands: Commands, ball: Single<Entity, Added<Ball>>) {
+///     commands.entity(*ball).insert(Launch::new(Vec3::NEG_Z, 30.0, Spin::topspin(200.0)));
+/// }
+/// app.add_systems(FixedPostUpdate, serve.before(MagnusSystems::Launch));
+/// ```
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum MagnusSystems {

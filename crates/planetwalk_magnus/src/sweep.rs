@@ -72,7 +72,7 @@ impl Scene<'_, '_> {
     pub fn medium(&self, flier: &mut Flier, motion: &Motion, from: f32, seconds: f32) -> Medium {
         let middle = motion.position + motion.velocity * (0.5 * seconds);
         let mut probe = flier.probe(middle).with_ahead(from + 0.5 * seconds);
-        probe.carrier = flier.filter.body;
+        probe.body = flier.filter.body;
         let sample = self.gravity.sample(probe);
         flier.field = sample.field;
         Medium {

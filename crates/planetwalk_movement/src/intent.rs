@@ -7,6 +7,16 @@ use bevy::prelude::*;
 ///
 /// Everything stays as it was set, except [`jump`](Self::jump). Numbers that are not finite count
 /// as zero.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_movement::*};
+/// fn chase(mut hounds: Query<(&Transform, &mut WalkIntent)>) {
+///     for (pose, mut intent) in &mut hounds {
+///         intent.walk_toward(Vec3::new(30.0, 0.0, 0.0) - pose.translation);
+///         intent.run = true;
+///     }
+/// }
+/// ```
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]

@@ -22,6 +22,15 @@ pub struct WalkerPlugin;
 
 /// The stages of a walker's tick, in order. All run in avian's schedule, `FixedPostUpdate` by
 /// default. Those from `Plan` to `Carry` are skipped while physics is paused.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_movement::*};
+/// # let mut app = App::new();
+/// fn hover(mut plans: Query<&mut WalkPlan>) {
+///     plans.iter_mut().for_each(|mut plan| plan.gravity = false);
+/// }
+/// app.add_systems(FixedPostUpdate, hover.in_set(WalkerSystems::CustomMoves));
+/// ```
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum WalkerSystems {

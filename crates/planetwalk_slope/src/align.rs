@@ -36,7 +36,7 @@ const OFFSET: Allowed = -1e4..=1e4;
 #[require(Transform, SlopeFit, Overlay)]
 pub struct SlopeAlign {
     /// Where it feels for the ground. Default: with one ray.
-    pub probes: SlopeProbes,
+    pub probes: ProbeLayout,
     /// How much of the tilt and lift it takes. A change eases in. Default: 1.
     #[reflect(@SHARE)]
     pub weight: f32,
@@ -71,7 +71,7 @@ pub struct SlopeAlign {
 impl Default for SlopeAlign {
     fn default() -> Self {
         Self {
-            probes: SlopeProbes::Single,
+            probes: ProbeLayout::Single,
             weight: 1.0,
             max_pitch: 50.0_f32.to_radians(),
             max_roll: 50.0_f32.to_radians(),
@@ -88,12 +88,12 @@ impl Default for SlopeAlign {
 impl SlopeAlign {
     /// For a body that is large against the ground's triangles. Sizes are in metres.
     pub fn triangle(length: f32, width: f32) -> Self {
-        Self { probes: SlopeProbes::Triangle { length, width }, ..default() }
+        Self { probes: ProbeLayout::Triangle { length, width }, ..default() }
     }
 
     /// For four feet that are these metres apart.
     pub fn quadruped(length: f32, width: f32) -> Self {
-        Self { probes: SlopeProbes::Quadruped { length, width }, ..default() }
+        Self { probes: ProbeLayout::Quadruped { length, width }, ..default() }
     }
 }
 
@@ -102,7 +102,7 @@ impl SlopeAlign {
 #[derive(Clone, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
-pub enum SlopeProbes {
+pub enum ProbeLayout {
     /// One ray, and the normal that it hits. For a small body.
     Single,
     /// Three probes and their plane: front, rear left and rear right.
@@ -127,7 +127,7 @@ pub enum SlopeProbes {
     Points(#[reflect(@OFFSET)] Vec<Vec2>),
 }
 
-impl SlopeProbes {
+impl ProbeLayout {
     pub(crate) fn places(&self) -> SmallVec<[Vec2; 8]> {
         let sized = |corners: &[Vec2], length: f32, width: f32| {
             corners.iter().map(|corner| 0.5 * corner * vec2(width, length)).collect()

@@ -29,7 +29,7 @@ pub struct SlopeFit {
     /// The unit normal in the world of the plane through the hits, before limits and smoothing.
     /// `None` in the air, and at a weight of zero.
     pub normal: Option<Vec3>,
-    /// Its probes, in the order of its [`SlopeProbes`](crate::SlopeProbes).
+    /// Its probes, in the order of its [`ProbeLayout`](crate::ProbeLayout).
     pub probes: Vec<SlopeProbe>,
     /// Its pitch in radians, nose up.
     pub pitch: f32,

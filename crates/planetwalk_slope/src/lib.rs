@@ -12,7 +12,7 @@ use bevy::prelude::*;
 use planetwalk_core::{PoseLayers, add_pose_layers, bring, install, settings::check};
 use planetwalk_gravity::PlanetGravityPlugin;
 
-pub use align::{SlopeAlign, SlopeProbes};
+pub use align::{ProbeLayout, SlopeAlign};
 pub use fit::SlopeFit;
 pub use probe::SlopeProbe;
 
@@ -29,6 +29,13 @@ pub use probe::SlopeProbe;
 pub struct SlopeAlignPlugin;
 
 /// The stages of slope alignment.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_slope::*};
+/// # let mut app = App::new();
+/// fn place_feet(fits: Query<&SlopeFit>) { /* … */ }
+/// app.add_systems(PostUpdate, place_feet.after(SlopeAlignSystems::Tilt));
+/// ```
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SlopeAlignSystems {

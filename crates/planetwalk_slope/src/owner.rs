@@ -77,7 +77,7 @@ impl Owners<'_, '_> {
         let sample = self.gravity.sample(
             GravityProbe::at(pose.translation)
                 .with_layers(filter.layers.memberships)
-                .with_carrier(owner)
+                .with_body(owner)
                 .with_previous(local_gravity.map_or(last_field, |local| local.field)),
         );
         let sign = if gravity_scale.is_some_and(|scale| scale.0 < 0.0) { -1.0 } else { 1.0 };

@@ -59,6 +59,13 @@ impl TuningPlugin {
 }
 
 /// The stages of tuning. They run in `First`.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_tuning::*};
+/// # let mut app = App::new();
+/// fn show_fault(tuning: Res<Tuning>) { /* … */ }
+/// app.add_systems(First, show_fault.after(TuningSystems::Apply));
+/// ```
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TuningSystems {

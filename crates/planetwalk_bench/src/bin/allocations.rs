@@ -1,11 +1,16 @@
-//! Counts heap allocations in a tick, apart from avian's step, for few bodies and for many.
+//! Counts the heap allocations of the library's stages in a tick, for few bodies and for many.
 //!
 //! It is a program of its own because counting would slow the timed races.
 
 use std::alloc::System;
 
-use avian3d::prelude::*;
-use bevy::prelude::*;
+use bevy::{
+    ecs::{
+        error::ErrorHandler,
+        schedule::{FixedBitSet, SingleThreadedExecutor, SystemExecutor, SystemSchedule},
+    },
+    prelude::*,
+};
 use planetwalk_bench::{race::WARM_UP, scalable_scenes};
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
@@ -13,33 +18,53 @@ use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 #[derive(Resource, Default)]
-struct InAvian(i64);
+struct InStages(usize);
 
-fn allocations() -> i64 {
-    (HEAP.stats().allocations + HEAP.stats().reallocations) as i64
+fn allocations() -> usize {
+    HEAP.stats().allocations + HEAP.stats().reallocations
+}
+
+/// Runs a stage as usual, and counts. A stage is exclusive, so nothing else allocates meanwhile.
+struct Counting(SingleThreadedExecutor);
+
+impl SystemExecutor for Counting {
+    fn init(&mut self, schedule: &SystemSchedule) {
+        self.0.init(schedule);
+    }
+
+    fn run(&mut self, schedule: &mut SystemSchedule, world: &mut World, skip: Option<&FixedBitSet>, on_error: ErrorHandler) {
+        let before = allocations();
+        self.0.run(schedule, world, skip, on_error);
+        world.resource_mut::<InStages>().0 += allocations() - before;
+    }
+
+    fn set_apply_final_deferred(&mut self, applies: bool) {
+        self.0.set_apply_final_deferred(applies);
+    }
 }
 
 fn main() {
-    println!("| Scene | Bodies | Median allocations in a tick |\n|---|--:|--:|");
+    println!("| Scene | Bodies | Median allocations in a tick: our stages | The whole app |");
+    println!("|---|--:|--:|--:|");
     for (name, set_up) in scalable_scenes() {
-        for count in [400, 4000] {
+        for count in [1000, 10_000] {
             let mut app = set_up(count).app;
-            let enter = |mut count: ResMut<InAvian>| count.0 = allocations();
-            let leave = |mut count: ResMut<InAvian>| count.0 = allocations() - count.0;
-            app.init_resource::<InAvian>().add_systems(
-                PhysicsSchedule,
-                (enter.before(PhysicsStepSystems::First), leave.after(PhysicsStepSystems::Last))
-                    .ambiguous_with_all(),
-            );
+            for (label, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
+                if format!("{label:?}").starts_with("Stage(") {
+                    schedule.set_executor(Counting(SingleThreadedExecutor::new()));
+                }
+            }
             let tick = |_| {
+                app.insert_resource(InStages(0));
                 let before = allocations();
                 app.update();
-                allocations() - before - app.world().resource::<InAvian>().0
+                (app.world().resource::<InStages>().0, allocations() - before)
             };
-            let mut counts =
-                (0..2 * WARM_UP).map(tick).collect::<Vec<_>>().split_off(WARM_UP as usize);
-            counts.sort_unstable();
-            println!("| {name} | {count} | {} |", counts[counts.len() / 2]);
+            let (ours, all): (Vec<_>, Vec<_>) = (0..5 * WARM_UP).map(tick).unzip();
+            let [ours, all] = [ours, all].map(|mut counts| {
+                *counts[4 * WARM_UP as usize..].select_nth_unstable(WARM_UP as usize / 2).1
+            });
+            println!("| {name} | {count} | {ours} | {all} |");
         }
     }
 }

@@ -18,6 +18,11 @@ use crate::{BodyCamSystems, CameraRig, RecordingOverlay, recording};
 ///
 /// A camera that is a child of this one and draws on top of it, such as one for a weapon, shares
 /// the lens: it is applied once, after the last of them.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_camera::*};
+/// let clean = (BodyCam::default(), Lens { distortion: 0.2, grain: 0.0, ..default() });
+/// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]

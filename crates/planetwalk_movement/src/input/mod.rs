@@ -31,6 +31,15 @@ use crate::WalkerPlugin;
 pub struct MovementInputPlugin;
 
 /// The stages of input. They run in `PreUpdate`, after leafwing's.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_movement::*};
+/// # let mut app = App::new();
+/// fn too_tired_to_run(mut intent: Single<&mut WalkIntent, With<InputSettings>>) {
+///     intent.run = false;
+/// }
+/// app.add_systems(PreUpdate, too_tired_to_run.after(MovementInputSystems::Read));
+/// ```
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum MovementInputSystems {

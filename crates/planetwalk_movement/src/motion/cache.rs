@@ -25,21 +25,17 @@ pub(crate) struct Cache {
     pub is_undisturbed: bool,
     /// The direction and length of the lean's probes when they were last cast, and what they hit.
     pub probed: (Option<(Dir3, f32)>, [bool; 2]),
-    /// The triangles round its body, and round the lean's probes.
-    pub underfoot: MeshPatch,
-    pub beside: MeshPatch,
-}
-
-/// The state without what the move neither reads nor writes.
-fn relevant(state: &WalkerState) -> WalkerState {
-    WalkerState { body_yaw: 0.0, ..state.clone() }
+    /// The triangles round its body.
+    pub patch: MeshPatch,
 }
 
 impl Cache {
-    pub(super) fn holds(&self, conditions: &Conditions, state: &WalkerState) -> bool {
-        self.settled
-            .as_ref()
-            .is_some_and(|settled| settled.0 == *conditions && settled.1 == relevant(state))
+    pub(super) fn holds(&mut self, conditions: &Conditions, state: &WalkerState) -> bool {
+        self.settled.as_deref_mut().is_some_and(|(old_conditions, old_state)| {
+            // The move neither reads nor writes this.
+            old_state.body_yaw = state.body_yaw;
+            old_conditions == conditions && old_state == state
+        })
     }
 
     pub(super) fn remember(
@@ -50,7 +46,7 @@ impl Cache {
     ) {
         if before == after {
             let settled = self.settled.get_or_insert_with(|| Box::new((conditions, default())));
-            **settled = (conditions, relevant(after));
+            **settled = (conditions, after.clone());
         }
     }
 

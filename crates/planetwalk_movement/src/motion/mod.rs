@@ -56,7 +56,7 @@ impl SubjectItem<'_, '_> {
 
     fn sample_at(&self, point: Vec3, sampler: &GravitySampler) -> GravitySample {
         let probe = GravityProbe::at(point).with_layers(self.filter().layers.memberships);
-        sampler.sample(probe.with_carrier(self.entity).with_previous(self.gravity.field))
+        sampler.sample(probe.with_body(self.entity).with_previous(self.gravity.field))
     }
 
     fn up_of(&self, sample: &GravitySample) -> Option<Vec3> {
@@ -97,9 +97,9 @@ pub(crate) fn move_walkers(
                 is_skipped.is_some_and(|conditions| !conditions.surroundings.has_movable);
             if is_skipped.is_none() {
                 let before = conditions.map(|conditions| (conditions, state.clone()));
-                std::mem::swap(&mut around.patch, &mut cache.underfoot);
+                std::mem::swap(&mut around.patch, &mut cache.patch);
                 tick.move_walker(around, &subject, intent, plan, &mut state);
-                std::mem::swap(&mut around.patch, &mut cache.underfoot);
+                std::mem::swap(&mut around.patch, &mut cache.patch);
                 if let Some((conditions, before)) = before {
                     cache.remember(conditions, &before, &state);
                 }
@@ -139,10 +139,10 @@ pub(crate) fn carry_walkers(
                 state.displace(shift);
             }
         }
-        std::mem::swap(&mut around.patch, &mut cache.underfoot);
+        std::mem::swap(&mut around.patch, &mut cache.patch);
         let mut mover = Mover::new(&mut around, &subject, state, &census, true);
         mover.get_free();
         mover.write_place(state);
-        std::mem::swap(&mut around.patch, &mut cache.underfoot);
+        std::mem::swap(&mut around.patch, &mut cache.patch);
     }
 }

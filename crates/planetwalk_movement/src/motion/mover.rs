@@ -22,6 +22,8 @@ const MAX_HOPS: f32 = 256.0;
 const MAX_CONTACTS: usize = 8;
 /// Without snapping, ground that turns away by this many m/s in one hop is left.
 const CREST_SPEED: f32 = 0.25;
+/// Two contacts of a walker at rest that differ by less than this, in metres and radians, are one.
+const SAME_CONTACT: f32 = 1e-5;
 
 /// One walker's move. Places are offsets from where it began, in its carrier's frame.
 pub(super) struct Mover<'m, 'a, 'w, 's> {
@@ -122,13 +124,10 @@ impl<'m, 'a, 'w, 's> Mover<'m, 'a, 'w, 's> {
     /// Hands the walker's new place and contacts to its state.
     pub fn write_place(&self, state: &mut WalkerState) {
         state.displace(self.offset);
-        [state.ground, state.wall, state.ceiling] =
-            [self.ground, self.wall, self.ceiling].map(|contact| {
-                contact.map(|mut contact| {
-                    contact.point -= self.offset;
-                    contact
-                })
-            });
+        [state.ground, state.wall, state.ceiling] = [self.ground, self.wall, self.ceiling];
+        for contact in [&mut state.ground, &mut state.wall, &mut state.ceiling].into_iter().flatten() {
+            contact.point -= self.offset;
+        }
     }
 
     /// Leaves whatever the walker is inside. Crushed, it stays out of static things at least.
@@ -145,8 +144,8 @@ impl<'m, 'a, 'w, 's> Mover<'m, 'a, 'w, 's> {
             return true;
         }
         if let Some(ground) = self.ground
-            && let Some((_, Some(footing), _)) =
-                self.fit_on_ground(self.offset, self.stride(ground.point, 0.0))
+            && let Some((_, Some(footing))) =
+                self.fit_on_ground(self.offset, self.stride(ground.point, 0.0), &mut default())
         {
             self.stand_on(footing);
             return true;
@@ -264,8 +263,9 @@ impl<'m, 'a, 'w, 's> Mover<'m, 'a, 'w, 's> {
         // A step may lead under a ceiling, and a drop into a crack.
         let flat = Stride { step_up: 0.0, ..full };
         let strides = [full, flat, Stride { step_down: None, ..flat }];
-        let Some((offset, footing, planes)) =
-            strides.into_iter().find_map(|stride| self.fit_on_ground(start + hop, stride))
+        let mut planes = Planes::default();
+        let Some((offset, footing)) =
+            strides.into_iter().find_map(|stride| self.fit_on_ground(start + hop, stride, &mut planes))
         else {
             return self.stop(start + hop);
         };
@@ -280,28 +280,37 @@ impl<'m, 'a, 'w, 's> Mover<'m, 'a, 'w, 's> {
             }
             return;
         };
+        // The contact is measured from the last one, and rounding would keep it from coming to rest.
+        let is_same = footing.ground.collider == ground.collider
+            && footing.ground.point.abs_diff_eq(ground.point, SAME_CONTACT)
+            && footing.ground.normal.abs_diff_eq(ground.normal, SAME_CONTACT);
+        if footing.offset == start && is_same {
+            return;
+        }
         self.stand_on(footing);
         let moved = self.offset - start;
         let across = moved.reject_from_normalized(up);
-        let [before, after] =
-            [ground, footing.ground].map(|ground| slope_rise(across, ground.normal, up));
+        let rise_on = |ground: SurfaceHit| slope_rise(across, ground.normal, up);
+        let (before, after) = (rise_on(ground), rise_on(footing.ground));
         self.step_lift += moved.dot(up) - moved.dot(up).clamp(before.min(after), before.max(after));
     }
 
     /// The free place nearest to `target` across up, at the height that the ground gives there.
+    /// What was in the way is left in `planes`.
     fn fit_on_ground(
         &mut self,
         target: Vec3,
         stride: Stride,
-    ) -> Option<(Vec3, Option<Footing>, Planes)> {
+        planes: &mut Planes,
+    ) -> Option<(Vec3, Option<Footing>)> {
         let up = self.outlook.up;
-        let mut planes = Planes::default();
+        planes.clear();
         for _ in 0..MAX_CONTACTS {
             let above = target + planes.way_out;
             let footing = self.find_footing(above, stride);
             let place = footing.map_or(above, |footing| footing.offset);
             let Some(contact) = self.around.deepest(&self.outlook, place, |_| true) else {
-                return Some((place, footing, planes));
+                return Some((place, footing));
             };
             // Backing away follows the ground, so a flat ceiling over a ramp is a wall too.
             let normal = contact.surface.normal;
@@ -354,7 +363,7 @@ impl<'m, 'a, 'w, 's> Mover<'m, 'a, 'w, 's> {
             return None;
         }
         let stride = Stride { from: touched.point, length, step_up: 0.0, step_down: Some(0.0) };
-        self.fit_on_ground(place, stride)?.1
+        self.fit_on_ground(place, stride, &mut default())?.1
     }
 
     /// Gives up a hop to `target` for which no free place was found.
@@ -395,7 +404,9 @@ impl<'m, 'a, 'w, 's> Mover<'m, 'a, 'w, 's> {
                 self.velocity -= away * self.velocity.dot(away).min(0.0);
             }
         }
-        self.velocity = project_velocity(self.velocity, &self.blockers);
+        if !self.blockers.is_empty() {
+            self.velocity = project_velocity(self.velocity, &self.blockers);
+        }
     }
 
     /// Pushes the contact's body if it is dynamic, and returns how fast it then gives way.

@@ -23,6 +23,11 @@ pub(super) struct Planes {
 }
 
 impl Planes {
+    pub fn clear(&mut self) {
+        self.planes.clear();
+        self.way_out = Vec3::ZERO;
+    }
+
     /// Demands `depth` more along the unit `normal` than the way out so far gives.
     pub fn add(&mut self, normal: Vec3, depth: f32, contact: Contact) {
         self.planes.push(Plane {

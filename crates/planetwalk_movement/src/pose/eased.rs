@@ -244,7 +244,7 @@ impl EasedPoses<'_, '_> {
             stride: pose.stride,
             pace: pose.pace,
             focus_distance: focus
-                .filter(|focus| focus.target.is_some())
+                .filter(|focus| focus.hit.is_some())
                 .map_or(gaze_settings.range, |focus| gaze.eye.distance(focus.point)),
             physics_offset,
         })

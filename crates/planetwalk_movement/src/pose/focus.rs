@@ -19,7 +19,7 @@ pub struct GazeFocus {
     pub point: Vec3,
     /// The surface that the gaze rests on.
     #[entities]
-    pub target: Option<SurfaceHit>,
+    pub hit: Option<SurfaceHit>,
 }
 
 pub(crate) fn update_focuses(
@@ -28,7 +28,7 @@ pub(crate) fn update_focuses(
 ) {
     for (entity, gaze, settings, layers, mut focus) in &mut walkers {
         let ray = gaze.ray();
-        focus.target = solids.cast_ray(ray, settings.range, &SolidsFilter::of(entity, layers));
-        focus.point = focus.target.map_or(ray.get_point(settings.range), |target| target.point);
+        focus.hit = solids.cast_ray(ray, settings.range, &SolidsFilter::of(entity, layers));
+        focus.point = focus.hit.map_or(ray.get_point(settings.range), |hit| hit.point);
     }
 }

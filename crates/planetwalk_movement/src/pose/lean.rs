@@ -100,7 +100,8 @@ impl Lean {
 fn probe(body: &Posed, right: Dir3, reach: f32, patch: &mut MeshPatch) -> [bool; 2] {
     let shoulders =
         body.state.position + body.state.up() * body.shape.capsule(body.state.crouching).top();
-    let (mut hits, hints) = ([false; 2], Hints { patch: Some(patch), ..default() });
+    let tube = Some((right, 0.0));
+    let (mut hits, hints) = ([false; 2], Hints { patch: Some(patch), leaves_patch: true, tube, ..default() });
     body.solids.for_each_part(
         shoulders,
         Vec3::ZERO,
@@ -145,7 +146,7 @@ impl Lean {
             cache.probed = (
                 probes,
                 probes.map_or([false; 2], |(right, reach)| {
-                    probe(body, right, reach, &mut cache.beside)
+                    probe(body, right, reach, &mut cache.patch)
                 }),
             );
         }

@@ -1,0 +1,31 @@
+//! Warns of a world that pulls, but that nothing can stand on.
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use planetwalk_core::settings::{Fault, warn_once};
+
+use crate::GravityField;
+
+pub(crate) fn warn_of_bodiless_ground(
+    new_fields: Query<Entity, Added<GravityField>>,
+    new_colliders: Query<Entity, (Added<Collider>, Without<ColliderOf>)>,
+    loose: Query<(), (With<Collider>, Without<ColliderOf>, Without<Sensor>)>,
+    (fields, bodies): (Query<(), With<GravityField>>, Query<(), With<RigidBody>>),
+    (parents, children): (Query<&ChildOf>, Query<&Children>),
+    mut commands: Commands,
+) {
+    let in_new_fields =
+        new_fields.iter().flat_map(|field| children.iter_descendants(field).chain([field]));
+    for collider in in_new_fields.chain(&new_colliders).filter(|&entity| loose.contains(entity)) {
+        let lineage = || parents.iter_ancestors(collider).chain([collider]);
+        if lineage().any(|entity| fields.contains(entity))
+            && !lineage().any(|entity| bodies.contains(entity))
+        {
+            let fault =
+                Fault::new("", "belongs to no rigid body, so things fall through this world");
+            let advice =
+                "Add `RigidBody::Static`, or `Sensor` if it only shapes the `GravityField`.";
+            warn_once::<Collider>(&mut commands, collider, fault, advice);
+        }
+    }
+}
