@@ -349,3 +349,21 @@ fn every_kind_of_collider_is_ground() {
     });
     assert!(walkers.iter().all(|&walker| sim.place(walker).z < -5.6));
 }
+
+#[test]
+fn walkers_that_stand_on_a_mesh_planet_come_wholly_to_rest() {
+    let mut sim = Sim::new();
+    let planet = sim.planet(Vec3::ZERO, 20.0);
+    let mesh = Sphere::new(20.0).mesh().ico(1).unwrap();
+    sim.insert(planet, Collider::trimesh_from_mesh(&mesh).unwrap());
+    let random = &mut fastrand::Rng::with_seed(3);
+    let walkers = [(); 60].map(|()| {
+        let pose = Transform::from_translation(random_vector(random).normalize() * 21.0);
+        sim.spawn((Walker::default(), CollisionLayers::new(2, 1), pose))
+    });
+    sim.run(2.0);
+    let states = |sim: &Sim| walkers.map(|walker| sim.get::<WalkerState>(walker).clone());
+    let before = states(&sim);
+    sim.frames(1);
+    assert_eq!(states(&sim).iter().zip(&before).filter(|(now, before)| now != before).count(), 0);
+}

@@ -25,6 +25,7 @@ mod lens;
 mod plugins;
 mod props;
 mod random_play;
+mod ranges;
 mod replay;
 mod slopes;
 mod suspension;

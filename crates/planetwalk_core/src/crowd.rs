@@ -31,10 +31,30 @@ pub fn is_crowd<D: IterQueryData, F: QueryFilter>(query: &mut Query<D, F>) -> bo
     query.iter_mut().size_hint().1.is_some_and(|count| count >= CROWD)
 }
 
-/// Takes what the threads have noted, in an order that doesn't depend on them.
-pub fn in_order<T: Send>(noted: &mut Parallel<Vec<T>>, entity: impl Fn(&T) -> Entity) -> Vec<T> {
-    let mut all = Vec::new();
-    noted.drain_into(&mut all);
-    all.sort_by_key(|note| entity(note).index_u32());
-    all
+/// What threads note about entities, to be acted on afterward.
+pub struct Notes<T: Send> {
+    noted: Parallel<Vec<(Entity, T)>>,
+    /// Each note under its rank. It is kept, so that a tick need not allocate.
+    ranked: Vec<((u32, usize), T)>,
+}
+
+impl<T: Send> Default for Notes<T> {
+    fn default() -> Self {
+        Self { noted: default(), ranked: Vec::new() }
+    }
+}
+
+impl<T: Send> Notes<T> {
+    /// Adds a note. All of one entity's must come from one thread.
+    pub fn push(&self, entity: Entity, note: T) {
+        self.noted.borrow_local_mut().push((entity, note));
+    }
+
+    /// Takes the notes, in an order that doesn't depend on the threads.
+    pub fn drain(&mut self) -> impl Iterator<Item = T> {
+        let all = self.noted.iter_mut().flat_map(|notes| notes.drain(..)).enumerate();
+        self.ranked.extend(all.map(|(place, (entity, note))| ((entity.index_u32(), place), note)));
+        self.ranked.sort_unstable_by_key(|(rank, _)| *rank);
+        self.ranked.drain(..).map(|(_, note)| note)
+    }
 }

@@ -16,7 +16,7 @@ mod solids;
 mod triangle;
 
 pub use bodies::{Bodies, BodyMotion, WorldPoses};
-pub use crowd::{for_each_in_crowd, in_order, is_crowd};
+pub use crowd::{Notes, for_each_in_crowd, is_crowd};
 pub use overlay::{Overlay, PoseLayers, add_pose_layers};
 pub use part::{Nearest, Part, PartHit};
 pub use patch::MeshPatch;

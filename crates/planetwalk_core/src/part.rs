@@ -77,7 +77,8 @@ impl Part<'_> {
     #[inline]
     pub fn nearest(&self, point: Vec3, fallback: Vec3) -> Nearest {
         if let PartShape::Triangle(Triangle { a, b, c }) = self.shape {
-            let toward = nearest_to_origin([(a - point).into(), (b - point).into(), (c - point).into()]);
+            let toward =
+                nearest_to_origin([(a - point).into(), (b - point).into(), (c - point).into()]);
             let (distance, toward) = (toward.length(), Vec3::from(toward));
             let normal = if distance > 1e-12 { -toward / distance } else { fallback };
             return Nearest { point: point + toward, normal, distance };
@@ -102,7 +103,8 @@ impl Part<'_> {
         let PartShape::Triangle(Triangle { a, b, c }) = self.shape else {
             return 0.0;
         };
-        let flat = |corner: Vec3| vec2(across[0].dot(corner - point), across[1].dot(corner - point));
+        let flat =
+            |corner: Vec3| vec2(across[0].dot(corner - point), across[1].dot(corner - point));
         let (a, b, c) = (flat(a), flat(b), flat(c));
         let outside_box = a.min(b).min(c).max(-a.max(b).max(c)).max_element();
         if outside_box > limit {
@@ -110,9 +112,10 @@ impl Part<'_> {
         }
         // How far the line is beyond the furthest edge, whichever way round the corners run.
         let turn = (b - a).perp_dot(c - a).signum();
-        let beyond =
-            |from: Vec2, to: Vec2| turn * (to - from).perp_dot(from) / from.distance(to).max(1e-12);
-        beyond(a, b).max(beyond(b, c)).max(beyond(c, a)).max(outside_box)
+        let (x, y) = (Vec3A::new(a.x, b.x, c.x), Vec3A::new(a.y, b.y, c.y));
+        let (run, rise) = (x.yzx() - x, y.yzx() - y);
+        let lengths = (run * run + rise * rise).map(f32::sqrt).max(Vec3A::splat(1e-12));
+        (turn * (run * y - rise * x) / lengths).max_element().max(outside_box)
     }
 
     /// For a triangle: the unit normal of its plane on the side of `point`, and how far that is from

@@ -75,8 +75,9 @@ pub struct MeshPatch {
 
 impl MeshPatch {
     fn covers(&self, (collider, changed): (Entity, Tick), bounds: &Aabb) -> bool {
-        self.source
-            .is_some_and(|source| (source.0, source.1) == (collider, changed) && source.2.contains(bounds))
+        self.source.is_some_and(|source| {
+            (source.0, source.1) == (collider, changed) && source.2.contains(bounds)
+        })
     }
 
     /// Moves the patch over `bounds`, unless it is there or serves a larger mesh.
@@ -95,12 +96,14 @@ impl MeshPatch {
         self.margin = (self.margin * growth).clamp(MARGINS[0], MARGINS[1]);
         let margin = self.margin * bounds.extents().max_element().max(0.0);
         // It reaches furthest the way that the asker is going.
-        let way = old.map_or(Vec3::ZERO, |old| (bounds.center() - old.center()).normalize_or_zero());
+        let way =
+            old.map_or(Vec3::ZERO, |old| (bounds.center() - old.center()).normalize_or_zero());
         let half_size = bounds.half_extents() + margin;
         let covered = Aabb::from_half_extents(bounds.center() + way * (0.7 * margin), half_size);
 
         self.triangles.clear();
-        self.triangles.extend(mesh.bvh().intersect_aabb(&covered).map(|index| mesh.triangle(index)));
+        self.triangles
+            .extend(mesh.bvh().intersect_aabb(&covered).map(|index| mesh.triangle(index)));
         self.spheres.clear();
         self.spheres.extend(self.triangles.chunks(4).map(spheres_round));
         self.source = Some((source.0, source.1, covered));
@@ -119,17 +122,27 @@ impl MeshPatch {
         }
         let (low, high) = (Vec3A::from(wanted.bounds.mins), Vec3A::from(wanted.bounds.maxs));
         let middle = wanted.bounds.center();
-        for (spheres, triangles) in self.spheres.iter().zip(self.triangles.chunks(4)) {
-            let mut near = wanted.sift(middle, spheres);
-            while let Some(triangle) = triangles.get(near.trailing_zeros() as usize) {
-                near &= near - 1;
-                let (a, b, c) = (Vec3A::from(triangle.a), Vec3A::from(triangle.b), Vec3A::from(triangle.c));
-                if (a.min(b).min(c).cmple(high) & a.max(b).max(c).cmpge(low)).all() {
-                    visit(triangle);
-                }
-            }
+        // Each pass is free of branches, so that the processor can wait for all its memory at once.
+        for (spheres, triangles) in self.spheres.chunks(16).zip(self.triangles.chunks(64)) {
+            let sifted = spheres.iter().map(|spheres| u64::from(wanted.sift(middle, spheres)));
+            let near = sifted.enumerate().fold(0, |all, (group, bits)| all | bits << (4 * group));
+            let in_box = set_bits(near).fold(0, |all, index| {
+                let Triangle { a, b, c } = triangles[index];
+                let (a, b, c) = (Vec3A::from(a), Vec3A::from(b), Vec3A::from(c));
+                let is_in_box = (a.min(b).min(c).cmple(high) & a.max(b).max(c).cmpge(low)).all();
+                all | u64::from(is_in_box) << index
+            });
+            set_bits(in_box).for_each(|index| visit(&triangles[index]));
         }
     }
+}
+
+fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
 }
 
 #[cfg(test)]
@@ -141,10 +154,12 @@ mod tests {
     #[test]
     fn a_patch_gives_what_the_mesh_does_and_leaves_out_nothing_near() {
         let wander = |seed: f32| Vec3::from([1.3, 7.1, 3.7].map(|rate| (seed * rate).sin()));
-        let corners = (0..3000_u16).map(|index| 4.0 * wander((index / 3).into()) + wander(0.37 * f32::from(index)));
+        let corners = (0..3000_u16)
+            .map(|index| 4.0 * wander((index / 3).into()) + wander(0.37 * f32::from(index)));
         let faces = (0..1000).map(|face| [0, 1, 2].map(|corner| 3 * face + corner));
         let mesh = TriMesh::new(corners.collect(), faces.collect()).unwrap();
-        let (mut patch, source, mut visited) = (MeshPatch::default(), (Entity::PLACEHOLDER, Tick::new(1)), 0);
+        let (mut patch, source, mut visited) =
+            (MeshPatch::default(), (Entity::PLACEHOLDER, Tick::new(1)), 0);
         for step in (0..400_u16).map(f32::from) {
             let (middle, axis) = (4.0 * wander(0.004 * step), wander(step + 0.5).normalize());
             let bounds = Aabb::from_half_extents(middle, axis.abs() + 0.3);
@@ -156,7 +171,8 @@ mod tests {
             patch.for_each(&mesh, source, &wanted, |face| cached.push(*face));
             assert_eq!(direct, cached);
             let point = middle + axis * step.sin();
-            let mut near = mesh.triangles().filter(|face| face.distance_to_local_point(point, true) < 0.3);
+            let mut near =
+                mesh.triangles().filter(|face| face.distance_to_local_point(point, true) < 0.3);
             assert!(near.all(|face| direct.contains(&face)));
             visited += direct.len();
         }

@@ -58,7 +58,14 @@ impl<'a> Solid<'a> {
             is_static: self.is_static,
             noise: 2e-5 + 2.0 * f32::EPSILON * local_origin.length(),
         };
-        split_into_parts(shape, whole, center, half_size, (hints, self.collider.last_changed()), visit);
+        split_into_parts(
+            shape,
+            whole,
+            center,
+            half_size,
+            (hints, self.collider.last_changed()),
+            visit,
+        );
     }
 }
 
@@ -83,7 +90,8 @@ fn split_into_parts<'a>(
     };
     match shape.as_typed_shape() {
         TypedShape::TriMesh(mesh) => {
-            let (axis, radius) = hints.tube.map_or((Vec3::ZERO, f32::INFINITY), |tube| (*tube.0, tube.1));
+            let (axis, radius) =
+                hints.tube.map_or((Vec3::ZERO, f32::INFINITY), |tube| (*tube.0, tube.1));
             let wanted = Wanted { bounds, axis: to_local * axis, radius };
             let Some(patch) = &mut hints.patch else {
                 return wanted.for_each(mesh, |face| visit(triangle(face)));
@@ -119,7 +127,14 @@ fn split_into_parts<'a>(
                 };
                 // A patch knows its mesh only by the collider.
                 let hints = &mut Hints { tube: hints.tube, ..default() };
-                split_into_parts(piece.as_ref(), placed, center, half_size, (hints, changed), visit);
+                split_into_parts(
+                    piece.as_ref(),
+                    placed,
+                    center,
+                    half_size,
+                    (hints, changed),
+                    visit,
+                );
             }
         }
         _ => visit(Part { shape: PartShape::Convex(shape), ..whole }),

@@ -253,13 +253,7 @@ impl Solids<'_, '_> {
         let Hints { also, movable_margin, .. } = hints;
         let half_size = |is_static| half_size + if is_static { 0.0 } else { movable_margin };
         let mut split = |solid: Solid<'a>| {
-            solid.split(
-                origin,
-                center,
-                half_size(solid.is_static),
-                &mut hints,
-                &mut visit,
-            );
+            solid.split(origin, center, half_size(solid.is_static), &mut hints, &mut visit);
         };
         for (tree, is_static) in self.trees(filter) {
             tree.aabb_traverse(

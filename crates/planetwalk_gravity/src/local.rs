@@ -4,8 +4,8 @@ use avian3d::{
     dynamics::{integrator::VelocityIntegrationData, solver::solver_body::SolverBody},
     prelude::*,
 };
-use bevy::{ecs::query::QueryData, prelude::*, utils::Parallel};
-use planetwalk_core::{Step, WorldPoses, for_each_in_crowd, in_order};
+use bevy::{ecs::query::QueryData, prelude::*};
+use planetwalk_core::{Notes, Step, WorldPoses, for_each_in_crowd};
 
 use crate::{GravityProbe, GravitySample, GravitySampler};
 
@@ -61,8 +61,10 @@ pub(crate) struct Feeler {
     is_disabled: Has<RigidBodyDisabled>,
 }
 
-/// What happened to a body in the sampling: a new ruling field, or a reason to wake.
-type Outcome = (Entity, Option<RulingFieldChanged>);
+pub(crate) enum Outcome {
+    Changed(RulingFieldChanged),
+    Woken(Entity),
+}
 
 pub(crate) fn sample_local_gravity(
     mut feelers: Query<Feeler>,
@@ -71,7 +73,7 @@ pub(crate) fn sample_local_gravity(
     poses: WorldPoses,
     step: Res<Step>,
     substeps: Res<SubstepCount>,
-    mut outcomes: Local<Parallel<Vec<Outcome>>>,
+    mut outcomes: Local<Notes<Outcome>>,
     mut commands: Commands,
 ) {
     // One acceleration is held over all substeps. Taken at the mean of the places where they
@@ -107,12 +109,12 @@ pub(crate) fn sample_local_gravity(
                 sampler.sample(probe.with_layers(memberships).with_previous(local.field));
             if sample.field != local.field {
                 let change = RulingFieldChanged { entity, from: local.field, to: sample.field };
-                noted.borrow_local_mut().push((entity, Some(change)));
+                noted.push(entity, Outcome::Changed(change));
             }
             if feeler.is_sleeping && is_dynamic {
                 let felt = |sample: &GravitySample| sample.gravity + sample.carrier_acceleration;
                 if felt(&sample).distance(felt(local)) > WAKING_CHANGE * felt(local).length() {
-                    noted.borrow_local_mut().push((entity, None));
+                    noted.push(entity, Outcome::Woken(entity));
                 } else {
                     // Keep the old pull, so that a slow drift adds up to a change.
                     sample.gravity = local.gravity;
@@ -122,10 +124,10 @@ pub(crate) fn sample_local_gravity(
             local.set_if_neq(LocalGravity(sample));
         },
     );
-    for outcome in in_order(&mut outcomes, |(entity, _)| *entity) {
+    for outcome in outcomes.drain() {
         match outcome {
-            (_, Some(change)) => commands.trigger(change),
-            (body, None) => commands.queue_silenced(WakeBody(body)),
+            Outcome::Changed(change) => commands.trigger(change),
+            Outcome::Woken(body) => commands.queue_silenced(WakeBody(body)),
         }
     }
 }

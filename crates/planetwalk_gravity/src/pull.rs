@@ -54,6 +54,7 @@ impl Attractor {
         })
     }
 
+    #[inline]
     pub fn pull(&self, point: Vec3) -> Pull {
         let flat = point.with_y(0.0);
         match self {

@@ -125,11 +125,19 @@ pub struct GravitySampler<'w> {
 impl GravitySampler<'_> {
     /// The gravity at a point, or for a [`GravityProbe`], and the field that rules there.
     pub fn sample(&self, probe: impl Into<GravityProbe>) -> GravitySample {
-        let effects = self.effects(&probe.into());
+        let probe = probe.into();
+        // Most worlds have one field, which needs no search and no order.
+        match &self.fields.list[..] {
+            [only] => self.blend(Effect::of(only, &probe).as_slice()),
+            _ => self.blend(&self.effects(&probe)),
+        }
+    }
 
+    #[inline]
+    fn blend(&self, effects: &[Effect]) -> GravitySample {
         let mut sample = GravitySample::default();
         let mut uncovered = 1.0;
-        for effect in &effects {
+        for effect in effects {
             sample.gravity += effect.pull * (effect.weight * uncovered);
             if effect.settings.blend == FieldBlend::Override {
                 uncovered *= 1.0 - effect.weight;
@@ -198,6 +206,7 @@ struct Effect<'a> {
 }
 
 impl<'a> Effect<'a> {
+    #[inline]
     fn of(field: &'a PlacedField, probe: &GravityProbe) -> Option<Self> {
         let (place, scaled) = (&field.place, field.scaled.as_ref()?);
         let settings = &scaled.settings;

@@ -32,7 +32,13 @@ impl SystemExecutor for Counting {
         self.0.init(schedule);
     }
 
-    fn run(&mut self, schedule: &mut SystemSchedule, world: &mut World, skip: Option<&FixedBitSet>, on_error: ErrorHandler) {
+    fn run(
+        &mut self,
+        schedule: &mut SystemSchedule,
+        world: &mut World,
+        skip: Option<&FixedBitSet>,
+        on_error: ErrorHandler,
+    ) {
         let before = allocations();
         self.0.run(schedule, world, skip, on_error);
         world.resource_mut::<InStages>().0 += allocations() - before;
@@ -47,7 +53,7 @@ fn main() {
     println!("| Scene | Bodies | Median allocations in a tick: our stages | The whole app |");
     println!("|---|--:|--:|--:|");
     for (name, set_up) in scalable_scenes() {
-        for count in [1000, 10_000] {
+        for count in [400, 4000] {
             let mut app = set_up(count).app;
             for (label, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
                 if format!("{label:?}").starts_with("Stage(") {

@@ -129,3 +129,23 @@ fn no_controls_are_faster_than_a_run_or_break_the_walker() {
         all::<Place, Place>(net.server.world_mut()).iter().all(|place| place.position.is_finite())
     );
 }
+
+#[test]
+fn a_client_cannot_drive_another_player() {
+    use lightyear::prelude::input::native::{ActionState, InputMarker};
+    let mut net = Network::new(quiet());
+    let [cheat, victim] = net.round("Den");
+    // With the victim silent, no controls of their own hide the cheat's.
+    let _silent = net.clients.pop();
+    let start = net.decided::<Place>(victim).position;
+    let mut seat = net.seat(cheat);
+    let other =
+        seat.query_filtered::<Entity, (With<Player>, Without<Walker>)>().single(&seat).unwrap();
+    let controls = Controls { movement: [0, 127], fire: true, ..default() };
+    seat.entity_mut(other).insert((InputMarker::<Controls>::default(), ActionState(controls)));
+    seat.control(|own| *own = controls);
+    net.run(2.0);
+    assert!(net.decided::<Gun>(cheat).ammo < 24);
+    assert_eq!(net.decided::<Gun>(victim).ammo, 24);
+    assert!(net.decided::<Place>(victim).position.distance(start) < 0.001);
+}

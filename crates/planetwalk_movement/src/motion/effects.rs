@@ -1,14 +1,14 @@
 //! What walkers do to the rest of the world. They move side by side, so it has to wait for them all.
 
 use avian3d::prelude::*;
-use bevy::{prelude::*, utils::Parallel};
-use planetwalk_core::in_order;
+use bevy::prelude::*;
+use planetwalk_core::Notes;
 
 use crate::{Jumped, Landed};
 
 /// It is empty between ticks.
 #[derive(Resource, Default)]
-pub(crate) struct Effects(pub(super) Parallel<Vec<(Entity, Effect)>>);
+pub(crate) struct Effects(pub(super) Notes<Effect>);
 
 pub(super) enum Effect {
     Jumped(Jumped),
@@ -22,7 +22,7 @@ pub(crate) fn apply_effects(
     mut bodies: Query<Forces>,
     mut commands: Commands,
 ) {
-    for (_, effect) in in_order(&mut effects.0, |(walker, _)| *walker) {
+    for effect in effects.0.drain() {
         match effect {
             Effect::Jumped(jumped) => commands.trigger(jumped),
             Effect::Landed(landed) => commands.trigger(landed),

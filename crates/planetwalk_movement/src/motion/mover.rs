@@ -125,7 +125,9 @@ impl<'m, 'a, 'w, 's> Mover<'m, 'a, 'w, 's> {
     pub fn write_place(&self, state: &mut WalkerState) {
         state.displace(self.offset);
         [state.ground, state.wall, state.ceiling] = [self.ground, self.wall, self.ceiling];
-        for contact in [&mut state.ground, &mut state.wall, &mut state.ceiling].into_iter().flatten() {
+        for contact in
+            [&mut state.ground, &mut state.wall, &mut state.ceiling].into_iter().flatten()
+        {
             contact.point -= self.offset;
         }
     }
@@ -264,8 +266,9 @@ impl<'m, 'a, 'w, 's> Mover<'m, 'a, 'w, 's> {
         let flat = Stride { step_up: 0.0, ..full };
         let strides = [full, flat, Stride { step_down: None, ..flat }];
         let mut planes = Planes::default();
-        let Some((offset, footing)) =
-            strides.into_iter().find_map(|stride| self.fit_on_ground(start + hop, stride, &mut planes))
+        let Some((offset, footing)) = strides
+            .into_iter()
+            .find_map(|stride| self.fit_on_ground(start + hop, stride, &mut planes))
         else {
             return self.stop(start + hop);
         };

@@ -109,7 +109,13 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
             center,
             half_size,
             &outlook.filter,
-            Hints { also: outlook.ground, patch: Some(&mut self.patch), movable_margin: slack, tube: Dir3::new(up).ok().map(|up| (up, widest)), ..default() },
+            Hints {
+                also: outlook.ground,
+                patch: Some(&mut self.patch),
+                movable_margin: slack,
+                tube: Dir3::new(up).ok().map(|up| (up, widest)),
+                ..default()
+            },
             |part| {
                 let aside = part.least_distance_to_line(offset, across, widest);
                 // Other walkers are padded by up to the slack again.

@@ -76,7 +76,7 @@ impl Tick<'_, '_, '_> {
     ) {
         let Self { scene, sampler, seconds, .. } = *self;
         let (walker, entity) = (subject.walker, subject.entity);
-        let note = |effect| self.effects.0.borrow_local_mut().push((entity, effect));
+        let note = |effect| self.effects.0.push(entity, effect);
         let was_grounded = state.ground.is_some();
         let (gravity, gravity_up) = scaled_gravity(subject.gravity, subject.gravity_scale);
         let can_stand = gravity_up.is_none_or(|up| up.dot(state.up()) > TOPPLING_COSINE);

@@ -101,7 +101,8 @@ fn probe(body: &Posed, right: Dir3, reach: f32, patch: &mut MeshPatch) -> [bool;
     let shoulders =
         body.state.position + body.state.up() * body.shape.capsule(body.state.crouching).top();
     let tube = Some((right, 0.0));
-    let (mut hits, hints) = ([false; 2], Hints { patch: Some(patch), leaves_patch: true, tube, ..default() });
+    let (mut hits, hints) =
+        ([false; 2], Hints { patch: Some(patch), leaves_patch: true, tube, ..default() });
     body.solids.for_each_part(
         shoulders,
         Vec3::ZERO,

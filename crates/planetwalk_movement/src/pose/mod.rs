@@ -7,8 +7,8 @@ mod gaze;
 mod lean;
 
 use avian3d::prelude::*;
-use bevy::{prelude::*, utils::Parallel};
-use planetwalk_core::{Solids, SolidsFilter, Step, for_each_in_crowd, in_order, is_crowd};
+use bevy::prelude::*;
+use planetwalk_core::{Notes, Solids, SolidsFilter, Step, for_each_in_crowd, is_crowd};
 
 pub use eased::{EasedPose, EasedPoses};
 pub(crate) use eased::{Easing, PoseHistory, ease_transforms};
@@ -55,7 +55,7 @@ pub(crate) fn pose_walkers(
     )>,
     solids: Solids,
     step: Res<Step>,
-    mut footsteps: Local<Parallel<Vec<Footstep>>>,
+    mut footsteps: Local<Notes<Footstep>>,
     mut commands: Commands,
 ) {
     let (census, seconds, noted) =
@@ -89,12 +89,12 @@ pub(crate) fn pose_walkers(
             lean.update(&body, lean_settings, intent, &mut cache);
             gaze.update(&body, gaze_settings, &lean, lean_settings.spine_share);
             if let Some((foot, ground)) = gait.update(&body, gait_settings, motion) {
-                noted.borrow_local_mut().push(Footstep { entity, foot, ground });
+                noted.push(entity, Footstep { entity, foot, ground });
             }
             history.record(state, &gaze, &lean, &gait, seconds);
         },
     );
-    for footstep in in_order(&mut footsteps, |footstep| footstep.entity) {
+    for footstep in footsteps.drain() {
         commands.trigger(footstep);
     }
 }

@@ -1,6 +1,5 @@
 //! The tour's round alone. The bot does the long walks.
 
-use avian3d::prelude::*;
 use bevy::prelude::*;
 use bevy_planetwalk::prelude::*;
 use planetwalk_scenery::tour::{Tour, player};
@@ -57,8 +56,8 @@ fn exit(world: &mut World) -> Vec3 {
 
 fn put_player(world: &mut World, near: Vec3) {
     let ground = world.resource::<Level>().nav.free_place(near).unwrap_or(near);
-    if let Some(mut position) = player(world).and_then(|player| world.get_mut::<Position>(player)) {
-        position.0 = ground + ground.normalize_or_zero();
+    if let Some(mut state) = player(world).and_then(|player| world.get_mut::<WalkerState>(player)) {
+        state.teleport(ground + ground.normalize_or_zero());
     }
 }
 

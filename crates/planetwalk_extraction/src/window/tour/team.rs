@@ -3,7 +3,6 @@
 
 use std::net::Ipv4Addr;
 
-use avian3d::prelude::*;
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use bevy_planetwalk::prelude::*;
 use planetwalk_scenery::tour::Tour;
@@ -75,9 +74,9 @@ fn stage(world: &mut World) -> Transform {
 fn take_places(world: &mut World) {
     let ruin = stage(world);
     let server = world.non_send_mut::<Others>().into_inner().0[0].world_mut();
-    for (player, mut position) in server.query::<(&Player, &mut Position)>().iter_mut(server) {
+    for (player, mut state) in server.query::<(&Player, &mut WalkerState)>().iter_mut(server) {
         let place = ruin * if player.seat == 0 { HIDING_PLACE } else { VIEWPOINT };
-        position.0 = place.normalize() * (ruin.translation.length() + 1.0);
+        state.teleport(place.normalize() * (ruin.translation.length() + 1.0));
     }
 }
 
