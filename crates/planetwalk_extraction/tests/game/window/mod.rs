@@ -6,7 +6,12 @@ mod pages;
 use std::{sync::RwLockReadGuard, time::Duration};
 
 use bevy::{
-    input::{ButtonState, gamepad::*, mouse::MouseButtonInput},
+    input::{
+        ButtonState,
+        gamepad::*,
+        keyboard::{Key, KeyboardInput, NativeKeyCode},
+        mouse::MouseButtonInput,
+    },
     log::LogPlugin,
     render::{RenderPlugin, settings::WgpuSettings, sync_world::SyncWorldPlugin},
     time::TimeUpdateStrategy,
@@ -117,7 +122,29 @@ impl Game {
 
     #[track_caller]
     fn click(&mut self, words: &str) {
-        let (position, window) = (self.find(words).expect(words), self.window);
+        let position = self.find(words).expect(words);
+        self.click_at(position);
+    }
+
+    fn type_key(&mut self, logical_key: Key) {
+        let text = if let Key::Character(text) = &logical_key { Some(text.clone()) } else { None };
+        let (key_code, window) = (KeyCode::Unidentified(NativeKeyCode::Unidentified), self.window);
+        for state in [ButtonState::Pressed, ButtonState::Released] {
+            let (logical_key, text) = (logical_key.clone(), text.clone());
+            self.world_mut().write_message(KeyboardInput {
+                key_code,
+                logical_key,
+                state,
+                text,
+                repeat: false,
+                window,
+            });
+            self.update();
+        }
+    }
+
+    fn click_at(&mut self, position: Vec2) {
+        let window = self.window;
         self.world_mut().write_message(WindowEvent::CursorMoved(CursorMoved {
             window,
             position,

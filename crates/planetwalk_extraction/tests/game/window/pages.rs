@@ -109,14 +109,17 @@ fn one_hosts_from_the_menu_and_is_told_what_goes_wrong() {
         assert!(is_there, "{:?}", game.page());
         game.frames(2);
     };
-    game.world_mut().resource_mut::<Form>().address = "99999".into();
-    game.world_mut().resource_mut::<Page>().set_changed();
-    game.frames(2);
+    let retype_address = |game: &mut Game, text: &str| {
+        let row = game.find("Address").unwrap();
+        game.click_at(row + Vec2::X * 330.0);
+        (0..20).for_each(|_| game.type_key(Key::Backspace));
+        text.chars().for_each(|letter| game.type_key(Key::Character(letter.to_string().into())));
+        assert_eq!(game.world().resource::<Form>().address, text);
+    };
+    retype_address(&mut game, "99999");
     game.click("Host");
     assert!(game.find("is no address").is_some());
-    game.world_mut().resource_mut::<Form>().address = "127.0.0.1:0".into();
-    game.world_mut().resource_mut::<Page>().set_changed();
-    game.frames(2);
+    retype_address(&mut game, "127.0.0.1:0");
     game.click("Host");
     await_page(&mut game, |page| matches!(page, Page::Lobby(_)));
     game.click("Create");
