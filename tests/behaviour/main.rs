@@ -22,6 +22,13 @@ mod jumping;
 mod laps;
 mod lean;
 mod lens;
+/// `scripts/stranger` runs these. Here they are only compiled.
+#[expect(dead_code)]
+#[path = "../outside"]
+mod outside {
+    mod golf;
+    mod server;
+}
 mod plugins;
 mod props;
 mod random_play;
