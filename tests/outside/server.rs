@@ -12,7 +12,8 @@ fn main() -> AppExit {
         .add_plugins((MinimalPlugins.set(pace), TransformPlugin))
         .add_plugins((PhysicsPlugins::default(), PlanetWalkPlugins::default()))
         .add_systems(Startup, setup)
-        .add_systems(FixedUpdate, (steer, stop))
+        .add_systems(FixedUpdate, steer)
+        .add_systems(Update, stop)
         .run()
 }
 
