@@ -82,7 +82,7 @@ impl Items {
     }
 
     fn parse(text: &str, assets: &Path) -> Result<Self, Vec<String>> {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let options = ron::Options::default()
             .with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME);
         let database: Database =

@@ -43,6 +43,7 @@ fn a_byte_order_mark_and_any_line_ending_change_nothing() {
         format!("\u{feff}{SAVED}"),
         format!("\u{feff}{windows}"),
         windows,
+        SAVED.replace('\n', "\r"),
         SAVED.trim().into(),
         SAVED.replace("    ", "\t"),
     ] {
