@@ -81,11 +81,12 @@ fn setup(
 
 fn fire_and_zoom(
     mouse: Res<ButtonInput<MouseButton>>,
+    blocks: Res<InputBlocks>,
     camera: Single<(&mut CameraShake, &mut CameraOffset)>,
     time: Res<Time>,
 ) {
     let (mut shake, mut offset) = camera.into_inner();
-    if mouse.just_pressed(MouseButton::Left) {
+    if mouse.just_pressed(MouseButton::Left) && !blocks.mutes_actions() {
         shake.kick(Vec3::X * 0.04, Vec3::Z * 0.03);
     }
     let zoom = if mouse.pressed(MouseButton::Right) { 2.0 } else { 1.0 };

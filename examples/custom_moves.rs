@@ -53,7 +53,7 @@ fn dash(mut walkers: Query<(&mut Moves, &mut WalkPlan, &WalkerMotion)>) {
             moves.dash_left -= plan.seconds;
             // The last tick hands back an ordinary speed, since nothing brakes in the air.
             let speed = if moves.dash_left > 0.0 { DASH_SPEED } else { 5.0 };
-            plan.velocity = motion.facing * speed;
+            plan.velocity = motion.forward * speed;
             plan.gravity = false;
             plan.braking = false;
             plan.consume_jump();

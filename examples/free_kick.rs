@@ -39,9 +39,12 @@ fn aim_and_kick(
         Launch::new(Vec3::new(kick.target.x, 4.0, -24.0), 28.0, Spin::curl_right(kick.curl));
     // Kicked balls pass through one another, and so are never in the way.
     let layers = CollisionLayers::new(2, 1);
-    let mut shot =
-        Shot { layers, max_time: 2.0, ..Shot::new(Ball::football(), Vec3::Y * 0.12, straight) };
-    let aimed = predictor.aim(&shot, kick.target, Trajectory::Low);
+    let mut shot = BallShot {
+        layers,
+        max_time: 2.0,
+        ..BallShot::new(Ball::football(), Vec3::Y * 0.12, straight)
+    };
+    let aimed = predictor.aim(&shot, kick.target, AimArc::Low);
     shot.launch = aimed.unwrap_or(straight);
 
     let color = if aimed.is_ok() { YELLOW_300 } else { RED_500 };

@@ -8,7 +8,7 @@ use bevy::{app::PluginGroupBuilder, ecs::schedule::ScheduleLabel, prelude::*};
 
 #[doc(inline)]
 pub use planetwalk_camera as camera;
-pub use planetwalk_core::{PlanetWalkSchedule, Replay, SurfaceHit, math::smoothing_time};
+pub use planetwalk_core::{PlanetWalkSchedule, ReplayingTicks, SurfaceHit, math::smoothing_time};
 #[doc(inline)]
 pub use planetwalk_gravity as gravity;
 #[cfg(feature = "inspector")]
@@ -20,9 +20,16 @@ pub use planetwalk_magnus as magnus;
 pub use planetwalk_movement as movement;
 #[doc(inline)]
 pub use planetwalk_slope as slope;
+
+/// Settings in a RON file, reloaded while the game runs. See [`TuningPlugin`](tuning::TuningPlugin).
 #[cfg(feature = "tuning")]
-#[doc(inline)]
-pub use planetwalk_tuning as tuning;
+pub mod tuning {
+    // The rest of that crate is for the inspector.
+    #[doc(inline)]
+    pub use planetwalk_tuning::{
+        RegisterTunable, Tuning, TuningError, TuningPlugin, TuningSystems,
+    };
+}
 
 /// Everything that a game needs.
 pub mod prelude {
@@ -31,18 +38,19 @@ pub mod prelude {
     pub use crate::inspector::*;
     #[cfg(feature = "tuning")]
     #[doc(no_inline)]
-    pub use crate::tuning::{RegisterTunable, Tuning, TuningError, TuningPlugin, TuningSystems};
+    pub use crate::tuning::*;
     #[doc(no_inline)]
     pub use crate::{
-        PlanetWalkPlugins, PlanetWalkSchedule, Replay, SurfaceHit, camera::*, gravity::*,
+        PlanetWalkPlugins, PlanetWalkSchedule, ReplayingTicks, SurfaceHit, camera::*, gravity::*,
         magnus::*, movement::*, slope::*, smoothing_time,
     };
 }
 
-/// All the plugins. Add avian's `PhysicsPlugins` too.
+/// All the plugins but those for tuning. Add avian's `PhysicsPlugins` too.
 ///
-/// They need no window and no GPU: `MinimalPlugins` with Bevy's transform, input, asset and mesh
-/// plugins is enough.
+/// They need no window and no GPU: `MinimalPlugins` and `TransformPlugin` are enough. With the
+/// `leafwing` feature add `InputPlugin`, and with avian's default features `AssetPlugin` and
+/// `MeshPlugin`.
 ///
 /// ```no_run
 /// # use {avian3d::prelude::*, bevy::prelude::*, bevy_planetwalk::prelude::*};
@@ -81,3 +89,13 @@ impl PluginGroup for PlanetWalkPlugins {
             .add(slope::SlopeAlignPlugin)
     }
 }
+
+/// Has the code in the manual compiled.
+#[cfg(all(doctest, feature = "inspector"))]
+#[doc = include_str!("../docs/balls.md")]
+#[doc = include_str!("../docs/body_camera.md")]
+#[doc = include_str!("../docs/gravity.md")]
+#[doc = include_str!("../docs/slopes.md")]
+#[doc = include_str!("../docs/tuning.md")]
+#[doc = include_str!("../docs/walking.md")]
+struct Manual;

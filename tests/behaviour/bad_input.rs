@@ -36,7 +36,10 @@ fn a_bad_field_is_off_and_named_once() {
         (GravityField { shape: GravityShape::Polyline(Vec::new()), ..default() }, "shape"),
         (GravityField { shape: GravityShape::Ring { radius: -1.0 }, ..default() }, "shape"),
         (GravityField { region: GravityRegion::Cuboid { size: Vec3::NAN }, ..default() }, "region"),
-        (GravityField { falloff: Falloff::InverseSquare { radius: 0.0 }, ..default() }, "falloff"),
+        (
+            GravityField { falloff: GravityFalloff::InverseSquare { radius: 0.0 }, ..default() },
+            "falloff",
+        ),
     ];
     let mut sim = Sim::new();
     let body =
@@ -77,8 +80,29 @@ fn a_bad_walker_or_camera_setting_is_replaced_and_named_once() {
     let not_a_walker = sim.spawn(Transform::default());
     let lost = sim.camera(not_a_walker);
     sim.run(0.1);
-    assert_one_warning(lost, "no `Walker`");
+    assert_one_warning(lost, "no `Walker`. Give `CameraOf` the entity with the `Walker`");
     assert_all_finite(&mut sim);
+}
+
+#[test]
+fn a_setting_that_is_checked_in_ticks_and_in_frames_is_still_named_once() {
+    let mut sim = Sim::flat(144.0, odd_tilt());
+    let walker = sim.walker(0.0, 0.0, 0.0);
+    let model = sim.spawn(ChildOf(walker));
+    sim.watch(0.2, |sim| sim.insert(model, SlopeAlign { weight: 2.0, ..default() }));
+    assert_one_warning(model, "SlopeAlign::weight");
+}
+
+#[test]
+fn a_refused_teleport_leaves_no_turn_waiting() {
+    let mut sim = Sim::flat(64.0, odd_tilt());
+    let walker = sim.walker(0.0, 0.0, 0.0);
+    sim.run(0.1);
+    let forward = sim.motion(walker).forward;
+    sim.edit::<WalkerState>(walker).teleport_facing(Vec3::NAN, -forward);
+    sim.edit::<Position>(walker).0 += 5.0 * forward;
+    sim.run(0.1);
+    assert_near!(degrees_between(sim.motion(walker).forward, forward), 0.0, 0.01);
 }
 
 #[test]
@@ -122,8 +146,11 @@ fn the_exact_centre_of_any_field_is_harmless() {
     ];
     for shape in shapes {
         let mut sim = Sim::new();
-        let field =
-            GravityField { shape, falloff: Falloff::InverseSquare { radius: 1.0 }, ..default() };
+        let field = GravityField {
+            shape,
+            falloff: GravityFalloff::InverseSquare { radius: 1.0 },
+            ..default()
+        };
         sim.spawn((field, Collider::sphere(1.0), CustomGravity::new(|_| Vec3::NAN)));
         sim.spawn((RigidBody::Dynamic, Collider::sphere(0.1), CollisionLayers::NONE));
         sim.spawn(Walker::default());

@@ -9,7 +9,12 @@ fn ask<T>(sim: &mut Sim, question: impl FnOnce(&BallPredictor) -> T) -> T {
     question(&state.get(sim.world()).unwrap())
 }
 
-fn random_shot(random: &mut fastrand::Rng, stage: Transform, height: f32, top_speed: f32) -> Shot {
+fn random_shot(
+    random: &mut fastrand::Rng,
+    stage: Transform,
+    height: f32,
+    top_speed: f32,
+) -> BallShot {
     let mut ball = [Ball::baseball, Ball::golf, Ball::football, Ball::tennis, Ball::table_tennis]
         [random.usize(..5)]();
     let force = 3.0 * ball.mass;
@@ -25,7 +30,7 @@ fn random_shot(random: &mut fastrand::Rng, stage: Transform, height: f32, top_sp
     let launch =
         Launch::new(stage.rotation * direction * Vec3::NEG_Z, speed, Spin { curl, top, rifle });
     let layers = CollisionLayers::new(2, 1);
-    Shot { layers, ..Shot::new(ball, stage * (Vec3::Y * height), launch) }
+    BallShot { layers, ..BallShot::new(ball, stage * (Vec3::Y * height), launch) }
 }
 
 /// A windy planet of 20 m, which may travel and spin.
@@ -42,7 +47,7 @@ fn windy_planet(moves: bool) -> (Sim, Entity) {
 }
 
 /// How near to its target each ball comes in real flight, over the ground of `world`.
-fn misses(sim: &mut Sim, world: Entity, shots: &[(Shot, Vec3)], seconds: f32) -> Vec<f32> {
+fn misses(sim: &mut Sim, world: Entity, shots: &[(BallShot, Vec3)], seconds: f32) -> Vec<f32> {
     let (origin, to_world) = (sim.position(world), sim.get::<Rotation>(world).0.inverse());
     let balls: Vec<_> = shots.iter().map(|(shot, _)| sim.spawn(shot.bundle())).collect();
     let mut last: Vec<_> = shots.iter().map(|(shot, _)| to_world * (shot.from - origin)).collect();
@@ -90,7 +95,7 @@ fn the_prediction_is_within_a_centimetre_of_the_flight_up_to_the_first_hit() {
             let impact = impacts.iter().find(|impact| impact.entity == ball).unwrap();
             assert_eq!(hit.body, planet);
             assert_near!(
-                hit.point.distance(impact.surface.point),
+                hit.point.distance(impact.hit.point),
                 0.0,
                 if moves { 0.05 } else { 0.01 }
             );
@@ -115,14 +120,15 @@ fn the_solver_hits_nearly_all_of_a_thousand_reachable_targets() {
         let stage = sim.stage;
         let shots: Vec<_> = ask(&mut sim, |predictor| {
             let aimed = |index: usize| {
-                let mut shot =
-                    Shot { max_time: 8.0, ..random_shot(&mut random, stage, height, top_speed) };
+                let mut shot = BallShot {
+                    max_time: 8.0,
+                    ..random_shot(&mut random, stage, height, top_speed)
+                };
                 let points = predictor.predict(&shot).points;
                 let target = points[random.usize(points.len() / 10..points.len())].over_ground;
                 shot.launch.direction = Vec3::ZERO;
-                shot.launch = predictor
-                    .aim(&shot, target, [Trajectory::Low, Trajectory::High][index % 2])
-                    .ok()?;
+                shot.launch =
+                    predictor.aim(&shot, target, [AimArc::Low, AimArc::High][index % 2]).ok()?;
                 Some((shot, target))
             };
             (0..count).filter_map(aimed).collect()
@@ -140,7 +146,7 @@ fn the_solver_goes_low_or_high_round_a_wall_or_says_why_not() {
     let mut sim = Sim::flat(64.0, odd_tilt());
     sim.insert_resource(Air::VACUUM).update();
     let on_stage = |x, y, z| odd_tilt() * vec3(x, y, z);
-    let shot = Shot::new(
+    let shot = BallShot::new(
         Ball::football(),
         on_stage(0.0, 1.0, 0.0),
         Launch::new(Vec3::ZERO, 20.0, Spin::NONE),
@@ -151,20 +157,20 @@ fn the_solver_goes_low_or_high_round_a_wall_or_says_why_not() {
     };
     // Half the greatest range is reached at 15° and at 75°.
     let target = on_stage(0.0, 1.0, -200.0 / G);
-    assert_near!(elevation(&mut sim, target, Trajectory::Low).unwrap(), 15.0, 0.02);
-    assert_near!(elevation(&mut sim, target, Trajectory::High).unwrap(), 75.0, 0.02);
-    assert_near!(elevation(&mut sim, on_stage(0.0, 9.0, 0.0), Trajectory::Low).unwrap(), 90.0, 0.1);
-    assert!(elevation(&mut sim, on_stage(0.0, 0.0, -15.0), Trajectory::Low).unwrap() < 10.0);
+    assert_near!(elevation(&mut sim, target, AimArc::Low).unwrap(), 15.0, 0.02);
+    assert_near!(elevation(&mut sim, target, AimArc::High).unwrap(), 75.0, 0.02);
+    assert_near!(elevation(&mut sim, on_stage(0.0, 9.0, 0.0), AimArc::Low).unwrap(), 90.0, 0.1);
+    assert!(elevation(&mut sim, on_stage(0.0, 0.0, -15.0), AimArc::Low).unwrap() < 10.0);
     for target in [on_stage(0.0, 1.0, -41.0), Vec3::NAN, shot.from] {
-        assert_eq!(elevation(&mut sim, target, Trajectory::Low), Err(AimError::OutOfReach));
+        assert_eq!(elevation(&mut sim, target, AimArc::Low), Err(AimError::OutOfReach));
     }
 
     let wall = sim.block([-5.0, 0.0, -10.2], [5.0, 6.0, -10.0]);
     sim.update();
-    assert_near!(elevation(&mut sim, target, Trajectory::Low).unwrap(), 75.0, 0.02);
+    assert_near!(elevation(&mut sim, target, AimArc::Low).unwrap(), 75.0, 0.02);
     sim.block([-5.0, 6.0, -10.2], [5.0, 60.0, -10.0]);
     sim.update();
-    let blocked = elevation(&mut sim, target, Trajectory::Low);
+    let blocked = elevation(&mut sim, target, AimArc::Low);
     assert!(matches!(blocked, Err(AimError::Blocked(hit)) if hit.body == wall), "{blocked:?}");
 }
 
@@ -172,15 +178,14 @@ fn the_solver_goes_low_or_high_round_a_wall_or_says_why_not() {
 fn the_solver_reaches_over_the_horizon() {
     let (mut sim, planet) = windy_planet(false);
     let launch = Launch::new(Vec3::ZERO, 17.0, Spin::curl_left(60.0));
-    let shot = Shot {
+    let shot = BallShot {
         layers: CollisionLayers::new(2, 1),
-        ..Shot::new(Ball::baseball(), sim.stage * (Vec3::Y * 21.0), launch)
+        ..BallShot::new(Ball::baseball(), sim.stage * (Vec3::Y * 21.0), launch)
     };
     let shots = [50.0, 90.0, 120.0].map(|degrees: f32| {
         let target = sim.stage * (Quat::from_rotation_z(degrees.to_radians()) * Vec3::Y * 20.3);
-        let launch =
-            ask(&mut sim, |predictor| predictor.aim(&shot, target, Trajectory::Low)).unwrap();
-        (Shot { launch, ..shot.clone() }, target)
+        let launch = ask(&mut sim, |predictor| predictor.aim(&shot, target, AimArc::Low)).unwrap();
+        (BallShot { launch, ..shot.clone() }, target)
     });
     assert!(misses(&mut sim, planet, &shots, 8.0).iter().all(|miss| *miss < 0.05));
 }
@@ -190,18 +195,21 @@ fn bad_shots_give_finite_paths() {
     let mut sim = Sim::flat(64.0, odd_tilt());
     sim.update();
     let good =
-        Shot::new(Ball::golf(), odd_tilt() * Vec3::Y, Launch::new(Vec3::X, 10.0, Spin::NONE));
+        BallShot::new(Ball::golf(), odd_tilt() * Vec3::Y, Launch::new(Vec3::X, 10.0, Spin::NONE));
     for bad in [f32::NAN, f32::INFINITY, -1.0, 0.0] {
         for shot in [
-            Shot { from: Vec3::splat(bad), ..good.clone() },
-            Shot { max_time: bad, ..good.clone() },
-            Shot { gravity_scale: bad, ..good.clone() },
-            Shot { ball: Ball { mass: bad, radius: bad, ..default() }, ..good.clone() },
-            Shot { launch: Launch::new(Vec3::splat(bad), bad, Spin::topspin(bad)), ..good.clone() },
+            BallShot { from: Vec3::splat(bad), ..good.clone() },
+            BallShot { max_time: bad, ..good.clone() },
+            BallShot { gravity_scale: bad, ..good.clone() },
+            BallShot { ball: Ball { mass: bad, radius: bad, ..default() }, ..good.clone() },
+            BallShot {
+                launch: Launch::new(Vec3::splat(bad), bad, Spin::topspin(bad)),
+                ..good.clone()
+            },
         ] {
             ask(&mut sim, |predictor| {
                 assert!(predictor.predict(&shot).line().all(Vec3::is_finite));
-                let aimed = predictor.aim(&shot, Vec3::X * 3.0, Trajectory::High);
+                let aimed = predictor.aim(&shot, Vec3::X * 3.0, AimArc::High);
                 assert!(aimed.ok().is_none_or(|launch| launch.direction.is_finite()));
             });
         }

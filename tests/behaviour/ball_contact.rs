@@ -36,9 +36,9 @@ fn a_small_fast_ball_hits_a_thin_wall_at_every_phase_of_the_tick() {
     let impacts = sim.recorded::<BallImpact>();
     assert_eq!(impacts.len(), balls.len());
     for impact in impacts {
-        assert_eq!(impact.surface.collider, wall);
+        assert_eq!(impact.hit.collider, wall);
         assert_near!(impact.impact_speed, 70.0, 0.01);
-        assert_near!(sim.on_stage(impact.surface.point).z, -5.0, 1e-3);
+        assert_near!(sim.on_stage(impact.hit.point).z, -5.0, 1e-3);
         assert_near!(sim.velocity(impact.entity).z, 35.0, 0.01);
         assert!(sim.place(impact.entity).z > -1.0);
     }
@@ -104,7 +104,7 @@ fn bounces_among_walls_crates_and_balls_never_gain_energy() {
         assert!(bodies.iter().all(|&ball| sim.place(ball).abs().max_element() < 2.0));
     });
     let impacts = sim.recorded::<BallImpact>();
-    assert!(impacts.iter().filter(|impact| bodies.contains(&impact.surface.body)).count() > 20);
+    assert!(impacts.iter().filter(|impact| bodies.contains(&impact.hit.body)).count() > 20);
 
     for _ in 0..20 {
         bodies.drain(..).for_each(|body| sim.despawn(body));
@@ -158,7 +158,7 @@ fn a_ball_knocks_a_sleeping_skittle_over_and_sends_a_sleeping_ball_off() {
     assert!((odd_tilt().inverse() * sim.up(skittle)).y < 0.2);
     let impacts = sim.recorded::<BallImpact>();
     for pair in [(cue, lying), (lying, cue)] {
-        assert!(impacts.iter().any(|impact| (impact.entity, impact.surface.body) == pair));
+        assert!(impacts.iter().any(|impact| (impact.entity, impact.hit.body) == pair));
     }
 }
 

@@ -216,7 +216,7 @@ fn an_atmosphere_thins_with_height_and_travels_with_its_planet() {
 #[test]
 fn curves_of_ones_own_and_the_games_forces_act() {
     let mut sim = Sim::new();
-    let coefficients = Coefficients::Curves {
+    let coefficients = AeroCoefficients::Curves {
         drag: vec![vec2(0.0, 0.5)],
         spin_drag: Vec::new(),
         lift: Vec::new(),

@@ -32,7 +32,7 @@ fn a_turning_floor_carries_a_walker_without_drift_also_in_a_jump() {
     let pose_on = |sim: &Sim, (floor, walker): (Entity, Entity)| {
         (
             sim.position_on(floor, walker),
-            sim.get::<Rotation>(floor).0.inverse() * sim.motion(walker).facing,
+            sim.get::<Rotation>(floor).0.inverse() * sim.motion(walker).forward,
         )
     };
     let start = riders.map(|rider| pose_on(&sim, rider));

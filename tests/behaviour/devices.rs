@@ -204,3 +204,30 @@ fn escape_and_screens_free_the_cursor_and_a_click_captures_it() {
         assert_eq!(sim.intent(player).movement != Vec2::ZERO, playing);
     }
 }
+
+#[test]
+fn a_click_that_captures_the_cursor_or_began_on_a_screen_is_no_action() {
+    let mut sim = Sim::flat(100.0, odd_tilt());
+    sim.spawn((Window::default(), PrimaryWindow));
+    sim.player(0.0, 0.0, 0.0);
+    // Whether actions are muted as the button goes down, while it is held, and once it is up.
+    let click = |sim: &mut Sim| {
+        let is_muted = |sim: &mut Sim| {
+            sim.update();
+            sim.world().resource::<InputBlocks>().mutes_actions()
+        };
+        MouseButton::Left.press(sim.world_mut());
+        let down = is_muted(sim);
+        sim.world_mut().resource_mut::<InputBlocks>().set("menu", false);
+        let held = is_muted(sim);
+        MouseButton::Left.release(sim.world_mut());
+        [down, held, is_muted(sim)]
+    };
+    assert_eq!(click(&mut sim), [false; 3]);
+    sim.press(KeyCode::Escape);
+    sim.update();
+    assert_eq!(click(&mut sim), [true, true, false]);
+    assert_eq!(click(&mut sim), [false; 3]);
+    sim.world_mut().resource_mut::<InputBlocks>().set("menu", true);
+    assert_eq!(click(&mut sim), [true, true, false]);
+}

@@ -82,7 +82,7 @@ fn regions_fade_and_falloff_scale_with_the_entity() {
     sim.insert(
         field,
         GravityField {
-            falloff: Falloff::InverseSquare { radius: 2.0 },
+            falloff: GravityFalloff::InverseSquare { radius: 2.0 },
             strength: 8.0,
             ..default()
         },
@@ -101,7 +101,7 @@ fn priority_blend_and_nearest_surface_decide_an_overlap() {
     let (big, small) = (sim.planet(Vec3::ZERO, 20.0), sim.planet(Vec3::X * 32.0, 2.0));
     let within = |radius| GravityRegion::Sphere { radius };
     let wind = GravityField {
-        blend: FieldBlend::Add,
+        blend: GravityBlend::Add,
         region: within(200.0),
         ..GravityField::directional(Vec3::Y)
     };
@@ -122,7 +122,7 @@ fn priority_blend_and_nearest_surface_decide_an_overlap() {
         assert_gravity(&mut sim, Vec3::X * x, gravity);
         assert_eq!(sim.sample(Vec3::X * x).field, field, "at {x}");
     }
-    let between = GravityProbe::at(Vec3::X * 25.1);
+    let between = SamplePoint::at(Vec3::X * 25.1);
     assert_eq!(sim.sample(between.with_previous(Some(big))).field, Some(big));
     assert_eq!(sim.sample(between.with_body(small)).field, Some(big));
     sim.edit::<GravityField>(small).layers = LayerMask(4);
@@ -138,7 +138,7 @@ fn no_bit_of_the_result_depends_on_spawn_order() {
         .map(|_| {
             let field = GravityField {
                 priority: random.i32(0..2),
-                blend: if random.bool() { FieldBlend::Add } else { FieldBlend::Override },
+                blend: if random.bool() { GravityBlend::Add } else { GravityBlend::Override },
                 fade: random.f32() * 8.0,
                 ..GravityField::planet(4.0, random.f32() * 10.0)
             };
@@ -172,7 +172,7 @@ fn among_hundreds_of_moving_fields_every_one_that_reaches_a_point_counts() {
         .map(|_| {
             let (reach, velocity) = (5.0 + 30.0 * random.f32(), random_vector(&mut random) * 20.0);
             let field = GravityField {
-                blend: FieldBlend::Add,
+                blend: GravityBlend::Add,
                 ..GravityField::around(GravityShape::Point, 0.0, 1.0, reach)
             };
             let pose = Transform::from_translation(random_vector(&mut random) * 100.0);
@@ -192,7 +192,7 @@ fn among_hundreds_of_moving_fields_every_one_that_reaches_a_point_counts() {
         });
         let expected: Vec3 = pulls.sum();
         assert_near!(
-            sim.sample(GravityProbe::at(point).with_ahead(ahead)).gravity.distance(expected),
+            sim.sample(SamplePoint::at(point).with_ahead(ahead)).gravity.distance(expected),
             0.0,
             1e-3
         );

@@ -110,7 +110,7 @@ fn a_replay_has_the_events_but_neither_the_sounds_nor_the_shake() {
         sim.init_asset::<AudioSource>();
         sim.record::<Footstep>();
         if is_replay {
-            sim.insert_resource(Replay);
+            sim.insert_resource(ReplayingTicks);
         }
         let player = sim.player(0.0, 1.2, 0.0);
         sim.insert(player, FootstepSounds { sounds: vec![default()], ..default() });

@@ -234,10 +234,10 @@ impl Sim {
         self.edit(walker)
     }
 
-    pub fn sample(&mut self, probe: impl Into<GravityProbe>) -> GravitySample {
-        let probe = probe.into();
+    pub fn sample(&mut self, point: impl Into<SamplePoint>) -> GravitySample {
+        let asked = point.into();
         self.world_mut()
-            .run_system_once(move |sampler: GravitySampler| sampler.sample(probe))
+            .run_system_once(move |sampler: GravitySampler| sampler.sample(asked))
             .unwrap()
     }
 

@@ -4,7 +4,10 @@ use bevy::reflect::{
     ReflectMut, ReflectRef, TypeRegistration,
     enums::{DynamicEnum, VariantInfo},
 };
-use bevy_egui::egui;
+use bevy_egui::{
+    EguiContext, EguiPrimaryContextPass, PrimaryEguiContext, egui,
+    input::{EguiWantsInput, write_egui_wants_input_system},
+};
 
 use crate::{harness::*, tuning_files::Scratch};
 
@@ -116,9 +119,9 @@ fn alter(value: &mut dyn PartialReflect) {
         String => |_| "a \"quoted\"\n// line".into(), Option<f32> => |old| old.xor(Some(0.3)), Option<u32> => |_| Some(7),
         GravityShape => |_| GravityShape::Polyline(vec![Vec3::X, Vec3::Y]),
         GravityRegion => |_| GravityRegion::Cuboid { size: Vec3::ONE },
-        Falloff => |_| Falloff::InverseSquare { radius: 3.0 },
+        GravityFalloff => |_| GravityFalloff::InverseSquare { radius: 3.0 },
         FlightModel => |_| FlightModel::ArcadeLocked { force: 0.5 },
-        Coefficients => |_| Coefficients::Curves { drag: vec![Vec2::ONE], spin_drag: vec![], lift: vec![Vec2::X] },
+        AeroCoefficients => |_| AeroCoefficients::Curves { drag: vec![Vec2::ONE], spin_drag: vec![], lift: vec![Vec2::X] },
         ProbeLayout => |_| ProbeLayout::Triangle { length: 2.0, width: 1.0 }
     );
     match value.reflect_mut() {
@@ -232,4 +235,30 @@ fn clicks_on_a_slider_a_preset_and_reset_apply_at_once() {
     assert!((8.0..15.0).contains(&click("walk speed", Some(240.0))));
     assert_eq!(click("Nimble", None), 7.0);
     assert_eq!(click("Reset", None), 4.0);
+}
+
+#[test]
+fn the_pointer_over_the_open_panel_stops_the_player_and_beside_it_does_not() {
+    let file = Scratch::new();
+    let mut sim = file.game();
+    let player = sim.player(0.0, 0.0, 0.0);
+    let screen = sim.spawn(PrimaryEguiContext);
+    let context = sim.edit::<EguiContext>(screen).get_mut().clone();
+    sim.init_resource::<EguiWantsInput>();
+    sim.press(KeyCode::KeyW);
+    let walks_with_pointer_at = |sim: &mut Sim, x: f32| {
+        let screen_rect = Some(egui::Rect::from_min_size(default(), egui::vec2(1600.0, 900.0)));
+        for _ in 0..3 {
+            let events = vec![egui::Event::PointerMoved(egui::pos2(x, 300.0))];
+            let input = egui::RawInput { screen_rect, events, ..default() };
+            _ = context.run_ui(input, |_| sim.world_mut().run_schedule(EguiPrimaryContextPass));
+            sim.world_mut().run_system_cached(write_egui_wants_input_system).unwrap();
+            sim.update();
+        }
+        sim.intent(player).movement != Vec2::ZERO
+    };
+    assert!(walks_with_pointer_at(&mut sim, 100.0));
+    sim.press(KeyCode::F1);
+    assert!(!walks_with_pointer_at(&mut sim, 100.0));
+    assert!(walks_with_pointer_at(&mut sim, 800.0));
 }

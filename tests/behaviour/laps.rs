@@ -88,7 +88,7 @@ fn the_quick_start_player_lands_facing_minus_z() {
     let camera = sim.camera(player);
     sim.run(2.0);
     assert!(sim.grounded(player));
-    assert_near!(degrees_between(sim.motion(player).facing, Vec3::NEG_Z), 0.0, 0.01);
+    assert_near!(degrees_between(sim.motion(player).forward, Vec3::NEG_Z), 0.0, 0.01);
     assert_near!(degrees_between(*sim.drawn(camera).forward(), Vec3::NEG_Z), 0.0, 0.5);
     assert_near!(sim.drawn(camera).translation.y, 31.65, 0.01);
     assert_eq!(take_warnings(), [""; 0]);

@@ -56,6 +56,7 @@ fn a_schedule_that_was_asked_for_wins_in_any_order() {
 #[test]
 fn without_physics_the_log_says_what_to_add() {
     let mut sim = Sim::with(64.0, PlanetWalkPlugins::default());
+    sim.add_systems(Update, |_: EasedPoses| {});
     sim.player(0.0, 0.0, 0.0);
     sim.run(0.1);
     let errors = take_warnings();
@@ -63,6 +64,22 @@ fn without_physics_the_log_says_what_to_add() {
         !errors.is_empty() && errors.iter().all(|error| error.contains("PhysicsPlugins")),
         "{errors:?}"
     );
+}
+
+#[test]
+fn with_avian_in_another_schedule_the_log_says_what_to_pass_on() {
+    let mismatches = [
+        (PhysicsPlugins::new(PostUpdate), PlanetWalkPlugins::default()),
+        (PhysicsPlugins::default(), PlanetWalkPlugins::new(FixedUpdate)),
+    ];
+    for plugins in mismatches {
+        let mut sim = Sim::with(64.0, plugins);
+        sim.player(0.0, 0.0, 0.0);
+        sim.run(0.1);
+        let errors = take_warnings();
+        let advises = |error: &String| error.contains("to `PlanetWalkPlugins::new`");
+        assert!(!errors.is_empty() && errors.iter().all(advises), "{errors:?}");
+    }
 }
 
 #[test]

@@ -90,7 +90,7 @@ fn a_circular_orbit_keeps_its_radius_for_ten_turns() {
         |(drift, radius): (Vec3, f32)| {
             let layer = LayerMask(radius as u32 & !2);
             let field = GravityField {
-                falloff: Falloff::InverseSquare { radius: 5.0 },
+                falloff: GravityFalloff::InverseSquare { radius: 5.0 },
                 strength: 40.0,
                 layers: layer,
                 ..default()

@@ -85,6 +85,37 @@ fn a_file_of_version_one_tunes_a_game_without_the_inspector() {
 }
 
 #[test]
+fn a_saved_file_of_version_one_opens_whole() {
+    let (file, text) = (Scratch::new(), include_str!("../files/tuning_v1_saved.ron"));
+    file.write(text);
+    let sim = file.game();
+    assert_eq!(take_warnings(), [""; 0]);
+    let (mut path, mut count) = (Vec::new(), 0);
+    for line in text.lines().filter_map(|line| line.strip_prefix("        ")) {
+        path.truncate((line.len() - line.trim_start().len()) / 4);
+        let Some((field, written)) = line.trim().split_once(": ") else {
+            continue;
+        };
+        path.push(field.trim_matches('"'));
+        let Some(written) = written.strip_suffix(',') else {
+            continue;
+        };
+        let value = sim.world().resource::<Tuning>().get(path[0], &path[1..].join("."));
+        let value = value.unwrap_or_else(|| panic!("{path:?} is lost"));
+        if let Some(number) = value.try_downcast_ref::<f32>() {
+            assert_eq!(written.parse(), Ok(*number), "{path:?}");
+        } else if let Ok(choice) = value.reflect_ref().as_enum() {
+            assert_eq!(written.split('(').next(), Some(choice.variant_name()), "{path:?}");
+        }
+        count += 1;
+    }
+    assert_eq!(
+        count,
+        text.lines().filter(|line| line.contains(": ") && line.ends_with(',')).count() - 1
+    );
+}
+
+#[test]
 fn the_ways_that_people_save_a_file_load_the_same() {
     let plain = for_hero("walk_speed: 6.0");
     for text in [

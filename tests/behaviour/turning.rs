@@ -16,7 +16,7 @@ fn movement_follows_the_gaze_at_once_and_the_body_in_its_own_time() {
             0.0,
             0.01
         );
-        let left = degrees_between(sim.on_stage(sim.motion(player).facing), Vec3::X);
+        let left = degrees_between(sim.on_stage(sim.motion(player).forward), Vec3::X);
         assert_near!(left, 90.0 * (-0.5_f32 / 0.27).exp(), 0.05);
     }
 }
@@ -35,8 +35,8 @@ fn facing_the_movement_turns_a_quarter_of_the_way_in_a_sixtieth_and_moves_ahead(
         sim.watch(1.0, |sim| {
             expected *= 0.75_f32.powf(60.0 * TICK);
             let motion = sim.motion(player);
-            assert_near!(degrees_between(sim.on_stage(motion.facing), goal), expected, 0.01);
-            assert_near!(degrees_between(motion.velocity, motion.facing), 0.0, 0.01);
+            assert_near!(degrees_between(sim.on_stage(motion.forward), goal), expected, 0.01);
+            assert_near!(degrees_between(motion.velocity, motion.forward), 0.0, 0.01);
             assert_near!(degrees_between(sim.up(player), sim.stage.rotation * Vec3::Y), 0.0, 0.01);
         });
     }
@@ -51,11 +51,11 @@ fn facing_the_movement_ignores_slight_input_and_the_view() {
     sim.edit::<Look>(walker).yaw = 1.0;
     sim.intent(walker).movement = Vec2::X * 0.09;
     sim.run(1.0);
-    assert_eq!(sim.motion(walker).facing, Vec3::NEG_Z);
+    assert_eq!(sim.motion(walker).forward, Vec3::NEG_Z);
     sim.intent(walker).movement = Vec2::X * 0.11;
     sim.run(1.0);
     assert_near!(
-        degrees_between(sim.motion(walker).facing, Quat::from_rotation_y(1.0) * Vec3::X),
+        degrees_between(sim.motion(walker).forward, Quat::from_rotation_y(1.0) * Vec3::X),
         0.0,
         0.01
     );
@@ -95,10 +95,10 @@ fn when_gravity_inverts_the_walker_rolls_over_and_lands_on_the_ceiling() {
         let walker = sim.walker(0.0, 0.0, 0.0);
         sim.edit::<Look>(walker).yaw = yaw;
         sim.run(1.0);
-        let (forward, mut up) = (sim.motion(walker).facing, sim.up(walker));
+        let (forward, mut up) = (sim.motion(walker).forward, sim.up(walker));
         sim.world_mut().resource_mut::<Gravity>().0 *= -1.0;
         sim.watch(2.0, |sim| {
-            assert!(sim.motion(walker).facing.dot(forward) > 0.99);
+            assert!(sim.motion(walker).forward.dot(forward) > 0.99);
             assert!(degrees_between(up, sim.up(walker)) < 270.0 * TICK + 0.01);
             up = sim.up(walker);
         });
@@ -115,7 +115,7 @@ fn a_weightless_walker_keeps_its_up_until_the_game_sets_one() {
     sim.insert_resource(Gravity::ZERO);
     sim.run(1.0);
     assert_near!(degrees_between(sim.up(walker), odd_tilt() * Vec3::Y), 0.0, 0.01);
-    sim.edit::<WalkerState>(walker).set_up(Dir3::X);
+    sim.edit::<WalkerState>(walker).set_weightless_up(Dir3::X);
     sim.run(1.0);
     assert_near!(degrees_between(sim.up(walker), Vec3::X), 0.0, 0.01);
 }
@@ -136,6 +136,6 @@ fn teleports_by_request_transform_or_position_all_arrive_upright() {
         sim.frames(2);
         assert_near!(sim.drawn(walker).translation.distance(up * 20.95), 0.0, 0.01, "{up}");
         assert_near!(degrees_between(sim.up(walker), up), 0.0, 0.01);
-        assert!(up != Vec3::X || sim.motion(walker).facing.y > 0.999);
+        assert!(up != Vec3::X || sim.motion(walker).forward.y > 0.999);
     }
 }

@@ -25,7 +25,7 @@ fn tee_off(mut commands: Commands) {
 }
 
 fn measure_carry(impact: On<BallImpact>, mut exit: MessageWriter<AppExit>) {
-    let carry = impact.surface.point.length();
+    let carry = impact.hit.point.length();
     println!("carried {carry:.0} m");
     exit.write(if (220.0..280.0).contains(&carry) { AppExit::Success } else { AppExit::error() });
 }

@@ -8,11 +8,11 @@ use bevy_planetwalk::prelude::*;
 
 use crate::{Entry, headless, race::Timings, random_vector};
 
-fn random_shot(random: &mut fastrand::Rng, from: Vec3) -> Shot {
+fn random_shot(random: &mut fastrand::Rng, from: Vec3) -> BallShot {
     let [curl, top, rifle] = (random_vector(random) * 150.0).to_array();
     let direction =
         random_vector(random).with_y(0.0).normalize_or(Vec3::X).with_y(0.8 + random.f32());
-    Shot::new(Ball::baseball(), from, Launch::new(direction, 35.0, Spin { curl, top, rifle }))
+    BallShot::new(Ball::baseball(), from, Launch::new(direction, 35.0, Spin { curl, top, rifle }))
 }
 
 /// Baseballs over a floor that they don't reach, or plain spheres with the same start.
@@ -31,7 +31,7 @@ pub(crate) fn entry(count: usize, are_balls: bool) -> Entry {
     let random = &mut fastrand::Rng::with_seed(1);
     for _ in 0..count {
         let from = random_vector(random) * vec3(200.0, 5.0, 200.0);
-        let Shot { ball, launch, .. } = random_shot(random, from);
+        let BallShot { ball, launch, .. } = random_shot(random, from);
         let motion = (
             LinearVelocity(launch.direction.normalize() * launch.speed),
             AngularVelocity(random_vector(random) * 150.0),
@@ -58,10 +58,10 @@ pub fn time_predictor() -> Result<[Timings; 2], AimError> {
     let predictor = state.get(app.world()).expect("the ball plugin was added");
     let random = &mut fastrand::Rng::with_seed(2);
     let [mut predictions, mut solutions] = [Vec::new(), Vec::new()];
-    for trajectory in [Trajectory::Low, Trajectory::High].repeat(200) {
+    for trajectory in [AimArc::Low, AimArc::High].repeat(200) {
         let shot = random_shot(random, Vec3::ZERO);
         let start = Instant::now();
-        let path = black_box(predictor.predict(&Shot { max_time: 3.0, ..shot.clone() }));
+        let path = black_box(predictor.predict(&BallShot { max_time: 3.0, ..shot.clone() }));
         predictions.push(start.elapsed().as_secs_f64());
         let start = Instant::now();
         black_box(predictor.aim(&shot, path.line().last().unwrap_or_default(), trajectory)?);

@@ -30,15 +30,15 @@ pub(crate) fn place_anchors(
     rigs: Query<&CameraRig>,
 ) {
     for (anchor, parent, mut transform) in &mut anchors {
-        let Some(shot) = rigs.get(parent.parent()).ok().and_then(|rig| rig.shot) else {
+        let Some(framing) = rigs.get(parent.parent()).ok().and_then(|rig| rig.framing) else {
             continue;
         };
         let upright = match anchor {
-            RigAnchor::Gaze => shot.walker.gaze(),
-            RigAnchor::Spine => shot.walker.heading,
+            RigAnchor::Gaze => framing.walker.gaze(),
+            RigAnchor::Spine => framing.walker.heading,
         };
-        let to_camera = shot.pose.rotation.inverse();
-        transform.translation = to_camera * (shot.walker.eye - shot.pose.translation);
-        transform.rotation = to_camera * upright * Quat::from_rotation_z(-shot.walker.lean);
+        let to_camera = framing.pose.rotation.inverse();
+        transform.translation = to_camera * (framing.walker.eye - framing.pose.translation);
+        transform.rotation = to_camera * upright * Quat::from_rotation_z(-framing.walker.lean);
     }
 }

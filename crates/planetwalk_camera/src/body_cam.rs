@@ -29,7 +29,7 @@ pub struct BodyCam {
     /// The smoothing time in seconds with which the camera turns toward the focus. Default: 0.05.
     #[reflect(@NON_NEGATIVE, @dial(1.0, "s"))]
     pub lag: f32,
-    /// The most by which it trails, in radians. Default: 12°.
+    /// The most by which it trails, in radians, or `None` for no limit. Default: 12°.
     #[reflect(@NON_NEGATIVE, @dial(90.0, "°"))]
     pub max_trail: Option<f32>,
     /// How it behaves at rest and in the air. Default: 80°, 0.25° of sway, no bob.
@@ -95,17 +95,17 @@ impl BodyCam {
     }
 }
 
-/// How a [`BodyCam`] behaves at one pace.
+/// How a [`BodyCam`] behaves at one pace. The default is that of [walking](BodyCam::walk).
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct CameraProfile {
-    /// The vertical field of view before the lens, in radians.
+    /// The vertical field of view before the lens, in radians. Default at a walk: 80°.
     #[reflect(@FIELD_OF_VIEW, @dial(130.0, "°"))]
     pub fov: f32,
-    /// How far the view wanders, in radians.
+    /// How far the view wanders, in radians. Default at a walk: 0.4°.
     #[reflect(@NON_NEGATIVE, @dial(5.0, "°"))]
     pub sway: f32,
-    /// How far the camera sinks at each footstep, in metres.
+    /// How far the camera sinks at each footstep, in metres. Default at a walk: 0.03.
     #[reflect(@NON_NEGATIVE, @dial(0.15, "m"))]
     pub bob: f32,
 }

@@ -12,7 +12,7 @@ use planetwalk_movement::EasedPoses;
 use crate::{
     CameraOf, CameraRig,
     body_cam::FIELD_OF_VIEW,
-    rig::{Shot, clearance},
+    rig::{Framing, clearance},
 };
 
 /// A camera that orbits its walker with the walker's look, keeps its up, and stays out of walls.
@@ -84,7 +84,7 @@ pub(crate) fn pose_chase_cams(
             );
         boom.0 = blocked
             .max(boom.0.lerp(blocked, closed_share(settings.return_time, time.delta_secs())));
-        rig.cut_to(Shot {
+        rig.cut_to(Framing {
             pose: Transform::from_translation(pose.shoulders + reach * (1.0 - boom.0))
                 .with_rotation(rotation),
             walker: pose,

@@ -5,7 +5,15 @@ use planetwalk_core::settings::{NON_NEGATIVE, dial};
 use planetwalk_movement::Footstep;
 
 /// Put on a walker, this plays one of several sounds at each footstep, and never the same one
-/// twice running.
+/// twice running. It needs the `audio` feature.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_camera::*, planetwalk_movement::*};
+/// fn spawn(mut commands: Commands, assets: Res<AssetServer>) {
+///     let sounds = vec![assets.load("step_1.ogg"), assets.load("step_2.ogg")];
+///     commands.spawn((Walker::default(), FootstepSounds { sounds, ..default() }));
+/// }
+/// ```
 #[derive(Component, Clone, Debug, Reflect)]
 #[reflect(Component, Default)]
 #[require(Voices)]

@@ -16,7 +16,9 @@ mod shake;
 mod spine;
 
 use bevy::prelude::*;
-use planetwalk_core::{PoseLayers, Replay, add_pose_layers, bring, install, settings::check};
+use planetwalk_core::{
+    PoseLayers, ReplayingTicks, add_pose_layers, bring, install, settings::check,
+};
 use planetwalk_movement::WalkerPlugin;
 
 pub use anchor::RigAnchor;
@@ -106,9 +108,11 @@ impl Plugin for BodyCamPlugin {
                         .in_set(Camera),
                 ),
             )
-            .add_observer(shake::shake_on_landing.run_if(not(resource_exists::<Replay>)));
+            .add_observer(shake::shake_on_landing.run_if(not(resource_exists::<ReplayingTicks>)));
             #[cfg(feature = "audio")]
-            app.add_observer(footsteps::play_footstep.run_if(not(resource_exists::<Replay>)));
+            app.add_observer(
+                footsteps::play_footstep.run_if(not(resource_exists::<ReplayingTicks>)),
+            );
             #[cfg(feature = "render")]
             lens::install(app);
         });

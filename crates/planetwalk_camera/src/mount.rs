@@ -1,7 +1,7 @@
 //! Ties a camera to a walker, and puts it in its place.
 
 use bevy::prelude::*;
-use planetwalk_core::settings::{Fault, warn_once};
+use planetwalk_core::{Fault, Warnings};
 use planetwalk_movement::{GazeFocus, Walker};
 
 use crate::CameraRig;
@@ -23,13 +23,12 @@ pub struct Cameras(Vec<Entity>);
 pub(crate) fn check_targets(
     cameras: Query<(Entity, &CameraOf), Changed<CameraOf>>,
     walkers: Query<(), With<Walker>>,
-    mut commands: Commands,
+    warnings: Warnings,
 ) {
     for (camera, &CameraOf(target)) in &cameras {
         if !walkers.contains(target) {
             let fault = Fault::new("", format!("names {target}, which has no `Walker`"));
-            warn_once::<CameraOf>(
-                &mut commands,
+            warnings.once::<CameraOf>(
                 camera,
                 fault,
                 "Give `CameraOf` the entity with the `Walker`. Until then the camera stays put.",
@@ -43,13 +42,14 @@ pub(crate) fn place_cameras(
     mut transforms: ParamSet<(TransformHelper, Query<&mut Transform>)>,
 ) {
     for (camera, rig, parent) in &cameras {
-        let Some(shot) = rig.shot else {
+        let Some(framing) = rig.framing else {
             continue;
         };
         let parent = parent
             .and_then(|parent| transforms.p0().compute_global_transform(parent.parent()).ok());
-        let local = parent
-            .map_or(shot.pose, |parent| GlobalTransform::from(shot.pose).reparented_to(&parent));
+        let local = parent.map_or(framing.pose, |parent| {
+            GlobalTransform::from(framing.pose).reparented_to(&parent)
+        });
         if let Ok(mut transform) = transforms.p1().get_mut(camera) {
             *transform = local;
         }

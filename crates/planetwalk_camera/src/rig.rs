@@ -19,33 +19,33 @@ const REFOCUS_TIME: f32 = 0.15;
 /// The sway repeats after this many seconds, which keeps its clock precise.
 const SWAY_PERIOD: f32 = 100.0;
 
-/// What a camera is doing in this frame.
+/// What a [`BodyCam`] or a [`ChaseCam`] is doing in this frame. Either brings it along.
 #[derive(Component, Clone, Debug, Default)]
 #[require(Transform)]
 pub struct CameraRig {
-    pub(crate) shot: Option<Shot>,
+    pub(crate) framing: Option<Framing>,
     follower: Option<Follower>,
 }
 
 impl CameraRig {
     /// How far the bob has lowered the camera, in metres.
     pub fn bob(&self) -> f32 {
-        self.shot.map_or(0.0, |shot| shot.bob)
+        self.framing.map_or(0.0, |framing| framing.bob)
     }
 
     /// The vertical field of view before the lens, in radians, once the camera has a walker.
     pub fn fov(&self) -> Option<f32> {
-        self.shot.map(|shot| shot.fov)
+        self.framing.map(|framing| framing.fov)
     }
 
-    pub(crate) fn cut_to(&mut self, shot: Shot) {
-        *self = Self { shot: Some(shot), follower: None };
+    pub(crate) fn cut_to(&mut self, framing: Framing) {
+        *self = Self { framing: Some(framing), follower: None };
     }
 }
 
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(not(feature = "render"), expect(dead_code, reason = "only the lens reads some of it"))]
-pub(crate) struct Shot {
+pub(crate) struct Framing {
     pub pose: Transform,
     pub walker: EasedPose,
     pub fov: f32,
@@ -167,7 +167,7 @@ pub(crate) fn pose_body_cams(
         let fov = settings.walk.fov.lerp(profile.fov, comfort.lens);
 
         rig.follower = Some(follower);
-        rig.shot = Some(Shot {
+        rig.framing = Some(Framing {
             pose: Transform::from_translation(pose.neck + wanted * room)
                 .with_rotation(rotation.normalize()),
             walker: pose,

@@ -9,6 +9,13 @@ use planetwalk_movement::EasedPoses;
 ///
 /// The camera is fixed to the bone where the walker's eye is when the bone is first found, so the
 /// bone's own axes don't matter. Insert the component again to measure anew.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_camera::*};
+/// fn rig_is_ready(mut commands: Commands, walker: Entity, chest_bone: Entity) {
+///     commands.entity(walker).insert(SpineBone(chest_bone));
+/// }
+/// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[reflect(Component)]
 #[require(SpineMount)]

@@ -73,6 +73,14 @@ pub struct MeshPatch {
     spheres: Vec<Spheres>,
 }
 
+/// A [`MeshPatch`] that is lent to a query.
+pub enum PatchLoan<'p> {
+    /// The query moves it to where it looks.
+    Following(&'p mut MeshPatch),
+    /// The query uses it only where it is, since another one moves it.
+    InPlace(&'p MeshPatch),
+}
+
 impl MeshPatch {
     fn covers(&self, (collider, changed): (Entity, Tick), bounds: &Aabb) -> bool {
         self.source.is_some_and(|source| {

@@ -12,10 +12,20 @@ use bevy::{
     prelude::*,
 };
 
+use crate::warnings::Warned;
+
 /// The schedule that the simulation runs in. It must be the one given to avian's
 /// `PhysicsPlugins`, and without this resource it is avian's default, `FixedPostUpdate`.
 ///
-/// It is read once, when the app starts.
+/// `PlanetWalkPlugins::new` inserts it. Insert it yourself if you add plugins one by one. It is read
+/// once, when the app starts.
+///
+/// ```no_run
+/// # use {avian3d::prelude::*, bevy::prelude::*, planetwalk_core::PlanetWalkSchedule};
+/// # let mut app = App::new();
+/// app.add_plugins(PhysicsPlugins::new(PostUpdate));
+/// app.insert_resource(PlanetWalkSchedule::new(PostUpdate));
+/// ```
 #[derive(Resource, Clone, Copy, Debug)]
 pub struct PlanetWalkSchedule(InternedScheduleLabel);
 
@@ -36,8 +46,15 @@ impl Default for PlanetWalkSchedule {
 ///
 /// Events such as `Footstep` and `Landed` are triggered again, since your rules may need them. But
 /// footstep sounds and the camera's shake ignore them, and your own effects can do the same.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_core::ReplayingTicks};
+/// # let mut app = App::new();
+/// fn puff_dust() { /* … */ }
+/// app.add_systems(FixedUpdate, puff_dust.run_if(not(resource_exists::<ReplayingTicks>)));
+/// ```
 #[derive(Resource, Clone, Copy, Debug, Default)]
-pub struct Replay;
+pub struct ReplayingTicks;
 
 /// The length of this tick's physics step.
 #[derive(Resource, Default, Debug)]
@@ -83,15 +100,24 @@ pub fn install<P: Plugin>(
     if !world.get_resource_or_init::<Installed>().0.insert(TypeId::of::<P>()) {
         return;
     }
+    let plugin = ShortName::of::<P>();
     if !world.contains_resource::<Time<Physics>>() {
-        let plugin = ShortName::of::<P>();
         error!("{plugin} does nothing without physics: add avian's `PhysicsPlugins::default()`");
         return;
     }
     let schedule = world.get_resource_or_init::<PlanetWalkSchedule>().0;
     if !world.contains_resource::<Step>() {
+        let graph = world.resource::<Schedules>().get(schedule).map(Schedule::graph);
+        if !graph.is_some_and(|graph| graph.system_sets.contains(PhysicsSystems::StepSimulation)) {
+            error!(
+                "{plugin} does nothing, because avian doesn't step in {schedule:?}: give the schedule \
+                 of `PhysicsPlugins::new` to `PlanetWalkPlugins::new` or `PlanetWalkSchedule::new`"
+            );
+            return;
+        }
         let measure = stage(app, measure_step).ambiguous_with_all();
         app.init_resource::<Step>()
+            .init_resource::<Warned>()
             .configure_sets(schedule, (Movers::Walkers, Movers::Balls).chain())
             .add_systems(schedule, measure.in_set(PhysicsSystems::First));
     }

@@ -6,8 +6,7 @@
 use std::ops::RangeInclusive;
 
 use bevy::{
-    ecs::{component::Mutable, entity::Entities},
-    platform::collections::HashSet,
+    ecs::component::Mutable,
     prelude::*,
     reflect::{
         ReflectMut, ReflectRef, TypeInfo,
@@ -15,6 +14,8 @@ use bevy::{
         structs::{Struct, StructInfo},
     },
 };
+
+use crate::{Fault, Warnings};
 
 /// The numbers that a setting may take.
 pub type Allowed = RangeInclusive<f32>;
@@ -47,22 +48,6 @@ pub const fn dial(top: f32, unit: &'static str) -> Dial {
     Dial { unit, top }
 }
 
-/// A setting that can't be used.
-#[derive(Debug, PartialEq)]
-pub struct Fault {
-    /// The path of the field, such as `run.fov`.
-    pub field: String,
-    /// What is wrong with it.
-    pub cause: String,
-}
-
-impl Fault {
-    /// Describes a fault in `field`.
-    pub fn new(field: impl Into<String>, cause: impl Into<String>) -> Self {
-        Self { field: field.into(), cause: cause.into() }
-    }
-}
-
 /// The fields of a struct that holds settings of its own. A vector is one setting, and has none.
 pub fn nested_settings(info: &'static TypeInfo) -> Option<&'static StructInfo> {
     info.as_struct().ok().filter(|_| !info.type_path().starts_with("glam::"))
@@ -79,49 +64,14 @@ pub fn repair<T: Struct + Default>(settings: &mut T) -> Vec<Fault> {
 
 /// A system that repairs each new or changed `T`, and warns about what it repaired.
 pub fn check<T: Component<Mutability = Mutable> + Struct + Default>(
-    mut changed: Query<(Entity, NameOrEntity, &mut T), Changed<T>>,
-    entities: &Entities,
-    // Not a component, because commands would put a sync point after every check.
-    mut warned: Local<HashSet<(Entity, String)>>,
+    mut changed: Query<(Entity, &mut T), Changed<T>>,
+    warnings: Warnings,
 ) {
-    for (entity, name, mut settings) in &mut changed {
+    for (entity, mut settings) in &mut changed {
         for fault in repair(settings.bypass_change_detection()) {
-            if warned.len() == warned.capacity() {
-                warned.retain(|(entity, _)| entities.contains(*entity));
-            }
-            if warned.insert((entity, fault.field.clone())) {
-                warn_about::<T>(entity, name.name, &fault, "Using the default instead.");
-            }
+            warnings.once::<T>(entity, fault, "Using the default instead.");
         }
     }
-}
-
-fn warn_about<T>(entity: Entity, name: Option<&Name>, fault: &Fault, outcome: &str) {
-    let name = name.map(|name| format!(" \"{name}\"")).unwrap_or_default();
-    let (kind, Fault { field, cause }) = (ShortName::of::<T>(), fault);
-    let separator = if field.is_empty() { "" } else { "::" };
-    warn!("Entity {entity}{name}: `{kind}{separator}{field}` {cause}. {outcome}");
-}
-
-/// The settings of this entity that were already warned about.
-#[derive(Component, Default)]
-struct Warned(Vec<String>);
-
-/// Logs a warning that names the entity and the field of `T`, unless one was logged before.
-pub fn warn_once<T>(commands: &mut Commands, entity: Entity, fault: Fault, outcome: &'static str) {
-    let setting = format!("{}::{}", ShortName::of::<T>(), fault.field);
-    commands.queue(move |world: &mut World| {
-        let Ok(mut owner) = world.get_entity_mut(entity) else {
-            return;
-        };
-        let name = owner.get::<Name>().cloned();
-        let mut warned = owner.entry::<Warned>().or_default();
-        let mut warned = warned.get_mut();
-        if !warned.0.contains(&setting) {
-            warn_about::<T>(entity, name.as_ref(), &fault, outcome);
-            warned.0.push(setting);
-        }
-    });
 }
 
 fn repair_struct(

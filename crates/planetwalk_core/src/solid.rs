@@ -10,7 +10,7 @@ use avian3d::{
 use bevy::{ecs::change_detection::Tick, prelude::*};
 
 use crate::{
-    Hints,
+    Hints, PatchLoan,
     part::{Part, PartShape},
     patch::Wanted,
 };
@@ -28,7 +28,8 @@ pub struct Solid<'a> {
 }
 
 impl<'a> Solid<'a> {
-    /// Visits its convex parts that may reach into a box, as [`Solids::for_each_part`](crate::Solids::for_each_part) does.
+    /// Visits its convex parts that may reach into a box, as
+    /// [`Solids::for_each_part`](crate::Solids::for_each_part) does.
     pub fn for_each_part(
         &self,
         origin: Vec3,
@@ -93,13 +94,16 @@ fn split_into_parts<'a>(
             let (axis, radius) =
                 hints.tube.map_or((Vec3::ZERO, f32::INFINITY), |tube| (*tube.0, tube.1));
             let wanted = Wanted { bounds, axis: to_local * axis, radius };
-            let Some(patch) = &mut hints.patch else {
-                return wanted.for_each(mesh, |face| visit(triangle(face)));
+            let source = (whole.collider, changed);
+            let patch = match &mut hints.patch {
+                None => return wanted.for_each(mesh, |face| visit(triangle(face))),
+                Some(PatchLoan::InPlace(patch)) => *patch,
+                Some(PatchLoan::Following(patch)) => {
+                    patch.follow(mesh, source, &bounds);
+                    &**patch
+                }
             };
-            if !hints.leaves_patch {
-                patch.follow(mesh, (whole.collider, changed), &bounds);
-            }
-            patch.for_each(mesh, (whole.collider, changed), &wanted, |face| visit(triangle(face)));
+            patch.for_each(mesh, source, &wanted, |face| visit(triangle(face)));
         }
         TypedShape::HeightField(field) => {
             field.map_elements_in_local_aabb(&bounds, &mut |_, face| visit(triangle(face)));

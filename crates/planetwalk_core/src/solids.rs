@@ -8,7 +8,7 @@ use avian3d::{
 };
 use bevy::{ecs::system::SystemParam, platform::hash::FixedHasher, prelude::*};
 
-use crate::{MeshPatch, Part, Solid};
+use crate::{Part, PatchLoan, Solid, SurfaceHit};
 
 /// Says who is asking, and so which colliders count.
 #[derive(Clone, Copy, Debug)]
@@ -51,9 +51,7 @@ pub struct Hints<'h> {
     /// How much larger the box is for colliders that are not static.
     pub movable_margin: f32,
     /// The asker's own cache.
-    pub patch: Option<&'h mut MeshPatch>,
-    /// Use the cache only where it is, since another asker moves it.
-    pub leaves_patch: bool,
+    pub patch: Option<PatchLoan<'h>>,
     /// A line through the box's centre, and a distance from it beyond which no triangle matters.
     pub tube: Option<(Dir3, f32)>,
 }
@@ -68,31 +66,6 @@ pub struct Fingerprint {
     hash: u64,
     /// Whether any of them is not static.
     pub has_movable: bool,
-}
-
-/// A place on a collider's surface that a probe found or a body touches.
-#[derive(Clone, Copy, Debug, PartialEq, Reflect, bevy::ecs::entity::MapEntities)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct SurfaceHit {
-    /// The entity with the collider.
-    #[entities]
-    pub collider: Entity,
-    /// The rigid body that the collider belongs to, which is often the same entity.
-    #[entities]
-    pub body: Entity,
-    /// The point on the surface, in the world.
-    pub point: Vec3,
-    /// The surface's outward unit normal, in the world.
-    pub normal: Vec3,
-}
-
-impl SurfaceHit {
-    /// A place on `part`.
-    #[doc(hidden)]
-    pub fn on(part: &Part, point: Vec3, normal: Vec3) -> Self {
-        Self { collider: part.collider, body: part.body, point, normal }
-    }
 }
 
 /// Queries against the colliders of rigid bodies, sensors left out.

@@ -4,7 +4,10 @@ use std::{fmt, sync::Arc};
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::settings::{Fault, NON_NEGATIVE, POSITIVE, dial, repair};
+use planetwalk_core::{
+    Fault,
+    settings::{NON_NEGATIVE, POSITIVE, dial, repair},
+};
 
 use crate::{FieldMotion, GravityRegion};
 
@@ -36,7 +39,7 @@ pub struct GravityField {
     #[reflect(@dial(30.0, "m/s²"))]
     pub strength: f32,
     /// How the strength changes with distance. Default: not at all.
-    pub falloff: Falloff,
+    pub falloff: GravityFalloff,
     /// How far the ground lies from the shape: a planet's radius, or the radius of a torus's tube.
     /// It decides which field's surface is nearest. Default: 0.
     #[reflect(@NON_NEGATIVE, @dial(200.0, "m"))]
@@ -49,7 +52,7 @@ pub struct GravityField {
     /// Fields are taken from the highest priority down. Default: 0.
     pub priority: i32,
     /// What becomes of the gravity beneath this field. Default: it is overridden.
-    pub blend: FieldBlend,
+    pub blend: GravityBlend,
     /// A body that this field rules stays with it until it is this far outside the region, or
     /// another surface is nearer by this much. Default: 0.25.
     #[reflect(@NON_NEGATIVE, @dial(5.0, "m"))]
@@ -66,12 +69,12 @@ impl Default for GravityField {
         Self {
             shape: GravityShape::Point,
             strength: 9.81,
-            falloff: Falloff::Constant,
+            falloff: GravityFalloff::Constant,
             surface: 0.0,
             region: GravityRegion::Everywhere,
             fade: 0.0,
             priority: 0,
-            blend: FieldBlend::Override,
+            blend: GravityBlend::Override,
             hysteresis: 0.25,
             layers: LayerMask::ALL,
             carries: true,
@@ -151,7 +154,7 @@ pub enum GravityShape {
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
-pub enum Falloff {
+pub enum GravityFalloff {
     /// Full strength at any distance.
     Constant,
     /// Full strength up to `radius`, a quarter at twice that, and so on.
@@ -163,10 +166,10 @@ pub enum Falloff {
 }
 
 /// What a [`GravityField`] does to the gravity beneath it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Reflect)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
-pub enum FieldBlend {
+pub enum GravityBlend {
     /// Adds to it. Overriding fields of the same priority count as beneath.
     Add,
     /// Replaces it. Among such fields of one priority, the nearest surface wins.

@@ -7,17 +7,19 @@ mod mistakes;
 mod placement;
 mod pull;
 mod region;
+mod sample;
 mod sampler;
 
 use avian3d::{dynamics::rigid_body::forces::ForceSystems, prelude::*};
 use bevy::prelude::*;
 use planetwalk_core::{Step, install, stage};
 
-pub use field::{CustomGravity, Falloff, FieldBlend, GravityField, GravityShape};
+pub use field::{CustomGravity, GravityBlend, GravityFalloff, GravityField, GravityShape};
 pub use local::{LocalGravity, RulingFieldChanged};
 pub use placement::FieldMotion;
 pub use region::GravityRegion;
-pub use sampler::{FieldSample, GravityProbe, GravitySample, GravitySampler};
+pub use sample::{FieldSample, GravitySample, SamplePoint};
+pub use sampler::GravitySampler;
 
 /// Makes every [`GravityField`] pull on walkers and dynamic bodies.
 ///

@@ -7,10 +7,17 @@ use avian3d::{
 use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_core::{Notes, Step, WorldPoses, for_each_in_crowd};
 
-use crate::{GravityProbe, GravitySample, GravitySampler};
+use crate::{GravitySample, GravitySampler, SamplePoint};
 
 /// The gravity that an entity feels, updated in every tick. Walkers and dynamic bodies get it by
 /// themselves, and it can be added to anything else that has a `Transform`.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_gravity::*};
+/// fn count_floaters(bodies: Query<&LocalGravity>) {
+///     info!("{} are weightless", bodies.iter().filter(|gravity| gravity.up().is_none()).count());
+/// }
+/// ```
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect, Deref)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -95,18 +102,16 @@ pub(crate) fn sample_local_gravity(
             let (entity, local) = (feeler.entity, &mut feeler.local);
             let is_dynamic =
                 !feeler.is_disabled && feeler.body.is_some_and(|body| body.0.is_dynamic());
-            let probe = match feeler.body {
+            let asked = match feeler.body {
                 Some((_, position, rotation, velocity, center)) if is_dynamic => {
                     let center = position.0 + rotation.0 * center.0;
-                    GravityProbe::at(center + velocity.0 * ahead)
-                        .with_ahead(ahead)
-                        .with_body(entity)
+                    SamplePoint::at(center + velocity.0 * ahead).with_ahead(ahead).with_body(entity)
                 }
-                Some((_, position, ..)) => GravityProbe::at(position.0).with_body(entity),
-                None => GravityProbe::at(poses.get(entity).0.translation),
+                Some((_, position, ..)) => SamplePoint::at(position.0).with_body(entity),
+                None => SamplePoint::at(poses.get(entity).0.translation),
             };
             let mut sample =
-                sampler.sample(probe.with_layers(memberships).with_previous(local.field));
+                sampler.sample(asked.with_layers(memberships).with_previous(local.field));
             if sample.field != local.field {
                 let change = RulingFieldChanged { entity, from: local.field, to: sample.field };
                 noted.push(entity, Outcome::Changed(change));

@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::settings::{Fault, warn_once};
+use planetwalk_core::{Fault, Warnings};
 
 use crate::GravityField;
 
@@ -12,7 +12,7 @@ pub(crate) fn warn_of_bodiless_ground(
     loose: Query<(), (With<Collider>, Without<ColliderOf>, Without<Sensor>)>,
     (fields, bodies): (Query<(), With<GravityField>>, Query<(), With<RigidBody>>),
     (parents, children): (Query<&ChildOf>, Query<&Children>),
-    mut commands: Commands,
+    warnings: Warnings,
 ) {
     let in_new_fields =
         new_fields.iter().flat_map(|field| children.iter_descendants(field).chain([field]));
@@ -25,7 +25,7 @@ pub(crate) fn warn_of_bodiless_ground(
                 Fault::new("", "belongs to no rigid body, so things fall through this world");
             let advice =
                 "Add `RigidBody::Static`, or `Sensor` if it only shapes the `GravityField`.";
-            warn_once::<Collider>(&mut commands, collider, fault, advice);
+            warnings.once::<Collider>(collider, fault, advice);
         }
     }
 }

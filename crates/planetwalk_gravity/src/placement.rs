@@ -2,9 +2,9 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{Bodies, Step, WorldPoses, settings::warn_once};
+use planetwalk_core::{Bodies, Step, Warnings, WorldPoses};
 
-use crate::{CustomGravity, Falloff, GravityField, index::FieldIndex, pull::Attractor};
+use crate::{CustomGravity, GravityFalloff, GravityField, index::FieldIndex, pull::Attractor};
 
 /// How a field's carrier is accelerating. [`GravityField`] brings it along; save it with the rest
 /// of the simulation's state.
@@ -55,10 +55,10 @@ impl ScaledField {
             fade: field.fade * round,
             region: field.region.scaled(scale.abs()),
             falloff: match field.falloff {
-                Falloff::InverseSquare { radius } => {
-                    Falloff::InverseSquare { radius: radius * round }
+                GravityFalloff::InverseSquare { radius } => {
+                    GravityFalloff::InverseSquare { radius: radius * round }
                 }
-                Falloff::Constant => Falloff::Constant,
+                GravityFalloff::Constant => GravityFalloff::Constant,
             },
             ..field.clone()
         };
@@ -96,7 +96,7 @@ pub(crate) fn place_fields(
     )>,
     poses: WorldPoses,
     bodies: Bodies,
-    mut commands: Commands,
+    warnings: Warnings,
 ) {
     let list = &mut placed.bypass_change_detection().list;
     let mut changed = false;
@@ -137,12 +137,7 @@ pub(crate) fn place_fields(
                     None => Attractor::new(&field.shape, pose.scale, collider, custom.as_deref()),
                     Some(fault) => {
                         if field.is_changed() {
-                            warn_once::<GravityField>(
-                                &mut commands,
-                                entity,
-                                fault,
-                                "The field is off.",
-                            );
+                            warnings.once::<GravityField>(entity, fault, "The field is off.");
                         }
                         None
                     }

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use planetwalk_camera::{CameraRig, Cameras};
 use planetwalk_core::{Bodies, Step, math::upright};
 use planetwalk_gravity::LocalGravity;
-use planetwalk_magnus::{Ball, BallFlight, BallPredictor, Launch, Shot};
+use planetwalk_magnus::{Ball, BallFlight, BallPredictor, BallShot, Launch};
 use planetwalk_movement::{Footstep, Lean, WalkerMotion};
 
 /// How many seconds the plots look back.
@@ -125,12 +125,12 @@ pub(crate) fn trace_ball(
     let up = gravity.up().map_or(direction.any_orthonormal_vector(), Vec3::from);
     let rotation = upright(direction, up).or(upright(up.any_orthonormal_vector(), up));
     let frame = Isometry3d::new(body.center, rotation.unwrap_or_default());
-    let plain = predictor.predict(&Shot {
+    let plain = predictor.predict(&BallShot {
         layers: layers.copied().unwrap_or_default(),
         gravity_scale: scale.map_or(1.0, |scale| scale.0),
         ignore: Some(entity),
         max_time: LONGEST_FLIGHT,
-        ..Shot::new(ball.clone(), body.center, Launch::raw(body.velocity, Vec3::ZERO))
+        ..BallShot::new(ball.clone(), body.center, Launch::raw(body.velocity, Vec3::ZERO))
     });
     recording.throw = Some(Throw {
         flying: Some(entity),

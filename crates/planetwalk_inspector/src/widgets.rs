@@ -201,8 +201,8 @@ fn starting_variant(variant: &VariantInfo, scale: &Scale, types: &TypeRegistry) 
 mod tests {
     use bevy::reflect::Typed;
     use planetwalk_core::settings::out_of_range;
-    use planetwalk_gravity::{Falloff, GravityRegion, GravityShape};
-    use planetwalk_magnus::{Coefficients, FlightModel};
+    use planetwalk_gravity::{GravityFalloff, GravityRegion, GravityShape};
+    use planetwalk_magnus::{AeroCoefficients, FlightModel};
     use planetwalk_slope::ProbeLayout;
 
     use super::*;
@@ -220,10 +220,10 @@ mod tests {
 
     #[test]
     fn every_variant_starts_in_range() {
-        assert_every_variant_can_be_chosen(Falloff::Constant);
+        assert_every_variant_can_be_chosen(GravityFalloff::Constant);
         assert_every_variant_can_be_chosen(GravityRegion::Everywhere);
         assert_every_variant_can_be_chosen(GravityShape::Point);
-        assert_every_variant_can_be_chosen(Coefficients::Golf);
+        assert_every_variant_can_be_chosen(AeroCoefficients::Golf);
         assert_every_variant_can_be_chosen(FlightModel::Aerodynamic);
         assert_every_variant_can_be_chosen(ProbeLayout::Single);
         assert_every_variant_can_be_chosen(None::<f32>);

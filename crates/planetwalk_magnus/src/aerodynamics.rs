@@ -11,7 +11,7 @@ use planetwalk_core::settings::{NON_NEGATIVE, dial};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Aerodynamics {
     /// Drag and lift from speed and spin. Default: a football's.
-    pub coefficients: Coefficients,
+    pub coefficients: AeroCoefficients,
     /// The factor on lift, to exaggerate the curve. Default: 1.
     #[reflect(@0.0..=100.0_f32, @dial(5.0, "×"))]
     pub lift_scale: f32,
@@ -26,12 +26,12 @@ pub struct Aerodynamics {
 
 impl Default for Aerodynamics {
     fn default() -> Self {
-        Coefficients::Football.into()
+        AeroCoefficients::Football.into()
     }
 }
 
-impl From<Coefficients> for Aerodynamics {
-    fn from(coefficients: Coefficients) -> Self {
+impl From<AeroCoefficients> for Aerodynamics {
+    fn from(coefficients: AeroCoefficients) -> Self {
         Self { coefficients, lift_scale: 1.0, drag_scale: 1.0, spin_decay: 0.0 }
     }
 }
@@ -43,7 +43,7 @@ impl From<Coefficients> for Aerodynamics {
 #[derive(Clone, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
-pub enum Coefficients {
+pub enum AeroCoefficients {
     /// Nathan's fit.
     Baseball,
     /// Ferguson, McNally and McPhee's fit.
@@ -77,7 +77,7 @@ const FOOTBALL_LIFT: [Vec2; 7] = [
     vec2(0.71, 0.31),
 ];
 
-impl Coefficients {
+impl AeroCoefficients {
     /// The drag and the lift coefficient at a speed above zero, and a spin across it in rad/s.
     pub(crate) fn at(&self, speed: f32, spin: f32, radius: f32) -> (f32, f32) {
         let factor = radius * spin / speed;
@@ -128,7 +128,7 @@ fn along(points: &[Vec2], x: f32) -> f32 {
 
 #[cfg(test)]
 mod tests {
-    use super::{Coefficients::*, *};
+    use super::{AeroCoefficients::*, *};
 
     #[test]
     fn no_fit_jumps_and_none_lifts_without_spin() {

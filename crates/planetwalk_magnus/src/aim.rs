@@ -8,7 +8,7 @@ use std::{error::Error, f32::consts::PI, fmt};
 use bevy::prelude::*;
 use planetwalk_core::SurfaceHit;
 
-use crate::{BallPredictor, Launch, Shot, predict::Course};
+use crate::{BallPredictor, BallShot, Launch, course::Course};
 
 /// The search ends this near to the target, in metres.
 const CLOSE: f32 = 0.002;
@@ -24,8 +24,8 @@ const STEEPEST: f32 = 0.4999 * PI;
 /// Which of the ways to a target to take. Where only one is free, both give that one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[non_exhaustive]
-pub enum Trajectory {
-    /// The flat, quick one.
+pub enum AimArc {
+    /// The flat, quick one. The default.
     #[default]
     Low,
     /// The lob.
@@ -57,16 +57,14 @@ impl BallPredictor<'_, '_> {
     /// The shot's launch, turned so that the ball's centre passes through `target`. The target is
     /// a point in the world as it is now, and moves with the world that the shot starts on. It may
     /// lie on a surface, or just inside the thing to hit.
-    pub fn aim(
-        &self,
-        shot: &Shot,
-        target: Vec3,
-        trajectory: Trajectory,
-    ) -> Result<Launch, AimError> {
+    ///
+    /// # Errors
+    /// If the target is out of reach, or every way to it is blocked.
+    pub fn aim(&self, shot: &BallShot, target: Vec3, arc: AimArc) -> Result<Launch, AimError> {
         let shot = shot.repaired();
         let search = Search::new(self, &shot, target).ok_or(AimError::OutOfReach)?;
         let mut blocked: Vec<(Vec2, SurfaceHit)> = Vec::new();
-        for (angles, is_lob) in search.guesses(trajectory) {
+        for (angles, is_lob) in search.guesses(arc) {
             let Some(pass) = search.refine(angles, is_lob) else {
                 continue;
             };
@@ -84,7 +82,7 @@ impl BallPredictor<'_, '_> {
 
 struct Search<'a> {
     predictor: &'a BallPredictor<'a, 'a>,
-    shot: &'a Shot,
+    shot: &'a BallShot,
     target: Vec3,
     up: Vec3,
     /// Across up, toward the target.
@@ -105,11 +103,12 @@ struct Pass {
 }
 
 impl<'a> Search<'a> {
-    fn new(predictor: &'a BallPredictor<'a, 'a>, shot: &'a Shot, target: Vec3) -> Option<Self> {
+    fn new(predictor: &'a BallPredictor<'a, 'a>, shot: &'a BallShot, target: Vec3) -> Option<Self> {
         let line = target - shot.from;
         let direction = line.try_normalize()?;
         let flier = predictor.course(shot, &shot.launch).flier;
-        let up_at = |point| predictor.scene.gravity.sample(flier.probe(point)).up().map(Vec3::from);
+        let up_at =
+            |point| predictor.scene.gravity.sample(flier.sample_point(point)).up().map(Vec3::from);
         let up = up_at(shot.from).unwrap_or(direction.any_orthonormal_vector());
         let right = direction.cross(up).try_normalize().unwrap_or(up.any_orthonormal_vector());
         let forward = up.cross(right).normalize();
@@ -121,12 +120,12 @@ impl<'a> Search<'a> {
     }
 
     /// Where to start, and whether to look only at the falling part of the flight.
-    fn guesses(&self, trajectory: Trajectory) -> impl Iterator<Item = (Vec2, bool)> {
+    fn guesses(&self, arc: AimArc) -> impl Iterator<Item = (Vec2, bool)> {
         let line = self.target - self.shot.from;
         let sight = line.dot(self.up).atan2(line.dot(self.forward));
         let mut ahead = [(0.0, false), (0.2, false), (0.45, false), (0.7, true), (0.88, true)]
             .map(|(share, is_lob)| (vec2(0.0, sight.lerp(STEEPEST, share)), is_lob));
-        if trajectory == Trajectory::High {
+        if arc == AimArc::High {
             ahead.reverse();
         }
         // Wind and spin can bend a shot so far that it must start out another way.

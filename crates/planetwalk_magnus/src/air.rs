@@ -2,12 +2,18 @@
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 use planetwalk_core::settings::{Allowed, POSITIVE, dial};
-use planetwalk_gravity::{GravityProbe, GravitySampler};
+use planetwalk_gravity::{GravitySampler, SamplePoint};
 
 const DENSITY: Allowed = 0.0..=20_000.0;
 const WIND: Allowed = -10_000.0..=10_000.0;
 
 /// The air everywhere outside a [`PlanetAtmosphere`]. It is at rest in the world, but for its wind.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_magnus::*};
+/// # let mut app = App::new();
+/// app.insert_resource(Air { wind: Vec3::X * 4.0, ..default() });
+/// ```
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Resource, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
@@ -74,7 +80,7 @@ pub struct AirSample {
     pub density: f32,
     /// Its velocity in the world in m/s, wind included.
     pub velocity: Vec3,
-    /// The part of that which is wind, rather than the motion of its planet.
+    /// The part of that which is wind, in m/s, rather than the motion of its planet.
     pub wind: Vec3,
 }
 
@@ -87,29 +93,29 @@ pub struct AirSampler<'w, 's> {
 }
 
 impl AirSampler<'_, '_> {
-    /// The air at a point, or for a `GravityProbe`. Where atmospheres overlap, that of the field
+    /// The air at a `Vec3` or a [`SamplePoint`]. Where atmospheres overlap, that of the field
     /// with precedence counts.
-    pub fn sample(&self, probe: impl Into<GravityProbe>) -> AirSample {
+    pub fn sample(&self, point: impl Into<SamplePoint>) -> AirSample {
         let Air { density, wind } = *self.air;
-        let sample = self.in_atmosphere(probe.into());
+        let sample = self.in_atmosphere(point.into());
         let sample = sample.unwrap_or(AirSample { density, velocity: wind, wind });
         // A bad setting is repaired only in the next tick.
         let is_usable = DENSITY.contains(&(sample.density / 3.0)) && sample.velocity.is_finite();
         if is_usable { sample } else { AirSample::default() }
     }
 
-    fn in_atmosphere(&self, probe: GravityProbe) -> Option<AirSample> {
+    fn in_atmosphere(&self, asked: SamplePoint) -> Option<AirSample> {
         if self.atmospheres.is_empty() {
             return None;
         }
-        self.fields.fields_at(probe).find_map(|reach| {
-            let atmosphere = self.atmospheres.get(reach.field).ok()?;
-            let wind = reach.rotation * atmosphere.wind;
-            let wind = wind - reach.up * wind.dot(reach.up);
+        self.fields.fields_at(asked).find_map(|field| {
+            let atmosphere = self.atmospheres.get(field.field).ok()?;
+            let wind = field.rotation * atmosphere.wind;
+            let wind = wind - field.up * wind.dot(field.up);
             // Deep under the surface it stops growing.
-            let thinning = (-reach.height / atmosphere.scale_height).min(1.0).exp();
+            let thinning = (-field.height / atmosphere.scale_height).min(1.0).exp();
             let density = atmosphere.density * thinning;
-            Some(AirSample { density, velocity: reach.velocity + wind, wind })
+            Some(AirSample { density, velocity: field.velocity + wind, wind })
         })
     }
 }

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use planetwalk_core::settings::{NON_NEGATIVE, POSITIVE, SHARE, dial};
 use planetwalk_gravity::LocalGravity;
 
-use crate::{Aerodynamics, BallFlight, Coefficients, body, handover::Handover};
+use crate::{AeroCoefficients, Aerodynamics, BallFlight, body, handover::Handover};
 
 /// A ball that air slows and spin curves. Throw it with a [`Launch`](crate::Launch), or with
 /// avian's `LinearVelocity` and `AngularVelocity`.
@@ -42,7 +42,7 @@ pub struct Ball {
     pub inertia_factor: f32,
     /// What makes it curve. Default: aerodynamics.
     pub model: FlightModel,
-    /// Its drag, lift and spin decay in the aerodynamic model.
+    /// Its drag, lift and spin decay in the aerodynamic model. Default: a football's.
     pub aerodynamics: Aerodynamics,
     /// The share of its speed into a surface that it rebounds with. A surface's own `Restitution`
     /// is combined with it as avian does. Default: 0.75.
@@ -74,7 +74,7 @@ impl Ball {
             radius: 0.11,
             inertia_factor: 2.0 / 3.0,
             model: FlightModel::Aerodynamic,
-            aerodynamics: Coefficients::Football.into(),
+            aerodynamics: AeroCoefficients::Football.into(),
             restitution: 0.75,
             slip_restitution: 0.1,
             friction: 0.6,
@@ -88,7 +88,7 @@ impl Ball {
             mass: 0.14529,
             radius: 0.03689,
             inertia_factor: 0.4,
-            aerodynamics: Coefficients::Baseball.into(),
+            aerodynamics: AeroCoefficients::Baseball.into(),
             restitution: 0.5,
             friction: 0.5,
             ..Self::football()
@@ -101,7 +101,7 @@ impl Ball {
             mass: 0.04593,
             radius: 0.021_335,
             inertia_factor: 0.4,
-            aerodynamics: Aerodynamics { spin_decay: 2e-5, ..Coefficients::Golf.into() },
+            aerodynamics: Aerodynamics { spin_decay: 2e-5, ..AeroCoefficients::Golf.into() },
             restitution: 0.3,
             slip_restitution: 0.0,
             friction: 0.4,
@@ -115,7 +115,7 @@ impl Ball {
             mass: 0.057,
             radius: 0.033,
             inertia_factor: 0.55,
-            aerodynamics: Coefficients::Tennis.into(),
+            aerodynamics: AeroCoefficients::Tennis.into(),
             friction: 0.7,
             rolling_resistance: 0.03,
             ..Self::football()
@@ -127,7 +127,7 @@ impl Ball {
         Self {
             mass: 0.0027,
             radius: 0.02,
-            aerodynamics: Coefficients::TableTennis.into(),
+            aerodynamics: AeroCoefficients::TableTennis.into(),
             restitution: 0.93,
             slip_restitution: 0.0,
             friction: 0.25,

@@ -148,7 +148,7 @@ impl Flight<'_, '_, '_> {
         }
         self.impacts.push(BallImpact {
             entity: self.ball,
-            surface: touch.surface,
+            hit: touch.surface,
             impact_speed: speed,
             velocity_before: before,
             velocity_after: self.motion.velocity,

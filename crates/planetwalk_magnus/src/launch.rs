@@ -6,13 +6,13 @@ use planetwalk_core::{
     Bodies,
     settings::{Allowed, NON_NEGATIVE},
 };
-use planetwalk_gravity::{GravityProbe, GravitySampler};
+use planetwalk_gravity::{GravitySampler, SamplePoint};
 
 use crate::{BallFlight, integrate::Motion};
 
 const SPIN: Allowed = -1e6..=1e6;
 
-/// Spin relative to the launch direction and the local up, in rad/s.
+/// Spin relative to the launch direction and the local up. All rates are in rad/s.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
@@ -86,7 +86,7 @@ pub struct Launch {
     /// More spin, along the world's axes, in rad/s. Default: none.
     #[reflect(@SPIN)]
     pub angular_velocity: Vec3,
-    /// The thrower's velocity in the world, which is added. Default: `None`, for a thrower who
+    /// The thrower's velocity in the world in m/s, which is added. Default: `None`, for a thrower who
     /// stands still on the local world, however that moves.
     pub base_velocity: Option<Vec3>,
 }
@@ -97,7 +97,7 @@ impl Launch {
         Self { direction, speed, spin, ..default() }
     }
 
-    /// A throw with exactly these velocities in the world.
+    /// A throw with exactly these velocities in the world, in m/s and rad/s.
     pub fn raw(velocity: Vec3, angular_velocity: Vec3) -> Self {
         Self {
             angular_velocity,
@@ -106,18 +106,18 @@ impl Launch {
         }
     }
 
-    /// The ball's motion as it leaves the probe's point.
+    /// The ball's motion as it leaves that point.
     pub(crate) fn motion(
         &self,
-        probe: GravityProbe,
+        asked: SamplePoint,
         gravity: &GravitySampler,
         bodies: &Bodies,
     ) -> Motion {
-        let sample = gravity.sample(probe);
+        let sample = gravity.sample(asked);
         let world = sample.carrier.and_then(|carrier| bodies.get(carrier));
-        let base = self.base_velocity.or(world.map(|world| world.velocity_at(probe.point)));
+        let base = self.base_velocity.or(world.map(|world| world.velocity_at(asked.position)));
         let mut motion = Motion {
-            position: probe.point,
+            position: asked.position,
             velocity: base.unwrap_or_default(),
             spin: self.angular_velocity,
         };
@@ -142,8 +142,8 @@ pub(crate) fn launch_balls(
             continue;
         };
         let layers = layers.copied().unwrap_or_default().memberships;
-        let probe = GravityProbe::at(body.center).with_layers(layers).with_body(ball);
-        let motion = launch.motion(probe, &gravity, &bodies);
+        let asked = SamplePoint::at(body.center).with_layers(layers).with_body(ball);
+        let motion = launch.motion(asked, &gravity, &bodies);
         if let Ok((mut velocity, mut spin)) = access.p1().get_mut(ball) {
             (velocity.0, spin.0) = (motion.velocity, motion.spin);
         }

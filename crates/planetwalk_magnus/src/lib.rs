@@ -6,12 +6,16 @@ mod air;
 mod ball;
 mod body;
 mod bounce;
+mod course;
 mod flight;
 mod handover;
+mod impact;
 mod integrate;
 mod launch;
 mod lifetime;
+mod path;
 mod predict;
+mod shot;
 mod state;
 mod step;
 mod sweep;
@@ -24,14 +28,17 @@ use bevy::prelude::*;
 use planetwalk_core::{Movers, Step, bring, install, settings::check, stage};
 use planetwalk_gravity::{GravitySystems, PlanetGravityPlugin};
 
-pub use aerodynamics::{Aerodynamics, Coefficients};
-pub use aim::{AimError, Trajectory};
+pub use aerodynamics::{AeroCoefficients, Aerodynamics};
+pub use aim::{AimArc, AimError};
 pub use air::{Air, AirSample, AirSampler, PlanetAtmosphere};
 pub use ball::{Ball, FlightModel};
+pub use impact::BallImpact;
 pub use launch::{Launch, Spin};
 pub use lifetime::BallLifetime;
-pub use predict::{BallPath, BallPredictor, PathPoint, Shot};
-pub use state::{BallFlight, BallImpact};
+pub use path::{BallPath, PathPoint};
+pub use predict::BallPredictor;
+pub use shot::BallShot;
+pub use state::BallFlight;
 
 /// Flies every [`Ball`] through the [`Air`], and bounces it. Brings the gravity plugin.
 ///

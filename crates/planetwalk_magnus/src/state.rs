@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
-use planetwalk_core::{SolidsFilter, SurfaceHit};
+use planetwalk_core::SolidsFilter;
 use planetwalk_gravity::LocalGravity;
 
 use crate::{
@@ -35,25 +35,6 @@ pub struct BallFlight {
     pub(crate) launch_direction: Option<Vec3>,
     /// The velocity that the last tick should have left it with.
     expected_velocity: Option<Vec3>,
-}
-
-/// Triggered on a ball each time that it bounces. Of two balls that meet, each gets one.
-///
-/// A ball at rest or rolling slowly is left to avian's solver, and reports nothing unless another
-/// ball hits it.
-#[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct BallImpact {
-    /// The ball.
-    pub entity: Entity,
-    /// What it hit, and where.
-    pub surface: SurfaceHit,
-    /// How fast it closed on that surface, in m/s.
-    pub impact_speed: f32,
-    /// Its velocity in the world just before.
-    pub velocity_before: Vec3,
-    /// Its velocity in the world just after.
-    pub velocity_after: Vec3,
 }
 
 /// All that decides how a ball in the world flies.

@@ -6,7 +6,7 @@ use planetwalk_core::{Census, Step, for_each_in_crowd, is_crowd};
 use smallvec::SmallVec;
 
 use crate::{
-    BallFlight, BallImpact,
+    BallFlight,
     bounce::{Kick, Kicks, Materials, Obstacle},
     flight::Flight,
     handover::{Change, Handover},
@@ -25,7 +25,7 @@ pub(crate) fn fly_balls(
     (scene, materials): (Scene, Materials),
     step: Res<Step>,
     mut kicks: ResMut<Kicks>,
-    mut impacts: Local<Vec<BallImpact>>,
+    mut lying: Local<Vec<(Entity, Option<Obstacle>)>>,
     mut commands: Commands,
 ) {
     let census = scene.solids.census(is_crowd(&mut balls));
@@ -37,41 +37,27 @@ pub(crate) fn fly_balls(
             *handover = Handover { change, ..default() };
         },
     );
-    let mut tick =
-        Tick { scene: &scene, materials: &materials, seconds: step.seconds, kicks: &mut kicks };
+    let (seconds, kicks, commands) = (step.seconds, &mut *kicks, commands.reborrow());
+    let mut tick = Tick { scene: &scene, materials: &materials, seconds, kicks, commands };
+    for (subject, flight, handover) in &mut balls {
+        if subject.is_sleeping {
+            lying.push((subject.entity, None));
+        } else if handover.change.is_none()
+            && let Some(entry) = subject.flier(&flight, &scene, seconds)
+        {
+            match flight.rolling.then(|| tick.support(&entry.0, &entry.1)).flatten() {
+                Some(support) => lying.push((subject.entity, Some(support))),
+                None => tick.settle(&subject, entry, None, flight, handover),
+            }
+        }
+    }
     // Balls on the ground come last, so that one that is hit can fly off in the same tick.
-    for on_ground in [false, true] {
-        for (subject, mut flight, mut handover) in &mut balls {
-            let is_idle = subject.is_sleeping && !tick.kicks.0.contains_key(&subject.entity);
-            let Some((flier, motion)) = (!is_idle && handover.change.is_none())
-                .then(|| subject.flier(&flight, tick.scene, step.seconds))
-                .flatten()
-            else {
-                continue;
-            };
-            let support = flight.rolling.then(|| tick.support(&flier, &motion)).flatten();
-            if (support.is_some() || subject.is_sleeping) && !on_ground {
-                continue;
-            }
-            flight.begin(&flier, &motion);
-            let kick = tick.kicks.0.remove(&subject.entity);
-            let change = match support.filter(|_| kick.is_none()) {
-                Some(support) => tick.rest(flier, motion, &support, &mut flight),
-                None => tick.fly(&subject, flier, motion, kick, &mut flight, &mut impacts),
-            };
-            flight.end(&motion, &change, step.seconds);
-            handover.change = Some(change);
-            if subject.is_sleeping {
-                commands.queue_silenced(WakeBody(subject.entity));
-            }
-            // To balls that come later, this one's own bounces are kicks like any other.
-            if change.flown_gravity.is_some() {
-                handover.counted = tick.note_bounces(&subject, &flier, &change);
-            }
-            for impact in impacts.drain(..) {
-                commands.trigger(impact);
-                commands.queue(move |world: &mut World| report_to_struck_ball(world, impact));
-            }
+    for (ball, support) in lying.drain(..) {
+        if (support.is_some() || tick.kicks.0.contains_key(&ball))
+            && let Ok((subject, flight, handover)) = balls.get_mut(ball)
+            && let Some(entry) = subject.flier(&flight, &scene, seconds)
+        {
+            tick.settle(&subject, entry, support, flight, handover);
         }
     }
 }
@@ -109,38 +95,41 @@ fn fly_freely(
     Some(change)
 }
 
-fn report_to_struck_ball(world: &mut World, impact: BallImpact) {
-    let struck = impact.surface.body;
-    let mass = |entity| world.get::<ComputedMass>(entity).map(|mass| mass.value());
-    let (true, Some(velocity), Some(own_mass), Some(other_mass)) = (
-        world.get::<BallFlight>(struck).is_some(),
-        world.get::<LinearVelocity>(struck).map(|velocity| velocity.0),
-        mass(struck).filter(|mass| *mass > 0.0),
-        mass(impact.entity),
-    ) else {
-        return;
-    };
-    let mut surface = impact.surface;
-    (surface.collider, surface.body, surface.normal) =
-        (impact.entity, impact.entity, -surface.normal);
-    let change = (impact.velocity_before - impact.velocity_after) * (other_mass / own_mass);
-    world.trigger(BallImpact {
-        entity: struck,
-        surface,
-        velocity_before: velocity,
-        velocity_after: velocity + change,
-        ..impact
-    });
-}
-
 struct Tick<'t, 'w, 's> {
     scene: &'t Scene<'w, 's>,
     materials: &'t Materials<'w, 's>,
     seconds: f32,
     kicks: &'t mut Kicks,
+    commands: Commands<'t, 't>,
 }
 
 impl Tick<'_, '_, '_> {
+    /// Settles the tick of a ball that touches something in it.
+    fn settle(
+        &mut self,
+        subject: &SubjectItem,
+        (flier, motion): (Flier, Motion),
+        support: Option<Obstacle>,
+        mut flight: Mut<BallFlight>,
+        mut handover: Mut<Handover>,
+    ) {
+        if subject.is_sleeping {
+            self.commands.queue_silenced(WakeBody(subject.entity));
+        }
+        flight.begin(&flier, &motion);
+        let kick = self.kicks.0.remove(&subject.entity);
+        let change = match support.filter(|_| kick.is_none()) {
+            Some(support) => self.rest(flier, motion, &support, &mut flight),
+            None => self.fly(subject, flier, motion, kick, &mut flight),
+        };
+        flight.end(&motion, &change, self.seconds);
+        handover.change = Some(change);
+        // To balls that come later, this one's own bounces are kicks like any other.
+        if change.flown_gravity.is_some() {
+            handover.counted = self.note_bounces(subject, &flier, &change);
+        }
+    }
+
     /// What the ball lies on, if it is slow enough to be left to avian.
     fn support(&self, flier: &Flier, motion: &Motion) -> Option<Obstacle> {
         let radius = flier.build.radius;
@@ -180,7 +169,6 @@ impl Tick<'_, '_, '_> {
         start: Motion,
         kick: Option<Kick>,
         state: &mut BallFlight,
-        impacts: &mut Vec<BallImpact>,
     ) -> Change {
         let mut medium = self.scene.medium(&mut flier, &start, 0.0, self.seconds);
         medium.is_rolling = state.rolling;
@@ -210,7 +198,7 @@ impl Tick<'_, '_, '_> {
         state.rolling = !flight.supports.is_empty();
         state.launch_direction = medium.launch_direction;
         state.impacts = state.impacts.saturating_add(flight.impacts.len() as u32);
-        impacts.extend(flight.impacts);
+        flight.impacts.iter().for_each(|impact| impact.report(&mut self.commands));
         Change::flown(
             &start,
             &end,

@@ -3,7 +3,7 @@
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
 use planetwalk_core::{Bodies, BodyMotion, Solid, Solids, SolidsFilter, SurfaceHit};
-use planetwalk_gravity::{GravityProbe, GravitySampler};
+use planetwalk_gravity::{GravitySampler, SamplePoint};
 
 use crate::{
     AirSampler,
@@ -53,10 +53,8 @@ pub(crate) struct Touch {
 }
 
 impl Flier<'_> {
-    pub fn probe(&self, point: Vec3) -> GravityProbe {
-        GravityProbe::at(point)
-            .with_layers(self.filter.layers.memberships)
-            .with_previous(self.field)
+    pub fn sample_point(&self, point: Vec3) -> SamplePoint {
+        SamplePoint::at(point).with_layers(self.filter.layers.memberships).with_previous(self.field)
     }
 
     /// Locks the locked model to the way that the ball is going now.
@@ -71,13 +69,13 @@ impl Scene<'_, '_> {
     /// makes an error of second order that doesn't add up over an orbit.
     pub fn medium(&self, flier: &mut Flier, motion: &Motion, from: f32, seconds: f32) -> Medium {
         let middle = motion.position + motion.velocity * (0.5 * seconds);
-        let mut probe = flier.probe(middle).with_ahead(from + 0.5 * seconds);
-        probe.body = flier.filter.body;
-        let sample = self.gravity.sample(probe);
+        let mut asked = flier.sample_point(middle).with_ahead(from + 0.5 * seconds);
+        asked.body = flier.filter.body;
+        let sample = self.gravity.sample(asked);
         flier.field = sample.field;
         Medium {
             gravity: sample.gravity * flier.gravity_scale,
-            air: self.air.sample(probe.with_layers(LayerMask::ALL)),
+            air: self.air.sample(asked.with_layers(LayerMask::ALL)),
             launch_direction: flier.launch_direction,
             is_rolling: false,
         }
@@ -145,10 +143,8 @@ impl Scene<'_, '_> {
             |part| {
                 let place = part.nearest(Vec3::ZERO, Vec3::ZERO);
                 if place.distance < nearest.map_or(reach + part.noise, |(distance, _)| distance) {
-                    nearest = Some((
-                        place.distance,
-                        SurfaceHit::on(&part, point + place.point, place.normal),
-                    ));
+                    nearest =
+                        Some((place.distance, part.surface_at(point + place.point, place.normal)));
                 }
             },
         );
@@ -175,7 +171,7 @@ fn cast(
             hit.filter(|hit| (direction * hit.distance - hit.point).dot(hit.normal) > 0.0)
         {
             reach = hit.distance;
-            touched = Some(SurfaceHit::on(&part, hit.point, hit.normal));
+            touched = Some(part.surface_at(hit.point, hit.normal));
         }
     });
     let mut surface = touched?;

@@ -14,6 +14,16 @@ pub struct Jumped {
 }
 
 /// Triggered on a walker when it comes down on ground that it can stand on.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_movement::*};
+/// # let mut app = App::new();
+/// app.add_observer(|landed: On<Landed>, mut commands: Commands| {
+///     if landed.impact_speed > 20.0 {
+///         commands.entity(landed.entity).despawn();
+///     }
+/// });
+/// ```
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Landed {

@@ -6,6 +6,17 @@ use planetwalk_core::SurfaceHit;
 use crate::carrier::Carrier;
 
 /// How a walker moved in the latest tick: all that an animation needs. Writing to it has no effect.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_movement::*};
+/// fn clip_for(motion: &WalkerMotion) -> &'static str {
+///     match (motion.is_grounded(), motion.velocity.length()) {
+///         (false, _) => "fall",
+///         (true, ..0.1) => "idle",
+///         (true, _) => "walk",
+///     }
+/// }
+/// ```
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -17,7 +28,7 @@ pub struct WalkerMotion {
     /// The velocity in m/s relative to the world.
     pub world_velocity: Vec3,
     /// The unit direction that the body faces, across up.
-    pub facing: Vec3,
+    pub forward: Vec3,
     /// What it stands on. On the edge of a step, the normal is the tread's.
     #[entities]
     pub ground: Option<SurfaceHit>,
@@ -158,12 +169,14 @@ impl WalkerState {
 
     /// Teleports, and turns both body and view to head along `direction`.
     pub fn teleport_facing(&mut self, position: Vec3, direction: Vec3) {
-        self.teleport(position);
-        self.requests.face = direction.try_normalize();
+        if usable(position).is_some() {
+            self.teleport(position);
+            self.requests.face = direction.try_normalize();
+        }
     }
 
     /// Turns a weightless walker until this is its up. Under gravity it has no effect.
-    pub fn set_up(&mut self, up: Dir3) {
+    pub fn set_weightless_up(&mut self, up: Dir3) {
         self.weightless_up = up.try_normalize();
     }
 
@@ -193,7 +206,7 @@ impl WalkerState {
         WalkerMotion {
             velocity: self.achieved_velocity,
             world_velocity: self.achieved_velocity + self.frame_velocity(),
-            facing: self.body_rotation() * Vec3::NEG_Z,
+            forward: self.body_rotation() * Vec3::NEG_Z,
             ground: in_world(self.ground),
             wall: in_world(self.wall),
             ceiling: in_world(self.ceiling),

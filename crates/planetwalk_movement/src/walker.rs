@@ -162,3 +162,13 @@ pub enum Facing {
     /// Third person: for input longer than 0.1, the body turns toward it and moves straight ahead.
     Movement,
 }
+
+impl Facing {
+    /// The yaw in the walker's frame that its left and right are taken from.
+    pub(crate) fn heading_yaw(self, look: Look, body_yaw: f32) -> f32 {
+        match self {
+            Self::View => look.normalized().yaw,
+            Self::Movement => body_yaw,
+        }
+    }
+}

@@ -6,7 +6,7 @@ use planetwalk_core::{
     SolidsFilter, WorldPoses,
     math::{arc, upright},
 };
-use planetwalk_gravity::{GravityProbe, GravitySampler, LocalGravity};
+use planetwalk_gravity::{GravitySampler, LocalGravity, SamplePoint};
 
 use crate::SlopeAlign;
 
@@ -75,7 +75,7 @@ impl Owners<'_, '_> {
         filter.layers.filters &= settings.layers;
         // `LocalGravity` is from before the step, and on a moving planet would lean.
         let sample = self.gravity.sample(
-            GravityProbe::at(pose.translation)
+            SamplePoint::at(pose.translation)
                 .with_layers(filter.layers.memberships)
                 .with_body(owner)
                 .with_previous(local_gravity.map_or(last_field, |local| local.field)),

@@ -70,18 +70,10 @@ pub(super) fn bindings() -> impl Bundle {
 }
 
 /// Nothing is thrown while the inspector has the devices, nor by the click that captures the cursor.
-fn obey_blocks(
-    mut actions: Single<&mut ActionState<Action>>,
-    blocks: Res<InputBlocks>,
-    capture: Res<CursorCapture>,
-    mouse: Res<ButtonInput<MouseButton>>,
-    mut was_released: Local<bool>,
-) {
-    let is_capturing = std::mem::replace(&mut *was_released, *capture == CursorCapture::Released)
-        && mouse.just_pressed(MouseButton::Left);
-    match (blocks.any() || is_capturing, actions.disabled()) {
+fn obey_blocks(mut actions: Single<&mut ActionState<Action>>, blocks: Res<InputBlocks>) {
+    match (blocks.mutes_actions(), actions.disabled()) {
         (true, false) => actions.disable(),
-        (false, true) if !mouse.pressed(MouseButton::Left) => actions.enable(),
+        (false, true) => actions.enable(),
         _ => {}
     }
 }

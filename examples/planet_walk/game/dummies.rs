@@ -42,7 +42,7 @@ fn line_up(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain>) {
 }
 
 fn knock_down(impact: On<BallImpact>, mut dummies: Query<&mut Dummy>) {
-    if let Ok(mut dummy) = dummies.get_mut(impact.surface.body)
+    if let Ok(mut dummy) = dummies.get_mut(impact.hit.body)
         && impact.impact_speed > 2.0
     {
         dummy.seconds_down = SECONDS_DOWN;

@@ -78,11 +78,11 @@ fn fling(
         // A launched walker flies like a ball that feels no air, so the ball solver aims it.
         Pad::To(target) => (3..12_u8).map(|step| 4.0 * f32::from(step)).find_map(|speed| {
             let ball = Ball { model: FlightModel::Arcade { force: 0.0 }, radius: 0.6, ..default() };
-            let shot = Shot::new(ball, position.0, Launch::new(Vec3::ZERO, speed, Spin::NONE));
+            let shot = BallShot::new(ball, position.0, Launch::new(Vec3::ZERO, speed, Spin::NONE));
             let launch = predictor.aim(
-                &Shot { ignore: Some(entity), max_time: 5.0, ..shot },
+                &BallShot { ignore: Some(entity), max_time: 5.0, ..shot },
                 target,
-                Trajectory::Low,
+                AimArc::Low,
             );
             Some(launch.ok()?.direction * speed)
         }),

@@ -119,11 +119,11 @@ fn aim_and_throw(
     );
     // Balls that are in the air now will be gone by the time that this one comes by.
     let layers = CollisionLayers::new(BALLS, !BALLS);
-    let mut shot = Shot {
+    let mut shot = BallShot {
         layers,
         ignore: Some(player),
         max_time: 4.0,
-        ..Shot::new(ball.clone(), hand, launch)
+        ..BallShot::new(ball.clone(), hand, launch)
     };
 
     let is_assisted = actions.pressed(&Action::AimAssist);
@@ -159,7 +159,7 @@ fn aim_and_throw(
 /// The launch that reaches the target nearest to the line of the throw, or failing that the next.
 fn assist(
     predictor: &BallPredictor,
-    shot: &Shot,
+    shot: &BallShot,
     targets: impl Iterator<Item = Vec3>,
 ) -> Result<Launch, &'static str> {
     let off_line = |target: &Vec3| (target - shot.from).angle_between(shot.launch.direction);
@@ -167,7 +167,7 @@ fn assist(
     targets.sort_by(|a, b| off_line(a).total_cmp(&off_line(b)));
     let mut trouble = "Face the goal or a dummy";
     for &target in targets.iter().take(2) {
-        trouble = match predictor.aim(shot, target, Trajectory::Low) {
+        trouble = match predictor.aim(shot, target, AimArc::Low) {
             Ok(launch) => return Ok(launch),
             Err(AimError::Blocked(_)) => "The way is blocked: try more curl",
             Err(_) => "Out of reach",

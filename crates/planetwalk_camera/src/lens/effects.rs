@@ -78,9 +78,9 @@ pub(super) fn apply_lenses(
         let viewport = Rect::from_corners(pixels.min / target_size, pixels.max / target_size);
         let aspect = pixels.width().max(1.0) / pixels.height().max(1.0);
         // Lower rows are read later, when the camera has turned on.
-        let skew = rig.and_then(|rig| rig.shot).map_or(Vec2::ZERO, |shot| {
-            -0.5 * lens.rolling_shutter * shot.turn_rate
-                / (Vec2::new(aspect, 1.0) * (0.5 * shot.fov).tan())
+        let skew = rig.and_then(|rig| rig.framing).map_or(Vec2::ZERO, |framing| {
+            -0.5 * lens.rolling_shutter * framing.turn_rate
+                / (Vec2::new(aspect, 1.0) * (0.5 * framing.fov).tan())
         });
         *view = LensView::new(lens.distortion, skew, aspect, Some(host));
         let pass = LensPass::new(

@@ -11,7 +11,8 @@ pub use view::LensView;
 
 use crate::{BodyCamSystems, CameraRig, RecordingOverlay, recording};
 
-/// The lens and sensor of a body camera. UI is drawn after it, and stays straight.
+/// The lens and sensor of a body camera. UI is drawn after it, and stays straight. It needs the
+/// `render` feature.
 ///
 /// It makes its camera `Hdr`, and owns that camera's `Vignette`, `ChromaticAberration`,
 /// `AutoExposure` and the sections of its `ColorGrading`. Remove it to have those to yourself.
@@ -104,20 +105,20 @@ pub(crate) fn install(app: &mut App) {
 /// Sets the field of view, and keeps the near plane's corners inside the space that is free of walls.
 fn project(mut cameras: Query<(&CameraRig, &mut Projection), Changed<CameraRig>>) {
     for (rig, mut projection) in &mut cameras {
-        let (Some(shot), Projection::Perspective(old)) = (rig.shot, &*projection) else {
+        let (Some(framing), Projection::Perspective(old)) = (rig.framing, &*projection) else {
             continue;
         };
-        let half_height = (0.5 * shot.fov).tan();
+        let half_height = (0.5 * framing.fov).tan();
         let corner = Vec3::new(half_height * old.aspect_ratio, half_height, 1.0).length();
-        let near = old.near.min(shot.clearance / corner);
-        if (old.fov, old.near) != (shot.fov, near) {
+        let near = old.near.min(framing.clearance / corner);
+        if (old.fov, old.near) != (framing.fov, near) {
             let near_clip_plane = if near == old.near {
                 old.near_clip_plane
             } else {
                 Vec4::new(0.0, 0.0, -1.0, -near)
             };
             *projection =
-                PerspectiveProjection { fov: shot.fov, near, near_clip_plane, ..old.clone() }
+                PerspectiveProjection { fov: framing.fov, near, near_clip_plane, ..old.clone() }
                     .into();
         }
     }

@@ -9,6 +9,16 @@ const MAX_SKEW: f32 = 0.15;
 
 /// How a [`Lens`](super::Lens) bends the picture in this frame: for UI that marks things in the
 /// world, and for picking.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_camera::*};
+/// fn mark_origin(camera: Single<(&LensView, &Camera, &GlobalTransform)>, mut mark: Single<&mut Node>) {
+///     let (lens, camera, pose) = *camera;
+///     if let Some(pixel) = lens.world_to_viewport(camera, pose, Vec3::ZERO) {
+///         (mark.left, mark.top) = (px(pixel.x), px(pixel.y));
+///     }
+/// }
+/// ```
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 pub struct LensView {
     /// The angle in radians that a corner of the picture stands for, or zero for a straight lens.

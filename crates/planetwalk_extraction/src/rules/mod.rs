@@ -63,7 +63,10 @@ pub fn plugin(app: &mut App) {
         .insert_resource(Time::<Fixed>::from_duration(TICK))
         .add_message::<Asked>()
         .add_message::<Happened>()
-        .configure_sets(FixedPreUpdate, RuleSystems::Gather.run_if(not(resource_exists::<Replay>)))
+        .configure_sets(
+            FixedPreUpdate,
+            RuleSystems::Gather.run_if(not(resource_exists::<ReplayingTicks>)),
+        )
         .configure_sets(
             FixedPostUpdate,
             RuleSystems::Resolve.after(WalkerSystems::Pose).before(PhysicsSystems::Writeback),

@@ -105,7 +105,7 @@ pub(super) fn publish_walkers(
     for (walker, state, motion, position, look, mut place) in &mut walkers {
         let heading = match walker.facing {
             Facing::View => state.frame() * Quat::from_rotation_y(look.yaw) * Vec3::NEG_Z,
-            _ => motion.facing,
+            _ => motion.forward,
         };
         place
             .set_if_neq(Place { position: position.0 - state.up() * 0.5 * walker.height, heading });

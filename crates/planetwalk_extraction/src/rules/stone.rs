@@ -27,7 +27,7 @@ pub(super) struct InFlight;
 pub(super) struct Arm(f32);
 
 /// The throw of a player whose eye is at `eye` and turned by `view`.
-pub fn stone_shot(eye: Vec3, view: Quat, curl: i8) -> Shot {
+pub fn stone_shot(eye: Vec3, view: Quat, curl: i8) -> BallShot {
     let mut ball = Ball { restitution: 0.25, rolling_resistance: 0.6, ..Ball::baseball() };
     // A real stone would hardly bend within a few metres.
     ball.aerodynamics.lift_scale = 9.0;
@@ -35,7 +35,7 @@ pub fn stone_shot(eye: Vec3, view: Quat, curl: i8) -> Shot {
     let launch = Launch::new(view * vec3(0.0, 0.3, -1.0), 11.0, spin);
     // The hand is inside the thrower's capsule, and so never in a wall.
     let hand = eye + view * vec3(-0.06, -0.04, 0.0);
-    Shot { layers: GHOST, max_time: 5.0, ..Shot::new(ball, hand, launch) }
+    BallShot { layers: GHOST, max_time: 5.0, ..BallShot::new(ball, hand, launch) }
 }
 
 pub(super) fn throw_stones(
@@ -63,7 +63,7 @@ pub(super) fn clatter(
 ) {
     if let Ok(&InRound(round)) = stones.get(impact.entity) {
         // Off the surface, so that zombies come to this side of a wall.
-        let at = impact.surface.point + impact.surface.normal * 0.5;
+        let at = impact.hit.point + impact.hit.normal * 0.5;
         effects.write(Effect::Clatter { at }.in_round(round));
         commands.entity(impact.entity).try_remove::<InFlight>();
         commands.trigger(Noise { round, at, range: NOISE });

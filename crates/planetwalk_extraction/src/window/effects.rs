@@ -31,7 +31,7 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(Startup, make_kit)
         .add_systems(Update, (show_effects, move_specks))
         .add_systems(First, fade)
-        .add_observer(show_own_shot.run_if(not(resource_exists::<Replay>)));
+        .add_observer(show_own_shot.run_if(not(resource_exists::<ReplayingTicks>)));
 }
 
 fn make_kit(mut shop: Workshop, mut commands: Commands) {

@@ -6,7 +6,7 @@ use bevy::{
 use bevy_planetwalk::prelude::*;
 use planetwalk_scenery::{Model, Workshop, at, palette::*, props::gem};
 
-use super::{Own, figure, hands::Hands};
+use super::{Own, figure, hands::Hands, shown};
 use crate::rules::{Clip, Controls, Fate, Gun, MUZZLE, stone_shot};
 
 const GUN_METAL: Color = Color::srgb(0.2, 0.21, 0.23);
@@ -104,7 +104,6 @@ fn show_gear(
     mut flashlight: Single<&mut Visibility, (With<Flashlight>, Without<Gear>)>,
     gun: Single<(&Recoil, &mut AnimationPlayer)>,
 ) {
-    let shown = |is_shown| if is_shown { Visibility::Inherited } else { Visibility::Hidden };
     let player = player.map(Single::into_inner).filter(|player| *player.1 == Fate::Alive);
     gear.set_if_neq(shown(player.is_some()));
     if let Some((Gun { playing, .. }, _, controls)) = player {

@@ -48,3 +48,7 @@ pub fn app(engine: PluginGroupBuilder, assets: &Path, items: Items) -> App {
 fn bright(color: Color, factor: f32) -> Color {
     (color.to_linear() * factor).with_alpha(1.0).into()
 }
+
+fn shown(is_shown: bool) -> Visibility {
+    if is_shown { Visibility::Inherited } else { Visibility::Hidden }
+}

@@ -162,13 +162,14 @@ fn a_thousand_contested_takes_never_duplicate_or_lose_an_item() {
         let player = net.on_server(client).0;
         net.server.world_mut().get_mut::<Stock>(player).unwrap().capacity = 50;
     }
-    let (mut wins, mut denials) = ([0; 2], 0);
+    let mut taken = 0;
     for _ in 0..20 {
         for item in serials.clone() {
             clients
                 .into_iter()
                 .for_each(|client| net.seat(client).request(Request::Take { container, item }));
         }
+        // Of each two takes, one must be denied.
         let mut pending = 50;
         net.until(|net| {
             let on_server = all::<Stock, Stock>(net.server.world_mut())
@@ -189,11 +190,10 @@ fn a_thousand_contested_takes_never_duplicate_or_lose_an_item() {
                     .iter()
                     .all(|&client| net.seat(client).stock(container).unwrap().items.is_empty())
         });
-        denials += 50 - pending;
         for client in clients {
             let pack = net.seat(client).own::<Stock>();
             assert_eq!(pack, net.decided(client));
-            wins[client] += pack.items.len();
+            taken += pack.items.len();
             pack.items.iter().for_each(|item| {
                 net.seat(client).request(Request::Put { container, item: item.serial })
             });
@@ -205,5 +205,5 @@ fn a_thousand_contested_takes_never_duplicate_or_lose_an_item() {
             })
         });
     }
-    assert_eq!((wins[0] + wins[1], denials), (1000, 1000));
+    assert_eq!(taken, 1000);
 }

@@ -97,9 +97,11 @@ fn a_rollback_corrects_the_walker_under_the_replay_flag() {
     }
     let mut net = Network::new(quiet());
     let [client] = net.round("Den");
-    let count = |_: On<Fired>, replay: Option<Res<Replay>>, mut shots: ResMut<Shots>| match replay {
-        None => shots.live += 1,
-        Some(_) => shots.replayed += 1,
+    let count = |_: On<Fired>, replay: Option<Res<ReplayingTicks>>, mut shots: ResMut<Shots>| {
+        match replay {
+            None => shots.live += 1,
+            Some(_) => shots.replayed += 1,
+        }
     };
     net.clients[client].init_resource::<Shots>().add_observer(count);
     net.seat(client).control(|controls| controls.fire = true);

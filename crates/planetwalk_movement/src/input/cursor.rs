@@ -8,7 +8,8 @@ use leafwing_input_manager::prelude::*;
 
 use super::{InputBlocks, WalkAction};
 
-/// What happens to the primary window's cursor while some walker has an input map.
+/// What happens to the primary window's cursor while some walker has an input map. It needs
+/// the `leafwing` and `render` features.
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[reflect(Resource, Default)]
 #[non_exhaustive]

@@ -1,25 +1,26 @@
 //! Turns keys, mouse and gamepads into a walker's intent and look. See [`MovementInputPlugin`].
 
 mod action;
+mod blocks;
 #[cfg(feature = "cursor")]
 mod cursor;
 mod read;
+mod settings;
 
-use bevy::{platform::collections::HashSet, prelude::*};
+use bevy::prelude::*;
 use leafwing_input_manager::{plugin::InputManagerSystem, prelude::*};
-use planetwalk_core::{
-    bring, install,
-    settings::{NON_NEGATIVE, check, dial},
-};
+use planetwalk_core::{bring, install, settings::check};
 
 pub use action::WalkAction;
+pub use blocks::InputBlocks;
 #[cfg(feature = "cursor")]
 pub use cursor::CursorCapture;
+pub use settings::InputSettings;
 
 use crate::WalkerPlugin;
 
 /// Drives every walker that has an `InputMap<WalkAction>`, and never writes to one that has none.
-/// Brings [`WalkerPlugin`].
+/// Brings [`WalkerPlugin`]. It needs the `leafwing` feature.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*};
@@ -47,64 +48,6 @@ pub enum MovementInputSystems {
     Read,
 }
 
-/// How a player's devices feel. A walker gets it with its input map.
-#[derive(Component, Clone, Debug, PartialEq, Reflect)]
-#[reflect(Component, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
-pub struct InputSettings {
-    /// Radians of turn for each count of mouse travel. Default: 0.002.
-    #[reflect(@NON_NEGATIVE, @dial(0.5, "°/count"))]
-    pub mouse_sensitivity: f32,
-    /// The rate of turn at full stick, in rad/s. Default: 180°/s.
-    #[reflect(@NON_NEGATIVE, @dial(720.0, "°/s"))]
-    pub stick_turn_rate: f32,
-    /// The radius round a stick's centre that counts as rest. The rest of its travel is stretched
-    /// to cover 0 to 1. Default: 0.1.
-    #[reflect(@0.0..=0.95_f32)]
-    pub dead_zone: f32,
-    /// Push forward to look down. Default: false.
-    pub invert_pitch: bool,
-}
-
-impl Default for InputSettings {
-    fn default() -> Self {
-        Self {
-            mouse_sensitivity: 0.002,
-            stick_turn_rate: 180.0_f32.to_radians(),
-            dead_zone: 0.1,
-            invert_pitch: false,
-        }
-    }
-}
-
-/// The screens that have taken over the devices. While there is any, players neither move nor
-/// look, and the cursor is free.
-///
-/// ```
-/// # use {bevy::prelude::*, planetwalk_movement::*};
-/// fn open_inventory(mut blocks: ResMut<InputBlocks>) {
-///     blocks.set("inventory", true);
-/// }
-/// ```
-#[derive(Resource, Debug, Default)]
-pub struct InputBlocks(HashSet<&'static str>);
-
-impl InputBlocks {
-    /// Says whether the screen of this name blocks input. Saying it again changes nothing.
-    pub fn set(&mut self, screen: &'static str, blocks: bool) {
-        if blocks {
-            self.0.insert(screen);
-        } else {
-            self.0.remove(screen);
-        }
-    }
-
-    /// Whether any screen blocks input.
-    pub fn any(&self) -> bool {
-        !self.0.is_empty()
-    }
-}
-
 impl Plugin for MovementInputPlugin {
     fn build(&self, app: &mut App) {
         bring(app, WalkerPlugin);
@@ -127,6 +70,7 @@ impl Plugin for MovementInputPlugin {
                 PreUpdate,
                 (
                     check::<InputSettings>,
+                    blocks::follow_click,
                     #[cfg(feature = "cursor")]
                     cursor::capture_cursor,
                     read::read_devices,

@@ -110,7 +110,7 @@ impl Mover<'_, '_, '_, '_> {
             Some(Footing {
                 // Rounding must not make a walker at rest tremble.
                 offset: if drop.abs() > part.noise { offset - up * drop } else { offset },
-                ground: SurfaceHit::on(part, hit.point, surface),
+                ground: part.surface_at(hit.point, surface),
                 contact_normal: hit.normal,
             })
         });

@@ -1,18 +1,21 @@
 //! Carries out a walker's plan among the things around it.
 
+mod bumps;
 mod cache;
 mod effects;
 mod footing;
 mod forces;
+mod hops;
 mod mover;
 mod planes;
+mod room;
 mod surroundings;
 mod tick;
 
 use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_core::{SolidsFilter, Step, for_each_in_crowd, is_crowd, math::angle_of};
-use planetwalk_gravity::{GravityProbe, GravitySample, GravitySampler, LocalGravity};
+use planetwalk_gravity::{GravitySample, GravitySampler, LocalGravity, SamplePoint};
 
 pub(crate) use self::{
     cache::Cache,
@@ -55,8 +58,8 @@ impl SubjectItem<'_, '_> {
     }
 
     fn sample_at(&self, point: Vec3, sampler: &GravitySampler) -> GravitySample {
-        let probe = GravityProbe::at(point).with_layers(self.filter().layers.memberships);
-        sampler.sample(probe.with_body(self.entity).with_previous(self.gravity.field))
+        let asked = SamplePoint::at(point).with_layers(self.filter().layers.memberships);
+        sampler.sample(asked.with_body(self.entity).with_previous(self.gravity.field))
     }
 
     fn up_of(&self, sample: &GravitySample) -> Option<Vec3> {

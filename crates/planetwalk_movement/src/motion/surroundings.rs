@@ -1,7 +1,9 @@
 //! The convex parts near one walker.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::{Bodies, Hints, MeshPatch, Part, PartHit, Solids, SolidsFilter, SurfaceHit};
+use planetwalk_core::{
+    Bodies, Hints, MeshPatch, Part, PartHit, PatchLoan, Solids, SolidsFilter, SurfaceHit,
+};
 
 use crate::{Walker, shape::Capsule};
 
@@ -111,10 +113,9 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
             &outlook.filter,
             Hints {
                 also: outlook.ground,
-                patch: Some(&mut self.patch),
+                patch: Some(PatchLoan::Following(&mut self.patch)),
                 movable_margin: slack,
                 tube: Dir3::new(up).ok().map(|up| (up, widest)),
-                ..default()
             },
             |part| {
                 let aside = part.least_distance_to_line(offset, across, widest);
@@ -177,7 +178,7 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
             let depth = outlook.capsule.radius + SKIN + padding - nearest.distance;
             if depth > deepest.map_or(0.0, |deepest| deepest.depth).max(3.0 * part.noise) {
                 deepest = Some(Contact {
-                    surface: SurfaceHit::on(part, nearest.point, nearest.normal),
+                    surface: part.surface_at(nearest.point, nearest.normal),
                     depth,
                 });
             }

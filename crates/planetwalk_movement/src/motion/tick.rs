@@ -94,9 +94,9 @@ impl Tick<'_, '_, '_> {
         mover.get_free();
         state.crouching =
             intent.crouch || (state.crouching && !mover.has_room_for(subject.shape.standing));
-        mover.set_capsule(subject.shape.capsule(state.crouching));
+        mover.outlook.capsule = subject.shape.capsule(state.crouching);
         let achieved = mover.travel(pull, seconds);
-        mover.pushes().for_each(|(body, impulse)| note(Effect::Pushed(body, impulse)));
+        mover.pushed.iter().for_each(|&(body, impulse)| note(Effect::Pushed(body, impulse)));
 
         let sample = subject.sample_at(state.position + mover.offset, sampler);
         let gravity_up = subject.up_of(&sample);

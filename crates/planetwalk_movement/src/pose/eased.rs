@@ -1,117 +1,11 @@
 //! A walker's pose between two ticks, for whatever draws it.
 
-use avian3d::prelude::*;
-use bevy::{
-    ecs::{
-        schedule::{InternedScheduleLabel, ScheduleLabel},
-        system::SystemParam,
-    },
-    prelude::*,
-};
-use bevy_transform_interpolation::TranslationEasingState;
-use planetwalk_core::math::wrap_angle;
+use bevy::{ecs::system::SystemParam, prelude::*};
 
+use super::history::{Easing, PoseHistory, Sample};
 use crate::{
-    Facing, Foot, Gait, Gaze, GazeFocus, GazeSettings, Lean, Look, Suspended, Walker, WalkerState,
-    shape::BodyShape, state::Placement,
+    Gaze, GazeFocus, GazeSettings, Look, Suspended, Walker, WalkerState, shape::BodyShape,
 };
-
-/// Whether the simulation runs on fixed ticks, between which frames fall.
-#[derive(Resource)]
-pub(crate) struct Easing(bool);
-
-impl Easing {
-    pub fn for_schedule(schedule: InternedScheduleLabel) -> Self {
-        let fixed = [
-            FixedFirst.intern(),
-            FixedPreUpdate.intern(),
-            FixedUpdate.intern(),
-            FixedPostUpdate.intern(),
-            FixedLast.intern(),
-        ];
-        Self(fixed.contains(&schedule))
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Sample {
-    position: Vec3,
-    frame: Quat,
-    body_yaw: f32,
-    local_eye: Vec3,
-    eye_height: f32,
-    lean: f32,
-    room: f32,
-    stride: f32,
-    pace: f32,
-}
-
-/// The poses of the last two ticks. Presentation only.
-#[derive(Component, Default)]
-pub(crate) struct PoseHistory {
-    samples: Option<[Sample; 2]>,
-    /// How far the carrier took the walker between the two.
-    carried: Vec3,
-}
-
-impl PoseHistory {
-    /// Keeps the next pose from being eased into.
-    pub fn cut(&mut self) {
-        self.samples = None;
-    }
-}
-
-impl PoseHistory {
-    pub(super) fn record(
-        &mut self,
-        state: &WalkerState,
-        gaze: &Gaze,
-        lean: &Lean,
-        gait: &Gait,
-        seconds: f32,
-    ) {
-        let sample = Sample {
-            position: state.position,
-            frame: state.frame,
-            body_yaw: state.body_yaw,
-            local_eye: gaze.local_eye,
-            eye_height: gaze.height.map_or(0.0, |(height, _)| height),
-            lean: lean.total(),
-            room: gaze.room,
-            stride: gait.phase + f32::from(gait.foot == Foot::Right),
-            pace: gait.pace,
-        };
-        let previous = self.samples.filter(|_| state.placement == Placement::Settled);
-        self.carried = previous.map_or(Vec3::ZERO, |_| state.frame_velocity() * seconds);
-        self.samples = Some([previous.map_or(sample, |[_, last]| last), sample]);
-    }
-}
-
-/// Has avian ease the transforms of walkers, and of their moving ground: drawn in steps, that ground
-/// would shake under an eased walker.
-pub(crate) fn ease_transforms(
-    walkers: Query<(Entity, &WalkerState, Has<TranslationEasingState>)>,
-    uneased: Query<(), (With<Transform>, Without<TranslationEasingState>)>,
-    easing: Res<Easing>,
-    mut commands: Commands,
-) {
-    // Without fixed ticks, easing would undo the simulation's own moves.
-    if !easing.0 {
-        return;
-    }
-    for (walker, state, is_eased) in &walkers {
-        let moving_ground = state.carrier.filter(|_| state.frame_velocity() != Vec3::ZERO);
-        for body in moving_ground
-            .map(|carrier| carrier.body)
-            .into_iter()
-            .chain((!is_eased).then_some(walker))
-        {
-            if uneased.contains(body) {
-                commands.entity(body).try_insert((TranslationInterpolation, RotationInterpolation));
-            }
-        }
-    }
-}
 
 /// A walker's pose as it should be drawn in this frame: eased between ticks, with the latest look.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -143,7 +37,7 @@ pub struct EasedPose {
     pub stride: f32,
     /// Its [pace](Gait::pace).
     pub pace: f32,
-    /// The distance in metres from its eye to its [`GazeFocus`], or without one the gaze's range.
+    /// The distance in metres from its eye to its [`GazeFocus`], or without one the gaze's reach.
     pub focus_distance: f32,
     /// Colliders are where the latest tick left them, which on moving ground is ahead of what is
     /// drawn. Add this to a drawn point near the walker before casting from it.
@@ -158,6 +52,22 @@ impl EasedPose {
 }
 
 /// Gives the [`EasedPose`] of walkers, for a camera or a rig of your own.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_movement::*};
+/// #[derive(Component)]
+/// struct Follows(Entity);
+///
+/// // `EasedPoses` reads every `Transform`, so the two take turns.
+/// fn follow(camera: Single<(Entity, &Follows)>, mut access: ParamSet<(EasedPoses, Query<&mut Transform>)>) {
+///     if let Some(pose) = access.p0().get(camera.1.0)
+///         && let Ok(mut transform) = access.p1().get_mut(camera.0)
+///     {
+///         *transform = Transform::from_translation(pose.eye).with_rotation(pose.gaze());
+///     }
+/// }
+/// # bevy::ecs::system::assert_is_system(follow);
+/// ```
 #[derive(SystemParam)]
 pub struct EasedPoses<'w, 's> {
     walkers: Query<
@@ -187,32 +97,9 @@ impl EasedPoses<'_, '_> {
         let share = if self.easing.0 { self.time.overstep_fraction().clamp(0.0, 1.0) } else { 1.0 };
         let capsule = shape.capsule(state.crouching);
         let resting_height = gaze_settings.eye_height(capsule);
-        let mut pose = history.samples.map_or(
-            Sample {
-                position: Vec3::ZERO,
-                frame: Quat::IDENTITY,
-                body_yaw: 0.0,
-                local_eye: Vec3::Y * resting_height,
-                eye_height: resting_height,
-                lean: 0.0,
-                room: 1.0,
-                stride: 0.0,
-                pace: 0.0,
-            },
-            |[from, to]| Sample {
-                position: from.position + (to.position - from.position) * share,
-                frame: from.frame.slerp(to.frame, share),
-                body_yaw: from.body_yaw + wrap_angle(to.body_yaw - from.body_yaw) * share,
-                local_eye: from.local_eye.lerp(to.local_eye, share),
-                eye_height: from.eye_height.lerp(to.eye_height, share),
-                lean: from.lean.lerp(to.lean, share),
-                room: from.room.lerp(to.room, share),
-                stride: (from.stride
-                    + ((to.stride - from.stride + 1.0).rem_euclid(2.0) - 1.0) * share)
-                    .rem_euclid(2.0),
-                pace: from.pace.lerp(to.pace, share),
-            },
-        );
+        let mut pose = history
+            .samples
+            .map_or(Sample::at_rest(resting_height), |[from, to]| from.between(to, share));
         let mut physics_offset = history.carried * (1.0 - share);
         // Before its first tick, and in a seat, a walker is wherever it is drawn.
         if suspended || history.samples.is_none() {
@@ -224,7 +111,7 @@ impl EasedPoses<'_, '_> {
         }
 
         let look = look.normalized();
-        let yaw = if settings.facing == Facing::View { look.yaw } else { pose.body_yaw };
+        let yaw = settings.facing.heading_yaw(look, pose.body_yaw);
         let heading = pose.frame * Quat::from_rotation_y(yaw);
         let on_core = |height: f32| {
             pose.position + heading * Vec3::Y * height.min(capsule.top()).max(capsule.bottom())
@@ -245,7 +132,7 @@ impl EasedPoses<'_, '_> {
             pace: pose.pace,
             focus_distance: focus
                 .filter(|focus| focus.hit.is_some())
-                .map_or(gaze_settings.range, |focus| gaze.eye.distance(focus.point)),
+                .map_or(gaze_settings.reach, |focus| gaze.eye.distance(focus.point)),
             physics_offset,
         })
         .filter(|pose| pose.eye.is_finite())

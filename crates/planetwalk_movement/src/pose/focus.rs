@@ -15,7 +15,7 @@ use crate::{Gaze, GazeSettings};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct GazeFocus {
-    /// The end of the ray in the world: on a surface, or at its [range](GazeSettings::range).
+    /// The end of the ray in the world: on a surface, or at its [reach](GazeSettings::reach).
     pub point: Vec3,
     /// The surface that the gaze rests on.
     #[entities]
@@ -28,7 +28,7 @@ pub(crate) fn update_focuses(
 ) {
     for (entity, gaze, settings, layers, mut focus) in &mut walkers {
         let ray = gaze.ray();
-        focus.hit = solids.cast_ray(ray, settings.range, &SolidsFilter::of(entity, layers));
-        focus.point = focus.hit.map_or(ray.get_point(settings.range), |hit| hit.point);
+        focus.hit = solids.cast_ray(ray, settings.reach, &SolidsFilter::of(entity, layers));
+        focus.point = focus.hit.map_or(ray.get_point(settings.reach), |hit| hit.point);
     }
 }

@@ -65,32 +65,7 @@ impl Gait {
         self.driven =
             phase.filter(|phase| phase.is_finite()).map(|phase| phase.rem_euclid(1.0).fract());
     }
-}
 
-/// Triggered on a walker when a foot comes down.
-#[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Footstep {
-    /// The walker.
-    pub entity: Entity,
-    /// Which foot.
-    pub foot: Foot,
-    /// Where it came down, and on what.
-    pub ground: SurfaceHit,
-}
-
-fn pace(speed: f32, walker: &Walker) -> f32 {
-    let walking = speed / walker.walk_speed.max(1e-3);
-    if walking < STANDSTILL {
-        0.0
-    } else if walking <= 1.0 || walker.run_speed <= walker.walk_speed {
-        walking.min(1.0)
-    } else {
-        1.0 + f32::inverse_lerp(walker.walk_speed, walker.run_speed, speed).clamp(0.0, 1.0)
-    }
-}
-
-impl Gait {
     /// Returns the foot that came down, if one did, and where.
     pub(super) fn update(
         &mut self,
@@ -124,5 +99,28 @@ impl Gait {
         let sideways = state.body_rotation() * Vec3::X * (side * 0.4 * shape.standing.radius);
         ground.point += sideways.reject_from_normalized(ground.normal);
         Some((foot, ground))
+    }
+}
+
+/// Triggered on a walker when a foot comes down.
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Footstep {
+    /// The walker.
+    pub entity: Entity,
+    /// Which foot.
+    pub foot: Foot,
+    /// Where it came down, and on what.
+    pub ground: SurfaceHit,
+}
+
+fn pace(speed: f32, walker: &Walker) -> f32 {
+    let walking = speed / walker.walk_speed.max(1e-3);
+    if walking < STANDSTILL {
+        0.0
+    } else if walking <= 1.0 || walker.run_speed <= walker.walk_speed {
+        walking.min(1.0)
+    } else {
+        1.0 + f32::inverse_lerp(walker.walk_speed, walker.run_speed, speed).clamp(0.0, 1.0)
     }
 }

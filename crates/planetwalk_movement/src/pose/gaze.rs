@@ -26,12 +26,12 @@ pub struct GazeSettings {
     pub height_time: f32,
     /// How far the gaze reaches for its [`GazeFocus`](crate::GazeFocus), in metres. Default: 100.
     #[reflect(@NON_NEGATIVE, @dial(500.0, "m"))]
-    pub range: f32,
+    pub reach: f32,
 }
 
 impl Default for GazeSettings {
     fn default() -> Self {
-        Self { eye_depth: 0.15, head_radius: 0.12, height_time: 0.12, range: 100.0 }
+        Self { eye_depth: 0.15, head_radius: 0.12, height_time: 0.12, reach: 100.0 }
     }
 }
 
@@ -65,9 +65,7 @@ impl Gaze {
     pub fn ray(&self) -> Ray3d {
         Ray3d::new(self.eye, (self.rotation * Dir3::NEG_Z).fast_renormalize())
     }
-}
 
-impl Gaze {
     pub(super) fn update(
         &mut self,
         body: &Posed,

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use planetwalk_core::{
-    Hints, MeshPatch,
+    Hints, MeshPatch, PatchLoan,
     math::{approach, closed_share, settle, wrap_angle},
     settings::{NON_NEGATIVE, POSITIVE, QUARTER_TURN, dial},
 };
@@ -94,31 +94,7 @@ impl Lean {
     pub fn total(&self) -> f32 {
         self.manual + self.strafe + self.obstacle + self.turn
     }
-}
 
-/// Whether there is something within `reach` on the left and on the right.
-fn probe(body: &Posed, right: Dir3, reach: f32, patch: &mut MeshPatch) -> [bool; 2] {
-    let shoulders =
-        body.state.position + body.state.up() * body.shape.capsule(body.state.crouching).top();
-    let tube = Some((right, 0.0));
-    let (mut hits, hints) =
-        ([false; 2], Hints { patch: Some(patch), leaves_patch: true, tube, ..default() });
-    body.solids.for_each_part(
-        shoulders,
-        Vec3::ZERO,
-        right.abs() * reach,
-        &body.filter,
-        hints,
-        |part| {
-            for (hit, side) in hits.iter_mut().zip([-right, right]) {
-                *hit = *hit || part.cast_ray(Vec3::ZERO, *side, reach).is_some();
-            }
-        },
-    );
-    hits
-}
-
-impl Lean {
     pub(super) fn update(
         &mut self,
         body: &Posed,
@@ -146,9 +122,7 @@ impl Lean {
         if cache.probed.0 != probes || !cache.is_undisturbed {
             cache.probed = (
                 probes,
-                probes.map_or([false; 2], |(right, reach)| {
-                    probe(body, right, reach, &mut cache.patch)
-                }),
+                probes.map_or([false; 2], |(right, reach)| probe(body, right, reach, &cache.patch)),
             );
         }
         self.probes = cache.probed.1;
@@ -169,4 +143,26 @@ impl Lean {
         self.turn =
             (self.turn_rate.0 / std::f32::consts::PI).clamp(-2.0, 2.0) * settings.turn_angle;
     }
+}
+
+/// Whether there is something within `reach` on the left and on the right.
+fn probe(body: &Posed, right: Dir3, reach: f32, patch: &MeshPatch) -> [bool; 2] {
+    let shoulders =
+        body.state.position + body.state.up() * body.shape.capsule(body.state.crouching).top();
+    let tube = Some((right, 0.0));
+    let (mut hits, hints) =
+        ([false; 2], Hints { patch: Some(PatchLoan::InPlace(patch)), tube, ..default() });
+    body.solids.for_each_part(
+        shoulders,
+        Vec3::ZERO,
+        right.abs() * reach,
+        &body.filter,
+        hints,
+        |part| {
+            for (hit, side) in hits.iter_mut().zip([-right, right]) {
+                *hit = *hit || part.cast_ray(Vec3::ZERO, *side, reach).is_some();
+            }
+        },
+    );
+    hits
 }

@@ -4,6 +4,7 @@ mod eased;
 mod focus;
 mod gait;
 mod gaze;
+mod history;
 mod lean;
 
 use avian3d::prelude::*;
@@ -11,16 +12,15 @@ use bevy::prelude::*;
 use planetwalk_core::{Notes, Solids, SolidsFilter, Step, for_each_in_crowd, is_crowd};
 
 pub use eased::{EasedPose, EasedPoses};
-pub(crate) use eased::{Easing, PoseHistory, ease_transforms};
 pub use focus::GazeFocus;
 pub(crate) use focus::update_focuses;
 pub use gait::{Foot, Footstep, Gait, GaitSettings};
 pub use gaze::{Gaze, GazeSettings};
+pub(crate) use history::{Easing, PoseHistory, ease_transforms};
 pub use lean::{Lean, LeanSettings};
 
 use crate::{
-    Facing, Look, Suspended, WalkIntent, Walker, WalkerMotion, WalkerState, motion::Cache,
-    shape::BodyShape,
+    Look, Suspended, WalkIntent, Walker, WalkerMotion, WalkerState, motion::Cache, shape::BodyShape,
 };
 
 /// A walker that has made its move.
@@ -67,10 +67,7 @@ pub(crate) fn pose_walkers(
             let (entity, walker, state, shape, look, layers, is_suspended) = body;
             let (intent, motion, lean_settings, gaze_settings, gait_settings) = inputs;
             let (mut lean, mut gaze, mut gait, mut history, mut cache) = outputs;
-            let yaw = match walker.facing {
-                Facing::View => look.normalized().yaw,
-                Facing::Movement => state.body_yaw,
-            };
+            let yaw = walker.facing.heading_yaw(*look, state.body_yaw);
             let heading = state.frame * Quat::from_rotation_y(yaw);
             let filter = SolidsFilter::of(entity, layers).narrowed(&census);
             let body = Posed {

@@ -67,14 +67,14 @@ fn hand_over_controls(mut players: Query<(&Controls, &mut ActionState<Controls>)
 }
 
 fn begin_replay(mut players: Query<(&Look, &WalkIntent, &mut Live)>, mut commands: Commands) {
-    commands.insert_resource(Replay);
+    commands.insert_resource(ReplayingTicks);
     for (look, intent, mut live) in &mut players {
         *live = Live(*look, *intent);
     }
 }
 
 fn end_replay(mut players: Query<(&mut Look, &mut WalkIntent, &Live)>, mut commands: Commands) {
-    commands.remove_resource::<Replay>();
+    commands.remove_resource::<ReplayingTicks>();
     for (mut look, mut intent, live) in &mut players {
         (*look, *intent) = (live.0, live.1);
     }

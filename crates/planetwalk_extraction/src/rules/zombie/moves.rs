@@ -49,7 +49,7 @@ pub(super) fn play_clips(
 pub(crate) fn move_by_root(mut zombies: Query<(&RootSpeed, &WalkerMotion, &mut WalkPlan)>) {
     for (speed, motion, mut plan) in &mut zombies {
         if motion.is_grounded() {
-            let facing = plan.wanted_velocity.try_normalize().unwrap_or(motion.facing);
+            let facing = plan.wanted_velocity.try_normalize().unwrap_or(motion.forward);
             plan.velocity = facing * speed.0;
             plan.wanted_velocity = plan.velocity;
         }

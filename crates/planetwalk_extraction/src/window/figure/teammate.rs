@@ -16,6 +16,7 @@ use crate::{
     rules::{Clip, Fate, Place, Player, Posture},
     window::{
         gear::beam,
+        shown,
         view::{ShownBy, Shows},
     },
 };
@@ -78,7 +79,6 @@ fn pose(
     mut parts: Query<(&mut Transform, &mut Visibility), Without<Teammate>>,
     time: Res<Time>,
 ) {
-    let shown = |is_shown| if is_shown { Visibility::Inherited } else { Visibility::Hidden };
     for (mut teammate, mut align, mut visibility) in &mut teammates {
         let Ok((posture, &fate)) = players.get(teammate.player) else {
             continue;

@@ -6,7 +6,7 @@ use bevy_planetwalk::prelude::*;
 use super::{Page, widgets::*};
 use crate::{
     rules::*,
-    window::{Own, hands::Hands},
+    window::{Own, hands::Hands, shown},
 };
 
 /// How far ahead the aiming dot is at most, in metres.
@@ -32,9 +32,10 @@ enum Readout {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(PreStartup, spawn)
-        .add_systems(Update, (show, write, redden))
-        .add_systems(PostUpdate, place_dot.before(bevy::ui::UiSystems::Layout));
+    app.add_systems(PreStartup, spawn).add_systems(Update, (show, write, redden)).add_systems(
+        PostUpdate,
+        place_dot.after(BodyCamSystems::Lens).before(bevy::ui::UiSystems::Layout),
+    );
 }
 
 fn spawn(mut commands: Commands) {
@@ -81,7 +82,7 @@ fn spawn(mut commands: Commands) {
 }
 
 fn show(mut hud: Single<&mut Visibility, With<Hud>>, page: Res<Page>) {
-    hud.set_if_neq(if *page == Page::Game { Visibility::Inherited } else { Visibility::Hidden });
+    hud.set_if_neq(shown(*page == Page::Game));
 }
 
 fn curl_name(curl: i8) -> String {

@@ -102,7 +102,7 @@ fn one_marker_gives_the_shot_its_sound_its_flash_and_the_kick_but_not_in_a_repla
 
     game.run(2.0);
     let before = signs(&mut game);
-    game.insert_resource(Replay).world_mut().trigger(Fired { entity: player });
+    game.insert_resource(ReplayingTicks).world_mut().trigger(Fired { entity: player });
     game.world_mut().flush();
     assert_eq!(signs(&mut game), before);
 }

@@ -1,0 +1,29 @@
+//! A place on something solid.
+
+use bevy::prelude::*;
+
+use crate::Part;
+
+/// A place on a collider's surface that a ray found or a body touches.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, bevy::ecs::entity::MapEntities)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct SurfaceHit {
+    /// The entity with the collider.
+    #[entities]
+    pub collider: Entity,
+    /// The rigid body that the collider belongs to, which is often the same entity.
+    #[entities]
+    pub body: Entity,
+    /// The point on the surface, in the world.
+    pub point: Vec3,
+    /// The surface's outward unit normal, in the world.
+    pub normal: Vec3,
+}
+
+impl Part<'_> {
+    /// A place on this part.
+    pub fn surface_at(&self, point: Vec3, normal: Vec3) -> SurfaceHit {
+        SurfaceHit { collider: self.collider, body: self.body, point, normal }
+    }
+}

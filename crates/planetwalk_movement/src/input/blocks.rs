@@ -1,0 +1,63 @@
+//! Takes the devices away from players while a screen has them.
+
+use bevy::{platform::collections::HashSet, prelude::*};
+
+/// The screens that have taken over the devices. While there is any, players neither move nor
+/// look, and the cursor is free.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_movement::*};
+/// fn open_inventory(mut blocks: ResMut<InputBlocks>) {
+///     blocks.set("inventory", true);
+/// }
+///
+/// fn fire(mouse: Res<ButtonInput<MouseButton>>, blocks: Res<InputBlocks>) {
+///     if mouse.pressed(MouseButton::Left) && !blocks.mutes_actions() { /* … */ }
+/// }
+/// ```
+#[derive(Resource, Debug, Default)]
+pub struct InputBlocks {
+    screens: HashSet<&'static str>,
+    /// The left button went down on a screen or a free cursor, and has not come up yet.
+    is_click_spent: bool,
+}
+
+impl InputBlocks {
+    /// Says whether the screen of this name blocks input. Saying it again changes nothing.
+    pub fn set(&mut self, screen: &'static str, blocks: bool) {
+        if blocks {
+            self.screens.insert(screen);
+        } else {
+            self.screens.remove(screen);
+        }
+    }
+
+    /// Whether any screen blocks input.
+    pub fn any(&self) -> bool {
+        !self.screens.is_empty()
+    }
+
+    /// Whether a game should ignore its own actions, such as firing: while a screen blocks input,
+    /// and during a click that began on a screen or that captures the cursor. It is up to date
+    /// after [`MovementInputSystems::Read`](crate::MovementInputSystems::Read).
+    pub fn mutes_actions(&self) -> bool {
+        self.any() || self.is_click_spent
+    }
+}
+
+/// Runs before a click captures the cursor.
+pub(super) fn follow_click(
+    mut blocks: ResMut<InputBlocks>,
+    buttons: Res<ButtonInput<MouseButton>>,
+    #[cfg(feature = "cursor")] cursor: Res<super::CursorCapture>,
+) {
+    let is_taken = blocks.any();
+    #[cfg(feature = "cursor")]
+    let is_taken = is_taken || *cursor == super::CursorCapture::Released;
+    let is_spent = if buttons.just_pressed(MouseButton::Left) {
+        is_taken
+    } else {
+        blocks.is_click_spent && buttons.pressed(MouseButton::Left)
+    };
+    blocks.reborrow().map_unchanged(|blocks| &mut blocks.is_click_spent).set_if_neq(is_spent);
+}
