@@ -58,13 +58,13 @@ pub fn time_predictor() -> Result<[Timings; 2], AimError> {
     let predictor = state.get(app.world()).expect("the ball plugin was added");
     let random = &mut fastrand::Rng::with_seed(2);
     let [mut predictions, mut solutions] = [Vec::new(), Vec::new()];
-    for trajectory in [AimArc::Low, AimArc::High].repeat(200) {
+    for arc in [AimArc::Low, AimArc::High].repeat(200) {
         let shot = random_shot(random, Vec3::ZERO);
         let start = Instant::now();
         let path = black_box(predictor.predict(&BallShot { max_time: 3.0, ..shot.clone() }));
         predictions.push(start.elapsed().as_secs_f64());
         let start = Instant::now();
-        black_box(predictor.aim(&shot, path.line().last().unwrap_or_default(), trajectory)?);
+        black_box(predictor.aim(&shot, path.line().last().unwrap_or_default(), arc)?);
         solutions.push(start.elapsed().as_secs_f64());
     }
     Ok([predictions, solutions].map(Timings::new))

@@ -12,7 +12,7 @@ pub fn vary(color: Color, share: f32, random: &mut Rng) -> Color {
     (color.to_linear() * (1.0 + share * (4.0 * random.f32() - 2.0))).with_alpha(1.0).into()
 }
 
-/// A unit ball of 20 × (`subdivisions` + 1)² faces.
+/// A unit ball of 20 × (`subdivisions` + 1)² faces, for at most 79 subdivisions.
 pub fn gem(subdivisions: u32) -> Mesh {
     Sphere::new(1.0)
         .mesh()

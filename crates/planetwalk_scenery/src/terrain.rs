@@ -33,7 +33,8 @@ pub(crate) fn fade(value: f32, from: f32, to: f32) -> f32 {
 }
 
 impl Terrain {
-    fn turn_to(&self, place: Vec2) -> Quat {
+    /// The rotation that takes the +Y pole to a place.
+    pub fn turn_to(&self, place: Vec2) -> Quat {
         Quat::from_scaled_axis(vec3(place.y, 0.0, -place.x) / self.radius)
     }
 
@@ -107,10 +108,7 @@ impl Terrain {
 
     /// The ground as 20 × (`subdivisions` + 1)² triangles, for at most 79 subdivisions.
     pub fn build(&self, subdivisions: u32) -> (Model, Collider) {
-        let mut mesh = Sphere::new(1.0)
-            .mesh()
-            .ico(subdivisions.min(79))
-            .unwrap_or_else(|_| Sphere::new(1.0).into());
+        let mut mesh = props::gem(subdivisions);
         if let Some(bevy::mesh::VertexAttributeValues::Float32x3(points)) =
             mesh.attribute_mut(Mesh::ATTRIBUTE_POSITION)
         {

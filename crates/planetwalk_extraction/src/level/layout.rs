@@ -168,8 +168,7 @@ impl Layout {
     fn build(&mut self, plan: &Plan, middle: Transform, terrain: &Terrain, random: &mut Rng) {
         self.ruins.push(middle);
         let mut add = |shape: Shape, place: Vec2, turn: f32| {
-            let tilt = Quat::from_scaled_axis(vec3(place.y, 0.0, -place.x) / RADIUS);
-            let rotation = middle.rotation * tilt * Quat::from_rotation_y(turn);
+            let rotation = middle.rotation * terrain.turn_to(place) * Quat::from_rotation_y(turn);
             let pose = Transform::from_translation(terrain.ground(rotation * Vec3::Y));
             self.pieces.push(Piece { shape, pose: pose.with_rotation(rotation) });
         };

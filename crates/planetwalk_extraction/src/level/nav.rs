@@ -1,8 +1,9 @@
 //! A graph over the whole sphere. It is a subdivided icosahedron, so it has no poles and no seams.
 
 use avian3d::prelude::*;
-use bevy::{mesh::SphereKind, prelude::*};
+use bevy::prelude::*;
 use pathfinding::prelude::{astar, bfs_reach};
+use planetwalk_scenery::props::gem;
 
 use super::{Route, ground_distance};
 
@@ -50,8 +51,7 @@ pub struct NavGraph {
 impl NavGraph {
     pub(super) fn new(radius: f32, ground: &Collider, obstacles: Option<Collider>) -> Self {
         let mut graph = Self { nodes: Vec::new(), obstacles };
-        let subdivisions = ((1.1 * radius / SPACING) as u32).min(79);
-        let sphere = Sphere::new(1.0).mesh().kind(SphereKind::Ico { subdivisions }).build();
+        let sphere = gem((1.1 * radius / SPACING) as u32);
         // Rays straight through the corners of the ground's own icosahedron could slip between faces.
         let askew = Quat::from_scaled_axis(vec3(0.3, 0.2, 0.1));
         let points = sphere.attribute(Mesh::ATTRIBUTE_POSITION).and_then(|all| all.as_float3());
