@@ -151,8 +151,8 @@ fn the_solver_goes_low_or_high_round_a_wall_or_says_why_not() {
         on_stage(0.0, 1.0, 0.0),
         Launch::new(Vec3::ZERO, 20.0, Spin::NONE),
     );
-    let elevation = |sim: &mut Sim, target, trajectory| {
-        let launch = ask(sim, |predictor| predictor.aim(&shot, target, trajectory))?;
+    let elevation = |sim: &mut Sim, target, arc| {
+        let launch = ask(sim, |predictor| predictor.aim(&shot, target, arc))?;
         Ok(90.0 - degrees_between(launch.direction, on_stage(0.0, 1.0, 0.0)))
     };
     // Half the greatest range is reached at 15° and at 75°.
