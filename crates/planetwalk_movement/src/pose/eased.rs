@@ -35,7 +35,7 @@ pub struct EasedPose {
     pub free_lean: f32,
     /// From 0 to 2 over two steps: the left foot comes down at 1, and the right one at 2.
     pub stride: f32,
-    /// Its [pace](Gait::pace).
+    /// Its [pace](crate::Gait::pace).
     pub pace: f32,
     /// The distance in metres from its eye to its [`GazeFocus`], or without one the gaze's reach.
     pub focus_distance: f32,
