@@ -6,7 +6,7 @@ use bevy::prelude::*;
 /// What a walker is asked to do. It reads nothing else, apart from its [`Look`](crate::Look).
 ///
 /// Everything stays as it was set, except [`jump`](Self::jump). Numbers that are not finite count
-/// as zero.
+/// as zero. The default is to stand still.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*};
@@ -44,7 +44,7 @@ pub struct WalkIntent {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum MovementFrame {
-    /// The way the walker looks.
+    /// The way the walker looks. The default.
     #[default]
     Look,
     /// The way a camera with this world rotation looks, or the top of its picture when it looks

@@ -9,7 +9,7 @@ use crate::WalkerState;
 
 /// Where a walker looks, as angles in its [frame](WalkerState::frame), which is carried along as up
 /// turns. Input adds to it in every frame, a game may set it at any time, and the simulation only
-/// reads it. Angles that are not finite count as zero.
+/// reads it. Angles that are not finite count as zero. The default is level and straight ahead.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*};

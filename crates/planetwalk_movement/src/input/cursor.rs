@@ -14,7 +14,7 @@ use super::{InputBlocks, WalkAction};
 #[reflect(Resource, Default)]
 #[non_exhaustive]
 pub enum CursorCapture {
-    /// The cursor is hidden and held, and the mouse looks around. Esc releases it.
+    /// The cursor is hidden and held, and the mouse looks around. Esc releases it. The default.
     #[default]
     Captured,
     /// The cursor is free, and the mouse doesn't look around. A click captures it.
