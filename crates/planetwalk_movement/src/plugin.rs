@@ -52,7 +52,8 @@ pub enum WalkerSystems {
 impl Plugin for WalkerPlugin {
     fn build(&self, app: &mut App) {
         bring(app, PlanetGravityPlugin);
-        app.init_resource::<pose::Easing>().register_type::<(Walker, WalkIntent, Look, WalkPlan, WalkerState, WalkerMotion, Suspended)>()
+        app.init_resource::<pose::Easing>();
+        app.register_type::<(Walker, WalkIntent, Look, WalkPlan, WalkerState, WalkerMotion, Suspended)>()
             .register_type::<(Lean, LeanSettings, Gaze, GazeFocus, GazeSettings, Gait, GaitSettings)>();
     }
 

@@ -6,6 +6,7 @@ use super::{Page, widgets::*};
 use crate::{
     net::client::{Connection, Matchmaking},
     rules::{Effect, Happened},
+    window::shown,
 };
 
 /// During a round a notice shows for this many seconds. In the menus it stays until the next choice.
@@ -77,10 +78,6 @@ fn show(
     let (text, frame) = banner.into_inner();
     text.map_unchanged(|text| &mut text.0).clone_from_if_neq(notice.text.as_str());
     if let Ok(mut frame) = frames.get_mut(frame.parent()) {
-        frame.set_if_neq(if notice.text.is_empty() {
-            Visibility::Hidden
-        } else {
-            Visibility::Inherited
-        });
+        frame.set_if_neq(shown(!notice.text.is_empty()));
     }
 }
