@@ -6,45 +6,87 @@
 
 use bevy::{app::PluginGroupBuilder, ecs::schedule::ScheduleLabel, prelude::*};
 
-#[doc(inline)]
-pub use planetwalk_camera as camera;
 pub use planetwalk_core::{PlanetWalkSchedule, ReplayingTicks, SurfaceHit, math::smoothing_time};
-#[doc(inline)]
-pub use planetwalk_gravity as gravity;
+
+/// A body-worn camera with its lens, and a chase camera. See [`BodyCamPlugin`](camera::BodyCamPlugin).
+pub mod camera {
+    #[cfg(feature = "audio")]
+    #[doc(inline)]
+    pub use planetwalk_camera::FootstepSounds;
+    #[doc(inline)]
+    pub use planetwalk_camera::{
+        BodyCam, BodyCamPlugin, BodyCamSystems, CameraOf, CameraOffset, CameraProfile, CameraRig,
+        CameraShake, Cameras, ChaseCam, Comfort, RigAnchor, SpineBone,
+    };
+    #[cfg(feature = "render")]
+    #[doc(inline)]
+    pub use planetwalk_camera::{Lens, LensView, RecordingOverlay};
+}
+
+/// Gravity fields of any shape. See [`PlanetGravityPlugin`](gravity::PlanetGravityPlugin).
+pub mod gravity {
+    #[doc(inline)]
+    pub use planetwalk_gravity::{
+        CustomGravity, FieldMotion, FieldSample, GravityBlend, GravityFalloff, GravityField,
+        GravityRegion, GravitySample, GravitySampler, GravityShape, GravitySystems, LocalGravity,
+        PlanetGravityPlugin, RulingFieldChanged, SamplePoint,
+    };
+}
+
+/// An egui panel with every setting, plots and gizmos. See [`InspectorPlugin`](inspector::InspectorPlugin).
 #[cfg(feature = "inspector")]
-#[doc(inline)]
-pub use planetwalk_inspector as inspector;
-#[doc(inline)]
-pub use planetwalk_magnus as magnus;
-#[doc(inline)]
-pub use planetwalk_movement as movement;
-#[doc(inline)]
-pub use planetwalk_slope as slope;
+pub mod inspector {
+    #[doc(inline)]
+    pub use planetwalk_inspector::{Inspector, InspectorGizmos, InspectorPlugin, inspector_ui};
+}
+
+/// Balls with drag, lift and spin, and their prediction and aiming. See [`MagnusProjectilePlugin`](magnus::MagnusProjectilePlugin).
+pub mod magnus {
+    #[doc(inline)]
+    pub use planetwalk_magnus::{
+        AeroCoefficients, Aerodynamics, AimArc, AimError, Air, AirSample, AirSampler, Ball,
+        BallFlight, BallImpact, BallLifetime, BallPath, BallPredictor, BallShot, FlightModel,
+        Launch, MagnusProjectilePlugin, MagnusSystems, PathPoint, PlanetAtmosphere, Spin,
+    };
+}
+
+/// A character that walks on anything, and the input that drives it. See [`WalkerPlugin`](movement::WalkerPlugin).
+pub mod movement {
+    #[cfg(all(feature = "leafwing", feature = "render"))]
+    #[doc(inline)]
+    pub use planetwalk_movement::CursorCapture;
+    #[doc(inline)]
+    pub use planetwalk_movement::{
+        EasedPose, EasedPoses, Facing, Foot, Footstep, Gait, GaitSettings, Gaze, GazeFocus,
+        GazeSettings, Jumped, Landed, Lean, LeanSettings, Look, MovementFrame, Suspended,
+        WalkIntent, WalkPlan, Walker, WalkerMotion, WalkerPlugin, WalkerState, WalkerSystems,
+        square_to_disc,
+    };
+    #[cfg(feature = "leafwing")]
+    #[doc(inline)]
+    pub use planetwalk_movement::{
+        InputBlocks, InputSettings, MovementInputPlugin, MovementInputSystems, WalkAction,
+    };
+}
+
+/// Tilts models to lie on the ground. See [`SlopeAlignPlugin`](slope::SlopeAlignPlugin).
+pub mod slope {
+    #[doc(inline)]
+    pub use planetwalk_slope::{
+        ProbeLayout, SlopeAlign, SlopeAlignPlugin, SlopeAlignSystems, SlopeFit, SlopeProbe,
+    };
+}
 
 /// Settings in a RON file, reloaded while the game runs. See [`TuningPlugin`](tuning::TuningPlugin).
 #[cfg(feature = "tuning")]
 pub mod tuning {
-    // The rest of that crate is for the inspector.
     #[doc(inline)]
     pub use planetwalk_tuning::{
         RegisterTunable, Tuning, TuningError, TuningPlugin, TuningSystems,
     };
 }
 
-/// Everything that a game needs.
-pub mod prelude {
-    #[cfg(feature = "inspector")]
-    #[doc(no_inline)]
-    pub use crate::inspector::*;
-    #[cfg(feature = "tuning")]
-    #[doc(no_inline)]
-    pub use crate::tuning::*;
-    #[doc(no_inline)]
-    pub use crate::{
-        PlanetWalkPlugins, PlanetWalkSchedule, ReplayingTicks, SurfaceHit, camera::*, gravity::*,
-        magnus::*, movement::*, slope::*, smoothing_time,
-    };
-}
+pub mod prelude;
 
 /// All the plugins but those for tuning. Add avian's `PhysicsPlugins` too.
 ///

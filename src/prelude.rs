@@ -1,0 +1,53 @@
+//! Everything that a game needs.
+
+#[cfg(feature = "audio")]
+#[doc(no_inline)]
+pub use crate::camera::FootstepSounds;
+#[doc(no_inline)]
+pub use crate::camera::{
+    BodyCam, BodyCamPlugin, BodyCamSystems, CameraOf, CameraOffset, CameraProfile, CameraRig,
+    CameraShake, Cameras, ChaseCam, Comfort, RigAnchor, SpineBone,
+};
+#[cfg(feature = "render")]
+#[doc(no_inline)]
+pub use crate::camera::{Lens, LensView, RecordingOverlay};
+#[doc(no_inline)]
+pub use crate::gravity::{
+    CustomGravity, FieldMotion, FieldSample, GravityBlend, GravityFalloff, GravityField,
+    GravityRegion, GravitySample, GravitySampler, GravityShape, GravitySystems, LocalGravity,
+    PlanetGravityPlugin, RulingFieldChanged, SamplePoint,
+};
+#[cfg(feature = "inspector")]
+#[doc(no_inline)]
+pub use crate::inspector::{Inspector, InspectorGizmos, InspectorPlugin, inspector_ui};
+#[doc(no_inline)]
+pub use crate::magnus::{
+    AeroCoefficients, Aerodynamics, AimArc, AimError, Air, AirSample, AirSampler, Ball, BallFlight,
+    BallImpact, BallLifetime, BallPath, BallPredictor, BallShot, FlightModel, Launch,
+    MagnusProjectilePlugin, MagnusSystems, PathPoint, PlanetAtmosphere, Spin,
+};
+#[cfg(all(feature = "leafwing", feature = "render"))]
+#[doc(no_inline)]
+pub use crate::movement::CursorCapture;
+#[doc(no_inline)]
+pub use crate::movement::{
+    EasedPose, EasedPoses, Facing, Foot, Footstep, Gait, GaitSettings, Gaze, GazeFocus,
+    GazeSettings, Jumped, Landed, Lean, LeanSettings, Look, MovementFrame, Suspended, WalkIntent,
+    WalkPlan, Walker, WalkerMotion, WalkerPlugin, WalkerState, WalkerSystems, square_to_disc,
+};
+#[cfg(feature = "leafwing")]
+#[doc(no_inline)]
+pub use crate::movement::{
+    InputBlocks, InputSettings, MovementInputPlugin, MovementInputSystems, WalkAction,
+};
+#[doc(no_inline)]
+pub use crate::slope::{
+    ProbeLayout, SlopeAlign, SlopeAlignPlugin, SlopeAlignSystems, SlopeFit, SlopeProbe,
+};
+#[cfg(feature = "tuning")]
+#[doc(no_inline)]
+pub use crate::tuning::{RegisterTunable, Tuning, TuningError, TuningPlugin, TuningSystems};
+#[doc(no_inline)]
+pub use crate::{
+    PlanetWalkPlugins, PlanetWalkSchedule, ReplayingTicks, SurfaceHit, smoothing_time,
+};
