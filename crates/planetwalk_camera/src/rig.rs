@@ -3,7 +3,7 @@
 use std::f32::consts::{PI, TAU};
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
+use bevy::{math::FloatPow, prelude::*};
 use planetwalk_core::{
     Solids, SolidsFilter,
     math::{closed_share, trail_after, wrap_angle},
@@ -76,13 +76,13 @@ pub(crate) fn clearance(pose: &EasedPose) -> f32 {
 
 /// A parabola of the step's phase: 0 in mid-step, and 1 as a foot comes down.
 fn bob_depth(stride: f32) -> f32 {
-    (2.0 * stride.fract() - 1.0).powi(2)
+    (2.0 * stride.fract() - 1.0).squared()
 }
 
 /// Pitch, yaw and roll, each within ±1: a slow drift, and a rock from foot to foot.
 fn sway(clock: f32, stride: f32, pace: f32) -> Vec3 {
-    let wave = |cycles: f32| (TAU * cycles * clock / SWAY_PERIOD).sin();
-    let rock = (PI * stride).sin() * pace.min(1.0);
+    let wave = |cycles: f32| ops::sin(TAU * cycles * clock / SWAY_PERIOD);
+    let rock = ops::sin(PI * stride) * pace.min(1.0);
     Vec3::new(
         0.7 * wave(23.0) + 0.3 * wave(59.0),
         0.5 * wave(17.0) + 0.5 * rock,
@@ -145,8 +145,10 @@ pub(crate) fn pose_body_cams(
             solids.free_share(pose.neck + pose.physics_offset, clearance(&pose), wanted, &filter);
 
         let to_focus = Vec3::NEG_Z - gaze.inverse() * from_eye * follower.nearness;
-        let aim =
-            Vec2::new((-to_focus.x).atan2(-to_focus.z), to_focus.y.atan2(to_focus.xz().length()));
+        let aim = Vec2::new(
+            ops::atan2(-to_focus.x, -to_focus.z),
+            ops::atan2(to_focus.y, to_focus.xz().length()),
+        );
         let target = Vec2::new(pose.look.yaw, pose.look.pitch) + aim;
         let moved = target - follower.target.replace(target).unwrap_or(target);
         let moved = moved.with_x(wrap_angle(moved.x));
@@ -171,7 +173,7 @@ pub(crate) fn pose_body_cams(
             pose: Transform::from_translation(pose.neck + wanted * room)
                 .with_rotation(rotation.normalize()),
             walker: pose,
-            fov: 2.0 * ((0.5 * fov).tan() / offset.zoom).atan(),
+            fov: 2.0 * ops::atan(ops::tan(0.5 * fov) / offset.zoom),
             bob,
             clearance: clearance(&pose),
             turn_rate: if real_elapsed > 0.0 { turned / real_elapsed } else { Vec2::ZERO },

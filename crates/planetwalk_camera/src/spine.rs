@@ -76,7 +76,7 @@ pub(crate) fn lean_spines(
                     [eye, bone_up].map(|vector| animated.affine().transform_vector3(vector));
                 let eye =
                     pose.position + (animated.translation() - body.translation()) + lean * reach;
-                (eye, bone_up.dot(right).atan2(bone_up.dot(up)))
+                (eye, ops::atan2(bone_up.dot(right), bone_up.dot(up)))
             })
             .filter(|(eye, roll)| eye.is_finite() && roll.is_finite());
         if mount.ride.is_none() {

@@ -18,13 +18,13 @@ pub fn arc(from: Vec3, to: Vec3) -> Quat {
 /// The angle between two vectors, precise also when it is tiny.
 #[inline]
 pub fn angle_between(a: Vec3, b: Vec3) -> f32 {
-    a.cross(b).length().atan2(a.dot(b))
+    ops::atan2(a.cross(b).length(), a.dot(b))
 }
 
 /// The angle of a rotation, precise also when it is tiny.
 #[inline]
 pub fn angle_of(rotation: Quat) -> f32 {
-    2.0 * rotation.xyz().length().atan2(rotation.w.abs())
+    2.0 * ops::atan2(rotation.xyz().length(), rotation.w.abs())
 }
 
 /// The same angle in the range −π to π.
@@ -46,7 +46,7 @@ pub fn upright(forward: Vec3, up: Vec3) -> Option<Quat> {
 /// `smoothing` seconds. A smoothing time of zero closes it all.
 #[inline]
 pub fn closed_share(smoothing: f32, elapsed: f32) -> f32 {
-    if smoothing > 0.0 { -(-elapsed / smoothing).exp_m1() } else { 1.0 }
+    if smoothing > 0.0 { -ops::exp_m1(-elapsed / smoothing) } else { 1.0 }
 }
 
 /// A follower's offset from its target after `elapsed` seconds in which the target moved steadily
@@ -70,7 +70,7 @@ pub fn trail_after<V: VectorSpace<Scalar = f32>>(
 /// assert!((smoothing_time(0.06, 60.0) - 0.27).abs() < 0.001);
 /// ```
 pub fn smoothing_time(share_per_frame: f32, frames_per_second: f32) -> f32 {
-    1.0 / (frames_per_second * (-share_per_frame.clamp(0.0, 1.0)).ln_1p().abs())
+    1.0 / (frames_per_second * ops::ln_1p(-share_per_frame.clamp(0.0, 1.0)).abs())
 }
 
 /// Advances a critically damped spring that rests at zero, exactly. Takes and returns its offset
@@ -85,7 +85,7 @@ pub fn settle<V: VectorSpace<Scalar = f32>>(
         return (V::ZERO, V::ZERO);
     }
     let rate = 2.0 / smoothing;
-    let decay = (-rate * elapsed).exp();
+    let decay = ops::exp(-rate * elapsed);
     let drift = velocity + offset * rate;
     ((offset + drift * elapsed) * decay, (velocity - drift * (rate * elapsed)) * decay)
 }

@@ -161,7 +161,7 @@ mod tests {
 
     #[test]
     fn a_patch_gives_what_the_mesh_does_and_leaves_out_nothing_near() {
-        let wander = |seed: f32| Vec3::from([1.3, 7.1, 3.7].map(|rate| (seed * rate).sin()));
+        let wander = |seed: f32| Vec3::from([1.3, 7.1, 3.7].map(|rate| ops::sin(seed * rate)));
         let corners = (0..3000_u16)
             .map(|index| 4.0 * wander((index / 3).into()) + wander(0.37 * f32::from(index)));
         let faces = (0..1000).map(|face| [0, 1, 2].map(|corner| 3 * face + corner));
@@ -178,7 +178,7 @@ mod tests {
             assert!(patch.covers(source, &bounds));
             patch.for_each(&mesh, source, &wanted, |face| cached.push(*face));
             assert_eq!(direct, cached);
-            let point = middle + axis * step.sin();
+            let point = middle + axis * ops::sin(step);
             let mut near =
                 mesh.triangles().filter(|face| face.distance_to_local_point(point, true) < 0.3);
             assert!(near.all(|face| direct.contains(&face)));

@@ -33,7 +33,7 @@ mod tests {
     #[test]
     fn it_agrees_with_parry_and_takes_flat_triangles() {
         let wander =
-            |seed: u16| Vec3::from([1.3, 7.1, 3.7].map(|rate| (f32::from(seed) * rate).sin()));
+            |seed: u16| Vec3::from([1.3, 7.1, 3.7].map(|rate| ops::sin(f32::from(seed) * rate)));
         for seed in (0..3000).step_by(3) {
             let [a, b, c] = [seed, seed + 1, seed + 2].map(wander);
             let expected = Triangle::new(a, b, c).project_local_point(Vec3::ZERO, false).point;

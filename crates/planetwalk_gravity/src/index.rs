@@ -4,7 +4,7 @@ use avian3d::parry::{
     bounding_volume::Aabb,
     partitioning::{Bvh, BvhBuildStrategy},
 };
-use bevy::prelude::*;
+use bevy::{math::FloatPow, prelude::*};
 
 use crate::placement::PlacedField;
 
@@ -34,7 +34,7 @@ impl FieldIndex {
             };
             let (center, speed) = (field.place.pose.translation, field.place.velocity.length());
             if fields.len() > FEW
-                && (scaled.extent.powi(2) + center.length_squared() + speed).is_finite()
+                && (scaled.extent.squared() + center.length_squared() + speed).is_finite()
             {
                 // The slack covers rounding, so that the tree never changes an answer.
                 let half_size = scaled.extent * 1.001 + center.abs() * 1e-6;

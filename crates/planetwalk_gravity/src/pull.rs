@@ -64,7 +64,7 @@ impl Attractor {
             Self::Ring { radius } => match flat.try_normalize() {
                 Some(outward) => Pull::along(outward * radius - point),
                 // On the axis the whole ring is equally near, and only the part along it remains.
-                None => Pull { distance: radius.hypot(point.y), ..Pull::along(-point) },
+                None => Pull { distance: ops::hypot(radius, point.y), ..Pull::along(-point) },
             },
             Self::Polyline(points) => Pull::along(nearest_on_polyline(points, point) - point),
             Self::Solid(shape) => {

@@ -76,7 +76,7 @@ impl GravityRegion {
             Self::NearShape { distance } => shape_extent + distance,
             Self::Sphere { radius } => radius,
             Self::Cuboid { size } => 0.5 * size.length(),
-            Self::Cylinder { radius, height } => radius.hypot(0.5 * height),
+            Self::Cylinder { radius, height } => ops::hypot(radius, 0.5 * height),
         }
     }
 }

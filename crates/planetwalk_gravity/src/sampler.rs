@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use avian3d::prelude::*;
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{ecs::system::SystemParam, math::FloatPow, prelude::*};
 use smallvec::SmallVec;
 
 use crate::{
@@ -140,7 +140,7 @@ impl<'a> Effect<'a> {
         }
         let falloff = match settings.falloff {
             GravityFalloff::InverseSquare { radius } if pull.distance > radius => {
-                (radius / pull.distance).powi(2)
+                (radius / pull.distance).squared()
             }
             _ => 1.0,
         };

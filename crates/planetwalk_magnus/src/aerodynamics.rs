@@ -93,13 +93,16 @@ impl AeroCoefficients {
                 (0.1304 + (0.9287 - 0.8259 * factor) * factor, lift * (factor / 0.04).min(1.0))
             }
             Self::Football => {
-                let plain = 0.155 + 0.346 / (1.0 + ((speed - 12.19) / 1.309).min(50.0).exp());
+                let plain = 0.155 + 0.346 / (1.0 + ops::exp(((speed - 12.19) / 1.309).min(50.0)));
                 // The sources switch between the two, and a jump would defeat the aim solver.
                 let spinning = rise(factor, 0.03, 0.07) * rise(speed, 10.19, 14.19);
-                (plain.lerp(0.4127 * factor.powf(0.3056), spinning), along(&FOOTBALL_LIFT, factor))
+                (
+                    plain.lerp(0.4127 * ops::powf(factor, 0.3056), spinning),
+                    along(&FOOTBALL_LIFT, factor),
+                )
             }
             Self::Tennis => (
-                0.508 + (22.503 + 4.196 * factor.powf(-2.5)).powf(-0.4),
+                0.508 + ops::powf(22.503 + 4.196 * ops::powf(factor, -2.5), -0.4),
                 factor / (2.022 * factor + 0.981),
             ),
             Self::TableTennis => (0.575, 0.309 * factor / (0.137 + factor)),

@@ -122,7 +122,7 @@ impl<'a> Search<'a> {
     /// Where to start, and whether to look only at the falling part of the flight.
     fn guesses(&self, arc: AimArc) -> impl Iterator<Item = (Vec2, bool)> {
         let line = self.target - self.shot.from;
-        let sight = line.dot(self.up).atan2(line.dot(self.forward));
+        let sight = ops::atan2(line.dot(self.up), line.dot(self.forward));
         let mut ahead = [(0.0, false), (0.2, false), (0.45, false), (0.7, true), (0.88, true)]
             .map(|(share, is_lob)| (vec2(0.0, sight.lerp(STEEPEST, share)), is_lob));
         if arc == AimArc::High {
@@ -136,7 +136,7 @@ impl<'a> Search<'a> {
     fn launch(&self, angles: Vec2) -> Launch {
         let heading = Quat::from_axis_angle(self.up, angles.x) * self.forward;
         Launch {
-            direction: heading * angles.y.cos() + self.up * angles.y.sin(),
+            direction: heading * ops::cos(angles.y) + self.up * ops::sin(angles.y),
             ..self.shot.launch
         }
     }
@@ -191,13 +191,13 @@ impl<'a> Search<'a> {
             }
             // Toward the level, so that it never crosses the vertical.
             let nudges = [
-                Vec2::X * NUDGE / best.angles.y.cos().max(0.05),
+                Vec2::X * NUDGE / ops::cos(best.angles.y).max(0.05),
                 Vec2::Y * NUDGE.copysign(-best.angles.y),
             ];
             let [heading, elevation] = nudges.map(|nudge| self.slope(&best, nudge));
             let turn =
                 -(Mat3::from_cols(heading, elevation, best.velocity).inverse() * best.miss).xy();
-            let length = (turn * vec2(best.angles.y.cos().max(0.3), 1.0)).length();
+            let length = (turn * vec2(ops::cos(best.angles.y).max(0.3), 1.0)).length();
             if !length.is_normal() {
                 break;
             }

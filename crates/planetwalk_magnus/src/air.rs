@@ -113,7 +113,7 @@ impl AirSampler<'_, '_> {
             let wind = field.rotation * atmosphere.wind;
             let wind = wind - field.up * wind.dot(field.up);
             // Deep under the surface it stops growing.
-            let thinning = (-field.height / atmosphere.scale_height).min(1.0).exp();
+            let thinning = ops::exp((-field.height / atmosphere.scale_height).min(1.0));
             let density = atmosphere.density * thinning;
             Some(AirSample { density, velocity: field.velocity + wind, wind })
         })

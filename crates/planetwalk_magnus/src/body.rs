@@ -3,6 +3,7 @@
 use avian3d::prelude::*;
 use bevy::{
     ecs::{lifecycle::HookContext, query::QueryData, world::DeferredWorld},
+    math::FloatPow,
     prelude::*,
 };
 use planetwalk_core::settings::repair;
@@ -36,7 +37,7 @@ impl<'a> Build<'a> {
             settings,
             mass: settings.mass,
             radius: settings.radius,
-            inertia: settings.inertia_factor * settings.mass * settings.radius.powi(2),
+            inertia: settings.inertia_factor * settings.mass * settings.radius.squared(),
             restitution: Restitution::new(settings.restitution),
             friction: Friction::new(settings.friction),
         }

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use bevy::prelude::*;
+use bevy::{math::FloatPow, prelude::*};
 
 use crate::{AirSample, FlightModel, body::Build};
 
@@ -80,7 +80,7 @@ impl Medium {
         let sideways = spin.cross(airspeed / speed);
         let (drag, lift) = settings.coefficients.at(speed, sideways.length(), ball.radius);
         let per_coefficient =
-            self.air.density * PI * ball.radius.powi(2) / (2.0 * ball.mass) * speed;
+            self.air.density * PI * ball.radius.squared() / (2.0 * ball.mass) * speed;
         let drag = drag * settings.drag_scale * per_coefficient;
         let lift = lift * settings.lift_scale * per_coefficient;
         let decay = settings.spin_decay * speed / ball.radius * self.air.density / DECAY_DENSITY;

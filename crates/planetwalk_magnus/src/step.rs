@@ -1,7 +1,7 @@
 //! Takes every ball through a tick.
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
+use bevy::{math::FloatPow, prelude::*};
 use planetwalk_core::{Census, Step, for_each_in_crowd, is_crowd};
 use smallvec::SmallVec;
 
@@ -154,7 +154,8 @@ impl Tick<'_, '_, '_> {
         let fall = std::mem::take(&mut medium.gravity) * self.seconds;
         medium.is_rolling = true;
         let (_, mut end) = medium.advance(&flier.build, start, self.seconds);
-        let inertia_factor = flier.build.inertia / (flier.build.mass * flier.build.radius.powi(2));
+        let inertia_factor =
+            flier.build.inertia / (flier.build.mass * flier.build.radius.squared());
         let downhill = fall.reject_from_normalized(support.normal) / (1.0 + inertia_factor);
         support.resist_rolling(&flier.build, &mut end, -fall.dot(support.normal), downhill);
         let forces = medium.forces(&flier.build, start.velocity, start.spin);

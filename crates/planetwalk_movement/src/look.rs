@@ -41,9 +41,9 @@ impl Look {
             return;
         };
         let across = local.xz().length();
-        self.pitch = local.y.atan2(across);
+        self.pitch = ops::atan2(local.y, across);
         if across > 1e-5 {
-            self.yaw = (-local.x).atan2(-local.z);
+            self.yaw = ops::atan2(-local.x, -local.z);
         }
     }
 

@@ -185,7 +185,7 @@ fn turn_body(
         return Vec3::ZERO;
     }
     let local = state.frame.inverse() * movement;
-    let turn = turn_toward((-local.x).atan2(-local.z), walker.movement_turn_time);
+    let turn = turn_toward(ops::atan2(-local.x, -local.z), walker.movement_turn_time);
     // Its own pace turns with it, but not the speed of a knock-back.
     if state.ground.is_some()
         && state.velocity.length() <= walker.run_speed.max(walker.walk_speed) * 1.001

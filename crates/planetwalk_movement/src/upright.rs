@@ -27,7 +27,7 @@ pub(crate) fn turn_upright(frame: Quat, heading_yaw: f32, up: Vec3, limit: f32) 
     };
     // Pitch and roll shrink together, which leaves the heading where it is at every step.
     let (_, pitch, roll) = (heading.inverse() * frame * yaw).to_euler(EulerRot::YXZ);
-    let left = (1.0 - limit / pitch.hypot(roll)).max(0.0);
+    let left = (1.0 - limit / ops::hypot(pitch, roll)).max(0.0);
     let tilt = Quat::from_rotation_x(pitch * left) * Quat::from_rotation_z(roll * left);
     ((heading * tilt * yaw.inverse()).normalize(), left == 0.0)
 }

@@ -20,7 +20,7 @@ pub(crate) fn fit_normal(points: &[Vec3], prior: Vec3) -> Vec3 {
 
 /// The pitch and the roll that turn +Y to `normal`.
 pub(crate) fn angles(normal: Vec3) -> Vec2 {
-    vec2(normal.z.atan2(normal.y), (-normal.x).atan2(normal.yz().length()))
+    vec2(ops::atan2(normal.z, normal.y), ops::atan2(-normal.x, normal.yz().length()))
 }
 
 /// Rolling first and pitching second leaves forward in its vertical plane, so the heading is kept.

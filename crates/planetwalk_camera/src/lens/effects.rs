@@ -80,7 +80,7 @@ pub(super) fn apply_lenses(
         // Lower rows are read later, when the camera has turned on.
         let skew = rig.and_then(|rig| rig.framing).map_or(Vec2::ZERO, |framing| {
             -0.5 * lens.rolling_shutter * framing.turn_rate
-                / (Vec2::new(aspect, 1.0) * (0.5 * framing.fov).tan())
+                / (Vec2::new(aspect, 1.0) * ops::tan(0.5 * framing.fov))
         });
         *view = LensView::new(lens.distortion, skew, aspect, Some(host));
         let pass = LensPass::new(
@@ -143,7 +143,7 @@ fn equip(camera: &mut EntityWorldMut, role: Role, pass: LensPass, fit: f32) {
         ColorGradingSection {
             saturation: lens.saturation,
             gamma: lens.contrast.recip(),
-            gain: MID_GREY.powf(lens.contrast.recip() - 1.0),
+            gain: ops::powf(MID_GREY, lens.contrast.recip() - 1.0),
             ..default()
         },
     );

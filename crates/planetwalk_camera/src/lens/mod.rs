@@ -108,7 +108,7 @@ fn project(mut cameras: Query<(&CameraRig, &mut Projection), Changed<CameraRig>>
         let (Some(framing), Projection::Perspective(old)) = (rig.framing, &*projection) else {
             continue;
         };
-        let half_height = (0.5 * framing.fov).tan();
+        let half_height = ops::tan(0.5 * framing.fov);
         let corner = Vec3::new(half_height * old.aspect_ratio, half_height, 1.0).length();
         let near = old.near.min(framing.clearance / corner);
         if (old.fov, old.near) != (framing.fov, near) {

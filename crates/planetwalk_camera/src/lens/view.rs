@@ -86,7 +86,7 @@ impl LensView {
         if self.bend == 0.0 {
             1.0
         } else {
-            (self.bend * FRAC_1_SQRT_2).tan() / (FRAC_1_SQRT_2 * self.bend.tan())
+            ops::tan(self.bend * FRAC_1_SQRT_2) / (FRAC_1_SQRT_2 * ops::tan(self.bend))
         }
     }
 
@@ -96,7 +96,7 @@ impl LensView {
         let scale = if self.bend == 0.0 {
             1.0
         } else {
-            (radius * self.bend).tan() / (radius * self.bend.tan())
+            ops::tan(radius * self.bend) / (radius * ops::tan(self.bend))
         };
         let point = point * scale;
         (point + self.skew * point.y) / self.overscan()
@@ -110,7 +110,7 @@ impl LensView {
             * if self.bend == 0.0 {
                 1.0
             } else {
-                (radius * self.bend.tan()).atan() / (radius * self.bend)
+                ops::atan(radius * ops::tan(self.bend)) / (radius * self.bend)
             }
     }
 }
@@ -139,7 +139,7 @@ mod tests {
         let view = LensView::new(0.5, Vec2::ZERO, 16.0 / 9.0, None);
         let theta = 80.0_f32.to_radians();
         for share in [0.1, 0.5, 1.0] {
-            let unity = (share * FRAC_1_SQRT_2 * theta).tan() / (2.0 * (0.5 * theta).tan());
+            let unity = ops::tan(share * FRAC_1_SQRT_2 * theta) / (2.0 * ops::tan(0.5 * theta));
             let ours = 0.5 * view.undistort(Vec2::splat(share)).length();
             assert!((ours - unity * view.fit()).abs() < 1e-5);
         }
