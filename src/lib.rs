@@ -57,9 +57,10 @@ pub mod movement {
     pub use planetwalk_movement::CursorCapture;
     #[doc(inline)]
     pub use planetwalk_movement::{
-        EasedPose, EasedPoses, Facing, Foot, Footstep, Gait, GaitSettings, Gaze, GazeFocus,
-        GazeSettings, Jumped, Landed, Lean, LeanSettings, Look, MovementFrame, Suspended,
-        WalkIntent, WalkPlan, Walker, WalkerMotion, WalkerPlugin, WalkerState, WalkerSystems,
+        BumpSide, Bumped, Crushed, EasedPose, EasedPoses, Facing, Foot, Footstep, Gait,
+        GaitSettings, Gaze, GazeFocus, GazeSettings, Jumped, Landed, Lean, LeanSettings, Look,
+        MovementFrame, Suspended, WalkIntent, WalkMode, WalkPlan, WalkTravel, Walker, WalkerBody,
+        WalkerMotion, WalkerPlace, WalkerPlugin, WalkerQuery, WalkerState, WalkerSystems,
         square_to_disc,
     };
     #[cfg(feature = "leafwing")]

@@ -31,9 +31,10 @@ pub use crate::magnus::{
 pub use crate::movement::CursorCapture;
 #[doc(no_inline)]
 pub use crate::movement::{
-    EasedPose, EasedPoses, Facing, Foot, Footstep, Gait, GaitSettings, Gaze, GazeFocus,
-    GazeSettings, Jumped, Landed, Lean, LeanSettings, Look, MovementFrame, Suspended, WalkIntent,
-    WalkPlan, Walker, WalkerMotion, WalkerPlugin, WalkerState, WalkerSystems, square_to_disc,
+    BumpSide, Bumped, Crushed, EasedPose, EasedPoses, Facing, Foot, Footstep, Gait, GaitSettings,
+    Gaze, GazeFocus, GazeSettings, Jumped, Landed, Lean, LeanSettings, Look, MovementFrame,
+    Suspended, WalkIntent, WalkMode, WalkPlan, WalkTravel, Walker, WalkerBody, WalkerMotion,
+    WalkerPlace, WalkerPlugin, WalkerQuery, WalkerState, WalkerSystems, square_to_disc,
 };
 #[cfg(feature = "leafwing")]
 #[doc(no_inline)]

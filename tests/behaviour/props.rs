@@ -46,7 +46,7 @@ fn a_field_replaces_avians_gravity_and_honours_gravity_scale() {
 }
 
 #[test]
-fn a_field_does_not_pull_the_body_that_carries_it() {
+fn a_field_moves_its_own_body_only_by_the_reaction_of_its_pull() {
     let mut sim = Sim::new();
     let ship = sim.spawn((
         RigidBody::Dynamic,
@@ -56,8 +56,10 @@ fn a_field_does_not_pull_the_body_that_carries_it() {
     let cargo =
         sim.spawn((RigidBody::Dynamic, Collider::sphere(0.1), Transform::from_xyz(3.0, 20.0, 0.0)));
     sim.run(1.0);
-    assert_eq!(sim.position(ship), Vec3::ZERO);
-    assert_near!(sim.get::<LinearVelocity>(cargo).y, -G, 0.001);
+    // The ship is a thousand times as heavy.
+    let [ship, cargo] = [ship, cargo].map(|body| sim.get::<LinearVelocity>(body).0);
+    assert_near!(ship.distance(Vec3::Y * G / 1000.0), 0.0, 0.0005);
+    assert_near!(cargo.y - ship.y, -G, 0.02);
 }
 
 #[test]

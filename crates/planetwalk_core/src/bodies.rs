@@ -20,6 +20,8 @@ pub struct BodyMotion {
     pub spin: Vec3,
     /// Infinite unless the body is dynamic.
     pub mass: f32,
+    /// Avian leaves it where it is in the next step, whatever its velocity says.
+    pub is_asleep: bool,
 }
 
 impl BodyMotion {
@@ -41,6 +43,12 @@ impl BodyMotion {
         let point = point - self.velocity * seconds;
         let arm = point - self.center;
         point + (self.turn(-seconds) * arm - arm)
+    }
+
+    /// How the body moves in `seconds`, in coordinates that are relative to `origin`.
+    pub fn step_about(&self, origin: Vec3, seconds: f32) -> Isometry3d {
+        let (turn, arm) = (self.turn(seconds), origin - self.center);
+        Isometry3d::new((turn * arm - arm) + self.velocity * seconds, turn)
     }
 
     /// How the body turns in `seconds`.
@@ -70,14 +78,16 @@ pub struct Bodies<'w, 's> {
             &'static ComputedCenterOfMass,
             &'static ComputedMass,
             Has<RigidBodyDisabled>,
+            Has<Sleeping>,
         ),
     >,
+    inertias: Query<'w, 's, (&'static ComputedAngularInertia, Option<&'static LockedAxes>)>,
 }
 
 impl Bodies<'_, '_> {
     /// The motion of `body`, if it is a rigid body.
     pub fn get(&self, body: Entity) -> Option<BodyMotion> {
-        let (&kind, position, rotation, velocity, spin, center, mass, disabled) =
+        let (&kind, position, rotation, velocity, spin, center, mass, disabled, is_asleep) =
             self.bodies.get(body).ok()?;
         // Avian leaves these where they are, whatever their velocity says.
         let kind = if disabled { RigidBody::Static } else { kind };
@@ -90,7 +100,37 @@ impl Bodies<'_, '_> {
             velocity: moving(velocity.0),
             spin: moving(spin.0),
             mass: if kind.is_dynamic() { mass.inverse().recip() } else { f32::INFINITY },
+            is_asleep,
         })
+    }
+
+    /// The same, with the velocity that a sleeper really has.
+    pub fn get_actual(&self, body: Entity) -> Option<BodyMotion> {
+        let motion = self.get(body).filter(|motion| motion.center.is_finite())?;
+        let still = BodyMotion { velocity: Vec3::ZERO, spin: Vec3::ZERO, ..motion };
+        let is_usable = (motion.velocity + motion.spin).length_squared().is_finite();
+        Some(if motion.is_asleep || !is_usable { still } else { motion })
+    }
+
+    /// How much speed along the unit `direction` a body's material at `point` gains from one newton
+    /// second there, if nothing else holds the body.
+    pub fn mobility(&self, body: Entity, point: Vec3, direction: Vec3) -> f32 {
+        let (Some(motion), Ok((inertia, locks))) = (self.get(body), self.inertias.get(body)) else {
+            return 0.0;
+        };
+        if !motion.kind.is_dynamic() {
+            return 0.0;
+        }
+        // The bits run from translation along X down to rotation about Z.
+        let locks = locks.map_or(0, LockedAxes::to_bits);
+        let free = |axes: Vec3, x_bit: u8| {
+            let locked = BVec3::from([0, 1, 2].map(|axis| locks & (x_bit >> axis) != 0));
+            Vec3::select(locked, Vec3::ZERO, axes)
+        };
+        let lever = free((point - motion.center).cross(direction), 0b000_100);
+        let lever = motion.rotation.inverse() * lever;
+        free(direction, 0b100_000).length_squared() / motion.mass
+            + lever.dot(inertia.inverse_tensor() * lever)
     }
 }
 

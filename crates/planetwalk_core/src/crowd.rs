@@ -31,20 +31,20 @@ pub fn is_crowd<D: IterQueryData, F: QueryFilter>(query: &mut Query<D, F>) -> bo
     query.iter_mut().size_hint().1.is_some_and(|count| count >= CROWD)
 }
 
-/// What threads note about entities, to be acted on afterward.
-pub struct Notes<T: Send> {
+/// Collects what threads note about entities, to be acted on afterward.
+pub struct Outbox<T: Send> {
     noted: Parallel<Vec<(Entity, T)>>,
     /// Each note under its rank. It is kept, so that a tick need not allocate.
     ranked: Vec<((u32, usize), T)>,
 }
 
-impl<T: Send> Default for Notes<T> {
+impl<T: Send> Default for Outbox<T> {
     fn default() -> Self {
         Self { noted: default(), ranked: Vec::new() }
     }
 }
 
-impl<T: Send> Notes<T> {
+impl<T: Send> Outbox<T> {
     /// Adds a note. All of one entity's must come from one thread.
     pub fn push(&self, entity: Entity, note: T) {
         self.noted.borrow_local_mut().push((entity, note));

@@ -4,8 +4,12 @@
 //! meant for games, and the rest may change in any release.
 
 mod bodies;
+mod convex;
 mod crowd;
+pub mod engine;
+mod hull;
 pub mod math;
+mod neighbourhood;
 mod overlay;
 mod part;
 mod patch;
@@ -18,12 +22,14 @@ mod triangle;
 mod warnings;
 
 pub use bodies::{Bodies, BodyMotion, WorldPoses};
-pub use crowd::{Notes, for_each_in_crowd, is_crowd};
+pub use convex::nearest_surface;
+pub use crowd::{Outbox, for_each_in_crowd, is_crowd};
+pub use neighbourhood::{NearbyStatics, Neighbourhood};
 pub use overlay::{Overlay, PoseLayers, add_pose_layers};
 pub use part::{Nearest, Part, PartHit};
 pub use patch::{MeshPatch, PatchLoan};
 pub use schedule::{Movers, PlanetWalkSchedule, ReplayingTicks, Step, bring, install, stage};
-pub use solid::Solid;
-pub use solids::{Census, Fingerprint, Hints, Solids, SolidsFilter};
+pub use solid::{Region, Solid};
+pub use solids::{OccupiedLayers, Solids, SolidsFilter};
 pub use surface::SurfaceHit;
 pub use warnings::{Fault, Warnings};

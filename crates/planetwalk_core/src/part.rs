@@ -1,24 +1,27 @@
 //! One convex piece of a collider, and exact queries against it.
 //!
-//! Everything is built on projecting a point, which parry does in closed form for triangles and
-//! primitives. Its shape casts iterate to a tolerance that grows with the shapes, so on a planet
-//! their normals wander and they sometimes miss.
+//! Everything is built on projecting a point, which is done in closed form. Parry's shape casts
+//! iterate to a tolerance that grows with the shapes, so on a planet their normals wander and they
+//! sometimes miss.
 
 use avian3d::parry::{
-    math::Pose,
-    query::Ray,
-    shape::{Cuboid, Segment, Shape, Triangle},
+    query::{Ray, RayCast},
+    shape::{Segment, Shape, Triangle},
 };
 use bevy::prelude::*;
 
-use crate::triangle::nearest_to_origin;
+use crate::{convex, triangle::nearest_to_origin};
+
+/// A cast that still closes in after this many steps grazes the part, and counts as a touch.
+const CAST_STEPS: u8 = 24;
 
 #[derive(Clone, Copy)]
 pub(crate) enum PartShape<'a> {
     /// Already along the world's axes and relative to the gathering origin.
     Triangle(Triangle),
     Segment(Segment),
-    Voxel(Cuboid),
+    /// Half its size.
+    Voxel(Vec3),
     Convex(&'a dyn Shape),
 }
 
@@ -34,8 +37,6 @@ pub struct Part<'a> {
     pub collider: Entity,
     /// The rigid body of that collider.
     pub body: Entity,
-    /// Whether that body is static.
-    pub is_static: bool,
     /// Distances under this are rounding error.
     pub noise: f32,
 }
@@ -63,37 +64,25 @@ pub struct PartHit {
 }
 
 impl Part<'_> {
-    fn shape(&self) -> &dyn Shape {
-        match &self.shape {
-            PartShape::Triangle(triangle) => triangle,
-            PartShape::Segment(segment) => segment,
-            PartShape::Voxel(cuboid) => cuboid,
-            PartShape::Convex(shape) => *shape,
-        }
-    }
-
     /// The nearest place to `point`. Exactly on the surface or at a centre, where any way leads
     /// out, the normal is `fallback`.
     #[inline]
     pub fn nearest(&self, point: Vec3, fallback: Vec3) -> Nearest {
-        if let PartShape::Triangle(Triangle { a, b, c }) = self.shape {
-            let toward =
-                nearest_to_origin([(a - point).into(), (b - point).into(), (c - point).into()]);
-            let (distance, toward) = (toward.length(), Vec3::from(toward));
-            let normal = if distance > 1e-12 { -toward / distance } else { fallback };
-            return Nearest { point: point + toward, normal, distance };
-        }
-        let local = self.origin + self.rotation.inverse() * point;
-        let (outward, distance) = if let Some(ball) = self.shape().as_ball() {
-            (local, local.length() - ball.radius)
-        } else {
-            let projection = self.shape().project_local_point(local, false);
-            let sign = if projection.is_inside { -1.0 } else { 1.0 };
-            let offset = local - projection.point;
-            (offset * sign, offset.length() * sign)
+        let local = || self.origin.as_dvec3() + (self.rotation.inverse() * point).as_dvec3();
+        let (outward, distance) = match self.shape {
+            PartShape::Triangle(Triangle { a, b, c }) => {
+                let toward =
+                    nearest_to_origin([(a - point).into(), (b - point).into(), (c - point).into()]);
+                let (distance, toward) = (toward.length(), Vec3::from(toward));
+                let normal = if distance > 1e-12 { -toward / distance } else { fallback };
+                return Nearest { point: point + toward, normal, distance };
+            }
+            PartShape::Segment(segment) => convex::of_segment(&segment, local()),
+            PartShape::Voxel(half_size) => convex::of_cuboid(half_size, local()),
+            PartShape::Convex(shape) => convex::way_out_of_any(shape, local()),
         };
-        let normal = (self.rotation * outward).normalize_or(fallback);
-        Nearest { point: point - normal * distance, normal, distance }
+        let normal = (self.rotation * outward.as_vec3()).normalize_or(fallback);
+        Nearest { point: point - normal * distance as f32, normal, distance: distance as f32 }
     }
 
     /// No point of the part is nearer than this to the line through `point` that is square to both
@@ -206,7 +195,7 @@ impl Part<'_> {
                 return None;
             }
         }
-        for remaining in (0..24).rev() {
+        for remaining in (0..CAST_STEPS).rev() {
             let Nearest { point, normal, distance: clearance } =
                 self.nearest(start + direction * distance, -direction);
             let gap = clearance - radius;
@@ -225,15 +214,32 @@ impl Part<'_> {
         None
     }
 
-    /// Casts a ray along the unit `direction`.
+    /// Casts a ray along the unit `direction`. One that starts inside hits at once.
     pub fn cast_ray(&self, start: Vec3, direction: Vec3, reach: f32) -> Option<PartHit> {
-        let to_local = Pose::from_parts(self.origin, self.rotation.inverse());
-        let ray = Ray::new(start, direction).transform_by(&to_local);
-        let hit = self.shape().cast_local_ray_and_get_normal(&ray, reach, true)?;
-        Some(PartHit {
-            distance: hit.time_of_impact,
-            point: start + direction * hit.time_of_impact,
-            normal: (self.rotation * hit.normal).normalize_or(-direction),
-        })
+        let hit_at = |distance: f32, normal: Vec3| {
+            Some(PartHit { distance, point: start + direction * distance, normal })
+        };
+        if let PartShape::Triangle(triangle) = self.shape {
+            let ray = Ray::new(start, direction);
+            let hit = triangle.cast_local_ray_and_get_normal(&ray, reach, true)?;
+            return hit_at(hit.time_of_impact, hit.normal.normalize_or(-direction));
+        }
+        // Each step stops just short, since the normal is surest outside.
+        let mut distance = 0.0;
+        for _ in 0..CAST_STEPS {
+            let near = self.nearest(start + direction * distance, -direction);
+            if near.distance <= 0.0 {
+                return hit_at(distance, if distance > 0.0 { near.normal } else { -direction });
+            }
+            let closing = -near.normal.dot(direction);
+            if closing < 1e-5 || distance + near.distance / closing > reach {
+                return None;
+            }
+            if near.distance <= 2.0 * self.noise {
+                return hit_at(distance + near.distance / closing, near.normal);
+            }
+            distance += (near.distance - self.noise) / closing;
+        }
+        None
     }
 }

@@ -12,7 +12,7 @@ use bevy::{
     prelude::*,
 };
 
-use crate::warnings::Warned;
+use crate::{engine::StaticRevision, warnings::Warned};
 
 /// The schedule that the simulation runs in. It must be the one given to avian's
 /// `PhysicsPlugins`, and without this resource it is avian's default, `FixedPostUpdate`.
@@ -118,6 +118,7 @@ pub fn install<P: Plugin>(
         let measure = stage(app, measure_step).ambiguous_with_all();
         app.init_resource::<Step>()
             .init_resource::<Warned>()
+            .init_resource::<StaticRevision>()
             .configure_sets(schedule, (Movers::Walkers, Movers::Balls).chain())
             .add_systems(schedule, measure.in_set(PhysicsSystems::First));
     }

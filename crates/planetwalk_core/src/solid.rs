@@ -3,104 +3,146 @@
 use avian3d::{
     parry::{
         bounding_volume::Aabb,
-        shape::{Cuboid, Shape, Triangle, TypedShape},
+        shape::{Shape, Triangle, TypedShape},
     },
     prelude::*,
 };
 use bevy::{ecs::change_detection::Tick, prelude::*};
 
 use crate::{
-    Hints, PatchLoan,
     part::{Part, PartShape},
-    patch::Wanted,
+    patch::{PatchLoan, Wanted},
 };
 
+/// A box along the world's axes in which parts are wanted.
+#[derive(Clone, Copy, Debug)]
+pub struct Region {
+    /// The point in the world that the parts' coordinates, and `center`, are relative to.
+    pub origin: Vec3,
+    /// The middle of the box.
+    pub center: Vec3,
+    /// Half its size.
+    pub half_size: Vec3,
+    /// A line through the middle, and a distance from it beyond which no triangle matters.
+    pub tube: Option<(Dir3, f32)>,
+}
+
+impl Region {
+    /// The box that a sphere passes through on its way from `start` along `travel`.
+    pub fn along(origin: Vec3, start: Vec3, travel: Vec3, radius: f32) -> Self {
+        let half_size = 0.5 * travel.abs() + radius;
+        Self { origin, center: start + 0.5 * travel, half_size, tube: None }
+    }
+
+    /// The box in the world.
+    pub fn bounds(&self) -> ColliderAabb {
+        ColliderAabb::new(self.origin + self.center, self.half_size)
+    }
+}
+
 /// One collider at its physics pose.
+#[derive(Clone, Copy)]
 pub struct Solid<'a> {
     /// The entity with the collider.
     pub entity: Entity,
     /// Its rigid body.
     pub body: Entity,
-    pub(crate) is_static: bool,
-    pub(crate) collider: Ref<'a, Collider>,
-    pub(crate) position: Vec3,
-    pub(crate) rotation: Quat,
+    /// Whether that body is static.
+    pub is_static: bool,
+    /// Its shape, with its scale.
+    pub shape: &'a dyn Shape,
+    /// When that shape was last changed.
+    pub changed: Tick,
+    /// Its place in the world.
+    pub position: Vec3,
+    /// Its rotation in the world.
+    pub rotation: Quat,
 }
 
 impl<'a> Solid<'a> {
-    /// Visits its convex parts that may reach into a box, as
-    /// [`Solids::for_each_part`](crate::Solids::for_each_part) does.
-    pub fn for_each_part(
-        &self,
-        origin: Vec3,
-        center: Vec3,
-        half_size: Vec3,
-        visit: &mut dyn FnMut(Part<'a>),
-    ) {
-        self.split(origin, center, half_size, &mut default(), visit);
+    /// Visits its convex parts that may reach into `region`.
+    pub fn for_each_part(&self, region: &Region, mut visit: impl FnMut(Part<'a>)) {
+        self.split(region, None, None, &mut visit);
     }
 
-    pub(crate) fn split(
+    /// The same as if it were first `moved` about the region's origin, and with the asker's cache.
+    pub fn split(
         &self,
-        origin: Vec3,
-        center: Vec3,
-        half_size: Vec3,
-        hints: &mut Hints,
+        region: &Region,
+        moved: Option<Isometry3d>,
+        patch: Option<PatchLoan>,
         visit: &mut dyn FnMut(Part<'a>),
     ) {
-        let shape = Ref::clone(&self.collider).into_inner().shape_scaled().as_ref();
-        let local_origin = self.rotation.inverse() * (origin - self.position);
-        let whole = Part {
-            shape: PartShape::Convex(shape),
-            rotation: self.rotation,
-            origin: local_origin,
-            collider: self.entity,
-            body: self.body,
-            is_static: self.is_static,
-            noise: 2e-5 + 2.0 * f32::EPSILON * local_origin.length(),
-        };
+        let whole = self.as_part(region.origin, moved);
         split_into_parts(
-            shape,
+            self.shape,
             whole,
-            center,
-            half_size,
-            (hints, self.collider.last_changed()),
+            region,
+            patch.map(|patch| (patch, self.changed)),
             visit,
         );
+    }
+
+    pub(crate) fn as_part(&self, origin: Vec3, moved: Option<Isometry3d>) -> Part<'a> {
+        let (mut offset, mut rotation) = (origin - self.position, self.rotation);
+        if let Some(moved) = moved {
+            offset += Vec3::from(moved.inverse().translation);
+            rotation = moved.rotation * rotation;
+        }
+        let origin = self.rotation.inverse() * offset;
+        Part {
+            shape: PartShape::Convex(self.shape),
+            rotation,
+            origin,
+            collider: self.entity,
+            body: self.body,
+            noise: 2e-5 + 2.0 * f32::EPSILON * origin.length(),
+        }
     }
 }
 
 fn split_into_parts<'a>(
     shape: &'a dyn Shape,
     whole: Part<'a>,
-    center: Vec3,
-    half_size: Vec3,
-    (hints, changed): (&mut Hints, Tick),
+    region: &Region,
+    patch: Option<(PatchLoan, Tick)>,
     visit: &mut dyn FnMut(Part<'a>),
 ) {
+    let typed = shape.as_typed_shape();
+    if matches!(typed, TypedShape::Ball(_) | TypedShape::Cuboid(_) | TypedShape::Capsule(_)) {
+        return visit(Part { shape: PartShape::Convex(shape), ..whole });
+    }
     let to_world = Mat3A::from_quat(whole.rotation);
     let to_local = to_world.transpose();
-    let bounds =
-        Aabb::from_half_extents(whole.origin + to_local * center, to_local.abs() * half_size);
-    let place = |corner: Vec3| to_world * (corner - whole.origin);
-    let triangle = |face: &Triangle| Part {
-        shape: PartShape::Triangle(Triangle::new(place(face.a), place(face.b), place(face.c))),
-        origin: Vec3::ZERO,
-        rotation: Quat::IDENTITY,
-        ..whole
+    let middle = whole.origin + to_local * region.center;
+    let bounds = Aabb::from_half_extents(middle, to_local.abs() * region.half_size);
+    let place = |corner: Vec3| to_world * Vec3A::from(corner - whole.origin);
+    let triangle = |face: &Triangle| {
+        let [a, b, c] = [place(face.a), place(face.b), place(face.c)];
+        // Corners that are far away are rounded as coarsely as a far origin is.
+        let reach = a.abs().max(b.abs()).max(c.abs()).max_element();
+        Part {
+            shape: PartShape::Triangle(Triangle::new(a.into(), b.into(), c.into())),
+            origin: Vec3::ZERO,
+            rotation: Quat::IDENTITY,
+            noise: whole.noise + 2.0 * f32::EPSILON * reach,
+            ..whole
+        }
     };
-    match shape.as_typed_shape() {
+    match typed {
         TypedShape::TriMesh(mesh) => {
             let (axis, radius) =
-                hints.tube.map_or((Vec3::ZERO, f32::INFINITY), |tube| (*tube.0, tube.1));
+                region.tube.map_or((Vec3::ZERO, f32::INFINITY), |tube| (*tube.0, tube.1));
             let wanted = Wanted { bounds, axis: to_local * axis, radius };
+            let Some((patch, changed)) = patch else {
+                return wanted.for_each(mesh, |face| visit(triangle(face)));
+            };
             let source = (whole.collider, changed);
-            let patch = match &mut hints.patch {
-                None => return wanted.for_each(mesh, |face| visit(triangle(face))),
-                Some(PatchLoan::InPlace(patch)) => *patch,
-                Some(PatchLoan::Following(patch)) => {
+            let patch = match patch {
+                PatchLoan::InPlace(patch) => patch,
+                PatchLoan::Following(patch) => {
                     patch.follow(mesh, source, &bounds);
-                    &**patch
+                    &*patch
                 }
             };
             patch.for_each(mesh, source, &wanted, |face| visit(triangle(face)));
@@ -108,13 +150,14 @@ fn split_into_parts<'a>(
         TypedShape::HeightField(field) => {
             field.map_elements_in_local_aabb(&bounds, &mut |_, face| visit(triangle(face)));
         }
+        TypedShape::Triangle(face) => visit(triangle(face)),
         TypedShape::Polyline(line) => {
             for index in line.bvh().intersect_aabb(&bounds) {
                 visit(Part { shape: PartShape::Segment(line.segment(index)), ..whole });
             }
         }
         TypedShape::Voxels(voxels) => {
-            let shape = PartShape::Voxel(Cuboid::new(0.5 * voxels.voxel_size()));
+            let shape = PartShape::Voxel(0.5 * voxels.voxel_size());
             for voxel in voxels.voxels_intersecting_local_aabb(&bounds) {
                 if !voxel.state.is_empty() {
                     visit(Part { shape, origin: whole.origin - voxel.center, ..whole });
@@ -124,21 +167,12 @@ fn split_into_parts<'a>(
         TypedShape::Compound(compound) => {
             for index in compound.bvh().intersect_aabb(&bounds) {
                 let (pose, piece) = &compound.shapes()[index as usize];
-                let placed = Part {
-                    rotation: whole.rotation * pose.rotation,
-                    origin: pose.inverse_transform_point(whole.origin),
-                    ..whole
-                };
+                let origin = pose.inverse_transform_point(whole.origin);
+                let noise = whole.noise + 2.0 * f32::EPSILON * origin.length();
+                let placed =
+                    Part { rotation: whole.rotation * pose.rotation, origin, noise, ..whole };
                 // A patch knows its mesh only by the collider.
-                let hints = &mut Hints { tube: hints.tube, ..default() };
-                split_into_parts(
-                    piece.as_ref(),
-                    placed,
-                    center,
-                    half_size,
-                    (hints, changed),
-                    visit,
-                );
+                split_into_parts(piece.as_ref(), placed, region, None, visit);
             }
         }
         _ => visit(Part { shape: PartShape::Convex(shape), ..whole }),

@@ -1,14 +1,12 @@
 //! Finds what a body can bump into.
 
-use std::hash::BuildHasher;
-
 use avian3d::{
     collider_tree::{ColliderTree, ColliderTreeProxy, ColliderTrees},
     prelude::*,
 };
-use bevy::{ecs::system::SystemParam, platform::hash::FixedHasher, prelude::*};
+use bevy::{ecs::system::SystemParam, prelude::*};
 
-use crate::{Part, PatchLoan, Solid, SurfaceHit};
+use crate::{NearbyStatics, Part, Region, Solid, SurfaceHit, engine::StaticRevision};
 
 /// Says who is asking, and so which colliders count.
 #[derive(Clone, Copy, Debug)]
@@ -32,9 +30,9 @@ impl SolidsFilter {
         Self::new(Some(body), layers.copied().unwrap_or_default())
     }
 
-    /// The same filter, quicker where the census rules out a whole kind of body.
-    pub fn narrowed(self, census: &Census) -> Self {
-        Self { kinds: census.0.map(|layers| layers & self.layers.filters.0 != 0), ..self }
+    /// The same filter, quicker where `occupied` rules out a whole kind of body.
+    pub fn narrowed(self, occupied: &OccupiedLayers) -> Self {
+        Self { kinds: occupied.0.map(|layers| layers & self.layers.filters.0 != 0), ..self }
     }
 
     fn accepts(&self, proxy: &ColliderTreeProxy) -> bool {
@@ -42,31 +40,9 @@ impl SolidsFilter {
     }
 }
 
-/// What an asker knows from before.
-#[derive(Default)]
-pub struct Hints<'h> {
-    /// A collider to look at wherever avian believes it is. Avian learns that one was moved by hand
-    /// only when it next steps.
-    pub also: Option<Entity>,
-    /// How much larger the box is for colliders that are not static.
-    pub movable_margin: f32,
-    /// The asker's own cache.
-    pub patch: Option<PatchLoan<'h>>,
-    /// A line through the box's centre, and a distance from it beyond which no triangle matters.
-    pub tube: Option<(Dir3, f32)>,
-}
-
 /// The layers that static, kinematic and dynamic colliders are on.
 #[derive(Clone, Copy)]
-pub struct Census([u32; 3]);
-
-/// Tells whether any of the colliders in a box has come, gone, moved or changed.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Fingerprint {
-    hash: u64,
-    /// Whether any of them is not static.
-    pub has_movable: bool,
-}
+pub struct OccupiedLayers([u32; 3]);
 
 /// Queries against the colliders of rigid bodies, sensors left out.
 ///
@@ -76,7 +52,7 @@ pub struct Fingerprint {
 pub struct Solids<'w, 's> {
     trees: Res<'w, ColliderTrees>,
     colliders: Query<'w, 's, (Ref<'static, Collider>, Option<&'static ColliderTransform>)>,
-    keys: Query<'w, 's, &'static avian3d::collider_tree::ColliderTreeProxyKey>,
+    revision: Res<'w, StaticRevision>,
     bodies: Query<'w, 's, (&'static Position, &'static Rotation)>,
 }
 
@@ -106,41 +82,23 @@ impl Solids<'_, '_> {
             position += rotation * offset.translation;
             rotation *= offset.rotation.0;
         }
-        Some(Solid { entity, body, is_static, collider, position, rotation })
+        let (changed, shape) =
+            (collider.last_changed(), collider.into_inner().shape_scaled().as_ref());
+        Some(Solid { entity, body, is_static, shape, changed, position, rotation })
     }
 
-    /// Takes a census, which holds until the calling system ends. That pays only for a crowd of
-    /// askers: for a few, this returns one that rules nothing out.
-    pub fn census(&self, for_crowd: bool) -> Census {
+    /// The layers in use, until the calling system ends. Counting them pays only for a crowd of
+    /// askers: for a few, this rules nothing out.
+    pub fn occupied_layers(&self, for_crowd: bool) -> OccupiedLayers {
         let layers_in = |tree: &ColliderTree| match for_crowd {
             true => tree.proxies.iter().fold(0, |all, (_, proxy)| all | proxy.layers.memberships.0),
             false => u32::MAX,
         };
-        Census([
+        OccupiedLayers([
             u32::MAX,
             layers_in(&self.trees.kinematic_tree),
             layers_in(&self.trees.dynamic_tree),
         ])
-    }
-
-    /// The fingerprint of the colliders that may reach into a box.
-    pub fn fingerprint(&self, bounds: ColliderAabb, filter: &SolidsFilter) -> Fingerprint {
-        let mut print = Fingerprint::default();
-        self.for_each_solid(bounds, bounds, filter, |solid| {
-            let pose = (
-                solid.position.to_array().map(f32::to_bits),
-                solid.rotation.to_array().map(f32::to_bits),
-            );
-            let hash = FixedHasher.hash_one((
-                solid.entity,
-                solid.is_static,
-                solid.collider.last_changed().get(),
-                pose,
-            ));
-            print.hash = print.hash.wrapping_add(hash);
-            print.has_movable |= !solid.is_static;
-        });
-        print
     }
 
     /// The first surface along a ray. A ray that starts inside a solid hits it at distance zero.
@@ -156,14 +114,7 @@ impl Solids<'_, '_> {
                 let Some(solid) = self.solid(tree.get_proxy(id), is_static, filter) else {
                     return f32::MAX;
                 };
-                let Some((distance, normal)) = solid.collider.cast_ray(
-                    solid.position,
-                    solid.rotation,
-                    ray.origin,
-                    *ray.direction,
-                    reach,
-                    true,
-                ) else {
+                let Some((distance, normal)) = cast_at(&solid, ray, reach) else {
                     return f32::MAX;
                 };
                 reach = distance;
@@ -185,8 +136,7 @@ impl Solids<'_, '_> {
             return 1.0;
         };
         let mut free = length;
-        let half_size = 0.5 * travel.abs() + radius;
-        self.for_each_part(start, 0.5 * travel, half_size, filter, default(), |part| {
+        self.for_each_part(&Region::along(start, Vec3::ZERO, travel, radius), filter, |part| {
             if let Some(hit) = part.cast_sphere(Vec3::ZERO, radius, *direction, free) {
                 free = hit.distance;
             }
@@ -195,51 +145,50 @@ impl Solids<'_, '_> {
     }
 
     /// Visits the static colliders that may reach into `fixed`, and the others that may reach
-    /// into `movable`.
+    /// into `movable`. Which others come too, and in what order, depends on the past.
     pub fn for_each_solid<'a>(
         &'a self,
-        fixed: ColliderAabb,
-        movable: ColliderAabb,
+        (fixed, movable): (ColliderAabb, ColliderAabb),
         filter: &SolidsFilter,
+        mut known: Option<&mut NearbyStatics>,
         mut visit: impl FnMut(Solid<'a>),
     ) {
         for (tree, is_static) in self.trees(filter) {
-            let bounds = if is_static { fixed } else { movable };
-            tree.aabb_traverse(bounds.into(), |id| {
-                self.solid(tree.get_proxy(id), is_static, filter).map(&mut visit);
-                true
-            });
+            let mut visit = |id| self.solid(tree.get_proxy(id), is_static, filter).map(&mut visit);
+            match known.as_deref_mut().filter(|_| is_static) {
+                Some(known) => {
+                    known.within(fixed, tree, self.revision.0).for_each(|id| _ = visit(id))
+                }
+                None => tree.aabb_traverse(if is_static { fixed } else { movable }.into(), |id| {
+                    visit(id);
+                    true
+                }),
+            }
         }
     }
 
-    /// Visits the convex parts that may reach into a box, in the coordinates of `origin`.
-    /// The box lies along the world's axes, and its `center` is relative to `origin` too.
+    /// Visits the convex parts that may reach into `region`.
     pub fn for_each_part<'a>(
         &'a self,
-        origin: Vec3,
-        center: Vec3,
-        half_size: Vec3,
+        region: &Region,
         filter: &SolidsFilter,
-        mut hints: Hints,
         mut visit: impl FnMut(Part<'a>),
     ) {
-        let Hints { also, movable_margin, .. } = hints;
-        let half_size = |is_static| half_size + if is_static { 0.0 } else { movable_margin };
-        let mut split = |solid: Solid<'a>| {
-            solid.split(origin, center, half_size(solid.is_static), &mut hints, &mut visit);
-        };
-        for (tree, is_static) in self.trees(filter) {
-            tree.aabb_traverse(
-                ColliderAabb::new(origin + center, half_size(is_static)).into(),
-                |id| {
-                    let proxy = tree.get_proxy(id).filter(|proxy| Some(proxy.collider) != also);
-                    self.solid(proxy, is_static, filter).map(&mut split);
-                    true
-                },
-            );
-        }
-        let key = also.and_then(|collider| self.keys.get(collider).ok());
-        let proxy = key.and_then(|&key| self.trees.get_proxy(key));
-        self.solid(proxy, key.is_some_and(|key| key.tree_type().is_static()), filter).map(split);
+        let bounds = region.bounds();
+        self.for_each_solid((bounds, bounds), filter, None, |solid| {
+            solid.for_each_part(region, &mut visit);
+        });
     }
+}
+
+/// The distance along a ray to one solid, and the normal there.
+fn cast_at(solid: &Solid, ray: Ray3d, reach: f32) -> Option<(f32, Vec3)> {
+    if solid.shape.is_convex() && solid.shape.as_triangle().is_none() {
+        let hit = solid.as_part(ray.origin, None).cast_ray(Vec3::ZERO, *ray.direction, reach)?;
+        return Some((hit.distance, hit.normal));
+    }
+    let pose = avian3d::parry::math::Pose::from_parts(solid.position, solid.rotation);
+    let ray = avian3d::parry::query::Ray::new(ray.origin, *ray.direction);
+    let hit = solid.shape.cast_ray_and_get_normal(&pose, &ray, reach, true)?;
+    Some((hit.time_of_impact, hit.normal))
 }

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::Part;
+use crate::{Part, Solid};
 
 /// A place on a collider's surface that a ray found or a body touches.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, bevy::ecs::entity::MapEntities)]
@@ -25,5 +25,12 @@ impl Part<'_> {
     /// A place on this part.
     pub fn surface_at(&self, point: Vec3, normal: Vec3) -> SurfaceHit {
         SurfaceHit { collider: self.collider, body: self.body, point, normal }
+    }
+}
+
+impl Solid<'_> {
+    /// A place on this collider.
+    pub fn surface_at(&self, point: Vec3, normal: Vec3) -> SurfaceHit {
+        SurfaceHit { collider: self.entity, body: self.body, point, normal }
     }
 }

@@ -6,10 +6,15 @@ use avian3d::parry::{
 };
 use bevy::{math::FloatPow, prelude::*};
 
-use crate::placement::PlacedField;
-
 /// Up to this many fields, trying each is quicker than a tree.
 const FEW: usize = 12;
+
+/// The ball in which a field acts.
+pub(crate) struct Reach {
+    pub center: Vec3,
+    pub extent: f32,
+    pub speed: f32,
+}
 
 #[derive(Default)]
 pub(crate) struct FieldIndex {
@@ -22,22 +27,21 @@ pub(crate) struct FieldIndex {
 }
 
 impl FieldIndex {
-    pub fn rebuild(&mut self, fields: &[PlacedField]) {
+    /// Takes each field's reach, or `None` for one that is off.
+    pub fn rebuild(&mut self, fields: impl ExactSizeIterator<Item = Option<Reach>>) {
         let Self { tree, leaves, others, top_speed } = self;
         leaves.clear();
         others.clear();
         *top_speed = 0.0;
         let mut bounds = Vec::new();
-        for (index, field) in fields.iter().enumerate() {
-            let Some(scaled) = &field.scaled else {
+        let are_many = fields.len() > FEW;
+        for (index, field) in fields.enumerate() {
+            let Some(Reach { center, extent, speed }) = field else {
                 continue;
             };
-            let (center, speed) = (field.place.pose.translation, field.place.velocity.length());
-            if fields.len() > FEW
-                && (scaled.extent.squared() + center.length_squared() + speed).is_finite()
-            {
+            if are_many && (extent.squared() + center.length_squared() + speed).is_finite() {
                 // The slack covers rounding, so that the tree never changes an answer.
-                let half_size = scaled.extent * 1.001 + center.abs() * 1e-6;
+                let half_size = extent * 1.001 + center.abs() * 1e-6;
                 bounds.push(Aabb::from_half_extents(center, half_size));
                 leaves.push(index);
                 *top_speed = top_speed.max(speed);

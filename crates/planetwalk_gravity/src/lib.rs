@@ -6,13 +6,14 @@ mod local;
 mod mistakes;
 mod placement;
 mod pull;
+mod reaction;
 mod region;
 mod sample;
 mod sampler;
 
 use avian3d::{dynamics::rigid_body::forces::ForceSystems, prelude::*};
 use bevy::prelude::*;
-use planetwalk_core::{Step, install, stage};
+use planetwalk_core::{PoseLayers, Step, install, stage};
 
 pub use field::{CustomGravity, GravityBlend, GravityFalloff, GravityField, GravityShape};
 pub use local::{LocalGravity, RulingFieldChanged};
@@ -54,11 +55,15 @@ pub enum GravitySystems {
     Sample,
     /// After `PhysicsSystems::StepSimulation`: moves the fields to where the step took them.
     FollowCarriers,
+    /// In `PhysicsSystems::Last`: triggers [`RulingFieldChanged`].
+    Events,
 }
 
 impl Plugin for PlanetGravityPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<placement::PlacedFields>()
+            .init_resource::<local::FieldChanges>()
+            .init_resource::<reaction::Reactions>()
             .register_type::<(GravityField, FieldMotion, LocalGravity)>();
     }
 
@@ -68,9 +73,18 @@ impl Plugin for PlanetGravityPlugin {
             let stages = (
                 stage(app, (mistakes::warn_of_bodiless_ground, measure, placement::place_fields))
                     .in_set(GravitySystems::PlaceFields),
-                stage(app, (local::equip_dynamic_bodies, local::sample_local_gravity))
-                    .in_set(GravitySystems::Sample),
+                stage(
+                    app,
+                    (
+                        local::equip_dynamic_bodies,
+                        local::sample_local_gravity,
+                        reaction::find_reactions,
+                        reaction::apply_reactions,
+                    ),
+                )
+                .in_set(GravitySystems::Sample),
                 stage(app, placement::place_fields).in_set(GravitySystems::FollowCarriers),
+                stage(app, local::announce_changes).in_set(GravitySystems::Events),
             );
             app.configure_sets(
                 schedule,
@@ -82,6 +96,7 @@ impl Plugin for PlanetGravityPlugin {
                     GravitySystems::FollowCarriers
                         .after(PhysicsSystems::StepSimulation)
                         .before(PhysicsSystems::Writeback),
+                    GravitySystems::Events.in_set(PhysicsSystems::Last).before(PoseLayers::Ground),
                 ),
             )
             .add_systems(schedule, stages)

@@ -5,7 +5,7 @@ use avian3d::{
     prelude::*,
 };
 use bevy::{ecs::query::QueryData, prelude::*};
-use planetwalk_core::{Notes, Step, WorldPoses, for_each_in_crowd};
+use planetwalk_core::{Outbox, Step, WorldPoses, engine::HandEdits, for_each_in_crowd};
 
 use crate::{GravitySample, GravitySampler, SamplePoint};
 
@@ -24,7 +24,7 @@ use crate::{GravitySample, GravitySampler, SamplePoint};
 pub struct LocalGravity(#[entities] GravitySample);
 
 /// Triggered on an entity with [`LocalGravity`] when another field comes to rule it, the first one
-/// included.
+/// included. It comes at the end of the tick, in [`GravitySystems::Events`](crate::GravitySystems).
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RulingFieldChanged {
@@ -52,12 +52,12 @@ pub(crate) fn equip_dynamic_bodies(
 
 #[derive(QueryData)]
 #[query_data(mutable)]
-pub(crate) struct Feeler {
+pub(crate) struct Pulled {
     entity: Entity,
     local: &'static mut LocalGravity,
     body: Option<(
         &'static RigidBody,
-        &'static Position,
+        Ref<'static, Position>,
         &'static Rotation,
         &'static LinearVelocity,
         &'static ComputedCenterOfMass,
@@ -68,19 +68,23 @@ pub(crate) struct Feeler {
     is_disabled: Has<RigidBodyDisabled>,
 }
 
-pub(crate) enum Outcome {
-    Changed(RulingFieldChanged),
-    Woken(Entity),
+/// This tick's changes, which are told once its poses are published.
+#[derive(Resource, Default)]
+pub(crate) struct FieldChanges(Outbox<RulingFieldChanged>);
+
+pub(crate) fn announce_changes(mut changes: ResMut<FieldChanges>, mut commands: Commands) {
+    changes.0.drain().for_each(|change| commands.trigger(change));
 }
 
 pub(crate) fn sample_local_gravity(
-    mut feelers: Query<Feeler>,
+    mut bodies: Query<Pulled>,
     layers: Query<Ref<CollisionLayers>>,
     sampler: GravitySampler,
     poses: WorldPoses,
     step: Res<Step>,
     substeps: Res<SubstepCount>,
-    mut outcomes: Local<Notes<Outcome>>,
+    (changes, edits): (Res<FieldChanges>, HandEdits),
+    mut woken: Local<Outbox<Entity>>,
     mut commands: Commands,
 ) {
     // One acceleration is held over all substeps. Taken at the mean of the places where they
@@ -89,20 +93,22 @@ pub(crate) fn sample_local_gravity(
     let ahead = step.seconds * (substeps - 1.0) / (2.0 * substeps);
     let fields_changed = sampler.is_changed();
 
-    let noted = &*outcomes;
+    let to_wake = &*woken;
     for_each_in_crowd(
-        &mut feelers,
+        &mut bodies,
         || (),
-        |(), mut feeler| {
-            let (memberships, layers_changed) = feeler.memberships(&layers);
-            if feeler.is_sleeping && !feeler.local.is_added() && !fields_changed && !layers_changed
-            {
+        |(), mut pulled| {
+            let (memberships, layers_changed) =
+                memberships(pulled.layers.as_ref(), pulled.colliders, &layers);
+            let is_unmoved = || pulled.body.as_ref().is_some_and(|body| !edits.include(&body.1));
+            let is_same = !pulled.local.is_added() && !fields_changed && !layers_changed;
+            if pulled.is_sleeping && is_same && is_unmoved() {
                 return;
             }
-            let (entity, local) = (feeler.entity, &mut feeler.local);
+            let (entity, local) = (pulled.entity, &mut pulled.local);
             let is_dynamic =
-                !feeler.is_disabled && feeler.body.is_some_and(|body| body.0.is_dynamic());
-            let asked = match feeler.body {
+                !pulled.is_disabled && pulled.body.as_ref().is_some_and(|body| body.0.is_dynamic());
+            let asked = match &pulled.body {
                 Some((_, position, rotation, velocity, center)) if is_dynamic => {
                     let center = position.0 + rotation.0 * center.0;
                     SamplePoint::at(center + velocity.0 * ahead).with_ahead(ahead).with_body(entity)
@@ -114,12 +120,12 @@ pub(crate) fn sample_local_gravity(
                 sampler.sample(asked.with_layers(memberships).with_previous(local.field));
             if sample.field != local.field {
                 let change = RulingFieldChanged { entity, from: local.field, to: sample.field };
-                noted.push(entity, Outcome::Changed(change));
+                changes.0.push(entity, change);
             }
-            if feeler.is_sleeping && is_dynamic {
+            if pulled.is_sleeping && is_dynamic {
                 let felt = |sample: &GravitySample| sample.gravity + sample.carrier_acceleration;
                 if felt(&sample).distance(felt(local)) > WAKING_CHANGE * felt(local).length() {
-                    noted.push(entity, Outcome::Woken(entity));
+                    to_wake.push(entity, entity);
                 } else {
                     // Keep the old pull, so that a slow drift adds up to a change.
                     sample.gravity = local.gravity;
@@ -129,24 +135,21 @@ pub(crate) fn sample_local_gravity(
             local.set_if_neq(LocalGravity(sample));
         },
     );
-    for outcome in outcomes.drain() {
-        match outcome {
-            Outcome::Changed(change) => commands.trigger(change),
-            Outcome::Woken(body) => commands.queue_silenced(WakeBody(body)),
-        }
-    }
+    woken.drain().for_each(|body| commands.queue_silenced(WakeBody(body)));
 }
 
-impl FeelerItem<'_, '_> {
-    /// The layers that it is a member of, itself or through its colliders, and whether they changed.
-    fn memberships(&self, layers: &Query<Ref<CollisionLayers>>) -> (LayerMask, bool) {
-        let of = |layers: &Ref<CollisionLayers>| (layers.memberships, layers.is_changed());
-        let of_colliders = || {
-            let all = layers.iter_many(self.colliders?.iter()).map(|layers| of(&layers));
-            all.reduce(|a, b| (a.0 | b.0, a.1 || b.1))
-        };
-        self.layers.as_ref().map(of).or_else(of_colliders).unwrap_or((LayerMask::DEFAULT, false))
-    }
+/// The layers that a body is a member of, itself or through its colliders, and whether they changed.
+pub(crate) fn memberships(
+    own: Option<&Ref<CollisionLayers>>,
+    colliders: Option<&RigidBodyColliders>,
+    layers: &Query<Ref<CollisionLayers>>,
+) -> (LayerMask, bool) {
+    let of = |layers: &Ref<CollisionLayers>| (layers.memberships, layers.is_changed());
+    let of_colliders = || {
+        let all = layers.iter_many(colliders?.iter()).map(|layers| of(&layers));
+        all.reduce(|a, b| (a.0 | b.0, a.1 || b.1))
+    };
+    own.map(of).or_else(of_colliders).unwrap_or((LayerMask::DEFAULT, false))
 }
 
 pub(crate) fn pull_dynamic_bodies(

@@ -4,7 +4,11 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{Bodies, Step, Warnings, WorldPoses};
 
-use crate::{CustomGravity, GravityFalloff, GravityField, index::FieldIndex, pull::Attractor};
+use crate::{
+    CustomGravity, GravityFalloff, GravityField,
+    index::{FieldIndex, Reach},
+    pull::Attractor,
+};
 
 /// How a field's carrier is accelerating. [`GravityField`] brings it along; save it with the rest
 /// of the simulation's state.
@@ -21,6 +25,7 @@ pub struct FieldMotion {
 pub(crate) struct PlacedFields {
     pub list: Vec<PlacedField>,
     pub index: FieldIndex,
+    pub has_dynamic_body: bool,
 }
 
 pub(crate) struct PlacedField {
@@ -34,6 +39,7 @@ pub(crate) struct PlacedField {
 pub(crate) struct Place {
     pub pose: Transform,
     pub carrier: Option<Entity>,
+    pub is_dynamic: bool,
     pub velocity: Vec3,
     pub spin: Vec3,
     pub acceleration: Vec3,
@@ -107,6 +113,7 @@ pub(crate) fn place_fields(
         let place = Place {
             pose,
             carrier,
+            is_dynamic: body.is_some_and(|body| body.kind.is_dynamic()),
             velocity: body.map_or(Vec3::ZERO, |body| body.velocity_at(pose.translation)),
             spin: body.map_or(Vec3::ZERO, |body| body.spin),
             acceleration: motion.acceleration,
@@ -158,7 +165,11 @@ pub(crate) fn place_fields(
     changed |= list.len() > count;
     list.truncate(count);
     if changed {
-        let PlacedFields { list, index } = &mut *placed;
-        index.rebuild(list);
+        let PlacedFields { list, index, has_dynamic_body } = &mut *placed;
+        *has_dynamic_body = list.iter().any(|field| field.place.is_dynamic);
+        index.rebuild(list.iter().map(|PlacedField { place, scaled, .. }| {
+            let (center, speed) = (place.pose.translation, place.velocity.length());
+            Some(Reach { center, extent: scaled.as_ref()?.extent, speed })
+        }));
     }
 }

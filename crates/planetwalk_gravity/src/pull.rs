@@ -64,17 +64,12 @@ impl Attractor {
             Self::Ring { radius } => match flat.try_normalize() {
                 Some(outward) => Pull::along(outward * radius - point),
                 // On the axis the whole ring is equally near, and only the part along it remains.
-                None => Pull { distance: ops::hypot(radius, point.y), ..Pull::along(-point) },
+                None => Pull { distance: ops::hypot(*radius, point.y), ..Pull::along(-point) },
             },
             Self::Polyline(points) => Pull::along(nearest_on_polyline(points, point) - point),
             Self::Solid(shape) => {
-                let projection = shape.project_local_point(point, false);
-                let pull = Pull::along(projection.point - point);
-                if projection.is_inside {
-                    Pull { direction: -pull.direction, distance: -pull.distance }
-                } else {
-                    pull
-                }
+                let (outward, distance) = planetwalk_core::nearest_surface(shape.as_ref(), point);
+                Pull { direction: -outward, distance }
             }
             Self::Custom { shape, scale } => Pull::along(shape.0(point / scale) * scale),
         }

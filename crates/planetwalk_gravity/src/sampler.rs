@@ -35,27 +35,21 @@ impl GravitySampler<'_> {
         let asked = point.into();
         // Most worlds have one field, which needs no search and no order.
         match &self.fields.list[..] {
-            [only] => self.blend(Effect::of(only, &asked).as_slice()),
-            _ => self.blend(&self.effects(&asked)),
+            [only] => self.blend(Influence::of(only, &asked).as_slice()),
+            _ => self.blend(&self.influences(&asked)),
         }
     }
 
     #[inline]
-    fn blend(&self, effects: &[Effect]) -> GravitySample {
+    fn blend(&self, influences: &[Influence]) -> GravitySample {
         let mut sample = GravitySample::default();
-        let mut uncovered = 1.0;
-        for effect in effects {
-            sample.gravity += effect.pull * (effect.weight * uncovered);
-            if effect.overrides() {
-                uncovered *= 1.0 - effect.weight;
-            }
-        }
+        let uncovered = share_out(influences, |_, pull| sample.gravity += pull);
         if self.beneath.0.is_finite() {
             sample.gravity += self.beneath.0 * uncovered;
         }
 
-        let overriding = effects.iter().find(|effect| effect.overrides());
-        if let Some(ruler) = overriding.or(effects.first()) {
+        let overriding = influences.iter().find(|influence| influence.overrides());
+        if let Some(ruler) = overriding.or(influences.first()) {
             sample.field = Some(ruler.field.entity);
             if ruler.settings.carries {
                 sample.carrier = ruler.field.place.carrier;
@@ -68,29 +62,52 @@ impl GravitySampler<'_> {
     /// Every field whose region holds a point, in order of precedence.
     pub fn fields_at(&self, point: impl Into<SamplePoint>) -> impl Iterator<Item = FieldSample> {
         let asked = point.into();
-        self.effects(&asked).into_iter().map(move |effect| {
-            let place = &effect.field.place;
+        self.influences(&asked).into_iter().map(move |influence| {
+            let place = &influence.field.place;
             let offset = asked.position - place.pose.translation - place.velocity * asked.ahead;
             FieldSample {
-                field: effect.field.entity,
-                height: effect.height,
-                up: -effect.pull.normalize_or_zero(),
-                rotation: effect.rotation,
+                field: influence.field.entity,
+                height: influence.height,
+                up: -influence.pull.normalize_or_zero(),
+                rotation: influence.rotation,
                 velocity: place.velocity + place.spin.cross(offset),
             }
         })
     }
 
-    fn effects(&self, asked: &SamplePoint) -> SmallVec<[Effect<'_>; 4]> {
-        let mut effects = SmallVec::new();
+    /// Calls `visit` with each dynamic body whose field pulls at a point, and that pull in m/s².
+    /// Whatever is pulled owes such a body the opposite force.
+    pub fn for_each_dynamic_source(
+        &self,
+        point: impl Into<SamplePoint>,
+        mut visit: impl FnMut(Entity, Vec3),
+    ) {
+        if self.has_dynamic_sources() {
+            share_out(&self.influences(&point.into()), |influence, pull| {
+                let place = &influence.field.place;
+                if let Some(body) = place.carrier.filter(|_| place.is_dynamic && pull != Vec3::ZERO)
+                {
+                    visit(body, pull);
+                }
+            });
+        }
+    }
+
+    /// Whether any field is on a dynamic body.
+    pub fn has_dynamic_sources(&self) -> bool {
+        self.fields.has_dynamic_body
+    }
+
+    fn influences(&self, asked: &SamplePoint) -> SmallVec<[Influence<'_>; 4]> {
+        let mut influences = SmallVec::new();
         self.fields.index.for_each_near(asked.position, asked.ahead, |index| {
-            if let Some(effect) = Effect::of(&self.fields.list[index], asked) {
-                effects.push(effect);
+            if let Some(influence) = Influence::of(&self.fields.list[index], asked) {
+                influences.push(influence);
             }
         });
         // Summing in this order too keeps every bit independent of the order of spawning.
-        effects.sort_unstable_by(Effect::precedence);
-        effects
+        influences.sort_unstable_by(Influence::precedence);
+        influences
     }
 
     /// Whether any answer may differ from when the calling system last ran.
@@ -99,8 +116,21 @@ impl GravitySampler<'_> {
     }
 }
 
+/// Gives each field's part of the pull, and returns the share of avian's `Gravity` that is left.
+#[inline]
+fn share_out(influences: &[Influence], mut visit: impl FnMut(&Influence, Vec3)) -> f32 {
+    let mut uncovered = 1.0;
+    for influence in influences {
+        visit(influence, influence.pull * (influence.weight * uncovered));
+        if influence.overrides() {
+            uncovered *= 1.0 - influence.weight;
+        }
+    }
+    uncovered
+}
+
 /// What one field does at one point.
-struct Effect<'a> {
+struct Influence<'a> {
     field: &'a PlacedField,
     settings: &'a GravityField,
     pull: Vec3,
@@ -111,7 +141,7 @@ struct Effect<'a> {
     remoteness: f32,
 }
 
-impl<'a> Effect<'a> {
+impl<'a> Influence<'a> {
     #[inline]
     fn of(field: &'a PlacedField, asked: &SamplePoint) -> Option<Self> {
         let (place, scaled) = (&field.place, field.scaled.as_ref()?);
@@ -164,8 +194,8 @@ impl<'a> Effect<'a> {
     }
 
     fn precedence(&self, other: &Self) -> Ordering {
-        let tie_break = |effect: &Self| {
-            [effect.pull, effect.field.place.pose.translation, Vec3::splat(effect.weight)]
+        let tie_break = |influence: &Self| {
+            [influence.pull, influence.field.place.pose.translation, Vec3::splat(influence.weight)]
                 .map(|vector| vector.to_array().map(f32::to_bits))
         };
         (other.settings.priority.cmp(&self.settings.priority))

@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::{math::FloatPow, prelude::*};
-use planetwalk_core::{Census, Step, for_each_in_crowd, is_crowd};
+use planetwalk_core::{OccupiedLayers, Step, for_each_in_crowd, is_crowd};
 use smallvec::SmallVec;
 
 use crate::{
@@ -28,12 +28,12 @@ pub(crate) fn fly_balls(
     mut lying: Local<Vec<(Entity, Option<Obstacle>)>>,
     mut commands: Commands,
 ) {
-    let census = scene.solids.census(is_crowd(&mut balls));
+    let occupied = scene.solids.occupied_layers(is_crowd(&mut balls));
     for_each_in_crowd(
         &mut balls,
         || (),
         |(), (subject, mut flight, mut handover)| {
-            let change = fly_freely(&subject, &mut flight, &scene, &census, step.seconds);
+            let change = fly_freely(&subject, &mut flight, &scene, &occupied, step.seconds);
             *handover = Handover { change, ..default() };
         },
     );
@@ -68,14 +68,14 @@ fn fly_freely(
     subject: &SubjectItem,
     flight: &mut BallFlight,
     scene: &Scene,
-    census: &Census,
+    occupied: &OccupiedLayers,
     seconds: f32,
 ) -> Option<Change> {
     if subject.is_sleeping || flight.rolling {
         return None;
     }
     let (mut flier, start) = subject.flier(flight, scene, seconds)?;
-    flier.filter = flier.filter.narrowed(census);
+    flier.filter = flier.filter.narrowed(occupied);
     let medium = scene.medium(&mut flier, &start, 0.0, seconds);
     let (travel, end) = medium.advance(&flier.build, start, seconds);
     let leg = Leg { start: start.position, travel, from: 0.0, seconds };

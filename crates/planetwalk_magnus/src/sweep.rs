@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::{Bodies, BodyMotion, Solid, Solids, SolidsFilter, SurfaceHit};
+use planetwalk_core::{Bodies, BodyMotion, Region, Solid, Solids, SolidsFilter, SurfaceHit};
 use planetwalk_gravity::{GravitySampler, SamplePoint};
 
 use crate::{
@@ -108,7 +108,7 @@ impl Scene<'_, '_> {
         let movable = if is_near_present { on_world.merged(in_world) } else { on_world };
 
         let mut first: Option<Touch> = None;
-        self.solids.for_each_solid(in_world, movable, &flier.filter, |solid| {
+        self.solids.for_each_solid((in_world, movable), &flier.filter, None, |solid| {
             let Some(body) = motion_of(solid.body) else {
                 return;
             };
@@ -135,11 +135,8 @@ impl Scene<'_, '_> {
     pub fn nearest(&self, point: Vec3, reach: f32, filter: &SolidsFilter) -> Option<SurfaceHit> {
         let mut nearest: Option<(f32, SurfaceHit)> = None;
         self.solids.for_each_part(
-            point,
-            Vec3::ZERO,
-            Vec3::splat(reach),
+            &Region::along(point, Vec3::ZERO, Vec3::ZERO, reach),
             filter,
-            default(),
             |part| {
                 let place = part.nearest(Vec3::ZERO, Vec3::ZERO);
                 if place.distance < nearest.map_or(reach + part.noise, |(distance, _)| distance) {
@@ -162,7 +159,7 @@ fn cast(
 ) -> Option<(f32, SurfaceHit)> {
     let mut touched = None;
     let travel = direction * reach;
-    solid.for_each_part(start, 0.5 * travel, 0.5 * travel.abs() + radius, &mut |part| {
+    solid.for_each_part(&Region::along(start, Vec3::ZERO, travel, radius), |part| {
         // A little smaller, so that a ball on a mesh clears the edges between its triangles.
         let core = (radius - 3.0 * part.noise).max(0.5 * radius);
         let hit = part.cast_sphere(Vec3::ZERO, core, *direction, reach);
@@ -177,7 +174,7 @@ fn cast(
     let mut surface = touched?;
     // An edge that lies in the plane of a nearer face is no edge.
     let center = direction * reach;
-    solid.for_each_part(start, center, Vec3::splat(radius), &mut |part| {
+    solid.for_each_part(&Region::along(start, center, Vec3::ZERO, radius), |part| {
         let face = part.nearest(center, surface.normal);
         let is_flush = (surface.point - face.point).dot(face.normal) < part.noise;
         if is_flush && (0.0..center.distance(surface.point)).contains(&face.distance) {

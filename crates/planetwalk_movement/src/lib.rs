@@ -1,25 +1,48 @@
 //! A character that walks on anything, and the input that drives it.
 //! See [`WalkerPlugin`].
 
+mod announce;
+mod bridge;
+mod capsule;
 mod carrier;
+mod carrying;
 mod events;
+mod facing;
+mod fitting;
+mod forces;
+mod hand_moves;
 #[cfg(feature = "leafwing")]
 mod input;
 mod intent;
 mod look;
+mod mode;
 mod motion;
+mod mover;
+mod moving;
 mod pairs;
 mod plan;
+mod planning;
 mod plugin;
 mod pose;
+mod posture;
+mod pushes;
+mod query;
+mod report;
+mod requests;
+mod rest;
+mod riding;
+mod setup;
 mod shape;
+mod solver_contacts;
 mod state;
+mod surroundings;
 mod suspend;
-mod sync;
 mod upright;
 mod walker;
+mod weight;
 
-pub use events::{Jumped, Landed};
+pub use events::{BumpSide, Bumped, Crushed, Jumped, Landed};
+pub use facing::Facing;
 #[cfg(all(feature = "leafwing", feature = "cursor"))]
 pub use input::CursorCapture;
 #[cfg(feature = "leafwing")]
@@ -28,12 +51,15 @@ pub use input::{
 };
 pub use intent::{MovementFrame, WalkIntent, square_to_disc};
 pub use look::Look;
+pub use mode::{WalkMode, WalkTravel};
+pub use motion::WalkerMotion;
 pub use plan::WalkPlan;
 pub use plugin::{WalkerPlugin, WalkerSystems};
 pub use pose::{
     EasedPose, EasedPoses, Foot, Footstep, Gait, GaitSettings, Gaze, GazeFocus, GazeSettings, Lean,
     LeanSettings,
 };
-pub use state::{WalkerMotion, WalkerState};
+pub use query::{WalkerBody, WalkerPlace, WalkerQuery};
+pub use state::WalkerState;
 pub use suspend::Suspended;
-pub use walker::{Facing, Walker};
+pub use walker::Walker;

@@ -11,6 +11,9 @@ use crate::WalkerState;
 /// turns. Input adds to it in every frame, a game may set it at any time, and the simulation only
 /// reads it. Angles that are not finite count as zero. The default is level and straight ahead.
 ///
+/// Until a game or a player sets it, a walker that is told to
+/// [`walk_toward`](crate::WalkIntent::walk_toward) somewhere turns its frame to look that way.
+///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*};
 /// fn recoil(mut look: Single<&mut Look>) {
@@ -26,6 +29,10 @@ pub struct Look {
     /// Radians upward, at most a right angle either way.
     pub pitch: f32,
 }
+
+/// On a walker whose look is turned by devices.
+#[derive(Component, Default)]
+pub(crate) struct PlayersLook;
 
 impl Look {
     /// Turns by radians to the left and upward.

@@ -1,8 +1,8 @@
 //! The order of the walker's stages.
 
-use avian3d::prelude::*;
-use bevy::prelude::*;
-use planetwalk_core::{Movers, Step, bring, install, settings::check, stage};
+use avian3d::{dynamics::solver::schedule::SolverSystems, prelude::*};
+use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
+use planetwalk_core::{Movers, PoseLayers, Step, bring, install, settings::check, stage};
 use planetwalk_gravity::{GravitySystems, PlanetGravityPlugin};
 
 use crate::*;
@@ -38,21 +38,30 @@ pub enum WalkerSystems {
     Prepare,
     /// Turns the intent into a [`WalkPlan`].
     Plan,
+    /// Empty. Systems go here to [claim](WalkPlan::claim) the plan for a [`WalkMode`].
+    Modes,
     /// Empty. A game's systems go here to edit the [`WalkPlan`].
     CustomMoves,
-    /// Before avian's step: carries out the plan, collides, and pushes dynamic bodies.
+    /// Before avian's step: carries out the plan, collides, and pushes and weighs on dynamic bodies.
     Move,
     /// After avian's step: moves walkers with their ground, and writes `Position`, `Rotation` and
     /// [`WalkerMotion`].
     Carry,
     /// Before `PhysicsSystems::Writeback`: updates [`Lean`], [`Gaze`], [`GazeFocus`] and [`Gait`].
     Pose,
+    /// In `PhysicsSystems::Last`, when `Transform` is written too: triggers the tick's events.
+    Events,
 }
 
 impl Plugin for WalkerPlugin {
     fn build(&self, app: &mut App) {
         bring(app, PlanetGravityPlugin);
-        app.init_resource::<pose::Easing>();
+        if !app.world().contains_resource::<hand_moves::HandMoves>() {
+            app.init_resource::<hand_moves::HandMoves>()
+                .init_resource::<pose::FixedTicks>()
+                .add_observer(fitting::take_up_body)
+                .add_observer(fitting::give_back_body);
+        }
         app.register_type::<(Walker, WalkIntent, Look, WalkPlan, WalkerState, WalkerMotion, Suspended)>()
             .register_type::<(Lean, LeanSettings, Gaze, GazeFocus, GazeSettings, Gait, GaitSettings)>();
     }
@@ -69,12 +78,32 @@ impl Plugin for WalkerPlugin {
             let stages = (
                 // Before avian would add a newly seated walker to the mass of its vehicle.
                 stage(app, suspend::suspend).in_set(PhysicsSystems::First).ambiguous_with_all(),
-                stage(app, (checks, suspend::resume, shape::fit_shapes, sync::take_in_changes))
-                    .in_set(Prepare),
-                stage(app, plan::plan).in_set(Plan),
-                stage(app, (motion::move_walkers, sync::write_velocities, motion::apply_effects))
-                    .in_set(Move),
-                stage(app, (motion::carry_walkers, sync::write_poses, shape::fit_shapes))
+                stage(
+                    app,
+                    (
+                        planning::notice_set_looks,
+                        checks,
+                        suspend::resume,
+                        fitting::fit_shapes,
+                        bridge::follow_by_hand,
+                        bridge::take_in_changes,
+                        hand_moves::find_moves,
+                    ),
+                )
+                .in_set(Prepare),
+                stage(app, planning::plan).in_set(Plan),
+                stage(
+                    app,
+                    (
+                        moving::move_walkers,
+                        weight::weigh,
+                        bridge::write_velocities,
+                        pushes::apply_impulses,
+                        weight::apply_presses,
+                    ),
+                )
+                .in_set(Move),
+                stage(app, (carrying::carry_walkers, bridge::write_poses, fitting::fit_shapes))
                     .in_set(Carry),
                 stage(
                     app,
@@ -86,14 +115,25 @@ impl Plugin for WalkerPlugin {
                     ),
                 )
                 .in_set(Pose),
+                stage(app, announce::announce).in_set(Events),
             );
-            app.insert_resource(pose::Easing::for_schedule(schedule))
-                .init_resource::<motion::Effects>()
+            let ticks = pose::FixedTicks::for_schedule(schedule);
+            // Before the game's own systems, where the schedule has such a place.
+            let tick_start = if ticks.0 { FixedFirst.intern() } else { schedule };
+            app.insert_resource(ticks)
+                .init_resource::<pushes::Impulses>()
+                .init_resource::<weight::Presses>()
+                .init_resource::<announce::Announcements>()
+                .init_resource::<events::TickEndedAt>()
+                .add_systems(
+                    tick_start,
+                    hand_moves::note_poses.in_set(PhysicsSystems::First).ambiguous_with_all(),
+                )
                 .configure_sets(
                     schedule,
                     (
                         Prepare.after(PhysicsSystems::Prepare).before(GravitySystems::PlaceFields),
-                        (Plan, CustomMoves, Move)
+                        (Plan, Modes, CustomMoves, Move)
                             .chain()
                             .in_set(Movers::Walkers)
                             .run_if(Step::is_taken)
@@ -103,14 +143,22 @@ impl Plugin for WalkerPlugin {
                             .chain()
                             .after(GravitySystems::FollowCarriers)
                             .before(PhysicsSystems::Writeback),
+                        Events
+                            .in_set(PhysicsSystems::Last)
+                            .after(GravitySystems::Events)
+                            .before(PoseLayers::Ground),
                     ),
                 )
                 .add_systems(schedule, stages)
                 .add_systems(
                     PhysicsSchedule,
-                    pairs::drop_unused_pairs
-                        .after(PhysicsStepSystems::BroadPhase)
-                        .before(PhysicsStepSystems::NarrowPhase)
+                    (
+                        pairs::drop_unused_pairs
+                            .after(PhysicsStepSystems::BroadPhase)
+                            .before(PhysicsStepSystems::NarrowPhase),
+                        solver_contacts::drop_contacts.in_set(SolverSystems::PreSubstep),
+                        solver_contacts::pass_on_loads.in_set(SolverSystems::PostSubstep),
+                    )
                         .ambiguous_with_all(),
                 )
                 .add_systems(Last, intent::drop_paused_presses);

@@ -1,55 +1,12 @@
-//! What a walker remembers between ticks, and what it publishes.
+//! What a walker remembers between ticks.
 
-use bevy::prelude::*;
-use planetwalk_core::SurfaceHit;
+use bevy::{ecs::entity::MapEntities, prelude::*};
+use planetwalk_core::{
+    SurfaceHit,
+    math::{closed_share, wrap_angle},
+};
 
-use crate::carrier::Carrier;
-
-/// How a walker moved in the latest tick: all that an animation needs. Writing to it has no effect.
-///
-/// ```
-/// # use {bevy::prelude::*, planetwalk_movement::*};
-/// fn clip_for(motion: &WalkerMotion) -> &'static str {
-///     match (motion.is_grounded(), motion.velocity.length()) {
-///         (false, _) => "fall",
-///         (true, ..0.1) => "idle",
-///         (true, _) => "walk",
-///     }
-/// }
-/// ```
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
-#[reflect(Component, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct WalkerMotion {
-    /// The velocity in m/s relative to the ground, or in the air to the frame that it moves in.
-    /// It follows slopes, but leaves out the lift of a step.
-    pub velocity: Vec3,
-    /// The velocity in m/s relative to the world.
-    pub world_velocity: Vec3,
-    /// The unit direction that the body faces, across up.
-    pub forward: Vec3,
-    /// What it stands on. On the edge of a step, the normal is the tread's.
-    #[entities]
-    pub ground: Option<SurfaceHit>,
-    /// A wall, or ground too steep to stand on, that it ran into.
-    #[entities]
-    pub wall: Option<SurfaceHit>,
-    /// A ceiling that it ran into.
-    #[entities]
-    pub ceiling: Option<SurfaceHit>,
-    /// Seconds since it last stood on the ground.
-    pub air_time: f32,
-    /// Whether it crouches, by choice or for lack of headroom.
-    pub crouching: bool,
-}
-
-impl WalkerMotion {
-    /// Whether it stands on the ground.
-    pub fn is_grounded(&self) -> bool {
-        self.ground.is_some()
-    }
-}
+use crate::{BumpSide, WalkMode, carrier::Carrier, requests::Requests, shape::Stance};
 
 /// A walker's memory, and the way to push or place it. Requests take effect in the next tick, and
 /// those with numbers that are not finite are ignored.
@@ -76,8 +33,6 @@ pub struct WalkerState {
     pub(crate) velocity: Vec3,
     /// What came of `velocity` in the latest tick.
     pub(crate) achieved_velocity: Vec3,
-    /// What was last written to `LinearVelocity`.
-    pub(crate) written_velocity: Vec3,
     #[entities]
     pub(crate) carrier: Option<Carrier>,
     /// In these three, the point is relative to `position`.
@@ -87,6 +42,8 @@ pub struct WalkerState {
     pub(crate) wall: Option<SurfaceHit>,
     #[entities]
     pub(crate) ceiling: Option<SurfaceHit>,
+    /// How far the ground's point is above the last place with room for a foot.
+    pub(crate) above_foothold: f32,
     /// How far a step lifted it in the latest tick, beyond the slope.
     pub(crate) step_lift: f32,
     pub(crate) air_time: f32,
@@ -94,14 +51,84 @@ pub struct WalkerState {
     pub(crate) coyote_left: f32,
     /// The age of a press of jump that has not been used.
     pub(crate) jump_waiting: Option<f32>,
-    pub(crate) rising_from_jump: bool,
-    /// Thrown rather than walking or jumping: its path bends with neither the ground nor its spin.
-    pub(crate) ballistic: bool,
-    pub(crate) crouching: bool,
+    /// How much of its rise is still due to its own jump, in m/s.
+    pub(crate) jump_speed: f32,
+    pub(crate) flight: Flight,
+    pub(crate) stance: Stance,
+    pub(crate) mode: Option<WalkMode>,
     /// Up has not caught up with gravity.
     pub(crate) turning_up: bool,
     pub(crate) weightless_up: Option<Vec3>,
+    pub(crate) look_owner: LookOwner,
+    #[entities]
+    pub(crate) pin: Option<Pin>,
+    #[entities]
+    pub(crate) load: Option<Load>,
+    /// The walkers that it has bumped, and is still close to.
+    #[entities]
+    pub(crate) bumped: Vec<Bump>,
+    /// These two are no memory, but a rollback must restore them with it.
     pub(crate) requests: Requests,
+    /// What was last written to `LinearVelocity`.
+    pub(crate) written_velocity: Vec3,
+}
+
+/// How a walker moves while it is off the ground.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) enum Flight {
+    /// It jumped or stepped off. Its path bends with the ground, and with the ground's spin.
+    #[default]
+    Own,
+    /// It flies as a stone does.
+    Thrown,
+}
+
+/// Who turns a walker's look.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) enum LookOwner {
+    /// Nobody else has, so it looks where it is told to walk.
+    Walker {
+        /// How far that turned its frame to the left in the latest tick, in radians.
+        turned: f32,
+    },
+    Game,
+}
+
+impl Default for LookOwner {
+    fn default() -> Self {
+        Self::Walker { turned: 0.0 }
+    }
+}
+
+/// A body presses on the walker, which has no room to give way.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, MapEntities)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Pin {
+    #[entities]
+    pub by: Entity,
+    /// It has gone deep enough for the game to be told.
+    pub is_crush: bool,
+}
+
+/// The walker's weight is on something that can feel it.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, MapEntities)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Load {
+    #[entities]
+    pub on: Entity,
+    /// The velocity in the world that the walker would have if it were a crate.
+    pub velocity: Vec3,
+    pub newtons: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, MapEntities)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Bump {
+    #[entities]
+    pub other: Entity,
+    pub side: BumpSide,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
@@ -118,25 +145,9 @@ pub(crate) enum Placement {
     Settled,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Requests {
-    pub teleport: Option<Vec3>,
-    pub face: Option<Vec3>,
-    pub launch: Option<Vec3>,
-    pub knock_back: Vec3,
-}
-
-/// Faster than this, distances would overflow within a game's lifetime.
-pub(crate) const MAX_SPEED: f32 = 1e6;
-
-pub(crate) fn usable(vector: Vec3) -> Option<Vec3> {
-    vector.length_squared().is_finite().then_some(vector)
-}
-
 impl WalkerState {
     /// The rotation that [`Look`](crate::Look) is measured in. Its +Y is the walker's up; it turns
-    /// with up and with the ground, and never with the view.
+    /// with up and with the ground, and never with a look that a game or a player sets.
     pub fn frame(&self) -> Quat {
         self.frame
     }
@@ -148,31 +159,23 @@ impl WalkerState {
 
     /// Adds to the velocity, in m/s. An upward part lifts the walker off the ground.
     pub fn knock_back(&mut self, velocity: Vec3) {
-        self.requests.knock_back += usable(velocity).unwrap_or_default();
+        self.requests.add_knock_back(velocity);
     }
 
     /// Throws the walker with this velocity in m/s, relative to its ground. It flies as a thrown
     /// body does until it lands.
     pub fn launch(&mut self, velocity: Vec3) {
-        if usable(velocity).is_some() {
-            self.requests.launch = Some(velocity);
-            self.requests.knock_back = Vec3::ZERO;
-        }
+        self.requests.set_launch(velocity);
     }
 
     /// Puts the walker's origin at `position`, upright and at rest on whatever world is there.
     pub fn teleport(&mut self, position: Vec3) {
-        if usable(position).is_some() {
-            self.requests = Requests { teleport: Some(position), ..default() };
-        }
+        self.requests.set_teleport(position, None);
     }
 
     /// Teleports, and turns both body and view to head along `direction`.
     pub fn teleport_facing(&mut self, position: Vec3, direction: Vec3) {
-        if usable(position).is_some() {
-            self.teleport(position);
-            self.requests.face = direction.try_normalize();
-        }
+        self.requests.set_teleport(position, direction.try_normalize());
     }
 
     /// Turns a weightless walker until this is its up. Under gravity it has no effect.
@@ -190,28 +193,46 @@ impl WalkerState {
         self.body_yaw = look_yaw;
     }
 
+    /// Turns the body part of the way to a yaw in its frame, and returns that turn.
+    pub(crate) fn turn_body_toward(&mut self, yaw: f32, smoothing: f32, seconds: f32) -> f32 {
+        let turn = wrap_angle(yaw - self.body_yaw) * closed_share(smoothing, seconds);
+        self.body_yaw = wrap_angle(self.body_yaw + turn);
+        turn
+    }
+
     pub(crate) fn leave_ground(&mut self) {
         self.ground = None;
         self.coyote_left = 0.0;
-        self.rising_from_jump = false;
+        self.jump_speed = 0.0;
+        self.above_foothold = 0.0;
     }
 
-    pub(crate) fn publish(&self) -> WalkerMotion {
-        let in_world = |contact: Option<SurfaceHit>| {
-            contact.map(|mut contact| {
-                contact.point += self.position;
-                contact
-            })
-        };
-        WalkerMotion {
-            velocity: self.achieved_velocity,
-            world_velocity: self.achieved_velocity + self.frame_velocity(),
-            forward: self.body_rotation() * Vec3::NEG_Z,
-            ground: in_world(self.ground),
-            wall: in_world(self.wall),
-            ceiling: in_world(self.ceiling),
-            air_time: self.air_time,
-            crouching: self.crouching,
+    /// Forgets all that it touched or rode on, as when it is somewhere else.
+    pub(crate) fn lose_touch(&mut self) {
+        self.leave_ground();
+        (self.carrier, self.wall, self.ceiling, self.pin) = (None, None, None, None);
+    }
+
+    pub(crate) fn frame_velocity(&self) -> Vec3 {
+        let carrier = self.carrier.as_ref();
+        carrier.map_or(Vec3::ZERO, |carrier| carrier.velocity() + carrier.velocity_by_hand())
+    }
+
+    /// Moves the walker within its frame.
+    pub(crate) fn displace(&mut self, offset: Vec3) {
+        match &mut self.carrier {
+            _ if offset == Vec3::ZERO => {}
+            Some(carrier) => {
+                carrier.displace_rider(offset);
+                self.position = carrier.rider_position();
+            }
+            None => self.position += offset,
         }
+    }
+
+    /// A contact that is relative to the walker's origin, in the world.
+    pub(crate) fn in_world(&self, mut contact: SurfaceHit) -> SurfaceHit {
+        contact.point += self.position;
+        contact
     }
 }

@@ -5,8 +5,12 @@ use bevy::prelude::*;
 use planetwalk_core::{Bodies, Step, WorldPoses};
 
 use crate::{
-    WalkIntent, WalkerMotion, WalkerState,
-    state::{Placement, usable},
+    WalkIntent, Walker, WalkerMotion, WalkerState,
+    requests::usable,
+    riding::Frames,
+    shape::BodyShape,
+    state::{Flight, Placement},
+    walker::mass_of,
 };
 
 /// Suspends a walker: for a seat, a cutscene or a level that is still loading.
@@ -39,10 +43,7 @@ pub(crate) struct Parked {
 type Easing = (NoTranslationEasing, NoRotationEasing);
 
 pub(crate) fn suspend(
-    walkers: Query<
-        (Entity, Option<&Collider>),
-        (With<WalkerState>, With<Suspended>, Without<Parked>),
-    >,
+    walkers: Query<(Entity, Option<&Collider>), (With<Walker>, With<Suspended>, Without<Parked>)>,
     mut commands: Commands,
 ) {
     for (entity, collider) in &walkers {
@@ -56,15 +57,18 @@ pub(crate) fn suspend(
 }
 
 pub(crate) fn follow_seats(
-    mut walkers: Query<(
-        Entity,
-        &mut Parked,
-        &mut WalkerState,
-        &mut WalkerMotion,
-        &mut WalkIntent,
-        &Transform,
-        Option<&ChildOf>,
-    )>,
+    mut walkers: Query<
+        (
+            Entity,
+            &mut Parked,
+            &mut WalkerState,
+            &mut WalkerMotion,
+            &mut WalkIntent,
+            &Transform,
+            Option<&ChildOf>,
+        ),
+        With<Walker>,
+    >,
     poses: WorldPoses,
     bodies: Bodies,
     step: Res<Step>,
@@ -88,11 +92,13 @@ pub(crate) fn follow_seats(
             state.frame = (pose.rotation * Quat::from_rotation_y(-state.body_yaw)).normalize();
         }
         state.placement = Placement::Settled;
-        state.carrier = None;
-        state.leave_ground();
-        (state.wall, state.ceiling, state.jump_waiting) = (None, None, None);
+        state.lose_touch();
+        (state.jump_waiting, state.mode) = (None, None);
         (state.achieved_velocity, state.step_lift) = (Vec3::ZERO, 0.0);
-        motion.set_if_neq(WalkerMotion { world_velocity: state.velocity, ..state.publish() });
+        motion.set_if_neq(WalkerMotion {
+            world_velocity: state.velocity,
+            ..WalkerMotion::of(&state)
+        });
         if intent.jump {
             intent.jump = false;
         }
@@ -101,13 +107,14 @@ pub(crate) fn follow_seats(
 
 pub(crate) fn resume(
     mut walkers: Query<
-        (Entity, &Parked, &mut WalkerState, &Transform, Has<ChildOf>),
+        (Entity, &Parked, (&mut WalkerState, &BodyShape), &Transform, Has<ChildOf>, Option<&Mass>),
         Without<Suspended>,
     >,
     poses: WorldPoses,
+    frames: Frames,
     mut commands: Commands,
 ) {
-    for (entity, parked, mut state, local, has_parent) in &mut walkers {
+    for (entity, parked, (mut state, shape), local, has_parent, mass) in &mut walkers {
         let pose = match parked.seat {
             // Its parent was taken away, and its transform still holds its place in the seat.
             Some((_, seated)) if !has_parent && seated == *local => {
@@ -119,9 +126,13 @@ pub(crate) fn resume(
         state.position = usable(pose.translation).unwrap_or(state.position);
         state.written_velocity = velocity;
         state.velocity = velocity;
-        state.ballistic = velocity != Vec3::ZERO;
-        if !state.ballistic {
-            state.placement = Placement::Arrived { at_rest: true };
+        state.flight = if velocity == Vec3::ZERO { Flight::Own } else { Flight::Thrown };
+        // Leaving a seat is no teleport: up turns back in its own time.
+        match parked.seat {
+            Some((seat, _)) => {
+                frames.stand_up_in(poses.get(seat).1, &mut state, shape, mass_of(mass))
+            }
+            None => state.placement = Placement::Arrived { at_rest: true },
         }
 
         let mut walker = commands.entity(entity);
@@ -130,8 +141,8 @@ pub(crate) fn resume(
             Position(state.position),
             Rotation(pose.rotation),
             LinearVelocity(velocity),
-            RigidBody::Kinematic,
         ));
+        walker.insert_if_new(RigidBody::Kinematic);
         if let Some(collider) = &parked.collider {
             walker.insert_if_new(collider.clone());
         }

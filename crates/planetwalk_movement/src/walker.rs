@@ -3,14 +3,16 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{
+    Neighbourhood,
     math::smoothing_time,
     settings::{Allowed, NON_NEGATIVE, POSITIVE, SHARE, dial},
 };
 use planetwalk_gravity::LocalGravity;
 
 use crate::{
-    Gait, GaitSettings, Gaze, GazeSettings, Lean, LeanSettings, Look, WalkIntent, WalkPlan,
-    WalkerMotion, WalkerState, motion::Cache, pose::PoseHistory, shape,
+    Facing, Gait, GaitSettings, Gaze, GazeSettings, Lean, LeanSettings, Look, WalkIntent, WalkPlan,
+    WalkerMotion, WalkerState, capsule::Capsule, pose::PoseHistory, report::TickReport, rest::Rest,
+    shape::BodyShape,
 };
 
 const SIZE: Allowed = 0.01..=1000.0;
@@ -23,8 +25,9 @@ const SLOPE: Allowed = 0.0..=85.0_f32.to_radians();
 ///
 /// It is a kinematic body with a capsule collider. A `Collider` or `ColliderConstructor` of your
 /// own is kept, whatever its shape, and then gives the size: the walker moves as the upright
-/// capsule of that collider's height and greatest width. It counts as 80 kg unless you give it a
-/// `Mass`: dynamic bodies lighter than that can't shove it, and are pushed rather than stepped on.
+/// capsule of that collider's height and greatest width, and wears that capsule while it crouches.
+/// It counts as 80 kg unless you give it a `Mass`: that is its weight on what it stands on, and
+/// dynamic bodies lighter than that can't shove it. Remove `Walker`, and a plain body is left.
 ///
 /// A bad setting is replaced by its default, with one warning.
 ///
@@ -38,7 +41,6 @@ const SLOPE: Allowed = 0.0..=85.0_f32.to_radians();
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
-#[component(on_add = shape::fit_new_walker)]
 #[require(
     Transform,
     RigidBody::Kinematic,
@@ -48,7 +50,7 @@ const SLOPE: Allowed = 0.0..=85.0_f32.to_radians();
     WalkPlan,
     WalkerState,
     WalkerMotion,
-    shape::BodyShape,
+    BodyShape,
     Lean,
     LeanSettings,
     Gaze,
@@ -56,7 +58,9 @@ const SLOPE: Allowed = 0.0..=85.0_f32.to_radians();
     Gait,
     GaitSettings,
     PoseHistory,
-    Cache
+    TickReport,
+    Rest,
+    Neighbourhood
 )]
 pub struct Walker {
     /// Standing height in metres. Default: 1.8.
@@ -101,7 +105,8 @@ pub struct Walker {
     /// The steepest ground that it stands on, in radians, up to 85°. Default: 45°.
     #[reflect(@SLOPE, @dial(85.0, "°"))]
     pub max_slope: f32,
-    /// The highest step that it walks up, in metres. Default: 0.35.
+    /// The highest step that it walks up, in metres, and at most three quarters of its height.
+    /// Default: 0.35.
     #[reflect(@NON_NEGATIVE, @dial(1.0, "m"))]
     pub step_height: f32,
     /// The deepest step that it walks down without falling, in metres. Default: 0.35.
@@ -152,23 +157,15 @@ impl Default for Walker {
     }
 }
 
-/// Which way a [`Walker`]'s body faces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub enum Facing {
-    /// First person: the body follows the [`Look`], and can step sideways and backward.
-    View,
-    /// Third person: for input longer than 0.1, the body turns toward it and moves straight ahead.
-    Movement,
+impl Walker {
+    /// The capsule of its settings, and its crouching height.
+    pub(crate) fn size(&self) -> (Capsule, f32) {
+        (Capsule::new(self.radius, -0.5 * self.height, self.height), self.crouch_height)
+    }
 }
 
-impl Facing {
-    /// The yaw in the walker's frame that its left and right are taken from.
-    pub(crate) fn heading_yaw(self, look: Look, body_yaw: f32) -> f32 {
-        match self {
-            Self::View => look.normalized().yaw,
-            Self::Movement => body_yaw,
-        }
-    }
+/// A walker's mass in kilograms. The default is not inserted as a `Mass`, which avian would add to
+/// a vehicle's.
+pub(crate) fn mass_of(own: Option<&Mass>) -> f32 {
+    own.map(|mass| mass.0).filter(|mass| *mass > 0.0 && mass.is_finite()).unwrap_or(80.0)
 }

@@ -10,7 +10,7 @@ mod tilt;
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{PoseLayers, add_pose_layers, bring, install, settings::check};
-use planetwalk_gravity::PlanetGravityPlugin;
+use planetwalk_gravity::{GravitySystems, PlanetGravityPlugin};
 
 pub use align::{ProbeLayout, SlopeAlign};
 pub use fit::SlopeFit;
@@ -62,7 +62,8 @@ impl Plugin for SlopeAlignPlugin {
                     .chain()
                     .run_if(any_with_component::<SlopeAlign>)
                     .in_set(Probe)
-                    .in_set(PhysicsSystems::Last),
+                    .in_set(PhysicsSystems::Last)
+                    .before(GravitySystems::Events),
             )
             .configure_sets(PostUpdate, Tilt.after(Probe).in_set(PoseLayers::Ground))
             .add_systems(

@@ -17,7 +17,7 @@ pub use blocks::InputBlocks;
 pub use cursor::CursorCapture;
 pub use settings::InputSettings;
 
-use crate::WalkerPlugin;
+use crate::{WalkerPlugin, look::PlayersLook};
 
 /// Drives every walker that has an `InputMap<WalkAction>`, and never writes to one that has none.
 /// Brings [`WalkerPlugin`]. It needs the `leafwing` feature.
@@ -56,6 +56,7 @@ impl Plugin for MovementInputPlugin {
         // These fail only when they are registered already.
         let _ = app.try_register_required_components::<InputMap<WalkAction>, InputSettings>();
         let _ = app.try_register_required_components::<InputMap<WalkAction>, crate::GazeFocus>();
+        let _ = app.try_register_required_components::<InputMap<WalkAction>, PlayersLook>();
         #[cfg(feature = "cursor")]
         app.init_resource::<CursorCapture>();
     }

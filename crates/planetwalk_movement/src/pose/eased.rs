@@ -2,7 +2,7 @@
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::history::{Easing, PoseHistory, Sample};
+use super::history::{FixedTicks, PoseHistory, Sample};
 use crate::{
     Gaze, GazeFocus, GazeSettings, Look, Suspended, Walker, WalkerState, shape::BodyShape,
 };
@@ -86,7 +86,7 @@ pub struct EasedPoses<'w, 's> {
     >,
     transforms: TransformHelper<'w, 's>,
     time: Res<'w, Time<Fixed>>,
-    easing: Res<'w, Easing>,
+    easing: Res<'w, FixedTicks>,
 }
 
 impl EasedPoses<'_, '_> {
@@ -95,7 +95,7 @@ impl EasedPoses<'_, '_> {
         let (settings, state, shape, look, (gaze, focus), gaze_settings, history, suspended) =
             self.walkers.get(walker).ok()?;
         let share = if self.easing.0 { self.time.overstep_fraction().clamp(0.0, 1.0) } else { 1.0 };
-        let capsule = shape.capsule(state.crouching);
+        let capsule = shape.capsule(state.stance);
         let resting_height = gaze_settings.eye_height(capsule);
         let mut pose = history
             .samples

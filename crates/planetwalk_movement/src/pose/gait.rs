@@ -6,8 +6,8 @@ use planetwalk_core::{
     settings::{NON_NEGATIVE, dial},
 };
 
-use super::Posed;
-use crate::{Walker, WalkerMotion};
+use super::posed::Posed;
+use crate::WalkerMotion;
 
 /// Slower than this share of the walking speed, the feet don't move.
 const STANDSTILL: f32 = 0.05;
@@ -73,9 +73,9 @@ impl Gait {
         settings: &GaitSettings,
         motion: &WalkerMotion,
     ) -> Option<(Foot, SurfaceHit)> {
-        let Posed { walker, state, shape, seconds, .. } = *body;
+        let Posed { state, shape, seconds, .. } = *body;
         let speed = motion.velocity.reject_from_normalized(state.up()).length();
-        self.pace = if motion.is_grounded() { pace(speed, walker) } else { 0.0 };
+        self.pace = if motion.is_grounded() { pace(speed, body) } else { 0.0 };
         let phase = match self.driven {
             // A small step back is a clip that was blended or rewound, and no wrap.
             Some(driven) => driven + f32::from(driven < self.phase - 0.5),
@@ -114,7 +114,7 @@ pub struct Footstep {
     pub ground: SurfaceHit,
 }
 
-fn pace(speed: f32, walker: &Walker) -> f32 {
+fn pace(speed: f32, walker: &Posed) -> f32 {
     let walking = speed / walker.walk_speed.max(1e-3);
     if walking < STANDSTILL {
         0.0

@@ -6,8 +6,8 @@ use planetwalk_core::{
     settings::{NON_NEGATIVE, POSITIVE, dial},
 };
 
-use super::Posed;
-use crate::{Lean, shape::Capsule};
+use super::posed::Posed;
+use crate::{Lean, capsule::Capsule};
 
 /// Where a walker's eye sits, and how far it sees.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
@@ -75,7 +75,7 @@ impl Gaze {
     ) {
         let Posed { state, shape, look, heading, filter, solids, seconds, is_suspended, .. } =
             *body;
-        let capsule = shape.capsule(state.crouching);
+        let capsule = shape.capsule(state.stance);
         let resting = settings.eye_height(capsule);
         let (height, speed) = self.height.unwrap_or((resting, 0.0));
         // A step moves the body at once, and the eye follows.

@@ -12,9 +12,9 @@ use crate::{Foot, Gait, Gaze, Lean, WalkerState, state::Placement};
 
 /// Whether the simulation runs on fixed ticks, between which frames fall.
 #[derive(Resource, Default)]
-pub(crate) struct Easing(pub(super) bool);
+pub(crate) struct FixedTicks(pub bool);
 
-impl Easing {
+impl FixedTicks {
     pub fn for_schedule(schedule: InternedScheduleLabel) -> Self {
         let fixed = [
             FixedFirst.intern(),
@@ -106,7 +106,7 @@ impl PoseHistory {
 pub(crate) fn ease_transforms(
     walkers: Query<(Entity, &WalkerState, Has<TranslationEasingState>)>,
     uneased: Query<(), (With<Transform>, Without<TranslationEasingState>)>,
-    easing: Res<Easing>,
+    easing: Res<FixedTicks>,
     mut commands: Commands,
 ) {
     // Without fixed ticks, easing would undo the simulation's own moves.

@@ -2,13 +2,13 @@
 
 use bevy::prelude::*;
 use planetwalk_core::{
-    Hints, MeshPatch, PatchLoan,
+    Neighbourhood, PatchLoan, Region,
     math::{approach, closed_share, settle, wrap_angle},
     settings::{NON_NEGATIVE, POSITIVE, QUARTER_TURN, dial},
 };
 
-use super::Posed;
-use crate::{Facing, WalkIntent, look::finite, motion::Cache};
+use super::posed::Posed;
+use crate::{Facing, WalkIntent, look::finite, rest::Rest, state::LookOwner};
 
 /// How a walker leans. Angles are in radians, and an angle of zero switches that lean off.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
@@ -100,10 +100,15 @@ impl Lean {
         body: &Posed,
         settings: &LeanSettings,
         intent: &WalkIntent,
-        cache: &mut Cache,
+        rest: &mut Rest,
+        around: &mut Neighbourhood,
     ) {
-        let Posed { walker, yaw, heading, seconds, is_suspended, .. } = *body;
-        let turned = wrap_angle(self.last_yaw.replace(yaw).unwrap_or(yaw) - yaw);
+        let Posed { facing, yaw, heading, seconds, is_suspended, .. } = *body;
+        let mut turned = wrap_angle(self.last_yaw.replace(yaw).unwrap_or(yaw) - yaw);
+        if let (LookOwner::Walker { turned: frame }, false) = (body.state.look_owner, is_suspended)
+        {
+            turned -= frame;
+        }
         if seconds == 0.0 {
             return;
         }
@@ -112,20 +117,20 @@ impl Lean {
         let manual = finite(intent.lean).clamp(-1.0, 1.0) * settings.manual_angle;
         self.manual = approach(self.manual, manual, settings.manual_rate * seconds);
 
-        let can_strafe = walker.facing == Facing::View && !is_suspended;
+        let can_strafe = facing == Facing::View && !is_suspended;
         let sideways = if can_strafe { intent.world_movement(heading).dot(*right) } else { 0.0 };
         self.strafe += (sideways * settings.strafe_angle - self.strafe)
             * closed_share(settings.strafe_time, seconds);
 
         let probes = (settings.obstacle_angle > 0.0 && !is_suspended)
             .then_some((right, settings.obstacle_reach));
-        if cache.probed.0 != probes || !cache.is_undisturbed {
-            cache.probed = (
+        if rest.probed.0 != probes || !rest.is_undisturbed {
+            rest.probed = (
                 probes,
-                probes.map_or([false; 2], |(right, reach)| probe(body, right, reach, &cache.patch)),
+                probes.map_or([false; 2], |(right, reach)| probe(body, right, reach, around)),
             );
         }
-        self.probes = cache.probed.1;
+        self.probes = rest.probed.1;
         let side = f32::from(self.probes[1]) - f32::from(self.probes[0]);
         let side = if settings.away_from_obstacle { -side } else { side };
         self.obstacle = approach(
@@ -146,23 +151,23 @@ impl Lean {
 }
 
 /// Whether there is something within `reach` on the left and on the right.
-fn probe(body: &Posed, right: Dir3, reach: f32, patch: &MeshPatch) -> [bool; 2] {
+fn probe(body: &Posed, right: Dir3, reach: f32, around: &mut Neighbourhood) -> [bool; 2] {
     let shoulders =
-        body.state.position + body.state.up() * body.shape.capsule(body.state.crouching).top();
-    let tube = Some((right, 0.0));
-    let (mut hits, hints) =
-        ([false; 2], Hints { patch: Some(PatchLoan::InPlace(patch)), tube, ..default() });
-    body.solids.for_each_part(
-        shoulders,
-        Vec3::ZERO,
-        right.abs() * reach,
-        &body.filter,
-        hints,
-        |part| {
+        body.state.position + body.state.up() * body.shape.capsule(body.state.stance).top();
+    let region = Region {
+        origin: shoulders,
+        center: Vec3::ZERO,
+        half_size: right.abs() * reach,
+        tube: Some((right, 0.0)),
+    };
+    let (mut hits, bounds, Neighbourhood { statics, patch }) =
+        ([false; 2], region.bounds(), around);
+    body.solids.for_each_solid((bounds, bounds), &body.filter, Some(statics), |solid| {
+        solid.split(&region, None, Some(PatchLoan::InPlace(patch)), &mut |part| {
             for (hit, side) in hits.iter_mut().zip([-right, right]) {
                 *hit = *hit || part.cast_ray(Vec3::ZERO, *side, reach).is_some();
             }
-        },
-    );
+        });
+    });
     hits
 }

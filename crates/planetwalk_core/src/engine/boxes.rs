@@ -1,0 +1,99 @@
+//! Keeps avian's collider trees true between its steps.
+//!
+//! Avian learns that a body was moved by hand, or rolled back, only when it next steps. Until then a
+//! search of its trees misses that body, and what it finds depends on the past. So its box is grown
+//! here to hold every pose that matters. Avian shrinks it again.
+
+use avian3d::{
+    collider_tree::{ColliderTree, ColliderTreeProxyKey, ColliderTrees, ProxyId},
+    prelude::*,
+    schedule::LastPhysicsTick,
+};
+use bevy::{
+    ecs::system::{SystemChangeTick, SystemParam},
+    prelude::*,
+};
+
+/// Goes up whenever a static collider may have come to a new place.
+#[derive(Resource, Default)]
+pub(crate) struct StaticRevision(pub u32);
+
+/// Tells a game's writes from those of avian's step.
+#[derive(SystemParam)]
+pub struct HandEdits<'w> {
+    last_step: Res<'w, LastPhysicsTick>,
+    ticks: SystemChangeTick,
+}
+
+impl HandEdits<'_> {
+    /// Whether `component` was written since the latest step.
+    pub fn include(&self, component: &impl DetectChanges) -> bool {
+        component.last_changed().is_newer_than(self.last_step.0, self.ticks.this_run())
+    }
+}
+
+/// The boxes by which colliders are found.
+#[derive(SystemParam)]
+pub struct ColliderBoxes<'w, 's> {
+    trees: ResMut<'w, ColliderTrees>,
+    revision: ResMut<'w, StaticRevision>,
+    bodies: Query<'w, 's, &'static RigidBodyColliders>,
+    colliders: Query<
+        'w,
+        's,
+        (&'static Collider, &'static ColliderTreeProxyKey, Option<&'static ColliderTransform>),
+    >,
+    added: Query<'w, 's, &'static ColliderTreeProxyKey, Changed<ColliderTreeProxyKey>>,
+    reshaped: Query<
+        'w,
+        's,
+        &'static ColliderOf,
+        Or<(Changed<Collider>, (Changed<ColliderTransform>, Without<RigidBody>))>,
+    >,
+}
+
+impl ColliderBoxes<'_, '_> {
+    /// Takes in the static colliders that avian has added. Returns the bodies with a
+    /// collider whose shape, or place on the body, has changed.
+    pub fn take_in_changes(&mut self) -> Vec<Entity> {
+        if self.added.iter().any(|key| key.is_static()) {
+            self.revision.0 = self.revision.0.wrapping_add(1);
+        }
+        let mut bodies: Vec<_> = self.reshaped.iter().map(|of| of.body).collect();
+        bodies.sort_unstable();
+        bodies.dedup();
+        bodies
+    }
+
+    /// Makes sure that the colliders of `body` are found wherever it is on its way through `poses`.
+    pub fn cover(&mut self, body: Entity, poses: &[(Vec3, Quat)]) {
+        for entity in self.bodies.get(body).into_iter().flat_map(RigidBodyColliders::iter) {
+            let Ok((collider, &key, offset)) = self.colliders.get(entity) else {
+                continue;
+            };
+            let offset = offset.filter(|_| entity != body).copied().unwrap_or_default();
+            let boxes = poses.iter().map(|&(position, rotation)| {
+                collider
+                    .aabb(position + rotation * offset.translation, rotation * offset.rotation.0)
+            });
+            let wanted = boxes.reduce(ColliderAabb::merged);
+            if key == ColliderTreeProxyKey::PLACEHOLDER {
+                continue;
+            }
+            let tree = self.trees.tree_for_type_mut(key.tree_type());
+            let (Some(wanted), Some(old)) = (wanted, box_in(tree, key.id())) else {
+                continue;
+            };
+            if wanted.size().is_finite() && !old.contains(&wanted) {
+                tree.resize_proxy_aabb(key.id(), old.merged(wanted).into());
+            }
+            self.revision.0 = self.revision.0.wrapping_add(key.is_static().into());
+        }
+    }
+}
+
+/// The box that a tree has for one of its colliders.
+pub(crate) fn box_in(tree: &ColliderTree, id: ProxyId) -> Option<ColliderAabb> {
+    let own = tree.get_proxy_aabb(id)?;
+    Some(ColliderAabb::from_min_max(own.min.to_array().into(), own.max.to_array().into()))
+}

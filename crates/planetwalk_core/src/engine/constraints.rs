@@ -1,0 +1,95 @@
+//! The contacts that avian's solver is about to resolve, or has just resolved.
+
+use avian3d::{
+    dynamics::solver::{
+        constraint_graph::ConstraintGraph,
+        contact::ContactConstraint,
+        solver_body::{SolverBody, SolverBodyInertia},
+    },
+    prelude::*,
+};
+use bevy::{ecs::system::SystemParam, prelude::*};
+
+/// A contact as one of its two bodies sees it.
+pub struct SolverContact<'c> {
+    constraint: &'c ContactConstraint,
+    is_first: bool,
+    /// That body.
+    pub body: Entity,
+    /// The other one.
+    pub other: Entity,
+}
+
+impl<'c> SolverContact<'c> {
+    fn both_ways(constraint: &'c ContactConstraint) -> [Self; 2] {
+        let (first, second) = (constraint.body1, constraint.body2);
+        [
+            Self { constraint, is_first: true, body: first, other: second },
+            Self { constraint, is_first: false, body: second, other: first },
+        ]
+    }
+
+    /// The unit direction in which it pushes the other body.
+    pub fn normal(&self) -> Vec3 {
+        if self.is_first { self.constraint.normal } else { -self.constraint.normal }
+    }
+
+    /// How far the two are inside each other, in metres.
+    pub fn depth(&self) -> f32 {
+        let depths = self.constraint.points.iter().map(|point| {
+            -point.initial_separation - (point.anchor2 - point.anchor1).dot(self.constraint.normal)
+        });
+        depths.fold(f32::MIN, f32::max)
+    }
+
+    /// Each of its points from the body's centre of mass, with the impulse that the body took there
+    /// in the latest substep.
+    pub fn impulses(&self) -> impl Iterator<Item = (Vec3, Vec3)> {
+        let [along, across] = self.constraint.tangent_directions();
+        self.constraint.points.iter().map(move |point| {
+            let friction = point.tangent_part.as_ref().map_or(Vec2::ZERO, |part| part.impulse);
+            let on_second = self.constraint.normal * point.normal_part.impulse
+                + along * friction.x
+                + across * friction.y;
+            if self.is_first { (point.anchor1, -on_second) } else { (point.anchor2, on_second) }
+        })
+    }
+}
+
+/// The solver's contacts, for systems just before or after its substeps.
+#[derive(SystemParam)]
+pub struct SolverContacts<'w, 's> {
+    graph: ResMut<'w, ConstraintGraph>,
+    bodies: Query<'w, 's, (&'static mut SolverBody, &'static SolverBodyInertia)>,
+    substeps: Res<'w, SubstepCount>,
+}
+
+impl SolverContacts<'_, '_> {
+    /// Leaves out of this step each contact that `is_unwanted` from either side.
+    pub fn drop_where(&mut self, is_unwanted: impl Fn(&SolverContact) -> bool) {
+        for color in &mut self.graph.colors {
+            let contacts = &mut color.contact_constraints;
+            contacts.retain(|contact| !SolverContact::both_ways(contact).iter().any(&is_unwanted));
+        }
+    }
+
+    /// Hands on what a body took from its contacts in this step. `bearer` names who gets it, and
+    /// the offset from that one's centre of mass to the body's.
+    pub fn pass_on(&mut self, bearer: impl Fn(&SolverContact) -> Option<(Entity, Vec3)>) {
+        let all = self.graph.colors.iter().flat_map(|color| &color.contact_constraints);
+        for contact in all.flat_map(SolverContact::both_ways) {
+            let Some((bearer, offset)) = bearer(&contact) else {
+                continue;
+            };
+            let Ok((mut body, inertia)) = self.bodies.get_mut(bearer) else {
+                continue;
+            };
+            for (arm, impulse) in contact.impulses() {
+                let impulse = impulse * self.substeps.0 as f32;
+                body.linear_velocity += inertia.effective_inv_mass() * impulse;
+                body.angular_velocity +=
+                    inertia.effective_inv_angular_inertia() * (offset + arm).cross(impulse);
+            }
+        }
+    }
+}

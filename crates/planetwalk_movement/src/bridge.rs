@@ -1,0 +1,189 @@
+//! Passes poses and velocities between a walker's state and avian's components. Those are copies of the
+//! state, so any difference is the game's doing.
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use bevy_transform_interpolation::{RotationEasingState, TranslationEasingState};
+use planetwalk_core::{Bodies, Step, math::angle_of};
+
+use crate::{
+    Look, Suspended, Walker, WalkerMotion, WalkerState,
+    hand_moves::HandMoves,
+    pose::PoseHistory,
+    report::TickReport,
+    requests::usable,
+    riding::remembering,
+    shape::BodyShape,
+    state::{Flight, Placement},
+};
+
+/// A change of position by hand that is shorter than this keeps the walker on its ground.
+const NUDGE: f32 = 0.25;
+/// Avian passes a rotation through `Transform` and back with up to 0.1° of slack.
+const ROTATION_SLACK: f32 = 0.003;
+/// Avian's trees still find a walker that is this far, in metres, from where its step took it.
+const STRAY: f32 = 0.02;
+
+type Active = (With<Walker>, Without<Suspended>);
+
+/// Follows carriers that were moved by hand. Returns nothing to avian yet: [`take_in_changes`] must
+/// first see what the game wrote.
+pub(crate) fn follow_by_hand(
+    mut walkers: Query<(&mut WalkerState, &BodyShape, &mut TickReport), Active>,
+    bodies: Bodies,
+    step: Res<Step>,
+) {
+    let mut bodies = remembering(&bodies);
+    for (mut state, shape, mut report) in &mut walkers {
+        report.start = state.position;
+        report.carried_by_hand = state.follow_by_hand(shape, &mut bodies, step.seconds);
+    }
+}
+
+/// Takes in what the game did to a walker since the last tick.
+pub(crate) fn take_in_changes(
+    mut walkers: Query<
+        (
+            (&mut WalkerState, &mut TickReport, &mut PoseHistory),
+            (&mut Position, &Rotation, &LinearVelocity),
+            (&Look, Has<ChildOf>),
+            Option<(&mut TranslationEasingState, &mut RotationEasingState)>,
+        ),
+        Active,
+    >,
+) {
+    for ((mut state, mut report, mut history), body, (look, has_parent), easing) in &mut walkers {
+        let ((mut position, rotation, velocity), state) = (body, &mut *state);
+        let is_spawned = state.placement == Placement::Spawned;
+        take_rotation(state, rotation.0, report.carried_by_hand, look.normalized().yaw);
+
+        let written = usable(position.0).unwrap_or(report.start);
+        let moved = moved_by_game(state, &report, written, has_parent);
+        let arrival = match state.requests.teleport.take() {
+            Some(destination) => Some((destination, true)),
+            None if is_spawned => Some((written, velocity.0 == Vec3::ZERO)),
+            None if moved.length() > NUDGE => {
+                Some((written, state.velocity == Vec3::ZERO || velocity.0 == Vec3::ZERO))
+            }
+            None => None,
+        };
+        let Some((destination, at_rest)) = arrival else {
+            state.displace(moved);
+            if report.carried_by_hand.is_some() {
+                position.set_if_neq(Position(state.position));
+            }
+            if velocity.0 != state.written_velocity && usable(velocity.0).is_some() {
+                state.requests.launch = Some(velocity.0 - state.frame_velocity());
+            }
+            continue;
+        };
+
+        state.velocity = usable(velocity.0).filter(|_| !at_rest).unwrap_or_default();
+        state.written_velocity = velocity.0;
+        state.flight = if at_rest { Flight::Own } else { Flight::Thrown };
+        state.position = destination;
+        state.lose_touch();
+        state.placement = Placement::Arrived { at_rest };
+        report.carried_by_hand = None;
+        position.set_if_neq(Position(destination));
+        history.cut();
+        if let Some((mut translation, mut rotation)) = easing {
+            (translation.start, rotation.start) = (None, None);
+        }
+    }
+}
+
+fn take_rotation(
+    state: &mut WalkerState,
+    written: Quat,
+    carried: Option<Isometry3d>,
+    look_yaw: f32,
+) {
+    let written = Vec4::from(written).try_normalize().map(Quat::from_vec4);
+    if state.placement == Placement::Spawned {
+        (state.frame, state.body_yaw) = (written.unwrap_or_default(), look_yaw);
+        return;
+    }
+    let Some(written) = written else {
+        return;
+    };
+    let turn = written * state.body_rotation().inverse();
+    let is_turn =
+        |turn: Quat| turn.xyz().length_squared() > 1e-8 && angle_of(turn) > ROTATION_SLACK;
+    if is_turn(turn) && carried.is_none_or(|carried| is_turn(turn * carried.rotation)) {
+        state.head_along(written, look_yaw);
+    }
+}
+
+/// How far the game has moved a walker by writing `written`. A parent that is moved takes its children
+/// along, which must not count again when that parent also carries the walker.
+fn moved_by_game(
+    state: &WalkerState,
+    report: &TickReport,
+    written: Vec3,
+    has_parent: bool,
+) -> Vec3 {
+    let (from_start, from_carried) = (written - report.start, written - state.position);
+    // A parent's transform rounds the position on its way back.
+    let mut tolerance = 1e-5 + 4.0 * f32::EPSILON * written.length();
+    if let Some(carrier) = state.carrier.as_ref().filter(|it| has_parent && !it.is_at_rest()) {
+        tolerance += (ROTATION_SLACK * carrier.reach()).min(0.2 * NUDGE);
+    }
+    match (from_start.length(), from_carried.length()) {
+        (start, carried) if start.min(carried) <= tolerance => Vec3::ZERO,
+        (start, carried) if has_parent && carried < start => from_carried,
+        _ => from_start,
+    }
+}
+
+fn world_velocity(state: &WalkerState) -> Vec3 {
+    state.achieved_velocity
+        + state.carrier.as_ref().map_or(Vec3::ZERO, |carrier| carrier.velocity())
+}
+
+/// Lets avian's solver see walkers move as they really do, so that it neither crushes what blocks
+/// them nor leaves them behind on moving ground.
+pub(crate) fn write_velocities(
+    mut walkers: Query<(&mut WalkerState, &mut LinearVelocity), Active>,
+) {
+    for (mut state, mut velocity) in &mut walkers {
+        state.written_velocity = world_velocity(&state);
+        velocity.set_if_neq(LinearVelocity(state.written_velocity));
+    }
+}
+
+pub(crate) fn write_poses(
+    mut walkers: Query<
+        (Entity, &mut WalkerState, &TickReport, (&mut Position, &mut Rotation), &mut WalkerMotion),
+        Active,
+    >,
+    step: Res<Step>,
+    mut moves: ResMut<HandMoves>,
+) {
+    for (entity, mut state, report, (position, rotation), mut motion) in &mut walkers {
+        // An observer of avian's collision events runs inside the step, and may be a portal.
+        let stepped = Segment3d::new(Vec3::ZERO, state.written_velocity * step.seconds);
+        let written = position.0 - report.start;
+        if written.distance(stepped.point2()) > NUDGE
+            && written.distance(stepped.closest_point(written)) > NUDGE + 1e-6 * position.length()
+        {
+            state.teleport(position.0);
+        }
+        if position.distance_squared(state.position) > STRAY * STRAY {
+            moves.strayed_walkers.push(entity);
+        }
+        overwrite(position, Position(state.position));
+        overwrite(rotation, Rotation(state.body_rotation()));
+        motion.set_if_neq(WalkerMotion::of(&state));
+    }
+}
+
+/// Avian ignores a game's edit of `Transform` if the pose was marked as changed after its step.
+/// The step has marked every awake body already, so only a sleeper needs marking.
+fn overwrite<T: PartialEq>(mut component: Mut<T>, value: T) {
+    if component.is_changed() {
+        *component.bypass_change_detection() = value;
+    } else {
+        component.set_if_neq(value);
+    }
+}

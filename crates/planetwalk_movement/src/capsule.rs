@@ -1,0 +1,51 @@
+//! The shape that a walker moves as.
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+
+/// An upright capsule.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Capsule {
+    pub radius: f32,
+    /// The height of its lowest point above the walker's origin.
+    pub feet: f32,
+    pub height: f32,
+}
+
+impl Capsule {
+    pub fn new(radius: f32, feet: f32, height: f32) -> Self {
+        let height = height.max(0.01);
+        Self { radius: radius.max(0.005).min(0.5 * height), feet, height }
+    }
+
+    pub fn with_height(self, height: f32) -> Self {
+        Self { height: height.min(self.height).max(2.0 * self.radius), ..self }
+    }
+
+    /// The height above the origin of the lower sphere's centre.
+    pub fn bottom(self) -> f32 {
+        self.feet + self.radius
+    }
+
+    /// The height above the origin of the upper sphere's centre.
+    pub fn top(self) -> f32 {
+        self.feet + self.height - self.radius
+    }
+
+    /// The height above the origin of its middle.
+    pub fn middle(self) -> f32 {
+        self.feet + 0.5 * self.height
+    }
+
+    pub fn collider(self) -> Collider {
+        Collider::capsule_endpoints(self.radius, Vec3::Y * self.bottom(), Vec3::Y * self.top())
+    }
+
+    pub fn is(self, collider: &Collider) -> bool {
+        collider.shape().as_capsule().is_some_and(|capsule| {
+            capsule.radius == self.radius
+                && capsule.segment.a == Vec3::Y * self.bottom()
+                && capsule.segment.b == Vec3::Y * self.top()
+        })
+    }
+}

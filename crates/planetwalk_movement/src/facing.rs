@@ -1,0 +1,26 @@
+//! Which way a walker's body faces.
+
+use bevy::prelude::*;
+
+use crate::Look;
+
+/// Which way a [`Walker`](crate::Walker)'s body faces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Facing {
+    /// First person: the body follows the [`Look`], and can step sideways and backward.
+    View,
+    /// Third person: for input longer than 0.1, the body turns toward it and moves straight ahead.
+    Movement,
+}
+
+impl Facing {
+    /// The yaw in the walker's frame that its left and right are taken from.
+    pub(crate) fn heading_yaw(self, look: Look, body_yaw: f32) -> f32 {
+        match self {
+            Self::View => look.normalized().yaw,
+            Self::Movement => body_yaw,
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Keeps a walker's collider in step with its settings and its stance.
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use planetwalk_core::settings::repair;
+
+use crate::{
+    Suspended, Walker, WalkerMotion, WalkerState,
+    shape::{BodyShape, Stance},
+};
+
+fn fit_standing(entity: &mut EntityWorldMut, mut walker: Walker) {
+    repair(&mut walker);
+    let mut shape = entity.get::<BodyShape>().cloned().unwrap_or_default();
+    let is_awaited = entity.contains::<ColliderConstructor>();
+    if let Some(collider) = shape.fit(walker.size(), Stance::default(), entity.get(), is_awaited) {
+        entity.insert(collider);
+    }
+    entity.insert(shape);
+}
+
+/// Makes a body a walker's, also one that was a ragdoll until now.
+pub(crate) fn take_up_body(added: On<Add, Walker>, mut commands: Commands) {
+    commands.entity(added.entity).queue_silenced(|mut entity: EntityWorldMut| {
+        if let Some(walker) = entity.get::<Walker>().cloned() {
+            if entity.get::<RigidBody>().is_some_and(RigidBody::is_dynamic) {
+                entity.insert((RigidBody::Kinematic, AngularVelocity::ZERO));
+            }
+            fit_standing(&mut entity, walker);
+        }
+    });
+}
+
+/// Leaves a plain body of full size.
+pub(crate) fn give_back_body(
+    removed: On<Remove, Walker>,
+    mut walkers: Query<(&Walker, &mut WalkerState, &mut WalkerMotion)>,
+    mut commands: Commands,
+) {
+    let Ok((walker, mut state, mut motion)) = walkers.get_mut(removed.entity) else {
+        return;
+    };
+    state.lose_touch();
+    *motion = WalkerMotion::of(&state);
+    if std::mem::take(&mut state.stance) != Stance::default() {
+        let walker = walker.clone();
+        commands.entity(removed.entity).queue_silenced(|mut entity: EntityWorldMut| {
+            if entity.contains::<Collider>() {
+                fit_standing(&mut entity, walker);
+            }
+        });
+    }
+}
+
+pub(crate) fn fit_shapes(
+    mut walkers: Query<
+        (
+            Entity,
+            Ref<Walker>,
+            &WalkerState,
+            &mut BodyShape,
+            Option<Ref<Collider>>,
+            Has<ColliderConstructor>,
+        ),
+        Without<Suspended>,
+    >,
+    mut commands: Commands,
+) {
+    for (entity, walker, state, mut shape, collider, is_awaited) in &mut walkers {
+        let is_current = collider.as_ref().is_some_and(|collider| !collider.is_changed());
+        if is_current && !walker.is_changed() && shape.fitted == state.stance {
+            continue;
+        }
+        if let Some(collider) =
+            shape.fit(walker.size(), state.stance, collider.as_deref(), is_awaited)
+        {
+            commands.entity(entity).insert(collider);
+        }
+    }
+}

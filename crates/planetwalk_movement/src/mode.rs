@@ -1,0 +1,72 @@
+//! Ways of moving that take the place of walking.
+
+use std::{cmp::Ordering, fmt};
+
+use bevy::prelude::*;
+
+const NAME_BYTES: usize = 16;
+
+/// A way of moving, such as swimming, that can [claim](crate::WalkPlan::claim) a walker's plan.
+///
+/// The higher priority wins. Between equal ones the name that comes first in the alphabet does, so the
+/// order of systems never matters.
+///
+/// ```
+/// # use planetwalk_movement::*;
+/// const GLIDE: WalkMode = WalkMode::new("glide", 10);
+/// assert!(GLIDE.beats(WalkMode::new("swim", 10)));
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct WalkMode {
+    /// Not a `&str`, since it travels over the network with the walker's state.
+    name: [u8; NAME_BYTES],
+    priority: i32,
+}
+
+impl WalkMode {
+    /// Only the first 16 bytes of the name count.
+    pub const fn new(name: &str, priority: i32) -> Self {
+        let (mut bytes, mut index) = ([0; NAME_BYTES], 0);
+        while index < name.len() && index < NAME_BYTES {
+            bytes[index] = name.as_bytes()[index];
+            index += 1;
+        }
+        Self { name: bytes, priority }
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        self.name.utf8_chunks().next().map_or("", |chunk| chunk.valid().trim_end_matches('\0'))
+    }
+
+    /// Its priority.
+    pub fn priority(self) -> i32 {
+        self.priority
+    }
+
+    /// Whether it takes a plan away from `other`.
+    pub fn beats(self, other: Self) -> bool {
+        self.priority.cmp(&other.priority).then(other.name.cmp(&self.name)) == Ordering::Greater
+    }
+}
+
+impl fmt::Debug for WalkMode {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("WalkMode").field(&self.name()).field(&self.priority).finish()
+    }
+}
+
+/// How a [`WalkPlan`](crate::WalkPlan) is carried out. The walker collides in each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[non_exhaustive]
+pub enum WalkTravel {
+    /// It stands on ground, takes steps, jumps and lands. The default.
+    #[default]
+    OnGround,
+    /// It moves with the plan's velocity in all three directions, and never stands or jumps.
+    Free,
+    /// It goes straight to where its origin is at this point in the world, and has no speed left when
+    /// it gets there. The point is as of now, and moves on with its carrier during the tick.
+    To(Vec3),
+}

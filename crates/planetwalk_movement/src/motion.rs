@@ -1,0 +1,69 @@
+//! What a walker publishes.
+
+use bevy::prelude::*;
+use planetwalk_core::SurfaceHit;
+
+use crate::{WalkMode, WalkerState};
+
+/// How a walker moved in the latest tick: all that an animation needs. Writing to it has no effect.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_movement::*};
+/// fn clip_for(motion: &WalkerMotion) -> &'static str {
+///     match (motion.is_grounded(), motion.velocity.length()) {
+///         (false, _) => "fall",
+///         (true, ..0.1) => "idle",
+///         (true, _) => "walk",
+///     }
+/// }
+/// ```
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct WalkerMotion {
+    /// The velocity in m/s relative to the ground, or in the air to the frame that it moves in.
+    /// It follows slopes, but leaves out the lift of a step.
+    pub velocity: Vec3,
+    /// The velocity in m/s relative to the world.
+    pub world_velocity: Vec3,
+    /// The unit direction that the body faces, across up.
+    pub forward: Vec3,
+    /// What it stands on. On the edge of a step, the normal is the tread's.
+    #[entities]
+    pub ground: Option<SurfaceHit>,
+    /// A wall, or ground too steep to stand on, that it ran into.
+    #[entities]
+    pub wall: Option<SurfaceHit>,
+    /// A ceiling that it ran into.
+    #[entities]
+    pub ceiling: Option<SurfaceHit>,
+    /// Seconds since it last stood on the ground.
+    pub air_time: f32,
+    /// Whether it crouches, by choice or for lack of headroom.
+    pub crouching: bool,
+    /// The mode that had its plan, or `None` for plain walking.
+    pub mode: Option<WalkMode>,
+}
+
+impl WalkerMotion {
+    /// Whether it stands on the ground.
+    pub fn is_grounded(&self) -> bool {
+        self.ground.is_some()
+    }
+
+    pub(crate) fn of(state: &WalkerState) -> Self {
+        let in_world = |contact: Option<SurfaceHit>| contact.map(|hit| state.in_world(hit));
+        Self {
+            velocity: state.achieved_velocity,
+            world_velocity: state.achieved_velocity + state.frame_velocity(),
+            forward: state.body_rotation() * Vec3::NEG_Z,
+            ground: in_world(state.ground),
+            wall: in_world(state.wall),
+            ceiling: in_world(state.ceiling),
+            air_time: state.air_time,
+            crouching: state.stance.crouching,
+            mode: state.mode,
+        }
+    }
+}

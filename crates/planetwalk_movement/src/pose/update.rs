@@ -1,0 +1,70 @@
+//! Poses each walker after its move.
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use planetwalk_core::{Neighbourhood, Solids, SolidsFilter, Step, for_each_in_crowd, is_crowd};
+
+use super::{history::PoseHistory, posed::Posed};
+use crate::{
+    Footstep, Gait, GaitSettings, Gaze, GazeSettings, Lean, LeanSettings, Look, Suspended,
+    WalkIntent, Walker, WalkerMotion, WalkerState,
+    announce::{Announcement, Announcements},
+    rest::Rest,
+    shape::BodyShape,
+};
+
+pub(crate) fn pose_walkers(
+    mut walkers: Query<(
+        (
+            Entity,
+            &Walker,
+            &WalkerState,
+            &BodyShape,
+            &Look,
+            Option<&CollisionLayers>,
+            Has<Suspended>,
+        ),
+        (&WalkIntent, &WalkerMotion, &LeanSettings, &GazeSettings, &GaitSettings),
+        (&mut Lean, &mut Gaze, &mut Gait, &mut PoseHistory, &mut Rest, &mut Neighbourhood),
+    )>,
+    solids: Solids,
+    step: Res<Step>,
+    announcements: Res<Announcements>,
+) {
+    let (occupied, seconds) = (solids.occupied_layers(is_crowd(&mut walkers)), step.seconds);
+    for_each_in_crowd(
+        &mut walkers,
+        || (),
+        |(), (body, inputs, outputs)| {
+            let (entity, walker, state, shape, look, layers, is_suspended) = body;
+            let (intent, motion, lean_settings, gaze_settings, gait_settings) = inputs;
+            let (mut lean, mut gaze, mut gait, mut history, mut rest, mut around) = outputs;
+            let yaw = walker.facing.heading_yaw(*look, state.body_yaw);
+            let heading = state.frame * Quat::from_rotation_y(yaw);
+            let filter = SolidsFilter::of(entity, layers).narrowed(&occupied);
+            let body = Posed {
+                facing: walker.facing,
+                walk_speed: walker.walk_speed,
+                run_speed: walker.run_speed,
+                state,
+                shape,
+                look,
+                yaw,
+                heading,
+                is_suspended,
+                filter,
+                solids: &solids,
+                seconds,
+            };
+
+            lean.update(&body, lean_settings, intent, &mut rest, &mut around);
+            gaze.update(&body, gaze_settings, &lean, lean_settings.spine_share);
+            if let Some((foot, ground)) = gait.update(&body, gait_settings, motion) {
+                announcements
+                    .0
+                    .push(entity, Announcement::Footstep(Footstep { entity, foot, ground }));
+            }
+            history.record(state, &gaze, &lean, &gait, seconds);
+        },
+    );
+}

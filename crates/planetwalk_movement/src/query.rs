@@ -1,0 +1,226 @@
+//! Questions about where a walker can be, answered by the code that moves it.
+
+use avian3d::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
+use planetwalk_core::{SolidsFilter, SurfaceHit, settings::repair};
+
+use crate::{
+    Walker,
+    capsule::Capsule,
+    mover::{Body, Mover, Nearby, SKIN, Scratch},
+    requests::usable,
+    shape::{BodyShape, Stance},
+    surroundings::{Level, View, Viewer, Viewing, body_of},
+    walker::mass_of,
+};
+
+/// No question reaches further than this, in metres.
+const FURTHEST: f32 = 1000.0;
+
+/// A walker's body at some place, to ask a [`WalkerQuery`] about. It needs no entity.
+#[derive(Clone, Copy, Debug)]
+pub struct WalkerBody {
+    body: Body,
+    crouching: Capsule,
+    mass: f32,
+    filter: SolidsFilter,
+}
+
+impl WalkerBody {
+    /// A standing walker with these settings, with its origin at `position`.
+    pub fn new(walker: &Walker, position: Vec3, up: Dir3) -> Self {
+        let (mut walker, mut shape) = (walker.clone(), BodyShape::default());
+        repair(&mut walker);
+        shape.fit(walker.size(), Stance::default(), None, true);
+        Self {
+            body: body_of(&walker, &shape, Stance::default(), position, *up),
+            crouching: shape.crouching,
+            mass: mass_of(None),
+            filter: SolidsFilter::new(None, CollisionLayers::default()),
+        }
+    }
+
+    /// Its origin in the world.
+    pub fn position(&self) -> Vec3 {
+        self.body.origin
+    }
+
+    /// Its lowest point in the world.
+    pub fn feet(&self) -> Vec3 {
+        self.body.origin + self.body.up * self.body.capsule.feet
+    }
+
+    /// Whether it is shorter than when it stands.
+    pub fn is_crouching(&self) -> bool {
+        self.body.capsule != self.body.tallest
+    }
+
+    /// The same body with its origin somewhere else.
+    pub fn at(mut self, position: Vec3) -> Self {
+        self.body.origin = position;
+        self
+    }
+
+    /// The same body with another up.
+    pub fn with_up(mut self, up: Dir3) -> Self {
+        self.body.up = up.normalize_or(self.body.up);
+        self
+    }
+
+    /// The same body crouching, or standing.
+    pub fn with_crouch(mut self, crouch: bool) -> Self {
+        self.body.capsule = if crouch { self.crouching } else { self.body.tallest };
+        self
+    }
+
+    /// The same body on other collision layers.
+    pub fn with_layers(mut self, layers: CollisionLayers) -> Self {
+        self.filter.layers = layers;
+        self
+    }
+}
+
+/// Where a [`WalkerQuery`] has taken a body.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct WalkerPlace {
+    /// The body there.
+    pub body: WalkerBody,
+    /// What it stands on.
+    pub ground: Option<SurfaceHit>,
+    /// What stopped it or turned it aside on the way.
+    pub obstacle: Option<SurfaceHit>,
+}
+
+/// Asks where a walker fits, how far it gets, and where it can stand. The answers come from the code
+/// that moves walkers, so they agree with what a walker then does.
+///
+/// It changes and remembers nothing, and takes everything to stand still where the latest tick left it.
+/// A body at a place that is not finite fits nowhere. No question reaches further than a kilometre.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_movement::*};
+/// fn stop_at_cliffs(query: WalkerQuery, mut walkers: Query<(Entity, &WalkerMotion, &mut WalkIntent)>) {
+///     for (walker, motion, mut intent) in &mut walkers {
+///         let Some(body) = query.body(walker) else { continue };
+///         let ahead = query.sweep(&body, motion.forward).body;
+///         if query.footing(&ahead, 2.0).is_none() {
+///             intent.movement = Vec2::ZERO;
+///         }
+///     }
+/// }
+/// # bevy::ecs::system::assert_is_system(stop_at_cliffs);
+/// ```
+#[derive(SystemParam)]
+pub struct WalkerQuery<'w, 's> {
+    level: Level<'w, 's>,
+    walkers: Query<
+        'w,
+        's,
+        (
+            (&'static Walker, &'static BodyShape),
+            (&'static Position, &'static Rotation),
+            (Option<&'static CollisionLayers>, Option<&'static Mass>),
+        ),
+    >,
+}
+
+impl WalkerQuery<'_, '_> {
+    /// The body of `walker` as it is now. It never meets its own colliders.
+    pub fn body(&self, walker: Entity) -> Option<WalkerBody> {
+        let ((settings, shape), (position, rotation), (layers, mass)) =
+            self.walkers.get(walker).ok()?;
+        Some(WalkerBody {
+            body: body_of(settings, shape, shape.fitted, position.0, rotation.0 * Vec3::Y),
+            crouching: shape.crouching,
+            mass: mass_of(mass),
+            filter: SolidsFilter::of(walker, layers),
+        })
+    }
+
+    /// Whether the body is clear of everything that a walker can't wade through.
+    pub fn fits(&self, body: &WalkerBody) -> bool {
+        usable(body.position()).is_some() && self.ask(body, |mover| mover.is_clear())
+    }
+
+    /// Moves the body straight along `travel`, until it touches something.
+    pub fn sweep(&self, body: &WalkerBody, travel: Vec3) -> WalkerPlace {
+        let travel = within_reach(travel);
+        self.go(body, |mover| mover.offset = travel * mover.sweep(travel))
+    }
+
+    /// Where the body stands if it is let down by up to `reach` metres. That is `None` over a drop or
+    /// ground that is too steep, and for a body that doesn't fit where it is.
+    pub fn footing(&self, body: &WalkerBody, reach: f32) -> Option<WalkerPlace> {
+        let drop = within_reach(-body.body.up * (reach.clamp(0.0, FURTHEST) + SKIN));
+        let place = self.fits(body).then(|| self.go(body, |mover| mover.let_down(drop)))?;
+        place.ground.is_some().then_some(WalkerPlace { obstacle: None, ..place })
+    }
+
+    /// Walks a body that stands on the ground along `travel`, which is flattened across its up. It
+    /// takes steps and slopes and slides along walls, and stops where it would begin to fall.
+    pub fn walk(&self, body: &WalkerBody, travel: Vec3) -> WalkerPlace {
+        let travel = within_reach(travel).reject_from_normalized(body.body.up);
+        self.go(body, |mover| {
+            mover.let_down(-body.body.up * (2.0 * SKIN));
+            mover.walk_along(travel);
+        })
+    }
+
+    /// The place on top of what is within a body's width along `direction`, if that is higher than a
+    /// step and at most `highest` metres above the feet. There must be room to rise straight up and
+    /// to move over the edge. The body there crouches if it has to.
+    pub fn ledge(&self, body: &WalkerBody, direction: Dir3, highest: f32) -> Option<WalkerPlace> {
+        let Body { up, capsule, .. } = body.body;
+        let ahead = direction.reject_from_normalized(up).try_normalize()?;
+        let at_wall = self.sweep(body, ahead * (2.0 * capsule.radius));
+        at_wall.obstacle?;
+        let (start, over) = (at_wall.body.with_crouch(true), ahead * (2.0 * capsule.radius));
+        let top = self.sweep(&start, up * (highest.clamp(0.0, FURTHEST) + 2.0 * SKIN)).body;
+        let rise = (top.position() - start.position()).dot(up);
+        // From the lowest up, since a shelf or a window may have something above it.
+        let stops = (rise / (0.25 * capsule.radius)).ceil().min(u16::MAX.into());
+        (1..=stops as u16).find_map(|stop| {
+            let height = rise * f32::from(stop) / stops;
+            let across = self.sweep(&start.at(start.position() + up * height), over);
+            let mut place =
+                across.obstacle.is_none().then(|| self.footing(&across.body, height))??;
+            let standing = place.body.with_crouch(false);
+            place.body = if self.fits(&standing) { standing } else { place.body };
+            let gain = (place.body.position() - body.position()).dot(up);
+            (gain > body.body.step_up())
+                .then_some(WalkerPlace { obstacle: at_wall.obstacle, ..place })
+        })
+    }
+
+    fn go(&self, body: &WalkerBody, work: impl FnOnce(&mut Mover)) -> WalkerPlace {
+        let origin = body.position();
+        if usable(origin).is_none() {
+            return WalkerPlace { body: *body, ground: None, obstacle: None };
+        }
+        self.ask(body, |mover| {
+            work(mover);
+            let [ground, obstacle] = [mover.ground, mover.wall.or(mover.ceiling)].map(|hit| {
+                hit.map(|mut hit| {
+                    hit.point += origin;
+                    hit
+                })
+            });
+            WalkerPlace { body: body.at(origin + mover.offset), ground, obstacle }
+        })
+    }
+
+    fn ask<T>(&self, body: &WalkerBody, work: impl FnOnce(&mut Mover) -> T) -> T {
+        let WalkerBody { body, mass, filter, .. } = *body;
+        let (origin, radius) = (body.origin, body.tallest.radius);
+        let viewer =
+            Viewer { origin, radius, mass, filter, ground: None, carrier: None, world: None };
+        let mut view = View { level: &self.level, viewer, viewing: Viewing::Instant, known: None };
+        let mut scratch = Scratch::default();
+        work(&mut Mover::new(body, Nearby::at_one_instant(&mut view, &mut scratch)))
+    }
+}
+
+fn within_reach(travel: Vec3) -> Vec3 {
+    usable(travel).unwrap_or_default().clamp_length_max(FURTHEST)
+}
