@@ -6,14 +6,17 @@ mod chase;
 mod comfort;
 #[cfg(feature = "audio")]
 mod footsteps;
+mod landing;
 #[cfg(feature = "render")]
 mod lens;
 mod mount;
 #[cfg(feature = "render")]
 mod recording;
 mod rig;
+mod sets;
 mod shake;
 mod spine;
+mod wearing;
 
 use bevy::prelude::*;
 use planetwalk_core::{
@@ -33,6 +36,7 @@ pub use mount::{CameraOf, Cameras};
 #[cfg(feature = "render")]
 pub use recording::RecordingOverlay;
 pub use rig::CameraRig;
+pub use sets::BodyCamSystems;
 pub use shake::CameraShake;
 pub use spine::SpineBone;
 
@@ -48,26 +52,6 @@ pub use spine::SpineBone;
 /// ```
 #[derive(Default)]
 pub struct BodyCamPlugin;
-
-/// The stages of the cameras, in order. All run in `PostUpdate`, after animation and before
-/// transforms are propagated.
-///
-/// ```
-/// # use {bevy::prelude::*, planetwalk_camera::*};
-/// # let mut app = App::new();
-/// fn place_marker(camera: Single<&Transform, With<BodyCam>>) { /* … */ }
-/// app.add_systems(PostUpdate, place_marker.after(BodyCamSystems::Camera));
-/// ```
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum BodyCamSystems {
-    /// Leans each [`SpineBone`].
-    Spine,
-    /// Writes the `Transform` of cameras and of [`RigAnchor`]s.
-    Camera,
-    /// Writes the field of view and the lens effects.
-    Lens,
-}
 
 impl Plugin for BodyCamPlugin {
     fn build(&self, app: &mut App) {
@@ -99,7 +83,7 @@ impl Plugin for BodyCamPlugin {
                         check::<Comfort>,
                         check::<ChaseCam>,
                         mount::check_targets,
-                        rig::pose_body_cams,
+                        wearing::pose_body_cams,
                         chase::pose_chase_cams,
                         mount::place_cameras,
                         anchor::place_anchors,
@@ -108,7 +92,7 @@ impl Plugin for BodyCamPlugin {
                         .in_set(Camera),
                 ),
             )
-            .add_observer(shake::shake_on_landing.run_if(not(resource_exists::<ReplayingTicks>)));
+            .add_observer(landing::shake_on_landing.run_if(not(resource_exists::<ReplayingTicks>)));
             #[cfg(feature = "audio")]
             app.add_observer(
                 footsteps::play_footstep.run_if(not(resource_exists::<ReplayingTicks>)),

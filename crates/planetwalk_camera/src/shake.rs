@@ -4,14 +4,8 @@ use std::{f32::consts::E, time::Duration};
 
 use bevy::prelude::*;
 use planetwalk_core::math::settle;
-use planetwalk_movement::Landed;
 
-use crate::{BodyCam, Cameras};
-
-/// A harder landing than this, in m/s, shakes no more.
-const HARDEST_LANDING: f32 = 15.0;
-
-/// Shakes a [`BodyCam`].
+/// Shakes a [`BodyCam`](crate::BodyCam).
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_camera::*};
@@ -28,11 +22,11 @@ pub struct CameraShake {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Kick {
-    turn: Vec3,
-    shift: Vec3,
+pub(crate) struct Kick {
+    pub turn: Vec3,
+    pub shift: Vec3,
     /// A landing happens between two frames, and starts from its own time at any frame rate.
-    at: Option<Duration>,
+    pub at: Option<Duration>,
 }
 
 impl CameraShake {
@@ -42,7 +36,7 @@ impl CameraShake {
         self.add(Kick { turn, shift, at: None });
     }
 
-    fn add(&mut self, kick: Kick) {
+    pub(crate) fn add(&mut self, kick: Kick) {
         if (kick.turn.length_squared() + kick.shift.length_squared()).is_finite() {
             self.waiting.push(kick);
         }
@@ -62,23 +56,5 @@ impl CameraShake {
             }
         }
         (self.turn.0, self.shift.0)
-    }
-}
-
-pub(crate) fn shake_on_landing(
-    landed: On<Landed>,
-    walkers: Query<&Cameras>,
-    mut cameras: Query<(&BodyCam, &mut CameraShake)>,
-    time: Res<Time>,
-) {
-    let impact = landed.impact_speed.min(HARDEST_LANDING);
-    for camera in walkers.relationship_sources::<Cameras>(landed.entity) {
-        if let Ok((settings, mut shake)) = cameras.get_mut(camera) {
-            shake.add(Kick {
-                turn: Vec3::NEG_X * (settings.landing_nod * impact),
-                shift: Vec3::NEG_Y * (settings.landing_dip * impact),
-                at: Some(time.elapsed()),
-            });
-        }
     }
 }

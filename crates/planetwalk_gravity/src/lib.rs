@@ -4,6 +4,7 @@ mod field;
 mod index;
 mod local;
 mod mistakes;
+mod motion;
 mod placement;
 mod pull;
 mod reaction;
@@ -17,7 +18,7 @@ use planetwalk_core::{PoseLayers, Step, install, stage};
 
 pub use field::{CustomGravity, GravityBlend, GravityFalloff, GravityField, GravityShape};
 pub use local::{LocalGravity, RulingFieldChanged};
-pub use placement::FieldMotion;
+pub use motion::FieldMotion;
 pub use region::GravityRegion;
 pub use sample::{FieldSample, GravitySample, SamplePoint};
 pub use sampler::GravitySampler;

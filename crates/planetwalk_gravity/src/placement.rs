@@ -5,20 +5,10 @@ use bevy::prelude::*;
 use planetwalk_core::{Bodies, Step, Warnings, WorldPoses};
 
 use crate::{
-    CustomGravity, GravityFalloff, GravityField,
+    CustomGravity, FieldMotion, GravityFalloff, GravityField,
     index::{FieldIndex, Reach},
     pull::Attractor,
 };
-
-/// How a field's carrier is accelerating. [`GravityField`] brings it along; save it with the rest
-/// of the simulation's state.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
-#[reflect(Component, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct FieldMotion {
-    velocity: Option<Vec3>,
-    acceleration: Vec3,
-}
 
 /// Derived from components in every tick, so it needs no saving.
 #[derive(Resource, Default)]

@@ -6,6 +6,7 @@ mod panel;
 mod plots;
 mod presets;
 mod record;
+mod settings;
 mod widgets;
 
 use avian3d::prelude::*;
@@ -19,6 +20,7 @@ use planetwalk_tuning::TuningPlugin;
 
 pub use gizmos::InspectorGizmos;
 pub use panel::inspector_ui;
+pub use settings::Inspector;
 
 /// A panel with every setting, live plots and gizmos, opened by F1. Add it after `DefaultPlugins`,
 /// and after `EguiPlugin` if the game adds that itself.
@@ -32,23 +34,6 @@ pub use panel::inspector_ui;
 /// ```
 #[derive(Default)]
 pub struct InspectorPlugin;
-
-/// What the inspector shows.
-#[derive(Resource, Clone, Debug, PartialEq)]
-pub struct Inspector {
-    /// Whether the panel is open. Default: false.
-    pub open: bool,
-    /// The key that opens and closes it. Default: F1.
-    pub key: Option<KeyCode>,
-    /// Whether the plots are shown with it. Default: true.
-    pub plots: bool,
-}
-
-impl Default for Inspector {
-    fn default() -> Self {
-        Self { open: false, key: Some(KeyCode::F1), plots: true }
-    }
-}
 
 impl Plugin for InspectorPlugin {
     fn build(&self, app: &mut App) {

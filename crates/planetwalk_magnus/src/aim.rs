@@ -8,7 +8,7 @@ use std::{error::Error, f32::consts::PI, fmt};
 use bevy::prelude::*;
 use planetwalk_core::SurfaceHit;
 
-use crate::{BallPredictor, BallShot, Launch, course::Course};
+use crate::{BallPredictor, BallShot, Launch, course::ImaginedFlight};
 
 /// The search ends this near to the target, in metres.
 const CLOSE: f32 = 0.002;
@@ -106,9 +106,10 @@ impl<'a> Search<'a> {
     fn new(predictor: &'a BallPredictor<'a, 'a>, shot: &'a BallShot, target: Vec3) -> Option<Self> {
         let line = target - shot.from;
         let direction = line.try_normalize()?;
-        let flier = predictor.course(shot, &shot.launch).flier;
-        let up_at =
-            |point| predictor.scene.gravity.sample(flier.sample_point(point)).up().map(Vec3::from);
+        let projectile = predictor.course(shot, &shot.launch).projectile;
+        let up_at = |point| {
+            predictor.scene.gravity.sample(projectile.sample_point(point)).up().map(Vec3::from)
+        };
         let up = up_at(shot.from).unwrap_or(direction.any_orthonormal_vector());
         let right = direction.cross(up).try_normalize().unwrap_or(up.any_orthonormal_vector());
         let forward = up.cross(right).normalize();
@@ -141,14 +142,14 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn course(&self, angles: Vec2) -> Course<'a> {
+    fn course(&self, angles: Vec2) -> ImaginedFlight<'a> {
         self.predictor.course(self.shot, &self.launch(angles))
     }
 
     /// The first place where the flight stops closing on the target, or else where it ends.
     fn pass(&self, angles: Vec2, is_lob: bool) -> Pass {
         let mut course = self.course(angles);
-        let state = |course: &Course| {
+        let state = |course: &ImaginedFlight| {
             let (place, velocity) = course.over_ground();
             Pass { angles, time: course.time, miss: place - self.target, velocity }
         };
@@ -156,7 +157,7 @@ impl<'a> Search<'a> {
         while course.advance(self.shot.max_time).is_some() {
             let now = state(&course);
             let turn_back =
-                course.flier.world.map_or(Quat::IDENTITY, |world| world.turn(-now.time));
+                course.projectile.world.map_or(Quat::IDENTITY, |world| world.turn(-now.time));
             let climb = -(now.miss - last.miss).dot(turn_back * course.gravity.normalize_or_zero());
             height += climb;
             let [before, after] = [last, now].map(|state| state.miss.dot(state.velocity));
@@ -218,7 +219,7 @@ impl<'a> Search<'a> {
     /// What the flight hits before the target, unless that is the surface the target is on.
     fn obstacle(&self, pass: &Pass) -> Option<SurfaceHit> {
         let course = self.course(pass.angles);
-        let (filter, radius) = (course.flier.filter, course.flier.build.radius);
+        let (filter, radius) = (course.projectile.filter, course.projectile.build.radius);
         let path = course.path(pass.time);
         let hit = path.hit?;
         let short_by = path.points.last()?.over_ground.distance(self.target);

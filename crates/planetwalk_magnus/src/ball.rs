@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use planetwalk_core::settings::{NON_NEGATIVE, POSITIVE, SHARE, dial};
 use planetwalk_gravity::LocalGravity;
 
-use crate::{AeroCoefficients, Aerodynamics, BallFlight, body, handover::Handover};
+use crate::{AeroCoefficients, Aerodynamics, BallFlight, change::Handover, supplied::Supplied};
 
 /// A ball that air slows and spin curves. Throw it with a [`Launch`](crate::Launch), or with
 /// avian's `LinearVelocity` and `AngularVelocity`.
@@ -28,8 +28,7 @@ use crate::{AeroCoefficients, Aerodynamics, BallFlight, body, handover::Handover
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
-#[component(on_insert = body::fit_new_ball, on_remove = body::release)]
-#[require(Transform, RigidBody::Dynamic, LocalGravity, BallFlight, Handover, body::Made)]
+#[require(Transform, RigidBody::Dynamic, LocalGravity, BallFlight, Handover, Supplied)]
 pub struct Ball {
     /// Its mass in kilograms. Default: 0.43.
     #[reflect(@POSITIVE, @dial(2.0, "kg"))]

@@ -1,28 +1,14 @@
 //! The avian components that go with a ball's settings.
 
 use avian3d::prelude::*;
-use bevy::{
-    ecs::{lifecycle::HookContext, query::QueryData, world::DeferredWorld},
-    math::FloatPow,
-    prelude::*,
-};
+use bevy::{ecs::query::QueryData, math::FloatPow, prelude::*};
 use planetwalk_core::settings::repair;
 
-use crate::{Ball, BallFlight, handover::Handover};
-
-/// What was made for a ball, to tell that from the game's own components.
-#[derive(Component, Clone, Default)]
-pub(crate) struct Made {
-    radius: Option<f32>,
-    mass: Option<Mass>,
-    inertia: Option<AngularInertia>,
-    restitution: Option<Restitution>,
-    friction: Option<Friction>,
-}
+use crate::{Ball, BallFlight, change::Handover, supplied::Supplied};
 
 /// A ball as it really is, with the game's own components in place of its settings.
 #[derive(Clone, Copy)]
-pub(crate) struct Build<'a> {
+pub(crate) struct BallBody<'a> {
     pub settings: &'a Ball,
     pub mass: f32,
     pub radius: f32,
@@ -31,7 +17,7 @@ pub(crate) struct Build<'a> {
     pub friction: Friction,
 }
 
-impl<'a> Build<'a> {
+impl<'a> BallBody<'a> {
     pub fn new(settings: &'a Ball) -> Self {
         Self {
             settings,
@@ -59,14 +45,14 @@ fn usable(value: &f32) -> bool {
 }
 
 impl<'w> PartsItem<'w, '_> {
-    pub fn build(&self) -> Build<'w> {
-        let plain = Build::new(self.settings);
+    pub fn build(&self) -> BallBody<'w> {
+        let plain = BallBody::new(self.settings);
         let radius = self.collider.map(|collider| match collider.shape_scaled().as_ball() {
             Some(sphere) => sphere.radius,
             None => collider.shape_scaled().compute_local_aabb().half_extents().max_element(),
         });
         let inertia = self.inertia.map(|inertia| inertia.principal.element_sum() / 3.0);
-        Build {
+        BallBody {
             settings: self.settings,
             mass: self.mass.map(|mass| mass.0).filter(usable).unwrap_or(plain.mass),
             radius: radius.filter(usable).unwrap_or(plain.radius),
@@ -94,7 +80,7 @@ fn supply<C: Component + Copy + PartialEq>(
 
 fn fit(mut entity: EntityWorldMut) {
     let (Some(mut ball), Some(mut made)) =
-        (entity.get::<Ball>().cloned(), entity.get::<Made>().cloned())
+        (entity.get::<Ball>().cloned(), entity.get::<Supplied>().cloned())
     else {
         return;
     };
@@ -119,20 +105,20 @@ fn fit(mut entity: EntityWorldMut) {
         restitution: None,
         friction: None,
     };
-    let Build { mass, radius, .. } = parts.build();
+    let BallBody { mass, radius, .. } = parts.build();
     let principal = Vec3::splat(ball.inertia_factor * mass * radius * radius);
     let inertia = AngularInertia { principal, local_frame: Quat::IDENTITY };
     supply(&mut entity, &mut made.inertia, inertia);
     entity.insert(made);
 }
 
-pub(crate) fn fit_new_ball(mut world: DeferredWorld, context: HookContext) {
-    world.commands().entity(context.entity).queue_silenced(fit);
+pub(crate) fn fit_new_ball(inserted: On<Insert, Ball>, mut commands: Commands) {
+    commands.entity(inserted.entity).queue_silenced(fit);
 }
 
 /// Leaves a plain rigid body, on which the last tick's handover would otherwise go on acting.
-pub(crate) fn release(mut world: DeferredWorld, context: HookContext) {
-    world.commands().entity(context.entity).try_remove::<(Handover, BallFlight)>();
+pub(crate) fn release(removed: On<Remove, Ball>, mut commands: Commands) {
+    commands.entity(removed.entity).try_remove::<(Handover, BallFlight)>();
 }
 
 pub(crate) fn fit_bodies(

@@ -7,7 +7,7 @@ use bevy::{
 };
 use planetwalk_core::{BodyMotion, SurfaceHit};
 
-use crate::{body::Build, integrate::Motion};
+use crate::{body::BallBody, motion::Motion};
 
 /// The impulses that balls have given to one dynamic body in this tick.
 #[derive(Clone, Copy)]
@@ -26,7 +26,7 @@ pub(crate) struct Kicks(pub EntityHashMap<Kick>);
 
 /// The other side of a contact, at the moment of that contact.
 #[derive(Clone, Copy)]
-pub(crate) struct Obstacle {
+pub(crate) struct StruckSurface {
     pub normal: Vec3,
     /// From its centre of mass to the contact.
     pub arm: Vec3,
@@ -49,12 +49,12 @@ impl Materials<'_, '_> {
     /// The obstacle at `surface`, whose `body` has had `kick`, at `time` in the tick.
     pub fn obstacle(
         &self,
-        ball: &Build,
+        ball: &BallBody,
         surface: &SurfaceHit,
         body: &BodyMotion,
         kick: Option<&Kick>,
         time: f32,
-    ) -> Obstacle {
+    ) -> StruckSurface {
         let [own, of_body] = [surface.collider, surface.body]
             .map(|entity| self.surfaces.get(entity).unwrap_or_default());
         let restitution =
@@ -62,7 +62,7 @@ impl Materials<'_, '_> {
         let friction =
             own.1.or(of_body.1).map_or(ball.friction, |other| ball.friction.combine(*other));
         let inertia = self.inertias.get(surface.body).ok().filter(|_| body.kind.is_dynamic());
-        let mut obstacle = Obstacle {
+        let mut obstacle = StruckSurface {
             normal: surface.normal,
             arm: surface.point - body.center - body.velocity * time,
             velocity: body.velocity,
@@ -83,7 +83,7 @@ impl Materials<'_, '_> {
     }
 }
 
-impl Obstacle {
+impl StruckSurface {
     pub fn surface_velocity(&self) -> Vec3 {
         self.velocity + self.spin.cross(self.arm)
     }
@@ -94,7 +94,7 @@ impl Obstacle {
     }
 
     /// The change in relative speed along `direction` that a unit impulse along it makes.
-    fn compliance(&self, ball: &Build, direction: Vec3) -> f32 {
+    fn compliance(&self, ball: &BallBody, direction: Vec3) -> f32 {
         let lever = self.arm.cross(direction);
         let own_lever = self.normal.cross(direction) * ball.radius;
         ball.mass.recip()
@@ -103,7 +103,7 @@ impl Obstacle {
             + lever.dot(self.inverse_inertia * lever)
     }
 
-    fn exchange(&mut self, ball: &Build, motion: &mut Motion, impulse: Vec3) {
+    fn exchange(&mut self, ball: &BallBody, motion: &mut Motion, impulse: Vec3) {
         motion.velocity += impulse / ball.mass;
         motion.spin -= self.normal.cross(impulse) * (ball.radius / ball.inertia);
         self.velocity -= impulse * self.inverse_mass;
@@ -114,7 +114,7 @@ impl Obstacle {
     ///
     /// Each of the two impulses at most reverses the speed that it acts against, so neither can
     /// add energy.
-    pub fn bounce(&mut self, ball: &Build, motion: &mut Motion, is_elastic: bool) -> Vec3 {
+    pub fn bounce(&mut self, ball: &BallBody, motion: &mut Motion, is_elastic: bool) -> Vec3 {
         let (rebound, grip) = if is_elastic {
             (self.restitution, ball.settings.slip_restitution)
         } else {
@@ -135,7 +135,13 @@ impl Obstacle {
 
     /// Slows a ball that was pressed on the surface with `pressure` in m/s. `coming` is the
     /// velocity that it is about to gain, which is resisted too so that it can rest on a slope.
-    pub fn resist_rolling(&self, ball: &Build, motion: &mut Motion, pressure: f32, coming: Vec3) {
+    pub fn resist_rolling(
+        &self,
+        ball: &BallBody,
+        motion: &mut Motion,
+        pressure: f32,
+        coming: Vec3,
+    ) {
         let limit = ball.settings.rolling_resistance * pressure.max(0.0);
         let rolling = (motion.velocity + coming - self.surface_velocity())
             .reject_from_normalized(self.normal);

@@ -4,8 +4,8 @@ use bevy::prelude::*;
 
 use crate::{
     BallPath, PathPoint,
-    integrate::Motion,
-    sweep::{Flier, Leg, Scene},
+    motion::Motion,
+    sweep::{BallWorld, Leg, Projectile},
 };
 
 /// No prediction looks further ahead than this many seconds.
@@ -13,9 +13,9 @@ const LONGEST: f32 = 600.0;
 
 /// An imagined flight.
 #[derive(Clone)]
-pub(crate) struct Course<'c> {
-    pub scene: &'c Scene<'c, 'c>,
-    pub flier: Flier<'c>,
+pub(crate) struct ImaginedFlight<'c> {
+    pub scene: &'c BallWorld<'c, 'c>,
+    pub projectile: Projectile<'c>,
     pub motion: Motion,
     pub time: f32,
     pub tick: f32,
@@ -23,7 +23,7 @@ pub(crate) struct Course<'c> {
     pub gravity: Vec3,
 }
 
-impl Course<'_> {
+impl ImaginedFlight<'_> {
     /// Flies on by a tick, or to the time `until` if that is sooner, through anything solid.
     /// Returns the stretch flown, or `None` at the end.
     pub fn advance(&mut self, until: f32) -> Option<Leg> {
@@ -31,8 +31,8 @@ impl Course<'_> {
         if seconds.is_nan() || seconds < 1e-3 * self.tick {
             return None;
         }
-        let medium = self.scene.medium(&mut self.flier, &self.motion, self.time, seconds);
-        let (travel, end) = medium.advance(&self.flier.build, self.motion, seconds);
+        let medium = self.scene.medium(&mut self.projectile, &self.motion, self.time, seconds);
+        let (travel, end) = medium.advance(&self.projectile.build, self.motion, seconds);
         let leg = Leg { start: self.motion.position, travel, from: self.time, seconds };
         end.is_usable().then(|| {
             (self.motion, self.time, self.gravity) = (end, self.time + seconds, medium.gravity);
@@ -43,7 +43,7 @@ impl Course<'_> {
     /// The ball's place and velocity over its world as that stands now.
     pub fn over_ground(&self) -> (Vec3, Vec3) {
         let Motion { position, velocity, .. } = self.motion;
-        let Some(world) = self.flier.world.filter(|world| world.is_moving()) else {
+        let Some(world) = self.projectile.world.filter(|world| world.is_moving()) else {
             return (position, velocity);
         };
         let place = world.carry_back(position, self.time);
@@ -67,7 +67,7 @@ impl Course<'_> {
         if !self.motion.is_usable() {
             return path;
         }
-        let (bodies, world) = (&self.scene.bodies, self.flier.world);
+        let (bodies, world) = (&self.scene.bodies, self.projectile.world);
         let motion_of = |entity| {
             let mut body = bodies.get(entity)?;
             if !body.kind.is_static() {
@@ -82,7 +82,7 @@ impl Course<'_> {
             let Some(leg) = self.advance(until) else {
                 return path;
             };
-            if let Some(touch) = self.scene.first_touch(&self.flier, leg, motion_of) {
+            if let Some(touch) = self.scene.first_touch(&self.projectile, leg, motion_of) {
                 (self.motion, self.time) = (before, leg.from);
                 self.advance(leg.from + leg.seconds * touch.share);
                 self.motion.position = leg.start + leg.travel * touch.share;

@@ -6,9 +6,10 @@ use smallvec::SmallVec;
 
 use crate::{
     BallImpact,
-    bounce::{Kick, Kicks, Materials, Obstacle},
-    integrate::{Medium, Motion},
-    sweep::{Flier, Leg, Scene, Touch},
+    bounce::{Kick, Kicks, Materials, StruckSurface},
+    integrate::Medium,
+    motion::Motion,
+    sweep::{BallWorld, Leg, Projectile, Touch},
 };
 
 /// A slower approach than this, in m/s, is no bounce: the ball rolls.
@@ -22,9 +23,9 @@ const GROUND: f32 = 1000.0;
 /// The slope at which a rolling ball leaves its support, so that rounding can't touch it again.
 const LIFT_OFF: f32 = 1e-3;
 
-pub(crate) struct Flight<'f, 'w, 's> {
+pub(crate) struct TickFlight<'f, 'w, 's> {
     pub ball: Entity,
-    pub flier: Flier<'f>,
+    pub projectile: Projectile<'f>,
     pub medium: Medium,
     pub motion: Motion,
     /// The way so far, and the time in the tick.
@@ -35,22 +36,24 @@ pub(crate) struct Flight<'f, 'w, 's> {
     /// Bodies that were knocked away in this tick, and so are no longer where they seem to be.
     pub passed: SmallVec<[Entity; 2]>,
     pub impacts: SmallVec<[BallImpact; 1]>,
-    pub scene: &'f Scene<'w, 's>,
+    pub scene: &'f BallWorld<'w, 's>,
     pub materials: &'f Materials<'w, 's>,
     pub kicks: &'f mut Kicks,
 }
 
-impl Flight<'_, '_, '_> {
+impl TickFlight<'_, '_, '_> {
     /// Flies on to the time `until`, or to the first touch before it.
     fn fly_to_touch(&mut self, until: f32, collides: bool) -> Option<Touch> {
         let seconds = Some(until - self.time).filter(|seconds| *seconds > 0.0)?;
-        let (free, end) = self.medium.advance(&self.flier.build, self.motion, seconds);
+        let (free, end) = self.medium.advance(&self.projectile.build, self.motion, seconds);
         let travel = self.along_supports(free, seconds);
         let leg = Leg { start: self.motion.position, travel, from: self.time, seconds };
         let motion_of = |body| self.scene.bodies.get(body).filter(|_| !self.passed.contains(&body));
-        let touch = collides.then(|| self.scene.first_touch(&self.flier, leg, motion_of)).flatten();
+        let touch =
+            collides.then(|| self.scene.first_touch(&self.projectile, leg, motion_of)).flatten();
         if let Some(Touch { share, .. }) = touch {
-            let (_, end) = self.medium.advance(&self.flier.build, self.motion, seconds * share);
+            let (_, end) =
+                self.medium.advance(&self.projectile.build, self.motion, seconds * share);
             self.arrive(travel * share, end, self.time + seconds * share);
         } else {
             self.arrive(travel, end, until);
@@ -63,8 +66,8 @@ impl Flight<'_, '_, '_> {
     pub fn take(&mut self, kick: Kick, collides: bool) {
         self.passed.push(kick.by);
         self.fly_to_touch(kick.time, collides);
-        self.motion.velocity += kick.linear / self.flier.build.mass;
-        self.motion.spin += kick.angular / self.flier.build.inertia;
+        self.motion.velocity += kick.linear / self.projectile.build.mass;
+        self.motion.spin += kick.angular / self.projectile.build.inertia;
         self.medium.launch_direction = None;
     }
 
@@ -81,10 +84,10 @@ impl Flight<'_, '_, '_> {
         self.arrive(velocity * (until - self.time), self.motion, until);
     }
 
-    fn obstacle(&self, surface: &SurfaceHit) -> Option<Obstacle> {
+    fn obstacle(&self, surface: &SurfaceHit) -> Option<StruckSurface> {
         let body = self.scene.bodies.get(surface.body)?;
         let kick = self.kicks.0.get(&surface.body);
-        Some(self.materials.obstacle(&self.flier.build, surface, &body, kick, self.time))
+        Some(self.materials.obstacle(&self.projectile.build, surface, &body, kick, self.time))
     }
 
     /// What is left of a way once it may not lead into the supports.
@@ -112,10 +115,10 @@ impl Flight<'_, '_, '_> {
                 let before = self.motion.velocity;
                 self.strike(&surface, &mut obstacle, false);
                 // The support feels none of this, so a light one that moves would add energy.
-                if obstacle.inverse_mass * self.flier.build.mass * GROUND < 1.0 {
+                if obstacle.inverse_mass * self.projectile.build.mass * GROUND < 1.0 {
                     let pressure = (self.motion.velocity - before).dot(surface.normal);
                     obstacle.resist_rolling(
-                        &self.flier.build,
+                        &self.projectile.build,
                         &mut self.motion,
                         pressure,
                         Vec3::ZERO,
@@ -132,7 +135,8 @@ impl Flight<'_, '_, '_> {
         };
         let speed = obstacle.approach(&self.motion);
         if speed < BOUNCE_SPEED {
-            let way_out = touch.surface.normal * touch.depth.min(0.1 * self.flier.build.radius);
+            let way_out =
+                touch.surface.normal * touch.depth.min(0.1 * self.projectile.build.radius);
             self.motion.position += way_out;
             self.travel += way_out;
             self.supports.push(touch.surface);
@@ -143,7 +147,7 @@ impl Flight<'_, '_, '_> {
         self.strike(&touch.surface, &mut obstacle, true);
         self.supports.clear();
         self.medium.launch_direction = None;
-        if obstacle.inverse_mass * self.flier.build.mass * LIGHT > 1.0 {
+        if obstacle.inverse_mass * self.projectile.build.mass * LIGHT > 1.0 {
             self.passed.push(touch.surface.body);
         }
         self.impacts.push(BallImpact {
@@ -155,8 +159,8 @@ impl Flight<'_, '_, '_> {
         });
     }
 
-    fn strike(&mut self, surface: &SurfaceHit, obstacle: &mut Obstacle, is_elastic: bool) {
-        let impulse = -obstacle.bounce(&self.flier.build, &mut self.motion, is_elastic);
+    fn strike(&mut self, surface: &SurfaceHit, obstacle: &mut StruckSurface, is_elastic: bool) {
+        let impulse = -obstacle.bounce(&self.projectile.build, &mut self.motion, is_elastic);
         if obstacle.inverse_mass > 0.0 && impulse != Vec3::ZERO {
             let none =
                 Kick { linear: Vec3::ZERO, angular: Vec3::ZERO, time: self.time, by: self.ball };

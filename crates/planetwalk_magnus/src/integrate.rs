@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use bevy::{math::FloatPow, prelude::*};
 
-use crate::{AirSample, FlightModel, body::Build};
+use crate::{AirSample, FlightModel, body::BallBody, motion::Motion};
 
 /// The arcade forces are at full strength in air this dense, in kg/m³.
 const ARCADE_DENSITY: f32 = 0.6;
@@ -13,23 +13,6 @@ const DECAY_DENSITY: f32 = 1.194;
 /// In one stage the air may change the airspeed by this share, which keeps the method stable.
 const STAGE_CHANGE: f32 = 0.2;
 const MAX_STAGES: f32 = 32.0;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Motion {
-    pub position: Vec3,
-    pub velocity: Vec3,
-    pub spin: Vec3,
-}
-
-impl Motion {
-    /// Whether it is small enough to be squared.
-    pub fn is_usable(&self) -> bool {
-        (self.position.length_squared()
-            + self.velocity.length_squared()
-            + self.spin.length_squared())
-        .is_finite()
-    }
-}
 
 /// What a ball flies through, taken as uniform for one tick.
 #[derive(Clone, Copy)]
@@ -52,7 +35,7 @@ pub(crate) struct AirForces {
 }
 
 impl Medium {
-    pub fn forces(&self, ball: &Build, velocity: Vec3, spin: Vec3) -> AirForces {
+    pub fn forces(&self, ball: &BallBody, velocity: Vec3, spin: Vec3) -> AirForces {
         let arcade = |force: f32, direction: Vec3| {
             let share = if self.is_rolling { 0.0 } else { self.air.density / ARCADE_DENSITY };
             spin.normalize_or_zero().cross(direction) * (force / ball.mass * share.min(1.0))
@@ -71,7 +54,7 @@ impl Medium {
         }
     }
 
-    fn aerodynamic(&self, ball: &Build, airspeed: Vec3, spin: Vec3) -> AirForces {
+    fn aerodynamic(&self, ball: &BallBody, airspeed: Vec3, spin: Vec3) -> AirForces {
         let speed = airspeed.length();
         if speed < 1e-4 || self.air.density == 0.0 {
             return AirForces::default();
@@ -94,7 +77,7 @@ impl Medium {
 
     /// The way travelled in `seconds` and the motion at its end, by fourth-order Runge–Kutta.
     /// The way is given by itself because a difference of positions would round it.
-    pub fn advance(&self, ball: &Build, start: Motion, seconds: f32) -> (Vec3, Motion) {
+    pub fn advance(&self, ball: &BallBody, start: Motion, seconds: f32) -> (Vec3, Motion) {
         let Motion { mut velocity, mut spin, .. } = start;
         let mut first = self.forces(ball, velocity, spin);
         let stages = (first.rate * seconds / STAGE_CHANGE).ceil().clamp(1.0, MAX_STAGES);

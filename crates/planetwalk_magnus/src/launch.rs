@@ -8,7 +8,7 @@ use planetwalk_core::{
 };
 use planetwalk_gravity::{GravitySampler, SamplePoint};
 
-use crate::{BallFlight, integrate::Motion};
+use crate::{BallFlight, motion::Motion};
 
 const SPIN: Allowed = -1e6..=1e6;
 

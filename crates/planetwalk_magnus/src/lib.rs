@@ -6,6 +6,7 @@ mod air;
 mod ball;
 mod body;
 mod bounce;
+mod change;
 mod course;
 mod flight;
 mod handover;
@@ -13,11 +14,14 @@ mod impact;
 mod integrate;
 mod launch;
 mod lifetime;
+mod motion;
 mod path;
 mod predict;
+mod setup;
 mod shot;
 mod state;
 mod step;
+mod supplied;
 mod sweep;
 
 use avian3d::{
@@ -80,6 +84,11 @@ pub enum MagnusSystems {
 impl Plugin for MagnusProjectilePlugin {
     fn build(&self, app: &mut App) {
         bring(app, PlanetGravityPlugin);
+        if !app.world().contains_resource::<bounce::Kicks>() {
+            app.init_resource::<bounce::Kicks>()
+                .add_observer(body::fit_new_ball)
+                .add_observer(body::release);
+        }
         app.init_resource::<Air>()
             .register_type::<(Air, PlanetAtmosphere, Ball, BallFlight, BallLifetime, Launch)>();
     }
@@ -95,36 +104,35 @@ impl Plugin for MagnusProjectilePlugin {
                     .in_set(MagnusSystems::Launch),
                 stage(app, (step::fly_balls, handover::kick_bodies)).in_set(MagnusSystems::Fly),
             );
-            app.init_resource::<bounce::Kicks>()
-                .configure_sets(
-                    schedule,
-                    (
-                        MagnusSystems::Prepare.in_set(PhysicsSystems::First),
-                        MagnusSystems::Launch
-                            .run_if(Step::is_taken)
-                            .after(GravitySystems::PlaceFields)
-                            .before(GravitySystems::Sample),
-                        MagnusSystems::Fly
-                            .run_if(Step::is_taken)
-                            .in_set(Movers::Balls)
-                            .after(GravitySystems::Sample)
-                            .before(PhysicsSystems::StepSimulation),
-                    ),
+            app.configure_sets(
+                schedule,
+                (
+                    MagnusSystems::Prepare.in_set(PhysicsSystems::First),
+                    MagnusSystems::Launch
+                        .run_if(Step::is_taken)
+                        .after(GravitySystems::PlaceFields)
+                        .before(GravitySystems::Sample),
+                    MagnusSystems::Fly
+                        .run_if(Step::is_taken)
+                        .in_set(Movers::Balls)
+                        .after(GravitySystems::Sample)
+                        .before(PhysicsSystems::StepSimulation),
+                ),
+            )
+            .add_systems(schedule, stages)
+            .add_systems(
+                PhysicsSchedule,
+                (
+                    (handover::begin_step, handover::drop_contacts)
+                        .in_set(SolverSystems::PreSubstep)
+                        .before(ForceSystems::ApplyConstantForces),
+                    handover::end_step
+                        .after(SolverSystems::Restitution)
+                        .before(SolverSystems::Finalize),
                 )
-                .add_systems(schedule, stages)
-                .add_systems(
-                    PhysicsSchedule,
-                    (
-                        (handover::begin_step, handover::drop_contacts)
-                            .in_set(SolverSystems::PreSubstep)
-                            .before(ForceSystems::ApplyConstantForces),
-                        handover::end_step
-                            .after(SolverSystems::Restitution)
-                            .before(SolverSystems::Finalize),
-                    )
-                        .run_if(any_with_component::<Ball>)
-                        .ambiguous_with_all(),
-                );
+                    .run_if(any_with_component::<Ball>)
+                    .ambiguous_with_all(),
+            );
         });
     }
 

@@ -5,11 +5,11 @@ use planetwalk_core::SolidsFilter;
 
 use crate::{
     BallFlight, BallPath, BallShot, Launch,
-    body::Build,
-    course::Course,
-    integrate::Motion,
-    state::Subject,
-    sweep::{Flier, Scene},
+    body::BallBody,
+    course::ImaginedFlight,
+    motion::Motion,
+    setup::BallSetup,
+    sweep::{BallWorld, Projectile},
 };
 
 /// Predicts and aims throws, with the code that flies real balls.
@@ -31,8 +31,8 @@ use crate::{
 /// ```
 #[derive(SystemParam)]
 pub struct BallPredictor<'w, 's> {
-    pub(crate) scene: Scene<'w, 's>,
-    balls: Query<'w, 's, (Subject, &'static BallFlight)>,
+    pub(crate) scene: BallWorld<'w, 's>,
+    balls: Query<'w, 's, (BallSetup, &'static BallFlight)>,
     time: Res<'w, Time<Fixed>>,
 }
 
@@ -46,32 +46,39 @@ impl BallPredictor<'_, '_> {
     /// The path of a ball from where it is now, for at most `max_time` seconds. `None` if the
     /// entity is no dynamic [`Ball`](crate::Ball).
     pub fn predict_flight(&self, ball: Entity, max_time: f32) -> Option<BallPath> {
-        let (subject, flight) = self.balls.get(ball).ok()?;
-        let (flier, motion) = subject.flier(flight, &self.scene, 0.0)?;
-        Some(self.course_from(flier, motion).path(max_time))
+        let (setup, flight) = self.balls.get(ball).ok()?;
+        let (projectile, motion) = setup.projectile(flight, &self.scene, 0.0)?;
+        Some(self.course_from(projectile, motion).path(max_time))
     }
 
-    pub(crate) fn course<'c>(&'c self, shot: &'c BallShot, launch: &Launch) -> Course<'c> {
+    pub(crate) fn course<'c>(&'c self, shot: &'c BallShot, launch: &Launch) -> ImaginedFlight<'c> {
         let scene = &self.scene;
-        let mut flier = Flier {
-            build: Build::new(&shot.ball),
+        let mut projectile = Projectile {
+            build: BallBody::new(&shot.ball),
             filter: SolidsFilter::new(shot.ignore, shot.layers),
             gravity_scale: shot.gravity_scale,
             field: None,
             world: None,
             launch_direction: None,
         };
-        let asked = flier.sample_point(shot.from);
+        let asked = projectile.sample_point(shot.from);
         let start = scene.gravity.sample(asked);
-        flier.field = start.field;
-        flier.world = start.carrier.and_then(|carrier| scene.bodies.get(carrier));
+        projectile.field = start.field;
+        projectile.world = start.carrier.and_then(|carrier| scene.bodies.get(carrier));
         let motion = launch.motion(asked, &scene.gravity, &scene.bodies);
-        flier.lock_direction(&motion, scene);
-        self.course_from(flier, motion)
+        projectile.lock_direction(&motion, scene);
+        self.course_from(projectile, motion)
     }
 
-    fn course_from<'c>(&'c self, flier: Flier<'c>, motion: Motion) -> Course<'c> {
+    fn course_from<'c>(&'c self, projectile: Projectile<'c>, motion: Motion) -> ImaginedFlight<'c> {
         let tick = self.time.timestep().as_secs_f32().max(1e-3);
-        Course { scene: &self.scene, flier, motion, time: 0.0, tick, gravity: Vec3::ZERO }
+        ImaginedFlight {
+            scene: &self.scene,
+            projectile,
+            motion,
+            time: 0.0,
+            tick,
+            gravity: Vec3::ZERO,
+        }
     }
 }

@@ -7,12 +7,12 @@ use smallvec::SmallVec;
 
 use crate::{
     BallFlight,
-    bounce::{Kick, Kicks, Materials, Obstacle},
-    flight::Flight,
-    handover::{Change, Handover},
-    integrate::Motion,
-    state::{Subject, SubjectItem},
-    sweep::{Flier, Leg, Scene},
+    bounce::{Kick, Kicks, Materials, StruckSurface},
+    change::{Change, Handover},
+    flight::TickFlight,
+    motion::Motion,
+    setup::{BallSetup, BallSetupItem},
+    sweep::{BallWorld, Leg, Projectile},
 };
 
 /// A ball this near to a surface, in metres, still lies on it.
@@ -21,43 +21,43 @@ const RESTING_GAP: f32 = 0.005;
 const RESTING_TURN: f32 = 0.4;
 
 pub(crate) fn fly_balls(
-    mut balls: Query<(Subject, &mut BallFlight, &mut Handover)>,
-    (scene, materials): (Scene, Materials),
+    mut balls: Query<(BallSetup, &mut BallFlight, &mut Handover)>,
+    (scene, materials): (BallWorld, Materials),
     step: Res<Step>,
     mut kicks: ResMut<Kicks>,
-    mut lying: Local<Vec<(Entity, Option<Obstacle>)>>,
+    mut lying: Local<Vec<(Entity, Option<StruckSurface>)>>,
     mut commands: Commands,
 ) {
     let occupied = scene.solids.occupied_layers(is_crowd(&mut balls));
     for_each_in_crowd(
         &mut balls,
         || (),
-        |(), (subject, mut flight, mut handover)| {
-            let change = fly_freely(&subject, &mut flight, &scene, &occupied, step.seconds);
+        |(), (setup, mut flight, mut handover)| {
+            let change = fly_freely(&setup, &mut flight, &scene, &occupied, step.seconds);
             *handover = Handover { change, ..default() };
         },
     );
     let (seconds, kicks, commands) = (step.seconds, &mut *kicks, commands.reborrow());
-    let mut tick = Tick { scene: &scene, materials: &materials, seconds, kicks, commands };
-    for (subject, flight, handover) in &mut balls {
-        if subject.is_sleeping {
-            lying.push((subject.entity, None));
+    let mut tick = TouchingBalls { scene: &scene, materials: &materials, seconds, kicks, commands };
+    for (setup, flight, handover) in &mut balls {
+        if setup.is_sleeping {
+            lying.push((setup.entity, None));
         } else if handover.change.is_none()
-            && let Some(entry) = subject.flier(&flight, &scene, seconds)
+            && let Some(entry) = setup.projectile(&flight, &scene, seconds)
         {
             match flight.rolling.then(|| tick.support(&entry.0, &entry.1)).flatten() {
-                Some(support) => lying.push((subject.entity, Some(support))),
-                None => tick.settle(&subject, entry, None, flight, handover),
+                Some(support) => lying.push((setup.entity, Some(support))),
+                None => tick.settle(&setup, entry, None, flight, handover),
             }
         }
     }
     // Balls on the ground come last, so that one that is hit can fly off in the same tick.
     for (ball, support) in lying.drain(..) {
         if (support.is_some() || tick.kicks.0.contains_key(&ball))
-            && let Ok((subject, flight, handover)) = balls.get_mut(ball)
-            && let Some(entry) = subject.flier(&flight, &scene, seconds)
+            && let Ok((setup, flight, handover)) = balls.get_mut(ball)
+            && let Some(entry) = setup.projectile(&flight, &scene, seconds)
         {
-            tick.settle(&subject, entry, support, flight, handover);
+            tick.settle(&setup, entry, support, flight, handover);
         }
     }
 }
@@ -65,77 +65,78 @@ pub(crate) fn fly_balls(
 /// Settles the tick of a ball that touches nothing in it. That concerns no other ball, and so can be
 /// done for all at once.
 fn fly_freely(
-    subject: &SubjectItem,
+    setup: &BallSetupItem,
     flight: &mut BallFlight,
-    scene: &Scene,
+    scene: &BallWorld,
     occupied: &OccupiedLayers,
     seconds: f32,
 ) -> Option<Change> {
-    if subject.is_sleeping || flight.rolling {
+    if setup.is_sleeping || flight.rolling {
         return None;
     }
-    let (mut flier, start) = subject.flier(flight, scene, seconds)?;
-    flier.filter = flier.filter.narrowed(occupied);
-    let medium = scene.medium(&mut flier, &start, 0.0, seconds);
-    let (travel, end) = medium.advance(&flier.build, start, seconds);
+    let (mut projectile, start) = setup.projectile(flight, scene, seconds)?;
+    projectile.filter = projectile.filter.narrowed(occupied);
+    let medium = scene.medium(&mut projectile, &start, 0.0, seconds);
+    let (travel, end) = medium.advance(&projectile.build, start, seconds);
     let leg = Leg { start: start.position, travel, from: 0.0, seconds };
-    if scene.first_touch(&flier, leg, |body| scene.bodies.get(body)).is_some() {
+    if scene.first_touch(&projectile, leg, |body| scene.bodies.get(body)).is_some() {
         return None;
     }
     let change = Change::flown(
         &start,
         &end,
         travel / seconds,
-        subject.gravity.gravity * flier.gravity_scale,
+        setup.gravity.gravity * projectile.gravity_scale,
     );
-    let forces = medium.forces(&flier.build, end.velocity, end.spin);
-    flight.begin(&flier, &start);
+    let forces = medium.forces(&projectile.build, end.velocity, end.spin);
+    flight.begin(projectile.launch_direction, &start);
     (flight.drag, flight.lift) = (forces.drag, forces.lift);
     flight.end(&start, &change, seconds);
     Some(change)
 }
 
-struct Tick<'t, 'w, 's> {
-    scene: &'t Scene<'w, 's>,
+struct TouchingBalls<'t, 'w, 's> {
+    scene: &'t BallWorld<'w, 's>,
     materials: &'t Materials<'w, 's>,
     seconds: f32,
     kicks: &'t mut Kicks,
     commands: Commands<'t, 't>,
 }
 
-impl Tick<'_, '_, '_> {
+impl TouchingBalls<'_, '_, '_> {
     /// Settles the tick of a ball that touches something in it.
     fn settle(
         &mut self,
-        subject: &SubjectItem,
-        (flier, motion): (Flier, Motion),
-        support: Option<Obstacle>,
+        setup: &BallSetupItem,
+        (projectile, motion): (Projectile, Motion),
+        support: Option<StruckSurface>,
         mut flight: Mut<BallFlight>,
         mut handover: Mut<Handover>,
     ) {
-        if subject.is_sleeping {
-            self.commands.queue_silenced(WakeBody(subject.entity));
+        if setup.is_sleeping {
+            self.commands.queue_silenced(WakeBody(setup.entity));
         }
-        flight.begin(&flier, &motion);
-        let kick = self.kicks.0.remove(&subject.entity);
+        flight.begin(projectile.launch_direction, &motion);
+        let kick = self.kicks.0.remove(&setup.entity);
         let change = match support.filter(|_| kick.is_none()) {
-            Some(support) => self.rest(flier, motion, &support, &mut flight),
-            None => self.fly(subject, flier, motion, kick, &mut flight),
+            Some(support) => self.rest(projectile, motion, &support, &mut flight),
+            None => self.fly(setup, projectile, motion, kick, &mut flight),
         };
         flight.end(&motion, &change, self.seconds);
         handover.change = Some(change);
         // To balls that come later, this one's own bounces are kicks like any other.
         if change.flown_gravity.is_some() {
-            handover.counted = self.note_bounces(subject, &flier, &change);
+            handover.counted = self.note_bounces(setup, &projectile, &change);
         }
     }
 
     /// What the ball lies on, if it is slow enough to be left to avian.
-    fn support(&self, flier: &Flier, motion: &Motion) -> Option<Obstacle> {
-        let radius = flier.build.radius;
-        let surface = self.scene.nearest(motion.position, radius + RESTING_GAP, &flier.filter)?;
+    fn support(&self, projectile: &Projectile, motion: &Motion) -> Option<StruckSurface> {
+        let radius = projectile.build.radius;
+        let surface =
+            self.scene.nearest(motion.position, radius + RESTING_GAP, &projectile.filter)?;
         let body = self.scene.bodies.get(surface.body)?;
-        let support = self.materials.obstacle(&flier.build, &surface, &body, None, 0.0);
+        let support = self.materials.obstacle(&projectile.build, &surface, &body, None, 0.0);
         let rolling = motion.velocity.distance(support.surface_velocity()) / radius;
         let turn = rolling.max(motion.spin.distance(support.spin)) * self.seconds;
         let is_lying = support.approach(motion).abs() < crate::flight::BOUNCE_SPEED;
@@ -145,38 +146,38 @@ impl Tick<'_, '_, '_> {
     /// Adds air and rolling resistance to what avian does.
     fn rest(
         &self,
-        mut flier: Flier,
+        mut projectile: Projectile,
         start: Motion,
-        support: &Obstacle,
+        support: &StruckSurface,
         flight: &mut BallFlight,
     ) -> Change {
-        let mut medium = self.scene.medium(&mut flier, &start, 0.0, self.seconds);
+        let mut medium = self.scene.medium(&mut projectile, &start, 0.0, self.seconds);
         let fall = std::mem::take(&mut medium.gravity) * self.seconds;
         medium.is_rolling = true;
-        let (_, mut end) = medium.advance(&flier.build, start, self.seconds);
+        let (_, mut end) = medium.advance(&projectile.build, start, self.seconds);
         let inertia_factor =
-            flier.build.inertia / (flier.build.mass * flier.build.radius.squared());
+            projectile.build.inertia / (projectile.build.mass * projectile.build.radius.squared());
         let downhill = fall.reject_from_normalized(support.normal) / (1.0 + inertia_factor);
-        support.resist_rolling(&flier.build, &mut end, -fall.dot(support.normal), downhill);
-        let forces = medium.forces(&flier.build, start.velocity, start.spin);
+        support.resist_rolling(&projectile.build, &mut end, -fall.dot(support.normal), downhill);
+        let forces = medium.forces(&projectile.build, start.velocity, start.spin);
         (flight.drag, flight.lift, flight.rolling) = (forces.drag, forces.lift, true);
         Change { before: end.velocity - start.velocity, spin: end.spin - start.spin, ..default() }
     }
 
     fn fly(
         &mut self,
-        subject: &SubjectItem,
-        mut flier: Flier,
+        setup: &BallSetupItem,
+        mut projectile: Projectile,
         start: Motion,
         kick: Option<Kick>,
         state: &mut BallFlight,
     ) -> Change {
-        let mut medium = self.scene.medium(&mut flier, &start, 0.0, self.seconds);
+        let mut medium = self.scene.medium(&mut projectile, &start, 0.0, self.seconds);
         medium.is_rolling = state.rolling;
-        let collides = subject.is_ghost == (false, false);
-        let mut flight = Flight {
-            ball: subject.entity,
-            flier,
+        let collides = setup.is_ghost == (false, false);
+        let mut flight = TickFlight {
+            ball: setup.entity,
+            projectile,
             medium,
             motion: start,
             travel: Vec3::ZERO,
@@ -193,8 +194,8 @@ impl Tick<'_, '_, '_> {
         }
         flight.fly(self.seconds, collides);
 
-        let Flight { motion: end, medium, .. } = flight;
-        let forces = medium.forces(&flier.build, end.velocity, end.spin);
+        let TickFlight { motion: end, medium, .. } = flight;
+        let forces = medium.forces(&projectile.build, end.velocity, end.spin);
         (state.drag, state.lift) = (forces.drag, forces.lift);
         state.rolling = !flight.supports.is_empty();
         state.launch_direction = medium.launch_direction;
@@ -204,22 +205,20 @@ impl Tick<'_, '_, '_> {
             &start,
             &end,
             flight.travel / self.seconds,
-            subject.gravity.gravity * flier.gravity_scale,
+            setup.gravity.gravity * projectile.gravity_scale,
         )
     }
 
     /// Enters a flown ball's change among the kicks, and returns the entry.
     fn note_bounces(
         &mut self,
-        subject: &SubjectItem,
-        flier: &Flier,
+        setup: &BallSetupItem,
+        projectile: &Projectile,
         change: &Change,
     ) -> (Vec3, Vec3) {
-        let linear = (change.before + change.after) * flier.build.mass;
-        let angular = change.spin * flier.build.inertia;
-        self.kicks
-            .0
-            .insert(subject.entity, Kick { linear, angular, time: 0.0, by: subject.entity });
+        let linear = (change.before + change.after) * projectile.build.mass;
+        let angular = change.spin * projectile.build.inertia;
+        self.kicks.0.insert(setup.entity, Kick { linear, angular, time: 0.0, by: setup.entity });
         (linear, angular)
     }
 }

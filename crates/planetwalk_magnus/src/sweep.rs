@@ -5,14 +5,10 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use planetwalk_core::{Bodies, BodyMotion, Region, Solid, Solids, SolidsFilter, SurfaceHit};
 use planetwalk_gravity::{GravitySampler, SamplePoint};
 
-use crate::{
-    AirSampler,
-    body::Build,
-    integrate::{Medium, Motion},
-};
+use crate::{AirSampler, body::BallBody, integrate::Medium, motion::Motion};
 
 #[derive(SystemParam)]
-pub(crate) struct Scene<'w, 's> {
+pub(crate) struct BallWorld<'w, 's> {
     pub gravity: GravitySampler<'w>,
     pub air: AirSampler<'w, 's>,
     pub solids: Solids<'w, 's>,
@@ -21,8 +17,8 @@ pub(crate) struct Scene<'w, 's> {
 
 /// A ball, and what decides how the scene treats it.
 #[derive(Clone, Copy)]
-pub(crate) struct Flier<'a> {
-    pub build: Build<'a>,
+pub(crate) struct Projectile<'a> {
+    pub build: BallBody<'a>,
     pub filter: SolidsFilter,
     pub gravity_scale: f32,
     /// The field that ruled last.
@@ -52,31 +48,37 @@ pub(crate) struct Touch {
     pub depth: f32,
 }
 
-impl Flier<'_> {
+impl Projectile<'_> {
     pub fn sample_point(&self, point: Vec3) -> SamplePoint {
         SamplePoint::at(point).with_layers(self.filter.layers.memberships).with_previous(self.field)
     }
 
     /// Locks the locked model to the way that the ball is going now.
-    pub fn lock_direction(&mut self, motion: &Motion, scene: &Scene) {
+    pub fn lock_direction(&mut self, motion: &Motion, scene: &BallWorld) {
         let air = scene.air.sample(motion.position);
         self.launch_direction = (motion.velocity - (air.velocity - air.wind)).try_normalize();
     }
 }
 
-impl Scene<'_, '_> {
+impl BallWorld<'_, '_> {
     /// The medium in the middle of the `seconds` that begin at the time `from`. Taken there, it
     /// makes an error of second order that doesn't add up over an orbit.
-    pub fn medium(&self, flier: &mut Flier, motion: &Motion, from: f32, seconds: f32) -> Medium {
+    pub fn medium(
+        &self,
+        projectile: &mut Projectile,
+        motion: &Motion,
+        from: f32,
+        seconds: f32,
+    ) -> Medium {
         let middle = motion.position + motion.velocity * (0.5 * seconds);
-        let mut asked = flier.sample_point(middle).with_ahead(from + 0.5 * seconds);
-        asked.body = flier.filter.body;
+        let mut asked = projectile.sample_point(middle).with_ahead(from + 0.5 * seconds);
+        asked.body = projectile.filter.body;
         let sample = self.gravity.sample(asked);
-        flier.field = sample.field;
+        projectile.field = sample.field;
         Medium {
-            gravity: sample.gravity * flier.gravity_scale,
+            gravity: sample.gravity * projectile.gravity_scale,
             air: self.air.sample(asked.with_layers(LayerMask::ALL)),
-            launch_direction: flier.launch_direction,
+            launch_direction: projectile.launch_direction,
             is_rolling: false,
         }
     }
@@ -87,11 +89,11 @@ impl Scene<'_, '_> {
     /// Each collider is tested in its own frame, so its speed and spin don't matter.
     pub fn first_touch(
         &self,
-        flier: &Flier,
+        projectile: &Projectile,
         leg: Leg,
         motion_of: impl Fn(Entity) -> Option<BodyMotion>,
     ) -> Option<Touch> {
-        let radius = flier.build.radius;
+        let radius = projectile.build.radius;
         let in_frame = |body: &BodyMotion| {
             if !body.is_moving() {
                 return (leg.start, leg.travel);
@@ -103,12 +105,12 @@ impl Scene<'_, '_> {
             ColliderAabb::new(start + 0.5 * travel, 0.5 * travel.abs() + radius)
         };
         let in_world = bounds((leg.start, leg.travel));
-        let on_world = flier.world.as_ref().map_or(in_world, |world| bounds(in_frame(world)));
+        let on_world = projectile.world.as_ref().map_or(in_world, |world| bounds(in_frame(world)));
         let is_near_present = leg.from <= leg.seconds;
         let movable = if is_near_present { on_world.merged(in_world) } else { on_world };
 
         let mut first: Option<Touch> = None;
-        self.solids.for_each_solid((in_world, movable), &flier.filter, None, |solid| {
+        self.solids.for_each_solid((in_world, movable), &projectile.filter, None, |solid| {
             let Some(body) = motion_of(solid.body) else {
                 return;
             };

@@ -1,27 +1,16 @@
-//! Turns what the probes found into an eased tilt.
+//! What a model publishes and remembers.
 
 use std::time::Duration;
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{
-    Solids, Step, SurfaceHit, for_each_in_crowd,
-    math::{angle_of, trail_after},
-};
-use planetwalk_gravity::LocalGravity;
+use planetwalk_core::SurfaceHit;
 use smallvec::SmallVec;
 
-use crate::{
-    SlopeAlign, SlopeProbe,
-    owner::{Owners, Stance},
-    plane,
-    probe::Prober,
-};
+use crate::stance::Stance;
 
-/// An owner that has moved less than this, in metres and in radians, is at rest.
-const STILL: f32 = 2e-4;
-
-/// What a [`SlopeAlign`] model found, and how it is tilted. Writing to it has no effect.
+/// What a [`SlopeAlign`](crate::SlopeAlign) model found, and how it is tilted. Writing to it has no
+/// effect.
 #[derive(Component, Clone, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 #[non_exhaustive]
@@ -42,19 +31,19 @@ pub struct SlopeFit {
     /// How many rays the latest update cast.
     pub rays: u32,
     #[reflect(ignore)]
-    memory: Option<Memory>,
+    pub(crate) memory: Option<Memory>,
     #[reflect(ignore)]
     pub(crate) shown: Option<Shown>,
 }
 
 #[derive(Clone, Debug)]
-struct Memory {
+pub(crate) struct Memory {
     /// The stance that the probes were cast from, and the poses of the colliders that they hit.
-    stance: Stance,
-    ground: SmallVec<[(Entity, Position, Rotation); 2]>,
+    pub stance: Stance,
+    pub ground: SmallVec<[(Entity, Position, Rotation); 2]>,
     /// Pitch, roll, lift and weight: where they tend to, and how far they are from there.
-    target: Vec4,
-    trail: Vec4,
+    pub target: Vec4,
+    pub trail: Vec4,
 }
 
 /// The move to lay over the model, in metres along the owner's axes.
@@ -67,128 +56,14 @@ pub(crate) struct Shown {
     pub tick: Option<(Duration, Duration)>,
 }
 
-/// Models on rigid bodies are fitted `ON_TICKS`, which makes them the same at any frame rate. The
-/// others may be moved in any frame, and are fitted in each.
-pub(crate) fn fit_slopes<const ON_TICKS: bool>(
-    mut models: Query<(Entity, Ref<SlopeAlign>, &mut SlopeFit)>,
-    owners: Owners,
-    solids: Solids,
-    colliders: Query<(&Position, &Rotation), (With<Collider>, Without<ColliderDisabled>)>,
-    new_ground: Query<
-        (),
-        (Or<(Changed<Collider>, Changed<CollisionLayers>)>, Without<LocalGravity>),
-    >,
-    time: Res<Time>,
-    step: Res<Step>,
-    mut was_ground_new: Local<bool>,
-) {
-    // Avian may place a new collider only in its next step.
-    let is_ground_new = std::mem::replace(&mut *was_ground_new, !new_ground.is_empty());
-    let is_ground_new = is_ground_new || *was_ground_new;
-    let seconds = if ON_TICKS { step.seconds } else { time.delta_secs() };
-    for_each_in_crowd(
-        &mut models,
-        || (),
-        |(), (model, settings, fit)| {
-            let (owner, is_body) = owners.of(model);
-            if is_body != ON_TICKS {
-                return;
-            }
-            let fit = fit.into_inner();
-            let last_field = fit.memory.as_ref().and_then(|memory| memory.stance.field);
-            let Some(stance) = owners.stance(model, owner, &settings, last_field) else {
-                return;
-            };
-            let is_unmoved = |(collider, position, rotation): &(Entity, Position, Rotation)| {
-                colliders.get(*collider).is_ok_and(|pose| pose == (position, rotation))
-            };
-            let mut old = fit.memory.take();
-            let is_current = |old: &mut Memory| {
-                !settings.is_changed()
-                    && !is_ground_new
-                    && !old.ground.is_empty()
-                    && old.stance.feet.distance(stance.feet) < STILL
-                    && angle_of(old.stance.heading * stance.heading.inverse()) < STILL
-                    && (old.stance.scale, old.stance.filter.layers)
-                        == (stance.scale, stance.filter.layers)
-                    && old.ground.iter().all(is_unmoved)
-            };
-            let eased = old.as_ref().map(|old| (old.target, old.trail));
-            fit.rays = 0;
-            let mut memory = old.take_if(is_current).unwrap_or_else(|| {
-                let (target, middle) = fit.probe(&solids, &settings, &stance);
-                let mut ground = SmallVec::new();
-                for hit in fit.probes.iter().filter_map(|probe| probe.hit).chain(middle) {
-                    let pose =
-                        colliders.get(hit.collider).map(|pose| (hit.collider, *pose.0, *pose.1));
-                    ground.extend(pose.ok().filter(|pose| !ground.contains(pose)));
-                }
-                Memory { stance, ground, target, trail: Vec4::ZERO }
-            });
-            if let Some((target, trail)) = eased {
-                memory.trail =
-                    trail_after(trail, memory.target - target, settings.smoothing_time, seconds);
-            }
-            [fit.pitch, fit.roll, fit.lift, fit.weight] = (memory.target + memory.trail).to_array();
-            fit.memory = Some(memory);
-
-            let now = fit.move_for(&stance);
-            let before = fit.shown.as_ref().filter(|shown| shown.owner == owner);
-            fit.shown = Some(Shown {
-                owner,
-                moves: [before.map_or(now, |shown| shown.moves[1]), now],
-                tick: ON_TICKS.then(|| (time.elapsed(), time.delta())),
-            });
-        },
-    );
-}
-
-impl SlopeFit {
-    /// Returns the pitch, roll, lift and weight to tend to, and the ground under the middle.
-    fn probe(
-        &mut self,
-        solids: &Solids,
-        settings: &SlopeAlign,
-        stance: &Stance,
-    ) -> (Vec4, Option<SurfaceHit>) {
-        self.probes.clear();
-        self.normal = None;
-        if settings.weight == 0.0 {
-            return (Vec4::ZERO, None);
-        }
-        let mut prober = Prober::new(solids, settings, stance);
-        let middle = prober.probe(&mut self.probes);
-        self.rays = prober.rays;
-
-        let mut hits: SmallVec<[SurfaceHit; 8]> =
-            self.probes.iter().filter_map(|probe| probe.hit).collect();
-        // With half its feet over a drop, it rests on its middle too.
-        let is_hanging = 2 * hits.len() <= self.probes.len();
-        hits.extend(middle.filter(|_| is_hanging));
-        if hits.is_empty() || (is_hanging && middle.is_none()) {
-            return (Vec4::ZERO, middle);
-        }
-        let to_level = stance.heading.inverse();
-        let points: SmallVec<[Vec3; 8]> =
-            hits.iter().map(|hit| to_level * (hit.point - stance.feet)).collect();
-        let prior = to_level * hits.iter().map(|hit| hit.normal).sum::<Vec3>();
-        let normal = plane::fit_normal(&points, prior);
-        self.normal = Some(stance.heading * normal);
-
-        let limits = vec2(settings.max_pitch, settings.max_roll);
-        let angles = plane::angles(normal).clamp(-limits, limits);
-        let lift = plane::height(&points, normal);
-        (vec4(angles.x, angles.y, lift, 1.0) * settings.weight, middle)
-    }
-
-    fn move_for(&self, stance: &Stance) -> Isometry3d {
-        let to_owner = stance.rotation.inverse();
-        // An owner that leans by itself, as a box on a slope does, must not be tilted twice.
-        let levelling = Quat::IDENTITY.slerp(to_owner * stance.upright, self.weight);
-        let heading = to_owner * stance.heading;
-        let tilt = heading * plane::rotation(vec2(self.pitch, self.roll)) * heading.inverse();
-        let rotation = (tilt * levelling).normalize();
-        let feet = levelling * Vec3::Y * (self.lift - stance.feet_depth);
-        Isometry3d::new(feet + rotation * Vec3::Y * stance.feet_depth, rotation)
-    }
+/// One of a model's rays.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[non_exhaustive]
+pub struct SlopeProbe {
+    /// Where it starts, in the world.
+    pub from: Vec3,
+    /// Where it ends if it hits nothing.
+    pub to: Vec3,
+    /// The ground that it found. `None` over a cliff, in a wall and in the air.
+    pub hit: Option<SurfaceHit>,
 }

@@ -2,9 +2,11 @@
 
 mod align;
 mod fit;
+mod fitting;
 mod owner;
 mod plane;
 mod probe;
+mod stance;
 mod tilt;
 
 use avian3d::prelude::*;
@@ -13,8 +15,7 @@ use planetwalk_core::{PoseLayers, add_pose_layers, bring, install, settings::che
 use planetwalk_gravity::{GravitySystems, PlanetGravityPlugin};
 
 pub use align::{ProbeLayout, SlopeAlign};
-pub use fit::SlopeFit;
-pub use probe::SlopeProbe;
+pub use fit::{SlopeFit, SlopeProbe};
 
 /// Tilts every [`SlopeAlign`] model to the ground under it. It changes only what is drawn. Brings
 /// the gravity plugin.
@@ -58,7 +59,7 @@ impl Plugin for SlopeAlignPlugin {
             add_pose_layers(app);
             app.add_systems(
                 schedule,
-                (check::<SlopeAlign>, fit::fit_slopes::<true>)
+                (check::<SlopeAlign>, fitting::fit_slopes::<true>)
                     .chain()
                     .run_if(any_with_component::<SlopeAlign>)
                     .in_set(Probe)
@@ -69,7 +70,7 @@ impl Plugin for SlopeAlignPlugin {
             .add_systems(
                 PostUpdate,
                 (
-                    (check::<SlopeAlign>, fit::fit_slopes::<false>)
+                    (check::<SlopeAlign>, fitting::fit_slopes::<false>)
                         .chain()
                         .run_if(any_with_component::<SlopeAlign>)
                         .in_set(Probe)

@@ -8,7 +8,7 @@ use planetwalk_core::{
 };
 use planetwalk_gravity::{GravitySampler, LocalGravity, SamplePoint};
 
-use crate::SlopeAlign;
+use crate::{SlopeAlign, stance::Stance};
 
 #[derive(SystemParam)]
 pub(crate) struct Owners<'w, 's> {
@@ -27,23 +27,6 @@ pub(crate) struct Owners<'w, 's> {
     layers: Query<'w, 's, &'static CollisionLayers>,
     poses: WorldPoses<'w, 's>,
     gravity: GravitySampler<'w>,
-}
-
-/// How an owner stands, at its physics pose.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Stance {
-    pub rotation: Quat,
-    /// That rotation stood upright.
-    pub upright: Quat,
-    /// The upright frame that the probes are laid out in.
-    pub heading: Quat,
-    /// The point under the origin at which level ground would be, and how far under it is.
-    pub feet: Vec3,
-    pub feet_depth: f32,
-    /// The owner's scale to the right and forward.
-    pub scale: Vec2,
-    pub filter: SolidsFilter,
-    pub field: Option<Entity>,
 }
 
 impl Owners<'_, '_> {

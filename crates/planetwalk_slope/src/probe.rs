@@ -6,7 +6,7 @@
 use bevy::prelude::*;
 use planetwalk_core::{Solids, SurfaceHit};
 
-use crate::{SlopeAlign, owner::Stance};
+use crate::{SlopeAlign, SlopeProbe, stance::Stance};
 
 /// Probes allow for ground that rises or falls by this much for each metre from the middle.
 const STEEPEST: f32 = 1.75;
@@ -14,18 +14,6 @@ const STEEPEST: f32 = 1.75;
 const WALL: f32 = 0.2;
 /// How often the way to a doubtful hit is halved in search of a cliff.
 const HALVINGS: u8 = 3;
-
-/// One of a model's rays.
-#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
-#[non_exhaustive]
-pub struct SlopeProbe {
-    /// Where it starts, in the world.
-    pub from: Vec3,
-    /// Where it ends if it hits nothing.
-    pub to: Vec3,
-    /// The ground that it found. `None` over a cliff, in a wall and in the air.
-    pub hit: Option<SurfaceHit>,
-}
 
 pub(crate) struct Prober<'p, 'w, 's> {
     solids: &'p Solids<'w, 's>,

@@ -4,19 +4,16 @@ use std::{
     fs::{self, File},
     io::{self, Read, Write},
     path::Path,
-    time::{Duration, SystemTime},
+    time::Duration,
 };
 
 use bevy::prelude::*;
 
-use crate::{Kinds, Tuning, TuningError, read, write};
+use crate::{Kinds, Tuning, TuningError, read, tuning::Stamp, write};
 
 const LARGEST_FILE: usize = 1 << 20;
 const TOO_LARGE: &str = "a tuning file may not be over 1 MiB";
 const LOOK_EVERY: Duration = Duration::from_millis(250);
-
-/// When the file was changed and how long it is, or why that can't be told.
-pub(crate) type Stamp = Result<(Option<SystemTime>, u64), io::ErrorKind>;
 
 /// `None` if there is no file.
 fn stamp(path: &Path) -> Option<Stamp> {
@@ -77,23 +74,30 @@ pub(crate) fn reload(world: &mut World) {
     }
 }
 
-pub(crate) fn save(world: &mut World) -> Result<(), TuningError> {
-    let tuning = Tuning::of(world)?;
-    let path = tuning.path.clone();
-    let found = stamp(&path);
-    if found.is_some() && (tuning.error.is_some() || found != tuning.stamp) {
-        let cause = "not saved, because it holds edits that were not loaded: mend or remove it";
-        return Err(TuningError::new(&path, cause));
+impl Tuning {
+    /// Writes the file anew, with the settings that are not tuned as comments. Comments of your own
+    /// in it are not kept.
+    ///
+    /// # Errors
+    /// If the file can't be written, or holds edits that were not loaded. It is then left whole.
+    pub fn save(world: &mut World) -> Result<(), TuningError> {
+        let tuning = Self::of(world)?;
+        let path = tuning.path.clone();
+        let found = stamp(&path);
+        if found.is_some() && (tuning.error.is_some() || found != tuning.stamp) {
+            let cause = "not saved, because it holds edits that were not loaded: mend or remove it";
+            return Err(TuningError::new(&path, cause));
+        }
+        let text = write::to_text(world).map_err(|error| TuningError::new(&path, error))?;
+        if text.len() > LARGEST_FILE {
+            return Err(TuningError::new(&path, TOO_LARGE));
+        }
+        replace(&path, &text)
+            .map_err(|error| TuningError::new(&path, format!("not saved: {error}")))?;
+        let mut tuning = world.resource_mut::<Tuning>();
+        (tuning.stamp, tuning.error, tuning.is_saved) = (stamp(&path), None, true);
+        Ok(())
     }
-    let text = write::to_text(world).map_err(|error| TuningError::new(&path, error))?;
-    if text.len() > LARGEST_FILE {
-        return Err(TuningError::new(&path, TOO_LARGE));
-    }
-    replace(&path, &text)
-        .map_err(|error| TuningError::new(&path, format!("not saved: {error}")))?;
-    let mut tuning = world.resource_mut::<Tuning>();
-    (tuning.stamp, tuning.error, tuning.is_saved) = (stamp(&path), None, true);
-    Ok(())
 }
 
 /// Writes a draft beside the file and renames it, so that the file is never half written.

@@ -5,6 +5,7 @@ mod disk;
 mod error;
 mod kinds;
 mod read;
+mod register;
 mod tuning;
 mod write;
 
@@ -13,16 +14,13 @@ use std::path::PathBuf;
 use bevy::prelude::*;
 
 pub use error::TuningError;
-pub use kinds::RegisterTunable;
+pub use register::RegisterTunable;
 pub use tuning::Tuning;
 #[doc(hidden)]
 pub use {
     apply::groups_of,
     kinds::{Kind, Kinds, Setting},
 };
-
-/// The version of the format that is written, and the newest that is read.
-const VERSION: u32 = 1;
 
 /// Lays the settings of a tuning file over those that the game spawns things with, and follows
 /// edits to that file. It needs no inspector, and the file need not exist.
@@ -84,7 +82,7 @@ impl Plugin for TuningPlugin {
                         .in_set(TuningSystems::Apply),
                 )
                 .add_observer(apply::retune_renamed);
-            kinds::register_ours(app);
+            register::register_ours(app);
         }
         if let Some(path) = &self.path {
             app.world_mut().resource_mut::<Tuning>().path.clone_from(path);

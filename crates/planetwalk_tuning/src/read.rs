@@ -7,9 +7,9 @@ use ron::{Options, extensions::Extensions, value::RawValue};
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, Visitor};
 
 use crate::{
-    Kinds, Setting, TuningError, VERSION,
+    Kinds, Setting, TuningError,
     kinds::OPTIONAL,
-    tuning::{Group, Groups, Value},
+    tuning::{Group, Groups, VERSION, Value},
 };
 
 pub(crate) fn parse(

@@ -2,13 +2,21 @@
 
 use std::{
     collections::BTreeMap,
+    io,
     path::{Path, PathBuf},
     sync::Arc,
+    time::SystemTime,
 };
 
 use bevy::prelude::*;
 
-use crate::{Kinds, TuningError, disk};
+use crate::{Kinds, TuningError};
+
+/// The version of the format that is written, and the newest that is read.
+pub(crate) const VERSION: u32 = 1;
+
+/// When the file was changed and how long it is, or why that can't be told.
+pub(crate) type Stamp = Result<(Option<SystemTime>, u64), io::ErrorKind>;
 
 pub(crate) type Value = Arc<dyn PartialReflect>;
 
@@ -40,7 +48,7 @@ pub struct Tuning {
     pub(crate) path: PathBuf,
     pub(crate) groups: Groups,
     /// The file as it was last seen.
-    pub(crate) stamp: Option<disk::Stamp>,
+    pub(crate) stamp: Option<Stamp>,
     pub(crate) error: Option<TuningError>,
     pub(crate) is_saved: bool,
     pub(crate) is_applied: bool,
@@ -118,15 +126,6 @@ impl Tuning {
             group.values.retain(|own, _| !is_under(own));
             (self.is_saved, self.is_applied) = (false, false);
         }
-    }
-
-    /// Writes the file anew, with the settings that are not tuned as comments. Comments of your own
-    /// in it are not kept.
-    ///
-    /// # Errors
-    /// If the file can't be written, or holds edits that were not loaded. It is then left whole.
-    pub fn save(world: &mut World) -> Result<(), TuningError> {
-        disk::save(world)
     }
 
     pub(crate) fn of(world: &mut World) -> Result<Mut<'_, Self>, TuningError> {

@@ -8,7 +8,10 @@ use bevy::{
 };
 use ron::ser::PrettyConfig;
 
-use crate::{Kind, Kinds, Tuning, VERSION, groups_of, tuning::Group};
+use crate::{
+    Kind, Kinds, Tuning, groups_of,
+    tuning::{Group, VERSION},
+};
 
 const HEADING: &str = "\
 // Tuning for bevy_planetwalk, in metres, seconds, kilograms and radians.

@@ -19,7 +19,7 @@ use bevy::{platform::collections::HashSet, prelude::*};
 pub struct InputBlocks {
     screens: HashSet<&'static str>,
     /// The left button went down on a screen or a free cursor, and has not come up yet.
-    is_click_spent: bool,
+    pub(super) is_click_spent: bool,
 }
 
 impl InputBlocks {
@@ -43,21 +43,4 @@ impl InputBlocks {
     pub fn mutes_actions(&self) -> bool {
         self.any() || self.is_click_spent
     }
-}
-
-/// Runs before a click captures the cursor.
-pub(super) fn follow_click(
-    mut blocks: ResMut<InputBlocks>,
-    buttons: Res<ButtonInput<MouseButton>>,
-    #[cfg(feature = "cursor")] cursor: Res<super::CursorCapture>,
-) {
-    let is_taken = blocks.any();
-    #[cfg(feature = "cursor")]
-    let is_taken = is_taken || *cursor == super::CursorCapture::Released;
-    let is_spent = if buttons.just_pressed(MouseButton::Left) {
-        is_taken
-    } else {
-        blocks.is_click_spent && buttons.pressed(MouseButton::Left)
-    };
-    blocks.reborrow().map_unchanged(|blocks| &mut blocks.is_click_spent).set_if_neq(is_spent);
 }

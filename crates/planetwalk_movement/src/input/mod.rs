@@ -2,6 +2,7 @@
 
 mod action;
 mod blocks;
+mod click;
 #[cfg(feature = "cursor")]
 mod cursor;
 mod read;
@@ -71,7 +72,7 @@ impl Plugin for MovementInputPlugin {
                 PreUpdate,
                 (
                     check::<InputSettings>,
-                    blocks::follow_click,
+                    click::follow_click,
                     #[cfg(feature = "cursor")]
                     cursor::capture_cursor,
                     read::read_devices,
