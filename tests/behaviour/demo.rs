@@ -75,7 +75,7 @@ fn ten_minutes_of_random_play_leave_no_nan_and_no_extra_entities() {
             PASTURE,
             SPACE_PAD,
             CRATES * 0.8,
-            START,
+            YARD,
         ]
     };
     let mut most_balls = 0;

@@ -29,13 +29,23 @@ mod outside {
     mod golf;
     mod server;
 }
+mod game_edits;
+mod modes;
 mod plugins;
 mod props;
+mod questions;
+mod random_levels;
 mod random_play;
 mod ranges;
 mod replay;
+mod scenes;
+mod shapes;
 mod slopes;
+mod speed;
+mod squeezing;
+mod steps;
 mod suspension;
 mod tuning_files;
 mod turning;
+mod weight;
 mod worlds;

@@ -56,10 +56,11 @@ fn a_field_moves_its_own_body_only_by_the_reaction_of_its_pull() {
     let cargo =
         sim.spawn((RigidBody::Dynamic, Collider::sphere(0.1), Transform::from_xyz(3.0, 20.0, 0.0)));
     sim.run(1.0);
-    // The ship is a thousand times as heavy.
+    // The ship is a thousand times as heavy, and the cargo falls toward a place 3 m from its middle.
+    let swing = sim.get::<AngularVelocity>(ship).z * 3.0;
     let [ship, cargo] = [ship, cargo].map(|body| sim.get::<LinearVelocity>(body).0);
     assert_near!(ship.distance(Vec3::Y * G / 1000.0), 0.0, 0.0005);
-    assert_near!(cargo.y - ship.y, -G, 0.02);
+    assert_near!(cargo.y - ship.y - swing, -G, 0.02);
 }
 
 #[test]

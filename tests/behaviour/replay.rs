@@ -2,7 +2,7 @@
 
 use avian3d::physics_transform::PhysicsTransformPlugin;
 
-use crate::harness::*;
+use crate::{harness::*, scenes::*};
 
 type Body = (Position, Rotation, Transform, LinearVelocity);
 type Saved =
@@ -93,5 +93,40 @@ fn a_fresh_app_restored_in_mid_jump_replays_bit_for_bit() {
         {
             assert_eq!(replayed, original, "tick {tick}, syncing {syncs_transforms}");
         }
+    }
+}
+
+#[test]
+fn a_rewind_beside_things_that_move_replays_bit_for_bit() {
+    for (syncs_transforms, by_hand) in pairs([true, false], [true, false]) {
+        let (mut sim, ..) = build(syncs_transforms);
+        let slide = Vec3::X * 1.5;
+        let door = sim.platform([3.0, 2.5, 0.2], at(17.0, 1.3, -1.0), Vec3::ZERO);
+        if by_hand {
+            let shift = sim.staged(slide * TICK);
+            sim.add_systems(FixedUpdate, move |mut places: Query<&mut Position>| {
+                places.get_mut(door).unwrap().0 += shift;
+            });
+        } else {
+            sim.set_velocity(door, slide);
+        }
+        // One rubs along the door, one is shoved by its edge, and one runs into the first.
+        let walkers =
+            [sim.hiker(18.0, 0.0, 0.0), sim.walker(19.4, 0.0, -1.1), sim.hiker(18.1, 0.0, 3.0)];
+        let snapshot = |sim: &Sim| (walkers.map(|it| save(sim, it)), save_body(sim, door));
+        sim.update();
+        for _ in 0..5 {
+            let saved = snapshot(&sim);
+            let original = sim.watch(24.0 * TICK, |sim| snapshot(sim));
+            for (walker, saved) in walkers.into_iter().zip(saved.0) {
+                sim.insert(walker, saved);
+            }
+            sim.insert(door, saved.1);
+            for (tick, original) in original.iter().enumerate() {
+                sim.update();
+                assert_eq!(&snapshot(&sim), original, "{tick}, {syncs_transforms}, {by_hand}");
+            }
+        }
+        assert!(sim.place(walkers[1]).distance(vec3(19.4, STANDING, -1.1)) > 0.2, "it was shoved");
     }
 }

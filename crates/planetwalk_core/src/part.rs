@@ -6,7 +6,7 @@
 
 use avian3d::parry::{
     query::{Ray, RayCast},
-    shape::{Segment, Shape, Triangle},
+    shape::{Segment, Shape, ShapeType, Triangle},
 };
 use bevy::prelude::*;
 
@@ -124,6 +124,19 @@ impl Part<'_> {
     pub fn least_distance_to_segment(&self, start: Vec3, along: Vec3) -> f32 {
         self.plane_from(start)
             .map_or(f32::NEG_INFINITY, |(normal, height)| height + normal.dot(along).min(0.0))
+    }
+
+    /// Whether avian's contacts with it are good enough to hold a ball. On hulls and rounded shapes
+    /// they come from iterating, and those on a large one let a ball hop or fall through.
+    pub fn suits_avians_contacts(&self) -> bool {
+        const LARGEST: f32 = 16.0;
+        let PartShape::Convex(shape) = self.shape else {
+            return true;
+        };
+        matches!(
+            shape.shape_type(),
+            ShapeType::Ball | ShapeType::Cuboid | ShapeType::Capsule | ShapeType::HalfSpace
+        ) || shape.compute_local_aabb().extents().max_element() < LARGEST
     }
 
     /// Whether `normal` is that of a flat face, rather than of an edge or a curve.

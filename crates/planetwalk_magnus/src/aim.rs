@@ -225,8 +225,9 @@ impl<'a> Search<'a> {
         let short_by = path.points.last()?.over_ground.distance(self.target);
         let at_target = self.predictor.scene.nearest(self.target, radius + CLOSE, &filter);
         // A ball that comes in flat touches the ground many radii before its centre would.
-        let is_target = at_target
-            .is_some_and(|surface| surface.body == hit.body && short_by < (12.0 * radius).max(1.0));
+        let is_target = at_target.is_some_and(|(surface, _)| {
+            surface.body == hit.body && short_by < (12.0 * radius).max(1.0)
+        });
         (short_by > NEAR_ENOUGH && !is_target).then_some(hit)
     }
 }

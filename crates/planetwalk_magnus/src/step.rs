@@ -130,17 +130,17 @@ impl TouchingBalls<'_, '_, '_> {
         }
     }
 
-    /// What the ball lies on, if it is slow enough to be left to avian.
+    /// What the ball lies on, if it is slow enough to be left to avian, and that can hold it.
     fn support(&self, projectile: &Projectile, motion: &Motion) -> Option<StruckSurface> {
         let radius = projectile.build.radius;
-        let surface =
+        let (surface, part) =
             self.scene.nearest(motion.position, radius + RESTING_GAP, &projectile.filter)?;
         let body = self.scene.bodies.get(surface.body)?;
         let support = self.materials.obstacle(&projectile.build, &surface, &body, None, 0.0);
         let rolling = motion.velocity.distance(support.surface_velocity()) / radius;
         let turn = rolling.max(motion.spin.distance(support.spin)) * self.seconds;
         let is_lying = support.approach(motion).abs() < crate::flight::BOUNCE_SPEED;
-        (is_lying && turn < RESTING_TURN).then_some(support)
+        (is_lying && turn < RESTING_TURN && part.suits_avians_contacts()).then_some(support)
     }
 
     /// Adds air and rolling resistance to what avian does.

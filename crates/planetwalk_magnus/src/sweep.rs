@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::{Bodies, BodyMotion, Region, Solid, Solids, SolidsFilter, SurfaceHit};
+use planetwalk_core::{Bodies, BodyMotion, Part, Region, Solid, Solids, SolidsFilter, SurfaceHit};
 use planetwalk_gravity::{GravitySampler, SamplePoint};
 
 use crate::{AirSampler, body::BallBody, integrate::Medium, motion::Motion};
@@ -133,21 +133,22 @@ impl BallWorld<'_, '_> {
         first
     }
 
-    /// The nearest surface within `reach` of a point.
-    pub fn nearest(&self, point: Vec3, reach: f32, filter: &SolidsFilter) -> Option<SurfaceHit> {
-        let mut nearest: Option<(f32, SurfaceHit)> = None;
-        self.solids.for_each_part(
-            &Region::along(point, Vec3::ZERO, Vec3::ZERO, reach),
-            filter,
-            |part| {
-                let place = part.nearest(Vec3::ZERO, Vec3::ZERO);
-                if place.distance < nearest.map_or(reach + part.noise, |(distance, _)| distance) {
-                    nearest =
-                        Some((place.distance, part.surface_at(point + place.point, place.normal)));
-                }
-            },
-        );
-        nearest.map(|(_, surface)| surface)
+    /// The nearest surface within `reach` of a point, and the part that it is on.
+    pub fn nearest(
+        &self,
+        point: Vec3,
+        mut reach: f32,
+        filter: &SolidsFilter,
+    ) -> Option<(SurfaceHit, Part<'_>)> {
+        let (region, mut nearest) = (Region::along(point, Vec3::ZERO, Vec3::ZERO, reach), None);
+        self.solids.for_each_part(&region, filter, |part| {
+            let place = part.nearest(Vec3::ZERO, Vec3::ZERO);
+            if place.distance < reach + if nearest.is_none() { part.noise } else { 0.0 } {
+                reach = place.distance;
+                nearest = Some((part.surface_at(point + place.point, place.normal), part));
+            }
+        });
+        nearest
     }
 }
 

@@ -166,7 +166,7 @@ fn move_walker(
             let has_kicked = pushes::push(mover, setup, state, level, outlets.impulses, seconds);
             let bumps = mover.touches.iter().filter(|touch| touch.rank == Rank::Walker);
             bumps.for_each(|touch| announce(Announcement::Touched(entity, *touch)));
-            if let Some(crushed) = feel_pin(state, mover.crush, setup, mover.offset) {
+            if let Some(crushed) = feel_pin(state, mover, setup) {
                 announce(Announcement::Crushed(crushed));
             }
 
@@ -220,18 +220,14 @@ fn frame_motion(
 }
 
 /// Returns the crush if it has just begun. Its points are relative to the walker's new origin.
-fn feel_pin(
-    state: &mut WalkerState,
-    crush: Option<Crush>,
-    setup: &WalkerSetupItem,
-    offset: Vec3,
-) -> Option<Crushed> {
+fn feel_pin(state: &mut WalkerState, mover: &Mover, setup: &WalkerSetupItem) -> Option<Crushed> {
     let was_crush = state.pin.take().is_some_and(|pin| pin.is_crush);
-    let Crush { mut by, mut against, depth } = crush?;
+    state.pin = mover.intruder.map(|by| Pin { by, is_crush: was_crush });
+    let Crush { mut by, mut against, depth } = mover.crush?;
     let is_crush = was_crush || depth > CRUSHING_DEPTH * setup.shape.standing.radius;
     state.pin = Some(Pin { by: by.body, is_crush });
-    by.point -= offset;
-    against.point -= offset;
+    by.point -= mover.offset;
+    against.point -= mover.offset;
     (is_crush && !was_crush).then_some(Crushed { entity: setup.entity, by, against })
 }
 

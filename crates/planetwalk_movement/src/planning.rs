@@ -23,6 +23,8 @@ use crate::{
 
 /// Input shorter than this neither turns nor moves a walker that faces its movement.
 const TURNING_INPUT: f32 = 0.1;
+/// Bevy's longest frame, in seconds. After that long, the game has had its turn with a new walker.
+const LONGEST_FRAME: f32 = 0.25;
 
 pub(crate) fn plan(
     mut walkers: Query<
@@ -92,6 +94,12 @@ pub(crate) fn notice_set_looks(mut walkers: Query<(Ref<Look>, &mut WalkerState)>
 /// A walker that is only told where to go has nobody else to turn its head. Its frame turns, since
 /// `Look` is the game's to write.
 fn look_where_it_goes(state: &mut WalkerState, intent: &WalkIntent, walker: &Walker, seconds: f32) {
+    if let LookOwner::Undecided { age } = state.look_owner {
+        state.look_owner = match age + seconds {
+            age @ ..=LONGEST_FRAME => LookOwner::Undecided { age },
+            _ => LookOwner::Walker { turned: 0.0 },
+        };
+    }
     let LookOwner::Walker { turned } = &mut state.look_owner else {
         return;
     };

@@ -163,6 +163,7 @@ impl WalkerQuery<'_, '_> {
         let travel = within_reach(travel).reject_from_normalized(body.body.up);
         self.go(body, |mover| {
             mover.let_down(-body.body.up * (2.0 * SKIN));
+            mover.offset = if mover.ground.is_some() { mover.offset } else { Vec3::ZERO };
             mover.walk_along(travel);
         })
     }

@@ -88,6 +88,10 @@ pub(crate) enum Flight {
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum LookOwner {
+    /// It is so new that the game may not have had a frame in which to set it.
+    Undecided {
+        age: f32,
+    },
     /// Nobody else has, so it looks where it is told to walk.
     Walker {
         /// How far that turned its frame to the left in the latest tick, in radians.
@@ -98,7 +102,7 @@ pub(crate) enum LookOwner {
 
 impl Default for LookOwner {
     fn default() -> Self {
-        Self::Walker { turned: 0.0 }
+        Self::Undecided { age: 0.0 }
     }
 }
 
@@ -120,7 +124,7 @@ pub(crate) struct Load {
     pub on: Entity,
     /// The velocity in the world that the walker would have if it were a crate.
     pub velocity: Vec3,
-    pub newtons: f32,
+    pub force: Vec3,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, MapEntities)]

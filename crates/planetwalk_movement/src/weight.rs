@@ -14,6 +14,7 @@ use planetwalk_gravity::GravitySampler;
 
 use crate::{
     Suspended, WalkerState,
+    carrier::Grip,
     forces::gravity_factor,
     report::TickReport,
     riding::remembering,
@@ -24,6 +25,8 @@ use crate::{
 /// No ground is driven down faster than this, in m/s, so that a landing can't shoot a plank through
 /// the floor. A body of a twentieth of the walker's mass still gets its whole weight.
 const FASTEST_PRESS: f32 = 3.0;
+/// The coefficient of friction between its feet and loose ground.
+const SOLE_FRICTION: f32 = 1.0;
 /// A load that changes by less than this share lets its ground sleep.
 const STEADY_LOAD: f32 = 0.01;
 
@@ -70,20 +73,13 @@ pub(crate) fn weigh(
             continue;
         }
         state.load = ground.and_then(|(ground, body)| {
-            let (load, down) = load_on(&ground, &body, &setup, (old, report), &bodies, seconds)?;
+            let load = load_on((&ground, &body), &setup, (&state, report), &bodies, seconds)?;
             let is_steady = old.is_some_and(|old| {
                 old.on == load.on
-                    && (old.newtons - load.newtons).abs() <= STEADY_LOAD * load.newtons
+                    && old.force.distance(load.force) <= STEADY_LOAD * load.force.length()
             });
             let wakes = !is_steady || state.achieved_velocity.length_squared() > 1e-4;
-            press(
-                &mut presses,
-                &setup,
-                &sampler,
-                (&ground, state.position),
-                down * load.newtons,
-                wakes,
-            );
+            press(&mut presses, &setup, &sampler, (&ground, state.position), load.force, wakes);
             Some(load)
         });
         if let Some(left) = old.filter(|old| state.load.is_none_or(|new| new.on != old.on)) {
@@ -103,29 +99,36 @@ pub(crate) fn weigh(
     }
 }
 
-/// The load in this tick, and its direction.
+/// The load in this tick.
 fn load_on(
-    ground: &SurfaceHit,
-    body: &BodyMotion,
+    (ground, body): (&SurfaceHit, &BodyMotion),
     setup: &WalkerSetupItem,
-    (old, report): (Option<Load>, &TickReport),
+    (state, report): (&WalkerState, &TickReport),
     bodies: &Bodies,
     seconds: f32,
-) -> Option<(Load, Vec3)> {
+) -> Option<Load> {
     let factor = if setup.plan.gravity { gravity_factor(setup.gravity_scale) } else { 0.0 };
     let down = (setup.gravity.gravity * factor).try_normalize()?;
     let fall = (setup.gravity.gravity * factor + setup.gravity.carrier_acceleration) * seconds;
     let underfoot = body.velocity_at(ground.point);
-    let sinking = match (report.landing_speed, old) {
-        (Some(speed), _) => speed,
-        (None, Some(old)) => (old.velocity + fall - underfoot).dot(down),
-        (None, None) => fall.dot(down),
+    let relative = match (report.landing_speed, state.load) {
+        (Some(speed), _) => down * speed,
+        (None, Some(old)) => old.velocity + fall - underfoot,
+        (None, None) => fall,
     };
-    let mobility = bodies.mobility(ground.body, ground.point, down);
-    let (impulse, sinking) = collide(sinking, mobility, setup.mass());
-    let load =
-        Load { on: ground.body, velocity: underfoot + down * sinking, newtons: impulse / seconds };
-    Some((load, down))
+    let mobility = |direction| bodies.mobility(ground.body, ground.point, direction);
+    let (impulse, sinking) = collide(relative.dot(down), mobility(down), setup.mass());
+    let (mut velocity, mut force) = (underfoot + down * sinking, down * impulse / seconds);
+
+    // Without its inertia across, a ball that rolls out from under the walker would fling it for nothing.
+    let is_loose = state.carrier.is_some_and(|it| matches!(it.grip, Grip::Loose { .. }));
+    let (across, slip) = relative.reject_from_normalized(down).normalize_and_length();
+    if is_loose && slip > 0.0 && state.load.is_some_and(|old| old.on == ground.body) {
+        let drag = collide(slip, mobility(across), setup.mass()).0.min(SOLE_FRICTION * impulse);
+        velocity += across * (slip - drag / setup.mass());
+        force += across * (drag / seconds);
+    }
+    Some(Load { on: ground.body, velocity, force })
 }
 
 fn press(

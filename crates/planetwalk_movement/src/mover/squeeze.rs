@@ -102,9 +102,9 @@ impl Mover<'_, '_> {
     }
 
     pub(super) fn measure_crush(&mut self) {
-        if let Some(crush) = &mut self.crush
-            && let Some(contact) = self.nearby.deepest_waived(&self.body, self.offset)
-        {
+        let contact = self.nearby.deepest_waived(&self.body, self.offset);
+        self.intruder = contact.filter(|it| it.rank < Rank::Fixed).map(|it| it.surface.body);
+        if let (Some(crush), Some(contact)) = (&mut self.crush, contact) {
             crush.depth = contact.depth;
         }
     }

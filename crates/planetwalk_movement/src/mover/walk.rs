@@ -58,6 +58,8 @@ pub(crate) struct Mover<'m, 'a> {
     /// The first with each body.
     pub touches: SmallVec<[Touch; 2]>,
     pub crush: Option<Crush>,
+    /// A firm body that has got into it, whether or not anything holds it from the other side.
+    pub intruder: Option<Entity>,
 
     /// The velocity of the ground under it.
     pub(super) ground_drift: Vec3,
@@ -89,6 +91,7 @@ impl<'m, 'a> Mover<'m, 'a> {
             step_lift: 0.0,
             touches: SmallVec::new(),
             crush: None,
+            intruder: None,
             ground_drift: Vec3::ZERO,
             approach: 0.0,
             blockers: SmallVec::new(),

@@ -1,0 +1,299 @@
+//! Random intent in random levels: every collider shape, loose props, balls, movers and other walkers.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use avian3d::collision::collider::contact_query;
+use fastrand::Rng;
+
+use crate::{harness::*, scenes::*};
+
+/// Half the room's width.
+const HALF: f32 = 5.0;
+const HEIGHT: f32 = 4.5;
+/// The most that a walker reaches by itself, in m/s: a jump while it walks up the steepest slope.
+const OWN_SPEED: f32 = 9.0;
+
+fn convex_collider(random: &mut Rng, size: Vec3) -> Collider {
+    match random.u8(0..8) {
+        0 => Collider::sphere(0.5 * size.x),
+        1 => Collider::capsule(0.3 * size.x, size.y),
+        2 => Collider::cylinder(0.5 * size.x, size.y),
+        3 => Collider::cone(0.5 * size.x, size.y),
+        4 => Collider::round_cuboid(size.x, size.y, size.z, 0.2 * size.min_element()),
+        5 => {
+            let corners = (0..12).map(|_| random_vector(random) * 0.6 * size).collect();
+            Collider::convex_hull(corners).unwrap()
+        }
+        _ => Cuboid::from_size(size).into(),
+    }
+}
+
+fn any_collider(random: &mut Rng) -> Collider {
+    let size = random_vector(random).abs() * 2.0 + 0.03;
+    let mut point = || random_vector(random) * size;
+    let [a, b, c] = [point(), point(), point()];
+    match random.u8(0..14) {
+        0 => Collider::trimesh_from_mesh(&Cuboid::from_size(size).into()).unwrap(),
+        1 => Collider::triangle(a, b, c),
+        2 => Collider::segment(a, b),
+        3 => Collider::polyline(vec![a, b, c], None),
+        4 => {
+            let heights = (0..5).map(|_| (0..5).map(|_| 0.4 * random.f32()).collect()).collect();
+            Collider::heightfield(heights, size + 0.5)
+        }
+        5 => {
+            let cells: Vec<_> = (0..20).map(|_| (random_vector(random) * 2.0).as_ivec3()).collect();
+            Collider::voxels(0.1 + 0.2 * size, &cells)
+        }
+        6 => Collider::compound(
+            [a, b, c].map(|at| (0.4 * at, odd_tilt(), convex_collider(random, 0.5 * size))).into(),
+        ),
+        _ => convex_collider(random, size),
+    }
+}
+
+struct Level {
+    sim: Sim,
+    random: Rng,
+    solids: Vec<Entity>,
+    /// Everything that can move, the walkers included.
+    bodies: Vec<Entity>,
+    walkers: Vec<Entity>,
+    /// Each with its velocity at the top of its swing.
+    movers: Vec<(Entity, Vec3)>,
+}
+
+impl Level {
+    fn new(seed: u64) -> Self {
+        let mut random = Rng::with_seed(seed);
+        let hertz = [64.0, 20.0, 120.0][seed as usize % 3];
+        let tilt = Quat::from_scaled_axis(random_vector(&mut random) * 3.0);
+        let mut sim = Sim::at_fps(hertz).tilted(tilt);
+        sim.set_tick_rate(hertz);
+        let outside = HALF + 0.05;
+        let mut solids = vec![
+            sim.block([-outside, -1.0, -outside], [outside, 0.0, outside]),
+            sim.block([-outside, HEIGHT, -outside], [outside, HEIGHT + 0.05, outside]),
+        ];
+        for side in [-1.0, 1.0] {
+            solids.push(sim.block([side * HALF, 0.0, -HALF], [side * outside, HEIGHT, HALF]));
+            solids.push(sim.block([-HALF, 0.0, side * HALF], [HALF, HEIGHT, side * outside]));
+        }
+        let starts = pairs([-3.0, 0.0, 3.0], [-2.5, 2.5]);
+        let walkers: Vec<_> = starts.iter().map(|&(x, z)| sim.walker(x, 0.0, z)).collect();
+
+        // A place and a shape that are clear of where the walkers start.
+        let stage = sim.stage;
+        let place = |random: &mut Rng, make: &dyn Fn(&mut Rng) -> Collider| loop {
+            let (collider, spot) = (make(random), random_vector(random));
+            let turn = random_vector(random) * if random.bool() { Vec3::Y } else { Vec3::ONE };
+            let pose = at(4.5 * spot.x, 2.5 * spot.y.abs().powi(3), 4.5 * spot.z)
+                .with_rotation(Quat::from_scaled_axis(3.0 * turn));
+            let bounds = collider.aabb(pose.translation, pose.rotation);
+            let is_clear = |&(x, z): &(f32, f32)| {
+                !bounds.intersects(&ColliderAabb::new(vec3(x, 0.9, z), vec3(0.35, 0.95, 0.35)))
+            };
+            if starts.iter().all(is_clear) {
+                break (collider, pose, bounds.min.y);
+            }
+        };
+        for _ in 0..14 {
+            let (collider, pose, _) = place(&mut random, &any_collider);
+            solids.push(sim.solid(collider, pose));
+        }
+        let mut bodies = walkers.clone();
+        for index in 0..12 {
+            let scale = [0.1, 0.3, 0.9][index % 3];
+            let make = |random: &mut Rng| {
+                let size = (random_vector(random).abs() + 0.2) * scale;
+                convex_collider(random, size)
+            };
+            let (collider, mut pose, bottom) = place(&mut random, &make);
+            pose.translation.y -= bottom.min(0.0);
+            let balls = [Ball::football(), Ball::tennis(), Ball::golf()];
+            bodies.push(match balls.get(index) {
+                Some(ball) => sim.spawn((ball.clone(), stage * at(0.0, 0.11, 0.0) * pose)),
+                None => {
+                    let mass = collider.mass(100.0 + 2500.0 * random.f32());
+                    sim.prop(collider, mass, pose)
+                }
+            });
+        }
+        let movers = (0..3).map(|_| {
+            let (collider, pose, _) = place(&mut random, &any_collider);
+            let spin = random_vector(&mut random) * f32::from(random.bool());
+            let mover =
+                sim.spawn((RigidBody::Kinematic, collider, stage * pose, AngularVelocity(spin)));
+            (mover, random_vector(&mut random) * 3.0)
+        });
+        let movers: Vec<_> = movers.collect();
+        bodies.extend(movers.iter().map(|mover| mover.0));
+        Self { sim, random, solids, bodies, walkers, movers }
+    }
+
+    /// Plays for `seconds`, and calls `after_tick` with the number of each tick.
+    fn play(&mut self, seconds: f32, mut after_tick: impl FnMut(&Self, usize)) {
+        let length = self.sim.tick_length();
+        for tick in 0..(seconds / length) as usize {
+            for &(mover, velocity) in &self.movers {
+                let swing = (tick as f32 * length * 1.5).cos();
+                self.sim.edit::<LinearVelocity>(mover).0 = velocity * swing;
+            }
+            for &walker in &self.walkers {
+                let random = &mut self.random;
+                if tick == 0 || random.f32() < 1.5 * length {
+                    *self.sim.intent(walker) = WalkIntent {
+                        movement: random_vector(random).xy().normalize()
+                            * f32::from(random.u8(..6) > 0),
+                        crouch: random.u8(..6) == 0,
+                        jump: random.u8(..3) == 0,
+                        ..default()
+                    };
+                }
+            }
+            self.sim.tick();
+            after_tick(self, tick);
+        }
+    }
+
+    fn shape(&self, body: Entity) -> (&Collider, Vec3, Quat) {
+        (self.sim.get(body), self.sim.position(body), self.sim.get::<Rotation>(body).0)
+    }
+
+    /// Points along a walker's axis, from the middle of its lower sphere up.
+    fn axis(&self, walker: Entity) -> [Vec3; 7] {
+        let (collider, position, rotation) = self.shape(walker);
+        let core = collider.shape().as_capsule().unwrap().segment;
+        std::array::from_fn(|index| position + rotation * core.a.lerp(core.b, index as f32 / 6.0))
+    }
+
+    /// The fastest that any point of anything near the walker goes.
+    fn fastest_near(&self, walker: Entity) -> f32 {
+        let around = ColliderAabb::new(self.sim.position(walker), Vec3::splat(1.5));
+        let speeds = self.bodies.iter().filter(|body| **body != walker).map(|&body| {
+            let (collider, position, rotation) = self.shape(body);
+            let bounds = collider.aabb(position, rotation);
+            let reach = (bounds.max - position).max(position - bounds.min).length();
+            let speed = self.sim.get::<LinearVelocity>(body).length()
+                + self.sim.get::<AngularVelocity>(body).length() * reach;
+            let is_litter = self.sim.get::<ComputedMass>(body).value() < 1.0
+                && self.sim.get::<RigidBody>(body).is_dynamic();
+            if bounds.intersects(&around) && !is_litter { speed } else { 0.0 }
+        });
+        largest(speeds)
+    }
+
+    /// Whether nothing is within 10 cm of the walker's sides, head or ankles.
+    fn is_in_the_open(&self, walker: Entity) -> bool {
+        let (_, position, rotation) = self.shape(walker);
+        let (probe, center) = (Collider::capsule(0.4, 1.1), position + rotation * Vec3::Y * 0.1);
+        self.solids.iter().chain(&self.bodies).filter(|it| **it != walker).all(|&other| {
+            let (collider, at, turned) = self.shape(other);
+            match contact_query::intersection_test(&probe, center, rotation, collider, at, turned) {
+                Ok(touches) => !touches,
+                Err(_) => !collider.aabb(at, turned).intersects(&probe.aabb(center, rotation)),
+            }
+        })
+    }
+}
+
+/// What a walker did in the tick before.
+#[derive(Clone, Copy)]
+struct Before {
+    foot: Vec3,
+    speed: f32,
+    fastest_near: f32,
+    seconds_stuck: f32,
+}
+
+fn fault(level: &Level, walker: Entity, before: &mut Option<Before>) -> Option<String> {
+    let (sim, axis, seconds) = (&level.sim, level.axis(walker), level.sim.tick_length());
+    let speed = sim.motion(walker).world_velocity.length();
+    let fastest_near = level.fastest_near(walker);
+    let mut now = Before { foot: axis[0], speed, fastest_near, seconds_stuck: 0.0 };
+    let old = before.unwrap_or(now);
+    let (direction, moved) = (now.foot - old.foot).normalize_and_length();
+    let wants_to_go = sim.get::<WalkIntent>(walker).movement != Vec2::ZERO;
+    if wants_to_go && moved < 0.01 * seconds && level.is_in_the_open(walker) {
+        now.seconds_stuck = old.seconds_stuck + seconds;
+    }
+    *before = Some(now);
+
+    let place = sim.place(walker);
+    if !(place.xz().abs().max_element() < HALF && (0.0..HEIGHT).contains(&place.y)) {
+        return Some("it left the room".into());
+    }
+    for &solid in &level.solids {
+        let (collider, at, turned) = level.shape(solid);
+        if collider.aabb(at, turned).intersects(&ColliderAabb::new(axis[3], Vec3::splat(1.5))) {
+            let gap = smallest(
+                axis.map(|point| collider.distance_to_point(at, turned, point, false).abs()),
+            );
+            // A longer way can lead round a corner.
+            let crossed = collider.cast_ray(at, turned, old.foot, direction, moved, true);
+            if gap < 0.27 || (moved < 0.55 && crossed.is_some()) {
+                return Some(format!("{gap} m from its axis is {collider:.100?}"));
+            }
+        }
+    }
+    let limit = (old.speed + 2.0 * G * seconds).max(OWN_SPEED + fastest_near.max(old.fastest_near));
+    if speed > limit + 0.1 || moved > limit * seconds + 0.4 {
+        return Some(format!("it did {speed} m/s and {moved} m, where {limit} m/s had a cause"));
+    }
+    (now.seconds_stuck > 0.2).then(|| "it is stuck in the open".into())
+}
+
+/// `PLANETWALK_SEEDS=100..3000` tries others.
+#[test]
+fn no_walker_gets_into_the_level_or_stuck_or_faster_than_its_cause() {
+    let seeds = std::env::var("PLANETWALK_SEEDS").unwrap_or("0..9".into());
+    let (first, end) = seeds.split_once("..").unwrap();
+    let mut faults = Vec::new();
+    for seed in first.parse().unwrap()..end.parse().unwrap() {
+        let (mut before, mut first) = ([None; 6], None);
+        Level::new(seed).play(4.0, |level, tick| {
+            for (index, (walker, before)) in level.walkers.iter().zip(&mut before).enumerate() {
+                if let Some(fault) = fault(level, *walker, before) {
+                    first.get_or_insert(format!(
+                        "seed {seed}, tick {tick}, walker {index}: {fault:.150}"
+                    ));
+                }
+            }
+        });
+        faults.extend(first);
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+fn hash_of_play(seed: u64, seconds: f32, mut before_tick: impl FnMut(&mut Level)) -> u64 {
+    let (mut level, mut hasher) = (Level::new(seed), DefaultHasher::new());
+    before_tick(&mut level);
+    level.play(seconds, |level, _| {
+        for &body in &level.bodies {
+            let (_, position, rotation) = level.shape(body);
+            (position.to_array().map(f32::to_bits), rotation.to_array().map(f32::to_bits))
+                .hash(&mut hasher);
+        }
+    });
+    hasher.finish()
+}
+
+#[test]
+fn forgetting_the_neighbourhood_in_every_tick_changes_no_bit() {
+    for seed in [0, 1] {
+        let forgetful = hash_of_play(seed, 6.0, |level| {
+            let forget = |mut all: Query<&mut planetwalk_core::Neighbourhood>| {
+                all.iter_mut().for_each(|mut around| *around = default());
+            };
+            level.sim.add_systems(FixedUpdate, forget);
+        });
+        assert_eq!(forgetful, hash_of_play(seed, 6.0, |_| {}));
+    }
+}
+
+/// A refactoring leaves this number alone. A change of behaviour records the new one.
+#[test]
+#[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), ignore = "it rounds differently")]
+fn a_long_mixed_scene_has_its_recorded_hash() {
+    assert_eq!(hash_of_play(3, 40.0, |_| {}), 13_016_508_890_594_033_776);
+}
