@@ -15,15 +15,22 @@ use planetwalk_scenery::tour::{Tour, player};
 
 use crate::game::{
     animals::Deer, crates::Crate, dummies::Dummy, map, pads::Flung, pitch::Goal, ruins,
-    worlds::SATELLITES,
+    worlds::SATELLITES, yard,
 };
 
 pub fn plan(folder: PathBuf) -> Tour {
     let mut tour = Tour::new(folder);
     tour.wait(1.0).look_at(over(vec2(0.0, -20.0), 6.0)).picture("start").tap(KeyH);
-    for leg in
-        [free_kick, dummies, lens_chart, the_ruins, crates_and_deer, other_worlds, round_the_world]
-    {
+    for leg in [
+        free_kick,
+        dummies,
+        the_yard,
+        lens_chart,
+        the_ruins,
+        crates_and_deer,
+        other_worlds,
+        round_the_world,
+    ] {
         leg(&mut tour);
     }
     tour
@@ -112,8 +119,44 @@ fn dummies(tour: &mut Tour) {
         .picture("dummies");
 }
 
-fn lens_chart(tour: &mut Tour) {
+fn the_yard(tour: &mut Tour) {
+    let site = yard::site(&map::terrain());
+    let at = move |place: Vec3| site * place;
     tour.walk_to("the start", ground(vec2(0.0, 2.0)))
+        .walk_to("the yard", at(vec3(0.8, -0.8, 11.5)))
+        .look_at(at(vec3(0.0, 1.0, 0.0)))
+        .picture("yard_door");
+    tour.walk_to("through the door", at(yard::DOOR + vec3(0.8, 0.0, -2.0)));
+    tour.until("a turning door", 0.1, move |world| {
+        let mut door = world.query_filtered::<&AngularVelocity, With<yard::Door>>();
+        door.iter(world).any(|spin| spin.length() > 0.3)
+    });
+    tour.tap(KeyV).walk_to("over the bricks", at(vec3(0.4, 0.0, 0.5))).picture("yard_bricks");
+
+    let [near_end, far_end] = [2.2, -2.0].map(|z| at(yard::SEESAW + Vec3::Z * z));
+    tour.walk_to("the seesaw", at(yard::SEESAW.with_y(0.0) + Vec3::Z * 3.3))
+        .walk_to("the seesaw's near end", near_end)
+        .walk_to("the seesaw's far end", far_end);
+    tour.until("a tipped seesaw", 3.0, move |world| {
+        let mut plank = world.query_filtered::<&Rotation, With<yard::Seesaw>>();
+        plank.iter(world).any(|tilt| (tilt.0 * Vec3::Z).dot(*site.up()) > 0.18)
+    });
+    tour.look_at(at(vec3(3.0, 0.0, 2.0))).picture("seesaw").tap(KeyV);
+
+    tour.walk_to("the lift", at(yard::LIFT - Vec3::X * 2.0))
+        .until("a lift on its way", 13.0, any(|lift: &yard::Lift| lift.height > 0.3))
+        .until("the lift's arrival", 13.0, any(|lift: &yard::Lift| lift.height < 0.1))
+        .walk_to("the lift's deck", at(yard::LIFT))
+        .until("the top", 13.0, any(|lift: &yard::Lift| lift.height > 2.9))
+        .walk_to("the tower", at(yard::TOWER_TOP + vec3(-0.7, 0.0, 0.7)));
+    tour.look_at(at(vec3(-0.5, 0.0, 1.0))).picture("yard");
+    tour.walk_to("the paving", at(vec3(0.5, 0.0, -3.5)))
+        .walk_to("the door", at(yard::DOOR + vec3(-0.8, 0.0, -2.2)))
+        .walk_to("the way out", at(vec3(-0.8, -0.7, 10.0)));
+}
+
+fn lens_chart(tour: &mut Tour) {
+    tour.walk_to("the lawn", ground(map::LENS_CHART * 0.6))
         .walk_to("the chart", ground(map::LENS_CHART * 0.89));
     tour.wait(0.5).look_at(over(map::LENS_CHART, 1.9)).picture("lens_on");
     tour.tap(KeyL).tap(KeyL).picture("lens_off").tap(KeyL);

@@ -8,6 +8,7 @@ pub const START: Vec2 = Vec2::ZERO;
 pub const RUINS: Vec2 = vec2(-16.0, -10.0);
 pub const LENS_CHART: Vec2 = vec2(-17.0, 7.0);
 pub const CRATES: Vec2 = vec2(-4.8, -10.0);
+pub const YARD: Vec2 = vec2(-14.0, 23.0);
 pub const KICK_SPOT: Vec2 = vec2(9.0, -3.0);
 pub const GOAL: Vec2 = vec2(19.0, -15.0);
 pub const DUMMIES: Vec2 = vec2(19.0, 13.0);
@@ -25,7 +26,7 @@ pub fn terrain() -> Terrain {
     Terrain {
         radius: 70.0,
         relief: 9.0,
-        clearings: vec![(START, 20.0), (RUINS, 9.5), (GOAL, 6.0), (LENS_CHART, 6.0)],
+        clearings: vec![(START, 20.0), (RUINS, 9.5), (GOAL, 6.0), (LENS_CHART, 6.0), (YARD, 10.0)],
         knolls: vec![(DUMMIES, 12.0, 3.4), (PASTURE, 15.0, 4.5)],
     }
 }
@@ -47,6 +48,7 @@ fn put_up_signs(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain
         ("Deer", vec2(-2.8, -22.0)),
         ("Dummies", vec2(6.0, 6.0)),
         ("Lens chart", vec2(-7.5, 4.8)),
+        ("Yard", vec2(-9.6, 12.0)),
         ("Round the world", vec2(3.6, 9.0)),
     ] {
         let sign = sign(&mut commands, &mut shop, text, terrain.site_facing(place, 2.0 * place));

@@ -12,6 +12,7 @@ mod player;
 pub mod ruins;
 mod throwing;
 pub mod worlds;
+pub mod yard;
 
 use bevy::prelude::*;
 
@@ -24,6 +25,7 @@ pub fn plugin(app: &mut App) {
         player::plugin,
         ruins::plugin,
         crates::plugin,
+        yard::plugin,
         throwing::plugin,
         pitch::plugin,
         animals::plugin,
