@@ -154,7 +154,9 @@ mod tests {
 
     #[test]
     fn shapes_two_kilometres_across_are_exact() {
-        let slab = box_corners(vec3(1000.0, 0.5, 1000.0));
+        // Parry would make a thinner one flat.
+        let slab = box_corners(vec3(1000.0, 2.5, 1000.0));
+        let slab: Vec<Vec3> = slab.into_iter().map(|corner| corner - Vec3::Y * 2.0).collect();
         let corners = [vec3(-1e3, 0.5, -1e3), vec3(1e3, 0.5, -1e3), vec3(0.0, 0.5, 1e3)];
         let flat_tops = [
             (SharedShape::round_cuboid(1000.0, 0.5, 1000.0, 0.25), 0.75),
