@@ -6,7 +6,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/bevy_planetwalk/target}"
 
 BUILD_PACKAGES=(build-essential pkg-config libasound2-dev libudev-dev libwayland-dev libxkbcommon-dev)
-WINDOW_PACKAGES=(libvulkan1 mesa-vulkan-drivers libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2)
+DRAWING_PACKAGES=(libvulkan1 mesa-vulkan-drivers)
+WINDOW_PACKAGES=("${DRAWING_PACKAGES[@]}" libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2)
 VIRTUAL_SCREEN_PACKAGES=(xvfb xauth)
 
 if ! command -v cargo > /dev/null; then

@@ -6,7 +6,9 @@
 
 use bevy::{app::PluginGroupBuilder, ecs::schedule::ScheduleLabel, prelude::*};
 
-pub use planetwalk_core::{PlanetWalkSchedule, ReplayingTicks, SurfaceHit, math::smoothing_time};
+pub use planetwalk_core::{
+    PlanetWalkHooks, PlanetWalkSchedule, ReplayingTicks, SurfaceHit, math::smoothing_time,
+};
 
 /// A body-worn camera with its lens, and a chase camera. See [`BodyCamPlugin`](camera::BodyCamPlugin).
 pub mod camera {
@@ -135,6 +137,7 @@ impl PluginGroup for PlanetWalkPlugins {
 
 /// Has the code in the manual compiled.
 #[cfg(all(doctest, feature = "inspector"))]
+#[doc = include_str!("../docs/avian.md")]
 #[doc = include_str!("../docs/balls.md")]
 #[doc = include_str!("../docs/body_camera.md")]
 #[doc = include_str!("../docs/custom_moves.md")]

@@ -50,5 +50,6 @@ pub use crate::slope::{
 pub use crate::tuning::{RegisterTunable, Tuning, TuningError, TuningPlugin, TuningSystems};
 #[doc(no_inline)]
 pub use crate::{
-    PlanetWalkPlugins, PlanetWalkSchedule, ReplayingTicks, SurfaceHit, smoothing_time,
+    PlanetWalkHooks, PlanetWalkPlugins, PlanetWalkSchedule, ReplayingTicks, SurfaceHit,
+    smoothing_time,
 };

@@ -27,7 +27,7 @@ pub fn assert_one_warning(entity: Entity, setting: &str) {
 }
 
 #[test]
-fn a_bad_field_is_off_and_named_once() {
+fn a_bad_field_is_mended_and_named_once() {
     let cases = [
         (GravityField::planet(f32::NAN, G), "surface"),
         (GravityField::planet(-30.0, G), "surface"),
@@ -48,7 +48,8 @@ fn a_bad_field_is_off_and_named_once() {
         let field = sim.spawn(());
         sim.watch(0.1, |sim| sim.insert(field, settings.clone()));
         assert_one_warning(field, &format!("GravityField::{name}"));
-        assert_eq!(sim.get::<LinearVelocity>(body).0, Vec3::ZERO);
+        assert!(sim.get::<LinearVelocity>(body).length() < G);
+        sim.despawn(field);
     }
 }
 
@@ -82,6 +83,21 @@ fn a_bad_walker_or_camera_setting_is_replaced_and_named_once() {
     sim.run(0.1);
     assert_one_warning(lost, "no `Walker`. Give `CameraOf` the entity with the `Walker`");
     assert_all_finite(&mut sim);
+}
+
+#[test]
+fn a_finite_setting_is_clamped_and_any_other_gets_its_default() {
+    let mut sim = Sim::new();
+    let settings = Walker { air_control: 1.01, step_height: -1.0, braking: f32::NAN, ..default() };
+    let walker = sim.spawn(settings);
+    let field = sim.spawn(GravityField { fade: -1.0, ..default() });
+    sim.run(0.1);
+    assert_eq!(
+        *sim.get::<Walker>(walker),
+        Walker { air_control: 1.0, step_height: 0.0, ..default() }
+    );
+    assert_eq!(*sim.get::<GravityField>(field), GravityField::default());
+    assert_eq!(take_warnings().len(), 4);
 }
 
 #[test]

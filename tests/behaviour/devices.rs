@@ -231,3 +231,35 @@ fn a_click_that_captures_the_cursor_or_began_on_a_screen_is_no_action() {
     sim.world_mut().resource_mut::<InputBlocks>().set("menu", true);
     assert_eq!(click(&mut sim), [true, true, false]);
 }
+
+#[test]
+fn a_tap_on_a_device_that_is_switched_off_does_nothing() {
+    use leafwing_input_manager::user_input::updating::EnabledInput;
+    let mut sim = Sim::flat(60.0, odd_tilt());
+    let (pad, _) = (connect_gamepad(&mut sim), sim.player(0.0, 0.0, 0.0));
+    for is_enabled in [false, true] {
+        sim.world_mut().resource_mut::<EnabledInput<GamepadButton>>().is_enabled = is_enabled;
+        sim.run(0.2);
+        sim.record::<Jumped>();
+        GamepadButton::South.press_as_gamepad(sim.world_mut(), Some(pad));
+        GamepadButton::South.release_as_gamepad(sim.world_mut(), Some(pad));
+        sim.run(0.2);
+        assert_eq!(sim.recorded::<Jumped>().len(), usize::from(is_enabled));
+    }
+}
+
+#[test]
+fn an_action_that_is_unbound_while_held_is_let_go() {
+    let mut sim = Sim::flat(60.0, odd_tilt());
+    let player = sim.player(0.0, 0.0, 0.0);
+    sim.press(KeyCode::KeyW);
+    sim.press(KeyCode::ControlLeft);
+    sim.run(0.2);
+    assert!(sim.intent(player).crouch && sim.intent(player).movement != Vec2::ZERO);
+    for action in [WalkAction::Move, WalkAction::Crouch] {
+        sim.edit::<leafwing_input_manager::prelude::InputMap<WalkAction>>(player)
+            .clear_action(&action);
+    }
+    sim.run(0.2);
+    assert!(!sim.intent(player).crouch && sim.intent(player).movement == Vec2::ZERO);
+}

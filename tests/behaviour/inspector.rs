@@ -262,3 +262,22 @@ fn the_pointer_over_the_open_panel_stops_the_player_and_beside_it_does_not() {
     assert!(!walks_with_pointer_at(&mut sim, 100.0));
     assert!(walks_with_pointer_at(&mut sim, 800.0));
 }
+
+#[test]
+fn egui_moves_on_when_its_camera_is_replaced_or_switched_off() {
+    use bevy_egui::{EguiGlobalSettings, PrimaryEguiContext};
+    let mut sim = Sim::with(60.0, (PhysicsPlugins::default(), InspectorPlugin));
+    sim.init_resource::<EguiGlobalSettings>();
+    let menu = sim.spawn((Camera2d, PrimaryEguiContext));
+    sim.update();
+    sim.despawn(menu);
+    let game = sim.spawn(Camera3d::default());
+    sim.update();
+    assert!(sim.has::<PrimaryEguiContext>(game));
+    let map = sim.spawn((Camera2d, Camera { order: 1, ..default() }));
+    sim.update();
+    assert!(!sim.has::<PrimaryEguiContext>(map));
+    sim.edit::<Camera>(game).is_active = false;
+    sim.update();
+    assert!(sim.has::<PrimaryEguiContext>(map) && !sim.has::<PrimaryEguiContext>(game));
+}

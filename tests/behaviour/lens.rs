@@ -1,9 +1,9 @@
-//! Which camera gets the lens, and where things show through it. The tour shows the pictures.
+//! What the lens does to cameras, and where things show through it.
 
 use bevy::{
-    camera::{CameraProjection, RenderTargetInfo},
+    camera::{CameraProjection, Hdr, RenderTargetInfo},
     core_pipeline::tonemapping::Tonemapping,
-    post_process::{bloom::Bloom, effect_stack::Vignette},
+    post_process::{auto_exposure::AutoExposure, effect_stack::Vignette},
     render::view::ColorGrading,
 };
 
@@ -18,48 +18,27 @@ fn filmed() -> (Sim, Entity) {
 }
 
 #[test]
-fn the_default_grading_is_unitys_and_comfort_scales_it_away() {
+fn the_lens_leaves_the_games_effects_alone_and_gives_back_what_it_borrows() {
     let (mut sim, camera) = filmed();
-    let section = sim.get::<ColorGrading>(camera).midtones;
-    assert_near!(section.saturation, 0.7, 1e-6);
-    assert_near!(section.gamma, 1.176, 0.001);
-    assert_near!(section.gain, 0.739, 0.001);
-    // 1.19 for Unity's 0.28, in a picture that our lens samples 0.783 times as wide.
-    assert_near!(sim.get::<Vignette>(camera).radius, 1.19 * 0.783, 0.002);
-    assert!(!sim.has::<Bloom>(camera));
-
-    sim.insert(camera, Comfort::REDUCED_MOTION);
-    sim.update();
-    assert_eq!(sim.get::<ColorGrading>(camera).midtones, default());
-    assert!(!sim.has::<Vignette>(camera));
-}
-
-#[test]
-fn a_weapon_camera_takes_the_effects_so_that_they_apply_once() {
-    let (mut sim, camera) = filmed();
-    let effects = |sim: &Sim, camera| {
-        let is_graded = sim.get::<ColorGrading>(camera).midtones != default();
-        [
-            sim.has::<Vignette>(camera),
-            is_graded,
-            *sim.get::<Tonemapping>(camera) != Tonemapping::None,
-        ]
+    let mut grading = ColorGrading::default();
+    grading.midtones.gain = 1.5;
+    sim.insert(camera, (grading, Vignette { radius: 2.0, ..default() }, Tonemapping::AgX));
+    let weapon = (ChildOf(camera), Camera3d::default(), Camera { order: 1, ..default() });
+    let [weapon, hud] =
+        [sim.spawn(weapon), sim.spawn((Camera2d, Camera { order: 2, ..default() }))];
+    let state = |sim: &mut Sim| {
+        sim.update();
+        assert_eq!(sim.get::<ColorGrading>(camera).midtones.gain, 1.5);
+        assert_eq!(sim.get::<Vignette>(camera).radius, 2.0);
+        let hdr = [camera, weapon, hud].map(|camera| sim.has::<Hdr>(camera));
+        (hdr, sim.has::<AutoExposure>(weapon), *sim.get::<Tonemapping>(camera))
     };
-    let weapon = sim.spawn((
-        ChildOf(camera),
-        Camera3d::default(),
-        Camera { order: 1, ..default() },
-        Tonemapping::AgX,
-    ));
-    sim.insert(camera, Tonemapping::AgX);
-    sim.update();
-    assert_eq!((effects(&sim, camera), effects(&sim, weapon)), ([false; 3], [true; 3]));
-    sim.edit::<Camera>(weapon).is_active = false;
-    sim.update();
-    assert_eq!((effects(&sim, camera), effects(&sim, weapon)), ([true; 3], [false, false, true]));
+    let untouched = ([false; 3], false, Tonemapping::AgX);
+    assert_eq!(state(&mut sim), untouched);
+    sim.edit::<Lens>(camera).auto_exposure = true;
+    assert_eq!(state(&mut sim), ([true; 3], true, Tonemapping::None));
     sim.remove::<Lens>(camera);
-    sim.update();
-    assert_eq!(effects(&sim, camera), [false, false, true]);
+    assert_eq!(state(&mut sim), untouched);
 }
 
 #[test]

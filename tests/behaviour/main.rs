@@ -29,8 +29,15 @@ mod outside {
     mod golf;
     mod server;
 }
+mod bad_components;
+mod ball_components;
+mod contacts;
+mod easing;
+mod engine;
+mod field_meshes;
 mod game_edits;
 mod modes;
+mod pictures;
 mod plugins;
 mod props;
 mod questions;
@@ -45,6 +52,7 @@ mod speed;
 mod squeezing;
 mod steps;
 mod suspension;
+mod switched_off;
 mod tuning_files;
 mod turning;
 mod weight;

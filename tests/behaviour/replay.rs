@@ -130,3 +130,35 @@ fn a_rewind_beside_things_that_move_replays_bit_for_bit() {
         assert!(sim.place(walkers[1]).distance(vec3(19.4, STANDING, -1.1)) > 0.2, "it was shoved");
     }
 }
+
+#[test]
+fn a_rewind_across_sitting_down_and_standing_up_replays_bit_for_bit() {
+    let (mut sim, walker, disc) = build(true);
+    let seat = Transform::from_xyz(1.0, 1.5, 0.0);
+    let play_from = |sim: &mut Sim, first: u16| -> Vec<_> {
+        let ticks = (first..40).map(|tick| {
+            match tick {
+                10 => _ = sim.insert(walker, (Suspended, ChildOf(disc), seat)),
+                25 => sim.remove::<Suspended>(walker),
+                _ => {}
+            }
+            play(sim, walker, tick + 20..tick + 21);
+            (save(sim, walker), save_body(sim, disc))
+        });
+        ticks.collect()
+    };
+    let original = play_from(&mut sim, 0);
+    for tick in [15, 5] {
+        let (saved, of_disc) = original[usize::from(tick)].clone();
+        sim.insert(walker, saved);
+        if tick > 10 {
+            sim.insert(walker, (Suspended, ChildOf(disc), seat));
+        }
+        sim.insert(disc, of_disc);
+        for (replayed, original) in
+            play_from(&mut sim, tick + 1).iter().zip(&original[usize::from(tick) + 1..])
+        {
+            assert_eq!(replayed.0, original.0, "from tick {tick}");
+        }
+    }
+}

@@ -6,6 +6,7 @@ mod course;
 mod props;
 pub mod race;
 mod rooms;
+mod samples;
 mod walkers;
 mod zombies;
 
@@ -80,6 +81,12 @@ pub fn races() -> Vec<Race> {
             .with("uniform", entry(0));
         races.push(race.with("100 fields", entry(100)).with("1000 fields", entry(1000)));
     }
+    let samples = |side| move || samples::entry(5000, side);
+    races.push(
+        Race::new("5000 samples, heightfield")
+            .with("257 × 257", samples(257))
+            .with("17 × 17", samples(17)),
+    );
     let on_hills =
         |controller, count| move || walkers::entry(controller, Ground::Hills, count, true);
     races.extend([

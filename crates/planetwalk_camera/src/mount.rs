@@ -1,6 +1,6 @@
 //! Ties a camera to a walker, and puts it in its place.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use planetwalk_core::{Fault, Warnings};
 use planetwalk_movement::{GazeFocus, Walker};
 
@@ -21,8 +21,8 @@ pub struct CameraOf(pub Entity);
 pub struct Cameras(Vec<Entity>);
 
 pub(crate) fn check_targets(
-    cameras: Query<(Entity, &CameraOf), Changed<CameraOf>>,
-    walkers: Query<(), With<Walker>>,
+    cameras: Query<(Entity, &CameraOf), (Changed<CameraOf>, Allow<Disabled>)>,
+    walkers: Query<(), (With<Walker>, Allow<Disabled>)>,
     warnings: Warnings,
 ) {
     for (camera, &CameraOf(target)) in &cameras {

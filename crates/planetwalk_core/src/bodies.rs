@@ -3,6 +3,8 @@
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
 
+use crate::FreeAxes;
+
 /// The pose and velocity of a rigid body.
 #[derive(Clone, Copy, Debug)]
 pub struct BodyMotion {
@@ -85,31 +87,27 @@ pub struct Bodies<'w, 's> {
 }
 
 impl Bodies<'_, '_> {
-    /// The motion of `body`, if it is a rigid body.
+    /// How `body` really moves, if it is a rigid body at a finite place.
     pub fn get(&self, body: Entity) -> Option<BodyMotion> {
         let (&kind, position, rotation, velocity, spin, center, mass, disabled, is_asleep) =
             self.bodies.get(body).ok()?;
-        // Avian leaves these where they are, whatever their velocity says.
         let kind = if disabled { RigidBody::Static } else { kind };
-        let moving = |velocity: Vec3| if kind.is_static() { Vec3::ZERO } else { velocity };
+        let center = Some(position.0 + rotation.0 * center.0).filter(|it| it.is_finite())?;
+        // Avian leaves these where they are, whatever their velocity says.
+        let is_still = kind.is_static()
+            || is_asleep
+            || !(velocity.length_squared() + spin.length_squared()).is_finite();
+        let moving = |velocity: Vec3| if is_still { Vec3::ZERO } else { velocity };
         Some(BodyMotion {
             kind,
             position: position.0,
             rotation: rotation.0,
-            center: position.0 + rotation.0 * center.0,
+            center,
             velocity: moving(velocity.0),
             spin: moving(spin.0),
             mass: if kind.is_dynamic() { mass.inverse().recip() } else { f32::INFINITY },
             is_asleep,
         })
-    }
-
-    /// The same, with the velocity that a sleeper really has.
-    pub fn get_actual(&self, body: Entity) -> Option<BodyMotion> {
-        let motion = self.get(body).filter(|motion| motion.center.is_finite())?;
-        let still = BodyMotion { velocity: Vec3::ZERO, spin: Vec3::ZERO, ..motion };
-        let is_usable = (motion.velocity + motion.spin).length_squared().is_finite();
-        Some(if motion.is_asleep || !is_usable { still } else { motion })
     }
 
     /// How much speed along the unit `direction` a body's material at `point` gains from one newton
@@ -121,15 +119,10 @@ impl Bodies<'_, '_> {
         if !motion.kind.is_dynamic() {
             return 0.0;
         }
-        // The bits run from translation along X down to rotation about Z.
-        let locks = locks.map_or(0, LockedAxes::to_bits);
-        let free = |axes: Vec3, x_bit: u8| {
-            let locked = BVec3::from([0, 1, 2].map(|axis| locks & (x_bit >> axis) != 0));
-            Vec3::select(locked, Vec3::ZERO, axes)
-        };
-        let lever = free((point - motion.center).cross(direction), 0b000_100);
+        let free = FreeAxes::of(locks);
+        let lever = (point - motion.center).cross(direction) * free.turning;
         let lever = motion.rotation.inverse() * lever;
-        free(direction, 0b100_000).length_squared() / motion.mass
+        (direction * free.moving).length_squared() / motion.mass
             + lever.dot(inertia.inverse_tensor() * lever)
     }
 }
@@ -144,6 +137,13 @@ pub struct WorldPoses<'w, 's> {
 }
 
 impl WorldPoses<'_, '_> {
+    /// The pose in which `entity` is drawn, without a shear. It is up to date at any time in a frame.
+    pub fn drawn(&self, entity: Entity) -> Transform {
+        let (local, parent) = self.hierarchy.get(entity).unwrap_or_default();
+        let local = local.copied().unwrap_or_default();
+        parent.map_or(local, |parent| self.drawn(parent.parent()) * local)
+    }
+
     /// The pose of `entity`, and the rigid body that it is or is nested in.
     pub fn get(&self, entity: Entity) -> (Transform, Option<Entity>) {
         let Ok((local, parent)) = self.hierarchy.get(entity) else {

@@ -1,13 +1,13 @@
 //! What lies round one body, kept from tick to tick so that it need not be searched for again.
 
-use avian3d::{
-    collider_tree::{ColliderTree, ProxyId},
-    prelude::*,
-};
+use avian3d::prelude::*;
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use crate::{engine::box_in, patch::MeshPatch};
+use crate::{
+    engine::{Handle, Tree},
+    patch::MeshPatch,
+};
 
 /// The static colliders and the triangles near a body. It is a cache: every answer has the same bits
 /// without it, so it needs no saving.
@@ -24,7 +24,7 @@ pub struct Neighbourhood {
 pub struct NearbyStatics {
     /// That box, and the revision of the static world when it was searched.
     covered: Option<(ColliderAabb, u32)>,
-    handles: SmallVec<[(ProxyId, ColliderAabb); 2]>,
+    handles: SmallVec<[(Handle, ColliderAabb); 2]>,
 }
 
 impl NearbyStatics {
@@ -32,16 +32,15 @@ impl NearbyStatics {
     pub(crate) fn within(
         &mut self,
         bounds: ColliderAabb,
-        tree: &ColliderTree,
+        tree: Tree,
         revision: u32,
-    ) -> impl Iterator<Item = ProxyId> {
+    ) -> impl Iterator<Item = Handle> {
         if !self.covered.is_some_and(|(old, then)| then == revision && old.contains(&bounds)) {
             let covered = bounds.grow(Vec3::splat(0.5 * bounds.size().max_element().min(4.0)));
             self.covered = Some((covered, revision));
             self.handles.clear();
-            tree.aabb_traverse(covered.into(), |id| {
-                self.handles.extend(box_in(tree, id).map(|own| (id, own)));
-                true
+            tree.for_each_in(covered, |id| {
+                self.handles.extend(tree.bounds(id).map(|own| (id, own)))
             });
         }
         self.handles.iter().filter(move |(_, own)| own.intersects(&bounds)).map(|(id, _)| *id)

@@ -6,6 +6,8 @@ use bevy::{app::AnimationSystems, prelude::*};
 /// The order in `PostUpdate` in which poses are laid over one another.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum PoseLayers {
+    /// Walkers keep to where their ground is drawn.
+    Ride,
     /// Models are tilted to the ground.
     Ground,
     /// Spines lean, and cameras follow.
@@ -39,7 +41,7 @@ pub fn add_pose_layers(app: &mut App) {
     }
     app.insert_resource(LayersAdded).add_systems(First, lift_overlays).configure_sets(
         PostUpdate,
-        (PoseLayers::Ground, PoseLayers::Body)
+        (PoseLayers::Ride, PoseLayers::Ground, PoseLayers::Body)
             .chain()
             .after(AnimationSystems)
             .after(PhysicsSystems::Writeback)

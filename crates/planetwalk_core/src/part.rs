@@ -33,6 +33,8 @@ pub struct Part<'a> {
     pub(crate) rotation: Quat,
     /// The gathering origin in the shape's own space.
     pub(crate) origin: Vec3,
+    /// How far its surface lies outside its shape.
+    pub(crate) margin: f32,
     /// The collider that this is a piece of.
     pub collider: Entity,
     /// The rigid body of that collider.
@@ -75,14 +77,16 @@ impl Part<'_> {
                     nearest_to_origin([(a - point).into(), (b - point).into(), (c - point).into()]);
                 let (distance, toward) = (toward.length(), Vec3::from(toward));
                 let normal = if distance > 1e-12 { -toward / distance } else { fallback };
-                return Nearest { point: point + toward, normal, distance };
+                let point = point + toward + normal * self.margin;
+                return Nearest { point, normal, distance: distance - self.margin };
             }
             PartShape::Segment(segment) => convex::of_segment(&segment, local()),
             PartShape::Voxel(half_size) => convex::of_cuboid(half_size, local()),
             PartShape::Convex(shape) => convex::way_out_of_any(shape, local()),
         };
         let normal = (self.rotation * outward.as_vec3()).normalize_or(fallback);
-        Nearest { point: point - normal * distance as f32, normal, distance: distance as f32 }
+        let distance = distance as f32 - self.margin;
+        Nearest { point: point - normal * distance, normal, distance }
     }
 
     /// No point of the part is nearer than this to the line through `point` that is square to both
@@ -96,15 +100,15 @@ impl Part<'_> {
             |corner: Vec3| vec2(across[0].dot(corner - point), across[1].dot(corner - point));
         let (a, b, c) = (flat(a), flat(b), flat(c));
         let outside_box = a.min(b).min(c).max(-a.max(b).max(c)).max_element();
-        if outside_box > limit {
-            return outside_box;
+        if outside_box > limit + self.margin {
+            return outside_box - self.margin;
         }
         // How far the line is beyond the furthest edge, whichever way round the corners run.
         let turn = (b - a).perp_dot(c - a).signum();
         let (x, y) = (Vec3A::new(a.x, b.x, c.x), Vec3A::new(a.y, b.y, c.y));
         let (run, rise) = (x.yzx() - x, y.yzx() - y);
         let lengths = (run * run + rise * rise).map(f32::sqrt).max(Vec3A::splat(1e-12));
-        (turn * (run * y - rise * x) / lengths).max_element().max(outside_box)
+        (turn * (run * y - rise * x) / lengths).max_element().max(outside_box) - self.margin
     }
 
     /// For a triangle: the unit normal of its plane on the side of `point`, and how far that is from
@@ -116,7 +120,7 @@ impl Part<'_> {
         };
         let normal = triangle.scaled_normal().try_normalize()?;
         let height = normal.dot(point - triangle.a);
-        Some((normal * height.signum(), height.abs()))
+        Some((normal * height.signum(), height.abs() - self.margin))
     }
 
     /// No point of the part is nearer than this to the segment that runs `along` from `start`.
@@ -173,7 +177,7 @@ impl Part<'_> {
                 _ => break,
             }
         }
-        let is_pierced = nearest.distance < length / 2048.0 + self.noise;
+        let is_pierced = nearest.distance + self.margin < length / 2048.0 + self.noise;
         if !is_pierced {
             return nearest;
         }
@@ -232,7 +236,7 @@ impl Part<'_> {
         let hit_at = |distance: f32, normal: Vec3| {
             Some(PartHit { distance, point: start + direction * distance, normal })
         };
-        if let PartShape::Triangle(triangle) = self.shape {
+        if let (PartShape::Triangle(triangle), 0.0) = (self.shape, self.margin) {
             let ray = Ray::new(start, direction);
             let hit = triangle.cast_local_ray_and_get_normal(&ray, reach, true)?;
             return hit_at(hit.time_of_impact, hit.normal.normalize_or(-direction));

@@ -71,6 +71,8 @@ pub struct MeshPatch {
     triangles: Vec<Triangle>,
     /// One round each triangle. They are kept apart, so that sifting them reads little memory.
     spheres: Vec<Spheres>,
+    /// A direction away from the triangles, and the furthest that any reaches along it.
+    top: (Vec3, f32),
 }
 
 /// A [`MeshPatch`] that is lent to a query.
@@ -115,6 +117,19 @@ impl MeshPatch {
         self.spheres.clear();
         self.spheres.extend(self.triangles.chunks(4).map(spheres_round));
         self.source = Some((source.0, source.1, covered));
+
+        let some = self.triangles.iter().step_by(4);
+        let normal = some.map(Triangle::scaled_normal).sum::<Vec3>().normalize_or_zero();
+        let reach =
+            |face: &Triangle| normal.dot(face.a).max(normal.dot(face.b)).max(normal.dot(face.c));
+        self.top = (normal, self.triangles.iter().map(reach).fold(f32::MIN, f32::max));
+    }
+
+    /// Whether `bounds` are well clear of the mesh. That takes no look at the triangles.
+    pub(crate) fn is_under(&self, source: (Entity, Tick), bounds: &Aabb) -> bool {
+        let ((normal, top), middle) = (self.top, bounds.center());
+        let lowest = normal.dot(middle) - normal.abs().dot(bounds.half_extents());
+        lowest > top + 0.01 + 1e-5 * middle.abs().max_element() && self.covers(source, bounds)
     }
 
     /// Visits what [`Wanted::for_each`] would, in the same order.

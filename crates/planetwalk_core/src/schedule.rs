@@ -12,7 +12,7 @@ use bevy::{
     prelude::*,
 };
 
-use crate::{engine::StaticRevision, warnings::Warned};
+use crate::{Strikes, engine, filter::KeptApart, warnings::Warned};
 
 /// The schedule that the simulation runs in. It must be the one given to avian's
 /// `PhysicsPlugins`, and without this resource it is avian's default, `FixedPostUpdate`.
@@ -73,6 +73,8 @@ impl Step {
 /// The order in which things plan their moves before avian's step.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Movers {
+    /// The game's hooks say what is to pass through what.
+    Filter,
     /// Walkers move, and push what is in their way.
     Walkers,
     /// Balls fly, pushed or not.
@@ -118,9 +120,17 @@ pub fn install<P: Plugin>(
         let measure = stage(app, measure_step).ambiguous_with_all();
         app.init_resource::<Step>()
             .init_resource::<Warned>()
-            .init_resource::<StaticRevision>()
-            .configure_sets(schedule, (Movers::Walkers, Movers::Balls).chain())
+            .init_resource::<KeptApart>()
+            .init_resource::<Strikes>()
+            .configure_sets(
+                schedule,
+                (Movers::Filter, Movers::Walkers, Movers::Balls)
+                    .chain()
+                    .after(PhysicsSystems::Prepare)
+                    .before(PhysicsSystems::StepSimulation),
+            )
             .add_systems(schedule, measure.in_set(PhysicsSystems::First));
+        engine::install(app, schedule);
     }
     add_systems(app, schedule);
 }

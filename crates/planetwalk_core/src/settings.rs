@@ -6,7 +6,7 @@
 use std::ops::RangeInclusive;
 
 use bevy::{
-    ecs::component::Mutable,
+    ecs::{component::Mutable, entity_disabling::Disabled},
     prelude::*,
     reflect::{
         ReflectMut, ReflectRef, TypeInfo,
@@ -22,6 +22,9 @@ pub type Allowed = RangeInclusive<f32>;
 
 /// Leaves room to square and multiply settings without overflow.
 const LARGEST: f32 = 1e9;
+
+/// What a warning says of a repair.
+pub const REPAIRED: &str = "Using the nearest allowed value, or the default if it is not finite.";
 
 /// A number of either sign.
 pub const FINITE: Allowed = -LARGEST..=LARGEST;
@@ -53,7 +56,8 @@ pub fn nested_settings(info: &'static TypeInfo) -> Option<&'static StructInfo> {
     info.as_struct().ok().filter(|_| !info.type_path().starts_with("glam::"))
 }
 
-/// Puts the default in place of each bad setting, and returns what was wrong.
+/// Clamps each setting that is out of range, puts the default in place of each that is not finite, and
+/// returns what was wrong.
 pub fn repair<T: Struct + Default>(settings: &mut T) -> Vec<Fault> {
     let mut faults = Vec::new();
     if out_of_range(settings, &FINITE).is_some() {
@@ -64,12 +68,12 @@ pub fn repair<T: Struct + Default>(settings: &mut T) -> Vec<Fault> {
 
 /// A system that repairs each new or changed `T`, and warns about what it repaired.
 pub fn check<T: Component<Mutability = Mutable> + Struct + Default>(
-    mut changed: Query<(Entity, &mut T), Changed<T>>,
+    mut changed: Query<(Entity, &mut T), (Changed<T>, Allow<Disabled>)>,
     warnings: Warnings,
 ) {
     for (entity, mut settings) in &mut changed {
         for fault in repair(settings.bypass_change_detection()) {
-            warnings.once::<T>(entity, fault, "Using the default instead.");
+            warnings.once::<T>(entity, fault, REPAIRED);
         }
     }
 }
@@ -94,18 +98,67 @@ fn repair_struct(
         };
         let path = format!("{path}{}", field.name());
         let is_vector = value.try_downcast_ref::<Vec3>().is_some() || allowed.is_some();
-        match (value.reflect_mut(), default.reflect_ref()) {
-            (ReflectMut::Struct(inner), ReflectRef::Struct(default)) if !is_vector => {
-                repair_struct(inner, default, &format!("{path}."), faults);
-                continue;
-            }
-            // Applying a list to a longer one would leave its tail.
-            (ReflectMut::List(list), _) => drop(list.drain()),
-            _ => {}
+        if let (ReflectMut::Struct(inner), ReflectRef::Struct(default), false) =
+            (value.reflect_mut(), default.reflect_ref(), is_vector)
+        {
+            repair_struct(inner, default, &format!("{path}."), faults);
+            continue;
         }
-        value.apply(default);
+        if !clamp(value, allowed.unwrap_or(&FINITE)) {
+            // Applying a list to a longer one would leave its tail.
+            if let ReflectMut::List(list) = value.reflect_mut() {
+                list.drain();
+            }
+            value.apply(default);
+        }
         faults.push(Fault::new(path, cause));
     }
+}
+
+/// Clamps every number inside `value`. Returns whether all are finite.
+fn clamp(value: &mut dyn PartialReflect, allowed: &Allowed) -> bool {
+    if let Some(number) = value.try_downcast_mut::<f32>() {
+        let is_finite = number.is_finite();
+        *number = number.clamp(*allowed.start(), *allowed.end());
+        return is_finite;
+    }
+    let ranges: Vec<Allowed> = parts_of(value, allowed).map(|(_, own)| own.clone()).collect();
+    ranges.iter().enumerate().all(|(index, allowed)| {
+        let part = match value.reflect_mut() {
+            ReflectMut::Struct(fields) => fields.field_at_mut(index),
+            ReflectMut::Enum(fields) => fields.field_at_mut(index),
+            ReflectMut::List(items) => items.get_mut(index),
+            _ => None,
+        };
+        part.is_none_or(|part| clamp(part, allowed))
+    })
+}
+
+/// The fields or items of `value`, each with its own range or else with `allowed`.
+fn parts_of<'a>(
+    value: &'a dyn PartialReflect,
+    allowed: &'a Allowed,
+) -> impl Iterator<Item = (&'a dyn PartialReflect, &'a Allowed)> {
+    (0..).map_while(move |index| {
+        let (part, own) = match value.reflect_ref() {
+            ReflectRef::Struct(fields) => {
+                let info = fields.get_represented_struct_info()?.field_at(index)?;
+                (fields.field_at(index)?, info.get_attribute())
+            }
+            ReflectRef::Enum(fields) => {
+                let own =
+                    match fields.get_represented_enum_info()?.variant_at(fields.variant_index())? {
+                        VariantInfo::Struct(info) => info.field_at(index)?.get_attribute(),
+                        VariantInfo::Tuple(info) => info.field_at(index)?.get_attribute(),
+                        VariantInfo::Unit(_) => None,
+                    };
+                (fields.field_at(index)?, own)
+            }
+            ReflectRef::List(items) => (items.get(index)?, None),
+            _ => return None,
+        };
+        Some((part, own.unwrap_or(allowed)))
+    })
 }
 
 /// Describes the first number inside `value` that is not allowed.
@@ -115,27 +168,7 @@ pub fn out_of_range(value: &dyn PartialReflect, allowed: &Allowed) -> Option<Str
         return (!allowed.contains(number))
             .then(|| format!("has the value {number:?}, which is not from {low:?} to {high:?}"));
     }
-    match value.reflect_ref() {
-        ReflectRef::Struct(fields) => {
-            let info = fields.get_represented_struct_info()?;
-            info.iter().enumerate().find_map(|(index, field)| {
-                out_of_range(fields.field_at(index)?, field.get_attribute().unwrap_or(allowed))
-            })
-        }
-        ReflectRef::Enum(fields) => {
-            let variant = fields.get_represented_enum_info()?.variant_at(fields.variant_index())?;
-            (0..fields.field_len()).find_map(|index| {
-                let own = match variant {
-                    VariantInfo::Struct(info) => info.field_at(index)?.get_attribute(),
-                    VariantInfo::Tuple(info) => info.field_at(index)?.get_attribute(),
-                    VariantInfo::Unit(_) => None,
-                };
-                out_of_range(fields.field_at(index)?, own.unwrap_or(allowed))
-            })
-        }
-        ReflectRef::List(items) => items.iter().find_map(|item| out_of_range(item, allowed)),
-        _ => None,
-    }
+    parts_of(value, allowed).find_map(|(part, allowed)| out_of_range(part, allowed))
 }
 
 #[cfg(test)]
@@ -166,6 +199,9 @@ mod tests {
         };
         let fields: Vec<_> = repair(&mut settings).into_iter().map(|fault| fault.field).collect();
         assert_eq!(fields, ["inner.share", "size", "points"]);
-        assert_eq!(settings, Outer { inner: Inner { share: 0.0, kept: -7.0 }, ..default() });
+        assert_eq!(
+            settings,
+            Outer { inner: Inner { share: 1.0, kept: -7.0 }, size: Some(1e-6), ..default() }
+        );
     }
 }

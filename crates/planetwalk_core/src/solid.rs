@@ -57,6 +57,8 @@ pub struct Solid<'a> {
     pub position: Vec3,
     /// Its rotation in the world.
     pub rotation: Quat,
+    /// How much thicker it is than its shape, by its own `CollisionMargin` and the asker's.
+    pub margin: f32,
 }
 
 impl<'a> Solid<'a> {
@@ -74,6 +76,8 @@ impl<'a> Solid<'a> {
         visit: &mut dyn FnMut(Part<'a>),
     ) {
         let whole = self.as_part(region.origin, moved);
+        let tube = region.tube.map(|(axis, radius)| (axis, radius + self.margin));
+        let region = &Region { half_size: region.half_size + self.margin, tube, ..*region };
         split_into_parts(
             self.shape,
             whole,
@@ -94,6 +98,7 @@ impl<'a> Solid<'a> {
             shape: PartShape::Convex(self.shape),
             rotation,
             origin,
+            margin: self.margin,
             collider: self.entity,
             body: self.body,
             noise: 2e-5 + 2.0 * f32::EPSILON * origin.length(),
@@ -139,6 +144,7 @@ fn split_into_parts<'a>(
             };
             let source = (whole.collider, changed);
             let patch = match patch {
+                PatchLoan::InPlace(patch) if patch.is_under(source, &bounds) => return,
                 PatchLoan::InPlace(patch) => patch,
                 PatchLoan::Following(patch) => {
                     patch.follow(mesh, source, &bounds);

@@ -1,107 +1,84 @@
 //! Finds what a body can bump into.
 
-use avian3d::{
-    collider_tree::{ColliderTree, ColliderTreeProxy, ColliderTrees},
-    prelude::*,
-};
+use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use crate::{NearbyStatics, Part, Region, Solid, SurfaceHit, engine::StaticRevision};
+use crate::{
+    NearbyStatics, OccupiedLayers, Part, Region, Solid, SolidsFilter, SurfaceHit,
+    engine::{Entry, Tree, Trees},
+    filter::{PairRules, thickness},
+};
 
-/// Says who is asking, and so which colliders count.
-#[derive(Clone, Copy, Debug)]
-pub struct SolidsFilter {
-    /// The body whose own colliders are skipped.
-    pub body: Option<Entity>,
-    /// Colliders count only if their layers interact with these, both ways.
-    pub layers: CollisionLayers,
-    /// Whether to look among static, kinematic and dynamic colliders.
-    kinds: [bool; 3],
-}
-
-impl SolidsFilter {
-    /// A filter that skips `body`, if there is one.
-    pub fn new(body: Option<Entity>, layers: CollisionLayers) -> Self {
-        Self { body, layers, kinds: [true; 3] }
-    }
-
-    /// The filter for `body`, which has avian's default layers unless it has its own.
-    pub fn of(body: Entity, layers: Option<&CollisionLayers>) -> Self {
-        Self::new(Some(body), layers.copied().unwrap_or_default())
-    }
-
-    /// The same filter, quicker where `occupied` rules out a whole kind of body.
-    pub fn narrowed(self, occupied: &OccupiedLayers) -> Self {
-        Self { kinds: occupied.0.map(|layers| layers & self.layers.filters.0 != 0), ..self }
-    }
-
-    fn accepts(&self, proxy: &ColliderTreeProxy) -> bool {
-        !proxy.is_sensor() && proxy.body != self.body && self.layers.interacts_with(proxy.layers)
-    }
-}
-
-/// The layers that static, kinematic and dynamic colliders are on.
-#[derive(Clone, Copy)]
-pub struct OccupiedLayers([u32; 3]);
-
-/// Queries against the colliders of rigid bodies, sensors left out.
+/// Queries against the colliders that a [`SolidsFilter`] lets through.
 ///
 /// Avian's `SpatialQuery` tests layers one way only, and after a step sees a child collider where
 /// it was before the step.
 #[derive(SystemParam)]
 pub struct Solids<'w, 's> {
-    trees: Res<'w, ColliderTrees>,
-    colliders: Query<'w, 's, (Ref<'static, Collider>, Option<&'static ColliderTransform>)>,
-    revision: Res<'w, StaticRevision>,
-    bodies: Query<'w, 's, (&'static Position, &'static Rotation)>,
+    trees: Trees<'w>,
+    rules: PairRules<'w>,
+    colliders: Query<'w, 's, (Ref<'static, Collider>, Option<&'static ColliderTransform>, Margin)>,
+    bodies:
+        Query<'w, 's, (&'static Position, &'static Rotation, Margin), Without<RigidBodyDisabled>>,
 }
+
+type Margin = Option<&'static CollisionMargin>;
 
 impl Solids<'_, '_> {
     /// Each tree that the filter looks in, and whether it is the static one.
-    fn trees(&self, filter: &SolidsFilter) -> impl Iterator<Item = (&ColliderTree, bool)> {
-        let trees = &self.trees;
-        let all = [
-            (&trees.static_tree, true),
-            (&trees.kinematic_tree, false),
-            (&trees.dynamic_tree, false),
-        ];
-        all.into_iter().zip(filter.kinds).filter_map(|(tree, counts)| counts.then_some(tree))
+    fn trees(&self, filter: &SolidsFilter) -> impl Iterator<Item = (Tree<'_>, bool)> {
+        let all = self.trees.all().into_iter().zip([true, false, false]);
+        all.zip(filter.kinds).filter_map(|(tree, counts)| counts.then_some(tree))
     }
 
     fn solid(
         &self,
-        proxy: Option<&ColliderTreeProxy>,
+        entry: Option<Entry>,
         is_static: bool,
         filter: &SolidsFilter,
     ) -> Option<Solid<'_>> {
-        let proxy = proxy.filter(|proxy| filter.accepts(proxy))?;
-        let (entity, body) = (proxy.collider, proxy.body?);
-        let (collider, offset) = self.colliders.get(entity).ok()?;
-        let (&Position(mut position), &Rotation(mut rotation)) = self.bodies.get(body).ok()?;
+        let Entry { collider: entity, body, .. } =
+            entry.filter(|it| self.rules.allow(filter, it))?;
+        let (collider, offset, margin) = self.colliders.get(entity).ok()?;
+        let (&Position(mut position), &Rotation(mut rotation), of_body) =
+            self.bodies.get(body).ok()?;
         if let Some(offset) = offset.filter(|_| body != entity) {
             position += rotation * offset.translation;
             rotation *= offset.rotation.0;
         }
+        // A scale of zero leaves avian with no rotation to give.
+        let is_usable = (position.length_squared() + collider.scale().length_squared()).is_finite()
+            && (rotation.length_squared() - 1.0).abs() < 0.01;
+        let margin = filter.margin + thickness(margin.or(of_body));
         let (changed, shape) =
             (collider.last_changed(), collider.into_inner().shape_scaled().as_ref());
-        Some(Solid { entity, body, is_static, shape, changed, position, rotation })
+        is_usable.then_some(Solid {
+            entity,
+            body,
+            is_static,
+            shape,
+            changed,
+            position,
+            rotation,
+            margin,
+        })
+    }
+
+    /// Whether a joint holds `body`.
+    pub fn is_jointed(&self, body: Entity) -> bool {
+        self.rules.is_jointed(body)
     }
 
     /// The layers in use, until the calling system ends. Counting them pays only for a crowd of
     /// askers: for a few, this rules nothing out.
     pub fn occupied_layers(&self, for_crowd: bool) -> OccupiedLayers {
-        let layers_in = |tree: &ColliderTree| match for_crowd {
-            true => tree.proxies.iter().fold(0, |all, (_, proxy)| all | proxy.layers.memberships.0),
-            false => u32::MAX,
-        };
-        OccupiedLayers([
-            u32::MAX,
-            layers_in(&self.trees.kinematic_tree),
-            layers_in(&self.trees.dynamic_tree),
-        ])
+        let layers_in = |tree: Tree| if for_crowd { tree.memberships() } else { u32::MAX };
+        let [_, kinematic, dynamic] = self.trees.all();
+        OccupiedLayers([u32::MAX, layers_in(kinematic), layers_in(dynamic)])
     }
 
     /// The first surface along a ray. A ray that starts inside a solid hits it at distance zero.
+    /// As in avian, it sees no margins.
     pub fn cast_ray(
         &self,
         ray: Ray3d,
@@ -110,13 +87,9 @@ impl Solids<'_, '_> {
     ) -> Option<SurfaceHit> {
         let mut first: Option<SurfaceHit> = None;
         for (tree, is_static) in self.trees(filter) {
-            tree.ray_traverse_closest(ray, reach, |id| {
-                let Some(solid) = self.solid(tree.get_proxy(id), is_static, filter) else {
-                    return f32::MAX;
-                };
-                let Some((distance, normal)) = cast_at(&solid, ray, reach) else {
-                    return f32::MAX;
-                };
+            tree.along(ray, reach, |id| {
+                let solid = Solid { margin: 0.0, ..self.solid(tree.entry(id), is_static, filter)? };
+                let (distance, normal) = cast_at(&solid, ray, reach)?;
                 reach = distance;
                 first = Some(SurfaceHit {
                     collider: solid.entity,
@@ -124,7 +97,7 @@ impl Solids<'_, '_> {
                     point: ray.get_point(distance),
                     normal: normal.normalize_or(-*ray.direction),
                 });
-                distance
+                Some(distance)
             });
         }
         first
@@ -154,15 +127,13 @@ impl Solids<'_, '_> {
         mut visit: impl FnMut(Solid<'a>),
     ) {
         for (tree, is_static) in self.trees(filter) {
-            let mut visit = |id| self.solid(tree.get_proxy(id), is_static, filter).map(&mut visit);
+            let visit = |id| _ = self.solid(tree.entry(id), is_static, filter).map(&mut visit);
+            let bounds = if is_static { fixed } else { movable }.grow(Vec3::splat(filter.margin));
             match known.as_deref_mut().filter(|_| is_static) {
                 Some(known) => {
-                    known.within(fixed, tree, self.revision.0).for_each(|id| _ = visit(id))
+                    known.within(bounds, tree, self.trees.static_revision()).for_each(visit)
                 }
-                None => tree.aabb_traverse(if is_static { fixed } else { movable }.into(), |id| {
-                    visit(id);
-                    true
-                }),
+                None => tree.for_each_in(bounds, visit),
             }
         }
     }

@@ -21,6 +21,13 @@ pub struct SurfaceHit {
     pub normal: Vec3,
 }
 
+impl SurfaceHit {
+    #[doc(hidden)]
+    pub fn new(collider: Entity, body: Entity, point: Vec3, normal: Vec3) -> Self {
+        Self { collider, body, point, normal }
+    }
+}
+
 impl Part<'_> {
     /// A place on this part.
     pub fn surface_at(&self, point: Vec3, normal: Vec3) -> SurfaceHit {

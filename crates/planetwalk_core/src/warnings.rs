@@ -6,7 +6,7 @@ use std::{
 };
 
 use bevy::{
-    ecs::{entity::Entities, system::SystemParam},
+    ecs::{entity::Entities, entity_disabling::Disabled, system::SystemParam},
     platform::collections::HashSet,
     prelude::*,
 };
@@ -35,7 +35,7 @@ pub(crate) struct Warned(Mutex<HashSet<(Entity, TypeId, String)>>);
 #[derive(SystemParam)]
 pub struct Warnings<'w, 's> {
     warned: Res<'w, Warned>,
-    names: Query<'w, 's, &'static Name>,
+    names: Query<'w, 's, &'static Name, Allow<Disabled>>,
     entities: &'w Entities,
 }
 

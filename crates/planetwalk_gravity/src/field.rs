@@ -14,8 +14,8 @@ use crate::{FieldMotion, GravityRegion};
 /// A source of gravity. It moves, turns and scales with its entity, and never pulls the rigid
 /// body that it is on or nested in.
 ///
-/// Lengths are in metres, in the entity's own space. A field with a bad setting is switched off
-/// until the setting is mended, and logs one warning.
+/// Lengths are in metres, in the entity's own space. A setting out of range is clamped, and
+/// any other bad one gets its default, with one warning.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_gravity::*};
@@ -105,9 +105,9 @@ impl GravityField {
         }
     }
 
-    /// The first setting that keeps this field from working.
-    pub(crate) fn fault(&self) -> Option<Fault> {
-        let mut faults = repair(&mut self.clone());
+    /// Mends the settings that would keep this field from working, and returns what was wrong.
+    pub(crate) fn repair(&mut self) -> Vec<Fault> {
+        let mut faults = repair(self);
         let shapeless = match &self.shape {
             GravityShape::Direction(direction) => direction.try_normalize().is_none(),
             GravityShape::Polyline(points) => points.is_empty(),
@@ -115,8 +115,9 @@ impl GravityField {
         };
         if shapeless {
             faults.push(Fault::new("shape", "gives no direction to pull in"));
+            self.shape = GravityShape::Point;
         }
-        faults.into_iter().next()
+        faults
     }
 }
 

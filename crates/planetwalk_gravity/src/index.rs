@@ -52,6 +52,11 @@ impl FieldIndex {
         *tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds);
     }
 
+    /// Takes in one more field, without a new tree.
+    pub fn add(&mut self, index: usize) {
+        self.others.push(index);
+    }
+
     /// Visits the place in the list of each field that may reach `point` in `ahead` seconds.
     pub fn for_each_near(&self, point: Vec3, ahead: f32, mut visit: impl FnMut(usize)) {
         self.others.iter().copied().for_each(&mut visit);

@@ -3,6 +3,7 @@
 mod field;
 mod index;
 mod local;
+mod mesh;
 mod mistakes;
 mod motion;
 mod placement;
@@ -11,10 +12,11 @@ mod reaction;
 mod region;
 mod sample;
 mod sampler;
+mod slabs;
 
-use avian3d::{dynamics::rigid_body::forces::ForceSystems, prelude::*};
+use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{PoseLayers, Step, install, stage};
+use planetwalk_core::{Movers, PoseLayers, Step, engine::StepSystems, install, stage};
 
 pub use field::{CustomGravity, GravityBlend, GravityFalloff, GravityField, GravityShape};
 pub use local::{LocalGravity, RulingFieldChanged};
@@ -62,6 +64,10 @@ pub enum GravitySystems {
 
 impl Plugin for PlanetGravityPlugin {
     fn build(&self, app: &mut App) {
+        if !app.world().contains_resource::<placement::PlacedFields>() {
+            app.add_observer(placement::notice_new_field)
+                .add_observer(placement::notice_lost_field);
+        }
         app.init_resource::<placement::PlacedFields>()
             .init_resource::<local::FieldChanges>()
             .init_resource::<reaction::Reactions>()
@@ -72,8 +78,17 @@ impl Plugin for PlanetGravityPlugin {
         install::<Self>(app, |app, schedule| {
             let measure = placement::measure_motion.run_if(Step::is_taken);
             let stages = (
-                stage(app, (mistakes::warn_of_bodiless_ground, measure, placement::place_fields))
-                    .in_set(GravitySystems::PlaceFields),
+                stage(
+                    app,
+                    (
+                        mistakes::repair_fields,
+                        mistakes::warn_of_bodiless_ground,
+                        placement::keep_carriers_moving,
+                        measure,
+                        placement::place_fields,
+                    ),
+                )
+                .in_set(GravitySystems::PlaceFields),
                 stage(
                     app,
                     (
@@ -93,21 +108,18 @@ impl Plugin for PlanetGravityPlugin {
                     (GravitySystems::PlaceFields, GravitySystems::Sample.run_if(Step::is_taken))
                         .chain()
                         .after(PhysicsSystems::Prepare)
-                        .before(PhysicsSystems::StepSimulation),
+                        .before(Movers::Filter),
                     GravitySystems::FollowCarriers
                         .after(PhysicsSystems::StepSimulation)
                         .before(PhysicsSystems::Writeback),
-                    GravitySystems::Events.in_set(PhysicsSystems::Last).before(PoseLayers::Ground),
+                    GravitySystems::Events.in_set(PhysicsSystems::Last).before(PoseLayers::Ride),
                 ),
             )
             .add_systems(schedule, stages)
             // Inside the step, so that a body woken by a contact never feels the wrong gravity.
             .add_systems(
                 PhysicsSchedule,
-                local::pull_dynamic_bodies
-                    .in_set(avian3d::dynamics::solver::schedule::SolverSystems::PreSubstep)
-                    .before(ForceSystems::ApplyConstantForces)
-                    .ambiguous_with_all(),
+                local::pull_dynamic_bodies.in_set(StepSystems::Begin).ambiguous_with_all(),
             );
         });
     }

@@ -1,11 +1,15 @@
 //! Each body's own gravity, and its pull on dynamic bodies.
 
-use avian3d::{
-    dynamics::{integrator::VelocityIntegrationData, solver::solver_body::SolverBody},
+use avian3d::prelude::*;
+use bevy::{
+    ecs::{entity_disabling::Disabled, query::QueryData},
     prelude::*,
 };
-use bevy::{ecs::query::QueryData, prelude::*};
-use planetwalk_core::{Outbox, Step, WorldPoses, engine::HandEdits, for_each_in_crowd};
+use planetwalk_core::{
+    Outbox, Step, WorldPoses,
+    engine::{HandEdits, InStep},
+    for_each_in_crowd,
+};
 
 use crate::{GravitySample, GravitySampler, SamplePoint};
 
@@ -40,7 +44,10 @@ pub struct RulingFieldChanged {
 const WAKING_CHANGE: f32 = 0.01;
 
 pub(crate) fn equip_dynamic_bodies(
-    bodies: Query<(Entity, &RigidBody), (Changed<RigidBody>, Without<LocalGravity>)>,
+    bodies: Query<
+        (Entity, &RigidBody),
+        (Changed<RigidBody>, Without<LocalGravity>, Allow<Disabled>),
+    >,
     mut commands: Commands,
 ) {
     for (entity, body) in &bodies {
@@ -153,25 +160,17 @@ pub(crate) fn memberships(
 }
 
 pub(crate) fn pull_dynamic_bodies(
-    mut bodies: Query<(
-        &RigidBody,
-        &LocalGravity,
-        Option<&GravityScale>,
-        &mut VelocityIntegrationData,
-        &mut SolverBody,
-    )>,
+    mut bodies: Query<(&RigidBody, &LocalGravity, Option<&GravityScale>, InStep)>,
     kinds: Query<&RigidBody>,
     uniform: Res<Gravity>,
     step: Res<Step>,
 ) {
-    for (body, local, scale, mut integration, mut solver_body) in &mut bodies {
+    for (body, local, scale, mut stepping) in &mut bodies {
         if !body.is_dynamic() || local.field.is_none() {
             continue;
         }
         // Avian adds its uniform gravity to this.
-        integration.apply_linear_acceleration(
-            (local.gravity - uniform.0) * scale.map_or(1.0, |scale| scale.0),
-        );
+        stepping.accelerate((local.gravity - uniform.0) * scale.map_or(1.0, |scale| scale.0));
         let Some(carrier) = local.carrier.filter(|_| local.carrier_acceleration != Vec3::ZERO)
         else {
             continue;
@@ -179,9 +178,9 @@ pub(crate) fn pull_dynamic_bodies(
         // A kinematic body changes its velocity all at once, before the step. A crate that caught
         // up only during the step would creep.
         if kinds.get(carrier).is_ok_and(RigidBody::is_kinematic) {
-            solver_body.linear_velocity += local.carrier_acceleration * step.seconds;
+            stepping.add_velocity(local.carrier_acceleration * step.seconds, Vec3::ZERO);
         } else {
-            integration.apply_linear_acceleration(local.carrier_acceleration);
+            stepping.accelerate(local.carrier_acceleration);
         }
     }
 }

@@ -1,10 +1,22 @@
-//! Warns of a world that pulls, but that nothing can stand on.
+//! Warns of bad settings, and of a world that pulls but that nothing can stand on.
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
-use planetwalk_core::{Fault, Warnings};
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use planetwalk_core::{Fault, Warnings, settings::REPAIRED};
 
 use crate::GravityField;
+
+pub(crate) fn repair_fields(
+    mut fields: Query<(Entity, &mut GravityField), (Changed<GravityField>, Allow<Disabled>)>,
+    warnings: Warnings,
+) {
+    for (entity, mut field) in &mut fields {
+        // One bad number, such as a planet's radius, goes into several settings.
+        if let Some(fault) = field.bypass_change_detection().repair().into_iter().next() {
+            warnings.once::<GravityField>(entity, fault, REPAIRED);
+        }
+    }
+}
 
 pub(crate) fn warn_of_bodiless_ground(
     new_fields: Query<Entity, Added<GravityField>>,

@@ -1,9 +1,14 @@
 //! Which way each shape pulls.
 
+use std::sync::Arc;
+
 use avian3d::{parry::shape::SharedShape, prelude::*};
 use bevy::prelude::*;
 
-use crate::{CustomGravity, GravityShape};
+use crate::{
+    CustomGravity, GravityShape,
+    mesh::{FieldMesh, FieldMeshes},
+};
 
 /// A [`GravityShape`] with its entity's scale applied, and all it needs at hand.
 pub(crate) enum Attractor {
@@ -13,6 +18,7 @@ pub(crate) enum Attractor {
     Ring { radius: f32 },
     Polyline(Vec<Vec3>),
     Solid(SharedShape),
+    Mesh(Arc<FieldMesh>),
     Custom { shape: CustomGravity, scale: Vec3 },
 }
 
@@ -39,6 +45,7 @@ impl Attractor {
         scale: Vec3,
         collider: Option<&Collider>,
         custom: Option<&CustomGravity>,
+        meshes: &mut FieldMeshes,
     ) -> Option<Self> {
         let flat_scale = scale.xz().abs().max_element();
         Some(match shape {
@@ -49,7 +56,10 @@ impl Attractor {
             GravityShape::Polyline(points) => {
                 Self::Polyline(points.iter().map(|point| point * scale).collect())
             }
-            GravityShape::Collider => Self::Solid(collider?.shape_scaled().clone()),
+            GravityShape::Collider => {
+                let shape = collider.filter(|it| it.scale().is_finite())?.shape_scaled();
+                meshes.of(shape).map_or_else(|| Self::Solid(shape.clone()), Self::Mesh)
+            }
             GravityShape::Custom => Self::Custom { shape: custom?.clone(), scale },
         })
     }
@@ -71,6 +81,10 @@ impl Attractor {
                 let (outward, distance) = planetwalk_core::nearest_surface(shape.as_ref(), point);
                 Pull { direction: -outward, distance }
             }
+            Self::Mesh(mesh) => {
+                let (outward, distance) = mesh.way_out(point);
+                Pull { direction: -outward, distance }
+            }
             Self::Custom { shape, scale } => Pull::along(shape.0(point / scale) * scale),
         }
     }
@@ -82,10 +96,19 @@ impl Attractor {
             Self::Plane { .. } | Self::Custom { .. } => f32::INFINITY,
             Self::Disc { radius } | Self::Ring { radius } => *radius,
             Self::Polyline(points) => points.iter().map(|point| point.length()).fold(0.0, f32::max),
-            Self::Solid(shape) => {
+            Self::Solid(_) | Self::Mesh(_) => self.collider_shape().map_or(0.0, |shape| {
                 let bounds = shape.compute_local_aabb();
                 bounds.mins.abs().max(bounds.maxs.abs()).length()
-            }
+            }),
+        }
+    }
+
+    /// The collider's shape that it was made from, if any.
+    pub fn collider_shape(&self) -> Option<&SharedShape> {
+        match self {
+            Self::Solid(shape) => Some(shape),
+            Self::Mesh(mesh) => Some(&mesh.source),
+            _ => None,
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::{
     placement::{PlacedField, PlacedFields},
 };
 
-/// Samples the fields as of the latest tick.
+/// Samples the fields as of the latest tick, and those that were inserted since.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_gravity::*};
@@ -48,8 +48,7 @@ impl GravitySampler<'_> {
             sample.gravity += self.beneath.0 * uncovered;
         }
 
-        let overriding = influences.iter().find(|influence| influence.overrides());
-        if let Some(ruler) = overriding.or(influences.first()) {
+        if let Some(ruler) = ruler_of(influences) {
             sample.field = Some(ruler.field.entity);
             if ruler.settings.carries {
                 sample.carrier = ruler.field.place.carrier;
@@ -62,16 +61,12 @@ impl GravitySampler<'_> {
     /// Every field whose region holds a point, in order of precedence.
     pub fn fields_at(&self, point: impl Into<SamplePoint>) -> impl Iterator<Item = FieldSample> {
         let asked = point.into();
-        self.influences(&asked).into_iter().map(move |influence| {
-            let place = &influence.field.place;
-            let offset = asked.position - place.pose.translation - place.velocity * asked.ahead;
-            FieldSample {
-                field: influence.field.entity,
-                height: influence.height,
-                up: -influence.pull.normalize_or_zero(),
-                rotation: influence.rotation,
-                velocity: place.velocity + place.spin.cross(offset),
-            }
+        self.influences(&asked).into_iter().map(move |influence| FieldSample {
+            field: influence.field.entity,
+            height: influence.height,
+            up: -influence.pull.normalize_or_zero(),
+            rotation: influence.rotation,
+            velocity: influence.velocity_at(&asked),
         })
     }
 
@@ -91,6 +86,17 @@ impl GravitySampler<'_> {
                 }
             });
         }
+    }
+
+    /// The velocity at a point of the body whose field rules there and [carries](GravityField::carries).
+    pub fn carrier_velocity(&self, point: impl Into<SamplePoint>) -> Vec3 {
+        if !self.fields.has_moving_body {
+            return Vec3::ZERO;
+        }
+        let asked = point.into();
+        let influences = self.influences(&asked);
+        let ruler = ruler_of(&influences).filter(|ruler| ruler.settings.carries);
+        ruler.map_or(Vec3::ZERO, |ruler| ruler.velocity_at(&asked))
     }
 
     /// Whether any field is on a dynamic body.
@@ -114,6 +120,11 @@ impl GravitySampler<'_> {
     pub(crate) fn is_changed(&self) -> bool {
         self.fields.is_changed() || self.beneath.is_changed()
     }
+}
+
+#[inline]
+fn ruler_of<'i, 'a>(influences: &'i [Influence<'a>]) -> Option<&'i Influence<'a>> {
+    influences.iter().find(|influence| influence.overrides()).or(influences.first())
 }
 
 /// Gives each field's part of the pull, and returns the share of avian's `Gravity` that is left.
@@ -187,6 +198,12 @@ impl<'a> Influence<'a> {
             height: (pull.distance - settings.surface) * settings.strength.signum(),
             remoteness: (pull.distance - settings.surface).abs() - favour,
         })
+    }
+
+    fn velocity_at(&self, asked: &SamplePoint) -> Vec3 {
+        let place = &self.field.place;
+        let offset = asked.position - place.pose.translation - place.velocity * asked.ahead;
+        place.velocity + place.spin.cross(offset)
     }
 
     fn overrides(&self) -> bool {

@@ -1,5 +1,6 @@
 //! An egui panel that tunes every setting live. See [`InspectorPlugin`].
 
+mod context;
 mod focus;
 mod gizmos;
 mod panel;
@@ -11,7 +12,7 @@ mod widgets;
 
 use avian3d::prelude::*;
 use bevy::{prelude::*, render::RenderApp};
-use bevy_egui::{EguiPlugin, EguiPrimaryContextPass};
+use bevy_egui::{EguiPlugin, EguiPreUpdateSet, EguiPrimaryContextPass};
 use bevy_inspector_egui::DefaultInspectorConfigPlugin;
 use planetwalk_core::{Step, bring, install};
 use planetwalk_magnus::{MagnusProjectilePlugin, MagnusSystems};
@@ -64,6 +65,12 @@ impl Plugin for InspectorPlugin {
                     .run_if(Step::is_taken)
                     .after(MagnusSystems::Fly)
                     .before(PhysicsSystems::StepSimulation),
+            )
+            .add_systems(
+                PreUpdate,
+                context::follow_cameras
+                    .after(EguiPreUpdateSet::InitContexts)
+                    .before(EguiPreUpdateSet::ProcessInput),
             )
             .add_systems(Last, record::record_walker)
             .add_systems(EguiPrimaryContextPass, panel::show)

@@ -222,11 +222,16 @@ impl<'a> Search<'a> {
         let (filter, radius) = (course.projectile.filter, course.projectile.build.radius);
         let path = course.path(pass.time);
         let hit = path.hit?;
-        let short_by = path.points.last()?.over_ground.distance(self.target);
+        let stopped_at = path.points.last()?.over_ground;
+        let short_by = stopped_at.distance(self.target);
         let at_target = self.predictor.scene.nearest(self.target, radius + CLOSE, &filter);
         // A ball that comes in flat touches the ground many radii before its centre would.
         let is_target = at_target.is_some_and(|(surface, _)| {
-            surface.body == hit.body && short_by < (12.0 * radius).max(1.0)
+            let rest_of_way = surface.point + surface.normal * radius - stopped_at;
+            let solids = &self.predictor.scene.solids;
+            surface.body == hit.body
+                && short_by < (12.0 * radius).max(1.0)
+                && solids.free_share(stopped_at, 0.1 * radius, rest_of_way, &filter) == 1.0
         });
         (short_by > NEAR_ENOUGH && !is_target).then_some(hit)
     }

@@ -97,8 +97,12 @@ impl AirSampler<'_, '_> {
     /// with precedence counts.
     pub fn sample(&self, point: impl Into<SamplePoint>) -> AirSample {
         let Air { density, wind } = *self.air;
-        let sample = self.in_atmosphere(point.into());
-        let sample = sample.unwrap_or(AirSample { density, velocity: wind, wind });
+        let asked = point.into();
+        let sample = self.in_atmosphere(asked).unwrap_or_else(|| AirSample {
+            density,
+            velocity: self.fields.carrier_velocity(asked) + wind,
+            wind,
+        });
         // A bad setting is repaired only in the next tick.
         let is_usable = DENSITY.contains(&(sample.density / 3.0)) && sample.velocity.is_finite();
         if is_usable { sample } else { AirSample::default() }

@@ -2,7 +2,10 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::settings::{NON_NEGATIVE, POSITIVE, SHARE, dial};
+use planetwalk_core::{
+    OwnCollision,
+    settings::{NON_NEGATIVE, POSITIVE, SHARE, dial},
+};
 use planetwalk_gravity::LocalGravity;
 
 use crate::{AeroCoefficients, Aerodynamics, BallFlight, change::Handover, supplied::Supplied};
@@ -14,7 +17,7 @@ use crate::{AeroCoefficients, Aerodynamics, BallFlight, change::Handover, suppli
 /// `Friction` from these settings. Any of those that you give it yourself wins. With a collider
 /// that is no sphere, it flies and bounces as the sphere round that collider.
 ///
-/// A bad setting is replaced by its default, with one warning. The default is a football.
+/// A setting out of range is clamped, and one that is not finite gets its default, with one warning. The default is a football.
 ///
 /// ```
 /// # use {avian3d::prelude::*, bevy::prelude::*, planetwalk_magnus::*};
@@ -28,7 +31,15 @@ use crate::{AeroCoefficients, Aerodynamics, BallFlight, change::Handover, suppli
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
-#[require(Transform, RigidBody::Dynamic, LocalGravity, BallFlight, Handover, Supplied)]
+#[require(
+    Transform,
+    RigidBody::Dynamic,
+    LocalGravity,
+    OwnCollision,
+    BallFlight,
+    Handover,
+    Supplied
+)]
 pub struct Ball {
     /// Its mass in kilograms. Default: 0.43.
     #[reflect(@POSITIVE, @dial(2.0, "kg"))]

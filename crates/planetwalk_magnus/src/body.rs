@@ -1,8 +1,12 @@
 //! The avian components that go with a ball's settings.
 
 use avian3d::prelude::*;
-use bevy::{ecs::query::QueryData, math::FloatPow, prelude::*};
-use planetwalk_core::settings::repair;
+use bevy::{
+    ecs::{entity_disabling::Disabled, query::QueryData},
+    math::FloatPow,
+    prelude::*,
+};
+use planetwalk_core::{FreeAxes, settings::repair};
 
 use crate::{Ball, BallFlight, change::Handover, supplied::Supplied};
 
@@ -15,6 +19,8 @@ pub(crate) struct BallBody<'a> {
     pub inertia: f32,
     pub restitution: Restitution,
     pub friction: Friction,
+    pub free: FreeAxes,
+    pub dominance: i8,
 }
 
 impl<'a> BallBody<'a> {
@@ -26,6 +32,8 @@ impl<'a> BallBody<'a> {
             inertia: settings.inertia_factor * settings.mass * settings.radius.squared(),
             restitution: Restitution::new(settings.restitution),
             friction: Friction::new(settings.friction),
+            free: FreeAxes::ALL,
+            dominance: 0,
         }
     }
 }
@@ -38,6 +46,8 @@ pub(crate) struct Parts {
     inertia: Option<&'static AngularInertia>,
     restitution: Option<&'static Restitution>,
     friction: Option<&'static Friction>,
+    locks: Option<&'static LockedAxes>,
+    dominance: Option<&'static Dominance>,
 }
 
 fn usable(value: &f32) -> bool {
@@ -59,6 +69,8 @@ impl<'w> PartsItem<'w, '_> {
             inertia: inertia.filter(usable).unwrap_or(plain.inertia),
             restitution: self.restitution.copied().unwrap_or(plain.restitution),
             friction: self.friction.copied().unwrap_or(plain.friction),
+            free: FreeAxes::of(self.locks),
+            dominance: self.dominance.map_or(0, |dominance| dominance.0),
         }
     }
 }
@@ -104,12 +116,19 @@ fn fit(mut entity: EntityWorldMut) {
         inertia: None,
         restitution: None,
         friction: None,
+        locks: None,
+        dominance: None,
     };
     let BallBody { mass, radius, .. } = parts.build();
     let principal = Vec3::splat(ball.inertia_factor * mass * radius * radius);
     let inertia = AngularInertia { principal, local_frame: Quat::IDENTITY };
     supply(&mut entity, &mut made.inertia, inertia);
     entity.insert(made);
+    // It may have grown into the ground, or be too light now for the wind.
+    if entity.contains::<Sleeping>() {
+        let ball = entity.id();
+        entity.world_scope(|world| _ = WakeBody(ball).apply(world));
+    }
 }
 
 pub(crate) fn fit_new_ball(inserted: On<Insert, Ball>, mut commands: Commands) {
@@ -122,7 +141,10 @@ pub(crate) fn release(removed: On<Remove, Ball>, mut commands: Commands) {
 }
 
 pub(crate) fn fit_bodies(
-    changed: Query<Entity, (With<Ball>, Or<(Changed<Ball>, Changed<Collider>, Changed<Mass>)>)>,
+    changed: Query<
+        Entity,
+        (With<Ball>, Or<(Changed<Ball>, Changed<Collider>, Changed<Mass>)>, Allow<Disabled>),
+    >,
     mut commands: Commands,
 ) {
     for ball in &changed {

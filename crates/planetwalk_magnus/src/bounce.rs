@@ -1,11 +1,13 @@
 //! Impulses between a ball and what it touches, after Cross's model of a bounce.
 
+use std::cmp::Ordering;
+
 use avian3d::prelude::*;
 use bevy::{
     ecs::{entity::EntityHashMap, system::SystemParam},
     prelude::*,
 };
-use planetwalk_core::{BodyMotion, SurfaceHit};
+use planetwalk_core::{BodyMotion, FreeAxes, SurfaceHit};
 
 use crate::{body::BallBody, motion::Motion};
 
@@ -32,7 +34,10 @@ pub(crate) struct StruckSurface {
     pub arm: Vec3,
     pub velocity: Vec3,
     pub spin: Vec3,
-    pub inverse_mass: f32,
+    /// Along each axis of the world.
+    pub inverse_mass: Vec3,
+    /// 0 if the ball dominates it and so feels nothing, and otherwise 1.
+    pub ball_yields: f32,
     pub inverse_inertia: Mat3,
     pub restitution: f32,
     pub friction: f32,
@@ -42,7 +47,11 @@ pub(crate) struct StruckSurface {
 #[derive(SystemParam)]
 pub(crate) struct Materials<'w, 's> {
     surfaces: Query<'w, 's, (Option<&'static Restitution>, Option<&'static Friction>)>,
-    inertias: Query<'w, 's, &'static ComputedAngularInertia>,
+    inertias: Query<
+        'w,
+        's,
+        (&'static ComputedAngularInertia, Option<&'static LockedAxes>, Option<&'static Dominance>),
+    >,
 }
 
 impl Materials<'_, '_> {
@@ -61,15 +70,21 @@ impl Materials<'_, '_> {
             own.0.or(of_body.0).map_or(ball.restitution, |other| ball.restitution.combine(*other));
         let friction =
             own.1.or(of_body.1).map_or(ball.friction, |other| ball.friction.combine(*other));
-        let inertia = self.inertias.get(surface.body).ok().filter(|_| body.kind.is_dynamic());
+        let dynamic = self.inertias.get(surface.body).ok().filter(|_| body.kind.is_dynamic());
+        let order =
+            dynamic.map(|(.., dominance)| dominance.map_or(0, |it| it.0).cmp(&ball.dominance));
+        let yielding = dynamic.filter(|_| order.is_some_and(Ordering::is_le));
+        let yielding = yielding.map(|(inertia, locks, _)| (inertia, FreeAxes::of(locks)));
         let mut obstacle = StruckSurface {
             normal: surface.normal,
             arm: surface.point - body.center - body.velocity * time,
             velocity: body.velocity,
             spin: body.spin,
-            inverse_mass: body.mass.recip(),
-            inverse_inertia: inertia.map_or(Mat3::ZERO, |inertia| {
-                inertia.rotated(body.rotation).inverse_tensor().to_mat3()
+            inverse_mass: yielding.map_or(Vec3::ZERO, |(_, free)| free.moving / body.mass),
+            ball_yields: f32::from(order.is_none_or(Ordering::is_ge)),
+            inverse_inertia: yielding.map_or(Mat3::ZERO, |(inertia, free)| {
+                let free = Mat3::from_diagonal(free.turning);
+                free * inertia.rotated(body.rotation).inverse_tensor().to_mat3() * free
             }),
             // In this order, `max` and `min` also turn NaN into zero.
             restitution: 0.0_f32.max(restitution.coefficient).min(1.0),
@@ -88,6 +103,11 @@ impl StruckSurface {
         self.velocity + self.spin.cross(self.arm)
     }
 
+    /// How many times as heavy as the ball it is, along the normal.
+    pub fn outweighs(&self, ball: &BallBody) -> f32 {
+        (self.normal.dot(self.normal * self.inverse_mass) * ball.mass).recip()
+    }
+
     /// How fast the ball closes on the surface.
     pub fn approach(&self, ball: &Motion) -> f32 {
         (self.surface_velocity() - ball.velocity).dot(self.normal)
@@ -97,15 +117,18 @@ impl StruckSurface {
     fn compliance(&self, ball: &BallBody, direction: Vec3) -> f32 {
         let lever = self.arm.cross(direction);
         let own_lever = self.normal.cross(direction) * ball.radius;
-        ball.mass.recip()
-            + own_lever.length_squared() / ball.inertia
-            + self.inverse_mass
-            + lever.dot(self.inverse_inertia * lever)
+        let own = (direction * ball.free.moving).length_squared() / ball.mass
+            + (own_lever * ball.free.turning).length_squared() / ball.inertia;
+        let other =
+            direction.dot(direction * self.inverse_mass) + lever.dot(self.inverse_inertia * lever);
+        // Where neither can give way, there is no impulse.
+        Some(own * self.ball_yields + other).filter(|sum| *sum > 1e-12).unwrap_or(f32::INFINITY)
     }
 
     fn exchange(&mut self, ball: &BallBody, motion: &mut Motion, impulse: Vec3) {
-        motion.velocity += impulse / ball.mass;
-        motion.spin -= self.normal.cross(impulse) * (ball.radius / ball.inertia);
+        let felt = impulse * self.ball_yields;
+        motion.velocity += felt * ball.free.moving / ball.mass;
+        motion.spin -= self.normal.cross(felt) * ball.free.turning * (ball.radius / ball.inertia);
         self.velocity -= impulse * self.inverse_mass;
         self.spin -= self.inverse_inertia * self.arm.cross(impulse);
     }
@@ -146,7 +169,7 @@ impl StruckSurface {
         let rolling = (motion.velocity + coming - self.surface_velocity())
             .reject_from_normalized(self.normal);
         let turning = motion.spin - self.spin + self.normal.cross(coming) / ball.radius;
-        motion.velocity -= rolling.clamp_length_max(limit);
-        motion.spin -= turning.clamp_length_max(limit / ball.radius);
+        motion.velocity -= (rolling * ball.free.moving).clamp_length_max(limit);
+        motion.spin -= (turning * ball.free.turning).clamp_length_max(limit / ball.radius);
     }
 }

@@ -10,6 +10,18 @@ pub(crate) struct Handover {
     pub change: Option<Change>,
     /// The linear and angular part of this ball's kick that is in `change` already.
     pub counted: (Vec3, Vec3),
+    /// Its velocity before the step, if it touches anything.
+    pub velocity_before: Vec3,
+    /// Avian works out its contacts at any speed.
+    pub needs_solver: bool,
+    /// The thresholds of its `SweptCcd`, while that is switched off.
+    pub ccd_thresholds: Option<(f32, f32)>,
+}
+
+impl Handover {
+    pub fn is_flown(&self) -> bool {
+        self.change.is_some_and(|change| change.flown_gravity.is_some())
+    }
 }
 
 #[derive(Clone, Copy, Default)]

@@ -66,8 +66,10 @@ impl TickFlight<'_, '_, '_> {
     pub fn take(&mut self, kick: Kick, collides: bool) {
         self.passed.push(kick.by);
         self.fly_to_touch(kick.time, collides);
-        self.motion.velocity += kick.linear / self.projectile.build.mass;
-        self.motion.spin += kick.angular / self.projectile.build.inertia;
+        self.motion.velocity +=
+            kick.linear * self.projectile.build.free.moving / self.projectile.build.mass;
+        self.motion.spin +=
+            kick.angular * self.projectile.build.free.turning / self.projectile.build.inertia;
         self.medium.launch_direction = None;
     }
 
@@ -90,6 +92,12 @@ impl TickFlight<'_, '_, '_> {
         Some(self.materials.obstacle(&self.projectile.build, surface, &body, kick, self.time))
     }
 
+    /// The shortest move along the free axes that leads one metre away from a surface.
+    fn way_out(&self, surface: &SurfaceHit) -> Vec3 {
+        let free = surface.normal * self.projectile.build.free.moving;
+        free / free.length_squared().max(0.01)
+    }
+
     /// What is left of a way once it may not lead into the supports.
     fn along_supports(&self, mut travel: Vec3, seconds: f32) -> Vec3 {
         // Leaving one side of a groove leads into the other, so go round a few times.
@@ -100,7 +108,7 @@ impl TickFlight<'_, '_, '_> {
             let place = body.carry_back(surface.point, self.time);
             let relative = travel - (body.carry(place, self.time + seconds) - surface.point);
             let clear = LIFT_OFF * relative.length();
-            travel += surface.normal * (clear - relative.dot(surface.normal)).max(0.0);
+            travel += self.way_out(surface) * (clear - relative.dot(surface.normal)).max(0.0);
         }
         travel
     }
@@ -115,7 +123,7 @@ impl TickFlight<'_, '_, '_> {
                 let before = self.motion.velocity;
                 self.strike(&surface, &mut obstacle, false);
                 // The support feels none of this, so a light one that moves would add energy.
-                if obstacle.inverse_mass * self.projectile.build.mass * GROUND < 1.0 {
+                if obstacle.outweighs(&self.projectile.build) > GROUND {
                     let pressure = (self.motion.velocity - before).dot(surface.normal);
                     obstacle.resist_rolling(
                         &self.projectile.build,
@@ -136,7 +144,7 @@ impl TickFlight<'_, '_, '_> {
         let speed = obstacle.approach(&self.motion);
         if speed < BOUNCE_SPEED {
             let way_out =
-                touch.surface.normal * touch.depth.min(0.1 * self.projectile.build.radius);
+                self.way_out(&touch.surface) * touch.depth.min(0.1 * self.projectile.build.radius);
             self.motion.position += way_out;
             self.travel += way_out;
             self.supports.push(touch.surface);
@@ -147,7 +155,7 @@ impl TickFlight<'_, '_, '_> {
         self.strike(&touch.surface, &mut obstacle, true);
         self.supports.clear();
         self.medium.launch_direction = None;
-        if obstacle.inverse_mass * self.projectile.build.mass * LIGHT > 1.0 {
+        if obstacle.outweighs(&self.projectile.build) < LIGHT || obstacle.ball_yields == 0.0 {
             self.passed.push(touch.surface.body);
         }
         self.impacts.push(BallImpact {
@@ -161,7 +169,9 @@ impl TickFlight<'_, '_, '_> {
 
     fn strike(&mut self, surface: &SurfaceHit, obstacle: &mut StruckSurface, is_elastic: bool) {
         let impulse = -obstacle.bounce(&self.projectile.build, &mut self.motion, is_elastic);
-        if obstacle.inverse_mass > 0.0 && impulse != Vec3::ZERO {
+        let can_move =
+            obstacle.inverse_mass != Vec3::ZERO || obstacle.inverse_inertia != Mat3::ZERO;
+        if can_move && impulse != Vec3::ZERO {
             let none =
                 Kick { linear: Vec3::ZERO, angular: Vec3::ZERO, time: self.time, by: self.ball };
             let kick = self.kicks.0.entry(surface.body).or_insert(none);

@@ -3,14 +3,9 @@
 //! A ball is given the velocity that takes it straight to the end of its way, and afterwards the
 //! velocity that it has there. Both are changes, so forces, damping and joints still add their part.
 
-use avian3d::{
-    dynamics::{
-        integrator::VelocityIntegrationData,
-        solver::{constraint_graph::ConstraintGraph, solver_body::SolverBody},
-    },
-    prelude::*,
-};
+use avian3d::prelude::*;
 use bevy::prelude::*;
+use planetwalk_core::engine::{InStep, SolverContacts};
 
 use crate::{bounce::Kicks, change::Handover};
 
@@ -25,7 +20,7 @@ pub(crate) fn kick_bodies(
         };
         match handover.map(Mut::into_inner) {
             // Its way through this tick is settled, so the kick comes at the end.
-            Some(Handover { change: Some(change), counted }) => {
+            Some(Handover { change: Some(change), counted, .. }) => {
                 change.after += (kick.linear - counted.0) * mass.inverse();
                 change.spin += inertia.inverse_tensor() * (kick.angular - counted.1);
             }
@@ -38,33 +33,35 @@ pub(crate) fn kick_bodies(
     }
 }
 
-pub(crate) fn begin_step(
-    mut balls: Query<(&Handover, &mut SolverBody, &mut VelocityIntegrationData)>,
-) {
-    for (handover, mut body, mut integration) in &mut balls {
-        if let Some(change) = handover.change {
-            body.linear_velocity += change.before;
-            body.angular_velocity += change.spin;
-            integration.apply_linear_acceleration(-change.flown_gravity.unwrap_or_default());
+pub(crate) fn begin_step(mut balls: Query<(&mut Handover, InStep, Option<&mut SweptCcd>)>) {
+    for (mut handover, mut body, ccd) in &mut balls {
+        let Some(change) = handover.change else {
+            continue;
+        };
+        body.add_velocity(change.before, change.spin);
+        body.accelerate(-change.flown_gravity.unwrap_or_default());
+        // Its way has been swept already. Avian's sweep would stop it at the ground that it rolls on.
+        if let Some(mut ccd) = ccd.filter(|_| !handover.needs_solver) {
+            let ccd = ccd.bypass_change_detection();
+            handover.ccd_thresholds = Some((ccd.linear_threshold, ccd.angular_threshold));
+            (ccd.linear_threshold, ccd.angular_threshold) = (f32::INFINITY, f32::INFINITY);
         }
     }
 }
 
 /// Avian's speculative contacts would bounce a flown ball twice, and deflect a near miss.
-pub(crate) fn drop_contacts(balls: Query<&Handover>, mut graph: ResMut<ConstraintGraph>) {
-    let is_flown = |body| {
-        let change = balls.get(body).ok().and_then(|handover| handover.change);
-        change.is_some_and(|change| change.flown_gravity.is_some())
-    };
-    for color in &mut graph.colors {
-        color.contact_constraints.retain(|pair| !is_flown(pair.body1) && !is_flown(pair.body2));
-    }
+pub(crate) fn drop_contacts(balls: Query<&Handover>, mut contacts: SolverContacts) {
+    contacts.drop_where(|contact| balls.get(contact.body).is_ok_and(Handover::is_flown));
 }
 
-pub(crate) fn end_step(mut balls: Query<(&Handover, &mut SolverBody)>) {
-    for (handover, mut body) in &mut balls {
+pub(crate) fn end_step(mut balls: Query<(&mut Handover, InStep, Option<&mut SweptCcd>)>) {
+    for (mut handover, mut body, ccd) in &mut balls {
         if let Some(change) = handover.change {
-            body.linear_velocity += change.after;
+            body.add_velocity(change.after, Vec3::ZERO);
+        }
+        if let (Some(thresholds), Some(mut ccd)) = (handover.ccd_thresholds.take(), ccd) {
+            let ccd = ccd.bypass_change_detection();
+            (ccd.linear_threshold, ccd.angular_threshold) = thresholds;
         }
     }
 }

@@ -17,6 +17,7 @@ const MAX_STAGES: f32 = 32.0;
 /// What a ball flies through, taken as uniform for one tick.
 #[derive(Clone, Copy)]
 pub(crate) struct Medium {
+    /// With the forces that the game has put on the ball.
     pub gravity: Vec3,
     pub air: AirSample,
     /// The direction that the locked model is locked to.
@@ -87,7 +88,7 @@ impl Medium {
             let share = (4.0 * STAGE_CHANGE / (forces.rate * step)).min(1.0);
             let slopes = ((forces.drag + forces.lift) * share, forces.spin * share);
             let (air, spin) = if (slopes.0 + slopes.1).is_finite() { slopes } else { default() };
-            (self.gravity + air, spin)
+            ((self.gravity + air) * ball.free.moving, spin * ball.free.turning)
         };
         let mut travel = Vec3::ZERO;
         for stage in 0..stages as u32 {

@@ -3,7 +3,7 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{
-    Bodies,
+    Bodies, FreeAxes,
     settings::{Allowed, NON_NEGATIVE},
 };
 use planetwalk_gravity::{GravitySampler, SamplePoint};
@@ -131,12 +131,17 @@ impl Launch {
 }
 
 pub(crate) fn launch_balls(
-    mut launches: Query<(Entity, &Launch, Option<&CollisionLayers>, &mut BallFlight)>,
+    mut launches: Query<(
+        Entity,
+        &Launch,
+        (Option<&CollisionLayers>, Option<&LockedAxes>),
+        &mut BallFlight,
+    )>,
     mut access: ParamSet<(Bodies, Query<(&mut LinearVelocity, &mut AngularVelocity)>)>,
     gravity: GravitySampler,
     mut commands: Commands,
 ) {
-    for (ball, launch, layers, mut flight) in &mut launches {
+    for (ball, launch, (layers, locks), mut flight) in &mut launches {
         let bodies = access.p0();
         let Some(body) = bodies.get(ball) else {
             continue;
@@ -145,7 +150,8 @@ pub(crate) fn launch_balls(
         let asked = SamplePoint::at(body.center).with_layers(layers).with_body(ball);
         let motion = launch.motion(asked, &gravity, &bodies);
         if let Ok((mut velocity, mut spin)) = access.p1().get_mut(ball) {
-            (velocity.0, spin.0) = (motion.velocity, motion.spin);
+            let free = FreeAxes::of(locks);
+            (velocity.0, spin.0) = (motion.velocity * free.moving, motion.spin * free.turning);
         }
         *flight = BallFlight::default();
         commands.entity(ball).try_remove::<Launch>();

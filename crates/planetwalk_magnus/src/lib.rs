@@ -21,15 +21,20 @@ mod setup;
 mod shot;
 mod state;
 mod step;
+mod struck;
 mod supplied;
 mod sweep;
+mod waking;
 
-use avian3d::{
-    dynamics::{rigid_body::forces::ForceSystems, solver::schedule::SolverSystems},
-    prelude::*,
-};
+use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{Movers, Step, bring, install, settings::check, stage};
+use planetwalk_core::{
+    Movers, PoseLayers, Step, bring,
+    engine::{StepSystems, cover_launches},
+    install,
+    settings::check,
+    stage,
+};
 use planetwalk_gravity::{GravitySystems, PlanetGravityPlugin};
 
 pub use aerodynamics::{AeroCoefficients, Aerodynamics};
@@ -100,9 +105,23 @@ impl Plugin for MagnusProjectilePlugin {
                 stage(app, (checks, body::fit_bodies))
                     .in_set(MagnusSystems::Prepare)
                     .ambiguous_with_all(),
-                stage(app, (lifetime::age_balls, check::<Launch>, launch::launch_balls))
-                    .in_set(MagnusSystems::Launch),
+                stage(
+                    app,
+                    (
+                        lifetime::age_balls,
+                        check::<Launch>,
+                        launch::launch_balls,
+                        (waking::wake_in_wind, cover_launches).run_if(any_with_component::<Ball>),
+                    ),
+                )
+                .in_set(MagnusSystems::Launch),
                 stage(app, (step::fly_balls, handover::kick_bodies)).in_set(MagnusSystems::Fly),
+                stage(app, struck::report_hits)
+                    .run_if(Step::is_taken)
+                    .in_set(PhysicsSystems::Last)
+                    .after(GravitySystems::Events)
+                    .before(PoseLayers::Ride)
+                    .ambiguous_with_all(),
             );
             app.configure_sets(
                 schedule,
@@ -123,12 +142,8 @@ impl Plugin for MagnusProjectilePlugin {
             .add_systems(
                 PhysicsSchedule,
                 (
-                    (handover::begin_step, handover::drop_contacts)
-                        .in_set(SolverSystems::PreSubstep)
-                        .before(ForceSystems::ApplyConstantForces),
-                    handover::end_step
-                        .after(SolverSystems::Restitution)
-                        .before(SolverSystems::Finalize),
+                    (handover::begin_step, handover::drop_contacts).in_set(StepSystems::Begin),
+                    handover::end_step.in_set(StepSystems::End),
                 )
                     .run_if(any_with_component::<Ball>)
                     .ambiguous_with_all(),

@@ -57,6 +57,7 @@ impl BallPredictor<'_, '_> {
             build: BallBody::new(&shot.ball),
             filter: SolidsFilter::new(shot.ignore, shot.layers),
             gravity_scale: shot.gravity_scale,
+            applied: Vec3::ZERO,
             field: None,
             world: None,
             launch_direction: None,

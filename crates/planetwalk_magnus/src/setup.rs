@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
-use planetwalk_core::SolidsFilter;
+use planetwalk_core::{SolidsFilter, engine::AppliedForces};
 use planetwalk_gravity::LocalGravity;
 
 use crate::{
@@ -12,6 +12,9 @@ use crate::{
     sweep::{BallWorld, Projectile},
 };
 
+/// A centre of mass that is further from the origin than this, in metres, makes a ball wobble.
+const OFF_CENTRE: f32 = 1e-4;
+
 /// All that decides how a ball in the world flies.
 #[derive(QueryData)]
 pub(crate) struct BallSetup {
@@ -20,11 +23,22 @@ pub(crate) struct BallSetup {
     pub gravity: &'static LocalGravity,
     gravity_scale: Option<&'static GravityScale>,
     layers: Option<&'static CollisionLayers>,
+    margin: Option<&'static CollisionMargin>,
+    center_of_mass: &'static ComputedCenterOfMass,
+    forces: AppliedForces,
+    is_games_to_move: (Has<CustomPositionIntegration>, Has<CustomVelocityIntegration>),
     pub is_sleeping: Has<Sleeping>,
     pub is_ghost: (Has<Sensor>, Has<ColliderDisabled>),
 }
 
 impl<'w> BallSetupItem<'w, '_> {
+    /// Whether its way through a tick depends on what only avian's solver works out.
+    pub fn needs_solver(&self, scene: &BallWorld) -> bool {
+        self.center_of_mass.length_squared() > OFF_CENTRE * OFF_CENTRE
+            || self.forces.has_local()
+            || scene.solids.is_jointed(self.entity)
+    }
+
     /// The ball as it enters a step of `seconds`, unless avian would not move it.
     pub fn projectile(
         &self,
@@ -32,11 +46,15 @@ impl<'w> BallSetupItem<'w, '_> {
         scene: &BallWorld,
         seconds: f32,
     ) -> Option<(Projectile<'w>, Motion)> {
-        let body = scene.bodies.get(self.entity).filter(|body| body.kind.is_dynamic())?;
+        let body = scene
+            .bodies
+            .get(self.entity)
+            .filter(|body| body.kind.is_dynamic() && self.is_games_to_move == (false, false))?;
         let mut motion = Motion { position: body.center, velocity: body.velocity, spin: body.spin };
         let mut projectile = Projectile {
             build: self.parts.build(),
-            filter: SolidsFilter::of(self.entity, self.layers),
+            filter: SolidsFilter::of(self.entity, self.layers).with_margin(self.margin),
+            applied: self.forces.acceleration(body.mass),
             gravity_scale: self.gravity_scale.map_or(1.0, |scale| scale.0),
             field: self.gravity.field,
             world: self.gravity.carrier.and_then(|carrier| scene.bodies.get(carrier)),
@@ -44,11 +62,13 @@ impl<'w> BallSetupItem<'w, '_> {
         };
         // A kinematic world has changed its velocity already, and gravity hands that on in the step.
         if projectile.world.is_some_and(|world| world.kind.is_kinematic()) {
-            motion.velocity += self.gravity.carrier_acceleration * seconds;
+            motion.velocity +=
+                self.gravity.carrier_acceleration * projectile.build.free.moving * seconds;
         }
         if flight.is_launched_by(motion.velocity) {
             projectile.lock_direction(&motion, scene);
         }
-        (motion.is_usable() && projectile.gravity_scale.is_finite()).then_some((projectile, motion))
+        (motion.is_usable() && projectile.pull(Vec3::ONE).length_squared().is_finite())
+            .then_some((projectile, motion))
     }
 }

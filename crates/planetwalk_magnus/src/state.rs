@@ -25,6 +25,8 @@ pub struct BallFlight {
     /// The acceleration from spin, in m/s².
     pub lift: Vec3,
     pub(crate) launch_direction: Option<Vec3>,
+    /// For how many more ticks a hit counts as part of the one before.
+    pub(crate) lull: u8,
     /// The velocity that the last tick should have left it with.
     expected_velocity: Option<Vec3>,
 }
@@ -32,7 +34,7 @@ pub struct BallFlight {
 impl BallFlight {
     pub(crate) fn begin(&mut self, launch_direction: Option<Vec3>, start: &Motion) {
         if self.is_launched_by(start.velocity) {
-            *self = Self { launch_direction, ..default() };
+            *self = Self { launch_direction, lull: self.lull, ..default() };
         }
     }
 

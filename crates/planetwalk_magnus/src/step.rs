@@ -10,6 +10,7 @@ use crate::{
     bounce::{Kick, Kicks, Materials, StruckSurface},
     change::{Change, Handover},
     flight::TickFlight,
+    integrate::Medium,
     motion::Motion,
     setup::{BallSetup, BallSetupItem},
     sweep::{BallWorld, Leg, Projectile},
@@ -34,7 +35,10 @@ pub(crate) fn fly_balls(
         || (),
         |(), (setup, mut flight, mut handover)| {
             let change = fly_freely(&setup, &mut flight, &scene, &occupied, step.seconds);
-            *handover = Handover { change, ..default() };
+            let velocity_before =
+                change.is_none().then(|| scene.bodies.get(setup.entity)).flatten();
+            let velocity_before = velocity_before.map_or(Vec3::ZERO, |body| body.velocity);
+            *handover = Handover { change, velocity_before, ..default() };
         },
     );
     let (seconds, kicks, commands) = (step.seconds, &mut *kicks, commands.reborrow());
@@ -45,7 +49,10 @@ pub(crate) fn fly_balls(
         } else if handover.change.is_none()
             && let Some(entry) = setup.projectile(&flight, &scene, seconds)
         {
-            match flight.rolling.then(|| tick.support(&entry.0, &entry.1)).flatten() {
+            match (flight.rolling || setup.needs_solver(&scene))
+                .then(|| tick.support(&entry.0, &entry.1))
+                .flatten()
+            {
                 Some(support) => lying.push((setup.entity, Some(support))),
                 None => tick.settle(&setup, entry, None, flight, handover),
             }
@@ -71,7 +78,7 @@ fn fly_freely(
     occupied: &OccupiedLayers,
     seconds: f32,
 ) -> Option<Change> {
-    if setup.is_sleeping || flight.rolling {
+    if setup.is_sleeping || flight.rolling || setup.needs_solver(scene) {
         return None;
     }
     let (mut projectile, start) = setup.projectile(flight, scene, seconds)?;
@@ -82,12 +89,8 @@ fn fly_freely(
     if scene.first_touch(&projectile, leg, |body| scene.bodies.get(body)).is_some() {
         return None;
     }
-    let change = Change::flown(
-        &start,
-        &end,
-        travel / seconds,
-        setup.gravity.gravity * projectile.gravity_scale,
-    );
+    let change =
+        Change::flown(&start, &end, travel / seconds, projectile.pull(setup.gravity.gravity));
     let forces = medium.forces(&projectile.build, end.velocity, end.spin);
     flight.begin(projectile.launch_direction, &start);
     (flight.drag, flight.lift) = (forces.drag, forces.lift);
@@ -117,9 +120,11 @@ impl TouchingBalls<'_, '_, '_> {
             self.commands.queue_silenced(WakeBody(setup.entity));
         }
         flight.begin(projectile.launch_direction, &motion);
-        let kick = self.kicks.0.remove(&setup.entity);
+        handover.needs_solver = setup.needs_solver(self.scene);
+        let kick = (!handover.needs_solver).then(|| self.kicks.0.remove(&setup.entity)).flatten();
         let change = match support.filter(|_| kick.is_none()) {
             Some(support) => self.rest(projectile, motion, &support, &mut flight),
+            None if handover.needs_solver => self.drift(projectile, motion, &mut flight),
             None => self.fly(setup, projectile, motion, kick, &mut flight),
         };
         flight.end(&motion, &change, self.seconds);
@@ -164,6 +169,19 @@ impl TouchingBalls<'_, '_, '_> {
         Change { before: end.velocity - start.velocity, spin: end.spin - start.spin, ..default() }
     }
 
+    /// Adds only air to what avian does.
+    fn drift(&self, mut projectile: Projectile, start: Motion, flight: &mut BallFlight) -> Change {
+        let medium = self.scene.medium(&mut projectile, &start, 0.0, self.seconds);
+        let medium = Medium { gravity: Vec3::ZERO, ..medium };
+        let (travel, end) = medium.advance(&projectile.build, start, self.seconds);
+        let forces = medium.forces(&projectile.build, end.velocity, end.spin);
+        (flight.drag, flight.lift, flight.rolling) = (forces.drag, forces.lift, false);
+        Change {
+            flown_gravity: None,
+            ..Change::flown(&start, &end, travel / self.seconds, Vec3::ZERO)
+        }
+    }
+
     fn fly(
         &mut self,
         setup: &BallSetupItem,
@@ -205,7 +223,7 @@ impl TouchingBalls<'_, '_, '_> {
             &start,
             &end,
             flight.travel / self.seconds,
-            setup.gravity.gravity * projectile.gravity_scale,
+            projectile.pull(setup.gravity.gravity),
         )
     }
 

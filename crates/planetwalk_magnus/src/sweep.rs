@@ -21,6 +21,8 @@ pub(crate) struct Projectile<'a> {
     pub build: BallBody<'a>,
     pub filter: SolidsFilter,
     pub gravity_scale: f32,
+    /// Its acceleration from the forces that the game has put on it.
+    pub applied: Vec3,
     /// The field that ruled last.
     pub field: Option<Entity>,
     /// The body of the world that it is on.
@@ -49,6 +51,11 @@ pub(crate) struct Touch {
 }
 
 impl Projectile<'_> {
+    /// Its acceleration without air, under `gravity`.
+    pub fn pull(&self, gravity: Vec3) -> Vec3 {
+        gravity * self.gravity_scale + self.applied
+    }
+
     pub fn sample_point(&self, point: Vec3) -> SamplePoint {
         SamplePoint::at(point).with_layers(self.filter.layers.memberships).with_previous(self.field)
     }
@@ -76,7 +83,7 @@ impl BallWorld<'_, '_> {
         let sample = self.gravity.sample(asked);
         projectile.field = sample.field;
         Medium {
-            gravity: sample.gravity * projectile.gravity_scale,
+            gravity: projectile.pull(sample.gravity),
             air: self.air.sample(asked.with_layers(LayerMask::ALL)),
             launch_direction: projectile.launch_direction,
             is_rolling: false,

@@ -3,11 +3,14 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use bevy_transform_interpolation::{RotationEasingState, TranslationEasingState};
-use planetwalk_core::{Bodies, Step, math::angle_of};
+use planetwalk_core::{
+    Bodies, Step,
+    engine::{EasingCut, FrameMoves, Sleep},
+    math::angle_of,
+};
 
 use crate::{
-    Look, Suspended, Walker, WalkerMotion, WalkerState,
+    Look, Walker, WalkerMotion, WalkerState,
     hand_moves::HandMoves,
     pose::PoseHistory,
     report::TickReport,
@@ -24,19 +27,27 @@ const ROTATION_SLACK: f32 = 0.003;
 /// Avian's trees still find a walker that is this far, in metres, from where its step took it.
 const STRAY: f32 = 0.02;
 
-type Active = (With<Walker>, Without<Suspended>);
+type Active = (With<Walker>, Without<RigidBodyDisabled>);
 
 /// Follows carriers that were moved by hand. Returns nothing to avian yet: [`take_in_changes`] must
 /// first see what the game wrote.
 pub(crate) fn follow_by_hand(
     mut walkers: Query<(&mut WalkerState, &BodyShape, &mut TickReport), Active>,
     bodies: Bodies,
-    step: Res<Step>,
+    (step, frames): (Res<Step>, Res<FrameMoves>),
+    mut sleep: Sleep,
 ) {
-    let mut bodies = remembering(&bodies);
+    let (mut bodies, mut latest) = (remembering(&bodies), None);
     for (mut state, shape, mut report) in &mut walkers {
         report.start = state.position;
-        report.carried_by_hand = state.follow_by_hand(shape, &mut bodies, step.seconds);
+        let carrier = state.carrier.as_ref().map(|carrier| carrier.body);
+        // A slow lift must not fall asleep under its rider.
+        if let Some(body) = carrier.filter(|body| latest.replace(*body) != Some(*body)) {
+            sleep.keep_moving(body);
+        }
+        let in_frames = carrier.and_then(|body| frames.seconds(body));
+        let seconds = in_frames.unwrap_or(step.seconds);
+        report.carried_by_hand = state.follow_by_hand(shape, &mut bodies, seconds);
     }
 }
 
@@ -47,12 +58,13 @@ pub(crate) fn take_in_changes(
             (&mut WalkerState, &mut TickReport, &mut PoseHistory),
             (&mut Position, &Rotation, &LinearVelocity),
             (&Look, Has<ChildOf>),
-            Option<(&mut TranslationEasingState, &mut RotationEasingState)>,
+            EasingCut,
         ),
         Active,
     >,
 ) {
-    for ((mut state, mut report, mut history), body, (look, has_parent), easing) in &mut walkers {
+    for ((mut state, mut report, mut history), body, (look, has_parent), mut easing) in &mut walkers
+    {
         let ((mut position, rotation, velocity), state) = (body, &mut *state);
         let is_spawned = state.placement == Placement::Spawned;
         take_rotation(state, rotation.0, report.carried_by_hand, look.normalized().yaw);
@@ -87,9 +99,7 @@ pub(crate) fn take_in_changes(
         report.carried_by_hand = None;
         position.set_if_neq(Position(destination));
         history.cut();
-        if let Some((mut translation, mut rotation)) = easing {
-            (translation.start, rotation.start) = (None, None);
-        }
+        easing.cut();
     }
 }
 

@@ -61,6 +61,31 @@ struct CarrierMotion {
     readings: [Vec3; 2],
 }
 
+/// A carrier's frame at one moment.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct CarrierPose {
+    pub body: Entity,
+    pub grip: Grip,
+    pub position: Vec3,
+    pub rotation: Quat,
+}
+
+impl CarrierPose {
+    /// How a rider with its feet at `feet` shifts and turns when the frame goes to another pose.
+    pub fn ride_to(
+        &self,
+        (position, rotation): (Vec3, Quat),
+        feet: Vec3,
+        up: Vec3,
+    ) -> (Vec3, Quat) {
+        if rotation == self.rotation {
+            return (position - self.position, Quat::IDENTITY);
+        }
+        let (turn, arm) = ((rotation * self.rotation.inverse()).normalize(), feet - self.position);
+        ((position - self.position) + (turn * arm - arm), self.grip.share_of(turn, up))
+    }
+}
+
 /// Where a walker is, for its carrier.
 #[derive(Clone, Copy)]
 pub(crate) struct Rider {
@@ -124,6 +149,15 @@ impl Carrier {
         let result = edit(&mut motion);
         self.motion = Some(motion).filter(|motion| *motion != CarrierMotion::default());
         result
+    }
+
+    pub fn pose(&self) -> CarrierPose {
+        CarrierPose {
+            body: self.body,
+            grip: self.grip,
+            position: self.position,
+            rotation: self.rotation,
+        }
     }
 
     pub fn is_at_rest(&self) -> bool {

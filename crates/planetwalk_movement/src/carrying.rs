@@ -1,10 +1,11 @@
 //! After avian's step: moves each walker by what its carrier really did, and chooses its next carrier.
 
+use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{BodyMotion, Neighbourhood, Step};
 
 use crate::{
-    Landed, Suspended, WalkerState,
+    Landed, WalkerState,
     announce::{Announcement, Announcements},
     carrier::Grip,
     mover::SKIN,
@@ -21,7 +22,7 @@ const FRAME_REACH: f32 = 100.0;
 pub(crate) fn carry_walkers(
     mut walkers: Query<
         (WalkerSetup, &mut WalkerState, &TickReport, &mut Neighbourhood),
-        Without<Suspended>,
+        Without<RigidBodyDisabled>,
     >,
     level: Level,
     step: Res<Step>,

@@ -1,11 +1,11 @@
 //! Keeps a walker's collider in step with its settings and its stance.
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use planetwalk_core::settings::repair;
 
 use crate::{
-    Suspended, Walker, WalkerMotion, WalkerState,
+    Walker, WalkerMotion, WalkerState,
     shape::{BodyShape, Stance},
 };
 
@@ -62,7 +62,7 @@ pub(crate) fn fit_shapes(
             Option<Ref<Collider>>,
             Has<ColliderConstructor>,
         ),
-        Without<Suspended>,
+        Allow<Disabled>,
     >,
     mut commands: Commands,
 ) {

@@ -5,7 +5,10 @@
 
 use avian3d::prelude::*;
 use bevy::{
-    ecs::entity::{Entities, EntityHashMap},
+    ecs::{
+        entity::{Entities, EntityHashMap},
+        entity_disabling::Disabled,
+    },
     prelude::*,
 };
 use planetwalk_core::{
@@ -49,7 +52,10 @@ impl HandMoves {
 }
 
 pub(crate) fn note_poses(
-    bodies: Query<(Entity, &RigidBody, &Position, &Rotation), (Moved, Without<Walker>)>,
+    bodies: Query<
+        (Entity, &RigidBody, &Position, &Rotation),
+        (Moved, Without<Walker>, Allow<Disabled>),
+    >,
     entities: &Entities,
     mut moves: ResMut<HandMoves>,
 ) {
@@ -93,10 +99,8 @@ pub(crate) fn find_moves(
     for entity in
         boxes.take_in_changes().into_iter().chain(strayed_walkers.drain(..)).chain(kinematic)
     {
-        if let Some(body) = bodies.get_actual(entity) {
-            let after =
-                |seconds| (body.carry(body.position, seconds), body.turn(seconds) * body.rotation);
-            boxes.cover(entity, &[(body.position, body.rotation), after(step.seconds)]);
+        if let Some(body) = bodies.get(entity) {
+            boxes.cover_step(entity, &body, step.seconds);
         }
     }
 }

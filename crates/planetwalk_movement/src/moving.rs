@@ -6,7 +6,7 @@ use planetwalk_core::{Neighbourhood, Step, for_each_in_crowd, is_crowd};
 use planetwalk_gravity::GravitySampler;
 
 use crate::{
-    Crushed, Jumped, LeanSettings, Suspended, WalkIntent, WalkTravel, WalkerState,
+    Crushed, Jumped, LeanSettings, WalkIntent, WalkTravel, WalkerState,
     announce::{Announcement, Announcements},
     carrier::Grip,
     forces::{self, scaled_gravity},
@@ -33,7 +33,7 @@ pub(crate) fn move_walkers(
             (WalkerSetup, &WalkIntent, &LeanSettings, &Position),
             (&mut WalkerState, &mut TickReport, &mut Rest, &mut Neighbourhood),
         ),
-        Without<Suspended>,
+        Without<RigidBodyDisabled>,
     >,
     level: Level,
     sampler: GravitySampler,
@@ -106,7 +106,7 @@ fn resting_conditions(
         &filter,
         Some(&mut around.statics),
         |solid| {
-            let body = (!solid.is_static).then(|| kit.level.frames.bodies.get_actual(solid.body));
+            let body = (!solid.is_static).then(|| kit.level.frames.bodies.get(solid.body));
             surroundings.add(&solid, body.flatten());
         },
     );
@@ -115,6 +115,7 @@ fn resting_conditions(
         surroundings,
         gravity: (gravity, setup.gravity.field, setup.gravity.carrier),
         crouch: intent.crouch,
+        is_ghost: setup.is_ghost(),
         snapping: setup.plan.snapping,
         mass: setup.mass(),
     }
@@ -139,6 +140,7 @@ fn move_walker(
         state.leave_ground();
     }
     let drive = forces::apply(state, &setup.walker, intent, plan, gravity);
+    state.velocity = setup.within_top_speed(state.velocity, state.frame_velocity());
     if let Some(speed) = drive.jump_speed {
         report.takeoff = stood_on.map(|ground| (ground, speed));
         announce(Announcement::Jumped(Jumped { entity, speed }));
@@ -150,7 +152,7 @@ fn move_walker(
             mover.can_stand &= !is_toppled;
             (mover.snaps, mover.velocity) = (plan.snapping, state.velocity);
             posture::take_stance(state, mover, &setup.shape, intent.crouch);
-            let achieved = mover.travel(drive.pull);
+            let achieved = setup.within_top_speed(mover.travel(drive.pull), frame.velocity);
 
             let step = frame.step.unwrap_or_default();
             let end = setup.sample_point(state.position + step * mover.offset).with_ahead(seconds);
@@ -163,7 +165,8 @@ fn move_walker(
                 achieved,
                 seconds,
             );
-            let has_kicked = pushes::push(mover, setup, state, level, outlets.impulses, seconds);
+            let has_kicked = !setup.is_ghost()
+                && pushes::push(mover, setup, state, level, outlets.impulses, seconds);
             let bumps = mover.touches.iter().filter(|touch| touch.rank == Rank::Walker);
             bumps.for_each(|touch| announce(Announcement::Touched(entity, *touch)));
             if let Some(crushed) = feel_pin(state, mover, setup) {
@@ -212,7 +215,7 @@ fn frame_motion(
     seconds: f32,
 ) -> FrameMotion {
     let step = state.carrier.as_ref().filter(|carrier| !carrier.is_at_rest()).and_then(|carrier| {
-        let body = level.frames.bodies.get_actual(carrier.body).filter(|body| body.is_moving())?;
+        let body = level.frames.bodies.get(carrier.body).filter(|body| body.is_moving())?;
         Some(carrier.step(&body, &state.rider(carrier.grip, &setup.shape), seconds))
     });
     let flying = state.ground.is_none().then_some(state.velocity);

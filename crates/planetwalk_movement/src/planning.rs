@@ -9,7 +9,7 @@ use planetwalk_core::{
 use planetwalk_gravity::LocalGravity;
 
 use crate::{
-    Facing, Look, MovementFrame, Suspended, WalkIntent, WalkPlan, Walker, WalkerState,
+    Facing, Look, MovementFrame, WalkIntent, WalkPlan, Walker, WalkerState,
     events::TickEnd,
     forces::{needs_braking, scaled_gravity},
     look::PlayersLook,
@@ -33,7 +33,7 @@ pub(crate) fn plan(
             (&mut WalkIntent, &Look, Has<PlayersLook>),
             (&mut WalkerState, &mut WalkPlan),
         ),
-        Without<Suspended>,
+        Without<RigidBodyDisabled>,
     >,
     frames: Frames,
     step: Res<Step>,
@@ -80,7 +80,10 @@ pub(crate) fn plan(
 
 /// A look that the game has written is the game's, even if it wrote the value that was there. A
 /// rollback writes the state as well, and so is told apart.
-pub(crate) fn notice_set_looks(mut walkers: Query<(Ref<Look>, &mut WalkerState)>, end: TickEnd) {
+pub(crate) fn notice_set_looks(
+    mut walkers: Query<(Ref<Look>, &mut WalkerState), Changed<Look>>,
+    end: TickEnd,
+) {
     for (look, mut state) in &mut walkers {
         if state.look_owner != LookOwner::Game
             && end.precedes_edit(&look)

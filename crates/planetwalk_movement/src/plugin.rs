@@ -1,8 +1,14 @@
 //! The order of the walker's stages.
 
-use avian3d::{dynamics::solver::schedule::SolverSystems, prelude::*};
+use avian3d::prelude::*;
 use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
-use planetwalk_core::{Movers, PoseLayers, Step, bring, install, settings::check, stage};
+use planetwalk_core::{
+    Movers, PoseLayers, Step, add_pose_layers, bring,
+    engine::{self, StepSystems},
+    install,
+    settings::check,
+    stage,
+};
 use planetwalk_gravity::{GravitySystems, PlanetGravityPlugin};
 
 use crate::*;
@@ -60,7 +66,8 @@ impl Plugin for WalkerPlugin {
             app.init_resource::<hand_moves::HandMoves>()
                 .init_resource::<pose::FixedTicks>()
                 .add_observer(fitting::take_up_body)
-                .add_observer(fitting::give_back_body);
+                .add_observer(fitting::give_back_body)
+                .add_observer(switching::leave_the_world);
         }
         app.register_type::<(Walker, WalkIntent, Look, WalkPlan, WalkerState, WalkerMotion, Suspended)>()
             .register_type::<(Lean, LeanSettings, Gaze, GazeFocus, GazeSettings, Gait, GaitSettings)>();
@@ -77,17 +84,21 @@ impl Plugin for WalkerPlugin {
             );
             let stages = (
                 // Before avian would add a newly seated walker to the mass of its vehicle.
-                stage(app, suspend::suspend).in_set(PhysicsSystems::First).ambiguous_with_all(),
+                stage(app, switching::switch_off)
+                    .in_set(PhysicsSystems::First)
+                    .ambiguous_with_all(),
                 stage(
                     app,
                     (
                         planning::notice_set_looks,
                         checks,
-                        suspend::resume,
+                        (suspend::resume, switching::switch_on).chain(),
                         fitting::fit_shapes,
+                        switching::hold_still,
                         bridge::follow_by_hand,
                         bridge::take_in_changes,
                         hand_moves::find_moves,
+                        engine::cover_launches.run_if(any_with_component::<Walker>),
                     ),
                 )
                 .in_set(Prepare),
@@ -115,14 +126,18 @@ impl Plugin for WalkerPlugin {
                     ),
                 )
                 .in_set(Pose),
-                stage(app, announce::announce).in_set(Events),
+                stage(app, (suspend::keep_seats, announce::announce)).in_set(Events),
             );
-            let ticks = pose::FixedTicks::for_schedule(schedule);
+            let ticks = pose::FixedTicks(engine::is_fixed(schedule));
             // Before the game's own systems, where the schedule has such a place.
             let tick_start = if ticks.0 { FixedFirst.intern() } else { schedule };
+            add_pose_layers(app);
+            engine::report_touches::<Walker>(app, 2.0 * mover::SKIN);
             app.insert_resource(ticks)
+                .init_resource::<suspend::SeatedPoses>()
                 .init_resource::<pushes::Impulses>()
                 .init_resource::<weight::Presses>()
+                .init_resource::<solver_contacts::Braces>()
                 .init_resource::<announce::Announcements>()
                 .init_resource::<events::TickEndedAt>()
                 .add_systems(
@@ -146,21 +161,22 @@ impl Plugin for WalkerPlugin {
                         Events
                             .in_set(PhysicsSystems::Last)
                             .after(GravitySystems::Events)
-                            .before(PoseLayers::Ground),
+                            .before(PoseLayers::Ride),
                     ),
                 )
                 .add_systems(schedule, stages)
                 .add_systems(
                     PhysicsSchedule,
-                    (
-                        pairs::drop_unused_pairs
-                            .after(PhysicsStepSystems::BroadPhase)
-                            .before(PhysicsStepSystems::NarrowPhase),
-                        solver_contacts::drop_contacts.in_set(SolverSystems::PreSubstep),
-                        solver_contacts::pass_on_loads.in_set(SolverSystems::PostSubstep),
-                    )
+                    (solver_contacts::drop_contacts, solver_contacts::find_braces)
+                        .chain()
+                        .in_set(StepSystems::Begin)
                         .ambiguous_with_all(),
                 )
+                .add_systems(
+                    SubstepSchedule,
+                    solver_contacts::pass_on_loads.in_set(StepSystems::Solved).ambiguous_with_all(),
+                )
+                .add_systems(PostUpdate, pose::keep_to_drawn_ground.in_set(PoseLayers::Ride))
                 .add_systems(Last, intent::drop_paused_presses);
         });
     }

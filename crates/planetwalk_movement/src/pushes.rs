@@ -6,7 +6,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{Bodies, Outbox};
+use planetwalk_core::{Bodies, Outbox, Strike, Strikes, SurfaceHit};
 use smallvec::SmallVec;
 
 use crate::{
@@ -26,6 +26,8 @@ pub(crate) struct Impulse {
     body: Entity,
     point: Vec3,
     impulse: Vec3,
+    /// The place on the walker and the closing speed, unless this is only a reaction.
+    strike: Option<(SurfaceHit, f32)>,
 }
 
 /// Walkers move side by side, so what they do to others has to wait for them all.
@@ -68,12 +70,18 @@ pub(crate) fn push(
     }
     let (bodies, origin): (&Bodies, _) = (&level.frames.bodies, mover.body.origin);
     let brace = brace_of(state, setup.gravity.carrier);
-    let give = |body: Entity, point: Vec3, impulse: Vec3| {
-        for (body, impulse) in [(Some(body), impulse), (brace, -impulse)] {
+    let give = |touch: &Touch, point: Vec3, impulse: Vec3| {
+        let mut place = touch.surface;
+        (place.collider, place.body) = (setup.entity, setup.entity);
+        (place.point, place.normal) = (origin + place.point, -place.normal);
+        let strike = Some((place, touch.own_speed + touch.other_speed));
+        for (body, impulse, strike) in
+            [(Some(touch.surface.body), impulse, strike), (brace, -impulse, None)]
+        {
             let is_dynamic =
                 |body: &Entity| bodies.get(*body).is_some_and(|it| it.kind.is_dynamic());
             if let Some(body) = body.filter(is_dynamic).filter(|_| impulse.is_finite()) {
-                impulses.0.push(setup.entity, Impulse { body, point, impulse });
+                impulses.0.push(setup.entity, Impulse { body, point, impulse, strike });
             }
         }
     };
@@ -91,7 +99,7 @@ pub(crate) fn push(
         let moved = braced.unwrap_or(mobility);
         if moved > 0.0 {
             let impulse = impulse_of(touch, moved, own_speed, setup.walker.push_force * seconds);
-            give(body, point, -touch.normal * impulse);
+            give(touch, point, -touch.normal * impulse);
             let lost = touch.own_speed + mover.velocity.dot(touch.normal);
             mover.velocity -= touch.normal * (impulse * mobility).min(lost).max(0.0);
         }
@@ -100,7 +108,7 @@ pub(crate) fn push(
         let closing = touch.own_speed + touch.other_speed;
         let gain = (KICK * closing).max(closing + (depth / seconds).min(CLEARING_SPEED));
         if let Some(body) = bodies.get(touch.surface.body).filter(|_| gain > 0.0) {
-            give(touch.surface.body, body.center, -touch.normal * (gain * body.mass));
+            give(touch, body.center, -touch.normal * (gain * body.mass));
         }
     }
     !litter.is_empty()
@@ -110,10 +118,14 @@ pub(crate) fn push(
 pub(crate) fn apply_impulses(
     mut impulses: ResMut<Impulses>,
     mut bodies: Query<(Forces, Has<Sleeping>)>,
+    mut strikes: ResMut<Strikes>,
     mut commands: Commands,
 ) {
-    for Impulse { body, point, impulse } in impulses.0.drain() {
+    strikes.0.clear();
+    for Impulse { body, point, impulse, strike } in impulses.0.drain() {
         if let Ok((mut forces, is_asleep)) = bodies.get_mut(body) {
+            let velocity_before = forces.linear_velocity();
+            strikes.0.extend(strike.map(|(by, speed)| Strike { body, by, speed, velocity_before }));
             forces.apply_linear_impulse_at_point(impulse, point);
             if is_asleep && impulse != Vec3::ZERO {
                 commands.queue_silenced(WakeBody(body));

@@ -120,7 +120,11 @@ pub struct WalkerQuery<'w, 's> {
         (
             (&'static Walker, &'static BodyShape),
             (&'static Position, &'static Rotation),
-            (Option<&'static CollisionLayers>, Option<&'static Mass>),
+            (
+                Option<&'static CollisionLayers>,
+                Option<&'static Mass>,
+                Option<&'static CollisionMargin>,
+            ),
         ),
     >,
 }
@@ -128,13 +132,13 @@ pub struct WalkerQuery<'w, 's> {
 impl WalkerQuery<'_, '_> {
     /// The body of `walker` as it is now. It never meets its own colliders.
     pub fn body(&self, walker: Entity) -> Option<WalkerBody> {
-        let ((settings, shape), (position, rotation), (layers, mass)) =
+        let ((settings, shape), (position, rotation), (layers, mass, margin)) =
             self.walkers.get(walker).ok()?;
         Some(WalkerBody {
             body: body_of(settings, shape, shape.fitted, position.0, rotation.0 * Vec3::Y),
             crouching: shape.crouching,
             mass: mass_of(mass),
-            filter: SolidsFilter::of(walker, layers),
+            filter: SolidsFilter::of(walker, layers).with_margin(margin),
         })
     }
 
@@ -214,8 +218,16 @@ impl WalkerQuery<'_, '_> {
     fn ask<T>(&self, body: &WalkerBody, work: impl FnOnce(&mut Mover) -> T) -> T {
         let WalkerBody { body, mass, filter, .. } = *body;
         let (origin, radius) = (body.origin, body.tallest.radius);
-        let viewer =
-            Viewer { origin, radius, mass, filter, ground: None, carrier: None, world: None };
+        let viewer = Viewer {
+            origin,
+            radius,
+            mass,
+            filter,
+            ground: None,
+            carrier: None,
+            world: None,
+            is_ghost: false,
+        };
         let mut view = View { level: &self.level, viewer, viewing: Viewing::Instant, known: None };
         let mut scratch = Scratch::default();
         work(&mut Mover::new(body, Nearby::at_one_instant(&mut view, &mut scratch)))

@@ -26,7 +26,13 @@ impl Fingerprint {
             [body.velocity, body.spin, Vec3::splat(body.mass)]
                 .map(|it| it.to_array().map(f32::to_bits))
         });
-        let hash = FixedHasher.hash_one((solid.entity, solid.changed.get(), pose, motion));
+        let hash = FixedHasher.hash_one((
+            solid.entity,
+            solid.changed.get(),
+            solid.margin.to_bits(),
+            pose,
+            motion,
+        ));
         self.hash = self.hash.wrapping_add(hash);
         self.has_movable |= !solid.is_static;
     }
@@ -38,6 +44,7 @@ pub(crate) struct Conditions {
     pub surroundings: Fingerprint,
     pub gravity: (Vec3, Option<Entity>, Option<Entity>),
     pub crouch: bool,
+    pub is_ghost: bool,
     pub snapping: bool,
     pub mass: f32,
 }

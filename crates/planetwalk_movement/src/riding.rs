@@ -5,7 +5,7 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::{Bodies, BodyMotion};
+use planetwalk_core::{Bodies, BodyMotion, engine::FrameMoves};
 use planetwalk_gravity::GravitySample;
 
 use crate::{
@@ -26,6 +26,7 @@ const PLAUSIBLE_SPEED: f32 = 6.0;
 pub(crate) struct Frames<'w, 's> {
     pub bodies: Bodies<'w, 's>,
     pub hand_moves: Res<'w, HandMoves>,
+    frame_moves: Res<'w, FrameMoves>,
     walkers: Query<'w, 's, (), With<Walker>>,
     parents: Query<'w, 's, &'static ChildOf>,
     rigid: Query<'w, 's, (), With<RigidBody>>,
@@ -98,9 +99,10 @@ impl Frames<'_, '_> {
         let old = state.carrier.filter(|old| seat.is_some_and(|seat| seat.body == old.body));
         state.carrier = seat.and_then(|Seat { body: entity, grip, is_held }| {
             let mut carrier = old.filter(|old| old.grip == grip).or_else(|| {
-                let body = self.bodies.get_actual(entity)?;
+                let body = self.bodies.get(entity)?;
                 let undoing =
                     self.hand_moves.undoing(entity, (body.position, body.rotation), state.position);
+                let seconds = self.frame_moves.seconds(entity).unwrap_or(seconds);
                 let reading = undoing.map(|back| -Vec3::from(back.translation) / seconds);
                 let reading = reading.filter(|it| it.length() < JUMP_SPEED && is_plausible(*it));
                 let by_hand = old.map(|old| old.velocity_by_hand()).or(reading).unwrap_or_default();
@@ -142,7 +144,7 @@ impl Frames<'_, '_> {
         mass: f32,
     ) {
         let is_firm = |entity: &Entity| {
-            let body = self.bodies.get_actual(*entity).filter(BodyMotion::is_moving);
+            let body = self.bodies.get(*entity).filter(BodyMotion::is_moving);
             body.is_some_and(|body| self.grip_on(*entity, &body, mass, None) == Grip::Upright)
         };
         if let Some(body) = vehicle.filter(is_firm) {
@@ -153,8 +155,7 @@ impl Frames<'_, '_> {
     }
 
     pub fn moves(&self, body: Entity) -> bool {
-        self.hand_moves.contains(body)
-            || self.bodies.get_actual(body).is_some_and(|body| body.is_moving())
+        self.hand_moves.contains(body) || self.bodies.get(body).is_some_and(|body| body.is_moving())
     }
 }
 
@@ -162,7 +163,7 @@ pub(crate) fn remembering(bodies: &Bodies) -> impl FnMut(Entity) -> Option<BodyM
     let mut latest: Option<(Entity, Option<BodyMotion>)> = None;
     move |entity| match latest {
         Some((known, body)) if known == entity => body,
-        _ => latest.insert((entity, bodies.get_actual(entity))).1,
+        _ => latest.insert((entity, bodies.get(entity))).1,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
-use planetwalk_core::{Neighbourhood, OccupiedLayers, SolidsFilter};
+use planetwalk_core::{FreeAxes, Neighbourhood, OccupiedLayers, SolidsFilter};
 use planetwalk_gravity::{LocalGravity, SamplePoint};
 
 use crate::{
@@ -24,11 +24,31 @@ pub(crate) struct WalkerSetup {
     pub gravity_scale: Option<&'static GravityScale>,
     layers: Option<&'static CollisionLayers>,
     mass: Option<&'static Mass>,
+    margin: Option<&'static CollisionMargin>,
+    locks: Option<&'static LockedAxes>,
+    top_speed: Option<&'static MaxLinearSpeed>,
+    without_response: (Has<Sensor>, Has<ColliderDisabled>),
 }
 
 impl WalkerSetupItem<'_, '_> {
     pub fn filter(&self) -> SolidsFilter {
-        SolidsFilter::of(self.entity, self.layers)
+        SolidsFilter::of(self.entity, self.layers).with_margin(self.margin)
+    }
+
+    /// Whether it passes through props and walkers, and has no weight.
+    pub fn is_ghost(&self) -> bool {
+        self.without_response != (false, false)
+    }
+
+    /// `velocity` in a frame that moves with `frame_velocity`, kept to avian's `MaxLinearSpeed`.
+    pub fn within_top_speed(&self, velocity: Vec3, frame_velocity: Vec3) -> Vec3 {
+        match self
+            .top_speed
+            .filter(|top| (0.0..(velocity + frame_velocity).length()).contains(&top.0))
+        {
+            Some(top) => (velocity + frame_velocity).clamp_length_max(top.0) - frame_velocity,
+            None => velocity,
+        }
     }
 
     pub fn mass(&self) -> f32 {
@@ -65,6 +85,7 @@ impl<'a> MoverKit<'a, '_, '_> {
             ground: state.ground.map(|ground| ground.body),
             carrier: state.carrier.as_ref().map(|carrier| carrier.body),
             world: setup.gravity.carrier,
+            is_ghost: setup.is_ghost(),
         };
         let Neighbourhood { statics, patch } = around;
         let mut view = View { level: self.level, viewer, viewing, known: Some(statics) };
@@ -72,6 +93,7 @@ impl<'a> MoverKit<'a, '_, '_> {
         let body = body_of(&setup.walker, &setup.shape, state.stance, state.position, state.up());
         let mut mover = Mover::new(body, nearby);
         mover.identity = setup.entity;
+        mover.free_axes = FreeAxes::of(setup.locks).moving;
         mover.can_stand = setup.plan.travel == WalkTravel::OnGround;
         mover.escapes = state.pin.is_none();
         (mover.ground, mover.above_foothold) = (state.ground, state.above_foothold);

@@ -5,7 +5,7 @@
 //! stop a ship in mid-flight. The rules for pushes and weight deal with those.
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use planetwalk_core::{
     Bodies,
     engine::{SolverContact, SolverContacts},
@@ -53,19 +53,31 @@ pub(crate) fn drop_contacts(
     });
 }
 
-/// What leans on a walker leans, through it, on its ground.
-pub(crate) fn pass_on_loads(
+/// For each walker that is braced on a dynamic body: that body, and the way from its centre of mass to the
+/// walker's. Made afresh in every step.
+#[derive(Resource, Default)]
+pub(crate) struct Braces(EntityHashMap<(Entity, Vec3)>);
+
+pub(crate) fn find_braces(
     walkers: Query<(&WalkerState, &LocalGravity), With<Walker>>,
-    bodies: Bodies,
-    mut contacts: SolverContacts,
+    (bodies, contacts): (Bodies, SolverContacts),
+    mut braces: ResMut<Braces>,
 ) {
+    braces.0.clear();
     if walkers.is_empty() {
         return;
     }
-    contacts.pass_on(|contact| {
+    braces.0.extend(contacts.iter().filter_map(|contact| {
         let (state, gravity) = walkers.get(contact.body).ok()?;
         let brace = brace_of(state, gravity.carrier)?;
         let center = bodies.get(brace).filter(|body| body.kind.is_dynamic())?.center;
-        Some((brace, bodies.get(contact.body)?.center - center))
-    });
+        Some((contact.body, (brace, bodies.get(contact.body)?.center - center)))
+    }));
+}
+
+/// What leans on a walker leans, through it, on its ground.
+pub(crate) fn pass_on_loads(braces: Res<Braces>, mut contacts: SolverContacts) {
+    if !braces.0.is_empty() {
+        contacts.pass_on(|contact| braces.0.get(&contact.body).copied());
+    }
 }

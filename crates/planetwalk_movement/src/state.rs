@@ -64,6 +64,8 @@ pub struct WalkerState {
     pub(crate) pin: Option<Pin>,
     #[entities]
     pub(crate) load: Option<Load>,
+    #[entities]
+    pub(crate) suspension: Option<Suspension>,
     /// The walkers that it has bumped, and is still close to.
     #[entities]
     pub(crate) bumped: Vec<Bump>,
@@ -103,6 +105,30 @@ pub(crate) enum LookOwner {
 impl Default for LookOwner {
     fn default() -> Self {
         Self::Undecided { age: 0.0 }
+    }
+}
+
+/// The walker was suspended in the latest tick.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, MapEntities)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Suspension {
+    #[entities]
+    pub seat: Option<SeatPlace>,
+}
+
+/// A suspended walker's parent, and its pose there.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, MapEntities)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct SeatPlace {
+    #[entities]
+    pub parent: Entity,
+    translation: Vec3,
+    rotation: Quat,
+}
+
+impl SeatPlace {
+    pub fn new(parent: Entity, local: &Transform) -> Self {
+        Self { parent, translation: local.translation, rotation: local.rotation }
     }
 }
 

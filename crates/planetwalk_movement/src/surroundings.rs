@@ -38,6 +38,8 @@ pub(crate) struct Viewer {
     pub ground: Option<Entity>,
     pub carrier: Option<Entity>,
     pub world: Option<Entity>,
+    /// It meets no walkers, and of dynamic bodies only those three.
+    pub is_ghost: bool,
 }
 
 /// How the viewer's frame moves while it looks.
@@ -153,8 +155,14 @@ impl Level<'_, '_> {
         if solid.is_static && is_still && hand_moves.is_empty() {
             return Some(Neighbour::fixed(solid));
         }
-        let body = self.frames.bodies.get_actual(solid.body)?;
+        let body = self.frames.bodies.get(solid.body)?;
         let walker = self.walkers.get(solid.body).ok();
+        if viewer.is_ghost
+            && (walker.is_some() || body.kind.is_dynamic())
+            && ![viewer.ground, viewer.carrier, viewer.world].contains(&Some(solid.body))
+        {
+            return None;
+        }
         let rank = if walker.is_some() { Rank::Walker } else { self.rank(&solid, &body, viewer) };
         // Nobody steps up on a ball.
         let is_step = rank != Rank::Loose || solid.shape.as_ball().is_none();

@@ -2,20 +2,20 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{Bodies, Step, WorldPoses};
+use planetwalk_core::{Bodies, Step, WorldPoses, engine::EasingCut};
 
 use crate::{
     WalkIntent, Walker, WalkerMotion, WalkerState,
     requests::usable,
     riding::Frames,
     shape::BodyShape,
-    state::{Flight, Placement},
+    state::{Flight, Placement, SeatPlace, Suspension},
     walker::mass_of,
 };
 
 /// Suspends a walker: for a seat, a cutscene or a level that is still loading.
 ///
-/// From the next tick it has no rigid body and no collider, and goes wherever its `Transform` and
+/// From the next tick its body and its colliders are disabled, and it goes wherever its `Transform` and
 /// its parent put it. It can still look around and lean.
 ///
 /// Remove the marker to resume. The walker leaves its parent, and goes on from its place in the
@@ -32,64 +32,53 @@ use crate::{
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Suspended;
 
-/// What a suspended walker needs in order to resume.
-#[derive(Component, Clone, Debug)]
-pub(crate) struct Parked {
-    collider: Option<Collider>,
-    /// Its parent and its transform there, as last seen.
-    seat: Option<(Entity, Transform)>,
-}
-
-type Easing = (NoTranslationEasing, NoRotationEasing);
-
-pub(crate) fn suspend(
-    walkers: Query<(Entity, Option<&Collider>), (With<Walker>, With<Suspended>, Without<Parked>)>,
-    mut commands: Commands,
-) {
-    for (entity, collider) in &walkers {
-        // Avian would leave a nested body behind, and add a bare collider to the parent's body.
-        commands
-            .entity(entity)
-            .remove::<(Collider, ColliderMassProperties)>()
-            .remove::<RigidBody>()
-            .insert((Parked { collider: collider.cloned(), seat: None }, Easing::default()));
-    }
-}
+/// The transforms of seated walkers, which avian's writeback would work out anew from a step ago. Empty
+/// between ticks.
+#[derive(Resource, Default)]
+pub(crate) struct SeatedPoses(Vec<(Entity, Transform)>);
 
 pub(crate) fn follow_seats(
     mut walkers: Query<
         (
-            Entity,
-            &mut Parked,
-            &mut WalkerState,
-            &mut WalkerMotion,
-            &mut WalkIntent,
-            &Transform,
-            Option<&ChildOf>,
+            (Entity, &Transform, Option<&ChildOf>),
+            (&mut WalkerState, &mut WalkerMotion, &mut WalkIntent, EasingCut),
         ),
-        With<Walker>,
+        (With<Walker>, With<Suspended>),
     >,
-    poses: WorldPoses,
-    bodies: Bodies,
+    mut access: ParamSet<(
+        (WorldPoses, Bodies),
+        Query<(&mut Position, &mut Rotation, &mut LinearVelocity)>,
+    )>,
     step: Res<Step>,
+    mut seated: ResMut<SeatedPoses>,
 ) {
-    for (entity, mut parked, mut state, mut motion, mut intent, local, parent) in &mut walkers {
-        let (pose, body) = poses.get(entity);
-        let seat = parent.map(|parent| (parent.parent(), *local));
-        let body = body.and_then(|body| bodies.get(body)).filter(|body| body.is_moving());
-        if let Some(body) = body {
+    for ((entity, local, parent), (mut state, mut motion, mut intent, mut easing)) in &mut walkers {
+        let (poses, bodies) = access.p0();
+        let (pose, vehicle) = pose_in_seat(&poses, entity, local, parent);
+        let seat = parent.map(|parent| SeatPlace::new(parent.parent(), local));
+        let old_seat = state.suspension.replace(Suspension { seat }).and_then(|old| old.seat);
+        if let Some(body) = vehicle.and_then(|body| bodies.get(body)).filter(|it| it.is_moving()) {
             state.velocity = body.velocity_at(pose.translation);
         } else if step.seconds > 0.0 {
             // Only a parent's motion is a ride: a walker that is placed by hand has no velocity.
-            let rode = seat.is_some() && seat == parked.seat;
+            let rode = seat.is_some() && seat == old_seat;
             state.velocity =
                 if rode { (pose.translation - state.position) / step.seconds } else { Vec3::ZERO };
         }
-        parked.seat = seat;
+        if seat.map(|seat| seat.parent) != old_seat.map(|seat| seat.parent) {
+            easing.cut();
+        }
+        seated.0.extend(seat.map(|_| (entity, *local)));
 
         if pose.is_finite() {
             state.position = pose.translation;
             state.frame = (pose.rotation * Quat::from_rotation_y(-state.body_yaw)).normalize();
+        }
+        if let Ok((mut position, mut rotation, mut velocity)) = access.p1().get_mut(entity) {
+            // Marked as changed, they would make avian ignore the game's next write to `Transform`.
+            position.bypass_change_detection().0 = state.position;
+            rotation.bypass_change_detection().0 = state.body_rotation();
+            velocity.set_if_neq(LinearVelocity::ZERO);
         }
         state.placement = Placement::Settled;
         state.lose_touch();
@@ -105,46 +94,70 @@ pub(crate) fn follow_seats(
     }
 }
 
+/// The walker's pose in the world, and the body that it sits in.
+fn pose_in_seat(
+    poses: &WorldPoses,
+    walker: Entity,
+    local: &Transform,
+    parent: Option<&ChildOf>,
+) -> (Transform, Option<Entity>) {
+    let seat = parent.map(|parent| poses.get(parent.parent()));
+    seat.map_or_else(|| (poses.get(walker).0, None), |(seat, vehicle)| (seat * *local, vehicle))
+}
+
+pub(crate) fn keep_seats(mut seated: ResMut<SeatedPoses>, mut transforms: Query<&mut Transform>) {
+    for (walker, local) in seated.0.drain(..) {
+        if let Ok(mut transform) = transforms.get_mut(walker) {
+            transform.set_if_neq(local);
+        }
+    }
+}
+
 pub(crate) fn resume(
     mut walkers: Query<
-        (Entity, &Parked, (&mut WalkerState, &BodyShape), &Transform, Has<ChildOf>, Option<&Mass>),
+        (
+            Entity,
+            (&mut WalkerState, &BodyShape),
+            (&Transform, Option<&ChildOf>),
+            Option<&Mass>,
+            EasingCut,
+        ),
         Without<Suspended>,
     >,
     poses: WorldPoses,
     frames: Frames,
     mut commands: Commands,
 ) {
-    for (entity, parked, (mut state, shape), local, has_parent, mass) in &mut walkers {
-        let pose = match parked.seat {
+    for (entity, (mut state, shape), (local, parent), mass, mut easing) in &mut walkers {
+        let Some(Suspension { seat }) = state.suspension else {
+            continue;
+        };
+        let pose = match seat {
             // Its parent was taken away, and its transform still holds its place in the seat.
-            Some((_, seated)) if !has_parent && seated == *local => {
+            Some(seat) if parent.is_none() && seat == SeatPlace::new(seat.parent, local) => {
                 local.with_translation(state.position).with_rotation(state.body_rotation())
             }
-            _ => poses.get(entity).0,
+            _ => pose_in_seat(&poses, entity, local, parent).0,
         };
         let velocity = usable(state.velocity).unwrap_or_default();
+        state.suspension = None;
         state.position = usable(pose.translation).unwrap_or(state.position);
         state.written_velocity = velocity;
         state.velocity = velocity;
         state.flight = if velocity == Vec3::ZERO { Flight::Own } else { Flight::Thrown };
         // Leaving a seat is no teleport: up turns back in its own time.
-        match parked.seat {
-            Some((seat, _)) => {
-                frames.stand_up_in(poses.get(seat).1, &mut state, shape, mass_of(mass))
+        match seat {
+            Some(seat) => {
+                frames.stand_up_in(poses.get(seat.parent).1, &mut state, shape, mass_of(mass))
             }
             None => state.placement = Placement::Arrived { at_rest: true },
         }
-
-        let mut walker = commands.entity(entity);
-        walker.remove::<(ChildOf, Parked, Easing)>().insert((
+        easing.cut();
+        commands.entity(entity).remove::<ChildOf>().insert((
             pose.with_translation(state.position),
             Position(state.position),
             Rotation(pose.rotation),
             LinearVelocity(velocity),
         ));
-        walker.insert_if_new(RigidBody::Kinematic);
-        if let Some(collider) = &parked.collider {
-            walker.insert_if_new(collider.clone());
-        }
     }
 }

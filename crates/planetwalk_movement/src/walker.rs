@@ -3,7 +3,7 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{
-    Neighbourhood,
+    Neighbourhood, OwnCollision,
     math::smoothing_time,
     settings::{Allowed, NON_NEGATIVE, POSITIVE, SHARE, dial},
 };
@@ -29,7 +29,7 @@ const SLOPE: Allowed = 0.0..=85.0_f32.to_radians();
 /// It counts as 80 kg unless you give it a `Mass`: that is its weight on what it stands on, and
 /// dynamic bodies lighter than that can't shove it. Remove `Walker`, and a plain body is left.
 ///
-/// A bad setting is replaced by its default, with one warning.
+/// A setting out of range is clamped, and one that is not finite gets its default, with one warning.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*};
@@ -44,6 +44,8 @@ const SLOPE: Allowed = 0.0..=85.0_f32.to_radians();
 #[require(
     Transform,
     RigidBody::Kinematic,
+    CollisionMargin,
+    OwnCollision,
     LocalGravity,
     WalkIntent,
     Look,

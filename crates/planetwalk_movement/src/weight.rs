@@ -13,7 +13,7 @@ use planetwalk_core::{Bodies, BodyMotion, Step, SurfaceHit};
 use planetwalk_gravity::GravitySampler;
 
 use crate::{
-    Suspended, WalkerState,
+    WalkerState,
     carrier::Grip,
     forces::gravity_factor,
     report::TickReport,
@@ -49,7 +49,7 @@ fn collide(speed: f32, mobility: f32, mass: f32) -> (f32, f32) {
 }
 
 pub(crate) fn weigh(
-    mut walkers: Query<(WalkerSetup, &mut WalkerState, &TickReport), Without<Suspended>>,
+    mut walkers: Query<(WalkerSetup, &mut WalkerState, &TickReport), Without<RigidBodyDisabled>>,
     bodies: Bodies,
     sampler: GravitySampler,
     step: Res<Step>,
@@ -61,6 +61,8 @@ pub(crate) fn weigh(
         look_up(ground.body).filter(|body| body.kind.is_dynamic() || sampler.has_dynamic_sources())
     };
     for (setup, mut state, report) in &mut walkers {
+        let mut feels_weight =
+            |ground: &SurfaceHit| feels_weight(ground).filter(|_| !setup.is_ghost());
         if let Some((ground, speed)) = report.takeoff.filter(|it| feels_weight(&it.0).is_some()) {
             let mobility = bodies.mobility(ground.body, ground.point, state.up());
             let force = -state.up() * (collide(speed, mobility, setup.mass()).0 / seconds);

@@ -23,7 +23,7 @@ const OFFSET: Allowed = -1e4..=1e4;
 /// Its +Y is turned to the ground's normal, its −Z keeps its heading, and its own colliders are no
 /// ground.
 ///
-/// A bad setting is replaced by its default, with one warning.
+/// A setting out of range is clamped, and one that is not finite gets its default, with one warning.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_slope::*};

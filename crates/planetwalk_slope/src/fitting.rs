@@ -1,9 +1,11 @@
 //! Turns what the probes found into an eased tilt.
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use planetwalk_core::{
-    Solids, Step, SurfaceHit, for_each_in_crowd,
+    Solids, Step, SurfaceHit,
+    engine::EnteredLevel,
+    for_each_in_crowd,
     math::{angle_of, trail_after},
 };
 use planetwalk_gravity::LocalGravity;
@@ -30,7 +32,7 @@ pub(crate) fn fit_slopes<const ON_TICKS: bool>(
     colliders: Query<(&Position, &Rotation), (With<Collider>, Without<ColliderDisabled>)>,
     new_ground: Query<
         (),
-        (Or<(Changed<Collider>, Changed<CollisionLayers>)>, Without<LocalGravity>),
+        (Or<(Changed<Collider>, Changed<CollisionLayers>, EnteredLevel)>, Without<LocalGravity>),
     >,
     time: Res<Time>,
     step: Res<Step>,
@@ -50,7 +52,9 @@ pub(crate) fn fit_slopes<const ON_TICKS: bool>(
             }
             let fit = fit.into_inner();
             let last_field = fit.memory.as_ref().and_then(|memory| memory.stance.field);
-            let Some(stance) = owners.stance(model, owner, &settings, last_field) else {
+            let last_ground = fit.probes.iter().find_map(|probe| Some(probe.hit?.body));
+            let Some(stance) = owners.stance(model, owner, &settings, (last_field, last_ground))
+            else {
                 return;
             };
             let is_unmoved = |(collider, position, rotation): &(Entity, Position, Rotation)| {
@@ -95,6 +99,16 @@ pub(crate) fn fit_slopes<const ON_TICKS: bool>(
             });
         },
     );
+}
+
+/// Its settings and its ground may change while no system sees it.
+pub(crate) fn forget_ground(
+    disabled: On<Add, Disabled>,
+    mut fits: Query<&mut SlopeFit, Allow<Disabled>>,
+) {
+    if let Ok(mut fit) = fits.get_mut(disabled.entity) {
+        fit.memory = None;
+    }
 }
 
 impl SlopeFit {

@@ -57,6 +57,7 @@ impl Plugin for SlopeAlignPlugin {
         install::<Self>(app, |app, schedule| {
             use SlopeAlignSystems::*;
             add_pose_layers(app);
+            app.add_observer(fitting::forget_ground);
             app.add_systems(
                 schedule,
                 (check::<SlopeAlign>, fitting::fit_slopes::<true>)

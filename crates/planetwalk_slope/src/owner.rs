@@ -36,11 +36,30 @@ impl Owners<'_, '_> {
         if self.bodies.contains(parent) {
             return (parent, true);
         }
-        // A body that feels no gravity is a planet or a platform, on which the parent merely stands.
+        // The parent merely stands on a body that feels no gravity, or whose gravity it is under.
         let body = self.parents.iter_ancestors(parent).find(|&above| self.bodies.contains(above));
-        let feels_gravity =
-            |body: &Entity| self.bodies.get(*body).is_ok_and(|body| body.0.is_some());
-        body.filter(feels_gravity).map_or((parent, false), |body| (body, true))
+        let is_owner = |body: &Entity| {
+            self.bodies.get(*body).is_ok_and(|body| body.0.is_some())
+                && self.gravity.sample(self.poses.get(parent).0.translation).carrier != Some(*body)
+        };
+        body.filter(is_owner).map_or((parent, false), |body| (body, true))
+    }
+
+    /// The owner's pose among the colliders. One that is in no body is where it is drawn, on ground that is
+    /// drawn up to a tick away from its colliders.
+    fn pose(&self, owner: Entity, last_ground: Option<Entity>) -> Transform {
+        let (pose, body) = self.poses.get(owner);
+        let ground = || last_ground.or_else(|| self.gravity.sample(pose.translation).carrier);
+        let Some(ground) = body.is_none().then(ground).flatten() else {
+            return pose;
+        };
+        let (drawn, real) = (self.poses.drawn(ground), self.poses.get(ground).0);
+        if drawn == real {
+            return pose;
+        }
+        let turn = real.rotation * drawn.rotation.inverse();
+        let translation = real.translation + turn * (pose.translation - drawn.translation);
+        Transform { translation, rotation: turn * pose.rotation, ..pose }
     }
 
     /// `None` if the owner's pose is not finite.
@@ -49,9 +68,9 @@ impl Owners<'_, '_> {
         model: Entity,
         owner: Entity,
         settings: &SlopeAlign,
-        last_field: Option<Entity>,
+        (last_field, last_ground): (Option<Entity>, Option<Entity>),
     ) -> Option<Stance> {
-        let (pose, _) = self.poses.get(owner);
+        let pose = self.pose(owner, last_ground);
         let rotation = Quat::from_vec4(Vec4::from(pose.rotation).try_normalize()?);
         let (local_gravity, colliders, gravity_scale) = self.bodies.get(owner).unwrap_or_default();
         let mut filter = SolidsFilter::of(owner, self.layers.get(owner).ok());
@@ -67,8 +86,10 @@ impl Owners<'_, '_> {
         let up = sample.up().map_or(rotation * Vec3::Y, |up| up * sign);
         let level =
             upright(rotation * Vec3::NEG_Z, up).unwrap_or(arc(rotation * Vec3::Y, up) * rotation);
-        let own_forward =
-            settings.own_heading.then(|| self.poses.get(model).0.rotation * Vec3::NEG_Z);
+        let own_forward = settings.own_heading.then(|| {
+            let [owner, own] = [owner, model].map(|entity| self.poses.get(entity).0.rotation);
+            rotation * owner.inverse() * own * Vec3::NEG_Z
+        });
         let feet_depth =
             settings.feet_depth.or_else(|| self.collider_depth(colliders?)).unwrap_or(0.0);
         let stance = Stance {

@@ -1,7 +1,7 @@
 //! Makes a type of settings tunable.
 
 use bevy::{
-    ecs::component::Mutable,
+    ecs::{component::Mutable, entity_disabling::Disabled},
     prelude::*,
     reflect::{GetTypeRegistration, TypeInfo, Typed, structs::Struct},
 };
@@ -79,7 +79,9 @@ impl RegisterTunable for App {
                         .map_unchanged(|value| value.as_partial_reflect_mut()),
                 )
             },
-            holders: |world| world.query_filtered::<Entity, With<T>>().iter(world).collect(),
+            holders: |world| {
+                world.query_filtered::<Entity, (With<T>, Allow<Disabled>)>().iter(world).collect()
+            },
         });
         self.register_type::<T>().add_observer(
             move |inserted: On<Insert, T>, mut commands: Commands| {

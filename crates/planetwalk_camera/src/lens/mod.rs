@@ -1,8 +1,10 @@
 //! Makes the picture look recorded by a cheap wide-angle camera.
 
 mod effects;
+mod loans;
 mod pass;
 mod settings;
+mod uniform;
 mod view;
 
 use bevy::{camera::CameraUpdateSystems, prelude::*};

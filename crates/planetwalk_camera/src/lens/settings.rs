@@ -8,11 +8,11 @@ use super::LensView;
 /// The lens and sensor of a body camera. UI is drawn after it, and stays straight. It needs the
 /// `render` feature.
 ///
-/// It makes its camera `Hdr`, and owns that camera's `Vignette`, `ChromaticAberration`,
-/// `AutoExposure` and the sections of its `ColorGrading`. Remove it to have those to yourself.
+/// It works on the finished picture, after the camera's own tone mapping, grading, vignette and
+/// anti-aliasing, and leaves those as they are.
 ///
-/// A camera that is a child of this one and draws on top of it, such as one for a weapon, shares
-/// the lens: it is applied once, after the last of them.
+/// A 3D camera that is a child of this one and draws over it, with the same viewport and `Msaa`, shares
+/// the lens: it is applied once, after the last of them. That is for a weapon.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_camera::*};
@@ -46,7 +46,7 @@ pub struct Lens {
     /// Colour fringes, as a share of the picture's size. Default: 0.
     #[reflect(@0.0..=0.2_f32)]
     pub chromatic_aberration: f32,
-    /// Adapt to dark and bright places. Not on the web. Default: false.
+    /// Adapt to dark and bright places. This makes the camera `Hdr`. Not on the web. Default: false.
     pub auto_exposure: bool,
 }
 

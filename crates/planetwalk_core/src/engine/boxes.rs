@@ -5,7 +5,7 @@
 //! here to hold every pose that matters. Avian shrinks it again.
 
 use avian3d::{
-    collider_tree::{ColliderTree, ColliderTreeProxyKey, ColliderTrees, ProxyId},
+    collider_tree::{ColliderTreeProxyKey, ColliderTrees},
     prelude::*,
     schedule::LastPhysicsTick,
 };
@@ -14,9 +14,8 @@ use bevy::{
     prelude::*,
 };
 
-/// Goes up whenever a static collider may have come to a new place.
-#[derive(Resource, Default)]
-pub(crate) struct StaticRevision(pub u32);
+use super::trees::{StaticRevision, Tree};
+use crate::{Bodies, BodyMotion};
 
 /// Tells a game's writes from those of avian's step.
 #[derive(SystemParam)]
@@ -65,6 +64,12 @@ impl ColliderBoxes<'_, '_> {
         bodies
     }
 
+    /// Makes sure that the colliders of a body are found wherever its motion takes it in `seconds`.
+    pub fn cover_step(&mut self, entity: Entity, body: &BodyMotion, seconds: f32) {
+        let after = (body.carry(body.position, seconds), body.turn(seconds) * body.rotation);
+        self.cover(entity, &[(body.position, body.rotation), after]);
+    }
+
     /// Makes sure that the colliders of `body` are found wherever it is on its way through `poses`.
     pub fn cover(&mut self, body: Entity, poses: &[(Vec3, Quat)]) {
         for entity in self.bodies.get(body).into_iter().flat_map(RigidBodyColliders::iter) {
@@ -72,7 +77,8 @@ impl ColliderBoxes<'_, '_> {
                 continue;
             };
             let offset = offset.filter(|_| entity != body).copied().unwrap_or_default();
-            let boxes = poses.iter().map(|&(position, rotation)| {
+            let finite = poses.iter().filter(|pose| pose.0.is_finite() && pose.1.is_finite());
+            let boxes = finite.map(|&(position, rotation)| {
                 collider
                     .aabb(position + rotation * offset.translation, rotation * offset.rotation.0)
             });
@@ -81,7 +87,7 @@ impl ColliderBoxes<'_, '_> {
                 continue;
             }
             let tree = self.trees.tree_for_type_mut(key.tree_type());
-            let (Some(wanted), Some(old)) = (wanted, box_in(tree, key.id())) else {
+            let (Some(wanted), Some(old)) = (wanted, Tree(tree).bounds(key.id())) else {
                 continue;
             };
             if wanted.size().is_finite() && !old.contains(&wanted) {
@@ -92,8 +98,22 @@ impl ColliderBoxes<'_, '_> {
     }
 }
 
-/// The box that a tree has for one of its colliders.
-pub(crate) fn box_in(tree: &ColliderTree, id: ProxyId) -> Option<ColliderAabb> {
-    let own = tree.get_proxy_aabb(id)?;
-    Some(ColliderAabb::from_min_max(own.min.to_array().into(), own.max.to_array().into()))
+/// A system that covers the coming step of each dynamic body whose box doesn't: one that the game has just
+/// placed or thrown, or whose speculative margin it has limited.
+pub fn cover_launches(
+    dynamic: Query<
+        (Entity, &RigidBody, (Ref<LinearVelocity>, Ref<Position>), Has<SpeculativeMargin>),
+        (Or<(Changed<LinearVelocity>, Changed<Position>)>, Without<Sleeping>),
+    >,
+    (bodies, edits, time): (Bodies, HandEdits, Res<Time>),
+    (physics, mut boxes): (Res<Time<Physics>>, ColliderBoxes),
+) {
+    for (entity, kind, (velocity, position), is_limited) in &dynamic {
+        if kind.is_dynamic()
+            && (is_limited || edits.include(&velocity) || edits.include(&position))
+            && let Some(body) = bodies.get(entity)
+        {
+            boxes.cover_step(entity, &body, time.delta_secs() * physics.relative_speed());
+        }
+    }
 }

@@ -1,12 +1,9 @@
 //! The contacts that avian's solver is about to resolve, or has just resolved.
 
-use avian3d::{
-    dynamics::solver::{
-        constraint_graph::ConstraintGraph,
-        contact::ContactConstraint,
-        solver_body::{SolverBody, SolverBodyInertia},
-    },
-    prelude::*,
+use avian3d::dynamics::solver::{
+    constraint_graph::ConstraintGraph,
+    contact::ContactConstraint,
+    solver_body::{SolverBody, SolverBodyInertia},
 };
 use bevy::{ecs::system::SystemParam, prelude::*};
 
@@ -56,15 +53,20 @@ impl<'c> SolverContact<'c> {
     }
 }
 
-/// The solver's contacts, for systems just before or after its substeps.
+/// The solver's contacts, for systems in [`StepSystems`](super::StepSystems).
 #[derive(SystemParam)]
 pub struct SolverContacts<'w, 's> {
     graph: ResMut<'w, ConstraintGraph>,
     bodies: Query<'w, 's, (&'static mut SolverBody, &'static SolverBodyInertia)>,
-    substeps: Res<'w, SubstepCount>,
 }
 
 impl SolverContacts<'_, '_> {
+    /// Each contact, once from either side.
+    pub fn iter(&self) -> impl Iterator<Item = SolverContact<'_>> {
+        let all = self.graph.colors.iter().flat_map(|color| &color.contact_constraints);
+        all.flat_map(SolverContact::both_ways)
+    }
+
     /// Leaves out of this step each contact that `is_unwanted` from either side.
     pub fn drop_where(&mut self, is_unwanted: impl Fn(&SolverContact) -> bool) {
         for color in &mut self.graph.colors {
@@ -73,7 +75,7 @@ impl SolverContacts<'_, '_> {
         }
     }
 
-    /// Hands on what a body took from its contacts in this step. `bearer` names who gets it, and
+    /// Hands on what a body took from its contacts in this substep. `bearer` names who gets it, and
     /// the offset from that one's centre of mass to the body's.
     pub fn pass_on(&mut self, bearer: impl Fn(&SolverContact) -> Option<(Entity, Vec3)>) {
         let all = self.graph.colors.iter().flat_map(|color| &color.contact_constraints);
@@ -85,7 +87,6 @@ impl SolverContacts<'_, '_> {
                 continue;
             };
             for (arm, impulse) in contact.impulses() {
-                let impulse = impulse * self.substeps.0 as f32;
                 body.linear_velocity += inertia.effective_inv_mass() * impulse;
                 body.angular_velocity +=
                     inertia.effective_inv_angular_inertia() * (offset + arm).cross(impulse);

@@ -1,8 +1,27 @@
-//! What touches avian's internals.
+//! The one place that touches avian's and Bevy's internals: the collider trees, contact pairs, solver
+//! bodies, sleep and easing. `tests/behaviour/engine.rs` tests what is assumed of them.
 
 mod boxes;
 mod constraints;
+mod easing;
+mod pairs;
+mod sleep;
+mod step;
+mod trees;
 
-pub use boxes::{ColliderBoxes, HandEdits};
-pub(crate) use boxes::{StaticRevision, box_in};
+pub use boxes::{ColliderBoxes, HandEdits, cover_launches};
 pub use constraints::{SolverContact, SolverContacts};
+pub use easing::{Easing, EasingCut, FrameMoves, is_fixed};
+pub use pairs::report_touches;
+pub use sleep::Sleep;
+pub use step::{AppliedForces, InStep, StepSystems};
+pub use trees::EnteredLevel;
+pub(crate) use trees::{Entry, Handle, Tree, Trees};
+
+use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
+
+pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
+    app.init_resource::<trees::StaticRevision>();
+    easing::install(app, schedule);
+    step::install(app);
+}

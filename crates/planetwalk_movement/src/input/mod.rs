@@ -58,6 +58,7 @@ impl Plugin for MovementInputPlugin {
         let _ = app.try_register_required_components::<InputMap<WalkAction>, InputSettings>();
         let _ = app.try_register_required_components::<InputMap<WalkAction>, crate::GazeFocus>();
         let _ = app.try_register_required_components::<InputMap<WalkAction>, PlayersLook>();
+        let _ = app.try_register_required_components::<InputMap<WalkAction>, read::BoundActions>();
         #[cfg(feature = "cursor")]
         app.init_resource::<CursorCapture>();
     }
@@ -75,6 +76,7 @@ impl Plugin for MovementInputPlugin {
                     click::follow_click,
                     #[cfg(feature = "cursor")]
                     cursor::capture_cursor,
+                    read::release_unbound,
                     read::read_devices,
                 )
                     .chain()

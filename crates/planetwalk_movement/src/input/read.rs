@@ -1,7 +1,10 @@
 //! Reads the actions once in every frame.
 
 use avian3d::prelude::*;
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{
+    ecs::{entity_disabling::Disabled, system::SystemParam},
+    prelude::*,
+};
 use leafwing_input_manager::{prelude::*, user_input::updating::EnabledInput};
 
 use super::{InputBlocks, InputSettings, WalkAction};
@@ -13,6 +16,7 @@ pub(super) struct Taps<'w, 's> {
     keys: (Res<'w, ButtonInput<KeyCode>>, Res<'w, EnabledInput<KeyCode>>),
     mouse: (Res<'w, ButtonInput<MouseButton>>, Res<'w, EnabledInput<MouseButton>>),
     gamepads: Query<'w, 's, (Entity, &'static Gamepad)>,
+    gamepad_buttons: Option<Res<'w, EnabledInput<GamepadButton>>>,
 }
 
 impl Taps<'_, '_> {
@@ -30,6 +34,8 @@ impl Taps<'_, '_> {
         }
         let gamepad =
             self.gamepads.iter().find(|(entity, _)| map.gamepad().is_none_or(|own| own == *entity));
+        let gamepad =
+            gamepad.filter(|_| self.gamepad_buttons.as_ref().is_some_and(|it| it.is_enabled));
         map.get_buttonlike(&action).into_iter().flatten().any(|binding| {
             let binding = Reflect::as_reflect(&**binding);
             // Leafwing reports a key that went up and down again in the next frame, but not a
@@ -38,6 +44,30 @@ impl Taps<'_, '_> {
                 || (self.mouse.1.is_enabled && tapped(&self.mouse.0, binding, false))
                 || gamepad.is_some_and(|(_, gamepad)| tapped(gamepad.digital(), binding, true))
         })
+    }
+}
+
+/// The actions that had a binding when the input map last changed.
+#[derive(Component, Default)]
+pub(super) struct BoundActions(Vec<WalkAction>);
+
+/// Leafwing no longer updates an action without a binding, so one that was held would stay held.
+pub(super) fn release_unbound(
+    mut players: Query<
+        (&InputMap<WalkAction>, &mut ActionState<WalkAction>, &mut BoundActions),
+        (Changed<InputMap<WalkAction>>, Allow<Disabled>),
+    >,
+) {
+    for (map, mut actions, mut bound) in &mut players {
+        let buttons = map.buttonlike_bindings().map(|(action, _)| *action);
+        let now: Vec<_> =
+            buttons.chain(map.dual_axislike_bindings().map(|(action, _)| *action)).collect();
+        bound
+            .0
+            .iter()
+            .filter(|action| !now.contains(action))
+            .for_each(|action| actions.reset(action));
+        bound.0 = now;
     }
 }
 

@@ -32,7 +32,7 @@ impl Mover<'_, '_> {
         }
         // Many neighbours on one side would make it overshoot. A little of that shakes a jam loose.
         let longest = (PARTING_SPEED * self.nearby.seconds).min(self.body.longest_hop());
-        let hop = (sum * (2.0 / count.sqrt()).min(1.0)).clamp_length_max(longest);
+        let hop = (sum * self.free_axes * (2.0 / count.sqrt()).min(1.0)).clamp_length_max(longest);
         let (velocity, lowest) = (self.velocity, self.nearby.lowest);
         (self.approach, self.nearby.lowest) = (hop.length(), Rank::Heavy);
         let mut planes = Planes::default();

@@ -86,12 +86,7 @@ impl Mover<'_, '_> {
             let floor = footing.map_or(up, |footing| footing.contact_normal);
             let away = (normal - floor * (normal.dot(up) / floor.dot(up).max(0.05)))
                 .reject_from_normalized(up);
-            let gain = away.length();
-            if gain <= 0.01 {
-                planes.blame(Some(contact));
-                return None;
-            }
-            if !planes.add(away / gain, contact.depth / gain, contact)
+            if !self.demand(planes, away, contact)
                 || planes.way_out.length() > self.longest_way_out()
             {
                 return None;

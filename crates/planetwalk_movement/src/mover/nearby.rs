@@ -9,8 +9,8 @@ use super::{
     neighbour::{Contact, Neighbour, Rank, Surroundings},
 };
 
-/// Parts are gathered this share of the radius further out than they are needed, so that one search
-/// serves a whole tick's walk.
+/// Parts are gathered further out than they are needed, by at most this share of the radius, so that one
+/// search serves a whole tick's walk. Two walkers share a gap of up to twice that.
 const SLACK: f32 = 0.6;
 /// Contacts with one collider whose normals agree by this cosine are on the same side of it.
 const SAME_SIDE: f32 = 0.5;
@@ -42,6 +42,8 @@ pub(crate) struct Nearby<'m, 'a> {
     pub(super) time: f32,
     /// Where the capsule was when its own move began.
     pub(super) start: Vec3,
+    /// How far it is likely to get from there.
+    pub(super) likely_way: f32,
     pads: bool,
     /// Neighbours below this rank are passed through.
     pub(super) lowest: Rank,
@@ -68,6 +70,7 @@ impl<'m, 'a> Nearby<'m, 'a> {
             seconds,
             time: 0.0,
             start: Vec3::ZERO,
+            likely_way: f32::INFINITY,
             pads: true,
             lowest: Rank::Loose,
             waived: SmallVec::new(),
@@ -100,7 +103,7 @@ impl<'m, 'a> Nearby<'m, 'a> {
     /// Makes sure that the obstacles cover the capsule at `offset`.
     pub(super) fn gather(&mut self, body: &Body, offset: Vec3) {
         let Body { origin, up, tallest, .. } = *body;
-        let slack = SLACK * tallest.radius;
+        let slack = self.likely_way.min(SLACK * tallest.radius);
         let strayed = self
             .gathered_at
             .filter(|(.., time)| *time == self.time || !self.has_motion)

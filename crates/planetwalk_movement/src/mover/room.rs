@@ -92,7 +92,7 @@ impl Mover<'_, '_> {
             let Some(contact) = self.deepest(target + planes.way_out) else {
                 return Some(target + planes.way_out);
             };
-            if !planes.add(contact.surface.normal, contact.depth, contact) {
+            if !self.demand(planes, contact.surface.normal, contact) {
                 return None;
             }
             if planes.way_out.length() > reach {

@@ -36,7 +36,11 @@ impl Mover<'_, '_> {
             let Some(&firmest) = planes.contacts().rev().max_by_key(|contact| contact.rank) else {
                 return;
             };
-            if self.stay_beside(&firmest, firmest.drift * seconds + pressed, &mut planes) {
+            // Being pressed into a corner is no reason for that corner to give way.
+            let along = firmest.drift * seconds;
+            if self.stay_beside(&firmest, along + pressed, &mut planes)
+                || (pressed != Vec3::ZERO && self.stay_beside(&firmest, along, &mut planes))
+            {
                 return;
             }
             self.waive_weakest(&planes);

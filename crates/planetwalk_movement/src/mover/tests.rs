@@ -48,6 +48,7 @@ impl<'a> Surroundings<'a> for &'a [Block] {
                 changed: default(),
                 position: block.center,
                 rotation: block.rotation,
+                margin: 0.0,
             };
             let passage = Passage::new(default(), Isometry3d::from_translation(block.travel));
             Neighbour { rank: block.rank, passage, ..Neighbour::fixed(solid) }

@@ -2,7 +2,10 @@
 
 use bevy::prelude::*;
 
-use super::walk::{Mover, slope_rise};
+use super::{
+    body::SKIN,
+    walk::{Mover, slope_rise},
+};
 
 /// Near obstacles this limits the speed, to 2.4 km/s for the default walker at 64 Hz.
 const MAX_HOPS: f32 = 256.0;
@@ -11,9 +14,12 @@ impl Mover<'_, '_> {
     /// Moves for the whole tick, accelerating by `pull` while in the air. Returns the velocity achieved.
     pub fn travel(&mut self, pull: Vec3) -> Vec3 {
         let (up, seconds) = (self.body.up, self.nearby.seconds);
+        // A slope and a turn of up add a little to the way.
+        self.nearby.likely_way = 1.25 * self.velocity.length() * seconds + 4.0 * SKIN;
         self.step_out_of_walkers();
         // Half before and half after makes a parabola exact at any tick rate.
-        let half_pull = pull * (0.5 * seconds);
+        let half_pull = pull * self.free_axes * (0.5 * seconds);
+        self.velocity *= self.free_axes;
         if self.ground.is_none() {
             self.velocity += half_pull;
         }

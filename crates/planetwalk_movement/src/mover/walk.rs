@@ -8,6 +8,7 @@ use super::{
     body::Body,
     nearby::Nearby,
     neighbour::{Contact, Rank},
+    planes::Planes,
 };
 
 /// Something that the capsule ran into, or that ran into it.
@@ -41,6 +42,8 @@ pub(crate) struct Mover<'m, 'a> {
     pub escapes: bool,
     /// Tells which way it leaves a twin in the very same place.
     pub identity: Entity,
+    /// 1 for each of the world's axes that it may move along, and otherwise 0.
+    pub free_axes: Vec3,
 
     pub offset: Vec3,
     pub velocity: Vec3,
@@ -80,6 +83,7 @@ impl<'m, 'a> Mover<'m, 'a> {
             snaps: true,
             escapes: true,
             identity: Entity::PLACEHOLDER,
+            free_axes: Vec3::ONE,
             offset: Vec3::ZERO,
             velocity: Vec3::ZERO,
             ground: None,
@@ -101,6 +105,17 @@ impl<'m, 'a> Mover<'m, 'a> {
 
     pub(super) fn deepest(&mut self, offset: Vec3) -> Option<Contact> {
         self.nearby.deepest(&self.body, offset)
+    }
+
+    /// Demands that the way out leads the contact's depth along `away`, which need not be a unit vector.
+    /// Returns whether there is such a way along the free axes.
+    pub(super) fn demand(&self, planes: &mut Planes, away: Vec3, contact: Contact) -> bool {
+        let (away, gain) = (away * self.free_axes).normalize_and_length();
+        if gain <= 0.01 {
+            planes.blame(Some(contact));
+            return false;
+        }
+        planes.add(away, contact.depth / gain, contact)
     }
 
     /// A longer way out than this could lead through something.

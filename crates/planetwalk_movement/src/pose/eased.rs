@@ -1,10 +1,14 @@
 //! A walker's pose between two ticks, for whatever draws it.
 
+use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
+use planetwalk_core::engine::Easing;
 
 use super::history::{FixedTicks, PoseHistory, Sample};
 use crate::{
-    Gaze, GazeFocus, GazeSettings, Look, Suspended, Walker, WalkerState, shape::BodyShape,
+    Gaze, GazeFocus, GazeSettings, Look, Suspended, Walker, WalkerState,
+    carrier::{CarrierPose, Grip},
+    shape::BodyShape,
 };
 
 /// A walker's pose as it should be drawn in this frame: eased between ticks, with the latest look.
@@ -80,10 +84,14 @@ pub struct EasedPoses<'w, 's> {
             &'static Look,
             (&'static Gaze, Option<&'static GazeFocus>),
             &'static GazeSettings,
-            &'static PoseHistory,
-            Has<Suspended>,
         ),
     >,
+    histories: Query<
+        'w,
+        's,
+        (&'static PoseHistory, &'static WalkerState, &'static BodyShape, Easing, Has<Suspended>),
+    >,
+    grounds: Query<'w, 's, (&'static Transform, &'static ComputedCenterOfMass, Has<ChildOf>)>,
     transforms: TransformHelper<'w, 's>,
     time: Res<'w, Time<Fixed>>,
     easing: Res<'w, FixedTicks>,
@@ -92,23 +100,11 @@ pub struct EasedPoses<'w, 's> {
 impl EasedPoses<'_, '_> {
     /// The pose of `walker`, or `None` if it is not a walker.
     pub fn get(&self, walker: Entity) -> Option<EasedPose> {
-        let (settings, state, shape, look, (gaze, focus), gaze_settings, history, suspended) =
+        let (settings, state, shape, look, (gaze, focus), gaze_settings) =
             self.walkers.get(walker).ok()?;
-        let share = if self.easing.0 { self.time.overstep_fraction().clamp(0.0, 1.0) } else { 1.0 };
         let capsule = shape.capsule(state.stance);
         let resting_height = gaze_settings.eye_height(capsule);
-        let mut pose = history
-            .samples
-            .map_or(Sample::at_rest(resting_height), |[from, to]| from.between(to, share));
-        let mut physics_offset = history.carried * (1.0 - share);
-        // Before its first tick, and in a seat, a walker is wherever it is drawn.
-        if suspended || history.samples.is_none() {
-            let drawn = self.transforms.compute_global_transform(walker).ok()?.compute_transform();
-            physics_offset =
-                history.samples.map_or(Vec3::ZERO, |_| state.position - drawn.translation);
-            pose.position = drawn.translation;
-            pose.frame = drawn.rotation * Quat::from_rotation_y(-pose.body_yaw);
-        }
+        let (pose, physics_offset) = self.sample(walker, resting_height)?;
 
         let look = look.normalized();
         let yaw = settings.facing.heading_yaw(look, pose.body_yaw);
@@ -136,5 +132,50 @@ impl EasedPoses<'_, '_> {
             physics_offset,
         })
         .filter(|pose| pose.eye.is_finite())
+    }
+
+    /// The walker between its last two ticks and on its ground as that is drawn, and its physics offset.
+    fn sample(&self, walker: Entity, resting_height: f32) -> Option<(Sample, Vec3)> {
+        let (history, state, shape, easing, is_suspended) = self.histories.get(walker).ok()?;
+        let overstep = self.easing.0.then(|| self.time.overstep_fraction().clamp(0.0, 1.0));
+        let mut pose = history.samples.map_or(Sample::at_rest(resting_height), |[from, to]| {
+            let share = overstep.map_or(1.0, |overstep| easing.share(overstep));
+            let position = from.position + (to.position - from.position) * share;
+            Sample { position, ..from.between(to, overstep.unwrap_or(1.0)) }
+        });
+        // Before its first tick, and in a seat, a walker is wherever it is drawn.
+        if is_suspended || history.samples.is_none() {
+            let drawn = self.transforms.compute_global_transform(walker).ok()?.compute_transform();
+            pose.position = drawn.translation;
+            pose.frame = drawn.rotation * Quat::from_rotation_y(-pose.body_yaw);
+            return Some((
+                pose,
+                history.samples.map_or(Vec3::ZERO, |_| state.position - drawn.translation),
+            ));
+        }
+        let shift =
+            history.ride.map(|ride| pose.ride(&ride, self.drawn_frame(&ride), shape.standing.feet));
+        Some((pose, -shift.unwrap_or_default()))
+    }
+
+    pub(super) fn body_pose(&self, walker: Entity) -> Option<Transform> {
+        let (pose, _) = self.sample(walker, 0.0)?;
+        let rotation = pose.frame * Quat::from_rotation_y(pose.body_yaw);
+        Some(Transform::from_translation(pose.position).with_rotation(rotation.normalize()))
+    }
+
+    /// Where a carrier's frame is drawn.
+    pub(super) fn drawn_frame(&self, ride: &CarrierPose) -> (Vec3, Quat) {
+        let drawn = self.grounds.get(ride.body).ok().and_then(|(local, center, is_nested)| {
+            let global = || {
+                Some(self.transforms.compute_global_transform(ride.body).ok()?.compute_transform())
+            };
+            let pose = if is_nested { global()? } else { *local };
+            pose.is_finite().then(|| match ride.grip {
+                Grip::Centre => (pose.translation + pose.rotation * center.0, Quat::IDENTITY),
+                _ => (pose.translation, pose.rotation),
+            })
+        });
+        drawn.unwrap_or((ride.position, ride.rotation))
     }
 }

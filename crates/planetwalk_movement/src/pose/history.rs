@@ -1,31 +1,17 @@
 //! Keeps a walker's last two poses, for frames that fall between ticks.
 
-use avian3d::prelude::*;
-use bevy::{
-    ecs::schedule::{InternedScheduleLabel, ScheduleLabel},
-    prelude::*,
-};
-use bevy_transform_interpolation::TranslationEasingState;
-use planetwalk_core::math::wrap_angle;
+use bevy::prelude::*;
+use planetwalk_core::{engine::Easing, math::wrap_angle};
 
-use crate::{Foot, Gait, Gaze, Lean, WalkerState, state::Placement};
+use crate::{
+    Foot, Gait, Gaze, Lean, WalkerState,
+    carrier::{CarrierPose, Grip},
+    state::Placement,
+};
 
 /// Whether the simulation runs on fixed ticks, between which frames fall.
 #[derive(Resource, Default)]
 pub(crate) struct FixedTicks(pub bool);
-
-impl FixedTicks {
-    pub fn for_schedule(schedule: InternedScheduleLabel) -> Self {
-        let fixed = [
-            FixedFirst.intern(),
-            FixedPreUpdate.intern(),
-            FixedUpdate.intern(),
-            FixedPostUpdate.intern(),
-            FixedLast.intern(),
-        ];
-        Self(fixed.contains(&schedule))
-    }
-}
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Sample {
@@ -44,6 +30,15 @@ impl Sample {
     /// A walker that has not had a tick yet.
     pub fn at_rest(eye_height: f32) -> Self {
         Self { local_eye: Vec3::Y * eye_height, eye_height, room: 1.0, ..default() }
+    }
+
+    /// Shifts it, and turns it about its feet, which are `feet` above its origin.
+    pub fn ride(&mut self, from: &CarrierPose, to: (Vec3, Quat), feet: f32) -> Vec3 {
+        let up = self.frame * Vec3::Y;
+        let (shift, turn) = from.ride_to(to, self.position + up * feet, up);
+        let shift = shift + (up - turn * up) * feet;
+        (self.position, self.frame) = (self.position + shift, turn * self.frame);
+        shift
     }
 
     pub fn between(self, later: Self, share: f32) -> Self {
@@ -65,15 +60,17 @@ impl Sample {
 /// The poses of the last two ticks. Presentation only.
 #[derive(Component, Default)]
 pub(crate) struct PoseHistory {
+    /// Both are in the carrier's frame as it is now, so they differ only by the walker's own move.
     pub(super) samples: Option<[Sample; 2]>,
-    /// How far the carrier took the walker between the two.
-    pub(super) carried: Vec3,
+    pub(super) ride: Option<CarrierPose>,
+    /// Whether the carrier moved between the two.
+    pub(super) was_carried: bool,
 }
 
 impl PoseHistory {
     /// Keeps the next pose from being eased into.
     pub fn cut(&mut self) {
-        self.samples = None;
+        *self = Self::default();
     }
 
     pub(super) fn record(
@@ -82,6 +79,7 @@ impl PoseHistory {
         gaze: &Gaze,
         lean: &Lean,
         gait: &Gait,
+        feet: f32,
         seconds: f32,
     ) {
         let sample = Sample {
@@ -96,33 +94,43 @@ impl PoseHistory {
             pace: gait.pace,
         };
         let previous = self.samples.filter(|_| state.placement == Placement::Settled);
-        self.carried = previous.map_or(Vec3::ZERO, |_| state.frame_velocity() * seconds);
-        self.samples = Some([previous.map_or(sample, |[_, last]| last), sample]);
+        let ride = state.carrier.as_ref().map(|carrier| carrier.pose());
+        let old_ride = std::mem::replace(&mut self.ride, ride);
+        self.was_carried = old_ride != ride;
+        let Some([_, mut last]) = previous else {
+            self.samples = Some([sample; 2]);
+            return;
+        };
+        let frame_of = |ride: &CarrierPose| (ride.body, ride.grip == Grip::Centre);
+        match old_ride.zip(ride).filter(|(old, new)| frame_of(old) == frame_of(new)) {
+            Some((old, new)) if old == new => {}
+            Some((old, new)) => _ = last.ride(&old, (new.position, new.rotation), feet),
+            None if ride.is_some() => last.position += state.frame_velocity() * seconds,
+            None => {}
+        }
+        self.samples = Some([last, sample]);
     }
 }
 
 /// Has avian ease the transforms of walkers, and of their moving ground: drawn in steps, that ground
-/// would shake under an eased walker.
+/// would shake its riders.
 pub(crate) fn ease_transforms(
-    walkers: Query<(Entity, &WalkerState, Has<TranslationEasingState>)>,
-    uneased: Query<(), (With<Transform>, Without<TranslationEasingState>)>,
-    easing: Res<FixedTicks>,
+    walkers: Query<(&WalkerState, Easing)>,
+    grounds: Query<Easing, With<Transform>>,
+    ticks: Res<FixedTicks>,
     mut commands: Commands,
 ) {
     // Without fixed ticks, easing would undo the simulation's own moves.
-    if !easing.0 {
+    if !ticks.0 {
         return;
     }
-    for (walker, state, is_eased) in &walkers {
-        let moving_ground = state.carrier.filter(|_| state.frame_velocity() != Vec3::ZERO);
-        for body in moving_ground
-            .map(|carrier| carrier.body)
-            .into_iter()
-            .chain((!is_eased).then_some(walker))
+    for (state, easing) in &walkers {
+        easing.complete(true, &mut commands);
+        if state.frame_velocity() != Vec3::ZERO
+            && let Some(Ok(ground)) =
+                state.carrier.as_ref().map(|carrier| grounds.get(carrier.body))
         {
-            if uneased.contains(body) {
-                commands.entity(body).try_insert((TranslationInterpolation, RotationInterpolation));
-            }
+            ground.complete(false, &mut commands);
         }
     }
 }

@@ -7,6 +7,7 @@ mod gaze;
 mod history;
 mod lean;
 mod posed;
+mod ride;
 mod update;
 
 pub use eased::{EasedPose, EasedPoses};
@@ -17,4 +18,5 @@ pub use gaze::{Gaze, GazeSettings};
 pub(crate) use history::{FixedTicks, PoseHistory, ease_transforms};
 pub use lean::{Lean, LeanSettings};
 
+pub(crate) use ride::keep_to_drawn_ground;
 pub(crate) use update::pose_walkers;

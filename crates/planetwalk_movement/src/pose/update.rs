@@ -64,7 +64,7 @@ pub(crate) fn pose_walkers(
                     .0
                     .push(entity, Announcement::Footstep(Footstep { entity, foot, ground }));
             }
-            history.record(state, &gaze, &lean, &gait, seconds);
+            history.record(state, &gaze, &lean, &gait, shape.standing.feet, seconds);
         },
     );
 }

@@ -1,0 +1,200 @@
+//! Avian's easing of transforms between ticks, and what games write to them meanwhile.
+//!
+//! Avian takes any write to an eased `Transform` as a teleport to the eased place, which loses part of
+//! the latest tick's move. For the bodies that are eased here, a write changes only what it touched.
+
+use avian3d::prelude::*;
+use bevy::{
+    ecs::{
+        change_detection::Tick,
+        entity::EntityHashMap,
+        query::QueryData,
+        schedule::{InternedScheduleLabel, ScheduleLabel},
+        system::SystemChangeTick,
+    },
+    prelude::*,
+};
+use bevy_transform_interpolation::{
+    RotationEasingState, TranslationEasingState, reset_easing_states_on_transform_change,
+};
+
+use crate::{OwnCollision, math::angle_of};
+
+/// A write that changes less than this, in metres or in radians, adds to the pose. A larger one sets it.
+const NUDGE: f32 = 0.25;
+
+/// Whether `schedule` runs in fixed ticks, between which frames fall.
+pub fn is_fixed(schedule: InternedScheduleLabel) -> bool {
+    let (first, last) = (FixedFirst.intern(), FixedLast.intern());
+    [first, FixedPreUpdate.intern(), FixedUpdate.intern(), FixedPostUpdate.intern(), last]
+        .contains(&schedule)
+}
+
+/// The eased pose that the game has been shown.
+#[derive(Component, Default)]
+pub struct ShownPose(Vec3, Quat);
+
+/// How a body's transform is eased.
+#[derive(QueryData)]
+pub struct Easing {
+    entity: Entity,
+    is_eased: (Has<TranslationEasingState>, Has<RotationEasingState>),
+    is_ahead: (Has<TranslationExtrapolation>, Has<RotationExtrapolation>),
+    is_off: Has<NoTranslationEasing>,
+    is_mended: Has<ShownPose>,
+}
+
+impl EasingItem<'_, '_> {
+    /// Has the body eased in whatever way the game hasn't seen to. With `always_mends`, writes are
+    /// taken in properly even if all the easing is the game's.
+    pub fn complete(&self, always_mends: bool, commands: &mut Commands) {
+        if self.is_eased == (true, true) && (self.is_mended || !always_mends) {
+            return;
+        }
+        let (mut body, is_ahead) = (commands.entity(self.entity), self.is_ahead != (false, false));
+        body.try_insert(ShownPose::default());
+        body.try_insert_if(TranslationInterpolation, || !self.is_eased.0 && !is_ahead);
+        body.try_insert_if(TranslationExtrapolation, || !self.is_eased.0 && is_ahead);
+        body.try_insert_if(RotationInterpolation, || !self.is_eased.1 && !is_ahead);
+        body.try_insert_if(RotationExtrapolation, || !self.is_eased.1 && is_ahead);
+    }
+
+    /// Where it is drawn, from 0 at its pose before the latest tick to 1 at its pose after it.
+    pub fn share(&self, overstep: f32) -> f32 {
+        if self.is_off { 1.0 } else { overstep + f32::from(self.is_ahead.0) }
+    }
+}
+
+/// Keeps a body that is put somewhere else during a tick from being eased there.
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub struct EasingCut {
+    translation: Option<&'static mut TranslationEasingState>,
+    rotation: Option<&'static mut RotationEasingState>,
+}
+
+impl EasingCutItem<'_, '_> {
+    /// Does so.
+    pub fn cut(&mut self) {
+        self.translation.iter_mut().for_each(|state| state.start = None);
+        self.rotation.iter_mut().for_each(|state| state.start = None);
+    }
+}
+
+/// The bodies that the game moves in frames rather than in ticks.
+#[derive(Resource, Default)]
+pub struct FrameMoves {
+    shown_at: Tick,
+    seconds: EntityHashMap<f32>,
+}
+
+impl FrameMoves {
+    /// The length of the frames in which `body` was moved since the tick before, if it is such a body.
+    pub fn seconds(&self, body: Entity) -> Option<f32> {
+        self.seconds.get(&body).copied()
+    }
+
+    fn is_games(&self, transform: &impl DetectChanges, ticks: &SystemChangeTick) -> bool {
+        transform.last_changed().is_newer_than(self.shown_at, ticks.this_run())
+    }
+}
+
+pub(super) fn install(app: &mut App, schedule: InternedScheduleLabel) {
+    app.init_resource::<FrameMoves>();
+    if !is_fixed(schedule) {
+        return;
+    }
+    // Avian leaves the order open where physics shares a schedule with the ends of the easing.
+    if schedule == FixedFirst.intern() {
+        app.configure_sets(
+            schedule,
+            PhysicsSystems::First.after(TransformEasingSystems::UpdateStart),
+        );
+    } else if schedule == FixedLast.intern() {
+        app.configure_sets(
+            schedule,
+            PhysicsSystems::Last.before(TransformEasingSystems::UpdateEnd),
+        );
+    }
+    app.add_systems(
+        RunFixedMainLoop,
+        (
+            (note_frame_moves, take_in_writes)
+                .chain()
+                .after(RunFixedMainLoopSystems::BeforeFixedMainLoop)
+                .before(RunFixedMainLoopSystems::FixedMainLoop)
+                .before(reset_easing_states_on_transform_change),
+            note_shown_poses
+                .in_set(RunFixedMainLoopSystems::AfterFixedMainLoop)
+                .after(TransformEasingSystems::Ease),
+        ),
+    )
+    .add_systems(schedule, use_up_frame_moves.in_set(PhysicsSystems::Writeback));
+}
+
+fn note_shown_poses(
+    mut bodies: Query<(&Transform, &mut ShownPose)>,
+    mut moves: ResMut<FrameMoves>,
+    ticks: SystemChangeTick,
+) {
+    moves.shown_at = ticks.this_run();
+    for (transform, mut shown) in &mut bodies {
+        *shown = ShownPose(transform.translation, transform.rotation);
+    }
+}
+
+fn note_frame_moves(
+    bodies: Query<
+        (Entity, &RigidBody, Ref<Transform>),
+        (Changed<Transform>, Without<OwnCollision>),
+    >,
+    (time, ticks): (Res<Time<Virtual>>, SystemChangeTick),
+    mut moves: ResMut<FrameMoves>,
+    (mut last_frame, mut before): (Local<f32>, Local<EntityHashMap<f32>>),
+) {
+    let frame = std::mem::replace(&mut *last_frame, time.delta_secs());
+    std::mem::swap(&mut moves.seconds, &mut *before);
+    for (body, kind, transform) in &bodies {
+        if !kind.is_dynamic() && !transform.is_added() && moves.is_games(&transform, &ticks) {
+            moves.seconds.insert(body, before.get(&body).unwrap_or(&0.0) + frame);
+        }
+    }
+    before.clear();
+}
+
+fn use_up_frame_moves(mut moves: ResMut<FrameMoves>) {
+    moves.seconds.values_mut().for_each(|seconds| *seconds = 0.0);
+}
+
+fn take_in_writes(
+    mut bodies: Query<(
+        (&mut Transform, &ShownPose),
+        (&mut TranslationEasingState, &mut RotationEasingState),
+        (Has<TranslationExtrapolation>, Has<RotationExtrapolation>),
+        (Option<Ref<ChildOf>>, Has<RigidBodyDisabled>),
+    )>,
+    (moves, ticks): (Res<FrameMoves>, SystemChangeTick),
+) {
+    for ((mut pose, shown), (mut moving, mut turning), is_ahead, (parent, is_off)) in &mut bodies {
+        if !moves.is_games(&pose, &ticks) {
+            continue;
+        }
+        let is_placed = is_off || parent.is_some_and(|parent| parent.is_changed());
+        let nudge = if is_placed { 0.0 } else { NUDGE };
+
+        let shift = pose.translation - shown.0;
+        let ends =
+            moving.start.zip(moving.end).filter(|ends| ends.0 != ends.1 && shift.length() <= nudge);
+        let ends = ends.map(|(start, end)| (start + shift, end + shift));
+        (moving.start, moving.end) = ends.unzip();
+        pose.translation = ends.map_or(pose.translation, |it| if is_ahead.0 { it.0 } else { it.1 });
+
+        let turn = (pose.rotation != shown.1).then(|| pose.rotation * shown.1.inverse());
+        let is_nudge = turn.is_none_or(|turn| angle_of(turn) <= nudge);
+        let turned = |end: Quat| turn.map_or(end, |turn| (turn * end).normalize());
+        let ends = turning.start.zip(turning.end).filter(|ends| ends.0 != ends.1 && is_nudge);
+        let ends = ends.map(|(start, end)| (turned(start), turned(end)));
+        (turning.start, turning.end) = ends.unzip();
+        pose.rotation = ends.map_or(pose.rotation, |it| if is_ahead.1 { it.0 } else { it.1 });
+    }
+}
