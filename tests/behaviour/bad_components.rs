@@ -24,7 +24,7 @@ const SPOILS: [(&str, Spoil); 14] = [
 ];
 
 /// One of everything. Without our plugins the walker and the ball are plain bodies.
-fn play(with_ours: bool, spoil: Spoil, bad: f32, victims: &[usize]) {
+fn play(with_ours: bool, spoil: Spoil, bad: f32, victims: &[usize]) -> (Sim, Entity) {
     let alone = || Sim::with(64.0, PhysicsPlugins::default());
     let mut sim = if with_ours { Sim::new() } else { alone() }.tilted(odd_tilt());
     let ground = sim.floor();
@@ -51,6 +51,7 @@ fn play(with_ours: bool, spoil: Spoil, bad: f32, victims: &[usize]) {
     let all = [far, field, walker, ball, ground, door, prop, model, camera];
     victims.iter().for_each(|&victim| spoil(&mut sim, all[victim], bad));
     sim.frames(4);
+    (sim, walker)
 }
 
 #[test]
@@ -58,7 +59,7 @@ fn whatever_avian_survives_the_library_survives() {
     let (mut faults, mut survived) = (Vec::new(), 0);
     for ((name, spoil), bad) in pairs(SPOILS, [0.0, -1.0, 1e30, f32::INFINITY, f32::NAN]) {
         let panics = |with_ours, victims: &[usize]| {
-            catch_unwind(AssertUnwindSafe(|| play(with_ours, spoil, bad, victims))).is_err()
+            catch_unwind(AssertUnwindSafe(|| _ = play(with_ours, spoil, bad, victims))).is_err()
         };
         for victims in [&[0, 1, 7, 8][..], &[2, 3], &[4, 5, 6]] {
             if !panics(true, victims) {
@@ -69,4 +70,12 @@ fn whatever_avian_survives_the_library_survives() {
         }
     }
     assert!(faults.is_empty() && survived > 100, "{survived} survived, and not {faults:?}");
+}
+
+#[test]
+fn a_far_collider_of_no_size_and_a_field_of_endless_size_are_harmless() {
+    for (victim, bad) in [(0, 0.0), (1, 0.0), (1, f32::INFINITY)] {
+        let (sim, walker) = play(true, SPOILS[0].1, bad, &[victim]);
+        assert!(sim.place(walker).length() < 1.2 && sim.motion(walker).world_velocity.is_finite());
+    }
 }

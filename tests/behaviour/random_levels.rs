@@ -13,6 +13,9 @@ const HEIGHT: f32 = 4.5;
 /// The most that a walker reaches by itself, in m/s: a jump while it walks up the steepest slope.
 const OWN_SPEED: f32 = 9.0;
 
+/// Seeds in which a mover presses a walker into a corner, or gets inside it.
+const RARE_CASES: [u64; 4] = [89, 351, 914, 1458];
+
 fn convex_collider(random: &mut Rng, size: Vec3) -> Collider {
     match random.u8(0..8) {
         0 => Collider::sphere(0.5 * size.x),
@@ -246,10 +249,10 @@ fn fault(level: &Level, walker: Entity, before: &mut Option<Before>) -> Option<S
 /// `PLANETWALK_SEEDS=100..3000` tries others.
 #[test]
 fn no_walker_gets_into_the_level_or_stuck_or_faster_than_its_cause() {
-    let seeds = std::env::var("PLANETWALK_SEEDS").unwrap_or("0..9".into());
-    let (first, end) = seeds.split_once("..").unwrap();
+    let asked = std::env::var("PLANETWALK_SEEDS").unwrap_or("0..6".into());
+    let (first, end) = asked.split_once("..").unwrap();
     let mut faults = Vec::new();
-    for seed in first.parse().unwrap()..end.parse().unwrap() {
+    for seed in (first.parse().unwrap()..end.parse().unwrap()).chain(RARE_CASES) {
         let (mut before, mut first) = ([None; 6], None);
         Level::new(seed).play(4.0, |level, tick| {
             for (index, (walker, before)) in level.walkers.iter().zip(&mut before).enumerate() {
@@ -295,5 +298,5 @@ fn forgetting_the_neighbourhood_in_every_tick_changes_no_bit() {
 #[test]
 #[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), ignore = "it rounds differently")]
 fn a_long_mixed_scene_has_its_recorded_hash() {
-    assert_eq!(hash_of_play(3, 40.0, |_| {}), 13_016_508_890_594_033_776);
+    assert_eq!(hash_of_play(3, 40.0, |_| {}), 3_008_688_299_266_619_885);
 }

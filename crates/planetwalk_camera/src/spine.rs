@@ -23,8 +23,8 @@ pub struct SpineBone(#[entities] pub Entity);
 
 #[derive(Component, Default)]
 pub(crate) struct SpineMount {
-    /// The eye and the walker's up, in the bone's space.
-    fixing: Option<(Vec3, Vec3)>,
+    /// The bone, and the eye and the walker's up in its space.
+    fixing: Option<(Entity, Vec3, Vec3)>,
     /// Where that eye is in this frame, and the roll that animation gave the bone.
     ride: Option<(Vec3, f32)>,
 }
@@ -36,7 +36,7 @@ impl SpineMount {
 }
 
 pub(crate) fn lean_spines(
-    mut walkers: Query<(Entity, Option<Ref<SpineBone>>, &mut SpineMount)>,
+    mut walkers: Query<(Entity, Option<&SpineBone>, &mut SpineMount)>,
     mut access: ParamSet<(
         (EasedPoses, TransformHelper),
         Query<(&mut Transform, Option<&mut Overlay>)>,
@@ -64,14 +64,15 @@ pub(crate) fn lean_spines(
         // Measured against the body as it is drawn, which may be eased differently from the pose.
         let (up, right) = (*body.up(), *body.right());
         let to_bone = animated.affine().inverse();
-        if bone.is_changed() || mount.fixing.is_none() {
+        if mount.fixing.is_none_or(|(measured, ..)| measured != bone.0) {
             let eye = body.translation() + up * pose.eye_height;
-            mount.fixing = Some((to_bone.transform_point3(eye), to_bone.transform_vector3(up)));
+            mount.fixing =
+                Some((bone.0, to_bone.transform_point3(eye), to_bone.transform_vector3(up)));
         }
         let lean = Quat::from_axis_angle(pose.heading * Vec3::NEG_Z, pose.free_lean);
         mount.ride = mount
             .fixing
-            .map(|(eye, bone_up)| {
+            .map(|(_, eye, bone_up)| {
                 let [reach, bone_up] =
                     [eye, bone_up].map(|vector| animated.affine().transform_vector3(vector));
                 let eye =

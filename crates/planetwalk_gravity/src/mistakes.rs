@@ -6,8 +6,10 @@ use planetwalk_core::{Fault, Warnings, settings::REPAIRED};
 
 use crate::GravityField;
 
+type DisabledToo<Filter> = (Filter, Allow<Disabled>);
+
 pub(crate) fn repair_fields(
-    mut fields: Query<(Entity, &mut GravityField), (Changed<GravityField>, Allow<Disabled>)>,
+    mut fields: Query<(Entity, &mut GravityField), DisabledToo<Changed<GravityField>>>,
     warnings: Warnings,
 ) {
     for (entity, mut field) in &mut fields {
@@ -19,11 +21,14 @@ pub(crate) fn repair_fields(
 }
 
 pub(crate) fn warn_of_bodiless_ground(
-    new_fields: Query<Entity, Added<GravityField>>,
-    new_colliders: Query<Entity, (Added<Collider>, Without<ColliderOf>)>,
-    loose: Query<(), (With<Collider>, Without<ColliderOf>, Without<Sensor>)>,
-    (fields, bodies): (Query<(), With<GravityField>>, Query<(), With<RigidBody>>),
-    (parents, children): (Query<&ChildOf>, Query<&Children>),
+    new_fields: Query<Entity, DisabledToo<Added<GravityField>>>,
+    new_colliders: Query<Entity, DisabledToo<(Added<Collider>, Without<ColliderOf>)>>,
+    loose: Query<(), DisabledToo<(With<Collider>, Without<ColliderOf>, Without<Sensor>)>>,
+    (fields, bodies): (
+        Query<(), DisabledToo<With<GravityField>>>,
+        Query<(), DisabledToo<With<RigidBody>>>,
+    ),
+    (parents, children): (Query<&ChildOf, Allow<Disabled>>, Query<&Children, Allow<Disabled>>),
     warnings: Warnings,
 ) {
     let in_new_fields =

@@ -156,6 +156,11 @@ impl Mover<'_, '_> {
         let before = std::mem::take(&mut self.above_foothold);
         let footing = self.fit_on_ground(place, stride, walls).and_then(|fit| fit.1);
         self.above_foothold = before;
-        footing.filter(|footing| velocity.dot(footing.ground.normal) <= 0.0)
+        // The top of something that has got inside the capsule is no place to land.
+        let highest = self.approach + self.body.capsule.radius;
+        footing.filter(|footing| {
+            velocity.dot(footing.ground.normal) <= 0.0
+                && (footing.offset - place).dot(up) <= highest
+        })
     }
 }
