@@ -202,11 +202,11 @@ fn crates_and_deer(tour: &mut Tour) {
         .walk_to("a push", stack)
         .wait(0.6);
     tour.look_at(stack + vec3(2.0, 0.0, -3.0)).picture("crates");
+    // They were stacked in one plane, across the way that the player came.
+    let behind = map::terrain().site(map::CRATES).forward();
     tour.until("a moved crate", 1.0, move |world| {
-        world
-            .query_filtered::<&Position, With<Crate>>()
-            .iter(world)
-            .any(|place| place.distance(stack) > 2.2)
+        let mut crates = world.query_filtered::<&Position, With<Crate>>();
+        crates.iter(world).any(|place| (place.0 - stack).dot(*behind) > 0.6)
     });
 
     let lookout = ground(map::PASTURE + vec2(8.0, 6.0));
