@@ -18,7 +18,7 @@ pub mod camera {
     #[doc(inline)]
     pub use planetwalk_camera::{
         BodyCam, BodyCamPlugin, BodyCamSystems, CameraOf, CameraOffset, CameraProfile, CameraRig,
-        CameraShake, Cameras, ChaseCam, Comfort, RigAnchor, SpineBone,
+        CameraShake, Cameras, ChaseCam, ChaseRegion, ChaseUp, Comfort, RigAnchor, SpineBone,
     };
     #[cfg(feature = "render")]
     #[doc(inline)]
@@ -35,12 +35,8 @@ pub mod gravity {
     };
 }
 
-/// An egui panel with every setting, plots and gizmos. See [`InspectorPlugin`](inspector::InspectorPlugin).
 #[cfg(feature = "inspector")]
-pub mod inspector {
-    #[doc(inline)]
-    pub use planetwalk_inspector::{Inspector, InspectorGizmos, InspectorPlugin, inspector_ui};
-}
+pub mod inspector;
 
 /// Balls with drag, lift and spin, and their prediction and aiming. See [`MagnusProjectilePlugin`](magnus::MagnusProjectilePlugin).
 pub mod magnus {
@@ -62,8 +58,8 @@ pub mod movement {
         BumpSide, Bumped, Crushed, EasedPose, EasedPoses, Facing, Foot, Footstep, Gait,
         GaitSettings, Gaze, GazeFocus, GazeSettings, Jumped, Landed, Lean, LeanSettings, Look,
         MovementFrame, Suspended, WalkIntent, WalkMode, WalkPlan, WalkTravel, Walker, WalkerBody,
-        WalkerMotion, WalkerPlace, WalkerPlugin, WalkerQuery, WalkerState, WalkerSystems,
-        square_to_disc,
+        WalkerMotion, WalkerPlace, WalkerPlugin, WalkerQuery, WalkerSave, WalkerSaveError,
+        WalkerState, WalkerSystems, square_to_disc,
     };
     #[cfg(feature = "leafwing")]
     #[doc(inline)]
@@ -84,12 +80,13 @@ pub mod slope {
 #[cfg(feature = "tuning")]
 pub mod tuning {
     #[doc(inline)]
-    pub use planetwalk_tuning::{
-        RegisterTunable, Tuning, TuningError, TuningPlugin, TuningSystems,
-    };
+    pub use planetwalk_core::register::RegisterTunable;
+    #[doc(inline)]
+    pub use planetwalk_tuning::{Tuning, TuningError, TuningPlugin, TuningSystems};
 }
 
 pub mod prelude;
+pub mod rollback;
 
 /// All the plugins but those for tuning. Add avian's `PhysicsPlugins` too.
 ///
@@ -140,9 +137,11 @@ impl PluginGroup for PlanetWalkPlugins {
 #[doc = include_str!("../docs/avian.md")]
 #[doc = include_str!("../docs/balls.md")]
 #[doc = include_str!("../docs/body_camera.md")]
+#[doc = include_str!("../docs/chase_camera.md")]
 #[doc = include_str!("../docs/custom_moves.md")]
 #[doc = include_str!("../docs/gravity.md")]
 #[doc = include_str!("../docs/props.md")]
+#[doc = include_str!("../docs/saves.md")]
 #[doc = include_str!("../docs/slopes.md")]
 #[doc = include_str!("../docs/tuning.md")]
 #[doc = include_str!("../docs/walking.md")]

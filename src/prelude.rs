@@ -6,7 +6,7 @@ pub use crate::camera::FootstepSounds;
 #[doc(no_inline)]
 pub use crate::camera::{
     BodyCam, BodyCamPlugin, BodyCamSystems, CameraOf, CameraOffset, CameraProfile, CameraRig,
-    CameraShake, Cameras, ChaseCam, Comfort, RigAnchor, SpineBone,
+    CameraShake, Cameras, ChaseCam, ChaseRegion, ChaseUp, Comfort, RigAnchor, SpineBone,
 };
 #[cfg(feature = "render")]
 #[doc(no_inline)]
@@ -34,12 +34,17 @@ pub use crate::movement::{
     BumpSide, Bumped, Crushed, EasedPose, EasedPoses, Facing, Foot, Footstep, Gait, GaitSettings,
     Gaze, GazeFocus, GazeSettings, Jumped, Landed, Lean, LeanSettings, Look, MovementFrame,
     Suspended, WalkIntent, WalkMode, WalkPlan, WalkTravel, Walker, WalkerBody, WalkerMotion,
-    WalkerPlace, WalkerPlugin, WalkerQuery, WalkerState, WalkerSystems, square_to_disc,
+    WalkerPlace, WalkerPlugin, WalkerQuery, WalkerSave, WalkerSaveError, WalkerState,
+    WalkerSystems, square_to_disc,
 };
 #[cfg(feature = "leafwing")]
 #[doc(no_inline)]
 pub use crate::movement::{
     InputBlocks, InputSettings, MovementInputPlugin, MovementInputSystems, WalkAction,
+};
+#[doc(no_inline)]
+pub use crate::rollback::{
+    RollbackList, RollbackRole, RollbackState, TickSnapshot, list_rollback_state,
 };
 #[doc(no_inline)]
 pub use crate::slope::{

@@ -52,8 +52,10 @@ fn main() -> AppExit {
         }
     };
     // The route is made for the game's own values, so a tour looks for a file among its pictures.
+    let given = options.tuning.or(options.tour.as_ref().map(|folder| folder.join("tuning.ron")));
+    // A path on the command line is from the working folder, even before there is such a file.
     let tuning =
-        options.tuning.unwrap_or(options.tour.clone().unwrap_or_default().join("tuning.ron"));
+        given.and_then(|path| std::path::absolute(path).ok()).unwrap_or("tuning.ron".into());
 
     let mut app = App::new();
     if let Some(folder) = options.tour {

@@ -263,3 +263,65 @@ fn an_action_that_is_unbound_while_held_is_let_go() {
     sim.run(0.2);
     assert!(!sim.intent(player).crouch && sim.intent(player).movement == Vec2::ZERO);
 }
+
+#[test]
+fn one_movement_key_is_rebound_and_the_others_stay() {
+    use KeyCode::*;
+    let mut sim = Sim::flat(60.0, odd_tilt());
+    let player = sim.player(0.0, 0.0, 0.0);
+    let mut map = sim.edit::<InputMap<WalkAction>>(player);
+    assert!(
+        WalkAction::Move.rebind(&mut map, KeyA, KeyQ)
+            && WalkAction::LeanLeft.rebind(&mut map, KeyQ, KeyA)
+    );
+    assert!(!WalkAction::Jump.rebind(&mut map, KeyW, KeyJ));
+    for (key, movement, lean) in [
+        (KeyQ, Vec2::NEG_X, 0.0),
+        (KeyA, Vec2::ZERO, -1.0),
+        (KeyW, Vec2::Y, 0.0),
+        (ArrowLeft, Vec2::NEG_X, 0.0),
+    ] {
+        sim.press(key);
+        sim.frames(2);
+        assert_eq!((sim.intent(player).movement, sim.intent(player).lean), (movement, lean));
+        sim.release(key);
+    }
+}
+
+#[test]
+fn after_a_pause_menu_the_mouse_turns_the_view_at_once() {
+    use bevy::ecs::schedule::ScheduleLabel;
+    let menu = |keys: Res<ButtonInput<KeyCode>>,
+                buttons: Res<ButtonInput<MouseButton>>,
+                mut blocks: ResMut<InputBlocks>| {
+        let is_open = blocks.any() && !buttons.just_pressed(MouseButton::Left);
+        blocks.set("pause", is_open != keys.just_pressed(KeyCode::Escape));
+    };
+    let closers: [&dyn Buttonlike; 2] = [&KeyCode::Escape, &MouseButton::Left];
+    for (schedule, closer) in crate::scenes::pairs([Update.intern(), PreUpdate.intern()], closers) {
+        let mut sim = Sim::flat(60.0, odd_tilt());
+        let window = sim.spawn((Window::default(), PrimaryWindow));
+        let player = sim.player(0.0, 0.0, 0.0);
+        sim.add_systems(
+            schedule,
+            menu.after(bevy::input::InputSystems).before(MovementInputSystems::Read),
+        );
+        let mut turns_after = |button: &dyn Buttonlike| {
+            button.press(sim.world_mut());
+            sim.update();
+            button.release(sim.world_mut());
+            let before = *sim.get::<Look>(player);
+            sim.turn_mouse(5.0, 0.0);
+            sim.update();
+            let answer =
+                (before != *sim.get::<Look>(player), !sim.get::<CursorOptions>(window).visible);
+            sim.frames(10);
+            answer
+        };
+        assert_eq!(turns_after(&MouseButton::Left), (true, true));
+        for _ in 0..2 {
+            assert_eq!(turns_after(&KeyCode::Escape), (false, false));
+            assert_eq!(turns_after(closer), (true, true));
+        }
+    }
+}

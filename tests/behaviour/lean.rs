@@ -77,6 +77,33 @@ fn the_body_leans_toward_an_obstacle_on_exactly_one_side() {
 }
 
 #[test]
+fn cover_gives_way_to_a_lean_against_it_and_a_teammate_is_no_cover() {
+    for mut sim in crate::scenes::floors() {
+        let cases = [
+            (true, 1.0, 15.0),
+            (true, 0.5, -5.0),
+            (true, 0.0, -25.0),
+            (false, 1.0, 15.0),
+            (false, 0.0, 0.0),
+        ];
+        let cases = crate::scenes::lanes(9.0, cases);
+        let walkers = Vec::from_iter(cases.iter().map(|&(x, (is_wall, ..))| {
+            match is_wall {
+                true => sim.block([x - 2.0, 0.0, -2.0], [x - 0.9, 3.0, 2.0]),
+                false => sim.walker(x - 0.9, 0.0, 0.0),
+            };
+            sim.walker(x, 0.0, 0.0)
+        }));
+        sim.run(1.0);
+        walkers.iter().zip(&cases).for_each(|(walker, case)| sim.intent(*walker).lean = case.1.1);
+        sim.run(0.3);
+        for (walker, (_, case)) in walkers.into_iter().zip(cases) {
+            assert_near!(sim.get::<Lean>(walker).total().to_degrees(), case.2, 0.01, "{case:?}");
+        }
+    }
+}
+
+#[test]
 fn all_four_leans_work_at_once_and_add_up_to_the_roll() {
     for fps in [30.0, 60.0, 240.0] {
         let mut sim = Sim::flat(fps, odd_tilt());
@@ -87,17 +114,17 @@ fn all_four_leans_work_at_once_and_add_up_to_the_roll() {
         // A post that keeps to the player's left as the player turns.
         let post = sim.solid(Collider::cylinder(0.35, 4.0), Transform::from_xyz(-1.2, 2.0, 0.0));
         sim.press(KeyCode::KeyD);
-        sim.press(KeyCode::KeyE);
+        sim.press(KeyCode::KeyQ);
         sim.watch(2.0, |sim| {
             sim.turn_mouse(180.0 / fps as f32, 0.0);
             let left =
                 Quat::from_rotation_y(sim.get::<Look>(player).yaw) * Vec3::new(-1.2, 2.0, 0.0);
             sim.edit::<Position>(post).0 = odd_tilt() * left;
         });
-        for (lean, expected) in leans(&sim, player).into_iter().zip([15.0, 3.0, -25.0, 4.0]) {
+        for (lean, expected) in leans(&sim, player).into_iter().zip([-15.0, 3.0, -25.0, 4.0]) {
             assert_near!(lean, expected, 0.05, "{fps} fps");
         }
-        assert_near!(roll(sim.drawn(camera)), -3.0, 0.05);
+        assert_near!(roll(sim.drawn(camera)), -33.0, 0.05);
     }
 }
 

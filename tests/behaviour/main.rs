@@ -1,5 +1,6 @@
 //! Tests the plugins through a real app, real avian bodies and real input events.
 
+mod aiming;
 mod bad_input;
 mod ball_aiming;
 mod ball_contact;
@@ -9,7 +10,9 @@ mod body_cam;
 mod camera_safety;
 mod carriers;
 mod chase_cam;
+mod chase_walls;
 mod collisions;
+mod controls;
 mod custom_moves;
 mod demo;
 mod devices;
@@ -45,6 +48,7 @@ mod random_levels;
 mod random_play;
 mod ranges;
 mod replay;
+mod saves;
 mod scenes;
 mod shapes;
 mod slopes;
@@ -53,6 +57,7 @@ mod squeezing;
 mod steps;
 mod suspension;
 mod switched_off;
+mod tuning_edits;
 mod tuning_files;
 mod turning;
 mod weight;

@@ -162,3 +162,43 @@ fn a_rewind_across_sitting_down_and_standing_up_replays_bit_for_bit() {
         }
     }
 }
+
+#[test]
+fn one_snapshot_rewinds_a_walker_its_seat_a_ball_and_a_games_own_state() {
+    #[derive(Component, Clone, Debug, PartialEq)]
+    struct Fuel(u16);
+
+    for syncs_transforms in [true, false] {
+        let (mut sim, walker, disc) = build(syncs_transforms);
+        sim.roll_back::<Fuel>(RollbackRole::Shared);
+        let pose = sim.stage * at(20.0, 9.0, 0.0);
+        let ball = sim.spawn((Ball::tennis(), pose));
+        let play_from = |sim: &mut Sim, first: u16| {
+            Vec::from_iter((first..50).map(|tick| {
+                match tick {
+                    8 => _ = sim.insert(ball, Launch::new(Vec3::X, 20.0, Spin::topspin(90.0))),
+                    10 => {
+                        _ = sim
+                            .insert(walker, (Suspended, ChildOf(disc), at(1.0, 1.5, 0.0), Fuel(3)))
+                    }
+                    25 => sim.remove::<Suspended>(walker),
+                    _ => {}
+                }
+                play(sim, walker, tick..tick + 1);
+                let fuel = sim.world().get::<Fuel>(walker).cloned();
+                let seen =
+                    (save(sim, walker), save_body(sim, ball), *sim.get::<BallFlight>(ball), fuel);
+                (seen, TickSnapshot::capture(sim.world(), [walker, disc, ball]))
+            }))
+        };
+        let original = play_from(&mut sim, 0);
+        for tick in [30, 15, 5] {
+            original[usize::from(tick)].1.restore(sim.world_mut());
+            for (replayed, original) in
+                play_from(&mut sim, tick + 1).iter().zip(&original[usize::from(tick) + 1..])
+            {
+                assert_eq!(replayed.0, original.0, "from tick {tick}, {syncs_transforms}");
+            }
+        }
+    }
+}

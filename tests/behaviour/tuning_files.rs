@@ -21,7 +21,7 @@ impl Scratch {
         Sim::with(64.0, (PhysicsPlugins::default(), ours))
     }
 
-    fn write(&self, text: impl AsRef<[u8]>) {
+    pub fn write(&self, text: impl AsRef<[u8]>) {
         fs::write(&self.0, text).unwrap();
     }
 }
@@ -32,13 +32,13 @@ impl Drop for Scratch {
     }
 }
 
-fn for_hero(walker: &str) -> String {
+pub fn for_hero(walker: &str) -> String {
     format!(
         "(\n  version: 1,\n  settings: {{\n    \"hero\": (\n      Walker: ({walker}),\n    ),\n  }},\n)\n"
     )
 }
 
-fn hero(sim: &mut Sim) -> Entity {
+pub fn hero(sim: &mut Sim) -> Entity {
     sim.spawn((Name::new("hero"), Walker { run_speed: 11.0, ..default() }))
 }
 
@@ -126,6 +126,10 @@ fn the_ways_that_people_save_a_file_load_the_same() {
             plain.replace("6.0", "/* was 5 */ 6.0")
         ),
         plain.replace("6.0", "6"),
+        plain.replace("6.0", "6."),
+        plain.replace("6.0", ".6e1"),
+        plain.replace("Walker: (", "Walker: Walker("),
+        format!("#![enable(implicit_some)]\nTuning{plain}"),
         plain.replace("version: 1,", ""),
     ] {
         let file = Scratch::new();
@@ -170,10 +174,24 @@ fn a_bad_file_is_reported_with_place_and_cause_and_the_last_good_values_stay() {
         (for_hero("walk_speed: \"fast\"").into(), ":5:", "float"),
         (for_hero("facing: Sideways").into(), ":5:", "Sideways"),
         (for_hero("height: 2, height: 3").into(), ":5:", "`height` is given twice"),
-        (for_hero("").replace("Walker", "Runner").into(), ":5:", "unknown field `Runner`"),
+        (for_hero("height: 2").replace("Walker", "Wlaker").into(), ":5:", "mean `Walker`?"),
+        (for_hero("").replace("Walker: ", "Walker: Lens").into(), ":5:", "not a `Lens`"),
+        (for_hero("max_slope: 45").into(), ":5:27", "in radians: for 45°, write 0.7854"),
+        (for_hero("max_slope: 45°").into(), ":5:", "in radians"),
+        (for_hero("height: 0,5").into(), ":5:", "`0.5`, in `Walker: (height: 0,5),`"),
+        (for_hero("height: \"2\"").into(), ":5:", "without quotes"),
+        (for_hero("height = 2").into(), ":5:", "write `:`"),
+        (for_hero("height: 2, # tall\n").into(), ":5:", "write `//`"),
+        (format!("# Mine\n{}", for_hero("")).into(), ":1:1", "write `//`"),
+        (for_hero("height:\u{a0}2").into(), ":5:", "no-break space"),
+        (for_hero("\u{3000}height: 2").into(), ":5:", "full-width space"),
+        (for_hero("height: 2\u{a0}, radius: 1").into(), ":5:", "no-break space"),
+        (for_hero("").replace('"', "“").into(), ":4:", "plain quote"),
+        (for_hero("), BodyCam: (max_trail: none").into(), ":5:", "`none` is written `None`"),
+        (for_hero("), Air: (wind: (0,5, 0, 0)").into(), ":5:", "decimal comma"),
+        ("(a:".repeat(9000).into(), ":1:", "ecursion"),
         (for_hero("").replace("Walker: ()", "Ball: (model: Arcade())").into(), ":5:", "Ball.model"),
         (for_hero("new: 1").replace("version: 1", "version: 2").into(), ":2:", "version 2"),
-        (Vec::new(), ":1:", "Expected"),
         (utf16, ": ", "UTF-8"),
         ((for_hero("walk_speed: 7") + &" ".repeat(1 << 20)).into(), ": ", "1 MiB"),
     ] {
@@ -208,11 +226,13 @@ fn saving_keeps_what_is_not_spawned_and_a_failure_leaves_the_old_file_whole() {
         assert!(Tuning::set(sim.world_mut(), "world", key, value).unwrap_err().cause.contains(key));
     }
 
-    let draft = file.with_added_extension("draft");
-    fs::create_dir(&draft).unwrap();
+    let writable = fs::metadata(&*file).unwrap().permissions();
+    let mut read_only = writable.clone();
+    read_only.set_readonly(true);
+    fs::set_permissions(&*file, read_only).unwrap();
     assert!(Tuning::save(sim.world_mut()).is_err());
     assert_eq!(fs::read_to_string(&*file).unwrap(), for_hero("walk_speed: 6"));
-    fs::remove_dir(&draft).unwrap();
+    fs::set_permissions(&*file, writable).unwrap();
     Tuning::save(sim.world_mut()).unwrap();
 
     let mut sim = file.game();

@@ -33,12 +33,15 @@ pub(crate) fn place_anchors(
         let Some(framing) = rigs.get(parent.parent()).ok().and_then(|rig| rig.framing) else {
             continue;
         };
+        let target = framing.target;
+        let (eye, heading, lean) = (target.walker())
+            .map_or((target.position, target.frame, 0.0), |it| (it.eye, it.heading, it.lean));
         let upright = match anchor {
-            RigAnchor::Gaze => framing.walker.gaze(),
-            RigAnchor::Spine => framing.walker.heading,
+            RigAnchor::Gaze => target.frame * target.look.unwrap_or_default().rotation(),
+            RigAnchor::Spine => heading,
         };
         let to_camera = framing.pose.rotation.inverse();
-        transform.translation = to_camera * (framing.walker.eye - framing.pose.translation);
-        transform.rotation = to_camera * upright * Quat::from_rotation_z(-framing.walker.lean);
+        transform.translation = to_camera * (eye - framing.pose.translation);
+        transform.rotation = to_camera * upright * Quat::from_rotation_z(-lean);
     }
 }

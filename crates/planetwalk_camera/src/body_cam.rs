@@ -6,9 +6,10 @@ use planetwalk_core::{
     settings::{Allowed, NON_NEGATIVE, dial},
 };
 
-use crate::{CameraRig, CameraShake, Comfort};
+use crate::{CameraRig, CameraShake, Comfort, shake::USUAL_PEAK_TIME};
 
 pub(crate) const FIELD_OF_VIEW: Allowed = 0.01..=3.0;
+pub(crate) const ZOOM: Allowed = 0.1..=1000.0;
 
 /// A first-person camera worn by the walker that its [`CameraOf`](crate::CameraOf) names.
 ///
@@ -68,7 +69,7 @@ impl Default for BodyCam {
             blend_time: 0.2,
             landing_dip: 0.015,
             landing_nod: 0.4_f32.to_radians(),
-            shake_time: 0.07,
+            shake_time: USUAL_PEAK_TIME,
         }
     }
 }
@@ -117,13 +118,14 @@ impl Default for CameraProfile {
 }
 
 /// A game's own zoom and pose, on top of whatever the [`BodyCam`] does. It applies at once, so ease
-/// it yourself.
+/// it yourself. A [`ChaseCam`](crate::ChaseCam) takes only the zoom.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct CameraOffset {
-    /// The magnification. Default: 1.
-    #[reflect(@0.1..=1000.0_f32, @dial(8.0, "×"))]
+    /// The magnification. It also slows the player's look, and calms the bob and the sway, by as
+    /// much. Default: 1.
+    #[reflect(@ZOOM, @dial(8.0, "×"))]
     pub zoom: f32,
     /// Metres to the right, up and backward, as the walker looks. The camera still aims at the
     /// focus and stays out of walls. Default: none.
@@ -131,6 +133,12 @@ pub struct CameraOffset {
     pub translation: Vec3,
     /// A rotation in the camera's own space. Default: none.
     pub rotation: Quat,
+}
+
+impl CameraOffset {
+    pub(crate) fn zoomed(&self, fov: f32) -> f32 {
+        2.0 * ops::atan(ops::tan(0.5 * fov) / self.zoom)
+    }
 }
 
 impl Default for CameraOffset {

@@ -1,14 +1,17 @@
 //! A camera worn on a walker's body, and one that follows it. See [`BodyCamPlugin`].
 
 mod anchor;
+mod blend;
 mod body_cam;
 mod chase;
 mod comfort;
+mod focus;
 #[cfg(feature = "audio")]
 mod footsteps;
 mod landing;
 #[cfg(feature = "render")]
 mod lens;
+mod mistakes;
 mod mount;
 #[cfg(feature = "render")]
 mod recording;
@@ -16,17 +19,22 @@ mod rig;
 mod sets;
 mod shake;
 mod spine;
+mod target;
+mod walls;
 mod wearing;
+mod zoom;
 
 use bevy::prelude::*;
 use planetwalk_core::{
-    PoseLayers, ReplayingTicks, add_pose_layers, bring, install, settings::check,
+    PoseLayers, ReplayingTicks, add_pose_layers, bring, engine, install,
+    register::{RegisterTunable, add_presets},
+    settings::check,
 };
 use planetwalk_movement::WalkerPlugin;
 
 pub use anchor::RigAnchor;
 pub use body_cam::{BodyCam, CameraOffset, CameraProfile};
-pub use chase::ChaseCam;
+pub use chase::{ChaseCam, ChaseRegion, ChaseUp};
 pub use comfort::Comfort;
 #[cfg(feature = "audio")]
 pub use footsteps::FootstepSounds;
@@ -41,7 +49,7 @@ pub use shake::CameraShake;
 pub use spine::SpineBone;
 
 /// Places every [`BodyCam`] and [`ChaseCam`], and leans [`SpineBone`]s. It only shows what walkers
-/// do, and never changes it. Brings the walker plugin.
+/// do, though a chase camera can be told to turn their look. Brings the walker plugin.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_camera::*, planetwalk_movement::*};
@@ -53,16 +61,39 @@ pub use spine::SpineBone;
 #[derive(Default)]
 pub struct BodyCamPlugin;
 
+fn register(app: &mut App) {
+    app.register_type::<(CameraOf, RigAnchor, SpineBone)>()
+        .register_tunable::<BodyCam>("Camera")
+        .register_tunable::<Comfort>("Camera");
+    #[cfg(feature = "render")]
+    lens::register(app);
+    app.register_tunable::<CameraOffset>("Camera")
+        .register_tunable::<ChaseCam>("Camera")
+        .register_tunable::<ChaseRegion>("Camera");
+    #[cfg(feature = "audio")]
+    app.register_tunable::<FootstepSounds>("Walker");
+    add_presets(app, [("Standard", default()), ("Drifting", BodyCam::drifting())]);
+    let comforts = [
+        ("Full", Comfort::FULL),
+        ("Gentle", Comfort::GENTLE),
+        ("Reduced motion", Comfort::REDUCED_MOTION),
+    ];
+    add_presets(app, comforts);
+}
+
 impl Plugin for BodyCamPlugin {
     fn build(&self, app: &mut App) {
         bring(app, WalkerPlugin);
-        app.register_type::<(BodyCam, CameraOffset, ChaseCam, Comfort, CameraOf, RigAnchor, SpineBone)>();
+        // This fails only when it is registered already.
+        let _ = app.try_register_required_components::<ChaseCam, chase::ChaseMemory>();
+        register(app);
     }
 
     fn finish(&self, app: &mut App) {
-        install::<Self>(app, |app, _| {
+        install::<Self>(app, |app, schedule| {
             use BodyCamSystems::*;
             add_pose_layers(app);
+            let is_fixed = engine::is_fixed(schedule);
             app.configure_sets(
                 PostUpdate,
                 (
@@ -73,6 +104,8 @@ impl Plugin for BodyCamPlugin {
                     .chain()
                     .in_set(PoseLayers::Body),
             )
+            .configure_sets(PostUpdate, Markers.after(Lens).before(TransformSystems::Propagate))
+            .add_systems(PreUpdate, zoom::scale_looks.before(bevy::input::InputSystems))
             .add_systems(
                 PostUpdate,
                 (
@@ -82,9 +115,13 @@ impl Plugin for BodyCamPlugin {
                         check::<CameraOffset>,
                         check::<Comfort>,
                         check::<ChaseCam>,
-                        mount::check_targets,
+                        check::<ChaseRegion>,
+                        mistakes::check_targets,
+                        mount::ease_targets.run_if(move || is_fixed),
+                        landing::advance_shakes,
                         wearing::pose_body_cams,
                         chase::pose_chase_cams,
+                        blend::show_framings,
                         mount::place_cameras,
                         anchor::place_anchors,
                     )

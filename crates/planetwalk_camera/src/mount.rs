@@ -1,45 +1,29 @@
-//! Ties a camera to a walker, and puts it in its place.
+//! Ties a camera to its target, and puts it in its place.
 
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
-use planetwalk_core::{Fault, Warnings};
-use planetwalk_movement::{GazeFocus, Walker};
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use planetwalk_core::{WorldPoses, engine::Easing};
+use planetwalk_movement::{GazeFocus, LookZoom};
 
 use crate::CameraRig;
 
-/// Names the walker that a [`BodyCam`](crate::BodyCam) or [`ChaseCam`](crate::ChaseCam) shows.
-/// If that walker is despawned, the camera stays where it is.
+/// Names the walker that wears a [`BodyCam`](crate::BodyCam), or the entity that a
+/// [`ChaseCam`](crate::ChaseCam) follows. If that is despawned, the camera stays where it is.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[reflect(Component)]
 #[relationship(relationship_target = Cameras)]
 pub struct CameraOf(pub Entity);
 
-/// The cameras that show this walker.
+/// The cameras that show this entity.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Reflect)]
 #[reflect(Component)]
 #[relationship_target(relationship = CameraOf)]
-#[require(GazeFocus)]
+#[require(GazeFocus, LookZoom)]
 pub struct Cameras(Vec<Entity>);
-
-pub(crate) fn check_targets(
-    cameras: Query<(Entity, &CameraOf), (Changed<CameraOf>, Allow<Disabled>)>,
-    walkers: Query<(), (With<Walker>, Allow<Disabled>)>,
-    warnings: Warnings,
-) {
-    for (camera, &CameraOf(target)) in &cameras {
-        if !walkers.contains(target) {
-            let fault = Fault::new("", format!("names {target}, which has no `Walker`"));
-            warnings.once::<CameraOf>(
-                camera,
-                fault,
-                "Give `CameraOf` the entity with the `Walker`. Until then the camera stays put.",
-            );
-        }
-    }
-}
 
 pub(crate) fn place_cameras(
     cameras: Query<(Entity, &CameraRig, Option<&ChildOf>), Changed<CameraRig>>,
-    mut transforms: ParamSet<(TransformHelper, Query<&mut Transform>)>,
+    mut transforms: ParamSet<(TransformHelper, Query<(&mut Transform, &mut GlobalTransform)>)>,
 ) {
     for (camera, rig, parent) in &cameras {
         let Some(framing) = rig.framing else {
@@ -47,11 +31,24 @@ pub(crate) fn place_cameras(
         };
         let parent = parent
             .and_then(|parent| transforms.p0().compute_global_transform(parent.parent()).ok());
-        let local = parent.map_or(framing.pose, |parent| {
-            GlobalTransform::from(framing.pose).reparented_to(&parent)
-        });
-        if let Ok(mut transform) = transforms.p1().get_mut(camera) {
-            *transform = local;
+        let global = GlobalTransform::from(framing.pose);
+        let local = parent.map_or(framing.pose, |parent| global.reparented_to(&parent));
+        // Markers need this before the UI is laid out, and transforms are propagated only after that.
+        if let Ok((mut transform, mut in_world)) = transforms.p1().get_mut(camera) {
+            (*transform, *in_world) = (local, global);
         }
+    }
+}
+
+/// A body that is drawn in steps would shake the whole picture of a camera that follows it.
+pub(crate) fn ease_targets(
+    targets: Query<Entity, With<Cameras>>,
+    bodies: Query<(&RigidBody, Easing)>,
+    poses: WorldPoses,
+    mut commands: Commands,
+) {
+    let followed = targets.iter().filter_map(|target| bodies.get(poses.get(target).1?).ok());
+    for (_, easing) in followed.filter(|(kind, _)| !kind.is_static()) {
+        easing.complete(false, &mut commands);
     }
 }

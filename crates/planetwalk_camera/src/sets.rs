@@ -8,8 +8,8 @@ use bevy::prelude::*;
 /// ```
 /// # use {bevy::prelude::*, planetwalk_camera::*};
 /// # let mut app = App::new();
-/// fn place_marker(camera: Single<&Transform, With<BodyCam>>) { /* … */ }
-/// app.add_systems(PostUpdate, place_marker.after(BodyCamSystems::Camera));
+/// fn place_marker(camera: Single<(&Camera, &GlobalTransform), With<BodyCam>>) { /* … */ }
+/// app.add_systems(PostUpdate, place_marker.in_set(BodyCamSystems::Markers));
 /// ```
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -20,4 +20,8 @@ pub enum BodyCamSystems {
     Camera,
     /// Writes the field of view and the lens effects.
     Lens,
+    /// Empty. Systems go here to place UI over things in the world: the camera's `GlobalTransform`,
+    /// projection and lens are this frame's, and the UI is not laid out yet. Other `GlobalTransform`s
+    /// are a frame old, so ask Bevy's `TransformHelper` where a thing that moves is.
+    Markers,
 }

@@ -5,7 +5,10 @@ use std::{f32::consts::E, time::Duration};
 use bevy::prelude::*;
 use planetwalk_core::math::settle;
 
-/// Shakes a [`BodyCam`](crate::BodyCam).
+/// The seconds that a shake takes to reach its peak, unless a body camera says otherwise.
+pub(crate) const USUAL_PEAK_TIME: f32 = 0.07;
+
+/// Shakes a [`BodyCam`](crate::BodyCam) or a [`ChaseCam`](crate::ChaseCam).
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_camera::*};
@@ -42,8 +45,12 @@ impl CameraShake {
         }
     }
 
-    /// Advances to `now`, and returns the turn and the shift.
-    pub(crate) fn advance(&mut self, peak_time: f32, elapsed: f32, now: Duration) -> (Vec3, Vec3) {
+    /// The turn and the shift, times `share`.
+    pub(crate) fn scaled(&self, share: f32) -> (Vec3, Vec3) {
+        (self.turn.0 * share, self.shift.0 * share)
+    }
+
+    pub(crate) fn advance(&mut self, peak_time: f32, elapsed: f32, now: Duration) {
         let smoothing = 2.0 * peak_time;
         for spring in [&mut self.turn, &mut self.shift] {
             *spring = settle(spring.0, spring.1, smoothing, elapsed);
@@ -55,6 +62,5 @@ impl CameraShake {
                 *spring = (spring.0 + offset, spring.1 + velocity);
             }
         }
-        (self.turn.0, self.shift.0)
     }
 }

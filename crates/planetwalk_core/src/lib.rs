@@ -16,6 +16,7 @@ mod neighbourhood;
 mod overlay;
 mod part;
 mod patch;
+pub mod register;
 mod schedule;
 pub mod settings;
 mod solid;

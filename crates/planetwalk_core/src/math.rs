@@ -90,6 +90,27 @@ pub fn settle<V: VectorSpace<Scalar = f32>>(
     ((offset + drift * elapsed) * decay, (velocity - drift * (rate * elapsed)) * decay)
 }
 
+/// The same as [`settle`] while the spring's rest moves steadily by `moved`. The offset is from that
+/// rest, and the velocity is not.
+pub fn settle_behind<V: VectorSpace<Scalar = f32>>(
+    (offset, velocity): (V, V),
+    moved: V,
+    smoothing: f32,
+    elapsed: f32,
+) -> (V, V) {
+    if elapsed <= 0.0 {
+        return (offset, velocity);
+    }
+    let rate = moved / elapsed;
+    let (offset, velocity) = settle(offset + rate * smoothing, velocity - rate, smoothing, elapsed);
+    (offset - rate * smoothing, velocity + rate)
+}
+
+/// Rises from 0 to 1 as `share` does, and is level at both ends.
+pub fn smooth_step(share: f32) -> f32 {
+    EaseFunction::SmoothStep.sample_clamped(share)
+}
+
 /// Moves `value` toward `target` by at most `step`.
 #[inline]
 pub fn approach(value: f32, target: f32, step: f32) -> f32 {

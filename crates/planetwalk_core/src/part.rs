@@ -65,6 +65,10 @@ pub struct PartHit {
     pub normal: Vec3,
 }
 
+fn middle_of(Vec3 { x, y, z }: Vec3) -> f32 {
+    x.min(y).max(x.max(y).min(z))
+}
+
 impl Part<'_> {
     /// The nearest place to `point`. Exactly on the surface or at a centre, where any way leads
     /// out, the normal is `fallback`.
@@ -128,6 +132,20 @@ impl Part<'_> {
     pub fn least_distance_to_segment(&self, start: Vec3, along: Vec3) -> f32 {
         self.plane_from(start)
             .map_or(f32::NEG_INFINITY, |(normal, height)| height + normal.dot(along).min(0.0))
+    }
+
+    /// How wide it is, across its length.
+    pub fn width(&self) -> f32 {
+        let bare = match self.shape {
+            PartShape::Triangle(face @ Triangle { a, b, c }) => {
+                let longest = a.distance(b).max(b.distance(c)).max(c.distance(a));
+                face.scaled_normal().length() / longest.max(1e-9)
+            }
+            PartShape::Segment(_) => 0.0,
+            PartShape::Voxel(half_size) => middle_of(2.0 * half_size),
+            PartShape::Convex(shape) => middle_of(shape.compute_local_aabb().extents()),
+        };
+        bare + 2.0 * self.margin
     }
 
     /// Whether avian's contacts with it are good enough to hold a ball. On hulls and rounded shapes

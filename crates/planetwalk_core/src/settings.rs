@@ -46,6 +46,13 @@ pub struct Dial {
     pub top: f32,
 }
 
+impl Dial {
+    /// Whether it is shown in degrees.
+    pub fn is_angle(&self) -> bool {
+        self.unit.starts_with('°')
+    }
+}
+
 /// A [`Dial`], for `#[reflect(@dial(3.0, "m"))]`.
 pub const fn dial(top: f32, unit: &'static str) -> Dial {
     Dial { unit, top }

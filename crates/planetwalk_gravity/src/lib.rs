@@ -16,7 +16,13 @@ mod slabs;
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{Movers, PoseLayers, Step, engine::StepSystems, install, stage};
+use planetwalk_core::{
+    Movers, PoseLayers, Step,
+    engine::StepSystems,
+    install,
+    register::{RegisterTunable, RollbackList, RollbackRole, list_body_state},
+    stage,
+};
 
 pub use field::{CustomGravity, GravityBlend, GravityFalloff, GravityField, GravityShape};
 pub use local::{LocalGravity, RulingFieldChanged};
@@ -62,6 +68,12 @@ pub enum GravitySystems {
     Events,
 }
 
+/// Lists what gravity keeps from tick to tick.
+pub fn list_state(list: &mut impl RollbackList) {
+    list.roll_back::<LocalGravity>(RollbackRole::Local);
+    list.roll_back::<FieldMotion>(RollbackRole::Local);
+}
+
 impl Plugin for PlanetGravityPlugin {
     fn build(&self, app: &mut App) {
         if !app.world().contains_resource::<placement::PlacedFields>() {
@@ -71,7 +83,10 @@ impl Plugin for PlanetGravityPlugin {
         app.init_resource::<placement::PlacedFields>()
             .init_resource::<local::FieldChanges>()
             .init_resource::<reaction::Reactions>()
-            .register_type::<(GravityField, FieldMotion, LocalGravity)>();
+            .register_type::<(FieldMotion, LocalGravity)>()
+            .register_tunable::<GravityField>("Gravity");
+        list_body_state(app);
+        list_state(app);
     }
 
     fn finish(&self, app: &mut App) {

@@ -56,6 +56,12 @@ impl GravityRegion {
         }
     }
 
+    /// Whether it holds a point in its own space, when it lies round a bare point.
+    #[doc(hidden)]
+    pub fn holds(self, point: Vec3) -> bool {
+        self.depth(point, point.length()) >= 0.0
+    }
+
     /// How far inside the edge a point is that lies `from_shape` from the field's shape.
     pub(crate) fn depth(self, point: Vec3, from_shape: f32) -> f32 {
         match self {

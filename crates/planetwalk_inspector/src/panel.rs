@@ -1,89 +1,68 @@
 //! Lays the panel out.
 
-use bevy::{
-    prelude::*,
-    window::{CursorOptions, PrimaryWindow},
-};
-use bevy_egui::{EguiContext, PrimaryEguiContext, egui};
-use planetwalk_tuning::{Kind, Kinds, Tuning, TuningError, groups_of};
+use bevy::prelude::*;
+use bevy_egui::egui;
+use planetwalk_core::register::{Kind, Kinds};
+use planetwalk_tuning::{Tuning, TuningError, groups_of};
 
-use crate::{Inspector, InspectorGizmos, focus, plots, presets, record::Recording, widgets};
+use crate::widgets;
 
 /// Why the latest edit or save was refused.
 #[derive(Resource, Default)]
 pub(crate) struct Notice(Option<String>);
 
-pub(crate) fn show(world: &mut World) {
-    let mut inspector = world.resource::<Inspector>().clone();
-    if !inspector.open {
-        return;
-    }
-    let mut contexts = world.query_filtered::<&mut EguiContext, With<PrimaryEguiContext>>();
-    let Ok(context) = contexts.single_mut(world).map(|mut context| context.get_mut().clone())
-    else {
-        return;
-    };
-    let mut cursors = world.query_filtered::<&CursorOptions, With<PrimaryWindow>>();
-    let is_playing = cursors.iter(world).any(focus::is_cursor_held);
-    if is_playing {
-        context.memory_mut(egui::Memory::stop_text_input);
-    }
-    let screen = context.content_rect().shrink(8.0);
-    egui::Window::new("Inspector")
-        .open(&mut inspector.open)
-        .interactable(!is_playing)
-        .default_pos(screen.left_top())
-        .default_size([370.0, screen.height() - 50.0])
-        .show(&context, |ui| inspector_ui(world, ui));
-    inspector.plots = world.resource::<Inspector>().plots;
-    egui::Window::new("Plots")
-        .open(&mut inspector.plots)
-        .interactable(!is_playing)
-        .pivot(egui::Align2::RIGHT_TOP)
-        .default_pos(screen.right_top())
-        .default_size([300.0, screen.height() - 50.0])
-        .vscroll(true)
-        .show(&context, |ui| plots::show(world.resource::<Recording>(), ui));
-    world.resource_mut::<Inspector>().set_if_neq(inspector);
+/// The panel, with what its host adds to it.
+pub struct Panel {
+    /// Drawn beside the Save button.
+    pub tools: fn(&mut World, &mut egui::Ui),
+    /// Drawn above the settings.
+    pub views: fn(&mut World, &mut egui::Ui),
+    /// The section that comes first, and is open.
+    pub first_section: &'static str,
+    /// Whether an entity's name comes first in its section.
+    pub comes_first: fn(&World, Entity) -> bool,
 }
 
-/// Draws the panel's contents, for a game that wants them in a window of its own.
-pub fn inspector_ui(world: &mut World, ui: &mut egui::Ui) {
-    if !world.contains_resource::<Notice>() {
-        ui.label("Add `InspectorPlugin` first.");
-        return;
-    }
-    file_bar(world, ui);
-    ui.separator();
-    let kinds = world.resource::<Kinds>().clone();
-    let mut sections: Vec<&str> = Vec::new();
-    for kind in kinds.0.iter() {
-        if !sections.contains(&kind.section) {
-            sections.push(kind.section);
+impl Panel {
+    /// Draws it.
+    pub fn show(&self, world: &mut World, ui: &mut egui::Ui) {
+        if !world.contains_resource::<Notice>() {
+            ui.label("Add `InspectorPlugin` first.");
+            return;
         }
-    }
-    egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| {
-        ui.collapsing("Gizmos", |ui| world.resource_mut::<InspectorGizmos>().toggles(ui));
-        for section in sections {
-            egui::CollapsingHeader::new(section).default_open(section == "Walker").show(ui, |ui| {
-                let kinds: Vec<_> = kinds.0.iter().filter(|kind| kind.section == section).collect();
-                show_section(world, ui, &kinds);
-            });
+        file_bar(world, ui, self);
+        ui.separator();
+        let kinds = Kinds::of(world);
+        let mut sections: Vec<&str> = Vec::new();
+        for kind in kinds.iter() {
+            if !sections.contains(&kind.section) {
+                sections.push(kind.section);
+            }
         }
-    });
+        sections.sort_by_key(|section| *section != self.first_section);
+        egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| {
+            (self.views)(world, ui);
+            for section in sections {
+                let kinds: Vec<_> = kinds.iter().filter(|kind| kind.section == section).collect();
+                egui::CollapsingHeader::new(section)
+                    .default_open(section == self.first_section)
+                    .show(ui, |ui| show_section(world, ui, &kinds, self));
+            }
+        });
+    }
 }
 
 fn report(world: &mut World, outcome: Result<(), TuningError>) {
     world.resource_mut::<Notice>().0 = outcome.err().map(|error| error.to_string());
 }
 
-fn file_bar(world: &mut World, ui: &mut egui::Ui) {
+fn file_bar(world: &mut World, ui: &mut egui::Ui, panel: &Panel) {
     ui.horizontal_wrapped(|ui| {
         if ui.button("Save").clicked() {
             let outcome = Tuning::save(world).inspect_err(|error| error!("{error}"));
             report(world, outcome);
         }
-        ui.checkbox(&mut world.resource_mut::<Inspector>().plots, "Plots");
+        (panel.tools)(world, ui);
         let tuning = world.resource::<Tuning>();
         let file = tuning.path().file_name().unwrap_or_default().display();
         let state = if tuning.is_saved() { "" } else { " (not saved)" };
@@ -93,14 +72,16 @@ fn file_bar(world: &mut World, ui: &mut egui::Ui) {
     for message in load_error.iter().chain(&world.resource::<Notice>().0) {
         ui.colored_label(ui.visuals().error_fg_color, message);
     }
+    for warning in world.resource::<Tuning>().warnings() {
+        ui.colored_label(ui.visuals().warn_fg_color, &warning.cause);
+    }
 }
 
 /// One name at a time, chosen from all that have settings in this section.
-fn show_section(world: &mut World, ui: &mut egui::Ui, kinds: &[&Kind]) {
+fn show_section(world: &mut World, ui: &mut egui::Ui, kinds: &[&Kind], panel: &Panel) {
     let holders: Vec<_> = kinds.iter().map(|kind| groups_of(world, kind)).collect();
     let mut names: Vec<_> = holders.iter().flatten().collect();
-    // The player comes first.
-    names.sort_by_key(|&(name, &entity)| (!crate::record::is_watched(world, entity), name));
+    names.sort_by_key(|&(name, &entity)| (!(panel.comes_first)(world, entity), name));
     let mut names: Vec<_> = names.into_iter().map(|(name, _)| name).collect();
     names.dedup();
     let Some(&first) = names.first() else {
@@ -138,9 +119,9 @@ fn show_kind(world: &mut World, ui: &mut egui::Ui, kind: &Kind, name: &str, enti
         if ui.small_button("Reset").on_hover_text("Back to the game's own values").clicked() {
             resets.push(kind.name);
         }
-        for (label, preset) in presets::of(kind) {
-            if ui.small_button(label).on_hover_text("A preset").clicked() {
-                let values = kind.settings.iter().map(|setting| (setting, setting.of(&*preset)));
+        for (label, preset) in &kind.presets {
+            if ui.small_button(*label).on_hover_text("A preset").clicked() {
+                let values = kind.settings.iter().map(|setting| (setting, setting.of(&**preset)));
                 edits.extend(
                     values.filter_map(|(setting, value)| {
                         Some((setting, value?.reflect_clone().ok()?))

@@ -200,10 +200,7 @@ fn starting_variant(variant: &VariantInfo, scale: &Scale, types: &TypeRegistry) 
 #[cfg(test)]
 mod tests {
     use bevy::reflect::Typed;
-    use planetwalk_core::settings::out_of_range;
-    use planetwalk_gravity::{GravityFalloff, GravityRegion, GravityShape};
-    use planetwalk_magnus::{AeroCoefficients, FlightModel};
-    use planetwalk_slope::ProbeLayout;
+    use planetwalk_core::settings::{POSITIVE, SHARE, dial, out_of_range};
 
     use super::*;
 
@@ -220,12 +217,20 @@ mod tests {
 
     #[test]
     fn every_variant_starts_in_range() {
-        assert_every_variant_can_be_chosen(GravityFalloff::Constant);
-        assert_every_variant_can_be_chosen(GravityRegion::Everywhere);
-        assert_every_variant_can_be_chosen(GravityShape::Point);
-        assert_every_variant_can_be_chosen(AeroCoefficients::Golf);
-        assert_every_variant_can_be_chosen(FlightModel::Aerodynamic);
-        assert_every_variant_can_be_chosen(ProbeLayout::Single);
+        #[derive(Reflect)]
+        enum Shape {
+            Point,
+            Down(Vec3),
+            Wire(Vec<Vec3>),
+            Ball(#[reflect(@POSITIVE)] f32),
+            Room {
+                #[reflect(@POSITIVE, @dial(9.0, "m"))]
+                size: Vec3,
+                #[reflect(@SHARE)]
+                fill: f32,
+            },
+        }
+        assert_every_variant_can_be_chosen(Shape::Point);
         assert_every_variant_can_be_chosen(None::<f32>);
     }
 

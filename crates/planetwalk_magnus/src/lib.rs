@@ -32,6 +32,7 @@ use planetwalk_core::{
     Movers, PoseLayers, Step, bring,
     engine::{StepSystems, cover_launches},
     install,
+    register::{RegisterTunable, RollbackList, RollbackRole, add_presets},
     settings::check,
     stage,
 };
@@ -86,6 +87,29 @@ pub enum MagnusSystems {
     Fly,
 }
 
+/// Lists what balls keep from tick to tick.
+pub fn list_state(list: &mut impl RollbackList) {
+    list.roll_back::<Launch>(RollbackRole::Shared);
+    list.roll_back::<BallLifetime>(RollbackRole::Shared);
+    list.roll_back::<BallFlight>(RollbackRole::Local);
+}
+
+fn register_settings(app: &mut App) {
+    app.register_tunable::<Ball>("Balls")
+        .register_tunable::<Air>("Balls")
+        .register_tunable::<PlanetAtmosphere>("Balls");
+    let balls = [
+        ("Football", Ball::football()),
+        ("Baseball", Ball::baseball()),
+        ("Golf", Ball::golf()),
+        ("Tennis", Ball::tennis()),
+        ("Table tennis", Ball::table_tennis()),
+    ];
+    add_presets(app, balls);
+    add_presets(app, [("Sea level", Air::default()), ("Vacuum", Air::VACUUM)]);
+    add_presets(app, [("Standard", default()), ("Vacuum", PlanetAtmosphere::VACUUM)]);
+}
+
 impl Plugin for MagnusProjectilePlugin {
     fn build(&self, app: &mut App) {
         bring(app, PlanetGravityPlugin);
@@ -94,8 +118,9 @@ impl Plugin for MagnusProjectilePlugin {
                 .add_observer(body::fit_new_ball)
                 .add_observer(body::release);
         }
-        app.init_resource::<Air>()
-            .register_type::<(Air, PlanetAtmosphere, Ball, BallFlight, BallLifetime, Launch)>();
+        app.init_resource::<Air>().register_type::<(BallFlight, BallLifetime, Launch)>();
+        register_settings(app);
+        list_state(app);
     }
 
     fn finish(&self, app: &mut App) {

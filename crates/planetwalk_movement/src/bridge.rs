@@ -2,7 +2,7 @@
 //! state, so any difference is the game's doing.
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use planetwalk_core::{
     Bodies, Step,
     engine::{EasingCut, FrameMoves, Sleep},
@@ -28,6 +28,20 @@ const ROTATION_SLACK: f32 = 0.003;
 const STRAY: f32 = 0.02;
 
 type Active = (With<Walker>, Without<RigidBodyDisabled>);
+
+/// Notes the rotation and the look that a walker is spawned with, for its first tick.
+pub(crate) fn note_spawn_rotation(
+    added: On<Add, Walker>,
+    mut walkers: Query<(&mut WalkerState, &Transform, &Look), Allow<Disabled>>,
+) {
+    if let Ok((mut state, transform, look)) = walkers.get_mut(added.entity)
+        && state.placement == Placement::Spawned
+        && transform.rotation.is_normalized()
+    {
+        let yaw = if transform.rotation == Quat::IDENTITY { 0.0 } else { look.normalized().yaw };
+        state.head_along(transform.rotation, yaw);
+    }
+}
 
 /// Follows carriers that were moved by hand. Returns nothing to avian yet: [`take_in_changes`] must
 /// first see what the game wrote.
@@ -57,17 +71,22 @@ pub(crate) fn take_in_changes(
         (
             (&mut WalkerState, &mut TickReport, &mut PoseHistory),
             (&mut Position, &Rotation, &LinearVelocity),
-            (&Look, Has<ChildOf>),
+            (&Look, &Transform, Has<ChildOf>),
             EasingCut,
         ),
         Active,
     >,
 ) {
-    for ((mut state, mut report, mut history), body, (look, has_parent), mut easing) in &mut walkers
-    {
+    for ((mut state, mut report, mut history), body, placing, mut easing) in &mut walkers {
+        let (look, local, has_parent) = placing;
         let ((mut position, rotation, velocity), state) = (body, &mut *state);
         let is_spawned = state.placement == Placement::Spawned;
-        take_rotation(state, rotation.0, report.carried_by_hand, look.normalized().yaw);
+        take_rotation(
+            state,
+            (rotation.0, local.rotation),
+            report.carried_by_hand,
+            look.normalized().yaw,
+        );
 
         let written = usable(position.0).unwrap_or(report.start);
         let moved = moved_by_game(state, &report, written, has_parent);
@@ -105,14 +124,13 @@ pub(crate) fn take_in_changes(
 
 fn take_rotation(
     state: &mut WalkerState,
-    written: Quat,
+    (written, local): (Quat, Quat),
     carried: Option<Isometry3d>,
     look_yaw: f32,
 ) {
     let written = Vec4::from(written).try_normalize().map(Quat::from_vec4);
     if state.placement == Placement::Spawned {
-        (state.frame, state.body_yaw) = (written.unwrap_or_default(), look_yaw);
-        return;
+        return state.take_spawn_rotation(written.unwrap_or_default(), local, look_yaw);
     }
     let Some(written) = written else {
         return;

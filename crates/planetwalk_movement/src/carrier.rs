@@ -62,7 +62,7 @@ struct CarrierMotion {
 }
 
 /// A carrier's frame at one moment.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct CarrierPose {
     pub body: Entity,
     pub grip: Grip,
@@ -171,6 +171,18 @@ impl Carrier {
 
     pub fn velocity_by_hand(&self) -> Vec3 {
         self.motion.as_ref().map_or(Vec3::ZERO, |motion| motion.by_hand)
+    }
+
+    pub fn steady_acceleration(&self) -> Vec3 {
+        self.motion.as_ref().map_or(Vec3::ZERO, |motion| motion.steady)
+    }
+
+    /// Takes up what a saved walker knew of the body's motion, and no single tick shows.
+    pub fn resume(&mut self, by_hand: Vec3, steady: Vec3) {
+        self.edit_motion(|motion| {
+            (motion.by_hand, motion.readings) = (by_hand, [by_hand; 2]);
+            (motion.acceleration, motion.steady) = (steady, steady);
+        });
     }
 
     /// The distance from the body's origin to the walker's.

@@ -3,6 +3,8 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 
+use crate::screen::way_on_ground;
+
 /// What a walker is asked to do. It reads nothing else, apart from its [`Look`](crate::Look).
 ///
 /// Everything stays as it was set, except [`jump`](Self::jump). Numbers that are not finite count
@@ -40,6 +42,8 @@ pub struct WalkIntent {
 }
 
 /// What "forward" means in [`WalkIntent::movement`]. It is always flattened across the walker's up.
+///
+/// In all but `Toward`, a movement that is held while up turns over keeps its way until it changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
@@ -47,9 +51,12 @@ pub enum MovementFrame {
     /// The way the walker looks. The default.
     #[default]
     Look,
-    /// The way a camera with this world rotation looks, or the top of its picture when it looks
-    /// straight down.
+    /// Up the screen of a camera with this world rotation: the walker goes the stick's way as that
+    /// camera shows it. Where it sees the ground edge-on or from below, forward is away from it.
     Camera(Quat),
+    /// The same for a camera at this place in the world, which also allows for its perspective. That
+    /// matters where the walker can be far from the middle of the picture.
+    CameraAt(Vec3, Quat),
     /// This direction in the world. One that is straight up or down gives no movement.
     Toward(Vec3),
 }
@@ -61,26 +68,30 @@ impl WalkIntent {
         self.frame = MovementFrame::Toward(direction);
     }
 
-    /// The asked-for movement in the world, at most 1 long, for a walker that looks along `heading`.
-    pub(crate) fn world_movement(&self, heading: Quat) -> Vec3 {
-        let up = heading * Vec3::Y;
-        let view = match self.frame {
+    /// The asked-for movement in the world, at most 1 long, for a walker at `position` that looks
+    /// along `heading`.
+    pub(crate) fn world_movement(&self, position: Vec3, heading: Quat) -> Vec3 {
+        if !self.movement.length_squared().is_finite() {
+            return Vec3::ZERO;
+        }
+        let (movement, up) = (self.movement.clamp_length_max(1.0), heading * Vec3::Y);
+        let on_screen = |camera: Quat, sight: Vec3| {
+            let camera = Quat::from_vec4(Vec4::from(camera).normalize_or(Vec4::from(heading)));
+            let view = camera * Vec3::NEG_Z;
+            let sight = sight.try_normalize().filter(|it| it.dot(view) > 0.1).unwrap_or(view);
+            way_on_ground(movement, camera, sight, up) * movement.length()
+        };
+        let forward = match self.frame {
             MovementFrame::Look => heading * Vec3::NEG_Z,
             MovementFrame::Toward(direction) => direction.normalize_or_zero(),
-            MovementFrame::Camera(rotation) => {
-                let rotation =
-                    Quat::from_vec4(Vec4::from(rotation).normalize_or(Vec4::from(heading)));
-                let view = rotation * Vec3::NEG_Z;
-                let rise = view.dot(up);
-                if rise.abs() < 0.999 { view } else { rotation * Vec3::NEG_Y * rise }
-            }
+            MovementFrame::Camera(camera) => return on_screen(camera, Vec3::ZERO),
+            MovementFrame::CameraAt(place, camera) => return on_screen(camera, position - place),
         };
-        let right = view.cross(up);
-        if right.length_squared() < 1e-8 || !self.movement.length_squared().is_finite() {
+        let right = forward.cross(up);
+        if right.length_squared() < 1e-8 {
             return Vec3::ZERO;
         }
         let right = right.normalize();
-        let movement = self.movement.clamp_length_max(1.0);
         right * movement.x + up.cross(right) * movement.y
     }
 }

@@ -11,6 +11,7 @@ mod facing;
 mod fitting;
 mod forces;
 mod hand_moves;
+mod held_way;
 #[cfg(feature = "leafwing")]
 mod input;
 mod intent;
@@ -26,10 +27,13 @@ mod pose;
 mod posture;
 mod pushes;
 mod query;
+mod registering;
 mod report;
 mod requests;
 mod rest;
 mod riding;
+mod save;
+mod screen;
 mod setup;
 mod shape;
 mod solver_contacts;
@@ -50,7 +54,7 @@ pub use input::{
     InputBlocks, InputSettings, MovementInputPlugin, MovementInputSystems, WalkAction,
 };
 pub use intent::{MovementFrame, WalkIntent, square_to_disc};
-pub use look::Look;
+pub use look::{Look, LookZoom};
 pub use mode::{WalkMode, WalkTravel};
 pub use motion::WalkerMotion;
 pub use plan::WalkPlan;
@@ -60,6 +64,8 @@ pub use pose::{
     LeanSettings,
 };
 pub use query::{WalkerBody, WalkerPlace, WalkerQuery};
+pub use registering::list_state;
+pub use save::{WalkerSave, WalkerSaveError};
 pub use state::WalkerState;
 pub use suspend::Suspended;
 pub use walker::Walker;

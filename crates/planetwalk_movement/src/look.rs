@@ -34,6 +34,16 @@ pub struct Look {
 #[derive(Component, Default)]
 pub(crate) struct PlayersLook;
 
+/// How much a walker's camera magnifies, by which its devices turn the look more slowly.
+#[derive(Component, Clone, Copy, PartialEq)]
+pub struct LookZoom(pub f32);
+
+impl Default for LookZoom {
+    fn default() -> Self {
+        Self(1.0)
+    }
+}
+
 impl Look {
     /// Turns by radians to the left and upward.
     pub fn turn(&mut self, yaw: f32, pitch: f32) {

@@ -151,6 +151,9 @@ fn move_walker(
         kit.run((setup, state, around), Viewing::Tick(frame), |mover, state| {
             mover.can_stand &= !is_toppled;
             (mover.snaps, mover.velocity) = (plan.snapping, state.velocity);
+            if plan.plain.has_arrived {
+                posture::duck_if_need_be(state, mover, &setup.shape);
+            }
             posture::take_stance(state, mover, &setup.shape, intent.crouch);
             let achieved = setup.within_top_speed(mover.travel(drive.pull), frame.velocity);
 

@@ -62,6 +62,8 @@ pub(crate) struct PlainPlan {
     pub jump_pressed: bool,
     /// The body's yaw before it turned in this tick.
     pub body_yaw: f32,
+    /// This is its first tick in a new place.
+    pub has_arrived: bool,
 }
 
 impl WalkPlan {

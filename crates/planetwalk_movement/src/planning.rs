@@ -12,6 +12,7 @@ use crate::{
     Facing, Look, MovementFrame, WalkIntent, WalkPlan, Walker, WalkerState,
     events::TickEnd,
     forces::{needs_braking, scaled_gravity},
+    held_way::{Bearing, HeldWay},
     look::PlayersLook,
     plan::PlainPlan,
     requests::MAX_SPEED,
@@ -42,8 +43,10 @@ pub(crate) fn plan(
     let mut bodies = frames.remembering();
     for (body, (mut intent, look, is_players), (mut state, mut plan)) in &mut walkers {
         let ((entity, walker, shape, gravity, scale), state) = (body, &mut *state);
+        let (gravity_up, has_arrived) =
+            (scaled_gravity(gravity, scale).1, state.placement != Placement::Settled);
         if let Placement::Arrived { at_rest } = state.placement {
-            arrive(state, look.normalized().yaw, scaled_gravity(gravity, scale).1);
+            arrive(state, look.normalized().yaw, gravity_up);
             frames.board_on_arrival(state, (entity, shape), gravity, at_rest, seconds);
         }
         state.take_carriers_velocity(shape, &mut bodies, seconds);
@@ -54,7 +57,12 @@ pub(crate) fn plan(
         look_where_it_goes(state, &intent, walker, seconds);
 
         let (look_yaw, body_yaw) = (look.normalized().yaw, state.body_yaw);
-        let movement = intent.world_movement(state.frame * Quat::from_rotation_y(look_yaw));
+        let movement =
+            intent.world_movement(state.position, state.frame * Quat::from_rotation_y(look_yaw));
+        // A mode sets up after this, so one that has turned the walker is taken at its word.
+        let goal = gravity_up.filter(|_| state.turning_up && state.mode.is_none());
+        let bearing = Bearing { frame: state.frame, look_yaw, goal: goal.unwrap_or(state.up()) };
+        let movement = HeldWay::steer(&mut state.held_way, &intent, movement, bearing);
         let movement = turn_body(state, walker, movement, look_yaw, seconds);
         let speed = match (state.stance.crouching, intent.run) {
             (true, _) => walker.crouch_speed,
@@ -73,7 +81,8 @@ pub(crate) fn plan(
 
         let wanted_velocity = movement * speed;
         let velocity = state.velocity + steering(state, walker, wanted_velocity, seconds);
-        let plain = PlainPlan { velocity, wanted_velocity, jump, jump_pressed, body_yaw };
+        let plain =
+            PlainPlan { velocity, wanted_velocity, jump, jump_pressed, body_yaw, has_arrived };
         *plan = WalkPlan::new(plain, seconds);
     }
 }
@@ -127,7 +136,7 @@ fn arrive(state: &mut WalkerState, look_yaw: f32, up: Option<Vec3>) {
     if let Some(heading) = state.requests.face.take().and_then(|forward| upright(forward, up)) {
         state.head_along(heading, look_yaw);
     }
-    state.placement = Placement::Settled;
+    (state.placement, state.held_way) = (Placement::Settled, None);
 }
 
 fn take_impulses(state: &mut WalkerState) {

@@ -65,12 +65,12 @@ impl Plugin for WalkerPlugin {
         if !app.world().contains_resource::<hand_moves::HandMoves>() {
             app.init_resource::<hand_moves::HandMoves>()
                 .init_resource::<pose::FixedTicks>()
+                .add_observer(bridge::note_spawn_rotation)
                 .add_observer(fitting::take_up_body)
                 .add_observer(fitting::give_back_body)
                 .add_observer(switching::leave_the_world);
         }
-        app.register_type::<(Walker, WalkIntent, Look, WalkPlan, WalkerState, WalkerMotion, Suspended)>()
-            .register_type::<(Lean, LeanSettings, Gaze, GazeFocus, GazeSettings, Gait, GaitSettings)>();
+        registering::register(app);
     }
 
     fn finish(&self, app: &mut App) {
@@ -84,7 +84,7 @@ impl Plugin for WalkerPlugin {
             );
             let stages = (
                 // Before avian would add a newly seated walker to the mass of its vehicle.
-                stage(app, switching::switch_off)
+                stage(app, (suspend::return_to_seats, switching::switch_off))
                     .in_set(PhysicsSystems::First)
                     .ambiguous_with_all(),
                 stage(
@@ -102,7 +102,14 @@ impl Plugin for WalkerPlugin {
                     ),
                 )
                 .in_set(Prepare),
-                stage(app, planning::plan).in_set(Plan),
+                stage(
+                    app,
+                    (
+                        save::settle_restored.run_if(any_with_component::<save::Restored>),
+                        planning::plan,
+                    ),
+                )
+                .in_set(Plan),
                 stage(
                     app,
                     (

@@ -6,8 +6,9 @@ use planetwalk_gravity::GravitySample;
 
 use crate::{
     WalkerState,
+    capsule::Capsule,
     forces::scaled_gravity,
-    mover::Mover,
+    mover::{Mover, SKIN},
     setup::WalkerSetupItem,
     shape::{BodyShape, Stance},
     upright::turn_upright,
@@ -16,10 +17,27 @@ use crate::{
 /// Round an edge underfoot, the origin swings at half the body's height from it, and up turns by the
 /// speed over that. This is a tenth more, so that up never falls behind.
 const SWING: f32 = 2.2;
+/// A walker that is placed by hand may be this share of its radius inside its floor.
+const SUNK: f32 = 0.5;
 /// It takes this many seconds to curl up, and as many to straighten.
 const CURLING_TIME: f32 = 0.2;
 /// For a turn of less than this, in radians, it isn't worth curling up.
 const WORTH_CURLING: f32 = 0.1;
+
+/// A walker that is put where only a crouch fits would otherwise be pushed out through the roof.
+pub(crate) fn duck_if_need_be(state: &mut WalkerState, mover: &mut Mover, shape: &BodyShape) {
+    let (own, stance) = (mover.body.capsule, Stance { crouching: true, ..state.stance });
+    let ducked = shape.capsule(stance);
+    let overlap = mover.overlap_of(ducked);
+    // With no floor under it, that roof is the ground, and it is buried.
+    let reaching_down = Capsule { feet: ducked.feet + ducked.height - own.height, ..own };
+    if overlap < SUNK * own.radius
+        && overlap + SKIN < mover.overlap_of(own)
+        && mover.overlap_of(reaching_down) > 0.0
+    {
+        (state.stance, mover.body.capsule) = (stance, ducked);
+    }
+}
 
 pub(crate) fn take_stance(
     state: &mut WalkerState,

@@ -6,7 +6,9 @@ use planetwalk_core::{
     math::{closed_share, wrap_angle},
 };
 
-use crate::{BumpSide, WalkMode, carrier::Carrier, requests::Requests, shape::Stance};
+use crate::{
+    BumpSide, WalkMode, carrier::Carrier, held_way::HeldWay, requests::Requests, shape::Stance,
+};
 
 /// A walker's memory, and the way to push or place it. Requests take effect in the next tick, and
 /// those with numbers that are not finite are ignored.
@@ -60,6 +62,7 @@ pub struct WalkerState {
     pub(crate) turning_up: bool,
     pub(crate) weightless_up: Option<Vec3>,
     pub(crate) look_owner: LookOwner,
+    pub(crate) held_way: Option<HeldWay>,
     #[entities]
     pub(crate) pin: Option<Pin>,
     #[entities]
@@ -122,8 +125,8 @@ pub(crate) struct Suspension {
 pub(crate) struct SeatPlace {
     #[entities]
     pub parent: Entity,
-    translation: Vec3,
-    rotation: Quat,
+    pub translation: Vec3,
+    pub rotation: Quat,
 }
 
 impl SeatPlace {
@@ -220,6 +223,19 @@ impl WalkerState {
     /// Turns body and view to head as `rotation` does, without touching the look.
     pub(crate) fn head_along(&mut self, rotation: Quat, look_yaw: f32) {
         self.frame = (rotation * Quat::from_rotation_y(-look_yaw)).normalize();
+        self.body_yaw = look_yaw;
+    }
+
+    /// Takes its first heading from its `rotation` in the world, which is `local` under its parent.
+    ///
+    /// A saved `Transform` already holds the yaw of the `Look` that was saved with it. One that isn't
+    /// turned at all doesn't, and nor does any hold what was added to the look after it was written.
+    pub(crate) fn take_spawn_rotation(&mut self, rotation: Quat, local: Quat, look_yaw: f32) {
+        let is_as_noted = self.body_rotation().abs_diff_eq(local, 1e-5);
+        self.frame = match if is_as_noted { self.body_yaw } else { look_yaw } {
+            held if held == 0.0 || local == Quat::IDENTITY => rotation,
+            held => (rotation * Quat::from_rotation_y(-held)).normalize(),
+        };
         self.body_yaw = look_yaw;
     }
 

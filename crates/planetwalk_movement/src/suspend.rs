@@ -1,7 +1,7 @@
 //! Takes a walker out of the simulation, and puts it back.
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use planetwalk_core::{Bodies, Step, WorldPoses, engine::EasingCut};
 
 use crate::{
@@ -36,6 +36,22 @@ pub struct Suspended;
 /// between ticks.
 #[derive(Resource, Default)]
 pub(crate) struct SeatedPoses(Vec<(Entity, Transform)>);
+
+/// When a loaded walker's components come one by one, avian writes its place in the world to its
+/// `Transform` before it has a parent.
+pub(crate) fn return_to_seats(
+    mut loaded: Query<
+        (&WalkerState, &ChildOf, &mut Transform),
+        (With<Suspended>, Added<WalkerState>, Allow<Disabled>),
+    >,
+) {
+    for (state, parent, mut transform) in &mut loaded {
+        let seat = state.suspension.and_then(|suspension| suspension.seat);
+        if let Some(seat) = seat.filter(|seat| seat.parent == parent.parent()) {
+            (transform.translation, transform.rotation) = (seat.translation, seat.rotation);
+        }
+    }
+}
 
 pub(crate) fn follow_seats(
     mut walkers: Query<

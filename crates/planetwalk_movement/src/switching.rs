@@ -8,12 +8,15 @@ use crate::{
 };
 
 /// What was switched off for [`Suspended`], as against by the game. It follows that marker, so a
-/// rollback need not restore it.
-#[derive(Component, Default)]
+/// rollback need not restore it. A saved world must, since it holds what was switched off.
+#[derive(Component, Default, Reflect)]
+#[reflect(Component)]
 pub(crate) struct SwitchedOff {
     body: bool,
+    #[entities]
     colliders: Vec<Entity>,
     /// Avian adds any other collider to the mass of a vehicle, even a disabled one.
+    #[entities]
     sensors: Vec<Entity>,
 }
 

@@ -11,7 +11,9 @@ mod tilt;
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{PoseLayers, add_pose_layers, bring, install, settings::check};
+use planetwalk_core::{
+    PoseLayers, add_pose_layers, bring, install, register::RegisterTunable, settings::check,
+};
 use planetwalk_gravity::{GravitySystems, PlanetGravityPlugin};
 
 pub use align::{ProbeLayout, SlopeAlign};
@@ -50,7 +52,7 @@ pub enum SlopeAlignSystems {
 impl Plugin for SlopeAlignPlugin {
     fn build(&self, app: &mut App) {
         bring(app, PlanetGravityPlugin);
-        app.register_type::<(SlopeAlign, SlopeFit)>();
+        app.register_type::<SlopeFit>().register_tunable::<SlopeAlign>("Slopes");
     }
 
     fn finish(&self, app: &mut App) {

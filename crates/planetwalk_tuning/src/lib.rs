@@ -2,25 +2,27 @@
 
 mod apply;
 mod disk;
+mod edit;
 mod error;
-mod kinds;
+mod fetch;
+mod hints;
+mod listing;
+mod loading;
+mod names;
 mod read;
-mod register;
+mod syntax;
 mod tuning;
-mod write;
+mod unused;
+mod values;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bevy::prelude::*;
 
 pub use error::TuningError;
-pub use register::RegisterTunable;
-pub use tuning::Tuning;
 #[doc(hidden)]
-pub use {
-    apply::groups_of,
-    kinds::{Kind, Kinds, Setting},
-};
+pub use names::groups_of;
+pub use tuning::Tuning;
 
 /// Lays the settings of a tuning file over those that the game spawns things with, and follows
 /// edits to that file. It needs no inspector, and the file need not exist.
@@ -50,7 +52,8 @@ pub struct TuningPlugin {
 }
 
 impl TuningPlugin {
-    /// Uses the file at `path`, rather than `tuning.ron` in the working folder.
+    /// Uses the file at `path`, rather than `tuning.ron`. A relative path that isn't in the working
+    /// folder is taken from Bevy's base folder, the one that holds `assets/`.
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self { path: Some(path.into()) }
     }
@@ -74,23 +77,24 @@ pub enum TuningSystems {
 impl Plugin for TuningPlugin {
     fn build(&self, app: &mut App) {
         if !app.world().contains_resource::<Tuning>() {
-            app.insert_resource(Tuning::new())
-                .add_systems(
-                    First,
-                    (disk::reload_when_due, apply::retune_all.run_if(apply::is_due))
-                        .chain()
-                        .in_set(TuningSystems::Apply),
-                )
-                .add_observer(apply::retune_renamed);
-            register::register_ours(app);
+            let stages = (
+                loading::follow_file,
+                apply::retune_edited_names.run_if(apply::is_any_tuned),
+                apply::retune_all.run_if(apply::is_due),
+                unused::check_names,
+            );
+            app.insert_resource(Tuning::new(Path::new("tuning.ron")))
+                .add_systems(First, stages.chain().in_set(TuningSystems::Apply))
+                .add_observer(apply::retune_renamed::<Insert>.run_if(apply::is_any_tuned))
+                .add_observer(apply::retune_renamed::<Remove>.run_if(apply::is_any_tuned));
         }
         if let Some(path) = &self.path {
-            app.world_mut().resource_mut::<Tuning>().path.clone_from(path);
+            app.insert_resource(Tuning::new(path));
         }
     }
 
     fn finish(&self, app: &mut App) {
-        disk::reload(app.world_mut());
+        loading::reload(app.world_mut());
     }
 
     fn is_unique(&self) -> bool {

@@ -1,187 +1,182 @@
-//! Reads a tuning file. Every check is made while the parser is at the place, so that it can name it.
+//! Reads a tuning file's settings.
 
-use std::{fmt, path::Path};
-
-use bevy::reflect::{ReflectFromReflect, TypeRegistry, serde::TypedReflectDeserializer};
-use ron::{Options, extensions::Extensions, value::RawValue};
-use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, Visitor};
-
-use crate::{
-    Kinds, Setting, TuningError,
-    kinds::OPTIONAL,
-    tuning::{Group, Groups, VERSION, Value},
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
 };
 
-pub(crate) fn parse(
-    path: &Path,
-    text: &str,
-    kinds: &Kinds,
-    types: &TypeRegistry,
-) -> Result<Groups, TuningError> {
-    let mut groups = Groups::new();
-    let reader = Reader { kinds, types, place: Place::File(&mut groups) };
-    Options::default()
-        .with_default_extension(Extensions::IMPLICIT_SOME)
-        .from_str_seed(text.trim_start_matches('\u{feff}'), reader)
-        .map_err(|error| TuningError {
-            place: Some((error.span.end.line, error.span.end.col)),
-            ..TuningError::new(path, error.code)
-        })?;
-    Ok(groups)
+use bevy::reflect::{TypeInfo, TypeRegistry};
+use planetwalk_core::register::{Kind, Kinds};
+use ron2::ast::Expr;
+
+use crate::{
+    error::Fault,
+    names::nearest,
+    syntax::{Block, Entry, range_of, with_tree},
+    values::{self, Value},
+};
+
+/// The version of the format that is written, and the newest that is read.
+pub(crate) const VERSION: u32 = 1;
+
+/// The library's own types. A game that lacks one has left out its plugin or its feature, which needs
+/// no warning.
+const LIBRARY_TYPES: &str = "Air Ball BodyCam CameraOffset ChaseCam ChaseRegion Comfort \
+    FootstepSounds GaitSettings GazeSettings GravityField InputSettings LeanSettings Lens \
+    PlanetAtmosphere RecordingOverlay SlopeAlign Walker";
+/// No more doubts than this are told of one file.
+pub(crate) const MOST_DOUBTS: usize = 20;
+
+/// The values of one name, by their settings' keys.
+pub(crate) type Group = BTreeMap<Arc<str>, Value>;
+
+#[derive(Default)]
+pub(crate) struct Contents {
+    pub groups: BTreeMap<String, Group>,
+    /// What was read, but is probably a slip.
+    pub doubts: Vec<Fault>,
+    /// It has nothing but comments and space.
+    pub is_blank: bool,
+}
+
+pub(crate) fn parse(text: &str, kinds: &Kinds, types: &TypeRegistry) -> Result<Contents, Fault> {
+    with_tree(text, |tree| {
+        let Some(root) = &tree.value else {
+            return Ok(Contents { is_blank: true, ..Contents::default() });
+        };
+        let attributes = tree.attributes.iter().map(|it| &text[range_of(&it.span)]).collect();
+        let mut reader = Reader { text, attributes, kinds, types, doubts: Vec::new() };
+        let groups = reader.read_file(root)?;
+        Ok(Contents { groups, doubts: reader.doubts, is_blank: false })
+    })
 }
 
 struct Reader<'a> {
+    text: &'a str,
+    attributes: String,
     kinds: &'a Kinds,
     types: &'a TypeRegistry,
-    place: Place<'a>,
+    doubts: Vec<Fault>,
 }
 
-enum Place<'a> {
-    File(&'a mut Groups),
-    Names(&'a mut Groups),
-    /// The settings of one name whose keys begin with a prefix.
-    Under(&'a mut Group, String),
-}
-
-impl<'de> DeserializeSeed<'de> for Reader<'_> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        match self.place {
-            Place::Names(_) => deserializer.deserialize_map(self),
-            _ => deserializer.deserialize_struct("", &[], self),
-        }
-    }
-}
-
-impl<'de> Visitor<'de> for Reader<'_> {
-    type Value = ();
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("named fields")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        let Self { kinds, types, mut place } = self;
-        let mut seen: Vec<String> = Vec::new();
-        loop {
-            let key = match place {
-                Place::Names(_) => map.next_key::<String>()?,
-                _ => map.next_key_seed(FieldName)?,
-            };
-            let Some(key) = key else {
-                return Ok(());
-            };
-            if seen.contains(&key) {
-                return Err(A::Error::custom(format!("`{key}` is given twice")));
+impl Reader<'_> {
+    fn read_file(&mut self, root: &Expr) -> Result<BTreeMap<String, Group>, Fault> {
+        let file = without_repeats(Block::of_fields(root)?)?;
+        // A newer file may have anything else in it.
+        if let Some(version) = file.entries.iter().find(|entry| entry.key == "version") {
+            let written = &self.text[range_of(version.value.span())];
+            if ron::from_str(written) != Ok(VERSION) {
+                let cause = format!(
+                    "format version {written} is unknown: this build reads version {VERSION}"
+                );
+                return Err(Fault::new(version.start, cause));
             }
-            let inner = match (&mut place, key.as_str()) {
-                (Place::File(_), "version") => map.next_value_seed(Version).map(|()| None)?,
-                (Place::File(groups), "settings") => Some(Place::Names(groups)),
-                (Place::File(_), _) => return Err(unknown(&key, ["version", "settings"])),
-                (Place::Names(groups), _) => {
-                    Some(Place::Under(groups.entry(key.clone()).or_default(), String::new()))
-                }
-                (Place::Under(group, prefix), _) => {
-                    read_field(&mut map, group, prefix, &key, kinds, types)?
-                }
-            };
-            if let Some(place) = inner {
-                map.next_value_seed(Reader { kinds, types, place })?;
+        }
+        let mut groups = BTreeMap::new();
+        for entry in file.entries.iter().filter(|entry| entry.key != "version") {
+            if entry.key != "settings" {
+                return Err(unknown(entry, "", ["version", "settings"].into_iter()));
             }
-            seen.push(key);
+            for named in without_repeats(Block::of_names(entry.value, self.text)?)?.entries {
+                groups.insert(named.key, self.read_group(named.value)?);
+            }
+        }
+        Ok(groups)
+    }
+
+    fn read_group(&mut self, value: &Expr) -> Result<Group, Fault> {
+        let (mut group, kinds) = (Group::new(), self.kinds);
+        for entry in without_repeats(Block::of_fields(value)?)?.entries {
+            match kinds.kind(&entry.key).filter(|kind| kind.name == entry.key) {
+                Some(kind) => self.read_fields(&entry, (kind, kind.name, kind.info), &mut group)?,
+                None => self.pass_over(&entry)?,
+            }
+        }
+        Ok(group)
+    }
+
+    /// A type that this build lacks may be another build's, and stays in the file. But one with nearly
+    /// the name of a known type, and with its fields, is misspelt.
+    fn pass_over(&mut self, entry: &Entry) -> Result<(), Fault> {
+        if LIBRARY_TYPES.split(' ').any(|name| name == entry.key) {
+            return Ok(());
+        }
+        let names = self.kinds.iter().map(|kind| kind.name);
+        let meant = nearest(&entry.key, names.clone()).and_then(|name| self.kinds.kind(name));
+        let fields = meant.and_then(|kind| kind.info.as_struct().ok());
+        if let (Some(fields), Ok(block)) = (fields, Block::of_fields(entry.value))
+            && !block.entries.is_empty()
+            && block.entries.iter().all(|own| fields.field(&own.key).is_some())
+        {
+            return Err(unknown(entry, "", names));
+        }
+        let advice =
+            meant.map(|kind| format!(". Did you mean `{}`?", kind.name)).unwrap_or_default();
+        let cause =
+            format!("this build has no settings called `{}`, so they have no effect", entry.key);
+        self.doubt(Fault::new(entry.start, cause + &advice));
+        Ok(())
+    }
+
+    /// Reads a kind, or a struct inside it, whose settings' keys begin with `key`.
+    fn read_fields(
+        &mut self,
+        entry: &Entry,
+        (kind, key, info): (&Kind, &str, &'static TypeInfo),
+        group: &mut Group,
+    ) -> Result<(), Fault> {
+        let block = without_repeats(Block::of_fields(entry.value)?)?;
+        let own_name = info.type_path_table().ident().unwrap_or_default();
+        if let Some(other) = block.type_name.filter(|name| *name != own_name) {
+            return Err(Fault::new(
+                entry.start,
+                format!("`{key}` is a `{own_name}`, not a `{other}`"),
+            ));
+        }
+        let fields = info.as_struct().map_err(|error| Fault::new(entry.start, error))?;
+        for entry in &block.entries {
+            let (inner, value) = (format!("{key}.{}", entry.key), range_of(entry.value.span()));
+            if let Some(setting) = kind.settings.iter().find(|setting| *setting.key == inner) {
+                let text = (&*self.attributes, &self.text[value.clone()]);
+                let read = values::from_text(setting, text, self.types)
+                    .map_err(|cause| Fault::new(value.start, cause))?;
+                if let Some(cause) = values::doubt_about(setting, &*read) {
+                    self.doubt(Fault::new(value.start, cause));
+                }
+                group.insert(setting.key.clone(), read);
+            } else if let Some(info) = fields.field(&entry.key).and_then(|field| field.type_info())
+            {
+                self.read_fields(entry, (kind, &inner, info), group)?;
+            } else {
+                return Err(unknown(
+                    entry,
+                    &format!("{key}."),
+                    fields.field_names().iter().copied(),
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn doubt(&mut self, fault: Fault) {
+        if self.doubts.len() < MOST_DOUBTS && self.doubts.iter().all(|it| it.cause != fault.cause) {
+            self.doubts.push(fault);
         }
     }
 }
 
-/// Reads the field's value, or returns where to go on if it holds more fields.
-fn read_field<'a, 'de, A: MapAccess<'de>>(
-    map: &mut A,
-    group: &'a mut Group,
-    prefix: &str,
-    field: &str,
-    kinds: &Kinds,
-    types: &TypeRegistry,
-) -> Result<Option<Place<'a>>, A::Error> {
-    let key = format!("{prefix}{field}");
-    let settings = kinds.0.iter().flat_map(|kind| &kind.settings);
-    let mut known: Vec<_> = settings
-        .filter_map(|setting| setting.key.strip_prefix(prefix)?.split('.').next())
-        .collect();
-    known.dedup();
-    if let Some(setting) = kinds.setting(&key) {
-        group.values.insert(key, map.next_value_seed(SettingValue { setting, types })?);
-    } else if known.contains(&field) {
-        return Ok(Some(Place::Under(group, key + ".")));
-    } else if OPTIONAL.contains(&key.as_str()) {
-        group.unread.insert(key, map.next_value::<Box<RawValue>>()?.trim().get_ron().to_owned());
-    } else {
-        return Err(unknown(&key, known));
-    }
-    Ok(None)
-}
-
-struct Version;
-
-impl<'de> DeserializeSeed<'de> for Version {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        match <u32 as serde::Deserialize>::deserialize(deserializer)? {
-            VERSION => Ok(()),
-            other => Err(D::Error::custom(format!(
-                "format version {other} is unknown: this build reads version {VERSION}"
-            ))),
-        }
+fn without_repeats(block: Block) -> Result<Block, Fault> {
+    let mut seen = HashSet::new();
+    match block.entries.iter().find(|entry| !seen.insert(&entry.key)) {
+        Some(entry) => Err(Fault::new(entry.start, format!("`{}` is given twice", entry.key))),
+        None => Ok(block),
     }
 }
 
-fn unknown<'a, E: Error>(key: &str, known: impl IntoIterator<Item = &'a str>) -> E {
-    E::custom(format!(
-        "unknown field `{key}`: expected one of {}",
-        Vec::from_iter(known).join(", ")
-    ))
-}
-
-struct FieldName;
-
-impl<'de> DeserializeSeed<'de> for FieldName {
-    type Value = String;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<String, D::Error> {
-        deserializer.deserialize_identifier(self)
-    }
-}
-
-impl Visitor<'_> for FieldName {
-    type Value = String;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("the name of a field")
-    }
-
-    fn visit_str<E: Error>(self, name: &str) -> Result<String, E> {
-        Ok(name.to_owned())
-    }
-}
-
-struct SettingValue<'a> {
-    setting: &'a Setting,
-    types: &'a TypeRegistry,
-}
-
-impl<'de> DeserializeSeed<'de> for SettingValue<'_> {
-    type Value = Value;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
-        let Self { setting, types } = self;
-        let unreadable =
-            || D::Error::custom(format!("`{}` can't be read from a file", setting.key));
-        let registration = types.get(setting.field.type_id()).ok_or_else(unreadable)?;
-        let loose = TypedReflectDeserializer::new(registration, types).deserialize(deserializer)?;
-        let whole =
-            registration.data::<ReflectFromReflect>().and_then(|from| from.from_reflect(&*loose));
-        let value = whole.map_or(loose, |whole| whole.into_partial_reflect());
-        setting.fault(&*value).map_or(Ok(value.into()), |cause| Err(D::Error::custom(cause)))
-    }
+fn unknown<'a>(entry: &Entry, prefix: &str, known: impl Iterator<Item = &'a str> + Clone) -> Fault {
+    let advice = match nearest(&entry.key, known.clone()) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => format!("expected one of {}", Vec::from_iter(known).join(", ")),
+    };
+    Fault::new(entry.start, format!("unknown field `{prefix}{}`: {advice}", entry.key))
 }

@@ -13,13 +13,15 @@ use super::{
 
 #[derive(Component)]
 pub struct Player {
-    /// Shown only in third person.
+    /// Shown while the camera is clear of it.
     figure: Entity,
     spine: Entity,
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Startup, spawn_player).add_systems(Update, (switch_camera, cycle_comfort));
+    app.add_systems(Startup, spawn_player)
+        .add_systems(Update, (switch_camera, cycle_comfort))
+        .add_systems(PostUpdate, show_figure.in_set(BodyCamSystems::Markers));
 }
 
 fn spawn_player(
@@ -68,12 +70,21 @@ fn switch_camera(
         walker.facing = Facing::View;
         commands.entity(camera).remove::<ChaseCam>();
         commands.entity(entity).remove::<SpineBone>();
-        commands.entity(player.figure).insert(Visibility::Hidden);
     } else {
         walker.facing = Facing::Movement;
         commands.entity(camera).insert(ChaseCam { offset: vec2(0.5, 0.4), ..default() });
         commands.entity(entity).insert(SpineBone(player.spine));
-        commands.entity(player.figure).insert(Visibility::Inherited);
+    }
+}
+
+fn show_figure(
+    player: Single<&Player>,
+    rig: Single<&CameraRig>,
+    mut shown: Query<&mut Visibility>,
+) {
+    let is_clear = rig.target_distance().is_some_and(|metres| metres > 0.25);
+    if let Ok(mut figure) = shown.get_mut(player.figure) {
+        figure.set_if_neq(if is_clear { Visibility::Inherited } else { Visibility::Hidden });
     }
 }
 

@@ -67,7 +67,8 @@ pub(super) fn apply_lenses(
     mut commands: Commands,
 ) {
     for (own, (lens, mut view), (comfort, rig, is_chasing)) in &mut lenses {
-        let share = if is_chasing { 0.0 } else { comfort.map_or(1.0, |comfort| comfort.lens) };
+        let shown = rig.and_then(|rig| rig.framing).map_or(f32::from(!is_chasing), |it| it.lens);
+        let share = shown * comfort.map_or(1.0, |comfort| comfort.lens);
         let Some(lens) = lens.map(|lens| lens.scaled(share)) else {
             view.set_if_neq(LensView::default());
             continue;

@@ -8,25 +8,45 @@ mod uniform;
 mod view;
 
 use bevy::{camera::CameraUpdateSystems, prelude::*};
-use planetwalk_core::settings::check;
+use planetwalk_core::{
+    register::{RegisterTunable, add_presets},
+    settings::check,
+};
 
 pub use settings::Lens;
 pub use view::LensView;
 
 use crate::{BodyCamSystems, CameraRig, RecordingOverlay, recording};
 
+pub(crate) fn register(app: &mut App) {
+    app.register_tunable::<Lens>("Camera").register_tunable::<RecordingOverlay>("Camera");
+    let camcorder = Lens {
+        distortion: 0.25,
+        grain: 0.08,
+        chromatic_aberration: 0.02,
+        rolling_shutter: 0.03,
+        ..default()
+    };
+    add_presets(app, [("Body camera", default()), ("Camcorder", camcorder)]);
+}
+
 pub(crate) fn install(app: &mut App) {
-    app.register_type::<(Lens, RecordingOverlay)>()
-        .configure_sets(
-            PostUpdate,
-            BodyCamSystems::Lens.before(CameraUpdateSystems).before(bevy::ui::UiSystems::Prepare),
+    app.configure_sets(
+        PostUpdate,
+        (
+            BodyCamSystems::Lens,
+            CameraUpdateSystems,
+            BodyCamSystems::Markers,
+            bevy::ui::UiSystems::Prepare,
         )
-        .add_systems(
-            PostUpdate,
-            (check::<Lens>, project, effects::apply_lenses, recording::show_captions)
-                .chain()
-                .in_set(BodyCamSystems::Lens),
-        );
+            .chain(),
+    )
+    .add_systems(
+        PostUpdate,
+        (check::<Lens>, project, effects::apply_lenses, recording::show_captions)
+            .chain()
+            .in_set(BodyCamSystems::Lens),
+    );
     pass::install(app);
 }
 
@@ -38,7 +58,7 @@ fn project(mut cameras: Query<(&CameraRig, &mut Projection), Changed<CameraRig>>
         };
         let half_height = ops::tan(0.5 * framing.fov);
         let corner = Vec3::new(half_height * old.aspect_ratio, half_height, 1.0).length();
-        let near = old.near.min(framing.clearance / corner);
+        let near = old.near.min(framing.target.clearance / corner);
         if (old.fov, old.near) != (framing.fov, near) {
             let near_clip_plane = if near == old.near {
                 old.near_clip_plane

@@ -12,12 +12,14 @@ const MAX_SKEW: f32 = 0.15;
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_camera::*};
+/// # let mut app = App::new();
 /// fn mark_origin(camera: Single<(&LensView, &Camera, &GlobalTransform)>, mut mark: Single<&mut Node>) {
 ///     let (lens, camera, pose) = *camera;
 ///     if let Some(pixel) = lens.world_to_viewport(camera, pose, Vec3::ZERO) {
 ///         (mark.left, mark.top) = (px(pixel.x), px(pixel.y));
 ///     }
 /// }
+/// app.add_systems(PostUpdate, mark_origin.in_set(BodyCamSystems::Markers));
 /// ```
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 pub struct LensView {

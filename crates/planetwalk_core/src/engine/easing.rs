@@ -81,6 +81,35 @@ impl EasingCutItem<'_, '_> {
     }
 }
 
+/// An entity's `Transform` as the latest tick left it.
+pub fn uneased_transform(entity: EntityRef) -> Option<Transform> {
+    fn latest<T>(start: Option<T>, end: Option<T>, is_ahead: bool) -> Option<T> {
+        start.zip(end).map(|(start, end)| if is_ahead { start } else { end })
+    }
+    let mut transform = *entity.get::<Transform>()?;
+    if let Some(state) = entity.get::<TranslationEasingState>() {
+        let is_ahead = entity.contains::<TranslationExtrapolation>();
+        transform.translation =
+            latest(state.start, state.end, is_ahead).unwrap_or(transform.translation);
+    }
+    if let Some(state) = entity.get::<RotationEasingState>() {
+        let is_ahead = entity.contains::<RotationExtrapolation>();
+        transform.rotation = latest(state.start, state.end, is_ahead).unwrap_or(transform.rotation);
+    }
+    Some(transform)
+}
+
+/// Sets an entity's `Transform` as if a tick had left it there.
+pub fn place_uneased(entity: &mut EntityWorldMut, transform: Transform) {
+    if let Some(mut state) = entity.get_mut::<TranslationEasingState>() {
+        *state = default();
+    }
+    if let Some(mut state) = entity.get_mut::<RotationEasingState>() {
+        *state = default();
+    }
+    entity.insert(transform);
+}
+
 /// The bodies that the game moves in frames rather than in ticks.
 #[derive(Resource, Default)]
 pub struct FrameMoves {

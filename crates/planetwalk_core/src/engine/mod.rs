@@ -11,7 +11,7 @@ mod trees;
 
 pub use boxes::{ColliderBoxes, HandEdits, cover_launches};
 pub use constraints::{SolverContact, SolverContacts};
-pub use easing::{Easing, EasingCut, FrameMoves, is_fixed};
+pub use easing::{Easing, EasingCut, FrameMoves, is_fixed, place_uneased, uneased_transform};
 pub use pairs::report_touches;
 pub use sleep::Sleep;
 pub use step::{AppliedForces, InStep, StepSystems};

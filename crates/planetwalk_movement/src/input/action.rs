@@ -57,6 +57,37 @@ impl WalkAction {
         .with_dual_axis(Self::Look, MouseMove::default())
     }
 
+    /// Puts `new` in place of `old` for this action, also where that is one arm of a d-pad. Returns
+    /// whether `old` was bound to it.
+    ///
+    /// ```
+    /// # use {bevy::prelude::*, planetwalk_movement::*};
+    /// let mut map = WalkAction::default_input_map();
+    /// assert!(WalkAction::Move.rebind(&mut map, KeyCode::KeyW, KeyCode::KeyI));
+    /// ```
+    pub fn rebind(
+        self,
+        map: &mut InputMap<Self>,
+        old: impl Buttonlike,
+        new: impl Buttonlike + Clone,
+    ) -> bool {
+        let (old, mut found): (Box<dyn Buttonlike>, _) = (Box::new(old), false);
+        let mut replace = |button: &mut Box<dyn Buttonlike>| {
+            if PartialEq::eq(&*button, &old) {
+                (*button, found) = (Box::new(new.clone()), true);
+            }
+        };
+        map.get_buttonlike_mut(&self).into_iter().flatten().for_each(&mut replace);
+        for binding in map.get_dual_axislike_mut(&self).into_iter().flatten() {
+            if let Some(pad) = Reflect::as_any_mut(&mut **binding).downcast_mut::<VirtualDPad>() {
+                [&mut pad.up, &mut pad.down, &mut pad.left, &mut pad.right]
+                    .into_iter()
+                    .for_each(&mut replace);
+            }
+        }
+        found
+    }
+
     /// One gamepad alone, for local multiplayer.
     #[cfg(feature = "gamepad")]
     pub fn gamepad_input_map(gamepad: Entity) -> InputMap<Self> {

@@ -3,7 +3,7 @@
 use bevy::{platform::collections::HashSet, prelude::*};
 
 /// The screens that have taken over the devices. While there is any, players neither move nor
-/// look, and the cursor is free.
+/// look, and the cursor is free. When a screen that Esc opened closes, the cursor is captured again.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*};
@@ -18,6 +18,8 @@ use bevy::{platform::collections::HashSet, prelude::*};
 #[derive(Resource, Debug, Default)]
 pub struct InputBlocks {
     screens: HashSet<&'static str>,
+    /// A tool's panel has the pointer. It is no menu, so it never takes the cursor back.
+    is_hovered: bool,
     /// The left button went down on a screen or a free cursor, and has not come up yet.
     pub(super) is_click_spent: bool,
 }
@@ -32,8 +34,17 @@ impl InputBlocks {
         }
     }
 
+    #[doc(hidden)]
+    pub fn set_hovered(&mut self, is_hovered: bool) {
+        self.is_hovered = is_hovered;
+    }
+
     /// Whether any screen blocks input.
     pub fn any(&self) -> bool {
+        self.is_hovered || self.has_screen()
+    }
+
+    pub(super) fn has_screen(&self) -> bool {
         !self.screens.is_empty()
     }
 

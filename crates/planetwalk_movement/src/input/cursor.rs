@@ -23,6 +23,32 @@ pub enum CursorCapture {
     Manual,
 }
 
+/// A screen that opens within this many frames of Esc was opened by it. A change of state takes two.
+const ESCAPE_FRAMES: u8 = 3;
+
+/// Tells an Esc that opens or closes a game's menu from one that frees the cursor. The game hears of
+/// the key later than this does, so that shows only when a screen follows.
+#[derive(Default)]
+pub(super) struct MenuWatch {
+    /// For how many more frames a screen counts as opened by Esc.
+    escape_left: u8,
+    was_open: bool,
+    is_escapes: bool,
+}
+
+impl MenuWatch {
+    /// Returns whether a screen has just closed, and if so whether Esc had opened it.
+    fn closed(&mut self, is_open: bool, is_escape_down: bool) -> Option<bool> {
+        let was_open = std::mem::replace(&mut self.was_open, is_open);
+        if !was_open {
+            self.escape_left =
+                if is_escape_down { ESCAPE_FRAMES + 1 } else { self.escape_left.saturating_sub(1) };
+            self.is_escapes = self.escape_left > 0;
+        }
+        (was_open && !is_open).then_some(self.is_escapes)
+    }
+}
+
 pub(super) fn capture_cursor(
     mut capture: ResMut<CursorCapture>,
     window: Option<Single<(&Window, &mut CursorOptions), With<PrimaryWindow>>>,
@@ -31,6 +57,7 @@ pub(super) fn capture_cursor(
     keys: Res<ButtonInput<KeyCode>>,
     buttons: Res<ButtonInput<MouseButton>>,
     focus_changes: Option<Res<Messages<bevy::window::WindowFocused>>>,
+    mut menus: Local<MenuWatch>,
     mut is_shown: Local<bool>,
     mut is_held: Local<bool>,
 ) {
@@ -39,9 +66,11 @@ pub(super) fn capture_cursor(
     };
     let is_playing = *capture != CursorCapture::Manual && !players.is_empty() && !blocks.any();
     let clicked = buttons.just_pressed(MouseButton::Left);
-    if is_playing && keys.just_pressed(KeyCode::Escape) {
+    let escaped = keys.just_pressed(KeyCode::Escape);
+    let closed = menus.closed(blocks.has_screen(), escaped || keys.pressed(KeyCode::Escape));
+    if is_playing && escaped && closed.is_none() {
         *capture = CursorCapture::Released;
-    } else if is_playing && clicked {
+    } else if is_playing && (clicked || closed == Some(true)) {
         *capture = CursorCapture::Captured;
     }
 

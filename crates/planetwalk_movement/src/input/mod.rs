@@ -10,7 +10,7 @@ mod settings;
 
 use bevy::prelude::*;
 use leafwing_input_manager::{plugin::InputManagerSystem, prelude::*};
-use planetwalk_core::{bring, install, settings::check};
+use planetwalk_core::{bring, install, register::RegisterTunable, settings::check};
 
 pub use action::WalkAction;
 pub use blocks::InputBlocks;
@@ -53,7 +53,7 @@ impl Plugin for MovementInputPlugin {
     fn build(&self, app: &mut App) {
         bring(app, WalkerPlugin);
         bring(app, InputManagerPlugin::<WalkAction>::default());
-        app.init_resource::<InputBlocks>().register_type::<InputSettings>();
+        app.init_resource::<InputBlocks>().register_tunable::<InputSettings>("Input");
         // These fail only when they are registered already.
         let _ = app.try_register_required_components::<InputMap<WalkAction>, InputSettings>();
         let _ = app.try_register_required_components::<InputMap<WalkAction>, crate::GazeFocus>();

@@ -8,7 +8,7 @@ use bevy::{
 use leafwing_input_manager::{prelude::*, user_input::updating::EnabledInput};
 
 use super::{InputBlocks, InputSettings, WalkAction};
-use crate::{Look, WalkIntent, intent::is_paused, square_to_disc};
+use crate::{Look, LookZoom, WalkIntent, intent::is_paused, square_to_disc};
 
 /// Leafwing sees only the buttons that are down when a frame starts, and so misses a quick tap.
 #[derive(SystemParam)]
@@ -75,7 +75,7 @@ pub(super) fn read_devices(
     mut players: Query<(
         &InputMap<WalkAction>,
         &ActionState<WalkAction>,
-        &InputSettings,
+        (&InputSettings, Option<&LookZoom>),
         &mut WalkIntent,
         &mut Look,
     )>,
@@ -92,7 +92,7 @@ pub(super) fn read_devices(
     let mouse_looks = true;
     let seconds = real_time.delta().min(game_time.max_delta()).as_secs_f32();
 
-    for (map, actions, settings, mut intent, mut look) in &mut players {
+    for (map, actions, (settings, zoom), mut intent, mut look) in &mut players {
         if blocks.any() {
             intent.set_if_neq(released(&intent));
             continue;
@@ -104,6 +104,7 @@ pub(super) fn read_devices(
         let mouse = if mouse_looks { actions.axis_pair(&WalkAction::Look) } else { Vec2::ZERO };
         let turn = mouse * Vec2::new(1.0, -1.0) * settings.mouse_sensitivity
             + stick(WalkAction::LookStick) * (settings.stick_turn_rate * seconds);
+        let turn = turn / zoom.map_or(1.0, |zoom| zoom.0);
         if turn != Vec2::ZERO {
             look.turn(-turn.x, if settings.invert_pitch { -turn.y } else { turn.y });
         }

@@ -16,9 +16,14 @@ use crate::capsule::Capsule;
 const DIGGING_REACH: f32 = 4.0;
 
 impl Mover<'_, '_> {
-    pub fn has_room_for(&mut self, capsule: Capsule) -> bool {
+    /// How deep `capsule` would be inside anything, or zero.
+    pub fn overlap_of(&mut self, capsule: Capsule) -> f32 {
         let body = Body { capsule, ..self.body };
-        self.nearby.deepest(&body, self.offset).is_none_or(|contact| contact.depth < SKIN)
+        self.nearby.deepest(&body, self.offset).map_or(0.0, |contact| contact.depth.max(0.0))
+    }
+
+    pub fn has_room_for(&mut self, capsule: Capsule) -> bool {
+        self.overlap_of(capsule) < SKIN
     }
 
     /// Changes to `capsule`, and moves aside for it, unless there is no room.

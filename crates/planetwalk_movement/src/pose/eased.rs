@@ -46,9 +46,22 @@ pub struct EasedPose {
     /// Colliders are where the latest tick left them, which on moving ground is ahead of what is
     /// drawn. Add this to a drawn point near the walker before casting from it.
     pub physics_offset: Vec3,
+    /// The centre of its capsule's lower end. [`shoulders`](Self::shoulders) is that of the upper.
+    pub shins: Vec3,
+    /// Whether it is in the air at any time between the two ticks.
+    pub is_airborne: bool,
+    /// This changes whenever it is put somewhere else, so that what follows it can cut too.
+    pub teleports: u32,
+    /// Its carrier's frame, as that is drawn.
+    ride: Option<CarrierPose>,
 }
 
 impl EasedPose {
+    /// The body that it moves with: its ground, or in the air the world that it is over.
+    pub fn carrier(&self) -> Option<Entity> {
+        self.ride.map(|ride| ride.body)
+    }
+
     /// The rotation in the world of its line of sight, which is along −Z, without roll.
     pub fn gaze(&self) -> Quat {
         self.frame * self.look.rotation()
@@ -106,6 +119,8 @@ impl EasedPoses<'_, '_> {
         let resting_height = gaze_settings.eye_height(capsule);
         let (pose, physics_offset) = self.sample(walker, resting_height)?;
 
+        let history = self.histories.get(walker).ok()?.0;
+
         let look = look.normalized();
         let yaw = settings.facing.heading_yaw(look, pose.body_yaw);
         let heading = pose.frame * Quat::from_rotation_y(yaw);
@@ -130,8 +145,23 @@ impl EasedPoses<'_, '_> {
                 .filter(|focus| focus.hit.is_some())
                 .map_or(gaze_settings.reach, |focus| gaze.eye.distance(focus.point)),
             physics_offset,
+            shins: on_core(capsule.bottom()),
+            is_airborne: pose.is_airborne,
+            ride: history.ride.map(|ride| {
+                let (position, rotation) = self.drawn_frame(&ride);
+                CarrierPose { position, rotation, ..ride }
+            }),
+            teleports: history.cuts,
         })
         .filter(|pose| pose.eye.is_finite())
+    }
+
+    /// How far a walker's carrier has shifted and turned it since it had the `earlier` pose. The rest
+    /// of its move is its own, and only that should be smoothed.
+    pub fn carried_since(&self, earlier: &EasedPose) -> (Vec3, Quat) {
+        earlier.ride.map_or(default(), |ride| {
+            ride.ride_to(self.drawn_frame(&ride), earlier.position, earlier.frame * Vec3::Y)
+        })
     }
 
     /// The walker between its last two ticks and on its ground as that is drawn, and its physics offset.

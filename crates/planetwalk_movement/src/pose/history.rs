@@ -24,6 +24,7 @@ pub(super) struct Sample {
     pub room: f32,
     pub stride: f32,
     pub pace: f32,
+    pub is_airborne: bool,
 }
 
 impl Sample {
@@ -53,6 +54,7 @@ impl Sample {
             room: self.room.lerp(later.room, share),
             stride: (self.stride + stridden * share).rem_euclid(2.0),
             pace: self.pace.lerp(later.pace, share),
+            is_airborne: self.is_airborne || later.is_airborne,
         }
     }
 }
@@ -65,12 +67,13 @@ pub(crate) struct PoseHistory {
     pub(super) ride: Option<CarrierPose>,
     /// Whether the carrier moved between the two.
     pub(super) was_carried: bool,
+    pub(super) cuts: u32,
 }
 
 impl PoseHistory {
     /// Keeps the next pose from being eased into.
     pub fn cut(&mut self) {
-        *self = Self::default();
+        *self = Self { cuts: self.cuts.wrapping_add(1), ..default() };
     }
 
     pub(super) fn record(
@@ -92,6 +95,7 @@ impl PoseHistory {
             room: gaze.room,
             stride: gait.phase + f32::from(gait.foot == Foot::Right),
             pace: gait.pace,
+            is_airborne: state.ground.is_none() && state.suspension.is_none(),
         };
         let previous = self.samples.filter(|_| state.placement == Placement::Settled);
         let ride = state.carrier.as_ref().map(|carrier| carrier.pose());

@@ -27,7 +27,8 @@ pub struct LeanSettings {
     /// The smoothing time of that lean in seconds. Default: 0.12.
     #[reflect(@NON_NEGATIVE, @dial(1.0, "s"))]
     pub strafe_time: f32,
-    /// The lean when there is an obstacle on just one side. Default: 25°.
+    /// The lean when there is an obstacle on just one side. It gives way to a manual lean
+    /// against it, and walkers are no obstacles. Default: 25°.
     #[reflect(@QUARTER_TURN, @dial(45.0, "°"))]
     pub obstacle_angle: f32,
     /// How fast that lean comes and goes, in rad/s. Default: 50°/s.
@@ -114,11 +115,12 @@ impl Lean {
         }
         let right = (heading * Dir3::X).fast_renormalize();
 
-        let manual = finite(intent.lean).clamp(-1.0, 1.0) * settings.manual_angle;
+        let asked = finite(intent.lean).clamp(-1.0, 1.0);
+        let manual = asked * settings.manual_angle;
         self.manual = approach(self.manual, manual, settings.manual_rate * seconds);
 
         let can_strafe = facing == Facing::View && !is_suspended;
-        let sideways = if can_strafe { intent.world_movement(heading).dot(*right) } else { 0.0 };
+        let sideways = if can_strafe { movement(body, intent).dot(*right) } else { 0.0 };
         self.strafe += (sideways * settings.strafe_angle - self.strafe)
             * closed_share(settings.strafe_time, seconds);
 
@@ -133,10 +135,13 @@ impl Lean {
         self.probes = rest.probed.1;
         let side = f32::from(self.probes[1]) - f32::from(self.probes[0]);
         let side = if settings.away_from_obstacle { -side } else { side };
+        // Nobody could peek from cover if the cover leaned them back.
+        let yielded = if manual * side < 0.0 { asked.abs() } else { 0.0 };
+        let haste = if manual * self.obstacle < 0.0 { settings.manual_rate } else { 0.0 };
         self.obstacle = approach(
             self.obstacle,
-            side * settings.obstacle_angle,
-            settings.obstacle_rate * seconds,
+            side * settings.obstacle_angle * (1.0 - yielded),
+            (settings.obstacle_rate + haste) * seconds,
         );
 
         // The look changes by frames and is read by ticks, so the raw rate is ragged. Limiting it
@@ -150,7 +155,12 @@ impl Lean {
     }
 }
 
-/// Whether there is something within `reach` on the left and on the right.
+fn movement(body: &Posed, intent: &WalkIntent) -> Vec3 {
+    let plain = intent.world_movement(body.state.position, body.heading);
+    body.state.held_way.map_or(plain, |held| held.replace(plain, body.state.up()))
+}
+
+/// Whether there is something other than a walker within `reach` on the left and on the right.
 fn probe(body: &Posed, right: Dir3, reach: f32, around: &mut Neighbourhood) -> [bool; 2] {
     let shoulders =
         body.state.position + body.state.up() * body.shape.capsule(body.state.stance).top();
@@ -163,6 +173,9 @@ fn probe(body: &Posed, right: Dir3, reach: f32, around: &mut Neighbourhood) -> [
     let (mut hits, bounds, Neighbourhood { statics, patch }) =
         ([false; 2], region.bounds(), around);
     body.solids.for_each_solid((bounds, bounds), &body.filter, Some(statics), |solid| {
+        if !solid.is_static && (body.is_walker)(solid.body) {
+            return;
+        }
         solid.split(&region, None, Some(PatchLoan::InPlace(patch)), &mut |part| {
             for (hit, side) in hits.iter_mut().zip([-right, right]) {
                 *hit = *hit || part.cast_ray(Vec3::ZERO, *side, reach).is_some();

@@ -20,5 +20,6 @@ pub(super) struct Posed<'p, 'w, 's> {
     pub is_suspended: bool,
     pub filter: SolidsFilter,
     pub solids: &'p Solids<'w, 's>,
+    pub is_walker: &'p (dyn Fn(Entity) -> bool + Sync),
     pub seconds: f32,
 }

@@ -27,7 +27,7 @@ pub(crate) fn pose_walkers(
         (&WalkIntent, &WalkerMotion, &LeanSettings, &GazeSettings, &GaitSettings),
         (&mut Lean, &mut Gaze, &mut Gait, &mut PoseHistory, &mut Rest, &mut Neighbourhood),
     )>,
-    solids: Solids,
+    (solids, others): (Solids, Query<(), With<Walker>>),
     step: Res<Step>,
     announcements: Res<Announcements>,
 ) {
@@ -54,6 +54,7 @@ pub(crate) fn pose_walkers(
                 is_suspended,
                 filter,
                 solids: &solids,
+                is_walker: &|entity| others.contains(entity),
                 seconds,
             };
 

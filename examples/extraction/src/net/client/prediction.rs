@@ -19,6 +19,17 @@ const LONGEST_ROLLBACK: u16 = 64;
 #[derive(Component, Default)]
 struct Live(Look, WalkIntent);
 
+/// Rolls back what lasts from tick to tick, though the server has no say in it.
+struct LocalState<'a>(&'a mut App);
+
+impl RollbackList for LocalState<'_> {
+    fn roll_back<T: RollbackState>(&mut self, role: RollbackRole) {
+        if role == RollbackRole::Local {
+            self.0.local_rollback::<T>();
+        }
+    }
+}
+
 pub(super) fn plugin(app: &mut App) {
     let rollback_policy = RollbackPolicy { max_rollback_ticks: LONGEST_ROLLBACK, ..default() };
     // Controls are sent early enough for the next packets to make up for two lost ones.
@@ -26,12 +37,7 @@ pub(super) fn plugin(app: &mut App) {
     app.insert_resource(PredictionManager { rollback_policy, ..default() })
         .insert_resource(InputTimelineConfig::default().with_sync_config(early));
 
-    // The server has no say in these, but they last from tick to tick.
-    app.local_rollback::<WalkerMotion>();
-    app.local_rollback::<LocalGravity>();
-    app.local_rollback::<Lean>();
-    app.local_rollback::<Gaze>();
-    app.local_rollback::<Gait>();
+    list_rollback_state(&mut LocalState(app));
 
     app.add_systems(
         PreUpdate,

@@ -32,10 +32,9 @@ enum Readout {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(PreStartup, spawn).add_systems(Update, (show, write, redden)).add_systems(
-        PostUpdate,
-        place_dot.after(BodyCamSystems::Lens).before(bevy::ui::UiSystems::Layout),
-    );
+    app.add_systems(PreStartup, spawn)
+        .add_systems(Update, (show, write, redden))
+        .add_systems(PostUpdate, place_dot.in_set(BodyCamSystems::Markers));
 }
 
 fn spawn(mut commands: Commands) {
@@ -144,12 +143,12 @@ fn write(
 /// The camera trails the gaze, so the dot is where a shot would go, and not always in the middle.
 fn place_dot(
     player: Single<(&Gaze, &GazeFocus), With<Own>>,
-    camera: Single<(&Camera, &LensView, &Transform)>,
+    camera: Single<(&Camera, &LensView, &GlobalTransform)>,
     mut dot: Single<&mut Node, With<Dot>>,
 ) {
-    let ((gaze, focus), (camera, lens, &pose)) = (*player, *camera);
+    let ((gaze, focus), (camera, lens, pose)) = (*player, *camera);
     let aim = gaze.eye.move_towards(focus.point, DOT_DISTANCE);
-    if let Some(point) = lens.world_to_viewport(camera, &pose.into(), aim) {
+    if let Some(point) = lens.world_to_viewport(camera, pose, aim) {
         (dot.left, dot.top) = (px(point.x), px(point.y));
     }
 }

@@ -46,18 +46,13 @@ pub(crate) struct Throw {
     pub without_spin: Vec<Vec3>,
 }
 
-/// Whether a camera shows this entity.
-pub(crate) fn is_watched(world: &World, entity: Entity) -> bool {
-    world.get::<Cameras>(entity).is_some()
-}
-
 pub(crate) fn mark_footstep(step: On<Footstep>, mut recording: ResMut<Recording>) {
     recording.stepped |= recording.walker == Some(step.entity);
 }
 
 pub(crate) fn record_walker(
     mut recording: ResMut<Recording>,
-    watched: Query<(Entity, &Cameras)>,
+    watched: Query<(Entity, &Cameras), With<Lean>>,
     walkers: Query<(Entity, &Lean, &WalkerMotion)>,
     rigs: Query<&CameraRig>,
     time: Res<Time<Virtual>>,

@@ -4,9 +4,11 @@ use std::f32::consts::FRAC_PI_2;
 
 use bevy::{color::palettes::tailwind::*, prelude::*};
 use bevy_egui::egui;
-use planetwalk_gravity::{GravityField, GravityRegion, GravitySampler, GravityShape};
+use planetwalk_gravity::{
+    GravityField, GravityRegion, GravitySampler, GravityShape, PlanetGravityPlugin,
+};
 use planetwalk_magnus::BallFlight;
-use planetwalk_movement::{EasedPoses, Lean, LeanSettings, WalkerMotion};
+use planetwalk_movement::{EasedPoses, Lean, LeanSettings, WalkerMotion, WalkerPlugin};
 use planetwalk_slope::SlopeFit;
 
 /// The length of an arrow in metres, for each m/s² or m/s that it stands for.
@@ -38,16 +40,19 @@ impl InspectorGizmos {
 }
 
 pub(crate) fn install(app: &mut App) {
-    let when =
-        |is_on: fn(&InspectorGizmos) -> bool| move |shown: Res<InspectorGizmos>| is_on(&shown);
+    let has_gravity = app.is_plugin_added::<PlanetGravityPlugin>();
+    let has_walkers = app.is_plugin_added::<WalkerPlugin>();
+    let when = |has_plugin: bool, is_on: fn(&InspectorGizmos) -> bool| {
+        move |shown: Res<InspectorGizmos>| has_plugin && is_on(&shown)
+    };
     app.add_systems(
         PostUpdate,
         (
-            (draw_fields, draw_pull).chain().run_if(when(|shown| shown.fields)),
-            draw_walkers.run_if(when(|shown| shown.walkers)),
-            draw_lean_probes.run_if(when(|shown| shown.lean_probes)),
-            draw_slope_probes.run_if(when(|shown| shown.slope_probes)),
-            draw_ball_forces.run_if(when(|shown| shown.ball_forces)),
+            (draw_fields, draw_pull).chain().run_if(when(has_gravity, |shown| shown.fields)),
+            draw_walkers.run_if(when(has_walkers, |shown| shown.walkers)),
+            draw_lean_probes.run_if(when(has_walkers, |shown| shown.lean_probes)),
+            draw_slope_probes.run_if(when(has_gravity, |shown| shown.slope_probes)),
+            draw_ball_forces.run_if(when(has_gravity, |shown| shown.ball_forces)),
         )
             .chain()
             .after(TransformSystems::Propagate),

@@ -5,7 +5,7 @@ use bevy_egui::egui::{self, Color32};
 use egui_plot::{Line, LineStyle, Plot, PlotPoints, Points};
 use planetwalk_movement::Lean;
 
-use crate::record::{Frame, Recording, WINDOW};
+use super::record::{Frame, Recording, WINDOW};
 
 const COLORS: [Color32; 4] = [
     Color32::from_rgb(110, 190, 255),

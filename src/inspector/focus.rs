@@ -7,7 +7,7 @@ use bevy::{
 use bevy_egui::input::EguiWantsInput;
 use planetwalk_movement::{CursorCapture, InputBlocks};
 
-use crate::Inspector;
+use super::settings::Inspector;
 
 /// A held cursor still has a place, which may be over the panel.
 pub(crate) fn is_cursor_held(cursor: &CursorOptions) -> bool {
@@ -19,13 +19,15 @@ pub(crate) fn share_devices(
     keys: Res<ButtonInput<KeyCode>>,
     egui: Option<Res<EguiWantsInput>>,
     cursor: Option<Single<&CursorOptions, With<PrimaryWindow>>>,
-    mut capture: ResMut<CursorCapture>,
-    mut blocks: ResMut<InputBlocks>,
+    devices: (Option<ResMut<CursorCapture>>, Option<ResMut<InputBlocks>>),
     mut was_open: Local<bool>,
 ) {
     if inspector.key.is_some_and(|key| keys.just_pressed(key)) {
         inspector.open = !inspector.open;
     }
+    let (Some(mut capture), Some(mut blocks)) = devices else {
+        return;
+    };
     if std::mem::replace(&mut *was_open, inspector.open) != inspector.open
         && *capture != CursorCapture::Manual
     {
@@ -33,5 +35,5 @@ pub(crate) fn share_devices(
     }
     let is_wanted = egui.is_some_and(|egui| egui.wants_any_input())
         && !cursor.is_some_and(|cursor| is_cursor_held(&cursor));
-    blocks.set("bevy_planetwalk inspector", inspector.open && is_wanted);
+    blocks.set_hovered(inspector.open && is_wanted);
 }

@@ -1,0 +1,70 @@
+//! Keeps the registered state of some entities, to go back to.
+
+use bevy::prelude::*;
+
+use super::state::{Restorer, StateKinds};
+use crate::engine::{place_uneased, uneased_transform};
+
+/// The state of some entities between two ticks. Restore it, give the same intents, and the same
+/// ticks follow.
+///
+/// It lives in memory, and names entities of the world that it was taken from. It holds all that the
+/// plugins keep from tick to tick, each entity's parent, and what a game has added to the app's
+/// [`RollbackList`](super::RollbackList).
+///
+/// ```
+/// # use {avian3d::prelude::*, bevy::prelude::*, planetwalk_core::register::*};
+/// fn try_ten_ticks(world: &mut World, player: Entity, lift: Entity) {
+///     let before = TickSnapshot::capture(world, [player, lift]);
+///     (0..10).for_each(|_| world.run_schedule(bevy::app::FixedMain));
+///     before.restore(world);
+/// }
+/// ```
+pub struct TickSnapshot(Vec<Kept>);
+
+struct Kept {
+    entity: Entity,
+    parent: Option<Entity>,
+    transform: Option<Transform>,
+    components: Vec<Restorer>,
+}
+
+impl TickSnapshot {
+    /// Keeps the state of those of `entities` that exist. Give it the walkers, and whatever moves
+    /// near them: their ground, and the gravity fields.
+    pub fn capture(world: &World, entities: impl IntoIterator<Item = Entity>) -> Self {
+        let kinds = world.get_resource::<StateKinds>().map_or(&[][..], |kinds| &kinds.0);
+        let existing = entities.into_iter().filter_map(|entity| world.get_entity(entity).ok());
+        let keep = |entity: EntityRef| Kept {
+            entity: entity.id(),
+            parent: entity.get().map(ChildOf::parent),
+            transform: uneased_transform(entity),
+            components: kinds.iter().map(|(_, keep)| keep(entity)).collect(),
+        };
+        Self(existing.map(keep).collect())
+    }
+
+    /// Puts the state back. It spawns and despawns nothing, so an entity that is gone stays gone.
+    pub fn restore(&self, world: &mut World) {
+        for kept in &self.0 {
+            let parent = kept.parent.filter(|parent| world.get_entity(*parent).is_ok());
+            let Ok(mut entity) = world.get_entity_mut(kept.entity) else {
+                continue;
+            };
+            match parent {
+                _ if parent == entity.get().map(ChildOf::parent) => {}
+                Some(parent) => _ = entity.insert(ChildOf(parent)),
+                None => _ = entity.remove::<ChildOf>(),
+            }
+            for restore in &kept.components {
+                // A game's observer may despawn it at any insertion.
+                if !entity.is_despawned() {
+                    restore(&mut entity);
+                }
+            }
+            if let Some(transform) = kept.transform.filter(|_| !entity.is_despawned()) {
+                place_uneased(&mut entity, transform);
+            }
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! Stores a walker in a saved game. See [`WalkerSave`].
+
+mod capture;
+mod error;
+mod finding;
+mod format;
+mod restore;
+mod settling;
+
+pub use error::WalkerSaveError;
+pub use format::WalkerSave;
+pub(crate) use settling::{Restored, settle_restored};

@@ -1,0 +1,58 @@
+//! Puts the panel and the plots in windows.
+
+use bevy::{
+    prelude::*,
+    window::{CursorOptions, PrimaryWindow},
+};
+use bevy_egui::{EguiContext, PrimaryEguiContext, egui};
+use planetwalk_camera::Cameras;
+use planetwalk_inspector::Panel;
+
+use super::{focus, gizmos::InspectorGizmos, plots, record::Recording, settings::Inspector};
+
+pub(super) fn show(world: &mut World) {
+    let mut inspector = world.resource::<Inspector>().clone();
+    if !inspector.open {
+        return;
+    }
+    let mut contexts = world.query_filtered::<&mut EguiContext, With<PrimaryEguiContext>>();
+    let Ok(context) = contexts.single_mut(world).map(|mut context| context.get_mut().clone())
+    else {
+        return;
+    };
+    let mut cursors = world.query_filtered::<&CursorOptions, With<PrimaryWindow>>();
+    let is_playing = cursors.iter(world).any(focus::is_cursor_held);
+    if is_playing {
+        context.memory_mut(egui::Memory::stop_text_input);
+    }
+    let screen = context.content_rect().shrink(8.0);
+    egui::Window::new("Inspector")
+        .open(&mut inspector.open)
+        .interactable(!is_playing)
+        .default_pos(screen.left_top())
+        .default_size([370.0, screen.height() - 50.0])
+        .show(&context, |ui| inspector_ui(world, ui));
+    inspector.plots = world.resource::<Inspector>().plots;
+    egui::Window::new("Plots")
+        .open(&mut inspector.plots)
+        .interactable(!is_playing)
+        .pivot(egui::Align2::RIGHT_TOP)
+        .default_pos(screen.right_top())
+        .default_size([300.0, screen.height() - 50.0])
+        .vscroll(true)
+        .show(&context, |ui| plots::show(world.resource::<Recording>(), ui));
+    world.resource_mut::<Inspector>().set_if_neq(inspector);
+}
+
+/// Draws the panel's contents, for a game that wants them in a window of its own.
+pub fn inspector_ui(world: &mut World, ui: &mut egui::Ui) {
+    let panel = Panel {
+        tools: |world, ui| _ = ui.checkbox(&mut world.resource_mut::<Inspector>().plots, "Plots"),
+        views: |world, ui| {
+            ui.collapsing("Gizmos", |ui| world.resource_mut::<InspectorGizmos>().toggles(ui));
+        },
+        first_section: "Walker",
+        comes_first: |world, entity| world.get::<Cameras>(entity).is_some(),
+    };
+    panel.show(world, ui);
+}
