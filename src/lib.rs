@@ -43,8 +43,9 @@ pub mod magnus {
     #[doc(inline)]
     pub use planetwalk_magnus::{
         AeroCoefficients, Aerodynamics, AimArc, AimError, Air, AirSample, AirSampler, Ball,
-        BallFlight, BallImpact, BallLifetime, BallPath, BallPredictor, BallShot, FlightModel,
-        Launch, MagnusProjectilePlugin, MagnusSystems, PathPoint, PlanetAtmosphere, Spin,
+        BallFlight, BallImpact, BallLifetime, BallPath, BallPredictor, BallShot, BallSurface,
+        CustomWind, FlightModel, Knuckle, Launch, MagnusProjectilePlugin, MagnusSystems,
+        PathBounce, PathPoint, PathSensor, PlanetAtmosphere, SeamWake, Spin,
     };
 }
 

@@ -23,8 +23,9 @@ pub use crate::inspector::{Inspector, InspectorGizmos, InspectorPlugin, inspecto
 #[doc(no_inline)]
 pub use crate::magnus::{
     AeroCoefficients, Aerodynamics, AimArc, AimError, Air, AirSample, AirSampler, Ball, BallFlight,
-    BallImpact, BallLifetime, BallPath, BallPredictor, BallShot, FlightModel, Launch,
-    MagnusProjectilePlugin, MagnusSystems, PathPoint, PlanetAtmosphere, Spin,
+    BallImpact, BallLifetime, BallPath, BallPredictor, BallShot, BallSurface, CustomWind,
+    FlightModel, Knuckle, Launch, MagnusProjectilePlugin, MagnusSystems, PathBounce, PathPoint,
+    PathSensor, PlanetAtmosphere, SeamWake, Spin,
 };
 #[cfg(all(feature = "leafwing", feature = "render"))]
 #[doc(no_inline)]

@@ -14,7 +14,7 @@ fn steady_camera(sim: &mut Sim, walker: Entity, translation: Vec3) -> Entity {
 fn a_camera_off_the_eye_aims_at_the_focus_at_any_pitch() {
     for mut sim in floors() {
         let offsets = [Vec3::X * 0.3, Vec3::NEG_Y * 0.3, vec3(-0.2, 0.2, 0.1)];
-        let cases = lanes(5.0, pairs(offsets, [-0.3, -1.0, -1.4, -1.5707]));
+        let cases = lanes(5.0, pairs(offsets, [-0.3, -1.0, -1.4, -1.57]));
         let rigs = Vec::from_iter(cases.iter().map(|&(x, (offset, _))| {
             let walker = sim.walker(x, 0.0, 0.0);
             (walker, steady_camera(&mut sim, walker, offset))

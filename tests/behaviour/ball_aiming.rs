@@ -4,7 +4,7 @@ use bevy::ecs::system::SystemState;
 
 use crate::{carriers::travelling_planet, harness::*};
 
-fn ask<T>(sim: &mut Sim, question: impl FnOnce(&BallPredictor) -> T) -> T {
+pub fn ask<T>(sim: &mut Sim, question: impl FnOnce(&BallPredictor) -> T) -> T {
     let mut state = SystemState::<BallPredictor>::new(sim.world_mut());
     question(&state.get(sim.world()).unwrap())
 }

@@ -39,7 +39,7 @@ fn a_small_fast_ball_hits_a_thin_wall_at_every_phase_of_the_tick() {
         assert_eq!(impact.hit.collider, wall);
         assert_near!(impact.impact_speed, 70.0, 0.01);
         assert_near!(sim.on_stage(impact.hit.point).z, -5.0, 1e-3);
-        assert_near!(sim.velocity(impact.entity).z, 35.0, 0.01);
+        assert_near!(sim.velocity(impact.entity).z, 70.0 * 0.546, 0.01);
         assert!(sim.place(impact.entity).z > -1.0);
     }
 }
@@ -181,7 +181,7 @@ fn a_fast_bat_hits_a_ball_in_the_air_at_every_phase() {
         .collect();
     sim.run(0.25);
     for ball in balls {
-        assert_near!(sim.velocity(ball).z, -60.0, 0.01);
+        assert_near!(sim.velocity(ball).z, -40.0 * 1.546, 0.01);
     }
 }
 

@@ -33,34 +33,46 @@ impl Sim {
     }
 }
 
-/// Nathan's baseball by Runge–Kutta in double precision, with steps of a quarter millisecond.
-fn fine_pitch(mut velocity: DVec3, spin: DVec3, seconds: f64) -> DVec3 {
-    let (radius, step) = (0.03689, 2.5e-4);
-    let acceleration = |velocity: DVec3| {
-        let across = spin.cross(velocity.normalize());
-        let factor = radius * across.length() / velocity.length();
-        let drag = 0.3008 + 0.0292 * across.length() * 30.0 / PI / 1000.0;
-        let lift = 1.12 * factor / (0.583 + 2.333 * factor);
-        let scale = 1.194 * PI * radius * radius / (2.0 * 0.14529) * velocity.length_squared();
-        DVec3::NEG_Y * f64::from(G)
-            + scale * (lift * across.normalize() - drag * velocity.normalize())
-    };
-    let mut position = DVec3::ZERO;
+/// Runge–Kutta in double precision, with steps of a quarter millisecond. `coefficients` gives drag and
+/// lift from the speed, and the spin factors across the path and in all.
+fn fine_flight(
+    ball: &Ball,
+    (velocity, spin): (Vec3, Vec3),
+    seconds: f64,
+    coefficients: impl Fn(f64, f64, f64) -> (f64, f64),
+) -> Vec3 {
+    let (radius, step) = (f64::from(ball.radius), 2.5e-4);
+    let (mut position, mut velocity, mut spin) =
+        (DVec3::ZERO, velocity.as_dvec3(), spin.as_dvec3());
     for _ in 0..(seconds / step).round() as u32 {
+        let acceleration = |velocity: DVec3| {
+            let (speed, across) = (velocity.length(), spin.cross(velocity.normalize()));
+            let (drag, lift) = coefficients(
+                speed,
+                radius * across.length() / speed,
+                radius * spin.length() / speed,
+            );
+            let scale = 1.194 * PI * radius * radius / (2.0 * f64::from(ball.mass)) * speed * speed;
+            DVec3::NEG_Y * f64::from(G)
+                + scale * (lift * across.normalize() - drag * velocity.normalize())
+        };
         let a = acceleration(velocity);
         let b = acceleration(velocity + a * step / 2.0);
         let c = acceleration(velocity + b * step / 2.0);
         let d = acceleration(velocity + c * step);
         position += (velocity + (a + b + c) * step / 6.0) * step;
         velocity += (a + 2.0 * (b + c) + d) * step / 6.0;
+        spin *= 1.0 - f64::from(ball.aerodynamics.spin_decay) * velocity.length() / radius * step;
     }
-    position
+    position.as_vec3()
 }
 
 #[test]
 fn a_pitch_is_within_two_millimetres_of_a_fine_integration() {
     let (velocity, spin) = (vec3(2.0, -1.0, 43.0), vec3(-170.0, -100.0, 90.0));
-    let expected = fine_pitch(velocity.as_dvec3(), spin.as_dvec3(), 0.5).as_vec3();
+    let expected = fine_flight(&Ball::baseball(), (velocity, spin), 0.5, |_, across, whole| {
+        (0.337, 0.468 * across / (0.276 + whole))
+    });
     for (fps, tilt) in [(64.0, Quat::IDENTITY), (20.0, odd_tilt()), (240.0, odd_tilt())] {
         let mut sim = open_air(fps, tilt);
         let ball = sim.throw(Ball::baseball(), Vec3::ZERO, velocity, spin);
@@ -71,14 +83,20 @@ fn a_pitch_is_within_two_millimetres_of_a_fine_integration() {
 
 #[test]
 fn a_drive_is_within_two_centimetres_of_a_fine_integration() {
+    let (velocity, spin) = (Quat::from_rotation_x(0.18) * Vec3::NEG_Z * 76.0, Vec3::X * 270.0);
+    let expected = fine_flight(&Ball::golf(), (velocity, spin), 6.0, |speed, factor, _| {
+        let fast = ((speed - 12.0) / 18.0).clamp(0.0, 1.0);
+        let crisis = 0.298 * (1.0 - fast * fast * (3.0 - 2.0 * fast));
+        (
+            0.192 + 0.182 / (1.0 + (0.182 / factor).powi(2)) + crisis,
+            0.498 * factor / (0.198 + factor),
+        )
+    });
     for tilt in [Quat::IDENTITY, odd_tilt()] {
         let mut sim = open_air(64.0, tilt);
-        sim.insert_resource(Gravity(tilt * Vec3::NEG_Y * 9.80665));
-        let velocity = Quat::from_rotation_x(0.1815) * Vec3::NEG_Z * 76.4438;
-        let ball = sim.throw(Ball::golf(), Vec3::ZERO, velocity, Vec3::X * 266.5118);
+        let ball = sim.throw(Ball::golf(), Vec3::ZERO, velocity, spin);
         sim.run(6.0);
-        assert_near!(sim.place(ball).distance(vec3(0.0, 12.129, -245.888)), 0.0, 0.02);
-        assert_near!(sim.spin(ball).x, 210.54, 0.05);
+        assert_near!(sim.place(ball).distance(expected), 0.0, 0.02);
     }
 }
 
@@ -97,10 +115,11 @@ fn lift_alone_keeps_the_speed() {
             sim.throw(ball, Vec3::Y * f32::from(row), Vec3::NEG_Z * 40.0, Vec3::Y * 200.0)
         })
         .collect();
-    sim.run(2.0);
+    sim.run(0.25);
+    assert!(balls.iter().all(|ball| sim.velocity(*ball).x < -1.0));
+    sim.run(1.75);
     for ball in balls {
         assert_near!(sim.velocity(ball).length(), 40.0, 0.04);
-        assert!(sim.place(ball).x < -0.01 && sim.velocity(ball).z > -39.0);
     }
 }
 

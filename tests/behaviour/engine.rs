@@ -67,3 +67,27 @@ fn constraints_give_a_kinematic_body_infinite_mass_and_a_disabled_one_none() {
     sim.run(1.0);
     assert!(sim.position(pushed).x > 2.9 && sim.position(passed).x == 1.5);
 }
+
+#[test]
+fn holding_is_needed_for_a_near_miss_and_a_pair_without_its_collider_is_passed_over() {
+    for is_held in [false, true] {
+        let mut sim = avian_alone(64.0);
+        let sensor = sim.spawn((Collider::sphere(0.05), Sensor, CollisionEventsEnabled));
+        let passer = sim.prop(Collider::sphere(0.02), 0.05, at(0.14, 0.0, 1.0));
+        sim.set_velocity(passer, Vec3::NEG_Z * 8.0);
+        let swap = |from: Entity, to: Entity| {
+            move |mut graph: ResMut<ContactGraph>| {
+                for pair in graph.active_pairs_mut().iter_mut().filter(|_| is_held) {
+                    let sides = [&mut pair.collider1, &mut pair.collider2];
+                    sides.into_iter().filter(|side| **side == from).for_each(|side| *side = to);
+                }
+            }
+        };
+        let hide = swap(sensor, Entity::PLACEHOLDER).in_set(NarrowPhaseSystems::First);
+        let show = swap(Entity::PLACEHOLDER, sensor).in_set(NarrowPhaseSystems::Last);
+        sim.add_systems(PhysicsSchedule, (hide, show).ambiguous_with_all());
+        sim.record::<CollisionStart>();
+        sim.run(0.3);
+        assert_eq!(sim.recorded::<CollisionStart>().len(), usize::from(!is_held));
+    }
+}

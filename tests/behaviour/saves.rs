@@ -53,10 +53,13 @@ fn through_a_dynamic_world_a_seated_walker_is_in_its_seat_and_can_get_up() {
     sim.run(0.1);
     sim.insert(walker, (Suspended, ChildOf(ship), at(1.0, 0.9, 2.0)));
     sim.run(0.5);
-    for order in [[ship, walker], [walker, ship]] {
+    let mut random = fastrand::Rng::with_seed(1);
+    for order in [[ship, walker], [walker, ship]].repeat(6) {
         let types = sim.world().resource::<AppTypeRegistry>().read();
         let builder = DynamicWorldBuilder::from_world(sim.world(), &types);
-        let saved = builder.extract_entities(order.into_iter()).build();
+        let mut saved = builder.extract_entities(order.into_iter()).build();
+        // Their order depends on the game's build.
+        saved.entities.iter_mut().for_each(|entity| random.shuffle(&mut entity.components));
         let (mut loaded, mut map) = (Sim::at_fps(90.0), EntityHashMap::new());
         saved.write_to_world(loaded.world_mut(), &mut map).unwrap();
         loaded.run(0.5);

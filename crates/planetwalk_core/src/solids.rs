@@ -37,9 +37,45 @@ impl Solids<'_, '_> {
         is_static: bool,
         filter: &SolidsFilter,
     ) -> Option<Solid<'_>> {
-        let Entry { collider: entity, body, .. } =
-            entry.filter(|it| self.rules.allow(filter, it))?;
-        let (collider, offset, margin) = self.colliders.get(entity).ok()?;
+        let Entry { collider, body, .. } = entry.filter(|it| self.rules.allow(filter, it))?;
+        self.placed(collider, body, is_static, filter.margin)
+    }
+
+    /// Any collider, whether or not it is solid to anybody.
+    pub fn collider(&self, collider: Entity, body: Option<Entity>) -> Option<Solid<'_>> {
+        self.placed(collider, body.unwrap_or(collider), body.is_none(), 0.0)
+    }
+
+    /// Visits the sensors on the filter's layers that may reach into one of two boxes, as
+    /// [`for_each_solid`](Self::for_each_solid) does.
+    pub fn for_each_sensor<'a>(
+        &'a self,
+        (fixed, movable): (ColliderAabb, ColliderAabb),
+        filter: &SolidsFilter,
+        mut visit: impl FnMut(Solid<'a>),
+    ) {
+        for (tree, is_static) in self.trees(filter).chain([(self.trees.bodiless(), true)]) {
+            tree.for_each_in(if is_static { fixed } else { movable }, |id| {
+                let sensor = tree.sensor(id).filter(|(_, body, layers)| {
+                    filter.layers.interacts_with(*layers)
+                        && (body.is_none() || *body != filter.body)
+                });
+                sensor
+                    .and_then(|(collider, body, _)| self.collider(collider, body))
+                    .map(&mut visit);
+            });
+        }
+    }
+
+    #[inline]
+    fn placed(
+        &self,
+        entity: Entity,
+        body: Entity,
+        is_static: bool,
+        margin: f32,
+    ) -> Option<Solid<'_>> {
+        let (collider, offset, own_margin) = self.colliders.get(entity).ok()?;
         let (&Position(mut position), &Rotation(mut rotation), of_body) =
             self.bodies.get(body).ok()?;
         if let Some(offset) = offset.filter(|_| body != entity) {
@@ -49,7 +85,7 @@ impl Solids<'_, '_> {
         // A scale of zero leaves avian with no rotation to give.
         let is_usable = (position.length_squared() + collider.scale().length_squared()).is_finite()
             && (rotation.length_squared() - 1.0).abs() < 0.01;
-        let margin = filter.margin + thickness(margin.or(of_body));
+        let margin = margin + thickness(own_margin.or(of_body));
         let (changed, shape) =
             (collider.last_changed(), collider.into_inner().shape_scaled().as_ref());
         is_usable.then_some(Solid {

@@ -1,8 +1,6 @@
 //! Drag and lift coefficients.
 
-use std::f32::consts::TAU;
-
-use bevy::prelude::*;
+use bevy::{math::FloatPow, prelude::*};
 use planetwalk_core::settings::{NON_NEGATIVE, dial};
 
 /// How air acts on a ball in [`FlightModel::Aerodynamic`](crate::FlightModel::Aerodynamic).
@@ -39,20 +37,20 @@ impl From<AeroCoefficients> for Aerodynamics {
 /// A ball's drag and lift coefficients. They depend on its speed and its *spin factor*: the speed
 /// of its surface from the spin across its path, over the speed of its flight.
 ///
-/// The named fits' constants were read in public ports of the papers, not in the papers.
+/// The constants that are named for papers were read in public ports of those, not in the papers.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum AeroCoefficients {
-    /// Nathan's fit.
+    /// Fitted to measured pitches.
     Baseball,
-    /// Ferguson, McNally and McPhee's fit.
+    /// Fitted to measured shots, with a drag crisis below 30 m/s.
     Golf,
     /// After Goff and Carré, and Asai.
     Football,
     /// Štěpánek's fit.
     Tennis,
-    /// A rough fit of our own.
+    /// Fitted to measured rallies.
     TableTennis,
     /// Your own curves, as points in any order. Each is straight between its points and level
     /// beyond them, and zero if it has none.
@@ -77,20 +75,20 @@ const FOOTBALL_LIFT: [Vec2; 7] = [
     vec2(0.71, 0.31),
 ];
 
+/// It dips near 1, where the side that turns with the air stands still against it.
+const TABLE_TENNIS_LIFT: [Vec2; 5] =
+    [vec2(0.0, 0.0), vec2(0.25, 0.232), vec2(0.65, 0.283), vec2(1.0, 0.241), vec2(1.6, 0.393)];
+
 impl AeroCoefficients {
-    /// The drag and the lift coefficient at a speed above zero, and a spin across it in rad/s.
-    pub(crate) fn at(&self, speed: f32, spin: f32, radius: f32) -> (f32, f32) {
-        let factor = radius * spin / speed;
+    /// The drag and the lift coefficient at a speed above zero. `factor` is the spin factor, and `whole`
+    /// is the same for all of the spin, also that along the path.
+    pub(crate) fn at(&self, speed: f32, factor: f32, whole: f32) -> (f32, f32) {
         match self {
-            Self::Baseball => {
-                let thousands_of_rpm = spin * 0.06 / TAU;
-                (0.3008 + 0.0292 * thousands_of_rpm, 1.12 * factor / (0.583 + 2.333 * factor))
-            }
+            Self::Baseball => (0.337, 0.468 * factor / (0.276 + whole)),
             Self::Golf => {
-                let factor = factor.min(0.75);
-                let lift = 0.0504 + (1.2031 - 1.149 * factor) * factor;
-                // The fit alone would give lift without spin.
-                (0.1304 + (0.9287 - 0.8259 * factor) * factor, lift * (factor / 0.04).min(1.0))
+                let of_spin = 0.182 * factor.squared() / (0.182_f32.squared() + factor.squared());
+                let of_crisis = 0.298 * (1.0 - rise(speed, 12.0, 30.0));
+                (0.192 + of_spin + of_crisis, 0.498 * factor / (0.198 + factor))
             }
             Self::Football => {
                 let plain = 0.155 + 0.346 / (1.0 + ops::exp(((speed - 12.19) / 1.309).min(50.0)));
@@ -105,7 +103,7 @@ impl AeroCoefficients {
                 0.508 + ops::powf(22.503 + 4.196 * ops::powf(factor, -2.5), -0.4),
                 factor / (2.022 * factor + 0.981),
             ),
-            Self::TableTennis => (0.575, 0.309 * factor / (0.137 + factor)),
+            Self::TableTennis => (0.542, along(&TABLE_TENNIS_LIFT, factor)),
             Self::Curves { drag, spin_drag, lift } => {
                 ((along(drag, speed) + along(spin_drag, factor)).max(0.0), along(lift, factor))
             }
@@ -136,13 +134,15 @@ mod tests {
     #[test]
     fn no_fit_jumps_and_none_lifts_without_spin() {
         for fit in [Baseball, Golf, Football, Tennis, TableTennis] {
-            assert_eq!(fit.at(20.0, 0.0, 0.1).1, 0.0, "{fit:?}");
+            assert_eq!(fit.at(20.0, 0.0, 0.0).1, 0.0, "{fit:?}");
             for step in (0..2000_u16).map(|step| f32::from(step) / 20.0) {
                 for [a, b] in [
                     [(5.0 + 0.2 * step, 30.0), (5.01 + 0.2 * step, 30.0)],
                     [(13.0, step), (13.0, step + 0.05)],
                 ] {
-                    let [a, b] = [a, b].map(|(speed, spin)| Vec2::from(fit.at(speed, spin, 0.1)));
+                    let [a, b] = [a, b].map(|(speed, spin)| {
+                        Vec2::from(fit.at(speed, 0.1 * spin / speed, 0.1 * spin / speed))
+                    });
                     assert!(a.distance(b) < 0.005, "{fit:?} at {step}");
                 }
             }

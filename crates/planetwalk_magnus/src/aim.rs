@@ -8,7 +8,7 @@ use std::{error::Error, f32::consts::PI, fmt};
 use bevy::prelude::*;
 use planetwalk_core::SurfaceHit;
 
-use crate::{BallPredictor, BallShot, Launch, course::ImaginedFlight};
+use crate::{BallPredictor, BallShot, Launch, course::ImaginedFlight, putt::Putt};
 
 /// The search ends this near to the target, in metres.
 const CLOSE: f32 = 0.002;
@@ -21,7 +21,7 @@ const NUDGE: f32 = 2e-3;
 /// Over the vertical, a launch's right and so its spin would flip.
 const STEEPEST: f32 = 0.4999 * PI;
 
-/// Which of the ways to a target to take. Where only one is free, both give that one.
+/// Which of the ways to a target to take. Where only one of `Low` and `High` is free, both give that one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[non_exhaustive]
 pub enum AimArc {
@@ -30,6 +30,10 @@ pub enum AimArc {
     Low,
     /// The lob.
     High,
+    /// Along the ground and over the target, at the shot's speed.
+    Roll,
+    /// Along the ground, at whatever speed has it stop on the target.
+    RollToRest,
 }
 
 /// Why [`BallPredictor::aim`] has no launch to give.
@@ -62,6 +66,12 @@ impl BallPredictor<'_, '_> {
     /// If the target is out of reach, or every way to it is blocked.
     pub fn aim(&self, shot: &BallShot, target: Vec3, arc: AimArc) -> Result<Launch, AimError> {
         let shot = shot.repaired();
+        if let AimArc::Roll | AimArc::RollToRest = arc {
+            let stops = arc == AimArc::RollToRest;
+            let putt = Putt::new(self, &shot, target, stops).ok_or(AimError::OutOfReach)?;
+            let why_not = || putt.obstacle().map_or(AimError::OutOfReach, AimError::Blocked);
+            return putt.solve().ok_or_else(why_not);
+        }
         let search = Search::new(self, &shot, target).ok_or(AimError::OutOfReach)?;
         let mut blocked: Vec<(Vec2, SurfaceHit)> = Vec::new();
         for (angles, is_lob) in search.guesses(arc) {

@@ -1,8 +1,11 @@
 //! The air that balls fly through.
 
+use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
 use planetwalk_core::settings::{Allowed, POSITIVE, dial};
 use planetwalk_gravity::{GravitySampler, SamplePoint};
+
+use crate::CustomWind;
 
 const DENSITY: Allowed = 0.0..=20_000.0;
 const WIND: Allowed = -10_000.0..=10_000.0;
@@ -90,6 +93,7 @@ pub struct AirSampler<'w, 's> {
     air: Res<'w, Air>,
     atmospheres: Query<'w, 's, &'static PlanetAtmosphere>,
     fields: GravitySampler<'w>,
+    custom: (Option<Res<'w, CustomWind>>, Option<Res<'w, Time<Physics>>>),
 }
 
 impl AirSampler<'_, '_> {
@@ -98,11 +102,15 @@ impl AirSampler<'_, '_> {
     pub fn sample(&self, point: impl Into<SamplePoint>) -> AirSample {
         let Air { density, wind } = *self.air;
         let asked = point.into();
-        let sample = self.in_atmosphere(asked).unwrap_or_else(|| AirSample {
+        let mut sample = self.in_atmosphere(asked).unwrap_or_else(|| AirSample {
             density,
             velocity: self.fields.carrier_velocity(asked) + wind,
             wind,
         });
+        if let (Some(custom), Some(clock)) = &self.custom {
+            let wind = custom.at(asked.position, clock.elapsed_secs() + asked.ahead);
+            (sample.velocity, sample.wind) = (sample.velocity + wind, sample.wind + wind);
+        }
         // A bad setting is repaired only in the next tick.
         let is_usable = DENSITY.contains(&(sample.density / 3.0)) && sample.velocity.is_finite();
         if is_usable { sample } else { AirSample::default() }

@@ -58,6 +58,10 @@ pub struct Ball {
     /// is combined with it as avian does. Default: 0.75.
     #[reflect(@SHARE)]
     pub restitution: f32,
+    /// How much livelier it is in a glancing bounce, as a share of the way from its restitution to 1.
+    /// Default: 0.
+    #[reflect(@SHARE)]
+    pub glancing_gain: f32,
     /// The share of its slip that is reversed in a bounce that grips. Default: 0.1.
     #[reflect(@SHARE)]
     pub slip_restitution: f32,
@@ -68,6 +72,18 @@ pub struct Ball {
     /// How hard rolling slows it, as a share of gravity. Default: 0.08.
     #[reflect(@SHARE)]
     pub rolling_resistance: f32,
+    /// How it digs into plain ground when it lands, and is braked by that: the slope of its crater for
+    /// each m/s of descent. Default: 0.
+    #[reflect(@SHARE, @dial(0.1, "per m/s"))]
+    pub ploughing: f32,
+    /// How hard it is, in kN/m. That counts against a [`BallSurface`](crate::BallSurface).
+    /// Default: 35.
+    #[reflect(@POSITIVE, @dial(200.0, "kN/m"))]
+    pub stiffness: f32,
+    /// The share of its losses in bouncing and rolling that is its own. The rest is plain ground's, and a
+    /// [`BallSurface`](crate::BallSurface) takes the place of that. Default: 0.52.
+    #[reflect(@0.01..=1.0_f32)]
+    pub own_loss: f32,
 }
 
 impl Default for Ball {
@@ -89,6 +105,10 @@ impl Ball {
             slip_restitution: 0.1,
             friction: 0.6,
             rolling_resistance: 0.08,
+            glancing_gain: 0.0,
+            ploughing: 0.0,
+            stiffness: 35.0,
+            own_loss: 0.52,
         }
     }
 
@@ -99,8 +119,10 @@ impl Ball {
             radius: 0.03689,
             inertia_factor: 0.4,
             aerodynamics: AeroCoefficients::Baseball.into(),
-            restitution: 0.5,
+            restitution: 0.546,
             friction: 0.5,
+            stiffness: 700.0,
+            own_loss: 1.0,
             ..Self::football()
         }
     }
@@ -115,6 +137,9 @@ impl Ball {
             restitution: 0.3,
             slip_restitution: 0.0,
             friction: 0.4,
+            ploughing: 0.021,
+            stiffness: 2000.0,
+            own_loss: 0.185,
             ..Self::football()
         }
     }
@@ -126,22 +151,30 @@ impl Ball {
             radius: 0.033,
             inertia_factor: 0.55,
             aerodynamics: AeroCoefficients::Tennis.into(),
-            friction: 0.7,
+            restitution: 0.77,
+            glancing_gain: 0.41,
+            slip_restitution: 0.68,
+            friction: 0.75,
             rolling_resistance: 0.03,
+            stiffness: 20.0,
+            own_loss: 1.0,
             ..Self::football()
         }
     }
 
-    /// A table tennis ball on its table.
+    /// A table tennis ball.
     pub fn table_tennis() -> Self {
         Self {
             mass: 0.0027,
             radius: 0.02,
             aerodynamics: AeroCoefficients::TableTennis.into(),
-            restitution: 0.93,
+            restitution: 0.935,
+            glancing_gain: 0.86,
             slip_restitution: 0.0,
-            friction: 0.25,
+            friction: 0.225,
             rolling_resistance: 0.01,
+            stiffness: 50.0,
+            own_loss: 1.0,
             ..Self::football()
         }
     }

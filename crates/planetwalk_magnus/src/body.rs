@@ -36,6 +36,11 @@ impl<'a> BallBody<'a> {
             dominance: 0,
         }
     }
+
+    /// How much more slowly it rolls down a slope than it would slide.
+    pub fn rolling_inertia(&self) -> f32 {
+        1.0 + self.inertia / (self.mass * self.radius.squared())
+    }
 }
 
 #[derive(QueryData)]

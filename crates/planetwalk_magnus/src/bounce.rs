@@ -7,9 +7,15 @@ use bevy::{
     ecs::{entity::EntityHashMap, system::SystemParam},
     prelude::*,
 };
-use planetwalk_core::{BodyMotion, FreeAxes, SurfaceHit};
+use planetwalk_core::{BodyMotion, FreeAxes, OwnCollision, SurfaceHit};
 
-use crate::{body::BallBody, motion::Motion};
+use crate::{BallSurface, body::BallBody, motion::Motion, surface::Pairing};
+
+/// Only a body of this many times the ball's mass is ground, which resists its rolling.
+pub(crate) const GROUND: f32 = 1000.0;
+/// Above this speed, in m/s, a ball skips over ground that it digs into, and each skip brakes it. The
+/// factor is chosen so that drives run out as far as golfers expect.
+const SKIPPING: (f32, f32) = (3.0, 25.0);
 
 /// The impulses that balls have given to one dynamic body in this tick.
 #[derive(Clone, Copy)]
@@ -29,6 +35,7 @@ pub(crate) struct Kicks(pub EntityHashMap<Kick>);
 /// The other side of a contact, at the moment of that contact.
 #[derive(Clone, Copy)]
 pub(crate) struct StruckSurface {
+    pub body: Entity,
     pub normal: Vec3,
     /// From its centre of mass to the contact.
     pub arm: Vec3,
@@ -39,14 +46,20 @@ pub(crate) struct StruckSurface {
     /// 0 if the ball dominates it and so feels nothing, and otherwise 1.
     pub ball_yields: f32,
     pub inverse_inertia: Mat3,
-    pub restitution: f32,
-    pub friction: f32,
+    pub pairing: Pairing,
+    /// That comes from a `BallSurface`, of which avian knows nothing.
+    pub has_surface: bool,
 }
 
 /// Looks up what things are made of.
 #[derive(SystemParam)]
 pub(crate) struct Materials<'w, 's> {
-    surfaces: Query<'w, 's, (Option<&'static Restitution>, Option<&'static Friction>)>,
+    surfaces: Query<
+        'w,
+        's,
+        (Option<&'static Restitution>, Option<&'static Friction>, Option<&'static BallSurface>),
+    >,
+    self_moved: Query<'w, 's, &'static RigidBody, With<OwnCollision>>,
     inertias: Query<
         'w,
         's,
@@ -55,6 +68,10 @@ pub(crate) struct Materials<'w, 's> {
 }
 
 impl Materials<'_, '_> {
+    pub fn is_walker(&self, body: Entity) -> bool {
+        self.self_moved.get(body).is_ok_and(RigidBody::is_kinematic)
+    }
+
     /// The obstacle at `surface`, whose `body` has had `kick`, at `time` in the tick.
     pub fn obstacle(
         &self,
@@ -66,16 +83,17 @@ impl Materials<'_, '_> {
     ) -> StruckSurface {
         let [own, of_body] = [surface.collider, surface.body]
             .map(|entity| self.surfaces.get(entity).unwrap_or_default());
-        let restitution =
-            own.0.or(of_body.0).map_or(ball.restitution, |other| ball.restitution.combine(*other));
-        let friction =
-            own.1.or(of_body.1).map_or(ball.friction, |other| ball.friction.combine(*other));
+        let pairing = own.2.or(of_body.2).map_or_else(
+            || Pairing::plain(ball, own.0.or(of_body.0), own.1.or(of_body.1)),
+            |surface| surface.against(ball),
+        );
         let dynamic = self.inertias.get(surface.body).ok().filter(|_| body.kind.is_dynamic());
         let order =
             dynamic.map(|(.., dominance)| dominance.map_or(0, |it| it.0).cmp(&ball.dominance));
         let yielding = dynamic.filter(|_| order.is_some_and(Ordering::is_le));
         let yielding = yielding.map(|(inertia, locks, _)| (inertia, FreeAxes::of(locks)));
         let mut obstacle = StruckSurface {
+            body: surface.body,
             normal: surface.normal,
             arm: surface.point - body.center - body.velocity * time,
             velocity: body.velocity,
@@ -86,9 +104,8 @@ impl Materials<'_, '_> {
                 let free = Mat3::from_diagonal(free.turning);
                 free * inertia.rotated(body.rotation).inverse_tensor().to_mat3() * free
             }),
-            // In this order, `max` and `min` also turn NaN into zero.
-            restitution: 0.0_f32.max(restitution.coefficient).min(1.0),
-            friction: 0.0_f32.max(friction.dynamic_coefficient),
+            pairing: pairing.bounded(),
+            has_surface: own.2.or(of_body.2).is_some(),
         };
         if let Some(kick) = kick {
             obstacle.velocity += kick.linear * obstacle.inverse_mass;
@@ -138,11 +155,11 @@ impl StruckSurface {
     /// Each of the two impulses at most reverses the speed that it acts against, so neither can
     /// add energy.
     pub fn bounce(&mut self, ball: &BallBody, motion: &mut Motion, is_elastic: bool) -> Vec3 {
-        let (rebound, grip) = if is_elastic {
-            (self.restitution, ball.settings.slip_restitution)
-        } else {
-            (0.0, 0.0)
-        };
+        let Pairing { restitution, glancing_gain, slip_restitution, friction, .. } = self.pairing;
+        let way = (motion.velocity - self.surface_velocity()).normalize_or_zero();
+        let glance = way.cross(self.normal).length().min(1.0);
+        let rebound = restitution.lerp(1.0, glancing_gain * glance);
+        let (rebound, grip) = if is_elastic { (rebound, slip_restitution) } else { (0.0, 0.0) };
         let push =
             (1.0 + rebound) * self.approach(motion).max(0.0) / self.compliance(ball, self.normal);
         self.exchange(ball, motion, self.normal * push);
@@ -150,10 +167,27 @@ impl StruckSurface {
         let contact = motion.velocity - motion.spin.cross(self.normal) * ball.radius;
         let slip = (contact - self.surface_velocity()).reject_from_normalized(self.normal);
         let against = -slip.normalize_or_zero();
-        let rub = ((1.0 + grip) * slip.length() / self.compliance(ball, against))
-            .min(self.friction * push);
+        let rub =
+            ((1.0 + grip) * slip.length() / self.compliance(ball, against)).min(friction * push);
         self.exchange(ball, motion, against * rub);
         self.normal * push + against * rub
+    }
+
+    /// Brakes a landing ball against the far wall of its crater. That only ever takes energy away.
+    pub fn plough(&self, ball: &BallBody, motion: &mut Motion) {
+        let (descent, pairing) = (self.approach(motion).max(0.0), &self.pairing);
+        let braking = pairing.ploughing * descent * (1.0 + pairing.restitution) * descent;
+        let along = (motion.velocity - self.surface_velocity()).reject_from_normalized(self.normal);
+        motion.velocity -= (along * ball.free.moving).clamp_length_max(braking);
+    }
+
+    /// Whether a ball at rest stays so under this acceleration.
+    pub fn holds(&self, ball: &BallBody, pull: Vec3) -> bool {
+        let (pressure, downhill) =
+            (-pull.dot(self.normal), pull.reject_from_normalized(self.normal));
+        // Rounding tilts level ground a little.
+        let resistance = (self.pairing.rolling_resistance + 1e-4) * pressure;
+        (downhill * ball.free.moving).length() <= resistance * ball.rolling_inertia()
     }
 
     /// Slows a ball that was pressed on the surface with `pressure` in m/s. `coming` is the
@@ -165,9 +199,11 @@ impl StruckSurface {
         pressure: f32,
         coming: Vec3,
     ) {
-        let limit = ball.settings.rolling_resistance * pressure.max(0.0);
         let rolling = (motion.velocity + coming - self.surface_velocity())
             .reject_from_normalized(self.normal);
+        let skipping =
+            SKIPPING.1 * self.pairing.ploughing * (rolling.length() - SKIPPING.0).max(0.0);
+        let limit = self.pairing.rolling_resistance * (1.0 + skipping) * pressure.max(0.0);
         let turning = motion.spin - self.spin + self.normal.cross(coming) / ball.radius;
         motion.velocity -= (rolling * ball.free.moving).clamp_length_max(limit);
         motion.spin -= (turning * ball.free.turning).clamp_length_max(limit / ball.radius);

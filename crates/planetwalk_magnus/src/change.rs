@@ -1,13 +1,15 @@
 //! What avian's step is to do to a ball.
 
 use bevy::prelude::*;
+use smallvec::SmallVec;
 
-use crate::motion::Motion;
+use crate::{leg::Leg, motion::Motion};
 
 /// Supplied afresh in every tick.
 #[derive(Component, Default)]
 pub(crate) struct Handover {
     pub change: Option<Change>,
+    pub way: Way,
     /// The linear and angular part of this ball's kick that is in `change` already.
     pub counted: (Vec3, Vec3),
     /// Its velocity before the step, if it touches anything.
@@ -16,6 +18,15 @@ pub(crate) struct Handover {
     pub needs_solver: bool,
     /// The thresholds of its `SweptCcd`, while that is switched off.
     pub ccd_thresholds: Option<(f32, f32)>,
+}
+
+/// Where a flown ball really goes in this tick.
+#[derive(Default)]
+pub(crate) struct Way {
+    pub radius: f32,
+    pub legs: SmallVec<[Leg; 1]>,
+    /// The bodies that it knocked away or was knocked by, which don't keep to their velocities.
+    pub struck: SmallVec<[Entity; 2]>,
 }
 
 impl Handover {

@@ -1,25 +1,33 @@
 //! One ball's way through one tick, from touch to touch.
 
 use bevy::prelude::*;
-use planetwalk_core::SurfaceHit;
+use planetwalk_core::{BodyMotion, SurfaceHit};
 use smallvec::SmallVec;
 
 use crate::{
     BallImpact,
-    bounce::{Kick, Kicks, Materials, StruckSurface},
+    bounce::{GROUND, Kick, Kicks, Materials, StruckSurface},
     integrate::Medium,
+    leg::Leg,
     motion::Motion,
-    sweep::{BallWorld, Leg, Projectile, Touch},
+    sweep::{BallWorld, Projectile, Touch},
 };
 
-/// A slower approach than this, in m/s, is no bounce: the ball rolls.
-pub(crate) const BOUNCE_SPEED: f32 = 0.3;
+/// A slower landing than this, in m/s, is no bounce: the ball rolls.
+pub(crate) const SETTLING_SPEED: f32 = 0.3;
+/// Off what it isn't pressed against, such as a wall or another ball, it bounces from this speed on.
+const NUDGING_SPEED: f32 = 0.05;
+/// Slower bounces than this are not reported, or a pile of balls would never be quiet.
+pub(crate) const HEARD_SPEED: f32 = 0.2;
+/// A ball that rolls slower than this, in m/s, is stopping, and may sink in by this share of its radius.
+pub(crate) const CREEPING: f32 = 0.05;
+const SEATING: f32 = 0.005;
 /// After this many touches in one tick, the ball waits for the next.
 const MAX_TOUCHES: usize = 8;
 /// A body under this many times the ball's mass is knocked out of the way.
 const LIGHT: f32 = 10.0;
-/// Only a body of this many times the ball's mass resists its rolling.
-const GROUND: f32 = 1000.0;
+/// A ball digs only into ground whose slope has at least this cosine, and so into no wall or club.
+const LEVEL: f32 = 0.8;
 /// The slope at which a rolling ball leaves its support, so that rounding can't touch it again.
 const LIFT_OFF: f32 = 1e-3;
 
@@ -28,27 +36,75 @@ pub(crate) struct TickFlight<'f, 'w, 's> {
     pub projectile: Projectile<'f>,
     pub medium: Medium,
     pub motion: Motion,
-    /// The way so far, and the time in the tick.
+    /// The way so far, and the time since the scene's present.
     pub travel: Vec3,
     pub time: f32,
     /// The surfaces that it rolls on or along.
     pub supports: SmallVec<[SurfaceHit; 3]>,
     /// Bodies that were knocked away in this tick, and so are no longer where they seem to be.
     pub passed: SmallVec<[Entity; 2]>,
-    pub impacts: SmallVec<[BallImpact; 1]>,
-    pub scene: &'f BallWorld<'w, 's>,
-    pub materials: &'f Materials<'w, 's>,
-    pub kicks: &'f mut Kicks,
+    pub bounces: SmallVec<[Bounce; 1]>,
+    pub first_touch: Option<SurfaceHit>,
+    pub legs: SmallVec<[Leg; 2]>,
+    started: f32,
+    scene: &'f BallWorld<'w, 's>,
+    materials: &'f Materials<'w, 's>,
+    motion_of: MotionOf<'f>,
+    kicks: &'f mut Kicks,
 }
 
-impl TickFlight<'_, '_, '_> {
+/// Says how a body moves from the present on.
+pub(crate) type MotionOf<'f> = &'f dyn Fn(Entity) -> Option<BodyMotion>;
+
+pub(crate) struct Bounce {
+    pub impact: BallImpact,
+    pub time: f32,
+    pub after: Motion,
+}
+
+impl<'f, 'w, 's> TickFlight<'f, 'w, 's> {
+    /// A tick that begins `time` seconds after the scene's present.
+    pub fn new(
+        ball: Entity,
+        projectile: Projectile<'f>,
+        (medium, motion): (Medium, Motion),
+        time: f32,
+        (scene, materials, motion_of, kicks): (
+            &'f BallWorld<'w, 's>,
+            &'f Materials<'w, 's>,
+            MotionOf<'f>,
+            &'f mut Kicks,
+        ),
+    ) -> Self {
+        let (supports, passed, bounces, legs) = default();
+        let (travel, first_touch, started) = (Vec3::ZERO, None, time);
+        Self {
+            ball,
+            projectile,
+            medium,
+            motion,
+            travel,
+            time,
+            supports,
+            passed,
+            bounces,
+            first_touch,
+            legs,
+            started,
+            scene,
+            materials,
+            motion_of,
+            kicks,
+        }
+    }
+
     /// Flies on to the time `until`, or to the first touch before it.
     fn fly_to_touch(&mut self, until: f32, collides: bool) -> Option<Touch> {
         let seconds = Some(until - self.time).filter(|seconds| *seconds > 0.0)?;
         let (free, end) = self.medium.advance(&self.projectile.build, self.motion, seconds);
         let travel = self.along_supports(free, seconds);
         let leg = Leg { start: self.motion.position, travel, from: self.time, seconds };
-        let motion_of = |body| self.scene.bodies.get(body).filter(|_| !self.passed.contains(&body));
+        let motion_of = |body| (self.motion_of)(body).filter(|_| !self.passed.contains(&body));
         let touch =
             collides.then(|| self.scene.first_touch(&self.projectile, leg, motion_of)).flatten();
         if let Some(Touch { share, .. }) = touch {
@@ -70,7 +126,7 @@ impl TickFlight<'_, '_, '_> {
             kick.linear * self.projectile.build.free.moving / self.projectile.build.mass;
         self.motion.spin +=
             kick.angular * self.projectile.build.free.turning / self.projectile.build.inertia;
-        self.medium.launch_direction = None;
+        self.medium.end_throw();
     }
 
     /// Flies on to the time `until`.
@@ -86,8 +142,8 @@ impl TickFlight<'_, '_, '_> {
         self.arrive(velocity * (until - self.time), self.motion, until);
     }
 
-    fn obstacle(&self, surface: &SurfaceHit) -> Option<StruckSurface> {
-        let body = self.scene.bodies.get(surface.body)?;
+    pub fn obstacle(&self, surface: &SurfaceHit) -> Option<StruckSurface> {
+        let body = (self.motion_of)(surface.body)?;
         let kick = self.kicks.0.get(&surface.body);
         Some(self.materials.obstacle(&self.projectile.build, surface, &body, kick, self.time))
     }
@@ -102,7 +158,7 @@ impl TickFlight<'_, '_, '_> {
     fn along_supports(&self, mut travel: Vec3, seconds: f32) -> Vec3 {
         // Leaving one side of a groove leads into the other, so go round a few times.
         for surface in self.supports.iter().cycle().take(4 * self.supports.len()) {
-            let Some(body) = self.scene.bodies.get(surface.body) else {
+            let Some(body) = (self.motion_of)(surface.body) else {
                 continue;
             };
             let place = body.carry_back(surface.point, self.time);
@@ -115,7 +171,9 @@ impl TickFlight<'_, '_, '_> {
 
     /// Moves on by `travel`, and lets the supports answer what was gained against them.
     fn arrive(&mut self, travel: Vec3, end: Motion, time: f32) {
-        self.motion = Motion { position: self.motion.position + travel, ..end };
+        let (start, from) = (self.motion.position, self.time);
+        self.legs.push(Leg { start, travel, from, seconds: time - from });
+        self.motion = Motion { position: start + travel, ..end };
         self.travel += travel;
         for index in 0..self.supports.len() {
             let surface = self.supports[index];
@@ -142,9 +200,18 @@ impl TickFlight<'_, '_, '_> {
             return;
         };
         let speed = obstacle.approach(&self.motion);
-        if speed < BOUNCE_SPEED {
-            let way_out =
-                self.way_out(&touch.surface) * touch.depth.min(0.1 * self.projectile.build.radius);
+        self.first_touch.get_or_insert(touch.surface);
+        // How squarely it is pressed against this surface, and what that has added while it rolled.
+        let pressing = (-self.medium.gravity.normalize_or_zero().dot(obstacle.normal)).max(0.0);
+        let fallen = self.medium.gravity.length() * (self.time - self.started);
+        let settling = SETTLING_SPEED + if self.medium.is_rolling { fallen } else { 0.0 };
+        if speed < NUDGING_SPEED.lerp(settling, pressing) {
+            // A ball that is stopping stays a hair inside, where avian will find its contact.
+            let rolling =
+                (self.motion.velocity - obstacle.surface_velocity()).cross(obstacle.normal);
+            let (radius, is_stopping) = (self.projectile.build.radius, rolling.length() < CREEPING);
+            let depth = touch.depth - if is_stopping { SEATING * radius } else { 0.0 };
+            let way_out = self.way_out(&touch.surface) * depth.clamp(0.0, 0.1 * radius);
             self.motion.position += way_out;
             self.travel += way_out;
             self.supports.push(touch.surface);
@@ -152,19 +219,24 @@ impl TickFlight<'_, '_, '_> {
             return;
         }
         let before = self.motion.velocity;
+        if pressing > LEVEL && obstacle.outweighs(&self.projectile.build) > GROUND {
+            obstacle.plough(&self.projectile.build, &mut self.motion);
+        }
         self.strike(&touch.surface, &mut obstacle, true);
         self.supports.clear();
-        self.medium.launch_direction = None;
+        self.medium.end_throw();
         if obstacle.outweighs(&self.projectile.build) < LIGHT || obstacle.ball_yields == 0.0 {
             self.passed.push(touch.surface.body);
         }
-        self.impacts.push(BallImpact {
+        let impact = BallImpact {
             entity: self.ball,
             hit: touch.surface,
             impact_speed: speed,
             velocity_before: before,
             velocity_after: self.motion.velocity,
-        });
+        };
+        let bounce = Bounce { impact, time: self.time, after: self.motion };
+        self.bounces.extend((speed >= HEARD_SPEED).then_some(bounce));
     }
 
     fn strike(&mut self, surface: &SurfaceHit, obstacle: &mut StruckSurface, is_elastic: bool) {

@@ -8,8 +8,7 @@ use crate::BallFlight;
 
 /// Triggered on a ball each time that it bounces. Of two balls that meet, each gets one.
 ///
-/// A ball at rest or rolling slowly is left to avian's solver, and reports nothing unless another
-/// ball hits it.
+/// A landing under 0.3 m/s is no bounce, and other hits under 0.2 m/s are not reported.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_magnus::*};

@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use bevy::{math::FloatPow, prelude::*};
 
-use crate::{AirSample, FlightModel, body::BallBody, motion::Motion};
+use crate::{AirSample, FlightModel, body::BallBody, motion::Motion, seams::knuckling_at};
 
 /// The arcade forces are at full strength in air this dense, in kg/m³.
 const ARCADE_DENSITY: f32 = 0.6;
@@ -23,6 +23,9 @@ pub(crate) struct Medium {
     /// The direction that the locked model is locked to.
     pub launch_direction: Option<Vec3>,
     pub is_rolling: bool,
+    /// The coefficients of the seams' steady force, and of their wandering one.
+    pub seam_wake: f32,
+    pub knuckle: Vec3,
 }
 
 /// What the air does to a ball, each in its unit per second.
@@ -36,6 +39,11 @@ pub(crate) struct AirForces {
 }
 
 impl Medium {
+    /// What belonged to the throw ends when the ball hits something.
+    pub fn end_throw(&mut self) {
+        (self.launch_direction, self.seam_wake) = (None, 0.0);
+    }
+
     pub fn forces(&self, ball: &BallBody, velocity: Vec3, spin: Vec3) -> AirForces {
         let arcade = |force: f32, direction: Vec3| {
             let share = if self.is_rolling { 0.0 } else { self.air.density / ARCADE_DENSITY };
@@ -61,18 +69,30 @@ impl Medium {
             return AirForces::default();
         }
         let settings = &ball.settings.aerodynamics;
-        let sideways = spin.cross(airspeed / speed);
-        let (drag, lift) = settings.coefficients.at(speed, sideways.length(), ball.radius);
+        let (heading, per_spin) = (airspeed / speed, ball.radius / speed);
+        let sideways = spin.cross(heading);
+        let (factor, whole) = (sideways.length() * per_spin, spin.length() * per_spin);
+        let (drag, lift) = settings.coefficients.at(speed, factor, whole);
+        let mut lift = sideways.normalize_or_zero() * lift;
+        if self.seam_wake != 0.0 && !self.is_rolling {
+            // Along the spin axis, and most when the spin is half across the path and half along it.
+            let axis = spin.normalize_or_zero();
+            lift +=
+                axis.reject_from_normalized(heading) * (2.0 * axis.dot(heading) * self.seam_wake);
+        }
+        if self.knuckle != Vec3::ZERO && !self.is_rolling {
+            lift += self.knuckle.reject_from_normalized(heading) * knuckling_at(whole);
+        }
         let per_coefficient =
             self.air.density * PI * ball.radius.squared() / (2.0 * ball.mass) * speed;
         let drag = drag * settings.drag_scale * per_coefficient;
-        let lift = lift * settings.lift_scale * per_coefficient;
+        let lift = lift * (settings.lift_scale * per_coefficient);
         let decay = settings.spin_decay * speed / ball.radius * self.air.density / DECAY_DENSITY;
         AirForces {
             drag: -airspeed * drag,
-            lift: sideways.normalize_or_zero() * (lift * speed),
+            lift: lift * speed,
             spin: -spin * decay,
-            rate: (drag + lift.abs()).max(decay),
+            rate: (drag + lift.length()).max(decay),
         }
     }
 

@@ -8,7 +8,7 @@ use planetwalk_core::{
 };
 use planetwalk_gravity::{GravitySampler, SamplePoint};
 
-use crate::{BallFlight, motion::Motion};
+use crate::{BallFlight, Knuckle, SeamWake, motion::Motion};
 
 const SPIN: Allowed = -1e6..=1e6;
 
@@ -89,6 +89,10 @@ pub struct Launch {
     /// The thrower's velocity in the world in m/s, which is added. Default: `None`, for a thrower who
     /// stands still on the local world, however that moves.
     pub base_velocity: Option<Vec3>,
+    /// The [`SeamWake`] to give the ball. Default: none.
+    pub seam_wake: Option<f32>,
+    /// The seed of a [`Knuckle`] to give the ball. Default: none.
+    pub knuckle: Option<u32>,
 }
 
 impl Launch {
@@ -154,7 +158,14 @@ pub(crate) fn launch_balls(
             (velocity.0, spin.0) = (motion.velocity * free.moving, motion.spin * free.turning);
         }
         *flight = BallFlight::default();
-        commands.entity(ball).try_remove::<Launch>();
+        let mut thrown = commands.entity(ball);
+        thrown.try_remove::<Launch>();
+        if let Some(wake) = launch.seam_wake {
+            thrown.try_insert(SeamWake(wake));
+        }
+        if let Some(seed) = launch.knuckle {
+            thrown.try_insert(Knuckle(seed));
+        }
         commands.queue_silenced(WakeBody(ball));
     }
 }

@@ -13,24 +13,33 @@ mod handover;
 mod impact;
 mod integrate;
 mod launch;
+mod leg;
 mod lifetime;
+mod misses;
 mod motion;
+mod onward;
 mod path;
 mod predict;
+mod putt;
+mod resting;
+mod seams;
 mod setup;
 mod shot;
 mod state;
 mod step;
 mod struck;
 mod supplied;
+mod surface;
 mod sweep;
+mod throws;
 mod waking;
+mod wind;
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{
     Movers, PoseLayers, Step, bring,
-    engine::{StepSystems, cover_launches},
+    engine::{StepSystems, add_pair_holding, cover_launches},
     install,
     register::{RegisterTunable, RollbackList, RollbackRole, add_presets},
     settings::check,
@@ -45,10 +54,13 @@ pub use ball::{Ball, FlightModel};
 pub use impact::BallImpact;
 pub use launch::{Launch, Spin};
 pub use lifetime::BallLifetime;
-pub use path::{BallPath, PathPoint};
+pub use path::{BallPath, PathBounce, PathPoint, PathSensor};
 pub use predict::BallPredictor;
+pub use seams::{Knuckle, SeamWake};
 pub use shot::BallShot;
 pub use state::BallFlight;
+pub use surface::BallSurface;
+pub use wind::CustomWind;
 
 /// Flies every [`Ball`] through the [`Air`], and bounces it. Brings the gravity plugin.
 ///
@@ -90,12 +102,15 @@ pub enum MagnusSystems {
 /// Lists what balls keep from tick to tick.
 pub fn list_state(list: &mut impl RollbackList) {
     list.roll_back::<Launch>(RollbackRole::Shared);
+    list.roll_back::<SeamWake>(RollbackRole::Shared);
+    list.roll_back::<Knuckle>(RollbackRole::Shared);
     list.roll_back::<BallLifetime>(RollbackRole::Shared);
     list.roll_back::<BallFlight>(RollbackRole::Local);
 }
 
 fn register_settings(app: &mut App) {
     app.register_tunable::<Ball>("Balls")
+        .register_tunable::<BallSurface>("Balls")
         .register_tunable::<Air>("Balls")
         .register_tunable::<PlanetAtmosphere>("Balls");
     let balls = [
@@ -106,6 +121,18 @@ fn register_settings(app: &mut App) {
         ("Table tennis", Ball::table_tennis()),
     ];
     add_presets(app, balls);
+    let surfaces = [
+        ("Concrete", BallSurface::concrete()),
+        ("Hard court", BallSurface::hard_court()),
+        ("Clay", BallSurface::clay()),
+        ("Table", BallSurface::table()),
+        ("Turf", BallSurface::turf()),
+        ("Green", BallSurface::green()),
+        ("Fairway", BallSurface::fairway()),
+        ("Rough", BallSurface::rough()),
+        ("Sand", BallSurface::sand()),
+    ];
+    add_presets(app, surfaces);
     add_presets(app, [("Sea level", Air::default()), ("Vacuum", Air::VACUUM)]);
     add_presets(app, [("Standard", default()), ("Vacuum", PlanetAtmosphere::VACUUM)]);
 }
@@ -118,14 +145,17 @@ impl Plugin for MagnusProjectilePlugin {
                 .add_observer(body::fit_new_ball)
                 .add_observer(body::release);
         }
-        app.init_resource::<Air>().register_type::<(BallFlight, BallLifetime, Launch)>();
+        app.init_resource::<Air>()
+            .register_type::<(BallFlight, BallLifetime, Launch, SeamWake, Knuckle)>();
         register_settings(app);
         list_state(app);
     }
 
     fn finish(&self, app: &mut App) {
         install::<Self>(app, |app, schedule| {
-            let checks = (check::<Air>, check::<PlanetAtmosphere>, check::<Ball>);
+            add_pair_holding(app);
+            let checks =
+                (check::<Air>, check::<PlanetAtmosphere>, check::<Ball>, check::<BallSurface>);
             let stages = (
                 stage(app, (checks, body::fit_bodies))
                     .in_set(MagnusSystems::Prepare)
@@ -135,6 +165,7 @@ impl Plugin for MagnusProjectilePlugin {
                     (
                         lifetime::age_balls,
                         check::<Launch>,
+                        throws::spend_wakes,
                         launch::launch_balls,
                         (waking::wake_in_wind, cover_launches).run_if(any_with_component::<Ball>),
                     ),
@@ -168,6 +199,7 @@ impl Plugin for MagnusProjectilePlugin {
                 PhysicsSchedule,
                 (
                     (handover::begin_step, handover::drop_contacts).in_set(StepSystems::Begin),
+                    misses::hold_back_misses.in_set(NarrowPhaseSystems::First),
                     handover::end_step.in_set(StepSystems::End),
                 )
                     .run_if(any_with_component::<Ball>)

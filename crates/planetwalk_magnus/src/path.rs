@@ -20,15 +20,46 @@ pub struct PathPoint {
     pub angular_velocity: Vec3,
 }
 
-/// A ball's path up to its first touch.
+/// One bounce of a [`BallPath`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PathBounce {
+    /// Seconds from now.
+    pub time: f32,
+    /// What it bounces off, where that is then.
+    pub hit: SurfaceHit,
+    /// How fast it closes on that, in m/s.
+    pub impact_speed: f32,
+}
+
+/// A `Sensor` that a [`BallPath`] enters.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PathSensor {
+    /// Seconds from now, to within a tick.
+    pub time: f32,
+    /// The entity with the sensor's collider.
+    pub sensor: Entity,
+    /// The ball's speed then in m/s, relative to the sensor. A putt that is too fast doesn't drop.
+    pub speed: f32,
+}
+
+/// A ball's path, up to its first touch or to its place of rest.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct BallPath {
-    /// The start, one point for each tick, and the moment of the touch if there is one. It is
+    /// The start, one point for each tick, and the moment of each bounce or of the last touch. It is
     /// empty for a start that is not finite.
     pub points: Vec<PathPoint>,
     /// The surface that it touches first, where that surface is then.
     pub hit: Option<SurfaceHit>,
+    /// The sensors that it enters, in order.
+    pub sensors: Vec<PathSensor>,
+    /// Its bounces, if it goes on to rest.
+    pub bounces: Vec<PathBounce>,
+    /// Where its centre comes to rest, [over the ground](PathPoint::over_ground), if it is followed that
+    /// far and does so in the time allowed.
+    pub rest: Option<Vec3>,
 }
 
 impl BallPath {

@@ -4,8 +4,9 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use planetwalk_core::SolidsFilter;
 
 use crate::{
-    BallFlight, BallPath, BallShot, Launch,
+    BallFlight, BallPath, BallShot, Knuckle, Launch, SeamWake,
     body::BallBody,
+    bounce::Materials,
     course::ImaginedFlight,
     motion::Motion,
     setup::BallSetup,
@@ -32,12 +33,14 @@ use crate::{
 #[derive(SystemParam)]
 pub struct BallPredictor<'w, 's> {
     pub(crate) scene: BallWorld<'w, 's>,
+    pub(crate) materials: Materials<'w, 's>,
     balls: Query<'w, 's, (BallSetup, &'static BallFlight)>,
     time: Res<'w, Time<Fixed>>,
 }
 
 impl BallPredictor<'_, '_> {
-    /// The path of a shot. Bad settings are replaced as on a real ball, but without a warning.
+    /// The path of a shot up to its first touch. Bad settings are replaced as on a real ball, but without
+    /// a warning.
     pub fn predict(&self, shot: &BallShot) -> BallPath {
         let shot = shot.repaired();
         self.course(&shot, &shot.launch).path(shot.max_time)
@@ -51,6 +54,24 @@ impl BallPredictor<'_, '_> {
         Some(self.course_from(projectile, motion).path(max_time))
     }
 
+    /// The path of a shot through its bounces and its roll, to its place of rest. A loose body that it
+    /// knocks away is taken to be gone.
+    pub fn predict_to_rest(&self, shot: &BallShot) -> BallPath {
+        let shot = shot.repaired();
+        self.course(&shot, &shot.launch).path_to_rest(shot.max_time, &self.materials, false)
+    }
+
+    /// The same for a ball from where it is now.
+    pub fn predict_flight_to_rest(&self, ball: Entity, max_time: f32) -> Option<BallPath> {
+        let (setup, flight) = self.balls.get(ball).ok()?;
+        let (projectile, motion) = setup.projectile(flight, &self.scene, 0.0)?;
+        Some(self.course_from(projectile, motion).path_to_rest(
+            max_time,
+            &self.materials,
+            flight.rolling,
+        ))
+    }
+
     pub(crate) fn course<'c>(&'c self, shot: &'c BallShot, launch: &Launch) -> ImaginedFlight<'c> {
         let scene = &self.scene;
         let mut projectile = Projectile {
@@ -61,6 +82,9 @@ impl BallPredictor<'_, '_> {
             field: None,
             world: None,
             launch_direction: None,
+            seam_wake: launch.seam_wake.map_or(0.0, |wake| SeamWake(wake).coefficient()),
+            knuckle: launch.knuckle.map(Knuckle),
+            airway: 0.0,
         };
         let asked = projectile.sample_point(shot.from);
         let start = scene.gravity.sample(asked);

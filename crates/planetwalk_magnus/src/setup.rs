@@ -6,7 +6,7 @@ use planetwalk_core::{SolidsFilter, engine::AppliedForces};
 use planetwalk_gravity::LocalGravity;
 
 use crate::{
-    BallFlight,
+    BallFlight, Knuckle, SeamWake,
     body::Parts,
     motion::Motion,
     sweep::{BallWorld, Projectile},
@@ -20,6 +20,7 @@ const OFF_CENTRE: f32 = 1e-4;
 pub(crate) struct BallSetup {
     pub entity: Entity,
     parts: Parts,
+    seams: (Option<&'static SeamWake>, Option<&'static Knuckle>),
     pub gravity: &'static LocalGravity,
     gravity_scale: Option<&'static GravityScale>,
     layers: Option<&'static CollisionLayers>,
@@ -59,6 +60,9 @@ impl<'w> BallSetupItem<'w, '_> {
             field: self.gravity.field,
             world: self.gravity.carrier.and_then(|carrier| scene.bodies.get(carrier)),
             launch_direction: flight.launch_direction,
+            seam_wake: self.seams.0.map_or(0.0, |wake| wake.coefficient()),
+            knuckle: self.seams.1.copied(),
+            airway: flight.airway,
         };
         // A kinematic world has changed its velocity already, and gravity hands that on in the step.
         if projectile.world.is_some_and(|world| world.kind.is_kinematic()) {
@@ -67,6 +71,7 @@ impl<'w> BallSetupItem<'w, '_> {
         }
         if flight.is_launched_by(motion.velocity) {
             projectile.lock_direction(&motion, scene);
+            projectile.airway = 0.0;
         }
         (motion.is_usable() && projectile.pull(Vec3::ONE).length_squared().is_finite())
             .then_some((projectile, motion))

@@ -25,6 +25,9 @@ pub struct BallFlight {
     /// The acceleration from spin, in m/s².
     pub lift: Vec3,
     pub(crate) launch_direction: Option<Vec3>,
+    /// How far it has flown through the air since its launch, if it knuckles.
+    pub(crate) airway: f32,
+    pub(crate) has_used_wake: bool,
     /// For how many more ticks a hit counts as part of the one before.
     pub(crate) lull: u8,
     /// The velocity that the last tick should have left it with.

@@ -1,29 +1,27 @@
 //! Takes every ball through a tick.
 
 use avian3d::prelude::*;
-use bevy::{math::FloatPow, prelude::*};
-use planetwalk_core::{OccupiedLayers, Step, for_each_in_crowd, is_crowd};
-use smallvec::SmallVec;
+use bevy::prelude::*;
+use planetwalk_core::{OccupiedLayers, OwnCollision, Step, for_each_in_crowd, is_crowd};
+use smallvec::smallvec;
 
 use crate::{
     BallFlight,
     bounce::{Kick, Kicks, Materials, StruckSurface},
-    change::{Change, Handover},
+    change::{Change, Handover, Way},
     flight::TickFlight,
     integrate::Medium,
+    leg::Leg,
     motion::Motion,
+    resting::Lying,
     setup::{BallSetup, BallSetupItem},
-    sweep::{BallWorld, Leg, Projectile},
+    sweep::{BallWorld, Projectile},
 };
-
-/// A ball this near to a surface, in metres, still lies on it.
-const RESTING_GAP: f32 = 0.005;
-/// Avian's contacts hold only while a ball rolls less than this many radians in a tick.
-const RESTING_TURN: f32 = 0.4;
 
 pub(crate) fn fly_balls(
     mut balls: Query<(BallSetup, &mut BallFlight, &mut Handover)>,
     (scene, materials): (BallWorld, Materials),
+    others: Query<Entity, (With<SleepTimer>, Without<Sleeping>, Without<OwnCollision>)>,
     step: Res<Step>,
     mut kicks: ResMut<Kicks>,
     mut lying: Local<Vec<(Entity, Option<StruckSurface>)>>,
@@ -34,11 +32,13 @@ pub(crate) fn fly_balls(
         &mut balls,
         || (),
         |(), (setup, mut flight, mut handover)| {
-            let change = fly_freely(&setup, &mut flight, &scene, &occupied, step.seconds);
+            let flown = fly_freely(&setup, &mut flight, &scene, &occupied, step.seconds);
+            let (change, way) = flown.unzip();
             let velocity_before =
                 change.is_none().then(|| scene.bodies.get(setup.entity)).flatten();
             let velocity_before = velocity_before.map_or(Vec3::ZERO, |body| body.velocity);
-            *handover = Handover { change, velocity_before, ..default() };
+            *handover =
+                Handover { change, way: way.unwrap_or_default(), velocity_before, ..default() };
         },
     );
     let (seconds, kicks, commands) = (step.seconds, &mut *kicks, commands.reborrow());
@@ -49,8 +49,9 @@ pub(crate) fn fly_balls(
         } else if handover.change.is_none()
             && let Some(entry) = setup.projectile(&flight, &scene, seconds)
         {
-            match (flight.rolling || setup.needs_solver(&scene))
-                .then(|| tick.support(&entry.0, &entry.1))
+            let needs_solver = setup.needs_solver(&scene);
+            match (flight.rolling || needs_solver)
+                .then(|| tick.lying(entry).support(needs_solver))
                 .flatten()
             {
                 Some(support) => lying.push((setup.entity, Some(support))),
@@ -59,10 +60,14 @@ pub(crate) fn fly_balls(
         }
     }
     // Balls on the ground come last, so that one that is hit can fly off in the same tick.
+    let is_moving = |body| scene.bodies.get(body).is_some_and(|body| body.is_moving());
+    let sleepers_may_be_hit = !lying.is_empty() && others.iter().any(is_moving);
     for (ball, support) in lying.drain(..) {
-        if (support.is_some() || tick.kicks.0.contains_key(&ball))
+        let is_due = support.is_some() || tick.kicks.0.contains_key(&ball);
+        if (is_due || sleepers_may_be_hit)
             && let Ok((setup, flight, handover)) = balls.get_mut(ball)
             && let Some(entry) = setup.projectile(&flight, &scene, seconds)
+            && (is_due || tick.lying(entry).is_hit(None))
         {
             tick.settle(&setup, entry, support, flight, handover);
         }
@@ -77,7 +82,7 @@ fn fly_freely(
     scene: &BallWorld,
     occupied: &OccupiedLayers,
     seconds: f32,
-) -> Option<Change> {
+) -> Option<(Change, Way)> {
     if setup.is_sleeping || flight.rolling || setup.needs_solver(scene) {
         return None;
     }
@@ -94,8 +99,9 @@ fn fly_freely(
     let forces = medium.forces(&projectile.build, end.velocity, end.spin);
     flight.begin(projectile.launch_direction, &start);
     (flight.drag, flight.lift) = (forces.drag, forces.lift);
+    flight.airway = projectile.airway;
     flight.end(&start, &change, seconds);
-    Some(change)
+    Some((change, Way { radius: projectile.build.radius, legs: smallvec![leg], ..default() }))
 }
 
 struct TouchingBalls<'t, 'w, 's> {
@@ -106,7 +112,7 @@ struct TouchingBalls<'t, 'w, 's> {
     commands: Commands<'t, 't>,
 }
 
-impl TouchingBalls<'_, '_, '_> {
+impl<'t, 'w, 's> TouchingBalls<'t, 'w, 's> {
     /// Settles the tick of a ball that touches something in it.
     fn settle(
         &mut self,
@@ -125,7 +131,7 @@ impl TouchingBalls<'_, '_, '_> {
         let change = match support.filter(|_| kick.is_none()) {
             Some(support) => self.rest(projectile, motion, &support, &mut flight),
             None if handover.needs_solver => self.drift(projectile, motion, &mut flight),
-            None => self.fly(setup, projectile, motion, kick, &mut flight),
+            None => self.fly(setup, (projectile, motion), kick, &mut flight, &mut handover.way),
         };
         flight.end(&motion, &change, self.seconds);
         handover.change = Some(change);
@@ -135,17 +141,9 @@ impl TouchingBalls<'_, '_, '_> {
         }
     }
 
-    /// What the ball lies on, if it is slow enough to be left to avian, and that can hold it.
-    fn support(&self, projectile: &Projectile, motion: &Motion) -> Option<StruckSurface> {
-        let radius = projectile.build.radius;
-        let (surface, part) =
-            self.scene.nearest(motion.position, radius + RESTING_GAP, &projectile.filter)?;
-        let body = self.scene.bodies.get(surface.body)?;
-        let support = self.materials.obstacle(&projectile.build, &surface, &body, None, 0.0);
-        let rolling = motion.velocity.distance(support.surface_velocity()) / radius;
-        let turn = rolling.max(motion.spin.distance(support.spin)) * self.seconds;
-        let is_lying = support.approach(motion).abs() < crate::flight::BOUNCE_SPEED;
-        (is_lying && turn < RESTING_TURN && part.suits_avians_contacts()).then_some(support)
+    fn lying<'l>(&'l self, (projectile, motion): (Projectile<'l>, Motion)) -> Lying<'l, 'w, 's> {
+        let Self { scene, materials, seconds, .. } = *self;
+        Lying { scene, materials, projectile, motion, seconds }
     }
 
     /// Adds air and rolling resistance to what avian does.
@@ -160,13 +158,18 @@ impl TouchingBalls<'_, '_, '_> {
         let fall = std::mem::take(&mut medium.gravity) * self.seconds;
         medium.is_rolling = true;
         let (_, mut end) = medium.advance(&projectile.build, start, self.seconds);
-        let inertia_factor =
-            projectile.build.inertia / (projectile.build.mass * projectile.build.radius.squared());
-        let downhill = fall.reject_from_normalized(support.normal) / (1.0 + inertia_factor);
-        support.resist_rolling(&projectile.build, &mut end, -fall.dot(support.normal), downhill);
+        let downhill = fall.reject_from_normalized(support.normal);
+        // The ground's own `Friction` may be too little to turn the ball, so this holds it by itself.
+        let is_held = support.has_surface && support.holds(&projectile.build, fall);
+        let (held, coming) = match is_held {
+            true => (-0.5 * downhill, Vec3::ZERO),
+            false => (Vec3::ZERO, downhill / projectile.build.rolling_inertia()),
+        };
+        support.resist_rolling(&projectile.build, &mut end, -fall.dot(support.normal), coming);
         let forces = medium.forces(&projectile.build, start.velocity, start.spin);
         (flight.drag, flight.lift, flight.rolling) = (forces.drag, forces.lift, true);
-        Change { before: end.velocity - start.velocity, spin: end.spin - start.spin, ..default() }
+        let before = end.velocity - start.velocity + held;
+        Change { before, after: held, spin: end.spin - start.spin, flown_gravity: None }
     }
 
     /// Adds only air to what avian does.
@@ -176,6 +179,7 @@ impl TouchingBalls<'_, '_, '_> {
         let (travel, end) = medium.advance(&projectile.build, start, self.seconds);
         let forces = medium.forces(&projectile.build, end.velocity, end.spin);
         (flight.drag, flight.lift, flight.rolling) = (forces.drag, forces.lift, false);
+        flight.airway = projectile.airway;
         Change {
             flown_gravity: None,
             ..Change::flown(&start, &end, travel / self.seconds, Vec3::ZERO)
@@ -185,28 +189,17 @@ impl TouchingBalls<'_, '_, '_> {
     fn fly(
         &mut self,
         setup: &BallSetupItem,
-        mut projectile: Projectile,
-        start: Motion,
+        (mut projectile, start): (Projectile, Motion),
         kick: Option<Kick>,
         state: &mut BallFlight,
+        way: &mut Way,
     ) -> Change {
         let mut medium = self.scene.medium(&mut projectile, &start, 0.0, self.seconds);
         medium.is_rolling = state.rolling;
         let collides = setup.is_ghost == (false, false);
-        let mut flight = TickFlight {
-            ball: setup.entity,
-            projectile,
-            medium,
-            motion: start,
-            travel: Vec3::ZERO,
-            time: 0.0,
-            supports: SmallVec::new(),
-            passed: SmallVec::new(),
-            impacts: SmallVec::new(),
-            scene: self.scene,
-            materials: self.materials,
-            kicks: self.kicks,
-        };
+        let motion_of = |body| self.scene.bodies.get(body);
+        let world = (self.scene, self.materials, &motion_of as _, &mut *self.kicks);
+        let mut flight = TickFlight::new(setup.entity, projectile, (medium, start), 0.0, world);
         if let Some(kick) = kick {
             flight.take(kick, collides);
         }
@@ -216,9 +209,11 @@ impl TouchingBalls<'_, '_, '_> {
         let forces = medium.forces(&projectile.build, end.velocity, end.spin);
         (state.drag, state.lift) = (forces.drag, forces.lift);
         state.rolling = !flight.supports.is_empty();
-        state.launch_direction = medium.launch_direction;
-        state.impacts = state.impacts.saturating_add(flight.impacts.len() as u32);
-        flight.impacts.iter().for_each(|impact| impact.report(&mut self.commands));
+        (state.launch_direction, state.airway) = (medium.launch_direction, projectile.airway);
+        state.impacts = state.impacts.saturating_add(flight.bounces.len() as u32);
+        flight.bounces.iter().for_each(|bounce| bounce.impact.report(&mut self.commands));
+        let (radius, legs) = (projectile.build.radius, flight.legs.into_iter().collect());
+        *way = Way { radius, legs, struck: flight.passed };
         Change::flown(
             &start,
             &end,

@@ -4,7 +4,7 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{Strikes, SurfaceHit};
 
-use crate::{BallFlight, BallImpact, change::Handover, flight::BOUNCE_SPEED};
+use crate::{BallFlight, BallImpact, change::Handover, flight::SETTLING_SPEED};
 
 pub(crate) fn report_hits(
     mut balls: Query<(Entity, &Handover, &mut BallFlight, &LinearVelocity), Without<Sleeping>>,
@@ -13,10 +13,10 @@ pub(crate) fn report_hits(
     mut commands: Commands,
 ) {
     let by_walkers =
-        strikes.0.iter().filter(|it| it.speed > BOUNCE_SPEED && balls.contains(it.body));
+        strikes.0.iter().filter(|it| it.speed > SETTLING_SPEED && balls.contains(it.body));
     hits.extend(by_walkers.map(|it| (it.body, it.by, it.speed, it.velocity_before)));
     for (ball, handover, ..) in balls.iter().filter(|ball| !ball.1.is_flown()) {
-        let hardest = hardest_hit(&collisions, ball).filter(|hit| hit.1 > BOUNCE_SPEED);
+        let hardest = hardest_hit(&collisions, ball).filter(|hit| hit.1 > SETTLING_SPEED);
         hits.extend(hardest.map(|(hit, speed)| (ball, hit, speed, handover.velocity_before)));
     }
     for (entity, hit, impact_speed, velocity_before) in hits.drain(..) {

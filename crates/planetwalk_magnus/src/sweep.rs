@@ -5,7 +5,13 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use planetwalk_core::{Bodies, BodyMotion, Part, Region, Solid, Solids, SolidsFilter, SurfaceHit};
 use planetwalk_gravity::{GravitySampler, SamplePoint};
 
-use crate::{AirSampler, body::BallBody, integrate::Medium, motion::Motion};
+use crate::{
+    AirSampler, Knuckle,
+    body::BallBody,
+    integrate::Medium,
+    leg::{Leg, outline_motion},
+    motion::Motion,
+};
 
 #[derive(SystemParam)]
 pub(crate) struct BallWorld<'w, 's> {
@@ -28,15 +34,11 @@ pub(crate) struct Projectile<'a> {
     /// The body of the world that it is on.
     pub world: Option<BodyMotion>,
     pub launch_direction: Option<Vec3>,
-}
-
-/// A straight stretch of a ball's path. Times count from the scene's present.
-#[derive(Clone, Copy)]
-pub(crate) struct Leg {
-    pub start: Vec3,
-    pub travel: Vec3,
-    pub from: f32,
-    pub seconds: f32,
+    /// The coefficient of its seams' steady force.
+    pub seam_wake: f32,
+    pub knuckle: Option<Knuckle>,
+    /// How far a ball that knuckles has flown through the air, in metres.
+    pub airway: f32,
 }
 
 /// Where a leg is cut short.
@@ -58,6 +60,11 @@ impl Projectile<'_> {
 
     pub fn sample_point(&self, point: Vec3) -> SamplePoint {
         SamplePoint::at(point).with_layers(self.filter.layers.memberships).with_previous(self.field)
+    }
+
+    /// Takes over what a tick has left of its throw.
+    pub fn keep(&mut self, medium: &Medium) {
+        (self.launch_direction, self.seam_wake) = (medium.launch_direction, medium.seam_wake);
     }
 
     /// Locks the locked model to the way that the ball is going now.
@@ -82,9 +89,17 @@ impl BallWorld<'_, '_> {
         asked.body = projectile.filter.body;
         let sample = self.gravity.sample(asked);
         projectile.field = sample.field;
+        let air = self.air.sample(asked.with_layers(LayerMask::ALL));
+        let knuckle = projectile.knuckle.map_or(Vec3::ZERO, |knuckle| {
+            let way = motion.velocity.distance(air.velocity) * seconds;
+            projectile.airway += way;
+            knuckle.coefficient((projectile.airway - 0.5 * way) / (2.0 * projectile.build.radius))
+        });
         Medium {
             gravity: projectile.pull(sample.gravity),
-            air: self.air.sample(asked.with_layers(LayerMask::ALL)),
+            air,
+            seam_wake: projectile.seam_wake,
+            knuckle,
             launch_direction: projectile.launch_direction,
             is_rolling: false,
         }
@@ -101,27 +116,13 @@ impl BallWorld<'_, '_> {
         motion_of: impl Fn(Entity) -> Option<BodyMotion>,
     ) -> Option<Touch> {
         let radius = projectile.build.radius;
-        let in_frame = |body: &BodyMotion| {
-            if !body.is_moving() {
-                return (leg.start, leg.travel);
-            }
-            let start = body.carry_back(leg.start, leg.from);
-            (start, body.carry_back(leg.start + leg.travel, leg.from + leg.seconds) - start)
-        };
-        let bounds = |(start, travel): (Vec3, Vec3)| {
-            ColliderAabb::new(start + 0.5 * travel, 0.5 * travel.abs() + radius)
-        };
-        let in_world = bounds((leg.start, leg.travel));
-        let on_world = projectile.world.as_ref().map_or(in_world, |world| bounds(in_frame(world)));
-        let is_near_present = leg.from <= leg.seconds;
-        let movable = if is_near_present { on_world.merged(in_world) } else { on_world };
-
+        let bounds = leg.bounds(radius, projectile.world.as_ref());
         let mut first: Option<Touch> = None;
-        self.solids.for_each_solid((in_world, movable), &projectile.filter, None, |solid| {
-            let Some(body) = motion_of(solid.body) else {
+        self.solids.for_each_solid(bounds, &projectile.filter, None, |solid| {
+            let Some(body) = motion_of(solid.body).map(|body| outline_motion(&solid, body)) else {
                 return;
             };
-            let (start, travel) = in_frame(&body);
+            let (start, travel) = leg.in_frame(Some(&body));
             let Ok((direction, length)) = Dir3::new_and_length(travel) else {
                 return;
             };

@@ -3,16 +3,17 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 
-use crate::{Air, BallFlight, PlanetAtmosphere, setup::BallSetup, sweep::BallWorld};
+use crate::{Air, BallFlight, CustomWind, PlanetAtmosphere, setup::BallSetup, sweep::BallWorld};
 
 pub(crate) fn wake_in_wind(
     sleepers: Query<(BallSetup, &BallFlight), With<Sleeping>>,
     (air, changed): (Res<Air>, Query<(), Changed<PlanetAtmosphere>>),
+    gusts: Option<Res<CustomWind>>,
     mut removed: RemovedComponents<PlanetAtmosphere>,
     scene: BallWorld,
     mut commands: Commands,
 ) {
-    if removed.read().count() == 0 && !air.is_changed() && changed.is_empty() {
+    if removed.read().count() == 0 && !air.is_changed() && changed.is_empty() && gusts.is_none() {
         return;
     }
     for (setup, flight) in &sleepers {

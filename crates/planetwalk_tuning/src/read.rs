@@ -21,7 +21,7 @@ pub(crate) const VERSION: u32 = 1;
 
 /// The library's own types. A game that lacks one has left out its plugin or its feature, which needs
 /// no warning.
-const LIBRARY_TYPES: &str = "Air Ball BodyCam CameraOffset ChaseCam ChaseRegion Comfort \
+const LIBRARY_TYPES: &str = "Air Ball BallSurface BodyCam CameraOffset ChaseCam ChaseRegion Comfort \
     FootstepSounds GaitSettings GazeSettings GravityField InputSettings LeanSettings Lens \
     PlanetAtmosphere RecordingOverlay SlopeAlign Walker";
 /// No more doubts than this are told of one file.

@@ -4,6 +4,7 @@
 mod boxes;
 mod constraints;
 mod easing;
+mod holding;
 mod pairs;
 mod sleep;
 mod step;
@@ -12,6 +13,7 @@ mod trees;
 pub use boxes::{ColliderBoxes, HandEdits, cover_launches};
 pub use constraints::{SolverContact, SolverContacts};
 pub use easing::{Easing, EasingCut, FrameMoves, is_fixed, place_uneased, uneased_transform};
+pub use holding::{NewPairs, add_pair_holding};
 pub use pairs::report_touches;
 pub use sleep::Sleep;
 pub use step::{AppliedForces, InStep, StepSystems};

@@ -34,6 +34,12 @@ impl Tree<'_> {
         Some(Entry { collider: proxy.collider, body: proxy.body?, layers: proxy.layers })
     }
 
+    /// A sensor's collider, its body if it has one, and its layers.
+    pub fn sensor(self, handle: Handle) -> Option<(Entity, Option<Entity>, CollisionLayers)> {
+        let proxy = self.0.get_proxy(handle).filter(|proxy| proxy.is_sensor())?;
+        Some((proxy.collider, proxy.body, proxy.layers))
+    }
+
     pub fn bounds(self, handle: Handle) -> Option<ColliderAabb> {
         let own = self.0.get_proxy_aabb(handle)?;
         Some(ColliderAabb::from_min_max(own.min.to_array().into(), own.max.to_array().into()))
@@ -67,6 +73,11 @@ impl Trees<'_> {
     /// Those of static, kinematic and dynamic bodies.
     pub fn all(&self) -> [Tree<'_>; 3] {
         [&self.trees.static_tree, &self.trees.kinematic_tree, &self.trees.dynamic_tree].map(Tree)
+    }
+
+    /// That of colliders without a body.
+    pub fn bodiless(&self) -> Tree<'_> {
+        Tree(&self.trees.standalone_tree)
     }
 
     pub fn static_revision(&self) -> u32 {

@@ -1,5 +1,8 @@
 //! Keeps the registered state of some entities, to go back to.
 
+use std::time::Duration;
+
+use avian3d::prelude::*;
 use bevy::prelude::*;
 
 use super::state::{Restorer, StateKinds};
@@ -9,7 +12,7 @@ use crate::engine::{place_uneased, uneased_transform};
 /// ticks follow.
 ///
 /// It lives in memory, and names entities of the world that it was taken from. It holds all that the
-/// plugins keep from tick to tick, each entity's parent, and what a game has added to the app's
+/// plugins keep from tick to tick, each entity's parent, the time on `Time<Physics>`, and what a game has added to the app's
 /// [`RollbackList`](super::RollbackList).
 ///
 /// ```
@@ -20,7 +23,10 @@ use crate::engine::{place_uneased, uneased_transform};
 ///     before.restore(world);
 /// }
 /// ```
-pub struct TickSnapshot(Vec<Kept>);
+pub struct TickSnapshot {
+    entities: Vec<Kept>,
+    clock: Option<Duration>,
+}
 
 struct Kept {
     entity: Entity,
@@ -41,12 +47,21 @@ impl TickSnapshot {
             transform: uneased_transform(entity),
             components: kinds.iter().map(|(_, keep)| keep(entity)).collect(),
         };
-        Self(existing.map(keep).collect())
+        let clock = world.get_resource().map(Time::<Physics>::elapsed);
+        Self { entities: existing.map(keep).collect(), clock }
     }
 
     /// Puts the state back. It spawns and despawns nothing, so an entity that is gone stays gone.
     pub fn restore(&self, world: &mut World) {
-        for kept in &self.0 {
+        // A clock can't be turned back, so it is made anew with its pause and its speed.
+        if let (Some(elapsed), Some(mut clock)) =
+            (self.clock, world.get_resource_mut::<Time<Physics>>())
+        {
+            *clock = Time::new_with(*clock.context());
+            clock.advance_to(elapsed);
+            clock.advance_by(Duration::ZERO);
+        }
+        for kept in &self.entities {
             let parent = kept.parent.filter(|parent| world.get_entity(*parent).is_ok());
             let Ok(mut entity) = world.get_entity_mut(kept.entity) else {
                 continue;
