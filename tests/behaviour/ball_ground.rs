@@ -244,3 +244,51 @@ fn a_heap_of_balls_in_a_box_comes_to_rest() {
         }
     }
 }
+
+#[test]
+fn a_gentle_break_passes_through_a_rack_and_the_balls_stay_on_their_table() {
+    for mut sim in stages() {
+        let table = sim.block([-0.7, -0.1, -1.3], [0.7, 0.0, 1.3]);
+        sim.insert(table, BallSurface { rolling_resistance: 0.012, ..BallSurface::table() });
+        for side in [-1.0, 1.0] {
+            sim.block([0.6 * side, 0.0, -1.3], [0.7 * side, 0.3, 1.3]);
+            sim.block([-0.7, 0.0, 1.2 * side], [0.7, 0.3, 1.3 * side]);
+        }
+        let pool = Ball {
+            mass: 0.17,
+            radius: 0.0286,
+            restitution: 0.95,
+            friction: 0.1,
+            rolling_resistance: 0.0,
+            ..Ball::baseball()
+        };
+        let rack = Vec::from_iter(
+            pairs(0..4_u8, 0..4_u8).into_iter().filter(|(row, seat)| seat <= row).map(
+                |(row, seat)| {
+                    let (row, seat) = (f32::from(row), f32::from(seat));
+                    sim.roll(
+                        pool.clone(),
+                        0.0573 * (seat - 0.5 * row),
+                        -0.5 - 0.0497 * row,
+                        Vec3::ZERO,
+                    )
+                },
+            ),
+        );
+        sim.until(3.0, |sim| rack.iter().all(|ball| sim.has::<Sleeping>(*ball)));
+        let racked = Vec::from_iter(rack.iter().map(|ball| sim.place(*ball)));
+        let cue = sim.roll(pool, 0.002, -0.3, Vec3::NEG_Z * 0.9);
+        let all = [rack.clone(), vec![cue]].concat();
+        sim.until(20.0, |sim| {
+            assert!(all.iter().map(|it| sim.velocity(*it).length_squared()).sum::<f32>() < 0.82);
+            all.iter().all(|ball| sim.has::<Sleeping>(*ball))
+        });
+        for corner in [6, 9] {
+            assert!(sim.place(rack[corner]).distance(racked[corner]) > 0.1, "a back corner stayed");
+        }
+        for (a, b) in pairs(all.clone(), all).into_iter().filter(|(a, b)| a != b) {
+            assert!(sim.place(a).distance(sim.place(b)) > 0.056);
+            assert_near!(sim.place(a).y, 0.0286, 0.001);
+        }
+    }
+}

@@ -227,3 +227,40 @@ fn in_a_random_town_with_a_wild_mouse_it_is_never_in_a_wall() {
         });
     }
 }
+
+#[test]
+fn a_door_and_a_parked_crate_are_walls_and_a_row_of_finely_meshed_poles_is_not() {
+    for mut sim in floors() {
+        sim.platform([1.0, 2.1, 0.05], at(0.0, 1.05, 2.0), Vec3::ZERO);
+        sim.platform([1.0, 1.0, 1.0], at(10.0, 1.6, 2.5), Vec3::ZERO);
+        let pole = Cylinder::new(0.03, 4.0).mesh().resolution(16).segments(80).build();
+        for z in [1.0, 2.0, 3.0] {
+            sim.solid(Collider::trimesh_from_mesh(&pole).unwrap(), at(20.05, 2.0, z));
+        }
+        let cameras = [0.0, 10.0, 20.0].map(|x| {
+            let walker = sim.walker(x, 0.0, 0.0);
+            sim.chase(walker)
+        });
+        sim.run(0.2);
+        assert_near!(sim.behind(cameras[0]).z, 1.78, 0.01);
+        sim.run(1.5);
+        assert_near!(sim.behind(cameras[1]).z, 1.8, 0.01);
+        assert_near!(sim.behind(cameras[2]).z, 4.0, 0.01);
+    }
+}
+
+#[test]
+fn looking_up_on_a_finely_meshed_planet_it_stays_above_the_ground() {
+    let mut sim = Sim::at_fps(60.0);
+    let ground = Collider::trimesh_from_mesh(&Sphere::new(6.0).mesh().ico(30).unwrap()).unwrap();
+    sim.spawn((RigidBody::Static, ground, GravityField::planet(6.0, G)));
+    let player = sim.player(0.0, 6.0, 0.0);
+    let camera = sim.chase(player);
+    sim.press(KeyCode::KeyW);
+    let seen = sim.watch(4.0, |sim| {
+        sim.turn_mouse(1.0, 0.4);
+        sim.drawn(camera).translation
+    });
+    assert!(smallest(seen.iter().map(|place| place.length())) > 6.15);
+    assert!(longest_step(seen) < 0.5);
+}

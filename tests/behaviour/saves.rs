@@ -166,6 +166,8 @@ fn a_second_after_a_restore_in_another_app_it_is_where_the_original_is() {
         let copies = Vec::from_iter(walkers.iter().map(|&walker| {
             let copy = loaded.spawn(Walker::default());
             through_ron(&sim, walker).restore(loaded.world_mut(), copy).unwrap();
+            // A game that is loaded into its pause menu can be saved again at once.
+            through_ron(&loaded, copy).restore(loaded.world_mut(), copy).unwrap();
             assert_near!(loaded.position(copy).distance(sim.position(walker)), 0.0, 0.001);
             copy
         }));

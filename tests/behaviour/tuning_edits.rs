@@ -305,3 +305,32 @@ fn tuning_and_the_inspector_bring_no_plugin_and_keep_what_they_lack() {
     let expected = include_str!("../files/tuning_v1.ron").replace("strength: 1.6", "strength: 2.5");
     assert_eq!((saved(&mut sim, &file), take_warnings()), (expected, vec![]));
 }
+
+#[test]
+fn any_name_and_any_text_are_saved_and_found_again() {
+    let odd = [
+        "",
+        "1.",
+        ".5",
+        "a\\b\"c'",
+        "// /* ), }",
+        "line\r\nbreak\t\0\u{1b}",
+        "東京\u{a0}🌍",
+        "\u{feff}\u{2028}x",
+    ];
+    let file = Scratch::new();
+    let mut sim = file.game();
+    for round in ["", "!"] {
+        for text in odd {
+            sim.spawn((Name::new(text), RecordingOverlay::default()));
+            Tuning::set(sim.world_mut(), text, "RecordingOverlay.label", &[text, round].concat())
+                .unwrap();
+        }
+        saved(&mut sim, &file);
+    }
+    let sim = file.game();
+    for text in odd {
+        let label = sim.world().resource::<Tuning>().get(text, "RecordingOverlay.label").unwrap();
+        assert_eq!(label.try_downcast_ref(), Some(&[text, "!"].concat()));
+    }
+}

@@ -125,6 +125,7 @@ fn the_ways_that_people_save_a_file_load_the_same() {
             "// Mine.\n{}// No line break after this.",
             plain.replace("6.0", "/* was 5 */ 6.0")
         ),
+        format!("// Mine.\n{plain}").replace('\n', "\r"),
         plain.replace("6.0", "6"),
         plain.replace("6.0", "6."),
         plain.replace("6.0", ".6e1"),

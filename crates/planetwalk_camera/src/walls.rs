@@ -11,8 +11,10 @@ use planetwalk_movement::Walker;
 
 use crate::target::Target;
 
-/// A body up to this wide, in metres, passes by rather than blocks: a person, a crate.
-const PASSER_WIDTH: f32 = 1.2;
+/// A body up to this wide and long, in metres, passes by rather than blocks: a person, a crate.
+const PASSER_SIZE: [f32; 2] = [1.2, 2.5];
+/// Unless it is thinner than this share of its width, as a door is.
+const SLAB: f32 = 0.25;
 /// A loose body that is slower than this, in m/s, is lying there.
 const PASSING_SPEED: f32 = 0.5;
 /// Walls that move up to this fast, in m/s, are seen coming.
@@ -90,7 +92,7 @@ impl Walls<'_, '_, '_> {
         slender.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         let mut thin: Vec<Vec3> = Vec::new();
         for hit in slender.iter().take_while(|hit| hit.distance < free) {
-            if thin.iter().any(|known| known.distance(hit.point) < WIRE) {
+            if thin.iter().any(|known| known.distance(hit.point) < radius.max(WIRE)) {
                 continue;
             }
             if thin.len() == MOST_THIN_THINGS || !self.is_thin(origin + hit.point, *direction) {
@@ -157,13 +159,20 @@ impl Walls<'_, '_, '_> {
                 body.map_or(Vec3::ZERO, |body| body.velocity_at(near)) - self.sight.ground_velocity;
             let is_passing = body.is_some_and(|body| {
                 // A kinematic body may be moved by hand, with no velocity to show for it.
-                let moves = body.kind.is_kinematic()
+                let moves = (body.kind.is_kinematic() && !body.is_asleep)
                     || body.velocity.distance(self.sight.ground_velocity) > PASSING_SPEED;
-                is_one_piece && moves && solid.width() <= PASSER_WIDTH
+                is_one_piece && moves && has_passers_shape(&solid)
             });
             if !is_walker && !is_passing {
                 visit(&solid, velocity);
             }
         });
     }
+}
+
+fn has_passers_shape(solid: &Solid) -> bool {
+    let mut sides = solid.shape.compute_local_aabb().extents().to_array();
+    sides.sort_by(f32::total_cmp);
+    let [depth, width, length] = sides;
+    width <= PASSER_SIZE[0] && length <= PASSER_SIZE[1] && depth >= SLAB * width
 }

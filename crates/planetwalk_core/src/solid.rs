@@ -87,11 +87,6 @@ impl<'a> Solid<'a> {
         );
     }
 
-    /// How wide it is as a whole, across its length.
-    pub fn width(&self) -> f32 {
-        self.as_part(self.position, None).width()
-    }
-
     pub(crate) fn as_part(&self, origin: Vec3, moved: Option<Isometry3d>) -> Part<'a> {
         let (mut offset, mut rotation) = (origin - self.position, self.rotation);
         if let Some(moved) = moved {

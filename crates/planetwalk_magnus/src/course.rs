@@ -44,6 +44,9 @@ impl<'c> ImaginedFlight<'c> {
 
     /// Adds the sensors that a leg enters. `inside` are those that the leg before was in.
     pub fn note_sensors(&self, leg: Leg, inside: &mut Vec<Entity>, path: &mut BallPath) {
+        if self.scene.sensors.is_empty() {
+            return;
+        }
         let (Projectile { build, filter, world, .. }, before) =
             (&self.projectile, std::mem::take(inside));
         self.scene.solids.for_each_sensor(

@@ -19,6 +19,7 @@ pub(crate) struct BallWorld<'w, 's> {
     pub air: AirSampler<'w, 's>,
     pub solids: Solids<'w, 's>,
     pub bodies: Bodies<'w, 's>,
+    pub sensors: Query<'w, 's, (), With<Sensor>>,
 }
 
 /// A ball, and what decides how the scene treats it.

@@ -40,16 +40,18 @@ pub(crate) fn with_tree<T>(
     read(&tree)
 }
 
-/// RON allows `.5` and `5.`, and editors write a byte-order mark, but this parser takes none of them.
-/// So it gets a text that has other bytes in their places.
+/// RON allows `.5` and `5.`, and editors may write a byte-order mark or end a line with a bare CR. This
+/// parser takes none of them, so it gets a text that has other bytes in their places.
 fn masked(text: &str) -> String {
     let is_digit = |at: Option<usize>| {
         at.and_then(|at| text.as_bytes().get(at)).is_some_and(u8::is_ascii_digit)
     };
+    let text_start = text.len() - text.trim_start_matches('\u{feff}').len();
     let mut masked = String::with_capacity(text.len());
     for (at, found) in text.char_indices() {
         match found {
-            '\u{feff}' if masked.trim_start().is_empty() && at < 8 => masked += "   ",
+            '\u{feff}' if at < text_start => masked += "   ",
+            '\r' if !text[at..].starts_with("\r\n") => masked.push('\n'),
             '.' if is_digit(at.checked_sub(1)) != is_digit(Some(at + 1)) => masked.push('0'),
             _ => masked.push(found),
         }

@@ -5,7 +5,8 @@
 //! here to hold every pose that matters. Avian shrinks it again.
 
 use avian3d::{
-    collider_tree::{ColliderTreeProxyKey, ColliderTrees},
+    collider_tree::{ColliderTreeProxyKey, ColliderTrees, MovedProxies},
+    collision::collider::EnlargedAabb,
     prelude::*,
     schedule::LastPhysicsTick,
 };
@@ -14,8 +15,11 @@ use bevy::{
     prelude::*,
 };
 
-use super::trees::{StaticRevision, Tree};
+use super::trees::{EnteredLevel, StaticRevision, Tree};
 use crate::{Bodies, BodyMotion};
+
+/// A box reaches as far ahead as its body gets in this many seconds, up to a metre.
+const LOOK_AHEAD: f32 = 0.08;
 
 /// Tells a game's writes from those of avian's step.
 #[derive(SystemParam)]
@@ -42,7 +46,7 @@ pub struct ColliderBoxes<'w, 's> {
         's,
         (&'static Collider, &'static ColliderTreeProxyKey, Option<&'static ColliderTransform>),
     >,
-    added: Query<'w, 's, &'static ColliderTreeProxyKey, Changed<ColliderTreeProxyKey>>,
+    added: Query<'w, 's, &'static ColliderTreeProxyKey, EnteredLevel>,
     reshaped: Query<
         'w,
         's,
@@ -114,6 +118,28 @@ pub fn cover_launches(
             && let Some(body) = bodies.get(entity)
         {
             boxes.cover_step(entity, &body, time.delta_secs() * physics.relative_speed());
+        }
+    }
+}
+
+/// Whenever a body leaves its box, avian finds its pairs anew, only for those to be dropped again. Its own
+/// boxes last a walker less than a tick.
+pub(super) fn stretch_boxes<Marker: Component>(
+    mut bodies: Query<(&mut EnlargedAabb, &LinearVelocity), With<Marker>>,
+    (mut trees, moved): (ResMut<ColliderTrees>, Res<MovedProxies>),
+) {
+    for key in moved.proxies() {
+        let tree = trees.tree_for_type_mut(key.tree_type());
+        let collider = tree.get_proxy(key.id()).map(|proxy| proxy.collider);
+        let Some(Ok((mut own, velocity))) = collider.map(|collider| bodies.get_mut(collider))
+        else {
+            continue;
+        };
+        let (old, way) = (own.get(), (velocity.0 * LOOK_AHEAD).clamp_length_max(1.0));
+        let stretched = old.merged(ColliderAabb::from_min_max(old.min + way, old.max + way));
+        if way != Vec3::ZERO && stretched.size().is_finite() {
+            *own = EnlargedAabb::new(stretched);
+            tree.resize_proxy_aabb(key.id(), stretched.into());
         }
     }
 }

@@ -5,15 +5,14 @@
 //! that nobody watches are dropped instead: against a mesh they cost more than a walker does.
 
 use avian3d::{
-    collider_tree::{ColliderTreeProxyKey, ColliderTrees, MovedProxies},
-    collision::{collider::EnlargedAabb, contact_types::ContactId},
+    collider_tree::{ColliderTreeProxyKey, MovedProxies},
+    collision::contact_types::ContactId,
     data_structures::pair_key::PairKey,
     prelude::*,
 };
 use bevy::prelude::*;
 
-/// A box reaches as far ahead as its body gets in this many seconds, up to a metre.
-const LOOK_AHEAD: f32 = 0.08;
+use super::boxes::stretch_boxes;
 
 type Unwatched = (Without<CollidingEntities>, Without<CollisionEventsEnabled>);
 
@@ -47,28 +46,6 @@ fn offer_pairs_again(
     let key = keys.get(watched.entity).ok();
     if let Some(key) = key.filter(|key| **key != ColliderTreeProxyKey::PLACEHOLDER) {
         moved.insert(*key);
-    }
-}
-
-/// Whenever a body leaves its box, avian finds its pairs anew, only for those to be dropped again. Its own
-/// boxes last a walker less than a tick.
-fn stretch_boxes<Marker: Component>(
-    mut bodies: Query<(&mut EnlargedAabb, &LinearVelocity), With<Marker>>,
-    (mut trees, moved): (ResMut<ColliderTrees>, Res<MovedProxies>),
-) {
-    for key in moved.proxies() {
-        let tree = trees.tree_for_type_mut(key.tree_type());
-        let collider = tree.get_proxy(key.id()).map(|proxy| proxy.collider);
-        let Some(Ok((mut own, velocity))) = collider.map(|collider| bodies.get_mut(collider))
-        else {
-            continue;
-        };
-        let (old, way) = (own.get(), (velocity.0 * LOOK_AHEAD).clamp_length_max(1.0));
-        let stretched = old.merged(ColliderAabb::from_min_max(old.min + way, old.max + way));
-        if way != Vec3::ZERO && stretched.size().is_finite() {
-            *own = EnlargedAabb::new(stretched);
-            tree.resize_proxy_aabb(key.id(), stretched.into());
-        }
     }
 }
 

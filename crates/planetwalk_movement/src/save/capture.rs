@@ -11,6 +11,7 @@ use super::{
         SavedEntity, SavedFooting, SavedFrame, SavedGrip, SavedIntent, SavedPose, SavedRiding,
         SavedSupport, VERSION, WalkerSave,
     },
+    settling::Restored,
 };
 use crate::{
     Look, MovementFrame, Suspended, WalkIntent, Walker, WalkerState,
@@ -31,7 +32,21 @@ impl WalkerSave {
         });
         let (_, state, look, intent) = parts.ok_or(WalkerSaveError::NotAWalker(walker))?;
         let (mut state, look) = (state.clone(), look.normalized());
-        let support = find_support(world, walker, &mut state, look.yaw);
+        let mut support = find_support(world, walker, &mut state, look.yaw);
+        // One that was restored and has had no tick is yet to get its ground.
+        let restored = world.get::<Restored>(walker).filter(|_| state.requests.teleport.is_none());
+        match (restored, &mut support) {
+            (Some(restored), SavedSupport::Ground { riding, .. }) => *riding = restored.riding,
+            (Some(&Restored { riding, .. }), SavedSupport::World) => {
+                let pose = SavedPose { position: state.position, rotation: state.body_rotation() };
+                support = SavedSupport::Ground { body: SavedEntity::UNKNOWN, pose, riding };
+            }
+            _ => {}
+        }
+        let foothold = match restored.map(|restored| restored.footing) {
+            Some(footing) => footing.grounded.then_some(footing.above_foothold),
+            None => state.ground.map(|_| state.above_foothold),
+        };
 
         let (rotation, requests) = (state.body_rotation().normalize(), state.requests);
         let own_axes = rotation.inverse();
@@ -47,8 +62,8 @@ impl WalkerSave {
             curl: state.stance.curl,
             mode: state.mode.map(|mode| (mode.name().to_owned(), mode.priority())),
             footing: SavedFooting {
-                grounded: state.ground.is_some(),
-                above_foothold: state.above_foothold,
+                grounded: foothold.is_some(),
+                above_foothold: foothold.unwrap_or_default(),
                 thrown: state.flight == Flight::Thrown || requests.launch.is_some(),
                 air_time: state.air_time,
                 coyote_left: state.coyote_left,

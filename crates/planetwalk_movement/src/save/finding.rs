@@ -14,6 +14,9 @@ fn names_up_from(world: &World, entity: Entity) -> impl Iterator<Item = &str> {
 }
 
 impl SavedEntity {
+    /// No world has this.
+    pub const UNKNOWN: Self = Self { names: Vec::new(), id: 0 };
+
     pub fn of(world: &World, entity: Entity) -> Self {
         let names = names_up_from(world, entity).filter(|_| world.get::<Name>(entity).is_some());
         Self { names: names.map(str::to_owned).collect(), id: entity.to_bits() }
