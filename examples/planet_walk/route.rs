@@ -185,15 +185,8 @@ fn the_ruins(tour: &mut Tour) {
     tour.until("a forced crouch", 0.1, player_has(|motion: &WalkerMotion| motion.crouching));
     tour.picture("low_passage").walk_to("the passage's mouth", at(0.2, 0.0, -3.0));
 
-    tour.tap(KeyV).walk_to("the court", at(0.3, 0.0, 1.8)).walk_to("the wall", at(-1.35, 0.0, 3.2));
-    tour.look_at(at(6.0, 1.5, 3.2))
-        .hold(KeyS)
-        .wait(0.3)
-        .release(KeyS)
-        .hold(KeyW)
-        .wait(0.03)
-        .release(KeyW)
-        .wait(0.5);
+    tour.tap(KeyV).walk_to("the court", at(0.3, 0.0, 1.8)).walk_to("the wall", at(-3.5, 0.0, 2.4));
+    tour.look_at(at(-2.0, 1.5, 9.0)).hold(KeyS).wait(0.6).release(KeyS).tap(KeyW).wait(0.5);
     let is_close =
         |rig: &CameraRig| rig.target_distance().is_some_and(|it| (0.25..1.5).contains(&it));
     tour.until("a camera clear of wall and body", 0.1, any(is_close)).picture("back_to_the_wall");
