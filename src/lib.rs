@@ -7,7 +7,8 @@
 use bevy::{app::PluginGroupBuilder, ecs::schedule::ScheduleLabel, prelude::*};
 
 pub use planetwalk_core::{
-    PlanetWalkHooks, PlanetWalkSchedule, ReplayingTicks, SurfaceHit, math::smoothing_time,
+    PlanetWalkHooks, PlanetWalkSchedule, ReplayingTicks, SurfaceHit, WorldPoses,
+    math::smoothing_time,
 };
 
 /// A body-worn camera with its lens, and a chase camera. See [`BodyCamPlugin`](camera::BodyCamPlugin).
@@ -58,14 +59,27 @@ pub mod movement {
     pub use planetwalk_movement::{
         BumpSide, Bumped, Crushed, EasedPose, EasedPoses, Facing, Foot, Footstep, Gait,
         GaitSettings, Gaze, GazeFocus, GazeSettings, Jumped, Landed, Lean, LeanSettings, Look,
-        MovementFrame, Suspended, WalkIntent, WalkMode, WalkPlan, WalkTravel, Walker, WalkerBody,
-        WalkerMotion, WalkerPlace, WalkerPlugin, WalkerQuery, WalkerSave, WalkerSaveError,
-        WalkerState, WalkerSystems, square_to_disc,
+        MoveSave, MovementFrame, NearSurface, RegisterSavedMove, SavedMove, Suspended, WalkIntent,
+        WalkMode, WalkPlan, WalkTravel, Walker, WalkerBody, WalkerMotion, WalkerPlace,
+        WalkerPlugin, WalkerQuery, WalkerSave, WalkerSaveError, WalkerState, WalkerSystems,
+        square_to_disc,
     };
     #[cfg(feature = "leafwing")]
     #[doc(inline)]
     pub use planetwalk_movement::{
         InputBlocks, InputSettings, MovementInputPlugin, MovementInputSystems, WalkAction,
+    };
+}
+
+/// Swimming, climbing, mantling, wall walking and flight; water and one-way platforms. See [`MovesPlugin`](moves::MovesPlugin).
+pub mod moves {
+    #[doc(inline)]
+    pub use planetwalk_moves::{
+        BrakeTarget, Climb, ClimbState, Climbable, CurveEnded, CurveSettings, DropThrough,
+        EnteredWater, FollowCurve, Immersion, Jetpack, JetpackState, LeftWater, Mantle,
+        MantleState, MovesPlugin, OneWayPlatform, PlatformContacts, PullUp, Surfaced, Swim,
+        SwimState, WallJump, WallJumped, WallSlide, WallWalk, WallWalkState, WaterMotion,
+        WaterSample, WaterSampler, WaterShape, WaterVolume, WentUnder,
     };
 }
 
@@ -127,6 +141,7 @@ impl PluginGroup for PlanetWalkPlugins {
             group = group.add(movement::MovementInputPlugin);
         }
         group
+            .add(moves::MovesPlugin)
             .add(camera::BodyCamPlugin)
             .add(magnus::MagnusProjectilePlugin)
             .add(slope::SlopeAlignPlugin)
@@ -141,6 +156,7 @@ impl PluginGroup for PlanetWalkPlugins {
 #[doc = include_str!("../docs/chase_camera.md")]
 #[doc = include_str!("../docs/custom_moves.md")]
 #[doc = include_str!("../docs/gravity.md")]
+#[doc = include_str!("../docs/moves.md")]
 #[doc = include_str!("../docs/props.md")]
 #[doc = include_str!("../docs/saves.md")]
 #[doc = include_str!("../docs/slopes.md")]

@@ -33,15 +33,23 @@ pub use crate::movement::CursorCapture;
 #[doc(no_inline)]
 pub use crate::movement::{
     BumpSide, Bumped, Crushed, EasedPose, EasedPoses, Facing, Foot, Footstep, Gait, GaitSettings,
-    Gaze, GazeFocus, GazeSettings, Jumped, Landed, Lean, LeanSettings, Look, MovementFrame,
-    Suspended, WalkIntent, WalkMode, WalkPlan, WalkTravel, Walker, WalkerBody, WalkerMotion,
-    WalkerPlace, WalkerPlugin, WalkerQuery, WalkerSave, WalkerSaveError, WalkerState,
-    WalkerSystems, square_to_disc,
+    Gaze, GazeFocus, GazeSettings, Jumped, Landed, Lean, LeanSettings, Look, MoveSave,
+    MovementFrame, NearSurface, RegisterSavedMove, SavedMove, Suspended, WalkIntent, WalkMode,
+    WalkPlan, WalkTravel, Walker, WalkerBody, WalkerMotion, WalkerPlace, WalkerPlugin, WalkerQuery,
+    WalkerSave, WalkerSaveError, WalkerState, WalkerSystems, square_to_disc,
 };
 #[cfg(feature = "leafwing")]
 #[doc(no_inline)]
 pub use crate::movement::{
     InputBlocks, InputSettings, MovementInputPlugin, MovementInputSystems, WalkAction,
+};
+#[doc(no_inline)]
+pub use crate::moves::{
+    BrakeTarget, Climb, ClimbState, Climbable, CurveEnded, CurveSettings, DropThrough,
+    EnteredWater, FollowCurve, Immersion, Jetpack, JetpackState, LeftWater, Mantle, MovesPlugin,
+    OneWayPlatform, PlatformContacts, PullUp, Surfaced, Swim, SwimState, WallJump, WallJumped,
+    WallSlide, WallWalk, WallWalkState, WaterSample, WaterSampler, WaterShape, WaterVolume,
+    WentUnder,
 };
 #[doc(no_inline)]
 pub use crate::rollback::{

@@ -23,5 +23,6 @@ pub fn list_rollback_state(list: &mut impl RollbackList) {
     planetwalk_core::register::list_body_state(list);
     planetwalk_gravity::list_state(list);
     planetwalk_movement::list_state(list);
+    planetwalk_moves::list_state(list);
     planetwalk_magnus::list_state(list);
 }

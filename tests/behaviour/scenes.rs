@@ -17,6 +17,28 @@ pub fn floors() -> impl Iterator<Item = Sim> {
     })
 }
 
+/// Two empty stages under an odd gravity: frames with several ticks, and long ticks with several frames.
+pub fn odd_stages() -> impl Iterator<Item = Sim> {
+    [(41.0, 64.0), (75.0, 30.0)].into_iter().map(|(fps, ticks)| {
+        let mut sim = Sim::at_fps(fps).tilted(odd_tilt());
+        sim.set_tick_rate(ticks);
+        sim
+    })
+}
+
+/// The same, each with a floor.
+pub fn odd_floors() -> impl Iterator<Item = Sim> {
+    odd_stages().map(|mut sim| {
+        sim.floor();
+        sim
+    })
+}
+
+pub fn all_moves() -> impl Bundle {
+    let walls = (WallWalk::default(), WallSlide::default(), WallJump::default());
+    (Swim::default(), Climb::default(), Mantle::default(), Jetpack::default(), walls)
+}
+
 pub fn at(x: f32, y: f32, z: f32) -> Transform {
     Transform::from_xyz(x, y, z)
 }
@@ -140,6 +162,34 @@ impl Sim {
     pub fn hiker(&mut self, x: f32, y: f32, z: f32) -> Entity {
         let walker = self.walker(x, y, z);
         self.walk(walker, Vec3::NEG_Z)
+    }
+
+    /// A player with `moves`.
+    pub fn player_with(&mut self, [x, y, z]: [f32; 3], moves: impl Bundle) -> Entity {
+        let player = self.player(x, y, z);
+        self.insert(player, moves)
+    }
+
+    pub fn tap(&mut self, key: KeyCode) {
+        self.press(key);
+        self.run(0.05);
+        self.release(key);
+    }
+
+    pub fn is_in(&self, walker: Entity, mode: WalkMode) -> bool {
+        self.motion(walker).mode == Some(mode)
+    }
+
+    /// The height of a standing walker's feet on the stage.
+    pub fn feet(&self, walker: Entity) -> f32 {
+        self.place(walker).y - STANDING
+    }
+
+    /// Water between two corners on the stage.
+    pub fn pool(&mut self, from: [f32; 3], to: [f32; 3]) -> Entity {
+        let (from, to) = (Vec3::from(from), Vec3::from(to));
+        let pose = self.stage * Transform::from_translation(from.midpoint(to));
+        self.spawn((WaterVolume::pool((to - from).abs()), pose))
     }
 
     pub fn set_velocity(&mut self, body: Entity, velocity: Vec3) -> Entity {

@@ -129,7 +129,7 @@ impl Bodies<'_, '_> {
 
 /// Finds the world pose of any entity from the physics pose of the body it hangs from.
 ///
-/// `GlobalTransform` won't do: it holds the eased pose, and is a step old after physics has run.
+/// In a tick `GlobalTransform` won't do: it holds the eased pose, and is a step old after physics has run.
 #[derive(SystemParam)]
 pub struct WorldPoses<'w, 's> {
     hierarchy: Query<'w, 's, (Option<&'static Transform>, Option<&'static ChildOf>)>,

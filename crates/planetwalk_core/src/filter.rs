@@ -2,7 +2,8 @@
 //!
 //! It follows avian. A collider counts if it is on a rigid body, neither of the two is disabled, it is no
 //! sensor, its layers and the asker's interact both ways, no joint between the two bodies has
-//! `JointCollisionDisabled`, and the game's collision hooks have nothing against it.
+//! `JointCollisionDisabled`, the game's collision hooks have nothing against it, and it is no one-way platform
+//! that the asker is passing through.
 
 use avian3d::{dynamics::solver::joint_graph::JointGraph, prelude::*};
 use bevy::{ecs::system::SystemParam, platform::collections::HashSet, prelude::*};
@@ -42,6 +43,11 @@ impl SolidsFilter {
         Self { margin: thickness(margin), ..self }
     }
 
+    /// The same filter for what can move.
+    pub fn without_statics(self) -> Self {
+        Self { kinds: [false, self.kinds[1], self.kinds[2]], ..self }
+    }
+
     /// The same filter, quicker where `occupied` rules out a whole kind of body.
     pub fn narrowed(self, occupied: &OccupiedLayers) -> Self {
         Self { kinds: occupied.0.map(|layers| layers & self.layers.filters.0 != 0), ..self }
@@ -60,11 +66,32 @@ pub struct OccupiedLayers(pub(crate) [u32; 3]);
 #[derive(Resource, Default)]
 pub(crate) struct KeptApart(pub HashSet<(Entity, Entity)>);
 
+/// Each body and one-way platform that it passes through in this tick.
+#[derive(Resource, Default)]
+pub struct PassingThrough(pub HashSet<(Entity, Entity)>);
+
+/// On a collider that stops only what comes from one side. This is that side, along its own axes.
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+pub struct OneWay(pub Vec3);
+
+impl OneWay {
+    /// Whether it stops something of this `size` that it would push along `normal`, in its own axes, and
+    /// that is `depth` inside it.
+    pub fn stops(self, normal: Vec3, depth: f32, size: f32) -> bool {
+        /// What is beside a platform, and lower than its top, has less than this along its up.
+        const ABOVE: f32 = 0.1;
+        /// What lies on a platform is no further inside it, in metres and as a share of its size.
+        const SUNK: (f32, f32) = (0.03, 0.25);
+        normal.dot(self.0) > ABOVE && depth < SUNK.0.min(SUNK.1 * size)
+    }
+}
+
 /// What decides about one pair.
 #[derive(SystemParam)]
 pub(crate) struct PairRules<'w> {
     joints: Res<'w, JointGraph>,
     kept_apart: Res<'w, KeptApart>,
+    passing: Res<'w, PassingThrough>,
 }
 
 impl PairRules<'_> {
@@ -74,6 +101,7 @@ impl PairRules<'_> {
             && filter.body.is_none_or(|own| {
                 own != other.body
                     && !self.kept_apart.0.contains(&(own, other.collider))
+                    && !self.passing.0.contains(&(own, other.collider))
                     && !self.joints.joints_between(own, other.body).any(|it| it.collision_disabled)
             })
     }

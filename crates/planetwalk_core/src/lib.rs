@@ -29,7 +29,7 @@ mod warnings;
 pub use bodies::{Bodies, BodyMotion, WorldPoses};
 pub use convex::nearest_surface;
 pub use crowd::{Outbox, for_each_in_crowd, is_crowd};
-pub use filter::{OccupiedLayers, OwnCollision, SolidsFilter};
+pub use filter::{OccupiedLayers, OneWay, OwnCollision, PassingThrough, SolidsFilter};
 pub use hooks::PlanetWalkHooks;
 pub use locks::FreeAxes;
 pub use neighbourhood::{NearbyStatics, Neighbourhood};

@@ -12,7 +12,7 @@ use bevy::{
     prelude::*,
 };
 
-use crate::{Strikes, engine, filter::KeptApart, warnings::Warned};
+use crate::{PassingThrough, Strikes, engine, filter::KeptApart, warnings::Warned};
 
 /// The schedule that the simulation runs in. It must be the one given to avian's
 /// `PhysicsPlugins`, and without this resource it is avian's default, `FixedPostUpdate`.
@@ -75,8 +75,12 @@ impl Step {
 pub enum Movers {
     /// The game's hooks say what is to pass through what.
     Filter,
+    /// So do one-way platforms.
+    Platforms,
     /// Walkers move, and push what is in their way.
     Walkers,
+    /// Water lifts and slows what is in it.
+    Water,
     /// Balls fly, pushed or not.
     Balls,
 }
@@ -121,10 +125,11 @@ pub fn install<P: Plugin>(
         app.init_resource::<Step>()
             .init_resource::<Warned>()
             .init_resource::<KeptApart>()
+            .init_resource::<PassingThrough>()
             .init_resource::<Strikes>()
             .configure_sets(
                 schedule,
-                (Movers::Filter, Movers::Walkers, Movers::Balls)
+                (Movers::Filter, Movers::Platforms, Movers::Walkers, Movers::Water, Movers::Balls)
                     .chain()
                     .after(PhysicsSystems::Prepare)
                     .before(PhysicsSystems::StepSimulation),

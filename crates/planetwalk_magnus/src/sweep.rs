@@ -2,7 +2,9 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::{Bodies, BodyMotion, Part, Region, Solid, Solids, SolidsFilter, SurfaceHit};
+use planetwalk_core::{
+    Bodies, BodyMotion, OneWay, Part, Region, Solid, Solids, SolidsFilter, SurfaceHit,
+};
 use planetwalk_gravity::{GravitySampler, SamplePoint};
 
 use crate::{
@@ -20,6 +22,7 @@ pub(crate) struct BallWorld<'w, 's> {
     pub solids: Solids<'w, 's>,
     pub bodies: Bodies<'w, 's>,
     pub sensors: Query<'w, 's, (), With<Sensor>>,
+    one_way: Query<'w, 's, &'static OneWay>,
 }
 
 /// A ball, and what decides how the scene treats it.
@@ -133,6 +136,12 @@ impl BallWorld<'_, '_> {
                 return;
             };
             let depth = radius - (direction * distance - surface.point).dot(surface.normal);
+            let stops = |it: &OneWay| {
+                it.stops(solid.rotation.inverse() * surface.normal, depth, 2.0 * radius)
+            };
+            if !self.one_way.get(solid.entity).map_or(true, stops) {
+                return;
+            }
             let share = distance / length;
             let time = leg.from + leg.seconds * share;
             surface.point = body.carry(start + surface.point, time);

@@ -142,7 +142,7 @@ fn choose_seat(
         let matters = state.frame_velocity() != Vec3::ZERO
             || frames.moves(body)
             || world.is_some_and(|world| frames.moves(world));
-        matters && grip_on(body) == Some(Grip::Upright) && is_below(body)
+        matters && !setup.plan.inertia && grip_on(body) == Some(Grip::Upright) && is_below(body)
     });
     match left {
         Some(body) => Some(Seat {

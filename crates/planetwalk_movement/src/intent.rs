@@ -7,8 +7,8 @@ use crate::screen::way_on_ground;
 
 /// What a walker is asked to do. It reads nothing else, apart from its [`Look`](crate::Look).
 ///
-/// Everything stays as it was set, except [`jump`](Self::jump). Numbers that are not finite count
-/// as zero. The default is to stand still.
+/// Everything stays as it was set, except [`jump`](Self::jump) and [`turn`](Self::turn). Numbers that
+/// are not finite count as zero. The default is to stand still.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*};
@@ -32,13 +32,21 @@ pub struct WalkIntent {
     pub run: bool,
     /// Crouch. The walker stands up again once there is headroom.
     pub crouch: bool,
-    /// Lean, from −1 for fully left to 1 for fully right.
+    /// Lean, from −1 for fully left to 1 for fully right. In free flight it rolls.
     pub lean: f32,
     /// A press of jump. Set it and leave it: the walker clears it in the tick that sees it, and
     /// drops it while the game is paused.
     pub jump: bool,
     /// End the rise of a jump early, as letting go of the button does.
     pub cut_jump: bool,
+    /// Swim or fly along up, from −1 to 1. Devices give 1 while jump is held, and −1 for crouch.
+    pub rise: f32,
+    /// In flight, match the velocity of the ground or of a chosen body.
+    pub brake: bool,
+    /// A turn of the whole body, as a scaled axis in its [frame](crate::WalkerState::frame). It counts
+    /// only while the walker [turns freely](crate::WalkerState::turns_freely), and the tick that sees
+    /// it clears it.
+    pub turn: Vec3,
 }
 
 /// What "forward" means in [`WalkIntent::movement`]. It is always flattened across the walker's up.

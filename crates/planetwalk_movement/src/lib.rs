@@ -63,9 +63,9 @@ pub use pose::{
     EasedPose, EasedPoses, Foot, Footstep, Gait, GaitSettings, Gaze, GazeFocus, GazeSettings, Lean,
     LeanSettings,
 };
-pub use query::{WalkerBody, WalkerPlace, WalkerQuery};
+pub use query::{NearSurface, WalkerBody, WalkerPlace, WalkerQuery};
 pub use registering::list_state;
-pub use save::{WalkerSave, WalkerSaveError};
+pub use save::{MoveSave, RegisterSavedMove, SavedMove, WalkerSave, WalkerSaveError};
 pub use state::WalkerState;
 pub use suspend::Suspended;
 pub use walker::Walker;

@@ -1,12 +1,14 @@
 //! Carries out each walker's plan: mode, forces, stance, travel, standing upright, then pushes.
 
+use std::borrow::Cow;
+
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{Neighbourhood, Step, for_each_in_crowd, is_crowd};
 use planetwalk_gravity::GravitySampler;
 
 use crate::{
-    Crushed, Jumped, LeanSettings, WalkIntent, WalkTravel, WalkerState,
+    Crushed, Jumped, LeanSettings, WalkIntent, WalkPlan, WalkTravel, WalkerState,
     announce::{Announcement, Announcements},
     carrier::Grip,
     forces::{self, scaled_gravity},
@@ -48,6 +50,7 @@ pub(crate) fn move_walkers(
         |kit, ((setup, intent, lean, position), (mut state, mut report, mut rest, mut around))| {
             let (carried_by_hand, world) = (report.carried_by_hand, setup.gravity.carrier);
             *report = TickReport { carried_by_hand, start: position.0, world, ..default() };
+            report.holds_spine = !setup.plan.leaning;
             if setup.walker.is_changed() || setup.shape.is_changed() {
                 rest.forget();
             }
@@ -84,6 +87,8 @@ fn means_to_stay(setup: &WalkerSetupItem, state: &WalkerState) -> bool {
         && !(plan.jump || plan.jump_pressed)
         && plan.travel == WalkTravel::OnGround
         && (plan.mode, plan.up, plan.facing, plan.carrier) == (None, None, None, None)
+        && (plan.pull, plan.crouch, plan.max_slope, plan.turn) == (None, None, None, None)
+        && !plan.inertia
         && state.ground.is_some()
         && state.carrier.as_ref().is_some_and(|carrier| carrier.is_at_rest())
 }
@@ -128,13 +133,14 @@ fn move_walker(
     (setup, intent): (&WalkerSetupItem, &WalkIntent),
     (state, report, around): (&mut WalkerState, &mut TickReport, &mut Neighbourhood),
 ) -> bool {
-    let (level, seconds, plan, entity) = (kit.level, kit.seconds, setup.plan, setup.entity);
+    let (level, seconds, entity) = (kit.level, kit.seconds, setup.entity);
     let announce = |announcement| outlets.announcements.0.push(entity, announcement);
-    obey_mode(state, setup, level, seconds);
+    let plan = &obey_mode(state, setup, level, seconds);
 
     let stood_on = state.ground.map(|ground| state.in_world(ground));
     let (gravity, gravity_up) = scaled_gravity(setup.gravity, setup.gravity_scale);
     let wanted_up = plan.up.and_then(|up| up.try_normalize()).or(gravity_up);
+    let gravity = plan.pull.and_then(usable).unwrap_or(gravity);
     let is_toppled = wanted_up.is_some_and(|up| up.dot(state.up()) <= TOPPLING_COSINE);
     if is_toppled {
         state.leave_ground();
@@ -154,7 +160,7 @@ fn move_walker(
             if plan.plain.has_arrived {
                 posture::duck_if_need_be(state, mover, &setup.shape);
             }
-            posture::take_stance(state, mover, &setup.shape, intent.crouch);
+            posture::take_stance(state, mover, &setup.shape, plan.crouch.unwrap_or(intent.crouch));
             let achieved = setup.within_top_speed(mover.travel(drive.pull), frame.velocity);
 
             let step = frame.step.unwrap_or_default();
@@ -176,8 +182,8 @@ fn move_walker(
                 announce(Announcement::Crushed(crushed));
             }
 
-            let has_left_field = sample.field != setup.gravity.field;
-            keep_speed(state, mover, plan.travel, (achieved, turn), has_left_field);
+            let is_thrown = plan.inertia || sample.field != setup.gravity.field;
+            keep_speed(state, mover, plan.travel, (achieved, turn), is_thrown);
             report.foreseen_carry = step * mover.offset - mover.offset;
             report.world = sample.carrier;
             report.landing_speed =
@@ -188,10 +194,16 @@ fn move_walker(
     has_touched
 }
 
-/// Takes from the plan what a mode may set, apart from how it moves.
-fn obey_mode(state: &mut WalkerState, setup: &WalkerSetupItem, level: &Level, seconds: f32) {
-    let plan = setup.plan;
-    state.mode = plan.mode;
+/// Takes from the plan what a mode may set, apart from how it moves. Returns the plan in the frame that
+/// the walker then has.
+fn obey_mode<'p>(
+    state: &mut WalkerState,
+    setup: &WalkerSetupItem<'p, '_>,
+    level: &Level,
+    seconds: f32,
+) -> Cow<'p, WalkPlan> {
+    let mut plan = Cow::Borrowed(setup.plan);
+    (state.mode, state.turns_freely) = (plan.mode, plan.turn.is_some());
     if let Some(body) = plan.carrier.filter(|body| *body != setup.entity) {
         let grip = if plan.up.is_some() || Some(body) == setup.gravity.carrier {
             Grip::Whole
@@ -201,6 +213,9 @@ fn obey_mode(state: &mut WalkerState, setup: &WalkerSetupItem, level: &Level, se
         let seat = Seat { body, grip, is_held: true };
         level.frames.change_frame(state, &setup.shape, Some(seat), seconds);
         state.flight = Flight::Own;
+        if plan.keeps_speed {
+            plan.to_mut().velocity += setup.plan.frame_velocity() - state.frame_velocity();
+        }
     }
     let facing = plan.facing.and_then(|facing| usable(state.frame.inverse() * *facing));
     if let Some(local) = facing.filter(|local| local.xz().length_squared() > 1e-8) {
@@ -208,6 +223,7 @@ fn obey_mode(state: &mut WalkerState, setup: &WalkerSetupItem, level: &Level, se
         let yaw = ops::atan2(-local.x, -local.z);
         state.turn_body_toward(yaw, setup.walker.movement_turn_time, seconds);
     }
+    plan
 }
 
 fn frame_motion(
@@ -242,11 +258,11 @@ fn keep_speed(
     mover: &Mover,
     travel: WalkTravel,
     (achieved, turn): (Vec3, Quat),
-    has_left_field: bool,
+    is_thrown: bool,
 ) {
     if mover.ground.is_some() {
         state.flight = Flight::Own;
-    } else if state.turning_up || has_left_field {
+    } else if state.turning_up || is_thrown {
         state.flight = Flight::Thrown;
     }
     // Speed across up stays across up, so a running jump is as high on a small planet.

@@ -49,6 +49,23 @@ pub struct WalkPlan {
     /// A rigid body that it holds on to, and so moves and turns with. `velocity` is then relative
     /// to that body.
     pub carrier: Option<Entity>,
+    /// The pull on it in m/s², in place of its gravity's. A jump is as high under it.
+    pub pull: Option<Vec3>,
+    /// Whether it crouches, in place of what its intent says.
+    pub crouch: Option<bool>,
+    /// The steepest ground that it stands on, in radians, in place of its `max_slope`.
+    pub max_slope: Option<f32>,
+    /// Whether its spine may lean.
+    pub leaning: bool,
+    /// In the air it flies as a stone does: its velocity turns neither with up nor with its world,
+    /// and it keeps to no deck below it.
+    pub inertia: bool,
+    /// Its whole body turns by this, about the world's axes, in place of standing upright. While a
+    /// mode sets this, a player's devices pitch the body through
+    /// [`WalkIntent::turn`](crate::WalkIntent::turn).
+    pub turn: Option<Quat>,
+    /// `velocity` is still relative to the frame that it had before `carrier`.
+    pub(crate) keeps_speed: bool,
     pub(crate) mode: Option<WalkMode>,
     /// What plain walking planned, for a mode to start from.
     pub(crate) plain: PlainPlan,
@@ -64,18 +81,27 @@ pub(crate) struct PlainPlan {
     pub body_yaw: f32,
     /// This is its first tick in a new place.
     pub has_arrived: bool,
+    pub movement: Vec3,
+    pub coasting: Vec3,
+    pub impulse: Vec3,
+    pub frame_velocity: Vec3,
+    pub gravity: Vec3,
+    pub previous_mode: Option<WalkMode>,
+    /// The intent's turn, if it takes that.
+    pub turn: Vec3,
 }
 
 impl WalkPlan {
     pub(crate) fn new(plain: PlainPlan, seconds: f32) -> Self {
         let PlainPlan { velocity, wanted_velocity, jump, jump_pressed, .. } = plain;
-        let (gravity, braking, snapping) = (true, true, true);
+        let [gravity, braking, snapping, leaning] = [true; 4];
         Self {
             velocity,
             wanted_velocity,
             gravity,
             braking,
             snapping,
+            leaning,
             jump,
             jump_pressed,
             seconds,
@@ -116,6 +142,42 @@ impl WalkPlan {
     /// The mode that has the plan so far.
     pub fn mode(&self) -> Option<WalkMode> {
         self.mode
+    }
+
+    /// The mode that had the tick before. A teleport or a seat ends every mode.
+    pub fn previous_mode(&self) -> Option<WalkMode> {
+        self.plain.previous_mode
+    }
+
+    /// The movement that the intent asks for: in the world, across up, and at most 1 long.
+    pub fn movement(&self) -> Vec3 {
+        self.plain.movement
+    }
+
+    /// The [`velocity`](Self::velocity) that it would have without any effort of its own.
+    pub fn coasting(&self) -> Vec3 {
+        self.plain.coasting
+    }
+
+    /// The part of that which a launch or a knock-back has added in this tick.
+    pub fn impulse(&self) -> Vec3 {
+        self.plain.impulse
+    }
+
+    /// The velocity in the world of what those velocities are relative to.
+    pub fn frame_velocity(&self) -> Vec3 {
+        self.plain.frame_velocity
+    }
+
+    /// The pull of its gravity in m/s², with its `GravityScale`.
+    pub fn local_gravity(&self) -> Vec3 {
+        self.plain.gravity
+    }
+
+    /// Makes `body` its [`carrier`](Self::carrier) without a jolt: the planned velocity stays the same
+    /// in the world.
+    pub fn ride(&mut self, body: Entity) {
+        (self.carrier, self.keeps_speed) = (Some(body), true);
     }
 
     /// Uses up the press of jump without jumping.

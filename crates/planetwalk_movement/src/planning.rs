@@ -15,7 +15,7 @@ use crate::{
     held_way::{Bearing, HeldWay},
     look::PlayersLook,
     plan::PlainPlan,
-    requests::MAX_SPEED,
+    requests::{MAX_SPEED, usable},
     riding::Frames,
     shape::BodyShape,
     state::{Flight, LookOwner, Placement},
@@ -43,14 +43,14 @@ pub(crate) fn plan(
     let mut bodies = frames.remembering();
     for (body, (mut intent, look, is_players), (mut state, mut plan)) in &mut walkers {
         let ((entity, walker, shape, gravity, scale), state) = (body, &mut *state);
-        let (gravity_up, has_arrived) =
-            (scaled_gravity(gravity, scale).1, state.placement != Placement::Settled);
+        let ((pull, gravity_up), has_arrived) =
+            (scaled_gravity(gravity, scale), state.placement != Placement::Settled);
         if let Placement::Arrived { at_rest } = state.placement {
             arrive(state, look.normalized().yaw, gravity_up);
             frames.board_on_arrival(state, (entity, shape), gravity, at_rest, seconds);
         }
         state.take_carriers_velocity(shape, &mut bodies, seconds);
-        take_impulses(state);
+        let impulse = take_impulses(state);
         if is_players || *look != Look::default() {
             state.look_owner = LookOwner::Game;
         }
@@ -63,7 +63,7 @@ pub(crate) fn plan(
         let goal = gravity_up.filter(|_| state.turning_up && state.mode.is_none());
         let bearing = Bearing { frame: state.frame, look_yaw, goal: goal.unwrap_or(state.up()) };
         let movement = HeldWay::steer(&mut state.held_way, &intent, movement, bearing);
-        let movement = turn_body(state, walker, movement, look_yaw, seconds);
+        let stride = turn_body(state, walker, movement, look_yaw, seconds);
         let speed = match (state.stance.crouching, intent.run) {
             (true, _) => walker.crouch_speed,
             (false, true) => walker.run_speed,
@@ -79,10 +79,28 @@ pub(crate) fn plan(
         let jump_pressed = state.jump_waiting.is_some();
         let jump = jump_pressed && (state.ground.is_some() || state.coyote_left > 0.0);
 
-        let wanted_velocity = movement * speed;
+        let turn = usable(intent.turn).filter(|_| state.turns_freely).unwrap_or_default();
+        if intent.turn != Vec3::ZERO {
+            intent.turn = Vec3::ZERO;
+        }
+
+        let wanted_velocity = stride * speed;
         let velocity = state.velocity + steering(state, walker, wanted_velocity, seconds);
-        let plain =
-            PlainPlan { velocity, wanted_velocity, jump, jump_pressed, body_yaw, has_arrived };
+        let plain = PlainPlan {
+            velocity,
+            wanted_velocity,
+            jump,
+            jump_pressed,
+            body_yaw,
+            has_arrived,
+            movement,
+            coasting: state.velocity,
+            impulse,
+            frame_velocity: state.frame_velocity(),
+            gravity: pull,
+            previous_mode: state.mode,
+            turn,
+        };
         *plan = WalkPlan::new(plain, seconds);
     }
 }
@@ -139,13 +157,16 @@ fn arrive(state: &mut WalkerState, look_yaw: f32, up: Option<Vec3>) {
     (state.placement, state.held_way) = (Placement::Settled, None);
 }
 
-fn take_impulses(state: &mut WalkerState) {
+/// Returns the change of velocity.
+fn take_impulses(state: &mut WalkerState) -> Vec3 {
+    let before = state.velocity;
     if let Some(velocity) = state.requests.launch.take() {
         state.velocity = velocity;
         (state.jump_speed, state.flight) = (0.0, Flight::Thrown);
     }
     state.velocity += std::mem::take(&mut state.requests.knock_back);
     state.velocity = state.velocity.clamp_length_max(MAX_SPEED);
+    state.velocity - before
 }
 
 /// Turns the body, and returns the movement that is left to do.

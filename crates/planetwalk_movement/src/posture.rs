@@ -64,6 +64,15 @@ pub(crate) fn stand_upright(
     velocity: Vec3,
     seconds: f32,
 ) -> Quat {
+    if setup.plan.plain.turn != Vec3::ZERO {
+        tumble(state, mover, state.frame * Quat::from_scaled_axis(setup.plan.plain.turn));
+    }
+    if let Some(turn) = setup.plan.turn {
+        let before = state.frame;
+        tumble(state, mover, turn * before);
+        (state.turning_up, state.weightless_up) = (false, None);
+        return (state.frame * before.inverse()).normalize();
+    }
     let gravity_up = scaled_gravity(sample, setup.gravity_scale).1;
     state.weightless_up = state.weightless_up.filter(|_| gravity_up.is_none());
     let planned_up = setup.plan.up.and_then(|up| up.try_normalize());
@@ -97,6 +106,14 @@ pub(crate) fn stand_upright(
     let turn = (frame * state.frame.inverse()).normalize();
     state.frame = frame;
     turn
+}
+
+/// Takes on `frame` if there is room.
+fn tumble(state: &mut WalkerState, mover: &mut Mover, frame: Quat) {
+    let frame = Vec4::from(frame).try_normalize().map(Quat::from_vec4);
+    if let Some(frame) = frame.filter(|frame| mover.turn_to((*frame * Vec3::Y).normalize())) {
+        state.frame = frame;
+    }
 }
 
 /// Where it can't straighten to its full height, it does so into a crouch.

@@ -2,11 +2,12 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::{SolidsFilter, SurfaceHit, settings::repair};
+use planetwalk_core::{Region, Solid, SolidsFilter, SurfaceHit, settings::repair};
 
 use crate::{
     Walker,
     capsule::Capsule,
+    carrier::Grip,
     mover::{Body, Mover, Nearby, SKIN, Scratch},
     requests::usable,
     shape::{BodyShape, Stance},
@@ -50,6 +51,31 @@ impl WalkerBody {
         self.body.origin + self.body.up * self.body.capsule.feet
     }
 
+    /// Its up, a unit vector.
+    pub fn up(&self) -> Vec3 {
+        self.body.up
+    }
+
+    /// Its radius in metres.
+    pub fn radius(&self) -> f32 {
+        self.body.capsule.radius
+    }
+
+    /// Its height in metres, as it holds itself.
+    pub fn height(&self) -> f32 {
+        self.body.capsule.height
+    }
+
+    /// The highest step that it takes, in metres.
+    pub fn step_height(&self) -> f32 {
+        self.body.step_up()
+    }
+
+    /// Whether it can stand on ground with this normal.
+    pub fn can_stand_on(&self, normal: Vec3) -> bool {
+        self.body.is_walkable(normal)
+    }
+
     /// Whether it is shorter than when it stands.
     pub fn is_crouching(&self) -> bool {
         self.body.capsule != self.body.tallest
@@ -73,6 +99,12 @@ impl WalkerBody {
         self
     }
 
+    /// The same body cut down to a height in metres, though no less than its width. Its feet stay.
+    pub fn with_height(mut self, height: f32) -> Self {
+        self.body.capsule = self.body.tallest.with_height(height);
+        self
+    }
+
     /// The same body on other collision layers.
     pub fn with_layers(mut self, layers: CollisionLayers) -> Self {
         self.filter.layers = layers;
@@ -90,6 +122,20 @@ pub struct WalkerPlace {
     pub ground: Option<SurfaceHit>,
     /// What stopped it or turned it aside on the way.
     pub obstacle: Option<SurfaceHit>,
+    /// For a [ledge](WalkerQuery::ledge): how far it had to rise to get over the edge, in metres.
+    pub clearance: f32,
+}
+
+/// The place on a collider, or on one piece of it, that is nearest to a [`WalkerBody`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct NearSurface {
+    /// That place. Its normal points at the body, also on an edge.
+    pub hit: SurfaceHit,
+    /// How far the body can go toward it, in metres. It is negative where the two overlap.
+    pub gap: f32,
+    /// Whether the collider is a `Sensor`, and so stops nothing.
+    pub is_sensor: bool,
 }
 
 /// Asks where a walker fits, how far it gets, and where it can stand. The answers come from the code
@@ -193,15 +239,67 @@ impl WalkerQuery<'_, '_> {
             let standing = place.body.with_crouch(false);
             place.body = if self.fits(&standing) { standing } else { place.body };
             let gain = (place.body.position() - body.position()).dot(up);
-            (gain > body.body.step_up())
-                .then_some(WalkerPlace { obstacle: at_wall.obstacle, ..place })
+            (gain > body.body.step_up()).then_some(WalkerPlace {
+                obstacle: at_wall.obstacle,
+                clearance: height,
+                ..place
+            })
         })
+    }
+
+    /// What is within `reach` metres of the body, the nearest first, of the colliders and sensors that
+    /// `count`. A mesh gives a place for each of its triangles.
+    pub fn surfaces(
+        &self,
+        body: &WalkerBody,
+        reach: f32,
+        counts: impl Fn(Entity) -> bool,
+    ) -> Vec<NearSurface> {
+        let (Body { origin, up, capsule, .. }, mut found) = (body.body, Vec::new());
+        if usable(origin).is_none() || reach.is_nan() {
+            return found;
+        }
+        let (touching, reach) = (capsule.radius + SKIN, reach.clamp(0.0, FURTHEST));
+        let core = up * (capsule.top() - capsule.bottom());
+        let region = Region::along(origin, up * capsule.bottom(), core, touching + reach);
+        let mut visit = |solid: Solid, is_sensor| {
+            if !counts(solid.entity) {
+                return;
+            }
+            solid.for_each_part(&region, |part| {
+                let near = body.body.nearest(&part, Vec3::ZERO);
+                let (hit, gap) =
+                    (part.surface_at(origin + near.point, near.normal), near.distance - touching);
+                found.extend((gap <= reach).then_some(NearSurface { hit, gap, is_sensor }));
+            });
+        };
+        let bounds = (region.bounds(), region.bounds());
+        self.level.solids.for_each_solid(bounds, &body.filter, None, |solid| visit(solid, false));
+        self.level.solids.for_each_sensor(bounds, &body.filter, |solid| visit(solid, true));
+        found.sort_by(|a, b| a.gap.total_cmp(&b.gap).then(a.hit.collider.cmp(&b.hit.collider)));
+        found
+    }
+
+    /// Whether the rigid body `other` is one that this body can't noticeably move, and no walker.
+    pub fn is_firm(&self, body: &WalkerBody, other: Entity) -> bool {
+        let frames = &self.level.frames;
+        frames
+            .bodies
+            .get(other)
+            .is_some_and(|it| frames.grip_on(other, &it, body.mass, None) == Grip::Upright)
+    }
+
+    /// The velocity in the world of a rigid body's material at `point`, or without one of its centre of
+    /// mass. It is zero for what is no body.
+    pub fn velocity_of(&self, other: Entity, point: Option<Vec3>) -> Vec3 {
+        let body = self.level.frames.bodies.get(other);
+        body.map_or(Vec3::ZERO, |body| body.velocity_at(point.unwrap_or(body.center)))
     }
 
     fn go(&self, body: &WalkerBody, work: impl FnOnce(&mut Mover)) -> WalkerPlace {
         let origin = body.position();
         if usable(origin).is_none() {
-            return WalkerPlace { body: *body, ground: None, obstacle: None };
+            return WalkerPlace { body: *body, ground: None, obstacle: None, clearance: 0.0 };
         }
         self.ask(body, |mover| {
             work(mover);
@@ -211,7 +309,7 @@ impl WalkerQuery<'_, '_> {
                     hit
                 })
             });
-            WalkerPlace { body: body.at(origin + mover.offset), ground, obstacle }
+            WalkerPlace { body: body.at(origin + mover.offset), ground, obstacle, clearance: 0.0 }
         })
     }
 

@@ -13,6 +13,8 @@ pub(crate) struct TickReport {
     pub foreseen_carry: Vec3,
     /// The body of the field that rules where it ends.
     pub world: Option<Entity>,
+    /// Its plan allows no lean.
+    pub holds_spine: bool,
     /// The speed with which it came down, if it did.
     pub landing_speed: Option<f32>,
     /// The ground that it jumped from, in the world, and the speed of that jump.

@@ -10,7 +10,7 @@ use crate::{
     mover::{Mover, Nearby, Scratch},
     shape::BodyShape,
     surroundings::{Level, View, Viewer, Viewing, body_of},
-    walker::mass_of,
+    walker::{SLOPE, mass_of},
 };
 
 #[derive(QueryData)]
@@ -90,7 +90,11 @@ impl<'a> MoverKit<'a, '_, '_> {
         let Neighbourhood { statics, patch } = around;
         let mut view = View { level: self.level, viewer, viewing, known: Some(statics) };
         let nearby = Nearby::new(&mut view, &mut self.scratch, Some(patch), self.seconds);
-        let body = body_of(&setup.walker, &setup.shape, state.stance, state.position, state.up());
+        let mut body =
+            body_of(&setup.walker, &setup.shape, state.stance, state.position, state.up());
+        if let Some(slope) = setup.plan.max_slope.filter(|slope| slope.is_finite()) {
+            body.slope = Rot2::radians(slope.clamp(*SLOPE.start(), *SLOPE.end()));
+        }
         let mut mover = Mover::new(body, nearby);
         mover.identity = setup.entity;
         mover.free_axes = FreeAxes::of(setup.locks).moving;

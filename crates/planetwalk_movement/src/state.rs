@@ -58,6 +58,7 @@ pub struct WalkerState {
     pub(crate) flight: Flight,
     pub(crate) stance: Stance,
     pub(crate) mode: Option<WalkMode>,
+    pub(crate) turns_freely: bool,
     /// Up has not caught up with gravity.
     pub(crate) turning_up: bool,
     pub(crate) weightless_up: Option<Vec3>,
@@ -190,6 +191,21 @@ impl WalkerState {
         self.frame * Vec3::Y
     }
 
+    /// What it stands on as a tick begins.
+    pub fn ground(&self) -> Option<SurfaceHit> {
+        self.ground.map(|ground| self.in_world(ground))
+    }
+
+    /// The body that it moves with: its ground, what it holds on to, or the world that it is over.
+    pub fn carrier(&self) -> Option<Entity> {
+        self.carrier.as_ref().map(|carrier| carrier.body)
+    }
+
+    /// Whether a mode has it [turn](crate::WalkPlan::turn) about any axis.
+    pub fn turns_freely(&self) -> bool {
+        self.turns_freely
+    }
+
     /// Adds to the velocity, in m/s. An upward part lifts the walker off the ground.
     pub fn knock_back(&mut self, velocity: Vec3) {
         self.requests.add_knock_back(velocity);
@@ -257,6 +273,7 @@ impl WalkerState {
     pub(crate) fn lose_touch(&mut self) {
         self.leave_ground();
         (self.carrier, self.wall, self.ceiling, self.pin) = (None, None, None, None);
+        (self.mode, self.turns_freely) = (None, false);
     }
 
     pub(crate) fn frame_velocity(&self) -> Vec3 {

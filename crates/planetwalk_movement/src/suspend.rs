@@ -98,14 +98,14 @@ pub(crate) fn follow_seats(
         }
         state.placement = Placement::Settled;
         state.lose_touch();
-        (state.jump_waiting, state.mode) = (None, None);
+        state.jump_waiting = None;
         (state.achieved_velocity, state.step_lift) = (Vec3::ZERO, 0.0);
         motion.set_if_neq(WalkerMotion {
             world_velocity: state.velocity,
             ..WalkerMotion::of(&state)
         });
-        if intent.jump {
-            intent.jump = false;
+        if intent.jump || intent.turn != Vec3::ZERO {
+            (intent.jump, intent.turn) = (false, Vec3::ZERO);
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::{
 };
 
 const SIZE: Allowed = 0.01..=1000.0;
-const SLOPE: Allowed = 0.0..=85.0_f32.to_radians();
+pub(crate) const SLOPE: Allowed = 0.0..=85.0_f32.to_radians();
 
 /// A character that stands against its local gravity and walks by its [`WalkIntent`].
 ///

@@ -5,6 +5,7 @@ use avian3d::dynamics::solver::{
     contact::ContactConstraint,
     solver_body::{SolverBody, SolverBodyInertia},
 };
+use avian3d::prelude::ContactGraph;
 use bevy::{ecs::system::SystemParam, prelude::*};
 
 /// A contact as one of its two bodies sees it.
@@ -18,6 +19,10 @@ pub struct SolverContact<'c> {
 }
 
 impl<'c> SolverContact<'c> {
+    fn all(graph: &'c ConstraintGraph) -> impl Iterator<Item = Self> {
+        graph.colors.iter().flat_map(|color| &color.contact_constraints).flat_map(Self::both_ways)
+    }
+
     fn both_ways(constraint: &'c ContactConstraint) -> [Self; 2] {
         let (first, second) = (constraint.body1, constraint.body2);
         [
@@ -29,6 +34,12 @@ impl<'c> SolverContact<'c> {
     /// The unit direction in which it pushes the other body.
     pub fn normal(&self) -> Vec3 {
         if self.is_first { self.constraint.normal } else { -self.constraint.normal }
+    }
+
+    /// The other body's collider.
+    pub fn other_collider(&self, graph: &ContactGraph) -> Option<Entity> {
+        let (_, pair) = graph.get_by_id(self.constraint.contact_id)?;
+        Some(if self.is_first { pair.collider2 } else { pair.collider1 })
     }
 
     /// How far the two are inside each other, in metres.
@@ -63,8 +74,7 @@ pub struct SolverContacts<'w, 's> {
 impl SolverContacts<'_, '_> {
     /// Each contact, once from either side.
     pub fn iter(&self) -> impl Iterator<Item = SolverContact<'_>> {
-        let all = self.graph.colors.iter().flat_map(|color| &color.contact_constraints);
-        all.flat_map(SolverContact::both_ways)
+        SolverContact::all(&self.graph)
     }
 
     /// Leaves out of this step each contact that `is_unwanted` from either side.
@@ -78,8 +88,7 @@ impl SolverContacts<'_, '_> {
     /// Hands on what a body took from its contacts in this substep. `bearer` names who gets it, and
     /// the offset from that one's centre of mass to the body's.
     pub fn pass_on(&mut self, bearer: impl Fn(&SolverContact) -> Option<(Entity, Vec3)>) {
-        let all = self.graph.colors.iter().flat_map(|color| &color.contact_constraints);
-        for contact in all.flat_map(SolverContact::both_ways) {
+        for contact in SolverContact::all(&self.graph) {
             let Some((bearer, offset)) = bearer(&contact) else {
                 continue;
             };

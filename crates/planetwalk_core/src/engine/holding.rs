@@ -48,6 +48,9 @@ impl NewPairs<'_, '_> {
 
 /// Makes [`NewPairs`] work.
 pub fn add_pair_holding(app: &mut App) {
+    if app.world().contains_resource::<HeldPairs>() {
+        return;
+    }
     let give_back = |mut held: ResMut<HeldPairs>, mut graph: ResMut<ContactGraph>| {
         for (id, collider) in held.0.drain(..) {
             if let Some((_, pair)) = graph.get_mut_by_id(id) {

@@ -30,6 +30,8 @@ pub enum WalkAction {
     LeanLeft,
     /// E, or the right bumper.
     LeanRight,
+    /// A jetpack's brake: X, or the west button.
+    Brake,
 }
 
 impl WalkAction {
@@ -51,6 +53,7 @@ impl WalkAction {
             (Self::Crouch, KeyCode::ControlRight),
             (Self::LeanLeft, KeyCode::KeyQ),
             (Self::LeanRight, KeyCode::KeyE),
+            (Self::Brake, KeyCode::KeyX),
         ])
         .with_dual_axis(Self::Move, VirtualDPad::wasd())
         .with_dual_axis(Self::Move, VirtualDPad::arrow_keys())
@@ -102,6 +105,7 @@ impl WalkAction {
             (Self::Crouch, GamepadButton::East),
             (Self::LeanLeft, GamepadButton::LeftTrigger),
             (Self::LeanRight, GamepadButton::RightTrigger),
+            (Self::Brake, GamepadButton::West),
         ])
         .with_dual_axis(Self::Move, VirtualDPad::dpad())
         .with_dual_axis(Self::MoveStick, GamepadStick::LEFT)

@@ -6,9 +6,16 @@ use bevy::{
     prelude::*,
 };
 use leafwing_input_manager::{prelude::*, user_input::updating::EnabledInput};
+use planetwalk_core::math::closed_share;
 
 use super::{InputBlocks, InputSettings, WalkAction};
-use crate::{Look, LookZoom, WalkIntent, intent::is_paused, square_to_disc};
+use crate::{
+    Look, LookZoom, WalkIntent, WalkerState, intent::is_paused, look::finite, pose::PoseHistory,
+    requests::usable, square_to_disc,
+};
+
+/// The smoothing time in seconds with which a body in free flight comes round under its look.
+const LEVELLING_TIME: f32 = 0.5;
 
 /// Leafwing sees only the buttons that are down when a frame starts, and so misses a quick tap.
 #[derive(SystemParam)]
@@ -78,6 +85,7 @@ pub(super) fn read_devices(
         (&InputSettings, Option<&LookZoom>),
         &mut WalkIntent,
         &mut Look,
+        Option<(&WalkerState, &mut PoseHistory)>,
     )>,
     taps: Taps,
     blocks: Res<InputBlocks>,
@@ -92,7 +100,7 @@ pub(super) fn read_devices(
     let mouse_looks = true;
     let seconds = real_time.delta().min(game_time.max_delta()).as_secs_f32();
 
-    for (map, actions, (settings, zoom), mut intent, mut look) in &mut players {
+    for (map, actions, (settings, zoom), mut intent, mut look, walker) in &mut players {
         if blocks.any() {
             intent.set_if_neq(released(&intent));
             continue;
@@ -105,8 +113,13 @@ pub(super) fn read_devices(
         let turn = mouse * Vec2::new(1.0, -1.0) * settings.mouse_sensitivity
             + stick(WalkAction::LookStick) * (settings.stick_turn_rate * seconds);
         let turn = turn / zoom.map_or(1.0, |zoom| zoom.0);
-        if turn != Vec2::ZERO {
-            look.turn(-turn.x, if settings.invert_pitch { -turn.y } else { turn.y });
+        let (yaw, pitch) = (-turn.x, if settings.invert_pitch { -turn.y } else { turn.y });
+        let mut body_turn = intent.turn;
+        if let Some((_, mut history)) = walker.filter(|(state, _)| state.turns_freely()) {
+            let turn = pitch_body(&mut look, body_turn, (yaw, pitch), seconds);
+            (body_turn, history.waiting_turn) = (turn.to_scaled_axis(), Some(turn));
+        } else if turn != Vec2::ZERO {
+            look.turn(yaw, pitch);
         }
 
         let jump = actions.just_pressed(&WalkAction::Jump)
@@ -123,13 +136,26 @@ pub(super) fn read_devices(
             // A press waits for the next tick, which may be several frames away.
             jump: intent.jump || (jump && !is_paused(&physics_time, &game_time)),
             cut_jump: !pressed(WalkAction::Jump),
+            rise: f32::from(pressed(WalkAction::Jump)) - f32::from(pressed(WalkAction::Crouch)),
+            brake: pressed(WalkAction::Brake),
+            turn: body_turn,
         });
     }
 }
 
+/// In free flight the body pitches in place of the look, and so without limit. It also comes round under
+/// a look that was pitched already, which leaves the view as it is. Returns the turn that then waits.
+fn pitch_body(look: &mut Look, waiting: Vec3, (yaw, pitch): (f32, f32), seconds: f32) -> Quat {
+    let taken_over = look.normalized().pitch * closed_share(LEVELLING_TIME, seconds);
+    look.turn(yaw, -taken_over);
+    let right = Quat::from_rotation_y(look.yaw) * Vec3::X;
+    let waiting = Quat::from_scaled_axis(usable(waiting).unwrap_or_default());
+    waiting * Quat::from_axis_angle(right, finite(pitch) + taken_over)
+}
+
 /// The intent of a player who holds nothing down.
 fn released(intent: &WalkIntent) -> WalkIntent {
-    WalkIntent { frame: intent.frame, jump: intent.jump, ..default() }
+    WalkIntent { frame: intent.frame, jump: intent.jump, turn: intent.turn, ..default() }
 }
 
 /// Keeps a walker from running on when its player is taken away.

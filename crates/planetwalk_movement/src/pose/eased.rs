@@ -185,6 +185,7 @@ impl EasedPoses<'_, '_> {
         }
         let shift =
             history.ride.map(|ride| pose.ride(&ride, self.drawn_frame(&ride), shape.standing.feet));
+        pose.frame = history.waiting_turn.map_or(pose.frame, |turn| pose.frame * turn);
         Some((pose, -shift.unwrap_or_default()))
     }
 

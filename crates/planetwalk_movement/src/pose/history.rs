@@ -68,6 +68,8 @@ pub(crate) struct PoseHistory {
     /// Whether the carrier moved between the two.
     pub(super) was_carried: bool,
     pub(super) cuts: u32,
+    /// A player's turn of the body that no tick has taken yet. It shows at once, as the look does.
+    pub waiting_turn: Option<Quat>,
 }
 
 impl PoseHistory {
@@ -101,10 +103,12 @@ impl PoseHistory {
         let ride = state.carrier.as_ref().map(|carrier| carrier.pose());
         let old_ride = std::mem::replace(&mut self.ride, ride);
         self.was_carried = old_ride != ride;
+        let shown = self.waiting_turn.take_if(|_| seconds > 0.0);
         let Some([_, mut last]) = previous else {
             self.samples = Some([sample; 2]);
             return;
         };
+        last.frame = shown.map_or(last.frame, |turn| last.frame * turn);
         let frame_of = |ride: &CarrierPose| (ride.body, ride.grip == Grip::Centre);
         match old_ride.zip(ride).filter(|(old, new)| frame_of(old) == frame_of(new)) {
             Some((old, new)) if old == new => {}

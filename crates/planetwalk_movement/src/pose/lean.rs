@@ -104,7 +104,7 @@ impl Lean {
         rest: &mut Rest,
         around: &mut Neighbourhood,
     ) {
-        let Posed { facing, yaw, heading, seconds, is_suspended, .. } = *body;
+        let Posed { facing, yaw, heading, seconds, is_suspended, holds_spine, .. } = *body;
         let mut turned = wrap_angle(self.last_yaw.replace(yaw).unwrap_or(yaw) - yaw);
         if let (LookOwner::Walker { turned: frame }, false) = (body.state.look_owner, is_suspended)
         {
@@ -115,16 +115,16 @@ impl Lean {
         }
         let right = (heading * Dir3::X).fast_renormalize();
 
-        let asked = finite(intent.lean).clamp(-1.0, 1.0);
+        let asked = if holds_spine { 0.0 } else { finite(intent.lean).clamp(-1.0, 1.0) };
         let manual = asked * settings.manual_angle;
         self.manual = approach(self.manual, manual, settings.manual_rate * seconds);
 
-        let can_strafe = facing == Facing::View && !is_suspended;
+        let can_strafe = facing == Facing::View && !is_suspended && !holds_spine;
         let sideways = if can_strafe { movement(body, intent).dot(*right) } else { 0.0 };
         self.strafe += (sideways * settings.strafe_angle - self.strafe)
             * closed_share(settings.strafe_time, seconds);
 
-        let probes = (settings.obstacle_angle > 0.0 && !is_suspended)
+        let probes = (settings.obstacle_angle > 0.0 && !is_suspended && !holds_spine)
             .then_some((right, settings.obstacle_reach));
         if rest.probed.0 != probes || !rest.is_undisturbed {
             rest.probed = (
@@ -146,7 +146,7 @@ impl Lean {
 
         // The look changes by frames and is read by ticks, so the raw rate is ragged. Limiting it
         // only after smoothing keeps the result the same at every frame rate.
-        let rate = turned / seconds;
+        let rate = if holds_spine { 0.0 } else { turned / seconds };
         let (offset, change) =
             settle(self.turn_rate.0 - rate, self.turn_rate.1, settings.turn_time, seconds);
         self.turn_rate = (rate + offset, change);

@@ -18,6 +18,8 @@ pub(super) struct Posed<'p, 'w, 's> {
     pub yaw: f32,
     pub heading: Quat,
     pub is_suspended: bool,
+    /// Its plan allows no lean.
+    pub holds_spine: bool,
     pub filter: SolidsFilter,
     pub solids: &'p Solids<'w, 's>,
     pub is_walker: &'p (dyn Fn(Entity) -> bool + Sync),

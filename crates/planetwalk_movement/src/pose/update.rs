@@ -9,6 +9,7 @@ use crate::{
     Footstep, Gait, GaitSettings, Gaze, GazeSettings, Lean, LeanSettings, Look, Suspended,
     WalkIntent, Walker, WalkerMotion, WalkerState,
     announce::{Announcement, Announcements},
+    report::TickReport,
     rest::Rest,
     shape::BodyShape,
 };
@@ -22,7 +23,7 @@ pub(crate) fn pose_walkers(
             &BodyShape,
             &Look,
             Option<&CollisionLayers>,
-            Has<Suspended>,
+            (Has<Suspended>, &TickReport),
         ),
         (&WalkIntent, &WalkerMotion, &LeanSettings, &GazeSettings, &GaitSettings),
         (&mut Lean, &mut Gaze, &mut Gait, &mut PoseHistory, &mut Rest, &mut Neighbourhood),
@@ -36,7 +37,7 @@ pub(crate) fn pose_walkers(
         &mut walkers,
         || (),
         |(), (body, inputs, outputs)| {
-            let (entity, walker, state, shape, look, layers, is_suspended) = body;
+            let (entity, walker, state, shape, look, layers, (is_suspended, report)) = body;
             let (intent, motion, lean_settings, gaze_settings, gait_settings) = inputs;
             let (mut lean, mut gaze, mut gait, mut history, mut rest, mut around) = outputs;
             let yaw = walker.facing.heading_yaw(*look, state.body_yaw);
@@ -52,6 +53,7 @@ pub(crate) fn pose_walkers(
                 yaw,
                 heading,
                 is_suspended,
+                holds_spine: report.holds_spine && !is_suspended,
                 filter,
                 solids: &solids,
                 is_walker: &|entity| others.contains(entity),

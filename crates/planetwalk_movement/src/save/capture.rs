@@ -11,6 +11,7 @@ use super::{
         SavedEntity, SavedFooting, SavedFrame, SavedGrip, SavedIntent, SavedPose, SavedRiding,
         SavedSupport, VERSION, WalkerSave,
     },
+    moves::capture_moves,
     settling::Restored,
 };
 use crate::{
@@ -73,6 +74,8 @@ impl WalkerSave {
             },
             support,
             intent: saved_intent(intent),
+            turns_freely: state.turns_freely,
+            moves: capture_moves(world, walker),
         };
         save.check().map(|()| save)
     }
@@ -147,7 +150,8 @@ fn ground_of(world: &World, state: &WalkerState, carrier: &Carrier) -> Option<Sa
 
 /// Numbers that the walker takes for zero are saved as that.
 fn saved_intent(intent: &WalkIntent) -> SavedIntent {
-    let &WalkIntent { movement, frame, run, crouch, lean, jump, cut_jump } = intent;
+    let &WalkIntent { movement, frame, run, crouch, lean, jump, cut_jump, rise, brake, .. } =
+        intent;
     let turn = |rotation: Quat| Quat::from_vec4(Vec4::from(rotation).normalize_or_zero());
     let frame = match frame {
         MovementFrame::Look => SavedFrame::Look,
@@ -166,5 +170,8 @@ fn saved_intent(intent: &WalkIntent) -> SavedIntent {
         lean: finite(lean).clamp(-1.0, 1.0),
         jump,
         cut_jump,
+        rise: finite(rise).clamp(-1.0, 1.0),
+        brake,
+        turn: usable(intent.turn).unwrap_or_default().clamp_length_max(std::f32::consts::TAU),
     }
 }

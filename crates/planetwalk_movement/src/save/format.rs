@@ -9,7 +9,7 @@ use super::error::WalkerSaveError;
 /// The version that is written, and the newest that is read.
 pub(super) const VERSION: u32 = 1;
 
-/// A walker as a saved game stores it: its place, look, velocity, crouch, mode and intent, and the
+/// A walker as a saved game stores it: its place, look, velocity, crouch, intent and moves, and the
 /// ground or the seat that it is on. Its settings are not part of it.
 ///
 /// With the `serde` feature it is `Serialize` and `Deserialize`, in a format that every later release
@@ -49,6 +49,21 @@ pub struct WalkerSave {
     pub(super) footing: SavedFooting,
     pub(super) support: SavedSupport,
     pub(super) intent: SavedIntent,
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub(super) turns_freely: bool,
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub(super) moves: Vec<StoredMove>,
+}
+
+/// What one [`SavedMove`](super::SavedMove) gave.
+#[derive(Clone, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
+pub(super) struct StoredMove {
+    pub name: String,
+    pub numbers: Vec<f32>,
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "given"))]
+    pub entity: Option<SavedEntity>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
@@ -141,6 +156,12 @@ pub(super) struct SavedIntent {
     pub lean: f32,
     pub jump: bool,
     pub cut_jump: bool,
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub rise: f32,
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub brake: bool,
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub turn: Vec3,
 }
 
 /// In the world.

@@ -64,6 +64,7 @@ impl WalkerSave {
             }
             _ => None,
         };
+        let moves = self.read_moves(world, map, found.map(|(entity, _)| entity))?;
         let pose = found.map_or(self.pose.transform(), |(_, pose)| pose);
         let mut state = self.state_at(pose);
         if let (SavedSupport::Ground { .. }, Some((ground, _))) = (&self.support, found) {
@@ -76,6 +77,7 @@ impl WalkerSave {
         state.written_velocity = state.velocity + state.frame_velocity();
         self.place(world, walker, pose, found.map(|(entity, _)| entity));
         self.write(world, walker, state);
+        moves.put_on(world, walker);
         Ok(())
     }
 
@@ -124,6 +126,7 @@ impl WalkerSave {
             flight: if footing.thrown { Flight::Thrown } else { Flight::Own },
             stance: Stance { crouching: self.crouching, curl: self.curl },
             mode: self.mode.as_ref().map(|(name, priority)| WalkMode::new(name, *priority)),
+            turns_freely: self.turns_freely,
             weightless_up: footing.weightless_up.and_then(|up| (rotation * up).try_normalize()),
             ..default()
         };
@@ -198,13 +201,13 @@ impl SavedPose {
 
 impl SavedIntent {
     fn restored(self) -> WalkIntent {
-        let Self { movement, frame, run, crouch, lean, jump, cut_jump } = self;
+        let Self { movement, frame, run, crouch, lean, jump, cut_jump, rise, brake, turn } = self;
         let frame = match frame {
             SavedFrame::Look => MovementFrame::Look,
             SavedFrame::Camera(rotation) => MovementFrame::Camera(rotation),
             SavedFrame::CameraAt(place, rotation) => MovementFrame::CameraAt(place, rotation),
             SavedFrame::Toward(direction) => MovementFrame::Toward(direction),
         };
-        WalkIntent { movement, frame, run, crouch, lean, jump, cut_jump }
+        WalkIntent { movement, frame, run, crouch, lean, jump, cut_jump, rise, brake, turn }
     }
 }

@@ -1,0 +1,76 @@
+//! Jumping off a wall.
+
+use bevy::prelude::*;
+use planetwalk_core::{
+    SurfaceHit,
+    settings::{NON_NEGATIVE, dial},
+};
+use planetwalk_movement::{WalkMode, WalkerQuery};
+
+use crate::{
+    announce::TickEvents,
+    walkers::{Active, Planned},
+};
+
+/// Lets a walker in the air jump off a wall beside it, as high as from the ground.
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+pub struct WallJump {
+    /// How fast the jump takes it away from the wall, in m/s. Default: 5.5.
+    #[reflect(@NON_NEGATIVE, @dial(15.0, "m/s"))]
+    pub speed: f32,
+    /// How far from the wall it may be, in metres. Default: 0.25.
+    #[reflect(@NON_NEGATIVE, @dial(1.0, "m"))]
+    pub reach: f32,
+}
+
+impl Default for WallJump {
+    fn default() -> Self {
+        Self { speed: 5.5, reach: 0.25 }
+    }
+}
+
+impl WallJump {
+    /// The mode of a walker in the one tick in which it jumps off a wall.
+    pub const MODE: WalkMode = WalkMode::new("wall jump", 35);
+}
+
+/// Triggered on a walker that jumps off a wall, after its `Jumped`.
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WallJumped {
+    /// The walker.
+    pub entity: Entity,
+    /// The place that it pushed off.
+    pub wall: SurfaceHit,
+}
+
+pub(crate) fn jump_off_walls(
+    mut walkers: Query<(Planned, &WallJump), Active>,
+    query: WalkerQuery,
+    mut events: ResMut<TickEvents>,
+) {
+    for (mut walker, settings) in &mut walkers {
+        if !walker.plan.jump_pressed || walker.plan.jump {
+            continue;
+        }
+        let (Some(wall), Some(body)) =
+            (walker.wall_beside(&query, settings.reach), walker.body(&query))
+        else {
+            continue;
+        };
+        // A press just before landing is meant for the ground.
+        let is_landing = query.footing(&body, body.step_height()).is_some();
+        if is_landing || !walker.plan.claim(WallJump::MODE) {
+            continue;
+        }
+        let (up, velocity) = (body.up(), walker.velocity_along(&wall, &query));
+        let away = wall.normal.reject_from_normalized(up).normalize_or_zero();
+        let kick = away * (settings.speed - velocity.dot(away)).max(0.0);
+        let plan = &mut *walker.plan;
+        (plan.jump, plan.velocity) = (true, plan.coasting() + kick);
+        plan.ride(wall.body);
+        events.push(WallJumped { entity: walker.entity, wall });
+    }
+}

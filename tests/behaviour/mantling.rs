@@ -1,0 +1,86 @@
+//! Pulling up onto ledges.
+
+use crate::{harness::*, scenes::*};
+
+fn ledge(sim: &mut Sim, x: f32, height: f32) -> Entity {
+    sim.block([x - 2.0, 0.0, -1.0], [x + 2.0, height, -30.0]);
+    sim.player_with([x, 0.0, 0.0], Mantle::default())
+}
+
+#[test]
+fn ledges_are_mantled_up_to_their_height_and_only_with_room() {
+    for (mut sim, runs_up) in odd_floors().zip([false, true]).chain(odd_floors().zip([true, false]))
+    {
+        // Its height, the room above it, and whether it is mantled.
+        let cases = [0.6, 0.9, 1.3, 1.7, 2.0].map(|height| (height, 9.0, true)).into_iter();
+        let cases = cases.chain([
+            (2.3, 9.0, false),
+            (3.5, 9.0, false),
+            (1.8, 0.9, false),
+            (1.8, 1.25, true),
+        ]);
+        let cases =
+            Vec::from_iter(lanes(6.0, cases).into_iter().map(|(x, (height, room, is_taken))| {
+                sim.block([x - 2.0, height + room, -1.0], [x + 2.0, height + room + 3.0, -30.0]);
+                (ledge(&mut sim, x, height), height, room, is_taken)
+            }));
+        sim.press(KeyCode::KeyW);
+        sim.run(if runs_up { 0.08 } else { 0.5 });
+        assert!(cases.iter().all(|case| sim.feet(case.0) < 0.01));
+        sim.press(KeyCode::Space);
+        sim.run(1.8);
+        for (walker, height, room, is_taken) in cases {
+            assert_near!(
+                sim.feet(walker),
+                if is_taken { height } else { 0.0 },
+                0.01,
+                "{height} {room}"
+            );
+            assert_eq!(sim.motion(walker).crouching, room == 1.25);
+        }
+    }
+}
+
+#[test]
+fn the_camera_goes_smoothly_over_a_ledge_on_a_moving_platform() {
+    for fps in [60.0, 144.0] {
+        let mut sim = Sim::at_fps(fps).tilted(odd_tilt());
+        let deck = sim.platform([20.0, 1.0, 40.0], at(0.0, -0.5, 0.0), vec3(9.0, 0.0, 3.0));
+        sim.spawn((Collider::cuboid(4.0, 1.9, 10.0), at(0.0, 1.45, -6.0), ChildOf(deck)));
+        let player = (Walker::default(), WalkAction::default_input_map(), Mantle::default());
+        let walker = sim.spawn((player, at(0.0, 0.5 + STANDING, 0.0), ChildOf(deck)));
+        let camera = sim.camera(walker);
+        sim.press(KeyCode::KeyW);
+        sim.run(1.0);
+        sim.tap(KeyCode::Space);
+        let mut progress = Vec::new();
+        let places = sim.watch(1.2, |sim| {
+            progress.extend(
+                sim.is_in(walker, Mantle::MODE).then(|| sim.get::<PullUp>(walker).progress()),
+            );
+            sim.drawn(camera).translation - sim.drawn(deck).translation
+        });
+        let velocities = Vec::from_iter(places.windows(2).map(|it| (it[1] - it[0]) * fps as f32));
+        assert!(largest(velocities.iter().map(|it| it.length())) < 5.2);
+        assert_near!(largest(velocities.windows(2).map(|it| it[0].distance(it[1]))), 0.0, 1.0);
+        assert!(progress.is_sorted() && progress.last() == Some(&1.0));
+        assert_near!(sim.position_on(deck, walker).y, 2.4 + STANDING, 0.01);
+    }
+}
+
+#[test]
+fn nobody_mantles_without_pushing_or_onto_another_walker() {
+    for mut sim in odd_floors() {
+        let idle = ledge(&mut sim, 0.0, 1.5);
+        sim.insert(idle, sim.stage * at(0.0, STANDING, -0.69));
+        sim.walker(10.0, 0.0, -0.7);
+        let pushy = sim.hiker(10.0, 0.0, 0.0);
+        sim.insert(pushy, Mantle::default());
+        sim.run(0.2);
+        sim.press(KeyCode::Space);
+        sim.intent(pushy).jump = true;
+        sim.watch(1.2, |sim| {
+            assert!(!sim.is_in(idle, Mantle::MODE) && !sim.is_in(pushy, Mantle::MODE))
+        });
+    }
+}
