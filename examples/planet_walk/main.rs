@@ -1,4 +1,4 @@
-//! A small planet to walk round, with all five plugins at work. F1 opens the inspector.
+//! A small planet to walk round, with all the plugins at work. F1 opens the inspector.
 
 mod game;
 mod route;

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use avian3d::prelude::*;
 use bevy::{
     input::keyboard::KeyCode::{
-        ControlLeft, F1, KeyA, KeyE, KeyG, KeyH, KeyL, KeyQ, KeyS, KeyV, KeyW, KeyZ, ShiftLeft,
-        Space,
+        ControlLeft, F1, KeyA, KeyE, KeyG, KeyH, KeyL, KeyQ, KeyS, KeyV, KeyW, KeyX, KeyZ,
+        ShiftLeft, Space,
     },
     prelude::{MouseButton::Left, *},
 };
@@ -14,8 +14,8 @@ use bevy_planetwalk::prelude::*;
 use planetwalk_scenery::tour::{Tour, player};
 
 use crate::game::{
-    animals::Deer, crates::Crate, dummies::Dummy, map, pads::Flung, pitch::Goal, ruins,
-    worlds::SATELLITES, yard,
+    animals::Deer, crates::Crate, dummies::Dummy, hull, map, pads::Flung, pitch::Goal, ruins, sea,
+    tower, worlds::SATELLITES, yard,
 };
 
 pub fn plan(folder: PathBuf) -> Tour {
@@ -24,6 +24,7 @@ pub fn plan(folder: PathBuf) -> Tour {
     for leg in [
         free_kick,
         dummies,
+        tower_hull_and_sea,
         the_yard,
         lens_chart,
         the_ruins,
@@ -117,6 +118,58 @@ fn dummies(tour: &mut Tour) {
     tour.walk_to("the hillside", ground(vec2(17.5, 4.0)))
         .look_at(over(map::DUMMIES * 0.78, 0.5))
         .picture("dummies");
+}
+
+fn tower_hull_and_sea(tour: &mut Tour) {
+    let site = tower::site(&map::terrain());
+    let at = move |x, y, z| site * vec3(x, y, z);
+    let is_in = |mode| player_has(move |motion: &WalkerMotion| motion.mode == Some(mode));
+    let is_over = move |height: f32| {
+        player_has(move |place: &Position| (place.0 - site.translation).dot(*site.up()) > height)
+    };
+    let (middle, hull) = (sea::surface(Vec2::ZERO), hull::center());
+    tour.walk_to("the path", ground(vec2(8.0, 0.0)))
+        .walk_to("the start", ground(vec2(0.0, 2.0)))
+        .walk_to("the road", ground(vec2(-0.5, 19.0)))
+        .look_at(at(1.0, 6.5, 3.0))
+        .picture("tower");
+    tour.tap(KeyV).walk_to("the tower's foot", at(-5.0, 0.0, 0.0));
+    tour.head_for(
+        "the ledge",
+        at(0.0, 0.0, 0.0),
+        player_has(|it: &WalkerMotion| it.wall.is_some()),
+    );
+    tour.hold(KeyW).tap(Space).until("a mantle", 0.5, is_in(Mantle::MODE));
+    tour.until("the ladder", 3.0, is_in(Climb::MODE)).until("half way up", 4.0, is_over(6.0));
+    tour.release(KeyW).look_at(at(6.0, 5.0, 7.0)).picture("ladder").look_at(at(9.0, 6.0, 0.0));
+    tour.hold(KeyW).until("the top", 4.0, player_has(WalkerMotion::is_grounded)).release(KeyW);
+    tour.look_at(middle + site.up() * 5.0).picture("sea");
+
+    tour.head_for("the star", site * tower::STAR, is_in(FollowCurve::MODE)).look_at(hull).wait(0.6);
+    tour.picture("launch_star").until("the hull", 6.0, is_in(WallWalk::MODE));
+    tour.until("a footing", 3.0, player_has(WalkerMotion::is_grounded)).wait(0.5);
+    tour.pitch_to(-0.3).hold(KeyW).wait(1.6).release(KeyW).wait(0.4);
+    tour.until("boots that hold", 0.1, is_in(WallWalk::MODE)).picture("hull");
+    tour.hold(Space).until("the jetpack", 2.0, is_in(Jetpack::MODE)).wait(0.6).release(Space);
+    tour.hold(KeyX).wait(1.2).look_at(hull).picture("jetpack").release(KeyX);
+
+    // Out of the weightless place by its underside.
+    tour.look_at(middle).hold(KeyW).until(
+        "gravity",
+        6.0,
+        player_has(|it: &LocalGravity| it.up().is_some()),
+    );
+    tour.release(KeyW).until("the sea", 6.0, is_in(Swim::MODE));
+    tour.until("air", 8.0, player_has(|swim: &SwimState| swim.at_surface)).wait(1.0);
+    tour.walk_to("open water", sea::surface(vec2(5.0, 6.0)))
+        .look_at(sea::surface(vec2(-9.0, -8.0)));
+    tour.picture("swimming").tap(KeyV).look_at(ground(map::SEA)).hold(KeyW).wait(1.0);
+    tour.until("a dive", 0.1, player_has(|it: &Immersion| it.is_under))
+        .picture("diving")
+        .release(KeyW);
+    tour.walk_to("the shore", ground(map::SEA + vec2(-17.0, -3.0)))
+        .until("dry feet", 0.1, player_has(|it: &Immersion| it.share == 0.0))
+        .walk_to("the road", ground(vec2(0.0, 36.0)));
 }
 
 fn the_yard(tour: &mut Tour) {

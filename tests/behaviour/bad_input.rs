@@ -216,3 +216,44 @@ fn the_level_can_vanish_or_be_replaced_underfoot() {
     }
     assert_eq!(take_warnings(), [""; 0]);
 }
+
+#[test]
+fn bad_numbers_in_moves_water_and_curves_never_reach_avian() {
+    for bad in [f32::NAN, f32::INFINITY, f32::MAX, -1.0, 0.0] {
+        let mut sim = Sim::flat(64.0, odd_tilt());
+        let wall = sim.block([-9.0, 0.0, -0.5], [-1.0, 1.5, -9.0]);
+        sim.insert(wall, Climbable);
+        let all = Vec3::splat(bad);
+        let waters = [
+            WaterVolume { density: bad, drag: bad, ..WaterVolume::ocean(bad) },
+            WaterVolume { current: all, swirl: all, ..WaterVolume::pool(all) },
+            WaterVolume { density: bad, current: all, ..WaterVolume::pool(Vec3::splat(4.0)) },
+        ];
+        for water in waters {
+            sim.spawn((water, sim.stage * Transform::from_xyz(6.0, 2.0, 0.0)));
+        }
+        sim.spawn((Ball::football(), sim.stage * Transform::from_xyz(5.0, 2.0, 1.0)));
+        let walkers = [-6.0, -3.0, 0.0, 2.0, 6.0, 12.0, 15.0].map(|x| sim.walker(x, 0.1, 0.0));
+        sim.insert(walkers[0], Climb { speed: bad, side_speed: bad, jump_speed: bad });
+        sim.insert(walkers[1], Mantle { height: bad, speed: bad });
+        sim.insert(walkers[2], WallWalk { pull: bad, reach: bad, ..default() });
+        let jetpack = Jetpack { thrust: bad, roll_rate: bad, righting: bad, ..default() };
+        sim.insert(walkers[3], (jetpack, BrakeTarget(Entity::PLACEHOLDER)));
+        sim.insert(walkers[4], Swim { speed: bad, glide_time: bad, float_speed: bad, ..default() });
+        let pace = CurveSettings { speed: bad, acceleration: bad, join_time: bad, ..default() };
+        sim.insert(walkers[5], (pace, FollowCurve::through([Vec3::ONE, Vec3::splat(9.0)])));
+        sim.insert(walkers[6], FollowCurve::through([all, Vec3::X]).on(Entity::PLACEHOLDER));
+        sim.watch(1.0, |sim| {
+            for walker in walkers {
+                let (movement, jump) = (Vec2::Y, true);
+                *sim.intent(walker) =
+                    WalkIntent { movement, jump, rise: bad, lean: bad, turn: all, ..default() };
+            }
+            assert_all_finite(sim);
+        });
+        let warnings = take_warnings().join("\n");
+        for name in ["Climb::speed", "Mantle::height", "Swim::speed", "WaterVolume::density"] {
+            assert_eq!(warnings.contains(name), bad != 0.0, "{name} {bad}");
+        }
+    }
+}

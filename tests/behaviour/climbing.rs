@@ -37,7 +37,7 @@ fn walking_into_any_ladder_leads_to_its_top() {
                 }
                 7 => {
                     sim.remove::<leafwing_input_manager::prelude::InputMap<WalkAction>>(walker);
-                    sim.walk(walker, vec3(0.15, 0.0, -1.0));
+                    sim.walk(walker, vec3(0.1, 0.0, -1.0));
                 }
                 8 => sim.remove::<Climbable>(ladder),
                 _ => {}

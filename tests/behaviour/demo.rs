@@ -76,6 +76,7 @@ fn ten_minutes_of_random_play_leave_no_nan_and_no_extra_entities() {
             SPACE_PAD,
             CRATES * 0.8,
             YARD,
+            SEA,
         ]
     };
     let mut most_balls = 0;

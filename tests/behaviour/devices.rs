@@ -72,6 +72,22 @@ fn a_stick_is_round_and_has_a_rescaled_dead_zone() {
 }
 
 #[test]
+fn a_gamepad_alone_flies_rolls_and_brakes() {
+    let mut sim = Sim::flat(90.0, odd_tilt());
+    let pad = Some(connect_gamepad(&mut sim));
+    let player = sim.player_with([0.0; 3], Jetpack::default());
+    GamepadButton::South.press_as_gamepad(sim.world_mut(), pad);
+    sim.run(2.5);
+    GamepadButton::South.release_as_gamepad(sim.world_mut(), pad);
+    assert!(sim.is_in(player, Jetpack::MODE) && sim.feet(player) > 10.0);
+    GamepadButton::West.press_as_gamepad(sim.world_mut(), pad);
+    GamepadButton::RightTrigger.press_as_gamepad(sim.world_mut(), pad);
+    sim.run(3.0);
+    assert_near!(sim.motion(player).world_velocity.length(), 0.0, 0.01);
+    assert_near!(sim.get::<JetpackState>(player).roll_rate.to_degrees(), 100.0, 0.1);
+}
+
+#[test]
 fn two_gamepads_drive_two_walkers() {
     let mut sim = Sim::flat(60.0, odd_tilt());
     let pads = [connect_gamepad(&mut sim), connect_gamepad(&mut sim)];

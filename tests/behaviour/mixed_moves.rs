@@ -269,3 +269,31 @@ fn every_move_goes_on_from_a_save_in_a_new_world() {
         assert_eq!((other.recorded::<EnteredWater>(), take_warnings()), default());
     }
 }
+
+#[test]
+fn the_moves_in_a_save_of_version_one_open_whole() {
+    let text = include_str!("../files/walker_saves_v1_moves.ron");
+    let mut sim = Sim::new();
+    let ship = sim.spawn((Name::new("ship"), RigidBody::Kinematic));
+    let sea = sim.spawn((Name::new("sea"), WaterVolume::ocean(50.0)));
+    let walker = sim.spawn((Walker::default(), all_moves()));
+    let damaged: WalkerSave = ron::from_str(&text.replace("[0.5, 2]", "[0.5]")).unwrap();
+    let error = damaged.restore(sim.world_mut(), walker).unwrap_err();
+    assert!(error.to_string().contains("mantle") && !sim.has::<FollowCurve>(walker), "{error}");
+
+    ron::from_str::<WalkerSave>(text).unwrap().restore(sim.world_mut(), walker).unwrap();
+    let (intent, pull_up) = (sim.get::<WalkIntent>(walker), sim.get::<PullUp>(walker));
+    assert_eq!((intent.rise, intent.brake, intent.turn), (-0.5, true, Vec3::X * 0.25));
+    assert_eq!((pull_up.height(), pull_up.progress()), (1.5, 0.25));
+    assert_eq!(sim.get::<WallWalkState>(walker).pause, 0.75);
+    assert_eq!(sim.get::<JetpackState>(walker).roll_rate, 1.25);
+    assert_eq!(*sim.get::<BrakeTarget>(walker), BrakeTarget(ship));
+    assert!(sim.get::<PlatformContacts>(walker).is_dropping());
+    assert!(sim.get::<WalkerState>(walker).turns_freely());
+    let (wet, curve) = (sim.get::<Immersion>(walker), sim.get::<FollowCurve>(walker));
+    assert_eq!((wet.water, wet.share, wet.is_under), (Some(sea), 0.75, true));
+    assert_eq!((curve.progress(), curve.speed()), (0.25, 15.0));
+    sim.run(0.25);
+    assert_near!(sim.position(walker).distance(vec3(1.0, 2.0, 6.75)), 0.0, 0.001);
+    assert_eq!(take_warnings(), [""; 0]);
+}

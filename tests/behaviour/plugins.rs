@@ -4,7 +4,8 @@ use bevy::ecs::schedule::{ScheduleLabel, SystemKey};
 
 use crate::harness::*;
 
-const PLUGINS: [fn(&mut App); 7] = [
+const PLUGINS: [fn(&mut App); 8] = [
+    |app| _ = app.add_plugins(MovesPlugin),
     |app| _ = app.add_plugins(MagnusProjectilePlugin),
     |app| _ = app.add_plugins(SlopeAlignPlugin),
     |app| _ = app.add_plugins(PlanetGravityPlugin),

@@ -11,6 +11,7 @@ fn faces_walked(sim: &mut Sim, body: Entity, walker: Entity, seconds: f32) -> Ve
         sim.tick();
         let elapsed = sim.world().resource::<Time<Fixed>>().elapsed_secs() - before;
         let (place, up) = (sim.position_on(body, walker), sim.up(walker));
+        println!("DBG {place} {}", sim.get::<Rotation>(body).inverse() * up);
         assert_near!(place.x, start.x, 0.05, "{faces:?}");
         assert!(sim.grounded(walker) && sim.is_in(walker, WallWalk::MODE), "{place} {faces:?}");
         assert_near!(place.distance(last.0) / elapsed, 0.0, 10.0, "{place}");
@@ -28,12 +29,15 @@ fn boots_walk_round_the_inside_of_a_room_with_or_without_gravity() {
     for (mut sim, has_gravity) in
         odd_stages().zip([false, true]).chain(odd_stages().zip([true, false]))
     {
-        let room = sim.ship(RigidBody::Static, 1000.0, Transform::default());
-        sim.remove::<GravityField>(room);
+        let room = sim.block([-4.0, -1.0, -4.0], [4.0, 0.0, 4.0]);
+        sim.block([-4.0, 5.0, -4.0], [4.0, 6.0, 4.0]);
+        for (x, z) in [(0.0, -7.0), (0.0, 7.0), (-7.0, 0.0), (7.0, 0.0)] {
+            sim.block([x - 4.0, 0.0, z - 4.0], [x + 4.0, 5.0, z + 4.0]);
+        }
         if !has_gravity {
             sim.insert_resource(Gravity::ZERO);
         }
-        let walker = sim.player_with([1.0, 0.05, 0.0], WallWalk::default());
+        let walker = sim.player_with([2.5, 0.05, 0.0], WallWalk::default());
         sim.run(0.5);
         sim.press(KeyCode::KeyW);
         let faces = faces_walked(&mut sim, room, walker, 5.5);

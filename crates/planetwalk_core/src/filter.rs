@@ -25,12 +25,14 @@ pub struct SolidsFilter {
     pub(crate) margin: f32,
     /// Whether to look among static, kinematic and dynamic colliders.
     pub(crate) kinds: [bool; 3],
+    /// Whether it skips the one-way platforms that its body passes in this tick.
+    is_for_now: bool,
 }
 
 impl SolidsFilter {
     /// A filter that skips `body`, if there is one.
     pub fn new(body: Option<Entity>, layers: CollisionLayers) -> Self {
-        Self { body, layers, margin: 0.0, kinds: [true; 3] }
+        Self { body, layers, margin: 0.0, kinds: [true; 3], is_for_now: true }
     }
 
     /// The filter for `body`, which has avian's default layers unless it has its own.
@@ -41,6 +43,11 @@ impl SolidsFilter {
     /// The same filter for an asker that has this margin.
     pub fn with_margin(self, margin: Option<&CollisionMargin>) -> Self {
         Self { margin: thickness(margin), ..self }
+    }
+
+    /// The same filter for later ticks too, in which its body may land on what it passes through now.
+    pub fn for_later(self) -> Self {
+        Self { is_for_now: false, ..self }
     }
 
     /// The same filter for what can move.
@@ -101,7 +108,7 @@ impl PairRules<'_> {
             && filter.body.is_none_or(|own| {
                 own != other.body
                     && !self.kept_apart.0.contains(&(own, other.collider))
-                    && !self.passing.0.contains(&(own, other.collider))
+                    && !(filter.is_for_now && self.passing.0.contains(&(own, other.collider)))
                     && !self.joints.joints_between(own, other.body).any(|it| it.collision_disabled)
             })
     }

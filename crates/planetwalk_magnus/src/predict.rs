@@ -99,7 +99,7 @@ impl BallPredictor<'_, '_> {
         let tick = self.time.timestep().as_secs_f32().max(1e-3);
         ImaginedFlight {
             scene: &self.scene,
-            projectile,
+            projectile: Projectile { filter: projectile.filter.for_later(), ..projectile },
             motion,
             time: 0.0,
             tick,

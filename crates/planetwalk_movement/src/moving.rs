@@ -182,6 +182,15 @@ fn move_walker(
                 announce(Announcement::Crushed(crushed));
             }
 
+            // With the pull where it began for the whole tick, an orbit would spiral out.
+            if state.flight == Flight::Thrown
+                && mover.ground.is_none()
+                && drive.pull != Vec3::ZERO
+                && sample.field == setup.gravity.field
+            {
+                let change = scaled_gravity(&sample, setup.gravity_scale).0 - plan.local_gravity();
+                mover.velocity += change * mover.free_axes * (0.5 * seconds);
+            }
             let is_thrown = plan.inertia || sample.field != setup.gravity.field;
             keep_speed(state, mover, plan.travel, (achieved, turn), is_thrown);
             report.foreseen_carry = step * mover.offset - mover.offset;

@@ -12,7 +12,7 @@ use crate::{
     requests::usable,
     shape::{BodyShape, Stance},
     surroundings::{Level, View, Viewer, Viewing, body_of},
-    walker::mass_of,
+    walker::{mass_of, slope_limit},
 };
 
 /// No question reaches further than this, in metres.
@@ -102,6 +102,12 @@ impl WalkerBody {
     /// The same body cut down to a height in metres, though no less than its width. Its feet stay.
     pub fn with_height(mut self, height: f32) -> Self {
         self.body.capsule = self.body.tallest.with_height(height);
+        self
+    }
+
+    /// The same body with another `max_slope`, in radians.
+    pub fn with_max_slope(mut self, slope: f32) -> Self {
+        self.body.slope = slope_limit(slope).unwrap_or(self.body.slope);
         self
     }
 

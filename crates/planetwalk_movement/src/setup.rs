@@ -10,7 +10,7 @@ use crate::{
     mover::{Mover, Nearby, Scratch},
     shape::BodyShape,
     surroundings::{Level, View, Viewer, Viewing, body_of},
-    walker::{SLOPE, mass_of},
+    walker::{mass_of, slope_limit},
 };
 
 #[derive(QueryData)]
@@ -92,9 +92,7 @@ impl<'a> MoverKit<'a, '_, '_> {
         let nearby = Nearby::new(&mut view, &mut self.scratch, Some(patch), self.seconds);
         let mut body =
             body_of(&setup.walker, &setup.shape, state.stance, state.position, state.up());
-        if let Some(slope) = setup.plan.max_slope.filter(|slope| slope.is_finite()) {
-            body.slope = Rot2::radians(slope.clamp(*SLOPE.start(), *SLOPE.end()));
-        }
+        body.slope = setup.plan.max_slope.and_then(slope_limit).unwrap_or(body.slope);
         let mut mover = Mover::new(body, nearby);
         mover.identity = setup.entity;
         mover.free_axes = FreeAxes::of(setup.locks).moving;

@@ -16,7 +16,7 @@ use crate::{
 };
 
 const SIZE: Allowed = 0.01..=1000.0;
-pub(crate) const SLOPE: Allowed = 0.0..=85.0_f32.to_radians();
+const SLOPE: Allowed = 0.0..=85.0_f32.to_radians();
 
 /// A character that stands against its local gravity and walks by its [`WalkIntent`].
 ///
@@ -164,6 +164,11 @@ impl Walker {
     pub(crate) fn size(&self) -> (Capsule, f32) {
         (Capsule::new(self.radius, -0.5 * self.height, self.height), self.crouch_height)
     }
+}
+
+/// A `max_slope` as the mover takes it, if it is a number.
+pub(crate) fn slope_limit(slope: f32) -> Option<Rot2> {
+    (!slope.is_nan()).then(|| Rot2::radians(slope.clamp(*SLOPE.start(), *SLOPE.end())))
 }
 
 /// A walker's mass in kilograms. The default is not inserted as a `Mass`, which avian would add to

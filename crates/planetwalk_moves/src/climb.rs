@@ -5,14 +5,17 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::settings::{NON_NEGATIVE, dial};
+use planetwalk_core::{
+    SurfaceHit,
+    settings::{NON_NEGATIVE, dial},
+};
 use planetwalk_movement::{
     MoveSave, MovementFrame, NearSurface, SavedMove, WalkMode, WalkTravel, WalkerBody,
     WalkerMotion, WalkerQuery,
 };
 
 use crate::{
-    Immersion, PullUp,
+    Immersion, PullUp, modes,
     pull_up::Edge,
     walkers::{Active, Planned, PlannedItem},
 };
@@ -72,7 +75,7 @@ impl Default for Climb {
 
 impl Climb {
     /// The mode of a walker that climbs.
-    pub const MODE: WalkMode = WalkMode::new("climb", 50);
+    pub const MODE: WalkMode = modes::CLIMB;
 }
 
 /// How a [`Climb`] is going.
@@ -248,8 +251,14 @@ impl Climber<'_, '_, '_> {
         let Some(next) = in_corner.map_or(ahead, |_| hold_at(place)) else {
             return if step.y < 0.0 { place } else { body.position() };
         };
-        let is_losing_hold = next.gap > GRASP && next.gap > hold.gap && hold.gap > GRASP;
-        if is_losing_hold && step.y >= 0.0 {
+        let is_barred = |wall: SurfaceHit| {
+            !holds.is_climbable(wall.collider) && !body.can_stand_on(wall.normal)
+        };
+        // Where a ladder ends in a higher wall, it would slide on up that wall.
+        if step.y > 0.0
+            && hold.hit.normal.dot(up) > CRESTING
+            && holds.query.sweep(&body, place - body.position()).obstacle.is_some_and(is_barred)
+        {
             return body.position();
         }
         let gap = next.gap + if next.is_sensor { INTO_SENSOR * body.radius() } else { 0.0 };

@@ -11,6 +11,7 @@ use planetwalk_movement::{MoveSave, SavedMove, WalkMode, WalkTravel};
 
 use crate::{
     announce::TickEvents,
+    modes,
     walkers::{Active, Planned, PlannedItem},
 };
 
@@ -94,7 +95,7 @@ pub struct CurveEnded {
 
 impl FollowCurve {
     /// The mode of a walker that follows a curve.
-    pub const MODE: WalkMode = WalkMode::new("follow curve", 70);
+    pub const MODE: WalkMode = modes::FOLLOW_CURVE;
 
     /// Follows any of Bevy's curves over its domain, which must be bounded.
     pub fn new(curve: impl Curve<Vec3>) -> Self {

@@ -11,14 +11,14 @@ use planetwalk_movement::{
 };
 
 use crate::{
-    Swim, WallSlide,
+    WallSlide, modes,
     walkers::{Active, Planned, PlannedItem, signed_share},
 };
 
 /// A jump that rises slower than this, in m/s, hands over to the jetpack.
 const END_OF_JUMP: f32 = 1.0;
 /// It starts to turn upright this many seconds before it would come down to its `upright_height`.
-const FORESIGHT: f32 = 1.2;
+const FORESIGHT: f32 = 1.8;
 /// It must rise this many times as high to turn freely again.
 const HYSTERESIS: f32 = 1.3;
 /// The ground is looked for no further down than this, in metres.
@@ -76,7 +76,7 @@ impl Default for Jetpack {
 
 impl Jetpack {
     /// The mode of a walker that flies, from taking off to landing.
-    pub const MODE: WalkMode = WalkMode::new("jetpack", 20);
+    pub const MODE: WalkMode = modes::JETPACK;
 
     /// Whether a walker asks to be lifted, rather than to jump.
     pub(crate) fn lifts(walker: &PlannedItem) -> bool {
@@ -85,7 +85,7 @@ impl Jetpack {
             || (plan.coasting().dot(walker.state.up()) > END_OF_JUMP
                 && !plan.jump_pressed
                 && !walker.was(Self::MODE)
-                && !walker.was(Swim::MODE));
+                && !walker.was(modes::SWIM));
         walker.rise() > 0.0 && !is_jumping
     }
 }

@@ -7,6 +7,7 @@ mod climb;
 mod curve;
 mod jetpack;
 mod mantle;
+mod modes;
 mod one_way;
 mod plugin;
 mod pull_up;

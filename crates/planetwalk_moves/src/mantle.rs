@@ -5,7 +5,7 @@ use planetwalk_core::settings::{NON_NEGATIVE, POSITIVE, dial};
 use planetwalk_movement::{MoveSave, SavedMove, WalkMode, WalkerQuery};
 
 use crate::{
-    Climb, FollowCurve, Immersion, PullUp, Swim, WallJump,
+    Immersion, PullUp, modes,
     pull_up::Edge,
     walkers::{Active, Planned},
 };
@@ -66,8 +66,8 @@ pub(crate) fn mantle(
     for (mut walker, settings, mut state, mut pull_up, immersion) in &mut walkers {
         let (up, seconds) = (walker.state.up(), walker.plan.seconds);
         let is_held =
-            [Climb::MODE, FollowCurve::MODE, PullUp::MODE].iter().any(|it| walker.was(*it));
-        let swims = walker.was(Swim::MODE);
+            [modes::CLIMB, modes::FOLLOW_CURVE, modes::PULL_UP].iter().any(|it| walker.was(*it));
+        let swims = walker.was(modes::SWIM);
         let rising = walker.plan.coasting().dot(up);
         if walker.is_grounded() || is_held || swims {
             state.set_if_neq(default());
@@ -81,7 +81,7 @@ pub(crate) fn mantle(
         }
         let is_willing = match swims {
             true => walker.plan.jump_pressed || walker.rise() > 0.0,
-            false => !walker.is_grounded() && !is_held && !walker.was(WallJump::MODE),
+            false => !walker.is_grounded() && !is_held && !walker.was(modes::WALL_JUMP),
         };
         let Some(way) = walker.plan.movement().try_normalize().filter(|_| is_willing) else {
             continue;

@@ -11,7 +11,7 @@ use planetwalk_core::{
     stage,
 };
 use planetwalk_gravity::GravitySystems;
-use planetwalk_movement::{RegisterSavedMove, WalkerPlugin, WalkerSystems};
+use planetwalk_movement::{RegisterSavedMove, Walker, WalkerPlugin, WalkerSystems};
 
 use crate::*;
 
@@ -41,6 +41,21 @@ pub fn list_state(list: &mut impl RollbackList) {
     list.roll_back::<SwimState>(RollbackRole::Local);
     list.roll_back::<Immersion>(RollbackRole::Local);
     list.roll_back::<WaterMotion>(RollbackRole::Local);
+}
+
+/// `PullUp` stands for all the moves that bring it.
+type AnyMove = Or<(
+    With<PullUp>,
+    With<WallWalk>,
+    With<Jetpack>,
+    With<WallSlide>,
+    With<WallJump>,
+    With<CurveSettings>,
+    With<Immersion>,
+)>;
+
+fn has_moves(walkers: Query<(), (With<Walker>, AnyMove)>) -> bool {
+    !walkers.is_empty()
 }
 
 fn register(app: &mut App) {
@@ -106,7 +121,7 @@ impl Plugin for MovesPlugin {
                 stage(app, (one_way::mark_colliders, one_way::decide))
                     .run_if(one_way::has_platforms.and_then(Step::is_taken))
                     .in_set(Movers::Platforms),
-                stage(app, moves).run_if(walkers::has_moves).in_set(WalkerSystems::Modes),
+                stage(app, moves).run_if(has_moves).in_set(WalkerSystems::Modes),
                 stage(app, (water::float_bodies, water::apply_pushes))
                     .run_if(water::has_water.and_then(Step::is_taken))
                     .in_set(Movers::Water),

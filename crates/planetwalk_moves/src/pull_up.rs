@@ -9,7 +9,10 @@ use bevy::prelude::*;
 use planetwalk_core::math::approach;
 use planetwalk_movement::{MoveSave, SavedMove, WalkMode, WalkTravel, WalkerBody, WalkerQuery};
 
-use crate::walkers::{Active, Planned, PlannedItem};
+use crate::{
+    modes,
+    walkers::{Active, Planned, PlannedItem},
+};
 
 /// How fast its speed along the way changes, in m/s².
 const ACCELERATION: f32 = 25.0;
@@ -47,7 +50,7 @@ pub(crate) struct Edge {
 
 impl PullUp {
     /// The mode of a walker that is pulling itself up.
-    pub const MODE: WalkMode = WalkMode::new("pull up", 60);
+    pub const MODE: WalkMode = modes::PULL_UP;
 
     /// From 0 to 1.
     pub fn progress(&self) -> f32 {

@@ -8,7 +8,7 @@ use planetwalk_core::{
 use planetwalk_movement::{GazeSettings, Look, WalkMode, WalkTravel, WalkerBody, WalkerQuery};
 
 use crate::{
-    Immersion, Jetpack, PullUp, WaterSample, WaterSampler,
+    Immersion, Jetpack, PullUp, WaterSample, WaterSampler, modes,
     pull_up::Edge,
     walkers::{Active, Planned, PlannedItem},
 };
@@ -70,7 +70,7 @@ impl Default for Swim {
 
 impl Swim {
     /// The mode of a walker that swims. Wading is plain walking.
-    pub const MODE: WalkMode = WalkMode::new("swim", 40);
+    pub const MODE: WalkMode = modes::SWIM;
 }
 
 /// How a [`Swim`] is going. Its [`Immersion`] says how deep in it is.

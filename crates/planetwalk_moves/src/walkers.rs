@@ -7,8 +7,6 @@ use planetwalk_movement::{
     WalkIntent, WalkMode, WalkPlan, WalkTravel, Walker, WalkerBody, WalkerQuery, WalkerState,
 };
 
-use crate::{CurveSettings, Immersion, Jetpack, PullUp, WallJump, WallSlide, WallWalk};
-
 /// A knock-back of this many m/s breaks a hold.
 const BREAKS_HOLD: f32 = 1.0;
 /// A walker pushes toward a surface if its movement is within the angle with this cosine, 60°.
@@ -32,21 +30,6 @@ pub(crate) struct Planned {
 
 /// Seated and disabled walkers get no plan.
 pub(crate) type Active = Without<RigidBodyDisabled>;
-
-/// `PullUp` stands for all the moves that bring it.
-type AnyMove = Or<(
-    With<PullUp>,
-    With<WallWalk>,
-    With<Jetpack>,
-    With<WallSlide>,
-    With<WallJump>,
-    With<CurveSettings>,
-    With<Immersion>,
-)>;
-
-pub(crate) fn has_moves(walkers: Query<(), (With<Walker>, AnyMove)>) -> bool {
-    !walkers.is_empty()
-}
 
 pub(crate) fn signed_share(number: f32) -> f32 {
     if number.is_finite() { number.clamp(-1.0, 1.0) } else { 0.0 }

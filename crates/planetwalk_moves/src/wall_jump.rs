@@ -9,6 +9,7 @@ use planetwalk_movement::{WalkMode, WalkerQuery};
 
 use crate::{
     announce::TickEvents,
+    modes,
     walkers::{Active, Planned},
 };
 
@@ -33,7 +34,7 @@ impl Default for WallJump {
 
 impl WallJump {
     /// The mode of a walker in the one tick in which it jumps off a wall.
-    pub const MODE: WalkMode = WalkMode::new("wall jump", 35);
+    pub const MODE: WalkMode = modes::WALL_JUMP;
 }
 
 /// Triggered on a walker that jumps off a wall, after its `Jumped`.

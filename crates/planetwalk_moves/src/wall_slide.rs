@@ -7,7 +7,10 @@ use planetwalk_core::{
 };
 use planetwalk_movement::{WalkMode, WalkerQuery};
 
-use crate::walkers::{Active, Planned, PlannedItem};
+use crate::{
+    modes,
+    walkers::{Active, Planned, PlannedItem},
+};
 
 /// It slides down a wall that is within this many metres.
 const GRASP: f32 = 0.05;
@@ -35,7 +38,7 @@ impl Default for WallSlide {
 
 impl WallSlide {
     /// The mode of a walker that slides down a wall.
-    pub const MODE: WalkMode = WalkMode::new("wall slide", 15);
+    pub const MODE: WalkMode = modes::WALL_SLIDE;
 
     /// The wall that a walker would slide down.
     pub(crate) fn wall_for(walker: &PlannedItem, query: &WalkerQuery) -> Option<SurfaceHit> {

@@ -14,7 +14,7 @@ use planetwalk_core::{
 use planetwalk_movement::{MoveSave, SavedMove, WalkMode, WalkerBody, WalkerQuery};
 
 use crate::{
-    Jetpack,
+    Jetpack, modes,
     walkers::{Active, Planned, PlannedItem},
 };
 
@@ -66,7 +66,7 @@ impl Default for WallWalk {
 
 impl WallWalk {
     /// The mode of a walker whose boots hold it, also during a jump.
-    pub const MODE: WalkMode = WalkMode::new("wall walk", 30);
+    pub const MODE: WalkMode = modes::WALL_WALK;
 }
 
 /// How a [`WallWalk`] is going.
@@ -142,7 +142,7 @@ impl Boots<'_, '_, '_> {
             let lean = (0.5 * whole + PAST_HALF) * nearness;
             tread.up = (normal.rotate_towards(wall.normal, lean), 1.0);
             tread.max_slope = tread.max_slope.max(0.5 * whole + PAST_HALF);
-        } else if ahead.ground.is_none() {
+        } else if ahead.ground.is_none() || (normal - up).dot(way) > PAST_HALF {
             let contact = (feet - ground.point).normalize_or(normal);
             let lead = angle_between(up, contact);
             tread.up.0 = contact;

@@ -20,11 +20,12 @@ pub enum Action {
 }
 
 /// What each does, and its key and gamepad button, for the help overlay.
-pub const HELP: [[&str; 3]; 13] = [
+pub const HELP: [[&str; 3]; 14] = [
     ["Move, look", "WASD, mouse", "Sticks"],
-    ["Jump", "Space", "A"],
+    ["Jump, mantle", "Space", "A"],
     ["Run, crouch", "Shift, Ctrl", "L3, B"],
-    ["Lean", "Q, E", "LB, RB"],
+    ["Lean, roll", "Q, E", "LB, RB"],
+    ["Jetpack brake", "X", "X"],
     ["Throw", "Left click", "RT"],
     ["Show the arc", "Right click", "LT"],
     ["Aim assist", "Hold G", "Hold X"],

@@ -13,6 +13,8 @@ pub const KICK_SPOT: Vec2 = vec2(9.0, -3.0);
 pub const GOAL: Vec2 = vec2(19.0, -15.0);
 pub const DUMMIES: Vec2 = vec2(19.0, 13.0);
 pub const PASTURE: Vec2 = vec2(-13.0, -33.0);
+pub const SEA: Vec2 = vec2(26.0, 43.0);
+pub const TOWER: Vec2 = vec2(8.0, 27.0);
 pub const MOON_PAD: Vec2 = vec2(-3.4, -16.5);
 pub const CUBE_PAD: Vec2 = vec2(3.4, -16.5);
 pub const TORUS_PAD: Vec2 = vec2(7.4, -15.5);
@@ -26,8 +28,17 @@ pub fn terrain() -> Terrain {
     Terrain {
         radius: 70.0,
         relief: 9.0,
-        clearings: vec![(START, 20.0), (RUINS, 9.5), (GOAL, 6.0), (LENS_CHART, 6.0), (YARD, 10.0)],
+        clearings: vec![
+            (START, 20.0),
+            (RUINS, 9.5),
+            (GOAL, 6.0),
+            (LENS_CHART, 6.0),
+            (YARD, 10.0),
+            (SEA, 22.0),
+            (TOWER, 6.0),
+        ],
         knolls: vec![(DUMMIES, 12.0, 3.4), (PASTURE, 15.0, 4.5)],
+        basins: vec![(SEA, 22.0, 6.5)],
     }
 }
 
@@ -49,6 +60,7 @@ fn put_up_signs(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain
         ("Dummies", vec2(6.0, 6.0)),
         ("Lens chart", vec2(-7.5, 4.8)),
         ("Yard", vec2(-9.6, 12.0)),
+        ("Tower and sea", vec2(3.2, 17.0)),
         ("Round the world", vec2(3.6, 9.0)),
     ] {
         let sign = sign(&mut commands, &mut shop, text, terrain.site_facing(place, 2.0 * place));

@@ -5,12 +5,15 @@ pub mod controls;
 pub mod crates;
 pub mod dummies;
 mod hud;
+pub mod hull;
 pub mod map;
 pub mod pads;
 pub mod pitch;
 mod player;
 pub mod ruins;
+pub mod sea;
 mod throwing;
+pub mod tower;
 pub mod worlds;
 pub mod yard;
 
@@ -31,6 +34,7 @@ pub fn plugin(app: &mut App) {
         animals::plugin,
         dummies::plugin,
         pads::plugin,
+        (sea::plugin, tower::plugin, hull::plugin),
         hud::plugin,
     ));
 }

@@ -7,7 +7,7 @@ use planetwalk_scenery::{Terrain, Workshop, at, palette, rigs, sounds};
 
 use super::{
     controls::{self, Action},
-    map,
+    hull, map,
     throwing::Thrower,
 };
 
@@ -34,7 +34,13 @@ fn spawn_player(
     let player = commands
         .spawn((
             Name::new("player"),
-            Walker::default(),
+            (
+                Walker::default(),
+                Swim::default(),
+                Climb::default(),
+                Mantle::default(),
+                hull::boots(),
+            ),
             controls::bindings(),
             FootstepSounds { sounds, volume: 0.5, ..default() },
             Thrower::default(),

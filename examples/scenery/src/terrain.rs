@@ -21,6 +21,8 @@ pub struct Terrain {
     pub clearings: Vec<(Vec2, f32)>,
     /// Round hills without trees, each with its radius and height.
     pub knolls: Vec<(Vec2, f32, f32)>,
+    /// Round hollows with a bed of sand, each with its radius and depth.
+    pub basins: Vec<(Vec2, f32, f32)>,
 }
 
 fn noise(point: Vec3) -> f32 {
@@ -83,7 +85,14 @@ impl Terrain {
             .knolls
             .iter()
             .map(|&(place, radius, height)| height * fade(self.distance(up, place), radius, 0.0));
-        (self.relief * hills * wildness + knolls.sum::<f32>()).max(LAKE)
+        (self.relief * hills * wildness + knolls.sum::<f32>()).max(LAKE) - self.hollow(up)
+    }
+
+    fn hollow(&self, up: Vec3) -> f32 {
+        let depths = self.basins.iter().map(|&(place, radius, depth)| {
+            depth * fade(self.distance(up, place), radius, 0.2 * radius)
+        });
+        depths.sum()
     }
 
     /// The point on the ground in a unit direction.
@@ -95,12 +104,13 @@ impl Terrain {
         let (middle, normal) = (face.centroid(), face.normal().map_or(Vec3::Y, Vec3::from));
         let up = middle.normalize();
         let height = middle.length() - self.radius;
-        if height < LAKE + 0.02 {
+        let hollow = self.hollow(up);
+        if height < LAKE + 0.02 && hollow == 0.0 {
             return ICE;
         }
         let soil = (GRASS.mix(&PINE, fade(noise(middle / 9.0), 0.0, 1.2)))
             .mix(&UPLAND, fade(height, 0.1 * self.relief, 0.7 * self.relief))
-            .mix(&SAND, fade(height, LAKE + 0.9, LAKE + 0.3))
+            .mix(&SAND, fade(height, LAKE + 0.9, LAKE + 0.3).max(fade(hollow, 0.3, 1.0)))
             .mix(&ROCK, fade(normal.angle_between(up), 0.5, 0.68))
             .mix(&SNOW, fade(height, 0.95 * self.relief, 1.1 * self.relief));
         soil.mix(&DIRT, fade(self.beside_road(up), 1.8, 1.1))
@@ -146,14 +156,16 @@ impl Terrain {
             let is_wood = !is_open && noise(up * self.radius / 17.0) + 0.6 * random.f32() > 0.3;
             let is_fertile = (LAKE + 0.6..0.9 * self.relief).contains(&self.height(up));
             let verge = if in_woods { 3.8 } else { 1.9 };
-            (is_fertile && self.beside_road(up) > verge && (is_wood || !in_woods)).then(|| {
-                Transform {
+            (is_fertile
+                && self.hollow(up) < 0.4
+                && self.beside_road(up) > verge
+                && (is_wood || !in_woods))
+                .then(|| Transform {
                     translation: self.ground(up),
                     rotation: Quat::from_rotation_arc(Vec3::Y, up)
                         * Quat::from_rotation_y(7.0 * random.f32()),
                     scale: Vec3::splat(0.7 + 0.7 * random.f32()),
-                }
-            })
+                })
         };
         (0..10 * count).filter_map(try_one).take(count).collect()
     }

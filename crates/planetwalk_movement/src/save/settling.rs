@@ -44,10 +44,16 @@ pub(crate) fn settle_restored(
             SavedGrip::Centre => Grip::Centre,
         };
         let below = |reach| query.footing(&query.body(walker)?, reach)?.ground;
-        state.ground = below(UNDERFOOT).filter(|_| footing.grounded).map(|mut ground| {
-            ground.point -= state.position;
-            ground
-        });
+        // A mode may have had it stand on steeper ground than it does by itself.
+        let on_steep = || {
+            let body = query.body(walker).filter(|_| state.mode.is_some())?;
+            query.footing(&body.with_max_slope(f32::MAX), 2.0 * UNDERFOOT)?.ground
+        };
+        state.ground =
+            below(UNDERFOOT).or_else(on_steep).filter(|_| footing.grounded).map(|mut ground| {
+                ground.point -= state.position;
+                ground
+            });
         state.above_foothold = state.ground.map_or(0.0, |_| footing.above_foothold);
 
         // Where its own ground is unknown, its velocity is relative to whatever is there.

@@ -89,6 +89,17 @@ impl Tour {
         self.look_for(move |_| point)
     }
 
+    /// Turns the view up or down, to this many radians above level.
+    pub fn pitch_to(&mut self, pitch: f32) -> &mut Self {
+        self.until("pitch the view", 3.0, move |world| {
+            let pitched = |gaze: &Gaze, state: &WalkerState| {
+                let ahead = state.up().cross(gaze.rotation * Vec3::X).normalize_or_zero();
+                ahead + state.up() * pitch.tan()
+            };
+            steer(world, pitched) < 0.03
+        })
+    }
+
     /// Turns the view to a point that may move.
     pub fn look_for(
         &mut self,
