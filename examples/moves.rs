@@ -65,7 +65,7 @@ fn build_level(mut commands: Commands, assets: Res<AssetServer>) {
 
     // A box that stands on the island, and is turned to that place's up.
     let block = |[x, y, z]: [f32; 3], size: [f32; 3], [red, green, blue]: [f32; 3]| {
-        let shape = Cuboid::from_size(size.into());
+        let shape = Cuboid::from_size(Vec3::from(size));
         let turn = Transform::from_rotation(Quat::from_scaled_axis(vec3(z, 0.0, -x) / ISLAND));
         let pose = turn * Transform::from_xyz(0.0, ISLAND + y + 0.5 * size[1], 0.0);
         (
@@ -75,7 +75,7 @@ fn build_level(mut commands: Commands, assets: Res<AssetServer>) {
             looks(&assets, shape, Color::srgb(red, green, blue)),
         )
     };
-    for (x, z) in (-3..=3_i8).flat_map(|x| (-2..=2_i8).map(move |z| (x.into(), z.into()))) {
+    for (x, z) in (-3..=3_i8).flat_map(|x| (-2..=2_i8).map(move |z| (f32::from(x), f32::from(z)))) {
         let shade = 0.55 + 0.04 * f32::rem_euclid(x + z, 2.0);
         commands.spawn(block([4.0 * x, -4.5, 4.0 * z], [4.1, 4.5, 4.1], [0.4, shade, 0.3]));
     }

@@ -26,13 +26,14 @@ pub mod camera {
     pub use planetwalk_camera::{Lens, LensView, RecordingOverlay};
 }
 
-/// Gravity fields of any shape. See [`PlanetGravityPlugin`](gravity::PlanetGravityPlugin).
+/// Gravity fields of any shape, orbits and paths. See [`PlanetGravityPlugin`](gravity::PlanetGravityPlugin).
 pub mod gravity {
     #[doc(inline)]
     pub use planetwalk_gravity::{
-        CustomGravity, FieldMotion, FieldSample, GravityBlend, GravityFalloff, GravityField,
-        GravityRegion, GravitySample, GravitySampler, GravityShape, GravitySystems, LocalGravity,
-        PlanetGravityPlugin, RulingFieldChanged, SamplePoint,
+        BodyPath, BodyPathHit, BodyPathPoint, BodyPredictor, CustomGravity, FieldMotion,
+        FieldSample, GravityBlend, GravityFalloff, GravityField, GravityRegion, GravitySample,
+        GravitySampler, GravityShape, GravitySystems, KeplerOrbit, LocalGravity, OrbitClock,
+        PathFrame, PlanetGravityPlugin, RulingFieldChanged, SamplePoint,
     };
 }
 
@@ -157,6 +158,7 @@ impl PluginGroup for PlanetWalkPlugins {
 #[doc = include_str!("../docs/custom_moves.md")]
 #[doc = include_str!("../docs/gravity.md")]
 #[doc = include_str!("../docs/moves.md")]
+#[doc = include_str!("../docs/orbits.md")]
 #[doc = include_str!("../docs/props.md")]
 #[doc = include_str!("../docs/saves.md")]
 #[doc = include_str!("../docs/slopes.md")]

@@ -13,8 +13,9 @@ pub use crate::camera::{
 pub use crate::camera::{Lens, LensView, RecordingOverlay};
 #[doc(no_inline)]
 pub use crate::gravity::{
-    CustomGravity, FieldMotion, FieldSample, GravityBlend, GravityFalloff, GravityField,
-    GravityRegion, GravitySample, GravitySampler, GravityShape, GravitySystems, LocalGravity,
+    BodyPath, BodyPathHit, BodyPathPoint, BodyPredictor, CustomGravity, FieldMotion, FieldSample,
+    GravityBlend, GravityFalloff, GravityField, GravityRegion, GravitySample, GravitySampler,
+    GravityShape, GravitySystems, KeplerOrbit, LocalGravity, OrbitClock, PathFrame,
     PlanetGravityPlugin, RulingFieldChanged, SamplePoint,
 };
 #[cfg(feature = "inspector")]

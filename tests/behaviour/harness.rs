@@ -241,6 +241,11 @@ impl Sim {
             .unwrap()
     }
 
+    /// Runs a system once.
+    pub fn ask<T: 'static, M>(&mut self, system: impl IntoSystem<(), T, M>) -> T {
+        self.world_mut().run_system_once(system).unwrap()
+    }
+
     /// Starts to record events of one kind, forgetting any from before.
     pub fn record<E: Event + Clone>(&mut self) {
         if !self.world().contains_resource::<Recorded<E>>() {

@@ -34,6 +34,14 @@ pub fn odd_floors() -> impl Iterator<Item = Sim> {
     })
 }
 
+/// The same without uniform gravity.
+pub fn spaces() -> impl Iterator<Item = Sim> {
+    odd_stages().map(|mut sim| {
+        sim.insert_resource(Gravity::ZERO).insert_resource(Air::VACUUM);
+        sim
+    })
+}
+
 pub fn all_moves() -> impl Bundle {
     let walls = (WallWalk::default(), WallSlide::default(), WallJump::default());
     (Swim::default(), Climb::default(), Mantle::default(), Jetpack::default(), walls)
@@ -216,6 +224,58 @@ impl Sim {
         self.add_systems(FixedUpdate, move |mut poses: Query<&mut Transform>, time: Res<Time>| {
             poses.get_mut(body).unwrap().translation += velocity * time.delta_secs();
         });
+    }
+
+    /// A ball with an inverse-square field, at a place on the stage.
+    pub fn globe(&mut self, kind: RigidBody, radius: f32, gravity: f32, center: Vec3) -> Entity {
+        let pose = self.stage * Transform::from_translation(center);
+        let field = GravityField::inverse_square(radius, gravity);
+        self.spawn((kind, Collider::sphere(radius), field, pose))
+    }
+
+    /// The same on rails.
+    pub fn orbiting(&mut self, orbit: KeplerOrbit, radius: f32, gravity: f32) -> Entity {
+        self.spawn((orbit, Collider::sphere(radius), GravityField::inverse_square(radius, gravity)))
+    }
+
+    pub fn world_velocity(&self, body: Entity) -> Vec3 {
+        self.get::<LinearVelocity>(body).0
+    }
+
+    pub fn gap(&self, a: Entity, b: Entity) -> f32 {
+        self.position(a).distance(self.position(b))
+    }
+
+    /// A crate that stands on a round world, in the direction `up` in the world, and moves with it.
+    pub fn crate_on(&mut self, world: Entity, radius: f32, up: Vec3) -> Entity {
+        let up = up.normalize();
+        let arm = up * (radius + 0.5);
+        let spin = *self.get::<AngularVelocity>(world);
+        let velocity = LinearVelocity(self.world_velocity(world) + spin.cross(arm));
+        let pose = Transform::from_translation(self.position(world) + arm)
+            .with_rotation(Quat::from_rotation_arc(Vec3::Y, up));
+        self.spawn((RigidBody::Dynamic, Collider::cuboid(1.0, 1.0, 1.0), pose, velocity, spin))
+    }
+
+    /// A player in the same way.
+    pub fn player_on(&mut self, world: Entity, radius: f32, up: Vec3) -> Entity {
+        let place = self.position(world) + up.normalize() * (radius + STANDING);
+        let input = WalkAction::default_input_map();
+        self.spawn((Walker::default(), input, Transform::from_translation(place)))
+    }
+
+    /// Puts a body on a circle round a world, at an offset on the stage and heading along the stage's −Z.
+    pub fn put_in_orbit(&mut self, body: Entity, world: Entity, offset: Vec3) -> Entity {
+        let (place, heading) =
+            (self.position(world) + self.staged(offset), self.staged(Vec3::NEG_Z));
+        let velocity = self.ask(move |it: GravitySampler| it.circular_orbit(world, place, heading));
+        self.edit::<Transform>(body).translation = place;
+        self.insert(body, (Position(place), LinearVelocity(velocity.unwrap())))
+    }
+
+    pub fn satellite(&mut self, world: Entity, offset: Vec3) -> Entity {
+        let probe = self.prop(Collider::sphere(0.5), 10.0, Transform::IDENTITY);
+        self.put_in_orbit(probe, world, offset)
     }
 
     /// A closed room of 8 × 3 × 8 m, with its floor at its origin and gravity of its own.

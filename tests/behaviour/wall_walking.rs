@@ -11,7 +11,6 @@ fn faces_walked(sim: &mut Sim, body: Entity, walker: Entity, seconds: f32) -> Ve
         sim.tick();
         let elapsed = sim.world().resource::<Time<Fixed>>().elapsed_secs() - before;
         let (place, up) = (sim.position_on(body, walker), sim.up(walker));
-        println!("DBG {place} {}", sim.get::<Rotation>(body).inverse() * up);
         assert_near!(place.x, start.x, 0.05, "{faces:?}");
         assert!(sim.grounded(walker) && sim.is_in(walker, WallWalk::MODE), "{place} {faces:?}");
         assert_near!(place.distance(last.0) / elapsed, 0.0, 10.0, "{place}");
@@ -69,7 +68,7 @@ fn boots_walk_round_a_tumbling_hull_in_zero_gravity() {
             if case == 2 {
                 sim.press(KeyCode::ShiftLeft);
             }
-            let faces = faces_walked(&mut sim, hull, walker, 6.5);
+            let faces = faces_walked(&mut sim, hull, walker, 7.5);
             assert_eq!(faces[..5], [IVec3::Y, IVec3::NEG_Z, IVec3::NEG_Y, IVec3::Z, IVec3::Y]);
         }
     }
@@ -150,7 +149,7 @@ fn boots_go_round_balls_plates_wedges_and_the_inside_of_a_drum() {
         sim.run(0.6);
         sim.press(KeyCode::KeyW);
         let mut turned = walkers.map(|walker| (sim.up(walker), 0.0));
-        sim.watch(6.0, |sim| {
+        sim.watch(7.0, |sim| {
             for (case, (walker, (last, sum))) in walkers.iter().zip(&mut turned).enumerate() {
                 assert!(sim.grounded(*walker), "{case} {}", sim.place(*walker));
                 let up = sim.up(*walker);

@@ -106,9 +106,13 @@ impl PairRules<'_> {
     pub fn allow(&self, filter: &SolidsFilter, other: &Entry) -> bool {
         filter.layers.interacts_with(other.layers)
             && filter.body.is_none_or(|own| {
+                let is_passing = || self.passing.0.contains(&(own, other.collider));
+                let is_excused = || {
+                    self.kept_apart.0.contains(&(own, other.collider))
+                        || filter.is_for_now && is_passing()
+                };
                 own != other.body
-                    && !self.kept_apart.0.contains(&(own, other.collider))
-                    && !(filter.is_for_now && self.passing.0.contains(&(own, other.collider)))
+                    && !is_excused()
                     && !self.joints.joints_between(own, other.body).any(|it| it.collision_disabled)
             })
     }

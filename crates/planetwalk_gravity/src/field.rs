@@ -3,7 +3,7 @@
 use std::{fmt, sync::Arc};
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
+use bevy::{math::FloatPow, prelude::*};
 use planetwalk_core::{
     Fault,
     settings::{NON_NEGATIVE, POSITIVE, dial, repair},
@@ -60,7 +60,8 @@ pub struct GravityField {
     /// The field acts on members of these collision layers. Default: all.
     pub layers: LayerMask,
     /// Whether what the field rules travels with the rigid body that carries the field: props get
-    /// its acceleration, and walkers in the air move in its frame. Default: true.
+    /// its acceleration, and walkers in the air move in its frame. Of two dynamic bodies that pull
+    /// each other, only one of twice the other's mass or more carries. Default: true.
     pub carries: bool,
 }
 
@@ -89,6 +90,18 @@ impl GravityField {
         Self::around(GravityShape::Point, radius, surface_gravity, (1.5 * radius).max(6.0))
     }
 
+    /// A sun, a planet or a moon that things can orbit. Its pull is `surface_gravity` in m/s² at
+    /// `radius`, falls with the square of the distance, never ends, and adds to that of others.
+    pub fn inverse_square(radius: f32, surface_gravity: f32) -> Self {
+        Self {
+            strength: surface_gravity,
+            falloff: GravityFalloff::InverseSquare { radius },
+            surface: radius,
+            blend: GravityBlend::Add,
+            ..default()
+        }
+    }
+
     /// A world whose ground lies `surface` metres from `shape`, and which pulls with `strength`
     /// in m/s² up to `reach` metres above that ground.
     pub fn around(shape: GravityShape, surface: f32, strength: f32, reach: f32) -> Self {
@@ -102,6 +115,17 @@ impl GravityField {
             shape: GravityShape::Direction(acceleration.normalize_or(Vec3::NEG_Y)),
             strength: acceleration.length(),
             ..default()
+        }
+    }
+
+    /// The pull in m/s² at a distance from the shape, whatever the region.
+    #[inline]
+    pub(crate) fn strength_at(&self, distance: f32) -> f32 {
+        match self.falloff {
+            GravityFalloff::InverseSquare { radius } if distance > radius => {
+                self.strength * (radius / distance).squared()
+            }
+            _ => self.strength,
         }
     }
 

@@ -1,32 +1,44 @@
 //! Gravity fields of any shape for avian. See [`PlanetGravityPlugin`].
 
+mod blend;
 mod field;
+mod freefall;
 mod index;
+mod influence;
 mod local;
 mod mesh;
 mod mistakes;
 mod motion;
+mod orbit;
+mod path;
 mod placement;
 mod pull;
 mod reaction;
 mod region;
+mod riders;
 mod sample;
 mod sampler;
+mod seams;
 mod slabs;
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{
     Movers, PoseLayers, Step,
-    engine::StepSystems,
+    engine::{self, StepSystems},
     install,
     register::{RegisterTunable, RollbackList, RollbackRole, list_body_state},
+    settings::check,
     stage,
 };
+
+use crate::orbit::{drive, jumps};
 
 pub use field::{CustomGravity, GravityBlend, GravityFalloff, GravityField, GravityShape};
 pub use local::{LocalGravity, RulingFieldChanged};
 pub use motion::FieldMotion;
+pub use orbit::{KeplerOrbit, OrbitClock};
+pub use path::{BodyPath, BodyPathHit, BodyPathPoint, BodyPredictor, PathFrame};
 pub use region::GravityRegion;
 pub use sample::{FieldSample, GravitySample, SamplePoint};
 pub use sampler::GravitySampler;
@@ -57,8 +69,9 @@ pub struct PlanetGravityPlugin;
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum GravitySystems {
-    /// After `PhysicsSystems::Prepare`: reads the fields' settings and poses for the
-    /// [`GravitySampler`].
+    /// After `PhysicsSystems::Prepare`: gives each [`KeplerOrbit`]'s body its velocity for this tick.
+    Orbits,
+    /// Reads the fields' settings and poses for the [`GravitySampler`].
     PlaceFields,
     /// Next: updates each [`LocalGravity`], and wakes the bodies whose gravity changed.
     Sample,
@@ -72,35 +85,54 @@ pub enum GravitySystems {
 pub fn list_state(list: &mut impl RollbackList) {
     list.roll_back::<LocalGravity>(RollbackRole::Local);
     list.roll_back::<FieldMotion>(RollbackRole::Local);
+    list.roll_back::<OrbitClock>(RollbackRole::Shared);
 }
 
 impl Plugin for PlanetGravityPlugin {
     fn build(&self, app: &mut App) {
         if !app.world().contains_resource::<placement::PlacedFields>() {
             app.add_observer(placement::notice_new_field)
-                .add_observer(placement::notice_lost_field);
+                .add_observer(placement::notice_lost_field)
+                .add_observer(jumps::notice_new_orbit);
         }
         app.init_resource::<placement::PlacedFields>()
             .init_resource::<local::FieldChanges>()
             .init_resource::<reaction::Reactions>()
-            .register_type::<(FieldMotion, LocalGravity)>()
-            .register_tunable::<GravityField>("Gravity");
+            .init_resource::<placement::OnRails>()
+            .init_resource::<drive::Berths>()
+            .register_type::<(FieldMotion, LocalGravity, OrbitClock)>()
+            .register_tunable::<GravityField>("Gravity")
+            .register_tunable::<KeplerOrbit>("Gravity");
         list_body_state(app);
         list_state(app);
     }
 
     fn finish(&self, app: &mut App) {
         install::<Self>(app, |app, schedule| {
-            let measure = placement::measure_motion.run_if(Step::is_taken);
+            let measure = motion::measure_motion.run_if(Step::is_taken);
+            let has_orbits = || any_with_component::<KeplerOrbit>;
+            let are_ticks_fixed = engine::is_fixed(schedule);
             let stages = (
+                stage(
+                    app,
+                    (
+                        check::<KeplerOrbit>,
+                        drive::find_berths,
+                        jumps::take_berths.pipe(jumps::restart_fields),
+                        drive::set_off.run_if(Step::is_taken),
+                    ),
+                )
+                .run_if(has_orbits().or_else(drive::has_leftovers))
+                .in_set(GravitySystems::Orbits),
                 stage(
                     app,
                     (
                         mistakes::repair_fields,
                         mistakes::warn_of_bodiless_ground,
-                        placement::keep_carriers_moving,
+                        motion::keep_carriers_moving,
                         measure,
                         placement::place_fields,
+                        engine::ease_from_new_places,
                     ),
                 )
                 .in_set(GravitySystems::PlaceFields),
@@ -111,16 +143,22 @@ impl Plugin for PlanetGravityPlugin {
                         local::sample_local_gravity,
                         reaction::find_reactions,
                         reaction::apply_reactions,
+                        riders::ease_riders.run_if(move || are_ticks_fixed),
                     ),
                 )
                 .in_set(GravitySystems::Sample),
-                stage(app, placement::place_fields).in_set(GravitySystems::FollowCarriers),
+                stage(app, (drive::undo_rounding.run_if(has_orbits()), placement::place_fields))
+                    .in_set(GravitySystems::FollowCarriers),
                 stage(app, local::announce_changes).in_set(GravitySystems::Events),
             );
             app.configure_sets(
                 schedule,
                 (
-                    (GravitySystems::PlaceFields, GravitySystems::Sample.run_if(Step::is_taken))
+                    (
+                        GravitySystems::Orbits,
+                        GravitySystems::PlaceFields,
+                        GravitySystems::Sample.run_if(Step::is_taken),
+                    )
                         .chain()
                         .after(PhysicsSystems::Prepare)
                         .before(Movers::Filter),

@@ -7,7 +7,7 @@ use bevy::{
 };
 use planetwalk_core::{
     Outbox, Step, WorldPoses,
-    engine::{HandEdits, InStep},
+    engine::{Drowsiness, HandEdits, InStep, TimeToDoze},
     for_each_in_crowd,
 };
 
@@ -160,17 +160,22 @@ pub(crate) fn memberships(
 }
 
 pub(crate) fn pull_dynamic_bodies(
-    mut bodies: Query<(&RigidBody, &LocalGravity, Option<&GravityScale>, InStep)>,
+    mut bodies: Query<(&RigidBody, &LocalGravity, Option<&GravityScale>, InStep, Drowsiness)>,
     kinds: Query<&RigidBody>,
-    uniform: Res<Gravity>,
+    (uniform, doze): (Res<Gravity>, TimeToDoze),
     step: Res<Step>,
 ) {
-    for (body, local, scale, mut stepping) in &mut bodies {
-        if !body.is_dynamic() || local.field.is_none() {
+    for (body, local, scale, mut stepping, mut drowsiness) in &mut bodies {
+        if !body.is_dynamic() {
+            continue;
+        }
+        let scale = scale.map_or(1.0, |scale| scale.0);
+        drowsiness.stay_awake_if_falling(local.gravity * scale + local.carrier_acceleration, &doze);
+        if local.field.is_none() {
             continue;
         }
         // Avian adds its uniform gravity to this.
-        stepping.accelerate((local.gravity - uniform.0) * scale.map_or(1.0, |scale| scale.0));
+        stepping.accelerate((local.gravity - uniform.0) * scale);
         let Some(carrier) = local.carrier.filter(|_| local.carrier_acceleration != Vec3::ZERO)
         else {
             continue;

@@ -1,6 +1,7 @@
 //! What a field remembers of its carrier's motion.
 
 use bevy::prelude::*;
+use planetwalk_core::{Bodies, Step, WorldPoses, engine::Sleep};
 
 /// How a field's carrier is accelerating. [`GravityField`](crate::GravityField) brings it along; save
 /// it with the rest of the simulation's state.
@@ -10,4 +11,30 @@ use bevy::prelude::*;
 pub struct FieldMotion {
     pub(crate) velocity: Option<Vec3>,
     pub(crate) acceleration: Vec3,
+}
+
+pub(crate) fn measure_motion(
+    mut fields: Query<(Entity, &mut FieldMotion)>,
+    poses: WorldPoses,
+    bodies: Bodies,
+    step: Res<Step>,
+) {
+    for (entity, mut motion) in &mut fields {
+        let (pose, carrier) = poses.get(entity);
+        let carrier = carrier.and_then(|carrier| bodies.get(carrier));
+        let velocity = carrier.map(|body| body.velocity_at(pose.translation));
+        let change = velocity.zip(motion.velocity).map(|(now, before)| now - before);
+        let acceleration =
+            change.filter(|change| change.is_finite()).unwrap_or_default() / step.seconds;
+        motion.set_if_neq(FieldMotion { velocity, acceleration });
+    }
+}
+
+/// A world that turns slowly must not fall asleep.
+pub(crate) fn keep_carriers_moving(
+    fields: Query<Entity, With<FieldMotion>>,
+    poses: WorldPoses,
+    mut sleep: Sleep,
+) {
+    fields.iter().filter_map(|field| poses.get(field).1).for_each(|body| sleep.keep_moving(body));
 }

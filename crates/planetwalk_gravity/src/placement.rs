@@ -7,7 +7,8 @@ use bevy::{
     ecs::{entity::EntityHashMap, query::QueryData},
     prelude::*,
 };
-use planetwalk_core::{Bodies, Step, WorldPoses, engine::Sleep};
+use planetwalk_core::{Bodies, WorldPoses};
+use smallvec::SmallVec;
 
 use crate::{
     CustomGravity, FieldMotion, GravityFalloff, GravityField,
@@ -19,27 +20,56 @@ use crate::{
 /// Derived from components in every tick, so it needs no saving.
 #[derive(Resource, Default)]
 pub(crate) struct PlacedFields {
-    pub list: Vec<PlacedField>,
-    pub index: FieldIndex,
-    pub has_dynamic_body: bool,
+    pub set: FieldSet,
     pub has_moving_body: bool,
     /// Where each entity is in the list.
     places: EntityHashMap<usize>,
     meshes: FieldMeshes,
 }
 
+/// Fields at one moment: the present, or one that is forecast.
+#[derive(Default)]
+pub(crate) struct FieldSet {
+    pub list: Vec<PlacedField>,
+    pub index: FieldIndex,
+    /// Where the fields of each dynamic body are in the list.
+    pub of_dynamic_body: EntityHashMap<SmallVec<[usize; 2]>>,
+}
+
+impl FieldSet {
+    pub fn on_dynamic_body(&self, body: Option<Entity>) -> impl Iterator<Item = &PlacedField> {
+        let own = body.and_then(|body| self.of_dynamic_body.get(&body));
+        own.into_iter().flatten().map(|&index| &self.list[index])
+    }
+
+    /// Those that `may_go_anywhere` stay out of the tree.
+    pub fn build_index(&mut self, may_go_anywhere: impl Fn(&Place) -> bool) {
+        self.index.rebuild(self.list.iter().map(|PlacedField { place, scaled, .. }| {
+            let (center, speed) = (place.pose.translation, place.velocity.length());
+            let extent = scaled.as_ref()?.extent;
+            let extent = if may_go_anywhere(place) { f32::INFINITY } else { extent };
+            Some(Reach { center, extent, speed })
+        }));
+    }
+}
+
+#[derive(Clone)]
 pub(crate) struct PlacedField {
     pub entity: Entity,
     pub place: Place,
     /// `None` while the field is switched off.
-    pub scaled: Option<ScaledField>,
+    pub scaled: Option<Arc<ScaledField>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Place {
     pub pose: Transform,
     pub carrier: Option<Entity>,
-    pub is_dynamic: bool,
+    /// The carrier's, if it is dynamic.
+    pub mass: Option<f32>,
+    pub is_on_rails: bool,
+    /// The dynamic body that the carrier's rails lead round.
+    pub hub: Option<Entity>,
     pub velocity: Vec3,
     pub spin: Vec3,
     pub acceleration: Vec3,
@@ -74,32 +104,6 @@ impl ScaledField {
     }
 }
 
-pub(crate) fn measure_motion(
-    mut fields: Query<(Entity, &mut FieldMotion)>,
-    poses: WorldPoses,
-    bodies: Bodies,
-    step: Res<Step>,
-) {
-    for (entity, mut motion) in &mut fields {
-        let (pose, carrier) = poses.get(entity);
-        let carrier = carrier.and_then(|carrier| bodies.get(carrier));
-        let velocity = carrier.map(|body| body.velocity_at(pose.translation));
-        let change = velocity.zip(motion.velocity).map(|(now, before)| now - before);
-        let acceleration =
-            change.filter(|change| change.is_finite()).unwrap_or_default() / step.seconds;
-        motion.set_if_neq(FieldMotion { velocity, acceleration });
-    }
-}
-
-/// A world that turns slowly must not fall asleep.
-pub(crate) fn keep_carriers_moving(
-    fields: Query<Entity, With<GravityField>>,
-    poses: WorldPoses,
-    mut sleep: Sleep,
-) {
-    fields.iter().filter_map(|field| poses.get(field).1).for_each(|body| sleep.keep_moving(body));
-}
-
 #[derive(QueryData)]
 pub(crate) struct FieldSetup {
     entity: Entity,
@@ -109,14 +113,23 @@ pub(crate) struct FieldSetup {
     custom: Option<Ref<'static, CustomGravity>>,
 }
 
+/// Each body on rails, and the dynamic body that those lead round, if there is one.
+#[derive(Resource, Default)]
+pub(crate) struct OnRails(pub EntityHashMap<Option<Entity>>);
+
+type Placing<'w, 's> = (WorldPoses<'w, 's>, Bodies<'w, 's>, Res<'w, OnRails>);
+
 impl FieldSetupItem<'_, '_> {
-    fn place(&self, poses: &WorldPoses, bodies: &Bodies) -> Place {
+    fn place(&self, (poses, bodies, on_rails): &Placing) -> Place {
         let (pose, carrier) = poses.get(self.entity);
         let body = carrier.and_then(|carrier| bodies.get(carrier));
+        let rails = carrier.and_then(|carrier| on_rails.0.get(&carrier).copied());
         Place {
             pose,
             carrier,
-            is_dynamic: body.is_some_and(|body| body.kind.is_dynamic()),
+            mass: body.filter(|body| body.kind.is_dynamic()).map(|body| body.mass),
+            is_on_rails: rails.is_some(),
+            hub: rails.flatten(),
             velocity: body.map_or(Vec3::ZERO, |body| body.velocity_at(pose.translation)),
             spin: body.map_or(Vec3::ZERO, |body| body.spin),
             acceleration: self.motion.acceleration,
@@ -146,17 +159,18 @@ impl FieldSetupItem<'_, '_> {
         let attractor = scale.length_squared().is_finite().then(|| {
             Attractor::new(&field.shape, scale, self.collider, self.custom.as_deref(), meshes)
         });
-        let scaled =
-            attractor.flatten().map(|attractor| ScaledField::new(&field, attractor, scale));
+        let scaled = attractor.flatten().map(|it| Arc::new(ScaledField::new(&field, it, scale)));
         PlacedField { entity: self.entity, place, scaled }
     }
 }
 
 impl PlacedFields {
     fn take_note_of(&mut self, index: usize) {
-        let PlacedField { entity, place, .. } = self.list[index];
+        let PlacedField { entity, place, .. } = self.set.list[index];
         self.places.insert(entity, index);
-        self.has_dynamic_body |= place.is_dynamic;
+        if let Some(body) = place.carrier.filter(|_| place.mass.is_some()) {
+            self.set.of_dynamic_body.entry(body).or_default().push(index);
+        }
         self.has_moving_body |= place.velocity != Vec3::ZERO || place.spin != Vec3::ZERO;
     }
 }
@@ -164,12 +178,12 @@ impl PlacedFields {
 pub(crate) fn place_fields(
     mut placed: ResMut<PlacedFields>,
     fields: Query<FieldSetup>,
-    (poses, bodies): (WorldPoses, Bodies),
+    placing: Placing,
 ) {
-    let PlacedFields { list, meshes, .. } = placed.bypass_change_detection();
+    let PlacedFields { set: FieldSet { list, .. }, meshes, .. } = placed.bypass_change_detection();
     let (mut changed, mut count) = (false, 0);
     for setup in &fields {
-        let place = setup.place(&poses, &bodies);
+        let place = setup.place(&placing);
         match list.get_mut(count) {
             Some(old) if setup.is_still(old, place.pose.scale) => {
                 changed |= old.place != place;
@@ -193,12 +207,10 @@ pub(crate) fn place_fields(
         let placed = &mut *placed;
         placed.meshes.forget_unused();
         placed.places.clear();
-        (placed.has_dynamic_body, placed.has_moving_body) = (false, false);
+        placed.set.of_dynamic_body.clear();
+        placed.has_moving_body = false;
         (0..count).for_each(|index| placed.take_note_of(index));
-        placed.index.rebuild(placed.list.iter().map(|PlacedField { place, scaled, .. }| {
-            let (center, speed) = (place.pose.translation, place.velocity.length());
-            Some(Reach { center, extent: scaled.as_ref()?.extent, speed })
-        }));
+        placed.set.build_index(|_| false);
     }
 }
 
@@ -219,22 +231,22 @@ pub(crate) fn notice_lost_field(removed: On<Remove, GravityField>, mut commands:
     commands.run_system_cached_with(place_one, removed.entity);
 }
 
-fn place_one(
+pub(crate) fn place_one(
     In(entity): In<Entity>,
     placed: ResMut<PlacedFields>,
     fields: Query<FieldSetup>,
-    (poses, bodies): (WorldPoses, Bodies),
+    placing: Placing,
 ) {
     let placed = placed.into_inner();
     // The tree may have the old one in another place, so that is switched off rather than replaced.
     if let Some(old) = placed.places.remove(&entity) {
-        placed.list[old].scaled = None;
+        placed.set.list[old].scaled = None;
     }
     if let Ok(setup) = fields.get(entity) {
         let (index, new) =
-            (placed.list.len(), setup.placed(setup.place(&poses, &bodies), &mut placed.meshes));
-        placed.list.push(new);
-        placed.index.add(index);
+            (placed.set.list.len(), setup.placed(setup.place(&placing), &mut placed.meshes));
+        placed.set.list.push(new);
+        placed.set.index.add(index);
         placed.take_note_of(index);
     }
 }

@@ -89,6 +89,14 @@ impl Attractor {
         }
     }
 
+    /// The way that it pulls, if that is the same everywhere.
+    pub fn plane_down(&self) -> Option<Vec3> {
+        match self {
+            Self::Plane { down } => Some(*down),
+            _ => None,
+        }
+    }
+
     /// The radius of a ball round the entity that holds the shape.
     pub fn extent(&self) -> f32 {
         match self {

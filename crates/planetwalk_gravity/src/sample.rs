@@ -65,7 +65,8 @@ impl From<Vec3> for SamplePoint {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct GravitySample {
-    /// The pull in m/s². Always finite.
+    /// The pull in m/s², less what the [`carrier`](Self::carrier) falls with: on an orbiting planet,
+    /// only the tide is left of its sun. Always finite.
     pub gravity: Vec3,
     /// The field that rules here: the first that overrides or, failing that, the first that adds.
     /// `None` where only avian's `Gravity` acts.

@@ -101,6 +101,8 @@ impl<'c> ImaginedFlight<'c> {
             time: self.time,
             position,
             over_ground: self.over_ground().0,
+            round_world: position
+                - self.projectile.world.map_or(Vec3::ZERO, |world| world.velocity * self.time),
             velocity,
             angular_velocity,
         }

@@ -14,6 +14,8 @@ pub struct PathPoint {
     /// Where that is over the local world as that world stands now. On a planet that travels or
     /// spins, this is the path to draw. Elsewhere it is `position`.
     pub over_ground: Vec3,
+    /// Where that is round the local world, which is taken to stay where it is, whatever its spin.
+    pub round_world: Vec3,
     /// Its velocity in the world, in m/s.
     pub velocity: Vec3,
     /// Its angular velocity in rad/s.
@@ -63,7 +65,12 @@ pub struct BallPath {
 }
 
 impl BallPath {
-    /// The line to draw, as for `Gizmos::linestrip`.
+    /// The line to draw for an orbit, which closes however the world spins.
+    pub fn orbit_line(&self) -> impl Iterator<Item = Vec3> {
+        self.points.iter().map(|point| point.round_world)
+    }
+
+    /// The line to draw for a throw, as for `Gizmos::linestrip`. It ends on the ground that is hit.
     pub fn line(&self) -> impl Iterator<Item = Vec3> {
         self.points.iter().map(|point| point.over_ground)
     }

@@ -87,7 +87,10 @@ impl BallPredictor<'_, '_> {
             airway: 0.0,
         };
         let asked = projectile.sample_point(shot.from);
-        let start = scene.gravity.sample(asked);
+        // As in flight, the fields of what it ignores are left out.
+        let mut without_own = asked;
+        without_own.body = shot.ignore;
+        let start = scene.gravity.sample(without_own);
         projectile.field = start.field;
         projectile.world = start.carrier.and_then(|carrier| scene.bodies.get(carrier));
         let motion = launch.motion(asked, &scene.gravity, &scene.bodies);

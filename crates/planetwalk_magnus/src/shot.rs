@@ -20,7 +20,8 @@ pub struct BallShot {
     pub layers: CollisionLayers,
     /// Its `GravityScale`. Default: 1.
     pub gravity_scale: f32,
-    /// A rigid body to pass through, such as this very ball lying ready. Default: none.
+    /// A rigid body to pass through, such as this very ball lying ready. Its gravity fields are left
+    /// out too. Default: none.
     pub ignore: Option<Entity>,
     /// How many seconds of flight to look at, up to 600. Default: 20.
     pub max_time: f32,

@@ -144,7 +144,8 @@ fn take_rotation(
 }
 
 /// How far the game has moved a walker by writing `written`. A parent that is moved takes its children
-/// along, which must not count again when that parent also carries the walker.
+/// along, which must not count again when that parent also carries the walker. Nor must a shift of the
+/// world's origin.
 fn moved_by_game(
     state: &WalkerState,
     report: &TickReport,
@@ -160,6 +161,7 @@ fn moved_by_game(
     match (from_start.length(), from_carried.length()) {
         (start, carried) if start.min(carried) <= tolerance => Vec3::ZERO,
         (start, carried) if has_parent && carried < start => from_carried,
+        (start, carried) if start > NUDGE && carried <= NUDGE => from_carried,
         _ => from_start,
     }
 }

@@ -18,10 +18,6 @@ use planetwalk_core::{
 
 use crate::Walker;
 
-/// Faster than this, in m/s, a body that is moved by hand is put somewhere else, and passes nothing
-/// on its way.
-pub(crate) const JUMP_SPEED: f32 = 100.0;
-
 type Pose = (Vec3, Quat);
 type Moved = Or<(Changed<Position>, Changed<Rotation>)>;
 

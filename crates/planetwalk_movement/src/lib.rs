@@ -9,6 +9,7 @@ mod carrying;
 mod events;
 mod facing;
 mod fitting;
+mod flight;
 mod forces;
 mod hand_moves;
 mod held_way;

@@ -11,6 +11,7 @@ use crate::{
     Crushed, Jumped, LeanSettings, WalkIntent, WalkPlan, WalkTravel, WalkerState,
     announce::{Announcement, Announcements},
     carrier::Grip,
+    flight,
     forces::{self, scaled_gravity},
     mover::{Crush, Mover, Rank},
     posture,
@@ -182,6 +183,7 @@ fn move_walker(
                 announce(Announcement::Crushed(crushed));
             }
 
+            flight::notice_throw(state, &setup.walker, plan, (mover, turn), drive.pull);
             // With the pull where it began for the whole tick, an orbit would spiral out.
             if state.flight == Flight::Thrown
                 && mover.ground.is_none()

@@ -154,7 +154,7 @@ impl Plugin for WalkerPlugin {
                 .configure_sets(
                     schedule,
                     (
-                        Prepare.after(PhysicsSystems::Prepare).before(GravitySystems::PlaceFields),
+                        Prepare.after(GravitySystems::Orbits).before(GravitySystems::PlaceFields),
                         (Plan, Modes, CustomMoves, Move)
                             .chain()
                             .in_set(Movers::Walkers)

@@ -5,13 +5,16 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::{Bodies, BodyMotion, engine::FrameMoves};
+use planetwalk_core::{
+    Bodies, BodyMotion,
+    engine::{FrameMoves, JUMP_SPEED},
+};
 use planetwalk_gravity::GravitySample;
 
 use crate::{
     Walker, WalkerState,
     carrier::{Carrier, Grip, Rider},
-    hand_moves::{HandMoves, JUMP_SPEED},
+    hand_moves::HandMoves,
     shape::BodyShape,
     state::Flight,
 };

@@ -56,6 +56,8 @@ pub struct WalkerState {
     /// How much of its rise is still due to its own jump, in m/s.
     pub(crate) jump_speed: f32,
     pub(crate) flight: Flight,
+    /// How much of its speed across up, in m/s, it was given since it left the ground.
+    pub(crate) given_speed: f32,
     pub(crate) stance: Stance,
     pub(crate) mode: Option<WalkMode>,
     pub(crate) turns_freely: bool,

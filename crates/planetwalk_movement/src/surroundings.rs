@@ -2,11 +2,10 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::{BodyMotion, NearbyStatics, Solid, Solids, SolidsFilter};
+use planetwalk_core::{BodyMotion, NearbyStatics, Solid, Solids, SolidsFilter, engine::JUMP_SPEED};
 
 use crate::{
     Walker, WalkerMotion,
-    hand_moves::JUMP_SPEED,
     mover::{Body, Neighbour, Passage, Rank, Surroundings},
     riding::Frames,
     shape::{BodyShape, Stance},

@@ -113,8 +113,9 @@ pub fn spawn(commands: &mut Commands, shop: &mut Workshop, sun: Vec3, radius: f3
 }
 
 /// Spawns the stars, a distant planet, and the sun's disc if it has a direction. They give no light.
-pub fn spawn_stars(commands: &mut Commands, shop: &mut Workshop, sun: Option<Vec3>) {
-    commands.spawn((Firmament, shop.glowing(&heavens(sun)), NotShadowCaster));
+/// Scale their entity to put them further off.
+pub fn spawn_stars(commands: &mut Commands, shop: &mut Workshop, sun: Option<Vec3>) -> Entity {
+    commands.spawn((Firmament, shop.glowing(&heavens(sun)), NotShadowCaster)).id()
 }
 
 pub(crate) fn follow_camera(

@@ -10,7 +10,7 @@ use bevy::{
         entity::EntityHashMap,
         query::QueryData,
         schedule::{InternedScheduleLabel, ScheduleLabel},
-        system::SystemChangeTick,
+        system::{ScheduleSystem, SystemChangeTick},
     },
     prelude::*,
 };
@@ -21,7 +21,7 @@ use bevy_transform_interpolation::{
 use crate::{OwnCollision, math::angle_of};
 
 /// A write that changes less than this, in metres or in radians, adds to the pose. A larger one sets it.
-const NUDGE: f32 = 0.25;
+pub(super) const NUDGE: f32 = 0.25;
 
 /// Whether `schedule` runs in fixed ticks, between which frames fall.
 pub fn is_fixed(schedule: InternedScheduleLabel) -> bool {
@@ -32,7 +32,19 @@ pub fn is_fixed(schedule: InternedScheduleLabel) -> bool {
 
 /// The eased pose that the game has been shown.
 #[derive(Component, Default)]
-pub struct ShownPose(Vec3, Quat);
+pub struct ShownPose(pub(super) Vec3, Quat);
+
+/// What every body has whose place is eased.
+pub type EasedPlace = TranslationEasingState;
+
+/// Which way from its latest tick a body is drawn.
+#[derive(Clone, Copy, PartialEq)]
+pub enum EasingKind {
+    /// Interpolated.
+    Behind,
+    /// Extrapolated.
+    Ahead,
+}
 
 /// How a body's transform is eased.
 #[derive(QueryData)]
@@ -57,6 +69,29 @@ impl EasingItem<'_, '_> {
         body.try_insert_if(TranslationExtrapolation, || !self.is_eased.0 && is_ahead);
         body.try_insert_if(RotationInterpolation, || !self.is_eased.1 && !is_ahead);
         body.try_insert_if(RotationExtrapolation, || !self.is_eased.1 && is_ahead);
+    }
+
+    /// How its place is eased, if it is.
+    pub fn kind(&self) -> Option<EasingKind> {
+        let kind = if self.is_ahead.0 { EasingKind::Ahead } else { EasingKind::Behind };
+        (self.is_eased.0 && !self.is_off).then_some(kind)
+    }
+
+    /// Has a body whose place is not eased drawn in this way, already from its pose before the coming step.
+    pub fn start(&self, kind: EasingKind, before: &Transform, commands: &mut Commands) {
+        let mut body = commands.entity(self.entity);
+        let moving = TranslationEasingState { start: Some(before.translation), end: None };
+        let turning = RotationEasingState { start: Some(before.rotation), end: None };
+        let is_turn_new = || !self.is_eased.1;
+        body.try_insert((ShownPose::default(), moving)).try_insert_if(turning, is_turn_new);
+        match kind {
+            EasingKind::Behind => body
+                .try_insert(TranslationInterpolation)
+                .try_insert_if(RotationInterpolation, is_turn_new),
+            EasingKind::Ahead => body
+                .try_insert(TranslationExtrapolation)
+                .try_insert_if(RotationExtrapolation, is_turn_new),
+        };
     }
 
     /// Where it is drawn, from 0 at its pose before the latest tick to 1 at its pose after it.
@@ -114,6 +149,8 @@ pub fn place_uneased(entity: &mut EntityWorldMut, transform: Transform) {
 #[derive(Resource, Default)]
 pub struct FrameMoves {
     shown_at: Tick,
+    /// How far between two ticks that frame was.
+    pub(super) overstep: f32,
     seconds: EntityHashMap<f32>,
 }
 
@@ -123,12 +160,21 @@ impl FrameMoves {
         self.seconds.get(&body).copied()
     }
 
-    fn is_games(&self, transform: &impl DetectChanges, ticks: &SystemChangeTick) -> bool {
+    pub(super) fn is_games(
+        &self,
+        transform: &impl DetectChanges,
+        ticks: &SystemChangeTick,
+    ) -> bool {
         transform.last_changed().is_newer_than(self.shown_at, ticks.this_run())
     }
 }
 
-pub(super) fn install(app: &mut App, schedule: InternedScheduleLabel) {
+/// `before_writes` runs before the game's writes are taken in one by one.
+pub(super) fn install<M>(
+    app: &mut App,
+    schedule: InternedScheduleLabel,
+    before_writes: impl IntoScheduleConfigs<ScheduleSystem, M>,
+) {
     app.init_resource::<FrameMoves>();
     if !is_fixed(schedule) {
         return;
@@ -148,7 +194,7 @@ pub(super) fn install(app: &mut App, schedule: InternedScheduleLabel) {
     app.add_systems(
         RunFixedMainLoop,
         (
-            (note_frame_moves, take_in_writes)
+            (note_frame_moves, before_writes, take_in_writes)
                 .chain()
                 .after(RunFixedMainLoopSystems::BeforeFixedMainLoop)
                 .before(RunFixedMainLoopSystems::FixedMainLoop)
@@ -164,9 +210,9 @@ pub(super) fn install(app: &mut App, schedule: InternedScheduleLabel) {
 fn note_shown_poses(
     mut bodies: Query<(&Transform, &mut ShownPose)>,
     mut moves: ResMut<FrameMoves>,
-    ticks: SystemChangeTick,
+    (ticks, time): (SystemChangeTick, Res<Time<Fixed>>),
 ) {
-    moves.shown_at = ticks.this_run();
+    (moves.shown_at, moves.overstep) = (ticks.this_run(), time.overstep_fraction());
     for (transform, mut shown) in &mut bodies {
         *shown = ShownPose(transform.translation, transform.rotation);
     }

@@ -6,16 +6,21 @@ mod constraints;
 mod easing;
 mod holding;
 mod pairs;
+mod shift;
 mod sleep;
 mod step;
 mod trees;
 
 pub use boxes::{ColliderBoxes, HandEdits, cover_launches};
 pub use constraints::{SolverContact, SolverContacts};
-pub use easing::{Easing, EasingCut, FrameMoves, is_fixed, place_uneased, uneased_transform};
+pub use easing::{
+    EasedPlace, Easing, EasingCut, EasingKind, FrameMoves, is_fixed, place_uneased,
+    uneased_transform,
+};
 pub use holding::{NewPairs, add_pair_holding};
 pub use pairs::report_touches;
-pub use sleep::Sleep;
+pub use shift::{JUMP_SPEED, ease_from_new_places};
+pub use sleep::{Drowsiness, Sleep, TimeToDoze};
 pub use step::{AppliedForces, InStep, StepSystems};
 pub use trees::EnteredLevel;
 pub(crate) use trees::{Entry, Handle, Tree, Trees};
@@ -24,6 +29,6 @@ use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
 pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
     app.init_resource::<trees::StaticRevision>();
-    easing::install(app, schedule);
+    easing::install(app, schedule, shift::take_in_shift);
     step::install(app);
 }

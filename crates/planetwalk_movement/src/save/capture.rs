@@ -66,6 +66,7 @@ impl WalkerSave {
                 grounded: foothold.is_some(),
                 above_foothold: foothold.unwrap_or_default(),
                 thrown: state.flight == Flight::Thrown || requests.launch.is_some(),
+                given_speed: state.given_speed,
                 air_time: state.air_time,
                 coyote_left: state.coyote_left,
                 jump_speed: if requests.launch.is_some() { 0.0 } else { state.jump_speed },

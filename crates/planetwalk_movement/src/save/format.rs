@@ -83,6 +83,9 @@ pub(super) struct SavedFooting {
     pub above_foothold: f32,
     pub thrown: bool,
     #[reflect(@NON_NEGATIVE)]
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub given_speed: f32,
+    #[reflect(@NON_NEGATIVE)]
     pub air_time: f32,
     pub coyote_left: f32,
     pub jump_speed: f32,

@@ -124,6 +124,7 @@ impl WalkerSave {
             jump_waiting: footing.jump_waiting,
             jump_speed: footing.jump_speed,
             flight: if footing.thrown { Flight::Thrown } else { Flight::Own },
+            given_speed: footing.given_speed,
             stance: Stance { crouching: self.crouching, curl: self.curl },
             mode: self.mode.as_ref().map(|(name, priority)| WalkMode::new(name, *priority)),
             turns_freely: self.turns_freely,

@@ -137,7 +137,7 @@ fn sites() -> impl Iterator<Item = Vec2> {
 /// The ground of the game's own planet.
 pub fn terrain() -> Terrain {
     let clearings = sites().map(|place| (place, 8.5)).collect();
-    Terrain { radius: RADIUS, relief: 3.0, clearings, knolls: Vec::new() }
+    Terrain { radius: RADIUS, relief: 3.0, clearings, knolls: Vec::new(), basins: Vec::new() }
 }
 
 impl Layout {

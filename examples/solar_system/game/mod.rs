@@ -1,0 +1,20 @@
+//! The game itself: one plugin in each file.
+
+pub mod chart;
+pub mod pilot;
+pub mod player;
+pub mod ship;
+pub mod worlds;
+
+use bevy::prelude::*;
+
+pub fn plugin(app: &mut App) {
+    app.add_plugins((planetwalk_scenery::SceneryPlugin, chart::plugin))
+        // The ship is placed on a planet, so that planet must be in its place first.
+        .add_systems(
+            Startup,
+            (worlds::spawn, worlds::launch_satellite, ship::spawn, player::spawn).chain(),
+        )
+        .add_systems(FixedUpdate, ship::fly)
+        .add_systems(Update, (player::use_seat, worlds::aim_sunlight, worlds::skip_time));
+}

@@ -1,0 +1,53 @@
+//! The player, who walks, or sits at the ship's controls.
+
+use bevy::prelude::*;
+use bevy_planetwalk::prelude::*;
+use planetwalk_scenery::{Model, Workshop, at, palette::*};
+
+use super::ship::Ship;
+
+/// Where the pilot's middle is in the ship.
+pub const SEAT: Vec3 = vec3(0.0, 0.91, -1.9);
+
+pub fn spawn(ship: Single<&Transform, With<Ship>>, mut commands: Commands, mut shop: Workshop) {
+    let mut suit = Model::default();
+    suit.shape(Capsule3d::new(0.3, 1.2), at(0.0, 0.0, 0.0), SNOW);
+    suit.slab([-0.2, 0.45, -0.33], [0.2, 0.7, -0.1], GOLD);
+    suit.slab([-0.22, -0.1, 0.2], [0.22, 0.5, 0.42], ORANGE);
+    let walker = (Walker::default(), WalkAction::default_input_map());
+    let player = commands.spawn((walker, **ship * at(-1.0, 0.0, 11.0), shop.matte(&suit))).id();
+    let lens = Projection::from(PerspectiveProjection { far: 30_000.0, ..default() });
+    commands.spawn((Camera3d::default(), lens, ChaseCam::default(), CameraOf(player)));
+}
+
+pub fn is_at_seat(player: &GlobalTransform, ship: &GlobalTransform) -> bool {
+    player.translation().distance(ship.transform_point(SEAT)) < 1.5
+}
+
+pub fn use_seat(
+    keys: Res<ButtonInput<KeyCode>>,
+    player: Single<(Entity, &GlobalTransform, Has<Suspended>), With<Walker>>,
+    ship: Single<(Entity, &GlobalTransform), With<Ship>>,
+    camera: Single<(Entity, &mut ChaseCam)>,
+    mut commands: Commands,
+) {
+    let ((player, pose, is_seated), (ship, ship_pose)) = (*player, *ship);
+    if !keys.just_pressed(KeyCode::KeyF) || !is_at_seat(pose, ship_pose) {
+        return;
+    }
+    let (camera, mut chase) = camera.into_inner();
+    if is_seated {
+        commands.entity(player).remove::<Suspended>();
+        commands.entity(camera).insert(CameraOf(player));
+        *chase = default();
+    } else {
+        commands.entity(player).insert((
+            Suspended,
+            ChildOf(ship),
+            Transform::from_translation(SEAT),
+        ));
+        commands.entity(camera).insert(CameraOf(ship));
+        *chase =
+            ChaseCam { distance: 16.0, offset: vec2(0.0, 5.0), up: ChaseUp::Target, ..default() };
+    }
+}
