@@ -30,15 +30,25 @@ pub mod camera {
 pub mod gravity {
     #[doc(inline)]
     pub use planetwalk_gravity::{
-        BodyPath, BodyPathHit, BodyPathPoint, BodyPredictor, CustomGravity, FieldMotion,
-        FieldSample, GravityBlend, GravityFalloff, GravityField, GravityRegion, GravitySample,
-        GravitySampler, GravityShape, GravitySystems, KeplerOrbit, LocalGravity, OrbitClock,
-        PathFrame, PlanetGravityPlugin, RulingFieldChanged, SamplePoint,
+        BodyPath, BodyPathHit, BodyPathPoint, BodyPredictor, CustomGravity, CustomRegion,
+        FieldMotion, FieldSample, GravityBlend, GravityFalloff, GravityField, GravityRegion,
+        GravitySample, GravitySampler, GravityShape, GravitySystems, KeplerOrbit, LocalGravity,
+        OrbitClock, PathFrame, PlanetGravityPlugin, RulingFieldChanged, SamplePoint,
     };
 }
 
 #[cfg(feature = "inspector")]
 pub mod inspector;
+
+/// Levels from glTF files. See [`GltfLevelPlugin`](level::GltfLevelPlugin).
+#[cfg(feature = "gltf")]
+pub mod level {
+    #[doc(inline)]
+    pub use planetwalk_level::{
+        GltfLevel, GltfLevelFailed, GltfLevelPlugin, GltfLevelReady, GltfLevelStatus,
+        GltfSpawnPoint,
+    };
+}
 
 /// Balls with drag, lift and spin, and their prediction and aiming. See [`MagnusProjectilePlugin`](magnus::MagnusProjectilePlugin).
 pub mod magnus {
@@ -104,7 +114,7 @@ pub mod tuning {
 pub mod prelude;
 pub mod rollback;
 
-/// All the plugins but those for tuning. Add avian's `PhysicsPlugins` too.
+/// All the plugins but those for tuning and for glTF levels. Add avian's `PhysicsPlugins` too.
 ///
 /// They need no window and no GPU: `MinimalPlugins` and `TransformPlugin` are enough. With the
 /// `leafwing` feature add `InputPlugin`, and with avian's default features `AssetPlugin` and
@@ -150,13 +160,14 @@ impl PluginGroup for PlanetWalkPlugins {
 }
 
 /// Has the code in the manual compiled.
-#[cfg(all(doctest, feature = "inspector"))]
+#[cfg(all(doctest, feature = "inspector", feature = "gltf"))]
 #[doc = include_str!("../docs/avian.md")]
 #[doc = include_str!("../docs/balls.md")]
 #[doc = include_str!("../docs/body_camera.md")]
 #[doc = include_str!("../docs/chase_camera.md")]
 #[doc = include_str!("../docs/custom_moves.md")]
 #[doc = include_str!("../docs/gravity.md")]
+#[doc = include_str!("../docs/levels.md")]
 #[doc = include_str!("../docs/moves.md")]
 #[doc = include_str!("../docs/orbits.md")]
 #[doc = include_str!("../docs/props.md")]

@@ -13,14 +13,19 @@ pub use crate::camera::{
 pub use crate::camera::{Lens, LensView, RecordingOverlay};
 #[doc(no_inline)]
 pub use crate::gravity::{
-    BodyPath, BodyPathHit, BodyPathPoint, BodyPredictor, CustomGravity, FieldMotion, FieldSample,
-    GravityBlend, GravityFalloff, GravityField, GravityRegion, GravitySample, GravitySampler,
-    GravityShape, GravitySystems, KeplerOrbit, LocalGravity, OrbitClock, PathFrame,
+    BodyPath, BodyPathHit, BodyPathPoint, BodyPredictor, CustomGravity, CustomRegion, FieldMotion,
+    FieldSample, GravityBlend, GravityFalloff, GravityField, GravityRegion, GravitySample,
+    GravitySampler, GravityShape, GravitySystems, KeplerOrbit, LocalGravity, OrbitClock, PathFrame,
     PlanetGravityPlugin, RulingFieldChanged, SamplePoint,
 };
 #[cfg(feature = "inspector")]
 #[doc(no_inline)]
 pub use crate::inspector::{Inspector, InspectorGizmos, InspectorPlugin, inspector_ui};
+#[cfg(feature = "gltf")]
+#[doc(no_inline)]
+pub use crate::level::{
+    GltfLevel, GltfLevelFailed, GltfLevelPlugin, GltfLevelReady, GltfLevelStatus, GltfSpawnPoint,
+};
 #[doc(no_inline)]
 pub use crate::magnus::{
     AeroCoefficients, Aerodynamics, AimArc, AimError, Air, AirSample, AirSampler, Ball, BallFlight,

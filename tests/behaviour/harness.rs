@@ -79,7 +79,11 @@ impl Sim {
         let mut app = App::new();
         // Tests run side by side, and each is quicker on one thread.
         let one_thread = TaskPoolPlugin { task_pool_options: TaskPoolOptions::with_num_threads(1) };
-        let assets = AssetPlugin { watch_for_changes_override: Some(false), ..default() };
+        let assets = AssetPlugin {
+            watch_for_changes_override: Some(false),
+            unapproved_path_mode: bevy::asset::UnapprovedPathMode::Allow,
+            ..default()
+        };
         app.add_plugins((
             MinimalPlugins.set(one_thread),
             TransformPlugin,

@@ -251,8 +251,6 @@ fn every_move_goes_on_from_a_save_in_a_new_world() {
         other.frames(2);
         let pose = Transform::from_translation(sim.position(ship))
             .with_rotation(sim.get::<Rotation>(ship).0);
-        other.insert(other_ship, pose);
-        other.frames(1);
         other.insert(other_ship, (pose, Position(pose.translation), Rotation(pose.rotation)));
         for (walker, copy) in all[..8].iter().zip(&others) {
             let text = ron::to_string(&WalkerSave::capture(sim.world(), *walker).unwrap()).unwrap();

@@ -100,7 +100,7 @@ fn riders(sim: &mut Sim, system: &Worlds) -> Riders {
     let spin = *sim.get::<AngularVelocity>(moon);
     let velocity =
         LinearVelocity(sim.world_velocity(moon) + spin.cross(sim.staged(Vec3::Y * 16.0)));
-    [ship, load].map(|body| sim.insert(body, (velocity, spin)));
+    [ship, load].into_iter().for_each(|body| _ = sim.insert(body, (velocity, spin)));
     let on_ground = vec![(home, player), (home, cargo), (moon, ship), (ship, load), (ship, crew)];
     let satellite = sim.satellite(home, Vec3::Y * 80.0);
     sim.run(3.0);

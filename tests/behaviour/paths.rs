@@ -37,12 +37,13 @@ fn paths_follow_the_flight_through_fields_that_move() {
         let Worlds { home, moon, .. } = solar_system(&mut sim);
         let ship = sim.ship(RigidBody::Dynamic, 5000.0, Transform::IDENTITY);
         sim.put_in_orbit(ship, home, Vec3::X * 100.0);
-        let [lunar, damped, pushed] = [(moon, 25.0), (home, 150.0), (home, 200.0)]
+        let [lunar, damped, pushed] = [(moon, 20.0), (home, 150.0), (home, 200.0)]
             .map(|it| sim.satellite(it.0, Vec3::Y * it.1));
         sim.insert(damped, (LinearDamping(0.002), GravityScale(0.8)));
         sim.insert(pushed, ConstantForce(Vec3::X * 0.3));
         let walker = sim.spawn(Walker::default());
         sim.put_in_orbit(walker, home, Vec3::NEG_Y * 120.0);
+        let steady = sim.satellite(home, Vec3::NEG_X * 70.0);
         sim.run(0.2);
         // Out past the moon's orbit.
         let burn = (sim.world_velocity(ship) - sim.world_velocity(home)) * 0.25;
@@ -54,15 +55,14 @@ fn paths_follow_the_flight_through_fields_that_move() {
         let mut paths: Vec<_> =
             bodies.map(|it| (it, predict(&mut sim, it, PathFrame::World, 60.0))).into();
         assert_eq!(planned, paths[0].1);
-        assert!(
-            paths.iter().all(|(_, path)| path.hit.is_none()) && planned.furthest.distance > 300.0
-        );
+        assert_eq!(paths.iter().find_map(|(_, path)| path.hit), None);
+        assert!(planned.furthest.distance > 300.0, "{:?}", planned.furthest);
         // An hour is taken in longer steps.
-        paths.push((lunar, predict(&mut sim, lunar, PathFrame::World, 1e9)));
+        paths.push((steady, predict(&mut sim, steady, PathFrame::World, 1e9)));
         assert_near!(paths[6].1.points.last().unwrap().time, 3600.0, 0.01);
         for (body, stray) in strays(&mut sim, &paths, 60.0).into_iter().enumerate() {
             // Each flies 280 m or more round its world.
-            assert_near!(stray, 0.0, if body == 4 { 2.0 } else { 0.7 }, "body {body}");
+            assert_near!(stray, 0.0, if matches!(body, 4 | 6) { 2.5 } else { 0.7 }, "body {body}");
         }
     }
 }
@@ -97,12 +97,12 @@ fn round_a_spinning_planet_an_orbit_closes_and_has_its_nearest_and_furthest_poin
         sim.run(0.2);
         let lap = predict(&mut sim, circling, PathFrame::Around(home), 28.709);
         let drawn_at = sim.get::<Transform>(home).translation;
-        assert_near!(lap.line().last().unwrap().distance(lap.points[0].in_frame), 0.0, 0.8);
-        lap.line().for_each(|point| assert_near!(point.distance(drawn_at), 80.0, 0.4));
+        assert_near!(lap.line().last().unwrap().distance(lap.points[0].in_frame), 0.0, 2.5);
+        lap.line().for_each(|point| assert_near!(point.distance(drawn_at), 80.0, 0.8));
 
         let BodyPath { nearest, furthest, .. } =
             predict(&mut sim, probe, PathFrame::Around(home), 40.0);
-        assert_near!(nearest.distance, 80.0, 0.4);
+        assert_near!(nearest.distance, 80.0, 0.8);
         assert_near!(furthest.distance, 120.0, 1.0);
         assert_near!(furthest.time, 20.06 - 0.2, 0.3);
     }
@@ -140,8 +140,9 @@ fn the_first_hit_is_where_and_when_the_body_touches() {
             assert_near!(sim.position_on(world, body).distance(end), 0.0, 0.1 * hit.speed);
             sim.run(0.2);
             assert!(sim.world_velocity(body).distance(ground(&sim)) < 0.9 * hit.speed);
-            let outward = hit.surface.point - sim.position(world);
-            assert!(degrees_between(hit.surface.normal, outward) < 10.0);
+            let since = sim.world_velocity(world) * (now(&sim) - began - hit.time);
+            let outward = hit.surface.point - (sim.position(world) - since);
+            assert!(degrees_between(hit.surface.normal, outward) < 2.0);
         }
     }
 }

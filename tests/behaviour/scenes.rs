@@ -269,8 +269,8 @@ impl Sim {
         let (place, heading) =
             (self.position(world) + self.staged(offset), self.staged(Vec3::NEG_Z));
         let velocity = self.ask(move |it: GravitySampler| it.circular_orbit(world, place, heading));
-        self.edit::<Transform>(body).translation = place;
-        self.insert(body, (Position(place), LinearVelocity(velocity.unwrap())))
+        let pose = self.get::<Transform>(body).with_translation(place);
+        self.insert(body, (pose, Position(place), LinearVelocity(velocity.unwrap())))
     }
 
     pub fn satellite(&mut self, world: Entity, offset: Vec3) -> Entity {

@@ -19,7 +19,7 @@ fn only<C: Component>(sim: &mut Sim) -> Entity {
 
 #[test]
 fn a_player_walks_into_the_ship_flies_to_the_moon_and_walks_out_while_the_crate_stays() {
-    for fps in [24.0, 70.0] {
+    for fps in [20.0, 70.0] {
         let assets = |app: &mut App| _ = app.init_asset::<StandardMaterial>();
         let ours = (PhysicsPlugins::default(), PlanetWalkPlugins::default(), game::plugin);
         let mut sim = Sim::with(fps, (assets, GizmoPlugin, ours));

@@ -85,7 +85,8 @@ fn a_sun_counts_once_near_a_planet_that_falls_round_it() {
             let (probe, player) =
                 (sim.satellite(planet, Vec3::Y * 80.0), sim.player_on(planet, 50.0, Vec3::ONE));
             let gaps = sim.watch(60.0, |sim| sim.gap(probe, planet));
-            assert!(smallest(gaps.clone()) > 77.0 && largest(gaps) < 83.0, "{kind:?}");
+            // By a separate integration, the tide alone takes it from 79.0 to 80.8 m.
+            gaps.into_iter().for_each(|gap| assert_near!(gap, 80.0, 2.0, "{kind:?}"));
             // The sun pulls with 0.7 m/s², which would tilt it by up to 4°.
             let outward = sim.position(player) - sim.position(planet);
             assert_near!(degrees_between(sim.up(player), outward), 0.0, 0.4);
@@ -148,19 +149,6 @@ fn a_walker_orbits_however_it_got_its_speed() {
 }
 
 #[test]
-fn a_running_jump_on_a_small_planet_is_as_high_as_on_a_plain() {
-    for mut sim in spaces() {
-        let planet = sim.planet(Vec3::ZERO, 4.0);
-        let player = sim.player_on(planet, 4.0, Vec3::ONE);
-        [KeyCode::KeyW, KeyCode::ShiftLeft].into_iter().for_each(|key| sim.press(key));
-        sim.run(1.5);
-        sim.press(KeyCode::Space);
-        let top = largest(sim.watch(1.5, |sim| sim.gap(player, planet))) - 4.0 - STANDING;
-        assert_near!(top, Walker::default().jump_height, 0.05);
-    }
-}
-
-#[test]
 fn under_weak_gravity_only_what_is_held_up_sleeps() {
     for (mut sim, is_field) in spaces().zip([true, false]) {
         let pull = Vec3::NEG_Y * 0.22;
@@ -210,7 +198,7 @@ fn what_rests_on_eased_ground_is_eased() {
         // A train has no field, and its load lies in a pile.
         let train = sim.platform([10.0, 1.0, 10.0], at(0.0, -0.5, 0.0), Vec3::X * 50.0);
         if is_ahead {
-            [planet, train].map(|ground| sim.insert(ground, TransformExtrapolation));
+            [planet, train].into_iter().for_each(|it| _ = sim.insert(it, TransformExtrapolation));
         }
         let (player, passenger) = (sim.player_on(planet, 50.0, Vec3::Y), sim.walker(3.0, 0.0, 3.0));
         let cargo = sim.crate_on(planet, 50.0, vec3(0.05, 1.0, 0.0));

@@ -124,3 +124,18 @@ fn what_was_disabled_from_its_first_tick_catches_up() {
     assert_eq!(sim.get::<Collider>(ball).shape().as_ball().map(|it| it.radius), Some(0.5));
     assert_near!(sim.sample(vec3(500.0, 21.0, 0.0)).gravity.y, -3.0, 1e-4);
 }
+
+#[test]
+fn bodies_that_were_disabled_meet_a_mesh_as_any_other() {
+    for mut sim in crate::scenes::odd_stages() {
+        sim.solid(grid_mesh(Vec2::splat(40.0), 0.5), Transform::IDENTITY);
+        let cargo =
+            sim.prop(Collider::cuboid(1.0, 1.0, 1.0), 20.0, Transform::from_xyz(0.0, 0.5, -2.0));
+        let walker = sim.hiker(0.0, 0.0, 0.0);
+        [cargo, walker].into_iter().for_each(|body| _ = sim.insert(body, RigidBodyDisabled));
+        sim.run(0.2);
+        [cargo, walker].into_iter().for_each(|body| sim.remove::<RigidBodyDisabled>(body));
+        sim.watch(2.0, |sim| assert!(sim.place(cargo).y > 0.48));
+        assert!(sim.place(cargo).z < -3.0);
+    }
+}

@@ -62,6 +62,11 @@ impl FieldSet {
         // Summing in this order too keeps every bit independent of the order of spawning.
         influences.sort_unstable_by(Influence::precedence);
         settle_seams(&mut influences);
+        let covering = influences.iter().position(|it| it.overrides() && it.weight == 1.0);
+        let acting = &influences[..covering.map_or(influences.len(), |last| last + 1)];
+        if let Some(first) = acting.iter().rposition(|it| it.settings().discards_above) {
+            influences.drain(..first);
+        }
         influences
     }
 

@@ -53,6 +53,8 @@ pub struct GravityField {
     pub priority: i32,
     /// What becomes of the gravity beneath this field. Default: it is overridden.
     pub blend: GravityBlend,
+    /// Whether the fields that come before it are left out wherever it acts. Default: false.
+    pub discards_above: bool,
     /// A body that this field rules stays with it until it is this far outside the region, or
     /// another surface is nearer by this much. Default: 0.25.
     #[reflect(@NON_NEGATIVE, @dial(5.0, "m"))]
@@ -76,6 +78,7 @@ impl Default for GravityField {
             fade: 0.0,
             priority: 0,
             blend: GravityBlend::Override,
+            discards_above: false,
             hysteresis: 0.25,
             layers: LayerMask::ALL,
             carries: true,
@@ -125,6 +128,9 @@ impl GravityField {
             GravityFalloff::InverseSquare { radius } if distance > radius => {
                 self.strength * (radius / distance).squared()
             }
+            GravityFalloff::PointMass { radius } => {
+                self.strength * (radius / distance.max(0.01 * radius)).squared()
+            }
             _ => self.strength,
         }
     }
@@ -169,7 +175,8 @@ pub enum GravityShape {
     },
     /// A line through these points: a capsule, a wire or the axis of a drum.
     Polyline(Vec<Vec3>),
-    /// The entity's own `Collider`. The field waits until there is one.
+    /// The entity's own `Collider` or, if it has none, those below it that are no sensors and move with it.
+    /// The field waits until there is one.
     Collider,
     /// The entity's own [`CustomGravity`]. The field waits until there is one.
     Custom,
@@ -185,6 +192,13 @@ pub enum GravityFalloff {
     /// Full strength up to `radius`, a quarter at twice that, and so on.
     InverseSquare {
         /// The distance from the shape in metres, usually the planet's radius.
+        #[reflect(@POSITIVE, @dial(200.0, "m"))]
+        radius: f32,
+    },
+    /// The same, but it goes on growing within `radius`: four times as strong at half of that, and up to
+    /// 10,000 times.
+    PointMass {
+        /// The distance from the shape in metres at which it has its `strength`.
         #[reflect(@POSITIVE, @dial(200.0, "m"))]
         radius: f32,
     },

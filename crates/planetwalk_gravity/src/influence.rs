@@ -59,7 +59,7 @@ impl<'a> Influence<'a> {
         let point = Some(rotation.inverse() * offset).filter(|point| point.is_finite())?;
         let pull = scaled.attractor.pull(point);
         let favour = if asked.previous == Some(field.entity) { settings.hysteresis } else { 0.0 };
-        let depth = settings.region.depth(point, pull.distance);
+        let depth = scaled.depth(point, pull.distance);
         if depth + favour < 0.0 {
             return None;
         }

@@ -1,5 +1,6 @@
 //! Gravity fields of any shape for avian. See [`PlanetGravityPlugin`].
 
+mod below;
 mod blend;
 mod field;
 mod freefall;
@@ -39,7 +40,7 @@ pub use local::{LocalGravity, RulingFieldChanged};
 pub use motion::FieldMotion;
 pub use orbit::{KeplerOrbit, OrbitClock};
 pub use path::{BodyPath, BodyPathHit, BodyPathPoint, BodyPredictor, PathFrame};
-pub use region::GravityRegion;
+pub use region::{CustomRegion, GravityRegion};
 pub use sample::{FieldSample, GravitySample, SamplePoint};
 pub use sampler::GravitySampler;
 

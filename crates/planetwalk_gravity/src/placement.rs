@@ -11,10 +11,12 @@ use planetwalk_core::{Bodies, WorldPoses};
 use smallvec::SmallVec;
 
 use crate::{
-    CustomGravity, FieldMotion, GravityFalloff, GravityField,
+    CustomGravity, CustomRegion, FieldMotion, GravityFalloff, GravityField, GravityRegion,
+    GravityShape,
+    below::CollidersBelow,
     index::{FieldIndex, Reach},
     mesh::FieldMeshes,
-    pull::Attractor,
+    pull::{Attractor, Piece},
 };
 
 /// Derived from components in every tick, so it needs no saving.
@@ -79,12 +81,19 @@ pub(crate) struct ScaledField {
     /// The settings with every length in world metres.
     pub settings: GravityField,
     pub attractor: Attractor,
+    /// A custom region in the entity's own space, and that entity's scale.
+    volume: Option<(Attractor, Vec3)>,
     /// The field has no effect further than this from its entity.
     pub extent: f32,
 }
 
 impl ScaledField {
-    fn new(field: &GravityField, attractor: Attractor, scale: Vec3) -> Self {
+    fn new(
+        field: &GravityField,
+        attractor: Attractor,
+        volume: Option<Attractor>,
+        scale: Vec3,
+    ) -> Self {
         let round = scale.abs().max_element();
         let settings = GravityField {
             surface: field.surface * round,
@@ -94,13 +103,31 @@ impl ScaledField {
                 GravityFalloff::InverseSquare { radius } => {
                     GravityFalloff::InverseSquare { radius: radius * round }
                 }
+                GravityFalloff::PointMass { radius } => {
+                    GravityFalloff::PointMass { radius: radius * round }
+                }
                 GravityFalloff::Constant => GravityFalloff::Constant,
             },
             ..field.clone()
         };
+        let custom = volume.as_ref().map(|volume| volume.extent() * round);
+        let reach = custom.unwrap_or_else(|| settings.region.extent(attractor.extent()));
         // Past the corner of a box, hysteresis reaches √3 times as far.
-        let extent = settings.region.extent(attractor.extent()) + 2.0 * settings.hysteresis;
-        Self { settings, attractor, extent }
+        let extent = reach + 2.0 * settings.hysteresis;
+        Self { settings, attractor, volume: volume.map(|volume| (volume, scale)), extent }
+    }
+
+    /// How far inside its region a point is that lies `from_shape` from its shape.
+    #[inline]
+    pub fn depth(&self, point: Vec3, from_shape: f32) -> f32 {
+        match &self.volume {
+            None => self.settings.region.depth(point, from_shape),
+            Some((volume, scale)) => Some(point / scale)
+                .filter(|point| point.length_squared().is_finite())
+                .map_or(f32::NEG_INFINITY, |it| {
+                    -volume.pull(it).distance * scale.abs().min_element()
+                }),
+        }
     }
 }
 
@@ -111,16 +138,18 @@ pub(crate) struct FieldSetup {
     motion: &'static FieldMotion,
     collider: Option<&'static Collider>,
     custom: Option<Ref<'static, CustomGravity>>,
+    volume: Option<Ref<'static, CustomRegion>>,
 }
 
 /// Each body on rails, and the dynamic body that those lead round, if there is one.
 #[derive(Resource, Default)]
 pub(crate) struct OnRails(pub EntityHashMap<Option<Entity>>);
 
-type Placing<'w, 's> = (WorldPoses<'w, 's>, Bodies<'w, 's>, Res<'w, OnRails>);
+type Placing<'w, 's> =
+    (WorldPoses<'w, 's>, Bodies<'w, 's>, Res<'w, OnRails>, CollidersBelow<'w, 's>);
 
 impl FieldSetupItem<'_, '_> {
-    fn place(&self, (poses, bodies, on_rails): &Placing) -> Place {
+    fn place(&self, (poses, bodies, on_rails, _): &Placing) -> Place {
         let (pose, carrier) = poses.get(self.entity);
         let body = carrier.and_then(|carrier| bodies.get(carrier));
         let rails = carrier.and_then(|carrier| on_rails.0.get(&carrier).copied());
@@ -137,10 +166,13 @@ impl FieldSetupItem<'_, '_> {
     }
 
     /// Whether `old` needs nothing but a new place.
-    fn is_still(&self, old: &PlacedField, scale: Vec3) -> bool {
+    fn is_still(&self, old: &PlacedField, scale: Vec3, below: &CollidersBelow) -> bool {
         let has_same_shape = |attractor: &Attractor| match (attractor, attractor.collider_shape()) {
             (Attractor::Custom { .. }, _) => {
                 self.custom.as_ref().is_some_and(|it| !it.is_changed())
+            }
+            (Attractor::Pieces(pieces), _) => {
+                self.collider.is_none() && !below.have_changed(self.entity, pieces)
             }
             (_, Some(shape)) => {
                 self.collider.is_some_and(|it| Arc::ptr_eq(&it.shape_scaled().0, &shape.0))
@@ -150,17 +182,39 @@ impl FieldSetupItem<'_, '_> {
         old.entity == self.entity
             && old.place.pose.scale == scale
             && !self.field.is_changed()
+            && (self.field.region != GravityRegion::Custom
+                || self.volume.as_ref().is_some_and(|volume| !volume.is_changed()))
             && old.scaled.as_ref().is_some_and(|scaled| has_same_shape(&scaled.attractor))
     }
 
-    fn placed(&self, place: Place, meshes: &mut FieldMeshes) -> PlacedField {
-        let (mut field, scale) = (GravityField::clone(&self.field), place.pose.scale);
-        field.repair();
-        let attractor = scale.length_squared().is_finite().then(|| {
-            Attractor::new(&field.shape, scale, self.collider, self.custom.as_deref(), meshes)
-        });
-        let scaled = attractor.flatten().map(|it| Arc::new(ScaledField::new(&field, it, scale)));
+    fn placed(&self, place: Place, placing: &Placing, meshes: &mut FieldMeshes) -> PlacedField {
+        let scaled = self.scaled(place.pose.scale, placing, meshes).map(Arc::new);
         PlacedField { entity: self.entity, place, scaled }
+    }
+
+    fn scaled(
+        &self,
+        scale: Vec3,
+        (poses, .., below): &Placing,
+        meshes: &mut FieldMeshes,
+    ) -> Option<ScaledField> {
+        let mut field =
+            scale.length_squared().is_finite().then(|| GravityField::clone(&self.field))?;
+        field.repair();
+        let attractor = match (&field.shape, self.collider) {
+            (GravityShape::Collider, None) => below.gather(self.entity, poses, meshes)?,
+            (shape, own) => Attractor::new(shape, scale, own, self.custom.as_deref(), meshes)?,
+        };
+        let mut piece = |(pose, shape): &(Isometry3d, Collider)| {
+            Some(Piece::new(*pose, Attractor::of(shape, meshes)?, None))
+        };
+        let volume = match field.region {
+            GravityRegion::Custom => {
+                Some(self.volume.as_ref()?.0.iter().filter_map(&mut piece).collect())
+            }
+            _ => None,
+        };
+        Some(ScaledField::new(&field, attractor, volume.map(Attractor::Pieces), scale))
     }
 }
 
@@ -185,17 +239,17 @@ pub(crate) fn place_fields(
     for setup in &fields {
         let place = setup.place(&placing);
         match list.get_mut(count) {
-            Some(old) if setup.is_still(old, place.pose.scale) => {
+            Some(old) if setup.is_still(old, place.pose.scale, &placing.3) => {
                 changed |= old.place != place;
                 old.place = place;
             }
             Some(old) => {
-                let new = setup.placed(place, meshes);
+                let new = setup.placed(place, &placing, meshes);
                 changed |= new.scaled.is_some() || old.scaled.is_some() || new.entity != old.entity;
                 *old = new;
             }
             None => {
-                list.push(setup.placed(place, meshes));
+                list.push(setup.placed(place, &placing, meshes));
                 changed = true;
             }
         }
@@ -214,7 +268,7 @@ pub(crate) fn place_fields(
     }
 }
 
-type FieldParts = (GravityField, CustomGravity, Collider, Transform, ChildOf);
+type FieldParts = (GravityField, CustomGravity, CustomRegion, Collider, Transform, ChildOf);
 
 /// The sampler knows a field as soon as its commands are applied, and doesn't wait for a tick.
 pub(crate) fn notice_new_field(
@@ -243,8 +297,10 @@ pub(crate) fn place_one(
         placed.set.list[old].scaled = None;
     }
     if let Ok(setup) = fields.get(entity) {
-        let (index, new) =
-            (placed.set.list.len(), setup.placed(setup.place(&placing), &mut placed.meshes));
+        let (index, new) = (
+            placed.set.list.len(),
+            setup.placed(setup.place(&placing), &placing, &mut placed.meshes),
+        );
         placed.set.list.push(new);
         placed.set.index.add(index);
         placed.take_note_of(index);

@@ -13,13 +13,63 @@ use crate::{
 /// A [`GravityShape`] with its entity's scale applied, and all it needs at hand.
 pub(crate) enum Attractor {
     Point,
-    Plane { down: Vec3 },
-    Disc { radius: f32 },
-    Ring { radius: f32 },
+    Plane {
+        down: Vec3,
+    },
+    Disc {
+        radius: f32,
+    },
+    Ring {
+        radius: f32,
+    },
     Polyline(Vec<Vec3>),
     Solid(SharedShape),
     Mesh(Arc<FieldMesh>),
-    Custom { shape: CustomGravity, scale: Vec3 },
+    Custom {
+        shape: CustomGravity,
+        scale: Vec3,
+    },
+    /// Whichever is nearest.
+    Pieces(Vec<Piece>),
+}
+
+/// One collider of several.
+pub(crate) struct Piece {
+    pub source: Option<Entity>,
+    pose: Isometry3d,
+    attractor: Attractor,
+    /// The middle of a ball that holds it, and that ball's radius.
+    bounds: (Vec3, f32),
+}
+
+impl Piece {
+    pub fn new(pose: Isometry3d, attractor: Attractor, source: Option<Entity>) -> Self {
+        let bounds = attractor.collider_shape().map(|shape| shape.compute_local_aabb());
+        let bounds = bounds.map(|it| (pose * it.center(), it.half_extents().length()));
+        Self { source, pose, attractor, bounds: bounds.unwrap_or_default() }
+    }
+
+    fn least_distance(&self, point: Vec3) -> f32 {
+        point.distance(self.bounds.0) - self.bounds.1
+    }
+
+    fn pull(&self, point: Vec3) -> Pull {
+        let pull = self.attractor.pull(self.pose.inverse_transform_point(point).into());
+        Pull { direction: self.pose.rotation * pull.direction, ..pull }
+    }
+}
+
+/// Starting with the likeliest rules most of the others out.
+fn nearest_piece(pieces: &[Piece], point: Vec3) -> Pull {
+    let least = |piece: &Piece| piece.least_distance(point);
+    let Some(likeliest) = pieces.iter().min_by(|a, b| least(a).total_cmp(&least(b))) else {
+        return Pull { direction: Vec3::ZERO, distance: f32::INFINITY };
+    };
+    let others = pieces.iter().filter(|piece| !std::ptr::eq(*piece, likeliest));
+    others.fold(likeliest.pull(point), |nearest, piece| {
+        let pull = (least(piece) < nearest.distance).then(|| piece.pull(point));
+        pull.filter(|pull| pull.distance < nearest.distance).unwrap_or(nearest)
+    })
 }
 
 /// The way to a shape.
@@ -56,12 +106,14 @@ impl Attractor {
             GravityShape::Polyline(points) => {
                 Self::Polyline(points.iter().map(|point| point * scale).collect())
             }
-            GravityShape::Collider => {
-                let shape = collider.filter(|it| it.scale().is_finite())?.shape_scaled();
-                meshes.of(shape).map_or_else(|| Self::Solid(shape.clone()), Self::Mesh)
-            }
+            GravityShape::Collider => Self::of(collider?, meshes)?,
             GravityShape::Custom => Self::Custom { shape: custom?.clone(), scale },
         })
+    }
+
+    pub fn of(collider: &Collider, meshes: &mut FieldMeshes) -> Option<Self> {
+        let shape = collider.scale().is_finite().then(|| collider.shape_scaled())?;
+        Some(meshes.of(shape).map_or_else(|| Self::Solid(shape.clone()), Self::Mesh))
     }
 
     #[inline]
@@ -85,6 +137,7 @@ impl Attractor {
                 let (outward, distance) = mesh.way_out(point);
                 Pull { direction: -outward, distance }
             }
+            Self::Pieces(pieces) => nearest_piece(pieces, point),
             Self::Custom { shape, scale } => Pull::along(shape.0(point / scale) * scale),
         }
     }
@@ -104,6 +157,9 @@ impl Attractor {
             Self::Plane { .. } | Self::Custom { .. } => f32::INFINITY,
             Self::Disc { radius } | Self::Ring { radius } => *radius,
             Self::Polyline(points) => points.iter().map(|point| point.length()).fold(0.0, f32::max),
+            Self::Pieces(pieces) => {
+                pieces.iter().map(|it| it.bounds.0.length() + it.bounds.1).fold(0.0, f32::max)
+            }
             Self::Solid(_) | Self::Mesh(_) => self.collider_shape().map_or(0.0, |shape| {
                 let bounds = shape.compute_local_aabb();
                 bounds.mins.abs().max(bounds.maxs.abs()).length()

@@ -1,5 +1,8 @@
 //! Where a field acts.
 
+use std::{fmt, sync::Arc};
+
+use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::settings::{NON_NEGATIVE, dial};
 
@@ -38,6 +41,42 @@ pub enum GravityRegion {
         #[reflect(@NON_NEGATIVE, @dial(200.0, "m"))]
         height: f32,
     },
+    /// The entity's own [`CustomRegion`]. The field waits until there is one.
+    Custom,
+}
+
+/// Where a field with [`GravityRegion::Custom`] acts: inside any of some shapes.
+///
+/// ```
+/// # use {avian3d::prelude::*, bevy::prelude::*, planetwalk_gravity::*};
+/// // A corridor round a corner.
+/// let corridor = (
+///     GravityField { region: GravityRegion::Custom, ..GravityField::directional(Vec3::NEG_Y * 9.81) },
+///     CustomRegion::new([
+///         (Isometry3d::from_xyz(4.0, 0.0, 0.0), Collider::cuboid(10.0, 3.0, 2.0)),
+///         (Isometry3d::from_xyz(0.0, 0.0, 4.0), Collider::cuboid(2.0, 3.0, 10.0)),
+///     ]),
+/// );
+/// ```
+#[derive(Component, Clone)]
+pub struct CustomRegion(pub(crate) Arc<[(Isometry3d, Collider)]>);
+
+impl CustomRegion {
+    /// Each shape has a pose in the entity's own space. A mesh counts only if it is closed.
+    pub fn new(shapes: impl IntoIterator<Item = (Isometry3d, Collider)>) -> Self {
+        Self(
+            shapes
+                .into_iter()
+                .filter(|it| it.0.translation.is_finite() && it.0.rotation.is_finite())
+                .collect(),
+        )
+    }
+}
+
+impl fmt::Debug for CustomRegion {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("CustomRegion").finish_non_exhaustive()
+    }
 }
 
 impl GravityRegion {
@@ -45,7 +84,7 @@ impl GravityRegion {
     pub(crate) fn scaled(self, scale: Vec3) -> Self {
         let round = scale.max_element();
         match self {
-            Self::Everywhere => self,
+            Self::Everywhere | Self::Custom => self,
             Self::NearShape { distance } => Self::NearShape { distance: distance * round },
             Self::Sphere { radius } => Self::Sphere { radius: radius * round },
             Self::Cuboid { size } => Self::Cuboid { size: size * scale },
@@ -65,7 +104,7 @@ impl GravityRegion {
     /// How far inside the edge a point is that lies `from_shape` from the field's shape.
     pub(crate) fn depth(self, point: Vec3, from_shape: f32) -> f32 {
         match self {
-            Self::Everywhere => f32::INFINITY,
+            Self::Everywhere | Self::Custom => f32::INFINITY,
             Self::NearShape { distance } => distance - from_shape,
             Self::Sphere { radius } => radius - point.length(),
             Self::Cuboid { size } => (0.5 * size - point.abs()).min_element(),
@@ -78,7 +117,7 @@ impl GravityRegion {
     /// The radius of a ball round the entity that holds the region, given one that holds the shape.
     pub(crate) fn extent(self, shape_extent: f32) -> f32 {
         match self {
-            Self::Everywhere => f32::INFINITY,
+            Self::Everywhere | Self::Custom => f32::INFINITY,
             Self::NearShape { distance } => shape_extent + distance,
             Self::Sphere { radius } => radius,
             Self::Cuboid { size } => 0.5 * size.length(),

@@ -30,7 +30,7 @@ fn takes_over(rival: &Influence, ruler: &Influence) -> Option<bool> {
     let way = rival.field.place.pose.translation - ruler.field.place.pose.translation;
     let holds = |room: &Influence, offset: Vec3| {
         let point = room.field.place.pose.rotation.inverse() * offset;
-        room.settings().region.depth(point, room.scaled.attractor.pull(point).distance) >= 0.0
+        room.scaled.depth(point, room.scaled.attractor.pull(point).distance) >= 0.0
     };
     let are_neighbours = rival.overrides()
         && rival.settings().priority == ruler.settings().priority

@@ -1,7 +1,7 @@
 //! Draws the ship's path and the orbits, and says where the ship is going. M looks at it all from afar.
 
 use bevy::prelude::*;
-use bevy_planetwalk::prelude::*;
+use bevy_planetwalk::{WorldPoses, prelude::*};
 use planetwalk_scenery::palette::*;
 
 use super::{
@@ -12,6 +12,8 @@ use super::{
 
 /// How many seconds of the ship's path are drawn.
 const OUTLOOK: f32 = 45.0;
+/// The seconds for which one prediction is shown.
+const REFRESH: f32 = 0.15;
 const WALKING: &str = "WASD: walk   Space: jump   M: map   T: skip a minute";
 const FLYING: &str = "WASD, Space, Ctrl: thrust   Q, E: turn   F: stand up   M: map";
 
@@ -51,18 +53,30 @@ fn look_from_afar(
     }
 }
 
+/// The latest prediction, round a world that was drawn at a place, at a time.
+struct Plot {
+    path: BodyPath,
+    world: (Entity, Vec3),
+    time: f32,
+}
+
 fn draw_ships_path(
     ship: Single<(Entity, &LocalGravity, &GlobalTransform), With<Ship>>,
     player: Single<(&GlobalTransform, Has<Suspended>), With<Walker>>,
-    (predictor, names): (BodyPredictor, Query<&Name>),
+    (predictor, poses, names): (BodyPredictor, WorldPoses, Query<&Name>),
+    (time, mut plot): (Res<Time>, Local<Option<Plot>>),
     mut text: Single<&mut Text>,
     mut gizmos: Gizmos,
 ) {
     let ((ship, gravity, ship_pose), (player, is_flying)) = (*ship, *player);
-    let path = gravity.field.filter(|_| is_flying).and_then(|world| {
-        Some((world, predictor.predict(ship, PathFrame::Around(world), OUTLOOK)?))
-    });
-    let Some((world, path)) = path else {
+    let time = time.elapsed_secs();
+    if plot.as_ref().is_none_or(|plot| time - plot.time > REFRESH) {
+        *plot = gravity.field.filter(|_| is_flying).and_then(|world| {
+            let path = predictor.predict(ship, PathFrame::Around(world), OUTLOOK)?;
+            Some(Plot { path, world: (world, poses.drawn(world).translation), time })
+        });
+    }
+    let Some(Plot { ref path, world: (world, drawn_at), .. }) = *plot else {
         let hint = if is_at_seat(player, ship_pose) { "   F: fly" } else { "" };
         text.0 = format!("{WALKING}{hint}");
         return;
@@ -79,7 +93,11 @@ fn draw_ships_path(
         }
     };
     text.0 = format!("{FLYING}\n{news}");
-    gizmos.linestrip(path.line(), if path.hit.is_some() { ORANGE } else { CYAN });
+    let since = poses.drawn(world).translation - drawn_at;
+    gizmos.linestrip(
+        path.line().map(|point| point + since),
+        if path.hit.is_some() { ORANGE } else { CYAN },
+    );
 }
 
 fn draw_orbits(

@@ -4,6 +4,7 @@
 mod boxes;
 mod constraints;
 mod easing;
+mod enabling;
 mod holding;
 mod pairs;
 mod shift;
@@ -28,7 +29,7 @@ pub(crate) use trees::{Entry, Handle, Tree, Trees};
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
 pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
-    app.init_resource::<trees::StaticRevision>();
+    app.init_resource::<trees::StaticRevision>().add_observer(enabling::notice_enabling);
     easing::install(app, schedule, shift::take_in_shift);
     step::install(app);
 }

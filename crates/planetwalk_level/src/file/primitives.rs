@@ -1,0 +1,55 @@
+//! Reads a mesh's triangles from the file itself. Bevy's `Mesh` may have lost its indices, or be on the GPU alone.
+
+use bevy::prelude::*;
+use gltf::{
+    Primitive, Semantic,
+    accessor::{DataType, Dimensions},
+    mesh::Mode,
+};
+
+use crate::shapes::Triangles;
+
+/// Lines and points give corners without faces.
+pub(super) fn read(primitive: &Primitive, buffers: &[Vec<u8>]) -> Result<Triangles, String> {
+    let positions = primitive.get(&Semantic::Positions).ok_or("has no positions")?;
+    let is_index = |it: gltf::Accessor| {
+        it.dimensions() == Dimensions::Scalar
+            && matches!(it.data_type(), DataType::U8 | DataType::U16 | DataType::U32)
+    };
+    if (positions.data_type(), positions.dimensions()) != (DataType::F32, Dimensions::Vec3)
+        || !primitive.indices().is_none_or(is_index)
+    {
+        return Err("has positions or indices of the wrong type".into());
+    }
+    if primitive.attributes().any(|(_, accessor)| accessor.count() != positions.count()) {
+        return Err("has attributes of different lengths".into());
+    }
+
+    let reader = primitive.reader(|buffer| buffers.get(buffer.index()).map(Vec::as_slice));
+    let corners: Vec<Vec3> =
+        reader.read_positions().ok_or("has no data for its positions")?.map(Vec3::from).collect();
+    if !corners.iter().all(|corner| corner.length_squared().is_finite()) {
+        return Err("has a position that is NaN or not finite".into());
+    }
+    let order: Vec<u32> = match reader.read_indices() {
+        Some(indices) => indices.into_u32().collect(),
+        None => (0..corners.len() as u32).collect(),
+    };
+    if let Some(index) = order.iter().find(|index| **index as usize >= corners.len()) {
+        return Err(format!(
+            "has the index {index} out of range: it has {} vertices",
+            corners.len()
+        ));
+    }
+    let faces = match primitive.mode() {
+        Mode::Triangles if !order.len().is_multiple_of(3) => {
+            return Err("ends in the middle of a triangle".into());
+        }
+        Mode::Triangles => order.as_chunks().0.to_vec(),
+        Mode::TriangleStrip => (order.windows(3).enumerate())
+            .map(|(face, it)| [it[face % 2], it[1 - face % 2], it[2]])
+            .collect(),
+        _ => Vec::new(),
+    };
+    Ok(Triangles { corners, faces })
+}

@@ -1,0 +1,183 @@
+//! Writes small glTF files, and loads them without a renderer.
+
+use std::{
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use bevy::{
+    gltf::GltfPlugin, image::CompressedImageFormatSupport,
+    world_serialization::WorldSerializationPlugin,
+};
+pub use serde_json::{Value, json};
+
+use crate::{harness::*, tuning_files::Scratch};
+
+/// A glTF file with a `.bin` beside it. Every node that is nobody's child is in its scene.
+#[derive(Clone)]
+pub struct LevelFile {
+    pub json: Value,
+    pub bin: Vec<u8>,
+}
+
+/// The meshes that every file has: a cube of side 2, a ball of radius 1 and a wedge that rises toward +X.
+pub const CUBE: usize = 0;
+pub const BALL: usize = 1;
+pub const WEDGE: usize = 2;
+
+impl LevelFile {
+    pub fn new(nodes: Value) -> Self {
+        let json = json!({"asset": {"version": "2.0"}, "nodes": nodes, "meshes": [], "accessors": [], "bufferViews": []});
+        let mut file = Self { json, bin: Vec::new() };
+        let wedge =
+            Extrusion::new(Triangle2d::new(vec2(0.0, 0.0), vec2(4.0, 0.0), vec2(4.0, 2.0)), 2.0);
+        for mesh in
+            [Cuboid::from_length(2.0).into(), Sphere::new(1.0).mesh().ico(7).unwrap(), wedge.into()]
+        {
+            file.add_mesh(&mesh);
+        }
+        file
+    }
+
+    pub fn with(mut self, extension: &str, content: Value) -> Self {
+        self.json["extensions"][extension] = content;
+        let names: Vec<_> = self.json["extensions"].as_object().unwrap().keys().cloned().collect();
+        (self.json["extensionsUsed"], self.json["extensionsRequired"]) =
+            (json!(names), json!(names));
+        self
+    }
+
+    fn push(&mut self, list: &str, item: Value) -> usize {
+        let list = self.json[list].as_array_mut().unwrap();
+        list.push(item);
+        list.len() - 1
+    }
+
+    fn add_accessor(&mut self, bytes: Vec<u8>, mut accessor: Value) -> usize {
+        let view = json!({"buffer": 0, "byteOffset": self.bin.len(), "byteLength": bytes.len()});
+        self.bin.extend(bytes);
+        accessor["bufferView"] = self.push("bufferViews", view).into();
+        self.push("accessors", accessor)
+    }
+
+    /// It has no normals.
+    pub fn add_mesh(&mut self, mesh: &Mesh) -> usize {
+        let corners = mesh.attribute(Mesh::ATTRIBUTE_POSITION).unwrap().as_float3().unwrap();
+        let accessor = json!({"componentType": 5126, "type": "VEC3", "count": corners.len(), "min": [-9, -9, -9], "max": [9, 9, 9]});
+        let positions = self.add_accessor(
+            corners.as_flattened().iter().flat_map(|it| it.to_le_bytes()).collect(),
+            accessor,
+        );
+        let mut primitive = json!({"attributes": {"POSITION": positions}});
+        if let Some(indices) = mesh.indices() {
+            let accessor = json!({"componentType": 5125, "type": "SCALAR", "count": indices.len()});
+            let bytes = indices.iter().flat_map(|index| (index as u32).to_le_bytes()).collect();
+            primitive["indices"] = self.add_accessor(bytes, accessor).into();
+        }
+        self.push("meshes", json!({"primitives": [primitive]}))
+    }
+
+    pub fn write(&self, folder: &Scratch) -> PathBuf {
+        let (mut json, path) = (self.json.clone(), folder.with_file_name("level.gltf"));
+        let nodes = json["nodes"].as_array().unwrap();
+        let children = nodes.iter().filter_map(|node| node["children"].as_array()).flatten();
+        let children: std::collections::HashSet<_> = children.filter_map(Value::as_u64).collect();
+        let roots: Vec<_> =
+            (0..nodes.len() as u64).filter(|node| !children.contains(node)).collect();
+        json["scenes"] = json!([{"nodes": roots}]);
+        json["buffers"] = json!([{"uri": "level.bin", "byteLength": self.bin.len()}]);
+        std::fs::write(path.with_extension("bin"), &self.bin).unwrap();
+        std::fs::write(&path, json.to_string()).unwrap();
+        path
+    }
+}
+
+/// A static slab of 100 × 100 m whose top is at zero, without any extension.
+pub fn ground() -> Value {
+    json!({"name": "Ground", "mesh": CUBE, "translation": [0, -1, 0], "scale": [50, 1, 50]})
+}
+
+/// Two apps that can load levels, under an odd gravity and at two frame rates.
+pub fn level_stages() -> impl Iterator<Item = Sim> {
+    [41.0, 90.0].into_iter().map(|fps| {
+        let formats =
+            |app: &mut App| _ = app.insert_resource(CompressedImageFormatSupport(default()));
+        let bevys =
+            (formats, ImagePlugin::default(), WorldSerializationPlugin, GltfPlugin::default());
+        let ours = (PhysicsPlugins::default(), PlanetWalkPlugins::default(), GltfLevelPlugin);
+        let mut sim = Sim::with(fps, (bevys, ours)).tilted(odd_tilt());
+        sim.record::<GltfLevelReady>();
+        sim.record::<GltfLevelFailed>();
+        sim
+    })
+}
+
+pub fn level_stage() -> Sim {
+    level_stages().next().unwrap()
+}
+
+impl Sim {
+    /// A level on the stage, which has not loaded yet.
+    pub fn level_at(&mut self, path: &Path, pose: Transform) -> Entity {
+        let pose = self.stage * pose;
+        self.spawn((GltfLevel::new(path.to_owned()), pose))
+    }
+
+    /// Runs until a level has been told that it is ready or has failed. Returns its warnings, or the reason.
+    #[track_caller]
+    pub fn await_level(&mut self, level: Entity) -> Result<Vec<String>, String> {
+        let gives_up = Instant::now() + Duration::from_secs(300);
+        let outcomes = |sim: &Self| {
+            let ready =
+                sim.recorded::<GltfLevelReady>().into_iter().map(|it| (it.entity, Ok(it.warnings)));
+            let failed =
+                sim.recorded::<GltfLevelFailed>().into_iter().map(|it| (it.entity, Err(it.reason)));
+            ready.chain(failed).filter(|it| it.0 == level).map(|it| it.1).collect::<Vec<_>>()
+        };
+        while outcomes(self).is_empty() {
+            assert!(Instant::now() < gives_up, "the level never loaded");
+            std::thread::sleep(Duration::from_millis(2));
+            self.update();
+        }
+        let mut told = outcomes(self);
+        assert_eq!(told.len(), 1, "{told:?}");
+        told.remove(0)
+    }
+
+    /// Loads a file that must give no warning.
+    #[track_caller]
+    pub fn load(&mut self, file: &LevelFile, pose: Transform) -> Entity {
+        let folder = Scratch::new();
+        let level = self.level_at(&file.write(&folder), pose);
+        assert_eq!(self.await_level(level), Ok(Vec::new()));
+        level
+    }
+
+    /// The uppermost entity of a level that has this name.
+    #[track_caller]
+    pub fn node(&mut self, level: Entity, name: &str) -> Entity {
+        let name = Name::new(name.to_owned());
+        let find = move |children: Query<&Children>, names: Query<&Name>| {
+            children.iter_descendants(level).find(|it| names.get(*it) == Ok(&name))
+        };
+        self.ask(find).expect("no such node")
+    }
+
+    /// The height on the stage of the first solid below a place at y = 40.
+    pub fn height_at(&mut self, x: f32, z: f32) -> Option<f32> {
+        let (from, down) = (self.stage * vec3(x, 40.0, z), self.stage.down());
+        self.ask(move |space: SpatialQuery, sensors: Query<(), With<Sensor>>| {
+            let is_solid = |entity| !sensors.contains(entity);
+            Some(
+                40.0 - space
+                    .cast_ray_predicate(from, down, 100.0, true, &default(), &is_solid)?
+                    .distance,
+            )
+        })
+    }
+
+    /// The gravity at a place on the stage, along the stage's axes.
+    pub fn pull_at(&mut self, place: Vec3) -> Vec3 {
+        self.stage.rotation.inverse() * self.sample(self.stage * place).gravity
+    }
+}
