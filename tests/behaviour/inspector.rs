@@ -12,24 +12,39 @@ use bevy_egui::{
 use crate::{harness::*, tuning_files::Scratch};
 
 /// Reflected components that are state, input or markers. All others must be in the panel.
-const NOT_SETTINGS: [&str; 17] = [
+const NOT_SETTINGS: [&str; 32] = [
     "BallFlight",
+    "Cameras",
+    "ClimbState",
+    "Climbable",
     "CursorCapture",
+    "DropThrough",
     "FieldMotion",
+    "FollowCurve",
     "Gait",
     "Gaze",
     "GazeFocus",
+    "GltfSpawnPoint",
+    "Immersion",
+    "JetpackState",
     "Launch",
     "Lean",
     "LocalGravity",
     "Look",
+    "MantleState",
+    "OneWayPlatform",
+    "OrbitClock",
+    "PlatformContacts",
+    "PullUp",
     "SlopeFit",
     "Suspended",
+    "SwimState",
     "WalkIntent",
     "WalkPlan",
     "WalkerMotion",
     "WalkerState",
-    "Cameras",
+    "WallWalkState",
+    "WaterMotion",
 ];
 
 /// The texts that the panel draws in one frame, and where.
@@ -91,6 +106,7 @@ fn leaves<'a>(path: &str, value: &'a dyn PartialReflect) -> Vec<(String, &'a dyn
             .iter_fields())
         .flat_map(|(name, field)| leaves(&format!("{path}.{name}"), field))
         .collect(),
+        _ if value.represents::<Entity>() => Vec::new(),
         _ => vec![(path.to_owned(), value)],
     }
 }

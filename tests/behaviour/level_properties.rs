@@ -25,6 +25,7 @@ fn the_level_from_blender_has_a_start_a_ladder_a_moon_a_ramp_and_a_pool() {
         sim.until(6.0, |sim| stands_on(sim, tower));
         sim.run(0.2);
         sim.release(KeyCode::KeyW);
+        sim.run(0.4);
         sim.press(KeyCode::Space);
         sim.until(8.0, |sim| stands_on(sim, moon));
         sim.release(KeyCode::Space);
@@ -179,4 +180,23 @@ fn components_that_another_plugin_puts_on_nodes_stand_beside_ours() {
     let ball = sim.node(level, "Ball");
     assert_near!(sim.place(ball).y, 1.25, 0.02);
     assert_eq!(*sim.get::<BallSurface>(ball), BallSurface::clay());
+}
+
+#[test]
+fn walkers_without_a_place_start_at_the_spawn_points_even_if_no_tick_had_to_wait() {
+    let point = |name: &str, x: i8| json!({"name": name, "translation": [x, 0, 0], "rotation": [0, 1, 0, 0], "extras": {"spawn": 1}});
+    let file = LevelFile::new(json!([ground(), point("B", 7), point("A", 3)]));
+    let (mut sim, folder) = (level_stage(), Scratch::new());
+    let path = file.write(&folder);
+    let first = sim.level_at(&path, at(0.0, -50.0, 0.0));
+    sim.await_level(first).unwrap();
+    let level = sim.level_at(&path, Transform::IDENTITY);
+    let walkers =
+        [sim.spawn(Walker::default()), sim.spawn(Walker::default()), sim.walker(-5.0, 0.0, 0.0)];
+    sim.await_level(level).unwrap();
+    sim.run(0.3);
+    let mut places = walkers.map(|walker| sim.place(walker).round());
+    places.sort_by(|a, b| a.x.total_cmp(&b.x));
+    assert_eq!(places, [-5.0, 3.0, 7.0].map(|x| vec3(x, 1.0, 0.0)));
+    assert!(degrees_between(*sim.drawn(walkers[0]).forward(), Vec3::Z) < 1.0);
 }

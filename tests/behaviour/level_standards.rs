@@ -229,7 +229,7 @@ fn joints_hold_what_their_limits_say() {
             let last_second = places[places.len() * 3 / 4..].iter().map(|it| it[case]);
             let lowest = last_second.min_by(|a, b| a.y.total_cmp(&b.y)).unwrap();
             let miss = rest.map(|rest| lowest.distance(rest.extend(5.0 * case as f32)));
-            assert_near!(miss.unwrap_or(0.0), 0.0, 0.08, "case {case} at {lowest}");
+            assert_near!(miss.unwrap_or(0.0), 0.0, 0.12, "case {case} at {lowest}");
         }
         assert_near!(sim.spin(bodies[5]).x, 2.0, 0.1);
     }

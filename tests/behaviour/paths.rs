@@ -36,7 +36,7 @@ fn paths_follow_the_flight_through_fields_that_move() {
     for mut sim in spaces() {
         let Worlds { home, moon, .. } = solar_system(&mut sim);
         let ship = sim.ship(RigidBody::Dynamic, 5000.0, Transform::IDENTITY);
-        sim.put_in_orbit(ship, home, Vec3::X * 100.0);
+        sim.put_in_orbit(ship, home, Vec3::NEG_X * 100.0);
         let [lunar, damped, pushed] = [(moon, 20.0), (home, 150.0), (home, 200.0)]
             .map(|it| sim.satellite(it.0, Vec3::Y * it.1));
         sim.insert(damped, (LinearDamping(0.002), GravityScale(0.8)));

@@ -69,8 +69,8 @@ pub struct GltfLevelFailed {
     pub reason: String,
 }
 
-/// On an object of a level that has the property `spawn`. A waiting walker that was given no place of its
-/// own starts with its feet at the first of these, facing its −Z.
+/// On an object of a level that has the property `spawn`. When the level is ready, a walker that is still
+/// at the origin is put with its feet at the first of these, facing its −Z.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 pub struct GltfSpawnPoint;

@@ -11,7 +11,7 @@ use crate::{
     GltfLevel, GltfLevelFailed, GltfLevelReady, GltfLevelStatus,
     file::{LevelFile, LoadedLevel},
     spawn::{SpawnedScene, enclosing_body, spawn},
-    world_gravity,
+    waiting, world_gravity,
 };
 
 #[derive(Component, Default)]
@@ -99,6 +99,7 @@ fn announce(world: &mut World, entity: Entity, outcome: Result<SpawnedScene, Str
         Ok(SpawnedScene { spawn_points, warnings, .. }) => {
             warnings.iter().for_each(|warning| warn!("Level {path}: {warning}"));
             world.entity_mut(entity).insert(GltfLevelStatus::Ready);
+            _ = world.run_system_cached_with(waiting::place_walkers, spawn_points.clone());
             world.trigger(GltfLevelReady { entity, spawn_points, warnings });
         }
         Err(reason) => {

@@ -5,14 +5,12 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::WorldPoses;
-use planetwalk_movement::{Suspended, Walker, WalkerState};
+use planetwalk_movement::{Suspended, Walker};
 
-use crate::{GltfLevel, GltfLevelStatus, GltfSpawnPoint};
+use crate::{GltfLevel, GltfLevelStatus};
 
 #[derive(Component)]
 pub(crate) struct Waiting {
-    is_unplaced: bool,
     /// Its `Transform` as the tick began.
     local: Transform,
 }
@@ -41,35 +39,34 @@ pub(crate) fn hold(
             false => kind.is_added() && kind.is_dynamic() && is_level_new && !is_of_a_level(),
         };
         if waits {
-            let is_unplaced = is_walker && kind.is_added() && transform.translation == Vec3::ZERO;
-            commands
-                .entity(body)
-                .try_insert((RigidBodyDisabled, Waiting { is_unplaced, local: *transform }));
+            commands.entity(body).try_insert((RigidBodyDisabled, Waiting { local: *transform }));
         }
     }
 }
 
 pub(crate) fn release(
     levels: Query<&GltfLevelStatus, With<GltfLevel>>,
-    mut waiting: Query<(Entity, &Waiting, Option<(&Walker, &mut WalkerState)>)>,
-    points: Query<(Entity, Option<&Name>), With<GltfSpawnPoint>>,
-    poses: WorldPoses,
+    waiting: Query<Entity, With<Waiting>>,
     mut commands: Commands,
 ) {
-    if waiting.is_empty() || levels.iter().any(|status| *status == GltfLevelStatus::Loading) {
-        return;
+    if levels.iter().all(|status| *status != GltfLevelStatus::Loading) {
+        waiting
+            .iter()
+            .for_each(|it| _ = commands.entity(it).try_remove::<(RigidBodyDisabled, Waiting)>());
     }
-    let mut points: Vec<_> = points.iter().collect();
-    points.sort_by_key(|(_, name)| name.map(Name::as_str));
-    let mut points = points.iter().map(|point| poses.get(point.0).0).cycle();
-    for (body, waiting, walker) in &mut waiting {
-        commands.entity(body).try_remove::<(RigidBodyDisabled, Waiting)>();
-        if let Some((walker, mut state)) = walker.filter(|_| waiting.is_unplaced)
-            && let Some(point) = points.next()
-        {
-            let middle = point.translation + point.up() * (0.5 * walker.height);
-            state.teleport_facing(middle, *point.forward());
-        }
+}
+
+/// Comes before the game is told, so that whatever it does about a walker wins.
+pub(crate) fn place_walkers(
+    In(points): In<Vec<Entity>>,
+    poses: Query<&GlobalTransform>,
+    mut walkers: Query<(&Walker, &mut Transform), (Without<ChildOf>, Without<Suspended>)>,
+) {
+    let unplaced = walkers.iter_mut().filter(|walker| walker.1.translation == Vec3::ZERO);
+    let points: Vec<_> = poses.iter_many(&points).collect();
+    for ((walker, mut pose), point) in unplaced.zip(points.iter().cycle()) {
+        pose.rotation = point.rotation().normalize();
+        pose.translation = point.translation() + pose.up() * (0.5 * walker.height);
     }
 }
 

@@ -56,7 +56,8 @@ fn strew(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain>) {
     raft.barrier(Collider::cuboid(3.0, 0.4, 3.0), Transform::IDENTITY);
     let mut barrel = Model::default();
     barrel.column(Vec3::NEG_Y * 0.5, 0.35, 1.0, RED);
-    let wooden_crate = props::wooden_crate();
+    let mut wooden_crate = props::wooden_crate();
+    wooden_crate.barrier(Collider::cuboid(1.0, 1.0, 1.0), Transform::IDENTITY);
     for (model, density, offset) in [
         (&raft, 400.0, vec2(-5.0, -1.0)),
         (&wooden_crate, 250.0, vec2(1.0, -2.0)),

@@ -80,8 +80,8 @@ impl Kinds {
 }
 
 fn list_settings(prefix: &str, info: &'static TypeInfo, list: &mut Vec<Setting>) {
-    // No file can name an entity, and no slider sets a quaternion.
-    let is_setting = |field: &&NamedField| !field.is::<Entity>() && !field.is::<Quat>();
+    // No file can name an entity.
+    let is_setting = |field: &&NamedField| !field.is::<Entity>();
     for field in nested_settings(info).into_iter().flat_map(|it| it.iter()).filter(is_setting) {
         let key = format!("{prefix}.{}", field.name());
         match field.type_info().filter(|info| nested_settings(info).is_some()) {

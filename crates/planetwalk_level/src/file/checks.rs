@@ -12,14 +12,16 @@ const MOST_TRIANGLES: usize = 20_000_000;
 const DEEPEST: usize = 100;
 
 /// Those that the `gltf` crate doesn't know, and would refuse if a file requires them.
-const KNOWN_EXTENSIONS: [&str; 7] = [
+const KNOWN_EXTENSIONS: [&str; 9] = [
     "KHR_implicit_shapes",
     "KHR_physics_rigid_bodies",
     "OMI_physics_body",
     "OMI_physics_gravity",
     "OMI_physics_joint",
     "OMI_physics_shape",
+    "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
+    "KHR_materials_specular",
 ];
 
 pub(super) fn parse(bytes: &[u8]) -> Result<Document, String> {

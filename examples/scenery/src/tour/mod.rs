@@ -49,10 +49,12 @@ impl Tour {
         Self { folder, steps: VecDeque::new(), pictures: 0 }
     }
 
-    /// Bevy's plugins, set up for a tour.
+    /// Bevy's plugins, set up for a tour. With `PLANETWALK_SMALL_TOUR` set, it draws a quarter of the pixels.
     pub fn default_plugins() -> PluginGroupBuilder {
+        let is_small = std::env::var_os("PLANETWALK_SMALL_TOUR").is_some();
+        let (width, height, scale) = if is_small { (640, 360, 0.5) } else { (1280, 720, 1.0) };
         let window = Window {
-            resolution: WindowResolution::new(1280, 720).with_scale_factor_override(1.0),
+            resolution: WindowResolution::new(width, height).with_scale_factor_override(scale),
             present_mode: PresentMode::AutoNoVsync,
             ..default()
         };
