@@ -135,6 +135,7 @@ fn alter(value: &mut dyn PartialReflect) {
         String => |_| "a \"quoted\"\n// line".into(), Option<f32> => |old| old.xor(Some(0.3)), Option<u32> => |_| Some(7),
         GravityShape => |_| GravityShape::Polyline(vec![Vec3::X, Vec3::Y]),
         GravityRegion => |_| GravityRegion::Cuboid { size: Vec3::ONE },
+        WaterShape => |_| WaterShape::Ocean { radius: 3.0 },
         GravityFalloff => |_| GravityFalloff::InverseSquare { radius: 3.0 },
         FlightModel => |_| FlightModel::ArcadeLocked { force: 0.5 },
         AeroCoefficients => |_| AeroCoefficients::Curves { drag: vec![Vec2::ONE], spin_drag: vec![], lift: vec![Vec2::X] },

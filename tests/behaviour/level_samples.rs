@@ -102,12 +102,12 @@ fn every_omi_file_has_its_shapes_and_bodies() {
 #[test]
 #[ignore = "needs PLANETWALK_LEVEL_SAMPLES"]
 fn khronos_bodies_land_pass_bounce_and_slide() {
-    play("khr", "RigidBodies_ColliderTypeMatrix", |sim, _, bodies| {
+    play("khr", "RigidBodies_ColliderTypeMatrix", |sim, index, bodies| {
         let heights = sim.watch(2.0, |sim| sim.place(bodies[0]).y);
-        // Some come to rest at exactly zero, and dent their floor for a moment on landing.
+        // In the sixth file the floor is at −0.5, and the body's origin is on its underside.
+        let least = if index == 5 { -0.51 } else { -0.01 };
         let (lowest, last) = (smallest(heights.clone()), heights[heights.len() - 1]);
-        println!("DBG {lowest} {last}");
-        assert!(lowest > -0.15 && (-0.01..2.9).contains(&last), "{lowest} {last}");
+        assert!(lowest > least - 0.1 && (least..2.9).contains(&last), "{lowest} {last}");
     });
     play("khr", "RigidBodies_CollisionFilter", |sim, index, bodies| {
         sim.run(2.0);

@@ -174,6 +174,7 @@ fn joints_hold_what_their_limits_say() {
     ];
     let lifting = json!({"type": "linear", "mode": "acceleration", "axis": 1, "positionTarget": 0.8, "stiffness": 400, "damping": 40});
     let turning = json!({"type": "angular", "mode": "acceleration", "axis": 0, "velocityTarget": 2, "damping": 20});
+    let pushing = json!({"type": "linear", "mode": "force", "axis": 1, "positionTarget": 0.8, "stiffness": 20, "damping": 10});
     // Each body starts 2 m along +X from its pivot. This is where it is after a while, if it comes to rest.
     let (sine, cosine) = 0.5_f32.sin_cos();
     let cases = [
@@ -193,6 +194,7 @@ fn joints_hold_what_their_limits_say() {
             Some(vec2(2.0, 0.0)),
         ),
         (json!({"limits": [{"linearAxes": [0, 1, 2], "min": 0, "max": 1}]}), None),
+        (json!({"limits": slider, "drives": [pushing]}), Some(vec2(2.0, 0.8 - 2.0 * G / 20.0))),
     ];
     let mut nodes = Vec::new();
     for case in 0..cases.len() {

@@ -307,25 +307,3 @@ fn a_field_on_a_scenes_root_pulls_toward_the_colliders_below_it() {
         assert_eq!(sim.pull_at(Vec3::X * 15.0), Vec3::ZERO);
     }
 }
-
-#[test]
-fn dbg_cost() {
-    // DBG
-    for (nodes, rings) in [(1000, 0), (10000, 0), (1, 100), (1, 316)] {
-        let mut file = LevelFile::new((0..nodes).map(|i| json!({"mesh": if rings > 0 {3} else {0}, "translation": [i % 100 * 3, 0, i / 100 * 3], "extras": {"surface": "clay"}})).collect());
-        if rings > 0 {
-            file.add_mesh(&Sphere::new(20.0).mesh().uv(rings, rings));
-        }
-        let (mut sim, folder) = (level_stage(), Scratch::new());
-        let path = file.write(&folder);
-        let start = std::time::Instant::now();
-        let level = sim.level_at(&path, Transform::IDENTITY);
-        sim.await_level(level).unwrap();
-        let a = start.elapsed();
-        sim.frames(3);
-        let b = start.elapsed();
-        sim.despawn(level);
-        sim.frames(1);
-        eprintln!("DBG cost {nodes} {rings}: {a:?} {b:?} {:?}", start.elapsed());
-    }
-}

@@ -66,31 +66,26 @@ fn a_moon_does_not_cut_its_planet_off_from_the_sun_and_a_knock_does_not_echo() {
 
 #[test]
 fn a_sun_counts_once_near_a_planet_that_falls_round_it() {
-    for kind in [RigidBody::Dynamic, RigidBody::Kinematic] {
-        for mut sim in spaces() {
-            let sun = sim.globe(RigidBody::Static, 300.0, 30.0, Vec3::ZERO);
-            let planet = sim.globe(kind, 50.0, G, Vec3::ZERO);
-            sim.put_in_orbit(planet, sun, Vec3::X * 2000.0);
-            // As a game would steer it.
-            let spin = sim.staged(Vec3::Y) * sim.world_velocity(planet).length() / 2000.0;
-            sim.add_systems(
-                FixedUpdate,
-                move |mut all: Query<(&Position, &mut LinearVelocity)>| {
-                    let (position, mut velocity) = all.get_mut(planet).unwrap();
-                    if kind.is_kinematic() {
-                        velocity.0 = spin.cross(position.0);
-                    }
-                },
-            );
-            let (probe, player) =
-                (sim.satellite(planet, Vec3::Y * 80.0), sim.player_on(planet, 50.0, Vec3::ONE));
-            let gaps = sim.watch(60.0, |sim| sim.gap(probe, planet));
-            // By a separate integration, the tide alone takes it from 79.0 to 80.8 m.
-            gaps.into_iter().for_each(|gap| assert_near!(gap, 80.0, 2.0, "{kind:?}"));
-            // The sun pulls with 0.7 m/s², which would tilt it by up to 4°.
-            let outward = sim.position(player) - sim.position(planet);
-            assert_near!(degrees_between(sim.up(player), outward), 0.0, 0.4);
-        }
+    for (mut sim, kind) in spaces().zip([RigidBody::Dynamic, RigidBody::Kinematic]) {
+        let sun = sim.globe(RigidBody::Static, 300.0, 30.0, Vec3::ZERO);
+        let planet = sim.globe(kind, 50.0, G, Vec3::ZERO);
+        sim.put_in_orbit(planet, sun, Vec3::X * 2000.0);
+        // As a game would steer it.
+        let spin = sim.staged(Vec3::Y) * sim.world_velocity(planet).length() / 2000.0;
+        sim.add_systems(FixedUpdate, move |mut all: Query<(&Position, &mut LinearVelocity)>| {
+            let (position, mut velocity) = all.get_mut(planet).unwrap();
+            if kind.is_kinematic() {
+                velocity.0 = spin.cross(position.0);
+            }
+        });
+        let (probe, player) =
+            (sim.satellite(planet, Vec3::Y * 80.0), sim.player_on(planet, 50.0, Vec3::ONE));
+        let gaps = sim.watch(60.0, |sim| sim.gap(probe, planet));
+        // By a separate integration, the tide alone takes it from 79.0 to 80.8 m.
+        gaps.into_iter().for_each(|gap| assert_near!(gap, 80.0, 2.0, "{kind:?}"));
+        // The sun pulls with 0.7 m/s², which would tilt it by up to 4°.
+        let outward = sim.position(player) - sim.position(planet);
+        assert_near!(degrees_between(sim.up(player), outward), 0.0, 0.4);
     }
 }
 

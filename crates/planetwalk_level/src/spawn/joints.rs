@@ -38,6 +38,17 @@ fn end_at(
     Some((body, pose.to_isometry().inverse_mul(place)))
 }
 
+/// Avian applies a motor's force as an impulse in each substep.
+fn per_substep(model: MotorModel, world: &World) -> MotorModel {
+    let MotorModel::ForceBased { stiffness, damping } = model else {
+        return model;
+    };
+    let tick = world.get_resource::<Time<Fixed>>().copied().unwrap_or_default().timestep();
+    let substeps = world.get_resource::<SubstepCount>().copied().unwrap_or_default();
+    let seconds = tick.as_secs_f32() / substeps.0.max(1) as f32;
+    MotorModel::ForceBased { stiffness: stiffness * seconds, damping: damping * seconds }
+}
+
 /// `enclosing` is the pose of the body that the level is in.
 pub(super) fn add_joint(
     instance: &mut Instance,
@@ -84,6 +95,10 @@ pub(super) fn add_joint(
         }),
         JointKind::Hinge { axis, limit, motor } => {
             let plain = RevoluteJoint::new(first, second);
+            let motor = motor.map(|it| AngularMotor {
+                motor_model: per_substep(it.motor_model, entity.world()),
+                ..it
+            });
             entity.insert(RevoluteJoint {
                 frame1,
                 frame2,
@@ -97,8 +112,11 @@ pub(super) fn add_joint(
         }
         JointKind::Slider { axis, limit, motor } => {
             let plain = PrismaticJoint::new(first, second);
-            let motor =
-                motor.map(|it| LinearMotor { target_position: it.target_position * size, ..it });
+            let motor = motor.map(|it| LinearMotor {
+                target_position: it.target_position * size,
+                motor_model: per_substep(it.motor_model, entity.world()),
+                ..it
+            });
             entity.insert(PrismaticJoint {
                 frame1,
                 frame2,

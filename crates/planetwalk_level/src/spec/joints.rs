@@ -179,10 +179,21 @@ fn is_sound(drive: &Drive) -> bool {
     (drive.position_target + drive.velocity_target + drive.stiffness + drive.damping).is_finite()
 }
 
+/// Of avian's models only the spring has physical units. A force is put right when the joint is spawned.
 fn model(drive: &Drive) -> MotorModel {
+    /// In rad/s: a spring so slack that only its damping counts.
+    const SLACKEST: f32 = 1e-3;
     let (stiffness, damping) = (drive.stiffness.max(0.0), drive.damping.max(0.0));
+    let rate = stiffness.sqrt().max(SLACKEST);
     match drive.mode.as_str() {
-        "acceleration" => MotorModel::AccelerationBased { stiffness, damping },
+        // This is how a plain motor is exported, which is meant to hold its speed.
+        "acceleration" if stiffness == 0.0 && damping >= 1.0 => {
+            MotorModel::AccelerationBased { stiffness, damping: 1.0 }
+        }
+        "acceleration" => MotorModel::SpringDamper {
+            frequency: rate / std::f32::consts::TAU,
+            damping_ratio: damping / (2.0 * rate),
+        },
         _ => MotorModel::ForceBased { stiffness, damping },
     }
 }

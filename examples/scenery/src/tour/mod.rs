@@ -24,6 +24,11 @@ pub use devices::{Control, player};
 
 const FRAME: Duration = Duration::from_micros(31_250);
 
+/// A small tour checks every stop, but draws only one picture in five, and that at half the width.
+fn is_small() -> bool {
+    std::env::var_os("PLANETWALK_SMALL_TOUR").is_some()
+}
+
 /// Called once in each frame until it returns true.
 type Action = Box<dyn FnMut(&mut World) -> bool + Send + Sync>;
 
@@ -49,10 +54,9 @@ impl Tour {
         Self { folder, steps: VecDeque::new(), pictures: 0 }
     }
 
-    /// Bevy's plugins, set up for a tour. With `PLANETWALK_SMALL_TOUR` set, it draws a quarter of the pixels.
+    /// Bevy's plugins, set up for a tour.
     pub fn default_plugins() -> PluginGroupBuilder {
-        let is_small = std::env::var_os("PLANETWALK_SMALL_TOUR").is_some();
-        let (width, height, scale) = if is_small { (640, 360, 0.5) } else { (1280, 720, 1.0) };
+        let (width, height, scale) = if is_small() { (640, 360, 0.5) } else { (1280, 720, 1.0) };
         let window = Window {
             resolution: WindowResolution::new(width, height).with_scale_factor_override(scale),
             present_mode: PresentMode::AutoNoVsync,

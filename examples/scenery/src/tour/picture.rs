@@ -50,6 +50,9 @@ impl Tour {
     /// Stops the clock, and saves what is on the screen under a number and this name.
     pub fn picture(&mut self, name: &str) -> &mut Self {
         self.pictures += 1;
+        if super::is_small() && self.pictures % 5 != 3 {
+            return self;
+        }
         let path = self.folder.join(format!("{:02}_{name}.png", self.pictures));
         let (mut is_asked, is_saved) = (false, Arc::new(AtomicBool::new(false)));
         self.then(|world| world.resource::<CalmFrames>().0.store(0, Ordering::Relaxed));
