@@ -56,7 +56,7 @@ fn spawn_player(mut commands: Commands, assets: Res<AssetServer>) {
         .id();
     commands.spawn((
         Camera3d::default(),
-        ChaseCam { distance: 6.0, ..default() },
+        ChaseCam { distance: 6.0, offset: vec2(1.0, 1.0), ..default() },
         CameraOf(player),
     ));
     commands.spawn((

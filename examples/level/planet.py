@@ -104,7 +104,7 @@ def pool() -> None:
     ]:
         box(name, frame, middle, size, paint(STONE))
     for step in range(9):
-        box("Step", frame, (0.0, -3.1 - 0.4 * step, 0.0 - 0.3 * step), (2.0, 0.4, 3.4), paint(STONE))
+        box("Step", site(-8.0, 5.1 - 0.45 * step), (0.0, 0.0, 0.55 - 0.24 * step), (2.0, 0.55, 3.0), paint(STONE))
     box("Pool", frame, (0.0, 0.0, 0.65), (5.0, 5.0, 2.3), paint(WATER, 0.7), water=1)
     box("Float", frame, (1.2, 1.2, 2.2), (0.8, 0.8, 0.8), paint(GOLD), body="dynamic")
 

@@ -24,9 +24,9 @@ pub fn plan(folder: PathBuf) -> Tour {
     let mut tour = Tour::new(folder);
     tour.wait(1.0).look_for(in_ship(vec3(0.0, 1.5, 0.0))).picture("pad");
     walk(&mut tour, "walk to the seat", SEAT);
-    tour.picture("hold").tap(KeyF).hold(Space).wait(2.0).hold(KeyW).wait(2.2).release(Space);
+    tour.picture("hold").tap(KeyF).hold(Space).wait(0.8).hold(KeyW).wait(1.7).release(Space);
     tour.release(KeyW).wait(0.7).picture("lift_off").tap(KeyM).picture("map").tap(KeyM);
-    approach(&mut tour, 45.0);
+    approach(&mut tour, 22.0);
     tour.picture("approach");
     approach(&mut tour, 0.25);
     tour.wait(3.0).picture("landed").tap(KeyF).wait(0.5);

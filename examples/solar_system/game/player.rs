@@ -17,7 +17,11 @@ pub fn spawn(ship: Single<&Transform, With<Ship>>, mut commands: Commands, mut s
     let walker = (Walker::default(), WalkAction::default_input_map());
     let player = commands.spawn((walker, **ship * at(-1.0, 0.0, 11.0), shop.matte(&suit))).id();
     let lens = Projection::from(PerspectiveProjection { far: 30_000.0, ..default() });
-    commands.spawn((Camera3d::default(), lens, ChaseCam::default(), CameraOf(player)));
+    commands.spawn((Camera3d::default(), lens, on_foot(), CameraOf(player)));
+}
+
+fn on_foot() -> ChaseCam {
+    ChaseCam { offset: vec2(0.9, 0.6), ..default() }
 }
 
 pub fn is_at_seat(player: &GlobalTransform, ship: &GlobalTransform) -> bool {
@@ -39,7 +43,7 @@ pub fn use_seat(
     if is_seated {
         commands.entity(player).remove::<Suspended>();
         commands.entity(camera).insert(CameraOf(player));
-        *chase = default();
+        *chase = on_foot();
     } else {
         commands.entity(player).insert((
             Suspended,
@@ -48,6 +52,6 @@ pub fn use_seat(
         ));
         commands.entity(camera).insert(CameraOf(ship));
         *chase =
-            ChaseCam { distance: 16.0, offset: vec2(0.0, 5.0), up: ChaseUp::Target, ..default() };
+            ChaseCam { distance: 20.0, offset: vec2(0.0, 1.0), up: ChaseUp::Target, ..default() };
     }
 }

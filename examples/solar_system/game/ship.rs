@@ -68,6 +68,8 @@ pub fn spawn(
     commands.spawn((
         (Ship::default(), Name::new("the ship"), pad, shop.matte(&model)),
         (loose, model.collider(), ColliderDensity(400.0), Friction::new(1.0)),
+        // The camera looks down past it, at the ground.
+        Look { yaw: 0.4, pitch: -0.6 },
         children![(deck_gravity, at(0.0, 1.3, 0.0))],
     ));
     commands.spawn((
