@@ -76,6 +76,13 @@ pub(super) fn add_joint(
         let turn = Quat::from_rotation_arc(Vec3::Y.any_orthonormal_vector(), about(axis));
         (frame1.rotation, frame2.rotation) = (frame1.rotation * turn, frame2.rotation * turn);
     }
+    if let JointKind::Slider { .. } = joint.kind {
+        // Avian's motor is the weaker the further its anchor is from the body. Nothing turns, so that can move.
+        let is_dynamic = instance.world.get::<RigidBody>(second).is_some_and(RigidBody::is_dynamic);
+        let driven = if is_dynamic { frame2 } else { frame1 };
+        let shift = Isometry3d::from_translation(driven.inverse().translation);
+        (frame1, frame2) = (frame1 * shift, frame2 * shift);
+    }
     let (anchor1, anchor2) = (Vec3::from(frame1.translation), Vec3::from(frame2.translation));
     let (frame1, frame2, soft) =
         (JointFrame::local(frame1), JointFrame::local(frame2), joint.compliance);
