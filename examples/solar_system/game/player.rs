@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_planetwalk::prelude::*;
 use planetwalk_scenery::{Model, Workshop, at, palette::*};
 
-use super::ship::Ship;
+use super::ship::{Mast, Ship};
 
 /// Where the pilot's middle is in the ship.
 pub const SEAT: Vec3 = vec3(0.0, 0.91, -1.9);
@@ -32,7 +32,7 @@ pub fn use_seat(
     keys: Res<ButtonInput<KeyCode>>,
     player: Single<(Entity, &GlobalTransform, Has<Suspended>), With<Walker>>,
     ship: Single<(Entity, &GlobalTransform), With<Ship>>,
-    camera: Single<(Entity, &mut ChaseCam)>,
+    (camera, mast): (Single<(Entity, &mut ChaseCam)>, Single<Entity, With<Mast>>),
     mut commands: Commands,
 ) {
     let ((player, pose, is_seated), (ship, ship_pose)) = (*player, *ship);
@@ -50,8 +50,8 @@ pub fn use_seat(
             ChildOf(ship),
             Transform::from_translation(SEAT),
         ));
-        commands.entity(camera).insert(CameraOf(ship));
+        commands.entity(camera).insert(CameraOf(*mast));
         *chase =
-            ChaseCam { distance: 20.0, offset: vec2(0.0, 1.0), up: ChaseUp::Target, ..default() };
+            ChaseCam { distance: 20.0, offset: vec2(0.0, -2.0), up: ChaseUp::Target, ..default() };
     }
 }

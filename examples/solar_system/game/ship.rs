@@ -27,6 +27,10 @@ pub struct Ship {
 #[derive(Component)]
 pub struct Cargo;
 
+/// What the camera follows in flight. From the deck, the cargo would be in its way.
+#[derive(Component)]
+pub struct Mast;
+
 /// The deck is at the origin's height. The nose is toward −Z, and the stern is open.
 fn hull() -> Model {
     let mut model = Model::default();
@@ -65,12 +69,11 @@ pub fn spawn(
         ..GravityField::directional(Vec3::NEG_Y * 9.81)
     };
     let model = hull();
+    let mast = (Mast, Look { yaw: 0.4, pitch: -0.6 }, at(0.0, 3.2, 0.0));
     commands.spawn((
         (Ship::default(), Name::new("the ship"), pad, shop.matte(&model)),
         (loose, model.collider(), ColliderDensity(400.0), Friction::new(1.0)),
-        // The camera looks down past it, at the ground.
-        Look { yaw: 0.4, pitch: -0.6 },
-        children![(deck_gravity, at(0.0, 1.3, 0.0))],
+        children![(deck_gravity, at(0.0, 1.3, 0.0)), mast],
     ));
     commands.spawn((
         (Cargo, pad * at(1.1, 0.5, 0.5), shop.matte(&props::wooden_crate())),
