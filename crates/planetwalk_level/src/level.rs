@@ -5,8 +5,8 @@ use bevy::{asset::AssetPath, prelude::*};
 /// Spawns a glTF file's scene below this entity, with its colliders, bodies, joints, gravity and water.
 ///
 /// The entity's `Transform` places, turns and scales the level. If it is a rigid body or is nested in one,
-/// the level's ground is part of that body. The scene is spawned anew when the file changes, when another
-/// `GltfLevel` is inserted, and when the level is moved into another rigid body.
+/// the level's ground is part of that body. The scene is spawned anew when the file changes, when a
+/// `GltfLevel` with another path is inserted, and when the level is moved into another rigid body.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_level::*};

@@ -3,7 +3,7 @@
 //! Shapes, places and directions are in their node's own space.
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
+use bevy::{math::Affine3A, prelude::*};
 use planetwalk_gravity::GravityField;
 use planetwalk_magnus::BallSurface;
 use planetwalk_moves::WaterVolume;
@@ -148,4 +148,9 @@ pub(crate) enum JointKind {
 /// A node's name, as Bevy gives it.
 pub(crate) fn name_of(node: &gltf::Node) -> String {
     node.name().map_or_else(|| format!("GltfNode{}", node.index()), str::to_owned)
+}
+
+/// From a node's space to its parent's.
+pub(crate) fn matrix(node: &gltf::Node) -> Affine3A {
+    Affine3A::from_mat4(Mat4::from_cols_array_2d(&node.transform().matrix()))
 }

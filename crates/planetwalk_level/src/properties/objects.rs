@@ -12,7 +12,7 @@ use super::{
     words::Choice,
 };
 use crate::{
-    plan::{LevelPlan, Motion, NodePlan, Solid},
+    plan::{LevelPlan, Motion, NodePlan, Solid, matrix},
     shapes::Triangles,
 };
 
@@ -67,9 +67,8 @@ impl Objects<'_> {
             .or((said.body == Choice::Unsaid && said.mass.is_some()).then_some(RigidBody::Dynamic));
         plan.motion =
             plan.motion.or(kind.map(|kind| Motion { kind, mass: said.mass, ..default() }));
-        let own = Affine3A::from_mat4(Mat4::from_cols_array_2d(&node.transform().matrix()));
         let here = Inherited {
-            placing: above.placing * own,
+            placing: above.placing * matrix(node),
             is_solid: match said.collider {
                 Choice::Unsaid => above.is_solid || kind.is_some(),
                 choice => choice != Choice::No,

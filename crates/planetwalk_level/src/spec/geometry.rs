@@ -5,7 +5,10 @@ use bevy::{math::Affine3A, platform::collections::HashMap, prelude::*};
 use serde_json::Value;
 
 use super::json::{Geometry, ShapeSizes, parse, pick};
-use crate::shapes::{Triangles, cuboid, shifted};
+use crate::{
+    plan::matrix,
+    shapes::{Triangles, cuboid, shifted},
+};
 
 /// An endless plane is a slab of this size.
 const ENDLESS: Vec3 = vec3(20_000.0, 20.0, 20_000.0);
@@ -125,10 +128,6 @@ impl<'s> Shapes<'s> {
         Ok(collider
             .ok_or_else(|| format!("its {kind} has a size that is zero, negative or not finite")))
     }
-}
-
-pub(super) fn matrix(node: &gltf::Node) -> Affine3A {
-    Affine3A::from_mat4(Mat4::from_cols_array_2d(&node.transform().matrix()))
 }
 
 fn from_triangles(triangles: &Triangles, is_hull: bool) -> Made {

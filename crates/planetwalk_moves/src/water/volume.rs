@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 use planetwalk_core::{
     Step, WorldPoses,
+    engine::JUMP_SPEED,
     math::closed_share,
     settings::{Allowed, NON_NEGATIVE, dial},
 };
@@ -12,8 +13,6 @@ const FLOW: Allowed = -1000.0..=1000.0;
 /// Water that is moved by hand in frames goes further in some ticks than in others. This many seconds even
 /// that out. A move after a longer rest may be a jump, and so gives no speed.
 const EVENING: f32 = 0.12;
-/// A faster move by hand than this, in m/s, is a jump.
-const JUMP_SPEED: f32 = 100.0;
 
 /// An ocean or a pool. It moves, turns and scales with its entity, and needs no collider.
 ///
