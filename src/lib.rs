@@ -13,13 +13,15 @@ pub use planetwalk_core::{
 
 /// A body-worn camera with its lens, and a chase camera. See [`BodyCamPlugin`](camera::BodyCamPlugin).
 pub mod camera {
+    #[doc(no_inline)]
+    pub use crate::rig::SpineBone;
     #[cfg(feature = "audio")]
     #[doc(inline)]
     pub use planetwalk_camera::FootstepSounds;
     #[doc(inline)]
     pub use planetwalk_camera::{
         BodyCam, BodyCamPlugin, BodyCamSystems, CameraOf, CameraOffset, CameraProfile, CameraRig,
-        CameraShake, Cameras, ChaseCam, ChaseRegion, ChaseUp, Comfort, RigAnchor, SpineBone,
+        CameraShake, Cameras, ChaseCam, ChaseRegion, ChaseUp, Comfort, RigAnchor,
     };
     #[cfg(feature = "render")]
     #[doc(inline)]
@@ -70,10 +72,10 @@ pub mod movement {
     pub use planetwalk_movement::{
         BumpSide, Bumped, Crushed, EasedPose, EasedPoses, Facing, Foot, Footstep, Gait,
         GaitSettings, Gaze, GazeFocus, GazeSettings, Jumped, Landed, Lean, LeanSettings, Look,
-        MoveSave, MovementFrame, NearSurface, RegisterSavedMove, SavedMove, Suspended, WalkIntent,
-        WalkMode, WalkPlan, WalkTravel, Walker, WalkerBody, WalkerMotion, WalkerPlace,
-        WalkerPlugin, WalkerQuery, WalkerSave, WalkerSaveError, WalkerState, WalkerSystems,
-        square_to_disc,
+        MoveSave, MovementFrame, NearSurface, RegisterSavedMove, RootCurve, RootKey, RootMotion,
+        SavedMove, Suspended, WalkIntent, WalkMode, WalkPlan, WalkTravel, Walker, WalkerBody,
+        WalkerMotion, WalkerPlace, WalkerPlugin, WalkerQuery, WalkerSave, WalkerSaveError,
+        WalkerState, WalkerSystems, square_to_disc,
     };
     #[cfg(feature = "leafwing")]
     #[doc(inline)]
@@ -92,6 +94,15 @@ pub mod moves {
         SwimState, WallJump, WallJumped, WallSlide, WallWalk, WallWalkState, WaterMotion,
         WaterSample, WaterSampler, WaterShape, WaterVolume, WentUnder,
     };
+}
+
+/// Clips that match a walker's pace, feet on the ground, and a spine that leans. See [`RigPlugin`](rig::RigPlugin).
+pub mod rig {
+    #[cfg(feature = "animation")]
+    #[doc(inline)]
+    pub use planetwalk_rig::{ClipRole, Locomotion, LocomotionState, ModelFacing, RigClip};
+    #[doc(inline)]
+    pub use planetwalk_rig::{LegIk, RigPlugin, RigSystems, SpineBone};
 }
 
 /// Tilts models to lie on the ground. See [`SlopeAlignPlugin`](slope::SlopeAlignPlugin).
@@ -156,11 +167,12 @@ impl PluginGroup for PlanetWalkPlugins {
             .add(camera::BodyCamPlugin)
             .add(magnus::MagnusProjectilePlugin)
             .add(slope::SlopeAlignPlugin)
+            .add(rig::RigPlugin)
     }
 }
 
 /// Has the code in the manual compiled.
-#[cfg(all(doctest, feature = "inspector", feature = "gltf"))]
+#[cfg(all(doctest, feature = "inspector", feature = "gltf", feature = "animation"))]
 #[doc = include_str!("../docs/avian.md")]
 #[doc = include_str!("../docs/balls.md")]
 #[doc = include_str!("../docs/body_camera.md")]
@@ -171,6 +183,7 @@ impl PluginGroup for PlanetWalkPlugins {
 #[doc = include_str!("../docs/moves.md")]
 #[doc = include_str!("../docs/orbits.md")]
 #[doc = include_str!("../docs/props.md")]
+#[doc = include_str!("../docs/rigs.md")]
 #[doc = include_str!("../docs/saves.md")]
 #[doc = include_str!("../docs/slopes.md")]
 #[doc = include_str!("../docs/tuning.md")]

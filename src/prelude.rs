@@ -6,7 +6,7 @@ pub use crate::camera::FootstepSounds;
 #[doc(no_inline)]
 pub use crate::camera::{
     BodyCam, BodyCamPlugin, BodyCamSystems, CameraOf, CameraOffset, CameraProfile, CameraRig,
-    CameraShake, Cameras, ChaseCam, ChaseRegion, ChaseUp, Comfort, RigAnchor, SpineBone,
+    CameraShake, Cameras, ChaseCam, ChaseRegion, ChaseUp, Comfort, RigAnchor,
 };
 #[cfg(feature = "render")]
 #[doc(no_inline)]
@@ -40,9 +40,10 @@ pub use crate::movement::CursorCapture;
 pub use crate::movement::{
     BumpSide, Bumped, Crushed, EasedPose, EasedPoses, Facing, Foot, Footstep, Gait, GaitSettings,
     Gaze, GazeFocus, GazeSettings, Jumped, Landed, Lean, LeanSettings, Look, MoveSave,
-    MovementFrame, NearSurface, RegisterSavedMove, SavedMove, Suspended, WalkIntent, WalkMode,
-    WalkPlan, WalkTravel, Walker, WalkerBody, WalkerMotion, WalkerPlace, WalkerPlugin, WalkerQuery,
-    WalkerSave, WalkerSaveError, WalkerState, WalkerSystems, square_to_disc,
+    MovementFrame, NearSurface, RegisterSavedMove, RootCurve, RootKey, RootMotion, SavedMove,
+    Suspended, WalkIntent, WalkMode, WalkPlan, WalkTravel, Walker, WalkerBody, WalkerMotion,
+    WalkerPlace, WalkerPlugin, WalkerQuery, WalkerSave, WalkerSaveError, WalkerState,
+    WalkerSystems, square_to_disc,
 };
 #[cfg(feature = "leafwing")]
 #[doc(no_inline)]
@@ -57,6 +58,11 @@ pub use crate::moves::{
     WallSlide, WallWalk, WallWalkState, WaterSample, WaterSampler, WaterShape, WaterVolume,
     WentUnder,
 };
+#[cfg(feature = "animation")]
+#[doc(no_inline)]
+pub use crate::rig::{ClipRole, Locomotion, LocomotionState, ModelFacing, RigClip};
+#[doc(no_inline)]
+pub use crate::rig::{LegIk, RigPlugin, RigSystems, SpineBone};
 #[doc(no_inline)]
 pub use crate::rollback::{
     RollbackList, RollbackRole, RollbackState, TickSnapshot, list_rollback_state,

@@ -12,8 +12,10 @@ fn demo(fps: f64, file: &Scratch) -> (Sim, Entity) {
     let assets =
         |app: &mut App| _ = app.init_asset::<StandardMaterial>().init_asset::<AudioSource>();
     let ours = (PlanetWalkPlugins::default(), TuningPlugin::new(&**file), InspectorPlugin);
-    let mut sim =
-        Sim::with(fps, (assets, GizmoPlugin, PhysicsPlugins::default(), ours, game::plugin));
+    let mut sim = Sim::with(
+        fps,
+        (assets, AnimationPlugin, GizmoPlugin, PhysicsPlugins::default(), ours, game::plugin),
+    );
     let player = sim
         .world_mut()
         .query_filtered::<Entity, With<InputSettings>>()

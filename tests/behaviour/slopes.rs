@@ -317,3 +317,119 @@ fn odd_probes_bad_settings_and_no_parent_do_no_harm() {
     }
     assert_near!(degrees_between(sim.model_up(level), Vec3::Y), 0.0, 0.01);
 }
+
+#[test]
+fn a_body_slides_or_turns_clear_of_walls() {
+    for fps in [30.0, 144.0] {
+        let mut sim = Sim::flat(fps, odd_tilt());
+        // A wall, a corner, a corridor, a low wall and a steep bank, which all begin at a Z of −0.31.
+        for (x, height) in [(0.0, 3.0), (10.0, 3.0), (20.0, 3.0), (30.0, 0.5)] {
+            sim.block([x - 3.0, 0.0, -0.4], [x + 3.0, height, -0.31]);
+        }
+        sim.block([10.31, 0.0, -3.0], [11.0, 3.0, 3.0]);
+        sim.block([17.0, 0.0, 0.6], [23.0, 3.0, 1.0]);
+        sim.ramp(vec3(40.0, 0.0, -0.31), 75.0, 3.0);
+        let mut bodies = Vec::new();
+        for (x, yaw) in [0.0, 10.0, 20.0, 30.0, 40.0]
+            .into_iter()
+            .flat_map(|x| [0.0, 0.6, -0.8, 3.0].map(|yaw| (x, yaw)))
+        {
+            let walker = sim.walker(x, 0.0, 0.0);
+            sim.insert(walker, (CollisionLayers::new(2, 1), Look { yaw, pitch: 0.0 }));
+            let align = SlopeAlign { weight: 0.0, ..SlopeAlign::triangle(1.8, 0.6) };
+            bodies.push((
+                x,
+                sim.spawn((align, Transform::from_xyz(0.0, -0.9, 0.0), ChildOf(walker))),
+            ));
+        }
+        let walker = sim.walker(1.5, 0.0, 0.0);
+        let standing = sim.spawn((
+            SlopeAlign::quadruped(1.8, 0.6),
+            Transform::from_xyz(0.0, -0.9, 0.0),
+            ChildOf(walker),
+        ));
+        sim.run(1.5);
+        bodies.iter().for_each(|(_, model)| sim.edit::<SlopeAlign>(*model).weight = 1.0);
+        sim.run(1.0);
+        for (x, model) in bodies.into_iter().chain([(0.0, standing)]) {
+            let pose = sim.drawn(model);
+            assert_near!(degrees_between(*pose.up(), Vec3::Y), 0.0, 1.0, "{x}");
+            for corner in
+                [-0.9, 0.9].map(|z| [-0.3, 0.3].map(|side| pose * vec3(side, 0.0, z))).concat()
+            {
+                let is_clear = corner.z > -0.34
+                    && (x != 10.0 || corner.x < 10.34)
+                    && (x != 20.0 || corner.z < 0.63);
+                assert!(is_clear && corner.y.abs() < 0.01, "{corner}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_boulder_at_one_foot_is_no_ground() {
+    let mut sim = Sim::flat(64.0, odd_tilt());
+    let boulders = [
+        (Collider::sphere(0.5), 0.5),
+        (Collider::cuboid(0.6, 1.0, 0.6), 0.5),
+        (Collider::capsule(0.45, 0.2), 0.45),
+    ];
+    let mut models = Vec::new();
+    for ((boulder, y), row) in boulders.into_iter().zip([0.0, 5.0, 10.0]) {
+        for step in 0..12_u8 {
+            let (x, ahead) = (4.0 * f32::from(step), 0.8 + 0.05 * f32::from(step));
+            sim.solid(boulder.clone(), Transform::from_xyz(x + 0.4, y, row - ahead));
+            let walker = sim.walker(x, 0.0, row);
+            models.push((
+                walker,
+                sim.spawn((animal(), Transform::from_xyz(0.0, -0.9, 0.0), ChildOf(walker))),
+            ));
+        }
+    }
+    sim.run(1.0);
+    for (walker, model) in models {
+        assert_near!(
+            degrees_between(sim.model_up(model), Vec3::Y),
+            0.0,
+            3.0,
+            "{}",
+            sim.place(walker)
+        );
+        assert_near!(
+            sim.drawn(model).translation.distance(sim.place(walker) - Vec3::Y * 0.9),
+            0.0,
+            0.01
+        );
+    }
+}
+
+#[test]
+fn a_model_rises_with_its_owners_jump_and_lands_on_the_floor() {
+    for fps in [30.0, 240.0] {
+        let mut sim = Sim::flat(fps, odd_tilt());
+        let walker = sim.walker(0.0, 0.0, 0.0);
+        sim.edit::<Walker>(walker).jump_height = 0.5;
+        let pose = sim.stage * Transform::from_xyz(5.0, 0.9, 0.0);
+        let body = sim.spawn((RigidBody::Dynamic, Collider::cuboid(1.0, 1.8, 1.0), pose));
+        let models = [walker, body]
+            .map(|it| sim.spawn((animal(), Transform::from_xyz(0.0, -0.9, 0.0), ChildOf(it))));
+        sim.run(0.3);
+        sim.intent(walker).jump = true;
+        sim.edit::<LinearVelocity>(body).0 = odd_tilt() * Vec3::Y * G.sqrt();
+        let heights = sim.watch(1.5, |sim| models.map(|model| sim.drawn(model).translation.y));
+        for model in [0, 1] {
+            assert_near!(
+                heights.iter().map(|it| it[model]).fold(0.0, f32::max),
+                0.5,
+                0.03,
+                "{model}"
+            );
+            assert_near!(
+                heights.iter().map(|it| it[model]).fold(0.0, f32::min),
+                0.0,
+                0.03,
+                "{model}"
+            );
+        }
+    }
+}

@@ -18,7 +18,6 @@ mod recording;
 mod rig;
 mod sets;
 mod shake;
-mod spine;
 mod target;
 mod walls;
 mod wearing;
@@ -30,7 +29,7 @@ use planetwalk_core::{
     register::{RegisterTunable, add_presets},
     settings::check,
 };
-use planetwalk_movement::WalkerPlugin;
+use planetwalk_rig::{RigPlugin, RigSystems};
 
 pub use anchor::RigAnchor;
 pub use body_cam::{BodyCam, CameraOffset, CameraProfile};
@@ -46,10 +45,9 @@ pub use recording::RecordingOverlay;
 pub use rig::CameraRig;
 pub use sets::BodyCamSystems;
 pub use shake::CameraShake;
-pub use spine::SpineBone;
 
-/// Places every [`BodyCam`] and [`ChaseCam`], and leans [`SpineBone`]s. It only shows what walkers
-/// do, though a chase camera can be told to turn their look. Brings the walker plugin.
+/// Places every [`BodyCam`] and [`ChaseCam`]. It only shows what walkers do, though a chase camera
+/// can be told to turn their look. Brings the walker and rig plugins.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_camera::*, planetwalk_movement::*};
@@ -62,7 +60,7 @@ pub use spine::SpineBone;
 pub struct BodyCamPlugin;
 
 fn register(app: &mut App) {
-    app.register_type::<(CameraOf, RigAnchor, SpineBone)>()
+    app.register_type::<(CameraOf, RigAnchor)>()
         .register_tunable::<BodyCam>("Camera")
         .register_tunable::<Comfort>("Camera");
     #[cfg(feature = "render")]
@@ -83,7 +81,7 @@ fn register(app: &mut App) {
 
 impl Plugin for BodyCamPlugin {
     fn build(&self, app: &mut App) {
-        bring(app, WalkerPlugin);
+        bring(app, RigPlugin);
         // This fails only when it is registered already.
         let _ = app.try_register_required_components::<ChaseCam, chase::ChaseMemory>();
         register(app);
@@ -96,38 +94,32 @@ impl Plugin for BodyCamPlugin {
             let is_fixed = engine::is_fixed(schedule);
             app.configure_sets(
                 PostUpdate,
-                (
-                    Spine.run_if(any_with_component::<spine::SpineMount>),
-                    Camera.run_if(any_with_component::<CameraRig>),
-                    Lens,
-                )
+                (Spine, Camera.run_if(any_with_component::<CameraRig>), Lens)
                     .chain()
                     .in_set(PoseLayers::Body),
             )
+            .configure_sets(PostUpdate, RigSystems::Spine.in_set(Spine))
             .configure_sets(PostUpdate, Markers.after(Lens).before(TransformSystems::Propagate))
             .add_systems(PreUpdate, zoom::scale_looks.before(bevy::input::InputSystems))
             .add_systems(
                 PostUpdate,
                 (
-                    spine::lean_spines.in_set(Spine),
-                    (
-                        check::<BodyCam>,
-                        check::<CameraOffset>,
-                        check::<Comfort>,
-                        check::<ChaseCam>,
-                        check::<ChaseRegion>,
-                        mistakes::check_targets,
-                        mount::ease_targets.run_if(move || is_fixed),
-                        landing::advance_shakes,
-                        wearing::pose_body_cams,
-                        chase::pose_chase_cams,
-                        blend::show_framings,
-                        mount::place_cameras,
-                        anchor::place_anchors,
-                    )
-                        .chain()
-                        .in_set(Camera),
-                ),
+                    check::<BodyCam>,
+                    check::<CameraOffset>,
+                    check::<Comfort>,
+                    check::<ChaseCam>,
+                    check::<ChaseRegion>,
+                    mistakes::check_targets,
+                    mount::ease_targets.run_if(move || is_fixed),
+                    landing::advance_shakes,
+                    wearing::pose_body_cams,
+                    chase::pose_chase_cams,
+                    blend::show_framings,
+                    mount::place_cameras,
+                    anchor::place_anchors,
+                )
+                    .chain()
+                    .in_set(Camera),
             )
             .add_observer(landing::shake_on_landing.run_if(not(resource_exists::<ReplayingTicks>)));
             #[cfg(feature = "audio")]

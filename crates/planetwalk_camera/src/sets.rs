@@ -14,7 +14,7 @@ use bevy::prelude::*;
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum BodyCamSystems {
-    /// Leans each [`SpineBone`](crate::SpineBone).
+    /// Leans each [`SpineBone`](planetwalk_rig::SpineBone).
     Spine,
     /// Writes the `Transform` of cameras and of [`RigAnchor`](crate::RigAnchor)s.
     Camera,

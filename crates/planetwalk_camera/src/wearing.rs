@@ -9,12 +9,12 @@ use planetwalk_core::{
     math::{closed_share, trail_after, wrap_angle},
 };
 use planetwalk_movement::{EasedPose, EasedPoses, GazeFocus};
+use planetwalk_rig::SpineMount;
 
 use crate::{
     BodyCam, CameraOf, CameraOffset, CameraRig, CameraShake, ChaseCam, Comfort,
     focus::Focus,
     rig::{Follower, Framing, Viewpoint},
-    spine::SpineMount,
     target::Target,
 };
 

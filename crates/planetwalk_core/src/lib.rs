@@ -33,7 +33,7 @@ pub use filter::{OccupiedLayers, OneWay, OwnCollision, PassingThrough, SolidsFil
 pub use hooks::PlanetWalkHooks;
 pub use locks::FreeAxes;
 pub use neighbourhood::{NearbyStatics, Neighbourhood};
-pub use overlay::{Overlay, PoseLayers, add_pose_layers};
+pub use overlay::{Overlay, Overlays, PoseLayers, add_pose_layers, moved_within, turn_within};
 pub use part::{Nearest, Part, PartHit};
 pub use patch::{MeshPatch, PatchLoan};
 pub use schedule::{Movers, PlanetWalkSchedule, ReplayingTicks, Step, bring, install, stage};

@@ -115,17 +115,23 @@ impl Solids<'_, '_> {
 
     /// The first surface along a ray. A ray that starts inside a solid hits it at distance zero.
     /// As in avian, it sees no margins.
-    pub fn cast_ray(
+    pub fn cast_ray(&self, ray: Ray3d, reach: f32, filter: &SolidsFilter) -> Option<SurfaceHit> {
+        self.cast_ray_among(ray, reach, filter, |_| true)
+    }
+
+    /// The same among the solids that `count`.
+    pub fn cast_ray_among(
         &self,
         ray: Ray3d,
         mut reach: f32,
         filter: &SolidsFilter,
+        counts: impl Fn(&Solid) -> bool,
     ) -> Option<SurfaceHit> {
         let mut first: Option<SurfaceHit> = None;
         for (tree, is_static) in self.trees(filter) {
             tree.along(ray, reach, |id| {
                 let solid = Solid { margin: 0.0, ..self.solid(tree.entry(id), is_static, filter)? };
-                let (distance, normal) = cast_at(&solid, ray, reach)?;
+                let (distance, normal) = counts(&solid).then(|| cast_at(&solid, ray, reach))??;
                 reach = distance;
                 first = Some(SurfaceHit {
                     collider: solid.entity,

@@ -33,6 +33,7 @@ mod report;
 mod requests;
 mod rest;
 mod riding;
+mod root;
 mod save;
 mod screen;
 mod setup;
@@ -66,6 +67,7 @@ pub use pose::{
 };
 pub use query::{NearSurface, WalkerBody, WalkerPlace, WalkerQuery};
 pub use registering::list_state;
+pub use root::{RootCurve, RootKey, RootMotion};
 pub use save::{MoveSave, RegisterSavedMove, SavedMove, WalkerSave, WalkerSaveError};
 pub use state::WalkerState;
 pub use suspend::Suspended;

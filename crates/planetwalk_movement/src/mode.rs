@@ -45,6 +45,15 @@ impl WalkMode {
         self.priority
     }
 
+    pub(crate) fn to_bytes(self) -> [u8; NAME_BYTES + 4] {
+        let priority = self.priority.to_le_bytes();
+        std::array::from_fn(|at| if at < 4 { priority[at] } else { self.name[at - 4] })
+    }
+
+    pub(crate) fn from_bytes([a, b, c, d, name @ ..]: [u8; NAME_BYTES + 4]) -> Self {
+        Self { name, priority: i32::from_le_bytes([a, b, c, d]) }
+    }
+
     /// Whether it takes a plan away from `other`.
     pub fn beats(self, other: Self) -> bool {
         self.priority.cmp(&other.priority).then(other.name.cmp(&self.name)) == Ordering::Greater

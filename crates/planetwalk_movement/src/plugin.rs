@@ -107,6 +107,7 @@ impl Plugin for WalkerPlugin {
                     (
                         save::settle_restored.run_if(any_with_component::<save::Restored>),
                         planning::plan,
+                        root::follow_root_motion.run_if(any_with_component::<RootMotion>),
                     ),
                 )
                 .in_set(Plan),

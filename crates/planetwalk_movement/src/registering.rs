@@ -4,8 +4,9 @@ use bevy::prelude::*;
 use planetwalk_core::register::{RegisterTunable, RollbackList, RollbackRole, add_presets};
 
 use crate::{
-    Gait, GaitSettings, Gaze, GazeFocus, GazeSettings, Lean, LeanSettings, Look, Suspended,
-    WalkIntent, WalkPlan, Walker, WalkerMotion, WalkerState, switching::SwitchedOff,
+    Gait, GaitSettings, Gaze, GazeFocus, GazeSettings, Lean, LeanSettings, Look, RegisterSavedMove,
+    RootMotion, Suspended, WalkIntent, WalkPlan, Walker, WalkerMotion, WalkerState,
+    switching::SwitchedOff,
 };
 
 /// Lists what a walker keeps from tick to tick.
@@ -14,6 +15,7 @@ pub fn list_state(list: &mut impl RollbackList) {
     list.roll_back::<Look>(RollbackRole::Input);
     list.roll_back::<WalkerState>(RollbackRole::Shared);
     list.roll_back::<Suspended>(RollbackRole::Shared);
+    list.roll_back::<RootMotion>(RollbackRole::Shared);
     list.roll_back::<WalkerMotion>(RollbackRole::Local);
     list.roll_back::<Lean>(RollbackRole::Local);
     list.roll_back::<Gaze>(RollbackRole::Local);
@@ -24,7 +26,8 @@ pub fn list_state(list: &mut impl RollbackList) {
 pub(crate) fn register(app: &mut App) {
     list_state(app);
     app.register_type::<(WalkIntent, Look, WalkPlan, WalkerState, WalkerMotion, Suspended)>()
-        .register_type::<(Lean, Gaze, GazeFocus, Gait, SwitchedOff)>()
+        .register_type::<(Lean, Gaze, GazeFocus, Gait, SwitchedOff, RootMotion)>()
+        .save_with_walkers::<RootMotion>()
         .register_tunable::<Walker>("Walker")
         .register_tunable::<LeanSettings>("Walker")
         .register_tunable::<GaitSettings>("Walker")

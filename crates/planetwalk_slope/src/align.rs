@@ -14,7 +14,7 @@ const SIZE: Allowed = 0.0..=1e4;
 const OFFSET: Allowed = -1e4..=1e4;
 
 /// Put on the visible child of a moving thing, this tilts it with the ground and keeps its feet
-/// on it. Its parent stays as it is.
+/// on it. It also slides or turns clear of walls. Its parent stays as it is.
 ///
 /// The tilt is laid over the child's `Transform` from `PostUpdate` to the end of the frame. Your
 /// systems and animations never see it, so they can pose the child as they like.
@@ -54,7 +54,7 @@ pub struct SlopeAlign {
     #[reflect(@SIZE, @dial(2.0, "m"))]
     pub reach: f32,
     /// Ground beyond a higher step than this, in metres, is a cliff or a wall, and a probe that
-    /// finds it counts as a miss. Default: 0.35.
+    /// finds it counts as a miss. A walker's own `step_height` holds if it is lower. Default: 0.35.
     #[reflect(@SIZE, @dial(1.0, "m"))]
     pub step_height: f32,
     /// How far below the owner's origin the feet are, in metres. Default: `None`, for the bottom
@@ -128,6 +128,15 @@ pub enum ProbeLayout {
 }
 
 impl ProbeLayout {
+    /// The places that must be clear of walls.
+    pub(crate) fn outline(&self) -> SmallVec<[Vec2; 8]> {
+        let Self::Triangle { length, width } = *self else {
+            return self.places();
+        };
+        let corners = Self::Quadruped { length, width }.places();
+        corners.into_iter().chain([0.5, -0.5].map(|end| Vec2::Y * end * length)).collect()
+    }
+
     pub(crate) fn places(&self) -> SmallVec<[Vec2; 8]> {
         let sized = |corners: &[Vec2], length: f32, width: f32| {
             corners.iter().map(|corner| 0.5 * corner * vec2(width, length)).collect()

@@ -3,7 +3,7 @@
 use avian3d::prelude::*;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use planetwalk_core::{
-    Solids, Step, SurfaceHit,
+    Step, SurfaceHit,
     engine::EnteredLevel,
     for_each_in_crowd,
     math::{angle_of, trail_after},
@@ -13,10 +13,12 @@ use smallvec::SmallVec;
 
 use crate::{
     SlopeAlign, SlopeFit,
+    clearing::find_clearing,
     fit::{Memory, Shown},
+    hop::Hop,
     owner::Owners,
     plane,
-    probe::Prober,
+    probe::{Prober, Terrain},
     stance::Stance,
 };
 
@@ -28,7 +30,7 @@ const STILL: f32 = 2e-4;
 pub(crate) fn fit_slopes<const ON_TICKS: bool>(
     mut models: Query<(Entity, Ref<SlopeAlign>, &mut SlopeFit)>,
     owners: Owners,
-    solids: Solids,
+    terrain: Terrain,
     colliders: Query<(&Position, &Rotation), (With<Collider>, Without<ColliderDisabled>)>,
     new_ground: Query<
         (),
@@ -67,27 +69,54 @@ pub(crate) fn fit_slopes<const ON_TICKS: bool>(
                     && !old.ground.is_empty()
                     && old.stance.feet.distance(stance.feet) < STILL
                     && angle_of(old.stance.heading * stance.heading.inverse()) < STILL
-                    && (old.stance.scale, old.stance.filter.layers)
-                        == (stance.scale, stance.filter.layers)
+                    && old.hop.is_none()
+                    && old.stance.is_like(&stance)
                     && old.ground.iter().all(is_unmoved)
             };
-            let eased = old.as_ref().map(|old| (old.target, old.trail));
+            let eased =
+                old.as_ref().map(|it| (it.target, it.trail, it.clearing, it.clearing_trail));
             fit.rays = 0;
             let mut memory = old.take_if(is_current).unwrap_or_else(|| {
-                let (target, middle) = fit.probe(&solids, &settings, &stance);
-                let mut ground = SmallVec::new();
-                for hit in fit.probes.iter().filter_map(|probe| probe.hit).chain(middle) {
+                let last_turn = old.as_ref().map_or(0.0, |old| old.clearing.z);
+                let (mut memory, middle) = fit.probe(&terrain, &settings, stance, last_turn);
+                for hit in middle.into_iter().chain(fit.probes.iter().filter_map(|it| it.hit)) {
                     let pose =
                         colliders.get(hit.collider).map(|pose| (hit.collider, *pose.0, *pose.1));
-                    ground.extend(pose.ok().filter(|pose| !ground.contains(pose)));
+                    memory.ground.extend(pose.ok().filter(|pose| !memory.ground.contains(pose)));
                 }
-                Memory { stance, ground, target, trail: Vec4::ZERO }
+                if let Some(old) = old.filter(|_| stance.walkers_ground.is_none()) {
+                    let left = old.ground.first().and_then(|(ground, position, rotation)| {
+                        let (now, turned) = colliders.get(*ground).ok()?;
+                        Some(
+                            now.0
+                                + turned.0 * rotation.0.inverse() * (old.stance.feet - position.0),
+                        )
+                    });
+                    let moved = stance.feet - left.unwrap_or(stance.feet);
+                    // Neither climbing a slope nor keeping level over one is a hop.
+                    let ways =
+                        [stance.upright * Vec3::Y, middle.map_or(Vec3::ZERO, |it| it.normal)];
+                    let [a, b] = ways.map(|way| moved.dot(way));
+                    let rise = if a.abs() < b.abs() { a } else { b };
+                    let gap = middle.map(|hit| (stance.feet - hit.point).dot(hit.normal));
+                    memory.hop =
+                        Hop::after(old.hop, gap, rise, seconds).filter(|_| settings.weight > 0.0);
+                }
+                // In the air it goes with its owner. Let down to the ground, it would land inside that.
+                if memory.hop.is_some() || stance.walkers_ground == Some(None) {
+                    memory.target.z = memory.target.z.max(0.0);
+                }
+                memory
             });
-            if let Some((target, trail)) = eased {
-                memory.trail =
-                    trail_after(trail, memory.target - target, settings.smoothing_time, seconds);
+            if let Some((target, trail, clearing, clearing_trail)) = eased {
+                let smoothing = settings.smoothing_time;
+                memory.trail = trail_after(trail, memory.target - target, smoothing, seconds);
+                memory.clearing_trail =
+                    trail_after(clearing_trail, memory.clearing - clearing, smoothing, seconds);
             }
             [fit.pitch, fit.roll, fit.lift, fit.weight] = (memory.target + memory.trail).to_array();
+            [fit.slide.x, fit.slide.y, fit.turn] =
+                (memory.clearing + memory.clearing_trail).to_array();
             fit.memory = Some(memory);
 
             let now = fit.move_for(&stance);
@@ -112,29 +141,51 @@ pub(crate) fn forget_ground(
 }
 
 impl SlopeFit {
-    /// Returns the pitch, roll, lift and weight to tend to, and the ground under the middle.
+    /// Returns what to tend to, and the ground under the owner's middle.
     fn probe(
         &mut self,
-        solids: &Solids,
+        terrain: &Terrain,
         settings: &SlopeAlign,
-        stance: &Stance,
-    ) -> (Vec4, Option<SurfaceHit>) {
+        stance: Stance,
+        last_turn: f32,
+    ) -> (Memory, Option<SurfaceHit>) {
         self.probes.clear();
         self.normal = None;
-        if settings.weight == 0.0 {
-            return (Vec4::ZERO, None);
-        }
-        let mut prober = Prober::new(solids, settings, stance);
-        let middle = prober.probe(&mut self.probes);
+        let (mut memory, places) = (Memory::level(stance), settings.probes.places());
+        let furthest = places.iter().map(|it| (it * stance.scale).length()).reduce(f32::max);
+        let Some(furthest) = furthest.filter(|_| settings.weight > 0.0) else {
+            return (memory, None);
+        };
+        let mut prober = Prober::new(terrain, stance, furthest);
+        let middle = prober.middle;
+        let clearing = find_clearing(&mut prober, &settings.probes, last_turn);
+        let cleared = stance.cleared(clearing);
+        self.probes.extend(places.iter().map(|place| {
+            match cleared.feet - stance.feet + cleared.offset(place * stance.scale) {
+                Vec3::ZERO => middle,
+                offset => prober.find(offset),
+            }
+        }));
         self.rays = prober.rays;
+        memory.target = self.fit_plane(settings, &cleared, middle.hit) * settings.weight;
+        memory.clearing = clearing * settings.weight;
+        (memory, middle.hit)
+    }
 
+    /// The pitch, roll, lift and weight that the probes' hits ask for.
+    fn fit_plane(
+        &mut self,
+        settings: &SlopeAlign,
+        stance: &Stance,
+        middle: Option<SurfaceHit>,
+    ) -> Vec4 {
         let mut hits: SmallVec<[SurfaceHit; 8]> =
             self.probes.iter().filter_map(|probe| probe.hit).collect();
         // With half its feet over a drop, it rests on its middle too.
         let is_hanging = 2 * hits.len() <= self.probes.len();
         hits.extend(middle.filter(|_| is_hanging));
         if hits.is_empty() || (is_hanging && middle.is_none()) {
-            return (Vec4::ZERO, middle);
+            return Vec4::ZERO;
         }
         let to_level = stance.heading.inverse();
         let points: SmallVec<[Vec3; 8]> =
@@ -146,7 +197,7 @@ impl SlopeFit {
         let limits = vec2(settings.max_pitch, settings.max_roll);
         let angles = plane::angles(normal).clamp(-limits, limits);
         let lift = plane::height(&points, normal);
-        (vec4(angles.x, angles.y, lift, 1.0) * settings.weight, middle)
+        vec4(angles.x, angles.y, lift, 1.0)
     }
 
     fn move_for(&self, stance: &Stance) -> Isometry3d {
@@ -154,9 +205,11 @@ impl SlopeFit {
         // An owner that leans by itself, as a box on a slope does, must not be tilted twice.
         let levelling = Quat::IDENTITY.slerp(to_owner * stance.upright, self.weight);
         let heading = to_owner * stance.heading;
-        let tilt = heading * plane::rotation(vec2(self.pitch, self.roll)) * heading.inverse();
+        let tilt = Quat::from_rotation_y(self.turn) * plane::rotation(vec2(self.pitch, self.roll));
+        let tilt = heading * tilt * heading.inverse();
         let rotation = (tilt * levelling).normalize();
-        let feet = levelling * Vec3::Y * (self.lift - stance.feet_depth);
+        let feet = levelling * Vec3::Y * (self.lift - stance.feet_depth)
+            + to_owner * stance.offset(self.slide);
         Isometry3d::new(feet + rotation * Vec3::Y * stance.feet_depth, rotation)
     }
 }

@@ -1,8 +1,10 @@
 //! Tilts models to lie on the ground. See [`SlopeAlignPlugin`].
 
 mod align;
+mod clearing;
 mod fit;
 mod fitting;
+mod hop;
 mod owner;
 mod plane;
 mod probe;
@@ -18,6 +20,12 @@ use planetwalk_gravity::{GravitySystems, PlanetGravityPlugin};
 
 pub use align::{ProbeLayout, SlopeAlign};
 pub use fit::{SlopeFit, SlopeProbe};
+#[doc(hidden)]
+pub use {
+    owner::Owners,
+    probe::{Prober, Terrain},
+    stance::Stance,
+};
 
 /// Tilts every [`SlopeAlign`] model to the ground under it. It changes only what is drawn. Brings
 /// the gravity plugin.

@@ -7,11 +7,16 @@ use planetwalk_core::{
     math::{arc, upright},
 };
 use planetwalk_gravity::{GravitySampler, LocalGravity, SamplePoint};
+use planetwalk_movement::{Walker, WalkerMotion};
 
 use crate::{SlopeAlign, stance::Stance};
 
+/// An owner that is no walker is taken to walk up slopes of this many radians.
+const MAX_SLOPE: f32 = 60.0_f32.to_radians();
+
+/// Looks up owners.
 #[derive(SystemParam)]
-pub(crate) struct Owners<'w, 's> {
+pub struct Owners<'w, 's> {
     parents: Query<'w, 's, &'static ChildOf>,
     bodies: Query<
         'w,
@@ -25,6 +30,7 @@ pub(crate) struct Owners<'w, 's> {
     >,
     colliders: Query<'w, 's, (&'static Collider, &'static ColliderTransform, Has<Sensor>)>,
     layers: Query<'w, 's, &'static CollisionLayers>,
+    walkers: Query<'w, 's, (&'static Walker, &'static WalkerMotion)>,
     poses: WorldPoses<'w, 's>,
     gravity: GravitySampler<'w>,
 }
@@ -75,23 +81,31 @@ impl Owners<'_, '_> {
         let (local_gravity, colliders, gravity_scale) = self.bodies.get(owner).unwrap_or_default();
         let mut filter = SolidsFilter::of(owner, self.layers.get(owner).ok());
         filter.layers.filters &= settings.layers;
-        // `LocalGravity` is from before the step, and on a moving planet would lean.
-        let sample = self.gravity.sample(
-            SamplePoint::at(pose.translation)
-                .with_layers(filter.layers.memberships)
-                .with_body(owner)
-                .with_previous(local_gravity.map_or(last_field, |local| local.field)),
-        );
-        let sign = if gravity_scale.is_some_and(|scale| scale.0 < 0.0) { -1.0 } else { 1.0 };
-        let up = sample.up().map_or(rotation * Vec3::Y, |up| up * sign);
+        let (walker, mut field) =
+            (self.walkers.get(owner).ok(), local_gravity.map_or(last_field, |local| local.field));
+        // A walker knows its up, which on a wall is not gravity's.
+        let up = walker.is_none().then(|| {
+            // `LocalGravity` is from before the step, and on a moving planet would lean.
+            let sample = self.gravity.sample(
+                SamplePoint::at(pose.translation)
+                    .with_layers(filter.layers.memberships)
+                    .with_body(owner)
+                    .with_previous(field),
+            );
+            field = sample.field;
+            let sign = if gravity_scale.is_some_and(|scale| scale.0 < 0.0) { -1.0 } else { 1.0 };
+            sample.up().map(|up| up * sign)
+        });
+        let up = up.flatten().unwrap_or(rotation * Vec3::Y);
         let level =
             upright(rotation * Vec3::NEG_Z, up).unwrap_or(arc(rotation * Vec3::Y, up) * rotation);
         let own_forward = settings.own_heading.then(|| {
             let [owner, own] = [owner, model].map(|entity| self.poses.get(entity).0.rotation);
             rotation * owner.inverse() * own * Vec3::NEG_Z
         });
-        let feet_depth =
-            settings.feet_depth.or_else(|| self.collider_depth(colliders?)).unwrap_or(0.0);
+        let bounds = colliders.and_then(|colliders| self.bounds(colliders));
+        let feet_depth = settings.feet_depth.or(bounds.map(|it| -it.min.y)).unwrap_or(0.0);
+        let own_step = walker.map_or(f32::INFINITY, |(walker, _)| walker.step_height);
         let stance = Stance {
             rotation,
             upright: level,
@@ -99,19 +113,24 @@ impl Owners<'_, '_> {
             feet: pose.translation - up * feet_depth,
             feet_depth,
             scale: pose.scale.xz().abs(),
+            size: bounds.map(|it| vec2(0.5 * it.size().xz().max_element(), it.max.y + feet_depth)),
             filter,
-            field: sample.field,
+            field,
+            walkers_ground: walker.map(|(_, motion)| motion.ground.map(|ground| ground.body)),
+            reach: settings.reach,
+            step_height: settings.step_height.min(own_step),
+            max_slope: walker.map_or(MAX_SLOPE, |(walker, _)| walker.max_slope),
         };
         (stance.feet.length_squared() + stance.scale.length_squared()).is_finite().then_some(stance)
     }
 
     /// Sensors count only on a body that has nothing else, such as a corpse to walk through.
-    fn collider_depth(&self, colliders: &RigidBodyColliders) -> Option<f32> {
-        let depth_of = |sensors: bool| {
+    fn bounds(&self, colliders: &RigidBodyColliders) -> Option<ColliderAabb> {
+        let bounds_of = |sensors: bool| {
             let all = self.colliders.iter_many(colliders.iter()).filter(|own| own.2 == sensors);
-            all.map(|(collider, at, _)| -collider.aabb(at.translation, at.rotation).min.y)
-                .reduce(f32::max)
+            all.map(|(collider, at, _)| collider.aabb(at.translation, at.rotation))
+                .reduce(ColliderAabb::merged)
         };
-        depth_of(false).or_else(|| depth_of(true))
+        bounds_of(false).or_else(|| bounds_of(true))
     }
 }

@@ -1,70 +1,124 @@
-//! Feels for the ground.
+//! Feels for the ground that an owner could walk onto.
+//!
+//! A place counts if it is not too steep, and slopes and steps lead there from under the owner. Where its plane
+//! is more than a step from that ground, the way between the two is halved until it shows.
 //!
 //! The rays start from the level pose. Cast from the tilted one, they would move with their own
 //! result, and rock a body on a ridge for ever.
 
-use bevy::prelude::*;
-use planetwalk_core::{Solids, SurfaceHit};
+use bevy::{ecs::system::SystemParam, prelude::*};
+use planetwalk_core::{Solid, Solids, SurfaceHit};
+use planetwalk_gravity::{GravitySampler, SamplePoint};
+use planetwalk_movement::Walker;
 
-use crate::{SlopeAlign, SlopeProbe, stance::Stance};
+use crate::{SlopeProbe, stance::Stance};
 
 /// Probes allow for ground that rises or falls by this much for each metre from the middle.
 const STEEPEST: f32 = 1.75;
-/// A surface whose normal has less than this along up is a wall.
+/// A surface whose normal has less than this along up is a wall to anyone.
 const WALL: f32 = 0.2;
+/// Ground may be this many radians steeper than the limit, or than the ground under the owner.
+const SLOPE_SLACK: f32 = 0.03;
 /// How often the way to a doubtful hit is halved in search of a cliff.
-const HALVINGS: u8 = 3;
+const HALVINGS: u8 = 4;
+/// A walker that stands may be this share of its radius further from the ground than its slope explains.
+const SKIN: f32 = 0.1;
 
-pub(crate) struct Prober<'p, 'w, 's> {
-    solids: &'p Solids<'w, 's>,
-    settings: &'p SlopeAlign,
-    stance: &'p Stance,
-    up: Dir3,
-    /// No ray starts higher above the feet than this.
-    ceiling: f32,
-    pub rays: u32,
+/// What probes are cast against.
+#[derive(SystemParam)]
+pub struct Terrain<'w, 's> {
+    solids: Solids<'w, 's>,
+    gravity: GravitySampler<'w>,
+    walkers: Query<'w, 's, (), With<Walker>>,
 }
 
 /// A place on the ground, and its normal.
 type Ground = (Vec3, Vec3);
 
+/// Casts one model's rays.
+pub struct Prober<'p, 'w, 's> {
+    terrain: &'p Terrain<'w, 's>,
+    pub(crate) stance: Stance,
+    pub(crate) up: Dir3,
+    /// No ray starts higher above the feet than this.
+    pub(crate) ceiling: f32,
+    /// The least share of up in the normal of ground.
+    flatness: f32,
+    /// The ray under the owner's origin.
+    pub middle: SlopeProbe,
+    /// The ground that the owner stands on.
+    pub base: Ground,
+    pub(crate) rays: u32,
+}
+
 impl<'p, 'w, 's> Prober<'p, 'w, 's> {
-    pub fn new(solids: &'p Solids<'w, 's>, settings: &'p SlopeAlign, stance: &'p Stance) -> Self {
-        let up = (stance.heading * Dir3::Y).fast_renormalize();
-        Self { solids, settings, stance, up, ceiling: f32::INFINITY, rays: 0 }
+    /// Finds the ground under the owner, and the roof over it, for probes up to `furthest` metres out.
+    pub fn new(terrain: &'p Terrain<'w, 's>, stance: Stance, furthest: f32) -> Self {
+        let (up, feet) = ((stance.heading * Dir3::Y).fast_renormalize(), stance.feet);
+        let (middle, base) = (SlopeProbe { from: feet, to: feet, hit: None }, (feet, *up));
+        // A walker's own body is free, and whatever is above that is a roof.
+        let ceiling = stance.walkers_ground.and(stance.size).map_or(f32::INFINITY, |size| size.x);
+        let mut prober =
+            Self { terrain, stance, up, ceiling, flatness: WALL, middle, base, rays: 0 };
+        prober.middle = prober.cast(Vec3::ZERO);
+        if let Some(hit) = prober.middle.hit.filter(|hit| prober.holds_up_owner(hit)) {
+            prober.base = (hit.point, hit.normal);
+        }
+        let steepest = stance.max_slope.max(prober.base.1.angle_between(*up)) + SLOPE_SLACK;
+        prober.flatness = ops::cos(steepest).max(WALL);
+        prober.middle.hit = prober.middle.hit.filter(|hit| prober.can_reach(hit));
+        if furthest > 0.0 {
+            let above = Ray3d::new(prober.base.0 + up * (0.05 * furthest), up);
+            let roof = prober.cast_ray(above, prober.span(furthest));
+            prober.ceiling = roof.map_or(f32::INFINITY, |it| 0.95 * (it.point - feet).dot(*up));
+        }
+        prober
     }
 
-    /// Casts the model's probes. Returns the ground under its middle, which tells a slope from a
-    /// cliff.
-    pub fn probe(&mut self, probes: &mut Vec<SlopeProbe>) -> Option<SurfaceHit> {
-        let Stance { heading, scale, feet, .. } = *self.stance;
-        let places = self.settings.probes.places();
-        let offset = |place: &Vec2| heading * vec3(place.x * scale.x, 0.0, -place.y * scale.y);
-        let furthest = places.iter().map(|place| offset(place).length()).reduce(f32::max)?;
-        let middle = self.cast(Vec3::ZERO);
-        let anchor = middle.hit.map_or((feet, *self.up), |hit| (hit.point, hit.normal));
-        if furthest > 0.0 {
-            let above = Ray3d::new(anchor.0 + self.up * (0.05 * furthest), self.up);
-            let roof = self.cast_ray(above, self.span(furthest));
-            self.ceiling =
-                roof.map_or(f32::INFINITY, |roof| 0.95 * (roof.point - feet).dot(*self.up));
-        }
-        for place in &places {
-            let mut probe = if *place == Vec2::ZERO { middle } else { self.cast(offset(place)) };
-            probe.hit =
-                probe.hit.filter(|hit| self.connects(anchor, (hit.point, hit.normal), HALVINGS));
-            probes.push(probe);
-        }
-        middle.hit
+    /// A walker may stand on an edge, with lower ground under its middle.
+    fn holds_up_owner(&self, hit: &SurfaceHit) -> bool {
+        let (Some(Some(_)), Some(size)) = (self.stance.walkers_ground, self.stance.size) else {
+            return true;
+        };
+        let gap = (self.stance.feet - hit.point).dot(*self.up);
+        gap <= size.x * (hit.normal.dot(*self.up).recip() - 1.0 + SKIN)
+    }
+
+    /// The ground at `offset` from the feet.
+    pub fn find(&mut self, offset: Vec3) -> SlopeProbe {
+        let probe = self.cast(offset);
+        SlopeProbe { hit: probe.hit.filter(|hit| self.can_reach(hit)), ..probe }
+    }
+
+    /// The first surface along a ray. Walkers come and go, so only the one that the owner stands on counts.
+    pub fn cast_ray(&mut self, ray: Ray3d, reach: f32) -> Option<SurfaceHit> {
+        self.rays += 1;
+        let Terrain { solids, walkers, .. } = self.terrain;
+        let counts = |solid: &Solid| {
+            solid.is_static
+                || self.stance.walkers_ground == Some(Some(solid.body))
+                || !walkers.contains(solid.body)
+        };
+        solids.cast_ray_among(ray, reach, &self.stance.filter, counts)
+    }
+
+    /// Whether the owner could stand there. Round the edge of a cube planet, up turns with the ground.
+    pub fn is_walkable(&self, hit: &SurfaceHit) -> bool {
+        let flatness = hit.normal.dot(*self.up);
+        let up_there = || {
+            let place = SamplePoint::at(hit.point + hit.normal * self.stance.step_height);
+            self.terrain.gravity.sample(place.with_previous(self.stance.field)).up()
+        };
+        flatness >= self.flatness
+            || flatness > WALL && up_there().is_some_and(|up| hit.normal.dot(*up) >= self.flatness)
+    }
+
+    fn can_reach(&mut self, hit: &SurfaceHit) -> bool {
+        self.is_walkable(hit) && self.connects(self.base, (hit.point, hit.normal), HALVINGS)
     }
 
     fn span(&self, distance: f32) -> f32 {
-        self.settings.reach + STEEPEST * distance
-    }
-
-    fn cast_ray(&mut self, ray: Ray3d, reach: f32) -> Option<SurfaceHit> {
-        self.rays += 1;
-        self.solids.cast_ray(ray, reach, &self.stance.filter)
+        self.stance.reach + STEEPEST * distance
     }
 
     fn cast(&mut self, offset: Vec3) -> SlopeProbe {
@@ -81,17 +135,22 @@ impl<'p, 'w, 's> Prober<'p, 'w, 's> {
 
     /// Whether slopes and steps lead from one place to the other.
     fn connects(&mut self, from: Ground, to: Ground, halvings: u8) -> bool {
-        // Over a ridge or a valley, the two ends' planes disagree on which end is the higher.
         let [a, b] =
             [from.1, to.1].map(|normal| (to.0 - from.0).dot(normal) / normal.dot(*self.up));
-        if a * b <= 0.0 || a.abs().min(b.abs()) <= self.settings.step_height {
+        if a.abs().max(b.abs()) <= self.stance.step_height {
             return true;
         }
-        let offset = (from.0.midpoint(to.0) - self.stance.feet).reject_from_normalized(*self.up);
-        let Some(between) = (halvings > 0).then(|| self.cast(offset).hit).flatten() else {
-            return false;
-        };
-        let between = (between.point, between.normal);
-        self.connects(from, between, halvings - 1) && self.connects(between, to, halvings - 1)
+        if halvings == 0 {
+            // Over a ridge or a valley, the two ends' planes disagree on which end is the higher.
+            return a * b <= 0.0 || a.abs().min(b.abs()) <= self.stance.step_height;
+        }
+        // The middle may happen to be the steep nose of a stair.
+        let between = [0.5, 0.35].into_iter().find_map(|share| {
+            let offset = from.0.lerp(to.0, share) - self.stance.feet;
+            self.cast(offset.reject_from_normalized(*self.up)).hit.filter(|it| self.is_walkable(it))
+        });
+        between.map(|hit| (hit.point, hit.normal)).is_some_and(|between| {
+            self.connects(from, between, halvings - 1) && self.connects(between, to, halvings - 1)
+        })
     }
 }

@@ -40,21 +40,14 @@ fn spawn_herd(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain>)
                     movement_turn_time: 0.5,
                     ..default()
                 },
-                GaitSettings { step_rate: 2.4, ..default() },
                 terrain.site(place) * at(0.0, 0.8, 0.0),
                 Visibility::default(),
             ))
             .id();
-        let align = SlopeAlign::quadruped(rigs::FEET_APART.x, rigs::FEET_APART.y);
+        let align = rigs::deer_alignment();
         let model =
             commands.spawn((align, at(0.0, -0.55, 0.0), Visibility::default(), ChildOf(deer))).id();
-        rigs::quadruped(
-            &mut commands,
-            &mut shop,
-            deer,
-            model,
-            WOOD.mix(&BARK, 0.1 * f32::from(index)),
-        );
+        rigs::quadruped(&mut commands, &mut shop, model, WOOD.mix(&BARK, 0.1 * f32::from(index)));
     }
 }
 

@@ -36,7 +36,7 @@ fn line_up(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain>) {
             commands.spawn((align, at(0.0, -0.9, 0.0), Visibility::default(), ChildOf(dummy))).id();
         let figure =
             commands.spawn((Transform::IDENTITY, Visibility::default(), ChildOf(aligned))).id();
-        rigs::biped(&mut commands, &mut shop, dummy, figure, palette::GOLD);
+        rigs::biped(&mut commands, &mut shop, figure, palette::GOLD);
         commands.entity(dummy).insert(Dummy { aligned, figure, seconds_down: 0.0 });
     }
 }
@@ -52,20 +52,20 @@ fn knock_down(impact: On<BallImpact>, mut dummies: Query<&mut Dummy>) {
 fn fall_and_rise(
     mut dummies: Query<(Entity, &mut Dummy)>,
     mut aligns: Query<&mut SlopeAlign>,
-    mut figures: Query<&mut Transform>,
+    mut figures: Query<(&mut Transform, &mut LegIk)>,
     time: Res<Time>,
     mut commands: Commands,
 ) {
     for (entity, mut dummy) in &mut dummies {
         dummy.seconds_down = (dummy.seconds_down - time.delta_secs()).max(0.0);
-        let (Ok(mut align), Ok(mut figure)) =
+        let (Ok(mut align), Ok((mut figure, mut legs))) =
             (aligns.get_mut(dummy.aligned), figures.get_mut(dummy.figure))
         else {
             continue;
         };
         let is_down = dummy.seconds_down > 0.0;
         if is_down != (align.weight > 0.0) {
-            align.weight = f32::from(is_down);
+            (align.weight, legs.weight) = (f32::from(is_down), f32::from(!is_down));
             // Its capsule stays upright, so balls and players must pass through it.
             if is_down {
                 commands.entity(entity).insert(Sensor).remove::<Target>();

@@ -49,7 +49,7 @@ fn spawn_player(
         ))
         .id();
     let figure = commands.spawn((at(0.0, -0.9, 0.0), Visibility::Hidden, ChildOf(player))).id();
-    let spine = rigs::biped(&mut commands, &mut shop, player, figure, palette::ORANGE);
+    let spine = rigs::biped(&mut commands, &mut shop, figure, palette::ORANGE);
     commands.entity(player).insert(Player { figure, spine });
     commands.spawn((
         Name::new("camera"),

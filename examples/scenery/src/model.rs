@@ -45,6 +45,41 @@ impl Model {
         self.painted(shape, pose, |_| color)
     }
 
+    /// Adds a closed, eight-sided tube through rings that lie across its way. Each has a middle, and a radius along
+    /// X and across that.
+    pub fn tube(&mut self, rings: &[(Vec3, Vec2)], color: Color) -> &mut Self {
+        const SIDES: usize = 8;
+        let (Some(&(start, _)), Some(&(end, _))) = (rings.first(), rings.last()) else {
+            return self;
+        };
+        let way = end - start;
+        let across =
+            Vec3::X.cross(if way.y.abs() > 2.0 * way.z.abs() { Vec3::Y * way.y } else { way });
+        let corner = |(middle, radii): (Vec3, Vec2), side: usize| {
+            let out = Vec2::from_angle(std::f32::consts::TAU * (side as f32 + 0.5) / SIDES as f32)
+                * radii;
+            middle + Vec3::X * out.x + across.normalize_or_zero() * out.y
+        };
+        let closed = [&[(start, Vec2::ZERO)], rings, &[(end, Vec2::ZERO)]].concat();
+        for (pair, side) in
+            closed.windows(2).flat_map(|pair| (0..SIDES).map(move |side| (pair, side)))
+        {
+            let [a, b, c, d] = [(0, 0), (0, 1), (1, 1), (1, 0)]
+                .map(|(ring, next)| corner(pair[ring], side + next));
+            for corners in
+                [[a, c, b], [a, d, c]].into_iter().filter(|[a, b, c]| a != b && b != c && a != c)
+            {
+                self.triangle(corners, color);
+            }
+        }
+        self
+    }
+
+    /// The corners of its triangles.
+    pub fn corners(&self) -> &[Vec3] {
+        &self.corners
+    }
+
     /// Adds a convex collider that is not seen.
     pub fn barrier(&mut self, collider: Collider, pose: Transform) -> &mut Self {
         self.solids.push((pose.translation, pose.rotation, collider));

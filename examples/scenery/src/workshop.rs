@@ -1,16 +1,18 @@
 //! Turns models into what Bevy draws.
 
 use avian3d::prelude::*;
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{ecs::system::SystemParam, mesh::skinning::SkinnedMeshInverseBindposes, prelude::*};
 
-use crate::{Model, rigs, sky};
+use crate::{Model, rigs::Rigs, sky};
 
-/// Makes the [`Workshop`] usable, and animates rigs and the sky.
+/// Makes the [`Workshop`] usable, and moves the sky.
 pub struct SceneryPlugin;
 
 impl Plugin for SceneryPlugin {
     fn build(&self, app: &mut App) {
-        app.init_resource::<Paints>().add_systems(Update, (rigs::move_joints, sky::follow_camera));
+        app.init_resource::<Paints>()
+            .init_resource::<Rigs>()
+            .add_systems(Update, sky::follow_camera);
     }
 }
 
@@ -45,13 +47,19 @@ pub type Looks = (Mesh3d, MeshMaterial3d<StandardMaterial>);
 pub struct Workshop<'w> {
     pub(crate) meshes: ResMut<'w, Assets<Mesh>>,
     pub(crate) materials: ResMut<'w, Assets<StandardMaterial>>,
+    pub(crate) bindposes: ResMut<'w, Assets<SkinnedMeshInverseBindposes>>,
+    pub(crate) rigs: Res<'w, Rigs>,
     paints: Res<'w, Paints>,
 }
 
 impl Workshop<'_> {
     /// The model, lit.
     pub fn matte(&mut self, model: &Model) -> Looks {
-        (Mesh3d(self.meshes.add(model.mesh())), MeshMaterial3d(self.paints.matte.clone()))
+        self.matte_mesh(model.mesh())
+    }
+
+    pub(crate) fn matte_mesh(&mut self, mesh: Mesh) -> Looks {
+        (Mesh3d(self.meshes.add(mesh)), MeshMaterial3d(self.paints.matte.clone()))
     }
 
     /// The model, as bright by night as by day.

@@ -56,6 +56,7 @@ pub struct Gait {
     /// 0 at rest and in the air, 1 at walking speed and 2 at running speed.
     pub pace: f32,
     driven: Option<f32>,
+    next_stride: Option<f32>,
 }
 
 impl Gait {
@@ -64,6 +65,37 @@ impl Gait {
     pub fn drive(&mut self, phase: Option<f32>) {
         self.driven =
             phase.filter(|phase| phase.is_finite()).map(|phase| phase.rem_euclid(1.0).fract());
+    }
+
+    /// From 0 to 2 over two steps: the left foot comes down at 1, and the right one at 2.
+    pub fn stride(&self) -> f32 {
+        self.phase + f32::from(self.foot == Foot::Right)
+    }
+
+    /// Sets the [stride](Self::stride) for the next tick only. Unlike [`drive`](Self::drive), it says which foot
+    /// comes down, and can run backward.
+    pub fn drive_stride(&mut self, stride: f32) {
+        self.next_stride = stride.is_finite().then(|| stride.rem_euclid(2.0) % 2.0);
+    }
+
+    /// Goes on by one tick of `steps`, unless it is driven. Returns the foot that came down.
+    fn advance(&mut self, steps: f32) -> Option<Foot> {
+        let foot = self.foot;
+        if let Some(stride) = self.next_stride.take() {
+            self.phase = stride.fract();
+            self.foot = if stride < 1.0 { Foot::Left } else { Foot::Right };
+            return (self.foot != foot).then_some(foot);
+        }
+        let phase = match self.driven {
+            // A small step back is a clip that was blended or rewound, and no wrap.
+            Some(driven) => driven + f32::from(driven < self.phase - 0.5),
+            None => self.phase + steps,
+        };
+        self.phase = phase.fract();
+        (phase >= 1.0).then(|| {
+            self.foot = if foot == Foot::Left { Foot::Right } else { Foot::Left };
+            foot
+        })
     }
 
     /// Returns the foot that came down, if one did, and where.
@@ -76,25 +108,9 @@ impl Gait {
         let Posed { state, shape, seconds, .. } = *body;
         let speed = motion.velocity.reject_from_normalized(state.up()).length();
         self.pace = if motion.is_grounded() { pace(speed, body) } else { 0.0 };
-        let phase = match self.driven {
-            // A small step back is a clip that was blended or rewound, and no wrap.
-            Some(driven) => driven + f32::from(driven < self.phase - 0.5),
-            None => {
-                let rate =
-                    self.pace.min(1.0) + (self.pace - 1.0).max(0.0) * (settings.run_factor - 1.0);
-                self.phase + rate * settings.step_rate * seconds
-            }
-        };
-        self.phase = phase.fract();
-        if phase < 1.0 {
-            return None;
-        }
-        let foot = self.foot;
-        let (side, next) = match foot {
-            Foot::Left => (-1.0, Foot::Right),
-            Foot::Right => (1.0, Foot::Left),
-        };
-        self.foot = next;
+        let rate = self.pace.min(1.0) + (self.pace - 1.0).max(0.0) * (settings.run_factor - 1.0);
+        let foot = self.advance(rate * settings.step_rate * seconds)?;
+        let side = if foot == Foot::Left { -1.0 } else { 1.0 };
         let mut ground = motion.ground.filter(|_| self.pace > 0.0)?;
         let sideways = state.body_rotation() * Vec3::X * (side * 0.4 * shape.standing.radius);
         ground.point += sideways.reject_from_normalized(ground.normal);

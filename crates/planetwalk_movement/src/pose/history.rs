@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use planetwalk_core::{engine::Easing, math::wrap_angle};
 
 use crate::{
-    Foot, Gait, Gaze, Lean, WalkerState,
+    Gait, Gaze, Lean, WalkerState,
     carrier::{CarrierPose, Grip},
     state::Placement,
 };
@@ -95,7 +95,7 @@ impl PoseHistory {
             eye_height: gaze.height.map_or(0.0, |(height, _)| height),
             lean: lean.total(),
             room: gaze.room,
-            stride: gait.phase + f32::from(gait.foot == Foot::Right),
+            stride: gait.stride(),
             pace: gait.pace,
             is_airborne: state.ground.is_none() && state.suspension.is_none(),
         };

@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{Overlay, math::angle_of};
+use planetwalk_core::{Overlays, math::angle_of};
 
 use super::{EasedPoses, history::PoseHistory};
 
@@ -11,12 +11,8 @@ const CLOSE_ENOUGH: f32 = 1e-3;
 
 pub(crate) fn keep_to_drawn_ground(
     walkers: Query<(Entity, &PoseHistory, Option<&ChildOf>), Without<RigidBodyDisabled>>,
-    mut access: ParamSet<(
-        (EasedPoses, TransformHelper),
-        Query<(&mut Transform, Option<&mut Overlay>)>,
-    )>,
+    mut access: ParamSet<((EasedPoses, TransformHelper), Overlays)>,
     mut wanted: Local<Vec<(Entity, Transform)>>,
-    mut commands: Commands,
 ) {
     let (poses, transforms) = access.p0();
     let mut still_ground = None;
@@ -37,21 +33,11 @@ pub(crate) fn keep_to_drawn_ground(
         }));
     }
     let mut drawn = access.p1();
-    for (walker, pose) in wanted.drain(..).filter(|(_, pose)| pose.is_finite()) {
-        let Ok((mut transform, overlay)) = drawn.get_mut(walker) else {
-            continue;
-        };
-        let turn = angle_of(pose.rotation * transform.rotation.inverse());
-        if turn.max(pose.translation.distance(transform.translation)) < CLOSE_ENOUGH {
-            continue;
-        }
-        let (shown, mut new) = (pose.with_scale(transform.scale), Overlay::default());
-        match overlay {
-            Some(mut overlay) => overlay.apply(&mut transform, shown),
-            None => {
-                new.apply(&mut transform, shown);
-                commands.entity(walker).try_insert(new);
-            }
-        }
+    for (walker, pose) in wanted.drain(..) {
+        drawn.show(walker, |eased| {
+            let turn = angle_of(pose.rotation * eased.rotation.inverse());
+            let is_close = turn.max(pose.translation.distance(eased.translation)) < CLOSE_ENOUGH;
+            if is_close { eased } else { pose.with_scale(eased.scale) }
+        });
     }
 }

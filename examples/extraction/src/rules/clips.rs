@@ -1,6 +1,9 @@
 //! The part of each animation clip that the rules read: its length, root motion and marker.
 
+use std::sync::LazyLock;
+
 use bevy::prelude::*;
+use bevy_planetwalk::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// An animation clip.
@@ -59,9 +62,20 @@ impl Clip {
         }
     }
 
-    /// How far forward the root is at `time`, in metres. A looped clip goes on over any time.
+    /// The travel of its root.
+    pub fn root_curve(self) -> &'static RootCurve {
+        use Clip::*;
+        static CURVES: LazyLock<[RootCurve; 7]> =
+            LazyLock::new(|| [Idle, Walk, Run, Attack, Stagger, Die, Fire].map(Clip::make_curve));
+        &CURVES[self as usize]
+    }
+
+    /// How far forward the root is at `time`, in metres.
     pub fn root(self, time: f32) -> f32 {
-        // Evenly spaced in time.
+        self.root_curve().at(time).travel.y
+    }
+
+    fn make_curve(self) -> RootCurve {
         let keys: &[f32] = match self {
             Self::Walk => &[0.0, 0.24, 0.46, 0.61, 0.75, 0.99, 1.21, 1.36, 1.5],
             Self::Run => &[0.0, 0.31, 0.63, 0.97, 1.3, 1.61, 1.93, 2.27, 2.6],
@@ -69,11 +83,8 @@ impl Clip {
             Self::Stagger => &[0.0, -0.13, -0.21, -0.25, -0.25],
             Self::Idle | Self::Die | Self::Fire => &[0.0, 0.0],
         };
-        let (cycles, spans) = (time / self.seconds(), keys.len() - 1);
-        let whole = if self.is_looped() { cycles.floor() } else { 0.0 };
-        let key = (cycles - whole).clamp(0.0, 1.0) * spans as f32;
-        let before = (key as usize).min(spans - 1);
-        whole * keys[spans] + keys[before].lerp(keys[before + 1], key - before as f32)
+        let curve = RootCurve::forward(self.seconds(), keys.iter().copied());
+        if self.is_looped() { curve.looped() } else { curve }
     }
 }
 
@@ -106,14 +117,14 @@ impl Playing {
         }
     }
 
-    /// Returns the root's travel, and the marker if that was passed.
-    pub(crate) fn advance(&mut self, seconds: f32) -> (f32, Option<Marker>) {
+    /// Returns the marker if that was passed.
+    pub(crate) fn advance(&mut self, seconds: f32) -> Option<Marker> {
         let Self { clip, time: before } = *self;
         let after = before + seconds;
         self.time =
             if clip.is_looped() { after % clip.seconds() } else { after.min(clip.seconds()) };
         let marker = clip.marker().filter(|&(_, time)| before < time && time <= after);
-        (clip.root(after) - clip.root(before), marker.map(|(marker, _)| marker))
+        marker.map(|(marker, _)| marker)
     }
 
     /// A moment between this one and a later one.

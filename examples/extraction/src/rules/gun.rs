@@ -42,7 +42,7 @@ pub(super) fn work_guns(
             gun.playing.play(Clip::Fire);
         }
         if gun.playing.is_busy()
-            && gun.playing.advance(time.delta_secs()).1 == Some(Marker::Shot)
+            && gun.playing.advance(time.delta_secs()) == Some(Marker::Shot)
             && is_alive
         {
             gun.ammo = gun.ammo.saturating_sub(1);

@@ -77,7 +77,6 @@ pub fn plugin(app: &mut App) {
                 .chain()
                 .in_set(RuleSystems::Decide),
         )
-        .add_systems(FixedPostUpdate, zombie::move_by_root.in_set(WalkerSystems::CustomMoves))
         .add_systems(
             FixedPostUpdate,
             (

@@ -10,7 +10,6 @@ use bevy_planetwalk::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use memory::{CHASE_TIME, Memory};
-pub(super) use moves::move_by_root;
 pub(super) use senses::hear;
 
 use super::{Clip, Health, Playing, hits::Trail};
@@ -23,7 +22,7 @@ pub(super) fn body(mut random: fastrand::Rng) -> impl Bundle {
     let walker = Walker { facing: Facing::Movement, movement_turn_time: 0.1, ..default() };
     let lean = LeanSettings { obstacle_angle: 0.0, ..default() };
     let playing = Playing { clip: Clip::Idle, time: random.f32() * Clip::Idle.seconds() };
-    let mind = (Memory::default(), ways::Errand::new(random), moves::RootSpeed::default());
+    let mind = (Memory::default(), ways::Errand::new(random), moves::root_motion(playing.clip));
     (Zombie, walker, lean, playing, mind, Health::default(), Trail::default())
 }
 

@@ -6,28 +6,34 @@ use bevy_planetwalk::prelude::*;
 use super::Memory;
 use crate::{
     level::Cover,
-    rules::{Effect, Happened, Health, InRound, Marker, Place, Player, Playing},
+    rules::{Clip, Effect, Happened, Health, InRound, Marker, Place, Player, Playing},
 };
 
 const STRIKE_REACH: f32 = 1.6;
 const STRIKE_DAMAGE: u8 = 20;
 
-/// The speed in m/s of the clip's root in this tick.
-#[derive(Component, Default)]
-pub(crate) struct RootSpeed(f32);
+const SHAMBLE: WalkMode = WalkMode::new("shamble", 10);
+
+/// The intent only turns the body. The clip says how far it goes, so the feet don't slide.
+pub(super) fn root_motion(clip: Clip) -> RootMotion {
+    RootMotion::new(SHAMBLE, clip.root_curve().clone())
+}
 
 pub(super) fn play_clips(
-    mut zombies: Query<(&Place, &Memory, &InRound, &mut Playing, &mut RootSpeed)>,
+    mut zombies: Query<(&Place, &Memory, &InRound, &mut Playing, &mut RootMotion)>,
     mut players: Query<(&Player, &Place, &mut Health)>,
     cover: Cover,
     time: Res<Time>,
     mut effects: MessageWriter<Happened>,
 ) {
-    for (place, memory, round, mut playing, mut speed) in &mut zombies {
+    for (place, memory, round, mut playing, mut root) in &mut zombies {
+        if root.curve != *playing.clip.root_curve() {
+            *root = root_motion(playing.clip);
+        }
+        root.time = playing.time;
         let mut advanced = *playing;
-        let (travel, marker) = advanced.advance(time.delta_secs());
+        let marker = advanced.advance(time.delta_secs());
         playing.set_if_neq(advanced);
-        speed.0 = travel / time.delta_secs();
 
         if marker == Some(Marker::Strike)
             && let Some(Ok((&Player { seat }, target, mut health))) =
@@ -41,17 +47,6 @@ pub(super) fn play_clips(
                 health.0 = health.0.saturating_sub(STRIKE_DAMAGE);
                 effects.write(Effect::Hurt { seat }.in_round(round.0));
             }
-        }
-    }
-}
-
-/// The intent only turns the body. The clip says how far it goes, so the feet don't slide.
-pub(crate) fn move_by_root(mut zombies: Query<(&RootSpeed, &WalkerMotion, &mut WalkPlan)>) {
-    for (speed, motion, mut plan) in &mut zombies {
-        if motion.is_grounded() {
-            let facing = plan.wanted_velocity.try_normalize().unwrap_or(motion.forward);
-            plan.velocity = facing * speed.0;
-            plan.wanted_velocity = plan.velocity;
         }
     }
 }
