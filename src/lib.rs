@@ -96,6 +96,18 @@ pub mod moves {
     };
 }
 
+/// Paths and steering on any ground. See [`NavigationPlugin`](navigation::NavigationPlugin).
+#[cfg(feature = "navigation")]
+pub mod navigation {
+    #[doc(inline)]
+    pub use planetwalk_navigation::{
+        NavArea, NavAreaBaked, NavAreaStatus, NavArrived, NavBudget, NavCost, NavFailed,
+        NavFailure, NavGoal, NavGraph, NavLink, NavLinkReached, NavPath, NavQuery, NavShape,
+        NavStatus, NavigationPlugin, NavigationSystems, Navigator, NavigatorSettings,
+        NavigatorState,
+    };
+}
+
 /// Clips that match a walker's pace, feet on the ground, and a spine that leans. See [`RigPlugin`](rig::RigPlugin).
 pub mod rig {
     #[cfg(feature = "animation")]
@@ -162,6 +174,10 @@ impl PluginGroup for PlanetWalkPlugins {
         {
             group = group.add(movement::MovementInputPlugin);
         }
+        #[cfg(feature = "navigation")]
+        {
+            group = group.add(navigation::NavigationPlugin);
+        }
         group
             .add(moves::MovesPlugin)
             .add(camera::BodyCamPlugin)
@@ -172,7 +188,13 @@ impl PluginGroup for PlanetWalkPlugins {
 }
 
 /// Has the code in the manual compiled.
-#[cfg(all(doctest, feature = "inspector", feature = "gltf", feature = "animation"))]
+#[cfg(all(
+    doctest,
+    feature = "inspector",
+    feature = "gltf",
+    feature = "animation",
+    feature = "navigation"
+))]
 #[doc = include_str!("../docs/avian.md")]
 #[doc = include_str!("../docs/balls.md")]
 #[doc = include_str!("../docs/body_camera.md")]
@@ -181,6 +203,7 @@ impl PluginGroup for PlanetWalkPlugins {
 #[doc = include_str!("../docs/gravity.md")]
 #[doc = include_str!("../docs/levels.md")]
 #[doc = include_str!("../docs/moves.md")]
+#[doc = include_str!("../docs/navigation.md")]
 #[doc = include_str!("../docs/orbits.md")]
 #[doc = include_str!("../docs/props.md")]
 #[doc = include_str!("../docs/rigs.md")]

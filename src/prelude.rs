@@ -58,6 +58,13 @@ pub use crate::moves::{
     WallSlide, WallWalk, WallWalkState, WaterSample, WaterSampler, WaterShape, WaterVolume,
     WentUnder,
 };
+#[cfg(feature = "navigation")]
+#[doc(no_inline)]
+pub use crate::navigation::{
+    NavArea, NavAreaBaked, NavAreaStatus, NavArrived, NavBudget, NavCost, NavFailed, NavFailure,
+    NavGoal, NavGraph, NavLink, NavLinkReached, NavPath, NavQuery, NavShape, NavStatus,
+    NavigationPlugin, NavigationSystems, Navigator, NavigatorSettings, NavigatorState,
+};
 #[cfg(feature = "animation")]
 #[doc(no_inline)]
 pub use crate::rig::{ClipRole, Locomotion, LocomotionState, ModelFacing, RigClip};

@@ -24,5 +24,7 @@ pub fn list_rollback_state(list: &mut impl RollbackList) {
     planetwalk_gravity::list_state(list);
     planetwalk_movement::list_state(list);
     planetwalk_moves::list_state(list);
+    #[cfg(feature = "navigation")]
+    planetwalk_navigation::list_state(list);
     planetwalk_magnus::list_state(list);
 }

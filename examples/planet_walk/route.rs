@@ -285,6 +285,7 @@ fn crates_and_deer(tour: &mut Tour) {
             lean_probes: true,
             slope_probes: true,
             ball_forces: true,
+            navigation: true,
         };
         world.insert_resource(all);
     });

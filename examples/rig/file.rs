@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use bevy::{gltf::GltfMesh, mesh::VertexAttributeValues, prelude::*};
+use bevy::{animation::AnimatedBy, gltf::GltfMesh, mesh::VertexAttributeValues, prelude::*};
 use bevy_planetwalk::prelude::*;
 
 use crate::Hero;
@@ -16,7 +16,7 @@ struct Wanted(Handle<Gltf>, LegIk);
 pub fn wear(app: &mut App, path: PathBuf, legs: LegIk) {
     let file = app.world().resource::<AssetServer>().load(path);
     app.insert_resource(Wanted(file, legs))
-        .add_systems(Update, put_on.run_if(resource_exists::<Wanted>));
+        .add_systems(Update, (put_on.run_if(resource_exists::<Wanted>), tilt_if_long));
 }
 
 fn put_on(
@@ -70,6 +70,30 @@ fn put_on(
     }
     commands.entity(model).insert((WorldAssetRoot(scene.clone()), locomotion, wanted.1.clone()));
     commands.entity(model).observe(switch_off_cameras);
+}
+
+/// An animal that is longer than it is high lies along the slope.
+fn tilt_if_long(
+    hero: Single<(Entity, &LocomotionState, &ChildOf), (With<Hero>, Without<SlopeAlign>)>,
+    (bones, poses): (
+        Query<&GlobalTransform, (With<AnimatedBy>, Without<Camera>)>,
+        Query<&GlobalTransform>,
+    ),
+    mut commands: Commands,
+) {
+    let (model, state, parent) = *hero;
+    let Some(walker) =
+        poses.get(parent.parent()).ok().filter(|_| state.weight(ClipRole::Idle) == 1.0)
+    else {
+        return;
+    };
+    let places = || bones.iter().map(|bone| bone.reparented_to(walker).translation);
+    let size = places().fold(Vec3::MIN, Vec3::max) - places().fold(Vec3::MAX, Vec3::min);
+    if size.z > size.y {
+        commands
+            .entity(model)
+            .insert(SlopeAlign { max_roll: 0.15, ..SlopeAlign::quadruped(0.6 * size.z, size.x) });
+    }
 }
 
 /// A file often has the camera that it was modelled with.

@@ -2,6 +2,8 @@
 
 mod focus;
 mod gizmos;
+#[cfg(feature = "navigation")]
+mod nav_gizmos;
 mod plots;
 mod record;
 mod settings;

@@ -145,3 +145,51 @@ fn while_a_screen_has_the_devices_the_player_neither_moves_nor_looks_nor_throws(
     sim.run(0.3);
     assert!(sim.position(player).distance(start) > 0.5 && count::<BallLifetime>(&mut sim) == 0);
 }
+
+#[test]
+fn of_500_trips_on_the_home_planet_99_percent_arrive() {
+    let file = Scratch::new();
+    let (mut sim, player) = demo(8.0, &file);
+    sim.insert_resource(NavBudget { bake: 200_000, search: 20_000 });
+    sim.area(NavArea::sphere(85.0));
+    sim.await_bake();
+    let (start, mut random) = (sim.position(player), fastrand::Rng::with_seed(1));
+    let terrain = game::map::terrain();
+    let mut places =
+        Vec::from_iter((0..1100).map(|_| terrain.ground(random_vector(&mut random).normalize())));
+    let graph = sim
+        .ask(|graphs: Query<&NavGraph>| graphs.iter().max_by_key(|it| it.node_count()).cloned())
+        .unwrap();
+    // The area lies at the world's origin, so its frame is the world's.
+    places =
+        places.into_iter().filter_map(|place| graph.nearest_reachable(start, place, 2.0)).collect();
+    let mut trips = Vec::from_iter(places.chunks(2).take(500).enumerate().map(|(trip, ends)| {
+        let navigator = sim.lone_navigator(ends[0] * 1.002, ends[0], ends[1]);
+        sim.intent(navigator).run = trip % 4 != 0;
+        (navigator, ends[1])
+    }));
+    assert_eq!(trips.len(), 500);
+    for _ in 0..70 {
+        sim.run(1.0);
+        trips.retain(|&(navigator, goal)| {
+            let is_there = sim.status(navigator) == NavStatus::Arrived
+                && sim.soles(navigator).distance(goal) < 0.6;
+            is_there.then(|| sim.despawn(navigator)).is_none()
+        });
+    }
+    let late =
+        Vec::from_iter(trips.iter().map(|(it, goal)| (sim.status(*it), sim.soles(*it), *goal)));
+    println!("{} nodes, {:?}, late: {late:?}", graph.node_count(), sim.recorded::<NavAreaBaked>());
+    assert!(late.len() <= 5);
+}
+
+#[test]
+fn the_deer_graze_their_way_round_the_pasture() {
+    let file = Scratch::new();
+    let (mut sim, _) = demo(8.0, &file);
+    sim.record::<NavArrived>();
+    sim.record::<NavFailed>();
+    sim.run(45.0);
+    assert!(sim.recorded::<NavArrived>().len() >= 14, "{}", sim.recorded::<NavArrived>().len());
+    assert_eq!(sim.recorded::<NavFailed>(), []);
+}

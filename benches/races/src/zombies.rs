@@ -58,7 +58,7 @@ pub(crate) fn plain_walkers(count: usize) -> Entry {
         part.get::<GravityField>().map(|field| copy.insert(field.clone()));
     }
     let places = std::iter::repeat_with(|| {
-        let position = level.nav.free_place(random_vector(random))?;
+        let position = level.free_place(random_vector(random))?;
         Some(Place { position, heading: random_vector(random) })
     });
     for place in places.flatten().take(count) {

@@ -6,7 +6,7 @@
 
 use avian3d::parry::{
     query::{Ray, RayCast},
-    shape::{Segment, Shape, ShapeType, Triangle},
+    shape::{Segment, Shape, ShapeType, SupportMap, Triangle},
 };
 use bevy::prelude::*;
 
@@ -132,6 +132,31 @@ impl Part<'_> {
     pub fn least_distance_to_segment(&self, start: Vec3, along: Vec3) -> f32 {
         self.plane_from(start)
             .map_or(f32::NEG_INFINITY, |(normal, height)| height + normal.dot(along).min(0.0))
+    }
+
+    /// Its corners, if it is a triangle.
+    pub fn corners(&self) -> Option<[Vec3; 3]> {
+        let PartShape::Triangle(Triangle { a, b, c }) = self.shape else {
+            return None;
+        };
+        Some([a, b, c])
+    }
+
+    /// The least and the most that its points have along a unit `direction`.
+    pub fn extent_along(&self, direction: Vec3) -> [f32; 2] {
+        let furthest = |direction: Vec3| {
+            let local = self.rotation.inverse() * direction;
+            let own = match self.shape {
+                PartShape::Triangle(face) => face.local_support_point(local).dot(local),
+                PartShape::Segment(segment) => segment.local_support_point(local).dot(local),
+                PartShape::Voxel(half_size) => half_size.dot(local.abs()),
+                PartShape::Convex(shape) => shape
+                    .as_support_map()
+                    .map_or(f32::INFINITY, |it| it.local_support_point(local).dot(local)),
+            };
+            own - self.origin.dot(local) + self.margin
+        };
+        [-furthest(-direction), furthest(direction)]
     }
 
     /// How wide it is, across its length.

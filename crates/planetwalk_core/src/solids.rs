@@ -195,7 +195,7 @@ impl Solids<'_, '_> {
 }
 
 /// The distance along a ray to one solid, and the normal there.
-fn cast_at(solid: &Solid, ray: Ray3d, reach: f32) -> Option<(f32, Vec3)> {
+pub(crate) fn cast_at(solid: &Solid, ray: Ray3d, reach: f32) -> Option<(f32, Vec3)> {
     if solid.shape.is_convex() && solid.shape.as_triangle().is_none() {
         let hit = solid.as_part(ray.origin, None).cast_ray(Vec3::ZERO, *ray.direction, reach)?;
         return Some((hit.distance, hit.normal));

@@ -42,6 +42,8 @@ pub use orbit::{KeplerOrbit, OrbitClock};
 pub use path::{BodyPath, BodyPathHit, BodyPathPoint, BodyPredictor, PathFrame};
 pub use region::{CustomRegion, GravityRegion};
 pub use sample::{FieldSample, GravitySample, SamplePoint};
+#[doc(hidden)]
+pub use sampler::FrozenGravity;
 pub use sampler::GravitySampler;
 
 /// Makes every [`GravityField`] pull on walkers and dynamic bodies.

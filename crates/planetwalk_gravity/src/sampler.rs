@@ -7,7 +7,7 @@ use crate::{
     FieldSample, GravitySample, SamplePoint,
     blend::{ruler_of, share_out},
     influence::Influence,
-    placement::PlacedFields,
+    placement::{FieldSet, PlacedFields},
 };
 
 /// Samples the fields as of the latest tick, and those that were inserted since.
@@ -104,8 +104,29 @@ impl GravitySampler<'_> {
         !self.fields.set.of_dynamic_body.is_empty()
     }
 
+    /// A copy of the fields as they are now.
+    #[doc(hidden)]
+    pub fn frozen(&self) -> FrozenGravity {
+        let mut fields = FieldSet { list: self.fields.set.list.clone(), ..default() };
+        fields.build_index(|_| false);
+        FrozenGravity { fields, beneath: self.beneath.0 }
+    }
+
     /// Whether any answer may differ from when the calling system last ran.
     pub(crate) fn is_changed(&self) -> bool {
         self.fields.is_changed() || self.beneath.is_changed()
+    }
+}
+
+/// The gravity of one tick, for work that takes many.
+pub struct FrozenGravity {
+    fields: FieldSet,
+    beneath: Vec3,
+}
+
+impl FrozenGravity {
+    /// See [`GravitySampler::sample`].
+    pub fn sample(&self, point: SamplePoint) -> GravitySample {
+        self.fields.sample(&point, self.beneath)
     }
 }

@@ -40,6 +40,7 @@ mod setup;
 mod shape;
 mod solver_contacts;
 mod state;
+mod still_query;
 mod surroundings;
 mod suspend;
 mod switching;
@@ -70,5 +71,7 @@ pub use registering::list_state;
 pub use root::{RootCurve, RootKey, RootMotion};
 pub use save::{MoveSave, RegisterSavedMove, SavedMove, WalkerSave, WalkerSaveError};
 pub use state::WalkerState;
+#[doc(hidden)]
+pub use still_query::StillQuery;
 pub use suspend::Suspended;
 pub use walker::Walker;

@@ -21,7 +21,7 @@ const FURTHEST: f32 = 1000.0;
 /// A walker's body at some place, to ask a [`WalkerQuery`] about. It needs no entity.
 #[derive(Clone, Copy, Debug)]
 pub struct WalkerBody {
-    body: Body,
+    pub(crate) body: Body,
     crouching: Capsule,
     mass: f32,
     filter: SolidsFilter,
@@ -115,6 +115,18 @@ impl WalkerBody {
     pub fn with_layers(mut self, layers: CollisionLayers) -> Self {
         self.filter.layers = layers;
         self
+    }
+
+    /// Where a mover that began as this body has got to.
+    pub(crate) fn moved_by(&self, mover: &Mover) -> WalkerPlace {
+        let origin = self.position();
+        let [ground, obstacle] = [mover.ground, mover.wall.or(mover.ceiling)].map(|hit| {
+            hit.map(|mut hit| {
+                hit.point += origin;
+                hit
+            })
+        });
+        WalkerPlace { body: self.at(origin + mover.offset), ground, obstacle, clearance: 0.0 }
     }
 }
 
@@ -309,13 +321,7 @@ impl WalkerQuery<'_, '_> {
         }
         self.ask(body, |mover| {
             work(mover);
-            let [ground, obstacle] = [mover.ground, mover.wall.or(mover.ceiling)].map(|hit| {
-                hit.map(|mut hit| {
-                    hit.point += origin;
-                    hit
-                })
-            });
-            WalkerPlace { body: body.at(origin + mover.offset), ground, obstacle, clearance: 0.0 }
+            body.moved_by(mover)
         })
     }
 

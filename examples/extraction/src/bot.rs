@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_planetwalk::prelude::*;
 
 use crate::{
-    level::{Cover, Level, Route, ground_distance},
+    level::{Cover, ground_distance},
     rules::*,
 };
 
@@ -14,7 +14,6 @@ const LEAST_HEALTH: u8 = 50;
 const LEAST_AMMO: u8 = 4;
 /// With the same goal for this many seconds, it is stuck.
 const PATIENCE: f32 = 90.0;
-const REPLAN_TIME: f32 = 1.0;
 /// The seconds that it waits for the answer to a request.
 const ANSWER_TIME: f32 = 0.5;
 /// How fast it turns its view, in rad/s.
@@ -24,19 +23,18 @@ const SHOOTING_DISTANCE: f32 = 9.0;
 
 /// Put on a player, this plays them.
 #[derive(Component, Default)]
-#[require(Prompt)]
+// It goes by its controls, as a person does, so it only asks the way.
+#[require(Prompt, Navigator { steers: false, ..default() })]
 pub struct Bot {
     searched: Vec<Entity>,
     goal: Option<Entity>,
-    /// The seconds since it chose that goal, since it planned its route, and since its last request.
+    /// The seconds since it chose that goal, and since its last request.
     clocks: Clocks,
-    route: Route,
 }
 
 #[derive(Default)]
 struct Clocks {
     goal: f32,
-    route: f32,
     request: f32,
 }
 
@@ -55,18 +53,17 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 fn choose_goals(
-    mut bots: Query<(&mut Bot, &Gaze, &Fate, &Health, &Gun, Option<&InRound>)>,
+    mut bots: Query<(&mut Bot, &mut Navigator, &Gaze, &Fate, &Health, &Gun, Option<&InRound>)>,
     usables: Query<(Entity, &Usable, Has<Exit>, Option<&InRound>)>,
-    level: Res<Level>,
     time: Res<Time>,
 ) {
-    for (mut bot, gaze, fate, health, gun, round) in &mut bots {
+    for (mut bot, mut navigator, gaze, fate, health, gun, round) in &mut bots {
         // Before its first tick it has no eye.
         if *fate != Fate::Alive || gaze.eye == Vec3::ZERO {
             continue;
         }
-        let Bot { searched, goal, clocks, route } = &mut *bot;
-        for clock in [&mut clocks.goal, &mut clocks.route, &mut clocks.request] {
+        let Bot { searched, goal, clocks } = &mut *bot;
+        for clock in [&mut clocks.goal, &mut clocks.request] {
             *clock += time.delta_secs();
         }
         let is_leaving = searched.len() >= CONTAINERS_TO_SEARCH
@@ -85,11 +82,7 @@ fn choose_goals(
             continue;
         };
         if goal.replace(best) != Some(best) {
-            (clocks.goal, clocks.route) = (0.0, REPLAN_TIME);
-        }
-        if clocks.route >= REPLAN_TIME {
-            clocks.route = 0.0;
-            *route = level.nav.route(gaze.eye, usable.at).unwrap_or_default();
+            (clocks.goal, navigator.goal) = (0.0, NavGoal::Point(usable.at));
         }
     }
 }
@@ -131,13 +124,18 @@ fn use_goals(
 }
 
 fn steer(
-    mut bots: Query<(&mut Bot, &mut Controls, (&Gaze, &WalkerState, &Gun), Option<&InRound>)>,
+    mut bots: Query<(
+        (&Bot, &NavigatorState),
+        &mut Controls,
+        (&Gaze, &WalkerState, &Gun),
+        Option<&InRound>,
+    )>,
     zombies: Query<(&Place, &Playing, Option<&InRound>), With<Zombie>>,
     usables: Query<&Usable>,
     cover: Cover,
     time: Res<Time>,
 ) {
-    for (mut bot, mut controls, (&Gaze { eye, .. }, state, gun), round) in &mut bots {
+    for ((bot, progress), mut controls, (&Gaze { eye, .. }, state, gun), round) in &mut bots {
         let Some(goal) = bot.goal.and_then(|goal| usables.get(goal).ok()) else {
             continue;
         };
@@ -151,7 +149,7 @@ fn steer(
         let is_near = |distance: f32| {
             ground_distance(eye, goal.at) < distance && goal.is_in_reach(eye, &cover)
         };
-        let way = bot.route.steer(eye).filter(|_| !is_near(1.3));
+        let way = Some(progress.way()).filter(|way| *way != Vec3::ZERO && !is_near(1.3));
 
         let aim = threat.filter(|_| gun.ammo > 0);
         let sight = aim.or((is_near(3.0) || way.is_none()).then_some(goal.at));
@@ -164,7 +162,7 @@ fn steer(
 
         let heading = state.frame() * Quat::from_rotation_y(look.yaw);
         let movement = (heading.inverse() * way.unwrap_or_default()).xz() * vec2(1.0, -1.0);
-        let run = threat.is_some() || bot.route.remaining(eye) > 12.0;
+        let run = threat.is_some() || progress.remaining().is_some_and(|metres| metres > 12.0);
         *controls = Controls {
             fire: aim.is_some() && turn.length() < 0.05,
             flashlight: true,

@@ -1,4 +1,4 @@
-//! Deer that roam the hills. Code drives them through the same intent as a player.
+//! Deer that roam the hills, and find their way round trees and each other.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
@@ -7,13 +7,12 @@ use planetwalk_scenery::{Terrain, Workshop, at, palette::*, rigs};
 
 use super::map;
 
-const RANGE: f32 = 11.0;
+const RANGE: f32 = 12.0;
 
 #[derive(Component)]
 pub struct Deer {
-    /// Where it is going, or `None` while it grazes.
-    goal: Option<Vec3>,
-    seconds_left: f32,
+    /// For how many seconds it still grazes.
+    grazing: f32,
     random: fastrand::Rng,
 }
 
@@ -22,24 +21,26 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn spawn_herd(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain>) {
+    let walker = Walker {
+        height: 1.1,
+        radius: 0.45,
+        walk_speed: 1.3,
+        facing: Facing::Movement,
+        movement_turn_time: 0.5,
+        ..default()
+    };
+    let pasture = NavArea { walker: walker.clone(), ..NavArea::sphere(RANGE) };
+    commands.spawn((Name::new("pasture"), pasture, terrain.site(map::PASTURE)));
     for index in 0..7_u8 {
         let place = map::PASTURE + Vec2::from_angle(0.9 * f32::from(index)) * 7.0;
         let deer = commands
             .spawn((
                 Name::new("deer"),
                 Deer {
-                    goal: None,
-                    seconds_left: 0.0,
+                    grazing: 0.3 * f32::from(index),
                     random: fastrand::Rng::with_seed(index.into()),
                 },
-                Walker {
-                    height: 1.1,
-                    radius: 0.45,
-                    walk_speed: 1.3,
-                    facing: Facing::Movement,
-                    movement_turn_time: 0.5,
-                    ..default()
-                },
+                (walker.clone(), Navigator::default()),
                 terrain.site(place) * at(0.0, 0.8, 0.0),
                 Visibility::default(),
             ))
@@ -52,20 +53,17 @@ fn spawn_herd(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain>)
 }
 
 fn roam(
-    mut herd: Query<(&mut Deer, &Position, &WalkerMotion, &mut WalkIntent)>,
-    terrain: Res<Terrain>,
+    mut herd: Query<(&mut Deer, &Position, &NavigatorState, &mut Navigator)>,
+    nav: NavQuery,
     time: Res<Time>,
 ) {
-    for (mut deer, position, motion, mut intent) in &mut herd {
-        let Deer { goal, seconds_left, random } = &mut *deer;
-        // Up against something, it soon thinks of somewhere else to go.
-        *seconds_left -= time.delta_secs() * if motion.wall.is_some() { 8.0 } else { 1.0 };
-        if *seconds_left < 0.0 || goal.is_some_and(|goal| goal.distance(position.0) < 1.5) {
-            let place =
-                map::PASTURE + Vec2::from_angle(7.0 * random.f32()) * RANGE * random.f32().sqrt();
-            *goal = goal.is_none().then(|| terrain.site(place).translation);
-            *seconds_left = if goal.is_some() { 12.0 } else { 2.0 + 4.0 * random.f32() };
+    for (mut deer, position, progress, mut navigator) in &mut herd {
+        let is_going = matches!(progress.status(), NavStatus::Moving | NavStatus::Planning);
+        deer.grazing -= if is_going { 0.0 } else { time.delta_secs() };
+        if deer.grazing < 0.0
+            && let Some(goal) = nav.random_point(position.0, RANGE, deer.random.u64(..))
+        {
+            (navigator.goal, deer.grazing) = (NavGoal::Point(goal), 2.0 + 4.0 * deer.random.f32());
         }
-        intent.walk_toward(goal.map_or(Vec3::ZERO, |goal| goal - position.0));
     }
 }

@@ -9,6 +9,39 @@ impl Mover<'_, '_> {
         self.has_room_for(self.body.capsule)
     }
 
+    /// The shortest way out of what it is deepest inside, unless it is clear.
+    pub fn way_out(&mut self) -> Option<Vec3> {
+        let contact = self.deepest(self.offset).filter(|contact| contact.depth >= SKIN)?;
+        Some(contact.surface.normal * contact.depth)
+    }
+
+    /// Heads for the offset `goal` on the ground, and stands up along `up_at` each offset. Returns whether it gets
+    /// there by a way that is not much longer than the straight one.
+    pub fn walk_to(&mut self, goal: Vec3, up_at: impl Fn(Vec3) -> Option<Dir3>) -> bool {
+        /// It is there within these shares of its radius, across up and along it.
+        const THERE: (f32, f32) = (0.1, 0.7);
+        const DETOUR: f32 = 1.6;
+        let (hop, radius) = (self.body.longest_hop(), self.body.capsule.radius);
+        for _ in 0..3 + (DETOUR * goal.length() / hop) as u16 {
+            let (before, left) = (self.offset, goal - self.offset);
+            let way = left.reject_from_normalized(self.body.up);
+            if way.length() < THERE.0 * radius {
+                return left.length() < THERE.1 * radius;
+            }
+            self.velocity = way.clamp_length_max(hop);
+            self.approach = self.velocity.length();
+            self.hop(1.0);
+            let has_moved = self.offset.distance(before) > 0.1 * THERE.0 * radius;
+            if !(has_moved
+                && self.ground.is_some()
+                && up_at(self.offset).is_some_and(|up| self.turn_to(*up)))
+            {
+                return false;
+            }
+        }
+        false
+    }
+
     /// How far the capsule gets along `path` without sliding, as a share of it. What stops it is
     /// left in `wall`.
     pub fn sweep(&mut self, path: Vec3) -> f32 {

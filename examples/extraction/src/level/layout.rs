@@ -21,8 +21,7 @@ const PADS: [usize; 3] = [0, 6, 8];
 /// A longer wall would show the planet's curve.
 const LONGEST_WALL: f32 = 3.5;
 
-/// A kind of solid thing. All are too high to step or jump on, so the navigation graph needs only
-/// one height.
+/// A kind of solid thing. All are too high to step or jump on, so a player is never out of a zombie's reach.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {
     /// A wall of this length along X, height and thickness.
@@ -80,8 +79,7 @@ pub struct Layout {
     pub ruins: Vec<Transform>,
 }
 
-/// A ruin, in metres from its middle. Gaps are at least 2.4 m wide, so the navigation graph passes
-/// them.
+/// A ruin, in metres from its middle.
 struct Plan {
     walls: &'static [[f32; 4]],
     columns: &'static [[f32; 2]],

@@ -1,22 +1,26 @@
 //! The planet and what stands on it. It never changes, and all rounds share it.
 
 pub mod layout;
-mod nav;
-mod route;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use avian3d::prelude::*;
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{ecs::system::SystemParam, mesh::MeshPlugin, prelude::*, time::TimeUpdateStrategy};
 use bevy_planetwalk::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use layout::{Layout, Piece};
-pub use nav::NavGraph;
-pub use route::{Route, ground_distance};
 
 /// The collision layer of the level.
 pub const LAYER: LayerMask = LayerMask::DEFAULT;
+
+/// A place to stand is looked for within this many metres.
+const FREE_PLACE_REACH: f32 = 4.0;
+
+/// The metres round the planet from one point to another, at the height of the first.
+pub fn ground_distance(from: Vec3, to: Vec3) -> f32 {
+    from.cross(to).length().atan2(from.dot(to)) * from.length()
+}
 
 /// A planet round the origin.
 #[derive(Resource, Clone, Deref)]
@@ -27,8 +31,8 @@ pub struct Planet {
     radius: f32,
     ground: Collider,
     structures: Option<Collider>,
-    /// Where one can walk.
-    pub nav: NavGraph,
+    /// It is baked when it is first needed, and then serves every app.
+    nav: OnceLock<NavGraph>,
     /// What stands where.
     pub layout: Layout,
 }
@@ -38,8 +42,7 @@ impl Level {
     pub fn new(radius: f32, ground: Collider, layout: Layout) -> Self {
         let parts: Vec<_> = layout.pieces.iter().map(Piece::solid).collect();
         let structures = (!parts.is_empty()).then(|| Collider::compound(parts));
-        let nav = NavGraph::new(radius, &ground, structures.clone());
-        Self(Arc::new(Planet { radius, ground, structures, nav, layout }))
+        Self(Arc::new(Planet { radius, ground, structures, nav: default(), layout }))
     }
 
     /// The game's own planet, which is built once.
@@ -50,6 +53,56 @@ impl Level {
             Level::new(terrain.radius, ground, Layout::ruins(&terrain))
         });
         RUINS.clone()
+    }
+
+    fn nav_area(&self) -> NavArea {
+        NavArea::sphere(1.25 * self.radius)
+    }
+
+    /// Where one can walk.
+    pub fn nav(&self) -> &NavGraph {
+        self.nav.get_or_init(|| {
+            let mut app = App::new();
+            let assets = AssetPlugin { watch_for_changes_override: Some(false), ..default() };
+            app.add_plugins((bevy::time::TimePlugin, TransformPlugin, assets, MeshPlugin))
+                .add_plugins((PhysicsPlugins::default(), NavigationPlugin))
+                .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+            app.finish();
+            let world = app.world_mut();
+            world.spawn((RigidBody::Static, self.ground.clone(), self.gravity()));
+            world.spawn_batch(self.structures.clone().map(|it| (RigidBody::Static, it)));
+            // The first update has no tick.
+            app.update();
+            app.update();
+            let area = app.world_mut().spawn(self.nav_area()).id();
+            NavGraph::bake(app.world_mut(), area)
+                .expect("a level is far smaller than an area may be")
+        })
+    }
+
+    fn gravity(&self) -> GravityField {
+        GravityField::planet(self.radius, 9.81)
+    }
+
+    fn ground_under(&self, point: Vec3) -> Vec3 {
+        let (up, above) = (point.normalize_or(Vec3::Y), 1.5 * self.radius);
+        let hit =
+            self.ground.cast_ray(Vec3::ZERO, Quat::IDENTITY, up * above, -up, self.radius, true);
+        up * hit.map_or(self.radius, |(distance, _)| above - distance)
+    }
+
+    /// A place on the ground that can be walked to, near the one under `point`.
+    pub fn free_place(&self, point: Vec3) -> Option<Vec3> {
+        // Any place in the open is joined to all the others.
+        let is_open = |place: &Vec3| {
+            self.layout.pieces.iter().all(|it| it.pose.translation.distance(*place) > 3.0)
+        };
+        let mut tries = (1..100_u8).map(|step| self.ground_under(vec3(3.0, 5.0, f32::from(step))));
+        self.nav().nearest_reachable(
+            tries.find(is_open)?,
+            self.ground_under(point),
+            FREE_PLACE_REACH,
+        )
     }
 }
 
@@ -76,10 +129,23 @@ pub(crate) fn make_solid(
 ) {
     let mut part = commands.entity(added.entity);
     if parts.get(added.entity) == Ok(&LevelPart::Ground) {
-        let gravity = GravityField::planet(level.radius, 9.81);
-        part.insert((RigidBody::Static, level.ground.clone(), gravity));
+        part.insert((RigidBody::Static, level.ground.clone(), level.gravity()));
     } else if let Some(structures) = &level.structures {
         part.insert((RigidBody::Static, structures.clone()));
+    }
+}
+
+/// Gives the ground its graph once somebody needs a way. A client without a bot never does.
+pub(crate) fn open_to_navigators(
+    parts: Query<(Entity, &LevelPart), Without<NavArea>>,
+    navigators: Query<(), With<Navigator>>,
+    level: Res<Level>,
+    mut commands: Commands,
+) {
+    for (ground, _) in
+        parts.iter().filter(|part| *part.1 == LevelPart::Ground && !navigators.is_empty())
+    {
+        commands.entity(ground).insert((level.nav_area(), level.nav().clone()));
     }
 }
 

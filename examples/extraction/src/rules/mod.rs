@@ -59,7 +59,7 @@ pub fn plugin(app: &mut App) {
         .disable::<PhysicsTransformPlugin>()
         .disable::<PhysicsInterpolationPlugin>();
     let sync = LightyearAvianPlugin { register_physics_components: false, ..default() };
-    app.add_plugins((physics, sync, WalkerPlugin, MagnusProjectilePlugin, crate::bot::plugin))
+    app.add_plugins((physics, sync, NavigationPlugin, MagnusProjectilePlugin, crate::bot::plugin))
         .insert_resource(Time::<Fixed>::from_duration(TICK))
         .add_message::<Asked>()
         .add_message::<Happened>()
@@ -73,7 +73,12 @@ pub fn plugin(app: &mut App) {
         )
         .add_systems(
             FixedUpdate,
-            (player::obey_controls, loot::answer_requests, zombie::think())
+            (
+                crate::level::open_to_navigators,
+                player::obey_controls,
+                loot::answer_requests,
+                zombie::think(),
+            )
                 .chain()
                 .in_set(RuleSystems::Decide),
         )

@@ -131,7 +131,7 @@ pub fn start_round(world: &mut World, items: &Items, plan: &RoundPlan) -> (Entit
         let mut scatter = || vec3(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0;
         let (offset, heading) = (scatter(), scatter());
         let near = posts.next()?.map_or(offset, |ruin| ruin + 9.0 * offset);
-        let position = level.nav.free_place(near)?;
+        let position = level.free_place(near)?;
         (ground_distance(position, start.translation) > HEAD_START)
             .then_some(Place { position, heading })
     };
@@ -142,7 +142,7 @@ pub fn start_round(world: &mut World, items: &Items, plan: &RoundPlan) -> (Entit
     let players = plan.players.iter().zip(0_u8..).map(|(name, seat)| {
         let outward = start.rotation * Quat::from_rotation_y(TAU * f32::from(seat) / 9.0) * Vec3::X;
         let near = start.translation + outward * 2.5;
-        let position = level.nav.free_place(near).unwrap_or(near);
+        let position = level.free_place(near).unwrap_or(near);
         spawn_player(world, round, name, Place { position, heading: outward })
     });
     (round, players.collect())
@@ -208,7 +208,7 @@ pub fn drop_out(world: &mut World, player: Entity) {
     };
     let items = stock.items.clone();
     if fate == Fate::Alive && !items.is_empty() {
-        let ground = world.resource::<Level>().nav.free_place(place.position);
+        let ground = world.resource::<Level>().free_place(place.position);
         let at = ground.unwrap_or(place.position) + place.up() * 0.25;
         spawn_container(world, round, Usable { at, radius: 0.45 }, items, true);
     }

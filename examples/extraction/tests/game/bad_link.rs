@@ -6,7 +6,7 @@ use lightyear::{
     link::RecvLinkConditioner,
     prelude::{Link, LinkConditionerConfig},
 };
-use planetwalk_extraction::level::{Level, Route};
+use planetwalk_extraction::level::{Level, ground_distance};
 
 use crate::network::*;
 
@@ -24,9 +24,9 @@ fn spoil_links(net: &mut Network) {
     net.run(4.0);
 }
 
-/// Runs along routes, weaving, leaning and jumping, so that no two ticks have the same controls.
+/// Runs through points, the last first, weaving, leaning and jumping, so that no two ticks have the same controls.
 #[derive(Resource)]
-struct Lap(Vec<Route>);
+struct Lap(Vec<Vec<Vec3>>);
 
 fn run_lap(
     player: Single<(&Position, &WalkerState, &mut Controls)>,
@@ -34,8 +34,12 @@ fn run_lap(
     time: Res<Time>,
 ) {
     let ((position, state, mut controls), time) = (player.into_inner(), time.elapsed_secs());
-    while lap.0.pop_if(|route| route.steer(position.0).is_none()).is_some() {}
-    let Some(way) = lap.0.last_mut().and_then(|route| route.steer(position.0)) else {
+    let is_passed = |point: &mut Vec3| ground_distance(position.0, *point) < 0.4;
+    while lap.0.last_mut().is_some_and(|route| route.pop_if(is_passed).is_some()) {}
+    lap.0.pop_if(|route| route.is_empty());
+    let Some(way) =
+        lap.0.last().and_then(|route| route.last()).map(|point| point.reject_from(position.0))
+    else {
         return;
     };
     let (mut look, glance) = (Look::default(), 0.5 * (2.0 * time).sin());
@@ -70,10 +74,10 @@ fn ones_own_walker_answers_at_once_and_is_hardly_corrected_over_a_lap() {
     let (level, axis) = (Level::ruins(), start.normalize().any_orthonormal_vector());
     let post = |quarter: f32| {
         let place = Quat::from_axis_angle(axis, quarter * std::f32::consts::FRAC_PI_2) * start;
-        level.nav.free_place(place).unwrap()
+        level.free_place(place).unwrap()
     };
     let routes = [3.0, 2.0, 1.0, 0.0]
-        .map(|quarter| level.nav.route(post(quarter), post(quarter + 1.0)).unwrap());
+        .map(|quarter| level.nav().path(post(quarter + 1.0), post(quarter)).unwrap().points);
     type Own<'w, 's> = Single<'w, 's, &'static Position, With<Walker>>;
     let note = |position: Own, mut log: ResMut<Corrections>| log.before = position.0;
     let compare = |position: Own, mut log: ResMut<Corrections>| {
@@ -117,7 +121,7 @@ fn a_shot_hits_a_running_zombie_where_the_shooter_saw_it() {
     let [shooter, bait] = net.round("Den");
     spoil_links(&mut net);
     let pad = net.decided::<Place>(shooter).pose();
-    let ground = |x: f32, z: f32| Level::ruins().nav.free_place(pad * vec3(x, 0.0, z)).unwrap();
+    let ground = |x: f32, z: f32| Level::ruins().free_place(pad * vec3(x, 0.0, z)).unwrap();
     let ((player, round), world) = (net.on_server(bait), net.server.world_mut());
     // It faces away from the shooter, sees the bait, and runs across the line of fire.
     teleport(world, player, ground(7.0, -4.0));

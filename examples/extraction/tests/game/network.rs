@@ -228,7 +228,7 @@ impl Network {
         let ((player, round), world) = (self.on_server(client), self.server.world_mut());
         let mut exits = world.query_filtered::<(&Usable, &InRound), With<Exit>>();
         let exit = exits.iter(world).find(|exit| exit.1.0 == round).unwrap().0.at;
-        teleport(world, player, Level::ruins().nav.free_place(exit).unwrap());
+        teleport(world, player, Level::ruins().free_place(exit).unwrap());
         self.run(0.2);
         self.seat(client).request(Request::Extract);
         self.until(|net| net.seat(client).own::<Fate>() != Fate::Alive);

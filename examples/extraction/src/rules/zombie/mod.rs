@@ -23,7 +23,9 @@ pub(super) fn body(mut random: fastrand::Rng) -> impl Bundle {
     let lean = LeanSettings { obstacle_angle: 0.0, ..default() };
     let playing = Playing { clip: Clip::Idle, time: random.f32() * Clip::Idle.seconds() };
     let mind = (Memory::default(), ways::Errand::new(random), moves::root_motion(playing.clip));
-    (Zombie, walker, lean, playing, mind, Health::default(), Trail::default())
+    // Zombies jostle, and give way to nobody.
+    let ways = NavigatorSettings { foresight: 0.0, ..default() };
+    (Zombie, walker, lean, ways, playing, mind, Health::default(), Trail::default())
 }
 
 pub(super) fn think() -> ScheduleConfigs<ScheduleSystem> {

@@ -6,68 +6,39 @@ use fastrand::Rng;
 
 use super::Memory;
 use crate::{
-    level::{Level, NavGraph, Route},
+    level::Level,
     rules::{Clip, Health, Place, Playing},
 };
 
-/// With at most this many metres of its route left, it attacks.
+/// With at most this many metres of its way left, it attacks.
 const ATTACK_DISTANCE: f32 = 1.2;
 /// With at most the first it starts to run, and with more than the second it walks again.
 const RUN_DISTANCES: [f32; 2] = [13.0, 16.0];
-/// The seconds between two searches in a chase.
-const REPLAN_TIME: f32 = 0.5;
-/// About how far a stroll goes, in metres.
-const STROLL: f32 = 9.0;
+/// How far a stroll goes at most, in metres.
+const STROLL: f32 = 10.0;
 
-/// The route that a zombie follows.
+/// What a zombie does while it chases nobody.
 #[derive(Component)]
+#[require(Navigator)]
 pub(crate) struct Errand {
     /// A noise to go and look at.
     pub(super) heard: Option<Vec3>,
-    route: Route,
-    /// Whom the route leads to.
-    quarry: Option<Entity>,
-    /// The seconds until it makes a new plan.
-    patience: f32,
+    /// The seconds for which it still stands about.
+    pause: f32,
     random: Rng,
 }
 
 impl Errand {
     pub(super) fn new(mut random: Rng) -> Self {
-        let patience = 2.0 + 5.0 * random.f32();
-        Self { heard: None, route: default(), quarry: None, patience, random }
+        Self { heard: None, pause: 2.0 + 5.0 * random.f32(), random }
     }
 
-    fn chase(&mut self, nav: &NavGraph, from: Vec3, player: Entity, to: Vec3) -> Option<f32> {
-        self.heard = None;
-        // An old route may not know of a wall between the two.
-        let seems_in_reach =
-            from.distance(to) <= ATTACK_DISTANCE && self.route.corners().count() < 2;
-        if self.quarry.replace(player) != Some(player) || self.patience <= 0.0 || seems_in_reach {
-            // Unequal, so that a horde doesn't search all in one tick.
-            self.patience = REPLAN_TIME * (0.75 + 0.5 * self.random.f32());
-            self.route = nav.route(from, to).unwrap_or_default();
-        }
-        if self.route.corners().next().is_none() && from.distance(to) > ATTACK_DISTANCE {
-            return None;
-        }
-        self.route.end_at(to);
-        Some(self.route.remaining(from))
-    }
-
-    fn wander(&mut self, nav: &NavGraph, from: Vec3) {
-        let has_lost_quarry = self.quarry.take().is_some();
-        if !has_lost_quarry && self.heard.is_none() && self.patience > 0.0 {
-            return;
-        }
-        let random = &mut self.random;
-        let goal = self.heard.take().or_else(|| {
-            let offset = vec3(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0;
-            nav.free_place(from + offset.reject_from(from) * STROLL)
-        });
-        self.route = goal.and_then(|goal| nav.route(from, goal)).unwrap_or_default();
-        // Time to get there and to stand for a while. One that is held up gives up.
-        self.patience = self.route.remaining(from) + 2.0 + 4.0 * random.f32();
+    fn next_goal(&mut self, level: &Level, from: Vec3) -> NavGoal {
+        self.pause = 2.0 + 4.0 * self.random.f32();
+        let noise = self.heard.take().and_then(|noise| level.free_place(noise));
+        noise
+            .or_else(|| level.nav().random_point(from, STROLL, self.random.u64(..)))
+            .map_or(NavGoal::None, NavGoal::Point)
     }
 }
 
@@ -82,32 +53,37 @@ fn clip_for(remaining: f32, current: Clip) -> Clip {
 }
 
 pub(super) fn choose_ways(
-    mut zombies: Query<(&Place, &Health, &Memory, &mut Errand, &mut Playing, &mut WalkIntent)>,
-    places: Query<&Place>,
+    mut zombies: Query<(
+        (&Place, &Health, &Memory, &NavigatorState),
+        (&mut Errand, &mut Playing, &mut Navigator),
+    )>,
     level: Res<Level>,
     time: Res<Time>,
 ) {
-    for (&Place { position, .. }, health, memory, mut errand, mut playing, mut intent) in
+    for ((place, health, memory, progress), (mut errand, mut playing, mut navigator)) in
         &mut zombies
     {
-        if health.0 == 0 {
-            intent.set_if_neq(default());
-            continue;
-        }
-        errand.patience -= time.delta_secs();
-        let quarry = memory.target().and_then(|player| Some((player, places.get(player).ok()?)));
-        let remaining = match quarry {
-            Some((player, place)) => errand.chase(&level.nav, position, player, place.position),
-            None => {
-                errand.wander(&level.nav, position);
-                None
+        let is_going = matches!(progress.status(), NavStatus::Moving | NavStatus::Planning);
+        errand.pause -= if is_going { 0.0 } else { time.delta_secs() };
+        let has_chased = matches!(navigator.goal, NavGoal::Entity(_));
+        let goal = match memory.target() {
+            _ if health.0 == 0 => NavGoal::None,
+            Some(player) => {
+                errand.heard = None;
+                NavGoal::Entity(player)
             }
+            None if has_chased || errand.heard.is_some() || errand.pause <= 0.0 => {
+                errand.next_goal(&level, place.position)
+            }
+            None => navigator.goal,
         };
-        let way = errand.route.steer(position);
-        intent.walk_toward(way.unwrap_or_default());
-        if !playing.is_busy() {
-            let strolling = if way.is_some() { Clip::Walk } else { Clip::Idle };
-            let clip = remaining.map_or(strolling, |remaining| clip_for(remaining, playing.clip));
+        // What it knows of its way is about the goal that it had.
+        let is_known = std::mem::replace(&mut navigator.goal, goal) == goal;
+        if health.0 > 0 && is_known && !playing.is_busy() {
+            let strolling =
+                if progress.status() == NavStatus::Moving { Clip::Walk } else { Clip::Idle };
+            let chase = progress.remaining().filter(|_| has_chased);
+            let clip = chase.map_or(strolling, |remaining| clip_for(remaining, playing.clip));
             playing.play(clip);
         }
     }

@@ -55,7 +55,7 @@ fn exit(world: &mut World) -> Vec3 {
 }
 
 fn put_player(world: &mut World, near: Vec3) {
-    let ground = world.resource::<Level>().nav.free_place(near).unwrap_or(near);
+    let ground = world.resource::<Level>().free_place(near).unwrap_or(near);
     if let Some(mut state) = player(world).and_then(|player| world.get_mut::<WalkerState>(player)) {
         state.teleport(ground + ground.normalize_or_zero());
     }
@@ -74,7 +74,7 @@ fn stage_chase(world: &mut World) {
     let yard = level.layout.ruins[0];
     put_player(world, yard * vec3(-4.0, 0.0, -0.4));
     if let (Some(InRound(round)), Some(position)) =
-        (own(world), level.nav.free_place(yard * vec3(7.0, 0.0, -0.4)))
+        (own(world), level.free_place(yard * vec3(7.0, 0.0, -0.4)))
     {
         let zombie = spawn_zombie(world, round, Place { position, heading: *yard.left() });
         world.entity_mut(zombie).insert(Star);

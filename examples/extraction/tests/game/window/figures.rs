@@ -15,7 +15,7 @@ fn a_planted_foot_slips_less_than_a_tenth_of_a_step() {
         let mut game = Game::playing(fps);
         let (player, InRound(round)) = (game.player(), game.own());
         let pad = game.own::<Place>().pose();
-        let start = Level::ruins().nav.free_place(pad * vec3(-5.0, 0.0, -2.0)).unwrap();
+        let start = Level::ruins().free_place(pad * vec3(-5.0, 0.0, -2.0)).unwrap();
         let zombie =
             spawn_zombie(game.world_mut(), round, Place { position: start, heading: *pad.right() });
         for (clip, lead, duty) in [(Clip::Run, 9.0, 0.3), (Clip::Walk, 19.0, 0.55)] {
@@ -55,7 +55,7 @@ fn the_dead_lie_along_the_slope() {
     let (terrain, level, mut random) =
         (layout::terrain(), Level::ruins(), fastrand::Rng::with_seed(3));
     let places = std::iter::repeat_with(|| {
-        level.nav.free_place(vec3(random.f32(), random.f32(), random.f32()) - 0.5)
+        level.free_place(vec3(random.f32(), random.f32(), random.f32()) - 0.5)
     });
     let height = |point: Vec3| point.length() - terrain.ground(point.normalize()).length();
     let uphill = |place: &Place| [-0.8, 0.8].map(|z| height(place.pose() * (Vec3::Z * z)));

@@ -182,7 +182,7 @@ impl Game {
     fn approach<C: Component>(&mut self) -> Entity {
         let (player, thing) = (self.player(), self.entities::<C>()[0]);
         let at = self.world().get::<Usable>(thing).unwrap().at;
-        let spot = planetwalk_extraction::level::Level::ruins().nav.free_place(at).unwrap();
+        let spot = planetwalk_extraction::level::Level::ruins().free_place(at).unwrap();
         teleport(self.world_mut(), player, spot);
         self.run(0.3);
         self.face(at);

@@ -1,0 +1,255 @@
+//! All graphs, and the links among them.
+
+use std::sync::Arc;
+
+use bevy::{platform::collections::HashMap, prelude::*};
+use pathfinding::prelude::bfs_reach;
+use planetwalk_core::{Fault, Warnings, WorldPoses};
+use smallvec::SmallVec;
+
+use crate::{
+    NavArea, NavAreaStatus, NavGraph, NavLink, NavShape,
+    graph::{Graph, NodeId, Spot},
+};
+
+/// A point is on a graph within this many of its walker's heights.
+const REACH: f32 = 1.1;
+/// Another island will do for a goal if it is at most this many heights further from it than the nearest.
+const AS_NEAR: f32 = 0.55;
+/// A link whose end has moved this many metres in its area is looked for again.
+const MOVED: f32 = 0.25;
+
+/// What searches run on. It never changes, so one can go on while a newer one is made.
+#[derive(Default)]
+pub(crate) struct Atlas {
+    pub graphs: Vec<(Entity, NavGraph)>,
+    pub links: Vec<Link>,
+    /// The links that start at each node.
+    pub exits: HashMap<(usize, NodeId), SmallVec<[usize; 1]>>,
+    pub revision: u32,
+}
+
+/// A spot in one of the atlas's graphs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Place {
+    pub graph: usize,
+    pub spot: Spot,
+}
+
+pub(crate) struct Link {
+    pub entity: Entity,
+    pub from: Place,
+    pub to: Place,
+    pub cost: f32,
+    pub jump: bool,
+}
+
+/// A point that goes with an area.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, bevy::ecs::entity::MapEntities)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Anchored {
+    #[entities]
+    pub area: Entity,
+    pub point: Vec3,
+}
+
+/// An area as it is in this tick.
+pub(crate) struct Frame {
+    pub area: Entity,
+    pub pose: Isometry3d,
+    shape: NavShape,
+    /// Its walker's.
+    radius: f32,
+    /// Its place among the atlas's graphs.
+    pub graph: Option<usize>,
+    /// It has no ground yet, but may get some.
+    pub is_awaited: bool,
+}
+
+#[derive(Resource, Default)]
+pub(crate) struct Maps {
+    pub atlas: Arc<Atlas>,
+    /// The smallest first.
+    pub frames: Vec<Frame>,
+    /// The links that the atlas was made with, and their ends.
+    sources: Vec<(Entity, NavLink, [Option<Anchored>; 2])>,
+}
+
+impl Atlas {
+    pub fn graph(&self, place: Place) -> &Graph {
+        &self.graphs[place.graph].1.0
+    }
+
+    /// The first start and goal between which there is a way.
+    pub fn first_joined(&self, starts: &[Place], goals: &[Place]) -> Option<(Place, Place)> {
+        // A walker is only where it stands, though that may be in several areas.
+        let nearest = starts
+            .iter()
+            .filter(|start| starts.iter().find(|it| it.graph == start.graph) == Some(start));
+        let mut pairs = nearest.flat_map(|from| goals.iter().map(move |to| (*from, *to)));
+        pairs.find(|(from, to)| self.joins(*from, *to))
+    }
+
+    fn joins(&self, from: Place, to: Place) -> bool {
+        let island = |place: Place| (place.graph, self.graph(place).island(place.spot.node));
+        let onward = |from: &(usize, u32)| {
+            Vec::from_iter(
+                self.links.iter().filter(|it| island(it.from) == *from).map(|it| island(it.to)),
+            )
+        };
+        island(from) == island(to)
+            || bfs_reach(island(from), onward).any(|reached| reached == island(to))
+    }
+
+    /// The places in one graph that would do for a point in its frame, the best first.
+    pub fn locate(&self, graph: usize, point: Vec3) -> impl Iterator<Item = Place> {
+        let height = self.graphs[graph].1.0.site.body.height();
+        let spots = self.graphs[graph].1.0.locate(point, REACH * height);
+        let furthest = spots.first().map_or(0.0, |nearest| nearest.gap + AS_NEAR * height);
+        spots
+            .into_iter()
+            .filter(move |spot| spot.gap <= furthest)
+            .map(move |spot| Place { graph, spot })
+    }
+}
+
+impl Frame {
+    pub fn local(&self, point: Vec3) -> Vec3 {
+        self.pose.inverse_transform_point(point).into()
+    }
+
+    fn holds(&self, point: Vec3) -> bool {
+        self.shape.depth(self.local(point)) >= -4.0 * self.radius
+    }
+}
+
+impl Maps {
+    pub fn frame(&self, area: Entity) -> Option<&Frame> {
+        self.frames.iter().find(|frame| frame.area == area)
+    }
+
+    /// The areas that a point in the world is in.
+    pub fn frames_at(&self, point: Vec3) -> impl Iterator<Item = &Frame> {
+        self.frames.iter().filter(move |frame| frame.holds(point))
+    }
+
+    pub fn anchor(&self, point: Vec3) -> Option<Anchored> {
+        self.frames_at(point)
+            .next()
+            .map(|frame| Anchored { area: frame.area, point: frame.local(point) })
+    }
+
+    pub fn in_world(&self, anchored: Anchored) -> Option<Vec3> {
+        Some(self.frame(anchored.area)?.pose * anchored.point)
+    }
+
+    /// The places that would do for a point in the world. Of areas for walkers of several sizes, only those count
+    /// that are for the least size that holds one of this `radius`.
+    pub fn locate(&self, point: Vec3, radius: f32) -> SmallVec<[Place; 2]> {
+        let radii = || self.frames_at(point).map(|frame| frame.radius);
+        let fitting = radii().filter(|other| *other >= 0.99 * radius).reduce(f32::min);
+        let best = fitting.or_else(|| radii().reduce(f32::max));
+        let frames = self.frames_at(point).filter(|frame| Some(frame.radius) == best);
+        let places =
+            frames.filter_map(|frame| Some(self.atlas.locate(frame.graph?, frame.local(point))));
+        let mut places = SmallVec::<[Place; 2]>::from_iter(places.flatten());
+        places.sort_by(|a, b| a.spot.gap.total_cmp(&b.spot.gap));
+        places
+    }
+
+    fn link_up(&mut self, graphs: Vec<(Entity, NavGraph)>) {
+        let revision = self.atlas.revision.wrapping_add(1);
+        self.atlas = Arc::new(Atlas { graphs: graphs.clone(), revision, ..default() });
+        let mut links = Vec::new();
+        for &(entity, link, ends) in &self.sources {
+            let [Some(from), Some(to)] = ends.map(|end| self.in_world(end?)) else {
+                continue;
+            };
+            let cost = link.cost.filter(|cost| *cost >= 0.0).unwrap_or(from.distance(to)).min(1e6);
+            // It serves walkers of each size that has an area there.
+            let mut radii = Vec::from_iter(self.frames_at(from).map(|frame| frame.radius));
+            radii.sort_by(f32::total_cmp);
+            radii.dedup();
+            for radius in radii {
+                let ends = [from, to].map(|end| self.locate(end, radius).first().copied());
+                let [Some(from), Some(to)] = ends else { continue };
+                let ways =
+                    [(from, to), (to, from)].into_iter().take(1 + usize::from(link.is_two_way));
+                links.extend(ways.map(|(from, to)| Link {
+                    entity,
+                    from,
+                    to,
+                    cost,
+                    jump: link.jump,
+                }));
+            }
+        }
+        let mut exits = HashMap::<_, SmallVec<_>>::new();
+        for (index, link) in links.iter().enumerate() {
+            exits.entry((link.from.graph, link.from.spot.node)).or_default().push(index);
+        }
+        self.atlas = Arc::new(Atlas { graphs, links, exits, revision });
+    }
+}
+
+pub(crate) fn refresh_maps(
+    areas: Query<(Entity, &NavArea, &NavAreaStatus, Option<&NavGraph>)>,
+    (links, placed): (Query<(Entity, &NavLink)>, Query<(), With<Transform>>),
+    (poses, warnings): (WorldPoses, Warnings),
+    mut maps: ResMut<Maps>,
+) {
+    let mut graphs = Vec::new();
+    maps.frames.clear();
+    for (area, settings, status, graph) in areas.iter().sort::<Entity>() {
+        let pose = poses.get(area).0;
+        if *status == NavAreaStatus::Refused || !pose.is_finite() {
+            continue;
+        }
+        maps.frames.push(Frame {
+            area,
+            pose: pose.to_isometry(),
+            shape: settings.shape.scaled(pose.scale),
+            radius: settings.walker.radius,
+            graph: graph.map(|_| graphs.len()),
+            is_awaited: graph.is_none_or(|graph| graph.node_count() == 0),
+        });
+        graphs.extend(graph.map(|graph| (area, graph.clone())));
+    }
+    maps.frames
+        .sort_by(|a, b| a.shape.half_size().length().total_cmp(&b.shape.half_size().length()));
+
+    let sources = Vec::from_iter(links.iter().sort::<Entity>().map(|(entity, link)| {
+        if !placed.contains(link.end) {
+            warnings.once::<NavLink>(
+                entity,
+                Fault::new("end", "is no entity with a `Transform`"),
+                "It leads nowhere.",
+            );
+        }
+        let anchor =
+            |end| placed.contains(end).then(|| maps.anchor(poses.get(end).0.translation)).flatten();
+        (entity, *link, [entity, link.end].map(anchor))
+    }));
+    let is_unmoved = |(old, new): (&Option<Anchored>, &Option<Anchored>)| match old.zip(*new) {
+        Some((old, new)) => old.area == new.area && old.point.distance(new.point) < MOVED,
+        None => old == new,
+    };
+    let has_same_links = maps.sources.len() == sources.len()
+        && maps.sources.iter().zip(&sources).all(|(old, new)| {
+            let settings =
+                |link: NavLink| (link.end, link.cost.map(f32::to_bits), link.is_two_way, link.jump);
+            (old.0, settings(old.1)) == (new.0, settings(new.1))
+                && old.2.iter().zip(&new.2).all(is_unmoved)
+        });
+    let has_same_graphs = maps.atlas.graphs.len() == graphs.len()
+        && maps
+            .atlas
+            .graphs
+            .iter()
+            .zip(&graphs)
+            .all(|(old, new)| old.0 == new.0 && Arc::ptr_eq(&old.1.0, &new.1.0));
+    if !(has_same_links && has_same_graphs) {
+        maps.sources = sources;
+        maps.link_up(graphs);
+    }
+}

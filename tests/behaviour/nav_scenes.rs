@@ -1,0 +1,111 @@
+//! Helpers for tests of navigation.
+
+use std::f32::consts::TAU;
+
+use crate::harness::*;
+
+impl Sim {
+    pub fn area(&mut self, area: NavArea) -> Entity {
+        self.record::<NavArrived>();
+        self.record::<NavFailed>();
+        self.record::<NavAreaBaked>();
+        self.spawn((area, self.stage))
+    }
+
+    #[track_caller]
+    pub fn await_bake(&mut self) {
+        self.until(60.0, |sim| {
+            sim.ask(|all: Query<&NavAreaStatus>| all.iter().all(|it| *it == NavAreaStatus::Ready))
+        });
+        self.run(0.1);
+    }
+
+    /// A navigator with its feet at one place on the stage, and its goal at another.
+    pub fn navigator(&mut self, from: Vec3, to: Vec3) -> Entity {
+        self.navigator_with_up(from, Vec3::Y, to)
+    }
+
+    pub fn navigator_with_up(&mut self, from: Vec3, up: Vec3, to: Vec3) -> Entity {
+        let pose = Transform::from_translation(from + up.normalize() * 0.92);
+        self.spawn((Navigator::to(self.stage * to), self.stage * pose))
+    }
+
+    /// The same for one that passes through other walkers.
+    pub fn lone_navigator(&mut self, from: Vec3, up: Vec3, to: Vec3) -> Entity {
+        let navigator = self.navigator_with_up(from, up, to);
+        self.insert(navigator, CollisionLayers::new(2, 1))
+    }
+
+    pub fn trace(&self, n: Entity) { let s = format!("{:?}", self.get::<NavigatorState>(n)); println!("T {:.2} {:.2} v{:.1} w{} {:?} {:.2?} {}", self.world().resource::<Time>().elapsed_secs(), self.on_stage(self.soles(n)), self.stage.rotation.inverse() * self.motion(n).velocity, self.motion(n).wall.is_some(), self.status(n), self.get::<NavigatorState>(n).remaining(), s[s.rfind("effort: E").unwrap()+16..].chars().take(130).collect::<String>()); } //DBG
+    pub fn status(&self, navigator: Entity) -> NavStatus {
+        self.get::<NavigatorState>(navigator).status()
+    }
+
+    pub fn soles(&self, walker: Entity) -> Vec3 {
+        self.position(walker) - self.up(walker) * STANDING
+    }
+
+    /// Runs until all have arrived, and returns the seconds that it took and the metres that each walked.
+    #[track_caller]
+    pub fn arrive(&mut self, seconds: f32, navigators: &[Entity]) -> (f32, Vec<f32>) {
+        let (start, mut metres) =
+            (self.world().resource::<Time>().elapsed_secs(), vec![0.0; navigators.len()]);
+        loop {
+            self.update();
+            let time = *self.world().resource::<Time>();
+            if let Ok(i) = std::env::var("TR") && let Some(n) = navigators.get(i.parse::<usize>().unwrap()) { self.trace(*n); } //DBG
+            for (navigator, metres) in navigators.iter().zip(&mut metres) {
+                *metres += self.motion(*navigator).velocity.length() * time.delta_secs();
+            }
+            let late = navigators
+                .iter()
+                .enumerate()
+                .filter(|(_, it)| self.status(**it) != NavStatus::Arrived);
+            let late = Vec::from_iter(
+                late.map(|(index, it)| (index, self.status(*it), self.on_stage(self.soles(*it)))),
+            );
+            if late.is_empty() {
+                return (time.elapsed_secs() - start, metres);
+            }
+            assert!(time.elapsed_secs() - start < seconds, "{late:?}");
+        }
+    }
+
+    pub fn path(&mut self, from: Vec3, to: Vec3) -> Option<NavPath> {
+        let [from, to] = [from, to].map(|point| self.stage * point);
+        self.ask(move |nav: NavQuery| nav.path(from, to))
+    }
+
+    /// A wall round the equator of a planet, as its children. It has one gate, toward +X.
+    pub fn equator_wall(&mut self, planet: Entity, radius: f32) -> Vec<Entity> {
+        let count = (TAU * radius / 2.0) as u16;
+        let piece = |index: u16| {
+            let turn = Quat::from_rotation_y(TAU * f32::from(index) / f32::from(count));
+            let pose =
+                Transform::from_translation(turn * Vec3::X * (radius + 1.0)).with_rotation(turn);
+            self.spawn((Collider::cuboid(3.0, 0.3, 2.3), pose, ChildOf(planet)))
+        };
+        (1..count).map(piece).collect()
+    }
+
+    /// A wall across the stage at a Z of 0, from −20 to 20 along X, with a door between these two.
+    pub fn wall_with_door(&mut self, [left, right]: [f32; 2], thickness: f32) {
+        self.block([-20.0, 0.0, 0.0], [left, 3.0, -thickness]);
+        self.block([right, 0.0, 0.0], [20.0, 3.0, -thickness]);
+        self.block([left, 2.0, 0.0], [right, 3.0, -thickness]);
+    }
+}
+
+/// A floor of 40 m by 40, with an area over it.
+pub fn yard(fps: f64, tilt: Quat) -> (Sim, Entity) {
+    let mut sim = Sim::at_fps(fps).tilted(tilt);
+    sim.block([-20.0, -1.0, -20.0], [20.0, 0.0, 20.0]);
+    // Its cells line up with the world, and so with nothing on the stage.
+    let area = sim.area(NavArea::sphere(30.0));
+    sim.insert(area, Transform::IDENTITY);
+    (sim, area)
+}
+
+pub fn yards() -> impl Iterator<Item = Sim> {
+    [(30.0, odd_tilt()), (100.0, Quat::IDENTITY)].into_iter().map(|(fps, tilt)| yard(fps, tilt).0)
+}
