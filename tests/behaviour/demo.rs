@@ -165,12 +165,12 @@ fn of_500_trips_on_the_home_planet_99_percent_arrive() {
         places.into_iter().filter_map(|place| graph.nearest_reachable(start, place, 2.0)).collect();
     let mut trips = Vec::from_iter(places.chunks(2).take(500).enumerate().map(|(trip, ends)| {
         let navigator = sim.lone_navigator(ends[0] * 1.002, ends[0], ends[1]);
-        sim.intent(navigator).run = trip % 4 != 0;
+        sim.intent(navigator).run = trip % 8 != 0;
         (navigator, ends[1])
     }));
     assert_eq!(trips.len(), 500);
     for _ in 0..70 {
-        sim.run(1.0);
+        sim.run(if trips.is_empty() { 0.0 } else { 1.0 });
         trips.retain(|&(navigator, goal)| {
             let is_there = sim.status(navigator) == NavStatus::Arrived
                 && sim.soles(navigator).distance(goal) < 0.6;
@@ -179,8 +179,7 @@ fn of_500_trips_on_the_home_planet_99_percent_arrive() {
     }
     let late =
         Vec::from_iter(trips.iter().map(|(it, goal)| (sim.status(*it), sim.soles(*it), *goal)));
-    println!("{} nodes, {:?}, late: {late:?}", graph.node_count(), sim.recorded::<NavAreaBaked>());
-    assert!(late.len() <= 5);
+    assert!(late.len() <= 5, "{late:?}");
 }
 
 #[test]

@@ -36,7 +36,6 @@ impl Sim {
         self.insert(navigator, CollisionLayers::new(2, 1))
     }
 
-    pub fn trace(&self, n: Entity) { let s = format!("{:?}", self.get::<NavigatorState>(n)); println!("T {:.2} {:.2} v{:.1} w{} {:?} {:.2?} {}", self.world().resource::<Time>().elapsed_secs(), self.on_stage(self.soles(n)), self.stage.rotation.inverse() * self.motion(n).velocity, self.motion(n).wall.is_some(), self.status(n), self.get::<NavigatorState>(n).remaining(), s[s.rfind("effort: E").unwrap()+16..].chars().take(130).collect::<String>()); } //DBG
     pub fn status(&self, navigator: Entity) -> NavStatus {
         self.get::<NavigatorState>(navigator).status()
     }
@@ -53,7 +52,6 @@ impl Sim {
         loop {
             self.update();
             let time = *self.world().resource::<Time>();
-            if let Ok(i) = std::env::var("TR") && let Some(n) = navigators.get(i.parse::<usize>().unwrap()) { self.trace(*n); } //DBG
             for (navigator, metres) in navigators.iter().zip(&mut metres) {
                 *metres += self.motion(*navigator).velocity.length() * time.delta_secs();
             }

@@ -172,19 +172,13 @@ fn an_area_is_baked_for_its_own_walker() {
     sim.await_bake();
     sim.run(7.0);
     let reached = navigators.map(|all| all.map(|it| sim.status(it) == NavStatus::Arrived));
-    assert_eq!(
-        reached,
-        [[true, false, false], [false, true, true]],
-        "{:?} {}",
-        sim.status(navigators[1][1]),
-        sim.place(navigators[1][1])
-    );
+    assert_eq!(reached, [[true, false, false], [false, true, true]]);
 }
 
 #[test]
 fn whatever_it_finds_among_random_clutter_the_walker_walks() {
-    for seed in 0..std::env::var("SEEDS").map_or(3, |it| it.parse().unwrap()) {
-        //DBG
+    // These have gaps and steps that are only just too much.
+    for seed in [10, 16, 24] {
         let mut random = fastrand::Rng::with_seed(seed);
         let (mut sim, _) = yard(64.0, Quat::from_scaled_axis(2.0 * random_vector(&mut random)));
         for _ in 0..90 {

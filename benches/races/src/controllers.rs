@@ -23,6 +23,8 @@ const TNUA_HEIGHT: f32 = 0.9 + 0.35;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Controller {
     Ours,
+    /// Ours, colliding with each other as they do by default.
+    Colliding,
     /// Ours with a slope-aligned model.
     Animal,
     /// Ours with a body camera.
@@ -49,7 +51,7 @@ impl Controller {
             route.left.cross(ground.up(position.0)) * pace
         };
         match self {
-            Self::Ours | Self::Animal | Self::Filmed => {
+            Self::Ours | Self::Colliding | Self::Animal | Self::Filmed => {
                 let steer = move |mut walkers: Query<(&Route, &Position, &mut WalkIntent)>| {
                     for (route, position, mut intent) in &mut walkers {
                         intent.walk_toward(forward(route, position));
@@ -97,7 +99,7 @@ impl Controller {
         }
     }
 
-    pub fn spawn(self, world: &mut World, ground: Ground, route: Route) {
+    pub fn spawn(self, world: &mut World, ground: Ground, route: Route) -> Entity {
         let up = ground.up(route.start);
         let is_tnua = matches!(self, Self::TnuaRay | Self::TnuaShape);
         let place = route.start + up * if is_tnua { TNUA_HEIGHT } else { 0.95 };
@@ -108,9 +110,12 @@ impl Controller {
             CollisionLayers::new(2, 1),
             pose.looking_to(route.left.cross(up), up),
         ));
-        let capsule = Collider::capsule(0.3, 1.2);
+        let (entity, capsule) = (character.id(), Collider::capsule(0.3, 1.2));
         match self {
             Self::Ours => _ = character.insert(Walker::default()),
+            Self::Colliding => {
+                _ = character.insert((Walker::default(), CollisionLayers::default()))
+            }
             Self::Animal => {
                 _ = character
                     .insert((Walker::default(), children![SlopeAlign::quadruped(1.6, 0.6)]))
@@ -150,5 +155,6 @@ impl Controller {
                 character.insert((controller, Collider::cylinder(0.3, 1.8), pose));
             }
         }
+        entity
     }
 }

@@ -2,9 +2,10 @@
 
 use avian3d::prelude::*;
 use bevy::{mesh::VertexAttributeValues, prelude::*};
+use bevy_planetwalk::prelude::*;
 use noiz::prelude::{common_noise::Perlin, *};
 
-use crate::random_vector;
+use crate::{G, random_vector};
 
 /// A little more than a walker covers in a run, in metres.
 const ROUTE_LENGTH: f32 = 26.0;
@@ -106,6 +107,17 @@ impl Course {
             course.routes.push(route);
         }
         course
+    }
+
+    /// Spawns the ground with its gravity, and the obstacles.
+    pub fn spawn(&self, world: &mut World) {
+        let mut floor = world.spawn((RigidBody::Static, self.floor.clone(), Transform::IDENTITY));
+        if self.ground != Ground::Flat {
+            floor.insert(GravityField::planet(self.radius, G));
+        }
+        for (collider, pose) in &self.obstacles {
+            world.spawn((RigidBody::Static, collider.clone(), *pose));
+        }
     }
 
     fn random_route(&self, random: &mut fastrand::Rng) -> Route {

@@ -3,6 +3,7 @@
 mod balls;
 mod controllers;
 mod course;
+mod navigation;
 mod props;
 pub mod race;
 mod rooms;
@@ -18,6 +19,7 @@ use bevy::{input::InputPlugin, mesh::MeshPlugin, prelude::*, time::TimeUpdateStr
 pub use balls::time_predictor;
 use controllers::Controller;
 use course::Ground;
+pub use navigation::{Bake, planet_to_bake, time_bake};
 pub use rooms::{ServerLoad, time_server};
 
 const G: f32 = 9.81;
@@ -96,6 +98,9 @@ pub fn races() -> Vec<Race> {
         Race::new("1000 animals")
             .with("aligned", on_hills(Controller::Animal, 1000))
             .with("plain", on_hills(Controller::Ours, 1000)),
+        Race::new("1000 navigators")
+            .with("navigators", || navigation::navigators(1000))
+            .with("plain", on_hills(Controller::Colliding, 1000)),
         Race::new("1 body camera")
             .with("camera", on_hills(Controller::Filmed, 1))
             .with("none", on_hills(Controller::Ours, 1)),

@@ -2,14 +2,16 @@
 
 use std::process::{Command, ExitCode};
 
-use planetwalk_bench::{HEADLINE, Race, race, races, time_predictor, time_server};
+use planetwalk_bench::{
+    HEADLINE, Race, planet_to_bake, race, races, time_bake, time_predictor, time_server,
+};
 
 const USAGE: &str = "\
 Usage: scripts/bench [--headline | --allocations | START...]
 
   --headline     Only 1,000 moving walkers on the hilly planet, against Tnua's ray sensor
   --allocations  Count heap allocations instead of timing
-  START          Only the races whose names start with this, such as \"1000 idle\" or \"server\"";
+  START          Only the races whose names start with this, such as \"1000 idle\", \"bake\" or \"server\"";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -18,12 +20,14 @@ fn main() -> ExitCode {
     let is_headline = arguments == ["--headline"];
     match arguments[..] {
         ["--memory-of", race, contender] => return report_memory(&races, race, contender),
+        ["--bake", count] => return report_bake(count),
         ["--headline"] => races.retain(|race| race.name == HEADLINE),
         [] => {}
         _ => races.retain(|race| arguments.iter().any(|start| race.name.starts_with(start))),
     }
     let has_server = arguments.is_empty() || arguments.contains(&"server");
-    if races.is_empty() && !has_server {
+    let has_bakes = arguments.is_empty() || arguments.contains(&"bake");
+    if races.is_empty() && !has_server && !has_bakes {
         eprintln!("{USAGE}");
         return ExitCode::from(2);
     }
@@ -48,6 +52,7 @@ fn main() -> ExitCode {
             all_count &= print_predictor(tick / 1000.0);
         }
     }
+    all_count &= !has_bakes || print_bakes();
     all_count &= !has_server || print_server();
     if all_count { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
@@ -95,6 +100,40 @@ fn print_predictor(share: f64) -> bool {
     true
 }
 
+fn print_bakes() -> bool {
+    println!("\n| Bake | Nodes | Seconds | Frames | Longest frame, ms | Peak memory, MiB |");
+    println!("|---|--:|--:|--:|--:|--:|");
+    ["1000", "10000"].into_iter().all(|count| {
+        let own = std::env::current_exe();
+        own.and_then(|own| Command::new(own).args(["--bake", count]).status())
+            .is_ok_and(|it| it.success())
+    })
+}
+
+/// Bakes the planet that has room for so many walkers. It runs in a process of its own, for the memory's sake.
+fn report_bake(count: &str) -> ExitCode {
+    let Ok(count) = count.parse::<usize>() else {
+        return ExitCode::FAILURE;
+    };
+    let planet = planet_to_bake(count);
+    let (before, bake) = (memory("VmRSS:"), time_bake(planet));
+    let rise = memory("VmHWM:")
+        .zip(before)
+        .map_or(String::new(), |(peak, before)| format!("{:.0}", peak - before));
+    let (radius, longest) = (100.0 * (count as f32 / 1000.0).sqrt(), 1e3 * bake.longest_frame);
+    println!(
+        "| Hills, radius {radius:.0} m | {} | {:.2} | {} | {longest:.1} | {rise} |",
+        bake.nodes, bake.seconds, bake.frames
+    );
+    ExitCode::SUCCESS
+}
+
+/// One of the sizes in MiB that Linux tells of this process.
+fn memory(name: &str) -> Option<f64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    Some(status.split_once(name)?.1.split_whitespace().next()?.parse::<f64>().ok()? / 1024.0)
+}
+
 fn print_server() -> bool {
     println!("\n| Server | Median, ms | 99th percentile, ms | To a client, kB/s | From it, kB/s |");
     println!("|---|--:|--:|--:|--:|");
@@ -121,10 +160,7 @@ fn memory_of(race: &str, contender: &str) -> String {
 
 /// Prints by how many MiB a short run raises the peak of resident memory. Only Linux tells.
 fn report_memory(races: &[Race], race: &str, contender: &str) -> ExitCode {
-    let peak = || {
-        let status = std::fs::read_to_string("/proc/self/status").ok()?;
-        status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<f64>().ok()
-    };
+    let peak = || memory("VmHWM:");
     let mut contenders =
         races.iter().filter(|own| own.name == race).flat_map(|race| &race.contenders);
     let (Some((_, set_up)), Some(before)) =
@@ -134,6 +170,6 @@ fn report_memory(races: &[Race], race: &str, contender: &str) -> ExitCode {
     };
     let mut app = set_up().app;
     (0..race::WARM_UP).for_each(|_| app.update());
-    println!("{:.0}", (peak().unwrap_or(before) - before) / 1024.0);
+    println!("{:.0}", peak().unwrap_or(before) - before);
     ExitCode::SUCCESS
 }

@@ -2,10 +2,9 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use bevy_planetwalk::prelude::*;
 
 use crate::{
-    Entry, G, TICK,
+    Entry, TICK,
     controllers::{Controller, SPEED},
     course::{Course, Ground, Route},
     headless,
@@ -16,13 +15,7 @@ pub(crate) fn entry(controller: Controller, ground: Ground, count: usize, moving
     let course = Course::new(ground, count);
     let mut app = headless(|app| controller.install(app, ground, f32::from(moving)));
     let world = app.world_mut();
-    let mut floor = world.spawn((RigidBody::Static, course.floor.clone(), Transform::IDENTITY));
-    if ground != Ground::Flat {
-        floor.insert(GravityField::planet(course.radius, G));
-    }
-    for (collider, pose) in &course.obstacles {
-        world.spawn((RigidBody::Static, collider.clone(), *pose));
-    }
+    course.spawn(world);
     for &route in &course.routes {
         controller.spawn(world, ground, route);
     }
@@ -43,11 +36,18 @@ pub(crate) fn entry(controller: Controller, ground: Ground, count: usize, moving
             if !(0.5..4.0).contains(&height) {
                 return Err(format!("a character is {height:.2} m over the ground"));
             }
+            // Those who bump into each other get less far.
             if tick + 1 == WARM_UP + TIMED
+                && controller != Controller::Colliding
                 && (*covered / commanded - f32::from(moving)).abs() > 0.05
             {
                 return Err(format!("a character covered {covered:.2} m"));
             }
+        }
+        let mean =
+            progress.values().map(|(_, covered)| covered / commanded).sum::<f32>() / count as f32;
+        if tick + 1 == WARM_UP + TIMED && (mean - f32::from(moving)).abs() > 0.05 {
+            return Err(format!("they covered {mean:.2} of the way"));
         }
         Ok(())
     };

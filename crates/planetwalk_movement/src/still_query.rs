@@ -41,18 +41,19 @@ impl StillQuery<'_> {
     }
 
     /// Walks a body that stands on the ground toward `goal`, turning it to each up on the way. Returns where it ends,
-    /// if its origin gets there.
+    /// if its origin gets there. At a `pace` of 1 it takes the longest hops that a walker does.
     pub fn walk_to(
         &self,
         body: &WalkerBody,
         goal: Vec3,
+        pace: f32,
         up_at: impl Fn(Vec3) -> Option<Dir3>,
     ) -> Option<WalkerPlace> {
         let (origin, nobody) = (body.position(), Entity::PLACEHOLDER);
         self.ask(body, |mover| {
             mover.ground = Some(SurfaceHit::new(nobody, nobody, body.feet() - origin, body.up()));
             mover
-                .walk_to(goal - origin, |offset| up_at(origin + offset))
+                .walk_to(goal - origin, pace, |offset| up_at(origin + offset))
                 .then(|| body.moved_by(mover))
         })
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use avian3d::prelude::*;
 use bevy::{platform::collections::HashMap, prelude::*};
 use pathfinding::prelude::bfs_reach;
 use planetwalk_core::{Fault, Warnings, WorldPoses};
@@ -27,6 +28,8 @@ pub(crate) struct Atlas {
     /// The links that start at each node.
     pub exits: HashMap<(usize, NodeId), SmallVec<[usize; 1]>>,
     pub revision: u32,
+    /// The graphs that were baked again since the revision before, if nothing else has changed.
+    pub rebaked: Option<Vec<usize>>,
 }
 
 /// A spot in one of the atlas's graphs.
@@ -78,6 +81,25 @@ pub(crate) struct Maps {
 impl Atlas {
     pub fn graph(&self, place: Place) -> &Graph {
         &self.graphs[place.graph].1.0
+    }
+
+    /// Whether the ground may have changed at any of these points since a `revision`.
+    pub fn has_changed_at(
+        &self,
+        revision: u32,
+        mut points: impl Iterator<Item = Anchored>,
+    ) -> bool {
+        let Some(rebaked) =
+            self.rebaked.as_ref().filter(|_| revision.wrapping_add(1) == self.revision)
+        else {
+            return revision != self.revision;
+        };
+        points.any(|Anchored { area, point }| {
+            let mut graphs = rebaked.iter().map(|index| &self.graphs[*index]);
+            graphs.any(|(own, graph)| {
+                *own == area && graph.0.has_changed_in(ColliderAabb::new(point, Vec3::ZERO))
+            })
+        })
     }
 
     /// The first start and goal between which there is a way.
@@ -157,7 +179,7 @@ impl Maps {
         places
     }
 
-    fn link_up(&mut self, graphs: Vec<(Entity, NavGraph)>) {
+    fn link_up(&mut self, graphs: Vec<(Entity, NavGraph)>, rebaked: Option<Vec<usize>>) {
         let revision = self.atlas.revision.wrapping_add(1);
         self.atlas = Arc::new(Atlas { graphs: graphs.clone(), revision, ..default() });
         let mut links = Vec::new();
@@ -188,7 +210,7 @@ impl Maps {
         for (index, link) in links.iter().enumerate() {
             exits.entry((link.from.graph, link.from.spot.node)).or_default().push(index);
         }
-        self.atlas = Arc::new(Atlas { graphs, links, exits, revision });
+        self.atlas = Arc::new(Atlas { graphs, links, exits, revision, rebaked });
     }
 }
 
@@ -241,15 +263,13 @@ pub(crate) fn refresh_maps(
             (old.0, settings(old.1)) == (new.0, settings(new.1))
                 && old.2.iter().zip(&new.2).all(is_unmoved)
         });
-    let has_same_graphs = maps.atlas.graphs.len() == graphs.len()
-        && maps
-            .atlas
-            .graphs
-            .iter()
-            .zip(&graphs)
-            .all(|(old, new)| old.0 == new.0 && Arc::ptr_eq(&old.1.0, &new.1.0));
-    if !(has_same_links && has_same_graphs) {
+    let old = &maps.atlas.graphs;
+    let has_same_areas = old.iter().map(|it| it.0).eq(graphs.iter().map(|it| it.0));
+    let is_rebaked = |index: &usize| !Arc::ptr_eq(&old[*index].1.0, &graphs[*index].1.0);
+    let rebaked = (has_same_links && has_same_areas)
+        .then(|| Vec::from_iter((0..old.len()).filter(is_rebaked)));
+    if rebaked.as_ref().is_none_or(|rebaked| !rebaked.is_empty()) {
         maps.sources = sources;
-        maps.link_up(graphs);
+        maps.link_up(graphs, rebaked);
     }
 }

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use crate::{
     atlas::{Atlas, Link, Place},
     graph::NodeId,
-    path::Leg,
+    path::{Leg, Waypoint},
 };
 
 /// The estimate is this much too high. That spares most of the search, and straightening mends most of the harm.
@@ -70,6 +70,10 @@ fn is_snagged(atlas: &Atlas, snags: &[(usize, Vec3)], graph: usize, [from, to]: 
 impl Search {
     pub fn new(atlas: Arc<Atlas>, from: Place, to: Place, snags: Vec<(usize, Vec3)>) -> Self {
         Self { atlas, ends: [from, to], snags, frontier: None, parents: default(), effort: 0 }
+    }
+
+    pub fn revision(&self) -> u32 {
+        self.atlas.revision
     }
 
     /// Goes on until its effort is at least `effort`.
@@ -138,11 +142,19 @@ impl Search {
                 .min_by(|a, b| a.cost.total_cmp(&b.cost));
             if link.is_some() || next.is_none() {
                 let end = link.map_or(to, |link| link.from);
-                let is_snagged = |ends| is_snagged(atlas, &self.snags, graph, ends);
+                // Near a snag it keeps to the edges, which were walked when they were baked.
+                let may_cut = |from: Vec3, to: &Waypoint| {
+                    let is_near = |(own, snag): &(usize, Vec3)| {
+                        *own == graph
+                            && snag.distance(to.ground) < atlas.graphs[graph].1.0.site.chunk_side()
+                    };
+                    !(to.is_tight && self.snags.iter().any(is_near)
+                        || is_snagged(atlas, &self.snags, graph, [from, to.ground]))
+                };
                 let points = atlas.graph(from).straighten(
                     [from.spot, end.spot],
                     &nodes,
-                    &is_snagged,
+                    &may_cut,
                     &mut self.effort,
                 );
                 let (area, jump) = (atlas.graphs[graph].0, link.is_some_and(|link| link.jump));

@@ -16,12 +16,12 @@ impl Mover<'_, '_> {
     }
 
     /// Heads for the offset `goal` on the ground, and stands up along `up_at` each offset. Returns whether it gets
-    /// there by a way that is not much longer than the straight one.
-    pub fn walk_to(&mut self, goal: Vec3, up_at: impl Fn(Vec3) -> Option<Dir3>) -> bool {
+    /// there by a way that is not much longer than the straight one. Its hops are `pace` times the longest.
+    pub fn walk_to(&mut self, goal: Vec3, pace: f32, up_at: impl Fn(Vec3) -> Option<Dir3>) -> bool {
         /// It is there within these shares of its radius, across up and along it.
         const THERE: (f32, f32) = (0.1, 0.7);
         const DETOUR: f32 = 1.6;
-        let (hop, radius) = (self.body.longest_hop(), self.body.capsule.radius);
+        let (hop, radius) = (pace * self.body.longest_hop(), self.body.capsule.radius);
         for _ in 0..3 + (DETOUR * goal.length() / hop) as u16 {
             let (before, left) = (self.offset, goal - self.offset);
             let way = left.reject_from_normalized(self.body.up);

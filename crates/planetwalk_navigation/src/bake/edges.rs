@@ -3,10 +3,9 @@
 use std::f32::consts::TAU;
 
 use bevy::{math::FloatPow, platform::collections::HashMap, prelude::*};
-use planetwalk_movement::StillQuery;
 use smallvec::SmallVec;
 
-use crate::graph::{Chunk, Chunks, Edge, Node, NodeId, Site};
+use crate::graph::{Chunk, Chunks, Edge, Node, NodeId, SLOW, Site};
 
 /// Neighbours are at most this many times the sum of their cells' sides apart.
 const NEIGHBOURLY: f32 = 0.9;
@@ -18,10 +17,10 @@ const BRUSHING_COST: f32 = 2.5;
 const WIDEST_GAP: f32 = 2.4;
 const SURROUNDED_ROOM: f32 = 0.85;
 /// The work of one walk between two nodes.
-const WALKING_EFFORT: u64 = 12;
+const WALKING_EFFORT: f32 = 10.0;
 
 /// What a walker makes of the way between two nodes.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Way {
     Free,
     Brushing,
@@ -64,8 +63,7 @@ pub(super) fn join_nodes(site: &Site, chunks: &Chunks, own: u32, effort: &mut u6
                 let tight = if a.is_open && b.is_open { 1.0 } else { TIGHT_COST };
                 let factor = if way == Way::Brushing { BRUSHING_COST } else { tight }
                     * a.cost.midpoint(b.cost);
-                let origins = [a, b].map(|it| it.ground + it.up * it.height);
-                let length = a.ground.distance(b.ground).max(0.5 * origins[0].distance(origins[1]));
+                let length = a.ground.distance(b.ground).max(0.5 * a.origin().distance(b.origin()));
                 edges.push(Edge { to: other_id, cost: length * factor });
                 let to_other = other.ground - node.ground;
                 bearings.push(ops::atan2(to_other.dot(right), to_other.dot(ahead)));
@@ -118,22 +116,21 @@ fn is_between(site: &Site, a: &Node, third: &Node, b: &Node) -> bool {
 }
 
 fn walk_both_ways(site: &Site, a: &Node, b: &Node, effort: &mut u64) -> Way {
-    let mut walk = |from: &Node, to: &Node| {
-        *effort += WALKING_EFFORT;
-        let body = site.body.with_up(from.up).at(from.ground + from.up * from.height);
-        StillQuery(&site.solids)
-            .walk_to(&body, to.ground + to.up * to.height, |point| site.up_at(point))
+    let mut walk = |from: &Node, to: &Node, pace: f32| {
+        *effort += (WALKING_EFFORT / pace) as u64;
+        let end = site.walk(&site.body.with_up(from.up).at(from.origin()), to.origin(), pace)?;
+        Some(if end.obstacle.is_some() { Way::Brushing } else { Way::Free })
     };
-    let Some(there) = walk(a, b) else {
-        return Way::Blocked;
-    };
-    // Only a step, or a wall to slide along, can be passed in one direction alone.
-    let is_level = a.height_of(b.ground).abs().max(b.height_of(a.ground).abs())
-        < 0.25 * site.body.step_height();
-    let back = if is_level && there.obstacle.is_none() { Some(there) } else { walk(b, a) };
-    back.map_or(Way::Blocked, |back| {
-        if there.obstacle.or(back.obstacle).is_some() { Way::Brushing } else { Way::Free }
-    })
+    let off_plane = a.height_of(b.ground).abs().max(b.height_of(a.ground).abs());
+    let is_level = off_plane.max((a.height - b.height).abs()) < 0.25 * site.body.step_height();
+    match walk(a, b, 1.0) {
+        None => Way::Blocked,
+        Some(Way::Free) if is_level => Way::Free,
+        // A step, or a wall to slide along, may be passed in one direction or at one speed alone.
+        Some(_) => walk(a, b, SLOW)
+            .and_then(|there| Some(there.max(walk(b, a, SLOW)?)))
+            .unwrap_or(Way::Blocked),
+    }
 }
 
 fn widest_gap(mut bearings: SmallVec<[f32; 16]>) -> f32 {

@@ -26,8 +26,6 @@ const NO_ISLAND: u32 = u32::MAX;
 
 pub(super) struct Job {
     graph: Graph,
-    /// Where things have changed. With none, all is new.
-    changes: Vec<ColliderAabb>,
     /// Blocks of chunks to look into: a corner and a side.
     blocks: Vec<(IVec3, i32)>,
     /// The chunks to place nodes in and to join, and how many of each are done.
@@ -56,8 +54,7 @@ impl Job {
         let half = half.next_power_of_two() as i32;
         let mut job = Self {
             nodes: chunks.list.iter().map(|chunk| chunk.nodes.len()).sum(),
-            graph: Graph { site, chunks, firsts: Vec::new(), islands: Vec::new() },
-            changes,
+            graph: Graph { site, chunks, firsts: Vec::new(), islands: Vec::new(), changes },
             blocks: vec![(IVec3::splat(-half), 2 * half)],
             to_place: default(),
             to_join: default(),
@@ -67,7 +64,8 @@ impl Job {
         };
         // These may have lost their surface, and then nothing else would find them.
         let known = job.graph.chunks.list.iter().map(|chunk| chunk.key);
-        job.to_place.0 = known.filter(|key| job.has_changed(job.bounds(*key, 1))).collect();
+        job.to_place.0 =
+            known.filter(|key| job.graph.has_changed_in(job.bounds(*key, 1))).collect();
         job
     }
 
@@ -119,15 +117,11 @@ impl Job {
         ColliderAabb::from_min_max(min, max)
     }
 
-    fn has_changed(&self, bounds: ColliderAabb) -> bool {
-        self.changes.is_empty() || self.changes.iter().any(|change| change.intersects(&bounds))
-    }
-
     fn look_into(&mut self, (corner, side): (IVec3, i32)) {
         let (site, bounds) = (&self.graph.site, self.bounds(corner, side));
         let (middle, size) = (bounds.center(), bounds.size().x);
         self.effort += 1;
-        if site.area.shape.depth(middle) < -size || !self.has_changed(bounds) {
+        if site.area.shape.depth(middle) < -size || !self.graph.has_changed_in(bounds) {
             return;
         }
         let mut has_ground = false;
@@ -145,7 +139,7 @@ impl Job {
     }
 
     fn place(&mut self, key: IVec3) {
-        let Graph { site, chunks, .. } = &mut self.graph;
+        let Graph { site, chunks, changes, .. } = &mut self.graph;
         let nodes = place_nodes(site, key, &mut self.effort);
         self.nodes += nodes.len();
         let chunk =
@@ -156,7 +150,7 @@ impl Job {
             None => chunks.list.push(chunk),
         }
         // In a whole bake, each neighbour comes here in its own turn.
-        let reach = i32::from(!self.changes.is_empty());
+        let reach = i32::from(!changes.is_empty());
         let touched = chunks.between(key - reach, key + reach);
         self.to_join.0.extend(touched.filter(|chunk| self.is_to_join.insert(*chunk)));
     }

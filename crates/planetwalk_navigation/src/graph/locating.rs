@@ -1,9 +1,14 @@
 //! Finds where on a graph a point is.
 
+use std::cell::LazyCell;
+
 use bevy::{math::FloatPow, prelude::*};
 use smallvec::SmallVec;
 
-use super::nodes::{Graph, Node, NodeId};
+use super::{
+    nodes::{Graph, Node, NodeId},
+    site::{SLOW, Stand},
+};
 
 /// A point is let down to the ground from up to this many of the walker's heights.
 const DROP: f32 = 2.0;
@@ -47,33 +52,53 @@ impl Graph {
         let mut near = Vec::from_iter(near.filter(|(gap, ..)| *gap <= reach));
         near.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
 
-        let mut looks = 0;
+        let stand = LazyCell::new(|| site.stand_on(under.filter(|_| !is_buried)?, up));
+        let (mut looks, mut only_seen) = (0, SmallVec::<[Spot; 2]>::new());
+        let is_known =
+            |spots: &[Spot], id| spots.iter().any(|it| self.island(it.node) == self.island(id));
         for (gap, _, id) in near {
-            if looks == MOST_LOOKS || spots.iter().any(|it| self.island(it.node) == self.island(id))
-            {
+            let node = &self.chunks[id];
+            let edge = if node.is_open {
+                node.flat_to(point).clamp_length_max(node.room)
+            } else {
+                Vec3::ZERO
+            };
+            let on_disc = node.on_plane(node.ground + edge);
+            let spot = |gap| Spot { node: id, point: self.on_ground(on_disc, node.up), gap };
+            if looks == MOST_LOOKS || is_known(&spots, id) {
+                continue;
+            } else if is_buried || node.is_open && beside(node) == 0.0 {
+                spots.push(spot(gap));
                 continue;
             }
-            let node = &self.chunks[id];
-            let mut on_disc =
-                node.on_plane(node.ground + node.flat_to(point).clamp_length_max(node.room));
-            if !(is_buried || node.is_open && beside(node) == 0.0) {
-                looks += 1;
-                if !self.sees(point + up * knee, on_disc + node.up * knee) {
-                    continue;
-                }
-                // Between the nodes beside a wall there may be room that is nearer still.
-                let stand =
-                    under.filter(|_| gap < site.cell()).and_then(|it| site.stand_on(it, up));
-                on_disc = stand.map_or(on_disc, |stand| stand.ground.point);
+            looks += 1;
+            if !self.sees(point + up * knee, on_disc + node.up * knee) {
+                continue;
             }
-            let is_own = gap == 0.0 && under.is_some() && !is_buried;
-            spots.push(Spot {
-                node: id,
-                point: if is_own { point } else { self.on_ground(on_disc, node.up) },
-                gap,
-            });
+            // It may be seen through a gap that is too narrow to pass.
+            match stand
+                .as_ref()
+                .filter(|stand| gap < 2.0 * site.cell() && self.can_walk(stand, node))
+            {
+                Some(stand) => spots.push(Spot { node: id, point: stand.ground.point, gap }),
+                None if !is_known(&only_seen, id) => {
+                    only_seen.push(spot(gap + node.room.min(site.cell())))
+                }
+                None => {}
+            }
         }
+        only_seen.retain(|spot| !is_known(&spots, spot.node));
+        spots.extend(only_seen);
+        spots.sort_by(|a, b| a.gap.total_cmp(&b.gap));
         spots
+    }
+
+    /// Whether a walker gets from where it stands to a node, and back.
+    fn can_walk(&self, stand: &Stand, node: &Node) -> bool {
+        let ends = [stand.body, self.site.body.with_up(node.up).at(node.origin())];
+        [(0, 1), (1, 0)]
+            .iter()
+            .all(|&(from, to)| self.site.walk(&ends[from], ends[to].position(), SLOW).is_some())
     }
 
     /// A point on a node's plane, moved to the real ground.

@@ -2,6 +2,7 @@
 
 use std::{ops::Index, sync::Arc};
 
+use avian3d::prelude::*;
 use bevy::{platform::collections::HashMap, prelude::*};
 
 use super::site::Site;
@@ -21,6 +22,8 @@ pub(crate) struct Graph {
     pub firsts: Vec<u32>,
     /// Nodes with the same number are joined.
     pub islands: Vec<u32>,
+    /// Where it may differ from the graph that it was made from. With none, it is all new.
+    pub changes: Vec<ColliderAabb>,
 }
 
 #[derive(Clone, Default)]
@@ -71,6 +74,11 @@ pub(crate) struct Edge {
 }
 
 impl Node {
+    /// Of a walker that stands there.
+    pub fn origin(&self) -> Vec3 {
+        self.ground + self.up * self.height
+    }
+
     /// The part across its up of the way from it to `point`.
     pub fn flat_to(&self, point: Vec3) -> Vec3 {
         (point - self.ground).reject_from_normalized(*self.up)
@@ -119,6 +127,10 @@ impl Chunks {
 }
 
 impl Graph {
+    pub fn has_changed_in(&self, bounds: ColliderAabb) -> bool {
+        self.changes.is_empty() || self.changes.iter().any(|change| change.intersects(&bounds))
+    }
+
     pub fn island(&self, id: NodeId) -> u32 {
         self.islands[self.firsts[id.chunk as usize] as usize + usize::from(id.node)]
     }

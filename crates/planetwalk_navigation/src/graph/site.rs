@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use planetwalk_core::{StillSolids, SurfaceHit};
 use planetwalk_gravity::{FrozenGravity, SamplePoint};
-use planetwalk_movement::{StillQuery, WalkerBody};
+use planetwalk_movement::{StillQuery, WalkerBody, WalkerPlace};
 
 use crate::{NavArea, NavShape};
 
@@ -14,6 +14,8 @@ pub(crate) const CHUNK_CELLS: i32 = 8;
 const CELL: f32 = 5.0 / 3.0;
 /// Open ground strays from its plane by at most this share of the walker's height.
 const ROUGHNESS: f32 = 0.25;
+/// A long hop may skip the narrowest part of a gap, or catch a step that is just too high. This pace does neither.
+pub(crate) const SLOW: f32 = 0.25;
 /// A body that doesn't fit is moved aside this often, and this share of its radius further than it must.
 const NUDGES: u8 = 3;
 const ELBOW_ROOM: f32 = 0.1;
@@ -91,6 +93,11 @@ impl Site {
         0.5 * self.body.height() + self.body.radius() * (normal.dot(*up).max(0.1).recip() - 1.0)
     }
 
+    /// Walks a standing body until its origin is at `goal`, if it can.
+    pub fn walk(&self, body: &WalkerBody, goal: Vec3, pace: f32) -> Option<WalkerPlace> {
+        StillQuery(&self.solids).walk_to(body, goal, pace, |point| self.up_at(point))
+    }
+
     /// Stands the walker on `ground`, or as near to it as it fits.
     pub fn stand_on(&self, mut ground: SurfaceHit, up: Dir3) -> Option<Stand> {
         let (query, step) = (StillQuery(&self.solids), self.body.step_height());
@@ -105,7 +112,8 @@ impl Site {
                 match query.way_out(&body).map(|way| way.reject_from_normalized(*up)) {
                     Some(way) if way.length() > 0.1 * spare => way_out = way,
                     Some(_) => {}
-                    None => match query.footing(&body, lift + spare + height - 0.5 * body.height()) {
+                    None => match query.footing(&body, lift + spare + height - 0.5 * body.height())
+                    {
                         Some(place) => return Some(Stand { body: place.body, ground }),
                         None => break,
                     },

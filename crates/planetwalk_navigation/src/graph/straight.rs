@@ -64,12 +64,13 @@ impl Graph {
         None
     }
 
-    /// The points of a way through `nodes`, which lead from one spot's to the other's.
+    /// The points of a way through `nodes`, which lead from one spot's to the other's. `may_cut` says whether a
+    /// short cut may go from one point to the next.
     pub fn straighten(
         &self,
         [from, to]: [Spot; 2],
         nodes: &[NodeId],
-        is_snagged: &dyn Fn([Vec3; 2]) -> bool,
+        may_cut: &dyn Fn(Vec3, &Waypoint) -> bool,
         effort: &mut u32,
     ) -> Vec<Waypoint> {
         let middles = nodes.iter().map(|&id| (id, self.chunks[id].ground));
@@ -78,9 +79,11 @@ impl Graph {
         );
         // An end that is on the first edge already needn't go back to its node.
         for _ in 0..2 {
-            if let [(_, own), (_, first), (_, second), ..] = corners[..] {
+            if let [(_, own), (_, first), (node, second), ..] = corners[..] {
                 let on_edge = Segment3d::new(first, second).closest_point(own);
-                if on_edge != first && on_edge.distance(own) < 0.5 * self.site.body.radius() {
+                let is_on_edge =
+                    on_edge != first && on_edge.distance(own) < 0.5 * self.site.body.radius();
+                if is_on_edge && may_cut(own, &self.chunks[node].waypoint(second)) {
                     corners.remove(1);
                 }
             }
@@ -91,7 +94,7 @@ impl Graph {
         );
         // The second pass goes back over the points of the first, and so cuts the corners that were too far out.
         for _ in 0..2 {
-            way = self.pull_taut(&way, is_snagged, effort);
+            way = self.pull_taut(&way, may_cut, effort);
             way.reverse();
         }
         way.into_iter().map(|(_, point)| point).collect()
@@ -101,7 +104,7 @@ impl Graph {
     fn pull_taut(
         &self,
         way: &[(NodeId, Waypoint)],
-        is_snagged: &dyn Fn([Vec3; 2]) -> bool,
+        may_cut: &dyn Fn(Vec3, &Waypoint) -> bool,
         effort: &mut u32,
     ) -> Vec<(NodeId, Waypoint)> {
         let mut costs = vec![0.0];
@@ -125,14 +128,9 @@ impl Graph {
                 let mut points = Vec::new();
                 let cost =
                     self.go_straight(start, way[trial].1.ground, most, (&mut points, effort));
-                let places = || points.iter().map(|(_, point)| point.ground);
-                if cost.is_some()
-                    && ![start.1]
-                        .into_iter()
-                        .chain(places())
-                        .zip(places())
-                        .any(|ends| is_snagged(ends.into()))
-                {
+                let starts =
+                    [start.1].into_iter().chain(points.iter().map(|(_, point)| point.ground));
+                if cost.is_some() && starts.zip(&points).all(|(from, (_, to))| may_cut(from, to)) {
                     points.pop();
                     points.push(way[trial]);
                     (free, best) = (trial, points);

@@ -14,13 +14,13 @@ const MOST_NEIGHBOURS: usize = 8;
 /// Nobody counts who is further away than this many radii.
 const RANGE: f32 = 13.0;
 /// Two keep this many times the sum of their radii apart.
-const ELBOW_ROOM: f32 = 1.15;
+const ELBOW_ROOM: f32 = 1.08;
 /// One that has lost patience keeps only this share apart, and looks this many seconds ahead.
 const SQUEEZE: (f32, f32) = (0.9, 0.1);
 /// What a bump in one second costs, against 1 for standing still. Then what a change of velocity does, and a left turn.
-const BUMP_COST: f32 = 0.35;
+const BUMP_COST: f32 = 0.8;
 const CHANGE_COST: f32 = 0.25;
-const LEFT_COST: f32 = 0.15;
+const LEFT_COST: f32 = 1.0;
 
 /// A walker, as others see it.
 #[derive(Clone, Copy)]

@@ -23,6 +23,8 @@ pub(super) struct Pose {
     pub radius: f32,
     pub height: f32,
     pub speed: f32,
+    /// It has been held up, and so cuts no corner in a tight place.
+    pub is_wary: bool,
 }
 
 pub(super) struct Bearing {
@@ -52,12 +54,18 @@ pub(super) fn follow(points: &[Waypoint], next: &mut usize, pose: &Pose) -> Bear
         }
     };
     let aside_of = |index: usize| {
-        let nearest = lifted(&points[index - 1]).lerp(lifted(&points[index]), share_of(index).clamp(0.0, 1.0));
+        let nearest = lifted(&points[index - 1])
+            .lerp(lifted(&points[index]), share_of(index).clamp(0.0, 1.0));
         flat(middle - nearest).length()
     };
     let has_passed = |index: usize| {
         let gap = flat(lifted(&points[index]) - middle).length();
-        let has_cut_corner = gap < LOOK_AHEAD * pose.radius && aside_of(index + 1) < aside_of(index);
+        if pose.is_wary && points[index].is_tight {
+            return gap < 0.5 * PASSED * pose.radius
+                || gap < LOOK_AHEAD * pose.radius && share_of(index) >= 1.0;
+        }
+        let has_cut_corner =
+            gap < LOOK_AHEAD * pose.radius && aside_of(index + 1) < aside_of(index);
         share_of(index) >= 1.0 || gap < PASSED * pose.radius || has_cut_corner
     };
     *next = ((*next).clamp(1, last)..last).find(|index| !has_passed(*index)).unwrap_or(last);
@@ -67,7 +75,8 @@ pub(super) fn follow(points: &[Waypoint], next: &mut usize, pose: &Pose) -> Bear
     let is_tight = from.is_tight || to.is_tight;
 
     let is_hairpin = |index: usize| {
-        let [from, corner, to] = [index - 1, index, (index + 1).min(last)].map(|it| lifted(&points[it]));
+        let [from, corner, to] =
+            [index - 1, index, (index + 1).min(last)].map(|it| lifted(&points[it]));
         flat(corner - from).normalize_or_zero().dot(flat(to - corner).normalize_or_zero()) < HAIRPIN
     };
     // The place so far along the way, or a hairpin before that, and whether it is tight there.
@@ -75,7 +84,7 @@ pub(super) fn follow(points: &[Waypoint], next: &mut usize, pose: &Pose) -> Bear
         let mut place = nearest;
         for (point, index) in points[*next..].iter().zip(*next..) {
             let gap = place.distance(lifted(point));
-            if gap >= distance || is_hairpin(index) {
+            if gap >= distance || is_hairpin(index) || pose.is_wary && point.is_tight {
                 let is_hairpin = gap < distance && index < last;
                 return (place.move_towards(lifted(point), distance), point.is_tight, is_hairpin);
             }

@@ -6,10 +6,11 @@ use planetwalk_core::WorldPoses;
 use planetwalk_movement::{Suspended, WalkIntent, WalkerQuery};
 
 use super::{
+    events::NavFailure,
     navigator::{Navigator, NavigatorSettings},
     state::{NavGoal, NavStatus, NavigatorState},
 };
-use crate::atlas::Maps;
+use crate::atlas::{Anchored, Atlas, Maps};
 
 /// It plans again when its goal has moved by this many metres, and by this share of the way that is left.
 const GOAL_MOVED: (f32, f32) = (0.25, 0.1);
@@ -53,7 +54,11 @@ pub(crate) fn read_goals(
         };
 
         let drift = state.drift(&maps);
-        let has_new_ground = state.revision != maps.atlas.revision;
+        let has_new_ground =
+            state.revision != maps.atlas.revision && state.is_concerned_by(&maps.atlas);
+        if !has_new_ground {
+            state.revision = maps.atlas.revision;
+        }
         let needs_way = match state.status {
             NavStatus::Idle | NavStatus::Planning => true,
             NavStatus::Moving => {
@@ -81,6 +86,20 @@ pub(crate) fn read_goals(
 }
 
 impl NavigatorState {
+    /// A lift that comes and goes on the far side of the planet is no reason to plan again.
+    fn is_concerned_by(&self, atlas: &Atlas) -> bool {
+        let way = self.legs.iter().flat_map(|leg| {
+            leg.points.iter().map(|it| Anchored { area: leg.area, point: it.ground })
+        });
+        match self.status {
+            NavStatus::Moving => atlas.has_changed_at(self.revision, way),
+            NavStatus::Failed(NavFailure::Stuck) => {
+                atlas.has_changed_at(self.revision, self.failed_at.into_iter())
+            }
+            _ => true,
+        }
+    }
+
     /// How far its target is from the one that it planned for.
     pub(super) fn drift(&self, maps: &Maps) -> f32 {
         if self.target == self.planned_for {

@@ -18,10 +18,10 @@ use crate::{
 };
 
 /// Finding the two ends on the graph is as much work as visiting this many nodes.
-const LOCATING_EFFORT: u32 = 30;
+const LOCATING_EFFORT: u32 = 100;
 
 /// The searches that are under way, and the requests that they are at. It is only a cache.
-type Searches = EntityHashMap<(Request, u32, Search)>;
+type Searches = EntityHashMap<(Request, Search)>;
 
 pub(crate) fn plan_ways(
     mut navigators: Query<(Entity, &WalkerMotion, &mut NavigatorState), (With<Navigator>, Active)>,
@@ -58,18 +58,20 @@ pub(crate) fn plan_ways(
             Ok(Request { from, to: state.target.ok_or(NavFailure::GoalOffGraph)?, effort: 0 })
         });
         let outcome = state.request.map_or(ends, Ok).and_then(|request| {
-            let known =
-                paused.remove(&entity).filter(|it| (it.0, it.1) == (request, maps.atlas.revision));
+            let known = paused.remove(&entity).filter(|it| it.0 == request);
             let mut search = known.map_or_else(
                 || begin(&maps, request, body.radius(), &state.snags),
-                |it| Ok(it.2),
+                |it| Ok(it.1),
             )?;
             let found = search.advance(request.effort.saturating_add(left));
             left = left.saturating_sub(search.effort.saturating_sub(request.effort));
             Ok((Request { effort: search.effort, ..request }, search, found))
         });
         left = left.saturating_sub(LOCATING_EFFORT);
-        let is_new_ground = std::mem::replace(&mut state.revision, maps.atlas.revision) != maps.atlas.revision;
+        // A search goes on with the atlas that it began with, or a busy level would never let it end.
+        let revision =
+            outcome.as_ref().map_or(maps.atlas.revision, |(_, search, _)| search.revision());
+        let is_new_ground = std::mem::replace(&mut state.revision, revision) != revision;
         if is_new_ground || state.target != state.planned_for {
             state.effort.record = None;
         }
@@ -77,7 +79,7 @@ pub(crate) fn plan_ways(
         match outcome {
             Ok((request, search, Found::NotYet)) => {
                 state.request = Some(request);
-                searches.insert(entity, (request, maps.atlas.revision, search));
+                searches.insert(entity, (request, search));
             }
             Ok((request, _, Found::Way(legs))) => {
                 let length = legs[0].points[0].left;

@@ -75,7 +75,8 @@ pub(crate) fn steer(
                 .map(|walker| Passer { remaining: Some(state.remaining), ..passer(walker, &body) });
             let (seconds, maps) = (step.seconds, &*maps);
             let is_wall_loose = motion.wall.is_some_and(|wall| !bodies.is_firm(&body, wall.body));
-            let mut trip = Trip { is_wall_loose,
+            let mut trip = Trip {
+                is_wall_loose,
                 entity,
                 settings,
                 walker,

@@ -31,9 +31,9 @@ const FLIGHT: f32 = 0.25;
 /// In a crowd it is this many times as patient.
 const CROWD_PATIENCE: f32 = 10.0;
 /// Another is in its way within this many times the sum of their radii.
-const CROWDED: f32 = 1.7;
+const CROWDED: f32 = 2.2;
 /// Held up for this many seconds beside one who goes first, it backs away for as long.
-const STANDOFF: f32 = 0.5;
+const STANDOFF: f32 = 0.3;
 /// It remembers this many places where it was held up.
 const MOST_SNAGS: usize = 6;
 /// A walker that faces its movement needs this share of its speed to turn at all.
@@ -114,6 +114,7 @@ impl Trip<'_> {
         let (body, turn) = (self.body, self.frame.pose.rotation);
         let (radius, up, speed) = (body.radius(), body.up(), self.speed);
         let pose = Pose {
+            is_wary: self.state.effort.setbacks > 0.0,
             feet: self.frame.local(body.feet()),
             up: turn.inverse() * up,
             radius,
@@ -189,7 +190,12 @@ impl Trip<'_> {
         let stopping =
             if bearing.needs_care { 2.0 * CAREFUL * radius } else { f32::MAX }.min(to_go.max(0.0));
         let mut velocity = way * speed.min((braking * stopping).sqrt());
-        if let Some((own, _)) = crowd.filter(|_| !neighbours.is_empty()) {
+        // Those who only stand there won't make way, so in the end it brushes past them.
+        let is_pushing = self.state.effort.waited > STANDOFF
+            && others().all(|it| {
+                it.remaining.is_none() && it.velocity == Vec3::ZERO || !is_near(it, CROWDED)
+            });
+        if let Some((own, _)) = crowd.filter(|_| !neighbours.is_empty() && !is_pushing) {
             let temper = (
                 self.settings.foresight.min(to_go / speed),
                 (self.state.effort.waited / STANDOFF).min(1.0),
@@ -217,17 +223,19 @@ impl Trip<'_> {
     fn is_crowded_out(&self, neighbours: &Neighbours) -> bool {
         let radius = self.body.radius();
         // Any sooner, they would stop in a line.
-        self.state.effort.waited > 0.5 * STANDOFF && neighbours.iter().any(|(squared, other)| {
-            let is_same_goal = |reached: Vec3| {
-                let goal = self.state.target.and_then(|target| self.maps.in_world(target));
-                goal.is_some_and(|goal| {
-                    goal.distance(reached) < radius + other.radius
-                        && self.state.remaining < 1.2 * goal.distance(self.body.position()) + radius
-                })
-            };
-            *squared < (1.4 * (radius + other.radius)).squared()
-                && other.reached.is_some_and(is_same_goal)
-        })
+        self.state.effort.waited > STANDOFF
+            && neighbours.iter().any(|(squared, other)| {
+                let is_same_goal = |reached: Vec3| {
+                    let goal = self.state.target.and_then(|target| self.maps.in_world(target));
+                    goal.is_some_and(|goal| {
+                        goal.distance(reached) < radius + other.radius
+                            && self.state.remaining
+                                < 1.2 * goal.distance(self.body.position()) + radius
+                    })
+                };
+                *squared < (1.4 * (radius + other.radius)).squared()
+                    && other.reached.is_some_and(is_same_goal)
+            })
     }
 
     /// Notes whether it is getting nearer, and returns whether it still has patience.
@@ -245,7 +253,8 @@ impl Trip<'_> {
             (*record, effort.setbacks) = (bearing.left, 0.0);
         }
         if bearing.left < effort.nearest - PROGRESS * radius {
-            (effort.nearest, effort.metres, effort.seconds, effort.waited) = (bearing.left, 0.0, 0.0, 0.0);
+            (effort.nearest, effort.metres, effort.seconds, effort.waited) =
+                (bearing.left, 0.0, 0.0, 0.0);
         }
         let has_passed = |before: f32, period: f32| {
             ((before + seconds) / period).floor() > (before / period).floor()
@@ -261,7 +270,10 @@ impl Trip<'_> {
         let tried = self.plan.wanted_velocity.dot(way) * seconds;
         effort.metres = (effort.metres + tried).max(0.0);
         effort.seconds += if tried > 0.0 { seconds } else { 0.0 };
-        if effort.metres > HELD_UP * radius && effort.seconds > TRY_TIME && self.state.wanting.is_none() {
+        if effort.metres > HELD_UP * radius
+            && effort.seconds > TRY_TIME
+            && self.state.wanting.is_none()
+        {
             (effort.metres, effort.seconds, effort.setbacks) = (0.0, 0.0, effort.setbacks + 1.0);
             let ahead = self.frame.local(self.body.feet() + way * (1.5 * radius));
             self.state.snags.truncate(MOST_SNAGS - 1);
@@ -278,12 +290,15 @@ impl Trip<'_> {
             .motion
             .wall
             .and_then(|wall| wall.normal.reject_from_normalized(up).try_normalize());
-        let Some(normal) = normal.filter(|normal| self.is_wall_loose && normal.dot(way) < 0.0) else {
+        let Some(normal) = normal.filter(|normal| self.is_wall_loose && normal.dot(way) < 0.0)
+        else {
             effort.side = 0.0;
             return way;
         };
         let along = normal.cross(up);
-        if effort.side == 0.0 && effort.metres > 0.5 * HELD_UP * self.body.radius() {
+        let is_held_up =
+            effort.metres > 0.5 * HELD_UP * self.body.radius() || effort.waited > 2.0 * STANDOFF;
+        if effort.side == 0.0 && is_held_up {
             effort.side = along.dot(way).signum();
         }
         let side = effort.side;
