@@ -1,5 +1,6 @@
 //! Gravity fields of any shape for avian. See [`PlanetGravityPlugin`].
 
+mod awake;
 mod below;
 mod blend;
 mod field;
@@ -132,7 +133,7 @@ impl Plugin for PlanetGravityPlugin {
                     (
                         mistakes::repair_fields,
                         mistakes::warn_of_bodiless_ground,
-                        motion::keep_carriers_moving,
+                        awake::keep_carriers_moving,
                         measure,
                         placement::place_fields,
                         engine::ease_from_new_places,

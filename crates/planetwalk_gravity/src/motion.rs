@@ -1,7 +1,7 @@
 //! What a field remembers of its carrier's motion.
 
 use bevy::prelude::*;
-use planetwalk_core::{Bodies, Step, WorldPoses, engine::Sleep};
+use planetwalk_core::{Bodies, Step, WorldPoses};
 
 /// How a field's carrier is accelerating. [`GravityField`](crate::GravityField) brings it along; save
 /// it with the rest of the simulation's state.
@@ -28,13 +28,4 @@ pub(crate) fn measure_motion(
             change.filter(|change| change.is_finite()).unwrap_or_default() / step.seconds;
         motion.set_if_neq(FieldMotion { velocity, acceleration });
     }
-}
-
-/// A world that turns slowly must not fall asleep.
-pub(crate) fn keep_carriers_moving(
-    fields: Query<Entity, With<FieldMotion>>,
-    poses: WorldPoses,
-    mut sleep: Sleep,
-) {
-    fields.iter().filter_map(|field| poses.get(field).1).for_each(|body| sleep.keep_moving(body));
 }

@@ -6,6 +6,7 @@ mod bake;
 mod budget;
 mod graph;
 mod link;
+mod maps;
 mod path;
 mod plugin;
 mod query;

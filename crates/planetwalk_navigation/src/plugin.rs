@@ -11,7 +11,7 @@ use planetwalk_core::{
 use planetwalk_gravity::GravitySystems;
 use planetwalk_movement::{WalkerPlugin, WalkerSystems};
 
-use crate::{atlas::Maps, *};
+use crate::{maps::Maps, *};
 
 /// Bakes each [`NavArea`], and walks each [`Navigator`] to its goal. Brings the walker plugin.
 ///
@@ -78,7 +78,7 @@ impl Plugin for NavigationPlugin {
                 .chain()
                 .run_if(not(resource_exists::<ReplayingTicks>));
             let stages = (
-                stage(app, (atlas::refresh_maps.run_if(has_areas), steering))
+                stage(app, (maps::refresh_maps.run_if(has_areas), steering))
                     .run_if(
                         Step::is_taken.and_then(has_areas.or_else(any_with_component::<Navigator>)),
                     )
@@ -87,7 +87,7 @@ impl Plugin for NavigationPlugin {
                     .after(GravitySystems::Sample)
                     .before(WalkerSystems::Plan),
                 // Again after the step, so that a game's questions are answered where the areas now are.
-                stage(app, (surveying, atlas::refresh_maps))
+                stage(app, (surveying, maps::refresh_maps))
                     .run_if(has_areas)
                     .after(WalkerSystems::Pose)
                     .before(PhysicsSystems::Writeback),

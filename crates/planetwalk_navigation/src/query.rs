@@ -8,8 +8,9 @@ use planetwalk_core::WorldPoses;
 
 use crate::{
     NavGraph, NavPath, NavigatorState,
-    atlas::{Atlas, Maps, Place},
+    atlas::{Atlas, Place},
     graph::NodeId,
+    maps::Maps,
     path::{Leg, Waypoint},
     search::{Found, Search},
 };

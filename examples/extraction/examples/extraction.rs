@@ -100,6 +100,10 @@ fn main() -> AppExit {
         let log = tracing_subscriber::fmt().with_writer(std::io::stderr);
         log.with_max_level(bevy::log::Level::WARN).init();
     }
+    if options.server.is_some() || options.autoplay {
+        // Baked later, it would hold up a connection.
+        Level::ruins().nav();
+    }
     let outcome = match options.server {
         Some(address) => serve(address, &options, items),
         None if options.headless => play_headless(&options, &items),

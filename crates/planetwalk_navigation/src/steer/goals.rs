@@ -10,7 +10,10 @@ use super::{
     navigator::{Navigator, NavigatorSettings},
     state::{NavGoal, NavStatus, NavigatorState},
 };
-use crate::atlas::{Anchored, Atlas, Maps};
+use crate::{
+    atlas::{Anchored, Atlas},
+    maps::Maps,
+};
 
 /// It plans again when its goal has moved by this many metres, and by this share of the way that is left.
 const GOAL_MOVED: (f32, f32) = (0.25, 0.1);

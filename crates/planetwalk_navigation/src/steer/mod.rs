@@ -9,6 +9,7 @@ mod following;
 mod goals;
 mod navigator;
 mod planning;
+mod setbacks;
 mod state;
 mod steering;
 mod trip;

@@ -13,7 +13,8 @@ use super::{
 };
 use crate::{
     NavBudget,
-    atlas::{Anchored, Maps},
+    atlas::Anchored,
+    maps::Maps,
     search::{Found, Search},
 };
 

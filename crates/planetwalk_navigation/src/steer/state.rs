@@ -5,6 +5,9 @@ use bevy::{ecs::entity::MapEntities, prelude::*};
 use super::events::{NavFailed, NavFailure};
 use crate::{atlas::Anchored, path::Leg};
 
+/// Held up for this many seconds beside one who goes first, it backs away for as long.
+pub(super) const STANDOFF: f32 = 0.3;
+
 /// Where a [`Navigator`](crate::Navigator) is to go.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, MapEntities)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

@@ -14,7 +14,7 @@ use super::{
     state::{NavStatus, NavigatorState},
     trip::Trip,
 };
-use crate::atlas::Maps;
+use crate::maps::Maps;
 
 pub(crate) fn steer(
     mut navigators: Query<

@@ -6,17 +6,13 @@ use planetwalk_movement::{Facing, WalkPlan, Walker, WalkerBody, WalkerMotion};
 use super::{
     avoiding::{Crowd, Neighbours, Passer, avoid},
     events::{NavArrived, NavFailure, NavLinkReached},
-    following::{Bearing, Pose, follow},
+    following::{Pose, follow},
     navigator::NavigatorSettings,
-    state::{Crossing, Effort, NavGoal, NavStatus, NavigatorState},
+    state::{Crossing, Effort, NavGoal, NavStatus, NavigatorState, STANDOFF},
 };
-use crate::atlas::{Anchored, Frame, Maps};
+use crate::maps::{Frame, Maps};
 
-// These five are in the walker's radii.
-/// It has got nearer once it has made this much of its way.
-const PROGRESS: f32 = 0.8;
-/// It is held up once it has tried to go this far without that.
-const HELD_UP: f32 = 4.0;
+// These three are in the walker's radii.
 /// It is at an end of a link within this.
 const AT_LINK: f32 = 1.0;
 /// It turns aside only if there is ground this far that way.
@@ -24,18 +20,10 @@ const SIDESTEP: f32 = 1.7;
 /// Before a sharp bend it is slow enough to stop within this.
 const CAREFUL: f32 = 0.4;
 
-/// It tries for at least this many seconds before it plans again, and each new plan uses up as much patience.
-const TRY_TIME: f32 = 0.35;
 /// Longer than this in the air, in seconds, it is in a flight that steering would only spoil.
 const FLIGHT: f32 = 0.25;
-/// In a crowd it is this many times as patient.
-const CROWD_PATIENCE: f32 = 10.0;
 /// Another is in its way within this many times the sum of their radii.
 const CROWDED: f32 = 2.2;
-/// Held up for this many seconds beside one who goes first, it backs away for as long.
-const STANDOFF: f32 = 0.3;
-/// It remembers this many places where it was held up.
-const MOST_SNAGS: usize = 6;
 /// A walker that faces its movement needs this share of its speed to turn at all.
 const LEAST_THROTTLE: f32 = 0.15;
 
@@ -214,7 +202,7 @@ impl Trip<'_> {
     }
 
     /// Whether there is ground for a step this way.
-    fn has_room(&self, way: Vec3) -> bool {
+    pub fn has_room(&self, way: Vec3) -> bool {
         let place = self.frame.local(self.body.feet() + way * (SIDESTEP * self.body.radius()));
         self.frame.graph.is_some_and(|graph| self.maps.atlas.graphs[graph].1.0.has_room_at(place))
     }
@@ -236,77 +224,5 @@ impl Trip<'_> {
                 *squared < (1.4 * (radius + other.radius)).squared()
                     && other.reached.is_some_and(is_same_goal)
             })
-    }
-
-    /// Notes whether it is getting nearer, and returns whether it still has patience.
-    fn keeps_trying(
-        &mut self,
-        bearing: &Bearing,
-        way: Vec3,
-        is_crowded: bool,
-        is_in_the_way: bool,
-    ) -> bool {
-        let (effort, radius, seconds) = (&mut self.state.effort, self.body.radius(), self.seconds);
-        (effort.left, effort.yielding) = (bearing.left, (effort.yielding - seconds).max(0.0));
-        let record = effort.record.get_or_insert(bearing.left);
-        if bearing.left < *record - PROGRESS * radius {
-            (*record, effort.setbacks) = (bearing.left, 0.0);
-        }
-        if bearing.left < effort.nearest - PROGRESS * radius {
-            (effort.nearest, effort.metres, effort.seconds, effort.waited) =
-                (bearing.left, 0.0, 0.0, 0.0);
-        }
-        let has_passed = |before: f32, period: f32| {
-            ((before + seconds) / period).floor() > (before / period).floor()
-        };
-        if is_crowded || effort.yielding > 0.0 {
-            if is_in_the_way && has_passed(effort.waited, STANDOFF) {
-                effort.yielding = STANDOFF;
-            }
-            effort.waited += seconds;
-            return effort.waited < CROWD_PATIENCE * self.settings.patience;
-        }
-        // Root motion may have it stand still or step back on purpose.
-        let tried = self.plan.wanted_velocity.dot(way) * seconds;
-        effort.metres = (effort.metres + tried).max(0.0);
-        effort.seconds += if tried > 0.0 { seconds } else { 0.0 };
-        if effort.metres > HELD_UP * radius
-            && effort.seconds > TRY_TIME
-            && self.state.wanting.is_none()
-        {
-            (effort.metres, effort.seconds, effort.setbacks) = (0.0, 0.0, effort.setbacks + 1.0);
-            let ahead = self.frame.local(self.body.feet() + way * (1.5 * radius));
-            self.state.snags.truncate(MOST_SNAGS - 1);
-            self.state.snags.insert(0, Anchored { area: self.frame.area, point: ahead });
-            self.state.want_a_way();
-        }
-        self.state.effort.setbacks * TRY_TIME < self.settings.patience
-    }
-
-    /// Held up by something loose, which the graph doesn't know, it feels its way along that.
-    fn along_wall(&mut self, way: Vec3) -> Vec3 {
-        let (effort, up) = (&mut self.state.effort, self.body.up());
-        let normal = self
-            .motion
-            .wall
-            .and_then(|wall| wall.normal.reject_from_normalized(up).try_normalize());
-        let Some(normal) = normal.filter(|normal| self.is_wall_loose && normal.dot(way) < 0.0)
-        else {
-            effort.side = 0.0;
-            return way;
-        };
-        let along = normal.cross(up);
-        let is_held_up =
-            effort.metres > 0.5 * HELD_UP * self.body.radius() || effort.waited > 2.0 * STANDOFF;
-        if effort.side == 0.0 && is_held_up {
-            effort.side = along.dot(way).signum();
-        }
-        let side = effort.side;
-        // It leans on the wall, so as to keep feeling it.
-        if side != 0.0 && self.has_room(along * side) {
-            (along * side - 0.3 * normal).normalize()
-        } else {
-            way
-        }
     }
 }

@@ -43,6 +43,11 @@ fn on_the_games_planet_any_two_places_are_joined_by_a_way_that_is_free_and_short
     let pairs: Vec<_> = (0..60).filter_map(|_| anywhere().zip(anywhere())).collect();
     assert!(pairs.len() > 50);
     let mut app = planetwalk_extraction::headless::round(&items(), &RoundPlan::solo(0)).0;
+    // The level's own graph is taken as it is.
+    app.add_observer(|_: On<NavAreaBaked>| panic!("it was baked again"));
+    (0..40).for_each(|_| app.update());
+    let status = *app.world_mut().query::<&NavAreaStatus>().single(app.world()).unwrap();
+    assert_eq!(status, NavAreaStatus::Ready);
     let mut parts =
         app.world_mut().query::<(&planetwalk_extraction::level::LevelPart, &Collider)>();
     let (_, structures) =

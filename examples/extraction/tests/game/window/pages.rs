@@ -92,7 +92,9 @@ fn a_page_stops_walking_looking_and_firing_and_shows_the_cursor_but_the_world_go
     }
     game.tap(KeyCode::Tab);
     let (place, InRound(round)) = (game.own::<Place>(), game.own());
-    spawn_zombie(game.world_mut(), round, Place { position: place.pose() * Vec3::Z, ..place });
+    // It has backed away from the crate, so there is room in front.
+    let ahead = Place { position: place.pose() * Vec3::NEG_Z, heading: -place.heading };
+    spawn_zombie(game.world_mut(), round, ahead);
     game.run(1.0);
     assert!(game.own::<Health>().0 < 100 && matches!(game.page(), Page::Inventory(..)));
 }

@@ -1,0 +1,15 @@
+//! Keeps the bodies that carry fields awake.
+
+use bevy::prelude::*;
+use planetwalk_core::{WorldPoses, engine::Sleep};
+
+use crate::GravityField;
+
+/// A world that turns slowly must not fall asleep.
+pub(crate) fn keep_carriers_moving(
+    fields: Query<Entity, With<GravityField>>,
+    poses: WorldPoses,
+    mut sleep: Sleep,
+) {
+    fields.iter().filter_map(|field| poses.get(field).1).for_each(|body| sleep.keep_moving(body));
+}
