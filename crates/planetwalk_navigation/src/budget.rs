@@ -6,8 +6,8 @@ use bevy::prelude::*;
 /// any computer.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NavBudget {
-    /// The work on bakes in one frame, in units of about a microsecond. Raise it behind a loading screen.
-    /// Default: 4,000.
+    /// The work on bakes in one frame, in units of one to three microseconds. Raise it behind a loading
+    /// screen. Default: 4,000.
     pub bake: u32,
     /// The nodes that searches visit in one tick. Default: 3,000.
     pub search: u32,

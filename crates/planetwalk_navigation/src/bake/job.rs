@@ -14,7 +14,7 @@ use crate::{
     graph::{Chunk, Chunks, Graph, NodeId, Site},
 };
 
-/// No graph has more nodes or chunks than this. They would take about 400 MiB.
+/// No graph has more nodes or chunks than this. They would take about 550 MiB.
 pub(super) const MOST_NODES: usize = 2_000_000;
 /// In a block of more chunks than this along a side, looking at all triangles would take too long for one step.
 const LARGEST_LOOK: i32 = 8;
