@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use bevy::{math::FloatPow, platform::collections::HashMap, prelude::*};
 use smallvec::SmallVec;
 
-use crate::graph::{Chunk, Chunks, Edge, Node, NodeId, SLOW, Site};
+use crate::graph::{Chunk, Chunks, Edge, Node, NodeId, Site};
 
 /// Neighbours are at most this many times the sum of their cells' sides apart.
 const NEIGHBOURLY: f32 = 0.9;
@@ -16,8 +16,9 @@ const BRUSHING_COST: f32 = 2.5;
 /// its cell. So a way over stairs or tiles can be straightened too.
 const WIDEST_GAP: f32 = 2.4;
 const SURROUNDED_ROOM: f32 = 0.85;
-/// The work of one walk between two nodes.
-const WALKING_EFFORT: f32 = 10.0;
+/// The work of one walk between two nodes, and of a careful one.
+const WALKING_EFFORT: u64 = 10;
+const CAREFUL_EFFORT: u64 = 40;
 
 /// What a walker makes of the way between two nodes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -116,19 +117,23 @@ fn is_between(site: &Site, a: &Node, third: &Node, b: &Node) -> bool {
 }
 
 fn walk_both_ways(site: &Site, a: &Node, b: &Node, effort: &mut u64) -> Way {
-    let mut walk = |from: &Node, to: &Node, pace: f32| {
-        *effort += (WALKING_EFFORT / pace) as u64;
-        let end = site.walk(&site.body.with_up(from.up).at(from.origin()), to.origin(), pace)?;
+    let mut walk = |from: &Node, to: &Node, is_careful: bool| {
+        let body = site.body.with_up(from.up).at(from.origin());
+        *effort += if is_careful { CAREFUL_EFFORT } else { WALKING_EFFORT };
+        let end = match is_careful {
+            true => site.walk_carefully(&body, to.origin())?,
+            false => site.walk(&body, to.origin(), 1.0)?,
+        };
         Some(if end.obstacle.is_some() { Way::Brushing } else { Way::Free })
     };
     let off_plane = a.height_of(b.ground).abs().max(b.height_of(a.ground).abs());
     let is_level = off_plane.max((a.height - b.height).abs()) < 0.25 * site.body.step_height();
-    match walk(a, b, 1.0) {
+    match walk(a, b, false) {
         None => Way::Blocked,
         Some(Way::Free) if is_level => Way::Free,
         // A step, or a wall to slide along, may be passed in one direction or at one speed alone.
-        Some(_) => walk(a, b, SLOW)
-            .and_then(|there| Some(there.max(walk(b, a, SLOW)?)))
+        Some(_) => walk(a, b, true)
+            .and_then(|there| Some(there.max(walk(b, a, true)?)))
             .unwrap_or(Way::Blocked),
     }
 }

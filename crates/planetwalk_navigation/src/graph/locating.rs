@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{
     nodes::{Graph, Node, NodeId},
-    site::{SLOW, Stand},
+    site::Stand,
 };
 
 /// A point is let down to the ground from up to this many of the walker's heights.
@@ -98,7 +98,7 @@ impl Graph {
         let ends = [stand.body, self.site.body.with_up(node.up).at(node.origin())];
         [(0, 1), (1, 0)]
             .iter()
-            .all(|&(from, to)| self.site.walk(&ends[from], ends[to].position(), SLOW).is_some())
+            .all(|&(from, to)| self.site.walk_carefully(&ends[from], ends[to].position()).is_some())
     }
 
     /// A point on a node's plane, moved to the real ground.

@@ -11,4 +11,4 @@ mod straight;
 pub(crate) use locating::Spot;
 pub use nodes::NavGraph;
 pub(crate) use nodes::{Chunk, Chunks, Edge, Graph, Node, NodeId};
-pub(crate) use site::{CHUNK_CELLS, CostRegion, SLOW, Site, Stand};
+pub(crate) use site::{CHUNK_CELLS, CostRegion, Site, Stand};

@@ -15,7 +15,7 @@ const CELL: f32 = 5.0 / 3.0;
 /// Open ground strays from its plane by at most this share of the walker's height.
 const ROUGHNESS: f32 = 0.25;
 /// A long hop may skip the narrowest part of a gap, or catch a step that is just too high. This pace does neither.
-pub(crate) const SLOW: f32 = 0.25;
+const SLOW: f32 = 0.25;
 /// A body that doesn't fit is moved aside this often, and this share of its radius further than it must.
 const NUDGES: u8 = 3;
 const ELBOW_ROOM: f32 = 0.1;
@@ -96,6 +96,13 @@ impl Site {
     /// Walks a standing body until its origin is at `goal`, if it can.
     pub fn walk(&self, body: &WalkerBody, goal: Vec3, pace: f32) -> Option<WalkerPlace> {
         StillQuery(&self.solids).walk_to(body, goal, pace, |point| self.up_at(point))
+    }
+
+    /// Slowly, a walker rolls off a tall step and falls the last bit, so a way down may be taken at full pace.
+    /// Ask for the way back too, which then finds what a long hop skips.
+    pub fn walk_carefully(&self, body: &WalkerBody, goal: Vec3) -> Option<WalkerPlace> {
+        let is_down = (body.position() - goal).dot(body.up()) > 0.25 * body.step_height();
+        self.walk(body, goal, SLOW).or_else(|| is_down.then(|| self.walk(body, goal, 1.0))?)
     }
 
     /// Stands the walker on `ground`, or as near to it as it fits.
