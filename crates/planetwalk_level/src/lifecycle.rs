@@ -9,7 +9,7 @@ use bevy::{
 
 use crate::{
     GltfLevel, GltfLevelFailed, GltfLevelReady, GltfLevelStatus,
-    file::{LevelFile, LoadedLevel},
+    file::{LevelFile, LoadedLevel, cause_of},
     spawn::{SpawnedScene, enclosing_body, spawn},
     waiting, world_gravity,
 };
@@ -67,7 +67,7 @@ fn advance(
     if let LoadState::Failed(error) = server.load_state(&progress.file)
         && progress.error.as_ref().is_none_or(|told| !Arc::ptr_eq(told, &error))
     {
-        return Some(Err(progress.error.insert(error).to_string()));
+        return Some(Err(cause_of(progress.error.insert(error))));
     }
 
     let loaded = world.resource::<Assets<LevelFile>>().get(&progress.file)?.0.clone();

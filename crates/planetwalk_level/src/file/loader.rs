@@ -1,9 +1,9 @@
 //! The asset loader for levels, which wraps Bevy's own for glTF.
 
-use std::{borrow::Cow, sync::Arc};
+use std::{borrow::Cow, error::Error, io, sync::Arc};
 
 use bevy::{
-    asset::{AssetLoader, AsyncReadExt, LoadContext, io::Reader},
+    asset::{AssetLoadError, AssetLoader, AsyncReadExt, LoadContext, io::Reader},
     gltf::{
         DefaultGltfImageSampler, GltfError, GltfLoader, GltfLoaderSettings, GltfPlugin,
         extensions::GltfExtensionHandlers,
@@ -19,6 +19,8 @@ use super::{
     loaded::{LevelFile, LoadedLevel},
 };
 use crate::{properties, spec};
+
+type Fault = Box<dyn Error + Send + Sync>;
 
 #[derive(TypePath)]
 pub(crate) struct LevelLoader {
@@ -66,19 +68,12 @@ impl LevelLoader {
         GltfLoader::load_gltf(&loader, bytes, context, &settings).await?;
         Ok(std::mem::take(&mut *hooks.findings()))
     }
-}
 
-impl AssetLoader for LevelLoader {
-    type Asset = LevelFile;
-    type Settings = ();
-    type Error = BevyError;
-
-    async fn load(
+    async fn read(
         &self,
         reader: &mut dyn Reader,
-        (): &(),
         context: &mut LoadContext<'_>,
-    ) -> Result<LevelFile> {
+    ) -> Result<LevelFile, Fault> {
         let mut bytes = Vec::new();
         reader.take(checks::MOST_BYTES + 1).read_to_end(&mut bytes).await?;
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
@@ -104,7 +99,31 @@ impl AssetLoader for LevelLoader {
     }
 }
 
-fn without_textures(bytes: &[u8]) -> Result<Vec<u8>> {
+impl AssetLoader for LevelLoader {
+    type Asset = LevelFile;
+    type Settings = ();
+    type Error = io::Error;
+
+    async fn load(
+        &self,
+        reader: &mut dyn Reader,
+        (): &(),
+        context: &mut LoadContext<'_>,
+    ) -> io::Result<LevelFile> {
+        self.read(reader, context).await.map_err(io::Error::other)
+    }
+}
+
+/// Why a load failed, without the backtrace that Bevy adds under `RUST_BACKTRACE`.
+pub(crate) fn cause_of(error: &AssetLoadError) -> String {
+    let ours = match error {
+        AssetLoadError::AssetLoaderError(error) => error.error().downcast_ref::<io::Error>(),
+        _ => None,
+    };
+    ours.map_or_else(|| error.to_string(), ToString::to_string)
+}
+
+fn without_textures(bytes: &[u8]) -> Result<Vec<u8>, Fault> {
     fn strip(material: &mut Value) {
         if let Value::Object(fields) = material {
             fields.retain(|name, _| !name.ends_with("Texture"));

@@ -7,4 +7,4 @@ mod loader;
 mod primitives;
 
 pub(crate) use loaded::{LevelFile, LoadedLevel, LoadedScene};
-pub(crate) use loader::LevelLoader;
+pub(crate) use loader::{LevelLoader, cause_of};
