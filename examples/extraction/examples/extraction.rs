@@ -100,7 +100,7 @@ fn main() -> AppExit {
         let log = tracing_subscriber::fmt().with_writer(std::io::stderr);
         log.with_max_level(bevy::log::Level::WARN).init();
     }
-    if options.server.is_some() || options.autoplay {
+    if options.server.is_some() || (options.headless && options.autoplay) {
         // Baked later, it would hold up a connection.
         Level::ruins().nav();
     }

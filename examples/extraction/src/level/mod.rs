@@ -64,7 +64,9 @@ impl Level {
         self.nav.get_or_init(|| {
             let mut app = App::new();
             let assets = AssetPlugin { watch_for_changes_override: Some(false), ..default() };
-            app.add_plugins((bevy::time::TimePlugin, TransformPlugin, assets, MeshPlugin))
+            // Pools are global, so this only counts where no app has come before: in a headless process.
+            let pools = TaskPoolPlugin { task_pool_options: TaskPoolOptions::with_num_threads(1) };
+            app.add_plugins((pools, bevy::time::TimePlugin, TransformPlugin, assets, MeshPlugin))
                 .add_plugins((PhysicsPlugins::default(), NavigationPlugin))
                 .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
             app.finish();
