@@ -14,21 +14,26 @@ use bevy_tnua_avian3d::prelude::*;
 use crate::{
     G,
     course::{Ground, Route},
+    legs,
 };
 
 pub(crate) const SPEED: f32 = 5.0;
 /// Tnua floats its capsule, which is how it takes steps.
 const TNUA_HEIGHT: f32 = 0.9 + 0.35;
+/// Over the highest hill, from the lowest valley.
+const BARE_HEIGHT: f32 = 14.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Controller {
     Ours,
-    /// Ours, colliding with each other as they do by default.
-    Colliding,
     /// Ours with a slope-aligned model.
     Animal,
     /// Ours with a body camera.
     Filmed,
+    /// Ours with a skeleton whose feet find the ground.
+    Legged,
+    /// A kinematic capsule that avian moves, clear of the ground: the least that any controller can cost.
+    Bare,
     TnuaRay,
     TnuaShape,
     Ahoy,
@@ -51,13 +56,24 @@ impl Controller {
             route.left.cross(ground.up(position.0)) * pace
         };
         match self {
-            Self::Ours | Self::Colliding | Self::Animal | Self::Filmed => {
+            Self::Bare => {
+                let steer = move |mut all: Query<(&Route, &Position, &mut LinearVelocity)>| {
+                    for (route, position, mut velocity) in &mut all {
+                        velocity.set_if_neq(LinearVelocity(SPEED * forward(route, position)));
+                    }
+                };
+                app.add_systems(FixedUpdate, steer);
+            }
+            Self::Ours | Self::Animal | Self::Filmed | Self::Legged => {
                 let steer = move |mut walkers: Query<(&Route, &Position, &mut WalkIntent)>| {
                     for (route, position, mut intent) in &mut walkers {
                         intent.walk_toward(forward(route, position));
                     }
                 };
                 app.add_plugins(PlanetWalkPlugins::default()).add_systems(FixedUpdate, steer);
+                if self == Self::Legged {
+                    app.add_systems(Update, legs::swing);
+                }
             }
             Self::TnuaRay | Self::TnuaShape => {
                 let steer = move |mut walkers: Query<(
@@ -99,23 +115,21 @@ impl Controller {
         }
     }
 
+    /// A character on avian's default layers, so that it collides with the others.
     pub fn spawn(self, world: &mut World, ground: Ground, route: Route) -> Entity {
         let up = ground.up(route.start);
-        let is_tnua = matches!(self, Self::TnuaRay | Self::TnuaShape);
-        let place = route.start + up * if is_tnua { TNUA_HEIGHT } else { 0.95 };
-        let pose = Transform::from_translation(place);
-        // Characters collide with the course, and not with each other.
-        let mut character = world.spawn((
-            route,
-            CollisionLayers::new(2, 1),
-            pose.looking_to(route.left.cross(up), up),
-        ));
+        let height = match self {
+            Self::TnuaRay | Self::TnuaShape => TNUA_HEIGHT,
+            Self::Bare => BARE_HEIGHT,
+            _ => 0.95,
+        };
+        let pose = Transform::from_translation(route.start + up * height);
+        let mut character = world.spawn((route, pose.looking_to(route.left.cross(up), up)));
         let (entity, capsule) = (character.id(), Collider::capsule(0.3, 1.2));
         match self {
             Self::Ours => _ = character.insert(Walker::default()),
-            Self::Colliding => {
-                _ = character.insert((Walker::default(), CollisionLayers::default()))
-            }
+            Self::Bare => _ = character.insert((RigidBody::Kinematic, capsule)),
+            Self::Legged => _ = character.insert((Walker::default(), children![legs::skeleton()])),
             Self::Animal => {
                 _ = character
                     .insert((Walker::default(), children![SlopeAlign::quadruped(1.6, 0.6)]))

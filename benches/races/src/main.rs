@@ -2,63 +2,133 @@
 
 use std::process::{Command, ExitCode};
 
+use bevy::tasks::{ComputeTaskPool, TaskPoolBuilder};
 use planetwalk_bench::{
-    HEADLINE, Race, planet_to_bake, race, races, time_bake, time_predictor, time_server,
+    HEADLINES, Race, planet_to_bake, race, races, time_bake, time_predictor, time_server,
+    time_stages,
 };
 
 const USAGE: &str = "\
-Usage: scripts/bench [--headline | --allocations | START...]
+Usage: scripts/bench [--threads N] [--headline | --alone RACE CONTENDER | START...]
+       scripts/bench --allocations
 
-  --headline     Only 1,000 moving walkers on the hilly planet, against Tnua's ray sensor
+  --threads N    The size of Bevy's compute pool, for us and for the peers
+  --headline     1,000 moving walkers against Tnua's ray sensor, and animals against plain walkers
+  --alone        Run one contender of one race, as for a profiler
   --allocations  Count heap allocations instead of timing
-  START          Only the races whose names start with this, such as \"1000 idle\", \"bake\" or \"server\"";
+  START          Only the races whose names start with this, such as \"1000 idle\", or one of
+                 \"stages\", \"bake\" and \"server\"";
+
+const HEADINGS: &str = "\
+| Race | Contender | Median, ms | 99th percentile, ms | Peak memory, MiB | First ÷ this |
+|---|---|--:|--:|--:|--:|";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let mut arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    if let ["--threads", count, ..] = arguments[..] {
+        let Ok(count @ 1..=256) = count.parse() else {
+            return usage();
+        };
+        ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(count).build());
+        arguments.drain(..2);
+    }
     let mut races = races();
-    let is_headline = arguments == ["--headline"];
     match arguments[..] {
         ["--memory-of", race, contender] => return report_memory(&races, race, contender),
         ["--bake", count] => return report_bake(count),
-        ["--headline"] => races.retain(|race| race.name == HEADLINE),
+        ["--stages"] => return report_stages(),
+        ["--headline"] => return print_headlines(races),
+        ["--alone", name, contender] => races.retain_mut(|race| {
+            race.contenders.retain(|(own, _)| *own == contender);
+            race.name == name && !race.contenders.is_empty()
+        }),
         [] => {}
         _ => races.retain(|race| arguments.iter().any(|start| race.name.starts_with(start))),
     }
-    let has_server = arguments.is_empty() || arguments.contains(&"server");
-    let has_bakes = arguments.is_empty() || arguments.contains(&"bake");
-    if races.is_empty() && !has_server && !has_bakes {
-        eprintln!("{USAGE}");
-        return ExitCode::from(2);
+    let [has_stages, has_bakes, has_server] =
+        ["stages", "bake", "server"].map(|name| arguments.is_empty() || arguments.contains(&name));
+    if races.is_empty() && !has_stages && !has_server && !has_bakes {
+        return usage();
     }
 
     if !races.is_empty() {
-        println!(
-            "| Race | Contender | Median, ms | 99th percentile, ms | Peak memory, MiB | First ÷ this |"
-        );
-        println!("|---|---|--:|--:|--:|--:|");
+        println!("{HEADINGS}");
     }
     let mut all_count = true;
-    for mut race in races {
-        if is_headline {
-            race.contenders.truncate(2);
-        }
-        let medians = print_race(&race);
+    for race in races {
+        let medians = print_race(&race, arguments.first() != Some(&"--alone"));
         all_count &= medians.iter().all(Option::is_some);
-        if let (true, [Some(ours), Some(tnua)]) = (is_headline, &medians[..]) {
-            println!("\nours/tnua {:.3}", ours / tnua);
-        }
-        if let ("1000 balls", Some(tick)) = (race.name.as_str(), medians[0]) {
+        if let ("1000 balls", [Some(tick), _]) = (race.name.as_str(), &medians[..]) {
             all_count &= print_predictor(tick / 1000.0);
         }
     }
+    all_count &= !has_stages || print_stages();
     all_count &= !has_bakes || print_bakes();
     all_count &= !has_server || print_server();
     if all_count { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
+fn usage() -> ExitCode {
+    eprintln!("{USAGE}");
+    ExitCode::from(2)
+}
+
+fn print_headlines(mut races: Vec<Race>) -> ExitCode {
+    println!("{HEADINGS}");
+    let ratios = HEADLINES.iter().map(|(label, name)| {
+        let race = races.iter_mut().find(|race| race.name == *name)?;
+        race.contenders.truncate(2);
+        let medians = print_race(race, false);
+        Some(format!("{label} {:.3}", medians[0]? / medians[1]?))
+    });
+    let ratios: Vec<_> = ratios.collect();
+    println!();
+    ratios.iter().flatten().for_each(|line| println!("{line}"));
+    if ratios.contains(&None) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+}
+
+/// A process has one compute pool, so each size gets processes of its own, in turns.
+fn print_stages() -> bool {
+    const TURNS: usize = 3;
+    let run = |threads| {
+        let output = own_output(&["--threads", threads, "--stages"])?;
+        let (seconds, hash) = output.split_once(' ')?;
+        Some((seconds.parse::<f64>().ok()?, hash.to_owned()))
+    };
+    let runs: Option<Vec<_>> = ["1", "2"].repeat(TURNS).into_iter().map(run).collect();
+    let Some(runs) = runs else {
+        return false;
+    };
+    let [one, two] = [0, 1].map(|first| {
+        race::Timings::new(runs.iter().skip(first).step_by(2).map(|run| run.0).collect())
+            .percentile(50)
+    });
+    let are_same = runs.iter().all(|run| run.1 == runs[0].1);
+    println!("\n| Our stages | One thread, ms | Two threads, ms | Gain | Same bits |");
+    println!("|---|--:|--:|--:|---|");
+    println!(
+        "| 10000 moving, hills | {:.2} | {:.2} | {:.2} | {are_same} |",
+        1e3 * one,
+        1e3 * two,
+        one / two
+    );
+    are_same
+}
+
+fn report_stages() -> ExitCode {
+    let (timings, hash) = time_stages(10_000);
+    println!("{} {hash}", timings.percentile(50));
+    ExitCode::SUCCESS
+}
+
+fn own_output(arguments: &[&str]) -> Option<String> {
+    let output = Command::new(std::env::current_exe().ok()?).args(arguments).output().ok()?;
+    Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+}
+
 /// Returns the medians of the runs that count.
-fn print_race(race: &Race) -> Vec<Option<f64>> {
+fn print_race(race: &Race, with_memory: bool) -> Vec<Option<f64>> {
     let outcomes = race::run(race);
     let medians: Vec<_> =
         outcomes.iter().map(|outcome| Some(outcome.as_ref().ok()?.percentile(50))).collect();
@@ -66,12 +136,10 @@ fn print_race(race: &Race) -> Vec<Option<f64>> {
         let cells = outcome.map(|timings| {
             let [median, slow] = [50, 99].map(|percent| timings.percentile(percent));
             let ratio = medians[0].map_or(String::new(), |first| format!("{:.2}", first / median));
-            format!(
-                "{:.2} | {:.2} | {} | {ratio}",
-                1e3 * median,
-                1e3 * slow,
-                memory_of(&race.name, contender)
-            )
+            // In a process of its own, so that contenders don't add up and no counting slows them.
+            let memory = with_memory.then(|| own_output(&["--memory-of", &race.name, contender]));
+            let memory = memory.flatten().unwrap_or_default();
+            format!("{:.2} | {:.2} | {memory} | {ratio}", 1e3 * median, 1e3 * slow)
         });
         let cells = cells.unwrap_or_else(|fault| format!("doesn't count: {fault} | | |"));
         println!("| {} | {contender} | {cells} |", race.name);
@@ -149,13 +217,6 @@ fn print_server() -> bool {
         );
         true
     })
-}
-
-/// Measured in a process of its own, so that contenders don't add up and no counting slows them.
-fn memory_of(race: &str, contender: &str) -> String {
-    let output = std::env::current_exe()
-        .and_then(|own| Command::new(own).args(["--memory-of", race, contender]).output());
-    output.map_or(String::new(), |output| String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
 /// Prints by how many MiB a short run raises the peak of resident memory. Only Linux tells.

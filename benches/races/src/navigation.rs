@@ -64,7 +64,7 @@ pub(crate) fn navigators(count: usize) -> Entry {
     let graph = NavGraph::bake(world, area).expect("the planet is within the limits");
     world.entity_mut(area).insert(graph);
     for &route in &course.routes {
-        let walker = Controller::Colliding.spawn(world, Ground::Hills, route);
+        let walker = Controller::Ours.spawn(world, Ground::Hills, route);
         world.entity_mut(walker).insert(Navigator::default());
     }
     let mut random = fastrand::Rng::with_seed(1);

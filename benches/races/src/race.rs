@@ -14,7 +14,8 @@ const TURN: u32 = 16;
 pub struct Timings(Vec<f64>);
 
 impl Timings {
-    pub(crate) fn new(mut seconds: Vec<f64>) -> Self {
+    /// Sorts them.
+    pub fn new(mut seconds: Vec<f64>) -> Self {
         seconds.sort_by(f64::total_cmp);
         Self(seconds)
     }

@@ -11,13 +11,28 @@ use crate::{
     race::{TIMED, WARM_UP},
 };
 
-pub(crate) fn entry(controller: Controller, ground: Ground, count: usize, moving: bool) -> Entry {
-    let course = Course::new(ground, count);
+/// What a crowd does.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Doing {
+    Idle,
+    Moving,
+    /// Moving, and colliding with each other too.
+    Colliding,
+}
+
+pub(crate) fn entry(controller: Controller, ground: Ground, count: usize, doing: Doing) -> Entry {
+    let (course, moving) = (Course::new(ground, count), doing != Doing::Idle);
     let mut app = headless(|app| controller.install(app, ground, f32::from(moving)));
     let world = app.world_mut();
     course.spawn(world);
     for &route in &course.routes {
-        controller.spawn(world, ground, route);
+        let character = controller.spawn(world, ground, route);
+        if doing != Doing::Colliding {
+            world.entity_mut(character).insert(CollisionLayers::new(2, 1));
+        }
+    }
+    if controller == Controller::Bare {
+        return Entry { app, inspect: Box::new(|_, _| Ok(())) };
     }
 
     // Where each was last, and how far it has come along its route.
@@ -38,7 +53,7 @@ pub(crate) fn entry(controller: Controller, ground: Ground, count: usize, moving
             }
             // Those who bump into each other get less far.
             if tick + 1 == WARM_UP + TIMED
-                && controller != Controller::Colliding
+                && doing != Doing::Colliding
                 && (*covered / commanded - f32::from(moving)).abs() > 0.05
             {
                 return Err(format!("a character covered {covered:.2} m"));
