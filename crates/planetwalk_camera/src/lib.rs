@@ -29,6 +29,7 @@ use planetwalk_core::{
     register::{RegisterTunable, add_presets},
     settings::check,
 };
+use planetwalk_movement::LookZoom;
 use planetwalk_rig::{RigPlugin, RigSystems};
 
 pub use anchor::RigAnchor;
@@ -100,7 +101,12 @@ impl Plugin for BodyCamPlugin {
             )
             .configure_sets(PostUpdate, RigSystems::Spine.in_set(Spine))
             .configure_sets(PostUpdate, Markers.after(Lens).before(TransformSystems::Propagate))
-            .add_systems(PreUpdate, zoom::scale_looks.before(bevy::input::InputSystems))
+            .add_systems(
+                PreUpdate,
+                zoom::scale_looks
+                    .run_if(any_with_component::<LookZoom>)
+                    .before(bevy::input::InputSystems),
+            )
             .add_systems(
                 PostUpdate,
                 (

@@ -88,6 +88,7 @@ pub struct Bodies<'w, 's> {
 
 impl Bodies<'_, '_> {
     /// How `body` really moves, if it is a rigid body at a finite place.
+    #[inline]
     pub fn get(&self, body: Entity) -> Option<BodyMotion> {
         let (&kind, position, rotation, velocity, spin, center, mass, disabled, is_asleep) =
             self.bodies.get(body).ok()?;

@@ -19,6 +19,7 @@ use crate::hull;
 pub(crate) type WayOut = (DVec3, f64);
 
 /// The way out of `shape` at a point in its own space, or `None` if it is made of parts.
+#[inline]
 pub(crate) fn way_out(shape: &dyn Shape, point: DVec3) -> Option<WayOut> {
     let round = |(outward, distance): WayOut, radius: f32| (outward, distance - f64::from(radius));
     Some(match shape.as_typed_shape() {
@@ -55,6 +56,7 @@ pub fn nearest_surface(shape: &dyn Shape, point: Vec3) -> (Vec3, f32) {
     (outward.normalize_or_zero().as_vec3(), distance as f32)
 }
 
+#[inline]
 pub(crate) fn way_out_of_any(shape: &dyn Shape, point: DVec3) -> WayOut {
     way_out(shape, point).unwrap_or_else(|| {
         let near = point.as_vec3();
@@ -85,6 +87,7 @@ pub(crate) fn of_cuboid(half_size: Vec3, point: DVec3) -> WayOut {
     }
 }
 
+#[inline]
 pub(crate) fn of_segment(segment: &Segment, point: DVec3) -> WayOut {
     let (start, end) = (segment.a.as_dvec3() - point, segment.b.as_dvec3() - point);
     let outward = -hull::nearest_on_edge(start, end);

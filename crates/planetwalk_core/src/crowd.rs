@@ -1,13 +1,19 @@
 //! Spreads work over threads where there is enough of it.
 
 use bevy::{
-    ecs::query::{IterQueryData, QueryFilter},
+    ecs::{
+        batching::BatchingStrategy,
+        query::{IterQueryData, QueryFilter},
+    },
     prelude::*,
+    tasks::ComputeTaskPool,
     utils::Parallel,
 };
 
 /// With fewer entities than this, waking a thread costs more than it saves.
 pub const CROWD: usize = 200;
+/// The same for work that is little more than a copy.
+const THRONG: usize = 2000;
 
 /// Calls `work` on each item, with a scratch value that `prepare` makes for each batch.
 pub fn for_each_in_crowd<'s, D: IterQueryData, F: QueryFilter, T>(
@@ -15,10 +21,28 @@ pub fn for_each_in_crowd<'s, D: IterQueryData, F: QueryFilter, T>(
     prepare: impl Fn() -> T + Send + Sync + Clone,
     work: impl for<'w> Fn(&mut T, D::Item<'w, 's>) + Send + Sync + Clone,
 ) {
-    if is_crowd(query) {
-        let batches = bevy::ecs::batching::BatchingStrategy::new()
-            .batches_per_thread(4)
-            .min_batch_size(CROWD / 2);
+    spread(CROWD, query, prepare, work);
+}
+
+/// The same for work that takes a tenth of the time of a move, or less.
+pub fn for_each_lightly<'s, D: IterQueryData, F: QueryFilter, T>(
+    query: &mut Query<'_, 's, D, F>,
+    prepare: impl Fn() -> T + Send + Sync + Clone,
+    work: impl for<'w> Fn(&mut T, D::Item<'w, 's>) + Send + Sync + Clone,
+) {
+    spread(THRONG, query, prepare, work);
+}
+
+fn spread<'s, D: IterQueryData, F: QueryFilter, T>(
+    least: usize,
+    query: &mut Query<'_, 's, D, F>,
+    prepare: impl Fn() -> T + Send + Sync + Clone,
+    work: impl for<'w> Fn(&mut T, D::Item<'w, 's>) + Send + Sync + Clone,
+) {
+    let has_threads = ComputeTaskPool::try_get().is_some_and(|pool| pool.thread_num() > 1);
+    if has_threads && query.iter_mut().size_hint().1.is_some_and(|count| count >= least) {
+        // With many batches, a thread that wakes late holds up nobody.
+        let batches = BatchingStrategy::new().batches_per_thread(16).min_batch_size(least / 4);
         query.par_iter_mut().batching_strategy(batches).for_each_init(prepare, work);
     } else {
         let mut scratch = prepare();

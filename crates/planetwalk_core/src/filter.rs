@@ -8,7 +8,7 @@
 use avian3d::{dynamics::solver::joint_graph::JointGraph, prelude::*};
 use bevy::{ecs::system::SystemParam, platform::collections::HashSet, prelude::*};
 
-use crate::engine::Entry;
+use crate::engine::{Entry, TreePlace};
 
 /// On a body whose collisions are worked out by this library rather than by avian.
 #[derive(Component, Default)]
@@ -27,22 +27,33 @@ pub struct SolidsFilter {
     pub(crate) kinds: [bool; 3],
     /// Whether it skips the one-way platforms that its body passes in this tick.
     is_for_now: bool,
+    /// A collider near which it is asked, from where a search is quicker.
+    pub(crate) near: Option<TreePlace>,
 }
 
 impl SolidsFilter {
     /// A filter that skips `body`, if there is one.
+    #[inline]
     pub fn new(body: Option<Entity>, layers: CollisionLayers) -> Self {
-        Self { body, layers, margin: 0.0, kinds: [true; 3], is_for_now: true }
+        Self { body, layers, margin: 0.0, kinds: [true; 3], is_for_now: true, near: None }
     }
 
     /// The filter for `body`, which has avian's default layers unless it has its own.
+    #[inline]
     pub fn of(body: Entity, layers: Option<&CollisionLayers>) -> Self {
         Self::new(Some(body), layers.copied().unwrap_or_default())
     }
 
     /// The same filter for an asker that has this margin.
+    #[inline]
     pub fn with_margin(self, margin: Option<&CollisionMargin>) -> Self {
         Self { margin: thickness(margin), ..self }
+    }
+
+    /// The same filter, quicker for questions round this collider.
+    #[inline]
+    pub fn near(self, collider: Option<&TreePlace>) -> Self {
+        Self { near: collider.copied().filter(|it| *it != TreePlace::PLACEHOLDER), ..self }
     }
 
     /// The same filter for later ticks too, in which its body may land on what it passes through now.
@@ -56,11 +67,14 @@ impl SolidsFilter {
     }
 
     /// The same filter, quicker where `occupied` rules out a whole kind of body.
+    #[inline]
     pub fn narrowed(self, occupied: &OccupiedLayers) -> Self {
-        Self { kinds: occupied.0.map(|layers| layers & self.layers.filters.0 != 0), ..self }
+        let is_in = |kind: usize| self.kinds[kind] && occupied.0[kind] & self.layers.filters.0 != 0;
+        Self { kinds: std::array::from_fn(is_in), ..self }
     }
 }
 
+#[inline]
 pub(crate) fn thickness(margin: Option<&CollisionMargin>) -> f32 {
     margin.map(|margin| margin.0).filter(|margin| (0.0..1e6).contains(margin)).unwrap_or(0.0)
 }

@@ -13,6 +13,7 @@ const CLOSE_ENOUGH: f64 = 1e-9;
 const MAX_ROUNDS: usize = 64;
 
 /// The point of an edge that is nearest to the origin.
+#[inline]
 pub(crate) fn nearest_on_edge(start: DVec3, end: DVec3) -> DVec3 {
     let edge = end - start;
     start + edge * (-start.dot(edge) / edge.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0)

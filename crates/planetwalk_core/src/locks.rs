@@ -17,6 +17,7 @@ impl FreeAxes {
     pub const ALL: Self = Self { moving: Vec3::ONE, turning: Vec3::ONE };
 
     /// Those of a body that may have locks.
+    #[inline]
     pub fn of(locks: Option<&LockedAxes>) -> Self {
         // The bits run from translation along X down to rotation about Z.
         let free = |bits: u8, x_bit: u8| {

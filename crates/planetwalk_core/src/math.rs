@@ -36,6 +36,7 @@ pub fn wrap_angle(angle: f32) -> f32 {
 
 /// The rotation whose +Y is `up` and whose −Z is `forward` flattened across it, if that leaves a
 /// direction.
+#[inline]
 pub fn upright(forward: Vec3, up: Vec3) -> Option<Quat> {
     let right = forward.cross(up);
     let right = (right.length_squared() > 1e-8).then(|| right.normalize())?;
@@ -75,6 +76,7 @@ pub fn smoothing_time(share_per_frame: f32, frames_per_second: f32) -> f32 {
 
 /// Advances a critically damped spring that rests at zero, exactly. Takes and returns its offset
 /// and velocity. Driven at a steady rate, it trails by `smoothing` seconds.
+#[inline]
 pub fn settle<V: VectorSpace<Scalar = f32>>(
     offset: V,
     velocity: V,

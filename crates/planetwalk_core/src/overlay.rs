@@ -88,14 +88,16 @@ pub fn add_pose_layers(app: &mut App) {
     if app.world().contains_resource::<LayersAdded>() {
         return;
     }
-    app.insert_resource(LayersAdded).add_systems(First, lift_overlays).configure_sets(
-        PostUpdate,
-        (Ride, Facing, Ground, Legs, Body)
-            .chain()
-            .after(AnimationSystems)
-            .after(PhysicsSystems::Writeback)
-            .before(TransformSystems::Propagate),
-    );
+    app.insert_resource(LayersAdded)
+        .add_systems(First, lift_overlays.run_if(any_with_component::<Overlay>))
+        .configure_sets(
+            PostUpdate,
+            (Ride, Facing, Ground, Legs, Body)
+                .chain()
+                .after(AnimationSystems)
+                .after(PhysicsSystems::Writeback)
+                .before(TransformSystems::Propagate),
+        );
 }
 
 fn lift_overlays(mut overlaid: Query<(&mut Overlay, &mut Transform)>) {

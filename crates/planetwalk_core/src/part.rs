@@ -10,7 +10,10 @@ use avian3d::parry::{
 };
 use bevy::prelude::*;
 
-use crate::{convex, triangle::nearest_to_origin};
+use crate::{
+    convex,
+    triangle::{least_distance_to_line, nearest_to_origin},
+};
 
 /// A cast that still closes in after this many steps grazes the part, and counts as a touch.
 const CAST_STEPS: u8 = 24;
@@ -74,7 +77,9 @@ impl Part<'_> {
     /// out, the normal is `fallback`.
     #[inline]
     pub fn nearest(&self, point: Vec3, fallback: Vec3) -> Nearest {
-        let local = || self.origin.as_dvec3() + (self.rotation.inverse() * point).as_dvec3();
+        // Most large things are not turned, and the rest of this waits for each turn.
+        let turned = |by: Quat, way: Vec3| if by == Quat::IDENTITY { way } else { by * way };
+        let local = || self.origin.as_dvec3() + turned(self.rotation.inverse(), point).as_dvec3();
         let (outward, distance) = match self.shape {
             PartShape::Triangle(Triangle { a, b, c }) => {
                 let toward =
@@ -88,7 +93,7 @@ impl Part<'_> {
             PartShape::Voxel(half_size) => convex::of_cuboid(half_size, local()),
             PartShape::Convex(shape) => convex::way_out_of_any(shape, local()),
         };
-        let normal = (self.rotation * outward.as_vec3()).normalize_or(fallback);
+        let normal = turned(self.rotation, outward.as_vec3()).normalize_or(fallback);
         let distance = distance as f32 - self.margin;
         Nearest { point: point - normal * distance, normal, distance }
     }
@@ -97,22 +102,10 @@ impl Part<'_> {
     /// unit vectors of `across`. Past `limit` the answer is rougher.
     #[inline]
     pub fn least_distance_to_line(&self, point: Vec3, across: [Vec3; 2], limit: f32) -> f32 {
-        let PartShape::Triangle(Triangle { a, b, c }) = self.shape else {
+        let PartShape::Triangle(face) = &self.shape else {
             return 0.0;
         };
-        let flat =
-            |corner: Vec3| vec2(across[0].dot(corner - point), across[1].dot(corner - point));
-        let (a, b, c) = (flat(a), flat(b), flat(c));
-        let outside_box = a.min(b).min(c).max(-a.max(b).max(c)).max_element();
-        if outside_box > limit + self.margin {
-            return outside_box - self.margin;
-        }
-        // How far the line is beyond the furthest edge, whichever way round the corners run.
-        let turn = (b - a).perp_dot(c - a).signum();
-        let (x, y) = (Vec3A::new(a.x, b.x, c.x), Vec3A::new(a.y, b.y, c.y));
-        let (run, rise) = (x.yzx() - x, y.yzx() - y);
-        let lengths = (run * run + rise * rise).map(f32::sqrt).max(Vec3A::splat(1e-12));
-        (turn * (run * y - rise * x) / lengths).max_element().max(outside_box) - self.margin
+        least_distance_to_line(face, point, across, limit + self.margin) - self.margin
     }
 
     /// For a triangle: the unit normal of its plane on the side of `point`, and how far that is from
@@ -134,7 +127,17 @@ impl Part<'_> {
             .map_or(f32::NEG_INFINITY, |(normal, height)| height + normal.dot(along).min(0.0))
     }
 
+    /// No point of the part is nearer than this to `point`. It is exact unless the part is a triangle.
+    #[inline]
+    pub fn least_distance_to(&self, point: Vec3) -> f32 {
+        match self.shape {
+            PartShape::Triangle(_) => self.least_distance_to_segment(point, Vec3::ZERO),
+            _ => self.nearest(point, Vec3::ZERO).distance,
+        }
+    }
+
     /// Its corners, if it is a triangle.
+    #[inline]
     pub fn corners(&self) -> Option<[Vec3; 3]> {
         let PartShape::Triangle(Triangle { a, b, c }) = self.shape else {
             return None;
@@ -198,6 +201,7 @@ impl Part<'_> {
 
     /// The nearest place to the segment that runs `length` along the unit `axis` from `start`.
     /// A segment that pierces the part is led out toward its far end.
+    #[inline]
     pub fn nearest_to_segment(&self, start: Vec3, axis: Vec3, length: f32) -> Nearest {
         // Distance to a convex shape is convex along a line, so its slope says which way to search.
         const LEVEL: f32 = 1e-3;

@@ -3,7 +3,7 @@
 use avian3d::{
     parry::{
         bounding_volume::Aabb,
-        shape::{Shape, Triangle, TypedShape},
+        shape::{Shape, ShapeType, Triangle, TypedShape},
     },
     prelude::*,
 };
@@ -35,6 +35,7 @@ impl Region {
     }
 
     /// The box in the world.
+    #[inline]
     pub fn bounds(&self) -> ColliderAabb {
         ColliderAabb::new(self.origin + self.center, self.half_size)
     }
@@ -68,14 +69,21 @@ impl<'a> Solid<'a> {
     }
 
     /// The same as if it were first `moved` about the region's origin, and with the asker's cache.
+    #[inline]
     pub fn split(
         &self,
         region: &Region,
         moved: Option<Isometry3d>,
         patch: Option<PatchLoan>,
-        visit: &mut dyn FnMut(Part<'a>),
+        visit: &mut impl FnMut(Part<'a>),
     ) {
         let whole = self.as_part(region.origin, moved);
+        if matches!(
+            self.shape.shape_type(),
+            ShapeType::Ball | ShapeType::Cuboid | ShapeType::Capsule
+        ) {
+            return visit(whole);
+        }
         let tube = region.tube.map(|(axis, radius)| (axis, radius + self.margin));
         let region = &Region { half_size: region.half_size + self.margin, tube, ..*region };
         split_into_parts(
@@ -87,6 +95,7 @@ impl<'a> Solid<'a> {
         );
     }
 
+    #[inline]
     pub(crate) fn as_part(&self, origin: Vec3, moved: Option<Isometry3d>) -> Part<'a> {
         let (mut offset, mut rotation) = (origin - self.position, self.rotation);
         if let Some(moved) = moved {
@@ -111,12 +120,8 @@ fn split_into_parts<'a>(
     whole: Part<'a>,
     region: &Region,
     patch: Option<(PatchLoan, Tick)>,
-    visit: &mut dyn FnMut(Part<'a>),
+    visit: &mut impl FnMut(Part<'a>),
 ) {
-    let typed = shape.as_typed_shape();
-    if matches!(typed, TypedShape::Ball(_) | TypedShape::Cuboid(_) | TypedShape::Capsule(_)) {
-        return visit(Part { shape: PartShape::Convex(shape), ..whole });
-    }
     let to_world = Mat3A::from_quat(whole.rotation);
     let to_local = to_world.transpose();
     let middle = whole.origin + to_local * region.center;
@@ -134,24 +139,19 @@ fn split_into_parts<'a>(
             ..whole
         }
     };
-    match typed {
+    match shape.as_typed_shape() {
         TypedShape::TriMesh(mesh) => {
             let (axis, radius) =
                 region.tube.map_or((Vec3::ZERO, f32::INFINITY), |tube| (*tube.0, tube.1));
-            let wanted = Wanted { bounds, axis: to_local * axis, radius };
-            let Some((patch, changed)) = patch else {
-                return wanted.for_each(mesh, |face| visit(triangle(face)));
-            };
-            let source = (whole.collider, changed);
-            let patch = match patch {
-                PatchLoan::InPlace(patch) if patch.is_under(source, &bounds) => return,
-                PatchLoan::InPlace(patch) => patch,
-                PatchLoan::Following(patch) => {
-                    patch.follow(mesh, source, &bounds);
-                    &*patch
+            let half_length = ((region.half_size + radius) / axis.abs()).min_element();
+            let wanted = Wanted { bounds, axis: to_local * axis, radius, half_length };
+            let visit = |face: &Triangle| visit(triangle(face));
+            match patch {
+                Some((patch, changed)) => {
+                    patch.for_each(mesh, (whole.collider, changed), &wanted, visit)
                 }
-            };
-            patch.for_each(mesh, source, &wanted, |face| visit(triangle(face)));
+                None => wanted.for_each(mesh, visit),
+            }
         }
         TypedShape::HeightField(field) => {
             field.map_elements_in_local_aabb(&bounds, &mut |_, face| visit(triangle(face)));

@@ -2,10 +2,11 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
+use smallvec::SmallVec;
 
 use crate::{
     NearbyStatics, OccupiedLayers, Part, Region, Solid, SolidsFilter, SurfaceHit,
-    engine::{Entry, Tree, Trees},
+    engine::{Entry, Handle, Tree, TreePlace, Trees},
     filter::{PairRules, thickness},
 };
 
@@ -26,11 +27,13 @@ type Margin = Option<&'static CollisionMargin>;
 
 impl Solids<'_, '_> {
     /// Each tree that the filter looks in, and whether it is the static one.
+    #[inline]
     fn trees(&self, filter: &SolidsFilter) -> impl Iterator<Item = (Tree<'_>, bool)> {
         let all = self.trees.all().into_iter().zip([true, false, false]);
         all.zip(filter.kinds).filter_map(|(tree, counts)| counts.then_some(tree))
     }
 
+    #[inline]
     fn solid(
         &self,
         entry: Option<Entry>,
@@ -108,7 +111,16 @@ impl Solids<'_, '_> {
     /// The layers in use, until the calling system ends. Counting them pays only for a crowd of
     /// askers: for a few, this rules nothing out.
     pub fn occupied_layers(&self, for_crowd: bool) -> OccupiedLayers {
-        let layers_in = |tree: Tree| if for_crowd { tree.memberships() } else { u32::MAX };
+        self.layers_occupied_by(for_crowd, |_| true)
+    }
+
+    /// The same for the bodies that `count`.
+    pub fn layers_occupied_by(
+        &self,
+        for_crowd: bool,
+        counts: impl Fn(Entity) -> bool,
+    ) -> OccupiedLayers {
+        let layers_in = |tree: Tree| if for_crowd { tree.memberships(&counts) } else { u32::MAX };
         let [_, kinematic, dynamic] = self.trees.all();
         OccupiedLayers([u32::MAX, layers_in(kinematic), layers_in(dynamic)])
     }
@@ -165,17 +177,37 @@ impl Solids<'_, '_> {
         &'a self,
         (fixed, movable): (ColliderAabb, ColliderAabb),
         filter: &SolidsFilter,
-        mut known: Option<&mut NearbyStatics>,
+        known: Option<&mut NearbyStatics>,
         mut visit: impl FnMut(Solid<'a>),
     ) {
-        for (tree, is_static) in self.trees(filter) {
-            let visit = |id| _ = self.solid(tree.entry(id), is_static, filter).map(&mut visit);
-            let bounds = if is_static { fixed } else { movable }.grow(Vec3::splat(filter.margin));
-            match known.as_deref_mut().filter(|_| is_static) {
+        let [statics, kinematic, dynamic] = self.trees.all();
+        let mut found = SmallVec::<[(Tree, Handle, bool); 24]>::new();
+        let (fixed, movable) =
+            [fixed, movable].map(|it| it.grow(Vec3::splat(filter.margin))).into();
+        if filter.kinds[0] {
+            let mut note = |id| found.push((statics, id, true));
+            match known {
                 Some(known) => {
-                    known.within(bounds, tree, self.trees.static_revision()).for_each(visit)
+                    known.within(fixed, statics, self.trees.static_revision()).for_each(&mut note)
                 }
-                None => tree.for_each_in(bounds, visit),
+                None => statics.for_each_in(fixed, note),
+            }
+        }
+        for (tree, counts, is_dynamic) in
+            [(kinematic, filter.kinds[1], false), (dynamic, filter.kinds[2], true)]
+        {
+            let note = |id| found.push((tree, id, false));
+            let is_in_it =
+                |it: &TreePlace| if is_dynamic { it.is_dynamic() } else { it.is_kinematic() };
+            match filter.near.filter(is_in_it) {
+                _ if !counts => {}
+                Some(near) => tree.for_each_round(near.id(), movable, note),
+                None => tree.for_each_in(movable, note),
+            }
+        }
+        for &(tree, id, is_static) in &found {
+            if let Some(solid) = self.solid(tree.entry(id), is_static, filter) {
+                visit(solid);
             }
         }
     }

@@ -1,5 +1,6 @@
-//! The nearest point of a triangle, which walkers ask for more often than anything else.
+//! Distances to a triangle, which walkers ask for more often than anything else.
 
+use avian3d::parry::shape::Triangle;
 use bevy::prelude::*;
 
 /// The point of the triangle that is nearest to the origin.
@@ -24,9 +25,32 @@ pub(crate) fn nearest_to_origin([a, b, c]: [Vec3A; 3]) -> Vec3A {
     nearest
 }
 
+/// No point of the triangle is nearer than this to the line through `point` that is square to both unit
+/// vectors of `across`. Past `limit` the answer is rougher.
+#[inline]
+pub(crate) fn least_distance_to_line(
+    face: &Triangle,
+    point: Vec3,
+    across: [Vec3; 2],
+    limit: f32,
+) -> f32 {
+    let flat = |corner: Vec3| vec2(across[0].dot(corner - point), across[1].dot(corner - point));
+    let (a, b, c) = (flat(face.a), flat(face.b), flat(face.c));
+    let outside_box = a.min(b).min(c).max(-a.max(b).max(c)).max_element();
+    if outside_box > limit {
+        return outside_box;
+    }
+    // How far the line is beyond the furthest edge, whichever way round the corners run.
+    let turn = (b - a).perp_dot(c - a).signum();
+    let (x, y) = (Vec3A::new(a.x, b.x, c.x), Vec3A::new(a.y, b.y, c.y));
+    let (run, rise) = (x.yzx() - x, y.yzx() - y);
+    let lengths = (run * run + rise * rise).map(f32::sqrt).max(Vec3A::splat(1e-12));
+    (turn * (run * y - rise * x) / lengths).max_element().max(outside_box)
+}
+
 #[cfg(test)]
 mod tests {
-    use avian3d::parry::{query::PointQuery, shape::Triangle};
+    use avian3d::parry::query::PointQuery;
 
     use super::*;
 

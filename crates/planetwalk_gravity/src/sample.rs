@@ -29,26 +29,31 @@ pub struct SamplePoint {
 
 impl SamplePoint {
     /// Asks about `position`, with the defaults.
+    #[inline]
     pub fn at(position: Vec3) -> Self {
         Self { position, layers: LayerMask::ALL, body: None, previous: None, ahead: 0.0 }
     }
 
     /// Sets [`layers`](Self::layers).
+    #[inline]
     pub fn with_layers(self, layers: impl Into<LayerMask>) -> Self {
         Self { layers: layers.into(), ..self }
     }
 
     /// Sets [`body`](Self::body).
+    #[inline]
     pub fn with_body(self, body: Entity) -> Self {
         Self { body: Some(body), ..self }
     }
 
     /// Sets [`previous`](Self::previous).
+    #[inline]
     pub fn with_previous(self, previous: Option<Entity>) -> Self {
         Self { previous, ..self }
     }
 
     /// Sets [`ahead`](Self::ahead).
+    #[inline]
     pub fn with_ahead(self, ahead: f32) -> Self {
         Self { ahead, ..self }
     }
@@ -82,6 +87,7 @@ pub struct GravitySample {
 
 impl GravitySample {
     /// The direction opposite to the pull, or `None` in weightlessness.
+    #[inline]
     pub fn up(&self) -> Option<Dir3> {
         // Opposed fields leave a rounding error that points anywhere.
         let (up, strength) = Dir3::new_and_length(-self.gravity).ok()?;

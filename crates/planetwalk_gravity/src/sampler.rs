@@ -30,6 +30,7 @@ pub struct GravitySampler<'w> {
 
 impl GravitySampler<'_> {
     /// The gravity at a `Vec3` or a [`SamplePoint`], and the field that rules there.
+    #[inline]
     pub fn sample(&self, point: impl Into<SamplePoint>) -> GravitySample {
         self.fields.set.sample(&point.into(), self.beneath.0)
     }

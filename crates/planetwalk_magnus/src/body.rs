@@ -60,6 +60,7 @@ fn usable(value: &f32) -> bool {
 }
 
 impl<'w> PartsItem<'w, '_> {
+    #[inline]
     pub fn build(&self) -> BallBody<'w> {
         let plain = BallBody::new(self.settings);
         let radius = self.collider.map(|collider| match collider.shape_scaled().as_ball() {

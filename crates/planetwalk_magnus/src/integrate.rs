@@ -13,6 +13,9 @@ const DECAY_DENSITY: f32 = 1.194;
 /// In one stage the air may change the airspeed by this share, which keeps the method stable.
 const STAGE_CHANGE: f32 = 0.2;
 const MAX_STAGES: f32 = 32.0;
+/// Where the air changes the velocity by less than this share in all, the midpoint rule is off by no more
+/// than rounding, and takes half the time.
+const GENTLE_CHANGE: f32 = 0.01;
 
 /// What a ball flies through, taken as uniform for one tick.
 #[derive(Clone, Copy)]
@@ -102,7 +105,7 @@ impl Medium {
         let Motion { mut velocity, mut spin, .. } = start;
         let mut first = self.forces(ball, velocity, spin);
         let stages = (first.rate * seconds / STAGE_CHANGE).ceil().clamp(1.0, MAX_STAGES);
-        let step = seconds / stages;
+        let (step, is_gentle) = (seconds / stages, first.rate * seconds < GENTLE_CHANGE);
         // A feather in water is beyond any number of stages, and is given less force instead.
         let slopes = |forces: AirForces| {
             let share = (4.0 * STAGE_CHANGE / (forces.rate * step)).min(1.0);
@@ -120,6 +123,11 @@ impl Medium {
             };
             let a = slopes(first);
             let b = after(a, 0.5 * step);
+            if is_gentle {
+                travel = (velocity + (a.0 + 2.0 * b.0) * (step / 6.0)) * step;
+                (velocity, spin) = (velocity + b.0 * step, spin + b.1 * step);
+                break;
+            }
             let c = after(b, 0.5 * step);
             let d = after(c, step);
             travel += (velocity + (a.0 + b.0 + c.0) * (step / 6.0)) * step;

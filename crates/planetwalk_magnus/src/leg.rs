@@ -18,6 +18,7 @@ pub(crate) struct Leg {
 
 impl Leg {
     /// Its start and its travel as a body sees them, against that body's present pose.
+    #[inline]
     pub fn in_frame(&self, body: Option<&BodyMotion>) -> (Vec3, Vec3) {
         let Some(body) = body.filter(|body| body.is_moving()) else {
             return (self.start, self.travel);
@@ -27,6 +28,7 @@ impl Leg {
     }
 
     /// The boxes in which a ball on it can meet static things, and those that move with its `world`.
+    #[inline]
     pub fn bounds(&self, radius: f32, world: Option<&BodyMotion>) -> (ColliderAabb, ColliderAabb) {
         let [in_world, on_world] = [None, world].map(|frame| {
             let (start, travel) = self.in_frame(frame);

@@ -2,7 +2,10 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
-use planetwalk_core::{SolidsFilter, engine::AppliedForces};
+use planetwalk_core::{
+    SolidsFilter,
+    engine::{AppliedForces, TreePlace},
+};
 use planetwalk_gravity::LocalGravity;
 
 use crate::{
@@ -25,6 +28,7 @@ pub(crate) struct BallSetup {
     gravity_scale: Option<&'static GravityScale>,
     layers: Option<&'static CollisionLayers>,
     margin: Option<&'static CollisionMargin>,
+    tree_place: Option<&'static TreePlace>,
     center_of_mass: &'static ComputedCenterOfMass,
     forces: AppliedForces,
     is_games_to_move: (Has<CustomPositionIntegration>, Has<CustomVelocityIntegration>),
@@ -34,6 +38,7 @@ pub(crate) struct BallSetup {
 
 impl<'w> BallSetupItem<'w, '_> {
     /// Whether its way through a tick depends on what only avian's solver works out.
+    #[inline]
     pub fn needs_solver(&self, scene: &BallWorld) -> bool {
         self.center_of_mass.length_squared() > OFF_CENTRE * OFF_CENTRE
             || self.forces.has_local()
@@ -41,6 +46,7 @@ impl<'w> BallSetupItem<'w, '_> {
     }
 
     /// The ball as it enters a step of `seconds`, unless avian would not move it.
+    #[inline]
     pub fn projectile(
         &self,
         flight: &BallFlight,
@@ -54,7 +60,9 @@ impl<'w> BallSetupItem<'w, '_> {
         let mut motion = Motion { position: body.center, velocity: body.velocity, spin: body.spin };
         let mut projectile = Projectile {
             build: self.parts.build(),
-            filter: SolidsFilter::of(self.entity, self.layers).with_margin(self.margin),
+            filter: SolidsFilter::of(self.entity, self.layers)
+                .with_margin(self.margin)
+                .near(self.tree_place),
             applied: self.forces.acceleration(body.mass),
             gravity_scale: self.gravity_scale.map_or(1.0, |scale| scale.0),
             field: self.gravity.field,

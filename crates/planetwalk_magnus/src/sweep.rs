@@ -81,6 +81,7 @@ impl Projectile<'_> {
 impl BallWorld<'_, '_> {
     /// The medium in the middle of the `seconds` that begin at the time `from`. Taken there, it
     /// makes an error of second order that doesn't add up over an orbit.
+    #[inline]
     pub fn medium(
         &self,
         projectile: &mut Projectile,

@@ -4,8 +4,9 @@
 use avian3d::prelude::*;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use planetwalk_core::{
-    Bodies, Step,
+    Bodies, Outbox, Step,
     engine::{EasingCut, FrameMoves, Sleep},
+    for_each_lightly,
     math::angle_of,
 };
 
@@ -77,49 +78,54 @@ pub(crate) fn take_in_changes(
         Active,
     >,
 ) {
-    for ((mut state, mut report, mut history), body, placing, mut easing) in &mut walkers {
-        let (look, local, has_parent) = placing;
-        let ((mut position, rotation, velocity), state) = (body, &mut *state);
-        let is_spawned = state.placement == Placement::Spawned;
-        take_rotation(
-            state,
-            (rotation.0, local.rotation),
-            report.carried_by_hand,
-            look.normalized().yaw,
-        );
+    for_each_lightly(
+        &mut walkers,
+        || (),
+        |(), (own, body, placing, mut easing)| {
+            let (mut state, mut report, mut history) = own;
+            let (look, local, has_parent) = placing;
+            let ((mut position, rotation, velocity), state) = (body, &mut *state);
+            let is_spawned = state.placement == Placement::Spawned;
+            take_rotation(
+                state,
+                (rotation.0, local.rotation),
+                report.carried_by_hand,
+                look.normalized().yaw,
+            );
 
-        let written = usable(position.0).unwrap_or(report.start);
-        let moved = moved_by_game(state, &report, written, has_parent);
-        let arrival = match state.requests.teleport.take() {
-            Some(destination) => Some((destination, true)),
-            None if is_spawned => Some((written, velocity.0 == Vec3::ZERO)),
-            None if moved.length() > NUDGE => {
-                Some((written, state.velocity == Vec3::ZERO || velocity.0 == Vec3::ZERO))
-            }
-            None => None,
-        };
-        let Some((destination, at_rest)) = arrival else {
-            state.displace(moved);
-            if report.carried_by_hand.is_some() {
-                position.set_if_neq(Position(state.position));
-            }
-            if velocity.0 != state.written_velocity && usable(velocity.0).is_some() {
-                state.requests.launch = Some(velocity.0 - state.frame_velocity());
-            }
-            continue;
-        };
+            let written = usable(position.0).unwrap_or(report.start);
+            let moved = moved_by_game(state, &report, written, has_parent);
+            let arrival = match state.requests.teleport.take() {
+                Some(destination) => Some((destination, true)),
+                None if is_spawned => Some((written, velocity.0 == Vec3::ZERO)),
+                None if moved != Vec3::ZERO && moved.length() > NUDGE => {
+                    Some((written, state.velocity == Vec3::ZERO || velocity.0 == Vec3::ZERO))
+                }
+                None => None,
+            };
+            let Some((destination, at_rest)) = arrival else {
+                state.displace(moved);
+                if report.carried_by_hand.is_some() {
+                    position.set_if_neq(Position(state.position));
+                }
+                if velocity.0 != state.written_velocity && usable(velocity.0).is_some() {
+                    state.requests.launch = Some(velocity.0 - state.frame_velocity());
+                }
+                return;
+            };
 
-        state.velocity = usable(velocity.0).filter(|_| !at_rest).unwrap_or_default();
-        state.written_velocity = velocity.0;
-        state.flight = if at_rest { Flight::Own } else { Flight::Thrown };
-        state.position = destination;
-        state.lose_touch();
-        state.placement = Placement::Arrived { at_rest };
-        report.carried_by_hand = None;
-        position.set_if_neq(Position(destination));
-        history.cut();
-        easing.cut();
-    }
+            state.velocity = usable(velocity.0).filter(|_| !at_rest).unwrap_or_default();
+            state.written_velocity = velocity.0;
+            state.flight = if at_rest { Flight::Own } else { Flight::Thrown };
+            state.position = destination;
+            state.lose_touch();
+            state.placement = Placement::Arrived { at_rest };
+            report.carried_by_hand = None;
+            position.set_if_neq(Position(destination));
+            history.cut();
+            easing.cut();
+        },
+    );
 }
 
 fn take_rotation(
@@ -152,6 +158,9 @@ fn moved_by_game(
     written: Vec3,
     has_parent: bool,
 ) -> Vec3 {
+    if written == report.start {
+        return Vec3::ZERO;
+    }
     let (from_start, from_carried) = (written - report.start, written - state.position);
     // A parent's transform rounds the position on its way back.
     let mut tolerance = 1e-5 + 4.0 * f32::EPSILON * written.length();
@@ -189,23 +198,32 @@ pub(crate) fn write_poses(
     >,
     step: Res<Step>,
     mut moves: ResMut<HandMoves>,
+    mut strayed_walkers: Local<Outbox<Entity>>,
 ) {
-    for (entity, mut state, report, (position, rotation), mut motion) in &mut walkers {
-        // An observer of avian's collision events runs inside the step, and may be a portal.
-        let stepped = Segment3d::new(Vec3::ZERO, state.written_velocity * step.seconds);
-        let written = position.0 - report.start;
-        if written.distance(stepped.point2()) > NUDGE
-            && written.distance(stepped.closest_point(written)) > NUDGE + 1e-6 * position.length()
-        {
-            state.teleport(position.0);
-        }
-        if position.distance_squared(state.position) > STRAY * STRAY {
-            moves.strayed_walkers.push(entity);
-        }
-        overwrite(position, Position(state.position));
-        overwrite(rotation, Rotation(state.body_rotation()));
-        motion.set_if_neq(WalkerMotion::of(&state));
-    }
+    let strayed = &*strayed_walkers;
+    for_each_lightly(
+        &mut walkers,
+        || (),
+        |(), walker| {
+            let (entity, mut state, report, (position, rotation), mut motion) = walker;
+            // An observer of avian's collision events runs inside the step, and may be a portal.
+            let stepped = Segment3d::new(Vec3::ZERO, state.written_velocity * step.seconds);
+            let written = position.0 - report.start;
+            if written.distance_squared(stepped.point2()) > NUDGE * NUDGE
+                && written.distance(stepped.closest_point(written))
+                    > NUDGE + 1e-6 * position.length()
+            {
+                state.teleport(position.0);
+            }
+            if position.distance_squared(state.position) > STRAY * STRAY {
+                strayed.push(entity, entity);
+            }
+            overwrite(position, Position(state.position));
+            overwrite(rotation, Rotation(state.body_rotation()));
+            motion.set_if_neq(WalkerMotion::of(&state));
+        },
+    );
+    moves.strayed_walkers.extend(strayed_walkers.drain());
 }
 
 /// Avian ignores a game's edit of `Transform` if the pose was marked as changed after its step.

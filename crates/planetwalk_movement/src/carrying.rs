@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{BodyMotion, Neighbourhood, Step};
+use planetwalk_core::{BodyMotion, Neighbourhood, Step, for_each_lightly};
 
 use crate::{
     Landed, WalkerState,
@@ -29,40 +29,44 @@ pub(crate) fn carry_walkers(
     announcements: Res<Announcements>,
 ) {
     let (occupied, seconds) = (level.solids.occupied_layers(false), step.seconds);
-    let mut kit = MoverKit { level: &level, occupied, seconds, scratch: default() };
-    let mut bodies = level.frames.remembering();
-    for (setup, mut state, report, mut around) in &mut walkers {
-        let state = &mut *state;
-        if let Some(body) = state.carriers_body(&mut bodies) {
-            follow(&mut kit, (&setup, state, &mut around), &body, report.foreseen_carry);
-        }
-        let seat = choose_seat(state, &setup, report.world, &level, &mut bodies);
-        let current = state.carrier.as_ref().map(|it| Seat {
-            body: it.body,
-            grip: it.grip,
-            is_held: it.is_held,
-        });
-        if seat != current {
-            let before = state.frame_velocity();
-            level.frames.change_frame(state, &setup.shape, seat, seconds);
-            // Speed that isn't its own must not bend with the ground.
-            if state.ground.is_none()
-                && before.distance(state.frame_velocity()) > setup.walker.run_speed
-            {
-                state.flight = Flight::Thrown;
+    let kit = || MoverKit { level: &level, occupied, seconds, scratch: default() };
+    for_each_lightly(
+        &mut walkers,
+        || (kit(), level.frames.remembering()),
+        |(kit, bodies), walker| {
+            let (setup, mut state, report, mut around) = walker;
+            let state = &mut *state;
+            if let Some(body) = state.carriers_body(bodies) {
+                follow(kit, (&setup, state, &mut around), &body, report.foreseen_carry);
             }
-        }
-        let Some(ground) = state.ground else {
-            continue;
-        };
-        state.velocity = state.velocity.reject_from_normalized(state.up());
-        if let Some(impact_speed) = report.landing_speed {
-            state.achieved_velocity = state.velocity;
-            let landed =
-                Landed { entity: setup.entity, impact_speed, ground: state.in_world(ground) };
-            announcements.0.push(setup.entity, Announcement::Landed(landed));
-        }
-    }
+            let seat = choose_seat(state, &setup, report.world, &level, bodies);
+            let current = state.carrier.as_ref().map(|it| Seat {
+                body: it.body,
+                grip: it.grip,
+                is_held: it.is_held,
+            });
+            if seat != current {
+                let before = state.frame_velocity();
+                level.frames.change_frame(state, &setup.shape, seat, seconds);
+                // Speed that isn't its own must not bend with the ground.
+                if state.ground.is_none()
+                    && before.distance(state.frame_velocity()) > setup.walker.run_speed
+                {
+                    state.flight = Flight::Thrown;
+                }
+            }
+            let Some(ground) = state.ground else {
+                return;
+            };
+            state.velocity = state.velocity.reject_from_normalized(state.up());
+            if let Some(impact_speed) = report.landing_speed {
+                state.achieved_velocity = state.velocity;
+                let landed =
+                    Landed { entity: setup.entity, impact_speed, ground: state.in_world(ground) };
+                announcements.0.push(setup.entity, Announcement::Landed(landed));
+            }
+        },
+    );
 }
 
 /// Where that differs from what the mover foresaw, the difference is swept too.
@@ -72,8 +76,10 @@ fn follow(
     body: &BodyMotion,
     foreseen: Vec3,
 ) {
-    let Some(old) =
-        state.carrier.filter(|it| !it.is_at_rest() || it.has_moved(body) || body.is_moving())
+    let Some(&old) = state
+        .carrier
+        .as_ref()
+        .filter(|it| !it.is_at_rest() || it.has_moved(body) || body.is_moving())
     else {
         return;
     };

@@ -2,18 +2,28 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
-use planetwalk_core::settings::repair;
+use planetwalk_core::{engine::ease_from_spawn, settings::repair};
 
 use crate::{
     Walker, WalkerMotion, WalkerState,
+    pose::FixedTicks,
     shape::{BodyShape, Stance},
 };
+
+/// The collider that was last made for a new walker. Avian reads one shape much quicker than a crowd's copies of it.
+#[derive(Resource, Default)]
+pub(crate) struct LatestCapsule(Collider);
 
 fn fit_standing(entity: &mut EntityWorldMut, mut walker: Walker) {
     repair(&mut walker);
     let mut shape = entity.get::<BodyShape>().cloned().unwrap_or_default();
     let is_awaited = entity.contains::<ColliderConstructor>();
     if let Some(collider) = shape.fit(walker.size(), Stance::default(), entity.get(), is_awaited) {
+        let latest = &mut entity.resource_mut::<LatestCapsule>().0;
+        if !shape.has_made(&collider) || !shape.has_made(latest) {
+            *latest = collider;
+        }
+        let collider = latest.clone();
         entity.insert(collider);
     }
     entity.insert(shape);
@@ -25,6 +35,9 @@ pub(crate) fn take_up_body(added: On<Add, Walker>, mut commands: Commands) {
         if let Some(walker) = entity.get::<Walker>().cloned() {
             if entity.get::<RigidBody>().is_some_and(RigidBody::is_dynamic) {
                 entity.insert((RigidBody::Kinematic, AngularVelocity::ZERO));
+            }
+            if entity.resource::<FixedTicks>().0 {
+                ease_from_spawn(&mut entity);
             }
             fit_standing(&mut entity, walker);
         }

@@ -13,6 +13,7 @@ use crate::{WalkPlan, Walker, WalkerState, mover::Mover, state::Flight};
 const TELLING: f32 = 0.1;
 
 /// `turn` is how its up has turned in this tick.
+#[inline]
 pub(crate) fn notice_throw(
     state: &mut WalkerState,
     walker: &Walker,

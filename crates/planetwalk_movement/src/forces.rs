@@ -17,6 +17,7 @@ const LIFT_OFF_SPEED: f32 = 0.01;
 const WEIGHTLESS_JUMP_GRAVITY: f32 = 2.0;
 
 /// The pull on a walker, and the up that it gives.
+#[inline]
 pub(crate) fn scaled_gravity(
     sample: &GravitySample,
     scale: Option<&GravityScale>,
@@ -26,6 +27,7 @@ pub(crate) fn scaled_gravity(
     (sample.gravity * scale, up)
 }
 
+#[inline]
 pub(crate) fn gravity_factor(scale: Option<&GravityScale>) -> f32 {
     scale.map(|scale| scale.0).filter(|scale| scale.is_finite()).unwrap_or(1.0)
 }
@@ -45,6 +47,7 @@ pub(crate) struct Drive {
 }
 
 /// Sets the velocity that the walker starts its move with.
+#[inline]
 pub(crate) fn apply(
     state: &mut WalkerState,
     walker: &Walker,
@@ -68,6 +71,7 @@ pub(crate) fn apply(
     Drive { pull: pull * cut_jump(state, walker, intent, pull.length() * plan.seconds), jump_speed }
 }
 
+#[inline]
 fn brake_and_jump(
     state: &mut WalkerState,
     walker: &Walker,
@@ -111,6 +115,7 @@ fn brake_and_jump(
 
 /// How many times as strong gravity is in this tick, in which it would take away `fall` m/s. Stronger
 /// gravity ends a jump smoothly. It takes only the jump's own speed, and never throws the walker down.
+#[inline]
 fn cut_jump(state: &mut WalkerState, walker: &Walker, intent: &WalkIntent, fall: f32) -> f32 {
     let factor = if intent.cut_jump && state.jump_speed > 0.0 {
         (walker.jump_height / walker.min_jump_height).min(state.jump_speed / fall).max(1.0)

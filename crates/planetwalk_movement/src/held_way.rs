@@ -50,16 +50,18 @@ pub(crate) struct Bearing {
 
 impl HeldWay {
     /// Returns the movement in the world. `plain` is what the intent says by itself.
+    #[inline]
     pub fn steer(
         held: &mut Option<Self>,
         intent: &WalkIntent,
         plain: Vec3,
         Bearing { frame, look_yaw, goal }: Bearing,
     ) -> Vec3 {
-        let (old, strength) = (held.take(), plain.length());
-        if strength < LET_GO || matches!(intent.frame, MovementFrame::Toward(_)) {
+        let old = held.take();
+        if matches!(intent.frame, MovementFrame::Toward(_)) || plain.length() < LET_GO {
             return plain;
         }
+        let strength = plain.length();
         let by_look = intent.frame == MovementFrame::Look;
         let look_yaw = if by_look { look_yaw } else { 0.0 };
         let (stick, up) = (intent.movement.normalize_or_zero(), frame * Vec3::Y);

@@ -78,6 +78,7 @@ impl WalkIntent {
 
     /// The asked-for movement in the world, at most 1 long, for a walker at `position` that looks
     /// along `heading`.
+    #[inline]
     pub(crate) fn world_movement(&self, position: Vec3, heading: Quat) -> Vec3 {
         if !self.movement.length_squared().is_finite() {
             return Vec3::ZERO;
@@ -123,14 +124,12 @@ pub(crate) fn is_paused(physics: &Time<Physics>, game: &Time<Virtual>) -> bool {
         || game.relative_speed() == 0.0
 }
 
-pub(crate) fn drop_paused_presses(
-    mut intents: Query<&mut WalkIntent>,
-    physics: Res<Time<Physics>>,
-    game: Res<Time<Virtual>>,
-) {
-    if is_paused(&physics, &game) {
-        for mut intent in intents.iter_mut().filter(|intent| intent.jump) {
-            intent.jump = false;
-        }
+pub(crate) fn is_paused_now(physics: Res<Time<Physics>>, game: Res<Time<Virtual>>) -> bool {
+    is_paused(&physics, &game)
+}
+
+pub(crate) fn drop_paused_presses(mut intents: Query<&mut WalkIntent>) {
+    for mut intent in intents.iter_mut().filter(|intent| intent.jump) {
+        intent.jump = false;
     }
 }

@@ -52,6 +52,7 @@ impl WalkerMotion {
         self.ground.is_some()
     }
 
+    #[inline]
     pub(crate) fn of(state: &WalkerState) -> Self {
         let in_world = |contact: Option<SurfaceHit>| contact.map(|hit| state.in_world(hit));
         Self {

@@ -134,6 +134,7 @@ fn move_walker(
     (setup, intent): (&WalkerSetupItem, &WalkIntent),
     (state, report, around): (&mut WalkerState, &mut TickReport, &mut Neighbourhood),
 ) -> bool {
+    around.fetch();
     let (level, seconds, entity) = (kit.level, kit.seconds, setup.entity);
     let announce = |announcement| outlets.announcements.0.push(entity, announcement);
     let plan = &obey_mode(state, setup, level, seconds);

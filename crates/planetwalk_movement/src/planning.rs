@@ -3,7 +3,7 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{
-    Step,
+    Step, for_each_lightly,
     math::{closed_share, upright, wrap_angle},
 };
 use planetwalk_gravity::LocalGravity;
@@ -40,69 +40,74 @@ pub(crate) fn plan(
     step: Res<Step>,
 ) {
     let seconds = step.seconds;
-    let mut bodies = frames.remembering();
-    for (body, (mut intent, look, is_players), (mut state, mut plan)) in &mut walkers {
-        let ((entity, walker, shape, gravity, scale), state) = (body, &mut *state);
-        let ((pull, gravity_up), has_arrived) =
-            (scaled_gravity(gravity, scale), state.placement != Placement::Settled);
-        if let Placement::Arrived { at_rest } = state.placement {
-            arrive(state, look.normalized().yaw, gravity_up);
-            frames.board_on_arrival(state, (entity, shape), gravity, at_rest, seconds);
-        }
-        state.take_carriers_velocity(shape, &mut bodies, seconds);
-        let impulse = take_impulses(state);
-        if is_players || *look != Look::default() {
-            state.look_owner = LookOwner::Game;
-        }
-        look_where_it_goes(state, &intent, walker, seconds);
+    for_each_lightly(
+        &mut walkers,
+        || frames.remembering(),
+        |bodies, walker| {
+            let (body, (mut intent, look, is_players), (mut state, mut plan)) = walker;
+            let ((entity, walker, shape, gravity, scale), state) = (body, &mut *state);
+            let ((pull, gravity_up), has_arrived) =
+                (scaled_gravity(gravity, scale), state.placement != Placement::Settled);
+            if let Placement::Arrived { at_rest } = state.placement {
+                arrive(state, look.normalized().yaw, gravity_up);
+                frames.board_on_arrival(state, (entity, shape), gravity, at_rest, seconds);
+            }
+            state.take_carriers_velocity(shape, bodies, seconds);
+            let impulse = take_impulses(state);
+            if is_players || *look != Look::default() {
+                state.look_owner = LookOwner::Game;
+            }
+            look_where_it_goes(state, &intent, walker, seconds);
 
-        let (look_yaw, body_yaw) = (look.normalized().yaw, state.body_yaw);
-        let movement =
-            intent.world_movement(state.position, state.frame * Quat::from_rotation_y(look_yaw));
-        // A mode sets up after this, so one that has turned the walker is taken at its word.
-        let goal = gravity_up.filter(|_| state.turning_up && state.mode.is_none());
-        let bearing = Bearing { frame: state.frame, look_yaw, goal: goal.unwrap_or(state.up()) };
-        let movement = HeldWay::steer(&mut state.held_way, &intent, movement, bearing);
-        let stride = turn_body(state, walker, movement, look_yaw, seconds);
-        let speed = match (state.stance.crouching, intent.run) {
-            (true, _) => walker.crouch_speed,
-            (false, true) => walker.run_speed,
-            (false, false) => walker.walk_speed,
-        };
+            let (look_yaw, body_yaw) = (look.normalized().yaw, state.body_yaw);
+            let movement = intent
+                .world_movement(state.position, state.frame * Quat::from_rotation_y(look_yaw));
+            // A mode sets up after this, so one that has turned the walker is taken at its word.
+            let goal = gravity_up.filter(|_| state.turning_up && state.mode.is_none());
+            let bearing =
+                Bearing { frame: state.frame, look_yaw, goal: goal.unwrap_or(state.up()) };
+            let movement = HeldWay::steer(&mut state.held_way, &intent, movement, bearing);
+            let stride = turn_body(state, walker, movement, look_yaw, seconds);
+            let speed = match (state.stance.crouching, intent.run) {
+                (true, _) => walker.crouch_speed,
+                (false, true) => walker.run_speed,
+                (false, false) => walker.walk_speed,
+            };
 
-        let age = state.jump_waiting.map(|age| age + seconds);
-        state.jump_waiting = age.filter(|&age| age <= walker.jump_buffer);
-        if intent.jump {
-            intent.jump = false;
-            state.jump_waiting = Some(0.0);
-        }
-        let jump_pressed = state.jump_waiting.is_some();
-        let jump = jump_pressed && (state.ground.is_some() || state.coyote_left > 0.0);
+            let age = state.jump_waiting.map(|age| age + seconds);
+            state.jump_waiting = age.filter(|&age| age <= walker.jump_buffer);
+            if intent.jump {
+                intent.jump = false;
+                state.jump_waiting = Some(0.0);
+            }
+            let jump_pressed = state.jump_waiting.is_some();
+            let jump = jump_pressed && (state.ground.is_some() || state.coyote_left > 0.0);
 
-        let turn = usable(intent.turn).filter(|_| state.turns_freely).unwrap_or_default();
-        if intent.turn != Vec3::ZERO {
-            intent.turn = Vec3::ZERO;
-        }
+            let turn = usable(intent.turn).filter(|_| state.turns_freely).unwrap_or_default();
+            if intent.turn != Vec3::ZERO {
+                intent.turn = Vec3::ZERO;
+            }
 
-        let wanted_velocity = stride * speed;
-        let velocity = state.velocity + steering(state, walker, wanted_velocity, seconds);
-        let plain = PlainPlan {
-            velocity,
-            wanted_velocity,
-            jump,
-            jump_pressed,
-            body_yaw,
-            has_arrived,
-            movement,
-            coasting: state.velocity,
-            impulse,
-            frame_velocity: state.frame_velocity(),
-            gravity: pull,
-            previous_mode: state.mode,
-            turn,
-        };
-        *plan = WalkPlan::new(plain, seconds);
-    }
+            let wanted_velocity = stride * speed;
+            let velocity = state.velocity + steering(state, walker, wanted_velocity, seconds);
+            let plain = PlainPlan {
+                velocity,
+                wanted_velocity,
+                jump,
+                jump_pressed,
+                body_yaw,
+                has_arrived,
+                movement,
+                coasting: state.velocity,
+                impulse,
+                frame_velocity: state.frame_velocity(),
+                gravity: pull,
+                previous_mode: state.mode,
+                turn,
+            };
+            *plan = WalkPlan::new(plain, seconds);
+        },
+    );
 }
 
 /// A look that the game has written is the game's, even if it wrote the value that was there. A

@@ -65,6 +65,7 @@ impl Plugin for WalkerPlugin {
         if !app.world().contains_resource::<hand_moves::HandMoves>() {
             app.init_resource::<hand_moves::HandMoves>()
                 .init_resource::<pose::FixedTicks>()
+                .init_resource::<fitting::LatestCapsule>()
                 .add_observer(bridge::note_spawn_rotation)
                 .add_observer(fitting::take_up_body)
                 .add_observer(fitting::give_back_body)
@@ -185,7 +186,7 @@ impl Plugin for WalkerPlugin {
                     solver_contacts::pass_on_loads.in_set(StepSystems::Solved).ambiguous_with_all(),
                 )
                 .add_systems(PostUpdate, pose::keep_to_drawn_ground.in_set(PoseLayers::Ride))
-                .add_systems(Last, intent::drop_paused_presses);
+                .add_systems(Last, intent::drop_paused_presses.run_if(intent::is_paused_now));
         });
     }
 

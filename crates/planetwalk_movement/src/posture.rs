@@ -39,6 +39,7 @@ pub(crate) fn duck_if_need_be(state: &mut WalkerState, mover: &mut Mover, shape:
     }
 }
 
+#[inline]
 pub(crate) fn take_stance(
     state: &mut WalkerState,
     mover: &mut Mover,
@@ -79,8 +80,9 @@ pub(crate) fn stand_upright(
     let wanted = planned_up.or(gravity_up.or(state.weightless_up).map(|up| carried.inverse() * up));
     let (up, mut limit) = (wanted.unwrap_or(state.up()), setup.walker.up_turn_rate * seconds);
 
-    let swing = SWING * velocity.length() / setup.shape.standing.height * seconds;
+    let swing = || SWING * velocity.length() / setup.shape.standing.height * seconds;
     let is_over_edge = || {
+        let swing = swing();
         let started_up = scaled_gravity(setup.gravity, setup.gravity_scale).1;
         mover.ground.is_some()
             && planned_up.is_none()
@@ -89,7 +91,7 @@ pub(crate) fn stand_upright(
             && started_up.is_some_and(|started| started.distance(state.up()) <= swing.min(limit))
     };
     if up.distance(state.up()) > 0.9 * limit && is_over_edge() {
-        limit += swing;
+        limit += swing();
     }
 
     let (frame, has_arrived) = turn_upright(state.frame, setup.look.normalized().yaw, up, limit);

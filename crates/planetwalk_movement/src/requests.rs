@@ -5,6 +5,7 @@ use bevy::prelude::*;
 /// Faster than this, distances would overflow within a game's lifetime.
 pub(crate) const MAX_SPEED: f32 = 1e6;
 
+#[inline]
 pub(crate) fn usable(vector: Vec3) -> Option<Vec3> {
     vector.length_squared().is_finite().then_some(vector)
 }

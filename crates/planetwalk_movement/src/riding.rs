@@ -164,8 +164,8 @@ impl Frames<'_, '_> {
 
 pub(crate) fn remembering(bodies: &Bodies) -> impl FnMut(Entity) -> Option<BodyMotion> {
     let mut latest: Option<(Entity, Option<BodyMotion>)> = None;
-    move |entity| match latest {
-        Some((known, body)) if known == entity => body,
+    move |entity| match &latest {
+        Some((known, body)) if *known == entity => *body,
         _ => latest.insert((entity, bodies.get(entity))).1,
     }
 }
@@ -198,6 +198,7 @@ impl WalkerState {
     }
 
     /// The carrier's body. If that is gone, so are the walker's frame and its ground.
+    #[inline]
     pub(crate) fn carriers_body(
         &mut self,
         bodies: &mut impl FnMut(Entity) -> Option<BodyMotion>,
@@ -233,6 +234,7 @@ impl WalkerState {
 
     /// Goes along with what the game did to the carrier's pose since the last tick, and returns that
     /// move about the walker's new origin.
+    #[inline]
     pub(crate) fn follow_by_hand(
         &mut self,
         shape: &BodyShape,
@@ -240,8 +242,7 @@ impl WalkerState {
         seconds: f32,
     ) -> Option<Isometry3d> {
         let body = self.carriers_body(bodies)?;
-        let old =
-            self.carrier.filter(|carrier| !carrier.is_at_rest() || carrier.has_moved(&body))?;
+        let old = *self.carrier.as_ref().filter(|it| !it.is_at_rest() || it.has_moved(&body))?;
         let followed = self.followed(&body, &self.rider(old.grip, shape));
         let (mut carrier, turn) = followed.unwrap_or((old, Quat::IDENTITY));
         let shift = carrier.rider_position() - old.rider_position();
@@ -264,6 +265,7 @@ impl WalkerState {
     }
 
     /// A sudden change of the carrier's velocity leaves behind a walker that isn't held.
+    #[inline]
     pub(crate) fn take_carriers_velocity(
         &mut self,
         shape: &BodyShape,

@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
-use planetwalk_core::{FreeAxes, Neighbourhood, OccupiedLayers, SolidsFilter};
+use planetwalk_core::{FreeAxes, Neighbourhood, OccupiedLayers, SolidsFilter, engine::TreePlace};
 use planetwalk_gravity::{LocalGravity, SamplePoint};
 
 use crate::{
@@ -25,14 +25,16 @@ pub(crate) struct WalkerSetup {
     layers: Option<&'static CollisionLayers>,
     mass: Option<&'static Mass>,
     margin: Option<&'static CollisionMargin>,
+    tree_place: Option<&'static TreePlace>,
     locks: Option<&'static LockedAxes>,
     top_speed: Option<&'static MaxLinearSpeed>,
     without_response: (Has<Sensor>, Has<ColliderDisabled>),
 }
 
 impl WalkerSetupItem<'_, '_> {
+    #[inline]
     pub fn filter(&self) -> SolidsFilter {
-        SolidsFilter::of(self.entity, self.layers).with_margin(self.margin)
+        SolidsFilter::of(self.entity, self.layers).with_margin(self.margin).near(self.tree_place)
     }
 
     /// Whether it passes through props and walkers, and has no weight.
@@ -41,6 +43,7 @@ impl WalkerSetupItem<'_, '_> {
     }
 
     /// `velocity` in a frame that moves with `frame_velocity`, kept to avian's `MaxLinearSpeed`.
+    #[inline]
     pub fn within_top_speed(&self, velocity: Vec3, frame_velocity: Vec3) -> Vec3 {
         match self
             .top_speed
@@ -51,12 +54,15 @@ impl WalkerSetupItem<'_, '_> {
         }
     }
 
+    #[inline]
     pub fn mass(&self) -> f32 {
         mass_of(self.mass)
     }
 
+    #[inline]
     pub fn sample_point(&self, point: Vec3) -> SamplePoint {
-        let asked = SamplePoint::at(point).with_layers(self.filter().layers.memberships);
+        let asked = SamplePoint::at(point)
+            .with_layers(self.layers.copied().unwrap_or_default().memberships);
         asked.with_body(self.entity).with_previous(self.gravity.field)
     }
 }

@@ -15,6 +15,7 @@ pub(crate) struct Stance {
 }
 
 impl Stance {
+    #[inline]
     fn applied_to(self, standing: Capsule, crouching: Capsule) -> Capsule {
         let straight = if self.crouching { crouching } else { standing };
         if self.curl == 0.0 {
@@ -42,8 +43,14 @@ pub(crate) struct BodyShape {
 }
 
 impl BodyShape {
+    #[inline]
     pub fn capsule(&self, stance: Stance) -> Capsule {
         stance.applied_to(self.standing, self.crouching)
+    }
+
+    /// Whether `collider` is like the one that it made, at full scale.
+    pub fn has_made(&self, collider: &Collider) -> bool {
+        collider.scale() == Vec3::ONE && self.made.is_some_and(|made| made.is(collider))
     }
 
     /// Takes the size from a collider of the game's own, or else from `set`, the capsule of the

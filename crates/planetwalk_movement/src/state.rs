@@ -189,6 +189,7 @@ impl WalkerState {
     }
 
     /// The walker's up, a unit vector.
+    #[inline]
     pub fn up(&self) -> Vec3 {
         self.frame * Vec3::Y
     }
@@ -234,6 +235,7 @@ impl WalkerState {
         self.weightless_up = up.try_normalize();
     }
 
+    #[inline]
     pub(crate) fn body_rotation(&self) -> Quat {
         self.frame * Quat::from_rotation_y(self.body_yaw)
     }
@@ -258,6 +260,7 @@ impl WalkerState {
     }
 
     /// Turns the body part of the way to a yaw in its frame, and returns that turn.
+    #[inline]
     pub(crate) fn turn_body_toward(&mut self, yaw: f32, smoothing: f32, seconds: f32) -> f32 {
         let turn = wrap_angle(yaw - self.body_yaw) * closed_share(smoothing, seconds);
         self.body_yaw = wrap_angle(self.body_yaw + turn);
@@ -278,12 +281,14 @@ impl WalkerState {
         (self.mode, self.turns_freely) = (None, false);
     }
 
+    #[inline]
     pub(crate) fn frame_velocity(&self) -> Vec3 {
         let carrier = self.carrier.as_ref();
         carrier.map_or(Vec3::ZERO, |carrier| carrier.velocity() + carrier.velocity_by_hand())
     }
 
     /// Moves the walker within its frame.
+    #[inline]
     pub(crate) fn displace(&mut self, offset: Vec3) {
         match &mut self.carrier {
             _ if offset == Vec3::ZERO => {}

@@ -71,6 +71,7 @@ pub(crate) struct View<'v, 'a, 'w, 's> {
 }
 
 /// The mover's body for a walker.
+#[inline]
 pub(crate) fn body_of(
     walker: &Walker,
     shape: &BodyShape,

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use planetwalk_core::math::{angle_between, arc, upright};
 
 /// The frame turned toward `up` by at most `limit` radians, and whether it got there.
+#[inline]
 pub(crate) fn turn_upright(frame: Quat, heading_yaw: f32, up: Vec3, limit: f32) -> (Quat, bool) {
     let current = frame * Vec3::Y;
     // For a small angle the chord is as good, and far cheaper.

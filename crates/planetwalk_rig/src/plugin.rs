@@ -75,7 +75,10 @@ impl Plugin for RigPlugin {
                 .add_systems(
                     PostUpdate,
                     (
-                        (check::<LegIk>, legs::find_legs).chain().in_set(RigSystems::Clips),
+                        (check::<LegIk>, legs::find_legs)
+                            .chain()
+                            .run_if(any_with_component::<legs::Legs>)
+                            .in_set(RigSystems::Clips),
                         legs::pose_legs.in_set(RigSystems::Legs),
                         spine::lean_spines.in_set(RigSystems::Spine),
                     ),

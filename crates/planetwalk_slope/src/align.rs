@@ -3,7 +3,7 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{
-    Overlay,
+    MeshPatch, Overlay,
     settings::{Allowed, NON_NEGATIVE, QUARTER_TURN, SHARE, dial},
 };
 use smallvec::SmallVec;
@@ -33,7 +33,7 @@ const OFFSET: Allowed = -1e4..=1e4;
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
-#[require(Transform, SlopeFit, Overlay)]
+#[require(Transform, SlopeFit, Overlay, MeshPatch)]
 pub struct SlopeAlign {
     /// Where it feels for the ground. Default: with one ray.
     pub probes: ProbeLayout,

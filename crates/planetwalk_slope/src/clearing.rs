@@ -54,8 +54,8 @@ pub(crate) fn find_clearing(prober: &mut Prober, layout: &ProbeLayout, last_turn
     let turns = (1..=TURNS).flat_map(|count| [side, -side].map(|it| it * f32::from(count)));
     let mut best = (Vec3::ZERO, f32::INFINITY);
     for turn in [0.0].into_iter().chain(turns) {
-        let places =
-            SmallVec::<[Vec2; 8]>::from_iter(outline.iter().map(|it| Rot2::radians(turn) * *it));
+        let rotation = Rot2::radians(turn);
+        let places = SmallVec::<[Vec2; 8]>::from_iter(outline.iter().map(|it| rotation * *it));
         let (slide, depth) = slide_clear(prober, &places, height, furthest);
         if depth < best.1 - CLEAR {
             best = (slide.extend(turn), depth);

@@ -3,9 +3,9 @@
 use avian3d::prelude::*;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use planetwalk_core::{
-    Step, SurfaceHit,
+    MeshPatch, Step, SurfaceHit,
     engine::EnteredLevel,
-    for_each_in_crowd,
+    for_each_in_crowd, is_crowd,
     math::{angle_of, trail_after},
 };
 use planetwalk_gravity::LocalGravity;
@@ -18,7 +18,7 @@ use crate::{
     hop::Hop,
     owner::Owners,
     plane,
-    probe::{Prober, Terrain},
+    probe::{ProbeKit, Prober, Terrain},
     stance::Stance,
 };
 
@@ -28,7 +28,7 @@ const STILL: f32 = 2e-4;
 /// Models on rigid bodies are fitted `ON_TICKS`, which makes them the same at any frame rate. The
 /// others may be moved in any frame, and are fitted in each.
 pub(crate) fn fit_slopes<const ON_TICKS: bool>(
-    mut models: Query<(Entity, Ref<SlopeAlign>, &mut SlopeFit)>,
+    mut models: Query<(Entity, Ref<SlopeAlign>, &mut SlopeFit, &mut MeshPatch)>,
     owners: Owners,
     terrain: Terrain,
     colliders: Query<(&Position, &Rotation), (With<Collider>, Without<ColliderDisabled>)>,
@@ -44,90 +44,79 @@ pub(crate) fn fit_slopes<const ON_TICKS: bool>(
     let is_ground_new = std::mem::replace(&mut *was_ground_new, !new_ground.is_empty());
     let is_ground_new = is_ground_new || *was_ground_new;
     let seconds = if ON_TICKS { step.seconds } else { time.delta_secs() };
-    for_each_in_crowd(
-        &mut models,
-        || (),
-        |(), (model, settings, fit)| {
-            let (owner, is_body) = owners.of(model);
-            if is_body != ON_TICKS {
-                return;
+    let kits = terrain.kits(is_crowd(&mut models));
+    for_each_in_crowd(&mut models, kits, |kit, (model, settings, fit, mut patch)| {
+        let (owner, is_body) = owners.of(model);
+        if is_body != ON_TICKS {
+            return;
+        }
+        let fit = fit.into_inner();
+        let last_field = fit.memory.as_ref().and_then(|memory| memory.stance.field);
+        let last_ground = fit.probes.iter().find_map(|probe| Some(probe.hit?.body));
+        let Some(stance) = owners.stance(model, owner, &settings, (last_field, last_ground)) else {
+            return;
+        };
+        let is_unmoved = |(collider, position, rotation): &(Entity, Position, Rotation)| {
+            colliders.get(*collider).is_ok_and(|pose| pose == (position, rotation))
+        };
+        let mut old = fit.memory.take();
+        let is_current = |old: &mut Memory| {
+            !settings.is_changed()
+                && !is_ground_new
+                && !old.ground.is_empty()
+                && old.stance.feet.distance(stance.feet) < STILL
+                && angle_of(old.stance.heading * stance.heading.inverse()) < STILL
+                && old.hop.is_none()
+                && old.stance.is_like(&stance)
+                && old.ground.iter().all(is_unmoved)
+        };
+        let eased = old.as_ref().map(|it| (it.target, it.trail, it.clearing, it.clearing_trail));
+        fit.rays = 0;
+        let mut memory = old.take_if(is_current).unwrap_or_else(|| {
+            let last_turn = old.as_ref().map_or(0.0, |old| old.clearing.z);
+            let (mut memory, middle) = fit.probe(kit, &mut patch, &settings, stance, last_turn);
+            for hit in middle.into_iter().chain(fit.probes.iter().filter_map(|it| it.hit)) {
+                let pose = colliders.get(hit.collider).map(|pose| (hit.collider, *pose.0, *pose.1));
+                memory.ground.extend(pose.ok().filter(|pose| !memory.ground.contains(pose)));
             }
-            let fit = fit.into_inner();
-            let last_field = fit.memory.as_ref().and_then(|memory| memory.stance.field);
-            let last_ground = fit.probes.iter().find_map(|probe| Some(probe.hit?.body));
-            let Some(stance) = owners.stance(model, owner, &settings, (last_field, last_ground))
-            else {
-                return;
-            };
-            let is_unmoved = |(collider, position, rotation): &(Entity, Position, Rotation)| {
-                colliders.get(*collider).is_ok_and(|pose| pose == (position, rotation))
-            };
-            let mut old = fit.memory.take();
-            let is_current = |old: &mut Memory| {
-                !settings.is_changed()
-                    && !is_ground_new
-                    && !old.ground.is_empty()
-                    && old.stance.feet.distance(stance.feet) < STILL
-                    && angle_of(old.stance.heading * stance.heading.inverse()) < STILL
-                    && old.hop.is_none()
-                    && old.stance.is_like(&stance)
-                    && old.ground.iter().all(is_unmoved)
-            };
-            let eased =
-                old.as_ref().map(|it| (it.target, it.trail, it.clearing, it.clearing_trail));
-            fit.rays = 0;
-            let mut memory = old.take_if(is_current).unwrap_or_else(|| {
-                let last_turn = old.as_ref().map_or(0.0, |old| old.clearing.z);
-                let (mut memory, middle) = fit.probe(&terrain, &settings, stance, last_turn);
-                for hit in middle.into_iter().chain(fit.probes.iter().filter_map(|it| it.hit)) {
-                    let pose =
-                        colliders.get(hit.collider).map(|pose| (hit.collider, *pose.0, *pose.1));
-                    memory.ground.extend(pose.ok().filter(|pose| !memory.ground.contains(pose)));
-                }
-                if let Some(old) = old.filter(|_| stance.walkers_ground.is_none()) {
-                    let left = old.ground.first().and_then(|(ground, position, rotation)| {
-                        let (now, turned) = colliders.get(*ground).ok()?;
-                        Some(
-                            now.0
-                                + turned.0 * rotation.0.inverse() * (old.stance.feet - position.0),
-                        )
-                    });
-                    let moved = stance.feet - left.unwrap_or(stance.feet);
-                    // Neither climbing a slope nor keeping level over one is a hop.
-                    let ways =
-                        [stance.upright * Vec3::Y, middle.map_or(Vec3::ZERO, |it| it.normal)];
-                    let [a, b] = ways.map(|way| moved.dot(way));
-                    let rise = if a.abs() < b.abs() { a } else { b };
-                    let gap = middle.map(|hit| (stance.feet - hit.point).dot(hit.normal));
-                    memory.hop =
-                        Hop::after(old.hop, gap, rise, seconds).filter(|_| settings.weight > 0.0);
-                }
-                // In the air it goes with its owner. Let down to the ground, it would land inside that.
-                if memory.hop.is_some() || stance.walkers_ground == Some(None) {
-                    memory.target.z = memory.target.z.max(0.0);
-                }
-                memory
-            });
-            if let Some((target, trail, clearing, clearing_trail)) = eased {
-                let smoothing = settings.smoothing_time;
-                memory.trail = trail_after(trail, memory.target - target, smoothing, seconds);
-                memory.clearing_trail =
-                    trail_after(clearing_trail, memory.clearing - clearing, smoothing, seconds);
+            if let Some(old) = old.filter(|_| stance.walkers_ground.is_none()) {
+                let left = old.ground.first().and_then(|(ground, position, rotation)| {
+                    let (now, turned) = colliders.get(*ground).ok()?;
+                    Some(now.0 + turned.0 * rotation.0.inverse() * (old.stance.feet - position.0))
+                });
+                let moved = stance.feet - left.unwrap_or(stance.feet);
+                // Neither climbing a slope nor keeping level over one is a hop.
+                let ways = [stance.upright * Vec3::Y, middle.map_or(Vec3::ZERO, |it| it.normal)];
+                let [a, b] = ways.map(|way| moved.dot(way));
+                let rise = if a.abs() < b.abs() { a } else { b };
+                let gap = middle.map(|hit| (stance.feet - hit.point).dot(hit.normal));
+                memory.hop =
+                    Hop::after(old.hop, gap, rise, seconds).filter(|_| settings.weight > 0.0);
             }
-            [fit.pitch, fit.roll, fit.lift, fit.weight] = (memory.target + memory.trail).to_array();
-            [fit.slide.x, fit.slide.y, fit.turn] =
-                (memory.clearing + memory.clearing_trail).to_array();
-            fit.memory = Some(memory);
+            // In the air it goes with its owner. Let down to the ground, it would land inside that.
+            if memory.hop.is_some() || stance.walkers_ground == Some(None) {
+                memory.target.z = memory.target.z.max(0.0);
+            }
+            memory
+        });
+        if let Some((target, trail, clearing, clearing_trail)) = eased {
+            let smoothing = settings.smoothing_time;
+            memory.trail = trail_after(trail, memory.target - target, smoothing, seconds);
+            memory.clearing_trail =
+                trail_after(clearing_trail, memory.clearing - clearing, smoothing, seconds);
+        }
+        [fit.pitch, fit.roll, fit.lift, fit.weight] = (memory.target + memory.trail).to_array();
+        [fit.slide.x, fit.slide.y, fit.turn] = (memory.clearing + memory.clearing_trail).to_array();
+        fit.memory = Some(memory);
 
-            let now = fit.move_for(&stance);
-            let before = fit.shown.as_ref().filter(|shown| shown.owner == owner);
-            fit.shown = Some(Shown {
-                owner,
-                moves: [before.map_or(now, |shown| shown.moves[1]), now],
-                tick: ON_TICKS.then(|| (time.elapsed(), time.delta())),
-            });
-        },
-    );
+        let now = fit.move_for(&stance);
+        let before = fit.shown.as_ref().filter(|shown| shown.owner == owner);
+        fit.shown = Some(Shown {
+            owner,
+            moves: [before.map_or(now, |shown| shown.moves[1]), now],
+            tick: ON_TICKS.then(|| (time.elapsed(), time.delta())),
+        });
+    });
 }
 
 /// Its settings and its ground may change while no system sees it.
@@ -144,7 +133,8 @@ impl SlopeFit {
     /// Returns what to tend to, and the ground under the owner's middle.
     fn probe(
         &mut self,
-        terrain: &Terrain,
+        kit: &mut ProbeKit,
+        patch: &mut MeshPatch,
         settings: &SlopeAlign,
         stance: Stance,
         last_turn: f32,
@@ -156,7 +146,7 @@ impl SlopeFit {
         let Some(furthest) = furthest.filter(|_| settings.weight > 0.0) else {
             return (memory, None);
         };
-        let mut prober = Prober::new(terrain, stance, furthest);
+        let mut prober = Prober::new(kit, patch, stance, furthest);
         let middle = prober.middle;
         let clearing = find_clearing(&mut prober, &settings.probes, last_turn);
         let cleared = stance.cleared(clearing);

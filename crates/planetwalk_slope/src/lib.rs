@@ -23,7 +23,7 @@ pub use fit::{SlopeFit, SlopeProbe};
 #[doc(hidden)]
 pub use {
     owner::Owners,
-    probe::{Prober, Terrain},
+    probe::{ProbeKit, Prober, Terrain},
     stance::Stance,
 };
 

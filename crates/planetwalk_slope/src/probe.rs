@@ -7,7 +7,7 @@
 //! result, and rock a body on a ridge for ever.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::{Solid, Solids, SurfaceHit};
+use planetwalk_core::{Column, MeshPatch, OccupiedLayers, RaysNear, Solid, Solids, SurfaceHit};
 use planetwalk_gravity::{GravitySampler, SamplePoint};
 use planetwalk_movement::Walker;
 
@@ -23,6 +23,8 @@ const SLOPE_SLACK: f32 = 0.03;
 const HALVINGS: u8 = 4;
 /// A walker that stands may be this share of its radius further from the ground than its slope explains.
 const SKIN: f32 = 0.1;
+/// Nearly all rays stay within this many times the probes' own extent. Others cost more.
+const WIDEST: f32 = 1.06;
 
 /// What probes are cast against.
 #[derive(SystemParam)]
@@ -32,12 +34,36 @@ pub struct Terrain<'w, 's> {
     walkers: Query<'w, 's, (), With<Walker>>,
 }
 
+/// What all models that are probed in turn share.
+pub struct ProbeKit<'t, 'w, 's> {
+    terrain: &'t Terrain<'w, 's>,
+    occupied: OccupiedLayers,
+    near: RaysNear<'t, 'w, 's>,
+}
+
+impl<'w, 's> Terrain<'w, 's> {
+    /// Makes a kit for each batch of a system's models.
+    pub fn kits<'t>(&'t self, for_crowd: bool) -> impl Fn() -> ProbeKit<'t, 'w, 's> + Clone {
+        let occupied =
+            self.solids.layers_occupied_by(for_crowd, |body| !self.walkers.contains(body));
+        move || ProbeKit { terrain: self, occupied, near: RaysNear::new(&self.solids) }
+    }
+
+    /// Other walkers are no ground, unless the owner stands on one.
+    fn is_ground(&self, solid: &Solid, stance: &Stance) -> bool {
+        solid.is_static
+            || stance.walkers_ground == Some(Some(solid.body))
+            || !self.walkers.contains(solid.body)
+    }
+}
+
 /// A place on the ground, and its normal.
 type Ground = (Vec3, Vec3);
 
 /// Casts one model's rays.
-pub struct Prober<'p, 'w, 's> {
+pub struct Prober<'p, 't, 'w, 's> {
     terrain: &'p Terrain<'w, 's>,
+    near: &'p RaysNear<'t, 'w, 's>,
     pub(crate) stance: Stance,
     pub(crate) up: Dir3,
     /// No ray starts higher above the feet than this.
@@ -51,15 +77,34 @@ pub struct Prober<'p, 'w, 's> {
     pub(crate) rays: u32,
 }
 
-impl<'p, 'w, 's> Prober<'p, 'w, 's> {
+impl<'p, 't, 'w, 's> Prober<'p, 't, 'w, 's> {
     /// Finds the ground under the owner, and the roof over it, for probes up to `furthest` metres out.
-    pub fn new(terrain: &'p Terrain<'w, 's>, stance: Stance, furthest: f32) -> Self {
+    pub fn new(
+        kit: &'p mut ProbeKit<'t, 'w, 's>,
+        patch: &mut MeshPatch,
+        stance: Stance,
+        furthest: f32,
+    ) -> Self {
         let (up, feet) = ((stance.heading * Dir3::Y).fast_renormalize(), stance.feet);
         let (middle, base) = (SlopeProbe { from: feet, to: feet, hit: None }, (feet, *up));
         // A walker's own body is free, and whatever is above that is a roof.
         let ceiling = stance.walkers_ground.and(stance.size).map_or(f32::INFINITY, |size| size.x);
+        patch.fetch();
+        let ProbeKit { terrain, occupied, near } = kit;
+        let is_on_walker =
+            stance.walkers_ground.flatten().is_some_and(|it| terrain.walkers.contains(it));
+        let filter = if is_on_walker { stance.filter } else { stance.filter.narrowed(occupied) };
+        let radius = WIDEST * furthest;
+        let column = Column {
+            middle: feet,
+            up,
+            half_height: WIDEST * stance.reach + STEEPEST * radius,
+            radius,
+        };
+        let is_ground = |solid: &Solid| terrain.is_ground(solid, &stance);
+        near.gather((filter, is_ground), column, patch);
         let mut prober =
-            Self { terrain, stance, up, ceiling, flatness: WALL, middle, base, rays: 0 };
+            Self { terrain, near, stance, up, ceiling, flatness: WALL, middle, base, rays: 0 };
         prober.middle = prober.cast(Vec3::ZERO);
         if let Some(hit) = prober.middle.hit.filter(|hit| prober.holds_up_owner(hit)) {
             prober.base = (hit.point, hit.normal);
@@ -93,13 +138,7 @@ impl<'p, 'w, 's> Prober<'p, 'w, 's> {
     /// The first surface along a ray. Walkers come and go, so only the one that the owner stands on counts.
     pub fn cast_ray(&mut self, ray: Ray3d, reach: f32) -> Option<SurfaceHit> {
         self.rays += 1;
-        let Terrain { solids, walkers, .. } = self.terrain;
-        let counts = |solid: &Solid| {
-            solid.is_static
-                || self.stance.walkers_ground == Some(Some(solid.body))
-                || !walkers.contains(solid.body)
-        };
-        solids.cast_ray_among(ray, reach, &self.stance.filter, counts)
+        self.near.cast(ray, reach, |solid| self.terrain.is_ground(solid, &self.stance))
     }
 
     /// Whether the owner could stand there. Round the edge of a cube planet, up turns with the ground.

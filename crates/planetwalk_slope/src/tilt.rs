@@ -12,8 +12,10 @@ pub(crate) fn tilt_models(
 ) {
     for (model, fit, parent) in &models {
         let helper = access.p0();
-        let [owner, parent] = [fit.shown.as_ref().map(|it| it.owner), parent.map(ChildOf::parent)]
-            .map(|entity| helper.compute_global_transform(entity?).ok());
+        let placed = |entity: Option<Entity>| helper.compute_global_transform(entity?).ok();
+        let (owner, parent) = (fit.shown.as_ref().map(|it| it.owner), parent.map(ChildOf::parent));
+        let (is_same, owner) = (owner == parent, placed(owner));
+        let parent = if is_same { owner } else { placed(parent) };
         let Some(owner) = owner else {
             continue;
         };

@@ -31,8 +31,38 @@ pub fn is_fixed(schedule: InternedScheduleLabel) -> bool {
 }
 
 /// The eased pose that the game has been shown.
-#[derive(Component, Default)]
+#[derive(Component)]
 pub struct ShownPose(pub(super) Vec3, Quat);
+
+impl ShownPose {
+    const NOT_YET: Self = Self(Vec3::NAN, Quat::NAN);
+}
+
+/// A query filter for the bodies that [`EasingItem::complete`] may have something to do for.
+pub type IncompleteEasing =
+    Or<(Without<TranslationEasingState>, Without<RotationEasingState>, Without<ShownPose>)>;
+
+/// Has a new body eased unless the game sees to it. Left to its first tick, that would move a whole crowd to
+/// another table, and Bevy never frees the one that it leaves.
+pub fn ease_from_spawn(body: &mut EntityWorldMut) {
+    if !body.contains::<TranslationEasingState>() && !body.contains::<RotationEasingState>() {
+        body.insert((ShownPose::NOT_YET, TranslationInterpolation, RotationInterpolation));
+    }
+}
+
+/// A game may ask for extrapolation just after the spawn.
+fn give_way(
+    added: On<Add, (TranslationExtrapolation, RotationExtrapolation)>,
+    ours: Query<(), (With<ShownPose>, With<OwnCollision>)>,
+    mut commands: Commands,
+) {
+    if ours.contains(added.entity) {
+        commands.entity(added.entity).queue_silenced(|mut body: EntityWorldMut| {
+            body.remove::<(TranslationInterpolation, RotationInterpolation)>();
+            body.insert_if_new((TranslationExtrapolation, RotationExtrapolation));
+        });
+    }
+}
 
 /// What every body has whose place is eased.
 pub type EasedPlace = TranslationEasingState;
@@ -64,7 +94,7 @@ impl EasingItem<'_, '_> {
             return;
         }
         let (mut body, is_ahead) = (commands.entity(self.entity), self.is_ahead != (false, false));
-        body.try_insert(ShownPose::default());
+        body.try_insert(ShownPose::NOT_YET);
         body.try_insert_if(TranslationInterpolation, || !self.is_eased.0 && !is_ahead);
         body.try_insert_if(TranslationExtrapolation, || !self.is_eased.0 && is_ahead);
         body.try_insert_if(RotationInterpolation, || !self.is_eased.1 && !is_ahead);
@@ -83,7 +113,7 @@ impl EasingItem<'_, '_> {
         let moving = TranslationEasingState { start: Some(before.translation), end: None };
         let turning = RotationEasingState { start: Some(before.rotation), end: None };
         let is_turn_new = || !self.is_eased.1;
-        body.try_insert((ShownPose::default(), moving)).try_insert_if(turning, is_turn_new);
+        body.try_insert((ShownPose::NOT_YET, moving)).try_insert_if(turning, is_turn_new);
         match kind {
             EasingKind::Behind => body
                 .try_insert(TranslationInterpolation)
@@ -191,20 +221,25 @@ pub(super) fn install<M>(
             PhysicsSystems::Last.before(TransformEasingSystems::UpdateEnd),
         );
     }
-    app.add_systems(
-        RunFixedMainLoop,
-        (
-            (note_frame_moves, before_writes, take_in_writes)
-                .chain()
-                .after(RunFixedMainLoopSystems::BeforeFixedMainLoop)
-                .before(RunFixedMainLoopSystems::FixedMainLoop)
-                .before(reset_easing_states_on_transform_change),
-            note_shown_poses
-                .in_set(RunFixedMainLoopSystems::AfterFixedMainLoop)
-                .after(TransformEasingSystems::Ease),
-        ),
-    )
-    .add_systems(schedule, use_up_frame_moves.in_set(PhysicsSystems::Writeback));
+    let has_moves = |moves: Res<FrameMoves>| !moves.seconds.is_empty();
+    app.add_observer(give_way)
+        .add_systems(
+            RunFixedMainLoop,
+            (
+                (note_frame_moves, before_writes, take_in_writes)
+                    .chain()
+                    .after(RunFixedMainLoopSystems::BeforeFixedMainLoop)
+                    .before(RunFixedMainLoopSystems::FixedMainLoop)
+                    .before(reset_easing_states_on_transform_change),
+                note_shown_poses
+                    .in_set(RunFixedMainLoopSystems::AfterFixedMainLoop)
+                    .after(TransformEasingSystems::Ease),
+            ),
+        )
+        .add_systems(
+            schedule,
+            use_up_frame_moves.run_if(has_moves).in_set(PhysicsSystems::Writeback),
+        );
 }
 
 fn note_shown_poses(

@@ -15,15 +15,15 @@ mod trees;
 pub use boxes::{ColliderBoxes, HandEdits, cover_launches};
 pub use constraints::{SolverContact, SolverContacts};
 pub use easing::{
-    EasedPlace, Easing, EasingCut, EasingKind, FrameMoves, is_fixed, place_uneased,
-    uneased_transform,
+    EasedPlace, Easing, EasingCut, EasingKind, FrameMoves, IncompleteEasing, ease_from_spawn,
+    is_fixed, place_uneased, uneased_transform,
 };
 pub use holding::{NewPairs, add_pair_holding};
 pub use pairs::report_touches;
 pub use shift::{JUMP_SPEED, ease_from_new_places};
 pub use sleep::{Drowsiness, Sleep, TimeToDoze};
 pub use step::{AppliedForces, InStep, StepSystems};
-pub use trees::EnteredLevel;
+pub use trees::{EnteredLevel, TreePlace};
 pub(crate) use trees::{Entry, Handle, Tree, Trees};
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};

@@ -37,7 +37,7 @@ impl RootReadOnlyItem<'_, '_> {
     /// How far the game has moved its `Transform`, if that can still be told.
     fn shift(&self, overstep: f32, edits: &HandEdits) -> Option<Vec3> {
         let ends = self.moving.and_then(|state| state.start.zip(state.end));
-        let shown = self.shown.map(|shown| shown.0);
+        let shown = self.shown.map(|shown| shown.0).filter(|shown| shown.is_finite());
         let shown = shown.or(ends.map(|(start, end)| start.lerp(end, overstep)));
         let before = shown.or((!edits.include(&self.position)).then_some(self.position.0))?;
         Some(self.transform.translation - before)

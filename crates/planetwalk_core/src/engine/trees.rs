@@ -5,6 +5,7 @@ use avian3d::{
     prelude::*,
 };
 use bevy::{ecs::system::SystemParam, prelude::*};
+use smallvec::SmallVec;
 
 /// Goes up whenever a static collider may have come to a new place.
 #[derive(Resource, Default)]
@@ -12,6 +13,9 @@ pub(crate) struct StaticRevision(pub u32);
 
 /// A query filter for colliders that have been added, or switched on again.
 pub type EnteredLevel = Changed<ColliderTreeProxyKey>;
+
+/// A collider's tree, and its place there.
+pub type TreePlace = ColliderTreeProxyKey;
 
 /// A collider's place in its tree.
 pub(crate) type Handle = ProxyId;
@@ -45,9 +49,12 @@ impl Tree<'_> {
         Some(ColliderAabb::from_min_max(own.min.to_array().into(), own.max.to_array().into()))
     }
 
-    /// The layers that its colliders are members of.
-    pub fn memberships(self) -> u32 {
-        self.0.proxies.iter().fold(0, |all, (_, proxy)| all | proxy.layers.memberships.0)
+    /// The layers that the colliders of the bodies that `count` are members of.
+    pub fn memberships(self, counts: impl Fn(Entity) -> bool) -> u32 {
+        self.0.proxies.iter().fold(0, |all, (_, proxy)| {
+            let with_own = all | proxy.layers.memberships.0;
+            if with_own != all && proxy.body.is_none_or(&counts) { with_own } else { all }
+        })
     }
 
     pub fn for_each_in(self, bounds: ColliderAabb, mut visit: impl FnMut(Handle)) {
@@ -55,6 +62,41 @@ impl Tree<'_> {
             visit(handle);
             true
         });
+    }
+
+    /// The same for a box round one of its own colliders. Climbing from there, nearly every branch is a miss,
+    /// which the processor foresees as it can't on the way down.
+    #[inline]
+    pub fn for_each_round(self, own: Handle, bounds: ColliderAabb, mut visit: impl FnMut(Handle)) {
+        let bvh = &self.0.bvh;
+        // Avian doesn't always keep the links upward.
+        let is_linked =
+            |node: &usize| *node < bvh.parents.len() && bvh.parents.len() == bvh.nodes.len();
+        let leaf = bvh.primitives_to_nodes.get(own.index()).map(|node| *node as usize);
+        let Some(mut node) = leaf.filter(is_linked) else {
+            return self.for_each_in(bounds, visit);
+        };
+        let bounds = bounds.into();
+        let meets = |node: &usize| bvh.nodes[*node].aabb().intersect_aabb(&bounds);
+        let mut open = SmallVec::<[usize; 16]>::new();
+        open.extend(Some(node).filter(meets));
+        while node != 0 {
+            // After the root, siblings lie side by side.
+            let sibling = ((node + 1) ^ 1) - 1;
+            if meets(&sibling) {
+                open.push(sibling);
+            }
+            node = bvh.parents[node] as usize;
+        }
+        while let Some(node) = open.pop().map(|node| &bvh.nodes[node]) {
+            let first = node.first_index as usize;
+            if node.is_leaf() {
+                let handles = &bvh.primitive_indices[first..first + node.prim_count as usize];
+                handles.iter().for_each(|handle| visit(Handle::new(*handle)));
+            } else {
+                [first, first + 1].into_iter().filter(meets).for_each(|child| open.push(child));
+            }
+        }
     }
 
     /// `cast` gives the distance to a collider, if the ray hits it. Those beyond that are skipped.
@@ -71,6 +113,7 @@ pub(crate) struct Trees<'w> {
 
 impl Trees<'_> {
     /// Those of static, kinematic and dynamic bodies.
+    #[inline]
     pub fn all(&self) -> [Tree<'_>; 3] {
         [&self.trees.static_tree, &self.trees.kinematic_tree, &self.trees.dynamic_tree].map(Tree)
     }

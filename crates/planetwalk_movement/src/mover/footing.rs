@@ -76,6 +76,16 @@ impl Mover<'_, '_> {
     /// The footing of the capsule straight above or below `offset`.
     pub(super) fn find_footing(&mut self, offset: Vec3, stride: Stride) -> Option<Footing> {
         self.nearby.gather(&self.body, offset);
+        self.search_footing(offset, stride, false)
+    }
+
+    /// Unless it `is_thorough`, it looks no lower than plain ground that it has found.
+    fn search_footing(
+        &mut self,
+        offset: Vec3,
+        stride: Stride,
+        is_thorough: bool,
+    ) -> Option<Footing> {
         let (body, up) = (self.body, self.body.up);
         let radius = body.capsule.radius + SKIN;
         let on_slope = body.rise_over(stride.length) + radius * (1.0 - body.slope.cos) + STEP_SLACK;
@@ -89,13 +99,15 @@ impl Mover<'_, '_> {
         let lowest = stride
             .step_down
             .map_or(center_height - radius - SKIN, |down| -(down + STEP_SLACK).max(on_slope));
-        let reach =
+        let full_reach =
             start_height - if stride.step_down.is_some() { lowest } else { lowest + radius };
 
         let stood_on = self.ground.map(|ground| ground.collider);
         let mut hits: SmallVec<[(f32, PartHit, usize); 16]> = SmallVec::new();
-        for (index, obstacle) in self.nearby.within_reach().filter(|it| it.1.padding <= 0.0) {
+        let mut to_plain = f32::INFINITY;
+        for (index, obstacle) in self.nearby.ground_first().filter(|it| it.1.padding <= 0.0) {
             let part = &obstacle.part;
+            let reach = full_reach.min(to_plain + 2.0 * part.noise);
             let Some(hit) = part.cast_sphere(start, radius, -up, reach) else {
                 continue;
             };
@@ -113,6 +125,9 @@ impl Mover<'_, '_> {
             {
                 // Where two floors are flush, stay on the same one.
                 hits.push((hit.distance - if is_stood_on { part.noise } else { 0.0 }, hit, index));
+                if !is_thorough && body.is_walkable(hit.normal) {
+                    to_plain = to_plain.min(hit.distance);
+                }
             }
         }
         hits.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.2.cmp(&b.2)));
@@ -145,7 +160,10 @@ impl Mover<'_, '_> {
             (footing.ground.point - next.ground.point).dot(up) > 0.02
                 || next.contact_normal.dot(outward) < 0.0
         };
-        (!is_rolling_off || standable.any(is_next)).then_some(footing)
+        if !is_rolling_off || standable.any(is_next) {
+            return Some(footing);
+        }
+        to_plain.is_finite().then(|| self.search_footing(offset, stride, true))?
     }
 
     /// What a sphere stands on at `hit`, if anything. A step may rise `headroom` above that.

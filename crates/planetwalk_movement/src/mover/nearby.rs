@@ -54,9 +54,12 @@ pub(crate) struct Nearby<'m, 'a> {
     pub(super) has_motion: bool,
     /// How far from that axis an obstacle can touch the capsule at its latest offset.
     reach: f32,
+    /// The obstacle that is nearest to that axis, and so most likely the ground.
+    central: usize,
 }
 
 impl<'m, 'a> Nearby<'m, 'a> {
+    #[inline]
     pub fn new(
         surroundings: &'m mut dyn Surroundings<'a>,
         scratch: &'m mut Scratch<'a>,
@@ -77,6 +80,7 @@ impl<'m, 'a> Nearby<'m, 'a> {
             gathered_at: None,
             has_motion: false,
             reach: 0.0,
+            central: 0,
         }
     }
 
@@ -101,20 +105,25 @@ impl<'m, 'a> Nearby<'m, 'a> {
     }
 
     /// Makes sure that the obstacles cover the capsule at `offset`.
+    #[inline]
     pub(super) fn gather(&mut self, body: &Body, offset: Vec3) {
-        let Body { origin, up, tallest, .. } = *body;
+        let Body { up, tallest, .. } = *body;
         let slack = self.likely_way.min(SLACK * tallest.radius);
+        let apart = |then: Vec3, now: Vec3| if then == now { 0.0 } else { then.distance(now) };
         let strayed = self
             .gathered_at
             .filter(|(.., time)| *time == self.time || !self.has_motion)
-            .map(|(at, then_up, _)| at.distance(offset) + then_up.distance(up) * tallest.height)
+            .map(|(at, then_up, _)| apart(at, offset) + apart(then_up, up) * tallest.height)
             .filter(|strayed| *strayed <= slack);
         self.reach = tallest.radius + 2.0 * SKIN + strayed.unwrap_or(0.0);
-        if strayed.is_some() {
-            return;
+        if strayed.is_none() {
+            self.gather_anew(body, offset, slack);
         }
-        self.gathered_at = Some((offset, up, self.time));
+    }
 
+    fn gather_anew(&mut self, body: &Body, offset: Vec3, slack: f32) {
+        let Body { origin, up, tallest, .. } = *body;
+        self.gathered_at = Some((offset, up, self.time));
         let center = offset + up * tallest.middle();
         let half_length = 0.5 * tallest.height - tallest.radius + body.step_reach();
         // The look behind an edge reaches a little past the capsule.
@@ -135,10 +144,13 @@ impl<'m, 'a> Nearby<'m, 'a> {
                 _ => 0.0,
             };
             let region = Region { origin, center, half_size, tube };
-            let patch = self.patch.as_deref_mut().map(PatchLoan::Following);
+            let patch = self.patch.as_deref_mut().map(PatchLoan::Focusing);
             neighbour.solid.split(&region, neighbour.pose_at(self.time), patch, &mut |part| {
                 let aside = part.least_distance_to_line(offset, across, widest);
                 if aside <= widest {
+                    if obstacles.get(self.central).is_none_or(|central| aside < central.aside) {
+                        self.central = obstacles.len();
+                    }
                     obstacles.push(Obstacle { part, neighbour: index, rank, padding, aside });
                 }
             });
@@ -149,7 +161,23 @@ impl<'m, 'a> Nearby<'m, 'a> {
     /// the list.
     pub(super) fn within_reach(&self) -> impl Iterator<Item = (usize, &Obstacle<'a>)> {
         let all = self.scratch.obstacles.iter().enumerate();
-        all.filter(|(_, obstacle)| obstacle.aside <= self.reach && obstacle.rank >= self.lowest)
+        all.filter(|(_, obstacle)| self.is_within_reach(obstacle))
+    }
+
+    /// The same, beginning with the one that is most likely the ground.
+    pub(super) fn ground_first(&self) -> impl Iterator<Item = (usize, &Obstacle<'a>)> {
+        let obstacles = &self.scratch.obstacles;
+        let swapped = |place| match place {
+            0 => self.central,
+            _ if place == self.central => 0,
+            _ => place,
+        };
+        let all = (0..obstacles.len()).map(swapped).map(|index| (index, &obstacles[index]));
+        all.filter(|(_, obstacle)| self.is_within_reach(obstacle))
+    }
+
+    fn is_within_reach(&self, obstacle: &Obstacle) -> bool {
+        obstacle.aside <= self.reach && obstacle.rank >= self.lowest
     }
 
     pub(super) fn is_waived(&self, collider: Entity, normal: Vec3) -> bool {
@@ -190,6 +218,7 @@ impl<'m, 'a> Nearby<'m, 'a> {
         deepest.map(|(depth, index, near)| self.contact(index, near.point, near.normal, depth))
     }
 
+    #[inline]
     pub(super) fn contact(
         &self,
         obstacle: usize,
@@ -237,7 +266,7 @@ impl<'m, 'a> Nearby<'m, 'a> {
         self.surroundings.find(region.center, region.half_size, further);
         let mut first: Option<PartHit> = None;
         for neighbour in further.iter().filter(|it| it.rank >= self.lowest && count(it)) {
-            let patch = self.patch.as_deref().map(PatchLoan::InPlace);
+            let patch = self.patch.as_deref_mut().map(PatchLoan::Glancing);
             neighbour.solid.split(&region, neighbour.pose_at(self.time), patch, &mut |part| {
                 let reach = first.map_or(reach, |first| first.distance);
                 first = part.cast_ray(start, direction, reach).or(first);

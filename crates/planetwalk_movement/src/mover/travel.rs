@@ -23,7 +23,7 @@ impl Mover<'_, '_> {
         if self.ground.is_none() {
             self.velocity += half_pull;
         }
-        let (start, start_speed) = (self.offset, self.velocity.length());
+        let (start, start_velocity) = (self.offset, self.velocity);
 
         let approach = self.nearby.longest_approach(&self.body, start, self.velocity * seconds);
         let hops = (approach / self.body.longest_hop()).ceil().max(1.0);
@@ -36,7 +36,7 @@ impl Mover<'_, '_> {
         self.measure_crush();
 
         // Being squeezed out of a gap is no speed of its own.
-        let top_speed = start_speed.max(self.velocity.length());
+        let top_speed = start_velocity.length_squared().max(self.velocity.length_squared()).sqrt();
         let covered = (self.offset - start) / seconds;
         if let Some(ground) = self.ground {
             // Rounding aside, only a wall makes the two differ.

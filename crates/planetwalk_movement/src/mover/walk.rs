@@ -75,6 +75,7 @@ pub(crate) struct Mover<'m, 'a> {
 
 impl<'m, 'a> Mover<'m, 'a> {
     /// At rest in the air.
+    #[inline]
     pub fn new(body: Body, nearby: Nearby<'m, 'a>) -> Self {
         Self {
             nearby,

@@ -1,7 +1,10 @@
 //! Keeps a walker's last two poses, for frames that fall between ticks.
 
 use bevy::prelude::*;
-use planetwalk_core::{engine::Easing, math::wrap_angle};
+use planetwalk_core::{
+    engine::{Easing, IncompleteEasing},
+    math::wrap_angle,
+};
 
 use crate::{
     Gait, Gaze, Lean, WalkerState,
@@ -123,7 +126,8 @@ impl PoseHistory {
 /// Has avian ease the transforms of walkers, and of their moving ground: drawn in steps, that ground
 /// would shake its riders.
 pub(crate) fn ease_transforms(
-    walkers: Query<(&WalkerState, Easing)>,
+    walkers: Query<&WalkerState>,
+    uneased: Query<Easing, (With<WalkerState>, IncompleteEasing)>,
     grounds: Query<Easing, With<Transform>>,
     ticks: Res<FixedTicks>,
     mut commands: Commands,
@@ -132,8 +136,8 @@ pub(crate) fn ease_transforms(
     if !ticks.0 {
         return;
     }
-    for (state, easing) in &walkers {
-        easing.complete(true, &mut commands);
+    uneased.iter().for_each(|easing| easing.complete(true, &mut commands));
+    for state in &walkers {
         if state.frame_velocity() != Vec3::ZERO
             && let Some(Ok(ground)) =
                 state.carrier.as_ref().map(|carrier| grounds.get(carrier.body))

@@ -113,7 +113,7 @@ impl Lean {
         if seconds == 0.0 {
             return;
         }
-        let right = (heading * Dir3::X).fast_renormalize();
+        let right = Dir3::new_unchecked(heading * Vec3::X).fast_renormalize();
 
         let asked = if holds_spine { 0.0 } else { finite(intent.lean).clamp(-1.0, 1.0) };
         let manual = asked * settings.manual_angle;
@@ -172,11 +172,14 @@ fn probe(body: &Posed, right: Dir3, reach: f32, around: &mut Neighbourhood) -> [
     };
     let (mut hits, bounds, Neighbourhood { statics, patch }) =
         ([false; 2], region.bounds(), around);
-    body.solids.for_each_solid((bounds, bounds), &body.filter, Some(statics), |solid| {
+    body.solids.for_each_solid((bounds, bounds), &body.obstacles, Some(statics), |solid| {
         if !solid.is_static && (body.is_walker)(solid.body) {
             return;
         }
-        solid.split(&region, None, Some(PatchLoan::InPlace(patch)), &mut |part| {
+        solid.split(&region, None, Some(PatchLoan::Glancing(patch)), &mut |part| {
+            if part.least_distance_to(Vec3::ZERO) > reach + part.noise {
+                return;
+            }
             for (hit, side) in hits.iter_mut().zip([-right, right]) {
                 *hit = *hit || part.cast_ray(Vec3::ZERO, *side, reach).is_some();
             }

@@ -21,6 +21,8 @@ pub(super) struct Posed<'p, 'w, 's> {
     /// Its plan allows no lean.
     pub holds_spine: bool,
     pub filter: SolidsFilter,
+    /// The same for queries that ignore walkers.
+    pub obstacles: SolidsFilter,
     pub solids: &'p Solids<'w, 's>,
     pub is_walker: &'p (dyn Fn(Entity) -> bool + Sync),
     pub seconds: f32,

@@ -32,7 +32,9 @@ pub(crate) fn pose_walkers(
     step: Res<Step>,
     announcements: Res<Announcements>,
 ) {
-    let (occupied, seconds) = (solids.occupied_layers(is_crowd(&mut walkers)), step.seconds);
+    let (is_crowd, seconds) = (is_crowd(&mut walkers), step.seconds);
+    let occupied = solids.occupied_layers(is_crowd);
+    let by_obstacles = solids.layers_occupied_by(is_crowd, |body| !others.contains(body));
     for_each_in_crowd(
         &mut walkers,
         || (),
@@ -55,6 +57,7 @@ pub(crate) fn pose_walkers(
                 is_suspended,
                 holds_spine: report.holds_spine && !is_suspended,
                 filter,
+                obstacles: filter.narrowed(&by_obstacles),
                 solids: &solids,
                 is_walker: &|entity| others.contains(entity),
                 seconds,

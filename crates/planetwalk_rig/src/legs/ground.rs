@@ -74,9 +74,9 @@ pub(super) fn among_colliders(poses: &WorldPoses, body: Entity, frame: Isometry3
     if drawn == real { frame } else { real * drawn.inverse_mul(frame) }
 }
 
-pub(super) struct FootGround<'a, 'w, 's> {
-    pub prober: Prober<'a, 'w, 's>,
-    pub poses: &'a WorldPoses<'w, 's>,
+pub(super) struct FootGround<'a, 't, 'w, 's> {
+    pub prober: Prober<'a, 't, 'w, 's>,
+    pub poses: &'a WorldPoses<'a, 'a>,
     /// The level frame as it is drawn, and among the colliders of the body that the owner moves with.
     pub level: Isometry3d,
     pub real: Isometry3d,
@@ -84,7 +84,7 @@ pub(super) struct FootGround<'a, 'w, 's> {
     pub leg_length: f32,
 }
 
-impl FootGround<'_, '_, '_> {
+impl FootGround<'_, '_, '_, '_> {
     pub fn print(&mut self, aim: Aim) -> Print {
         let own = self.under(aim.at).unwrap_or_else(|| {
             let (point, normal) = self.prober.base;

@@ -2,11 +2,11 @@
 
 use bevy::prelude::*;
 use planetwalk_core::{
-    Overlays, WorldPoses, for_each_in_crowd,
+    MeshPatch, Overlays, WorldPoses, for_each_in_crowd, is_crowd,
     math::{arc, closed_share},
     moved_within,
 };
-use planetwalk_slope::{Prober, Terrain};
+use planetwalk_slope::{ProbeKit, Prober, Terrain};
 use smallvec::SmallVec;
 
 use super::{
@@ -42,18 +42,15 @@ pub(crate) fn pose_legs(
     (terrain, clock): (Terrain, Clock),
 ) {
     let standings = access.p0();
-    for_each_in_crowd(
-        &mut models,
-        || (),
-        |(), (model, settings, legs, mut cues)| {
-            let Legs { anatomy, memory, shown, .. } = legs.into_inner();
-            let due = cues.take_due(clock.now(), clock.seconds());
-            let frame = Frame { model, settings, cues: &cues, due: &due, seconds: clock.seconds() };
-            let old = memory.take();
-            *memory =
-                anatomy.as_mut().and_then(|it| frame.pose(it, old, &standings, &terrain, shown));
-        },
-    );
+    let kits = terrain.kits(is_crowd(&mut models));
+    for_each_in_crowd(&mut models, kits, |kit, (model, settings, legs, mut cues)| {
+        let Legs { anatomy, memory, shown, patch, .. } = legs.into_inner();
+        let due = cues.take_due(clock.now(), clock.seconds());
+        let frame = Frame { model, settings, cues: &cues, due: &due, seconds: clock.seconds() };
+        let old = memory.take();
+        *memory =
+            anatomy.as_mut().and_then(|it| frame.pose(it, old, &standings, (kit, patch), shown));
+    });
     let mut overlays = access.p1();
     for (.., mut legs, _) in &mut models {
         legs.shown.drain(..).for_each(|(bone, pose)| overlays.show(bone, |_| pose));
@@ -75,7 +72,7 @@ impl Frame<'_> {
         anatomy: &mut Anatomy,
         old: Option<Memory>,
         standings: &Standings,
-        terrain: &Terrain,
+        probing: (&mut ProbeKit, &mut MeshPatch),
         shown: &mut Vec<(Entity, Transform)>,
     ) -> Option<Memory> {
         let (bones, goal) = (&standings.bones, self.settings.weight);
@@ -88,7 +85,7 @@ impl Frame<'_> {
         let placed = |bone| Some(standing.from_owner * bones.upright_in(standing.owner, bone)?);
         let poses = anatomy.legs.iter().map(|leg| LegPose::of(leg, bones, placed(leg.socket)?));
         let poses = poses.collect::<Option<SmallVec<[LegPose; 4]>>>()?;
-        let memory = self.follow_ground(&standing, &poses, old, &standings.poses, terrain, weight);
+        let memory = self.follow_ground(&standing, &poses, old, &standings.poses, probing, weight);
 
         let (floor, floor_normal) = (standing.floor.0, standing.floor.1 * Vec3::Y);
         let goals = poses.iter().zip(&memory.tracks).map(|(pose, track)| {
@@ -116,13 +113,13 @@ impl Frame<'_> {
         Some(memory)
     }
 
-    fn follow_ground<'w, 's>(
+    fn follow_ground(
         &self,
         standing: &Standing,
         legs: &[LegPose],
         old: Option<Memory>,
-        poses: &WorldPoses<'w, 's>,
-        terrain: &Terrain<'w, 's>,
+        poses: &WorldPoses,
+        (kit, patch): (&mut ProbeKit, &mut MeshPatch),
         weight: f32,
     ) -> Memory {
         let Standing { mut stance, level, carrier, .. } = *standing;
@@ -132,7 +129,7 @@ impl Frame<'_> {
         stance.step_height = stance.step_height.min(HIGHEST_STEP * leg_length);
         stance.reach = stance.step_height;
         let furthest = legs.iter().map(|leg| leg.foot.xz().length()).fold(leg_length, f32::max);
-        let prober = Prober::new(terrain, stance, furthest);
+        let prober = Prober::new(kit, patch, stance, furthest);
         let under_owner = prober.middle.hit.map(|hit| hit.body);
         let mut ground = FootGround { prober, poses, level, real, carrier, leg_length };
 
