@@ -125,3 +125,32 @@ fn a_replay_has_the_events_but_neither_the_sounds_nor_the_shake() {
         assert_eq!((is_silent, dip < 0.02), (is_replay, is_replay), "{dip} m");
     }
 }
+
+#[test]
+fn a_spatial_footstep_is_louder_in_the_nearer_ear_with_any_gap_and_as_the_head_turns() {
+    use rodio::{ChannelCount, SampleRate, buffer::SamplesBuffer, source::Spatial};
+    let mut sim = Sim::flat(90.0, odd_tilt());
+    sim.init_asset::<AudioSource>();
+    let walker = sim.hiker(0.0, 0.0, 0.0);
+    sim.insert(walker, FootstepSounds { sounds: vec![default()], spatial: true, ..default() });
+    sim.record::<Footstep>();
+    sim.until(3.0, |sim| !sim.recorded::<Footstep>().is_empty());
+    sim.intent(walker).movement = Vec2::ZERO;
+    let (step, head) = (sim.recorded::<Footstep>()[0].ground.point, sim.spawn(Transform::IDENTITY));
+    let voice = sim.ask(|voices: Query<Entity, With<AudioPlayer>>| voices.single().unwrap());
+    for gap in [0.3, 4.0, -0.3] {
+        for right in [3.0, -3.0, 30.0, -30.0] {
+            let rotation = odd_tilt() * Quat::from_rotation_y(right + gap);
+            let pose = Transform::from_translation(step - rotation * vec3(right, -1.6, -1.0))
+                .with_rotation(rotation);
+            sim.insert(head, (pose, SpatialListener::new(gap)));
+            sim.frames(1);
+            let ears = [-0.5, 0.5].map(|side| (pose * (Vec3::X * gap * side)).into());
+            let source = sim.get::<GlobalTransform>(voice).translation();
+            let tone = SamplesBuffer::new(ChannelCount::MIN, SampleRate::MIN, [1.0]);
+            let heard = Vec::from_iter(Spatial::new(tone, source.into(), ears[0], ears[1]));
+            assert_eq!(heard[1] > heard[0], right > 0.0, "{gap} m apart, {right} m: {heard:?}");
+            assert_near!(source.distance(pose.translation), step.distance(pose.translation), 1e-3);
+        }
+    }
+}

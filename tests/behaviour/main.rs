@@ -38,6 +38,7 @@ mod bad_components;
 mod ball_components;
 mod climbing;
 mod contacts;
+mod crowds;
 mod curves;
 mod easing;
 mod engine;

@@ -4,6 +4,8 @@ use bevy::{audio::Volume, prelude::*};
 use planetwalk_core::settings::{NON_NEGATIVE, dial};
 use planetwalk_movement::Footstep;
 
+use crate::ears::SoundsFrom;
+
 /// Put on a walker, this plays one of several sounds at each footstep, and never the same one
 /// twice running. It needs the `audio` feature.
 ///
@@ -24,7 +26,8 @@ pub struct FootstepSounds {
     /// A linear factor on their loudness. Default: 1.
     #[reflect(@NON_NEGATIVE, @dial(2.0, "×"))]
     pub volume: f32,
-    /// Play them where the foot lands, for a `SpatialListener`. Default: false.
+    /// Play them where the foot lands, for a `SpatialListener`. The nearer ear is the louder, whatever the
+    /// listener's gap. Default: false.
     pub spatial: bool,
 }
 
@@ -62,6 +65,9 @@ pub(crate) fn play_footstep(
     let place = Transform::from_translation(step.ground.point);
     let voice =
         commands.spawn((AudioPlayer(settings.sounds[choice].clone()), playback, place)).id();
+    if settings.spatial {
+        commands.entity(voice).insert(SoundsFrom(step.ground.point));
+    }
     voices.playing.rotate_left(1);
     if let Some(oldest) = voices.playing[3].replace(voice) {
         commands.entity(oldest).try_despawn();

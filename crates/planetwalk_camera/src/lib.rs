@@ -5,6 +5,8 @@ mod blend;
 mod body_cam;
 mod chase;
 mod comfort;
+#[cfg(feature = "audio")]
+mod ears;
 mod focus;
 #[cfg(feature = "audio")]
 mod footsteps;
@@ -131,6 +133,14 @@ impl Plugin for BodyCamPlugin {
             #[cfg(feature = "audio")]
             app.add_observer(
                 footsteps::play_footstep.run_if(not(resource_exists::<ReplayingTicks>)),
+            )
+            .add_systems(
+                PostUpdate,
+                ears::place_sounds
+                    .run_if(any_with_component::<ears::SoundsFrom>)
+                    .after(Markers)
+                    .before(TransformSystems::Propagate)
+                    .ambiguous_with_all(),
             );
             #[cfg(feature = "render")]
             lens::install(app);

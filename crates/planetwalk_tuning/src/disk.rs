@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Read, Write},
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
@@ -25,29 +25,7 @@ pub(crate) fn locate(path: &Path) -> PathBuf {
 
 /// `None` if there is no file.
 pub(crate) fn read_text(path: &Path) -> Option<Result<String, String>> {
-    let read = || {
-        let found = fs::metadata(path)?;
-        // Opening a pipe would wait for ever.
-        if !found.is_file() {
-            return Err(io::Error::other("this is not a plain file"));
-        }
-        if found.len() > LARGEST_FILE as u64 {
-            return Err(io::Error::other(TOO_LARGE));
-        }
-        let mut bytes = Vec::new();
-        File::open(path)?.take(LARGEST_FILE as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
-    };
-    match read() {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-        read => Some(read.map_err(|error| error.to_string()).and_then(decode)),
-    }
-}
-
-pub(crate) fn decode(bytes: Vec<u8>) -> Result<String, String> {
-    if bytes.len() > LARGEST_FILE {
-        return Err(TOO_LARGE.to_owned());
-    }
-    String::from_utf8(bytes).map_err(|_| "this is not UTF-8: save it as that".to_owned())
+    planetwalk_ron::read_text(path, (LARGEST_FILE, TOO_LARGE))
 }
 
 /// Writes a draft beside the file and renames it, so that the file is never half written.

@@ -2,12 +2,7 @@
 
 use std::{collections::HashMap, ops::Range};
 
-use ron2::ast::{Comment, CommentKind};
-
-use crate::{
-    error::Fault,
-    syntax::{Block, Entry, comments_in, range_of, with_tree},
-};
+use planetwalk_ron::{Block, Comment, CommentKind, Entry, Fault, comments_in, range_of, with_tree};
 
 const INDENT: &str = "    ";
 /// New settings that are longer than this on one line get a line each.

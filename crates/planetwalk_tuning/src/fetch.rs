@@ -10,7 +10,7 @@ use bevy::{
     tasks::{IoTaskPool, TaskPool},
 };
 
-use crate::disk::decode;
+use crate::disk::{LARGEST_FILE, TOO_LARGE};
 
 /// Filled when the answer has come: with `None` if there is no such file.
 pub(crate) type Answer = Arc<OnceLock<Option<Result<String, String>>>>;
@@ -22,7 +22,7 @@ pub(crate) fn begin(path: PathBuf) -> Answer {
         let mut bytes = Vec::new();
         let read = async { Ok(base.read(&path).await?.read_to_end(&mut bytes).await?) }.await;
         let _ = filled.set(match read {
-            Ok(_) => Some(decode(bytes)),
+            Ok(_) => Some(planetwalk_ron::decode(bytes, (LARGEST_FILE, TOO_LARGE))),
             Err(AssetReaderError::NotFound(_)) => None,
             Err(error) => Some(Err(error.to_string())),
         });

@@ -70,7 +70,7 @@ fn take_in(world: &mut World, found: Option<&Result<String, String>>) {
 
 fn parse(world: &World, text: &str) -> Result<Contents, TuningError> {
     read::parse(text, &Kinds::of(world), &world.resource::<AppTypeRegistry>().read())
-        .map_err(|fault| fault.in_file(&world.resource::<Tuning>().path, text))
+        .map_err(|fault| TuningError::of(fault, &world.resource::<Tuning>().path, text))
 }
 
 impl Tuning {

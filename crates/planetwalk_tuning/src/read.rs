@@ -1,20 +1,12 @@
 //! Reads a tuning file's settings.
 
-use std::{
-    collections::{BTreeMap, HashSet},
-    sync::Arc,
-};
+use std::{collections::BTreeMap, sync::Arc};
 
 use bevy::reflect::{TypeInfo, TypeRegistry};
 use planetwalk_core::register::{Kind, Kinds};
-use ron2::ast::Expr;
+use planetwalk_ron::{Block, Entry, Expr, Fault, nearest, range_of, with_tree};
 
-use crate::{
-    error::Fault,
-    names::nearest,
-    syntax::{Block, Entry, range_of, with_tree},
-    values::{self, Value},
-};
+use crate::values::{self, Value};
 
 /// The version of the format that is written, and the newest that is read.
 pub(crate) const VERSION: u32 = 1;
@@ -75,7 +67,7 @@ impl Reader<'_> {
         let mut groups = BTreeMap::new();
         for entry in file.entries.iter().filter(|entry| entry.key != "version") {
             if entry.key != "settings" {
-                return Err(unknown(entry, "", ["version", "settings"].into_iter()));
+                return Err(entry.unknown("", ["version", "settings"].into_iter()));
             }
             for named in without_repeats(Block::of_names(entry.value, self.text)?)?.entries {
                 groups.insert(named.key, self.read_group(named.value)?);
@@ -108,7 +100,7 @@ impl Reader<'_> {
             && !block.entries.is_empty()
             && block.entries.iter().all(|own| fields.field(&own.key).is_some())
         {
-            return Err(unknown(entry, "", names));
+            return Err(entry.unknown("", names));
         }
         let advice =
             meant.map(|kind| format!(". Did you mean `{}`?", kind.name)).unwrap_or_default();
@@ -148,11 +140,7 @@ impl Reader<'_> {
             {
                 self.read_fields(entry, (kind, &inner, info), group)?;
             } else {
-                return Err(unknown(
-                    entry,
-                    &format!("{key}."),
-                    fields.field_names().iter().copied(),
-                ));
+                return Err(entry.unknown(&format!("{key}."), fields.field_names().iter().copied()));
             }
         }
         Ok(())
@@ -166,17 +154,6 @@ impl Reader<'_> {
 }
 
 fn without_repeats(block: Block) -> Result<Block, Fault> {
-    let mut seen = HashSet::new();
-    match block.entries.iter().find(|entry| !seen.insert(&entry.key)) {
-        Some(entry) => Err(Fault::new(entry.start, format!("`{}` is given twice", entry.key))),
-        None => Ok(block),
-    }
-}
-
-fn unknown<'a>(entry: &Entry, prefix: &str, known: impl Iterator<Item = &'a str> + Clone) -> Fault {
-    let advice = match nearest(&entry.key, known.clone()) {
-        Some(meant) => format!("did you mean `{meant}`?"),
-        None => format!("expected one of {}", Vec::from_iter(known).join(", ")),
-    };
-    Fault::new(entry.start, format!("unknown field `{prefix}{}`: {advice}", entry.key))
+    let repeat = block.repeats().next();
+    repeat.map_or(Ok(block), Err)
 }

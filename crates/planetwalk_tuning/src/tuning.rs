@@ -198,7 +198,8 @@ impl Tuning {
         let filled = groups.iter().filter(|(_, group)| !group.is_empty());
         self.unused = filled.map(|(name, group)| (name.clone(), kinds_in(group))).collect();
         self.spellings = groups.keys().map(|name| (as_seen(name), name.clone())).collect();
-        let doubts = doubts.into_iter().map(|doubt| doubt.in_file(&self.path, &text)).collect();
+        let doubts =
+            doubts.into_iter().map(|doubt| TuningError::of(doubt, &self.path, &text)).collect();
         self.text_warnings.replace(doubts);
         (self.text, self.stored, self.error) = (text, groups, None);
         (self.is_applied, self.are_names_checked) = (false, false);

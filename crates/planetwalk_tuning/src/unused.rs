@@ -10,12 +10,9 @@ use std::{
 
 use bevy::prelude::*;
 use planetwalk_core::register::Kinds;
+use planetwalk_ron::{folded, nearest};
 
-use crate::{
-    Tuning, TuningError, groups_of,
-    names::{folded, nearest},
-    read::MOST_DOUBTS,
-};
+use crate::{Tuning, TuningError, groups_of, read::MOST_DOUBTS};
 
 const CHECK_EVERY: Duration = Duration::from_millis(250);
 /// Looking for a misspelling compares with every name, so it stops after this many comparisons.

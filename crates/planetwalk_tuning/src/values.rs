@@ -13,9 +13,8 @@ use planetwalk_core::{
     register::Setting,
     settings::{Allowed, Dial, FINITE, out_of_range},
 };
+use planetwalk_ron::slip_in_value;
 use ron::{Options, extensions::Extensions, ser::PrettyConfig};
-
-use crate::hints::slip_in_value;
 
 pub(crate) type Value = Arc<dyn PartialReflect>;
 

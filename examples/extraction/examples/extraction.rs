@@ -1,11 +1,12 @@
 //! Loot the ruins of a dark planet and get out past the zombies, alone or with up to three others.
 
-use std::{error::Error, net::SocketAddr, path::PathBuf};
+use std::{error::Error, io::IsTerminal, net::SocketAddr, path::PathBuf};
 
 use bevy::{log::tracing_subscriber, prelude::*};
 use clap::Parser;
 use planetwalk_extraction::{
-    autoplay, headless,
+    autoplay::{self, Failure},
+    interrupt::{INTERRUPTED, Interrupt},
     items::{Items, find_assets},
     level::Level,
     net::{
@@ -19,7 +20,7 @@ use planetwalk_extraction::{
 
 /// Loot the ruins of a dark planet and get out past the zombies. With no options it opens the menu.
 #[derive(Parser)]
-#[command(name = "extraction")]
+#[command(name = "extraction", version)]
 struct Options {
     /// Run a dedicated server that listens on HOST:PORT [default: 127.0.0.1:5888]
     #[arg(long, value_name = "ADDR", value_parser = parse_address, num_args = 0..=1, default_missing_value = "")]
@@ -38,7 +39,7 @@ struct Options {
     /// Your name on a server
     #[arg(long, value_parser = checked_name)]
     name: Option<String>,
-    /// The secret that a server asks for
+    /// The secret that a server and its players share. Off loopback, a server without one makes one up
     #[arg(long, env = "EXTRACTION_SECRET", hide_env_values = true)]
     secret: Option<String>,
     /// Open no window. Needs --autoplay or --server
@@ -98,7 +99,12 @@ fn main() -> AppExit {
     };
     if options.server.is_some() || options.headless {
         let log = tracing_subscriber::fmt().with_writer(std::io::stderr);
-        log.with_max_level(bevy::log::Level::WARN).init();
+        // Lightyear would let any stranger's packets fill the log.
+        let filter = "warn,planetwalk_extraction=info,lightyear_netcode=off,lightyear_udp=off";
+        log.with_ansi(std::io::stderr().is_terminal())
+            .with_target(false)
+            .with_env_filter(filter)
+            .init();
     }
     if options.server.is_some() || (options.headless && options.autoplay) {
         // Baked later, it would hold up a connection.
@@ -109,21 +115,35 @@ fn main() -> AppExit {
         None if options.headless => play_headless(&options, &items),
         None => play(options, &assets, items),
     };
-    outcome.unwrap_or_else(|error| fail(1, &error))
+    outcome.unwrap_or_else(|error| match error.downcast_ref() {
+        Some(Failure::Interrupted) => AppExit::from_code(INTERRUPTED),
+        _ => fail(1, &error),
+    })
 }
 
 fn serve(address: SocketAddr, options: &Options, items: Items) -> Outcome {
-    let secret = options.secret.clone().filter(|secret| !secret.is_empty());
+    let (secret, interrupt) = (options.secret.clone(), Interrupt::by_signals()?);
     let seed = options.seed.unwrap_or_else(|| fastrand::u64(..));
-    let (mut app, address) =
-        server::app(Settings { address, secret, seed, ..default() }, items, Level::ruins())?;
+    let settings = Settings { address, secret, seed, ..default() }.secured();
+    let made_up = settings.secret.clone().filter(|secret| Some(secret) != options.secret.as_ref());
+    let (app, address) = server::app(settings, items, Level::ruins())?;
     println!("listening on {address}");
-    Ok(headless::run_until(&mut app, |_| None))
+    if let Some(secret) = made_up {
+        println!("No secret was given, so it is {secret}. Players join with:");
+        println!("  {}", server::command_to_join(address, &secret));
+        if address.ip().is_unspecified() {
+            println!("HOST is this computer's address, or its router's.");
+        }
+    }
+    server::run(app, &interrupt);
+    Ok(AppExit::Success)
 }
 
 fn play_headless(options: &Options, items: &Items) -> Outcome {
     if let (Some(ticket), Some(room)) = (options.ticket(), options.matchmaking()) {
-        let roster = autoplay::online(ticket, room, || println!("round started"))?;
+        let roster = autoplay::online(ticket, room, &Interrupt::by_signals()?, || {
+            println!("round started")
+        })?;
         for score in &roster.0 {
             println!("{}: {}", score.name, verdict(score.fate));
         }
@@ -147,6 +167,7 @@ fn verdict(fate: Fate) -> String {
 fn play(options: Options, assets: &std::path::Path, items: Items) -> Outcome {
     use planetwalk_extraction::{net::client, window};
 
+    planetwalk_scenery::explain_missing_screen("extraction");
     if let Some(folder) = options.tour {
         std::fs::create_dir_all(&folder)
             .map_err(|error| format!("{}: {error}", folder.display()))?;
@@ -156,10 +177,13 @@ fn play(options: Options, assets: &std::path::Path, items: Items) -> Outcome {
     }
     let primary_window = Some(Window { title: "Extraction".into(), ..default() });
     let mut app = window::app(
-        DefaultPlugins.set(WindowPlugin { primary_window, ..default() }),
+        DefaultPlugins
+            .set(WindowPlugin { primary_window, ..default() })
+            .disable::<bevy::app::TerminalCtrlCHandlerPlugin>(),
         assets,
         items,
     );
+    app.insert_resource(Interrupt::by_signals()?);
     app.insert_resource(window::SoloSettings { seed: options.seed, autoplay: options.autoplay });
     let mut form = app.world_mut().resource_mut::<window::Form>();
     form.name = options.name.clone().unwrap_or_else(random_name);

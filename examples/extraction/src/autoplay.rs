@@ -1,15 +1,18 @@
 //! Has the bot play a round without a window.
 
+use std::net::SocketAddr;
+
 use bevy::prelude::*;
 use bevy_planetwalk::prelude::*;
 
 use crate::{
     bot::Bot,
     headless,
+    interrupt::Interrupt,
     items::Items,
     level::Level,
     net::{
-        Refusal,
+        Refusal, RoomView,
         client::{self, Connection, Matchmaking, Ticket},
     },
     rules::{Fate, Player, Roster, RoundPlan},
@@ -24,6 +27,9 @@ pub enum Failure {
     /// The server said no, or is gone.
     #[error(transparent)]
     Refused(#[from] Refusal),
+    /// The player asked to stop.
+    #[error("Interrupted.")]
+    Interrupted,
 }
 
 fn check_bots(world: &mut World) -> Result<(), Failure> {
@@ -43,8 +49,35 @@ pub fn alone(items: &Items, seed: u64) -> Result<Fate, Failure> {
     Ok(app.world().get(player).copied().unwrap_or(Fate::Left))
 }
 
-/// Plays on a server until the round is over for all. `on_start` is called when it starts.
-pub fn online(ticket: Ticket, room: Matchmaking, on_start: fn()) -> Result<Roster, Failure> {
+/// What a client without a window waits for, unless it is playing.
+fn awaited(world: &mut World, server: SocketAddr, players: Option<usize>) -> Option<String> {
+    if let Ok(fate) = world.query_filtered::<&Fate, With<Bot>>().single(world) {
+        return (*fate != Fate::Alive).then(|| "the others to end the round".to_owned());
+    }
+    let Some(lobby) = &world.resource::<Connection>().lobby else {
+        return Some(format!("the server at {server}"));
+    };
+    let RoomView { name, members, is_owner, .. } =
+        lobby.room.as_ref().filter(|it| !it.is_playing)?;
+    match players {
+        _ if !is_owner => Some(format!("\"{}\" to start room \"{name}\"", members.first()?)),
+        Some(players) => (members.len() < players)
+            .then(|| format!("{players} players in room \"{name}\", which has {}", members.len())),
+        None => Some(format!(
+            "a start in room \"{name}\", which as its owner it only gives with --players"
+        )),
+    }
+}
+
+/// Plays on a server until the round is over for all, and logs what it waits for. `on_start` is called when
+/// it starts.
+pub fn online(
+    ticket: Ticket,
+    room: Matchmaking,
+    interrupt: &Interrupt,
+    on_start: fn(),
+) -> Result<Roster, Failure> {
+    let (server, players, mut said) = (ticket.address, room.players, None);
     let enlist = move |player: Single<Entity, (With<Player>, With<Walker>, Without<Bot>)>,
                        mut commands: Commands| {
         commands.entity(*player).insert(Bot::default());
@@ -55,12 +88,20 @@ pub fn online(ticket: Ticket, room: Matchmaking, on_start: fn()) -> Result<Roste
     });
     client::connect(app.world_mut(), ticket);
     let outcome = headless::run_until(&mut app, |world| {
+        if interrupt.is_raised() {
+            return Some(Err(Failure::Interrupted));
+        }
         let is_settled = !world.contains_resource::<Matchmaking>();
         if let Some(refusal) = world.resource::<Connection>().refusal.clone().filter(|_| is_settled)
         {
             return Some(Err(refusal.into()));
         }
         let over = world.query::<&Roster>().iter(world).find(|roster| roster.is_over()).cloned();
+        if let Some(awaited) =
+            awaited(world, server, players).filter(|it| over.is_none() && Some(it) != said.as_ref())
+        {
+            info!("waiting for {}", said.insert(awaited));
+        }
         check_bots(world).map(|()| over).transpose()
     });
     client::disconnect(app.world_mut());

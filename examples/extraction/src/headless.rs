@@ -13,14 +13,17 @@ use crate::{
     rules::{self, RoundPlan, TICK},
 };
 
+/// What physics needs of Bevy. Task pools are global, so their size only counts where no app has come before.
+pub(crate) fn engine(app: &mut App) {
+    let one_thread = TaskPoolPlugin { task_pool_options: TaskPoolOptions::with_num_threads(1) };
+    let assets = AssetPlugin { watch_for_changes_override: Some(false), ..default() };
+    app.add_plugins((MinimalPlugins.set(one_thread), TransformPlugin, assets, MeshPlugin));
+}
+
 /// An app with the rules and whatever `add` adds, ready to be updated. It keeps real time.
 pub fn app(level: Level, add: impl FnOnce(&mut App)) -> App {
     let mut app = App::new();
-    let one_thread = TaskPoolPlugin { task_pool_options: TaskPoolOptions::with_num_threads(1) };
-    let assets = AssetPlugin { watch_for_changes_override: Some(false), ..default() };
-    app.add_plugins((MinimalPlugins.set(one_thread), TransformPlugin, assets, MeshPlugin))
-        .add_plugins((StatesPlugin, rules::plugin))
-        .insert_resource(level);
+    app.add_plugins(engine).add_plugins((StatesPlugin, rules::plugin)).insert_resource(level);
     add(&mut app);
     app.finish();
     app.cleanup();

@@ -6,8 +6,10 @@
 pub mod autoplay;
 pub mod bot;
 pub mod headless;
+pub mod interrupt;
 pub mod items;
 pub mod level;
+mod names;
 pub mod net;
 pub mod rules;
 #[cfg(feature = "window")]

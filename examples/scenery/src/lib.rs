@@ -8,6 +8,8 @@ pub mod props;
 #[cfg(feature = "window")]
 pub mod rigs;
 #[cfg(feature = "window")]
+mod screen;
+#[cfg(feature = "window")]
 pub mod sky;
 #[cfg(feature = "window")]
 pub mod sounds;
@@ -18,6 +20,8 @@ pub mod tour;
 mod workshop;
 
 pub use model::{Model, at};
+#[cfg(feature = "window")]
+pub use screen::explain_missing_screen;
 pub use terrain::Terrain;
 #[cfg(feature = "window")]
 pub use workshop::{Looks, SceneryPlugin, Workshop};

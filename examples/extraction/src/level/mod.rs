@@ -5,7 +5,7 @@ pub mod layout;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use avian3d::prelude::*;
-use bevy::{ecs::system::SystemParam, mesh::MeshPlugin, prelude::*, time::TimeUpdateStrategy};
+use bevy::{ecs::system::SystemParam, prelude::*, time::TimeUpdateStrategy};
 use bevy_planetwalk::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -63,11 +63,7 @@ impl Level {
     pub fn nav(&self) -> &NavGraph {
         self.nav.get_or_init(|| {
             let mut app = App::new();
-            let assets = AssetPlugin { watch_for_changes_override: Some(false), ..default() };
-            // Pools are global, so this only counts where no app has come before: in a headless process.
-            let pools = TaskPoolPlugin { task_pool_options: TaskPoolOptions::with_num_threads(1) };
-            app.add_plugins((pools, bevy::time::TimePlugin, TransformPlugin, assets, MeshPlugin))
-                .add_plugins((PhysicsPlugins::default(), NavigationPlugin))
+            app.add_plugins((crate::headless::engine, PhysicsPlugins::default(), NavigationPlugin))
                 .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
             app.finish();
             let world = app.world_mut();

@@ -14,7 +14,7 @@ use lightyear::prelude::{
 use serde::{Deserialize, Serialize};
 
 use super::ROOM_SIZE;
-use crate::{level::LevelPart, rules::*};
+use crate::{level::LevelPart, names, rules::*};
 
 const LONGEST_NAME: usize = 20;
 
@@ -26,17 +26,14 @@ pub(super) struct Talk;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Greeting {
     /// From the server.
-    Challenge { version: String, nonce: [u8; 32] },
+    Server { version: String },
     /// From the client.
-    Answer { version: String, name: String, proof: [u8; 32] },
+    Client { version: String, name: String },
 }
 
-/// Shows that one knows the secret, without sending it.
-pub(super) fn proof(secret: &str, nonce: &[u8; 32]) -> blake3::Hash {
-    blake3::keyed_hash(
-        &blake3::derive_key("planetwalk_extraction secret", secret.as_bytes()),
-        nonce,
-    )
+/// The other side's version, fit for a terminal.
+pub(super) fn shown_version(version: &str) -> String {
+    version.chars().filter(char::is_ascii_graphic).take(32).collect()
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -106,9 +103,7 @@ pub struct RoomView {
 pub enum Refusal {
     #[error("The server runs version {server} of the game, and this is version {client}.")]
     OtherVersion { server: String, client: String },
-    #[error("The secret is wrong. Ask the host for it.")]
-    WrongSecret,
-    #[error("A name is 1 to {LONGEST_NAME} letters (A to Z), digits, spaces or punctuation marks.")]
+    #[error("A name is 1 to {LONGEST_NAME} printable characters, in any script.")]
     BadName,
     #[error("A player called {0} is here already. Choose another name.")]
     PlayerNameTaken(String),
@@ -130,19 +125,17 @@ pub enum Refusal {
     NotOwner,
     #[error("Too many requests. Wait a moment.")]
     TooFast,
-    #[error("No server answers at {0}.")]
+    #[error("No server answers, or the secret is wrong. The address was {0}.")]
     NoServer(String),
     #[error("The connection to the server was lost.")]
     ServerLost,
+    #[error("The server has stopped.")]
+    ServerStopped,
 }
 
-/// The name without spaces round it, if it is plain text that the game's font can show.
+/// The name of a player or a room as it is shown, if it can be one.
 pub fn checked_name(name: &str) -> Result<String, Refusal> {
-    let name = name.trim_matches(' ');
-    let is_plain = name.bytes().all(|byte| byte.is_ascii_graphic() || byte == b' ');
-    (is_plain && (1..=LONGEST_NAME).contains(&name.len()))
-        .then(|| name.to_owned())
-        .ok_or(Refusal::BadName)
+    names::tidied(name, LONGEST_NAME).ok_or(Refusal::BadName)
 }
 
 /// Put on a player, this names the one client that gets their walker's state, in order to predict

@@ -2,12 +2,13 @@
 
 use std::net::{Ipv4Addr, Ipv6Addr};
 
-use bevy::{post_process::bloom::Bloom, prelude::*};
+use bevy::{post_process::bloom::Bloom, prelude::*, window::WindowCloseRequested};
 use bevy_planetwalk::prelude::*;
 
 use super::{Form, sounds::Sounds};
 use crate::{
     bot::Bot,
+    interrupt::{INTERRUPTED, Interrupt},
     items::Items,
     level::{self, Level, LevelPart},
     net::{
@@ -35,7 +36,7 @@ pub struct SoloSettings {
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<SoloSettings>()
         .add_systems(PreStartup, spawn_camera)
-        .add_systems(Update, (adopt_player, orbit_planet));
+        .add_systems(Update, (adopt_player, orbit_planet, leave_before_exit));
 }
 
 /// Ends any game, and starts a round for one. It opens no port.
@@ -62,11 +63,12 @@ pub(super) fn join(world: &mut World) -> Result<(), String> {
 pub(super) fn host(world: &mut World) -> Result<(), String> {
     let mut ticket = ticket(world.resource::<Form>())?;
     leave(world);
-    let secret = Some(ticket.secret.clone()).filter(|secret| !secret.is_empty());
+    let secret = Some(ticket.secret.clone());
     let settings = Settings { address: ticket.address, secret, ..default() };
     let (items, level) = (world.resource::<Items>().clone(), world.resource::<Level>().clone());
     let host = Host::start(settings, items, level).map_err(|error| error.to_string())?;
     ticket.address = host.address;
+    ticket.secret = host.made_up_secret.clone().unwrap_or(ticket.secret);
     if host.address.ip().is_unspecified() {
         let (v4, v6) = (Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into());
         ticket.address.set_ip(if host.address.is_ipv4() { v4 } else { v6 });
@@ -86,9 +88,26 @@ pub(super) fn leave(world: &mut World) {
     }
 }
 
+/// The other side is told in the rest of this frame, which may be the last.
+fn leave_before_exit(
+    mut closing: MessageReader<WindowCloseRequested>,
+    interrupt: Option<Res<Interrupt>>,
+    mut commands: Commands,
+) {
+    let is_interrupted = interrupt.is_some_and(|interrupt| interrupt.is_raised());
+    if closing.read().count() > 0 || is_interrupted {
+        commands.queue(leave);
+    }
+    if is_interrupted {
+        commands.write_message(AppExit::from_code(INTERRUPTED));
+    }
+}
+
 fn spawn_camera(mut commands: Commands) {
+    // Rodio makes the further ear the louder, so the two change places.
+    let ears = SpatialListener::new(-0.3);
     let lens = (Lens::default(), Bloom::NATURAL);
-    commands.spawn((Camera3d::default(), BodyCam::default(), lens, SpatialListener::new(0.3)));
+    commands.spawn((Camera3d::default(), BodyCam::default(), lens, ears));
 }
 
 /// Of the players that a window knows, only its own has a walker.

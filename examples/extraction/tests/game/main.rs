@@ -4,6 +4,7 @@ mod arena;
 mod autoplay;
 mod bad_link;
 mod coop;
+mod hosting;
 mod items;
 mod lobby;
 mod loot;

@@ -11,10 +11,16 @@ fn an_address_without_a_host_means_loopback() {
         (":7000", "127.0.0.1:7000"),
         ("127.0.0.1", "127.0.0.1:5888"),
         (" [::1]:9 ", "[::1]:9"),
+        ("[::1]", "[::1]:5888"),
+        ("::1", "[::1]:5888"),
+        ("2001:db8::5:1", "[2001:db8::5:1]:5888"),
+        ("[2001:db8::5]:1", "[2001:db8::5]:1"),
     ] {
         assert_eq!(parse_address(text).unwrap().to_string(), address);
     }
-    assert!(parse_address("70000").unwrap_err().contains("HOST:PORT"));
+    for text in ["70000", "192.168.1", "127.0.0.1:x", "[::1", "[::1]9", "[]:9"] {
+        assert!(parse_address(text).unwrap_err().contains("HOST:PORT"), "{text}");
+    }
 }
 
 #[test]
@@ -25,9 +31,11 @@ fn only_a_client_with_the_secret_the_version_and_a_free_plain_name_gets_in() {
     assert!(net.seat(first).lobby().is_some());
     let named = |name: &str| Ticket { name: name.into(), ..good.clone() };
     let other_version = Refusal::OtherVersion { server: VERSION.into(), client: "9.9".into() };
+    let unanswered = Refusal::NoServer(net.address.to_string());
+    assert!(unanswered.to_string().starts_with("No server answers, or the secret is wrong"));
     for (ticket, refusal) in [
-        (Ticket { secret: String::new(), ..named("A") }, Refusal::WrongSecret),
-        (Ticket { secret: "Sesame".into(), ..named("A") }, Refusal::WrongSecret),
+        (Ticket { secret: String::new(), ..named("A") }, unanswered.clone()),
+        (Ticket { secret: "Sesame".into(), ..named("A") }, unanswered.clone()),
         (Ticket { version: "9.9".into(), ..named("A") }, other_version),
         (named("SCOUT"), Refusal::PlayerNameTaken("SCOUT".into())),
         (named(" "), Refusal::BadName),

@@ -10,7 +10,7 @@ use crate::net::{LobbyRequest, Refusal};
 #[derive(Resource, Clone, Debug)]
 pub struct Matchmaking {
     room: String,
-    players: Option<usize>,
+    pub(crate) players: Option<usize>,
     has_asked: bool,
 }
 

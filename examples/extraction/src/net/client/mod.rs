@@ -6,13 +6,17 @@ mod prediction;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use bevy::prelude::*;
-use lightyear::prelude::{client::*, *};
+use lightyear::{
+    connection::client::DisconnectedReason,
+    prelude::{client::*, *},
+};
 
 pub use matchmaking::Matchmaking;
 
 use super::{
     TIMEOUT, VERSION,
     protocol::{self, Greeting, LobbyRequest, LobbyView, Refusal, Talk, ToClient, ToServer},
+    secret,
 };
 use crate::rules::{Asked, Happened, TICK};
 
@@ -84,7 +88,7 @@ pub fn connect(world: &mut World, ticket: Ticket) {
     let authentication = Authentication::Manual {
         server_addr,
         client_id: fastrand::u64(..),
-        private_key: default(),
+        private_key: secret::key_of(&ticket.secret),
         protocol_id: 0,
     };
     // A token that expires would shut out a player whose clock is wrong.
@@ -149,16 +153,15 @@ fn listen(
 ) {
     // A link gets each receiver with the first message for it.
     let (greetings, mut news, mut answers) = link.into_inner();
-    if let Some(Greeting::Challenge { version: server, nonce }) =
+    if let Some(Greeting::Server { version: server }) =
         greetings.and_then(|mut greetings| greetings.receive().next())
-        && let Some((_, Ticket { name, secret, version, .. })) = connection.link.clone()
+        && let Some((_, Ticket { name, version, .. })) = connection.link.clone()
     {
         if server != version {
-            let server = server.chars().take(32).collect();
+            let server = protocol::shown_version(&server);
             return give_up(&mut commands, Refusal::OtherVersion { server, client: version });
         }
-        let proof = protocol::proof(&secret, &nonce).into();
-        answers.send::<Talk>(Greeting::Answer { version, name, proof });
+        answers.send::<Talk>(Greeting::Client { version, name });
         connection.has_answered = true;
     }
     for message in news.iter_mut().flat_map(|news| news.receive()) {
@@ -189,14 +192,19 @@ fn speak(
 
 fn notice_loss(
     connection: Res<Connection>,
-    alive: Query<(), (With<Linked>, Without<Disconnected>)>,
+    links: Query<(Has<Linked>, Option<&Disconnected>)>,
     mut commands: Commands,
 ) {
-    if let Some((_, ticket)) = connection.link.as_ref().filter(|link| !alive.contains(link.0)) {
-        let never_there = Refusal::NoServer(ticket.address.to_string());
-        give_up(
-            &mut commands,
-            if connection.has_answered { Refusal::ServerLost } else { never_there },
-        );
-    }
+    let Some((link, ticket)) = &connection.link else {
+        return;
+    };
+    let refusal = match links.get(*link) {
+        Ok((true, None)) => return,
+        _ if !connection.has_answered => Refusal::NoServer(ticket.address.to_string()),
+        Ok((_, Some(Disconnected { reason: DisconnectedReason::ByPeer(_) }))) => {
+            Refusal::ServerStopped
+        }
+        _ => Refusal::ServerLost,
+    };
+    give_up(&mut commands, refusal);
 }

@@ -1,14 +1,16 @@
-//! Lets in the clients that have the right version, the secret and a free name.
+//! Lets in the clients that have the right version and a free name. Netcode has seen to the secret.
 
 use bevy::prelude::*;
 use lightyear::{
     connection::client::Disconnecting,
-    netcode::generate_key,
     prelude::{server::*, *},
 };
 
 use super::Settings;
-use crate::net::protocol::{Greeting, Refusal, Talk, ToClient, checked_name, proof};
+use crate::{
+    names::folded,
+    net::protocol::{Greeting, Refusal, Talk, ToClient, checked_name, shown_version},
+};
 
 /// The seconds that a link has to get in. That is time enough to hear a refusal too.
 const DOORSTEP_TIME: f32 = 10.0;
@@ -17,7 +19,7 @@ const DOORSTEP_TIME: f32 = 10.0;
 #[derive(Component)]
 pub(super) struct Stranger {
     /// It has one try for each connection.
-    nonce: Option<[u8; 32]>,
+    has_tried: bool,
     seconds_left: f32,
 }
 
@@ -32,25 +34,29 @@ pub(super) struct Guest {
 }
 
 pub(super) fn open_link(added: On<Add, LinkOf>, mut commands: Commands) {
-    commands.entity(added.entity).insert(Stranger { nonce: None, seconds_left: DOORSTEP_TIME });
+    commands
+        .entity(added.entity)
+        .insert(Stranger { has_tried: false, seconds_left: DOORSTEP_TIME });
 }
 
-pub(super) fn challenge(added: On<Add, Connected>, mut commands: Commands) {
+pub(super) fn greet(added: On<Add, Connected>, mut commands: Commands) {
     // Queued, because lightyear has yet to give the link its senders.
     commands.entity(added.entity).queue_silenced(|mut link: EntityWorldMut| {
-        let (version, nonce) = (link.resource::<Settings>().version.clone(), generate_key());
-        if let Some(mut stranger) = link.get_mut::<Stranger>() {
-            stranger.nonce = Some(nonce);
-        }
+        let version = link.resource::<Settings>().version.clone();
         if let Some(mut sender) = link.get_mut::<MessageSender<Greeting>>() {
-            sender.send::<Talk>(Greeting::Challenge { version, nonce });
+            sender.send::<Talk>(Greeting::Server { version });
         }
     });
 }
 
-pub(super) fn check_answers(
+pub(super) fn check_greetings(
     mut strangers: Query<
-        (Entity, &mut Stranger, &mut MessageReceiver<Greeting>, &mut MessageSender<ToClient>),
+        (
+            (Entity, &PeerAddr),
+            &mut Stranger,
+            &mut MessageReceiver<Greeting>,
+            &mut MessageSender<ToClient>,
+        ),
         With<ClientOf>,
     >,
     guests: Query<&Guest>,
@@ -58,37 +64,36 @@ pub(super) fn check_answers(
     mut commands: Commands,
 ) {
     let mut newcomers: Vec<String> = Vec::new();
-    for (link, mut stranger, mut receiver, mut sender) in &mut strangers {
-        let Some(Greeting::Answer { version, name, proof: given }) = receiver.receive().next()
-        else {
+    for ((link, from), mut stranger, mut receiver, mut sender) in &mut strangers {
+        let Some(Greeting::Client { version, name }) = receiver.receive().next() else {
             continue;
         };
-        let Some(nonce) = stranger.nonce.take() else {
+        if std::mem::replace(&mut stranger.has_tried, true) {
             continue;
-        };
+        }
         let admit = || {
             if version != settings.version {
-                let client = version.chars().take(32).collect();
+                let client = shown_version(&version);
                 return Err(Refusal::OtherVersion { server: settings.version.clone(), client });
-            }
-            // This comparison takes the same time wherever the two differ.
-            if settings.secret.as_ref().is_some_and(|secret| proof(secret, &nonce) != given) {
-                return Err(Refusal::WrongSecret);
             }
             let name = checked_name(&name)?;
             let mut taken = guests.iter().map(|guest| &guest.name).chain(&newcomers);
-            if taken.any(|taken| taken.eq_ignore_ascii_case(&name)) {
+            if taken.any(|taken| folded(taken) == folded(&name)) {
                 return Err(Refusal::PlayerNameTaken(name));
             }
             Ok(name)
         };
         match admit() {
             Ok(name) => {
+                info!("\"{name}\" joined from {}", from.0);
                 newcomers.push(name.clone());
                 let guest = Guest { name, allowance: f32::INFINITY, is_warned: false };
                 commands.entity(link).remove::<Stranger>().insert((guest, ReplicationSender));
             }
-            Err(refusal) => sender.send::<Talk>(ToClient::Refused(refusal)),
+            Err(refusal) => {
+                info!("{} was turned away: {refusal}", from.0);
+                sender.send::<Talk>(ToClient::Refused(refusal));
+            }
         }
     }
 }

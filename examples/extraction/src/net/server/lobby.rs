@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 
 use crate::{
+    names::folded,
     net::{LobbyView, ROOM_SIZE, Refusal, RoomSummary, RoomView, checked_name},
     rules::MOST_ROUNDS,
 };
@@ -15,7 +16,7 @@ pub(super) struct Member {
 }
 
 pub(super) struct Room {
-    name: String,
+    pub name: String,
     /// The slot of its rounds.
     pub slot: u8,
     /// The first is the owner. It is never empty.
@@ -50,7 +51,7 @@ impl Lobby {
         if self.room_of(link).is_ok() {
             return Err(Refusal::AlreadyInRoom);
         }
-        Ok(self.rooms.iter_mut().find(|room| room.name.eq_ignore_ascii_case(name)))
+        Ok(self.rooms.iter_mut().find(|room| folded(&room.name) == folded(name)))
     }
 
     pub fn create(&mut self, name: &str, owner: Member) -> Result<(), Refusal> {
@@ -60,6 +61,7 @@ impl Lobby {
         }
         let is_free = |slot: &u8| self.rooms.iter().all(|room| room.slot != *slot);
         let slot = (0..MOST_ROUNDS).find(is_free).ok_or(Refusal::TooManyRooms)?;
+        info!("\"{}\" opened room \"{name}\"", owner.name);
         self.rooms.push(Room { name, slot, members: vec![owner], round: None, is_playing: false });
         Ok(())
     }
@@ -71,6 +73,7 @@ impl Lobby {
             Some(room) if room.members.len() >= ROOM_SIZE => Err(Refusal::RoomFull(name)),
             Some(room) if room.is_playing => Err(Refusal::RoomStarted(name)),
             Some(room) => {
+                info!("\"{}\" entered room \"{}\"", member.name, room.name);
                 room.members.push(member);
                 Ok(())
             }
@@ -91,7 +94,12 @@ impl Lobby {
 
     pub fn leave(&mut self, link: Entity) {
         self.rooms.retain_mut(|room| {
-            room.members.retain(|member| member.link != link);
+            for member in room.members.extract_if(.., |member| member.link == link) {
+                info!("\"{}\" left room \"{}\"", member.name, room.name);
+            }
+            if room.members.is_empty() {
+                info!("room \"{}\" closed", room.name);
+            }
             !room.members.is_empty()
         });
     }

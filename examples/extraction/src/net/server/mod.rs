@@ -7,11 +7,7 @@ mod requests;
 
 use std::{
     net::{Ipv4Addr, SocketAddr, UdpSocket},
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-        mpsc,
-    },
+    sync::mpsc,
     thread,
 };
 
@@ -21,9 +17,10 @@ use lightyear::{
     prelude::{server::*, *},
 };
 
-use super::{DEFAULT_PORT, TIMEOUT, VERSION, protocol};
+use super::{DEFAULT_PORT, TIMEOUT, VERSION, protocol, secret};
 use crate::{
     headless,
+    interrupt::Interrupt,
     items::Items,
     level::{self, Level},
     rules::{RoundPlan, RuleSystems, TICK},
@@ -37,7 +34,7 @@ const TICKS_PER_UPDATE: u32 = 4;
 pub struct Settings {
     /// The only address that it listens on. Default: loopback.
     pub address: SocketAddr,
-    /// What a client must know. Default: nothing.
+    /// What a client must know. Without one, a server that others can reach makes one up. Default: none.
     pub secret: Option<String>,
     /// The version that clients must have.
     pub version: String,
@@ -62,6 +59,24 @@ impl Default for Settings {
     }
 }
 
+impl Settings {
+    /// The settings that a server really runs with.
+    pub fn secured(self) -> Self {
+        let is_open = !self.address.ip().to_canonical().is_loopback();
+        let given = self.secret.filter(|secret| !secret.trim().is_empty());
+        Self { secret: given.or_else(|| is_open.then(secret::made_up)), ..self }
+    }
+}
+
+/// The command with which a friend joins the server at `address`.
+pub fn command_to_join(address: SocketAddr, secret: &str) -> String {
+    let is_any = address.ip().is_unspecified();
+    let address = if is_any { format!("HOST:{}", address.port()) } else { address.to_string() };
+    // Some shells take brackets for a pattern.
+    let quote = if address.contains('[') { "\"" } else { "" };
+    format!("extraction --join {quote}{address}{quote} --secret {secret}")
+}
+
 /// A server could not open its port.
 #[derive(Debug, thiserror::Error)]
 #[error("The server can't listen on {address}: {cause}")]
@@ -76,7 +91,9 @@ pub fn app(
     items: Items,
     level: Level,
 ) -> Result<(App, SocketAddr), ListenError> {
-    let address = settings.address;
+    let settings = settings.secured();
+    let (address, private_key) =
+        (settings.address, secret::key_of(settings.secret.as_deref().unwrap_or_default()));
     let fault = |cause: String| ListenError { address, cause };
     // Lightyear would only log why.
     UdpSocket::bind(address).map_err(|error| fault(error.to_string()))?;
@@ -92,14 +109,14 @@ pub fn app(
             .init_resource::<lobby::Lobby>()
             .init_resource::<play::Audiences>()
             .add_observer(gate::open_link)
-            .add_observer(gate::challenge)
+            .add_observer(gate::greet)
             .add_observer(requests::drop_guest)
             .add_input_validator(play::check_inputs())
             .add_systems(FixedUpdate, play::measure_view_lag.before(RuleSystems::Decide))
             .add_systems(FixedLast, (play::replicate_rounds, play::tell_effects))
             .add_systems(
                 Update,
-                (gate::check_answers, gate::turn_away, requests::serve, requests::show_lobby)
+                (gate::check_greetings, gate::turn_away, requests::serve, requests::show_lobby)
                     .chain(),
             );
     });
@@ -108,9 +125,12 @@ pub fn app(
     for part in level::spawn(world) {
         world.entity_mut(part).insert(Replicate::to_clients(NetworkTarget::All));
     }
-    // Netcode's key is no secret here, since a wrong key would look like no server at all.
-    let netcode =
-        NetcodeConfig { client_timeout_secs: TIMEOUT, server_addr_check: false, ..default() };
+    let netcode = NetcodeConfig {
+        private_key,
+        client_timeout_secs: TIMEOUT,
+        server_addr_check: false,
+        ..default()
+    };
     let entity =
         world.spawn((NetcodeServer::new(netcode), ServerUdpIo::default(), LocalAddr(address))).id();
     world.trigger(Start { entity });
@@ -120,38 +140,61 @@ pub fn app(
     Ok((app, bound))
 }
 
+/// Serves in real time until `interrupt` is raised, and then says goodbye.
+pub fn run(mut server: App, interrupt: &Interrupt) {
+    headless::run_until(&mut server, |_| interrupt.is_raised().then_some(()));
+    stop(&mut server);
+}
+
+/// Tells all clients that the server stops.
+pub fn stop(server: &mut App) {
+    info!("stopping");
+    // Lightyear closes the port when it next receives, so this must come between that and sending.
+    server.add_systems(
+        Update,
+        |server: Single<Entity, With<NetcodeServer>>, mut commands: Commands| {
+            commands.trigger(Stop { entity: *server });
+        },
+    );
+    server.update();
+}
+
 /// A server on a thread of its own, for a player who hosts. It stops when this is dropped.
 #[derive(Resource)]
 pub struct Host {
     /// Where it listens.
     pub address: SocketAddr,
-    is_wanted: Arc<AtomicBool>,
+    /// Its secret, if it made that up.
+    pub made_up_secret: Option<String>,
+    interrupt: Interrupt,
     thread: Option<thread::JoinHandle<()>>,
 }
 
 impl Host {
     /// Returns once the server listens.
-    pub fn start(settings: Settings, items: Items, level: Level) -> Result<Self, ListenError> {
-        let (address, is_wanted) = (settings.address, Arc::new(AtomicBool::new(true)));
-        let ((report, outcome), wanted) = (mpsc::channel(), is_wanted.clone());
+    pub fn start(given: Settings, items: Items, level: Level) -> Result<Self, ListenError> {
+        let (settings, interrupt) = (given.clone().secured(), Interrupt::default());
+        let (address, made_up_secret) = (
+            settings.address,
+            settings.secret.clone().filter(|it| Some(it) != given.secret.as_ref()),
+        );
+        let ((report, outcome), its_interrupt) = (mpsc::channel(), interrupt.clone());
         let thread = thread::spawn(move || match app(settings, items, level) {
-            Ok((mut server, address)) => {
+            Ok((server, address)) => {
                 report.send(Ok(address)).ok();
-                headless::run_until(&mut server, |_| {
-                    (!wanted.load(Ordering::Relaxed)).then_some(())
-                });
+                run(server, &its_interrupt);
             }
             Err(error) => _ = report.send(Err(error)),
         });
         let address =
             outcome.recv().map_err(|_| ListenError { address, cause: "it stopped".into() });
-        Ok(Self { address: address??, is_wanted, thread: Some(thread) })
+        Ok(Self { address: address??, made_up_secret, interrupt, thread: Some(thread) })
     }
 }
 
 impl Drop for Host {
     fn drop(&mut self) {
-        self.is_wanted.store(false, Ordering::Relaxed);
+        self.interrupt.raise();
         // The port is free only once the thread has ended.
         self.thread.take().map(thread::JoinHandle::join);
     }

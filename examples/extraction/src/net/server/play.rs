@@ -41,6 +41,12 @@ pub(super) fn start(world: &mut World, room: &mut Room) {
     let players = room.members.iter().map(|member| member.name.clone()).collect();
     let plan =
         RoundPlan { seed: settings.seed, slot: room.slot, players, zombies: settings.zombies };
+    info!(
+        "room \"{}\" started a round with seed {}, for {}",
+        room.name,
+        plan.seed,
+        plan.players.join(", ")
+    );
     settings.seed = settings.seed.wrapping_add(1);
 
     let items = world.resource::<Items>().clone();
@@ -69,7 +75,9 @@ pub(super) fn withdraw(world: &mut World, room: &mut Room, link: Entity) {
         && let Some(round) = room.round.take()
     {
         world.despawn(round);
-        room.is_playing = false;
+        if std::mem::take(&mut room.is_playing) {
+            info!("room \"{}\" gave up its round", room.name);
+        }
     }
 }
 

@@ -75,7 +75,14 @@ fn answer(world: &mut World, asker: Member, request: ToServer) -> Result<(), Ref
     })
 }
 
-pub(super) fn drop_guest(removed: On<Remove, Guest>, mut commands: Commands) {
+pub(super) fn drop_guest(
+    removed: On<Remove, Guest>,
+    guests: Query<&Guest>,
+    mut commands: Commands,
+) {
+    if let Ok(guest) = guests.get(removed.entity) {
+        info!("\"{}\" left the server", guest.name);
+    }
     let asker = Member { link: removed.entity, name: String::new(), player: None };
     // It is no fault if they were in no room.
     commands
@@ -91,6 +98,9 @@ pub(super) fn show_lobby(
     for room in &mut lobby.bypass_change_detection().rooms {
         let roster = room.round.and_then(|round| rosters.get(round).ok());
         let is_playing = roster.is_some_and(|roster| !roster.is_over());
+        if let Some(roster) = roster.filter(|_| room.is_playing && !is_playing) {
+            info!("room \"{}\" ended its round with a total of {}", room.name, roster.total());
+        }
         is_changed |= std::mem::replace(&mut room.is_playing, is_playing) != is_playing;
     }
     for (link, guest, mut sender) in &mut guests {

@@ -10,7 +10,7 @@ use planetwalk_scenery::{Workshop, at};
 use super::{
     models, poses,
     skeleton::{self, PerBone, Pose, SIDES},
-    zombie::lying_when_dead,
+    zombie::{lay_down, on_the_ground},
 };
 use crate::{
     rules::{Clip, Fate, Place, Player, Posture},
@@ -44,7 +44,7 @@ fn dress(
 ) {
     for (player, &Player { seat }) in &players {
         let view = commands.spawn(Shows(player)).id();
-        let root = commands.spawn((lying_when_dead(), Visibility::default(), ChildOf(view))).id();
+        let root = commands.spawn((on_the_ground(), Visibility::default(), ChildOf(view))).id();
         let bones = skeleton::spawn(&mut commands, root, &models::scout(seat, &mut shop));
         let flashlight = commands.spawn((beam(), at(0.0, 0.14, -0.2), ChildOf(bones[2]))).id();
         commands.entity(root).insert(Teammate { player, bones, flashlight, dead_for: 0.0 });
@@ -74,12 +74,12 @@ fn pose_of(posture: &Posture) -> Pose {
 }
 
 fn pose(
-    mut teammates: Query<(&mut Teammate, &mut SlopeAlign, &mut Visibility)>,
+    mut teammates: Query<(&mut Teammate, &mut SlopeAlign, &mut LegIk, &mut Visibility)>,
     players: Query<(&Posture, &Fate)>,
     mut parts: Query<(&mut Transform, &mut Visibility), Without<Teammate>>,
     time: Res<Time>,
 ) {
-    for (mut teammate, mut align, mut visibility) in &mut teammates {
+    for (mut teammate, mut align, mut legs, mut visibility) in &mut teammates {
         let Ok((posture, &fate)) = players.get(teammate.player) else {
             continue;
         };
@@ -87,7 +87,7 @@ fn pose(
         if fate == Fate::Dead {
             teammate.dead_for += time.delta_secs();
             pose = poses::fallen(pose, (teammate.dead_for / Clip::Die.seconds()).min(1.0));
-            align.reborrow().map_unchanged(|align| &mut align.weight).set_if_neq(1.0);
+            lay_down(&mut align, &mut legs);
         }
         visibility.set_if_neq(shown(matches!(fate, Fate::Alive | Fate::Dead)));
         for (bone, placed) in teammate.bones.into_iter().zip(pose.bones()) {

@@ -68,8 +68,16 @@ fn make_wardrobe(
 }
 
 /// A figure that is upright while it lives.
-pub(super) fn lying_when_dead() -> SlopeAlign {
-    SlopeAlign { weight: 0.0, layers: level::LAYER, ..SlopeAlign::triangle(1.7, 0.6) }
+pub(super) fn on_the_ground() -> (SlopeAlign, LegIk) {
+    let lying = SlopeAlign { weight: 0.0, layers: level::LAYER, ..SlopeAlign::triangle(1.7, 0.6) };
+    (lying, LegIk::feet(["Left foot", "Right foot"]))
+}
+
+/// Has it lie along the ground, with its legs as they fell.
+pub(super) fn lay_down(align: &mut Mut<SlopeAlign>, legs: &mut Mut<LegIk>) {
+    if align.weight == 0.0 {
+        (align.weight, legs.weight) = (1.0, 0.0);
+    }
 }
 
 fn dress(
@@ -79,7 +87,7 @@ fn dress(
 ) {
     for (zombie, outfit) in zombies.iter().zip(wardrobe.outfits.iter().cycle()) {
         let view = commands.spawn(Shows(zombie)).id();
-        let root = commands.spawn((lying_when_dead(), Visibility::default(), ChildOf(view))).id();
+        let root = commands.spawn((on_the_ground(), Visibility::default(), ChildOf(view))).id();
         let bones = skeleton::spawn(&mut commands, root, outfit);
         for (index, bone) in bones.into_iter().enumerate() {
             commands.entity(bone).insert((target(index), AnimatedBy(root)));
@@ -91,14 +99,14 @@ fn dress(
 }
 
 fn animate(
-    mut puppets: Query<(&Puppet, &mut AnimationPlayer, &mut SlopeAlign)>,
+    mut puppets: Query<(&Puppet, &mut AnimationPlayer, &mut SlopeAlign, &mut LegIk)>,
     zombies: Query<(&Playing, Option<&Before<Playing>>)>,
     wardrobe: Res<Wardrobe>,
     (time, ticks): (Res<Time>, Res<Time<Fixed>>),
     mut commands: Commands,
 ) {
     let fade = time.delta_secs() / CROSSFADE;
-    for (puppet, mut player, mut align) in &mut puppets {
+    for (puppet, mut player, mut align, mut legs) in &mut puppets {
         let Ok((&now, before)) = zombies.get(puppet.zombie) else {
             continue;
         };
@@ -115,7 +123,7 @@ fn animate(
             }
         }
         if playing.clip == Clip::Die && align.weight == 0.0 {
-            align.weight = 1.0;
+            lay_down(&mut align, &mut legs);
             commands.entity(puppet.eyes).insert(Visibility::Hidden);
         }
     }

@@ -52,14 +52,10 @@ fn gather(world: &mut World) -> Result {
         app.insert_resource(Matchmaking::new(room, None));
         app
     };
-    world.insert_non_send(Others([
-        server,
-        guest("Scout 2", "Night shift"),
-        guest("Scout 3", "Newcomers"),
-    ]));
-    let room = "Night shift".into();
+    world.insert_non_send(Others([server, guest("민수", "東京"), guest("Scout 3", "Café 7")]));
+    let room = "東京".into();
     world.insert_resource(Form {
-        name: "Scout 1".into(),
+        name: "O’Brien".into(),
         address: address.to_string(),
         secret: String::new(),
         room,

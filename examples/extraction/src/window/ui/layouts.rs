@@ -5,7 +5,11 @@ use bevy::{platform::collections::HashMap, prelude::*};
 use super::{Page, choices::Choice, widgets::*};
 use crate::{
     items::Items,
-    net::{LobbyRequest, ROOM_SIZE, RoomSummary, RoomView, client::Connection, server::Host},
+    net::{
+        LobbyRequest, ROOM_SIZE, RoomSummary, RoomView,
+        client::Connection,
+        server::{Host, command_to_join},
+    },
     rules::{Container, Fate, Item, Request, Roster, Stock},
     window::{figure::SUITS, props::EXIT_COLOR},
 };
@@ -82,7 +86,7 @@ pub(super) fn build(
                 ui.spawn(button("Cancel", Choice::ToMenu));
             }
             Page::Lobby(rooms) => lobby(ui, rooms, host.as_deref(), &mut form),
-            Page::Room(view) => room(ui, view),
+            Page::Room(view) => room(ui, view, host.as_deref()),
             Page::Pause => pause(ui, is_online),
             Page::Inventory(pack, open) => inventory(ui, pack, open.as_ref(), &icons),
             Page::Results(fate, roster) => results(ui, *fate, roster, is_online),
@@ -106,11 +110,21 @@ fn menu(ui: &mut Spawner, form: &mut Form) {
     ui.spawn(button("Quit", Choice::Quit));
 }
 
+/// Tells a host what their friends need.
+fn invitation(ui: &mut Spawner, host: Option<&Host>) {
+    let Some(Host { address, made_up_secret, .. }) = host else {
+        return;
+    };
+    ui.spawn(label(format!("You host at {address}."), 16.0, FAINT));
+    if let Some(secret) = made_up_secret {
+        ui.spawn(label(format!("The secret is {secret}"), 16.0, INK));
+        ui.spawn(label(command_to_join(*address, secret), 13.0, FAINT));
+    }
+}
+
 fn lobby(ui: &mut Spawner, rooms: &[RoomSummary], host: Option<&Host>, form: &mut Form) {
     ui.spawn(label("Rooms", 32.0, ACCENT));
-    if let Some(host) = host {
-        ui.spawn(label(format!("You host at {}.", host.address), 16.0, FAINT));
-    }
+    invitation(ui, host);
     ui.spawn((
         row(10.0),
         children![button("Create", Choice::CreateRoom), button("Join by name", Choice::JoinRoom)],
@@ -140,8 +154,9 @@ fn lobby(ui: &mut Spawner, rooms: &[RoomSummary], host: Option<&Host>, form: &mu
     ui.spawn(button(if host.is_some() { "Stop hosting" } else { "Disconnect" }, Choice::ToMenu));
 }
 
-fn room(ui: &mut Spawner, view: &RoomView) {
+fn room(ui: &mut Spawner, view: &RoomView, host: Option<&Host>) {
     ui.spawn(label(&view.name, 32.0, ACCENT));
+    invitation(ui, host);
     for (seat, suit) in SUITS.into_iter().enumerate() {
         let (name, color) =
             view.members.get(seat).map_or(("free", FAINT.darker(0.2)), |name| (name, suit));

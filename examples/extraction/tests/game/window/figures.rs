@@ -106,3 +106,22 @@ fn one_marker_gives_the_shot_its_sound_its_flash_and_the_kick_but_not_in_a_repla
     game.world_mut().flush();
     assert_eq!(signs(&mut game), before);
 }
+
+#[test]
+fn the_living_have_both_feet_on_a_slope() {
+    let mut game = Game::playing(30.0);
+    let (terrain, level, mut random) =
+        (layout::terrain(), Level::ruins(), fastrand::Rng::with_seed(3));
+    let places = std::iter::repeat_with(|| {
+        level.free_place(vec3(random.f32(), random.f32(), random.f32()) - 0.5)
+    });
+    let height = |point: Vec3| point.length() - terrain.ground(point.normalize()).length();
+    let is_across = |place: &Place| height(place.pose() * (Vec3::X * 0.5)) > 0.17;
+    let place =
+        places.flatten().map(|position| Place { position, heading: Vec3::X }).find(is_across);
+    let InRound(round) = game.own();
+    spawn_zombie(game.world_mut(), round, place.unwrap());
+    game.run(1.0);
+    let [left, right] = ["Left foot", "Right foot"].map(|name| height(bone(&mut game, name)));
+    assert!((left - right).abs() < 0.03, "{left} and {right} m over the ground");
+}

@@ -196,3 +196,31 @@ impl Game {
         self.run(0.2);
     }
 }
+
+#[test]
+fn a_sound_on_the_right_is_louder_in_the_right_channel() {
+    use rodio::{ChannelCount, SampleRate, buffer::SamplesBuffer, source::Spatial};
+    let mut game = Game::playing(60.0);
+    let camera = game.entities::<SpatialListener>()[0];
+    for right in [2.0, -2.0, 25.0, -25.0] {
+        let (head, before) =
+            (*game.world().get::<GlobalTransform>(camera).unwrap(), game.entities::<AudioPlayer>());
+        let effect = Effect::Growl { at: head * vec3(right, 0.0, -1.0) };
+        game.world_mut().write_message(Happened { round: None, effect });
+        game.frames(2);
+        let voice = game.entities::<AudioPlayer>().into_iter().find(|it| !before.contains(it));
+        let (voice, ears) = (
+            game.world().entity(voice.unwrap()),
+            game.world().get::<SpatialListener>(camera).unwrap(),
+        );
+        let scale = voice.get::<PlaybackSettings>().unwrap().spatial_scale.unwrap().0;
+        let source = voice.get::<GlobalTransform>().unwrap().translation();
+        let [source, left_ear, right_ear] =
+            [source, head * ears.left_ear_offset, head * ears.right_ear_offset]
+                .map(|point| (point * scale).into());
+        let tone = SamplesBuffer::new(ChannelCount::MIN, SampleRate::MIN, [1.0]);
+        let heard = Vec::from_iter(Spatial::new(tone, source, left_ear, right_ear));
+        let [near, far] = if right > 0.0 { [heard[1], heard[0]] } else { [heard[0], heard[1]] };
+        assert!(near > 1.5 * far, "{right} m to the right: {heard:?}");
+    }
+}

@@ -134,7 +134,7 @@ fn one_hosts_from_the_menu_and_is_told_what_goes_wrong() {
 
     game.world_mut().remove_resource::<Host>();
     await_page(&mut game, |page| page == Page::Menu);
-    assert!(game.find("The connection to the server was lost").is_some());
+    assert!(game.find("The server has stopped").is_some());
     game.click("Play alone");
     let start = game.own::<Position>();
     game.set(KeyCode::KeyW, ButtonState::Pressed);

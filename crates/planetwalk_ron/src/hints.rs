@@ -1,6 +1,6 @@
 //! Names the slips that people make when they type RON, where a parser only says what it expected.
 
-use crate::error::line_round;
+use crate::line_round;
 
 /// The likely cause of a fault that a parser found at this byte.
 pub(crate) fn slip_at(text: &str, at: usize) -> Option<String> {
@@ -18,7 +18,7 @@ pub(crate) fn slip_at(text: &str, at: usize) -> Option<String> {
 }
 
 /// The likely cause for which the text of a value is not what its setting needs.
-pub(crate) fn slip_in_value(value: &str) -> Option<String> {
+pub fn slip_in_value(value: &str) -> Option<String> {
     let word = value.split('(').next().unwrap_or_default();
     let meant = match word.to_ascii_lowercase().as_str() {
         "none" | "null" | "nil" => "None",

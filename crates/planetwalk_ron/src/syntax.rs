@@ -1,34 +1,39 @@
 //! Where a file's names, fields, values and comments are. Values are read from the text itself.
 
-use std::ops::Range;
+use std::{collections::HashSet, ops::Range};
 
 use ron2::{
     Span,
     ast::{self, Comment, Document, Expr, StructBody, StructField, Trivia, TupleElement},
 };
 
-use crate::{error::Fault, hints::slip_at};
+use crate::{Fault, hints::slip_at, nearest};
 
 /// A pair of brackets, and what is named between them.
-pub(crate) struct Block<'t> {
+pub struct Block<'t> {
     /// The type's name before the bracket.
     pub type_name: Option<&'t str>,
+    /// In their order.
     pub entries: Vec<Entry<'t>>,
     /// Where the closing bracket is.
     pub close: usize,
 }
 
 /// `key: value,`
-pub(crate) struct Entry<'t> {
+pub struct Entry<'t> {
+    /// Without quotes.
     pub key: String,
+    /// Where the key begins.
     pub start: usize,
+    /// Its value.
     pub value: &'t Expr<'t>,
+    /// Where the comma after it is.
     pub comma: Option<usize>,
     round_colon: [&'t Trivia<'t>; 2],
 }
 
 /// Hands `read` the tree of `text`, which has no value if it is blank.
-pub(crate) fn with_tree<T>(
+pub fn with_tree<T>(
     text: &str,
     read: impl FnOnce(&Document) -> Result<T, Fault>,
 ) -> Result<T, Fault> {
@@ -59,11 +64,19 @@ fn masked(text: &str) -> String {
     masked
 }
 
-pub(crate) fn range_of(span: &Span) -> Range<usize> {
+/// The bytes of the text that a span covers.
+pub fn range_of(span: &Span) -> Range<usize> {
     span.start_offset..span.end_offset
 }
 
 impl<'t> Block<'t> {
+    /// The fault of each key that it has had before.
+    pub fn repeats(&self) -> impl Iterator<Item = Fault> {
+        let mut seen = HashSet::new();
+        let repeated = self.entries.iter().filter(move |entry| !seen.insert(&entry.key));
+        repeated.map(|entry| Fault::new(entry.start, format!("`{}` is given twice", entry.key)))
+    }
+
     /// Reads `(field: value, …)`, with or without a type's name before it.
     pub fn of_fields(value: &'t Expr<'t>) -> Result<Self, Fault> {
         let refusal = || Fault::new(value.span().start_offset, "expected `(field: value, …)`");
@@ -111,6 +124,15 @@ impl<'t> Block<'t> {
 }
 
 impl<'t> Entry<'t> {
+    /// The fault of a key that is none of the `known` ones. `prefix` is shown before it.
+    pub fn unknown<'a>(&self, prefix: &str, known: impl Iterator<Item = &'a str> + Clone) -> Fault {
+        let advice = match nearest(&self.key, known.clone()) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => format!("expected one of {}", Vec::from_iter(known).join(", ")),
+        };
+        Fault::new(self.start, format!("unknown field `{prefix}{}`: {advice}", self.key))
+    }
+
     /// The comments between its key and its value.
     pub fn comments_before_value(&self) -> Vec<&'t Comment<'t>> {
         self.round_colon.into_iter().flat_map(|trivia| &trivia.comments).collect()
@@ -118,7 +140,7 @@ impl<'t> Entry<'t> {
 }
 
 /// The comments inside a value, in order.
-pub(crate) fn comments_in<'t>(value: &'t Expr<'t>) -> Vec<&'t Comment<'t>> {
+pub fn comments_in<'t>(value: &'t Expr<'t>) -> Vec<&'t Comment<'t>> {
     type Parts<'t> = (Vec<&'t Trivia<'t>>, Vec<&'t Expr<'t>>);
     fn of_fields<'t>(ends: [&'t Trivia<'t>; 2], all: &'t [StructField<'t>]) -> Parts<'t> {
         let gaps =
