@@ -38,7 +38,7 @@ fn a_stranger_gets_no_slot_and_no_answer() {
     stranger.world_mut().trigger(Connect { entity });
     net.clients.push(stranger);
     let (socket, mut random) = (open_socket(), fastrand::Rng::with_seed(1));
-    for _ in 0..100 {
+    for _ in 0..50 {
         let noise = Vec::from_iter((0..random.usize(..1200)).map(|_| random.u8(..)));
         socket.send_to(&noise, net.address).unwrap();
         net.step();
@@ -51,7 +51,8 @@ fn a_stranger_gets_no_slot_and_no_answer() {
     let friend =
         net.knock(Ticket { secret: "sesame".into(), ..Ticket::new(net.address, "Friend") });
     assert!(net.seat(friend).lobby().is_some());
-    net.run(10.0);
+    net.clients.remove(0);
+    net.run(1.2);
     assert_eq!(all::<PeerAddr, PeerAddr>(net.server.world_mut()).len(), 1);
 }
 

@@ -14,13 +14,15 @@ use crate::{
 
 /// The seconds that a link has to get in. That is time enough to hear a refusal too.
 const DOORSTEP_TIME: f32 = 10.0;
+/// Any packet at all opens a link. Unless one has shown the secret in this many seconds, it is closed again.
+const KNOCKING_TIME: f32 = 1.0;
 
 /// A link that has not been let in. It is sent nothing of the game, and its requests are ignored.
 #[derive(Component)]
 pub(super) struct Stranger {
     /// It has one try for each connection.
     has_tried: bool,
-    seconds_left: f32,
+    age: f32,
 }
 
 /// A link that has been let in.
@@ -36,7 +38,7 @@ pub(super) struct Guest {
 pub(super) fn open_link(added: On<Add, LinkOf>, mut commands: Commands) {
     commands
         .entity(added.entity)
-        .insert(Stranger { has_tried: false, seconds_left: DOORSTEP_TIME });
+        .insert(Stranger { has_tried: false, age: 0.0 });
 }
 
 pub(super) fn greet(added: On<Add, Connected>, mut commands: Commands) {
@@ -99,15 +101,18 @@ pub(super) fn check_greetings(
 }
 
 pub(super) fn turn_away(
-    mut strangers: Query<(Entity, &mut Stranger, Has<ClientOf>)>,
+    mut strangers: Query<(Entity, &mut Stranger, Has<Connecting>, Has<ClientOf>)>,
     time: Res<Time>,
     mut commands: Commands,
 ) {
-    for (link, mut stranger, is_client) in &mut strangers {
-        stranger.seconds_left -= time.delta_secs();
-        if stranger.seconds_left < 0.0 && is_client {
+    for (link, mut stranger, has_secret, is_client) in &mut strangers {
+        stranger.age += time.delta_secs();
+        if stranger.age < if has_secret || is_client { DOORSTEP_TIME } else { KNOCKING_TIME } {
+            continue;
+        }
+        if is_client {
             commands.entity(link).insert(Disconnecting);
-        } else if stranger.seconds_left < 0.0 {
+        } else {
             commands.entity(link).despawn();
         }
     }
