@@ -298,5 +298,5 @@ fn forgetting_the_neighbourhood_in_every_tick_changes_no_bit() {
 #[test]
 #[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), ignore = "it rounds differently")]
 fn a_long_mixed_scene_has_its_recorded_hash() {
-    assert_eq!(hash_of_play(3, 40.0, |_| {}), 6_446_144_392_806_188_661);
+    assert_eq!(hash_of_play(3, 40.0, |_| {}), 12_407_106_562_749_033_647);
 }

@@ -36,9 +36,7 @@ pub(super) struct Guest {
 }
 
 pub(super) fn open_link(added: On<Add, LinkOf>, mut commands: Commands) {
-    commands
-        .entity(added.entity)
-        .insert(Stranger { has_tried: false, age: 0.0 });
+    commands.entity(added.entity).insert(Stranger { has_tried: false, age: 0.0 });
 }
 
 pub(super) fn greet(added: On<Add, Connected>, mut commands: Commands) {
