@@ -47,6 +47,16 @@ pub struct Pose {
 }
 
 impl Pose {
+    /// `LegIk` measures the legs in the pose that they are spawned in.
+    const REST: Self = Self {
+        hips: Transform::from_xyz(0.0, 0.92, 0.0),
+        chest: Quat::IDENTITY,
+        head: Quat::IDENTITY,
+        arms: [Vec3::ZERO; 2],
+        soles: [vec3(-0.1, 0.0, 0.0), vec3(0.1, 0.0, 0.0)],
+        toes: 0.0,
+    };
+
     /// The bones' transforms, each relative to its parent.
     pub fn bones(&self) -> PerBone<Transform> {
         let [left, right] = [0, 1].map(|index| {
@@ -78,10 +88,11 @@ impl Pose {
 
 /// Spawns the bones under `root`.
 pub fn spawn(commands: &mut Commands, root: Entity, looks: &PerBone<Looks>) -> PerBone<Entity> {
-    let mut bones = [root; BONES.len()];
+    let (mut bones, rest) = ([root; BONES.len()], Pose::REST.bones());
     for (index, (name, parent)) in BONES.into_iter().enumerate() {
         let parent = ChildOf(parent.map_or(root, |parent| bones[parent]));
-        bones[index] = commands.spawn((Name::new(name), looks[index].clone(), parent)).id();
+        bones[index] =
+            commands.spawn((Name::new(name), looks[index].clone(), rest[index], parent)).id();
     }
     bones
 }
