@@ -51,7 +51,7 @@ fn a_stranger_gets_no_slot_and_no_answer() {
     let friend =
         net.knock(Ticket { secret: "sesame".into(), ..Ticket::new(net.address, "Friend") });
     assert!(net.seat(friend).lobby().is_some());
-    net.clients.remove(0);
+    drop(net.clients.remove(0));
     net.run(1.2);
     assert_eq!(all::<PeerAddr, PeerAddr>(net.server.world_mut()).len(), 1);
 }
