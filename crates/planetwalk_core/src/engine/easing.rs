@@ -38,7 +38,7 @@ impl ShownPose {
     const NOT_YET: Self = Self(Vec3::NAN, Quat::NAN);
 }
 
-/// A query filter for the bodies that [`EasingItem::complete`] may have something to do for.
+/// A query filter for the bodies whose [`Easing`] may have to be completed.
 pub type IncompleteEasing =
     Or<(Without<TranslationEasingState>, Without<RotationEasingState>, Without<ShownPose>)>;
 
