@@ -13,8 +13,8 @@ const DECAY_DENSITY: f32 = 1.194;
 /// In one stage the air may change the airspeed by this share, which keeps the method stable.
 const STAGE_CHANGE: f32 = 0.2;
 const MAX_STAGES: f32 = 32.0;
-/// Where the air changes the velocity by less than this share in all, the midpoint rule is off by no more
-/// than rounding, and takes half the time.
+/// Where the air changes the velocity by less than this share in all, the midpoint rule is enough, and
+/// takes half the time.
 const GENTLE_CHANGE: f32 = 0.01;
 
 /// What a ball flies through, taken as uniform for one tick.
@@ -99,7 +99,8 @@ impl Medium {
         }
     }
 
-    /// The way travelled in `seconds` and the motion at its end, by fourth-order Runge–Kutta.
+    /// The way travelled in `seconds` and the motion at its end, by fourth-order Runge–Kutta or, in
+    /// gentle air, the midpoint rule.
     /// The way is given by itself because a difference of positions would round it.
     pub fn advance(&self, ball: &BallBody, start: Motion, seconds: f32) -> (Vec3, Motion) {
         let Motion { mut velocity, mut spin, .. } = start;

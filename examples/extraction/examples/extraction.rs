@@ -124,8 +124,8 @@ fn main() -> AppExit {
 fn serve(address: SocketAddr, options: &Options, items: Items) -> Outcome {
     let (secret, interrupt) = (options.secret.clone(), Interrupt::by_signals()?);
     let seed = options.seed.unwrap_or_else(|| fastrand::u64(..));
-    let settings = Settings { address, secret, seed, ..default() }.secured();
-    let made_up = settings.secret.clone().filter(|secret| Some(secret) != options.secret.as_ref());
+    let mut settings = Settings { address, secret, seed, ..default() };
+    let made_up = settings.secure();
     let (app, address) = server::app(settings, items, Level::ruins())?;
     println!("listening on {address}");
     if let Some(secret) = made_up {

@@ -76,7 +76,10 @@ fn only_the_secret_opens_the_packet_with_a_sessions_keys() {
 fn a_server_that_others_can_reach_always_has_a_secret() {
     let secret = |address: &str, given: Option<&str>| {
         let (address, secret) = (address.parse().unwrap(), given.map(String::from));
-        Settings { address, secret, ..default() }.secured().secret
+        let mut settings = Settings { address, secret, ..default() };
+        let made_up = settings.secure();
+        assert_eq!(made_up, settings.secret.clone().filter(|it| Some(it.as_str()) != given));
+        settings.secret
     };
     for own in ["127.0.0.1:1", "127.1.2.3:1", "[::1]:1", "[::ffff:127.0.0.1]:1"] {
         assert_eq!(secret(own, None), None);

@@ -60,11 +60,11 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// The settings that a server really runs with.
-    pub fn secured(self) -> Self {
-        let is_open = !self.address.ip().to_canonical().is_loopback();
-        let given = self.secret.filter(|secret| !secret.trim().is_empty());
-        Self { secret: given.or_else(|| is_open.then(secret::made_up)), ..self }
+    /// Makes up a secret if others can reach the server and it has none, and returns that one.
+    pub fn secure(&mut self) -> Option<String> {
+        self.secret.take_if(|secret| secret.trim().is_empty());
+        let is_open = self.secret.is_none() && !self.address.ip().to_canonical().is_loopback();
+        is_open.then(|| self.secret.insert(secret::made_up()).clone())
     }
 }
 
@@ -87,11 +87,11 @@ pub struct ListenError {
 
 /// A server that listens, and the address that it has got. Each update should take one [`TICK`].
 pub fn app(
-    settings: Settings,
+    mut settings: Settings,
     items: Items,
     level: Level,
 ) -> Result<(App, SocketAddr), ListenError> {
-    let settings = settings.secured();
+    settings.secure();
     let (address, private_key) =
         (settings.address, secret::key_of(settings.secret.as_deref().unwrap_or_default()));
     let fault = |cause: String| ListenError { address, cause };
@@ -172,12 +172,9 @@ pub struct Host {
 
 impl Host {
     /// Returns once the server listens.
-    pub fn start(given: Settings, items: Items, level: Level) -> Result<Self, ListenError> {
-        let (settings, interrupt) = (given.clone().secured(), Interrupt::default());
-        let (address, made_up_secret) = (
-            settings.address,
-            settings.secret.clone().filter(|it| Some(it) != given.secret.as_ref()),
-        );
+    pub fn start(mut settings: Settings, items: Items, level: Level) -> Result<Self, ListenError> {
+        let (address, made_up_secret) = (settings.address, settings.secure());
+        let interrupt = Interrupt::default();
         let ((report, outcome), its_interrupt) = (mpsc::channel(), interrupt.clone());
         let thread = thread::spawn(move || match app(settings, items, level) {
             Ok((server, address)) => {

@@ -1,12 +1,29 @@
 //! What the animation player makes of the clips.
 
 use planetwalk_extraction::level::{Level, layout};
+use planetwalk_scenery::Terrain;
 
 use super::*;
 
 fn bone(game: &mut Game, name: &str) -> Vec3 {
     let mut bones = game.world_mut().query::<(&Name, &GlobalTransform)>();
     bones.iter(game.world()).find(|bone| bone.0.as_str() == name).unwrap().1.translation()
+}
+
+fn height(terrain: &Terrain, point: Vec3) -> f32 {
+    point.length() - terrain.ground(point.normalize()).length()
+}
+
+/// A round with one zombie, at the first of some seeded places that `suits`.
+fn with_zombie_where(suits: impl FnMut(&Place) -> bool) -> (Game, Entity) {
+    let (mut game, mut random) = (Game::playing(30.0), fastrand::Rng::with_seed(3));
+    let places = std::iter::repeat_with(|| {
+        Level::ruins().free_place(vec3(random.f32(), random.f32(), random.f32()) - 0.5)
+    });
+    let place = places.flatten().map(|position| Place { position, heading: Vec3::X }).find(suits);
+    let InRound(round) = game.own();
+    let zombie = spawn_zombie(game.world_mut(), round, place.unwrap());
+    (game, zombie)
 }
 
 #[test]
@@ -51,20 +68,12 @@ fn a_planted_foot_slips_less_than_a_tenth_of_a_step() {
 
 #[test]
 fn the_dead_lie_along_the_slope() {
-    let mut game = Game::playing(30.0);
-    let (terrain, level, mut random) =
-        (layout::terrain(), Level::ruins(), fastrand::Rng::with_seed(3));
-    let places = std::iter::repeat_with(|| {
-        level.free_place(vec3(random.f32(), random.f32(), random.f32()) - 0.5)
-    });
-    let height = |point: Vec3| point.length() - terrain.ground(point.normalize()).length();
+    let terrain = layout::terrain();
+    let height = |point| height(&terrain, point);
     let uphill = |place: &Place| [-0.8, 0.8].map(|z| height(place.pose() * (Vec3::Z * z)));
-    let place = places
-        .flatten()
-        .map(|position| Place { position, heading: Vec3::X })
-        .find(|place| matches!(uphill(place), [ahead, behind] if ahead < -0.3 && behind > 0.3));
-    let InRound(round) = game.own();
-    let zombie = spawn_zombie(game.world_mut(), round, place.unwrap());
+    let (mut game, zombie) = with_zombie_where(
+        |place| matches!(uphill(place), [ahead, behind] if ahead < -0.3 && behind > 0.3),
+    );
     game.run(0.3);
     assert!(height(bone(&mut game, "Head")) > 1.3);
     game.world_mut().entity_mut(zombie).insert((Health(0), Playing::new(Clip::Die)));
@@ -109,18 +118,9 @@ fn one_marker_gives_the_shot_its_sound_its_flash_and_the_kick_but_not_in_a_repla
 
 #[test]
 fn the_living_have_both_feet_on_a_slope() {
-    let mut game = Game::playing(30.0);
-    let (terrain, level, mut random) =
-        (layout::terrain(), Level::ruins(), fastrand::Rng::with_seed(3));
-    let places = std::iter::repeat_with(|| {
-        level.free_place(vec3(random.f32(), random.f32(), random.f32()) - 0.5)
-    });
-    let height = |point: Vec3| point.length() - terrain.ground(point.normalize()).length();
-    let is_across = |place: &Place| height(place.pose() * (Vec3::X * 0.5)) > 0.17;
-    let place =
-        places.flatten().map(|position| Place { position, heading: Vec3::X }).find(is_across);
-    let InRound(round) = game.own();
-    spawn_zombie(game.world_mut(), round, place.unwrap());
+    let terrain = layout::terrain();
+    let height = |point| height(&terrain, point);
+    let (mut game, _) = with_zombie_where(|place| height(place.pose() * (Vec3::X * 0.5)) > 0.17);
     game.run(1.0);
     let [left, right] = ["Left foot", "Right foot"].map(|name| height(bone(&mut game, name)));
     assert!((left - right).abs() < 0.03, "{left} and {right} m over the ground");
