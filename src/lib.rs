@@ -90,9 +90,9 @@ pub mod moves {
     pub use planetwalk_moves::{
         BrakeTarget, Climb, ClimbState, Climbable, CurveEnded, CurveSettings, DropThrough,
         EnteredWater, FollowCurve, Immersion, Jetpack, JetpackState, LeftWater, Mantle,
-        MantleState, MovesPlugin, OneWayPlatform, PlatformContacts, PullUp, Surfaced, Swim,
-        SwimState, WallJump, WallJumped, WallSlide, WallWalk, WallWalkState, WaterMotion,
-        WaterSample, WaterSampler, WaterShape, WaterVolume, WentUnder,
+        MovesPlugin, OneWayPlatform, PullUp, Surfaced, Swim, SwimState, WallJump, WallJumped,
+        WallSlide, WallWalk, WallWalkState, WaterSample, WaterSampler, WaterShape, WaterVolume,
+        WentUnder,
     };
 }
 
@@ -200,7 +200,9 @@ impl PluginGroup for PlanetWalkPlugins {
 #[doc = include_str!("../docs/body_camera.md")]
 #[doc = include_str!("../docs/chase_camera.md")]
 #[doc = include_str!("../docs/custom_moves.md")]
+#[doc = include_str!("../docs/first_game.md")]
 #[doc = include_str!("../docs/gravity.md")]
+#[doc = include_str!("../docs/input.md")]
 #[doc = include_str!("../docs/levels.md")]
 #[doc = include_str!("../docs/moves.md")]
 #[doc = include_str!("../docs/navigation.md")]

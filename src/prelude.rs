@@ -54,9 +54,8 @@ pub use crate::movement::{
 pub use crate::moves::{
     BrakeTarget, Climb, ClimbState, Climbable, CurveEnded, CurveSettings, DropThrough,
     EnteredWater, FollowCurve, Immersion, Jetpack, JetpackState, LeftWater, Mantle, MovesPlugin,
-    OneWayPlatform, PlatformContacts, PullUp, Surfaced, Swim, SwimState, WallJump, WallJumped,
-    WallSlide, WallWalk, WallWalkState, WaterSample, WaterSampler, WaterShape, WaterVolume,
-    WentUnder,
+    OneWayPlatform, PullUp, Surfaced, Swim, SwimState, WallJump, WallJumped, WallSlide, WallWalk,
+    WallWalkState, WaterSample, WaterSampler, WaterShape, WaterVolume, WentUnder,
 };
 #[cfg(feature = "navigation")]
 #[doc(no_inline)]
@@ -83,6 +82,6 @@ pub use crate::slope::{
 pub use crate::tuning::{RegisterTunable, Tuning, TuningError, TuningPlugin, TuningSystems};
 #[doc(no_inline)]
 pub use crate::{
-    PlanetWalkHooks, PlanetWalkPlugins, PlanetWalkSchedule, ReplayingTicks, SurfaceHit,
+    PlanetWalkHooks, PlanetWalkPlugins, PlanetWalkSchedule, ReplayingTicks, SurfaceHit, WorldPoses,
     smoothing_time,
 };

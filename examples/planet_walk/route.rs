@@ -14,13 +14,23 @@ use bevy_planetwalk::prelude::*;
 use planetwalk_scenery::tour::{Tour, player};
 
 use crate::game::{
-    animals::Deer, crates::Crate, dummies::Dummy, hull, map, pads::Flung, pitch::Goal, ruins, sea,
-    tower, worlds::SATELLITES, yard,
+    animals::Deer,
+    crates::Crate,
+    dummies::Dummy,
+    hull, map,
+    pads::Flung,
+    pitch::Goal,
+    planetoids::{DUNE, GARDEN},
+    ruins, sea,
+    tasks::Tasks,
+    tower,
+    worlds::{MOON_CENTER, MOON_RADIUS, SATELLITES},
+    yard,
 };
 
 pub fn plan(folder: PathBuf) -> Tour {
     let mut tour = Tour::new(folder);
-    tour.wait(1.0).look_at(over(vec2(0.0, -20.0), 6.0)).picture("start").tap(KeyH);
+    tour.wait(1.0).picture("start").tap(KeyV).tap(KeyH).wait(0.6).picture("body_camera").tap(KeyH);
     for leg in [
         free_kick,
         dummies,
@@ -34,6 +44,10 @@ pub fn plan(folder: PathBuf) -> Tour {
     ] {
         leg(&mut tour);
     }
+    tour.until("every task", 0.1, |world| {
+        world.resource::<Tasks>().0.iter().all(|task| task.is_done)
+    });
+    tour.tap(KeyH).tap(KeyV).wait(0.6).picture("all_done");
     tour
 }
 
@@ -46,7 +60,7 @@ fn over(place: Vec2, height: f32) -> Vec3 {
 }
 
 /// A check on one of the player's components.
-fn player_has<C: Component>(holds: impl Fn(&C) -> bool) -> impl Fn(&mut World) -> bool {
+pub fn player_has<C: Component>(holds: impl Fn(&C) -> bool) -> impl Fn(&mut World) -> bool {
     move |world| player(world).and_then(|player| world.get(player)).is_some_and(&holds)
 }
 
@@ -55,13 +69,18 @@ fn any<C: Component>(holds: impl Fn(&C) -> bool) -> impl Fn(&mut World) -> bool 
     move |world| world.query::<&C>().iter(world).any(&holds)
 }
 
-fn stands_on(name: &'static str) -> impl Fn(&mut World) -> bool {
+pub fn stands_on(name: &'static str) -> impl Fn(&mut World) -> bool {
     move |world| {
         let player = player(world).map(|player| world.entity(player));
         let player = player.filter(|player| player.get().is_some_and(WalkerMotion::is_grounded));
         let field = player.and_then(|player| player.get::<LocalGravity>()?.field);
         field.and_then(|field| world.get::<Name>(field)).is_some_and(|own| own.as_str() == name)
     }
+}
+
+/// A check that the player is within a jump of the round world overhead.
+pub fn is_below(center: Vec3, radius: f32) -> impl Fn(&mut World) -> bool {
+    player_has(move |place: &Position| place.distance(center) < radius + 2.6)
 }
 
 fn nearest<C: Component>(to: Vec3) -> impl Fn(&mut World) -> Vec3 {
@@ -166,9 +185,13 @@ fn tower_hull_and_sea(tour: &mut Tour) {
     tour.picture("swimming").tap(KeyV).look_at(ground(map::SEA)).hold(KeyW).wait(1.0);
     tour.until("a dive", 0.1, player_has(|it: &Immersion| it.is_under))
         .picture("diving")
-        .release(KeyW);
+        .release(KeyW)
+        .pitch_to(0.5)
+        .picture("from_below");
     tour.walk_to("the shore", ground(map::SEA + vec2(-17.0, -3.0)))
         .until("dry feet", 0.1, player_has(|it: &Immersion| it.share == 0.0))
+        .look_at(middle)
+        .picture("shore")
         .walk_to("the road", ground(vec2(0.0, 36.0)));
 }
 
@@ -314,8 +337,11 @@ fn other_worlds(tour: &mut Tour) {
         tour.until(world.name, 8.0, stands_on(world.name))
             .wait(0.8)
             .look_at(pad + world.pose().up() * 1.5);
-        tour.picture(world.name)
-            .head_for("the pad home", pad, is_flung())
+        tour.picture(world.name);
+        if world.name == "moon" {
+            the_planetoids(tour);
+        }
+        tour.head_for("the pad home", pad, is_flung())
             .until("home", 8.0, stands_on("home"))
             .wait(0.5);
     }
@@ -330,6 +356,28 @@ fn other_worlds(tour: &mut Tour) {
         5.0,
         stands_on("home"),
     );
+}
+
+fn the_planetoids(tour: &mut Tour) {
+    let hop = |tour: &mut Tour, name: &'static str, center: Vec3, radius: f32| {
+        tour.head_for(name, center, is_below(center, radius)).hold(Space);
+        tour.until(name, 4.0, stands_on(name)).release(Space).wait(0.6);
+    };
+    let stroll = |tour: &mut Tour, name: &str| {
+        tour.pitch_to(0.0)
+            .hold(KeyW)
+            .wait(1.3)
+            .release(KeyW)
+            .pitch_to(-0.45)
+            .wait(0.8)
+            .picture(name);
+    };
+    for world in [GARDEN, DUNE] {
+        hop(tour, world.name, world.center(), world.radius);
+        stroll(tour, world.name);
+    }
+    hop(tour, GARDEN.name, GARDEN.center(), GARDEN.radius);
+    hop(tour, "moon", MOON_CENTER, MOON_RADIUS);
 }
 
 fn round_the_world(tour: &mut Tour) {

@@ -27,7 +27,7 @@ pub struct InspectorGizmos {
     pub slope_probes: bool,
     /// Gravity, drag and lift on each ball in the air.
     pub ball_forces: bool,
-    /// The navigation graph round the camera, and each navigator's way.
+    /// The navigation graph round the camera, and each navigator's path.
     pub navigation: bool,
 }
 

@@ -286,7 +286,7 @@ fn the_moves_in_a_save_of_version_one_open_whole() {
     assert_eq!(sim.get::<WallWalkState>(walker).pause, 0.75);
     assert_eq!(sim.get::<JetpackState>(walker).roll_rate, 1.25);
     assert_eq!(*sim.get::<BrakeTarget>(walker), BrakeTarget(ship));
-    assert!(sim.get::<PlatformContacts>(walker).is_dropping());
+    assert!(sim.get::<planetwalk_moves::PlatformContacts>(walker).is_dropping());
     assert!(sim.get::<WalkerState>(walker).turns_freely());
     let (wet, curve) = (sim.get::<Immersion>(walker), sim.get::<FollowCurve>(walker));
     assert_eq!((wet.water, wet.share, wet.is_under), (Some(sea), 0.75, true));

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use crate::CameraRig;
 
-/// Makes a child of a camera follow another part of the rig. Hang things from it as its own
+/// Makes a child of a camera follow its walker's gaze or spine. Hang things from it as its own
 /// children. A plain child of the camera gets the camera's lag, bob and shake.
 ///
 /// ```

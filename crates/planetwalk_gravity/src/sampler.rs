@@ -49,6 +49,7 @@ impl GravitySampler<'_> {
 
     /// Calls `visit` with each dynamic body whose field pulls at a point, and that pull in m/s².
     /// Whatever is pulled owes such a body the opposite force.
+    #[doc(hidden)]
     pub fn for_each_dynamic_source(
         &self,
         point: impl Into<SamplePoint>,
@@ -101,6 +102,7 @@ impl GravitySampler<'_> {
     }
 
     /// Whether any field is on a dynamic body.
+    #[doc(hidden)]
     pub fn has_dynamic_sources(&self) -> bool {
         !self.fields.set.of_dynamic_body.is_empty()
     }

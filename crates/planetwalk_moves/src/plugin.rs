@@ -16,7 +16,7 @@ use planetwalk_movement::{RegisterSavedMove, Walker, WalkerPlugin, WalkerSystems
 use crate::*;
 
 /// Gives walkers the moves whose components they have, and makes [`WaterVolume`], [`Climbable`] and
-/// [`OneWayPlatform`] work. Brings the walker's plugin.
+/// [`OneWayPlatform`] work. Brings the walker plugin.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*, planetwalk_moves::*};

@@ -36,7 +36,7 @@ pub struct Swim {
     pub speed: f32,
     /// The same while it runs. Default: 4.5.
     #[reflect(@NON_NEGATIVE, @dial(15.0, "m/s"))]
-    pub fast_speed: f32,
+    pub run_speed: f32,
     /// The smoothing time in seconds with which the water changes its velocity. Default: 0.2.
     #[reflect(@NON_NEGATIVE, @dial(2.0, "s"))]
     pub glide_time: f32,
@@ -58,7 +58,7 @@ impl Default for Swim {
     fn default() -> Self {
         Self {
             speed: 3.0,
-            fast_speed: 4.5,
+            run_speed: 4.5,
             glide_time: 0.2,
             float_speed: 1.0,
             eye_clearance: 0.25,
@@ -102,7 +102,7 @@ fn stroke(
     // Holding jump at the surface takes nothing from the stroke.
     let idle_rise = if at_surface { effort.dot(up).max(0.0) } else { 0.0 };
     let effort = (effort - up * idle_rise).clamp_length_max(1.0);
-    let speed = if walker.intent.run { settings.fast_speed } else { settings.speed };
+    let speed = if walker.intent.run { settings.run_speed } else { settings.speed };
 
     let along_up = effort.dot(up) + idle_rise;
     let rising = along_up * speed + settings.float_speed * (1.0 - along_up.abs().min(1.0));
@@ -193,7 +193,7 @@ pub(crate) fn wade(mut walkers: Query<(Planned, &Swim, &Immersion), Active>) {
         if immersion.share <= ANKLES || !walker.is_grounded() {
             continue;
         }
-        let swimming = if walker.intent.run { settings.fast_speed } else { settings.speed };
+        let swimming = if walker.intent.run { settings.run_speed } else { settings.speed };
         let (up, plan) = (walker.state.up(), &mut *walker.plan);
         let dry = plan.wanted_velocity.length();
         let wet = dry.min(swimming * plan.movement().length());

@@ -75,7 +75,7 @@ impl Atlas {
         })
     }
 
-    /// The first start and goal between which there is a way.
+    /// The first start and goal between which there is a path.
     pub fn first_joined(&self, starts: &[Place], goals: &[Place]) -> Option<(Place, Place)> {
         // A walker is only where it stands, though that may be in several areas.
         let nearest = starts

@@ -2,7 +2,7 @@
 
 use bevy::{ecs::entity::MapEntities, prelude::*};
 
-/// A way over the ground.
+/// A path over the ground.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct NavPath {
@@ -22,11 +22,11 @@ pub(crate) struct Waypoint {
     pub up: Vec3,
     /// Something is near that a walker could bump into or fall off.
     pub is_tight: bool,
-    /// The metres from here to the end of the whole way.
+    /// The metres from here to the end of the whole path.
     pub left: f32,
 }
 
-/// The part of a way that is walked in one area.
+/// The part of a path that is walked in one area.
 #[derive(Clone, Debug, PartialEq, Reflect, MapEntities)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Leg {

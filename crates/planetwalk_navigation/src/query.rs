@@ -42,7 +42,7 @@ pub struct NavQuery<'w, 's> {
     poses: WorldPoses<'w, 's>,
 }
 
-/// The way between the first two places that are joined.
+/// The path between the first two places that are joined.
 fn find_way(atlas: &Arc<Atlas>, starts: &[Place], goals: &[Place]) -> Option<Vec<Leg>> {
     let (from, to) = atlas.first_joined(starts, goals)?;
     match Search::new(atlas.clone(), from, to, Vec::new()).advance(u32::MAX) {
@@ -63,7 +63,7 @@ impl NavQuery<'_, '_> {
         self.poses.get(area).0.to_isometry()
     }
 
-    /// A way from one point to the other, if there is one.
+    /// A path from one point to the other, if there is one.
     pub fn path(&self, from: Vec3, to: Vec3) -> Option<NavPath> {
         let [starts, goals] = [from, to].map(|point| self.maps.locate(point, 0.0));
         let legs = find_way(&self.maps.atlas, &starts, &goals)?;
@@ -88,7 +88,7 @@ impl NavQuery<'_, '_> {
         Some(self.pose(*area) * graph.random_point(place.spot.point, reach, seed)?)
     }
 
-    /// What is left of a navigator's way.
+    /// What is left of a navigator's path.
     pub fn path_of(&self, navigator: &NavigatorState) -> NavPath {
         let path = NavPath::along(&navigator.legs_left(), |area, it| {
             self.pose(area) * on_ground(&self.maps.atlas, area, it)

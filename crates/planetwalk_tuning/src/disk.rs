@@ -1,8 +1,7 @@
 //! Finds, reads and replaces the file.
 
 use std::{
-    fs::{self, File},
-    io::{self, Write},
+    io,
     path::{Path, PathBuf},
 };
 
@@ -29,7 +28,13 @@ pub(crate) fn read_text(path: &Path) -> Option<Result<String, String>> {
 }
 
 /// Writes a draft beside the file and renames it, so that the file is never half written.
+#[cfg(not(target_arch = "wasm32"))]
 pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
+    use std::{
+        fs::{self, File},
+        io::Write,
+    };
+
     // Through a link, not over it.
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let permissions = fs::metadata(&path).ok().map(|old| old.permissions());
@@ -44,4 +49,22 @@ pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
     draft.as_file().sync_all()?;
     permissions.map_or(Ok(()), |old| draft.as_file().set_permissions(old))?;
     Ok(draft.persist(&path).map(drop)?)
+}
+
+/// A page can't write files, so it has the browser download one.
+#[cfg(target_arch = "wasm32")]
+pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
+    use web_sys::{Blob, HtmlAnchorElement, Url, js_sys::Array, wasm_bindgen::JsCast};
+
+    let download = || {
+        let link = web_sys::window()?.document()?.create_element("a").ok()?;
+        let link: HtmlAnchorElement = link.dyn_into().ok()?;
+        let blob = Blob::new_with_str_sequence(&Array::of1(&text.into())).ok()?;
+        let address = Url::create_object_url_with_blob(&blob).ok()?;
+        link.set_href(&address);
+        link.set_download(&path.file_name()?.to_string_lossy());
+        link.click();
+        Url::revoke_object_url(&address).ok()
+    };
+    download().ok_or_else(|| io::Error::other("the browser would not start a download"))
 }

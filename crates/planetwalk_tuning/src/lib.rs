@@ -76,6 +76,7 @@ impl Plugin for TuningPlugin {
     fn build(&self, app: &mut App) {
         if !app.world().contains_resource::<Tuning>() {
             let stages = (
+                loading::await_file.run_if(|| loading::IS_WEB),
                 loading::follow_file,
                 apply::retune_edited_names.run_if(apply::is_any_tuned),
                 apply::retune_all.run_if(apply::is_due),

@@ -16,21 +16,27 @@ use crate::{
 };
 
 const LOOK_EVERY: Duration = Duration::from_millis(250);
-const IS_WEB: bool = cfg!(target_arch = "wasm32");
+pub(crate) const IS_WEB: bool = cfg!(target_arch = "wasm32");
 
-pub(crate) fn follow_file(
-    world: &mut World,
-    mut next: Local<Duration>,
-    mut answer: Local<Option<fetch::Answer>>,
-) {
+pub(crate) fn follow_file(world: &mut World, mut next: Local<Duration>) {
     let now = world.get_resource::<Time<Real>>().map_or(*next, Time::elapsed);
-    if IS_WEB {
-        let answer =
-            answer.get_or_insert_with(|| fetch::begin(world.resource::<Tuning>().path.clone()));
-        take_in(world, answer.get().and_then(Option::as_ref));
-    } else if now >= *next {
+    if now >= *next {
         *next = now + LOOK_EVERY;
         reload(world);
+    }
+}
+
+/// Takes the file in once, when the web server has answered.
+pub(crate) fn await_file(
+    world: &mut World,
+    mut answer: Local<Option<fetch::Answer>>,
+    mut has_come: Local<bool>,
+) {
+    let answer =
+        answer.get_or_insert_with(|| fetch::begin(world.resource::<Tuning>().path.clone()));
+    if let Some(found) = answer.get().filter(|_| !*has_come) {
+        *has_come = true;
+        take_in(world, found.as_ref());
     }
 }
 
@@ -41,7 +47,8 @@ pub(crate) fn reload(world: &mut World) {
     if tuning.seen.is_none() && tuning.text.is_empty() {
         tuning.bypass_change_detection().path = disk::locate(&tuning.asked_path);
     }
-    let found = if IS_WEB { None } else { disk::read_text(&tuning.path) };
+    // On the web, what was fetched or last downloaded stands for the file.
+    let found = if IS_WEB { tuning.seen.clone() } else { disk::read_text(&tuning.path) };
     take_in(world, found.as_ref());
 }
 
@@ -75,15 +82,12 @@ fn parse(world: &World, text: &str) -> Result<Contents, TuningError> {
 
 impl Tuning {
     /// Writes the changed settings into the file, and leaves all else in it as it is. A new file also
-    /// lists the game's own values, as comments.
+    /// lists the game's own values, as comments. In a browser, the file is given as a download.
     ///
     /// # Errors
     /// If the file can't be written, or has a fault that kept it from being loaded. It is then left whole.
     pub fn save(world: &mut World) -> Result<(), TuningError> {
-        let path = Self::of(world)?.path.clone();
-        if IS_WEB {
-            return Err(TuningError::new(&path, "not saved: a web page can't write files"));
-        }
+        Self::of(world)?;
         reload(world);
         let tuning = world.resource::<Tuning>();
         let path = tuning.path.clone();
@@ -105,7 +109,7 @@ impl Tuning {
         }
         let contents = parse(world, &text).map_err(|error| refuse(&error.cause))?;
         let mut tuning = world.resource_mut::<Tuning>();
-        if !matches!(&tuning.seen, Some(Ok(seen)) if *seen == text) {
+        if IS_WEB || !matches!(&tuning.seen, Some(Ok(seen)) if *seen == text) {
             disk::replace(&path, &text).map_err(|error| refuse(&error))?;
         }
         (tuning.seen, tuning.unsaved) = (Some(Ok(text.clone())), default());

@@ -149,7 +149,7 @@ fn steer(
         let is_near = |distance: f32| {
             ground_distance(eye, goal.at) < distance && goal.is_in_reach(eye, &cover)
         };
-        let way = Some(progress.way()).filter(|way| *way != Vec3::ZERO && !is_near(1.3));
+        let way = Some(progress.direction()).filter(|way| *way != Vec3::ZERO && !is_near(1.3));
 
         let aim = threat.filter(|_| gun.ammo > 0);
         let sight = aim.or((is_near(3.0) || way.is_none()).then_some(goal.at));

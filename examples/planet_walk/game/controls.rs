@@ -19,11 +19,14 @@ pub enum Action {
     Help,
 }
 
+/// In a browser, Ctrl and W would close the tab.
+const CROUCHES_WITH_TAB: bool = cfg!(target_arch = "wasm32");
+
 /// What each does, and its key and gamepad button, for the help overlay.
 pub const HELP: [[&str; 3]; 14] = [
     ["Move, look", "WASD, mouse", "Sticks"],
     ["Jump, mantle", "Space", "A"],
-    ["Run, crouch", "Shift, Ctrl", "L3, B"],
+    ["Run, crouch", if CROUCHES_WITH_TAB { "Shift, Tab" } else { "Shift, Ctrl" }, "L3, B"],
     ["Lean, roll", "Q, E", "LB, RB"],
     ["Jetpack brake", "X", "X"],
     ["Throw", "Left click", "RT"],
@@ -31,10 +34,10 @@ pub const HELP: [[&str; 3]; 14] = [
     ["Aim assist", "Hold G", "Hold X"],
     ["Next ball", "B", "Y"],
     ["Curl, dip", "Z C, R F", "D-pad"],
-    ["Third person", "V", "R3"],
+    ["Body camera", "V", "R3"],
     ["Camera comfort", "L", "Select"],
     ["Inspector", "F1", ""],
-    ["Hide this", "H", "Start"],
+    ["Hide all", "H", "Start"],
 ];
 
 pub(super) fn plugin(app: &mut App) {
@@ -67,6 +70,10 @@ pub(super) fn bindings() -> impl Bundle {
     walking
         .insert_dual_axis(WalkAction::Move, VirtualDPad::wasd())
         .insert_dual_axis(WalkAction::Move, VirtualDPad::arrow_keys());
+    if CROUCHES_WITH_TAB {
+        walking.clear_action(&WalkAction::Crouch);
+        walking.insert(WalkAction::Crouch, Tab).insert(WalkAction::Crouch, Pad::East);
+    }
     (actions, walking)
 }
 

@@ -1,4 +1,4 @@
-//! The help overlay, the line about the ball, and a dot to aim with.
+//! The controls, the line about the ball, and a dot to aim with.
 
 use bevy::prelude::*;
 use bevy_planetwalk::prelude::*;
@@ -11,9 +11,15 @@ use super::{
     throwing::Choice,
 };
 
-#[derive(Component)]
-struct HelpOverlay {
-    is_wanted: bool,
+/// For how many seconds the line about the ball stays after it has changed.
+const STATUS_SECONDS: f32 = 5.0;
+
+/// When a part of the overlay is shown. H goes from the usual parts to the full help, and then to none.
+#[derive(Component, Clone, Copy, PartialEq)]
+pub(super) enum Shown {
+    Usually,
+    WithoutHelp,
+    WithHelp,
 }
 
 #[derive(Component)]
@@ -23,7 +29,7 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(Startup, spawn_hud).add_systems(Update, (toggle_help, write_status));
 }
 
-fn panel(place: Node) -> impl Bundle {
+pub(super) fn panel(place: Node) -> impl Bundle {
     let node = Node {
         position_type: PositionType::Absolute,
         padding: UiRect::axes(px(10), px(6)),
@@ -42,12 +48,20 @@ fn spawn_hud(mut commands: Commands) {
         )
     };
     commands.spawn((
-        HelpOverlay { is_wanted: true },
-        panel(Node { left: px(12), bottom: px(12), column_gap: px(12), ..default() }),
+        Shown::WithHelp,
+        panel(Node { right: px(12), bottom: px(12), column_gap: px(12), ..default() }),
         children![column(0, palette::SNOW), column(1, palette::GOLD), column(2, palette::CYAN)],
     ));
     commands.spawn((
+        Shown::WithoutHelp,
         panel(Node { right: px(12), bottom: px(12), ..default() }),
+        children![(
+            Text::new("V: camera   Click: throw   H: all controls"),
+            TextFont::from_font_size(13.0)
+        )],
+    ));
+    commands.spawn((
+        panel(Node { left: px(12), top: px(12), ..default() }),
         children![(Status, Text::default(), TextFont::from_font_size(14.0))],
     ));
     let dot = Node {
@@ -57,27 +71,36 @@ fn spawn_hud(mut commands: Commands) {
         border_radius: BorderRadius::MAX,
         ..default()
     };
-    commands.spawn((dot, BackgroundColor(Color::WHITE.with_alpha(0.7))));
+    commands.spawn((Shown::Usually, dot, BackgroundColor(Color::WHITE.with_alpha(0.7))));
 }
 
 fn toggle_help(
     actions: Single<&ActionState<Action>>,
-    help: Single<(&mut HelpOverlay, &mut Visibility)>,
+    mut parts: Query<(&Shown, &mut Visibility)>,
     inspector: Res<Inspector>,
+    mut presses: Local<u8>,
 ) {
-    let (mut help, mut visibility) = help.into_inner();
-    help.is_wanted ^= actions.just_pressed(&Action::Help);
-    visibility.set_if_neq(if help.is_wanted && !inspector.open {
-        Visibility::Inherited
-    } else {
-        Visibility::Hidden
-    });
+    *presses = (*presses + u8::from(actions.just_pressed(&Action::Help))) % 3;
+    for (shown, mut visibility) in &mut parts {
+        let is_wanted = matches!(
+            (shown, *presses),
+            (Shown::Usually, 0 | 1) | (Shown::WithoutHelp, 0) | (Shown::WithHelp, 1)
+        );
+        visibility.set_if_neq(visible_if(is_wanted && !inspector.open));
+    }
+}
+
+fn visible_if(is_shown: bool) -> Visibility {
+    if is_shown { Visibility::Inherited } else { Visibility::Hidden }
 }
 
 fn write_status(
     choice: Single<&Choice>,
     goal: Single<&Goal>,
-    mut text: Single<&mut Text, With<Status>>,
+    status: Single<(&mut Text, &ChildOf), With<Status>>,
+    mut panels: Query<&mut Visibility>,
+    time: Res<Time>,
+    mut seconds_left: Local<f32>,
 ) {
     let notches = |count: i32, negative: &str, positive: &str| match count {
         0 => String::new(),
@@ -87,5 +110,12 @@ fn write_status(
     let spin = notches(choice.spin.x, "curl left", "curl right")
         + &notches(choice.spin.y, "backspin", "topspin");
     let trouble = choice.trouble.map(|trouble| format!("{trouble} | ")).unwrap_or_default();
-    text.set_if_neq(Text(format!("{trouble}{}{spin} | goals: {}", choice.ball_name, goal.scored)));
+    let (mut text, panel) = status.into_inner();
+    let line = format!("{trouble}{}{spin} | goals: {}", choice.ball_name, goal.scored);
+    // The first frames only fill it in.
+    let is_news = text.set_if_neq(Text(line)) && time.elapsed_secs() > 0.5;
+    *seconds_left = if is_news { STATUS_SECONDS } else { *seconds_left - time.delta_secs() };
+    if let Ok(mut panel) = panels.get_mut(panel.parent()) {
+        panel.set_if_neq(visible_if(*seconds_left > 0.0 || choice.trouble.is_some()));
+    }
 }

@@ -1,6 +1,7 @@
 //! The demo itself: one plugin in each file.
 
 pub mod animals;
+mod checklist;
 pub mod controls;
 pub mod crates;
 pub mod dummies;
@@ -9,9 +10,11 @@ pub mod hull;
 pub mod map;
 pub mod pads;
 pub mod pitch;
+pub mod planetoids;
 mod player;
 pub mod ruins;
 pub mod sea;
+pub mod tasks;
 mod throwing;
 pub mod tower;
 pub mod worlds;
@@ -23,7 +26,7 @@ pub fn plugin(app: &mut App) {
     app.add_plugins((
         planetwalk_scenery::SceneryPlugin,
         map::plugin,
-        worlds::plugin,
+        (worlds::plugin, planetoids::plugin),
         controls::plugin,
         player::plugin,
         ruins::plugin,
@@ -35,6 +38,6 @@ pub fn plugin(app: &mut App) {
         dummies::plugin,
         pads::plugin,
         (sea::plugin, tower::plugin, hull::plugin),
-        hud::plugin,
+        (hud::plugin, tasks::plugin, checklist::plugin),
     ));
 }

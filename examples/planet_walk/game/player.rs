@@ -35,7 +35,9 @@ fn spawn_player(
         .spawn((
             Name::new("player"),
             (
-                Walker::default(),
+                Walker { facing: Facing::Movement, ..default() },
+                // Up a little, to the other worlds.
+                Look { yaw: 0.0, pitch: 0.1 },
                 Swim::default(),
                 Climb::default(),
                 Mantle::default(),
@@ -50,16 +52,20 @@ fn spawn_player(
         .id();
     let figure = commands.spawn((at(0.0, -0.9, 0.0), Visibility::Hidden, ChildOf(player))).id();
     let spine = rigs::biped(&mut commands, &mut shop, figure, palette::ORANGE);
-    commands.entity(player).insert(Player { figure, spine });
+    commands.entity(player).insert((Player { figure, spine }, SpineBone(spine)));
     commands.spawn((
         Name::new("camera"),
         Camera3d::default(),
-        BodyCam::default(),
+        (BodyCam::default(), chase_camera()),
         // Less washed out than a real body camera, to show the place off.
         Lens { saturation: 0.95, contrast: 0.95, grain: 0.02, ..default() },
         CameraOf(player),
         RecordingOverlay { label: "PLANETWALK 01".into(), ..default() },
     ));
+}
+
+fn chase_camera() -> ChaseCam {
+    ChaseCam { offset: vec2(0.5, 0.4), ..default() }
 }
 
 fn switch_camera(
@@ -78,7 +84,7 @@ fn switch_camera(
         commands.entity(entity).remove::<SpineBone>();
     } else {
         walker.facing = Facing::Movement;
-        commands.entity(camera).insert(ChaseCam { offset: vec2(0.5, 0.4), ..default() });
+        commands.entity(camera).insert(chase_camera());
         commands.entity(entity).insert(SpineBone(player.spine));
     }
 }

@@ -3,16 +3,18 @@
 use avian3d::prelude::*;
 use bevy::{light::NotShadowCaster, prelude::*};
 use bevy_planetwalk::prelude::*;
-use planetwalk_scenery::{Model, Terrain, Workshop, at, palette::*, props};
+use planetwalk_scenery::{Model, Terrain, Workshop, at, palette::*, props, water};
 
-use super::map;
+use super::{map, player::Player};
 
 /// The radius of its surface. That is just under the frozen lakes, so all other land is dry.
 const LEVEL: f32 = 67.6;
 const DEEP: Color = Color::srgb(0.03, 0.3, 0.5);
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Startup, (fill, strew))
+    app.add_plugins(water::plugin)
+        .add_systems(Startup, (fill, strew))
+        .add_systems(Update, stir)
         .add_systems(PostUpdate, cloud_the_view.in_set(BodyCamSystems::Markers));
 }
 
@@ -21,27 +23,42 @@ pub fn surface(offset: Vec2) -> Vec3 {
     map::terrain().turn_to(map::SEA + offset) * Vec3::Y * LEVEL
 }
 
-fn fill(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain>) {
-    let (mut sheet, random) = (Model::default(), &mut fastrand::Rng::with_seed(2));
+fn fill(
+    mut commands: Commands,
+    (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<water::Water>>),
+    terrain: Res<Terrain>,
+) {
     let middle = surface(Vec2::ZERO);
-    for face in props::gem(55).triangles().into_iter().flatten() {
-        let up = face.centroid().normalize();
-        let depth = LEVEL - terrain.ground(up).length();
-        if depth > -0.8 && middle.distance(up * LEVEL) < 22.0 {
-            let shallows =
-                CYAN.with_alpha(0.45).mix(&DEEP.with_alpha(0.85), (depth / 3.0).clamp(0.0, 1.0));
-            sheet.triangle(
-                face.vertices.map(|corner| corner * LEVEL),
-                props::vary(shallows, 0.06, random),
-            );
-        }
-    }
+    let depth = |point: Vec3| LEVEL - terrain.ground(point.normalize()).length();
+    let globe = props::gem(55).scaled_by(Vec3::splat(LEVEL));
+    let faces = globe.triangles().into_iter().flatten();
+    let wet = faces
+        .filter(|face| middle.distance(face.centroid()) < 22.0 && depth(face.centroid()) > -0.8);
+    let sheet = water::surface(wet.flat_map(|face| face.vertices).collect(), depth);
     commands.spawn((
         Name::new("sea"),
         WaterVolume::ocean(LEVEL),
-        shop.liquid(&sheet),
+        (Mesh3d(meshes.add(sheet)), MeshMaterial3d(materials.add(water::material()))),
         NotShadowCaster,
     ));
+}
+
+/// Rings spread from a player who is half in the water.
+fn stir(
+    player: Single<(&Transform, &Immersion), With<Player>>,
+    sea: Single<&MeshMaterial3d<water::Water>>,
+    mut materials: ResMut<Assets<water::Water>>,
+    time: Res<Time>,
+    mut strength: Local<f32>,
+) {
+    let (pose, wet) = *player;
+    let is_stirring = wet.share > 0.0 && !wet.is_under;
+    if (is_stirring || *strength > 0.01)
+        && let Some(mut water) = materials.get_mut(*sea)
+    {
+        strength.smooth_nudge(&is_stirring.into(), 4.0, time.delta_secs());
+        water.extension.wake = (pose.translation.normalize_or_zero() * LEVEL).extend(*strength);
+    }
 }
 
 fn strew(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain>) {

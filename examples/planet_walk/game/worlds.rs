@@ -3,15 +3,16 @@
 use avian3d::prelude::*;
 use bevy::{light::NotShadowCaster, prelude::*};
 use bevy_planetwalk::prelude::*;
-use planetwalk_scenery::{Model, Terrain, Workshop, palette::*, props, sky};
+use planetwalk_scenery::{Model, Terrain, Workshop, at, halo, palette::*, props, sky};
 
 use super::{
-    map,
+    hull, map,
     pads::{self, Pad},
 };
 
 const SUN: Vec3 = vec3(0.33, 0.58, 0.74);
-const MOON_RADIUS: f32 = 9.0;
+pub const MOON_CENTER: Vec3 = vec3(-40.0, 98.0, -68.0);
+pub const MOON_RADIUS: f32 = 9.0;
 const CUBE_SIDE: f32 = 15.0;
 const TORUS: Torus = Torus { major_radius: 10.0, minor_radius: 4.0 };
 
@@ -30,7 +31,7 @@ pub struct Satellite {
 pub const SATELLITES: [Satellite; 3] = [
     Satellite {
         name: "moon",
-        center: vec3(-40.0, 98.0, -68.0),
+        center: MOON_CENTER,
         pad_at_home: map::MOON_PAD,
         arrival: vec3(5.4, 7.2, 0.0),
         pad: vec3(0.0, MOON_RADIUS, 0.0),
@@ -73,6 +74,7 @@ pub(super) fn plugin(app: &mut App) {
     // Between the worlds there is neither gravity nor air.
     app.insert_resource(Gravity::ZERO)
         .insert_resource(Air::VACUUM)
+        .add_plugins(halo::plugin(SUN, map::terrain().radius))
         .add_systems(Startup, (spawn_home, spawn_satellites));
 }
 
@@ -104,27 +106,38 @@ fn spawn_home(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain>)
     commands.spawn(shop.fixed(&strew(260, true, props::rock, |_| true)));
     commands.spawn((shop.glowing(&strew(1400, false, crystals, at_night)), NotShadowCaster));
     commands.spawn((shop.matte(&strew(14_000, false, props::tuft, on_near_side)), NotShadowCaster));
+
+    // None is over the start, where it would hide the other worlds, or near the hull.
+    let mut clouds = Model::default();
+    for up in (0..70).map(|_| random_direction(random)).collect::<Vec<_>>() {
+        if up.y < 0.72 && up.angle_between(hull::center()) > 0.45 {
+            let turn = Quat::from_rotation_y(7.0 * random.f32());
+            let height = at(0.0, 14.0 + 4.0 * random.f32(), 0.0).with_rotation(turn);
+            clouds.place(&props::cloud(random), standing(up * terrain.radius, up, 1.0) * height);
+        }
+    }
+    commands.spawn((shop.matte(&clouds), NotShadowCaster));
 }
 
 fn spawn_satellites(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain>) {
     let random = &mut fastrand::Rng::with_seed(8);
-    let small = |shape, surface, strength| GravityField {
-        priority: 1,
-        ..GravityField::around(shape, surface, strength, 14.0)
-    };
     let torus_mesh = TORUS.mesh().major_resolution(48).minor_resolution(24).build();
     let torus_collider = Collider::trimesh_from_mesh(&torus_mesh).unwrap_or_default();
     let kinds = [
-        (moon(random), Collider::sphere(MOON_RADIUS), small(GravityShape::Point, MOON_RADIUS, 2.5)),
+        (
+            moon(random),
+            Collider::sphere(MOON_RADIUS),
+            small_world(GravityShape::Point, MOON_RADIUS, 2.5),
+        ),
         (
             cube(random),
             Collider::from(Cuboid::from_length(CUBE_SIDE)),
-            small(GravityShape::Collider, 0.0, 8.0),
+            small_world(GravityShape::Collider, 0.0, 8.0),
         ),
         (
             torus(torus_mesh, random),
             torus_collider,
-            small(GravityShape::Ring { radius: TORUS.major_radius }, TORUS.minor_radius, 8.0),
+            small_world(GravityShape::Ring { radius: TORUS.major_radius }, TORUS.minor_radius, 8.0),
         ),
     ];
     for (satellite, (model, collider, field)) in SATELLITES.into_iter().zip(kinds) {
@@ -170,11 +183,19 @@ fn spawn_satellites(mut commands: Commands, mut shop: Workshop, terrain: Res<Ter
     }
 }
 
-fn random_direction(random: &mut fastrand::Rng) -> Vec3 {
+/// Its field, which outranks the home planet's, and a chase camera that stands back to show its curve.
+pub(super) fn small_world(shape: GravityShape, surface: f32, strength: f32) -> impl Bundle {
+    let field =
+        GravityField { priority: 1, ..GravityField::around(shape, surface, strength, 14.0) };
+    let shape = GravityRegion::Sphere { radius: 18.0 };
+    (field, ChaseRegion { shape, distance: Some(8.0), ..default() })
+}
+
+pub(super) fn random_direction(random: &mut fastrand::Rng) -> Vec3 {
     (vec3(random.f32(), random.f32(), random.f32()) - 0.5).normalize_or(Vec3::Y)
 }
 
-fn standing(point: Vec3, up: Vec3, size: f32) -> Transform {
+pub(super) fn standing(point: Vec3, up: Vec3, size: f32) -> Transform {
     Transform {
         translation: point,
         rotation: Quat::from_rotation_arc(Vec3::Y, up),

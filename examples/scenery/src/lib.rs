@@ -1,6 +1,8 @@
 //! Terrain, props, rigs, sounds and a screenshot tour for the examples of `bevy_planetwalk`.
 //! Everything is generated, so they need no asset files.
 
+#[cfg(feature = "window")]
+pub mod halo;
 mod lettering;
 mod model;
 pub mod palette;
@@ -16,6 +18,8 @@ pub mod sounds;
 mod terrain;
 #[cfg(feature = "window")]
 pub mod tour;
+#[cfg(feature = "window")]
+pub mod water;
 #[cfg(feature = "window")]
 mod workshop;
 

@@ -39,6 +39,16 @@ pub fn tree(random: &mut Rng) -> Model {
     model
 }
 
+/// A cloud, about 8 m long, centred on the origin.
+pub fn cloud(random: &mut Rng) -> Model {
+    let mut model = Model::default();
+    for (x, size) in [(-2.8, 1.2), (-1.2, 1.9), (0.8, 2.2), (2.7, 1.3)] {
+        let pose = at(x, 0.0, 2.0 * random.f32() - 1.0).with_scale(vec3(size, 0.5 * size, size));
+        model.shape(gem(1), pose, SNOW);
+    }
+    model
+}
+
 /// A half-buried boulder, about 2 m across.
 pub fn rock(random: &mut Rng) -> Model {
     let tumble = Quat::from_scaled_axis(vec3(random.f32(), random.f32(), random.f32()) * 3.0);

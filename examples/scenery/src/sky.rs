@@ -10,6 +10,9 @@ use crate::{Model, Workshop, at, palette::*, props, terrain::fade};
 /// Just inside a camera's default far plane.
 const DISTANCE: f32 = 850.0;
 
+/// WebGL2 has one directional light, with one cascade of shadows.
+const IS_WEB: bool = cfg!(target_arch = "wasm32");
+
 /// Stays round the camera, and so seems infinitely far.
 #[derive(Component)]
 pub(crate) struct Firmament;
@@ -92,19 +95,25 @@ pub fn spawn(commands: &mut Commands, shop: &mut Workshop, sun: Vec3, radius: f3
             ..default()
         },
         CascadeShadowConfigBuilder {
-            num_cascades: 3,
+            num_cascades: if IS_WEB { 1 } else { 3 },
             first_cascade_far_bound: 12.0,
-            maximum_distance: 130.0,
+            maximum_distance: if IS_WEB { 30.0 } else { 130.0 },
             ..default()
         }
         .build(),
         Transform::default().looking_to(-sun, Vec3::Y),
     ));
     // Starlight, so that the night side can be played on.
-    commands.spawn((
-        DirectionalLight { color: Color::srgb(0.45, 0.55, 1.0), illuminance: 1100.0, ..default() },
-        Transform::default().looking_to(sun, Vec3::Y),
-    ));
+    if !IS_WEB {
+        commands.spawn((
+            DirectionalLight {
+                color: Color::srgb(0.45, 0.55, 1.0),
+                illuminance: 1100.0,
+                ..default()
+            },
+            Transform::default().looking_to(sun, Vec3::Y),
+        ));
+    }
     spawn_stars(commands, shop, Some(sun));
     let air =
         StandardMaterial { unlit: true, alpha_mode: AlphaMode::Add, cull_mode: None, ..default() };

@@ -20,6 +20,15 @@ pub fn footstep(seed: u64) -> AudioSource {
     }))
 }
 
+/// Two rising notes.
+pub fn chime() -> AudioSource {
+    let note = |pitch: f32, time: f32| {
+        (TAU * pitch * time).sin() * (-7.0 * time.abs()).exp() * (time * 300.0).clamp(0.0, 1.0)
+    };
+    let times = (0..SAMPLE_RATE).map(|index| index as f32 / SAMPLE_RATE as f32);
+    wav(times.map(|time| 0.18 * (note(784.0, time) + note(1175.0, time - 0.11))))
+}
+
 /// A mono sound from samples between −1 and 1.
 pub fn wav(samples: impl Iterator<Item = f32>) -> AudioSource {
     let data: Vec<u8> =

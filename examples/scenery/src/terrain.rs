@@ -106,7 +106,7 @@ impl Terrain {
         let height = middle.length() - self.radius;
         let hollow = self.hollow(up);
         if height < LAKE + 0.02 && hollow == 0.0 {
-            return ICE;
+            return ICE.mix(&SNOW, 0.7);
         }
         let soil = (GRASS.mix(&PINE, fade(noise(middle / 9.0), 0.0, 1.2)))
             .mix(&UPLAND, fade(height, 0.1 * self.relief, 0.7 * self.relief))

@@ -20,22 +20,13 @@ impl Plugin for SceneryPlugin {
 struct Paints {
     matte: Handle<StandardMaterial>,
     glowing: Handle<StandardMaterial>,
-    liquid: Handle<StandardMaterial>,
 }
 
 impl FromWorld for Paints {
     fn from_world(world: &mut World) -> Self {
         let matte = StandardMaterial { perceptual_roughness: 0.95, reflectance: 0.1, ..default() };
         let glowing = StandardMaterial { unlit: true, ..default() };
-        let liquid = StandardMaterial {
-            perceptual_roughness: 0.25,
-            reflectance: 0.3,
-            alpha_mode: AlphaMode::Blend,
-            cull_mode: None,
-            ..default()
-        };
-        let [matte, glowing, liquid] = [matte, glowing, liquid].map(|it| world.add_asset(it));
-        Self { matte, glowing, liquid }
+        Self { matte: world.add_asset(matte), glowing: world.add_asset(glowing) }
     }
 }
 
@@ -65,11 +56,6 @@ impl Workshop<'_> {
     /// The model, as bright by night as by day.
     pub fn glowing(&mut self, model: &Model) -> Looks {
         (Mesh3d(self.meshes.add(model.mesh())), MeshMaterial3d(self.paints.glowing.clone()))
-    }
-
-    /// The model, glossy, as clear as its colours are, and seen from both sides.
-    pub fn liquid(&mut self, model: &Model) -> Looks {
-        (Mesh3d(self.meshes.add(model.mesh())), MeshMaterial3d(self.paints.liquid.clone()))
     }
 
     /// The model as a static body.

@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use bevy_planetwalk::{WorldPoses, prelude::*};
+use bevy_planetwalk::prelude::*;
 use planetwalk_scenery::{Model, Workshop, at, palette::*, props};
 
 use super::worlds::{HOME_RADIUS, PAD, Worlds};

@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::{light::NotShadowCaster, prelude::*};
-use bevy_planetwalk::{WorldPoses, prelude::*};
+use bevy_planetwalk::prelude::*;
 use planetwalk_scenery::{Model, Workshop, at, palette::*, props, sky};
 
 pub const HOME_RADIUS: f32 = 50.0;

@@ -17,7 +17,8 @@ pub enum CursorCapture {
     /// The cursor is hidden and held, and the mouse looks around. Esc releases it. The default.
     #[default]
     Captured,
-    /// The cursor is free, and the mouse doesn't look around. A click captures it.
+    /// The cursor is free, and the mouse doesn't look around. A click captures it. In a browser
+    /// it starts so.
     Released,
     /// The game sees to the cursor itself, and the mouse always looks around.
     Manual,
@@ -80,7 +81,7 @@ pub(super) fn capture_cursor(
         && *capture == CursorCapture::Captured
         && *is_shown
         && (window.focused || clicked);
-    // A browser lets go by itself, so a click always asks again.
+    // A grab may have been refused, so a click always asks again.
     if hold != *is_held || (hold && clicked) {
         *is_held = hold;
         cursor.grab_mode = if hold { CursorGrabMode::Locked } else { CursorGrabMode::None };

@@ -5,6 +5,8 @@ mod blocks;
 mod click;
 #[cfg(feature = "cursor")]
 mod cursor;
+#[cfg(all(feature = "cursor", any(target_arch = "wasm32", test)))]
+mod pointer_lock;
 mod read;
 mod settings;
 
@@ -73,6 +75,8 @@ impl Plugin for MovementInputPlugin {
                 PreUpdate,
                 (
                     check::<InputSettings>,
+                    #[cfg(all(feature = "cursor", target_arch = "wasm32"))]
+                    pointer_lock::follow_browser,
                     click::follow_click,
                     #[cfg(feature = "cursor")]
                     cursor::capture_cursor,

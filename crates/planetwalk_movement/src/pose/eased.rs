@@ -47,6 +47,7 @@ pub struct EasedPose {
     /// drawn. Add this to a drawn point near the walker before casting from it.
     pub physics_offset: Vec3,
     /// The centre of its capsule's lower end. [`shoulders`](Self::shoulders) is that of the upper.
+    #[doc(hidden)]
     pub shins: Vec3,
     /// Whether it is in the air at any time between the two ticks.
     pub is_airborne: bool,

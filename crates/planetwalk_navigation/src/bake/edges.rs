@@ -13,7 +13,7 @@ const NEIGHBOURLY: f32 = 0.9;
 const TIGHT_COST: f32 = 1.3;
 const BRUSHING_COST: f32 = 2.5;
 /// A node that has free ways all round, with no gap wider than this many radians, gets a disc of this share of
-/// its cell. So a way over stairs or tiles can be straightened too.
+/// its cell. So a path over stairs or tiles can be straightened too.
 const WIDEST_GAP: f32 = 2.4;
 const SURROUNDED_ROOM: f32 = 0.85;
 /// The work of one walk between two nodes, and of a careful one.
@@ -99,7 +99,7 @@ fn are_neighbours(site: &Site, a: &Node, b: &Node) -> bool {
         && along <= across * ops::tan(site.area.walker.max_slope) + site.body.step_height()
 }
 
-/// Whether open ground covers the whole way, and is one floor.
+/// Whether open ground covers the whole path, and is one floor.
 fn discs_meet(site: &Site, a: &Node, b: &Node) -> bool {
     let [first, second] = [a, b].map(|node| if node.is_open { node.room } else { 0.0 });
     let meeting = a.ground.lerp(b.ground, first / (first + second));

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::path::Waypoint;
 
-/// A way must get this many metres further with each disc.
+/// A path must get this many metres further with each disc.
 const PROGRESS: f32 = 1e-3;
 /// A straight way may cost this many times as much as the one that it replaces: both are measured roughly.
 const LENIENCE: f32 = 1.02;
@@ -64,7 +64,7 @@ impl Graph {
         None
     }
 
-    /// The points of a way through `nodes`, which lead from one spot's to the other's. `may_cut` says whether a
+    /// The points of a path through `nodes`, which lead from one spot's to the other's. `may_cut` says whether a
     /// short cut may go from one point to the next.
     pub fn straighten(
         &self,

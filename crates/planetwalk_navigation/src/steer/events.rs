@@ -10,7 +10,7 @@ pub struct NavArrived {
     pub entity: Entity,
 }
 
-/// Triggered on a navigator that has no way to its goal. It stands still, and tries again when its goal moves or the
+/// Triggered on a navigator that has no path to its goal. It stands still, and tries again when its goal moves or the
 /// ground changes.
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -21,7 +21,7 @@ pub struct NavFailed {
     pub reason: NavFailure,
 }
 
-/// Why a navigator has no way.
+/// Why a navigator has no path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
@@ -32,7 +32,7 @@ pub enum NavFailure {
     GoalOffGraph,
     /// Nothing joins the two.
     Sealed,
-    /// There is a way, but something has held it up for too long.
+    /// There is a path, but something has held it up for too long.
     Stuck,
 }
 

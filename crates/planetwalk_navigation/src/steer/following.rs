@@ -9,7 +9,7 @@ use crate::path::Waypoint;
 const LOOK_AHEAD: f32 = 1.3;
 const LOOK_TIME: f32 = 0.15;
 const PASSED: f32 = 0.5;
-/// It is off its way at this many radii to the side, in a tight place and in the open.
+/// It is off its path at this many radii to the side, in a tight place and in the open.
 const ASTRAY: [f32; 2] = [3.0, 8.0];
 /// A bend of more than this cosine within the second number of radii is sharp.
 const SHARP: (f32, f32) = (0.8, 4.0);
@@ -30,7 +30,7 @@ pub(super) struct Pose {
 pub(super) struct Bearing {
     /// A unit vector across up, or zero.
     pub way: Vec3,
-    /// The metres to the end of the leg, and of the whole way.
+    /// The metres to the end of the leg, and of the whole path.
     pub leg_left: f32,
     pub left: f32,
     pub is_astray: bool,

@@ -26,7 +26,7 @@ pub struct Navigator {
     /// Where to. Default: nowhere.
     #[entities]
     pub goal: NavGoal,
-    /// Whether it writes the intent. Without that, go by [`NavigatorState::way`] yourself. Default: true.
+    /// Whether it writes the intent. Without that, go by [`NavigatorState::direction`] yourself. Default: true.
     pub steers: bool,
 }
 

@@ -36,7 +36,7 @@ pub enum NavStatus {
     Moving,
     /// It is there.
     Arrived,
-    /// It has no way.
+    /// It has no path.
     Failed(NavFailure),
 }
 
@@ -124,13 +124,13 @@ impl NavigatorState {
         self.status
     }
 
-    /// The metres that are left, while it has a way and when it is there.
+    /// The metres that are left, while it has a path and when it is there.
     pub fn remaining(&self) -> Option<f32> {
         matches!(self.status, NavStatus::Moving | NavStatus::Arrived).then_some(self.remaining)
     }
 
     /// The direction in the world that it wants to go in, at most 1 long for full speed.
-    pub fn way(&self) -> Vec3 {
+    pub fn direction(&self) -> Vec3 {
         self.way
     }
 

@@ -1,6 +1,7 @@
 //! Plays a scripted route through the real input path on a fixed time step, and saves pictures.
 
 mod devices;
+mod film;
 mod picture;
 
 use std::{
@@ -71,9 +72,10 @@ impl Tour {
 
     /// Has the app play the route.
     pub fn install(self, app: &mut App) {
-        app.insert_resource(self)
-            .insert_resource(WinitSettings::continuous())
-            .add_systems(First, play.before(TimeSystems));
+        app.insert_resource(self).insert_resource(WinitSettings::continuous()).add_systems(
+            First,
+            (play, film::shoot.run_if(resource_exists::<film::Reel>)).chain().before(TimeSystems),
+        );
         picture::install(app);
     }
 
