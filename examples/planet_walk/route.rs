@@ -162,7 +162,7 @@ fn tower_hull_and_sea(tour: &mut Tour) {
     tour.until("the ladder", 3.0, is_in(Climb::MODE)).until("half way up", 4.0, is_over(6.0));
     tour.release(KeyW).look_at(at(6.0, 5.0, 7.0)).picture("ladder").look_at(at(9.0, 6.0, 0.0));
     tour.hold(KeyW).until("the top", 4.0, player_has(WalkerMotion::is_grounded)).release(KeyW);
-    tour.look_at(middle + site.up() * 5.0).picture("sea");
+    tour.look_at(middle + site.up() * 5.0).picture("tower_top");
 
     tour.head_for("the star", site * tower::STAR, is_in(FollowCurve::MODE)).look_at(hull).wait(0.6);
     tour.picture("launch_star").until("the hull", 6.0, is_in(WallWalk::MODE));

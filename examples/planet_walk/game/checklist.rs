@@ -8,7 +8,7 @@ use bevy_planetwalk::prelude::*;
 use planetwalk_scenery::{palette::*, sounds};
 
 use super::{
-    hud::{Shown, panel},
+    hud::{Shown, panel, visible_if},
     player::Player,
     tasks::{Task, TaskDone, Tasks},
 };
@@ -16,12 +16,13 @@ use super::{
 /// Within this many metres of a task's place, the hint is that task's.
 const NEAR: f32 = 11.0;
 
-/// On the parts of a task's row, with its index.
-#[derive(Component)]
-struct Title(usize);
-
-#[derive(Component)]
-struct Mark(usize);
+/// A part of the row of the task with this index.
+#[derive(Component, Clone, Copy)]
+enum Part {
+    Title(usize),
+    Arrow(usize),
+    Tick(usize),
+}
 
 #[derive(Component)]
 struct Hint;
@@ -49,12 +50,15 @@ fn spawn_list(mut commands: Commands, tasks: Res<Tasks>, mut audio: ResMut<Asset
     commands.spawn((panel(place), Shown::Usually)).with_children(|list| {
         list.spawn((Text::new("Things to try"), font.clone(), TextColor(GOLD)));
         for (index, task) in tasks.0.iter().enumerate() {
+            let title = (Part::Title(index), Text::new(task.title), font.clone(), TextColor(SNOW));
+            let row = Node {
+                align_items: AlignItems::Center,
+                padding: UiRect::left(px(22)),
+                ..default()
+            };
             list.spawn((
-                Node { align_items: AlignItems::Center, column_gap: px(8), ..default() },
-                children![
-                    (Mark(index), Node::default()),
-                    (Title(index), Text::new(task.title), font.clone()),
-                ],
+                row,
+                children![title, (Part::Arrow(index), arrow()), (Part::Tick(index), tick())],
             ));
         }
         let room = Node { margin: UiRect::top(px(4)), min_height: px(30), ..default() };
@@ -62,41 +66,58 @@ fn spawn_list(mut commands: Commands, tasks: Res<Tasks>, mut audio: ResMut<Asset
     });
 }
 
+/// A box whose left and top sides are drawn.
+fn corner([left, top, width, height]: [f32; 4], angle: f32, color: Color) -> impl Bundle {
+    let border = UiRect { left: px(2), top: px(2), ..default() };
+    let node = Node { border, ..placed([left, top, width, height]) };
+    (node, UiTransform::from_rotation(Rot2::radians(angle)), BorderColor::all(color))
+}
+
+fn placed(sides: [f32; 4]) -> Node {
+    let [left, top, width, height] = sides.map(px);
+    Node { position_type: PositionType::Absolute, left, top, width, height, ..default() }
+}
+
+fn arrow() -> impl Bundle {
+    let shaft = (placed([6.0, 1.0, 2.0, 12.0]), BackgroundColor(GOLD));
+    (
+        placed([0.0, 1.0, 14.0, 14.0]),
+        children![shaft, corner([4.0, 1.0, 6.0, 6.0], FRAC_PI_4, GOLD)],
+    )
+}
+
+fn tick() -> impl Bundle {
+    let disc = Node { border_radius: BorderRadius::MAX, ..placed([0.0, 1.0, 14.0, 14.0]) };
+    (disc, BackgroundColor(LEAF), children![corner([4.5, 2.0, 5.0, 8.0], 5.0 * FRAC_PI_4, SNOW)])
+}
+
 fn way_to(task: &Task, from: Vec3) -> Option<Vec3> {
     task.places.iter().map(|place| place - from).min_by(|a, b| a.length().total_cmp(&b.length()))
 }
 
-/// A mark is two sides of a box. Turned, that is an arrow, and if it is narrow a tick.
 fn draw_rows(
     tasks: Res<Tasks>,
     player: Single<(&Position, &Gaze, &WalkerState), With<Player>>,
-    mut marks: Query<(&Mark, &mut Node, &mut UiTransform, &mut BorderColor)>,
-    mut titles: Query<(&Title, &mut TextColor)>,
+    mut parts: Query<(&Part, &mut Visibility, &mut UiTransform, Option<&mut TextColor>)>,
 ) {
     let (position, gaze, state) = *player;
     let right = gaze.rotation * Vec3::X;
-    for (mark, mut node, mut turn, mut color) in &mut marks {
-        let task = &tasks.0[mark.0];
-        let bearing = way_to(task, position.0)
-            .map(|way| ops::atan2(way.dot(right), way.dot(state.up().cross(right))));
-        let (size, angle, paint) = match bearing {
-            _ if task.is_done => (vec2(12.0, 6.0), 5.0 * FRAC_PI_4, LEAF.lighter(0.2)),
-            Some(bearing) => (Vec2::splat(8.0), bearing + FRAC_PI_4, GOLD),
-            None => (Vec2::splat(3.0), 0.0, GOLD),
-        };
-        let (width, height) = (px(size.y), px(size.x));
-        let border = UiRect { left: px(2), top: px(2), ..default() };
-        let margin = UiRect::horizontal(px(5.0 - 0.5 * size.y));
-        node.set_if_neq(Node { width, height, border, margin, ..default() });
-        turn.set_if_neq(UiTransform::from_rotation(Rot2::radians(angle)));
-        color.set_if_neq(BorderColor::all(paint));
-    }
-    for (title, mut color) in &mut titles {
-        color.set_if_neq(TextColor(if tasks.0[title.0].is_done {
-            ROCK.lighter(0.1)
-        } else {
-            SNOW
-        }));
+    let bearing = |way: Vec3| ops::atan2(way.dot(right), way.dot(state.up().cross(right)));
+    for (&part, mut visibility, mut pose, color) in &mut parts {
+        match (part, color) {
+            (Part::Title(index), Some(mut color)) if tasks.0[index].is_done => {
+                color.set_if_neq(TextColor(ROCK.lighter(0.15)));
+            }
+            (Part::Title(_), _) => {}
+            (Part::Tick(index), _) => _ = visibility.set_if_neq(visible_if(tasks.0[index].is_done)),
+            (Part::Arrow(index), _) => {
+                let way = way_to(&tasks.0[index], position.0).filter(|_| !tasks.0[index].is_done);
+                visibility.set_if_neq(visible_if(way.is_some()));
+                pose.set_if_neq(UiTransform::from_rotation(Rot2::radians(
+                    way.map_or(0.0, bearing),
+                )));
+            }
+        }
     }
 }
 

@@ -36,7 +36,7 @@ pub(super) fn panel(place: Node) -> impl Bundle {
         border_radius: BorderRadius::all(px(6)),
         ..place
     };
-    (node, BackgroundColor(Color::BLACK.with_alpha(0.65)))
+    (node, BackgroundColor(Color::BLACK.with_alpha(0.85)))
 }
 
 fn spawn_hud(mut commands: Commands) {
@@ -90,7 +90,7 @@ fn toggle_help(
     }
 }
 
-fn visible_if(is_shown: bool) -> Visibility {
+pub(super) fn visible_if(is_shown: bool) -> Visibility {
     if is_shown { Visibility::Inherited } else { Visibility::Hidden }
 }
 

@@ -60,7 +60,6 @@ fn spawn_player(
         // Less washed out than a real body camera, to show the place off.
         Lens { saturation: 0.95, contrast: 0.95, grain: 0.02, ..default() },
         CameraOf(player),
-        RecordingOverlay { label: "PLANETWALK 01".into(), ..default() },
     ));
 }
 
@@ -80,11 +79,12 @@ fn switch_camera(
     }
     if is_chasing {
         walker.facing = Facing::View;
-        commands.entity(camera).remove::<ChaseCam>();
+        let overlay = RecordingOverlay { label: "PLANETWALK 01".into(), ..default() };
+        commands.entity(camera).remove::<ChaseCam>().insert(overlay);
         commands.entity(entity).remove::<SpineBone>();
     } else {
         walker.facing = Facing::Movement;
-        commands.entity(camera).insert(chase_camera());
+        commands.entity(camera).insert(chase_camera()).remove::<RecordingOverlay>();
         commands.entity(entity).insert(SpineBone(player.spine));
     }
 }

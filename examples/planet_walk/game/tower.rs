@@ -45,10 +45,17 @@ fn build(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain>) {
     commands.spawn((Climbable, ladder.collider(), shop.matte(&ladder), ChildOf(tower)));
 
     let mut star = Model::default();
-    let ring = Torus { major_radius: 0.8, minor_radius: 0.05 };
-    let upright =
-        Transform::from_rotation(Quat::from_rotation_arc(Vec3::Y, vec3(1.0, 0.5, 1.0).normalize()));
-    star.shape(ring.mesh().major_resolution(5).minor_resolution(4), upright, GOLD);
+    let upright = Quat::from_rotation_arc(Vec3::Y, vec3(1.0, 0.5, 1.0).normalize());
+    let tip = |index: u8| {
+        let turn = Quat::from_rotation_y(f32::from(index) * std::f32::consts::TAU / 10.0);
+        upright * turn * Vec3::Z * if index.is_multiple_of(2) { 0.75 } else { 0.34 }
+    };
+    for index in 0..10 {
+        let (bulge, color) =
+            (upright * Vec3::Y * 0.2, [GOLD, GOLD.mix(&ORANGE, 0.4)][usize::from(index % 2)]);
+        star.triangle([bulge, tip(index), tip(index + 1)], color)
+            .triangle([-bulge, tip(index + 1), tip(index)], color);
+    }
     let trigger = (Collider::sphere(0.4), Sensor, CollisionEventsEnabled);
     commands
         .spawn((trigger, shop.glowing(&star), Transform::from_translation(STAR), ChildOf(tower)))

@@ -75,7 +75,7 @@ pub(super) fn plugin(app: &mut App) {
     app.insert_resource(Gravity::ZERO)
         .insert_resource(Air::VACUUM)
         .add_plugins(halo::plugin(SUN, map::terrain().radius))
-        .add_systems(Startup, (spawn_home, spawn_satellites));
+        .add_systems(Startup, (spawn_home, spawn_clouds, spawn_satellites));
 }
 
 fn spawn_home(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain>) {
@@ -89,34 +89,46 @@ fn spawn_home(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain>)
     sky::spawn(&mut commands, &mut shop, SUN, terrain.radius);
 
     let random = &mut fastrand::Rng::with_seed(3);
-    let mut strew =
-        |count, in_woods, make: fn(&mut fastrand::Rng) -> Model, keep: fn(&Transform) -> bool| {
-            let mut all = Model::default();
-            for pose in terrain.scatter(count, in_woods, random).into_iter().filter(keep) {
-                all.place(&make(random), pose);
-            }
-            all
-        };
+    let mut strew = |count,
+                     in_woods,
+                     make: fn(&mut fastrand::Rng) -> Model,
+                     keep: &dyn Fn(&Transform) -> bool| {
+        let mut all = Model::default();
+        for pose in terrain.scatter(count, in_woods, random).into_iter().filter(|pose| keep(pose)) {
+            all.place(&make(random), pose);
+        }
+        all
+    };
     let at_night = |pose: &Transform| pose.up().dot(SUN) < 0.0;
-    let on_near_side =
-        |pose: &Transform| pose.up().y > 0.6 && pose.translation.xz().distance(map::RUINS) > 8.0;
+    let on_near_side = |pose: &Transform| {
+        let is_clear_of = |place| pose.up().angle_between(terrain.turn_to(place) * Vec3::Y) > 0.12;
+        pose.up().y > 0.6 && is_clear_of(map::RUINS) && is_clear_of(map::YARD)
+    };
     let crystals =
         |random: &mut fastrand::Rng| props::crystals([CYAN, PINK, GOLD][random.usize(..3)], random);
-    commands.spawn(shop.fixed(&strew(700, true, props::tree, |_| true)));
-    commands.spawn(shop.fixed(&strew(260, true, props::rock, |_| true)));
-    commands.spawn((shop.glowing(&strew(1400, false, crystals, at_night)), NotShadowCaster));
-    commands.spawn((shop.matte(&strew(14_000, false, props::tuft, on_near_side)), NotShadowCaster));
+    commands.spawn(shop.fixed(&strew(700, true, props::tree, &|_| true)));
+    commands.spawn(shop.fixed(&strew(260, true, props::rock, &|_| true)));
+    commands.spawn((shop.glowing(&strew(1400, false, crystals, &at_night)), NotShadowCaster));
+    commands
+        .spawn((shop.matte(&strew(14_000, false, props::tuft, &on_near_side)), NotShadowCaster));
+}
 
-    // None is over the start, where it would hide the other worlds, or near the hull.
-    let mut clouds = Model::default();
-    for up in (0..70).map(|_| random_direction(random)).collect::<Vec<_>>() {
+fn spawn_clouds(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain>) {
+    let (mut clouds, random) = (Model::default(), &mut fastrand::Rng::with_seed(5));
+    for _ in 0..70 {
+        let up = random_direction(random);
+        // None is over the start, where it would hide the other worlds, or near the hull.
         if up.y < 0.72 && up.angle_between(hull::center()) > 0.45 {
+            let color = SLATE.mix(&SNOW, (0.6 + 1.5 * up.dot(SUN)).clamp(0.1, 1.0));
             let turn = Quat::from_rotation_y(7.0 * random.f32());
             let height = at(0.0, 14.0 + 4.0 * random.f32(), 0.0).with_rotation(turn);
-            clouds.place(&props::cloud(random), standing(up * terrain.radius, up, 1.0) * height);
+            clouds.place(
+                &props::cloud(color, random),
+                standing(up * terrain.radius, up, 1.0) * height,
+            );
         }
     }
-    commands.spawn((shop.matte(&clouds), NotShadowCaster));
+    commands.spawn((shop.glowing(&clouds), NotShadowCaster));
 }
 
 fn spawn_satellites(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain>) {

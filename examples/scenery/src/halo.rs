@@ -15,7 +15,7 @@ use bevy::{
 use crate::props;
 
 /// How high the air reaches, in metres.
-const HEIGHT: f32 = 19.0;
+const HEIGHT: f32 = 29.0;
 
 #[derive(Asset, AsBindGroup, Clone, TypePath)]
 struct Halo {

@@ -15,7 +15,7 @@ const STEPS: i32 = 8;
 const DAY: vec3<f32> = vec3(0.13, 0.42, 1.0);
 const DUSK: vec3<f32> = vec3(0.9, 0.25, 0.14);
 const NIGHT: vec3<f32> = vec3(0.012, 0.02, 0.08);
-const GLOW_PER_METRE: f32 = 0.04;
+const GLOW_PER_METRE: f32 = 0.034;
 
 @fragment
 fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
@@ -45,6 +45,8 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
         let light = mix(mix(NIGHT, DUSK, smoothstep(-0.4, -0.05, sunward)), DAY, smoothstep(-0.15, 0.2, sunward));
         glow += light * thickness * thickness * thickness * stride * GLOW_PER_METRE;
     }
+    // True to life, haze would wash the ground out.
+    glow *= select(1.3, 0.3, is_front);
     // From the ground, the sky's dome shows the air.
     let color = (1.0 - exp(-glow)) * smoothstep(ground + 6.0, ground + 30.0, length(eye));
     return vec4(color, 0.6 * color.b);

@@ -8,6 +8,7 @@ pub const UPLAND: Color = Color::srgb(0.62, 0.66, 0.24);
 pub const SAND: Color = Color::srgb(0.85, 0.74, 0.48);
 pub const DIRT: Color = Color::srgb(0.7, 0.53, 0.32);
 pub const ICE: Color = Color::srgb(0.3, 0.66, 0.88);
+pub const SEABED: Color = Color::srgb(0.05, 0.45, 0.58);
 pub const SNOW: Color = Color::srgb(0.93, 0.95, 0.98);
 pub const ROCK: Color = Color::srgb(0.5, 0.47, 0.46);
 pub const STONE: Color = Color::srgb(0.78, 0.7, 0.58);

@@ -39,12 +39,14 @@ pub fn tree(random: &mut Rng) -> Model {
     model
 }
 
-/// A cloud, about 8 m long, centred on the origin.
-pub fn cloud(random: &mut Rng) -> Model {
+/// A cloud, about 8 m long and centred on the origin, with its shading painted on.
+pub fn cloud(color: Color, random: &mut Rng) -> Model {
     let mut model = Model::default();
     for (x, size) in [(-2.8, 1.2), (-1.2, 1.9), (0.8, 2.2), (2.7, 1.3)] {
-        let pose = at(x, 0.0, 2.0 * random.f32() - 1.0).with_scale(vec3(size, 0.5 * size, size));
-        model.shape(gem(1), pose, SNOW);
+        let pose = at(x, 0.0, 2.0 * random.f32() - 1.0).with_scale(vec3(size, 0.6 * size, size));
+        model.painted(gem(1), pose, |middle| {
+            (color.to_linear() * (1.5 + middle.y)).with_alpha(1.0).into()
+        });
     }
     model
 }

@@ -21,7 +21,7 @@ pub struct Terrain {
     pub clearings: Vec<(Vec2, f32)>,
     /// Round hills without trees, each with its radius and height.
     pub knolls: Vec<(Vec2, f32, f32)>,
-    /// Round hollows with a bed of sand, each with its radius and depth.
+    /// Round hollows with a shore of sand, each with its radius and depth.
     pub basins: Vec<(Vec2, f32, f32)>,
 }
 
@@ -111,6 +111,7 @@ impl Terrain {
         let soil = (GRASS.mix(&PINE, fade(noise(middle / 9.0), 0.0, 1.2)))
             .mix(&UPLAND, fade(height, 0.1 * self.relief, 0.7 * self.relief))
             .mix(&SAND, fade(height, LAKE + 0.9, LAKE + 0.3).max(fade(hollow, 0.3, 1.0)))
+            .mix(&SEABED, fade(hollow, 2.0, 4.4))
             .mix(&ROCK, fade(normal.angle_between(up), 0.5, 0.68))
             .mix(&SNOW, fade(height, 0.95 * self.relief, 1.1 * self.relief));
         soil.mix(&DIRT, fade(self.beside_road(up), 1.8, 1.1))

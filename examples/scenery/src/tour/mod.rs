@@ -15,7 +15,6 @@ use bevy::{
     app::PluginGroupBuilder,
     log::{Level, LogPlugin, tracing, tracing_subscriber},
     prelude::*,
-    render::pipelined_rendering::PipelinedRenderingPlugin,
     time::{TimeSystems, TimeUpdateStrategy},
     window::{PresentMode, WindowResolution},
     winit::WinitSettings,
@@ -63,11 +62,14 @@ impl Tour {
             present_mode: PresentMode::AutoNoVsync,
             ..default()
         };
-        DefaultPlugins
+        let plugins = DefaultPlugins
             .set(WindowPlugin { primary_window: Some(window), ..default() })
             .set(LogPlugin { custom_layer: |_| Some(Box::new(ErrorWatch)), ..default() })
-            .set(AssetPlugin { watch_for_changes_override: Some(false), ..default() })
-            .disable::<PipelinedRenderingPlugin>()
+            .set(AssetPlugin { watch_for_changes_override: Some(false), ..default() });
+        #[cfg(not(target_arch = "wasm32"))]
+        let plugins =
+            plugins.disable::<bevy::render::pipelined_rendering::PipelinedRenderingPlugin>();
+        plugins
     }
 
     /// Has the app play the route.
