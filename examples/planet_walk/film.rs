@@ -25,8 +25,8 @@ pub fn plan(folder: PathBuf) -> Tour {
         if let Some(camera) = world.query::<(Entity, &CameraOf)>().iter(world).next() {
             world.despawn(camera.0);
         }
-        let middle = GARDEN.center() + along() * 3.0;
-        let pose = Transform::from_translation(middle + ACROSS * 21.0).looking_at(middle, top);
+        let middle = GARDEN.center() + along() * 3.6;
+        let pose = Transform::from_translation(middle + ACROSS * 17.0).looking_at(middle, top);
         world.spawn((Camera3d::default(), pose));
     });
     let is_under = player_has(move |it: &Position| (it.0 - GARDEN.center()).dot(top) < -4.0);

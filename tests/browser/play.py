@@ -32,9 +32,10 @@ LISTEN = """
 class Page(webdriver.Chrome):
     def __init__(self, address: str, downloads: str, *flags: str) -> None:
         options = webdriver.ChromeOptions()
-        # Without a GPU it draws in software, and as root it has no sandbox. It stays off the network.
-        usual = ["--headless=new", "--no-sandbox", "--enable-unsafe-swiftshader", "--disable-background-networking"]
-        for flag in [*usual, "--autoplay-policy=document-user-activation-required", *flags]:
+        # Without a GPU, Mesa draws faster than Chromium's own renderer. As root there is no sandbox.
+        drawing = ["--headless=new", "--use-angle=gl-egl", "--enable-gpu", "--ignore-gpu-blocklist", "--no-sandbox"]
+        manners = ["--disable-background-networking", "--autoplay-policy=document-user-activation-required"]
+        for flag in [*drawing, *manners, *flags]:
             options.add_argument(flag)
         options.add_experimental_option("prefs", {"download.default_directory": downloads})
         options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
@@ -74,11 +75,14 @@ class Page(webdriver.Chrome):
         ActionChains(self).key_up(key).perform()
 
     def click(self, x: int, y: int) -> None:
-        for step in ["move_to_location", "pointer_down", "pointer_up"]:
-            mouse = ActionBuilder(self, duration=0)
-            getattr(mouse.pointer_action, step)(*((x, y) if step == "move_to_location" else ()))
-            mouse.perform()
-            self.frames(3)
+        mouse = ActionBuilder(self, duration=0)
+        mouse.pointer_action.move_to_location(x, y)
+        mouse.perform()
+        self.frames(2)
+        # Both at once: over frames this slow, egui would take it for a long press.
+        for kind in ["mousePressed", "mouseReleased"]:
+            self.execute_cdp_cmd("Input.dispatchMouseEvent", {"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1})
+        self.frames(2)
 
     def picture(self, name: str) -> None:
         self.save_screenshot(str(PICTURES / f"{name}.png"))
@@ -90,10 +94,10 @@ def play(page: Page, downloads: Path) -> None:
     page.frames(4)
     page.picture("2_start")
     page.expect("it fills the window", "game.width == 960 && game.height == 540")
-    page.expect("it waits for a click", "!document.pointerLockElement && heard.contexts[0].state == 'suspended'")
+    page.expect("it waits for a click", "!document.pointerLockElement && !heard.contexts.some(it => it.state == 'running')")
     page.click(480, 270)
     page.expect("a click takes the pointer", "document.pointerLockElement == game")
-    page.expect("and starts the sound", "heard.contexts[0].state == 'running'")
+    page.expect("and starts the sound", "heard.contexts.some(it => it.state == 'running')", 20)
 
     def has_jumped_on_the_road() -> bool:
         page.hold("w", 2)

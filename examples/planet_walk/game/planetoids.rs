@@ -11,6 +11,9 @@ use super::worlds::{MOON_CENTER, MOON_RADIUS, random_direction, small_world, sta
 /// A jump lifts a walker's middle to 2.1 m, which must be past half of this.
 const GAP: f32 = 3.0;
 
+/// Any weaker, and a running jump would be past the speed of an orbit.
+const GRAVITY: f32 = 18.0;
+
 /// At a right angle to the row. Nothing stands on the equator round this axis.
 pub const ACROSS: Vec3 = vec3(0.045, 0.9826, 0.18);
 
@@ -78,7 +81,7 @@ fn spawn(mut commands: Commands, mut shop: Workshop) {
         commands.spawn((
             Name::new(world.name),
             shop.fixed(&model),
-            small_world(GravityShape::Point, world.radius, 7.0),
+            small_world(GravityShape::Point, world.radius, GRAVITY),
             Transform::from_translation(world.center()),
         ));
     }

@@ -22,7 +22,7 @@ function startSoundOnClick() {
   window.AudioContext = class extends AudioContext {
     constructor(options) {
       super(options);
-      addEventListener("click", () => this.resume());
+      addEventListener("pointerdown", () => this.state === "suspended" && this.resume(), { capture: true });
     }
   };
 }
@@ -44,13 +44,14 @@ async function download() {
 async function start() {
   message.textContent = "Downloading…";
   bar.hidden = false;
+  // First, since the module keeps the class that it finds.
+  startSoundOnClick();
   const [{ default: run }, program] = await Promise.all([import("./planet_walk.js"), download()]);
   message.textContent = "Building the planet…";
   bar.removeAttribute("value");
-  startSoundOnClick();
   addEventListener("error", () => fail("The demo has stopped. The browser's console says why."));
   canvas.addEventListener("webglcontextlost", () => fail("The graphics driver has stopped the demo. Reload to try again."));
-  canvas.addEventListener("click", () => invitation.remove());
+  canvas.addEventListener("pointerdown", () => invitation.remove());
   addEventListener("playable", () => {
     cover.hidden = true;
     canvas.focus();
