@@ -226,3 +226,30 @@ fn a_task_is_ticked_by_doing_it_and_a_jump_crosses_from_the_moon_to_the_garden()
         assert!(sim.get::<WalkerState>(player).up().dot(along()) < -0.8);
     }
 }
+
+#[test]
+fn a_jump_from_the_garden_lands_on_the_dune_at_a_walk_and_at_a_run() {
+    use game::planetoids::*;
+    let file = Scratch::new();
+    let (mut sim, player) = demo(32.0, &file);
+    let start = GARDEN.center() + ACROSS.cross(along()) * (GARDEN.radius + 0.95);
+    for pace in [KeyCode::KeyW, KeyCode::ShiftLeft] {
+        sim.edit::<WalkerState>(player).teleport_facing(start, along());
+        sim.run(0.5);
+        let height = |sim: &Sim| sim.position(player).distance(DUNE.center()) - DUNE.radius;
+        sim.press(pace);
+        sim.press(KeyCode::KeyW);
+        assert!((0..64).any(|_| {
+            sim.update();
+            height(&sim) < 2.6
+        }));
+        sim.press(KeyCode::Space);
+        for key in [KeyCode::KeyW, pace] {
+            sim.release(key);
+        }
+        sim.run(1.5);
+        sim.release(KeyCode::Space);
+        let is_down = sim.get::<WalkerMotion>(player).is_grounded() && height(&sim) < 1.0;
+        assert!(is_down, "{pace:?}: {} m over the dune", height(&sim));
+    }
+}

@@ -293,3 +293,30 @@ fn rooms_that_meet_at_an_angle_hand_over_once() {
         }
     }
 }
+
+#[test]
+fn a_walker_that_grazes_a_small_planet_below_the_speed_of_an_orbit_lands() {
+    for fps in [30.0, 144.0] {
+        let mut sim = Sim::at_fps(fps);
+        sim.planet(Vec3::ZERO, 5.0);
+        let orbit_speed = (G * 5.9).sqrt();
+        let walkers = [(0.75, 0.0), (0.85, 2.0), (0.95, 4.0)].map(|(share, angle)| {
+            let place = odd_tilt() * Quat::from_rotation_x(angle);
+            let pose = Transform::from_translation(place * Vec3::Y * 5.91);
+            let velocity = place * vec3(share * orbit_speed, 0.02, 0.0);
+            (sim.spawn((Walker::default(), pose)), velocity)
+        });
+        sim.run(0.5);
+        for (walker, velocity) in walkers {
+            sim.edit::<WalkerState>(walker).launch(velocity);
+        }
+        sim.run(1.0);
+        for (walker, velocity) in walkers {
+            let motion = sim.motion(walker);
+            assert!(
+                motion.is_grounded() && motion.velocity.length() < 0.01,
+                "{velocity}: {motion:?}"
+            );
+        }
+    }
+}

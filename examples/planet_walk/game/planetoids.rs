@@ -11,8 +11,8 @@ use super::worlds::{MOON_CENTER, MOON_RADIUS, random_direction, small_world, sta
 /// A jump lifts a walker's middle to 2.1 m, which must be past half of this.
 const GAP: f32 = 3.0;
 
-/// Any weaker, and a running jump would be past the speed of an orbit.
-const GRAVITY: f32 = 18.0;
+/// Much weaker, and a running jump to the dune would end in an orbit round it.
+const GRAVITY: f32 = 28.0;
 
 /// At a right angle to the row. Nothing stands on the equator round this axis.
 pub const ACROSS: Vec3 = vec3(0.045, 0.9826, 0.18);

@@ -158,8 +158,12 @@ impl Mover<'_, '_> {
         self.above_foothold = before;
         // The top of something that has got inside the capsule is no place to land.
         let highest = self.approach + self.body.capsule.radius;
+        // A straight hop over round ground ends heading away from it, even where the fall does not.
+        let bend =
+            if self.body.is_walkable(touched.normal) { self.pull_to_come } else { Vec3::ZERO };
         footing.filter(|footing| {
-            velocity.dot(footing.ground.normal) <= 0.0
+            let normal = footing.ground.normal;
+            velocity.dot(normal) + bend.dot(normal).min(0.0) <= 0.0
                 && (footing.offset - place).dot(up) <= highest
         })
     }

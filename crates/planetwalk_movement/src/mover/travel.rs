@@ -23,6 +23,7 @@ impl Mover<'_, '_> {
         if self.ground.is_none() {
             self.velocity += half_pull;
         }
+        self.pull_to_come = half_pull;
         let (start, start_velocity) = (self.offset, self.velocity);
 
         let approach = self.nearby.longest_approach(&self.body, start, self.velocity * seconds);

@@ -68,6 +68,8 @@ pub(crate) struct Mover<'m, 'a> {
     pub(super) ground_drift: Vec3,
     /// How far anything comes toward it in one hop.
     pub(super) approach: f32,
+    /// The velocity that gravity still adds in this tick, if the capsule stays in the air.
+    pub(super) pull_to_come: Vec3,
     /// What stopped the latest hop, and the velocity of those surfaces.
     pub(super) blockers: SmallVec<[Dir3; 8]>,
     pub(super) blocker_velocity: Vec3,
@@ -99,6 +101,7 @@ impl<'m, 'a> Mover<'m, 'a> {
             intruder: None,
             ground_drift: Vec3::ZERO,
             approach: 0.0,
+            pull_to_come: Vec3::ZERO,
             blockers: SmallVec::new(),
             blocker_velocity: Vec3::ZERO,
         }
