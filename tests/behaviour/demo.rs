@@ -36,8 +36,12 @@ fn ten_minutes_of_random_play_leave_no_nan_and_no_extra_entities() {
     let (mut sim, player) = demo(8.0, &file);
     let lasting = |sim: &mut Sim| {
         assert!(count::<AudioPlayer>(sim) <= 5, "four footsteps and a chime");
+        assert!(
+            count::<UiTargetCamera>(sim) <= 1,
+            "the timestamp, which goes with the body camera"
+        );
         sim.world_mut()
-            .query_filtered::<(), (Without<BallLifetime>, Without<AudioPlayer>)>()
+            .query_filtered::<(), (Without<BallLifetime>, Without<AudioPlayer>, Without<UiTargetCamera>)>()
             .iter(sim.world())
             .count()
     };
