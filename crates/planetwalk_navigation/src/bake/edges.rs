@@ -99,7 +99,7 @@ fn are_neighbours(site: &Site, a: &Node, b: &Node) -> bool {
         && along <= across * ops::tan(site.area.walker.max_slope) + site.body.step_height()
 }
 
-/// Whether open ground covers the whole path, and is one floor.
+/// Whether open ground covers the whole way, and is one floor.
 fn discs_meet(site: &Site, a: &Node, b: &Node) -> bool {
     let [first, second] = [a, b].map(|node| if node.is_open { node.room } else { 0.0 });
     let meeting = a.ground.lerp(b.ground, first / (first + second));

@@ -95,7 +95,7 @@ impl Crowd {
 }
 
 /// The velocity to take in place of `wanted`, or `None` if that bumps nobody within `foresight` seconds. `has_room`
-/// says whether there is ground to go a path on. As `impatience` goes from 0 to 1, it squeezes by rather than wait.
+/// says whether there is ground to go a way on. As `impatience` goes from 0 to 1, it squeezes by rather than wait.
 pub(super) fn avoid(
     own: &Passer,
     neighbours: &Neighbours,
