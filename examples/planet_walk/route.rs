@@ -213,9 +213,9 @@ fn the_yard(tour: &mut Tour) {
     tour.walk_to("the seesaw", at(yard::SEESAW.with_y(0.0) + Vec3::Z * 3.3))
         .walk_to("the seesaw's near end", near_end)
         .walk_to("the seesaw's far end", far_end);
-    tour.until("a tipped seesaw", 3.0, move |world| {
+    tour.until("a tipped seesaw", 3.0, |world| {
         let mut plank = world.query_filtered::<&Rotation, With<yard::Seesaw>>();
-        plank.iter(world).any(|tilt| (tilt.0 * Vec3::Z).dot(*site.up()) > 0.18)
+        plank.iter(world).any(|seesaw| yard::tip(seesaw, world.resource()) > 0.18)
     });
     tour.look_at(at(vec3(3.0, 0.0, 2.0))).picture("seesaw").tap(KeyV);
 

@@ -8,7 +8,7 @@ use bevy_planetwalk::prelude::*;
 use planetwalk_scenery::{palette::*, sounds};
 
 use super::{
-    hud::{Shown, panel, visible_if},
+    hud::{Overlay, ShownIn, panel, visible_if},
     player::Player,
     tasks::{Task, TaskDone, Tasks},
 };
@@ -28,7 +28,7 @@ enum Part {
 struct Hint;
 
 #[derive(Resource)]
-struct Chime(Handle<AudioSource>);
+pub struct Chime(pub Handle<AudioSource>);
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(Startup, spawn_list)
@@ -47,7 +47,8 @@ fn spawn_list(mut commands: Commands, tasks: Res<Tasks>, mut audio: ResMut<Asset
         ..default()
     };
     let font = TextFont::from_font_size(13.0);
-    commands.spawn((panel(place), Shown::Usually)).with_children(|list| {
+    let shown = ShownIn(&[Overlay::Usual, Overlay::Help]);
+    commands.spawn((panel(place), shown)).with_children(|list| {
         list.spawn((Text::new("Things to try"), font.clone(), TextColor(GOLD)));
         for (index, task) in tasks.0.iter().enumerate() {
             let title = (Part::Title(index), Text::new(task.title), font.clone(), TextColor(SNOW));

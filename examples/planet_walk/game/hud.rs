@@ -14,13 +14,18 @@ use super::{
 /// For how many seconds the line about the ball stays after it has changed.
 const STATUS_SECONDS: f32 = 5.0;
 
-/// When a part of the overlay is shown. H goes from the usual parts to the full help, and then to none.
-#[derive(Component, Clone, Copy, PartialEq)]
-pub(super) enum Shown {
-    Usually,
-    WithoutHelp,
-    WithHelp,
+/// How much of the overlay is shown. H goes through these in turn.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Overlay {
+    #[default]
+    Usual,
+    Help,
+    Off,
 }
+
+/// Which overlays a part belongs to.
+#[derive(Component)]
+pub(super) struct ShownIn(pub &'static [Overlay]);
 
 #[derive(Component)]
 struct Status;
@@ -48,12 +53,12 @@ fn spawn_hud(mut commands: Commands) {
         )
     };
     commands.spawn((
-        Shown::WithHelp,
+        ShownIn(&[Overlay::Help]),
         panel(Node { right: px(12), bottom: px(12), column_gap: px(12), ..default() }),
         children![column(0, palette::SNOW), column(1, palette::GOLD), column(2, palette::CYAN)],
     ));
     commands.spawn((
-        Shown::WithoutHelp,
+        ShownIn(&[Overlay::Usual]),
         panel(Node { right: px(12), bottom: px(12), ..default() }),
         children![(
             Text::new("V: camera   Click: throw   H: all controls"),
@@ -71,22 +76,25 @@ fn spawn_hud(mut commands: Commands) {
         border_radius: BorderRadius::MAX,
         ..default()
     };
-    commands.spawn((Shown::Usually, dot, BackgroundColor(Color::WHITE.with_alpha(0.7))));
+    let shown = ShownIn(&[Overlay::Usual, Overlay::Help]);
+    commands.spawn((shown, dot, BackgroundColor(Color::WHITE.with_alpha(0.7))));
 }
 
 fn toggle_help(
     actions: Single<&ActionState<Action>>,
-    mut parts: Query<(&Shown, &mut Visibility)>,
+    mut parts: Query<(&ShownIn, &mut Visibility)>,
     inspector: Res<Inspector>,
-    mut presses: Local<u8>,
+    mut overlay: Local<Overlay>,
 ) {
-    *presses = (*presses + u8::from(actions.just_pressed(&Action::Help))) % 3;
+    if actions.just_pressed(&Action::Help) {
+        *overlay = match *overlay {
+            Overlay::Usual => Overlay::Help,
+            Overlay::Help => Overlay::Off,
+            Overlay::Off => Overlay::Usual,
+        };
+    }
     for (shown, mut visibility) in &mut parts {
-        let is_wanted = matches!(
-            (shown, *presses),
-            (Shown::Usually, 0 | 1) | (Shown::WithoutHelp, 0) | (Shown::WithHelp, 1)
-        );
-        visibility.set_if_neq(visible_if(is_wanted && !inspector.open));
+        visibility.set_if_neq(visible_if(shown.0.contains(&overlay) && !inspector.open));
     }
 }
 

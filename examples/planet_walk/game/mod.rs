@@ -1,7 +1,7 @@
 //! The demo itself: one plugin in each file.
 
 pub mod animals;
-mod checklist;
+pub mod checklist;
 pub mod controls;
 pub mod crates;
 pub mod dummies;

@@ -7,6 +7,7 @@ use planetwalk_scenery::{Terrain, Workshop, at, palette, rigs, sounds};
 
 use super::{
     controls::{self, Action},
+    hud::visible_if,
     hull, map,
     throwing::Thrower,
 };
@@ -96,7 +97,7 @@ fn show_figure(
 ) {
     let is_clear = rig.target_distance().is_some_and(|metres| metres > 0.25);
     if let Ok(mut figure) = shown.get_mut(player.figure) {
-        figure.set_if_neq(if is_clear { Visibility::Inherited } else { Visibility::Hidden });
+        figure.set_if_neq(visible_if(is_clear));
     }
 }
 

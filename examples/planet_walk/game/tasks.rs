@@ -76,14 +76,13 @@ fn add<M>(
     let mut tasks = app.world_mut().resource_mut::<Tasks>();
     let index = tasks.0.len();
     tasks.0.push(Task { title, hint, places: places.into(), is_done: false });
+    let is_open = move |tasks: Res<Tasks>| !tasks.0[index].is_done;
     let tick = move |mut tasks: ResMut<Tasks>, mut commands: Commands| {
-        if !tasks.0[index].is_done {
-            tasks.0[index].is_done = true;
-            info!("Done: {title}");
-            commands.trigger(TaskDone);
-        }
+        tasks.0[index].is_done = true;
+        info!("Done: {title}");
+        commands.trigger(TaskDone);
     };
-    app.add_systems(FixedUpdate, tick.run_if(is_met));
+    app.add_systems(FixedUpdate, tick.run_if(is_open.and_then(is_met)));
 }
 
 fn is_jumping_on_the_road(
@@ -117,6 +116,6 @@ fn has_tipped_the_seesaw(
     seesaws: Query<&Rotation, With<Seesaw>>,
     terrain: Res<Terrain>,
 ) -> bool {
-    let tilt = motion.ground.and_then(|ground| seesaws.get(ground.body).ok());
-    tilt.is_some_and(|tilt| (tilt.0 * Vec3::Z).dot(*yard::site(&terrain).up()) > 0.1)
+    let seesaw = motion.ground.and_then(|ground| seesaws.get(ground.body).ok());
+    seesaw.is_some_and(|seesaw| yard::tip(seesaw, &terrain) > 0.1)
 }

@@ -101,7 +101,7 @@ fn spawn_home(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain>)
     };
     let at_night = |pose: &Transform| pose.up().dot(SUN) < 0.0;
     let on_near_side = |pose: &Transform| {
-        let is_clear_of = |place| pose.up().angle_between(terrain.turn_to(place) * Vec3::Y) > 0.12;
+        let is_clear_of = |place| terrain.distance(*pose.up(), place) > 8.4;
         pose.up().y > 0.6 && is_clear_of(map::RUINS) && is_clear_of(map::YARD)
     };
     let crystals =
@@ -119,7 +119,7 @@ fn spawn_clouds(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain
         let up = random_direction(random);
         // None is over the start, where it would hide the other worlds, or near the hull.
         if up.y < 0.72 && up.angle_between(hull::center()) > 0.45 {
-            let color = SLATE.mix(&SNOW, (0.6 + 1.5 * up.dot(SUN)).clamp(0.1, 1.0));
+            let color = cloud_color(up.dot(SUN));
             let turn = Quat::from_rotation_y(7.0 * random.f32());
             let height = at(0.0, 14.0 + 4.0 * random.f32(), 0.0).with_rotation(turn);
             clouds.place(
@@ -129,6 +129,13 @@ fn spawn_clouds(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain
         }
     }
     commands.spawn((shop.glowing(&clouds), NotShadowCaster));
+}
+
+/// Dark blue at night, rosy at dusk and white by day. A grey one would look like a rock.
+fn cloud_color(sunward: f32) -> Color {
+    let (night, dusk) = (SLATE.mix(&VIOLET, 0.15), PINK.mix(&SAND, 0.5));
+    let past = |from: f32| ((sunward - from) / 0.3).clamp(0.0, 1.0);
+    night.mix(&dusk, past(-0.45)).mix(&SNOW, past(-0.1))
 }
 
 fn spawn_satellites(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain>) {

@@ -42,6 +42,11 @@ pub fn site(terrain: &Terrain) -> Transform {
     terrain.site_facing(map::YARD, 2.0 * map::YARD) * at(0.0, 0.03, 0.0)
 }
 
+/// How far the seesaw's far end is down, as the sine of its tilt.
+pub fn tip(seesaw: &Rotation, terrain: &Terrain) -> f32 {
+    (seesaw.0 * Vec3::Z).dot(*site(terrain).up())
+}
+
 fn walls() -> Model {
     let random = &mut fastrand::Rng::with_seed(4);
     let mut model = Model::default();

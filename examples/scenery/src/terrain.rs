@@ -53,7 +53,8 @@ impl Terrain {
         site.looking_to(forward, site.up())
     }
 
-    fn distance(&self, up: Vec3, place: Vec2) -> f32 {
+    /// How many metres a unit direction is from a place.
+    pub fn distance(&self, up: Vec3, place: Vec2) -> f32 {
         up.distance(self.turn_to(place) * Vec3::Y) * self.radius
     }
 
