@@ -35,7 +35,10 @@ fn ten_minutes_of_random_play_leave_no_nan_and_no_extra_entities() {
     let file = Scratch::new();
     let (mut sim, player) = demo(8.0, &file);
     let lasting = |sim: &mut Sim| {
-        assert!(count::<AudioPlayer>(sim) <= 5, "four footsteps and a chime");
+        let mut sounds = sim.world_mut().query::<&AudioPlayer>();
+        let chime = &sim.world().resource::<game::checklist::Chime>().0;
+        let chimes = sounds.iter(sim.world()).filter(|sound| sound.0 == *chime).count();
+        assert!(chimes <= 1 && count::<AudioPlayer>(sim) - chimes <= 4, "footsteps");
         assert!(
             count::<UiTargetCamera>(sim) <= 1,
             "the timestamp, which goes with the body camera"
@@ -104,15 +107,13 @@ fn ten_minutes_of_random_play_leave_no_nan_and_no_extra_entities() {
         assert_eq!(lasting(&mut sim), before);
     }
     assert!((5..40).contains(&most_balls), "{most_balls}");
-    let mut visited: Vec<_> = sim
-        .recorded::<RulingFieldChanged>()
-        .iter()
-        .filter(|change| change.entity == player)
-        .map(|change| change.to)
+    let changes = sim.recorded::<RulingFieldChanged>();
+    let visited: Vec<_> = (changes.iter().filter(|change| change.entity == player))
+        .map(|change| change.to.map_or("space", |field| sim.get::<Name>(field).as_str()))
         .collect();
-    visited.sort();
-    visited.dedup();
-    assert!(visited.len() >= 5, "four worlds and space, at least");
+    for place in ["home", "moon", "cube", "torus", "space"] {
+        assert!(visited.contains(&place), "{place} is not in {visited:?}");
+    }
     assert_eq!(take_warnings(), [""; 0]);
 }
 

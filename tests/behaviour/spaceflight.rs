@@ -295,28 +295,33 @@ fn rooms_that_meet_at_an_angle_hand_over_once() {
 }
 
 #[test]
-fn a_walker_that_grazes_a_small_planet_below_the_speed_of_an_orbit_lands() {
+fn a_walker_that_grazes_round_ground_below_the_speed_of_an_orbit_lands() {
+    let axis = GravityShape::Polyline(vec![Vec3::NEG_Y * 9.0, Vec3::Y * 9.0]);
+    let ball = Collider::trimesh_from_mesh(&Sphere::new(5.0).mesh().ico(20).unwrap()).unwrap();
+    let worlds = [
+        (Collider::sphere(5.0), GravityShape::Point),
+        (Collider::cylinder(5.0, 18.0), axis.clone()),
+        (Collider::capsule(5.0, 18.0), axis),
+        (ball, GravityShape::Point),
+    ];
     for fps in [30.0, 144.0] {
-        let mut sim = Sim::at_fps(fps);
-        sim.planet(Vec3::ZERO, 5.0);
-        let orbit_speed = (G * 5.9).sqrt();
-        let walkers = [(0.75, 0.0), (0.85, 2.0), (0.95, 4.0)].map(|(share, angle)| {
-            let place = odd_tilt() * Quat::from_rotation_x(angle);
-            let pose = Transform::from_translation(place * Vec3::Y * 5.91);
-            let velocity = place * vec3(share * orbit_speed, 0.02, 0.0);
-            (sim.spawn((Walker::default(), pose)), velocity)
-        });
+        let (mut sim, mut walkers) = (Sim::at_fps(fps), Vec::new());
+        for (x, ((ground, shape), share)) in lanes(60.0, pairs(worlds.clone(), [0.75, 0.85, 0.95]))
+        {
+            let pose = Transform::from_xyz(x, 0.0, 0.0).with_rotation(odd_tilt());
+            sim.spawn((RigidBody::Static, ground, GravityField::around(shape, 5.0, G, 10.0), pose));
+            let start = Transform::from_translation(pose * (Vec3::X * 5.91));
+            let velocity = odd_tilt() * vec3(0.02, 0.0, share * (G * 5.9).sqrt());
+            walkers.push((sim.spawn((Walker::default(), start)), velocity));
+        }
         sim.run(0.5);
-        for (walker, velocity) in walkers {
+        for &(walker, velocity) in &walkers {
             sim.edit::<WalkerState>(walker).launch(velocity);
         }
         sim.run(1.0);
-        for (walker, velocity) in walkers {
+        for (case, &(walker, _)) in walkers.iter().enumerate() {
             let motion = sim.motion(walker);
-            assert!(
-                motion.is_grounded() && motion.velocity.length() < 0.01,
-                "{velocity}: {motion:?}"
-            );
+            assert!(motion.is_grounded() && motion.velocity.length() < 0.01, "{case}: {motion:?}");
         }
     }
 }

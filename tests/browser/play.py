@@ -1,5 +1,6 @@
 """Plays the web demo with real key and mouse events. Its arguments are the site, and a folder for screenshots."""
 
+import os
 import shutil
 import sys
 import tempfile
@@ -32,10 +33,12 @@ LISTEN = """
 class Page(webdriver.Chrome):
     def __init__(self, address: str, downloads: str, *flags: str) -> None:
         options = webdriver.ChromeOptions()
-        # Without a GPU, Mesa draws faster than Chromium's own renderer. As root there is no sandbox.
-        drawing = ["--headless=new", "--use-angle=gl-egl", "--enable-gpu", "--ignore-gpu-blocklist", "--no-sandbox"]
+        # Without a GPU, Mesa draws faster than Chromium's own renderer.
+        drawing = ["--headless=new", "--use-angle=gl-egl", "--enable-gpu", "--ignore-gpu-blocklist"]
         manners = ["--disable-background-networking", "--autoplay-policy=document-user-activation-required"]
-        for flag in [*drawing, *manners, *flags]:
+        # Chromium has no sandbox for root.
+        as_root = ["--no-sandbox"] if os.name == "posix" and os.geteuid() == 0 else []
+        for flag in [*drawing, *manners, *as_root, *flags]:
             options.add_argument(flag)
         options.add_experimental_option("prefs", {"download.default_directory": downloads})
         options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
@@ -144,6 +147,8 @@ def main() -> None:
                 page.picture("0_no_webgl")
             with Page(address, downloads) as page:
                 play(page, Path(downloads))
+    size = sum(file.stat().st_size for file in SITE.iterdir())
+    assert size < 15_000_000, f"the site has grown to {size} bytes"
 
 
 main()
