@@ -29,7 +29,8 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
     let half_chord = sqrt(max(top * top - miss_squared, 0.0));
     let entry = max(nearest - half_chord, 0.0);
     var leaving = nearest + half_chord;
-    if nearest > 0.0 && miss_squared < ground * ground {
+    // The far half is left to the depth test, since valleys lie lower than `ground`.
+    if is_front && nearest > 0.0 && miss_squared < ground * ground {
         leaving = nearest - sqrt(ground * ground - miss_squared);
     }
     // Inside the shell no front face shows, so those hand their part over on the way in.
