@@ -18,6 +18,9 @@ pub use crate::gravity::{
     GravitySampler, GravityShape, GravitySystems, KeplerOrbit, LocalGravity, OrbitClock, PathFrame,
     PlanetGravityPlugin, RulingFieldChanged, SamplePoint,
 };
+#[cfg(all(feature = "inspector", feature = "navigation"))]
+#[doc(no_inline)]
+pub use crate::inspector::NavGizmos;
 #[cfg(feature = "inspector")]
 #[doc(no_inline)]
 pub use crate::inspector::{Inspector, InspectorGizmos, InspectorPlugin, inspector_ui};

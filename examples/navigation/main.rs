@@ -33,7 +33,7 @@ fn main() -> AppExit {
         InspectorPlugin,
         SceneryPlugin,
     ))
-    .insert_resource(InspectorGizmos { navigation: true, ..default() })
+    .insert_resource(NavGizmos { graph: true, paths: true })
     .insert_resource(ClearColor(Color::srgb(0.03, 0.05, 0.13)))
     .insert_resource(GlobalAmbientLight { brightness: 900.0, ..default() })
     .add_systems(Startup, (planet::build, spawn_walkers))
@@ -68,8 +68,8 @@ fn spawn_walkers(mut commands: Commands, mut shop: Workshop) {
     commands.spawn((Text::new(HELP), Node { margin: UiRect::all(px(14)), ..default() }));
 }
 
-fn switch_graph(keys: Res<ButtonInput<KeyCode>>, mut shown: ResMut<InspectorGizmos>) {
-    shown.navigation ^= keys.just_pressed(KeyCode::KeyN);
+fn switch_graph(keys: Res<ButtonInput<KeyCode>>, mut shown: ResMut<NavGizmos>) {
+    shown.graph ^= keys.just_pressed(KeyCode::KeyN);
 }
 
 fn report(

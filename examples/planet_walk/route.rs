@@ -308,13 +308,14 @@ fn crates_and_deer(tour: &mut Tour) {
             lean_probes: true,
             slope_probes: true,
             ball_forces: true,
-            navigation: true,
         };
         world.insert_resource(all);
+        world.insert_resource(NavGizmos { graph: true, paths: true });
     });
-    tour.tap(Left)
-        .picture("gizmos")
-        .then(|world| world.insert_resource(InspectorGizmos::default()));
+    tour.tap(Left).picture("gizmos").then(|world| {
+        world.insert_resource(InspectorGizmos::default());
+        world.insert_resource(NavGizmos::default());
+    });
     tour.tap(KeyV)
         .walk_to("the road", ground(vec2(0.0, -26.0)))
         .walk_to("the road", ground(vec2(0.0, -12.5)));

@@ -27,8 +27,6 @@ pub struct InspectorGizmos {
     pub slope_probes: bool,
     /// Gravity, drag and lift on each ball in the air.
     pub ball_forces: bool,
-    /// The navigation graph round the camera, and each navigator's path.
-    pub navigation: bool,
 }
 
 impl InspectorGizmos {
@@ -38,8 +36,6 @@ impl InspectorGizmos {
         ui.checkbox(&mut self.lean_probes, "Lean probes");
         ui.checkbox(&mut self.slope_probes, "Slope probes");
         ui.checkbox(&mut self.ball_forces, "Ball forces: gravity blue, drag red, lift green");
-        #[cfg(feature = "navigation")]
-        ui.checkbox(&mut self.navigation, "Navigation graph and paths");
     }
 }
 
@@ -61,11 +57,6 @@ pub(crate) fn install(app: &mut App) {
             .chain()
             .after(TransformSystems::Propagate),
     );
-    #[cfg(feature = "navigation")]
-    if app.is_plugin_added::<planetwalk_navigation::NavigationPlugin>() {
-        let draw = super::nav_gizmos::draw_navigation.run_if(when(true, |shown| shown.navigation));
-        app.add_systems(PostUpdate, draw.after(TransformSystems::Propagate));
-    }
 }
 
 fn draw_fields(fields: Query<(&GravityField, &GlobalTransform)>, mut gizmos: Gizmos) {

@@ -18,6 +18,8 @@ use planetwalk_magnus::{MagnusProjectilePlugin, MagnusSystems};
 use planetwalk_movement::MovementInputSystems;
 
 pub use gizmos::InspectorGizmos;
+#[cfg(feature = "navigation")]
+pub use nav_gizmos::NavGizmos;
 pub use settings::Inspector;
 pub use window::inspector_ui;
 
@@ -42,6 +44,8 @@ impl Plugin for InspectorPlugin {
         app.init_resource::<Inspector>()
             .init_resource::<InspectorGizmos>()
             .init_resource::<record::Recording>();
+        #[cfg(feature = "navigation")]
+        app.init_resource::<NavGizmos>();
     }
 
     fn finish(&self, app: &mut App) {
@@ -66,6 +70,8 @@ impl Plugin for InspectorPlugin {
             }
             if app.world().contains_resource::<GizmoConfigStore>() {
                 gizmos::install(app);
+                #[cfg(feature = "navigation")]
+                nav_gizmos::install(app);
             }
         });
     }

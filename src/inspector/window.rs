@@ -49,7 +49,11 @@ pub fn inspector_ui(world: &mut World, ui: &mut egui::Ui) {
     let panel = Panel {
         tools: |world, ui| _ = ui.checkbox(&mut world.resource_mut::<Inspector>().plots, "Plots"),
         views: |world, ui| {
-            ui.collapsing("Gizmos", |ui| world.resource_mut::<InspectorGizmos>().toggles(ui));
+            ui.collapsing("Gizmos", |ui| {
+                world.resource_mut::<InspectorGizmos>().toggles(ui);
+                #[cfg(feature = "navigation")]
+                world.resource_mut::<super::NavGizmos>().toggles(ui);
+            });
         },
         first_section: "Walker",
         comes_first: |world, entity| world.get::<Cameras>(entity).is_some(),

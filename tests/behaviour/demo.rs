@@ -258,3 +258,22 @@ fn a_jump_from_the_garden_lands_on_the_dune_at_a_walk_and_at_a_run() {
         assert!(is_down, "{pace:?}: {} m over the dune", height(&sim));
     }
 }
+
+#[test]
+fn the_pastures_graph_and_paths_are_drawn_each_by_its_own_switch() {
+    let file = Scratch::new();
+    let (mut sim, _) = demo(8.0, &file);
+    sim.await_bake();
+    sim.run(1.0);
+    let mut points_drawn = |graph, paths| {
+        sim.insert_resource(NavGizmos { graph, paths });
+        sim.frames(3);
+        let drawn = sim.world().resource::<Assets<GizmoAsset>>().iter();
+        drawn.map(|(_, it)| it.buffer()).fold((0, 0), |(lines, strips), it| {
+            (lines + it.list_positions.len(), strips + it.strip_positions.len())
+        })
+    };
+    assert_eq!(points_drawn(false, false), (0, 0));
+    assert!(matches!(points_drawn(true, false), (100.., 0)));
+    assert!(matches!(points_drawn(false, true), (0, 14..)));
+}
