@@ -63,6 +63,7 @@ mod origin_shift;
 mod paths;
 mod pictures;
 mod plugins;
+mod pose_trace;
 mod props;
 mod questions;
 mod random_levels;

@@ -1,11 +1,9 @@
 //! Random intent in random levels: every collider shape, loose props, balls, movers and other walkers.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use avian3d::collision::collider::contact_query;
 use fastrand::Rng;
 
-use crate::{harness::*, scenes::*};
+use crate::{harness::*, pose_trace::PoseTrace, scenes::*};
 
 /// Half the room's width.
 const HALF: f32 = 5.0;
@@ -268,35 +266,73 @@ fn no_walker_gets_into_the_level_or_stuck_or_faster_than_its_cause() {
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
-fn hash_of_play(seed: u64, seconds: f32, mut before_tick: impl FnMut(&mut Level)) -> u64 {
-    let (mut level, mut hasher) = (Level::new(seed), DefaultHasher::new());
-    before_tick(&mut level);
-    level.play(seconds, |level, _| {
-        for &body in &level.bodies {
-            let (_, position, rotation) = level.shape(body);
-            (position.to_array().map(f32::to_bits), rotation.to_array().map(f32::to_bits))
-                .hash(&mut hasher);
-        }
+fn trace_of_play(seed: u64, seconds: f32, set_up: impl FnOnce(&mut Level)) -> PoseTrace {
+    let (mut level, mut trace) = (Level::new(seed), PoseTrace::default());
+    set_up(&mut level);
+    level.play(seconds, |level, _| trace.push_tick(&level.sim, &level.bodies));
+    trace
+}
+
+#[track_caller]
+fn assert_same_play(trace: &PoseTrace, expected: &PoseTrace, seed: u64) {
+    let Some(difference) = trace.first_difference(expected) else {
+        return;
+    };
+    let level = Level::new(seed);
+    let bodies = difference.bodies.iter().map(|&index| {
+        let kind = match level.bodies[index] {
+            body if level.walkers.contains(&body) => "a walker",
+            body if level.movers.iter().any(|mover| mover.0 == body) => "a kinematic body",
+            body if level.sim.world().get::<Ball>(body).is_some() => "a ball",
+            _ => "a prop",
+        };
+        format!("body {index} ({kind})")
     });
-    hasher.finish()
+    let bodies = Vec::from_iter(bodies).join(", ");
+    panic!("seed {seed} first differs in tick {}, at {bodies}", difference.tick);
 }
 
 #[test]
 fn forgetting_the_neighbourhood_in_every_tick_changes_no_bit() {
     for seed in [0, 1] {
-        let forgetful = hash_of_play(seed, 6.0, |level| {
+        let forgetful = trace_of_play(seed, 6.0, |level| {
             let forget = |mut all: Query<&mut planetwalk_core::Neighbourhood>| {
                 all.iter_mut().for_each(|mut around| *around = default());
             };
             level.sim.add_systems(FixedUpdate, forget);
         });
-        assert_eq!(forgetful, hash_of_play(seed, 6.0, |_| {}));
+        assert_same_play(&forgetful, &trace_of_play(seed, 6.0, |_| {}), seed);
     }
 }
 
-/// A refactoring leaves this number alone. A change of behaviour records the new one.
+/// A refactoring leaves the recording alone. After a change of behaviour, record it anew with
+/// `PLANETWALK_RECORD=1 scripts/test recorded_hash`.
 #[test]
 #[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), ignore = "it rounds differently")]
 fn a_long_mixed_scene_has_its_recorded_hash() {
-    assert_eq!(hash_of_play(3, 40.0, |_| {}), 12_407_106_562_749_033_647);
+    const SEED: u64 = 3;
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/recordings/mixed_scene.txt");
+    let trace = trace_of_play(SEED, 40.0, |_| {});
+    if std::env::var_os("PLANETWALK_RECORD").is_some() {
+        std::fs::write(path, trace.to_string()).unwrap();
+    }
+    assert_same_play(&trace, &PoseTrace::parse(&std::fs::read_to_string(path).unwrap()), SEED);
+}
+
+#[test]
+fn a_trace_names_the_first_tick_and_the_body_that_differ() {
+    let mut nudged = Level::new(3);
+    let (mover, mut ticks) = (nudged.movers[1].0, 0);
+    nudged.sim.add_systems(FixedLast, move |mut positions: Query<&mut Position>| {
+        if ticks == 7 {
+            positions.get_mut(mover).unwrap().x += 1e-5;
+        }
+        ticks += 1;
+    });
+    let mut trace = PoseTrace::default();
+    nudged.play(0.5, |level, _| trace.push_tick(&level.sim, &level.bodies));
+
+    let difference = trace.first_difference(&trace_of_play(3, 0.5, |_| {})).unwrap();
+    assert_eq!(difference.tick, 7);
+    assert_eq!(Vec::from_iter(difference.bodies.iter().map(|&it| nudged.bodies[it])), [mover]);
 }
