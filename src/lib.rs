@@ -6,13 +6,12 @@
 
 use bevy::{app::PluginGroupBuilder, ecs::schedule::ScheduleLabel, prelude::*};
 
-pub use planetwalk_core::{
-    PlanetWalkHooks, PlanetWalkSchedule, ReplayingTicks, SurfaceHit, WorldPoses,
-    math::smoothing_time,
-};
+pub use planetwalk_collision::{PlanetWalkHooks, SurfaceHit, WorldPoses};
+pub use planetwalk_core::{PlanetWalkSchedule, ReplayingTicks, math::smoothing_time};
 
 /// A body-worn camera with its lens, and a chase camera. See [`BodyCamPlugin`](camera::BodyCamPlugin).
 pub mod camera {
+    pub use crate::body_cam_plugin::BodyCamPlugin;
     #[doc(no_inline)]
     pub use crate::rig::SpineBone;
     #[cfg(feature = "audio")]
@@ -20,8 +19,8 @@ pub mod camera {
     pub use planetwalk_camera::FootstepSounds;
     #[doc(inline)]
     pub use planetwalk_camera::{
-        BodyCam, BodyCamPlugin, BodyCamSystems, CameraOf, CameraOffset, CameraProfile, CameraRig,
-        CameraShake, Cameras, ChaseCam, ChaseRegion, ChaseUp, Comfort, RigAnchor,
+        BodyCam, BodyCamSystems, CameraOf, CameraOffset, CameraProfile, CameraRig, CameraShake,
+        Cameras, ChaseCam, ChaseRegion, ChaseUp, Comfort, RigAnchor,
     };
     #[cfg(feature = "render")]
     #[doc(inline)]
@@ -129,11 +128,12 @@ pub mod slope {
 #[cfg(feature = "tuning")]
 pub mod tuning {
     #[doc(inline)]
-    pub use planetwalk_core::register::RegisterTunable;
+    pub use planetwalk_core::settings::RegisterTunable;
     #[doc(inline)]
     pub use planetwalk_tuning::{Tuning, TuningError, TuningPlugin, TuningSystems};
 }
 
+mod body_cam_plugin;
 pub mod prelude;
 pub mod rollback;
 

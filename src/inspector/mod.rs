@@ -12,7 +12,7 @@ mod window;
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use bevy_egui::EguiPrimaryContextPass;
-use planetwalk_core::{Step, bring, install};
+use planetwalk_core::{PhysicsStep, install, require_plugin};
 use planetwalk_inspector::PanelPlugin;
 use planetwalk_magnus::{MagnusProjectilePlugin, MagnusSystems};
 use planetwalk_movement::MovementInputSystems;
@@ -40,7 +40,7 @@ pub struct InspectorPlugin;
 
 impl Plugin for InspectorPlugin {
     fn build(&self, app: &mut App) {
-        bring(app, PanelPlugin);
+        require_plugin(app, PanelPlugin);
         app.init_resource::<Inspector>()
             .init_resource::<InspectorGizmos>()
             .init_resource::<record::Recording>();
@@ -63,7 +63,7 @@ impl Plugin for InspectorPlugin {
                 app.add_systems(
                     schedule,
                     record::trace_ball
-                        .run_if(Step::is_taken)
+                        .run_if(PhysicsStep::is_taken)
                         .after(MagnusSystems::Fly)
                         .before(PhysicsSystems::StepSimulation),
                 );

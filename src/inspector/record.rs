@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_camera::{CameraRig, Cameras};
-use planetwalk_core::{Bodies, Step, math::upright};
+use planetwalk_collision::Bodies;
+use planetwalk_core::{PhysicsStep, math::upright_rotation};
 use planetwalk_gravity::LocalGravity;
 use planetwalk_magnus::{Ball, BallFlight, BallPredictor, BallShot, Launch};
 use planetwalk_movement::{Footstep, Lean, WalkerMotion};
@@ -83,7 +84,7 @@ pub(crate) fn trace_ball(
     )>,
     bodies: Bodies,
     predictor: BallPredictor,
-    step: Res<Step>,
+    step: Res<PhysicsStep>,
 ) {
     let pose_of = |world: Option<Entity>| {
         let world = world.and_then(|world| bodies.get(world));
@@ -118,7 +119,8 @@ pub(crate) fn trace_ball(
         return;
     };
     let up = gravity.up().map_or(direction.any_orthonormal_vector(), Vec3::from);
-    let rotation = upright(direction, up).or(upright(up.any_orthonormal_vector(), up));
+    let rotation =
+        upright_rotation(direction, up).or(upright_rotation(up.any_orthonormal_vector(), up));
     let frame = Isometry3d::new(body.center, rotation.unwrap_or_default());
     let plain = predictor.predict(&BallShot {
         layers: layers.copied().unwrap_or_default(),

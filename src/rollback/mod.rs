@@ -1,7 +1,11 @@
 //! Going back to an earlier tick. See [`TickSnapshot`] and [`list_rollback_state`].
 
+mod snapshot;
+
+use planetwalk_core::rollback::RollbackOnly;
 #[doc(inline)]
-pub use planetwalk_core::register::{RollbackList, RollbackRole, RollbackState, TickSnapshot};
+pub use planetwalk_core::rollback::{RollbackList, RollbackRole, RollbackState};
+pub use snapshot::TickSnapshot;
 
 /// Hands `list` every component that the library keeps from one tick to the next.
 ///
@@ -20,11 +24,12 @@ pub use planetwalk_core::register::{RollbackList, RollbackRole, RollbackState, T
 /// assert!(inputs.0.iter().any(|name| name.ends_with("WalkIntent")));
 /// ```
 pub fn list_rollback_state(list: &mut impl RollbackList) {
-    planetwalk_core::register::list_body_state(list);
-    planetwalk_gravity::list_state(list);
-    planetwalk_movement::list_state(list);
-    planetwalk_moves::list_state(list);
+    let registry = &mut RollbackOnly(list);
+    planetwalk_core::rollback::register_body_state(registry);
+    planetwalk_gravity::register_state(registry);
+    planetwalk_movement::register_state(registry);
+    planetwalk_moves::register_state(registry);
     #[cfg(feature = "navigation")]
-    planetwalk_navigation::list_state(list);
-    planetwalk_magnus::list_state(list);
+    planetwalk_navigation::register_state(registry);
+    planetwalk_magnus::register_state(registry);
 }

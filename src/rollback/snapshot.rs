@@ -5,8 +5,8 @@ use std::time::Duration;
 use avian3d::prelude::*;
 use bevy::prelude::*;
 
-use super::state::{Restorer, StateKinds};
-use crate::engine::{place_uneased, uneased_transform};
+use planetwalk_collision::avian_compat::{set_tick_transform, tick_transform};
+use planetwalk_core::rollback::CapturedComponents;
 
 /// The state of some entities between two ticks. Restore it, give the same intents, and the same
 /// ticks follow.
@@ -16,7 +16,7 @@ use crate::engine::{place_uneased, uneased_transform};
 /// [`RollbackList`](super::RollbackList).
 ///
 /// ```
-/// # use {avian3d::prelude::*, bevy::prelude::*, planetwalk_core::register::*};
+/// # use {avian3d::prelude::*, bevy::prelude::*, bevy_planetwalk::rollback::*};
 /// fn try_ten_ticks(world: &mut World, player: Entity, lift: Entity) {
 ///     let before = TickSnapshot::capture(world, [player, lift]);
 ///     (0..10).for_each(|_| world.run_schedule(bevy::app::FixedMain));
@@ -32,20 +32,19 @@ struct Kept {
     entity: Entity,
     parent: Option<Entity>,
     transform: Option<Transform>,
-    components: Vec<Restorer>,
+    components: CapturedComponents,
 }
 
 impl TickSnapshot {
     /// Keeps the state of those of `entities` that exist. Give it the walkers, and whatever moves
     /// near them: their ground, and the gravity fields.
     pub fn capture(world: &World, entities: impl IntoIterator<Item = Entity>) -> Self {
-        let kinds = world.get_resource::<StateKinds>().map_or(&[][..], |kinds| &kinds.0);
         let existing = entities.into_iter().filter_map(|entity| world.get_entity(entity).ok());
         let keep = |entity: EntityRef| Kept {
             entity: entity.id(),
             parent: entity.get().map(ChildOf::parent),
-            transform: uneased_transform(entity),
-            components: kinds.iter().map(|(_, keep)| keep(entity)).collect(),
+            transform: tick_transform(entity),
+            components: CapturedComponents::capture(world, entity),
         };
         let clock = world.get_resource().map(Time::<Physics>::elapsed);
         Self { entities: existing.map(keep).collect(), clock }
@@ -71,14 +70,9 @@ impl TickSnapshot {
                 Some(parent) => _ = entity.insert(ChildOf(parent)),
                 None => _ = entity.remove::<ChildOf>(),
             }
-            for restore in &kept.components {
-                // A game's observer may despawn it at any insertion.
-                if !entity.is_despawned() {
-                    restore(&mut entity);
-                }
-            }
+            kept.components.restore(&mut entity);
             if let Some(transform) = kept.transform.filter(|_| !entity.is_despawned()) {
-                place_uneased(&mut entity, transform);
+                set_tick_transform(&mut entity, transform);
             }
         }
     }

@@ -1,8 +1,8 @@
 //! What makes a crowd cheap changes no answer.
 
-use planetwalk_core::{
-    Column, MeshPatch, RaysNear, Solids, SolidsFilter,
-    engine::{Easing, EasingKind, TreePlace},
+use planetwalk_collision::{
+    QueryCylinder, RayBatch, Solids, SolidsFilter, TriangleCache,
+    avian_compat::{ColliderKey, Interpolation, InterpolationMode},
 };
 
 use crate::harness::*;
@@ -27,12 +27,14 @@ fn gathered_rays_hit_what_the_worlds_do() {
         sim.frames(3);
         let stage = sim.stage;
         let hits = sim.ask(move |solids: Solids| {
-            let (filter, mut patch) = (SolidsFilter::new(None, default()), MeshPatch::default());
-            let (mut near, mut hits) = (RaysNear::new(&solids), 0);
+            let (filter, mut patch) =
+                (SolidsFilter::new(None, default()), TriangleCache::default());
+            let (mut near, mut hits) = (RayBatch::new(&solids), 0);
             for step in (0..100_u8).map(f32::from) {
                 let middle = stage * vec3(0.08 * step - 4.0, 0.0, 0.03 * step);
-                let column = Column { middle, up: stage.up(), half_height: 1.5, radius: 1.0 };
-                near.gather((filter, |_| true), column, &mut patch);
+                let column =
+                    QueryCylinder { middle, up: stage.up(), half_height: 1.5, radius: 1.0 };
+                near.gather(filter, |_| true, column, &mut patch);
                 for _ in 0..30 {
                     let [from, to] = [(); 2].map(|()| middle + 0.8 * random_vector(&mut random));
                     let (ray, reach) =
@@ -68,15 +70,13 @@ fn a_search_from_a_collider_finds_what_one_from_the_root_does() {
         }
         sim.despawn(bodies.swap_remove(random.usize(..bodies.len())));
         sim.tick();
-        let found = sim.ask(|solids: Solids, all: Query<(&Position, &TreePlace)>| {
-            let around = |(position, place): (&Position, &TreePlace)| {
+        let found = sim.ask(|solids: Solids, all: Query<(&Position, &ColliderKey)>| {
+            let around = |(position, place): (&Position, &ColliderKey)| {
                 let bounds = ColliderAabb::new(position.0, Vec3::ONE);
                 let [climbing, descending] = [Some(place), None].map(|near| {
                     let (filter, mut found) =
                         (SolidsFilter::new(None, default()).near(near), Vec::new());
-                    solids.for_each_solid((bounds, bounds), &filter, None, |it| {
-                        found.push(it.entity)
-                    });
+                    solids.for_each_solid(bounds, &filter, None, |it| found.push(it.entity));
                     found.sort();
                     found
                 });
@@ -96,8 +96,8 @@ fn animals_on_coarse_and_fine_hills_have_the_same_bits_without_their_caches() {
             let mut sim = Sim::new().tilted(odd_tilt());
             sim.solid(hills(30.0, cell), Transform::IDENTITY);
             let forget =
-                |mut patches: Query<&mut MeshPatch>,
-                 mut all: Query<&mut planetwalk_core::Neighbourhood>| {
+                |mut patches: Query<&mut TriangleCache>,
+                 mut all: Query<&mut planetwalk_collision::CollisionCache>| {
                     patches.iter_mut().for_each(|mut patch| *patch = default());
                     all.iter_mut().for_each(|mut around| *around = default());
                 };
@@ -133,8 +133,8 @@ fn walkers_of_one_size_still_each_have_their_own_collider_and_easing() {
     for (walker, expected) in [plain, crouching, scaled, ahead, late].into_iter().zip(heights) {
         assert_near!(height(walker), expected, 1e-4);
     }
-    let kinds =
-        sim.ask(move |all: Query<Easing>| [plain, ahead].map(|it| all.get(it).unwrap().kind()));
-    assert!(kinds == [Some(EasingKind::Behind), Some(EasingKind::Ahead)]);
+    let kinds = sim
+        .ask(move |all: Query<Interpolation>| [plain, ahead].map(|it| all.get(it).unwrap().kind()));
+    assert!(kinds == [Some(InterpolationMode::Interpolate), Some(InterpolationMode::Extrapolate)]);
     assert!(!sim.has::<TranslationInterpolation>(ahead));
 }

@@ -296,7 +296,7 @@ fn assert_same_play(trace: &PoseTrace, expected: &PoseTrace, seed: u64) {
 fn forgetting_the_neighbourhood_in_every_tick_changes_no_bit() {
     for seed in [0, 1] {
         let forgetful = trace_of_play(seed, 6.0, |level| {
-            let forget = |mut all: Query<&mut planetwalk_core::Neighbourhood>| {
+            let forget = |mut all: Query<&mut planetwalk_collision::CollisionCache>| {
                 all.iter_mut().for_each(|mut around| *around = default());
             };
             level.sim.add_systems(FixedUpdate, forget);

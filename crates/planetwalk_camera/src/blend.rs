@@ -57,7 +57,7 @@ impl Blend {
         let left = gaze * self.pose;
         let out = left.translation.lerp(framing.pose.translation, share) - gaze.translation;
         let room =
-            surroundings.walls(&framing.target, self.sight).free_share(gaze.translation, out);
+            surroundings.walls(&framing.target, self.sight).free_fraction(gaze.translation, out);
         framing.pose.translation = gaze.translation + out * room;
         framing.pose.rotation = left.rotation.slerp(framing.pose.rotation, share).normalize();
         framing.fov = self.fov.lerp(framing.fov, share);

@@ -3,13 +3,13 @@
 use bevy::prelude::*;
 use planetwalk_core::{
     math::smoothing_time,
-    settings::{Allowed, NON_NEGATIVE, dial},
+    settings::{NON_NEGATIVE, ValidRange, slider},
 };
 
 use crate::{CameraRig, CameraShake, Comfort, shake::USUAL_PEAK_TIME};
 
-pub(crate) const FIELD_OF_VIEW: Allowed = 0.01..=3.0;
-pub(crate) const ZOOM: Allowed = 0.1..=1000.0;
+pub(crate) const FIELD_OF_VIEW: ValidRange = 0.01..=3.0;
+pub(crate) const ZOOM: ValidRange = 0.1..=1000.0;
 
 /// A first-person camera worn by the walker that its [`CameraOf`](crate::CameraOf) names.
 ///
@@ -28,10 +28,10 @@ pub(crate) const ZOOM: Allowed = 0.1..=1000.0;
 #[cfg_attr(feature = "render", require(crate::Lens))]
 pub struct BodyCam {
     /// The smoothing time in seconds with which the camera turns toward the focus. Default: 0.05.
-    #[reflect(@NON_NEGATIVE, @dial(1.0, "s"))]
+    #[reflect(@NON_NEGATIVE, @slider(1.0, "s"))]
     pub lag: f32,
     /// The most by which it trails, in radians, or `None` for no limit. Default: 12°.
-    #[reflect(@NON_NEGATIVE, @dial(90.0, "°"))]
+    #[reflect(@NON_NEGATIVE, @slider(90.0, "°"))]
     pub max_trail: Option<f32>,
     /// How it behaves at rest and in the air. Default: 80°, 0.25° of sway, no bob.
     pub idle: CameraProfile,
@@ -40,16 +40,16 @@ pub struct BodyCam {
     /// How it behaves at running speed. Default: 86°, 0.9° of sway, 4.5 cm of bob.
     pub run: CameraProfile,
     /// The smoothing time in seconds of the blend between those three. Default: 0.2.
-    #[reflect(@NON_NEGATIVE, @dial(1.0, "s"))]
+    #[reflect(@NON_NEGATIVE, @slider(1.0, "s"))]
     pub blend_time: f32,
     /// How far a landing dips the camera, in metres for each m/s of impact. Default: 0.015.
-    #[reflect(@NON_NEGATIVE, @dial(0.05, "m per m/s"))]
+    #[reflect(@NON_NEGATIVE, @slider(0.05, "m per m/s"))]
     pub landing_dip: f32,
     /// How far a landing nods the camera, in radians for each m/s of impact. Default: 0.4°.
-    #[reflect(@NON_NEGATIVE, @dial(2.0, "° per m/s"))]
+    #[reflect(@NON_NEGATIVE, @slider(2.0, "° per m/s"))]
     pub landing_nod: f32,
     /// The seconds that a shake takes to reach its peak. Default: 0.07.
-    #[reflect(@0.001..=10.0_f32, @dial(0.3, "s"))]
+    #[reflect(@0.001..=10.0_f32, @slider(0.3, "s"))]
     pub shake_time: f32,
 }
 
@@ -101,13 +101,13 @@ impl BodyCam {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct CameraProfile {
     /// The vertical field of view before the lens, in radians. Default at a walk: 80°.
-    #[reflect(@FIELD_OF_VIEW, @dial(130.0, "°"))]
+    #[reflect(@FIELD_OF_VIEW, @slider(130.0, "°"))]
     pub fov: f32,
     /// How far the view wanders, in radians. Default at a walk: 0.4°.
-    #[reflect(@NON_NEGATIVE, @dial(5.0, "°"))]
+    #[reflect(@NON_NEGATIVE, @slider(5.0, "°"))]
     pub sway: f32,
     /// How far the camera sinks at each footstep, in metres. Default at a walk: 0.03.
-    #[reflect(@NON_NEGATIVE, @dial(0.15, "m"))]
+    #[reflect(@NON_NEGATIVE, @slider(0.15, "m"))]
     pub bob: f32,
 }
 
@@ -125,11 +125,11 @@ impl Default for CameraProfile {
 pub struct CameraOffset {
     /// The magnification. It also slows the player's look, and calms the bob and the sway, by as
     /// much. Default: 1.
-    #[reflect(@ZOOM, @dial(8.0, "×"))]
+    #[reflect(@ZOOM, @slider(8.0, "×"))]
     pub zoom: f32,
     /// Metres to the right, up and backward, as the walker looks. The camera still aims at the
     /// focus and stays out of walls. Default: none.
-    #[reflect(@dial(1.0, "m"))]
+    #[reflect(@slider(1.0, "m"))]
     pub translation: Vec3,
     /// A rotation in the camera's own space. Default: none.
     pub rotation: Quat,

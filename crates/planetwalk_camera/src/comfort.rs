@@ -1,7 +1,7 @@
 //! Scales for players who get motion sick.
 
 use bevy::prelude::*;
-use planetwalk_core::settings::SHARE;
+use planetwalk_core::settings::FRACTION;
 
 /// How much of each effect a [`BodyCam`](crate::BodyCam) shows, from 0 to 1. These change the
 /// picture alone. The default is [`FULL`](Self::FULL).
@@ -10,19 +10,19 @@ use planetwalk_core::settings::SHARE;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Comfort {
     /// Bob and sway.
-    #[reflect(@SHARE)]
+    #[reflect(@FRACTION)]
     pub bob: f32,
     /// The roll of a lean. The eye moves sideways in any case.
-    #[reflect(@SHARE)]
+    #[reflect(@FRACTION)]
     pub roll: f32,
     /// The camera's lag behind the gaze.
-    #[reflect(@SHARE)]
+    #[reflect(@FRACTION)]
     pub lag: f32,
     /// Shakes from landings and from the game.
-    #[reflect(@SHARE)]
+    #[reflect(@FRACTION)]
     pub shake: f32,
     /// Everything that the lens does, and the change of field of view with pace.
-    #[reflect(@SHARE)]
+    #[reflect(@FRACTION)]
     pub lens: f32,
 }
 

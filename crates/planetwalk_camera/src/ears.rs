@@ -9,7 +9,7 @@ use bevy::{
     audio::{ChannelCount, DefaultSpatialScale, SampleRate},
     prelude::*,
 };
-use planetwalk_core::WorldPoses;
+use planetwalk_collision::WorldPoses;
 use rodio::{buffer::SamplesBuffer, source::Spatial};
 
 /// Where in the world a sound really is.

@@ -2,7 +2,7 @@
 //! whatever crosses the gaze.
 
 use bevy::prelude::*;
-use planetwalk_core::math::closed_share;
+use planetwalk_core::math::smoothing_factor;
 
 /// The camera aims at nothing nearer than this, in metres, or a bob would swing it about. A walker that
 /// crouches still has its own feet in focus.
@@ -37,6 +37,6 @@ impl Focus {
         if self.visitor.is_none_or(|(_, age)| age >= STAYS.1) {
             self.goal = distance.max(NEAREST).recip();
         }
-        self.nearness += (self.goal - self.nearness) * closed_share(REFOCUS_TIME, elapsed);
+        self.nearness += (self.goal - self.nearness) * smoothing_factor(REFOCUS_TIME, elapsed);
     }
 }

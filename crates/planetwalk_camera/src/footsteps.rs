@@ -1,7 +1,7 @@
 //! Plays a sound at each footstep.
 
 use bevy::{audio::Volume, prelude::*};
-use planetwalk_core::settings::{NON_NEGATIVE, dial};
+use planetwalk_core::settings::{NON_NEGATIVE, slider};
 use planetwalk_movement::Footstep;
 
 use crate::ears::SoundsFrom;
@@ -24,7 +24,7 @@ pub struct FootstepSounds {
     #[reflect(ignore)]
     pub sounds: Vec<Handle<AudioSource>>,
     /// A linear factor on their loudness. Default: 1.
-    #[reflect(@NON_NEGATIVE, @dial(2.0, "×"))]
+    #[reflect(@NON_NEGATIVE, @slider(2.0, "×"))]
     pub volume: f32,
     /// Play them where the foot lands, for a `SpatialListener`. The nearer ear is the louder, whatever the
     /// listener's gap. Default: false.

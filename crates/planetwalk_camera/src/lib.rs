@@ -1,4 +1,4 @@
-//! A camera worn on a walker's body, and one that follows it. See [`BodyCamPlugin`].
+//! A camera worn on a walker's body, and one that follows it. See [`CameraPlugin`].
 
 mod anchor;
 mod blend;
@@ -26,13 +26,12 @@ mod wearing;
 mod zoom;
 
 use bevy::prelude::*;
+use planetwalk_collision::avian_compat;
 use planetwalk_core::{
-    PoseLayers, ReplayingTicks, add_pose_layers, bring, engine, install,
-    register::{RegisterTunable, add_presets},
-    settings::check,
+    PoseLayers, ReplayingTicks, add_pose_layers, install, require_plugin,
+    settings::{RegisterTunable, add_presets, validate},
 };
-use planetwalk_movement::LookZoom;
-use planetwalk_rig::{RigPlugin, RigSystems};
+use planetwalk_movement::{LookZoom, WalkerPlugin};
 
 pub use anchor::RigAnchor;
 pub use body_cam::{BodyCam, CameraOffset, CameraProfile};
@@ -50,17 +49,17 @@ pub use sets::BodyCamSystems;
 pub use shake::CameraShake;
 
 /// Places every [`BodyCam`] and [`ChaseCam`]. It only shows what walkers do, though a chase camera
-/// can be told to turn their look. Brings the walker and rig plugins.
+/// can be told to turn their look. Brings the walker plugin.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_camera::*, planetwalk_movement::*};
 /// # let mut app = App::new();
-/// app.add_plugins(BodyCamPlugin);
+/// app.add_plugins(CameraPlugin);
 /// let player = app.world_mut().spawn(Walker::default()).id();
 /// app.world_mut().spawn((BodyCam::default(), CameraOf(player)));
 /// ```
 #[derive(Default)]
-pub struct BodyCamPlugin;
+pub struct CameraPlugin;
 
 fn register(app: &mut App) {
     app.register_type::<(CameraOf, RigAnchor)>()
@@ -82,9 +81,9 @@ fn register(app: &mut App) {
     add_presets(app, comforts);
 }
 
-impl Plugin for BodyCamPlugin {
+impl Plugin for CameraPlugin {
     fn build(&self, app: &mut App) {
-        bring(app, RigPlugin);
+        require_plugin(app, WalkerPlugin);
         // This fails only when it is registered already.
         let _ = app.try_register_required_components::<ChaseCam, chase::ChaseMemory>();
         register(app);
@@ -94,14 +93,15 @@ impl Plugin for BodyCamPlugin {
         install::<Self>(app, |app, schedule| {
             use BodyCamSystems::*;
             add_pose_layers(app);
-            let is_fixed = engine::is_fixed(schedule);
+            let is_fixed = avian_compat::is_fixed_schedule(schedule);
             app.configure_sets(
                 PostUpdate,
-                (Spine, Camera.run_if(any_with_component::<CameraRig>), Lens)
+                (Camera.run_if(any_with_component::<CameraRig>), Lens)
                     .chain()
-                    .in_set(PoseLayers::Body),
+                    .in_set(PoseLayers::Camera),
             )
-            .configure_sets(PostUpdate, RigSystems::Spine.in_set(Spine))
+            .configure_sets(PostUpdate, PoseLayers::Spine.in_set(Spine))
+            .configure_sets(PostUpdate, Spine.after(PoseLayers::Legs).before(PoseLayers::Camera))
             .configure_sets(PostUpdate, Markers.after(Lens).before(TransformSystems::Propagate))
             .add_systems(
                 PreUpdate,
@@ -112,11 +112,11 @@ impl Plugin for BodyCamPlugin {
             .add_systems(
                 PostUpdate,
                 (
-                    check::<BodyCam>,
-                    check::<CameraOffset>,
-                    check::<Comfort>,
-                    check::<ChaseCam>,
-                    check::<ChaseRegion>,
+                    validate::<BodyCam>,
+                    validate::<CameraOffset>,
+                    validate::<Comfort>,
+                    validate::<ChaseCam>,
+                    validate::<ChaseRegion>,
                     mistakes::check_targets,
                     mount::ease_targets.run_if(move || is_fixed),
                     landing::advance_shakes,

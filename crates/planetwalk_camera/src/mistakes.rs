@@ -1,7 +1,7 @@
 //! Warns of a camera that has nothing to show.
 
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
-use planetwalk_core::{Fault, Warnings};
+use planetwalk_core::{SettingError, Warnings};
 use planetwalk_movement::Walker;
 
 use crate::{BodyCam, CameraOf, ChaseCam};
@@ -23,7 +23,7 @@ pub(crate) fn check_targets(
         let advice = format!(
             "Give `CameraOf` the entity with the `{lacks}`. Until then the camera stays put."
         );
-        let fault = Fault::new("", format!("names {target}, which has no `{lacks}`"));
+        let fault = SettingError::new("", format!("names {target}, which has no `{lacks}`"));
         warnings.once::<CameraOf>(camera, fault, &advice);
     }
 }

@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{WorldPoses, engine::Easing};
+use planetwalk_collision::{WorldPoses, avian_compat::Interpolation};
 use planetwalk_movement::{GazeFocus, LookZoom};
 
 use crate::CameraRig;
@@ -43,7 +43,7 @@ pub(crate) fn place_cameras(
 /// A body that is drawn in steps would shake the whole picture of a camera that follows it.
 pub(crate) fn ease_targets(
     targets: Query<Entity, With<Cameras>>,
-    bodies: Query<(&RigidBody, Easing)>,
+    bodies: Query<(&RigidBody, Interpolation)>,
     poses: WorldPoses,
     mut commands: Commands,
 ) {

@@ -14,7 +14,7 @@ use bevy::prelude::*;
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum BodyCamSystems {
-    /// Leans each [`SpineBone`](planetwalk_rig::SpineBone).
+    /// Leans each `SpineBone`.
     Spine,
     /// Writes the `Transform` of cameras and of [`RigAnchor`](crate::RigAnchor)s.
     Camera,

@@ -3,7 +3,7 @@
 use std::{f32::consts::E, time::Duration};
 
 use bevy::prelude::*;
-use planetwalk_core::math::settle;
+use planetwalk_core::math::damped_spring;
 
 /// The seconds that a shake takes to reach its peak, unless a body camera says otherwise.
 pub(crate) const USUAL_PEAK_TIME: f32 = 0.07;
@@ -53,12 +53,13 @@ impl CameraShake {
     pub(crate) fn advance(&mut self, peak_time: f32, elapsed: f32, now: Duration) {
         let smoothing = 2.0 * peak_time;
         for spring in [&mut self.turn, &mut self.shift] {
-            *spring = settle(spring.0, spring.1, smoothing, elapsed);
+            *spring = damped_spring(spring.0, spring.1, smoothing, elapsed);
         }
         for kick in self.waiting.drain(..) {
             let age = kick.at.map_or(0.0, |at| now.saturating_sub(at).as_secs_f32());
             for (spring, peak) in [(&mut self.turn, kick.turn), (&mut self.shift, kick.shift)] {
-                let (offset, velocity) = settle(Vec3::ZERO, peak * (E / peak_time), smoothing, age);
+                let (offset, velocity) =
+                    damped_spring(Vec3::ZERO, peak * (E / peak_time), smoothing, age);
                 *spring = (spring.0 + offset, spring.1 + velocity);
             }
         }

@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::{SolidsFilter, WorldPoses};
+use planetwalk_collision::{SolidsFilter, WorldPoses};
 use planetwalk_gravity::{GravitySampler, SamplePoint};
 use planetwalk_movement::{EasedPose, EasedPoses, Look};
 

@@ -6,7 +6,7 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::{Bodies, Region, Solid, Solids};
+use planetwalk_collision::{Bodies, QueryRegion, SearchBounds, Solid, Solids};
 use planetwalk_movement::Walker;
 
 use crate::target::Target;
@@ -62,22 +62,23 @@ impl Walls<'_, '_, '_> {
     }
 
     /// How much of `travel` the camera can cover from `start`, from 0 to 1.
-    pub fn free_share(&self, start: Vec3, travel: Vec3) -> f32 {
-        self.free_share_after(0.0, start, travel)
+    pub fn free_fraction(&self, start: Vec3, travel: Vec3) -> f32 {
+        self.free_fraction_after(0.0, start, travel)
     }
 
     /// The same once the walls have moved on for `seconds`.
-    pub fn free_share_after(&self, seconds: f32, start: Vec3, travel: Vec3) -> f32 {
+    pub fn free_fraction_after(&self, seconds: f32, start: Vec3, travel: Vec3) -> f32 {
         let Ok((direction, length)) = Dir3::new_and_length(travel) else {
             return 1.0;
         };
         let (origin, radius) = (start + self.target.physics_offset, self.radius);
         let tube = Some((direction, radius));
-        let region = |shift| Region { tube, ..Region::along(origin, shift, travel, radius) };
-        let bounds = (
-            region(self.sight.ground_velocity * seconds).bounds(),
-            region(Vec3::ZERO).bounds().grow(Vec3::splat(FASTEST_WALL * seconds)),
-        );
+        let region =
+            |shift| QueryRegion { tube, ..QueryRegion::along(origin, shift, travel, radius) };
+        let bounds = SearchBounds {
+            statics: region(self.sight.ground_velocity * seconds).bounds(),
+            moving: region(Vec3::ZERO).bounds().grow(Vec3::splat(FASTEST_WALL * seconds)),
+        };
         let (mut free, mut slender) = (length, Vec::new());
         self.for_each_wall(bounds, origin, |solid, velocity| {
             let shift = -velocity * seconds;
@@ -107,8 +108,8 @@ impl Walls<'_, '_, '_> {
     pub fn is_clear(&self, point: Vec3) -> bool {
         let origin = point + self.target.physics_offset;
         let (region, mut is_clear) =
-            (Region::along(origin, Vec3::ZERO, Vec3::ZERO, self.radius), true);
-        self.for_each_wall((region.bounds(), region.bounds()), origin, |solid, _| {
+            (QueryRegion::along(origin, Vec3::ZERO, Vec3::ZERO, self.radius), true);
+        self.for_each_wall(region.bounds().into(), origin, |solid, _| {
             solid.for_each_part(&region, |part| {
                 is_clear &= part.nearest(Vec3::ZERO, Vec3::X).distance >= self.radius;
             });
@@ -124,10 +125,10 @@ impl Walls<'_, '_, '_> {
         let sideways = sideways.try_normalize().unwrap_or(sight.any_orthonormal_vector());
         [sideways, sideways.cross(sight)].into_iter().any(|across| {
             let half_size = (sight.abs() + across.abs()) * half_side + WIRE;
-            let region = Region { origin: point, center: Vec3::ZERO, half_size, tube: None };
+            let region = QueryRegion { origin: point, center: Vec3::ZERO, half_size, tube: None };
             let sides = [(sight, across), (-sight, across), (across, sight), (-across, sight)];
             let mut is_free = true;
-            self.for_each_wall((region.bounds(), region.bounds()), point, |solid, _| {
+            self.for_each_wall(region.bounds().into(), point, |solid, _| {
                 solid.for_each_part(&region, |part| {
                     is_free = is_free
                         && sides.iter().all(|&(out, along)| {
@@ -141,12 +142,7 @@ impl Walls<'_, '_, '_> {
     }
 
     /// Visits what doesn't pass by, with its velocity at `near` relative to the target's ground.
-    fn for_each_wall(
-        &self,
-        bounds: (ColliderAabb, ColliderAabb),
-        near: Vec3,
-        mut visit: impl FnMut(&Solid, Vec3),
-    ) {
+    fn for_each_wall(&self, bounds: SearchBounds, near: Vec3, mut visit: impl FnMut(&Solid, Vec3)) {
         let Surroundings { solids, bodies, kinds } = self.world;
         solids.for_each_solid(bounds, &self.target.filter, None, |solid| {
             let (is_walker, is_one_piece) =

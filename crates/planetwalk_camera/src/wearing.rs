@@ -4,12 +4,10 @@ use std::f32::consts::{PI, TAU};
 
 use avian3d::prelude::*;
 use bevy::{math::FloatPow, prelude::*};
-use planetwalk_core::{
-    Bodies, Solids,
-    math::{closed_share, trail_after, wrap_angle},
-};
+use planetwalk_collision::{Bodies, Solids};
+use planetwalk_core::math::{lag_after, smoothing_factor, wrap_angle};
+use planetwalk_movement::SpineMount;
 use planetwalk_movement::{EasedPose, EasedPoses, GazeFocus};
-use planetwalk_rig::SpineMount;
 
 use crate::{
     BodyCam, CameraOf, CameraOffset, CameraRig, CameraShake, ChaseCam, Comfort,
@@ -66,7 +64,7 @@ impl Follower {
         let look = vec2(pose.look.yaw, pose.look.pitch);
         let moved = look - std::mem::replace(&mut self.look, look);
         let moved = moved.with_x(wrap_angle(moved.x));
-        let trail = trail_after(self.trail, moved, lag, elapsed);
+        let trail = lag_after(self.trail, moved, lag, elapsed);
         let trail = limit.map_or(trail, |limit| trail.clamp_length_max(limit));
         moved + trail - std::mem::replace(&mut self.trail, trail.with_x(wrap_angle(trail.x)))
     }
@@ -91,7 +89,8 @@ pub(crate) fn pose_body_cams(
         let target = Target::of_walker(walker, pose, layers);
         let known = rig.follower.filter(|follower| follower.walker == walker);
         let mut follower = known.unwrap_or_else(|| Follower::new(walker, &pose));
-        follower.pace += (pose.pace - follower.pace) * closed_share(settings.blend_time, elapsed);
+        follower.pace +=
+            (pose.pace - follower.pace) * smoothing_factor(settings.blend_time, elapsed);
         follower.clock = (follower.clock + elapsed) % SWAY_PERIOD;
         let movable = focus.and_then(|focus| movable_in_gaze((walker, &pose), focus, &bodies));
         follower.focus.advance(pose.focus_distance, movable, real_elapsed);
@@ -101,12 +100,14 @@ pub(crate) fn pose_body_cams(
         // Magnified, the same motion would fill the picture.
         let (profile, calm) = (settings.profile(follower.pace), comfort.bob / offset.zoom.max(1.0));
         let (gaze, (shake_turn, shake_shift)) = (pose.gaze(), shake.scaled(comfort.shake));
-        let (mounted, animated_roll) = mount.and_then(SpineMount::ride).unwrap_or((pose.eye, 0.0));
+        let (mounted, animated_roll) = mount
+            .and_then(|mount| mount.eye)
+            .map_or((pose.eye, 0.0), |eye| (eye.position, eye.roll));
         let bob = profile.bob * calm * bob_depth(pose.stride);
         let steady = (mounted - pose.neck) - pose.frame * Vec3::Y * bob + gaze * offset.translation;
         let wanted = steady + gaze * shake_shift;
         let start = pose.neck + pose.physics_offset;
-        let room = solids.free_share(start, target.clearance, wanted, &target.filter);
+        let room = solids.free_fraction(start, target.clearance, wanted, &target.filter);
 
         let from_eye = gaze.inverse() * ((pose.neck - pose.eye) + steady) * room;
         let wobble = sway(follower.clock, pose.stride, follower.pace) * (profile.sway * calm);

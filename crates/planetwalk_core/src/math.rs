@@ -7,7 +7,7 @@ use bevy::{math::VectorSpace, prelude::*};
 /// `Quat::from_rotation_arc` rounds turns under 0.04° to nothing, and that is a whole tick's turn
 /// on a large planet.
 #[inline]
-pub fn arc(from: Vec3, to: Vec3) -> Quat {
+pub fn shortest_arc(from: Vec3, to: Vec3) -> Quat {
     let halfway = from + to;
     if halfway.length_squared() < 1e-8 {
         return Quat::from_axis_angle(from.any_orthonormal_vector(), std::f32::consts::PI);
@@ -37,7 +37,7 @@ pub fn wrap_angle(angle: f32) -> f32 {
 /// The rotation whose +Y is `up` and whose −Z is `forward` flattened across it, if that leaves a
 /// direction.
 #[inline]
-pub fn upright(forward: Vec3, up: Vec3) -> Option<Quat> {
+pub fn upright_rotation(forward: Vec3, up: Vec3) -> Option<Quat> {
     let right = forward.cross(up);
     let right = (right.length_squared() > 1e-8).then(|| right.normalize())?;
     Some(Quat::from_mat3(&Mat3::from_cols(right, up, right.cross(up))).normalize())
@@ -46,19 +46,19 @@ pub fn upright(forward: Vec3, up: Vec3) -> Option<Quat> {
 /// The share of a gap that a follower closes in `elapsed` seconds, when it closes 63 % in
 /// `smoothing` seconds. A smoothing time of zero closes it all.
 #[inline]
-pub fn closed_share(smoothing: f32, elapsed: f32) -> f32 {
+pub fn smoothing_factor(smoothing: f32, elapsed: f32) -> f32 {
     if smoothing > 0.0 { -ops::exp_m1(-elapsed / smoothing) } else { 1.0 }
 }
 
 /// A follower's offset from its target after `elapsed` seconds in which the target moved steadily
 /// by `moved`.
-pub fn trail_after<V: VectorSpace<Scalar = f32>>(
+pub fn lag_after<V: VectorSpace<Scalar = f32>>(
     trail: V,
     moved: V,
     smoothing: f32,
     elapsed: f32,
 ) -> V {
-    let closed = closed_share(smoothing, elapsed);
+    let closed = smoothing_factor(smoothing, elapsed);
     let left_behind = if elapsed > 0.0 { smoothing * closed / elapsed } else { 1.0 - closed };
     trail * (1.0 - closed) - moved * left_behind
 }
@@ -77,7 +77,7 @@ pub fn smoothing_time(share_per_frame: f32, frames_per_second: f32) -> f32 {
 /// Advances a critically damped spring that rests at zero, exactly. Takes and returns its offset
 /// and velocity. Driven at a steady rate, it trails by `smoothing` seconds.
 #[inline]
-pub fn settle<V: VectorSpace<Scalar = f32>>(
+pub fn damped_spring<V: VectorSpace<Scalar = f32>>(
     offset: V,
     velocity: V,
     smoothing: f32,
@@ -92,10 +92,11 @@ pub fn settle<V: VectorSpace<Scalar = f32>>(
     ((offset + drift * elapsed) * decay, (velocity - drift * (rate * elapsed)) * decay)
 }
 
-/// The same as [`settle`] while the spring's rest moves steadily by `moved`. The offset is from that
+/// The same as [`damped_spring`] while the spring's rest moves steadily by `moved`. The offset is from that
 /// rest, and the velocity is not.
-pub fn settle_behind<V: VectorSpace<Scalar = f32>>(
-    (offset, velocity): (V, V),
+pub fn damped_spring_following<V: VectorSpace<Scalar = f32>>(
+    offset: V,
+    velocity: V,
     moved: V,
     smoothing: f32,
     elapsed: f32,
@@ -104,7 +105,8 @@ pub fn settle_behind<V: VectorSpace<Scalar = f32>>(
         return (offset, velocity);
     }
     let rate = moved / elapsed;
-    let (offset, velocity) = settle(offset + rate * smoothing, velocity - rate, smoothing, elapsed);
+    let (offset, velocity) =
+        damped_spring(offset + rate * smoothing, velocity - rate, smoothing, elapsed);
     (offset - rate * smoothing, velocity + rate)
 }
 
@@ -115,7 +117,7 @@ pub fn smooth_step(share: f32) -> f32 {
 
 /// Moves `value` toward `target` by at most `step`.
 #[inline]
-pub fn approach(value: f32, target: f32, step: f32) -> f32 {
+pub fn move_toward(value: f32, target: f32, step: f32) -> f32 {
     value + (target - value).clamp(-step, step)
 }
 
@@ -128,21 +130,24 @@ mod tests {
         let from = Vec3::new(1.0, 2.0, -3.0).normalize();
         for angle in [1e-5, 1e-3, 1.0, 3.1, std::f32::consts::PI] {
             let to = Quat::from_axis_angle(from.any_orthonormal_vector(), angle) * from;
-            assert!((arc(from, to) * from).distance(to) < 1e-5 * angle.max(0.1), "{angle}");
+            assert!(
+                (shortest_arc(from, to) * from).distance(to) < 1e-5 * angle.max(0.1),
+                "{angle}"
+            );
         }
     }
 
     #[test]
     fn a_spring_ends_in_the_same_place_however_time_is_cut() {
-        let whole = settle(1.0, -2.0, 0.2, 0.3);
-        let cut = (0..30).fold((1.0_f32, -2.0), |(x, v), _| settle(x, v, 0.2, 0.01));
+        let whole = damped_spring(1.0, -2.0, 0.2, 0.3);
+        let cut = (0..30).fold((1.0_f32, -2.0), |(x, v), _| damped_spring(x, v, 0.2, 0.01));
         assert!((whole.0 - cut.0).abs() < 1e-5 && (whole.1 - cut.1).abs() < 1e-4);
     }
 
     #[test]
     fn a_converted_share_closes_that_share_in_one_frame() {
         for share in [0.0, 0.005, 0.25, 1.0] {
-            let closed = closed_share(smoothing_time(share, 60.0), 1.0 / 60.0);
+            let closed = smoothing_factor(smoothing_time(share, 60.0), 1.0 / 60.0);
             assert!((closed - share).abs() < 1e-6, "{share}");
         }
     }

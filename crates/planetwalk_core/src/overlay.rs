@@ -14,8 +14,10 @@ pub enum PoseLayers {
     Ground,
     /// Feet are put on it.
     Legs,
-    /// Spines lean, and cameras follow.
-    Body,
+    /// Spines lean.
+    Spine,
+    /// Cameras are placed on the finished pose.
+    Camera,
 }
 
 /// Remembers the owner's transform, which is put back when the next frame starts. So the owner never
@@ -62,19 +64,19 @@ impl Overlays<'_, '_> {
 }
 
 /// A turn that is given in some outer space, as a turn in the space that `to_inner` maps that to.
-pub fn turn_within(to_inner: Mat3A, turn: Quat) -> Quat {
+pub fn rotation_in_space(to_inner: Mat3A, turn: Quat) -> Quat {
     // A mirrored space turns the other way about a mirrored axis.
     let axis = (to_inner * turn.xyz()).normalize_or_zero() * to_inner.determinant().signum();
     Quat::from_vec4((axis * turn.xyz().length()).extend(turn.w))
 }
 
 /// `local` after a move in the outer space that its `parent` is placed in.
-pub fn moved_within(parent: Affine3A, local: Transform, by: Isometry3d) -> Transform {
+pub fn moved_in_parent_space(parent: Affine3A, local: Transform, by: Isometry3d) -> Transform {
     let (to_parent, arm) = (parent.matrix3.inverse(), parent.transform_point3(local.translation));
     let shift = by.rotation * arm - arm + Vec3::from(by.translation);
     Transform {
         translation: local.translation + to_parent * shift,
-        rotation: turn_within(to_parent, by.rotation) * local.rotation,
+        rotation: rotation_in_space(to_parent, by.rotation) * local.rotation,
         ..local
     }
 }
@@ -92,7 +94,7 @@ pub fn add_pose_layers(app: &mut App) {
         .add_systems(First, lift_overlays.run_if(any_with_component::<Overlay>))
         .configure_sets(
             PostUpdate,
-            (Ride, Facing, Ground, Legs, Body)
+            (Ride, Facing, Ground, Legs, Spine, Camera)
                 .chain()
                 .after(AnimationSystems)
                 .after(PhysicsSystems::Writeback)

@@ -16,7 +16,7 @@ pub const CROWD: usize = 200;
 const THRONG: usize = 2000;
 
 /// Calls `work` on each item, with a scratch value that `prepare` makes for each batch.
-pub fn for_each_in_crowd<'s, D: IterQueryData, F: QueryFilter, T>(
+pub fn par_for_each<'s, D: IterQueryData, F: QueryFilter, T>(
     query: &mut Query<'_, 's, D, F>,
     prepare: impl Fn() -> T + Send + Sync + Clone,
     work: impl for<'w> Fn(&mut T, D::Item<'w, 's>) + Send + Sync + Clone,
@@ -25,7 +25,7 @@ pub fn for_each_in_crowd<'s, D: IterQueryData, F: QueryFilter, T>(
 }
 
 /// The same for work that takes a tenth of the time of a move, or less.
-pub fn for_each_lightly<'s, D: IterQueryData, F: QueryFilter, T>(
+pub fn par_for_each_cheap<'s, D: IterQueryData, F: QueryFilter, T>(
     query: &mut Query<'_, 's, D, F>,
     prepare: impl Fn() -> T + Send + Sync + Clone,
     work: impl for<'w> Fn(&mut T, D::Item<'w, 's>) + Send + Sync + Clone,
@@ -51,24 +51,24 @@ fn spread<'s, D: IterQueryData, F: QueryFilter, T>(
 }
 
 /// Whether the query has many items.
-pub fn is_crowd<D: IterQueryData, F: QueryFilter>(query: &mut Query<D, F>) -> bool {
+pub fn is_large_query<D: IterQueryData, F: QueryFilter>(query: &mut Query<D, F>) -> bool {
     query.iter_mut().size_hint().1.is_some_and(|count| count >= CROWD)
 }
 
 /// Collects what threads note about entities, to be acted on afterward.
-pub struct Outbox<T: Send> {
+pub struct ParallelQueue<T: Send> {
     noted: Parallel<Vec<(Entity, T)>>,
     /// Each note under its rank. It is kept, so that a tick need not allocate.
     ranked: Vec<((u32, usize), T)>,
 }
 
-impl<T: Send> Default for Outbox<T> {
+impl<T: Send> Default for ParallelQueue<T> {
     fn default() -> Self {
         Self { noted: default(), ranked: Vec::new() }
     }
 }
 
-impl<T: Send> Outbox<T> {
+impl<T: Send> ParallelQueue<T> {
     /// Adds a note. All of one entity's must come from one thread.
     pub fn push(&self, entity: Entity, note: T) {
         self.noted.borrow_local_mut().push((entity, note));

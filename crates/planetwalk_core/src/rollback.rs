@@ -1,9 +1,13 @@
-//! The components that last from one tick to the next.
+//! Registers the components that last from one tick to the next.
+//!
+//! Each crate has one `register_state` function that names its components to a [`StateRegistry`]. Given the `App`,
+//! that function registers them for reflection, snapshots and saves. Given a game's [`RollbackList`], it only lists
+//! them.
 
 use std::{any::TypeId, fmt::Debug};
 
 use avian3d::prelude::*;
-use bevy::{ecs::component::Mutable, prelude::*};
+use bevy::{ecs::component::Mutable, prelude::*, reflect::GetTypeRegistration};
 
 /// What a component needs in order to be rolled back.
 pub trait RollbackState: Component<Mutability = Mutable> + Clone + PartialEq + Debug {}
@@ -14,23 +18,23 @@ impl<T: Component<Mutability = Mutable> + Clone + PartialEq + Debug> RollbackSta
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RollbackRole {
-    /// Send it as the input.
+    /// Send the component as the player's input.
     Input,
-    /// Replicate and predict it.
+    /// Replicate and predict the component.
     Shared,
-    /// Roll it back locally. The server has no say in it.
+    /// Roll the component back locally. The server doesn't send it.
     Local,
-    /// Roll it back locally, unless avian's `PhysicsTransformPlugin` is off.
+    /// Roll the component back locally, unless avian's `PhysicsTransformPlugin` is off.
     Drawn,
 }
 
 /// Takes a list of components to roll back, one type at a time.
 ///
-/// Implement it to hand the library's list to your networking crate. An `App` is such a list too: what
-/// you add to it goes into each [`TickSnapshot`](super::TickSnapshot).
+/// Implement this trait to hand the library's list to your networking crate. An `App` is such a list too: what
+/// you add to it goes into each `TickSnapshot`.
 ///
 /// ```
-/// # use {bevy::prelude::*, planetwalk_core::register::*};
+/// # use {bevy::prelude::*, planetwalk_core::rollback::*};
 /// #[derive(Component, Clone, Debug, PartialEq)]
 /// struct Fuel(f32);
 ///
@@ -41,17 +45,11 @@ pub trait RollbackList {
     fn roll_back<T: RollbackState>(&mut self, role: RollbackRole);
 }
 
-/// Puts one component back as it was.
-pub(super) type Restorer = Box<dyn Fn(&mut EntityWorldMut) + Send + Sync>;
-
-#[derive(Resource, Default)]
-pub(super) struct StateKinds(pub Vec<(TypeId, fn(EntityRef) -> Restorer)>);
-
 impl RollbackList for App {
     fn roll_back<T: RollbackState>(&mut self, _: RollbackRole) {
-        let mut kinds = self.world_mut().get_resource_or_init::<StateKinds>();
-        if kinds.0.iter().all(|(known, _)| *known != TypeId::of::<T>()) {
-            kinds.0.push((TypeId::of::<T>(), |entity| match entity.get::<T>().cloned() {
+        let mut types = self.world_mut().get_resource_or_init::<RollbackTypes>();
+        if types.0.iter().all(|(known, _)| *known != TypeId::of::<T>()) {
+            types.0.push((TypeId::of::<T>(), |entity| match entity.get::<T>().cloned() {
                 Some(saved) => Box::new(move |entity| _ = entity.insert(saved.clone())),
                 None => Box::new(|entity| _ = entity.remove::<T>()),
             }));
@@ -59,11 +57,75 @@ impl RollbackList for App {
     }
 }
 
-/// Lists the state of any rigid body.
-pub fn list_body_state(list: &mut impl RollbackList) {
-    list.roll_back::<Position>(RollbackRole::Shared);
-    list.roll_back::<Rotation>(RollbackRole::Shared);
-    list.roll_back::<LinearVelocity>(RollbackRole::Shared);
-    list.roll_back::<AngularVelocity>(RollbackRole::Shared);
-    list.roll_back::<Transform>(RollbackRole::Drawn);
+/// Where a crate registers its state, with one call for each component.
+pub trait StateRegistry {
+    /// Registers `T` for reflection and rollback.
+    fn state<T: RollbackState + GetTypeRegistration>(&mut self, role: RollbackRole) {
+        self.state_with::<T>(role, |_| {});
+    }
+
+    /// Like [`state`](Self::state), and if this registry is the app, also calls `register_more` on it. That is how a
+    /// save format adds itself.
+    fn state_with<T: RollbackState + GetTypeRegistration>(
+        &mut self,
+        role: RollbackRole,
+        register_more: fn(&mut App),
+    );
+}
+
+impl StateRegistry for App {
+    fn state_with<T: RollbackState + GetTypeRegistration>(
+        &mut self,
+        role: RollbackRole,
+        register_more: fn(&mut App),
+    ) {
+        self.register_type::<T>().roll_back::<T>(role);
+        register_more(self);
+    }
+}
+
+/// A [`StateRegistry`] that only passes each component on to a game's [`RollbackList`].
+pub struct RollbackOnly<'a, L>(pub &'a mut L);
+
+impl<L: RollbackList> StateRegistry for RollbackOnly<'_, L> {
+    fn state_with<T: RollbackState>(&mut self, role: RollbackRole, _: fn(&mut App)) {
+        self.0.roll_back::<T>(role);
+    }
+}
+
+/// Registers the state of any rigid body.
+pub fn register_body_state(registry: &mut impl StateRegistry) {
+    registry.state::<Position>(RollbackRole::Shared);
+    registry.state::<Rotation>(RollbackRole::Shared);
+    registry.state::<LinearVelocity>(RollbackRole::Shared);
+    registry.state::<AngularVelocity>(RollbackRole::Shared);
+    registry.state::<Transform>(RollbackRole::Drawn);
+}
+
+/// Puts one component back as it was, or removes it if the entity didn't have it.
+type Restorer = Box<dyn Fn(&mut EntityWorldMut) + Send + Sync>;
+
+/// Each registered type, with a function that copies it off an entity.
+#[derive(Resource, Default)]
+struct RollbackTypes(Vec<(TypeId, fn(EntityRef) -> Restorer)>);
+
+/// Copies of all the registered components of one entity.
+pub struct CapturedComponents(Vec<Restorer>);
+
+impl CapturedComponents {
+    /// Copies the components of `entity` that are registered in `world`.
+    pub fn capture(world: &World, entity: EntityRef) -> Self {
+        let types = world.get_resource::<RollbackTypes>().into_iter().flat_map(|types| &types.0);
+        Self(types.map(|(_, capture)| capture(entity)).collect())
+    }
+
+    /// Writes the copies back, and removes registered components that the entity has gained since.
+    pub fn restore(&self, entity: &mut EntityWorldMut) {
+        for restore in &self.0 {
+            // A game's observer may despawn the entity at any insertion.
+            if !entity.is_despawned() {
+                restore(entity);
+            }
+        }
+    }
 }

@@ -12,7 +12,7 @@ use bevy::{
     prelude::*,
 };
 
-use crate::{PassingThrough, Strikes, engine, filter::KeptApart, warnings::Warned};
+use crate::{TickEvents, settings::warnings::Warned};
 
 /// The schedule that the simulation runs in. It must be the one given to avian's
 /// `PhysicsPlugins`, and without this resource it is avian's default, `FixedPostUpdate`.
@@ -58,38 +58,40 @@ pub struct ReplayingTicks;
 
 /// The length of this tick's physics step.
 #[derive(Resource, Default, Debug)]
-pub struct Step {
+pub struct PhysicsStep {
     /// Follows the speed of `Time<Physics>`, and is zero while that is paused.
     pub seconds: f32,
 }
 
-impl Step {
+impl PhysicsStep {
     /// A run condition: avian steps in this tick.
     pub fn is_taken(step: Res<Self>) -> bool {
         step.seconds > 0.0
     }
 }
 
-/// The order in which things plan their moves before avian's step.
+/// The order in which bodies are moved or pushed before avian's step.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Movers {
-    /// The game's hooks say what is to pass through what.
-    Filter,
-    /// So do one-way platforms.
-    Platforms,
-    /// Walkers move, and push what is in their way.
-    Walkers,
-    /// Water lifts and slows what is in it.
-    Water,
-    /// Balls fly, pushed or not.
-    Balls,
+pub enum PreStepSystems {
+    /// Bounding boxes are expanded to cover the coming step, so that the queries after this find every body.
+    ExpandAabbs,
+    /// The game's collision hooks choose the pairs that don't collide in this tick.
+    Hooks,
+    /// One-way colliders choose what passes through them.
+    OneWay,
+    /// Kinematic characters move, and push what is in their way.
+    Characters,
+    /// Forces are applied to dynamic bodies.
+    Forces,
+    /// Bodies that sweep their own path move last, so that they feel all the pushes above.
+    Projectiles,
 }
 
 #[derive(Resource, Default)]
 struct Installed(HashSet<TypeId>);
 
 /// Adds a plugin that another one needs, unless it is there.
-pub fn bring<P: Plugin>(app: &mut App, plugin: P) {
+pub fn require_plugin<P: Plugin>(app: &mut App, plugin: P) {
     if !app.is_plugin_added::<P>() {
         app.add_plugins(plugin);
     }
@@ -112,7 +114,7 @@ pub fn install<P: Plugin>(
         return;
     }
     let schedule = world.get_resource_or_init::<PlanetWalkSchedule>().0;
-    if !world.contains_resource::<Step>() {
+    if !world.contains_resource::<PhysicsStep>() {
         let graph = world.resource::<Schedules>().get(schedule).map(Schedule::graph);
         if !graph.is_some_and(|graph| graph.system_sets.contains(PhysicsSystems::StepSimulation)) {
             error!(
@@ -122,20 +124,24 @@ pub fn install<P: Plugin>(
             return;
         }
         let measure = stage(app, measure_step).ambiguous_with_all();
-        app.init_resource::<Step>()
+        app.init_resource::<PhysicsStep>()
             .init_resource::<Warned>()
-            .init_resource::<KeptApart>()
-            .init_resource::<PassingThrough>()
-            .init_resource::<Strikes>()
+            .init_resource::<TickEvents>()
             .configure_sets(
                 schedule,
-                (Movers::Filter, Movers::Platforms, Movers::Walkers, Movers::Water, Movers::Balls)
+                (
+                    PreStepSystems::ExpandAabbs,
+                    PreStepSystems::Hooks,
+                    PreStepSystems::OneWay,
+                    PreStepSystems::Characters,
+                    PreStepSystems::Forces,
+                    PreStepSystems::Projectiles,
+                )
                     .chain()
                     .after(PhysicsSystems::Prepare)
                     .before(PhysicsSystems::StepSimulation),
             )
             .add_systems(schedule, measure.in_set(PhysicsSystems::First));
-        engine::install(app, schedule);
     }
     add_systems(app, schedule);
 }
@@ -158,7 +164,7 @@ pub fn stage<M, S: IntoScheduleConfigs<ScheduleSystem, M>>(
     move |world: &mut World| world.run_schedule(label)
 }
 
-fn measure_step(mut step: ResMut<Step>, time: Res<Time>, physics: Res<Time<Physics>>) {
+fn measure_step(mut step: ResMut<PhysicsStep>, time: Res<Time>, physics: Res<Time<Physics>>) {
     // While paused, avian still steps by whatever its clock was last advanced by.
     let length = if physics.is_paused() {
         physics.delta()

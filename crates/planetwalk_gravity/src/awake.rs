@@ -1,7 +1,7 @@
 //! Keeps the bodies that carry fields awake.
 
 use bevy::prelude::*;
-use planetwalk_core::{WorldPoses, engine::Sleep};
+use planetwalk_collision::{WorldPoses, avian_compat::KeepAwake};
 
 use crate::GravityField;
 
@@ -9,7 +9,7 @@ use crate::GravityField;
 pub(crate) fn keep_carriers_moving(
     fields: Query<Entity, With<GravityField>>,
     poses: WorldPoses,
-    mut sleep: Sleep,
+    mut sleep: KeepAwake,
 ) {
     fields.iter().filter_map(|field| poses.get(field).1).for_each(|body| sleep.keep_moving(body));
 }

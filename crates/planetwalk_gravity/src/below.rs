@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::WorldPoses;
+use planetwalk_collision::WorldPoses;
 
 use crate::{
     mesh::FieldMeshes,

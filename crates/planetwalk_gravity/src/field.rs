@@ -5,8 +5,8 @@ use std::{fmt, sync::Arc};
 use avian3d::prelude::*;
 use bevy::{math::FloatPow, prelude::*};
 use planetwalk_core::{
-    Fault,
-    settings::{NON_NEGATIVE, POSITIVE, dial, repair},
+    SettingError,
+    settings::{NON_NEGATIVE, POSITIVE, repair, slider},
 };
 
 use crate::{FieldMotion, GravityRegion};
@@ -36,18 +36,18 @@ pub struct GravityField {
     pub shape: GravityShape,
     /// The pull in m/s². A negative strength pushes away, for the inside of a hollow world.
     /// Default: 9.81.
-    #[reflect(@dial(30.0, "m/s²"))]
+    #[reflect(@slider(30.0, "m/s²"))]
     pub strength: f32,
     /// How the strength changes with distance. Default: not at all.
     pub falloff: GravityFalloff,
     /// How far the ground lies from the shape: a planet's radius, or the radius of a torus's tube.
     /// It decides which field's surface is nearest. Default: 0.
-    #[reflect(@NON_NEGATIVE, @dial(200.0, "m"))]
+    #[reflect(@NON_NEGATIVE, @slider(200.0, "m"))]
     pub surface: f32,
     /// Where the field acts. Default: everywhere.
     pub region: GravityRegion,
     /// The depth inside the region's edge over which the field fades in. Default: 0.
-    #[reflect(@NON_NEGATIVE, @dial(50.0, "m"))]
+    #[reflect(@NON_NEGATIVE, @slider(50.0, "m"))]
     pub fade: f32,
     /// Fields are taken from the highest priority down. Default: 0.
     pub priority: i32,
@@ -57,7 +57,7 @@ pub struct GravityField {
     pub discards_above: bool,
     /// A body that this field rules stays with it until it is this far outside the region, or
     /// another surface is nearer by this much. Default: 0.25.
-    #[reflect(@NON_NEGATIVE, @dial(5.0, "m"))]
+    #[reflect(@NON_NEGATIVE, @slider(5.0, "m"))]
     pub hysteresis: f32,
     /// The field acts on members of these collision layers. Default: all.
     pub layers: LayerMask,
@@ -136,7 +136,7 @@ impl GravityField {
     }
 
     /// Mends the settings that would keep this field from working, and returns what was wrong.
-    pub(crate) fn repair(&mut self) -> Vec<Fault> {
+    pub(crate) fn repair(&mut self) -> Vec<SettingError> {
         let mut faults = repair(self);
         let shapeless = match &self.shape {
             GravityShape::Direction(direction) => direction.try_normalize().is_none(),
@@ -144,7 +144,7 @@ impl GravityField {
             _ => false,
         };
         if shapeless {
-            faults.push(Fault::new("shape", "gives no direction to pull in"));
+            faults.push(SettingError::new("shape", "gives no direction to pull in"));
             self.shape = GravityShape::Point;
         }
         faults
@@ -164,13 +164,13 @@ pub enum GravityShape {
     /// A filled circle in the XZ plane.
     Disc {
         /// Its radius in metres.
-        #[reflect(@NON_NEGATIVE, @dial(200.0, "m"))]
+        #[reflect(@NON_NEGATIVE, @slider(200.0, "m"))]
         radius: f32,
     },
     /// The outline of a circle in the XZ plane: the core of a torus.
     Ring {
         /// Its radius in metres.
-        #[reflect(@NON_NEGATIVE, @dial(200.0, "m"))]
+        #[reflect(@NON_NEGATIVE, @slider(200.0, "m"))]
         radius: f32,
     },
     /// A line through these points: a capsule, a wire or the axis of a drum.
@@ -192,14 +192,14 @@ pub enum GravityFalloff {
     /// Full strength up to `radius`, a quarter at twice that, and so on.
     InverseSquare {
         /// The distance from the shape in metres, usually the planet's radius.
-        #[reflect(@POSITIVE, @dial(200.0, "m"))]
+        #[reflect(@POSITIVE, @slider(200.0, "m"))]
         radius: f32,
     },
     /// The same, but it goes on growing within `radius`: four times as strong at half of that, and up to
     /// 10,000 times.
     PointMass {
         /// The distance from the shape in metres at which it has its `strength`.
-        #[reflect(@POSITIVE, @dial(200.0, "m"))]
+        #[reflect(@POSITIVE, @slider(200.0, "m"))]
         radius: f32,
     },
 }

@@ -25,12 +25,12 @@ mod slabs;
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
+use planetwalk_collision::add_collision;
+use planetwalk_collision::avian_compat::{self, StepSystems};
 use planetwalk_core::{
-    Movers, PoseLayers, Step,
-    engine::{self, StepSystems},
-    install,
-    register::{RegisterTunable, RollbackList, RollbackRole, list_body_state},
-    settings::check,
+    PhysicsStep, PoseLayers, PreStepSystems, install,
+    rollback::{RollbackRole, StateRegistry, register_body_state},
+    settings::{RegisterTunable, validate},
     stage,
 };
 
@@ -86,10 +86,10 @@ pub enum GravitySystems {
 }
 
 /// Lists what gravity keeps from tick to tick.
-pub fn list_state(list: &mut impl RollbackList) {
-    list.roll_back::<LocalGravity>(RollbackRole::Local);
-    list.roll_back::<FieldMotion>(RollbackRole::Local);
-    list.roll_back::<OrbitClock>(RollbackRole::Shared);
+pub fn register_state(registry: &mut impl StateRegistry) {
+    registry.state::<LocalGravity>(RollbackRole::Local);
+    registry.state::<FieldMotion>(RollbackRole::Local);
+    registry.state::<OrbitClock>(RollbackRole::Shared);
 }
 
 impl Plugin for PlanetGravityPlugin {
@@ -107,23 +107,24 @@ impl Plugin for PlanetGravityPlugin {
             .register_type::<(FieldMotion, LocalGravity, OrbitClock)>()
             .register_tunable::<GravityField>("Gravity")
             .register_tunable::<KeplerOrbit>("Gravity");
-        list_body_state(app);
-        list_state(app);
+        register_body_state(app);
+        register_state(app);
     }
 
     fn finish(&self, app: &mut App) {
         install::<Self>(app, |app, schedule| {
-            let measure = motion::measure_motion.run_if(Step::is_taken);
+            add_collision(app, schedule);
+            let measure = motion::measure_motion.run_if(PhysicsStep::is_taken);
             let has_orbits = || any_with_component::<KeplerOrbit>;
-            let are_ticks_fixed = engine::is_fixed(schedule);
+            let are_ticks_fixed = avian_compat::is_fixed_schedule(schedule);
             let stages = (
                 stage(
                     app,
                     (
-                        check::<KeplerOrbit>,
+                        validate::<KeplerOrbit>,
                         drive::find_berths,
                         jumps::take_berths.pipe(jumps::restart_fields),
-                        drive::set_off.run_if(Step::is_taken),
+                        drive::set_off.run_if(PhysicsStep::is_taken),
                     ),
                 )
                 .run_if(has_orbits().or_else(drive::has_leftovers))
@@ -136,7 +137,7 @@ impl Plugin for PlanetGravityPlugin {
                         awake::keep_carriers_moving,
                         measure,
                         placement::place_fields,
-                        engine::ease_from_new_places,
+                        avian_compat::reset_teleported_interpolation,
                     ),
                 )
                 .in_set(GravitySystems::PlaceFields),
@@ -161,11 +162,11 @@ impl Plugin for PlanetGravityPlugin {
                     (
                         GravitySystems::Orbits,
                         GravitySystems::PlaceFields,
-                        GravitySystems::Sample.run_if(Step::is_taken),
+                        GravitySystems::Sample.run_if(PhysicsStep::is_taken),
                     )
                         .chain()
                         .after(PhysicsSystems::Prepare)
-                        .before(Movers::Filter),
+                        .before(PreStepSystems::ExpandAabbs),
                     GravitySystems::FollowCarriers
                         .after(PhysicsSystems::StepSimulation)
                         .before(PhysicsSystems::Writeback),

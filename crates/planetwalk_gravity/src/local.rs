@@ -5,11 +5,11 @@ use bevy::{
     ecs::{entity_disabling::Disabled, query::QueryData},
     prelude::*,
 };
-use planetwalk_core::{
-    Outbox, Step, WorldPoses,
-    engine::{Drowsiness, HandEdits, InStep, TimeToDoze},
-    for_each_in_crowd,
+use planetwalk_collision::{
+    WorldPoses,
+    avian_compat::{ExternalEdits, SleepSettings, SleepState, SteppedBody},
 };
+use planetwalk_core::{ParallelQueue, PhysicsStep, par_for_each};
 
 use crate::{GravitySample, GravitySampler, SamplePoint};
 
@@ -77,7 +77,7 @@ pub(crate) struct Pulled {
 
 /// This tick's changes, which are told once its poses are published.
 #[derive(Resource, Default)]
-pub(crate) struct FieldChanges(Outbox<RulingFieldChanged>);
+pub(crate) struct FieldChanges(ParallelQueue<RulingFieldChanged>);
 
 pub(crate) fn announce_changes(mut changes: ResMut<FieldChanges>, mut commands: Commands) {
     changes.0.drain().for_each(|change| commands.trigger(change));
@@ -88,10 +88,10 @@ pub(crate) fn sample_local_gravity(
     layers: Query<Ref<CollisionLayers>>,
     sampler: GravitySampler,
     poses: WorldPoses,
-    step: Res<Step>,
+    step: Res<PhysicsStep>,
     substeps: Res<SubstepCount>,
-    (changes, edits): (Res<FieldChanges>, HandEdits),
-    mut woken: Local<Outbox<Entity>>,
+    (changes, edits): (Res<FieldChanges>, ExternalEdits),
+    mut woken: Local<ParallelQueue<Entity>>,
     mut commands: Commands,
 ) {
     // One acceleration is held over all substeps. Taken at the mean of the places where they
@@ -101,13 +101,13 @@ pub(crate) fn sample_local_gravity(
     let fields_changed = sampler.is_changed();
 
     let to_wake = &*woken;
-    for_each_in_crowd(
+    par_for_each(
         &mut bodies,
         || (),
         |(), mut pulled| {
             let (memberships, layers_changed) =
                 memberships(pulled.layers.as_ref(), pulled.colliders, &layers);
-            let is_unmoved = || pulled.body.as_ref().is_some_and(|body| !edits.include(&body.1));
+            let is_unmoved = || pulled.body.as_ref().is_some_and(|body| !edits.contains(&body.1));
             let is_same = !pulled.local.is_added() && !fields_changed && !layers_changed;
             if pulled.is_sleeping && is_same && is_unmoved() {
                 return;
@@ -160,10 +160,10 @@ pub(crate) fn memberships(
 }
 
 pub(crate) fn pull_dynamic_bodies(
-    mut bodies: Query<(&RigidBody, &LocalGravity, Option<&GravityScale>, InStep, Drowsiness)>,
+    mut bodies: Query<(&RigidBody, &LocalGravity, Option<&GravityScale>, SteppedBody, SleepState)>,
     kinds: Query<&RigidBody>,
-    (uniform, doze): (Res<Gravity>, TimeToDoze),
-    step: Res<Step>,
+    (uniform, doze): (Res<Gravity>, SleepSettings),
+    step: Res<PhysicsStep>,
 ) {
     for (body, local, scale, mut stepping, mut drowsiness) in &mut bodies {
         if !body.is_dynamic() {

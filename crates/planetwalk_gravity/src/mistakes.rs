@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
-use planetwalk_core::{Fault, Warnings, settings::REPAIRED};
+use planetwalk_core::{SettingError, Warnings, settings::REPAIRED};
 
 use crate::GravityField;
 
@@ -38,8 +38,10 @@ pub(crate) fn warn_of_bodiless_ground(
         if lineage().any(|entity| fields.contains(entity))
             && !lineage().any(|entity| bodies.contains(entity))
         {
-            let fault =
-                Fault::new("", "belongs to no rigid body, so things fall through this world");
+            let fault = SettingError::new(
+                "",
+                "belongs to no rigid body, so things fall through this world",
+            );
             let advice =
                 "Add `RigidBody::Static`, or `Sensor` if it only shapes the `GravityField`.";
             warnings.once::<Collider>(collider, fault, advice);

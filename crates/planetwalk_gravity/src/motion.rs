@@ -1,7 +1,8 @@
 //! What a field remembers of its carrier's motion.
 
 use bevy::prelude::*;
-use planetwalk_core::{Bodies, Step, WorldPoses};
+use planetwalk_collision::{Bodies, WorldPoses};
+use planetwalk_core::PhysicsStep;
 
 /// How a field's carrier is accelerating. [`GravityField`](crate::GravityField) brings it along; save
 /// it with the rest of the simulation's state.
@@ -17,7 +18,7 @@ pub(crate) fn measure_motion(
     mut fields: Query<(Entity, &mut FieldMotion)>,
     poses: WorldPoses,
     bodies: Bodies,
-    step: Res<Step>,
+    step: Res<PhysicsStep>,
 ) {
     for (entity, mut motion) in &mut fields {
         let (pose, carrier) = poses.get(entity);

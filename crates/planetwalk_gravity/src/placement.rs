@@ -7,7 +7,7 @@ use bevy::{
     ecs::{entity::EntityHashMap, query::QueryData},
     prelude::*,
 };
-use planetwalk_core::{Bodies, WorldPoses};
+use planetwalk_collision::{Bodies, WorldPoses};
 use smallvec::SmallVec;
 
 use crate::{

@@ -130,7 +130,8 @@ impl Attractor {
             },
             Self::Polyline(points) => Pull::along(nearest_on_polyline(points, point) - point),
             Self::Solid(shape) => {
-                let (outward, distance) = planetwalk_core::nearest_surface(shape.as_ref(), point);
+                let (outward, distance) =
+                    planetwalk_collision::signed_distance(shape.as_ref(), point);
                 Pull { direction: -outward, distance }
             }
             Self::Mesh(mesh) => {

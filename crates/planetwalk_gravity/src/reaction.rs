@@ -28,7 +28,7 @@ pub(crate) fn find_reactions(
         Option<Ref<CollisionLayers>>,
         Option<&RigidBodyColliders>,
     )>,
-    bodies: planetwalk_core::Bodies,
+    bodies: planetwalk_collision::Bodies,
     layers: Query<Ref<CollisionLayers>>,
     sampler: GravitySampler,
     mut reactions: ResMut<Reactions>,

@@ -4,7 +4,7 @@ use std::{fmt, sync::Arc};
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::settings::{NON_NEGATIVE, dial};
+use planetwalk_core::settings::{NON_NEGATIVE, slider};
 
 /// Where a [`GravityField`](crate::GravityField) acts. Lengths are in metres, and shapes are
 /// centred on the entity and turn with it.
@@ -17,28 +17,28 @@ pub enum GravityRegion {
     /// A shell that follows the field's own shape.
     NearShape {
         /// How far from the shape it ends.
-        #[reflect(@NON_NEGATIVE, @dial(500.0, "m"))]
+        #[reflect(@NON_NEGATIVE, @slider(500.0, "m"))]
         distance: f32,
     },
     /// A ball.
     Sphere {
         /// Its radius.
-        #[reflect(@NON_NEGATIVE, @dial(500.0, "m"))]
+        #[reflect(@NON_NEGATIVE, @slider(500.0, "m"))]
         radius: f32,
     },
     /// A box.
     Cuboid {
         /// The full lengths of its sides.
-        #[reflect(@NON_NEGATIVE, @dial(200.0, "m"))]
+        #[reflect(@NON_NEGATIVE, @slider(200.0, "m"))]
         size: Vec3,
     },
     /// A cylinder along Y.
     Cylinder {
         /// Its radius.
-        #[reflect(@NON_NEGATIVE, @dial(500.0, "m"))]
+        #[reflect(@NON_NEGATIVE, @slider(500.0, "m"))]
         radius: f32,
         /// Its full length.
-        #[reflect(@NON_NEGATIVE, @dial(200.0, "m"))]
+        #[reflect(@NON_NEGATIVE, @slider(200.0, "m"))]
         height: f32,
     },
     /// The entity's own [`CustomRegion`]. The field waits until there is one.

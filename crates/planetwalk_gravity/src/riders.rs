@@ -3,9 +3,9 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
-use planetwalk_core::{
-    Bodies, OwnCollision,
-    engine::{EasedPlace, Easing, EasingKind},
+use planetwalk_collision::{
+    Bodies, CustomCollision,
+    avian_compat::{InterpolatedTranslation, Interpolation, InterpolationMode},
 };
 
 use crate::{KeplerOrbit, LocalGravity};
@@ -14,13 +14,16 @@ use crate::{KeplerOrbit, LocalGravity};
 const SUPPORTING: f32 = 0.3;
 
 pub(crate) fn ease_riders(
-    eased: Query<(Entity, Easing), (With<RigidBody>, With<EasedPlace>, Without<OwnCollision>)>,
-    uneased: Query<(&RigidBody, &Transform, Easing), Without<EasedPlace>>,
-    on_rails: Query<Entity, (With<KeplerOrbit>, Without<EasedPlace>)>,
+    eased: Query<
+        (Entity, Interpolation),
+        (With<RigidBody>, With<InterpolatedTranslation>, Without<CustomCollision>),
+    >,
+    uneased: Query<(&RigidBody, &Transform, Interpolation), Without<InterpolatedTranslation>>,
+    on_rails: Query<Entity, (With<KeplerOrbit>, Without<InterpolatedTranslation>)>,
     gravities: Query<&LocalGravity>,
-    loose: Query<(Entity, &LocalGravity), Without<EasedPlace>>,
+    loose: Query<(Entity, &LocalGravity), Without<InterpolatedTranslation>>,
     (bodies, contacts): (Bodies, Res<ContactGraph>),
-    mut movers: Local<EntityHashMap<EasingKind>>,
+    mut movers: Local<EntityHashMap<InterpolationMode>>,
     mut commands: Commands,
 ) {
     let moves = |body| bodies.get(body).is_some_and(|body| body.is_moving());
@@ -31,7 +34,7 @@ pub(crate) fn ease_riders(
             easing.start(kind, transform, &mut commands);
         }
     };
-    on_rails.iter().for_each(|body| ease(body, EasingKind::Behind, false));
+    on_rails.iter().for_each(|body| ease(body, InterpolationMode::Interpolate, false));
 
     movers.clear();
     movers

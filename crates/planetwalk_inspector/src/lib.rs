@@ -8,7 +8,7 @@ mod widgets;
 use bevy::{prelude::*, render::RenderApp};
 use bevy_egui::{EguiPlugin, EguiPreUpdateSet};
 use bevy_inspector_egui::DefaultInspectorConfigPlugin;
-use planetwalk_core::bring;
+use planetwalk_core::require_plugin;
 use planetwalk_tuning::TuningPlugin;
 
 pub use panel::Panel;
@@ -18,10 +18,10 @@ pub struct PanelPlugin;
 
 impl Plugin for PanelPlugin {
     fn build(&self, app: &mut App) {
-        bring(app, TuningPlugin::default());
-        bring(app, DefaultInspectorConfigPlugin);
+        require_plugin(app, TuningPlugin::default());
+        require_plugin(app, DefaultInspectorConfigPlugin);
         if app.get_sub_app(RenderApp).is_some() {
-            bring(app, EguiPlugin::default());
+            require_plugin(app, EguiPlugin::default());
         }
         app.init_resource::<panel::Notice>().add_systems(
             PreUpdate,

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_egui::egui;
-use planetwalk_core::register::{Kind, Kinds};
+use planetwalk_core::settings::{SettingsType, SettingsTypes};
 use planetwalk_tuning::{Tuning, TuningError, groups_of};
 
 use crate::widgets;
@@ -32,7 +32,7 @@ impl Panel {
         }
         file_bar(world, ui, self);
         ui.separator();
-        let kinds = Kinds::of(world);
+        let kinds = SettingsTypes::of(world);
         let mut sections: Vec<&str> = Vec::new();
         for kind in kinds.iter() {
             if !sections.contains(&kind.section) {
@@ -78,7 +78,7 @@ fn file_bar(world: &mut World, ui: &mut egui::Ui, panel: &Panel) {
 }
 
 /// One name at a time, chosen from all that have settings in this section.
-fn show_section(world: &mut World, ui: &mut egui::Ui, kinds: &[&Kind], panel: &Panel) {
+fn show_section(world: &mut World, ui: &mut egui::Ui, kinds: &[&SettingsType], panel: &Panel) {
     let holders: Vec<_> = kinds.iter().map(|kind| groups_of(world, kind)).collect();
     let mut names: Vec<_> = holders.iter().flatten().collect();
     names.sort_by_key(|&(name, &entity)| (!(panel.comes_first)(world, entity), name));
@@ -109,7 +109,13 @@ fn show_section(world: &mut World, ui: &mut egui::Ui, kinds: &[&Kind], panel: &P
     }
 }
 
-fn show_kind(world: &mut World, ui: &mut egui::Ui, kind: &Kind, name: &str, entity: Entity) {
+fn show_kind(
+    world: &mut World,
+    ui: &mut egui::Ui,
+    kind: &SettingsType,
+    name: &str,
+    entity: Entity,
+) {
     let mut edits = Vec::new();
     let mut resets = Vec::new();
     let (Some(current), tuning) = ((kind.get)(world, entity), world.resource::<Tuning>()) else {

@@ -14,13 +14,13 @@ use bevy::{
 };
 use bevy_egui::egui;
 use bevy_inspector_egui::reflect_inspector::ui_for_value;
-use planetwalk_core::settings::{Allowed, Dial, FINITE};
+use planetwalk_core::settings::{FINITE, Slider, ValidRange};
 
 /// How to show the numbers in one field.
 #[derive(Clone)]
 pub(crate) struct Scale {
-    allowed: Allowed,
-    dial: Option<Dial>,
+    allowed: ValidRange,
+    dial: Option<Slider>,
 }
 
 impl Scale {
@@ -46,7 +46,7 @@ impl Scale {
     }
 
     /// In shown units. A typed number may lie outside it.
-    fn slider_range(&self) -> Option<Allowed> {
+    fn slider_range(&self) -> Option<ValidRange> {
         let (low, high) =
             (self.allowed.start() * self.factor(), self.allowed.end() * self.factor());
         let top = self.dial.map_or(high, |dial| dial.top.min(high));
@@ -200,7 +200,7 @@ fn starting_variant(variant: &VariantInfo, scale: &Scale, types: &TypeRegistry) 
 #[cfg(test)]
 mod tests {
     use bevy::reflect::Typed;
-    use planetwalk_core::settings::{POSITIVE, SHARE, dial, out_of_range};
+    use planetwalk_core::settings::{FRACTION, POSITIVE, out_of_range, slider};
 
     use super::*;
 
@@ -224,9 +224,9 @@ mod tests {
             Wire(Vec<Vec3>),
             Ball(#[reflect(@POSITIVE)] f32),
             Room {
-                #[reflect(@POSITIVE, @dial(9.0, "m"))]
+                #[reflect(@POSITIVE, @slider(9.0, "m"))]
                 size: Vec3,
-                #[reflect(@SHARE)]
+                #[reflect(@FRACTION)]
                 fill: f32,
             },
         }

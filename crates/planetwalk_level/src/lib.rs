@@ -17,7 +17,7 @@ mod world_gravity;
 
 use avian3d::prelude::*;
 use bevy::{asset::AssetTrackingSystems, gltf::extensions::GltfExtensionHandlers, prelude::*};
-use planetwalk_core::{PoseLayers, bring, install, stage};
+use planetwalk_core::{PoseLayers, install, require_plugin, stage};
 use planetwalk_gravity::PlanetGravityPlugin;
 
 pub use level::{GltfLevel, GltfLevelFailed, GltfLevelReady, GltfLevelStatus, GltfSpawnPoint};
@@ -38,7 +38,7 @@ pub struct GltfLevelPlugin;
 
 impl Plugin for GltfLevelPlugin {
     fn build(&self, app: &mut App) {
-        bring(app, PlanetGravityPlugin);
+        require_plugin(app, PlanetGravityPlugin);
         app.init_resource::<world_gravity::WorldGravities>()
             .init_resource::<spawn::SystemLayers>()
             .register_type::<GltfSpawnPoint>()

@@ -5,7 +5,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::WorldPoses;
+use planetwalk_collision::WorldPoses;
 
 #[derive(Component)]
 pub(crate) struct InMovingParent;

@@ -1,7 +1,7 @@
 //! Drag and lift coefficients.
 
 use bevy::{math::FloatPow, prelude::*};
-use planetwalk_core::settings::{NON_NEGATIVE, dial};
+use planetwalk_core::settings::{NON_NEGATIVE, slider};
 
 /// How air acts on a ball in [`FlightModel::Aerodynamic`](crate::FlightModel::Aerodynamic).
 #[derive(Clone, Debug, PartialEq, Reflect)]
@@ -11,14 +11,14 @@ pub struct Aerodynamics {
     /// Drag and lift from speed and spin. Default: a football's.
     pub coefficients: AeroCoefficients,
     /// The factor on lift, to exaggerate the curve. Default: 1.
-    #[reflect(@0.0..=100.0_f32, @dial(5.0, "×"))]
+    #[reflect(@0.0..=100.0_f32, @slider(5.0, "×"))]
     pub lift_scale: f32,
     /// The factor on drag. Default: 1.
-    #[reflect(@0.0..=100.0_f32, @dial(5.0, "×"))]
+    #[reflect(@0.0..=100.0_f32, @slider(5.0, "×"))]
     pub drag_scale: f32,
     /// The share of its spin that the ball loses as it flies one radius through air of 1.194 kg/m³.
     /// Default: 0.
-    #[reflect(@0.0..=0.01_f32, @dial(0.0002, "per radius"))]
+    #[reflect(@0.0..=0.01_f32, @slider(0.0002, "per radius"))]
     pub spin_decay: f32,
 }
 

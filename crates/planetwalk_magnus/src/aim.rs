@@ -6,7 +6,7 @@
 use std::{error::Error, f32::consts::PI, fmt};
 
 use bevy::prelude::*;
-use planetwalk_core::SurfaceHit;
+use planetwalk_collision::SurfaceHit;
 
 use crate::{BallPredictor, BallShot, Launch, course::ImaginedFlight, putt::Putt};
 
@@ -241,7 +241,7 @@ impl<'a> Search<'a> {
             let solids = &self.predictor.scene.solids;
             surface.body == hit.body
                 && short_by < (12.0 * radius).max(1.0)
-                && solids.free_share(stopped_at, 0.1 * radius, rest_of_way, &filter) == 1.0
+                && solids.free_fraction(stopped_at, 0.1 * radius, rest_of_way, &filter) == 1.0
         });
         (short_by > NEAR_ENOUGH && !is_target).then_some(hit)
     }

@@ -2,13 +2,13 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::settings::{Allowed, POSITIVE, dial};
+use planetwalk_core::settings::{POSITIVE, ValidRange, slider};
 use planetwalk_gravity::{GravitySampler, SamplePoint};
 
 use crate::CustomWind;
 
-const DENSITY: Allowed = 0.0..=20_000.0;
-const WIND: Allowed = -10_000.0..=10_000.0;
+const DENSITY: ValidRange = 0.0..=20_000.0;
+const WIND: ValidRange = -10_000.0..=10_000.0;
 
 /// The air everywhere outside a [`PlanetAtmosphere`]. It is at rest in the world, but for its wind.
 ///
@@ -22,10 +22,10 @@ const WIND: Allowed = -10_000.0..=10_000.0;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Air {
     /// Its density in kg/m³. Zero is a vacuum. Default: 1.225.
-    #[reflect(@DENSITY, @dial(5.0, "kg/m³"))]
+    #[reflect(@DENSITY, @slider(5.0, "kg/m³"))]
     pub density: f32,
     /// The wind in m/s, along the world's axes. Default: none.
-    #[reflect(@WIND, @dial(30.0, "m/s"))]
+    #[reflect(@WIND, @slider(30.0, "m/s"))]
     pub wind: Vec3,
 }
 
@@ -53,14 +53,14 @@ impl Default for Air {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct PlanetAtmosphere {
     /// The density at the surface in kg/m³. Default: 1.225.
-    #[reflect(@DENSITY, @dial(5.0, "kg/m³"))]
+    #[reflect(@DENSITY, @slider(5.0, "kg/m³"))]
     pub density: f32,
     /// The height in metres over which the density falls to 37 %. Default: 40.
-    #[reflect(@POSITIVE, @dial(200.0, "m"))]
+    #[reflect(@POSITIVE, @slider(200.0, "m"))]
     pub scale_height: f32,
     /// The wind in m/s along the planet's own axes, of which the part along the ground blows.
     /// Default: none.
-    #[reflect(@WIND, @dial(30.0, "m/s"))]
+    #[reflect(@WIND, @slider(30.0, "m/s"))]
     pub wind: Vec3,
 }
 

@@ -2,10 +2,8 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{
-    OwnCollision,
-    settings::{NON_NEGATIVE, POSITIVE, SHARE, dial},
-};
+use planetwalk_collision::CustomCollision;
+use planetwalk_core::settings::{FRACTION, NON_NEGATIVE, POSITIVE, slider};
 use planetwalk_gravity::LocalGravity;
 
 use crate::{AeroCoefficients, Aerodynamics, BallFlight, change::Handover, supplied::Supplied};
@@ -35,17 +33,17 @@ use crate::{AeroCoefficients, Aerodynamics, BallFlight, change::Handover, suppli
     Transform,
     RigidBody::Dynamic,
     LocalGravity,
-    OwnCollision,
+    CustomCollision,
     BallFlight,
     Handover,
     Supplied
 )]
 pub struct Ball {
     /// Its mass in kilograms. Default: 0.43.
-    #[reflect(@POSITIVE, @dial(2.0, "kg"))]
+    #[reflect(@POSITIVE, @slider(2.0, "kg"))]
     pub mass: f32,
     /// Its radius in metres. Default: 0.11.
-    #[reflect(@1e-4..=1e4_f32, @dial(0.5, "m"))]
+    #[reflect(@1e-4..=1e4_f32, @slider(0.5, "m"))]
     pub radius: f32,
     /// Its inertia over mass × radius²: 0.4 if solid, and 2/3 if hollow. Default: 2/3.
     #[reflect(@0.01..=1.0_f32)]
@@ -56,29 +54,29 @@ pub struct Ball {
     pub aerodynamics: Aerodynamics,
     /// The share of its speed into a surface that it rebounds with. A surface's own `Restitution`
     /// is combined with it as avian does. Default: 0.75.
-    #[reflect(@SHARE)]
+    #[reflect(@FRACTION)]
     pub restitution: f32,
     /// How much livelier it is in a glancing bounce, as a share of the way from its restitution to 1.
     /// Default: 0.
-    #[reflect(@SHARE)]
+    #[reflect(@FRACTION)]
     pub glancing_gain: f32,
     /// The share of its slip that is reversed in a bounce that grips. Default: 0.1.
-    #[reflect(@SHARE)]
+    #[reflect(@FRACTION)]
     pub slip_restitution: f32,
     /// Its coefficient of friction. A surface's own `Friction` is combined with it as avian does.
     /// Default: 0.6.
-    #[reflect(@0.0..=10.0_f32, @dial(2.0, ""))]
+    #[reflect(@0.0..=10.0_f32, @slider(2.0, ""))]
     pub friction: f32,
     /// How hard rolling slows it, as a share of gravity. Default: 0.08.
-    #[reflect(@SHARE)]
+    #[reflect(@FRACTION)]
     pub rolling_resistance: f32,
     /// How it digs into plain ground when it lands, and is braked by that: the slope of its crater for
     /// each m/s of descent. Default: 0.
-    #[reflect(@SHARE, @dial(0.1, "per m/s"))]
+    #[reflect(@FRACTION, @slider(0.1, "per m/s"))]
     pub ploughing: f32,
     /// How hard it is, in kN/m. That counts against a [`BallSurface`](crate::BallSurface).
     /// Default: 35.
-    #[reflect(@POSITIVE, @dial(200.0, "kN/m"))]
+    #[reflect(@POSITIVE, @slider(200.0, "kN/m"))]
     pub stiffness: f32,
     /// The share of its losses in bouncing and rolling that is its own. The rest is plain ground's, and a
     /// [`BallSurface`](crate::BallSurface) takes the place of that. Default: 0.52.
@@ -193,13 +191,13 @@ pub enum FlightModel {
     /// A force × (unit spin × unit velocity). On a high lob it reverses as the ball falls.
     Arcade {
         /// The force in newtons.
-        #[reflect(@NON_NEGATIVE, @dial(20.0, "N"))]
+        #[reflect(@NON_NEGATIVE, @slider(20.0, "N"))]
         force: f32,
     },
     /// A force × (unit spin × launch direction), which bends one way until the first impact.
     ArcadeLocked {
         /// The force in newtons.
-        #[reflect(@NON_NEGATIVE, @dial(20.0, "N"))]
+        #[reflect(@NON_NEGATIVE, @slider(20.0, "N"))]
         force: f32,
     },
 }

@@ -6,7 +6,8 @@ use bevy::{
     math::FloatPow,
     prelude::*,
 };
-use planetwalk_core::{FreeAxes, settings::repair};
+use planetwalk_collision::FreeAxes;
+use planetwalk_core::settings::repair;
 
 use crate::{Ball, BallFlight, change::Handover, supplied::Supplied};
 

@@ -7,7 +7,7 @@ use bevy::{
     ecs::{entity::EntityHashMap, system::SystemParam},
     prelude::*,
 };
-use planetwalk_core::{BodyMotion, FreeAxes, OwnCollision, SurfaceHit};
+use planetwalk_collision::{BodyMotion, CustomCollision, FreeAxes, SurfaceHit};
 
 use crate::{BallSurface, body::BallBody, motion::Motion, surface::Pairing};
 
@@ -59,7 +59,7 @@ pub(crate) struct Materials<'w, 's> {
         's,
         (Option<&'static Restitution>, Option<&'static Friction>, Option<&'static BallSurface>),
     >,
-    self_moved: Query<'w, 's, &'static RigidBody, With<OwnCollision>>,
+    self_moved: Query<'w, 's, &'static RigidBody, With<CustomCollision>>,
     inertias: Query<
         'w,
         's,
@@ -98,10 +98,10 @@ impl Materials<'_, '_> {
             arm: surface.point - body.center - body.velocity * time,
             velocity: body.velocity,
             spin: body.spin,
-            inverse_mass: yielding.map_or(Vec3::ZERO, |(_, free)| free.moving / body.mass),
+            inverse_mass: yielding.map_or(Vec3::ZERO, |(_, free)| free.linear / body.mass),
             ball_yields: f32::from(order.is_none_or(Ordering::is_ge)),
             inverse_inertia: yielding.map_or(Mat3::ZERO, |(inertia, free)| {
-                let free = Mat3::from_diagonal(free.turning);
+                let free = Mat3::from_diagonal(free.angular);
                 free * inertia.rotated(body.rotation).inverse_tensor().to_mat3() * free
             }),
             pairing: pairing.bounded(),
@@ -134,8 +134,8 @@ impl StruckSurface {
     fn compliance(&self, ball: &BallBody, direction: Vec3) -> f32 {
         let lever = self.arm.cross(direction);
         let own_lever = self.normal.cross(direction) * ball.radius;
-        let own = (direction * ball.free.moving).length_squared() / ball.mass
-            + (own_lever * ball.free.turning).length_squared() / ball.inertia;
+        let own = (direction * ball.free.linear).length_squared() / ball.mass
+            + (own_lever * ball.free.angular).length_squared() / ball.inertia;
         let other =
             direction.dot(direction * self.inverse_mass) + lever.dot(self.inverse_inertia * lever);
         // Where neither can give way, there is no impulse.
@@ -144,8 +144,8 @@ impl StruckSurface {
 
     fn exchange(&mut self, ball: &BallBody, motion: &mut Motion, impulse: Vec3) {
         let felt = impulse * self.ball_yields;
-        motion.velocity += felt * ball.free.moving / ball.mass;
-        motion.spin -= self.normal.cross(felt) * ball.free.turning * (ball.radius / ball.inertia);
+        motion.velocity += felt * ball.free.linear / ball.mass;
+        motion.spin -= self.normal.cross(felt) * ball.free.angular * (ball.radius / ball.inertia);
         self.velocity -= impulse * self.inverse_mass;
         self.spin -= self.inverse_inertia * self.arm.cross(impulse);
     }
@@ -178,7 +178,7 @@ impl StruckSurface {
         let (descent, pairing) = (self.approach(motion).max(0.0), &self.pairing);
         let braking = pairing.ploughing * descent * (1.0 + pairing.restitution) * descent;
         let along = (motion.velocity - self.surface_velocity()).reject_from_normalized(self.normal);
-        motion.velocity -= (along * ball.free.moving).clamp_length_max(braking);
+        motion.velocity -= (along * ball.free.linear).clamp_length_max(braking);
     }
 
     /// Whether a ball at rest stays so under this acceleration.
@@ -187,7 +187,7 @@ impl StruckSurface {
             (-pull.dot(self.normal), pull.reject_from_normalized(self.normal));
         // Rounding tilts level ground a little.
         let resistance = (self.pairing.rolling_resistance + 1e-4) * pressure;
-        (downhill * ball.free.moving).length() <= resistance * ball.rolling_inertia()
+        (downhill * ball.free.linear).length() <= resistance * ball.rolling_inertia()
     }
 
     /// Slows a ball that was pressed on the surface with `pressure` in m/s. `coming` is the
@@ -205,7 +205,7 @@ impl StruckSurface {
             SKIPPING.1 * self.pairing.ploughing * (rolling.length() - SKIPPING.0).max(0.0);
         let limit = self.pairing.rolling_resistance * (1.0 + skipping) * pressure.max(0.0);
         let turning = motion.spin - self.spin + self.normal.cross(coming) / ball.radius;
-        motion.velocity -= (rolling * ball.free.moving).clamp_length_max(limit);
-        motion.spin -= (turning * ball.free.turning).clamp_length_max(limit / ball.radius);
+        motion.velocity -= (rolling * ball.free.linear).clamp_length_max(limit);
+        motion.spin -= (turning * ball.free.angular).clamp_length_max(limit / ball.radius);
     }
 }

@@ -1,7 +1,7 @@
 //! Flies a ball in thought, tick by tick.
 
 use bevy::prelude::*;
-use planetwalk_core::BodyMotion;
+use planetwalk_collision::BodyMotion;
 
 use crate::{
     BallPath, PathPoint, PathSensor,
@@ -90,7 +90,7 @@ impl<'c> ImaginedFlight<'c> {
         let Some(world) = self.projectile.world.filter(|world| world.is_moving()) else {
             return (position, velocity);
         };
-        let place = world.carry_back(position, self.time);
+        let place = world.rewind_point(position, self.time);
         let velocity = world.turn(-self.time) * (velocity - world.velocity);
         (place, velocity - world.spin.cross(place - world.center))
     }

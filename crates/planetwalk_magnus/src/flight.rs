@@ -1,7 +1,7 @@
 //! One ball's way through one tick, from touch to touch.
 
 use bevy::prelude::*;
-use planetwalk_core::{BodyMotion, SurfaceHit};
+use planetwalk_collision::{BodyMotion, SurfaceHit};
 use smallvec::SmallVec;
 
 use crate::{
@@ -123,9 +123,9 @@ impl<'f, 'w, 's> TickFlight<'f, 'w, 's> {
         self.passed.push(kick.by);
         self.fly_to_touch(kick.time, collides);
         self.motion.velocity +=
-            kick.linear * self.projectile.build.free.moving / self.projectile.build.mass;
+            kick.linear * self.projectile.build.free.linear / self.projectile.build.mass;
         self.motion.spin +=
-            kick.angular * self.projectile.build.free.turning / self.projectile.build.inertia;
+            kick.angular * self.projectile.build.free.angular / self.projectile.build.inertia;
         self.medium.end_throw();
     }
 
@@ -150,7 +150,7 @@ impl<'f, 'w, 's> TickFlight<'f, 'w, 's> {
 
     /// The shortest move along the free axes that leads one metre away from a surface.
     fn way_out(&self, surface: &SurfaceHit) -> Vec3 {
-        let free = surface.normal * self.projectile.build.free.moving;
+        let free = surface.normal * self.projectile.build.free.linear;
         free / free.length_squared().max(0.01)
     }
 
@@ -161,8 +161,9 @@ impl<'f, 'w, 's> TickFlight<'f, 'w, 's> {
             let Some(body) = (self.motion_of)(surface.body) else {
                 continue;
             };
-            let place = body.carry_back(surface.point, self.time);
-            let relative = travel - (body.carry(place, self.time + seconds) - surface.point);
+            let place = body.rewind_point(surface.point, self.time);
+            let relative =
+                travel - (body.advance_point(place, self.time + seconds) - surface.point);
             let clear = LIFT_OFF * relative.length();
             travel += self.way_out(surface) * (clear - relative.dot(surface.normal)).max(0.0);
         }

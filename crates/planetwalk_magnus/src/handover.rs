@@ -5,7 +5,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::engine::{InStep, SolverContacts};
+use planetwalk_collision::avian_compat::{SolverContacts, SteppedBody};
 
 use crate::{bounce::Kicks, change::Handover};
 
@@ -33,7 +33,7 @@ pub(crate) fn kick_bodies(
     }
 }
 
-pub(crate) fn begin_step(mut balls: Query<(&mut Handover, InStep, Option<&mut SweptCcd>)>) {
+pub(crate) fn begin_step(mut balls: Query<(&mut Handover, SteppedBody, Option<&mut SweptCcd>)>) {
     for (mut handover, mut body, ccd) in &mut balls {
         let Some(change) = handover.change else {
             continue;
@@ -54,7 +54,7 @@ pub(crate) fn drop_contacts(balls: Query<&Handover>, mut contacts: SolverContact
     contacts.drop_where(|contact| balls.get(contact.body).is_ok_and(Handover::is_flown));
 }
 
-pub(crate) fn end_step(mut balls: Query<(&mut Handover, InStep, Option<&mut SweptCcd>)>) {
+pub(crate) fn end_step(mut balls: Query<(&mut Handover, SteppedBody, Option<&mut SweptCcd>)>) {
     for (mut handover, mut body, ccd) in &mut balls {
         if let Some(change) = handover.change {
             body.add_velocity(change.after, Vec3::ZERO);

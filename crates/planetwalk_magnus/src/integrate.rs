@@ -112,7 +112,7 @@ impl Medium {
             let share = (4.0 * STAGE_CHANGE / (forces.rate * step)).min(1.0);
             let slopes = ((forces.drag + forces.lift) * share, forces.spin * share);
             let (air, spin) = if (slopes.0 + slopes.1).is_finite() { slopes } else { default() };
-            ((self.gravity + air) * ball.free.moving, spin * ball.free.turning)
+            ((self.gravity + air) * ball.free.linear, spin * ball.free.angular)
         };
         let mut travel = Vec3::ZERO;
         for stage in 0..stages as u32 {

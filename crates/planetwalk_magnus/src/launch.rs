@@ -2,15 +2,13 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{
-    Bodies, FreeAxes,
-    settings::{Allowed, NON_NEGATIVE},
-};
+use planetwalk_collision::{Bodies, FreeAxes};
+use planetwalk_core::settings::{NON_NEGATIVE, ValidRange};
 use planetwalk_gravity::{GravitySampler, SamplePoint};
 
 use crate::{BallFlight, Knuckle, SeamWake, motion::Motion};
 
-const SPIN: Allowed = -1e6..=1e6;
+const SPIN: ValidRange = -1e6..=1e6;
 
 /// Spin relative to the launch direction and the local up. All rates are in rad/s.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
@@ -155,7 +153,7 @@ pub(crate) fn launch_balls(
         let motion = launch.motion(asked, &gravity, &bodies);
         if let Ok((mut velocity, mut spin)) = access.p1().get_mut(ball) {
             let free = FreeAxes::of(locks);
-            (velocity.0, spin.0) = (motion.velocity * free.moving, motion.spin * free.turning);
+            (velocity.0, spin.0) = (motion.velocity * free.linear, motion.spin * free.angular);
         }
         *flight = BallFlight::default();
         let mut thrown = commands.entity(ball);

@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{BodyMotion, Region, Solid};
+use planetwalk_collision::{BodyMotion, QueryRegion, SearchBounds, Solid};
 
 /// A ball that passes within this many metres of something touches it. A bounce ends a leg that near.
 const TOUCHING: f32 = 0.001;
@@ -23,19 +23,20 @@ impl Leg {
         let Some(body) = body.filter(|body| body.is_moving()) else {
             return (self.start, self.travel);
         };
-        let start = body.carry_back(self.start, self.from);
-        (start, body.carry_back(self.start + self.travel, self.from + self.seconds) - start)
+        let start = body.rewind_point(self.start, self.from);
+        (start, body.rewind_point(self.start + self.travel, self.from + self.seconds) - start)
     }
 
     /// The boxes in which a ball on it can meet static things, and those that move with its `world`.
     #[inline]
-    pub fn bounds(&self, radius: f32, world: Option<&BodyMotion>) -> (ColliderAabb, ColliderAabb) {
+    pub fn bounds(&self, radius: f32, world: Option<&BodyMotion>) -> SearchBounds {
         let [in_world, on_world] = [None, world].map(|frame| {
             let (start, travel) = self.in_frame(frame);
             ColliderAabb::new(start + 0.5 * travel, 0.5 * travel.abs() + radius)
         });
         let is_near_present = self.from <= self.seconds;
-        (in_world, if is_near_present { on_world.merged(in_world) } else { on_world })
+        let moving = if is_near_present { on_world.merged(in_world) } else { on_world };
+        SearchBounds { statics: in_world, moving }
     }
 
     /// Whether a ball on it touches or overlaps a solid that moves with `body`.
@@ -46,7 +47,7 @@ impl Leg {
             false,
         );
         let (axis, length) = (travel.normalize_or(Vec3::X), travel.length());
-        solid.for_each_part(&Region::along(start, Vec3::ZERO, travel, reach), |part| {
+        solid.for_each_part(&QueryRegion::along(start, Vec3::ZERO, travel, reach), |part| {
             meets = meets
                 || part.nearest_to_segment(Vec3::ZERO, axis, length).distance
                     < reach + 3.0 * part.noise;

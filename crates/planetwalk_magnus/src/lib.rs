@@ -37,12 +37,11 @@ mod wind;
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
+use planetwalk_collision::avian_compat::{StepSystems, add_pair_suppression};
 use planetwalk_core::{
-    Movers, PoseLayers, Step, bring,
-    engine::{StepSystems, add_pair_holding, cover_launches},
-    install,
-    register::{RegisterTunable, RollbackList, RollbackRole, add_presets},
-    settings::check,
+    PhysicsStep, PoseLayers, PreStepSystems, install, require_plugin,
+    rollback::{RollbackRole, StateRegistry},
+    settings::{RegisterTunable, add_presets, validate},
     stage,
 };
 use planetwalk_gravity::{GravitySystems, PlanetGravityPlugin};
@@ -100,12 +99,12 @@ pub enum MagnusSystems {
 }
 
 /// Lists what balls keep from tick to tick.
-pub fn list_state(list: &mut impl RollbackList) {
-    list.roll_back::<Launch>(RollbackRole::Shared);
-    list.roll_back::<SeamWake>(RollbackRole::Shared);
-    list.roll_back::<Knuckle>(RollbackRole::Shared);
-    list.roll_back::<BallLifetime>(RollbackRole::Shared);
-    list.roll_back::<BallFlight>(RollbackRole::Local);
+pub fn register_state(registry: &mut impl StateRegistry) {
+    registry.state::<Launch>(RollbackRole::Shared);
+    registry.state::<SeamWake>(RollbackRole::Shared);
+    registry.state::<Knuckle>(RollbackRole::Shared);
+    registry.state::<BallLifetime>(RollbackRole::Shared);
+    registry.state::<BallFlight>(RollbackRole::Local);
 }
 
 fn register_settings(app: &mut App) {
@@ -139,7 +138,7 @@ fn register_settings(app: &mut App) {
 
 impl Plugin for MagnusProjectilePlugin {
     fn build(&self, app: &mut App) {
-        bring(app, PlanetGravityPlugin);
+        require_plugin(app, PlanetGravityPlugin);
         if !app.world().contains_resource::<bounce::Kicks>() {
             app.init_resource::<bounce::Kicks>()
                 .add_observer(body::fit_new_ball)
@@ -148,14 +147,18 @@ impl Plugin for MagnusProjectilePlugin {
         app.init_resource::<Air>()
             .register_type::<(BallFlight, BallLifetime, Launch, SeamWake, Knuckle)>();
         register_settings(app);
-        list_state(app);
+        register_state(app);
     }
 
     fn finish(&self, app: &mut App) {
         install::<Self>(app, |app, schedule| {
-            add_pair_holding(app);
-            let checks =
-                (check::<Air>, check::<PlanetAtmosphere>, check::<Ball>, check::<BallSurface>);
+            add_pair_suppression(app);
+            let checks = (
+                validate::<Air>,
+                validate::<PlanetAtmosphere>,
+                validate::<Ball>,
+                validate::<BallSurface>,
+            );
             let stages = (
                 stage(app, (checks, body::fit_bodies))
                     .in_set(MagnusSystems::Prepare)
@@ -164,16 +167,16 @@ impl Plugin for MagnusProjectilePlugin {
                     app,
                     (
                         lifetime::age_balls,
-                        check::<Launch>,
+                        validate::<Launch>,
                         throws::spend_wakes,
                         launch::launch_balls,
-                        (waking::wake_in_wind, cover_launches).run_if(any_with_component::<Ball>),
+                        waking::wake_in_wind.run_if(any_with_component::<Ball>),
                     ),
                 )
                 .in_set(MagnusSystems::Launch),
                 stage(app, (step::fly_balls, handover::kick_bodies)).in_set(MagnusSystems::Fly),
                 stage(app, struck::report_hits)
-                    .run_if(Step::is_taken)
+                    .run_if(PhysicsStep::is_taken)
                     .in_set(PhysicsSystems::Last)
                     .after(GravitySystems::Events)
                     .before(PoseLayers::Ride)
@@ -184,12 +187,12 @@ impl Plugin for MagnusProjectilePlugin {
                 (
                     MagnusSystems::Prepare.in_set(PhysicsSystems::First),
                     MagnusSystems::Launch
-                        .run_if(Step::is_taken)
+                        .run_if(PhysicsStep::is_taken)
                         .after(GravitySystems::PlaceFields)
                         .before(GravitySystems::Sample),
                     MagnusSystems::Fly
-                        .run_if(Step::is_taken)
-                        .in_set(Movers::Balls)
+                        .run_if(PhysicsStep::is_taken)
+                        .in_set(PreStepSystems::Projectiles)
                         .after(GravitySystems::Sample)
                         .before(PhysicsSystems::StepSimulation),
                 ),

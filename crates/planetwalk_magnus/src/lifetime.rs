@@ -1,7 +1,7 @@
 //! Clears balls away.
 
 use bevy::prelude::*;
-use planetwalk_core::Step;
+use planetwalk_core::PhysicsStep;
 
 /// The seconds of physics time that are left until this entity is despawned.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
@@ -11,7 +11,7 @@ pub struct BallLifetime(pub f32);
 
 pub(crate) fn age_balls(
     mut balls: Query<(Entity, &mut BallLifetime)>,
-    step: Res<Step>,
+    step: Res<PhysicsStep>,
     mut commands: Commands,
 ) {
     for (ball, mut left) in &mut balls {

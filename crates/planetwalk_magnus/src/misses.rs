@@ -3,13 +3,13 @@
 //! Avian counts all within a tick's travel as touched, in any direction. At 8 m/s that is 12 cm.
 
 use bevy::prelude::*;
-use planetwalk_core::engine::NewPairs;
+use planetwalk_collision::avian_compat::NewPairs;
 
 use crate::{change::Handover, sweep::BallWorld};
 
 pub(crate) fn hold_back_misses(balls: Query<&Handover>, scene: BallWorld, mut pairs: NewPairs) {
     let way_of = |ball| balls.get(ball).ok().filter(|it| it.is_flown()).map(|it| &it.way);
-    pairs.hold_back(|sides| {
+    pairs.suppress(|sides| {
         let flown = [(sides[0], sides[1]), (sides[1], sides[0])];
         let mut flown =
             flown.into_iter().filter_map(|(own, other)| Some((way_of(own.0)?, other))).peekable();

@@ -1,7 +1,7 @@
 //! What a prediction gives.
 
 use bevy::prelude::*;
-use planetwalk_core::SurfaceHit;
+use planetwalk_collision::SurfaceHit;
 
 /// One moment of a [`BallPath`].
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,7 +1,7 @@
 //! Where a ball will go.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::SolidsFilter;
+use planetwalk_collision::SolidsFilter;
 
 use crate::{
     BallFlight, BallPath, BallShot, Knuckle, Launch, SeamWake,
@@ -102,7 +102,7 @@ impl BallPredictor<'_, '_> {
         let tick = self.time.timestep().as_secs_f32().max(1e-3);
         ImaginedFlight {
             scene: &self.scene,
-            projectile: Projectile { filter: projectile.filter.for_later(), ..projectile },
+            projectile: Projectile { filter: projectile.filter.for_prediction(), ..projectile },
             motion,
             time: 0.0,
             tick,

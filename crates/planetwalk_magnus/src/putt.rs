@@ -4,7 +4,7 @@
 //! few first headings. It rolls among all that is solid, so an answer may go off a cushion.
 
 use bevy::prelude::*;
-use planetwalk_core::SurfaceHit;
+use planetwalk_collision::SurfaceHit;
 
 use crate::{BallPath, BallPredictor, BallShot, Launch};
 

@@ -5,7 +5,7 @@
 //! which that ball is hit.
 
 use bevy::prelude::*;
-use planetwalk_core::Region;
+use planetwalk_collision::QueryRegion;
 
 use crate::{
     bounce::{GROUND, Materials, StruckSurface},
@@ -47,7 +47,7 @@ impl Lying<'_, '_, '_> {
         let support = self.materials.obstacle(&projectile.build, &surface, &body, None, 0.0);
         let is_lying = support.approach(&motion).abs() < SETTLING_SPEED
             && turns_slowly(&support, &projectile, &motion, seconds)
-            && part.suits_avians_contacts();
+            && part.has_stable_avian_contacts();
         if needs_solver || !is_lying {
             return is_lying.then_some(support);
         }
@@ -67,22 +67,16 @@ impl Lying<'_, '_, '_> {
     /// Whether it touches a second thing that can move, or with `counts_level` any second thing.
     fn leans(&self, support: &StruckSurface, counts_level: bool) -> bool {
         let reach = self.projectile.build.radius + RESTING_GAP;
-        let region = Region::along(self.motion.position, Vec3::ZERO, Vec3::ZERO, reach);
+        let region = QueryRegion::along(self.motion.position, Vec3::ZERO, Vec3::ZERO, reach);
         let (bounds, mut leans) = (region.bounds(), false);
-        self.scene.solids.for_each_solid(
-            (bounds, bounds),
-            &self.projectile.filter,
-            None,
-            |solid| {
-                if counts_level || !solid.is_static {
-                    solid.for_each_part(&region, |part| {
-                        let place = part.nearest(Vec3::ZERO, support.normal);
-                        leans |=
-                            place.distance < reach && place.normal.dot(support.normal) < CORNER;
-                    });
-                }
-            },
-        );
+        self.scene.solids.for_each_solid(bounds, &self.projectile.filter, None, |solid| {
+            if counts_level || !solid.is_static {
+                solid.for_each_part(&region, |part| {
+                    let place = part.nearest(Vec3::ZERO, support.normal);
+                    leans |= place.distance < reach && place.normal.dot(support.normal) < CORNER;
+                });
+            }
+        });
         leans
     }
 

@@ -2,9 +2,9 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
-use planetwalk_core::{
+use planetwalk_collision::{
     SolidsFilter,
-    engine::{AppliedForces, TreePlace},
+    avian_compat::{AppliedForces, ColliderKey},
 };
 use planetwalk_gravity::LocalGravity;
 
@@ -28,7 +28,7 @@ pub(crate) struct BallSetup {
     gravity_scale: Option<&'static GravityScale>,
     layers: Option<&'static CollisionLayers>,
     margin: Option<&'static CollisionMargin>,
-    tree_place: Option<&'static TreePlace>,
+    tree_place: Option<&'static ColliderKey>,
     center_of_mass: &'static ComputedCenterOfMass,
     forces: AppliedForces,
     is_games_to_move: (Has<CustomPositionIntegration>, Has<CustomVelocityIntegration>),
@@ -75,7 +75,7 @@ impl<'w> BallSetupItem<'w, '_> {
         // A kinematic world has changed its velocity already, and gravity hands that on in the step.
         if projectile.world.is_some_and(|world| world.kind.is_kinematic()) {
             motion.velocity +=
-                self.gravity.carrier_acceleration * projectile.build.free.moving * seconds;
+                self.gravity.carrier_acceleration * projectile.build.free.linear * seconds;
         }
         if flight.is_launched_by(motion.velocity) {
             projectile.lock_direction(&motion, scene);

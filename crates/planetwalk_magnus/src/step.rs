@@ -2,7 +2,8 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{OccupiedLayers, OwnCollision, Step, for_each_in_crowd, is_crowd};
+use planetwalk_collision::{CustomCollision, OccupiedLayers};
+use planetwalk_core::{PhysicsStep, is_large_query, par_for_each};
 use smallvec::smallvec;
 
 use crate::{
@@ -21,14 +22,14 @@ use crate::{
 pub(crate) fn fly_balls(
     mut balls: Query<(BallSetup, &mut BallFlight, &mut Handover)>,
     (scene, materials): (BallWorld, Materials),
-    others: Query<Entity, (With<SleepTimer>, Without<Sleeping>, Without<OwnCollision>)>,
-    step: Res<Step>,
+    others: Query<Entity, (With<SleepTimer>, Without<Sleeping>, Without<CustomCollision>)>,
+    step: Res<PhysicsStep>,
     mut kicks: ResMut<Kicks>,
     mut lying: Local<Vec<(Entity, Option<StruckSurface>)>>,
     mut commands: Commands,
 ) {
-    let occupied = scene.solids.occupied_layers(is_crowd(&mut balls));
-    for_each_in_crowd(
+    let occupied = scene.solids.occupied_layers(is_large_query(&mut balls));
+    par_for_each(
         &mut balls,
         || (),
         |(), (setup, mut flight, mut handover)| {

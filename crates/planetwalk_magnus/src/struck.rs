@@ -2,13 +2,13 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{Strikes, SurfaceHit};
+use planetwalk_collision::{CharacterImpacts, SurfaceHit};
 
 use crate::{BallFlight, BallImpact, change::Handover, flight::SETTLING_SPEED};
 
 pub(crate) fn report_hits(
     mut balls: Query<(Entity, &Handover, &mut BallFlight, &LinearVelocity), Without<Sleeping>>,
-    (collisions, strikes): (Collisions, Res<Strikes>),
+    (collisions, strikes): (Collisions, Res<CharacterImpacts>),
     mut hits: Local<Vec<(Entity, SurfaceHit, f32, Vec3)>>,
     mut commands: Commands,
 ) {

@@ -5,7 +5,7 @@
 
 use avian3d::prelude::*;
 use bevy::{math::FloatPow, prelude::*};
-use planetwalk_core::settings::{POSITIVE, SHARE, dial};
+use planetwalk_core::settings::{FRACTION, POSITIVE, slider};
 
 use crate::body::BallBody;
 
@@ -29,20 +29,20 @@ const STATED_RADIUS: f32 = 0.021_335;
 pub struct BallSurface {
     /// How hard it is, in kN/m. Against a ball's own stiffness, this says which of the two gives way.
     /// Default: 100,000, as concrete.
-    #[reflect(@POSITIVE, @dial(200.0, "kN/m"))]
+    #[reflect(@POSITIVE, @slider(200.0, "kN/m"))]
     pub stiffness: f32,
     /// The share of its speed that a ball rebounds with, if the ball is far harder. Default: 0.5.
-    #[reflect(@SHARE)]
+    #[reflect(@FRACTION)]
     pub restitution: f32,
     /// The factor on a ball's friction. Default: 1.
-    #[reflect(@0.0..=10.0_f32, @dial(2.0, "×"))]
+    #[reflect(@0.0..=10.0_f32, @slider(2.0, "×"))]
     pub grip: f32,
     /// The factor on a ball's `glancing_gain`. Default: 1.
-    #[reflect(@0.0..=10.0_f32, @dial(2.0, "×"))]
+    #[reflect(@0.0..=10.0_f32, @slider(2.0, "×"))]
     pub glancing: f32,
     /// What it adds to a golf ball's own resistance to rolling, as a share of gravity. A ball four times
     /// as large feels half of it. Default: 0.
-    #[reflect(@0.0..=10.0_f32, @dial(1.0, ""))]
+    #[reflect(@0.0..=10.0_f32, @slider(1.0, ""))]
     pub rolling_resistance: f32,
 }
 

@@ -2,8 +2,8 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::{
-    Bodies, BodyMotion, OneWay, Part, Region, Solid, Solids, SolidsFilter, SurfaceHit,
+use planetwalk_collision::{
+    Bodies, BodyMotion, ConvexPart, OneWay, QueryRegion, Solid, Solids, SolidsFilter, SurfaceHit,
 };
 use planetwalk_gravity::{GravitySampler, SamplePoint};
 
@@ -145,7 +145,7 @@ impl BallWorld<'_, '_> {
             }
             let share = distance / length;
             let time = leg.from + leg.seconds * share;
-            surface.point = body.carry(start + surface.point, time);
+            surface.point = body.advance_point(start + surface.point, time);
             surface.normal = body.turn(time) * surface.normal;
             first = Some(Touch { share, surface, depth: depth.max(0.0) });
         });
@@ -158,8 +158,9 @@ impl BallWorld<'_, '_> {
         point: Vec3,
         mut reach: f32,
         filter: &SolidsFilter,
-    ) -> Option<(SurfaceHit, Part<'_>)> {
-        let (region, mut nearest) = (Region::along(point, Vec3::ZERO, Vec3::ZERO, reach), None);
+    ) -> Option<(SurfaceHit, ConvexPart<'_>)> {
+        let (region, mut nearest) =
+            (QueryRegion::along(point, Vec3::ZERO, Vec3::ZERO, reach), None);
         self.solids.for_each_part(&region, filter, |part| {
             let place = part.nearest(Vec3::ZERO, Vec3::ZERO);
             if place.distance < reach + if nearest.is_none() { part.noise } else { 0.0 } {
@@ -181,7 +182,7 @@ fn cast(
 ) -> Option<(f32, SurfaceHit)> {
     let mut touched = None;
     let travel = direction * reach;
-    solid.for_each_part(&Region::along(start, Vec3::ZERO, travel, radius), |part| {
+    solid.for_each_part(&QueryRegion::along(start, Vec3::ZERO, travel, radius), |part| {
         // A little smaller, so that a ball on a mesh clears the edges between its triangles.
         let core = (radius - 3.0 * part.noise).max(0.5 * radius);
         let hit = part.cast_sphere(Vec3::ZERO, core, *direction, reach);
@@ -196,7 +197,7 @@ fn cast(
     let mut surface = touched?;
     // An edge that lies in the plane of a nearer face is no edge.
     let center = direction * reach;
-    solid.for_each_part(&Region::along(start, center, Vec3::ZERO, radius), |part| {
+    solid.for_each_part(&QueryRegion::along(start, center, Vec3::ZERO, radius), |part| {
         let face = part.nearest(center, surface.normal);
         let is_flush = (surface.point - face.point).dot(face.normal) < part.noise;
         if is_flush && (0.0..center.distance(surface.point)).contains(&face.distance) {

@@ -1,7 +1,7 @@
 //! Tells the game what happened in a tick, once that tick is published.
 
 use bevy::{ecs::system::SystemChangeTick, prelude::*};
-use planetwalk_core::Outbox;
+use planetwalk_core::ParallelQueue;
 
 use crate::{
     BumpSide, Bumped, Crushed, Footstep, Jumped, Landed, WalkerState, events::TickEndedAt,
@@ -27,7 +27,7 @@ pub(crate) enum Announcement {
 
 /// Empty between ticks.
 #[derive(Resource, Default)]
-pub(crate) struct Announcements(pub Outbox<Announcement>);
+pub(crate) struct Announcements(pub ParallelQueue<Announcement>);
 
 type Walkers<'w, 's> = Query<'w, 's, (Entity, &'static mut WalkerState, &'static BodyShape)>;
 

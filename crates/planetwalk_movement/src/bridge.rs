@@ -3,12 +3,11 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
-use planetwalk_core::{
-    Bodies, Outbox, Step,
-    engine::{EasingCut, FrameMoves, Sleep},
-    for_each_lightly,
-    math::angle_of,
+use planetwalk_collision::{
+    Bodies,
+    avian_compat::{FrameMotion, InterpolationReset, KeepAwake},
 };
+use planetwalk_core::{ParallelQueue, PhysicsStep, math::angle_of, par_for_each_cheap};
 
 use crate::{
     Look, Walker, WalkerMotion, WalkerState,
@@ -49,8 +48,8 @@ pub(crate) fn note_spawn_rotation(
 pub(crate) fn follow_by_hand(
     mut walkers: Query<(&mut WalkerState, &BodyShape, &mut TickReport), Active>,
     bodies: Bodies,
-    (step, frames): (Res<Step>, Res<FrameMoves>),
-    mut sleep: Sleep,
+    (step, frames): (Res<PhysicsStep>, Res<FrameMotion>),
+    mut sleep: KeepAwake,
 ) {
     let (mut bodies, mut latest) = (remembering(&bodies), None);
     for (mut state, shape, mut report) in &mut walkers {
@@ -73,12 +72,12 @@ pub(crate) fn take_in_changes(
             (&mut WalkerState, &mut TickReport, &mut PoseHistory),
             (&mut Position, &Rotation, &LinearVelocity),
             (&Look, &Transform, Has<ChildOf>),
-            EasingCut,
+            InterpolationReset,
         ),
         Active,
     >,
 ) {
-    for_each_lightly(
+    par_for_each_cheap(
         &mut walkers,
         || (),
         |(), (own, body, placing, mut easing)| {
@@ -123,7 +122,7 @@ pub(crate) fn take_in_changes(
             report.carried_by_hand = None;
             position.set_if_neq(Position(destination));
             history.cut();
-            easing.cut();
+            easing.reset();
         },
     );
 }
@@ -196,12 +195,12 @@ pub(crate) fn write_poses(
         (Entity, &mut WalkerState, &TickReport, (&mut Position, &mut Rotation), &mut WalkerMotion),
         Active,
     >,
-    step: Res<Step>,
+    step: Res<PhysicsStep>,
     mut moves: ResMut<HandMoves>,
-    mut strayed_walkers: Local<Outbox<Entity>>,
+    mut strayed_walkers: Local<ParallelQueue<Entity>>,
 ) {
     let strayed = &*strayed_walkers;
-    for_each_lightly(
+    par_for_each_cheap(
         &mut walkers,
         || (),
         |(), walker| {

@@ -5,7 +5,7 @@
 //! comes from the body's velocity, and from steady movement by hand, but never from a jump in its pose.
 
 use bevy::{ecs::entity::MapEntities, math::DVec3, prelude::*};
-use planetwalk_core::BodyMotion;
+use planetwalk_collision::BodyMotion;
 
 /// A walker that isn't held follows its carrier through changes of acceleration up to this, in m/s².
 /// That is more than friction gives, and less than any stop or start that a player would call sudden.
@@ -220,7 +220,7 @@ impl Carrier {
         if self.grip == Grip::Centre {
             return Isometry3d::from_translation(body.velocity * seconds);
         }
-        let step = body.step_about(rider.origin + rider.pivot, seconds);
+        let step = body.motion_about(rider.origin + rider.pivot, seconds);
         Isometry3d::new(step.translation, self.grip.share_of(step.rotation, rider.up))
     }
 

@@ -2,7 +2,8 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{BodyMotion, Neighbourhood, Step, for_each_lightly};
+use planetwalk_collision::{BodyMotion, CollisionCache};
+use planetwalk_core::{PhysicsStep, par_for_each_cheap};
 
 use crate::{
     Landed, WalkerState,
@@ -21,16 +22,16 @@ const FRAME_REACH: f32 = 100.0;
 
 pub(crate) fn carry_walkers(
     mut walkers: Query<
-        (WalkerSetup, &mut WalkerState, &TickReport, &mut Neighbourhood),
+        (WalkerSetup, &mut WalkerState, &TickReport, &mut CollisionCache),
         Without<RigidBodyDisabled>,
     >,
     level: Level,
-    step: Res<Step>,
+    step: Res<PhysicsStep>,
     announcements: Res<Announcements>,
 ) {
     let (occupied, seconds) = (level.solids.occupied_layers(false), step.seconds);
     let kit = || MoverKit { level: &level, occupied, seconds, scratch: default() };
-    for_each_lightly(
+    par_for_each_cheap(
         &mut walkers,
         || (kit(), level.frames.remembering()),
         |(kit, bodies), walker| {
@@ -72,7 +73,7 @@ pub(crate) fn carry_walkers(
 /// Where that differs from what the mover foresaw, the difference is swept too.
 fn follow(
     kit: &mut MoverKit,
-    (setup, state, around): (&WalkerSetupItem, &mut WalkerState, &mut Neighbourhood),
+    (setup, state, around): (&WalkerSetupItem, &mut WalkerState, &mut CollisionCache),
     body: &BodyMotion,
     foreseen: Vec3,
 ) {

@@ -7,7 +7,7 @@ use bevy::{
     },
     prelude::*,
 };
-use planetwalk_core::SurfaceHit;
+use planetwalk_collision::SurfaceHit;
 
 /// Triggered on a walker when it jumps.
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]

@@ -2,7 +2,8 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
-use planetwalk_core::{engine::ease_from_spawn, settings::repair};
+use planetwalk_collision::avian_compat::interpolate_from_spawn;
+use planetwalk_core::settings::repair;
 
 use crate::{
     Walker, WalkerMotion, WalkerState,
@@ -37,7 +38,7 @@ pub(crate) fn take_up_body(added: On<Add, Walker>, mut commands: Commands) {
                 entity.insert((RigidBody::Kinematic, AngularVelocity::ZERO));
             }
             if entity.resource::<FixedTicks>().0 {
-                ease_from_spawn(&mut entity);
+                interpolate_from_spawn(&mut entity);
             }
             fit_standing(&mut entity, walker);
         }

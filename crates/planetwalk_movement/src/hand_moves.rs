@@ -11,10 +11,11 @@ use bevy::{
     },
     prelude::*,
 };
-use planetwalk_core::{
-    Bodies, Step,
-    engine::{ColliderBoxes, HandEdits},
+use planetwalk_collision::{
+    Bodies,
+    avian_compat::{ColliderAabbs, ExternalEdits},
 };
+use planetwalk_core::PhysicsStep;
 
 use crate::Walker;
 
@@ -74,29 +75,29 @@ pub(crate) fn note_poses(
 pub(crate) fn find_moves(
     moved: Query<(Entity, Ref<Position>, Ref<Rotation>), (Moved, With<RigidBody>)>,
     movers: Query<(Entity, &RigidBody), (With<SleepTimer>, Without<Sleeping>, Without<Walker>)>,
-    (bodies, edits, step): (Bodies, HandEdits, Res<Step>),
-    mut boxes: ColliderBoxes,
+    (bodies, edits, step): (Bodies, ExternalEdits, Res<PhysicsStep>),
+    mut boxes: ColliderAabbs,
     mut moves: ResMut<HandMoves>,
 ) {
     let HandMoves { at_start, moved_from, strayed_walkers } = &mut *moves;
     moved_from.clear();
     for (entity, position, rotation) in &moved {
-        if edits.include(&position) || edits.include(&rotation) {
+        if edits.contains(&position) || edits.contains(&rotation) {
             let now = (position.0, rotation.0);
             let before = at_start
                 .get(&entity)
                 .copied()
                 .filter(|before| *before != now && (before.0 - now.0).length_squared().is_finite());
             moved_from.extend(before.map(|before| (entity, before)));
-            boxes.cover(entity, &[before.unwrap_or(now), now]);
+            boxes.expand_to_poses(entity, &[before.unwrap_or(now), now]);
         }
     }
     let kinematic = movers.iter().filter(|(_, kind)| kind.is_kinematic()).map(|(entity, _)| entity);
     for entity in
-        boxes.take_in_changes().into_iter().chain(strayed_walkers.drain(..)).chain(kinematic)
+        boxes.collect_changed_shapes().into_iter().chain(strayed_walkers.drain(..)).chain(kinematic)
     {
         if let Some(body) = bodies.get(entity) {
-            boxes.cover_step(entity, &body, step.seconds);
+            boxes.expand_for_step(entity, &body, step.seconds);
         }
     }
 }

@@ -18,6 +18,7 @@ mod input;
 mod intent;
 mod look;
 mod mode;
+pub mod model;
 mod motion;
 mod mover;
 mod moving;
@@ -63,13 +64,15 @@ pub use motion::WalkerMotion;
 pub use plan::WalkPlan;
 pub use plugin::{WalkerPlugin, WalkerSystems};
 pub use pose::{
-    EasedPose, EasedPoses, Foot, Footstep, Gait, GaitSettings, Gaze, GazeFocus, GazeSettings, Lean,
-    LeanSettings,
+    AnimatedEye, EasedPose, EasedPoses, Foot, Footstep, Gait, GaitSettings, Gaze, GazeFocus,
+    GazeSettings, Lean, LeanSettings, SpineMount,
 };
 pub use query::{NearSurface, WalkerBody, WalkerPlace, WalkerQuery};
-pub use registering::list_state;
+pub use registering::register_state;
 pub use root::{RootCurve, RootKey, RootMotion};
-pub use save::{MoveSave, RegisterSavedMove, SavedMove, WalkerSave, WalkerSaveError};
+pub use save::{
+    MoveSave, RegisterSavedMove, SavedMove, SavedStateRegistry, WalkerSave, WalkerSaveError,
+};
 pub use state::WalkerState;
 #[doc(hidden)]
 pub use still_query::StillQuery;

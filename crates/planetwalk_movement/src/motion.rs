@@ -1,7 +1,7 @@
 //! What a walker publishes.
 
 use bevy::prelude::*;
-use planetwalk_core::SurfaceHit;
+use planetwalk_collision::SurfaceHit;
 
 use crate::{WalkMode, WalkerState};
 

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{Neighbourhood, Step, for_each_in_crowd, is_crowd};
+use planetwalk_collision::CollisionCache;
+use planetwalk_core::{PhysicsStep, is_large_query, par_for_each};
 use planetwalk_gravity::GravitySampler;
 
 use crate::{
@@ -34,18 +35,19 @@ pub(crate) fn move_walkers(
     mut walkers: Query<
         (
             (WalkerSetup, &WalkIntent, &LeanSettings, &Position),
-            (&mut WalkerState, &mut TickReport, &mut Rest, &mut Neighbourhood),
+            (&mut WalkerState, &mut TickReport, &mut Rest, &mut CollisionCache),
         ),
         Without<RigidBodyDisabled>,
     >,
     level: Level,
     sampler: GravitySampler,
-    step: Res<Step>,
+    step: Res<PhysicsStep>,
     (impulses, announcements): (Res<Impulses>, Res<Announcements>),
 ) {
-    let (occupied, seconds) = (level.solids.occupied_layers(is_crowd(&mut walkers)), step.seconds);
+    let (occupied, seconds) =
+        (level.solids.occupied_layers(is_large_query(&mut walkers)), step.seconds);
     let outlets = Outlets { sampler: &sampler, impulses: &impulses, announcements: &announcements };
-    for_each_in_crowd(
+    par_for_each(
         &mut walkers,
         || MoverKit { level: &level, occupied, seconds, scratch: default() },
         |kit, ((setup, intent, lean, position), (mut state, mut report, mut rest, mut around))| {
@@ -99,7 +101,7 @@ fn resting_conditions(
     setup: &WalkerSetupItem,
     (intent, lean): (&WalkIntent, &LeanSettings),
     state: &WalkerState,
-    around: &mut Neighbourhood,
+    around: &mut CollisionCache,
 ) -> Conditions {
     let (body, walker, up) = (setup.shape.standing, &setup.walker, state.up());
     let along = 0.5 * body.height + walker.step_height.max(walker.snap_distance);
@@ -107,15 +109,10 @@ fn resting_conditions(
     let bounds = ColliderAabb::new(state.position + up * body.middle(), half_size);
     let (mut surroundings, filter) =
         (Fingerprint::default(), setup.filter().narrowed(&kit.occupied));
-    kit.level.solids.for_each_solid(
-        (bounds, bounds),
-        &filter,
-        Some(&mut around.statics),
-        |solid| {
-            let body = (!solid.is_static).then(|| kit.level.frames.bodies.get(solid.body));
-            surroundings.add(&solid, body.flatten());
-        },
-    );
+    kit.level.solids.for_each_solid(bounds, &filter, Some(&mut around.statics), |solid| {
+        let body = (!solid.is_static).then(|| kit.level.frames.bodies.get(solid.body));
+        surroundings.add(&solid, body.flatten());
+    });
     let gravity = scaled_gravity(setup.gravity, setup.gravity_scale).0;
     Conditions {
         surroundings,
@@ -132,9 +129,9 @@ fn move_walker(
     kit: &mut MoverKit,
     outlets: &Outlets,
     (setup, intent): (&WalkerSetupItem, &WalkIntent),
-    (state, report, around): (&mut WalkerState, &mut TickReport, &mut Neighbourhood),
+    (state, report, around): (&mut WalkerState, &mut TickReport, &mut CollisionCache),
 ) -> bool {
-    around.fetch();
+    around.prefetch();
     let (level, seconds, entity) = (kit.level, kit.seconds, setup.entity);
     let announce = |announcement| outlets.announcements.0.push(entity, announcement);
     let plan = &obey_mode(state, setup, level, seconds);

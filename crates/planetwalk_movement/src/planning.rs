@@ -3,8 +3,9 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{
-    Step, for_each_lightly,
-    math::{closed_share, upright, wrap_angle},
+    PhysicsStep,
+    math::{smoothing_factor, upright_rotation, wrap_angle},
+    par_for_each_cheap,
 };
 use planetwalk_gravity::LocalGravity;
 
@@ -37,10 +38,10 @@ pub(crate) fn plan(
         Without<RigidBodyDisabled>,
     >,
     frames: Frames,
-    step: Res<Step>,
+    step: Res<PhysicsStep>,
 ) {
     let seconds = step.seconds;
-    for_each_lightly(
+    par_for_each_cheap(
         &mut walkers,
         || frames.remembering(),
         |bodies, walker| {
@@ -148,7 +149,7 @@ fn look_where_it_goes(state: &mut WalkerState, intent: &WalkIntent, walker: &Wal
     if intent.movement == Vec2::ZERO || is_ahead || local.xz().length_squared() < 1e-8 {
         return;
     }
-    *turned = ops::atan2(-local.x, -local.z) * closed_share(walker.movement_turn_time, seconds);
+    *turned = ops::atan2(-local.x, -local.z) * smoothing_factor(walker.movement_turn_time, seconds);
     state.frame = (state.frame * Quat::from_rotation_y(*turned)).normalize();
     state.body_yaw = wrap_angle(state.body_yaw - *turned);
 }
@@ -156,7 +157,9 @@ fn look_where_it_goes(state: &mut WalkerState, intent: &WalkIntent, walker: &Wal
 fn arrive(state: &mut WalkerState, look_yaw: f32, up: Option<Vec3>) {
     let up = up.unwrap_or(state.up());
     state.frame = turn_upright(state.frame, look_yaw, up, f32::INFINITY).0;
-    if let Some(heading) = state.requests.face.take().and_then(|forward| upright(forward, up)) {
+    if let Some(heading) =
+        state.requests.face.take().and_then(|forward| upright_rotation(forward, up))
+    {
         state.head_along(heading, look_yaw);
     }
     (state.placement, state.held_way) = (Placement::Settled, None);

@@ -2,12 +2,10 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
+use planetwalk_collision::avian_compat::{self, StepSystems};
 use planetwalk_core::{
-    Movers, PoseLayers, Step, add_pose_layers, bring,
-    engine::{self, StepSystems},
-    install,
-    settings::check,
-    stage,
+    PhysicsStep, PoseLayers, PreStepSystems, add_pose_layers, install, require_plugin,
+    settings::validate, stage,
 };
 use planetwalk_gravity::{GravitySystems, PlanetGravityPlugin};
 
@@ -61,7 +59,7 @@ pub enum WalkerSystems {
 
 impl Plugin for WalkerPlugin {
     fn build(&self, app: &mut App) {
-        bring(app, PlanetGravityPlugin);
+        require_plugin(app, PlanetGravityPlugin);
         if !app.world().contains_resource::<hand_moves::HandMoves>() {
             app.init_resource::<hand_moves::HandMoves>()
                 .init_resource::<pose::FixedTicks>()
@@ -78,10 +76,10 @@ impl Plugin for WalkerPlugin {
         install::<Self>(app, |app, schedule| {
             use WalkerSystems::*;
             let checks = (
-                check::<Walker>,
-                check::<LeanSettings>,
-                check::<GazeSettings>,
-                check::<GaitSettings>,
+                validate::<Walker>,
+                validate::<LeanSettings>,
+                validate::<GazeSettings>,
+                validate::<GaitSettings>,
             );
             let stages = (
                 // Before avian would add a newly seated walker to the mass of its vehicle.
@@ -99,7 +97,6 @@ impl Plugin for WalkerPlugin {
                         bridge::follow_by_hand,
                         bridge::take_in_changes,
                         hand_moves::find_moves,
-                        engine::cover_launches.run_if(any_with_component::<Walker>),
                     ),
                 )
                 .in_set(Prepare),
@@ -137,11 +134,11 @@ impl Plugin for WalkerPlugin {
                 .in_set(Pose),
                 stage(app, (suspend::keep_seats, announce::announce)).in_set(Events),
             );
-            let ticks = pose::FixedTicks(engine::is_fixed(schedule));
+            let ticks = pose::FixedTicks(avian_compat::is_fixed_schedule(schedule));
             // Before the game's own systems, where the schedule has such a place.
             let tick_start = if ticks.0 { FixedFirst.intern() } else { schedule };
             add_pose_layers(app);
-            engine::report_touches::<Walker>(app, 2.0 * mover::SKIN);
+            avian_compat::report_resting_contacts::<Walker>(app, 2.0 * mover::SKIN);
             app.insert_resource(ticks)
                 .init_resource::<suspend::SeatedPoses>()
                 .init_resource::<pushes::Impulses>()
@@ -159,11 +156,11 @@ impl Plugin for WalkerPlugin {
                         Prepare.after(GravitySystems::Orbits).before(GravitySystems::PlaceFields),
                         (Plan, Modes, CustomMoves, Move)
                             .chain()
-                            .in_set(Movers::Walkers)
-                            .run_if(Step::is_taken)
+                            .in_set(PreStepSystems::Characters)
+                            .run_if(PhysicsStep::is_taken)
                             .after(GravitySystems::Sample)
                             .before(PhysicsSystems::StepSimulation),
-                        (Carry.run_if(Step::is_taken), Pose)
+                        (Carry.run_if(PhysicsStep::is_taken), Pose)
                             .chain()
                             .after(GravitySystems::FollowCarriers)
                             .before(PhysicsSystems::Writeback),

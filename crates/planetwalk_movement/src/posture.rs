@@ -1,7 +1,7 @@
 //! Crouching, standing upright, and curling up to turn over where there is no room.
 
 use bevy::prelude::*;
-use planetwalk_core::math::{angle_between, approach};
+use planetwalk_core::math::{angle_between, move_toward};
 use planetwalk_gravity::GravitySample;
 
 use crate::{
@@ -126,7 +126,7 @@ fn curl_toward(
     shape: &BodyShape,
     seconds: f32,
 ) {
-    let curl = approach(state.stance.curl, goal, seconds / CURLING_TIME).clamp(0.0, 1.0);
+    let curl = move_toward(state.stance.curl, goal, seconds / CURLING_TIME).clamp(0.0, 1.0);
     let stances = [state.stance.crouching, true].map(|crouching| Stance { crouching, curl });
     if let Some(stance) = stances.into_iter().find(|stance| mover.grow_to(shape.capsule(*stance))) {
         state.stance = stance;

@@ -6,7 +6,8 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{Bodies, Outbox, Strike, Strikes, SurfaceHit};
+use planetwalk_collision::{Bodies, CharacterImpact, CharacterImpacts, SurfaceHit};
+use planetwalk_core::ParallelQueue;
 use smallvec::SmallVec;
 
 use crate::{
@@ -32,7 +33,7 @@ pub(crate) struct Impulse {
 
 /// Walkers move side by side, so what they do to others has to wait for them all.
 #[derive(Resource, Default)]
-pub(crate) struct Impulses(Outbox<Impulse>);
+pub(crate) struct Impulses(ParallelQueue<Impulse>);
 
 /// What takes the reaction of a walker's pushes: its carrier or, if that would skid away, its world.
 pub(crate) fn brace_of(state: &WalkerState, world: Option<Entity>) -> Option<Entity> {
@@ -91,11 +92,13 @@ pub(crate) fn push(
     for touch in mover.touches.iter().filter(|it| ![brace, ground].contains(&Some(it.surface.body)))
     {
         let (body, point) = (touch.surface.body, origin + touch.surface.point);
-        let mobility = bodies.mobility(body, point, touch.normal);
+        let mobility = bodies.inverse_effective_mass(body, point, touch.normal);
         // Against the level it pushes its raft off instead.
         let is_level =
             bodies.get(body).is_some_and(|body| body.kind.is_static()) && ground.is_some();
-        let braced = brace.filter(|_| is_level).map(|it| bodies.mobility(it, point, touch.normal));
+        let braced = brace
+            .filter(|_| is_level)
+            .map(|it| bodies.inverse_effective_mass(it, point, touch.normal));
         let moved = braced.unwrap_or(mobility);
         if moved > 0.0 {
             let impulse = impulse_of(touch, moved, own_speed, setup.walker.push_force * seconds);
@@ -118,14 +121,19 @@ pub(crate) fn push(
 pub(crate) fn apply_impulses(
     mut impulses: ResMut<Impulses>,
     mut bodies: Query<(Forces, Has<Sleeping>)>,
-    mut strikes: ResMut<Strikes>,
+    mut strikes: ResMut<CharacterImpacts>,
     mut commands: Commands,
 ) {
     strikes.0.clear();
     for Impulse { body, point, impulse, strike } in impulses.0.drain() {
         if let Ok((mut forces, is_asleep)) = bodies.get_mut(body) {
             let velocity_before = forces.linear_velocity();
-            strikes.0.extend(strike.map(|(by, speed)| Strike { body, by, speed, velocity_before }));
+            strikes.0.extend(strike.map(|(by, speed)| CharacterImpact {
+                body,
+                by,
+                speed,
+                velocity_before,
+            }));
             forces.apply_linear_impulse_at_point(impulse, point);
             if is_asleep && impulse != Vec3::ZERO {
                 commands.queue_silenced(WakeBody(body));

@@ -2,7 +2,8 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::{Region, Solid, SolidsFilter, SurfaceHit, settings::repair};
+use planetwalk_collision::{QueryRegion, Solid, SolidsFilter, SurfaceHit};
+use planetwalk_core::settings::repair;
 
 use crate::{
     Walker,
@@ -279,7 +280,7 @@ impl WalkerQuery<'_, '_> {
         }
         let (touching, reach) = (capsule.radius + SKIN, reach.clamp(0.0, FURTHEST));
         let core = up * (capsule.top() - capsule.bottom());
-        let region = Region::along(origin, up * capsule.bottom(), core, touching + reach);
+        let region = QueryRegion::along(origin, up * capsule.bottom(), core, touching + reach);
         let mut visit = |solid: Solid, is_sensor| {
             if !counts(solid.entity) {
                 return;
@@ -291,7 +292,7 @@ impl WalkerQuery<'_, '_> {
                 found.extend((gap <= reach).then_some(NearSurface { hit, gap, is_sensor }));
             });
         };
-        let bounds = (region.bounds(), region.bounds());
+        let bounds = region.bounds();
         self.level.solids.for_each_solid(bounds, &body.filter, None, |solid| visit(solid, false));
         self.level.solids.for_each_sensor(bounds, &body.filter, |solid| visit(solid, true));
         found.sort_by(|a, b| a.gap.total_cmp(&b.gap).then(a.hit.collider.cmp(&b.hit.collider)));

@@ -1,7 +1,10 @@
 //! Lists the walker's settings, and what it keeps from tick to tick.
 
 use bevy::prelude::*;
-use planetwalk_core::register::{RegisterTunable, RollbackList, RollbackRole, add_presets};
+use planetwalk_core::{
+    rollback::{RollbackRole, StateRegistry},
+    settings::{RegisterTunable, add_presets},
+};
 
 use crate::{
     Gait, GaitSettings, Gaze, GazeFocus, GazeSettings, Lean, LeanSettings, Look, RegisterSavedMove,
@@ -10,21 +13,21 @@ use crate::{
 };
 
 /// Lists what a walker keeps from tick to tick.
-pub fn list_state(list: &mut impl RollbackList) {
-    list.roll_back::<WalkIntent>(RollbackRole::Input);
-    list.roll_back::<Look>(RollbackRole::Input);
-    list.roll_back::<WalkerState>(RollbackRole::Shared);
-    list.roll_back::<Suspended>(RollbackRole::Shared);
-    list.roll_back::<RootMotion>(RollbackRole::Shared);
-    list.roll_back::<WalkerMotion>(RollbackRole::Local);
-    list.roll_back::<Lean>(RollbackRole::Local);
-    list.roll_back::<Gaze>(RollbackRole::Local);
-    list.roll_back::<GazeFocus>(RollbackRole::Local);
-    list.roll_back::<Gait>(RollbackRole::Local);
+pub fn register_state(registry: &mut impl StateRegistry) {
+    registry.state::<WalkIntent>(RollbackRole::Input);
+    registry.state::<Look>(RollbackRole::Input);
+    registry.state::<WalkerState>(RollbackRole::Shared);
+    registry.state::<Suspended>(RollbackRole::Shared);
+    registry.state::<RootMotion>(RollbackRole::Shared);
+    registry.state::<WalkerMotion>(RollbackRole::Local);
+    registry.state::<Lean>(RollbackRole::Local);
+    registry.state::<Gaze>(RollbackRole::Local);
+    registry.state::<GazeFocus>(RollbackRole::Local);
+    registry.state::<Gait>(RollbackRole::Local);
 }
 
 pub(crate) fn register(app: &mut App) {
-    list_state(app);
+    register_state(app);
     app.register_type::<(WalkIntent, Look, WalkPlan, WalkerState, WalkerMotion, Suspended)>()
         .register_type::<(Lean, Gaze, GazeFocus, Gait, SwitchedOff, RootMotion)>()
         .save_with_walkers::<RootMotion>()

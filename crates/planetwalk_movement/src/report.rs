@@ -1,7 +1,7 @@
 //! What one stage of a walker's tick hands to the next. Nothing in it outlives the tick.
 
 use bevy::prelude::*;
-use planetwalk_core::SurfaceHit;
+use planetwalk_collision::SurfaceHit;
 
 #[derive(Component, Clone, Copy, Default)]
 pub(crate) struct TickReport {

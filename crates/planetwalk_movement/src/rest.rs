@@ -6,7 +6,7 @@
 use std::hash::BuildHasher;
 
 use bevy::{platform::hash::FixedHasher, prelude::*};
-use planetwalk_core::{BodyMotion, Solid};
+use planetwalk_collision::{BodyMotion, Solid};
 
 use crate::WalkerState;
 

@@ -5,9 +5,9 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::{
+use planetwalk_collision::{
     Bodies, BodyMotion,
-    engine::{FrameMoves, JUMP_SPEED},
+    avian_compat::{FrameMotion, TELEPORT_SPEED},
 };
 use planetwalk_gravity::GravitySample;
 
@@ -29,7 +29,7 @@ const PLAUSIBLE_SPEED: f32 = 6.0;
 pub(crate) struct Frames<'w, 's> {
     pub bodies: Bodies<'w, 's>,
     pub hand_moves: Res<'w, HandMoves>,
-    frame_moves: Res<'w, FrameMoves>,
+    frame_moves: Res<'w, FrameMotion>,
     walkers: Query<'w, 's, (), With<Walker>>,
     parents: Query<'w, 's, &'static ChildOf>,
     rigid: Query<'w, 's, (), With<RigidBody>>,
@@ -107,7 +107,8 @@ impl Frames<'_, '_> {
                     self.hand_moves.undoing(entity, (body.position, body.rotation), state.position);
                 let seconds = self.frame_moves.seconds(entity).unwrap_or(seconds);
                 let reading = undoing.map(|back| -Vec3::from(back.translation) / seconds);
-                let reading = reading.filter(|it| it.length() < JUMP_SPEED && is_plausible(*it));
+                let reading =
+                    reading.filter(|it| it.length() < TELEPORT_SPEED && is_plausible(*it));
                 let by_hand = old.map(|old| old.velocity_by_hand()).or(reading).unwrap_or_default();
                 Some(Carrier::new(entity, grip, &body, &state.rider(grip, shape), by_hand))
             })?;
@@ -249,7 +250,7 @@ impl WalkerState {
         if seconds > 0.0 && !matches!(old.grip, Grip::Loose { .. }) {
             let reading = shift / seconds;
             if !old.is_held
-                && reading.length() < JUMP_SPEED
+                && reading.length() < TELEPORT_SPEED
                 && old.is_sudden_by_hand(reading, seconds)
             {
                 self.let_go();

@@ -2,7 +2,9 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
-use planetwalk_core::{FreeAxes, Neighbourhood, OccupiedLayers, SolidsFilter, engine::TreePlace};
+use planetwalk_collision::{
+    CollisionCache, FreeAxes, OccupiedLayers, SolidsFilter, avian_compat::ColliderKey,
+};
 use planetwalk_gravity::{LocalGravity, SamplePoint};
 
 use crate::{
@@ -25,7 +27,7 @@ pub(crate) struct WalkerSetup {
     layers: Option<&'static CollisionLayers>,
     mass: Option<&'static Mass>,
     margin: Option<&'static CollisionMargin>,
-    tree_place: Option<&'static TreePlace>,
+    tree_place: Option<&'static ColliderKey>,
     locks: Option<&'static LockedAxes>,
     top_speed: Option<&'static MaxLinearSpeed>,
     without_response: (Has<Sensor>, Has<ColliderDisabled>),
@@ -79,7 +81,7 @@ impl<'a> MoverKit<'a, '_, '_> {
     /// Lets `work` move the walker, and then hands its new place and contacts to its state.
     pub fn run<T>(
         &mut self,
-        (setup, state, around): (&WalkerSetupItem, &mut WalkerState, &mut Neighbourhood),
+        (setup, state, around): (&WalkerSetupItem, &mut WalkerState, &mut CollisionCache),
         viewing: Viewing,
         work: impl FnOnce(&mut Mover<'_, 'a>, &mut WalkerState) -> T,
     ) -> T {
@@ -93,7 +95,7 @@ impl<'a> MoverKit<'a, '_, '_> {
             world: setup.gravity.carrier,
             is_ghost: setup.is_ghost(),
         };
-        let Neighbourhood { statics, patch } = around;
+        let CollisionCache { statics, patch } = around;
         let mut view = View { level: self.level, viewer, viewing, known: Some(statics) };
         let nearby = Nearby::new(&mut view, &mut self.scratch, Some(patch), self.seconds);
         let mut body =
@@ -101,7 +103,7 @@ impl<'a> MoverKit<'a, '_, '_> {
         body.slope = setup.plan.max_slope.and_then(slope_limit).unwrap_or(body.slope);
         let mut mover = Mover::new(body, nearby);
         mover.identity = setup.entity;
-        mover.free_axes = FreeAxes::of(setup.locks).moving;
+        mover.free_axes = FreeAxes::of(setup.locks).linear;
         mover.can_stand = setup.plan.travel == WalkTravel::OnGround;
         mover.escapes = state.pin.is_none();
         (mover.ground, mover.above_foothold) = (state.ground, state.above_foothold);

@@ -6,9 +6,9 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
-use planetwalk_core::{
+use planetwalk_collision::{
     Bodies,
-    engine::{SolverContact, SolverContacts},
+    avian_compat::{SolverContact, SolverContacts},
 };
 use planetwalk_gravity::LocalGravity;
 
@@ -78,6 +78,6 @@ pub(crate) fn find_braces(
 /// What leans on a walker leans, through it, on its ground.
 pub(crate) fn pass_on_loads(braces: Res<Braces>, mut contacts: SolverContacts) {
     if !braces.0.is_empty() {
-        contacts.pass_on(|contact| braces.0.get(&contact.body).copied());
+        contacts.forward_impulses(|contact| braces.0.get(&contact.body).copied());
     }
 }

@@ -1,10 +1,8 @@
 //! What a walker remembers between ticks.
 
 use bevy::{ecs::entity::MapEntities, prelude::*};
-use planetwalk_core::{
-    SurfaceHit,
-    math::{closed_share, wrap_angle},
-};
+use planetwalk_collision::SurfaceHit;
+use planetwalk_core::math::{smoothing_factor, wrap_angle};
 
 use crate::{
     BumpSide, WalkMode, carrier::Carrier, held_way::HeldWay, requests::Requests, shape::Stance,
@@ -262,7 +260,7 @@ impl WalkerState {
     /// Turns the body part of the way to a yaw in its frame, and returns that turn.
     #[inline]
     pub(crate) fn turn_body_toward(&mut self, yaw: f32, smoothing: f32, seconds: f32) -> f32 {
-        let turn = wrap_angle(yaw - self.body_yaw) * closed_share(smoothing, seconds);
+        let turn = wrap_angle(yaw - self.body_yaw) * smoothing_factor(smoothing, seconds);
         self.body_yaw = wrap_angle(self.body_yaw + turn);
         turn
     }

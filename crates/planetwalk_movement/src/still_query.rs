@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{StillSolids, SurfaceHit};
+use planetwalk_collision::{StaticScene, SurfaceHit};
 
 use crate::{
     WalkerBody, WalkerPlace,
@@ -11,10 +11,10 @@ use crate::{
 
 /// Asks the code that moves walkers about colliders that stand still. Places must be finite.
 #[derive(Clone, Copy)]
-pub struct StillQuery<'a>(pub &'a StillSolids);
+pub struct StillQuery<'a>(pub &'a StaticScene);
 
 struct View<'a> {
-    solids: &'a StillSolids,
+    solids: &'a StaticScene,
     origin: Vec3,
 }
 

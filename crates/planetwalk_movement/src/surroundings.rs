@@ -2,7 +2,10 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::{BodyMotion, NearbyStatics, Solid, Solids, SolidsFilter, engine::JUMP_SPEED};
+use planetwalk_collision::{
+    BodyMotion, NearbyStatics, SearchBounds, Solid, Solids, SolidsFilter,
+    avian_compat::TELEPORT_SPEED,
+};
 
 use crate::{
     Walker, WalkerMotion,
@@ -107,23 +110,28 @@ impl<'a> Surroundings<'a> for View<'_, 'a, '_, '_> {
         let movable = fixed.grow(Vec3::splat(MOVABLE_MARGIN * self.viewer.radius));
         let (level, viewer, viewing) = (self.level, &self.viewer, &self.viewing);
         let known = self.known.as_deref_mut();
-        level.solids.for_each_solid((fixed, movable), &viewer.filter, known, |solid| {
-            found.extend(level.neighbour(solid, viewer, viewing));
-        });
+        level.solids.for_each_solid(
+            SearchBounds { statics: fixed, moving: movable },
+            &viewer.filter,
+            known,
+            |solid| {
+                found.extend(level.neighbour(solid, viewer, viewing));
+            },
+        );
         found.sort_unstable_by_key(|neighbour| neighbour.solid.entity);
     }
 }
 
 impl FrameMotion {
     fn hand_sweep(&self) -> Option<Isometry3d> {
-        self.by_hand.filter(|moved| moved.translation.length() < JUMP_SPEED * self.seconds)
+        self.by_hand.filter(|moved| moved.translation.length() < TELEPORT_SPEED * self.seconds)
     }
 
     /// The passage of a body that nothing about the walker affects. `undoing` takes back its own move
     /// by hand.
     fn passage(&self, step: Option<Isometry3d>, undoing: Option<Isometry3d>) -> Option<Passage> {
         let before = self.by_hand.unwrap_or_default() * undoing.unwrap_or_default();
-        let is_jump = before.translation.length() >= JUMP_SPEED * self.seconds;
+        let is_jump = before.translation.length() >= TELEPORT_SPEED * self.seconds;
         let after = self.step.unwrap_or_default().inverse() * step.unwrap_or_default();
         Passage::new(if is_jump { Isometry3d::IDENTITY } else { before }, after)
     }
@@ -178,7 +186,8 @@ impl Level<'_, '_> {
                     Passage::new(Isometry3d::from_translation(error), Isometry3d::IDENTITY);
             }
             Viewing::Tick(frame) if rank >= Rank::Heavy => {
-                let step = body.is_moving().then(|| body.step_about(viewer.origin, frame.seconds));
+                let step =
+                    body.is_moving().then(|| body.motion_about(viewer.origin, frame.seconds));
                 let undoing = match is_carrier {
                     true => frame.by_hand.map(|moved| moved.inverse()),
                     false => hand_moves.undoing(

@@ -2,7 +2,8 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
-use planetwalk_core::{Bodies, Step, WorldPoses, engine::EasingCut};
+use planetwalk_collision::{Bodies, WorldPoses, avian_compat::InterpolationReset};
+use planetwalk_core::PhysicsStep;
 
 use crate::{
     WalkIntent, Walker, WalkerMotion, WalkerState,
@@ -57,7 +58,7 @@ pub(crate) fn follow_seats(
     mut walkers: Query<
         (
             (Entity, &Transform, Option<&ChildOf>),
-            (&mut WalkerState, &mut WalkerMotion, &mut WalkIntent, EasingCut),
+            (&mut WalkerState, &mut WalkerMotion, &mut WalkIntent, InterpolationReset),
         ),
         (With<Walker>, With<Suspended>),
     >,
@@ -65,7 +66,7 @@ pub(crate) fn follow_seats(
         (WorldPoses, Bodies),
         Query<(&mut Position, &mut Rotation, &mut LinearVelocity)>,
     )>,
-    step: Res<Step>,
+    step: Res<PhysicsStep>,
     mut seated: ResMut<SeatedPoses>,
 ) {
     for ((entity, local, parent), (mut state, mut motion, mut intent, mut easing)) in &mut walkers {
@@ -82,7 +83,7 @@ pub(crate) fn follow_seats(
                 if rode { (pose.translation - state.position) / step.seconds } else { Vec3::ZERO };
         }
         if seat.map(|seat| seat.parent) != old_seat.map(|seat| seat.parent) {
-            easing.cut();
+            easing.reset();
         }
         seated.0.extend(seat.map(|_| (entity, *local)));
 
@@ -136,7 +137,7 @@ pub(crate) fn resume(
             (&mut WalkerState, &BodyShape),
             (&Transform, Option<&ChildOf>),
             Option<&Mass>,
-            EasingCut,
+            InterpolationReset,
         ),
         Without<Suspended>,
     >,
@@ -168,7 +169,7 @@ pub(crate) fn resume(
             }
             None => state.placement = Placement::Arrived { at_rest: true },
         }
-        easing.cut();
+        easing.reset();
         commands.entity(entity).remove::<ChildOf>().insert((
             pose.with_translation(state.position),
             Position(state.position),

@@ -1,7 +1,7 @@
 //! Turns a walker's frame to a new up without losing its heading.
 
 use bevy::prelude::*;
-use planetwalk_core::math::{angle_between, arc, upright};
+use planetwalk_core::math::{angle_between, shortest_arc, upright_rotation};
 
 /// The frame turned toward `up` by at most `limit` radians, and whether it got there.
 #[inline]
@@ -14,14 +14,14 @@ pub(crate) fn turn_upright(frame: Quat, heading_yaw: f32, up: Vec3, limit: f32) 
         return (frame, true);
     }
     // Carrying the frame along the shortest arc is what keeps a straight walk on a great circle.
-    let carried = (arc(current, up) * frame).normalize();
+    let carried = (shortest_arc(current, up) * frame).normalize();
     if angle <= limit.min(0.5) {
         return (carried, true);
     }
     // Over a large angle that arc may lead head over heels, so aim for the flattened heading.
     let yaw = Quat::from_rotation_y(heading_yaw);
     let forward = frame * yaw * Vec3::NEG_Z;
-    let kept = upright(forward, up).filter(|_| forward.dot(up).abs() < 0.7);
+    let kept = upright_rotation(forward, up).filter(|_| forward.dot(up).abs() < 0.7);
     let Some(heading) = kept else {
         let share = (limit / angle).min(1.0);
         return (frame.slerp(carried, share).normalize(), share == 1.0);

@@ -2,10 +2,10 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
+use planetwalk_collision::{CollisionCache, CustomCollision};
 use planetwalk_core::{
-    Neighbourhood, OwnCollision,
     math::smoothing_time,
-    settings::{Allowed, NON_NEGATIVE, POSITIVE, SHARE, dial},
+    settings::{FRACTION, NON_NEGATIVE, POSITIVE, ValidRange, slider},
 };
 use planetwalk_gravity::LocalGravity;
 
@@ -15,8 +15,8 @@ use crate::{
     shape::BodyShape,
 };
 
-const SIZE: Allowed = 0.01..=1000.0;
-const SLOPE: Allowed = 0.0..=85.0_f32.to_radians();
+const SIZE: ValidRange = 0.01..=1000.0;
+const SLOPE: ValidRange = 0.0..=85.0_f32.to_radians();
 
 /// A character that stands against its local gravity and walks by its [`WalkIntent`].
 ///
@@ -45,7 +45,7 @@ const SLOPE: Allowed = 0.0..=85.0_f32.to_radians();
     Transform,
     RigidBody::Kinematic,
     CollisionMargin,
-    OwnCollision,
+    CustomCollision,
     LocalGravity,
     WalkIntent,
     Look,
@@ -62,72 +62,72 @@ const SLOPE: Allowed = 0.0..=85.0_f32.to_radians();
     PoseHistory,
     TickReport,
     Rest,
-    Neighbourhood
+    CollisionCache
 )]
 pub struct Walker {
     /// Standing height in metres. Default: 1.8.
-    #[reflect(@SIZE, @dial(4.0, "m"))]
+    #[reflect(@SIZE, @slider(4.0, "m"))]
     pub height: f32,
     /// Crouching height in metres, kept between the body's width and its height. Default: 1.1.
-    #[reflect(@SIZE, @dial(4.0, "m"))]
+    #[reflect(@SIZE, @slider(4.0, "m"))]
     pub crouch_height: f32,
     /// The body's radius in metres, at most half its height. Default: 0.3.
-    #[reflect(@SIZE, @dial(1.5, "m"))]
+    #[reflect(@SIZE, @slider(1.5, "m"))]
     pub radius: f32,
     /// Walking speed across up, in m/s. Default: 5.
-    #[reflect(@NON_NEGATIVE, @dial(15.0, "m/s"))]
+    #[reflect(@NON_NEGATIVE, @slider(15.0, "m/s"))]
     pub walk_speed: f32,
     /// Running speed in m/s. Default: 8.
-    #[reflect(@NON_NEGATIVE, @dial(25.0, "m/s"))]
+    #[reflect(@NON_NEGATIVE, @slider(25.0, "m/s"))]
     pub run_speed: f32,
     /// Crouching speed in m/s. Default: 2.5.
-    #[reflect(@NON_NEGATIVE, @dial(10.0, "m/s"))]
+    #[reflect(@NON_NEGATIVE, @slider(10.0, "m/s"))]
     pub crouch_speed: f32,
     /// How fast it gains speed and changes direction on the ground, in m/s². Default: 40.
-    #[reflect(@NON_NEGATIVE, @dial(150.0, "m/s²"))]
+    #[reflect(@NON_NEGATIVE, @slider(150.0, "m/s²"))]
     pub acceleration: f32,
     /// How fast it sheds unwanted speed on the ground, in m/s². Default: 40.
-    #[reflect(@NON_NEGATIVE, @dial(150.0, "m/s²"))]
+    #[reflect(@NON_NEGATIVE, @slider(150.0, "m/s²"))]
     pub braking: f32,
     /// The share of its acceleration that it has in the air. Default: 0.25.
-    #[reflect(@SHARE)]
+    #[reflect(@FRACTION)]
     pub air_control: f32,
     /// The height of a full jump in metres, under any strength of gravity. Default: 1.2.
-    #[reflect(@NON_NEGATIVE, @dial(8.0, "m"))]
+    #[reflect(@NON_NEGATIVE, @slider(8.0, "m"))]
     pub jump_height: f32,
     /// The height in metres of a jump that is [cut](WalkIntent::cut_jump) at once. Default: 0.5.
-    #[reflect(@POSITIVE, @dial(4.0, "m"))]
+    #[reflect(@POSITIVE, @slider(4.0, "m"))]
     pub min_jump_height: f32,
     /// For how many seconds after walking off an edge it can still jump. Default: 0.1.
-    #[reflect(@NON_NEGATIVE, @dial(0.5, "s"))]
+    #[reflect(@NON_NEGATIVE, @slider(0.5, "s"))]
     pub coyote_time: f32,
     /// For how many seconds a press of jump waits for the ground. Default: 0.15.
-    #[reflect(@NON_NEGATIVE, @dial(0.5, "s"))]
+    #[reflect(@NON_NEGATIVE, @slider(0.5, "s"))]
     pub jump_buffer: f32,
     /// The steepest ground that it stands on, in radians, up to 85°. Default: 45°.
-    #[reflect(@SLOPE, @dial(85.0, "°"))]
+    #[reflect(@SLOPE, @slider(85.0, "°"))]
     pub max_slope: f32,
     /// The highest step that it walks up, in metres, and at most three quarters of its height.
     /// Default: 0.35.
-    #[reflect(@NON_NEGATIVE, @dial(1.0, "m"))]
+    #[reflect(@NON_NEGATIVE, @slider(1.0, "m"))]
     pub step_height: f32,
     /// The deepest step that it walks down without falling, in metres. Default: 0.35.
-    #[reflect(@NON_NEGATIVE, @dial(1.0, "m"))]
+    #[reflect(@NON_NEGATIVE, @slider(1.0, "m"))]
     pub snap_distance: f32,
     /// The force with which it pushes dynamic bodies, in newtons. Default: 500.
-    #[reflect(@NON_NEGATIVE, @dial(3000.0, "N"))]
+    #[reflect(@NON_NEGATIVE, @slider(3000.0, "N"))]
     pub push_force: f32,
     /// How fast up turns when gravity changes abruptly, in rad/s. Default: 270°/s.
-    #[reflect(@POSITIVE, @dial(1080.0, "°/s"))]
+    #[reflect(@POSITIVE, @slider(1080.0, "°/s"))]
     pub up_turn_rate: f32,
     /// Which way the body faces. Default: with the view.
     pub facing: Facing,
     /// The smoothing time in seconds with which the body follows the view. Default: 0.27.
-    #[reflect(@NON_NEGATIVE, @dial(1.0, "s"))]
+    #[reflect(@NON_NEGATIVE, @slider(1.0, "s"))]
     pub view_turn_time: f32,
     /// The smoothing time in seconds with which the body follows the movement.
     /// Default: 0.058, which is a quarter of the way in each frame at 60 fps.
-    #[reflect(@NON_NEGATIVE, @dial(1.0, "s"))]
+    #[reflect(@NON_NEGATIVE, @slider(1.0, "s"))]
     pub movement_turn_time: f32,
 }
 

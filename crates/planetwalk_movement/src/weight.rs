@@ -9,7 +9,8 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{Bodies, BodyMotion, Step, SurfaceHit};
+use planetwalk_collision::{Bodies, BodyMotion, SurfaceHit};
+use planetwalk_core::PhysicsStep;
 use planetwalk_gravity::GravitySampler;
 
 use crate::{
@@ -52,7 +53,7 @@ pub(crate) fn weigh(
     mut walkers: Query<(WalkerSetup, &mut WalkerState, &TickReport), Without<RigidBodyDisabled>>,
     bodies: Bodies,
     sampler: GravitySampler,
-    step: Res<Step>,
+    step: Res<PhysicsStep>,
     mut presses: ResMut<Presses>,
     mut commands: Commands,
 ) {
@@ -64,7 +65,7 @@ pub(crate) fn weigh(
         let mut feels_weight =
             |ground: &SurfaceHit| feels_weight(ground).filter(|_| !setup.is_ghost());
         if let Some((ground, speed)) = report.takeoff.filter(|it| feels_weight(&it.0).is_some()) {
-            let mobility = bodies.mobility(ground.body, ground.point, state.up());
+            let mobility = bodies.inverse_effective_mass(ground.body, ground.point, state.up());
             let force = -state.up() * (collide(speed, mobility, setup.mass()).0 / seconds);
             press(&mut presses, &setup, &sampler, (&ground, state.position), force, true);
         }
@@ -118,7 +119,7 @@ fn load_on(
         (None, Some(old)) => old.velocity + fall - underfoot,
         (None, None) => fall,
     };
-    let mobility = |direction| bodies.mobility(ground.body, ground.point, direction);
+    let mobility = |direction| bodies.inverse_effective_mass(ground.body, ground.point, direction);
     let (impulse, sinking) = collide(relative.dot(down), mobility(down), setup.mass());
     let (mut velocity, mut force) = (underfoot + down * sinking, down * impulse / seconds);
 

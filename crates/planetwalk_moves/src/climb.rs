@@ -5,10 +5,8 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::{
-    SurfaceHit,
-    settings::{NON_NEGATIVE, dial},
-};
+use planetwalk_collision::SurfaceHit;
+use planetwalk_core::settings::{NON_NEGATIVE, slider};
 use planetwalk_movement::{
     MoveSave, MovementFrame, NearSurface, SavedMove, WalkMode, WalkTravel, WalkerBody,
     WalkerMotion, WalkerQuery,
@@ -57,13 +55,13 @@ pub struct Climbable;
 #[require(ClimbState, PullUp)]
 pub struct Climb {
     /// Its speed up and down, in m/s. Default: 2.5.
-    #[reflect(@NON_NEGATIVE, @dial(8.0, "m/s"))]
+    #[reflect(@NON_NEGATIVE, @slider(8.0, "m/s"))]
     pub speed: f32,
     /// Its speed sideways, in m/s. Default: 1.5.
-    #[reflect(@NON_NEGATIVE, @dial(8.0, "m/s"))]
+    #[reflect(@NON_NEGATIVE, @slider(8.0, "m/s"))]
     pub side_speed: f32,
     /// How fast a jump takes it away from the wall, in m/s. Default: 4.
-    #[reflect(@NON_NEGATIVE, @dial(12.0, "m/s"))]
+    #[reflect(@NON_NEGATIVE, @slider(12.0, "m/s"))]
     pub jump_speed: f32,
 }
 

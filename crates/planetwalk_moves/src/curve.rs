@@ -2,10 +2,11 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
+use planetwalk_collision::WorldPoses;
 use planetwalk_core::{
-    Fault, Warnings, WorldPoses,
-    math::{approach, closed_share},
-    settings::{FINITE, NON_NEGATIVE, POSITIVE, dial},
+    SettingError, Warnings,
+    math::{move_toward, smoothing_factor},
+    settings::{FINITE, NON_NEGATIVE, POSITIVE, slider},
 };
 use planetwalk_movement::{MoveSave, SavedMove, WalkMode, WalkTravel};
 
@@ -65,13 +66,13 @@ struct Ride {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct CurveSettings {
     /// Its speed along the curve, in m/s. Default: 15.
-    #[reflect(@POSITIVE, @dial(80.0, "m/s"))]
+    #[reflect(@POSITIVE, @slider(80.0, "m/s"))]
     pub speed: f32,
     /// How fast it gets to that speed, in m/s². Default: 40.
-    #[reflect(@POSITIVE, @dial(200.0, "m/s²"))]
+    #[reflect(@POSITIVE, @slider(200.0, "m/s²"))]
     pub acceleration: f32,
     /// The smoothing time in seconds with which it is drawn onto the curve. Default: 0.1.
-    #[reflect(@NON_NEGATIVE, @dial(1.0, "s"))]
+    #[reflect(@NON_NEGATIVE, @slider(1.0, "s"))]
     pub join_time: f32,
     /// Whether jump lets go. Default: true.
     pub can_jump_off: bool,
@@ -183,8 +184,8 @@ impl FollowCurve {
             walker.plan.jump = true;
             return Some(false);
         }
-        ride.speed = approach(ride.speed, settings.speed, settings.acceleration * seconds);
-        ride.offset *= 1.0 - closed_share(settings.join_time, seconds);
+        ride.speed = move_toward(ride.speed, settings.speed, settings.acceleration * seconds);
+        ride.offset *= 1.0 - smoothing_factor(settings.join_time, seconds);
         let distance = ride.speed * seconds;
         let has_arrived = self.advance(&mut ride, distance);
         let (goal, direction) = self.place(&ride)?;
@@ -214,7 +215,7 @@ pub(crate) fn follow_curves(
         let entity = walker.entity;
         if curve.points.len() < 2 {
             let fault =
-                Fault::new("", "needs a bounded curve, or two different points, all finite");
+                SettingError::new("", "needs a bounded curve, or two different points, all finite");
             warnings.once::<FollowCurve>(entity, fault, "It ends at once.");
         }
         // A curve whose entity is gone stays where it was.

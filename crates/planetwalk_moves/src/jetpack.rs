@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 use planetwalk_core::{
-    math::{angle_between, arc, closed_share},
-    settings::{NON_NEGATIVE, POSITIVE, dial},
+    math::{angle_between, shortest_arc, smoothing_factor},
+    settings::{NON_NEGATIVE, POSITIVE, slider},
 };
 use planetwalk_gravity::LocalGravity;
 use planetwalk_movement::{
@@ -39,24 +39,24 @@ const LANDING_TILT: f32 = 0.7;
 #[require(JetpackState)]
 pub struct Jetpack {
     /// The thrust along each axis, in m/s². Default: 8.
-    #[reflect(@NON_NEGATIVE, @dial(40.0, "m/s²"))]
+    #[reflect(@NON_NEGATIVE, @slider(40.0, "m/s²"))]
     pub thrust: f32,
     /// Upward thrust and the brake also make up for gravity, up to this many m/s². Default: 12.
-    #[reflect(@NON_NEGATIVE, @dial(40.0, "m/s²"))]
+    #[reflect(@NON_NEGATIVE, @slider(40.0, "m/s²"))]
     pub lift: f32,
     /// Whether it pitches and rolls away from the ground. Default: true.
     pub turns_freely: bool,
     /// How fast it rolls, in rad/s. Default: 100°/s.
-    #[reflect(@NON_NEGATIVE, @dial(360.0, "°/s"))]
+    #[reflect(@NON_NEGATIVE, @slider(360.0, "°/s"))]
     pub roll_rate: f32,
     /// The smoothing time in seconds with which a roll starts and stops. Default: 0.15.
-    #[reflect(@NON_NEGATIVE, @dial(1.0, "s"))]
+    #[reflect(@NON_NEGATIVE, @slider(1.0, "s"))]
     pub roll_time: f32,
     /// Within this many metres of the ground it is upright. Default: 4.
-    #[reflect(@NON_NEGATIVE, @dial(30.0, "m"))]
+    #[reflect(@NON_NEGATIVE, @slider(30.0, "m"))]
     pub upright_height: f32,
     /// How fast the turn to upright starts and stops, in rad/s². Default: 500°/s².
-    #[reflect(@POSITIVE, @dial(2000.0, "°/s²"))]
+    #[reflect(@POSITIVE, @slider(2000.0, "°/s²"))]
     pub righting: f32,
 }
 
@@ -205,7 +205,7 @@ pub(crate) fn fly(
 fn roll(walker: &mut PlannedItem, settings: &Jetpack, look: Look, rate: f32) -> f32 {
     let (wanted, seconds) =
         (signed_share(walker.intent.lean) * settings.roll_rate, walker.plan.seconds);
-    let rate = rate.lerp(wanted, closed_share(settings.roll_time, seconds));
+    let rate = rate.lerp(wanted, smoothing_factor(settings.roll_time, seconds));
     let sight = walker.state.frame() * look.rotation() * Vec3::NEG_Z;
     walker.plan.turn = Some(Quat::from_scaled_axis(sight * (rate * seconds)));
     rate
@@ -222,7 +222,7 @@ fn turn_upright(walker: &mut PlannedItem, settings: &Jetpack, goal: Vec3, rate: 
     let rate =
         (rate + settings.righting * seconds).min(stopping).min(0.99 * walker.walker.up_turn_rate);
     let share = (rate * seconds / angle).min(1.0);
-    walker.plan.up = Dir3::new(Quat::IDENTITY.slerp(arc(up, goal), share) * up).ok();
+    walker.plan.up = Dir3::new(Quat::IDENTITY.slerp(shortest_arc(up, goal), share) * up).ok();
     if angle > LANDING_TILT {
         walker.plan.travel = WalkTravel::Free;
     }

@@ -23,7 +23,7 @@ pub use curve::{CurveEnded, CurveSettings, FollowCurve};
 pub use jetpack::{BrakeTarget, Jetpack, JetpackState};
 pub use mantle::{Mantle, MantleState};
 pub use one_way::{DropThrough, OneWayPlatform, PlatformContacts};
-pub use plugin::{MovesPlugin, list_state};
+pub use plugin::{MovesPlugin, register_state};
 pub use pull_up::PullUp;
 pub use swim::{Swim, SwimState};
 pub use wall_jump::{WallJump, WallJumped};

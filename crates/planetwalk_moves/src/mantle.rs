@@ -1,7 +1,7 @@
 //! Pulling up onto a ledge out of a jump.
 
 use bevy::prelude::*;
-use planetwalk_core::settings::{NON_NEGATIVE, POSITIVE, dial};
+use planetwalk_core::settings::{NON_NEGATIVE, POSITIVE, slider};
 use planetwalk_movement::{MoveSave, SavedMove, WalkMode, WalkerQuery};
 
 use crate::{
@@ -28,10 +28,10 @@ const LEAVING: f32 = 1.0;
 pub struct Mantle {
     /// The highest ledge in metres, above the ground that it jumped from or the water that it is in.
     /// Default: 2.
-    #[reflect(@NON_NEGATIVE, @dial(5.0, "m"))]
+    #[reflect(@NON_NEGATIVE, @slider(5.0, "m"))]
     pub height: f32,
     /// How fast it pulls itself up, in m/s. Default: 3.
-    #[reflect(@POSITIVE, @dial(10.0, "m/s"))]
+    #[reflect(@POSITIVE, @slider(10.0, "m/s"))]
     pub speed: f32,
 }
 

@@ -9,10 +9,11 @@ use avian3d::{
     prelude::*,
 };
 use bevy::{ecs::entity::MapEntities, platform::collections::HashMap, prelude::*};
-use planetwalk_core::{
-    Bodies, OneWay, PassingThrough, Solid, Solids, SolidsFilter, Step, WorldPoses,
-    engine::{NewPairs, SolverContacts},
+use planetwalk_collision::{
+    Bodies, OneWay, PassingThrough, Solid, Solids, SolidsFilter, WorldPoses,
+    avian_compat::{NewPairs, SolverContacts},
 };
+use planetwalk_core::PhysicsStep;
 use planetwalk_movement::{MoveSave, SavedMove, WalkIntent, WalkerState};
 
 /// Bodies are looked for this many metres round a platform. Their own boxes cover their travel.
@@ -138,7 +139,7 @@ pub(crate) fn decide(
     ),
     mut remembered: Query<(Entity, &mut PlatformContacts)>,
     mut access: ParamSet<(Solids, ResMut<PassingThrough>)>,
-    (bodies, step): (Bodies, Res<Step>),
+    (bodies, step): (Bodies, Res<PhysicsStep>),
     mut commands: Commands,
 ) {
     // For each body and platform: its nearest collider, or nothing for a sleeper.
@@ -169,9 +170,9 @@ pub(crate) fn decide(
                 [*nearest, found].into_iter().flatten().min_by(|a, b| a.gap.total_cmp(&b.gap));
         };
         let filter = SolidsFilter::new(None, *layers).without_statics();
-        solids.for_each_solid((bounds, bounds), &filter, None, &mut visit);
+        solids.for_each_solid(bounds, &filter, None, &mut visit);
         // A walker that is a sensor still meets the level.
-        solids.for_each_sensor((bounds, bounds), &filter, |it| {
+        solids.for_each_sensor(bounds, &filter, |it| {
             _ = walkers.contains(it.body).then(|| visit(it))
         });
     }
@@ -225,18 +226,12 @@ pub(crate) fn decide(
 pub(crate) fn hold_back_pairs(passing: Res<PassingThrough>, mut pairs: NewPairs) {
     let passes =
         |body: Option<Entity>, platform| body.is_some_and(|it| passing.0.contains(&(it, platform)));
-    pairs.hold_back(|[a, b]| passes(a.1, b.0) || passes(b.1, a.0));
+    pairs.suppress(|[a, b]| passes(a.1, b.0) || passes(b.1, a.0));
 }
 
-pub(crate) fn drop_contacts(
-    passing: Res<PassingThrough>,
-    graph: Res<ContactGraph>,
-    mut contacts: SolverContacts,
-) {
+pub(crate) fn drop_contacts(passing: Res<PassingThrough>, mut contacts: SolverContacts) {
     contacts.drop_where(|contact| {
-        contact
-            .other_collider(&graph)
-            .is_some_and(|other| passing.0.contains(&(contact.body, other)))
+        contact.other_collider().is_some_and(|other| passing.0.contains(&(contact.body, other)))
     });
 }
 

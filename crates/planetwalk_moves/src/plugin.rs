@@ -2,12 +2,11 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
+use planetwalk_collision::avian_compat::{StepSystems, add_pair_suppression};
 use planetwalk_core::{
-    Movers, PoseLayers, Step, bring,
-    engine::{StepSystems, add_pair_holding},
-    install,
-    register::{RegisterTunable, RollbackList, RollbackRole},
-    settings::check,
+    PhysicsStep, PoseLayers, PreStepSystems, install, require_plugin,
+    rollback::{RollbackRole, StateRegistry},
+    settings::{RegisterTunable, validate},
     stage,
 };
 use planetwalk_gravity::GravitySystems;
@@ -28,19 +27,19 @@ use crate::*;
 pub struct MovesPlugin;
 
 /// Lists what the moves, water and one-way platforms keep from tick to tick.
-pub fn list_state(list: &mut impl RollbackList) {
-    list.roll_back::<ClimbState>(RollbackRole::Shared);
-    list.roll_back::<MantleState>(RollbackRole::Shared);
-    list.roll_back::<PullUp>(RollbackRole::Shared);
-    list.roll_back::<WallWalkState>(RollbackRole::Shared);
-    list.roll_back::<JetpackState>(RollbackRole::Shared);
-    list.roll_back::<BrakeTarget>(RollbackRole::Shared);
-    list.roll_back::<FollowCurve>(RollbackRole::Shared);
-    list.roll_back::<DropThrough>(RollbackRole::Shared);
-    list.roll_back::<PlatformContacts>(RollbackRole::Local);
-    list.roll_back::<SwimState>(RollbackRole::Local);
-    list.roll_back::<Immersion>(RollbackRole::Local);
-    list.roll_back::<WaterMotion>(RollbackRole::Local);
+pub fn register_state(registry: &mut impl StateRegistry) {
+    registry.state::<ClimbState>(RollbackRole::Shared);
+    registry.state::<MantleState>(RollbackRole::Shared);
+    registry.state::<PullUp>(RollbackRole::Shared);
+    registry.state::<WallWalkState>(RollbackRole::Shared);
+    registry.state::<JetpackState>(RollbackRole::Shared);
+    registry.state::<BrakeTarget>(RollbackRole::Shared);
+    registry.state::<FollowCurve>(RollbackRole::Shared);
+    registry.state::<DropThrough>(RollbackRole::Shared);
+    registry.state::<PlatformContacts>(RollbackRole::Local);
+    registry.state::<SwimState>(RollbackRole::Local);
+    registry.state::<Immersion>(RollbackRole::Local);
+    registry.state::<WaterMotion>(RollbackRole::Local);
 }
 
 /// `PullUp` stands for all the moves that bring it.
@@ -59,7 +58,7 @@ fn has_moves(walkers: Query<(), (With<Walker>, AnyMove)>) -> bool {
 }
 
 fn register(app: &mut App) {
-    list_state(app);
+    register_state(app);
     app.register_type::<(ClimbState, MantleState, PullUp, WallWalkState, JetpackState, SwimState)>(
     )
     .register_type::<(BrakeTarget, FollowCurve, DropThrough, PlatformContacts)>()
@@ -86,7 +85,7 @@ fn register(app: &mut App) {
 
 impl Plugin for MovesPlugin {
     fn build(&self, app: &mut App) {
-        bring(app, WalkerPlugin);
+        require_plugin(app, WalkerPlugin);
         if !app.world().contains_resource::<announce::TickEvents>() {
             app.init_resource::<announce::TickEvents>()
                 .init_resource::<water::PlacedWaters>()
@@ -97,34 +96,34 @@ impl Plugin for MovesPlugin {
 
     fn finish(&self, app: &mut App) {
         install::<Self>(app, |app, schedule| {
-            add_pair_holding(app);
+            add_pair_suppression(app);
             // The highest priority first, so that a move that loses changes nothing.
             let moves = (
                 water::dip_walkers,
-                (check::<CurveSettings>, curve::follow_curves).chain(),
+                (validate::<CurveSettings>, curve::follow_curves).chain(),
                 pull_up::go_on,
-                (check::<Mantle>, mantle::mantle).chain(),
-                (check::<Climb>, climb::climb).chain(),
-                (check::<Swim>, check::<Jetpack>, swim::swim).chain(),
-                (check::<WallJump>, wall_jump::jump_off_walls).chain(),
-                (check::<WallWalk>, wall_walk::walk_on_walls).chain(),
+                (validate::<Mantle>, mantle::mantle).chain(),
+                (validate::<Climb>, climb::climb).chain(),
+                (validate::<Swim>, validate::<Jetpack>, swim::swim).chain(),
+                (validate::<WallJump>, wall_jump::jump_off_walls).chain(),
+                (validate::<WallWalk>, wall_walk::walk_on_walls).chain(),
                 jetpack::fly,
-                (check::<WallSlide>, wall_slide::slide_down_walls).chain(),
+                (validate::<WallSlide>, wall_slide::slide_down_walls).chain(),
                 swim::wade,
             );
-            let find_waters = (check::<WaterVolume>, water::measure_motion, water::place_waters);
+            let find_waters = (validate::<WaterVolume>, water::measure_motion, water::place_waters);
             let stages = (
                 stage(app, find_waters)
                     .run_if(water::has_water)
                     .after(GravitySystems::Sample)
-                    .before(Movers::Filter),
+                    .before(PreStepSystems::Hooks),
                 stage(app, (one_way::mark_colliders, one_way::decide))
-                    .run_if(one_way::has_platforms.and_then(Step::is_taken))
-                    .in_set(Movers::Platforms),
+                    .run_if(one_way::has_platforms.and_then(PhysicsStep::is_taken))
+                    .in_set(PreStepSystems::OneWay),
                 stage(app, moves).run_if(has_moves).in_set(WalkerSystems::Modes),
                 stage(app, (water::float_bodies, water::apply_pushes))
-                    .run_if(water::has_water.and_then(Step::is_taken))
-                    .in_set(Movers::Water),
+                    .run_if(water::has_water.and_then(PhysicsStep::is_taken))
+                    .in_set(PreStepSystems::Forces),
                 stage(app, (water::note_poses, water::place_waters))
                     .run_if(water::has_water)
                     .after(GravitySystems::FollowCarriers)

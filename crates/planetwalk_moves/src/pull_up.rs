@@ -6,7 +6,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use bevy::prelude::*;
-use planetwalk_core::math::approach;
+use planetwalk_core::math::move_toward;
 use planetwalk_movement::{MoveSave, SavedMove, WalkMode, WalkTravel, WalkerBody, WalkerQuery};
 
 use crate::{
@@ -88,7 +88,7 @@ impl PullUp {
 
     fn advance(&mut self, walker: &mut PlannedItem, carrier: Option<Entity>) {
         let (seconds, from) = (walker.plan.seconds, self.place(self.covered));
-        self.speed = approach(self.speed, self.pace, ACCELERATION * seconds);
+        self.speed = move_toward(self.speed, self.pace, ACCELERATION * seconds);
         self.covered += self.speed * seconds;
         let velocity = walker.state.frame() * (self.place(self.covered) - from) / seconds;
         let plan = &mut *walker.plan;

@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 use planetwalk_core::{
-    math::closed_share,
-    settings::{FINITE, NON_NEGATIVE, QUARTER_TURN, dial},
+    math::smoothing_factor,
+    settings::{FINITE, NON_NEGATIVE, QUARTER_TURN, slider},
 };
 use planetwalk_movement::{GazeSettings, Look, WalkMode, WalkTravel, WalkerBody, WalkerQuery};
 
@@ -32,25 +32,25 @@ const GRASP: f32 = 0.1;
 #[require(SwimState, Immersion, PullUp)]
 pub struct Swim {
     /// Its speed through the water, in m/s. Default: 3.
-    #[reflect(@NON_NEGATIVE, @dial(10.0, "m/s"))]
+    #[reflect(@NON_NEGATIVE, @slider(10.0, "m/s"))]
     pub speed: f32,
     /// The same while it runs. Default: 4.5.
-    #[reflect(@NON_NEGATIVE, @dial(15.0, "m/s"))]
+    #[reflect(@NON_NEGATIVE, @slider(15.0, "m/s"))]
     pub run_speed: f32,
     /// The smoothing time in seconds with which the water changes its velocity. Default: 0.2.
-    #[reflect(@NON_NEGATIVE, @dial(2.0, "s"))]
+    #[reflect(@NON_NEGATIVE, @slider(2.0, "s"))]
     pub glide_time: f32,
     /// How fast it drifts up when it doesn't dive, in m/s. Below zero it sinks. Default: 1.
-    #[reflect(@FINITE, @dial(4.0, "m/s"))]
+    #[reflect(@FINITE, @slider(4.0, "m/s"))]
     pub float_speed: f32,
     /// How far above the surface its eyes float, in metres. Default: 0.25.
-    #[reflect(@NON_NEGATIVE, @dial(1.0, "m"))]
+    #[reflect(@NON_NEGATIVE, @slider(1.0, "m"))]
     pub eye_clearance: f32,
     /// How far it must look down to leave the surface, in radians. Default: 25°.
-    #[reflect(@QUARTER_TURN, @dial(90.0, "°"))]
+    #[reflect(@QUARTER_TURN, @slider(90.0, "°"))]
     pub dive_angle: f32,
     /// The highest bank that it climbs, in metres above the surface. Default: 0.6.
-    #[reflect(@NON_NEGATIVE, @dial(2.0, "m"))]
+    #[reflect(@NON_NEGATIVE, @slider(2.0, "m"))]
     pub bank_height: f32,
 }
 
@@ -175,7 +175,7 @@ fn glide(walker: &mut PlannedItem, water: &WaterSample, wanted: Vec3, settings: 
     let plan = &mut *walker.plan;
     let flow = water.velocity - plan.frame_velocity();
     let velocity =
-        (plan.coasting() - flow).lerp(wanted, closed_share(settings.glide_time, plan.seconds));
+        (plan.coasting() - flow).lerp(wanted, smoothing_factor(settings.glide_time, plan.seconds));
     (plan.travel, plan.velocity, plan.gravity) = (WalkTravel::Free, flow + velocity, false);
     plan.crouch = Some(false);
     plan.consume_jump();

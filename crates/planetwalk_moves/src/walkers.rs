@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
-use planetwalk_core::SurfaceHit;
+use planetwalk_collision::SurfaceHit;
 use planetwalk_movement::{
     WalkIntent, WalkMode, WalkPlan, WalkTravel, Walker, WalkerBody, WalkerQuery, WalkerState,
 };

@@ -1,10 +1,8 @@
 //! Jumping off a wall.
 
 use bevy::prelude::*;
-use planetwalk_core::{
-    SurfaceHit,
-    settings::{NON_NEGATIVE, dial},
-};
+use planetwalk_collision::SurfaceHit;
+use planetwalk_core::settings::{NON_NEGATIVE, slider};
 use planetwalk_movement::{WalkMode, WalkerQuery};
 
 use crate::{
@@ -19,10 +17,10 @@ use crate::{
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct WallJump {
     /// How fast the jump takes it away from the wall, in m/s. Default: 5.5.
-    #[reflect(@NON_NEGATIVE, @dial(15.0, "m/s"))]
+    #[reflect(@NON_NEGATIVE, @slider(15.0, "m/s"))]
     pub speed: f32,
     /// How far from the wall it may be, in metres. Default: 0.25.
-    #[reflect(@NON_NEGATIVE, @dial(1.0, "m"))]
+    #[reflect(@NON_NEGATIVE, @slider(1.0, "m"))]
     pub reach: f32,
 }
 

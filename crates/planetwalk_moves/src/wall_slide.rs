@@ -1,10 +1,8 @@
 //! Sliding slowly down a wall.
 
 use bevy::prelude::*;
-use planetwalk_core::{
-    SurfaceHit,
-    settings::{NON_NEGATIVE, dial},
-};
+use planetwalk_collision::SurfaceHit;
+use planetwalk_core::settings::{NON_NEGATIVE, slider};
 use planetwalk_movement::{WalkMode, WalkerQuery};
 
 use crate::{
@@ -23,10 +21,10 @@ const PRESSING: f32 = 0.5;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct WallSlide {
     /// How fast it slides down, in m/s. Default: 2.
-    #[reflect(@NON_NEGATIVE, @dial(10.0, "m/s"))]
+    #[reflect(@NON_NEGATIVE, @slider(10.0, "m/s"))]
     pub speed: f32,
     /// How hard the wall slows a faster fall, in m/s². Default: 40.
-    #[reflect(@NON_NEGATIVE, @dial(150.0, "m/s²"))]
+    #[reflect(@NON_NEGATIVE, @slider(150.0, "m/s²"))]
     pub braking: f32,
 }
 

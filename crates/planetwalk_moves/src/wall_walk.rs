@@ -6,10 +6,10 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
+use planetwalk_collision::SurfaceHit;
 use planetwalk_core::{
-    SurfaceHit,
-    math::{angle_between, arc, closed_share},
-    settings::{NON_NEGATIVE, POSITIVE, dial},
+    math::{angle_between, shortest_arc, smoothing_factor},
+    settings::{NON_NEGATIVE, POSITIVE, slider},
 };
 use planetwalk_movement::{MoveSave, SavedMove, WalkMode, WalkerBody, WalkerQuery};
 
@@ -49,10 +49,10 @@ const PAUSE: f32 = 0.8;
 #[require(WallWalkState)]
 pub struct WallWalk {
     /// The pull toward the surface, in m/s². Default: 9.81.
-    #[reflect(@POSITIVE, @dial(40.0, "m/s²"))]
+    #[reflect(@POSITIVE, @slider(40.0, "m/s²"))]
     pub pull: f32,
     /// From how far a surface draws it in, in metres. After a jump, the jump's height is added. Default: 1.
-    #[reflect(@NON_NEGATIVE, @dial(5.0, "m"))]
+    #[reflect(@NON_NEGATIVE, @slider(5.0, "m"))]
     pub reach: f32,
     /// The boots hold on to members of these collision layers. Default: all.
     pub layers: LayerMask,
@@ -120,7 +120,8 @@ impl Boots<'_, '_, '_> {
         let (body, normal, seconds) = (self.body, ground.normal, walker.plan.seconds);
         let (up, radius, height) = (body.up(), body.radius(), body.with_crouch(false).height());
         let (pace, tilt) = (walker.plan.wanted_velocity.length(), angle_between(up, normal));
-        let mut tread = Tread::toward(ground, closed_share(FOLLOWING.0, seconds).min(FOLLOWING.1));
+        let mut tread =
+            Tread::toward(ground, smoothing_factor(FOLLOWING.0, seconds).min(FOLLOWING.1));
         // Speed counts across up, so on a tilt the feet go faster.
         (tread.max_slope, tread.top_speed) = (tilt + 2.0 * PAST_HALF, pace * ops::cos(tilt));
         let way = walker.plan.movement().reject_from_normalized(normal).try_normalize();
@@ -174,7 +175,7 @@ impl Boots<'_, '_, '_> {
                 .then_some((if is_sought { facing - 1.0 } else { distance }, near.hit))
         });
         let (_, surface) = ranked.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some(Tread::toward(surface, closed_share(FOLLOWING.0, walker.plan.seconds)))
+        Some(Tread::toward(surface, smoothing_factor(FOLLOWING.0, walker.plan.seconds)))
     }
 }
 
@@ -214,7 +215,7 @@ fn tread_on(walker: &mut PlannedItem, tread: &Tread, pull: f32) {
     // Within its own rate the walker turns by the shortest arc, which carries its heading round a corner.
     let most = 0.99 * (walker.walker.up_turn_rate * plan.seconds).min(0.5);
     let share = share.min(most / angle_between(up, goal).max(1e-9));
-    plan.up = Dir3::new(Quat::IDENTITY.slerp(arc(up, goal), share) * up).ok();
+    plan.up = Dir3::new(Quat::IDENTITY.slerp(shortest_arc(up, goal), share) * up).ok();
     plan.pull = Some(if ground.is_some() { up } else { tread.on.normal } * -pull);
     plan.max_slope = Some(tread.max_slope.max(walker.walker.max_slope));
     if plan.impulse() == Vec3::ZERO

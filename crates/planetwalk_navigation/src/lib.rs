@@ -19,7 +19,7 @@ pub use budget::NavBudget;
 pub use graph::NavGraph;
 pub use link::NavLink;
 pub use path::NavPath;
-pub use plugin::{NavigationPlugin, NavigationSystems, list_state};
+pub use plugin::{NavigationPlugin, NavigationSystems, register_state};
 pub use query::NavQuery;
 pub use shape::NavShape;
 pub use steer::{

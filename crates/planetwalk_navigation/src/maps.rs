@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use bevy::{platform::collections::HashMap, prelude::*};
-use planetwalk_core::{Fault, Warnings, WorldPoses};
+use planetwalk_collision::WorldPoses;
+use planetwalk_core::{SettingError, Warnings};
 use smallvec::SmallVec;
 
 use crate::{
@@ -145,7 +146,7 @@ pub(crate) fn refresh_maps(
         if !placed.contains(link.end) {
             warnings.once::<NavLink>(
                 entity,
-                Fault::new("end", "is no entity with a `Transform`"),
+                SettingError::new("end", "is no entity with a `Transform`"),
                 "It leads nowhere.",
             );
         }

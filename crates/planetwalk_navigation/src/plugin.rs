@@ -3,9 +3,9 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{
-    Movers, ReplayingTicks, Step, bring, install,
-    register::{RegisterTunable, RollbackList, RollbackRole},
-    settings::check,
+    PhysicsStep, PreStepSystems, ReplayingTicks, install, require_plugin,
+    rollback::{RollbackRole, StateRegistry},
+    settings::{RegisterTunable, validate},
     stage,
 };
 use planetwalk_gravity::GravitySystems;
@@ -44,9 +44,9 @@ pub enum NavigationSystems {
 }
 
 /// Lists what a navigator keeps from tick to tick.
-pub fn list_state(list: &mut impl RollbackList) {
-    list.roll_back::<Navigator>(RollbackRole::Shared);
-    list.roll_back::<NavigatorState>(RollbackRole::Shared);
+pub fn register_state(registry: &mut impl StateRegistry) {
+    registry.state::<Navigator>(RollbackRole::Shared);
+    registry.state::<NavigatorState>(RollbackRole::Shared);
 }
 
 fn has_areas(areas: Query<(), With<NavArea>>, maps: Res<Maps>) -> bool {
@@ -55,7 +55,7 @@ fn has_areas(areas: Query<(), With<NavArea>>, maps: Res<Maps>) -> bool {
 
 impl Plugin for NavigationPlugin {
     fn build(&self, app: &mut App) {
-        bring(app, WalkerPlugin);
+        require_plugin(app, WalkerPlugin);
         if !app.world().contains_resource::<Maps>() {
             app.init_resource::<Maps>()
                 .init_resource::<NavBudget>()
@@ -63,7 +63,7 @@ impl Plugin for NavigationPlugin {
                 .add_observer(steer::anchor_anew)
                 .add_observer(steer::stop_walking);
         }
-        list_state(app);
+        register_state(app);
         app.register_type::<(NavArea, NavAreaStatus, NavCost, NavLink, Navigator, NavigatorState)>(
         )
         .register_tunable::<NavigatorSettings>("Walker");
@@ -72,7 +72,7 @@ impl Plugin for NavigationPlugin {
     fn finish(&self, app: &mut App) {
         install::<Self>(app, |app, schedule| {
             let steering =
-                (check::<NavigatorSettings>, steer::read_goals, steer::plan_ways, steer::steer);
+                (validate::<NavigatorSettings>, steer::read_goals, steer::plan_ways, steer::steer);
             let steering = steering.chain().run_if(any_with_component::<Navigator>);
             let surveying = (bake::hire_bakers, bake::survey_areas)
                 .chain()
@@ -80,10 +80,11 @@ impl Plugin for NavigationPlugin {
             let stages = (
                 stage(app, (maps::refresh_maps.run_if(has_areas), steering))
                     .run_if(
-                        Step::is_taken.and_then(has_areas.or_else(any_with_component::<Navigator>)),
+                        PhysicsStep::is_taken
+                            .and_then(has_areas.or_else(any_with_component::<Navigator>)),
                     )
                     .in_set(NavigationSystems::Steer)
-                    .in_set(Movers::Walkers)
+                    .in_set(PreStepSystems::Characters)
                     .after(GravitySystems::Sample)
                     .before(WalkerSystems::Plan),
                 // Again after the step, so that a game's questions are answered where the areas now are.

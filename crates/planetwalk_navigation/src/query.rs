@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy::{ecs::system::SystemParam, math::FloatPow, prelude::*};
 use pathfinding::prelude::dijkstra_reach;
-use planetwalk_core::WorldPoses;
+use planetwalk_collision::WorldPoses;
 
 use crate::{
     NavGraph, NavPath, NavigatorState,

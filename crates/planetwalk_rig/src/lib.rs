@@ -13,5 +13,3 @@ pub use legs::LegIk;
 pub use locomotion::{ClipRole, Locomotion, LocomotionState, ModelFacing, RigClip};
 pub use plugin::{RigPlugin, RigSystems};
 pub use spine::SpineBone;
-#[doc(hidden)]
-pub use spine::SpineMount;

@@ -2,9 +2,10 @@
 
 use avian3d::prelude::*;
 use bevy::{app::AnimationSystems, prelude::*};
+use planetwalk_collision::avian_compat;
 use planetwalk_core::{
-    PoseLayers, ReplayingTicks, Step, add_pose_layers, bring, engine, install,
-    register::RegisterTunable, settings::check,
+    PhysicsStep, PoseLayers, ReplayingTicks, add_pose_layers, install, require_plugin,
+    settings::{RegisterTunable, validate},
 };
 use planetwalk_movement::{WalkerPlugin, WalkerSystems};
 
@@ -45,7 +46,7 @@ pub enum RigSystems {
 
 impl Plugin for RigPlugin {
     fn build(&self, app: &mut App) {
-        bring(app, WalkerPlugin);
+        require_plugin(app, WalkerPlugin);
         app.register_type::<SpineBone>().register_tunable::<LegIk>("Rigs");
         #[cfg(feature = "animation")]
         app.register_tunable::<Locomotion>("Rigs");
@@ -55,8 +56,8 @@ impl Plugin for RigPlugin {
         install::<Self>(app, |app, schedule| {
             add_pose_layers(app);
             let has_legs = any_with_component::<legs::Legs>;
-            let has_spines = any_with_component::<SpineMount>;
-            app.insert_resource(FixedTicks(engine::is_fixed(schedule)))
+            let has_spines = any_with_component::<spine::SpineState>;
+            app.insert_resource(FixedTicks(avian_compat::is_fixed_schedule(schedule)))
                 .configure_sets(
                     PostUpdate,
                     (
@@ -66,16 +67,13 @@ impl Plugin for RigPlugin {
                             .before(AnimationSystems)
                             .before(PoseLayers::Ride),
                         RigSystems::Legs.run_if(has_legs).in_set(PoseLayers::Legs),
-                        RigSystems::Spine
-                            .run_if(has_spines)
-                            .after(PoseLayers::Legs)
-                            .before(TransformSystems::Propagate),
+                        RigSystems::Spine.run_if(has_spines).in_set(PoseLayers::Spine),
                     ),
                 )
                 .add_systems(
                     PostUpdate,
                     (
-                        (check::<LegIk>, legs::find_legs)
+                        (validate::<LegIk>, legs::find_legs)
                             .chain()
                             .run_if(any_with_component::<legs::Legs>)
                             .in_set(RigSystems::Clips),
@@ -86,7 +84,7 @@ impl Plugin for RigPlugin {
                 .add_systems(
                     schedule,
                     legs::note_takeoffs
-                        .run_if(has_legs.and_then(Step::is_taken))
+                        .run_if(has_legs.and_then(PhysicsStep::is_taken))
                         .run_if(not(resource_exists::<ReplayingTicks>))
                         .after(WalkerSystems::Carry)
                         .before(WalkerSystems::Pose),
@@ -109,7 +107,7 @@ fn install_locomotion(app: &mut App, schedule: bevy::ecs::schedule::InternedSche
         app.add_systems(PostUpdate, ask_for_animation.in_set(RigSystems::Clips));
         return;
     }
-    let clips = (check::<Locomotion>, bind_clips, play_clips).chain().run_if(has_clips);
+    let clips = (validate::<Locomotion>, bind_clips, play_clips).chain().run_if(has_clips);
     app.init_resource::<Bakes>()
         .add_observer(stop_clips)
         .add_systems(

@@ -2,8 +2,9 @@
 
 use avian3d::prelude::*;
 use bevy::{math::Affine3A, prelude::*};
-use planetwalk_core::{Overlays, Region, Solids, SolidsFilter, math::closed_share, turn_within};
-use planetwalk_movement::{EasedPose, EasedPoses};
+use planetwalk_collision::{QueryRegion, Solids, SolidsFilter};
+use planetwalk_core::{Overlays, math::smoothing_factor, rotation_in_space};
+use planetwalk_movement::{AnimatedEye, EasedPose, EasedPoses, SpineMount};
 use smallvec::SmallVec;
 
 use crate::bones::Bones;
@@ -31,14 +32,13 @@ const RETURN_TIME: f32 = 0.08;
 /// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[reflect(Component)]
-#[require(SpineMount)]
+#[require(SpineMount, SpineState)]
 pub struct SpineBone(#[entities] pub Entity);
 
 /// Where a camera is fixed to a [`SpineBone`].
 #[derive(Component, Default)]
-pub struct SpineMount {
+pub(crate) struct SpineState {
     fixing: Option<Fixing>,
-    ride: Option<(Vec3, f32)>,
     /// The share of the lean that there is no room for.
     cramped: f32,
 }
@@ -52,20 +52,19 @@ struct Fixing {
     up: Vec3,
 }
 
-impl SpineMount {
-    /// Where the eye is in this frame, and the roll that animation gave the bone.
-    pub fn ride(&self) -> Option<(Vec3, f32)> {
-        self.ride
-    }
-}
-
 pub(crate) fn lean_spines(
-    mut walkers: Query<(Entity, Option<Ref<SpineBone>>, &mut SpineMount, Option<&CollisionLayers>)>,
+    mut walkers: Query<(
+        Entity,
+        Option<Ref<SpineBone>>,
+        &mut SpineMount,
+        &mut SpineState,
+        Option<&CollisionLayers>,
+    )>,
     mut access: ParamSet<((EasedPoses, TransformHelper, Bones), Overlays)>,
     (solids, time): (Solids, Res<Time>),
 ) {
-    for (walker, spine, mut mount, layers) in &mut walkers {
-        mount.ride = None;
+    for (walker, spine, mut mount, mut state, layers) in &mut walkers {
+        mount.eye = None;
         let Some(spine) = spine else {
             continue;
         };
@@ -81,7 +80,7 @@ pub(crate) fn lean_spines(
         // Measured against the body as it is drawn, which may be eased differently from the pose.
         let (up, right, animated) = (*body.up(), *body.right(), animated.affine());
         let to_bone = animated.inverse();
-        let known = mount.fixing.filter(|fixing| fixing.bone == bone && !spine.is_changed());
+        let known = state.fixing.filter(|fixing| fixing.bone == bone && !spine.is_changed());
         let fixing = known.unwrap_or_else(|| {
             let head = (pose.shoulders - pose.position).dot(up) + (1.0 - HEAD) * pose.radius;
             let [eye, head] = [pose.eye_height, head]
@@ -92,15 +91,16 @@ pub(crate) fn lean_spines(
         let upper_body = upper_body(&bones, fixing, animated, &pose, pivot);
         let filter = SolidsFilter::of(walker, layers);
         let cramped = 1.0 - room(&solids, &filter, &pose, pivot, &upper_body);
-        let eased = mount.cramped.lerp(cramped, closed_share(RETURN_TIME, time.delta_secs()));
-        mount.cramped = cramped.max(eased);
+        let eased = state.cramped.lerp(cramped, smoothing_factor(RETURN_TIME, time.delta_secs()));
+        state.cramped = cramped.max(eased);
 
-        let lean = lean_by(&pose, pose.free_lean * (1.0 - mount.cramped));
+        let lean = lean_by(&pose, pose.free_lean * (1.0 - state.cramped));
         let [reach, bone_up] = [fixing.eye, fixing.up].map(|it| animated.transform_vector3(it));
-        let ride = (pivot + lean * reach, ops::atan2(bone_up.dot(right), bone_up.dot(up)));
-        mount.ride = Some(ride).filter(|(eye, roll)| eye.is_finite() && roll.is_finite());
-        mount.fixing = mount.ride.map(|_| fixing);
-        let lean = turn_within(to_bone.matrix3, lean);
+        let roll = ops::atan2(bone_up.dot(right), bone_up.dot(up));
+        let eye = AnimatedEye { position: pivot + lean * reach, roll };
+        mount.eye = Some(eye).filter(|eye| eye.position.is_finite() && eye.roll.is_finite());
+        state.fixing = mount.eye.map(|_| fixing);
+        let lean = rotation_in_space(to_bone.matrix3, lean);
         access.p1().show(bone, |local| local.with_rotation(local.rotation * lean));
     }
 }
@@ -152,7 +152,7 @@ fn room(
         return 1.0;
     };
     let mut share = 1.0;
-    let region = Region::along(pivot + pose.physics_offset, Vec3::ZERO, Vec3::ZERO, size);
+    let region = QueryRegion::along(pivot + pose.physics_offset, Vec3::ZERO, Vec3::ZERO, size);
     solids.for_each_part(&region, filter, |part| {
         for &(start, radius) in spheres {
             let radius = radius.min(part.nearest(start, Vec3::X).distance - SLACK);

@@ -5,12 +5,11 @@
 mod fault;
 mod file;
 mod hints;
-mod spelling;
 mod syntax;
 
 pub use fault::{Fault, Place, line_round};
 pub use file::{decode, read_text};
 pub use hints::slip_in_value;
+pub use planetwalk_core::spelling::nearest;
 pub use ron2::ast::{Comment, CommentKind, Expr};
-pub use spelling::{folded, nearest};
 pub use syntax::{Block, Entry, comments_in, range_of, with_tree};

@@ -2,16 +2,17 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
+use planetwalk_collision::TriangleCache;
 use planetwalk_core::{
-    MeshPatch, Overlay,
-    settings::{Allowed, NON_NEGATIVE, QUARTER_TURN, SHARE, dial},
+    Overlay,
+    settings::{FRACTION, NON_NEGATIVE, QUARTER_TURN, ValidRange, slider},
 };
 use smallvec::SmallVec;
 
 use crate::SlopeFit;
 
-const SIZE: Allowed = 0.0..=1e4;
-const OFFSET: Allowed = -1e4..=1e4;
+const SIZE: ValidRange = 0.0..=1e4;
+const OFFSET: ValidRange = -1e4..=1e4;
 
 /// Put on the visible child of a moving thing, this tilts it with the ground and keeps its feet
 /// on it. It also slides or turns clear of walls. Its parent stays as it is.
@@ -33,33 +34,33 @@ const OFFSET: Allowed = -1e4..=1e4;
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
-#[require(Transform, SlopeFit, Overlay, MeshPatch)]
+#[require(Transform, SlopeFit, Overlay, TriangleCache)]
 pub struct SlopeAlign {
     /// Where it feels for the ground. Default: with one ray.
     pub probes: ProbeLayout,
     /// How much of the tilt and lift it takes. A change eases in. Default: 1.
-    #[reflect(@SHARE)]
+    #[reflect(@FRACTION)]
     pub weight: f32,
     /// The most that it pitches, in radians. Default: 50°.
-    #[reflect(@QUARTER_TURN, @dial(90.0, "°"))]
+    #[reflect(@QUARTER_TURN, @slider(90.0, "°"))]
     pub max_pitch: f32,
     /// The most that it rolls, in radians. Default: 50°.
-    #[reflect(@QUARTER_TURN, @dial(90.0, "°"))]
+    #[reflect(@QUARTER_TURN, @slider(90.0, "°"))]
     pub max_roll: f32,
     /// The smoothing time of tilt, lift and weight, in seconds. Default: 0.1.
-    #[reflect(@NON_NEGATIVE, @dial(1.0, "s"))]
+    #[reflect(@NON_NEGATIVE, @slider(1.0, "s"))]
     pub smoothing_time: f32,
     /// How far ground may be above or below the feet, in metres. Over that it is in the air.
     /// Default: 0.5.
-    #[reflect(@SIZE, @dial(2.0, "m"))]
+    #[reflect(@SIZE, @slider(2.0, "m"))]
     pub reach: f32,
     /// Ground beyond a higher step than this, in metres, is a cliff or a wall, and a probe that
     /// finds it counts as a miss. A walker's own `step_height` holds if it is lower. Default: 0.35.
-    #[reflect(@SIZE, @dial(1.0, "m"))]
+    #[reflect(@SIZE, @slider(1.0, "m"))]
     pub step_height: f32,
     /// How far below the owner's origin the feet are, in metres. Default: `None`, for the bottom
     /// of the owner's colliders, or its origin if it has none.
-    #[reflect(@OFFSET, @dial(3.0, "m"))]
+    #[reflect(@OFFSET, @slider(3.0, "m"))]
     pub feet_depth: Option<f32>,
     /// Take the heading from this entity's own −Z rather than the owner's, for a model that turns
     /// by itself. Default: false.
@@ -108,19 +109,19 @@ pub enum ProbeLayout {
     /// Three probes and their plane: front, rear left and rear right.
     Triangle {
         /// From front to rear, in metres.
-        #[reflect(@SIZE, @dial(5.0, "m"))]
+        #[reflect(@SIZE, @slider(5.0, "m"))]
         length: f32,
         /// From left to right, in metres.
-        #[reflect(@SIZE, @dial(3.0, "m"))]
+        #[reflect(@SIZE, @slider(3.0, "m"))]
         width: f32,
     },
     /// One for each foot: front left, front right, rear left and rear right.
     Quadruped {
         /// From front to rear, in metres.
-        #[reflect(@SIZE, @dial(5.0, "m"))]
+        #[reflect(@SIZE, @slider(5.0, "m"))]
         length: f32,
         /// From left to right, in metres.
-        #[reflect(@SIZE, @dial(3.0, "m"))]
+        #[reflect(@SIZE, @slider(3.0, "m"))]
         width: f32,
     },
     /// Your own places, in metres to the right (x) and forward (y). With none it stays level.

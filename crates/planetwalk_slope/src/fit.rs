@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::SurfaceHit;
+use planetwalk_collision::SurfaceHit;
 use smallvec::SmallVec;
 
 use crate::{hop::Hop, stance::Stance};

@@ -2,11 +2,11 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use planetwalk_collision::{SurfaceHit, TriangleCache, avian_compat::ColliderActivated};
 use planetwalk_core::{
-    MeshPatch, Step, SurfaceHit,
-    engine::EnteredLevel,
-    for_each_in_crowd, is_crowd,
-    math::{angle_of, trail_after},
+    PhysicsStep, is_large_query,
+    math::{angle_of, lag_after},
+    par_for_each,
 };
 use planetwalk_gravity::LocalGravity;
 use smallvec::SmallVec;
@@ -28,24 +28,27 @@ const STILL: f32 = 2e-4;
 /// Models on rigid bodies are fitted `ON_TICKS`, which makes them the same at any frame rate. The
 /// others may be moved in any frame, and are fitted in each.
 pub(crate) fn fit_slopes<const ON_TICKS: bool>(
-    mut models: Query<(Entity, Ref<SlopeAlign>, &mut SlopeFit, &mut MeshPatch)>,
+    mut models: Query<(Entity, Ref<SlopeAlign>, &mut SlopeFit, &mut TriangleCache)>,
     owners: Owners,
     terrain: Terrain,
     colliders: Query<(&Position, &Rotation), (With<Collider>, Without<ColliderDisabled>)>,
     new_ground: Query<
         (),
-        (Or<(Changed<Collider>, Changed<CollisionLayers>, EnteredLevel)>, Without<LocalGravity>),
+        (
+            Or<(Changed<Collider>, Changed<CollisionLayers>, ColliderActivated)>,
+            Without<LocalGravity>,
+        ),
     >,
     time: Res<Time>,
-    step: Res<Step>,
+    step: Res<PhysicsStep>,
     mut was_ground_new: Local<bool>,
 ) {
     // Avian may place a new collider only in its next step.
     let is_ground_new = std::mem::replace(&mut *was_ground_new, !new_ground.is_empty());
     let is_ground_new = is_ground_new || *was_ground_new;
     let seconds = if ON_TICKS { step.seconds } else { time.delta_secs() };
-    let kits = terrain.kits(is_crowd(&mut models));
-    for_each_in_crowd(&mut models, kits, |kit, (model, settings, fit, mut patch)| {
+    let kits = terrain.kits(is_large_query(&mut models));
+    par_for_each(&mut models, kits, |kit, (model, settings, fit, mut patch)| {
         let (owner, is_body) = owners.of(model);
         if is_body != ON_TICKS {
             return;
@@ -101,9 +104,9 @@ pub(crate) fn fit_slopes<const ON_TICKS: bool>(
         });
         if let Some((target, trail, clearing, clearing_trail)) = eased {
             let smoothing = settings.smoothing_time;
-            memory.trail = trail_after(trail, memory.target - target, smoothing, seconds);
+            memory.trail = lag_after(trail, memory.target - target, smoothing, seconds);
             memory.clearing_trail =
-                trail_after(clearing_trail, memory.clearing - clearing, smoothing, seconds);
+                lag_after(clearing_trail, memory.clearing - clearing, smoothing, seconds);
         }
         [fit.pitch, fit.roll, fit.lift, fit.weight] = (memory.target + memory.trail).to_array();
         [fit.slide.x, fit.slide.y, fit.turn] = (memory.clearing + memory.clearing_trail).to_array();
@@ -134,7 +137,7 @@ impl SlopeFit {
     fn probe(
         &mut self,
         kit: &mut ProbeKit,
-        patch: &mut MeshPatch,
+        patch: &mut TriangleCache,
         settings: &SlopeAlign,
         stance: Stance,
         last_turn: f32,

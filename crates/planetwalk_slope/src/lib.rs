@@ -14,7 +14,8 @@ mod tilt;
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{
-    PoseLayers, add_pose_layers, bring, install, register::RegisterTunable, settings::check,
+    PoseLayers, add_pose_layers, install, require_plugin,
+    settings::{RegisterTunable, validate},
 };
 use planetwalk_gravity::{GravitySystems, PlanetGravityPlugin};
 
@@ -59,7 +60,7 @@ pub enum SlopeAlignSystems {
 
 impl Plugin for SlopeAlignPlugin {
     fn build(&self, app: &mut App) {
-        bring(app, PlanetGravityPlugin);
+        require_plugin(app, PlanetGravityPlugin);
         app.register_type::<SlopeFit>().register_tunable::<SlopeAlign>("Slopes");
     }
 
@@ -70,7 +71,7 @@ impl Plugin for SlopeAlignPlugin {
             app.add_observer(fitting::forget_ground);
             app.add_systems(
                 schedule,
-                (check::<SlopeAlign>, fitting::fit_slopes::<true>)
+                (validate::<SlopeAlign>, fitting::fit_slopes::<true>)
                     .chain()
                     .run_if(any_with_component::<SlopeAlign>)
                     .in_set(Probe)
@@ -81,7 +82,7 @@ impl Plugin for SlopeAlignPlugin {
             .add_systems(
                 PostUpdate,
                 (
-                    (check::<SlopeAlign>, fitting::fit_slopes::<false>)
+                    (validate::<SlopeAlign>, fitting::fit_slopes::<false>)
                         .chain()
                         .run_if(any_with_component::<SlopeAlign>)
                         .in_set(Probe)

@@ -2,10 +2,8 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::{
-    SolidsFilter, WorldPoses,
-    math::{arc, upright},
-};
+use planetwalk_collision::{SolidsFilter, WorldPoses};
+use planetwalk_core::math::{shortest_arc, upright_rotation};
 use planetwalk_gravity::{GravitySampler, LocalGravity, SamplePoint};
 use planetwalk_movement::{Walker, WalkerMotion};
 
@@ -97,8 +95,8 @@ impl Owners<'_, '_> {
             sample.up().map(|up| up * sign)
         });
         let up = up.flatten().unwrap_or(rotation * Vec3::Y);
-        let level =
-            upright(rotation * Vec3::NEG_Z, up).unwrap_or(arc(rotation * Vec3::Y, up) * rotation);
+        let level = upright_rotation(rotation * Vec3::NEG_Z, up)
+            .unwrap_or(shortest_arc(rotation * Vec3::Y, up) * rotation);
         let own_forward = settings.own_heading.then(|| {
             let [owner, own] = [owner, model].map(|entity| self.poses.get(entity).0.rotation);
             rotation * owner.inverse() * own * Vec3::NEG_Z
@@ -109,7 +107,7 @@ impl Owners<'_, '_> {
         let stance = Stance {
             rotation,
             upright: level,
-            heading: own_forward.and_then(|forward| upright(forward, up)).unwrap_or(level),
+            heading: own_forward.and_then(|forward| upright_rotation(forward, up)).unwrap_or(level),
             feet: pose.translation - up * feet_depth,
             feet_depth,
             scale: pose.scale.xz().abs(),

@@ -7,7 +7,9 @@
 //! result, and rock a body on a ridge for ever.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::{Column, MeshPatch, OccupiedLayers, RaysNear, Solid, Solids, SurfaceHit};
+use planetwalk_collision::{
+    OccupiedLayers, QueryCylinder, RayBatch, Solid, Solids, SurfaceHit, TriangleCache,
+};
 use planetwalk_gravity::{GravitySampler, SamplePoint};
 use planetwalk_movement::Walker;
 
@@ -38,7 +40,7 @@ pub struct Terrain<'w, 's> {
 pub struct ProbeKit<'t, 'w, 's> {
     terrain: &'t Terrain<'w, 's>,
     occupied: OccupiedLayers,
-    near: RaysNear<'t, 'w, 's>,
+    near: RayBatch<'t, 'w, 's>,
 }
 
 impl<'w, 's> Terrain<'w, 's> {
@@ -46,7 +48,7 @@ impl<'w, 's> Terrain<'w, 's> {
     pub fn kits<'t>(&'t self, for_crowd: bool) -> impl Fn() -> ProbeKit<'t, 'w, 's> + Clone {
         let occupied =
             self.solids.layers_occupied_by(for_crowd, |body| !self.walkers.contains(body));
-        move || ProbeKit { terrain: self, occupied, near: RaysNear::new(&self.solids) }
+        move || ProbeKit { terrain: self, occupied, near: RayBatch::new(&self.solids) }
     }
 
     /// Other walkers are no ground, unless the owner stands on one.
@@ -63,7 +65,7 @@ type Ground = (Vec3, Vec3);
 /// Casts one model's rays.
 pub struct Prober<'p, 't, 'w, 's> {
     terrain: &'p Terrain<'w, 's>,
-    near: &'p RaysNear<'t, 'w, 's>,
+    near: &'p RayBatch<'t, 'w, 's>,
     pub(crate) stance: Stance,
     pub(crate) up: Dir3,
     /// No ray starts higher above the feet than this.
@@ -81,7 +83,7 @@ impl<'p, 't, 'w, 's> Prober<'p, 't, 'w, 's> {
     /// Finds the ground under the owner, and the roof over it, for probes up to `furthest` metres out.
     pub fn new(
         kit: &'p mut ProbeKit<'t, 'w, 's>,
-        patch: &mut MeshPatch,
+        patch: &mut TriangleCache,
         stance: Stance,
         furthest: f32,
     ) -> Self {
@@ -89,20 +91,20 @@ impl<'p, 't, 'w, 's> Prober<'p, 't, 'w, 's> {
         let (middle, base) = (SlopeProbe { from: feet, to: feet, hit: None }, (feet, *up));
         // A walker's own body is free, and whatever is above that is a roof.
         let ceiling = stance.walkers_ground.and(stance.size).map_or(f32::INFINITY, |size| size.x);
-        patch.fetch();
+        patch.prefetch();
         let ProbeKit { terrain, occupied, near } = kit;
         let is_on_walker =
             stance.walkers_ground.flatten().is_some_and(|it| terrain.walkers.contains(it));
         let filter = if is_on_walker { stance.filter } else { stance.filter.narrowed(occupied) };
         let radius = WIDEST * furthest;
-        let column = Column {
+        let column = QueryCylinder {
             middle: feet,
             up,
             half_height: WIDEST * stance.reach + STEEPEST * radius,
             radius,
         };
         let is_ground = |solid: &Solid| terrain.is_ground(solid, &stance);
-        near.gather((filter, is_ground), column, patch);
+        near.gather(filter, is_ground, column, patch);
         let mut prober =
             Self { terrain, near, stance, up, ceiling, flatness: WALL, middle, base, rays: 0 };
         prober.middle = prober.cast(Vec3::ZERO);

@@ -1,7 +1,7 @@
 //! How a model's owner stands.
 
 use bevy::prelude::*;
-use planetwalk_core::SolidsFilter;
+use planetwalk_collision::SolidsFilter;
 
 /// How an owner stands, at its physics pose, and what it can walk onto.
 #[derive(Clone, Copy, Debug)]

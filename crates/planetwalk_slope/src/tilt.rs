@@ -1,7 +1,7 @@
 //! Lays the tilt over the model's transform.
 
 use bevy::{math::Affine3A, prelude::*};
-use planetwalk_core::{Overlays, moved_within};
+use planetwalk_core::{Overlays, moved_in_parent_space};
 
 use crate::{SlopeAlign, SlopeFit};
 
@@ -24,6 +24,8 @@ pub(crate) fn tilt_models(
             matrix3: Mat3A::from_quat(to_owner) * parent.matrix3,
             translation: to_owner * (parent.translation - owner.translation_vec3a()),
         };
-        access.p1().show(model, |local| moved_within(parent, local, fit.drawn_move(&time)));
+        access
+            .p1()
+            .show(model, |local| moved_in_parent_space(parent, local, fit.drawn_move(&time)));
     }
 }

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
-use planetwalk_core::register::{Kind, Kinds};
+use planetwalk_core::settings::{SettingsType, SettingsTypes};
 
 use crate::{
     Tuning,
@@ -17,7 +17,7 @@ struct Tuned(BTreeMap<Arc<str>, (Value, Value)>);
 
 /// Writes only what has changed in the tuning, so that the game can go on changing the rest. Settings
 /// that were just `inserted` get all of it.
-fn retune(world: &mut World, entity: Entity, kind: &Kind, inserted: bool) -> Option<()> {
+fn retune(world: &mut World, entity: Entity, kind: &SettingsType, inserted: bool) -> Option<()> {
     (kind.get)(world, entity)?;
     let name = world.get_resource::<Tuning>()?.spelling_of(name_of(world, entity)).to_owned();
     let mut tuning = world.resource_mut::<Tuning>();
@@ -58,7 +58,7 @@ fn retune(world: &mut World, entity: Entity, kind: &Kind, inserted: bool) -> Opt
     Some(())
 }
 
-fn note_use(tuning: &mut Mut<Tuning>, name: &str, kind: &Kind) {
+fn note_use(tuning: &mut Mut<Tuning>, name: &str, kind: &SettingsType) {
     if tuning.unused.is_empty() {
         return;
     }
@@ -76,11 +76,11 @@ struct Watched(usize);
 
 /// Returns whether any kind has been registered since the last call.
 pub(crate) fn watch_new_kinds(world: &mut World) -> bool {
-    let kinds = Kinds::of(world);
+    let kinds = SettingsTypes::of(world);
     let known = std::mem::replace(&mut world.get_resource_or_init::<Watched>().0, kinds.len());
     for (index, kind) in kinds.iter().enumerate().skip(known) {
         let tune = |world: &mut World, entity, index: usize| {
-            retune(world, entity, &Kinds::of(world)[index], true);
+            retune(world, entity, &SettingsTypes::of(world)[index], true);
         };
         (kind.watch)(world, tune, index);
     }
@@ -94,7 +94,7 @@ fn retune_below(
 ) {
     for entity in children.iter_descendants(top).chain([top]) {
         commands.queue(move |world: &mut World| {
-            Kinds::of(world).iter().for_each(|kind| _ = retune(world, entity, kind, false));
+            SettingsTypes::of(world).iter().for_each(|kind| _ = retune(world, entity, kind, false));
         });
     }
 }
@@ -129,7 +129,7 @@ pub(crate) fn is_due(tuning: Res<Tuning>) -> bool {
 
 pub(crate) fn retune_all(world: &mut World) {
     world.resource_mut::<Tuning>().is_applied = true;
-    for kind in Kinds::of(world).iter() {
+    for kind in SettingsTypes::of(world).iter() {
         for entity in (kind.holders)(world) {
             retune(world, entity, kind, false);
         }

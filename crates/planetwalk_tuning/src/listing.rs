@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use bevy::{prelude::*, reflect::TypeRegistry};
-use planetwalk_core::register::{Kind, Kinds};
+use planetwalk_core::settings::{SettingsType, SettingsTypes};
 
 use crate::{Tuning, edit::quoted, groups_of, read::VERSION, values};
 
@@ -15,7 +15,7 @@ const HEADING: &str = "\
 const LONGEST_LISTING: usize = 64 << 10;
 
 pub(crate) fn new_file(world: &mut World) -> String {
-    let kinds = Kinds::of(world);
+    let kinds = SettingsTypes::of(world);
     let holders: Vec<_> = kinds.iter().map(|kind| groups_of(world, kind)).collect();
     let (types, tuning) = (world.resource::<AppTypeRegistry>().read(), world.resource::<Tuning>());
     let names = holders.iter().flatten().map(|(name, _)| (!tuning.has_settings_for(name), name));
@@ -38,7 +38,7 @@ pub(crate) fn new_file(world: &mut World) -> String {
 
 fn list_kind(
     text: &mut String,
-    kind: &Kind,
+    kind: &SettingsType,
     current: &dyn PartialReflect,
     is_tuned: impl Fn(&str) -> bool,
     types: &TypeRegistry,

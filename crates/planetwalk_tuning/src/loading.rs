@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
-use planetwalk_core::register::Kinds;
+use planetwalk_core::settings::SettingsTypes;
 
 use crate::{
     Tuning, TuningError,
@@ -76,7 +76,7 @@ fn take_in(world: &mut World, found: Option<&Result<String, String>>) {
 }
 
 fn parse(world: &World, text: &str) -> Result<Contents, TuningError> {
-    read::parse(text, &Kinds::of(world), &world.resource::<AppTypeRegistry>().read())
+    read::parse(text, &SettingsTypes::of(world), &world.resource::<AppTypeRegistry>().read())
         .map_err(|fault| TuningError::of(fault, &world.resource::<Tuning>().path, text))
 }
 

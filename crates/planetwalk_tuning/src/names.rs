@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use bevy::{ecs::resource::IsResource, prelude::*};
-use planetwalk_core::register::Kind;
+use planetwalk_core::settings::SettingsType;
 use unicode_normalization::UnicodeNormalization;
 
 pub(crate) fn name_of(world: &World, mut entity: Entity) -> &str {
@@ -20,7 +20,7 @@ pub(crate) fn name_of(world: &World, mut entity: Entity) -> &str {
 }
 
 /// Each name that has settings of this kind, and one entity that has them.
-pub fn groups_of(world: &mut World, kind: &Kind) -> BTreeMap<String, Entity> {
+pub fn groups_of(world: &mut World, kind: &SettingsType) -> BTreeMap<String, Entity> {
     let mut groups = BTreeMap::new();
     for entity in (kind.holders)(world) {
         let name = name_of(world, entity);

@@ -3,8 +3,9 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use bevy::reflect::{TypeInfo, TypeRegistry};
-use planetwalk_core::register::{Kind, Kinds};
-use planetwalk_ron::{Block, Entry, Expr, Fault, nearest, range_of, with_tree};
+use planetwalk_core::settings::{SettingsType, SettingsTypes};
+use planetwalk_core::spelling::nearest;
+use planetwalk_ron::{Block, Entry, Expr, Fault, range_of, with_tree};
 
 use crate::values::{self, Value};
 
@@ -31,7 +32,11 @@ pub(crate) struct Contents {
     pub is_blank: bool,
 }
 
-pub(crate) fn parse(text: &str, kinds: &Kinds, types: &TypeRegistry) -> Result<Contents, Fault> {
+pub(crate) fn parse(
+    text: &str,
+    kinds: &SettingsTypes,
+    types: &TypeRegistry,
+) -> Result<Contents, Fault> {
     with_tree(text, |tree| {
         let Some(root) = &tree.value else {
             return Ok(Contents { is_blank: true, ..Contents::default() });
@@ -46,7 +51,7 @@ pub(crate) fn parse(text: &str, kinds: &Kinds, types: &TypeRegistry) -> Result<C
 struct Reader<'a> {
     text: &'a str,
     attributes: String,
-    kinds: &'a Kinds,
+    kinds: &'a SettingsTypes,
     types: &'a TypeRegistry,
     doubts: Vec<Fault>,
 }
@@ -114,7 +119,7 @@ impl Reader<'_> {
     fn read_fields(
         &mut self,
         entry: &Entry,
-        (kind, key, info): (&Kind, &str, &'static TypeInfo),
+        (kind, key, info): (&SettingsType, &str, &'static TypeInfo),
         group: &mut Group,
     ) -> Result<(), Fault> {
         let block = without_repeats(Block::of_fields(entry.value)?)?;

@@ -7,7 +7,7 @@ use std::{
 };
 
 use bevy::prelude::*;
-use planetwalk_core::register::Kinds;
+use planetwalk_core::settings::SettingsTypes;
 
 use crate::{
     TuningError,
@@ -114,7 +114,7 @@ impl Tuning {
         key: &str,
         value: &dyn PartialReflect,
     ) -> Result<(), TuningError> {
-        let kinds = Kinds::of(world);
+        let kinds = SettingsTypes::of(world);
         let mut tuning = Self::of(world)?;
         let refuse = |cause: String| TuningError::new(&tuning.path, cause);
         let setting =

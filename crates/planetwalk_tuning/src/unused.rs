@@ -9,8 +9,8 @@ use std::{
 };
 
 use bevy::prelude::*;
-use planetwalk_core::register::Kinds;
-use planetwalk_ron::{folded, nearest};
+use planetwalk_core::settings::SettingsTypes;
+use planetwalk_core::spelling::{folded, nearest};
 
 use crate::{Tuning, TuningError, groups_of, read::MOST_DOUBTS};
 
@@ -32,7 +32,7 @@ pub(crate) fn check_names(world: &mut World, mut next: Local<Duration>) {
 
 fn slips(world: &mut World) -> Vec<TuningError> {
     // For each kind, the names of those that have it, by their folded form.
-    let holders: HashMap<&str, HashMap<String, String>> = (Kinds::of(world).iter())
+    let holders: HashMap<&str, HashMap<String, String>> = (SettingsTypes::of(world).iter())
         .map(|kind| {
             (kind.name, groups_of(world, kind).into_keys().map(|it| (folded(&it), it)).collect())
         })

@@ -9,10 +9,7 @@ use bevy::{
         serde::{TypedReflectDeserializer, TypedReflectSerializer},
     },
 };
-use planetwalk_core::{
-    register::Setting,
-    settings::{Allowed, Dial, FINITE, out_of_range},
-};
+use planetwalk_core::settings::{FINITE, Setting, Slider, ValidRange, out_of_range};
 use planetwalk_ron::slip_in_value;
 use ron::{Options, extensions::Extensions, ser::PrettyConfig};
 
@@ -71,7 +68,7 @@ pub(crate) fn fault_in(setting: &Setting, value: &dyn PartialReflect) -> Option<
     if value.try_as_reflect().is_none_or(|value| value.as_any().type_id() != field.type_id()) {
         return Some(format!("`{key}` needs a whole `{}`", field.ty().short_path()));
     }
-    let allowed: &Allowed = field.get_attribute().unwrap_or(&FINITE);
+    let allowed: &ValidRange = field.get_attribute().unwrap_or(&FINITE);
     let cause = out_of_range(value, allowed)?;
     let advice = angle_in(setting, value).map(|(angle, _)| match angle.to_radians() {
         meant if allowed.contains(&meant) => format!(". {}", in_radians(angle)),
@@ -98,8 +95,8 @@ fn in_radians(degrees: f32) -> String {
     format!("Angles are in radians: for {degrees}°, write {:.4}", degrees.to_radians())
 }
 
-fn angle_in(setting: &Setting, value: &dyn PartialReflect) -> Option<(f32, Dial)> {
-    let dial = setting.field.get_attribute::<Dial>().filter(|dial| dial.is_angle())?;
+fn angle_in(setting: &Setting, value: &dyn PartialReflect) -> Option<(f32, Slider)> {
+    let dial = setting.field.get_attribute::<Slider>().filter(|dial| dial.is_angle())?;
     let optional = || *value.try_downcast_ref::<Option<f32>>()?;
     Some((value.try_downcast_ref().copied().or_else(optional)?, *dial))
 }

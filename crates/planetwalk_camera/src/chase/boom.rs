@@ -4,7 +4,7 @@
 //! meets later asks for less now, since there is still time to come in.
 
 use bevy::prelude::*;
-use planetwalk_core::math::closed_share;
+use planetwalk_core::math::smoothing_factor;
 
 use super::follow::short_axis;
 use crate::walls::Walls;
@@ -42,7 +42,7 @@ pub(super) struct Boom {
 
 impl Boom {
     pub fn new(line: &Line, walls: &Walls) -> Self {
-        Self { share: walls.free_share(line.pivot, line.reach), spin: Vec3::ZERO }
+        Self { share: walls.free_fraction(line.pivot, line.reach), spin: Vec3::ZERO }
     }
 
     /// Takes how the line has turned, and how its pivot moves. Returns the metres that it lost at once.
@@ -55,14 +55,14 @@ impl Boom {
     ) -> f32 {
         if elapsed > 0.0 {
             self.spin =
-                self.spin.lerp(short_axis(turn) / elapsed, closed_share(SPIN_TIME, elapsed));
+                self.spin.lerp(short_axis(turn) / elapsed, smoothing_factor(SPIN_TIME, elapsed));
         }
         let length = line.reach.length().max(1e-3);
-        let free = walls.free_share(line.pivot, line.reach);
+        let free = walls.free_fraction(line.pivot, line.reach);
         let goal = free.min(self.foreseen_share(line, velocity, walls));
         let smoothing = if goal < self.share { EASE_IN_TIME } else { return_time };
         let limit = TOP_SPEED * elapsed / length;
-        let step = ((goal - self.share) * closed_share(smoothing, elapsed)).max(-limit);
+        let step = ((goal - self.share) * smoothing_factor(smoothing, elapsed)).max(-limit);
         let lost = (self.share - free).max(0.0) * length;
         self.share = free.min(self.share + if return_time > 0.0 { step.min(limit) } else { step });
         lost
@@ -73,13 +73,13 @@ impl Boom {
         let horizon = (HEAD_START + length / PLANNED_SPEED).min(HORIZON);
         // A fast ship passes more than is worth searching, and the target itself stops at walls.
         let way = (velocity * horizon).clamp_length_max(3.0 * length);
-        let furthest = way.length() * walls.free_share(line.pivot, way);
+        let furthest = way.length() * walls.free_fraction(line.pivot, way);
         let shares = (1..=LOOKS).map(|look| {
             let seconds = horizon * f32::from(look) / f32::from(LOOKS);
             let pivot = line.pivot + (velocity * seconds).clamp_length_max(furthest);
             let turn = Quat::from_scaled_axis((self.spin * seconds).clamp_length_max(LONGEST_TURN));
             let spare = PLANNED_SPEED * (seconds - HEAD_START).max(0.0) / length;
-            walls.free_share_after(seconds, pivot, turn * line.reach) + spare
+            walls.free_fraction_after(seconds, pivot, turn * line.reach) + spare
         });
         shares.fold(1.0, f32::min)
     }

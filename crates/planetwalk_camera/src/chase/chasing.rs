@@ -141,7 +141,8 @@ impl Chasing {
         let (up, top) = (frame * Vec3::Y, target.axis[0]);
         // From close by, the same height would take the target out of the picture.
         let sink = -up * self.follow.sink() * self.latest.map_or(1.0, |latest| latest.boom.share);
-        let pivot = top + sink * shot.surroundings.walls(target, self.sight).free_share(top, sink);
+        let pivot =
+            top + sink * shot.surroundings.walls(target, self.sight).free_fraction(top, sink);
         (Line { pivot, reach: rotation * settings.offset.extend(self.distance), rotation }, up)
     }
 }

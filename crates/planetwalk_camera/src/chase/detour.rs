@@ -47,7 +47,7 @@ impl Detour {
         {
             return None;
         }
-        let is_open = |goal: &Vec3| walls.free_share(from, *goal - from) == 1.0;
+        let is_open = |goal: &Vec3| walls.free_fraction(from, *goal - from) == 1.0;
         [wanted, self.refuge].into_iter().find(is_open).map(|goal| from.move_towards(goal, stride))
     }
 }

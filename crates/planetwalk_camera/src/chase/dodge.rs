@@ -1,7 +1,7 @@
 //! Takes a camera that a wall has pushed up to its target over that one's head, or else aside.
 
 use bevy::prelude::*;
-use planetwalk_core::math::{angle_between, arc, closed_share, smooth_step};
+use planetwalk_core::math::{angle_between, shortest_arc, smooth_step, smoothing_factor};
 
 use super::boom::Line;
 use crate::{target::Target, walls::Walls};
@@ -42,9 +42,9 @@ impl Dodge {
         let place_for = |way: Vec3| {
             let slid = [up, right, right.cross(up)].into_iter().fold(pushed, |place, axis| {
                 let part = axis * (axis.dot(line.rotation * way) * distance);
-                place + part * walls.squeezed(0.95).free_share(place, part)
+                place + part * walls.squeezed(0.95).free_fraction(place, part)
             });
-            line.pivot.lerp(slid, walls.squeezed(0.9).free_share(line.pivot, slid - line.pivot))
+            line.pivot.lerp(slid, walls.squeezed(0.9).free_fraction(line.pivot, slid - line.pivot))
         };
         let to_view = line.rotation.inverse();
         let side =
@@ -55,7 +55,8 @@ impl Dodge {
         let enough = (ENOUGH * target.radius).min(widest - 0.01);
         let best = ways.into_iter().find(|way| way.1 >= enough).map_or(Vec3::Y, |way| way.0);
 
-        let eased = self.0.map_or(best, |way| way.lerp(best, closed_share(CHANGE_TIME, elapsed)));
+        let eased =
+            self.0.map_or(best, |way| way.lerp(best, smoothing_factor(CHANGE_TIME, elapsed)));
         let mut hurried = [0.0, 0.25, 0.5, 0.75].into_iter().map(|share| eased.lerp(best, share));
         let way =
             hurried.find(|way| target.gap_to(place_for(*way)) > 0.25 * enough).unwrap_or(best);
@@ -75,5 +76,5 @@ pub(super) fn keep_in_view(line: &Line, place: Vec3, fov: f32) -> Quat {
     if angle <= allowed + 1e-3 || place.distance(line.pivot) < 0.01 {
         return line.rotation;
     }
-    Quat::IDENTITY.slerp(arc(forward, toward), 1.0 - allowed / angle) * line.rotation
+    Quat::IDENTITY.slerp(shortest_arc(forward, toward), 1.0 - allowed / angle) * line.rotation
 }

@@ -1,7 +1,9 @@
 //! Follows a target's frame and height, and leaves out what is too quick to watch.
 
 use bevy::prelude::*;
-use planetwalk_core::math::{arc, closed_share, settle, settle_behind, upright};
+use planetwalk_core::math::{
+    damped_spring, damped_spring_following, shortest_arc, smoothing_factor, upright_rotation,
+};
 
 use super::settings::{ChaseCam, ChaseUp};
 use crate::target::{Carry, Target, TargetKind};
@@ -47,8 +49,8 @@ pub(super) fn free_up(settings: &ChaseCam, target: &Target) -> Option<Option<Vec
 impl Follow {
     pub fn new(settings: &ChaseCam, target: &Target) -> Self {
         let frame = free_up(settings, target).flatten().map_or(target.frame, |up| {
-            upright(target.frame * Vec3::NEG_Z, up)
-                .unwrap_or(arc(target.frame * Vec3::Y, up) * target.frame)
+            upright_rotation(target.frame * Vec3::NEG_Z, up)
+                .unwrap_or(shortest_arc(target.frame * Vec3::Y, up) * target.frame)
         });
         Self {
             frame,
@@ -71,18 +73,24 @@ impl Follow {
         let carried = (carry.turn * self.frame).normalize();
         let old_up = carried * Vec3::Y;
         self.frame = match free_up(settings, target) {
-            Some(up) => (arc(old_up, up.unwrap_or(old_up)) * carried).normalize(),
+            Some(up) => (shortest_arc(old_up, up.unwrap_or(old_up)) * carried).normalize(),
             None => target.frame,
         };
         if elapsed == 0.0 {
             return;
         }
-        let share = closed_share(VELOCITY_TIME, elapsed);
+        let share = smoothing_factor(VELOCITY_TIME, elapsed);
         self.velocity = (carry.turn * self.velocity).lerp(moved / elapsed, share);
 
         let turned = short_axis(carried.inverse() * self.frame);
         let sudden = turned - turned.clamp_length_max(GENTLE_TURN * elapsed);
-        self.trail = settle_behind(self.trail, sudden, settings.turn_time, elapsed);
+        self.trail = damped_spring_following(
+            self.trail.0,
+            self.trail.1,
+            sudden,
+            settings.turn_time,
+            elapsed,
+        );
         self.trail.0 = self.trail.0.clamp_length_max(LONGEST_TRAIL);
 
         let rise = moved.dot(old_up.midpoint(self.frame * Vec3::Y));
@@ -91,7 +99,7 @@ impl Follow {
     }
 
     fn follow_jump(&mut self, rise: Option<f32>, share: f32, distance: f32, elapsed: f32) {
-        self.landing = settle(self.landing.0, self.landing.1, LANDING_TIME, elapsed);
+        self.landing = damped_spring(self.landing.0, self.landing.1, LANDING_TIME, elapsed);
         let Some(rise) = rise else {
             self.landing.0 += std::mem::take(&mut self.left_out);
             self.jump = default();
@@ -100,7 +108,7 @@ impl Follow {
         let (height, age) = &mut self.jump;
         (*height, *age) = (*height + rise, *age + elapsed);
         if *age > LONGEST_JUMP {
-            *height *= 1.0 - closed_share(LONGEST_JUMP, elapsed);
+            *height *= 1.0 - smoothing_factor(LONGEST_JUMP, elapsed);
         }
         // A curve that bends toward the window's edge, so that the camera never starts with a jerk.
         let window = (JUMP_WINDOW[usize::from(*height < 0.0)] * distance).max(1e-3);

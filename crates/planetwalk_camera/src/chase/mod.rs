@@ -65,7 +65,7 @@ pub(crate) fn pose_chase_cams(
         let (turn, shift) = shake.scaled(comfort.map_or(1.0, |comfort| comfort.shake));
         let shift = pose.rotation * shift;
         let walls = surroundings.walls(&target, chasing.sight);
-        pose.translation += shift * walls.free_share(pose.translation, shift);
+        pose.translation += shift * walls.free_fraction(pose.translation, shift);
         pose.rotation *= Quat::from_scaled_axis(turn);
         rig.follower = None;
         rig.wanted = Some(Framing {

@@ -4,8 +4,8 @@ use std::f32::consts::FRAC_PI_2;
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 use planetwalk_core::{
-    math::settle,
-    settings::{NON_NEGATIVE, dial},
+    math::damped_spring,
+    settings::{NON_NEGATIVE, slider},
 };
 use planetwalk_gravity::GravityRegion;
 
@@ -29,17 +29,17 @@ pub struct ChaseRegion {
     /// Where it acts. Default: within 5 m.
     pub shape: GravityRegion,
     /// The camera's distance in metres. Default: `None`, which keeps its own.
-    #[reflect(@NON_NEGATIVE, @dial(30.0, "m"))]
+    #[reflect(@NON_NEGATIVE, @slider(30.0, "m"))]
     pub distance: Option<f32>,
     /// The camera's pitch in radians, negative to look down. Default: `None`, which keeps the look's.
-    #[reflect(@-FRAC_PI_2..=FRAC_PI_2, @dial(90.0, "°"))]
+    #[reflect(@-FRAC_PI_2..=FRAC_PI_2, @slider(90.0, "°"))]
     pub pitch: Option<f32>,
     /// Turn the look to head along this entity's −Z. Default: false.
     pub sets_heading: bool,
     /// Where regions overlap the highest wins, and between equal ones the nearest. Default: 0.
     pub priority: i32,
     /// The smoothing time in seconds with which the camera enters and leaves it. Default: 0.5.
-    #[reflect(@NON_NEGATIVE, @dial(3.0, "s"))]
+    #[reflect(@NON_NEGATIVE, @slider(3.0, "s"))]
     pub blend_time: f32,
 }
 
@@ -100,7 +100,7 @@ impl RegionBlend {
             let goal = asked[index].map_or(Vec2::ZERO, |value| vec2(1.0, value));
             let (now, rate) = &mut self.springs[index];
             let offset;
-            (offset, *rate) = settle(*now - goal, *rate, self.blend_time, elapsed);
+            (offset, *rate) = damped_spring(*now - goal, *rate, self.blend_time, elapsed);
             *now = goal + offset;
             own[index] * (1.0 - now.x) + now.y
         })

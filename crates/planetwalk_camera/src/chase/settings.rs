@@ -1,7 +1,7 @@
 //! The chase camera's settings.
 
 use bevy::prelude::*;
-use planetwalk_core::settings::{NON_NEGATIVE, SHARE, dial};
+use planetwalk_core::settings::{FRACTION, NON_NEGATIVE, slider};
 
 use crate::{CameraOffset, CameraRig, CameraShake, body_cam::FIELD_OF_VIEW};
 
@@ -24,35 +24,35 @@ use crate::{CameraOffset, CameraRig, CameraShake, body_cam::FIELD_OF_VIEW};
 #[require(CameraRig, CameraShake, CameraOffset)]
 pub struct ChaseCam {
     /// How far behind a walker's shoulders, or anything else's origin, it is in metres. Default: 4.
-    #[reflect(@NON_NEGATIVE, @dial(15.0, "m"))]
+    #[reflect(@NON_NEGATIVE, @slider(15.0, "m"))]
     pub distance: f32,
     /// How far to the right and up it is, in metres. Default: 0.4 up.
-    #[reflect(@dial(3.0, "m"))]
+    #[reflect(@slider(3.0, "m"))]
     pub offset: Vec2,
     /// The smoothing time in seconds with which it backs out after a wall pushed it in.
     /// Default: 0.25.
-    #[reflect(@NON_NEGATIVE, @dial(2.0, "s"))]
+    #[reflect(@NON_NEGATIVE, @slider(2.0, "s"))]
     pub return_time: f32,
     /// The vertical field of view in radians. Default: 60°.
-    #[reflect(@FIELD_OF_VIEW, @dial(130.0, "°"))]
+    #[reflect(@FIELD_OF_VIEW, @slider(130.0, "°"))]
     pub fov: f32,
     /// The smoothing time in seconds with which it follows a quick turn of up, as round a cube's
     /// edge. Slow turns and the look are followed at once. Default: 0.5.
-    #[reflect(@NON_NEGATIVE, @dial(2.0, "s"))]
+    #[reflect(@NON_NEGATIVE, @slider(2.0, "s"))]
     pub turn_time: f32,
     /// The share of a low jump's height that it follows. Default: 0.2.
-    #[reflect(@SHARE)]
+    #[reflect(@FRACTION)]
     pub jump_share: f32,
     /// The smoothing time in seconds with which it swings in behind the direction of travel, or `None`
     /// if it doesn't. That turns the `Look`, as a stick would. Default: `None`.
-    #[reflect(@NON_NEGATIVE, @dial(5.0, "s"))]
+    #[reflect(@NON_NEGATIVE, @slider(5.0, "s"))]
     pub swing_time: Option<f32>,
     /// It looks past poles, rails and anything else that is thinner than this, in metres.
     /// Default: 0.35.
-    #[reflect(@0.0..=100.0_f32, @dial(2.0, "m"))]
+    #[reflect(@0.0..=100.0_f32, @slider(2.0, "m"))]
     pub ignored_width: f32,
     /// The seconds that a switch from or to a `BodyCam` takes. Default: 0.5.
-    #[reflect(@NON_NEGATIVE, @dial(2.0, "s"))]
+    #[reflect(@NON_NEGATIVE, @slider(2.0, "s"))]
     pub blend_time: f32,
     /// Where its up and its heading come from, unless it follows a walker. Default: `Auto`.
     pub up: ChaseUp,

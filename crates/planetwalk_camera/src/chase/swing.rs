@@ -1,7 +1,7 @@
 //! Turns the look by itself: in behind the travel, or to a region's heading.
 
 use bevy::prelude::*;
-use planetwalk_core::math::{closed_share, smooth_step, wrap_angle};
+use planetwalk_core::math::{smooth_step, smoothing_factor, wrap_angle};
 use planetwalk_movement::Look;
 
 use super::follow::Follow;
@@ -61,7 +61,7 @@ impl Swing {
                 pace * smooth_step(f32::inverse_lerp(HEAD_ON[1], HEAD_ON[0], gap.abs()))
             }
         };
-        let turn = gap * closed_share(smoothing, elapsed * strength);
+        let turn = gap * smoothing_factor(smoothing, elapsed * strength);
         let swings = strength > 1e-4 && turn.abs() > 1e-6;
         if swings {
             self.look.turn(turn, 0.0);

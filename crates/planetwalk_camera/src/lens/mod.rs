@@ -8,10 +8,7 @@ mod uniform;
 mod view;
 
 use bevy::{camera::CameraUpdateSystems, prelude::*};
-use planetwalk_core::{
-    register::{RegisterTunable, add_presets},
-    settings::check,
-};
+use planetwalk_core::settings::{RegisterTunable, add_presets, validate};
 
 pub use settings::Lens;
 pub use view::LensView;
@@ -43,7 +40,7 @@ pub(crate) fn install(app: &mut App) {
     )
     .add_systems(
         PostUpdate,
-        (check::<Lens>, project, effects::apply_lenses, recording::show_captions)
+        (validate::<Lens>, project, effects::apply_lenses, recording::show_captions)
             .chain()
             .in_set(BodyCamSystems::Lens),
     );

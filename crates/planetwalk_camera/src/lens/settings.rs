@@ -1,7 +1,7 @@
 //! The lens's settings.
 
 use bevy::prelude::*;
-use planetwalk_core::settings::{SHARE, dial};
+use planetwalk_core::settings::{FRACTION, slider};
 
 use super::LensView;
 
@@ -28,20 +28,20 @@ pub struct Lens {
     #[reflect(@0.0..=0.7_f32)]
     pub distortion: f32,
     /// The factor on saturation. Default: 0.7.
-    #[reflect(@0.0..=2.0_f32, @dial(2.0, "×"))]
+    #[reflect(@0.0..=2.0_f32, @slider(2.0, "×"))]
     pub saturation: f32,
     /// The factor on contrast about mid grey. Default: 0.85.
-    #[reflect(@0.1..=2.0_f32, @dial(2.0, "×"))]
+    #[reflect(@0.1..=2.0_f32, @slider(2.0, "×"))]
     pub contrast: f32,
     /// The darkening of the corners, from 0 to 1 on the scale of Unity's HDRP. Default: 0.28.
-    #[reflect(@SHARE)]
+    #[reflect(@FRACTION)]
     pub vignette: f32,
     /// Sensor noise, as a share of white. Default: 0.03.
-    #[reflect(@SHARE)]
+    #[reflect(@FRACTION)]
     pub grain: f32,
     /// The seconds that the sensor takes from the top row to the bottom one, which skews the picture
     /// in a turn. Default: 0.012.
-    #[reflect(@0.0..=0.1_f32, @dial(0.1, "s"))]
+    #[reflect(@0.0..=0.1_f32, @slider(0.1, "s"))]
     pub rolling_shutter: f32,
     /// Colour fringes, as a share of the picture's size. Default: 0.
     #[reflect(@0.0..=0.2_f32)]

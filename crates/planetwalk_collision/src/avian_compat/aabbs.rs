@@ -15,7 +15,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::trees::{EnteredLevel, StaticRevision, Tree};
+use super::collider_trees::{ColliderActivated, StaticRevision, Tree};
 use crate::{Bodies, BodyMotion};
 
 /// A box reaches as far ahead as its body gets in this many seconds, up to a metre.
@@ -23,21 +23,21 @@ const LOOK_AHEAD: f32 = 0.08;
 
 /// Tells a game's writes from those of avian's step.
 #[derive(SystemParam)]
-pub struct HandEdits<'w> {
+pub struct ExternalEdits<'w> {
     last_step: Res<'w, LastPhysicsTick>,
     ticks: SystemChangeTick,
 }
 
-impl HandEdits<'_> {
+impl ExternalEdits<'_> {
     /// Whether `component` was written since the latest step.
-    pub fn include(&self, component: &impl DetectChanges) -> bool {
+    pub fn contains(&self, component: &impl DetectChanges) -> bool {
         component.last_changed().is_newer_than(self.last_step.0, self.ticks.this_run())
     }
 }
 
 /// The boxes by which colliders are found.
 #[derive(SystemParam)]
-pub struct ColliderBoxes<'w, 's> {
+pub struct ColliderAabbs<'w, 's> {
     trees: ResMut<'w, ColliderTrees>,
     revision: ResMut<'w, StaticRevision>,
     bodies: Query<'w, 's, &'static RigidBodyColliders>,
@@ -46,7 +46,7 @@ pub struct ColliderBoxes<'w, 's> {
         's,
         (&'static Collider, &'static ColliderTreeProxyKey, Option<&'static ColliderTransform>),
     >,
-    added: Query<'w, 's, &'static ColliderTreeProxyKey, EnteredLevel>,
+    added: Query<'w, 's, &'static ColliderTreeProxyKey, ColliderActivated>,
     reshaped: Query<
         'w,
         's,
@@ -55,10 +55,10 @@ pub struct ColliderBoxes<'w, 's> {
     >,
 }
 
-impl ColliderBoxes<'_, '_> {
+impl ColliderAabbs<'_, '_> {
     /// Takes in the static colliders that avian has added. Returns the bodies with a
     /// collider whose shape, or place on the body, has changed.
-    pub fn take_in_changes(&mut self) -> Vec<Entity> {
+    pub fn collect_changed_shapes(&mut self) -> Vec<Entity> {
         if self.added.iter().any(|key| key.is_static()) {
             self.revision.0 = self.revision.0.wrapping_add(1);
         }
@@ -69,13 +69,14 @@ impl ColliderBoxes<'_, '_> {
     }
 
     /// Makes sure that the colliders of a body are found wherever its motion takes it in `seconds`.
-    pub fn cover_step(&mut self, entity: Entity, body: &BodyMotion, seconds: f32) {
-        let after = (body.carry(body.position, seconds), body.turn(seconds) * body.rotation);
-        self.cover(entity, &[(body.position, body.rotation), after]);
+    pub fn expand_for_step(&mut self, entity: Entity, body: &BodyMotion, seconds: f32) {
+        let after =
+            (body.advance_point(body.position, seconds), body.turn(seconds) * body.rotation);
+        self.expand_to_poses(entity, &[(body.position, body.rotation), after]);
     }
 
     /// Makes sure that the colliders of `body` are found wherever it is on its way through `poses`.
-    pub fn cover(&mut self, body: Entity, poses: &[(Vec3, Quat)]) {
+    pub fn expand_to_poses(&mut self, body: Entity, poses: &[(Vec3, Quat)]) {
         for entity in self.bodies.get(body).into_iter().flat_map(RigidBodyColliders::iter) {
             let Ok((collider, &key, offset)) = self.colliders.get(entity) else {
                 continue;
@@ -104,20 +105,20 @@ impl ColliderBoxes<'_, '_> {
 
 /// A system that covers the coming step of each dynamic body whose box doesn't: one that the game has just
 /// placed or thrown, or whose speculative margin it has limited.
-pub fn cover_launches(
+pub fn expand_launched_aabbs(
     dynamic: Query<
         (Entity, &RigidBody, (Ref<LinearVelocity>, Ref<Position>), Has<SpeculativeMargin>),
         (Or<(Changed<LinearVelocity>, Changed<Position>)>, Without<Sleeping>),
     >,
-    (bodies, edits, time): (Bodies, HandEdits, Res<Time>),
-    (physics, mut boxes): (Res<Time<Physics>>, ColliderBoxes),
+    (bodies, edits, time): (Bodies, ExternalEdits, Res<Time>),
+    (physics, mut boxes): (Res<Time<Physics>>, ColliderAabbs),
 ) {
     for (entity, kind, (velocity, position), is_limited) in &dynamic {
         if kind.is_dynamic()
-            && (is_limited || edits.include(&velocity) || edits.include(&position))
+            && (is_limited || edits.contains(&velocity) || edits.contains(&position))
             && let Some(body) = bodies.get(entity)
         {
-            boxes.cover_step(entity, &body, time.delta_secs() * physics.relative_speed());
+            boxes.expand_for_step(entity, &body, time.delta_secs() * physics.relative_speed());
         }
     }
 }

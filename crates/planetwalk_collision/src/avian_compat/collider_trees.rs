@@ -12,10 +12,10 @@ use smallvec::SmallVec;
 pub(crate) struct StaticRevision(pub u32);
 
 /// A query filter for colliders that have been added, or switched on again.
-pub type EnteredLevel = Changed<ColliderTreeProxyKey>;
+pub type ColliderActivated = Changed<ColliderTreeProxyKey>;
 
 /// A collider's tree, and its place there.
-pub type TreePlace = ColliderTreeProxyKey;
+pub type ColliderKey = ColliderTreeProxyKey;
 
 /// A collider's place in its tree.
 pub(crate) type Handle = ProxyId;

@@ -18,13 +18,14 @@ use bevy_transform_interpolation::{
     RotationEasingState, TranslationEasingState, reset_easing_states_on_transform_change,
 };
 
-use crate::{OwnCollision, math::angle_of};
+use crate::CustomCollision;
+use planetwalk_core::math::angle_of;
 
 /// A write that changes less than this, in metres or in radians, adds to the pose. A larger one sets it.
 pub(super) const NUDGE: f32 = 0.25;
 
 /// Whether `schedule` runs in fixed ticks, between which frames fall.
-pub fn is_fixed(schedule: InternedScheduleLabel) -> bool {
+pub fn is_fixed_schedule(schedule: InternedScheduleLabel) -> bool {
     let (first, last) = (FixedFirst.intern(), FixedLast.intern());
     [first, FixedPreUpdate.intern(), FixedUpdate.intern(), FixedPostUpdate.intern(), last]
         .contains(&schedule)
@@ -32,28 +33,28 @@ pub fn is_fixed(schedule: InternedScheduleLabel) -> bool {
 
 /// The eased pose that the game has been shown.
 #[derive(Component)]
-pub struct ShownPose(pub(super) Vec3, Quat);
+pub struct RenderedPose(pub(super) Vec3, Quat);
 
-impl ShownPose {
+impl RenderedPose {
     const NOT_YET: Self = Self(Vec3::NAN, Quat::NAN);
 }
 
-/// A query filter for the bodies whose [`Easing`] may have to be completed.
-pub type IncompleteEasing =
-    Or<(Without<TranslationEasingState>, Without<RotationEasingState>, Without<ShownPose>)>;
+/// A query filter for the bodies whose [`Interpolation`] may have to be completed.
+pub type IncompleteInterpolation =
+    Or<(Without<TranslationEasingState>, Without<RotationEasingState>, Without<RenderedPose>)>;
 
 /// Has a new body eased unless the game sees to it. Left to its first tick, that would move a whole crowd to
 /// another table, and Bevy never frees the one that it leaves.
-pub fn ease_from_spawn(body: &mut EntityWorldMut) {
+pub fn interpolate_from_spawn(body: &mut EntityWorldMut) {
     if !body.contains::<TranslationEasingState>() && !body.contains::<RotationEasingState>() {
-        body.insert((ShownPose::NOT_YET, TranslationInterpolation, RotationInterpolation));
+        body.insert((RenderedPose::NOT_YET, TranslationInterpolation, RotationInterpolation));
     }
 }
 
 /// A game may ask for extrapolation just after the spawn.
 fn give_way(
     added: On<Add, (TranslationExtrapolation, RotationExtrapolation)>,
-    ours: Query<(), (With<ShownPose>, With<OwnCollision>)>,
+    ours: Query<(), (With<RenderedPose>, With<CustomCollision>)>,
     mut commands: Commands,
 ) {
     if ours.contains(added.entity) {
@@ -65,28 +66,28 @@ fn give_way(
 }
 
 /// What every body has whose place is eased.
-pub type EasedPlace = TranslationEasingState;
+pub type InterpolatedTranslation = TranslationEasingState;
 
 /// Which way from its latest tick a body is drawn.
 #[derive(Clone, Copy, PartialEq)]
-pub enum EasingKind {
+pub enum InterpolationMode {
     /// Interpolated.
-    Behind,
+    Interpolate,
     /// Extrapolated.
-    Ahead,
+    Extrapolate,
 }
 
 /// How a body's transform is eased.
 #[derive(QueryData)]
-pub struct Easing {
+pub struct Interpolation {
     entity: Entity,
     is_eased: (Has<TranslationEasingState>, Has<RotationEasingState>),
     is_ahead: (Has<TranslationExtrapolation>, Has<RotationExtrapolation>),
     is_off: Has<NoTranslationEasing>,
-    is_mended: Has<ShownPose>,
+    is_mended: Has<RenderedPose>,
 }
 
-impl EasingItem<'_, '_> {
+impl InterpolationItem<'_, '_> {
     /// Has the body eased in whatever way the game hasn't seen to. With `always_mends`, writes are
     /// taken in properly even if all the easing is the game's.
     pub fn complete(&self, always_mends: bool, commands: &mut Commands) {
@@ -94,7 +95,7 @@ impl EasingItem<'_, '_> {
             return;
         }
         let (mut body, is_ahead) = (commands.entity(self.entity), self.is_ahead != (false, false));
-        body.try_insert(ShownPose::NOT_YET);
+        body.try_insert(RenderedPose::NOT_YET);
         body.try_insert_if(TranslationInterpolation, || !self.is_eased.0 && !is_ahead);
         body.try_insert_if(TranslationExtrapolation, || !self.is_eased.0 && is_ahead);
         body.try_insert_if(RotationInterpolation, || !self.is_eased.1 && !is_ahead);
@@ -102,30 +103,34 @@ impl EasingItem<'_, '_> {
     }
 
     /// How its place is eased, if it is.
-    pub fn kind(&self) -> Option<EasingKind> {
-        let kind = if self.is_ahead.0 { EasingKind::Ahead } else { EasingKind::Behind };
+    pub fn kind(&self) -> Option<InterpolationMode> {
+        let kind = if self.is_ahead.0 {
+            InterpolationMode::Extrapolate
+        } else {
+            InterpolationMode::Interpolate
+        };
         (self.is_eased.0 && !self.is_off).then_some(kind)
     }
 
     /// Has a body whose place is not eased drawn in this way, already from its pose before the coming step.
-    pub fn start(&self, kind: EasingKind, before: &Transform, commands: &mut Commands) {
+    pub fn start(&self, kind: InterpolationMode, before: &Transform, commands: &mut Commands) {
         let mut body = commands.entity(self.entity);
         let moving = TranslationEasingState { start: Some(before.translation), end: None };
         let turning = RotationEasingState { start: Some(before.rotation), end: None };
         let is_turn_new = || !self.is_eased.1;
-        body.try_insert((ShownPose::NOT_YET, moving)).try_insert_if(turning, is_turn_new);
+        body.try_insert((RenderedPose::NOT_YET, moving)).try_insert_if(turning, is_turn_new);
         match kind {
-            EasingKind::Behind => body
+            InterpolationMode::Interpolate => body
                 .try_insert(TranslationInterpolation)
                 .try_insert_if(RotationInterpolation, is_turn_new),
-            EasingKind::Ahead => body
+            InterpolationMode::Extrapolate => body
                 .try_insert(TranslationExtrapolation)
                 .try_insert_if(RotationExtrapolation, is_turn_new),
         };
     }
 
     /// Where it is drawn, from 0 at its pose before the latest tick to 1 at its pose after it.
-    pub fn share(&self, overstep: f32) -> f32 {
+    pub fn fraction(&self, overstep: f32) -> f32 {
         if self.is_off { 1.0 } else { overstep + f32::from(self.is_ahead.0) }
     }
 }
@@ -133,21 +138,21 @@ impl EasingItem<'_, '_> {
 /// Keeps a body that is put somewhere else during a tick from being eased there.
 #[derive(QueryData)]
 #[query_data(mutable)]
-pub struct EasingCut {
+pub struct InterpolationReset {
     translation: Option<&'static mut TranslationEasingState>,
     rotation: Option<&'static mut RotationEasingState>,
 }
 
-impl EasingCutItem<'_, '_> {
+impl InterpolationResetItem<'_, '_> {
     /// Does so.
-    pub fn cut(&mut self) {
+    pub fn reset(&mut self) {
         self.translation.iter_mut().for_each(|state| state.start = None);
         self.rotation.iter_mut().for_each(|state| state.start = None);
     }
 }
 
 /// An entity's `Transform` as the latest tick left it.
-pub fn uneased_transform(entity: EntityRef) -> Option<Transform> {
+pub fn tick_transform(entity: EntityRef) -> Option<Transform> {
     fn latest<T>(start: Option<T>, end: Option<T>, is_ahead: bool) -> Option<T> {
         start.zip(end).map(|(start, end)| if is_ahead { start } else { end })
     }
@@ -165,7 +170,7 @@ pub fn uneased_transform(entity: EntityRef) -> Option<Transform> {
 }
 
 /// Sets an entity's `Transform` as if a tick had left it there.
-pub fn place_uneased(entity: &mut EntityWorldMut, transform: Transform) {
+pub fn set_tick_transform(entity: &mut EntityWorldMut, transform: Transform) {
     if let Some(mut state) = entity.get_mut::<TranslationEasingState>() {
         *state = default();
     }
@@ -177,14 +182,14 @@ pub fn place_uneased(entity: &mut EntityWorldMut, transform: Transform) {
 
 /// The bodies that the game moves in frames rather than in ticks.
 #[derive(Resource, Default)]
-pub struct FrameMoves {
+pub struct FrameMotion {
     shown_at: Tick,
     /// How far between two ticks that frame was.
     pub(super) overstep: f32,
     seconds: EntityHashMap<f32>,
 }
 
-impl FrameMoves {
+impl FrameMotion {
     /// The length of the frames in which `body` was moved since the tick before, if it is such a body.
     pub fn seconds(&self, body: Entity) -> Option<f32> {
         self.seconds.get(&body).copied()
@@ -205,8 +210,8 @@ pub(super) fn install<M>(
     schedule: InternedScheduleLabel,
     before_writes: impl IntoScheduleConfigs<ScheduleSystem, M>,
 ) {
-    app.init_resource::<FrameMoves>();
-    if !is_fixed(schedule) {
+    app.init_resource::<FrameMotion>();
+    if !is_fixed_schedule(schedule) {
         return;
     }
     // Avian leaves the order open where physics shares a schedule with the ends of the easing.
@@ -221,7 +226,7 @@ pub(super) fn install<M>(
             PhysicsSystems::Last.before(TransformEasingSystems::UpdateEnd),
         );
     }
-    let has_moves = |moves: Res<FrameMoves>| !moves.seconds.is_empty();
+    let has_moves = |moves: Res<FrameMotion>| !moves.seconds.is_empty();
     app.add_observer(give_way)
         .add_systems(
             RunFixedMainLoop,
@@ -243,23 +248,23 @@ pub(super) fn install<M>(
 }
 
 fn note_shown_poses(
-    mut bodies: Query<(&Transform, &mut ShownPose)>,
-    mut moves: ResMut<FrameMoves>,
+    mut bodies: Query<(&Transform, &mut RenderedPose)>,
+    mut moves: ResMut<FrameMotion>,
     (ticks, time): (SystemChangeTick, Res<Time<Fixed>>),
 ) {
     (moves.shown_at, moves.overstep) = (ticks.this_run(), time.overstep_fraction());
     for (transform, mut shown) in &mut bodies {
-        *shown = ShownPose(transform.translation, transform.rotation);
+        *shown = RenderedPose(transform.translation, transform.rotation);
     }
 }
 
 fn note_frame_moves(
     bodies: Query<
         (Entity, &RigidBody, Ref<Transform>),
-        (Changed<Transform>, Without<OwnCollision>),
+        (Changed<Transform>, Without<CustomCollision>),
     >,
     (time, ticks): (Res<Time<Virtual>>, SystemChangeTick),
-    mut moves: ResMut<FrameMoves>,
+    mut moves: ResMut<FrameMotion>,
     (mut last_frame, mut before): (Local<f32>, Local<EntityHashMap<f32>>),
 ) {
     let frame = std::mem::replace(&mut *last_frame, time.delta_secs());
@@ -272,18 +277,18 @@ fn note_frame_moves(
     before.clear();
 }
 
-fn use_up_frame_moves(mut moves: ResMut<FrameMoves>) {
+fn use_up_frame_moves(mut moves: ResMut<FrameMotion>) {
     moves.seconds.values_mut().for_each(|seconds| *seconds = 0.0);
 }
 
 fn take_in_writes(
     mut bodies: Query<(
-        (&mut Transform, &ShownPose),
+        (&mut Transform, &RenderedPose),
         (&mut TranslationEasingState, &mut RotationEasingState),
         (Has<TranslationExtrapolation>, Has<RotationExtrapolation>),
         (Option<Ref<ChildOf>>, Has<RigidBodyDisabled>),
     )>,
-    (moves, ticks): (Res<FrameMoves>, SystemChangeTick),
+    (moves, ticks): (Res<FrameMotion>, SystemChangeTick),
 ) {
     for ((mut pose, shown), (mut moving, mut turning), is_ahead, (parent, is_off)) in &mut bodies {
         if !moves.is_games(&pose, &ticks) {

@@ -1,35 +1,38 @@
 //! The one place that touches avian's and Bevy's internals: the collider trees, contact pairs, solver
 //! bodies, sleep and easing. `tests/behaviour/engine.rs` tests what is assumed of them.
 
-mod boxes;
-mod constraints;
-mod easing;
-mod enabling;
-mod holding;
-mod pairs;
-mod shift;
+mod aabbs;
+mod collider_trees;
+mod interpolation;
+mod origin_shift;
+mod pair_suppression;
+mod reenabled_bodies;
+mod resting_contacts;
 mod sleep;
-mod step;
-mod trees;
+mod solver_bodies;
+mod solver_contacts;
 
-pub use boxes::{ColliderBoxes, HandEdits, cover_launches};
-pub use constraints::{SolverContact, SolverContacts};
-pub use easing::{
-    EasedPlace, Easing, EasingCut, EasingKind, FrameMoves, IncompleteEasing, ease_from_spawn,
-    is_fixed, place_uneased, uneased_transform,
+pub(crate) use aabbs::expand_launched_aabbs;
+pub use aabbs::{ColliderAabbs, ExternalEdits};
+pub use collider_trees::{ColliderActivated, ColliderKey};
+pub(crate) use collider_trees::{Entry, Handle, Tree, Trees};
+pub use interpolation::{
+    FrameMotion, IncompleteInterpolation, InterpolatedTranslation, Interpolation,
+    InterpolationMode, InterpolationReset, interpolate_from_spawn, is_fixed_schedule,
+    set_tick_transform, tick_transform,
 };
-pub use holding::{NewPairs, add_pair_holding};
-pub use pairs::report_touches;
-pub use shift::{JUMP_SPEED, ease_from_new_places};
-pub use sleep::{Drowsiness, Sleep, TimeToDoze};
-pub use step::{AppliedForces, InStep, StepSystems};
-pub use trees::{EnteredLevel, TreePlace};
-pub(crate) use trees::{Entry, Handle, Tree, Trees};
+pub use origin_shift::{TELEPORT_SPEED, reset_teleported_interpolation};
+pub use pair_suppression::{NewPairs, add_pair_suppression};
+pub use resting_contacts::report_resting_contacts;
+pub use sleep::{KeepAwake, SleepSettings, SleepState};
+pub use solver_bodies::{AppliedForces, StepSystems, SteppedBody};
+pub use solver_contacts::{SolverContact, SolverContacts};
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
 pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
-    app.init_resource::<trees::StaticRevision>().add_observer(enabling::notice_enabling);
-    easing::install(app, schedule, shift::take_in_shift);
-    step::install(app);
+    app.init_resource::<collider_trees::StaticRevision>()
+        .add_observer(reenabled_bodies::notice_enabling);
+    interpolation::install(app, schedule, origin_shift::take_in_shift);
+    solver_bodies::install(app);
 }

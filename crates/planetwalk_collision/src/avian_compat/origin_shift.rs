@@ -1,6 +1,6 @@
 //! A shift of the world's origin: the game moves every root by the same vector.
 //!
-//! Easing spoils that in two ways. A write between ticks puts an eased body at its drawn place, and so
+//! Interpolation spoils that in two ways. A write between ticks puts an eased body at its drawn place, and so
 //! up to a tick behind what isn't eased. A write in a tick has it drawn flying across the whole shift.
 
 use avian3d::prelude::*;
@@ -11,14 +11,14 @@ use bevy::{
 use bevy_transform_interpolation::{RotationEasingState, TranslationEasingState};
 
 use super::{
-    boxes::HandEdits,
-    easing::{FrameMoves, NUDGE, ShownPose},
+    aabbs::ExternalEdits,
+    interpolation::{FrameMotion, NUDGE, RenderedPose},
 };
-use crate::Step;
+use planetwalk_core::PhysicsStep;
 
 /// Faster than this, in m/s, a body that is moved by hand is put somewhere else, and passes nothing
 /// on its way.
-pub const JUMP_SPEED: f32 = 100.0;
+pub const TELEPORT_SPEED: f32 = 100.0;
 
 type IsRoot = (With<RigidBody>, Without<ChildOf>);
 
@@ -29,17 +29,17 @@ pub(super) struct Root {
     position: Ref<'static, Position>,
     moving: Option<&'static mut TranslationEasingState>,
     turning: Option<&'static RotationEasingState>,
-    shown: Option<&'static mut ShownPose>,
+    shown: Option<&'static mut RenderedPose>,
     is_ahead: (Has<TranslationExtrapolation>, Has<RotationExtrapolation>),
 }
 
 impl RootReadOnlyItem<'_, '_> {
     /// How far the game has moved its `Transform`, if that can still be told.
-    fn shift(&self, overstep: f32, edits: &HandEdits) -> Option<Vec3> {
+    fn shift(&self, overstep: f32, edits: &ExternalEdits) -> Option<Vec3> {
         let ends = self.moving.and_then(|state| state.start.zip(state.end));
         let shown = self.shown.map(|shown| shown.0).filter(|shown| shown.is_finite());
         let shown = shown.or(ends.map(|(start, end)| start.lerp(end, overstep)));
-        let before = shown.or((!edits.include(&self.position)).then_some(self.position.0))?;
+        let before = shown.or((!edits.contains(&self.position)).then_some(self.position.0))?;
         Some(self.transform.translation - before)
     }
 }
@@ -47,7 +47,7 @@ impl RootReadOnlyItem<'_, '_> {
 /// Adds a shift between ticks to each eased body's true place.
 pub(super) fn take_in_shift(
     mut roots: Query<Root, IsRoot>,
-    (moves, ticks, edits): (Res<FrameMoves>, SystemChangeTick, HandEdits),
+    (moves, ticks, edits): (Res<FrameMotion>, SystemChangeTick, ExternalEdits),
 ) {
     let mut common: Option<Vec3> = None;
     let agrees = |root: RootReadOnlyItem| {
@@ -81,13 +81,13 @@ pub(super) fn take_in_shift(
 
 /// A system for before the step. Has a body that was put far away in this tick drawn on from there, if it is
 /// eased here or if all were moved.
-pub fn ease_from_new_places(
-    mut eased: Query<(&Position, &mut TranslationEasingState, Has<ShownPose>), IsRoot>,
+pub fn reset_teleported_interpolation(
+    mut eased: Query<(&Position, &mut TranslationEasingState, Has<RenderedPose>), IsRoot>,
     roots: Query<Ref<Position>, IsRoot>,
-    (edits, step): (HandEdits, Res<Step>),
+    (edits, step): (ExternalEdits, Res<PhysicsStep>),
 ) {
-    let (far, mut is_shift) = ((JUMP_SPEED * step.seconds).max(NUDGE), None);
-    let all_were_moved = || roots.iter().all(|position| edits.include(&position));
+    let (far, mut is_shift) = ((TELEPORT_SPEED * step.seconds).max(NUDGE), None);
+    let all_were_moved = || roots.iter().all(|position| edits.contains(&position));
     for (position, mut moving, is_ours) in &mut eased {
         if moving.start.is_some_and(|start| position.distance_squared(start) > far * far)
             && (is_ours || *is_shift.get_or_insert_with(all_were_moved))

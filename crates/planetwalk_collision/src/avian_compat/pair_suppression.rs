@@ -28,7 +28,7 @@ pub struct NewPairs<'w, 's> {
 
 impl NewPairs<'_, '_> {
     /// `is_unwanted` gets the collider and the body of each side.
-    pub fn hold_back(&mut self, is_unwanted: impl Fn([(Entity, Option<Entity>); 2]) -> bool) {
+    pub fn suppress(&mut self, is_unwanted: impl Fn([(Entity, Option<Entity>); 2]) -> bool) {
         if self.watched.is_empty() {
             return;
         }
@@ -47,7 +47,7 @@ impl NewPairs<'_, '_> {
 }
 
 /// Makes [`NewPairs`] work.
-pub fn add_pair_holding(app: &mut App) {
+pub fn add_pair_suppression(app: &mut App) {
     if app.world().contains_resource::<HeldPairs>() {
         return;
     }

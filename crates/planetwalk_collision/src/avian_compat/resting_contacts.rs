@@ -12,7 +12,7 @@ use avian3d::{
 };
 use bevy::prelude::*;
 
-use super::boxes::stretch_boxes;
+use super::aabbs::stretch_boxes;
 
 type Unwatched = (Without<CollidingEntities>, Without<CollisionEventsEnabled>);
 
@@ -24,7 +24,7 @@ struct LentMargins {
 }
 
 /// Counts anything within `gap` metres of a body with `Marker` and a `CollisionMargin` as touching it.
-pub fn report_touches<Marker: Component>(app: &mut App, gap: f32) {
+pub fn report_resting_contacts<Marker: Component>(app: &mut App, gap: f32) {
     app.insert_resource(LentMargins { gap, own: Vec::new() }).add_observer(offer_pairs_again);
     app.add_systems(
         PhysicsSchedule,

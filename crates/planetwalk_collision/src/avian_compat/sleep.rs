@@ -11,7 +11,7 @@ const AT_REST: f32 = 0.005;
 
 /// Keeps bodies from falling asleep.
 #[derive(SystemParam)]
-pub struct Sleep<'w, 's> {
+pub struct KeepAwake<'w, 's> {
     bodies: Query<
         'w,
         's,
@@ -24,7 +24,7 @@ pub struct Sleep<'w, 's> {
     commands: Commands<'w, 's>,
 }
 
-impl Sleep<'_, '_> {
+impl KeepAwake<'_, '_> {
     /// Has `body` go on moving in the next step, however slowly. One at rest may sleep.
     pub fn keep_moving(&mut self, body: Entity) {
         let Ok(((kind, velocity, spin), (mut timer, is_asleep))) = self.bodies.get_mut(body) else {
@@ -45,7 +45,7 @@ const NO_PULL: f32 = 1e-4;
 
 /// How slow a body must be, and for how long, before avian puts it to sleep.
 #[derive(SystemParam)]
-pub struct TimeToDoze<'w> {
+pub struct SleepSettings<'w> {
     seconds: Option<Res<'w, TimeToSleep>>,
     unit: Res<'w, PhysicsLengthUnit>,
 }
@@ -53,15 +53,15 @@ pub struct TimeToDoze<'w> {
 /// How near an awake body is to sleep.
 #[derive(QueryData)]
 #[query_data(mutable)]
-pub struct Drowsiness {
+pub struct SleepState {
     sleep: Option<(&'static mut SleepTimer, &'static SleepThreshold)>,
     velocity: &'static LinearVelocity,
 }
 
-impl DrowsinessItem<'_, '_> {
+impl SleepStateItem<'_, '_> {
     /// Under a weak `pull`, a fall stays below avian's threshold for long enough to be taken for rest.
     /// There, a body counts as still only below a tenth of the speed that the pull gives in that time.
-    pub fn stay_awake_if_falling(&mut self, pull: Vec3, doze: &TimeToDoze) {
+    pub fn stay_awake_if_falling(&mut self, pull: Vec3, doze: &SleepSettings) {
         let (Some((timer, threshold)), Some(seconds)) = (&mut self.sleep, &doze.seconds) else {
             return;
         };

@@ -43,22 +43,22 @@ pub(super) fn install(app: &mut App) {
 /// An awake body, for systems in [`StepSystems`].
 #[derive(QueryData)]
 #[query_data(mutable)]
-pub struct InStep {
+pub struct SteppedBody {
     body: &'static mut SolverBody,
     integration: &'static mut VelocityIntegrationData,
     locks: Option<&'static LockedAxes>,
     top_speed: Option<&'static MaxLinearSpeed>,
 }
 
-impl InStepItem<'_, '_> {
+impl SteppedBodyItem<'_, '_> {
     /// Adds to its velocity and its spin at once, as far as its locks and its top speed allow.
     pub fn add_velocity(&mut self, linear: Vec3, angular: Vec3) {
         let free = FreeAxes::of(self.locks);
-        let velocity = self.body.linear_velocity + linear * free.moving;
+        let velocity = self.body.linear_velocity + linear * free.linear;
         let top_speed = self.top_speed.map(|it| it.0).filter(|speed| *speed >= 0.0);
         self.body.linear_velocity =
             top_speed.map_or(velocity, |top| velocity.clamp_length_max(top));
-        self.body.angular_velocity += angular * free.turning;
+        self.body.angular_velocity += angular * free.angular;
     }
 
     /// Accelerates it throughout the step, on top of avian's `Gravity`.

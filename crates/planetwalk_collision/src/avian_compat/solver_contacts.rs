@@ -11,6 +11,7 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 /// A contact as one of its two bodies sees it.
 pub struct SolverContact<'c> {
     constraint: &'c ContactConstraint,
+    graph: &'c ContactGraph,
     is_first: bool,
     /// That body.
     pub body: Entity,
@@ -19,15 +20,19 @@ pub struct SolverContact<'c> {
 }
 
 impl<'c> SolverContact<'c> {
-    fn all(graph: &'c ConstraintGraph) -> impl Iterator<Item = Self> {
-        graph.colors.iter().flat_map(|color| &color.contact_constraints).flat_map(Self::both_ways)
+    fn all(
+        constraints: &'c ConstraintGraph,
+        graph: &'c ContactGraph,
+    ) -> impl Iterator<Item = Self> {
+        let all = constraints.colors.iter().flat_map(|color| &color.contact_constraints);
+        all.flat_map(|constraint| Self::both_ways(constraint, graph))
     }
 
-    fn both_ways(constraint: &'c ContactConstraint) -> [Self; 2] {
+    fn both_ways(constraint: &'c ContactConstraint, graph: &'c ContactGraph) -> [Self; 2] {
         let (first, second) = (constraint.body1, constraint.body2);
         [
-            Self { constraint, is_first: true, body: first, other: second },
-            Self { constraint, is_first: false, body: second, other: first },
+            Self { constraint, graph, is_first: true, body: first, other: second },
+            Self { constraint, graph, is_first: false, body: second, other: first },
         ]
     }
 
@@ -37,8 +42,8 @@ impl<'c> SolverContact<'c> {
     }
 
     /// The other body's collider.
-    pub fn other_collider(&self, graph: &ContactGraph) -> Option<Entity> {
-        let (_, pair) = graph.get_by_id(self.constraint.contact_id)?;
+    pub fn other_collider(&self) -> Option<Entity> {
+        let (_, pair) = self.graph.get_by_id(self.constraint.contact_id)?;
         Some(if self.is_first { pair.collider2 } else { pair.collider1 })
     }
 
@@ -67,28 +72,31 @@ impl<'c> SolverContact<'c> {
 /// The solver's contacts, for systems in [`StepSystems`](super::StepSystems).
 #[derive(SystemParam)]
 pub struct SolverContacts<'w, 's> {
-    graph: ResMut<'w, ConstraintGraph>,
+    constraints: ResMut<'w, ConstraintGraph>,
+    graph: Res<'w, ContactGraph>,
     bodies: Query<'w, 's, (&'static mut SolverBody, &'static SolverBodyInertia)>,
 }
 
 impl SolverContacts<'_, '_> {
     /// Each contact, once from either side.
     pub fn iter(&self) -> impl Iterator<Item = SolverContact<'_>> {
-        SolverContact::all(&self.graph)
+        SolverContact::all(&self.constraints, &self.graph)
     }
 
     /// Leaves out of this step each contact that `is_unwanted` from either side.
     pub fn drop_where(&mut self, is_unwanted: impl Fn(&SolverContact) -> bool) {
-        for color in &mut self.graph.colors {
+        for color in &mut self.constraints.colors {
             let contacts = &mut color.contact_constraints;
-            contacts.retain(|contact| !SolverContact::both_ways(contact).iter().any(&is_unwanted));
+            contacts.retain(|contact| {
+                !SolverContact::both_ways(contact, &self.graph).iter().any(&is_unwanted)
+            });
         }
     }
 
     /// Hands on what a body took from its contacts in this substep. `bearer` names who gets it, and
     /// the offset from that one's centre of mass to the body's.
-    pub fn pass_on(&mut self, bearer: impl Fn(&SolverContact) -> Option<(Entity, Vec3)>) {
-        for contact in SolverContact::all(&self.graph) {
+    pub fn forward_impulses(&mut self, bearer: impl Fn(&SolverContact) -> Option<(Entity, Vec3)>) {
+        for contact in SolverContact::all(&self.constraints, &self.graph) {
             let Some((bearer, offset)) = bearer(&contact) else {
                 continue;
             };

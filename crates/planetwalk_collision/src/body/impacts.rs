@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use crate::SurfaceHit;
 
 /// A walker has run into a dynamic body.
-pub struct Strike {
+pub struct CharacterImpact {
     /// That body.
     pub body: Entity,
     /// The place on the walker.
@@ -18,4 +18,4 @@ pub struct Strike {
 
 /// Those of the latest tick.
 #[derive(Resource, Default)]
-pub struct Strikes(pub Vec<Strike>);
+pub struct CharacterImpacts(pub Vec<CharacterImpact>);

@@ -7,14 +7,14 @@ use bevy::prelude::*;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FreeAxes {
     /// For moving along.
-    pub moving: Vec3,
+    pub linear: Vec3,
     /// For turning about.
-    pub turning: Vec3,
+    pub angular: Vec3,
 }
 
 impl FreeAxes {
     /// Nothing is locked.
-    pub const ALL: Self = Self { moving: Vec3::ONE, turning: Vec3::ONE };
+    pub const ALL: Self = Self { linear: Vec3::ONE, angular: Vec3::ONE };
 
     /// Those of a body that may have locks.
     #[inline]
@@ -24,8 +24,8 @@ impl FreeAxes {
             Vec3::from([0, 1, 2].map(|axis| f32::from(bits & (x_bit >> axis) == 0)))
         };
         locks.map(LockedAxes::to_bits).map_or(Self::ALL, |bits| Self {
-            moving: free(bits, 0b100_000),
-            turning: free(bits, 0b000_100),
+            linear: free(bits, 0b100_000),
+            angular: free(bits, 0b000_100),
         })
     }
 }

@@ -35,20 +35,20 @@ impl BodyMotion {
 
     /// Where the body's material at `point` is after `seconds`, if the body keeps
     /// its velocity and spin.
-    pub fn carry(&self, point: Vec3, seconds: f32) -> Vec3 {
+    pub fn advance_point(&self, point: Vec3, seconds: f32) -> Vec3 {
         let arm = point - self.center;
         point + (self.turn(seconds) * arm - arm) + self.velocity * seconds
     }
 
     /// Where the material is now that will be at `point` after `seconds`.
-    pub fn carry_back(&self, point: Vec3, seconds: f32) -> Vec3 {
+    pub fn rewind_point(&self, point: Vec3, seconds: f32) -> Vec3 {
         let point = point - self.velocity * seconds;
         let arm = point - self.center;
         point + (self.turn(-seconds) * arm - arm)
     }
 
     /// How the body moves in `seconds`, in coordinates that are relative to `origin`.
-    pub fn step_about(&self, origin: Vec3, seconds: f32) -> Isometry3d {
+    pub fn motion_about(&self, origin: Vec3, seconds: f32) -> Isometry3d {
         let (turn, arm) = (self.turn(seconds), origin - self.center);
         Isometry3d::new((turn * arm - arm) + self.velocity * seconds, turn)
     }
@@ -113,7 +113,7 @@ impl Bodies<'_, '_> {
 
     /// How much speed along the unit `direction` a body's material at `point` gains from one newton
     /// second there, if nothing else holds the body.
-    pub fn mobility(&self, body: Entity, point: Vec3, direction: Vec3) -> f32 {
+    pub fn inverse_effective_mass(&self, body: Entity, point: Vec3, direction: Vec3) -> f32 {
         let (Some(motion), Ok((inertia, locks))) = (self.get(body), self.inertias.get(body)) else {
             return 0.0;
         };
@@ -121,45 +121,9 @@ impl Bodies<'_, '_> {
             return 0.0;
         }
         let free = FreeAxes::of(locks);
-        let lever = (point - motion.center).cross(direction) * free.turning;
+        let lever = (point - motion.center).cross(direction) * free.angular;
         let lever = motion.rotation.inverse() * lever;
-        (direction * free.moving).length_squared() / motion.mass
+        (direction * free.linear).length_squared() / motion.mass
             + lever.dot(inertia.inverse_tensor() * lever)
-    }
-}
-
-/// Finds the world pose of any entity from the physics pose of the body it hangs from.
-///
-/// In a tick `GlobalTransform` won't do: it holds the eased pose, and is a step old after physics has run.
-#[derive(SystemParam)]
-pub struct WorldPoses<'w, 's> {
-    hierarchy: Query<'w, 's, (Option<&'static Transform>, Option<&'static ChildOf>)>,
-    bodies: Query<'w, 's, (&'static Position, &'static Rotation), With<RigidBody>>,
-}
-
-impl WorldPoses<'_, '_> {
-    /// The pose in which `entity` is drawn, without a shear. It is up to date at any time in a frame.
-    pub fn drawn(&self, entity: Entity) -> Transform {
-        let (local, parent) = self.hierarchy.get(entity).unwrap_or_default();
-        let local = local.copied().unwrap_or_default();
-        parent.map_or(local, |parent| self.drawn(parent.parent()) * local)
-    }
-
-    /// The pose of `entity`, and the rigid body that it is or is nested in.
-    pub fn get(&self, entity: Entity) -> (Transform, Option<Entity>) {
-        let Ok((local, parent)) = self.hierarchy.get(entity) else {
-            return (Transform::IDENTITY, None);
-        };
-        let local = local.copied().unwrap_or_default();
-        let (pose, carrier) = parent.map_or((local, None), |parent| {
-            let (parent_pose, carrier) = self.get(parent.parent());
-            (parent_pose * local, carrier)
-        });
-        match self.bodies.get(entity) {
-            Ok((position, rotation)) => {
-                (pose.with_translation(position.0).with_rotation(rotation.0), Some(entity))
-            }
-            Err(_) => (pose, carrier),
-        }
     }
 }

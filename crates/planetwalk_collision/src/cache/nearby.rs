@@ -4,10 +4,8 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use crate::{
-    engine::{Handle, Tree},
-    patch::MeshPatch,
-};
+use super::TriangleCache;
+use crate::avian_compat::{Handle, Tree};
 
 /// The box of static colliders reaches past the one that was asked for by a share of its longest side: the
 /// larger one where there are few of them.
@@ -17,22 +15,22 @@ const FEW: usize = 3;
 /// The static colliders and the triangles near a body. It is a cache: every answer has the same bits
 /// without it, so it needs no saving.
 #[derive(Component, Default)]
-pub struct Neighbourhood {
+pub struct CollisionCache {
     /// Handles of the static colliders.
     pub statics: NearbyStatics,
     /// The triangles of the largest mesh among them.
-    pub patch: MeshPatch,
+    pub patch: TriangleCache,
 }
 
-impl Neighbourhood {
-    /// See [`MeshPatch::fetch`].
+impl CollisionCache {
+    /// See [`TriangleCache::prefetch`].
     #[inline]
-    pub fn fetch(&self) {
+    pub fn prefetch(&self) {
         std::hint::black_box((
             self.statics.covered.is_some(),
             self.statics.handles.last().map(|it| it.1.max.z),
         ));
-        self.patch.fetch();
+        self.patch.prefetch();
     }
 }
 

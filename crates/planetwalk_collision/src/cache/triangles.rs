@@ -13,7 +13,7 @@ use avian3d::parry::{
 use bevy::{ecs::change_detection::Tick, prelude::*};
 use smallvec::SmallVec;
 
-use crate::triangle::least_distance_to_line;
+use crate::shapes::triangle::least_distance_to_line;
 
 /// A patch reaches past the box that was asked for by between these shares of its longest side.
 const MARGINS: [f32; 2] = [0.2, 0.5];
@@ -23,7 +23,7 @@ const COMFORTABLE_SIZE: usize = 100;
 const FOCUS_MARGIN: f32 = 0.6;
 
 /// The part of a mesh that is asked for, in the mesh's own space.
-pub(crate) struct Wanted {
+pub(crate) struct TriangleQuery {
     pub bounds: Aabb,
     /// The unit direction of a line through the box's middle, or zero for only that point.
     pub axis: Vec3,
@@ -74,14 +74,14 @@ impl Tube {
     }
 
     #[inline]
-    fn holds(&self, wanted: &Wanted) -> bool {
+    fn holds(&self, wanted: &TriangleQuery) -> bool {
         let aside = (wanted.bounds.center() - self.middle).reject_from_normalized(self.axis);
         let swing = wanted.axis.distance(self.axis) * wanted.half_length;
         aside.length() + swing + wanted.radius <= self.radius
     }
 }
 
-impl Wanted {
+impl TriangleQuery {
     fn tube(&self) -> Tube {
         Tube { middle: self.bounds.center(), axis: self.axis, radius: self.radius }
     }
@@ -108,7 +108,7 @@ impl Wanted {
 /// A cache that leaves out no wanted triangle and keeps their order, and so needs no saving. It serves the
 /// largest mesh that it is asked about.
 #[derive(Component, Default)]
-pub struct MeshPatch {
+pub struct TriangleCache {
     /// The collider, when it was last changed, and the box in its space that the patch covers.
     source: Option<(Entity, Tick, Aabb)>,
     /// The box that was asked for before. Two questions that take turns must not chase the patch about.
@@ -122,27 +122,27 @@ pub struct MeshPatch {
     in_focus: SmallVec<[Triangle; 6]>,
 }
 
-/// A [`MeshPatch`] that is lent to a query.
-pub enum PatchLoan<'p> {
+/// A [`TriangleCache`] that is lent to a query.
+pub enum CacheAccess<'p> {
     /// The query asks along much the same line in every tick, so the focus follows it.
-    Focusing(&'p mut MeshPatch),
+    Primary(&'p mut TriangleCache),
     /// The query leaves the focus to another one.
-    Glancing(&'p mut MeshPatch),
+    Secondary(&'p mut TriangleCache),
 }
 
-impl PatchLoan<'_> {
+impl CacheAccess<'_> {
     /// Visits the triangles of `mesh` that are wanted, and maybe others, in the mesh's own order.
     #[inline]
     pub(crate) fn for_each(
         self,
         mesh: &TriMesh,
         source: (Entity, Tick),
-        wanted: &Wanted,
+        wanted: &TriangleQuery,
         mut visit: impl FnMut(&Triangle),
     ) {
         let (patch, focuses) = match self {
-            Self::Focusing(patch) => (patch, wanted.radius.is_finite()),
-            Self::Glancing(patch) => (patch, false),
+            Self::Primary(patch) => (patch, wanted.radius.is_finite()),
+            Self::Secondary(patch) => (patch, false),
         };
         if !patch.follow(mesh, source, &wanted.bounds) {
             wanted.for_each(mesh, visit);
@@ -159,10 +159,10 @@ impl PatchLoan<'_> {
     }
 }
 
-impl MeshPatch {
+impl TriangleCache {
     /// Reads a little of each part of it, so that the processor waits for them all at once, not in turn.
     #[inline]
-    pub fn fetch(&self) {
+    pub fn prefetch(&self) {
         black_box((self.source.is_some(), self.asked.is_some(), self.focus.is_some(), self.slab.1));
         self.in_focus.iter().for_each(|face| _ = black_box(face.c.z));
     }
@@ -224,7 +224,7 @@ impl MeshPatch {
     }
 
     #[inline]
-    fn focus_on(&mut self, mesh: &TriMesh, wanted: &Wanted) {
+    fn focus_on(&mut self, mesh: &TriMesh, wanted: &TriangleQuery) {
         if self.focus.is_some_and(|focus| focus.holds(wanted)) {
             return;
         }
@@ -246,7 +246,7 @@ impl MeshPatch {
 
     /// Whether what is wanted lies well to one side of the mesh. That takes no look at the triangles.
     #[inline]
-    fn is_clear_of(&self, wanted: &Wanted) -> bool {
+    fn is_clear_of(&self, wanted: &TriangleQuery) -> bool {
         let ((normal, [low, high]), middle) = (self.slab, wanted.bounds.center());
         let of_tube = normal.dot(wanted.axis).abs() * wanted.half_length + wanted.radius;
         let spread = normal.abs().dot(wanted.bounds.half_extents()).min(of_tube);
@@ -298,16 +298,16 @@ mod tests {
             let faces = (0..1000).map(|face| [0, 1, 2].map(|corner| 3 * face + corner));
             let mesh = TriMesh::new(corners.collect(), faces.collect()).unwrap();
             let (mut patch, source, mut visited) =
-                (MeshPatch::default(), (Entity::PLACEHOLDER, Tick::new(1)), 0);
+                (TriangleCache::default(), (Entity::PLACEHOLDER, Tick::new(1)), 0);
             for step in (0..600_u16).map(f32::from) {
                 let middle = 4.0 * wander(0.002 * step);
                 for (focuses, turn_rate) in [(true, 0.01), (false, 1.0)] {
                     let axis = wander(turn_rate * step + 0.5).normalize();
                     let bounds = Aabb::from_half_extents(middle, axis.abs() + 0.3);
-                    let wanted = Wanted { bounds, axis, radius: 0.3, half_length: 1.3 };
+                    let wanted = TriangleQuery { bounds, axis, radius: 0.3, half_length: 1.3 };
                     let (mut direct, mut cached) = (Vec::new(), Vec::new());
                     wanted.for_each(&mesh, |face| direct.push(*face));
-                    let loan = if focuses { PatchLoan::Focusing } else { PatchLoan::Glancing };
+                    let loan = if focuses { CacheAccess::Primary } else { CacheAccess::Secondary };
                     loan(&mut patch).for_each(&mesh, source, &wanted, |face| cached.push(*face));
                     let is_near = |face: &Triangle| {
                         let mut points =

@@ -11,7 +11,8 @@ use bevy::{
     prelude::*,
 };
 
-use crate::{Movers, OwnCollision, Solids, SolidsFilter, Step, filter::KeptApart, install, stage};
+use crate::{CustomCollision, Solids, SolidsFilter, add_collision, filter::IgnoredPairs};
+use planetwalk_core::{PhysicsStep, PreStepSystems, install, stage};
 
 /// `filter_pairs` is asked about colliders this many metres away, for the sake of probes and cameras.
 const FILTER_REACH: f32 = 6.0;
@@ -26,7 +27,7 @@ const CONTACT_REACH: f32 = 0.5;
 /// `modify_contacts` writes into the contacts has no effect on walkers and balls.
 ///
 /// ```no_run
-/// # use {avian3d::prelude::*, bevy::{ecs::system::SystemParam, prelude::*}, planetwalk_core::*};
+/// # use {avian3d::prelude::*, bevy::{ecs::system::SystemParam, prelude::*}, planetwalk_collision::*};
 /// #[derive(Component, PartialEq)]
 /// struct Team(u8);
 ///
@@ -60,8 +61,9 @@ where
 
     fn finish(&self, app: &mut App) {
         install::<Self>(app, |app, schedule| {
+            add_collision(app, schedule);
             let ask = stage(app, ask_hooks::<H>);
-            app.add_systems(schedule, ask.in_set(Movers::Filter));
+            app.add_systems(schedule, ask.in_set(PreStepSystems::Hooks));
         });
     }
 }
@@ -70,15 +72,15 @@ fn ask_hooks<H: CollisionHooks + 'static>(
     hooks: StaticSystemParam<H>,
     askers: Query<
         (Entity, &Position, &Rotation, &LinearVelocity, &CollisionLayers),
-        (With<OwnCollision>, Without<RigidBodyDisabled>),
+        (With<CustomCollision>, Without<RigidBodyDisabled>),
     >,
     colliders: Query<(&Collider, Option<&ActiveCollisionHooks>)>,
-    (solids, step): (Solids, Res<Step>),
+    (solids, step): (Solids, Res<PhysicsStep>),
     mut commands: Commands,
 ) where
     for<'w, 's> SystemParamItem<'w, 's, H>: CollisionHooks,
 {
-    let mut kept_apart = KeptApart::default();
+    let mut kept_apart = IgnoredPairs::default();
     for (asker, position, rotation, velocity, layers) in &askers {
         let travel = velocity.length() * step.seconds;
         let (Ok((own, own_hooks)), true) =
@@ -87,7 +89,7 @@ fn ask_hooks<H: CollisionHooks + 'static>(
             continue;
         };
         let bounds = own.aabb(position.0, *rotation).grow(Vec3::splat(FILTER_REACH + travel));
-        solids.for_each_solid((bounds, bounds), &SolidsFilter::new(None, *layers), None, |solid| {
+        solids.for_each_solid(bounds, &SolidsFilter::new(None, *layers), None, |solid| {
             let (Ok((other, other_hooks)), true) =
                 (colliders.get(solid.entity), solid.body != asker)
             else {

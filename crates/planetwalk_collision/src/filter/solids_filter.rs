@@ -8,11 +8,12 @@
 use avian3d::{dynamics::solver::joint_graph::JointGraph, prelude::*};
 use bevy::{ecs::system::SystemParam, platform::collections::HashSet, prelude::*};
 
-use crate::engine::{Entry, TreePlace};
+use super::one_way::PassingThrough;
+use crate::avian_compat::{ColliderKey, Entry};
 
 /// On a body whose collisions are worked out by this library rather than by avian.
 #[derive(Component, Default)]
-pub struct OwnCollision;
+pub struct CustomCollision;
 
 /// Says who is asking, and so which colliders count.
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +29,7 @@ pub struct SolidsFilter {
     /// Whether it skips the one-way platforms that its body passes in this tick.
     is_for_now: bool,
     /// A collider near which it is asked, from where a search is quicker.
-    pub(crate) near: Option<TreePlace>,
+    pub(crate) near: Option<ColliderKey>,
 }
 
 impl SolidsFilter {
@@ -52,12 +53,12 @@ impl SolidsFilter {
 
     /// The same filter, quicker for questions round this collider.
     #[inline]
-    pub fn near(self, collider: Option<&TreePlace>) -> Self {
-        Self { near: collider.copied().filter(|it| *it != TreePlace::PLACEHOLDER), ..self }
+    pub fn near(self, collider: Option<&ColliderKey>) -> Self {
+        Self { near: collider.copied().filter(|it| *it != ColliderKey::PLACEHOLDER), ..self }
     }
 
     /// The same filter for later ticks too, in which its body may land on what it passes through now.
-    pub fn for_later(self) -> Self {
+    pub fn for_prediction(self) -> Self {
         Self { is_for_now: false, ..self }
     }
 
@@ -85,33 +86,13 @@ pub struct OccupiedLayers(pub(crate) [u32; 3]);
 
 /// Each body and collider that the game's hooks keep apart in this tick.
 #[derive(Resource, Default)]
-pub(crate) struct KeptApart(pub HashSet<(Entity, Entity)>);
-
-/// Each body and one-way platform that it passes through in this tick.
-#[derive(Resource, Default)]
-pub struct PassingThrough(pub HashSet<(Entity, Entity)>);
-
-/// On a collider that stops only what comes from one side. This is that side, along its own axes.
-#[derive(Component, Clone, Copy, Debug, PartialEq)]
-pub struct OneWay(pub Vec3);
-
-impl OneWay {
-    /// Whether it stops something of this `size` that it would push along `normal`, in its own axes, and
-    /// that is `depth` inside it.
-    pub fn stops(self, normal: Vec3, depth: f32, size: f32) -> bool {
-        /// What is beside a platform, and lower than its top, has less than this along its up.
-        const ABOVE: f32 = 0.1;
-        /// What lies on a platform is no further inside it, in metres and as a share of its size.
-        const SUNK: (f32, f32) = (0.03, 0.25);
-        normal.dot(self.0) > ABOVE && depth < SUNK.0.min(SUNK.1 * size)
-    }
-}
+pub(crate) struct IgnoredPairs(pub HashSet<(Entity, Entity)>);
 
 /// What decides about one pair.
 #[derive(SystemParam)]
 pub(crate) struct PairRules<'w> {
     joints: Res<'w, JointGraph>,
-    kept_apart: Res<'w, KeptApart>,
+    kept_apart: Res<'w, IgnoredPairs>,
     passing: Res<'w, PassingThrough>,
 }
 

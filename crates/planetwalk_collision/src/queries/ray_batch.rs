@@ -8,9 +8,8 @@ use avian3d::{parry::shape::TriMesh, prelude::*};
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use crate::{
-    MeshPatch, PatchLoan, Region, Solid, Solids, SolidsFilter, SurfaceHit, solids::cast_at,
-};
+use super::solids::cast_at;
+use crate::{CacheAccess, QueryRegion, Solid, Solids, SolidsFilter, SurfaceHit, TriangleCache};
 
 /// With more triangles than this in the cylinder, a mesh's own tree is the quicker.
 const MOST_TRIANGLES: f32 = 100.0;
@@ -69,7 +68,7 @@ impl Faces {
 
 /// An upright cylinder in the world.
 #[derive(Clone, Copy, Debug)]
-pub struct Column {
+pub struct QueryCylinder {
     /// Its middle.
     pub middle: Vec3,
     /// The direction of its axis.
@@ -80,7 +79,7 @@ pub struct Column {
     pub radius: f32,
 }
 
-impl Column {
+impl QueryCylinder {
     #[inline]
     fn contains(&self, offset: Vec3) -> bool {
         let height = offset.dot(*self.up);
@@ -98,19 +97,20 @@ impl Column {
 
 /// Answers as [`Solids::cast_ray_among`] does, apart from rounding. One value serves many askers in turn, so
 /// that none of them allocates.
-pub struct RaysNear<'a, 'w, 's> {
+pub struct RayBatch<'a, 'w, 's> {
     solids: &'a Solids<'w, 's>,
     filter: SolidsFilter,
-    column: Column,
+    column: QueryCylinder,
     faces: SmallVec<[Faces; 8]>,
     /// The colliders that are not in `faces`.
     others: SmallVec<[Solid<'a>; MOST_COLLIDERS]>,
 }
 
-impl<'a, 'w, 's> RaysNear<'a, 'w, 's> {
+impl<'a, 'w, 's> RayBatch<'a, 'w, 's> {
     /// Meets nothing until it has gathered.
     pub fn new(solids: &'a Solids<'w, 's>) -> Self {
-        let column = Column { middle: Vec3::ZERO, up: Dir3::Y, half_height: 0.0, radius: 0.0 };
+        let column =
+            QueryCylinder { middle: Vec3::ZERO, up: Dir3::Y, half_height: 0.0, radius: 0.0 };
         let filter = SolidsFilter::new(None, CollisionLayers::NONE);
         Self { solids, filter, column, faces: default(), others: default() }
     }
@@ -119,22 +119,23 @@ impl<'a, 'w, 's> RaysNear<'a, 'w, 's> {
     #[inline]
     pub fn gather(
         &mut self,
-        (filter, counts): (SolidsFilter, impl Fn(&Solid) -> bool),
-        column: Column,
-        patch: &mut MeshPatch,
+        filter: SolidsFilter,
+        counts: impl Fn(&Solid) -> bool,
+        column: QueryCylinder,
+        patch: &mut TriangleCache,
     ) {
         let rounding = 1e-3 + 1e-6 * column.middle.abs().max_element();
-        let column = Column { radius: column.radius + rounding, ..column };
-        let Column { middle, up, half_height, radius } = column;
+        let column = QueryCylinder { radius: column.radius + rounding, ..column };
+        let QueryCylinder { middle, up, half_height, radius } = column;
         let radius = radius + rounding;
         let half_size = up.abs() * half_height + radius;
         let region =
-            Region { origin: middle, center: Vec3::ZERO, half_size, tube: Some((up, radius)) };
+            QueryRegion { origin: middle, center: Vec3::ZERO, half_size, tube: Some((up, radius)) };
         (self.filter, self.column) = (filter, column);
         let (Self { solids, faces, others, .. }, bounds) = (self, region.bounds());
         faces.clear();
         others.clear();
-        solids.for_each_solid((bounds, bounds), &filter, None, |solid| {
+        solids.for_each_solid(bounds, &filter, None, |solid| {
             let solid = Solid { margin: 0.0, ..solid };
             if !counts(&solid) {
                 return;
@@ -143,7 +144,7 @@ impl<'a, 'w, 's> RaysNear<'a, 'w, 's> {
                 return others.push(solid);
             }
             let mut lanes = (0..4).cycle();
-            solid.split(&region, None, Some(PatchLoan::Focusing(patch)), &mut |part| {
+            solid.split(&region, None, Some(CacheAccess::Primary(patch)), &mut |part| {
                 let (Some(lane), Some(corners)) = (lanes.next(), part.corners()) else {
                     return;
                 };
@@ -205,6 +206,6 @@ impl<'a, 'w, 's> RaysNear<'a, 'w, 's> {
     }
 }
 
-fn is_laid_out(solid: &Solid, column: &Column) -> bool {
+fn is_laid_out(solid: &Solid, column: &QueryCylinder) -> bool {
     solid.shape.as_trimesh().is_some_and(|mesh| column.has_few_of(mesh))
 }

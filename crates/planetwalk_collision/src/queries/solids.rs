@@ -5,10 +5,26 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use smallvec::SmallVec;
 
 use crate::{
-    NearbyStatics, OccupiedLayers, Part, Region, Solid, SolidsFilter, SurfaceHit,
-    engine::{Entry, Handle, Tree, TreePlace, Trees},
+    ConvexPart, NearbyStatics, OccupiedLayers, QueryRegion, Solid, SolidsFilter, SurfaceHit,
+    avian_compat::{ColliderKey, Entry, Handle, Tree, Trees},
     filter::{PairRules, thickness},
 };
+
+/// The boxes in which a query looks for colliders. One `ColliderAabb` converts into the same box for both.
+#[derive(Clone, Copy, Debug)]
+pub struct SearchBounds {
+    /// The box for static colliders.
+    pub statics: ColliderAabb,
+    /// The box for kinematic and dynamic colliders. It differs when the querying body travels with a moving platform.
+    pub moving: ColliderAabb,
+}
+
+impl From<ColliderAabb> for SearchBounds {
+    #[inline]
+    fn from(bounds: ColliderAabb) -> Self {
+        Self { statics: bounds, moving: bounds }
+    }
+}
 
 /// Queries against the colliders that a [`SolidsFilter`] lets through.
 ///
@@ -53,10 +69,11 @@ impl Solids<'_, '_> {
     /// [`for_each_solid`](Self::for_each_solid) does.
     pub fn for_each_sensor<'a>(
         &'a self,
-        (fixed, movable): (ColliderAabb, ColliderAabb),
+        bounds: impl Into<SearchBounds>,
         filter: &SolidsFilter,
         mut visit: impl FnMut(Solid<'a>),
     ) {
+        let SearchBounds { statics: fixed, moving: movable } = bounds.into();
         for (tree, is_static) in self.trees(filter).chain([(self.trees.bodiless(), true)]) {
             tree.for_each_in(if is_static { fixed } else { movable }, |id| {
                 let sensor = tree.sensor(id).filter(|(_, body, layers)| {
@@ -158,16 +175,26 @@ impl Solids<'_, '_> {
     }
 
     /// How much of `travel` a sphere at `start` can cover before it touches something, from 0 to 1.
-    pub fn free_share(&self, start: Vec3, radius: f32, travel: Vec3, filter: &SolidsFilter) -> f32 {
+    pub fn free_fraction(
+        &self,
+        start: Vec3,
+        radius: f32,
+        travel: Vec3,
+        filter: &SolidsFilter,
+    ) -> f32 {
         let Ok((direction, length)) = Dir3::new_and_length(travel) else {
             return 1.0;
         };
         let mut free = length;
-        self.for_each_part(&Region::along(start, Vec3::ZERO, travel, radius), filter, |part| {
-            if let Some(hit) = part.cast_sphere(Vec3::ZERO, radius, *direction, free) {
-                free = hit.distance;
-            }
-        });
+        self.for_each_part(
+            &QueryRegion::along(start, Vec3::ZERO, travel, radius),
+            filter,
+            |part| {
+                if let Some(hit) = part.cast_sphere(Vec3::ZERO, radius, *direction, free) {
+                    free = hit.distance;
+                }
+            },
+        );
         free / length
     }
 
@@ -175,11 +202,12 @@ impl Solids<'_, '_> {
     /// into `movable`. Which others come too, and in what order, depends on the past.
     pub fn for_each_solid<'a>(
         &'a self,
-        (fixed, movable): (ColliderAabb, ColliderAabb),
+        bounds: impl Into<SearchBounds>,
         filter: &SolidsFilter,
         known: Option<&mut NearbyStatics>,
         mut visit: impl FnMut(Solid<'a>),
     ) {
+        let SearchBounds { statics: fixed, moving: movable } = bounds.into();
         let [statics, kinematic, dynamic] = self.trees.all();
         let mut found = SmallVec::<[(Tree, Handle, bool); 24]>::new();
         let (fixed, movable) =
@@ -198,7 +226,7 @@ impl Solids<'_, '_> {
         {
             let note = |id| found.push((tree, id, false));
             let is_in_it =
-                |it: &TreePlace| if is_dynamic { it.is_dynamic() } else { it.is_kinematic() };
+                |it: &ColliderKey| if is_dynamic { it.is_dynamic() } else { it.is_kinematic() };
             match filter.near.filter(is_in_it) {
                 _ if !counts => {}
                 Some(near) => tree.for_each_round(near.id(), movable, note),
@@ -215,12 +243,12 @@ impl Solids<'_, '_> {
     /// Visits the convex parts that may reach into `region`.
     pub fn for_each_part<'a>(
         &'a self,
-        region: &Region,
+        region: &QueryRegion,
         filter: &SolidsFilter,
-        mut visit: impl FnMut(Part<'a>),
+        mut visit: impl FnMut(ConvexPart<'a>),
     ) {
         let bounds = region.bounds();
-        self.for_each_solid((bounds, bounds), filter, None, |solid| {
+        self.for_each_solid(bounds, filter, None, |solid| {
             solid.for_each_part(region, &mut visit);
         });
     }

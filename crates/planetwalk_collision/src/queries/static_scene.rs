@@ -11,11 +11,12 @@ use avian3d::{
 };
 use bevy::{ecs::change_detection::Tick, prelude::*};
 
-use crate::{Part, Region, Solid, SurfaceHit, solids::cast_at};
+use super::solids::cast_at;
+use crate::{ConvexPart, QueryRegion, Solid, SurfaceHit};
 
-/// One collider, in the frame of a [`StillSolids`].
+/// One collider, in the frame of a [`StaticScene`].
 #[derive(Clone)]
-pub struct SolidCopy {
+pub struct StaticSolid {
     /// The entity with the collider.
     pub entity: Entity,
     body: Entity,
@@ -29,7 +30,7 @@ pub struct SolidCopy {
     pub bounds: ColliderAabb,
 }
 
-impl SolidCopy {
+impl StaticSolid {
     /// A copy of `solid` at `pose`, if that may reach into `wanted`.
     pub fn new(
         solid: &Solid,
@@ -66,21 +67,21 @@ impl SolidCopy {
 }
 
 /// Colliders that stand still.
-pub struct StillSolids {
-    copies: Vec<SolidCopy>,
+pub struct StaticScene {
+    copies: Vec<StaticSolid>,
     tree: Bvh,
 }
 
-impl StillSolids {
+impl StaticScene {
     /// Makes them quick to search.
-    pub fn new(copies: Vec<SolidCopy>) -> Self {
+    pub fn new(copies: Vec<StaticSolid>) -> Self {
         let leaves =
             Vec::from_iter(copies.iter().map(|copy| Aabb::new(copy.bounds.min, copy.bounds.max)));
         Self { tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &leaves), copies }
     }
 
     /// All of them.
-    pub fn copies(&self) -> &[SolidCopy] {
+    pub fn copies(&self) -> &[StaticSolid] {
         &self.copies
     }
 
@@ -94,7 +95,11 @@ impl StillSolids {
     }
 
     /// Visits the convex parts that may reach into `region`.
-    pub fn for_each_part<'a>(&'a self, region: &Region, mut visit: impl FnMut(Part<'a>)) {
+    pub fn for_each_part<'a>(
+        &'a self,
+        region: &QueryRegion,
+        mut visit: impl FnMut(ConvexPart<'a>),
+    ) {
         self.for_each_solid(region.bounds(), |solid| solid.for_each_part(region, &mut visit));
     }
 
@@ -102,7 +107,7 @@ impl StillSolids {
     pub fn cast_ray(&self, ray: Ray3d, mut reach: f32) -> Option<SurfaceHit> {
         let mut first = None;
         self.for_each_solid(
-            Region::along(ray.origin, Vec3::ZERO, ray.direction * reach, 0.0).bounds(),
+            QueryRegion::along(ray.origin, Vec3::ZERO, ray.direction * reach, 0.0).bounds(),
             |solid| {
                 if let Some((distance, normal)) = cast_at(&solid, ray, reach) {
                     reach = distance;

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::{Part, Solid};
+use crate::{ConvexPart, Solid};
 
 /// A place on a collider's surface that a ray found or a body touches.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, bevy::ecs::entity::MapEntities)]
@@ -28,7 +28,7 @@ impl SurfaceHit {
     }
 }
 
-impl Part<'_> {
+impl ConvexPart<'_> {
     /// A place on this part.
     pub fn surface_at(&self, point: Vec3, normal: Vec3) -> SurfaceHit {
         SurfaceHit { collider: self.collider, body: self.body, point, normal }

@@ -10,8 +10,8 @@ use avian3d::parry::{
 };
 use bevy::prelude::*;
 
-use crate::{
-    convex,
+use super::{
+    signed_distance,
     triangle::{least_distance_to_line, nearest_to_origin},
 };
 
@@ -31,7 +31,7 @@ pub(crate) enum PartShape<'a> {
 /// A convex piece of a collider. Points are given relative to the origin that it was gathered
 /// around, along the world's axes, which keeps them precise far from the world's origin.
 #[derive(Clone, Copy)]
-pub struct Part<'a> {
+pub struct ConvexPart<'a> {
     pub(crate) shape: PartShape<'a>,
     pub(crate) rotation: Quat,
     /// The gathering origin in the shape's own space.
@@ -48,7 +48,7 @@ pub struct Part<'a> {
 
 /// The place on a part that is nearest to something.
 #[derive(Clone, Copy, Debug)]
-pub struct Nearest {
+pub struct ClosestPoint {
     /// The point on the part's surface.
     pub point: Vec3,
     /// The unit direction that leads out of the part.
@@ -59,7 +59,7 @@ pub struct Nearest {
 
 /// Where a cast meets a part.
 #[derive(Clone, Copy, Debug)]
-pub struct PartHit {
+pub struct CastHit {
     /// How far the cast went: zero if it began touching or inside.
     pub distance: f32,
     /// The point on the part's surface.
@@ -72,11 +72,11 @@ fn middle_of(Vec3 { x, y, z }: Vec3) -> f32 {
     x.min(y).max(x.max(y).min(z))
 }
 
-impl Part<'_> {
+impl ConvexPart<'_> {
     /// The nearest place to `point`. Exactly on the surface or at a centre, where any way leads
     /// out, the normal is `fallback`.
     #[inline]
-    pub fn nearest(&self, point: Vec3, fallback: Vec3) -> Nearest {
+    pub fn nearest(&self, point: Vec3, fallback: Vec3) -> ClosestPoint {
         // Most large things are not turned, and the rest of this waits for each turn.
         let turned = |by: Quat, way: Vec3| if by == Quat::IDENTITY { way } else { by * way };
         let local = || self.origin.as_dvec3() + turned(self.rotation.inverse(), point).as_dvec3();
@@ -87,15 +87,15 @@ impl Part<'_> {
                 let (distance, toward) = (toward.length(), Vec3::from(toward));
                 let normal = if distance > 1e-12 { -toward / distance } else { fallback };
                 let point = point + toward + normal * self.margin;
-                return Nearest { point, normal, distance: distance - self.margin };
+                return ClosestPoint { point, normal, distance: distance - self.margin };
             }
-            PartShape::Segment(segment) => convex::of_segment(&segment, local()),
-            PartShape::Voxel(half_size) => convex::of_cuboid(half_size, local()),
-            PartShape::Convex(shape) => convex::way_out_of_any(shape, local()),
+            PartShape::Segment(segment) => signed_distance::of_segment(&segment, local()),
+            PartShape::Voxel(half_size) => signed_distance::of_cuboid(half_size, local()),
+            PartShape::Convex(shape) => signed_distance::way_out_of_any(shape, local()),
         };
         let normal = turned(self.rotation, outward.as_vec3()).normalize_or(fallback);
         let distance = distance as f32 - self.margin;
-        Nearest { point: point - normal * distance, normal, distance }
+        ClosestPoint { point: point - normal * distance, normal, distance }
     }
 
     /// No point of the part is nearer than this to the line through `point` that is square to both
@@ -178,7 +178,7 @@ impl Part<'_> {
 
     /// Whether avian's contacts with it are good enough to hold a ball. On hulls and rounded shapes
     /// they come from iterating, and those on a large one let a ball hop or fall through.
-    pub fn suits_avians_contacts(&self) -> bool {
+    pub fn has_stable_avian_contacts(&self) -> bool {
         const LARGEST: f32 = 16.0;
         let PartShape::Convex(shape) = self.shape else {
             return true;
@@ -202,7 +202,7 @@ impl Part<'_> {
     /// The nearest place to the segment that runs `length` along the unit `axis` from `start`.
     /// A segment that pierces the part is led out toward its far end.
     #[inline]
-    pub fn nearest_to_segment(&self, start: Vec3, axis: Vec3, length: f32) -> Nearest {
+    pub fn nearest_to_segment(&self, start: Vec3, axis: Vec3, length: f32) -> ClosestPoint {
         // Distance to a convex shape is convex along a line, so its slope says which way to search.
         const LEVEL: f32 = 1e-3;
         let at = |along: f32| self.nearest(start + axis * along, axis);
@@ -236,7 +236,7 @@ impl Part<'_> {
             _ if nearest.normal.dot(axis).abs() <= LEVEL => return nearest,
             _ => (last.point, last.normal),
         };
-        Nearest { point, normal, distance: (start - point).dot(normal) }
+        ClosestPoint { point, normal, distance: (start - point).dot(normal) }
     }
 
     /// Moves a sphere from `start` along the unit `direction` until it touches the part.
@@ -248,7 +248,7 @@ impl Part<'_> {
         radius: f32,
         direction: Vec3,
         reach: f32,
-    ) -> Option<PartHit> {
+    ) -> Option<CastHit> {
         // Newton's method, which on a convex shape never oversteps and on a face is exact at once.
         let mut distance = 0.0;
         if let Some((normal, height)) =
@@ -260,7 +260,7 @@ impl Part<'_> {
             }
         }
         for remaining in (0..CAST_STEPS).rev() {
-            let Nearest { point, normal, distance: clearance } =
+            let ClosestPoint { point, normal, distance: clearance } =
                 self.nearest(start + direction * distance, -direction);
             let gap = clearance - radius;
             let closing = -normal.dot(direction);
@@ -268,7 +268,7 @@ impl Part<'_> {
                 return None;
             }
             if gap <= self.noise || remaining == 0 {
-                return Some(PartHit { distance, point, normal });
+                return Some(CastHit { distance, point, normal });
             }
             distance += gap / closing;
             if distance > reach {
@@ -279,9 +279,9 @@ impl Part<'_> {
     }
 
     /// Casts a ray along the unit `direction`. One that starts inside hits at once.
-    pub fn cast_ray(&self, start: Vec3, direction: Vec3, reach: f32) -> Option<PartHit> {
+    pub fn cast_ray(&self, start: Vec3, direction: Vec3, reach: f32) -> Option<CastHit> {
         let hit_at = |distance: f32, normal: Vec3| {
-            Some(PartHit { distance, point: start + direction * distance, normal })
+            Some(CastHit { distance, point: start + direction * distance, normal })
         };
         if let (PartShape::Triangle(triangle), 0.0) = (self.shape, self.margin) {
             let ray = Ray::new(start, direction);

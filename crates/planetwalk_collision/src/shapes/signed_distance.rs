@@ -12,7 +12,7 @@ use bevy::{
     prelude::*,
 };
 
-use crate::hull;
+use super::hull;
 
 /// A direction that leads out of a shape, of any length, and the distance from its surface, which is
 /// negative inside. The direction is zero where every way leads out.
@@ -51,7 +51,7 @@ pub(crate) fn way_out(shape: &dyn Shape, point: DVec3) -> Option<WayOut> {
 
 /// The direction that leads out of any shape at a point in its own space, and the distance from its
 /// surface, which is negative inside. The direction is zero where there is none.
-pub fn nearest_surface(shape: &dyn Shape, point: Vec3) -> (Vec3, f32) {
+pub fn signed_distance(shape: &dyn Shape, point: Vec3) -> (Vec3, f32) {
     let (outward, distance) = way_out_of_any(shape, point.as_dvec3());
     (outward.normalize_or_zero().as_vec3(), distance as f32)
 }
@@ -170,14 +170,14 @@ mod tests {
         ];
         for (shape, top) in flat_tops {
             for point in [vec3(0.0, 1.0, 0.0), vec3(301.7, 1.0, -55.3), vec3(0.1, 0.8, 0.1)] {
-                let (normal, distance) = nearest_surface(shape.as_ref(), point);
+                let (normal, distance) = signed_distance(shape.as_ref(), point);
                 assert!(normal.distance(Vec3::Y) < 1e-6, "{shape:?}: {normal}");
                 assert!((distance - (point.y - top)).abs() < 1e-6, "{shape:?}: {distance}");
             }
         }
         // Its side rises 3 in 4, and passes through (400, 0).
         let cone = SharedShape::round_cone(300.0, 800.0, 0.25);
-        let (normal, distance) = nearest_surface(cone.as_ref(), vec3(0.0, 1.0, 400.0));
+        let (normal, distance) = signed_distance(cone.as_ref(), vec3(0.0, 1.0, 400.0));
         assert!(normal.distance(vec3(0.0, 0.8, 0.6)) < 1e-6 && (distance - 0.55).abs() < 1e-6);
     }
 
@@ -199,13 +199,13 @@ mod tests {
         {
             let point = 1.3 * wander(seed);
             let theirs = shape.project_local_point(point, false);
-            let (normal, distance) = nearest_surface(shape.as_ref(), point);
+            let (normal, distance) = signed_distance(shape.as_ref(), point);
             assert!(
                 (distance.abs() - theirs.point.distance(point)).abs() < 0.01,
                 "{shape:?} {point}"
             );
             assert!(distance.abs() < 0.01 || (distance < 0.0) == theirs.is_inside);
-            let left = nearest_surface(shape.as_ref(), point - normal * distance).1;
+            let left = signed_distance(shape.as_ref(), point - normal * distance).1;
             assert!(left.abs() < 0.01, "{shape:?} {point}");
         }
     }

@@ -9,14 +9,12 @@ use avian3d::{
 };
 use bevy::{ecs::change_detection::Tick, prelude::*};
 
-use crate::{
-    part::{Part, PartShape},
-    patch::{PatchLoan, Wanted},
-};
+use super::convex_part::{ConvexPart, PartShape};
+use crate::cache::{CacheAccess, TriangleQuery};
 
 /// A box along the world's axes in which parts are wanted.
 #[derive(Clone, Copy, Debug)]
-pub struct Region {
+pub struct QueryRegion {
     /// The point in the world that the parts' coordinates, and `center`, are relative to.
     pub origin: Vec3,
     /// The middle of the box.
@@ -27,7 +25,7 @@ pub struct Region {
     pub tube: Option<(Dir3, f32)>,
 }
 
-impl Region {
+impl QueryRegion {
     /// The box that a sphere passes through on its way from `start` along `travel`.
     pub fn along(origin: Vec3, start: Vec3, travel: Vec3, radius: f32) -> Self {
         let half_size = 0.5 * travel.abs() + radius;
@@ -64,7 +62,7 @@ pub struct Solid<'a> {
 
 impl<'a> Solid<'a> {
     /// Visits its convex parts that may reach into `region`.
-    pub fn for_each_part(&self, region: &Region, mut visit: impl FnMut(Part<'a>)) {
+    pub fn for_each_part(&self, region: &QueryRegion, mut visit: impl FnMut(ConvexPart<'a>)) {
         self.split(region, None, None, &mut visit);
     }
 
@@ -72,10 +70,10 @@ impl<'a> Solid<'a> {
     #[inline]
     pub fn split(
         &self,
-        region: &Region,
+        region: &QueryRegion,
         moved: Option<Isometry3d>,
-        patch: Option<PatchLoan>,
-        visit: &mut impl FnMut(Part<'a>),
+        patch: Option<CacheAccess>,
+        visit: &mut impl FnMut(ConvexPart<'a>),
     ) {
         let whole = self.as_part(region.origin, moved);
         if matches!(
@@ -85,7 +83,7 @@ impl<'a> Solid<'a> {
             return visit(whole);
         }
         let tube = region.tube.map(|(axis, radius)| (axis, radius + self.margin));
-        let region = &Region { half_size: region.half_size + self.margin, tube, ..*region };
+        let region = &QueryRegion { half_size: region.half_size + self.margin, tube, ..*region };
         split_into_parts(
             self.shape,
             whole,
@@ -96,14 +94,14 @@ impl<'a> Solid<'a> {
     }
 
     #[inline]
-    pub(crate) fn as_part(&self, origin: Vec3, moved: Option<Isometry3d>) -> Part<'a> {
+    pub(crate) fn as_part(&self, origin: Vec3, moved: Option<Isometry3d>) -> ConvexPart<'a> {
         let (mut offset, mut rotation) = (origin - self.position, self.rotation);
         if let Some(moved) = moved {
             offset += Vec3::from(moved.inverse().translation);
             rotation = moved.rotation * rotation;
         }
         let origin = self.rotation.inverse() * offset;
-        Part {
+        ConvexPart {
             shape: PartShape::Convex(self.shape),
             rotation,
             origin,
@@ -117,10 +115,10 @@ impl<'a> Solid<'a> {
 
 fn split_into_parts<'a>(
     shape: &'a dyn Shape,
-    whole: Part<'a>,
-    region: &Region,
-    patch: Option<(PatchLoan, Tick)>,
-    visit: &mut impl FnMut(Part<'a>),
+    whole: ConvexPart<'a>,
+    region: &QueryRegion,
+    patch: Option<(CacheAccess, Tick)>,
+    visit: &mut impl FnMut(ConvexPart<'a>),
 ) {
     let to_world = Mat3A::from_quat(whole.rotation);
     let to_local = to_world.transpose();
@@ -131,7 +129,7 @@ fn split_into_parts<'a>(
         let [a, b, c] = [place(face.a), place(face.b), place(face.c)];
         // Corners that are far away are rounded as coarsely as a far origin is.
         let reach = a.abs().max(b.abs()).max(c.abs()).max_element();
-        Part {
+        ConvexPart {
             shape: PartShape::Triangle(Triangle::new(a.into(), b.into(), c.into())),
             origin: Vec3::ZERO,
             rotation: Quat::IDENTITY,
@@ -144,7 +142,7 @@ fn split_into_parts<'a>(
             let (axis, radius) =
                 region.tube.map_or((Vec3::ZERO, f32::INFINITY), |tube| (*tube.0, tube.1));
             let half_length = ((region.half_size + radius) / axis.abs()).min_element();
-            let wanted = Wanted { bounds, axis: to_local * axis, radius, half_length };
+            let wanted = TriangleQuery { bounds, axis: to_local * axis, radius, half_length };
             let visit = |face: &Triangle| visit(triangle(face));
             match patch {
                 Some((patch, changed)) => {
@@ -159,14 +157,14 @@ fn split_into_parts<'a>(
         TypedShape::Triangle(face) => visit(triangle(face)),
         TypedShape::Polyline(line) => {
             for index in line.bvh().intersect_aabb(&bounds) {
-                visit(Part { shape: PartShape::Segment(line.segment(index)), ..whole });
+                visit(ConvexPart { shape: PartShape::Segment(line.segment(index)), ..whole });
             }
         }
         TypedShape::Voxels(voxels) => {
             let shape = PartShape::Voxel(0.5 * voxels.voxel_size());
             for voxel in voxels.voxels_intersecting_local_aabb(&bounds) {
                 if !voxel.state.is_empty() {
-                    visit(Part { shape, origin: whole.origin - voxel.center, ..whole });
+                    visit(ConvexPart { shape, origin: whole.origin - voxel.center, ..whole });
                 }
             }
         }
@@ -176,11 +174,11 @@ fn split_into_parts<'a>(
                 let origin = pose.inverse_transform_point(whole.origin);
                 let noise = whole.noise + 2.0 * f32::EPSILON * origin.length();
                 let placed =
-                    Part { rotation: whole.rotation * pose.rotation, origin, noise, ..whole };
+                    ConvexPart { rotation: whole.rotation * pose.rotation, origin, noise, ..whole };
                 // A patch knows its mesh only by the collider.
                 split_into_parts(piece.as_ref(), placed, region, None, visit);
             }
         }
-        _ => visit(Part { shape: PartShape::Convex(shape), ..whole }),
+        _ => visit(ConvexPart { shape: PartShape::Convex(shape), ..whole }),
     }
 }

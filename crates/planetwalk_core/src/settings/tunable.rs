@@ -8,14 +8,14 @@ use bevy::{
     reflect::{GetTypeRegistration, NamedField, TypeInfo, Typed, structs::Struct},
 };
 
-use crate::settings::nested_settings;
+use super::validation::nested_settings;
 
 /// A whole set of values to start from, and its name.
 pub type Preset = (&'static str, Arc<dyn PartialReflect>);
 
 /// One type of settings.
 #[derive(Clone)]
-pub struct Kind {
+pub struct SettingsType {
     /// The type's name without its module, as a file has it.
     pub name: &'static str,
     /// The part of the panel that it is shown in.
@@ -36,7 +36,7 @@ pub struct Kind {
     pub watch: fn(&mut World, fn(&mut World, Entity, usize), usize),
 }
 
-/// One field of a [`Kind`].
+/// One field of a [`SettingsType`].
 #[derive(Clone)]
 pub struct Setting {
     /// Such as `BodyCam.run.fov`.
@@ -57,18 +57,18 @@ impl Setting {
     }
 }
 
-/// Every [`Kind`], in the order of registration.
+/// Every [`SettingsType`], in the order of registration.
 #[derive(Resource, Clone, Default, Deref)]
-pub struct Kinds(Arc<Vec<Kind>>);
+pub struct SettingsTypes(Arc<Vec<SettingsType>>);
 
-impl Kinds {
+impl SettingsTypes {
     /// Those of this world, which may be none.
     pub fn of(world: &World) -> Self {
         world.get_resource().cloned().unwrap_or_default()
     }
 
     /// The kind that a key such as `BodyCam` or `BodyCam.run.fov` begins with.
-    pub fn kind(&self, key: &str) -> Option<&Kind> {
+    pub fn kind(&self, key: &str) -> Option<&SettingsType> {
         let name = key.split('.').next()?;
         self.iter().find(|kind| kind.name == name)
     }
@@ -94,7 +94,7 @@ fn list_settings(prefix: &str, info: &'static TypeInfo, list: &mut Vec<Setting>)
 /// Lets a game's own settings into tuning files and the inspector.
 ///
 /// ```
-/// # use {bevy::prelude::*, planetwalk_core::register::*};
+/// # use {bevy::prelude::*, planetwalk_core::settings::*};
 /// #[derive(Component, Reflect)]
 /// struct Grapple {
 ///     /// The rope's length in metres.
@@ -119,7 +119,8 @@ impl RegisterTunable for App {
     {
         let info = T::type_info();
         let name = info.type_path_table().ident().unwrap_or_default();
-        let mut kinds = self.register_type::<T>().world_mut().get_resource_or_init::<Kinds>();
+        let mut kinds =
+            self.register_type::<T>().world_mut().get_resource_or_init::<SettingsTypes>();
         if let Some(known) = kinds.kind(name) {
             if !known.info.is::<T>() {
                 let (own, other) = (info.type_path(), known.info.type_path());
@@ -129,7 +130,7 @@ impl RegisterTunable for App {
         }
         let mut settings = Vec::new();
         list_settings(name, info, &mut settings);
-        Arc::make_mut(&mut kinds.0).push(Kind {
+        Arc::make_mut(&mut kinds.0).push(SettingsType {
             name,
             section,
             info,
@@ -156,7 +157,7 @@ impl RegisterTunable for App {
 
 /// Gives a registered kind its presets.
 pub fn add_presets<T: Reflect, const N: usize>(app: &mut App, presets: [(&'static str, T); N]) {
-    let mut kinds = app.world_mut().get_resource_or_init::<Kinds>();
+    let mut kinds = app.world_mut().get_resource_or_init::<SettingsTypes>();
     if let Some(kind) = Arc::make_mut(&mut kinds.0).iter_mut().find(|kind| kind.info.is::<T>()) {
         kind.presets = presets.map(|(name, value)| -> Preset { (name, Arc::new(value)) }).into();
     }

@@ -1,7 +1,7 @@
 //! Checks settings through reflection, so that a new setting needs no checking code.
 //!
 //! Every `f32` must be finite. A field narrows that with a range, as in `#[reflect(@POSITIVE)]`,
-//! which then holds for every number inside the field. A [`Dial`] says how to show it.
+//! which then holds for every number inside the field. A [`Slider`] says how to show it.
 
 use std::ops::RangeInclusive;
 
@@ -15,10 +15,10 @@ use bevy::{
     },
 };
 
-use crate::{Fault, Warnings};
+use crate::{SettingError, Warnings};
 
 /// The numbers that a setting may take.
-pub type Allowed = RangeInclusive<f32>;
+pub type ValidRange = RangeInclusive<f32>;
 
 /// Leaves room to square and multiply settings without overflow.
 const LARGEST: f32 = 1e9;
@@ -27,35 +27,35 @@ const LARGEST: f32 = 1e9;
 pub const REPAIRED: &str = "Using the nearest allowed value, or the default if it is not finite.";
 
 /// A number of either sign.
-pub const FINITE: Allowed = -LARGEST..=LARGEST;
+pub const FINITE: ValidRange = -LARGEST..=LARGEST;
 /// A number above zero.
-pub const POSITIVE: Allowed = 1e-6..=LARGEST;
+pub const POSITIVE: ValidRange = 1e-6..=LARGEST;
 /// Zero or more.
-pub const NON_NEGATIVE: Allowed = 0.0..=LARGEST;
+pub const NON_NEGATIVE: ValidRange = 0.0..=LARGEST;
 /// A share, from nothing to all.
-pub const SHARE: Allowed = 0.0..=1.0;
+pub const FRACTION: ValidRange = 0.0..=1.0;
 /// An angle up to a right angle.
-pub const QUARTER_TURN: Allowed = 0.0..=std::f32::consts::FRAC_PI_2;
+pub const QUARTER_TURN: ValidRange = 0.0..=std::f32::consts::FRAC_PI_2;
 
 /// The unit of a setting, and the greatest value that a slider for it should reach.
 #[derive(Clone, Copy, Debug, Reflect)]
-pub struct Dial {
+pub struct Slider {
     /// The unit that is shown. A setting shown in degrees is stored in radians.
     pub unit: &'static str,
     /// In the unit that is shown.
     pub top: f32,
 }
 
-impl Dial {
+impl Slider {
     /// Whether it is shown in degrees.
     pub fn is_angle(&self) -> bool {
         self.unit.starts_with('°')
     }
 }
 
-/// A [`Dial`], for `#[reflect(@dial(3.0, "m"))]`.
-pub const fn dial(top: f32, unit: &'static str) -> Dial {
-    Dial { unit, top }
+/// A [`Slider`], for `#[reflect(@slider(3.0, "m"))]`.
+pub const fn slider(top: f32, unit: &'static str) -> Slider {
+    Slider { unit, top }
 }
 
 /// The fields of a struct that holds settings of its own. A vector is one setting, and has none.
@@ -65,7 +65,7 @@ pub fn nested_settings(info: &'static TypeInfo) -> Option<&'static StructInfo> {
 
 /// Clamps each setting that is out of range, puts the default in place of each that is not finite, and
 /// returns what was wrong.
-pub fn repair<T: Struct + Default>(settings: &mut T) -> Vec<Fault> {
+pub fn repair<T: Struct + Default>(settings: &mut T) -> Vec<SettingError> {
     let mut faults = Vec::new();
     if out_of_range(settings, &FINITE).is_some() {
         repair_struct(settings, &T::default(), "", &mut faults);
@@ -74,7 +74,7 @@ pub fn repair<T: Struct + Default>(settings: &mut T) -> Vec<Fault> {
 }
 
 /// A system that repairs each new or changed `T`, and warns about what it repaired.
-pub fn check<T: Component<Mutability = Mutable> + Struct + Default>(
+pub fn validate<T: Component<Mutability = Mutable> + Struct + Default>(
     mut changed: Query<(Entity, &mut T), (Changed<T>, Allow<Disabled>)>,
     warnings: Warnings,
 ) {
@@ -89,7 +89,7 @@ fn repair_struct(
     value: &mut dyn Struct,
     default: &dyn Struct,
     path: &str,
-    faults: &mut Vec<Fault>,
+    faults: &mut Vec<SettingError>,
 ) {
     let Some(info) = value.get_represented_struct_info() else {
         return;
@@ -99,7 +99,7 @@ fn repair_struct(
         else {
             continue;
         };
-        let allowed = field.get_attribute::<Allowed>();
+        let allowed = field.get_attribute::<ValidRange>();
         let Some(cause) = out_of_range(value, allowed.unwrap_or(&FINITE)) else {
             continue;
         };
@@ -118,18 +118,18 @@ fn repair_struct(
             }
             value.apply(default);
         }
-        faults.push(Fault::new(path, cause));
+        faults.push(SettingError::new(path, cause));
     }
 }
 
 /// Clamps every number inside `value`. Returns whether all are finite.
-fn clamp(value: &mut dyn PartialReflect, allowed: &Allowed) -> bool {
+fn clamp(value: &mut dyn PartialReflect, allowed: &ValidRange) -> bool {
     if let Some(number) = value.try_downcast_mut::<f32>() {
         let is_finite = number.is_finite();
         *number = number.clamp(*allowed.start(), *allowed.end());
         return is_finite;
     }
-    let ranges: Vec<Allowed> = parts_of(value, allowed).map(|(_, own)| own.clone()).collect();
+    let ranges: Vec<ValidRange> = parts_of(value, allowed).map(|(_, own)| own.clone()).collect();
     ranges.iter().enumerate().all(|(index, allowed)| {
         let part = match value.reflect_mut() {
             ReflectMut::Struct(fields) => fields.field_at_mut(index),
@@ -144,8 +144,8 @@ fn clamp(value: &mut dyn PartialReflect, allowed: &Allowed) -> bool {
 /// The fields or items of `value`, each with its own range or else with `allowed`.
 fn parts_of<'a>(
     value: &'a dyn PartialReflect,
-    allowed: &'a Allowed,
-) -> impl Iterator<Item = (&'a dyn PartialReflect, &'a Allowed)> {
+    allowed: &'a ValidRange,
+) -> impl Iterator<Item = (&'a dyn PartialReflect, &'a ValidRange)> {
     (0..).map_while(move |index| {
         let (part, own) = match value.reflect_ref() {
             ReflectRef::Struct(fields) => {
@@ -169,7 +169,7 @@ fn parts_of<'a>(
 }
 
 /// Describes the first number inside `value` that is not allowed.
-pub fn out_of_range(value: &dyn PartialReflect, allowed: &Allowed) -> Option<String> {
+pub fn out_of_range(value: &dyn PartialReflect, allowed: &ValidRange) -> Option<String> {
     if let Some(number) = value.try_downcast_ref::<f32>() {
         let (low, high) = (allowed.start(), allowed.end());
         return (!allowed.contains(number))
@@ -184,7 +184,7 @@ mod tests {
 
     #[derive(Reflect, Default, Debug, PartialEq)]
     struct Inner {
-        #[reflect(@SHARE)]
+        #[reflect(@FRACTION)]
         share: f32,
         kept: f32,
     }

@@ -13,14 +13,14 @@ use bevy::{
 
 /// A setting that can't be used.
 #[derive(Debug, PartialEq)]
-pub struct Fault {
+pub struct SettingError {
     /// The path of the field, such as `run.fov`.
     pub field: String,
     /// What is wrong with it.
     pub cause: String,
 }
 
-impl Fault {
+impl SettingError {
     /// Describes a fault in `field`.
     pub fn new(field: impl Into<String>, cause: impl Into<String>) -> Self {
         Self { field: field.into(), cause: cause.into() }
@@ -41,7 +41,7 @@ pub struct Warnings<'w, 's> {
 
 impl Warnings<'_, '_> {
     /// Logs a warning that names the entity and the field of `T`, unless one was logged before.
-    pub fn once<T: 'static>(&self, entity: Entity, fault: Fault, outcome: &str) {
+    pub fn once<T: 'static>(&self, entity: Entity, fault: SettingError, outcome: &str) {
         let mut warned = self.warned.0.lock().unwrap_or_else(PoisonError::into_inner);
         let key = (entity, TypeId::of::<T>(), fault.field);
         if warned.contains(&key) {

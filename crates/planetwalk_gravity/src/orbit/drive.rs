@@ -5,7 +5,8 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::{Bodies, Fault, Step, Warnings};
+use planetwalk_collision::Bodies;
+use planetwalk_core::{PhysicsStep, SettingError, Warnings};
 
 use super::{
     rails::{Orbits, Rails, Stall, Track},
@@ -36,7 +37,7 @@ pub(crate) struct Timetable<'w, 's> {
     bodies: Bodies<'w, 's>,
     centers: Query<'w, 's, &'static ComputedCenterOfMass>,
     motions: Query<'w, 's, &'static FieldMotion>,
-    step: Option<Res<'w, Step>>,
+    step: Option<Res<'w, PhysicsStep>>,
     time: Option<Res<'w, Time<Fixed>>>,
 }
 
@@ -110,14 +111,14 @@ pub(crate) fn find_berths(
                 "The body waits at its `phase`.",
             ),
         };
-        warnings.once::<KeplerOrbit>(body, Fault::new(field, cause), outcome);
+        warnings.once::<KeplerOrbit>(body, SettingError::new(field, cause), outcome);
     }
 }
 
 pub(crate) fn set_off(
     berths: Res<Berths>,
     mut bodies: Query<(&mut LinearVelocity, &mut AngularVelocity, &mut OrbitClock)>,
-    step: Res<Step>,
+    step: Res<PhysicsStep>,
 ) {
     for berth in &berths.0 {
         if let Ok((mut velocity, mut spin, mut clock)) = bodies.get_mut(berth.body) {

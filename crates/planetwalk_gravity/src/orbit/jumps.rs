@@ -5,11 +5,11 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
-use planetwalk_core::{
+use planetwalk_collision::{
     Bodies, WorldPoses,
-    engine::{EasingCut, HandEdits},
-    math::angle_of,
+    avian_compat::{ExternalEdits, InterpolationReset},
 };
+use planetwalk_core::math::angle_of;
 
 use super::{
     drive::{Berth, Berths, Timetable},
@@ -40,13 +40,13 @@ type Body = (
 /// Returns the bodies that it has moved.
 pub(crate) fn take_berths(
     berths: Res<Berths>,
-    mut bodies: Query<(Body, EasingCut)>,
+    mut bodies: Query<(Body, InterpolationReset)>,
     orbits: Query<(Ref<KeplerOrbit>, Ref<OrbitClock>)>,
     gravities: Query<(Entity, &LocalGravity, &RigidBody)>,
-    edits: HandEdits,
+    edits: ExternalEdits,
 ) -> Vec<Entity> {
     let is_reset =
-        orbits.iter().any(|(orbit, clock)| edits.include(&orbit) || edits.include(&clock));
+        orbits.iter().any(|(orbit, clock)| edits.contains(&orbit) || edits.contains(&clock));
     let (mut jumps, mut moved) = (EntityHashMap::new(), Vec::new());
     for berth in &berths.0 {
         let Ok((((mut position, mut rotation), (mut velocity, mut spin)), mut easing)) =
@@ -62,7 +62,7 @@ pub(crate) fn take_berths(
         }
         let is_leap = distance > LEAP.0 || angle > LEAP.1;
         // One that the game has moved by hand left its riders where it belongs.
-        let has_strayed = !is_reset && (edits.include(&position) || edits.include(&rotation));
+        let has_strayed = !is_reset && (edits.contains(&position) || edits.contains(&rotation));
         if !has_strayed && (distance + angle + velocity.length()).is_finite() {
             let (from, velocity_before) = (position.0, velocity.0);
             jumps.insert(berth.body, Jump { from, velocity_before, turn, to: *berth, is_leap });
@@ -70,7 +70,7 @@ pub(crate) fn take_berths(
         (position.0, rotation.0) = (berth.position, berth.rotation);
         (velocity.0, spin.0) = (berth.arriving, berth.spin);
         if is_leap {
-            easing.cut();
+            easing.reset();
         }
         moved.push(berth.body);
     }
@@ -91,7 +91,7 @@ pub(crate) fn take_berths(
         velocity.0 = jump.to.arriving + jump.turn * (velocity.0 - jump.velocity_before);
         spin.0 = jump.turn * spin.0;
         if jump.is_leap {
-            easing.cut();
+            easing.reset();
         }
         moved.push(rider);
     }

@@ -6,7 +6,8 @@ use bevy::{
     math::{DQuat, DVec3},
     prelude::*,
 };
-use planetwalk_core::{WorldPoses, settings::repair};
+use planetwalk_collision::WorldPoses;
+use planetwalk_core::settings::repair;
 
 use super::{
     kepler::{Ellipse, turn},

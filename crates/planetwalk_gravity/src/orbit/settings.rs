@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::settings::{NON_NEGATIVE, POSITIVE, dial};
+use planetwalk_core::settings::{NON_NEGATIVE, POSITIVE, slider};
 
 /// Puts a planet, a moon or a station on rails round another entity. It becomes a kinematic body,
 /// whose pose follows from its [`OrbitClock`] alone, so it never drifts. What its field carries rides along.
@@ -26,7 +26,7 @@ pub struct KeplerOrbit {
     #[entities]
     pub around: Entity,
     /// Half the length of the ellipse: the mean of the nearest and the furthest distance. Default: 100.
-    #[reflect(@NON_NEGATIVE, @dial(5000.0, "m"))]
+    #[reflect(@NON_NEGATIVE, @slider(5000.0, "m"))]
     pub radius: f32,
     /// From 0 for a circle to 0.99. The distance varies by this share of the radius. Default: 0.
     #[reflect(@0.0..=0.99_f32)]
@@ -35,17 +35,17 @@ pub struct KeplerOrbit {
     pub axis: Vec3,
     /// The angle round the axis to the nearest point. Under the default axis it counts from +X, and
     /// another axis tilts that the shortest way. Default: 0.
-    #[reflect(@dial(360.0, "°"))]
+    #[reflect(@slider(360.0, "°"))]
     pub periapsis: f32,
     /// How far into its period it is at time zero, as an angle from the nearest point. Default: 0.
-    #[reflect(@dial(360.0, "°"))]
+    #[reflect(@slider(360.0, "°"))]
     pub phase: f32,
     /// The seconds for one lap. Default: none, for the period of a free body in the field on or below
     /// `around`, however far that field's region reaches.
-    #[reflect(@POSITIVE, @dial(3600.0, "s"))]
+    #[reflect(@POSITIVE, @slider(3600.0, "s"))]
     pub period: Option<f32>,
     /// Its angular velocity in the world, in rad/s. Default: none.
-    #[reflect(@dial(1.0, "rad/s"))]
+    #[reflect(@slider(1.0, "rad/s"))]
     pub spin: Vec3,
     /// Its rotation at time zero. Default: none.
     pub attitude: Quat,

@@ -1,7 +1,7 @@
 //! What the prediction of a body's path gives.
 
 use bevy::prelude::*;
-use planetwalk_core::SurfaceHit;
+use planetwalk_collision::SurfaceHit;
 
 /// What a path is drawn against.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

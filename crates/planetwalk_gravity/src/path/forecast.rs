@@ -5,7 +5,7 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
-use planetwalk_core::BodyMotion;
+use planetwalk_collision::BodyMotion;
 
 use crate::{
     SamplePoint,

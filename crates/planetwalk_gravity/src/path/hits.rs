@@ -11,7 +11,7 @@ use avian3d::{
     prelude::*,
 };
 use bevy::prelude::*;
-use planetwalk_core::{Solid, Solids, SolidsFilter, SurfaceHit};
+use planetwalk_collision::{Solid, Solids, SolidsFilter, SurfaceHit};
 
 use super::{
     forecast::{Forecast, Move, Mover},
@@ -69,7 +69,7 @@ impl<'l> Lookout<'l> {
         };
         let Mover { entity, present, .. } = forecast.movers[asker];
         let filter = |collider| {
-            SolidsFilter::of(entity, finder.layers.get(collider).ok().as_deref()).for_later()
+            SolidsFilter::of(entity, finder.layers.get(collider).ok().as_deref()).for_prediction()
         };
         let mut hulls: Vec<_> = solids_of(entity)
             .map(|solid| {
@@ -140,7 +140,7 @@ impl<'l> Lookout<'l> {
             let rotation = (frame[0].turn.inverse() * own[0].turn * hull.rotation).normalize();
             let bounds =
                 ColliderAabb::new(start.midpoint(end), 0.5 * (end - start).abs() + hull.reach);
-            self.solids.for_each_solid((bounds, bounds), &hull.filter, None, |solid| {
+            self.solids.for_each_solid(bounds, &hull.filter, None, |solid| {
                 let limit = first.as_ref().map_or(1.0, |first| first.share);
                 let touch =
                     counts(&solid).then(|| cast(&solid, hull, (start, rotation), end, limit));

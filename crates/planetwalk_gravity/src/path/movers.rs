@@ -5,7 +5,9 @@ use bevy::{
     ecs::{entity::EntityHashMap, system::SystemParam},
     prelude::*,
 };
-use planetwalk_core::{Bodies, BodyMotion, FreeAxes, OwnCollision, engine::AppliedForces};
+use planetwalk_collision::{
+    Bodies, BodyMotion, CustomCollision, FreeAxes, avian_compat::AppliedForces,
+};
 
 use super::forecast::{Course, Fall, Mover};
 use crate::{
@@ -35,9 +37,9 @@ pub(super) struct MoverFinder<'w, 's> {
         'w,
         's,
         (Entity, &'static RigidBody),
-        (With<SleepTimer>, Without<Sleeping>, Without<OwnCollision>),
+        (With<SleepTimer>, Without<Sleeping>, Without<CustomCollision>),
     >,
-    pub own_collision: Query<'w, 's, (), With<OwnCollision>>,
+    pub own_collision: Query<'w, 's, (), With<CustomCollision>>,
     contacts: Res<'w, ContactGraph>,
 }
 
@@ -132,7 +134,7 @@ impl MoverFinder<'_, '_> {
             scale: scale.map_or(1.0, |scale| scale.0),
             applied: if is_dynamic { forces.acceleration(body.mass) } else { Vec3::ZERO },
             damping: damping.filter(|_| is_dynamic).map_or(0.0, |damping| damping.0.max(0.0)),
-            free_axes: FreeAxes::of(locks).moving,
+            free_axes: FreeAxes::of(locks).linear,
             top_speed: top_speed
                 .map(|top| top.0)
                 .filter(|top| *top >= 0.0)

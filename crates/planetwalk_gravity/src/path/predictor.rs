@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::{BodyMotion, Solids};
+use planetwalk_collision::{BodyMotion, Solids};
 
 use super::{
     body_path::{BodyPath, BodyPathHit, BodyPathPoint, PathFrame},

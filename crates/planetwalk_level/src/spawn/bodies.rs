@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::Bodies;
+use planetwalk_collision::Bodies;
 
 use super::instance::{Frame, Instance};
 use crate::{nested::InMovingParent, plan::Motion};

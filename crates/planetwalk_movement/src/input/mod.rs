@@ -12,7 +12,10 @@ mod settings;
 
 use bevy::prelude::*;
 use leafwing_input_manager::{plugin::InputManagerSystem, prelude::*};
-use planetwalk_core::{bring, install, register::RegisterTunable, settings::check};
+use planetwalk_core::{
+    install, require_plugin,
+    settings::{RegisterTunable, validate},
+};
 
 pub use action::WalkAction;
 pub use blocks::InputBlocks;
@@ -53,8 +56,8 @@ pub enum MovementInputSystems {
 
 impl Plugin for MovementInputPlugin {
     fn build(&self, app: &mut App) {
-        bring(app, WalkerPlugin);
-        bring(app, InputManagerPlugin::<WalkAction>::default());
+        require_plugin(app, WalkerPlugin);
+        require_plugin(app, InputManagerPlugin::<WalkAction>::default());
         app.init_resource::<InputBlocks>().register_tunable::<InputSettings>("Input");
         // These fail only when they are registered already.
         let _ = app.try_register_required_components::<InputMap<WalkAction>, InputSettings>();
@@ -74,7 +77,7 @@ impl Plugin for MovementInputPlugin {
             .add_systems(
                 PreUpdate,
                 (
-                    check::<InputSettings>,
+                    validate::<InputSettings>,
                     #[cfg(all(feature = "cursor", target_arch = "wasm32"))]
                     pointer_lock::follow_browser,
                     click::follow_click,

@@ -6,7 +6,7 @@ use bevy::{
     prelude::*,
 };
 use leafwing_input_manager::{prelude::*, user_input::updating::EnabledInput};
-use planetwalk_core::math::closed_share;
+use planetwalk_core::math::smoothing_factor;
 
 use super::{InputBlocks, InputSettings, WalkAction};
 use crate::{
@@ -146,7 +146,7 @@ pub(super) fn read_devices(
 /// In free flight the body pitches in place of the look, and so without limit. It also comes round under
 /// a look that was pitched already, which leaves the view as it is. Returns the turn that then waits.
 fn pitch_body(look: &mut Look, waiting: Vec3, (yaw, pitch): (f32, f32), seconds: f32) -> Quat {
-    let taken_over = look.normalized().pitch * closed_share(LEVELLING_TIME, seconds);
+    let taken_over = look.normalized().pitch * smoothing_factor(LEVELLING_TIME, seconds);
     look.turn(yaw, -taken_over);
     let right = Quat::from_rotation_y(look.yaw) * Vec3::X;
     let waiting = Quat::from_scaled_axis(usable(waiting).unwrap_or_default());

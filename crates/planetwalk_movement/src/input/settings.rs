@@ -1,7 +1,7 @@
 //! Sensitivities.
 
 use bevy::prelude::*;
-use planetwalk_core::settings::{NON_NEGATIVE, dial};
+use planetwalk_core::settings::{NON_NEGATIVE, slider};
 
 /// How a player's devices feel. A walker gets it with its input map.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
@@ -9,10 +9,10 @@ use planetwalk_core::settings::{NON_NEGATIVE, dial};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct InputSettings {
     /// Radians of turn for each count of mouse travel. Default: 0.002.
-    #[reflect(@NON_NEGATIVE, @dial(0.5, "°/count"))]
+    #[reflect(@NON_NEGATIVE, @slider(0.5, "°/count"))]
     pub mouse_sensitivity: f32,
     /// The rate of turn at full stick, in rad/s. Default: 180°/s.
-    #[reflect(@NON_NEGATIVE, @dial(720.0, "°/s"))]
+    #[reflect(@NON_NEGATIVE, @slider(720.0, "°/s"))]
     pub stick_turn_rate: f32,
     /// The radius round a stick's centre that counts as rest. The rest of its travel is stretched
     /// to cover 0 to 1. Default: 0.1.

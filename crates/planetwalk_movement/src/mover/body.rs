@@ -1,7 +1,7 @@
 //! The capsule that is moved, and what it can step on.
 
 use bevy::prelude::*;
-use planetwalk_core::{Nearest, Part};
+use planetwalk_collision::{ClosestPoint, ConvexPart};
 
 use crate::capsule::Capsule;
 
@@ -58,7 +58,7 @@ impl Body {
     }
 
     /// The place on a part that is nearest to the capsule's core at `offset`.
-    pub fn nearest(&self, part: &Part, offset: Vec3) -> Nearest {
+    pub fn nearest(&self, part: &ConvexPart, offset: Vec3) -> ClosestPoint {
         let (bottom, top) = (self.capsule.bottom(), self.capsule.top());
         part.nearest_to_segment(offset + self.up * bottom, self.up, top - bottom)
     }

@@ -1,7 +1,7 @@
 //! Capsules that are inside each other step apart, and litter is found underfoot.
 
 use bevy::prelude::*;
-use planetwalk_core::Nearest;
+use planetwalk_collision::ClosestPoint;
 
 use super::{
     body::SKIN,
@@ -75,7 +75,7 @@ impl Mover<'_, '_> {
         let litter = self.nearby.neighbours().iter().filter(|it| it.rank == Rank::Litter);
         let (start, end, velocity) = (self.nearby.start, self.offset, self.velocity);
         litter.filter_map(move |litter| {
-            let Nearest { point, normal, distance } = nearest_place(&body, litter, end, 1.0)?;
+            let ClosestPoint { point, normal, distance } = nearest_place(&body, litter, end, 1.0)?;
             let depth = Some(body.capsule.radius + SKIN - distance).filter(|depth| *depth > 0.0)?;
             // From where they began, since the capsule may have passed it. Never into the floor.
             let away = nearest_place(&body, litter, start, 0.0).map_or(normal, |near| near.normal);

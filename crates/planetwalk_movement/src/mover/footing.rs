@@ -8,7 +8,7 @@
 //! that had a tread, so no run of such obstacles leads up a cliff.
 
 use bevy::prelude::*;
-use planetwalk_core::{PartHit, SurfaceHit};
+use planetwalk_collision::{CastHit, SurfaceHit};
 use smallvec::SmallVec;
 
 use super::{
@@ -103,7 +103,7 @@ impl Mover<'_, '_> {
             start_height - if stride.step_down.is_some() { lowest } else { lowest + radius };
 
         let stood_on = self.ground.map(|ground| ground.collider);
-        let mut hits: SmallVec<[(f32, PartHit, usize); 16]> = SmallVec::new();
+        let mut hits: SmallVec<[(f32, CastHit, usize); 16]> = SmallVec::new();
         let mut to_plain = f32::INFINITY;
         for (index, obstacle) in self.nearby.ground_first().filter(|it| it.1.padding <= 0.0) {
             let part = &obstacle.part;
@@ -167,8 +167,8 @@ impl Mover<'_, '_> {
     }
 
     /// What a sphere stands on at `hit`, if anything. A step may rise `headroom` above that.
-    fn tread(&mut self, hit: &PartHit, obstacle: usize, headroom: f32) -> Option<Tread> {
-        let (body, up, PartHit { point, normal, .. }) = (self.body, self.body.up, *hit);
+    fn tread(&mut self, hit: &CastHit, obstacle: usize, headroom: f32) -> Option<Tread> {
+        let (body, up, CastHit { point, normal, .. }) = (self.body, self.body.up, *hit);
         let obstacle = self.nearby.obstacle(obstacle);
         let is_walkable = body.is_walkable(normal);
         if self.nearby.neighbours()[obstacle.neighbour].rank == Rank::Walker {
@@ -181,7 +181,7 @@ impl Mover<'_, '_> {
         }
 
         let (inward, inset) = (-outward.normalize(), INSET * body.capsule.radius);
-        let level = |hit: PartHit| {
+        let level = |hit: CastHit| {
             (hit.distance > 0.0 && body.is_walkable(hit.normal)).then_some(hit.normal)
         };
         let rise = body.rise_over(inset) + STEP_SLACK;

@@ -1,7 +1,7 @@
 //! One hop, on the ground or in the air, followed by the shortest way out of what it entered.
 
 use bevy::prelude::*;
-use planetwalk_core::SurfaceHit;
+use planetwalk_collision::SurfaceHit;
 
 use super::{
     footing::{Footing, Stride},

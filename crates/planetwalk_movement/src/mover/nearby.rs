@@ -1,7 +1,9 @@
 //! The convex parts near the capsule, at one moment of the tick.
 
 use bevy::prelude::*;
-use planetwalk_core::{MeshPatch, Nearest, Part, PartHit, PatchLoan, Region, SurfaceHit};
+use planetwalk_collision::{
+    CacheAccess, CastHit, ClosestPoint, ConvexPart, QueryRegion, SurfaceHit, TriangleCache,
+};
 use smallvec::SmallVec;
 
 use super::{
@@ -16,7 +18,7 @@ const SLACK: f32 = 0.6;
 const SAME_SIDE: f32 = 0.5;
 
 pub(super) struct Obstacle<'a> {
-    pub part: Part<'a>,
+    pub part: ConvexPart<'a>,
     pub neighbour: usize,
     rank: Rank,
     /// Added to the capsule's radius against this part.
@@ -36,7 +38,7 @@ pub(crate) struct Scratch<'a> {
 pub(crate) struct Nearby<'m, 'a> {
     surroundings: &'m mut dyn Surroundings<'a>,
     scratch: &'m mut Scratch<'a>,
-    patch: Option<&'m mut MeshPatch>,
+    patch: Option<&'m mut TriangleCache>,
     /// The length of the tick, and the share of it that has passed.
     pub(super) seconds: f32,
     pub(super) time: f32,
@@ -63,7 +65,7 @@ impl<'m, 'a> Nearby<'m, 'a> {
     pub fn new(
         surroundings: &'m mut dyn Surroundings<'a>,
         scratch: &'m mut Scratch<'a>,
-        patch: Option<&'m mut MeshPatch>,
+        patch: Option<&'m mut TriangleCache>,
         seconds: f32,
     ) -> Self {
         Self {
@@ -143,8 +145,8 @@ impl<'m, 'a> Nearby<'m, 'a> {
                 Rank::Loose | Rank::Walker if self.pads => padding(body, neighbour, self.start),
                 _ => 0.0,
             };
-            let region = Region { origin, center, half_size, tube };
-            let patch = self.patch.as_deref_mut().map(PatchLoan::Focusing);
+            let region = QueryRegion { origin, center, half_size, tube };
+            let patch = self.patch.as_deref_mut().map(CacheAccess::Primary);
             neighbour.solid.split(&region, neighbour.pose_at(self.time), patch, &mut |part| {
                 let aside = part.least_distance_to_line(offset, across, widest);
                 if aside <= widest {
@@ -200,7 +202,7 @@ impl<'m, 'a> Nearby<'m, 'a> {
         self.gather(body, offset);
         let (bottom, top) = (body.capsule.bottom(), body.capsule.top());
         let (start, along) = (offset + body.up * bottom, body.up * (top - bottom));
-        let mut deepest: Option<(f32, usize, Nearest)> = None;
+        let mut deepest: Option<(f32, usize, ClosestPoint)> = None;
         for (index, Obstacle { part, rank, padding, .. }) in self.within_reach() {
             let clearance = body.capsule.radius + SKIN + padding;
             if clearance - part.least_distance_to_segment(start, along) <= 3.0 * part.noise {
@@ -247,7 +249,7 @@ impl<'m, 'a> Nearby<'m, 'a> {
         start: Vec3,
         direction: Vec3,
         reach: f32,
-    ) -> Option<PartHit> {
+    ) -> Option<CastHit> {
         let parts = self.scratch.obstacles.iter().filter(|obstacle| obstacle.rank >= self.lowest);
         let hits = parts.filter_map(|obstacle| obstacle.part.cast_ray(start, direction, reach));
         hits.min_by(|a, b| a.distance.total_cmp(&b.distance))
@@ -259,14 +261,14 @@ impl<'m, 'a> Nearby<'m, 'a> {
         body: &Body,
         (start, direction, reach): (Vec3, Vec3, f32),
         count: impl Fn(&Neighbour) -> bool,
-    ) -> Option<PartHit> {
-        let region = Region::along(body.origin, start, direction * reach, SKIN);
+    ) -> Option<CastHit> {
+        let region = QueryRegion::along(body.origin, start, direction * reach, SKIN);
         let further = &mut self.scratch.further;
         further.clear();
         self.surroundings.find(region.center, region.half_size, further);
-        let mut first: Option<PartHit> = None;
+        let mut first: Option<CastHit> = None;
         for neighbour in further.iter().filter(|it| it.rank >= self.lowest && count(it)) {
-            let patch = self.patch.as_deref_mut().map(PatchLoan::Glancing);
+            let patch = self.patch.as_deref_mut().map(CacheAccess::Secondary);
             neighbour.solid.split(&region, neighbour.pose_at(self.time), patch, &mut |part| {
                 let reach = first.map_or(reach, |first| first.distance);
                 first = part.cast_ray(start, direction, reach).or(first);
@@ -284,7 +286,7 @@ impl<'m, 'a> Nearby<'m, 'a> {
         }
         let center = offset + body.up * body.tallest.middle();
         let bound = 0.5 * body.tallest.height + body.step_reach() + body.tallest.radius;
-        let swept = Region::along(body.origin, center, path, bound);
+        let swept = QueryRegion::along(body.origin, center, path, bound);
         let further = &mut self.scratch.further;
         further.clear();
         self.surroundings.find(swept.center, swept.half_size, further);
@@ -299,14 +301,17 @@ impl<'m, 'a> Nearby<'m, 'a> {
             });
             let (direction, length) = travel.normalize_and_length();
             if length + bend > longest {
-                solid.for_each_part(&Region::along(body.origin, from, travel, bound), |part| {
-                    if length + bend > longest
-                        && (part.nearest(from, direction).distance <= bound
-                            || part.cast_sphere(from, bound, direction, length).is_some())
-                    {
-                        longest = length + bend;
-                    }
-                });
+                solid.for_each_part(
+                    &QueryRegion::along(body.origin, from, travel, bound),
+                    |part| {
+                        if length + bend > longest
+                            && (part.nearest(from, direction).distance <= bound
+                                || part.cast_sphere(from, bound, direction, length).is_some())
+                        {
+                            longest = length + bend;
+                        }
+                    },
+                );
             }
         }
         longest
@@ -319,11 +324,12 @@ pub(super) fn nearest_place(
     neighbour: &Neighbour,
     offset: Vec3,
     time: f32,
-) -> Option<Nearest> {
+) -> Option<ClosestPoint> {
     let Body { origin, up, capsule, .. } = *body;
     let core = up * (capsule.top() - capsule.bottom());
-    let region = Region::along(origin, offset + up * capsule.bottom(), core, 2.5 * capsule.radius);
-    let mut nearest: Option<Nearest> = None;
+    let region =
+        QueryRegion::along(origin, offset + up * capsule.bottom(), core, 2.5 * capsule.radius);
+    let mut nearest: Option<ClosestPoint> = None;
     neighbour.solid.split(&region, neighbour.pose_at(time), None, &mut |part| {
         let place = body.nearest(&part, offset);
         nearest = nearest.filter(|old| old.distance <= place.distance).or(Some(place));

@@ -1,7 +1,7 @@
 //! What the mover is told of the colliders round it.
 
 use bevy::prelude::*;
-use planetwalk_core::{Solid, SurfaceHit};
+use planetwalk_collision::{Solid, SurfaceHit};
 
 /// Whose claim holds when the capsule can't keep out of everything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

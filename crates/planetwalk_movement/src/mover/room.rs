@@ -1,7 +1,7 @@
 //! Finds room for a capsule that is inside something, grows or turns over.
 
 use bevy::prelude::*;
-use planetwalk_core::math::arc;
+use planetwalk_core::math::shortest_arc;
 use smallvec::SmallVec;
 
 use super::{
@@ -46,7 +46,7 @@ impl Mover<'_, '_> {
             return true;
         }
         self.change_by_degrees(swing, |body, share| {
-            let partly = (Quat::IDENTITY.slerp(arc(old, up), share) * old).normalize();
+            let partly = (Quat::IDENTITY.slerp(shortest_arc(old, up), share) * old).normalize();
             body.up = if share == 1.0 { up } else { partly };
         })
     }

@@ -3,7 +3,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::Solid;
+use planetwalk_collision::Solid;
 
 use super::*;
 use crate::capsule::Capsule;

@@ -1,7 +1,7 @@
 //! One move: where the capsule is so far, and what it has touched.
 
 use bevy::prelude::*;
-use planetwalk_core::SurfaceHit;
+use planetwalk_collision::SurfaceHit;
 use smallvec::SmallVec;
 
 use super::{

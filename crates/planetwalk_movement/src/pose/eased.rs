@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::engine::Easing;
+use planetwalk_collision::avian_compat::Interpolation;
 
 use super::history::{FixedTicks, PoseHistory, Sample};
 use crate::{
@@ -103,7 +103,13 @@ pub struct EasedPoses<'w, 's> {
     histories: Query<
         'w,
         's,
-        (&'static PoseHistory, &'static WalkerState, &'static BodyShape, Easing, Has<Suspended>),
+        (
+            &'static PoseHistory,
+            &'static WalkerState,
+            &'static BodyShape,
+            Interpolation,
+            Has<Suspended>,
+        ),
     >,
     grounds: Query<'w, 's, (&'static Transform, &'static ComputedCenterOfMass, Has<ChildOf>)>,
     transforms: TransformHelper<'w, 's>,
@@ -170,7 +176,7 @@ impl EasedPoses<'_, '_> {
         let (history, state, shape, easing, is_suspended) = self.histories.get(walker).ok()?;
         let overstep = self.easing.0.then(|| self.time.overstep_fraction().clamp(0.0, 1.0));
         let mut pose = history.samples.map_or(Sample::at_rest(resting_height), |[from, to]| {
-            let share = overstep.map_or(1.0, |overstep| easing.share(overstep));
+            let share = overstep.map_or(1.0, |overstep| easing.fraction(overstep));
             let position = from.position + (to.position - from.position) * share;
             Sample { position, ..from.between(to, overstep.unwrap_or(1.0)) }
         });

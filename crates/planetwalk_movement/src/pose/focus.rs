@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{Solids, SolidsFilter, SurfaceHit};
+use planetwalk_collision::{Solids, SolidsFilter, SurfaceHit};
 
 use crate::{Gaze, GazeSettings};
 

@@ -1,10 +1,8 @@
 //! The phase of a walker's steps.
 
 use bevy::prelude::*;
-use planetwalk_core::{
-    SurfaceHit,
-    settings::{NON_NEGATIVE, dial},
-};
+use planetwalk_collision::SurfaceHit;
+use planetwalk_core::settings::{NON_NEGATIVE, slider};
 
 use super::posed::Posed;
 use crate::WalkerMotion;
@@ -18,10 +16,10 @@ const STANDSTILL: f32 = 0.05;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct GaitSettings {
     /// Steps a second at walking speed, and fewer in proportion below it. Default: 1.8.
-    #[reflect(@NON_NEGATIVE, @dial(5.0, "/s"))]
+    #[reflect(@NON_NEGATIVE, @slider(5.0, "/s"))]
     pub step_rate: f32,
     /// How many times as fast it steps at running speed. Default: 2.5.
-    #[reflect(@NON_NEGATIVE, @dial(4.0, "×"))]
+    #[reflect(@NON_NEGATIVE, @slider(4.0, "×"))]
     pub run_factor: f32,
 }
 

@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 use planetwalk_core::{
-    math::settle,
-    settings::{NON_NEGATIVE, POSITIVE, dial},
+    math::damped_spring,
+    settings::{NON_NEGATIVE, POSITIVE, slider},
 };
 
 use super::posed::Posed;
@@ -15,17 +15,17 @@ use crate::{Lean, capsule::Capsule};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct GazeSettings {
     /// How far the eye is below the top of the head, in metres. Default: 0.15.
-    #[reflect(@NON_NEGATIVE, @dial(1.0, "m"))]
+    #[reflect(@NON_NEGATIVE, @slider(1.0, "m"))]
     pub eye_depth: f32,
     /// How far the eye stays from walls when it leans, in metres. Default: 0.12.
-    #[reflect(@POSITIVE, @dial(0.5, "m"))]
+    #[reflect(@POSITIVE, @slider(0.5, "m"))]
     pub head_radius: f32,
     /// The smoothing time in seconds of the eye's height, over steps and into a crouch.
     /// Default: 0.12.
-    #[reflect(@NON_NEGATIVE, @dial(1.0, "s"))]
+    #[reflect(@NON_NEGATIVE, @slider(1.0, "s"))]
     pub height_time: f32,
     /// How far the gaze reaches for its [`GazeFocus`](crate::GazeFocus), in metres. Default: 100.
-    #[reflect(@NON_NEGATIVE, @dial(500.0, "m"))]
+    #[reflect(@NON_NEGATIVE, @slider(500.0, "m"))]
     pub reach: f32,
 }
 
@@ -80,7 +80,8 @@ impl Gaze {
         let (height, speed) = self.height.unwrap_or((resting, 0.0));
         // A step moves the body at once, and the eye follows.
         let lift = if seconds > 0.0 { state.step_lift } else { 0.0 };
-        let (offset, speed) = settle(height - lift - resting, speed, settings.height_time, seconds);
+        let (offset, speed) =
+            damped_spring(height - lift - resting, speed, settings.height_time, seconds);
         let height =
             resting + offset.clamp(-0.5 * shape.standing.height, 0.5 * shape.standing.height);
         self.height = Some((height, speed));
@@ -94,7 +95,7 @@ impl Gaze {
         self.room = if is_suspended || wanted.distance(core) + head_radius <= capsule.radius {
             1.0
         } else {
-            solids.free_share(
+            solids.free_fraction(
                 state.position + heading * core,
                 head_radius,
                 heading * (wanted - core),

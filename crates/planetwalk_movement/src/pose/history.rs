@@ -1,10 +1,8 @@
 //! Keeps a walker's last two poses, for frames that fall between ticks.
 
 use bevy::prelude::*;
-use planetwalk_core::{
-    engine::{Easing, IncompleteEasing},
-    math::wrap_angle,
-};
+use planetwalk_collision::avian_compat::{IncompleteInterpolation, Interpolation};
+use planetwalk_core::math::wrap_angle;
 
 use crate::{
     Gait, Gaze, Lean, WalkerState,
@@ -127,8 +125,8 @@ impl PoseHistory {
 /// would shake its riders.
 pub(crate) fn ease_transforms(
     walkers: Query<&WalkerState>,
-    uneased: Query<Easing, (With<WalkerState>, IncompleteEasing)>,
-    grounds: Query<Easing, With<Transform>>,
+    uneased: Query<Interpolation, (With<WalkerState>, IncompleteInterpolation)>,
+    grounds: Query<Interpolation, With<Transform>>,
     ticks: Res<FixedTicks>,
     mut commands: Commands,
 ) {

@@ -1,10 +1,10 @@
 //! The four leans of the spine.
 
 use bevy::prelude::*;
+use planetwalk_collision::{CacheAccess, CollisionCache, QueryRegion};
 use planetwalk_core::{
-    Neighbourhood, PatchLoan, Region,
-    math::{approach, closed_share, settle, wrap_angle},
-    settings::{NON_NEGATIVE, POSITIVE, QUARTER_TURN, dial},
+    math::{damped_spring, move_toward, smoothing_factor, wrap_angle},
+    settings::{NON_NEGATIVE, POSITIVE, QUARTER_TURN, slider},
 };
 
 use super::posed::Posed;
@@ -16,38 +16,38 @@ use crate::{Facing, WalkIntent, look::finite, rest::Rest, state::LookOwner};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct LeanSettings {
     /// The lean at full [`WalkIntent::lean`]. Default: 15°.
-    #[reflect(@QUARTER_TURN, @dial(45.0, "°"))]
+    #[reflect(@QUARTER_TURN, @slider(45.0, "°"))]
     pub manual_angle: f32,
     /// How fast that lean comes and goes, in rad/s. Default: 65°/s.
-    #[reflect(@POSITIVE, @dial(360.0, "°/s"))]
+    #[reflect(@POSITIVE, @slider(360.0, "°/s"))]
     pub manual_rate: f32,
     /// The lean at full sideways movement. Default: 3°.
-    #[reflect(@QUARTER_TURN, @dial(20.0, "°"))]
+    #[reflect(@QUARTER_TURN, @slider(20.0, "°"))]
     pub strafe_angle: f32,
     /// The smoothing time of that lean in seconds. Default: 0.12.
-    #[reflect(@NON_NEGATIVE, @dial(1.0, "s"))]
+    #[reflect(@NON_NEGATIVE, @slider(1.0, "s"))]
     pub strafe_time: f32,
     /// The lean when there is an obstacle on just one side. It gives way to a manual lean
     /// against it, and walkers are no obstacles. Default: 25°.
-    #[reflect(@QUARTER_TURN, @dial(45.0, "°"))]
+    #[reflect(@QUARTER_TURN, @slider(45.0, "°"))]
     pub obstacle_angle: f32,
     /// How fast that lean comes and goes, in rad/s. Default: 50°/s.
-    #[reflect(@POSITIVE, @dial(360.0, "°/s"))]
+    #[reflect(@POSITIVE, @slider(360.0, "°/s"))]
     pub obstacle_rate: f32,
     /// The length in metres of the probe to each side, from the body's axis at the shoulders.
     /// Default: 1.
-    #[reflect(@NON_NEGATIVE, @dial(3.0, "m"))]
+    #[reflect(@NON_NEGATIVE, @slider(3.0, "m"))]
     pub obstacle_reach: f32,
     /// Lean away from the obstacle rather than toward it. Default: false.
     pub away_from_obstacle: bool,
     /// The lean into a turn of 180°/s. It grows with the rate up to twice that. Default: 4°.
-    #[reflect(@QUARTER_TURN, @dial(20.0, "°"))]
+    #[reflect(@QUARTER_TURN, @slider(20.0, "°"))]
     pub turn_angle: f32,
     /// The smoothing time of that lean in seconds. Default: 0.3.
-    #[reflect(@NON_NEGATIVE, @dial(1.0, "s"))]
+    #[reflect(@NON_NEGATIVE, @slider(1.0, "s"))]
     pub turn_time: f32,
     /// The share of the body's height that leans, from the eye down. Default: 0.5.
-    #[reflect(@planetwalk_core::settings::SHARE)]
+    #[reflect(@planetwalk_core::settings::FRACTION)]
     pub spine_share: f32,
 }
 
@@ -102,7 +102,7 @@ impl Lean {
         settings: &LeanSettings,
         intent: &WalkIntent,
         rest: &mut Rest,
-        around: &mut Neighbourhood,
+        around: &mut CollisionCache,
     ) {
         let Posed { facing, yaw, heading, seconds, is_suspended, holds_spine, .. } = *body;
         let mut turned = wrap_angle(self.last_yaw.replace(yaw).unwrap_or(yaw) - yaw);
@@ -117,12 +117,12 @@ impl Lean {
 
         let asked = if holds_spine { 0.0 } else { finite(intent.lean).clamp(-1.0, 1.0) };
         let manual = asked * settings.manual_angle;
-        self.manual = approach(self.manual, manual, settings.manual_rate * seconds);
+        self.manual = move_toward(self.manual, manual, settings.manual_rate * seconds);
 
         let can_strafe = facing == Facing::View && !is_suspended && !holds_spine;
         let sideways = if can_strafe { movement(body, intent).dot(*right) } else { 0.0 };
         self.strafe += (sideways * settings.strafe_angle - self.strafe)
-            * closed_share(settings.strafe_time, seconds);
+            * smoothing_factor(settings.strafe_time, seconds);
 
         let probes = (settings.obstacle_angle > 0.0 && !is_suspended && !holds_spine)
             .then_some((right, settings.obstacle_reach));
@@ -138,7 +138,7 @@ impl Lean {
         // Nobody could peek from cover if the cover leaned them back.
         let yielded = if manual * side < 0.0 { asked.abs() } else { 0.0 };
         let haste = if manual * self.obstacle < 0.0 { settings.manual_rate } else { 0.0 };
-        self.obstacle = approach(
+        self.obstacle = move_toward(
             self.obstacle,
             side * settings.obstacle_angle * (1.0 - yielded),
             (settings.obstacle_rate + haste) * seconds,
@@ -148,7 +148,7 @@ impl Lean {
         // only after smoothing keeps the result the same at every frame rate.
         let rate = if holds_spine { 0.0 } else { turned / seconds };
         let (offset, change) =
-            settle(self.turn_rate.0 - rate, self.turn_rate.1, settings.turn_time, seconds);
+            damped_spring(self.turn_rate.0 - rate, self.turn_rate.1, settings.turn_time, seconds);
         self.turn_rate = (rate + offset, change);
         self.turn =
             (self.turn_rate.0 / std::f32::consts::PI).clamp(-2.0, 2.0) * settings.turn_angle;
@@ -161,22 +161,22 @@ fn movement(body: &Posed, intent: &WalkIntent) -> Vec3 {
 }
 
 /// Whether there is something other than a walker within `reach` on the left and on the right.
-fn probe(body: &Posed, right: Dir3, reach: f32, around: &mut Neighbourhood) -> [bool; 2] {
+fn probe(body: &Posed, right: Dir3, reach: f32, around: &mut CollisionCache) -> [bool; 2] {
     let shoulders =
         body.state.position + body.state.up() * body.shape.capsule(body.state.stance).top();
-    let region = Region {
+    let region = QueryRegion {
         origin: shoulders,
         center: Vec3::ZERO,
         half_size: right.abs() * reach,
         tube: Some((right, 0.0)),
     };
-    let (mut hits, bounds, Neighbourhood { statics, patch }) =
+    let (mut hits, bounds, CollisionCache { statics, patch }) =
         ([false; 2], region.bounds(), around);
-    body.solids.for_each_solid((bounds, bounds), &body.obstacles, Some(statics), |solid| {
+    body.solids.for_each_solid(bounds, &body.obstacles, Some(statics), |solid| {
         if !solid.is_static && (body.is_walker)(solid.body) {
             return;
         }
-        solid.split(&region, None, Some(PatchLoan::Glancing(patch)), &mut |part| {
+        solid.split(&region, None, Some(CacheAccess::Secondary(patch)), &mut |part| {
             if part.least_distance_to(Vec3::ZERO) > reach + part.noise {
                 return;
             }

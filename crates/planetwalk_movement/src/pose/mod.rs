@@ -8,6 +8,7 @@ mod history;
 mod lean;
 mod posed;
 mod ride;
+mod spine_mount;
 mod update;
 
 pub use eased::{EasedPose, EasedPoses};
@@ -19,4 +20,5 @@ pub(crate) use history::{FixedTicks, PoseHistory, ease_transforms};
 pub use lean::{Lean, LeanSettings};
 
 pub(crate) use ride::keep_to_drawn_ground;
+pub use spine_mount::{AnimatedEye, SpineMount};
 pub(crate) use update::pose_walkers;

@@ -1,7 +1,7 @@
 //! What the parts of a pose are worked out from.
 
 use bevy::prelude::*;
-use planetwalk_core::{Solids, SolidsFilter};
+use planetwalk_collision::{Solids, SolidsFilter};
 
 use crate::{Facing, Look, WalkerState, shape::BodyShape};
 

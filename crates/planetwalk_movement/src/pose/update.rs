@@ -2,7 +2,8 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{Neighbourhood, Solids, SolidsFilter, Step, for_each_in_crowd, is_crowd};
+use planetwalk_collision::{CollisionCache, Solids, SolidsFilter};
+use planetwalk_core::{PhysicsStep, is_large_query, par_for_each};
 
 use super::{history::PoseHistory, posed::Posed};
 use crate::{
@@ -26,16 +27,16 @@ pub(crate) fn pose_walkers(
             (Has<Suspended>, &TickReport),
         ),
         (&WalkIntent, &WalkerMotion, &LeanSettings, &GazeSettings, &GaitSettings),
-        (&mut Lean, &mut Gaze, &mut Gait, &mut PoseHistory, &mut Rest, &mut Neighbourhood),
+        (&mut Lean, &mut Gaze, &mut Gait, &mut PoseHistory, &mut Rest, &mut CollisionCache),
     )>,
     (solids, others): (Solids, Query<(), With<Walker>>),
-    step: Res<Step>,
+    step: Res<PhysicsStep>,
     announcements: Res<Announcements>,
 ) {
-    let (is_crowd, seconds) = (is_crowd(&mut walkers), step.seconds);
+    let (is_crowd, seconds) = (is_large_query(&mut walkers), step.seconds);
     let occupied = solids.occupied_layers(is_crowd);
     let by_obstacles = solids.layers_occupied_by(is_crowd, |body| !others.contains(body));
-    for_each_in_crowd(
+    par_for_each(
         &mut walkers,
         || (),
         |(), (body, inputs, outputs)| {

@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{Fault, Warnings, math::wrap_angle, settings::FINITE};
+use planetwalk_core::{SettingError, Warnings, math::wrap_angle, settings::FINITE};
 
 use super::{RootCurve, RootKey};
 use crate::{Facing, MoveSave, SavedMove, WalkMode, WalkPlan, Walker, WalkerState};
@@ -75,7 +75,7 @@ pub(crate) fn follow_root_motion(
         if !(root.curve.is_usable() && FINITE.contains(&root.time) && FINITE.contains(&root.speed))
         {
             let cause = "needs two keys or more, a length above zero, and finite numbers";
-            warnings.once::<RootMotion>(entity, Fault::new("", cause), "It is ignored.");
+            warnings.once::<RootMotion>(entity, SettingError::new("", cause), "It is ignored.");
             continue;
         }
         if root.is_finished() {

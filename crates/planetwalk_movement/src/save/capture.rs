@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::engine::uneased_transform;
+use planetwalk_collision::avian_compat::tick_transform;
 
 use super::{
     error::WalkerSaveError,
@@ -89,7 +89,7 @@ fn find_support(
     state: &mut WalkerState,
     look_yaw: f32,
 ) -> SavedSupport {
-    let local_of = |entity| world.get_entity(entity).ok().and_then(uneased_transform);
+    let local_of = |entity| world.get_entity(entity).ok().and_then(tick_transform);
     let local = local_of(walker).unwrap_or_default();
     let placed = lineage(world, walker).filter_map(local_of).reduce(|below, above| above * below);
     let placed = placed.unwrap_or_default();

@@ -2,7 +2,7 @@
 //! they stay. A later version adds fields that have defaults.
 
 use bevy::prelude::*;
-use planetwalk_core::settings::{FINITE, NON_NEGATIVE, SHARE, out_of_range};
+use planetwalk_core::settings::{FINITE, FRACTION, NON_NEGATIVE, out_of_range};
 
 use super::error::WalkerSaveError;
 
@@ -41,7 +41,7 @@ pub struct WalkerSave {
     /// Relative to its support. This and all other directions are along the body's own axes.
     pub(super) velocity: Vec3,
     pub(super) crouching: bool,
-    #[reflect(@SHARE)]
+    #[reflect(@FRACTION)]
     pub(super) curl: f32,
     /// The mode's name and priority.
     #[cfg_attr(feature = "serde", serde(deserialize_with = "given"))]

@@ -10,5 +10,5 @@ mod settling;
 
 pub use error::WalkerSaveError;
 pub use format::WalkerSave;
-pub use moves::{MoveSave, RegisterSavedMove, SavedMove};
+pub use moves::{MoveSave, RegisterSavedMove, SavedMove, SavedStateRegistry};
 pub(crate) use settling::{Restored, settle_restored};

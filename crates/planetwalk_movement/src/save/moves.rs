@@ -1,6 +1,7 @@
 //! Lets a move keep its memory in a walker's save.
 
-use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use bevy::{ecs::entity::EntityHashMap, prelude::*, reflect::GetTypeRegistration};
+use planetwalk_core::rollback::{RollbackRole, RollbackState, StateRegistry};
 
 use super::{
     error::WalkerSaveError,
@@ -149,3 +150,16 @@ impl WalkerSave {
         changes.collect::<Result<_, _>>().map(ReadMoves)
     }
 }
+
+/// Adds saves to the one call that registers a component.
+pub trait SavedStateRegistry: StateRegistry {
+    /// Registers `T` for reflection and rollback, and stores it in each [`WalkerSave`].
+    fn saved_state<T: RollbackState + GetTypeRegistration + SavedMove>(
+        &mut self,
+        role: RollbackRole,
+    ) {
+        self.state_with::<T>(role, |app| _ = app.save_with_walkers::<T>());
+    }
+}
+
+impl<R: StateRegistry> SavedStateRegistry for R {}

@@ -5,7 +5,7 @@ use bevy::{
     ecs::{entity::EntityHashMap, system::RunSystemOnce},
     prelude::*,
 };
-use planetwalk_core::{Bodies, WorldPoses, engine::place_uneased};
+use planetwalk_collision::{Bodies, WorldPoses, avian_compat::set_tick_transform};
 
 use super::{
     error::WalkerSaveError,
@@ -156,7 +156,7 @@ impl WalkerSave {
             return;
         };
         let scale = entity.get::<Transform>().map_or(Vec3::ONE, |own| own.scale);
-        place_uneased(&mut entity, local.with_scale(scale));
+        set_tick_transform(&mut entity, local.with_scale(scale));
         match parent {
             Some(parent) => entity.insert(ChildOf(parent)),
             None => entity.remove::<ChildOf>(),

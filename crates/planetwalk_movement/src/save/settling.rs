@@ -2,7 +2,7 @@
 //! colliders to ask, no masses and no gravity before then.
 
 use bevy::prelude::*;
-use planetwalk_core::Step;
+use planetwalk_core::PhysicsStep;
 use planetwalk_gravity::LocalGravity;
 
 use super::format::{SavedFooting, SavedGrip, SavedRiding};
@@ -27,7 +27,7 @@ pub(crate) struct Restored {
 
 pub(crate) fn settle_restored(
     mut walkers: Query<(Entity, &Restored, &mut WalkerState, &BodyShape, &LocalGravity)>,
-    (query, frames, step): (WalkerQuery, Frames, Res<Step>),
+    (query, frames, step): (WalkerQuery, Frames, Res<PhysicsStep>),
     mut commands: Commands,
 ) {
     for (walker, &Restored { riding, footing }, mut state, shape, gravity) in &mut walkers {

@@ -9,10 +9,11 @@ use bevy::{
     ecs::{change_detection::Tick, entity::EntityHashMap, query::QueryData},
     prelude::*,
 };
-use planetwalk_core::{
-    Bodies, BodyMotion, Solids, Step,
-    engine::{AppliedForces, Sleep},
+use planetwalk_collision::{
+    Bodies, BodyMotion, Solids,
+    avian_compat::{AppliedForces, KeepAwake},
 };
+use planetwalk_core::PhysicsStep;
 use planetwalk_gravity::LocalGravity;
 
 use super::{
@@ -145,7 +146,7 @@ fn accelerations(
 pub(crate) fn float_bodies(
     floaters: Query<Floater, Without<RigidBodyDisabled>>,
     bounds: Query<&ColliderAabb, (Without<Sensor>, Without<ColliderDisabled>)>,
-    (solids, bodies, step): (Solids, Bodies, Res<Step>),
+    (solids, bodies, step): (Solids, Bodies, Res<PhysicsStep>),
     (mut placed, mut pushes, mut events): (
         ResMut<PlacedWaters>,
         ResMut<Pushes>,
@@ -227,7 +228,7 @@ pub(crate) fn float_bodies(
 
 pub(crate) fn apply_pushes(
     mut pushes: ResMut<Pushes>,
-    mut access: ParamSet<(Query<(Forces, Has<Sleeping>)>, Sleep)>,
+    mut access: ParamSet<(Query<(Forces, Has<Sleeping>)>, KeepAwake)>,
     mut commands: Commands,
 ) {
     let mut woken = None;

@@ -1,7 +1,7 @@
 //! Finds the water at a point.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::{Bodies, WorldPoses};
+use planetwalk_collision::{Bodies, WorldPoses};
 
 use super::volume::{WaterMotion, WaterShape, WaterVolume};
 

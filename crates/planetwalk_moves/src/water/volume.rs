@@ -1,15 +1,15 @@
 //! A body of water, and how it moves.
 
 use bevy::prelude::*;
+use planetwalk_collision::{WorldPoses, avian_compat::TELEPORT_SPEED};
 use planetwalk_core::{
-    Step, WorldPoses,
-    engine::JUMP_SPEED,
-    math::closed_share,
-    settings::{Allowed, NON_NEGATIVE, dial},
+    PhysicsStep,
+    math::smoothing_factor,
+    settings::{NON_NEGATIVE, ValidRange, slider},
 };
 
-const DENSITY: Allowed = 0.0..=20_000.0;
-const FLOW: Allowed = -1000.0..=1000.0;
+const DENSITY: ValidRange = 0.0..=20_000.0;
+const FLOW: ValidRange = -1000.0..=1000.0;
 /// Water that is moved by hand in frames goes further in some ticks than in others. This many seconds even
 /// that out. A move after a longer rest may be a jump, and so gives no speed.
 const EVENING: f32 = 0.12;
@@ -33,17 +33,17 @@ pub struct WaterVolume {
     /// Where it is. Default: a pool of one cubic metre.
     pub shape: WaterShape,
     /// Its density in kg/m³. Default: 1000.
-    #[reflect(@DENSITY, @dial(3000.0, "kg/m³"))]
+    #[reflect(@DENSITY, @slider(3000.0, "kg/m³"))]
     pub density: f32,
     /// How many times as much it slows props and balls as water does. Default: 1.
-    #[reflect(@NON_NEGATIVE, @dial(10.0, "×"))]
+    #[reflect(@NON_NEGATIVE, @slider(10.0, "×"))]
     pub drag: f32,
     /// The current in m/s along its own axes. In an ocean, the part along the surface flows. Default: none.
-    #[reflect(@FLOW, @dial(10.0, "m/s"))]
+    #[reflect(@FLOW, @slider(10.0, "m/s"))]
     pub current: Vec3,
     /// A current round its centre, as an angular velocity in rad/s about its own axes: one that circles a
     /// planet, or a whirlpool. Default: none.
-    #[reflect(@FLOW, @dial(2.0, "rad/s"))]
+    #[reflect(@FLOW, @slider(2.0, "rad/s"))]
     pub swirl: Vec3,
 }
 
@@ -55,13 +55,13 @@ pub enum WaterShape {
     /// A ball.
     Ocean {
         /// The radius of its surface.
-        #[reflect(@NON_NEGATIVE, @dial(200.0, "m"))]
+        #[reflect(@NON_NEGATIVE, @slider(200.0, "m"))]
         radius: f32,
     },
     /// A box, whose +Y face is the surface.
     Pool {
         /// The full lengths of its sides.
-        #[reflect(@NON_NEGATIVE, @dial(100.0, "m"))]
+        #[reflect(@NON_NEGATIVE, @slider(100.0, "m"))]
         size: Vec3,
     },
 }
@@ -109,7 +109,7 @@ pub(crate) fn note_poses(mut waters: Query<(Entity, &mut WaterMotion)>, poses: W
 pub(crate) fn measure_motion(
     mut waters: Query<(Entity, &mut WaterMotion)>,
     poses: WorldPoses,
-    step: Res<Step>,
+    step: Res<PhysicsStep>,
 ) {
     for (water, mut motion) in waters.iter_mut().filter(|_| step.seconds > 0.0) {
         let (Some((position, rotation)), (now, _)) = (motion.pose, poses.get(water)) else {
@@ -123,10 +123,10 @@ pub(crate) fn measure_motion(
         next.under_way =
             if has_moved { EVENING } else { (motion.under_way - step.seconds).max(0.0) };
         if motion.under_way > 0.0 {
-            let is_steady = velocity.distance(motion.velocity) < JUMP_SPEED && spin.is_finite();
+            let is_steady = velocity.distance(motion.velocity) < TELEPORT_SPEED && spin.is_finite();
             let (velocity, spin) =
                 if is_steady { (velocity, spin) } else { (motion.velocity, motion.spin) };
-            let share = closed_share(EVENING, step.seconds);
+            let share = smoothing_factor(EVENING, step.seconds);
             (next.velocity, next.spin) =
                 (motion.velocity.lerp(velocity, share), motion.spin.lerp(spin, share));
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bevy::{ecs::system::SystemState, prelude::*};
-use planetwalk_core::{Fault, Warnings};
+use planetwalk_core::{SettingError, Warnings};
 
 use super::{
     job::{Job, MOST_NODES, Outcome},
@@ -70,7 +70,7 @@ fn refuse(
     warnings: &Warnings,
     commands: &mut Commands,
 ) -> NavAreaStatus {
-    warnings.once::<NavArea>(area, Fault::new("shape", cause), "It has no graph.");
+    warnings.once::<NavArea>(area, SettingError::new("shape", cause), "It has no graph.");
     commands.entity(area).try_remove::<NavGraph>();
     NavAreaStatus::Refused
 }

@@ -1,7 +1,7 @@
 //! Places the nodes of one chunk.
 
 use bevy::prelude::*;
-use planetwalk_core::{Region, SurfaceHit};
+use planetwalk_collision::{QueryRegion, SurfaceHit};
 
 use super::open::is_open;
 use crate::graph::{CHUNK_CELLS, CostRegion, Node, Site, Stand};
@@ -17,7 +17,7 @@ const STANDING_EFFORT: u64 = 12;
 /// Whether a surface may pass through the cube of this side.
 pub(super) fn has_surface(site: &Site, middle: Vec3, size: f32, effort: &mut u64) -> bool {
     let (region, mut parts) =
-        (Region::along(middle, Vec3::ZERO, Vec3::ZERO, 0.5 * size + 0.1 * site.cell()), 0);
+        (QueryRegion::along(middle, Vec3::ZERO, Vec3::ZERO, 0.5 * size + 0.1 * site.cell()), 0);
     let mut has_surface = false;
     site.solids.for_each_part(&region, |part| {
         parts += 1;

@@ -7,7 +7,8 @@
 use std::f32::consts::TAU;
 
 use bevy::prelude::*;
-use planetwalk_core::{Part, Region, SurfaceHit, math::angle_between};
+use planetwalk_collision::{ConvexPart, QueryRegion, SurfaceHit};
+use planetwalk_core::math::angle_between;
 
 use crate::graph::Site;
 
@@ -66,8 +67,12 @@ pub(super) fn is_open(
     let along =
         (height + radius * ops::tan(steepest).min(2.0)).max(2.0 * cell.1) + site.roughness();
     let half_size = up.abs() * along + radius;
-    let region =
-        Region { origin: ground.point, center: Vec3::ZERO, half_size, tube: Some((up, radius)) };
+    let region = QueryRegion {
+        origin: ground.point,
+        center: Vec3::ZERO,
+        half_size,
+        tube: Some((up, radius)),
+    };
     let (mut is_open, mut triangles, mut parts) = (true, Vec::new(), 0);
     site.solids.for_each_part(&region, |part| {
         parts += if part.corners().is_some() { 1 } else { 8 };
@@ -87,7 +92,7 @@ impl Disc<'_> {
     }
 
     /// Whether the part leaves the disc open, as far as can be told from it alone. It looks `along` up and down.
-    fn allows(&self, part: &Part, along: f32, triangles: &mut Vec<[Corner; 3]>) -> bool {
+    fn allows(&self, part: &ConvexPart, along: f32, triangles: &mut Vec<[Corner; 3]>) -> bool {
         let (height, rough) = (self.site.body.height(), self.site.roughness());
         let aside = match part.corners() {
             Some(_) => part.least_distance_to_line(Vec3::ZERO, self.across, self.radius),

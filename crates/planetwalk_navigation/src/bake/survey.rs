@@ -8,10 +8,10 @@ use bevy::{
     platform::collections::HashMap,
     prelude::*,
 };
-use planetwalk_core::{
-    Bodies, Fault, Solid, SolidCopy, Solids, SolidsFilter, StillSolids, Warnings, WorldPoses,
-    math::angle_of, settings::repair,
+use planetwalk_collision::{
+    Bodies, Solid, Solids, SolidsFilter, StaticScene, StaticSolid, WorldPoses,
 };
+use planetwalk_core::{SettingError, Warnings, math::angle_of, settings::repair};
 use planetwalk_gravity::GravitySampler;
 use planetwalk_movement::{Walker, WalkerBody};
 
@@ -83,40 +83,32 @@ impl Surveyor<'_, '_> {
         let (bounds, own_bounds) =
             (area.shape.bounds(pose).grow(reach), area.shape.bounds(default()).grow(reach));
         let (before, mut copies) = (std::mem::take(seen), Vec::new());
-        self.solids.for_each_solid(
-            (bounds, bounds),
-            &SolidsFilter::new(None, area.layers),
-            None,
-            |solid| {
-                let fixed =
-                    carrier.and_then(|carrier| self.fixed_to(carrier, solid.entity, entity));
-                let Some(local) = fixed
-                    .filter(|_| solid.is_static || Some(solid.body) == carrier)
-                    .or_else(|| {
-                        let local =
-                            pose.inverse_mul(Isometry3d::new(solid.position, solid.rotation));
-                        self.keeps_still(&solid, carrier).then_some(())?;
-                        seen.insert(solid.entity, local);
-                        before
-                            .get(&solid.entity)
-                            .is_none_or(|old| is_same_pose(*old, local, 1.0))
-                            .then_some(local)
-                    })
-                else {
-                    return;
-                };
-                let shape = self.colliders.get(solid.entity).map(|it| it.shape_scaled().clone());
-                copies.extend(
-                    shape.ok().and_then(|shape| SolidCopy::new(&solid, shape, local, own_bounds)),
-                );
-            },
-        );
+        self.solids.for_each_solid(bounds, &SolidsFilter::new(None, area.layers), None, |solid| {
+            let fixed = carrier.and_then(|carrier| self.fixed_to(carrier, solid.entity, entity));
+            let Some(local) =
+                fixed.filter(|_| solid.is_static || Some(solid.body) == carrier).or_else(|| {
+                    let local = pose.inverse_mul(Isometry3d::new(solid.position, solid.rotation));
+                    self.keeps_still(&solid, carrier).then_some(())?;
+                    seen.insert(solid.entity, local);
+                    before
+                        .get(&solid.entity)
+                        .is_none_or(|old| is_same_pose(*old, local, 1.0))
+                        .then_some(local)
+                })
+            else {
+                return;
+            };
+            let shape = self.colliders.get(solid.entity).map(|it| it.shape_scaled().clone());
+            copies.extend(
+                shape.ok().and_then(|shape| StaticSolid::new(&solid, shape, local, own_bounds)),
+            );
+        });
         copies.sort_by_key(|copy| copy.entity);
         let costs = self.costs_in(pose, own_bounds);
         Ok(Site {
             area,
             body,
-            solids: StillSolids::new(copies),
+            solids: StaticScene::new(copies),
             costs,
             gravity: self.gravity.frozen(),
             pose,
@@ -156,7 +148,7 @@ impl Surveyor<'_, '_> {
                 (cost.shape.scaled(pose.scale), frame.inverse_mul(pose.to_isometry()));
             if !shape.is_usable() || cost.factor.is_nan() {
                 let fault =
-                    Fault::new("", "needs a size above zero, and a factor that is a number");
+                    SettingError::new("", "needs a size above zero, and a factor that is a number");
                 self.warnings.once::<NavCost>(entity, fault, "It is ignored.");
                 return None;
             }
@@ -176,16 +168,17 @@ pub(super) fn changes(graph: &Graph, site: &Site, round: usize) -> Option<Vec<Co
         return None;
     }
     // A shape is known by its address, so that a graph can be taken to another world with the same colliders.
-    let key = |copy: &SolidCopy| {
+    let key = |copy: &StaticSolid| {
         (Arc::as_ptr(&copy.shape.0).addr(), copy.pose.translation.round().as_ivec3())
     };
-    let mut unmatched = HashMap::<_, Vec<&SolidCopy>>::new();
+    let mut unmatched = HashMap::<_, Vec<&StaticSolid>>::new();
     old.solids.copies().iter().for_each(|copy| unmatched.entry(key(copy)).or_default().push(copy));
     let mut changes = Vec::new();
     for copy in site.solids.copies() {
         let size = 0.5 * copy.bounds.size().length();
-        let is_same =
-            |old: &&SolidCopy| old.margin == copy.margin && is_same_pose(old.pose, copy.pose, size);
+        let is_same = |old: &&StaticSolid| {
+            old.margin == copy.margin && is_same_pose(old.pose, copy.pose, size)
+        };
         match unmatched
             .get_mut(&key(copy))
             .and_then(|twins| Some((twins.iter().position(is_same)?, twins)))

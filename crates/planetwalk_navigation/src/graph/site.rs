@@ -1,7 +1,7 @@
 //! A copy of all that a graph is baked from, in its area's frame.
 
 use bevy::prelude::*;
-use planetwalk_core::{StillSolids, SurfaceHit};
+use planetwalk_collision::{StaticScene, SurfaceHit};
 use planetwalk_gravity::{FrozenGravity, SamplePoint};
 use planetwalk_movement::{StillQuery, WalkerBody, WalkerPlace};
 
@@ -38,7 +38,7 @@ pub(crate) struct Site {
     pub area: NavArea,
     /// The area's walker, at the origin.
     pub body: WalkerBody,
-    pub solids: StillSolids,
+    pub solids: StaticScene,
     pub costs: Vec<CostRegion>,
     /// The fields, and the area's pose among them.
     pub gravity: FrozenGravity,

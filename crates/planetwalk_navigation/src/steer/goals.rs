@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::WorldPoses;
+use planetwalk_collision::WorldPoses;
 use planetwalk_movement::{Suspended, WalkIntent, WalkerQuery};
 
 use super::{

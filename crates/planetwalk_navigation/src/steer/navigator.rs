@@ -1,7 +1,7 @@
 //! What a game asks of a navigator.
 
 use bevy::prelude::*;
-use planetwalk_core::settings::{NON_NEGATIVE, POSITIVE, dial};
+use planetwalk_core::settings::{NON_NEGATIVE, POSITIVE, slider};
 use planetwalk_movement::Walker;
 
 use super::state::{NavGoal, NavigatorState};
@@ -54,13 +54,13 @@ impl Navigator {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct NavigatorSettings {
     /// It has arrived within this many metres of its goal, or of the body of a walker that it follows. Default: 0.25.
-    #[reflect(@POSITIVE, @dial(5.0, "m"))]
+    #[reflect(@POSITIVE, @slider(5.0, "m"))]
     pub arrival_distance: f32,
     /// How many seconds ahead it looks for walkers in its way. At 0 it doesn't. Default: 1.
-    #[reflect(@NON_NEGATIVE, @dial(3.0, "s"))]
+    #[reflect(@NON_NEGATIVE, @slider(3.0, "s"))]
     pub foresight: f32,
     /// After about this many seconds of trying without getting nearer, it is stuck. In a crowd it waits ten times as long. Default: 3.
-    #[reflect(@POSITIVE, @dial(20.0, "s"))]
+    #[reflect(@POSITIVE, @slider(20.0, "s"))]
     pub patience: f32,
 }
 

@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::Step;
+use planetwalk_core::PhysicsStep;
 use planetwalk_movement::{
     MovementFrame, WalkIntent, WalkPlan, Walker, WalkerBody, WalkerMotion, WalkerQuery,
 };
@@ -30,7 +30,7 @@ pub(crate) fn steer(
         (Entity, &WalkerMotion, Option<&CollisionLayers>),
         (With<Walker>, Without<Sensor>),
     >,
-    (bodies, maps, step): (WalkerQuery, Res<Maps>, Res<Step>),
+    (bodies, maps, step): (WalkerQuery, Res<Maps>, Res<PhysicsStep>),
     (mut crowd, mut commands): (Local<Crowd>, Commands),
 ) {
     let passer = |(entity, motion, layers): (Entity, &WalkerMotion, Option<&CollisionLayers>),

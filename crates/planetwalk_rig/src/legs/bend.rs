@@ -4,7 +4,7 @@
 //! is done in the space that the leg hangs in, so no scale or mirror above it matters.
 
 use bevy::{math::Affine3A, prelude::*};
-use planetwalk_core::{math::arc, turn_within};
+use planetwalk_core::{math::shortest_arc, rotation_in_space};
 
 use super::anatomy::Leg;
 use crate::bones::Bones;
@@ -80,12 +80,12 @@ impl LegPose {
         let (thigh, shin, way) = (knee - hip, foot - knee, to_socket.transform_point3(goal) - hip);
         let hinge = self.hinge(leg, thigh, shin, to_socket.matrix3);
         let bend = Quat::from_axis_angle(hinge, knee_turn(thigh, shin, hinge, way.length()));
-        let aim = arc((thigh + bend * shin).normalize_or_zero(), way.normalize_or_zero());
-        let ankle = (aim * bend).inverse() * turn_within(to_socket.matrix3, turn);
+        let aim = shortest_arc((thigh + bend * shin).normalize_or_zero(), way.normalize_or_zero());
+        let ankle = (aim * bend).inverse() * rotation_in_space(to_socket.matrix3, turn);
         [
             (leg.bones[0], aim),
-            (leg.bones[leg.knee], turn_within(self.parents[0].inverse(), bend)),
-            (leg.foot, turn_within(self.parents[1].inverse(), ankle)),
+            (leg.bones[leg.knee], rotation_in_space(self.parents[0].inverse(), bend)),
+            (leg.foot, rotation_in_space(self.parents[1].inverse(), ankle)),
         ]
         .map(|(bone, turn)| {
             let local = bones.local(bone);

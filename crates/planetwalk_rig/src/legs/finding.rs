@@ -1,7 +1,7 @@
 //! Finds each rig's legs once its model is there, and again when that is replaced.
 
 use bevy::prelude::*;
-use planetwalk_core::{Fault, Warnings};
+use planetwalk_core::{SettingError, Warnings};
 use planetwalk_movement::WalkerMotion;
 
 use super::{
@@ -29,7 +29,7 @@ pub(crate) fn find_legs(
             && let Some(list) = list_bones(&bones, model)
         {
             let outcome = format!("Its legs are left as they are animated. It has {list}.");
-            warnings.once::<LegIk>(model, Fault::new("feet", cause), &outcome);
+            warnings.once::<LegIk>(model, SettingError::new("feet", cause), &outcome);
         }
         if found.is_ok() || legs.anatomy.is_some() {
             let revision = legs.revision.wrapping_add(1);

@@ -1,7 +1,7 @@
 //! Finds where on the ground a foot goes. Points are in the level frame.
 
 use bevy::prelude::*;
-use planetwalk_core::{SurfaceHit, WorldPoses};
+use planetwalk_collision::{SurfaceHit, WorldPoses};
 use planetwalk_slope::Prober;
 
 /// Toes feel for a step at this share of the leg's length over the ground.

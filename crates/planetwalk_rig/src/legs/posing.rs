@@ -1,10 +1,11 @@
 //! Poses each rig's legs in a frame.
 
 use bevy::prelude::*;
+use planetwalk_collision::{TriangleCache, WorldPoses};
 use planetwalk_core::{
-    MeshPatch, Overlays, WorldPoses, for_each_in_crowd, is_crowd,
-    math::{arc, closed_share},
-    moved_within,
+    Overlays, is_large_query,
+    math::{shortest_arc, smoothing_factor},
+    moved_in_parent_space, par_for_each,
 };
 use planetwalk_slope::{ProbeKit, Prober, Terrain};
 use smallvec::SmallVec;
@@ -42,8 +43,8 @@ pub(crate) fn pose_legs(
     (terrain, clock): (Terrain, Clock),
 ) {
     let standings = access.p0();
-    let kits = terrain.kits(is_crowd(&mut models));
-    for_each_in_crowd(&mut models, kits, |kit, (model, settings, legs, mut cues)| {
+    let kits = terrain.kits(is_large_query(&mut models));
+    par_for_each(&mut models, kits, |kit, (model, settings, legs, mut cues)| {
         let Legs { anatomy, memory, shown, patch, .. } = legs.into_inner();
         let due = cues.take_due(clock.now(), clock.seconds());
         let frame = Frame { model, settings, cues: &cues, due: &due, seconds: clock.seconds() };
@@ -72,11 +73,11 @@ impl Frame<'_> {
         anatomy: &mut Anatomy,
         old: Option<Memory>,
         standings: &Standings,
-        probing: (&mut ProbeKit, &mut MeshPatch),
+        probing: (&mut ProbeKit, &mut TriangleCache),
         shown: &mut Vec<(Entity, Transform)>,
     ) -> Option<Memory> {
         let (bones, goal) = (&standings.bones, self.settings.weight);
-        let eased = closed_share(self.settings.smoothing_time, self.seconds);
+        let eased = smoothing_factor(self.settings.smoothing_time, self.seconds);
         let weight = old.as_ref().map_or(goal, |old| old.weight.lerp(goal, eased));
         let standing = standings.get(self.model, anatomy.hips, old.as_ref())?;
         if goal == 0.0 && weight < 1e-3 {
@@ -91,8 +92,8 @@ impl Frame<'_> {
         let goals = poses.iter().zip(&memory.tracks).map(|(pose, track)| {
             let (point, normal) = track.shown();
             let height = height_over((pose.foot - floor).dot(floor_normal), normal, pose.length);
-            let turn =
-                Quat::IDENTITY.slerp(arc(floor_normal, normal), weight * self.settings.foot_turn);
+            let turn = Quat::IDENTITY
+                .slerp(shortest_arc(floor_normal, normal), weight * self.settings.foot_turn);
             (pose.foot.lerp(point + Vec3::Y * height, weight), turn)
         });
         let goals = SmallVec::<[(Vec3, Quat); 4]>::from_iter(goals);
@@ -106,7 +107,9 @@ impl Frame<'_> {
         let parent = bones.parent(body).filter(|_| body != standing.owner).and_then(placed);
         let rise = Vec3::Y * parent.map_or(0.0, |_| rise);
         let raised = Isometry3d::from_translation(rise);
-        shown.extend(parent.map(|parent| (body, moved_within(parent, bones.local(body), raised))));
+        shown.extend(
+            parent.map(|parent| (body, moved_in_parent_space(parent, bones.local(body), raised))),
+        );
         for (leg, (pose, (goal, turn))) in anatomy.legs.iter_mut().zip(legs()) {
             shown.extend(pose.bend(leg, bones, goal - rise, *turn));
         }
@@ -119,7 +122,7 @@ impl Frame<'_> {
         legs: &[LegPose],
         old: Option<Memory>,
         poses: &WorldPoses,
-        (kit, patch): (&mut ProbeKit, &mut MeshPatch),
+        (kit, patch): (&mut ProbeKit, &mut TriangleCache),
         weight: f32,
     ) -> Memory {
         let Standing { mut stance, level, carrier, .. } = *standing;

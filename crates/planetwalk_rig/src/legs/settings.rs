@@ -1,7 +1,7 @@
 //! The settings of a rig's legs.
 
 use bevy::prelude::*;
-use planetwalk_core::settings::{NON_NEGATIVE, SHARE, dial};
+use planetwalk_core::settings::{FRACTION, NON_NEGATIVE, slider};
 
 use super::state::Legs;
 
@@ -31,13 +31,13 @@ pub struct LegIk {
     #[reflect(ignore)]
     pub feet: Vec<String>,
     /// How much of the correction shows. A change eases in. Default: 1.
-    #[reflect(@SHARE)]
+    #[reflect(@FRACTION)]
     pub weight: f32,
     /// How much of the slope a foot turns to. Default: 1.
-    #[reflect(@SHARE)]
+    #[reflect(@FRACTION)]
     pub foot_turn: f32,
     /// The smoothing time in seconds over an edge, and into and out of the air. Default: 0.07.
-    #[reflect(@NON_NEGATIVE, @dial(0.3, "s"))]
+    #[reflect(@NON_NEGATIVE, @slider(0.3, "s"))]
     pub smoothing_time: f32,
 }
 

@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, math::Affine3A, prelude::*};
-use planetwalk_core::WorldPoses;
+use planetwalk_collision::WorldPoses;
 use planetwalk_gravity::GravityField;
 use planetwalk_movement::{EasedPoses, WalkerMotion};
 use planetwalk_slope::{Owners, SlopeAlign, SlopeFit, Stance};

@@ -1,7 +1,7 @@
 //! What a rig's legs remember from frame to frame.
 
 use bevy::prelude::*;
-use planetwalk_core::MeshPatch;
+use planetwalk_collision::TriangleCache;
 use smallvec::SmallVec;
 
 use super::{anatomy::Anatomy, cues::Cues, track::Track};
@@ -17,7 +17,7 @@ pub(crate) struct Legs {
     pub(super) memory: Option<Memory>,
     /// The bones to pose in this frame.
     pub(super) shown: Vec<(Entity, Transform)>,
-    pub(super) patch: MeshPatch,
+    pub(super) patch: TriangleCache,
 }
 
 pub(super) struct Memory {

@@ -5,7 +5,7 @@
 //! place at any frame rate.
 
 use bevy::prelude::*;
-use planetwalk_core::math::settle;
+use planetwalk_core::math::damped_spring;
 
 use super::ground::{Aim, FootGround, Print};
 
@@ -127,7 +127,7 @@ impl Track {
 
     fn settle(&mut self, smoothing: f32, seconds: f32) {
         for spring in [&mut self.trail, &mut self.tilt] {
-            *spring = settle(spring.0, spring.1, smoothing, seconds);
+            *spring = damped_spring(spring.0, spring.1, smoothing, seconds);
         }
     }
 }

@@ -11,7 +11,7 @@ use bevy::{
     platform::{collections::HashMap, hash::FixedHasher},
     prelude::*,
 };
-use planetwalk_core::{Fault, Warnings};
+use planetwalk_core::{SettingError, Warnings};
 use planetwalk_movement::WalkerMotion;
 
 use super::{
@@ -97,7 +97,11 @@ impl Binder<'_, '_> {
     ) -> Option<Bound> {
         let Self { bones, warnings, .. } = &*self;
         let refuse = |field: &str, cause: &str| {
-            warnings.once::<Locomotion>(model, Fault::new(field, cause), "It plays nothing.");
+            warnings.once::<Locomotion>(
+                model,
+                SettingError::new(field, cause),
+                "It plays nothing.",
+            );
         };
         bones.below(model).find(|bone| self.targets.contains(*bone) || legs.anatomy.is_some())?;
         let Some(walker) = bones.lineage(model).skip(1).find(|it| self.walkers.contains(*it))
@@ -174,7 +178,7 @@ impl Binder<'_, '_> {
                 let cause = format!("has one for {role:?} that moves no bone of the model");
                 self.warnings.once::<Locomotion>(
                     model,
-                    Fault::new("clips", cause),
+                    SettingError::new("clips", cause),
                     "It was made for another skeleton.",
                 );
             }
@@ -201,7 +205,11 @@ impl Binder<'_, '_> {
         if let Some(clip) = baked.clips.iter().find(|it| it.role.is_gait() && it.pace.is_none()) {
             let cause = format!("has one for {:?} whose pace no feet show", clip.role);
             let outcome = "It is timed to the walker's own speed. Name the feet with `LegIk`, or use `RigClip::paced`.";
-            self.warnings.once::<Locomotion>(model, Fault::new("clips.pace", cause), outcome);
+            self.warnings.once::<Locomotion>(
+                model,
+                SettingError::new("clips.pace", cause),
+                outcome,
+            );
         }
         Some(baked)
     }
@@ -239,7 +247,7 @@ pub(crate) fn stop_clips(
 
 pub(crate) fn ask_for_animation(models: Query<Entity, Added<Locomotion>>, warnings: Warnings) {
     for model in &models {
-        let fault = Fault::new("", "needs Bevy's `AnimationPlugin`");
+        let fault = SettingError::new("", "needs Bevy's `AnimationPlugin`");
         warnings.once::<Locomotion>(model, fault, "It plays nothing.");
     }
 }

@@ -5,8 +5,8 @@ use std::f32::consts::PI;
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{
-    ReplayingTicks, Step,
-    math::{closed_share, smooth_step, wrap_angle},
+    PhysicsStep, ReplayingTicks,
+    math::{smooth_step, smoothing_factor, wrap_angle},
 };
 use planetwalk_movement::{Gait, RootMotion, Suspended, Walker, WalkerMotion};
 use planetwalk_slope::SlopeFit;
@@ -50,7 +50,7 @@ pub(crate) fn mix_clips(
         (&WalkerMotion, &Rotation, Option<&Walker>, Option<&RootMotion>, Has<Suspended>),
         Option<&mut Gait>,
     )>,
-    (step, clock, replay): (Res<Step>, Clock, Option<Res<ReplayingTicks>>),
+    (step, clock, replay): (Res<PhysicsStep>, Clock, Option<Res<ReplayingTicks>>),
 ) {
     for (settings, mut state, mut cues, fit) in &mut models {
         let Some(bound) = &mut state.bound else {
@@ -184,7 +184,8 @@ impl Bound {
         let way = if is_stepping { ops::atan2(-velocity.x, -velocity.z) } else { 0.0 };
         mix.is_backing = way.abs() > BACKING[usize::from(!mix.is_backing)];
         let wanted = if mix.is_backing { wrap_angle(way - PI) } else { way };
-        mix.turn = (mix.turn.1, mix.turn.1.lerp(wanted, closed_share(settings.turn_time, seconds)));
+        mix.turn =
+            (mix.turn.1, mix.turn.1.lerp(wanted, smoothing_factor(settings.turn_time, seconds)));
     }
 
     /// The count of steps once the model has gone `metres` forward from where it was at `steps`.

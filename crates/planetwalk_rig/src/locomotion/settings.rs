@@ -1,7 +1,7 @@
 //! The settings of a rig's clips.
 
 use bevy::prelude::*;
-use planetwalk_core::settings::{NON_NEGATIVE, SHARE, dial};
+use planetwalk_core::settings::{FRACTION, NON_NEGATIVE, slider};
 
 use super::{ClipRole, LocomotionState, ModelFacing, RigClip};
 use crate::legs::Legs;
@@ -32,13 +32,13 @@ pub struct Locomotion {
     /// Which way the model faces. Default: the way that its walk goes.
     pub faces: ModelFacing,
     /// The seconds in which one clip gives way to another. Default: 0.18.
-    #[reflect(@NON_NEGATIVE, @dial(1.0, "s"))]
+    #[reflect(@NON_NEGATIVE, @slider(1.0, "s"))]
     pub blend_time: f32,
     /// The smoothing time in seconds with which the model turns to step sideways. Default: 0.12.
-    #[reflect(@NON_NEGATIVE, @dial(1.0, "s"))]
+    #[reflect(@NON_NEGATIVE, @slider(1.0, "s"))]
     pub turn_time: f32,
     /// The share of that turn that a biped's upper body twists back. Default: 0.6.
-    #[reflect(@SHARE)]
+    #[reflect(@FRACTION)]
     pub twist: f32,
 }
 

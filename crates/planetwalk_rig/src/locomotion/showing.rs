@@ -1,7 +1,7 @@
 //! Shows each rig's mix in a frame.
 
 use bevy::prelude::*;
-use planetwalk_core::{Overlays, moved_within};
+use planetwalk_core::{Overlays, moved_in_parent_space};
 
 use super::{Locomotion, LocomotionState, mix::Playing};
 use crate::{bones::Bones, clock::Clock, legs::Cues};
@@ -66,7 +66,7 @@ pub(crate) fn face_the_way(
                 bones.parent(bone).and_then(|it| bones.upright_in(bound.walker, it))
             {
                 let origin = parent.transform_point3(bones.local(bone).translation);
-                access.p1().show(bone, |local| moved_within(parent, local, by(origin)));
+                access.p1().show(bone, |local| moved_in_parent_space(parent, local, by(origin)));
             }
         };
         let about = |origin: Vec3, turn: Quat| Isometry3d::new(origin - turn * origin, turn);

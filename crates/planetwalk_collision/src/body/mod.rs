@@ -1,0 +1,11 @@
+//! Where rigid bodies are and how they move, as physics sees them rather than as they are rendered.
+
+mod impacts;
+mod locked_axes;
+mod motion;
+mod world_poses;
+
+pub use impacts::{CharacterImpact, CharacterImpacts};
+pub use locked_axes::FreeAxes;
+pub use motion::{Bodies, BodyMotion};
+pub use world_poses::WorldPoses;

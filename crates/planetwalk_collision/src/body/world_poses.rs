@@ -1,0 +1,40 @@
+//! The world pose of an entity during a tick.
+
+use avian3d::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
+
+/// Finds the world pose of any entity from the physics pose of the body it hangs from.
+///
+/// In a tick `GlobalTransform` won't do: it holds the eased pose, and is a step old after physics has run.
+#[derive(SystemParam)]
+pub struct WorldPoses<'w, 's> {
+    hierarchy: Query<'w, 's, (Option<&'static Transform>, Option<&'static ChildOf>)>,
+    bodies: Query<'w, 's, (&'static Position, &'static Rotation), With<RigidBody>>,
+}
+
+impl WorldPoses<'_, '_> {
+    /// The pose in which `entity` is drawn, without a shear. It is up to date at any time in a frame.
+    pub fn drawn(&self, entity: Entity) -> Transform {
+        let (local, parent) = self.hierarchy.get(entity).unwrap_or_default();
+        let local = local.copied().unwrap_or_default();
+        parent.map_or(local, |parent| self.drawn(parent.parent()) * local)
+    }
+
+    /// The pose of `entity`, and the rigid body that it is or is nested in.
+    pub fn get(&self, entity: Entity) -> (Transform, Option<Entity>) {
+        let Ok((local, parent)) = self.hierarchy.get(entity) else {
+            return (Transform::IDENTITY, None);
+        };
+        let local = local.copied().unwrap_or_default();
+        let (pose, carrier) = parent.map_or((local, None), |parent| {
+            let (parent_pose, carrier) = self.get(parent.parent());
+            (parent_pose * local, carrier)
+        });
+        match self.bodies.get(entity) {
+            Ok((position, rotation)) => {
+                (pose.with_translation(position.0).with_rotation(rotation.0), Some(entity))
+            }
+            Err(_) => (pose, carrier),
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! The one filter that decides what characters, balls, probes and cameras collide with.
+//!
+//! The rules follow avian's. A collider counts if all of these hold:
+//!
+//! - It is on a rigid body, neither of the two is disabled, and it is not a sensor.
+//! - Its layers and those of the querying body interact both ways.
+//! - No joint between the two bodies has `JointCollisionDisabled`.
+//! - The game's collision hooks allow the pair (`hooks`).
+//! - It is not a one-way platform that the querying body is passing through (`one_way`).
+
+mod hooks;
+mod one_way;
+mod solids_filter;
+
+pub use hooks::PlanetWalkHooks;
+pub use one_way::{OneWay, PassingThrough};
+pub use solids_filter::{CustomCollision, OccupiedLayers, SolidsFilter};
+pub(crate) use solids_filter::{IgnoredPairs, PairRules, thickness};

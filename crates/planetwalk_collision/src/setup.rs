@@ -1,0 +1,26 @@
+//! Adds what collision queries need to an app.
+
+use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
+use planetwalk_core::PreStepSystems;
+
+use crate::{
+    CharacterImpacts, CustomCollision, PassingThrough, avian_compat, filter::IgnoredPairs,
+};
+
+/// Adds the resources and systems behind collision queries, once however often it is called.
+pub fn add_collision(app: &mut App, schedule: InternedScheduleLabel) {
+    if app.world().contains_resource::<IgnoredPairs>() {
+        return;
+    }
+    app.init_resource::<IgnoredPairs>()
+        .init_resource::<PassingThrough>()
+        .init_resource::<CharacterImpacts>()
+        .add_systems(
+            schedule,
+            avian_compat::expand_launched_aabbs
+                .run_if(any_with_component::<CustomCollision>)
+                .in_set(PreStepSystems::ExpandAabbs)
+                .ambiguous_with_all(),
+        );
+    avian_compat::install(app, schedule);
+}

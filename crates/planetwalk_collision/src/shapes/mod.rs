@@ -1,0 +1,15 @@
+//! Narrow-phase geometry: splits a collider into convex parts, and queries one part exactly.
+//!
+//! Every query is built on one operation, the closest point on a convex shape, which has a closed form here. Parry's
+//! own shape casts iterate to a tolerance that grows with the shapes, so on a planet their normals wander and they
+//! sometimes miss.
+
+mod convex_part;
+mod hull;
+mod signed_distance;
+mod solid;
+pub(crate) mod triangle;
+
+pub use convex_part::{CastHit, ClosestPoint, ConvexPart};
+pub use signed_distance::signed_distance;
+pub use solid::{QueryRegion, Solid};
