@@ -1,32 +1,22 @@
 //! Tests the plugins through a real app, real avian bodies and real input events.
+//!
+//! Each folder is one subject. They share one binary, because linking Bevy is slow.
 
-mod aiming;
-mod bad_input;
-mod ball_aiming;
-mod ball_contact;
-mod ball_flight;
-mod ball_ground;
-mod ball_measured;
-mod ball_whole_shots;
-mod body_cam;
-mod camera_safety;
-mod carriers;
-mod chase_cam;
-mod chase_walls;
-mod collisions;
-mod controls;
-mod custom_moves;
-mod demo;
-mod devices;
-mod fields;
-mod gait;
-mod ground;
-mod harness;
-mod inspector;
-mod jumping;
-mod laps;
-mod lean;
-mod lens;
+mod app;
+mod camera;
+mod collision;
+mod examples;
+mod gravity;
+mod level;
+mod magnus;
+mod movement;
+mod moves;
+mod navigation;
+mod rig;
+mod slope;
+mod support;
+mod tuning;
+
 /// `scripts/stranger` runs these. Here they are only compiled.
 #[expect(dead_code)]
 #[path = "../outside"]
@@ -34,63 +24,3 @@ mod outside {
     mod golf;
     mod server;
 }
-mod bad_components;
-mod ball_components;
-mod climbing;
-mod contacts;
-mod crowds;
-mod curves;
-mod easing;
-mod engine;
-mod field_meshes;
-mod floating;
-mod flying;
-mod game_edits;
-mod level_files;
-mod level_properties;
-mod level_samples;
-mod level_standards;
-mod levels;
-mod mantling;
-mod mixed_moves;
-mod modes;
-mod nav_scenes;
-mod nav_steering;
-mod nav_worlds;
-mod one_way;
-mod orbits;
-mod origin_shift;
-mod paths;
-mod pictures;
-mod plugins;
-mod pose_trace;
-mod props;
-mod questions;
-mod random_levels;
-mod random_play;
-mod ranges;
-mod replay;
-mod rig_clips;
-mod rig_legs;
-mod rig_samples;
-mod rigs;
-mod root_motion;
-mod saves;
-mod scenes;
-mod shapes;
-mod slopes;
-mod solar_system;
-mod spaceflight;
-mod speed;
-mod squeezing;
-mod steps;
-mod suspension;
-mod swimming;
-mod switched_off;
-mod tuning_edits;
-mod tuning_files;
-mod turning;
-mod wall_jumps;
-mod wall_walking;
-mod weight;
-mod worlds;

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 type Spoil = fn(&mut Sim, Entity, f32);
 

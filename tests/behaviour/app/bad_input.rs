@@ -1,6 +1,6 @@
 //! Nothing that a game can supply panics or passes a NaN to avian.
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 #[track_caller]
 pub fn assert_all_finite(sim: &mut Sim) {

@@ -2,7 +2,7 @@
 
 use bevy::ecs::schedule::{ScheduleLabel, SystemKey};
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 const PLUGINS: [fn(&mut App); 8] = [
     |app| _ = app.add_plugins(MovesPlugin),

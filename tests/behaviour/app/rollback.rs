@@ -2,7 +2,7 @@
 
 use avian3d::physics_transform::PhysicsTransformPlugin;
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 type Body = (Position, Rotation, Transform, LinearVelocity);
 type Saved =

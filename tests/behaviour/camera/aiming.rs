@@ -1,6 +1,6 @@
 //! Aiming through the body camera: its focus, its zoom, its crosshair and markers.
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 fn steady_camera(sim: &mut Sim, walker: Entity, translation: Vec3) -> Entity {
     let camera = sim.camera(walker);

@@ -1,6 +1,6 @@
 //! How the body camera follows its walker.
 
-use crate::{harness::*, lean::roll};
+use crate::{movement::lean::roll, support::harness::*};
 
 /// The intent of one tick in a route of walking, strafing, leaning, running, stairs and jumps.
 fn scripted(tick: u32) -> WalkIntent {

@@ -1,6 +1,6 @@
 //! What the chase camera follows, and how.
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 impl Sim {
     /// A chase camera on a walker, which then faces its movement and keeps its look.

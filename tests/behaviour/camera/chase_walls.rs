@@ -1,10 +1,7 @@
 //! The chase camera among walls, poles and passers-by.
 
-use crate::{
-    chase_cam::{AT_REST, longest_step},
-    harness::*,
-    scenes::*,
-};
+use super::chase_cam::{AT_REST, longest_step};
+use crate::support::{harness::*, scenes::*};
 
 /// Boxes between two corners each, as one triangle mesh.
 fn mesh_of(boxes: &[[Vec3; 2]]) -> Collider {

@@ -7,7 +7,7 @@ use bevy::{
     render::view::ColorGrading,
 };
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 fn filmed() -> (Sim, Entity) {
     let mut sim = Sim::flat(60.0, odd_tilt());

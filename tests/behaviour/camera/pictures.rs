@@ -23,7 +23,7 @@ use bevy_egui::{
     EguiContexts, EguiGlobalSettings, EguiPlugin, EguiPrimaryContextPass, PrimaryEguiContext, egui,
 };
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 const SIZE: UVec2 = uvec2(128, 64);
 

@@ -1,6 +1,6 @@
 //! The camera stays out of walls, and nothing makes it swing.
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 #[test]
 fn a_lean_against_a_wall_keeps_the_near_plane_outside_it() {

@@ -2,7 +2,7 @@
 
 use bevy::ecs::system::SystemParam;
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 fn touches(sim: &Sim, watcher: Entity, other: Entity) -> bool {
     sim.get::<CollidingEntities>(watcher).contains(&other)

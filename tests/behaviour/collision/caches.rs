@@ -5,7 +5,7 @@ use planetwalk_collision::{
     avian_compat::{ColliderKey, Interpolation, InterpolationMode},
 };
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 fn hills(size: f32, cell: f32) -> Collider {
     let flat = grid_mesh(Vec2::splat(size), cell);

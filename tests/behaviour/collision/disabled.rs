@@ -2,7 +2,7 @@
 
 use bevy::ecs::entity_disabling::Disabled;
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 #[test]
 fn suspending_disables_every_collider_and_leaves_the_games_components() {
@@ -127,7 +127,7 @@ fn what_was_disabled_from_its_first_tick_catches_up() {
 
 #[test]
 fn bodies_that_were_disabled_meet_a_mesh_as_any_other() {
-    for mut sim in crate::scenes::odd_stages() {
+    for mut sim in crate::support::scenes::odd_stages() {
         sim.solid(grid_mesh(Vec2::splat(40.0), 0.5), Transform::IDENTITY);
         let cargo =
             sim.prop(Collider::cuboid(1.0, 1.0, 1.0), 20.0, Transform::from_xyz(0.0, 0.5, -2.0));

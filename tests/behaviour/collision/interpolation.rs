@@ -2,7 +2,7 @@
 
 use bevy::ecs::schedule::ScheduleLabel;
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 fn in_each_frame(
     sim: &mut Sim,

@@ -1,6 +1,6 @@
 //! A game moves the world's origin.
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 #[derive(Resource, Default)]
 struct Shift {

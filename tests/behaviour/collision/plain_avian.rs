@@ -1,7 +1,7 @@
 //! What `planetwalk_core::engine` assumes of avian, shown without our plugins. If one of these fails after
 //! an upgrade, the file that it names can probably go, or has to change.
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 fn avian_alone(fps: f64) -> Sim {
     Sim::with(fps, PhysicsPlugins::default())

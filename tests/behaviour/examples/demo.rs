@@ -1,12 +1,12 @@
 //! The demo, played without a window.
 
-#[path = "../../examples/planet_walk/game/mod.rs"]
+#[path = "../../../examples/planet_walk/game/mod.rs"]
 mod game;
 
 use bevy::gizmos::GizmoPlugin;
 use leafwing_input_manager::prelude::Buttonlike;
 
-use crate::{bad_input::assert_all_finite, harness::*, tuning_files::Scratch};
+use crate::{app::bad_input::assert_all_finite, support::harness::*, tuning::files::Scratch};
 
 fn demo(fps: f64, file: &Scratch) -> (Sim, Entity) {
     let assets =
@@ -121,7 +121,7 @@ fn ten_minutes_of_random_play_leave_no_nan_and_no_extra_entities() {
 fn a_gamepad_walks_sets_the_spin_throws_and_switches_the_camera() {
     let file = Scratch::new();
     let (mut sim, player) = demo(60.0, &file);
-    let pad = crate::devices::connect_gamepad(&mut sim);
+    let pad = crate::movement::devices::connect_gamepad(&mut sim);
     let start = sim.position(player);
     for button in [GamepadButton::DPadLeft, GamepadButton::RightThumb, GamepadButton::RightTrigger2]
     {

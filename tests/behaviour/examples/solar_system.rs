@@ -1,6 +1,6 @@
 //! The `solar_system` example, played without a window.
 
-#[path = "../../examples/solar_system/game/mod.rs"]
+#[path = "../../../examples/solar_system/game/mod.rs"]
 mod game;
 
 use bevy::gizmos::GizmoPlugin;
@@ -11,7 +11,7 @@ use game::{
     worlds::{MOON_RADIUS, Worlds},
 };
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 fn only<C: Component>(sim: &mut Sim) -> Entity {
     sim.world_mut().query_filtered::<Entity, With<C>>().single(sim.world()).unwrap()

@@ -1,6 +1,6 @@
 //! Fields round meshes, heightfields and voxels, and fields before the first tick.
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 fn field_round(sim: &mut Sim, collider: Collider) -> Entity {
     let field = GravityField::around(GravityShape::Collider, 0.0, G, 20.0);

@@ -1,6 +1,6 @@
 //! What the sampler answers.
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 #[track_caller]
 fn assert_gravity(sim: &mut Sim, point: Vec3, expected: Vec3) {

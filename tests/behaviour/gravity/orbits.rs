@@ -4,7 +4,10 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use bevy_planetwalk::rollback::TickSnapshot;
 
-use crate::{bad_input::*, harness::*, scenes::*};
+use crate::{
+    app::bad_input::*,
+    support::{harness::*, scenes::*},
+};
 
 pub struct Worlds {
     pub sun: Entity,

@@ -1,6 +1,7 @@
 //! The predicted path of any body.
 
-use crate::{harness::*, orbits::*, scenes::*};
+use super::orbits::*;
+use crate::support::{harness::*, scenes::*};
 
 fn predict(sim: &mut Sim, body: Entity, frame: PathFrame, seconds: f32) -> BodyPath {
     sim.ask(move |predictor: BodyPredictor| predictor.predict(body, frame, seconds)).unwrap()

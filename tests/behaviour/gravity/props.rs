@@ -1,6 +1,6 @@
 //! Dynamic bodies in fields.
 
-use crate::{carriers::travelling_planet, harness::*};
+use crate::{movement::platforms::travelling_planet, support::harness::*};
 
 /// Evenly spread directions.
 fn spread(count: u16) -> impl Iterator<Item = Vec3> {

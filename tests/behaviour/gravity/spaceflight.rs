@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 /// The speed of a circle of 80 m round a 50 m planet.
 const ORBITAL: f32 = 17.509;

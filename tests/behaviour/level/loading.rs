@@ -2,8 +2,11 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
+use super::support::*;
 use crate::{
-    bad_input::assert_all_finite, harness::*, level_files::*, scenes::*, tuning_files::Scratch,
+    app::bad_input::assert_all_finite,
+    support::{harness::*, scenes::*},
+    tuning::files::Scratch,
 };
 
 fn yard() -> LevelFile {
@@ -193,7 +196,7 @@ fn a_damaged_file_fails_with_its_cause_and_frees_the_walker() {
         (|path| std::fs::write(path, &std::fs::read(path).unwrap()[..200]).unwrap(), "cut off"),
         (
             |path| {
-                std::fs::write(path, &include_bytes!("../../assets/levels/planet.glb")[..9000])
+                std::fs::write(path, &include_bytes!("../../../assets/levels/planet.glb")[..9000])
                     .unwrap()
             },
             "cut off",

@@ -1,6 +1,10 @@
 //! Levels from plain Blender, with custom properties.
 
-use crate::{harness::*, level_files::*, scenes::*, tuning_files::Scratch};
+use super::support::*;
+use crate::{
+    support::{harness::*, scenes::*},
+    tuning::files::Scratch,
+};
 
 #[test]
 fn the_level_from_blender_has_a_start_a_ladder_a_moon_a_ramp_and_a_pool() {

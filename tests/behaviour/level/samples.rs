@@ -3,7 +3,11 @@
 
 use std::path::PathBuf;
 
-use crate::{bad_input::assert_all_finite, harness::*, level_files::*, scenes::*};
+use super::support::*;
+use crate::{
+    app::bad_input::assert_all_finite,
+    support::{harness::*, scenes::*},
+};
 
 fn samples(folder: &str, prefix: &str) -> Vec<PathBuf> {
     let root = PathBuf::from(

@@ -2,7 +2,11 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use crate::{harness::*, level_files::*, scenes::*, tuning_files::Scratch};
+use super::support::*;
+use crate::{
+    support::{harness::*, scenes::*},
+    tuning::files::Scratch,
+};
 
 fn khronos(name: &str, [x, y, z]: [f32; 3], body: Value) -> Value {
     json!({"name": name, "translation": [x, y, z], "extensions": {"KHR_physics_rigid_bodies": body}})

@@ -11,7 +11,7 @@ use bevy::{
 };
 pub use serde_json::{Value, json};
 
-use crate::{harness::*, tuning_files::Scratch};
+use crate::{support::harness::*, tuning::files::Scratch};
 
 /// A glTF file with a `.bin` beside it. Every node that is nobody's child is in its scene.
 #[derive(Clone)]

@@ -2,7 +2,7 @@
 
 use bevy::ecs::system::SystemState;
 
-use crate::{carriers::travelling_planet, harness::*};
+use crate::{movement::platforms::travelling_planet, support::harness::*};
 
 pub fn ask<T>(sim: &mut Sim, question: impl FnOnce(&BallPredictor) -> T) -> T {
     let mut state = SystemState::<BallPredictor>::new(sim.world_mut());

@@ -2,7 +2,7 @@
 
 use bevy::ecs::system::RunSystemOnce;
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 fn ball(sim: &mut Sim, pose: Transform, velocity: Vec3, extra: impl Bundle) -> Entity {
     let pose = sim.stage * pose;

@@ -1,6 +1,6 @@
 //! Balls against the things that they hit.
 
-use crate::{carriers::travelling_planet, harness::*};
+use crate::{movement::platforms::travelling_planet, support::harness::*};
 
 fn vacuum() -> Sim {
     let mut sim = Sim::new();

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use bevy::math::DVec3;
 
-use crate::{bad_input::*, carriers::travelling_planet, harness::*};
+use crate::{app::bad_input::*, movement::platforms::travelling_planet, support::harness::*};
 
 pub const TEST_AIR: Air = Air { density: 1.194, wind: Vec3::ZERO };
 

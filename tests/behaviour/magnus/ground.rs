@@ -1,6 +1,7 @@
 //! Balls on the ground: surfaces, slow bounces, running out, and sensors.
 
-use crate::{ball_flight::open_air, harness::*, scenes::*};
+use super::flight::open_air;
+use crate::support::{harness::*, scenes::*};
 
 impl Sim {
     /// A ball that rolls without slipping, on ground that is at the height of zero.

@@ -1,7 +1,8 @@
 //! Balls against measured flights and bounces. The data has no open licence, so these tests are ignored
 //! unless `scripts/test` finds its folder named in `PLANETWALK_FLIGHT_DATA`.
 
-use crate::{ball_flight::open_air, harness::*};
+use super::flight::open_air;
+use crate::support::harness::*;
 
 /// Each row's first cell, and those of its cells that are numbers.
 fn rows(file: &str) -> Vec<(String, Vec<f32>)> {

@@ -1,7 +1,9 @@
 //! Predicting a shot to its end, aiming a putt, and the seams and the wind on the way.
 
+use super::{aiming::ask, flight::open_air};
 use crate::{
-    ball_aiming::ask, ball_flight::open_air, carriers::travelling_planet, harness::*, scenes::*,
+    movement::platforms::travelling_planet,
+    support::{harness::*, scenes::*},
 };
 
 fn shot(sim: &Sim, ball: Ball, from: Vec3, velocity: Vec3, spin: Spin) -> BallShot {

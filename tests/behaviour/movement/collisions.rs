@@ -1,6 +1,6 @@
 //! Walls, props, sensors, other walkers, layers and colliders of a game's own.
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 fn prop(sim: &mut Sim, x: f32, mass: f32) -> Entity {
     let pose = sim.stage * Transform::from_xyz(x, 0.5, -2.0);

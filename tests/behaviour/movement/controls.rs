@@ -1,6 +1,6 @@
 //! The stick means what the screen shows.
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 #[test]
 fn under_a_fixed_camera_the_walker_goes_the_sticks_way_all_over_a_planet() {

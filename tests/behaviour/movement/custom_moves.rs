@@ -1,6 +1,6 @@
 //! A game's own system between planning and moving.
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 fn player_with(edit: fn(&mut WalkPlan, &WalkerState)) -> (Sim, Entity) {
     let mut sim = Sim::flat(64.0, odd_tilt());

@@ -6,7 +6,7 @@ use bevy::{
 };
 use leafwing_input_manager::prelude::*;
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 pub fn connect_gamepad(sim: &mut Sim) -> Entity {
     let gamepad = sim.spawn(());
@@ -314,7 +314,9 @@ fn after_a_pause_menu_the_mouse_turns_the_view_at_once() {
         blocks.set("pause", is_open != keys.just_pressed(KeyCode::Escape));
     };
     let closers: [&dyn Buttonlike; 2] = [&KeyCode::Escape, &MouseButton::Left];
-    for (schedule, closer) in crate::scenes::pairs([Update.intern(), PreUpdate.intern()], closers) {
+    for (schedule, closer) in
+        crate::support::scenes::pairs([Update.intern(), PreUpdate.intern()], closers)
+    {
         let mut sim = Sim::flat(60.0, odd_tilt());
         let window = sim.spawn((Window::default(), PrimaryWindow));
         let player = sim.player(0.0, 0.0, 0.0);

@@ -1,6 +1,6 @@
 //! Steps, their sounds, and the bob.
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 #[test]
 fn feet_fall_in_turn_at_the_pace_and_on_the_ground() {

@@ -1,6 +1,6 @@
 //! What a game does to a walker takes effect.
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 #[test]
 fn a_walker_that_has_rested_is_upright_and_facing_right_a_tick_after_a_teleport() {

@@ -1,6 +1,6 @@
 //! Slopes, steps, edges and ceilings.
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 /// Ramps, stairs, a slanted wall, a low ceiling, a drop and a corner, one after another toward −Z.
 fn build_course(sim: &mut Sim) {

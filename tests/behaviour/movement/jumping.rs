@@ -1,6 +1,6 @@
 //! Jumps, falls and being thrown.
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 /// The greatest height above the stage from now until the walker has landed.
 fn peak(sim: &mut Sim, walker: Entity, height: impl Fn(Vec3) -> f32) -> f32 {

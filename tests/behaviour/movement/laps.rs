@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 struct Lapper {
     walker: Entity,

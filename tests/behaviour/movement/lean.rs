@@ -1,6 +1,6 @@
 //! The four leans, and the gaze.
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 /// The roll of a pose on the stage, in degrees to the right.
 pub fn roll(pose: Transform) -> f32 {
@@ -78,7 +78,7 @@ fn the_body_leans_toward_an_obstacle_on_exactly_one_side() {
 
 #[test]
 fn cover_gives_way_to_a_lean_against_it_and_a_teammate_is_no_cover() {
-    for mut sim in crate::scenes::floors() {
+    for mut sim in crate::support::scenes::floors() {
         let cases = [
             (true, 1.0, 15.0),
             (true, 0.5, -5.0),
@@ -86,7 +86,7 @@ fn cover_gives_way_to_a_lean_against_it_and_a_teammate_is_no_cover() {
             (false, 1.0, 15.0),
             (false, 0.0, 0.0),
         ];
-        let cases = crate::scenes::lanes(9.0, cases);
+        let cases = crate::support::scenes::lanes(9.0, cases);
         let walkers = Vec::from_iter(cases.iter().map(|&(x, (is_wall, ..))| {
             match is_wall {
                 true => sim.block([x - 2.0, 0.0, -2.0], [x - 0.9, 3.0, 2.0]),

@@ -1,6 +1,6 @@
 //! Modes that claim a walker's plan.
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 fn in_mode(sim: &mut Sim, mode: WalkMode, edit: impl Fn(&mut WalkPlan) + Send + Sync + 'static) {
     let system = move |mut plans: Query<&mut WalkPlan>| {

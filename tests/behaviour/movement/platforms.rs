@@ -1,6 +1,6 @@
 //! Ground that moves.
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 fn platform(sim: &mut Sim, collider: Collider, place: Vec3, velocity: Vec3, spin: Vec3) -> Entity {
     let tilt = sim.stage.rotation;

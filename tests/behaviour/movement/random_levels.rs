@@ -3,7 +3,7 @@
 use avian3d::collision::collider::contact_query;
 use fastrand::Rng;
 
-use crate::{harness::*, pose_trace::PoseTrace, scenes::*};
+use crate::support::{harness::*, pose_trace::PoseTrace, scenes::*};
 
 /// Half the room's width.
 const HALF: f32 = 5.0;

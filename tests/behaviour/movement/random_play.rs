@@ -2,7 +2,7 @@
 
 use avian3d::collision::collider::contact_query;
 
-use crate::{harness::*, scenes::all_moves};
+use crate::support::{harness::*, scenes::all_moves};
 
 fn random_collider(random: &mut fastrand::Rng) -> Collider {
     let size = random_vector(random).abs() * 3.0 + 0.05;

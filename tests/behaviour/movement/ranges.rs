@@ -1,6 +1,6 @@
 //! The sizes of planet, and the distances from the origin, that the README promises.
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 /// Walks for 4 s and jumps. Returns the worst errors in metres of height, distance and jump, and the
 /// share of the walk that was spent off the ground.

@@ -2,7 +2,7 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use crate::{bad_input::*, harness::*};
+use crate::{app::bad_input::*, support::harness::*};
 
 const ACTING: WalkMode = WalkMode::new("acting", 10);
 

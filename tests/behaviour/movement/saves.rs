@@ -2,7 +2,7 @@
 
 use bevy::{ecs::entity::EntityHashMap, world_serialization::DynamicWorldBuilder};
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 const HOVER: WalkMode = WalkMode::new("hover", 1);
 
@@ -255,7 +255,7 @@ fn ground_and_seat_are_found_by_name_or_by_map_wherever_they_now_are() {
     assert_near!(loaded.position(walker).distance(sim.position(standing)), 0.0, 0.001);
 }
 
-const VERSION_ONE: &str = include_str!("../files/walker_saves_v1.ron");
+const VERSION_ONE: &str = include_str!("../../files/walker_saves_v1.ron");
 
 #[test]
 fn saves_of_version_one_open_whole() {

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 /// Each shape, `width` across and with a flat top 0.5 m above its middle.
 fn slabs(width: f32) -> Vec<(&'static str, Collider)> {

@@ -1,6 +1,6 @@
 //! A walker's speed changes only for a cause.
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 const OFF_CENTRE: [f32; 4] = [0.0, 0.03, 0.12, 0.25];
 

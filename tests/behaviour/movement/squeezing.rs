@@ -1,6 +1,6 @@
 //! A walker never ends up beyond static geometry, and nothing that moves passes through it.
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 /// How a test moves a body.
 #[derive(Clone, Copy, Debug)]

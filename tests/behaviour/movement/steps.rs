@@ -1,6 +1,6 @@
 //! A step is what a person could step on.
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 #[test]
 fn a_stepped_face_is_a_wall_and_narrow_stairs_are_not() {

@@ -1,6 +1,6 @@
 //! Seats, cutscenes and levels that are still loading.
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 #[test]
 fn a_suspended_walker_waits_for_its_level() {

@@ -1,6 +1,6 @@
 //! Which way a walker faces, and which way is up.
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 #[test]
 fn movement_follows_the_gaze_at_once_and_the_body_in_its_own_time() {

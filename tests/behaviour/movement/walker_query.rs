@@ -2,7 +2,7 @@
 
 use bevy::ecs::system::RunSystemOnce;
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 /// Asks about a default body with its feet at a place on the stage.
 fn ask<T: 'static>(

@@ -1,6 +1,6 @@
 //! A walker has weight, and pushes where it touches.
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 fn hinge(sim: &mut Sim, body: Entity, pose: Transform, axis: Vec3) {
     let pose = sim.stage * pose;

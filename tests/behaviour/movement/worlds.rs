@@ -1,6 +1,6 @@
 //! Walking on and between worlds of other shapes.
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 /// Holds W until each walker has gone once round its axis, and never lets one leave the ground.
 fn go_round(sim: &mut Sim, laps: &[(Entity, &dyn Fn(Vec3) -> Vec2)]) {

@@ -1,6 +1,6 @@
 //! Props and balls in water.
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 #[test]
 fn things_float_or_sink_by_their_density_and_come_to_rest() {

@@ -1,6 +1,6 @@
 //! Ladders and climbable walls.
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 /// A ladder in front of a deck that is 4 m high and begins at z = −2.
 fn ladder(sim: &mut Sim, x: f32, top: f32) -> Entity {

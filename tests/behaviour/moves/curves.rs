@@ -1,6 +1,6 @@
 //! Following a curve.
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 #[test]
 fn a_launch_follows_its_arc_through_thin_sensors_and_flies_on() {

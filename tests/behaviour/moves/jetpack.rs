@@ -1,6 +1,6 @@
 //! The jetpack.
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 fn in_space(mut sim: Sim) -> (Sim, Entity) {
     sim.insert_resource(Gravity::ZERO);

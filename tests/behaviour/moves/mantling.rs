@@ -1,6 +1,6 @@
 //! Pulling up onto ledges.
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 fn ledge(sim: &mut Sim, x: f32, height: f32) -> Entity {
     sim.block([x - 2.0, 0.0, -1.0], [x + 2.0, height, -30.0]);

@@ -1,6 +1,6 @@
 //! Moves together: on one walker, in saves and in rollbacks.
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 fn ladder(sim: &mut Sim, from: [f32; 3], to: [f32; 3]) -> Entity {
     let ladder = sim.block(from, to);
@@ -270,7 +270,7 @@ fn every_move_goes_on_from_a_save_in_a_new_world() {
 
 #[test]
 fn the_moves_in_a_save_of_version_one_open_whole() {
-    let text = include_str!("../files/walker_saves_v1_moves.ron");
+    let text = include_str!("../../files/walker_saves_v1_moves.ron");
     let mut sim = Sim::new();
     let ship = sim.spawn((Name::new("ship"), RigidBody::Kinematic));
     let sea = sim.spawn((Name::new("sea"), WaterVolume::ocean(50.0)));

@@ -2,7 +2,7 @@
 
 use bevy::ecs::system::RunSystemOnce;
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 /// With its top at `top`.
 fn platform(sim: &mut Sim, x: f32, top: f32) -> Entity {

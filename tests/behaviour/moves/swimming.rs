@@ -1,6 +1,6 @@
 //! Walkers in water.
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 fn eye_height(sim: &Sim, walker: Entity) -> f32 {
     sim.on_stage(sim.get::<Gaze>(walker).eye).y

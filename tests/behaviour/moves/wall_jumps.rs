@@ -1,6 +1,6 @@
 //! Sliding down walls, and jumping off them.
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 #[test]
 fn pushing_into_a_wall_slows_a_fall_against_that_wall() {

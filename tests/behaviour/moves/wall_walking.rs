@@ -1,6 +1,6 @@
 //! Magnetic boots.
 
-use crate::{harness::*, scenes::*};
+use crate::support::{harness::*, scenes::*};
 
 /// The axes of `body` that a walker stands along in turn, while it walks for `seconds`.
 fn faces_walked(sim: &mut Sim, body: Entity, walker: Entity, seconds: f32) -> Vec<IVec3> {

@@ -2,7 +2,11 @@
 
 use std::f32::consts::TAU;
 
-use crate::{bad_input::*, harness::*, nav_scenes::*, scenes::*};
+use super::support::*;
+use crate::{
+    app::bad_input::*,
+    support::{harness::*, scenes::*},
+};
 
 #[test]
 fn it_faces_its_way_counts_down_and_says_when_it_is_there() {

@@ -2,7 +2,8 @@
 
 use std::f32::consts::{PI, TAU};
 
-use crate::{harness::*, nav_scenes::*, scenes::*};
+use super::support::*;
+use crate::support::{harness::*, scenes::*};
 
 #[test]
 fn on_a_bare_sphere_the_way_is_the_great_circle() {
@@ -288,7 +289,7 @@ fn an_area_past_the_limit_or_of_no_size_is_refused_with_a_message() {
         let area = sim.area(NavArea::sphere(radius));
         sim.run(0.5);
         assert_eq!(*sim.get::<NavAreaStatus>(area), NavAreaStatus::Refused);
-        crate::bad_input::assert_one_warning(area, words);
+        crate::app::bad_input::assert_one_warning(area, words);
         sim.insert(area, NavArea::sphere(5.0));
         sim.await_bake();
     }

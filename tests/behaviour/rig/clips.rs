@@ -5,7 +5,8 @@ use std::f32::consts::PI;
 use bevy::animation::AnimationEvent;
 use planetwalk_scenery::rigs::ROLL;
 
-use crate::{bad_input::*, harness::*, rigs::*};
+use super::support::*;
+use crate::{app::bad_input::*, support::harness::*};
 
 fn person(fps: f64) -> (Sim, Figure) {
     let mut sim = rig_stage(fps);

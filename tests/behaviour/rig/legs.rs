@@ -2,7 +2,8 @@
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
-use crate::{bad_input::*, carriers::travelling_planet, harness::*, rigs::*};
+use super::support::*;
+use crate::{app::bad_input::*, movement::platforms::travelling_planet, support::harness::*};
 
 /// The turn of each foot on the stage, and the axis about which the joint above it is bent.
 fn ankles_and_knees(sim: &Sim, figure: Figure) -> Vec<(Quat, Vec3)> {

@@ -1,44 +1,41 @@
 //! Two of Khronos's sample rigs. They are not ours to carry, so these tests are ignored unless
 //! `PLANETWALK_RIG_SAMPLES` names a folder with `CesiumMan.glb` and `Fox.glb` in it.
 
-use crate::{harness::*, rig_clips, rig_legs, rigs::*};
+use super::{clips, legs, support::*};
+use crate::support::harness::*;
 
 const SAMPLES: [Breed; 2] = [Breed::CesiumMan, Breed::Fox];
 
 #[test]
 #[ignore = "needs PLANETWALK_RIG_SAMPLES"]
 fn they_stand_on_slopes_and_astride_stairs() {
-    rig_legs::stand_on_slopes_and_stairs(SAMPLES);
+    legs::stand_on_slopes_and_stairs(SAMPLES);
 }
 
 #[test]
 #[ignore = "needs PLANETWALK_RIG_SAMPLES"]
 fn they_keep_a_planted_foot_still_on_a_small_planet() {
-    rig_legs::keep_planted_feet_still(SAMPLES);
+    legs::keep_planted_feet_still(SAMPLES);
 }
 
 #[test]
 #[ignore = "needs PLANETWALK_RIG_SAMPLES"]
 fn they_take_stairs_and_ledges_smoothly_at_any_frame_rate() {
-    rig_legs::take_stairs_and_ledges_smoothly(SAMPLES);
+    legs::take_stairs_and_ledges_smoothly(SAMPLES);
 }
 
 #[test]
 #[ignore = "needs PLANETWALK_RIG_SAMPLES"]
 fn they_face_the_front_sound_their_steps_and_leave_the_path_alone() {
-    SAMPLES.into_iter().for_each(rig_clips::step_as_the_feet_fall);
-    SAMPLES.into_iter().for_each(rig_legs::leave_the_path_alone);
+    SAMPLES.into_iter().for_each(clips::step_as_the_feet_fall);
+    SAMPLES.into_iter().for_each(legs::leave_the_path_alone);
 }
 
 #[test]
 #[ignore = "needs PLANETWALK_RIG_SAMPLES"]
 fn the_biped_keeps_its_head_out_of_a_wall() {
     let spines = ["Skeleton_torso_joint_2", "torso_joint_3"];
-    rig_clips::keep_leans_out_of_walls(
-        Breed::CesiumMan,
-        spines,
-        ("Skeleton_neck_joint_2", 0.17, 0.16),
-    );
+    clips::keep_leans_out_of_walls(Breed::CesiumMan, spines, ("Skeleton_neck_joint_2", 0.17, 0.16));
 }
 
 #[test]

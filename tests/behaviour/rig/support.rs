@@ -11,7 +11,7 @@ use bevy::{
 };
 use planetwalk_scenery::rigs::{FEET_APART, Rig};
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Breed {

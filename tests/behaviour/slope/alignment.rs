@@ -1,6 +1,6 @@
 //! Models that lie on the ground.
 
-use crate::{bad_input::*, carriers::travelling_planet, harness::*};
+use crate::{app::bad_input::*, movement::platforms::travelling_planet, support::harness::*};
 
 fn animal() -> SlopeAlign {
     SlopeAlign::quadruped(1.6, 0.6)

@@ -7,7 +7,7 @@ use std::{fmt, hash::Hasher};
 
 use fnv::FnvHasher;
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 const SYMBOLS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 

@@ -1,6 +1,6 @@
 //! Loose and moving things on the stage, and ways to watch them tick by tick.
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 /// An empty stage the usual way up, and one under an odd gravity and at an odd frame rate.
 pub fn stages() -> impl Iterator<Item = Sim> {

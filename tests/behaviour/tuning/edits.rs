@@ -2,10 +2,8 @@
 
 use std::fs;
 
-use crate::{
-    harness::*,
-    tuning_files::{Scratch, for_hero, hero},
-};
+use super::files::{Scratch, for_hero, hero};
+use crate::support::harness::*;
 
 fn set(sim: &mut Sim, name: &str, key: &str, value: f32) {
     Tuning::set(sim.world_mut(), name, key, &value).unwrap();
@@ -209,7 +207,7 @@ fn a_name_that_looks_the_same_works_and_one_that_is_nearly_right_gets_a_message(
         assert_eq!(logged.len(), usize::from(message.is_some()), "{name}: {logged:?}");
         if let Some(message) = message {
             assert!(logged[0].contains(message), "{logged:?}");
-            assert!(crate::inspector::panel_text(&mut sim).concat().contains(message));
+            assert!(crate::tuning::inspector::panel_text(&mut sim).concat().contains(message));
         } else if tunes {
             set(&mut sim, "caf\u{e9}", "Walker.walk_speed", 7.0);
             assert_eq!(saved(&mut sim, &file).matches("caf").count(), 1);
@@ -287,7 +285,7 @@ fn a_game_that_is_started_from_elsewhere_finds_its_file_beside_its_assets() {
 #[test]
 fn tuning_and_the_inspector_bring_no_plugin_and_keep_what_they_lack() {
     let file = Scratch::new();
-    file.write(include_str!("../files/tuning_v1.ron"));
+    file.write(include_str!("../../files/tuning_v1.ron"));
     let plugins = (InspectorPlugin, TuningPlugin::new(&*file), PlanetGravityPlugin);
     let mut sim = Sim::with(64.0, (PhysicsPlugins::default(), plugins));
     let moon = sim.spawn((Name::new("moon"), GravityField::planet(5.0, G)));
@@ -299,10 +297,11 @@ fn tuning_and_the_inspector_bring_no_plugin_and_keep_what_they_lack() {
     assert!(
         sim.world().resource::<Inspector>().open && sim.get::<GravityField>(moon).strength == 1.6
     );
-    let shown = crate::inspector::panel_text(&mut sim);
+    let shown = crate::tuning::inspector::panel_text(&mut sim);
     assert!(shown.contains(&"Gravity".to_owned()) && !shown.contains(&"Balls".to_owned()));
     set(&mut sim, "moon", "GravityField.strength", 2.5);
-    let expected = include_str!("../files/tuning_v1.ron").replace("strength: 1.6", "strength: 2.5");
+    let expected =
+        include_str!("../../files/tuning_v1.ron").replace("strength: 1.6", "strength: 2.5");
     assert_eq!((saved(&mut sim, &file), take_warnings()), (expected, vec![]));
 }
 

@@ -2,7 +2,7 @@
 
 use std::{fs, path::PathBuf};
 
-use crate::harness::*;
+use crate::support::harness::*;
 
 /// A tuning file in a folder of its own, which is removed afterwards.
 #[derive(Deref)]
@@ -45,7 +45,7 @@ pub fn hero(sim: &mut Sim) -> Entity {
 #[test]
 fn a_file_of_version_one_tunes_a_game_without_the_inspector() {
     let file = Scratch::new();
-    file.write(include_str!("../files/tuning_v1.ron"));
+    file.write(include_str!("../../files/tuning_v1.ron"));
     let plugins =
         (PhysicsPlugins::default(), PlanetWalkPlugins::default(), TuningPlugin::new(&*file));
     let mut sim = Sim::with(64.0, plugins).tilted(odd_tilt());
@@ -86,7 +86,7 @@ fn a_file_of_version_one_tunes_a_game_without_the_inspector() {
 
 #[test]
 fn a_saved_file_of_version_one_opens_whole() {
-    let (file, text) = (Scratch::new(), include_str!("../files/tuning_v1_saved.ron"));
+    let (file, text) = (Scratch::new(), include_str!("../../files/tuning_v1_saved.ron"));
     file.write(text);
     let sim = file.game();
     assert_eq!(take_warnings(), [""; 0]);
@@ -201,7 +201,7 @@ fn a_bad_file_is_reported_with_place_and_cause_and_the_last_good_values_stay() {
         let shown = sim.world().resource::<Tuning>().error().unwrap().to_string();
         assert!(shown.contains(&format!("tuning.ron{place}")) && shown.contains(cause), "{shown}");
         assert!(matches!(&take_warnings()[..], [logged] if logged.contains(&shown)));
-        assert!(crate::inspector::panel_text(&mut sim).contains(&shown));
+        assert!(crate::tuning::inspector::panel_text(&mut sim).contains(&shown));
         assert_eq!(sim.get::<Walker>(hero).walk_speed, 6.0);
         assert!(Tuning::save(sim.world_mut()).is_err() && fs::read(&*file).unwrap() == text);
     }

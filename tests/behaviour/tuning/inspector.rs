@@ -9,7 +9,8 @@ use bevy_egui::{
     input::{EguiWantsInput, write_egui_wants_input_system},
 };
 
-use crate::{harness::*, tuning_files::Scratch};
+use super::files::Scratch;
+use crate::support::harness::*;
 
 /// Reflected components that are state, input or markers. All others must be in the panel.
 const NOT_SETTINGS: [&str; 32] = [

@@ -1,0 +1,4 @@
+//! The examples, played without a window.
+
+mod demo;
+mod solar_system;

@@ -1,0 +1,9 @@
+//! Balls: flight, contact, prediction and aiming.
+
+mod aiming;
+mod components;
+mod contact;
+mod flight;
+mod ground;
+mod measured;
+mod whole_shots;

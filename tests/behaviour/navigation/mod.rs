@@ -1,0 +1,5 @@
+//! Baking, pathfinding and steering.
+
+mod steering;
+mod support;
+mod worlds;

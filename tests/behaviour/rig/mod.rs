@@ -1,0 +1,6 @@
+//! Animation clips, leg IK and the spine.
+
+mod clips;
+mod legs;
+mod samples;
+mod support;

@@ -1,0 +1,3 @@
+//! Slope alignment.
+
+mod alignment;

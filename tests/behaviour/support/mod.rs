@@ -1,0 +1,5 @@
+//! Helpers that tests of every subject share.
+
+pub mod harness;
+pub mod pose_trace;
+pub mod scenes;

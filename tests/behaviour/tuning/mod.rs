@@ -1,0 +1,5 @@
+//! Tuning files and the inspector.
+
+mod edits;
+pub mod files;
+pub mod inspector;
