@@ -1,4 +1,5 @@
-//! Going back to an earlier tick. See [`TickSnapshot`] and [`list_rollback_state`].
+//! Rollback: going back to an earlier tick, for networking or replays. See [`TickSnapshot`] and
+//! [`list_rollback_state`].
 
 mod snapshot;
 
@@ -7,7 +8,7 @@ use planetwalk_core::rollback::RollbackOnly;
 pub use planetwalk_core::rollback::{RollbackList, RollbackRole, RollbackState};
 pub use snapshot::TickSnapshot;
 
-/// Hands `list` every component that the library keeps from one tick to the next.
+/// Passes every component type that the library keeps from one tick to the next to `list`.
 ///
 /// ```
 /// # use {bevy::prelude::*, bevy_planetwalk::prelude::*};

@@ -1,4 +1,4 @@
-//! Keeps the registered state of some entities, to go back to.
+//! An in-memory snapshot of some entities, for rolling back.
 
 use std::time::Duration;
 
@@ -8,12 +8,11 @@ use bevy::prelude::*;
 use planetwalk_collision::avian_compat::{set_tick_transform, tick_transform};
 use planetwalk_core::rollback::CapturedComponents;
 
-/// The state of some entities between two ticks. Restore it, give the same intents, and the same
-/// ticks follow.
+/// The state of some entities between two ticks. Restore it and give the same intents, and the same ticks follow.
 ///
-/// It lives in memory, and names entities of the world that it was taken from. It holds all that the
-/// plugins keep from tick to tick, each entity's parent, the time on `Time<Physics>`, and what a game has added to the app's
-/// [`RollbackList`](super::RollbackList).
+/// A snapshot lives in memory, and refers to the entities of the world that it was taken from. It holds everything
+/// that the plugins keep from tick to tick, each entity's parent, the time on `Time<Physics>`, and the components
+/// that the game has added to the app's [`RollbackList`](super::RollbackList).
 ///
 /// ```
 /// # use {avian3d::prelude::*, bevy::prelude::*, bevy_planetwalk::rollback::*};
@@ -24,11 +23,11 @@ use planetwalk_core::rollback::CapturedComponents;
 /// }
 /// ```
 pub struct TickSnapshot {
-    entities: Vec<Kept>,
+    entities: Vec<EntitySnapshot>,
     clock: Option<Duration>,
 }
 
-struct Kept {
+struct EntitySnapshot {
     entity: Entity,
     parent: Option<Entity>,
     transform: Option<Transform>,
@@ -36,23 +35,23 @@ struct Kept {
 }
 
 impl TickSnapshot {
-    /// Keeps the state of those of `entities` that exist. Give it the walkers, and whatever moves
-    /// near them: their ground, and the gravity fields.
+    /// Captures those of `entities` that exist. Pass the walkers and whatever moves near them, such as their
+    /// platforms and the gravity fields.
     pub fn capture(world: &World, entities: impl IntoIterator<Item = Entity>) -> Self {
         let existing = entities.into_iter().filter_map(|entity| world.get_entity(entity).ok());
-        let keep = |entity: EntityRef| Kept {
+        let capture = |entity: EntityRef| EntitySnapshot {
             entity: entity.id(),
             parent: entity.get().map(ChildOf::parent),
             transform: tick_transform(entity),
             components: CapturedComponents::capture(world, entity),
         };
         let clock = world.get_resource().map(Time::<Physics>::elapsed);
-        Self { entities: existing.map(keep).collect(), clock }
+        Self { entities: existing.map(capture).collect(), clock }
     }
 
-    /// Puts the state back. It spawns and despawns nothing, so an entity that is gone stays gone.
+    /// Puts the state back. Nothing is spawned or despawned, so an entity that is gone stays gone.
     pub fn restore(&self, world: &mut World) {
-        // A clock can't be turned back, so it is made anew with its pause and its speed.
+        // Bevy's clocks can't run backward, so we make a new one with the same pause state and speed.
         if let (Some(elapsed), Some(mut clock)) =
             (self.clock, world.get_resource_mut::<Time<Physics>>())
         {
@@ -60,9 +59,9 @@ impl TickSnapshot {
             clock.advance_to(elapsed);
             clock.advance_by(Duration::ZERO);
         }
-        for kept in &self.entities {
-            let parent = kept.parent.filter(|parent| world.get_entity(*parent).is_ok());
-            let Ok(mut entity) = world.get_entity_mut(kept.entity) else {
+        for snapshot in &self.entities {
+            let parent = snapshot.parent.filter(|parent| world.get_entity(*parent).is_ok());
+            let Ok(mut entity) = world.get_entity_mut(snapshot.entity) else {
                 continue;
             };
             match parent {
@@ -70,8 +69,8 @@ impl TickSnapshot {
                 Some(parent) => _ = entity.insert(ChildOf(parent)),
                 None => _ = entity.remove::<ChildOf>(),
             }
-            kept.components.restore(&mut entity);
-            if let Some(transform) = kept.transform.filter(|_| !entity.is_despawned()) {
+            snapshot.components.restore(&mut entity);
+            if let Some(transform) = snapshot.transform.filter(|_| !entity.is_despawned()) {
                 set_tick_transform(&mut entity, transform);
             }
         }

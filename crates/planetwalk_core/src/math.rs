@@ -1,4 +1,4 @@
-//! Rotations and smoothing that hold at any angle and any frame rate.
+//! Rotation helpers that stay precise at tiny angles, and smoothing that is independent of the frame rate.
 
 use bevy::{math::VectorSpace, prelude::*};
 
@@ -34,8 +34,7 @@ pub fn wrap_angle(angle: f32) -> f32 {
     if angle.abs() < 0.5 * TAU { angle } else { angle - TAU * (angle / TAU).round() }
 }
 
-/// The rotation whose +Y is `up` and whose −Z is `forward` flattened across it, if that leaves a
-/// direction.
+/// The rotation whose +Y is `up` and whose −Z is the horizontal part of `forward`. `None` if `forward` is vertical.
 #[inline]
 pub fn upright_rotation(forward: Vec3, up: Vec3) -> Option<Quat> {
     let right = forward.cross(up);
@@ -43,39 +42,40 @@ pub fn upright_rotation(forward: Vec3, up: Vec3) -> Option<Quat> {
     Some(Quat::from_mat3(&Mat3::from_cols(right, up, right.cross(up))).normalize())
 }
 
-/// The share of a gap that a follower closes in `elapsed` seconds, when it closes 63 % in
-/// `smoothing` seconds. A smoothing time of zero closes it all.
+/// The lerp factor for exponential smoothing over `elapsed` seconds. The gap closes by 63 % in `smoothing` seconds,
+/// and at once if that is zero.
 #[inline]
 pub fn smoothing_factor(smoothing: f32, elapsed: f32) -> f32 {
     if smoothing > 0.0 { -ops::exp_m1(-elapsed / smoothing) } else { 1.0 }
 }
 
-/// A follower's offset from its target after `elapsed` seconds in which the target moved steadily
-/// by `moved`.
+/// The offset of an exponentially smoothed value from its target, after `elapsed` seconds in which the target moved
+/// steadily by `moved`. `lag` is the offset before.
 pub fn lag_after<V: VectorSpace<Scalar = f32>>(
-    trail: V,
+    lag: V,
     moved: V,
     smoothing: f32,
     elapsed: f32,
 ) -> V {
-    let closed = smoothing_factor(smoothing, elapsed);
-    let left_behind = if elapsed > 0.0 { smoothing * closed / elapsed } else { 1.0 - closed };
-    trail * (1.0 - closed) - moved * left_behind
+    let factor = smoothing_factor(smoothing, elapsed);
+    let left_behind = if elapsed > 0.0 { smoothing * factor / elapsed } else { 1.0 - factor };
+    lag * (1.0 - factor) - moved * left_behind
 }
 
-/// Converts "move this share of the way each frame", tuned at one frame rate, to the smoothing
-/// time in seconds that behaves the same at every frame rate.
+/// Converts a per-frame lerp factor, tuned at one frame rate, to the smoothing time in seconds that behaves the same
+/// at every frame rate.
 ///
 /// ```
 /// # use planetwalk_core::math::smoothing_time;
 /// assert!((smoothing_time(0.06, 60.0) - 0.27).abs() < 0.001);
 /// ```
-pub fn smoothing_time(share_per_frame: f32, frames_per_second: f32) -> f32 {
-    1.0 / (frames_per_second * ops::ln_1p(-share_per_frame.clamp(0.0, 1.0)).abs())
+#[doc(alias("lerp factor", "damping"))]
+pub fn smoothing_time(fraction_per_frame: f32, frames_per_second: f32) -> f32 {
+    1.0 / (frames_per_second * ops::ln_1p(-fraction_per_frame.clamp(0.0, 1.0)).abs())
 }
 
-/// Advances a critically damped spring that rests at zero, exactly. Takes and returns its offset
-/// and velocity. Driven at a steady rate, it trails by `smoothing` seconds.
+/// Advances a critically damped spring toward zero, in closed form, and returns its new offset and velocity. It lags
+/// a steadily moving target by `smoothing` seconds.
 #[inline]
 pub fn damped_spring<V: VectorSpace<Scalar = f32>>(
     offset: V,
@@ -92,8 +92,8 @@ pub fn damped_spring<V: VectorSpace<Scalar = f32>>(
     ((offset + drift * elapsed) * decay, (velocity - drift * (rate * elapsed)) * decay)
 }
 
-/// The same as [`damped_spring`] while the spring's rest moves steadily by `moved`. The offset is from that
-/// rest, and the velocity is not.
+/// Like [`damped_spring`], while the target moves steadily by `moved`. The offset is relative to the target, and the
+/// velocity is absolute.
 pub fn damped_spring_following<V: VectorSpace<Scalar = f32>>(
     offset: V,
     velocity: V,
@@ -110,9 +110,9 @@ pub fn damped_spring_following<V: VectorSpace<Scalar = f32>>(
     (offset - rate * smoothing, velocity + rate)
 }
 
-/// Rises from 0 to 1 as `share` does, and is level at both ends.
-pub fn smooth_step(share: f32) -> f32 {
-    EaseFunction::SmoothStep.sample_clamped(share)
+/// The smoothstep curve: rises from 0 to 1 as `fraction` does, with zero slope at both ends.
+pub fn smooth_step(fraction: f32) -> f32 {
+    EaseFunction::SmoothStep.sample_clamped(fraction)
 }
 
 /// Moves `value` toward `target` by at most `step`.
@@ -145,10 +145,10 @@ mod tests {
     }
 
     #[test]
-    fn a_converted_share_closes_that_share_in_one_frame() {
-        for share in [0.0, 0.005, 0.25, 1.0] {
-            let closed = smoothing_factor(smoothing_time(share, 60.0), 1.0 / 60.0);
-            assert!((closed - share).abs() < 1e-6, "{share}");
+    fn a_converted_fraction_closes_that_fraction_in_one_frame() {
+        for fraction in [0.0, 0.005, 0.25, 1.0] {
+            let factor = smoothing_factor(smoothing_time(fraction, 60.0), 1.0 / 60.0);
+            assert!((factor - fraction).abs() < 1e-6, "{fraction}");
         }
     }
 }

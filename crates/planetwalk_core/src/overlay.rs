@@ -1,18 +1,21 @@
-//! Lays a tilt or a lean over a transform that something else owns.
+//! Pose overlays: tilts, leans and IK that are applied to a `Transform` for rendering only.
+//!
+//! An overlay is written in `PostUpdate` and removed again in `First`. So whatever owns the transform (the game,
+//! physics or animation) never sees it, and it can't accumulate from frame to frame.
 
 use avian3d::prelude::*;
 use bevy::{app::AnimationSystems, ecs::system::SystemParam, math::Affine3A, prelude::*};
 
-/// The order in `PostUpdate` in which poses are laid over one another.
+/// The order in `PostUpdate` in which overlays are applied, after animation and before transform propagation.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum PoseLayers {
-    /// Walkers keep to where their ground is drawn.
+    /// Characters are moved to match the interpolated pose of the platform that they ride.
     Ride,
-    /// Models face the way that they walk.
+    /// Models are turned to face their direction of travel.
     Facing,
     /// Models are tilted to the ground.
     Ground,
-    /// Feet are put on it.
+    /// Leg IK puts feet on the ground.
     Legs,
     /// Spines lean.
     Spine,
@@ -20,24 +23,24 @@ pub enum PoseLayers {
     Camera,
 }
 
-/// Remembers the owner's transform, which is put back when the next frame starts. So the owner never
-/// sees the overlay, physics never feels it, and it can't build up.
+/// Stores an entity's original `Transform` while an overlay replaces it, so that it can be restored when the next
+/// frame starts.
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct Overlay {
-    /// The owner's transform, and what was written over it.
+    /// The original transform, and what was written over it.
     applied: Option<(Transform, Transform)>,
 }
 
 impl Overlay {
     /// Replaces `transform` for the rest of this frame.
     pub fn apply(&mut self, transform: &mut Transform, shown: Transform) {
-        let owners = self.applied.map_or(*transform, |(owners, _)| owners);
-        self.applied = Some((owners, shown));
+        let original = self.applied.map_or(*transform, |(original, _)| original);
+        self.applied = Some((original, shown));
         *transform = shown;
     }
 }
 
-/// Lays poses over the transforms of any entities.
+/// Applies overlays to any entities.
 #[derive(SystemParam)]
 pub struct Overlays<'w, 's> {
     transforms: Query<'w, 's, (&'static mut Transform, Option<&'static mut Overlay>)>,
@@ -45,7 +48,7 @@ pub struct Overlays<'w, 's> {
 }
 
 impl Overlays<'_, '_> {
-    /// Replaces the transform of `entity` for the rest of this frame. One that is not finite is dropped.
+    /// Replaces the `Transform` of `entity` for the rest of this frame. A result that is not finite is ignored.
     pub fn show(&mut self, entity: Entity, shown: impl FnOnce(Transform) -> Transform) {
         let Ok((mut transform, overlay)) = self.transforms.get_mut(entity) else {
             return;
@@ -63,17 +66,19 @@ impl Overlays<'_, '_> {
     }
 }
 
-/// A turn that is given in some outer space, as a turn in the space that `to_inner` maps that to.
-pub fn rotation_in_space(to_inner: Mat3A, turn: Quat) -> Quat {
-    // A mirrored space turns the other way about a mirrored axis.
-    let axis = (to_inner * turn.xyz()).normalize_or_zero() * to_inner.determinant().signum();
-    Quat::from_vec4((axis * turn.xyz().length()).extend(turn.w))
+/// Converts a rotation into another coordinate space. `to_inner` maps vectors into that space, and may scale or
+/// mirror them.
+pub fn rotation_in_space(to_inner: Mat3A, rotation: Quat) -> Quat {
+    // Mirroring reverses the sense of a rotation, so the axis is flipped.
+    let axis = (to_inner * rotation.xyz()).normalize_or_zero() * to_inner.determinant().signum();
+    Quat::from_vec4((axis * rotation.xyz().length()).extend(rotation.w))
 }
 
-/// `local` after a move in the outer space that its `parent` is placed in.
+/// Applies a rigid motion `by`, given in the space that `parent` is placed in, to a child's `local` transform.
 pub fn moved_in_parent_space(parent: Affine3A, local: Transform, by: Isometry3d) -> Transform {
-    let (to_parent, arm) = (parent.matrix3.inverse(), parent.transform_point3(local.translation));
-    let shift = by.rotation * arm - arm + Vec3::from(by.translation);
+    let (to_parent, position) =
+        (parent.matrix3.inverse(), parent.transform_point3(local.translation));
+    let shift = by.rotation * position - position + Vec3::from(by.translation);
     Transform {
         translation: local.translation + to_parent * shift,
         rotation: rotation_in_space(to_parent, by.rotation) * local.rotation,
@@ -84,14 +89,14 @@ pub fn moved_in_parent_space(parent: Affine3A, local: Transform, by: Isometry3d)
 #[derive(Resource)]
 struct LayersAdded;
 
-/// Orders the [`PoseLayers`] and has overlays lifted again, once however often it is called.
+/// Orders the [`PoseLayers`] and adds the system that removes overlays, once however often it is called.
 pub fn add_pose_layers(app: &mut App) {
     use PoseLayers::*;
     if app.world().contains_resource::<LayersAdded>() {
         return;
     }
     app.insert_resource(LayersAdded)
-        .add_systems(First, lift_overlays.run_if(any_with_component::<Overlay>))
+        .add_systems(First, remove_overlays.run_if(any_with_component::<Overlay>))
         .configure_sets(
             PostUpdate,
             (Ride, Facing, Ground, Legs, Spine, Camera)
@@ -102,17 +107,17 @@ pub fn add_pose_layers(app: &mut App) {
         );
 }
 
-fn lift_overlays(mut overlaid: Query<(&mut Overlay, &mut Transform)>) {
+fn remove_overlays(mut overlaid: Query<(&mut Overlay, &mut Transform)>) {
     for (mut overlay, mut transform) in &mut overlaid {
-        let Some((owners, shown)) = overlay.applied.take() else {
+        let Some((original, shown)) = overlay.applied.take() else {
             continue;
         };
-        // What the owner has written since then stays.
+        // Keep whatever the transform's owner has written since the overlay was applied.
         if transform.translation == shown.translation {
-            transform.translation = owners.translation;
+            transform.translation = original.translation;
         }
         if transform.rotation == shown.rotation {
-            transform.rotation = owners.rotation;
+            transform.rotation = original.rotation;
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Spreads work over threads where there is enough of it.
+//! Iterates over queries in parallel when they are large enough to gain from it, with deterministic results.
 
 use bevy::{
     ecs::{
@@ -11,38 +11,39 @@ use bevy::{
 };
 
 /// With fewer entities than this, waking a thread costs more than it saves.
-pub const CROWD: usize = 200;
-/// The same for work that is little more than a copy.
-const THRONG: usize = 2000;
+const MIN_PARALLEL: usize = 200;
+/// The threshold for work that is little more than a copy.
+const MIN_PARALLEL_CHEAP: usize = 2000;
 
-/// Calls `work` on each item, with a scratch value that `prepare` makes for each batch.
+/// Calls `work` on each item, in parallel if there are many. `prepare` makes a scratch value for each batch.
 pub fn par_for_each<'s, D: IterQueryData, F: QueryFilter, T>(
     query: &mut Query<'_, 's, D, F>,
     prepare: impl Fn() -> T + Send + Sync + Clone,
     work: impl for<'w> Fn(&mut T, D::Item<'w, 's>) + Send + Sync + Clone,
 ) {
-    spread(CROWD, query, prepare, work);
+    par_for_each_from(MIN_PARALLEL, query, prepare, work);
 }
 
-/// The same for work that takes a tenth of the time of a move, or less.
+/// Like [`par_for_each`], for work that takes under about 100 ns for each item. It needs many more items to go
+/// parallel.
 pub fn par_for_each_cheap<'s, D: IterQueryData, F: QueryFilter, T>(
     query: &mut Query<'_, 's, D, F>,
     prepare: impl Fn() -> T + Send + Sync + Clone,
     work: impl for<'w> Fn(&mut T, D::Item<'w, 's>) + Send + Sync + Clone,
 ) {
-    spread(THRONG, query, prepare, work);
+    par_for_each_from(MIN_PARALLEL_CHEAP, query, prepare, work);
 }
 
-fn spread<'s, D: IterQueryData, F: QueryFilter, T>(
-    least: usize,
+fn par_for_each_from<'s, D: IterQueryData, F: QueryFilter, T>(
+    min_count: usize,
     query: &mut Query<'_, 's, D, F>,
     prepare: impl Fn() -> T + Send + Sync + Clone,
     work: impl for<'w> Fn(&mut T, D::Item<'w, 's>) + Send + Sync + Clone,
 ) {
     let has_threads = ComputeTaskPool::try_get().is_some_and(|pool| pool.thread_num() > 1);
-    if has_threads && query.iter_mut().size_hint().1.is_some_and(|count| count >= least) {
-        // With many batches, a thread that wakes late holds up nobody.
-        let batches = BatchingStrategy::new().batches_per_thread(16).min_batch_size(least / 4);
+    if has_threads && query.iter_mut().size_hint().1.is_some_and(|count| count >= min_count) {
+        // With many small batches, a thread that wakes late doesn't hold up the others.
+        let batches = BatchingStrategy::new().batches_per_thread(16).min_batch_size(min_count / 4);
         query.par_iter_mut().batching_strategy(batches).for_each_init(prepare, work);
     } else {
         let mut scratch = prepare();
@@ -50,35 +51,35 @@ fn spread<'s, D: IterQueryData, F: QueryFilter, T>(
     }
 }
 
-/// Whether the query has many items.
+/// Whether the query has enough items for set-up that is shared by all of them to pay off.
 pub fn is_large_query<D: IterQueryData, F: QueryFilter>(query: &mut Query<D, F>) -> bool {
-    query.iter_mut().size_hint().1.is_some_and(|count| count >= CROWD)
+    query.iter_mut().size_hint().1.is_some_and(|count| count >= MIN_PARALLEL)
 }
 
-/// Collects what threads note about entities, to be acted on afterward.
+/// Collects items about entities from a parallel loop, to be handled afterward in a deterministic order.
 pub struct ParallelQueue<T: Send> {
-    noted: Parallel<Vec<(Entity, T)>>,
-    /// Each note under its rank. It is kept, so that a tick need not allocate.
-    ranked: Vec<((u32, usize), T)>,
+    threads: Parallel<Vec<(Entity, T)>>,
+    /// Each item with its sort key. Kept between ticks, so that draining need not allocate.
+    sorted: Vec<((u32, usize), T)>,
 }
 
 impl<T: Send> Default for ParallelQueue<T> {
     fn default() -> Self {
-        Self { noted: default(), ranked: Vec::new() }
+        Self { threads: default(), sorted: Vec::new() }
     }
 }
 
 impl<T: Send> ParallelQueue<T> {
-    /// Adds a note. All of one entity's must come from one thread.
-    pub fn push(&self, entity: Entity, note: T) {
-        self.noted.borrow_local_mut().push((entity, note));
+    /// Adds an item. All of one entity's items must be pushed from one thread, or their order is undefined.
+    pub fn push(&self, entity: Entity, item: T) {
+        self.threads.borrow_local_mut().push((entity, item));
     }
 
-    /// Takes the notes, in an order that doesn't depend on the threads.
+    /// Takes all the items, sorted by entity and then in the order in which they were pushed.
     pub fn drain(&mut self) -> impl Iterator<Item = T> {
-        let all = self.noted.iter_mut().flat_map(|notes| notes.drain(..)).enumerate();
-        self.ranked.extend(all.map(|(place, (entity, note))| ((entity.index_u32(), place), note)));
-        self.ranked.sort_unstable_by_key(|(rank, _)| *rank);
-        self.ranked.drain(..).map(|(_, note)| note)
+        let all = self.threads.iter_mut().flat_map(|items| items.drain(..)).enumerate();
+        self.sorted.extend(all.map(|(order, (entity, item))| ((entity.index_u32(), order), item)));
+        self.sorted.sort_unstable_by_key(|(rank, _)| *rank);
+        self.sorted.drain(..).map(|(_, item)| item)
     }
 }

@@ -1,4 +1,4 @@
-//! Where the plugins put their systems, and how long a tick is.
+//! Which schedule the plugins run in, how they add their systems to it, and how long a tick is.
 
 use std::any::TypeId;
 
@@ -59,12 +59,12 @@ pub struct ReplayingTicks;
 /// The length of this tick's physics step.
 #[derive(Resource, Default, Debug)]
 pub struct PhysicsStep {
-    /// Follows the speed of `Time<Physics>`, and is zero while that is paused.
+    /// The length in seconds. It follows the speed of `Time<Physics>`, and is zero while that is paused.
     pub seconds: f32,
 }
 
 impl PhysicsStep {
-    /// A run condition: avian steps in this tick.
+    /// A run condition: whether avian steps in this tick.
     pub fn is_taken(step: Res<Self>) -> bool {
         step.seconds > 0.0
     }
@@ -90,16 +90,17 @@ pub enum PreStepSystems {
 #[derive(Resource, Default)]
 struct Installed(HashSet<TypeId>);
 
-/// Adds a plugin that another one needs, unless it is there.
+/// Adds a plugin that another one depends on, unless the app has it already.
 pub fn require_plugin<P: Plugin>(app: &mut App, plugin: P) {
     if !app.is_plugin_added::<P>() {
         app.add_plugins(plugin);
     }
 }
 
-/// Calls `add_systems` with the simulation's schedule, once however often `P` was added.
+/// Calls `add_systems` with the simulation's schedule, once however often the plugin `P` was added. If avian is
+/// missing or runs in another schedule, logs an error instead.
 ///
-/// Plugins call this from `finish`, so that the order in which they were added can't matter.
+/// Plugins call this from `finish`, so that the order in which they were added doesn't matter.
 pub fn install<P: Plugin>(
     app: &mut App,
     add_systems: impl FnOnce(&mut App, InternedScheduleLabel),
@@ -149,10 +150,10 @@ pub fn install<P: Plugin>(
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 struct Stage(usize);
 
-/// Bundles systems that must run one after another anyway into one exclusive system.
+/// Bundles systems that must run one after another into one exclusive system.
 ///
-/// Bevy's executor would hand each of them, and each sync point between them, from thread to thread.
-/// That costs more than most of them do.
+/// Bevy's multithreaded executor would hand each of them, and each sync point between them, from thread to thread.
+/// That costs more than most of these systems do.
 pub fn stage<M, S: IntoScheduleConfigs<ScheduleSystem, M>>(
     app: &mut App,
     systems: S,
@@ -165,7 +166,8 @@ pub fn stage<M, S: IntoScheduleConfigs<ScheduleSystem, M>>(
 }
 
 fn measure_step(mut step: ResMut<PhysicsStep>, time: Res<Time>, physics: Res<Time<Physics>>) {
-    // While paused, avian still steps by whatever its clock was last advanced by.
+    // While paused, avian still steps by whatever the game last advanced its clock by, which is how single-stepping
+    // works.
     let length = if physics.is_paused() {
         physics.delta()
     } else {

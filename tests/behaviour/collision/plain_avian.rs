@@ -1,5 +1,13 @@
-//! What `planetwalk_core::engine` assumes of avian, shown without our plugins. If one of these fails after
-//! an upgrade, the file that it names can probably go, or has to change.
+//! What `planetwalk_collision::avian_compat` assumes of avian, shown without our plugins.
+//!
+//! Each test's name begins with the file that it is about. If one fails after an upgrade, that file can probably go,
+//! or has to change.
+
+use avian3d::{
+    collider_tree::{ColliderTreeProxyFlags, ColliderTreeProxyKey, ColliderTrees},
+    schedule::LastPhysicsTick,
+};
+use bevy::ecs::system::RunSystemOnce;
 
 use crate::support::{harness::*, scenes::*};
 
@@ -16,7 +24,7 @@ fn sleep_stops_a_slow_kinematic_body_and_leaves_its_velocity() {
 }
 
 #[test]
-fn pairs_at_rest_touch_across_a_gap_only_with_a_margin() {
+fn resting_contacts_touch_across_a_gap_only_with_a_margin() {
     let mut sim = avian_alone(64.0);
     sim.floor();
     let touches = [0.0, 0.008].map(|margin| {
@@ -28,7 +36,7 @@ fn pairs_at_rest_touch_across_a_gap_only_with_a_margin() {
 }
 
 #[test]
-fn easing_takes_any_write_between_ticks_as_a_teleport() {
+fn transform_writes_between_ticks_count_as_teleports() {
     let mut sim = avian_alone(144.0);
     let body = sim.platform([1.0; 3], at(0.0, 0.0, 0.0), Vec3::X * 5.0);
     sim.insert(body, TransformInterpolation);
@@ -37,7 +45,7 @@ fn easing_takes_any_write_between_ticks_as_a_teleport() {
 }
 
 #[test]
-fn boxes_miss_a_body_that_is_moved_by_hand_until_the_next_step() {
+fn aabbs_miss_a_teleported_body_until_the_next_step() {
     let mut sim = avian_alone(64.0);
     let body = sim.platform([1.0; 3], at(0.0, 0.0, 0.0), Vec3::ZERO);
     sim.run(0.1);
@@ -48,7 +56,7 @@ fn boxes_miss_a_body_that_is_moved_by_hand_until_the_next_step() {
 }
 
 #[test]
-fn step_applies_locks_to_forces_and_not_to_the_velocity_that_a_body_has() {
+fn solver_bodies_apply_locks_to_forces_and_not_to_the_velocity_that_a_body_has() {
     let mut sim = avian_alone(64.0).tilted(Quat::IDENTITY);
     let body = sim.prop(Collider::sphere(1.0), 1.0, at(0.0, 0.0, 0.0));
     sim.insert(body, (LockedAxes::TRANSLATION_LOCKED, LinearVelocity(Vec3::X)));
@@ -57,7 +65,7 @@ fn step_applies_locks_to_forces_and_not_to_the_velocity_that_a_body_has() {
 }
 
 #[test]
-fn constraints_give_a_kinematic_body_infinite_mass_and_a_disabled_one_none() {
+fn solver_contacts_give_a_kinematic_body_infinite_mass_and_a_disabled_one_none() {
     let mut sim = avian_alone(64.0);
     let [pushed, passed] =
         [0.0, 10.0].map(|z| sim.prop(Collider::sphere(0.5), 1e6, at(1.5, 0.0, z)));
@@ -69,7 +77,7 @@ fn constraints_give_a_kinematic_body_infinite_mass_and_a_disabled_one_none() {
 }
 
 #[test]
-fn holding_is_needed_for_a_near_miss_and_a_pair_without_its_collider_is_passed_over() {
+fn pair_suppression_is_needed_for_a_near_miss_and_a_pair_without_its_collider_is_passed_over() {
     for is_held in [false, true] {
         let mut sim = avian_alone(64.0);
         let sensor = sim.spawn((Collider::sphere(0.05), Sensor, CollisionEventsEnabled));
@@ -90,4 +98,103 @@ fn holding_is_needed_for_a_near_miss_and_a_pair_without_its_collider_is_passed_o
         sim.run(0.3);
         assert_eq!(sim.recorded::<CollisionStart>().len(), usize::from(!is_held));
     }
+}
+
+#[test]
+fn reenabled_bodies_keep_the_disabled_flag_on_their_colliders() {
+    let mut sim = avian_alone(64.0);
+    let body = sim.prop(Collider::sphere(0.5), 1.0, at(0.0, 0.0, 0.0));
+    let is_flagged = |sim: &mut Sim| {
+        sim.run(0.1);
+        let key = *sim.get::<ColliderTreeProxyKey>(body);
+        let tree = sim.world().resource::<ColliderTrees>().tree_for_type(key.tree_type());
+        tree.get_proxy(key.id()).unwrap().flags.contains(ColliderTreeProxyFlags::BODY_DISABLED)
+    };
+    assert!(!is_flagged(&mut sim));
+    sim.insert(body, RigidBodyDisabled);
+    sim.run(0.1);
+    sim.remove::<RigidBodyDisabled>(body);
+    assert!(is_flagged(&mut sim));
+}
+
+#[test]
+fn external_edits_differ_from_the_steps_own_only_by_coming_after_it() {
+    let mut sim = avian_alone(64.0);
+    let body = sim.platform([1.0; 3], at(0.0, 0.0, 0.0), Vec3::X);
+    let changed_at =
+        |sim: &Sim| sim.world().entity(body).get_ref::<Position>().unwrap().last_changed();
+    let is_after_step = |sim: &Sim| {
+        let step = sim.world().resource::<LastPhysicsTick>().0;
+        changed_at(sim).is_newer_than(step, sim.world().read_change_tick())
+    };
+    sim.run(0.1);
+    let before = changed_at(&sim);
+    sim.update();
+    assert!(changed_at(&sim) != before && !is_after_step(&sim));
+    sim.edit::<Position>(body).x = 5.0;
+    assert!(is_after_step(&sim));
+}
+
+#[test]
+fn frame_motion_gives_a_kinematic_body_no_velocity() {
+    let mut sim = avian_alone(144.0);
+    let body = sim.platform([1.0; 3], at(0.0, 0.0, 0.0), Vec3::ZERO);
+    sim.watch(0.5, |sim| sim.edit::<Transform>(body).translation.x += 0.02);
+    assert!(sim.position(body).x > 1.3 && sim.get::<LinearVelocity>(body).0 == Vec3::ZERO);
+}
+
+#[test]
+fn interpolation_renders_a_teleport_in_a_tick_as_a_flight() {
+    let mut sim = avian_alone(256.0);
+    let body = sim.platform([1.0; 3], at(0.0, 0.0, 0.0), Vec3::ZERO);
+    sim.insert(body, TransformInterpolation);
+    sim.run(0.1);
+    sim.add_systems(FixedUpdate, move |mut positions: Query<&mut Position>| {
+        positions.get_mut(body).unwrap().x = 100.0;
+    });
+    let rendered = sim.watch(0.1, |sim| sim.get::<Transform>(body).translation.x);
+    assert!(rendered.iter().any(|x| (10.0..90.0).contains(x)), "{rendered:?}");
+}
+
+#[test]
+fn origin_shift_between_ticks_sets_an_interpolated_body_back() {
+    let mut sim = avian_alone(144.0);
+    let bodies = [0.0, 5.0].map(|z| sim.platform([1.0; 3], at(0.0, 0.0, z), Vec3::X * 64.0));
+    sim.insert(bodies[0], TransformInterpolation);
+    sim.frames(30);
+    for body in bodies {
+        sim.edit::<Transform>(body).translation.x -= 100.0;
+    }
+    sim.run(0.1);
+    let [interpolated, plain] = bodies.map(|body| sim.position(body).x);
+    assert!(plain - interpolated > 0.1, "{plain}, {interpolated}");
+}
+
+/// The collider that avian's own query finds from the origin along +X.
+fn hit_by_spatial_query(sim: &mut Sim, filter: SpatialQueryFilter) -> Option<Entity> {
+    let cast = move |query: SpatialQuery| query.cast_ray(Vec3::ZERO, Dir3::X, 10.0, true, &filter);
+    sim.run(0.1);
+    sim.world_mut().run_system_once(cast).unwrap().map(|hit| hit.entity)
+}
+
+#[test]
+fn collider_trees_are_searched_by_membership_alone_and_store_siblings_in_pairs() {
+    let mut sim = avian_alone(64.0);
+    let walls =
+        [3.0, 6.0, 9.0, 12.0, 15.0].map(|x| sim.platform([1.0; 3], at(x, 0.0, 0.0), Vec3::ZERO));
+    sim.insert(walls[0], CollisionLayers::new(LayerMask::DEFAULT, LayerMask::NONE));
+    assert_eq!(hit_by_spatial_query(&mut sim, default()), Some(walls[0]));
+
+    let nodes = &sim.world().resource::<ColliderTrees>().kinematic_tree.bvh.nodes;
+    let first_children = nodes.iter().filter(|node| !node.is_leaf()).map(|node| node.first_index);
+    assert_eq!(Vec::from_iter(first_children.map(|index| index % 2)), [1; 4]);
+}
+
+#[test]
+fn joints_that_disable_collision_hide_nothing_from_a_spatial_query() {
+    let mut sim = avian_alone(64.0);
+    let [own, other] = [0.0, 3.0].map(|x| sim.prop(Collider::sphere(0.5), 1.0, at(x, 0.0, 0.0)));
+    sim.spawn((DistanceJoint::new(own, other).with_limits(0.0, 5.0), JointCollisionDisabled));
+    let from_own = SpatialQueryFilter::from_excluded_entities([own]);
+    assert_eq!(hit_by_spatial_query(&mut sim, from_own), Some(other));
 }

@@ -1,41 +1,28 @@
-//! Keeps avian's collider trees true between its steps.
+//! Keeps the bounding boxes (AABBs) in avian's collider trees valid between its steps.
 //!
-//! Avian learns that a body was moved by hand, or rolled back, only when it next steps. Until then a
-//! search of its trees misses that body, and what it finds depends on the past. So its box is grown
-//! here to hold every pose that matters. Avian shrinks it again.
+//! **Works around:** avian learns that a body was moved by `Transform` or `Position`, or rolled back, only when it
+//! next steps. Until then a query of its trees misses that body, so results would depend on where the body used to
+//! be. We expand the AABB to hold every pose that matters in this tick, and avian shrinks it again.
+//!
+//! **Can go when** avian updates its trees before the step, and covers the motion of a body that was just launched.
 
 use avian3d::{
     collider_tree::{ColliderTreeProxyKey, ColliderTrees, MovedProxies},
     collision::collider::EnlargedAabb,
     prelude::*,
-    schedule::LastPhysicsTick,
 };
-use bevy::{
-    ecs::system::{SystemChangeTick, SystemParam},
-    prelude::*,
-};
+use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::collider_trees::{ColliderActivated, StaticRevision, Tree};
+use super::external_edits::ExternalEdits;
 use crate::{Bodies, BodyMotion};
 
-/// A box reaches as far ahead as its body gets in this many seconds, up to a metre.
-const LOOK_AHEAD: f32 = 0.08;
+/// A stretched AABB covers where its body will be in this many seconds.
+const LOOK_AHEAD_TIME: f32 = 0.08;
+/// A fast body's AABB is stretched by at most this many metres, since a longer one overlaps too many others.
+const MAX_LOOK_AHEAD: f32 = 1.0;
 
-/// Tells a game's writes from those of avian's step.
-#[derive(SystemParam)]
-pub struct ExternalEdits<'w> {
-    last_step: Res<'w, LastPhysicsTick>,
-    ticks: SystemChangeTick,
-}
-
-impl ExternalEdits<'_> {
-    /// Whether `component` was written since the latest step.
-    pub fn contains(&self, component: &impl DetectChanges) -> bool {
-        component.last_changed().is_newer_than(self.last_step.0, self.ticks.this_run())
-    }
-}
-
-/// The boxes by which colliders are found.
+/// Write access to the AABBs in avian's collider trees.
 #[derive(SystemParam)]
 pub struct ColliderAabbs<'w, 's> {
     trees: ResMut<'w, ColliderTrees>,
@@ -56,8 +43,8 @@ pub struct ColliderAabbs<'w, 's> {
 }
 
 impl ColliderAabbs<'_, '_> {
-    /// Takes in the static colliders that avian has added. Returns the bodies with a
-    /// collider whose shape, or place on the body, has changed.
+    /// Returns the bodies with a collider whose shape, or offset on the body, has changed. Also invalidates the
+    /// collision caches if avian has added a static collider.
     pub fn collect_changed_shapes(&mut self) -> Vec<Entity> {
         if self.added.iter().any(|key| key.is_static()) {
             self.revision.0 = self.revision.0.wrapping_add(1);
@@ -68,14 +55,14 @@ impl ColliderAabbs<'_, '_> {
         bodies
     }
 
-    /// Makes sure that the colliders of a body are found wherever its motion takes it in `seconds`.
+    /// Expands the AABBs of a body's colliders to cover its motion over the next `seconds`.
     pub fn expand_for_step(&mut self, entity: Entity, body: &BodyMotion, seconds: f32) {
         let after =
             (body.advance_point(body.position, seconds), body.turn(seconds) * body.rotation);
         self.expand_to_poses(entity, &[(body.position, body.rotation), after]);
     }
 
-    /// Makes sure that the colliders of `body` are found wherever it is on its way through `poses`.
+    /// Expands the AABBs of `body`'s colliders to contain them at each of `poses`.
     pub fn expand_to_poses(&mut self, body: Entity, poses: &[(Vec3, Quat)]) {
         for entity in self.bodies.get(body).into_iter().flat_map(RigidBodyColliders::iter) {
             let Ok((collider, &key, offset)) = self.colliders.get(entity) else {
@@ -103,19 +90,22 @@ impl ColliderAabbs<'_, '_> {
     }
 }
 
-/// A system that covers the coming step of each dynamic body whose box doesn't: one that the game has just
-/// placed or thrown, or whose speculative margin it has limited.
+/// Expands the AABB of each dynamic body whose coming step avian hasn't covered: one that the game has just
+/// teleported or launched, or whose `SpeculativeMargin` it has limited.
 pub fn expand_launched_aabbs(
     dynamic: Query<
         (Entity, &RigidBody, (Ref<LinearVelocity>, Ref<Position>), Has<SpeculativeMargin>),
         (Or<(Changed<LinearVelocity>, Changed<Position>)>, Without<Sleeping>),
     >,
-    (bodies, edits, time): (Bodies, ExternalEdits, Res<Time>),
-    (physics, mut boxes): (Res<Time<Physics>>, ColliderAabbs),
+    bodies: Bodies,
+    edits: ExternalEdits,
+    time: Res<Time>,
+    physics: Res<Time<Physics>>,
+    mut boxes: ColliderAabbs,
 ) {
-    for (entity, kind, (velocity, position), is_limited) in &dynamic {
+    for (entity, kind, (velocity, position), has_limited_margin) in &dynamic {
         if kind.is_dynamic()
-            && (is_limited || edits.contains(&velocity) || edits.contains(&position))
+            && (has_limited_margin || edits.contains(&velocity) || edits.contains(&position))
             && let Some(body) = bodies.get(entity)
         {
             boxes.expand_for_step(entity, &body, time.delta_secs() * physics.relative_speed());
@@ -123,11 +113,14 @@ pub fn expand_launched_aabbs(
     }
 }
 
-/// Whenever a body leaves its box, avian finds its pairs anew, only for those to be dropped again. Its own
-/// boxes last a walker less than a tick.
-pub(super) fn stretch_boxes<Marker: Component>(
+/// Stretches the enlarged AABB of each `Marker` body along its velocity, to save broad-phase work.
+///
+/// Whenever a body leaves its enlarged AABB, avian looks for its contact pairs again. With avian's own small margin,
+/// a walking character does that in every tick.
+pub(super) fn stretch_aabbs_ahead<Marker: Component>(
     mut bodies: Query<(&mut EnlargedAabb, &LinearVelocity), With<Marker>>,
-    (mut trees, moved): (ResMut<ColliderTrees>, Res<MovedProxies>),
+    mut trees: ResMut<ColliderTrees>,
+    moved: Res<MovedProxies>,
 ) {
     for key in moved.proxies() {
         let tree = trees.tree_for_type_mut(key.tree_type());
@@ -136,9 +129,10 @@ pub(super) fn stretch_boxes<Marker: Component>(
         else {
             continue;
         };
-        let (old, way) = (own.get(), (velocity.0 * LOOK_AHEAD).clamp_length_max(1.0));
-        let stretched = old.merged(ColliderAabb::from_min_max(old.min + way, old.max + way));
-        if way != Vec3::ZERO && stretched.size().is_finite() {
+        let (old, ahead) =
+            (own.get(), (velocity.0 * LOOK_AHEAD_TIME).clamp_length_max(MAX_LOOK_AHEAD));
+        let stretched = old.merged(ColliderAabb::from_min_max(old.min + ahead, old.max + ahead));
+        if ahead != Vec3::ZERO && stretched.size().is_finite() {
             *own = EnlargedAabb::new(stretched);
             tree.resize_proxy_aabb(key.id(), stretched.into());
         }

@@ -1,4 +1,10 @@
-//! Searches avian's trees of colliders.
+//! Searches avian's bounding volume hierarchies (its collider trees) directly.
+//!
+//! **Works around:** `SpatialQuery` tests collision layers in one direction only, always searches every tree from the
+//! root, and returns nothing that a cache could keep.
+//!
+//! **Can go when** avian has a public broad-phase query with stable handles. `for_each_near` also relies on how the
+//! tree's nodes are laid out.
 
 use avian3d::{
     collider_tree::{ColliderTree, ColliderTreeProxyKey, ColliderTrees, ProxyId},
@@ -7,22 +13,23 @@ use avian3d::{
 use bevy::{ecs::system::SystemParam, prelude::*};
 use smallvec::SmallVec;
 
-/// Goes up whenever a static collider may have come to a new place.
+/// A counter that rises whenever a static collider may have appeared or moved. Caches of static colliders are valid
+/// while it stays the same.
 #[derive(Resource, Default)]
 pub(crate) struct StaticRevision(pub u32);
 
-/// A query filter for colliders that have been added, or switched on again.
+/// A query filter for colliders that have been added or enabled again.
 pub type ColliderActivated = Changed<ColliderTreeProxyKey>;
 
-/// A collider's tree, and its place there.
+/// The component that says which tree a collider is in, and where.
 pub type ColliderKey = ColliderTreeProxyKey;
 
-/// A collider's place in its tree.
+/// A collider's index within its tree.
 pub(crate) type Handle = ProxyId;
 
-/// A collider of a rigid body that is no sensor.
+/// What a tree knows about a collider that is on a rigid body and is not a sensor.
 #[derive(Clone, Copy)]
-pub(crate) struct Entry {
+pub(crate) struct TreeEntry {
     pub collider: Entity,
     pub body: Entity,
     pub layers: CollisionLayers,
@@ -33,9 +40,9 @@ pub(crate) struct Tree<'a>(pub(super) &'a ColliderTree);
 
 impl Tree<'_> {
     #[inline]
-    pub fn entry(self, handle: Handle) -> Option<Entry> {
+    pub fn entry(self, handle: Handle) -> Option<TreeEntry> {
         let proxy = self.0.get_proxy(handle).filter(|proxy| !proxy.is_sensor())?;
-        Some(Entry { collider: proxy.collider, body: proxy.body?, layers: proxy.layers })
+        Some(TreeEntry { collider: proxy.collider, body: proxy.body?, layers: proxy.layers })
     }
 
     /// A sensor's collider, its body if it has one, and its layers.
@@ -49,7 +56,7 @@ impl Tree<'_> {
         Some(ColliderAabb::from_min_max(own.min.to_array().into(), own.max.to_array().into()))
     }
 
-    /// The layers that the colliders of the bodies that `count` are members of.
+    /// The union of the layer memberships of all colliders whose body `counts`.
     pub fn memberships(self, counts: impl Fn(Entity) -> bool) -> u32 {
         self.0.proxies.iter().fold(0, |all, (_, proxy)| {
             let with_own = all | proxy.layers.memberships.0;
@@ -64,12 +71,14 @@ impl Tree<'_> {
         });
     }
 
-    /// The same for a box round one of its own colliders. Climbing from there, nearly every branch is a miss,
-    /// which the processor foresees as it can't on the way down.
+    /// Like `for_each_in`, but faster when `bounds` surround the tree's own collider `own`.
+    ///
+    /// It climbs from that collider's leaf instead of descending from the root. On the way up nearly every sibling is
+    /// a miss, which the CPU's branch predictor gets right.
     #[inline]
-    pub fn for_each_round(self, own: Handle, bounds: ColliderAabb, mut visit: impl FnMut(Handle)) {
+    pub fn for_each_near(self, own: Handle, bounds: ColliderAabb, mut visit: impl FnMut(Handle)) {
         let bvh = &self.0.bvh;
-        // Avian doesn't always keep the links upward.
+        // Avian doesn't always keep the tree's parent links. Without them we search from the root.
         let is_linked =
             |node: &usize| *node < bvh.parents.len() && bvh.parents.len() == bvh.nodes.len();
         let leaf = bvh.primitives_to_nodes.get(own.index()).map(|node| *node as usize);
@@ -77,31 +86,37 @@ impl Tree<'_> {
             return self.for_each_in(bounds, visit);
         };
         let bounds = bounds.into();
-        let meets = |node: &usize| bvh.nodes[*node].aabb().intersect_aabb(&bounds);
-        let mut open = SmallVec::<[usize; 16]>::new();
-        open.extend(Some(node).filter(meets));
+        let overlaps = |node: &usize| bvh.nodes[*node].aabb().intersect_aabb(&bounds);
+        let mut stack = SmallVec::<[usize; 16]>::new();
+        stack.extend(Some(node).filter(overlaps));
         while node != 0 {
-            // After the root, siblings lie side by side.
+            // Siblings are stored in pairs after the root: (1, 2), (3, 4) and so on.
             let sibling = ((node + 1) ^ 1) - 1;
-            if meets(&sibling) {
-                open.push(sibling);
+            if overlaps(&sibling) {
+                stack.push(sibling);
             }
             node = bvh.parents[node] as usize;
         }
-        while let Some(node) = open.pop().map(|node| &bvh.nodes[node]) {
+        while let Some(node) = stack.pop().map(|node| &bvh.nodes[node]) {
             let first = node.first_index as usize;
             if node.is_leaf() {
                 let handles = &bvh.primitive_indices[first..first + node.prim_count as usize];
                 handles.iter().for_each(|handle| visit(Handle::new(*handle)));
             } else {
-                [first, first + 1].into_iter().filter(meets).for_each(|child| open.push(child));
+                [first, first + 1].into_iter().filter(overlaps).for_each(|child| stack.push(child));
             }
         }
     }
 
-    /// `cast` gives the distance to a collider, if the ray hits it. Those beyond that are skipped.
-    pub fn along(self, ray: Ray3d, reach: f32, mut cast: impl FnMut(Handle) -> Option<f32>) {
-        self.0.ray_traverse_closest(ray, reach, |handle| cast(handle).unwrap_or(f32::MAX));
+    /// Visits the colliders along a ray. `cast` returns the distance to a collider if the ray hits it, and colliders
+    /// beyond the nearest hit are skipped.
+    pub fn cast_ray(
+        self,
+        ray: Ray3d,
+        max_distance: f32,
+        mut cast: impl FnMut(Handle) -> Option<f32>,
+    ) {
+        self.0.ray_traverse_closest(ray, max_distance, |handle| cast(handle).unwrap_or(f32::MAX));
     }
 }
 
@@ -112,13 +127,13 @@ pub(crate) struct Trees<'w> {
 }
 
 impl Trees<'_> {
-    /// Those of static, kinematic and dynamic bodies.
+    /// The trees of static, kinematic and dynamic bodies, in that order.
     #[inline]
     pub fn all(&self) -> [Tree<'_>; 3] {
         [&self.trees.static_tree, &self.trees.kinematic_tree, &self.trees.dynamic_tree].map(Tree)
     }
 
-    /// That of colliders without a body.
+    /// The tree of colliders that have no rigid body.
     pub fn bodiless(&self) -> Tree<'_> {
         Tree(&self.trees.standalone_tree)
     }

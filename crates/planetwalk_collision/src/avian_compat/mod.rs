@@ -1,9 +1,17 @@
-//! The one place that touches avian's and Bevy's internals: the collider trees, contact pairs, solver
-//! bodies, sleep and easing. `tests/behaviour/engine.rs` tests what is assumed of them.
+//! The one place that touches avian's internals: its collider trees, contact pairs, solver, sleeping and transform
+//! interpolation.
+//!
+//! Nothing outside this folder names those internals, so a port to a new avian is mostly this folder's work. Each
+//! file says what it works around and when it can go. Each has a test of the same name in
+//! `tests/behaviour/collision/plain_avian.rs` that shows its assumption on avian alone: when that test fails after an
+//! upgrade, change or delete the file.
 
 mod aabbs;
 mod collider_trees;
+mod external_edits;
+mod frame_motion;
 mod interpolation;
+mod joints;
 mod origin_shift;
 mod pair_suppression;
 mod reenabled_bodies;
@@ -11,16 +19,20 @@ mod resting_contacts;
 mod sleep;
 mod solver_bodies;
 mod solver_contacts;
+mod transform_writes;
 
+pub use aabbs::ColliderAabbs;
 pub(crate) use aabbs::expand_launched_aabbs;
-pub use aabbs::{ColliderAabbs, ExternalEdits};
 pub use collider_trees::{ColliderActivated, ColliderKey};
-pub(crate) use collider_trees::{Entry, Handle, Tree, Trees};
+pub(crate) use collider_trees::{Handle, Tree, TreeEntry, Trees};
+pub use external_edits::ExternalEdits;
+pub use frame_motion::FrameMotion;
 pub use interpolation::{
-    FrameMotion, IncompleteInterpolation, InterpolatedTranslation, Interpolation,
-    InterpolationMode, InterpolationReset, interpolate_from_spawn, is_fixed_schedule,
-    set_tick_transform, tick_transform,
+    IncompleteInterpolation, InterpolatedTranslation, Interpolation, InterpolationMode,
+    InterpolationReset, interpolate_from_spawn, is_fixed_schedule, set_tick_transform,
+    tick_transform,
 };
+pub(crate) use joints::Joints;
 pub use origin_shift::{TELEPORT_SPEED, reset_teleported_interpolation};
 pub use pair_suppression::{NewPairs, add_pair_suppression};
 pub use resting_contacts::report_resting_contacts;
@@ -32,7 +44,9 @@ use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
 pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
     app.init_resource::<collider_trees::StaticRevision>()
-        .add_observer(reenabled_bodies::notice_enabling);
-    interpolation::install(app, schedule, origin_shift::take_in_shift);
+        .add_observer(reenabled_bodies::on_body_enabled);
+    frame_motion::install(app, schedule);
+    interpolation::install(app, schedule);
+    transform_writes::install(app, schedule, origin_shift::apply_origin_shift);
     solver_bodies::install(app);
 }

@@ -1,6 +1,10 @@
-//! Keeps chosen pairs out of one run of avian's narrow phase, so that they don't start to touch.
+//! Hides chosen contact pairs from one run of avian's narrow phase, so that they don't start to touch.
 //!
-//! The narrow phase passes over a pair whose colliders it can't find, and leaves that pair as it is.
+//! **Works around:** avian's speculative contacts report a fast near miss as a collision, and the only filter is the
+//! collision hooks, which belong to the game. The narrow phase skips a pair whose collider it can't find and leaves
+//! that pair as it is, so we swap one collider for a placeholder while it runs.
+//!
+//! **Can go when** a plugin can add its own collision hooks.
 
 use avian3d::{
     collision::{collider::EnlargedAabb, contact_types::ContactId},
@@ -8,16 +12,17 @@ use avian3d::{
 };
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-/// Each pair that is held back, and its real second collider. Empty between steps.
+/// Each suppressed pair, with its real second collider. Empty between steps.
 #[derive(Resource, Default)]
-pub struct HeldPairs(Vec<(ContactId, Entity)>);
+pub struct SuppressedPairs(Vec<(ContactId, Entity)>);
 
-/// The pairs that don't touch yet, and that a game would hear of. For `NarrowPhaseSystems::First`.
+/// The contact pairs that aren't touching yet and would be reported to the game, through a sensor,
+/// `CollidingEntities` or collision events. Use this in `NarrowPhaseSystems::First`.
 #[derive(SystemParam)]
 pub struct NewPairs<'w, 's> {
     graph: ResMut<'w, ContactGraph>,
-    held: ResMut<'w, HeldPairs>,
-    boxes: Query<'w, 's, &'static EnlargedAabb>,
+    suppressed: ResMut<'w, SuppressedPairs>,
+    aabbs: Query<'w, 's, &'static EnlargedAabb>,
     watched: Query<
         'w,
         's,
@@ -27,37 +32,38 @@ pub struct NewPairs<'w, 's> {
 }
 
 impl NewPairs<'_, '_> {
-    /// `is_unwanted` gets the collider and the body of each side.
+    /// Hides from this step each pair for which `is_unwanted` holds. It is given the collider and the body of each
+    /// side.
     pub fn suppress(&mut self, is_unwanted: impl Fn([(Entity, Option<Entity>); 2]) -> bool) {
         if self.watched.is_empty() {
             return;
         }
         for pair in self.graph.active_pairs_mut().iter_mut().filter(|pair| !pair.is_touching()) {
             let colliders = [pair.collider1, pair.collider2];
-            // Only the narrow phase removes a pair that has drifted apart.
+            // A pair whose AABBs have drifted apart must stay visible, because only the narrow phase removes it.
             if colliders.iter().any(|collider| self.watched.contains(*collider))
-                && self.boxes.get_many(colliders).is_ok_and(|[a, b]| a.intersects(b))
+                && self.aabbs.get_many(colliders).is_ok_and(|[a, b]| a.intersects(b))
                 && is_unwanted([(pair.collider1, pair.body1), (pair.collider2, pair.body2)])
             {
-                self.held.0.push((pair.contact_id, pair.collider2));
+                self.suppressed.0.push((pair.contact_id, pair.collider2));
                 pair.collider2 = Entity::PLACEHOLDER;
             }
         }
     }
 }
 
-/// Makes [`NewPairs`] work.
+/// Adds the system that restores the pairs that [`NewPairs`] suppressed, once however often it is called.
 pub fn add_pair_suppression(app: &mut App) {
-    if app.world().contains_resource::<HeldPairs>() {
+    if app.world().contains_resource::<SuppressedPairs>() {
         return;
     }
-    let give_back = |mut held: ResMut<HeldPairs>, mut graph: ResMut<ContactGraph>| {
-        for (id, collider) in held.0.drain(..) {
+    let restore = |mut suppressed: ResMut<SuppressedPairs>, mut graph: ResMut<ContactGraph>| {
+        for (id, collider) in suppressed.0.drain(..) {
             if let Some((_, pair)) = graph.get_mut_by_id(id) {
                 pair.collider2 = collider;
             }
         }
     };
-    let give_back = give_back.in_set(NarrowPhaseSystems::Last).ambiguous_with_all();
-    app.init_resource::<HeldPairs>().add_systems(PhysicsSchedule, give_back);
+    let restore = restore.in_set(NarrowPhaseSystems::Last).ambiguous_with_all();
+    app.init_resource::<SuppressedPairs>().add_systems(PhysicsSchedule, restore);
 }

@@ -1,8 +1,12 @@
-//! Has avian report what a kinematic body touches, though that body keeps a small gap from everything.
+//! Makes avian report what a kinematic character touches, although the character keeps a small gap (its skin) from
+//! everything.
 //!
-//! Avian sees no contact across a gap unless the two close in. So the body is lent a margin while
-//! contacts are found, which is taken out of them again before they are solved. Pairs with static ground
-//! that nobody watches are dropped instead: against a mesh they cost more than a walker does.
+//! **Works around:** avian keeps a contact across a gap only while the two bodies are approaching. So the character
+//! gets an extra collision margin during the narrow phase, and that margin is subtracted from the contacts before
+//! they are solved. Pairs with static ground that the game doesn't watch are dropped instead: against a mesh they
+//! cost more than moving the character does.
+//!
+//! **Can go when** avian has a per-body contact tolerance, and skips kinematic-static pairs that nothing listens to.
 
 use avian3d::{
     collider_tree::{ColliderTreeProxyKey, MovedProxies},
@@ -12,33 +16,36 @@ use avian3d::{
 };
 use bevy::prelude::*;
 
-use super::aabbs::stretch_boxes;
+use super::aabbs::stretch_aabbs_ahead;
 
+/// A query filter for colliders whose contacts the game isn't told about.
 type Unwatched = (Without<CollidingEntities>, Without<CollisionEventsEnabled>);
 
 #[derive(Resource)]
-struct LentMargins {
+struct ExtraMargin {
     gap: f32,
-    /// The bodies that have a margin of their own.
+    /// The bodies with a `CollisionMargin` of their own, which must be restored exactly.
     own: Vec<(Entity, f32)>,
 }
 
 /// Counts anything within `gap` metres of a body with `Marker` and a `CollisionMargin` as touching it.
 pub fn report_resting_contacts<Marker: Component>(app: &mut App, gap: f32) {
-    app.insert_resource(LentMargins { gap, own: Vec::new() }).add_observer(offer_pairs_again);
+    app.insert_resource(ExtraMargin { gap, own: Vec::new() }).add_observer(find_pairs_again);
     app.add_systems(
         PhysicsSchedule,
         (
-            (drop_unwatched::<Marker>, lend_margins::<Marker>).in_set(NarrowPhaseSystems::First),
-            take_back_margins::<Marker>.in_set(NarrowPhaseSystems::Last),
-            stretch_boxes::<Marker>.in_set(PhysicsStepSystems::Last),
+            (drop_unwatched_static_pairs::<Marker>, add_margins::<Marker>)
+                .in_set(NarrowPhaseSystems::First),
+            remove_margins::<Marker>.in_set(NarrowPhaseSystems::Last),
+            stretch_aabbs_ahead::<Marker>.in_set(PhysicsStepSystems::Last),
         )
             .ambiguous_with_all(),
     );
 }
 
-/// The broad phase offers a pair again only when one of the two has moved.
-fn offer_pairs_again(
+/// Restores a collider's dropped pairs when the game starts to watch it. The broad phase finds a pair again only if
+/// one of the two is marked as moved.
+fn find_pairs_again(
     watched: On<Add, (CollidingEntities, CollisionEventsEnabled)>,
     keys: Query<&ColliderTreeProxyKey>,
     mut moved: ResMut<MovedProxies>,
@@ -49,7 +56,7 @@ fn offer_pairs_again(
     }
 }
 
-fn drop_unwatched<Marker: Component>(
+fn drop_unwatched_static_pairs<Marker: Component>(
     mut graph: ResMut<ContactGraph>,
     marked: Query<(), (With<Marker>, Unwatched)>,
     grounds: Query<&RigidBody, Unwatched>,
@@ -63,46 +70,46 @@ fn drop_unwatched<Marker: Component>(
     };
     for pair in graph.active_pairs() {
         let [first, second] = [pair.collider1, pair.collider2];
-        // A pair with a sensor generates no constraints.
+        // A pair with a sensor lacks this flag, and must be kept for the sensor's sake.
         if pair.flags == ContactPairFlags::GENERATE_CONSTRAINTS
             && (is_unused(first, second, pair.body2) || is_unused(second, first, pair.body1))
         {
             unused.push((PairKey::new(first.index_u32(), second.index_u32()), pair.contact_id));
         }
     }
-    // The newest is the quickest to unlink.
+    // The newest edge of the contact graph is the quickest to unlink.
     for (key, id) in unused.drain(..).rev() {
         graph.remove_edge_by_id(&key, id);
     }
 }
 
-fn lend_margins<Marker: Component>(
+fn add_margins<Marker: Component>(
     mut margins: Query<(Entity, &mut CollisionMargin), With<Marker>>,
-    mut lent: ResMut<LentMargins>,
+    mut extra_margin: ResMut<ExtraMargin>,
 ) {
     for (entity, mut margin) in &mut margins {
-        lent.own.extend((margin.0 != 0.0).then_some((entity, margin.0)));
-        margin.bypass_change_detection().0 += lent.gap;
+        extra_margin.own.extend((margin.0 != 0.0).then_some((entity, margin.0)));
+        margin.bypass_change_detection().0 += extra_margin.gap;
     }
 }
 
-fn take_back_margins<Marker: Component>(
+fn remove_margins<Marker: Component>(
     mut margins: Query<&mut CollisionMargin, With<Marker>>,
     mut graph: ResMut<ContactGraph>,
-    mut lent: ResMut<LentMargins>,
+    mut extra_margin: ResMut<ExtraMargin>,
 ) {
     if margins.is_empty() {
         return;
     }
     margins.iter_mut().for_each(|mut margin| margin.bypass_change_detection().0 = 0.0);
-    for (entity, own) in lent.own.drain(..) {
+    for (entity, own) in extra_margin.own.drain(..) {
         if let Ok(mut margin) = margins.get_mut(entity) {
             margin.bypass_change_detection().0 = own;
         }
     }
     for pair in graph.active_pairs_mut().iter_mut().filter(|pair| pair.is_touching()) {
         let bodies = [pair.body1, pair.body2].into_iter().flatten();
-        let extra = lent.gap * bodies.filter(|body| margins.contains(*body)).count() as f32;
+        let extra = extra_margin.gap * bodies.filter(|body| margins.contains(*body)).count() as f32;
         for point in pair.manifolds.iter_mut().flat_map(|manifold| &mut manifold.points) {
             point.penetration -= extra;
         }

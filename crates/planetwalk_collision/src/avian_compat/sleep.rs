@@ -1,4 +1,9 @@
-//! Avian stops any body that is slow for a while, even a kinematic one, and leaves its velocity as it was.
+//! Keeps slow bodies awake.
+//!
+//! **Works around:** avian puts any body to sleep that stays slow for a while, even a kinematic one, and leaves its
+//! velocity component as it was. That would stop a slow lift, or freeze a fall under weak gravity.
+//!
+//! **Can go when** avian exempts moving kinematic bodies, and scales its sleep threshold to a body's gravity.
 
 use avian3d::prelude::*;
 use bevy::{
@@ -7,7 +12,7 @@ use bevy::{
 };
 
 /// A dynamic body that is slower than this, in m/s and in rad/s, has come to rest.
-const AT_REST: f32 = 0.005;
+const REST_SPEED: f32 = 0.005;
 
 /// Keeps bodies from falling asleep.
 #[derive(SystemParam)]
@@ -25,13 +30,13 @@ pub struct KeepAwake<'w, 's> {
 }
 
 impl KeepAwake<'_, '_> {
-    /// Has `body` go on moving in the next step, however slowly. One at rest may sleep.
+    /// Makes `body` keep moving in the next step, however slowly. A body at rest may still sleep.
     pub fn keep_moving(&mut self, body: Entity) {
         let Ok(((kind, velocity, spin), (mut timer, is_asleep))) = self.bodies.get_mut(body) else {
             return;
         };
-        let at_rest = if kind.is_dynamic() { AT_REST } else { 0.0 };
-        if !kind.is_static() && velocity.length().max(spin.length()) > at_rest {
+        let rest_speed = if kind.is_dynamic() { REST_SPEED } else { 0.0 };
+        if !kind.is_static() && velocity.length().max(spin.length()) > rest_speed {
             timer.0 = 0.0;
             if is_asleep {
                 self.commands.queue_silenced(WakeBody(body));
@@ -40,17 +45,17 @@ impl KeepAwake<'_, '_> {
     }
 }
 
-/// A weaker pull than this, in m/s², is none.
-const NO_PULL: f32 = 1e-4;
+/// Gravity weaker than this, in m/s², counts as none.
+const MIN_GRAVITY: f32 = 1e-4;
 
-/// How slow a body must be, and for how long, before avian puts it to sleep.
+/// Avian's global settings for when a body falls asleep.
 #[derive(SystemParam)]
 pub struct SleepSettings<'w> {
     seconds: Option<Res<'w, TimeToSleep>>,
     unit: Res<'w, PhysicsLengthUnit>,
 }
 
-/// How near an awake body is to sleep.
+/// Query data for an awake body's progress toward sleep.
 #[derive(QueryData)]
 #[query_data(mutable)]
 pub struct SleepState {
@@ -59,16 +64,19 @@ pub struct SleepState {
 }
 
 impl SleepStateItem<'_, '_> {
-    /// Under a weak `pull`, a fall stays below avian's threshold for long enough to be taken for rest.
-    /// There, a body counts as still only below a tenth of the speed that the pull gives in that time.
-    pub fn stay_awake_if_falling(&mut self, pull: Vec3, doze: &SleepSettings) {
-        let (Some((timer, threshold)), Some(seconds)) = (&mut self.sleep, &doze.seconds) else {
+    /// Resets the sleep timer of a body that is falling slowly.
+    ///
+    /// Under weak `gravity` a fall stays below avian's speed threshold for long enough to be mistaken for rest.
+    /// There, a body counts as still only below a tenth of the speed that gravity gives it in the time that it takes
+    /// to fall asleep.
+    pub fn stay_awake_if_falling(&mut self, gravity: Vec3, settings: &SleepSettings) {
+        let (Some((timer, threshold)), Some(seconds)) = (&mut self.sleep, &settings.seconds) else {
             return;
         };
-        let (pull, threshold) = (pull.length(), threshold.linear * doze.unit.0);
-        // The top of a throw is slow for twice as long as a drop, and the rest is a margin.
-        let is_weak = pull > NO_PULL && pull * seconds.0 < 3.0 * threshold;
-        if is_weak && self.velocity.length() > 0.1 * pull * seconds.0 {
+        let (gravity, threshold) = (gravity.length(), threshold.linear * settings.unit.0);
+        // The top of a throw is slow for twice as long as the start of a drop. The factor of 3 adds a margin to that.
+        let is_weak = gravity > MIN_GRAVITY && gravity * seconds.0 < 3.0 * threshold;
+        if is_weak && self.velocity.length() > 0.1 * gravity * seconds.0 {
             timer.0 = 0.0;
         }
     }

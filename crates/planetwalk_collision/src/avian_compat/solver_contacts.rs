@@ -1,4 +1,10 @@
-//! The contacts that avian's solver is about to resolve, or has just resolved.
+//! Reads, drops and redirects the contact constraints of avian's solver.
+//!
+//! **Works around:** the solver gives a kinematic body infinite mass, so a character would shove any dynamic body
+//! that it touches, however heavy, and would pass no load on to its ground. Bodies that resolve their own collisions
+//! drop those constraints.
+//!
+//! **Can go when** a plugin can add its own hook for modifying contacts.
 
 use avian3d::dynamics::solver::{
     constraint_graph::ConstraintGraph,
@@ -13,9 +19,9 @@ pub struct SolverContact<'c> {
     constraint: &'c ContactConstraint,
     graph: &'c ContactGraph,
     is_first: bool,
-    /// That body.
+    /// The body from whose side the contact is seen.
     pub body: Entity,
-    /// The other one.
+    /// The body that it touches.
     pub other: Entity,
 }
 
@@ -25,10 +31,10 @@ impl<'c> SolverContact<'c> {
         graph: &'c ContactGraph,
     ) -> impl Iterator<Item = Self> {
         let all = constraints.colors.iter().flat_map(|color| &color.contact_constraints);
-        all.flat_map(|constraint| Self::both_ways(constraint, graph))
+        all.flat_map(|constraint| Self::from_both_sides(constraint, graph))
     }
 
-    fn both_ways(constraint: &'c ContactConstraint, graph: &'c ContactGraph) -> [Self; 2] {
+    fn from_both_sides(constraint: &'c ContactConstraint, graph: &'c ContactGraph) -> [Self; 2] {
         let (first, second) = (constraint.body1, constraint.body2);
         [
             Self { constraint, graph, is_first: true, body: first, other: second },
@@ -36,7 +42,7 @@ impl<'c> SolverContact<'c> {
         ]
     }
 
-    /// The unit direction in which it pushes the other body.
+    /// The unit direction in which the contact pushes the other body.
     pub fn normal(&self) -> Vec3 {
         if self.is_first { self.constraint.normal } else { -self.constraint.normal }
     }
@@ -47,7 +53,7 @@ impl<'c> SolverContact<'c> {
         Some(if self.is_first { pair.collider2 } else { pair.collider1 })
     }
 
-    /// How far the two are inside each other, in metres.
+    /// The penetration depth in metres. It is negative across a gap.
     pub fn depth(&self) -> f32 {
         let depths = self.constraint.points.iter().map(|point| {
             -point.initial_separation - (point.anchor2 - point.anchor1).dot(self.constraint.normal)
@@ -55,15 +61,15 @@ impl<'c> SolverContact<'c> {
         depths.fold(f32::MIN, f32::max)
     }
 
-    /// Each of its points from the body's centre of mass, with the impulse that the body took there
-    /// in the latest substep.
+    /// Each contact point relative to the body's centre of mass, with the impulse that the body received there in the
+    /// latest substep.
     pub fn impulses(&self) -> impl Iterator<Item = (Vec3, Vec3)> {
-        let [along, across] = self.constraint.tangent_directions();
+        let [tangent, bitangent] = self.constraint.tangent_directions();
         self.constraint.points.iter().map(move |point| {
             let friction = point.tangent_part.as_ref().map_or(Vec2::ZERO, |part| part.impulse);
             let on_second = self.constraint.normal * point.normal_part.impulse
-                + along * friction.x
-                + across * friction.y;
+                + tangent * friction.x
+                + bitangent * friction.y;
             if self.is_first { (point.anchor1, -on_second) } else { (point.anchor2, on_second) }
         })
     }
@@ -83,24 +89,27 @@ impl SolverContacts<'_, '_> {
         SolverContact::all(&self.constraints, &self.graph)
     }
 
-    /// Leaves out of this step each contact that `is_unwanted` from either side.
+    /// Removes from this step each contact for which `is_unwanted` holds from either side.
     pub fn drop_where(&mut self, is_unwanted: impl Fn(&SolverContact) -> bool) {
         for color in &mut self.constraints.colors {
             let contacts = &mut color.contact_constraints;
             contacts.retain(|contact| {
-                !SolverContact::both_ways(contact, &self.graph).iter().any(&is_unwanted)
+                !SolverContact::from_both_sides(contact, &self.graph).iter().any(&is_unwanted)
             });
         }
     }
 
-    /// Hands on what a body took from its contacts in this substep. `bearer` names who gets it, and
-    /// the offset from that one's centre of mass to the body's.
-    pub fn forward_impulses(&mut self, bearer: impl Fn(&SolverContact) -> Option<(Entity, Vec3)>) {
+    /// Applies the impulses that a body received from its contacts in this substep to another body. For each contact,
+    /// `receiver` names that other body, and the offset from its centre of mass to the first body's.
+    pub fn forward_impulses(
+        &mut self,
+        receiver: impl Fn(&SolverContact) -> Option<(Entity, Vec3)>,
+    ) {
         for contact in SolverContact::all(&self.constraints, &self.graph) {
-            let Some((bearer, offset)) = bearer(&contact) else {
+            let Some((receiver, offset)) = receiver(&contact) else {
                 continue;
             };
-            let Ok((mut body, inertia)) = self.bodies.get_mut(bearer) else {
+            let Ok((mut body, inertia)) = self.bodies.get_mut(receiver) else {
                 continue;
             };
             for (arm, impulse) in contact.impulses() {

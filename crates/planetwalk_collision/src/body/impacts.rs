@@ -1,21 +1,21 @@
-//! Lets balls hear of the kicks that walkers give them.
+//! Records where kinematic characters ran into dynamic bodies, since avian has no contact for those hits.
 
 use bevy::prelude::*;
 
 use crate::SurfaceHit;
 
-/// A walker has run into a dynamic body.
+/// A character has run into a dynamic body.
 pub struct CharacterImpact {
-    /// That body.
+    /// The dynamic body.
     pub body: Entity,
-    /// The place on the walker.
+    /// The contact point on the character.
     pub by: SurfaceHit,
-    /// How fast the two closed, in m/s.
+    /// The speed at which the two were approaching, in m/s.
     pub speed: f32,
-    /// The body's velocity until then.
+    /// The dynamic body's velocity before the impact.
     pub velocity_before: Vec3,
 }
 
-/// Those of the latest tick.
+/// The impacts of the latest tick.
 #[derive(Resource, Default)]
 pub struct CharacterImpacts(pub Vec<CharacterImpact>);

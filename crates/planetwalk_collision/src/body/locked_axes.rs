@@ -1,4 +1,4 @@
-//! What avian's `LockedAxes` leaves free.
+//! Avian's `LockedAxes` as masks to multiply velocities by.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
@@ -6,9 +6,9 @@ use bevy::prelude::*;
 /// 1 for each of the world's axes that is free, and 0 for each that is locked.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FreeAxes {
-    /// For moving along.
+    /// The mask for linear velocity.
     pub linear: Vec3,
-    /// For turning about.
+    /// The mask for angular velocity.
     pub angular: Vec3,
 }
 
@@ -16,10 +16,10 @@ impl FreeAxes {
     /// Nothing is locked.
     pub const ALL: Self = Self { linear: Vec3::ONE, angular: Vec3::ONE };
 
-    /// Those of a body that may have locks.
+    /// The free axes of a body, which are all of them if it has no `LockedAxes`.
     #[inline]
     pub fn of(locks: Option<&LockedAxes>) -> Self {
-        // The bits run from translation along X down to rotation about Z.
+        // Avian's bits, from the highest: translation along X, Y and Z, then rotation about X, Y and Z.
         let free = |bits: u8, x_bit: u8| {
             Vec3::from([0, 1, 2].map(|axis| f32::from(bits & (x_bit >> axis) == 0)))
         };

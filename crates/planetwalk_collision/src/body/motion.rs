@@ -1,4 +1,4 @@
-//! Where things are and how they move, as physics sees it rather than as they are drawn.
+//! The pose and velocity of rigid bodies, and where their points will be a moment later.
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
@@ -22,43 +22,44 @@ pub struct BodyMotion {
     pub spin: Vec3,
     /// Infinite unless the body is dynamic.
     pub mass: f32,
-    /// Avian leaves it where it is in the next step, whatever its velocity says.
+    /// Whether the body is asleep. Avian leaves a sleeping body where it is, whatever its velocity says.
     pub is_asleep: bool,
 }
 
 impl BodyMotion {
-    /// The velocity of the body's material at a point in the world.
+    /// The velocity of the point of the body that is at `point` in the world.
     #[inline]
     pub fn velocity_at(&self, point: Vec3) -> Vec3 {
         self.velocity + self.spin.cross(point - self.center)
     }
 
-    /// Where the body's material at `point` is after `seconds`, if the body keeps
-    /// its velocity and spin.
+    /// Where the point of the body that is now at `point` will be after `seconds`, if the body keeps its linear and
+    /// angular velocity.
     pub fn advance_point(&self, point: Vec3, seconds: f32) -> Vec3 {
-        let arm = point - self.center;
-        point + (self.turn(seconds) * arm - arm) + self.velocity * seconds
+        let offset = point - self.center;
+        point + (self.turn(seconds) * offset - offset) + self.velocity * seconds
     }
 
-    /// Where the material is now that will be at `point` after `seconds`.
+    /// Where the point of the body is now that will be at `point` after `seconds`. The inverse of
+    /// [`advance_point`](Self::advance_point).
     pub fn rewind_point(&self, point: Vec3, seconds: f32) -> Vec3 {
         let point = point - self.velocity * seconds;
-        let arm = point - self.center;
-        point + (self.turn(-seconds) * arm - arm)
+        let offset = point - self.center;
+        point + (self.turn(-seconds) * offset - offset)
     }
 
-    /// How the body moves in `seconds`, in coordinates that are relative to `origin`.
+    /// The body's rigid motion over `seconds`, in coordinates relative to `origin`.
     pub fn motion_about(&self, origin: Vec3, seconds: f32) -> Isometry3d {
-        let (turn, arm) = (self.turn(seconds), origin - self.center);
-        Isometry3d::new((turn * arm - arm) + self.velocity * seconds, turn)
+        let (turn, offset) = (self.turn(seconds), origin - self.center);
+        Isometry3d::new((turn * offset - offset) + self.velocity * seconds, turn)
     }
 
-    /// How the body turns in `seconds`.
+    /// The rotation that the body makes in `seconds`.
     pub fn turn(&self, seconds: f32) -> Quat {
         Quat::from_scaled_axis(self.spin * seconds)
     }
 
-    /// Whether the body is travelling or turning.
+    /// Whether the body has any linear or angular velocity.
     #[inline]
     pub fn is_moving(&self) -> bool {
         self.velocity != Vec3::ZERO || self.spin != Vec3::ZERO
@@ -87,32 +88,32 @@ pub struct Bodies<'w, 's> {
 }
 
 impl Bodies<'_, '_> {
-    /// How `body` really moves, if it is a rigid body at a finite place.
+    /// How `body` will move in the next step. `None` if it is not a rigid body, or its position is not finite.
     #[inline]
     pub fn get(&self, body: Entity) -> Option<BodyMotion> {
         let (&kind, position, rotation, velocity, spin, center, mass, disabled, is_asleep) =
             self.bodies.get(body).ok()?;
         let kind = if disabled { RigidBody::Static } else { kind };
         let center = Some(position.0 + rotation.0 * center.0).filter(|it| it.is_finite())?;
-        // Avian leaves these where they are, whatever their velocity says.
+        // Avian doesn't move these bodies, whatever their velocity components say.
         let is_still = kind.is_static()
             || is_asleep
             || !(velocity.length_squared() + spin.length_squared()).is_finite();
-        let moving = |velocity: Vec3| if is_still { Vec3::ZERO } else { velocity };
+        let unless_still = |velocity: Vec3| if is_still { Vec3::ZERO } else { velocity };
         Some(BodyMotion {
             kind,
             position: position.0,
             rotation: rotation.0,
             center,
-            velocity: moving(velocity.0),
-            spin: moving(spin.0),
+            velocity: unless_still(velocity.0),
+            spin: unless_still(spin.0),
             mass: if kind.is_dynamic() { mass.inverse().recip() } else { f32::INFINITY },
             is_asleep,
         })
     }
 
-    /// How much speed along the unit `direction` a body's material at `point` gains from one newton
-    /// second there, if nothing else holds the body.
+    /// The speed, in m/s, that the point of `body` at `point` gains along the unit `direction` from an impulse of 1
+    /// N·s there. Joints and contacts are ignored. Zero unless the body is dynamic.
     pub fn inverse_effective_mass(&self, body: Entity, point: Vec3, direction: Vec3) -> f32 {
         let (Some(motion), Ok((inertia, locks))) = (self.get(body), self.inertias.get(body)) else {
             return 0.0;
@@ -121,9 +122,9 @@ impl Bodies<'_, '_> {
             return 0.0;
         }
         let free = FreeAxes::of(locks);
-        let lever = (point - motion.center).cross(direction) * free.angular;
-        let lever = motion.rotation.inverse() * lever;
+        let torque_axis = (point - motion.center).cross(direction) * free.angular;
+        let torque_axis = motion.rotation.inverse() * torque_axis;
         (direction * free.linear).length_squared() / motion.mass
-            + lever.dot(inertia.inverse_tensor() * lever)
+            + torque_axis.dot(inertia.inverse_tensor() * torque_axis)
     }
 }

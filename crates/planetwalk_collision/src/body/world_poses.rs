@@ -3,9 +3,10 @@
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-/// Finds the world pose of any entity from the physics pose of the body it hangs from.
+/// Finds the world pose of any entity from the physics pose of the rigid body that it is attached to.
 ///
-/// In a tick `GlobalTransform` won't do: it holds the eased pose, and is a step old after physics has run.
+/// Use this in a tick instead of `GlobalTransform`, which holds the interpolated pose and is a step out of date after
+/// physics has run.
 #[derive(SystemParam)]
 pub struct WorldPoses<'w, 's> {
     hierarchy: Query<'w, 's, (Option<&'static Transform>, Option<&'static ChildOf>)>,
@@ -13,14 +14,15 @@ pub struct WorldPoses<'w, 's> {
 }
 
 impl WorldPoses<'_, '_> {
-    /// The pose in which `entity` is drawn, without a shear. It is up to date at any time in a frame.
+    /// The world pose in which `entity` is rendered, ignoring any shear. Unlike `GlobalTransform`, it is up to date
+    /// at any time in a frame.
     pub fn drawn(&self, entity: Entity) -> Transform {
         let (local, parent) = self.hierarchy.get(entity).unwrap_or_default();
         let local = local.copied().unwrap_or_default();
         parent.map_or(local, |parent| self.drawn(parent.parent()) * local)
     }
 
-    /// The pose of `entity`, and the rigid body that it is or is nested in.
+    /// The world pose of `entity` in the simulation, and the nearest rigid body among it and its ancestors.
     pub fn get(&self, entity: Entity) -> (Transform, Option<Entity>) {
         let Ok((local, parent)) = self.hierarchy.get(entity) else {
             return (Transform::IDENTITY, None);

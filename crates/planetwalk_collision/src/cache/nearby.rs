@@ -1,4 +1,4 @@
-//! What lies round one body, kept from tick to tick so that it need not be searched for again.
+//! Caches the static colliders near one body.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
@@ -7,23 +7,23 @@ use smallvec::SmallVec;
 use super::TriangleCache;
 use crate::avian_compat::{Handle, Tree};
 
-/// The box of static colliders reaches past the one that was asked for by a share of its longest side: the
-/// larger one where there are few of them.
+/// The cached box is larger than the queried one by a fraction of its longest side: the first of these in clutter,
+/// and the second where it held at most `FEW_COLLIDERS`. A larger margin refills less often, but gives each tick more
+/// colliders to test.
 const MARGINS: [f32; 2] = [0.5, 1.0];
-const FEW: usize = 3;
+const FEW_COLLIDERS: usize = 3;
 
-/// The static colliders and the triangles near a body. It is a cache: every answer has the same bits
-/// without it, so it needs no saving.
+/// The static colliders and the mesh triangles near a body, kept from tick to tick.
 #[derive(Component, Default)]
 pub struct CollisionCache {
     /// Handles of the static colliders.
     pub statics: NearbyStatics,
-    /// The triangles of the largest mesh among them.
+    /// The nearby triangles of the largest mesh among those colliders.
     pub patch: TriangleCache,
 }
 
 impl CollisionCache {
-    /// See [`TriangleCache::prefetch`].
+    /// Prefetches the cache's memory. See [`TriangleCache::prefetch`].
     #[inline]
     pub fn prefetch(&self) {
         std::hint::black_box((
@@ -34,18 +34,19 @@ impl CollisionCache {
     }
 }
 
-/// Handles of the static colliders in a box round a body.
+/// Handles of the static colliders in a box around a body.
 #[derive(Default)]
 pub struct NearbyStatics {
-    /// That box, and the revision of the static world when it was searched.
+    /// The box that the cache covers, and the revision of the static colliders at which it was filled.
     covered: Option<(ColliderAabb, u32)>,
-    handles: SmallVec<[(Handle, ColliderAabb); FEW]>,
+    handles: SmallVec<[(Handle, ColliderAabb); FEW_COLLIDERS]>,
 }
 
 impl NearbyStatics {
-    /// The colliders that may reach into `bounds`.
+    /// The static colliders whose AABBs overlap `bounds`. Refills the cache first if it is stale or doesn't cover
+    /// them.
     #[inline]
-    pub(crate) fn within(
+    pub(crate) fn overlapping(
         &mut self,
         bounds: ColliderAabb,
         tree: Tree,
@@ -59,11 +60,11 @@ impl NearbyStatics {
 
     #[cold]
     fn refill(&mut self, bounds: ColliderAabb, tree: Tree, revision: u32) {
-        let share = MARGINS[usize::from(self.handles.len() <= FEW)];
-        let margin = share * bounds.size().max_element().min(4.0);
-        // It reaches furthest the way that the body is going.
-        let way = self.covered.map_or(Vec3::ZERO, |(old, _)| bounds.center() - old.center());
-        let ahead = way.normalize_or_zero() * (0.5 * margin);
+        let fraction = MARGINS[usize::from(self.handles.len() <= FEW_COLLIDERS)];
+        let margin = fraction * bounds.size().max_element().min(4.0);
+        // Shift the box along the body's travel, so that the body stays in it for longer.
+        let travel = self.covered.map_or(Vec3::ZERO, |(old, _)| bounds.center() - old.center());
+        let ahead = travel.normalize_or_zero() * (0.5 * margin);
         let covered =
             ColliderAabb::from_min_max(bounds.min + ahead - margin, bounds.max + ahead + margin);
         self.covered = Some((covered, revision));

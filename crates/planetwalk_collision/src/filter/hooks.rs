@@ -1,4 +1,4 @@
-//! Lets a game's collision hooks decide what walkers and balls meet.
+//! Applies a game's avian collision hooks to the bodies that resolve their own collisions.
 
 use std::marker::PhantomData;
 
@@ -14,17 +14,17 @@ use bevy::{
 use crate::{CustomCollision, Solids, SolidsFilter, add_collision, filter::IgnoredPairs};
 use planetwalk_core::{PhysicsStep, PreStepSystems, install, stage};
 
-/// `filter_pairs` is asked about colliders this many metres away, for the sake of probes and cameras.
-const FILTER_REACH: f32 = 6.0;
-/// `modify_contacts` is asked about those within a step's height, on top of a tick's travel.
-const CONTACT_REACH: f32 = 0.5;
+/// `filter_pairs` is called for colliders within this many metres, which is far enough for ground probes and cameras.
+const FILTER_RANGE: f32 = 6.0;
+/// `modify_contacts` is called for colliders within this many metres, about a step's height, plus the tick's travel.
+const CONTACT_RANGE: f32 = 0.5;
 
-/// Has walkers and balls obey the collision hooks `H`, as other bodies do.
+/// Makes walkers and balls obey the collision hooks `H`, as other bodies do.
 ///
-/// Avian keeps its hooks in a type parameter, which no other plugin can see. So name them here too.
-/// Before each tick they are asked about the colliders near each walker and ball, where one of the two has
-/// `ActiveCollisionHooks`. A pair for which either hook returns `false` doesn't collide in that tick. What
-/// `modify_contacts` writes into the contacts has no effect on walkers and balls.
+/// Avian keeps its hooks in a type parameter that no other plugin can see, so name them here too. Before each tick
+/// the hooks are called for the colliders near each walker and ball, where one of the two has `ActiveCollisionHooks`.
+/// A pair for which either hook returns `false` doesn't collide in that tick. What `modify_contacts` writes into the
+/// contacts has no effect on walkers and balls.
 ///
 /// ```no_run
 /// # use {avian3d::prelude::*, bevy::{ecs::system::SystemParam, prelude::*}, planetwalk_collision::*};
@@ -62,47 +62,48 @@ where
     fn finish(&self, app: &mut App) {
         install::<Self>(app, |app, schedule| {
             add_collision(app, schedule);
-            let ask = stage(app, ask_hooks::<H>);
-            app.add_systems(schedule, ask.in_set(PreStepSystems::Hooks));
+            let hooks = stage(app, run_hooks::<H>);
+            app.add_systems(schedule, hooks.in_set(PreStepSystems::Hooks));
         });
     }
 }
 
-fn ask_hooks<H: CollisionHooks + 'static>(
+fn run_hooks<H: CollisionHooks + 'static>(
     hooks: StaticSystemParam<H>,
-    askers: Query<
+    bodies: Query<
         (Entity, &Position, &Rotation, &LinearVelocity, &CollisionLayers),
         (With<CustomCollision>, Without<RigidBodyDisabled>),
     >,
     colliders: Query<(&Collider, Option<&ActiveCollisionHooks>)>,
-    (solids, step): (Solids, Res<PhysicsStep>),
+    solids: Solids,
+    step: Res<PhysicsStep>,
     mut commands: Commands,
 ) where
     for<'w, 's> SystemParamItem<'w, 's, H>: CollisionHooks,
 {
-    let mut kept_apart = IgnoredPairs::default();
-    for (asker, position, rotation, velocity, layers) in &askers {
+    let mut ignored = IgnoredPairs::default();
+    for (body, position, rotation, velocity, layers) in &bodies {
         let travel = velocity.length() * step.seconds;
         let (Ok((own, own_hooks)), true) =
-            (colliders.get(asker), (position.0 + travel).is_finite() && rotation.is_finite())
+            (colliders.get(body), (position.0 + travel).is_finite() && rotation.is_finite())
         else {
             continue;
         };
-        let bounds = own.aabb(position.0, *rotation).grow(Vec3::splat(FILTER_REACH + travel));
+        let bounds = own.aabb(position.0, *rotation).grow(Vec3::splat(FILTER_RANGE + travel));
         solids.for_each_solid(bounds, &SolidsFilter::new(None, *layers), None, |solid| {
             let (Ok((other, other_hooks)), true) =
-                (colliders.get(solid.entity), solid.body != asker)
+                (colliders.get(solid.entity), solid.body != body)
             else {
                 return;
             };
             let is_active =
                 |hook| [own_hooks, other_hooks].iter().flatten().any(|it| it.contains(hook));
             let is_filtered = is_active(ActiveCollisionHooks::FILTER_PAIRS)
-                && !hooks.filter_pairs(asker, solid.entity, &mut commands);
-            let mut is_refused = || {
-                let mut pair = ContactPair::new(asker, solid.entity, ContactId::PLACEHOLDER);
-                (pair.body1, pair.body2) = (Some(asker), Some(solid.body));
-                let (reach, found) = (CONTACT_REACH + travel, &mut pair.manifolds);
+                && !hooks.filter_pairs(body, solid.entity, &mut commands);
+            let mut is_rejected = || {
+                let mut pair = ContactPair::new(body, solid.entity, ContactId::PLACEHOLDER);
+                (pair.body1, pair.body2) = (Some(body), Some(solid.body));
+                let (max_distance, found) = (CONTACT_RANGE + travel, &mut pair.manifolds);
                 contact_query::contact_manifolds(
                     own,
                     position.0,
@@ -110,15 +111,15 @@ fn ask_hooks<H: CollisionHooks + 'static>(
                     other,
                     solid.position,
                     solid.rotation,
-                    reach,
+                    max_distance,
                     found,
                 );
                 !pair.manifolds.is_empty() && !hooks.modify_contacts(&mut pair, &mut commands)
             };
-            if is_filtered || (is_active(ActiveCollisionHooks::MODIFY_CONTACTS) && is_refused()) {
-                kept_apart.0.insert((asker, solid.entity));
+            if is_filtered || (is_active(ActiveCollisionHooks::MODIFY_CONTACTS) && is_rejected()) {
+                ignored.0.insert((body, solid.entity));
             }
         });
     }
-    commands.insert_resource(kept_apart);
+    commands.insert_resource(ignored);
 }

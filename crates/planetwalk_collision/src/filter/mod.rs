@@ -15,4 +15,4 @@ mod solids_filter;
 pub use hooks::PlanetWalkHooks;
 pub use one_way::{OneWay, PassingThrough};
 pub use solids_filter::{CustomCollision, OccupiedLayers, SolidsFilter};
-pub(crate) use solids_filter::{IgnoredPairs, PairRules, thickness};
+pub(crate) use solids_filter::{IgnoredPairs, PairRules, valid_margin};

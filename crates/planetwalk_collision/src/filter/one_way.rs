@@ -2,22 +2,25 @@
 
 use bevy::{platform::collections::HashSet, prelude::*};
 
-/// Each body and one-way platform that it passes through in this tick.
+/// The pairs of a body and a one-way platform that it is passing through in this tick.
 #[derive(Resource, Default)]
 pub struct PassingThrough(pub HashSet<(Entity, Entity)>);
 
-/// On a collider that stops only what comes from one side. This is that side, along its own axes.
+/// Marks a collider that blocks only what comes from one side. Holds the direction of that side, in the collider's
+/// local space.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct OneWay(pub Vec3);
 
 impl OneWay {
-    /// Whether it stops something of this `size` that it would push along `normal`, in its own axes, and
-    /// that is `depth` inside it.
+    /// Whether the platform blocks a body that is `size` metres across and `depth` metres inside it. `normal` is the
+    /// contact's normal in the platform's local space.
     pub fn stops(self, normal: Vec3, depth: f32, size: f32) -> bool {
-        /// What is beside a platform, and lower than its top, has less than this along its up.
-        const ABOVE: f32 = 0.1;
-        /// What lies on a platform is no further inside it, in metres and as a share of its size.
-        const SUNK: (f32, f32) = (0.03, 0.25);
-        normal.dot(self.0) > ABOVE && depth < SUNK.0.min(SUNK.1 * size)
+        /// A contact normal with less than this along the platform's up is on its side or underside.
+        const MIN_TOP_NORMAL: f32 = 0.1;
+        /// A body that rests on the platform is no deeper inside it than this: in metres, and as a fraction of the
+        /// body's size. A deeper one is passing through.
+        const MAX_RESTING_DEPTH: (f32, f32) = (0.03, 0.25);
+        normal.dot(self.0) > MIN_TOP_NORMAL
+            && depth < MAX_RESTING_DEPTH.0.min(MAX_RESTING_DEPTH.1 * size)
     }
 }

@@ -1,4 +1,4 @@
-//! Finds what a body can bump into.
+//! Queries the colliders of the live world.
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use crate::{
     ConvexPart, NearbyStatics, OccupiedLayers, QueryRegion, Solid, SolidsFilter, SurfaceHit,
-    avian_compat::{ColliderKey, Entry, Handle, Tree, Trees},
-    filter::{PairRules, thickness},
+    avian_compat::{ColliderKey, Handle, Tree, TreeEntry, Trees},
+    filter::{PairRules, valid_margin},
 };
 
 /// The boxes in which a query looks for colliders. One `ColliderAabb` converts into the same box for both.
@@ -42,40 +42,39 @@ pub struct Solids<'w, 's> {
 type Margin = Option<&'static CollisionMargin>;
 
 impl Solids<'_, '_> {
-    /// Each tree that the filter looks in, and whether it is the static one.
+    /// Each tree that the filter searches, and whether it is the static one.
     #[inline]
     fn trees(&self, filter: &SolidsFilter) -> impl Iterator<Item = (Tree<'_>, bool)> {
         let all = self.trees.all().into_iter().zip([true, false, false]);
-        all.zip(filter.kinds).filter_map(|(tree, counts)| counts.then_some(tree))
+        all.zip(filter.body_types).filter_map(|(tree, counts)| counts.then_some(tree))
     }
 
     #[inline]
     fn solid(
         &self,
-        entry: Option<Entry>,
+        entry: Option<TreeEntry>,
         is_static: bool,
         filter: &SolidsFilter,
     ) -> Option<Solid<'_>> {
-        let Entry { collider, body, .. } = entry.filter(|it| self.rules.allow(filter, it))?;
-        self.placed(collider, body, is_static, filter.margin)
+        let TreeEntry { collider, body, .. } = entry.filter(|it| self.rules.allow(filter, it))?;
+        self.posed_solid(collider, body, is_static, filter.margin)
     }
 
-    /// Any collider, whether or not it is solid to anybody.
+    /// Looks up one collider at its physics pose, without applying any filter.
     pub fn collider(&self, collider: Entity, body: Option<Entity>) -> Option<Solid<'_>> {
-        self.placed(collider, body.unwrap_or(collider), body.is_none(), 0.0)
+        self.posed_solid(collider, body.unwrap_or(collider), body.is_none(), 0.0)
     }
 
-    /// Visits the sensors on the filter's layers that may reach into one of two boxes, as
-    /// [`for_each_solid`](Self::for_each_solid) does.
+    /// Visits the sensors on the filter's layers that may overlap `bounds`.
     pub fn for_each_sensor<'a>(
         &'a self,
         bounds: impl Into<SearchBounds>,
         filter: &SolidsFilter,
         mut visit: impl FnMut(Solid<'a>),
     ) {
-        let SearchBounds { statics: fixed, moving: movable } = bounds.into();
+        let SearchBounds { statics: static_bounds, moving: moving_bounds } = bounds.into();
         for (tree, is_static) in self.trees(filter).chain([(self.trees.bodiless(), true)]) {
-            tree.for_each_in(if is_static { fixed } else { movable }, |id| {
+            tree.for_each_in(if is_static { static_bounds } else { moving_bounds }, |id| {
                 let sensor = tree.sensor(id).filter(|(_, body, layers)| {
                     filter.layers.interacts_with(*layers)
                         && (body.is_none() || *body != filter.body)
@@ -88,7 +87,7 @@ impl Solids<'_, '_> {
     }
 
     #[inline]
-    fn placed(
+    fn posed_solid(
         &self,
         entity: Entity,
         body: Entity,
@@ -96,16 +95,16 @@ impl Solids<'_, '_> {
         margin: f32,
     ) -> Option<Solid<'_>> {
         let (collider, offset, own_margin) = self.colliders.get(entity).ok()?;
-        let (&Position(mut position), &Rotation(mut rotation), of_body) =
+        let (&Position(mut position), &Rotation(mut rotation), body_margin) =
             self.bodies.get(body).ok()?;
         if let Some(offset) = offset.filter(|_| body != entity) {
             position += rotation * offset.translation;
             rotation *= offset.rotation.0;
         }
-        // A scale of zero leaves avian with no rotation to give.
+        // Skip a collider whose pose isn't finite. A scale of zero also gives avian an invalid rotation.
         let is_usable = (position.length_squared() + collider.scale().length_squared()).is_finite()
             && (rotation.length_squared() - 1.0).abs() < 0.01;
-        let margin = margin + thickness(own_margin.or(of_body));
+        let margin = margin + valid_margin(own_margin.or(body_margin));
         let (changed, shape) =
             (collider.last_changed(), collider.into_inner().shape_scaled().as_ref());
         is_usable.then_some(Solid {
@@ -120,48 +119,57 @@ impl Solids<'_, '_> {
         })
     }
 
-    /// Whether a joint holds `body`.
+    /// Whether any joint is attached to `body`.
     pub fn is_jointed(&self, body: Entity) -> bool {
         self.rules.is_jointed(body)
     }
 
-    /// The layers in use, until the calling system ends. Counting them pays only for a crowd of
-    /// askers: for a few, this rules nothing out.
-    pub fn occupied_layers(&self, for_crowd: bool) -> OccupiedLayers {
-        self.layers_occupied_by(for_crowd, |_| true)
+    /// The layers that colliders are on, for [`SolidsFilter::narrowed`]. Valid until the calling system ends.
+    ///
+    /// Finding them visits every moving collider, which pays only before a large batch of queries. Without
+    /// `is_large_batch` this reports all layers.
+    pub fn occupied_layers(&self, is_large_batch: bool) -> OccupiedLayers {
+        self.layers_occupied_by(is_large_batch, |_| true)
     }
 
-    /// The same for the bodies that `count`.
+    /// Like [`occupied_layers`](Self::occupied_layers), but only of the bodies for which `counts` holds.
     pub fn layers_occupied_by(
         &self,
-        for_crowd: bool,
+        is_large_batch: bool,
         counts: impl Fn(Entity) -> bool,
     ) -> OccupiedLayers {
-        let layers_in = |tree: Tree| if for_crowd { tree.memberships(&counts) } else { u32::MAX };
+        let layers_in =
+            |tree: Tree| if is_large_batch { tree.memberships(&counts) } else { u32::MAX };
         let [_, kinematic, dynamic] = self.trees.all();
         OccupiedLayers([u32::MAX, layers_in(kinematic), layers_in(dynamic)])
     }
 
-    /// The first surface along a ray. A ray that starts inside a solid hits it at distance zero.
-    /// As in avian, it sees no margins.
-    pub fn cast_ray(&self, ray: Ray3d, reach: f32, filter: &SolidsFilter) -> Option<SurfaceHit> {
-        self.cast_ray_among(ray, reach, filter, |_| true)
+    /// The first hit along a ray. A ray that starts inside a solid hits it at distance zero. As in avian, rays ignore
+    /// collision margins.
+    pub fn cast_ray(
+        &self,
+        ray: Ray3d,
+        max_distance: f32,
+        filter: &SolidsFilter,
+    ) -> Option<SurfaceHit> {
+        self.cast_ray_among(ray, max_distance, filter, |_| true)
     }
 
-    /// The same among the solids that `count`.
+    /// Like [`cast_ray`](Self::cast_ray), but only against the solids for which `counts` holds.
     pub fn cast_ray_among(
         &self,
         ray: Ray3d,
-        mut reach: f32,
+        mut max_distance: f32,
         filter: &SolidsFilter,
         counts: impl Fn(&Solid) -> bool,
     ) -> Option<SurfaceHit> {
         let mut first: Option<SurfaceHit> = None;
         for (tree, is_static) in self.trees(filter) {
-            tree.along(ray, reach, |id| {
+            tree.cast_ray(ray, max_distance, |id| {
                 let solid = Solid { margin: 0.0, ..self.solid(tree.entry(id), is_static, filter)? };
-                let (distance, normal) = counts(&solid).then(|| cast_at(&solid, ray, reach))??;
-                reach = distance;
+                let (distance, normal) =
+                    counts(&solid).then(|| cast_ray_at(&solid, ray, max_distance))??;
+                max_distance = distance;
                 first = Some(SurfaceHit {
                     collider: solid.entity,
                     body: solid.body,
@@ -174,7 +182,8 @@ impl Solids<'_, '_> {
         first
     }
 
-    /// How much of `travel` a sphere at `start` can cover before it touches something, from 0 to 1.
+    /// Casts a sphere from `start`, and returns the fraction of `travel` that it covers before it hits something,
+    /// from 0 to 1.
     pub fn free_fraction(
         &self,
         start: Vec3,
@@ -198,39 +207,41 @@ impl Solids<'_, '_> {
         free / length
     }
 
-    /// Visits the static colliders that may reach into `fixed`, and the others that may reach
-    /// into `movable`. Which others come too, and in what order, depends on the past.
+    /// Visits the colliders that may overlap `bounds`.
+    ///
+    /// It may visit others too. Which others, and in what order, depends on the history of avian's trees, so a
+    /// deterministic caller must not depend on either.
     pub fn for_each_solid<'a>(
         &'a self,
         bounds: impl Into<SearchBounds>,
         filter: &SolidsFilter,
-        known: Option<&mut NearbyStatics>,
+        cache: Option<&mut NearbyStatics>,
         mut visit: impl FnMut(Solid<'a>),
     ) {
-        let SearchBounds { statics: fixed, moving: movable } = bounds.into();
+        let SearchBounds { statics: static_bounds, moving: moving_bounds } = bounds.into();
         let [statics, kinematic, dynamic] = self.trees.all();
         let mut found = SmallVec::<[(Tree, Handle, bool); 24]>::new();
-        let (fixed, movable) =
-            [fixed, movable].map(|it| it.grow(Vec3::splat(filter.margin))).into();
-        if filter.kinds[0] {
-            let mut note = |id| found.push((statics, id, true));
-            match known {
-                Some(known) => {
-                    known.within(fixed, statics, self.trees.static_revision()).for_each(&mut note)
-                }
-                None => statics.for_each_in(fixed, note),
+        let (static_bounds, moving_bounds) =
+            [static_bounds, moving_bounds].map(|it| it.grow(Vec3::splat(filter.margin))).into();
+        if filter.body_types[0] {
+            let mut collect = |id| found.push((statics, id, true));
+            match cache {
+                Some(cache) => cache
+                    .overlapping(static_bounds, statics, self.trees.static_revision())
+                    .for_each(&mut collect),
+                None => statics.for_each_in(static_bounds, collect),
             }
         }
         for (tree, counts, is_dynamic) in
-            [(kinematic, filter.kinds[1], false), (dynamic, filter.kinds[2], true)]
+            [(kinematic, filter.body_types[1], false), (dynamic, filter.body_types[2], true)]
         {
-            let note = |id| found.push((tree, id, false));
-            let is_in_it =
+            let collect = |id| found.push((tree, id, false));
+            let is_in_tree =
                 |it: &ColliderKey| if is_dynamic { it.is_dynamic() } else { it.is_kinematic() };
-            match filter.near.filter(is_in_it) {
+            match filter.near.filter(is_in_tree) {
                 _ if !counts => {}
-                Some(near) => tree.for_each_round(near.id(), movable, note),
-                None => tree.for_each_in(movable, note),
+                Some(near) => tree.for_each_near(near.id(), moving_bounds, collect),
+                None => tree.for_each_in(moving_bounds, collect),
             }
         }
         for &(tree, id, is_static) in &found {
@@ -240,7 +251,7 @@ impl Solids<'_, '_> {
         }
     }
 
-    /// Visits the convex parts that may reach into `region`.
+    /// Visits the convex parts that may overlap `region`.
     pub fn for_each_part<'a>(
         &'a self,
         region: &QueryRegion,
@@ -254,14 +265,15 @@ impl Solids<'_, '_> {
     }
 }
 
-/// The distance along a ray to one solid, and the normal there.
-pub(crate) fn cast_at(solid: &Solid, ray: Ray3d, reach: f32) -> Option<(f32, Vec3)> {
+/// Casts a ray at one solid, and returns the distance and the normal of the hit.
+pub(crate) fn cast_ray_at(solid: &Solid, ray: Ray3d, max_distance: f32) -> Option<(f32, Vec3)> {
     if solid.shape.is_convex() && solid.shape.as_triangle().is_none() {
-        let hit = solid.as_part(ray.origin, None).cast_ray(Vec3::ZERO, *ray.direction, reach)?;
+        let hit =
+            solid.as_part(ray.origin, None).cast_ray(Vec3::ZERO, *ray.direction, max_distance)?;
         return Some((hit.distance, hit.normal));
     }
     let pose = avian3d::parry::math::Pose::from_parts(solid.position, solid.rotation);
     let ray = avian3d::parry::query::Ray::new(ray.origin, *ray.direction);
-    let hit = solid.shape.cast_ray_and_get_normal(&pose, &ray, reach, true)?;
+    let hit = solid.shape.cast_ray_and_get_normal(&pose, &ray, max_distance, true)?;
     Some((hit.time_of_impact, hit.normal))
 }

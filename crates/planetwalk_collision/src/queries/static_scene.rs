@@ -1,4 +1,4 @@
-//! A copy of some colliders that no later tick changes, for work that takes many.
+//! A frozen copy of some colliders, for work that is spread over many frames, such as a navigation bake.
 
 use avian3d::{
     parry::{
@@ -11,27 +11,27 @@ use avian3d::{
 };
 use bevy::{ecs::change_detection::Tick, prelude::*};
 
-use super::solids::cast_at;
+use super::solids::cast_ray_at;
 use crate::{ConvexPart, QueryRegion, Solid, SurfaceHit};
 
-/// One collider, in the frame of a [`StaticScene`].
+/// A copy of one collider, in the coordinates of a [`StaticScene`].
 #[derive(Clone)]
 pub struct StaticSolid {
     /// The entity with the collider.
     pub entity: Entity,
     body: Entity,
-    /// Its shape, with its scale.
+    /// The collider's shape, already scaled.
     pub shape: SharedShape,
-    /// Its pose.
+    /// The collider's pose.
     pub pose: Isometry3d,
-    /// How much thicker it is than its shape.
+    /// The collision margin around the shape, in metres.
     pub margin: f32,
-    /// The part of its box that is wanted.
+    /// The collider's AABB, clipped to the region that was copied.
     pub bounds: ColliderAabb,
 }
 
 impl StaticSolid {
-    /// A copy of `solid` at `pose`, if that may reach into `wanted`.
+    /// Copies `solid` at `pose`. `None` if it lies outside `wanted`.
     pub fn new(
         solid: &Solid,
         shape: SharedShape,
@@ -66,26 +66,26 @@ impl StaticSolid {
     }
 }
 
-/// Colliders that stand still.
+/// Copies of colliders that never move, with a bounding volume hierarchy of their own.
 pub struct StaticScene {
     copies: Vec<StaticSolid>,
     tree: Bvh,
 }
 
 impl StaticScene {
-    /// Makes them quick to search.
+    /// Builds the hierarchy.
     pub fn new(copies: Vec<StaticSolid>) -> Self {
         let leaves =
             Vec::from_iter(copies.iter().map(|copy| Aabb::new(copy.bounds.min, copy.bounds.max)));
         Self { tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &leaves), copies }
     }
 
-    /// All of them.
+    /// All the colliders in the scene.
     pub fn copies(&self) -> &[StaticSolid] {
         &self.copies
     }
 
-    /// Visits those that may reach into `bounds`.
+    /// Visits the colliders that may overlap `bounds`.
     pub fn for_each_solid<'a>(&'a self, bounds: ColliderAabb, visit: impl FnMut(Solid<'a>)) {
         let bounds = Aabb::new(bounds.min, bounds.max);
         self.tree
@@ -94,7 +94,7 @@ impl StaticScene {
             .for_each(visit);
     }
 
-    /// Visits the convex parts that may reach into `region`.
+    /// Visits the convex parts that may overlap `region`.
     pub fn for_each_part<'a>(
         &'a self,
         region: &QueryRegion,
@@ -103,14 +103,15 @@ impl StaticScene {
         self.for_each_solid(region.bounds(), |solid| solid.for_each_part(region, &mut visit));
     }
 
-    /// The first surface along a short ray. One that starts inside a solid hits it at distance zero.
-    pub fn cast_ray(&self, ray: Ray3d, mut reach: f32) -> Option<SurfaceHit> {
+    /// The first hit along a ray, which should be short, since all that is in its AABB is tested. A ray that starts
+    /// inside a solid hits it at distance zero.
+    pub fn cast_ray(&self, ray: Ray3d, mut max_distance: f32) -> Option<SurfaceHit> {
         let mut first = None;
         self.for_each_solid(
-            QueryRegion::along(ray.origin, Vec3::ZERO, ray.direction * reach, 0.0).bounds(),
+            QueryRegion::along(ray.origin, Vec3::ZERO, ray.direction * max_distance, 0.0).bounds(),
             |solid| {
-                if let Some((distance, normal)) = cast_at(&solid, ray, reach) {
-                    reach = distance;
+                if let Some((distance, normal)) = cast_ray_at(&solid, ray, max_distance) {
+                    max_distance = distance;
                     first =
                         Some(solid.surface_at(
                             ray.get_point(distance),

@@ -1,13 +1,14 @@
-//! A place on something solid.
+//! The result of a ray cast or a contact.
 
 use bevy::prelude::*;
 
 use crate::{ConvexPart, Solid};
 
-/// A place on a collider's surface that a ray found or a body touches.
+/// A point on a collider's surface that a ray hit or a body touches.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, bevy::ecs::entity::MapEntities)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
+#[doc(alias("RayHit", "contact point"))]
 pub struct SurfaceHit {
     /// The entity with the collider.
     #[entities]
@@ -29,14 +30,14 @@ impl SurfaceHit {
 }
 
 impl ConvexPart<'_> {
-    /// A place on this part.
+    /// A hit on this part.
     pub fn surface_at(&self, point: Vec3, normal: Vec3) -> SurfaceHit {
         SurfaceHit { collider: self.collider, body: self.body, point, normal }
     }
 }
 
 impl Solid<'_> {
-    /// A place on this collider.
+    /// A hit on this collider.
     pub fn surface_at(&self, point: Vec3, normal: Vec3) -> SurfaceHit {
         SurfaceHit { collider: self.entity, body: self.body, point, normal }
     }

@@ -1,16 +1,19 @@
-//! The nearest point of a convex hull.
+//! The closest point on a convex hull, by the GJK algorithm in double precision.
 //!
-//! This is GJK on the hull's corners: keep up to three of them, add the one that lies furthest toward
-//! the point, and drop those that no longer help. On a polyhedron that ends, on the true face. The
-//! faces that parry lists won't do outside the hull: it merges those within 1.5° of each other.
+//! 1. Keep a simplex of up to three of the hull's vertices.
+//! 2. Add the vertex that lies furthest toward the query point.
+//! 3. Keep the part of the simplex that is closest to the point, and repeat until it gets no closer.
+//!
+//! On a polyhedron this ends on the true face. Parry's list of faces can't be used outside the hull, because it
+//! merges faces that are within 1.5° of each other.
 
 use avian3d::parry::shape::ConvexPolyhedron;
 use bevy::math::DVec3;
 
-/// The search has ended when the distance can't be off by more than this, in metres.
-const CLOSE_ENOUGH: f64 = 1e-9;
-/// Rounding alone could keep it going; a real search takes under ten.
-const MAX_ROUNDS: usize = 64;
+/// The search ends when the distance can't be wrong by more than this, in metres.
+const TOLERANCE: f64 = 1e-9;
+/// Guards against rounding that keeps the search going. A real search takes under ten iterations.
+const MAX_ITERATIONS: usize = 64;
 
 /// The point of an edge that is nearest to the origin.
 #[inline]
@@ -27,50 +30,50 @@ pub(crate) fn nearest_within_face(a: DVec3, b: DVec3, c: DVec3) -> Option<DVec3>
         .then(|| normal * (a.dot(normal) / normal.length_squared()))
 }
 
-/// A direction that leads out of the hull, and the distance from it, which is negative inside.
-pub(crate) fn way_out(hull: &ConvexPolyhedron, point: DVec3) -> (DVec3, f64) {
-    let furthest = |direction: DVec3| {
+/// The outward direction of the hull at `point`, and the signed distance, which is negative inside.
+pub(crate) fn of_hull(hull: &ConvexPolyhedron, point: DVec3) -> (DVec3, f64) {
+    let support = |direction: DVec3| {
         let corners = hull.points().iter().map(|corner| corner.as_dvec3() - point);
-        let reaches = corners.map(|corner| (corner.dot(direction), corner));
-        reaches.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1
+        let extents = corners.map(|corner| (corner.dot(direction), corner));
+        extents.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1
     };
-    match nearest_from_outside(furthest(point), furthest) {
+    match nearest_from_outside(support(point), support) {
         Some(toward) => (-toward, toward.length()),
         None => {
             let outward = shallowest_face(hull, point);
-            (outward, -furthest(outward).dot(outward))
+            (outward, -support(outward).dot(outward))
         }
     }
 }
 
-fn nearest_from_outside(first: DVec3, furthest: impl Fn(DVec3) -> DVec3) -> Option<DVec3> {
-    let (mut nearest, mut kept, mut count) = (first, [first; 3], 1);
-    for _ in 0..MAX_ROUNDS {
-        let (distance, new) = (nearest.length(), furthest(-nearest));
-        if distance < CLOSE_ENOUGH || (count == 3 && surround_origin(kept, new)) {
+fn nearest_from_outside(first: DVec3, support: impl Fn(DVec3) -> DVec3) -> Option<DVec3> {
+    let (mut nearest, mut simplex, mut count) = (first, [first; 3], 1);
+    for _ in 0..MAX_ITERATIONS {
+        let (distance, new) = (nearest.length(), support(-nearest));
+        if distance < TOLERANCE || (count == 3 && surround_origin(simplex, new)) {
             return None;
         }
-        if (nearest - new).dot(nearest) <= CLOSE_ENOUGH * distance {
+        if (nearest - new).dot(nearest) <= TOLERANCE * distance {
             break;
         }
-        let mut best = (nearest, kept, count);
-        let mut offer = |point: DVec3, corners, count| {
+        let mut best = (nearest, simplex, count);
+        let mut consider = |point: DVec3, corners, count| {
             if point.length_squared() < best.0.length_squared() {
                 best = (point, corners, count);
             }
         };
-        for (index, &a) in kept[..count].iter().enumerate() {
-            offer(nearest_on_edge(new, a), [new, a, a], 2);
-            for &b in &kept[..index] {
+        for (index, &a) in simplex[..count].iter().enumerate() {
+            consider(nearest_on_edge(new, a), [new, a, a], 2);
+            for &b in &simplex[..index] {
                 if let Some(point) = nearest_within_face(new, a, b) {
-                    offer(point, [new, a, b], 3);
+                    consider(point, [new, a, b], 3);
                 }
             }
         }
         if best.0 == nearest {
             break;
         }
-        (nearest, kept, count) = best;
+        (nearest, simplex, count) = best;
     }
     Some(nearest)
 }
@@ -81,7 +84,8 @@ fn surround_origin([a, b, c]: [DVec3; 3], d: DVec3) -> bool {
     volumes.iter().all(|volume| *volume > 0.0) || volumes.iter().all(|volume| *volume < 0.0)
 }
 
-/// The normals are worked out afresh, since parry's are wrong under an uneven scale.
+/// The normal of the face that a point inside the hull is closest to. Normals are recomputed, since parry's are wrong
+/// under a non-uniform scale.
 fn shallowest_face(hull: &ConvexPolyhedron, point: DVec3) -> DVec3 {
     let planes = hull.faces().iter().filter_map(|face| {
         let first = face.first_vertex_or_edge as usize;

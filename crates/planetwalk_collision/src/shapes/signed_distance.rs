@@ -1,8 +1,8 @@
-//! The nearest place on a convex shape, exact at any size.
+//! The signed distance to a convex shape, exact at any size.
 //!
-//! Parry iterates on hulls and rounded shapes, to a tolerance that grows with them, and its closed
-//! forms lose a tenth of a millimetre on a shape a kilometre long. So each shape has a closed form
-//! here, in double precision. A rounded shape is its core, with the radius taken off the distance.
+//! Parry iterates on hulls and rounded shapes, to a tolerance that grows with them, and its closed forms lose a tenth
+//! of a millimetre on a shape a kilometre long. So each shape has a closed form here, in double precision. For a
+//! rounded shape we measure to its core and subtract the radius.
 
 use avian3d::parry::shape::{
     CompositeShapeRef, Cone, Cylinder, Segment, Shape, Triangle, TypedShape,
@@ -14,14 +14,15 @@ use bevy::{
 
 use super::hull;
 
-/// A direction that leads out of a shape, of any length, and the distance from its surface, which is
-/// negative inside. The direction is zero where every way leads out.
-pub(crate) type WayOut = (DVec3, f64);
+/// A shape's outward direction at a point, not normalized, and the signed distance, which is negative inside. The
+/// direction is zero where it is undefined, as at a sphere's centre.
+pub(crate) type SignedDistance = (DVec3, f64);
 
-/// The way out of `shape` at a point in its own space, or `None` if it is made of parts.
+/// The signed distance to `shape` from a point in its local space, or `None` if the shape is not convex.
 #[inline]
-pub(crate) fn way_out(shape: &dyn Shape, point: DVec3) -> Option<WayOut> {
-    let round = |(outward, distance): WayOut, radius: f32| (outward, distance - f64::from(radius));
+pub(crate) fn of_convex(shape: &dyn Shape, point: DVec3) -> Option<SignedDistance> {
+    let round =
+        |(outward, distance): SignedDistance, radius: f32| (outward, distance - f64::from(radius));
     Some(match shape.as_typed_shape() {
         TypedShape::Ball(ball) => round((point, point.length()), ball.radius),
         TypedShape::Cuboid(it) => of_cuboid(it.half_extents, point),
@@ -30,7 +31,7 @@ pub(crate) fn way_out(shape: &dyn Shape, point: DVec3) -> Option<WayOut> {
         TypedShape::Triangle(it) => of_triangle(it, point),
         TypedShape::Cylinder(it) => of_cylinder(it, point),
         TypedShape::Cone(it) => of_cone(it, point),
-        TypedShape::ConvexPolyhedron(it) => hull::way_out(it, point),
+        TypedShape::ConvexPolyhedron(it) => hull::of_hull(it, point),
         TypedShape::HalfSpace(it) => (it.normal.as_dvec3(), it.normal.as_dvec3().dot(point)),
         TypedShape::RoundCuboid(it) => {
             round(of_cuboid(it.inner_shape.half_extents, point), it.border_radius)
@@ -43,31 +44,31 @@ pub(crate) fn way_out(shape: &dyn Shape, point: DVec3) -> Option<WayOut> {
         }
         TypedShape::RoundCone(it) => round(of_cone(&it.inner_shape, point), it.border_radius),
         TypedShape::RoundConvexPolyhedron(it) => {
-            round(hull::way_out(&it.inner_shape, point), it.border_radius)
+            round(hull::of_hull(&it.inner_shape, point), it.border_radius)
         }
         _ => return None,
     })
 }
 
-/// The direction that leads out of any shape at a point in its own space, and the distance from its
-/// surface, which is negative inside. The direction is zero where there is none.
+/// The outward unit normal of any shape at a point in its local space, and the signed distance, which is negative
+/// inside. The normal is zero where it is undefined.
 pub fn signed_distance(shape: &dyn Shape, point: Vec3) -> (Vec3, f32) {
-    let (outward, distance) = way_out_of_any(shape, point.as_dvec3());
+    let (outward, distance) = of_any(shape, point.as_dvec3());
     (outward.normalize_or_zero().as_vec3(), distance as f32)
 }
 
 #[inline]
-pub(crate) fn way_out_of_any(shape: &dyn Shape, point: DVec3) -> WayOut {
-    way_out(shape, point).unwrap_or_else(|| {
+pub(crate) fn of_any(shape: &dyn Shape, point: DVec3) -> SignedDistance {
+    of_convex(shape, point).unwrap_or_else(|| {
         let near = point.as_vec3();
-        // Parry's search finds the piece, which is then measured exactly.
+        // Parry's search finds the closest child shape, which we then measure exactly.
         if let Some(compound) = shape.as_compound() {
             let (index, _) = CompositeShapeRef(compound).project_local_point(near, false);
             let (pose, piece) = &compound.shapes()[index as usize];
-            let turn = pose.rotation.as_dquat();
-            let local = turn.inverse() * (point - pose.translation.as_dvec3());
-            let (outward, distance) = way_out_of_any(piece.as_ref(), local);
-            return (turn * outward, distance);
+            let rotation = pose.rotation.as_dquat();
+            let local = rotation.inverse() * (point - pose.translation.as_dvec3());
+            let (outward, distance) = of_any(piece.as_ref(), local);
+            return (rotation * outward, distance);
         }
         let projection = shape.project_local_point(near, false);
         let offset = point - projection.point.as_dvec3();
@@ -77,7 +78,7 @@ pub(crate) fn way_out_of_any(shape: &dyn Shape, point: DVec3) -> WayOut {
 }
 
 #[inline]
-pub(crate) fn of_cuboid(half_size: Vec3, point: DVec3) -> WayOut {
+pub(crate) fn of_cuboid(half_size: Vec3, point: DVec3) -> SignedDistance {
     let beyond = point.abs() - half_size.as_dvec3();
     let outside = beyond.max(DVec3::ZERO);
     if outside == DVec3::ZERO {
@@ -88,7 +89,7 @@ pub(crate) fn of_cuboid(half_size: Vec3, point: DVec3) -> WayOut {
 }
 
 #[inline]
-pub(crate) fn of_segment(segment: &Segment, point: DVec3) -> WayOut {
+pub(crate) fn of_segment(segment: &Segment, point: DVec3) -> SignedDistance {
     let (start, end) = (segment.a.as_dvec3() - point, segment.b.as_dvec3() - point);
     let outward = -hull::nearest_on_edge(start, end);
     match outward.length() {
@@ -97,7 +98,7 @@ pub(crate) fn of_segment(segment: &Segment, point: DVec3) -> WayOut {
     }
 }
 
-fn of_triangle(triangle: &Triangle, point: DVec3) -> WayOut {
+fn of_triangle(triangle: &Triangle, point: DVec3) -> SignedDistance {
     let [a, b, c] = triangle.vertices().map(|corner| corner.as_dvec3() - point);
     let toward = hull::nearest_within_face(a, b, c).unwrap_or_else(|| {
         let nearer =
@@ -109,23 +110,24 @@ fn of_triangle(triangle: &Triangle, point: DVec3) -> WayOut {
     (-toward, toward.length())
 }
 
-fn of_cylinder(cylinder: &Cylinder, point: DVec3) -> WayOut {
+fn of_cylinder(cylinder: &Cylinder, point: DVec3) -> SignedDistance {
     let (radius, top) = (f64::from(cylinder.radius), f64::from(cylinder.half_height));
-    let outline = [dvec2(0.0, top), dvec2(radius, top), dvec2(radius, -top), dvec2(0.0, -top)];
-    of_turned(&outline, point)
+    let profile = [dvec2(0.0, top), dvec2(radius, top), dvec2(radius, -top), dvec2(0.0, -top)];
+    of_revolved(&profile, point)
 }
 
-fn of_cone(cone: &Cone, point: DVec3) -> WayOut {
+fn of_cone(cone: &Cone, point: DVec3) -> SignedDistance {
     let (radius, top) = (f64::from(cone.radius), f64::from(cone.half_height));
-    of_turned(&[dvec2(0.0, top), dvec2(radius, -top), dvec2(0.0, -top)], point)
+    of_revolved(&[dvec2(0.0, top), dvec2(radius, -top), dvec2(0.0, -top)], point)
 }
 
-/// For a convex outline that runs from the Y axis down and back to it, and is turned about that axis.
-fn of_turned(outline: &[DVec2], point: DVec3) -> WayOut {
+/// The signed distance to a solid of revolution about the Y axis. `profile` is convex, and runs from the top of that
+/// axis to its bottom.
+fn of_revolved(profile: &[DVec2], point: DVec3) -> SignedDistance {
     let flat = dvec2(point.xz().length(), point.y);
     let mut shallowest = (DVec2::Y, f64::NEG_INFINITY);
     let mut nearest = DVec2::INFINITY;
-    for ends in outline.windows(2) {
+    for ends in profile.windows(2) {
         let (start, end) = (ends[0] - flat, ends[1] - flat);
         if let Some(normal) = (end - start).perp().try_normalize()
             && -start.dot(normal) > shallowest.1
@@ -137,7 +139,7 @@ fn of_turned(outline: &[DVec2], point: DVec3) -> WayOut {
             nearest = outward;
         }
     }
-    // An outline with no height has no inside.
+    // A profile with no height has no inside, so a point on its surface must be handled as inside to get a normal.
     let is_inside = shallowest.1 < 0.0 || nearest.length_squared() < 1e-18;
     let (outward, distance) = if is_inside { shallowest } else { (nearest, nearest.length()) };
     let away = point.xz().normalize_or(DVec2::X) * outward.x;
@@ -157,7 +159,7 @@ mod tests {
 
     #[test]
     fn shapes_two_kilometres_across_are_exact() {
-        // Parry would make a thinner one flat.
+        // Parry would flatten a thinner hull.
         let slab = box_corners(vec3(1000.0, 2.5, 1000.0));
         let slab: Vec<Vec3> = slab.into_iter().map(|corner| corner - Vec3::Y * 2.0).collect();
         let corners = [vec3(-1e3, 0.5, -1e3), vec3(1e3, 0.5, -1e3), vec3(0.0, 0.5, 1e3)];
@@ -175,7 +177,7 @@ mod tests {
                 assert!((distance - (point.y - top)).abs() < 1e-6, "{shape:?}: {distance}");
             }
         }
-        // Its side rises 3 in 4, and passes through (400, 0).
+        // The cone's side rises 3 in 4, and passes through (400, 0).
         let cone = SharedShape::round_cone(300.0, 800.0, 0.25);
         let (normal, distance) = signed_distance(cone.as_ref(), vec3(0.0, 1.0, 400.0));
         assert!(normal.distance(vec3(0.0, 0.8, 0.6)) < 1e-6 && (distance - 0.55).abs() < 1e-6);
@@ -183,9 +185,9 @@ mod tests {
 
     #[test]
     fn small_shapes_agree_with_parry_inside_and_out() {
-        let wander =
+        let scatter =
             |seed: u16| Vec3::from([1.3, 7.1, 3.7].map(|rate| ops::sin(f32::from(seed) * rate)));
-        let cloud: Vec<Vec3> = (0..40).map(wander).collect();
+        let cloud: Vec<Vec3> = (0..40).map(scatter).collect();
         let shapes = [
             SharedShape::cuboid(0.3, 0.7, 1.0),
             SharedShape::capsule_y(0.6, 0.4),
@@ -197,7 +199,7 @@ mod tests {
         for (shape, seed) in
             shapes.iter().flat_map(|shape| (50..450).map(move |seed| (shape, seed)))
         {
-            let point = 1.3 * wander(seed);
+            let point = 1.3 * scatter(seed);
             let theirs = shape.project_local_point(point, false);
             let (normal, distance) = signed_distance(shape.as_ref(), point);
             assert!(

@@ -12,21 +12,22 @@ use bevy::{ecs::change_detection::Tick, prelude::*};
 use super::convex_part::{ConvexPart, PartShape};
 use crate::cache::{CacheAccess, TriangleQuery};
 
-/// A box along the world's axes in which parts are wanted.
+/// The axis-aligned box in which a query needs parts.
 #[derive(Clone, Copy, Debug)]
 pub struct QueryRegion {
-    /// The point in the world that the parts' coordinates, and `center`, are relative to.
+    /// The origin of query space in the world. `center` and the parts' coordinates are relative to it.
     pub origin: Vec3,
     /// The middle of the box.
     pub center: Vec3,
-    /// Half its size.
+    /// The box's half extents.
     pub half_size: Vec3,
-    /// A line through the middle, and a distance from it beyond which no triangle matters.
+    /// Narrows the box to a tube: the direction of a line through its centre, and a radius beyond which triangles may
+    /// be skipped.
     pub tube: Option<(Dir3, f32)>,
 }
 
 impl QueryRegion {
-    /// The box that a sphere passes through on its way from `start` along `travel`.
+    /// The box that contains a sphere as it moves from `start` by `travel`.
     pub fn along(origin: Vec3, start: Vec3, travel: Vec3, radius: f32) -> Self {
         let half_size = 0.5 * travel.abs() + radius;
         Self { origin, center: start + 0.5 * travel, half_size, tube: None }
@@ -44,35 +45,36 @@ impl QueryRegion {
 pub struct Solid<'a> {
     /// The entity with the collider.
     pub entity: Entity,
-    /// Its rigid body.
+    /// The collider's rigid body.
     pub body: Entity,
     /// Whether that body is static.
     pub is_static: bool,
-    /// Its shape, with its scale.
+    /// The collider's shape, already scaled.
     pub shape: &'a dyn Shape,
     /// When that shape was last changed.
     pub changed: Tick,
-    /// Its place in the world.
+    /// The collider's position in the world.
     pub position: Vec3,
-    /// Its rotation in the world.
+    /// The collider's rotation in the world.
     pub rotation: Quat,
-    /// How much thicker it is than its shape, by its own `CollisionMargin` and the asker's.
+    /// The collision margin in metres: the collider's own `CollisionMargin` plus that of the querying body.
     pub margin: f32,
 }
 
 impl<'a> Solid<'a> {
-    /// Visits its convex parts that may reach into `region`.
+    /// Visits the collider's convex parts that may overlap `region`.
     pub fn for_each_part(&self, region: &QueryRegion, mut visit: impl FnMut(ConvexPart<'a>)) {
         self.split(region, None, None, &mut visit);
     }
 
-    /// The same as if it were first `moved` about the region's origin, and with the asker's cache.
+    /// Like [`for_each_part`](Self::for_each_part), but the collider is first `moved` in query space, and mesh
+    /// triangles come from `cache`.
     #[inline]
     pub fn split(
         &self,
         region: &QueryRegion,
         moved: Option<Isometry3d>,
-        patch: Option<CacheAccess>,
+        cache: Option<CacheAccess>,
         visit: &mut impl FnMut(ConvexPart<'a>),
     ) {
         let whole = self.as_part(region.origin, moved);
@@ -88,7 +90,7 @@ impl<'a> Solid<'a> {
             self.shape,
             whole,
             region,
-            patch.map(|patch| (patch, self.changed)),
+            cache.map(|cache| (cache, self.changed)),
             visit,
         );
     }
@@ -117,23 +119,23 @@ fn split_into_parts<'a>(
     shape: &'a dyn Shape,
     whole: ConvexPart<'a>,
     region: &QueryRegion,
-    patch: Option<(CacheAccess, Tick)>,
+    cache: Option<(CacheAccess, Tick)>,
     visit: &mut impl FnMut(ConvexPart<'a>),
 ) {
     let to_world = Mat3A::from_quat(whole.rotation);
     let to_local = to_world.transpose();
     let middle = whole.origin + to_local * region.center;
     let bounds = Aabb::from_half_extents(middle, to_local.abs() * region.half_size);
-    let place = |corner: Vec3| to_world * Vec3A::from(corner - whole.origin);
+    let to_query_space = |corner: Vec3| to_world * Vec3A::from(corner - whole.origin);
     let triangle = |face: &Triangle| {
-        let [a, b, c] = [place(face.a), place(face.b), place(face.c)];
-        // Corners that are far away are rounded as coarsely as a far origin is.
-        let reach = a.abs().max(b.abs()).max(c.abs()).max_element();
+        let [a, b, c] = [to_query_space(face.a), to_query_space(face.b), to_query_space(face.c)];
+        // Distant corners have as much rounding error as a distant origin does.
+        let max_distance = a.abs().max(b.abs()).max(c.abs()).max_element();
         ConvexPart {
             shape: PartShape::Triangle(Triangle::new(a.into(), b.into(), c.into())),
             origin: Vec3::ZERO,
             rotation: Quat::IDENTITY,
-            noise: whole.noise + 2.0 * f32::EPSILON * reach,
+            noise: whole.noise + 2.0 * f32::EPSILON * max_distance,
             ..whole
         }
     };
@@ -142,13 +144,13 @@ fn split_into_parts<'a>(
             let (axis, radius) =
                 region.tube.map_or((Vec3::ZERO, f32::INFINITY), |tube| (*tube.0, tube.1));
             let half_length = ((region.half_size + radius) / axis.abs()).min_element();
-            let wanted = TriangleQuery { bounds, axis: to_local * axis, radius, half_length };
+            let query = TriangleQuery { bounds, axis: to_local * axis, radius, half_length };
             let visit = |face: &Triangle| visit(triangle(face));
-            match patch {
-                Some((patch, changed)) => {
-                    patch.for_each(mesh, (whole.collider, changed), &wanted, visit)
+            match cache {
+                Some((cache, changed)) => {
+                    cache.for_each(mesh, (whole.collider, changed), &query, visit)
                 }
-                None => wanted.for_each(mesh, visit),
+                None => query.for_each(mesh, visit),
             }
         }
         TypedShape::HeightField(field) => {
@@ -175,7 +177,7 @@ fn split_into_parts<'a>(
                 let noise = whole.noise + 2.0 * f32::EPSILON * origin.length();
                 let placed =
                     ConvexPart { rotation: whole.rotation * pose.rotation, origin, noise, ..whole };
-                // A patch knows its mesh only by the collider.
+                // The cache identifies a mesh by its collider alone, so it can't serve a compound's children.
                 split_into_parts(piece.as_ref(), placed, region, None, visit);
             }
         }

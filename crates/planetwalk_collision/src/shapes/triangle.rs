@@ -1,4 +1,4 @@
-//! Distances to a triangle, which walkers ask for more often than anything else.
+//! Distances to a triangle. These are the hottest queries when characters walk on meshes.
 
 use avian3d::parry::shape::Triangle;
 use bevy::prelude::*;
@@ -16,8 +16,8 @@ pub(crate) fn nearest_to_origin([a, b, c]: [Vec3A; 3]) -> Vec3A {
     let mut nearest = a;
     for ((from, to), _) in edges.into_iter().zip(is_beyond).filter(|(_, is_beyond)| *is_beyond) {
         let edge = to - from;
-        let share = -from.dot(edge) / edge.length_squared().max(f32::MIN_POSITIVE);
-        let point = from + edge * share.clamp(0.0, 1.0);
+        let fraction = -from.dot(edge) / edge.length_squared().max(f32::MIN_POSITIVE);
+        let point = from + edge * fraction.clamp(0.0, 1.0);
         if point.length_squared() < nearest.length_squared() {
             nearest = point;
         }
@@ -25,8 +25,8 @@ pub(crate) fn nearest_to_origin([a, b, c]: [Vec3A; 3]) -> Vec3A {
     nearest
 }
 
-/// No point of the triangle is nearer than this to the line through `point` that is square to both unit
-/// vectors of `across`. Past `limit` the answer is rougher.
+/// A cheap lower bound on the distance from the triangle to the line through `point` that is perpendicular to both
+/// unit vectors of `across`. The bound is looser beyond `limit`.
 #[inline]
 pub(crate) fn least_distance_to_line(
     face: &Triangle,
@@ -40,12 +40,12 @@ pub(crate) fn least_distance_to_line(
     if outside_box > limit {
         return outside_box;
     }
-    // How far the line is beyond the furthest edge, whichever way round the corners run.
-    let turn = (b - a).perp_dot(c - a).signum();
+    // Seen along the line: how far it lies outside the furthest edge, for either winding order.
+    let winding = (b - a).perp_dot(c - a).signum();
     let (x, y) = (Vec3A::new(a.x, b.x, c.x), Vec3A::new(a.y, b.y, c.y));
     let (run, rise) = (x.yzx() - x, y.yzx() - y);
     let lengths = (run * run + rise * rise).map(f32::sqrt).max(Vec3A::splat(1e-12));
-    (turn * (run * y - rise * x) / lengths).max_element().max(outside_box)
+    (winding * (run * y - rise * x) / lengths).max_element().max(outside_box)
 }
 
 #[cfg(test)]
@@ -56,10 +56,10 @@ mod tests {
 
     #[test]
     fn it_agrees_with_parry_and_takes_flat_triangles() {
-        let wander =
+        let scatter =
             |seed: u16| Vec3::from([1.3, 7.1, 3.7].map(|rate| ops::sin(f32::from(seed) * rate)));
         for seed in (0..3000).step_by(3) {
-            let [a, b, c] = [seed, seed + 1, seed + 2].map(wander);
+            let [a, b, c] = [seed, seed + 1, seed + 2].map(scatter);
             let expected = Triangle::new(a, b, c).project_local_point(Vec3::ZERO, false).point;
             assert!(nearest_to_origin([a, b, c].map(Vec3A::from)).distance(expected.into()) < 1e-4);
         }

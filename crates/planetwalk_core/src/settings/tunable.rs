@@ -1,4 +1,4 @@
-//! The components and resources that can be tuned.
+//! The registry of settings types, which tuning files and the inspector read.
 
 use std::sync::Arc;
 
@@ -10,48 +10,49 @@ use bevy::{
 
 use super::validation::nested_settings;
 
-/// A whole set of values to start from, and its name.
+/// A named set of values for a settings type, which the inspector offers as a starting point.
 pub type Preset = (&'static str, Arc<dyn PartialReflect>);
 
-/// One type of settings.
+/// A component or resource type that holds settings, with type-erased access to its values.
 #[derive(Clone)]
 pub struct SettingsType {
-    /// The type's name without its module, as a file has it.
+    /// The type's name without its module path, as a tuning file spells it.
     pub name: &'static str,
-    /// The part of the panel that it is shown in.
+    /// The section of the inspector that shows this type.
     pub section: &'static str,
-    /// Its fields.
+    /// The type's reflection data.
     pub info: &'static TypeInfo,
-    /// Everything that it has to set, nested structs opened.
+    /// Every setting in the type, with nested structs flattened.
     pub settings: Vec<Setting>,
-    /// What the panel offers to start from.
+    /// The presets that the inspector offers.
     pub presets: Vec<Preset>,
-    /// Reads it on an entity.
+    /// Reads the component on an entity.
     pub get: fn(&World, Entity) -> Option<&dyn PartialReflect>,
-    /// Changes it on an entity.
+    /// Gives mutable access to the component on an entity.
     pub get_mut: fn(&mut World, Entity) -> Option<Mut<'_, dyn PartialReflect>>,
-    /// Every entity that has it, disabled or not.
+    /// Lists every entity with the component, including disabled ones.
     pub holders: fn(&mut World) -> Vec<Entity>,
-    /// Has a function called after each insertion of it, with the entity and this number.
+    /// Adds an observer that calls the given function after each insertion of the component, passing the entity and
+    /// the given number.
     pub watch: fn(&mut World, fn(&mut World, Entity, usize), usize),
 }
 
 /// One field of a [`SettingsType`].
 #[derive(Clone)]
 pub struct Setting {
-    /// Such as `BodyCam.run.fov`.
+    /// The type's name and the field's path, such as `BodyCam.run.fov`.
     pub key: Arc<str>,
-    /// Its type, documentation and attributes.
+    /// The field's type, doc comment and attributes.
     pub field: &'static NamedField,
 }
 
 impl Setting {
-    /// The path within its kind.
+    /// The field's path within its type, such as `run.fov`.
     pub fn path(&self) -> &str {
         self.key.split_once('.').map_or("", |(_, path)| path)
     }
 
-    /// Its value in a value of its kind.
+    /// Reads this setting from a value of its settings type.
     pub fn of<'a>(&self, settings: &'a dyn PartialReflect) -> Option<&'a dyn PartialReflect> {
         self.path().reflect_element(settings).ok()
     }
@@ -62,12 +63,12 @@ impl Setting {
 pub struct SettingsTypes(Arc<Vec<SettingsType>>);
 
 impl SettingsTypes {
-    /// Those of this world, which may be none.
+    /// The types that are registered in `world`, if any.
     pub fn of(world: &World) -> Self {
         world.get_resource().cloned().unwrap_or_default()
     }
 
-    /// The kind that a key such as `BodyCam` or `BodyCam.run.fov` begins with.
+    /// The type that a key such as `BodyCam` or `BodyCam.run.fov` begins with.
     pub fn kind(&self, key: &str) -> Option<&SettingsType> {
         let name = key.split('.').next()?;
         self.iter().find(|kind| kind.name == name)
@@ -80,7 +81,7 @@ impl SettingsTypes {
 }
 
 fn list_settings(prefix: &str, info: &'static TypeInfo, list: &mut Vec<Setting>) {
-    // No file can name an entity.
+    // An `Entity` field is not a setting, because a file has no way to name an entity.
     let is_setting = |field: &&NamedField| !field.is::<Entity>();
     for field in nested_settings(info).into_iter().flat_map(|it| it.iter()).filter(is_setting) {
         let key = format!("{prefix}.{}", field.name());
@@ -91,7 +92,7 @@ fn list_settings(prefix: &str, info: &'static TypeInfo, list: &mut Vec<Setting>)
     }
 }
 
-/// Lets a game's own settings into tuning files and the inspector.
+/// Makes a game's own settings editable in tuning files and the inspector.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_core::settings::*};
@@ -105,8 +106,8 @@ fn list_settings(prefix: &str, info: &'static TypeInfo, list: &mut Vec<Setting>)
 /// App::new().register_tunable::<Grapple>("Gadgets");
 /// ```
 pub trait RegisterTunable {
-    /// Registers a component or a resource, for this section of the inspector. Files know it by
-    /// its name alone, so a second type of the same name is refused with a warning.
+    /// Registers a component or a resource, to be shown in this section of the inspector. Tuning files identify it by
+    /// its short name, so a second type of the same name is refused with a warning.
     fn register_tunable<T>(&mut self, section: &'static str) -> &mut Self
     where
         T: Component<Mutability = Mutable> + Struct + Typed + GetTypeRegistration;
@@ -119,9 +120,9 @@ impl RegisterTunable for App {
     {
         let info = T::type_info();
         let name = info.type_path_table().ident().unwrap_or_default();
-        let mut kinds =
+        let mut types =
             self.register_type::<T>().world_mut().get_resource_or_init::<SettingsTypes>();
-        if let Some(known) = kinds.kind(name) {
+        if let Some(known) = types.kind(name) {
             if !known.info.is::<T>() {
                 let (own, other) = (info.type_path(), known.info.type_path());
                 warn!("`{own}` can't be tuned: `{other}` has its name");
@@ -130,7 +131,7 @@ impl RegisterTunable for App {
         }
         let mut settings = Vec::new();
         list_settings(name, info, &mut settings);
-        Arc::make_mut(&mut kinds.0).push(SettingsType {
+        Arc::make_mut(&mut types.0).push(SettingsType {
             name,
             section,
             info,
@@ -144,10 +145,10 @@ impl RegisterTunable for App {
             holders: |world| {
                 world.query_filtered::<Entity, (With<T>, Allow<Disabled>)>().iter(world).collect()
             },
-            watch: |world, react, number| {
+            watch: |world, callback, number| {
                 world.add_observer(move |inserted: On<Insert, T>, mut commands: Commands| {
                     let entity = inserted.entity;
-                    commands.queue(move |world: &mut World| react(world, entity, number));
+                    commands.queue(move |world: &mut World| callback(world, entity, number));
                 });
             },
         });
@@ -155,10 +156,10 @@ impl RegisterTunable for App {
     }
 }
 
-/// Gives a registered kind its presets.
+/// Sets the presets of a type that is already registered.
 pub fn add_presets<T: Reflect, const N: usize>(app: &mut App, presets: [(&'static str, T); N]) {
-    let mut kinds = app.world_mut().get_resource_or_init::<SettingsTypes>();
-    if let Some(kind) = Arc::make_mut(&mut kinds.0).iter_mut().find(|kind| kind.info.is::<T>()) {
+    let mut types = app.world_mut().get_resource_or_init::<SettingsTypes>();
+    if let Some(kind) = Arc::make_mut(&mut types.0).iter_mut().find(|kind| kind.info.is::<T>()) {
         kind.presets = presets.map(|(name, value)| -> Preset { (name, Arc::new(value)) }).into();
     }
 }

@@ -1,7 +1,7 @@
-//! Checks settings through reflection, so that a new setting needs no checking code.
+//! Validates settings through reflection, so that a new setting needs no validation code.
 //!
-//! Every `f32` must be finite. A field narrows that with a range, as in `#[reflect(@POSITIVE)]`,
-//! which then holds for every number inside the field. A [`Slider`] says how to show it.
+//! Every `f32` must be finite. A field narrows that with a range attribute, as in `#[reflect(@POSITIVE)]`, which then
+//! applies to every number inside the field. A [`Slider`] attribute says how the inspector shows it.
 
 use std::ops::RangeInclusive;
 
@@ -20,19 +20,19 @@ use crate::{SettingError, Warnings};
 /// The numbers that a setting may take.
 pub type ValidRange = RangeInclusive<f32>;
 
-/// Leaves room to square and multiply settings without overflow.
-const LARGEST: f32 = 1e9;
+/// The largest allowed magnitude. It leaves room to square and multiply settings without overflow.
+const MAX_MAGNITUDE: f32 = 1e9;
 
-/// What a warning says of a repair.
+/// The end of a warning about a setting that was repaired.
 pub const REPAIRED: &str = "Using the nearest allowed value, or the default if it is not finite.";
 
 /// A number of either sign.
-pub const FINITE: ValidRange = -LARGEST..=LARGEST;
+pub const FINITE: ValidRange = -MAX_MAGNITUDE..=MAX_MAGNITUDE;
 /// A number above zero.
-pub const POSITIVE: ValidRange = 1e-6..=LARGEST;
+pub const POSITIVE: ValidRange = 1e-6..=MAX_MAGNITUDE;
 /// Zero or more.
-pub const NON_NEGATIVE: ValidRange = 0.0..=LARGEST;
-/// A share, from nothing to all.
+pub const NON_NEGATIVE: ValidRange = 0.0..=MAX_MAGNITUDE;
+/// A fraction from 0 to 1.
 pub const FRACTION: ValidRange = 0.0..=1.0;
 /// An angle up to a right angle.
 pub const QUARTER_TURN: ValidRange = 0.0..=std::f32::consts::FRAC_PI_2;
@@ -42,12 +42,12 @@ pub const QUARTER_TURN: ValidRange = 0.0..=std::f32::consts::FRAC_PI_2;
 pub struct Slider {
     /// The unit that is shown. A setting shown in degrees is stored in radians.
     pub unit: &'static str,
-    /// In the unit that is shown.
+    /// The slider's maximum, in the unit that is shown.
     pub top: f32,
 }
 
 impl Slider {
-    /// Whether it is shown in degrees.
+    /// Whether the setting is an angle, which is shown in degrees.
     pub fn is_angle(&self) -> bool {
         self.unit.starts_with('°')
     }
@@ -58,7 +58,8 @@ pub const fn slider(top: f32, unit: &'static str) -> Slider {
     Slider { unit, top }
 }
 
-/// The fields of a struct that holds settings of its own. A vector is one setting, and has none.
+/// The fields of a struct that groups further settings. `None` for other types, and for a vector, which is one
+/// setting.
 pub fn nested_settings(info: &'static TypeInfo) -> Option<&'static StructInfo> {
     info.as_struct().ok().filter(|_| !info.type_path().starts_with("glam::"))
 }
@@ -66,21 +67,21 @@ pub fn nested_settings(info: &'static TypeInfo) -> Option<&'static StructInfo> {
 /// Clamps each setting that is out of range, puts the default in place of each that is not finite, and
 /// returns what was wrong.
 pub fn repair<T: Struct + Default>(settings: &mut T) -> Vec<SettingError> {
-    let mut faults = Vec::new();
+    let mut errors = Vec::new();
     if out_of_range(settings, &FINITE).is_some() {
-        repair_struct(settings, &T::default(), "", &mut faults);
+        repair_struct(settings, &T::default(), "", &mut errors);
     }
-    faults
+    errors
 }
 
-/// A system that repairs each new or changed `T`, and warns about what it repaired.
+/// A system that repairs each new or changed `T`, and logs a warning for each repair.
 pub fn validate<T: Component<Mutability = Mutable> + Struct + Default>(
     mut changed: Query<(Entity, &mut T), (Changed<T>, Allow<Disabled>)>,
     warnings: Warnings,
 ) {
     for (entity, mut settings) in &mut changed {
-        for fault in repair(settings.bypass_change_detection()) {
-            warnings.once::<T>(entity, fault, REPAIRED);
+        for error in repair(settings.bypass_change_detection()) {
+            warnings.once::<T>(entity, error, REPAIRED);
         }
     }
 }
@@ -89,7 +90,7 @@ fn repair_struct(
     value: &mut dyn Struct,
     default: &dyn Struct,
     path: &str,
-    faults: &mut Vec<SettingError>,
+    errors: &mut Vec<SettingError>,
 ) {
     let Some(info) = value.get_represented_struct_info() else {
         return;
@@ -108,17 +109,17 @@ fn repair_struct(
         if let (ReflectMut::Struct(inner), ReflectRef::Struct(default), false) =
             (value.reflect_mut(), default.reflect_ref(), is_vector)
         {
-            repair_struct(inner, default, &format!("{path}."), faults);
+            repair_struct(inner, default, &format!("{path}."), errors);
             continue;
         }
         if !clamp(value, allowed.unwrap_or(&FINITE)) {
-            // Applying a list to a longer one would leave its tail.
+            // Applying the default list to a longer one would keep the longer one's tail.
             if let ReflectMut::List(list) = value.reflect_mut() {
                 list.drain();
             }
             value.apply(default);
         }
-        faults.push(SettingError::new(path, cause));
+        errors.push(SettingError::new(path, cause));
     }
 }
 
@@ -185,7 +186,7 @@ mod tests {
     #[derive(Reflect, Default, Debug, PartialEq)]
     struct Inner {
         #[reflect(@FRACTION)]
-        share: f32,
+        fraction: f32,
         kept: f32,
     }
 
@@ -200,15 +201,15 @@ mod tests {
     #[test]
     fn only_the_bad_settings_are_replaced() {
         let mut settings = Outer {
-            inner: Inner { share: 2.0, kept: -7.0 },
+            inner: Inner { fraction: 2.0, kept: -7.0 },
             size: Some(-1.0),
             points: vec![Vec3::ONE, Vec3::NAN],
         };
-        let fields: Vec<_> = repair(&mut settings).into_iter().map(|fault| fault.field).collect();
-        assert_eq!(fields, ["inner.share", "size", "points"]);
+        let fields: Vec<_> = repair(&mut settings).into_iter().map(|error| error.field).collect();
+        assert_eq!(fields, ["inner.fraction", "size", "points"]);
         assert_eq!(
             settings,
-            Outer { inner: Inner { share: 1.0, kept: -7.0 }, size: Some(1e-6), ..default() }
+            Outer { inner: Inner { fraction: 1.0, kept: -7.0 }, size: Some(1e-6), ..default() }
         );
     }
 }

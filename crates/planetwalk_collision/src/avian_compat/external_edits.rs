@@ -1,0 +1,26 @@
+//! Tells a game's writes to a physics component from avian's own.
+//!
+//! **Works around:** avian's step marks every moving body's `Position` and velocity as changed, so `Changed` can't
+//! show that the game wrote one. Only a change after `LastPhysicsTick` is the game's.
+//!
+//! **Can go when** avian reports teleports and velocity writes itself.
+
+use avian3d::schedule::LastPhysicsTick;
+use bevy::{
+    ecs::system::{SystemChangeTick, SystemParam},
+    prelude::*,
+};
+
+/// The writes to components that were made since avian's latest step.
+#[derive(SystemParam)]
+pub struct ExternalEdits<'w> {
+    last_step: Res<'w, LastPhysicsTick>,
+    ticks: SystemChangeTick,
+}
+
+impl ExternalEdits<'_> {
+    /// Whether `component` was written since avian's latest step.
+    pub fn contains(&self, component: &impl DetectChanges) -> bool {
+        component.last_changed().is_newer_than(self.last_step.0, self.ticks.this_run())
+    }
+}

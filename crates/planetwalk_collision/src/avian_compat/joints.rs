@@ -1,0 +1,25 @@
+//! Reads avian's joint graph.
+//!
+//! **Works around:** only avian's broad phase honours `JointCollisionDisabled`. Its spatial queries don't, so ours look
+//! the joints up in the solver's graph.
+//!
+//! **Can go when** avian has a public query for whether two bodies may collide.
+
+use avian3d::dynamics::solver::joint_graph::JointGraph;
+use bevy::{ecs::system::SystemParam, prelude::*};
+
+#[derive(SystemParam)]
+pub(crate) struct Joints<'w>(Res<'w, JointGraph>);
+
+impl Joints<'_> {
+    /// Whether a joint between the two bodies turns off their collisions.
+    #[inline]
+    pub fn disable_collision(&self, body: Entity, other: Entity) -> bool {
+        self.0.joints_between(body, other).any(|joint| joint.collision_disabled)
+    }
+
+    /// Whether any joint is attached to `body`.
+    pub fn is_attached(&self, body: Entity) -> bool {
+        self.0.joints_of(body).next().is_some()
+    }
+}
