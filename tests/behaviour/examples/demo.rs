@@ -30,7 +30,7 @@ fn count<C: Component>(sim: &mut Sim) -> usize {
 }
 
 #[test]
-fn ten_minutes_of_random_play_leave_no_nan_and_no_extra_entities() {
+fn long_random_play_leaves_no_nan_and_no_extra_entities() {
     use KeyCode::*;
     let file = Scratch::new();
     let (mut sim, player) = demo(8.0, &file);
@@ -89,10 +89,10 @@ fn ten_minutes_of_random_play_leave_no_nan_and_no_extra_entities() {
         ]
     };
     let mut most_balls = 0;
-    for station in stations.repeat(2) {
+    for station in stations.repeat(sweep(1, 2)) {
         sim.edit::<WalkerState>(player)
             .teleport(game::map::terrain().site(station) * (Vec3::Y * 1.1));
-        sim.watch(30.0, |sim| {
+        sim.watch(sweep(10.0, 30.0), |sim| {
             let key = keys[random.usize(..keys.len())];
             if random.bool() {
                 sim.press(key)
@@ -152,7 +152,7 @@ fn while_a_screen_has_the_devices_the_player_neither_moves_nor_looks_nor_throws(
 }
 
 #[test]
-fn of_500_trips_on_the_home_planet_99_percent_arrive() {
+fn of_random_trips_on_the_home_planet_99_percent_arrive() {
     let file = Scratch::new();
     let (mut sim, player) = demo(8.0, &file);
     sim.insert_resource(NavBudget { bake: 200_000, search: 20_000 });
@@ -168,12 +168,13 @@ fn of_500_trips_on_the_home_planet_99_percent_arrive() {
     // The area lies at the world's origin, so its frame is the world's.
     places =
         places.into_iter().filter_map(|place| graph.nearest_reachable(start, place, 2.0)).collect();
-    let mut trips = Vec::from_iter(places.chunks(2).take(500).enumerate().map(|(trip, ends)| {
+    let count = sweep(50, 500);
+    let mut trips = Vec::from_iter(places.chunks(2).take(count).enumerate().map(|(trip, ends)| {
         let navigator = sim.lone_navigator(ends[0] * 1.002, ends[0], ends[1]);
         sim.intent(navigator).run = trip % 8 != 0;
         (navigator, ends[1])
     }));
-    assert_eq!(trips.len(), 500);
+    assert_eq!(trips.len(), count);
     for _ in 0..70 {
         sim.run(if trips.is_empty() { 0.0 } else { 1.0 });
         trips.retain(|&(navigator, goal)| {
@@ -184,7 +185,7 @@ fn of_500_trips_on_the_home_planet_99_percent_arrive() {
     }
     let late =
         Vec::from_iter(trips.iter().map(|(it, goal)| (sim.status(*it), sim.soles(*it), *goal)));
-    assert!(late.len() <= 5, "{late:?}");
+    assert!(late.len() <= count / 100, "{late:?}");
 }
 
 #[test]

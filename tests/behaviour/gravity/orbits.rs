@@ -66,13 +66,13 @@ fn an_ellipse_has_keplers_period_places_and_speeds() {
 }
 
 #[test]
-fn in_an_hour_nothing_drifts_and_a_satellite_keeps_its_radius() {
+fn over_a_long_run_nothing_drifts_and_a_satellite_keeps_its_radius() {
     let mut sim = Sim::at_fps(4.0).tilted(odd_tilt());
     sim.insert_resource(Gravity::ZERO);
     sim.set_tick_rate(8.0);
     let Worlds { sun, home, moon, far } = solar_system(&mut sim);
     let satellite = sim.satellite(home, Vec3::X * 80.0);
-    sim.watch(3600.0, |sim| {
+    sim.watch(sweep(300.0, 3600.0), |sim| {
         assert_near!(sim.gap(satellite, home), 80.0, 0.8);
         assert_near!(sim.gap(home, sun), 4000.0, 0.002);
         assert_near!(sim.gap(moon, home), 300.0, 0.002);

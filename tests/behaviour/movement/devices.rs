@@ -115,6 +115,7 @@ fn two_gamepads_drive_two_walkers() {
 
 #[test]
 fn every_tap_of_jump_is_one_jump() {
+    let taps = sweep(15, 100);
     for fps in [20.0, 64.0, 240.0] {
         let mut sim = Sim::flat(fps, odd_tilt());
         // Strong gravity keeps the jumps short, and the test quick.
@@ -123,7 +124,7 @@ fn every_tap_of_jump_is_one_jump() {
         sim.run(0.2);
         for held in [0, 1, 5] {
             sim.record::<Jumped>();
-            for tap in 0..100 {
+            for tap in 0..taps {
                 sim.press(KeyCode::Space);
                 sim.frames(held);
                 sim.release(KeyCode::Space);
@@ -131,7 +132,7 @@ fn every_tap_of_jump_is_one_jump() {
                 sim.frames(tap % 3);
             }
             sim.run(0.5);
-            assert_eq!(sim.recorded::<Jumped>().len(), 100, "held for {held} frames at {fps} fps");
+            assert_eq!(sim.recorded::<Jumped>().len(), taps, "held for {held} frames at {fps} fps");
         }
     }
 }

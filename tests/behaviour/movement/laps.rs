@@ -44,13 +44,13 @@ fn lap(radius: f32, collider: &Collider, misses: &[f32], laps: f32) {
 }
 
 #[test]
-fn ten_laps_over_and_past_the_poles_stay_on_the_great_circle() {
-    lap(20.0, &Collider::sphere(20.0), &[0.0, 0.01, 1.0], 10.0);
+fn laps_over_and_past_the_poles_stay_on_the_great_circle() {
+    lap(20.0, &Collider::sphere(20.0), &[0.0, 0.01, 1.0], sweep(1.0, 10.0));
 }
 
 #[test]
 fn a_lap_of_a_large_planet_stays_on_the_great_circle() {
-    lap(200.0, &Collider::sphere(200.0), &[37.0], 1.0);
+    lap(200.0, &Collider::sphere(200.0), &[37.0], sweep(0.2, 1.0));
 }
 
 #[test]

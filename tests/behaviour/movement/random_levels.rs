@@ -247,7 +247,7 @@ fn fault(level: &Level, walker: Entity, before: &mut Option<Before>) -> Option<S
 /// `PLANETWALK_SEEDS=100..3000` tries others.
 #[test]
 fn no_walker_gets_into_the_level_or_stuck_or_faster_than_its_cause() {
-    let asked = std::env::var("PLANETWALK_SEEDS").unwrap_or("0..6".into());
+    let asked = std::env::var("PLANETWALK_SEEDS").unwrap_or(sweep("0..6", "0..200").into());
     let (first, end) = asked.split_once("..").unwrap();
     let mut faults = Vec::new();
     for seed in (first.parse().unwrap()..end.parse().unwrap()).chain(RARE_CASES) {

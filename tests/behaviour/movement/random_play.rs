@@ -23,7 +23,7 @@ fn random_pose(random: &mut fastrand::Rng) -> Transform {
 #[test]
 fn a_walker_never_ends_a_tick_inside_static_geometry() {
     let mut modes = std::collections::BTreeSet::new();
-    for seed in 0..16 {
+    for seed in 0..sweep(6, 16) {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut sim = Sim::new().tilted(Quat::from_scaled_axis(random_vector(&mut random) * 3.0));
         let mut solids = Vec::new();

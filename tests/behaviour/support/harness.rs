@@ -15,6 +15,8 @@ use bevy::{
 pub use bevy_planetwalk::prelude::*;
 use leafwing_input_manager::prelude::Buttonlike;
 
+pub use super::sweep::sweep;
+
 pub const G: f32 = 9.81;
 pub const TICK: f32 = 1.0 / 64.0;
 /// The height of a default walker's origin when it stands on flat ground.

@@ -3,3 +3,4 @@
 pub mod harness;
 pub mod pose_trace;
 pub mod scenes;
+mod sweep;

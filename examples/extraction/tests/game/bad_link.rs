@@ -8,6 +8,7 @@ use lightyear::{
 };
 use planetwalk_extraction::level::{Level, ground_distance};
 
+use crate::sweep::sweep;
 use crate::network::*;
 
 fn spoil_links(net: &mut Network) {
@@ -93,7 +94,7 @@ fn ones_own_walker_answers_at_once_and_is_hardly_corrected_over_a_lap() {
             RunFixedMainLoop,
             compare.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
         );
-    for left in (0..4).rev() {
+    for left in (sweep(2, 0)..4).rev() {
         net.until(|net| net.seat(client).resource::<Lap>().0.len() == left);
     }
 
@@ -155,7 +156,7 @@ fn a_shot_hits_a_running_zombie_where_the_shooter_saw_it() {
 }
 
 #[test]
-fn a_thousand_contested_takes_never_duplicate_or_lose_an_item() {
+fn contested_takes_never_duplicate_or_lose_an_item() {
     let mut net = Network::in_real_time(Settings { requests_per_second: 1000.0, ..quiet() });
     let clients = net.round::<2>("Den");
     spoil_links(&mut net);
@@ -167,7 +168,8 @@ fn a_thousand_contested_takes_never_duplicate_or_lose_an_item() {
         net.server.world_mut().get_mut::<Stock>(player).unwrap().capacity = 50;
     }
     let mut taken = 0;
-    for _ in 0..20 {
+    let rounds = sweep(4, 20);
+    for _ in 0..rounds {
         for item in serials.clone() {
             clients
                 .into_iter()
@@ -209,5 +211,5 @@ fn a_thousand_contested_takes_never_duplicate_or_lose_an_item() {
             })
         });
     }
-    assert_eq!(taken, 1000);
+    assert_eq!(taken, 50 * rounds);
 }

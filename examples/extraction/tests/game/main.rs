@@ -11,6 +11,8 @@ mod loot;
 mod network;
 mod routes;
 mod shooting;
+#[path = "../../../../tests/behaviour/support/sweep.rs"]
+mod sweep;
 mod trust;
 #[cfg(feature = "window")]
 mod window;
