@@ -1,16 +1,15 @@
-//! The air that balls fly through.
+//! Settings for the world's air and for the atmospheres of planets.
 
-use avian3d::prelude::*;
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::prelude::*;
 use planetwalk_core::settings::{POSITIVE, ValidRange, slider};
-use planetwalk_gravity::{GravitySampler, SamplePoint};
 
-use crate::CustomWind;
+/// The valid air densities, in kg/m³.
+pub(crate) const DENSITY_RANGE: ValidRange = 0.0..=20_000.0;
+/// The valid wind speeds along each axis, in m/s.
+const WIND_RANGE: ValidRange = -10_000.0..=10_000.0;
 
-const DENSITY: ValidRange = 0.0..=20_000.0;
-const WIND: ValidRange = -10_000.0..=10_000.0;
-
-/// The air everywhere outside a [`PlanetAtmosphere`]. It is at rest in the world, but for its wind.
+/// The air density and wind everywhere outside a [`PlanetAtmosphere`]. Apart from its wind, this air is at rest, or
+/// moves with the body whose gravity field is dominant there if that field carries bodies along.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_magnus::*};
@@ -21,11 +20,11 @@ const WIND: ValidRange = -10_000.0..=10_000.0;
 #[reflect(Resource, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Air {
-    /// Its density in kg/m³. Zero is a vacuum. Default: 1.225.
-    #[reflect(@DENSITY, @slider(5.0, "kg/m³"))]
+    /// The air's density in kg/m³. Zero is a vacuum. Default: 1.225.
+    #[reflect(@DENSITY_RANGE, @slider(5.0, "kg/m³"))]
     pub density: f32,
     /// The wind in m/s, along the world's axes. Default: none.
-    #[reflect(@WIND, @slider(30.0, "m/s"))]
+    #[reflect(@WIND_RANGE, @slider(30.0, "m/s"))]
     pub wind: Vec3,
 }
 
@@ -40,8 +39,8 @@ impl Default for Air {
     }
 }
 
-/// Put beside a `GravityField`, this fills the field's region with air that thins with height above
-/// the field's surface, and that travels and turns with the field.
+/// A planet's atmosphere. On an entity with a `GravityField`, this component fills the field's region with air that
+/// thins with height above the field's surface, and that moves and rotates with the field.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_gravity::*, planetwalk_magnus::*};
@@ -53,14 +52,14 @@ impl Default for Air {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct PlanetAtmosphere {
     /// The density at the surface in kg/m³. Default: 1.225.
-    #[reflect(@DENSITY, @slider(5.0, "kg/m³"))]
+    #[reflect(@DENSITY_RANGE, @slider(5.0, "kg/m³"))]
     pub density: f32,
     /// The height in metres over which the density falls to 37 %. Default: 40.
     #[reflect(@POSITIVE, @slider(200.0, "m"))]
     pub scale_height: f32,
-    /// The wind in m/s along the planet's own axes, of which the part along the ground blows.
+    /// The wind in m/s along the planet's own axes. Only its horizontal part at each point has an effect.
     /// Default: none.
-    #[reflect(@WIND, @slider(30.0, "m/s"))]
+    #[reflect(@WIND_RANGE, @slider(30.0, "m/s"))]
     pub wind: Vec3,
 }
 
@@ -72,62 +71,5 @@ impl PlanetAtmosphere {
 impl Default for PlanetAtmosphere {
     fn default() -> Self {
         Self { density: 1.225, ..Self::VACUUM }
-    }
-}
-
-/// The air at one point.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct AirSample {
-    /// Its density in kg/m³.
-    pub density: f32,
-    /// Its velocity in the world in m/s, wind included.
-    pub velocity: Vec3,
-    /// The part of that which is wind, in m/s, rather than the motion of its planet.
-    pub wind: Vec3,
-}
-
-/// Samples the air as balls feel it.
-#[derive(SystemParam)]
-pub struct AirSampler<'w, 's> {
-    air: Res<'w, Air>,
-    atmospheres: Query<'w, 's, &'static PlanetAtmosphere>,
-    fields: GravitySampler<'w>,
-    custom: (Option<Res<'w, CustomWind>>, Option<Res<'w, Time<Physics>>>),
-}
-
-impl AirSampler<'_, '_> {
-    /// The air at a `Vec3` or a [`SamplePoint`]. Where atmospheres overlap, that of the field
-    /// with precedence counts.
-    pub fn sample(&self, point: impl Into<SamplePoint>) -> AirSample {
-        let Air { density, wind } = *self.air;
-        let asked = point.into();
-        let mut sample = self.in_atmosphere(asked).unwrap_or_else(|| AirSample {
-            density,
-            velocity: self.fields.carrier_velocity(asked) + wind,
-            wind,
-        });
-        if let (Some(custom), Some(clock)) = &self.custom {
-            let wind = custom.at(asked.position, clock.elapsed_secs() + asked.ahead);
-            (sample.velocity, sample.wind) = (sample.velocity + wind, sample.wind + wind);
-        }
-        // A bad setting is repaired only in the next tick.
-        let is_usable = DENSITY.contains(&(sample.density / 3.0)) && sample.velocity.is_finite();
-        if is_usable { sample } else { AirSample::default() }
-    }
-
-    fn in_atmosphere(&self, asked: SamplePoint) -> Option<AirSample> {
-        if self.atmospheres.is_empty() {
-            return None;
-        }
-        self.fields.fields_at(asked).find_map(|field| {
-            let atmosphere = self.atmospheres.get(field.field).ok()?;
-            let wind = field.rotation * atmosphere.wind;
-            let wind = wind - field.up * wind.dot(field.up);
-            // Deep under the surface it stops growing.
-            let thinning = ops::exp((-field.height / atmosphere.scale_height).min(1.0));
-            let density = atmosphere.density * thinning;
-            Some(AirSample { density, velocity: field.velocity + wind, wind })
-        })
     }
 }

@@ -8,15 +8,15 @@ use planetwalk_core::settings::{NON_NEGATIVE, slider};
 #[reflect(Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Aerodynamics {
-    /// Drag and lift from speed and spin. Default: a football's.
+    /// The drag and lift coefficients, as functions of speed and spin. Default: a football's.
     pub coefficients: AeroCoefficients,
-    /// The factor on lift, to exaggerate the curve. Default: 1.
+    /// The multiplier on lift, to exaggerate the curve. Default: 1.
     #[reflect(@0.0..=100.0_f32, @slider(5.0, "×"))]
     pub lift_scale: f32,
-    /// The factor on drag. Default: 1.
+    /// The multiplier on drag. Default: 1.
     #[reflect(@0.0..=100.0_f32, @slider(5.0, "×"))]
     pub drag_scale: f32,
-    /// The share of its spin that the ball loses as it flies one radius through air of 1.194 kg/m³.
+    /// The fraction of its spin that the ball loses as it flies one radius through air of 1.194 kg/m³.
     /// Default: 0.
     #[reflect(@0.0..=0.01_f32, @slider(0.0002, "per radius"))]
     pub spin_decay: f32,
@@ -34,17 +34,17 @@ impl From<AeroCoefficients> for Aerodynamics {
     }
 }
 
-/// A ball's drag and lift coefficients. They depend on its speed and its *spin factor*: the speed
-/// of its surface from the spin across its path, over the speed of its flight.
+/// A ball's drag and lift coefficients. They depend on its speed and its *spin factor*: radius × spin / airspeed,
+/// counting only the spin about an axis perpendicular to the ball's path.
 ///
-/// The constants that are named for papers were read in public ports of those, not in the papers.
+/// Constants that are credited to papers were taken from public implementations of them, not from the papers.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum AeroCoefficients {
     /// Fitted to measured pitches.
     Baseball,
-    /// Fitted to measured shots, with a drag crisis below 30 m/s.
+    /// Fitted to measured shots, with a drag crisis: the drag coefficient rises below 30 m/s.
     Golf,
     /// After Goff and Carré, and Asai.
     Football,
@@ -52,19 +52,20 @@ pub enum AeroCoefficients {
     Tennis,
     /// Fitted to measured rallies.
     TableTennis,
-    /// Your own curves, as points in any order. Each is straight between its points and level
-    /// beyond them, and zero if it has none.
+    /// Your own curves, as points in any order. Each curve is linear between its points, constant beyond them, and
+    /// zero if it has no points.
     Curves {
-        /// The drag coefficient (y) over the speed in m/s (x).
+        /// The drag coefficient (y) against the speed in m/s (x).
         #[reflect(@NON_NEGATIVE)]
         drag: Vec<Vec2>,
-        /// What spin adds to the drag coefficient (y), over the spin factor (x).
+        /// What spin adds to the drag coefficient (y) against the spin factor (x).
         spin_drag: Vec<Vec2>,
-        /// The lift coefficient (y) over the spin factor (x).
+        /// The lift coefficient (y) against the spin factor (x).
         lift: Vec<Vec2>,
     },
 }
 
+/// A football's lift coefficient (y) against the spin factor (x).
 const FOOTBALL_LIFT: [Vec2; 7] = [
     vec2(0.0, 0.0),
     vec2(0.05, 0.05),
@@ -75,47 +76,55 @@ const FOOTBALL_LIFT: [Vec2; 7] = [
     vec2(0.71, 0.31),
 ];
 
-/// It dips near 1, where the side that turns with the air stands still against it.
+/// A table tennis ball's lift coefficient (y) against the spin factor (x). The lift dips near a spin factor of 1, where
+/// the side of the ball that turns with the airflow is at rest relative to the air.
 const TABLE_TENNIS_LIFT: [Vec2; 5] =
     [vec2(0.0, 0.0), vec2(0.25, 0.232), vec2(0.65, 0.283), vec2(1.0, 0.241), vec2(1.6, 0.393)];
 
 impl AeroCoefficients {
-    /// The drag and the lift coefficient at a speed above zero. `factor` is the spin factor, and `whole`
-    /// is the same for all of the spin, also that along the path.
-    pub(crate) fn at(&self, speed: f32, factor: f32, whole: f32) -> (f32, f32) {
+    /// The drag and lift coefficients, in that order, at an airspeed above zero. `total_spin_factor` is like
+    /// `spin_factor`, but also counts the spin about the direction of flight.
+    pub(crate) fn at(&self, speed: f32, spin_factor: f32, total_spin_factor: f32) -> (f32, f32) {
         match self {
-            Self::Baseball => (0.337, 0.468 * factor / (0.276 + whole)),
+            Self::Baseball => (0.337, 0.468 * spin_factor / (0.276 + total_spin_factor)),
             Self::Golf => {
-                let of_spin = 0.182 * factor.squared() / (0.182_f32.squared() + factor.squared());
-                let of_crisis = 0.298 * (1.0 - rise(speed, 12.0, 30.0));
-                (0.192 + of_spin + of_crisis, 0.498 * factor / (0.198 + factor))
+                let spin_drag =
+                    0.182 * spin_factor.squared() / (0.182_f32.squared() + spin_factor.squared());
+                let crisis_drag = 0.298 * (1.0 - smooth_ramp(speed, 12.0, 30.0));
+                (0.192 + spin_drag + crisis_drag, 0.498 * spin_factor / (0.198 + spin_factor))
             }
             Self::Football => {
-                let plain = 0.155 + 0.346 / (1.0 + ops::exp(((speed - 12.19) / 1.309).min(50.0)));
-                // The sources switch between the two, and a jump would defeat the aim solver.
-                let spinning = rise(factor, 0.03, 0.07) * rise(speed, 10.19, 14.19);
+                let spinless_drag =
+                    0.155 + 0.346 / (1.0 + ops::exp(((speed - 12.19) / 1.309).min(50.0)));
+                // The sources switch abruptly between a fit without spin and a fit with spin. Blend the two, because
+                // the aim solver would not converge across a discontinuity.
+                let spin_blend =
+                    smooth_ramp(spin_factor, 0.03, 0.07) * smooth_ramp(speed, 10.19, 14.19);
                 (
-                    plain.lerp(0.4127 * ops::powf(factor, 0.3056), spinning),
-                    along(&FOOTBALL_LIFT, factor),
+                    spinless_drag.lerp(0.4127 * ops::powf(spin_factor, 0.3056), spin_blend),
+                    sample_curve(&FOOTBALL_LIFT, spin_factor),
                 )
             }
             Self::Tennis => (
-                0.508 + ops::powf(22.503 + 4.196 * ops::powf(factor, -2.5), -0.4),
-                factor / (2.022 * factor + 0.981),
+                0.508 + ops::powf(22.503 + 4.196 * ops::powf(spin_factor, -2.5), -0.4),
+                spin_factor / (2.022 * spin_factor + 0.981),
             ),
-            Self::TableTennis => (0.542, along(&TABLE_TENNIS_LIFT, factor)),
-            Self::Curves { drag, spin_drag, lift } => {
-                ((along(drag, speed) + along(spin_drag, factor)).max(0.0), along(lift, factor))
-            }
+            Self::TableTennis => (0.542, sample_curve(&TABLE_TENNIS_LIFT, spin_factor)),
+            Self::Curves { drag, spin_drag, lift } => (
+                (sample_curve(drag, speed) + sample_curve(spin_drag, spin_factor)).max(0.0),
+                sample_curve(lift, spin_factor),
+            ),
         }
     }
 }
 
-fn rise(value: f32, from: f32, to: f32) -> f32 {
+/// Rises smoothly from 0 to 1 as `value` goes from `from` to `to`.
+fn smooth_ramp(value: f32, from: f32, to: f32) -> f32 {
     SmoothStepCurve.sample_clamped(f32::inverse_lerp(from, to, value))
 }
 
-fn along(points: &[Vec2], x: f32) -> f32 {
+/// Samples the piecewise linear curve through `points`, which may be in any order.
+fn sample_curve(points: &[Vec2], x: f32) -> f32 {
     let by_x = |a: &&Vec2, b: &&Vec2| a.x.total_cmp(&b.x);
     let before = points.iter().filter(|point| point.x <= x).max_by(by_x);
     let after = points.iter().filter(|point| point.x > x).min_by(by_x);
@@ -152,7 +161,7 @@ mod tests {
     #[test]
     fn a_curve_takes_its_points_in_any_order() {
         let points = [vec2(3.0, 1.0), vec2(1.0, 5.0), vec2(4.0, 2.0)];
-        assert_eq!([0.0, 2.0, 3.5, 9.0].map(|x| along(&points, x)), [5.0, 3.0, 1.5, 2.0]);
-        assert_eq!(along(&[], 1.0), 0.0);
+        assert_eq!([0.0, 2.0, 3.5, 9.0].map(|x| sample_curve(&points, x)), [5.0, 3.0, 1.5, 2.0]);
+        assert_eq!(sample_curve(&[], 1.0), 0.0);
     }
 }

@@ -1,24 +1,42 @@
-//! What a ball's seams add to its flight: a pitch's steady wake, and a knuckling ball's wandering one.
+//! The forces from a ball's seams: the steady seam-shifted wake of a baseball pitch, and the erratic swerve of a
+//! knuckleball.
 
 use std::f32::consts::TAU;
 
 use bevy::prelude::*;
 use planetwalk_core::math::smooth_step;
 
-/// The coefficient of the seam force at a [`SeamWake`] of 0, and what each unit adds. Fitted to pitches.
-const WAKE: (f32, f32) = (-0.022, 0.102);
-/// The two waves of a knuckling wake: each one's length in diameters of the ball, and its coefficient.
-const WAVES: [(f32, f32); 2] = [(110.0, 0.12), (65.0, 0.08)];
-/// Between these spin factors, spin averages the seams out and the knuckling fades.
-const STEADYING_SPIN: [f32; 2] = [0.02, 0.08];
+/// The seam force's coefficient at a [`SeamWake`] of 0. Fitted to measured pitches.
+const WAKE_BASE_COEFFICIENT: f32 = -0.022;
+/// What each unit of [`SeamWake`] adds to the seam force's coefficient. Fitted to measured pitches.
+const WAKE_COEFFICIENT_PER_UNIT: f32 = 0.102;
+/// The largest magnitude of [`SeamWake`] that has an effect.
+const MAX_WAKE: f32 = 100.0;
 
-/// How the seams of one pitch shift its wake, which pushes it along its spin axis: 1 for a sinker, a
-/// changeup, a splitter or a sweeper, and 0 for any other. Without it the seams push nowhere, which is
-/// the best guess for a pitch of unknown kind.
+/// One sine wave of the knuckleball force.
+struct KnuckleWave {
+    /// The distance flown in one period, in ball diameters.
+    wavelength: f32,
+    /// The peak force coefficient.
+    amplitude: f32,
+}
+
+/// The waves that are summed to give the knuckleball force along each axis.
+const KNUCKLE_WAVES: [KnuckleWave; 2] = [
+    KnuckleWave { wavelength: 110.0, amplitude: 0.12 },
+    KnuckleWave { wavelength: 65.0, amplitude: 0.08 },
+];
+/// The spin factors between which the knuckleball force fades out, because spin averages out the seams' effect.
+const KNUCKLE_FADE_START: f32 = 0.02;
+const KNUCKLE_FADE_END: f32 = 0.08;
+
+/// The seam-shifted wake of one baseball pitch, which pushes the ball along its spin axis. Use 1 for a sinker, a
+/// changeup, a splitter or a sweeper, and 0 for any other pitch. Without this component there is no seam force, which
+/// is the best guess for a pitch of unknown kind.
 ///
-/// Like spin it belongs to one throw. It is removed at that throw's first bounce, or when the ball is
-/// thrown again without a new one. [`Launch::seam_wake`](crate::Launch::seam_wake) sets it too, and is
-/// how a prediction knows it.
+/// Like spin, the wake belongs to one throw. The component is removed at that throw's first bounce, or when the ball is
+/// thrown again without a new one. [`Launch::seam_wake`](crate::Launch::seam_wake) inserts it too, and is how you pass
+/// it to the prediction of a shot.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_magnus::*};
@@ -31,38 +49,44 @@ const STEADYING_SPIN: [f32; 2] = [0.02, 0.08];
 pub struct SeamWake(pub f32);
 
 impl SeamWake {
-    /// The force's coefficient when the spin is half across the path and half along it.
+    /// The seam force's coefficient when the spin axis is at 45° to the ball's path, where the force peaks.
     pub(crate) fn coefficient(self) -> f32 {
-        if self.0.is_finite() { WAKE.0 + WAKE.1 * self.0.clamp(-100.0, 100.0) } else { 0.0 }
+        if self.0.is_finite() {
+            WAKE_BASE_COEFFICIENT + WAKE_COEFFICIENT_PER_UNIT * self.0.clamp(-MAX_WAKE, MAX_WAKE)
+        } else {
+            0.0
+        }
     }
 }
 
-/// Makes a ball with little spin swerve to and fro, as a football does. The same seed gives the same
-/// flight, in a replay too. [`Launch::knuckle`](crate::Launch::knuckle) sets it as well, and is how a
-/// prediction knows it.
+/// The knuckleball effect: a ball with little spin swerves from side to side, as a football does. The value is a random
+/// seed, and the same seed gives the same flight, in a replay too. [`Launch::knuckle`](crate::Launch::knuckle) inserts
+/// this component as well, and is how you pass it to the prediction of a shot.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_magnus::*};
 /// let kick = (Ball::football(), Launch::new(Vec3::new(0.0, 0.3, -1.0), 28.0, Spin::NONE), Knuckle(7));
 /// ```
+#[doc(alias = "knuckleball")]
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[reflect(Component)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Knuckle(pub u32);
 
 impl Knuckle {
-    /// The force's coefficient along each axis of the world, after this many diameters of flight.
+    /// The knuckleball force's coefficient along each world axis, after a flight of this many ball diameters.
     pub(crate) fn coefficient(self, diameters: f32) -> Vec3 {
         let mut random = fastrand::Rng::with_seed(self.0.into());
-        let mut wave = |(length, strength): (f32, f32)| {
-            let (phase, pace) = (random.f32(), 0.8 + 0.4 * random.f32());
-            strength * ops::sin(TAU * (phase + pace * diameters / length))
+        // The seed gives each wave on each axis a phase, and varies its frequency by up to 20 %.
+        let mut sample_wave = |wave: KnuckleWave| {
+            let (phase, frequency_scale) = (random.f32(), 0.8 + 0.4 * random.f32());
+            wave.amplitude * ops::sin(TAU * (phase + frequency_scale * diameters / wave.wavelength))
         };
-        Vec3::from_array([(); 3].map(|()| WAVES.map(&mut wave).iter().sum()))
+        Vec3::from_array([(); 3].map(|()| KNUCKLE_WAVES.map(&mut sample_wave).iter().sum()))
     }
 }
 
-/// How much of its knuckling a ball keeps at this spin factor.
-pub(crate) fn knuckling_at(spin_factor: f32) -> f32 {
-    smooth_step(f32::inverse_lerp(STEADYING_SPIN[1], STEADYING_SPIN[0], spin_factor))
+/// The fraction of the knuckleball force that remains at this spin factor.
+pub(crate) fn knuckle_strength(spin_factor: f32) -> f32 {
+    smooth_step(f32::inverse_lerp(KNUCKLE_FADE_END, KNUCKLE_FADE_START, spin_factor))
 }

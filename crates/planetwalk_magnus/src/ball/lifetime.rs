@@ -1,4 +1,4 @@
-//! Clears balls away.
+//! Despawns balls after a set time.
 
 use bevy::prelude::*;
 use planetwalk_core::PhysicsStep;
@@ -9,14 +9,15 @@ use planetwalk_core::PhysicsStep;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct BallLifetime(pub f32);
 
-pub(crate) fn age_balls(
+/// Counts each [`BallLifetime`] down, and despawns its entity in the tick after it runs out.
+pub(crate) fn despawn_expired_balls(
     mut balls: Query<(Entity, &mut BallLifetime)>,
     step: Res<PhysicsStep>,
     mut commands: Commands,
 ) {
-    for (ball, mut left) in &mut balls {
-        if left.0 > 0.0 {
-            left.0 -= step.seconds;
+    for (ball, mut remaining) in &mut balls {
+        if remaining.0 > 0.0 {
+            remaining.0 -= step.seconds;
         } else {
             commands.entity(ball).try_despawn();
         }

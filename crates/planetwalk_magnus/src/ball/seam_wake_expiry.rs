@@ -1,26 +1,28 @@
-//! Takes a [`SeamWake`] off a ball once its throw is over.
+//! Removes a ball's [`SeamWake`] when the throw that it belongs to is over.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
 
 use crate::{BallFlight, Launch, SeamWake};
 
-/// A ball that spins through the air faster than this, in m/s, has been thrown. One that waits in a hand
-/// or on the ground has not, and keeps its wake for later.
-const THROWN: f32 = 5.0;
+/// A ball with lift that moves faster than this, in m/s, has been thrown. A ball that waits in a hand or on the ground
+/// has not, and keeps its [`SeamWake`] for a later throw.
+const MIN_THROW_SPEED: f32 = 5.0;
 
-pub(crate) fn spend_wakes(
+/// Removes a used [`SeamWake`] when its ball bounces or rolls, or is thrown again without a new one.
+pub(crate) fn remove_expired_seam_wakes(
     mut balls: Query<(Entity, Ref<SeamWake>, &mut BallFlight, &LinearVelocity, Has<Launch>)>,
     mut commands: Commands,
 ) {
-    for (ball, wake, mut flight, velocity, is_launched) in &mut balls {
-        let is_over = match is_launched || flight.is_launched_by(velocity.0) {
+    for (ball, wake, mut flight, velocity, has_launch) in &mut balls {
+        let is_throw_over = match has_launch || flight.is_new_launch(velocity.0) {
+            // A wake that was set along with the new launch belongs to the new throw.
             true => !wake.is_changed(),
             false => flight.impacts > 0 || flight.rolling,
         };
-        if is_over && std::mem::take(&mut flight.has_used_wake) {
+        if is_throw_over && std::mem::take(&mut flight.has_used_wake) {
             commands.entity(ball).try_remove::<SeamWake>();
-        } else if flight.lift != Vec3::ZERO && velocity.length() > THROWN {
+        } else if flight.lift != Vec3::ZERO && velocity.length() > MIN_THROW_SPEED {
             flight.has_used_wake = true;
         }
     }

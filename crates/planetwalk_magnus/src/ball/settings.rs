@@ -6,16 +6,20 @@ use planetwalk_collision::CustomCollision;
 use planetwalk_core::settings::{FRACTION, NON_NEGATIVE, POSITIVE, slider};
 use planetwalk_gravity::LocalGravity;
 
-use crate::{AeroCoefficients, Aerodynamics, BallFlight, change::Handover, supplied::Supplied};
+use crate::{
+    AeroCoefficients, Aerodynamics, BallFlight, ball::generated::GeneratedComponents,
+    flight::step_plan::StepPlan,
+};
 
-/// A ball that air slows and spin curves. Throw it with a [`Launch`](crate::Launch), or with
-/// avian's `LinearVelocity` and `AngularVelocity`.
+/// A ball or other projectile that is slowed by drag and curved by its spin (the Magnus effect). Throw it with a
+/// [`Launch`](crate::Launch), or with avian's `LinearVelocity` and `AngularVelocity`.
 ///
-/// It is a dynamic body, and gets its `Collider`, `Mass`, `AngularInertia`, `Restitution` and
-/// `Friction` from these settings. Any of those that you give it yourself wins. With a collider
-/// that is no sphere, it flies and bounces as the sphere round that collider.
+/// A ball is a dynamic body. Its `Collider`, `Mass`, `AngularInertia`, `Restitution` and `Friction` are generated from
+/// these settings, except for any that you insert yourself. If your collider is not a sphere, the ball flies and
+/// bounces as a sphere whose diameter is the longest side of the collider's bounding box.
 ///
-/// A setting out of range is clamped, and one that is not finite gets its default, with one warning. The default is a football.
+/// A setting out of range is clamped, and one that is not finite gets its default, with one warning. The default
+/// ball is a football.
 ///
 /// ```
 /// # use {avian3d::prelude::*, bevy::prelude::*, planetwalk_magnus::*};
@@ -26,6 +30,7 @@ use crate::{AeroCoefficients, Aerodynamics, BallFlight, change::Handover, suppli
 ///     AngularVelocity(Vec3::new(-200.0, 150.0, 0.0)),
 /// );
 /// ```
+#[doc(alias = "projectile")]
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
@@ -35,51 +40,52 @@ use crate::{AeroCoefficients, Aerodynamics, BallFlight, change::Handover, suppli
     LocalGravity,
     CustomCollision,
     BallFlight,
-    Handover,
-    Supplied
+    StepPlan,
+    GeneratedComponents
 )]
 pub struct Ball {
-    /// Its mass in kilograms. Default: 0.43.
+    /// The ball's mass in kilograms. Default: 0.43.
     #[reflect(@POSITIVE, @slider(2.0, "kg"))]
     pub mass: f32,
-    /// Its radius in metres. Default: 0.11.
+    /// The ball's radius in metres. Default: 0.11.
     #[reflect(@1e-4..=1e4_f32, @slider(0.5, "m"))]
     pub radius: f32,
-    /// Its inertia over mass × radius²: 0.4 if solid, and 2/3 if hollow. Default: 2/3.
+    /// The moment of inertia divided by mass × radius²: 0.4 if solid, and 2/3 if hollow. Default: 2/3.
     #[reflect(@0.01..=1.0_f32)]
     pub inertia_factor: f32,
-    /// What makes it curve. Default: aerodynamics.
+    /// How spin curves the ball's flight. Default: aerodynamic.
     pub model: FlightModel,
-    /// Its drag, lift and spin decay in the aerodynamic model. Default: a football's.
+    /// The drag, lift and spin decay in the aerodynamic model. Default: a football's.
     pub aerodynamics: Aerodynamics,
-    /// The share of its speed into a surface that it rebounds with. A surface's own `Restitution`
-    /// is combined with it as avian does. Default: 0.75.
+    /// Bounciness: the fraction of the speed into a surface that the ball rebounds with. If the surface has a
+    /// `Restitution`, the two are combined by avian's rules. Default: 0.75.
     #[reflect(@FRACTION)]
     pub restitution: f32,
-    /// How much livelier it is in a glancing bounce, as a share of the way from its restitution to 1.
-    /// Default: 0.
+    /// Extra bounciness at shallow angles. In a fully glancing bounce, the restitution is raised toward 1 by this
+    /// fraction. Default: 0.
     #[reflect(@FRACTION)]
     pub glancing_gain: f32,
-    /// The share of its slip that is reversed in a bounce that grips. Default: 0.1.
+    /// Tangential restitution: the fraction of the contact point's sliding velocity that is reversed in a bounce with
+    /// enough friction to grip. Default: 0.1.
     #[reflect(@FRACTION)]
     pub slip_restitution: f32,
-    /// Its coefficient of friction. A surface's own `Friction` is combined with it as avian does.
+    /// The coefficient of friction. If the surface has a `Friction`, the two are combined by avian's rules.
     /// Default: 0.6.
     #[reflect(@0.0..=10.0_f32, @slider(2.0, ""))]
     pub friction: f32,
-    /// How hard rolling slows it, as a share of gravity. Default: 0.08.
+    /// The deceleration of a rolling ball, as a fraction of gravity. Default: 0.08.
     #[reflect(@FRACTION)]
     pub rolling_resistance: f32,
-    /// How it digs into plain ground when it lands, and is braked by that: the slope of its crater for
-    /// each m/s of descent. Default: 0.
+    /// How much a landing ball is braked by digging into ground that has no `BallSurface` or `Restitution`: the slope
+    /// of its crater for each m/s of descent. Default: 0.
     #[reflect(@FRACTION, @slider(0.1, "per m/s"))]
     pub ploughing: f32,
-    /// How hard it is, in kN/m. That counts against a [`BallSurface`](crate::BallSurface).
-    /// Default: 35.
+    /// The ball's stiffness in kN/m. It is compared with that of a [`BallSurface`](crate::BallSurface) to decide which
+    /// of the two deforms in a bounce. Default: 35.
     #[reflect(@POSITIVE, @slider(200.0, "kN/m"))]
     pub stiffness: f32,
-    /// The share of its losses in bouncing and rolling that is its own. The rest is plain ground's, and a
-    /// [`BallSurface`](crate::BallSurface) takes the place of that. Default: 0.52.
+    /// The fraction of the losses in `restitution` and `rolling_resistance` that the ball itself causes. The rest
+    /// stands for the ball's usual ground, which a [`BallSurface`](crate::BallSurface) replaces. Default: 0.52.
     #[reflect(@0.01..=1.0_f32)]
     pub own_loss: f32,
 }
@@ -178,7 +184,7 @@ impl Ball {
     }
 }
 
-/// What makes a [`Ball`] curve.
+/// How spin curves a [`Ball`]'s flight.
 ///
 /// The arcade models have no drag and feel no wind. Their force fades in air under 0.6 kg/m³, so
 /// that nothing curves in a vacuum, and is off while the ball rolls.
@@ -188,13 +194,13 @@ impl Ball {
 pub enum FlightModel {
     /// Drag and lift from the ball's [`Aerodynamics`].
     Aerodynamic,
-    /// A force × (unit spin × unit velocity). On a high lob it reverses as the ball falls.
+    /// A curving force of `force` × (unit spin × unit velocity). On a high lob it reverses as the ball falls.
     Arcade {
         /// The force in newtons.
         #[reflect(@NON_NEGATIVE, @slider(20.0, "N"))]
         force: f32,
     },
-    /// A force × (unit spin × launch direction), which bends one way until the first impact.
+    /// A curving force of `force` × (unit spin × launch direction), which keeps its direction until the first impact.
     ArcadeLocked {
         /// The force in newtons.
         #[reflect(@NON_NEGATIVE, @slider(20.0, "N"))]

@@ -1,52 +1,60 @@
-//! What a ball remembers between ticks, and what it publishes.
+//! The state that a ball keeps between ticks, part of which a game can read.
 
 use bevy::prelude::*;
 
-use crate::{change::Change, motion::Motion};
+use crate::{ball::motion::BallMotion, flight::step_plan::VelocityChange};
 
-/// A change of velocity between two ticks of more than this, in m/s, is a new launch.
-const RELAUNCH_SPEED: f32 = 1.0;
+/// A velocity that differs from the expected one by more than this, in m/s, counts as a new launch.
+const RELAUNCH_SPEED_CHANGE: f32 = 1.0;
 
-/// How a ball's flight is going. Writing to it has no effect.
+/// The state of a ball's current flight. This is output: writing to it has no effect on the ball's motion.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct BallFlight {
-    /// The seconds that it has been awake since its launch, or since the game last changed its
-    /// velocity in the air.
+    /// The seconds that the ball has been awake since its launch, or since the game last changed its velocity in the
+    /// air.
     pub time: f32,
-    /// How often it has bounced since then.
+    /// The number of bounces in this flight, counted from the same moment as [`time`](Self::time).
     pub impacts: u32,
-    /// Whether it rolls or lies on something.
+    /// Whether the ball is rolling or resting on something.
     pub rolling: bool,
     /// The acceleration from drag, in m/s².
     pub drag: Vec3,
     /// The acceleration from spin, in m/s².
     pub lift: Vec3,
+    /// The direction that [`ArcadeLocked`](crate::FlightModel::ArcadeLocked) uses, until the first impact.
     pub(crate) launch_direction: Option<Vec3>,
-    /// How far it has flown through the air since its launch, if it knuckles.
-    pub(crate) airway: f32,
+    /// The metres flown through the air since the launch. Counted only for a ball with a [`Knuckle`](crate::Knuckle).
+    #[cfg_attr(feature = "serde", serde(rename = "airway"))]
+    pub(crate) air_distance: f32,
+    /// Whether the ball has been thrown with its [`SeamWake`](crate::SeamWake), which then expires with this throw.
     pub(crate) has_used_wake: bool,
-    /// For how many more ticks a hit counts as part of the one before.
-    pub(crate) lull: u8,
-    /// The velocity that the last tick should have left it with.
+    /// The ticks left in which a hit from a walker or avian's solver counts as part of the previous hit.
+    #[cfg_attr(feature = "serde", serde(rename = "lull"))]
+    pub(crate) impact_cooldown: u8,
+    /// The velocity that the ball should have after the last tick, unless something else changed it.
     expected_velocity: Option<Vec3>,
 }
 
 impl BallFlight {
-    pub(crate) fn begin(&mut self, launch_direction: Option<Vec3>, start: &Motion) {
-        if self.is_launched_by(start.velocity) {
-            *self = Self { launch_direction, lull: self.lull, ..default() };
+    /// Starts a new flight if the ball has been launched since the last tick.
+    pub(crate) fn begin_tick(&mut self, launch_direction: Option<Vec3>, start: &BallMotion) {
+        if self.is_new_launch(start.velocity) {
+            *self = Self { launch_direction, impact_cooldown: self.impact_cooldown, ..default() };
         }
     }
 
-    pub(crate) fn end(&mut self, start: &Motion, change: &Change, seconds: f32) {
+    /// Advances the flight time, and records the velocity to expect in the next tick.
+    pub(crate) fn end_tick(&mut self, start: &BallMotion, change: &VelocityChange, seconds: f32) {
         self.time += seconds;
-        self.expected_velocity = Some(start.velocity + change.before + change.after);
+        self.expected_velocity = Some(start.velocity + change.before_step + change.after_step);
     }
 
-    pub(crate) fn is_launched_by(&self, velocity: Vec3) -> bool {
-        self.expected_velocity.is_none_or(|expected| expected.distance(velocity) > RELAUNCH_SPEED)
+    /// Whether a ball that starts a tick with `velocity` is new, or has been thrown since the last tick.
+    pub(crate) fn is_new_launch(&self, velocity: Vec3) -> bool {
+        self.expected_velocity
+            .is_none_or(|expected| expected.distance(velocity) > RELAUNCH_SPEED_CHANGE)
     }
 }

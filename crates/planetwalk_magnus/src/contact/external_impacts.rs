@@ -1,49 +1,84 @@
-//! Reports the hits that a ball takes from walkers, and while avian has its contacts.
+//! Triggers [`BallImpact`] for the hits that a ball's own sweep doesn't handle: a walker running into the ball, and
+//! contacts that avian's solver resolved.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_collision::{CharacterImpacts, SurfaceHit};
 
-use crate::{BallFlight, BallImpact, change::Handover, flight::SETTLING_SPEED};
+use crate::{
+    BallFlight, BallImpact, contact::thresholds::MIN_LANDING_BOUNCE_SPEED,
+    flight::step_plan::StepPlan,
+};
 
-pub(crate) fn report_hits(
-    mut balls: Query<(Entity, &Handover, &mut BallFlight, &LinearVelocity), Without<Sleeping>>,
-    (collisions, strikes): (Collisions, Res<CharacterImpacts>),
-    mut hits: Local<Vec<(Entity, SurfaceHit, f32, Vec3)>>,
+/// For this many ticks, counting the tick of a hit, further hits count as part of that hit. Avian may spread one hit
+/// over two steps, and a walker keeps pushing.
+const IMPACT_COOLDOWN_TICKS: u8 = 2;
+
+/// A hit on a ball by a walker or in avian's solver.
+pub(crate) struct ExternalHit {
+    ball: Entity,
+    surface: SurfaceHit,
+    impact_speed: f32,
+    velocity_before: Vec3,
+}
+
+/// Runs after avian's step, and reports at most one hit for each ball. `hits` is scratch space.
+pub(crate) fn report_external_impacts(
+    mut balls: Query<(Entity, &StepPlan, &mut BallFlight, &LinearVelocity), Without<Sleeping>>,
+    collisions: Collisions,
+    walker_impacts: Res<CharacterImpacts>,
+    mut hits: Local<Vec<ExternalHit>>,
     mut commands: Commands,
 ) {
-    let by_walkers =
-        strikes.0.iter().filter(|it| it.speed > SETTLING_SPEED && balls.contains(it.body));
-    hits.extend(by_walkers.map(|it| (it.body, it.by, it.speed, it.velocity_before)));
-    for (ball, handover, ..) in balls.iter().filter(|ball| !ball.1.is_flown()) {
-        let hardest = hardest_hit(&collisions, ball).filter(|hit| hit.1 > SETTLING_SPEED);
-        hits.extend(hardest.map(|(hit, speed)| (ball, hit, speed, handover.velocity_before)));
-    }
-    for (entity, hit, impact_speed, velocity_before) in hits.drain(..) {
-        let Ok((_, _, mut flight, velocity)) = balls.get_mut(entity) else {
-            continue;
-        };
-        // Avian may spread one hit over two steps, and a walker keeps pushing.
-        if std::mem::replace(&mut flight.lull, 2) == 0 {
-            flight.impacts = flight.impacts.saturating_add(1);
-            let velocity_after = velocity.0;
-            commands.trigger(BallImpact {
-                entity,
-                hit,
-                impact_speed,
-                velocity_before,
-                velocity_after,
+    for impact in &walker_impacts.0 {
+        if impact.speed > MIN_LANDING_BOUNCE_SPEED && balls.contains(impact.body) {
+            hits.push(ExternalHit {
+                ball: impact.body,
+                surface: impact.by,
+                impact_speed: impact.speed,
+                velocity_before: impact.velocity_before,
             });
         }
     }
-    for (_, _, mut flight, _) in balls.iter_mut().filter(|ball| ball.2.lull > 0) {
-        flight.lull -= 1;
+    for (ball, plan, ..) in &balls {
+        if !plan.is_swept()
+            && let Some((surface, impact_speed)) = fastest_solver_hit(&collisions, ball)
+            && impact_speed > MIN_LANDING_BOUNCE_SPEED
+        {
+            hits.push(ExternalHit {
+                ball,
+                surface,
+                impact_speed,
+                velocity_before: plan.velocity_before,
+            });
+        }
+    }
+    for hit in hits.drain(..) {
+        let Ok((_, _, mut flight, velocity)) = balls.get_mut(hit.ball) else {
+            continue;
+        };
+        if std::mem::replace(&mut flight.impact_cooldown, IMPACT_COOLDOWN_TICKS) == 0 {
+            flight.impacts = flight.impacts.saturating_add(1);
+            commands.trigger(BallImpact {
+                entity: hit.ball,
+                hit: hit.surface,
+                impact_speed: hit.impact_speed,
+                velocity_before: hit.velocity_before,
+                velocity_after: velocity.0,
+            });
+        }
+    }
+    for (_, _, mut flight, _) in &mut balls {
+        if flight.impact_cooldown > 0 {
+            flight.impact_cooldown -= 1;
+        }
     }
 }
 
-/// Where the ball was hit fastest in this step, and how fast.
-fn hardest_hit(collisions: &Collisions, ball: Entity) -> Option<(SurfaceHit, f32)> {
+/// Of the contact points at which avian pushed the ball in this step, the one that was closing fastest, and that speed.
+fn fastest_solver_hit(collisions: &Collisions, ball: Entity) -> Option<(SurfaceHit, f32)> {
     let hits = collisions.collisions_with(ball).flat_map(|pair| {
+        // Avian's normal points from the first collider to the second. The sign makes it point toward the ball.
         let (collider, body, sign) = match pair.collider1 == ball {
             true => (pair.collider2, pair.body2, -1.0),
             false => (pair.collider1, pair.body1, 1.0),
@@ -57,5 +92,5 @@ fn hardest_hit(collisions: &Collisions, ball: Entity) -> Option<(SurfaceHit, f32
             )
         })
     });
-    hits.max_by(|a, b| a.1.total_cmp(&b.1))
+    hits.max_by(|(_, a), (_, b)| a.total_cmp(b))
 }

@@ -1,4 +1,4 @@
-//! Tells a game of bounces.
+//! The event that reports a bounce to the game.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
@@ -6,9 +6,9 @@ use planetwalk_collision::SurfaceHit;
 
 use crate::BallFlight;
 
-/// Triggered on a ball each time that it bounces. Of two balls that meet, each gets one.
+/// Triggered on a ball each time that it bounces. When two balls collide, each gets an event.
 ///
-/// A landing under 0.3 m/s is no bounce, and other hits under 0.2 m/s are not reported.
+/// A landing under 0.3 m/s starts a roll rather than a bounce, and other hits under 0.2 m/s are not reported.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_magnus::*};
@@ -17,33 +17,36 @@ use crate::BallFlight;
 ///     info!("It hit {} at {} m/s", impact.hit.body, impact.impact_speed);
 /// });
 /// ```
+#[doc(alias = "bounce")]
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BallImpact {
     /// The ball.
     pub entity: Entity,
-    /// What it hit, and where.
+    /// What the ball hit, and where.
     pub hit: SurfaceHit,
-    /// How fast it closed on that surface, in m/s.
+    /// How fast the ball approached the surface along its normal, in m/s.
     pub impact_speed: f32,
-    /// Its velocity in the world just before, in m/s.
+    /// The ball's world-space velocity just before the impact, in m/s.
     pub velocity_before: Vec3,
-    /// Its velocity in the world just after, in m/s.
+    /// The ball's world-space velocity just after the impact, in m/s.
     pub velocity_after: Vec3,
 }
 
 impl BallImpact {
-    /// Triggers it on its ball, and its mirror image on the thing that was hit if that is a ball too.
-    pub(crate) fn report(self, commands: &mut Commands) {
+    /// Triggers this event on its ball. If the body that was hit is a ball too, triggers a matching event on that ball.
+    pub(crate) fn trigger_on_both_balls(self, commands: &mut Commands) {
         commands.trigger(self);
-        commands.queue(move |world: &mut World| report_to_struck_ball(world, self));
+        commands.queue(move |world: &mut World| trigger_on_struck_ball(world, self));
     }
 }
 
-fn report_to_struck_ball(world: &mut World, impact: BallImpact) {
+/// Triggers `impact` again from the point of view of the body that was hit, if that body is a ball. Its change of
+/// velocity follows from the conservation of momentum.
+fn trigger_on_struck_ball(world: &mut World, impact: BallImpact) {
     let struck = impact.hit.body;
     let mass = |entity| world.get::<ComputedMass>(entity).map(|mass| mass.value());
-    let (true, Some(velocity), Some(own_mass), Some(other_mass)) = (
+    let (true, Some(velocity), Some(struck_mass), Some(striker_mass)) = (
         world.get::<BallFlight>(struck).is_some(),
         world.get::<LinearVelocity>(struck).map(|velocity| velocity.0),
         mass(struck).filter(|mass| *mass > 0.0),
@@ -53,12 +56,13 @@ fn report_to_struck_ball(world: &mut World, impact: BallImpact) {
     };
     let mut hit = impact.hit;
     (hit.collider, hit.body, hit.normal) = (impact.entity, impact.entity, -hit.normal);
-    let change = (impact.velocity_before - impact.velocity_after) * (other_mass / own_mass);
+    let velocity_change =
+        (impact.velocity_before - impact.velocity_after) * (striker_mass / struck_mass);
     world.trigger(BallImpact {
         entity: struck,
         hit,
         velocity_before: velocity,
-        velocity_after: velocity + change,
+        velocity_after: velocity + velocity_change,
         ..impact
     });
 }

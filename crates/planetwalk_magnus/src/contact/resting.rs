@@ -1,126 +1,148 @@
-//! Decides when a ball on the ground is left to avian's solver.
+//! Decides when a ball on the ground is left to avian's solver instead of being swept.
 //!
-//! Avian can hold a pile and put it to sleep, but it doesn't bounce what is slow, and knows no
-//! `BallSurface`. So it gets a ball only when that lies still or leans on something, and never in a tick in
-//! which that ball is hit.
+//! Avian can hold a pile of balls and put it to sleep, but it doesn't bounce slow bodies, and it knows nothing of
+//! `BallSurface`. So avian gets a ball only when the ball is at rest, leans on something or lies on a light body, and
+//! never in a tick in which the ball is hit.
 
 use bevy::prelude::*;
 use planetwalk_collision::QueryRegion;
 
 use crate::{
-    bounce::{GROUND, Materials, StruckSurface},
-    flight::{CREEPING, HEARD_SPEED, SETTLING_SPEED},
-    integrate::Medium,
-    leg::Leg,
-    motion::Motion,
-    sweep::{BallWorld, Projectile},
+    air::forces::FlightConditions,
+    ball::{motion::BallMotion, properties::BallProperties},
+    contact::{
+        lookup::ContactLookup,
+        point::BallContact,
+        thresholds::{
+            GROUND_MASS_RATIO, MIN_LANDING_BOUNCE_SPEED, MIN_REPORTED_SPEED, REST_SPEED,
+            STOPPING_SPEED,
+        },
+    },
+    flight::{projectile::Projectile, scene::BallScene, segment::PathSegment},
 };
 
-/// A ball this near to a surface, in metres, still lies on it.
-const RESTING_GAP: f32 = 0.005;
-/// Avian's contacts hold only while a ball rolls less than this many radians in a tick.
-const RESTING_TURN: f32 = 0.4;
-/// Slower than this, in m/s, a ball has stopped.
-const STOPPED: f32 = 0.01;
-/// A hit is looked for this many ticks ahead, so that avian never sees one first.
-const FORESIGHT: f32 = 1.25;
-/// Two surfaces whose normals have less than this cosine between them form a corner.
-const CORNER: f32 = 0.95;
+/// A ball within this many metres of a surface counts as touching it.
+const MAX_RESTING_GAP: f32 = 0.005;
+/// Avian's contacts hold a ball only while it rotates less than this many radians in a tick.
+const MAX_ROTATION_PER_TICK: f32 = 0.4;
+/// How many ticks ahead to look for a hit. This is more than 1 so that avian never sees a hit first.
+const HIT_LOOKAHEAD_TICKS: f32 = 1.25;
+/// Two surfaces form a corner if the cosine of the angle between their normals is less than this.
+const MAX_CORNER_COS: f32 = 0.95;
 
-/// One ball as a tick of `seconds` begins.
+/// Tests whether one ball can be left to avian's solver for the coming tick.
 #[derive(Clone, Copy)]
-pub(crate) struct Lying<'l, 'w, 's> {
-    pub scene: &'l BallWorld<'w, 's>,
-    pub materials: &'l Materials<'w, 's>,
-    pub projectile: Projectile<'l>,
-    pub motion: Motion,
+pub(crate) struct RestingCheck<'a, 'w, 's> {
+    pub scene: &'a BallScene<'w, 's>,
+    pub contacts: &'a ContactLookup<'w, 's>,
+    pub projectile: Projectile<'a>,
+    /// The ball's motion at the start of the tick.
+    pub motion: BallMotion,
+    /// The length of the tick.
     pub seconds: f32,
 }
 
-impl Lying<'_, '_, '_> {
-    /// What it lies on, if avian is to have it. With `needs_solver` avian has it whenever it can.
-    pub fn support(&self, needs_solver: bool) -> Option<StruckSurface> {
+impl RestingCheck<'_, '_, '_> {
+    /// The contact that the ball rests on, if the ball should be left to avian. With `needs_solver`, any contact that
+    /// avian can hold is enough.
+    pub fn solver_support(&self, needs_solver: bool) -> Option<BallContact> {
         let Self { scene, projectile, motion, seconds, .. } = *self;
-        let reach = projectile.build.radius + RESTING_GAP;
-        let (surface, part) = scene.nearest(motion.position, reach, &projectile.filter)?;
+        let ball = &projectile.properties;
+        let max_distance = ball.radius + MAX_RESTING_GAP;
+        let (surface, part) =
+            scene.nearest_surface(motion.position, max_distance, &projectile.filter)?;
         let body = scene.bodies.get(surface.body)?;
-        let support = self.materials.obstacle(&projectile.build, &surface, &body, None, 0.0);
-        let is_lying = support.approach(&motion).abs() < SETTLING_SPEED
-            && turns_slowly(&support, &projectile, &motion, seconds)
+        let support = self.contacts.contact(ball, &surface, &body, None, 0.0);
+        let avian_can_hold = support.closing_speed(&motion).abs() < MIN_LANDING_BOUNCE_SPEED
+            && rotates_slowly(&support, ball, &motion, seconds)
             && part.has_stable_avian_contacts();
-        if needs_solver || !is_lying {
-            return is_lying.then_some(support);
+        if needs_solver || !avian_can_hold {
+            return avian_can_hold.then_some(support);
         }
-        let medium = || scene.medium(&mut { projectile }, &motion, 0.0, seconds);
+        // Sampling changes the projectile, so use a copy.
+        let conditions = || scene.sample_conditions(&mut { projectile }, &motion, 0.0, seconds);
         let speed = motion.velocity.distance(support.surface_velocity());
-        // Avian makes no contact across a gap for a body at rest, and would let it fall for a tick.
-        let is_seated = surface.point.distance(motion.position) < projectile.build.radius;
-        let is_slow = speed < SETTLING_SPEED;
-        let stays = support.outweighs(&projectile.build) < GROUND
-            || (is_seated
+        // Avian makes no contact across a gap for a body at rest, and would let the ball fall for a tick.
+        let is_penetrating = surface.point.distance(motion.position) < ball.radius;
+        let is_slow = speed < MIN_LANDING_BOUNCE_SPEED;
+        let is_resting = support.mass_ratio(ball) < GROUND_MASS_RATIO
+            || (is_penetrating
                 && is_slow
-                && is_at_rest(&support, (&projectile, &motion), &medium(), seconds))
-            || self.leans(&support, is_seated && speed < CREEPING);
-        (stays && !self.is_hit(Some(&support))).then_some(support)
+                && is_at_rest(&support, ball, &motion, &conditions(), seconds))
+            || self.leans_on_something(&support, is_penetrating && speed < STOPPING_SPEED);
+        (is_resting && !self.is_about_to_be_hit(Some(&support))).then_some(support)
     }
 
-    /// Whether it touches a second thing that can move, or with `counts_level` any second thing.
-    fn leans(&self, support: &StruckSurface, counts_level: bool) -> bool {
-        let reach = self.projectile.build.radius + RESTING_GAP;
-        let region = QueryRegion::along(self.motion.position, Vec3::ZERO, Vec3::ZERO, reach);
-        let (bounds, mut leans) = (region.bounds(), false);
-        self.scene.solids.for_each_solid(bounds, &self.projectile.filter, None, |solid| {
-            if counts_level || !solid.is_static {
+    /// Whether the ball touches a second surface that forms a corner with `support`. Static colliders count only with
+    /// `include_static`.
+    fn leans_on_something(&self, support: &BallContact, include_static: bool) -> bool {
+        let max_distance = self.projectile.properties.radius + MAX_RESTING_GAP;
+        let region = QueryRegion::along(self.motion.position, Vec3::ZERO, Vec3::ZERO, max_distance);
+        let mut leans = false;
+        self.scene.solids.for_each_solid(region.bounds(), &self.projectile.filter, None, |solid| {
+            if include_static || !solid.is_static {
                 solid.for_each_part(&region, |part| {
-                    let place = part.nearest(Vec3::ZERO, support.normal);
-                    leans |= place.distance < reach && place.normal.dot(support.normal) < CORNER;
+                    let closest = part.nearest(Vec3::ZERO, support.normal);
+                    leans |= closest.distance < max_distance
+                        && closest.normal.dot(support.normal) < MAX_CORNER_COS;
                 });
             }
         });
         leans
     }
 
-    /// Whether anything but its ground meets it in this tick. Walkers see to their own kicks.
-    pub fn is_hit(&self, ground: Option<&StruckSurface>) -> bool {
-        let Self { scene, materials, projectile, motion, .. } = *self;
-        let seconds = FORESIGHT * self.seconds;
-        let leg =
-            Leg { start: motion.position, travel: motion.velocity * seconds, from: 0.0, seconds };
+    /// Whether the ball collides in this tick with any body but that of its `ground`, fast enough to be reported.
+    /// Walkers don't count, because they apply their own impulses to what they run into.
+    pub fn is_about_to_be_hit(&self, ground: Option<&BallContact>) -> bool {
+        let Self { scene, contacts, projectile, motion, .. } = *self;
+        let duration = HIT_LOOKAHEAD_TICKS * self.seconds;
+        let displacement = motion.velocity * duration;
+        let segment =
+            PathSegment { start: motion.position, displacement, start_time: 0.0, duration };
         let motion_of = |entity| {
-            let body = scene.bodies.get(entity).filter(|_| !materials.is_walker(entity))?;
-            let own = motion.velocity - body.velocity_at(motion.position);
+            let body = scene.bodies.get(entity).filter(|_| !contacts.is_walker(entity))?;
+            let relative_velocity = motion.velocity - body.velocity_at(motion.position);
             let is_ground = ground.is_some_and(|ground| ground.body == entity);
-            (own.length() > HEARD_SPEED && !is_ground).then_some(body)
+            (relative_velocity.length() > MIN_REPORTED_SPEED && !is_ground).then_some(body)
         };
-        scene.first_touch(&projectile, leg, motion_of).is_some_and(|touch| {
-            let struck =
-                |body| materials.obstacle(&projectile.build, &touch.surface, &body, None, 0.0);
-            scene
-                .bodies
-                .get(touch.surface.body)
-                .map(struck)
-                .is_some_and(|it| it.approach(&motion) > HEARD_SPEED)
+        scene.sweep(&projectile, segment, motion_of).is_some_and(|hit| {
+            scene.bodies.get(hit.surface.body).is_some_and(|body| {
+                let contact =
+                    contacts.contact(&projectile.properties, &hit.surface, &body, None, 0.0);
+                contact.closing_speed(&motion) > MIN_REPORTED_SPEED
+            })
         })
     }
 }
 
-fn turns_slowly(ground: &StruckSurface, ball: &Projectile, motion: &Motion, seconds: f32) -> bool {
-    let rolling = motion.velocity.distance(ground.surface_velocity()) / ball.build.radius;
-    rolling.max(motion.spin.distance(ground.spin)) * seconds < RESTING_TURN
-}
-
-/// Whether a ball has stopped on this ground, and neither slope nor wind will start it again.
-pub(crate) fn is_at_rest(
-    ground: &StruckSurface,
-    (ball, motion): (&Projectile, &Motion),
-    medium: &Medium,
+/// Whether a ball rolls and spins slowly enough on `ground` for avian's contacts to hold it in a tick of `seconds`.
+fn rotates_slowly(
+    ground: &BallContact,
+    ball: &BallProperties,
+    motion: &BallMotion,
     seconds: f32,
 ) -> bool {
-    let pull = medium.gravity + medium.forces(&ball.build, motion.velocity, motion.spin).drag;
-    let turning = (motion.spin - ground.spin).cross(ground.normal).length() * ball.build.radius;
-    let rolling = (motion.velocity - ground.surface_velocity()).cross(ground.normal).length();
-    let braked = ground.pairing.rolling_resistance * pull.length() * seconds;
-    rolling.max(turning) < STOPPED.max(braked)
-        && turns_slowly(ground, ball, motion, seconds)
-        && ground.holds(&ball.build, pull)
+    let rolling_rate = motion.velocity.distance(ground.surface_velocity()) / ball.radius;
+    rolling_rate.max(motion.spin.distance(ground.angular_velocity)) * seconds
+        < MAX_ROTATION_PER_TICK
+}
+
+/// Whether a ball has stopped on `ground`, or will within a tick of `seconds`, and neither the slope nor the wind will
+/// start it again.
+pub(crate) fn is_at_rest(
+    ground: &BallContact,
+    ball: &BallProperties,
+    motion: &BallMotion,
+    conditions: &FlightConditions,
+    seconds: f32,
+) -> bool {
+    let acceleration =
+        conditions.gravity + conditions.air_forces(ball, motion.velocity, motion.spin).drag;
+    let spin_speed =
+        (motion.spin - ground.angular_velocity).cross(ground.normal).length() * ball.radius;
+    let rolling_speed = (motion.velocity - ground.surface_velocity()).cross(ground.normal).length();
+    let braking_per_tick = ground.material.rolling_resistance * acceleration.length() * seconds;
+    rolling_speed.max(spin_speed) < REST_SPEED.max(braking_per_tick)
+        && rotates_slowly(ground, ball, motion, seconds)
+        && ground.holds_at_rest(ball, acceleration)
 }

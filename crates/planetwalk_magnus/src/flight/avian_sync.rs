@@ -1,65 +1,77 @@
-//! Has avian's step carry out what was worked out for each ball.
+//! Makes avian's step carry out each ball's [`StepPlan`].
 //!
-//! A ball is given the velocity that takes it straight to the end of its way, and afterwards the
-//! velocity that it has there. Both are changes, so forces, damping and joints still add their part.
+//! Before avian moves a ball, the ball gets the velocity that takes it straight to the end of its path. Afterwards it
+//! gets the velocity that it has at the end of that path. Both are added rather than assigned, so that avian's forces,
+//! damping and joints still have their effect.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_collision::avian_compat::{SolverContacts, SteppedBody};
 
-use crate::{bounce::Kicks, change::Handover};
+use crate::{contact::impulses::PendingImpulses, flight::step_plan::StepPlan};
 
-pub(crate) fn kick_bodies(
-    mut kicks: ResMut<Kicks>,
-    mut bodies: Query<(Forces, Option<&mut Handover>, &ComputedMass, &ComputedAngularInertia)>,
+/// Applies the impulses from this tick's ball contacts to the bodies that were hit.
+pub(crate) fn apply_pending_impulses(
+    mut impulses: ResMut<PendingImpulses>,
+    mut bodies: Query<(Forces, Option<&mut StepPlan>, &ComputedMass, &ComputedAngularInertia)>,
     mut commands: Commands,
 ) {
-    for (body, kick) in kicks.0.drain() {
-        let Ok((mut forces, handover, mass, inertia)) = bodies.get_mut(body) else {
+    for (body, impulse) in impulses.0.drain() {
+        let Ok((mut forces, plan, mass, inertia)) = bodies.get_mut(body) else {
             continue;
         };
-        match handover.map(Mut::into_inner) {
-            // Its way through this tick is settled, so the kick comes at the end.
-            Some(Handover { change: Some(change), counted, .. }) => {
-                change.after += (kick.linear - counted.0) * mass.inverse();
-                change.spin += inertia.inverse_tensor() * (kick.angular - counted.1);
+        match plan.map(Mut::into_inner) {
+            // The body is a ball whose path through this tick is already fixed, so its velocity changes after the step.
+            Some(StepPlan {
+                change: Some(change),
+                included_linear_impulse,
+                included_angular_impulse,
+                ..
+            }) => {
+                change.after_step += (impulse.linear - *included_linear_impulse) * mass.inverse();
+                change.spin +=
+                    inertia.inverse_tensor() * (impulse.angular - *included_angular_impulse);
             }
             _ => {
-                forces.apply_linear_impulse(kick.linear);
-                forces.apply_angular_impulse(kick.angular);
+                forces.apply_linear_impulse(impulse.linear);
+                forces.apply_angular_impulse(impulse.angular);
                 commands.queue_silenced(WakeBody(body));
             }
         }
     }
 }
 
-pub(crate) fn begin_step(mut balls: Query<(&mut Handover, SteppedBody, Option<&mut SweptCcd>)>) {
-    for (mut handover, mut body, ccd) in &mut balls {
-        let Some(change) = handover.change else {
+/// Gives each ball its planned velocity for the step, and cancels the gravity that its sweep has already included.
+pub(crate) fn begin_step(mut balls: Query<(&mut StepPlan, SteppedBody, Option<&mut SweptCcd>)>) {
+    for (mut plan, mut body, ccd) in &mut balls {
+        let Some(change) = plan.change else {
             continue;
         };
-        body.add_velocity(change.before, change.spin);
-        body.accelerate(-change.flown_gravity.unwrap_or_default());
-        // Its way has been swept already. Avian's sweep would stop it at the ground that it rolls on.
-        if let Some(mut ccd) = ccd.filter(|_| !handover.needs_solver) {
+        body.add_velocity(change.before_step, change.spin);
+        body.accelerate(-change.swept_gravity.unwrap_or_default());
+        // Switch off avian's swept CCD for this step. The ball has been checked for hits already, and avian's sweep
+        // would stop it at the ground that it rolls on.
+        if let Some(mut ccd) = ccd.filter(|_| !plan.needs_solver) {
             let ccd = ccd.bypass_change_detection();
-            handover.ccd_thresholds = Some((ccd.linear_threshold, ccd.angular_threshold));
+            plan.saved_ccd_thresholds = Some((ccd.linear_threshold, ccd.angular_threshold));
             (ccd.linear_threshold, ccd.angular_threshold) = (f32::INFINITY, f32::INFINITY);
         }
     }
 }
 
-/// Avian's speculative contacts would bounce a flown ball twice, and deflect a near miss.
-pub(crate) fn drop_contacts(balls: Query<&Handover>, mut contacts: SolverContacts) {
-    contacts.drop_where(|contact| balls.get(contact.body).is_ok_and(Handover::is_flown));
+/// Removes swept balls' contacts from avian's solver. Its speculative contacts would bounce such a ball a second time,
+/// and deflect a near miss.
+pub(crate) fn drop_swept_ball_contacts(balls: Query<&StepPlan>, mut contacts: SolverContacts) {
+    contacts.drop_where(|contact| balls.get(contact.body).is_ok_and(StepPlan::is_swept));
 }
 
-pub(crate) fn end_step(mut balls: Query<(&mut Handover, SteppedBody, Option<&mut SweptCcd>)>) {
-    for (mut handover, mut body, ccd) in &mut balls {
-        if let Some(change) = handover.change {
-            body.add_velocity(change.after, Vec3::ZERO);
+/// Gives each ball its planned velocity for the end of the tick, and switches its `SweptCcd` back on.
+pub(crate) fn end_step(mut balls: Query<(&mut StepPlan, SteppedBody, Option<&mut SweptCcd>)>) {
+    for (mut plan, mut body, ccd) in &mut balls {
+        if let Some(change) = plan.change {
+            body.add_velocity(change.after_step, Vec3::ZERO);
         }
-        if let (Some(thresholds), Some(mut ccd)) = (handover.ccd_thresholds.take(), ccd) {
+        if let (Some(thresholds), Some(mut ccd)) = (plan.saved_ccd_thresholds.take(), ccd) {
             let ccd = ccd.bypass_change_detection();
             (ccd.linear_threshold, ccd.angular_threshold) = thresholds;
         }

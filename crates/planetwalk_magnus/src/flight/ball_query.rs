@@ -1,4 +1,4 @@
-//! What flight and prediction read of a ball in the world.
+//! Reads a ball entity's components into a [`Projectile`], for simulation and prediction.
 
 use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
@@ -10,78 +10,95 @@ use planetwalk_gravity::LocalGravity;
 
 use crate::{
     BallFlight, Knuckle, SeamWake,
-    body::Parts,
-    motion::Motion,
-    sweep::{BallWorld, Projectile},
+    ball::{motion::BallMotion, properties::BallComponents},
+    flight::{projectile::Projectile, scene::BallScene},
 };
 
-/// A centre of mass that is further from the origin than this, in metres, makes a ball wobble.
-const OFF_CENTRE: f32 = 1e-4;
+/// A ball whose centre of mass is further than this from its origin, in metres, wobbles, and so can't be swept.
+const MAX_CENTER_OF_MASS_OFFSET: f32 = 1e-4;
 
-/// All that decides how a ball in the world flies.
+/// The components that decide how a ball entity flies.
 #[derive(QueryData)]
-pub(crate) struct BallSetup {
+pub(crate) struct BallQuery {
     pub entity: Entity,
-    parts: Parts,
-    seams: (Option<&'static SeamWake>, Option<&'static Knuckle>),
+    components: BallComponents,
+    seam_wake: Option<&'static SeamWake>,
+    knuckle: Option<&'static Knuckle>,
     pub gravity: &'static LocalGravity,
     gravity_scale: Option<&'static GravityScale>,
     layers: Option<&'static CollisionLayers>,
     margin: Option<&'static CollisionMargin>,
-    tree_place: Option<&'static ColliderKey>,
+    collider_key: Option<&'static ColliderKey>,
     center_of_mass: &'static ComputedCenterOfMass,
     forces: AppliedForces,
-    is_games_to_move: (Has<CustomPositionIntegration>, Has<CustomVelocityIntegration>),
+    has_custom_position_integration: Has<CustomPositionIntegration>,
+    has_custom_velocity_integration: Has<CustomVelocityIntegration>,
     pub is_sleeping: Has<Sleeping>,
-    pub is_ghost: (Has<Sensor>, Has<ColliderDisabled>),
+    is_sensor: Has<Sensor>,
+    is_collider_disabled: Has<ColliderDisabled>,
 }
 
-impl<'w> BallSetupItem<'w, '_> {
-    /// Whether its way through a tick depends on what only avian's solver works out.
+impl<'w> BallQueryItem<'w, '_> {
+    /// Whether the ball can hit things. A sensor, or a ball whose collider is disabled, passes through everything.
     #[inline]
-    pub fn needs_solver(&self, scene: &BallWorld) -> bool {
-        self.center_of_mass.length_squared() > OFF_CENTRE * OFF_CENTRE
+    pub fn collides(&self) -> bool {
+        !self.is_sensor && !self.is_collider_disabled
+    }
+
+    /// Whether the ball's path depends on something that only avian's solver computes: an off-centre mass, a force in
+    /// the ball's local axes, or a joint.
+    #[inline]
+    pub fn needs_solver(&self, scene: &BallScene) -> bool {
+        self.center_of_mass.length_squared() > MAX_CENTER_OF_MASS_OFFSET * MAX_CENTER_OF_MASS_OFFSET
             || self.forces.has_local()
             || scene.solids.is_jointed(self.entity)
     }
 
-    /// The ball as it enters a step of `seconds`, unless avian would not move it.
+    /// The ball and its motion at the start of a step of `seconds`. Returns `None` if avian would not move the ball
+    /// (it isn't dynamic, or the game integrates it), or if its motion or acceleration is not finite.
     #[inline]
     pub fn projectile(
         &self,
         flight: &BallFlight,
-        scene: &BallWorld,
+        scene: &BallScene,
         seconds: f32,
-    ) -> Option<(Projectile<'w>, Motion)> {
+    ) -> Option<(Projectile<'w>, BallMotion)> {
+        let has_custom_integration =
+            self.has_custom_position_integration || self.has_custom_velocity_integration;
         let body = scene
             .bodies
             .get(self.entity)
-            .filter(|body| body.kind.is_dynamic() && self.is_games_to_move == (false, false))?;
-        let mut motion = Motion { position: body.center, velocity: body.velocity, spin: body.spin };
+            .filter(|body| body.kind.is_dynamic() && !has_custom_integration)?;
+        let mut motion =
+            BallMotion { position: body.center, velocity: body.velocity, spin: body.spin };
         let mut projectile = Projectile {
-            build: self.parts.build(),
+            properties: self.components.properties(),
             filter: SolidsFilter::of(self.entity, self.layers)
                 .with_margin(self.margin)
-                .near(self.tree_place),
-            applied: self.forces.acceleration(body.mass),
+                .near(self.collider_key),
+            applied_acceleration: self.forces.acceleration(body.mass),
             gravity_scale: self.gravity_scale.map_or(1.0, |scale| scale.0),
-            field: self.gravity.field,
-            world: self.gravity.carrier.and_then(|carrier| scene.bodies.get(carrier)),
+            dominant_field: self.gravity.field,
+            carrier: self.gravity.carrier.and_then(|carrier| scene.bodies.get(carrier)),
             launch_direction: flight.launch_direction,
-            seam_wake: self.seams.0.map_or(0.0, |wake| wake.coefficient()),
-            knuckle: self.seams.1.copied(),
-            airway: flight.airway,
+            seam_wake: self.seam_wake.map_or(0.0, |wake| wake.coefficient()),
+            knuckle: self.knuckle.copied(),
+            air_distance: flight.air_distance,
         };
-        // A kinematic world has changed its velocity already, and gravity hands that on in the step.
-        if projectile.world.is_some_and(|world| world.kind.is_kinematic()) {
-            motion.velocity +=
-                self.gravity.carrier_acceleration * projectile.build.free.linear * seconds;
+        // A kinematic planet already has its new velocity, but the gravity plugin passes that change on to the ball
+        // only during the step. Include it here, so that the ball's velocity relative to the planet is right.
+        if projectile.carrier.is_some_and(|carrier| carrier.kind.is_kinematic()) {
+            motion.velocity += self.gravity.carrier_acceleration
+                * projectile.properties.free_axes.linear
+                * seconds;
         }
-        if flight.is_launched_by(motion.velocity) {
-            projectile.lock_direction(&motion, scene);
-            projectile.airway = 0.0;
+        if flight.is_new_launch(motion.velocity) {
+            projectile.lock_launch_direction(&motion, &scene.air);
+            projectile.air_distance = 0.0;
         }
-        (motion.is_usable() && projectile.pull(Vec3::ONE).length_squared().is_finite())
-            .then_some((projectile, motion))
+        // `Vec3::ONE` stands in for gravity, to detect a gravity scale or an applied force that is not finite.
+        (motion.is_valid()
+            && projectile.acceleration_without_air(Vec3::ONE).length_squared().is_finite())
+        .then_some((projectile, motion))
     }
 }

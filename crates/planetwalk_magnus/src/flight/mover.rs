@@ -1,4 +1,13 @@
-//! One ball's way through one tick, from touch to touch.
+//! Moves one ball through one tick, from hit to hit. This is a move-and-slide loop that can also bounce.
+//!
+//! 1. Integrate free flight for the rest of the tick.
+//! 2. Bend the displacement so that it doesn't lead into the *supports*: the surfaces that the ball rolls on or along.
+//! 3. Sweep the ball along the displacement, and advance it to the first hit, or to the end if there is none.
+//! 4. Apply each support's normal impulse, friction and rolling resistance for the time that has passed.
+//! 5. If the ball hit something slowly, add that surface to the supports. If it hit fast, bounce it and clear the
+//!    supports. Then go back to step 1.
+//!
+//! The impulses themselves are computed in [`contact`](crate::contact).
 
 use bevy::prelude::*;
 use planetwalk_collision::{BodyMotion, SurfaceHit};
@@ -6,250 +15,308 @@ use smallvec::SmallVec;
 
 use crate::{
     BallImpact,
-    bounce::{GROUND, Kick, Kicks, Materials, StruckSurface},
-    integrate::Medium,
-    leg::Leg,
-    motion::Motion,
-    sweep::{BallWorld, Projectile, Touch},
+    air::forces::FlightConditions,
+    ball::motion::BallMotion,
+    contact::{
+        bounce::Elasticity,
+        impulses::{PendingImpulse, PendingImpulses},
+        lookup::ContactLookup,
+        point::BallContact,
+        thresholds::{
+            GROUND_MASS_RATIO, KNOCK_AWAY_MASS_RATIO, MIN_LANDING_BOUNCE_SPEED, MIN_REPORTED_SPEED,
+            MIN_WALL_BOUNCE_SPEED, STOPPING_SPEED,
+        },
+    },
+    flight::{projectile::Projectile, scene::BallScene, segment::PathSegment, sweep::SweepHit},
 };
 
-/// A slower landing than this, in m/s, is no bounce: the ball rolls.
-pub(crate) const SETTLING_SPEED: f32 = 0.3;
-/// Off what it isn't pressed against, such as a wall or another ball, it bounces from this speed on.
-const NUDGING_SPEED: f32 = 0.05;
-/// Slower bounces than this are not reported, or a pile of balls would never be quiet.
-pub(crate) const HEARD_SPEED: f32 = 0.2;
-/// A ball that rolls slower than this, in m/s, is stopping, and may sink in by this share of its radius.
-pub(crate) const CREEPING: f32 = 0.05;
-const SEATING: f32 = 0.005;
-/// After this many touches in one tick, the ball waits for the next.
-const MAX_TOUCHES: usize = 8;
-/// A body under this many times the ball's mass is knocked out of the way.
-const LIGHT: f32 = 10.0;
-/// A ball digs only into ground whose slope has at least this cosine, and so into no wall or club.
-const LEVEL: f32 = 0.8;
-/// The slope at which a rolling ball leaves its support, so that rounding can't touch it again.
-const LIFT_OFF: f32 = 1e-3;
+/// After this many hits in one tick, the ball stays where it is until the next tick, or rides on its first support.
+const MAX_HITS_PER_TICK: usize = 8;
+/// How often a displacement is clipped against each support. In a groove, leaving one side leads into the other.
+const SUPPORT_ITERATIONS: usize = 4;
+/// The slope at which a rolling ball moves away from its support, so that rounding error can't make it hit that again.
+const LIFT_OFF_SLOPE: f32 = 1e-3;
+/// A ball that is stopping is left this deep inside its support, as a fraction of its radius, so that avian finds the
+/// contact when it takes over.
+const RESTING_PENETRATION: f32 = 0.005;
+/// The furthest that one hit pushes a ball out of a surface, as a fraction of its radius.
+const MAX_DEPENETRATION: f32 = 0.1;
+/// The smallest divisor for depenetration along the free axes. It limits the move when a surface's normal lies almost
+/// along a locked axis.
+const MIN_FREE_NORMAL_SQUARED: f32 = 0.01;
+/// A ball digs only into ground whose slope has a cosine above this, and so never into a wall or a club.
+const MIN_PLOUGH_SLOPE_COS: f32 = 0.8;
 
-pub(crate) struct TickFlight<'f, 'w, 's> {
-    pub ball: Entity,
-    pub projectile: Projectile<'f>,
-    pub medium: Medium,
-    pub motion: Motion,
-    /// The way so far, and the time since the scene's present.
-    pub travel: Vec3,
-    pub time: f32,
-    /// The surfaces that it rolls on or along.
-    pub supports: SmallVec<[SurfaceHit; 3]>,
-    /// Bodies that were knocked away in this tick, and so are no longer where they seem to be.
-    pub passed: SmallVec<[Entity; 2]>,
-    pub bounces: SmallVec<[Bounce; 1]>,
-    pub first_touch: Option<SurfaceHit>,
-    pub legs: SmallVec<[Leg; 2]>,
-    started: f32,
-    scene: &'f BallWorld<'w, 's>,
-    materials: &'f Materials<'w, 's>,
-    motion_of: MotionOf<'f>,
-    kicks: &'f mut Kicks,
-}
+/// Returns how a body moves from now on, or `None` if the ball passes through that body.
+pub(crate) type MotionLookup<'a> = &'a dyn Fn(Entity) -> Option<BodyMotion>;
 
-/// Says how a body moves from the present on.
-pub(crate) type MotionOf<'f> = &'f dyn Fn(Entity) -> Option<BodyMotion>;
-
-pub(crate) struct Bounce {
+/// A bounce that is fast enough to be reported.
+pub(crate) struct RecordedBounce {
     pub impact: BallImpact,
+    /// When the bounce happens, in seconds from now.
     pub time: f32,
-    pub after: Motion,
+    pub motion_after: BallMotion,
 }
 
-impl<'f, 'w, 's> TickFlight<'f, 'w, 's> {
-    /// A tick that begins `time` seconds after the scene's present.
+/// One real or predicted ball on its way through one tick.
+pub(crate) struct BallMover<'a, 'w, 's> {
+    entity: Entity,
+    projectile: Projectile<'a>,
+    pub conditions: FlightConditions,
+    pub motion: BallMotion,
+    /// The ball's total displacement so far in this tick.
+    pub displacement: Vec3,
+    /// The time that the ball has reached, in seconds from now.
+    pub time: f32,
+    /// The surfaces that the ball rolls on or along.
+    pub supports: SmallVec<[SurfaceHit; 3]>,
+    /// The bodies that the ball knocked away or was knocked by. Their stored motion is out of date, so sweeps skip
+    /// them.
+    pub knocked_bodies: SmallVec<[Entity; 2]>,
+    pub bounces: SmallVec<[RecordedBounce; 1]>,
+    /// The first surface that the ball hit in this tick, at any speed.
+    pub first_hit: Option<SurfaceHit>,
+    /// The ball's path so far in this tick.
+    pub segments: SmallVec<[PathSegment; 2]>,
+    start_time: f32,
+    scene: &'a BallScene<'w, 's>,
+    contacts: &'a ContactLookup<'w, 's>,
+    motion_of: MotionLookup<'a>,
+    impulses: &'a mut PendingImpulses,
+}
+
+impl<'a, 'w, 's> BallMover<'a, 'w, 's> {
+    /// Prepares a tick that begins `start_time` seconds from now, which is zero for a real ball. The impulses that the
+    /// ball gives to other bodies are added to `impulses`.
     pub fn new(
-        ball: Entity,
-        projectile: Projectile<'f>,
-        (medium, motion): (Medium, Motion),
-        time: f32,
-        (scene, materials, motion_of, kicks): (
-            &'f BallWorld<'w, 's>,
-            &'f Materials<'w, 's>,
-            MotionOf<'f>,
-            &'f mut Kicks,
-        ),
+        entity: Entity,
+        projectile: Projectile<'a>,
+        conditions: FlightConditions,
+        motion: BallMotion,
+        start_time: f32,
+        scene: &'a BallScene<'w, 's>,
+        contacts: &'a ContactLookup<'w, 's>,
+        motion_of: MotionLookup<'a>,
+        impulses: &'a mut PendingImpulses,
     ) -> Self {
-        let (supports, passed, bounces, legs) = default();
-        let (travel, first_touch, started) = (Vec3::ZERO, None, time);
         Self {
-            ball,
+            entity,
             projectile,
-            medium,
+            conditions,
             motion,
-            travel,
-            time,
-            supports,
-            passed,
-            bounces,
-            first_touch,
-            legs,
-            started,
+            displacement: Vec3::ZERO,
+            time: start_time,
+            supports: SmallVec::new(),
+            knocked_bodies: SmallVec::new(),
+            bounces: SmallVec::new(),
+            first_hit: None,
+            segments: SmallVec::new(),
+            start_time,
             scene,
-            materials,
+            contacts,
             motion_of,
-            kicks,
+            impulses,
         }
     }
 
-    /// Flies on to the time `until`, or to the first touch before it.
-    fn fly_to_touch(&mut self, until: f32, collides: bool) -> Option<Touch> {
-        let seconds = Some(until - self.time).filter(|seconds| *seconds > 0.0)?;
-        let (free, end) = self.medium.advance(&self.projectile.build, self.motion, seconds);
-        let travel = self.along_supports(free, seconds);
-        let leg = Leg { start: self.motion.position, travel, from: self.time, seconds };
-        let motion_of = |body| (self.motion_of)(body).filter(|_| !self.passed.contains(&body));
-        let touch =
-            collides.then(|| self.scene.first_touch(&self.projectile, leg, motion_of)).flatten();
-        if let Some(Touch { share, .. }) = touch {
-            let (_, end) =
-                self.medium.advance(&self.projectile.build, self.motion, seconds * share);
-            self.arrive(travel * share, end, self.time + seconds * share);
-        } else {
-            self.arrive(travel, end, until);
-        }
-        touch
+    /// Advances to the time of another ball's `impulse`, and applies it.
+    ///
+    /// Call this before [`move_until`](Self::move_until). The impulse was computed for this ball's velocity at the
+    /// start of the tick, so applying it after a bounce could add energy.
+    pub fn receive_impulse(&mut self, impulse: PendingImpulse, collides: bool) {
+        self.knocked_bodies.push(impulse.source);
+        self.move_to_next_hit(impulse.time, collides);
+        let ball = &self.projectile.properties;
+        self.motion.velocity += impulse.linear * ball.free_axes.linear / ball.mass;
+        self.motion.spin += impulse.angular * ball.free_axes.angular / ball.inertia;
+        self.conditions.end_throw();
     }
 
-    /// Takes the impulse of another ball. That was worked out for this ball's present velocity, so
-    /// it must come before any bounce, or it could add energy.
-    pub fn take(&mut self, kick: Kick, collides: bool) {
-        self.passed.push(kick.by);
-        self.fly_to_touch(kick.time, collides);
-        self.motion.velocity +=
-            kick.linear * self.projectile.build.free.linear / self.projectile.build.mass;
-        self.motion.spin +=
-            kick.angular * self.projectile.build.free.angular / self.projectile.build.inertia;
-        self.medium.end_throw();
-    }
-
-    /// Flies on to the time `until`.
-    pub fn fly(&mut self, until: f32, collides: bool) {
-        for _ in 0..MAX_TOUCHES {
-            let Some(touch) = self.fly_to_touch(until, collides) else {
+    /// Moves the ball until `end_time`, bouncing and rolling on what it hits. Unless `collides`, it hits nothing.
+    pub fn move_until(&mut self, end_time: f32, collides: bool) {
+        for _ in 0..MAX_HITS_PER_TICK {
+            let Some(hit) = self.move_to_next_hit(end_time, collides) else {
                 return;
             };
-            self.meet(touch);
+            self.bounce_or_roll(hit);
         }
-        let carried = self.supports.first().and_then(|support| self.obstacle(support));
-        let velocity = carried.map_or(Vec3::ZERO, |obstacle| obstacle.surface_velocity());
-        self.arrive(velocity * (until - self.time), self.motion, until);
+        // The ball is out of hits. It spends the rest of the tick moving with its first support, if it has one.
+        let support = self.supports.first().and_then(|support| self.contact_at(support));
+        let velocity = support.map_or(Vec3::ZERO, |contact| contact.surface_velocity());
+        self.advance(velocity * (end_time - self.time), self.motion, end_time);
     }
 
-    pub fn obstacle(&self, surface: &SurfaceHit) -> Option<StruckSurface> {
+    /// The contact with `surface` at the ball's current time, including the impulses that its body has had so far.
+    pub fn contact_at(&self, surface: &SurfaceHit) -> Option<BallContact> {
         let body = (self.motion_of)(surface.body)?;
-        let kick = self.kicks.0.get(&surface.body);
-        Some(self.materials.obstacle(&self.projectile.build, surface, &body, kick, self.time))
+        let impulse = self.impulses.0.get(&surface.body);
+        Some(self.contacts.contact(&self.projectile.properties, surface, &body, impulse, self.time))
     }
 
-    /// The shortest move along the free axes that leads one metre away from a surface.
-    fn way_out(&self, surface: &SurfaceHit) -> Vec3 {
-        let free = surface.normal * self.projectile.build.free.linear;
-        free / free.length_squared().max(0.01)
+    /// Moves the ball until `end_time`, or to the first hit before that time, which it returns.
+    fn move_to_next_hit(&mut self, end_time: f32, collides: bool) -> Option<SweepHit> {
+        let seconds = Some(end_time - self.time).filter(|seconds| *seconds > 0.0)?;
+        let ball = &self.projectile.properties;
+        let (free_displacement, end) = self.conditions.integrate(ball, self.motion, seconds);
+        let displacement = self.slide_along_supports(free_displacement, seconds);
+        let segment = PathSegment {
+            start: self.motion.position,
+            displacement,
+            start_time: self.time,
+            duration: seconds,
+        };
+        let motion_of =
+            |body| (self.motion_of)(body).filter(|_| !self.knocked_bodies.contains(&body));
+        let hit =
+            collides.then(|| self.scene.sweep(&self.projectile, segment, motion_of)).flatten();
+        if let Some(SweepHit { fraction, .. }) = hit {
+            let (_, end) = self.conditions.integrate(ball, self.motion, seconds * fraction);
+            self.advance(displacement * fraction, end, self.time + seconds * fraction);
+        } else {
+            self.advance(displacement, end, end_time);
+        }
+        hit
     }
 
-    /// What is left of a way once it may not lead into the supports.
-    fn along_supports(&self, mut travel: Vec3, seconds: f32) -> Vec3 {
-        // Leaving one side of a groove leads into the other, so go round a few times.
-        for surface in self.supports.iter().cycle().take(4 * self.supports.len()) {
+    /// The shortest displacement along the ball's unlocked axes that takes it one metre away from `surface`.
+    fn unit_depenetration(&self, surface: &SurfaceHit) -> Vec3 {
+        let free_normal = surface.normal * self.projectile.properties.free_axes.linear;
+        free_normal / free_normal.length_squared().max(MIN_FREE_NORMAL_SQUARED)
+    }
+
+    /// Adjusts a `displacement` over `seconds` so that it doesn't lead into any support, allowing for their motion.
+    fn slide_along_supports(&self, mut displacement: Vec3, seconds: f32) -> Vec3 {
+        for surface in self.supports.iter().cycle().take(SUPPORT_ITERATIONS * self.supports.len()) {
             let Some(body) = (self.motion_of)(surface.body) else {
                 continue;
             };
-            let place = body.rewind_point(surface.point, self.time);
-            let relative =
-                travel - (body.advance_point(place, self.time + seconds) - surface.point);
-            let clear = LIFT_OFF * relative.length();
-            travel += self.way_out(surface) * (clear - relative.dot(surface.normal)).max(0.0);
+            let point_on_body = body.rewind_point(surface.point, self.time);
+            let relative = displacement
+                - (body.advance_point(point_on_body, self.time + seconds) - surface.point);
+            let clearance = LIFT_OFF_SLOPE * relative.length();
+            displacement += self.unit_depenetration(surface)
+                * (clearance - relative.dot(surface.normal)).max(0.0);
         }
-        travel
+        displacement
     }
 
-    /// Moves on by `travel`, and lets the supports answer what was gained against them.
-    fn arrive(&mut self, travel: Vec3, end: Motion, time: f32) {
-        let (start, from) = (self.motion.position, self.time);
-        self.legs.push(Leg { start, travel, from, seconds: time - from });
-        self.motion = Motion { position: start + travel, ..end };
-        self.travel += travel;
+    /// Moves the ball by `displacement`, to `end_time`, and gives it the velocities of `end`. Each support then cancels
+    /// the velocity that the ball has gained into it, and applies friction and rolling resistance.
+    fn advance(&mut self, displacement: Vec3, end: BallMotion, end_time: f32) {
+        let (start, start_time) = (self.motion.position, self.time);
+        self.segments.push(PathSegment {
+            start,
+            displacement,
+            start_time,
+            duration: end_time - start_time,
+        });
+        self.motion = BallMotion { position: start + displacement, ..end };
+        self.displacement += displacement;
         for index in 0..self.supports.len() {
             let surface = self.supports[index];
-            if let Some(mut obstacle) = self.obstacle(&surface) {
-                let before = self.motion.velocity;
-                self.strike(&surface, &mut obstacle, false);
-                // The support feels none of this, so a light one that moves would add energy.
-                if obstacle.outweighs(&self.projectile.build) > GROUND {
-                    let pressure = (self.motion.velocity - before).dot(surface.normal);
-                    obstacle.resist_rolling(
-                        &self.projectile.build,
+            if let Some(mut contact) = self.contact_at(&surface) {
+                let velocity_before = self.motion.velocity;
+                self.solve_contact(&surface, &mut contact, Elasticity::Inelastic);
+                // Rolling resistance puts no reaction on the support, so a light, moving support would add energy.
+                let ball = &self.projectile.properties;
+                if contact.mass_ratio(ball) > GROUND_MASS_RATIO {
+                    let normal_speed_change =
+                        (self.motion.velocity - velocity_before).dot(surface.normal);
+                    contact.apply_rolling_resistance(
+                        ball,
                         &mut self.motion,
-                        pressure,
+                        normal_speed_change,
                         Vec3::ZERO,
                     );
                 }
             }
         }
-        self.time = time;
+        self.time = end_time;
     }
 
-    fn meet(&mut self, touch: Touch) {
-        let Some(mut obstacle) = self.obstacle(&touch.surface) else {
+    /// Responds to a hit: a slow ball starts to roll on the surface, and a fast one bounces off it.
+    fn bounce_or_roll(&mut self, hit: SweepHit) {
+        let Some(contact) = self.contact_at(&hit.surface) else {
             return;
         };
-        let speed = obstacle.approach(&self.motion);
-        self.first_touch.get_or_insert(touch.surface);
-        // How squarely it is pressed against this surface, and what that has added while it rolled.
-        let pressing = (-self.medium.gravity.normalize_or_zero().dot(obstacle.normal)).max(0.0);
-        let fallen = self.medium.gravity.length() * (self.time - self.started);
-        let settling = SETTLING_SPEED + if self.medium.is_rolling { fallen } else { 0.0 };
-        if speed < NUDGING_SPEED.lerp(settling, pressing) {
-            // A ball that is stopping stays a hair inside, where avian will find its contact.
-            let rolling =
-                (self.motion.velocity - obstacle.surface_velocity()).cross(obstacle.normal);
-            let (radius, is_stopping) = (self.projectile.build.radius, rolling.length() < CREEPING);
-            let depth = touch.depth - if is_stopping { SEATING * radius } else { 0.0 };
-            let way_out = self.way_out(&touch.surface) * depth.clamp(0.0, 0.1 * radius);
-            self.motion.position += way_out;
-            self.travel += way_out;
-            self.supports.push(touch.surface);
-            self.medium.is_rolling = true;
-            return;
+        let impact_speed = contact.closing_speed(&self.motion);
+        self.first_hit.get_or_insert(hit.surface);
+        // The cosine is 1 on level ground, and 0 on a wall or a ceiling.
+        let slope_cos = (-self.conditions.gravity.normalize_or_zero().dot(contact.normal)).max(0.0);
+        // A rolling ball must not bounce from the speed that gravity has given it in this tick alone.
+        let gravity_gain = self.conditions.gravity.length() * (self.time - self.start_time);
+        let min_landing_speed =
+            MIN_LANDING_BOUNCE_SPEED + if self.conditions.is_rolling { gravity_gain } else { 0.0 };
+        if impact_speed < MIN_WALL_BOUNCE_SPEED.lerp(min_landing_speed, slope_cos) {
+            self.add_support(hit, &contact);
+        } else {
+            self.bounce_off(hit.surface, contact, impact_speed, slope_cos);
         }
-        let before = self.motion.velocity;
-        if pressing > LEVEL && obstacle.outweighs(&self.projectile.build) > GROUND {
-            obstacle.plough(&self.projectile.build, &mut self.motion);
+    }
+
+    /// Pushes the ball out of the surface that it has hit, and makes it roll on that surface.
+    fn add_support(&mut self, hit: SweepHit, contact: &BallContact) {
+        let radius = self.projectile.properties.radius;
+        let rolling_speed =
+            (self.motion.velocity - contact.surface_velocity()).cross(contact.normal).length();
+        let is_stopping = rolling_speed < STOPPING_SPEED;
+        let depth = hit.depth - if is_stopping { RESTING_PENETRATION * radius } else { 0.0 };
+        let depenetration =
+            self.unit_depenetration(&hit.surface) * depth.clamp(0.0, MAX_DEPENETRATION * radius);
+        self.motion.position += depenetration;
+        self.displacement += depenetration;
+        self.supports.push(hit.surface);
+        self.conditions.is_rolling = true;
+    }
+
+    /// Bounces the ball off `surface`, and records the bounce if it is fast enough to report.
+    fn bounce_off(
+        &mut self,
+        surface: SurfaceHit,
+        mut contact: BallContact,
+        impact_speed: f32,
+        slope_cos: f32,
+    ) {
+        let velocity_before = self.motion.velocity;
+        let mass_ratio = contact.mass_ratio(&self.projectile.properties);
+        if slope_cos > MIN_PLOUGH_SLOPE_COS && mass_ratio > GROUND_MASS_RATIO {
+            contact.plough(&self.projectile.properties, &mut self.motion);
         }
-        self.strike(&touch.surface, &mut obstacle, true);
+        self.solve_contact(&surface, &mut contact, Elasticity::Elastic);
         self.supports.clear();
-        self.medium.end_throw();
-        if obstacle.outweighs(&self.projectile.build) < LIGHT || obstacle.ball_yields == 0.0 {
-            self.passed.push(touch.surface.body);
+        self.conditions.end_throw();
+        if mass_ratio < KNOCK_AWAY_MASS_RATIO || contact.ball_response == 0.0 {
+            self.knocked_bodies.push(surface.body);
         }
         let impact = BallImpact {
-            entity: self.ball,
-            hit: touch.surface,
-            impact_speed: speed,
-            velocity_before: before,
+            entity: self.entity,
+            hit: surface,
+            impact_speed,
+            velocity_before,
             velocity_after: self.motion.velocity,
         };
-        let bounce = Bounce { impact, time: self.time, after: self.motion };
-        self.bounces.extend((speed >= HEARD_SPEED).then_some(bounce));
+        let bounce = RecordedBounce { impact, time: self.time, motion_after: self.motion };
+        self.bounces.extend((impact_speed >= MIN_REPORTED_SPEED).then_some(bounce));
     }
 
-    fn strike(&mut self, surface: &SurfaceHit, obstacle: &mut StruckSurface, is_elastic: bool) {
-        let impulse = -obstacle.bounce(&self.projectile.build, &mut self.motion, is_elastic);
-        let can_move =
-            obstacle.inverse_mass != Vec3::ZERO || obstacle.inverse_inertia != Mat3::ZERO;
-        if can_move && impulse != Vec3::ZERO {
-            let none =
-                Kick { linear: Vec3::ZERO, angular: Vec3::ZERO, time: self.time, by: self.ball };
-            let kick = self.kicks.0.entry(surface.body).or_insert(none);
-            kick.linear += impulse;
-            kick.angular += obstacle.arm.cross(impulse);
+    /// Applies a contact's impulse to the ball, and records the opposite impulse for the other body if that can move.
+    fn solve_contact(
+        &mut self,
+        surface: &SurfaceHit,
+        contact: &mut BallContact,
+        elasticity: Elasticity,
+    ) {
+        let reaction = -contact.bounce(&self.projectile.properties, &mut self.motion, elasticity);
+        let can_move = contact.inverse_mass != Vec3::ZERO || contact.inverse_inertia != Mat3::ZERO;
+        if can_move && reaction != Vec3::ZERO {
+            let pending = self.impulses.0.entry(surface.body).or_insert(PendingImpulse {
+                linear: Vec3::ZERO,
+                angular: Vec3::ZERO,
+                time: self.time,
+                source: self.entity,
+            });
+            pending.linear += reaction;
+            pending.angular += contact.lever_arm.cross(reaction);
         }
     }
 }

@@ -1,25 +1,29 @@
-//! Keeps avian from reporting what a flown ball only comes near.
+//! Keeps avian from reporting a collision with something that a swept ball only passes near.
 //!
-//! Avian counts all within a tick's travel as touched, in any direction. At 8 m/s that is 12 cm.
+//! Avian's speculative contacts count everything within one tick's travel as touched, in any direction. At 8 m/s that
+//! is 12 cm.
 
 use bevy::prelude::*;
 use planetwalk_collision::avian_compat::NewPairs;
 
-use crate::{change::Handover, sweep::BallWorld};
+use crate::flight::{scene::BallScene, step_plan::StepPlan};
 
-pub(crate) fn hold_back_misses(balls: Query<&Handover>, scene: BallWorld, mut pairs: NewPairs) {
-    let way_of = |ball| balls.get(ball).ok().filter(|it| it.is_flown()).map(|it| &it.way);
-    pairs.suppress(|sides| {
-        let flown = [(sides[0], sides[1]), (sides[1], sides[0])];
-        let mut flown =
-            flown.into_iter().filter_map(|(own, other)| Some((way_of(own.0)?, other))).peekable();
-        flown.peek().is_some()
-            && flown.all(|(way, (collider, body))| {
+/// Hides a new contact pair from avian's narrow phase if the pair has a swept ball, and no swept ball in it really
+/// touches the other collider.
+pub(crate) fn suppress_near_misses(balls: Query<&StepPlan>, scene: BallScene, mut pairs: NewPairs) {
+    let path_of = |ball| balls.get(ball).ok().filter(|it| it.is_swept()).map(|it| &it.path);
+    pairs.suppress(|[first, second]| {
+        let mut swept_sides = [(first, second), (second, first)]
+            .into_iter()
+            .filter_map(|((collider, _), other)| Some((path_of(collider)?, other)))
+            .peekable();
+        swept_sides.peek().is_some()
+            && swept_sides.all(|(path, (collider, body))| {
                 let motion = body.and_then(|body| scene.bodies.get(body));
                 let is_missed = |solid| {
-                    way.legs.iter().all(|leg| !leg.meets(&solid, motion.as_ref(), way.radius))
+                    path.segments.iter().all(|it| !it.touches(&solid, motion.as_ref(), path.radius))
                 };
-                !body.is_some_and(|body| way.struck.contains(&body))
+                !body.is_some_and(|body| path.knocked_bodies.contains(&body))
                     && scene.solids.collider(collider, body).is_some_and(is_missed)
             })
     });

@@ -1,202 +1,121 @@
-//! What a ball meets on its way: air, gravity and solids. Flight and prediction share it.
+//! Continuous collision detection: sweeps a ball along a straight segment, to find the first thing that it hits.
+//!
+//! 1. Find the colliders whose bounds the segment passes through.
+//! 2. Transform the segment into each collider's moving frame of reference, so that fast bodies are not missed.
+//! 3. Cast a sphere against the collider's convex parts, ignoring the internal edges of meshes.
+//! 4. Skip one-way platforms that let the ball through, keep the earliest hit, and transform it back to world space.
 
-use avian3d::prelude::*;
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::prelude::*;
 use planetwalk_collision::{
-    Bodies, BodyMotion, ConvexPart, OneWay, QueryRegion, Solid, Solids, SolidsFilter, SurfaceHit,
-};
-use planetwalk_gravity::{GravitySampler, SamplePoint};
-
-use crate::{
-    AirSampler, Knuckle,
-    body::BallBody,
-    integrate::Medium,
-    leg::{Leg, outline_motion},
-    motion::Motion,
+    BodyMotion, ConvexPart, OneWay, QueryRegion, Solid, SolidsFilter, SurfaceHit,
 };
 
-#[derive(SystemParam)]
-pub(crate) struct BallWorld<'w, 's> {
-    pub gravity: GravitySampler<'w>,
-    pub air: AirSampler<'w, 's>,
-    pub solids: Solids<'w, 's>,
-    pub bodies: Bodies<'w, 's>,
-    pub sensors: Query<'w, 's, (), With<Sensor>>,
-    one_way: Query<'w, 's, &'static OneWay>,
-}
+use crate::flight::{
+    projectile::Projectile,
+    scene::BallScene,
+    segment::{PathSegment, ROUNDING_MARGIN, shape_motion},
+};
 
-/// A ball, and what decides how the scene treats it.
+/// The first hit along a [`PathSegment`].
 #[derive(Clone, Copy)]
-pub(crate) struct Projectile<'a> {
-    pub build: BallBody<'a>,
-    pub filter: SolidsFilter,
-    pub gravity_scale: f32,
-    /// Its acceleration from the forces that the game has put on it.
-    pub applied: Vec3,
-    /// The field that ruled last.
-    pub field: Option<Entity>,
-    /// The body of the world that it is on.
-    pub world: Option<BodyMotion>,
-    pub launch_direction: Option<Vec3>,
-    /// The coefficient of its seams' steady force.
-    pub seam_wake: f32,
-    pub knuckle: Option<Knuckle>,
-    /// How far a ball that knuckles has flown through the air, in metres.
-    pub airway: f32,
-}
-
-/// Where a leg is cut short.
-#[derive(Clone, Copy)]
-pub(crate) struct Touch {
-    /// The share of the leg before it.
-    pub share: f32,
-    /// The surface as it is at that time.
+pub(crate) struct SweepHit {
+    /// The fraction of the segment that the ball covers before the hit.
+    pub fraction: f32,
+    /// The contact point and normal, in world space at the time of the hit.
     pub surface: SurfaceHit,
-    /// How far the ball is inside it.
+    /// How deep the ball penetrates the surface, in metres.
     pub depth: f32,
 }
 
-impl Projectile<'_> {
-    /// Its acceleration without air, under `gravity`.
-    pub fn pull(&self, gravity: Vec3) -> Vec3 {
-        gravity * self.gravity_scale + self.applied
-    }
-
-    pub fn sample_point(&self, point: Vec3) -> SamplePoint {
-        SamplePoint::at(point).with_layers(self.filter.layers.memberships).with_previous(self.field)
-    }
-
-    /// Takes over what a tick has left of its throw.
-    pub fn keep(&mut self, medium: &Medium) {
-        (self.launch_direction, self.seam_wake) = (medium.launch_direction, medium.seam_wake);
-    }
-
-    /// Locks the locked model to the way that the ball is going now.
-    pub fn lock_direction(&mut self, motion: &Motion, scene: &BallWorld) {
-        let air = scene.air.sample(motion.position);
-        self.launch_direction = (motion.velocity - (air.velocity - air.wind)).try_normalize();
-    }
-}
-
-impl BallWorld<'_, '_> {
-    /// The medium in the middle of the `seconds` that begin at the time `from`. Taken there, it
-    /// makes an error of second order that doesn't add up over an orbit.
-    #[inline]
-    pub fn medium(
-        &self,
-        projectile: &mut Projectile,
-        motion: &Motion,
-        from: f32,
-        seconds: f32,
-    ) -> Medium {
-        let middle = motion.position + motion.velocity * (0.5 * seconds);
-        let mut asked = projectile.sample_point(middle).with_ahead(from + 0.5 * seconds);
-        asked.body = projectile.filter.body;
-        let sample = self.gravity.sample(asked);
-        projectile.field = sample.field;
-        let air = self.air.sample(asked.with_layers(LayerMask::ALL));
-        let knuckle = projectile.knuckle.map_or(Vec3::ZERO, |knuckle| {
-            let way = motion.velocity.distance(air.velocity) * seconds;
-            projectile.airway += way;
-            knuckle.coefficient((projectile.airway - 0.5 * way) / (2.0 * projectile.build.radius))
-        });
-        Medium {
-            gravity: projectile.pull(sample.gravity),
-            air,
-            seam_wake: projectile.seam_wake,
-            knuckle,
-            launch_direction: projectile.launch_direction,
-            is_rolling: false,
-        }
-    }
-
-    /// The first touch on a leg. `motion_of` says how a body moves from the present on, or gives
-    /// `None` to pass through it.
+impl BallScene<'_, '_> {
+    /// The first hit along `segment`. `motion_of` returns how a body moves from now on, or `None` to let the ball pass
+    /// through that body.
     ///
-    /// Each collider is tested in its own frame, so its speed and spin don't matter.
-    pub fn first_touch(
+    /// Each collider is tested in its own frame of reference, so it may move and rotate at any speed.
+    pub fn sweep(
         &self,
         projectile: &Projectile,
-        leg: Leg,
+        segment: PathSegment,
         motion_of: impl Fn(Entity) -> Option<BodyMotion>,
-    ) -> Option<Touch> {
-        let radius = projectile.build.radius;
-        let bounds = leg.bounds(radius, projectile.world.as_ref());
-        let mut first: Option<Touch> = None;
+    ) -> Option<SweepHit> {
+        let radius = projectile.properties.radius;
+        let bounds = segment.bounds(radius, projectile.carrier.as_ref());
+        let mut earliest: Option<SweepHit> = None;
         self.solids.for_each_solid(bounds, &projectile.filter, None, |solid| {
-            let Some(body) = motion_of(solid.body).map(|body| outline_motion(&solid, body)) else {
+            let Some(body) = motion_of(solid.body).map(|body| shape_motion(&solid, body)) else {
                 return;
             };
-            let (start, travel) = leg.in_frame(Some(&body));
-            let Ok((direction, length)) = Dir3::new_and_length(travel) else {
+            let (start, displacement) = segment.relative_to(Some(&body));
+            let Ok((direction, length)) = Dir3::new_and_length(displacement) else {
                 return;
             };
-            let reach = length * first.map_or(1.0, |first| first.share);
-            let Some((distance, mut surface)) = cast(&solid, start, radius, direction, reach)
+            let max_distance = length * earliest.map_or(1.0, |hit| hit.fraction);
+            let Some((distance, mut surface)) =
+                cast_ball(&solid, start, radius, direction, max_distance)
             else {
                 return;
             };
             let depth = radius - (direction * distance - surface.point).dot(surface.normal);
-            let stops = |it: &OneWay| {
-                it.stops(solid.rotation.inverse() * surface.normal, depth, 2.0 * radius)
+            let blocks_ball = |platform: &OneWay| {
+                platform.stops(solid.rotation.inverse() * surface.normal, depth, 2.0 * radius)
             };
-            if !self.one_way.get(solid.entity).map_or(true, stops) {
+            if !self.one_way_platforms.get(solid.entity).map_or(true, blocks_ball) {
                 return;
             }
-            let share = distance / length;
-            let time = leg.from + leg.seconds * share;
+            let fraction = distance / length;
+            let time = segment.start_time + segment.duration * fraction;
             surface.point = body.advance_point(start + surface.point, time);
             surface.normal = body.turn(time) * surface.normal;
-            first = Some(Touch { share, surface, depth: depth.max(0.0) });
+            earliest = Some(SweepHit { fraction, surface, depth: depth.max(0.0) });
         });
-        first
+        earliest
     }
 
-    /// The nearest surface within `reach` of a point, and the part that it is on.
-    pub fn nearest(
+    /// The nearest surface within `max_distance` of `point`, and the convex part that it belongs to.
+    pub fn nearest_surface(
         &self,
         point: Vec3,
-        mut reach: f32,
+        mut max_distance: f32,
         filter: &SolidsFilter,
     ) -> Option<(SurfaceHit, ConvexPart<'_>)> {
-        let (region, mut nearest) =
-            (QueryRegion::along(point, Vec3::ZERO, Vec3::ZERO, reach), None);
+        let region = QueryRegion::along(point, Vec3::ZERO, Vec3::ZERO, max_distance);
+        let mut nearest = None;
         self.solids.for_each_part(&region, filter, |part| {
-            let place = part.nearest(Vec3::ZERO, Vec3::ZERO);
-            if place.distance < reach + if nearest.is_none() { part.noise } else { 0.0 } {
-                reach = place.distance;
-                nearest = Some((part.surface_at(point + place.point, place.normal), part));
+            let closest = part.nearest(Vec3::ZERO, Vec3::ZERO);
+            if closest.distance < max_distance + if nearest.is_none() { part.noise } else { 0.0 } {
+                max_distance = closest.distance;
+                nearest = Some((part.surface_at(point + closest.point, closest.normal), part));
             }
         });
         nearest
     }
 }
 
-/// How far a ball gets toward a solid, and the place that it touches, relative to `start`.
-fn cast(
+/// Casts a sphere against one collider. Returns the distance to the hit, and the contact relative to `start`.
+fn cast_ball(
     solid: &Solid,
     start: Vec3,
     radius: f32,
     direction: Dir3,
-    mut reach: f32,
+    max_distance: f32,
 ) -> Option<(f32, SurfaceHit)> {
-    let mut touched = None;
-    let travel = direction * reach;
-    solid.for_each_part(&QueryRegion::along(start, Vec3::ZERO, travel, radius), |part| {
-        // A little smaller, so that a ball on a mesh clears the edges between its triangles.
-        let core = (radius - 3.0 * part.noise).max(0.5 * radius);
-        let hit = part.cast_sphere(Vec3::ZERO, core, *direction, reach);
-        // A ball whose centre starts inside something, as in a thrower's hand, is let out.
+    let (mut distance, mut nearest) = (max_distance, None);
+    let displacement = direction * max_distance;
+    solid.for_each_part(&QueryRegion::along(start, Vec3::ZERO, displacement, radius), |part| {
+        // Cast a slightly smaller sphere, so that a ball rolling on a mesh clears the edges between its triangles.
+        let cast_radius = (radius - ROUNDING_MARGIN * part.noise).max(0.5 * radius);
+        let hit = part.cast_sphere(Vec3::ZERO, cast_radius, *direction, distance);
+        // Ignore a part that the ball's centre starts inside, such as a thrower's hand, so that the ball can leave.
         if let Some(hit) =
             hit.filter(|hit| (direction * hit.distance - hit.point).dot(hit.normal) > 0.0)
         {
-            reach = hit.distance;
-            touched = Some(part.surface_at(hit.point, hit.normal));
+            distance = hit.distance;
+            nearest = Some(part.surface_at(hit.point, hit.normal));
         }
     });
-    let mut surface = touched?;
-    // An edge that lies in the plane of a nearer face is no edge.
-    let center = direction * reach;
+    let mut surface = nearest?;
+    // A hit that lies in the plane of a nearer face is on an internal edge, which would deflect the ball. Use the face.
+    let center = direction * distance;
     solid.for_each_part(&QueryRegion::along(start, center, Vec3::ZERO, radius), |part| {
         let face = part.nearest(center, surface.normal);
         let is_flush = (surface.point - face.point).dot(face.normal) < part.noise;
@@ -204,5 +123,5 @@ fn cast(
             (surface.point, surface.normal) = (face.point, face.normal);
         }
     });
-    Some((reach, surface))
+    Some((distance, surface))
 }

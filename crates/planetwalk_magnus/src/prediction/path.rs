@@ -1,4 +1,4 @@
-//! What a prediction gives.
+//! The result of a prediction.
 
 use bevy::prelude::*;
 use planetwalk_collision::SurfaceHit;
@@ -9,16 +9,17 @@ use planetwalk_collision::SurfaceHit;
 pub struct PathPoint {
     /// Seconds from now.
     pub time: f32,
-    /// The ball's centre in the world.
+    /// The ball's centre in world space.
     pub position: Vec3,
-    /// Where that is over the local world as that world stands now. On a planet that travels or
-    /// spins, this is the path to draw. Elsewhere it is `position`.
+    /// The ball's centre relative to the ground of the local planet, placed where that ground is now. On a planet that
+    /// moves or rotates, this is the path to draw. Elsewhere it equals `position`.
     pub over_ground: Vec3,
-    /// Where that is round the local world, which is taken to stay where it is, whatever its spin.
+    /// The ball's centre as if the local planet stayed where it is now. Unlike `over_ground`, this ignores the planet's
+    /// rotation, which suits an orbit.
     pub round_world: Vec3,
-    /// Its velocity in the world, in m/s.
+    /// The ball's world-space velocity, in m/s.
     pub velocity: Vec3,
-    /// Its angular velocity in rad/s.
+    /// The ball's angular velocity in rad/s.
     pub angular_velocity: Vec3,
 }
 
@@ -28,9 +29,9 @@ pub struct PathPoint {
 pub struct PathBounce {
     /// Seconds from now.
     pub time: f32,
-    /// What it bounces off, where that is then.
+    /// The surface that the ball bounces off, at its position at the time of the bounce.
     pub hit: SurfaceHit,
-    /// How fast it closes on that, in m/s.
+    /// How fast the ball approaches the surface along its normal, in m/s.
     pub impact_speed: f32,
 }
 
@@ -42,30 +43,31 @@ pub struct PathSensor {
     pub time: f32,
     /// The entity with the sensor's collider.
     pub sensor: Entity,
-    /// The ball's speed then in m/s, relative to the sensor. A putt that is too fast doesn't drop.
+    /// The ball's speed on entry in m/s, relative to the sensor. Use it to tell whether a putt is too fast to drop.
     pub speed: f32,
 }
 
-/// A ball's path, up to its first touch or to its place of rest.
+/// A ball's predicted trajectory, up to its first hit or to where it comes to rest.
+#[doc(alias = "trajectory")]
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct BallPath {
-    /// The start, one point for each tick, and the moment of each bounce or of the last touch. It is
-    /// empty for a start that is not finite.
+    /// The start, one point for each tick, and the moment of each bounce or of the hit that ends the path. The list is
+    /// empty if the start is not finite.
     pub points: Vec<PathPoint>,
-    /// The surface that it touches first, where that surface is then.
+    /// The first surface that the ball hits, at its position at the time of the hit.
     pub hit: Option<SurfaceHit>,
-    /// The sensors that it enters, in order.
+    /// The sensors that the ball enters, in order.
     pub sensors: Vec<PathSensor>,
-    /// Its bounces, if it goes on to rest.
+    /// The ball's bounces. Only a prediction to rest has any.
     pub bounces: Vec<PathBounce>,
-    /// Where its centre comes to rest, [over the ground](PathPoint::over_ground), if it is followed that
-    /// far and does so in the time allowed.
+    /// Where the ball's centre comes to rest, [over the ground](PathPoint::over_ground). `None` unless this is a
+    /// prediction to rest and the ball stops in the time allowed.
     pub rest: Option<Vec3>,
 }
 
 impl BallPath {
-    /// The line to draw for an orbit, which closes however the world spins.
+    /// The line to draw for an orbit, which closes into a loop however the planet rotates.
     pub fn orbit_line(&self) -> impl Iterator<Item = Vec3> {
         self.points.iter().map(|point| point.round_world)
     }

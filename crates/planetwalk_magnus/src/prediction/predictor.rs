@@ -1,22 +1,23 @@
-//! Where a ball will go.
+//! The system parameter that predicts where a ball will go.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 use planetwalk_collision::SolidsFilter;
 
 use crate::{
     BallFlight, BallPath, BallShot, Knuckle, Launch, SeamWake,
-    body::BallBody,
-    bounce::Materials,
-    course::ImaginedFlight,
-    motion::Motion,
-    setup::BallSetup,
-    sweep::{BallWorld, Projectile},
+    ball::{motion::BallMotion, properties::BallProperties},
+    contact::lookup::ContactLookup,
+    flight::{ball_query::BallQuery, projectile::Projectile, scene::BallScene},
+    prediction::trajectory::PredictedFlight,
 };
 
-/// Predicts and aims throws, with the code that flies real balls.
+/// The shortest tick that a prediction uses, in seconds. This limits its cost at a very high tick rate.
+const MIN_TICK_SECONDS: f32 = 1e-3;
+
+/// Predicts ball trajectories and aims throws, with the code that moves real balls.
 ///
-/// The world that the ball starts on is taken to keep its velocity and spin. Whatever else can move
-/// is taken to stay where it is on that world.
+/// The planet that the ball starts on is assumed to keep its linear and angular velocity. Every other movable body is
+/// assumed to stay where it is on that planet.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_magnus::*};
@@ -30,82 +31,92 @@ use crate::{
 ///     commands.spawn(shot.bundle());
 /// }
 /// ```
+#[doc(alias("trajectory prediction", "aim solver"))]
 #[derive(SystemParam)]
 pub struct BallPredictor<'w, 's> {
-    pub(crate) scene: BallWorld<'w, 's>,
-    pub(crate) materials: Materials<'w, 's>,
-    balls: Query<'w, 's, (BallSetup, &'static BallFlight)>,
+    pub(crate) scene: BallScene<'w, 's>,
+    pub(crate) contacts: ContactLookup<'w, 's>,
+    balls: Query<'w, 's, (BallQuery, &'static BallFlight)>,
     time: Res<'w, Time<Fixed>>,
 }
 
 impl BallPredictor<'_, '_> {
-    /// The path of a shot up to its first touch. Bad settings are replaced as on a real ball, but without
-    /// a warning.
+    /// The path of a shot up to its first hit. Invalid settings are repaired as on a real ball, but without a warning.
     pub fn predict(&self, shot: &BallShot) -> BallPath {
         let shot = shot.repaired();
-        self.course(&shot, &shot.launch).path(shot.max_time)
+        self.start_shot(&shot, &shot.launch).path_to_first_hit(shot.max_time)
     }
 
-    /// The path of a ball from where it is now, for at most `max_time` seconds. `None` if the
-    /// entity is no dynamic [`Ball`](crate::Ball).
+    /// The path of an existing ball up to its first hit, for at most `max_time` seconds. Returns `None` if the entity
+    /// is not a dynamic [`Ball`](crate::Ball).
     pub fn predict_flight(&self, ball: Entity, max_time: f32) -> Option<BallPath> {
-        let (setup, flight) = self.balls.get(ball).ok()?;
-        let (projectile, motion) = setup.projectile(flight, &self.scene, 0.0)?;
-        Some(self.course_from(projectile, motion).path(max_time))
+        let (ball, flight) = self.balls.get(ball).ok()?;
+        let (projectile, motion) = ball.projectile(flight, &self.scene, 0.0)?;
+        Some(self.start_flight(projectile, motion).path_to_first_hit(max_time))
     }
 
-    /// The path of a shot through its bounces and its roll, to its place of rest. A loose body that it
-    /// knocks away is taken to be gone.
+    /// The path of a shot through its bounces and its roll, until it comes to rest. A light body that the ball knocks
+    /// away is ignored from then on.
     pub fn predict_to_rest(&self, shot: &BallShot) -> BallPath {
         let shot = shot.repaired();
-        self.course(&shot, &shot.launch).path_to_rest(shot.max_time, &self.materials, false)
+        self.start_shot(&shot, &shot.launch).path_to_rest(shot.max_time, &self.contacts, false)
     }
 
-    /// The same for a ball from where it is now.
+    /// Like [`predict_to_rest`](Self::predict_to_rest), but for an existing ball and for at most `max_time` seconds.
+    /// Returns `None` if the entity is not a dynamic [`Ball`](crate::Ball).
     pub fn predict_flight_to_rest(&self, ball: Entity, max_time: f32) -> Option<BallPath> {
-        let (setup, flight) = self.balls.get(ball).ok()?;
-        let (projectile, motion) = setup.projectile(flight, &self.scene, 0.0)?;
-        Some(self.course_from(projectile, motion).path_to_rest(
+        let (ball, flight) = self.balls.get(ball).ok()?;
+        let (projectile, motion) = ball.projectile(flight, &self.scene, 0.0)?;
+        Some(self.start_flight(projectile, motion).path_to_rest(
             max_time,
-            &self.materials,
+            &self.contacts,
             flight.rolling,
         ))
     }
 
-    pub(crate) fn course<'c>(&'c self, shot: &'c BallShot, launch: &Launch) -> ImaginedFlight<'c> {
+    /// Starts a prediction of `shot`, with `launch` in place of the shot's own launch.
+    pub(super) fn start_shot<'a>(
+        &'a self,
+        shot: &'a BallShot,
+        launch: &Launch,
+    ) -> PredictedFlight<'a> {
         let scene = &self.scene;
         let mut projectile = Projectile {
-            build: BallBody::new(&shot.ball),
+            properties: BallProperties::new(&shot.ball),
             filter: SolidsFilter::new(shot.ignore, shot.layers),
             gravity_scale: shot.gravity_scale,
-            applied: Vec3::ZERO,
-            field: None,
-            world: None,
+            applied_acceleration: Vec3::ZERO,
+            dominant_field: None,
+            carrier: None,
             launch_direction: None,
             seam_wake: launch.seam_wake.map_or(0.0, |wake| SeamWake(wake).coefficient()),
             knuckle: launch.knuckle.map(Knuckle),
-            airway: 0.0,
+            air_distance: 0.0,
         };
-        let asked = projectile.sample_point(shot.from);
-        // As in flight, the fields of what it ignores are left out.
-        let mut without_own = asked;
-        without_own.body = shot.ignore;
-        let start = scene.gravity.sample(without_own);
-        projectile.field = start.field;
-        projectile.world = start.carrier.and_then(|carrier| scene.bodies.get(carrier));
-        let motion = launch.motion(asked, &scene.gravity, &scene.bodies);
-        projectile.lock_direction(&motion, scene);
-        self.course_from(projectile, motion)
+        let origin = projectile.sample_point(shot.from);
+        // Leave out the gravity fields of the ignored body, as the rest of the flight does.
+        let mut origin_without_ignored = origin;
+        origin_without_ignored.body = shot.ignore;
+        let gravity = scene.gravity.sample(origin_without_ignored);
+        projectile.dominant_field = gravity.field;
+        projectile.carrier = gravity.carrier.and_then(|carrier| scene.bodies.get(carrier));
+        let motion = launch.initial_motion(origin, &scene.gravity, &scene.bodies);
+        projectile.lock_launch_direction(&motion, &scene.air);
+        self.start_flight(projectile, motion)
     }
 
-    fn course_from<'c>(&'c self, projectile: Projectile<'c>, motion: Motion) -> ImaginedFlight<'c> {
-        let tick = self.time.timestep().as_secs_f32().max(1e-3);
-        ImaginedFlight {
+    /// Starts a prediction of a ball that has this `motion` now.
+    fn start_flight<'a>(
+        &'a self,
+        projectile: Projectile<'a>,
+        motion: BallMotion,
+    ) -> PredictedFlight<'a> {
+        PredictedFlight {
             scene: &self.scene,
             projectile: Projectile { filter: projectile.filter.for_prediction(), ..projectile },
             motion,
             time: 0.0,
-            tick,
+            tick_seconds: self.time.timestep().as_secs_f32().max(MIN_TICK_SECONDS),
             gravity: Vec3::ZERO,
         }
     }

@@ -12,18 +12,18 @@ pub struct BallShot {
     /// The ball. If you give it a mass or a collider of your own, put its mass and radius here.
     /// Default: a football.
     pub ball: Ball,
-    /// Where its centre starts, in the world. Default: the origin.
+    /// Where the ball's centre starts, in world space. Default: the origin.
     pub from: Vec3,
-    /// How it is thrown. Default: it is dropped.
+    /// How the ball is thrown. Default: it is dropped.
     pub launch: Launch,
-    /// Its collision layers. Default: avian's.
+    /// The ball's collision layers. Default: avian's.
     pub layers: CollisionLayers,
-    /// Its `GravityScale`. Default: 1.
+    /// The ball's `GravityScale`. Default: 1.
     pub gravity_scale: f32,
-    /// A rigid body to pass through, such as this very ball lying ready. Its gravity fields are left
-    /// out too. Default: none.
+    /// A rigid body to pass through, such as the real ball that is waiting to be thrown. That body's gravity fields are
+    /// ignored too. Default: none.
     pub ignore: Option<Entity>,
-    /// How many seconds of flight to look at, up to 600. Default: 20.
+    /// How many seconds of flight to predict, up to 600. Default: 20.
     pub max_time: f32,
 }
 
@@ -53,7 +53,7 @@ impl BallShot {
         (self.ball.clone(), self.launch, self.layers, GravityScale(self.gravity_scale), pose)
     }
 
-    /// The shot with each bad setting replaced, as it would be on a real ball.
+    /// The shot with each invalid setting repaired, as it would be on a real ball.
     pub(crate) fn repaired(&self) -> Self {
         let mut shot = self.clone();
         repair(&mut shot.ball);

@@ -1,73 +1,94 @@
-//! Goes on with an imagined flight through its bounces and its roll, by the code of a real ball's tick.
+//! Predicts a ball's path through its bounces and its roll, with the same [`BallMover`] that moves real balls.
 
 use bevy::prelude::*;
 
 use crate::{
     BallPath, PathBounce,
-    bounce::{Kicks, Materials},
-    course::ImaginedFlight,
-    flight::TickFlight,
-    resting::is_at_rest,
+    contact::{impulses::PendingImpulses, lookup::ContactLookup, resting::is_at_rest},
+    flight::mover::BallMover,
+    prediction::trajectory::PredictedFlight,
 };
 
-/// A ball that stays within this many metres for this many seconds is wedged, and so at rest too.
-const WEDGED: (f32, f32) = (0.001, 0.5);
+/// A rolling ball that stays within this many metres for [`WEDGED_SECONDS`] is wedged, and counts as at rest.
+const WEDGED_DISTANCE: f32 = 0.001;
+const WEDGED_SECONDS: f32 = 0.5;
 
-impl ImaginedFlight<'_> {
-    /// `rolls` says whether it is on the ground as it starts.
-    pub fn path_to_rest(mut self, until: f32, materials: &Materials, mut rolls: bool) -> BallPath {
+impl PredictedFlight<'_> {
+    /// Predicts the path until the ball comes to rest, or until `end_time`. `is_rolling` says whether the ball starts
+    /// on the ground.
+    pub fn path_to_rest(
+        mut self,
+        end_time: f32,
+        contacts: &ContactLookup,
+        mut is_rolling: bool,
+    ) -> BallPath {
         let mut path = BallPath::default();
-        if !self.motion.is_usable() {
+        if !self.motion.is_valid() {
             return path;
         }
-        path.points.push(self.point());
-        let (motion_of, mut inside) = (self.imagined_bodies(), Vec::new());
-        let (mut knocked, mut stay) = (default(), (self.over_ground().0, self.time));
-        while let Some(seconds) = self.next_stretch(until) {
-            let mut medium =
-                self.scene.medium(&mut self.projectile, &self.motion, self.time, seconds);
-            medium.is_rolling = rolls;
-            let kicks = &mut Kicks::default();
-            let world = (self.scene, materials, &motion_of as _, kicks);
-            let mut flight = TickFlight::new(
+        path.points.push(self.path_point());
+        let motion_of = self.assumed_body_motion();
+        let mut overlapped_sensors = Vec::new();
+        let mut knocked_bodies = default();
+        // Where and when the ball was last seen to move, for detecting that it is wedged.
+        let (mut last_moved_position, mut last_moved_time) =
+            (self.over_ground().position, self.time);
+        while let Some(seconds) = self.next_step_seconds(end_time) {
+            let mut conditions = self.scene.sample_conditions(
+                &mut self.projectile,
+                &self.motion,
+                self.time,
+                seconds,
+            );
+            conditions.is_rolling = is_rolling;
+            // A prediction moves no other body, so these impulses are thrown away after each tick.
+            let mut impulses = PendingImpulses::default();
+            let mut mover = BallMover::new(
                 Entity::PLACEHOLDER,
                 self.projectile,
-                (medium, self.motion),
+                conditions,
+                self.motion,
                 self.time,
-                world,
+                self.scene,
+                contacts,
+                &motion_of,
+                &mut impulses,
             );
-            flight.passed = knocked;
-            flight.fly(self.time + seconds, true);
-            if !flight.motion.is_usable() {
+            mover.knocked_bodies = knocked_bodies;
+            mover.move_until(self.time + seconds, true);
+            if !mover.motion.is_valid() {
                 break;
             }
 
-            flight.legs.iter().for_each(|leg| self.note_sensors(*leg, &mut inside, &mut path));
-            for bounce in &flight.bounces {
-                (self.motion, self.time) = (bounce.after, bounce.time);
-                path.points.push(self.point());
+            for segment in &mover.segments {
+                self.record_sensors(*segment, &mut overlapped_sensors, &mut path);
+            }
+            for bounce in &mover.bounces {
+                (self.motion, self.time) = (bounce.motion_after, bounce.time);
+                path.points.push(self.path_point());
                 let (hit, impact_speed) = (bounce.impact.hit, bounce.impact.impact_speed);
                 path.bounces.push(PathBounce { time: bounce.time, hit, impact_speed });
             }
-            path.hit = path.hit.or(flight.first_touch);
-            (self.motion, self.time, rolls) =
-                (flight.motion, flight.time, !flight.supports.is_empty());
-            self.projectile.keep(&flight.medium);
-            path.points.push(self.point());
+            path.hit = path.hit.or(mover.first_hit);
+            (self.motion, self.time) = (mover.motion, mover.time);
+            is_rolling = !mover.supports.is_empty();
+            self.projectile.copy_throw_effects(&mover.conditions);
+            path.points.push(self.path_point());
 
-            let place = self.over_ground().0;
-            if !rolls || place.distance(stay.0) > WEDGED.0 {
-                stay = (place, self.time);
+            let position = self.over_ground().position;
+            if !is_rolling || position.distance(last_moved_position) > WEDGED_DISTANCE {
+                (last_moved_position, last_moved_time) = (position, self.time);
             }
-            let holds =
-                |ground| is_at_rest(&ground, (&self.projectile, &self.motion), &medium, self.tick);
-            if self.time - stay.1 > WEDGED.1
-                || flight.supports.iter().filter_map(|it| flight.obstacle(it)).any(holds)
+            let ball = &self.projectile.properties;
+            let rests_on =
+                |ground| is_at_rest(&ground, ball, &self.motion, &conditions, self.tick_seconds);
+            if self.time - last_moved_time > WEDGED_SECONDS
+                || mover.supports.iter().filter_map(|it| mover.contact_at(it)).any(rests_on)
             {
-                path.rest = Some(place);
+                path.rest = Some(position);
                 break;
             }
-            knocked = flight.passed;
+            knocked_bodies = mover.knocked_bodies;
         }
         path
     }

@@ -1,149 +1,151 @@
-//! Finds the direction in which a shot reaches a target.
+//! Finds the direction in which a shot flies to a target, by Newton's method on heading, elevation and time of flight.
 //!
-//! Newton's method on heading, elevation and time of flight, from a short list of first guesses.
-//! It flies through everything, and each answer is then checked against the solids.
+//! 1. Start from each of a short list of directions, with those for the requested arc first.
+//! 2. Predict the flight, ignoring all colliders, as far as its closest approach to the target.
+//! 3. Build the Jacobian of the miss. Heading and elevation come from finite differences, and the column for time is
+//!    the ball's velocity. Take a Newton step, and repeat until the flight passes through the target.
+//! 4. Sweep that flight against the colliders. If something is in the way, go on to the next initial direction.
+//!
+//! A direction is a `Vec2` of angles in radians: `x` is the heading to the left of the target, and `y` the elevation.
 
-use std::{error::Error, f32::consts::PI, fmt};
+use std::f32::consts::PI;
 
 use bevy::prelude::*;
 use planetwalk_collision::SurfaceHit;
 
-use crate::{BallPredictor, BallShot, Launch, course::ImaginedFlight, putt::Putt};
+use crate::{
+    BallPredictor, BallShot, Launch,
+    prediction::{aim::line_search::backtrack, trajectory::PredictedFlight},
+};
 
-/// The search ends this near to the target, in metres.
-const CLOSE: f32 = 0.002;
-/// A search that can get no nearer still counts within this, in metres.
-const NEAR_ENOUGH: f32 = 0.025;
-const MAX_ROUNDS: usize = 14;
-/// The largest turn in one round, and the turn by which slopes are measured, in radians.
-const MAX_TURN: f32 = 0.4;
-const NUDGE: f32 = 2e-3;
-/// Over the vertical, a launch's right and so its spin would flip.
-const STEEPEST: f32 = 0.4999 * PI;
+/// The search ends once the ball passes within this many metres of the target.
+const CONVERGED_MISS: f32 = 0.002;
+/// A search that can get no closer still succeeds within this many metres.
+const MAX_ACCEPTED_MISS: f32 = 0.025;
+const MAX_ITERATIONS: usize = 14;
+/// The largest change of direction in one iteration, in radians.
+const MAX_STEP_ANGLE: f32 = 0.4;
+/// The change of direction for finite differences, in radians.
+const FINITE_DIFFERENCE_ANGLE: f32 = 2e-3;
+/// Two solutions whose angles differ by less than this, in radians, are the same solution.
+const SAME_SOLUTION_ANGLE: f32 = 1e-3;
+/// The steepest elevation, in radians. Past the vertical, a launch's right-hand side would flip, and so would its spin.
+const MAX_ELEVATION: f32 = 0.4999 * PI;
 
-/// Which of the ways to a target to take. Where only one of `Low` and `High` is free, both give that one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
-#[non_exhaustive]
-pub enum AimArc {
-    /// The flat, quick one. The default.
-    #[default]
-    Low,
-    /// The lob.
-    High,
-    /// Along the ground and over the target, at the shot's speed.
-    Roll,
-    /// Along the ground, at whatever speed has it stop on the target.
-    RollToRest,
-}
+/// A change of heading turns a steep shot less, by the cosine of its elevation. These are the smallest cosines used to
+/// correct for that in finite differences and in the step limit, so that the heading can't swing wildly near vertical.
+const MIN_COS_FOR_DIFFERENCE: f32 = 0.05;
+const MIN_COS_FOR_STEP: f32 = 0.3;
 
-/// Why [`BallPredictor::aim`] has no launch to give.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum AimError {
-    /// No direction gets there with that speed and spin, in the time allowed.
-    OutOfReach,
-    /// Every way that gets there runs into something. This is what the preferred one hits.
-    Blocked(SurfaceHit),
-}
+/// How many points between the start and the target are sampled to measure the target's height.
+const HEIGHT_SAMPLES: u8 = 16;
 
-impl fmt::Display for AimError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::OutOfReach => write!(formatter, "the target is out of reach"),
-            Self::Blocked(hit) => write!(formatter, "the way is blocked by {}", hit.collider),
-        }
-    }
-}
+/// A ball that comes in flat touches the ground well before its centre would reach a target on that ground. Such a hit
+/// counts as reaching the target within this many ball radii or this many metres, whichever is further.
+const EARLY_HIT_RADII: f32 = 12.0;
+const EARLY_HIT_DISTANCE: f32 = 1.0;
+/// The size of the sphere that checks for obstacles between an early hit and the target, in ball radii.
+const CLEARANCE_PROBE_RADII: f32 = 0.1;
 
-impl Error for AimError {}
-
-impl BallPredictor<'_, '_> {
-    /// The shot's launch, turned so that the ball's centre passes through `target`. The target is
-    /// a point in the world as it is now, and moves with the world that the shot starts on. It may
-    /// lie on a surface, or just inside the thing to hit.
-    ///
-    /// # Errors
-    /// If the target is out of reach, or every way to it is blocked.
-    pub fn aim(&self, shot: &BallShot, target: Vec3, arc: AimArc) -> Result<Launch, AimError> {
-        let shot = shot.repaired();
-        if let AimArc::Roll | AimArc::RollToRest = arc {
-            let stops = arc == AimArc::RollToRest;
-            let putt = Putt::new(self, &shot, target, stops).ok_or(AimError::OutOfReach)?;
-            let why_not = || putt.obstacle().map_or(AimError::OutOfReach, AimError::Blocked);
-            return putt.solve().ok_or_else(why_not);
-        }
-        let search = Search::new(self, &shot, target).ok_or(AimError::OutOfReach)?;
-        let mut blocked: Vec<(Vec2, SurfaceHit)> = Vec::new();
-        for (angles, is_lob) in search.guesses(arc) {
-            let Some(pass) = search.refine(angles, is_lob) else {
-                continue;
-            };
-            if blocked.iter().any(|(known, _)| known.distance(pass.angles) < 1e-3) {
-                continue;
-            }
-            match search.obstacle(&pass) {
-                None => return Ok(search.launch(pass.angles)),
-                Some(hit) => blocked.push((pass.angles, hit)),
-            }
-        }
-        Err(blocked.first().map_or(AimError::OutOfReach, |&(_, hit)| AimError::Blocked(hit)))
-    }
-}
-
-struct Search<'a> {
+/// Aims one shot through the air at one target.
+pub(super) struct AirborneSolver<'a> {
     predictor: &'a BallPredictor<'a, 'a>,
     shot: &'a BallShot,
     target: Vec3,
+    /// The up direction at the start.
     up: Vec3,
-    /// Across up, toward the target.
+    /// The horizontal direction from the start toward the target.
     forward: Vec3,
-    /// How far the target is above the start, measured against gravity all the way.
-    rise: f32,
+    /// The target's height above the start in metres, summed along the local up so that it is right on a planet too.
+    target_height: f32,
 }
 
-/// A flight's nearest pass by the target.
-#[derive(Clone, Copy)]
-struct Pass {
-    /// Heading to the left of the target, and elevation.
+/// A direction from which to start the search.
+struct InitialGuess {
     angles: Vec2,
+    /// Whether the ball must reach the target on its way down.
+    is_lob: bool,
+}
+
+/// A flight's closest approach to the target.
+#[derive(Clone, Copy)]
+struct Approach {
+    /// The heading and elevation of the launch.
+    angles: Vec2,
+    /// The time of flight in seconds.
     time: f32,
-    /// From the target to the ball, and the ball's velocity, both over the ground.
+    /// The vector from the target to the ball, relative to the planet's ground.
     miss: Vec3,
+    /// The ball's velocity relative to the planet's ground.
     velocity: Vec3,
 }
 
-impl<'a> Search<'a> {
-    fn new(predictor: &'a BallPredictor<'a, 'a>, shot: &'a BallShot, target: Vec3) -> Option<Self> {
-        let line = target - shot.from;
-        let direction = line.try_normalize()?;
-        let projectile = predictor.course(shot, &shot.launch).projectile;
+impl<'a> AirborneSolver<'a> {
+    /// Returns `None` if there is no direction to the target, because it is at the start or is not finite.
+    pub fn new(
+        predictor: &'a BallPredictor<'a, 'a>,
+        shot: &'a BallShot,
+        target: Vec3,
+    ) -> Option<Self> {
+        let to_target = target - shot.from;
+        let direction = to_target.try_normalize()?;
+        let projectile = predictor.start_shot(shot, &shot.launch).projectile;
         let up_at = |point| {
             predictor.scene.gravity.sample(projectile.sample_point(point)).up().map(Vec3::from)
         };
         let up = up_at(shot.from).unwrap_or(direction.any_orthonormal_vector());
         let right = direction.cross(up).try_normalize().unwrap_or(up.any_orthonormal_vector());
         let forward = up.cross(right).normalize();
-        let rise = (0..16_u8)
-            .filter_map(|piece| up_at(shot.from + line * ((f32::from(piece) + 0.5) / 16.0)))
-            .map(|up| up.dot(line) / 16.0)
+        let samples = f32::from(HEIGHT_SAMPLES);
+        let target_height = (0..HEIGHT_SAMPLES)
+            .filter_map(|index| up_at(shot.from + to_target * ((f32::from(index) + 0.5) / samples)))
+            .map(|up| up.dot(to_target) / samples)
             .sum();
-        Some(Self { predictor, shot, target, up, forward, rise })
+        Some(Self { predictor, shot, target, up, forward, target_height })
     }
 
-    /// Where to start, and whether to look only at the falling part of the flight.
-    fn guesses(&self, arc: AimArc) -> impl Iterator<Item = (Vec2, bool)> {
-        let line = self.target - self.shot.from;
-        let sight = ops::atan2(line.dot(self.up), line.dot(self.forward));
-        let mut ahead = [(0.0, false), (0.2, false), (0.45, false), (0.7, true), (0.88, true)]
-            .map(|(share, is_lob)| (vec2(0.0, sight.lerp(STEEPEST, share)), is_lob));
-        if arc == AimArc::High {
-            ahead.reverse();
+    /// Returns the first unobstructed launch that reaches the target. The error holds what blocks the first launch that
+    /// was found, or `None` if no launch reaches the target.
+    pub fn solve(&self, prefer_high_arc: bool) -> Result<Launch, Option<SurfaceHit>> {
+        let mut blocked: Vec<(Vec2, SurfaceHit)> = Vec::new();
+        for guess in self.initial_guesses(prefer_high_arc) {
+            let Some(approach) = self.refine(guess.angles, guess.is_lob) else {
+                continue;
+            };
+            if blocked
+                .iter()
+                .any(|(angles, _)| angles.distance(approach.angles) < SAME_SOLUTION_ANGLE)
+            {
+                continue;
+            }
+            match self.find_obstacle(&approach) {
+                None => return Ok(self.launch(approach.angles)),
+                Some(hit) => blocked.push((approach.angles, hit)),
+            }
         }
-        // Wind and spin can bend a shot so far that it must start out another way.
-        let aside = [(0.5, 0.6), (-0.5, 0.6), (1.6, 1.3), (-1.6, 1.3), (PI, 1.4)];
-        ahead.into_iter().chain(aside.map(|angles| (Vec2::from(angles), true)))
+        Err(blocked.first().map(|&(_, hit)| hit))
     }
 
+    /// The directions from which to start the search, in order of preference.
+    fn initial_guesses(&self, prefer_high_arc: bool) -> impl Iterator<Item = InitialGuess> {
+        let to_target = self.target - self.shot.from;
+        let line_of_sight = ops::atan2(to_target.dot(self.up), to_target.dot(self.forward));
+        // First head straight for the target, at elevations between the line of sight and the vertical.
+        let mut straight = [(0.0, false), (0.2, false), (0.45, false), (0.7, true), (0.88, true)]
+            .map(|(fraction, is_lob)| InitialGuess {
+                angles: vec2(0.0, line_of_sight.lerp(MAX_ELEVATION, fraction)),
+                is_lob,
+            });
+        if prefer_high_arc {
+            straight.reverse();
+        }
+        // Wind and spin can bend a shot so far that it must start out sideways, or even backward.
+        let sideways = [(0.5, 0.6), (-0.5, 0.6), (1.6, 1.3), (-1.6, 1.3), (PI, 1.4)]
+            .map(|angles| InitialGuess { angles: Vec2::from(angles), is_lob: true });
+        straight.into_iter().chain(sideways)
+    }
+
+    /// The shot's launch, turned to this heading and elevation.
     fn launch(&self, angles: Vec2) -> Launch {
         let heading = Quat::from_axis_angle(self.up, angles.x) * self.forward;
         Launch {
@@ -152,97 +154,116 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn course(&self, angles: Vec2) -> ImaginedFlight<'a> {
-        self.predictor.course(self.shot, &self.launch(angles))
+    fn start_prediction(&self, angles: Vec2) -> PredictedFlight<'a> {
+        self.predictor.start_shot(self.shot, &self.launch(angles))
     }
 
-    /// The first place where the flight stops closing on the target, or else where it ends.
-    fn pass(&self, angles: Vec2, is_lob: bool) -> Pass {
-        let mut course = self.course(angles);
-        let state = |course: &ImaginedFlight| {
-            let (place, velocity) = course.over_ground();
-            Pass { angles, time: course.time, miss: place - self.target, velocity }
+    /// The first point at which a flight stops getting closer to the target, or else the point at which it ends. With
+    /// `is_lob`, only the descending part of the flight counts.
+    fn closest_approach(&self, angles: Vec2, is_lob: bool) -> Approach {
+        let mut flight = self.start_prediction(angles);
+        let approach_of = |flight: &PredictedFlight| {
+            let ball = flight.over_ground();
+            Approach {
+                angles,
+                time: flight.time,
+                miss: ball.position - self.target,
+                velocity: ball.velocity,
+            }
         };
-        let (mut last, mut height) = (state(&course), 0.0);
-        while course.advance(self.shot.max_time).is_some() {
-            let now = state(&course);
-            let turn_back =
-                course.projectile.world.map_or(Quat::IDENTITY, |world| world.turn(-now.time));
-            let climb = -(now.miss - last.miss).dot(turn_back * course.gravity.normalize_or_zero());
+        let (mut previous, mut height) = (approach_of(&flight), 0.0);
+        while flight.advance(self.shot.max_time).is_some() {
+            let current = approach_of(&flight);
+            let undo_planet_rotation = flight
+                .projectile
+                .carrier
+                .map_or(Quat::IDENTITY, |carrier| carrier.turn(-current.time));
+            let climb = -(current.miss - previous.miss)
+                .dot(undo_planet_rotation * flight.gravity.normalize_or_zero());
             height += climb;
-            let [before, after] = [last, now].map(|state| state.miss.dot(state.velocity));
-            if before < 0.0 && after >= 0.0 && (climb <= 0.0 || !is_lob) {
-                let share = before / (before - after);
-                return Pass {
-                    time: last.time.lerp(now.time, share),
-                    miss: last.miss.lerp(now.miss, share),
-                    ..now
+            // Each of these is negative while the ball approaches the target, and positive while it moves away.
+            let [receding_before, receding_now] =
+                [previous, current].map(|it| it.miss.dot(it.velocity));
+            if receding_before < 0.0 && receding_now >= 0.0 && (climb <= 0.0 || !is_lob) {
+                let fraction = receding_before / (receding_before - receding_now);
+                return Approach {
+                    time: previous.time.lerp(current.time, fraction),
+                    miss: previous.miss.lerp(current.miss, fraction),
+                    ..current
                 };
             }
-            last = now;
-            if after >= 0.0 && climb < 0.0 && height < self.rise {
+            previous = current;
+            // Give up on a ball that is below the target, falling and moving away from it.
+            if receding_now >= 0.0 && climb < 0.0 && height < self.target_height {
                 break;
             }
         }
-        last
+        previous
     }
 
-    /// How the miss at the pass's time changes with one angle.
-    fn slope(&self, pass: &Pass, nudge: Vec2) -> Vec3 {
-        let mut course = self.course(pass.angles + nudge);
-        while course.advance(pass.time).is_some() {}
-        (course.over_ground().0 - self.target - pass.miss) / nudge.element_sum()
+    /// The derivative of the miss with respect to one angle, at the time of `approach`. `delta` changes that angle, and
+    /// is zero for the other.
+    fn miss_derivative(&self, approach: &Approach, delta: Vec2) -> Vec3 {
+        let mut flight = self.start_prediction(approach.angles + delta);
+        while flight.advance(approach.time).is_some() {}
+        (flight.over_ground().position - self.target - approach.miss) / delta.element_sum()
     }
 
-    fn refine(&self, angles: Vec2, is_lob: bool) -> Option<Pass> {
-        let mut best = self.pass(angles, is_lob);
-        for _ in 0..MAX_ROUNDS {
-            if best.miss.length() < CLOSE {
+    /// Runs Newton's method from `angles`. Returns the best flight, if that passes close enough to the target.
+    fn refine(&self, angles: Vec2, is_lob: bool) -> Option<Approach> {
+        let mut best = self.closest_approach(angles, is_lob);
+        for _ in 0..MAX_ITERATIONS {
+            if best.miss.length() < CONVERGED_MISS {
                 break;
             }
-            // Toward the level, so that it never crosses the vertical.
-            let nudges = [
-                Vec2::X * NUDGE / ops::cos(best.angles.y).max(0.05),
-                Vec2::Y * NUDGE.copysign(-best.angles.y),
+            let deltas = [
+                Vec2::X * FINITE_DIFFERENCE_ANGLE
+                    / ops::cos(best.angles.y).max(MIN_COS_FOR_DIFFERENCE),
+                // Vary the elevation toward the horizontal, so that it never crosses the vertical.
+                Vec2::Y * FINITE_DIFFERENCE_ANGLE.copysign(-best.angles.y),
             ];
-            let [heading, elevation] = nudges.map(|nudge| self.slope(&best, nudge));
-            let turn =
-                -(Mat3::from_cols(heading, elevation, best.velocity).inverse() * best.miss).xy();
-            let length = (turn * vec2(ops::cos(best.angles.y).max(0.3), 1.0)).length();
-            if !length.is_normal() {
+            let [per_heading, per_elevation] =
+                deltas.map(|delta| self.miss_derivative(&best, delta));
+            let jacobian = Mat3::from_cols(per_heading, per_elevation, best.velocity);
+            let step = -(jacobian.inverse() * best.miss).xy();
+            let step_angle =
+                (step * vec2(ops::cos(best.angles.y).max(MIN_COS_FOR_STEP), 1.0)).length();
+            // Stop if the Jacobian was singular, or the step is zero.
+            if !step_angle.is_normal() {
                 break;
             }
-            let turn = turn * (MAX_TURN / length).min(1.0);
-            let better = [1.0, 0.4, 0.12].into_iter().find_map(|share| {
-                let angles = best.angles + turn * share;
-                let pass = self.pass(angles.with_y(angles.y.clamp(-STEEPEST, STEEPEST)), is_lob);
-                (pass.miss.length() < 0.98 * best.miss.length()).then_some(pass)
+            let step = step * (MAX_STEP_ANGLE / step_angle).min(1.0);
+            let improved = backtrack(best.miss.length(), |fraction| {
+                let angles = best.angles + step * fraction;
+                let angles = angles.with_y(angles.y.clamp(-MAX_ELEVATION, MAX_ELEVATION));
+                let approach = self.closest_approach(angles, is_lob);
+                (approach, approach.miss.length())
             });
-            match better {
-                Some(better) => best = better,
+            match improved {
+                Some(improved) => best = improved,
                 None => break,
             }
         }
-        (best.miss.length() < NEAR_ENOUGH).then_some(best)
+        (best.miss.length() < MAX_ACCEPTED_MISS).then_some(best)
     }
 
-    /// What the flight hits before the target, unless that is the surface the target is on.
-    fn obstacle(&self, pass: &Pass) -> Option<SurfaceHit> {
-        let course = self.course(pass.angles);
-        let (filter, radius) = (course.projectile.filter, course.projectile.build.radius);
-        let path = course.path(pass.time);
+    /// What the flight hits before it reaches the target, unless that is the surface that the target lies on.
+    fn find_obstacle(&self, approach: &Approach) -> Option<SurfaceHit> {
+        let scene = &self.predictor.scene;
+        let flight = self.start_prediction(approach.angles);
+        let (filter, radius) = (flight.projectile.filter, flight.projectile.properties.radius);
+        let path = flight.path_to_first_hit(approach.time);
         let hit = path.hit?;
         let stopped_at = path.points.last()?.over_ground;
-        let short_by = stopped_at.distance(self.target);
-        let at_target = self.predictor.scene.nearest(self.target, radius + CLOSE, &filter);
-        // A ball that comes in flat touches the ground many radii before its centre would.
-        let is_target = at_target.is_some_and(|(surface, _)| {
-            let rest_of_way = surface.point + surface.normal * radius - stopped_at;
-            let solids = &self.predictor.scene.solids;
+        let shortfall = stopped_at.distance(self.target);
+        let target_surface = scene.nearest_surface(self.target, radius + CONVERGED_MISS, &filter);
+        let hit_target_surface = target_surface.is_some_and(|(surface, _)| {
+            let remaining = surface.point + surface.normal * radius - stopped_at;
+            let probe_radius = CLEARANCE_PROBE_RADII * radius;
             surface.body == hit.body
-                && short_by < (12.0 * radius).max(1.0)
-                && solids.free_fraction(stopped_at, 0.1 * radius, rest_of_way, &filter) == 1.0
+                && shortfall < (EARLY_HIT_RADII * radius).max(EARLY_HIT_DISTANCE)
+                && scene.solids.free_fraction(stopped_at, probe_radius, remaining, &filter) == 1.0
         });
-        (short_by > NEAR_ENOUGH && !is_target).then_some(hit)
+        (shortfall > MAX_ACCEPTED_MISS && !hit_target_surface).then_some(hit)
     }
 }
