@@ -1,0 +1,126 @@
+//! The system that simulates every ball's tick: steps 2 to 4 of the [overview](super).
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use planetwalk_collision::{CustomCollision, OccupiedLayers};
+use planetwalk_core::{PhysicsStep, is_large_query, par_for_each};
+use smallvec::smallvec;
+
+use crate::{
+    BallFlight,
+    contact::{impulses::PendingImpulses, lookup::ContactLookup, point::BallContact},
+    flight::{
+        ball_query::{BallQuery, BallQueryItem},
+        contact_pass::ContactPass,
+        scene::BallScene,
+        segment::PathSegment,
+        step_plan::{StepPlan, SweptPath, VelocityChange},
+    },
+};
+
+/// Computes the [`StepPlan`] of every ball, and updates its [`BallFlight`].
+///
+/// `resting_balls` is scratch space for the balls that are handled last, each with its ground contact, or with `None`
+/// if it is asleep.
+pub(crate) fn simulate_balls(
+    mut balls: Query<(BallQuery, &mut BallFlight, &mut StepPlan)>,
+    scene: BallScene,
+    contacts: ContactLookup,
+    other_awake_bodies: Query<
+        Entity,
+        (With<SleepTimer>, Without<Sleeping>, Without<CustomCollision>),
+    >,
+    step: Res<PhysicsStep>,
+    mut impulses: ResMut<PendingImpulses>,
+    mut resting_balls: Local<Vec<(Entity, Option<BallContact>)>>,
+    mut commands: Commands,
+) {
+    let seconds = step.seconds;
+
+    // Reset every plan, and finish the balls that touch nothing.
+    let occupied = scene.solids.occupied_layers(is_large_query(&mut balls));
+    par_for_each(
+        &mut balls,
+        || (),
+        |(), (ball, mut flight, mut plan)| {
+            let (change, path) =
+                try_free_flight(&ball, &mut flight, &scene, &occupied, seconds).unzip();
+            let body = change.is_none().then(|| scene.bodies.get(ball.entity)).flatten();
+            let velocity_before = body.map_or(Vec3::ZERO, |body| body.velocity);
+            *plan =
+                StepPlan { change, path: path.unwrap_or_default(), velocity_before, ..default() };
+        },
+    );
+
+    // Simulate the remaining balls one at a time, but set aside those that rest or sleep.
+    let mut pass = ContactPass {
+        scene: &scene,
+        contacts: &contacts,
+        seconds,
+        impulses: &mut impulses,
+        commands: commands.reborrow(),
+    };
+    for (ball, flight, plan) in &mut balls {
+        if ball.is_sleeping {
+            resting_balls.push((ball.entity, None));
+        } else if plan.change.is_none()
+            && let Some((projectile, motion)) = ball.projectile(&flight, &scene, seconds)
+        {
+            let needs_solver = ball.needs_solver(&scene);
+            match (flight.rolling || needs_solver)
+                .then(|| pass.resting_check(projectile, motion).solver_support(needs_solver))
+                .flatten()
+            {
+                Some(support) => resting_balls.push((ball.entity, Some(support))),
+                None => pass.simulate(&ball, projectile, motion, None, flight, plan),
+            }
+        }
+    }
+
+    // Resting and sleeping balls come last, so that one that is hit can fly off in the same tick. A sleeping ball is
+    // simulated only if another ball has hit it, or a moving body is about to.
+    let is_moving = |body| scene.bodies.get(body).is_some_and(|body| body.is_moving());
+    let sleepers_may_be_hit = !resting_balls.is_empty() && other_awake_bodies.iter().any(is_moving);
+    for (entity, support) in resting_balls.drain(..) {
+        let must_simulate = support.is_some() || pass.impulses.0.contains_key(&entity);
+        if (must_simulate || sleepers_may_be_hit)
+            && let Ok((ball, flight, plan)) = balls.get_mut(entity)
+            && let Some((projectile, motion)) = ball.projectile(&flight, &scene, seconds)
+            && (must_simulate || pass.resting_check(projectile, motion).is_about_to_be_hit(None))
+        {
+            pass.simulate(&ball, projectile, motion, support, flight, plan);
+        }
+    }
+}
+
+/// Simulates the tick of an airborne ball that hits nothing in it. Such a ball affects no other body, so this can run
+/// for all balls in parallel. For any other ball this returns `None`, and leaves `flight` unchanged.
+fn try_free_flight(
+    ball: &BallQueryItem,
+    flight: &mut BallFlight,
+    scene: &BallScene,
+    occupied: &OccupiedLayers,
+    seconds: f32,
+) -> Option<(VelocityChange, SweptPath)> {
+    if ball.is_sleeping || flight.rolling || ball.needs_solver(scene) {
+        return None;
+    }
+    let (mut projectile, start) = ball.projectile(flight, scene, seconds)?;
+    projectile.filter = projectile.filter.narrowed(occupied);
+    let conditions = scene.sample_conditions(&mut projectile, &start, 0.0, seconds);
+    let (displacement, end) = conditions.integrate(&projectile.properties, start, seconds);
+    let segment =
+        PathSegment { start: start.position, displacement, start_time: 0.0, duration: seconds };
+    if scene.sweep(&projectile, segment, |body| scene.bodies.get(body)).is_some() {
+        return None;
+    }
+    let gravity = projectile.acceleration_without_air(ball.gravity.gravity);
+    let change = VelocityChange::swept(&start, &end, displacement / seconds, gravity);
+    let forces = conditions.air_forces(&projectile.properties, end.velocity, end.spin);
+    flight.begin_tick(projectile.launch_direction, &start);
+    (flight.drag, flight.lift) = (forces.drag, forces.lift);
+    flight.air_distance = projectile.air_distance;
+    flight.end_tick(&start, &change, seconds);
+    let radius = projectile.properties.radius;
+    Some((change, SweptPath { radius, segments: smallvec![segment], ..default() }))
+}
