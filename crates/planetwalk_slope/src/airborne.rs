@@ -1,31 +1,47 @@
-//! Tells from its motion whether an owner that is no walker has left the ground.
+//! Detects from its motion whether an owner has left the ground. A walker reports that itself, so this is only for
+//! other owners.
 
-/// It is in the air once it rises or falls faster than this, in m/s.
-const LEAVING_SPEED: f32 = 0.5;
-/// One that is slower than the first, in m/s, for the second, in seconds, is hovering or has landed on something.
-const CALM: (f32, f32) = (0.2, 0.3);
-/// It has landed within this many metres of the height that it left from.
-const LANDED: f32 = 0.01;
+/// An owner takes off when it moves away from the ground faster than this, in m/s.
+const TAKEOFF_SPEED: f32 = 0.5;
+/// An airborne owner that rises or falls no faster than this, in m/s, is still.
+const STILL_SPEED: f32 = 0.2;
+/// An owner that is still for this many seconds is hovering or has landed on something, and counts as grounded.
+const STILL_TIME: f32 = 0.3;
+/// An owner has landed once it is within this many metres of the height that it took off from.
+const LANDING_TOLERANCE: f32 = 0.01;
 
+/// The state of an owner while it is in the air.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Hop {
-    /// The owner's height over the ground when it left.
-    gap: f32,
-    calm_for: f32,
+pub(crate) struct Airborne {
+    /// The owner's height above the ground when it took off, in metres.
+    takeoff_height: f32,
+    /// For how many seconds the owner has neither risen nor fallen.
+    still_time: f32,
 }
 
-impl Hop {
-    /// What has become of `hop`, now that the owner is `gap` metres over ground that is in reach, and has moved
-    /// away from that by `rise` in `seconds`.
-    pub fn after(hop: Option<Self>, gap: Option<f32>, rise: f32, seconds: f32) -> Option<Self> {
-        let Some(gap) = gap else {
-            return Some(Self { gap: hop.map_or(0.0, |hop| hop.gap), calm_for: 0.0 });
+impl Airborne {
+    /// Advances `state` by `seconds`, and returns `None` if the owner is on the ground.
+    ///
+    /// `height` is the owner's height above the ground, or `None` if no ground is in range. `rise` is how far the
+    /// owner moved away from the ground in those seconds. Both are in metres.
+    pub fn update(
+        state: Option<Self>,
+        height: Option<f32>,
+        rise: f32,
+        seconds: f32,
+    ) -> Option<Self> {
+        let Some(height) = height else {
+            let takeoff_height = state.map_or(0.0, |state| state.takeoff_height);
+            return Some(Self { takeoff_height, still_time: 0.0 });
         };
-        let Some(hop) = hop else {
-            let has_left = rise > LEAVING_SPEED * seconds && seconds > 0.0 && gap > LANDED;
-            return has_left.then_some(Self { gap: gap - rise, calm_for: 0.0 });
+        let Some(state) = state else {
+            let takes_off =
+                rise > TAKEOFF_SPEED * seconds && seconds > 0.0 && height > LANDING_TOLERANCE;
+            return takes_off.then_some(Self { takeoff_height: height - rise, still_time: 0.0 });
         };
-        let calm_for = if rise.abs() <= CALM.0 * seconds { hop.calm_for + seconds } else { 0.0 };
-        (gap > hop.gap + LANDED && calm_for < CALM.1).then_some(Self { calm_for, ..hop })
+        let is_still = rise.abs() <= STILL_SPEED * seconds;
+        let still_time = if is_still { state.still_time + seconds } else { 0.0 };
+        (height > state.takeoff_height + LANDING_TOLERANCE && still_time < STILL_TIME)
+            .then_some(Self { still_time, ..state })
     }
 }

@@ -1,208 +1,293 @@
-//! Turns what the probes found into an eased tilt.
+//! Probes the ground under each model, and turns the hits into a smoothed tilt.
 
 use avian3d::prelude::*;
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
-use planetwalk_collision::{SurfaceHit, TriangleCache, avian_compat::ColliderActivated};
+use bevy::{
+    ecs::{entity_disabling::Disabled, query::QueryData},
+    prelude::*,
+};
+use planetwalk_collision::{
+    SurfaceHit, TriangleCache,
+    avian_compat::ColliderActivated,
+    ground::{GroundProber, ProbeBatch, Stance, Support},
+};
 use planetwalk_core::{
     PhysicsStep, is_large_query,
     math::{angle_of, lag_after},
     par_for_each,
 };
 use planetwalk_gravity::LocalGravity;
+use planetwalk_movement::model::{
+    GroundAlignment, InterpolatedTilt, ModelOwners, StanceHistory, Terrain, TickSpan,
+};
 use smallvec::SmallVec;
 
 use crate::{
-    SlopeAlign, SlopeFit,
-    clearing::find_clearing,
-    fit::{Memory, Shown},
-    hop::Hop,
-    owner::Owners,
-    plane,
-    probe::{ProbeKit, Prober, Terrain},
-    stance::Stance,
+    SlopeAlign, SlopeFit, SlopeProbe,
+    airborne::Airborne,
+    plane_fit,
+    state::{FitState, GroundCollider, Smoothing},
+    wall_avoidance::{apply_avoidance, avoid_walls},
 };
 
-/// An owner that has moved less than this, in metres and in radians, is at rest.
-const STILL: f32 = 2e-4;
+/// An owner that has moved less than this since its probes were cast, in metres and in radians, is at rest.
+const REST_TOLERANCE: f32 = 2e-4;
 
-/// Models on rigid bodies are fitted `ON_TICKS`, which makes them the same at any frame rate. The
-/// others may be moved in any frame, and are fitted in each.
+/// The poses of all enabled colliders.
+type ColliderPoses<'w, 's> = Query<
+    'w,
+    's,
+    (&'static Position, &'static Rotation),
+    (With<Collider>, Without<ColliderDisabled>),
+>;
+
+/// Matches a collider that may have become ground under a resting model. Bodies that feel gravity are left out.
+type ChangedGround =
+    (Or<(Changed<Collider>, Changed<CollisionLayers>, ColliderActivated)>, Without<LocalGravity>);
+
+/// The components of a slope-aligned model.
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct AlignedModel {
+    entity: Entity,
+    settings: Ref<'static, SlopeAlign>,
+    fit: &'static mut SlopeFit,
+    alignment: &'static mut GroundAlignment,
+    cache: &'static mut TriangleCache,
+}
+
+/// Updates the [`SlopeFit`] and the [`GroundAlignment`] of each model.
+///
+/// With `ON_TICKS` this system handles the models on rigid bodies, once per tick, so that their tilt is the same at any
+/// frame rate. Without it, it handles the other models once per frame, since a game may move those in any frame.
 pub(crate) fn fit_slopes<const ON_TICKS: bool>(
-    mut models: Query<(Entity, Ref<SlopeAlign>, &mut SlopeFit, &mut TriangleCache)>,
-    owners: Owners,
+    mut models: Query<AlignedModel>,
+    owners: ModelOwners,
     terrain: Terrain,
-    colliders: Query<(&Position, &Rotation), (With<Collider>, Without<ColliderDisabled>)>,
-    new_ground: Query<
-        (),
-        (
-            Or<(Changed<Collider>, Changed<CollisionLayers>, ColliderActivated)>,
-            Without<LocalGravity>,
-        ),
-    >,
+    colliders: ColliderPoses,
+    changed_ground: Query<(), ChangedGround>,
     time: Res<Time>,
     step: Res<PhysicsStep>,
-    mut was_ground_new: Local<bool>,
+    mut ground_changed_last_run: Local<bool>,
 ) {
-    // Avian may place a new collider only in its next step.
-    let is_ground_new = std::mem::replace(&mut *was_ground_new, !new_ground.is_empty());
-    let is_ground_new = is_ground_new || *was_ground_new;
+    // A change counts for two runs, because avian may not position a new collider until its next step.
+    let changed_now = !changed_ground.is_empty();
+    let ground_changed =
+        std::mem::replace(&mut *ground_changed_last_run, changed_now) || changed_now;
     let seconds = if ON_TICKS { step.seconds } else { time.delta_secs() };
-    let kits = terrain.kits(is_large_query(&mut models));
-    par_for_each(&mut models, kits, |kit, (model, settings, fit, mut patch)| {
-        let (owner, is_body) = owners.of(model);
-        if is_body != ON_TICKS {
+    let new_batch = terrain.batch_factory(is_large_query(&mut models));
+    par_for_each(&mut models, new_batch, |batch, model| {
+        let AlignedModelItem { entity, settings, fit, mut alignment, mut cache } = model;
+        let owner = owners.owner_of(entity);
+        if owner.is_rigid_body != ON_TICKS {
             return;
         }
         let fit = fit.into_inner();
-        let last_field = fit.memory.as_ref().and_then(|memory| memory.stance.field);
-        let last_ground = fit.probes.iter().find_map(|probe| Some(probe.hit?.body));
-        let Some(stance) = owners.stance(model, owner, &settings, (last_field, last_ground)) else {
+        let history = StanceHistory {
+            field: fit.state.as_ref().and_then(|state| state.stance.field),
+            ground: fit.probes.iter().find_map(|probe| Some(probe.hit?.body)),
+        };
+        let Some(stance) =
+            owners.stance(entity, owner.entity, &settings.stance_settings(), history)
+        else {
             return;
         };
-        let is_unmoved = |(collider, position, rotation): &(Entity, Position, Rotation)| {
-            colliders.get(*collider).is_ok_and(|pose| pose == (position, rotation))
-        };
-        let mut old = fit.memory.take();
-        let is_current = |old: &mut Memory| {
-            !settings.is_changed()
-                && !is_ground_new
-                && !old.ground.is_empty()
-                && old.stance.feet.distance(stance.feet) < STILL
-                && angle_of(old.stance.heading * stance.heading.inverse()) < STILL
-                && old.hop.is_none()
-                && old.stance.is_like(&stance)
-                && old.ground.iter().all(is_unmoved)
-        };
-        let eased = old.as_ref().map(|it| (it.target, it.trail, it.clearing, it.clearing_trail));
-        fit.rays = 0;
-        let mut memory = old.take_if(is_current).unwrap_or_else(|| {
-            let last_turn = old.as_ref().map_or(0.0, |old| old.clearing.z);
-            let (mut memory, middle) = fit.probe(kit, &mut patch, &settings, stance, last_turn);
-            for hit in middle.into_iter().chain(fit.probes.iter().filter_map(|it| it.hit)) {
-                let pose = colliders.get(hit.collider).map(|pose| (hit.collider, *pose.0, *pose.1));
-                memory.ground.extend(pose.ok().filter(|pose| !memory.ground.contains(pose)));
-            }
-            if let Some(old) = old.filter(|_| stance.walkers_ground.is_none()) {
-                let left = old.ground.first().and_then(|(ground, position, rotation)| {
-                    let (now, turned) = colliders.get(*ground).ok()?;
-                    Some(now.0 + turned.0 * rotation.0.inverse() * (old.stance.feet - position.0))
-                });
-                let moved = stance.feet - left.unwrap_or(stance.feet);
-                // Neither climbing a slope nor keeping level over one is a hop.
-                let ways = [stance.upright * Vec3::Y, middle.map_or(Vec3::ZERO, |it| it.normal)];
-                let [a, b] = ways.map(|way| moved.dot(way));
-                let rise = if a.abs() < b.abs() { a } else { b };
-                let gap = middle.map(|hit| (stance.feet - hit.point).dot(hit.normal));
-                memory.hop =
-                    Hop::after(old.hop, gap, rise, seconds).filter(|_| settings.weight > 0.0);
-            }
-            // In the air it goes with its owner. Let down to the ground, it would land inside that.
-            if memory.hop.is_some() || stance.walkers_ground == Some(None) {
-                memory.target.z = memory.target.z.max(0.0);
-            }
-            memory
-        });
-        if let Some((target, trail, clearing, clearing_trail)) = eased {
-            let smoothing = settings.smoothing_time;
-            memory.trail = lag_after(trail, memory.target - target, smoothing, seconds);
-            memory.clearing_trail =
-                lag_after(clearing_trail, memory.clearing - clearing, smoothing, seconds);
-        }
-        [fit.pitch, fit.roll, fit.lift, fit.weight] = (memory.target + memory.trail).to_array();
-        [fit.slide.x, fit.slide.y, fit.turn] = (memory.clearing + memory.clearing_trail).to_array();
-        fit.memory = Some(memory);
 
-        let now = fit.move_for(&stance);
-        let before = fit.shown.as_ref().filter(|shown| shown.owner == owner);
-        fit.shown = Some(Shown {
-            owner,
-            moves: [before.map_or(now, |shown| shown.moves[1]), now],
-            tick: ON_TICKS.then(|| (time.elapsed(), time.delta())),
+        // Reuse the last result if nothing has changed, and otherwise cast the probes.
+        let mut previous = fit.state.take();
+        let previous_smoothing = previous.as_ref().map(|state| state.smoothing);
+        let is_reusable = |previous: &mut FitState| {
+            !settings.is_changed() && !ground_changed && previous.is_at_rest(&stance, &colliders)
+        };
+        fit.rays = 0;
+        let mut state = previous.take_if(is_reusable).unwrap_or_else(|| {
+            let last_turn = previous_smoothing.map_or(0.0, |it| it.avoidance_target.z);
+            let (mut state, centre_hit) =
+                fit.cast_probes(batch, &mut cache, &settings, stance, last_turn);
+            let hits = centre_hit.into_iter().chain(fit.probes.iter().filter_map(|it| it.hit));
+            state.record_ground(hits, &colliders);
+            if let Some(previous) = previous.filter(|_| !stance.support.is_character()) {
+                state.airborne = previous
+                    .next_airborne(&stance, centre_hit, &colliders, seconds)
+                    .filter(|_| settings.weight > 0.0);
+            }
+            // An airborne model rises with its owner. If it were lowered toward the ground, the smoothing would leave
+            // it inside the ground on landing.
+            if state.airborne.is_some() || stance.support == Support::Airborne {
+                let lift = &mut state.smoothing.tilt_target.z;
+                *lift = lift.max(0.0);
+            }
+            state
+        });
+
+        let smoothing = &mut state.smoothing;
+        if let Some(previous) = previous_smoothing {
+            smoothing.advance_from(&previous, settings.smoothing_time, seconds);
+        }
+        [fit.pitch, fit.roll, fit.lift, fit.weight] =
+            (smoothing.tilt_target + smoothing.tilt_lag).to_array();
+        [fit.slide.x, fit.slide.y, fit.turn] =
+            (smoothing.avoidance_target + smoothing.avoidance_lag).to_array();
+        fit.state = Some(state);
+
+        // A tilt that was given in another owner's axes can't be interpolated from.
+        let current = fit.tilt_in_owner_space(&stance);
+        let last_tilt = alignment.tilt.filter(|tilt| tilt.owner == owner.entity);
+        alignment.pitch = fit.pitch;
+        alignment.tilt = Some(InterpolatedTilt {
+            owner: owner.entity,
+            previous: last_tilt.map_or(current, |tilt| tilt.current),
+            current,
+            tick: ON_TICKS.then(|| TickSpan { start: time.elapsed(), length: time.delta() }),
         });
     });
 }
 
-/// Its settings and its ground may change while no system sees it.
-pub(crate) fn forget_ground(
+/// Drops a model's cached result when it is disabled. Its settings and its ground may change while no system sees it.
+pub(crate) fn reset_when_disabled(
     disabled: On<Add, Disabled>,
     mut fits: Query<&mut SlopeFit, Allow<Disabled>>,
 ) {
     if let Ok(mut fit) = fits.get_mut(disabled.entity) {
-        fit.memory = None;
+        fit.state = None;
+    }
+}
+
+impl FitState {
+    /// Whether the owner still stands where this state's probes were cast, on ground that hasn't moved.
+    fn is_at_rest(&self, stance: &Stance, colliders: &ColliderPoses) -> bool {
+        let is_unmoved = |ground: &GroundCollider| {
+            let old_pose = (&ground.position, &ground.rotation);
+            colliders.get(ground.entity).is_ok_and(|pose| pose == old_pose)
+        };
+        !self.ground.is_empty()
+            && self.stance.feet.distance(stance.feet) < REST_TOLERANCE
+            && angle_of(self.stance.heading * stance.heading.inverse()) < REST_TOLERANCE
+            && self.airborne.is_none()
+            && self.stance.probes_like(stance)
+            && self.ground.iter().all(is_unmoved)
+    }
+
+    /// Remembers the current pose of each collider that was hit.
+    fn record_ground(&mut self, hits: impl Iterator<Item = SurfaceHit>, colliders: &ColliderPoses) {
+        for SurfaceHit { collider: entity, .. } in hits {
+            let ground = colliders.get(entity).map(|(&position, &rotation)| GroundCollider {
+                entity,
+                position,
+                rotation,
+            });
+            self.ground.extend(ground.ok().filter(|ground| !self.ground.contains(ground)));
+        }
+    }
+
+    /// Decides whether an owner that is not a walker is airborne, from how it has moved relative to the ground in the
+    /// `seconds` between this state and the new `stance`.
+    fn next_airborne(
+        &self,
+        stance: &Stance,
+        centre_hit: Option<SurfaceHit>,
+        colliders: &ColliderPoses,
+        seconds: f32,
+    ) -> Option<Airborne> {
+        // Where the feet would be if they had only moved with the ground.
+        let carried_feet = self.ground.first().and_then(|old| {
+            let (position, rotation) = colliders.get(old.entity).ok()?;
+            let offset = self.stance.feet - old.position.0;
+            Some(position.0 + rotation.0 * old.rotation.0.inverse() * offset)
+        });
+        let displacement = stance.feet - carried_feet.unwrap_or(stance.feet);
+        // Climbing a slope moves the owner along up, and keeping level over one moves it along the ground's normal.
+        // Neither is a take-off, so take the smaller of the two components.
+        let along_up = displacement.dot(stance.upright * Vec3::Y);
+        let along_normal = displacement.dot(centre_hit.map_or(Vec3::ZERO, |hit| hit.normal));
+        let rise = if along_up.abs() < along_normal.abs() { along_up } else { along_normal };
+        let height = centre_hit.map(|hit| (stance.feet - hit.point).dot(hit.normal));
+        Airborne::update(self.airborne, height, rise, seconds)
+    }
+}
+
+impl Smoothing {
+    /// Sets the lags to what they are after `seconds` in which the targets moved steadily from those of `previous`.
+    fn advance_from(&mut self, previous: &Self, smoothing_time: f32, seconds: f32) {
+        let tilt_change = self.tilt_target - previous.tilt_target;
+        let avoidance_change = self.avoidance_target - previous.avoidance_target;
+        self.tilt_lag = lag_after(previous.tilt_lag, tilt_change, smoothing_time, seconds);
+        self.avoidance_lag =
+            lag_after(previous.avoidance_lag, avoidance_change, smoothing_time, seconds);
     }
 }
 
 impl SlopeFit {
-    /// Returns what to tend to, and the ground under the owner's middle.
-    fn probe(
+    /// Casts the model's rays. Returns a state with the new targets, and the hit under the owner's origin.
+    fn cast_probes(
         &mut self,
-        kit: &mut ProbeKit,
-        patch: &mut TriangleCache,
+        batch: &mut ProbeBatch,
+        cache: &mut TriangleCache,
         settings: &SlopeAlign,
         stance: Stance,
         last_turn: f32,
-    ) -> (Memory, Option<SurfaceHit>) {
+    ) -> (FitState, Option<SurfaceHit>) {
         self.probes.clear();
         self.normal = None;
-        let (mut memory, places) = (Memory::level(stance), settings.probes.places());
-        let furthest = places.iter().map(|it| (it * stance.scale).length()).reduce(f32::max);
-        let Some(furthest) = furthest.filter(|_| settings.weight > 0.0) else {
-            return (memory, None);
+        let (mut state, points) = (FitState::level(stance), settings.probes.points());
+        let radius = points.iter().map(|it| (it * stance.scale).length()).reduce(f32::max);
+        let Some(radius) = radius.filter(|_| settings.weight > 0.0) else {
+            return (state, None);
         };
-        let mut prober = Prober::new(kit, patch, stance, furthest);
-        let middle = prober.middle;
-        let clearing = find_clearing(&mut prober, &settings.probes, last_turn);
-        let cleared = stance.cleared(clearing);
-        self.probes.extend(places.iter().map(|place| {
-            match cleared.feet - stance.feet + cleared.offset(place * stance.scale) {
-                Vec3::ZERO => middle,
-                offset => prober.find(offset),
-            }
+        let mut prober = GroundProber::new(batch, cache, stance, radius);
+        let centre = prober.centre;
+        let avoidance = avoid_walls(&mut prober, &settings.probes, last_turn);
+        let moved = apply_avoidance(stance, avoidance);
+        self.probes.extend(points.iter().map(|point| {
+            let offset = moved.feet - stance.feet + moved.world_offset(point * stance.scale);
+            SlopeProbe::new(if offset == Vec3::ZERO { centre } else { prober.probe(offset) })
         }));
-        self.rays = prober.rays;
-        memory.target = self.fit_plane(settings, &cleared, middle.hit) * settings.weight;
-        memory.clearing = clearing * settings.weight;
-        (memory, middle.hit)
+        self.rays = prober.ray_count;
+        state.smoothing.tilt_target =
+            self.fit_plane(settings, &moved, centre.hit) * settings.weight;
+        state.smoothing.avoidance_target = avoidance * settings.weight;
+        (state, centre.hit)
     }
 
-    /// The pitch, roll, lift and weight that the probes' hits ask for.
+    /// Fits a plane through the probes' hits, stores its normal, and returns the target pitch, roll, lift and weight.
     fn fit_plane(
         &mut self,
         settings: &SlopeAlign,
         stance: &Stance,
-        middle: Option<SurfaceHit>,
+        centre_hit: Option<SurfaceHit>,
     ) -> Vec4 {
         let mut hits: SmallVec<[SurfaceHit; 8]> =
             self.probes.iter().filter_map(|probe| probe.hit).collect();
-        // With half its feet over a drop, it rests on its middle too.
-        let is_hanging = 2 * hits.len() <= self.probes.len();
-        hits.extend(middle.filter(|_| is_hanging));
-        if hits.is_empty() || (is_hanging && middle.is_none()) {
+        // With at least half of its probes over a drop, the model also rests on the ground under its centre.
+        let is_overhanging = 2 * hits.len() <= self.probes.len();
+        hits.extend(centre_hit.filter(|_| is_overhanging));
+        if hits.is_empty() || (is_overhanging && centre_hit.is_none()) {
             return Vec4::ZERO;
         }
         let to_level = stance.heading.inverse();
         let points: SmallVec<[Vec3; 8]> =
             hits.iter().map(|hit| to_level * (hit.point - stance.feet)).collect();
         let prior = to_level * hits.iter().map(|hit| hit.normal).sum::<Vec3>();
-        let normal = plane::fit_normal(&points, prior);
+        let normal = plane_fit::fit_normal(&points, prior);
         self.normal = Some(stance.heading * normal);
 
         let limits = vec2(settings.max_pitch, settings.max_roll);
-        let angles = plane::angles(normal).clamp(-limits, limits);
-        let lift = plane::height(&points, normal);
+        let angles = plane_fit::pitch_and_roll(normal).clamp(-limits, limits);
+        let lift = plane_fit::height_at_origin(&points, normal);
         vec4(angles.x, angles.y, lift, 1.0)
     }
 
-    fn move_for(&self, stance: &Stance) -> Isometry3d {
+    /// Combines the smoothed values into one rigid transform along the owner's axes, which pivots about the feet.
+    fn tilt_in_owner_space(&self, stance: &Stance) -> Isometry3d {
         let to_owner = stance.rotation.inverse();
-        // An owner that leans by itself, as a box on a slope does, must not be tilted twice.
+        // Undo the owner's own lean first. Otherwise a box that already lies on a slope would be tilted twice.
         let levelling = Quat::IDENTITY.slerp(to_owner * stance.upright, self.weight);
         let heading = to_owner * stance.heading;
-        let tilt = Quat::from_rotation_y(self.turn) * plane::rotation(vec2(self.pitch, self.roll));
+        let tilt = Quat::from_rotation_y(self.turn)
+            * plane_fit::tilt_rotation(vec2(self.pitch, self.roll));
         let tilt = heading * tilt * heading.inverse();
         let rotation = (tilt * levelling).normalize();
         let feet = levelling * Vec3::Y * (self.lift - stance.feet_depth)
-            + to_owner * stance.offset(self.slide);
+            + to_owner * stance.world_offset(self.slide);
         Isometry3d::new(feet + rotation * Vec3::Y * stance.feet_depth, rotation)
     }
 }

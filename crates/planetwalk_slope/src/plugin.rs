@@ -1,15 +1,4 @@
-//! Tilts models to lie on the ground. See [`SlopeAlignPlugin`].
-
-mod align;
-mod clearing;
-mod fit;
-mod fitting;
-mod hop;
-mod owner;
-mod plane;
-mod probe;
-mod stance;
-mod tilt;
+//! The slope alignment plugin, and the order of its systems.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
@@ -19,17 +8,10 @@ use planetwalk_core::{
 };
 use planetwalk_gravity::{GravitySystems, PlanetGravityPlugin};
 
-pub use align::{ProbeLayout, SlopeAlign};
-pub use fit::{SlopeFit, SlopeProbe};
-#[doc(hidden)]
-pub use {
-    owner::Owners,
-    probe::{ProbeKit, Prober, Terrain},
-    stance::Stance,
-};
+use crate::{SlopeAlign, SlopeFit, ground_fit, tilt};
 
-/// Tilts every [`SlopeAlign`] model to the ground under it. It changes only what is drawn. Brings
-/// the gravity plugin.
+/// Adds slope alignment, which tilts every [`SlopeAlign`] model to the ground under it. Only the rendered pose changes.
+/// This plugin also adds the gravity plugin.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_slope::*};
@@ -40,7 +22,7 @@ pub use {
 #[derive(Default)]
 pub struct SlopeAlignPlugin;
 
-/// The stages of slope alignment.
+/// The system sets of slope alignment, in order.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_slope::*};
@@ -51,10 +33,10 @@ pub struct SlopeAlignPlugin;
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SlopeAlignSystems {
-    /// Updates [`SlopeFit`]. For models on rigid bodies it runs in avian's schedule, in
-    /// `PhysicsSystems::Last`. For the others it runs in `PostUpdate`, after animation.
+    /// Probes the ground and updates [`SlopeFit`]. For models on rigid bodies this set runs in avian's schedule, in
+    /// `PhysicsSystems::Last`. For other models it runs in `PostUpdate`, after animation.
     Probe,
-    /// In `PostUpdate`, before spines and cameras: lays the tilt over the model's `Transform`.
+    /// Overlays the tilt on the model's `Transform`. This set runs in `PostUpdate`, before legs, spines and cameras.
     Tilt,
 }
 
@@ -68,10 +50,10 @@ impl Plugin for SlopeAlignPlugin {
         install::<Self>(app, |app, schedule| {
             use SlopeAlignSystems::*;
             add_pose_layers(app);
-            app.add_observer(fitting::forget_ground);
+            app.add_observer(ground_fit::reset_when_disabled);
             app.add_systems(
                 schedule,
-                (validate::<SlopeAlign>, fitting::fit_slopes::<true>)
+                (validate::<SlopeAlign>, ground_fit::fit_slopes::<true>)
                     .chain()
                     .run_if(any_with_component::<SlopeAlign>)
                     .in_set(Probe)
@@ -82,7 +64,7 @@ impl Plugin for SlopeAlignPlugin {
             .add_systems(
                 PostUpdate,
                 (
-                    (validate::<SlopeAlign>, fitting::fit_slopes::<false>)
+                    (validate::<SlopeAlign>, ground_fit::fit_slopes::<false>)
                         .chain()
                         .run_if(any_with_component::<SlopeAlign>)
                         .in_set(Probe)

@@ -1,100 +1,109 @@
-//! What a model publishes and remembers.
-
-use std::time::Duration;
+//! What a slope-aligned model reports to the game, and what it remembers between updates.
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
-use planetwalk_collision::SurfaceHit;
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
+use planetwalk_collision::{
+    SurfaceHit,
+    ground::{GroundProbe, Stance},
+};
+use planetwalk_movement::model::GroundAlignment;
 use smallvec::SmallVec;
 
-use crate::{hop::Hop, stance::Stance};
+use crate::airborne::Airborne;
 
-/// What a [`SlopeAlign`](crate::SlopeAlign) model found, and how it is tilted. Writing to it has no
-/// effect.
+/// The ground that a [`SlopeAlign`](crate::SlopeAlign) model found, and how the model is tilted. This is output only:
+/// writing to it has no effect.
 #[derive(Component, Clone, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
+#[component(on_discard = reset_alignment)]
+#[doc(alias = "ground normal")]
 #[non_exhaustive]
 pub struct SlopeFit {
-    /// The unit normal in the world of the plane through the hits, before limits and smoothing.
+    /// The world-space unit normal of the plane through the probes' hits, before limits and smoothing.
     /// `None` in the air, and at a weight of zero.
     pub normal: Option<Vec3>,
-    /// Its probes, in the order of its [`ProbeLayout`](crate::ProbeLayout).
+    /// The model's ground probes, in the order of its [`ProbeLayout`](crate::ProbeLayout).
     pub probes: Vec<SlopeProbe>,
-    /// Its pitch in radians, nose up.
+    /// The model's pitch in radians. Nose up is positive.
     pub pitch: f32,
-    /// Its roll in radians, right side up.
+    /// The model's roll in radians. Raising the right side is positive.
     pub roll: f32,
-    /// How far it is raised, in metres.
+    /// How far the model is raised, in metres.
     pub lift: f32,
-    /// How far it has slid clear of walls, in metres to the right (x) and forward (y).
+    /// How far the model has slid to stay out of walls, in metres to the right (x) and forward (y).
     pub slide: Vec2,
-    /// How far it has turned clear of them, in radians to the left.
+    /// How far the model has turned to stay out of walls, in radians to the left.
     pub turn: f32,
-    /// Its eased weight, which tends to zero in the air.
+    /// The smoothed weight of the alignment, which tends to zero in the air.
     pub weight: f32,
     /// How many rays the latest update cast.
     pub rays: u32,
     #[reflect(ignore)]
-    pub(crate) memory: Option<Memory>,
-    #[reflect(ignore)]
-    pub(crate) shown: Option<Shown>,
+    pub(crate) state: Option<FitState>,
 }
 
-impl SlopeFit {
-    /// The move that is laid over the model in this frame, in metres along its owner's axes.
-    #[doc(hidden)]
-    pub fn drawn_move(&self, time: &Time) -> Isometry3d {
-        let Some(Shown { moves: [before, after], tick, .. }) = self.shown else {
-            return Isometry3d::IDENTITY;
-        };
-        let share = tick.filter(|(_, length)| !length.is_zero()).map_or(1.0, |(at, length)| {
-            time.elapsed().saturating_sub(at).div_duration_f32(length).min(1.0)
-        });
-        let shift = before.translation.lerp(after.translation, share);
-        Isometry3d::new(shift, before.rotation.slerp(after.rotation, share))
+/// Clears what the rig knows of a [`SlopeFit`] that is removed or replaced.
+fn reset_alignment(mut world: DeferredWorld, context: HookContext) {
+    if let Some(mut alignment) = world.get_mut::<GroundAlignment>(context.entity) {
+        *alignment = default();
     }
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Memory {
-    /// The stance that the probes were cast from, and the poses of the colliders that they hit.
-    pub stance: Stance,
-    pub ground: SmallVec<[(Entity, Position, Rotation); 2]>,
-    /// Pitch, roll, lift and weight: where they tend to, and how far they are from there.
-    pub target: Vec4,
-    pub trail: Vec4,
-    /// The same for the slide and the turn.
-    pub clearing: Vec3,
-    pub clearing_trail: Vec3,
-    pub hop: Option<Hop>,
-}
-
-impl Memory {
-    /// A model that has found no ground.
-    pub fn level(stance: Stance) -> Self {
-        let ([target, trail], [clearing, clearing_trail]) = ([Vec4::ZERO; 2], [Vec3::ZERO; 2]);
-        Self { stance, ground: default(), target, trail, clearing, clearing_trail, hop: None }
-    }
-}
-
-/// The move to lay over the model, in metres along the owner's axes.
-#[derive(Clone, Debug)]
-pub(crate) struct Shown {
-    pub owner: Entity,
-    /// Before and after the latest update.
-    pub moves: [Isometry3d; 2],
-    /// The time and the length of the tick that the two are eased over.
-    pub tick: Option<(Duration, Duration)>,
-}
-
-/// One of a model's rays.
+/// One of the downward rays with which a [`SlopeAlign`](crate::SlopeAlign) model finds the ground.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[non_exhaustive]
 pub struct SlopeProbe {
-    /// Where it starts, in the world.
+    /// Where the ray starts, in world space.
     pub from: Vec3,
-    /// Where it ends if it hits nothing.
+    /// Where the ray ends if it hits nothing, in world space.
     pub to: Vec3,
-    /// The ground that it found. `None` over a cliff, in a wall and in the air.
+    /// The ground that the ray found. `None` over a cliff, in a wall and in the air.
     pub hit: Option<SurfaceHit>,
+}
+
+impl SlopeProbe {
+    pub(crate) fn new(probe: GroundProbe) -> Self {
+        Self { from: probe.from, to: probe.to, hit: probe.hit }
+    }
+}
+
+/// What a model remembers from one update to the next.
+#[derive(Clone, Debug)]
+pub(crate) struct FitState {
+    /// The stance that the probes were cast from.
+    pub stance: Stance,
+    /// The colliders that the probes hit. If one of them moves, the probes must be cast again.
+    pub ground: SmallVec<[GroundCollider; 2]>,
+    pub smoothing: Smoothing,
+    /// Set while an owner that is not a walker is in the air.
+    pub airborne: Option<Airborne>,
+}
+
+impl FitState {
+    /// The state of a model that has found no ground, and so stays level.
+    pub fn level(stance: Stance) -> Self {
+        Self { stance, ground: default(), smoothing: default(), airborne: None }
+    }
+}
+
+/// A collider that a probe hit, and its pose at that time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct GroundCollider {
+    pub entity: Entity,
+    pub position: Position,
+    pub rotation: Rotation,
+}
+
+/// The targets of a model's smoothed values. Each current value is its target plus its lag.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Smoothing {
+    /// The pitch (x), roll (y), lift (z) and weight (w) that the ground asks for.
+    pub tilt_target: Vec4,
+    pub tilt_lag: Vec4,
+    /// The slide to the right (x) and forward (y), and the turn to the left (z), that keep the model out of walls.
+    pub avoidance_target: Vec3,
+    pub avoidance_lag: Vec3,
 }

@@ -1,111 +1,133 @@
-//! Slides or turns a model that is longer than its owner clear of walls.
+//! Wall avoidance: slides or turns a model that is longer than its owner's collider, to keep it out of walls.
 //!
-//! Rays run over the ground from the owner to each place on the model's outline. Each wall that one meets is a
-//! line that the whole outline must stay behind. The model slides by the least that does so. Where no slide will
-//! do, as across a corridor, it tries ever greater turns.
+//! 1. Cast rays along the ground, from the owner to each point of the model's outline.
+//! 2. Treat each wall that a ray hits as a half-plane that the whole outline must stay in.
+//! 3. Find the smallest slide that satisfies all of them, by projecting onto each half-plane in turn.
+//! 4. If no slide is enough, as across a corridor, repeat with ever larger turns to either side.
 
 use std::f32::consts::FRAC_PI_2;
 
 use bevy::prelude::*;
+use planetwalk_collision::ground::{GroundProber, Stance};
 use smallvec::SmallVec;
 
-use crate::{ProbeLayout, probe::Prober};
+use crate::ProbeLayout;
 
-/// A lying body meets what is higher than this share of a step.
-const LYING: f32 = 0.25;
-/// Legs stand beside what is lower than this share of their owner's height.
-const STANDING: f32 = 0.95;
-/// An owner without colliders is taken to be this many times as high as its furthest foot is from it.
-const HEIGHT_BY_REACH: f32 = 1.5;
-/// A ray goes over at most this many steps and slopes.
-const MOST_RISES: usize = 6;
-/// How far past a face the ground on top of it is looked for, in metres.
-const PAST_THE_EDGE: f32 = 0.03;
-/// A slide may show new walls, so the rays are cast up to this often.
-const LOOKS: usize = 3;
-/// How often the slide is corrected for each wall in turn.
-const ROUNDS: usize = 12;
-/// An outline that is less than this many metres in a wall is clear.
-const CLEAR: f32 = 0.005;
-/// The number of turns that are tried to each side, up to a right angle.
-const TURNS: u8 = 12;
+/// A body that lies on the ground looks for walls at this fraction of its step height.
+const LYING_RAY_HEIGHT: f32 = 0.25;
+/// For that ray, the step height is taken to be at least this fraction of the outline's radius.
+const MIN_STEP_PER_RADIUS: f32 = 0.1;
+/// A quadruped looks for walls at this fraction of its owner's height. Its legs can stand beside anything lower.
+const STANDING_RAY_HEIGHT: f32 = 0.95;
+/// The height assumed for an owner without colliders, as a multiple of the outline's radius.
+const HEIGHT_PER_RADIUS: f32 = 1.5;
+/// The search for a wall climbs over at most this many steps and slopes.
+const MAX_CLIMBS: usize = 6;
+/// How far past a face the probe for ground on top of it is cast, in metres.
+const EDGE_OVERSHOOT: f32 = 0.03;
+/// How many times the rays may be cast for one turn, since a slide can reveal new walls.
+const MAX_CAST_PASSES: usize = 3;
+/// How many times the slide is projected onto each wall's half-plane.
+const SOLVER_ITERATIONS: usize = 12;
+/// An outline that is less than this many metres inside a wall counts as clear.
+const PENETRATION_TOLERANCE: f32 = 0.005;
+/// How many turns are tried to each side, evenly spaced up to a right angle.
+const TURN_STEPS: u8 = 12;
 
-/// Points with more than `offset` along `normal` are free. Both are to the right (x) and forward (y).
+/// A wall as a half-plane in the horizontal plane, with x to the right and y forward. A point is free if its component
+/// along `normal` is more than `offset`.
 #[derive(Clone, Copy)]
 struct Wall {
     normal: Vec2,
     offset: f32,
 }
 
-/// The slide to the right (x) and forward (y), and the turn to the left (z), that clear the model. Of two turns
-/// it tries first the one on the side of `last_turn`.
-pub(crate) fn find_clearing(prober: &mut Prober, layout: &ProbeLayout, last_turn: f32) -> Vec3 {
+/// Returns the slide to the right (x) and forward (y), and the turn to the left (z), that keep the model out of walls.
+/// If none does, returns the one that penetrates least.
+///
+/// Turns to the side of `last_turn` are tried first, so that the model doesn't flip between two equally good ones.
+pub(crate) fn avoid_walls(prober: &mut GroundProber, layout: &ProbeLayout, last_turn: f32) -> Vec3 {
     let stance = prober.stance;
     let outline =
         SmallVec::<[Vec2; 8]>::from_iter(layout.outline().iter().map(|it| it * stance.scale));
-    let furthest = outline.iter().map(|place| place.length()).fold(0.0, f32::max);
-    let height = if matches!(layout, ProbeLayout::Quadruped { .. }) {
-        STANDING * stance.size.map_or(HEIGHT_BY_REACH * furthest, |size| size.y)
+    let radius = outline.iter().map(|point| point.length()).fold(0.0, f32::max);
+    let ray_height = if matches!(layout, ProbeLayout::Quadruped { .. }) {
+        STANDING_RAY_HEIGHT * stance.size.map_or(HEIGHT_PER_RADIUS * radius, |size| size.y)
     } else {
-        LYING * stance.step_height.max(0.1 * furthest)
+        LYING_RAY_HEIGHT * stance.step_height.max(MIN_STEP_PER_RADIUS * radius)
     };
-    let height = height.min(prober.ceiling);
-    let side = if last_turn < 0.0 { -FRAC_PI_2 } else { FRAC_PI_2 } / f32::from(TURNS);
-    let turns = (1..=TURNS).flat_map(|count| [side, -side].map(|it| it * f32::from(count)));
-    let mut best = (Vec3::ZERO, f32::INFINITY);
+    let ray_height = ray_height.min(prober.ceiling);
+    let step = if last_turn < 0.0 { -FRAC_PI_2 } else { FRAC_PI_2 } / f32::from(TURN_STEPS);
+    let turns = (1..=TURN_STEPS).flat_map(|count| [step, -step].map(|it| it * f32::from(count)));
+    let (mut best, mut best_depth) = (Vec3::ZERO, f32::INFINITY);
     for turn in [0.0].into_iter().chain(turns) {
         let rotation = Rot2::radians(turn);
-        let places = SmallVec::<[Vec2; 8]>::from_iter(outline.iter().map(|it| rotation * *it));
-        let (slide, depth) = slide_clear(prober, &places, height, furthest);
-        if depth < best.1 - CLEAR {
-            best = (slide.extend(turn), depth);
+        let points = SmallVec::<[Vec2; 8]>::from_iter(outline.iter().map(|it| rotation * *it));
+        let (slide, depth) = slide_out_of_walls(prober, &points, ray_height, radius);
+        if depth < best_depth - PENETRATION_TOLERANCE {
+            (best, best_depth) = (slide.extend(turn), depth);
         }
-        if depth < CLEAR {
+        if depth < PENETRATION_TOLERANCE {
             return slide.extend(turn);
         }
     }
-    best.0
+    best
 }
 
-/// The slide, which is at most `furthest` long, and how deep in a wall the places are after it.
-fn slide_clear(prober: &mut Prober, places: &[Vec2], height: f32, furthest: f32) -> (Vec2, f32) {
+/// Returns `stance` after the slide and the turn that [`avoid_walls`] found.
+pub(crate) fn apply_avoidance(stance: Stance, avoidance: Vec3) -> Stance {
+    let feet = stance.feet + stance.world_offset(avoidance.xy());
+    Stance { feet, heading: stance.heading * Quat::from_rotation_y(avoidance.z), ..stance }
+}
+
+/// Returns a slide of at most `max_slide` metres that takes `points` out of walls, and the penetration depth that
+/// remains after it.
+fn slide_out_of_walls(
+    prober: &mut GroundProber,
+    points: &[Vec2],
+    ray_height: f32,
+    max_slide: f32,
+) -> (Vec2, f32) {
     let (mut slide, mut walls) = (Vec2::ZERO, SmallVec::<[Wall; 8]>::new());
     let depth_in = |wall: &Wall, slide: Vec2| {
-        places.iter().map(|it| wall.offset - wall.normal.dot(it + slide)).fold(0.0, f32::max)
+        points.iter().map(|it| wall.offset - wall.normal.dot(it + slide)).fold(0.0, f32::max)
     };
-    for _ in 0..LOOKS {
-        let known = walls.len();
-        let found = places.iter().filter_map(|place| wall_before(prober, place + slide, height));
-        walls.extend(found.filter(|wall| depth_in(wall, slide) >= CLEAR));
-        if walls.len() == known {
+    for _ in 0..MAX_CAST_PASSES {
+        let known_walls = walls.len();
+        let found = points.iter().filter_map(|point| find_wall(prober, point + slide, ray_height));
+        walls.extend(found.filter(|wall| depth_in(wall, slide) >= PENETRATION_TOLERANCE));
+        if walls.len() == known_walls {
             break;
         }
-        for wall in walls.iter().cycle().take(ROUNDS * walls.len()) {
-            slide = (slide + wall.normal * depth_in(wall, slide)).clamp_length_max(furthest);
+        for wall in walls.iter().cycle().take(SOLVER_ITERATIONS * walls.len()) {
+            slide = (slide + wall.normal * depth_in(wall, slide)).clamp_length_max(max_slide);
         }
     }
     (slide, walls.iter().map(|wall| depth_in(wall, slide)).fold(0.0, f32::max))
 }
 
-/// The first thing between the owner and `place` that the owner couldn't walk over.
-fn wall_before(prober: &mut Prober, place: Vec2, height: f32) -> Option<Wall> {
+/// Returns the first obstacle between the owner and `point` that the owner couldn't walk over.
+///
+/// The ray runs parallel to the ground, `ray_height` metres above it. When it hits something that has walkable ground
+/// on top, a new ray continues from there.
+fn find_wall(prober: &mut GroundProber, point: Vec2, ray_height: f32) -> Option<Wall> {
     let (stance, up) = (prober.stance, *prober.up);
-    let (goal, (mut ground, mut normal)) = (stance.offset(place), prober.base);
-    let ahead = goal.try_normalize()?;
-    for _ in 0..MOST_RISES {
-        let left = (goal - (ground - stance.feet)).dot(ahead).max(0.0);
-        let way = (ahead - up * (ahead.dot(normal) / up.dot(normal))) * left;
-        let (direction, length) = Dir3::new_and_length(way).ok()?;
-        let ray = Ray3d::new(ground + up * height, direction);
+    let (target, mut ground) = (stance.world_offset(point), prober.base);
+    let ahead = target.try_normalize()?;
+    for _ in 0..MAX_CLIMBS {
+        let remaining = (target - (ground.point - stance.feet)).dot(ahead).max(0.0);
+        let along_ground = ahead - up * (ahead.dot(ground.normal) / up.dot(ground.normal));
+        let (direction, length) = Dir3::new_and_length(along_ground * remaining).ok()?;
+        let ray = Ray3d::new(ground.point + up * ray_height, direction);
         let hit = prober.cast_ray(ray, length).filter(|hit| hit.point != ray.origin)?;
-        let beyond = (hit.point - stance.feet).reject_from_normalized(up) + ahead * PAST_THE_EDGE;
-        let on_top = prober.find(beyond).hit.filter(|top| (top.point - hit.point).dot(up) >= 0.0);
+        let beyond = (hit.point - stance.feet).reject_from_normalized(up) + ahead * EDGE_OVERSHOOT;
+        let on_top = prober.probe(beyond).hit.filter(|top| (top.point - hit.point).dot(up) >= 0.0);
         let Some(top) = on_top else {
-            let level = |vector: Vec3| (stance.heading.inverse() * vector).xz() * vec2(1.0, -1.0);
-            let normal = level(hit.normal).try_normalize()?;
-            return Some(Wall { normal, offset: normal.dot(level(hit.point - stance.feet)) });
+            let to_2d = |vector: Vec3| (stance.heading.inverse() * vector).xz() * vec2(1.0, -1.0);
+            let normal = to_2d(hit.normal).try_normalize()?;
+            return Some(Wall { normal, offset: normal.dot(to_2d(hit.point - stance.feet)) });
         };
-        (ground, normal) = (top.point, top.normal);
+        ground = top.into();
     }
     None
 }

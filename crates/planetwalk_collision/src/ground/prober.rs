@@ -1,197 +1,255 @@
-//! Feels for the ground that an owner could walk onto.
+//! Ground probing: finds the ground near a model that its owner could walk onto.
 //!
-//! A place counts if it is not too steep, and slopes and steps lead there from under the owner. Where its plane
-//! is more than a step from that ground, the way between the two is halved until it shows.
+//! 1. Gather the colliders in an upright cylinder around the feet, once for all of the model's rays.
+//! 2. Cast down through the owner's origin to find the ground that it stands on, and up to find a ceiling.
+//! 3. For each probe, cast down from below that ceiling, and reject a hit that is too steep.
+//! 4. Reject a hit that slopes and steps don't connect to the ground under the owner. If the two surfaces are more
+//!    than a step apart, bisect the path between them until it shows either a cliff or continuous ground.
 //!
-//! The rays start from the level pose. Cast from the tilted one, they would move with their own
-//! result, and rock a body on a ridge for ever.
+//! The rays start from the model's level pose. If they started from the tilted pose, they would move with their own
+//! result, and a model on a ridge would rock for ever.
 
-use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_collision::{
-    OccupiedLayers, QueryCylinder, RayBatch, Solid, Solids, SurfaceHit, TriangleCache,
-};
-use planetwalk_gravity::{GravitySampler, SamplePoint};
-use planetwalk_movement::Walker;
+use bevy::prelude::*;
 
-use crate::{SlopeProbe, stance::Stance};
+use super::stance::{Stance, Support};
+use crate::{OccupiedLayers, QueryCylinder, RayBatch, Solid, Solids, SurfaceHit, TriangleCache};
 
-/// Probes allow for ground that rises or falls by this much for each metre from the middle.
-const STEEPEST: f32 = 1.75;
-/// A surface whose normal has less than this along up is a wall to anyone.
-const WALL: f32 = 0.2;
-/// Ground may be this many radians steeper than the limit, or than the ground under the owner.
-const SLOPE_SLACK: f32 = 0.03;
-/// How often the way to a doubtful hit is halved in search of a cliff.
-const HALVINGS: u8 = 4;
-/// A walker that stands may be this share of its radius further from the ground than its slope explains.
-const SKIN: f32 = 0.1;
-/// Nearly all rays stay within this many times the probes' own extent. Others cost more.
-const WIDEST: f32 = 1.06;
+/// The steepest ground that the rays are long enough for, in metres of rise or fall per metre from the owner.
+const MAX_GRADIENT: f32 = 1.75;
+/// A surface whose normal has less than this component along up is a wall, whatever the owner's slope limit.
+const MIN_GROUND_COSINE: f32 = 0.2;
+/// Ground may be this many radians steeper than the slope limit, or than the ground under the owner.
+const SLOPE_TOLERANCE: f32 = 0.03;
+/// How many times the path to a doubtful hit is bisected in search of a cliff.
+const MAX_BISECTIONS: u8 = 4;
+/// Where a path is bisected, as fractions of its length. The second is tried if the first finds no walkable ground,
+/// because the exact middle may happen to be the steep nose of a stair.
+const BISECTION_FRACTIONS: [f32; 2] = [0.5, 0.35];
+/// A grounded character may be this fraction of its radius further from the ground than the slope explains.
+const GROUND_GAP_TOLERANCE: f32 = 0.1;
+/// The gathered cylinder is this many times the probes' extent, which holds nearly all rays. A ray that leaves the
+/// cylinder still works, but costs more.
+const GATHER_MARGIN: f32 = 1.06;
+/// The ray that looks for a ceiling starts this fraction of the probes' radius above the ground, so as to miss it.
+const CEILING_RAY_OFFSET: f32 = 0.05;
+/// Probes start no higher than this fraction of a ceiling's height, so that they don't start inside it.
+const CEILING_CLEARANCE: f32 = 0.95;
 
-/// What probes are cast against.
-#[derive(SystemParam)]
-pub struct Terrain<'w, 's> {
-    solids: Solids<'w, 's>,
-    gravity: GravitySampler<'w>,
-    walkers: Query<'w, 's, (), With<Walker>>,
+/// Tells the ground probes about characters and gravity, which this crate doesn't know.
+pub trait GroundContext {
+    /// Whether the rigid body is a character. Probes pass through characters, except one that the owner stands on.
+    fn is_character(&self, body: Entity) -> bool;
+
+    /// The up direction at a world position, for an owner whose dominant gravity field is `field`.
+    fn up_at(&self, position: Vec3, field: Option<Entity>) -> Option<Dir3>;
 }
 
-/// What all models that are probed in turn share.
-pub struct ProbeKit<'t, 'w, 's> {
-    terrain: &'t Terrain<'w, 's>,
+/// Scratch space that is shared by all the models that one thread probes in turn.
+pub struct ProbeBatch<'t, 'w, 's> {
+    context: &'t dyn GroundContext,
     occupied: OccupiedLayers,
-    near: RayBatch<'t, 'w, 's>,
+    rays: RayBatch<'t, 'w, 's>,
 }
 
-impl<'w, 's> Terrain<'w, 's> {
-    /// Makes a kit for each batch of a system's models.
-    pub fn kits<'t>(&'t self, for_crowd: bool) -> impl Fn() -> ProbeKit<'t, 'w, 's> + Clone {
-        let occupied =
-            self.solids.layers_occupied_by(for_crowd, |body| !self.walkers.contains(body));
-        move || ProbeKit { terrain: self, occupied, near: RayBatch::new(&self.solids) }
-    }
-
-    /// Other walkers are no ground, unless the owner stands on one.
-    fn is_ground(&self, solid: &Solid, stance: &Stance) -> bool {
-        solid.is_static
-            || stance.walkers_ground == Some(Some(solid.body))
-            || !self.walkers.contains(solid.body)
-    }
-}
-
-/// A place on the ground, and its normal.
-type Ground = (Vec3, Vec3);
-
-/// Casts one model's rays.
-pub struct Prober<'p, 't, 'w, 's> {
-    terrain: &'p Terrain<'w, 's>,
-    near: &'p RayBatch<'t, 'w, 's>,
-    pub(crate) stance: Stance,
-    pub(crate) up: Dir3,
-    /// No ray starts higher above the feet than this.
-    pub(crate) ceiling: f32,
-    /// The least share of up in the normal of ground.
-    flatness: f32,
-    /// The ray under the owner's origin.
-    pub middle: SlopeProbe,
-    /// The ground that the owner stands on.
-    pub base: Ground,
-    pub(crate) rays: u32,
-}
-
-impl<'p, 't, 'w, 's> Prober<'p, 't, 'w, 's> {
-    /// Finds the ground under the owner, and the roof over it, for probes up to `furthest` metres out.
+impl<'t, 'w, 's> ProbeBatch<'t, 'w, 's> {
+    /// Creates an empty batch. `occupied` holds the collision layers of the bodies that are not characters.
     pub fn new(
-        kit: &'p mut ProbeKit<'t, 'w, 's>,
-        patch: &mut TriangleCache,
+        solids: &'t Solids<'w, 's>,
+        context: &'t dyn GroundContext,
+        occupied: OccupiedLayers,
+    ) -> Self {
+        Self { context, occupied, rays: RayBatch::new(solids) }
+    }
+}
+
+/// Whether a collider can be ground. Characters come and go, so only the one that the owner stands on counts.
+fn is_ground(context: &dyn GroundContext, solid: &Solid, stance: &Stance) -> bool {
+    solid.is_static
+        || stance.support == Support::On(solid.body)
+        || !context.is_character(solid.body)
+}
+
+/// One downward ray and its result, in world space.
+#[derive(Clone, Copy, Debug)]
+pub struct GroundProbe {
+    /// Where the ray starts.
+    pub from: Vec3,
+    /// Where the ray ends if it hits nothing.
+    pub to: Vec3,
+    /// The ground that the ray found.
+    pub hit: Option<SurfaceHit>,
+}
+
+/// The tangent plane of the ground at one point, in world space.
+#[derive(Clone, Copy, Debug)]
+pub struct GroundPlane {
+    /// The point on the ground.
+    pub point: Vec3,
+    /// The ground's unit normal at that point.
+    pub normal: Vec3,
+}
+
+impl From<SurfaceHit> for GroundPlane {
+    fn from(hit: SurfaceHit) -> Self {
+        Self { point: hit.point, normal: hit.normal }
+    }
+}
+
+/// Casts the ground probes of one model.
+pub struct GroundProber<'p, 't, 'w, 's> {
+    context: &'p dyn GroundContext,
+    rays: &'p RayBatch<'t, 'w, 's>,
+    /// Where the model's owner stands.
+    pub stance: Stance,
+    /// The owner's up direction. Probes are cast against it.
+    pub up: Dir3,
+    /// No probe starts more than this many metres above the feet.
+    pub ceiling: f32,
+    /// The cosine of the steepest slope that counts as walkable.
+    min_cosine: f32,
+    /// The probe through the owner's origin.
+    pub centre: GroundProbe,
+    /// The ground that the owner stands on, or a level plane through its feet if the centre probe didn't find that.
+    pub base: GroundPlane,
+    /// How many rays have been cast so far.
+    pub ray_count: u32,
+}
+
+impl<'p, 't, 'w, 's> GroundProber<'p, 't, 'w, 's> {
+    /// Finds the ground under the owner and the ceiling over it, for probes up to `probe_radius` metres from its feet.
+    pub fn new(
+        batch: &'p mut ProbeBatch<'t, 'w, 's>,
+        cache: &mut TriangleCache,
         stance: Stance,
-        furthest: f32,
+        probe_radius: f32,
     ) -> Self {
         let (up, feet) = ((stance.heading * Dir3::Y).fast_renormalize(), stance.feet);
-        let (middle, base) = (SlopeProbe { from: feet, to: feet, hit: None }, (feet, *up));
-        // A walker's own body is free, and whatever is above that is a roof.
-        let ceiling = stance.walkers_ground.and(stance.size).map_or(f32::INFINITY, |size| size.x);
-        patch.prefetch();
-        let ProbeKit { terrain, occupied, near } = kit;
-        let is_on_walker =
-            stance.walkers_ground.flatten().is_some_and(|it| terrain.walkers.contains(it));
-        let filter = if is_on_walker { stance.filter } else { stance.filter.narrowed(occupied) };
-        let radius = WIDEST * furthest;
-        let column = QueryCylinder {
+        // The space inside a character's collider is known to be free. A ray from higher up might start over a roof.
+        let character_size = stance.size.filter(|_| stance.support.is_character());
+        let ceiling = character_size.map_or(f32::INFINITY, |size| size.x);
+        cache.prefetch();
+        let ProbeBatch { context, occupied, rays } = batch;
+        let context = *context;
+        let is_on_character = stance.support.body().is_some_and(|body| context.is_character(body));
+        let filter = if is_on_character { stance.filter } else { stance.filter.narrowed(occupied) };
+        let radius = GATHER_MARGIN * probe_radius;
+        let cylinder = QueryCylinder {
             middle: feet,
             up,
-            half_height: WIDEST * stance.reach + STEEPEST * radius,
+            half_height: GATHER_MARGIN * stance.max_distance + MAX_GRADIENT * radius,
             radius,
         };
-        let is_ground = |solid: &Solid| terrain.is_ground(solid, &stance);
-        near.gather(filter, is_ground, column, patch);
-        let mut prober =
-            Self { terrain, near, stance, up, ceiling, flatness: WALL, middle, base, rays: 0 };
-        prober.middle = prober.cast(Vec3::ZERO);
-        if let Some(hit) = prober.middle.hit.filter(|hit| prober.holds_up_owner(hit)) {
-            prober.base = (hit.point, hit.normal);
+        rays.gather(filter, |solid: &Solid| is_ground(context, solid, &stance), cylinder, cache);
+        let mut prober = Self {
+            context,
+            rays,
+            stance,
+            up,
+            ceiling,
+            min_cosine: MIN_GROUND_COSINE,
+            centre: GroundProbe { from: feet, to: feet, hit: None },
+            base: GroundPlane { point: feet, normal: *up },
+            ray_count: 0,
+        };
+        prober.centre = prober.cast_down(Vec3::ZERO);
+        if let Some(hit) = prober.centre.hit.filter(|hit| prober.supports_owner(hit)) {
+            prober.base = hit.into();
         }
-        let steepest = stance.max_slope.max(prober.base.1.angle_between(*up)) + SLOPE_SLACK;
-        prober.flatness = ops::cos(steepest).max(WALL);
-        prober.middle.hit = prober.middle.hit.filter(|hit| prober.can_reach(hit));
-        if furthest > 0.0 {
-            let above = Ray3d::new(prober.base.0 + up * (0.05 * furthest), up);
-            let roof = prober.cast_ray(above, prober.span(furthest));
-            prober.ceiling = roof.map_or(f32::INFINITY, |it| 0.95 * (it.point - feet).dot(*up));
+        let max_slope =
+            stance.max_slope.max(prober.base.normal.angle_between(*up)) + SLOPE_TOLERANCE;
+        prober.min_cosine = ops::cos(max_slope).max(MIN_GROUND_COSINE);
+        prober.centre.hit = prober.centre.hit.filter(|hit| prober.is_reachable(hit));
+        if probe_radius > 0.0 {
+            let ray = Ray3d::new(prober.base.point + up * (CEILING_RAY_OFFSET * probe_radius), up);
+            let roof = prober.cast_ray(ray, prober.vertical_range(probe_radius));
+            prober.ceiling =
+                roof.map_or(f32::INFINITY, |hit| CEILING_CLEARANCE * (hit.point - feet).dot(*up));
         }
         prober
     }
 
-    /// A walker may stand on an edge, with lower ground under its middle.
-    fn holds_up_owner(&self, hit: &SurfaceHit) -> bool {
-        let (Some(Some(_)), Some(size)) = (self.stance.walkers_ground, self.stance.size) else {
+    /// Whether the hit under the owner's origin is what the owner stands on. It is not when a character stands on an
+    /// edge, with lower ground under its centre.
+    fn supports_owner(&self, hit: &SurfaceHit) -> bool {
+        let (Support::On(_), Some(size)) = (self.stance.support, self.stance.size) else {
             return true;
         };
+        // On a slope, the lowest point of a capsule is `radius * (1 / cos(slope) - 1)` above the ground.
         let gap = (self.stance.feet - hit.point).dot(*self.up);
-        gap <= size.x * (hit.normal.dot(*self.up).recip() - 1.0 + SKIN)
+        gap <= size.x * (hit.normal.dot(*self.up).recip() - 1.0 + GROUND_GAP_TOLERANCE)
     }
 
-    /// The ground at `offset` from the feet.
-    pub fn find(&mut self, offset: Vec3) -> SlopeProbe {
-        let probe = self.cast(offset);
-        SlopeProbe { hit: probe.hit.filter(|hit| self.can_reach(hit)), ..probe }
+    /// Probes for ground that the owner could walk onto, at a horizontal world-space `offset` from its feet.
+    pub fn probe(&mut self, offset: Vec3) -> GroundProbe {
+        let probe = self.cast_down(offset);
+        GroundProbe { hit: probe.hit.filter(|hit| self.is_reachable(hit)), ..probe }
     }
 
-    /// The first surface along a ray. Walkers come and go, so only the one that the owner stands on counts.
-    pub fn cast_ray(&mut self, ray: Ray3d, reach: f32) -> Option<SurfaceHit> {
-        self.rays += 1;
-        self.near.cast(ray, reach, |solid| self.terrain.is_ground(solid, &self.stance))
+    /// Returns the first surface along a ray. It passes through characters, except one that the owner stands on.
+    pub fn cast_ray(&mut self, ray: Ray3d, max_distance: f32) -> Option<SurfaceHit> {
+        self.ray_count += 1;
+        self.rays.cast(ray, max_distance, |solid| is_ground(self.context, solid, &self.stance))
     }
 
-    /// Whether the owner could stand there. Round the edge of a cube planet, up turns with the ground.
+    /// Whether the surface is level enough for the owner to stand on.
+    ///
+    /// A surface that is too steep for the owner's up gets a second test against the up at the surface itself, since
+    /// up turns with the ground around the edge of a cube planet.
     pub fn is_walkable(&self, hit: &SurfaceHit) -> bool {
-        let flatness = hit.normal.dot(*self.up);
-        let up_there = || {
-            let place = SamplePoint::at(hit.point + hit.normal * self.stance.step_height);
-            self.terrain.gravity.sample(place.with_previous(self.stance.field)).up()
+        let cosine = hit.normal.dot(*self.up);
+        let up_at_hit = || {
+            self.context.up_at(hit.point + hit.normal * self.stance.step_height, self.stance.field)
         };
-        flatness >= self.flatness
-            || flatness > WALL && up_there().is_some_and(|up| hit.normal.dot(*up) >= self.flatness)
+        cosine >= self.min_cosine
+            || cosine > MIN_GROUND_COSINE
+                && up_at_hit().is_some_and(|up| hit.normal.dot(*up) >= self.min_cosine)
     }
 
-    fn can_reach(&mut self, hit: &SurfaceHit) -> bool {
-        self.is_walkable(hit) && self.connects(self.base, (hit.point, hit.normal), HALVINGS)
+    /// Whether the owner could walk from where it stands onto the surface.
+    fn is_reachable(&mut self, hit: &SurfaceHit) -> bool {
+        self.is_walkable(hit) && self.is_connected(self.base, (*hit).into(), MAX_BISECTIONS)
     }
 
-    fn span(&self, distance: f32) -> f32 {
-        self.stance.reach + STEEPEST * distance
+    /// How far above or below the feet ground may be, at a horizontal `distance` from them.
+    fn vertical_range(&self, distance: f32) -> f32 {
+        self.stance.max_distance + MAX_GRADIENT * distance
     }
 
-    fn cast(&mut self, offset: Vec3) -> SlopeProbe {
-        let below = self.span(offset.length());
+    /// Casts a ray down at `offset` from the feet. A ray that starts inside a collider or hits a wall is a miss.
+    fn cast_down(&mut self, offset: Vec3) -> GroundProbe {
+        let below = self.vertical_range(offset.length());
         let above = below.min(self.ceiling).max(0.0);
         let ray = Ray3d::new(self.stance.feet + offset + self.up * above, -self.up);
         let hit = self.cast_ray(ray, above + below);
-        SlopeProbe {
+        GroundProbe {
             from: ray.origin,
             to: ray.get_point(above + below),
-            hit: hit.filter(|hit| hit.point != ray.origin && hit.normal.dot(*self.up) > WALL),
+            hit: hit.filter(|hit| {
+                hit.point != ray.origin && hit.normal.dot(*self.up) > MIN_GROUND_COSINE
+            }),
         }
     }
 
-    /// Whether slopes and steps lead from one place to the other.
-    fn connects(&mut self, from: Ground, to: Ground, halvings: u8) -> bool {
-        let [a, b] =
-            [from.1, to.1].map(|normal| (to.0 - from.0).dot(normal) / normal.dot(*self.up));
+    /// Whether walkable slopes and steps lead from one point on the ground to the other.
+    fn is_connected(&mut self, from: GroundPlane, to: GroundPlane, bisections: u8) -> bool {
+        // The height of the step between the two points, as measured against the plane at each end.
+        let [a, b] = [from.normal, to.normal]
+            .map(|normal| (to.point - from.point).dot(normal) / normal.dot(*self.up));
         if a.abs().max(b.abs()) <= self.stance.step_height {
             return true;
         }
-        if halvings == 0 {
-            // Over a ridge or a valley, the two ends' planes disagree on which end is the higher.
+        if bisections == 0 {
+            // Over a ridge or a valley, the two ends' planes disagree on which end is the higher. That is no cliff.
             return a * b <= 0.0 || a.abs().min(b.abs()) <= self.stance.step_height;
         }
-        // The middle may happen to be the steep nose of a stair.
-        let between = [0.5, 0.35].into_iter().find_map(|share| {
-            let offset = from.0.lerp(to.0, share) - self.stance.feet;
-            self.cast(offset.reject_from_normalized(*self.up)).hit.filter(|it| self.is_walkable(it))
+        let between = BISECTION_FRACTIONS.into_iter().find_map(|fraction| {
+            let offset = from.point.lerp(to.point, fraction) - self.stance.feet;
+            let probe = self.cast_down(offset.reject_from_normalized(*self.up));
+            probe.hit.filter(|hit| self.is_walkable(hit))
         });
-        between.map(|hit| (hit.point, hit.normal)).is_some_and(|between| {
-            self.connects(from, between, halvings - 1) && self.connects(between, to, halvings - 1)
+        between.map(GroundPlane::from).is_some_and(|between| {
+            self.is_connected(from, between, bisections - 1)
+                && self.is_connected(between, to, bisections - 1)
         })
     }
 }

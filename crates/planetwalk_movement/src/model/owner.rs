@@ -1,31 +1,83 @@
-//! Finds whose model an entity is, and how that owner stands.
+//! Finds the owner of a model, and where that owner stands.
 
 use avian3d::prelude::*;
-use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_collision::{SolidsFilter, WorldPoses};
-use planetwalk_core::math::{shortest_arc, upright_rotation};
+use bevy::{
+    ecs::{query::QueryData, system::SystemParam},
+    prelude::*,
+};
+use planetwalk_collision::{
+    SolidsFilter, WorldPoses,
+    ground::{Stance, Support},
+};
+use planetwalk_core::{
+    Lineage,
+    math::{shortest_arc, upright_rotation},
+};
 use planetwalk_gravity::{GravitySampler, LocalGravity, SamplePoint};
-use planetwalk_movement::{Walker, WalkerMotion};
 
-use crate::{SlopeAlign, stance::Stance};
+use crate::{Walker, WalkerMotion};
 
-/// An owner that is no walker is taken to walk up slopes of this many radians.
-const MAX_SLOPE: f32 = 60.0_f32.to_radians();
+/// The slope limit of an owner that is not a walker, in radians.
+const DEFAULT_MAX_SLOPE: f32 = 60.0_f32.to_radians();
 
-/// Looks up owners.
+/// The settings of a model that affect its owner's [`Stance`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct StanceSettings {
+    /// How far ground may be above or below the feet, in metres.
+    pub max_distance: f32,
+    /// The highest step that leads to ground, in metres. A walker's own step height is used if it is lower.
+    pub step_height: f32,
+    /// How far the feet are below the owner's origin, in metres. `None` measures that from its colliders.
+    pub feet_depth: Option<f32>,
+    /// Whether the heading is the model's own −Z rather than the owner's.
+    pub own_heading: bool,
+    /// The layers that count as ground, of those that the owner collides with.
+    pub layers: LayerMask,
+}
+
+impl Default for StanceSettings {
+    fn default() -> Self {
+        Self {
+            max_distance: 0.5,
+            step_height: 0.35,
+            feet_depth: None,
+            own_heading: false,
+            layers: LayerMask::ALL,
+        }
+    }
+}
+
+/// What a model found in its previous update. An owner that is not a rigid body keeps no such record itself.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct StanceHistory {
+    /// The gravity field that was dominant.
+    pub field: Option<Entity>,
+    /// The rigid body that was under the model.
+    pub ground: Option<Entity>,
+}
+
+/// The entity that a model is attached to.
+#[derive(Clone, Copy, Debug)]
+pub struct ModelOwner {
+    /// The owner itself.
+    pub entity: Entity,
+    /// Whether the owner is a rigid body, which moves in ticks, rather than a plain transform.
+    pub is_rigid_body: bool,
+}
+
+/// The components of a rigid body that its stance depends on.
+#[derive(QueryData)]
+struct OwnerBody {
+    local_gravity: Option<&'static LocalGravity>,
+    colliders: Option<&'static RigidBodyColliders>,
+    gravity_scale: Option<&'static GravityScale>,
+}
+
+/// Looks up the owners of models, and where they stand.
 #[derive(SystemParam)]
-pub struct Owners<'w, 's> {
+pub struct ModelOwners<'w, 's> {
     parents: Query<'w, 's, &'static ChildOf>,
-    bodies: Query<
-        'w,
-        's,
-        (
-            Option<&'static LocalGravity>,
-            Option<&'static RigidBodyColliders>,
-            Option<&'static GravityScale>,
-        ),
-        With<RigidBody>,
-    >,
+    bodies: Query<'w, 's, OwnerBody, With<RigidBody>>,
     colliders: Query<'w, 's, (&'static Collider, &'static ColliderTransform, Has<Sensor>)>,
     layers: Query<'w, 's, &'static CollisionLayers>,
     walkers: Query<'w, 's, (&'static Walker, &'static WalkerMotion)>,
@@ -33,57 +85,67 @@ pub struct Owners<'w, 's> {
     gravity: GravitySampler<'w>,
 }
 
-impl Owners<'_, '_> {
-    /// The owner of `model`, and whether it is a rigid body.
-    pub fn of(&self, model: Entity) -> (Entity, bool) {
+impl ModelOwners<'_, '_> {
+    /// Returns the owner of `model`: its parent, or the walker or dynamic body that the parent is a part of. A model
+    /// without a parent owns itself.
+    pub fn owner_of(&self, model: Entity) -> ModelOwner {
         let parent = self.parents.get(model).map_or(model, ChildOf::parent);
         if self.bodies.contains(parent) {
-            return (parent, true);
+            return ModelOwner { entity: parent, is_rigid_body: true };
         }
-        // The parent merely stands on a body that feels no gravity, or whose gravity it is under.
-        let body = self.parents.iter_ancestors(parent).find(|&above| self.bodies.contains(above));
+        // A body further up is not the owner if it feels no gravity, or if the parent is in that body's own gravity
+        // field. The parent then merely stands on the body, as on a planet or a ship.
+        let body = self.parents.lineage(parent).skip(1).find(|&above| self.bodies.contains(above));
         let is_owner = |body: &Entity| {
-            self.bodies.get(*body).is_ok_and(|body| body.0.is_some())
+            self.bodies.get(*body).is_ok_and(|body| body.local_gravity.is_some())
                 && self.gravity.sample(self.poses.get(parent).0.translation).carrier != Some(*body)
         };
-        body.filter(is_owner).map_or((parent, false), |body| (body, true))
+        let body = body.filter(is_owner);
+        ModelOwner { entity: body.unwrap_or(parent), is_rigid_body: body.is_some() }
     }
 
-    /// The owner's pose among the colliders. One that is in no body is where it is drawn, on ground that is
-    /// drawn up to a tick away from its colliders.
-    fn pose(&self, owner: Entity, last_ground: Option<Entity>) -> Transform {
+    /// Returns the owner's pose relative to the colliders.
+    ///
+    /// An owner outside any rigid body has only a rendered pose, and moving ground is rendered up to a tick behind
+    /// its colliders. Such an owner is moved by that difference.
+    fn physics_pose(&self, owner: Entity, last_ground: Option<Entity>) -> Transform {
         let (pose, body) = self.poses.get(owner);
         let ground = || last_ground.or_else(|| self.gravity.sample(pose.translation).carrier);
         let Some(ground) = body.is_none().then(ground).flatten() else {
             return pose;
         };
-        let (drawn, real) = (self.poses.drawn(ground), self.poses.get(ground).0);
-        if drawn == real {
+        let (rendered, physics) = (self.poses.drawn(ground), self.poses.get(ground).0);
+        if rendered == physics {
             return pose;
         }
-        let turn = real.rotation * drawn.rotation.inverse();
-        let translation = real.translation + turn * (pose.translation - drawn.translation);
-        Transform { translation, rotation: turn * pose.rotation, ..pose }
+        let rotation = physics.rotation * rendered.rotation.inverse();
+        let translation =
+            physics.translation + rotation * (pose.translation - rendered.translation);
+        Transform { translation, rotation: rotation * pose.rotation, ..pose }
     }
 
-    /// `None` if the owner's pose is not finite.
+    /// Describes where the `owner` of `model` stands. Returns `None` if the owner's pose is not finite.
     pub fn stance(
         &self,
         model: Entity,
         owner: Entity,
-        settings: &SlopeAlign,
-        (last_field, last_ground): (Option<Entity>, Option<Entity>),
+        settings: &StanceSettings,
+        history: StanceHistory,
     ) -> Option<Stance> {
-        let pose = self.pose(owner, last_ground);
+        let pose = self.physics_pose(owner, history.ground);
         let rotation = Quat::from_vec4(Vec4::from(pose.rotation).try_normalize()?);
-        let (local_gravity, colliders, gravity_scale) = self.bodies.get(owner).unwrap_or_default();
+        let (local_gravity, colliders, gravity_scale) = match self.bodies.get(owner) {
+            Ok(body) => (body.local_gravity, body.colliders, body.gravity_scale),
+            Err(_) => (None, None, None),
+        };
         let mut filter = SolidsFilter::of(owner, self.layers.get(owner).ok());
         filter.layers.filters &= settings.layers;
-        let (walker, mut field) =
-            (self.walkers.get(owner).ok(), local_gravity.map_or(last_field, |local| local.field));
-        // A walker knows its up, which on a wall is not gravity's.
+        let walker = self.walkers.get(owner).ok();
+        let mut field = local_gravity.map_or(history.field, |local| local.field);
+        // A walker's up is its own +Y, which differs from gravity's up when it walks on a wall.
         let up = walker.is_none().then(|| {
-            // `LocalGravity` is from before the step, and on a moving planet would lean.
+            // Sample gravity afresh. `LocalGravity` is from before the physics step, so on a moving planet its
+            // direction would be tilted.
             let sample = self.gravity.sample(
                 SamplePoint::at(pose.translation)
                     .with_layers(filter.layers.memberships)
@@ -95,38 +157,45 @@ impl Owners<'_, '_> {
             sample.up().map(|up| up * sign)
         });
         let up = up.flatten().unwrap_or(rotation * Vec3::Y);
-        let level = upright_rotation(rotation * Vec3::NEG_Z, up)
+        let upright = upright_rotation(rotation * Vec3::NEG_Z, up)
             .unwrap_or(shortest_arc(rotation * Vec3::Y, up) * rotation);
         let own_forward = settings.own_heading.then(|| {
             let [owner, own] = [owner, model].map(|entity| self.poses.get(entity).0.rotation);
             rotation * owner.inverse() * own * Vec3::NEG_Z
         });
-        let bounds = colliders.and_then(|colliders| self.bounds(colliders));
+        let heading =
+            own_forward.and_then(|forward| upright_rotation(forward, up)).unwrap_or(upright);
+        let bounds = colliders.and_then(|colliders| self.local_bounds(colliders));
         let feet_depth = settings.feet_depth.or(bounds.map(|it| -it.min.y)).unwrap_or(0.0);
-        let own_step = walker.map_or(f32::INFINITY, |(walker, _)| walker.step_height);
+        let walker_step_height = walker.map_or(f32::INFINITY, |(walker, _)| walker.step_height);
         let stance = Stance {
             rotation,
-            upright: level,
-            heading: own_forward.and_then(|forward| upright_rotation(forward, up)).unwrap_or(level),
+            upright,
+            heading,
             feet: pose.translation - up * feet_depth,
             feet_depth,
             scale: pose.scale.xz().abs(),
             size: bounds.map(|it| vec2(0.5 * it.size().xz().max_element(), it.max.y + feet_depth)),
             filter,
             field,
-            walkers_ground: walker.map(|(_, motion)| motion.ground.map(|ground| ground.body)),
-            reach: settings.reach,
-            step_height: settings.step_height.min(own_step),
-            max_slope: walker.map_or(MAX_SLOPE, |(walker, _)| walker.max_slope),
+            support: walker.map_or(Support::NotCharacter, |(_, motion)| {
+                motion.ground.map_or(Support::Airborne, |ground| Support::On(ground.body))
+            }),
+            max_distance: settings.max_distance,
+            step_height: settings.step_height.min(walker_step_height),
+            max_slope: walker.map_or(DEFAULT_MAX_SLOPE, |(walker, _)| walker.max_slope),
         };
         (stance.feet.length_squared() + stance.scale.length_squared()).is_finite().then_some(stance)
     }
 
-    /// Sensors count only on a body that has nothing else, such as a corpse to walk through.
-    fn bounds(&self, colliders: &RigidBodyColliders) -> Option<ColliderAabb> {
+    /// Returns the bounding box of a body's colliders along the body's own axes. Sensors count only if the body has no
+    /// other colliders, like a corpse that characters walk through.
+    fn local_bounds(&self, colliders: &RigidBodyColliders) -> Option<ColliderAabb> {
         let bounds_of = |sensors: bool| {
-            let all = self.colliders.iter_many(colliders.iter()).filter(|own| own.2 == sensors);
-            all.map(|(collider, at, _)| collider.aabb(at.translation, at.rotation))
+            self.colliders
+                .iter_many(colliders.iter())
+                .filter(|(.., is_sensor)| *is_sensor == sensors)
+                .map(|(collider, pose, _)| collider.aabb(pose.translation, pose.rotation))
                 .reduce(ColliderAabb::merged)
         };
         bounds_of(false).or_else(|| bounds_of(true))
