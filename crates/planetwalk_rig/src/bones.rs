@@ -1,7 +1,9 @@
-//! Reads a skeleton as it is posed now.
+//! Reads a skeleton's hierarchy and current pose.
 
 use bevy::{ecs::system::SystemParam, math::Affine3A, prelude::*};
+use planetwalk_core::Lineage;
 
+/// Read access to skeletons. Poses are computed from `Transform`s, so they are up to date before transform propagation.
 #[derive(SystemParam)]
 pub(crate) struct Bones<'w, 's> {
     nodes: Query<'w, 's, (Option<&'static Transform>, Option<&'static ChildOf>)>,
@@ -9,13 +11,17 @@ pub(crate) struct Bones<'w, 's> {
     names: Query<'w, 's, &'static Name>,
 }
 
-impl Bones<'_, '_> {
-    pub fn local(&self, bone: Entity) -> Transform {
-        self.nodes.get(bone).ok().and_then(|node| node.0.copied()).unwrap_or_default()
+impl Lineage for Bones<'_, '_> {
+    fn parent_of(&self, bone: Entity) -> Option<Entity> {
+        let (_, parent) = self.nodes.get(bone).ok()?;
+        parent.map(ChildOf::parent)
     }
+}
 
-    pub fn parent(&self, bone: Entity) -> Option<Entity> {
-        self.nodes.get(bone).ok()?.1.map(ChildOf::parent)
+impl Bones<'_, '_> {
+    /// The transform of `bone` relative to its parent, or the identity if it has none.
+    pub fn local(&self, bone: Entity) -> Transform {
+        self.nodes.get(bone).ok().and_then(|(local, _)| local.copied()).unwrap_or_default()
     }
 
     pub fn name(&self, bone: Entity) -> Option<&str> {
@@ -26,27 +32,22 @@ impl Bones<'_, '_> {
         self.children.get(bone).map_or(&[], |children| children)
     }
 
-    /// `bone` and all that is above it.
-    pub fn lineage(&self, bone: Entity) -> impl Iterator<Item = Entity> {
-        std::iter::successors(Some(bone), |bone| self.parent(*bone))
-    }
-
-    /// All that is below `bone`, the nearest first.
-    pub fn below(&self, bone: Entity) -> impl Iterator<Item = Entity> {
+    /// All descendants of `bone`, breadth first.
+    pub fn descendants(&self, bone: Entity) -> impl Iterator<Item = Entity> {
         self.children.iter_descendants(bone)
     }
 
-    /// What lies below `top` on the way down to `bone`, which comes last.
-    pub fn path(&self, top: Entity, bone: Entity) -> Vec<Entity> {
-        let mut path = Vec::from_iter(self.lineage(bone).take_while(|above| *above != top));
+    /// The chain of bones from a child of `ancestor` down to `bone`, which comes last.
+    pub fn path(&self, ancestor: Entity, bone: Entity) -> Vec<Entity> {
+        let mut path = Vec::from_iter(self.lineage(bone).take_while(|above| *above != ancestor));
         path.reverse();
         path
     }
 
-    /// The pose of `bone` in the space of `top`, if it is that or below it.
-    pub fn within(&self, top: Entity, mut bone: Entity) -> Option<Affine3A> {
+    /// The pose of `bone` in the local space of `ancestor`. `None` unless `bone` is that entity or its descendant.
+    pub fn pose_in(&self, ancestor: Entity, mut bone: Entity) -> Option<Affine3A> {
         let mut pose = Affine3A::IDENTITY;
-        while bone != top {
+        while bone != ancestor {
             let (local, parent) = self.nodes.get(bone).ok()?;
             pose = local.map_or(pose, |local| local.compute_affine() * pose);
             bone = parent?.parent();
@@ -54,9 +55,9 @@ impl Bones<'_, '_> {
         Some(pose)
     }
 
-    /// The same in metres along the axes of `owner`, whatever its scale.
-    pub fn upright_in(&self, owner: Entity, bone: Entity) -> Option<Affine3A> {
+    /// The pose of `bone` along the axes of its ancestor `owner`, in world metres whatever the owner's scale.
+    pub fn pose_in_metres(&self, owner: Entity, bone: Entity) -> Option<Affine3A> {
         let scale = self.lineage(owner).map(|above| self.local(above).scale).product();
-        Some(Affine3A::from_scale(scale) * self.within(owner, bone)?)
+        Some(Affine3A::from_scale(scale) * self.pose_in(owner, bone)?)
     }
 }

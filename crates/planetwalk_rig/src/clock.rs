@@ -1,11 +1,14 @@
-//! Relates ticks to frames. What a tick did is drawn over the tick's length that follows it.
+//! Relates simulation ticks to rendered frames.
+//!
+//! With a fixed timestep, the motion of one tick is interpolated over the tick's length of time that follows it.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-/// Whether the simulation runs on fixed ticks, between which frames fall.
+/// Whether the simulation has a fixed timestep, so that frames fall between ticks.
 #[derive(Resource)]
 pub(crate) struct FixedTicks(pub bool);
 
+/// A timeline that ticks and frames share, so that a tick can say when one of its events is to be rendered.
 #[derive(SystemParam)]
 pub(crate) struct Clock<'w> {
     time: Res<'w, Time>,
@@ -14,26 +17,27 @@ pub(crate) struct Clock<'w> {
 }
 
 impl Clock<'_> {
-    /// The length in seconds of this frame, or of this tick.
-    pub fn seconds(&self) -> f32 {
+    /// The length in seconds of the current frame, or of the current tick when called in one.
+    pub fn delta_secs(&self) -> f32 {
         self.time.delta_secs()
     }
 
-    /// In a tick: the time at which `share` of it will have been drawn.
-    pub fn when_drawn(&self, share: f32) -> f64 {
-        let share = if self.is_fixed.0 { share } else { share - 1.0 };
-        self.time.elapsed_secs_f64() + f64::from(share * self.seconds())
+    /// The time in seconds at which `fraction` of the current tick will have been rendered. Call this in a tick.
+    pub fn render_time_at(&self, fraction: f32) -> f64 {
+        // Without a fixed timestep there is no interpolation: the current frame renders the end of the tick.
+        let fraction = if self.is_fixed.0 { fraction } else { fraction - 1.0 };
+        self.time.elapsed_secs_f64() + f64::from(fraction * self.delta_secs())
     }
 
-    /// In a frame: the time that it shows.
-    pub fn now(&self) -> f64 {
+    /// The time in seconds that the current frame renders. Call this outside ticks.
+    pub fn render_time(&self) -> f64 {
         let fixed = self.fixed.elapsed() + self.fixed.overstep();
         if self.is_fixed.0 { fixed } else { self.time.elapsed() }.as_secs_f64()
     }
 
-    /// In a frame: how much of the latest tick it shows.
+    /// How far the current frame is through the latest tick, from 0 to 1. Call this outside ticks.
     #[cfg(feature = "animation")]
-    pub fn share(&self) -> f32 {
+    pub fn tick_fraction(&self) -> f32 {
         if self.is_fixed.0 { self.fixed.overstep_fraction().clamp(0.0, 1.0) } else { 1.0 }
     }
 }

@@ -1,4 +1,4 @@
-//! The order in which a rig is posed.
+//! The rig plugin, and the order in which a model is posed.
 
 use avian3d::prelude::*;
 use bevy::{app::AnimationSystems, prelude::*};
@@ -11,8 +11,10 @@ use planetwalk_movement::{WalkerPlugin, WalkerSystems};
 
 use crate::{clock::FixedTicks, *};
 
-/// Plays each `Locomotion`, puts the feet of each [`LegIk`] on the ground, and leans each [`SpineBone`]. It
-/// changes only what is drawn, and when a walker's footsteps fall. Brings the walker plugin.
+/// Adds character animation: plays the clips of each `Locomotion`, runs inverse kinematics for each [`LegIk`], and
+/// leans each [`SpineBone`].
+///
+/// These change only the rendered pose and the timing of a walker's footsteps. This plugin also adds the walker plugin.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*, planetwalk_rig::*};
@@ -24,7 +26,8 @@ use crate::{clock::FixedTicks, *};
 #[derive(Default)]
 pub struct RigPlugin;
 
-/// The stages of a rig, in order. All run in `PostUpdate`, before cameras are placed and transforms are propagated.
+/// The system sets that pose a model, in order. All run in `PostUpdate`, before cameras are placed and transforms are
+/// propagated.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_rig::*};
@@ -36,11 +39,11 @@ pub struct RigPlugin;
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum RigSystems {
-    /// Before animation: finds the bones of new rigs, and sets the times and weights of their clips.
+    /// Finds the bones of new models, and sets the times and weights of their clips. Runs before Bevy's animation.
     Clips,
-    /// After animation and slope alignment: lowers hips and bends legs.
+    /// Lowers the hips and bends the legs with inverse kinematics. Runs after animation and slope alignment.
     Legs,
-    /// Leans spines.
+    /// Adds each walker's lean to its [`SpineBone`].
     Spine,
 }
 
@@ -55,7 +58,7 @@ impl Plugin for RigPlugin {
     fn finish(&self, app: &mut App) {
         install::<Self>(app, |app, schedule| {
             add_pose_layers(app);
-            let has_legs = any_with_component::<legs::Legs>;
+            let has_legs = any_with_component::<leg_ik::LegState>;
             let has_spines = any_with_component::<spine::SpineState>;
             app.insert_resource(FixedTicks(avian_compat::is_fixed_schedule(schedule)))
                 .configure_sets(
@@ -73,17 +76,17 @@ impl Plugin for RigPlugin {
                 .add_systems(
                     PostUpdate,
                     (
-                        (validate::<LegIk>, legs::find_legs)
+                        (validate::<LegIk>, leg_ik::find_legs)
                             .chain()
-                            .run_if(any_with_component::<legs::Legs>)
+                            .run_if(any_with_component::<leg_ik::LegState>)
                             .in_set(RigSystems::Clips),
-                        legs::pose_legs.in_set(RigSystems::Legs),
+                        leg_ik::pose_legs.in_set(RigSystems::Legs),
                         spine::lean_spines.in_set(RigSystems::Spine),
                     ),
                 )
                 .add_systems(
                     schedule,
-                    legs::note_takeoffs
+                    leg_ik::cue_takeoffs_and_landings
                         .run_if(has_legs.and_then(PhysicsStep::is_taken))
                         .run_if(not(resource_exists::<ReplayingTicks>))
                         .after(WalkerSystems::Carry)
@@ -99,26 +102,30 @@ impl Plugin for RigPlugin {
     }
 }
 
+/// Adds the locomotion systems, or only a warning if the app doesn't have Bevy's `AnimationPlugin`.
 #[cfg(feature = "animation")]
 fn install_locomotion(app: &mut App, schedule: bevy::ecs::schedule::InternedScheduleLabel) {
     use locomotion::*;
     let has_clips = any_with_component::<Locomotion>;
     if !app.world().contains_resource::<Assets<AnimationGraph>>() {
-        app.add_systems(PostUpdate, ask_for_animation.in_set(RigSystems::Clips));
+        app.add_systems(PostUpdate, warn_of_missing_animation_plugin.in_set(RigSystems::Clips));
         return;
     }
     let clips = (validate::<Locomotion>, bind_clips, play_clips).chain().run_if(has_clips);
-    app.init_resource::<Bakes>()
+    app.init_resource::<BakeCache>()
         .add_observer(stop_clips)
         .add_systems(
             PostUpdate,
             (
-                clips.after(legs::find_legs).in_set(RigSystems::Clips),
-                face_the_way.run_if(has_clips).in_set(PoseLayers::Facing),
+                clips.after(leg_ik::find_legs).in_set(RigSystems::Clips),
+                orient_models.run_if(has_clips).in_set(PoseLayers::Facing),
             ),
         )
         .add_systems(
             schedule,
-            mix_clips.run_if(has_clips).after(legs::note_takeoffs).before(WalkerSystems::Pose),
+            blend_clips
+                .run_if(has_clips)
+                .after(leg_ik::cue_takeoffs_and_landings)
+                .before(WalkerSystems::Pose),
         );
 }

@@ -1,48 +1,56 @@
-//! Works out a rig's legs from its foot bones.
+//! Finds the IK bone chain of each leg in a skeleton.
 //!
-//! A leg runs up from its foot to the first bone that it shares with another. However many bones it has, it bends
-//! at the one joint that is nearest to its middle.
+//! 1. Find the foot bones by name, or detect the limbs that end near the ground.
+//! 2. Follow each foot up the hierarchy, stopping below the first bone that it shares with another foot.
+//! 3. Drop short bones from the top of the chain, which belong to the pelvis or the shoulder.
+//! 4. Choose the joint nearest to the middle of the chain as the knee, however many bones the chain has.
 
 use bevy::prelude::*;
+use planetwalk_core::Lineage;
 
 use crate::bones::Bones;
 
-/// A limb's end is a foot if it is in this lowest share of the rig's height.
-const FOOT_LEVEL: f32 = 0.15;
-/// A first bone that is shorter than this share of the longest is a part of the pelvis or the shoulder.
-const SOCKET: f32 = 0.5;
-/// A message names no more bones than this.
-const MOST_NAMES: usize = 300;
+/// The end of a limb counts as a foot if it is in this lowest fraction of the skeleton's height.
+const FOOT_HEIGHT_FRACTION: f32 = 0.15;
+/// A chain's top bone is a part of the pelvis or the shoulder if it is shorter than this fraction of the longest bone.
+const MIN_THIGH_FRACTION: f32 = 0.5;
+/// A warning lists no more bone names than this.
+const MAX_LISTED_BONES: usize = 300;
 
-pub(crate) struct Anatomy {
-    pub legs: Vec<Leg>,
-    /// The lowest bone that all legs hang from.
+/// The legs of one skeleton.
+pub(crate) struct LegChains {
+    pub legs: Vec<LegChain>,
+    /// The nearest common ancestor of all legs.
     pub hips: Entity,
-    /// The pose of each bone when the legs were found, which is before anything has animated a new model.
+    /// The local transform of each bone when the legs were found. For a new model that is before any animation has run.
     #[cfg(feature = "animation")]
-    pub rest: bevy::ecs::entity::EntityHashMap<Transform>,
+    pub rest_pose: bevy::ecs::entity::EntityHashMap<Transform>,
 }
 
-pub(crate) struct Leg {
-    /// What it hangs from.
-    pub socket: Entity,
-    /// From the hip down to the foot.
+/// The bones of one leg.
+pub(crate) struct LegChain {
+    /// The parent of the hip bone.
+    pub parent: Entity,
+    /// The leg's bones, from the hip down to the foot.
     pub bones: Vec<Entity>,
-    /// The place among those of the one that bends.
+    /// The index in `bones` of the bone that bends.
     pub knee: usize,
     pub foot: Entity,
+    /// The foot's named child that is furthest from it.
     pub toe: Option<Entity>,
-    /// The axis that the knee bends about, in the space of its parent.
+    /// The axis that the knee last bent about, in the space of the knee's parent.
     pub hinge: Option<Vec3>,
 }
 
-impl Anatomy {
-    /// Finds the legs of these feet below `model`, or without names whatever legs it has. `up` is in its space.
+impl LegChains {
+    /// Finds the legs that end in the named feet below `model`, or detects the feet if `names` is empty. `up` is in the
+    /// model's space. An error continues a sentence that begins with the setting's name.
     pub fn find(bones: &Bones, model: Entity, names: &[String], up: Vec3) -> Result<Self, String> {
-        let mut feet = if names.is_empty() { lowest_limbs(bones, model, up) } else { Vec::new() };
+        let mut feet = if names.is_empty() { detect_feet(bones, model, up) } else { Vec::new() };
         for name in names {
-            // A mesh may have the name of its bone, but is not as deep as a foot.
-            let named = bones.below(model).filter(|bone| bones.name(*bone) == Some(name));
+            // A mesh may have the same name as a bone. Prefer a match that is deep enough in the hierarchy to be a
+            // foot.
+            let named = bones.descendants(model).filter(|bone| bones.name(*bone) == Some(name));
             let foot = named.min_by_key(|bone| bones.path(model, *bone).len() < 3);
             let foot =
                 foot.ok_or_else(|| format!("has {name:?}, which is no bone of the model"))?;
@@ -51,7 +59,7 @@ impl Anatomy {
             }
         }
         let legs = feet.iter().map(|&foot| {
-            Leg::find(bones, model, foot, &feet).ok_or_else(|| {
+            LegChain::find(bones, model, foot, &feet).ok_or_else(|| {
                 let name = bones.name(foot).unwrap_or_default();
                 format!("has {name:?}, which has no thigh and shin of its own above it")
             })
@@ -59,18 +67,18 @@ impl Anatomy {
         let legs = legs.collect::<Result<Vec<_>, _>>()?;
         let first =
             legs.first().ok_or("is empty, and no limb of the model ends near the ground")?;
-        let carries_all =
-            |bone: &Entity| legs.iter().all(|leg| bones.lineage(leg.socket).any(|it| it == *bone));
+        let is_common_ancestor =
+            |bone: &Entity| legs.iter().all(|leg| bones.lineage(leg.parent).any(|it| it == *bone));
         Ok(Self {
-            hips: bones.lineage(first.socket).find(carries_all).unwrap_or(model),
+            hips: bones.lineage(first.parent).find(is_common_ancestor).unwrap_or(model),
             legs,
             #[cfg(feature = "animation")]
-            rest: bones.below(model).map(|bone| (bone, bones.local(bone))).collect(),
+            rest_pose: bones.descendants(model).map(|bone| (bone, bones.local(bone))).collect(),
         })
     }
 
-    /// Whether its bones are all still below `model`.
-    pub fn is_below(&self, bones: &Bones, model: Entity) -> bool {
+    /// Whether each leg is still an unbroken chain of bones below `model`.
+    pub fn is_intact(&self, bones: &Bones, model: Entity) -> bool {
         self.legs.iter().all(|leg| {
             let mut above = bones.lineage(leg.foot);
             leg.bones.iter().rev().all(|bone| above.next() == Some(*bone))
@@ -79,54 +87,67 @@ impl Anatomy {
     }
 }
 
-impl Leg {
+impl LegChain {
+    /// Finds the leg that ends in `foot`, which is one of `feet`. Returns `None` if it has no thigh and shin of its
+    /// own.
     fn find(bones: &Bones, model: Entity, foot: Entity, feet: &[Entity]) -> Option<Self> {
         let others = || feet.iter().filter(|other| **other != foot);
         let is_shared =
             |bone: Entity| others().any(|other| bones.lineage(*other).any(|it| it == bone));
-        let most = if others().next().is_some() { usize::MAX } else { 3 };
+        // A lone foot shares no bone with another, so its leg is taken to be a thigh, a shin and the foot.
+        let max_bones = if others().next().is_some() { usize::MAX } else { 3 };
         let own = bones.lineage(foot).take_while(|bone| *bone != model && !is_shared(*bone));
-        let mut chain = Vec::from_iter(own.take(most));
+        let mut chain = Vec::from_iter(own.take(max_bones));
         chain.reverse();
-        let places = chain.iter().map(|bone| Some(bones.within(model, *bone)?.translation));
-        let places = places.collect::<Option<Vec<_>>>()?;
-        let mut lengths = Vec::from_iter(places.windows(2).map(|ends| ends[0].distance(ends[1])));
+        let positions = chain.iter().map(|bone| Some(bones.pose_in(model, *bone)?.translation));
+        let positions = positions.collect::<Option<Vec<_>>>()?;
+        let mut lengths =
+            Vec::from_iter(positions.windows(2).map(|ends| ends[0].distance(ends[1])));
         let longest = lengths.iter().copied().fold(0.0, f32::max);
-        while lengths.len() > 2 && lengths[0] < SOCKET * longest {
+        while lengths.len() > 2 && lengths[0] < MIN_THIGH_FRACTION * longest {
             lengths.remove(0);
             chain.remove(0);
         }
         let half = 0.5 * lengths.iter().sum::<f32>();
-        let off_middle = |knee: &usize| (lengths[..*knee].iter().sum::<f32>() - half).abs();
-        let knee = (1..lengths.len()).min_by(|a, b| off_middle(a).total_cmp(&off_middle(b)))?;
-        let reach = |bone: &Entity| bones.local(*bone).translation.length();
+        let distance_from_middle =
+            |knee: &usize| (lengths[..*knee].iter().sum::<f32>() - half).abs();
+        let knee = (1..lengths.len())
+            .min_by(|a, b| distance_from_middle(a).total_cmp(&distance_from_middle(b)))?;
+        let bone_length = |bone: &Entity| bones.local(*bone).translation.length();
         let toes = bones.children(foot).iter().copied().filter(|it| bones.name(*it).is_some());
-        let toe = toes.max_by(|a, b| reach(a).total_cmp(&reach(b)));
-        let socket = bones.parent(chain[0]).filter(|_| off_middle(&knee) < half)?;
-        Some(Self { socket, bones: chain, knee, foot, toe, hinge: None })
+        let toe = toes.max_by(|a, b| bone_length(a).total_cmp(&bone_length(b)));
+        let parent = bones.parent_of(chain[0]).filter(|_| distance_from_middle(&knee) < half)?;
+        Some(Self { parent, bones: chain, knee, foot, toe, hinge: None })
     }
 }
 
-/// The highest bone near the ground in each limb that ends there.
-fn lowest_limbs(bones: &Bones, model: Entity, up: Vec3) -> Vec<Entity> {
-    let height = |bone| bones.within(model, bone).map_or(0.0, |it| up.dot(it.translation.into()));
-    let all = Vec::from_iter(bones.below(model).filter(|bone| bones.name(*bone).is_some()));
-    // A camera or a lamp in the file is no part of the body, and stands alone.
-    let in_limbs = all.iter().filter(|bone| bones.path(model, **bone).len() > 3);
+/// Detects feet: returns the topmost bone near the ground in each limb that ends there.
+fn detect_feet(bones: &Bones, model: Entity, up: Vec3) -> Vec<Entity> {
+    let height = |bone| bones.pose_in(model, bone).map_or(0.0, |it| up.dot(it.translation.into()));
+    let named = Vec::from_iter(bones.descendants(model).filter(|bone| bones.name(*bone).is_some()));
+    // Measure the skeleton's height from deeply nested nodes only. A camera or a lamp in the file is near the root.
+    let in_limbs = named.iter().filter(|bone| bones.path(model, **bone).len() > 3);
     let (low, high) = in_limbs.fold((f32::MAX, f32::MIN), |(low, high), bone| {
         (low.min(height(*bone)), high.max(height(*bone)))
     });
-    let is_low = |bone: Entity| height(bone) <= low.lerp(high, FOOT_LEVEL);
-    let is_first = |bone: &Entity| is_low(*bone) && !bones.parent(*bone).is_some_and(is_low);
-    let ends = Vec::from_iter(all.iter().copied().filter(is_first));
-    ends.iter().copied().filter(|foot| Leg::find(bones, model, *foot, &ends).is_some()).collect()
+    let is_low = |bone: Entity| height(bone) <= low.lerp(high, FOOT_HEIGHT_FRACTION);
+    let is_topmost_low =
+        |bone: &Entity| is_low(*bone) && !bones.parent_of(*bone).is_some_and(is_low);
+    let candidates = Vec::from_iter(named.iter().copied().filter(is_topmost_low));
+    candidates
+        .iter()
+        .copied()
+        .filter(|foot| LegChain::find(bones, model, *foot, &candidates).is_some())
+        .collect()
 }
 
-/// The names below `model`, for a message. It is `None` until they look like a skeleton.
+/// Lists the names of the entities below `model`, for a warning. Returns `None` until they look like a skeleton.
 pub(crate) fn list_bones(bones: &Bones, model: Entity) -> Option<String> {
-    let named = Vec::from_iter(bones.below(model).filter_map(|it| Some((it, bones.name(it)?))));
+    let named =
+        Vec::from_iter(bones.descendants(model).filter_map(|it| Some((it, bones.name(it)?))));
     let is_skeleton = named.iter().any(|(bone, _)| bones.path(model, *bone).len() >= 3);
-    let names = Vec::from_iter(named.iter().take(MOST_NAMES).map(|(_, name)| format!("{name:?}")));
-    let more = if named.len() > MOST_NAMES { ", and more" } else { "" };
+    let names =
+        Vec::from_iter(named.iter().take(MAX_LISTED_BONES).map(|(_, name)| format!("{name:?}")));
+    let more = if named.len() > MAX_LISTED_BONES { ", and more" } else { "" };
     is_skeleton.then(|| names.join(", ") + more)
 }

@@ -1,61 +1,86 @@
-//! What ticks tell the legs. Each cue has its time, so it takes effect at the same moment at any frame rate.
+//! Timed events that ticks send to leg IK, which runs in frames.
+//!
+//! Each cue carries the time at which it is to be rendered, so it takes effect at the same moment at any frame rate.
 
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-/// No frame has more cues than this, so older ones are from while nothing read them.
-const MOST_CUES: usize = 256;
+/// The length of a model's queue. No frame has this many cues, so older ones are from a time when nothing read them.
+const MAX_CUES: usize = 256;
 
+/// An event that locks or releases feet.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Cue {
-    /// The owner leaves the ground or lands, with its origin at this place on this body.
-    Air { is_airborne: bool, place: Option<(Entity, Vec3)> },
-    /// The foot of this number comes down or lifts, while its [`Step::place`] is this.
+    /// The owner takes off or lands. `footing` is where it left the ground or came down.
+    Air { is_airborne: bool, footing: Option<Footing> },
+    /// The foot with index `foot` comes down or lifts. `position` is its [`ClipFoot::position`] at that moment.
     #[cfg_attr(not(feature = "animation"), expect(dead_code, reason = "only clips have footfalls"))]
-    Foot { foot: usize, is_planted: bool, place: Option<Vec3> },
+    Foot { foot: usize, is_planted: bool, position: Option<Vec3> },
 }
 
-/// What a rig's clips know of one foot in this frame.
+/// A cue that takes effect in the current frame.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct DueCue {
+    /// When the cue takes effect, from 0 at the previous frame to 1 at this one.
+    pub fraction: f32,
+    pub cue: Cue,
+}
+
+/// Where a walker stands on a rigid body.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Footing {
+    pub body: Entity,
+    /// The walker's origin, in metres along the body's axes.
+    pub origin: Vec3,
+}
+
+/// One foot as the blended animation clips have it in this frame.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Step {
-    /// About where it is, in metres along the owner's axes.
-    pub place: Vec3,
-    /// The shift that keeps it from slipping at a steady pace. That place includes it.
+pub(crate) struct ClipFoot {
+    /// The foot's approximate position, in metres along the owner's axes. It includes `correction`.
+    pub position: Vec3,
+    /// The offset that keeps the foot from sliding when the owner moves at a steady speed.
     pub correction: Vec3,
-    /// 0 while it is planted, and 1 in full swing.
-    pub lift: f32,
+    /// 0 while the foot is planted, and 1 in full swing.
+    pub swing: f32,
 }
 
+/// What ticks and animation clips tell one model's leg IK.
 #[derive(Component, Default)]
 pub(crate) struct Cues {
-    /// In the order of their times.
+    /// Each pending cue with its render time in seconds, earliest first.
     queue: Vec<(f64, Cue)>,
-    /// Where the owner's origin was in the latest tick, on the body that it stood on.
-    pub(super) footing: Option<(Entity, Vec3)>,
-    pub steps: SmallVec<[Step; 4]>,
+    /// Where the owner stood in the latest tick. It is `None` in the air.
+    pub(super) footing: Option<Footing>,
+    /// One entry for each foot while locomotion clips are playing, and otherwise empty.
+    pub clip_feet: SmallVec<[ClipFoot; 4]>,
 }
 
 impl Cues {
+    /// Queues `cue` to take effect at the render time `time`.
     pub fn push(&mut self, time: f64, cue: Cue) {
-        if self.queue.len() == MOST_CUES {
+        if self.queue.len() == MAX_CUES {
             self.queue.remove(0);
         }
         self.queue.insert(self.queue.partition_point(|(earlier, _)| *earlier <= time), (time, cue));
     }
 
-    /// Lifts every foot for good.
+    /// Releases every locked foot and drops pending footfalls, for when the clips stop playing.
     #[cfg(feature = "animation")]
-    pub fn free_feet(&mut self) {
+    pub fn release_feet(&mut self) {
         self.queue.retain(|(_, cue)| matches!(cue, Cue::Air { .. }));
-        for foot in 0..std::mem::take(&mut self.steps).len() {
-            self.push(0.0, Cue::Foot { foot, is_planted: false, place: None });
+        for foot in 0..std::mem::take(&mut self.clip_feet).len() {
+            self.push(0.0, Cue::Foot { foot, is_planted: false, position: None });
         }
     }
 
-    /// Takes those up to `now`, each with its share of the frame of `seconds` that ends then.
-    pub(super) fn take_due(&mut self, now: f64, seconds: f32) -> SmallVec<[(f32, Cue); 4]> {
+    /// Removes and returns the cues that are due in a frame that is `seconds` long and ends at `now`.
+    pub(super) fn take_due(&mut self, now: f64, seconds: f32) -> SmallVec<[DueCue; 4]> {
         let due = self.queue.partition_point(|(time, _)| *time <= now);
-        let share = |time: f64| (1.0 - (now - time) as f32 / seconds.max(1e-6)).max(0.0);
-        self.queue.drain(..due).map(|(time, cue)| (share(time), cue)).collect()
+        let fraction = |time: f64| (1.0 - (now - time) as f32 / seconds.max(1e-6)).max(0.0);
+        self.queue
+            .drain(..due)
+            .map(|(time, cue)| DueCue { fraction: fraction(time), cue })
+            .collect()
     }
 }

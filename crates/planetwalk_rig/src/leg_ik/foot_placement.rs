@@ -1,132 +1,161 @@
-//! Finds where on the ground a foot goes. Points are in the level frame.
+//! Foot placement: finds where on the real ground an animated foot goes. Points are in level space.
+//!
+//! 1. Probe the ground under the foot. Over a drop or in a wall, extend the ground under the owner instead.
+//! 2. Cast a ray from the foot toward its toes, just above that ground.
+//! 3. If that ray hits a step, move the foot onto the step or back from it, whichever is nearer.
 
 use bevy::prelude::*;
-use planetwalk_collision::{SurfaceHit, WorldPoses};
-use planetwalk_slope::Prober;
+use planetwalk_collision::{
+    WorldPoses,
+    ground::{GroundPlane, GroundProber},
+};
 
-/// Toes feel for a step at this share of the leg's length over the ground.
-const TOE_HEIGHT: f32 = 0.05;
-/// A foot that is moved onto a step is this many metres past its edge.
-const PAST_THE_EDGE: f32 = 0.02;
+/// How high above the ground the toes' ray is cast, as a fraction of the leg's length.
+const TOE_RAY_HEIGHT: f32 = 0.05;
+/// A foot that is moved onto a step goes this many metres past the edge.
+const EDGE_OVERSHOOT: f32 = 0.02;
 
-/// Where a foot's animation has it.
+/// Where the animation puts a foot, before the real ground is taken into account.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Aim {
-    /// Its place on the ground that the animation takes to be there.
-    pub at: Vec3,
-    /// The level way from there that must be free: to its toes, or in a swing to where it will soon be.
-    pub ahead: Vec3,
-    /// 0 while it is planted, and 1 in full swing.
-    pub lift: f32,
-    /// The normal of that ground.
+pub(super) struct FootTarget {
+    /// The point under the foot on the flat ground that the animation assumes.
+    pub position: Vec3,
+    /// The horizontal vector from `position` that must be free of steps. It leads to the toes, and during a swing on to
+    /// where they will soon be.
+    pub lookahead: Vec3,
+    /// 0 while the foot is planted, and 1 in full swing.
+    pub swing: f32,
+    /// The normal of the ground that the animation assumes.
     pub normal: Vec3,
 }
 
-impl Aim {
-    pub fn lerp(self, later: Self, share: f32) -> Self {
+impl FootTarget {
+    /// Interpolates toward `later`. The normal is not interpolated, but taken from `later`.
+    pub fn lerp(self, later: Self, fraction: f32) -> Self {
         Self {
-            at: self.at.lerp(later.at, share),
-            ahead: self.ahead.lerp(later.ahead, share),
-            lift: self.lift.lerp(later.lift, share),
+            position: self.position.lerp(later.position, fraction),
+            lookahead: self.lookahead.lerp(later.lookahead, fraction),
+            swing: self.swing.lerp(later.swing, fraction),
             normal: later.normal,
         }
     }
 
-    /// Its print in the air.
-    pub fn as_animated(self) -> Print {
-        Print { point: self.at, normal: self.normal, shift: Vec3::ZERO, body: None }
+    /// The footprint that leaves the foot as it is animated, for use while the owner is airborne.
+    pub fn as_animated(self) -> Footprint {
+        Footprint { point: self.position, normal: self.normal, shift: Vec3::ZERO, body: None }
     }
 }
 
-/// A foot's place on the real ground.
+/// A foot's position on the real ground.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Print {
+pub(super) struct Footprint {
     pub point: Vec3,
     pub normal: Vec3,
-    /// How far that is across up from where it was aimed.
+    /// How far the footprint was moved horizontally from its target, to clear a step.
     pub shift: Vec3,
-    /// It is `None` over a drop and in a wall, where the ground under the owner is taken to go on.
+    /// The rigid body under the foot. It is `None` in the air, and also over a drop and in a wall, where the ground
+    /// under the owner is taken to continue.
     pub body: Option<Entity>,
 }
 
-impl Print {
-    /// The point on its plane that is over or under `place`.
-    fn on_plane(&self, place: Vec3) -> Vec3 {
-        place + Vec3::Y * ((self.point - place).dot(self.normal) / self.normal.y)
+impl Footprint {
+    /// Converts a plane in world space into a footprint in the space whose world pose is `space`.
+    fn from_world(space: Isometry3d, plane: GroundPlane, body: Option<Entity>) -> Self {
+        let point = space.inverse_transform_point(plane.point).into();
+        Self { point, normal: space.rotation.inverse() * plane.normal, shift: Vec3::ZERO, body }
     }
 
-    /// How much higher `later` is than the slopes of the two explain.
-    pub fn step_to(&self, later: &Self) -> f32 {
+    /// Returns the point on the footprint's plane that is straight above or below `position`.
+    fn project_vertically(&self, position: Vec3) -> Vec3 {
+        position + Vec3::Y * ((self.point - position).dot(self.normal) / self.normal.y)
+    }
+
+    /// The height of the step up to `later`: how much higher it is than the slopes of the two footprints explain.
+    pub fn step_height_to(&self, later: &Self) -> f32 {
         let [a, b] =
             [self, later].map(|it| (later.point - self.point).dot(it.normal) / it.normal.y);
+        // If the two planes disagree on which point is the higher, they meet in a ridge or a valley, with no step.
         if a * b <= 0.0 { 0.0 } else { a.abs().min(b.abs()).copysign(a) }
     }
 }
 
-/// The pose in which an entity is drawn.
-pub(super) fn drawn(poses: &WorldPoses, entity: Entity) -> Isometry3d {
+/// A rigid body, and the world pose in which it was rendered in some frame.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct RenderedBody {
+    pub entity: Entity,
+    pub pose: Isometry3d,
+}
+
+/// The world pose in which an entity is rendered in this frame.
+pub(super) fn rendered_pose(poses: &WorldPoses, entity: Entity) -> Isometry3d {
     poses.drawn(entity).to_isometry()
 }
 
-/// `frame`, which is drawn on `body`, among the colliders. Those are up to a tick ahead of what is drawn.
-pub(super) fn among_colliders(poses: &WorldPoses, body: Entity, frame: Isometry3d) -> Isometry3d {
-    let (drawn, real) = (drawn(poses, body), poses.get(body).0.to_isometry());
-    if drawn == real { frame } else { real * drawn.inverse_mul(frame) }
+/// Converts a `pose` that is rendered on `body` into the matching pose on the body's colliders. Because of
+/// interpolation, colliders are up to a tick ahead of what is rendered.
+pub(super) fn to_physics_pose(poses: &WorldPoses, body: Entity, pose: Isometry3d) -> Isometry3d {
+    let (rendered, physics) = (rendered_pose(poses, body), poses.get(body).0.to_isometry());
+    if rendered == physics { pose } else { physics * rendered.inverse_mul(pose) }
 }
 
-pub(super) struct FootGround<'a, 't, 'w, 's> {
-    pub prober: Prober<'a, 't, 'w, 's>,
+/// Probes the ground for the feet of one model, and converts between level space and the colliders' world space.
+pub(super) struct FootProber<'a, 't, 'w, 's> {
+    pub prober: GroundProber<'a, 't, 'w, 's>,
     pub poses: &'a WorldPoses<'a, 'a>,
-    /// The level frame as it is drawn, and among the colliders of the body that the owner moves with.
-    pub level: Isometry3d,
-    pub real: Isometry3d,
+    /// The rendered pose of level space in the world.
+    pub rendered_level: Isometry3d,
+    /// The pose of level space on the colliders of `carrier`, which is where rays are cast.
+    pub physics_level: Isometry3d,
+    /// The body that the owner moves with.
     pub carrier: Option<Entity>,
+    /// The length of the model's longest leg, in metres.
     pub leg_length: f32,
 }
 
-impl FootGround<'_, '_, '_, '_> {
-    pub fn print(&mut self, aim: Aim) -> Print {
-        let own = self.under(aim.at).unwrap_or_else(|| {
-            let (point, normal) = self.prober.base;
-            let base = in_frame(self.real, point, normal, None);
-            Print { point: base.on_plane(aim.at), ..base }
+impl FootProber<'_, '_, '_, '_> {
+    /// Finds the footprint for an animated foot.
+    pub fn place(&mut self, target: FootTarget) -> Footprint {
+        let below = self.ground_at(target.position).unwrap_or_else(|| {
+            let base = Footprint::from_world(self.physics_level, self.prober.base, None);
+            Footprint { point: base.project_vertically(target.position), ..base }
         });
-        self.clear_of_steps(aim, own).unwrap_or(own)
+        self.avoid_step(target, below).unwrap_or(below)
     }
 
-    /// A foot that would stick in a step goes onto it or back from it, whichever is nearer. One in full swing
-    /// only rises.
-    fn clear_of_steps(&mut self, aim: Aim, own: Print) -> Option<Print> {
-        let (ahead, length) = Dir3::new_and_length(aim.ahead).ok()?;
-        let (way, reach) =
-            Dir3::new_and_length(own.on_plane(own.point + aim.ahead) - own.point).ok()?;
-        let start = own.point + Vec3::Y * (TOE_HEIGHT * self.leg_length);
-        let ray = Ray3d::new(self.real * start, self.real * way);
-        let hit = self.prober.cast_ray(ray, reach).filter(|hit| hit.point != ray.origin)?;
+    /// Moves a foot that would stick in a step onto the step or back from it, whichever is nearer. A foot in full swing
+    /// only rises. Returns `None` if the footprint `below` the target has no step ahead of it.
+    fn avoid_step(&mut self, target: FootTarget, below: Footprint) -> Option<Footprint> {
+        let (ahead, length) = Dir3::new_and_length(target.lookahead).ok()?;
+        let along_ground = below.project_vertically(below.point + target.lookahead) - below.point;
+        let (direction, ray_length) = Dir3::new_and_length(along_ground).ok()?;
+        let start = below.point + Vec3::Y * (TOE_RAY_HEIGHT * self.leg_length);
+        let ray = Ray3d::new(self.physics_level * start, self.physics_level * direction);
+        let hit = self.prober.cast_ray(ray, ray_length).filter(|hit| hit.point != ray.origin)?;
         if self.prober.is_walkable(&hit) {
             return None;
         }
-        let free = length * hit.point.distance(ray.origin) / reach;
-        let is_mostly_over = free < length * 0.5_f32.lerp(1.0, aim.lift);
-        let onto = ahead * (free + PAST_THE_EDGE);
-        let top = is_mostly_over.then(|| self.under(aim.at + onto)).flatten();
-        let (print, shift) = top.map_or((own, ahead * (free - length)), |top| (top, onto));
-        let shift = shift * (1.0 - aim.lift);
-        Some(Print { point: print.on_plane(aim.at + shift), shift, ..print })
+        let free_length = length * hit.point.distance(ray.origin) / ray_length;
+        let is_mostly_over_step = free_length < length * 0.5_f32.lerp(1.0, target.swing);
+        let onto_step = ahead * (free_length + EDGE_OVERSHOOT);
+        let back_from_step = ahead * (free_length - length);
+        let top =
+            is_mostly_over_step.then(|| self.ground_at(target.position + onto_step)).flatten();
+        let (footprint, shift) = top.map_or((below, back_from_step), |top| (top, onto_step));
+        let shift = shift * (1.0 - target.swing);
+        let point = footprint.project_vertically(target.position + shift);
+        Some(Footprint { point, shift, ..footprint })
     }
 
-    fn under(&mut self, place: Vec3) -> Option<Print> {
-        let SurfaceHit { body, point, normal, .. } =
-            self.prober.find(self.real.rotation * place.with_y(0.0)).hit?;
-        let is_carrier = Some(body) == self.carrier;
-        let frame =
-            if is_carrier { self.real } else { among_colliders(self.poses, body, self.level) };
-        let print = in_frame(frame, point, normal, Some(body));
-        Some(Print { point: print.on_plane(place), ..print })
+    /// Returns the ground straight above or below `position`, if the owner could walk onto it.
+    fn ground_at(&mut self, position: Vec3) -> Option<Footprint> {
+        let hit = self.prober.probe(self.physics_level.rotation * position.with_y(0.0)).hit?;
+        // Each moving body is rendered at its own offset from its colliders.
+        let space = if Some(hit.body) == self.carrier {
+            self.physics_level
+        } else {
+            to_physics_pose(self.poses, hit.body, self.rendered_level)
+        };
+        let footprint = Footprint::from_world(space, hit.into(), Some(hit.body));
+        Some(Footprint { point: footprint.project_vertically(position), ..footprint })
     }
-}
-
-fn in_frame(frame: Isometry3d, point: Vec3, normal: Vec3, body: Option<Entity>) -> Print {
-    let (point, normal) = (frame.inverse_transform_point(point), frame.rotation.inverse() * normal);
-    Print { point: point.into(), normal, shift: Vec3::ZERO, body }
 }

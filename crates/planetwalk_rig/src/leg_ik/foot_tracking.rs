@@ -1,133 +1,188 @@
-//! Eases one foot from print to print.
+//! Foot locking and smoothing: follows one foot from footprint to footprint. Points are in level space.
 //!
-//! A foot follows a slope at once. Only what is sudden goes into a spring: an edge, a take-off or a landing, and the
-//! end of being planted. A frame is halved until the moment of an edge is known, so the spring is at the same
-//! place at any frame rate.
+//! 1. While the foot is planted, its target is locked where it came down.
+//! 2. The foot follows a continuous slope exactly, with no lag.
+//! 3. A sudden change goes into a critically damped spring, which then decays. Such changes are an edge, a take-off, a
+//!    landing and the release of a lock.
+//! 4. When the foot crosses an edge, the frame is bisected to find the moment of crossing. So the spring is in the same
+//!    state at any frame rate.
 
 use bevy::prelude::*;
 use planetwalk_core::math::damped_spring;
 
-use super::ground::{Aim, FootGround, Print};
+use super::foot_placement::{FootProber, FootTarget, Footprint, RenderedBody};
 
-const HALVINGS: u8 = 4;
-/// It isn't worth finding the moment of a smaller step, in metres, or of a smaller change of the normal.
-const LEAST_STEP: f32 = 0.01;
-const LEAST_TILT: f32 = 0.15;
-/// A planted foot is dragged along once it is this share of the leg's length from where it is animated.
-const TETHER: f32 = 0.5;
+/// How many times a frame is bisected to find the moment at which a foot crosses an edge.
+const MAX_BISECTIONS: u8 = 4;
+/// A step that is lower than this, in metres, is not worth bisecting for.
+const MIN_EDGE_HEIGHT: f32 = 0.01;
+/// A change of the ground's unit normal that is shorter than this is not worth bisecting for.
+const MIN_NORMAL_CHANGE: f32 = 0.15;
+/// A target that has moved less than this many metres crossed no edge by its own motion, so bisecting would find none.
+const MIN_TARGET_MOTION: f32 = 1e-3;
+/// A locked foot is dragged along once it is this fraction of the leg's length from its animated position.
+const MAX_LOCK_DISTANCE: f32 = 0.5;
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Track {
-    /// Where it was last animated.
-    pub aim: Aim,
-    /// Where it is planted.
-    pub pin: Option<Aim>,
-    pub is_airborne: bool,
-    print: Print,
-    /// The body that all this moves with, and where that was drawn.
-    pub ground: Option<(Entity, Isometry3d)>,
-    /// How far the point and the normal that are shown are from the print's, and how fast that changes.
-    trail: (Vec3, Vec3),
-    tilt: (Vec3, Vec3),
+/// The state of a critically damped spring that rests at zero.
+#[derive(Clone, Copy, Debug, Default)]
+struct Spring {
+    offset: Vec3,
+    velocity: Vec3,
 }
 
-impl Track {
-    pub fn new(ground: &mut FootGround, aim: Aim, is_airborne: bool) -> Self {
-        let print = if is_airborne { aim.as_animated() } else { ground.print(aim) };
-        Self { aim, pin: None, is_airborne, print, ground: None, trail: default(), tilt: default() }
+/// The state of one foot.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct FootTracker {
+    /// Where the animation last put the foot.
+    pub target: FootTarget,
+    /// Where the foot is locked, while it is planted.
+    pub lock: Option<FootTarget>,
+    /// Whether the owner is in the air, in which case the foot ignores the ground.
+    pub is_airborne: bool,
+    footprint: Footprint,
+    /// The body that the foot moves with from one frame to the next.
+    pub ground: Option<RenderedBody>,
+    /// How far the smoothed point is from the footprint's point.
+    point_lag: Spring,
+    /// How far the smoothed normal is from the footprint's normal.
+    normal_lag: Spring,
+}
+
+impl FootTracker {
+    /// Starts tracking an unlocked foot, with no smoothing in progress.
+    pub fn new(prober: &mut FootProber, target: FootTarget, is_airborne: bool) -> Self {
+        Self {
+            target,
+            lock: None,
+            is_airborne,
+            footprint: if is_airborne { target.as_animated() } else { prober.place(target) },
+            ground: None,
+            point_lag: default(),
+            normal_lag: default(),
+        }
     }
 
-    /// The point on the ground to show the foot over, and the normal there.
-    pub fn shown(&self) -> (Vec3, Vec3) {
-        (self.print.point + self.trail.0, (self.print.normal + self.tilt.0).normalize_or(Vec3::Y))
+    /// The smoothed point on the ground that the foot is rendered over.
+    pub fn smoothed_point(&self) -> Vec3 {
+        self.footprint.point + self.point_lag.offset
     }
 
+    /// The smoothed unit normal of the ground under the foot.
+    pub fn smoothed_normal(&self) -> Vec3 {
+        (self.footprint.normal + self.normal_lag.offset).normalize_or(Vec3::Y)
+    }
+
+    /// The rigid body under the foot.
     pub fn body(&self) -> Option<Entity> {
-        self.print.body
+        self.footprint.body
     }
 
-    /// Takes it from the last frame's level frame into this one's.
-    pub fn carry(&mut self, by: Isometry3d) {
-        for aim in [&mut self.aim].into_iter().chain(&mut self.pin) {
-            (aim.at, aim.ahead) = (by * aim.at, (by.rotation * aim.ahead).with_y(0.0));
+    /// Converts all state from the previous frame's level space into this frame's.
+    pub fn change_space(&mut self, old_to_new: Isometry3d) {
+        for target in [&mut self.target].into_iter().chain(&mut self.lock) {
+            target.position = old_to_new * target.position;
+            target.lookahead = (old_to_new.rotation * target.lookahead).with_y(0.0);
         }
-        let Self { print, trail, tilt, .. } = self;
-        print.point = by * print.point;
-        let vectors = [
-            &mut print.normal,
-            &mut print.shift,
-            &mut trail.0,
-            &mut trail.1,
-            &mut tilt.0,
-            &mut tilt.1,
-        ];
-        vectors.into_iter().for_each(|vector| *vector = by.rotation * *vector);
-    }
-
-    /// Moves the animated foot steadily to `aim`, over `seconds`.
-    pub fn move_to(&mut self, ground: &mut FootGround, aim: Aim, seconds: f32, smoothing: f32) {
-        let from = self.pin.unwrap_or(self.aim);
-        if let Some(pin) = &mut self.pin {
-            let stretch = (pin.at - aim.at).with_y(0.0);
-            pin.at = aim.at + stretch.clamp_length_max(TETHER * ground.leg_length);
-        }
-        self.aim = aim;
-        let (to, print) = (self.pin.unwrap_or(aim), self.find_print(ground));
-        if self.is_airborne {
-            self.print = print;
-            self.settle(smoothing, seconds);
-        } else {
-            self.cross(ground, from, (to, print), (smoothing, seconds), HALVINGS);
-        }
-        // Whatever has moved it further than that was no step.
-        self.trail.0 = self.trail.0.clamp_length_max(ground.leg_length);
-    }
-
-    /// Has `change` plant or lift it, or take it into or out of the air, without a jolt.
-    pub fn switch(&mut self, ground: &mut FootGround, change: impl FnOnce(&mut Self)) {
-        change(self);
-        let print = self.find_print(ground);
-        self.trail.0 += self.print.point - print.point;
-        self.tilt.0 += self.print.normal - print.normal;
-        self.print = print;
-    }
-
-    fn find_print(&self, ground: &mut FootGround) -> Print {
-        if self.is_airborne {
-            self.aim.as_animated()
-        } else {
-            ground.print(self.pin.unwrap_or(self.aim))
+        let Self { footprint, point_lag, normal_lag, .. } = self;
+        footprint.point = old_to_new * footprint.point;
+        for vector in [
+            &mut footprint.normal,
+            &mut footprint.shift,
+            &mut point_lag.offset,
+            &mut point_lag.velocity,
+            &mut normal_lag.offset,
+            &mut normal_lag.velocity,
+        ] {
+            *vector = old_to_new.rotation * *vector;
         }
     }
 
-    fn cross(
+    /// Advances by `seconds`, in which the animated foot moves steadily to `target`.
+    pub fn move_to(
         &mut self,
-        ground: &mut FootGround,
-        from: Aim,
-        (to, print): (Aim, Print),
-        (smoothing, seconds): (f32, f32),
-        halvings: u8,
+        prober: &mut FootProber,
+        target: FootTarget,
+        smoothing_time: f32,
+        seconds: f32,
     ) {
-        let step = self.print.step_to(&print);
-        let is_sudden =
-            step.abs() > LEAST_STEP || self.print.normal.distance(print.normal) > LEAST_TILT;
-        let has_moved = (to.at - from.at).xz().length() + to.ahead.distance(from.ahead) > 1e-3;
-        if halvings > 0 && is_sudden && has_moved && self.print.body.or(print.body).is_some() {
-            let (middle, half) = (from.lerp(to, 0.5), (smoothing, 0.5 * seconds));
-            let between = ground.print(middle);
-            self.cross(ground, from, (middle, between), half, halvings - 1);
-            return self.cross(ground, middle, (to, print), half, halvings - 1);
+        let from = self.lock.unwrap_or(self.target);
+        if let Some(lock) = &mut self.lock {
+            let stretch = (lock.position - target.position).with_y(0.0);
+            lock.position =
+                target.position + stretch.clamp_length_max(MAX_LOCK_DISTANCE * prober.leg_length);
         }
-        self.settle(smoothing, 0.5 * seconds);
-        self.trail.0 -= Vec3::Y * step + (print.shift - self.print.shift);
-        self.tilt.0 -= print.normal - self.print.normal;
-        self.print = print;
-        self.settle(smoothing, 0.5 * seconds);
+        self.target = target;
+        let (to, footprint) = (self.lock.unwrap_or(target), self.find_footprint(prober));
+        if self.is_airborne {
+            self.footprint = footprint;
+            self.advance_springs(smoothing_time, seconds);
+        } else {
+            self.cross_ground(prober, from, to, footprint, smoothing_time, seconds, MAX_BISECTIONS);
+        }
+        // No step is higher than a leg is long, so a larger offset has some other cause and is not smoothed.
+        self.point_lag.offset = self.point_lag.offset.clamp_length_max(prober.leg_length);
     }
 
-    fn settle(&mut self, smoothing: f32, seconds: f32) {
-        for spring in [&mut self.trail, &mut self.tilt] {
-            *spring = damped_spring(spring.0, spring.1, smoothing, seconds);
+    /// Locks or releases the foot, and takes it into or out of the air. The springs absorb the jump of the footprint,
+    /// so the rendered foot doesn't pop.
+    pub fn set_contact(
+        &mut self,
+        prober: &mut FootProber,
+        lock: Option<FootTarget>,
+        is_airborne: bool,
+    ) {
+        (self.lock, self.is_airborne) = (lock, is_airborne);
+        let footprint = self.find_footprint(prober);
+        self.point_lag.offset += self.footprint.point - footprint.point;
+        self.normal_lag.offset += self.footprint.normal - footprint.normal;
+        self.footprint = footprint;
+    }
+
+    fn find_footprint(&self, prober: &mut FootProber) -> Footprint {
+        if self.is_airborne {
+            self.target.as_animated()
+        } else {
+            prober.place(self.lock.unwrap_or(self.target))
+        }
+    }
+
+    /// Moves the foot over the ground between two targets in `seconds`, ending on `footprint`. If there is an edge
+    /// between them, each half of the path is crossed separately, up to `bisections` levels deep.
+    fn cross_ground(
+        &mut self,
+        prober: &mut FootProber,
+        from: FootTarget,
+        to: FootTarget,
+        footprint: Footprint,
+        smoothing_time: f32,
+        seconds: f32,
+        bisections: u8,
+    ) {
+        let step = self.footprint.step_height_to(&footprint);
+        let is_edge = step.abs() > MIN_EDGE_HEIGHT
+            || self.footprint.normal.distance(footprint.normal) > MIN_NORMAL_CHANGE;
+        let motion =
+            (to.position - from.position).xz().length() + to.lookahead.distance(from.lookahead);
+        let has_ground = self.footprint.body.or(footprint.body).is_some();
+        let half = 0.5 * seconds;
+        if bisections > 0 && is_edge && motion > MIN_TARGET_MOTION && has_ground {
+            let middle = from.lerp(to, 0.5);
+            let between = prober.place(middle);
+            self.cross_ground(prober, from, middle, between, smoothing_time, half, bisections - 1);
+            self.cross_ground(prober, middle, to, footprint, smoothing_time, half, bisections - 1);
+            return;
+        }
+        // Take the change to happen in the middle of this interval.
+        self.advance_springs(smoothing_time, half);
+        self.point_lag.offset -= Vec3::Y * step + (footprint.shift - self.footprint.shift);
+        self.normal_lag.offset -= footprint.normal - self.footprint.normal;
+        self.footprint = footprint;
+        self.advance_springs(smoothing_time, half);
+    }
+
+    fn advance_springs(&mut self, smoothing_time: f32, seconds: f32) {
+        for Spring { offset, velocity } in [&mut self.point_lag, &mut self.normal_lag] {
+            (*offset, *velocity) = damped_spring(*offset, *velocity, smoothing_time, seconds);
         }
     }
 }

@@ -1,111 +1,139 @@
-//! Finds whose model a rig is, and how that owner is drawn in this frame.
+//! Finds a model's owner, and works out level space from the owner's rendered pose.
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, math::Affine3A, prelude::*};
-use planetwalk_collision::WorldPoses;
+use planetwalk_collision::{WorldPoses, ground::Stance};
+use planetwalk_core::Lineage;
 use planetwalk_gravity::GravityField;
-use planetwalk_movement::{EasedPoses, WalkerMotion};
-use planetwalk_slope::{Owners, SlopeAlign, SlopeFit, Stance};
+use planetwalk_movement::{
+    EasedPoses, WalkerMotion,
+    model::{GroundAlignment, ModelOwners, StanceHistory},
+};
 
-use super::{ground::drawn, state::Memory};
+use super::{foot_placement::rendered_pose, state::IkHistory};
 use crate::bones::Bones;
 
-/// An owner whose +Y has less than this along up is a file's root that is turned on its side, and no leaning body.
-const LEANING: f32 = 0.5;
+/// The least component along up of a leaning owner's +Y. An owner with less is taken to be the root of a file that is
+/// turned on its side, so its rotation says nothing about the ground.
+const MIN_LEAN_COSINE: f32 = 0.5;
 
+/// Computes the [`LevelSpace`] of any model.
 #[derive(SystemParam)]
-pub(crate) struct Standings<'w, 's> {
+pub(crate) struct LevelSpaces<'w, 's> {
     pub bones: Bones<'w, 's>,
     pub poses: WorldPoses<'w, 's>,
-    owners: Owners<'w, 's>,
-    eased: EasedPoses<'w, 's>,
-    aligned: Query<'w, 's, (&'static SlopeAlign, &'static SlopeFit)>,
+    owners: ModelOwners<'w, 's>,
+    interpolated: EasedPoses<'w, 's>,
+    alignments: Query<'w, 's, &'static GroundAlignment>,
     bodies: Query<'w, 's, (&'static RigidBody, Has<GravityField>)>,
     motions: Query<'w, 's, &'static WalkerMotion>,
     time: Res<'w, Time>,
 }
 
-pub(super) struct Standing {
+/// The space in which one model's legs are solved in this frame: upright, in metres, with its origin where the owner's
+/// feet would be on level ground.
+pub(super) struct LevelSpace {
     pub owner: Entity,
     pub stance: Stance,
-    /// The level frame in the world.
-    pub level: Isometry3d,
-    /// From the owner's axes in metres to that frame.
+    /// The rendered pose of level space in the world.
+    pub to_world: Isometry3d,
+    /// Converts from metres along the owner's axes to level space.
     pub from_owner: Affine3A,
-    /// The ground that the model's animation takes to be there: a point on it in the level frame, and how it is
-    /// turned from the owner's axes.
-    pub floor: (Vec3, Quat),
-    /// The body that the owner moves with.
+    pub floor: AnimationFloor,
+    /// The body that the owner moves with, such as a moving platform.
     pub carrier: Option<Entity>,
-    /// Over that body, in the level frame.
+    /// The owner's horizontal velocity relative to that body, in level space.
     pub velocity: Vec3,
+    /// How often the owner has been teleported.
     pub teleports: u32,
 }
 
-impl Standing {
-    /// A memory of this, with no feet yet.
-    pub fn remember(&self, weight: f32) -> Memory {
-        let Self { level, teleports, stance: Stance { field, .. }, .. } = *self;
-        Memory { tracks: default(), level, ground: None, field, teleports, weight }
+/// The flat ground that a model's animation assumes. It tilts with the owner and with slope alignment.
+#[derive(Clone, Copy, Default)]
+pub(super) struct AnimationFloor {
+    /// A point on the floor, in level space.
+    pub point: Vec3,
+    /// Rotates the model's untilted axes, in which the floor's normal is +Y, into level space.
+    pub rotation: Quat,
+}
+
+impl AnimationFloor {
+    pub fn normal(&self) -> Vec3 {
+        self.rotation * Vec3::Y
     }
 }
 
-impl Standings<'_, '_> {
-    /// The walker above `model`, or whatever else its `SlopeAlign` tilts for, or a body that it is the child of.
-    /// Failing those it stands by itself. Also returns the entity with that `SlopeAlign`.
-    fn owner(&self, model: Entity, hips: Entity) -> (Entity, Option<Entity>) {
-        let mut in_body = self.bones.lineage(hips).take_while(|it| !self.bodies.contains(*it));
-        let aligned = in_body.find(|above| self.aligned.contains(*above));
+impl LevelSpace {
+    /// Starts this frame's history, with no feet and no ground yet.
+    pub fn new_history(&self, weight: f32) -> IkHistory {
+        let Self { to_world: level, teleports, stance: Stance { field, .. }, .. } = *self;
+        IkHistory { feet: default(), level, ground: None, field, teleports, weight }
+    }
+}
+
+impl LevelSpaces<'_, '_> {
+    /// The slope alignment of `entity`, if it is being aligned.
+    fn alignment(&self, entity: Entity) -> Option<&GroundAlignment> {
+        self.alignments.get(entity).ok().filter(|alignment| alignment.settings.is_some())
+    }
+
+    /// Returns the owner of `model`, and the slope-aligned entity that tilts its hips, if there is one.
+    ///
+    /// The owner is the first of these that exists: a walker at or above the model, the owner of the slope-aligned
+    /// entity, a moving rigid body that the model is or is attached to, and the model itself.
+    fn find_owner(&self, model: Entity, hips: Entity) -> (Entity, Option<Entity>) {
+        let mut below_body = self.bones.lineage(hips).take_while(|it| !self.bodies.contains(*it));
+        let aligned = below_body.find(|above| self.alignment(*above).is_some());
         let walker = self.bones.lineage(model).find(|above| self.motions.contains(*above));
+        let owner_of = |entity: Entity| self.owners.owner_of(entity).entity;
         let body = || {
-            let body = if self.bodies.contains(model) { model } else { self.owners.of(model).0 };
-            let moves = |(kind, is_world): (&RigidBody, bool)| !kind.is_static() && !is_world;
-            self.bodies.get(body).is_ok_and(moves).then_some(body)
+            let body = if self.bodies.contains(model) { model } else { owner_of(model) };
+            // A model on a static body or a planet merely stands there.
+            let can_own = |(kind, has_field): (&RigidBody, bool)| !kind.is_static() && !has_field;
+            self.bodies.get(body).is_ok_and(can_own).then_some(body)
         };
-        let owner =
-            walker.or_else(|| Some(self.owners.of(aligned?).0)).or_else(body).unwrap_or(model);
+        let owner = walker.or_else(|| aligned.map(owner_of)).or_else(body).unwrap_or(model);
         (owner, aligned.filter(|aligned| *aligned != owner))
     }
 
+    /// Returns the level space of `model` in this frame, or `None` if its owner's pose is not finite.
     pub(super) fn get(
         &self,
         model: Entity,
         hips: Entity,
-        old: Option<&Memory>,
-    ) -> Option<Standing> {
-        let (owner, aligned) = self.owner(model, hips);
-        let (plain, align) =
-            (SlopeAlign::default(), aligned.and_then(|it| self.aligned.get(it).ok()));
-        let (field, ground) =
-            old.map_or((None, None), |old| (old.field, old.ground.map(|it| it.0)));
-        let settings = align.map_or(&plain, |(settings, _)| settings);
-        let stance =
-            self.owners.stance(aligned.unwrap_or(model), owner, settings, (field, ground))?;
+        previous: Option<&IkHistory>,
+    ) -> Option<LevelSpace> {
+        let (owner, aligned) = self.find_owner(model, hips);
+        let alignment = aligned.and_then(|aligned| self.alignment(aligned));
+        let history = StanceHistory {
+            field: previous.and_then(|previous| previous.field),
+            ground: previous.and_then(|previous| Some(previous.ground?.entity)),
+        };
+        let settings = alignment.and_then(|alignment| alignment.settings).unwrap_or_default();
+        let stance = self.owners.stance(aligned.unwrap_or(model), owner, &settings, history)?;
 
-        let (pose, to_level) =
-            (drawn(&self.poses, owner), stance.upright.inverse() * stance.rotation);
-        let (rotation, depth) =
-            ((pose.rotation * to_level.inverse()).normalize(), Vec3::Y * stance.feet_depth);
-        let level = Isometry3d::new(Vec3::from(pose.translation) - rotation * depth, rotation);
+        // The stance is at the physics pose. Apply its lean and feet depth to the rendered pose.
+        let pose = rendered_pose(&self.poses, owner);
+        let to_level = stance.upright.inverse() * stance.rotation;
+        let rotation = (pose.rotation * to_level.inverse()).normalize();
+        let depth = Vec3::Y * stance.feet_depth;
+        let to_world = Isometry3d::new(Vec3::from(pose.translation) - rotation * depth, rotation);
         let from_owner = Isometry3d::new(depth, to_level);
         let tilted =
-            from_owner * align.map_or(Isometry3d::IDENTITY, |(_, fit)| fit.drawn_move(&self.time));
-        let floor = (tilted * -depth, tilted.rotation);
-        let eased = self.eased.get(owner);
+            from_owner * alignment.map_or(Isometry3d::IDENTITY, |it| it.rendered_tilt(&self.time));
+        let floor = AnimationFloor { point: tilted * -depth, rotation: tilted.rotation };
+        let interpolated = self.interpolated.get(owner);
+        let carrier = interpolated.and_then(|pose| pose.carrier());
         let velocity = self.motions.get(owner).map_or(Vec3::ZERO, |motion| motion.velocity);
-        Some(Standing {
+        Some(LevelSpace {
             owner,
             stance,
-            level,
+            to_world,
             from_owner: from_owner.into(),
-            floor: if (floor.1 * Vec3::Y).y > LEANING { floor } else { default() },
-            carrier: stance
-                .walkers_ground
-                .flatten()
-                .or(eased.and_then(|it| it.carrier()))
-                .or(ground),
+            floor: if floor.normal().y > MIN_LEAN_COSINE { floor } else { default() },
+            carrier: stance.support.body().or(carrier).or(history.ground),
             velocity: (stance.upright.inverse() * velocity).with_y(0.0),
-            teleports: eased.map_or(0, |eased| eased.teleports),
+            teleports: interpolated.map_or(0, |pose| pose.teleports),
         })
     }
 }

@@ -1,29 +1,41 @@
-//! Puts feet on the ground, after animation.
+//! Leg inverse kinematics (IK): foot placement, foot locking and two-bone IK, applied after animation.
 //!
-//! All of it is worked out in the *level frame*: upright, in metres, with its origin where the owner's feet
-//! would be on level ground. There each foot has a [`Print`](ground::Print) on the real ground, and a
-//! [`Track`](track::Track) that eases it from one print to the next. The body goes to the mean of its feet, and
-//! lower if a leg can't reach. Then each leg is bent.
+//! Everything is computed in *level space*: upright, in metres, with its origin where the feet of the model's owner
+//! would be on level ground. The *owner* is the walker or other entity that the model is attached to.
+//!
+//! Once a model has loaded, its legs are found in the skeleton (`setup`, `bone_chains`). Then, in each frame (`pose`):
+//!
+//! 1. Work out level space from the owner's rendered pose (`level_space`).
+//! 2. Read each leg's animated pose, and project its foot onto the ground that the animation assumes.
+//! 3. Foot placement: probe the real ground there, and move a foot out of any step that it would stick in
+//!    (`foot_placement`).
+//! 4. Foot locking: hold a planted foot where it came down. Smooth each sudden change, such as an edge or a lifted
+//!    foot, with a spring (`foot_tracking`).
+//! 5. Raise or lower the body by the mean of its feet's offsets, and further down if a leg couldn't reach its foot.
+//! 6. Two-bone IK: bend each knee and aim each hip, and turn the foot to the slope (`two_bone_ik`).
+//!
+//! Footfalls, take-offs and landings happen in ticks, and reach the frames as timed cues (`cues`, `takeoffs`).
+//! `settings` holds the [`LegIk`] component, and `state` what it remembers.
 
-mod anatomy;
-mod bend;
+mod bone_chains;
 mod cues;
-mod finding;
-mod ground;
-mod posing;
+mod foot_placement;
+mod foot_tracking;
+mod level_space;
+mod pose;
 mod settings;
-mod standing;
+mod setup;
 mod state;
 mod takeoffs;
-mod track;
+mod two_bone_ik;
 
-pub(crate) use finding::find_legs;
-pub(crate) use posing::pose_legs;
+pub(crate) use pose::pose_legs;
 pub use settings::LegIk;
-pub(crate) use state::Legs;
-pub(crate) use takeoffs::note_takeoffs;
+pub(crate) use setup::find_legs;
+pub(crate) use state::LegState;
+pub(crate) use takeoffs::cue_takeoffs_and_landings;
 #[cfg(feature = "animation")]
 pub(crate) use {
-    anatomy::Anatomy,
-    cues::{Cue, Cues, Step},
+    bone_chains::LegChains,
+    cues::{ClipFoot, Cue, Cues},
 };

@@ -1,241 +1,306 @@
-//! Poses each rig's legs in a frame.
+//! Runs leg IK for each model in a frame: places the feet, lowers the body and solves the legs.
 
 use bevy::prelude::*;
-use planetwalk_collision::{TriangleCache, WorldPoses};
+use planetwalk_collision::{
+    TriangleCache, WorldPoses,
+    ground::{GroundProber, ProbeBatch},
+};
 use planetwalk_core::{
-    Overlays, is_large_query,
+    Lineage, Overlays, is_large_query,
     math::{shortest_arc, smoothing_factor},
     moved_in_parent_space, par_for_each,
 };
-use planetwalk_slope::{ProbeKit, Prober, Terrain};
+use planetwalk_movement::model::Terrain;
 use smallvec::SmallVec;
 
 use super::{
     LegIk,
-    anatomy::Anatomy,
-    bend::LegPose,
-    cues::{Cue, Cues, Step},
-    ground::{Aim, FootGround, among_colliders, drawn},
-    standing::{Standing, Standings},
-    state::{Legs, Memory},
-    track::Track,
+    bone_chains::LegChains,
+    cues::{ClipFoot, Cue, Cues, DueCue, Footing},
+    foot_placement::{FootProber, FootTarget, RenderedBody, rendered_pose, to_physics_pose},
+    foot_tracking::FootTracker,
+    level_space::{LevelSpace, LevelSpaces},
+    state::{IkHistory, LegState},
+    two_bone_ik::LegPose,
 };
 use crate::clock::Clock;
 
-// These five are shares of a leg's length.
-/// No foot goes onto a higher step than this.
-const HIGHEST_STEP: f32 = 0.85;
-/// A foot's bone is taken to be this high over its sole. That much stands along the slope's normal, not along up.
-const SOLE: f32 = 0.12;
-/// Where no clip says so, a foot is in swing between these two heights.
-const SWING: [f32; 2] = [0.18, 0.26];
-/// A swinging foot looks no further ahead than this.
-const FURTHEST_LOOK: f32 = 0.7;
-/// An owner that has gone further than this in one frame was put there.
-const LEAP: f32 = 10.0;
+/// The highest step that a foot goes onto, in leg lengths.
+const MAX_STEP_HEIGHT: f32 = 0.85;
+/// The assumed height of a foot bone above its sole, in leg lengths. That part of a foot's height is measured along the
+/// ground's normal rather than along up.
+const ANKLE_HEIGHT: f32 = 0.12;
+/// Without locomotion clips, a foot counts as planted below this height, in leg lengths.
+const SWING_START_HEIGHT: f32 = 0.18;
+/// Without locomotion clips, a foot counts as in full swing above this height, in leg lengths.
+const SWING_FULL_HEIGHT: f32 = 0.26;
+/// How far beyond its toes a swinging foot looks for steps at most, in leg lengths.
+const MAX_LOOKAHEAD: f32 = 0.7;
+/// An owner that moves further than this in one frame, in leg lengths, has been teleported.
+const TELEPORT_DISTANCE: f32 = 10.0;
 
-/// A swinging foot, which outruns its owner, looks as far ahead as that goes in this many smoothing times.
-const LOOK_AHEAD: f32 = 2.5;
+/// A swinging foot looks as far ahead as its owner travels in this many smoothing times. The foot outruns its owner,
+/// and must have risen by the time it reaches a step.
+const LOOKAHEAD_SMOOTHING_TIMES: f32 = 2.5;
+/// IK that is fading out stops once its smoothed weight is below this.
+const MIN_WEIGHT: f32 = 1e-3;
 
+/// Solves the legs of all models, in parallel if there are many, and then overlays the results on their bones.
 pub(crate) fn pose_legs(
-    mut models: Query<(Entity, &LegIk, &mut Legs, &mut Cues)>,
-    mut access: ParamSet<(Standings, Overlays)>,
-    (terrain, clock): (Terrain, Clock),
+    mut models: Query<(Entity, &LegIk, &mut LegState, &mut Cues)>,
+    mut access: ParamSet<(LevelSpaces, Overlays)>,
+    terrain: Terrain,
+    clock: Clock,
 ) {
-    let standings = access.p0();
-    let kits = terrain.kits(is_large_query(&mut models));
-    par_for_each(&mut models, kits, |kit, (model, settings, legs, mut cues)| {
-        let Legs { anatomy, memory, shown, patch, .. } = legs.into_inner();
-        let due = cues.take_due(clock.now(), clock.seconds());
-        let frame = Frame { model, settings, cues: &cues, due: &due, seconds: clock.seconds() };
-        let old = memory.take();
-        *memory =
-            anatomy.as_mut().and_then(|it| frame.pose(it, old, &standings, (kit, patch), shown));
+    let spaces = access.p0();
+    let new_batch = terrain.batch_factory(is_large_query(&mut models));
+    par_for_each(&mut models, new_batch, |batch, (model, settings, legs, mut cues)| {
+        let LegState { chains, history, pending_poses, triangle_cache, .. } = legs.into_inner();
+        let seconds = clock.delta_secs();
+        let due_cues = cues.take_due(clock.render_time(), seconds);
+        let update = LegUpdate { model, settings, cues: &cues, due_cues: &due_cues, seconds };
+        let previous = history.take();
+        *history = chains.as_mut().and_then(|chains| {
+            update.solve(chains, previous, &spaces, batch, triangle_cache, pending_poses)
+        });
     });
     let mut overlays = access.p1();
     for (.., mut legs, _) in &mut models {
-        legs.shown.drain(..).for_each(|(bone, pose)| overlays.show(bone, |_| pose));
+        legs.pending_poses.drain(..).for_each(|(bone, pose)| overlays.show(bone, |_| pose));
     }
 }
 
-/// One rig in one frame.
-struct Frame<'a> {
+/// The inputs to one model's leg IK in one frame.
+struct LegUpdate<'a> {
     model: Entity,
     settings: &'a LegIk,
     cues: &'a Cues,
-    due: &'a [(f32, Cue)],
+    due_cues: &'a [DueCue],
+    /// The length of the frame.
     seconds: f32,
 }
 
-impl Frame<'_> {
-    fn pose(
+/// What IK is to do with one foot, in level space.
+struct FootGoal {
+    position: Vec3,
+    /// The rotation that is added to the animated foot, to match the slope.
+    rotation: Quat,
+}
+
+impl LegUpdate<'_> {
+    /// Appends the new local transforms of the body and the leg bones to `output`, and returns the history for the next
+    /// frame. Returns `None` if the owner or a leg has no usable pose.
+    fn solve(
         &self,
-        anatomy: &mut Anatomy,
-        old: Option<Memory>,
-        standings: &Standings,
-        probing: (&mut ProbeKit, &mut TriangleCache),
-        shown: &mut Vec<(Entity, Transform)>,
-    ) -> Option<Memory> {
-        let (bones, goal) = (&standings.bones, self.settings.weight);
-        let eased = smoothing_factor(self.settings.smoothing_time, self.seconds);
-        let weight = old.as_ref().map_or(goal, |old| old.weight.lerp(goal, eased));
-        let standing = standings.get(self.model, anatomy.hips, old.as_ref())?;
-        if goal == 0.0 && weight < 1e-3 {
-            return Some(standing.remember(0.0));
+        chains: &mut LegChains,
+        previous: Option<IkHistory>,
+        spaces: &LevelSpaces,
+        batch: &mut ProbeBatch,
+        cache: &mut TriangleCache,
+        output: &mut Vec<(Entity, Transform)>,
+    ) -> Option<IkHistory> {
+        let (bones, target_weight) = (&spaces.bones, self.settings.weight);
+        let smoothing = smoothing_factor(self.settings.smoothing_time, self.seconds);
+        let weight =
+            previous.as_ref().map_or(target_weight, |it| it.weight.lerp(target_weight, smoothing));
+        let space = spaces.get(self.model, chains.hips, previous.as_ref())?;
+        if target_weight == 0.0 && weight < MIN_WEIGHT {
+            return Some(space.new_history(0.0));
         }
-        let placed = |bone| Some(standing.from_owner * bones.upright_in(standing.owner, bone)?);
-        let poses = anatomy.legs.iter().map(|leg| LegPose::of(leg, bones, placed(leg.socket)?));
+        let in_level_space =
+            |bone| Some(space.from_owner * bones.pose_in_metres(space.owner, bone)?);
+        let poses =
+            chains.legs.iter().map(|leg| LegPose::read(leg, bones, in_level_space(leg.parent)?));
         let poses = poses.collect::<Option<SmallVec<[LegPose; 4]>>>()?;
-        let memory = self.follow_ground(&standing, &poses, old, &standings.poses, probing, weight);
+        let history =
+            self.place_feet(&space, &poses, previous, &spaces.poses, batch, cache, weight);
 
-        let (floor, floor_normal) = (standing.floor.0, standing.floor.1 * Vec3::Y);
-        let goals = poses.iter().zip(&memory.tracks).map(|(pose, track)| {
-            let (point, normal) = track.shown();
-            let height = height_over((pose.foot - floor).dot(floor_normal), normal, pose.length);
-            let turn = Quat::IDENTITY
-                .slerp(shortest_arc(floor_normal, normal), weight * self.settings.foot_turn);
-            (pose.foot.lerp(point + Vec3::Y * height, weight), turn)
+        // Each foot keeps its animated height, but above the real ground.
+        let floor_normal = space.floor.normal();
+        let goals = poses.iter().zip(&history.feet).map(|(pose, foot)| {
+            let (point, normal) = (foot.smoothed_point(), foot.smoothed_normal());
+            let animated_height = (pose.foot - space.floor.point).dot(floor_normal);
+            let height = height_on_slope(animated_height, normal, pose.length);
+            FootGoal {
+                position: pose.foot.lerp(point + Vec3::Y * height, weight),
+                rotation: Quat::IDENTITY
+                    .slerp(shortest_arc(floor_normal, normal), weight * self.settings.foot_turn),
+            }
         });
-        let goals = SmallVec::<[(Vec3, Quat); 4]>::from_iter(goals);
-        let legs = || poses.iter().zip(&goals);
-        let mean =
-            legs().map(|(pose, goal)| goal.0.y - pose.foot.y).sum::<f32>() / poses.len() as f32;
-        let rise = legs().map(|(pose, goal)| pose.headroom(goal.0)).fold(mean, f32::min);
+        let goals = SmallVec::<[FootGoal; 4]>::from_iter(goals);
 
-        // The spine may hang beside the hips rather than from them, so all of the skeleton moves.
-        let body = bones.path(self.model, anatomy.hips).first().copied().unwrap_or(self.model);
-        let parent = bones.parent(body).filter(|_| body != standing.owner).and_then(placed);
+        // The body follows the mean of its feet, but stays low enough for every leg to reach.
+        let legs = || poses.iter().zip(&goals);
+        let mean_rise = legs().map(|(pose, goal)| goal.position.y - pose.foot.y).sum::<f32>()
+            / poses.len() as f32;
+        let rise =
+            legs().map(|(pose, goal)| pose.max_body_rise(goal.position)).fold(mean_rise, f32::min);
+
+        // Move the skeleton's root rather than the hips, because the spine may be a sibling of the hips.
+        let root = bones.path(self.model, chains.hips).first().copied().unwrap_or(self.model);
+        let parent = bones.parent_of(root).filter(|_| root != space.owner).and_then(in_level_space);
         let rise = Vec3::Y * parent.map_or(0.0, |_| rise);
         let raised = Isometry3d::from_translation(rise);
-        shown.extend(
-            parent.map(|parent| (body, moved_in_parent_space(parent, bones.local(body), raised))),
+        output.extend(
+            parent.map(|parent| (root, moved_in_parent_space(parent, bones.local(root), raised))),
         );
-        for (leg, (pose, (goal, turn))) in anatomy.legs.iter_mut().zip(legs()) {
-            shown.extend(pose.bend(leg, bones, goal - rise, *turn));
+        for (leg, (pose, goal)) in chains.legs.iter_mut().zip(legs()) {
+            output.extend(pose.solve(leg, bones, goal.position - rise, goal.rotation));
         }
-        Some(memory)
+        Some(history)
     }
 
-    fn follow_ground(
+    /// Advances each foot's tracker over the real ground, and returns the trackers as this frame's history.
+    fn place_feet(
         &self,
-        standing: &Standing,
+        space: &LevelSpace,
         legs: &[LegPose],
-        old: Option<Memory>,
+        previous: Option<IkHistory>,
         poses: &WorldPoses,
-        (kit, patch): (&mut ProbeKit, &mut TriangleCache),
+        batch: &mut ProbeBatch,
+        cache: &mut TriangleCache,
         weight: f32,
-    ) -> Memory {
-        let Standing { mut stance, level, carrier, .. } = *standing;
+    ) -> IkHistory {
+        let LevelSpace { mut stance, to_world: rendered_level, carrier, .. } = *space;
         let leg_length = legs.iter().map(|leg| leg.length).fold(0.0, f32::max);
-        let real = carrier.map_or(level, |carrier| among_colliders(poses, carrier, level));
-        (stance.feet, stance.heading) = (real.translation.into(), real.rotation);
-        stance.step_height = stance.step_height.min(HIGHEST_STEP * leg_length);
-        stance.reach = stance.step_height;
-        let furthest = legs.iter().map(|leg| leg.foot.xz().length()).fold(leg_length, f32::max);
-        let prober = Prober::new(kit, patch, stance, furthest);
-        let under_owner = prober.middle.hit.map(|hit| hit.body);
-        let mut ground = FootGround { prober, poses, level, real, carrier, leg_length };
+        let physics_level =
+            carrier.map_or(rendered_level, |body| to_physics_pose(poses, body, rendered_level));
+        (stance.feet, stance.heading) = (physics_level.translation.into(), physics_level.rotation);
+        stance.step_height = stance.step_height.min(MAX_STEP_HEIGHT * leg_length);
+        stance.max_distance = stance.step_height;
+        let radius = legs.iter().map(|leg| leg.foot.xz().length()).fold(leg_length, f32::max);
+        let prober = GroundProber::new(batch, cache, stance, radius);
+        let under_owner = prober.centre.hit.map(|hit| hit.body);
+        let mut prober =
+            FootProber { prober, poses, rendered_level, physics_level, carrier, leg_length };
 
-        let moved_since = |then: Isometry3d, on: Option<(Entity, Isometry3d)>| {
-            let now = on.and_then(|(body, was)| {
-                Some((poses.get(body).1.map(|_| drawn(poses, body))?, was))
+        // Maps the previous frame's level space into this frame's, for points that have moved with `ground`.
+        let old_to_new = |old_level: Isometry3d, ground: Option<RenderedBody>| {
+            let carried = ground.and_then(|RenderedBody { entity, pose: old_pose }| {
+                let new_pose = poses.get(entity).1.map(|_| rendered_pose(poses, entity))?;
+                (new_pose != old_pose).then(|| new_pose * old_pose.inverse_mul(old_level))
             });
-            let carried =
-                now.filter(|(now, was)| now != was).map(|(now, was)| now * was.inverse_mul(then));
-            level.inverse_mul(carried.unwrap_or(then))
+            rendered_level.inverse_mul(carried.unwrap_or(old_level))
         };
-        let is_walker = stance.walkers_ground.is_some();
+        let is_walker = stance.support.is_character();
         let is_airborne =
             if is_walker { self.cues.footing.is_none() } else { under_owner.is_none() };
-        let old = old.filter(|old| {
-            old.tracks.len() == legs.len()
-                && old.teleports == standing.teleports
-                && moved_since(old.level, old.ground).translation.length() < LEAP * leg_length
+        // After a teleport, the feet start afresh.
+        let previous = previous.filter(|previous| {
+            previous.feet.len() == legs.len()
+                && previous.teleports == space.teleports
+                && old_to_new(previous.level, previous.ground).translation.length()
+                    < TELEPORT_DISTANCE * leg_length
         });
-        let mut memory = standing.remember(weight);
-        let placed = |body: Option<Entity>| body.map(|body| (body, drawn(poses, body)));
-        memory.ground = placed(if is_walker { carrier } else { under_owner.or(carrier) });
-        for (foot, leg) in legs.iter().enumerate() {
-            let aim = self.aim(standing, leg, self.cues.steps.get(foot));
-            let mut track = match &old {
-                Some(old) => {
-                    let mut track = old.tracks[foot];
-                    track.carry(moved_since(old.level, track.ground));
-                    // No tick tells of an owner that is no walker.
-                    let guess = (!is_walker && track.is_airborne != is_airborne)
-                        .then_some((0.5, Cue::Air { is_airborne, place: None }));
-                    let cues = self.due.iter().copied().chain(guess);
-                    self.follow(&mut track, &mut ground, (foot, aim), cues, standing);
-                    track
+        let mut history = space.new_history(weight);
+        let rendered = |entity: Entity| RenderedBody { entity, pose: rendered_pose(poses, entity) };
+        history.ground = if is_walker { carrier } else { under_owner.or(carrier) }.map(rendered);
+        for (index, leg) in legs.iter().enumerate() {
+            let target = self.foot_target(space, leg, self.cues.clip_feet.get(index));
+            let mut foot = match &previous {
+                Some(previous) => {
+                    let mut foot = previous.feet[index];
+                    foot.change_space(old_to_new(previous.level, foot.ground));
+                    // Ticks report take-offs and landings only for walkers. For other owners, assume that the change
+                    // happened in the middle of the frame.
+                    let cue = Cue::Air { is_airborne, footing: None };
+                    let guessed = (!is_walker && foot.is_airborne != is_airborne)
+                        .then_some(DueCue { fraction: 0.5, cue });
+                    let cues = self.due_cues.iter().copied().chain(guessed);
+                    self.advance_foot(&mut foot, &mut prober, index, target, cues, space);
+                    foot
                 }
-                None => Track::new(&mut ground, aim, is_airborne),
+                None => FootTracker::new(&mut prober, target, is_airborne),
             };
-            track.ground = placed(track.body()).or(memory.ground);
-            memory.tracks.push(track);
+            foot.ground = foot.body().map(rendered).or(history.ground);
+            history.feet.push(foot);
         }
-        memory
+        history
     }
 
-    fn aim(&self, standing: &Standing, leg: &LegPose, step: Option<&Step>) -> Aim {
-        let (floor, normal) = (standing.floor.0, standing.floor.1 * Vec3::Y);
-        let height = (leg.foot - floor).dot(normal);
-        let guessed = f32::inverse_lerp(SWING[0], SWING[1], height / leg.length).clamp(0.0, 1.0);
-        let lift = step.map_or(guessed, |step| step.lift);
-        let correction = step.map_or(Vec3::ZERO, |step| standing.floor.1 * step.correction);
-        let soon = standing.velocity * (LOOK_AHEAD * self.settings.smoothing_time * lift);
-        Aim {
-            at: leg.foot + correction - Vec3::Y * height_over(height, normal, leg.length),
-            ahead: leg.toes.with_y(0.0) + soon.clamp_length_max(FURTHEST_LOOK * leg.length),
-            lift,
+    /// Projects an animated foot onto the floor that the animation assumes. Without locomotion clips, whether the foot
+    /// is swinging is guessed from its height.
+    fn foot_target(
+        &self,
+        space: &LevelSpace,
+        leg: &LegPose,
+        clip: Option<&ClipFoot>,
+    ) -> FootTarget {
+        let normal = space.floor.normal();
+        let height = (leg.foot - space.floor.point).dot(normal);
+        let guessed_swing =
+            f32::inverse_lerp(SWING_START_HEIGHT, SWING_FULL_HEIGHT, height / leg.length);
+        let swing = clip.map_or(guessed_swing.clamp(0.0, 1.0), |clip| clip.swing);
+        let correction = clip.map_or(Vec3::ZERO, |clip| space.floor.rotation * clip.correction);
+        let travel =
+            space.velocity * (LOOKAHEAD_SMOOTHING_TIMES * self.settings.smoothing_time * swing);
+        FootTarget {
+            position: leg.foot + correction - Vec3::Y * height_on_slope(height, normal, leg.length),
+            lookahead: leg.toes.with_y(0.0) + travel.clamp_length_max(MAX_LOOKAHEAD * leg.length),
+            swing,
             normal,
         }
     }
 
-    /// Takes a foot through this frame, and through each cue at its moment.
-    fn follow(
+    /// Advances the foot with this `index` to its target at the `end` of the frame, and applies each cue at its own
+    /// moment within the frame.
+    fn advance_foot(
         &self,
-        track: &mut Track,
-        ground: &mut FootGround,
-        (number, goal): (usize, Aim),
-        cues: impl Iterator<Item = (f32, Cue)>,
-        standing: &Standing,
+        tracker: &mut FootTracker,
+        prober: &mut FootProber,
+        index: usize,
+        end: FootTarget,
+        cues: impl Iterator<Item = DueCue>,
+        space: &LevelSpace,
     ) {
-        let (start, smoothing, mut done) = (track.aim, self.settings.smoothing_time, 0.0);
-        for (share, cue) in cues {
-            let (aim, is_planted, is_airborne) = match cue {
-                // A foot starts or stops here, so it is not on the line between two frames.
-                Cue::Foot { foot, is_planted, place } if foot == number && !track.is_airborne => {
-                    let since = place.zip(self.cues.steps.get(foot)).map(|(then, now)| {
-                        standing.floor.1 * (now.place - then)
-                            + standing.velocity * ((1.0 - share) * self.seconds)
+        let (start, smoothing_time) = (tracker.target, self.settings.smoothing_time);
+        let mut fraction_done = 0.0;
+        for DueCue { fraction, cue } in cues {
+            let (target, is_planted, is_airborne) = match cue {
+                Cue::Foot { foot, is_planted, position }
+                    if foot == index && !tracker.is_airborne =>
+                {
+                    // The foot starts or stops moving at this moment, so it is not on the straight line between two
+                    // frames. Work back from the end of the frame by how far the clips and the owner have moved it.
+                    let moved = position.zip(self.cues.clip_feet.get(foot)).map(|(then, now)| {
+                        space.floor.rotation * (now.position - then)
+                            + space.velocity * ((1.0 - fraction) * self.seconds)
                     });
-                    let at = since.map_or(start.at.lerp(goal.at, share), |since| goal.at - since);
-                    (Aim { at, ..if is_planted { goal } else { track.aim } }, is_planted, false)
+                    let interpolated = start.position.lerp(end.position, fraction);
+                    let position = moved.map_or(interpolated, |moved| end.position - moved);
+                    let rest = if is_planted { end } else { tracker.target };
+                    (FootTarget { position, ..rest }, is_planted, false)
                 }
                 Cue::Foot { .. } => continue,
-                Cue::Air { is_airborne, place } => {
-                    let mut aim = start.lerp(goal, share);
-                    if let Some((body, origin)) =
-                        place.filter(|it| ground.poses.get(it.0).1.is_some())
+                Cue::Air { is_airborne, footing } => {
+                    let mut target = start.lerp(end, fraction);
+                    // Use the height at which the owner touched the ground, unless that body is gone.
+                    if let Some(Footing { body, origin }) =
+                        footing.filter(|footing| prober.poses.get(footing.body).1.is_some())
                     {
-                        let origin = drawn(ground.poses, body) * origin;
-                        aim.at.y = goal.at.y + ground.level.inverse_transform_point(origin).y
-                            - standing.stance.feet_depth;
+                        let origin = rendered_pose(prober.poses, body) * origin;
+                        target.position.y = end.position.y
+                            + prober.rendered_level.inverse_transform_point(origin).y
+                            - space.stance.feet_depth;
                     }
-                    (aim, false, is_airborne)
+                    (target, false, is_airborne)
                 }
             };
-            track.move_to(ground, aim, (share - done) * self.seconds, smoothing);
-            track.switch(ground, |track| {
-                (track.pin, track.is_airborne) = (is_planted.then_some(aim), is_airborne);
-            });
-            done = share;
+            tracker.move_to(
+                prober,
+                target,
+                smoothing_time,
+                (fraction - fraction_done) * self.seconds,
+            );
+            tracker.set_contact(prober, is_planted.then_some(target), is_airborne);
+            fraction_done = fraction;
         }
-        track.move_to(ground, goal, (1.0 - done) * self.seconds, smoothing);
+        tracker.move_to(prober, end, smoothing_time, (1.0 - fraction_done) * self.seconds);
     }
 }
 
-/// How far above ground with this normal, along up, a foot goes that is `height` over level ground.
-fn height_over(height: f32, normal: Vec3, leg_length: f32) -> f32 {
-    height + height.clamp(0.0, SOLE * leg_length) * (normal.y.max(0.5).recip() - 1.0)
+/// Converts a foot bone's `height` above level ground into its height along up above ground with this `normal`. The
+/// ankle stands along the normal, so on a slope it needs more vertical room.
+fn height_on_slope(height: f32, normal: Vec3, leg_length: f32) -> f32 {
+    height + height.clamp(0.0, ANKLE_HEIGHT * leg_length) * (normal.y.max(0.5).recip() - 1.0)
 }

@@ -1,18 +1,19 @@
-//! The settings of a rig's legs.
+//! The settings of leg IK.
 
 use bevy::prelude::*;
 use planetwalk_core::settings::{FRACTION, NON_NEGATIVE, slider};
 
-use super::state::Legs;
+use super::state::LegState;
 
-/// Put on the model below a walker, this keeps its feet on the ground.
+/// Inverse kinematics (IK) for foot placement: keeps a model's feet on the ground. Put this component on the model
+/// below a walker.
 ///
-/// After animation each foot goes to its animated height over the real ground and turns to the slope, and the
-/// hips are lowered as far as the legs need. It fades out in the air. With `Locomotion` on the same entity, a
-/// planted foot also stays where it is.
+/// After animation, two-bone IK moves each foot to its animated height above the real ground and turns it to the slope.
+/// The hips are lowered as far as the legs need. The effect fades out in the air. With `Locomotion` on the same entity
+/// there is also foot locking: a planted foot stays where it came down.
 ///
-/// The pose is laid over the bones from `PostUpdate` to the end of the frame, so your systems and animations never
-/// see it. The model may be spawned later. Place it so that it looks right on level ground.
+/// The pose is overlaid on the bones from `PostUpdate` to the end of the frame, so your systems and animations never
+/// see it. The model's bones may be spawned later. Position the model so that it looks right on level ground.
 ///
 /// A setting out of range is clamped, and one that is not finite gets its default, with one warning.
 ///
@@ -25,18 +26,20 @@ use super::state::Legs;
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default, Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
-#[require(Transform, Legs)]
+#[require(Transform, LegState)]
+#[doc(alias = "inverse kinematics", alias = "two-bone IK", alias = "foot IK")]
+#[doc(alias = "foot placement", alias = "foot locking")]
 pub struct LegIk {
-    /// The names of the foot bones. Default: none, for the limbs that end near the ground in the rest pose.
+    /// The names of the foot bones. Default: none, which selects the limbs that end near the ground in the rest pose.
     #[reflect(ignore)]
     pub feet: Vec<String>,
-    /// How much of the correction shows. A change eases in. Default: 1.
+    /// The fraction of the IK correction that is applied. A change is smoothed. Default: 1.
     #[reflect(@FRACTION)]
     pub weight: f32,
-    /// How much of the slope a foot turns to. Default: 1.
+    /// The fraction of the ground's slope that a foot rotates to match. Default: 1.
     #[reflect(@FRACTION)]
     pub foot_turn: f32,
-    /// The smoothing time in seconds over an edge, and into and out of the air. Default: 0.07.
+    /// The smoothing time in seconds when a foot crosses an edge, and when the owner takes off or lands. Default: 0.07.
     #[reflect(@NON_NEGATIVE, @slider(0.3, "s"))]
     pub smoothing_time: f32,
 }
@@ -48,7 +51,8 @@ impl Default for LegIk {
 }
 
 impl LegIk {
-    /// For the legs that end in the bones of these names. Each needs two bones or more above it.
+    /// Creates settings for the legs that end in the bones with these names. Each foot needs two or more bones above
+    /// it.
     pub fn feet(names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         Self { feet: names.into_iter().map(|name| name.as_ref().into()).collect(), ..default() }
     }

@@ -1,32 +1,41 @@
-//! What a rig's legs remember from frame to frame.
+//! What leg IK remembers from frame to frame.
 
 use bevy::prelude::*;
 use planetwalk_collision::TriangleCache;
 use smallvec::SmallVec;
 
-use super::{anatomy::Anatomy, cues::Cues, track::Track};
+use super::{
+    bone_chains::LegChains, cues::Cues, foot_placement::RenderedBody, foot_tracking::FootTracker,
+};
 
+/// The legs of a model that has `LegIk` or `Locomotion`, and the state of their IK.
 #[derive(Component, Default)]
 #[require(Cues)]
-pub(crate) struct Legs {
-    pub anatomy: Option<Anatomy>,
-    /// The names that it was found from.
-    pub names: Vec<String>,
-    /// Counts how often it was found or lost.
+pub(crate) struct LegState {
+    /// The bones of the legs. It is `None` until they have been found.
+    pub chains: Option<LegChains>,
+    /// The foot names that `chains` was searched with.
+    pub foot_names: Vec<String>,
+    /// Counts how often the legs were found or lost, so that locomotion can tell when to bind its clips again.
     pub revision: u32,
-    pub(super) memory: Option<Memory>,
-    /// The bones to pose in this frame.
-    pub(super) shown: Vec<(Entity, Transform)>,
-    pub(super) patch: TriangleCache,
+    pub(super) history: Option<IkHistory>,
+    /// The local bone transforms that IK has computed in this frame, until they are overlaid.
+    pub(super) pending_poses: Vec<(Entity, Transform)>,
+    pub(super) triangle_cache: TriangleCache,
 }
 
-pub(super) struct Memory {
-    pub tracks: SmallVec<[Track; 4]>,
-    /// The level frame in the world, as it was drawn.
+/// The result of one frame's foot placement, which the next frame continues from.
+pub(super) struct IkHistory {
+    /// One tracker for each leg.
+    pub feet: SmallVec<[FootTracker; 4]>,
+    /// The rendered pose of level space in the world.
     pub level: Isometry3d,
-    /// The body that the owner moves with, and where that was drawn.
-    pub ground: Option<(Entity, Isometry3d)>,
+    /// The body that the owner moves with.
+    pub ground: Option<RenderedBody>,
+    /// The owner's dominant gravity field.
     pub field: Option<Entity>,
+    /// The owner's count of teleports. When the count changes, the feet start afresh.
     pub teleports: u32,
+    /// The smoothed value of `LegIk::weight`.
     pub weight: f32,
 }

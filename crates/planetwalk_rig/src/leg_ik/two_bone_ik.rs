@@ -1,125 +1,166 @@
-//! Bends one leg so that its foot gets to a point.
+//! Two-bone IK: the analytic inverse kinematics that bends one leg so that its foot reaches a goal.
 //!
-//! The knee turns about its hinge until the foot is far enough from the hip, and then the hip aims the leg. This
-//! is done in the space that the leg hangs in, so no scale or mirror above it matters.
+//! 1. Choose the knee's hinge axis from the animated pose.
+//! 2. Rotate the knee about that axis, by the law of cosines, until the foot is as far from the hip as the goal is.
+//! 3. Rotate the hip along the shortest arc, so that the leg points at the goal.
+//! 4. Counter-rotate the ankle, so that the foot keeps its animated orientation, and then turn it to the slope.
+//!
+//! The leg is solved in the space of the hip's parent, so no scale or mirroring further up the hierarchy matters.
 
 use bevy::{math::Affine3A, prelude::*};
 use planetwalk_core::{math::shortest_arc, rotation_in_space};
 
-use super::anatomy::Leg;
+use super::bone_chains::LegChain;
 use crate::bones::Bones;
 
-/// A leg is stretched to no more than this share of its length, unless its animation does so.
-const STRAIGHTEST: f32 = 0.985;
-/// Nor is it stretched by more than this share of its length beyond its animation.
-const MOST_STRETCH: f32 = 0.1;
-/// The hips are lowered for a foot that is up to this share of the leg's reach out to the side.
-const WIDEST: f32 = 0.8;
-/// The most that a knee folds, in radians.
-const TIGHTEST: f32 = 2.85;
-/// The sine of a bend that shows the hinge well, and of one that will do when nothing else is known.
-const CLEAR_BEND: f32 = 0.25;
-const SLIGHT_BEND: f32 = 0.05;
-/// A straight knee would snap out for the least change of length, so changes under this share of the leg ease in.
-const SOFTNESS: f32 = 0.008;
-/// A foot is this many times as long as the way to its toe bone.
-const FOOT_BY_TOE: f32 = 1.4;
+/// IK extends a leg to no more than this fraction of its length, unless the animation already does.
+const MAX_EXTENSION: f32 = 0.985;
+/// The body is lowered rather than extending a leg beyond its animated pose by more than this fraction of its length.
+const MAX_ADDED_EXTENSION: f32 = 0.1;
+/// The body is lowered for a foot that is horizontally up to this fraction of the leg's reach from the hip.
+const MAX_HORIZONTAL_REACH: f32 = 0.8;
+/// The most that IK folds a knee, in radians.
+const MAX_KNEE_BEND: f32 = 2.85;
+/// The sine of a knee angle from which the animated pose gives a reliable hinge axis.
+const RELIABLE_BEND_SINE: f32 = 0.25;
+/// The sine of the smallest knee angle that the hinge axis is taken from when no earlier axis is known.
+const MIN_BEND_SINE: f32 = 0.05;
+/// Changes of the hip-to-foot distance below this fraction of the leg's length are softened. Otherwise a straight knee
+/// would pop out at the smallest change.
+const SOFT_IK_RANGE: f32 = 0.008;
+/// The assumed length of a foot, as a multiple of the distance from the foot bone to its toe bone.
+const FOOT_LENGTH_PER_TOE_OFFSET: f32 = 1.4;
+/// Toes that reach less far horizontally than this fraction of the leg's length don't show which way the foot points.
+const MIN_TOE_LENGTH: f32 = 0.02;
+/// A leg that is shorter than this, in metres, can't be solved.
+const MIN_LEG_LENGTH: f32 = 1e-4;
 
-/// A leg as it is animated. Points are in the level frame.
+/// A leg in its animated pose. The public fields are in level space.
 pub(super) struct LegPose {
     pub hip: Vec3,
     pub foot: Vec3,
-    /// From the foot to the tip of its toes.
+    /// The vector from the foot bone to the tip of the toes.
     pub toes: Vec3,
-    /// Of thigh and shin together.
+    /// The length of thigh and shin together.
     pub length: f32,
-    /// From the space that it hangs in to the level frame.
-    socket: Affine3A,
-    /// In that space: the hip, the knee and the foot, and the axes of the parents of the last two.
+    /// Converts from the space of the hip's parent to level space.
+    parent_to_level: Affine3A,
+    /// The positions of the hip, the knee and the foot, in the space of the hip's parent.
     joints: [Vec3; 3],
-    parents: [Mat3A; 2],
+    /// The axes of the knee's parent, in the space of the hip's parent.
+    knee_parent: Mat3A,
+    /// The axes of the foot's parent, in the space of the hip's parent.
+    foot_parent: Mat3A,
 }
 
 impl LegPose {
-    pub fn of(leg: &Leg, bones: &Bones, socket: Affine3A) -> Option<Self> {
+    /// Reads the current pose of `leg`. Returns `None` if the leg has no length or its pose is not finite.
+    pub fn read(leg: &LegChain, bones: &Bones, parent_to_level: Affine3A) -> Option<Self> {
         let (mut pose, mut joints, mut parents) =
             (Affine3A::IDENTITY, [Vec3::ZERO; 3], [Mat3A::IDENTITY; 2]);
         for (index, bone) in leg.bones.iter().enumerate() {
-            // Each bone stands in for the next joint, until that joint's own comes.
+            // A bone between two joints is written to the next joint's slot, and overwritten by that joint's own bone.
             let joint = usize::from(index > 0) + usize::from(index > leg.knee);
             parents[joint.saturating_sub(1)] = pose.matrix3;
             pose *= bones.local(*bone).compute_affine();
             joints[joint] = pose.translation.into();
         }
-        let [hip, knee, foot] = joints.map(|joint| socket.transform_point3(joint));
+        let [knee_parent, foot_parent] = parents;
+        let [hip, knee, foot] = joints.map(|joint| parent_to_level.transform_point3(joint));
         let toe = leg.toe.map_or(Vec3::ZERO, |toe| bones.local(toe).translation);
         let length = hip.distance(knee) + knee.distance(foot);
-        let toes = ((socket * pose).transform_vector3(toe) * FOOT_BY_TOE).clamp_length_max(length);
-        let is_usable = length > 1e-4 && (length + toes.length()).is_finite();
-        is_usable.then_some(Self { hip, foot, toes, length, socket, joints, parents })
-    }
-
-    /// The most that the body can be raised with the foot at `goal`.
-    pub fn headroom(&self, goal: Vec3) -> f32 {
-        let (animated, wanted) = (self.hip - self.foot, self.hip - goal);
-        let stretched = animated.length() + MOST_STRETCH * self.length;
-        let reach = animated.length().max(stretched.min(STRAIGHTEST * self.length));
-        let out = wanted.xz().length().min(animated.xz().length().max(WIDEST * reach));
-        (reach * reach - out * out).max(0.0).sqrt() - wanted.y
-    }
-
-    /// The bones that put the foot at `goal` and turn it by `turn`.
-    pub fn bend(
-        &self,
-        leg: &mut Leg,
-        bones: &Bones,
-        goal: Vec3,
-        turn: Quat,
-    ) -> [(Entity, Transform); 3] {
-        let ([hip, knee, foot], to_socket) = (self.joints, self.socket.inverse());
-        let (thigh, shin, way) = (knee - hip, foot - knee, to_socket.transform_point3(goal) - hip);
-        let hinge = self.hinge(leg, thigh, shin, to_socket.matrix3);
-        let bend = Quat::from_axis_angle(hinge, knee_turn(thigh, shin, hinge, way.length()));
-        let aim = shortest_arc((thigh + bend * shin).normalize_or_zero(), way.normalize_or_zero());
-        let ankle = (aim * bend).inverse() * rotation_in_space(to_socket.matrix3, turn);
-        [
-            (leg.bones[0], aim),
-            (leg.bones[leg.knee], rotation_in_space(self.parents[0].inverse(), bend)),
-            (leg.foot, rotation_in_space(self.parents[1].inverse(), ankle)),
-        ]
-        .map(|(bone, turn)| {
-            let local = bones.local(bone);
-            (bone, local.with_rotation(turn * local.rotation))
+        let toes = ((parent_to_level * pose).transform_vector3(toe) * FOOT_LENGTH_PER_TOE_OFFSET)
+            .clamp_length_max(length);
+        let is_usable = length > MIN_LEG_LENGTH && (length + toes.length()).is_finite();
+        is_usable.then_some(Self {
+            hip,
+            foot,
+            toes,
+            length,
+            parent_to_level,
+            joints,
+            knee_parent,
+            foot_parent,
         })
     }
 
-    /// A knee that is nearly straight bends as it last did, or failing that toward its toes or the owner's front.
-    fn hinge(&self, leg: &mut Leg, thigh: Vec3, shin: Vec3, to_socket: Mat3A) -> Vec3 {
-        let shown = thigh.normalize_or_zero().cross(shin.normalize_or_zero());
+    /// How far the body can be raised, in metres, with this foot still reaching `goal`. A negative result means that
+    /// the body must be lowered.
+    pub fn max_body_rise(&self, goal: Vec3) -> f32 {
+        let (animated, wanted) = (self.hip - self.foot, self.hip - goal);
+        let extended = animated.length() + MAX_ADDED_EXTENSION * self.length;
+        let reach = animated.length().max(extended.min(MAX_EXTENSION * self.length));
+        let horizontal =
+            wanted.xz().length().min(animated.xz().length().max(MAX_HORIZONTAL_REACH * reach));
+        (reach * reach - horizontal * horizontal).max(0.0).sqrt() - wanted.y
+    }
+
+    /// Returns the local transforms of the hip, the knee and the foot that put the foot at `goal` and rotate it by
+    /// `foot_rotation`. Both are given in level space.
+    pub fn solve(
+        &self,
+        leg: &mut LegChain,
+        bones: &Bones,
+        goal: Vec3,
+        foot_rotation: Quat,
+    ) -> [(Entity, Transform); 3] {
+        let ([hip, knee, foot], to_parent) = (self.joints, self.parent_to_level.inverse());
+        let (thigh, shin, to_goal) =
+            (knee - hip, foot - knee, to_parent.transform_point3(goal) - hip);
+        let hinge = self.update_hinge(leg, thigh, shin, to_parent.matrix3);
+        let bend =
+            Quat::from_axis_angle(hinge, added_knee_angle(thigh, shin, hinge, to_goal.length()));
+        let aim =
+            shortest_arc((thigh + bend * shin).normalize_or_zero(), to_goal.normalize_or_zero());
+        let ankle = (aim * bend).inverse() * rotation_in_space(to_parent.matrix3, foot_rotation);
+        [
+            (leg.bones[0], aim),
+            (leg.bones[leg.knee], rotation_in_space(self.knee_parent.inverse(), bend)),
+            (leg.foot, rotation_in_space(self.foot_parent.inverse(), ankle)),
+        ]
+        .map(|(bone, rotation)| {
+            let local = bones.local(bone);
+            (bone, local.with_rotation(rotation * local.rotation))
+        })
+    }
+
+    /// Returns the knee's hinge axis in the space of the hip's parent, and remembers it in `leg`.
+    ///
+    /// A nearly straight knee has no clear axis. It bends as it last did, or failing that toward its toes or the
+    /// owner's front.
+    fn update_hinge(&self, leg: &mut LegChain, thigh: Vec3, shin: Vec3, to_parent: Mat3A) -> Vec3 {
+        let animated = thigh.normalize_or_zero().cross(shin.normalize_or_zero());
         let hinge = match leg.hinge {
-            Some(known) if shown.length() < CLEAR_BEND => self.parents[0] * known,
-            None if shown.length() < SLIGHT_BEND => {
+            Some(known) if animated.length() < RELIABLE_BEND_SINE => self.knee_parent * known,
+            None if animated.length() < MIN_BEND_SINE => {
                 let toes = self.toes.with_y(0.0);
-                let front = if toes.length() > 0.02 * self.length { toes } else { Vec3::NEG_Z };
-                (to_socket * front).cross(thigh + shin)
+                let front =
+                    if toes.length() > MIN_TOE_LENGTH * self.length { toes } else { Vec3::NEG_Z };
+                (to_parent * front).cross(thigh + shin)
             }
-            _ => shown,
+            _ => animated,
         };
         let hinge = hinge.normalize_or(thigh.normalize_or(Vec3::Y).any_orthonormal_vector());
-        leg.hinge = Some(self.parents[0].inverse() * hinge).filter(|hinge| hinge.is_finite());
+        leg.hinge = Some(self.knee_parent.inverse() * hinge).filter(|hinge| hinge.is_finite());
         hinge
     }
 }
 
-/// The turn of `shin` about `hinge` that puts its end `wanted` from the start of `thigh`.
-fn knee_turn(thigh: Vec3, shin: Vec3, hinge: Vec3, wanted: f32) -> f32 {
-    let (now, full) = ((thigh + shin).length(), thigh.length() + shin.length());
-    let wanted = wanted.min(now.max(STRAIGHTEST * full));
-    let along = (thigh + shin).dot(hinge);
+/// Returns the angle in radians by which to rotate `shin` about `hinge`, so that its end is `distance` from the start
+/// of `thigh`.
+fn added_knee_angle(thigh: Vec3, shin: Vec3, hinge: Vec3, distance: f32) -> f32 {
+    let (current, leg_length) = ((thigh + shin).length(), thigh.length() + shin.length());
+    let distance = distance.min(current.max(MAX_EXTENSION * leg_length));
+    // The knee can't change the leg's extent along the hinge, so apply the law of cosines in the plane normal to it.
+    let along_hinge = (thigh + shin).dot(hinge);
     let [upper, lower] = [thigh, shin].map(|bone| bone.reject_from_normalized(hinge));
-    let rest = wanted * wanted - along * along - upper.length_squared() - lower.length_squared();
-    let cosine = rest / (2.0 * upper.length() * lower.length()).max(f32::MIN_POSITIVE);
-    let bent = ops::atan2(upper.cross(lower).dot(hinge), upper.dot(lower));
-    let angle = ops::acos(cosine.clamp(-1.0, 1.0)).min(TIGHTEST.max(bent));
-    (angle - bent) * (wanted - now).abs() / ops::hypot(wanted - now, SOFTNESS * full)
+    let numerator = distance * distance
+        - along_hinge * along_hinge
+        - upper.length_squared()
+        - lower.length_squared();
+    let cosine = numerator / (2.0 * upper.length() * lower.length()).max(f32::MIN_POSITIVE);
+    let animated_angle = ops::atan2(upper.cross(lower).dot(hinge), upper.dot(lower));
+    let angle = ops::acos(cosine.clamp(-1.0, 1.0)).min(MAX_KNEE_BEND.max(animated_angle));
+    let change = distance - current;
+    (angle - animated_angle) * change.abs() / ops::hypot(change, SOFT_IK_RANGE * leg_length)
 }

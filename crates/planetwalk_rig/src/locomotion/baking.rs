@@ -1,4 +1,4 @@
-//! Measures a set of clips on one skeleton.
+//! Bakes a set of clips for one skeleton: measures each clip's pace, root motion and footfalls ahead of playback.
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
@@ -7,42 +7,46 @@ use planetwalk_core::settings::POSITIVE;
 use planetwalk_movement::{RootCurve, RootKey};
 
 use super::{
-    ClipRole, ModelFacing, RigClip,
-    sampling::Skeleton,
-    stride::{Footpaths, Stride},
+    ClipRole, ModelFacing, RigClip, sampling::ClipSampler, stride::Stride,
+    stride_analysis::FootPaths,
 };
 
-/// A clip that is one pose is taken to be this many seconds long.
-const SHORTEST: f32 = 0.01;
+/// The shortest duration of a clip, in seconds. A clip that holds a single pose is given this duration.
+const MIN_DURATION: f32 = 0.01;
 
-pub(super) struct Baked {
-    /// The turn about up that has the model face −Z.
+/// The measurements of all clips of one model. Identical models share them.
+pub(super) struct BakedClips {
+    /// The rotation about up that makes the model face −Z.
     pub facing: Quat,
     /// The model's scale when it was baked.
     pub scale: f32,
     pub clips: Vec<BakedClip>,
 }
 
+/// The measurements of one clip.
 pub(super) struct BakedClip {
     pub role: ClipRole,
     pub clip: Handle<AnimationClip>,
-    pub seconds: f32,
+    /// The length of the clip, in seconds.
+    pub duration: f32,
     pub is_looped: bool,
-    /// In m/s. A gait that has none has feet that don't tell.
+    /// The speed in m/s at which the clip plays at its authored rate. A gait has none if neither its settings, its root
+    /// motion nor its feet give one.
     pub pace: Option<f32>,
-    pub travel: RootCurve,
+    pub root_motion: RootCurve,
     pub stride: Stride,
 }
 
-/// How much an affine map scales lengths, on the whole.
-pub(super) fn scale_of(pose: Affine3A) -> f32 {
+/// The factor by which an affine transform scales lengths, as the geometric mean over its three axes.
+pub(super) fn mean_scale(pose: Affine3A) -> f32 {
     ops::cbrt(pose.matrix3.determinant().abs())
 }
 
-impl Baked {
-    /// `None` unless there is a walk among the clips, which have all loaded.
+impl BakedClips {
+    /// Bakes the clips, and generates an idle clip if there is none. Returns `None` if there is no walk among them, or
+    /// if one has not loaded.
     pub fn new(
-        mut skeleton: Skeleton,
+        mut sampler: ClipSampler,
         mut clips: Vec<(ClipRole, RigClip)>,
         faces: ModelFacing,
         assets: &mut Assets<AnimationClip>,
@@ -53,64 +57,78 @@ impl Baked {
             ModelFacing::NegZ => 0.0,
             ModelFacing::PosZ => PI,
             ModelFacing::AsItWalks => {
-                let way = on_the_spot(&skeleton, walk).0.heading().unwrap_or(Vec3::NEG_Z);
-                -FRAC_PI_2 * (ops::atan2(-way.x, -way.z) / FRAC_PI_2).round()
+                let direction =
+                    in_place_gait(&sampler, walk).0.travel_direction().unwrap_or(Vec3::NEG_Z);
+                -FRAC_PI_2 * (ops::atan2(-direction.x, -direction.z) / FRAC_PI_2).round()
             }
         };
         let facing = Quat::from_rotation_y(yaw);
-        skeleton.placed.matrix3 = Mat3A::from_quat(facing) * skeleton.placed.matrix3;
+        sampler.model_pose.matrix3 = Mat3A::from_quat(facing) * sampler.model_pose.matrix3;
         if clips.iter().all(|(role, _)| *role != ClipRole::Idle) {
-            let standing = skeleton.standing_pose(walk);
-            clips.push((ClipRole::Idle, assets.add(standing).into()));
+            let idle = sampler.make_idle_clip(walk);
+            clips.push((ClipRole::Idle, assets.add(idle).into()));
         }
         let bake = |(role, clip): (ClipRole, RigClip)| {
-            Some(BakedClip::new(&skeleton, role, assets.get(&clip.clip)?, clip))
+            Some(BakedClip::new(&sampler, role, assets.get(&clip.clip)?, clip))
         };
         let clips = clips.into_iter().map(bake).collect::<Option<_>>()?;
-        Some(Self { facing, scale: scale_of(skeleton.placed), clips })
+        Some(Self { facing, scale: mean_scale(sampler.model_pose), clips })
     }
 
+    /// Returns the index of the clip with this role.
     pub fn find(&self, role: ClipRole) -> Option<usize> {
         self.clips.iter().position(|clip| clip.role == role)
     }
 }
 
-/// A gait's feet without its travel, and that travel at a steady speed. What is left of it sways the body.
-fn on_the_spot(skeleton: &Skeleton, clip: &AnimationClip) -> (Footpaths, [RootKey; 2]) {
-    let end = skeleton.travel(clip).at(clip.duration());
+/// Splits a gait into in-place foot paths and root motion at a constant velocity, given as its first and last key. Any
+/// unevenness of the clip's root motion stays in the animation, as body sway.
+fn in_place_gait(sampler: &ClipSampler, clip: &AnimationClip) -> (FootPaths, [RootKey; 2]) {
+    let end = sampler.root_motion(clip).at(clip.duration());
     let end =
         RootKey { travel: if end.travel.is_finite() { end.travel } else { Vec2::ZERO }, turn: 0.0 };
-    let mut paths = skeleton.footpaths(clip);
+    let mut paths = sampler.foot_paths(clip);
     for path in &mut paths {
-        let span = Vec3::from(end.isometry().translation) / (path.len() - 1) as f32;
-        path.iter_mut().zip(0_u16..).for_each(|(place, index)| *place -= span * f32::from(index));
+        let root_step = Vec3::from(end.isometry().translation) / (path.len() - 1) as f32;
+        path.iter_mut()
+            .zip(0_u16..)
+            .for_each(|(position, index)| *position -= root_step * f32::from(index));
     }
-    (Footpaths::new(paths, skeleton.leg_length), [default(), end])
+    (FootPaths::new(paths, sampler.leg_length), [default(), end])
 }
 
 impl BakedClip {
-    fn new(skeleton: &Skeleton, role: ClipRole, animation: &AnimationClip, given: RigClip) -> Self {
-        let seconds = animation.duration().max(SHORTEST);
+    fn new(
+        sampler: &ClipSampler,
+        role: ClipRole,
+        animation: &AnimationClip,
+        given: RigClip,
+    ) -> Self {
+        let duration = animation.duration().max(MIN_DURATION);
         let is_looped = role.is_gait() || given.is_looped && role != ClipRole::Jump;
         let pace = given.pace.filter(|pace| POSITIVE.contains(pace));
-        let (pace, travel, stride) = if role.is_gait() {
-            let (feet, travel) = on_the_spot(skeleton, animation);
-            let own = Some(travel[1].travel.y).filter(|metres| *metres > 0.0);
-            let distance = pace.map(|pace| pace * seconds).or(own).or_else(|| feet.distance());
-            let stride = distance.map_or_else(|| Footpaths::new(Vec::new(), 1.0), |_| feet);
-            let stride = stride.of_gait(distance.unwrap_or_default());
-            (distance.map(|it| it / seconds), RootCurve::new(seconds, travel), stride)
+        let (pace, root_motion, stride) = if role.is_gait() {
+            let (feet, root_motion) = in_place_gait(sampler, animation);
+            let root_distance = Some(root_motion[1].travel.y).filter(|metres| *metres > 0.0);
+            let distance = pace
+                .map(|pace| pace * duration)
+                .or(root_distance)
+                .or_else(|| feet.cycle_distance());
+            let stride = distance.map_or_else(|| FootPaths::new(Vec::new(), 1.0), |_| feet);
+            let stride = stride.into_gait_stride(distance.unwrap_or_default());
+            (distance.map(|it| it / duration), RootCurve::new(duration, root_motion), stride)
         } else {
-            let feet = Footpaths::new(skeleton.footpaths(animation), skeleton.leg_length);
-            (pace, skeleton.travel(animation), feet.of_action(seconds))
+            let feet = FootPaths::new(sampler.foot_paths(animation), sampler.leg_length);
+            (pace, sampler.root_motion(animation), feet.into_action_stride(duration))
         };
-        let travel = if is_looped { travel.looped() } else { travel };
-        Self { role, clip: given.clip, seconds, is_looped, pace, travel, stride }
+        let root_motion = if is_looped { root_motion.looped() } else { root_motion };
+        Self { role, clip: given.clip, duration, is_looped, pace, root_motion, stride }
     }
 
-    /// `time` within the clip. It stops just short of the end, where Bevy would start again.
-    pub fn within(&self, time: f32) -> f32 {
-        let time = if self.is_looped { time.rem_euclid(self.seconds) } else { time };
-        time.clamp(0.0, self.seconds * (1.0 - 1e-4))
+    /// Wraps `time` into a looping clip, or clamps it to any other. The result stays just short of the end, where Bevy
+    /// would start the clip again.
+    pub fn wrap_time(&self, time: f32) -> f32 {
+        let time = if self.is_looped { time.rem_euclid(self.duration) } else { time };
+        time.clamp(0.0, self.duration * (1.0 - 1e-4))
     }
 }

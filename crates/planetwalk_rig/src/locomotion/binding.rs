@@ -1,4 +1,5 @@
-//! Ties a `Locomotion` to its model's skeleton and player, once all have loaded and whenever one is replaced.
+//! Binds a `Locomotion` to its model's skeleton and `AnimationPlayer`, once the model and the clips have loaded and
+//! whenever one of them is replaced.
 
 use std::{
     hash::{BuildHasher, Hash, Hasher},
@@ -11,27 +12,28 @@ use bevy::{
     platform::{collections::HashMap, hash::FixedHasher},
     prelude::*,
 };
-use planetwalk_core::{SettingError, Warnings};
+use planetwalk_core::{Lineage, SettingError, Warnings};
 use planetwalk_movement::WalkerMotion;
 
 use super::{
     ClipRole, Locomotion, LocomotionState, RigClip,
-    baking::{Baked, scale_of},
-    mix::Mix,
-    sampling::Skeleton,
-    state::Bound,
+    baking::{BakedClips, mean_scale},
+    blend_state::BlendState,
+    sampling::ClipSampler,
+    state::{BindingSource, ClipBinding},
 };
 use crate::{
     bones::Bones,
-    legs::{Anatomy, Cues, Legs},
+    leg_ik::{Cues, LegChains, LegState},
 };
 
-/// A herd of one kind is baked once.
+/// Baked clips by a hash of their inputs, so that a crowd of identical models is baked only once.
 #[derive(Resource, Default)]
-pub(crate) struct Bakes(HashMap<u64, Weak<Baked>>);
+pub(crate) struct BakeCache(HashMap<u64, Weak<BakedClips>>);
 
+/// The queries and assets that binding a model needs.
 #[derive(SystemParam)]
-pub(crate) struct Binder<'w, 's> {
+pub(crate) struct ClipBinder<'w, 's> {
     bones: Bones<'w, 's>,
     targets: Query<'w, 's, &'static AnimationTargetId>,
     walkers: Query<'w, 's, (), With<WalkerMotion>>,
@@ -39,142 +41,163 @@ pub(crate) struct Binder<'w, 's> {
     clips: ResMut<'w, Assets<AnimationClip>>,
     graphs: ResMut<'w, Assets<AnimationGraph>>,
     server: Res<'w, AssetServer>,
-    bakes: ResMut<'w, Bakes>,
+    bake_cache: ResMut<'w, BakeCache>,
     warnings: Warnings<'w, 's>,
     commands: Commands<'w, 's>,
 }
 
+/// Binds each model's clips if they are not bound yet, or if the settings, the skeleton, the graph or a clip asset has
+/// changed. For the other models it only updates the relative scale.
 pub(crate) fn bind_clips(
-    mut models: Query<(Entity, &Locomotion, &Legs, &mut LocomotionState)>,
+    mut models: Query<(Entity, &Locomotion, &LegState, &mut LocomotionState)>,
     mut edits: MessageReader<AssetEvent<AnimationClip>>,
-    mut binder: Binder,
+    mut binder: ClipBinder,
 ) {
     let edited = Vec::from_iter(edits.read().filter_map(|edit| match edit {
         AssetEvent::Modified { id } => Some(*id),
         _ => None,
     }));
     if !edited.is_empty() {
-        binder.bakes.0.clear();
+        binder.bake_cache.0.clear();
     }
     for (model, settings, legs, mut state) in &mut models {
-        if let Some(bound) = &mut state.bound {
-            let (clips, faces, revision) = &bound.source;
-            let graph = binder.players.get(bound.player).ok().and_then(|player| player.1);
-            let placed = binder.bones.upright_in(bound.walker, model);
-            let is_current = (clips, *faces, *revision)
+        if let Some(binding) = &mut state.binding {
+            let BindingSource { clips, faces, leg_revision } = &binding.source;
+            let graph = binder.players.get(binding.player).ok().and_then(|(_, graph)| graph);
+            let model_pose = binder.bones.pose_in_metres(binding.walker, model);
+            let is_current = (clips, *faces, *leg_revision)
                 == (&settings.clips, settings.faces, legs.revision)
-                && graph.is_some_and(|graph| graph.0 == bound.graph)
+                && graph.is_some_and(|graph| graph.0 == binding.graph)
                 && clips.iter().all(|(_, clip)| !edited.contains(&clip.clip.id()));
-            if let Some(placed) = placed.filter(|_| is_current) {
-                bound.mix.growth = Some(scale_of(placed) / bound.baked.scale)
+            if let Some(model_pose) = model_pose.filter(|_| is_current) {
+                binding.blend.relative_scale = Some(mean_scale(model_pose) / binding.baked.scale)
                     .filter(|it| it.is_normal())
                     .unwrap_or(1.0);
                 continue;
             }
         }
-        let old = state.bound.take();
-        let games_graph = old.as_ref().and_then(|old| {
+        let old = state.binding.take();
+        let original_graph = old.as_ref().and_then(|old| {
             let (mut player, graph) = binder.players.get_mut(old.player).ok()?;
             let is_ours = graph.is_some_and(|graph| graph.0 == old.graph);
             old.nodes.iter().for_each(|node| _ = player.stop(*node));
-            is_ours.then(|| old.games_graph.clone())
+            is_ours.then(|| old.original_graph.clone())
         });
-        state.bound = binder.bind(model, settings, legs, games_graph);
-        if let Some((new, old)) = state.bound.as_mut().zip(old) {
-            new.mix.take_over(&new.baked, &old.mix, &old.baked);
+        state.binding = binder.bind(model, settings, legs, original_graph);
+        if let Some((new, old)) = state.binding.as_mut().zip(old) {
+            new.blend.continue_from(&new.baked, &old.blend, &old.baked);
         }
     }
 }
 
-impl Binder<'_, '_> {
-    /// `games_graph` is what the player had before an earlier binding gave it ours.
+impl ClipBinder<'_, '_> {
+    /// Bakes the clips and puts a graph with them on the model's player. Returns `None` while something is still
+    /// loading, or after a warning that the model is set up wrongly.
+    ///
+    /// `original_graph` is `Some` if the player still has the graph of an earlier binding. It then holds the graph, if
+    /// any, that the game had put there before.
     fn bind(
         &mut self,
         model: Entity,
         settings: &Locomotion,
-        legs: &Legs,
-        games_graph: Option<Option<Handle<AnimationGraph>>>,
-    ) -> Option<Bound> {
+        legs: &LegState,
+        original_graph: Option<Option<Handle<AnimationGraph>>>,
+    ) -> Option<ClipBinding> {
         let Self { bones, warnings, .. } = &*self;
-        let refuse = |field: &str, cause: &str| {
+        let warn_unplayable = |field: &str, cause: &str| {
             warnings.once::<Locomotion>(
                 model,
                 SettingError::new(field, cause),
                 "It plays nothing.",
             );
         };
-        bones.below(model).find(|bone| self.targets.contains(*bone) || legs.anatomy.is_some())?;
+        // Wait without a warning until the model has a skeleton.
+        bones
+            .descendants(model)
+            .find(|bone| self.targets.contains(*bone) || legs.chains.is_some())?;
         let Some(walker) = bones.lineage(model).skip(1).find(|it| self.walkers.contains(*it))
         else {
-            refuse("", "belongs on the model below a walker");
+            warn_unplayable("", "belongs on the model below a walker");
             return None;
         };
-        let mut family = [model].into_iter().chain(bones.below(model));
-        let Some(player) = family.find(|bone| self.players.contains(*bone)) else {
-            refuse("", "needs an `AnimationPlayer` on its model. A file without clips has none");
+        let mut subtree = [model].into_iter().chain(bones.descendants(model));
+        let Some(player) = subtree.find(|bone| self.players.contains(*bone)) else {
+            warn_unplayable(
+                "",
+                "needs an `AnimationPlayer` on its model. A file without clips has none",
+            );
             return None;
         };
-        drop(family);
-        // The asset server has said why.
+        drop(subtree);
+        // Skip clips that failed to load. The asset server has already logged why.
         let has_failed = |clip: &RigClip| self.server.load_state(&clip.clip).is_failed();
-        let clips = Vec::from_iter(settings.clips.iter().filter(|it| !has_failed(&it.1)).cloned());
+        let clips =
+            Vec::from_iter(settings.clips.iter().filter(|(_, clip)| !has_failed(clip)).cloned());
         if clips.iter().all(|(role, _)| *role != ClipRole::Walk) {
-            refuse("clips", "has no walk");
+            warn_unplayable("clips", "has no walk");
             return None;
         }
-        let own_graph = || Some(self.players.get(player).ok()?.1?.0.clone());
-        let games_graph = games_graph.unwrap_or_else(own_graph);
-        let mut graph = match &games_graph {
+        let current_graph = || Some(self.players.get(player).ok()?.1?.0.clone());
+        let original_graph = original_graph.unwrap_or_else(current_graph);
+        let mut graph = match &original_graph {
             Some(graph) => self.graphs.get(graph)?.clone(),
             None => AnimationGraph::new(),
         };
-        let baked = self.bake(model, walker, legs.anatomy.as_ref(), clips, settings)?;
+        let baked = self.bake(model, walker, legs.chains.as_ref(), clips, settings)?;
         let nodes =
             baked.clips.iter().map(|it| graph.add_clip(it.clip.clone(), 1.0, graph.root)).collect();
         let graph = self.graphs.add(graph);
         self.commands.entity(player).try_insert(AnimationGraphHandle(graph.clone()));
-        Some(Bound {
-            source: (settings.clips.clone(), settings.faces, legs.revision),
+        Some(ClipBinding {
+            source: BindingSource {
+                clips: settings.clips.clone(),
+                faces: settings.faces,
+                leg_revision: legs.revision,
+            },
             walker,
             player,
             graph,
-            games_graph,
+            original_graph,
             nodes,
-            upper_body: legs.anatomy.as_ref().map_or(Vec::new(), |it| self.upper_body(it)),
-            mix: Mix::new(&baked, legs.anatomy.as_ref().map_or(0, |it| it.legs.len())),
-            travel: Isometry3d::IDENTITY,
+            upper_body: legs.chains.as_ref().map_or(Vec::new(), |it| self.upper_body(it)),
+            blend: BlendState::new(&baked, legs.chains.as_ref().map_or(0, |it| it.legs.len())),
+            root_motion: Isometry3d::IDENTITY,
             baked,
         })
     }
 
+    /// Returns the baked clips, from the cache if possible. Returns `None` while a clip is loading, or if the model has
+    /// no usable scale.
     fn bake(
         &mut self,
         model: Entity,
         walker: Entity,
-        anatomy: Option<&Anatomy>,
+        chains: Option<&LegChains>,
         clips: Vec<(ClipRole, RigClip)>,
         settings: &Locomotion,
-    ) -> Option<Arc<Baked>> {
+    ) -> Option<Arc<BakedClips>> {
         clips.iter().all(|(_, clip)| self.clips.contains(&clip.clip)).then_some(())?;
         let (bones, targets) = (&self.bones, &self.targets);
-        let placed = bones.upright_in(walker, model).filter(|it| scale_of(*it).is_normal())?;
-        let place = |bone: &Entity| bones.upright_in(walker, *bone).unwrap_or_default().translation;
-        let legs = anatomy.map_or(&[][..], |anatomy| &anatomy.legs);
-        let lengths = legs
-            .iter()
-            .map(|leg| leg.bones.windows(2).map(|it| place(&it[0]).distance(place(&it[1]))).sum());
-        let skeleton = Skeleton {
+        let model_pose =
+            bones.pose_in_metres(walker, model).filter(|it| mean_scale(*it).is_normal())?;
+        let position =
+            |bone: &Entity| bones.pose_in_metres(walker, *bone).unwrap_or_default().translation;
+        let legs = chains.map_or(&[][..], |chains| &chains.legs);
+        let lengths = legs.iter().map(|leg| {
+            leg.bones.windows(2).map(|it| position(&it[0]).distance(position(&it[1]))).sum()
+        });
+        let sampler = ClipSampler {
             bones,
             targets,
             model,
-            placed,
-            hips: anatomy.map_or(model, |anatomy| anatomy.hips),
+            model_pose,
+            hips: chains.map_or(model, |chains| chains.hips),
             feet: legs.iter().map(|leg| leg.foot).collect(),
             leg_length: lengths.reduce(f32::max).unwrap_or(1.0),
-            rest: anatomy.map(|anatomy| &anatomy.rest),
+            rest_pose: chains.map(|chains| &chains.rest_pose),
         };
         for (role, clip) in &clips {
-            if !self.clips.get(&clip.clip).is_some_and(|clip| skeleton.is_moved_by(clip)) {
+            if !self.clips.get(&clip.clip).is_some_and(|clip| sampler.is_animated_by(clip)) {
                 let cause = format!("has one for {role:?} that moves no bone of the model");
                 self.warnings.once::<Locomotion>(
                     model,
@@ -184,24 +207,25 @@ impl Binder<'_, '_> {
             }
         }
 
-        let mut key = FixedHasher.build_hasher();
-        (settings.faces, placed.to_cols_array().map(f32::to_bits)).hash(&mut key);
+        // The cache key covers the facing, the model's pose, the clips and the rest pose of the legs.
+        let mut hasher = FixedHasher.build_hasher();
+        (settings.faces, model_pose.to_cols_array().map(f32::to_bits)).hash(&mut hasher);
         for (role, RigClip { clip, pace, is_looped }) in &clips {
-            (role, clip.id(), pace.map(f32::to_bits), is_looped).hash(&mut key);
+            (role, clip.id(), pace.map(f32::to_bits), is_looped).hash(&mut hasher);
         }
-        for bone in skeleton.feet.iter().flat_map(|foot| bones.path(model, *foot)) {
+        for bone in sampler.feet.iter().flat_map(|foot| bones.path(model, *foot)) {
             (
                 targets.get(bone).ok(),
-                skeleton.at_rest(bone).to_matrix().to_cols_array().map(f32::to_bits),
+                sampler.rest_transform(bone).to_matrix().to_cols_array().map(f32::to_bits),
             )
-                .hash(&mut key);
+                .hash(&mut hasher);
         }
-        let baked = match self.bakes.0.get(&key.finish()).and_then(Weak::upgrade) {
+        let baked = match self.bake_cache.0.get(&hasher.finish()).and_then(Weak::upgrade) {
             Some(baked) => baked,
-            None => Arc::new(Baked::new(skeleton, clips, settings.faces, &mut self.clips)?),
+            None => Arc::new(BakedClips::new(sampler, clips, settings.faces, &mut self.clips)?),
         };
-        self.bakes.0.retain(|_, baked| baked.strong_count() > 0);
-        self.bakes.0.insert(key.finish(), Arc::downgrade(&baked));
+        self.bake_cache.0.retain(|_, baked| baked.strong_count() > 0);
+        self.bake_cache.0.insert(hasher.finish(), Arc::downgrade(&baked));
         if let Some(clip) = baked.clips.iter().find(|it| it.role.is_gait() && it.pace.is_none()) {
             let cause = format!("has one for {:?} whose pace no feet show", clip.role);
             let outcome = "It is timed to the walker's own speed. Name the feet with `LegIk`, or use `RigClip::paced`.";
@@ -214,16 +238,17 @@ impl Binder<'_, '_> {
         Some(baked)
     }
 
-    fn upper_body(&self, anatomy: &Anatomy) -> Vec<Entity> {
-        let carries_leg = |bone: &Entity| {
-            anatomy.legs.iter().any(|leg| self.bones.lineage(leg.foot).any(|above| above == *bone))
+    /// Returns the children of a biped's hips that are not legs. Other models have no upper body to twist.
+    fn upper_body(&self, chains: &LegChains) -> Vec<Entity> {
+        let is_in_leg = |bone: &Entity| {
+            chains.legs.iter().any(|leg| self.bones.lineage(leg.foot).any(|above| above == *bone))
         };
-        let on_hips = self.bones.children(anatomy.hips).iter().copied();
-        on_hips.filter(|bone| anatomy.legs.len() == 2 && !carries_leg(bone)).collect()
+        let hip_children = self.bones.children(chains.hips).iter().copied();
+        hip_children.filter(|bone| chains.legs.len() == 2 && !is_in_leg(bone)).collect()
     }
 }
 
-/// Hands the player back to the game.
+/// When `Locomotion` is removed, stops its clips and puts the game's own graph back on the player.
 pub(crate) fn stop_clips(
     removed: On<Remove, Locomotion>,
     mut models: Query<(&mut LocomotionState, &mut Cues)>,
@@ -233,21 +258,25 @@ pub(crate) fn stop_clips(
     let Ok((mut state, mut cues)) = models.get_mut(removed.entity) else {
         return;
     };
-    cues.free_feet();
-    if let Some(bound) = state.bound.take()
-        && let Ok(mut player) = players.get_mut(bound.player)
+    cues.release_feet();
+    if let Some(binding) = state.binding.take()
+        && let Ok(mut player) = players.get_mut(binding.player)
     {
-        bound.nodes.iter().for_each(|node| _ = player.stop(*node));
-        match bound.games_graph {
-            Some(graph) => commands.entity(bound.player).try_insert(AnimationGraphHandle(graph)),
-            None => commands.entity(bound.player).try_remove::<AnimationGraphHandle>(),
+        binding.nodes.iter().for_each(|node| _ = player.stop(*node));
+        match binding.original_graph {
+            Some(graph) => commands.entity(binding.player).try_insert(AnimationGraphHandle(graph)),
+            None => commands.entity(binding.player).try_remove::<AnimationGraphHandle>(),
         };
     }
 }
 
-pub(crate) fn ask_for_animation(models: Query<Entity, Added<Locomotion>>, warnings: Warnings) {
+/// Warns about each new `Locomotion`. This system runs only in an app without Bevy's `AnimationPlugin`.
+pub(crate) fn warn_of_missing_animation_plugin(
+    models: Query<Entity, Added<Locomotion>>,
+    warnings: Warnings,
+) {
     for model in &models {
-        let fault = SettingError::new("", "needs Bevy's `AnimationPlugin`");
-        warnings.once::<Locomotion>(model, fault, "It plays nothing.");
+        let error = SettingError::new("", "needs Bevy's `AnimationPlugin`");
+        warnings.once::<Locomotion>(model, error, "It plays nothing.");
     }
 }

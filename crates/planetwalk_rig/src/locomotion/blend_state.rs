@@ -1,112 +1,154 @@
-//! How much of each clip shows, and at what time, before and after the latest tick.
+//! The weight and the time of each clip, before and after the latest tick.
 
 use bevy::prelude::*;
 use smallvec::{SmallVec, smallvec};
 
 use super::{
     ClipRole,
-    baking::{Baked, BakedClip},
-    stride::LIFTED,
+    baking::{BakedClip, BakedClips},
+    stride::SWING_CONTACT,
 };
-use crate::legs::Step;
+use crate::leg_ik::ClipFoot;
 
-pub(super) struct Mix {
-    /// One for each baked clip.
-    pub layers: SmallVec<[Layer; 4]>,
-    /// The count of steps, and how much the tick added to it.
-    pub steps: (f32, f32),
+/// How one model's clips are blended. Ticks write this, and frames interpolate it.
+pub(super) struct BlendState {
+    /// One layer for each baked clip.
+    pub layers: SmallVec<[ClipLayer; 4]>,
+    /// The step count that times all gaits. The right foot comes down at even numbers, and the left at odd ones.
+    pub steps: Playhead,
     /// How far the model is turned from its walker's heading, in radians to the left.
-    pub turn: (f32, f32),
-    pub is_backing: bool,
-    /// Of each foot, after the tick.
+    pub yaw: Interpolated,
+    /// Whether the model steps backward, with its gait played in reverse.
+    pub is_backpedalling: bool,
+    /// Each foot's contact value after the latest tick. It is positive while the foot is planted.
     pub contacts: SmallVec<[f32; 4]>,
-    /// The model's size against the one that it was baked at.
-    pub growth: f32,
-    /// It has had no tick, and so takes its weights at once.
+    /// The model's scale, divided by the scale that its clips were baked at.
+    pub relative_scale: f32,
+    /// Whether no tick has run yet. The first tick sets the weights without a crossfade.
     pub is_new: bool,
 }
 
+/// The playback state of one clip.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Layer {
-    pub weight: (f32, f32),
-    /// The time of a clip that is no gait, and how much the tick added to it.
-    pub time: (f32, f32),
-    pub is_wanted: bool,
-    /// The walker travels as the clip does, so its feet can be planted.
-    pub is_followed: bool,
+pub(super) struct ClipLayer {
+    pub weight: Interpolated,
+    /// The clip's time in seconds. A gait ignores this, and is timed by the step count.
+    pub time: Playhead,
+    /// Whether the clip's target weight is above zero. It is false while the clip fades out.
+    pub is_active: bool,
+    /// Whether the walker follows this clip's root motion, so that the clip's feet can be planted.
+    pub drives_walker: bool,
 }
 
-/// One clip at one moment.
-pub(super) struct Playing<'a> {
+/// A value before and after the latest tick.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Interpolated {
+    pub previous: f32,
+    pub current: f32,
+}
+
+impl Interpolated {
+    /// The value at `fraction` of the latest tick.
+    pub fn at(self, fraction: f32) -> f32 {
+        self.previous.lerp(self.current, fraction)
+    }
+}
+
+/// A time or a step count. It may wrap around, so it is stored with its change rather than with its previous value.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Playhead {
+    /// The value after the latest tick.
+    pub current: f32,
+    /// How much the latest tick added.
+    pub delta: f32,
+}
+
+impl Playhead {
+    /// The value at `fraction` of the latest tick.
+    fn at(self, fraction: f32) -> f32 {
+        self.current - self.delta * (1.0 - fraction)
+    }
+}
+
+/// The weight and the time of one clip at one moment.
+pub(super) struct ClipSample<'a> {
     pub clip: &'a BakedClip,
     pub weight: f32,
+    /// The time within the clip, in seconds.
     pub time: f32,
-    has_footing: bool,
+    /// Whether the clip's feet keep pace with the ground, so that they may be locked to it.
+    plants_feet: bool,
 }
 
-impl Mix {
-    pub fn new(baked: &Baked, feet: usize) -> Self {
+impl BlendState {
+    /// Creates the state of a model that shows only its idle clip.
+    pub fn new(baked: &BakedClips, foot_count: usize) -> Self {
         let layer = |clip: &BakedClip| {
             let weight = f32::from(clip.role == ClipRole::Idle);
-            Layer { weight: (weight, weight), ..default() }
+            ClipLayer { weight: Interpolated { previous: weight, current: weight }, ..default() }
         };
         Self {
             layers: baked.clips.iter().map(layer).collect(),
             steps: default(),
-            turn: default(),
-            is_backing: false,
-            contacts: smallvec![LIFTED; feet],
-            growth: 1.0,
+            yaw: default(),
+            is_backpedalling: false,
+            contacts: smallvec![SWING_CONTACT; foot_count],
+            relative_scale: 1.0,
             is_new: true,
         }
     }
 
-    /// Goes on from where the mix of an earlier set of clips was.
-    pub fn take_over(&mut self, baked: &Baked, old: &Self, old_baked: &Baked) {
-        (self.steps, self.turn, self.is_backing) = (old.steps, old.turn, old.is_backing);
+    /// Continues from the state of an earlier set of clips, so that the pose doesn't pop when clips are rebound.
+    pub fn continue_from(&mut self, baked: &BakedClips, old: &Self, old_baked: &BakedClips) {
+        (self.steps, self.yaw, self.is_backpedalling) = (old.steps, old.yaw, old.is_backpedalling);
         self.contacts.iter_mut().zip(&old.contacts).for_each(|(new, old)| *new = *old);
-        let same = |clip: &BakedClip| old_baked.find(clip.role).map(|index| old.layers[index]);
-        let layers = SmallVec::<[Layer; 4]>::from_iter(
-            baked.clips.iter().map(|it| same(it).unwrap_or_default()),
+        let old_layer = |clip: &BakedClip| old_baked.find(clip.role).map(|index| old.layers[index]);
+        let layers = SmallVec::<[ClipLayer; 4]>::from_iter(
+            baked.clips.iter().map(|clip| old_layer(clip).unwrap_or_default()),
         );
-        if layers.iter().map(|layer| layer.weight.1).sum::<f32>() > 0.99 {
+        // If a clip that was showing has been removed, the remaining weights don't add up to 1 and can't be kept.
+        if layers.iter().map(|layer| layer.weight.current).sum::<f32>() > 0.99 {
             (self.layers, self.is_new) = (layers, old.is_new);
         }
     }
 
-    /// Each clip at `share` of the latest tick.
-    pub fn playing<'a>(
+    /// Returns the weight and the time of each clip at `fraction` of the latest tick.
+    pub fn sample_clips<'a>(
         &'a self,
-        baked: &'a Baked,
-        share: f32,
-    ) -> impl Iterator<Item = Playing<'a>> {
-        let eased = move |(after, added): (f32, f32)| after - added * (1.0 - share);
+        baked: &'a BakedClips,
+        fraction: f32,
+    ) -> impl Iterator<Item = ClipSample<'a>> {
         baked.clips.iter().zip(&self.layers).map(move |(clip, layer)| {
-            let in_gait = || clip.stride.phase(eased(self.steps)) * clip.seconds;
-            Playing {
+            let time = if clip.role.is_gait() {
+                clip.stride.phase_at(self.steps.at(fraction)) * clip.duration
+            } else {
+                layer.time.at(fraction)
+            };
+            ClipSample {
                 clip,
-                weight: layer.weight.0.lerp(layer.weight.1, share),
-                time: clip.within(if clip.role.is_gait() { in_gait() } else { eased(layer.time) }),
-                has_footing: clip.role.is_gait() || layer.is_followed,
+                weight: layer.weight.at(fraction),
+                time: clip.wrap_time(time),
+                plants_feet: clip.role.is_gait() || layer.drives_walker,
             }
         })
     }
 
-    /// One foot as the clips have it together, and its contact.
-    pub fn foot(&self, baked: &Baked, foot: usize, share: f32) -> (Step, f32) {
-        let (mut step, mut contact) = (Step::default(), 0.0);
-        let playing = self.playing(baked, share).filter(|it| it.weight > 0.0);
-        for Playing { clip, weight, time, has_footing } in playing {
-            let key = clip.stride.foot(foot, time / clip.seconds);
-            let travel = if clip.role.is_gait() { default() } else { clip.travel.at(time) };
-            step.place += weight * (travel.isometry().inverse() * key.place + key.correction);
-            step.correction += weight * key.correction;
-            step.lift += if has_footing { weight * (-key.contact).clamp(0.0, 1.0) } else { 0.0 };
-            contact += weight * if has_footing { key.contact } else { LIFTED };
+    /// Blends one foot over all clips at `fraction` of the latest tick. Returns the foot and its contact value.
+    pub fn sample_foot(&self, baked: &BakedClips, index: usize, fraction: f32) -> (ClipFoot, f32) {
+        let (mut foot, mut contact) = (ClipFoot::default(), 0.0);
+        let samples = self.sample_clips(baked, fraction).filter(|sample| sample.weight > 0.0);
+        for ClipSample { clip, weight, time, plants_feet } in samples {
+            let key = clip.stride.foot(index, time / clip.duration);
+            // A gait's foot paths had its root motion removed when they were baked.
+            let root = if clip.role.is_gait() { default() } else { clip.root_motion.at(time) };
+            foot.position += weight * (root.isometry().inverse() * key.position + key.correction);
+            foot.correction += weight * key.correction;
+            foot.swing += if plants_feet { weight * (-key.contact).clamp(0.0, 1.0) } else { 0.0 };
+            contact += weight * if plants_feet { key.contact } else { SWING_CONTACT };
         }
-        let sideways = Quat::from_rotation_y(self.turn.0.lerp(self.turn.1, share));
-        let [place, correction] =
-            [step.place, step.correction].map(|it| sideways * it * self.growth);
-        (Step { place, correction, ..step }, contact)
+        let yaw = Quat::from_rotation_y(self.yaw.at(fraction));
+        let [position, correction] =
+            [foot.position, foot.correction].map(|it| yaw * it * self.relative_scale);
+        (ClipFoot { position, correction, ..foot }, contact)
     }
 }

@@ -1,238 +1,168 @@
-//! Moves each rig's mix on by one tick of its walker's motion.
+//! Chooses the clips' blend weights and the model's yaw from a walker's motion.
+//!
+//! 1. Find the target weights. A mode's clip or an airborne clip is shown alone. On the ground, idle, walk and run are
+//!    blended by horizontal speed.
+//! 2. Crossfade linearly toward those weights, and advance the time of each clip.
+//! 3. Turn the model so that it steps forward or backward along its direction of travel.
 
 use std::f32::consts::PI;
 
-use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{
-    PhysicsStep, ReplayingTicks,
-    math::{smooth_step, smoothing_factor, wrap_angle},
-};
-use planetwalk_movement::{Gait, RootMotion, Suspended, Walker, WalkerMotion};
-use planetwalk_slope::SlopeFit;
+use planetwalk_core::math::{smooth_step, smoothing_factor, wrap_angle};
+use planetwalk_movement::{RootMotion, Walker, WalkerMotion};
 use smallvec::{SmallVec, smallvec};
 
 use super::{
-    ClipRole, Locomotion, LocomotionState,
+    ClipRole, Locomotion,
     baking::BakedClip,
-    state::Bound,
-    stride::{LIFTED, STEP_CYCLE},
-};
-use crate::{
-    clock::Clock,
-    legs::{Cue, Cues},
+    blend_state::{Interpolated, Playhead},
+    state::ClipBinding,
 };
 
-/// From this share of the walk's pace on, nothing of standing shows.
-const FULL_WALK: f32 = 0.2;
-/// The run takes over between these shares of the way from the walk's pace to its own.
-const RUN_BLEND: [f32; 2] = [0.3, 0.6];
-/// A shorter time in the air, in seconds, is a bump in the ground.
-const BUMP: f32 = 0.12;
-/// A faster rise, in m/s, is a jump.
-const RISING: f32 = 0.5;
-/// It steps backward beyond the second of these angles from its heading, in radians, and until it is within the first.
-const BACKING: [f32; 2] = [1.7, 1.95];
+/// The idle clip has faded out completely at this fraction of the walk's pace.
+const IDLE_FADE_SPEED: f32 = 0.2;
+/// The run starts to fade in at this fraction of the range from the walk's pace to its own.
+const RUN_BLEND_START: f32 = 0.3;
+/// The run has replaced the walk at this fraction of the range from the walk's pace to its own.
+const RUN_BLEND_END: f32 = 0.6;
+/// For blending, the run's pace is taken to be at least this many times the walk's, so that the two never coincide.
+const MIN_RUN_PACE_RATIO: f32 = 1.5;
+/// A pace is raised to at least this, in m/s, because it is divided by.
+const MIN_PACE: f32 = 1e-3;
+/// A shorter time in the air than this, in seconds, is a bump in the ground and doesn't interrupt a gait.
+pub(super) const MIN_AIR_TIME: f32 = 0.12;
+/// An airborne walker that rises faster than this, in m/s, shows its jump clip.
+const MIN_JUMP_SPEED: f32 = 0.5;
+/// Below this horizontal speed, in m/s, the model turns back to its walker's heading.
+const MIN_YAW_SPEED: f32 = 0.05;
+/// The model starts to step backward when it travels more than this many radians from its walker's heading.
+const BACKPEDAL_START_ANGLE: f32 = 1.95;
+/// The model steps forward again within this many radians. The gap keeps it from flipping back and forth.
+const BACKPEDAL_END_ANGLE: f32 = 1.7;
 
-/// A walker's motion, as the clips need it.
-struct Moving<'a> {
-    motion: &'a WalkerMotion,
-    /// In m/s along its own axes.
-    velocity: Vec3,
-    settings: Option<&'a Walker>,
-    root: Option<&'a RootMotion>,
-    is_seated: bool,
+/// What blending needs to know about a walker in one tick.
+pub(super) struct BlendInput<'a> {
+    pub motion: &'a WalkerMotion,
+    /// The walker's velocity in m/s along its own axes. It is zero while the walker is suspended.
+    pub velocity: Vec3,
+    pub walker: Option<&'a Walker>,
+    /// The walker's root motion, if its mode is the active one.
+    pub root_motion: Option<&'a RootMotion>,
+    /// Whether the walker is `Suspended`, as in a vehicle's seat.
+    pub is_suspended: bool,
 }
 
-pub(crate) fn mix_clips(
-    mut models: Query<(&Locomotion, &mut LocomotionState, &mut Cues, Option<&SlopeFit>)>,
-    mut walkers: Query<(
-        (&WalkerMotion, &Rotation, Option<&Walker>, Option<&RootMotion>, Has<Suspended>),
-        Option<&mut Gait>,
-    )>,
-    (step, clock, replay): (Res<PhysicsStep>, Clock, Option<Res<ReplayingTicks>>),
-) {
-    for (settings, mut state, mut cues, fit) in &mut models {
-        let Some(bound) = &mut state.bound else {
-            continue;
-        };
-        let Ok(((motion, rotation, walker, root, is_seated), gait)) = walkers.get_mut(bound.walker)
-        else {
-            continue;
-        };
-        let velocity =
-            Some(rotation.0.inverse() * motion.velocity).filter(|it| it.is_finite() && !is_seated);
-        let root = root.filter(|root| motion.mode == Some(root.mode));
-        let moving = Moving {
-            motion,
-            velocity: velocity.unwrap_or_default(),
-            settings: walker,
-            root,
-            is_seated,
-        };
-        // The count is kept in the gait, which a rollback or a save restores.
-        let steps = bound.mix.steps.0;
-        let steps = gait.as_ref().map_or(steps, |gait| nearest_count(steps, gait.stride()));
-        if replay.is_none() {
-            bound.blend(&moving, settings, step.seconds);
-            bound.turn(&moving, settings, step.seconds);
-        }
-        let ahead = -(Quat::from_rotation_y(-bound.mix.turn.1) * moving.velocity).z;
-        // A model that is tilted to the slope covers that, not the level way.
-        let ahead = ahead / fit.map_or(1.0, |fit| ops::cos(fit.pitch).max(0.5));
-        let later = bound.steps_after(&moving, steps, ahead * step.seconds);
-        bound.mix.steps = (later.rem_euclid(STEP_CYCLE), later - steps);
-        if let Some(mut gait) = gait {
-            gait.drive_stride(later);
-        }
-        if replay.is_none() {
-            bound.cue_feet(motion.is_grounded(), &mut cues, &clock);
-        }
-    }
-}
-
-/// The count that is nearest to `steps`, of those at which the same foot is as far on as at `stride`.
-fn nearest_count(steps: f32, stride: f32) -> f32 {
-    stride + 2.0 * (0.5 * (steps - stride)).round()
-}
-
-impl Bound {
-    fn pace(&self, clip: &BakedClip, moving: &Moving) -> f32 {
-        let own = moving.settings.map_or(1.0, |walker| match clip.role {
+impl ClipBinding {
+    /// The pace of a gait in m/s, at the model's current scale. A clip with no known pace gets the walker's own speed
+    /// setting for that gait.
+    pub fn gait_pace(&self, clip: &BakedClip, input: &BlendInput) -> f32 {
+        let fallback = input.walker.map_or(1.0, |walker| match clip.role {
             ClipRole::Run => walker.run_speed,
             ClipRole::CrouchWalk => walker.crouch_speed,
             _ => walker.walk_speed,
         });
-        clip.pace.map_or(own, |pace| pace * self.mix.growth).max(1e-3)
+        clip.pace.map_or(fallback, |pace| pace * self.blend.relative_scale).max(MIN_PACE)
     }
 
-    /// The weights that the motion asks for. They add up to 1.
-    fn wanted_weights(&self, moving: &Moving) -> SmallVec<[f32; 8]> {
+    /// Returns the weight that the walker's motion calls for, for each baked clip. The weights add up to 1.
+    fn target_weights(&self, input: &BlendInput) -> SmallVec<[f32; 8]> {
         use ClipRole::*;
-        let (baked, Moving { motion, velocity, .. }) = (&self.baked, moving);
-        let first = |roles: &[ClipRole]| roles.iter().find_map(|role| baked.find(*role));
+        let (baked, BlendInput { motion, velocity, .. }) = (&self.baked, input);
+        let first_of = |roles: &[ClipRole]| roles.iter().find_map(|role| baked.find(*role));
         let mut weights = smallvec![0.0; baked.clips.len()];
-        let is_rising = velocity.y > RISING;
-        let is_flying =
-            !motion.is_grounded() && !moving.is_seated && (is_rising || motion.air_time > BUMP);
-        let in_air =
-            || first(if is_rising { &[Jump, Fall] } else { &[Fall, Jump] }).filter(|_| is_flying);
-        if let Some(only) = motion.mode.and_then(|mode| baked.find(Mode(mode))).or_else(in_air) {
+        let is_rising = velocity.y > MIN_JUMP_SPEED;
+        let is_airborne = !motion.is_grounded()
+            && !input.is_suspended
+            && (is_rising || motion.air_time > MIN_AIR_TIME);
+        let air_clip = || {
+            first_of(if is_rising { &[Jump, Fall] } else { &[Fall, Jump] }).filter(|_| is_airborne)
+        };
+        if let Some(only) = motion.mode.and_then(|mode| baked.find(Mode(mode))).or_else(air_clip) {
             weights[only] = 1.0;
             return weights;
         }
-        let still = first(if motion.crouching { &[Crouch, Idle] } else { &[Idle] });
-        let walk = first(if motion.crouching { &[CrouchWalk, Walk] } else { &[Walk] });
-        let (Some(still), Some(walk)) = (still, walk) else {
+        let idle = first_of(if motion.crouching { &[Crouch, Idle] } else { &[Idle] });
+        let walk = first_of(if motion.crouching { &[CrouchWalk, Walk] } else { &[Walk] });
+        let (Some(idle), Some(walk)) = (idle, walk) else {
             return weights;
         };
-        let (speed, slow) = (velocity.xz().length(), self.pace(&baked.clips[walk], moving));
-        let going = smooth_step(speed / (FULL_WALK * slow));
-        (weights[still], weights[walk]) = (1.0 - going, going);
+        let (speed, walk_pace) =
+            (velocity.xz().length(), self.gait_pace(&baked.clips[walk], input));
+        let gait_weight = smooth_step(speed / (IDLE_FADE_SPEED * walk_pace));
+        (weights[idle], weights[walk]) = (1.0 - gait_weight, gait_weight);
         if let Some(run) = baked.find(Run).filter(|_| !motion.crouching) {
-            let fast = self.pace(&baked.clips[run], moving).max(1.5 * slow);
-            let share = f32::inverse_lerp(slow, fast, speed);
-            weights[run] =
-                going * smooth_step(f32::inverse_lerp(RUN_BLEND[0], RUN_BLEND[1], share));
+            let run_pace =
+                self.gait_pace(&baked.clips[run], input).max(MIN_RUN_PACE_RATIO * walk_pace);
+            let fraction = f32::inverse_lerp(walk_pace, run_pace, speed);
+            weights[run] = gait_weight
+                * smooth_step(f32::inverse_lerp(RUN_BLEND_START, RUN_BLEND_END, fraction));
             weights[walk] -= weights[run];
         }
         weights
     }
 
-    fn blend(&mut self, moving: &Moving, settings: &Locomotion, seconds: f32) {
-        let wanted = self.wanted_weights(moving);
-        let gaps =
-            self.mix.layers.iter().zip(&wanted).map(|(layer, it)| (it - layer.weight.1).abs());
-        let needed = settings.blend_time * gaps.fold(0.0, f32::max);
-        let is_new = std::mem::take(&mut self.mix.is_new);
-        let share = if is_new || needed <= seconds { 1.0 } else { seconds / needed };
-        for ((layer, clip), wanted) in self.mix.layers.iter_mut().zip(&self.baked.clips).zip(wanted)
+    /// Crossfades each layer toward its target weight, and advances its time by one tick of `seconds`.
+    pub fn update_layers(&mut self, input: &BlendInput, settings: &Locomotion, seconds: f32) {
+        let targets = self.target_weights(input);
+        // All weights close the same fraction of their gap, so that they keep adding up to 1.
+        let gaps = self
+            .blend
+            .layers
+            .iter()
+            .zip(&targets)
+            .map(|(layer, it)| (it - layer.weight.current).abs());
+        let fade_time = settings.blend_time * gaps.fold(0.0, f32::max);
+        let is_new = std::mem::take(&mut self.blend.is_new);
+        let fraction = if is_new || fade_time <= seconds { 1.0 } else { seconds / fade_time };
+        for ((layer, clip), target) in
+            self.blend.layers.iter_mut().zip(&self.baked.clips).zip(targets)
         {
-            let weight = if share == 1.0 { wanted } else { layer.weight.1.lerp(wanted, share) };
-            layer.weight = (if is_new { weight } else { layer.weight.1 }, weight);
-            let was_wanted = std::mem::replace(&mut layer.is_wanted, wanted > 0.0);
-            let begins = layer.is_wanted && !was_wanted && !clip.is_looped;
-            let root = moving.root.filter(|root| clip.role == ClipRole::Mode(root.mode));
-            layer.is_followed = root.is_some() || layer.is_followed && !layer.is_wanted;
+            let previous = layer.weight.current;
+            let current = if fraction == 1.0 { target } else { previous.lerp(target, fraction) };
+            layer.weight =
+                Interpolated { previous: if is_new { current } else { previous }, current };
+            let was_active = std::mem::replace(&mut layer.is_active, target > 0.0);
+            let restarts = layer.is_active && !was_active && !clip.is_looped;
+            let root = input.root_motion.filter(|root| clip.role == ClipRole::Mode(root.mode));
+            // A root motion clip keeps its feet planted while it fades out.
+            layer.drives_walker = root.is_some() || layer.drives_walker && !layer.is_active;
             layer.time = match root {
                 Some(root) => {
-                    let stretch = clip.seconds / root.curve.seconds();
-                    let added = root.speed * seconds * stretch;
-                    let time = root.time * stretch;
-                    // Its last tick may have been a short one.
-                    let is_ending = root.is_finished() && !begins;
-                    (time, if is_ending { time - layer.time.0 } else { added })
+                    let time_scale = clip.duration / root.curve.seconds();
+                    let delta = root.speed * seconds * time_scale;
+                    let time = root.time * time_scale;
+                    // The root motion may have finished partway through the tick, and so advanced by less.
+                    let is_ending = root.is_finished() && !restarts;
+                    Playhead {
+                        current: time,
+                        delta: if is_ending { time - layer.time.current } else { delta },
+                    }
                 }
                 None => {
-                    let speed = moving.velocity.length();
-                    let added =
-                        seconds * clip.pace.map_or(1.0, |pace| speed / (pace * self.mix.growth));
-                    let time = if begins { 0.0 } else { clip.within(layer.time.0) };
-                    (time + added, added)
+                    let speed = input.velocity.length();
+                    let delta = seconds
+                        * clip.pace.map_or(1.0, |pace| speed / (pace * self.blend.relative_scale));
+                    let time = if restarts { 0.0 } else { clip.wrap_time(layer.time.current) };
+                    Playhead { current: time + delta, delta }
                 }
             };
         }
     }
 
-    /// Turns the model to walk forward or backward along the way that it goes.
-    fn turn(&mut self, moving: &Moving, settings: &Locomotion, seconds: f32) {
-        let (mix, velocity) = (&mut self.mix, moving.velocity);
+    /// Turns the model so that it steps forward or backward along its direction of travel.
+    pub fn update_yaw(&mut self, input: &BlendInput, settings: &Locomotion, seconds: f32) {
+        let (blend, velocity) = (&mut self.blend, input.velocity);
         let gaits =
-            mix.layers.iter().zip(&self.baked.clips).filter(|(_, clip)| clip.role.is_gait());
-        let is_stepping = gaits.map(|(layer, _)| layer.weight.1).sum::<f32>() > 0.5
-            && velocity.xz().length() > 0.05;
-        let way = if is_stepping { ops::atan2(-velocity.x, -velocity.z) } else { 0.0 };
-        mix.is_backing = way.abs() > BACKING[usize::from(!mix.is_backing)];
-        let wanted = if mix.is_backing { wrap_angle(way - PI) } else { way };
-        mix.turn =
-            (mix.turn.1, mix.turn.1.lerp(wanted, smoothing_factor(settings.turn_time, seconds)));
-    }
-
-    /// The count of steps once the model has gone `metres` forward from where it was at `steps`.
-    fn steps_after(&self, moving: &Moving, mut steps: f32, mut metres: f32) -> f32 {
-        let layers = || self.mix.layers.iter().zip(&self.baked.clips);
-        if let Some((layer, clip)) = layers().find(|(it, _)| it.is_followed && it.is_wanted) {
-            let phase = clip.within(layer.time.0) / clip.seconds;
-            let is_stepping = clip.stride.has_falls;
-            return if is_stepping {
-                nearest_count(steps, clip.stride.steps(phase) % 2.0)
-            } else {
-                steps
-            };
-        }
-        let gaits = || layers().filter(|(_, clip)| clip.role.is_gait());
-        let total: f32 = gaits().map(|(layer, _)| layer.weight.1).sum();
-        if total == 0.0 || !moving.motion.is_grounded() && moving.motion.air_time > BUMP {
-            return steps;
-        }
-        // The two steps of a limp or a gallop differ in length. A tick has no more of them than this.
-        for _ in 0..4 {
-            let end = if metres < 0.0 { steps.ceil() - 1.0 } else { steps.floor() + 1.0 };
-            let lengths = gaits().map(|(layer, clip)| {
-                let (from, to) = clip.stride.step(if metres < 0.0 { end } else { steps });
-                layer.weight.1 * (to - from) * clip.seconds * self.pace(clip, moving)
-            });
-            let length = lengths.sum::<f32>() / total;
-            if metres.abs() <= (end - steps).abs() * length {
-                return steps + metres / length;
-            }
-            (metres, steps) = (metres - (end - steps) * length, end);
-        }
-        steps
-    }
-
-    fn cue_feet(&mut self, is_grounded: bool, cues: &mut Cues, clock: &Clock) {
-        for foot in 0..self.mix.contacts.len() {
-            let now = if is_grounded { self.mix.foot(&self.baked, foot, 1.0).1 } else { LIFTED };
-            let before = std::mem::replace(&mut self.mix.contacts[foot], now);
-            if (before > 0.0) != (now > 0.0) {
-                let share = before / (before - now);
-                let place = Some(self.mix.foot(&self.baked, foot, share).0.place);
-                cues.push(
-                    clock.when_drawn(share),
-                    Cue::Foot { foot, is_planted: now > 0.0, place },
-                );
-            }
-        }
+            blend.layers.iter().zip(&self.baked.clips).filter(|(_, clip)| clip.role.is_gait());
+        let is_stepping = gaits.map(|(layer, _)| layer.weight.current).sum::<f32>() > 0.5
+            && velocity.xz().length() > MIN_YAW_SPEED;
+        let travel_yaw = if is_stepping { ops::atan2(-velocity.x, -velocity.z) } else { 0.0 };
+        let threshold =
+            if blend.is_backpedalling { BACKPEDAL_END_ANGLE } else { BACKPEDAL_START_ANGLE };
+        blend.is_backpedalling = travel_yaw.abs() > threshold;
+        let target = if blend.is_backpedalling { wrap_angle(travel_yaw - PI) } else { travel_yaw };
+        let previous = blend.yaw.current;
+        let current = previous.lerp(target, smoothing_factor(settings.turn_time, seconds));
+        blend.yaw = Interpolated { previous, current };
     }
 }

@@ -1,56 +1,58 @@
-//! What a game says about its clips and its model.
+//! The types with which a game describes its animation clips and its model.
 
 use bevy::prelude::*;
 use planetwalk_movement::WalkMode;
 
-/// When a [`Locomotion`](crate::Locomotion) shows a clip.
+/// The purpose of an animation clip, which decides when a [`Locomotion`](crate::Locomotion) plays it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ClipRole {
-    /// Standing. Without one, the model stands in its rest pose, with its arms as they hang in its walk.
+    /// Standing still. Without an idle clip, the model stands in its rest pose, with its arms as they hang in its walk.
     Idle,
     /// Moving on the ground.
     Walk,
-    /// Moving at nearer this clip's pace than the walk's.
+    /// Moving on the ground at a speed that is nearer to this clip's pace than to the walk's.
     Run,
-    /// Crouching on the spot.
+    /// Crouching without moving.
     Crouch,
-    /// Moving in a crouch.
+    /// Moving while crouched.
     CrouchWalk,
-    /// Rising through the air. It is played once.
+    /// Rising through the air. This clip is played once.
     Jump,
-    /// In the air otherwise.
+    /// In the air and not rising.
     Fall,
-    /// While this mode has the walker: a move such as `Swim::MODE`, your own, or a `RootMotion`'s.
+    /// While the walker is in this mode: a built-in move such as `Swim::MODE`, your own, or the mode of a `RootMotion`.
     Mode(WalkMode),
 }
 
 impl ClipRole {
+    /// Whether the clip is a walk cycle, which is timed by the distance walked.
     pub(super) fn is_gait(self) -> bool {
         matches!(self, Self::Walk | Self::Run | Self::CrouchWalk)
     }
 }
 
-/// A clip, and how it is played. A plain handle converts to one that loops.
+/// An animation clip, and how it is played. A plain handle converts into a clip that loops.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RigClip {
-    /// The clip.
+    /// The animation asset.
     pub clip: Handle<AnimationClip>,
-    /// The walker's speed in m/s at which it is played as it was made. Without one, that is measured from the
-    /// feet of a walk or a run, and other clips keep their own time.
+    /// The walker's speed in m/s at which the clip plays at its authored rate. With `None`, the pace of a walk or a run
+    /// is measured from its feet, and any other clip always plays at its authored rate.
     pub pace: Option<f32>,
-    /// Whether it starts again at its end, rather than holding its last pose.
+    /// Whether the clip starts again at its end, rather than holding its last pose.
     pub is_looped: bool,
 }
 
 impl RigClip {
-    /// A clip that is played once.
+    /// Creates a clip that is played once.
     pub fn once(clip: Handle<AnimationClip>) -> Self {
         Self { is_looped: false, ..clip.into() }
     }
 
-    /// A loop that is played faster or slower with the walker's speed, and as it was made at `pace` m/s.
+    /// Creates a looping clip whose playback rate follows the walker's speed. At `pace` m/s it plays at its authored
+    /// rate.
     pub fn paced(clip: Handle<AnimationClip>, pace: f32) -> Self {
         Self { pace: Some(pace), ..clip.into() }
     }
@@ -62,15 +64,15 @@ impl From<Handle<AnimationClip>> for RigClip {
     }
 }
 
-/// Which way a model faces, as it is placed below its walker.
+/// The direction in which a model faces, as it is placed below its walker.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect)]
 #[non_exhaustive]
 pub enum ModelFacing {
-    /// The way that its walk goes, to the nearest right angle. The default.
+    /// Detects the direction from the walk clip, rounded to the nearest right angle. This is the default.
     #[default]
     AsItWalks,
-    /// The walker's own front.
+    /// The model faces −Z, which is the walker's own front.
     NegZ,
-    /// As glTF models do. It is turned round.
+    /// The model faces +Z, as glTF models do, and is turned around to match its walker.
     PosZ,
 }

@@ -1,81 +1,54 @@
-//! Shows each rig's mix in a frame.
+//! Applies each model's blend to its `AnimationPlayer`, once per frame.
 
 use bevy::prelude::*;
-use planetwalk_core::{Overlays, moved_in_parent_space};
 
-use super::{Locomotion, LocomotionState, mix::Playing};
-use crate::{bones::Bones, clock::Clock, legs::Cues};
+use super::{LocomotionState, blend_state::ClipSample};
+use crate::{clock::Clock, leg_ik::Cues};
 
+/// Sets the weight and the time of each clip for this frame. Also records the clips' root motion, which is cancelled
+/// after animation, and tells leg IK where the clips have each foot.
 pub(crate) fn play_clips(
     mut models: Query<(&mut LocomotionState, &mut Cues)>,
     mut players: Query<&mut AnimationPlayer>,
     clock: Clock,
 ) {
-    let (share, seconds) = (clock.share(), clock.seconds());
+    let (fraction, seconds) = (clock.tick_fraction(), clock.delta_secs());
     for (mut state, mut cues) in &mut models {
-        cues.steps.clear();
-        let Some(bound) = &mut state.bound else {
+        cues.clip_feet.clear();
+        let Some(binding) = &mut state.binding else {
             continue;
         };
-        let Ok(mut player) = players.get_mut(bound.player) else {
+        let Ok(mut player) = players.get_mut(binding.player) else {
             continue;
         };
-        let (mut travel, mut turn) = (Vec3A::ZERO, 0.0);
-        for (Playing { clip, weight, time, .. }, node) in
-            bound.mix.playing(&bound.baked, share).zip(&bound.nodes)
+        let (blend, baked) = (&binding.blend, &binding.baked);
+        let (mut root_translation, mut root_yaw) = (Vec3A::ZERO, 0.0);
+        for (ClipSample { clip, weight, time, .. }, node) in
+            blend.sample_clips(baked, fraction).zip(&binding.nodes)
         {
             if weight <= 0.0 {
                 player.stop(*node);
                 continue;
             }
-            let before = player.animation(*node).map_or(time, |active| active.seek_time());
-            let active = player.play(*node).repeat().set_weight(weight).set_seek_time(before);
-            // Bevy triggers a clip's events only if it moves the clip on itself.
-            let laps = if clip.is_looped { ((time - before) / clip.seconds).round() } else { 0.0 };
-            let added = time - before - laps * clip.seconds;
-            if seconds > 0.0 && (clip.is_looped || added >= 0.0) {
-                active.set_speed(added / seconds);
+            let previous = player.animation(*node).map_or(time, |active| active.seek_time());
+            let active = player.play(*node).repeat().set_weight(weight).set_seek_time(previous);
+            // Bevy triggers a clip's events only when it advances the clip itself. So rather than seeking, set the
+            // speed that takes the clip to `time` in this frame.
+            let loops =
+                if clip.is_looped { ((time - previous) / clip.duration).round() } else { 0.0 };
+            let delta = time - previous - loops * clip.duration;
+            if seconds > 0.0 && (clip.is_looped || delta >= 0.0) {
+                active.set_speed(delta / seconds);
             } else {
                 active.set_speed(0.0).set_seek_time(time);
             }
-            let key = clip.travel.at(time);
-            travel += key.isometry().translation * (weight * bound.mix.growth);
-            turn += key.turn * weight;
+            let root = clip.root_motion.at(time);
+            root_translation += root.isometry().translation * (weight * blend.relative_scale);
+            root_yaw += root.turn * weight;
         }
-        bound.travel = Isometry3d::new(travel, Quat::from_rotation_y(turn));
+        binding.root_motion = Isometry3d::new(root_translation, Quat::from_rotation_y(root_yaw));
 
-        let feet = 0..bound.mix.contacts.len();
-        cues.steps.extend(feet.map(|foot| bound.mix.foot(&bound.baked, foot, share).0));
-    }
-}
-
-/// Turns each model to its front, takes its clips' travel out, and turns it to the way that it goes.
-pub(crate) fn face_the_way(
-    models: Query<(Entity, &Locomotion, &LocomotionState)>,
-    mut access: ParamSet<(Bones, Overlays)>,
-    clock: Clock,
-) {
-    for (model, settings, state) in &models {
-        let Some(bound) = &state.bound else {
-            continue;
-        };
-        let turn = bound.mix.turn.0.lerp(bound.mix.turn.1, clock.share());
-        let mut move_by = |bone: Entity, by: &dyn Fn(Vec3) -> Isometry3d| {
-            let bones = access.p0();
-            if let Some(parent) =
-                bones.parent(bone).and_then(|it| bones.upright_in(bound.walker, it))
-            {
-                let origin = parent.transform_point3(bones.local(bone).translation);
-                access.p1().show(bone, |local| moved_in_parent_space(parent, local, by(origin)));
-            }
-        };
-        let about = |origin: Vec3, turn: Quat| Isometry3d::new(origin - turn * origin, turn);
-        let sideways = Isometry3d::from_rotation(Quat::from_rotation_y(turn));
-        move_by(model, &|origin| {
-            sideways * bound.travel.inverse() * about(origin, bound.baked.facing)
-        });
-        for bone in bound.upper_body.iter().filter(|_| turn.abs() > 1e-4) {
-            move_by(*bone, &|origin| about(origin, Quat::from_rotation_y(-turn * settings.twist)));
-        }
+        let feet = 0..blend.contacts.len();
+        cues.clip_feet.extend(feet.map(|foot| blend.sample_foot(baked, foot, fraction).0));
     }
 }

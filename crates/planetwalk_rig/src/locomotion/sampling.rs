@@ -1,4 +1,4 @@
-//! Plays a clip on a skeleton without showing it. Poses are in metres along the walker's axes.
+//! Evaluates animation clips on a skeleton without playing them. Poses are in metres along the walker's axes.
 
 use bevy::{
     animation::{AnimationTargetId, animated_field},
@@ -6,46 +6,56 @@ use bevy::{
     math::Affine3A,
     prelude::*,
 };
-use planetwalk_core::math::wrap_angle;
+use planetwalk_core::{Lineage, math::wrap_angle};
 use planetwalk_movement::{RootCurve, RootKey};
 
 use crate::bones::Bones;
 
+/// The rate at which clips are sampled, within the limits below.
 const SAMPLES_PER_SECOND: f32 = 60.0;
-/// The least and the most samples of a clip.
-const SAMPLES: (usize, usize) = (64, 1200);
-/// A bone travels if it ends this share of a leg's length from where it began, or is ever the second share away.
-const TRAVEL: (f32, f32) = (0.1, 0.4);
-/// It turns if it ends this many radians from its heading.
-const TURN: f32 = 0.15;
+/// A clip is sampled in at least this many intervals, however short it is.
+const MIN_INTERVALS: usize = 64;
+/// A clip is sampled in at most this many intervals, however long it is.
+const MAX_INTERVALS: usize = 1200;
+/// A bone has root motion if it ends further than this from where it began, horizontally and in leg lengths.
+const MIN_NET_TRAVEL: f32 = 0.1;
+/// A bone also has root motion if it is ever further than this from where it began, horizontally and in leg lengths.
+const MIN_PEAK_TRAVEL: f32 = 0.4;
+/// A bone's yaw counts as root motion if it ends more than this many radians from where it began.
+const MIN_NET_YAW: f32 = 0.15;
 
-pub(super) struct Skeleton<'a, 'w, 's> {
+/// One model's skeleton, on which clips can be sampled.
+pub(super) struct ClipSampler<'a, 'w, 's> {
     pub bones: &'a Bones<'w, 's>,
     pub targets: &'a Query<'w, 's, &'static AnimationTargetId>,
     pub model: Entity,
-    /// The model's pose.
-    pub placed: Affine3A,
+    /// The pose of the model, in metres along the walker's axes.
+    pub model_pose: Affine3A,
     pub hips: Entity,
     pub feet: Vec<Entity>,
+    /// The length of the longest leg in metres, or 1 for a model without legs.
     pub leg_length: f32,
-    pub rest: Option<&'a EntityHashMap<Transform>>,
+    /// The local transform of each bone before it was animated, if the model's legs were found.
+    pub rest_pose: Option<&'a EntityHashMap<Transform>>,
 }
 
-/// How many equal spans a clip is sampled in.
-pub(super) fn spans_of(clip: &AnimationClip) -> usize {
-    ((clip.duration() * SAMPLES_PER_SECOND) as usize).clamp(SAMPLES.0, SAMPLES.1)
+/// The number of equal intervals that a clip is sampled in. There is one more sample than that.
+fn interval_count(clip: &AnimationClip) -> usize {
+    ((clip.duration() * SAMPLES_PER_SECOND) as usize).clamp(MIN_INTERVALS, MAX_INTERVALS)
 }
 
-impl Skeleton<'_, '_, '_> {
-    pub fn at_rest(&self, bone: Entity) -> Transform {
-        self.rest
+impl ClipSampler<'_, '_, '_> {
+    /// The local transform of `bone` in the rest pose, or its current one if no rest pose was recorded.
+    pub fn rest_transform(&self, bone: Entity) -> Transform {
+        self.rest_pose
             .and_then(|rest| rest.get(&bone))
             .copied()
             .unwrap_or_else(|| self.bones.local(bone))
     }
 
+    /// The local transform of `bone` at `time`. What the clip doesn't animate is taken from the rest pose.
     fn local(&self, clip: &AnimationClip, bone: Entity, time: f32) -> Transform {
-        let rest = self.at_rest(bone);
+        let rest = self.rest_transform(bone);
         let Ok(&target) = self.targets.get(bone) else {
             return rest;
         };
@@ -60,85 +70,96 @@ impl Skeleton<'_, '_, '_> {
         }
     }
 
-    /// The poses of `bone` at the ends of the clip's spans.
+    /// Returns evenly spaced poses of `bone`, from the clip's start to its end.
     fn poses(&self, clip: &AnimationClip, bone: Entity) -> Vec<Affine3A> {
-        let (path, spans) = (self.bones.path(self.model, bone), spans_of(clip));
+        let (path, intervals) = (self.bones.path(self.model, bone), interval_count(clip));
         let at = |time: f32| {
-            path.iter()
-                .fold(self.placed, |pose, it| pose * self.local(clip, *it, time).compute_affine())
+            path.iter().fold(self.model_pose, |pose, it| {
+                pose * self.local(clip, *it, time).compute_affine()
+            })
         };
-        (0..=spans).map(|index| at(clip.duration() * index as f32 / spans as f32)).collect()
+        (0..=intervals).map(|index| at(clip.duration() * index as f32 / intervals as f32)).collect()
     }
 
-    /// Where each foot is at the ends of the clip's spans.
-    pub fn footpaths(&self, clip: &AnimationClip) -> Vec<Vec<Vec3>> {
-        let places = |foot| self.poses(clip, foot).iter().map(|it| it.translation.into()).collect();
-        self.feet.iter().copied().map(places).collect()
+    /// Returns evenly spaced positions of each foot, from the clip's start to its end.
+    pub fn foot_paths(&self, clip: &AnimationClip) -> Vec<Vec<Vec3>> {
+        let positions =
+            |foot| self.poses(clip, foot).iter().map(|it| it.translation.into()).collect();
+        self.feet.iter().copied().map(positions).collect()
     }
 
     /// Whether the clip moves any bone of the model.
-    pub fn is_moved_by(&self, clip: &AnimationClip) -> bool {
-        let mut targets = self.bones.below(self.model).filter_map(|it| self.targets.get(it).ok());
+    pub fn is_animated_by(&self, clip: &AnimationClip) -> bool {
+        let mut targets =
+            self.bones.descendants(self.model).filter_map(|it| self.targets.get(it).ok());
         targets.any(|target| clip.curves_for_target(*target).is_some())
     }
 
-    /// The travel across up of the topmost bone that has any. Hips that only sway have none.
-    pub fn travel(&self, clip: &AnimationClip) -> RootCurve {
-        let of_bone = |bone: Entity| {
+    /// Extracts root motion: the horizontal translation and the yaw of the topmost bone that has any, from the model
+    /// down to the hips. Hips that only sway have none.
+    pub fn root_motion(&self, clip: &AnimationClip) -> RootCurve {
+        let root_motion_of = |bone: Entity| {
             let poses = self.poses(clip, bone);
-            let (first, mut turn) = (poses[0], 0.0);
-            let turns = Vec::from_iter(poses.iter().map(|pose| {
-                let turned = Quat::from_mat3a(&(pose.matrix3 * first.matrix3.inverse()));
-                // In a somersault the twist about up is all noise.
-                let twist = ops::hypot(turned.y, turned.w) > 0.5;
-                turn += if twist {
-                    wrap_angle(2.0 * ops::atan2(turned.y, turned.w) - turn)
+            let (first, mut yaw) = (poses[0], 0.0);
+            let yaws = Vec::from_iter(poses.iter().map(|pose| {
+                let rotation = Quat::from_mat3a(&(pose.matrix3 * first.matrix3.inverse()));
+                // When the bone is nearly upside down, as in a somersault, its twist about up is all noise.
+                let has_clear_yaw = ops::hypot(rotation.y, rotation.w) > 0.5;
+                yaw += if has_clear_yaw {
+                    wrap_angle(2.0 * ops::atan2(rotation.y, rotation.w) - yaw)
                 } else {
                     0.0
                 };
-                turn
+                yaw
             }));
-            let does_turn = turn.abs() > TURN;
-            let gone = |pose: &Affine3A| (pose.translation - first.translation).xz().length();
-            let does_travel = gone(&poses[poses.len() - 1]) > TRAVEL.0 * self.leg_length
-                || poses.iter().any(|pose| gone(pose) > TRAVEL.1 * self.leg_length);
-            let keys = poses.iter().zip(turns).map(|(pose, turn)| {
-                let turn = if does_turn { turn } else { 0.0 };
-                let travel = pose.translation - Quat::from_rotation_y(turn) * first.translation;
-                RootKey { travel: vec2(travel.x, -travel.z), turn }
+            let has_yaw = yaw.abs() > MIN_NET_YAW;
+            let distance_from_start =
+                |pose: &Affine3A| (pose.translation - first.translation).xz().length();
+            let has_travel = distance_from_start(&poses[poses.len() - 1])
+                > MIN_NET_TRAVEL * self.leg_length
+                || poses
+                    .iter()
+                    .any(|pose| distance_from_start(pose) > MIN_PEAK_TRAVEL * self.leg_length);
+            let keys = poses.iter().zip(yaws).map(|(pose, yaw)| {
+                let yaw = if has_yaw { yaw } else { 0.0 };
+                let travel = pose.translation - Quat::from_rotation_y(yaw) * first.translation;
+                RootKey { travel: vec2(travel.x, -travel.z), turn: yaw }
             });
-            (does_turn || does_travel).then(|| RootCurve::new(clip.duration(), keys))
+            (has_yaw || has_travel).then(|| RootCurve::new(clip.duration(), keys))
         };
-        let found = self.bones.path(self.model, self.hips).into_iter().find_map(of_bone);
+        let found = self.bones.path(self.model, self.hips).into_iter().find_map(root_motion_of);
         found.unwrap_or_else(|| RootCurve::forward(clip.duration(), [0.0; 2]))
     }
 
-    /// A clip of standing still: legs and hips at rest, and all else at its mean over `walk`.
-    pub fn standing_pose(&self, walk: &AnimationClip) -> AnimationClip {
-        const SPANS: u8 = 16;
-        let is_above = |bone, other| self.bones.lineage(other).any(|above| above == bone);
+    /// Generates an idle clip of one pose. Legs and hips are in their rest pose, and each other bone has its mean
+    /// rotation over `walk`, so that the arms hang down.
+    pub fn make_idle_clip(&self, walk: &AnimationClip) -> AnimationClip {
+        const SAMPLE_COUNT: u8 = 16;
+        let is_ancestor = |bone, other| self.bones.lineage(other).any(|above| above == bone);
         let mut clip = AnimationClip::default();
-        for bone in self.bones.below(self.model) {
+        for bone in self.bones.descendants(self.model) {
             let Ok(&target) = self.targets.get(bone) else {
                 continue;
             };
-            let mut pose = self.at_rest(bone);
-            if !self.feet.iter().any(|&foot| is_above(bone, foot) || is_above(foot, bone)) {
-                let times = (0..SPANS).map(|it| walk.duration() * f32::from(it) / f32::from(SPANS));
-                let turns = times.map(|time| Vec4::from(self.local(walk, bone, time).rotation));
-                let sum = turns.reduce(|sum, turn| sum + turn * sum.dot(turn).signum());
+            let mut pose = self.rest_transform(bone);
+            if !self.feet.iter().any(|&foot| is_ancestor(bone, foot) || is_ancestor(foot, bone)) {
+                let times = (0..SAMPLE_COUNT)
+                    .map(|it| walk.duration() * f32::from(it) / f32::from(SAMPLE_COUNT));
+                let rotations = times.map(|time| Vec4::from(self.local(walk, bone, time).rotation));
+                // A quaternion and its negation are the same rotation, so match their signs before summing.
+                let sum = rotations.reduce(|sum, next| sum + next * sum.dot(next).signum());
                 pose.rotation =
                     sum.and_then(Vec4::try_normalize).map_or(pose.rotation, Quat::from_vec4);
             }
-            let place = ConstantCurve::new(Interval::UNIT, pose.translation);
-            let turn = ConstantCurve::new(Interval::UNIT, pose.rotation);
+            let translation = ConstantCurve::new(Interval::UNIT, pose.translation);
+            let rotation = ConstantCurve::new(Interval::UNIT, pose.rotation);
             clip.add_curve_to_target(
                 target,
-                AnimatableCurve::new(animated_field!(Transform::translation), place),
+                AnimatableCurve::new(animated_field!(Transform::translation), translation),
             );
             clip.add_curve_to_target(
                 target,
-                AnimatableCurve::new(animated_field!(Transform::rotation), turn),
+                AnimatableCurve::new(animated_field!(Transform::rotation), rotation),
             );
         }
         clip

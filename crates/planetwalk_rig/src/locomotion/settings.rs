@@ -1,17 +1,17 @@
-//! The settings of a rig's clips.
+//! The settings of locomotion blending.
 
 use bevy::prelude::*;
 use planetwalk_core::settings::{FRACTION, NON_NEGATIVE, slider};
 
 use super::{ClipRole, LocomotionState, ModelFacing, RigClip};
-use crate::legs::Legs;
+use crate::leg_ik::LegState;
 
-/// Put on the model below a walker, this plays its clips on the model's `AnimationPlayer`. It needs the
-/// `animation` feature.
+/// Locomotion blending: plays idle, walk, run and other animation clips on a model's `AnimationPlayer`. Put this
+/// component on the model below a walker. It needs the `animation` feature.
 ///
-/// It blends them by the walker's motion, times them to its speed over the ground, and has their footfalls drive
-/// its `Gait`. It turns the model to face the way it goes, and takes out any travel that a clip has of its own.
-/// The model and the clips may still be loading.
+/// The clips are blended by the walker's motion and timed to its ground speed, and their footfalls drive its `Gait`.
+/// The model is turned toward its direction of travel, and any root motion in a clip is cancelled. You can insert this
+/// component while the model and the clips are still loading.
 ///
 /// A setting out of range is clamped, and one that is not finite gets its default, with one warning.
 ///
@@ -24,20 +24,22 @@ use crate::legs::Legs;
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default, Clone)]
-#[require(Transform, LocomotionState, Legs)]
+#[require(Transform, LocomotionState, LegState)]
+#[doc(alias = "locomotion blending", alias = "blend tree", alias = "blend space")]
+#[doc(alias = "animation controller", alias = "distance matching")]
 pub struct Locomotion {
-    /// Its clips. Only a walk is needed. Default: none.
+    /// The animation clips, each with its role. Only a walk is required. Default: none.
     #[reflect(ignore)]
     pub clips: Vec<(ClipRole, RigClip)>,
-    /// Which way the model faces. Default: the way that its walk goes.
+    /// The direction in which the model faces. Default: detected from its walk.
     pub faces: ModelFacing,
-    /// The seconds in which one clip gives way to another. Default: 0.18.
+    /// The duration of a crossfade from one clip to another, in seconds. Default: 0.18.
     #[reflect(@NON_NEGATIVE, @slider(1.0, "s"))]
     pub blend_time: f32,
     /// The smoothing time in seconds with which the model turns to step sideways. Default: 0.12.
     #[reflect(@NON_NEGATIVE, @slider(1.0, "s"))]
     pub turn_time: f32,
-    /// The share of that turn that a biped's upper body twists back. Default: 0.6.
+    /// The fraction of the model's sideways turn by which a biped's upper body twists back. Default: 0.6.
     #[reflect(@FRACTION)]
     pub twist: f32,
 }
@@ -49,7 +51,7 @@ impl Default for Locomotion {
 }
 
 impl Locomotion {
-    /// With the three usual clips.
+    /// Creates settings with idle, walk and run clips.
     pub fn new(
         idle: impl Into<RigClip>,
         walk: impl Into<RigClip>,
@@ -58,12 +60,12 @@ impl Locomotion {
         Self::walking(walk).with(ClipRole::Idle, idle).with(ClipRole::Run, run)
     }
 
-    /// With a walk alone.
+    /// Creates settings with only a walk clip.
     pub fn walking(walk: impl Into<RigClip>) -> Self {
         Self::default().with(ClipRole::Walk, walk)
     }
 
-    /// Adds a clip, in place of any that has its role.
+    /// Adds a clip, replacing any that has the same role.
     pub fn with(mut self, role: ClipRole, clip: impl Into<RigClip>) -> Self {
         self.clips.retain(|(other, _)| *other != role);
         self.clips.push((role, clip.into()));

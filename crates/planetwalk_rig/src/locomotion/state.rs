@@ -1,4 +1,4 @@
-//! What a rig's clips publish and remember.
+//! What locomotion blending reports to the game, and what it remembers.
 
 use std::sync::Arc;
 
@@ -7,12 +7,12 @@ use planetwalk_movement::{RootMotion, WalkMode};
 
 use super::{
     ClipRole, ModelFacing, RigClip,
-    baking::{Baked, BakedClip},
-    mix::Mix,
+    baking::{BakedClip, BakedClips},
+    blend_state::BlendState,
 };
 
-/// What a [`Locomotion`](crate::Locomotion) has learnt of its clips, and is showing. It knows nothing until the
-/// model and the clips have loaded.
+/// What a [`Locomotion`](crate::Locomotion) has measured in its clips, and which of them it is playing. It is empty
+/// until the model and the clips have loaded.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*, planetwalk_rig::*};
@@ -26,52 +26,66 @@ use super::{
 /// ```
 #[derive(Component, Default)]
 pub struct LocomotionState {
-    pub(super) bound: Option<Bound>,
+    pub(super) binding: Option<ClipBinding>,
 }
 
-/// Clips that are tied to one skeleton.
-pub(super) struct Bound {
-    /// What it was made from.
-    pub source: (Vec<(ClipRole, RigClip)>, ModelFacing, u32),
+/// A set of clips that is bound to one skeleton and its `AnimationPlayer`.
+pub(super) struct ClipBinding {
+    /// When these inputs change, the clips are bound again.
+    pub source: BindingSource,
     pub walker: Entity,
     pub player: Entity,
-    /// The player's graph, and the game's own that this is a copy of.
+    /// The graph on the player: a copy of `original_graph`, with a node added for each clip.
     pub graph: Handle<AnimationGraph>,
-    pub games_graph: Option<Handle<AnimationGraph>>,
-    pub baked: Arc<Baked>,
-    /// One for each baked clip.
+    /// The graph that the game had put on the player, which is restored when the clips stop.
+    pub original_graph: Option<Handle<AnimationGraph>>,
+    pub baked: Arc<BakedClips>,
+    /// The graph node of each baked clip.
     pub nodes: Vec<AnimationNodeIndex>,
-    /// What a biped has on its hips beside its legs.
+    /// The children of a biped's hips that are not legs. It is empty for other models.
     pub upper_body: Vec<Entity>,
-    pub mix: Mix,
-    /// The travel of the clips in this frame, to be taken out.
-    pub travel: Isometry3d,
+    pub blend: BlendState,
+    /// The blended root motion of the clips in this frame, which is cancelled after animation.
+    pub root_motion: Isometry3d,
+}
+
+/// The inputs that a [`ClipBinding`] was made from.
+pub(super) struct BindingSource {
+    pub clips: Vec<(ClipRole, RigClip)>,
+    pub faces: ModelFacing,
+    /// The revision of the model's legs, which changes when its skeleton is replaced.
+    pub leg_revision: u32,
 }
 
 impl LocomotionState {
-    fn clip(&self, role: ClipRole) -> Option<(&Bound, usize, &BakedClip)> {
-        let bound = self.bound.as_ref()?;
-        let index = bound.baked.find(role)?;
-        Some((bound, index, &bound.baked.clips[index]))
+    /// Returns the binding, and the index and the baked data of the clip with this role.
+    fn clip(&self, role: ClipRole) -> Option<(&ClipBinding, usize, &BakedClip)> {
+        let binding = self.binding.as_ref()?;
+        let index = binding.baked.find(role)?;
+        Some((binding, index, &binding.baked.clips[index]))
     }
 
-    /// Whether it is playing.
+    /// Whether the model and the clips have loaded, and the clips are playing.
     pub fn is_ready(&self) -> bool {
-        self.bound.is_some()
+        self.binding.is_some()
     }
 
-    /// The walker's speed in m/s at which a clip is played as it was made.
+    /// The walker's speed in m/s at which a clip plays at its authored rate.
     pub fn pace(&self, role: ClipRole) -> Option<f32> {
-        self.clip(role).and_then(|(bound, _, clip)| Some(clip.pace? * bound.mix.growth))
+        self.clip(role)
+            .and_then(|(binding, _, clip)| Some(clip.pace? * binding.blend.relative_scale))
     }
 
-    /// How much of a clip shows, from 0 to 1.
+    /// The blend weight of a clip, from 0 to 1.
     pub fn weight(&self, role: ClipRole) -> f32 {
-        self.clip(role).map_or(0.0, |(bound, index, _)| bound.mix.layers[index].weight.1)
+        self.clip(role)
+            .map_or(0.0, |(binding, index, _)| binding.blend.layers[index].weight.current)
     }
 
-    /// The travel of the clip for `mode`. Insert it on the walker, which then moves as the clip does and shows it.
+    /// Returns the root motion of the clip for `mode`. Insert it on the walker, which then moves as the clip does while
+    /// the model plays that clip.
     pub fn root_motion(&self, mode: WalkMode) -> Option<RootMotion> {
-        self.clip(ClipRole::Mode(mode)).map(|(.., clip)| RootMotion::new(mode, clip.travel.clone()))
+        self.clip(ClipRole::Mode(mode))
+            .map(|(.., clip)| RootMotion::new(mode, clip.root_motion.clone()))
     }
 }

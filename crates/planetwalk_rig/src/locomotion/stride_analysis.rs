@@ -1,239 +1,241 @@
-//! Reads from the paths of a clip's feet when each is planted, and how far the clip goes.
+//! Stride analysis: works out from the paths of a clip's feet when each foot is planted, and how far the clip travels.
 //!
-//! A foot is planted while it is near its lowest. The clip's pace is the median speed at which planted feet go
-//! back. Few clips keep to that speed all through a step, so each foot also gets the shift that would make it do
-//! so, which is spread evenly about the step's middle and undone in the swing.
+//! 1. A foot is planted while it is near the lowest point of its path.
+//! 2. The clip's pace is the median speed at which planted feet move backward.
+//! 3. Few clips hold that speed all through a step. So each planted foot gets the correction that would make it do so,
+//!    which is centred on the middle of the step and blended away during the swing.
+//! 4. The footfalls are the moments at which the two foremost feet become planted.
 
 use bevy::prelude::*;
 use planetwalk_core::math::smooth_step;
 
-/// A foot is planted within this share of a leg's length of its lowest, and within the second share of its lift.
-const PLANTED: (f32, f32) = (0.06, 0.3);
-/// No foot is shifted by more than this share of a leg's length.
-const MOST_CORRECTION: f32 = 0.3;
-/// In a clip that is no gait, a foot that goes faster than this many leg lengths a second is skidding.
-const SKID: f32 = 1.0;
-/// The contact of a foot in full swing.
-pub(super) const LIFTED: f32 = -2.0;
-/// Counts of steps start again here. Each number of footfalls that a clip may have divides it.
-pub(super) const STEP_CYCLE: f32 = 24.0;
+use super::stride::{FootKey, STEP_COUNT_PERIOD, SWING_CONTACT, Stride};
 
-/// One foot at one time.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct FootKey {
-    /// Above zero while it is planted.
-    pub contact: f32,
-    pub place: Vec3,
-    pub correction: Vec3,
+/// A foot is planted only within this height of its lowest point, in leg lengths.
+const MAX_CONTACT_HEIGHT: f32 = 0.06;
+/// A foot is planted only within this lowest fraction of its own vertical range, which matters for a shuffling gait.
+const MAX_CONTACT_RANGE: f32 = 0.3;
+/// A foot is always planted within this height of its lowest point, in leg lengths, even if it never lifts.
+const MIN_CONTACT_HEIGHT: f32 = 0.005;
+/// The contact value of a foot that is near the ground but not planted.
+const SKIMMING_CONTACT: f32 = -0.01;
+/// A gait that covers less than this in one cycle, in leg lengths, doesn't travel.
+const MIN_CYCLE_DISTANCE: f32 = 0.1;
+/// The largest correction of a foot's position, in leg lengths.
+const MAX_CORRECTION: f32 = 0.3;
+/// In a clip that is not a gait, a foot that moves faster than this is sliding, in leg lengths per second.
+const MAX_PLANTED_SPEED: f32 = 1.0;
+/// The least phase between one footfall and the next.
+const MIN_STEP_PHASE: f32 = 0.01;
+/// The most phase between one footfall and the next, when a clip is reduced to two steps.
+const MAX_STEP_PHASE: f32 = 0.99;
+
+/// A run of consecutive samples in which a foot is planted. It may wrap around the clip's end.
+#[derive(Clone, Copy)]
+struct ContactRun {
+    first: usize,
+    count: usize,
 }
 
-impl FootKey {
-    pub const LIFTED: Self = Self { contact: LIFTED, place: Vec3::ZERO, correction: Vec3::ZERO };
-}
-
-#[derive(Debug)]
-pub(super) struct Stride {
-    /// For each foot, at the ends of equal spans.
-    feet: Vec<Vec<FootKey>>,
-    /// The phases of the right and the left footfalls by turns, rising, and of the first again a cycle later.
-    falls: Vec<f32>,
-    /// Whether those were found in the clip.
-    pub has_falls: bool,
-}
-
-/// A run of samples in which a foot is low: its first, and how many it has. It may wrap round the clip's end.
-type Contact = (usize, usize);
-
-/// The paths of a clip's feet, with the last sample a whole cycle after the first.
-pub(super) struct Footpaths {
+/// The sampled paths of a clip's feet. The last sample of each is a whole cycle after the first.
+pub(super) struct FootPaths {
+    /// For each foot, its position at each sample.
     paths: Vec<Vec<Vec3>>,
+    /// For each foot, its contact value at each sample: 1 at its lowest, and positive while it is planted.
     contacts: Vec<Vec<f32>>,
     leg_length: f32,
 }
 
-impl Footpaths {
+impl FootPaths {
+    /// Derives each foot's contact values from its heights.
     pub fn new(paths: Vec<Vec<Vec3>>, leg_length: f32) -> Self {
         let contacts_of = |path: &Vec<Vec3>| {
-            let heights = || path.iter().map(|place| place.y);
+            let heights = || path.iter().map(|position| position.y);
             let (low, high) =
                 (heights().fold(f32::MAX, f32::min), heights().fold(f32::MIN, f32::max));
-            let band =
-                (PLANTED.0 * leg_length).min(PLANTED.1 * (high - low)).max(0.005 * leg_length);
-            heights().map(|height| (1.0 - (height - low) / band).max(LIFTED)).collect()
+            let contact_height = (MAX_CONTACT_HEIGHT * leg_length)
+                .min(MAX_CONTACT_RANGE * (high - low))
+                .max(MIN_CONTACT_HEIGHT * leg_length);
+            heights()
+                .map(|height| (1.0 - (height - low) / contact_height).max(SWING_CONTACT))
+                .collect()
         };
         Self { contacts: paths.iter().map(contacts_of).collect(), paths, leg_length }
     }
 
-    /// How each low foot moves in each span, scaled to a whole cycle.
-    fn slips(&self) -> impl Iterator<Item = Vec3> {
+    /// The velocity of each planted foot in each sample interval, in metres per cycle.
+    fn planted_velocities(&self) -> impl Iterator<Item = Vec3> {
         self.paths.iter().zip(&self.contacts).flat_map(|(path, contacts)| {
-            let spans =
+            let intervals =
                 path.windows(2).zip(contacts.windows(2)).filter(|(_, it)| it[0].min(it[1]) > 0.0);
-            spans.map(|(ends, _)| (ends[1] - ends[0]) * (path.len() - 1) as f32)
+            intervals.map(|(ends, _)| (ends[1] - ends[0]) * (path.len() - 1) as f32)
         })
     }
 
-    /// The way that a gait on the spot goes, if it goes anywhere.
-    pub fn heading(&self) -> Option<Vec3> {
-        let mean = -self.slips().sum::<Vec3>().with_y(0.0) / self.slips().count().max(1) as f32;
-        (mean.length() > 0.1 * self.leg_length).then_some(mean)
+    /// The horizontal direction in which an in-place gait travels, if it travels at all. The vector is not normalised.
+    pub fn travel_direction(&self) -> Option<Vec3> {
+        let mean = -self.planted_velocities().sum::<Vec3>().with_y(0.0)
+            / self.planted_velocities().count().max(1) as f32;
+        (mean.length() > MIN_CYCLE_DISTANCE * self.leg_length).then_some(mean)
     }
 
-    /// How many metres forward a gait on the spot goes in one cycle.
-    pub fn distance(&self) -> Option<f32> {
-        let mut slips = Vec::from_iter(self.slips().map(|slip| slip.z).filter(|slip| *slip > 0.0));
-        slips.sort_by(f32::total_cmp);
-        slips.get(slips.len() / 2).copied().filter(|distance| *distance > 0.1 * self.leg_length)
+    /// How many metres forward an in-place gait travels in one cycle, if it travels at all.
+    pub fn cycle_distance(&self) -> Option<f32> {
+        let mut velocities = Vec::from_iter(
+            self.planted_velocities().map(|velocity| velocity.z).filter(|velocity| *velocity > 0.0),
+        );
+        velocities.sort_by(f32::total_cmp);
+        velocities
+            .get(velocities.len() / 2)
+            .copied()
+            .filter(|distance| *distance > MIN_CYCLE_DISTANCE * self.leg_length)
     }
 
-    /// The stride of a gait on the spot that stands for `distance` metres.
-    pub fn of_gait(mut self, distance: f32) -> Stride {
+    /// Builds the stride of an in-place gait that represents `distance` metres of travel in each cycle.
+    pub fn into_gait_stride(mut self, distance: f32) -> Stride {
         for (path, contacts) in self.paths.iter().zip(&mut self.contacts) {
-            let spans = path.len() - 1;
-            for (first, count) in runs(contacts) {
-                // A foot may skim the ground on its way forward.
-                if count == spans || path[(first + count - 1) % spans].z <= path[first].z {
-                    (first..first + count).for_each(|index| contacts[index % spans] = -0.01);
+            let intervals = path.len() - 1;
+            for ContactRun { first, count } in contact_runs(contacts) {
+                // A foot that is low but doesn't move backward is skimming the ground in its swing. One that is low for
+                // the whole cycle takes no step.
+                if count == intervals || path[(first + count - 1) % intervals].z <= path[first].z {
+                    (first..first + count)
+                        .for_each(|index| contacts[index % intervals] = SKIMMING_CONTACT);
                 }
             }
-            contacts[spans] = contacts[0];
+            contacts[intervals] = contacts[0];
         }
-        let most = MOST_CORRECTION * self.leg_length;
+        let max_correction = MAX_CORRECTION * self.leg_length;
         let corrections = self.paths.iter().zip(&self.contacts).map(|(path, contacts)| {
-            corrections(path, &runs(contacts), distance)
+            slide_corrections(path, &contact_runs(contacts), distance)
                 .iter()
-                .map(|it| it.clamp_length_max(most))
+                .map(|it| it.clamp_length_max(max_correction))
                 .collect()
         });
-        self.with(corrections.collect())
+        self.to_stride(corrections.collect())
     }
 
-    /// The stride of a clip of `seconds` whose feet are where they would be on the ground.
-    pub fn of_action(mut self, seconds: f32) -> Stride {
+    /// Builds the stride of a clip that is not a gait, and is `duration` seconds long. Its foot paths include its root
+    /// motion, so a planted foot is one that is low and nearly still.
+    pub fn into_action_stride(mut self, duration: f32) -> Stride {
         for (path, contacts) in self.paths.iter().zip(&mut self.contacts) {
-            let skid = SKID * self.leg_length * seconds / (path.len() - 1) as f32;
+            let max_moved =
+                MAX_PLANTED_SPEED * self.leg_length * duration / (path.len() - 1) as f32;
             for (index, contact) in contacts.iter_mut().enumerate() {
                 let later = (index + 1).min(path.len() - 1);
-                let slip = (path[later] - path[later - 1]).xz().length();
-                *contact = contact.min(1.0 - slip / skid).max(LIFTED);
+                let moved = (path[later] - path[later - 1]).xz().length();
+                *contact = contact.min(1.0 - moved / max_moved).max(SWING_CONTACT);
             }
         }
-        self.with(self.paths.iter().map(|path| vec![Vec3::ZERO; path.len()]).collect())
+        self.to_stride(self.paths.iter().map(|path| vec![Vec3::ZERO; path.len()]).collect())
     }
 
-    fn with(&self, corrections: Vec<Vec<Vec3>>) -> Stride {
+    /// Combines the paths and the contacts with each foot's `corrections`.
+    fn to_stride(&self, corrections: Vec<Vec<Vec3>>) -> Stride {
         let keys = |foot: usize| {
             let keys = self.contacts[foot].iter().zip(&self.paths[foot]).zip(&corrections[foot]);
-            keys.map(|((&contact, &place), &correction)| FootKey { contact, place, correction })
-                .collect()
+            keys.map(|((&contact, &position), &correction)| FootKey {
+                contact,
+                position,
+                correction,
+            })
+            .collect()
         };
-        let falls = self.falls();
+        let footfalls = self.find_footfalls();
         Stride {
             feet: (0..self.paths.len()).map(keys).collect(),
-            has_falls: falls.is_some(),
-            falls: falls.unwrap_or(vec![0.0, 0.5, 1.0]),
+            has_footfalls: footfalls.is_some(),
+            footfalls: footfalls.unwrap_or(vec![0.0, 0.5, 1.0]),
         }
     }
 
-    /// The footfalls of the two foremost feet.
-    fn falls(&self) -> Option<Vec<f32>> {
-        let middle = |foot: usize| self.paths[foot].iter().sum::<Vec3>();
+    /// Returns the phases of the footfalls of the two foremost feet, in the form of [`Stride::footfalls`].
+    fn find_footfalls(&self) -> Option<Vec<f32>> {
+        let position_sum = |foot: usize| self.paths[foot].iter().sum::<Vec3>();
         let mut feet = Vec::from_iter(0..self.paths.len());
-        feet.sort_by(|a, b| middle(*a).z.total_cmp(&middle(*b).z));
+        feet.sort_by(|a, b| position_sum(*a).z.total_cmp(&position_sum(*b).z));
         let &[a, b] = feet.first_chunk()?;
-        let [right, left] = if middle(a).x > middle(b).x { [a, b] } else { [b, a] }.map(|foot| {
-            let contacts = &self.contacts[foot];
-            let spans = (contacts.len() - 1) as f32;
-            let moment = |(first, _): &Contact| {
-                let before = contacts[first.checked_sub(1).unwrap_or(contacts.len() - 2)];
-                (*first as f32 - contacts[*first] / (contacts[*first] - before).max(1e-6)) / spans
-            };
-            Vec::from_iter(
-                runs(contacts).iter().filter(|run| run.1 < contacts.len() - 1).map(moment),
-            )
-        });
+        let [right, left] = if position_sum(a).x > position_sum(b).x { [a, b] } else { [b, a] }
+            .map(|foot| {
+                let contacts = &self.contacts[foot];
+                let intervals = (contacts.len() - 1) as f32;
+                // Interpolate between two samples for the moment at which the contact value crosses zero.
+                let touchdown_phase = |ContactRun { first, .. }: &ContactRun| {
+                    let before = contacts[first.checked_sub(1).unwrap_or(contacts.len() - 2)];
+                    (*first as f32 - contacts[*first] / (contacts[*first] - before).max(1e-6))
+                        / intervals
+                };
+                Vec::from_iter(
+                    contact_runs(contacts)
+                        .iter()
+                        .filter(|run| run.count < contacts.len() - 1)
+                        .map(touchdown_phase),
+                )
+            });
         let start = *right.first()?;
         let mut left =
-            Vec::from_iter(left.iter().map(|fall| start + (fall - start).rem_euclid(1.0)));
+            Vec::from_iter(left.iter().map(|phase| start + (phase - start).rem_euclid(1.0)));
         left.sort_by(f32::total_cmp);
         let all =
             right.iter().zip(&left).flat_map(|(right, left)| [*right, *left]).chain([start + 1.0]);
         let all = Vec::from_iter(all);
-        let take_turns = right.len() == left.len() && all.is_sorted_by(|a, b| b - a > 0.01);
-        if take_turns && STEP_CYCLE % (all.len() - 1) as f32 == 0.0 {
+        let feet_alternate =
+            right.len() == left.len() && all.is_sorted_by(|a, b| b - a > MIN_STEP_PHASE);
+        if feet_alternate && STEP_COUNT_PERIOD % (all.len() - 1) as f32 == 0.0 {
             return Some(all);
         }
-        Some(vec![start, left.first()?.clamp(start + 0.01, start + 0.99), start + 1.0])
+        // The footfalls are irregular, so treat the cycle as one right step and one left step.
+        Some(vec![
+            start,
+            left.first()?.clamp(start + MIN_STEP_PHASE, start + MAX_STEP_PHASE),
+            start + 1.0,
+        ])
     }
 }
 
-fn runs(contacts: &[f32]) -> Vec<Contact> {
-    let spans = contacts.len() - 1;
-    let is_low = |index: usize| contacts[index % spans] > 0.0;
-    if (0..spans).all(is_low) {
-        return vec![(0, spans)];
+/// Finds the runs of samples in which a foot is planted, from its contact values over one cycle.
+fn contact_runs(contacts: &[f32]) -> Vec<ContactRun> {
+    let intervals = contacts.len() - 1;
+    let is_planted = |index: usize| contacts[index % intervals] > 0.0;
+    if (0..intervals).all(is_planted) {
+        return vec![ContactRun { first: 0, count: intervals }];
     }
-    let firsts = (0..spans).filter(|index| is_low(*index) && !is_low(index + spans - 1));
-    firsts.map(|first| (first, (first..).take_while(|index| is_low(*index)).count())).collect()
+    let firsts =
+        (0..intervals).filter(|index| is_planted(*index) && !is_planted(index + intervals - 1));
+    firsts
+        .map(|first| ContactRun {
+            first,
+            count: (first..).take_while(|index| is_planted(*index)).count(),
+        })
+        .collect()
 }
 
-fn corrections(path: &[Vec3], runs: &[Contact], distance: f32) -> Vec<Vec3> {
-    let spans = path.len() - 1;
-    let mut shifts = vec![Vec3::ZERO; path.len()];
-    for &(first, count) in runs {
+/// Returns, for each sample of a foot's in-place `path`, the offset that keeps the foot still on the ground during its
+/// contact `runs`, while the body moves steadily by `distance` metres in each cycle.
+fn slide_corrections(path: &[Vec3], runs: &[ContactRun], distance: f32) -> Vec<Vec3> {
+    let intervals = path.len() - 1;
+    let mut corrections = vec![Vec3::ZERO; path.len()];
+    for &ContactRun { first, count } in runs {
         let on_ground = |index: usize| {
-            path[index % spans].with_y(0.0) + Vec3::NEG_Z * (distance * index as f32 / spans as f32)
+            path[index % intervals].with_y(0.0)
+                + Vec3::NEG_Z * (distance * index as f32 / intervals as f32)
         };
-        let places = || (first..first + count).map(on_ground);
+        let positions = || (first..first + count).map(on_ground);
         let middle =
-            places().fold(Vec3::MAX, Vec3::min).midpoint(places().fold(Vec3::MIN, Vec3::max));
-        (first..first + count).for_each(|index| shifts[index % spans] = middle - on_ground(index));
+            positions().fold(Vec3::MAX, Vec3::min).midpoint(positions().fold(Vec3::MIN, Vec3::max));
+        (first..first + count)
+            .for_each(|index| corrections[index % intervals] = middle - on_ground(index));
     }
-    for (&(first, count), &(next, _)) in runs.iter().zip(runs.iter().cycle().skip(1)) {
+    // During each swing, blend from the correction at lift-off to the one at the next touchdown.
+    for (&ContactRun { first, count }, next) in runs.iter().zip(runs.iter().cycle().skip(1)) {
         let last = first + count - 1;
-        let swing = (next + 2 * spans - last - 1) % spans + 1;
-        let (from, to) = (shifts[last % spans], shifts[next]);
+        let swing = (next.first + 2 * intervals - last - 1) % intervals + 1;
+        let (from, to) = (corrections[last % intervals], corrections[next.first]);
         for step in 1..swing {
-            shifts[(last + step) % spans] = from.lerp(to, smooth_step(step as f32 / swing as f32));
+            corrections[(last + step) % intervals] =
+                from.lerp(to, smooth_step(step as f32 / swing as f32));
         }
     }
-    shifts[spans] = shifts[0];
-    shifts
-}
-
-impl Stride {
-    /// One foot at a phase from 0 to 1.
-    pub fn foot(&self, foot: usize, phase: f32) -> FootKey {
-        let Some(keys) = self.feet.get(foot) else {
-            return FootKey::LIFTED;
-        };
-        let place = phase * (keys.len() - 1) as f32;
-        let index = (place as usize).min(keys.len() - 2);
-        let (from, to, share) = (keys[index], keys[index + 1], place - index as f32);
-        FootKey {
-            contact: from.contact.lerp(to.contact, share),
-            place: from.place.lerp(to.place, share),
-            correction: from.correction.lerp(to.correction, share),
-        }
-    }
-
-    /// The phases at which the step that `steps` is in begins and ends.
-    pub fn step(&self, steps: f32) -> (f32, f32) {
-        let index = steps.floor().rem_euclid((self.falls.len() - 1) as f32) as usize;
-        (self.falls[index], self.falls[index + 1])
-    }
-
-    /// The phase at a count of steps, at whose even numbers the right foot comes down.
-    pub fn phase(&self, steps: f32) -> f32 {
-        let (from, to) = self.step(steps);
-        from.lerp(to, steps - steps.floor()).rem_euclid(1.0)
-    }
-
-    /// The count of steps at a phase.
-    pub fn steps(&self, phase: f32) -> f32 {
-        let phase = self.falls[0] + (phase - self.falls[0]).rem_euclid(1.0);
-        let index =
-            self.falls.partition_point(|fall| *fall <= phase).clamp(1, self.falls.len() - 1) - 1;
-        index as f32 + f32::inverse_lerp(self.falls[index], self.falls[index + 1], phase)
-    }
+    corrections[intervals] = corrections[0];
+    corrections
 }

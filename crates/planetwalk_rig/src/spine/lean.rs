@@ -1,28 +1,24 @@
-//! Passes the lean to the spine of an animated rig, as far as there is room for it.
+//! Rotates a spine bone by its walker's lean, and reports where that puts the eye.
 
 use avian3d::prelude::*;
-use bevy::{math::Affine3A, prelude::*};
-use planetwalk_collision::{QueryRegion, Solids, SolidsFilter};
+use bevy::{ecs::query::QueryData, prelude::*};
+use planetwalk_collision::{Solids, SolidsFilter};
 use planetwalk_core::{Overlays, math::smoothing_factor, rotation_in_space};
-use planetwalk_movement::{AnimatedEye, EasedPose, EasedPoses, SpineMount};
-use smallvec::SmallVec;
+use planetwalk_movement::{AnimatedEye, EasedPoses, SpineMount};
 
+use super::clearance::{HEAD_RADIUS, free_lean_fraction, lean_rotation, upper_body_spheres};
 use crate::bones::Bones;
 
-/// A head, with hair or a helmet, is taken to have this share of its walker's radius.
-const HEAD: f32 = 0.75;
-/// The flesh round another bone has this share.
-const LIMB: f32 = 0.3;
-/// What already touches a wall may go this many metres nearer, so that it can move along it.
-const SLACK: f32 = 0.001;
-/// The smoothing time in seconds with which a lean comes back once there is room.
-const RETURN_TIME: f32 = 0.08;
+/// The smoothing time in seconds with which a blocked lean recovers once there is room.
+const RECOVERY_TIME: f32 = 0.08;
 
-/// Put on a walker, this names a bone of its rig. The walker's lean is added to that bone after
-/// animation, as far as its head and shoulders stay out of walls. A body camera rides the bone, animation and all.
+/// Names the bone of a walker's model that leans. Put this component on the walker.
 ///
-/// The camera is fixed to the bone where the walker's eye is when the bone is first found, so the
-/// bone's own axes don't matter. Insert the component again to measure anew.
+/// The walker's lean is added to the bone after animation, as far as the head and shoulders stay out of walls. A
+/// first-person body camera is attached to the bone, and so follows its animation too.
+///
+/// The camera is attached at the point where the walker's eye is when the bone is first found, so the bone's own axes
+/// don't matter. Insert the component again to measure that point anew.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_rig::*};
@@ -33,37 +29,45 @@ const RETURN_TIME: f32 = 0.08;
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[reflect(Component)]
 #[require(SpineMount, SpineState)]
+#[doc(alias = "lean bone", alias = "camera socket")]
 pub struct SpineBone(#[entities] pub Entity);
 
-/// Where a camera is fixed to a [`SpineBone`].
+/// What a walker with a [`SpineBone`] remembers between frames.
 #[derive(Component, Default)]
 pub(crate) struct SpineState {
-    fixing: Option<Fixing>,
-    /// The share of the lean that there is no room for.
-    cramped: f32,
+    attachment: Option<HeadAttachment>,
+    /// The fraction of the lean that walls block, after smoothing.
+    blocked_fraction: f32,
 }
 
-/// The walker's eye, the middle of its head and its up, in the space of a bone.
+/// The walker's eye, the centre of its head and its up direction, in the local space of the spine bone.
 #[derive(Clone, Copy)]
-struct Fixing {
+struct HeadAttachment {
     bone: Entity,
     eye: Vec3,
     head: Vec3,
     up: Vec3,
 }
 
+/// The components of a walker that has a [`SpineBone`], or has had one.
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct LeaningWalker {
+    walker: Entity,
+    spine: Option<Ref<'static, SpineBone>>,
+    mount: &'static mut SpineMount,
+    state: &'static mut SpineState,
+    layers: Option<&'static CollisionLayers>,
+}
+
+/// Overlays each walker's lean on its spine bone, and writes the animated eye to its [`SpineMount`].
 pub(crate) fn lean_spines(
-    mut walkers: Query<(
-        Entity,
-        Option<Ref<SpineBone>>,
-        &mut SpineMount,
-        &mut SpineState,
-        Option<&CollisionLayers>,
-    )>,
+    mut walkers: Query<LeaningWalker>,
     mut access: ParamSet<((EasedPoses, TransformHelper, Bones), Overlays)>,
-    (solids, time): (Solids, Res<Time>),
+    solids: Solids,
+    time: Res<Time>,
 ) {
-    for (walker, spine, mut mount, mut state, layers) in &mut walkers {
+    for LeaningWalkerItem { walker, spine, mut mount, mut state, layers } in &mut walkers {
         mount.eye = None;
         let Some(spine) = spine else {
             continue;
@@ -77,96 +81,34 @@ pub(crate) fn lean_spines(
             continue;
         };
 
-        // Measured against the body as it is drawn, which may be eased differently from the pose.
+        // Measure the bone against the walker's rendered transform, which may be interpolated differently from `pose`.
         let (up, right, animated) = (*body.up(), *body.right(), animated.affine());
         let to_bone = animated.inverse();
-        let known = state.fixing.filter(|fixing| fixing.bone == bone && !spine.is_changed());
-        let fixing = known.unwrap_or_else(|| {
-            let head = (pose.shoulders - pose.position).dot(up) + (1.0 - HEAD) * pose.radius;
-            let [eye, head] = [pose.eye_height, head]
-                .map(|it| to_bone.transform_point3(body.translation() + up * it));
-            Fixing { bone, eye, head, up: to_bone.transform_vector3(up) }
+        let known = state.attachment.filter(|known| known.bone == bone && !spine.is_changed());
+        let attachment = known.unwrap_or_else(|| {
+            let head_height =
+                (pose.shoulders - pose.position).dot(up) + (1.0 - HEAD_RADIUS) * pose.radius;
+            let [eye, head] = [pose.eye_height, head_height]
+                .map(|height| to_bone.transform_point3(body.translation() + up * height));
+            HeadAttachment { bone, eye, head, up: to_bone.transform_vector3(up) }
         });
         let pivot = pose.position + (Vec3::from(animated.translation) - body.translation());
-        let upper_body = upper_body(&bones, fixing, animated, &pose, pivot);
-        let filter = SolidsFilter::of(walker, layers);
-        let cramped = 1.0 - room(&solids, &filter, &pose, pivot, &upper_body);
-        let eased = state.cramped.lerp(cramped, smoothing_factor(RETURN_TIME, time.delta_secs()));
-        state.cramped = cramped.max(eased);
 
-        let lean = lean_by(&pose, pose.free_lean * (1.0 - state.cramped));
-        let [reach, bone_up] = [fixing.eye, fixing.up].map(|it| animated.transform_vector3(it));
+        // A wall limits the lean immediately, but the lean recovers smoothly.
+        let spheres = upper_body_spheres(&bones, bone, animated, attachment.head, &pose, pivot);
+        let filter = SolidsFilter::of(walker, layers);
+        let blocked = 1.0 - free_lean_fraction(&solids, &filter, &pose, pivot, &spheres);
+        let recovery = smoothing_factor(RECOVERY_TIME, time.delta_secs());
+        state.blocked_fraction = blocked.max(state.blocked_fraction.lerp(blocked, recovery));
+
+        let lean = lean_rotation(&pose, pose.free_lean * (1.0 - state.blocked_fraction));
+        let [eye_offset, bone_up] =
+            [attachment.eye, attachment.up].map(|it| animated.transform_vector3(it));
         let roll = ops::atan2(bone_up.dot(right), bone_up.dot(up));
-        let eye = AnimatedEye { position: pivot + lean * reach, roll };
+        let eye = AnimatedEye { position: pivot + lean * eye_offset, roll };
         mount.eye = Some(eye).filter(|eye| eye.position.is_finite() && eye.roll.is_finite());
-        state.fixing = mount.eye.map(|_| fixing);
+        state.attachment = mount.eye.map(|_| attachment);
         let lean = rotation_in_space(to_bone.matrix3, lean);
         access.p1().show(bone, |local| local.with_rotation(local.rotation * lean));
     }
-}
-
-fn lean_by(pose: &EasedPose, angle: f32) -> Quat {
-    Quat::from_axis_angle(pose.heading * Vec3::NEG_Z, angle)
-}
-
-/// Spheres round what leans, as their offsets from the `pivot` and their radii.
-fn upper_body(
-    bones: &Bones,
-    fixing: Fixing,
-    spine: Affine3A,
-    pose: &EasedPose,
-    pivot: Vec3,
-) -> SmallVec<[(Vec3, f32); 16]> {
-    if pose.free_lean.abs() < 1e-4 {
-        return default();
-    }
-    let up = pose.heading * Vec3::Y;
-    let head = spine.transform_vector3(fixing.head);
-    // A hand that swings out of the walker's body would make the lean flutter.
-    let is_in_trunk = |offset: &Vec3| {
-        let from_axis = (pivot + offset - pose.position).reject_from_normalized(up);
-        offset.dot(up) > 0.0 && from_axis.length() < pose.radius
-    };
-    let joints = bones.below(fixing.bone).filter_map(|bone| bones.within(fixing.bone, bone));
-    let joints =
-        joints.map(|it| spine.transform_vector3(it.translation.into())).filter(is_in_trunk);
-    let mut spheres =
-        SmallVec::<[_; 16]>::from_iter(joints.map(|offset| (offset, LIMB * pose.radius)));
-    // The model may be taller than its walker.
-    let crown = spheres.iter().map(|it| it.0).max_by(|a, b| a.dot(up).total_cmp(&b.dot(up)));
-    let heads = crown.filter(|crown| crown.dot(up) > head.dot(up)).into_iter().chain([head]);
-    spheres.extend(heads.map(|offset| (offset, HEAD * pose.radius)));
-    spheres
-}
-
-/// The share of the lean that keeps the spheres out of walls.
-fn room(
-    solids: &Solids,
-    filter: &SolidsFilter,
-    pose: &EasedPose,
-    pivot: Vec3,
-    spheres: &[(Vec3, f32)],
-) -> f32 {
-    let size = spheres.iter().map(|(offset, radius)| offset.length() + radius).reduce(f32::max);
-    let Some(size) = size.filter(|size| size.is_finite() && pivot.is_finite()) else {
-        return 1.0;
-    };
-    let mut share = 1.0;
-    let region = QueryRegion::along(pivot + pose.physics_offset, Vec3::ZERO, Vec3::ZERO, size);
-    solids.for_each_part(&region, filter, |part| {
-        for &(start, radius) in spheres {
-            let radius = radius.min(part.nearest(start, Vec3::X).distance - SLACK);
-            // Each pass casts along the chord of what is left of the arc.
-            for _ in 0..3 {
-                let chord = lean_by(pose, pose.free_lean * share) * start - start;
-                let way = Dir3::new_and_length(chord).ok().filter(|_| radius > 0.0);
-                let free = way.and_then(|(direction, length)| {
-                    Some(part.cast_sphere(start, radius, *direction, length)?.distance / length)
-                });
-                let Some(free) = free else { break };
-                share *= free;
-            }
-        }
-    });
-    share
 }

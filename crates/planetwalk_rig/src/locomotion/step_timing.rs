@@ -1,0 +1,76 @@
+//! Distance matching: times the gaits by the distance walked, and tells leg IK when each foot comes down or lifts.
+
+use super::{
+    blending::{BlendInput, MIN_AIR_TIME},
+    state::ClipBinding,
+    stride::SWING_CONTACT,
+};
+use crate::{
+    clock::Clock,
+    leg_ik::{Cue, Cues},
+};
+
+/// The step count advances by no more than this many steps in one tick.
+const MAX_STEPS_PER_TICK: usize = 4;
+
+/// Returns the step count nearest to `steps` that equals `stride` modulo 2, so that the same foot is at the same phase.
+pub(super) fn nearest_step_count(steps: f32, stride: f32) -> f32 {
+    stride + 2.0 * (0.5 * (steps - stride)).round()
+}
+
+impl ClipBinding {
+    /// Returns the step count after the model has moved `distance` metres forward from the count `steps`.
+    ///
+    /// While a root motion clip drives the walker, the count follows that clip's footfalls instead.
+    pub fn advance_steps(&self, input: &BlendInput, mut steps: f32, mut distance: f32) -> f32 {
+        let layers = || self.blend.layers.iter().zip(&self.baked.clips);
+        if let Some((layer, clip)) = layers().find(|(it, _)| it.drives_walker && it.is_active) {
+            let phase = clip.wrap_time(layer.time.current) / clip.duration;
+            return if clip.stride.has_footfalls {
+                nearest_step_count(steps, clip.stride.steps_at(phase) % 2.0)
+            } else {
+                steps
+            };
+        }
+        let gaits = || layers().filter(|(_, clip)| clip.role.is_gait());
+        let total_weight: f32 = gaits().map(|(layer, _)| layer.weight.current).sum();
+        if total_weight == 0.0
+            || !input.motion.is_grounded() && input.motion.air_time > MIN_AIR_TIME
+        {
+            return steps;
+        }
+        // Advance one step at a time, because the steps of a limp or a gallop differ in length.
+        for _ in 0..MAX_STEPS_PER_TICK {
+            let end = if distance < 0.0 { steps.ceil() - 1.0 } else { steps.floor() + 1.0 };
+            let lengths = gaits().map(|(layer, clip)| {
+                let (from, to) = clip.stride.step_phases(if distance < 0.0 { end } else { steps });
+                layer.weight.current * (to - from) * clip.duration * self.gait_pace(clip, input)
+            });
+            let step_length = lengths.sum::<f32>() / total_weight;
+            if distance.abs() <= (end - steps).abs() * step_length {
+                return steps + distance / step_length;
+            }
+            (distance, steps) = (distance - (end - steps) * step_length, end);
+        }
+        steps
+    }
+
+    /// Queues a cue for each foot that came down or lifted in this tick, timed to when its contact value crossed zero.
+    pub fn cue_footfalls(&mut self, is_grounded: bool, cues: &mut Cues, clock: &Clock) {
+        for foot in 0..self.blend.contacts.len() {
+            let contact = if is_grounded {
+                self.blend.sample_foot(&self.baked, foot, 1.0).1
+            } else {
+                SWING_CONTACT
+            };
+            let previous = std::mem::replace(&mut self.blend.contacts[foot], contact);
+            if (previous > 0.0) != (contact > 0.0) {
+                let fraction = previous / (previous - contact);
+                let (sample, _) = self.blend.sample_foot(&self.baked, foot, fraction);
+                let cue =
+                    Cue::Foot { foot, is_planted: contact > 0.0, position: Some(sample.position) };
+                cues.push(clock.render_time_at(fraction), cue);
+            }
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Adds a walker's lean to a spine bone after animation, as far as there is room for it.
+//!
+//! - `lean`: the [`SpineBone`] component, and the system that rotates the bone and tells the camera where the eye is.
+//! - `clearance`: sweeps the upper body along the lean, to keep it out of walls.
+
+mod clearance;
+mod lean;
+
+pub use lean::SpineBone;
+pub(crate) use lean::{SpineState, lean_spines};
