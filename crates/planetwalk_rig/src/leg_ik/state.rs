@@ -1,0 +1,41 @@
+//! What leg IK remembers from frame to frame.
+
+use bevy::prelude::*;
+use planetwalk_collision::TriangleCache;
+use smallvec::SmallVec;
+
+use super::{
+    bone_chains::LegChains, cues::Cues, foot_placement::RenderedBody, foot_tracking::FootTracker,
+};
+
+/// The legs of a model that has `LegIk` or `Locomotion`, and the state of their IK.
+#[derive(Component, Default)]
+#[require(Cues)]
+pub(crate) struct LegState {
+    /// The bones of the legs. It is `None` until they have been found.
+    pub chains: Option<LegChains>,
+    /// The foot names that `chains` was searched with.
+    pub foot_names: Vec<String>,
+    /// Counts how often the legs were found or lost, so that locomotion can tell when to bind its clips again.
+    pub revision: u32,
+    pub(super) history: Option<IkHistory>,
+    /// The local bone transforms that IK has computed in this frame, until they are overlaid.
+    pub(super) pending_poses: Vec<(Entity, Transform)>,
+    pub(super) triangle_cache: TriangleCache,
+}
+
+/// The result of one frame's foot placement, which the next frame continues from.
+pub(super) struct IkHistory {
+    /// One tracker for each leg.
+    pub feet: SmallVec<[FootTracker; 4]>,
+    /// The rendered pose of level space in the world.
+    pub level: Isometry3d,
+    /// The body that the owner moves with.
+    pub ground: Option<RenderedBody>,
+    /// The owner's dominant gravity field.
+    pub field: Option<Entity>,
+    /// The owner's count of teleports. When the count changes, the feet start afresh.
+    pub teleports: u32,
+    /// The smoothed value of `LegIk::weight`.
+    pub weight: f32,
+}

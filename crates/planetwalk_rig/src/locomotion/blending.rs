@@ -1,0 +1,168 @@
+//! Chooses the clips' blend weights and the model's yaw from a walker's motion.
+//!
+//! 1. Find the target weights. A mode's clip or an airborne clip is shown alone. On the ground, idle, walk and run are
+//!    blended by horizontal speed.
+//! 2. Crossfade linearly toward those weights, and advance the time of each clip.
+//! 3. Turn the model so that it steps forward or backward along its direction of travel.
+
+use std::f32::consts::PI;
+
+use bevy::prelude::*;
+use planetwalk_core::math::{smooth_step, smoothing_factor, wrap_angle};
+use planetwalk_movement::{RootMotion, Walker, WalkerMotion};
+use smallvec::{SmallVec, smallvec};
+
+use super::{
+    ClipRole, Locomotion,
+    baking::BakedClip,
+    blend_state::{Interpolated, Playhead},
+    state::ClipBinding,
+};
+
+/// The idle clip has faded out completely at this fraction of the walk's pace.
+const IDLE_FADE_SPEED: f32 = 0.2;
+/// The run starts to fade in at this fraction of the range from the walk's pace to its own.
+const RUN_BLEND_START: f32 = 0.3;
+/// The run has replaced the walk at this fraction of the range from the walk's pace to its own.
+const RUN_BLEND_END: f32 = 0.6;
+/// For blending, the run's pace is taken to be at least this many times the walk's, so that the two never coincide.
+const MIN_RUN_PACE_RATIO: f32 = 1.5;
+/// A pace is raised to at least this, in m/s, because it is divided by.
+const MIN_PACE: f32 = 1e-3;
+/// A shorter time in the air than this, in seconds, is a bump in the ground and doesn't interrupt a gait.
+pub(super) const MIN_AIR_TIME: f32 = 0.12;
+/// An airborne walker that rises faster than this, in m/s, shows its jump clip.
+const MIN_JUMP_SPEED: f32 = 0.5;
+/// Below this horizontal speed, in m/s, the model turns back to its walker's heading.
+const MIN_YAW_SPEED: f32 = 0.05;
+/// The model starts to step backward when it travels more than this many radians from its walker's heading.
+const BACKPEDAL_START_ANGLE: f32 = 1.95;
+/// The model steps forward again within this many radians. The gap keeps it from flipping back and forth.
+const BACKPEDAL_END_ANGLE: f32 = 1.7;
+
+/// What blending needs to know about a walker in one tick.
+pub(super) struct BlendInput<'a> {
+    pub motion: &'a WalkerMotion,
+    /// The walker's velocity in m/s along its own axes. It is zero while the walker is suspended.
+    pub velocity: Vec3,
+    pub walker: Option<&'a Walker>,
+    /// The walker's root motion, if its mode is the active one.
+    pub root_motion: Option<&'a RootMotion>,
+    /// Whether the walker is `Suspended`, as in a vehicle's seat.
+    pub is_suspended: bool,
+}
+
+impl ClipBinding {
+    /// The pace of a gait in m/s, at the model's current scale. A clip with no known pace gets the walker's own speed
+    /// setting for that gait.
+    pub fn gait_pace(&self, clip: &BakedClip, input: &BlendInput) -> f32 {
+        let fallback = input.walker.map_or(1.0, |walker| match clip.role {
+            ClipRole::Run => walker.run_speed,
+            ClipRole::CrouchWalk => walker.crouch_speed,
+            _ => walker.walk_speed,
+        });
+        clip.pace.map_or(fallback, |pace| pace * self.blend.relative_scale).max(MIN_PACE)
+    }
+
+    /// Returns the weight that the walker's motion calls for, for each baked clip. The weights add up to 1.
+    fn target_weights(&self, input: &BlendInput) -> SmallVec<[f32; 8]> {
+        use ClipRole::*;
+        let (baked, BlendInput { motion, velocity, .. }) = (&self.baked, input);
+        let first_of = |roles: &[ClipRole]| roles.iter().find_map(|role| baked.find(*role));
+        let mut weights = smallvec![0.0; baked.clips.len()];
+        let is_rising = velocity.y > MIN_JUMP_SPEED;
+        let is_airborne = !motion.is_grounded()
+            && !input.is_suspended
+            && (is_rising || motion.air_time > MIN_AIR_TIME);
+        let air_clip = || {
+            first_of(if is_rising { &[Jump, Fall] } else { &[Fall, Jump] }).filter(|_| is_airborne)
+        };
+        if let Some(only) = motion.mode.and_then(|mode| baked.find(Mode(mode))).or_else(air_clip) {
+            weights[only] = 1.0;
+            return weights;
+        }
+        let idle = first_of(if motion.crouching { &[Crouch, Idle] } else { &[Idle] });
+        let walk = first_of(if motion.crouching { &[CrouchWalk, Walk] } else { &[Walk] });
+        let (Some(idle), Some(walk)) = (idle, walk) else {
+            return weights;
+        };
+        let (speed, walk_pace) =
+            (velocity.xz().length(), self.gait_pace(&baked.clips[walk], input));
+        let gait_weight = smooth_step(speed / (IDLE_FADE_SPEED * walk_pace));
+        (weights[idle], weights[walk]) = (1.0 - gait_weight, gait_weight);
+        if let Some(run) = baked.find(Run).filter(|_| !motion.crouching) {
+            let run_pace =
+                self.gait_pace(&baked.clips[run], input).max(MIN_RUN_PACE_RATIO * walk_pace);
+            let fraction = f32::inverse_lerp(walk_pace, run_pace, speed);
+            weights[run] = gait_weight
+                * smooth_step(f32::inverse_lerp(RUN_BLEND_START, RUN_BLEND_END, fraction));
+            weights[walk] -= weights[run];
+        }
+        weights
+    }
+
+    /// Crossfades each layer toward its target weight, and advances its time by one tick of `seconds`.
+    pub fn update_layers(&mut self, input: &BlendInput, settings: &Locomotion, seconds: f32) {
+        let targets = self.target_weights(input);
+        // All weights close the same fraction of their gap, so that they keep adding up to 1.
+        let gaps = self
+            .blend
+            .layers
+            .iter()
+            .zip(&targets)
+            .map(|(layer, it)| (it - layer.weight.current).abs());
+        let fade_time = settings.blend_time * gaps.fold(0.0, f32::max);
+        let is_new = std::mem::take(&mut self.blend.is_new);
+        let fraction = if is_new || fade_time <= seconds { 1.0 } else { seconds / fade_time };
+        for ((layer, clip), target) in
+            self.blend.layers.iter_mut().zip(&self.baked.clips).zip(targets)
+        {
+            let previous = layer.weight.current;
+            let current = if fraction == 1.0 { target } else { previous.lerp(target, fraction) };
+            layer.weight =
+                Interpolated { previous: if is_new { current } else { previous }, current };
+            let was_active = std::mem::replace(&mut layer.is_active, target > 0.0);
+            let restarts = layer.is_active && !was_active && !clip.is_looped;
+            let root = input.root_motion.filter(|root| clip.role == ClipRole::Mode(root.mode));
+            // A root motion clip keeps its feet planted while it fades out.
+            layer.drives_walker = root.is_some() || layer.drives_walker && !layer.is_active;
+            layer.time = match root {
+                Some(root) => {
+                    let time_scale = clip.duration / root.curve.seconds();
+                    let delta = root.speed * seconds * time_scale;
+                    let time = root.time * time_scale;
+                    // The root motion may have finished partway through the tick, and so advanced by less.
+                    let is_ending = root.is_finished() && !restarts;
+                    Playhead {
+                        current: time,
+                        delta: if is_ending { time - layer.time.current } else { delta },
+                    }
+                }
+                None => {
+                    let speed = input.velocity.length();
+                    let delta = seconds
+                        * clip.pace.map_or(1.0, |pace| speed / (pace * self.blend.relative_scale));
+                    let time = if restarts { 0.0 } else { clip.wrap_time(layer.time.current) };
+                    Playhead { current: time + delta, delta }
+                }
+            };
+        }
+    }
+
+    /// Turns the model so that it steps forward or backward along its direction of travel.
+    pub fn update_yaw(&mut self, input: &BlendInput, settings: &Locomotion, seconds: f32) {
+        let (blend, velocity) = (&mut self.blend, input.velocity);
+        let gaits =
+            blend.layers.iter().zip(&self.baked.clips).filter(|(_, clip)| clip.role.is_gait());
+        let is_stepping = gaits.map(|(layer, _)| layer.weight.current).sum::<f32>() > 0.5
+            && velocity.xz().length() > MIN_YAW_SPEED;
+        let travel_yaw = if is_stepping { ops::atan2(-velocity.x, -velocity.z) } else { 0.0 };
+        let threshold =
+            if blend.is_backpedalling { BACKPEDAL_END_ANGLE } else { BACKPEDAL_START_ANGLE };
+        blend.is_backpedalling = travel_yaw.abs() > threshold;
+        let target = if blend.is_backpedalling { wrap_angle(travel_yaw - PI) } else { travel_yaw };
+        let previous = blend.yaw.current;
+        let current = previous.lerp(target, smoothing_factor(settings.turn_time, seconds));
+        blend.yaw = Interpolated { previous, current };
+    }
+}
