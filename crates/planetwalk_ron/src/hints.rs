@@ -1,24 +1,29 @@
-//! Names the slips that people make when they type RON, where a parser only says what it expected.
+//! Recognises the mistakes that people commonly make when they type RON. A parser only says which token it expected,
+//! whereas a hint says what to write instead.
 
-use crate::line_round;
+use crate::error::split_line_at;
 
-/// The likely cause of a fault that a parser found at this byte.
-pub(crate) fn slip_at(text: &str, at: usize) -> Option<String> {
-    let (before, after) = line_round(text, at);
-    // A parser stops at the first character that it can't use, or just after it.
+/// How many characters after a syntax error are searched for a character that doesn't belong in RON.
+const LOOKAHEAD_CHARS: usize = 40;
+
+/// The likely cause of a syntax error that the parser reported at the byte `offset`.
+pub(crate) fn hint_at(text: &str, offset: usize) -> Option<String> {
+    let (before, after) = split_line_at(text, offset);
+    // The parser stops at the offending character or just after it, so the word before the error is searched too.
     let last_word = before.rsplit([' ', ':', '(', '\t']).next().unwrap_or_default();
-    let near: String = last_word.chars().chain(after.chars().take(40)).collect();
-    let code = near.split(['"', '/']).next().unwrap_or_default();
-    let has_digit = |text: &str| text.starts_with(|it: char| it.is_ascii_digit());
-    let splits_number = before
-        .strip_suffix(',')
-        .is_some_and(|whole| whole.ends_with(|it: char| it.is_ascii_digit()) && has_digit(after));
-    let slip = code.chars().find_map(odd_character);
-    slip.filter(|_| !splits_number).or(splits_number.then(|| DECIMAL_COMMA.to_owned()))
+    let nearby: String = last_word.chars().chain(after.chars().take(LOOKAHEAD_CHARS)).collect();
+    // Any character is allowed in a string or a comment, so the search ends where one begins.
+    let code = nearby.split(['"', '/']).next().unwrap_or_default();
+    let starts_with_digit = |text: &str| text.starts_with(|it: char| it.is_ascii_digit());
+    let splits_number = before.strip_suffix(',').is_some_and(|whole| {
+        whole.ends_with(|it: char| it.is_ascii_digit()) && starts_with_digit(after)
+    });
+    let hint = code.chars().find_map(hint_for_character);
+    hint.filter(|_| !splits_number).or(splits_number.then(|| DECIMAL_COMMA_HINT.to_owned()))
 }
 
-/// The likely cause for which the text of a value is not what its setting needs.
-pub fn slip_in_value(value: &str) -> Option<String> {
+/// The likely reason why the text of a value could not be deserialised as the type that it should have.
+pub fn hint_for_value(value: &str) -> Option<String> {
     let word = value.split('(').next().unwrap_or_default();
     let meant = match word.to_ascii_lowercase().as_str() {
         "none" | "null" | "nil" => "None",
@@ -36,14 +41,17 @@ pub fn slip_in_value(value: &str) -> Option<String> {
     } else if value.trim_matches('"').parse::<f32>().is_ok() && value.starts_with('"') {
         Some("a number is written without quotes".to_owned())
     } else {
-        has_comma.then(|| DECIMAL_COMMA.to_owned())
+        has_comma.then(|| DECIMAL_COMMA_HINT.to_owned())
     }
 }
 
-const DECIMAL_COMMA: &str = "a decimal comma separates two values here: write a point, as in `0.5`";
+const DECIMAL_COMMA_HINT: &str =
+    "a decimal comma separates two values here: write a point, as in `0.5`";
 
-fn odd_character(found: char) -> Option<String> {
-    let advice = match found {
+/// Advice for a character that comes from another file format, a word processor or an input method. Returns `None` for
+/// any other character.
+fn hint_for_character(character: char) -> Option<String> {
+    let advice = match character {
         '#' => return Some("`#` starts no comment here: write `//`".to_owned()),
         '°' | 'º' => {
             return Some("angles are in radians, and are written without `°`".to_owned());
@@ -59,9 +67,9 @@ fn odd_character(found: char) -> Option<String> {
         '\u{ff01}'..='\u{ff5e}' => "is a full-width character: write the plain one",
         _ => return None,
     };
-    let code = u32::from(found);
-    Some(if found.is_ascii() {
-        format!("`{found}` {advice}")
+    let code = u32::from(character);
+    Some(if character.is_ascii() {
+        format!("`{character}` {advice}")
     } else {
         format!("U+{code:04X} {advice}")
     })

@@ -1,29 +1,28 @@
-//! The names that entities are tuned by.
+//! Decides under which name an entity is tuned.
 
 use std::collections::BTreeMap;
 
 use bevy::{ecs::resource::IsResource, prelude::*};
-use planetwalk_core::settings::SettingsType;
+use planetwalk_core::{Lineage, settings::SettingsType};
 use unicode_normalization::UnicodeNormalization;
 
-pub(crate) fn name_of(world: &World, mut entity: Entity) -> &str {
+/// The name under which `entity` is tuned: its own `Name`, or else that of its nearest named ancestor. Resources go by
+/// `"world"`, and everything else by `"unnamed"`.
+pub(crate) fn tuning_name(world: &World, entity: Entity) -> &str {
     if world.get::<IsResource>(entity).is_some() {
         return "world";
     }
-    loop {
-        match (world.get::<Name>(entity), world.get::<ChildOf>(entity)) {
-            (Some(name), _) => return name,
-            (None, Some(parent)) => entity = parent.parent(),
-            (None, None) => return "unnamed",
-        }
-    }
+    world
+        .lineage(entity)
+        .find_map(|entity| world.get::<Name>(entity))
+        .map_or("unnamed", Name::as_str)
 }
 
-/// Each name that has settings of this kind, and one entity that has them.
+/// Maps each tuning name that has settings of the type `kind` to the first entity that has them under that name.
 pub fn groups_of(world: &mut World, kind: &SettingsType) -> BTreeMap<String, Entity> {
     let mut groups = BTreeMap::new();
     for entity in (kind.holders)(world) {
-        let name = name_of(world, entity);
+        let name = tuning_name(world, entity);
         if !groups.contains_key(name) {
             groups.insert(name.to_owned(), entity);
         }
@@ -31,7 +30,7 @@ pub fn groups_of(world: &mut World, kind: &SettingsType) -> BTreeMap<String, Ent
     groups
 }
 
-/// The same for two names that nobody could tell apart by looking.
-pub(crate) fn as_seen(name: &str) -> String {
+/// Normalises whitespace and Unicode composition (NFC), so that two names that look the same compare equal.
+pub(crate) fn normalise_name(name: &str) -> String {
     name.trim().nfc().map(|it| if it.is_whitespace() { ' ' } else { it }).collect()
 }

@@ -1,7 +1,8 @@
-//! Warns of settings that reach no entity because of their name.
+//! Warns of settings that reach no entity because they are filed under the wrong name.
 //!
-//! A name that nothing has may be one that is spawned later. So that alone gets no warning: there must
-//! be an entity that was probably meant.
+//! A name that no entity has may belong to one that is spawned later, so that alone gets no warning. There must be an
+//! entity that was probably meant: either its name is nearly the same, or the name is in use but only entities of other
+//! names have that settings type.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -9,32 +10,41 @@ use std::{
 };
 
 use bevy::prelude::*;
-use planetwalk_core::settings::SettingsTypes;
-use planetwalk_core::spelling::{folded, nearest};
+use planetwalk_core::{
+    settings::SettingsTypes,
+    spelling::{closest, did_you_mean, fold_case},
+};
 
-use crate::{Tuning, TuningError, groups_of, read::MOST_DOUBTS};
+use crate::{Tuning, TuningError, format::parse::MAX_WARNINGS, groups_of};
 
-const CHECK_EVERY: Duration = Duration::from_millis(250);
-/// Looking for a misspelling compares with every name, so it stops after this many comparisons.
-const MOST_COMPARISONS: usize = 20_000;
+/// The shortest real time between two checks.
+const CHECK_INTERVAL: Duration = Duration::from_millis(250);
+/// The search for a typo compares with every entity's name, so one check stops searching after this many comparisons.
+const MAX_COMPARISONS: usize = 20_000;
 
-pub(crate) fn check_names(world: &mut World, mut next: Local<Duration>) {
-    let now = world.get_resource::<Time<Real>>().map_or(*next, Time::elapsed);
-    if now < *next || world.resource::<Tuning>().are_names_checked {
+/// Updates the warnings about names, if the file or the entities have changed since the last check.
+pub(crate) fn check_names(world: &mut World, mut next_check: Local<Duration>) {
+    let now = world.get_resource::<Time<Real>>().map_or(*next_check, Time::elapsed);
+    if now < *next_check || world.resource::<Tuning>().are_names_checked {
         return;
     }
-    *next = now + CHECK_EVERY;
-    let warnings = if world.resource::<Tuning>().unused.is_empty() { vec![] } else { slips(world) };
+    *next_check = now + CHECK_INTERVAL;
+    let warnings = if world.resource::<Tuning>().unused.is_empty() {
+        vec![]
+    } else {
+        misnamed_settings(world)
+    };
     let mut tuning = world.resource_mut::<Tuning>();
     tuning.name_warnings.replace(warnings);
     tuning.are_names_checked = true;
 }
 
-fn slips(world: &mut World) -> Vec<TuningError> {
-    // For each kind, the names of those that have it, by their folded form.
+/// A warning for each unused settings type in the file that was probably meant for an entity of another name.
+fn misnamed_settings(world: &mut World) -> Vec<TuningError> {
+    // For each settings type, the names of the entities that have it, keyed by their case-folded form.
     let holders: HashMap<&str, HashMap<String, String>> = (SettingsTypes::of(world).iter())
         .map(|kind| {
-            (kind.name, groups_of(world, kind).into_keys().map(|it| (folded(&it), it)).collect())
+            (kind.name, groups_of(world, kind).into_keys().map(|it| (fold_case(&it), it)).collect())
         })
         .collect();
     let in_use: HashSet<&String> = holders.values().flat_map(HashMap::keys).collect();
@@ -43,20 +53,21 @@ fn slips(world: &mut World) -> Vec<TuningError> {
         tuning.unused.iter().flat_map(|(name, kinds)| kinds.iter().map(move |it| (name, it)));
     let causes = unused.filter_map(|(name, kind)| {
         let names = holders.get(kind.as_str()).filter(|names| !names.is_empty())?;
-        let (plain, lack) = (folded(name), format!("nothing named {name:?} has a `{kind}`"));
-        let meant = names.get(&plain).map(String::as_str).or_else(|| {
+        let (folded_name, problem) =
+            (fold_case(name), format!("nothing named {name:?} has a `{kind}`"));
+        let suggestion = names.get(&folded_name).map(String::as_str).or_else(|| {
             comparisons += names.len();
-            (comparisons <= MOST_COMPARISONS)
-                .then(|| nearest(name, names.values().map(String::as_str)))?
+            (comparisons <= MAX_COMPARISONS)
+                .then(|| did_you_mean(name, names.values().map(String::as_str)))?
         });
-        let other = || names.values().min_by_key(|it| (strsim::levenshtein(it, name), *it));
-        match meant {
-            Some(meant) => Some(format!("{lack}. Did you mean {meant:?}?")),
-            None if in_use.contains(&plain) => {
-                Some(format!("{lack}. Put it under {:?}, which has", other()?))
+        let closest_holder = || closest(name, names.values().map(String::as_str));
+        match suggestion {
+            Some(suggestion) => Some(format!("{problem}. Did you mean {suggestion:?}?")),
+            None if in_use.contains(&folded_name) => {
+                Some(format!("{problem}. Put it under {:?}, which has", closest_holder()?))
             }
             None => None,
         }
     });
-    causes.take(MOST_DOUBTS).map(|cause| TuningError::new(&tuning.path, cause)).collect()
+    causes.take(MAX_WARNINGS).map(|cause| TuningError::new(&tuning.path, cause)).collect()
 }

@@ -1,19 +1,21 @@
-//! Begins a new file, with the game's own values as comments to start from.
+//! Writes the text of a new tuning file, which lists the game's own values as comments to start from.
 
 use std::collections::BTreeSet;
 
 use bevy::{prelude::*, reflect::TypeRegistry};
 use planetwalk_core::settings::{SettingsType, SettingsTypes};
 
-use crate::{Tuning, edit::quoted, groups_of, read::VERSION, values};
+use super::{edit::quoted, parse::VERSION, values};
+use crate::{Tuning, groups_of};
 
 const HEADING: &str = "\
 // Tuning for bevy_planetwalk, in metres, seconds, kilograms and radians.
 // A commented setting has the game's own value. Uncomment it to change that.
 ";
-/// Names are listed until the file has this many bytes. Nobody reads more.
-const LONGEST_LISTING: usize = 64 << 10;
+/// No more names are listed once the text has this many bytes. Nobody would read a longer file.
+const MAX_TEMPLATE_BYTES: usize = 64 << 10;
 
+/// The text of a new file. Names that have tuned settings come first, so that the size limit drops others.
 pub(crate) fn new_file(world: &mut World) -> String {
     let kinds = SettingsTypes::of(world);
     let holders: Vec<_> = kinds.iter().map(|kind| groups_of(world, kind)).collect();
@@ -22,13 +24,19 @@ pub(crate) fn new_file(world: &mut World) -> String {
 
     let mut text = format!("{HEADING}(\n    version: {VERSION},\n    settings: {{\n");
     for (_, name) in BTreeSet::from_iter(names) {
-        if text.len() > LONGEST_LISTING {
+        if text.len() > MAX_TEMPLATE_BYTES {
             break;
         }
         text += &format!("        {}: (\n", quoted(name));
         for (kind, holders) in kinds.iter().zip(&holders) {
             if let Some(current) = holders.get(name).and_then(|&entity| (kind.get)(world, entity)) {
-                list_kind(&mut text, kind, current, |key| tuning.get(name, key).is_some(), &types);
+                write_settings_type(
+                    &mut text,
+                    kind,
+                    current,
+                    |key| tuning.get(name, key).is_some(),
+                    &types,
+                );
             }
         }
         text += "        ),\n";
@@ -36,7 +44,8 @@ pub(crate) fn new_file(world: &mut World) -> String {
     text + "    },\n)\n"
 }
 
-fn list_kind(
+/// Appends one settings type to `text`, with a commented-out line for each setting that is not tuned.
+fn write_settings_type(
     text: &mut String,
     kind: &SettingsType,
     current: &dyn PartialReflect,
@@ -44,6 +53,7 @@ fn list_kind(
     types: &TypeRegistry,
 ) {
     let indent = |depth: usize| "    ".repeat(3 + depth);
+    // The structs whose brackets are open, outermost first.
     let mut open: Vec<&str> = Vec::new();
     let close = |text: &mut String, open: &mut Vec<&str>| {
         open.pop();

@@ -1,4 +1,4 @@
-//! Reads, checks, compares and writes the value of one setting.
+//! Deserialises, validates, compares and serialises the value of one setting, through reflection.
 
 use std::sync::Arc;
 
@@ -10,23 +10,25 @@ use bevy::{
     },
 };
 use planetwalk_core::settings::{FINITE, Setting, Slider, ValidRange, out_of_range};
-use planetwalk_ron::slip_in_value;
+use planetwalk_ron::hint_for_value;
 use ron::{Options, extensions::Extensions, ser::PrettyConfig};
 
+/// The value of one setting, of any type.
 pub(crate) type Value = Arc<dyn PartialReflect>;
 
-/// An angle that is this many times beyond its slider's end was probably meant as degrees.
-const FAR_BEYOND: f32 = 4.0;
+/// An angle that is more than this many times its slider's maximum was probably written in degrees.
+const DEGREES_SUSPICION_FACTOR: f32 = 4.0;
 
-/// Whether both are missing or both are equal.
-pub(crate) fn same(a: Option<&Value>, b: Option<&Value>) -> bool {
+/// Whether two optional values are equal, or both missing.
+pub(crate) fn values_equal(a: Option<&Value>, b: Option<&Value>) -> bool {
     match (a, b) {
-        // Through the `Arc`, which would otherwise be compared itself.
+        // Dereference first: `Arc` is reflected too, and would be compared in place of its content.
         (Some(a), Some(b)) => Arc::ptr_eq(a, b) || (**a).reflect_partial_eq(&**b) == Some(true),
         _ => a.is_none() && b.is_none(),
     }
 }
 
+/// Serialises a value as RON, on one line.
 pub(crate) fn to_text(
     value: &dyn PartialReflect,
     types: &TypeRegistry,
@@ -35,35 +37,39 @@ pub(crate) fn to_text(
     ron::ser::to_string_pretty(&TypedReflectSerializer::new(value, types), one_line)
 }
 
-/// `attributes` are the file's own, such as `#![enable(unwrap_newtypes)]`.
+/// Deserialises and validates the value of `setting` from `text`. `attributes` are the RON attributes at the top of the
+/// file, such as `#![enable(unwrap_newtypes)]`.
 pub(crate) fn from_text(
     setting: &Setting,
-    (attributes, text): (&str, &str),
+    attributes: &str,
+    text: &str,
     types: &TypeRegistry,
 ) -> Result<Value, String> {
     let key = &setting.key;
     let registration = (types.get(setting.field.type_id()))
         .ok_or_else(|| format!("`{key}` can't be read from a file"))?;
-    let loose = Options::default()
+    let dynamic = Options::default()
         .with_default_extension(Extensions::IMPLICIT_SOME)
         .from_str_seed(
             &[attributes, text].concat(),
             TypedReflectDeserializer::new(registration, types),
         )
         .map_err(|error| {
-            // Bevy's `debug` feature adds its own call stack.
-            let said = error.code.to_string();
-            let said = said.split(" (stack: ").next().unwrap_or_default();
-            let slip = slip_in_value(text).map(|slip| format!("; {slip}"));
-            format!("`{key}`: {said}{}", slip.unwrap_or_default())
+            // Bevy's `debug` feature appends a type stack to the message, which means nothing to the file's author.
+            let message = error.code.to_string();
+            let message = message.split(" (stack: ").next().unwrap_or_default();
+            let hint = hint_for_value(text).map(|hint| format!("; {hint}"));
+            format!("`{key}`: {message}{}", hint.unwrap_or_default())
         })?;
-    let whole = registration.data::<ReflectFromReflect>().and_then(|it| it.from_reflect(&*loose));
-    let value = whole.map_or(loose, |whole| whole.into_partial_reflect());
-    fault_in(setting, &*value).map_or(Ok(value.into()), Err)
+    // The deserialiser may return a dynamic type. Convert it to the setting's concrete type.
+    let concrete =
+        registration.data::<ReflectFromReflect>().and_then(|it| it.from_reflect(&*dynamic));
+    let value = concrete.map_or(dynamic, |concrete| concrete.into_partial_reflect());
+    validation_error(setting, &*value).map_or(Ok(value.into()), Err)
 }
 
-/// What is wrong with `value` for this setting.
-pub(crate) fn fault_in(setting: &Setting, value: &dyn PartialReflect) -> Option<String> {
+/// Why `value` is not allowed for `setting`: it has the wrong type or is out of range. `None` if it is allowed.
+pub(crate) fn validation_error(setting: &Setting, value: &dyn PartialReflect) -> Option<String> {
     let (key, field) = (&setting.key, setting.field);
     if value.try_as_reflect().is_none_or(|value| value.as_any().type_id() != field.type_id()) {
         return Some(format!("`{key}` needs a whole `{}`", field.ty().short_path()));
@@ -71,32 +77,33 @@ pub(crate) fn fault_in(setting: &Setting, value: &dyn PartialReflect) -> Option<
     let allowed: &ValidRange = field.get_attribute().unwrap_or(&FINITE);
     let cause = out_of_range(value, allowed)?;
     let advice = angle_in(setting, value).map(|(angle, _)| match angle.to_radians() {
-        meant if allowed.contains(&meant) => format!(". {}", in_radians(angle)),
+        radians if allowed.contains(&radians) => format!(". {}", radians_hint(angle)),
         _ => ". Angles are in radians".to_owned(),
     });
     Some(format!("`{key}` {cause}{}", advice.unwrap_or_default()))
 }
 
-/// Why a value that is allowed is probably not what was meant.
-pub(crate) fn doubt_about(setting: &Setting, value: &dyn PartialReflect) -> Option<String> {
-    let (angle, dial) = angle_in(setting, value)?;
-    (angle.to_degrees() > FAR_BEYOND * dial.top && angle <= dial.top).then(|| {
+/// A warning for an angle that is allowed, but so large that it was probably meant as degrees.
+pub(crate) fn degrees_warning(setting: &Setting, value: &dyn PartialReflect) -> Option<String> {
+    let (angle, slider) = angle_in(setting, value)?;
+    (angle.to_degrees() > DEGREES_SUSPICION_FACTOR * slider.top && angle <= slider.top).then(|| {
         format!(
             "`{}` is {:.0}{}. {}",
             setting.key,
             angle.to_degrees(),
-            dial.unit,
-            in_radians(angle)
+            slider.unit,
+            radians_hint(angle)
         )
     })
 }
 
-fn in_radians(degrees: f32) -> String {
+fn radians_hint(degrees: f32) -> String {
     format!("Angles are in radians: for {degrees}°, write {:.4}", degrees.to_radians())
 }
 
+/// The angle in `value` and the setting's slider, if the setting is an `f32` or an `Option<f32>` angle.
 fn angle_in(setting: &Setting, value: &dyn PartialReflect) -> Option<(f32, Slider)> {
-    let dial = setting.field.get_attribute::<Slider>().filter(|dial| dial.is_angle())?;
+    let slider = setting.field.get_attribute::<Slider>().filter(|slider| slider.is_angle())?;
     let optional = || *value.try_downcast_ref::<Option<f32>>()?;
-    Some((value.try_downcast_ref().copied().or_else(optional)?, *dial))
+    Some((value.try_downcast_ref().copied().or_else(optional)?, *slider))
 }

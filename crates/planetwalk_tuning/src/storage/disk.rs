@@ -1,20 +1,23 @@
-//! Finds, reads and replaces the file.
+//! Finds, reads and replaces the tuning file.
 
 use std::{
     io,
     path::{Path, PathBuf},
 };
 
-pub(crate) const LARGEST_FILE: usize = 1 << 20;
-pub(crate) const TOO_LARGE: &str = "a tuning file may not be over 1 MiB";
+use planetwalk_ron::SizeLimit;
 
-/// A relative path is in the working folder if the file is there, and else in Bevy's base folder.
+pub(crate) const FILE_LIMIT: SizeLimit =
+    SizeLimit { max_bytes: 1 << 20, message: "a tuning file may not be over 1 MiB" };
+
+/// Makes `path` absolute. A relative path is in the working directory if the file exists there, and otherwise in Bevy's
+/// base folder.
 #[cfg(not(target_arch = "wasm32"))]
 pub(crate) fn locate(path: &Path) -> PathBuf {
     let base = bevy::asset::io::file::FileAssetReader::get_base_path;
-    let found =
+    let resolved =
         if path.is_absolute() || path.exists() { path.to_owned() } else { base().join(path) };
-    std::path::absolute(&found).unwrap_or(found)
+    std::path::absolute(&resolved).unwrap_or(resolved)
 }
 
 #[cfg(target_arch = "wasm32")]
@@ -22,12 +25,13 @@ pub(crate) fn locate(path: &Path) -> PathBuf {
     path.to_owned()
 }
 
-/// `None` if there is no file.
+/// Reads the tuning file. Returns `None` if there is no file.
 pub(crate) fn read_text(path: &Path) -> Option<Result<String, String>> {
-    planetwalk_ron::read_text(path, (LARGEST_FILE, TOO_LARGE))
+    planetwalk_ron::read_text(path, FILE_LIMIT)
 }
 
-/// Writes a draft beside the file and renames it, so that the file is never half written.
+/// Replaces the file atomically, by writing a temporary file beside it and renaming that. So the file is never half
+/// written.
 #[cfg(not(target_arch = "wasm32"))]
 pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
     use std::{
@@ -35,7 +39,7 @@ pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
         io::Write,
     };
 
-    // Through a link, not over it.
+    // Resolve symbolic links, so that the rename replaces the link's target and not the link.
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let permissions = fs::metadata(&path).ok().map(|old| old.permissions());
     if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
@@ -43,15 +47,15 @@ pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
     }
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
-    // Made by hand, since a temporary file is for its owner's eyes alone.
-    let mut draft = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
-    draft.write_all(text.as_bytes())?;
-    draft.as_file().sync_all()?;
-    permissions.map_or(Ok(()), |old| draft.as_file().set_permissions(old))?;
-    Ok(draft.persist(&path).map(drop)?)
+    // Create the file here, because one that `tempfile` creates could be read only by its owner.
+    let mut temporary = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
+    temporary.write_all(text.as_bytes())?;
+    temporary.as_file().sync_all()?;
+    permissions.map_or(Ok(()), |old| temporary.as_file().set_permissions(old))?;
+    Ok(temporary.persist(&path).map(drop)?)
 }
 
-/// A page can't write files, so it has the browser download one.
+/// A web page can't write files, so this makes the browser download `text` as a file.
 #[cfg(target_arch = "wasm32")]
 pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
     use web_sys::{Blob, HtmlAnchorElement, Url, js_sys::Array, wasm_bindgen::JsCast};

@@ -1,4 +1,4 @@
-//! Gets the file on the web, in the way that Bevy gets an asset.
+//! Fetches the tuning file on the web, through the same reader that Bevy uses for assets.
 
 use std::{
     path::PathBuf,
@@ -10,25 +10,26 @@ use bevy::{
     tasks::{IoTaskPool, TaskPool},
 };
 
-use crate::disk::{LARGEST_FILE, TOO_LARGE};
+use super::disk::FILE_LIMIT;
 
-/// Filled when the answer has come: with `None` if there is no such file.
-pub(crate) type Answer = Arc<OnceLock<Option<Result<String, String>>>>;
+/// A slot that is filled when the fetch ends: with the text, with an error, or with `None` if there is no such file.
+pub(crate) type Response = Arc<OnceLock<Option<Result<String, String>>>>;
 
-pub(crate) fn begin(path: PathBuf) -> Answer {
-    let answer = Answer::default();
-    let (filled, base) = (answer.clone(), AssetSource::get_default_reader(String::new())());
+/// Starts fetching `path` in the background.
+pub(crate) fn start_fetch(path: PathBuf) -> Response {
+    let response = Response::default();
+    let (slot, reader) = (response.clone(), AssetSource::get_default_reader(String::new())());
     let fetch = async move {
         let mut bytes = Vec::new();
-        let read = async { Ok(base.read(&path).await?.read_to_end(&mut bytes).await?) }.await;
-        let _ = filled.set(match read {
-            Ok(_) => Some(planetwalk_ron::decode(bytes, (LARGEST_FILE, TOO_LARGE))),
+        let read = async { Ok(reader.read(&path).await?.read_to_end(&mut bytes).await?) }.await;
+        let _ = slot.set(match read {
+            Ok(_) => Some(planetwalk_ron::decode(bytes, FILE_LIMIT)),
             Err(AssetReaderError::NotFound(_)) => None,
             Err(error) => Some(Err(error.to_string())),
         });
     };
     IoTaskPool::get_or_init(TaskPool::new).spawn(fetch).detach();
-    answer
+    response
 }
 
 #[cfg(test)]
@@ -36,9 +37,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn it_reads_from_bevys_base_folder_and_a_missing_file_is_no_fault() {
-        let text = begin("Cargo.toml".into()).wait().clone();
+    fn a_fetch_reads_from_bevys_base_folder_and_a_missing_file_is_no_error() {
+        let text = start_fetch("Cargo.toml".into()).wait().clone();
         assert!(text.unwrap().unwrap().contains("planetwalk_tuning"));
-        assert_eq!(*begin("assets/none.ron".into()).wait(), None);
+        assert_eq!(*start_fetch("assets/none.ron".into()).wait(), None);
     }
 }
