@@ -1,6 +1,6 @@
-//! Walks a level that was made in Blender by `planet.py`, or the glTF file that is named on the command line.
+//! Lets you walk around a level that `planet.py` made in Blender, or the glTF file that is named on the command line.
 //!
-//! `--tour DIR` walks the first by itself, and saves its pictures in DIR.
+//! `--tour DIR` plays a scripted route through the Blender level, and saves screenshots in DIR.
 
 mod route;
 
@@ -22,7 +22,7 @@ fn main() -> AppExit {
             route::plan(folder.clone()).install(&mut app);
         }
         [file] if file.is_file() => {
-            // The file's folder takes the place of `assets`.
+            // Use the file's folder as the asset folder, so that files outside `assets` can be loaded.
             let file = std::path::absolute(file).unwrap_or_default();
             let file_path = file.with_file_name("").display().to_string();
             app.add_plugins(DefaultPlugins.set(AssetPlugin { file_path, ..default() }));
@@ -46,12 +46,12 @@ fn main() -> AppExit {
 }
 
 fn spawn_player(mut commands: Commands, assets: Res<AssetServer>) {
-    let paint = assets.add(StandardMaterial::from(Color::srgb(0.95, 0.5, 0.1)));
+    let material = assets.add(StandardMaterial::from(Color::srgb(0.95, 0.5, 0.1)));
     let player = commands
         .spawn((
             (Walker::default(), WalkAction::default_input_map()),
             (Swim::default(), Climb::default(), Mantle::default(), Jetpack::default()),
-            (Mesh3d(assets.add(Capsule3d::new(0.3, 1.2).into())), MeshMaterial3d(paint)),
+            (Mesh3d(assets.add(Capsule3d::new(0.3, 1.2).into())), MeshMaterial3d(material)),
         ))
         .id();
     commands.spawn((
@@ -66,7 +66,7 @@ fn spawn_player(mut commands: Commands, assets: Res<AssetServer>) {
     commands.spawn((Text::new(HELP), Node { margin: UiRect::all(px(14)), ..default() }));
 }
 
-/// In a file without a spawn point, the player starts above the widest solid.
+/// If the file has no spawn point, teleports the player to just above the solid collider that covers the largest area.
 fn start_on_top(
     ready: On<GltfLevelReady>,
     solids: Query<(&Collider, &GlobalTransform), (Without<Sensor>, Without<Walker>)>,
@@ -81,6 +81,7 @@ fn start_on_top(
     }
 }
 
+/// Replaces the help text with the reason why the level failed to load.
 fn show_failure(failed: On<GltfLevelFailed>, mut text: Single<&mut Text>) {
-    text.0.clone_from(&failed.reason);
+    text.0 = failed.reason.to_string();
 }

@@ -1,11 +1,14 @@
-//! What a game sees of a level.
+//! The components and events that a game uses to load a level.
 
 use bevy::{asset::AssetPath, prelude::*};
 
-/// Spawns a glTF file's scene below this entity, with its colliders, bodies, joints, gravity and water.
+use crate::GltfLevelError;
+
+/// Loads a level from a glTF file, and spawns its scene below this entity with its colliders, rigid bodies, joints,
+/// gravity and water.
 ///
-/// The entity's `Transform` places, turns and scales the level. If it is a rigid body or is nested in one,
-/// the level's ground is part of that body. The scene is spawned anew when the file changes, when a
+/// The entity's `Transform` positions, rotates and scales the level. If the entity is a rigid body or a descendant of
+/// one, the level's static colliders become part of that body. The scene is respawned when the file changes, when a
 /// `GltfLevel` with another path is inserted, and when the level is moved into another rigid body.
 ///
 /// ```
@@ -17,33 +20,34 @@ use bevy::{asset::AssetPath, prelude::*};
 /// }
 /// ```
 #[derive(Component, Clone, Debug, PartialEq)]
+#[doc(alias = "map")]
 #[require(Transform, Visibility, GltfLevelStatus)]
 pub struct GltfLevel {
     pub(crate) path: AssetPath<'static>,
 }
 
 impl GltfLevel {
-    /// The file's default scene, or the one that a label such as `#Scene1` names.
+    /// A level that shows the file's default scene, or the scene named by a label such as `#Scene1`.
     pub fn new(path: impl Into<AssetPath<'static>>) -> Self {
         Self { path: path.into() }
     }
 
-    /// The path that it was given.
+    /// The asset path that the level was created with.
     pub fn path(&self) -> &AssetPath<'static> {
         &self.path
     }
 }
 
-/// How far a [`GltfLevel`] has got. After a failed reload it is `Failed`, and the old scene is still there.
+/// The loading state of a [`GltfLevel`]. After a failed reload it is `Failed`, and the old scene is still there.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GltfLevelStatus {
-    /// Its file is being read. New walkers wait for it.
+    /// The level's file is being read. Newly spawned walkers are held still until it has loaded.
     #[default]
     Loading,
-    /// Its scene is spawned.
+    /// The level's scene has been spawned.
     Ready,
-    /// Its file could not be used.
+    /// The level could not be loaded or spawned. [`GltfLevelFailed`] gives the reason.
     Failed,
 }
 
@@ -51,26 +55,30 @@ pub enum GltfLevelStatus {
 #[derive(EntityEvent, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct GltfLevelReady {
-    /// The level.
+    /// The entity that has the [`GltfLevel`].
     pub entity: Entity,
-    /// Its [`GltfSpawnPoint`]s, in the order of their names. Their `GlobalTransform`s are up to date.
+    /// The level's [`GltfSpawnPoint`]s, sorted by name. Their `GlobalTransform`s are up to date.
     pub spawn_points: Vec<Entity>,
-    /// What was misspelt or could not be built, each with its node's name. These are logged too.
+    /// A message for each thing in the file that was misspelt or could not be built, with the name of its node. These
+    /// are logged too.
     pub warnings: Vec<String>,
 }
 
-/// Triggered on a [`GltfLevel`] whose file could not be used. The reason is logged too.
+/// Triggered on a [`GltfLevel`] that could not be loaded or spawned. The reason is logged too.
 #[derive(EntityEvent, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct GltfLevelFailed {
-    /// The level.
+    /// The entity that has the [`GltfLevel`].
     pub entity: Entity,
-    /// What is wrong with the file.
-    pub reason: String,
+    /// Why the level failed.
+    pub reason: GltfLevelError,
 }
 
-/// On an object of a level that has the property `spawn`. When the level is ready, a walker that is still
-/// at the origin is put with its feet at the first of these, facing its −Z.
+/// Marks an object of a level that has the custom property `spawn`: a player start position.
+///
+/// When the level is ready, a walker that is still at the origin is moved so that its feet are at the first spawn point
+/// by name, facing along that point's −Z. Further walkers get the following points.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
+#[doc(alias = "player start")]
 pub struct GltfSpawnPoint;

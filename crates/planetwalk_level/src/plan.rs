@@ -1,6 +1,7 @@
-//! What a file asks for, whether it says so in extensions or in custom properties.
+//! The physics that a level's file asks for, in one form for both glTF extensions and custom properties.
 //!
-//! Shapes, places and directions are in their node's own space.
+//! The plan is made once for each file, and spawned once for each level that uses the file. Shapes, positions and
+//! directions are in their node's local space.
 
 use avian3d::prelude::*;
 use bevy::{math::Affine3A, prelude::*};
@@ -8,28 +9,35 @@ use planetwalk_gravity::GravityField;
 use planetwalk_magnus::BallSurface;
 use planetwalk_moves::WaterVolume;
 
+/// The physics of a whole file.
 #[derive(Default)]
 pub(crate) struct LevelPlan {
-    /// In the order of the file's nodes.
+    /// One plan for each node, indexed as the file's nodes are.
     pub nodes: Vec<NodePlan>,
-    pub filters: Vec<Filter>,
-    /// The uniform gravity, along the file's axes.
+    pub filters: Vec<CollisionFilter>,
+    /// The file's uniform gravity in m/s², along the file's axes.
     pub gravity: Option<Vec3>,
-    /// Those about the whole file.
+    /// Warnings about the whole file, as opposed to one node.
     pub warnings: Vec<String>,
 }
 
+/// The physics of one glTF node.
 #[derive(Default)]
 pub(crate) struct NodePlan {
     pub name: String,
+    /// The index of the parent node.
     pub parent: Option<usize>,
-    pub motion: Option<Motion>,
-    pub solid: Option<Solid>,
-    pub trigger: Option<Solid>,
-    pub field: Option<Field>,
-    pub joint: Option<Joint>,
-    /// Its centre, and the water.
+    /// The rigid body that the node is, if it is one.
+    pub motion: Option<BodyPlan>,
+    /// The node's solid collider.
+    pub solid: Option<ColliderPlan>,
+    /// The node's sensor collider.
+    pub trigger: Option<ColliderPlan>,
+    pub field: Option<FieldPlan>,
+    pub joint: Option<JointPlan>,
+    /// The centre of the node's water, and the water's volume.
     pub water: Option<(Vec3, WaterVolume)>,
+    /// How balls bounce and roll on this node's colliders and those of its descendants.
     pub surface: Option<BallSurface>,
     pub is_ladder: bool,
     pub is_one_way: bool,
@@ -39,8 +47,8 @@ pub(crate) struct NodePlan {
 }
 
 impl NodePlan {
-    /// Whether anything of it depends on its frame.
-    pub fn is_physical(&self) -> bool {
+    /// Whether the node has anything that depends on its pose in the world.
+    pub fn has_physics(&self) -> bool {
         self.motion.is_some()
             || self.solid.is_some()
             || self.trigger.is_some()
@@ -51,37 +59,41 @@ impl NodePlan {
     }
 }
 
+/// A rigid body. Where a mass property is `None`, avian computes it from the colliders.
 #[derive(Clone, Default)]
-pub(crate) struct Motion {
+pub(crate) struct BodyPlan {
     pub kind: RigidBody,
     pub mass: Option<f32>,
-    pub center: Option<Vec3>,
+    pub center_of_mass: Option<Vec3>,
     pub inertia: Option<AngularInertia>,
     pub velocity: Vec3,
-    pub spin: Vec3,
+    pub angular_velocity: Vec3,
     pub gravity_scale: Option<f32>,
 }
 
+/// A solid collider or a trigger.
 #[derive(Clone)]
-pub(crate) struct Solid {
+pub(crate) struct ColliderPlan {
     pub collider: Collider,
     pub material: Option<(Friction, Restitution)>,
     pub density: Option<f32>,
-    /// Its place among the level's filters.
+    /// An index into [`LevelPlan::filters`].
     pub filter: Option<usize>,
-    /// The file didn't ask for it, so it gives way to a collider that the game has put there.
+    /// Whether the collider is a default that the file didn't ask for by name. Such a collider is left out if the game
+    /// has put its own there.
     pub is_implied: bool,
 }
 
-impl Solid {
+impl ColliderPlan {
     pub fn new(collider: Collider) -> Self {
         Self { collider, material: None, density: None, filter: None, is_implied: false }
     }
 }
 
+/// A collision filter, as both physics extensions write it. A "collision system" is a named collision layer.
 #[derive(serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Filter {
+pub(crate) struct CollisionFilter {
     #[serde(default)]
     pub collision_systems: Vec<String>,
     pub collide_with_systems: Option<Vec<String>>,
@@ -89,40 +101,50 @@ pub(crate) struct Filter {
     pub not_collide_with_systems: Vec<String>,
 }
 
-impl Filter {
-    pub fn admits(&self, system: &String) -> bool {
+impl CollisionFilter {
+    /// Whether a collider with this filter collides with members of `system`.
+    pub fn collides_with(&self, system: &String) -> bool {
         self.collide_with_systems.as_ref().is_none_or(|only| only.contains(system))
             && !self.not_collide_with_systems.contains(system)
     }
 }
 
-pub(crate) struct Field {
+/// A gravity field.
+pub(crate) struct FieldPlan {
     pub settings: GravityField,
     pub center: Vec3,
-    /// What it pulls toward, if that is not the colliders on or below its node.
+    /// The shape that the field pulls toward, if that is not the colliders on or below its node.
     pub shape: Option<Collider>,
-    /// The nodes whose triggers are its region.
+    /// The indices of the nodes whose triggers make up the field's region. If empty, the region in `settings` applies.
     pub volume: Vec<usize>,
 }
 
+/// A joint between this node and another.
 #[derive(Clone)]
-pub(crate) struct Joint {
+pub(crate) struct JointPlan {
+    /// The index of the connected node.
     pub other: usize,
     pub kind: JointKind,
-    /// Where the other node is held, from this one.
+    /// The position where the connected node is held, relative to this node.
     pub offset: Vec3,
-    /// In metres and radians for each newton.
-    pub compliance: Softness,
+    /// How far the joint gives under load.
+    pub compliance: JointCompliance,
+    /// Whether the two connected bodies collide with each other.
     pub collides: bool,
 }
 
+/// A joint's compliance (inverse stiffness): in m/N for a linear constraint, and in rad/(N·m) for an angular one.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Softness {
-    pub of_place: f32,
-    pub of_angle: f32,
-    pub of_limit: f32,
+pub(crate) struct JointCompliance {
+    /// The compliance of the constraint on position.
+    pub point: f32,
+    /// The compliance of the constraint on rotation.
+    pub angle: f32,
+    /// The compliance of the limit on the joint's free axes.
+    pub limit: f32,
 }
 
+/// The five kinds of joint that avian has.
 #[derive(Clone)]
 pub(crate) enum JointKind {
     Fixed,
@@ -136,21 +158,22 @@ pub(crate) enum JointKind {
         limit: Option<DistanceLimit>,
         motor: Option<LinearMotor>,
     },
-    /// `axis` is the middle of the cone, and what it twists about.
+    /// A ball-and-socket joint. `axis` is the centre of the swing cone, and the axis of twist.
     Ball {
         axis: Vec3,
         swing: Option<AngleLimit>,
         twist: Option<AngleLimit>,
     },
+    /// A distance joint.
     Rope(DistanceLimit),
 }
 
-/// A node's name, as Bevy gives it.
+/// A node's name, with the same default for an unnamed node as Bevy's loader has.
 pub(crate) fn name_of(node: &gltf::Node) -> String {
     node.name().map_or_else(|| format!("GltfNode{}", node.index()), str::to_owned)
 }
 
-/// From a node's space to its parent's.
-pub(crate) fn matrix(node: &gltf::Node) -> Affine3A {
+/// The transform from a node's local space to its parent's.
+pub(crate) fn local_matrix(node: &gltf::Node) -> Affine3A {
     Affine3A::from_mat4(Mat4::from_cols_array_2d(&node.transform().matrix()))
 }

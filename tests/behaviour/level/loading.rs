@@ -1,4 +1,4 @@
-//! Loading levels: placing, waiting, reloading, and files that are damaged.
+//! Loading levels: positioning them, waiting for them, reloading them, and damaged files.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
@@ -9,6 +9,7 @@ use crate::{
     tuning::files::Scratch,
 };
 
+/// A level with flat ground and a dynamic crate.
 fn yard() -> LevelFile {
     let cargo =
         json!({"name": "Crate", "mesh": CUBE, "translation": [5, 1, 0], "extras": {"mass": 30}});
@@ -38,7 +39,7 @@ fn a_walker_and_a_prop_that_are_spawned_with_a_level_wait_for_it() {
             (GltfLevelStatus::Ready, vec![])
         );
 
-        // One level takes another's place under its feet.
+        // Replace the level under the player's feet with another.
         let other = Scratch::new();
         sim.despawn(level);
         let next = sim.level_at(&yard().write(&other), Transform::IDENTITY);
@@ -90,20 +91,21 @@ fn levels_are_placed_scaled_mirrored_spawned_twice_and_despawned() {
                     "{case} {point}"
                 );
             }
-            // What is drawn is where the file has it.
+            // The rendered meshes are where the file has them.
             for (name, corner) in
                 [("Mirrored", vec3(-4.0, 2.0, 6.0)), ("Prop", vec3(4.0, 2.0, -6.0))]
             {
                 let node = sim.node(level, name);
-                let drawn = *sim
+                let rendered = *sim
                     .get::<Children>(node)
                     .iter()
                     .find(|it| sim.has::<Mesh3d>(*it))
                     .as_ref()
                     .unwrap();
-                let drawn = sim.get::<GlobalTransform>(drawn).transform_point(vec3(4.0, 2.0, 1.0));
+                let rendered =
+                    sim.get::<GlobalTransform>(rendered).transform_point(vec3(4.0, 2.0, 1.0));
                 assert_near!(
-                    sim.on_stage(drawn).distance(pose * corner),
+                    sim.on_stage(rendered).distance(pose * corner),
                     0.0,
                     0.03,
                     "{case} {name}"
@@ -158,7 +160,7 @@ fn a_changed_file_is_reloaded_and_a_broken_one_leaves_the_old_scene() {
         outcome
     };
     std::fs::write(&path, "{").unwrap();
-    assert!(reload(&mut sim).unwrap_err().contains("cut off"));
+    assert!(reload(&mut sim).unwrap_err().to_string().contains("cut off"));
     assert_near!(sim.feet(walker), 0.0, 0.01);
     file.json["nodes"][0]["translation"][1] = json!(-2);
     file.write(&folder);
@@ -170,7 +172,7 @@ fn a_changed_file_is_reloaded_and_a_broken_one_leaves_the_old_scene() {
 #[test]
 fn a_damaged_file_fails_with_its_cause_and_frees_the_walker() {
     type Damage = fn(&mut LevelFile);
-    type Spoiling = fn(&std::path::Path);
+    type DiskDamage = fn(&std::path::Path);
     let khronos = |file: &mut LevelFile, body: Value| {
         file.json["nodes"][0]["extensions"] = json!({"KHR_physics_rigid_bodies": body});
     };
@@ -189,7 +191,7 @@ fn a_damaged_file_fails_with_its_cause_and_frees_the_walker() {
         (|it| it.json["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]), "draco"),
         (|it| it.json["nodes"] = json!(vec![json!({}); 200_001]), "limit is 200000"),
     ];
-    let spoilings: [(Spoiling, &str); 5] = [
+    let disk_damages: [(DiskDamage, &str); 5] = [
         (|path| std::fs::remove_file(path).unwrap(), "not found"),
         (|path| std::fs::remove_file(path.with_extension("bin")).unwrap(), "level.bin"),
         (|path| std::fs::write(path.with_extension("bin"), [0; 100]).unwrap(), "cut off"),
@@ -203,12 +205,12 @@ fn a_damaged_file_fails_with_its_cause_and_frees_the_walker() {
         ),
     ];
     let mut sim = level_stage();
-    let mut fails = |file: &LevelFile, spoil: Spoiling, cause: &str| {
+    let mut assert_fails = |file: &LevelFile, damage_on_disk: DiskDamage, cause: &str| {
         let folder = Scratch::new();
         let path = file.write(&folder);
-        spoil(&path);
+        damage_on_disk(&path);
         let (level, walker) = (sim.level_at(&path, Transform::IDENTITY), sim.walker(0.0, 0.0, 0.0));
-        let reason = sim.await_level(level).unwrap_err();
+        let reason = sim.await_level(level).unwrap_err().to_string();
         assert!(reason.contains(cause) && !reason.contains("panic"), "{reason} lacks {cause}");
         sim.run(0.3);
         assert!(sim.feet(walker) < -0.1 && !sim.has::<Children>(level));
@@ -217,9 +219,11 @@ fn a_damaged_file_fails_with_its_cause_and_frees_the_walker() {
     for (damage, cause) in damages {
         let mut file = yard();
         damage(&mut file);
-        fails(&file, |_| {}, cause);
+        assert_fails(&file, |_| {}, cause);
     }
-    spoilings.into_iter().for_each(|(spoil, cause)| fails(&yard(), spoil, cause));
+    disk_damages
+        .into_iter()
+        .for_each(|(damage_on_disk, cause)| assert_fails(&yard(), damage_on_disk, cause));
     for (body, cause) in [
         (
             json!({"collider": {"geometry": {"shape": 3}}}),
@@ -232,7 +236,7 @@ fn a_damaged_file_fails_with_its_cause_and_frees_the_walker() {
     ] {
         let mut file = yard();
         khronos(&mut file, body);
-        fails(&file, |_| {}, cause);
+        assert_fails(&file, |_| {}, cause);
     }
 }
 
@@ -284,7 +288,7 @@ fn a_field_on_a_scenes_root_pulls_toward_the_colliders_below_it() {
         let (field, stage) = (GravityField::around(GravityShape::Collider, 0.0, G, 5.0), sim.stage);
         let root = sim.spawn((RigidBody::Static, field, stage.with_scale(Vec3::splat(2.0))));
         sim.run(0.1);
-        // They come later, as those of a `ColliderConstructorHierarchy` do.
+        // The colliders are added after the field, as those of a `ColliderConstructorHierarchy` are.
         let group = sim.spawn((at(0.0, 1.0, 0.0), ChildOf(root)));
         sim.spawn((
             ColliderConstructor::Cuboid { x_length: 4.0, y_length: 4.0, z_length: 4.0 },

@@ -1,5 +1,6 @@
 //! Levels from glTF files.
 
+mod errors;
 mod loading;
 mod properties;
 mod samples;

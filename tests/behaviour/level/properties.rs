@@ -1,4 +1,4 @@
-//! Levels from plain Blender, with custom properties.
+//! Levels from Blender without any add-on, which describe their physics in custom properties.
 
 use super::support::*;
 use crate::{
@@ -86,7 +86,7 @@ fn properties_are_understood_however_they_are_typed() {
 
 #[test]
 fn a_slip_names_its_node_and_the_nearest_word() {
-    let slips = [
+    let mistakes = [
         (json!({"colider": "box"}), "`colider` is unknown. Did you mean `collider`?"),
         (json!({"Gravtiy": 1}), "Did you mean `gravity`?"),
         (json!({"collider": "spehre"}), "Did you mean `sphere`?"),
@@ -96,16 +96,20 @@ fn a_slip_names_its_node_and_the_nearest_word() {
         (json!({"mass": "NaN"}), "no finite number"),
         (json!({"mass": 0}), "not above zero"),
     ];
-    let nodes = slips
+    let nodes = mistakes
         .iter()
         .enumerate()
-        .map(|(it, slip)| json!({"name": format!("N{it}"), "mesh": CUBE, "extras": slip.0}));
+        .map(|(it, mistake)| json!({"name": format!("N{it}"), "mesh": CUBE, "extras": mistake.0}));
     let (mut sim, folder) = (level_stage(), Scratch::new());
     let level = sim.level_at(&LevelFile::new(nodes.collect()).write(&folder), Transform::IDENTITY);
     let mut warnings = sim.await_level(level).unwrap();
     warnings.sort();
-    assert_eq!((warnings.len(), take_warnings().len()), (slips.len(), slips.len()), "{warnings:?}");
-    for (node, (warning, (_, message))) in warnings.iter().zip(slips).enumerate() {
+    assert_eq!(
+        (warnings.len(), take_warnings().len()),
+        (mistakes.len(), mistakes.len()),
+        "{warnings:?}"
+    );
+    for (node, (warning, (_, message))) in warnings.iter().zip(mistakes).enumerate() {
         assert!(warning.contains(&format!("`N{node}`")) && warning.contains(message), "{warning}");
     }
 }
@@ -162,7 +166,7 @@ fn gravity_and_water_of_every_shape_are_fitted_to_their_objects() {
 #[test]
 fn components_that_another_plugin_puts_on_nodes_stand_beside_ours() {
     let mut sim = level_stage();
-    // As bevy_skein does.
+    // Insert components from an observer of `GltfExtras`, as bevy_skein does.
     sim.add_observer(
         |added: On<Add, GltfExtras>, extras: Query<&GltfExtras>, mut commands: Commands| {
             if extras.get(added.entity).unwrap().value.contains("skein") {

@@ -8,15 +8,17 @@ use crate::{
     tuning::files::Scratch,
 };
 
-fn khronos(name: &str, [x, y, z]: [f32; 3], body: Value) -> Value {
-    json!({"name": name, "translation": [x, y, z], "extensions": {"KHR_physics_rigid_bodies": body}})
+/// A node with a `KHR_physics_rigid_bodies` extension.
+fn khronos(name: &str, translation: [f32; 3], body: Value) -> Value {
+    json!({"name": name, "translation": translation, "extensions": {"KHR_physics_rigid_bodies": body}})
 }
 
 fn shape(index: usize) -> Value {
     json!({"geometry": {"shape": index}})
 }
 
-/// Shape 0 is a floor whose top is at 0.5, and shape 1 a unit cube.
+/// A file with the Khronos extensions. Shape 0 is a floor whose top is at 0.5, shape 1 is a unit cube, and
+/// `more_shapes` follow.
 fn khronos_file(nodes: Vec<Value>, more_shapes: &[Value], lists: Value) -> LevelFile {
     let shapes = [json!({"type": "box", "box": {"size": [300, 1, 300]}}), json!({"type": "box"})];
     let shapes: Vec<_> = shapes.iter().chain(more_shapes).collect();
@@ -179,7 +181,8 @@ fn joints_hold_what_their_limits_say() {
     let lifting = json!({"type": "linear", "mode": "acceleration", "axis": 1, "positionTarget": 0.8, "stiffness": 400, "damping": 40});
     let turning = json!({"type": "angular", "mode": "acceleration", "axis": 0, "velocityTarget": 2, "damping": 20});
     let pushing = json!({"type": "linear", "mode": "force", "axis": 1, "positionTarget": 0.8, "stiffness": 20, "damping": 10});
-    // Each body starts 2 m along +X from its pivot. This is where it is after a while, if it comes to rest.
+    // Each body starts 2 m along +X from its pivot. A case is a joint's settings, and where its body comes to rest, if
+    // it does.
     let (sine, cosine) = 0.5_f32.sin_cos();
     let cases = [
         (json!({"limits": [pinned, rigid]}), Some(vec2(2.0, 0.0))),
@@ -208,7 +211,7 @@ fn joints_hold_what_their_limits_say() {
             [0.0, 0.0, z],
             json!({"joint": {"connectedNode": end, "joint": case}}),
         ));
-        // The body is turned and scaled, and its end of the joint undoes that.
+        // The body is rotated and scaled, and the child node that is its end of the joint undoes that.
         let mut body = khronos(
             &format!("Body{case}"),
             [2.0, 0.0, z],
@@ -227,12 +230,12 @@ fn joints_hold_what_their_limits_say() {
         let level = sim.load(&file, Transform::IDENTITY);
         let bodies: Vec<_> =
             (0..cases.len()).map(|case| sim.node(level, &format!("Body{case}"))).collect();
-        let places =
+        let positions =
             sim.watch(4.0, |sim| Vec::from_iter(bodies.iter().map(|body| sim.place(*body))));
-        assert_near!(largest(places.iter().map(|it| it[6].distance(Vec3::Z * 30.0))), 3.0, 0.1);
+        assert_near!(largest(positions.iter().map(|it| it[6].distance(Vec3::Z * 30.0))), 3.0, 0.1);
         for (case, (_, rest)) in cases.iter().enumerate() {
-            // A limit lets a body rebound, so its lowest place in the last second counts.
-            let last_second = places[places.len() * 3 / 4..].iter().map(|it| it[case]);
+            // A body can rebound from a limit, so use its lowest position in the last second.
+            let last_second = positions[positions.len() * 3 / 4..].iter().map(|it| it[case]);
             let lowest = last_second.min_by(|a, b| a.y.total_cmp(&b.y)).unwrap();
             let miss = rest.map(|rest| lowest.distance(rest.extend(5.0 * case as f32)));
             assert_near!(miss.unwrap_or(0.0), 0.0, 0.12, "case {case} at {lowest}");

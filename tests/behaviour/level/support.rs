@@ -9,18 +9,20 @@ use bevy::{
     gltf::GltfPlugin, image::CompressedImageFormatSupport,
     world_serialization::WorldSerializationPlugin,
 };
+use planetwalk_level::GltfLevelError;
 pub use serde_json::{Value, json};
 
 use crate::{support::harness::*, tuning::files::Scratch};
 
-/// A glTF file with a `.bin` beside it. Every node that is nobody's child is in its scene.
+/// A glTF file with a `.bin` beside it. Every node without a parent is a root of its scene.
 #[derive(Clone)]
 pub struct LevelFile {
     pub json: Value,
     pub bin: Vec<u8>,
 }
 
-/// The meshes that every file has: a cube of side 2, a ball of radius 1 and a wedge that rises toward +X.
+/// The indices of the meshes that every file has: a cube of side 2, a sphere of radius 1 and a wedge that rises toward
+/// +X.
 pub const CUBE: usize = 0;
 pub const BALL: usize = 1;
 pub const WEDGE: usize = 2;
@@ -39,6 +41,7 @@ impl LevelFile {
         file
     }
 
+    /// Adds a top-level extension, and marks it as required.
     pub fn with(mut self, extension: &str, content: Value) -> Self {
         self.json["extensions"][extension] = content;
         let names: Vec<_> = self.json["extensions"].as_object().unwrap().keys().cloned().collect();
@@ -60,12 +63,12 @@ impl LevelFile {
         self.push("accessors", accessor)
     }
 
-    /// It has no normals.
+    /// Adds a mesh's positions and indices, without normals, and returns its index in the file.
     pub fn add_mesh(&mut self, mesh: &Mesh) -> usize {
-        let corners = mesh.attribute(Mesh::ATTRIBUTE_POSITION).unwrap().as_float3().unwrap();
-        let accessor = json!({"componentType": 5126, "type": "VEC3", "count": corners.len(), "min": [-9, -9, -9], "max": [9, 9, 9]});
+        let vertices = mesh.attribute(Mesh::ATTRIBUTE_POSITION).unwrap().as_float3().unwrap();
+        let accessor = json!({"componentType": 5126, "type": "VEC3", "count": vertices.len(), "min": [-9, -9, -9], "max": [9, 9, 9]});
         let positions = self.add_accessor(
-            corners.as_flattened().iter().flat_map(|it| it.to_le_bytes()).collect(),
+            vertices.as_flattened().iter().flat_map(|it| it.to_le_bytes()).collect(),
             accessor,
         );
         let mut primitive = json!({"attributes": {"POSITION": positions}});
@@ -77,6 +80,7 @@ impl LevelFile {
         self.push("meshes", json!({"primitives": [primitive]}))
     }
 
+    /// Writes `level.gltf` and `level.bin` into the scratch folder, and returns the path of the former.
     pub fn write(&self, folder: &Scratch) -> PathBuf {
         let (mut json, path) = (self.json.clone(), folder.with_file_name("level.gltf"));
         let nodes = json["nodes"].as_array().unwrap();
@@ -97,15 +101,16 @@ pub fn ground() -> Value {
     json!({"name": "Ground", "mesh": CUBE, "translation": [0, -1, 0], "scale": [50, 1, 50]})
 }
 
-/// Two apps that can load levels, under an odd gravity and at two frame rates.
+/// Two apps that can load levels, at different frame rates. Their stage is tilted, so gravity is along no world axis.
 pub fn level_stages() -> impl Iterator<Item = Sim> {
     [41.0, 90.0].into_iter().map(|fps| {
         let formats =
             |app: &mut App| _ = app.insert_resource(CompressedImageFormatSupport(default()));
-        let bevys =
+        let bevy_plugins =
             (formats, ImagePlugin::default(), WorldSerializationPlugin, GltfPlugin::default());
-        let ours = (PhysicsPlugins::default(), PlanetWalkPlugins::default(), GltfLevelPlugin);
-        let mut sim = Sim::with(fps, (bevys, ours)).tilted(odd_tilt());
+        let game_plugins =
+            (PhysicsPlugins::default(), PlanetWalkPlugins::default(), GltfLevelPlugin);
+        let mut sim = Sim::with(fps, (bevy_plugins, game_plugins)).tilted(odd_tilt());
         sim.record::<GltfLevelReady>();
         sim.record::<GltfLevelFailed>();
         sim
@@ -117,31 +122,35 @@ pub fn level_stage() -> Sim {
 }
 
 impl Sim {
-    /// A level on the stage, which has not loaded yet.
+    /// Spawns a level at `pose` relative to the stage. The level has not loaded yet.
     pub fn level_at(&mut self, path: &Path, pose: Transform) -> Entity {
         let pose = self.stage * pose;
         self.spawn((GltfLevel::new(path.to_owned()), pose))
     }
 
-    /// Runs until a level has been told that it is ready or has failed. Returns its warnings, or the reason.
+    /// Runs until the level is ready or has failed, and returns its warnings or its error.
     #[track_caller]
-    pub fn await_level(&mut self, level: Entity) -> Result<Vec<String>, String> {
-        let gives_up = Instant::now() + Duration::from_secs(300);
+    pub fn await_level(&mut self, level: Entity) -> Result<Vec<String>, GltfLevelError> {
+        let deadline = Instant::now() + Duration::from_secs(300);
         let outcomes = |sim: &Self| {
             let ready =
                 sim.recorded::<GltfLevelReady>().into_iter().map(|it| (it.entity, Ok(it.warnings)));
             let failed =
                 sim.recorded::<GltfLevelFailed>().into_iter().map(|it| (it.entity, Err(it.reason)));
-            ready.chain(failed).filter(|it| it.0 == level).map(|it| it.1).collect::<Vec<_>>()
+            ready
+                .chain(failed)
+                .filter(|(entity, _)| *entity == level)
+                .map(|(_, outcome)| outcome)
+                .collect::<Vec<_>>()
         };
         while outcomes(self).is_empty() {
-            assert!(Instant::now() < gives_up, "the level never loaded");
+            assert!(Instant::now() < deadline, "the level never loaded");
             std::thread::sleep(Duration::from_millis(2));
             self.update();
         }
-        let mut told = outcomes(self);
-        assert_eq!(told.len(), 1, "{told:?}");
-        told.remove(0)
+        let mut reported = outcomes(self);
+        assert_eq!(reported.len(), 1, "{reported:?}");
+        reported.remove(0)
     }
 
     /// Loads a file that must give no warning.
@@ -153,7 +162,7 @@ impl Sim {
         level
     }
 
-    /// The uppermost entity of a level that has this name.
+    /// The entity with this name that is highest in the level's hierarchy.
     #[track_caller]
     pub fn node(&mut self, level: Entity, name: &str) -> Entity {
         let name = Name::new(name.to_owned());
@@ -163,7 +172,7 @@ impl Sim {
         self.ask(find).expect("no such node")
     }
 
-    /// The height on the stage of the first solid below a place at y = 40.
+    /// The height of the first solid collider below the point (`x`, 40, `z`), all in the stage's coordinates.
     pub fn height_at(&mut self, x: f32, z: f32) -> Option<f32> {
         let (from, down) = (self.stage * vec3(x, 40.0, z), self.stage.down());
         self.ask(move |space: SpatialQuery, sensors: Query<(), With<Sensor>>| {
@@ -176,8 +185,8 @@ impl Sim {
         })
     }
 
-    /// The gravity at a place on the stage, along the stage's axes.
-    pub fn pull_at(&mut self, place: Vec3) -> Vec3 {
-        self.stage.rotation.inverse() * self.sample(self.stage * place).gravity
+    /// The gravity at a position, both in the stage's coordinates.
+    pub fn pull_at(&mut self, position: Vec3) -> Vec3 {
+        self.stage.rotation.inverse() * self.sample(self.stage * position).gravity
     }
 }

@@ -1,10 +1,11 @@
-//! The extensions' JSON.
+//! The JSON of the physics extensions, as Rust types. Where OMI and Khronos differ, a type has the fields of both.
 
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use crate::plan::Filter;
+use crate::plan::CollisionFilter;
 
+/// Deserialises `value`, if there is one. `name` identifies it in the error message.
 pub(super) fn parse<T: DeserializeOwned>(
     name: &str,
     value: Option<&Value>,
@@ -12,8 +13,9 @@ pub(super) fn parse<T: DeserializeOwned>(
     value.map(T::deserialize).transpose().map_err(|error| format!("`{name}` is malformed: {error}"))
 }
 
-/// The item that a file names by its place in a list. OMI writes −1 for none.
-pub(super) fn pick<'l, T>(
+/// Looks up an index that the file gives into one of its lists. A missing index means none, and so does −1, which OMI
+/// writes. `what` names the list in the error message.
+pub(super) fn look_up<'l, T>(
     list: &'l [T],
     index: Option<i64>,
     what: &str,
@@ -27,12 +29,13 @@ pub(super) fn pick<'l, T>(
         .ok_or_else(|| format!("its {what} index {index} is out of range: the file has {count}"))
 }
 
+/// The lists that an extension has at the top level of the file, and that nodes refer to by index.
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Lists {
     pub shapes: Vec<Value>,
     pub physics_materials: Vec<Material>,
-    pub collision_filters: Vec<Filter>,
+    pub collision_filters: Vec<CollisionFilter>,
     pub physics_joints: Vec<JointSettings>,
 }
 
@@ -46,6 +49,7 @@ pub(super) struct Material {
     pub restitution_combine: Combine,
 }
 
+/// How the coefficients of two touching materials are combined.
 #[derive(Deserialize, Default, Clone, Copy)]
 #[serde(rename_all = "camelCase")]
 pub(super) enum Combine {
@@ -56,9 +60,10 @@ pub(super) enum Combine {
     Multiply,
 }
 
+/// The parameters of every type of shape. Each type uses only some of them.
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct ShapeSizes {
+pub(super) struct ShapeParameters {
     pub size: Option<[f32; 3]>,
     pub size_x: Option<f32>,
     pub size_z: Option<f32>,
@@ -69,6 +74,7 @@ pub(super) struct ShapeSizes {
     pub mesh: Option<i64>,
 }
 
+/// A node's physics extension.
 #[derive(Deserialize, Default)]
 #[serde(default)]
 pub(super) struct Body {
@@ -78,6 +84,7 @@ pub(super) struct Body {
     pub joint: Option<JointEnd>,
 }
 
+/// A rigid body. OMI gives its kind in `type`, and Khronos in `isKinematic`.
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Motion {
@@ -100,7 +107,8 @@ pub(super) enum MotionType {
     Dynamic,
 }
 
-/// A collider or a trigger.
+/// A collider or a trigger. OMI gives its shape in `shape`, and Khronos in `geometry`. A compound trigger lists its
+/// members in `nodes`.
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Volume {
@@ -111,6 +119,7 @@ pub(super) struct Volume {
     pub nodes: Vec<i64>,
 }
 
+/// Where a Khronos collider gets its shape from: an implicit shape, a mesh, or the meshes on and below a node.
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Geometry {
@@ -120,6 +129,7 @@ pub(super) struct Geometry {
     pub convex_hull: bool,
 }
 
+/// A joint on a node: the other node, and an index into the file's joint settings.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct JointEnd {
@@ -136,6 +146,7 @@ pub(super) struct JointSettings {
     pub drives: Vec<Drive>,
 }
 
+/// A limit on a joint's movement along or about one or more axes.
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Limit {
@@ -146,6 +157,7 @@ pub(super) struct Limit {
     pub stiffness: Option<f32>,
 }
 
+/// A joint's motor on one axis.
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Drive {
@@ -159,7 +171,7 @@ pub(super) struct Drive {
     pub damping: f32,
 }
 
-/// A field, or with `direction` the gravity of the whole world.
+/// The gravity field of a node or, with `direction`, the gravity of the whole world.
 #[derive(Deserialize)]
 pub(super) struct Gravity {
     pub gravity: f32,
@@ -174,9 +186,10 @@ pub(super) struct Gravity {
     pub stop: bool,
 }
 
+/// The parameters of every type of gravity field. Each type uses only some of them.
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct GravitySizes {
+pub(super) struct GravityParameters {
     pub direction: Option<[f32; 3]>,
     pub unit_distance: f32,
     pub radius: Option<f32>,

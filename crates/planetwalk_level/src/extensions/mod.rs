@@ -1,12 +1,18 @@
-//! Reads the physics extensions of the Open Metaverse Interoperability Group and of Khronos.
+//! Reads the glTF physics extensions of the Open Metaverse Interoperability Group (OMI) and of Khronos.
 //!
-//! The two describe bodies in nearly the same words, so one reader serves both. What is malformed fails the
-//! file. What is sound but can't be built is a warning on its node.
+//! The two standards describe bodies in nearly the same words, so one reader serves both. Malformed data fails the
+//! whole file, with a message in an `Err`. Data that is valid but can't be built is a warning on its node.
+//!
+//! - `json` has the extensions' JSON as Rust types.
+//! - `bodies` goes through the nodes, and reads their rigid bodies, colliders and triggers.
+//! - `shapes` turns the extensions' shapes into colliders.
+//! - `joints` chooses an avian joint for a list of limits.
+//! - `gravity` reads gravity fields and the world's gravity.
 
 mod bodies;
-mod geometry;
 mod gravity;
 mod joints;
 mod json;
+mod shapes;
 
 pub(crate) use bodies::read;

@@ -1,126 +1,158 @@
-//! The extensions' shapes, as colliders. Each is made once, however many nodes use it.
+//! Turns the extensions' shapes into colliders. Each is built once, however many nodes use it.
 
 use avian3d::prelude::*;
 use bevy::{math::Affine3A, platform::collections::HashMap, prelude::*};
 use serde_json::Value;
 
-use super::json::{Geometry, ShapeSizes, parse, pick};
+use super::json::{Geometry, ShapeParameters, look_up, parse};
 use crate::{
-    plan::matrix,
-    shapes::{Triangles, cuboid, shifted},
+    colliders::{Triangles, cuboid, shifted},
+    plan::local_matrix,
 };
 
-/// An endless plane is a slab of this size.
-const ENDLESS: Vec3 = vec3(20_000.0, 20.0, 20_000.0);
+/// An infinite plane is approximated by a slab of this size, in metres.
+const INFINITE_PLANE_SIZE: Vec3 = vec3(20_000.0, 20.0, 20_000.0);
+/// How many vertices each rim of a tapered cylinder has.
+const RIM_VERTICES: u8 = 48;
 
-/// A collider, or why there is none.
-pub(super) type Made = Result<Collider, String>;
+/// A collider, or the reason why a valid file's shape can't be built, which becomes a warning.
+pub(super) type BuiltCollider = Result<Collider, String>;
 
+/// The standard that a shape or a body is written in. As a `usize`, it indexes arrays with an item for each standard.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Dialect {
     Omi,
     Khronos,
 }
 
+/// What a collider is built from, which is its key in the cache.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Source {
     Shape(Dialect, i64),
-    Mesh { index: i64, is_hull: bool },
-    Node { index: i64, is_hull: bool, is_own: bool },
+    Mesh {
+        index: i64,
+        is_hull: bool,
+    },
+    /// The meshes on and below a node. If the collider belongs to that same node (`is_own`), the node's own transform
+    /// is not applied to them.
+    Node {
+        index: i64,
+        is_hull: bool,
+        is_own: bool,
+    },
 }
 
+/// Builds the colliders that nodes ask for, and caches them.
+///
+/// The lookups return `Err` if the file is malformed, and `Ok(None)` if it names no shape.
 pub(super) struct Shapes<'s> {
     lists: [&'s [Value]; 2],
     meshes: &'s [Triangles],
     nodes: &'s [gltf::Node<'s>],
-    made: HashMap<Source, Option<Made>>,
+    cache: HashMap<Source, Option<BuiltCollider>>,
 }
 
 impl<'s> Shapes<'s> {
-    /// `lists` are OMI's shapes and Khronos's.
+    /// `lists` holds the file's OMI shapes and then its Khronos shapes.
     pub fn new(
         lists: [&'s [Value]; 2],
         meshes: &'s [Triangles],
         nodes: &'s [gltf::Node<'s>],
     ) -> Self {
-        Self { lists, meshes, nodes, made: default() }
+        Self { lists, meshes, nodes, cache: default() }
     }
 
-    pub fn shape(&mut self, dialect: Dialect, index: Option<i64>) -> Result<Option<Made>, String> {
+    /// The collider for the shape at `index` in one standard's list.
+    pub fn shape(
+        &mut self,
+        dialect: Dialect,
+        index: Option<i64>,
+    ) -> Result<Option<BuiltCollider>, String> {
         index.map_or(Ok(None), |index| self.get(Source::Shape(dialect, index)))
     }
 
-    pub fn geometry(&mut self, geometry: &Geometry, user: usize) -> Result<Option<Made>, String> {
+    /// The collider for a Khronos `geometry` on the node with the index `owner`.
+    pub fn geometry(
+        &mut self,
+        geometry: &Geometry,
+        owner: usize,
+    ) -> Result<Option<BuiltCollider>, String> {
         let is_hull = geometry.convex_hull;
         match (geometry.mesh, geometry.node) {
             (Some(index), _) => self.get(Source::Mesh { index, is_hull }),
             (_, Some(index)) => {
-                self.get(Source::Node { index, is_hull, is_own: index == user as i64 })
+                self.get(Source::Node { index, is_hull, is_own: index == owner as i64 })
             }
             _ => self.shape(Dialect::Khronos, geometry.shape),
         }
     }
 
-    fn get(&mut self, source: Source) -> Result<Option<Made>, String> {
-        if let Some(made) = self.made.get(&source) {
-            return Ok(made.clone());
+    fn get(&mut self, source: Source) -> Result<Option<BuiltCollider>, String> {
+        if let Some(built) = self.cache.get(&source) {
+            return Ok(built.clone());
         }
-        let made =
-            match source {
-                Source::Shape(dialect, index) => {
-                    pick(self.lists[dialect as usize], Some(index), "shape")?
-                        .map(|shape| self.implicit(dialect, shape))
-                        .transpose()?
-                }
-                Source::Mesh { index, is_hull } => pick(self.meshes, Some(index), "mesh")?
-                    .map(|mesh| from_triangles(mesh, is_hull)),
-                Source::Node { index, is_hull, is_own } => pick(self.nodes, Some(index), "node")?
-                    .map(|node| {
-                        let mut triangles = Triangles::default();
-                        self.gather(
-                            node,
-                            if is_own { Affine3A::IDENTITY } else { matrix(node) },
-                            &mut triangles,
-                        );
-                        from_triangles(&triangles, is_hull)
-                    }),
-            };
-        self.made.insert(source, made.clone());
-        Ok(made)
+        let built = match source {
+            Source::Shape(dialect, index) => {
+                look_up(self.lists[dialect as usize], Some(index), "shape")?
+                    .map(|shape| self.build_shape(dialect, shape))
+                    .transpose()?
+            }
+            Source::Mesh { index, is_hull } => {
+                look_up(self.meshes, Some(index), "mesh")?.map(|mesh| from_triangles(mesh, is_hull))
+            }
+            Source::Node { index, is_hull, is_own } => look_up(self.nodes, Some(index), "node")?
+                .map(|node| {
+                    let mut triangles = Triangles::default();
+                    self.collect_triangles(
+                        node,
+                        if is_own { Affine3A::IDENTITY } else { local_matrix(node) },
+                        &mut triangles,
+                    );
+                    from_triangles(&triangles, is_hull)
+                }),
+        };
+        self.cache.insert(source, built.clone());
+        Ok(built)
     }
 
-    fn gather(&self, node: &gltf::Node, placing: Affine3A, triangles: &mut Triangles) {
-        node.mesh().iter().for_each(|mesh| triangles.append(&self.meshes[mesh.index()], placing));
-        node.children().for_each(|child| self.gather(&child, placing * matrix(&child), triangles));
+    /// Appends the meshes of `node` and its descendants to `triangles`. `transform` applies to `node` itself.
+    fn collect_triangles(&self, node: &gltf::Node, transform: Affine3A, triangles: &mut Triangles) {
+        node.mesh().iter().for_each(|mesh| triangles.append(&self.meshes[mesh.index()], transform));
+        node.children().for_each(|child| {
+            self.collect_triangles(&child, transform * local_matrix(&child), triangles)
+        });
     }
 
-    fn implicit(&self, dialect: Dialect, shape: &Value) -> Result<Made, String> {
+    /// Builds the collider for one entry of a list of shapes.
+    fn build_shape(&self, dialect: Dialect, shape: &Value) -> Result<BuiltCollider, String> {
         let kind = shape["type"].as_str().unwrap_or_default();
-        // Early OMI files have the sizes beside the type.
-        let sizes: ShapeSizes = parse(kind, shape.get(kind).or(Some(shape)))?.unwrap_or_default();
+        // Early OMI files have the parameters beside the `type`, and not in an object of their own.
+        let parameters: ShapeParameters =
+            parse(kind, shape.get(kind).or(Some(shape)))?.unwrap_or_default();
+        // The standards have different default sizes.
         let (radius, height) = match (dialect, kind) {
             (Dialect::Khronos, _) => (0.25, 0.5),
             (Dialect::Omi, "capsule") => (0.5, 1.0),
             (Dialect::Omi, _) => (0.5, 2.0),
         };
-        let ends =
-            [sizes.radius_bottom, sizes.radius_top].map(|it| it.or(sizes.radius).unwrap_or(radius));
+        let radii = [parameters.radius_bottom, parameters.radius_top]
+            .map(|it| it.or(parameters.radius).unwrap_or(radius));
         let collider = match kind {
-            "box" => cuboid(sizes.size.map_or(Vec3::ONE, Vec3::from)),
-            "sphere" => {
-                Some(sizes.radius.unwrap_or(0.5)).filter(|it| is_size(*it)).map(Collider::sphere)
-            }
+            "box" => cuboid(parameters.size.map_or(Vec3::ONE, Vec3::from)),
+            "sphere" => Some(parameters.radius.unwrap_or(0.5))
+                .filter(|it| is_valid_length(*it))
+                .map(Collider::sphere),
             // With a single radius, as Godot writes it, the height includes the caps.
-            "capsule" => match sizes.radius {
+            "capsule" => match parameters.radius {
                 Some(radius) => {
-                    capsule(ends, (sizes.height.unwrap_or(2.0) - 2.0 * radius).max(0.0))
+                    capsule(radii, (parameters.height.unwrap_or(2.0) - 2.0 * radius).max(0.0))
                 }
-                None => capsule(ends, sizes.height.unwrap_or(height)),
+                None => capsule(radii, parameters.height.unwrap_or(height)),
             },
-            "cylinder" => cylinder(ends, sizes.height.unwrap_or(height)),
-            "plane" => plane(sizes.size_x, sizes.size_z),
+            "cylinder" => cylinder(radii, parameters.height.unwrap_or(height)),
+            "plane" => plane(parameters.size_x, parameters.size_z),
             "convex" | "trimesh" => {
-                let mesh = pick(self.meshes, sizes.mesh, "mesh")?;
+                let mesh = look_up(self.meshes, parameters.mesh, "mesh")?;
                 return Ok(from_triangles(mesh.unwrap_or(&default()), kind == "convex"));
             }
             _ => return Ok(Err(format!("its shape is of the unknown type `{kind}`"))),
@@ -130,48 +162,64 @@ impl<'s> Shapes<'s> {
     }
 }
 
-fn from_triangles(triangles: &Triangles, is_hull: bool) -> Made {
-    let collider = if is_hull { triangles.hull() } else { triangles.mesh() };
+fn from_triangles(triangles: &Triangles, is_hull: bool) -> BuiltCollider {
+    let collider = if is_hull { triangles.hull() } else { triangles.trimesh() };
     collider.ok_or_else(|| "its mesh has no triangle with an area".into())
 }
 
-fn is_size(length: f32) -> bool {
+/// Whether a length is positive, and small enough that its square is finite.
+fn is_valid_length(length: f32) -> bool {
     length > 0.0 && (length * length).is_finite()
 }
 
-fn are_radii([bottom, top]: [f32; 2]) -> bool {
-    is_size(bottom.max(top)) && bottom.min(top) >= 0.0
+/// Whether the two radii make a shape. One of them may be zero.
+fn are_valid_radii(radii: [f32; 2]) -> bool {
+    let [bottom, top] = radii;
+    is_valid_length(bottom.max(top)) && bottom.min(top) >= 0.0
 }
 
-fn capsule(ends @ [bottom, top]: [f32; 2], height: f32) -> Option<Collider> {
-    match are_radii(ends) && (is_size(height) || height == 0.0) {
+/// A capsule with a bottom and a top radius. `height` is the distance between the centres of its caps.
+fn capsule(radii: [f32; 2], height: f32) -> Option<Collider> {
+    let [bottom, top] = radii;
+    match are_valid_radii(radii) && (is_valid_length(height) || height == 0.0) {
         true if bottom == top && height == 0.0 => Some(Collider::sphere(top)),
         true if bottom == top => Some(Collider::capsule(top, height)),
-        true => tapered(&Triangles::of(&Collider::sphere(1.0))?.corners, ends, height),
+        true => tapered(&Triangles::from_collider(&Collider::sphere(1.0))?.vertices, radii, height),
         false => None,
     }
 }
 
-fn cylinder(ends @ [bottom, top]: [f32; 2], height: f32) -> Option<Collider> {
-    let on_rim =
-        |step: u8| Quat::from_rotation_y(f32::from(step) * std::f32::consts::TAU / 48.0) * Vec3::X;
-    match are_radii(ends) && is_size(height) {
+/// A cylinder, a cone or a truncated cone, with a bottom and a top radius.
+fn cylinder(radii: [f32; 2], height: f32) -> Option<Collider> {
+    let [bottom, top] = radii;
+    let on_rim = |step: u8| {
+        Quat::from_rotation_y(f32::from(step) * std::f32::consts::TAU / f32::from(RIM_VERTICES))
+            * Vec3::X
+    };
+    match are_valid_radii(radii) && is_valid_length(height) {
         true if bottom == top => Some(Collider::cylinder(top, height)),
         true if top == 0.0 => Some(Collider::cone(bottom, height)),
-        true => tapered(&(0..48).map(on_rim).collect::<Vec<_>>(), ends, height),
+        true => tapered(&(0..RIM_VERTICES).map(on_rim).collect::<Vec<_>>(), radii, height),
         false => None,
     }
 }
 
-/// The hull of an outline at two sizes, one above the other.
-fn tapered(outline: &[Vec3], [bottom, top]: [f32; 2], height: f32) -> Option<Collider> {
-    let rise = Vec3::Y * (0.5 * height);
-    let corners = outline.iter().flat_map(|point| [point * bottom - rise, point * top + rise]);
-    Triangles { corners: corners.collect(), faces: Vec::new() }.hull()
+/// The convex hull of two copies of `outline`, `height` apart along Y and scaled by the bottom and the top radius.
+fn tapered(outline: &[Vec3], radii: [f32; 2], height: f32) -> Option<Collider> {
+    let [bottom, top] = radii;
+    let half_height = Vec3::Y * (0.5 * height);
+    let vertices =
+        outline.iter().flat_map(|point| [point * bottom - half_height, point * top + half_height]);
+    Triangles { vertices: vertices.collect(), faces: Vec::new() }.hull()
 }
 
+/// A plane that faces +Y, as a box. A plane without any size is infinite, and gets a thick slab below its surface.
 fn plane(x: Option<f32>, z: Option<f32>) -> Option<Collider> {
-    let thickness = if x.or(z).is_none() { ENDLESS.y } else { 0.0 };
-    let slab = cuboid(vec3(x.unwrap_or(ENDLESS.x), thickness, z.unwrap_or(ENDLESS.z)))?;
+    let thickness = if x.or(z).is_none() { INFINITE_PLANE_SIZE.y } else { 0.0 };
+    let slab = cuboid(vec3(
+        x.unwrap_or(INFINITE_PLANE_SIZE.x),
+        thickness,
+        z.unwrap_or(INFINITE_PLANE_SIZE.z),
+    ))?;
     Some(shifted(slab, Vec3::NEG_Y * (0.5 * thickness)))
 }

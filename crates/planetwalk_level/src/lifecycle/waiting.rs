@@ -1,7 +1,7 @@
-//! Holds still what would fall through a level that is not there yet.
+//! Holds bodies still that would otherwise fall through a level that has not loaded yet.
 //!
-//! That is each walker that is spawned while a level loads, each dynamic body that is spawned along with a
-//! level, and every walker when one level takes another's place.
+//! These are each walker that is spawned while a level loads, each dynamic body that is spawned along with a level, and
+//! every walker when one level replaces another.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
@@ -9,42 +9,46 @@ use planetwalk_movement::{Suspended, Walker};
 
 use crate::{GltfLevel, GltfLevelStatus};
 
+/// Marks a body that is disabled until no level is loading.
 #[derive(Component)]
 pub(crate) struct Waiting {
-    /// Its `Transform` as the tick began.
+    /// The body's `Transform` at the start of the tick.
     local: Transform,
 }
 
-pub(crate) fn hold(
+/// Disables the bodies that must wait for a level that is loading.
+pub(crate) fn hold_bodies(
     levels: Query<(&GltfLevelStatus, Ref<GltfLevel>)>,
-    mut gone: RemovedComponents<GltfLevel>,
+    mut removed_levels: RemovedComponents<GltfLevel>,
     bodies: Query<
         (Entity, Ref<RigidBody>, &Transform, Has<Walker>),
         (Without<RigidBodyDisabled>, Without<Suspended>),
     >,
-    in_level: (Query<&ChildOf>, Query<&GltfLevelStatus>),
+    parents: Query<&ChildOf>,
+    statuses: Query<&GltfLevelStatus>,
     mut commands: Commands,
 ) {
-    let is_swap = gone.read().count() > 0;
-    let loading = || levels.iter().filter(|level| *level.0 == GltfLevelStatus::Loading);
+    let is_swap = removed_levels.read().count() > 0;
+    let loading = || levels.iter().filter(|(status, _)| **status == GltfLevelStatus::Loading);
     if loading().next().is_none() {
         return;
     }
-    let is_level_new = loading().any(|level| level.1.is_added());
+    let is_level_new = loading().any(|(_, level)| level.is_added());
     for (body, kind, transform, is_walker) in &bodies {
-        let is_of_a_level =
-            || in_level.0.iter_ancestors(body).any(|above| in_level.1.contains(above));
-        let waits = match is_walker {
+        let belongs_to_a_level =
+            || parents.iter_ancestors(body).any(|ancestor| statuses.contains(ancestor));
+        let must_wait = match is_walker {
             true => kind.is_added() || is_swap && is_level_new,
-            false => kind.is_added() && kind.is_dynamic() && is_level_new && !is_of_a_level(),
+            false => kind.is_added() && kind.is_dynamic() && is_level_new && !belongs_to_a_level(),
         };
-        if waits {
+        if must_wait {
             commands.entity(body).try_insert((RigidBodyDisabled, Waiting { local: *transform }));
         }
     }
 }
 
-pub(crate) fn release(
+/// Enables the waiting bodies again once no level is loading.
+pub(crate) fn release_bodies(
     levels: Query<&GltfLevelStatus, With<GltfLevel>>,
     waiting: Query<Entity, With<Waiting>>,
     mut commands: Commands,
@@ -56,25 +60,13 @@ pub(crate) fn release(
     }
 }
 
-/// Comes before the game is told, so that whatever it does about a walker wins.
-pub(crate) fn place_walkers(
-    In(points): In<Vec<Entity>>,
-    poses: Query<&GlobalTransform>,
-    mut walkers: Query<(&Walker, &mut Transform), (Without<ChildOf>, Without<Suspended>)>,
-) {
-    let unplaced = walkers.iter_mut().filter(|walker| walker.1.translation == Vec3::ZERO);
-    let points: Vec<_> = poses.iter_many(&points).collect();
-    for ((walker, mut pose), point) in unplaced.zip(points.iter().cycle()) {
-        pose.rotation = point.rotation().normalize();
-        pose.translation = point.translation() + pose.up() * (0.5 * walker.height);
-    }
-}
-
-pub(crate) fn note_places(mut waiting: Query<(&mut Waiting, &Transform)>) {
+/// Saves each waiting body's `Transform` before the physics step, for [`restore_transforms`].
+pub(crate) fn save_transforms(mut waiting: Query<(&mut Waiting, &Transform)>) {
     waiting.iter_mut().for_each(|(mut waiting, local)| waiting.local = *local);
 }
 
-/// Avian would leave a disabled body behind its moving parent.
-pub(crate) fn keep_places(mut waiting: Query<(&Waiting, &mut Transform), With<ChildOf>>) {
+/// Restores the `Transform` of each waiting body that has a parent. Avian would leave a disabled body behind when its
+/// parent moves.
+pub(crate) fn restore_transforms(mut waiting: Query<(&Waiting, &mut Transform), With<ChildOf>>) {
     waiting.iter_mut().for_each(|(waiting, mut local)| _ = local.set_if_neq(waiting.local));
 }

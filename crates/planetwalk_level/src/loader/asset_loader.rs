@@ -1,9 +1,14 @@
-//! The asset loader for levels, which wraps Bevy's own for glTF.
+//! The asset loader for levels, which wraps Bevy's glTF loader.
+//!
+//! 1. Read the file's bytes, and validate them.
+//! 2. Run Bevy's loader with hooks that collect the triangles and the scenes. If an image can't be decoded, run it
+//!    again without textures.
+//! 3. Read the physics extensions, and then the custom properties, into a plan.
 
-use std::{borrow::Cow, error::Error, io, sync::Arc};
+use std::sync::Arc;
 
 use bevy::{
-    asset::{AssetLoadError, AssetLoader, AsyncReadExt, LoadContext, io::Reader},
+    asset::{AssetLoader, AsyncReadExt, LoadContext, io::Reader},
     gltf::{
         DefaultGltfImageSampler, GltfError, GltfLoader, GltfLoaderSettings, GltfPlugin,
         extensions::GltfExtensionHandlers,
@@ -11,133 +16,105 @@ use bevy::{
     image::{CompressedImageFormatSupport, CompressedImageFormats},
     prelude::*,
 };
-use serde_json::Value;
 
 use super::{
-    checks,
-    hooks::{Findings, Hooks},
-    loaded::{LevelFile, LoadedLevel},
+    asset::{LevelFile, LoadedLevel},
+    hooks::{HookOutput, Hooks},
+    textures::without_textures,
+    validation,
 };
-use crate::{properties, spec};
+use crate::{GltfLevelError, extensions, properties};
 
-type Fault = Box<dyn Error + Send + Sync>;
-
+/// Loads a glTF file as a [`LevelFile`].
 #[derive(TypePath)]
 pub(crate) struct LevelLoader {
-    bevys: GltfLoader,
+    gltf_loader: GltfLoader,
     types: AppTypeRegistry,
 }
 
 impl LevelLoader {
-    /// Set up as the app's own glTF loader is.
-    pub fn of(app: &App) -> Self {
-        let (world, plain) = (app.world(), GltfPlugin::default());
-        let plugin = app.get_added_plugins::<GltfPlugin>().first().copied().unwrap_or(&plain);
+    /// Creates a loader with the same configuration as the app's own glTF loader.
+    pub fn new(app: &App) -> Self {
+        let (world, default_plugin) = (app.world(), GltfPlugin::default());
+        let plugin =
+            app.get_added_plugins::<GltfPlugin>().first().copied().unwrap_or(&default_plugin);
         let formats = world.get_resource::<CompressedImageFormatSupport>();
-        let own_sampler = DefaultGltfImageSampler::new(&plugin.default_sampler);
+        let fallback_sampler = DefaultGltfImageSampler::new(&plugin.default_sampler);
         let handlers = world.get_resource::<GltfExtensionHandlers>();
-        let bevys = GltfLoader {
+        let gltf_loader = GltfLoader {
             supported_compressed_formats: formats.map_or(CompressedImageFormats::NONE, |it| it.0),
             custom_vertex_attributes: plugin.custom_vertex_attributes.clone(),
-            default_sampler: world.get_resource().unwrap_or(&own_sampler).get_internal(),
+            default_sampler: world.get_resource().unwrap_or(&fallback_sampler).get_internal(),
             default_convert_coordinates: plugin.convert_coordinates,
             extensions: handlers.map(|handlers| handlers.0.clone()).unwrap_or_default(),
             default_skinned_mesh_bounds_policy: plugin.skinned_mesh_bounds_policy,
         };
-        Self { bevys, types: world.resource::<AppTypeRegistry>().clone() }
+        Self { gltf_loader, types: world.resource::<AppTypeRegistry>().clone() }
     }
 
-    /// Only this load gets our hooks, so other glTF files pay nothing for them.
+    /// Runs Bevy's loader on `bytes`, and returns what the hooks collected. The hooks are added for this load only, so
+    /// other glTF files pay nothing for them.
     async fn load_scenes(
         &self,
         bytes: &[u8],
-        meshes: usize,
+        mesh_count: usize,
         context: &mut LoadContext<'_>,
-    ) -> Result<Findings, GltfError> {
-        let hooks = Hooks::new(self.types.clone(), meshes);
-        let mut handlers = self.bevys.extensions.read().await.clone();
+    ) -> Result<HookOutput, GltfError> {
+        let hooks = Hooks::new(self.types.clone(), mesh_count);
+        let mut handlers = self.gltf_loader.extensions.read().await.clone();
         handlers.push(Box::new(hooks.clone()));
         let loader = GltfLoader {
             extensions: Arc::new(handlers.into()),
-            custom_vertex_attributes: self.bevys.custom_vertex_attributes.clone(),
-            default_sampler: self.bevys.default_sampler.clone(),
-            ..self.bevys
+            custom_vertex_attributes: self.gltf_loader.custom_vertex_attributes.clone(),
+            default_sampler: self.gltf_loader.default_sampler.clone(),
+            ..self.gltf_loader
         };
-        // The file has been validated, and its cameras would fight the game's.
+        // The file has already been validated, and its cameras would compete with the game's.
         let settings = GltfLoaderSettings { validate: false, load_cameras: false, ..default() };
         GltfLoader::load_gltf(&loader, bytes, context, &settings).await?;
-        Ok(std::mem::take(&mut *hooks.findings()))
-    }
-
-    async fn read(
-        &self,
-        reader: &mut dyn Reader,
-        context: &mut LoadContext<'_>,
-    ) -> Result<LevelFile, Fault> {
-        let mut bytes = Vec::new();
-        reader.take(checks::MOST_BYTES + 1).read_to_end(&mut bytes).await?;
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        let document = checks::parse(bytes)?;
-
-        let (meshes, mut warnings) = (document.meshes().len(), Vec::new());
-        let findings = match self.load_scenes(bytes, meshes, context).await {
-            // A server has no decoders, and Bevy none for JPEG unless it is asked.
-            Err(error @ GltfError::ImageError(_)) => {
-                warnings.push(format!("Its textures are left out. {error}"));
-                self.load_scenes(&without_textures(bytes)?, meshes, context).await?
-            }
-            other => other?,
-        };
-        if let Some(fault) = findings.fault {
-            return Err(fault.into());
-        }
-        let mut plan = spec::read(&document, &findings.meshes)?;
-        properties::read(&document, &findings.meshes, &mut plan);
-        plan.warnings.extend(warnings);
-        let default_scene = document.default_scene().map_or(0, |scene| scene.index());
-        Ok(LevelFile(Arc::new(LoadedLevel { plan, scenes: findings.scenes, default_scene })))
+        Ok(std::mem::take(&mut *hooks.output()))
     }
 }
 
 impl AssetLoader for LevelLoader {
     type Asset = LevelFile;
     type Settings = ();
-    type Error = io::Error;
+    type Error = GltfLevelError;
 
     async fn load(
         &self,
         reader: &mut dyn Reader,
-        (): &(),
+        _settings: &(),
         context: &mut LoadContext<'_>,
-    ) -> io::Result<LevelFile> {
-        self.read(reader, context).await.map_err(io::Error::other)
-    }
-}
+    ) -> Result<LevelFile, GltfLevelError> {
+        let mut bytes = Vec::new();
+        reader
+            .take(validation::MAX_FILE_BYTES + 1)
+            .read_to_end(&mut bytes)
+            .await
+            .map_err(GltfLevelError::unreadable)?;
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        let document = validation::parse(bytes)?;
 
-/// Why a load failed, without the backtrace that Bevy adds under `RUST_BACKTRACE`.
-pub(crate) fn cause_of(error: &AssetLoadError) -> String {
-    let ours = match error {
-        AssetLoadError::AssetLoaderError(error) => error.error().downcast_ref::<io::Error>(),
-        _ => None,
-    };
-    ours.map_or_else(|| error.to_string(), ToString::to_string)
-}
-
-fn without_textures(bytes: &[u8]) -> Result<Vec<u8>, Fault> {
-    fn strip(material: &mut Value) {
-        if let Value::Object(fields) = material {
-            fields.retain(|name, _| !name.ends_with("Texture"));
-            fields.values_mut().for_each(strip);
+        let (mesh_count, mut warnings) = (document.meshes().len(), Vec::new());
+        let output = match self.load_scenes(bytes, mesh_count, context).await {
+            // A headless server has no image decoders, and Bevy decodes JPEG only with its `jpeg` feature.
+            Err(error @ GltfError::ImageError(_)) => {
+                warnings.push(format!("Its textures are left out. {error}"));
+                let untextured = without_textures(bytes).map_err(GltfLevelError::damaged)?;
+                self.load_scenes(&untextured, mesh_count, context).await
+            }
+            other => other,
+        };
+        let output = output.map_err(GltfLevelError::from_gltf_loader)?;
+        if let Some(error) = output.error {
+            return Err(error);
         }
+        let mut plan =
+            extensions::read(&document, &output.meshes).map_err(GltfLevelError::damaged)?;
+        properties::read(&document, &output.meshes, &mut plan);
+        plan.warnings.extend(warnings);
+        let default_scene = document.default_scene().map_or(0, |scene| scene.index());
+        Ok(LevelFile(Arc::new(LoadedLevel { plan, scenes: output.scenes, default_scene })))
     }
-    let binary = bytes.starts_with(b"glTF").then(|| gltf::Glb::from_slice(bytes)).transpose()?;
-    let mut root: serde_json::Map<String, Value> =
-        serde_json::from_slice(binary.as_ref().map_or(bytes, |binary| &binary.json))?;
-    root.remove("textures");
-    root.get_mut("materials").and_then(Value::as_array_mut).into_iter().flatten().for_each(strip);
-    let json = serde_json::to_vec(&root)?;
-    Ok(match binary {
-        Some(binary) => gltf::Glb { json: Cow::Owned(json), ..binary }.to_vec()?,
-        None => json,
-    })
 }

@@ -1,4 +1,4 @@
-//! Listens to Bevy's loader, for the triangles and for which entity each node became.
+//! Hooks into Bevy's glTF loader, to collect each mesh's triangles and the entity that each node became.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -13,33 +13,36 @@ use bevy::{
     world_serialization::WorldAsset,
 };
 
-use super::{loaded::LoadedScene, primitives};
-use crate::shapes::Triangles;
+use super::{asset::LoadedScene, triangles::read_triangles};
+use crate::{GltfLevelError, colliders::Triangles};
 
+/// What the hooks have collected during one load.
 #[derive(Default)]
-pub(super) struct Findings {
+pub(super) struct HookOutput {
+    /// The triangles of all of each mesh's primitives, indexed as the file's meshes are.
     pub meshes: Vec<Triangles>,
     pub scenes: Vec<LoadedScene>,
-    /// The first thing that was wrong. A hook can't stop the loader.
-    pub fault: Option<String>,
-    /// Those of the scene that is being made. Children come first.
+    /// The first error. A hook can't stop the loader, so the error is returned after the loader has finished.
+    pub error: Option<GltfLevelError>,
+    /// The node indices and entities of the scene that is being built. Children come before their parents.
     nodes: Vec<(usize, Entity)>,
 }
 
+/// The extension handler for one load. Bevy clones handlers, so all clones share one output.
 #[derive(Clone)]
 pub(super) struct Hooks {
-    findings: Arc<Mutex<Findings>>,
+    output: Arc<Mutex<HookOutput>>,
     types: AppTypeRegistry,
 }
 
 impl Hooks {
-    pub fn new(types: AppTypeRegistry, meshes: usize) -> Self {
-        let findings = Findings { meshes: vec![default(); meshes], ..default() };
-        Self { findings: Arc::new(Mutex::new(findings)), types }
+    pub fn new(types: AppTypeRegistry, mesh_count: usize) -> Self {
+        let output = HookOutput { meshes: vec![default(); mesh_count], ..default() };
+        Self { output: Arc::new(Mutex::new(output)), types }
     }
 
-    pub fn findings(&self) -> MutexGuard<'_, Findings> {
-        self.findings.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn output(&self) -> MutexGuard<'_, HookOutput> {
+        self.output.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -48,6 +51,7 @@ impl GltfExtensionHandler for Hooks {
         Box::new(self.clone())
     }
 
+    /// Collects a primitive's triangles. At the file's first primitive, also checks that no buffer is cut off.
     async fn on_gltf_primitive(
         &mut self,
         _: &mut LoadContext<'_>,
@@ -60,27 +64,27 @@ impl GltfExtensionHandler for Hooks {
         _: bool,
         replacement: &mut Option<Mesh>,
     ) {
-        let mut findings = self.findings();
+        let mut output = self.output();
         let is_first = mesh.index() == 0 && primitive.index() == 0;
         let is_short = |it: &gltf::Buffer| buffers[it.index()].len() < it.length();
         if let Some(buffer) = is_first.then(|| file.buffers().find(is_short)).flatten() {
-            let (index, has) = (buffer.index(), buffers[buffer.index()].len());
-            let fault =
-                format!("buffer {index} is cut off: it has {has} of {} bytes", buffer.length());
-            findings.fault = Some(fault);
+            let (index, length) = (buffer.index(), buffers[buffer.index()].len());
+            let message =
+                format!("buffer {index} is cut off: it has {length} of {} bytes", buffer.length());
+            output.error = Some(GltfLevelError::damaged(message));
         }
-        if findings.fault.is_none() {
-            match primitives::read(primitive, buffers) {
+        if output.error.is_none() {
+            match read_triangles(primitive, buffers) {
                 Ok(triangles) => {
-                    return findings.meshes[mesh.index()].append(&triangles, Affine3A::IDENTITY);
+                    return output.meshes[mesh.index()].append(&triangles, Affine3A::IDENTITY);
                 }
                 Err(cause) => {
                     let name = mesh.name().map_or_else(|| mesh.index().to_string(), str::to_owned);
-                    findings.fault = Some(format!("mesh `{name}` {cause}"));
+                    output.error = Some(GltfLevelError::damaged(format!("mesh `{name}` {cause}")));
                 }
             }
         }
-        // Bevy would panic over it.
+        // Bevy could panic on the damaged data, so give it an empty mesh instead.
         *replacement = Some(Mesh::new(PrimitiveTopology::PointList, RenderAssetUsages::default()));
     }
 
@@ -90,9 +94,10 @@ impl GltfExtensionHandler for Hooks {
         node: &gltf::Node,
         entity: &mut EntityWorldMut,
     ) {
-        self.findings().nodes.push((node.index(), entity.id()));
+        self.output().nodes.push((node.index(), entity.id()));
     }
 
+    /// Copies the finished scene, and maps each node to its entity in the copy.
     fn on_scene_completed(
         &mut self,
         _: &mut LoadContext<'_>,
@@ -101,17 +106,17 @@ impl GltfExtensionHandler for Hooks {
         scene: &mut World,
     ) {
         let (original, mut copy) = (WorldAsset::new(std::mem::take(scene)), World::new());
-        let (mut findings, mut copies) = (self.findings(), EntityHashMap::new());
+        let (mut output, mut copies) = (self.output(), EntityHashMap::new());
         let outcome = original.write_to_world_with(&mut copy, &mut copies, &self.types);
         *scene = original.world;
         if let Err(error) = outcome {
-            findings.fault.get_or_insert(error.to_string());
+            output.error.get_or_insert(GltfLevelError::unregistered_type(error));
             return;
         }
-        let nodes = findings.nodes.drain(..).rev();
+        let nodes = output.nodes.drain(..).rev();
         let nodes =
             nodes.filter_map(|(node, entity)| Some((node, *copies.get(&entity)?))).collect();
         let root = copies.get(&root).copied().unwrap_or(root);
-        findings.scenes.push(LoadedScene { world: WorldAsset::new(copy), root, nodes });
+        output.scenes.push(LoadedScene { world: WorldAsset::new(copy), root, nodes });
     }
 }

@@ -1,4 +1,5 @@
-//! Reads a mesh's triangles from the file itself. Bevy's `Mesh` may have lost its indices, or be on the GPU alone.
+//! Reads a mesh's triangles from the file's buffers. Bevy's `Mesh` can't be used for this, since it may have lost its
+//! indices or exist only on the GPU.
 
 use bevy::prelude::*;
 use gltf::{
@@ -7,10 +8,15 @@ use gltf::{
     mesh::Mode,
 };
 
-use crate::shapes::Triangles;
+use crate::colliders::Triangles;
 
-/// Lines and points give corners without faces.
-pub(super) fn read(primitive: &Primitive, buffers: &[Vec<u8>]) -> Result<Triangles, String> {
+/// Reads and validates one primitive. Only triangle lists and strips give faces: lines and points give just vertices.
+///
+/// An error is the end of a sentence that begins with the mesh's name.
+pub(super) fn read_triangles(
+    primitive: &Primitive,
+    buffers: &[Vec<u8>],
+) -> Result<Triangles, String> {
     let positions = primitive.get(&Semantic::Positions).ok_or("has no positions")?;
     let is_index = |it: gltf::Accessor| {
         it.dimensions() == Dimensions::Scalar
@@ -26,30 +32,30 @@ pub(super) fn read(primitive: &Primitive, buffers: &[Vec<u8>]) -> Result<Triangl
     }
 
     let reader = primitive.reader(|buffer| buffers.get(buffer.index()).map(Vec::as_slice));
-    let corners: Vec<Vec3> =
+    let vertices: Vec<Vec3> =
         reader.read_positions().ok_or("has no data for its positions")?.map(Vec3::from).collect();
-    if !corners.iter().all(|corner| corner.length_squared().is_finite()) {
+    if !vertices.iter().all(|vertex| vertex.length_squared().is_finite()) {
         return Err("has a position that is NaN or not finite".into());
     }
-    let order: Vec<u32> = match reader.read_indices() {
+    let indices: Vec<u32> = match reader.read_indices() {
         Some(indices) => indices.into_u32().collect(),
-        None => (0..corners.len() as u32).collect(),
+        None => (0..vertices.len() as u32).collect(),
     };
-    if let Some(index) = order.iter().find(|index| **index as usize >= corners.len()) {
+    if let Some(index) = indices.iter().find(|index| **index as usize >= vertices.len()) {
         return Err(format!(
             "has the index {index} out of range: it has {} vertices",
-            corners.len()
+            vertices.len()
         ));
     }
     let faces = match primitive.mode() {
-        Mode::Triangles if !order.len().is_multiple_of(3) => {
+        Mode::Triangles if !indices.len().is_multiple_of(3) => {
             return Err("ends in the middle of a triangle".into());
         }
-        Mode::Triangles => order.as_chunks().0.to_vec(),
-        Mode::TriangleStrip => (order.windows(3).enumerate())
+        Mode::Triangles => indices.as_chunks().0.to_vec(),
+        Mode::TriangleStrip => (indices.windows(3).enumerate())
             .map(|(face, it)| [it[face % 2], it[1 - face % 2], it[2]])
             .collect(),
         _ => Vec::new(),
     };
-    Ok(Triangles { corners, faces })
+    Ok(Triangles { vertices, faces })
 }

@@ -1,17 +1,23 @@
-//! Refuses a file that is damaged or too large, before Bevy's loader would panic or labour over it.
+//! Refuses a file that is damaged or too large, before Bevy's loader can panic on it or spend a long time on it.
 
 use gltf::{Accessor, Document, Gltf, json, mesh::Mode};
 
-use crate::plan::name_of;
+use crate::{GltfLevelError, plan::name_of};
 
-pub(super) const MOST_BYTES: u64 = 512 << 20;
-const MOST_NODES: usize = 200_000;
-/// Each use of a mesh counts.
-const MOST_TRIANGLES: usize = 20_000_000;
-/// Bevy's loader recurses through the hierarchy.
-const DEEPEST: usize = 100;
+/// The size limit of a level's file.
+pub(super) const MAX_FILE_BYTES: u64 = 512 << 20;
+/// The most nodes that a file may have.
+const MAX_NODES: usize = 200_000;
+/// The most triangles that a file may have. A mesh counts once for each node that uses it.
+const MAX_TRIANGLES: usize = 20_000_000;
+/// The most levels of nesting that nodes may have. Bevy's loader recurses through the hierarchy, and would overflow its
+/// stack on a very deep one.
+const MAX_DEPTH: usize = 100;
+/// The length of a `.glb` file's header plus the header of its first chunk, in bytes.
+const MIN_GLB_BYTES: u32 = 20;
 
-/// Those that the `gltf` crate doesn't know, and would refuse if a file requires them.
+/// Extensions that this crate or Bevy reads, but that the `gltf` crate doesn't know. That crate would refuse a file
+/// that requires them.
 const KNOWN_EXTENSIONS: [&str; 9] = [
     "KHR_implicit_shapes",
     "KHR_physics_rigid_bodies",
@@ -24,44 +30,57 @@ const KNOWN_EXTENSIONS: [&str; 9] = [
     "KHR_materials_specular",
 ];
 
-pub(super) fn parse(bytes: &[u8]) -> Result<Document, String> {
-    if bytes.len() as u64 > MOST_BYTES {
-        return Err(format!("it is larger than the limit of {} MiB", MOST_BYTES >> 20));
+/// Parses and validates the JSON of a `.gltf` or `.glb` file. No buffer is read.
+pub(super) fn parse(bytes: &[u8]) -> Result<Document, GltfLevelError> {
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(GltfLevelError::limit_exceeded(format!(
+            "it is larger than the limit of {} MiB",
+            MAX_FILE_BYTES >> 20
+        )));
     }
     if let Some(header) = bytes.strip_prefix(b"glTF") {
         let length = header.get(4..8).and_then(|it| it.try_into().ok()).map(u32::from_le_bytes);
-        if length.is_none_or(|length| length < 20 || length as usize > bytes.len()) {
-            return Err(format!("it is cut off after {} bytes", bytes.len()));
+        if length.is_none_or(|length| length < MIN_GLB_BYTES || length as usize > bytes.len()) {
+            return Err(GltfLevelError::damaged(format!(
+                "it is cut off after {} bytes",
+                bytes.len()
+            )));
         }
     }
-    let file = Gltf::from_slice_without_validation(bytes).map_err(|error| match error {
-        gltf::Error::Deserialize(error) if error.is_eof() => format!("it is cut off: {error}"),
-        error => format!("it is no valid glTF: {error}"),
+    let file = Gltf::from_slice_without_validation(bytes).map_err(|error| {
+        GltfLevelError::damaged(match error {
+            gltf::Error::Deserialize(error) if error.is_eof() => format!("it is cut off: {error}"),
+            error => format!("it is no valid glTF: {error}"),
+        })
     })?;
     let mut root = file.document.into_json();
-    if root.nodes.len() > MOST_NODES {
-        return Err(format!("it has {} nodes, and the limit is {MOST_NODES}", root.nodes.len()));
+    if root.nodes.len() > MAX_NODES {
+        let message = format!("it has {} nodes, and the limit is {MAX_NODES}", root.nodes.len());
+        return Err(GltfLevelError::limit_exceeded(message));
     }
     root.extensions_required.retain(|name| !KNOWN_EXTENSIONS.contains(&name.as_str()));
     let is_unknown =
         |name: &&String| !json::extensions::ENABLED_EXTENSIONS.contains(&name.as_str());
     if let Some(name) = root.extensions_required.iter().find(is_unknown) {
-        return Err(format!("it requires `{name}`, which Bevy can't read: export it without that"));
+        return Err(GltfLevelError::UnsupportedExtension { name: name.clone() });
     }
-    // The crate's own validation follows these without a check.
+    // The `gltf` crate's own validation looks these accessors up without a bounds check, and would panic.
     let primitives = root.meshes.iter().flat_map(|mesh| &mesh.primitives);
     let mut attributes = primitives.flat_map(|primitive| primitive.attributes.values());
     if let Some(index) = attributes.find(|index| index.value() >= root.accessors.len()) {
-        return Err(format!("a mesh's accessor index {index} is out of range"));
+        return Err(GltfLevelError::damaged(format!(
+            "a mesh's accessor index {index} is out of range"
+        )));
     }
-    let document = Document::from_json(root).map_err(|error| error.to_string())?;
+    let document = Document::from_json(root).map_err(GltfLevelError::damaged)?;
     document.accessors().try_for_each(|accessor| check_accessor(&accessor))?;
     check_hierarchy(&document)?;
-    check_size(&document)?;
+    check_triangle_count(&document)?;
     Ok(document)
 }
 
-fn check_accessor(accessor: &Accessor) -> Result<(), String> {
+/// Checks that an accessor is not empty, is not too large, and lies within its buffer view and its buffer.
+fn check_accessor(accessor: &Accessor) -> Result<(), GltfLevelError> {
     let (count, size) = (accessor.count(), accessor.size());
     let fits = accessor.view().is_none_or(|view| {
         let stride = view.stride().unwrap_or(size);
@@ -70,36 +89,49 @@ fn check_accessor(accessor: &Accessor) -> Result<(), String> {
             && accessor.offset().saturating_add(span) <= view.length()
             && view.offset().saturating_add(view.length()) <= view.buffer().length()
     });
-    if count > 3 * MOST_TRIANGLES {
-        return Err(format!("a mesh has more than the limit of {MOST_TRIANGLES} triangles"));
+    if count > 3 * MAX_TRIANGLES {
+        let message = format!("a mesh has more than the limit of {MAX_TRIANGLES} triangles");
+        return Err(GltfLevelError::limit_exceeded(message));
     }
-    let is_sound = fits && count > 0 && accessor.sparse().is_none_or(|sparse| sparse.count() > 0);
+    let is_valid = fits && count > 0 && accessor.sparse().is_none_or(|sparse| sparse.count() > 0);
     let index = accessor.index();
-    is_sound
-        .then_some(())
-        .ok_or_else(|| format!("accessor {index} is empty or out of its buffer's range"))
+    if !is_valid {
+        let message = format!("accessor {index} is empty or out of its buffer's range");
+        return Err(GltfLevelError::damaged(message));
+    }
+    Ok(())
 }
 
-fn check_hierarchy(document: &Document) -> Result<(), String> {
+/// Checks that the nodes form trees of limited depth with finite transforms, and that no scene has a node twice.
+fn check_hierarchy(document: &Document) -> Result<(), GltfLevelError> {
     let mut parents = vec![None; document.nodes().len()];
     for node in document.nodes() {
         for child in node.children() {
             if parents[child.index()].replace(node.index()).is_some() {
-                return Err(format!("node `{}` has two parents", name_of(&child)));
+                let message = format!("node `{}` has two parents", name_of(&child));
+                return Err(GltfLevelError::damaged(message));
             }
         }
     }
     for node in document.nodes() {
-        let mut above = std::iter::successors(Some(node.index()), |node| parents[*node]);
-        if above.nth(DEEPEST).is_some() {
+        let mut lineage = std::iter::successors(Some(node.index()), |node| parents[*node]);
+        if lineage.nth(MAX_DEPTH).is_some() {
             let name = name_of(&node);
-            return Err(format!(
-                "node `{name}` is its own ancestor, or deeper than the limit of {DEEPEST}"
-            ));
+            let message = format!(
+                "node `{name}` is its own ancestor, or deeper than the limit of {MAX_DEPTH}"
+            );
+            // Only a cycle gives a node more ancestors than the file has nodes.
+            let is_cycle = lineage.nth(parents.len()).is_some();
+            return Err(if is_cycle {
+                GltfLevelError::damaged(message)
+            } else {
+                GltfLevelError::limit_exceeded(message)
+            });
         }
         let matrix = node.transform().matrix();
         if !matrix.as_flattened().iter().all(|number| (number * number).is_finite()) {
-            return Err(format!("node `{}` has a transform that is not finite", name_of(&node)));
+            let message = format!("node `{}` has a transform that is not finite", name_of(&node));
+            return Err(GltfLevelError::damaged(message));
         }
     }
     let mut listed_in = vec![None; parents.len()];
@@ -108,23 +140,27 @@ fn check_hierarchy(document: &Document) -> Result<(), String> {
     {
         if parents[root.index()].is_some() || listed_in[root.index()].replace(scene) == Some(scene)
         {
-            return Err(format!("node `{}` is in its scene twice", name_of(&root)));
+            let message = format!("node `{}` is in its scene twice", name_of(&root));
+            return Err(GltfLevelError::damaged(message));
         }
     }
     Ok(())
 }
 
-fn check_size(document: &Document) -> Result<(), String> {
+/// Checks the triangle limit, both for the meshes as they are stored and for all their uses by nodes.
+fn check_triangle_count(document: &Document) -> Result<(), GltfLevelError> {
     let triangles_in = |primitive: gltf::Primitive| {
-        let corners = primitive.indices().or(primitive.get(&gltf::Semantic::Positions));
-        corners.map_or(0, |it| it.count() / if primitive.mode() == Mode::Triangles { 3 } else { 1 })
+        let vertices = primitive.indices().or(primitive.get(&gltf::Semantic::Positions));
+        vertices
+            .map_or(0, |it| it.count() / if primitive.mode() == Mode::Triangles { 3 } else { 1 })
     };
     let sizes: Vec<usize> =
         document.meshes().map(|mesh| mesh.primitives().map(triangles_in).sum()).collect();
     let used = document.nodes().filter_map(|node| Some(sizes[node.mesh()?.index()]));
     match used.fold(0, usize::saturating_add).max(sizes.iter().sum()) {
-        count if count > MOST_TRIANGLES => {
-            Err(format!("it has {count} triangles, and the limit is {MOST_TRIANGLES}"))
+        count if count > MAX_TRIANGLES => {
+            let message = format!("it has {count} triangles, and the limit is {MAX_TRIANGLES}");
+            Err(GltfLevelError::limit_exceeded(message))
         }
         _ => Ok(()),
     }

@@ -1,9 +1,17 @@
-//! Reads the custom properties that Blender exports as a node's extras.
+//! Reads the custom properties that Blender exports as a node's `extras`, such as `collider`, `mass` and `gravity`.
+//!
+//! As in Blender, an "object" is a node, and an "empty" is an object without a mesh.
+//!
+//! - `schema` lists the properties and their values, and reads them from one object.
+//! - `values` parses names, numbers and yes-or-no values as people type them.
+//! - `objects` goes through the hierarchy, and adds what the properties ask for to the plan.
+//! - `bounds` measures a mesh, and fits primitive colliders to it.
+//! - `gravity_and_water` fits gravity fields and water volumes to an object.
 
-mod fields;
+mod bounds;
+mod gravity_and_water;
 mod objects;
-mod outline;
-mod vocabulary;
-mod words;
+mod schema;
+mod values;
 
 pub(crate) use objects::read;

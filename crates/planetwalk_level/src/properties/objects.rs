@@ -1,4 +1,5 @@
-//! Adds what each object's properties say to its plan. Where an extension has spoken, that stands.
+//! Goes through a file's objects, and adds what their custom properties ask for to the plan. Whatever a physics
+//! extension has already set takes precedence.
 
 use avian3d::prelude::*;
 use bevy::{math::Affine3A, platform::collections::HashMap, prelude::*};
@@ -6,129 +7,162 @@ use gltf::Document;
 use planetwalk_gravity::GravityShape;
 
 use super::{
-    fields,
-    outline::Outline,
-    vocabulary::{Form, Properties},
-    words::Choice,
+    bounds::MeshBounds,
+    gravity_and_water,
+    schema::{ColliderShape, Properties},
+    values::Choice,
 };
 use crate::{
-    plan::{LevelPlan, Motion, NodePlan, Solid, matrix},
-    shapes::Triangles,
+    colliders::Triangles,
+    plan::{BodyPlan, ColliderPlan, LevelPlan, NodePlan, local_matrix},
 };
 
-/// That of a prop without a `mass`, in kg/m³. Avian's own would let a walker kick a boulder away.
-const DENSITY: f32 = 100.0;
+/// The density of a dynamic body's colliders, in kg/m³, which gives the mass of one without a `mass` property. With
+/// avian's default, a walker could kick a boulder away.
+const DYNAMIC_DENSITY: f32 = 100.0;
+/// The least scale that lengths are divided by, which guards against an object that is scaled to zero.
+const MIN_SCALE: f32 = 1e-6;
 
-struct Objects<'o> {
+/// Reads the properties of one object after another.
+struct ObjectReader<'o> {
     meshes: &'o [Triangles],
-    outlines: Vec<Outline>,
-    colliders: HashMap<(Option<usize>, Form), Option<Collider>>,
+    /// The bounds of each mesh, indexed as `meshes` is.
+    mesh_bounds: Vec<MeshBounds>,
+    /// The colliders that have been built, by mesh index and shape, so that objects with the same mesh share them.
+    colliders: HashMap<(Option<usize>, ColliderShape), Option<Collider>>,
     nodes: &'o mut [NodePlan],
 }
 
-/// What an object takes over from those above it.
+/// What an object inherits from its ancestors.
 #[derive(Clone, Copy)]
 struct Inherited {
-    placing: Affine3A,
+    /// The transform from the object's space to the file's.
+    transform: Affine3A,
+    /// Whether a mesh gets a collider without asking for one.
     is_solid: bool,
-    is_in_prop: bool,
+    /// Whether the nearest rigid body on or above the object is dynamic.
+    is_in_dynamic_body: bool,
 }
 
+/// Adds the custom properties of every node to `plan`, which already holds what the extensions ask for.
 pub(crate) fn read(document: &Document, meshes: &[Triangles], plan: &mut LevelPlan) {
-    // A file with colliders of its own has chosen what is solid.
+    // A file with colliders in a physics extension has chosen what is solid, so its other meshes get none by default.
     let has_colliders = |node: gltf::Node| {
         let bodies =
             ["KHR_physics_rigid_bodies", "OMI_physics_body"].map(|it| node.extension_value(it));
         bodies.into_iter().flatten().any(|body| body.get("collider").is_some())
     };
     let is_solid = !document.nodes().any(has_colliders);
-    let outlines = meshes.iter().map(Outline::of).collect();
-    let mut objects = Objects { meshes, outlines, colliders: default(), nodes: &mut plan.nodes };
+    let mesh_bounds = meshes.iter().map(MeshBounds::from_mesh).collect();
+    let mut objects =
+        ObjectReader { meshes, mesh_bounds, colliders: default(), nodes: &mut plan.nodes };
     for root in document.nodes() {
         if objects.nodes[root.index()].parent.is_none() {
             objects.read(
                 &root,
-                Inherited { placing: Affine3A::IDENTITY, is_solid, is_in_prop: false },
+                Inherited { transform: Affine3A::IDENTITY, is_solid, is_in_dynamic_body: false },
             );
         }
     }
 }
 
-impl Objects<'_> {
-    fn read(&mut self, node: &gltf::Node, above: Inherited) {
+impl ObjectReader<'_> {
+    /// Reads the properties of `node`, and then those of its descendants.
+    fn read(&mut self, node: &gltf::Node, inherited: Inherited) {
         let mut plan = std::mem::take(&mut self.nodes[node.index()]);
-        let mut said = Properties::default();
-        // People put them on the mesh's tab as readily as on the object's.
-        node.mesh().iter().for_each(|mesh| said.take_in(mesh.extras(), &mut plan.warnings));
-        said.take_in(node.extras(), &mut plan.warnings);
+        let mut properties = Properties::default();
+        // People set properties in Blender's mesh tab as readily as in the object tab. The object's properties win.
+        node.mesh()
+            .iter()
+            .for_each(|mesh| properties.read_extras(mesh.extras(), &mut plan.warnings));
+        properties.read_extras(node.extras(), &mut plan.warnings);
 
-        let kind = said.body.or_usually(RigidBody::Dynamic);
-        let kind = kind
-            .or((said.body == Choice::Unsaid && said.mass.is_some()).then_some(RigidBody::Dynamic));
+        let kind = properties.body.resolve(RigidBody::Dynamic);
+        let kind = kind.or((properties.body == Choice::Unset && properties.mass.is_some())
+            .then_some(RigidBody::Dynamic));
         plan.motion =
-            plan.motion.or(kind.map(|kind| Motion { kind, mass: said.mass, ..default() }));
-        let here = Inherited {
-            placing: above.placing * matrix(node),
-            is_solid: match said.collider {
-                Choice::Unsaid => above.is_solid || kind.is_some(),
+            plan.motion.or(kind.map(|kind| BodyPlan { kind, mass: properties.mass, ..default() }));
+        let current = Inherited {
+            transform: inherited.transform * local_matrix(node),
+            is_solid: match properties.collider {
+                Choice::Unset => inherited.is_solid || kind.is_some(),
                 choice => choice != Choice::No,
             },
-            is_in_prop: plan.motion.as_ref().map_or(above.is_in_prop, |it| it.kind.is_dynamic()),
+            is_in_dynamic_body: plan
+                .motion
+                .as_ref()
+                .map_or(inherited.is_in_dynamic_body, |it| it.kind.is_dynamic()),
         };
-        self.fit(node, &said, here, &mut plan);
-        plan.surface = said.surface.or_usually(default());
-        (plan.is_ladder, plan.is_one_way) = (said.is_ladder, said.is_one_way);
-        (plan.is_spawn_point, plan.is_hidden) = (said.is_spawn_point, said.is_hidden);
+        self.fit_volumes(node, &properties, current, &mut plan);
+        plan.surface = properties.surface.resolve(default());
+        (plan.is_ladder, plan.is_one_way) = (properties.is_ladder, properties.is_one_way);
+        (plan.is_spawn_point, plan.is_hidden) = (properties.is_spawn_point, properties.is_hidden);
         self.nodes[node.index()] = plan;
-        node.children().for_each(|child| self.read(&child, here));
+        node.children().for_each(|child| self.read(&child, current));
     }
 
-    fn fit(&mut self, node: &gltf::Node, said: &Properties, here: Inherited, plan: &mut NodePlan) {
+    /// Fits the water, the trigger, the solid collider and the gravity field that `properties` ask for to the object.
+    fn fit_volumes(
+        &mut self,
+        node: &gltf::Node,
+        properties: &Properties,
+        current: Inherited,
+        plan: &mut NodePlan,
+    ) {
         let mesh = node.mesh().map(|mesh| mesh.index());
-        let outline = mesh.map_or(Outline::EMPTY, |mesh| self.outlines[mesh]);
-        let axes = here.placing.matrix3;
+        let bounds = mesh.map_or(MeshBounds::EMPTY, |mesh| self.mesh_bounds[mesh]);
+        let axes = current.transform.matrix3;
         let scale = vec3(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
-        let scale = scale.max(Vec3::splat(1e-6));
-        plan.water = fields::water(said, &outline, scale);
+        let scale = scale.max(Vec3::splat(MIN_SCALE));
+        plan.water = gravity_and_water::water(properties, &bounds, scale);
 
-        let mut make = |form, is_asked_for: bool| {
-            let make = || outline.collider(form, mesh.map(|mesh| &self.meshes[mesh]));
-            let made = self.colliders.entry((mesh, form)).or_insert_with(make).clone();
-            if made.is_none() && is_asked_for {
+        let mut fit_collider = |shape, is_asked_for: bool| {
+            let build = || bounds.collider(shape, mesh.map(|mesh| &self.meshes[mesh]));
+            let collider = self.colliders.entry((mesh, shape)).or_insert_with(build).clone();
+            if collider.is_none() && is_asked_for {
                 plan.warnings.push("It has no collider: its mesh has a size of zero".into());
             }
-            made
+            collider
         };
-        let trigger = said.trigger.or_usually(Form::Hull).and_then(|form| make(form, true));
-        let usual = match (said.is_ladder, here.is_in_prop) {
-            (true, _) => Form::Box,
-            (_, true) => Form::Hull,
-            _ => Form::Mesh,
+        let trigger = properties
+            .trigger
+            .resolve(ColliderShape::Hull)
+            .and_then(|shape| fit_collider(shape, true));
+        let default_shape = match (properties.is_ladder, current.is_in_dynamic_body) {
+            (true, _) => ColliderShape::Box,
+            (_, true) => ColliderShape::Hull,
+            _ => ColliderShape::Mesh,
         };
         let is_volume = plan.water.is_some() || trigger.is_some() || plan.trigger.is_some();
-        // An empty that only groups others passes the word on to them.
+        // An empty that only groups other objects gets no collider from a "yes". Its descendants inherit that instead.
         let is_group = mesh.is_none() && node.children().len() > 0;
-        let is_implied = said.collider == Choice::Unsaid;
-        let form = match said.collider {
+        let is_implied = properties.collider == Choice::Unset;
+        let shape = match properties.collider {
             _ if plan.solid.is_some() => None,
-            Choice::Unsaid if said.is_ladder && !is_group => Some(usual),
-            Choice::Unsaid if is_volume || said.is_spawn_point || node.skin().is_some() => None,
-            Choice::Unsaid => mesh.and(here.is_solid.then_some(usual)),
+            Choice::Unset if properties.is_ladder && !is_group => Some(default_shape),
+            Choice::Unset if is_volume || properties.is_spawn_point || node.skin().is_some() => {
+                None
+            }
+            Choice::Unset => mesh.and(current.is_solid.then_some(default_shape)),
             Choice::Yes if is_group => None,
-            choice => choice.or_usually(usual),
+            choice => choice.resolve(default_shape),
         };
-        let solid = form.and_then(|form| make(form, !is_implied));
+        let solid = shape.and_then(|shape| fit_collider(shape, !is_implied));
 
-        let mut field = fields::gravity(said, &outline, scale, mesh.is_none());
+        let mut field = gravity_and_water::gravity(properties, &bounds, scale, mesh.is_none());
+        // Gravity toward a mesh that is not solid needs a shape of its own.
         let lacks_shape = solid.is_none() && plan.solid.is_none() && mesh.is_some();
         if let Some(field) = field.as_mut().filter(|it| it.settings.shape == GravityShape::Collider)
         {
-            field.shape = lacks_shape.then(|| make(Form::Mesh, true)).flatten();
+            field.shape = lacks_shape.then(|| fit_collider(ColliderShape::Mesh, true)).flatten();
         }
         plan.field = plan.field.take().or(field);
-        plan.trigger = plan.trigger.take().or(trigger.map(Solid::new));
-        let density = here.is_in_prop.then_some(DENSITY);
-        plan.solid =
-            plan.solid.take().or(solid.map(|it| Solid { density, is_implied, ..Solid::new(it) }));
+        plan.trigger = plan.trigger.take().or(trigger.map(ColliderPlan::new));
+        let density = current.is_in_dynamic_body.then_some(DYNAMIC_DENSITY);
+        plan.solid = plan.solid.take().or(solid.map(|it| ColliderPlan {
+            density,
+            is_implied,
+            ..ColliderPlan::new(it)
+        }));
     }
 }

@@ -1,13 +1,15 @@
-//! The properties that an object can have.
+//! The custom properties that an object can have, and their values.
 
 use avian3d::prelude::*;
+use planetwalk_core::spelling::did_you_mean;
 use planetwalk_magnus::BallSurface;
 use serde_json::Value;
 
-use super::words::{Choice, nearest, number, plain};
+use super::values::{Choice, normalise, parse_number};
 
+/// The shapes that the `collider` and `trigger` properties can name.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Form {
+pub(super) enum ColliderShape {
     Mesh,
     Hull,
     Box,
@@ -16,8 +18,9 @@ pub(super) enum Form {
     Cylinder,
 }
 
+/// The shapes of field that the `gravity` property can name.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Pull {
+pub(super) enum GravityKind {
     Planet,
     Down,
     Mesh,
@@ -26,38 +29,41 @@ pub(super) enum Pull {
     Line,
 }
 
+/// The shapes of water that the `water` property can name.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Water {
+pub(super) enum WaterKind {
     Pool,
     Ocean,
 }
 
+/// The name of every property. [`Properties::set`] has an arm for each.
 const NAMES: [&str; 14] = [
     "collider", "trigger", "body", "mass", "gravity", "strength", "reach", "priority", "water",
     "ladder", "one_way", "surface", "spawn", "hidden",
 ];
-const FORMS: [(&str, Form); 6] = [
-    ("mesh", Form::Mesh),
-    ("hull", Form::Hull),
-    ("box", Form::Box),
-    ("sphere", Form::Sphere),
-    ("capsule", Form::Capsule),
-    ("cylinder", Form::Cylinder),
+const COLLIDER_SHAPES: [(&str, ColliderShape); 6] = [
+    ("mesh", ColliderShape::Mesh),
+    ("hull", ColliderShape::Hull),
+    ("box", ColliderShape::Box),
+    ("sphere", ColliderShape::Sphere),
+    ("capsule", ColliderShape::Capsule),
+    ("cylinder", ColliderShape::Cylinder),
 ];
-const BODIES: [(&str, RigidBody); 3] = [
+const BODY_KINDS: [(&str, RigidBody); 3] = [
     ("dynamic", RigidBody::Dynamic),
     ("kinematic", RigidBody::Kinematic),
     ("static", RigidBody::Static),
 ];
-const PULLS: [(&str, Pull); 6] = [
-    ("planet", Pull::Planet),
-    ("down", Pull::Down),
-    ("mesh", Pull::Mesh),
-    ("disc", Pull::Disc),
-    ("ring", Pull::Ring),
-    ("line", Pull::Line),
+const GRAVITY_KINDS: [(&str, GravityKind); 6] = [
+    ("planet", GravityKind::Planet),
+    ("down", GravityKind::Down),
+    ("mesh", GravityKind::Mesh),
+    ("disc", GravityKind::Disc),
+    ("ring", GravityKind::Ring),
+    ("line", GravityKind::Line),
 ];
-const WATERS: [(&str, Water); 2] = [("pool", Water::Pool), ("ocean", Water::Ocean)];
+const WATER_KINDS: [(&str, WaterKind); 2] =
+    [("pool", WaterKind::Pool), ("ocean", WaterKind::Ocean)];
 const SURFACES: [(&str, BallSurface); 9] = [
     ("concrete", BallSurface::concrete()),
     ("hard_court", BallSurface::hard_court()),
@@ -70,17 +76,21 @@ const SURFACES: [(&str, BallSurface); 9] = [
     ("sand", BallSurface::sand()),
 ];
 
+/// The custom properties of one object.
 #[derive(Default)]
 pub(super) struct Properties {
-    pub collider: Choice<Form>,
-    pub trigger: Choice<Form>,
+    pub collider: Choice<ColliderShape>,
+    pub trigger: Choice<ColliderShape>,
     pub body: Choice<RigidBody>,
+    /// The body's mass in kg.
     pub mass: Option<f32>,
-    pub gravity: Choice<Pull>,
+    pub gravity: Choice<GravityKind>,
+    /// The strength of the gravity field in m/s².
     pub strength: Option<f32>,
+    /// The range of the gravity field, or the depth of a flat sheet of water, in metres.
     pub reach: Option<f32>,
     pub priority: Option<i32>,
-    pub water: Choice<Water>,
+    pub water: Choice<WaterKind>,
     pub surface: Choice<BallSurface>,
     pub is_ladder: bool,
     pub is_one_way: bool,
@@ -89,39 +99,40 @@ pub(super) struct Properties {
 }
 
 impl Properties {
-    /// A name that is like none of ours is the game's own, and is left alone.
-    pub fn take_in(&mut self, extras: &gltf::json::Extras, warnings: &mut Vec<String>) {
+    /// Reads the properties in `extras`, overwriting any that were read before.
+    ///
+    /// A bad value or a misspelt name gives a warning. A name that resembles none of ours is the game's own, and is
+    /// ignored.
+    pub fn read_extras(&mut self, extras: &gltf::json::Extras, warnings: &mut Vec<String>) {
         let extras = extras.as_ref().and_then(|extras| serde_json::from_str(extras.get()).ok());
         let Some(Value::Object(extras)) = extras else {
             return;
         };
         for (name, value) in &extras {
-            match nearest(name, NAMES.into_iter()) {
-                Some((known, _)) if plain(known) == plain(name) => {
-                    let fault = self.set(known, value).err();
-                    warnings.extend(fault.map(|cause| format!("Its `{name}` of {value} {cause}")));
-                }
-                Some((known, true)) => {
-                    warnings
-                        .push(format!("Its property `{name}` is unknown. Did you mean `{known}`?"));
-                }
-                _ => {}
+            let normalised = normalise(name);
+            if let Some(known) = NAMES.into_iter().find(|known| normalise(known) == normalised) {
+                let error = self.set(known, value).err();
+                warnings.extend(error.map(|cause| format!("Its `{name}` of {value} {cause}")));
+            } else if let Some(known) = did_you_mean(name, NAMES) {
+                warnings.push(format!("Its property `{name}` is unknown. Did you mean `{known}`?"));
             }
         }
     }
 
+    /// Sets the property `name`, which is one of [`NAMES`]. An error is the end of a sentence about the property.
     fn set(&mut self, name: &str, value: &Value) -> Result<(), String> {
-        let is_on = || Choice::<()>::of(value, &[]).map(|choice| choice == Choice::Yes);
-        let at_least = |least: f32, cause: &str| match number(value)? {
-            number if number >= least => Ok(Some(number)),
+        let is_on = || Choice::<()>::parse(value, &[]).map(|choice| choice == Choice::Yes);
+        let at_least = |min: f32, cause: &str| match parse_number(value)? {
+            number if number >= min => Ok(Some(number)),
             _ => Err(cause.to_owned()),
         };
         match name {
-            "collider" => self.collider = Choice::of(value, &FORMS)?,
-            "trigger" => self.trigger = Choice::of(value, &FORMS)?,
-            "body" => self.body = Choice::of(value, &BODIES)?,
+            "collider" => self.collider = Choice::parse(value, &COLLIDER_SHAPES)?,
+            "trigger" => self.trigger = Choice::parse(value, &COLLIDER_SHAPES)?,
+            "body" => self.body = Choice::parse(value, &BODY_KINDS)?,
             "mass" => self.mass = at_least(f32::MIN_POSITIVE, "is not above zero")?,
-            "gravity" => match (Choice::of(value, &PULLS), number(value)) {
+            // A number other than 0 or 1 switches gravity on, and is its strength unless `strength` says otherwise.
+            "gravity" => match (Choice::parse(value, &GRAVITY_KINDS), parse_number(value)) {
                 (Ok(choice), _) => self.gravity = choice,
                 (_, Ok(strength)) => {
                     (self.gravity, self.strength) = (Choice::Yes, self.strength.or(Some(strength)));
@@ -131,11 +142,11 @@ impl Properties {
                 }
                 (Err(cause), _) => return Err(cause),
             },
-            "strength" => self.strength = Some(number(value)?),
+            "strength" => self.strength = Some(parse_number(value)?),
             "reach" => self.reach = at_least(0.0, "is negative")?,
-            "priority" => self.priority = Some(number(value)?.round() as i32),
-            "water" => self.water = Choice::of(value, &WATERS)?,
-            "surface" => self.surface = Choice::of(value, &SURFACES)?,
+            "priority" => self.priority = Some(parse_number(value)?.round() as i32),
+            "water" => self.water = Choice::parse(value, &WATER_KINDS)?,
+            "surface" => self.surface = Choice::parse(value, &SURFACES)?,
             "ladder" => self.is_ladder = is_on()?,
             "one_way" => self.is_one_way = is_on()?,
             "spawn" => self.is_spawn_point = is_on()?,

@@ -1,24 +1,15 @@
-//! Understands names and values as people type them.
+//! Parses the names and values of custom properties, in the many ways that people type them.
 
+use planetwalk_core::spelling::closest;
 use serde_json::Value;
 
-/// Letter case, spaces, hyphens and underscores don't count.
-pub(super) fn plain(word: &str) -> String {
+/// Reduces a word to its lower-case letters and digits, so that case, spaces, hyphens and underscores don't count.
+pub(super) fn normalise(word: &str) -> String {
     word.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-/// The known word that is most like `word`, and whether it is near enough to be a slip of the fingers.
-pub(super) fn nearest<'k>(
-    word: &str,
-    known: impl Iterator<Item = &'k str>,
-) -> Option<(&'k str, bool)> {
-    let word: String = plain(word).chars().take(32).collect();
-    let edits = known.map(|known| (strsim::osa_distance(&word, &plain(known)), known));
-    let (edits, known) = edits.min_by_key(|it| it.0)?;
-    Some((known, edits <= if known.len() > 5 { 2 } else { 1 }))
-}
-
-pub(super) fn number(value: &Value) -> Result<f32, String> {
+/// Reads a finite number, which may be written as a string. An error is the end of a sentence about the property.
+pub(super) fn parse_number(value: &Value) -> Result<f32, String> {
     let number = match value {
         Value::String(text) if text.contains(',') => {
             return Err("has a comma: write a decimal point, and nothing between thousands".into());
@@ -31,11 +22,12 @@ pub(super) fn number(value: &Value) -> Result<f32, String> {
         .ok_or_else(|| "is no finite number".into())
 }
 
-pub(super) fn switch(value: &Value) -> Option<bool> {
-    match (value, number(value)) {
+/// Reads a yes-or-no value: a boolean, 0 or 1, or a word such as `yes` or `off`.
+pub(super) fn parse_bool(value: &Value) -> Option<bool> {
+    match (value, parse_number(value)) {
         (Value::Bool(is_on), _) => Some(*is_on),
         (_, Ok(number)) => (number == 0.0 || number == 1.0).then_some(number == 1.0),
-        (Value::String(text), _) => match plain(text).as_str() {
+        (Value::String(text), _) => match normalise(text).as_str() {
             "yes" | "true" | "on" | "y" => Some(true),
             "no" | "false" | "off" | "n" | "none" => Some(false),
             _ => None,
@@ -44,38 +36,40 @@ pub(super) fn switch(value: &Value) -> Option<bool> {
     }
 }
 
-/// A property that is switched on or off, or is one of several words.
+/// The value of a property that can be yes, no, or one of several keywords.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Choice<T> {
+    /// The object doesn't have the property.
     #[default]
-    Unsaid,
+    Unset,
     No,
     Yes,
     Is(T),
 }
 
 impl<T: Copy> Choice<T> {
-    pub fn of(value: &Value, words: &[(&str, T)]) -> Result<Self, String> {
+    /// Reads yes, no, or one of the `keywords`. The error for anything else lists them, and suggests the closest.
+    pub fn parse(value: &Value, keywords: &[(&str, T)]) -> Result<Self, String> {
         let text = value.as_str().unwrap_or_default();
-        let word = words.iter().find(|(word, _)| plain(word) == plain(text));
-        match (switch(value), word) {
+        let word = keywords.iter().find(|(word, _)| normalise(word) == normalise(text));
+        match (parse_bool(value), word) {
             (Some(is_on), _) => Ok(if is_on { Self::Yes } else { Self::No }),
             (_, Some(word)) => Ok(Self::Is(word.1)),
             _ => {
-                let known = || words.iter().map(|word| word.0).chain(["yes", "no"]);
-                let meant = nearest(text, known()).map_or("yes", |it| it.0);
+                let known = || keywords.iter().map(|word| word.0).chain(["yes", "no"]);
+                let suggestion = closest(text, known()).unwrap_or("yes");
                 let all = known().collect::<Vec<_>>().join(", ");
-                Err(format!("is none of {all}. Did you mean `{meant}`?"))
+                Err(format!("is none of {all}. Did you mean `{suggestion}`?"))
             }
         }
     }
 
-    /// What it comes to, if `Yes` means `usual`.
-    pub fn or_usually(self, usual: T) -> Option<T> {
+    /// The chosen value, where `Yes` stands for `if_yes`. Returns `None` for `No` and `Unset`.
+    pub fn resolve(self, if_yes: T) -> Option<T> {
         match self {
-            Self::Yes => Some(usual),
+            Self::Yes => Some(if_yes),
             Self::Is(word) => Some(word),
-            Self::Unsaid | Self::No => None,
+            Self::Unset | Self::No => None,
         }
     }
 }

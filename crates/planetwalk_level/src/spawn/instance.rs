@@ -1,53 +1,59 @@
-//! One copy of a level, while it is being built.
+//! The state of one copy of a level while it is being spawned.
 
 use bevy::{math::Affine3A, prelude::*};
 
 use crate::plan::LevelPlan;
 
-/// A node of the scene that has physics on or below it.
+/// The frame of reference of a node that has physics on or below it, both as the file has it and as avian sees it.
 #[derive(Clone, Copy)]
-pub(super) struct Frame {
+pub(super) struct NodeFrame {
     pub entity: Entity,
-    /// From the node's space in the file to the world.
-    pub true_map: Affine3A,
-    /// The entity's pose in the world as avian works it out, which is without mirror or shear.
+    /// The transform from the node's space in the file to world space, with any mirroring and shear.
+    pub node_to_world: Affine3A,
+    /// The entity's world pose as avian computes it, which has neither mirroring nor shear.
     pub pose: Transform,
-    /// From the node's space in the file to the entity's own.
-    pub correction: Affine3A,
+    /// The transform from the node's space in the file to the entity's local space. This is what `pose` can't express,
+    /// so it is baked into shapes and directions.
+    pub node_to_entity: Affine3A,
 }
 
-pub(super) struct Instance<'i> {
+/// One copy of a level that is being spawned.
+pub(super) struct LevelInstance<'i> {
     pub world: &'i mut World,
     pub plan: &'i LevelPlan,
-    pub root: Frame,
-    /// The rigid body that the level is or is nested in.
+    /// The frame of reference of the scene's root.
+    pub root: NodeFrame,
+    /// The rigid body that the level's entity is, or is a descendant of.
     pub enclosing: Option<Entity>,
-    /// The nodes that have a frame, parents first.
-    pub order: Vec<usize>,
-    pub frames: Vec<Option<Frame>>,
+    /// The indices of the nodes that have a [`NodeFrame`], parents first.
+    pub physics_nodes: Vec<usize>,
+    /// The frame of reference of each node that has one, indexed as the file's nodes are.
+    pub frames: Vec<Option<NodeFrame>>,
     pub warnings: Vec<String>,
 }
 
-impl Instance<'_> {
+impl LevelInstance<'_> {
     pub fn warn(&mut self, node: usize, text: &str) {
         self.warnings.push(format!("Node `{}`: {text}", self.plan.nodes[node].name));
     }
 
-    /// A node and those above it, nearest first.
+    /// The index `node` and then those of its ancestors, nearest first.
     pub fn lineage(&self, node: usize) -> impl Iterator<Item = usize> + use<'_> {
         std::iter::successors(Some(node), |node| self.plan.nodes[*node].parent)
     }
 
+    /// Inserts those components of `bundle` that the entity lacks, so that whatever bevy_skein or the game has put
+    /// there wins.
     pub fn insert(&mut self, entity: Entity, bundle: impl Bundle) {
-        // What bevy_skein or the game has put there stands.
         if let Ok(mut entity) = self.world.get_entity_mut(entity) {
             entity.insert_if_new(bundle);
         }
     }
 
-    /// An entity for a part of a node that the node's own can't hold, at a place in the file's node.
-    pub fn spawn_part(&mut self, node: usize, frame: &Frame, center: Vec3) -> Entity {
-        let local = Transform::from_translation(frame.correction.transform_point3(center));
+    /// Spawns a child of a node's entity, for components that the entity itself can't hold. `center` is the child's
+    /// position in the node's space in the file.
+    pub fn spawn_child(&mut self, node: usize, frame: &NodeFrame, center: Vec3) -> Entity {
+        let local = Transform::from_translation(frame.node_to_entity.transform_point3(center));
         let name = Name::new(self.plan.nodes[node].name.clone());
         let global = GlobalTransform::from(frame.pose * local);
         self.world.spawn((name, local, global, ChildOf(frame.entity))).id()

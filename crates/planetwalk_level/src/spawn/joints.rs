@@ -1,17 +1,19 @@
-//! Joins the bodies.
+//! Adds the joints between a level's rigid bodies.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
 
-use super::instance::{Frame, Instance};
-use crate::plan::{Joint, JointKind};
+use super::instance::{LevelInstance, NodeFrame};
+use crate::plan::{JointKind, JointPlan};
 
-/// Gives the static end of each joint a body of its own. A joint can switch off the collisions between its
-/// bodies, and that must not be with all of the level's ground.
-pub(super) fn add_anchors(instance: &mut Instance) {
+/// Gives the static end of each joint a rigid body of its own, unless the level is inside another body.
+///
+/// A joint can disable collisions between its two bodies. If the static end were the level's root, that would disable
+/// collisions with all of the level's ground.
+pub(super) fn add_static_ends(instance: &mut LevelInstance) {
     let plan = instance.plan;
     let joints = instance
-        .order
+        .physics_nodes
         .iter()
         .filter_map(|node| Some([*node, plan.nodes[*node].joint.as_ref()?.other]));
     for end in joints.flatten().filter(|_| instance.enclosing.is_none()).collect::<Vec<_>>() {
@@ -24,21 +26,25 @@ pub(super) fn add_anchors(instance: &mut Instance) {
     }
 }
 
-/// The body that a node is part of, and the node's frame in that body.
-fn end_at(
-    instance: &Instance,
+/// The rigid body that `node` is part of, and the node's pose relative to that body. `enclosing` is the world pose of
+/// the body that the level is in.
+fn joint_end(
+    instance: &LevelInstance,
     node: usize,
     enclosing: Option<Transform>,
 ) -> Option<(Entity, Isometry3d)> {
     let frame = instance.frames[node]?;
-    let mut above = instance.lineage(node).filter_map(|node| instance.frames[node]);
-    let own = above.find(|frame| instance.world.get::<RigidBody>(frame.entity).is_some());
-    let (body, pose) = own.map(|it| (it.entity, it.pose)).or(instance.enclosing.zip(enclosing))?;
-    let place = Isometry3d::new(frame.true_map.translation, frame.pose.rotation);
-    Some((body, pose.to_isometry().inverse_mul(place)))
+    let mut frames_upward = instance.lineage(node).filter_map(|node| instance.frames[node]);
+    let body_frame =
+        frames_upward.find(|frame| instance.world.get::<RigidBody>(frame.entity).is_some());
+    let (body, pose) =
+        body_frame.map(|it| (it.entity, it.pose)).or(instance.enclosing.zip(enclosing))?;
+    let node_pose = Isometry3d::new(frame.node_to_world.translation, frame.pose.rotation);
+    Some((body, pose.to_isometry().inverse_mul(node_pose)))
 }
 
-/// Avian applies a motor's force as an impulse in each substep.
+/// Scales a force-based motor by the length of a substep, because avian applies the motor's force as an impulse in each
+/// substep.
 fn per_substep(model: MotorModel, world: &World) -> MotorModel {
     let MotorModel::ForceBased { stiffness, damping } = model else {
         return model;
@@ -49,45 +55,55 @@ fn per_substep(model: MotorModel, world: &World) -> MotorModel {
     MotorModel::ForceBased { stiffness: stiffness * seconds, damping: damping * seconds }
 }
 
-/// `enclosing` is the pose of the body that the level is in.
+/// Spawns a node's joint, on a child entity. `enclosing` is the world pose of the body that the level is in.
 pub(super) fn add_joint(
-    instance: &mut Instance,
-    (node, frame): (usize, &Frame),
-    joint: &Joint,
+    instance: &mut LevelInstance,
+    node: usize,
+    frame: &NodeFrame,
+    joint: &JointPlan,
     enclosing: Option<Transform>,
 ) {
-    let ends = end_at(instance, node, enclosing).zip(end_at(instance, joint.other, enclosing));
-    let Some(((first, mut frame1), (second, mut frame2))) = ends.filter(|it| it.0.0 != it.1.0)
+    let ends =
+        joint_end(instance, node, enclosing).zip(joint_end(instance, joint.other, enclosing));
+    let Some(((first, mut frame1), (second, mut frame2))) =
+        ends.filter(|((first, _), (second, _))| first != second)
     else {
         return instance
             .warn(node, "It has no joint: its other end is on the same body, or not in the scene");
     };
-    let along = |axis: Vec3| frame.correction.transform_vector3(axis).normalize_or(axis);
-    // A mirror turns the sense of an angle round.
-    let about = |axis: Vec3| along(axis) * frame.correction.matrix3.determinant().signum();
-    // Lengths grow with the level, but not with a node, whose scale is usually just that of its mesh.
-    let size = instance.root.pose.scale.max_element();
-    let scaled =
-        |limit: DistanceLimit| DistanceLimit { min: limit.min * size, max: limit.max * size };
-    let offset = along(joint.offset) * joint.offset.length() * size;
+    let linear_axis = |axis: Vec3| frame.node_to_entity.transform_vector3(axis).normalize_or(axis);
+    // Mirroring reverses the direction of a rotation.
+    let angular_axis =
+        |axis: Vec3| linear_axis(axis) * frame.node_to_entity.matrix3.determinant().signum();
+    // Lengths scale with the level but not with the node, whose scale is usually just that of its mesh.
+    let level_scale = instance.root.pose.scale.max_element();
+    let scaled = |limit: DistanceLimit| DistanceLimit {
+        min: limit.min * level_scale,
+        max: limit.max * level_scale,
+    };
+    let offset = linear_axis(joint.offset) * joint.offset.length() * level_scale;
     frame1.translation += frame1.rotation * Vec3A::from(offset);
     if let JointKind::Ball { axis, .. } = joint.kind {
-        // Avian's cone lies round the vector that it picks across its twist axis.
-        let turn = Quat::from_rotation_arc(Vec3::Y.any_orthonormal_vector(), about(axis));
-        (frame1.rotation, frame2.rotation) = (frame1.rotation * turn, frame2.rotation * turn);
+        // Avian centres the swing cone on a vector that it picks perpendicular to the twist axis. Rotate both joint
+        // frames so that this vector is the file's axis.
+        let rotation =
+            Quat::from_rotation_arc(Vec3::Y.any_orthonormal_vector(), angular_axis(axis));
+        (frame1.rotation, frame2.rotation) =
+            (frame1.rotation * rotation, frame2.rotation * rotation);
     }
     if let JointKind::Slider { .. } = joint.kind {
-        // Avian's motor is the weaker the further its anchor is from the body. Nothing turns, so that can move.
+        // Avian's motor is weaker the further its anchor is from the body. A slider doesn't rotate, so both anchors can
+        // be moved to the driven body's origin.
         let is_dynamic = instance.world.get::<RigidBody>(second).is_some_and(RigidBody::is_dynamic);
         let driven = if is_dynamic { frame2 } else { frame1 };
         let shift = Isometry3d::from_translation(driven.inverse().translation);
         (frame1, frame2) = (frame1 * shift, frame2 * shift);
     }
     let (anchor1, anchor2) = (Vec3::from(frame1.translation), Vec3::from(frame2.translation));
-    let (frame1, frame2, soft) =
+    let (frame1, frame2, compliance) =
         (JointFrame::local(frame1), JointFrame::local(frame2), joint.compliance);
 
-    let entity = instance.spawn_part(node, frame, Vec3::ZERO);
+    let entity = instance.spawn_child(node, frame, Vec3::ZERO);
     let mut entity = instance.world.entity_mut(entity);
     if !joint.collides {
         entity.insert(JointCollisionDisabled);
@@ -96,12 +112,12 @@ pub(super) fn add_joint(
         JointKind::Fixed => entity.insert(FixedJoint {
             frame1,
             frame2,
-            point_compliance: soft.of_place,
-            angle_compliance: soft.of_angle,
+            point_compliance: compliance.point,
+            angle_compliance: compliance.angle,
             ..FixedJoint::new(first, second)
         }),
         JointKind::Hinge { axis, limit, motor } => {
-            let plain = RevoluteJoint::new(first, second);
+            let defaults = RevoluteJoint::new(first, second);
             let motor = motor.map(|it| AngularMotor {
                 motor_model: per_substep(it.motor_model, entity.world()),
                 ..it
@@ -109,30 +125,30 @@ pub(super) fn add_joint(
             entity.insert(RevoluteJoint {
                 frame1,
                 frame2,
-                hinge_axis: about(axis),
+                hinge_axis: angular_axis(axis),
                 angle_limit: limit,
-                point_compliance: soft.of_place,
-                limit_compliance: soft.of_limit,
-                motor: motor.unwrap_or(plain.motor),
-                ..plain
+                point_compliance: compliance.point,
+                limit_compliance: compliance.limit,
+                motor: motor.unwrap_or(defaults.motor),
+                ..defaults
             })
         }
         JointKind::Slider { axis, limit, motor } => {
-            let plain = PrismaticJoint::new(first, second);
+            let defaults = PrismaticJoint::new(first, second);
             let motor = motor.map(|it| LinearMotor {
-                target_position: it.target_position * size,
+                target_position: it.target_position * level_scale,
                 motor_model: per_substep(it.motor_model, entity.world()),
                 ..it
             });
             entity.insert(PrismaticJoint {
                 frame1,
                 frame2,
-                slider_axis: along(axis),
+                slider_axis: linear_axis(axis),
                 limits: limit.map(scaled),
-                angle_compliance: soft.of_angle,
-                limit_compliance: soft.of_limit,
-                motor: motor.unwrap_or(plain.motor),
-                ..plain
+                angle_compliance: compliance.angle,
+                limit_compliance: compliance.limit,
+                motor: motor.unwrap_or(defaults.motor),
+                ..defaults
             })
         }
         JointKind::Ball { swing, twist, .. } => entity.insert(SphericalJoint {
@@ -141,14 +157,14 @@ pub(super) fn add_joint(
             twist_axis: Vec3::Y,
             swing_limit: swing,
             twist_limit: twist,
-            point_compliance: soft.of_place,
-            swing_compliance: soft.of_limit,
-            twist_compliance: soft.of_limit,
+            point_compliance: compliance.point,
+            swing_compliance: compliance.limit,
+            twist_compliance: compliance.limit,
             ..SphericalJoint::new(first, second)
         }),
         JointKind::Rope(limit) => entity.insert(DistanceJoint {
             limits: scaled(limit),
-            compliance: soft.of_place,
+            compliance: compliance.point,
             ..DistanceJoint::new(first, second)
                 .with_local_anchor1(anchor1)
                 .with_local_anchor2(anchor2)

@@ -1,47 +1,53 @@
-//! Turns named collision systems into avian's layers.
+//! Maps the named collision systems of glTF collision filters to avian's collision layers.
 
 use avian3d::prelude::*;
 use bevy::{platform::collections::HashSet, prelude::*};
 
-use crate::plan::Filter;
+use crate::plan::CollisionFilter;
 
-/// Systems take layers from the top down, and leave the others to the game.
-const MOST_SYSTEMS: usize = 16;
+/// The most systems that all levels together may have. They take layers from 31 downward, and leave the lower ones to
+/// the game.
+const MAX_SYSTEMS: usize = 16;
 
-/// The systems that have a layer. Levels share them by name.
+/// The names of the systems that have a layer, starting with layer 31. Levels share a layer if they use the same name.
 #[derive(Resource, Default)]
 pub(crate) struct SystemLayers(Vec<String>);
 
 impl SystemLayers {
-    /// The layers of each filter, or `None` if there are too many systems.
+    /// Assigns layers to new systems, and returns the collision layers of each filter. Returns `None` if there would be
+    /// too many systems.
     ///
-    /// Exporters give every object a filter. If none keeps anything apart, all stay on avian's default layer.
-    pub(super) fn of(&mut self, filters: &[Filter]) -> Option<Vec<CollisionLayers>> {
+    /// Exporters give every object a filter. So if no filter keeps anything apart, all stay on avian's default layer.
+    pub(super) fn assign(&mut self, filters: &[CollisionFilter]) -> Option<Vec<CollisionLayers>> {
         let mut seen = HashSet::new();
         let systems = filters.iter().flat_map(|filter| &filter.collision_systems);
         let systems: Vec<_> =
-            systems.filter(|system| seen.insert(*system)).take(MOST_SYSTEMS + 1).collect();
-        if filters.iter().all(|filter| systems.iter().all(|system| filter.admits(system))) {
+            systems.filter(|system| seen.insert(*system)).take(MAX_SYSTEMS + 1).collect();
+        if filters.iter().all(|filter| systems.iter().all(|system| filter.collides_with(system))) {
             return Some(vec![default(); filters.len()]);
         }
         let new: Vec<_> = systems.into_iter().filter(|it| !self.0.contains(it)).cloned().collect();
-        if self.0.len() + new.len() > MOST_SYSTEMS {
+        if self.0.len() + new.len() > MAX_SYSTEMS {
             return None;
         }
         self.0.extend(new);
-        let layers = |filter: &Filter| {
-            let own = self.mask(|system| filter.collision_systems.contains(system));
-            let memberships = if own == 0 { LayerMask::DEFAULT.0 } else { own };
-            CollisionLayers::from_bits(memberships, !self.mask(|system| !filter.admits(system)))
+        let layers = |filter: &CollisionFilter| {
+            let member_mask = self.mask(|system| filter.collision_systems.contains(system));
+            let memberships = if member_mask == 0 { LayerMask::DEFAULT.0 } else { member_mask };
+            CollisionLayers::from_bits(
+                memberships,
+                !self.mask(|system| !filter.collides_with(system)),
+            )
         };
         Some(filters.iter().map(layers).collect())
     }
 
-    fn mask(&self, counts: impl Fn(&String) -> bool) -> u32 {
+    /// The layer mask of the systems for which `includes` is true.
+    fn mask(&self, includes: impl Fn(&String) -> bool) -> u32 {
         self.0
             .iter()
             .enumerate()
-            .filter(|it| counts(it.1))
+            .filter(|(_, system)| includes(system))
             .map(|(layer, _)| 1 << (31 - layer))
             .sum()
     }

@@ -1,70 +1,77 @@
-//! Spawns a scene below a level, with all its physics at once.
+//! Spawns a scene below a level's entity, with all its physics in the same frame.
+//!
+//! 1. Copy the scene's entities into the world, and attach its root to the level.
+//! 2. Let observers, such as bevy_skein's, add their components, which take precedence over ours.
+//! 3. Add markers, and compute the frame of reference of each node that has physics.
+//! 4. Add the rigid bodies, then the colliders, water and gravity fields, and last the joints.
 
 use avian3d::prelude::*;
 use bevy::{ecs::entity::EntityHashMap, math::Affine3A, prelude::*};
+use planetwalk_core::Lineage;
 
 use super::{
-    bodies, frames,
-    instance::{Frame, Instance},
+    bodies, components,
+    instance::{LevelInstance, NodeFrame},
     joints,
     layers::SystemLayers,
-    parts,
+    transforms,
 };
-use crate::{file::LoadedScene, plan::LevelPlan, shapes::evened};
+use crate::{GltfLevelError, colliders::snap_to_uniform, loader::LoadedScene, plan::LevelPlan};
 
+/// The result of spawning a level's scene.
 pub(crate) struct SpawnedScene {
-    /// The level's child that holds it all.
+    /// The child of the level's entity that holds the whole scene.
     pub top: Entity,
+    /// The entities of the spawn points, sorted by name.
     pub spawn_points: Vec<Entity>,
-    /// The file's uniform gravity, in the world.
+    /// The file's uniform gravity, in world space.
     pub gravity: Option<Vec3>,
     pub warnings: Vec<String>,
 }
 
-fn lineage(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
-    std::iter::successors(Some(entity), |entity| world.get(*entity).map(ChildOf::parent))
-}
-
-/// The rigid body that a level is, or is nested in.
+/// The rigid body that the entity `level` is, or else the nearest one among its ancestors.
 pub(crate) fn enclosing_body(world: &World, level: Entity) -> Option<Entity> {
-    lineage(world, level).find(|entity| world.get::<RigidBody>(*entity).is_some())
+    world.lineage(level).find(|entity| world.get::<RigidBody>(*entity).is_some())
 }
 
-/// It needs no `GlobalTransform`, which an entity of this frame doesn't have yet.
+/// An entity's world pose, from the `Transform`s of its lineage. An entity that was spawned in this frame has no valid
+/// `GlobalTransform` yet.
 fn world_pose(world: &World, entity: Entity) -> Transform {
-    let locals =
-        lineage(world, entity).filter_map(|entity| world.get::<Transform>(entity).copied());
-    locals.reduce(|below, above| above * below).unwrap_or_default()
+    let locals = world.lineage(entity).filter_map(|entity| world.get::<Transform>(entity).copied());
+    locals.reduce(|child, parent| parent * child).unwrap_or_default()
 }
 
+/// Spawns `scene` below the entity `level`, with the physics in `plan`. After an error, nothing is left behind.
 pub(crate) fn spawn(
     world: &mut World,
     level: Entity,
-    (plan, scene): (&LevelPlan, &LoadedScene),
-) -> Result<SpawnedScene, String> {
-    let placing = world_pose(world, level);
-    if !placing.is_finite() || placing.scale.abs().min_element() == 0.0 {
-        return Err("the level's `Transform` has a scale of zero, or is not finite".into());
+    plan: &LevelPlan,
+    scene: &LoadedScene,
+) -> Result<SpawnedScene, GltfLevelError> {
+    let level_pose = world_pose(world, level);
+    if !level_pose.is_finite() || level_pose.scale.abs().min_element() == 0.0 {
+        return Err(GltfLevelError::InvalidTransform);
     }
     let (types, mut copies) = (world.resource::<AppTypeRegistry>().clone(), EntityHashMap::new());
     let written = scene.world.write_to_world_with(world, &mut copies, &types);
     let Some(&root) = copies.get(&scene.root).filter(|_| written.is_ok()) else {
         copies.values().for_each(|entity| _ = world.try_despawn(*entity));
-        return Err(written.err().map(|error| error.to_string()).unwrap_or_default());
+        let message = written.err().map(|error| error.to_string()).unwrap_or_default();
+        return Err(GltfLevelError::unregistered_type(message));
     };
-    let (top, root_frame, root_mirror) = attach(world, level, root, placing);
-    // Observers of the scene's components, such as bevy_skein's, have their turn.
+    let (top, root_frame) = attach(world, level, root, level_pose);
+    // Let observers of the scene's components, such as bevy_skein's, apply their commands first.
     world.flush();
 
     let nodes = scene.nodes.iter().filter_map(|(node, entity)| Some((*node, *copies.get(entity)?)));
     let nodes: Vec<_> = nodes.filter(|(_, entity)| world.get_entity(*entity).is_ok()).collect();
     let enclosing = enclosing_body(world, level);
     let enclosing_pose = enclosing.map(|body| world_pose(world, body));
-    let layers = world.resource_mut::<SystemLayers>().of(&plan.filters);
-    let (order, frames, warnings) =
+    let layers = world.resource_mut::<SystemLayers>().assign(&plan.filters);
+    let (physics_nodes, frames, warnings) =
         (Vec::new(), vec![None; plan.nodes.len()], plan.warnings.clone());
     let mut instance =
-        Instance { world, plan, root: root_frame, enclosing, order, frames, warnings };
+        LevelInstance { world, plan, root: root_frame, enclosing, physics_nodes, frames, warnings };
     if layers.is_none() {
         instance
             .warnings
@@ -72,45 +79,54 @@ pub(crate) fn spawn(
     }
     for &(node, entity) in &nodes {
         plan.nodes[node].warnings.iter().for_each(|text| instance.warn(node, text));
-        parts::add_markers(&mut instance, node, entity);
+        components::add_markers(&mut instance, node, entity);
     }
-    frames::find_frames(&mut instance, &nodes, root_mirror);
+    transforms::compute_frames(&mut instance, &nodes);
     bodies::add_bodies(&mut instance);
-    joints::add_anchors(&mut instance);
-    let framed: Vec<_> =
-        instance.order.iter().filter_map(|it| Some((*it, instance.frames[*it]?))).collect();
-    for (node, frame) in &framed {
-        parts::add_parts(&mut instance, *node, frame, layers.as_deref().unwrap_or_default());
+    joints::add_static_ends(&mut instance);
+    let physics_frames: Vec<_> =
+        instance.physics_nodes.iter().filter_map(|it| Some((*it, instance.frames[*it]?))).collect();
+    for (node, frame) in &physics_frames {
+        components::add_components(
+            &mut instance,
+            *node,
+            frame,
+            layers.as_deref().unwrap_or_default(),
+        );
     }
-    for (node, frame) in &framed {
+    for (node, frame) in &physics_frames {
         if let Some(joint) = &plan.nodes[*node].joint {
-            joints::add_joint(&mut instance, (*node, frame), joint, enclosing_pose);
+            joints::add_joint(&mut instance, *node, frame, joint, enclosing_pose);
         }
     }
 
-    let mut points: Vec<_> = framed.iter().filter(|it| plan.nodes[it.0].is_spawn_point).collect();
+    let mut points: Vec<_> =
+        physics_frames.iter().filter(|(node, _)| plan.nodes[*node].is_spawn_point).collect();
     points.sort_by_key(|(node, _)| (&plan.nodes[*node].name, *node));
-    let turned =
-        |it: Vec3| root_frame.true_map.transform_vector3(it).normalize_or_zero() * it.length();
+    let to_world =
+        |it: Vec3| root_frame.node_to_world.transform_vector3(it).normalize_or_zero() * it.length();
     Ok(SpawnedScene {
         top,
         spawn_points: points.into_iter().map(|(_, frame)| frame.entity).collect(),
-        gravity: plan.gravity.map(turned),
+        gravity: plan.gravity.map(to_world),
         warnings: instance.warnings,
     })
 }
 
-/// Hangs the scene's root below the level, in a frame without a mirror. Returns the level's new child, that
-/// frame, and what the root passes on to its children instead.
+/// Attaches the scene's `root` to `level`, whose world pose is `level_pose`. Returns the level's new child, and the
+/// root's frame of reference.
+///
+/// If the level is mirrored, an entity between the two cancels that. The mirroring and the root's own transform move
+/// into the frame's `node_to_entity`, and are applied to the root's children later.
 fn attach(
     world: &mut World,
     level: Entity,
     root: Entity,
-    placing: Transform,
-) -> (Entity, Frame, Affine3A) {
-    let (signs, own) =
-        (placing.scale.signum(), world.get::<Transform>(root).copied().unwrap_or_default());
-    let pose = placing.with_scale(evened(placing.scale.abs()));
+    level_pose: Transform,
+) -> (Entity, NodeFrame) {
+    let (signs, root_transform) =
+        (level_pose.scale.signum(), world.get::<Transform>(root).copied().unwrap_or_default());
+    let pose = level_pose.with_scale(snap_to_uniform(level_pose.scale.abs()));
     let mut parent = level;
     if signs != Vec3::ONE {
         let unmirroring = (Transform::from_scale(signs), GlobalTransform::from(pose));
@@ -121,8 +137,12 @@ fn attach(
         GlobalTransform::from(pose),
         ChildOf(parent),
     ));
-    let correction = Affine3A::from_scale(signs) * own.compute_affine();
-    let frame =
-        Frame { entity: root, true_map: pose.compute_affine() * correction, pose, correction };
-    (if parent == level { root } else { parent }, frame, correction)
+    let node_to_entity = Affine3A::from_scale(signs) * root_transform.compute_affine();
+    let frame = NodeFrame {
+        entity: root,
+        node_to_world: pose.compute_affine() * node_to_entity,
+        pose,
+        node_to_entity,
+    };
+    (if parent == level { root } else { parent }, frame)
 }

@@ -1,26 +1,34 @@
-//! Gives each node with physics a frame that avian can follow.
+//! Gives each node with physics a transform that avian can represent.
 //!
-//! Avian drops the sign of a scale, and composes scales without shear. So a mirror is pushed down the
-//! hierarchy, out of the nodes with physics and into the meshes that they draw, which changes nothing on the
-//! screen. What then still parts avian's frame from the file's is baked into the shapes.
+//! Avian drops the sign of a scale, and composes scales without shear. So:
+//!
+//! 1. Find the nodes that have physics on or below them, or that a joint connects to.
+//! 2. From the root down, replace each such node's `Transform` by one with a positive scale, and pass the mirroring
+//!    that is left over on to its children.
+//! 3. Record what still differs between avian's pose and the file's, so that it can be baked into the node's shapes.
+//! 4. Apply the leftover mirroring to the children without physics, such as meshes. Nothing changes on the screen.
 
 use bevy::{ecs::entity::EntityHashSet, math::Affine3A, prelude::*};
 
-use super::instance::{Frame, Instance};
-use crate::shapes::{MIRROR, evened};
+use super::instance::{LevelInstance, NodeFrame};
+use crate::colliders::{MIRROR, snap_to_uniform};
 
-/// A scale below this, on any axis, leaves a node no volume.
-const SMALLEST_SCALE: f32 = 1e-9;
+/// A node whose scale on any axis is no more than this has no volume, and gets no physics.
+const MIN_SCALE: f32 = 1e-9;
+/// Avian's position for a node counts as the file's if the two differ by less than this many metres, plus
+/// [`RELATIVE_POSITION_TOLERANCE`]. With less, rounding errors would be baked into shapes as offsets.
+const POSITION_TOLERANCE: f32 = 1e-4;
+/// The part of the position tolerance that grows with rounding errors, as a fraction of the distance from the origin.
+const RELATIVE_POSITION_TOLERANCE: f32 = 1e-5;
 
-/// `nodes` are the scene's, parents first. `root_mirror` is what its root passes on to them.
-pub(super) fn find_frames(
-    instance: &mut Instance,
-    nodes: &[(usize, Entity)],
-    root_mirror: Affine3A,
-) {
+/// Runs the steps in this module's overview, and fills in the instance's frames. `nodes` are the indices and entities
+/// of the scene's nodes, parents first.
+pub(super) fn compute_frames(instance: &mut LevelInstance, nodes: &[(usize, Entity)]) {
     let plan = instance.plan;
+    // The scene's root passes all that its own entity can't express on to its children.
+    let root_mirror = instance.root.node_to_entity;
     let mut is_needed = vec![false; plan.nodes.len()];
-    for &(node, _) in nodes.iter().filter(|(node, _)| plan.nodes[*node].is_physical()) {
+    for &(node, _) in nodes.iter().filter(|(node, _)| plan.nodes[*node].has_physics()) {
         let joined = plan.nodes[node].joint.iter().map(|joint| joint.other);
         joined
             .chain([node])
@@ -29,15 +37,17 @@ pub(super) fn find_frames(
     }
     let mut mirrors = vec![Affine3A::IDENTITY; plan.nodes.len()];
     for &(node, entity) in nodes.iter().filter(|(node, _)| is_needed[*node]) {
-        let (above, incoming) = match plan.nodes[node].parent {
+        let (parent_frame, parent_mirror) = match plan.nodes[node].parent {
             Some(parent) => (instance.frames[parent], mirrors[parent]),
             None => (Some(instance.root), root_mirror),
         };
-        let (Some(above), Some(&local)) = (above, instance.world.get::<Transform>(entity)) else {
+        let (Some(parent_frame), Some(&local)) =
+            (parent_frame, instance.world.get::<Transform>(entity))
+        else {
             continue;
         };
         let rotation = Vec4::from(local.rotation).try_normalize().map(Quat::from_vec4);
-        let Some(rotation) = rotation.filter(|_| local.scale.abs().min_element() > SMALLEST_SCALE)
+        let Some(rotation) = rotation.filter(|_| local.scale.abs().min_element() > MIN_SCALE)
         else {
             instance.warn(
                 node,
@@ -46,44 +56,46 @@ pub(super) fn find_frames(
             continue;
         };
         let local = local.with_rotation(rotation);
-        let (upright, mirror) = unmirrored(incoming, local);
-        let true_map = above.true_map * local.compute_affine();
-        let mut pose = above.pose * upright;
+        let (positive, mirror) = split_mirror(parent_mirror, local);
+        let node_to_world = parent_frame.node_to_world * local.compute_affine();
+        let mut pose = parent_frame.pose * positive;
+        // A rigid body has its own position and rotation in avian, so shear among its ancestors doesn't displace it.
         if plan.nodes[node].motion.is_some() {
-            let (_, rotation, translation) = (true_map * mirror).to_scale_rotation_translation();
+            let (_, rotation, translation) =
+                (node_to_world * mirror).to_scale_rotation_translation();
             (pose.rotation, pose.translation) = (rotation.normalize(), translation);
         }
-        let mut correction = pose.compute_affine().inverse() * true_map;
-        // Far from the origin, rounding alone would look like a shift.
-        if pose.translation.distance(true_map.translation.into())
-            < 1e-4 + 1e-5 * pose.translation.length()
+        let mut node_to_entity = pose.compute_affine().inverse() * node_to_world;
+        // Discard an offset that is only a rounding error, as there is far from the origin.
+        if pose.translation.distance(node_to_world.translation.into())
+            < POSITION_TOLERANCE + RELATIVE_POSITION_TOLERANCE * pose.translation.length()
         {
-            correction.translation = Vec3A::ZERO;
+            node_to_entity.translation = Vec3A::ZERO;
         }
-        if !(correction.is_finite() && pose.is_finite()) {
+        if !(node_to_entity.is_finite() && pose.is_finite()) {
             instance.warn(node, "It and its children have no physics: its size is not finite");
             continue;
         }
         instance
             .world
             .entity_mut(entity)
-            .insert((upright, GlobalTransform::from(true_map * mirror)));
+            .insert((positive, GlobalTransform::from(node_to_world * mirror)));
         (instance.frames[node], mirrors[node]) =
-            (Some(Frame { entity, true_map, pose, correction }), mirror);
-        instance.order.push(node);
+            (Some(NodeFrame { entity, node_to_world, pose, node_to_entity }), mirror);
+        instance.physics_nodes.push(node);
     }
 
-    let framed = || {
+    let physics_mirrors = || {
         instance
             .frames
             .iter()
             .zip(&mirrors)
             .filter_map(|(it, mirror)| Some(((*it)?.entity, *mirror)))
     };
-    let has_frame: EntityHashSet = framed().map(|it| it.0).collect();
-    let mirrored = framed()
+    let has_frame: EntityHashSet = physics_mirrors().map(|(entity, _)| entity).collect();
+    let mirrored = physics_mirrors()
         .chain([(instance.root.entity, root_mirror)])
-        .filter(|it| it.1 != Affine3A::IDENTITY);
+        .filter(|(_, mirror)| *mirror != Affine3A::IDENTITY);
     for (parent, mirror) in mirrored.collect::<Vec<_>>() {
         let children =
             instance.world.get::<Children>(parent).map(|it| it.to_vec()).unwrap_or_default();
@@ -96,13 +108,13 @@ pub(super) fn find_frames(
     }
 }
 
-/// `incoming` times `local`, as a transform with a positive scale and the mirror that is left over.
-fn unmirrored(incoming: Affine3A, local: Transform) -> (Transform, Affine3A) {
-    let mut upright = local;
-    if incoming != Affine3A::IDENTITY || local.scale.min_element() < 0.0 {
-        upright = Transform::from_matrix((incoming * local.compute_affine()).into());
+/// Factors `parent_mirror * local` into a transform with a positive scale, and the mirroring that is left over.
+fn split_mirror(parent_mirror: Affine3A, local: Transform) -> (Transform, Affine3A) {
+    let mut positive = local;
+    if parent_mirror != Affine3A::IDENTITY || local.scale.min_element() < 0.0 {
+        positive = Transform::from_matrix((parent_mirror * local.compute_affine()).into());
     }
     let mirror =
-        if upright.scale.x < 0.0 { Affine3A::from_scale(MIRROR) } else { Affine3A::IDENTITY };
-    (upright.with_scale(evened(upright.scale.abs())), mirror)
+        if positive.scale.x < 0.0 { Affine3A::from_scale(MIRROR) } else { Affine3A::IDENTITY };
+    (positive.with_scale(snap_to_uniform(positive.scale.abs())), mirror)
 }

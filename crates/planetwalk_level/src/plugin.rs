@@ -1,0 +1,66 @@
+//! The plugin, which registers the level loader and schedules the systems.
+
+use avian3d::prelude::*;
+use bevy::{asset::AssetTrackingSystems, gltf::extensions::GltfExtensionHandlers, prelude::*};
+use planetwalk_core::{PoseLayers, install, require_plugin, stage};
+use planetwalk_gravity::PlanetGravityPlugin;
+
+use crate::{
+    GltfSpawnPoint,
+    lifecycle::{update, waiting, world_gravity},
+    loader::{LevelFile, LevelLoader},
+    nested_bodies,
+    spawn::SystemLayers,
+};
+
+/// Loads and spawns each [`GltfLevel`](crate::GltfLevel). Also adds the gravity plugin, if the app lacks it.
+///
+/// Bevy's `DefaultPlugins` has everything that this plugin needs. An app without a renderer needs Bevy's asset, mesh,
+/// image, world serialization and glTF plugins, and also the animation plugin if a file has animations.
+///
+/// ```no_run
+/// # use {bevy::prelude::*, planetwalk_level::*};
+/// # let mut app = App::new();
+/// app.add_plugins(GltfLevelPlugin);
+/// app.world_mut().spawn(GltfLevel::new("levels/planet.glb"));
+/// ```
+#[derive(Default)]
+pub struct GltfLevelPlugin;
+
+impl Plugin for GltfLevelPlugin {
+    fn build(&self, app: &mut App) {
+        require_plugin(app, PlanetGravityPlugin);
+        app.init_resource::<world_gravity::GravityOverrides>()
+            .init_resource::<SystemLayers>()
+            .register_type::<GltfSpawnPoint>()
+            .add_observer(update::clear_removed_level)
+            .add_observer(world_gravity::restore_gravity);
+    }
+
+    fn finish(&self, app: &mut App) {
+        // Without Bevy's `GltfPlugin` there is no loader, and each level fails with `MissingPlugins`.
+        if app.world().contains_resource::<GltfExtensionHandlers>() {
+            let loader = LevelLoader::new(app);
+            app.init_asset::<LevelFile>().register_asset_loader(loader);
+        }
+        app.add_systems(PreUpdate, update::update_levels.after(AssetTrackingSystems));
+        install::<Self>(app, |app, schedule| {
+            let before_step = stage(
+                app,
+                (waiting::release_bodies, waiting::save_transforms, waiting::hold_bodies),
+            );
+            let after_step =
+                stage(app, (waiting::restore_transforms, nested_bodies::correct_transforms));
+            app.add_systems(
+                schedule,
+                (
+                    before_step.in_set(PhysicsSystems::First).ambiguous_with_all(),
+                    after_step
+                        .in_set(PhysicsSystems::Last)
+                        .before(PoseLayers::Ride)
+                        .ambiguous_with_all(),
+                ),
+            );
+        });
+    }
+}
