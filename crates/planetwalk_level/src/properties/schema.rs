@@ -1,0 +1,157 @@
+//! The custom properties that an object can have, and their values.
+
+use avian3d::prelude::*;
+use planetwalk_core::spelling::did_you_mean;
+use planetwalk_magnus::BallSurface;
+use serde_json::Value;
+
+use super::values::{Choice, normalise, parse_number};
+
+/// The shapes that the `collider` and `trigger` properties can name.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum ColliderShape {
+    Mesh,
+    Hull,
+    Box,
+    Sphere,
+    Capsule,
+    Cylinder,
+}
+
+/// The shapes of field that the `gravity` property can name.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum GravityKind {
+    Planet,
+    Down,
+    Mesh,
+    Disc,
+    Ring,
+    Line,
+}
+
+/// The shapes of water that the `water` property can name.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum WaterKind {
+    Pool,
+    Ocean,
+}
+
+/// The name of every property. [`Properties::set`] has an arm for each.
+const NAMES: [&str; 14] = [
+    "collider", "trigger", "body", "mass", "gravity", "strength", "reach", "priority", "water",
+    "ladder", "one_way", "surface", "spawn", "hidden",
+];
+const COLLIDER_SHAPES: [(&str, ColliderShape); 6] = [
+    ("mesh", ColliderShape::Mesh),
+    ("hull", ColliderShape::Hull),
+    ("box", ColliderShape::Box),
+    ("sphere", ColliderShape::Sphere),
+    ("capsule", ColliderShape::Capsule),
+    ("cylinder", ColliderShape::Cylinder),
+];
+const BODY_KINDS: [(&str, RigidBody); 3] = [
+    ("dynamic", RigidBody::Dynamic),
+    ("kinematic", RigidBody::Kinematic),
+    ("static", RigidBody::Static),
+];
+const GRAVITY_KINDS: [(&str, GravityKind); 6] = [
+    ("planet", GravityKind::Planet),
+    ("down", GravityKind::Down),
+    ("mesh", GravityKind::Mesh),
+    ("disc", GravityKind::Disc),
+    ("ring", GravityKind::Ring),
+    ("line", GravityKind::Line),
+];
+const WATER_KINDS: [(&str, WaterKind); 2] =
+    [("pool", WaterKind::Pool), ("ocean", WaterKind::Ocean)];
+const SURFACES: [(&str, BallSurface); 9] = [
+    ("concrete", BallSurface::concrete()),
+    ("hard_court", BallSurface::hard_court()),
+    ("clay", BallSurface::clay()),
+    ("table", BallSurface::table()),
+    ("turf", BallSurface::turf()),
+    ("green", BallSurface::green()),
+    ("fairway", BallSurface::fairway()),
+    ("rough", BallSurface::rough()),
+    ("sand", BallSurface::sand()),
+];
+
+/// The custom properties of one object.
+#[derive(Default)]
+pub(super) struct Properties {
+    pub collider: Choice<ColliderShape>,
+    pub trigger: Choice<ColliderShape>,
+    pub body: Choice<RigidBody>,
+    /// The body's mass in kg.
+    pub mass: Option<f32>,
+    pub gravity: Choice<GravityKind>,
+    /// The strength of the gravity field in m/s².
+    pub strength: Option<f32>,
+    /// The range of the gravity field, or the depth of a flat sheet of water, in metres.
+    pub reach: Option<f32>,
+    pub priority: Option<i32>,
+    pub water: Choice<WaterKind>,
+    pub surface: Choice<BallSurface>,
+    pub is_ladder: bool,
+    pub is_one_way: bool,
+    pub is_spawn_point: bool,
+    pub is_hidden: bool,
+}
+
+impl Properties {
+    /// Reads the properties in `extras`, overwriting any that were read before.
+    ///
+    /// A bad value or a misspelt name gives a warning. A name that resembles none of ours is the game's own, and is
+    /// ignored.
+    pub fn read_extras(&mut self, extras: &gltf::json::Extras, warnings: &mut Vec<String>) {
+        let extras = extras.as_ref().and_then(|extras| serde_json::from_str(extras.get()).ok());
+        let Some(Value::Object(extras)) = extras else {
+            return;
+        };
+        for (name, value) in &extras {
+            let normalised = normalise(name);
+            if let Some(known) = NAMES.into_iter().find(|known| normalise(known) == normalised) {
+                let error = self.set(known, value).err();
+                warnings.extend(error.map(|cause| format!("Its `{name}` of {value} {cause}")));
+            } else if let Some(known) = did_you_mean(name, NAMES) {
+                warnings.push(format!("Its property `{name}` is unknown. Did you mean `{known}`?"));
+            }
+        }
+    }
+
+    /// Sets the property `name`, which is one of [`NAMES`]. An error is the end of a sentence about the property.
+    fn set(&mut self, name: &str, value: &Value) -> Result<(), String> {
+        let is_on = || Choice::<()>::parse(value, &[]).map(|choice| choice == Choice::Yes);
+        let at_least = |min: f32, cause: &str| match parse_number(value)? {
+            number if number >= min => Ok(Some(number)),
+            _ => Err(cause.to_owned()),
+        };
+        match name {
+            "collider" => self.collider = Choice::parse(value, &COLLIDER_SHAPES)?,
+            "trigger" => self.trigger = Choice::parse(value, &COLLIDER_SHAPES)?,
+            "body" => self.body = Choice::parse(value, &BODY_KINDS)?,
+            "mass" => self.mass = at_least(f32::MIN_POSITIVE, "is not above zero")?,
+            // A number other than 0 or 1 switches gravity on, and is its strength unless `strength` says otherwise.
+            "gravity" => match (Choice::parse(value, &GRAVITY_KINDS), parse_number(value)) {
+                (Ok(choice), _) => self.gravity = choice,
+                (_, Ok(strength)) => {
+                    (self.gravity, self.strength) = (Choice::Yes, self.strength.or(Some(strength)));
+                }
+                (_, Err(cause)) if value.as_str().is_some_and(|it| it.contains(',')) => {
+                    return Err(cause);
+                }
+                (Err(cause), _) => return Err(cause),
+            },
+            "strength" => self.strength = Some(parse_number(value)?),
+            "reach" => self.reach = at_least(0.0, "is negative")?,
+            "priority" => self.priority = Some(parse_number(value)?.round() as i32),
+            "water" => self.water = Choice::parse(value, &WATER_KINDS)?,
+            "surface" => self.surface = Choice::parse(value, &SURFACES)?,
+            "ladder" => self.is_ladder = is_on()?,
+            "one_way" => self.is_one_way = is_on()?,
+            "spawn" => self.is_spawn_point = is_on()?,
+            _ => self.is_hidden = is_on()?,
+        }
+        Ok(())
+    }
+}
