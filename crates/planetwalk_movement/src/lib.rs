@@ -1,80 +1,103 @@
-//! A character that walks on anything, and the input that drives it.
-//! See [`WalkerPlugin`].
+//! A kinematic character controller that walks on anything, under any direction of gravity, and the input that drives
+//! it.
+//!
+//! Add [`WalkerPlugin`], and spawn a [`Walker`]. A player, an AI or the network drives the walker through its
+//! [`WalkIntent`] and its [`Look`], and reads the result from its [`WalkerMotion`].
+//!
+//! # A walker's tick
+//!
+//! Each stage is one of the [`WalkerSystems`]. The folders named here each begin with an overview.
+//!
+//! 1. **Input**, in each rendered frame, turns devices into intent and look (`input/`).
+//! 2. **Prepare** applies what the game did since the last tick: it resumes suspended walkers (`walker/`), resizes
+//!    colliders (`stance/`), follows platforms that were moved by `Transform` (`platform/`), and reads teleports and
+//!    other writes to the walker's pose or velocity (`avian_sync/`).
+//! 3. **Plan** turns the intent into a [`WalkPlan`]: a velocity (`plan/`), and whether to jump (`jump/`). An
+//!    animation's travel can replace that velocity (`root_motion/`).
+//! 4. **Modes** and **CustomMoves** let other crates and the game edit the plan, to swim, climb or dash.
+//! 5. **Move** carries the plan out (`locomotion/`). It applies braking, gravity and the jump (`jump/`), crouches
+//!    (`stance/`), collides and slides (`mover/`), turns the walker upright (`stance/`), and pushes and weighs on
+//!    dynamic bodies (`dynamics/`).
+//! 6. Avian steps every other body.
+//! 7. **Carry** moves each walker with its platform (`platform/`), and writes its pose to avian (`avian_sync/`).
+//! 8. **Pose** updates the walker's lean, eye position and footsteps (`pose/`).
+//! 9. **Events** triggers the tick's events (`tick/`).
+//!
+//! Outside the tick, `query/` answers where a walker fits or can stand, `save/` stores a walker in a saved game, and
+//! `pose/` interpolates it for rendering.
+//!
+//! # Terms
+//!
+//! - *Up* is the walker's own, which is usually against its gravity. *Horizontal* means perpendicular to that.
+//! - The walker's [*frame*](WalkerState::frame) is the rotation that its look is measured in.
+//! - The [*carrier*](WalkerState::carrier) is the platform, vehicle or planet that the walker moves with. The walker's
+//!   velocity is relative to it.
 
-mod announce;
-mod bridge;
-mod capsule;
-mod carrier;
-mod carrying;
-mod events;
-mod facing;
-mod fitting;
-mod flight;
-mod forces;
-mod hand_moves;
-mod held_way;
-#[cfg(feature = "leafwing")]
+mod avian_sync;
+mod dynamics;
 mod input;
-mod intent;
-mod look;
-mod mode;
+mod jump;
+mod locomotion;
 pub mod model;
-mod motion;
 mod mover;
-mod moving;
 mod plan;
-mod planning;
+mod platform;
 mod plugin;
 mod pose;
-mod posture;
-mod pushes;
 mod query;
-mod registering;
-mod report;
-mod requests;
-mod rest;
-mod riding;
-mod root;
+mod root_motion;
 mod save;
-mod screen;
-mod setup;
-mod shape;
-mod solver_contacts;
-mod state;
-mod still_query;
-mod surroundings;
-mod suspend;
-mod switching;
-mod upright;
+mod stance;
+mod tick;
+mod validity;
 mod walker;
-mod weight;
 
-pub use events::{BumpSide, Bumped, Crushed, Jumped, Landed};
-pub use facing::Facing;
 #[cfg(all(feature = "leafwing", feature = "cursor"))]
-pub use input::CursorCapture;
+pub use input::devices::CursorCapture;
 #[cfg(feature = "leafwing")]
-pub use input::{
+pub use input::devices::{
     InputBlocks, InputSettings, MovementInputPlugin, MovementInputSystems, WalkAction,
 };
-pub use intent::{MovementFrame, WalkIntent, square_to_disc};
-pub use look::{Look, LookZoom};
-pub use mode::{WalkMode, WalkTravel};
-pub use motion::WalkerMotion;
-pub use plan::WalkPlan;
-pub use plugin::{WalkerPlugin, WalkerSystems};
+pub use input::{
+    intent::{MovementFrame, WalkIntent, square_to_disc},
+    look::{Look, LookZoom},
+};
+pub use plan::{
+    facing::Facing,
+    mode::{WalkMode, WalkTravel},
+    walk_plan::WalkPlan,
+};
+pub use plugin::WalkerPlugin;
 pub use pose::{
-    AnimatedEye, EasedPose, EasedPoses, Foot, Footstep, Gait, GaitSettings, Gaze, GazeFocus,
-    GazeSettings, Lean, LeanSettings, SpineMount,
+    gait::{Foot, Footstep, Gait, GaitSettings},
+    gaze::{Gaze, GazeSettings},
+    gaze_focus::GazeFocus,
+    interpolation::{EasedPose, EasedPoses},
+    lean::{Lean, LeanSettings},
+    spine_mount::{AnimatedEye, SpineMount},
 };
-pub use query::{NearSurface, WalkerBody, WalkerPlace, WalkerQuery};
-pub use registering::register_state;
-pub use root::{RootCurve, RootKey, RootMotion};
-pub use save::{
-    MoveSave, RegisterSavedMove, SavedMove, SavedStateRegistry, WalkerSave, WalkerSaveError,
-};
-pub use state::WalkerState;
 #[doc(hidden)]
-pub use still_query::StillQuery;
-pub use suspend::Suspended;
-pub use walker::Walker;
+pub use query::still_query::StillQuery;
+pub use query::{
+    body::{NearSurface, WalkerBody, WalkerPlace},
+    walker_query::WalkerQuery,
+};
+pub use root_motion::{
+    curve::{RootCurve, RootKey},
+    playback::RootMotion,
+};
+pub use save::{
+    error::WalkerSaveError,
+    format::WalkerSave,
+    moves::{MoveSave, RegisterSavedMove, SavedMove, SavedStateRegistry},
+};
+pub(crate) use stance::capsule;
+pub use tick::stages::WalkerSystems;
+pub use walker::{
+    events::{BumpSide, Bumped, Crushed, Jumped, Landed},
+    motion::WalkerMotion,
+    registration::register_state,
+    settings::Walker,
+    state::WalkerState,
+    suspension::Suspended,
+};

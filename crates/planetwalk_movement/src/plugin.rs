@@ -1,17 +1,60 @@
-//! The order of the walker's stages.
+//! [`WalkerPlugin`], which puts the walker's systems in order.
 
 use avian3d::prelude::*;
 use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 use planetwalk_collision::avian_compat::{self, StepSystems};
 use planetwalk_core::{
     PhysicsStep, PoseLayers, PreStepSystems, add_pose_layers, install, require_plugin,
-    settings::validate, stage,
+    settings::validate, stage, trigger_events,
 };
 use planetwalk_gravity::{GravitySystems, PlanetGravityPlugin};
 
-use crate::*;
+use crate::{
+    GaitSettings, GazeSettings, LeanSettings, RootMotion, Walker, WalkerSystems,
+    avian_sync::{
+        read::{read_game_edits, record_spawn_rotation},
+        write::{write_poses, write_velocities},
+    },
+    dynamics::{
+        bumping::queue_bumps,
+        crushing::queue_crushes,
+        pushing::{PushImpulses, apply_push_impulses},
+        solver_contacts::{
+            ReactionBodies, filter_solver_contacts, find_reaction_bodies, forward_contact_impulses,
+        },
+        state::PendingContacts,
+        weight::{GroundForces, apply_ground_forces, compute_ground_forces},
+    },
+    input::intent::{drop_paused_presses, is_paused_now},
+    locomotion::execute_plan::move_walkers,
+    mover::SKIN,
+    plan::{auto_look::detect_look_writes, make_plan::make_plans},
+    platform::{
+        carry_walker::{carry_walkers, follow_external_moves},
+        external_moves::{ExternalMoves, detect_external_moves, record_start_poses},
+    },
+    pose::{
+        gaze_focus::update_focuses,
+        history::{UsesFixedTicks, enable_interpolation},
+        rendered_platform::keep_on_rendered_platforms,
+        update::pose_walkers,
+    },
+    root_motion::playback::follow_root_motion,
+    save::first_tick::{JustRestored, find_restored_ground},
+    stance::collider::{SharedCapsule, release_body, set_up_body, update_colliders},
+    tick::end::{GroundEvents, TickEndedAt, mark_tick_end},
+    walker::{
+        disabling::{detach_on_disable, disable_suspended, enable_resumed, hold_disabled_still},
+        registration::register_components,
+        suspension::{
+            SeatedPoses, follow_seats, restore_loaded_seat_poses, restore_seated_transforms,
+            resume_walkers,
+        },
+    },
+};
 
-/// Moves every [`Walker`] by its [`WalkIntent`], and poses its body. Brings the gravity plugin.
+/// The character controller's plugin: moves every [`Walker`] by its [`WalkIntent`](crate::WalkIntent), and poses its
+/// body. It adds the gravity plugin too.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*};
@@ -24,52 +67,19 @@ use crate::*;
 #[derive(Default)]
 pub struct WalkerPlugin;
 
-/// The stages of a walker's tick, in order. All run in avian's schedule, `FixedPostUpdate` by
-/// default. Those from `Plan` to `Carry` are skipped while physics is paused.
-///
-/// ```
-/// # use {bevy::prelude::*, planetwalk_movement::*};
-/// # let mut app = App::new();
-/// fn hover(mut plans: Query<&mut WalkPlan>) {
-///     plans.iter_mut().for_each(|mut plan| plan.gravity = false);
-/// }
-/// app.add_systems(FixedPostUpdate, hover.in_set(WalkerSystems::CustomMoves));
-/// ```
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum WalkerSystems {
-    /// Before gravity is sampled: takes in changed settings, teleports and resumed walkers.
-    Prepare,
-    /// Turns the intent into a [`WalkPlan`].
-    Plan,
-    /// Empty. Systems go here to [claim](WalkPlan::claim) the plan for a [`WalkMode`].
-    Modes,
-    /// Empty. A game's systems go here to edit the [`WalkPlan`].
-    CustomMoves,
-    /// Before avian's step: carries out the plan, collides, and pushes and weighs on dynamic bodies.
-    Move,
-    /// After avian's step: moves walkers with their ground, and writes `Position`, `Rotation` and
-    /// [`WalkerMotion`].
-    Carry,
-    /// Before `PhysicsSystems::Writeback`: updates [`Lean`], [`Gaze`], [`GazeFocus`] and [`Gait`].
-    Pose,
-    /// In `PhysicsSystems::Last`, when `Transform` is written too: triggers the tick's events.
-    Events,
-}
-
 impl Plugin for WalkerPlugin {
     fn build(&self, app: &mut App) {
         require_plugin(app, PlanetGravityPlugin);
-        if !app.world().contains_resource::<hand_moves::HandMoves>() {
-            app.init_resource::<hand_moves::HandMoves>()
-                .init_resource::<pose::FixedTicks>()
-                .init_resource::<fitting::LatestCapsule>()
-                .add_observer(bridge::note_spawn_rotation)
-                .add_observer(fitting::take_up_body)
-                .add_observer(fitting::give_back_body)
-                .add_observer(switching::leave_the_world);
+        if !app.world().contains_resource::<ExternalMoves>() {
+            app.init_resource::<ExternalMoves>()
+                .init_resource::<UsesFixedTicks>()
+                .init_resource::<SharedCapsule>()
+                .add_observer(record_spawn_rotation)
+                .add_observer(set_up_body)
+                .add_observer(release_body)
+                .add_observer(detach_on_disable);
         }
-        registering::register(app);
+        register_components(app);
     }
 
     fn finish(&self, app: &mut App) {
@@ -82,73 +92,75 @@ impl Plugin for WalkerPlugin {
                 validate::<GaitSettings>,
             );
             let stages = (
-                // Before avian would add a newly seated walker to the mass of its vehicle.
-                stage(app, (suspend::return_to_seats, switching::switch_off))
+                // This must run before avian adds a newly seated walker to the mass of its vehicle.
+                stage(app, (restore_loaded_seat_poses, disable_suspended))
                     .in_set(PhysicsSystems::First)
                     .ambiguous_with_all(),
                 stage(
                     app,
                     (
-                        planning::notice_set_looks,
+                        detect_look_writes,
                         checks,
-                        (suspend::resume, switching::switch_on).chain(),
-                        fitting::fit_shapes,
-                        switching::hold_still,
-                        bridge::follow_by_hand,
-                        bridge::take_in_changes,
-                        hand_moves::find_moves,
+                        (resume_walkers, enable_resumed).chain(),
+                        update_colliders,
+                        hold_disabled_still,
+                        follow_external_moves,
+                        read_game_edits,
+                        detect_external_moves,
                     ),
                 )
                 .in_set(Prepare),
                 stage(
                     app,
                     (
-                        save::settle_restored.run_if(any_with_component::<save::Restored>),
-                        planning::plan,
-                        root::follow_root_motion.run_if(any_with_component::<RootMotion>),
+                        find_restored_ground.run_if(any_with_component::<JustRestored>),
+                        make_plans,
+                        follow_root_motion.run_if(any_with_component::<RootMotion>),
                     ),
                 )
                 .in_set(Plan),
                 stage(
                     app,
                     (
-                        moving::move_walkers,
-                        weight::weigh,
-                        bridge::write_velocities,
-                        pushes::apply_impulses,
-                        weight::apply_presses,
+                        move_walkers,
+                        compute_ground_forces,
+                        write_velocities,
+                        apply_push_impulses,
+                        apply_ground_forces,
                     ),
                 )
                 .in_set(Move),
-                stage(app, (carrying::carry_walkers, bridge::write_poses, fitting::fit_shapes))
-                    .in_set(Carry),
+                stage(app, (carry_walkers, write_poses, update_colliders)).in_set(Carry),
+                stage(app, (follow_seats, pose_walkers, update_focuses, enable_interpolation))
+                    .in_set(Pose),
                 stage(
                     app,
                     (
-                        suspend::follow_seats,
-                        pose::pose_walkers,
-                        pose::update_focuses,
-                        pose::ease_transforms,
+                        restore_seated_transforms,
+                        queue_bumps,
+                        queue_crushes,
+                        mark_tick_end,
+                        trigger_events(Events),
+                        trigger_events(GroundEvents),
                     ),
                 )
-                .in_set(Pose),
-                stage(app, (suspend::keep_seats, announce::announce)).in_set(Events),
+                .in_set(Events),
             );
-            let ticks = pose::FixedTicks(avian_compat::is_fixed_schedule(schedule));
-            // Before the game's own systems, where the schedule has such a place.
+            let ticks = UsesFixedTicks(avian_compat::is_fixed_schedule(schedule));
+            // Start poses are recorded before the game's own systems run, if the schedule allows that.
             let tick_start = if ticks.0 { FixedFirst.intern() } else { schedule };
             add_pose_layers(app);
-            avian_compat::report_resting_contacts::<Walker>(app, 2.0 * mover::SKIN);
+            avian_compat::report_resting_contacts::<Walker>(app, 2.0 * SKIN);
             app.insert_resource(ticks)
-                .init_resource::<suspend::SeatedPoses>()
-                .init_resource::<pushes::Impulses>()
-                .init_resource::<weight::Presses>()
-                .init_resource::<solver_contacts::Braces>()
-                .init_resource::<announce::Announcements>()
-                .init_resource::<events::TickEndedAt>()
+                .init_resource::<SeatedPoses>()
+                .init_resource::<PushImpulses>()
+                .init_resource::<GroundForces>()
+                .init_resource::<ReactionBodies>()
+                .init_resource::<PendingContacts>()
+                .init_resource::<TickEndedAt>()
                 .add_systems(
                     tick_start,
-                    hand_moves::note_poses.in_set(PhysicsSystems::First).ambiguous_with_all(),
+                    record_start_poses.in_set(PhysicsSystems::First).ambiguous_with_all(),
                 )
                 .configure_sets(
                     schedule,
@@ -173,17 +185,17 @@ impl Plugin for WalkerPlugin {
                 .add_systems(schedule, stages)
                 .add_systems(
                     PhysicsSchedule,
-                    (solver_contacts::drop_contacts, solver_contacts::find_braces)
+                    (filter_solver_contacts, find_reaction_bodies)
                         .chain()
                         .in_set(StepSystems::Begin)
                         .ambiguous_with_all(),
                 )
                 .add_systems(
                     SubstepSchedule,
-                    solver_contacts::pass_on_loads.in_set(StepSystems::Solved).ambiguous_with_all(),
+                    forward_contact_impulses.in_set(StepSystems::Solved).ambiguous_with_all(),
                 )
-                .add_systems(PostUpdate, pose::keep_to_drawn_ground.in_set(PoseLayers::Ride))
-                .add_systems(Last, intent::drop_paused_presses.run_if(intent::is_paused_now));
+                .add_systems(PostUpdate, keep_on_rendered_platforms.in_set(PoseLayers::Ride))
+                .add_systems(Last, drop_paused_presses.run_if(is_paused_now));
         });
     }
 

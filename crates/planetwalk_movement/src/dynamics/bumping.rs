@@ -1,112 +1,84 @@
-//! Tells the game what happened in a tick, once that tick is published.
+//! Reports collisions between walkers, once for each time that they meet.
 
-use bevy::{ecs::system::SystemChangeTick, prelude::*};
-use planetwalk_core::ParallelQueue;
+use bevy::prelude::*;
+use planetwalk_core::TickEvents;
 
-use crate::{
-    BumpSide, Bumped, Crushed, Footstep, Jumped, Landed, WalkerState, events::TickEndedAt,
-    mover::Touch, shape::BodyShape, state::Bump,
-};
+use super::state::{Bump, PendingContacts};
+use crate::{BumpSide, Bumped, WalkerState, WalkerSystems, mover::Touch, stance::shape::BodyShape};
 
-/// A bump whose normal has more than this along up is on the feet.
-const FROM_BELOW: f32 = 0.5;
+/// A bump whose normal has more than this along up is on the feet, and one with more than this along down is on the
+/// head.
+const MIN_VERTICAL_NORMAL: f32 = 0.5;
 /// Walkers that close more slowly than this, in m/s, only brush each other.
-const BUMPING_SPEED: f32 = 0.1;
-/// Two walkers have parted when the gap between them is this share of their radii.
-const PARTED: f32 = 0.7;
-
-pub(crate) enum Announcement {
-    Jumped(Jumped),
-    Landed(Landed),
-    Footstep(Footstep),
-    /// Its points are relative to the walker's origin.
-    Crushed(Crushed),
-    /// This walker ran into another.
-    Touched(Entity, Touch),
-}
-
-/// Empty between ticks.
-#[derive(Resource, Default)]
-pub(crate) struct Announcements(pub ParallelQueue<Announcement>);
+const MIN_BUMP_SPEED: f32 = 0.1;
+/// Two walkers have separated, and can bump again, when the gap between them is this fraction of their summed radii.
+const SEPARATION_GAP: f32 = 0.7;
 
 type Walkers<'w, 's> = Query<'w, 's, (Entity, &'static mut WalkerState, &'static BodyShape)>;
 
-pub(crate) fn announce(
-    mut announcements: ResMut<Announcements>,
+/// Forgets the bumps of walkers that have separated, and queues a [`Bumped`] for both sides of each new one.
+pub(crate) fn queue_bumps(
+    mut contacts: ResMut<PendingContacts>,
     mut walkers: Walkers,
-    mut ended_at: ResMut<TickEndedAt>,
-    ticks: SystemChangeTick,
-    mut parted: Local<Vec<(Entity, Entity)>>,
-    mut commands: Commands,
+    events: Res<TickEvents>,
+    mut separated: Local<Vec<(Entity, Entity)>>,
 ) {
     for (entity, state, _) in &walkers {
-        let others = state.bumped.iter().map(|bump| (entity, bump.other));
-        parted.extend(others.filter(|&(own, other)| !are_close(&walkers, own, other)));
+        let others = state.dynamics.bumps.iter().map(|bump| (entity, bump.other));
+        separated.extend(others.filter(|&(own, other)| !are_close(&walkers, own, other)));
     }
-    for (own, other) in parted.drain(..) {
+    for (own, other) in separated.drain(..) {
         if let Ok((_, mut state, _)) = walkers.get_mut(own) {
-            state.bumped.retain(|bump| bump.other != other);
+            state.dynamics.bumps.retain(|bump| bump.other != other);
         }
     }
-    for announcement in announcements.0.drain() {
-        match announcement {
-            Announcement::Jumped(jumped) => commands.trigger(jumped),
-            Announcement::Landed(landed) => commands.trigger(landed),
-            Announcement::Footstep(footstep) => commands.trigger(footstep),
-            Announcement::Crushed(Crushed { entity, by, against }) => {
-                if let Ok((_, state, _)) = walkers.get(entity) {
-                    let (by, against) = (state.in_world(by), state.in_world(against));
-                    commands.trigger(Crushed { entity, by, against });
-                }
-            }
-            Announcement::Touched(entity, touch) => {
-                bump(&mut walkers, entity, &touch)
-                    .into_iter()
-                    .flatten()
-                    .for_each(|it| commands.trigger(it));
-            }
+    for (entity, touch) in contacts.touches.drain() {
+        for bumped in record_bump(&mut walkers, entity, &touch).into_iter().flatten() {
+            events.push(WalkerSystems::Events, bumped);
         }
     }
-    ended_at.0 = ticks.this_run();
 }
 
-/// What each of the two hears, unless they know of it already.
-fn bump(walkers: &mut Walkers, entity: Entity, touch: &Touch) -> Option<[Bumped; 2]> {
+/// Records on both walkers that `entity` ran into another. Returns an event for each, unless the bump is too gentle or
+/// has been reported already.
+fn record_bump(walkers: &mut Walkers, entity: Entity, touch: &Touch) -> Option<[Bumped; 2]> {
     let (other, normal) = (touch.surface.body, touch.surface.normal);
-    let speed = Some(touch.own_speed + touch.other_speed).filter(|speed| *speed > BUMPING_SPEED)?;
+    let speed =
+        Some(touch.own_speed + touch.other_speed).filter(|speed| *speed > MIN_BUMP_SPEED)?;
     let [(_, mut own_state, _), (_, mut other_state, _)] =
         walkers.get_many_mut([entity, other]).ok()?;
     let event = |state: &WalkerState, entity, other, normal: Vec3| {
         let side = match normal.dot(state.up()) {
-            rise if rise > FROM_BELOW => BumpSide::Feet,
-            rise if rise < -FROM_BELOW => BumpSide::Head,
+            rise if rise > MIN_VERTICAL_NORMAL => BumpSide::Feet,
+            rise if rise < -MIN_VERTICAL_NORMAL => BumpSide::Head,
             _ => BumpSide::Flank,
         };
         Bumped { entity, other, side, normal, speed }
     };
     let both =
         [event(&own_state, entity, other, normal), event(&other_state, other, entity, -normal)];
-    if own_state.bumped.contains(&Bump { other, side: both[0].side }) {
+    if own_state.dynamics.bumps.contains(&Bump { other, side: both[0].side }) {
         return None;
     }
     for (state, Bumped { other, side, .. }) in
         [&mut own_state, &mut other_state].into_iter().zip(both)
     {
-        if !state.bumped.contains(&Bump { other, side }) {
-            state.bumped.push(Bump { other, side });
+        if !state.dynamics.bumps.contains(&Bump { other, side }) {
+            state.dynamics.bumps.push(Bump { other, side });
         }
     }
     Some(both)
 }
 
+/// Whether two walkers are still too close to count as separated. Their capsules are treated as parallel.
 fn are_close(walkers: &Walkers, own: Entity, other: Entity) -> bool {
     walkers.get_many([own, other]).is_ok_and(|[(_, own, own_shape), (_, other, other_shape)]| {
         let (mine, theirs) = (own_shape.capsule(own.stance), other_shape.capsule(other.stance));
         let up = own.up();
-        let apart =
+        let offset =
             other.position + other.up() * theirs.middle() - own.position - up * mine.middle();
-        let cores = 0.5 * (mine.height + theirs.height) - mine.radius - theirs.radius;
-        let between_cores = apart - up * apart.dot(up).max(-cores).min(cores);
-        between_cores.length() < (1.0 + PARTED) * (mine.radius + theirs.radius)
+        let half_segments = 0.5 * (mine.height + theirs.height) - mine.radius - theirs.radius;
+        let between_segments = offset - up * offset.dot(up).max(-half_segments).min(half_segments);
+        between_segments.length() < (1.0 + SEPARATION_GAP) * (mine.radius + theirs.radius)
     })
 }

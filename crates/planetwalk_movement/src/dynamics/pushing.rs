@@ -1,8 +1,8 @@
-//! What a walker does to the bodies that it runs into.
+//! Pushes the dynamic bodies that a walker runs into.
 //!
-//! It pushes where it touches, with its force at most. A body that runs into it, or that it is thrown
-//! at, also gives or takes the momentum of a dead collision. Each impulse has its opposite on what the
-//! walker is braced on, along the same line, so nobody drives a ship from inside.
+//! The walker pushes at the contact point, with at most its `push_force`. A body that runs into the walker, or that the
+//! walker is thrown at, also exchanges the momentum of a perfectly inelastic collision. Each impulse has an equal and
+//! opposite reaction on what the walker stands on, along the same line, so nobody can propel a ship from inside.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
@@ -12,123 +12,132 @@ use smallvec::SmallVec;
 
 use crate::{
     WalkerState,
-    carrier::Grip,
+    locomotion::walker_data::WalkerDataItem,
     mover::{Mover, Rank, Touch},
-    setup::WalkerSetupItem,
-    surroundings::Level,
+    platform::coupling::Coupling,
 };
 
-/// Litter is kicked away this many times as fast as it was met.
-const KICK: f32 = 1.2;
-/// Litter that is inside a walker's feet leaves them at up to this speed, in m/s.
-const CLEARING_SPEED: f32 = 1.0;
+/// Debris is kicked away at this multiple of the closing speed.
+const DEBRIS_KICK_FACTOR: f32 = 1.2;
+/// Debris that is inside a walker's feet is pushed out at up to this speed, in m/s.
+const MAX_DEBRIS_EJECTION_SPEED: f32 = 1.0;
 
-pub(crate) struct Impulse {
+/// An impulse at a world-space point of a dynamic body.
+struct PushImpulse {
     body: Entity,
     point: Vec3,
     impulse: Vec3,
-    /// The place on the walker and the closing speed, unless this is only a reaction.
-    strike: Option<(SurfaceHit, f32)>,
+    /// The contact on the walker and the closing speed, or `None` for a reaction on the walker's support.
+    impact: Option<(SurfaceHit, f32)>,
 }
 
-/// Walkers move side by side, so what they do to others has to wait for them all.
+/// The impulses of this tick. Walkers move in parallel, so these are applied only after all have moved.
 #[derive(Resource, Default)]
-pub(crate) struct Impulses(ParallelQueue<Impulse>);
+pub(crate) struct PushImpulses(ParallelQueue<PushImpulse>);
 
-/// What takes the reaction of a walker's pushes: its carrier or, if that would skid away, its world.
-pub(crate) fn brace_of(state: &WalkerState, world: Option<Entity>) -> Option<Entity> {
-    let carrier = state.carrier.as_ref().filter(|it| it.grip != Grip::Loose { turns: false });
-    carrier.map(|carrier| carrier.body).or(world)
+/// The body that takes the reaction to a walker's pushes: its carrier or, if that is so light that it would skid away,
+/// the body that owns the dominant gravity field.
+pub(crate) fn reaction_body(state: &WalkerState, gravity_body: Option<Entity>) -> Option<Entity> {
+    let carrier =
+        state.carrier.as_ref().filter(|it| it.coupling != Coupling::Friction { turns: false });
+    carrier.map(|carrier| carrier.body).or(gravity_body)
 }
 
-/// The impulse with which a walker of `mass` and `top_speed` meets something that has `mobility` there.
-fn impulse_of(
-    touch: &Touch,
-    mobility: f32,
-    (mass, top_speed): (f32, f32),
-    most_effort: f32,
-) -> f32 {
+/// The impulse in N·s between a walker and a body with `inverse_mass` at the contact.
+///
+/// The walker's own speed up to `top_speed` gives a push of at most `max_push`. Any speed beyond that, and a heavy
+/// body's speed toward the walker, give an inelastic collision.
+fn push_impulse(touch: &Touch, inverse_mass: f32, mass: f32, top_speed: f32, max_push: f32) -> f32 {
     let closing = (touch.own_speed + touch.other_speed).max(0.0);
     let own = touch.own_speed.clamp(0.0, closing);
-    let shove = if touch.rank == Rank::Heavy { closing - own } else { 0.0 };
-    let collision = (shove + (own - top_speed).max(0.0)) / (mobility + mass.recip());
-    (collision + most_effort.min(own / mobility)).min(closing / mobility)
+    let incoming = if touch.rank == Rank::Heavy { closing - own } else { 0.0 };
+    let collision = (incoming + (own - top_speed).max(0.0)) / (inverse_mass + mass.recip());
+    (collision + max_push.min(own / inverse_mass)).min(closing / inverse_mass)
 }
 
-/// Pushes what the mover touched, and lets the walker keep the speed with which that gives way.
-/// Returns whether it kicked any litter.
-pub(crate) fn push(
+/// Pushes what the mover touched, and lets the walker keep the speed at which that gives way. Returns whether the
+/// walker kicked any debris.
+pub(crate) fn push_bodies(
     mover: &mut Mover,
-    setup: &WalkerSetupItem,
+    data: &WalkerDataItem,
     state: &WalkerState,
-    level: &Level,
-    impulses: &Impulses,
+    bodies: &Bodies,
+    impulses: &PushImpulses,
     seconds: f32,
 ) -> bool {
-    let litter: SmallVec<[(Touch, f32); 2]> = mover.litter_underfoot().collect();
-    if litter.is_empty() && mover.touches.is_empty() {
+    let debris: SmallVec<[(Touch, f32); 2]> = mover.litter_underfoot().collect();
+    if debris.is_empty() && mover.touches.is_empty() {
         return false;
     }
-    let (bodies, origin): (&Bodies, _) = (&level.frames.bodies, mover.body.origin);
-    let brace = brace_of(state, setup.gravity.carrier);
-    let give = |touch: &Touch, point: Vec3, impulse: Vec3| {
-        let mut place = touch.surface;
-        (place.collider, place.body) = (setup.entity, setup.entity);
-        (place.point, place.normal) = (origin + place.point, -place.normal);
-        let strike = Some((place, touch.own_speed + touch.other_speed));
-        for (body, impulse, strike) in
-            [(Some(touch.surface.body), impulse, strike), (brace, -impulse, None)]
+    let origin = mover.body.origin;
+    let support = reaction_body(state, data.gravity.carrier);
+    let apply = |touch: &Touch, point: Vec3, impulse: Vec3| {
+        let mut on_walker = touch.surface;
+        (on_walker.collider, on_walker.body) = (data.entity, data.entity);
+        (on_walker.point, on_walker.normal) = (origin + on_walker.point, -on_walker.normal);
+        let impact = Some((on_walker, touch.own_speed + touch.other_speed));
+        for (body, impulse, impact) in
+            [(Some(touch.surface.body), impulse, impact), (support, -impulse, None)]
         {
             let is_dynamic =
                 |body: &Entity| bodies.get(*body).is_some_and(|it| it.kind.is_dynamic());
             if let Some(body) = body.filter(is_dynamic).filter(|_| impulse.is_finite()) {
-                impulses.0.push(setup.entity, Impulse { body, point, impulse, strike });
+                impulses.0.push(data.entity, PushImpulse { body, point, impulse, impact });
             }
         }
     };
 
-    let own_speed = (setup.mass(), setup.walker.run_speed.max(setup.walker.walk_speed));
+    let (mass, top_speed) = (data.mass(), data.walker.run_speed.max(data.walker.walk_speed));
     let ground = mover.ground.map(|ground| ground.body);
-    for touch in mover.touches.iter().filter(|it| ![brace, ground].contains(&Some(it.surface.body)))
+    for touch in
+        mover.touches.iter().filter(|it| ![support, ground].contains(&Some(it.surface.body)))
     {
         let (body, point) = (touch.surface.body, origin + touch.surface.point);
-        let mobility = bodies.inverse_effective_mass(body, point, touch.normal);
-        // Against the level it pushes its raft off instead.
-        let is_level =
+        let inverse_mass = bodies.inverse_effective_mass(body, point, touch.normal);
+        // Pushing against a static body moves the walker's own support instead, as when pushing a raft off a wall.
+        let is_static =
             bodies.get(body).is_some_and(|body| body.kind.is_static()) && ground.is_some();
-        let braced = brace
-            .filter(|_| is_level)
+        let support_inverse_mass = support
+            .filter(|_| is_static)
             .map(|it| bodies.inverse_effective_mass(it, point, touch.normal));
-        let moved = braced.unwrap_or(mobility);
-        if moved > 0.0 {
-            let impulse = impulse_of(touch, moved, own_speed, setup.walker.push_force * seconds);
-            give(touch, point, -touch.normal * impulse);
+        let moved_inverse_mass = support_inverse_mass.unwrap_or(inverse_mass);
+        if moved_inverse_mass > 0.0 {
+            let impulse = push_impulse(
+                touch,
+                moved_inverse_mass,
+                mass,
+                top_speed,
+                data.walker.push_force * seconds,
+            );
+            apply(touch, point, -touch.normal * impulse);
             let lost = touch.own_speed + mover.velocity.dot(touch.normal);
-            mover.velocity -= touch.normal * (impulse * mobility).min(lost).max(0.0);
+            mover.velocity -= touch.normal * (impulse * inverse_mass).min(lost).max(0.0);
         }
     }
-    for (touch, depth) in &litter {
+    for (touch, depth) in &debris {
         let closing = touch.own_speed + touch.other_speed;
-        let gain = (KICK * closing).max(closing + (depth / seconds).min(CLEARING_SPEED));
-        if let Some(body) = bodies.get(touch.surface.body).filter(|_| gain > 0.0) {
-            give(touch, body.center, -touch.normal * (gain * body.mass));
+        let speed_gain = (DEBRIS_KICK_FACTOR * closing)
+            .max(closing + (depth / seconds).min(MAX_DEBRIS_EJECTION_SPEED));
+        if let Some(body) = bodies.get(touch.surface.body).filter(|_| speed_gain > 0.0) {
+            apply(touch, body.center, -touch.normal * (speed_gain * body.mass));
         }
     }
-    !litter.is_empty()
+    !debris.is_empty()
 }
 
-/// A sleeper must be awake before the step, or it would move a tick late.
-pub(crate) fn apply_impulses(
-    mut impulses: ResMut<Impulses>,
+/// Applies the tick's impulses, and publishes them as impacts. A sleeping body is woken before the step, or it would
+/// move a tick late.
+pub(crate) fn apply_push_impulses(
+    mut impulses: ResMut<PushImpulses>,
     mut bodies: Query<(Forces, Has<Sleeping>)>,
-    mut strikes: ResMut<CharacterImpacts>,
+    mut impacts: ResMut<CharacterImpacts>,
     mut commands: Commands,
 ) {
-    strikes.0.clear();
-    for Impulse { body, point, impulse, strike } in impulses.0.drain() {
+    impacts.0.clear();
+    for PushImpulse { body, point, impulse, impact } in impulses.0.drain() {
         if let Ok((mut forces, is_asleep)) = bodies.get_mut(body) {
             let velocity_before = forces.linear_velocity();
-            strikes.0.extend(strike.map(|(by, speed)| CharacterImpact {
+            impacts.0.extend(impact.map(|(by, speed)| CharacterImpact {
                 body,
                 by,
                 speed,

@@ -1,8 +1,9 @@
 //! Decides which of a walker's contacts avian's solver gets.
 //!
-//! To the solver a walker is infinitely heavy. That is right for a light thing that hits it or leans on
-//! it, and for a heavy one that has it pinned. But it would shoot a ball out from under its foot, and
-//! stop a ship in mid-flight. The rules for pushes and weight deal with those.
+//! To the solver, a walker is infinitely heavy. That is right for a light body that hits it or leans on it, and for a
+//! heavy one that has it pinned. But the solver would also shoot a ball out from under a foot, and let a walker stop a
+//! ship in mid-flight. Such contacts are dropped, and left to [`pushing`](super::pushing) and
+//! [`weight`](super::weight).
 
 use avian3d::prelude::*;
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
@@ -12,14 +13,20 @@ use planetwalk_collision::{
 };
 use planetwalk_gravity::LocalGravity;
 
-use crate::{Walker, WalkerState, pushes::brace_of, surroundings::LITTER_MASS, walker::mass_of};
+use super::pushing::reaction_body;
+use crate::{
+    Walker, WalkerState, locomotion::surroundings::MAX_DEBRIS_MASS_FRACTION,
+    walker::settings::mass_of,
+};
 
 /// A contact whose normal has less than this along up presses the other body into the floor.
-const UNDERFOOT: f32 = -0.2;
-/// Litter that is further inside a walker than this, in metres, is trapped, and is waded through.
-const TRAPPED: f32 = 0.005;
+const UNDERFOOT_NORMAL: f32 = -0.2;
+/// A light body that is further inside a walker than this, in metres, is trapped, and the walker wades through it.
+const MIN_TRAPPED_DEPTH: f32 = 0.005;
 
-pub(crate) fn drop_contacts(
+/// Drops a walker's contacts with what supports it, with heavier bodies that don't pin it, and with lighter bodies that
+/// the solver would squeeze out from under it.
+pub(crate) fn filter_solver_contacts(
     walkers: Query<(&WalkerState, &LocalGravity, Option<&Mass>), With<Walker>>,
     masses: Query<&ComputedMass>,
     mut contacts: SolverContacts,
@@ -34,18 +41,21 @@ pub(crate) fn drop_contacts(
             return false;
         };
         let other = Some(contact.other);
-        let ridden =
-            [state.carrier.map(|it| it.body), state.ground.map(|it| it.body), gravity.carrier];
-        if ridden.contains(&other) {
+        let supports = [
+            state.carrier.map(|it| it.body),
+            state.contacts.ground.map(|it| it.body),
+            gravity.carrier,
+        ];
+        if supports.contains(&other) {
             return true;
         }
-        let share = other_mass.inverse().recip() / mass_of(mass);
-        if share >= 1.0 {
-            return state.pin.map(|pin| pin.by) != other;
+        let mass_ratio = other_mass.inverse().recip() / mass_of(mass);
+        if mass_ratio >= 1.0 {
+            return state.dynamics.pin.map(|pin| pin.by) != other;
         }
-        let is_underfoot = contact.normal().dot(state.up()) < UNDERFOOT;
-        let is_trapped = contact.depth() > TRAPPED;
-        if share <= LITTER_MASS {
+        let is_underfoot = contact.normal().dot(state.up()) < UNDERFOOT_NORMAL;
+        let is_trapped = contact.depth() > MIN_TRAPPED_DEPTH;
+        if mass_ratio <= MAX_DEBRIS_MASS_FRACTION {
             is_underfoot || is_trapped
         } else {
             is_underfoot && (is_trapped || state.achieved_velocity.length_squared() > 1e-4)
@@ -53,31 +63,37 @@ pub(crate) fn drop_contacts(
     });
 }
 
-/// For each walker that is braced on a dynamic body: that body, and the way from its centre of mass to the
-/// walker's. Made afresh in every step.
+/// For each walker that is supported by a dynamic body: that body, and the offset from its centre of mass to the
+/// walker's. Rebuilt in every step.
 #[derive(Resource, Default)]
-pub(crate) struct Braces(EntityHashMap<(Entity, Vec3)>);
+pub(crate) struct ReactionBodies(EntityHashMap<(Entity, Vec3)>);
 
-pub(crate) fn find_braces(
+/// Rebuilds [`ReactionBodies`] for the walkers that have solver contacts.
+pub(crate) fn find_reaction_bodies(
     walkers: Query<(&WalkerState, &LocalGravity), With<Walker>>,
-    (bodies, contacts): (Bodies, SolverContacts),
-    mut braces: ResMut<Braces>,
+    bodies: Bodies,
+    contacts: SolverContacts,
+    mut reactions: ResMut<ReactionBodies>,
 ) {
-    braces.0.clear();
+    reactions.0.clear();
     if walkers.is_empty() {
         return;
     }
-    braces.0.extend(contacts.iter().filter_map(|contact| {
+    reactions.0.extend(contacts.iter().filter_map(|contact| {
         let (state, gravity) = walkers.get(contact.body).ok()?;
-        let brace = brace_of(state, gravity.carrier)?;
-        let center = bodies.get(brace).filter(|body| body.kind.is_dynamic())?.center;
-        Some((contact.body, (brace, bodies.get(contact.body)?.center - center)))
+        let support = reaction_body(state, gravity.carrier)?;
+        let center = bodies.get(support).filter(|body| body.kind.is_dynamic())?.center;
+        Some((contact.body, (support, bodies.get(contact.body)?.center - center)))
     }));
 }
 
-/// What leans on a walker leans, through it, on its ground.
-pub(crate) fn pass_on_loads(braces: Res<Braces>, mut contacts: SolverContacts) {
-    if !braces.0.is_empty() {
-        contacts.forward_impulses(|contact| braces.0.get(&contact.body).copied());
+/// Passes each substep's contact impulses on a walker to its support, so that what leans on the walker also loads its
+/// ground.
+pub(crate) fn forward_contact_impulses(
+    reactions: Res<ReactionBodies>,
+    mut contacts: SolverContacts,
+) {
+    if !reactions.0.is_empty() {
+        contacts.forward_impulses(|contact| reactions.0.get(&contact.body).copied());
     }
 }

@@ -1,11 +1,13 @@
-//! A walker's weight on what it stands on.
+//! Presses a walker's weight on what it stands on.
 //!
-//! Its whole weight at once would flip a brick faster than anything falls. So the walker is treated as
-//! a crate: it has a velocity of its own that gravity adds to, and in each tick it collides dead with
-//! its ground. Ground that holds soon bears the whole weight, and ground that gives way has the
-//! walker's inertia too. A landing and a jump are the same collision.
+//! Applying the whole weight at once would flip a brick faster than anything falls. So the walker is modelled as a
+//! dynamic body:
 //!
-//! All of this comes from gravity, so a dynamic body whose field that is gets the opposite.
+//! 1. It has a virtual velocity, which gravity adds to.
+//! 2. In each tick it collides with its ground, perfectly inelastically. Ground that holds soon bears the whole weight,
+//!    and ground that gives way feels the walker's inertia too. A landing and a take-off are the same collision.
+//! 3. On light ground, friction adds a horizontal force.
+//! 4. All of this force comes from gravity, so a dynamic body that is the source of that gravity gets the reaction.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
@@ -13,152 +15,200 @@ use planetwalk_collision::{Bodies, BodyMotion, SurfaceHit};
 use planetwalk_core::PhysicsStep;
 use planetwalk_gravity::GravitySampler;
 
+use super::state::GroundLoad;
 use crate::{
     WalkerState,
-    carrier::Grip,
-    forces::gravity_factor,
-    report::TickReport,
-    riding::remembering,
-    setup::{WalkerSetup, WalkerSetupItem},
-    state::Load,
+    locomotion::{
+        gravity::gravity_factor,
+        walker_data::{WalkerData, WalkerDataItem},
+    },
+    platform::{attach::cached_lookup, coupling::Coupling},
+    tick::report::{Takeoff, TickReport},
 };
 
-/// No ground is driven down faster than this, in m/s, so that a landing can't shoot a plank through
-/// the floor. A body of a twentieth of the walker's mass still gets its whole weight.
-const FASTEST_PRESS: f32 = 3.0;
-/// The coefficient of friction between its feet and loose ground.
+/// No ground is driven down faster than this, in m/s, so that a landing can't shoot a plank through the floor. A body
+/// with a twentieth of the walker's mass still gets the whole weight.
+const MAX_PRESS_SPEED: f32 = 3.0;
+/// The coefficient of friction between a walker's feet and light ground.
 const SOLE_FRICTION: f32 = 1.0;
-/// A load that changes by less than this share lets its ground sleep.
-const STEADY_LOAD: f32 = 0.01;
+/// A load that changes by less than this fraction in a tick lets its ground sleep.
+const STEADY_LOAD_TOLERANCE: f32 = 0.01;
 
-struct Press {
+/// A force at a world-space point of a body, for one step.
+struct GroundForce {
     body: Entity,
     point: Vec3,
     force: Vec3,
+    /// Whether the force wakes a sleeping body.
     wakes: bool,
 }
 
-/// Empty between ticks.
+/// The forces of all walkers' weights. Empty between ticks.
 #[derive(Resource, Default)]
-pub(crate) struct Presses(Vec<Press>);
+pub(crate) struct GroundForces(Vec<GroundForce>);
 
-/// The impulse of a dead collision at `speed` with ground of this `mobility`, and the speed at which
-/// the walker then still sinks against that ground as it was.
-fn collide(speed: f32, mobility: f32, mass: f32) -> (f32, f32) {
-    let impulse = (speed.max(0.0) / (mobility + mass.recip())).min(FASTEST_PRESS / mobility);
-    (impulse, impulse * mobility)
+/// The impulse in N·s of a perfectly inelastic collision at `speed`, between a walker of `mass` and ground with
+/// `inverse_mass` at the contact.
+fn inelastic_impulse(speed: f32, inverse_mass: f32, mass: f32) -> f32 {
+    (speed.max(0.0) / (inverse_mass + mass.recip())).min(MAX_PRESS_SPEED / inverse_mass)
 }
 
-pub(crate) fn weigh(
-    mut walkers: Query<(WalkerSetup, &mut WalkerState, &TickReport), Without<RigidBodyDisabled>>,
+/// Works out the force of each walker's weight, landing or take-off on its ground.
+pub(crate) fn compute_ground_forces(
+    mut walkers: Query<(WalkerData, &mut WalkerState, &TickReport), Without<RigidBodyDisabled>>,
     bodies: Bodies,
     sampler: GravitySampler,
     step: Res<PhysicsStep>,
-    mut presses: ResMut<Presses>,
+    mut ground_forces: ResMut<GroundForces>,
     mut commands: Commands,
 ) {
-    let (mut look_up, seconds) = (remembering(&bodies), step.seconds);
-    let mut feels_weight = |ground: &SurfaceHit| {
+    let (mut look_up, seconds) = (cached_lookup(&bodies), step.seconds);
+    let mut reacting_body = |ground: &SurfaceHit| {
         look_up(ground.body).filter(|body| body.kind.is_dynamic() || sampler.has_dynamic_sources())
     };
-    for (setup, mut state, report) in &mut walkers {
-        let mut feels_weight =
-            |ground: &SurfaceHit| feels_weight(ground).filter(|_| !setup.is_ghost());
-        if let Some((ground, speed)) = report.takeoff.filter(|it| feels_weight(&it.0).is_some()) {
-            let mobility = bodies.inverse_effective_mass(ground.body, ground.point, state.up());
-            let force = -state.up() * (collide(speed, mobility, setup.mass()).0 / seconds);
-            press(&mut presses, &setup, &sampler, (&ground, state.position), force, true);
+    for (data, mut state, report) in &mut walkers {
+        let mut reacting_body =
+            |ground: &SurfaceHit| reacting_body(ground).filter(|_| !data.is_ghost());
+        if let Some(Takeoff { ground, speed }) =
+            report.takeoff.filter(|it| reacting_body(&it.ground).is_some())
+        {
+            let inverse_mass = bodies.inverse_effective_mass(ground.body, ground.point, state.up());
+            let force =
+                -state.up() * (inelastic_impulse(speed, inverse_mass, data.mass()) / seconds);
+            add_ground_force(
+                &mut ground_forces,
+                &data,
+                &sampler,
+                &ground,
+                state.position,
+                force,
+                true,
+            );
         }
-        let ground =
-            state.ground.and_then(|ground| Some((state.in_world(ground), feels_weight(&ground)?)));
-        let old = state.load;
+        let ground = state
+            .contacts
+            .ground
+            .and_then(|ground| Some((state.in_world(ground), reacting_body(&ground)?)));
+        let old = state.dynamics.load;
         if ground.is_none() && old.is_none() {
             continue;
         }
-        state.load = ground.and_then(|(ground, body)| {
-            let load = load_on((&ground, &body), &setup, (&state, report), &bodies, seconds)?;
+        state.dynamics.load = ground.and_then(|(ground, body)| {
+            let load = ground_load(&ground, &body, &data, &state, report, &bodies, seconds)?;
             let is_steady = old.is_some_and(|old| {
                 old.on == load.on
-                    && old.force.distance(load.force) <= STEADY_LOAD * load.force.length()
+                    && old.force.distance(load.force) <= STEADY_LOAD_TOLERANCE * load.force.length()
             });
             let wakes = !is_steady || state.achieved_velocity.length_squared() > 1e-4;
-            press(&mut presses, &setup, &sampler, (&ground, state.position), load.force, wakes);
+            add_ground_force(
+                &mut ground_forces,
+                &data,
+                &sampler,
+                &ground,
+                state.position,
+                load.force,
+                wakes,
+            );
             Some(load)
         });
-        if let Some(left) = old.filter(|old| state.load.is_none_or(|new| new.on != old.on)) {
-            presses.0.push(Press {
-                body: left.on,
+        // Wake the body that the walker has left, so that it can spring back.
+        if let Some(old_load) =
+            old.filter(|old| state.dynamics.load.is_none_or(|new| new.on != old.on))
+        {
+            ground_forces.0.push(GroundForce {
+                body: old_load.on,
                 point: Vec3::ZERO,
                 force: Vec3::ZERO,
                 wakes: true,
             });
         }
     }
-    presses.0.retain(|press| bodies.get(press.body).is_some_and(|body| body.kind.is_dynamic()));
-    for press in presses.0.iter().filter(|press| press.wakes) {
+    ground_forces
+        .0
+        .retain(|press| bodies.get(press.body).is_some_and(|body| body.kind.is_dynamic()));
+    for press in ground_forces.0.iter().filter(|press| press.wakes) {
         if bodies.get(press.body).is_some_and(|body| body.is_asleep) {
             commands.queue_silenced(WakeBody(press.body));
         }
     }
 }
 
-/// The load in this tick.
-fn load_on(
-    (ground, body): (&SurfaceHit, &BodyMotion),
-    setup: &WalkerSetupItem,
-    (state, report): (&WalkerState, &TickReport),
+/// The walker's load on `ground` in this tick, or `None` if the walker is weightless.
+fn ground_load(
+    ground: &SurfaceHit,
+    body: &BodyMotion,
+    data: &WalkerDataItem,
+    state: &WalkerState,
+    report: &TickReport,
     bodies: &Bodies,
     seconds: f32,
-) -> Option<Load> {
-    let factor = if setup.plan.gravity { gravity_factor(setup.gravity_scale) } else { 0.0 };
-    let down = (setup.gravity.gravity * factor).try_normalize()?;
-    let fall = (setup.gravity.gravity * factor + setup.gravity.carrier_acceleration) * seconds;
-    let underfoot = body.velocity_at(ground.point);
-    let relative = match (report.landing_speed, state.load) {
+) -> Option<GroundLoad> {
+    let factor = if data.plan.gravity { gravity_factor(data.gravity_scale) } else { 0.0 };
+    let down = (data.gravity.gravity * factor).try_normalize()?;
+    let fall = (data.gravity.gravity * factor + data.gravity.carrier_acceleration) * seconds;
+    let ground_velocity = body.velocity_at(ground.point);
+    let relative = match (report.landing_speed, state.dynamics.load) {
         (Some(speed), _) => down * speed,
-        (None, Some(old)) => old.velocity + fall - underfoot,
+        (None, Some(old)) => old.velocity + fall - ground_velocity,
         (None, None) => fall,
     };
-    let mobility = |direction| bodies.inverse_effective_mass(ground.body, ground.point, direction);
-    let (impulse, sinking) = collide(relative.dot(down), mobility(down), setup.mass());
-    let (mut velocity, mut force) = (underfoot + down * sinking, down * impulse / seconds);
+    let inverse_mass =
+        |direction| bodies.inverse_effective_mass(ground.body, ground.point, direction);
+    let inverse_mass_down = inverse_mass(down);
+    let impulse = inelastic_impulse(relative.dot(down), inverse_mass_down, data.mass());
+    // The speed that the impulse gives to the ground, at which the walker goes on sinking with it.
+    let sinking = impulse * inverse_mass_down;
+    let (mut velocity, mut force) = (ground_velocity + down * sinking, down * impulse / seconds);
 
-    // Without its inertia across, a ball that rolls out from under the walker would fling it for nothing.
-    let is_loose = state.carrier.is_some_and(|it| matches!(it.grip, Grip::Loose { .. }));
-    let (across, slip) = relative.reject_from_normalized(down).normalize_and_length();
-    if is_loose && slip > 0.0 && state.load.is_some_and(|old| old.on == ground.body) {
-        let drag = collide(slip, mobility(across), setup.mass()).0.min(SOLE_FRICTION * impulse);
-        velocity += across * (slip - drag / setup.mass());
-        force += across * (drag / seconds);
+    // Without the walker's horizontal inertia, a ball that rolls out from under it would fling it along at no cost.
+    let is_by_friction =
+        state.carrier.is_some_and(|it| matches!(it.coupling, Coupling::Friction { .. }));
+    let (tangent, sliding_speed) = relative.reject_from_normalized(down).normalize_and_length();
+    if is_by_friction
+        && sliding_speed > 0.0
+        && state.dynamics.load.is_some_and(|old| old.on == ground.body)
+    {
+        let drag = inelastic_impulse(sliding_speed, inverse_mass(tangent), data.mass())
+            .min(SOLE_FRICTION * impulse);
+        velocity += tangent * (sliding_speed - drag / data.mass());
+        force += tangent * (drag / seconds);
     }
-    Some(Load { on: ground.body, velocity, force })
+    Some(GroundLoad { on: ground.body, velocity, force })
 }
 
-fn press(
-    presses: &mut Presses,
-    setup: &WalkerSetupItem,
+/// Queues `force` on the ground, and its reaction on each dynamic body whose gravity pulls the walker at `origin`.
+fn add_ground_force(
+    ground_forces: &mut GroundForces,
+    data: &WalkerDataItem,
     sampler: &GravitySampler,
-    (ground, origin): (&SurfaceHit, Vec3),
+    ground: &SurfaceHit,
+    origin: Vec3,
     force: Vec3,
     wakes: bool,
 ) {
-    let (point, gravity) = (ground.point, setup.gravity.gravity);
+    let (point, gravity) = (ground.point, data.gravity.gravity);
     let mut on_ground = force;
-    sampler.for_each_dynamic_source(setup.sample_point(origin), |source, pull| {
+    sampler.for_each_dynamic_source(data.sample_point(origin), |source, pull| {
         let reaction = -pull * (force.dot(gravity) / gravity.length_squared().max(1e-8));
         if source == ground.body {
             on_ground += reaction;
         } else {
-            presses.0.push(Press { body: source, point, force: reaction, wakes });
+            ground_forces.0.push(GroundForce { body: source, point, force: reaction, wakes });
         }
     });
+    // On a dynamic planet the weight and its reaction cancel, and what is left is rounding error.
     if on_ground.length_squared() > 1e-4 * force.length_squared() {
-        presses.0.push(Press { body: ground.body, point, force: on_ground, wakes });
+        ground_forces.0.push(GroundForce { body: ground.body, point, force: on_ground, wakes });
     }
 }
 
-pub(crate) fn apply_presses(mut presses: ResMut<Presses>, mut bodies: Query<Forces>) {
-    for Press { body, point, force, wakes } in presses.0.drain(..).filter(|it| it.force.is_finite())
+/// Hands the queued forces to avian.
+pub(crate) fn apply_ground_forces(
+    mut ground_forces: ResMut<GroundForces>,
+    mut bodies: Query<Forces>,
+) {
+    for GroundForce { body, point, force, wakes } in
+        ground_forces.0.drain(..).filter(|it| it.force.is_finite())
     {
         match bodies.get_mut(body) {
             Ok(mut forces) if wakes => forces.apply_force_at_point(force, point),

@@ -3,12 +3,13 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 
-use crate::screen::way_on_ground;
+use super::camera_relative::ground_direction;
 
-/// What a walker is asked to do. It reads nothing else, apart from its [`Look`](crate::Look).
+/// A walker's movement input: what it is asked to do. The walker reads no other input, apart from its
+/// [`Look`](crate::Look).
 ///
-/// Everything stays as it was set, except [`jump`](Self::jump) and [`turn`](Self::turn). Numbers that
-/// are not finite count as zero. The default is to stand still.
+/// Every field stays as it was set, except [`jump`](Self::jump) and [`turn`](Self::turn). Numbers that are not finite
+/// count as zero. The default is to stand still.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*};
@@ -22,9 +23,10 @@ use crate::screen::way_on_ground;
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+#[doc(alias("movement input", "CharacterInput"))]
 pub struct WalkIntent {
-    /// +X is to the right and +Y is forward, as seen in [`frame`](Self::frame). A length of 1 or
-    /// more is full speed.
+    /// The direction to move in: +X is to the right and +Y is forward, as [`frame`](Self::frame) defines them. A length
+    /// of 1 or more is full speed.
     pub movement: Vec2,
     /// What "forward" means. Input devices leave this alone.
     pub frame: MovementFrame,
@@ -32,40 +34,41 @@ pub struct WalkIntent {
     pub run: bool,
     /// Crouch. The walker stands up again once there is headroom.
     pub crouch: bool,
-    /// Lean, from −1 for fully left to 1 for fully right. In free flight it rolls.
+    /// Lean, from −1 for fully left to 1 for fully right. In free flight this rolls the body.
     pub lean: f32,
     /// A press of jump. Set it and leave it: the walker clears it in the tick that sees it, and
     /// drops it while the game is paused.
     pub jump: bool,
-    /// End the rise of a jump early, as letting go of the button does.
+    /// End the rise of a jump early, as releasing the button does. This gives a variable jump height.
     pub cut_jump: bool,
     /// Swim or fly along up, from −1 to 1. Devices give 1 while jump is held, and −1 for crouch.
     pub rise: f32,
     /// In flight, match the velocity of the ground or of a chosen body.
     pub brake: bool,
-    /// A turn of the whole body, as a scaled axis in its [frame](crate::WalkerState::frame). It counts
-    /// only while the walker [turns freely](crate::WalkerState::turns_freely), and the tick that sees
-    /// it clears it.
+    /// A rotation of the whole body, as a scaled axis in the walker's [frame](crate::WalkerState::frame). It counts
+    /// only while the walker [turns freely](crate::WalkerState::turns_freely), and the tick that sees it clears it.
     pub turn: Vec3,
 }
 
-/// What "forward" means in [`WalkIntent::movement`]. It is always flattened across the walker's up.
+/// What "forward" means in [`WalkIntent::movement`]. Forward is always made horizontal (perpendicular to the walker's
+/// up).
 ///
-/// In all but `Toward`, a movement that is held while up turns over keeps its way until it changes.
+/// In every case but `Toward`, a movement that is held while gravity flips keeps its world direction until it changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum MovementFrame {
-    /// The way the walker looks. The default.
+    /// The direction in which the walker looks. The default.
     #[default]
     Look,
-    /// Up the screen of a camera with this world rotation: the walker goes the stick's way as that
-    /// camera shows it. Where it sees the ground edge-on or from below, forward is away from it.
+    /// Camera-relative: up the screen of a camera with this world-space rotation. The walker moves in the stick's
+    /// direction as that camera shows it. Where the camera sees the ground edge-on or from below, forward is away from
+    /// the camera.
     Camera(Quat),
-    /// The same for a camera at this place in the world, which also allows for its perspective. That
-    /// matters where the walker can be far from the middle of the picture.
+    /// Like `Camera`, for a camera at this world-space position, which also allows for its perspective. That matters
+    /// where the walker can be far from the middle of the picture.
     CameraAt(Vec3, Quat),
-    /// This direction in the world. One that is straight up or down gives no movement.
+    /// This direction in world space. A direction that is straight up or down gives no movement.
     Toward(Vec3),
 }
 
@@ -76,8 +79,7 @@ impl WalkIntent {
         self.frame = MovementFrame::Toward(direction);
     }
 
-    /// The asked-for movement in the world, at most 1 long, for a walker at `position` that looks
-    /// along `heading`.
+    /// The requested movement in world space, at most 1 long, for a walker at `position` that looks along `heading`.
     #[inline]
     pub(crate) fn world_movement(&self, position: Vec3, heading: Quat) -> Vec3 {
         if !self.movement.length_squared().is_finite() {
@@ -88,13 +90,15 @@ impl WalkIntent {
             let camera = Quat::from_vec4(Vec4::from(camera).normalize_or(Vec4::from(heading)));
             let view = camera * Vec3::NEG_Z;
             let sight = sight.try_normalize().filter(|it| it.dot(view) > 0.1).unwrap_or(view);
-            way_on_ground(movement, camera, sight, up) * movement.length()
+            ground_direction(movement, camera, sight, up) * movement.length()
         };
         let forward = match self.frame {
             MovementFrame::Look => heading * Vec3::NEG_Z,
             MovementFrame::Toward(direction) => direction.normalize_or_zero(),
             MovementFrame::Camera(camera) => return on_screen(camera, Vec3::ZERO),
-            MovementFrame::CameraAt(place, camera) => return on_screen(camera, position - place),
+            MovementFrame::CameraAt(camera_position, camera) => {
+                return on_screen(camera, position - camera_position);
+            }
         };
         let right = forward.cross(up);
         if right.length_squared() < 1e-8 {
@@ -117,6 +121,7 @@ pub fn square_to_disc(square: Vec2) -> Vec2 {
     square * (1.0 - 0.5 * square.yx() * square.yx()).sqrt()
 }
 
+/// Whether physics or the whole game is paused, or runs at zero speed.
 pub(crate) fn is_paused(physics: &Time<Physics>, game: &Time<Virtual>) -> bool {
     physics.is_paused()
         || physics.relative_speed() == 0.0
@@ -124,10 +129,12 @@ pub(crate) fn is_paused(physics: &Time<Physics>, game: &Time<Virtual>) -> bool {
         || game.relative_speed() == 0.0
 }
 
+/// [`is_paused`] as a run condition.
 pub(crate) fn is_paused_now(physics: Res<Time<Physics>>, game: Res<Time<Virtual>>) -> bool {
     is_paused(&physics, &game)
 }
 
+/// Drops presses of jump during a pause, so that walkers don't jump when it ends.
 pub(crate) fn drop_paused_presses(mut intents: Query<&mut WalkIntent>) {
     for mut intent in intents.iter_mut().filter(|intent| intent.jump) {
         intent.jump = false;

@@ -5,14 +5,14 @@ use std::f32::consts::FRAC_PI_2;
 use bevy::prelude::*;
 use planetwalk_core::math::wrap_angle;
 
-use crate::WalkerState;
+use crate::{WalkerState, validity::finite_or_zero};
 
-/// Where a walker looks, as angles in its [frame](WalkerState::frame), which is carried along as up
-/// turns. Input adds to it in every frame, a game may set it at any time, and the simulation only
-/// reads it. Angles that are not finite count as zero. The default is level and straight ahead.
+/// Where a walker looks, as yaw and pitch in its [frame](WalkerState::frame), which turns along with up. Input adds to
+/// the look in every rendered frame, a game may set it at any time, and the simulation only reads it. Angles that are
+/// not finite count as zero. The default is level and straight ahead.
 ///
-/// Until a game or a player sets it, a walker that is told to
-/// [`walk_toward`](crate::WalkIntent::walk_toward) somewhere turns its frame to look that way.
+/// Until a game or a player sets the look, a walker that is told to [`walk_toward`](crate::WalkIntent::walk_toward)
+/// somewhere turns its frame to look in that direction.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*};
@@ -23,6 +23,7 @@ use crate::WalkerState;
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+#[doc(alias("view angles", "mouse look", "aim"))]
 pub struct Look {
     /// Radians to the left.
     pub yaw: f32,
@@ -30,11 +31,11 @@ pub struct Look {
     pub pitch: f32,
 }
 
-/// On a walker whose look is turned by devices.
+/// Marks a walker whose look is turned by input devices.
 #[derive(Component, Default)]
-pub(crate) struct PlayersLook;
+pub(crate) struct DeviceDrivenLook;
 
-/// How much a walker's camera magnifies, by which its devices turn the look more slowly.
+/// The magnification of a walker's camera. Input devices turn the look more slowly by this factor.
 #[derive(Component, Clone, Copy, PartialEq)]
 pub struct LookZoom(pub f32);
 
@@ -48,27 +49,28 @@ impl Look {
     /// Turns by radians to the left and upward.
     pub fn turn(&mut self, yaw: f32, pitch: f32) {
         let now = self.normalized();
-        *self = Self { yaw: now.yaw + finite(yaw), pitch: now.pitch + finite(pitch) }.normalized();
+        *self =
+            Self { yaw: now.yaw + finite_or_zero(yaw), pitch: now.pitch + finite_or_zero(pitch) }
+                .normalized();
     }
 
-    /// Looks along a direction in the world. Straight up or down keeps the heading, and zero
-    /// changes nothing.
+    /// Looks along a direction in world space. Straight up or down keeps the yaw, and zero changes nothing.
     pub fn face(&mut self, direction: Vec3, walker: &WalkerState) {
         let Some(local) = (walker.frame().inverse() * direction).try_normalize() else {
             return;
         };
-        let across = local.xz().length();
-        self.pitch = ops::atan2(local.y, across);
-        if across > 1e-5 {
+        let horizontal = local.xz().length();
+        self.pitch = ops::atan2(local.y, horizontal);
+        if horizontal > 1e-5 {
             self.yaw = ops::atan2(-local.x, -local.z);
         }
     }
 
-    /// The same look with finite angles, yaw within ±π and pitch within its limits.
+    /// Returns this look with finite angles, yaw within ±π and pitch within its limits.
     pub fn normalized(self) -> Self {
         Self {
-            yaw: wrap_angle(finite(self.yaw)),
-            pitch: finite(self.pitch).clamp(-FRAC_PI_2, FRAC_PI_2),
+            yaw: wrap_angle(finite_or_zero(self.yaw)),
+            pitch: finite_or_zero(self.pitch).clamp(-FRAC_PI_2, FRAC_PI_2),
         }
     }
 
@@ -77,8 +79,4 @@ impl Look {
         let Self { yaw, pitch } = self.normalized();
         Quat::from_rotation_y(yaw) * Quat::from_rotation_x(pitch)
     }
-}
-
-pub(crate) fn finite(number: f32) -> f32 {
-    if number.is_finite() { number } else { 0.0 }
 }

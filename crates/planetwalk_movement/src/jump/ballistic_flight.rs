@@ -1,39 +1,47 @@
-//! Tells a throw from a jump.
+//! Decides when an airborne walker stops following the planet's curvature, and becomes ballistic.
 //!
-//! A jump bends with the ground, so that it is as high on a small planet as on a plain. Speed that the walker
-//! was given must not, or nothing could put it in orbit. Where the two paths hardly differ it is left to
-//! jump, and so keeps turning with its ground.
+//! A jump's velocity bends with the ground, so that it is as high on a small planet as on flat land. Speed from
+//! outside, such as a knock-back, must not bend, or nothing could put a walker in orbit. Where the two paths hardly
+//! differ, the flight stays a jump, so that the walker keeps turning with its ground.
 
 use bevy::prelude::*;
 use planetwalk_core::math::angle_of;
 
-use crate::{WalkPlan, Walker, WalkerState, mover::Mover, state::Flight};
+use super::state::{FlightPath, FlightState};
+use crate::{WalkPlan, Walker, mover::Mover};
 
-/// A walker is thrown when bending its given speed would add this share to gravity.
-const TELLING: f32 = 0.1;
+/// A flight becomes ballistic when bending the external speed would add this fraction to gravity.
+const BALLISTIC_GRAVITY_FRACTION: f32 = 0.1;
 
-/// `turn` is how its up has turned in this tick.
+/// Tracks the walker's external speed after its move, and makes the flight ballistic once that speed matters.
+///
+/// `up_rotation` is how `up` has turned in this tick, and `gravity` is the acceleration that the move used.
 #[inline]
-pub(crate) fn notice_throw(
-    state: &mut WalkerState,
+pub(crate) fn detect_ballistic_flight(
+    flight: &mut FlightState,
     walker: &Walker,
     plan: &WalkPlan,
-    (mover, turn): (&Mover, Quat),
-    pull: Vec3,
+    mover: &Mover,
+    up: Vec3,
+    up_rotation: Quat,
+    gravity: Vec3,
 ) {
-    let is_held = plan.carrier.is_some() || pull == Vec3::ZERO;
-    if mover.ground.is_some() || is_held || state.flight == Flight::Thrown {
-        state.given_speed = 0.0;
+    let is_not_falling = plan.carrier.is_some() || gravity == Vec3::ZERO;
+    if mover.ground.is_some() || is_not_falling || flight.path == FlightPath::Ballistic {
+        flight.external_speed = 0.0;
         return;
     }
-    let across = mover.velocity.reject_from_normalized(state.up());
-    let (way, speed) = across.normalize_and_length();
-    let given = (plan.velocity - plan.plain.velocity + plan.plain.impulse).dot(way).max(0.0);
-    let beyond_its_pace = speed - walker.run_speed.max(walker.walk_speed);
-    state.given_speed = (state.given_speed + given).max(beyond_its_pace).min(speed);
+    let horizontal = mover.velocity.reject_from_normalized(up);
+    let (direction, speed) = horizontal.normalize_and_length();
+    let added = (plan.velocity - plan.base.velocity + plan.base.impulse).dot(direction).max(0.0);
+    let above_top_speed = speed - walker.run_speed.max(walker.walk_speed);
+    flight.external_speed = (flight.external_speed + added).max(above_top_speed).min(speed);
 
-    let curvature = angle_of(turn) / (speed * plan.seconds);
-    if state.given_speed * state.given_speed * curvature >= TELLING * pull.length() {
-        state.flight = Flight::Thrown;
+    // Speed² · curvature is the centripetal acceleration that following the ground takes.
+    let curvature = angle_of(up_rotation) / (speed * plan.seconds);
+    if flight.external_speed * flight.external_speed * curvature
+        >= BALLISTIC_GRAVITY_FRACTION * gravity.length()
+    {
+        flight.path = FlightPath::Ballistic;
     }
 }

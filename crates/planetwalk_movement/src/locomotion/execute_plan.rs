@@ -1,90 +1,343 @@
-//! Carries out each walker's plan: mode, forces, stance, travel, standing upright, then pushes.
+//! Moves each walker by its plan.
+//!
+//! 1. Skip the move if the walker is idle and nothing around it has changed.
+//! 2. Apply the plan's mode, carrier and facing.
+//! 3. Apply braking, the jump and gravity to the velocity.
+//! 4. Crouch or stand up.
+//! 5. Collide and slide, with the mover.
+//! 6. Turn upright, for the gravity where the move ends.
+//! 7. Push dynamic bodies, and record bumps and crushes.
+//! 8. Store the velocity for the next tick, and update air time and coyote time.
 
 use std::borrow::Cow;
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
+use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_collision::CollisionCache;
-use planetwalk_core::{PhysicsStep, is_large_query, par_for_each};
+use planetwalk_core::{PhysicsStep, TickEvents, is_large_query, par_for_each};
 use planetwalk_gravity::GravitySampler;
 
+use super::{
+    forces::apply_forces,
+    gravity::scaled_gravity,
+    idle_cache::{Fingerprint, IdleCache, MoveInputs},
+    run_mover::MoverRunner,
+    surroundings::{CollisionWorld, TickCarry, Timespan},
+    walker_data::{WalkerData, WalkerDataItem},
+};
 use crate::{
-    Crushed, Jumped, LeanSettings, WalkIntent, WalkPlan, WalkTravel, WalkerState,
-    announce::{Announcement, Announcements},
-    carrier::Grip,
-    flight,
-    forces::{self, scaled_gravity},
-    mover::{Crush, Mover, Rank},
-    posture,
-    pushes::{self, Impulses},
-    report::TickReport,
-    requests::usable,
-    rest::{Conditions, Fingerprint, Rest},
-    riding::Seat,
-    setup::{MoverKit, WalkerSetup, WalkerSetupItem},
-    state::{Flight, Pin},
-    surroundings::{FrameMotion, Level, Viewing},
+    Jumped, LeanSettings, WalkIntent, WalkPlan, WalkTravel, WalkerState, WalkerSystems,
+    dynamics::{
+        crushing::detect_crush,
+        pushing::{PushImpulses, push_bodies},
+        state::PendingContacts,
+    },
+    jump::{
+        ballistic_flight::detect_ballistic_flight, coyote_time::update_coyote_time,
+        state::FlightPath,
+    },
+    mover::{Mover, Rank},
+    platform::{
+        attach::{Attachment, Platforms},
+        coupling::Coupling,
+    },
+    stance::{
+        crouch::{crouch_to_fit, update_crouch},
+        shape::BodyShape,
+        upright::stand_upright,
+    },
+    tick::report::{Takeoff, TickReport},
+    validity::if_finite,
 };
 
-/// While up is more than 46° from where it should be, the walker can't stand.
-const TOPPLING_COSINE: f32 = 0.6967;
-/// A body that is this share of the radius inside a walker crushes it.
-const CRUSHING_DEPTH: f32 = 0.04;
+/// A walker can't stand while its up is further from the target up than the angle with this cosine, about 46°.
+const MIN_STANDING_COSINE: f32 = 0.6967;
 
+/// The components that the move stage reads and writes.
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct WalkerToMove {
+    data: WalkerData,
+    intent: &'static WalkIntent,
+    lean: &'static LeanSettings,
+    position: &'static Position,
+    state: &'static mut WalkerState,
+    report: &'static mut TickReport,
+    idle: &'static mut IdleCache,
+    cache: &'static mut CollisionCache,
+}
+
+/// The resources that all walkers' moves share, on any thread.
+struct SharedResources<'o, 'w> {
+    sampler: &'o GravitySampler<'w>,
+    impulses: &'o PushImpulses,
+    contacts: &'o PendingContacts,
+    events: &'o TickEvents,
+}
+
+/// Moves every walker. A large crowd is spread over threads.
 pub(crate) fn move_walkers(
-    mut walkers: Query<
-        (
-            (WalkerSetup, &WalkIntent, &LeanSettings, &Position),
-            (&mut WalkerState, &mut TickReport, &mut Rest, &mut CollisionCache),
-        ),
-        Without<RigidBodyDisabled>,
-    >,
-    level: Level,
+    mut walkers: Query<WalkerToMove, Without<RigidBodyDisabled>>,
+    scene: CollisionWorld,
     sampler: GravitySampler,
     step: Res<PhysicsStep>,
-    (impulses, announcements): (Res<Impulses>, Res<Announcements>),
+    impulses: Res<PushImpulses>,
+    contacts: Res<PendingContacts>,
+    events: Res<TickEvents>,
 ) {
     let (occupied, seconds) =
-        (level.solids.occupied_layers(is_large_query(&mut walkers)), step.seconds);
-    let outlets = Outlets { sampler: &sampler, impulses: &impulses, announcements: &announcements };
+        (scene.solids.occupied_layers(is_large_query(&mut walkers)), step.seconds);
+    let shared = SharedResources {
+        sampler: &sampler,
+        impulses: &impulses,
+        contacts: &contacts,
+        events: &events,
+    };
     par_for_each(
         &mut walkers,
-        || MoverKit { level: &level, occupied, seconds, scratch: default() },
-        |kit, ((setup, intent, lean, position), (mut state, mut report, mut rest, mut around))| {
-            let (carried_by_hand, world) = (report.carried_by_hand, setup.gravity.carrier);
-            *report = TickReport { carried_by_hand, start: position.0, world, ..default() };
-            report.holds_spine = !setup.plan.leaning;
-            if setup.walker.is_changed() || setup.shape.is_changed() {
-                rest.forget();
+        || MoverRunner { scene: &scene, occupied, seconds, scratch: default() },
+        |runner, item| {
+            let WalkerToMoveItem {
+                data,
+                intent,
+                lean,
+                position,
+                mut state,
+                mut report,
+                mut idle,
+                mut cache,
+            } = item;
+            let (external_carry, gravity_body) = (report.external_carry, data.gravity.carrier);
+            *report = TickReport { external_carry, start: position.0, gravity_body, ..default() };
+            report.is_lean_disabled = !data.plan.leaning;
+            if data.walker.is_changed() || data.shape.is_changed() {
+                idle.invalidate();
             }
-            let conditions = (carried_by_hand.is_none() && means_to_stay(&setup, &state))
-                .then(|| resting_conditions(kit, &setup, (intent, lean), &state, &mut around));
-            let is_skipped = conditions.filter(|conditions| rest.holds(conditions, &state));
-            rest.is_undisturbed = is_skipped.is_some_and(|it| !it.surroundings.has_movable);
-            if is_skipped.is_none() {
-                let before = conditions.map(|conditions| (conditions, state.clone()));
+            let inputs = (external_carry.is_none() && is_idle(data.plan, &state))
+                .then(|| gather_move_inputs(runner, &data, intent, lean, &state, &mut cache));
+            let cache_hit = inputs.filter(|inputs| idle.matches(inputs, &state));
+            idle.is_undisturbed = cache_hit.is_some_and(|it| !it.surroundings.has_movable);
+            if cache_hit.is_none() {
+                let before = inputs.map(|inputs| (inputs, state.clone()));
                 let has_touched = move_walker(
-                    kit,
-                    &outlets,
-                    (&setup, intent),
-                    (&mut state, &mut report, &mut around),
+                    runner,
+                    &shared,
+                    &data,
+                    intent,
+                    &mut state,
+                    &mut report,
+                    &mut cache,
                 );
-                if let Some((conditions, before)) = before.filter(|_| !has_touched) {
-                    rest.remember(conditions, before, &state);
+                if let Some((inputs, before)) = before.filter(|_| !has_touched) {
+                    idle.store_if_unchanged(inputs, before, &state);
                 }
             }
         },
     );
 }
 
-struct Outlets<'o, 'w> {
-    sampler: &'o GravitySampler<'w>,
-    impulses: &'o Impulses,
-    announcements: &'o Announcements,
+/// Steps 2 to 8 for one walker. Returns whether the walker touched anything but its ground.
+fn move_walker(
+    runner: &mut MoverRunner,
+    shared: &SharedResources,
+    data: &WalkerDataItem,
+    intent: &WalkIntent,
+    state: &mut WalkerState,
+    report: &mut TickReport,
+    cache: &mut CollisionCache,
+) -> bool {
+    cache.prefetch();
+    let (scene, seconds, entity) = (runner.scene, runner.seconds, data.entity);
+    let plan = &apply_mode(state, data, &scene.platforms, seconds);
+
+    let start_ground = state.contacts.ground.map(|ground| state.in_world(ground));
+    let scaled = scaled_gravity(data.gravity, data.gravity_scale);
+    let wanted_up = plan.up.and_then(|up| up.try_normalize()).or(scaled.up);
+    let gravity = plan.pull.and_then(if_finite).unwrap_or(scaled.acceleration);
+    let is_toppled = wanted_up.is_some_and(|up| up.dot(state.up()) <= MIN_STANDING_COSINE);
+    if is_toppled {
+        state.leave_ground();
+    }
+    let forces = apply_forces(state, &data.walker, intent, plan, gravity);
+    state.velocity = data.limit_speed(state.velocity, state.frame_velocity());
+    if let Some(speed) = forces.jump_speed {
+        report.takeoff = start_ground.map(|ground| Takeoff { ground, speed });
+        shared.events.push(WalkerSystems::Events, Jumped { entity, speed });
+    }
+
+    let carry = predict_carry(state, &data.shape, &scene.platforms, report.external_carry, seconds);
+    let (is_wedged, has_touched) =
+        runner.run(data, state, cache, Timespan::Tick(carry), |mover, state| {
+            mover.can_stand &= !is_toppled;
+            (mover.snaps, mover.velocity) = (plan.snapping, state.velocity);
+            if plan.base.was_teleported {
+                crouch_to_fit(&mut state.stance, mover, &data.shape);
+            }
+            update_crouch(
+                &mut state.stance,
+                mover,
+                &data.shape,
+                plan.crouch.unwrap_or(intent.crouch),
+            );
+            let achieved = data.limit_speed(mover.travel(forces.gravity), carry.velocity);
+
+            let step = carry.step.unwrap_or_default();
+            let end = data.sample_point(state.position + step * mover.offset).with_ahead(seconds);
+            let sample = shared.sampler.sample(end);
+            let up_rotation = stand_upright(
+                &mut state.orientation,
+                &mut state.stance,
+                mover,
+                data,
+                &sample,
+                step.rotation,
+                achieved,
+                seconds,
+            );
+
+            let has_kicked = !data.is_ghost()
+                && push_bodies(
+                    mover,
+                    data,
+                    state,
+                    &scene.platforms.bodies,
+                    shared.impulses,
+                    seconds,
+                );
+            for touch in mover.touches.iter().filter(|touch| touch.rank == Rank::Walker) {
+                shared.contacts.touches.push(entity, (entity, *touch));
+            }
+            if let Some(crushed) =
+                detect_crush(&mut state.dynamics.pin, mover, entity, data.shape.standing.radius)
+            {
+                shared.contacts.crushes.push(entity, crushed);
+            }
+
+            let up = state.up();
+            detect_ballistic_flight(
+                &mut state.flight,
+                &data.walker,
+                plan,
+                mover,
+                up,
+                up_rotation,
+                forces.gravity,
+            );
+            // Velocity Verlet: the second half of the tick gets the gravity where the move ends. With the starting
+            // gravity
+            // for the whole tick, an orbit would spiral outward.
+            if state.flight.path == FlightPath::Ballistic
+                && mover.ground.is_none()
+                && forces.gravity != Vec3::ZERO
+                && sample.field == data.gravity.field
+            {
+                let change =
+                    scaled_gravity(&sample, data.gravity_scale).acceleration - plan.local_gravity();
+                mover.velocity += change * mover.free_axes * (0.5 * seconds);
+            }
+            let is_ballistic = plan.inertia || sample.field != data.gravity.field;
+            store_velocity(state, mover, plan.travel, achieved, up_rotation, is_ballistic);
+            report.predicted_carry = step * mover.offset - mover.offset;
+            report.gravity_body = sample.carrier;
+            report.landing_speed =
+                mover.landing_speed.filter(|_| start_ground.is_none() || report.takeoff.is_some());
+            (mover.is_wedged, has_kicked || !mover.touches.is_empty())
+        });
+
+    let is_grounded = state.contacts.ground.is_some();
+    let (is_supported, was_grounded) = (is_grounded || is_wedged, start_ground.is_some());
+    update_coyote_time(
+        &mut state.jump,
+        data.walker.coyote_time,
+        is_supported,
+        was_grounded,
+        seconds,
+    );
+    if is_grounded {
+        state.contacts.air_time = 0.0;
+        state.jump.rise_speed = 0.0;
+    } else {
+        state.contacts.air_time += seconds;
+    }
+    has_touched
 }
 
-fn means_to_stay(setup: &WalkerSetupItem, state: &WalkerState) -> bool {
-    let plan = setup.plan;
+/// Applies the plan's mode, carrier and facing. Returns the plan, with its velocity relative to the carrier that the
+/// walker then has.
+fn apply_mode<'p>(
+    state: &mut WalkerState,
+    data: &WalkerDataItem<'p, '_>,
+    platforms: &Platforms,
+    seconds: f32,
+) -> Cow<'p, WalkPlan> {
+    let mut plan = Cow::Borrowed(data.plan);
+    state.control.mode = plan.mode;
+    state.orientation.turns_freely = plan.turn.is_some();
+    if let Some(body) = plan.carrier.filter(|body| *body != data.entity) {
+        let coupling = if plan.up.is_some() || Some(body) == data.gravity.carrier {
+            Coupling::Full
+        } else {
+            Coupling::Upright
+        };
+        let attachment = Attachment { body, coupling, is_locked: true };
+        platforms.switch_carrier(state, &data.shape, Some(attachment), seconds);
+        state.flight.path = FlightPath::Curved;
+        if plan.keeps_world_velocity {
+            plan.to_mut().velocity += data.plan.frame_velocity() - state.frame_velocity();
+        }
+    }
+    let orientation = &mut state.orientation;
+    let facing = plan.facing.and_then(|facing| if_finite(orientation.frame.inverse() * *facing));
+    if let Some(local) = facing.filter(|local| local.xz().length_squared() > 1e-8) {
+        // Undo the turn that the plan stage made.
+        orientation.body_yaw = plan.base.body_yaw;
+        let yaw = ops::atan2(-local.x, -local.z);
+        orientation.turn_body_toward(yaw, data.walker.movement_turn_time, seconds);
+    }
+    plan
+}
+
+/// How the walker's carrier moves over this tick: by `external` before it, and by its velocity in avian's step.
+fn predict_carry(
+    state: &WalkerState,
+    shape: &BodyShape,
+    platforms: &Platforms,
+    external: Option<Isometry3d>,
+    seconds: f32,
+) -> TickCarry {
+    let step = state.carrier.as_ref().filter(|carrier| !carrier.is_at_rest()).and_then(|carrier| {
+        let body = platforms.bodies.get(carrier.body).filter(|body| body.is_moving())?;
+        Some(carrier.predict_step(&body, &state.rider(carrier.coupling, shape), seconds))
+    });
+    let air_velocity = state.contacts.ground.is_none().then_some(state.velocity);
+    TickCarry { external, step, velocity: state.frame_velocity(), air_velocity, seconds }
+}
+
+/// Stores the velocities that the move ended with. Unless the flight is ballistic, they turn by `up_rotation`.
+fn store_velocity(
+    state: &mut WalkerState,
+    mover: &Mover,
+    travel: WalkTravel,
+    achieved: Vec3,
+    up_rotation: Quat,
+    is_ballistic: bool,
+) {
+    if mover.ground.is_some() {
+        state.flight.path = FlightPath::Curved;
+    } else if state.orientation.is_aligning || is_ballistic {
+        state.flight.path = FlightPath::Ballistic;
+    }
+    // Horizontal velocity stays horizontal, so a running jump is as high on a small planet as on flat land.
+    let bend =
+        if state.flight.path == FlightPath::Ballistic { Quat::IDENTITY } else { up_rotation };
+    state.velocity =
+        if matches!(travel, WalkTravel::To(_)) { Vec3::ZERO } else { bend * mover.velocity };
+    state.achieved_velocity = bend * achieved;
+    state.contacts.step_lift = mover.step_lift;
+}
+
+/// Whether the walker stands on motionless ground, with a plan to do nothing.
+fn is_idle(plan: &WalkPlan, state: &WalkerState) -> bool {
     plan.velocity == Vec3::ZERO
         && plan.wanted_velocity == Vec3::ZERO
         && !(plan.jump || plan.jump_pressed)
@@ -92,210 +345,37 @@ fn means_to_stay(setup: &WalkerSetupItem, state: &WalkerState) -> bool {
         && (plan.mode, plan.up, plan.facing, plan.carrier) == (None, None, None, None)
         && (plan.pull, plan.crouch, plan.max_slope, plan.turn) == (None, None, None, None)
         && !plan.inertia
-        && state.ground.is_some()
+        && state.contacts.ground.is_some()
         && state.carrier.as_ref().is_some_and(|carrier| carrier.is_at_rest())
 }
 
-fn resting_conditions(
-    kit: &MoverKit,
-    setup: &WalkerSetupItem,
-    (intent, lean): (&WalkIntent, &LeanSettings),
+/// Collects the key for the idle cache, with every collider that an idle walker's move or lean probes could reach.
+fn gather_move_inputs(
+    runner: &MoverRunner,
+    data: &WalkerDataItem,
+    intent: &WalkIntent,
+    lean: &LeanSettings,
     state: &WalkerState,
-    around: &mut CollisionCache,
-) -> Conditions {
-    let (body, walker, up) = (setup.shape.standing, &setup.walker, state.up());
-    let along = 0.5 * body.height + walker.step_height.max(walker.snap_distance);
-    let half_size = up.abs() * along + (2.5 * body.radius).max(lean.obstacle_reach);
-    let bounds = ColliderAabb::new(state.position + up * body.middle(), half_size);
+    cache: &mut CollisionCache,
+) -> MoveInputs {
+    let (capsule, walker, up) = (data.shape.standing, &data.walker, state.up());
+    let half_height = 0.5 * capsule.height + walker.step_height.max(walker.snap_distance);
+    let half_size = up.abs() * half_height + (2.5 * capsule.radius).max(lean.obstacle_reach);
+    let bounds = ColliderAabb::new(state.position + up * capsule.middle(), half_size);
     let (mut surroundings, filter) =
-        (Fingerprint::default(), setup.filter().narrowed(&kit.occupied));
-    kit.level.solids.for_each_solid(bounds, &filter, Some(&mut around.statics), |solid| {
-        let body = (!solid.is_static).then(|| kit.level.frames.bodies.get(solid.body));
+        (Fingerprint::default(), data.filter().narrowed(&runner.occupied));
+    runner.scene.solids.for_each_solid(bounds, &filter, Some(&mut cache.statics), |solid| {
+        let body = (!solid.is_static).then(|| runner.scene.platforms.bodies.get(solid.body));
         surroundings.add(&solid, body.flatten());
     });
-    let gravity = scaled_gravity(setup.gravity, setup.gravity_scale).0;
-    Conditions {
+    MoveInputs {
         surroundings,
-        gravity: (gravity, setup.gravity.field, setup.gravity.carrier),
+        gravity: scaled_gravity(data.gravity, data.gravity_scale).acceleration,
+        gravity_field: data.gravity.field,
+        gravity_body: data.gravity.carrier,
         crouch: intent.crouch,
-        is_ghost: setup.is_ghost(),
-        snapping: setup.plan.snapping,
-        mass: setup.mass(),
-    }
-}
-
-/// Returns whether it touched anything but its ground.
-fn move_walker(
-    kit: &mut MoverKit,
-    outlets: &Outlets,
-    (setup, intent): (&WalkerSetupItem, &WalkIntent),
-    (state, report, around): (&mut WalkerState, &mut TickReport, &mut CollisionCache),
-) -> bool {
-    around.prefetch();
-    let (level, seconds, entity) = (kit.level, kit.seconds, setup.entity);
-    let announce = |announcement| outlets.announcements.0.push(entity, announcement);
-    let plan = &obey_mode(state, setup, level, seconds);
-
-    let stood_on = state.ground.map(|ground| state.in_world(ground));
-    let (gravity, gravity_up) = scaled_gravity(setup.gravity, setup.gravity_scale);
-    let wanted_up = plan.up.and_then(|up| up.try_normalize()).or(gravity_up);
-    let gravity = plan.pull.and_then(usable).unwrap_or(gravity);
-    let is_toppled = wanted_up.is_some_and(|up| up.dot(state.up()) <= TOPPLING_COSINE);
-    if is_toppled {
-        state.leave_ground();
-    }
-    let drive = forces::apply(state, &setup.walker, intent, plan, gravity);
-    state.velocity = setup.within_top_speed(state.velocity, state.frame_velocity());
-    if let Some(speed) = drive.jump_speed {
-        report.takeoff = stood_on.map(|ground| (ground, speed));
-        announce(Announcement::Jumped(Jumped { entity, speed }));
-    }
-
-    let frame = frame_motion(state, setup, level, report.carried_by_hand, seconds);
-    let (is_wedged, has_touched) =
-        kit.run((setup, state, around), Viewing::Tick(frame), |mover, state| {
-            mover.can_stand &= !is_toppled;
-            (mover.snaps, mover.velocity) = (plan.snapping, state.velocity);
-            if plan.plain.has_arrived {
-                posture::duck_if_need_be(state, mover, &setup.shape);
-            }
-            posture::take_stance(state, mover, &setup.shape, plan.crouch.unwrap_or(intent.crouch));
-            let achieved = setup.within_top_speed(mover.travel(drive.pull), frame.velocity);
-
-            let step = frame.step.unwrap_or_default();
-            let end = setup.sample_point(state.position + step * mover.offset).with_ahead(seconds);
-            let sample = outlets.sampler.sample(end);
-            let turn = posture::stand_upright(
-                state,
-                mover,
-                setup,
-                (&sample, step.rotation),
-                achieved,
-                seconds,
-            );
-            let has_kicked = !setup.is_ghost()
-                && pushes::push(mover, setup, state, level, outlets.impulses, seconds);
-            let bumps = mover.touches.iter().filter(|touch| touch.rank == Rank::Walker);
-            bumps.for_each(|touch| announce(Announcement::Touched(entity, *touch)));
-            if let Some(crushed) = feel_pin(state, mover, setup) {
-                announce(Announcement::Crushed(crushed));
-            }
-
-            flight::notice_throw(state, &setup.walker, plan, (mover, turn), drive.pull);
-            // With the pull where it began for the whole tick, an orbit would spiral out.
-            if state.flight == Flight::Thrown
-                && mover.ground.is_none()
-                && drive.pull != Vec3::ZERO
-                && sample.field == setup.gravity.field
-            {
-                let change = scaled_gravity(&sample, setup.gravity_scale).0 - plan.local_gravity();
-                mover.velocity += change * mover.free_axes * (0.5 * seconds);
-            }
-            let is_thrown = plan.inertia || sample.field != setup.gravity.field;
-            keep_speed(state, mover, plan.travel, (achieved, turn), is_thrown);
-            report.foreseen_carry = step * mover.offset - mover.offset;
-            report.world = sample.carrier;
-            report.landing_speed =
-                mover.landing_speed.filter(|_| stood_on.is_none() || report.takeoff.is_some());
-            (mover.is_wedged, has_kicked || !mover.touches.is_empty())
-        });
-    count_air_time(state, setup.walker.coyote_time, (stood_on.is_some(), is_wedged), seconds);
-    has_touched
-}
-
-/// Takes from the plan what a mode may set, apart from how it moves. Returns the plan in the frame that
-/// the walker then has.
-fn obey_mode<'p>(
-    state: &mut WalkerState,
-    setup: &WalkerSetupItem<'p, '_>,
-    level: &Level,
-    seconds: f32,
-) -> Cow<'p, WalkPlan> {
-    let mut plan = Cow::Borrowed(setup.plan);
-    (state.mode, state.turns_freely) = (plan.mode, plan.turn.is_some());
-    if let Some(body) = plan.carrier.filter(|body| *body != setup.entity) {
-        let grip = if plan.up.is_some() || Some(body) == setup.gravity.carrier {
-            Grip::Whole
-        } else {
-            Grip::Upright
-        };
-        let seat = Seat { body, grip, is_held: true };
-        level.frames.change_frame(state, &setup.shape, Some(seat), seconds);
-        state.flight = Flight::Own;
-        if plan.keeps_speed {
-            plan.to_mut().velocity += setup.plan.frame_velocity() - state.frame_velocity();
-        }
-    }
-    let facing = plan.facing.and_then(|facing| usable(state.frame.inverse() * *facing));
-    if let Some(local) = facing.filter(|local| local.xz().length_squared() > 1e-8) {
-        state.body_yaw = plan.plain.body_yaw;
-        let yaw = ops::atan2(-local.x, -local.z);
-        state.turn_body_toward(yaw, setup.walker.movement_turn_time, seconds);
-    }
-    plan
-}
-
-fn frame_motion(
-    state: &WalkerState,
-    setup: &WalkerSetupItem,
-    level: &Level,
-    by_hand: Option<Isometry3d>,
-    seconds: f32,
-) -> FrameMotion {
-    let step = state.carrier.as_ref().filter(|carrier| !carrier.is_at_rest()).and_then(|carrier| {
-        let body = level.frames.bodies.get(carrier.body).filter(|body| body.is_moving())?;
-        Some(carrier.step(&body, &state.rider(carrier.grip, &setup.shape), seconds))
-    });
-    let flying = state.ground.is_none().then_some(state.velocity);
-    FrameMotion { by_hand, step, velocity: state.frame_velocity(), flying, seconds }
-}
-
-/// Returns the crush if it has just begun. Its points are relative to the walker's new origin.
-fn feel_pin(state: &mut WalkerState, mover: &Mover, setup: &WalkerSetupItem) -> Option<Crushed> {
-    let was_crush = state.pin.take().is_some_and(|pin| pin.is_crush);
-    state.pin = mover.intruder.map(|by| Pin { by, is_crush: was_crush });
-    let Crush { mut by, mut against, depth } = mover.crush?;
-    let is_crush = was_crush || depth > CRUSHING_DEPTH * setup.shape.standing.radius;
-    state.pin = Some(Pin { by: by.body, is_crush });
-    by.point -= mover.offset;
-    against.point -= mover.offset;
-    (is_crush && !was_crush).then_some(Crushed { entity: setup.entity, by, against })
-}
-
-fn keep_speed(
-    state: &mut WalkerState,
-    mover: &Mover,
-    travel: WalkTravel,
-    (achieved, turn): (Vec3, Quat),
-    is_thrown: bool,
-) {
-    if mover.ground.is_some() {
-        state.flight = Flight::Own;
-    } else if state.turning_up || is_thrown {
-        state.flight = Flight::Thrown;
-    }
-    // Speed across up stays across up, so a running jump is as high on a small planet.
-    let bend = if state.flight == Flight::Thrown { Quat::IDENTITY } else { turn };
-    state.velocity =
-        if matches!(travel, WalkTravel::To(_)) { Vec3::ZERO } else { bend * mover.velocity };
-    state.achieved_velocity = bend * achieved;
-    state.step_lift = mover.step_lift;
-}
-
-fn count_air_time(
-    state: &mut WalkerState,
-    coyote_time: f32,
-    (was_grounded, is_wedged): (bool, bool),
-    seconds: f32,
-) {
-    if state.ground.is_some() || is_wedged {
-        state.coyote_left = coyote_time.max(f32::MIN_POSITIVE);
-    } else if !was_grounded || coyote_time == 0.0 {
-        state.coyote_left -= seconds;
-    }
-    if state.ground.is_some() {
-        (state.air_time, state.jump_speed) = (0.0, 0.0);
-    } else {
-        state.air_time += seconds;
+        is_ghost: data.is_ghost(),
+        snapping: data.plan.snapping,
+        mass: data.mass(),
     }
 }

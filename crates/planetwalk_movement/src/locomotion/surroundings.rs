@@ -1,4 +1,5 @@
-//! Tells the mover what is round a walker: how each thing ranks, and how it moves against its frame.
+//! Tells the mover about the colliders around a walker: the [`Rank`] of each, which decides what yields in a squeeze,
+//! and how each moves relative to the walker's carrier.
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
@@ -10,72 +11,80 @@ use planetwalk_collision::{
 use crate::{
     Walker, WalkerMotion,
     mover::{Body, Neighbour, Passage, Rank, Surroundings},
-    riding::Frames,
-    shape::{BodyShape, Stance},
+    platform::attach::Platforms,
+    stance::shape::{BodyShape, Stance},
 };
 
-/// Litter has at most this share of the walker's mass, and is at most this many of its radii long.
-pub(crate) const LITTER_MASS: f32 = 0.02;
-const LITTER_SIZE: f32 = 1.2;
-/// Bodies that can move are searched this many radii further out: walkers share the gap between them.
-const MOVABLE_MARGIN: f32 = 0.7;
+/// Debris, which a walker kicks aside and is never blocked by, has at most this fraction of the walker's mass.
+pub(crate) const MAX_DEBRIS_MASS_FRACTION: f32 = 0.02;
+/// Debris is at most this many of the walker's radii long.
+const MAX_DEBRIS_SIZE: f32 = 1.2;
+/// The search for movable bodies reaches this many of the walker's radii further, because two walkers that move in the
+/// same tick have to share the gap between them.
+const MOVABLE_SEARCH_MARGIN: f32 = 0.7;
 
-/// The world as walkers see it.
+/// The colliders and bodies that walkers move among.
 #[derive(SystemParam)]
-pub(crate) struct Level<'w, 's> {
+pub(crate) struct CollisionWorld<'w, 's> {
     pub solids: Solids<'w, 's>,
-    pub frames: Frames<'w, 's>,
+    pub platforms: Platforms<'w, 's>,
     pub walkers: Query<'w, 's, &'static WalkerMotion, With<Walker>>,
     locks: Query<'w, 's, &'static LockedAxes>,
 }
 
-/// Who is looking.
+/// The walker whose surroundings are being gathered.
 #[derive(Clone, Copy)]
-pub(crate) struct Viewer {
+pub(crate) struct MovingWalker {
     pub origin: Vec3,
     pub radius: f32,
     pub mass: f32,
     pub filter: SolidsFilter,
-    /// The bodies that it stands on, rides in, and is ruled by.
+    /// The body that the walker stands on.
     pub ground: Option<Entity>,
+    /// The body that the walker moves with.
     pub carrier: Option<Entity>,
-    pub world: Option<Entity>,
-    /// It meets no walkers, and of dynamic bodies only those three.
+    /// The body that owns the dominant gravity field.
+    pub gravity_body: Option<Entity>,
+    /// Whether the walker passes through other walkers, and through all dynamic bodies but the three above.
     pub is_ghost: bool,
 }
 
-/// How the viewer's frame moves while it looks.
+/// The time that a move covers, which decides how other colliders move during it.
 #[derive(Clone, Copy)]
-pub(crate) enum Viewing {
-    /// Nothing moves.
+pub(crate) enum Timespan {
+    /// No time passes, and nothing else moves.
     Instant,
-    /// Through a whole tick.
-    Tick(FrameMotion),
-    /// After the step, the frame has gone this much further than was foreseen.
+    /// The move covers a whole tick.
+    Tick(TickCarry),
+    /// The move follows avian's step, in which the carrier took the walker this much further than predicted.
     Correction(Vec3),
 }
 
+/// How a walker's carrier moves it over one tick. The isometries are about the walker's origin.
 #[derive(Clone, Copy)]
-pub(crate) struct FrameMotion {
-    /// How it was moved by hand, and how it will move in the step.
-    pub by_hand: Option<Isometry3d>,
+pub(crate) struct TickCarry {
+    /// How the game moved the carrier by writing its pose, before this tick.
+    pub external: Option<Isometry3d>,
+    /// How the carrier is predicted to move in avian's step.
     pub step: Option<Isometry3d>,
+    /// The carrier's world-space velocity at the walker.
     pub velocity: Vec3,
-    /// The viewer's velocity in the frame, if it is in the air.
-    pub flying: Option<Vec3>,
+    /// The walker's velocity relative to the carrier, if the walker is airborne.
+    pub air_velocity: Option<Vec3>,
     pub seconds: f32,
 }
 
-pub(crate) struct View<'v, 'a, 'w, 's> {
-    pub level: &'a Level<'w, 's>,
-    pub viewer: Viewer,
-    pub viewing: Viewing,
-    pub known: Option<&'v mut NearbyStatics>,
+/// The mover's view of the world, for one move of one walker.
+pub(crate) struct WalkerSurroundings<'v, 'a, 'w, 's> {
+    pub scene: &'a CollisionWorld<'w, 's>,
+    pub subject: MovingWalker,
+    pub timespan: Timespan,
+    pub cached_statics: Option<&'v mut NearbyStatics>,
 }
 
-/// The mover's body for a walker.
+/// Describes a walker to the mover.
 #[inline]
-pub(crate) fn body_of(
+pub(crate) fn mover_body(
     walker: &Walker,
     shape: &BodyShape,
     stance: Stance,
@@ -93,121 +102,132 @@ pub(crate) fn body_of(
     }
 }
 
-impl<'a> Surroundings<'a> for View<'_, 'a, '_, '_> {
+impl<'a> Surroundings<'a> for WalkerSurroundings<'_, 'a, '_, '_> {
     fn find(&mut self, center: Vec3, half_size: Vec3, found: &mut Vec<Neighbour<'a>>) {
-        let origin = self.viewer.origin;
+        let origin = self.subject.origin;
         let moved = |moved: Isometry3d| {
             let half_size = Mat3::from_quat(moved.rotation).abs() * half_size;
             ColliderAabb::new(origin + moved * center, half_size)
         };
-        let ends = match self.viewing {
-            Viewing::Instant => [None, None],
-            Viewing::Tick(frame) => [frame.hand_sweep().map(|it| it.inverse()), frame.step],
-            Viewing::Correction(error) => [Some(Isometry3d::from_translation(-error)), None],
+        let sweep_ends = match self.timespan {
+            Timespan::Instant => [None, None],
+            Timespan::Tick(carry) => [carry.external_sweep().map(|it| it.inverse()), carry.step],
+            Timespan::Correction(error) => [Some(Isometry3d::from_translation(-error)), None],
         };
         let now = ColliderAabb::new(origin + center, half_size);
-        let fixed = ends.into_iter().flatten().map(moved).fold(now, ColliderAabb::merged);
-        let movable = fixed.grow(Vec3::splat(MOVABLE_MARGIN * self.viewer.radius));
-        let (level, viewer, viewing) = (self.level, &self.viewer, &self.viewing);
-        let known = self.known.as_deref_mut();
-        level.solids.for_each_solid(
+        let fixed = sweep_ends.into_iter().flatten().map(moved).fold(now, ColliderAabb::merged);
+        let movable = fixed.grow(Vec3::splat(MOVABLE_SEARCH_MARGIN * self.subject.radius));
+        let (scene, subject, timespan) = (self.scene, &self.subject, &self.timespan);
+        let cached_statics = self.cached_statics.as_deref_mut();
+        scene.solids.for_each_solid(
             SearchBounds { statics: fixed, moving: movable },
-            &viewer.filter,
-            known,
+            &subject.filter,
+            cached_statics,
             |solid| {
-                found.extend(level.neighbour(solid, viewer, viewing));
+                found.extend(scene.neighbour(solid, subject, timespan));
             },
         );
         found.sort_unstable_by_key(|neighbour| neighbour.solid.entity);
     }
 }
 
-impl FrameMotion {
-    fn hand_sweep(&self) -> Option<Isometry3d> {
-        self.by_hand.filter(|moved| moved.translation.length() < TELEPORT_SPEED * self.seconds)
+impl TickCarry {
+    /// The carrier's external move, unless that was a teleport, which sweeps through nothing.
+    fn external_sweep(&self) -> Option<Isometry3d> {
+        self.external.filter(|moved| moved.translation.length() < TELEPORT_SPEED * self.seconds)
     }
 
-    /// The passage of a body that nothing about the walker affects. `undoing` takes back its own move
-    /// by hand.
-    fn passage(&self, step: Option<Isometry3d>, undoing: Option<Isometry3d>) -> Option<Passage> {
-        let before = self.by_hand.unwrap_or_default() * undoing.unwrap_or_default();
-        let is_jump = before.translation.length() >= TELEPORT_SPEED * self.seconds;
+    /// The motion, relative to the carrier, of a body that the walker can't affect. `step` is that body's move in
+    /// avian's step, and `inverse_move` undoes what the game did to its pose.
+    fn passage(
+        &self,
+        step: Option<Isometry3d>,
+        inverse_move: Option<Isometry3d>,
+    ) -> Option<Passage> {
+        let before = self.external.unwrap_or_default() * inverse_move.unwrap_or_default();
+        let is_teleport = before.translation.length() >= TELEPORT_SPEED * self.seconds;
         let after = self.step.unwrap_or_default().inverse() * step.unwrap_or_default();
-        Passage::new(if is_jump { Isometry3d::IDENTITY } else { before }, after)
+        Passage::new(if is_teleport { Isometry3d::IDENTITY } else { before }, after)
     }
 
-    /// The passage of something that may change its mind. It is taken to go along `way` only as far as
-    /// its `velocity` does, and no faster than that.
-    fn passage_along(&self, way: Vec3, velocity: Vec3) -> Option<Passage> {
-        let share = (velocity.dot(way) / way.length_squared().max(1e-6)).clamp(0.0, 1.0);
+    /// The motion of a body that may yet be stopped or turned, such as another walker. It is assumed to move along
+    /// `direction` only as far as its `velocity` does, and no faster than `direction` is long.
+    fn passage_along(&self, direction: Vec3, velocity: Vec3) -> Option<Passage> {
+        let fraction =
+            (velocity.dot(direction) / direction.length_squared().max(1e-6)).clamp(0.0, 1.0);
         Passage::new(
             Isometry3d::IDENTITY,
-            Isometry3d::from_translation(way * (share * self.seconds)),
+            Isometry3d::from_translation(direction * (fraction * self.seconds)),
         )
     }
 }
 
-impl Level<'_, '_> {
+impl CollisionWorld<'_, '_> {
+    /// Describes one collider to the mover, or returns `None` if the walker ignores it in this move.
     fn neighbour<'a>(
         &self,
         solid: Solid<'a>,
-        viewer: &Viewer,
-        viewing: &Viewing,
+        subject: &MovingWalker,
+        timespan: &Timespan,
     ) -> Option<Neighbour<'a>> {
-        let hand_moves = &self.frames.hand_moves;
-        let is_still = match viewing {
-            Viewing::Instant => true,
-            Viewing::Tick(frame) => frame.by_hand.is_none() && frame.step.is_none(),
-            Viewing::Correction(_) => false,
+        let external_moves = &self.platforms.external_moves;
+        let is_still = match timespan {
+            Timespan::Instant => true,
+            Timespan::Tick(carry) => carry.external.is_none() && carry.step.is_none(),
+            Timespan::Correction(_) => false,
         };
-        if solid.is_static && is_still && hand_moves.is_empty() {
+        if solid.is_static && is_still && external_moves.is_empty() {
             return Some(Neighbour::fixed(solid));
         }
-        let body = self.frames.bodies.get(solid.body)?;
+        let body = self.platforms.bodies.get(solid.body)?;
         let walker = self.walkers.get(solid.body).ok();
-        if viewer.is_ghost
+        if subject.is_ghost
             && (walker.is_some() || body.kind.is_dynamic())
-            && ![viewer.ground, viewer.carrier, viewer.world].contains(&Some(solid.body))
+            && ![subject.ground, subject.carrier, subject.gravity_body].contains(&Some(solid.body))
         {
             return None;
         }
-        let rank = if walker.is_some() { Rank::Walker } else { self.rank(&solid, &body, viewer) };
-        // Nobody steps up on a ball.
+        let rank = if walker.is_some() { Rank::Walker } else { self.rank(&solid, &body, subject) };
+        // A light ball is pushed away, and never climbed as a step.
         let is_step = rank != Rank::Loose || solid.shape.as_ball().is_none();
         let mut neighbour = Neighbour { rank, is_step, ..Neighbour::fixed(solid) };
-        let is_carrier = Some(solid.body) == viewer.carrier;
-        match *viewing {
-            Viewing::Instant => {}
-            Viewing::Correction(_) if is_carrier => {}
-            // They are not yet in their final places.
-            Viewing::Correction(_) if rank < Rank::Heavy => return None,
-            Viewing::Correction(error) => {
+        let is_carrier = Some(solid.body) == subject.carrier;
+        match *timespan {
+            Timespan::Instant => {}
+            Timespan::Correction(_) if is_carrier => {}
+            // Walkers and light bodies are ignored, because they are not in their final positions yet.
+            Timespan::Correction(_) if rank < Rank::Heavy => return None,
+            Timespan::Correction(error) => {
                 neighbour.passage =
                     Passage::new(Isometry3d::from_translation(error), Isometry3d::IDENTITY);
             }
-            Viewing::Tick(frame) if rank >= Rank::Heavy => {
+            Timespan::Tick(carry) if rank >= Rank::Heavy => {
                 let step =
-                    body.is_moving().then(|| body.motion_about(viewer.origin, frame.seconds));
-                let undoing = match is_carrier {
-                    true => frame.by_hand.map(|moved| moved.inverse()),
-                    false => hand_moves.undoing(
+                    body.is_moving().then(|| body.motion_about(subject.origin, carry.seconds));
+                let inverse_move = match is_carrier {
+                    true => carry.external.map(|moved| moved.inverse()),
+                    false => external_moves.inverse_move(
                         solid.body,
-                        (body.position, body.rotation),
-                        viewer.origin,
+                        body.position,
+                        body.rotation,
+                        subject.origin,
                     ),
                 };
-                neighbour.passage = frame.passage(step, undoing);
-                // A pose tells no speed for certain, since it may have jumped.
+                neighbour.passage = carry.passage(step, inverse_move);
+                // A body that was moved by its pose passes on no speed, because it may have been teleported.
                 neighbour.gives_speed =
                     neighbour.passage.is_none_or(|it| it.before.translation.length() < 1e-4);
             }
-            Viewing::Tick(frame) => {
-                let own = body.velocity_at(viewer.origin);
-                let velocity = walker.map_or(own, |motion| motion.world_velocity) - frame.velocity;
-                let its_frame = walker.map(|motion| velocity - motion.velocity);
-                let way = its_frame.or(frame.flying).filter(|_| !is_carrier);
-                let at_center = walker.map_or(body.velocity - frame.velocity, |_| velocity);
-                neighbour.passage = way.and_then(|way| frame.passage_along(way, at_center));
+            Timespan::Tick(carry) => {
+                let body_velocity = body.velocity_at(subject.origin);
+                let velocity =
+                    walker.map_or(body_velocity, |motion| motion.world_velocity) - carry.velocity;
+                let other_carrier_velocity = walker.map(|motion| velocity - motion.velocity);
+                let direction =
+                    other_carrier_velocity.or(carry.air_velocity).filter(|_| !is_carrier);
+                let at_center = walker.map_or(body.velocity - carry.velocity, |_| velocity);
+                neighbour.passage =
+                    direction.and_then(|direction| carry.passage_along(direction, at_center));
                 neighbour.twist = Some((velocity, body.spin));
                 neighbour.gives_speed = false;
             }
@@ -215,20 +235,23 @@ impl Level<'_, '_> {
         Some(neighbour)
     }
 
-    fn rank(&self, solid: &Solid, body: &BodyMotion, viewer: &Viewer) -> Rank {
-        let is_litter = || {
-            body.mass <= LITTER_MASS * viewer.mass
-                && Some(solid.body) != viewer.ground
+    /// Ranks a collider by its body's type, mass and motion.
+    fn rank(&self, solid: &Solid, body: &BodyMotion, subject: &MovingWalker) -> Rank {
+        let is_debris = || {
+            body.mass <= MAX_DEBRIS_MASS_FRACTION * subject.mass
+                && Some(solid.body) != subject.ground
                 && solid.shape.compute_local_aabb().extents().max_element()
-                    <= LITTER_SIZE * viewer.radius
+                    <= MAX_DEBRIS_SIZE * subject.radius
                 && !self.locks.get(solid.body).is_ok_and(LockedAxes::is_translation_locked)
         };
         match body.kind {
-            _ if Some(solid.body) == viewer.world => Rank::Fixed,
-            RigidBody::Dynamic if is_litter() => Rank::Litter,
-            RigidBody::Dynamic if body.mass < viewer.mass => Rank::Loose,
+            _ if Some(solid.body) == subject.gravity_body => Rank::Fixed,
+            RigidBody::Dynamic if is_debris() => Rank::Litter,
+            RigidBody::Dynamic if body.mass < subject.mass => Rank::Loose,
             RigidBody::Dynamic => Rank::Heavy,
-            _ if body.is_moving() || self.frames.hand_moves.contains(solid.body) => Rank::Moving,
+            _ if body.is_moving() || self.platforms.external_moves.contains(solid.body) => {
+                Rank::Moving
+            }
             RigidBody::Kinematic => Rank::Parked,
             RigidBody::Static => Rank::Fixed,
         }

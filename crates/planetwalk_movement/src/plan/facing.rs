@@ -1,4 +1,4 @@
-//! Which way a walker's body faces.
+//! The setting for which way a walker's body faces.
 
 use bevy::prelude::*;
 
@@ -9,14 +9,14 @@ use crate::Look;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Facing {
-    /// First person: the body follows the [`Look`], and can step sideways and backward.
+    /// First-person: the body follows the [`Look`], and can strafe and walk backward.
     View,
-    /// Third person: for input longer than 0.1, the body turns toward it and moves straight ahead.
+    /// Third-person: for input longer than 0.1, the body turns toward it and moves straight ahead.
     Movement,
 }
 
 impl Facing {
-    /// The yaw in the walker's frame that its left and right are taken from.
+    /// The yaw in the walker's frame that defines the walker's left and right.
     pub(crate) fn heading_yaw(self, look: Look, body_yaw: f32) -> f32 {
         match self {
             Self::View => look.normalized().yaw,

@@ -1,230 +1,161 @@
-//! Turns intent into a planned velocity.
+//! Makes each walker's plan for the tick.
+//!
+//! 1. Finish a spawn or a teleport: stand upright, and attach to whatever is there.
+//! 2. Read the carrier's velocity, and apply launches and knock-backs.
+//! 3. Turn the intent into a world-space movement, and turn the body.
+//! 4. Decide whether to jump.
+//! 5. Accelerate toward the wanted velocity.
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
-use planetwalk_core::{
-    PhysicsStep,
-    math::{smoothing_factor, upright_rotation, wrap_angle},
-    par_for_each_cheap,
-};
+use bevy::{ecs::query::QueryData, prelude::*};
+use planetwalk_core::{PhysicsStep, math::upright_rotation, par_for_each_cheap};
 use planetwalk_gravity::LocalGravity;
 
+use super::{
+    auto_look::look_along_movement,
+    steering::{steer, turn_body},
+    walk_plan::BasePlan,
+};
 use crate::{
-    Facing, Look, MovementFrame, WalkIntent, WalkPlan, Walker, WalkerState,
-    events::TickEnd,
-    forces::{needs_braking, scaled_gravity},
-    held_way::{Bearing, HeldWay},
-    look::PlayersLook,
-    plan::PlainPlan,
-    requests::{MAX_SPEED, usable},
-    riding::Frames,
-    shape::BodyShape,
-    state::{Flight, LookOwner, Placement},
-    upright::turn_upright,
+    Look, WalkIntent, WalkPlan, Walker, WalkerState,
+    avian_sync::state::Placement,
+    input::{latch::InputLatch, look::DeviceDrivenLook},
+    jump::{buffering::buffer_jump_press, coyote_time::can_jump, state::FlightPath},
+    locomotion::gravity::scaled_gravity,
+    platform::attach::Platforms,
+    stance::{
+        align_to_up::align_to_up,
+        orientation::{LookOwner, Orientation},
+        shape::BodyShape,
+    },
+    validity::if_finite,
+    walker::requests::MAX_SPEED,
 };
 
-/// Input shorter than this neither turns nor moves a walker that faces its movement.
-const TURNING_INPUT: f32 = 0.1;
-/// Bevy's longest frame, in seconds. After that long, the game has had its turn with a new walker.
-const LONGEST_FRAME: f32 = 0.25;
+/// The components that planning reads and writes.
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct PlanningWalker {
+    entity: Entity,
+    walker: &'static Walker,
+    shape: &'static BodyShape,
+    gravity: &'static LocalGravity,
+    gravity_scale: Option<&'static GravityScale>,
+    intent: &'static mut WalkIntent,
+    look: &'static Look,
+    is_device_driven: Has<DeviceDrivenLook>,
+    state: &'static mut WalkerState,
+    plan: &'static mut WalkPlan,
+}
 
-pub(crate) fn plan(
-    mut walkers: Query<
-        (
-            (Entity, &Walker, &BodyShape, &LocalGravity, Option<&GravityScale>),
-            (&mut WalkIntent, &Look, Has<PlayersLook>),
-            (&mut WalkerState, &mut WalkPlan),
-        ),
-        Without<RigidBodyDisabled>,
-    >,
-    frames: Frames,
+/// Replaces each walker's [`WalkPlan`] with one for plain walking.
+pub(crate) fn make_plans(
+    mut walkers: Query<PlanningWalker, Without<RigidBodyDisabled>>,
+    platforms: Platforms,
     step: Res<PhysicsStep>,
 ) {
     let seconds = step.seconds;
     par_for_each_cheap(
         &mut walkers,
-        || frames.remembering(),
-        |bodies, walker| {
-            let (body, (mut intent, look, is_players), (mut state, mut plan)) = walker;
-            let ((entity, walker, shape, gravity, scale), state) = (body, &mut *state);
-            let ((pull, gravity_up), has_arrived) =
-                (scaled_gravity(gravity, scale), state.placement != Placement::Settled);
-            if let Placement::Arrived { at_rest } = state.placement {
-                arrive(state, look.normalized().yaw, gravity_up);
-                frames.board_on_arrival(state, (entity, shape), gravity, at_rest, seconds);
+        || platforms.cached_lookup(),
+        |bodies, mut item| {
+            let PlanningWalkerItem { entity, walker, shape, gravity, gravity_scale, look, .. } =
+                item;
+            let (state, intent) = (&mut *item.state, &mut item.intent);
+            let scaled = scaled_gravity(gravity, gravity_scale);
+            let was_teleported = state.sync.placement != Placement::Placed;
+            if let Placement::Teleported { at_rest } = state.sync.placement {
+                finish_teleport(state, look.normalized().yaw, scaled.up);
+                platforms.attach_after_teleport(state, entity, shape, gravity, at_rest, seconds);
             }
-            state.take_carriers_velocity(shape, bodies, seconds);
-            let impulse = take_impulses(state);
-            if is_players || *look != Look::default() {
-                state.look_owner = LookOwner::Game;
+            state.read_carrier_velocity(shape, bodies, seconds);
+            let impulse = apply_requested_impulses(state);
+            if item.is_device_driven || *look != Look::default() {
+                state.orientation.look_owner = LookOwner::Game;
             }
-            look_where_it_goes(state, &intent, walker, seconds);
+            look_along_movement(&mut state.orientation, intent, walker, seconds);
 
-            let (look_yaw, body_yaw) = (look.normalized().yaw, state.body_yaw);
-            let movement = intent
-                .world_movement(state.position, state.frame * Quat::from_rotation_y(look_yaw));
-            // A mode sets up after this, so one that has turned the walker is taken at its word.
-            let goal = gravity_up.filter(|_| state.turning_up && state.mode.is_none());
-            let bearing =
-                Bearing { frame: state.frame, look_yaw, goal: goal.unwrap_or(state.up()) };
-            let movement = HeldWay::steer(&mut state.held_way, &intent, movement, bearing);
-            let stride = turn_body(state, walker, movement, look_yaw, seconds);
+            let (look_yaw, body_yaw) = (look.normalized().yaw, state.orientation.body_yaw);
+            let movement = latched_movement(state, intent, look_yaw, scaled.up);
+            let body_movement = turn_body(state, walker, movement, look_yaw, seconds);
             let speed = match (state.stance.crouching, intent.run) {
                 (true, _) => walker.crouch_speed,
                 (false, true) => walker.run_speed,
                 (false, false) => walker.walk_speed,
             };
 
-            let age = state.jump_waiting.map(|age| age + seconds);
-            state.jump_waiting = age.filter(|&age| age <= walker.jump_buffer);
-            if intent.jump {
-                intent.jump = false;
-                state.jump_waiting = Some(0.0);
-            }
-            let jump_pressed = state.jump_waiting.is_some();
-            let jump = jump_pressed && (state.ground.is_some() || state.coyote_left > 0.0);
+            let jump_pressed =
+                buffer_jump_press(&mut state.jump, intent, walker.jump_buffer, seconds);
+            let jump = jump_pressed && can_jump(&state.jump, state.contacts.ground.is_some());
 
-            let turn = usable(intent.turn).filter(|_| state.turns_freely).unwrap_or_default();
+            let turn = if_finite(intent.turn)
+                .filter(|_| state.orientation.turns_freely)
+                .unwrap_or_default();
             if intent.turn != Vec3::ZERO {
                 intent.turn = Vec3::ZERO;
             }
 
-            let wanted_velocity = stride * speed;
-            let velocity = state.velocity + steering(state, walker, wanted_velocity, seconds);
-            let plain = PlainPlan {
+            let wanted_velocity = body_movement * speed;
+            let velocity = state.velocity + steer(state, walker, wanted_velocity, seconds);
+            let base = BasePlan {
                 velocity,
                 wanted_velocity,
                 jump,
                 jump_pressed,
                 body_yaw,
-                has_arrived,
+                was_teleported,
                 movement,
                 coasting: state.velocity,
                 impulse,
                 frame_velocity: state.frame_velocity(),
-                gravity: pull,
-                previous_mode: state.mode,
+                gravity: scaled.acceleration,
+                previous_mode: state.control.mode,
                 turn,
             };
-            *plan = WalkPlan::new(plain, seconds);
+            *item.plan = WalkPlan::new(base, seconds);
         },
     );
 }
 
-/// A look that the game has written is the game's, even if it wrote the value that was there. A
-/// rollback writes the state as well, and so is told apart.
-pub(crate) fn notice_set_looks(
-    mut walkers: Query<(Ref<Look>, &mut WalkerState), Changed<Look>>,
-    end: TickEnd,
-) {
-    for (look, mut state) in &mut walkers {
-        if state.look_owner != LookOwner::Game
-            && end.precedes_edit(&look)
-            && !end.precedes_edit(&state)
-        {
-            state.look_owner = LookOwner::Game;
-        }
-    }
-}
-
-/// A walker that is only told where to go has nobody else to turn its head. Its frame turns, since
-/// `Look` is the game's to write.
-fn look_where_it_goes(state: &mut WalkerState, intent: &WalkIntent, walker: &Walker, seconds: f32) {
-    if let LookOwner::Undecided { age } = state.look_owner {
-        state.look_owner = match age + seconds {
-            age @ ..=LONGEST_FRAME => LookOwner::Undecided { age },
-            _ => LookOwner::Walker { turned: 0.0 },
-        };
-    }
-    let LookOwner::Walker { turned } = &mut state.look_owner else {
-        return;
-    };
-    *turned = 0.0;
-    let MovementFrame::Toward(direction) = intent.frame else {
-        return;
-    };
-    let local = state.frame.inverse() * direction.normalize_or_zero();
-    // Rounding would keep it turning for ever.
-    let is_ahead = local.x.abs() <= -1e-4 * local.z;
-    if intent.movement == Vec2::ZERO || is_ahead || local.xz().length_squared() < 1e-8 {
-        return;
-    }
-    *turned = ops::atan2(-local.x, -local.z) * smoothing_factor(walker.movement_turn_time, seconds);
-    state.frame = (state.frame * Quat::from_rotation_y(*turned)).normalize();
-    state.body_yaw = wrap_angle(state.body_yaw - *turned);
-}
-
-fn arrive(state: &mut WalkerState, look_yaw: f32, up: Option<Vec3>) {
-    let up = up.unwrap_or(state.up());
-    state.frame = turn_upright(state.frame, look_yaw, up, f32::INFINITY).0;
+/// Snaps a spawned or teleported walker upright, and turns it to the heading that was asked for.
+fn finish_teleport(state: &mut WalkerState, look_yaw: f32, gravity_up: Option<Vec3>) {
+    let orientation = &mut state.orientation;
+    let up = gravity_up.unwrap_or(orientation.up());
+    (orientation.frame, _) = align_to_up(orientation.frame, look_yaw, up, f32::INFINITY);
     if let Some(heading) =
         state.requests.face.take().and_then(|forward| upright_rotation(forward, up))
     {
-        state.head_along(heading, look_yaw);
+        orientation.set_heading(heading, look_yaw);
     }
-    (state.placement, state.held_way) = (Placement::Settled, None);
+    state.sync.placement = Placement::Placed;
+    state.control.input_latch = None;
 }
 
-/// Returns the change of velocity.
-fn take_impulses(state: &mut WalkerState) -> Vec3 {
+/// Applies the launch and the knock-backs that the game has asked for. Returns the change of velocity.
+fn apply_requested_impulses(state: &mut WalkerState) -> Vec3 {
     let before = state.velocity;
     if let Some(velocity) = state.requests.launch.take() {
         state.velocity = velocity;
-        (state.jump_speed, state.flight) = (0.0, Flight::Thrown);
+        state.jump.rise_speed = 0.0;
+        state.flight.path = FlightPath::Ballistic;
     }
     state.velocity += std::mem::take(&mut state.requests.knock_back);
     state.velocity = state.velocity.clamp_length_max(MAX_SPEED);
     state.velocity - before
 }
 
-/// Turns the body, and returns the movement that is left to do.
-fn turn_body(
+/// The intent's movement in world space, with a held stick's direction kept through a flip of gravity.
+#[inline]
+fn latched_movement(
     state: &mut WalkerState,
-    walker: &Walker,
-    movement: Vec3,
+    intent: &WalkIntent,
     look_yaw: f32,
-    seconds: f32,
+    gravity_up: Option<Vec3>,
 ) -> Vec3 {
-    if walker.facing == Facing::View {
-        state.turn_body_toward(look_yaw, walker.view_turn_time, seconds);
-        return movement;
-    }
-    if movement.length() <= TURNING_INPUT {
-        return Vec3::ZERO;
-    }
-    let local = state.frame.inverse() * movement;
-    let turn =
-        state.turn_body_toward(ops::atan2(-local.x, -local.z), walker.movement_turn_time, seconds);
-    // Its own pace turns with it, but not the speed of a knock-back.
-    if state.ground.is_some()
-        && state.velocity.length() <= walker.run_speed.max(walker.walk_speed) * 1.001
-    {
-        state.velocity = Quat::from_axis_angle(state.up(), turn) * state.velocity;
-    }
-    state.body_rotation() * Vec3::NEG_Z * movement.length()
-}
-
-/// The change of velocity across up that the walker makes by its own effort.
-fn steering(state: &WalkerState, walker: &Walker, wanted: Vec3, seconds: f32) -> Vec3 {
-    let up = state.up();
-    let across = state.velocity.reject_from_normalized(up);
-    let effort = walker.acceleration * seconds;
-    if state.ground.is_some() {
-        let steered = if needs_braking(across, wanted) {
-            across
-        } else {
-            across.move_towards(wanted, effort)
-        };
-        return steered - across;
-    }
-    // In the air nothing brakes: input can turn a flight or hold it back, but not add to it beyond
-    // the walker's own speed.
-    let mut push = wanted.normalize_or_zero() * (effort * walker.air_control);
-    if let Some(away) = state.wall.filter(|wall| wall.normal.dot(up) > 0.05)
-        && let Some(away) = away.normal.reject_from_normalized(up).try_normalize()
-    {
-        // Pushing into a steep slope would climb it.
-        push -= away * push.dot(away).min(0.0);
-    }
-    (across + push).clamp_length_max(across.length().max(wanted.length())) - across
+    let Orientation { frame, is_aligning, .. } = state.orientation;
+    let movement = intent.world_movement(state.position, frame * Quat::from_rotation_y(look_yaw));
+    // A mode chooses its up later in the tick, so under a mode the walker's current up counts as the target.
+    let target_up =
+        gravity_up.filter(|_| is_aligning && state.control.mode.is_none()).unwrap_or(state.up());
+    InputLatch::update(&mut state.control.input_latch, intent, movement, frame, look_yaw, target_up)
 }

@@ -1,4 +1,4 @@
-//! Ways of moving that take the place of walking.
+//! Movement modes, which take the place of walking.
 
 use std::{cmp::Ordering, fmt};
 
@@ -6,10 +6,10 @@ use bevy::prelude::*;
 
 const NAME_BYTES: usize = 16;
 
-/// A way of moving, such as swimming, that can [claim](crate::WalkPlan::claim) a walker's plan.
+/// A movement mode, such as swimming, that can [claim](crate::WalkPlan::claim) a walker's plan.
 ///
-/// The higher priority wins. Between equal ones the name that comes first in the alphabet does, so the
-/// order of systems never matters.
+/// The higher priority wins. Between equal priorities, the name that comes first in the alphabet wins, so the order of
+/// systems never matters.
 ///
 /// ```
 /// # use planetwalk_movement::*;
@@ -18,14 +18,15 @@ const NAME_BYTES: usize = 16;
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[doc(alias("movement mode"))]
 pub struct WalkMode {
-    /// Not a `&str`, since it travels over the network with the walker's state.
+    /// The name, padded with zeros. It is not a `&str`, because it is sent over the network with the walker's state.
     name: [u8; NAME_BYTES],
     priority: i32,
 }
 
 impl WalkMode {
-    /// Only the first 16 bytes of the name count.
+    /// Makes a mode. Only the first 16 bytes of the name count.
     pub const fn new(name: &str, priority: i32) -> Self {
         let (mut bytes, mut index) = ([0; NAME_BYTES], 0);
         while index < name.len() && index < NAME_BYTES {
@@ -35,16 +36,17 @@ impl WalkMode {
         Self { name: bytes, priority }
     }
 
-    /// Its name.
+    /// The mode's name.
     pub fn name(&self) -> &str {
         self.name.utf8_chunks().next().map_or("", |chunk| chunk.valid().trim_end_matches('\0'))
     }
 
-    /// Its priority.
+    /// The mode's priority.
     pub fn priority(self) -> i32 {
         self.priority
     }
 
+    /// The priority in little-endian order and then the name, as saves store them.
     pub(crate) fn to_bytes(self) -> [u8; NAME_BYTES + 4] {
         let priority = self.priority.to_le_bytes();
         std::array::from_fn(|at| if at < 4 { priority[at] } else { self.name[at - 4] })
@@ -54,7 +56,7 @@ impl WalkMode {
         Self { name, priority: i32::from_le_bytes([a, b, c, d]) }
     }
 
-    /// Whether it takes a plan away from `other`.
+    /// Whether this mode takes a plan away from `other`.
     pub fn beats(self, other: Self) -> bool {
         self.priority.cmp(&other.priority).then(other.name.cmp(&self.name)) == Ordering::Greater
     }
@@ -66,16 +68,16 @@ impl fmt::Debug for WalkMode {
     }
 }
 
-/// How a [`WalkPlan`](crate::WalkPlan) is carried out. The walker collides in each.
+/// How a [`WalkPlan`](crate::WalkPlan) is carried out. The walker collides in every case.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[non_exhaustive]
 pub enum WalkTravel {
-    /// It stands on ground, takes steps, jumps and lands. The default.
+    /// The walker stands on ground, climbs steps, jumps and lands. The default.
     #[default]
     OnGround,
-    /// It moves with the plan's velocity in all three directions, and never stands or jumps.
+    /// The walker moves with the plan's velocity in all three dimensions, and never stands or jumps.
     Free,
-    /// It goes straight to where its origin is at this point in the world, and has no speed left when
-    /// it gets there. The point is as of now, and moves on with its carrier during the tick.
+    /// The walker moves straight until its origin is at this point in world space, and has no speed left when it gets
+    /// there. The point is for the start of the tick, and moves with the carrier during the tick.
     To(Vec3),
 }

@@ -1,11 +1,11 @@
-//! What a walker is about to do.
+//! [`WalkPlan`]: what a walker is about to do in this tick.
 
 use bevy::prelude::*;
 
 use crate::{WalkMode, WalkTravel};
 
-/// What a walker is about to do in this tick. It is made afresh in
-/// [`WalkerSystems::Plan`](crate::WalkerSystems::Plan); edit it in
+/// What a walker is about to do in this tick. The plan is made afresh in
+/// [`WalkerSystems::Plan`](crate::WalkerSystems::Plan). Edit it in
 /// [`WalkerSystems::CustomMoves`](crate::WalkerSystems::CustomMoves), or [claim](Self::claim) it in
 /// [`WalkerSystems::Modes`](crate::WalkerSystems::Modes).
 ///
@@ -28,72 +28,71 @@ pub struct WalkPlan {
     pub velocity: Vec3,
     /// The velocity in m/s that the intent asks for, and that braking tends to.
     pub wanted_velocity: Vec3,
-    /// Whether gravity pulls in this tick. It sets up in any case.
+    /// Whether gravity accelerates the walker in this tick. Gravity decides which way is up in any case.
     pub gravity: bool,
     /// Whether the ground slows a walker that is faster than it wants to be.
     pub braking: bool,
-    /// Whether the walker sticks to ground that falls away.
+    /// Whether the walker snaps to ground that falls away.
     pub snapping: bool,
-    /// Whether it jumps. Set it to force a jump, also in the air.
+    /// Whether the walker jumps. Set this to force a jump, also in the air.
     pub jump: bool,
-    /// Whether a press of jump is waiting. A jump uses the press up.
+    /// Whether a press of jump is waiting in the jump buffer. A jump uses the press up.
     pub jump_pressed: bool,
     /// The length of this tick in seconds of physics time.
     pub seconds: f32,
-    /// How it moves.
+    /// Whether the walker moves on the ground, freely, or to a point.
     pub travel: WalkTravel,
-    /// Its up in place of gravity's. It turns there at its `up_turn_rate`.
+    /// Overrides the up that gravity gives. The walker turns to it at its `up_turn_rate`.
     pub up: Option<Dir3>,
-    /// The way its body turns to face, in place of the one that its `facing` gives.
+    /// The direction that the body turns to face, overriding the walker's `facing` setting.
     pub facing: Option<Dir3>,
-    /// A rigid body that it holds on to, and so moves and turns with. `velocity` is then relative
-    /// to that body.
+    /// A rigid body that the walker holds on to, and so moves and turns with. `velocity` is then relative to that body.
     pub carrier: Option<Entity>,
-    /// The pull on it in m/s², in place of its gravity's. A jump is as high under it.
+    /// An acceleration in m/s² that replaces the walker's gravity. A jump keeps its height under it.
     pub pull: Option<Vec3>,
-    /// Whether it crouches, in place of what its intent says.
+    /// Whether the walker crouches, overriding its intent.
     pub crouch: Option<bool>,
-    /// The steepest ground that it stands on, in radians, in place of its `max_slope`.
+    /// The steepest ground that the walker can stand on, in radians, overriding its `max_slope` setting.
     pub max_slope: Option<f32>,
-    /// Whether its spine may lean.
+    /// Whether the walker's spine may lean.
     pub leaning: bool,
-    /// In the air it flies as a stone does: its velocity turns neither with up nor with its world,
-    /// and it keeps to no deck below it.
+    /// Whether the walker is ballistic while airborne: its velocity turns neither with up nor with its planet, and it
+    /// doesn't move with a platform below it.
     pub inertia: bool,
-    /// Its whole body turns by this, about the world's axes, in place of standing upright. While a
-    /// mode sets this, a player's devices pitch the body through
-    /// [`WalkIntent::turn`](crate::WalkIntent::turn).
+    /// Rotates the whole body by this, about the world's axes, instead of keeping it upright. While a mode sets this, a
+    /// player's devices pitch the body through [`WalkIntent::turn`](crate::WalkIntent::turn).
     pub turn: Option<Quat>,
-    /// `velocity` is still relative to the frame that it had before `carrier`.
-    pub(crate) keeps_speed: bool,
+    /// Whether `velocity` is still relative to the carrier that the walker had before `carrier` was set.
+    pub(crate) keeps_world_velocity: bool,
     pub(crate) mode: Option<WalkMode>,
     /// What plain walking planned, for a mode to start from.
-    pub(crate) plain: PlainPlan,
+    pub(crate) base: BasePlan,
 }
 
+/// The plan for plain walking, and the facts that it was made from. Modes and the game can't edit it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
-pub(crate) struct PlainPlan {
+pub(crate) struct BasePlan {
     pub velocity: Vec3,
     pub wanted_velocity: Vec3,
     pub jump: bool,
     pub jump_pressed: bool,
-    /// The body's yaw before it turned in this tick.
+    /// The body's yaw before it was turned in this tick.
     pub body_yaw: f32,
-    /// This is its first tick in a new place.
-    pub has_arrived: bool,
+    /// Whether this is the walker's first tick after a spawn or a teleport.
+    pub was_teleported: bool,
     pub movement: Vec3,
     pub coasting: Vec3,
     pub impulse: Vec3,
     pub frame_velocity: Vec3,
     pub gravity: Vec3,
     pub previous_mode: Option<WalkMode>,
-    /// The intent's turn, if it takes that.
+    /// The intent's rotation as a scaled axis, or zero unless the walker turns freely.
     pub turn: Vec3,
 }
 
 impl WalkPlan {
-    pub(crate) fn new(plain: PlainPlan, seconds: f32) -> Self {
-        let PlainPlan { velocity, wanted_velocity, jump, jump_pressed, .. } = plain;
+    pub(crate) fn new(base: BasePlan, seconds: f32) -> Self {
+        let BasePlan { velocity, wanted_velocity, jump, jump_pressed, .. } = base;
         let [gravity, braking, snapping, leaning] = [true; 4];
         Self {
             velocity,
@@ -105,16 +104,15 @@ impl WalkPlan {
             jump,
             jump_pressed,
             seconds,
-            plain,
+            base,
             ..default()
         }
     }
 
-    /// Takes the plan for `mode`, unless one that [beats](WalkMode::beats) it has. That undoes the
-    /// edits of the mode that had it. Edit the plan only if this returns `true`.
+    /// Takes the plan for `mode`, unless a mode that [beats](WalkMode::beats) it has done so. Taking the plan undoes
+    /// the edits of the mode that had it. Edit the plan only if this returns `true`.
     ///
-    /// A claim lasts one tick. [`WalkerMotion::mode`](crate::WalkerMotion::mode) says who won the
-    /// one before.
+    /// A claim lasts one tick. [`WalkerMotion::mode`](crate::WalkerMotion::mode) says which mode won the tick before.
     ///
     /// ```
     /// # use {bevy::prelude::*, planetwalk_movement::*};
@@ -134,50 +132,50 @@ impl WalkPlan {
     #[must_use]
     pub fn claim(&mut self, mode: WalkMode) -> bool {
         if self.mode.is_none_or(|holder| mode.beats(holder)) {
-            *self = Self { mode: Some(mode), ..Self::new(self.plain, self.seconds) };
+            *self = Self { mode: Some(mode), ..Self::new(self.base, self.seconds) };
         }
         self.mode == Some(mode)
     }
 
-    /// The mode that has the plan so far.
+    /// The mode that has claimed the plan so far.
     pub fn mode(&self) -> Option<WalkMode> {
         self.mode
     }
 
-    /// The mode that had the tick before. A teleport or a seat ends every mode.
+    /// The mode that had the plan in the tick before. A teleport or a suspension ends every mode.
     pub fn previous_mode(&self) -> Option<WalkMode> {
-        self.plain.previous_mode
+        self.base.previous_mode
     }
 
-    /// The movement that the intent asks for: in the world, across up, and at most 1 long.
+    /// The movement that the intent asks for: horizontal, in world space, and at most 1 long.
     pub fn movement(&self) -> Vec3 {
-        self.plain.movement
+        self.base.movement
     }
 
-    /// The [`velocity`](Self::velocity) that it would have without any effort of its own.
+    /// The [`velocity`](Self::velocity) that the walker would have without any acceleration of its own.
     pub fn coasting(&self) -> Vec3 {
-        self.plain.coasting
+        self.base.coasting
     }
 
-    /// The part of that which a launch or a knock-back has added in this tick.
+    /// The part of [`coasting`](Self::coasting) that a launch or a knock-back has added in this tick.
     pub fn impulse(&self) -> Vec3 {
-        self.plain.impulse
+        self.base.impulse
     }
 
-    /// The velocity in the world of what those velocities are relative to.
+    /// The world-space velocity of the carrier, which the plan's velocities are relative to.
     pub fn frame_velocity(&self) -> Vec3 {
-        self.plain.frame_velocity
+        self.base.frame_velocity
     }
 
-    /// The pull of its gravity in m/s², with its `GravityScale`.
+    /// The walker's gravity in m/s², multiplied by its `GravityScale`.
     pub fn local_gravity(&self) -> Vec3 {
-        self.plain.gravity
+        self.base.gravity
     }
 
-    /// Makes `body` its [`carrier`](Self::carrier) without a jolt: the planned velocity stays the same
-    /// in the world.
+    /// Makes `body` the walker's [`carrier`](Self::carrier) without a jolt: the planned velocity stays the same in
+    /// world space.
     pub fn ride(&mut self, body: Entity) {
-        (self.carrier, self.keeps_speed) = (Some(body), true);
+        (self.carrier, self.keeps_world_velocity) = (Some(body), true);
     }
 
     /// Uses up the press of jump without jumping.

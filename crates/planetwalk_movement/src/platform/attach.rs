@@ -1,7 +1,4 @@
-//! Which body a walker rides in, and what riding does to it.
-//!
-//! Anything can be stood on, but only what the walker can't noticeably move is a frame: the walker
-//! follows it through any change, and stays in it during a jump.
+//! Attaches a walker to a carrier, and decides how tightly.
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
@@ -11,136 +8,151 @@ use planetwalk_collision::{
 };
 use planetwalk_gravity::GravitySample;
 
-use crate::{
-    Walker, WalkerState,
-    carrier::{Carrier, Grip, Rider},
-    hand_moves::HandMoves,
-    shape::BodyShape,
-    state::Flight,
-};
+use super::{carrier::Carrier, coupling::Coupling, external_moves::ExternalMoves};
+use crate::{Walker, WalkerState, jump::state::FlightPath, stance::shape::BodyShape};
 
-/// A dynamic body of this many times the walker's mass is firm.
-const FIRM_MASS: f32 = 5.0;
-/// A body that is moved by hand this slowly, in m/s, is believed without a second reading.
-const PLAUSIBLE_SPEED: f32 = 6.0;
+/// A dynamic body with at least this many times the walker's mass is firm: the walker can't noticeably move it.
+const MIN_FIRM_MASS_RATIO: f32 = 5.0;
+/// An external move that is slower than this, in m/s, is taken for real motion without a second sample.
+const MAX_TRUSTED_EXTERNAL_SPEED: f32 = 6.0;
 
-/// The bodies that walkers can ride in.
+/// The rigid bodies that can carry walkers.
 #[derive(SystemParam)]
-pub(crate) struct Frames<'w, 's> {
+pub(crate) struct Platforms<'w, 's> {
     pub bodies: Bodies<'w, 's>,
-    pub hand_moves: Res<'w, HandMoves>,
-    frame_moves: Res<'w, FrameMotion>,
+    pub external_moves: Res<'w, ExternalMoves>,
+    frame_motion: Res<'w, FrameMotion>,
     walkers: Query<'w, 's, (), With<Walker>>,
     parents: Query<'w, 's, &'static ChildOf>,
-    rigid: Query<'w, 's, (), With<RigidBody>>,
+    rigid_bodies: Query<'w, 's, (), With<RigidBody>>,
 }
 
-/// How a walker is to ride.
+/// The body that a walker is to move with, and how. See [`Carrier`] for the fields.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Seat {
+pub(crate) struct Attachment {
     pub body: Entity,
-    pub grip: Grip,
-    pub is_held: bool,
+    pub coupling: Coupling,
+    pub is_locked: bool,
 }
 
-impl Frames<'_, '_> {
-    /// Looks bodies up, and remembers the latest: most walkers stand on the same one.
-    pub fn remembering(&self) -> impl FnMut(Entity) -> Option<BodyMotion> {
-        remembering(&self.bodies)
+impl Platforms<'_, '_> {
+    /// Returns a lookup of bodies that caches the latest one, since most walkers stand on the same body.
+    pub fn cached_lookup(&self) -> impl FnMut(Entity) -> Option<BodyMotion> {
+        cached_lookup(&self.bodies)
     }
 
     /// The nearest rigid body above `walker` in the hierarchy.
     pub fn parent_body(&self, walker: Entity) -> Option<Entity> {
-        self.parents.iter_ancestors(walker).find(|parent| self.rigid.contains(*parent))
+        self.parents.iter_ancestors(walker).find(|parent| self.rigid_bodies.contains(*parent))
     }
 
-    /// `world` is the body of the ruling field, which is firm whatever it weighs.
-    pub fn grip_on(
+    /// How a walker of `mass` couples with a body that it stands on. `gravity_body` owns the dominant gravity field,
+    /// and is firm whatever it weighs.
+    pub fn coupling_with(
         &self,
         entity: Entity,
         body: &BodyMotion,
         mass: f32,
-        world: Option<Entity>,
-    ) -> Grip {
+        gravity_body: Option<Entity>,
+    ) -> Coupling {
         match body.kind {
-            _ if Some(entity) == world => Grip::Whole,
-            RigidBody::Kinematic if self.walkers.contains(entity) => Grip::Loose { turns: false },
-            _ if body.mass >= FIRM_MASS * mass => Grip::Upright,
-            _ => Grip::Loose { turns: body.mass >= mass },
+            _ if Some(entity) == gravity_body => Coupling::Full,
+            RigidBody::Kinematic if self.walkers.contains(entity) => {
+                Coupling::Friction { turns: false }
+            }
+            _ if body.mass >= MIN_FIRM_MASS_RATIO * mass => Coupling::Upright,
+            _ => Coupling::Friction { turns: body.mass >= mass },
         }
     }
 
-    /// Moves into another frame, or into the world's, keeping the velocity in the world.
-    pub fn change_frame(
+    /// Attaches the walker to another carrier, or to none, and keeps its world-space velocity.
+    pub fn switch_carrier(
         &self,
         state: &mut WalkerState,
         shape: &BodyShape,
-        seat: Option<Seat>,
+        attachment: Option<Attachment>,
         seconds: f32,
     ) {
         let before = state.frame_velocity();
         let world_velocity = state.velocity + before;
-        self.board(state, shape, seat, seconds, |reading| {
-            reading.length() < PLAUSIBLE_SPEED
-                || reading.distance(world_velocity) < world_velocity.length()
+        self.attach(state, shape, attachment, seconds, |sample| {
+            sample.length() < MAX_TRUSTED_EXTERNAL_SPEED
+                || sample.distance(world_velocity) < world_velocity.length()
         });
         let difference = before - state.frame_velocity();
         state.velocity += difference;
         state.achieved_velocity += difference;
     }
 
-    /// Leaves the velocity as it is. One reading of a move by hand may be a jump in the body's pose,
-    /// so it counts only if it `is_plausible`.
-    pub fn board(
+    /// Attaches the walker to a carrier, or to none, and leaves its relative velocity as it is.
+    ///
+    /// A single sample of an external move may be a teleport, so its velocity counts only if it `is_plausible`.
+    pub fn attach(
         &self,
         state: &mut WalkerState,
         shape: &BodyShape,
-        seat: Option<Seat>,
+        attachment: Option<Attachment>,
         seconds: f32,
         is_plausible: impl Fn(Vec3) -> bool,
     ) {
-        let old = state.carrier.filter(|old| seat.is_some_and(|seat| seat.body == old.body));
-        state.carrier = seat.and_then(|Seat { body: entity, grip, is_held }| {
-            let mut carrier = old.filter(|old| old.grip == grip).or_else(|| {
+        let old = state
+            .carrier
+            .filter(|old| attachment.is_some_and(|attachment| attachment.body == old.body));
+        state.carrier = attachment.and_then(|Attachment { body: entity, coupling, is_locked }| {
+            let mut carrier = old.filter(|old| old.coupling == coupling).or_else(|| {
                 let body = self.bodies.get(entity)?;
-                let undoing =
-                    self.hand_moves.undoing(entity, (body.position, body.rotation), state.position);
-                let seconds = self.frame_moves.seconds(entity).unwrap_or(seconds);
-                let reading = undoing.map(|back| -Vec3::from(back.translation) / seconds);
-                let reading =
-                    reading.filter(|it| it.length() < TELEPORT_SPEED && is_plausible(*it));
-                let by_hand = old.map(|old| old.velocity_by_hand()).or(reading).unwrap_or_default();
-                Some(Carrier::new(entity, grip, &body, &state.rider(grip, shape), by_hand))
+                let inverse_move = self.external_moves.inverse_move(
+                    entity,
+                    body.position,
+                    body.rotation,
+                    state.position,
+                );
+                let seconds = self.frame_motion.seconds(entity).unwrap_or(seconds);
+                let sample = inverse_move.map(|inverse| -Vec3::from(inverse.translation) / seconds);
+                let sample = sample.filter(|it| it.length() < TELEPORT_SPEED && is_plausible(*it));
+                let external_velocity =
+                    old.map(|old| old.external_velocity()).or(sample).unwrap_or_default();
+                Some(Carrier::new(
+                    entity,
+                    coupling,
+                    &body,
+                    &state.rider(coupling, shape),
+                    external_velocity,
+                ))
             })?;
-            carrier.is_held = is_held;
+            carrier.is_locked = is_locked;
             Some(carrier)
         });
     }
 
-    /// A walker arrives on the body that it is a child of, or else on the world that rules there.
-    pub fn board_on_arrival(
+    /// Attaches a spawned or teleported walker to the moving body that it is a descendant of, or else to the body that
+    /// owns the dominant gravity field.
+    pub fn attach_after_teleport(
         &self,
         state: &mut WalkerState,
-        (walker, shape): (Entity, &BodyShape),
+        walker: Entity,
+        shape: &BodyShape,
         gravity: &GravitySample,
         at_rest: bool,
         seconds: f32,
     ) {
-        let moves = |body: &Entity| self.moves(*body);
-        let seat = self.parent_body(walker).filter(moves).or(gravity.carrier).map(|body| {
-            let grip = if Some(body) == gravity.carrier { Grip::Whole } else { Grip::Upright };
-            Seat { body, grip: state.grip_in_air(grip), is_held: true }
-        });
+        let is_moving = |body: &Entity| self.is_moving(*body);
+        let attachment =
+            self.parent_body(walker).filter(is_moving).or(gravity.carrier).map(|body| {
+                let coupling =
+                    if Some(body) == gravity.carrier { Coupling::Full } else { Coupling::Upright };
+                Attachment { body, coupling: state.coupling_in_air(coupling), is_locked: true }
+            });
         if at_rest {
-            self.board(state, shape, seat, seconds, |_| true);
+            self.attach(state, shape, attachment, seconds, |_| true);
             state.velocity = Vec3::ZERO;
         } else {
-            self.change_frame(state, shape, seat, seconds);
+            self.switch_carrier(state, shape, attachment, seconds);
         }
     }
 
-    /// A walker that leaves its seat in a firm vehicle is still in that vehicle.
-    pub fn stand_up_in(
+    /// Attaches a walker that leaves its seat to the vehicle, at rest, if that vehicle is moving and firm.
+    pub fn attach_to_vehicle(
         &self,
         vehicle: Option<Entity>,
         state: &mut WalkerState,
@@ -149,140 +161,29 @@ impl Frames<'_, '_> {
     ) {
         let is_firm = |entity: &Entity| {
             let body = self.bodies.get(*entity).filter(BodyMotion::is_moving);
-            body.is_some_and(|body| self.grip_on(*entity, &body, mass, None) == Grip::Upright)
+            body.is_some_and(|body| {
+                self.coupling_with(*entity, &body, mass, None) == Coupling::Upright
+            })
         };
         if let Some(body) = vehicle.filter(is_firm) {
-            let seat = Seat { body, grip: Grip::Whole, is_held: true };
-            self.board(state, shape, Some(seat), 1.0, |_| false);
-            (state.velocity, state.flight) = (Vec3::ZERO, Flight::Own);
+            let attachment = Attachment { body, coupling: Coupling::Full, is_locked: true };
+            self.attach(state, shape, Some(attachment), 1.0, |_| false);
+            (state.velocity, state.flight.path) = (Vec3::ZERO, FlightPath::Curved);
         }
     }
 
-    pub fn moves(&self, body: Entity) -> bool {
-        self.hand_moves.contains(body) || self.bodies.get(body).is_some_and(|body| body.is_moving())
+    /// Whether `body` has a velocity, or was moved externally in this tick.
+    pub fn is_moving(&self, body: Entity) -> bool {
+        self.external_moves.contains(body)
+            || self.bodies.get(body).is_some_and(|body| body.is_moving())
     }
 }
 
-pub(crate) fn remembering(bodies: &Bodies) -> impl FnMut(Entity) -> Option<BodyMotion> {
-    let mut latest: Option<(Entity, Option<BodyMotion>)> = None;
-    move |entity| match &latest {
+/// Returns a lookup in `bodies` that caches the latest result.
+pub(crate) fn cached_lookup(bodies: &Bodies) -> impl FnMut(Entity) -> Option<BodyMotion> {
+    let mut cached: Option<(Entity, Option<BodyMotion>)> = None;
+    move |entity| match &cached {
         Some((known, body)) if *known == entity => *body,
-        _ => latest.insert((entity, bodies.get(entity))).1,
-    }
-}
-
-impl WalkerState {
-    pub(crate) fn rider(&self, grip: Grip, shape: &BodyShape) -> Rider {
-        let up = self.up();
-        let pivot = match grip {
-            // The centre of the lower sphere, so that the same spot of a tilting deck stays underfoot.
-            Grip::Upright => up * shape.standing.bottom(),
-            // Any point above that would be whipped about when a brick tips over.
-            Grip::Loose { .. } => {
-                self.ground.map_or(up * shape.standing.feet, |ground| ground.point)
-            }
-            Grip::Whole | Grip::Centre => Vec3::ZERO,
-        };
-        Rider { origin: self.position, up, pivot }
-    }
-
-    pub(crate) fn grip_in_air(&self, grip: Grip) -> Grip {
-        if self.flight == Flight::Thrown { Grip::Centre } else { grip }
-    }
-
-    /// Goes on in the world's frame, with the velocity that it has there.
-    pub(crate) fn let_go(&mut self) {
-        let velocity = self.frame_velocity();
-        self.velocity += velocity;
-        self.achieved_velocity += velocity;
-        self.carrier = None;
-    }
-
-    /// The carrier's body. If that is gone, so are the walker's frame and its ground.
-    #[inline]
-    pub(crate) fn carriers_body(
-        &mut self,
-        bodies: &mut impl FnMut(Entity) -> Option<BodyMotion>,
-    ) -> Option<BodyMotion> {
-        let body = bodies(self.carrier.as_ref()?.body);
-        if body.is_none() {
-            self.let_go();
-            self.ground = None;
-        }
-        body
-    }
-
-    /// Where following its carrier would take the walker: the carrier then, and the walker's turn.
-    pub(crate) fn followed(&self, body: &BodyMotion, rider: &Rider) -> Option<(Carrier, Quat)> {
-        let mut carrier = *self.carrier.as_ref().filter(|carrier| carrier.has_moved(body))?;
-        let turn = carrier.follow(body, rider);
-        Some((carrier, turn))
-    }
-
-    pub(crate) fn go_along(&mut self, carrier: Carrier, turn: Quat) {
-        (self.carrier, self.position) = (Some(carrier), carrier.rider_position());
-        if turn == Quat::IDENTITY {
-            return;
-        }
-        self.frame = (turn * self.frame).normalize();
-        self.velocity = turn * self.velocity;
-        self.achieved_velocity = turn * self.achieved_velocity;
-        for contact in [&mut self.ground, &mut self.wall, &mut self.ceiling].into_iter().flatten() {
-            contact.point = turn * contact.point;
-            contact.normal = turn * contact.normal;
-        }
-    }
-
-    /// Goes along with what the game did to the carrier's pose since the last tick, and returns that
-    /// move about the walker's new origin.
-    #[inline]
-    pub(crate) fn follow_by_hand(
-        &mut self,
-        shape: &BodyShape,
-        bodies: &mut impl FnMut(Entity) -> Option<BodyMotion>,
-        seconds: f32,
-    ) -> Option<Isometry3d> {
-        let body = self.carriers_body(bodies)?;
-        let old = *self.carrier.as_ref().filter(|it| !it.is_at_rest() || it.has_moved(&body))?;
-        let followed = self.followed(&body, &self.rider(old.grip, shape));
-        let (mut carrier, turn) = followed.unwrap_or((old, Quat::IDENTITY));
-        let shift = carrier.rider_position() - old.rider_position();
-        if seconds > 0.0 && !matches!(old.grip, Grip::Loose { .. }) {
-            let reading = shift / seconds;
-            if !old.is_held
-                && reading.length() < TELEPORT_SPEED
-                && old.is_sudden_by_hand(reading, seconds)
-            {
-                self.let_go();
-                return None;
-            }
-            carrier.take_move_by_hand(reading);
-        }
-        self.carrier = Some(carrier);
-        followed.map(|_| {
-            self.go_along(carrier, turn);
-            Isometry3d::new(turn * shift, turn)
-        })
-    }
-
-    /// A sudden change of the carrier's velocity leaves behind a walker that isn't held.
-    #[inline]
-    pub(crate) fn take_carriers_velocity(
-        &mut self,
-        shape: &BodyShape,
-        bodies: &mut impl FnMut(Entity) -> Option<BodyMotion>,
-        seconds: f32,
-    ) {
-        let (Some(body), Some(carrier)) = (self.carriers_body(bodies), &self.carrier) else {
-            return;
-        };
-        if carrier.is_at_rest() && !body.is_moving() {
-            return;
-        }
-        let rider = self.rider(carrier.grip, shape);
-        let lost = self.carrier.as_mut().map(|it| it.take_velocity(&body, &rider, seconds));
-        let lost = lost.unwrap_or_default();
-        self.velocity -=
-            if self.ground.is_some() { lost.reject_from_normalized(rider.up) } else { lost };
+        _ => cached.insert((entity, bodies.get(entity))).1,
     }
 }

@@ -1,149 +1,91 @@
-//! The moving frame that a walker lives in.
+//! What a walker stores about the body that carries it.
 //!
-//! A walker's place is kept in its carrier's own space, so it goes along exactly, however that body is
-//! moved. The frame's velocity is a separate matter, since the walker takes it along when it leaves. It
-//! comes from the body's velocity, and from steady movement by hand, but never from a jump in its pose.
+//! The walker's position is an anchor in the carrier's local space, so it follows exactly, however that body is moved.
+//! The carrier's velocity is tracked separately, because the walker inherits it when it leaves. That velocity comes
+//! from the body's own, and from steady external moves, but never from a teleport.
 
 use bevy::{ecs::entity::MapEntities, math::DVec3, prelude::*};
 use planetwalk_collision::BodyMotion;
 
-/// A walker that isn't held follows its carrier through changes of acceleration up to this, in m/s².
-/// That is more than friction gives, and less than any stop or start that a player would call sudden.
-pub(crate) const SUDDEN: f32 = 15.0;
+use super::coupling::{CarrierPose, Coupling, Rider};
 
-/// How much of its carrier's motion a walker shares.
-#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) enum Grip {
-    /// All of it: this body decides which way is up.
-    Whole,
-    /// Its feet go along, and it turns about its up.
-    Upright,
-    /// The ground is too light to be a frame. Its feet go along as far as friction takes them.
-    Loose {
-        /// A raft turns its rider, and a brick doesn't.
-        turns: bool,
-    },
-    /// In a throw: the travel of the body's centre, and none of its spin.
-    Centre,
-}
+/// A walker that isn't locked to its carrier follows changes of acceleration up to this, in m/s². That is more than
+/// friction gives, and less than any stop or start that a player would call sudden.
+const MAX_FOLLOWED_ACCELERATION: f32 = 15.0;
+/// The samples of a steady external move may vary by this fraction of its speed.
+const EXTERNAL_SPEED_JITTER: f32 = 0.6;
 
-/// A body that a walker moves with.
+/// The body that a walker moves with, and the walker's position on it.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, MapEntities)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Carrier {
     #[entities]
     pub body: Entity,
-    pub grip: Grip,
-    /// The walker follows even a sudden change: it stands there, holds on, or is in the body's field.
-    pub is_held: bool,
-    /// The body's pose when the walker was last placed on it.
+    pub coupling: Coupling,
+    /// Whether the walker follows even a sudden change of velocity: it stands on firm ground, holds on, or is in the
+    /// body's gravity field.
+    pub is_locked: bool,
+    /// The body's reference pose when the walker last followed it.
     position: Vec3,
     rotation: Quat,
-    /// The walker's origin in that pose. Being carried never rewrites it, so nothing drifts.
+    /// The walker's origin in the local space of that pose. Only moving relative to the body changes it, so rounding
+    /// errors don't make a standing walker drift.
     anchor: DVec3,
     /// `None` for a body at rest, which keeps the state small on a network.
     motion: Option<CarrierMotion>,
 }
 
+/// What a walker knows of its carrier's velocity, in world space.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct CarrierMotion {
-    /// The body's own velocity at the walker.
+    /// The body's simulated velocity at the walker.
     velocity: Vec3,
-    /// The velocity of its centre and its spin, as seen before the latest step.
-    twist: (Vec3, Vec3),
-    /// Its latest acceleration at the walker, and the steady one that a jump goes on following.
+    /// The linear velocity of the body's centre of mass, before the latest step.
+    center_velocity: Vec3,
+    /// The body's angular velocity, before the latest step.
+    angular_velocity: Vec3,
+    /// The body's latest acceleration at the walker.
     acceleration: Vec3,
-    steady: Vec3,
-    /// The velocity from being moved by hand, and the two latest readings of that.
-    by_hand: Vec3,
-    readings: [Vec3; 2],
-}
-
-/// A carrier's frame at one moment.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct CarrierPose {
-    pub body: Entity,
-    pub grip: Grip,
-    pub position: Vec3,
-    pub rotation: Quat,
-}
-
-impl CarrierPose {
-    /// How a rider with its feet at `feet` shifts and turns when the frame goes to another pose.
-    pub fn ride_to(
-        &self,
-        (position, rotation): (Vec3, Quat),
-        feet: Vec3,
-        up: Vec3,
-    ) -> (Vec3, Quat) {
-        if rotation == self.rotation {
-            return (position - self.position, Quat::IDENTITY);
-        }
-        let (turn, arm) = ((rotation * self.rotation.inverse()).normalize(), feet - self.position);
-        ((position - self.position) + (turn * arm - arm), self.grip.share_of(turn, up))
-    }
-}
-
-/// Where a walker is, for its carrier.
-#[derive(Clone, Copy)]
-pub(crate) struct Rider {
-    pub origin: Vec3,
-    pub up: Vec3,
-    /// From the origin to the point of the walker that goes along.
-    pub pivot: Vec3,
-}
-
-impl Grip {
-    fn frame_of(self, body: &BodyMotion) -> (Vec3, Quat) {
-        match self {
-            Self::Centre => (body.center, Quat::IDENTITY),
-            _ => (body.position, body.rotation),
-        }
-    }
-
-    fn velocity_of(self, body: &BodyMotion, rider: &Rider) -> Vec3 {
-        match self {
-            Self::Centre => body.velocity,
-            _ => body.velocity_at(rider.origin + rider.pivot),
-        }
-    }
-
-    fn share_of(self, turn: Quat, up: Vec3) -> Quat {
-        match self {
-            Self::Whole => turn,
-            Self::Upright | Self::Loose { turns: true } => {
-                let twist = (up * turn.xyz().dot(up)).extend(turn.w);
-                Quat::from_vec4(twist.normalize_or(Vec4::W))
-            }
-            Self::Loose { turns: false } | Self::Centre => Quat::IDENTITY,
-        }
-    }
+    /// The part of the acceleration that is steady, which a jumping walker goes on following.
+    steady_acceleration: Vec3,
+    /// The velocity that is estimated from external moves.
+    external_velocity: Vec3,
+    /// The two latest raw samples of that velocity, the newer first.
+    external_samples: [Vec3; 2],
 }
 
 impl Carrier {
-    /// `by_hand` is the velocity with which the body is being moved by hand.
+    /// Anchors `rider` on `body`, which the game is moving with `external_velocity` by writing its pose.
     pub fn new(
         entity: Entity,
-        grip: Grip,
+        coupling: Coupling,
         body: &BodyMotion,
         rider: &Rider,
-        by_hand: Vec3,
+        external_velocity: Vec3,
     ) -> Self {
-        let (position, rotation) = grip.frame_of(body);
+        let (position, rotation) = coupling.reference_pose(body);
         let offset = rider.origin.as_dvec3() - position.as_dvec3();
         let anchor = rotation.as_dquat().normalize().inverse() * offset;
-        let mut carrier =
-            Self { body: entity, grip, is_held: true, position, rotation, anchor, motion: None };
+        let mut carrier = Self {
+            body: entity,
+            coupling,
+            is_locked: true,
+            position,
+            rotation,
+            anchor,
+            motion: None,
+        };
         carrier.edit_motion(|motion| {
-            motion.velocity = grip.velocity_of(body, rider);
-            motion.twist = (body.velocity, body.spin);
-            (motion.by_hand, motion.readings) = (by_hand, [by_hand; 2]);
+            motion.velocity = coupling.velocity_at_rider(body, rider);
+            (motion.center_velocity, motion.angular_velocity) = (body.velocity, body.spin);
+            (motion.external_velocity, motion.external_samples) =
+                (external_velocity, [external_velocity; 2]);
         });
         carrier
     }
 
+    /// Edits the motion, and stores `None` if that leaves all of it zero.
     fn edit_motion<T>(&mut self, edit: impl FnOnce(&mut CarrierMotion) -> T) -> T {
         let mut motion = self.motion.unwrap_or_default();
         let result = edit(&mut motion);
@@ -154,7 +96,7 @@ impl Carrier {
     pub fn pose(&self) -> CarrierPose {
         CarrierPose {
             body: self.body,
-            grip: self.grip,
+            coupling: self.coupling,
             position: self.position,
             rotation: self.rotation,
         }
@@ -164,123 +106,148 @@ impl Carrier {
         self.motion.is_none()
     }
 
-    /// The velocity at the walker that avian knows of.
+    /// The velocity at the walker that avian simulates, without that of external moves.
     pub fn velocity(&self) -> Vec3 {
         self.motion.as_ref().map_or(Vec3::ZERO, |motion| motion.velocity)
     }
 
-    pub fn velocity_by_hand(&self) -> Vec3 {
-        self.motion.as_ref().map_or(Vec3::ZERO, |motion| motion.by_hand)
+    pub fn external_velocity(&self) -> Vec3 {
+        self.motion.as_ref().map_or(Vec3::ZERO, |motion| motion.external_velocity)
     }
 
     pub fn steady_acceleration(&self) -> Vec3 {
-        self.motion.as_ref().map_or(Vec3::ZERO, |motion| motion.steady)
+        self.motion.as_ref().map_or(Vec3::ZERO, |motion| motion.steady_acceleration)
     }
 
-    /// Takes up what a saved walker knew of the body's motion, and no single tick shows.
-    pub fn resume(&mut self, by_hand: Vec3, steady: Vec3) {
+    /// Restores what a saved walker knew of the body's motion, which can't be measured in a single tick.
+    pub fn restore_motion(&mut self, external_velocity: Vec3, steady_acceleration: Vec3) {
         self.edit_motion(|motion| {
-            (motion.by_hand, motion.readings) = (by_hand, [by_hand; 2]);
-            (motion.acceleration, motion.steady) = (steady, steady);
+            (motion.external_velocity, motion.external_samples) =
+                (external_velocity, [external_velocity; 2]);
+            (motion.acceleration, motion.steady_acceleration) =
+                (steady_acceleration, steady_acceleration);
         });
     }
 
     /// The distance from the body's origin to the walker's.
-    pub fn reach(&self) -> f32 {
+    pub fn anchor_distance(&self) -> f32 {
         self.anchor.length() as f32
     }
 
+    /// The walker's origin in world space.
     pub fn rider_position(&self) -> Vec3 {
         (self.position.as_dvec3() + self.rotation.as_dquat().normalize() * self.anchor).as_vec3()
     }
 
+    /// Moves the anchor by `offset`, which is along the world's axes.
     pub fn displace_rider(&mut self, offset: Vec3) {
         self.anchor += (self.rotation.inverse() * offset).as_dvec3();
     }
 
+    /// Whether the body's pose has changed since the walker last followed it.
     pub fn has_moved(&self, body: &BodyMotion) -> bool {
-        self.grip.frame_of(body) != (self.position, self.rotation)
+        self.coupling.reference_pose(body) != (self.position, self.rotation)
     }
 
-    /// Goes along with whatever the body did since the last call, and returns the rider's turn.
+    /// Follows whatever the body has done since the last call, and returns the rider's rotation.
     pub fn follow(&mut self, body: &BodyMotion, rider: &Rider) -> Quat {
-        let (position, rotation) = self.grip.frame_of(body);
-        let turn = (rotation * self.rotation.inverse()).normalize();
-        let has_turned = rotation != self.rotation;
+        let (position, rotation) = self.coupling.reference_pose(body);
+        let delta = (rotation * self.rotation.inverse()).normalize();
+        let has_rotated = rotation != self.rotation;
         (self.position, self.rotation) = (position, rotation);
-        if !has_turned {
+        if !has_rotated {
             return Quat::IDENTITY;
         }
-        self.displace_rider(turn * rider.pivot - rider.pivot);
-        self.grip.share_of(turn, rider.up)
+        self.displace_rider(delta * rider.pivot - rider.pivot);
+        self.coupling.rider_rotation(delta, rider.up)
     }
 
-    /// How the rider's frame will move in the next step, about its origin.
-    pub fn step(&self, body: &BodyMotion, rider: &Rider, seconds: f32) -> Isometry3d {
-        if self.grip == Grip::Centre {
+    /// Predicts how the carrier will move the rider in avian's next step, as an isometry about the rider's origin.
+    pub fn predict_step(&self, body: &BodyMotion, rider: &Rider, seconds: f32) -> Isometry3d {
+        if self.coupling == Coupling::CentreOfMass {
             return Isometry3d::from_translation(body.velocity * seconds);
         }
         let step = body.motion_about(rider.origin + rider.pivot, seconds);
-        Isometry3d::new(step.translation, self.grip.share_of(step.rotation, rider.up))
+        Isometry3d::new(step.translation, self.coupling.rider_rotation(step.rotation, rider.up))
     }
 
-    /// How far the frame's step may differ from what was foreseen, for a rider that isn't held.
-    pub fn greatest_surprise(&self, seconds: f32) -> f32 {
-        let steady = self.motion.map_or(0.0, |motion| motion.steady.length());
-        (SUDDEN + steady) * seconds * seconds
+    /// How far, in metres, a rider that isn't locked follows a step that differs from the prediction.
+    pub fn max_prediction_error(&self, seconds: f32) -> f32 {
+        let steady_acceleration =
+            self.motion.map_or(0.0, |motion| motion.steady_acceleration.length());
+        (MAX_FOLLOWED_ACCELERATION + steady_acceleration) * seconds * seconds
     }
 
-    /// Takes in the body's velocity before a step. Returns the change that the rider doesn't follow.
-    pub fn take_velocity(&mut self, body: &BodyMotion, rider: &Rider, seconds: f32) -> Vec3 {
+    /// Reads the body's velocity before a step. Returns the part of its change that the rider doesn't follow.
+    pub fn read_velocity(&mut self, body: &BodyMotion, rider: &Rider, seconds: f32) -> Vec3 {
         if self.is_at_rest() && !body.is_moving() {
             return Vec3::ZERO;
         }
-        let (grip, is_held) = (self.grip, self.is_held);
+        let (coupling, is_locked) = (self.coupling, self.is_locked);
         self.edit_motion(|motion| {
-            let before = BodyMotion { velocity: motion.twist.0, spin: motion.twist.1, ..*body };
-            motion.velocity = grip.velocity_of(body, rider);
-            motion.twist = (body.velocity, body.spin);
-            // Both at the same place, so that turning is never a change.
-            let change = motion.velocity - grip.velocity_of(&before, rider);
-            let now = change / seconds;
-            let last = std::mem::replace(&mut motion.acceleration, now);
-            if is_held {
-                motion.steady = if now.distance(last) <= SUDDEN { now } else { Vec3::ZERO };
-            } else if now.length().min(now.distance(motion.steady)) <= SUDDEN {
-                motion.steady = now;
+            let before = BodyMotion {
+                velocity: motion.center_velocity,
+                spin: motion.angular_velocity,
+                ..*body
+            };
+            motion.velocity = coupling.velocity_at_rider(body, rider);
+            (motion.center_velocity, motion.angular_velocity) = (body.velocity, body.spin);
+            // Both velocities are taken at the same point, so that a steady rotation never counts as a change.
+            let change = motion.velocity - coupling.velocity_at_rider(&before, rider);
+            let acceleration = change / seconds;
+            let previous = std::mem::replace(&mut motion.acceleration, acceleration);
+            if is_locked {
+                motion.steady_acceleration =
+                    if acceleration.distance(previous) <= MAX_FOLLOWED_ACCELERATION {
+                        acceleration
+                    } else {
+                        Vec3::ZERO
+                    };
+            } else if acceleration.length().min(acceleration.distance(motion.steady_acceleration))
+                <= MAX_FOLLOWED_ACCELERATION
+            {
+                motion.steady_acceleration = acceleration;
             } else {
-                return change - motion.steady * seconds;
+                return change - motion.steady_acceleration * seconds;
             }
             Vec3::ZERO
         })
     }
 
-    /// Brings the velocity at the rider up to date after a step. What the step did to the body's own
-    /// velocity reaches a rider that isn't held only through [`Self::take_velocity`].
+    /// Updates the velocity at the rider after a step. What the step did to the body's own velocity reaches a rider
+    /// that isn't locked only through [`Self::read_velocity`].
     pub fn refresh_velocity(&mut self, body: &BodyMotion, rider: &Rider) {
-        let (grip, is_held) = (self.grip, self.is_held);
+        let (coupling, is_locked) = (self.coupling, self.is_locked);
         self.edit_motion(|motion| {
-            let before = BodyMotion { velocity: motion.twist.0, spin: motion.twist.1, ..*body };
-            motion.velocity = grip.velocity_of(if is_held { body } else { &before }, rider);
+            let before = BodyMotion {
+                velocity: motion.center_velocity,
+                spin: motion.angular_velocity,
+                ..*body
+            };
+            motion.velocity =
+                coupling.velocity_at_rider(if is_locked { body } else { &before }, rider);
         });
     }
 
-    /// Whether a move by hand at the velocity `reading` breaks with how the body went so far.
-    pub fn is_sudden_by_hand(&self, reading: Vec3, seconds: f32) -> bool {
-        let CarrierMotion { by_hand, readings, .. } = self.motion.unwrap_or_default();
-        // A body that is moved in frames goes further in some ticks than in others.
-        let allowed = SUDDEN * seconds + 0.6 * by_hand.length();
-        readings[0].distance(readings[1]) <= allowed && reading.distance(by_hand) > allowed
+    /// Whether an external move at the velocity `sample` is an abrupt change after steady motion.
+    pub fn is_sudden_external_move(&self, sample: Vec3, seconds: f32) -> bool {
+        let CarrierMotion { external_velocity, external_samples, .. } =
+            self.motion.unwrap_or_default();
+        // A body that is moved in rendered frames goes further in some ticks than in others.
+        let allowed = MAX_FOLLOWED_ACCELERATION * seconds
+            + EXTERNAL_SPEED_JITTER * external_velocity.length();
+        external_samples[0].distance(external_samples[1]) <= allowed
+            && sample.distance(external_velocity) > allowed
     }
 
-    /// The middle one of three readings counts, so that a jump in the pose never does.
-    pub fn take_move_by_hand(&mut self, reading: Vec3) {
+    /// Updates the external velocity to the median of the three latest samples, so that a teleport never counts.
+    pub fn record_external_move(&mut self, sample: Vec3) {
         self.edit_motion(|motion| {
-            let all = [reading, motion.readings[0], motion.readings[1]];
+            let all = [sample, motion.external_samples[0], motion.external_samples[1]];
             let spread = |one: &Vec3| all.iter().map(|other| other.distance(*one)).sum::<f32>();
-            motion.by_hand =
+            motion.external_velocity =
                 all.into_iter().min_by(|a, b| spread(a).total_cmp(&spread(b))).unwrap_or_default();
-            motion.readings = [all[0], all[1]];
+            motion.external_samples = [all[0], all[1]];
         });
     }
 }

@@ -1,81 +1,117 @@
-//! After avian's step: moves each walker by what its carrier really did, and chooses its next carrier.
+//! Carries each walker with its platform: before the tick by what the game did to that body's pose, and after avian's
+//! step by what the step did.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_collision::{BodyMotion, CollisionCache};
-use planetwalk_core::{PhysicsStep, par_for_each_cheap};
+use planetwalk_collision::{
+    Bodies, BodyMotion, CollisionCache,
+    avian_compat::{FrameMotion, KeepAwake},
+};
+use planetwalk_core::{PhysicsStep, TickEvents, par_for_each_cheap};
 
+use super::{
+    attach::{Attachment, cached_lookup},
+    choose_carrier::choose_carrier,
+    coupling::Coupling,
+};
 use crate::{
     Landed, WalkerState,
-    announce::{Announcement, Announcements},
-    carrier::Grip,
+    jump::state::FlightPath,
+    locomotion::{
+        run_mover::MoverRunner,
+        surroundings::{CollisionWorld, Timespan},
+        walker_data::{WalkerData, WalkerDataItem},
+    },
     mover::SKIN,
-    report::TickReport,
-    riding::Seat,
-    setup::{MoverKit, WalkerSetup, WalkerSetupItem},
-    state::Flight,
-    surroundings::{Level, Viewing},
+    stance::shape::BodyShape,
+    tick::{end::GroundEvents, report::TickReport},
+    walker::settings::ActiveWalker,
 };
 
-/// How far below a walker in the air its last ground may be, for it to stay in that frame.
-const FRAME_REACH: f32 = 100.0;
+/// Moves each walker with a carrier whose pose the game has written. This changes only the walker's state, and not its
+/// `Position`, in which `read_game_edits` has yet to look for the game's own writes.
+pub(crate) fn follow_external_moves(
+    mut walkers: Query<(&mut WalkerState, &BodyShape, &mut TickReport), ActiveWalker>,
+    bodies: Bodies,
+    step: Res<PhysicsStep>,
+    frame_motion: Res<FrameMotion>,
+    mut keep_awake: KeepAwake,
+) {
+    let (mut bodies, mut previous) = (cached_lookup(&bodies), None);
+    for (mut state, shape, mut report) in &mut walkers {
+        report.start = state.position;
+        let carrier = state.carrier.as_ref().map(|carrier| carrier.body);
+        // A slow lift must not fall asleep under its rider.
+        if let Some(body) = carrier.filter(|body| previous.replace(*body) != Some(*body)) {
+            keep_awake.keep_moving(body);
+        }
+        // A body that the game moves in rendered frames took the length of those frames for its move.
+        let frame_seconds = carrier.and_then(|body| frame_motion.seconds(body));
+        let seconds = frame_seconds.unwrap_or(step.seconds);
+        report.external_carry = state.follow_external_move(shape, &mut bodies, seconds);
+    }
+}
 
+/// After avian's step: moves each walker by what its carrier really did, chooses its next carrier, and reports a
+/// landing.
 pub(crate) fn carry_walkers(
     mut walkers: Query<
-        (WalkerSetup, &mut WalkerState, &TickReport, &mut CollisionCache),
+        (WalkerData, &mut WalkerState, &TickReport, &mut CollisionCache),
         Without<RigidBodyDisabled>,
     >,
-    level: Level,
+    scene: CollisionWorld,
     step: Res<PhysicsStep>,
-    announcements: Res<Announcements>,
+    events: Res<TickEvents>,
 ) {
-    let (occupied, seconds) = (level.solids.occupied_layers(false), step.seconds);
-    let kit = || MoverKit { level: &level, occupied, seconds, scratch: default() };
+    let (occupied, seconds) = (scene.solids.occupied_layers(false), step.seconds);
+    let runner = || MoverRunner { scene: &scene, occupied, seconds, scratch: default() };
     par_for_each_cheap(
         &mut walkers,
-        || (kit(), level.frames.remembering()),
-        |(kit, bodies), walker| {
-            let (setup, mut state, report, mut around) = walker;
+        || (runner(), scene.platforms.cached_lookup()),
+        |(runner, bodies), walker| {
+            let (data, mut state, report, mut cache) = walker;
             let state = &mut *state;
-            if let Some(body) = state.carriers_body(bodies) {
-                follow(kit, (&setup, state, &mut around), &body, report.foreseen_carry);
+            if let Some(body) = state.carrier_body(bodies) {
+                follow_step(runner, &data, state, &mut cache, &body, report.predicted_carry);
             }
-            let seat = choose_seat(state, &setup, report.world, &level, bodies);
-            let current = state.carrier.as_ref().map(|it| Seat {
+            let attachment = choose_carrier(state, &data, report.gravity_body, &scene, bodies);
+            let current = state.carrier.as_ref().map(|it| Attachment {
                 body: it.body,
-                grip: it.grip,
-                is_held: it.is_held,
+                coupling: it.coupling,
+                is_locked: it.is_locked,
             });
-            if seat != current {
+            if attachment != current {
                 let before = state.frame_velocity();
-                level.frames.change_frame(state, &setup.shape, seat, seconds);
-                // Speed that isn't its own must not bend with the ground.
-                if state.ground.is_none()
-                    && before.distance(state.frame_velocity()) > setup.walker.run_speed
+                scene.platforms.switch_carrier(state, &data.shape, attachment, seconds);
+                // Speed that is inherited from a fast platform must not bend to follow the planet.
+                if state.contacts.ground.is_none()
+                    && before.distance(state.frame_velocity()) > data.walker.run_speed
                 {
-                    state.flight = Flight::Thrown;
+                    state.flight.path = FlightPath::Ballistic;
                 }
             }
-            let Some(ground) = state.ground else {
+            let Some(ground) = state.contacts.ground else {
                 return;
             };
             state.velocity = state.velocity.reject_from_normalized(state.up());
             if let Some(impact_speed) = report.landing_speed {
                 state.achieved_velocity = state.velocity;
-                let landed =
-                    Landed { entity: setup.entity, impact_speed, ground: state.in_world(ground) };
-                announcements.0.push(setup.entity, Announcement::Landed(landed));
+                let ground = state.in_world(ground);
+                events.push(GroundEvents, Landed { entity: data.entity, impact_speed, ground });
             }
         },
     );
 }
 
-/// Where that differs from what the mover foresaw, the difference is swept too.
-fn follow(
-    kit: &mut MoverKit,
-    (setup, state, around): (&WalkerSetupItem, &mut WalkerState, &mut CollisionCache),
+/// Moves the walker by what `body` did in avian's step. Where that differs from the `predicted` displacement, which the
+/// mover has already checked, the difference is swept for collisions too.
+fn follow_step(
+    runner: &mut MoverRunner,
+    data: &WalkerDataItem,
+    state: &mut WalkerState,
+    cache: &mut CollisionCache,
     body: &BodyMotion,
-    foreseen: Vec3,
+    predicted: Vec3,
 ) {
     let Some(&old) = state
         .carrier
@@ -84,81 +120,35 @@ fn follow(
     else {
         return;
     };
-    let mut rider = state.rider(old.grip, &setup.shape);
-    let is_loose = matches!(old.grip, Grip::Loose { .. });
-    if is_loose && state.ground.is_none_or(|ground| ground.body != old.body) {
-        // It has stepped off, so what that body does now is nothing to it.
-        state.displace(foreseen);
+    let mut rider = state.rider(old.coupling, &data.shape);
+    let is_by_friction = matches!(old.coupling, Coupling::Friction { .. });
+    if is_by_friction && state.contacts.ground.is_none_or(|ground| ground.body != old.body) {
+        // The walker has stepped off the light body, so that body's real motion doesn't affect it.
+        state.displace(predicted);
         return;
     }
     let start = state.position;
-    if let Some((carrier, turn)) = state.followed(body, &rider) {
-        state.go_along(carrier, turn);
+    if let Some((carrier, rotation)) = state.follow_carrier(body, &rider) {
+        state.apply_carry(carrier, rotation);
     }
-    let mut error = state.position - start - foreseen;
-    if !old.is_held && body.kind.is_dynamic() {
-        let slip = if is_loose { error.reject_from_normalized(rider.up) } else { error };
-        let slip = slip - slip.clamp_length_max(old.greatest_surprise(kit.seconds));
-        state.displace(-slip);
-        error -= slip;
+    let mut error = state.position - start - predicted;
+    // A dynamic body that was hit during the step slides away under a walker that isn't locked to it.
+    if !old.is_locked && body.kind.is_dynamic() {
+        let slide = if is_by_friction { error.reject_from_normalized(rider.up) } else { error };
+        let slide = slide - slide.clamp_length_max(old.max_prediction_error(runner.seconds));
+        state.displace(-slide);
+        error -= slide;
     }
     rider.origin = state.position;
     if let Some(carrier) = &mut state.carrier {
         carrier.refresh_velocity(body, &rider);
     }
-    if error.length() > 0.5 * SKIN || (is_loose && body.spin != Vec3::ZERO) {
-        let (wall, ceiling) = (state.wall, state.ceiling);
-        kit.run((setup, state, around), Viewing::Correction(error), |mover, _| {
+    if error.length() > 0.5 * SKIN || (is_by_friction && body.spin != Vec3::ZERO) {
+        let (wall, ceiling) = (state.contacts.wall, state.contacts.ceiling);
+        runner.run(data, state, cache, Timespan::Correction(error), |mover, _| {
             mover.can_stand = mover.ground.is_some();
             (mover.wall, mover.ceiling, mover.escapes) = (wall, ceiling, false);
             mover.travel(Vec3::ZERO);
         });
-    }
-}
-
-/// What a mode holds on to, or the walker's ground, or the firm body that it left while that is still
-/// below it, or else its `world`: the body of the field that rules it.
-fn choose_seat(
-    state: &WalkerState,
-    setup: &WalkerSetupItem,
-    world: Option<Entity>,
-    level: &Level,
-    bodies: &mut impl FnMut(Entity) -> Option<BodyMotion>,
-) -> Option<Seat> {
-    let (frames, current) = (&level.frames, state.carrier.as_ref());
-    if let Some(held) = current.filter(|it| Some(it.body) == setup.plan.carrier) {
-        return Some(Seat { body: held.body, grip: held.grip, is_held: true });
-    }
-    let mut grip_on = |body| Some(frames.grip_on(body, &bodies(body)?, setup.mass(), world));
-    if let Some(ground) = state.ground {
-        let grip = grip_on(ground.body)?;
-        return Some(Seat {
-            body: ground.body,
-            grip,
-            is_held: !matches!(grip, Grip::Loose { .. }),
-        });
-    }
-    let parent = frames.parent_body(setup.entity);
-    let is_below = |body: Entity| {
-        let down = Ray3d::new(state.position, (state.frame * Dir3::NEG_Y).fast_renormalize());
-        let below = level.solids.cast_ray(down, FRAME_REACH, &setup.filter());
-        below.is_some_and(|below| below.body == body)
-    };
-    let mut candidates = current.map(|it| it.body).into_iter().chain(parent);
-    let left = candidates.find(|&body| {
-        let matters = state.frame_velocity() != Vec3::ZERO
-            || frames.moves(body)
-            || world.is_some_and(|world| frames.moves(world));
-        matters && !setup.plan.inertia && grip_on(body) == Some(Grip::Upright) && is_below(body)
-    });
-    match left {
-        Some(body) => Some(Seat {
-            body,
-            grip: state.grip_in_air(Grip::Upright),
-            is_held: Some(body) == parent,
-        }),
-        None => {
-            world.map(|body| Seat { body, grip: state.grip_in_air(Grip::Whole), is_held: true })
-        }
     }
 }

@@ -1,27 +1,29 @@
-//! What the parts of a pose are worked out from.
+//! The inputs that lean, gaze and gait are computed from.
 
 use bevy::prelude::*;
 use planetwalk_collision::{Solids, SolidsFilter};
 
-use crate::{Facing, Look, WalkerState, shape::BodyShape};
+use crate::{Facing, Look, WalkerState, stance::shape::BodyShape};
 
-/// A walker that has made its move.
+/// A walker after its move, and the world around it.
 #[derive(Clone, Copy)]
-pub(super) struct Posed<'p, 'w, 's> {
+pub(super) struct PoseContext<'p, 'w, 's> {
     pub facing: Facing,
     pub walk_speed: f32,
     pub run_speed: f32,
     pub state: &'p WalkerState,
     pub shape: &'p BodyShape,
     pub look: &'p Look,
-    /// The yaw in its frame that its left and right are taken from, and that as a world rotation.
+    /// The yaw in the walker's frame that defines its left and right.
     pub yaw: f32,
+    /// The upright world-space rotation with that yaw.
     pub heading: Quat,
     pub is_suspended: bool,
-    /// Its plan allows no lean.
-    pub holds_spine: bool,
+    /// Whether the plan forbids leaning.
+    pub is_lean_disabled: bool,
+    /// Selects the colliders that the walker collides with.
     pub filter: SolidsFilter,
-    /// The same for queries that ignore walkers.
+    /// Like `filter`, but without the layers that only walkers are on.
     pub obstacles: SolidsFilter,
     pub solids: &'p Solids<'w, 's>,
     pub is_walker: &'p (dyn Fn(Entity) -> bool + Sync),

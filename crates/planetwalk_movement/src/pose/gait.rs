@@ -1,14 +1,16 @@
-//! The phase of a walker's steps.
+//! A walker's step cycle, and its footsteps.
 
 use bevy::prelude::*;
 use planetwalk_collision::SurfaceHit;
 use planetwalk_core::settings::{NON_NEGATIVE, slider};
 
-use super::posed::Posed;
+use super::context::PoseContext;
 use crate::WalkerMotion;
 
-/// Slower than this share of the walking speed, the feet don't move.
-const STANDSTILL: f32 = 0.05;
+/// Below this fraction of the walking speed, the feet don't move.
+const MIN_STEPPING_FRACTION: f32 = 0.05;
+/// A footstep lands this fraction of the walker's radius to the side of the ground contact.
+const FOOT_OFFSET: f32 = 0.4;
 
 /// How fast a walker steps.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
@@ -18,7 +20,7 @@ pub struct GaitSettings {
     /// Steps a second at walking speed, and fewer in proportion below it. Default: 1.8.
     #[reflect(@NON_NEGATIVE, @slider(5.0, "/s"))]
     pub step_rate: f32,
-    /// How many times as fast it steps at running speed. Default: 2.5.
+    /// How many times as fast the walker steps at running speed. Default: 2.5.
     #[reflect(@NON_NEGATIVE, @slider(4.0, "×"))]
     pub run_factor: f32,
 }
@@ -34,49 +36,51 @@ impl Default for GaitSettings {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Foot {
-    /// The left one.
+    /// The left foot.
     #[default]
     Left,
-    /// The right one.
+    /// The right foot.
     Right,
 }
 
-/// Where a walker is in its step. One phase drives both the camera's bob and [`Footstep`].
+/// Where a walker is in its step cycle. One phase drives both the camera's head bob and [`Footstep`].
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Gait {
-    /// From 0 to 1 within a step. A foot comes down as it wraps.
+    /// The progress through the current step, from 0 to 1. A foot comes down when this wraps around.
     pub phase: f32,
     /// The foot that comes down next.
     pub foot: Foot,
-    /// 0 at rest and in the air, 1 at walking speed and 2 at running speed.
+    /// The walker's speed on a scale of 0 at rest and in the air, 1 at walking speed and 2 at running speed.
     pub pace: f32,
+    /// The phase that an animation has set with [`Self::drive`].
     driven: Option<f32>,
+    /// The stride that [`Self::drive_stride`] has set for the next tick.
     next_stride: Option<f32>,
 }
 
 impl Gait {
-    /// Lets an animation set the phase: call this with the phase of the current step whenever the
-    /// clip has advanced, and with `None` to hand back. Only the fraction counts.
+    /// Lets an animation set the phase. Call this with the phase of the current step whenever the clip has advanced,
+    /// and with `None` to give control back. Only the fractional part counts.
     pub fn drive(&mut self, phase: Option<f32>) {
         self.driven =
             phase.filter(|phase| phase.is_finite()).map(|phase| phase.rem_euclid(1.0).fract());
     }
 
-    /// From 0 to 2 over two steps: the left foot comes down at 1, and the right one at 2.
+    /// The progress through two steps, from 0 to 2. The left foot comes down at 1, and the right one at 2.
     pub fn stride(&self) -> f32 {
         self.phase + f32::from(self.foot == Foot::Right)
     }
 
-    /// Sets the [stride](Self::stride) for the next tick only. Unlike [`drive`](Self::drive), it says which foot
+    /// Sets the [stride](Self::stride) for the next tick only. Unlike [`drive`](Self::drive), this says which foot
     /// comes down, and can run backward.
     pub fn drive_stride(&mut self, stride: f32) {
         self.next_stride = stride.is_finite().then(|| stride.rem_euclid(2.0) % 2.0);
     }
 
-    /// Goes on by one tick of `steps`, unless it is driven. Returns the foot that came down.
+    /// Advances the phase by `steps`, unless an animation drives it. Returns the foot that came down.
     fn advance(&mut self, steps: f32) -> Option<Foot> {
         let foot = self.foot;
         if let Some(stride) = self.next_stride.take() {
@@ -85,7 +89,7 @@ impl Gait {
             return (self.foot != foot).then_some(foot);
         }
         let phase = match self.driven {
-            // A small step back is a clip that was blended or rewound, and no wrap.
+            // A small decrease comes from a clip that was blended or rewound, and is not a wrap.
             Some(driven) => driven + f32::from(driven < self.phase - 0.5),
             None => self.phase + steps,
         };
@@ -96,21 +100,22 @@ impl Gait {
         })
     }
 
-    /// Returns the foot that came down, if one did, and where.
+    /// Advances the cycle by one tick. Returns the foot that came down, if one did, and where.
     pub(super) fn update(
         &mut self,
-        body: &Posed,
+        context: &PoseContext,
         settings: &GaitSettings,
         motion: &WalkerMotion,
     ) -> Option<(Foot, SurfaceHit)> {
-        let Posed { state, shape, seconds, .. } = *body;
+        let PoseContext { state, shape, seconds, .. } = *context;
         let speed = motion.velocity.reject_from_normalized(state.up()).length();
-        self.pace = if motion.is_grounded() { pace(speed, body) } else { 0.0 };
+        self.pace = if motion.is_grounded() { pace(speed, context) } else { 0.0 };
         let rate = self.pace.min(1.0) + (self.pace - 1.0).max(0.0) * (settings.run_factor - 1.0);
         let foot = self.advance(rate * settings.step_rate * seconds)?;
         let side = if foot == Foot::Left { -1.0 } else { 1.0 };
         let mut ground = motion.ground.filter(|_| self.pace > 0.0)?;
-        let sideways = state.body_rotation() * Vec3::X * (side * 0.4 * shape.standing.radius);
+        let sideways =
+            state.body_rotation() * Vec3::X * (side * FOOT_OFFSET * shape.standing.radius);
         ground.point += sideways.reject_from_normalized(ground.normal);
         Some((foot, ground))
     }
@@ -122,19 +127,20 @@ impl Gait {
 pub struct Footstep {
     /// The walker.
     pub entity: Entity,
-    /// Which foot.
+    /// The foot that came down.
     pub foot: Foot,
-    /// Where it came down, and on what.
+    /// Where the foot came down, and on what.
     pub ground: SurfaceHit,
 }
 
-fn pace(speed: f32, walker: &Posed) -> f32 {
-    let walking = speed / walker.walk_speed.max(1e-3);
-    if walking < STANDSTILL {
+/// Maps a horizontal `speed` to [`Gait::pace`].
+fn pace(speed: f32, context: &PoseContext) -> f32 {
+    let walking = speed / context.walk_speed.max(1e-3);
+    if walking < MIN_STEPPING_FRACTION {
         0.0
-    } else if walking <= 1.0 || walker.run_speed <= walker.walk_speed {
+    } else if walking <= 1.0 || context.run_speed <= context.walk_speed {
         walking.min(1.0)
     } else {
-        1.0 + f32::inverse_lerp(walker.walk_speed, walker.run_speed, speed).clamp(0.0, 1.0)
+        1.0 + f32::inverse_lerp(context.walk_speed, context.run_speed, speed).clamp(0.0, 1.0)
     }
 }

@@ -1,4 +1,4 @@
-//! Where a walker's eye is.
+//! A walker's eye position and line of sight.
 
 use bevy::prelude::*;
 use planetwalk_core::{
@@ -6,8 +6,8 @@ use planetwalk_core::{
     settings::{NON_NEGATIVE, POSITIVE, slider},
 };
 
-use super::posed::Posed;
-use crate::{Lean, capsule::Capsule};
+use super::context::PoseContext;
+use crate::{Lean, stance::capsule::Capsule};
 
 /// Where a walker's eye sits, and how far it sees.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
@@ -17,7 +17,7 @@ pub struct GazeSettings {
     /// How far the eye is below the top of the head, in metres. Default: 0.15.
     #[reflect(@NON_NEGATIVE, @slider(1.0, "m"))]
     pub eye_depth: f32,
-    /// How far the eye stays from walls when it leans, in metres. Default: 0.12.
+    /// How far the eye stays from walls when the walker leans, in metres. Default: 0.12.
     #[reflect(@POSITIVE, @slider(0.5, "m"))]
     pub head_radius: f32,
     /// The smoothing time in seconds of the eye's height, over steps and into a crouch.
@@ -48,15 +48,15 @@ impl GazeSettings {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Gaze {
-    /// The eye in the world, with crouch and lean.
+    /// The eye's position in world space, including crouch and lean.
     pub eye: Vec3,
-    /// The eye's rotation in the world, with the roll of the lean. It looks along −Z.
+    /// The eye's rotation in world space, including the roll of the lean. The eye looks along −Z.
     pub rotation: Quat,
     /// The eye relative to the walker's origin and heading.
     pub(super) local_eye: Vec3,
-    /// The share of the lean for which the head has room.
-    pub(super) room: f32,
-    /// The eye's smoothed height above the origin, and its speed.
+    /// The fraction of the lean for which the head has room.
+    pub(super) free_lean_fraction: f32,
+    /// The eye's smoothed height above the origin, and the rate at which that changes.
     pub(super) height: Option<(f32, f32)>,
 }
 
@@ -66,20 +66,22 @@ impl Gaze {
         Ray3d::new(self.eye, (self.rotation * Dir3::NEG_Z).fast_renormalize())
     }
 
+    /// Smooths the eye's height, and swings the eye with the lean as far as the head has room.
     pub(super) fn update(
         &mut self,
-        body: &Posed,
+        context: &PoseContext,
         settings: &GazeSettings,
         lean: &Lean,
         spine_share: f32,
     ) {
-        let Posed { state, shape, look, heading, filter, solids, seconds, is_suspended, .. } =
-            *body;
+        let PoseContext {
+            state, shape, look, heading, filter, solids, seconds, is_suspended, ..
+        } = *context;
         let capsule = shape.capsule(state.stance);
         let resting = settings.eye_height(capsule);
         let (height, speed) = self.height.unwrap_or((resting, 0.0));
-        // A step moves the body at once, and the eye follows.
-        let lift = if seconds > 0.0 { state.step_lift } else { 0.0 };
+        // A step lifts the body instantly. Subtract that lift, so that the eye catches up smoothly.
+        let lift = if seconds > 0.0 { state.contacts.step_lift } else { 0.0 };
         let (offset, speed) =
             damped_spring(height - lift - resting, speed, settings.height_time, seconds);
         let height =
@@ -89,21 +91,22 @@ impl Gaze {
         let roll = Quat::from_rotation_z(-lean.total());
         let spine = Vec3::Y * (spine_share * capsule.height);
         let wanted = Vec3::Y * height + roll * spine - spine;
-        // The capsule is free, so only the part of the way that leaves it needs a cast.
-        let core = Vec3::Y * wanted.y.min(capsule.top()).max(capsule.bottom());
+        // The inside of the capsule is known to be clear, so a cast is needed only if the head sticks out of it.
+        let on_axis = Vec3::Y * wanted.y.min(capsule.top()).max(capsule.bottom());
         let head_radius = settings.head_radius.min(capsule.radius);
-        self.room = if is_suspended || wanted.distance(core) + head_radius <= capsule.radius {
-            1.0
-        } else {
-            solids.free_fraction(
-                state.position + heading * core,
-                head_radius,
-                heading * (wanted - core),
-                &filter,
-            )
-        };
-        self.local_eye = core.lerp(wanted, self.room);
+        self.free_lean_fraction =
+            if is_suspended || wanted.distance(on_axis) + head_radius <= capsule.radius {
+                1.0
+            } else {
+                solids.free_fraction(
+                    state.position + heading * on_axis,
+                    head_radius,
+                    heading * (wanted - on_axis),
+                    &filter,
+                )
+            };
+        self.local_eye = on_axis.lerp(wanted, self.free_lean_fraction);
         self.eye = state.position + heading * self.local_eye;
-        self.rotation = (state.frame * look.rotation() * roll).normalize();
+        self.rotation = (state.orientation.frame * look.rotation() * roll).normalize();
     }
 }

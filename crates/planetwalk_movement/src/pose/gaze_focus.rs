@@ -1,4 +1,4 @@
-//! What a walker's gaze rests on.
+//! What a walker's line of sight hits.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
@@ -6,22 +6,23 @@ use planetwalk_collision::{Solids, SolidsFilter, SurfaceHit};
 
 use crate::{Gaze, GazeSettings};
 
-/// Where a walker's [gaze ray](Gaze::ray) ends, in the latest tick.
+/// Where a walker's [gaze ray](Gaze::ray) ends, in the latest tick: the surface under its crosshair.
 ///
-/// A long ray costs more than the rest of a walker, so only those with a camera or an input map get
-/// this by themselves. Insert it on any other that needs it.
+/// A long ray cast costs more than the rest of a walker's tick, so only walkers with a camera or an input map get this
+/// component automatically. Insert it on any other that needs it.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct GazeFocus {
-    /// The end of the ray in the world: on a surface, or at its [reach](GazeSettings::reach).
+    /// The end of the ray in world space: on a surface, or at the gaze's [reach](GazeSettings::reach).
     pub point: Vec3,
-    /// The surface that the gaze rests on.
+    /// The surface that the ray hits.
     #[entities]
     pub hit: Option<SurfaceHit>,
 }
 
+/// Casts the gaze ray of each walker that has a [`GazeFocus`].
 pub(crate) fn update_focuses(
     mut walkers: Query<(Entity, &Gaze, &GazeSettings, Option<&CollisionLayers>, &mut GazeFocus)>,
     solids: Solids,

@@ -1,4 +1,4 @@
-//! Keeps a walker's last two poses, for frames that fall between ticks.
+//! Keeps a walker's poses from the last two ticks, for the rendered frames that fall between ticks.
 
 use bevy::prelude::*;
 use planetwalk_collision::avian_compat::{IncompleteInterpolation, Interpolation};
@@ -6,79 +6,87 @@ use planetwalk_core::math::wrap_angle;
 
 use crate::{
     Gait, Gaze, Lean, WalkerState,
-    carrier::{CarrierPose, Grip},
-    state::Placement,
+    avian_sync::state::Placement,
+    platform::coupling::{CarrierPose, Coupling},
 };
 
-/// Whether the simulation runs on fixed ticks, between which frames fall.
+/// Whether the simulation runs in a fixed-timestep schedule, so that rendered frames fall between its ticks.
 #[derive(Resource, Default)]
-pub(crate) struct FixedTicks(pub bool);
+pub(crate) struct UsesFixedTicks(pub bool);
 
+/// Everything about a walker's pose in one tick that is interpolated.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sample {
+pub(super) struct PoseSample {
     pub position: Vec3,
     pub frame: Quat,
     pub body_yaw: f32,
     pub local_eye: Vec3,
     pub eye_height: f32,
     pub lean: f32,
-    pub room: f32,
+    pub free_lean_fraction: f32,
     pub stride: f32,
     pub pace: f32,
     pub is_airborne: bool,
 }
 
-impl Sample {
-    /// A walker that has not had a tick yet.
+impl PoseSample {
+    /// The pose of a walker that has not had a tick yet.
     pub fn at_rest(eye_height: f32) -> Self {
-        Self { local_eye: Vec3::Y * eye_height, eye_height, room: 1.0, ..default() }
+        Self { local_eye: Vec3::Y * eye_height, eye_height, free_lean_fraction: 1.0, ..default() }
     }
 
-    /// Shifts it, and turns it about its feet, which are `feet` above its origin.
-    pub fn ride(&mut self, from: &CarrierPose, to: (Vec3, Quat), feet: f32) -> Vec3 {
+    /// Moves this pose with a carrier that goes `from` one pose `to` another, and returns the displacement. The pose
+    /// rotates about the feet, which are `feet` above its origin.
+    pub fn carry(&mut self, from: &CarrierPose, to: &CarrierPose, feet: f32) -> Vec3 {
         let up = self.frame * Vec3::Y;
-        let (shift, turn) = from.ride_to(to, self.position + up * feet, up);
-        let shift = shift + (up - turn * up) * feet;
-        (self.position, self.frame) = (self.position + shift, turn * self.frame);
-        shift
+        let (displacement, rotation) =
+            from.rider_motion_to(to.position, to.rotation, self.position + up * feet, up);
+        let displacement = displacement + (up - rotation * up) * feet;
+        (self.position, self.frame) = (self.position + displacement, rotation * self.frame);
+        displacement
     }
 
-    pub fn between(self, later: Self, share: f32) -> Self {
-        let stridden = (later.stride - self.stride + 1.0).rem_euclid(2.0) - 1.0;
+    /// The pose that is `fraction` of the time from this one to `later`.
+    pub fn interpolate(self, later: Self, fraction: f32) -> Self {
+        let stride_change = (later.stride - self.stride + 1.0).rem_euclid(2.0) - 1.0;
         Self {
-            position: self.position + (later.position - self.position) * share,
-            frame: self.frame.slerp(later.frame, share),
-            body_yaw: self.body_yaw + wrap_angle(later.body_yaw - self.body_yaw) * share,
-            local_eye: self.local_eye.lerp(later.local_eye, share),
-            eye_height: self.eye_height.lerp(later.eye_height, share),
-            lean: self.lean.lerp(later.lean, share),
-            room: self.room.lerp(later.room, share),
-            stride: (self.stride + stridden * share).rem_euclid(2.0),
-            pace: self.pace.lerp(later.pace, share),
+            position: self.position + (later.position - self.position) * fraction,
+            frame: self.frame.slerp(later.frame, fraction),
+            body_yaw: self.body_yaw + wrap_angle(later.body_yaw - self.body_yaw) * fraction,
+            local_eye: self.local_eye.lerp(later.local_eye, fraction),
+            eye_height: self.eye_height.lerp(later.eye_height, fraction),
+            lean: self.lean.lerp(later.lean, fraction),
+            free_lean_fraction: self.free_lean_fraction.lerp(later.free_lean_fraction, fraction),
+            stride: (self.stride + stride_change * fraction).rem_euclid(2.0),
+            pace: self.pace.lerp(later.pace, fraction),
             is_airborne: self.is_airborne || later.is_airborne,
         }
     }
 }
 
-/// The poses of the last two ticks. Presentation only.
+/// A walker's poses in the last two ticks. Only rendering reads this.
 #[derive(Component, Default)]
 pub(crate) struct PoseHistory {
-    /// Both are in the carrier's frame as it is now, so they differ only by the walker's own move.
-    pub(super) samples: Option<[Sample; 2]>,
-    pub(super) ride: Option<CarrierPose>,
-    /// Whether the carrier moved between the two.
-    pub(super) was_carried: bool,
+    /// The older and the newer pose. The older has been moved along with the carrier, so the two differ only by the
+    /// walker's own move.
+    pub(super) samples: Option<[PoseSample; 2]>,
+    /// The carrier's pose in the latest tick.
+    pub(super) carrier: Option<CarrierPose>,
+    /// Whether the carrier moved or changed between the two ticks.
+    pub(super) has_carrier_moved: bool,
+    /// How often the history has been cut, as by a teleport.
     pub(super) cuts: u32,
-    /// A player's turn of the body that no tick has taken yet. It shows at once, as the look does.
-    pub waiting_turn: Option<Quat>,
+    /// A player's rotation of the body that no tick has applied yet. It is rendered immediately, as the look is.
+    pub pending_rotation: Option<Quat>,
 }
 
 impl PoseHistory {
-    /// Keeps the next pose from being eased into.
+    /// Clears the history, so that the next pose is not interpolated from the old position.
     pub fn cut(&mut self) {
         *self = Self { cuts: self.cuts.wrapping_add(1), ..default() };
     }
 
+    /// Adds this tick's pose, and moves the previous one along with the carrier.
     pub(super) fn record(
         &mut self,
         state: &WalkerState,
@@ -88,53 +96,54 @@ impl PoseHistory {
         feet: f32,
         seconds: f32,
     ) {
-        let sample = Sample {
+        let sample = PoseSample {
             position: state.position,
-            frame: state.frame,
-            body_yaw: state.body_yaw,
+            frame: state.orientation.frame,
+            body_yaw: state.orientation.body_yaw,
             local_eye: gaze.local_eye,
             eye_height: gaze.height.map_or(0.0, |(height, _)| height),
             lean: lean.total(),
-            room: gaze.room,
+            free_lean_fraction: gaze.free_lean_fraction,
             stride: gait.stride(),
             pace: gait.pace,
-            is_airborne: state.ground.is_none() && state.suspension.is_none(),
+            is_airborne: state.contacts.ground.is_none() && state.suspension.is_none(),
         };
-        let previous = self.samples.filter(|_| state.placement == Placement::Settled);
-        let ride = state.carrier.as_ref().map(|carrier| carrier.pose());
-        let old_ride = std::mem::replace(&mut self.ride, ride);
-        self.was_carried = old_ride != ride;
-        let shown = self.waiting_turn.take_if(|_| seconds > 0.0);
+        let previous = self.samples.filter(|_| state.sync.placement == Placement::Placed);
+        let carrier = state.carrier.as_ref().map(|carrier| carrier.pose());
+        let old_carrier = std::mem::replace(&mut self.carrier, carrier);
+        self.has_carrier_moved = old_carrier != carrier;
+        let rendered = self.pending_rotation.take_if(|_| seconds > 0.0);
         let Some([_, mut last]) = previous else {
             self.samples = Some([sample; 2]);
             return;
         };
-        last.frame = shown.map_or(last.frame, |turn| last.frame * turn);
-        let frame_of = |ride: &CarrierPose| (ride.body, ride.grip == Grip::Centre);
-        match old_ride.zip(ride).filter(|(old, new)| frame_of(old) == frame_of(new)) {
+        last.frame = rendered.map_or(last.frame, |rotation| last.frame * rotation);
+        let space_of =
+            |carrier: &CarrierPose| (carrier.body, carrier.coupling == Coupling::CentreOfMass);
+        match old_carrier.zip(carrier).filter(|(old, new)| space_of(old) == space_of(new)) {
             Some((old, new)) if old == new => {}
-            Some((old, new)) => _ = last.ride(&old, (new.position, new.rotation), feet),
-            None if ride.is_some() => last.position += state.frame_velocity() * seconds,
+            Some((old, new)) => _ = last.carry(&old, &new, feet),
+            None if carrier.is_some() => last.position += state.frame_velocity() * seconds,
             None => {}
         }
         self.samples = Some([last, sample]);
     }
 }
 
-/// Has avian ease the transforms of walkers, and of their moving ground: drawn in steps, that ground
+/// Enables avian's transform interpolation for walkers, and for their moving ground. Ground that was rendered in steps
 /// would shake its riders.
-pub(crate) fn ease_transforms(
+pub(crate) fn enable_interpolation(
     walkers: Query<&WalkerState>,
-    uneased: Query<Interpolation, (With<WalkerState>, IncompleteInterpolation)>,
+    incomplete: Query<Interpolation, (With<WalkerState>, IncompleteInterpolation)>,
     grounds: Query<Interpolation, With<Transform>>,
-    ticks: Res<FixedTicks>,
+    ticks: Res<UsesFixedTicks>,
     mut commands: Commands,
 ) {
-    // Without fixed ticks, easing would undo the simulation's own moves.
+    // Without fixed ticks, interpolation would undo the simulation's own moves.
     if !ticks.0 {
         return;
     }
-    uneased.iter().for_each(|easing| easing.complete(true, &mut commands));
+    incomplete.iter().for_each(|interpolation| interpolation.complete(true, &mut commands));
     for state in &walkers {
         if state.frame_velocity() != Vec3::ZERO
             && let Some(Ok(ground)) =

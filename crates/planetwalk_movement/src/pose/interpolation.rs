@@ -1,75 +1,77 @@
-//! A walker's pose between two ticks, for whatever draws it.
+//! A walker's interpolated pose between two ticks, for cameras and rigs.
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
 use planetwalk_collision::avian_compat::Interpolation;
 
-use super::history::{FixedTicks, PoseHistory, Sample};
+use super::history::{PoseHistory, PoseSample, UsesFixedTicks};
 use crate::{
     Gaze, GazeFocus, GazeSettings, Look, Suspended, Walker, WalkerState,
-    carrier::{CarrierPose, Grip},
-    shape::BodyShape,
+    platform::coupling::{CarrierPose, Coupling},
+    stance::shape::BodyShape,
 };
 
-/// A walker's pose as it should be drawn in this frame: eased between ticks, with the latest look.
+/// A walker's pose as it should be rendered in this frame: interpolated between ticks, with the latest look.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias("InterpolatedPose", "interpolation"))]
 pub struct EasedPose {
-    /// The walker's origin in the world.
+    /// The walker's origin in world space.
     pub position: Vec3,
-    /// Its [frame](WalkerState::frame).
+    /// The walker's [frame of reference](WalkerState::frame).
     pub frame: Quat,
-    /// Its look, with finite angles.
+    /// The walker's look, with finite angles.
     pub look: Look,
-    /// The upright rotation in the world that its left and right are taken from.
+    /// The upright world-space rotation that defines the walker's left and right.
     pub heading: Quat,
-    /// Its eye in the world.
+    /// The eye's position in world space.
     pub eye: Vec3,
-    /// The point on its axis that is nearest to the eye and has the body's whole radius free.
+    /// The point on the walker's axis that is nearest to the eye and has the body's whole radius free around it.
     pub neck: Vec3,
-    /// A point on its axis, a body's radius below the top of its head, that neither leans nor jolts.
+    /// A point on the walker's axis, one radius below the top of its head, that neither leans nor jolts on steps.
     pub shoulders: Vec3,
-    /// How far above its origin the eye would be without a lean, in metres.
+    /// How far above the origin the eye would be without a lean, in metres.
     pub eye_height: f32,
-    /// The radius of its body in metres.
+    /// The radius of the walker's body in metres.
     pub radius: f32,
-    /// The sum of its leans, in radians to the right.
+    /// The sum of the walker's leans, in radians to the right.
     pub lean: f32,
-    /// The part of that for which its head has room.
+    /// The part of `lean` for which the head has room.
     pub free_lean: f32,
-    /// From 0 to 2 over two steps: the left foot comes down at 1, and the right one at 2.
+    /// The progress through two steps, from 0 to 2. The left foot comes down at 1, and the right one at 2.
     pub stride: f32,
-    /// Its [pace](crate::Gait::pace).
+    /// The walker's [pace](crate::Gait::pace).
     pub pace: f32,
-    /// The distance in metres from its eye to its [`GazeFocus`], or without one the gaze's reach.
+    /// The distance in metres from the eye to the [`GazeFocus`], or the gaze's reach if that hits nothing or is
+    /// missing.
     pub focus_distance: f32,
-    /// Colliders are where the latest tick left them, which on moving ground is ahead of what is
-    /// drawn. Add this to a drawn point near the walker before casting from it.
+    /// Add this to a rendered point near the walker before casting from it. Colliders are where the latest tick left
+    /// them, which on moving ground is ahead of what is rendered.
     pub physics_offset: Vec3,
-    /// The centre of its capsule's lower end. [`shoulders`](Self::shoulders) is that of the upper.
+    /// The centre of the capsule's lower hemisphere. [`shoulders`](Self::shoulders) is that of the upper one.
     #[doc(hidden)]
     pub shins: Vec3,
-    /// Whether it is in the air at any time between the two ticks.
+    /// Whether the walker is in the air in either of the two ticks.
     pub is_airborne: bool,
-    /// This changes whenever it is put somewhere else, so that what follows it can cut too.
+    /// A counter that changes whenever the walker is teleported, so that a camera that follows it can cut too.
     pub teleports: u32,
-    /// Its carrier's frame, as that is drawn.
-    ride: Option<CarrierPose>,
+    /// The carrier's pose as it is rendered.
+    carrier: Option<CarrierPose>,
 }
 
 impl EasedPose {
-    /// The body that it moves with: its ground, or in the air the world that it is over.
+    /// The body that the walker moves with: its ground, or in the air the planet that it is over.
     pub fn carrier(&self) -> Option<Entity> {
-        self.ride.map(|ride| ride.body)
+        self.carrier.map(|carrier| carrier.body)
     }
 
-    /// The rotation in the world of its line of sight, which is along −Z, without roll.
+    /// The world-space rotation of the line of sight, which is along −Z, without roll.
     pub fn gaze(&self) -> Quat {
         self.frame * self.look.rotation()
     }
 }
 
-/// Gives the [`EasedPose`] of walkers, for a camera or a rig of your own.
+/// Gives the interpolated [`EasedPose`] of walkers, for a camera or a rig of your own.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*};
@@ -114,7 +116,7 @@ pub struct EasedPoses<'w, 's> {
     grounds: Query<'w, 's, (&'static Transform, &'static ComputedCenterOfMass, Has<ChildOf>)>,
     transforms: TransformHelper<'w, 's>,
     time: Res<'w, Time<Fixed>>,
-    easing: Res<'w, FixedTicks>,
+    fixed_ticks: Res<'w, UsesFixedTicks>,
 }
 
 impl EasedPoses<'_, '_> {
@@ -131,7 +133,7 @@ impl EasedPoses<'_, '_> {
         let look = look.normalized();
         let yaw = settings.facing.heading_yaw(look, pose.body_yaw);
         let heading = pose.frame * Quat::from_rotation_y(yaw);
-        let on_core = |height: f32| {
+        let on_axis = |height: f32| {
             pose.position + heading * Vec3::Y * height.min(capsule.top()).max(capsule.bottom())
         };
         Some(EasedPose {
@@ -140,80 +142,100 @@ impl EasedPoses<'_, '_> {
             look,
             heading,
             eye: pose.position + heading * pose.local_eye,
-            neck: on_core(pose.local_eye.y),
-            shoulders: on_core(pose.eye_height - resting_height + capsule.top()),
+            neck: on_axis(pose.local_eye.y),
+            shoulders: on_axis(pose.eye_height - resting_height + capsule.top()),
             eye_height: pose.eye_height,
             radius: capsule.radius,
             lean: pose.lean,
-            free_lean: pose.lean * pose.room,
+            free_lean: pose.lean * pose.free_lean_fraction,
             stride: pose.stride,
             pace: pose.pace,
             focus_distance: focus
                 .filter(|focus| focus.hit.is_some())
                 .map_or(gaze_settings.reach, |focus| gaze.eye.distance(focus.point)),
             physics_offset,
-            shins: on_core(capsule.bottom()),
+            shins: on_axis(capsule.bottom()),
             is_airborne: pose.is_airborne,
-            ride: history.ride.map(|ride| {
-                let (position, rotation) = self.drawn_frame(&ride);
-                CarrierPose { position, rotation, ..ride }
-            }),
+            carrier: history.carrier.map(|carrier| self.rendered_pose(&carrier)),
             teleports: history.cuts,
         })
         .filter(|pose| pose.eye.is_finite())
     }
 
-    /// How far a walker's carrier has shifted and turned it since it had the `earlier` pose. The rest
-    /// of its move is its own, and only that should be smoothed.
+    /// How far a walker's carrier has displaced and rotated it since it had the `earlier` pose. The rest of its move is
+    /// its own, and a camera should smooth only that.
     pub fn carried_since(&self, earlier: &EasedPose) -> (Vec3, Quat) {
-        earlier.ride.map_or(default(), |ride| {
-            ride.ride_to(self.drawn_frame(&ride), earlier.position, earlier.frame * Vec3::Y)
+        earlier.carrier.map_or(default(), |carrier| {
+            let now = self.rendered_pose(&carrier);
+            carrier.rider_motion_to(
+                now.position,
+                now.rotation,
+                earlier.position,
+                earlier.frame * Vec3::Y,
+            )
         })
     }
 
-    /// The walker between its last two ticks and on its ground as that is drawn, and its physics offset.
-    fn sample(&self, walker: Entity, resting_height: f32) -> Option<(Sample, Vec3)> {
-        let (history, state, shape, easing, is_suspended) = self.histories.get(walker).ok()?;
-        let overstep = self.easing.0.then(|| self.time.overstep_fraction().clamp(0.0, 1.0));
-        let mut pose = history.samples.map_or(Sample::at_rest(resting_height), |[from, to]| {
-            let share = overstep.map_or(1.0, |overstep| easing.fraction(overstep));
-            let position = from.position + (to.position - from.position) * share;
-            Sample { position, ..from.between(to, overstep.unwrap_or(1.0)) }
+    /// Interpolates the walker between its last two ticks, and moves it onto its rendered carrier. Also returns the
+    /// [physics offset](EasedPose::physics_offset).
+    fn sample(&self, walker: Entity, resting_height: f32) -> Option<(PoseSample, Vec3)> {
+        let (history, state, shape, interpolation, is_suspended) =
+            self.histories.get(walker).ok()?;
+        let overstep = self.fixed_ticks.0.then(|| self.time.overstep_fraction().clamp(0.0, 1.0));
+        let mut pose = history.samples.map_or(PoseSample::at_rest(resting_height), |[from, to]| {
+            let fraction = overstep.map_or(1.0, |overstep| interpolation.fraction(overstep));
+            let position = from.position + (to.position - from.position) * fraction;
+            PoseSample { position, ..from.interpolate(to, overstep.unwrap_or(1.0)) }
         });
-        // Before its first tick, and in a seat, a walker is wherever it is drawn.
+        // Before its first tick, and while suspended, a walker is wherever its `Transform` says.
         if is_suspended || history.samples.is_none() {
-            let drawn = self.transforms.compute_global_transform(walker).ok()?.compute_transform();
-            pose.position = drawn.translation;
-            pose.frame = drawn.rotation * Quat::from_rotation_y(-pose.body_yaw);
+            let rendered =
+                self.transforms.compute_global_transform(walker).ok()?.compute_transform();
+            pose.position = rendered.translation;
+            pose.frame = rendered.rotation * Quat::from_rotation_y(-pose.body_yaw);
             return Some((
                 pose,
-                history.samples.map_or(Vec3::ZERO, |_| state.position - drawn.translation),
+                history.samples.map_or(Vec3::ZERO, |_| state.position - rendered.translation),
             ));
         }
-        let shift =
-            history.ride.map(|ride| pose.ride(&ride, self.drawn_frame(&ride), shape.standing.feet));
-        pose.frame = history.waiting_turn.map_or(pose.frame, |turn| pose.frame * turn);
-        Some((pose, -shift.unwrap_or_default()))
+        let displacement = history.carrier.map(|carrier| {
+            pose.carry(&carrier, &self.rendered_pose(&carrier), shape.standing.feet)
+        });
+        pose.frame = history.pending_rotation.map_or(pose.frame, |turn| pose.frame * turn);
+        Some((pose, -displacement.unwrap_or_default()))
     }
 
+    /// The world-space transform at which the walker's body should be rendered.
     pub(super) fn body_pose(&self, walker: Entity) -> Option<Transform> {
         let (pose, _) = self.sample(walker, 0.0)?;
         let rotation = pose.frame * Quat::from_rotation_y(pose.body_yaw);
         Some(Transform::from_translation(pose.position).with_rotation(rotation.normalize()))
     }
 
-    /// Where a carrier's frame is drawn.
-    pub(super) fn drawn_frame(&self, ride: &CarrierPose) -> (Vec3, Quat) {
-        let drawn = self.grounds.get(ride.body).ok().and_then(|(local, center, is_nested)| {
-            let global = || {
-                Some(self.transforms.compute_global_transform(ride.body).ok()?.compute_transform())
-            };
-            let pose = if is_nested { global()? } else { *local };
-            pose.is_finite().then(|| match ride.grip {
-                Grip::Centre => (pose.translation + pose.rotation * center.0, Quat::IDENTITY),
-                _ => (pose.translation, pose.rotation),
-            })
-        });
-        drawn.unwrap_or((ride.position, ride.rotation))
+    /// The pose at which a carrier is rendered in this frame, or its simulated pose if it has no valid `Transform`.
+    pub(super) fn rendered_pose(&self, carrier: &CarrierPose) -> CarrierPose {
+        let rendered =
+            self.grounds.get(carrier.body).ok().and_then(|(local, center, is_nested)| {
+                let global = || {
+                    Some(
+                        self.transforms
+                            .compute_global_transform(carrier.body)
+                            .ok()?
+                            .compute_transform(),
+                    )
+                };
+                let pose = if is_nested { global()? } else { *local };
+                pose.is_finite().then(|| match carrier.coupling {
+                    Coupling::CentreOfMass => {
+                        (pose.translation + pose.rotation * center.0, Quat::IDENTITY)
+                    }
+                    _ => (pose.translation, pose.rotation),
+                })
+            });
+        rendered.map_or(*carrier, |(position, rotation)| CarrierPose {
+            position,
+            rotation,
+            ..*carrier
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! The four leans of the spine.
+//! Leans a walker's spine. The lean is the sum of four: manual, strafing, at an obstacle, and into a turn.
 
 use bevy::prelude::*;
 use planetwalk_collision::{CacheAccess, CollisionCache, QueryRegion};
@@ -7,8 +7,11 @@ use planetwalk_core::{
     settings::{NON_NEGATIVE, POSITIVE, QUARTER_TURN, slider},
 };
 
-use super::posed::Posed;
-use crate::{Facing, WalkIntent, look::finite, rest::Rest, state::LookOwner};
+use super::context::PoseContext;
+use crate::{
+    Facing, WalkIntent, locomotion::idle_cache::IdleCache, stance::orientation::LookOwner,
+    validity::finite_or_zero,
+};
 
 /// How a walker leans. Angles are in radians, and an angle of zero switches that lean off.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
@@ -18,20 +21,20 @@ pub struct LeanSettings {
     /// The lean at full [`WalkIntent::lean`]. Default: 15°.
     #[reflect(@QUARTER_TURN, @slider(45.0, "°"))]
     pub manual_angle: f32,
-    /// How fast that lean comes and goes, in rad/s. Default: 65°/s.
+    /// How fast the manual lean comes and goes, in rad/s. Default: 65°/s.
     #[reflect(@POSITIVE, @slider(360.0, "°/s"))]
     pub manual_rate: f32,
     /// The lean at full sideways movement. Default: 3°.
     #[reflect(@QUARTER_TURN, @slider(20.0, "°"))]
     pub strafe_angle: f32,
-    /// The smoothing time of that lean in seconds. Default: 0.12.
+    /// The smoothing time of the strafing lean, in seconds. Default: 0.12.
     #[reflect(@NON_NEGATIVE, @slider(1.0, "s"))]
     pub strafe_time: f32,
-    /// The lean when there is an obstacle on just one side. It gives way to a manual lean
-    /// against it, and walkers are no obstacles. Default: 25°.
+    /// The lean when there is an obstacle on just one side. A manual lean against it overrides it, and other walkers
+    /// don't count as obstacles. Default: 25°.
     #[reflect(@QUARTER_TURN, @slider(45.0, "°"))]
     pub obstacle_angle: f32,
-    /// How fast that lean comes and goes, in rad/s. Default: 50°/s.
+    /// How fast the obstacle lean comes and goes, in rad/s. Default: 50°/s.
     #[reflect(@POSITIVE, @slider(360.0, "°/s"))]
     pub obstacle_rate: f32,
     /// The length in metres of the probe to each side, from the body's axis at the shoulders.
@@ -40,13 +43,13 @@ pub struct LeanSettings {
     pub obstacle_reach: f32,
     /// Lean away from the obstacle rather than toward it. Default: false.
     pub away_from_obstacle: bool,
-    /// The lean into a turn of 180°/s. It grows with the rate up to twice that. Default: 4°.
+    /// The lean into a turn of 180°/s. It grows with the rate of turn, up to twice this angle. Default: 4°.
     #[reflect(@QUARTER_TURN, @slider(20.0, "°"))]
     pub turn_angle: f32,
-    /// The smoothing time of that lean in seconds. Default: 0.3.
+    /// The smoothing time of the lean into turns, in seconds. Default: 0.3.
     #[reflect(@NON_NEGATIVE, @slider(1.0, "s"))]
     pub turn_time: f32,
-    /// The share of the body's height that leans, from the eye down. Default: 0.5.
+    /// The fraction of the body's height that leans, from the eye down. Default: 0.5.
     #[reflect(@planetwalk_core::settings::FRACTION)]
     pub spine_share: f32,
 }
@@ -75,38 +78,42 @@ impl Default for LeanSettings {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Lean {
-    /// From [`WalkIntent::lean`].
+    /// The lean that [`WalkIntent::lean`] asks for.
     pub manual: f32,
-    /// From moving sideways.
+    /// The lean from moving sideways.
     pub strafe: f32,
-    /// From an obstacle on one side.
+    /// The lean from an obstacle on one side.
     pub obstacle: f32,
-    /// From turning.
+    /// The lean into a turn.
     pub turn: f32,
     /// Whether the left and the right probe hit something.
     pub probes: [bool; 2],
+    /// The heading's yaw in the previous tick.
     last_yaw: Option<f32>,
     /// The smoothed rate of turning to the right, and how fast that changes.
     turn_rate: (f32, f32),
 }
 
 impl Lean {
-    /// All four together: the tilt of the spine.
+    /// The sum of all four leans: the tilt of the spine.
     pub fn total(&self) -> f32 {
         self.manual + self.strafe + self.obstacle + self.turn
     }
 
+    /// Moves each of the four leans one tick toward its target.
     pub(super) fn update(
         &mut self,
-        body: &Posed,
+        context: &PoseContext,
         settings: &LeanSettings,
         intent: &WalkIntent,
-        rest: &mut Rest,
-        around: &mut CollisionCache,
+        idle: &mut IdleCache,
+        cache: &mut CollisionCache,
     ) {
-        let Posed { facing, yaw, heading, seconds, is_suspended, holds_spine, .. } = *body;
+        let PoseContext { facing, yaw, heading, seconds, is_suspended, is_lean_disabled, .. } =
+            *context;
         let mut turned = wrap_angle(self.last_yaw.replace(yaw).unwrap_or(yaw) - yaw);
-        if let (LookOwner::Walker { turned: frame }, false) = (body.state.look_owner, is_suspended)
+        if let (LookOwner::Walker { turned: frame }, false) =
+            (context.state.orientation.look_owner, is_suspended)
         {
             turned -= frame;
         }
@@ -115,38 +122,38 @@ impl Lean {
         }
         let right = Dir3::new_unchecked(heading * Vec3::X).fast_renormalize();
 
-        let asked = if holds_spine { 0.0 } else { finite(intent.lean).clamp(-1.0, 1.0) };
-        let manual = asked * settings.manual_angle;
+        let input =
+            if is_lean_disabled { 0.0 } else { finite_or_zero(intent.lean).clamp(-1.0, 1.0) };
+        let manual = input * settings.manual_angle;
         self.manual = move_toward(self.manual, manual, settings.manual_rate * seconds);
 
-        let can_strafe = facing == Facing::View && !is_suspended && !holds_spine;
-        let sideways = if can_strafe { movement(body, intent).dot(*right) } else { 0.0 };
+        let can_strafe = facing == Facing::View && !is_suspended && !is_lean_disabled;
+        let sideways = if can_strafe { movement(context, intent).dot(*right) } else { 0.0 };
         self.strafe += (sideways * settings.strafe_angle - self.strafe)
             * smoothing_factor(settings.strafe_time, seconds);
 
-        let probes = (settings.obstacle_angle > 0.0 && !is_suspended && !holds_spine)
+        let probes = (settings.obstacle_angle > 0.0 && !is_suspended && !is_lean_disabled)
             .then_some((right, settings.obstacle_reach));
-        if rest.probed.0 != probes || !rest.is_undisturbed {
-            rest.probed = (
-                probes,
-                probes.map_or([false; 2], |(right, reach)| probe(body, right, reach, around)),
-            );
+        if idle.probe != probes || !idle.is_undisturbed {
+            idle.probe = probes;
+            idle.probe_hits =
+                probes.map_or([false; 2], |(right, reach)| probe(context, right, reach, cache));
         }
-        self.probes = rest.probed.1;
+        self.probes = idle.probe_hits;
         let side = f32::from(self.probes[1]) - f32::from(self.probes[0]);
         let side = if settings.away_from_obstacle { -side } else { side };
-        // Nobody could peek from cover if the cover leaned them back.
-        let yielded = if manual * side < 0.0 { asked.abs() } else { 0.0 };
-        let haste = if manual * self.obstacle < 0.0 { settings.manual_rate } else { 0.0 };
+        // A manual lean overrides an opposite obstacle lean. Otherwise nobody could peek out from cover.
+        let suppression = if manual * side < 0.0 { input.abs() } else { 0.0 };
+        let extra_rate = if manual * self.obstacle < 0.0 { settings.manual_rate } else { 0.0 };
         self.obstacle = move_toward(
             self.obstacle,
-            side * settings.obstacle_angle * (1.0 - yielded),
-            (settings.obstacle_rate + haste) * seconds,
+            side * settings.obstacle_angle * (1.0 - suppression),
+            (settings.obstacle_rate + extra_rate) * seconds,
         );
 
-        // The look changes by frames and is read by ticks, so the raw rate is ragged. Limiting it
-        // only after smoothing keeps the result the same at every frame rate.
-        let rate = if holds_spine { 0.0 } else { turned / seconds };
+        // The look changes in rendered frames and is read in ticks, so the raw rate is uneven. Clamping it only after
+        // smoothing keeps the result the same at every frame rate.
+        let rate = if is_lean_disabled { 0.0 } else { turned / seconds };
         let (offset, change) =
             damped_spring(self.turn_rate.0 - rate, self.turn_rate.1, settings.turn_time, seconds);
         self.turn_rate = (rate + offset, change);
@@ -155,15 +162,20 @@ impl Lean {
     }
 }
 
-fn movement(body: &Posed, intent: &WalkIntent) -> Vec3 {
-    let plain = intent.world_movement(body.state.position, body.heading);
-    body.state.held_way.map_or(plain, |held| held.replace(plain, body.state.up()))
+/// The movement that the intent asks for, in world space and with the input latch applied.
+fn movement(context: &PoseContext, intent: &WalkIntent) -> Vec3 {
+    let plain = intent.world_movement(context.state.position, context.heading);
+    context
+        .state
+        .control
+        .input_latch
+        .map_or(plain, |latch| latch.override_movement(plain, context.state.up()))
 }
 
 /// Whether there is something other than a walker within `reach` on the left and on the right.
-fn probe(body: &Posed, right: Dir3, reach: f32, around: &mut CollisionCache) -> [bool; 2] {
-    let shoulders =
-        body.state.position + body.state.up() * body.shape.capsule(body.state.stance).top();
+fn probe(context: &PoseContext, right: Dir3, reach: f32, cache: &mut CollisionCache) -> [bool; 2] {
+    let shoulders = context.state.position
+        + context.state.up() * context.shape.capsule(context.state.stance).top();
     let region = QueryRegion {
         origin: shoulders,
         center: Vec3::ZERO,
@@ -171,9 +183,9 @@ fn probe(body: &Posed, right: Dir3, reach: f32, around: &mut CollisionCache) -> 
         tube: Some((right, 0.0)),
     };
     let (mut hits, bounds, CollisionCache { statics, patch }) =
-        ([false; 2], region.bounds(), around);
-    body.solids.for_each_solid(bounds, &body.obstacles, Some(statics), |solid| {
-        if !solid.is_static && (body.is_walker)(solid.body) {
+        ([false; 2], region.bounds(), cache);
+    context.solids.for_each_solid(bounds, &context.obstacles, Some(statics), |solid| {
+        if !solid.is_static && (context.is_walker)(solid.body) {
             return;
         }
         solid.split(&region, None, Some(CacheAccess::Secondary(patch)), &mut |part| {

@@ -1,24 +1,27 @@
-//! How a walker holds its body: lean, gaze and gait. These are simulation, and need no camera.
+//! A walker's lean, eye position and step cycle, and its interpolated pose for rendering.
+//!
+//! These run in the tick, are part of the simulation, and need no camera:
+//!
+//! - [`update`]: the system that poses each walker, from a [`context`].
+//! - [`lean`]: leans the spine, manually, when strafing, at obstacles and into turns.
+//! - [`gaze`]: the eye's position and line of sight.
+//! - [`gaze_focus`]: what the line of sight hits.
+//! - [`gait`]: the step cycle, and footsteps.
+//!
+//! These serve rendering, and the simulation never reads them:
+//!
+//! - [`history`]: the poses of the last two ticks.
+//! - [`interpolation`]: the pose between those two, for cameras and rigs.
+//! - [`rendered_platform`]: keeps a rendered walker on its rendered platform.
+//! - [`spine_mount`]: hands an animated eye from a rig to a camera.
 
-mod eased;
-mod focus;
-mod gait;
-mod gaze;
-mod history;
-mod lean;
-mod posed;
-mod ride;
-mod spine_mount;
-mod update;
-
-pub use eased::{EasedPose, EasedPoses};
-pub use focus::GazeFocus;
-pub(crate) use focus::update_focuses;
-pub use gait::{Foot, Footstep, Gait, GaitSettings};
-pub use gaze::{Gaze, GazeSettings};
-pub(crate) use history::{FixedTicks, PoseHistory, ease_transforms};
-pub use lean::{Lean, LeanSettings};
-
-pub(crate) use ride::keep_to_drawn_ground;
-pub use spine_mount::{AnimatedEye, SpineMount};
-pub(crate) use update::pose_walkers;
+mod context;
+pub(crate) mod gait;
+pub(crate) mod gaze;
+pub(crate) mod gaze_focus;
+pub(crate) mod history;
+pub(crate) mod interpolation;
+pub(crate) mod lean;
+pub(crate) mod rendered_platform;
+pub(crate) mod spine_mount;
+pub(crate) mod update;

@@ -1,43 +1,47 @@
-//! Draws a walker on its ground, however that ground is eased or moved between ticks.
+//! Keeps a rendered walker on its rendered platform, however that platform is interpolated or moved between ticks.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{Overlays, math::angle_of};
 
-use super::{EasedPoses, history::PoseHistory};
+use super::history::PoseHistory;
+use crate::EasedPoses;
 
-/// A walker that is drawn less than this many metres or radians off is left to avian's easing.
-const CLOSE_ENOUGH: f32 = 1e-3;
+/// A walker that is rendered less than this many metres or radians off is left to avian's interpolation.
+const MIN_CORRECTION: f32 = 1e-3;
 
-pub(crate) fn keep_to_drawn_ground(
+/// Overrides, for this frame, the `Transform` of each walker whose carrier is moving.
+pub(crate) fn keep_on_rendered_platforms(
     walkers: Query<(Entity, &PoseHistory, Option<&ChildOf>), Without<RigidBodyDisabled>>,
     mut access: ParamSet<((EasedPoses, TransformHelper), Overlays)>,
-    mut wanted: Local<Vec<(Entity, Transform)>>,
+    mut corrections: Local<Vec<(Entity, Transform)>>,
 ) {
     let (poses, transforms) = access.p0();
-    let mut still_ground = None;
+    let mut still_carrier = None;
     for (walker, history, parent) in &walkers {
-        let Some(ride) = history.ride.filter(|ride| still_ground != Some(*ride)) else {
+        let Some(carrier) = history.carrier.filter(|carrier| still_carrier != Some(*carrier))
+        else {
             continue;
         };
-        if !history.was_carried && poses.drawn_frame(&ride) == (ride.position, ride.rotation) {
-            still_ground = Some(ride);
+        if !history.has_carrier_moved && poses.rendered_pose(&carrier) == carrier {
+            still_carrier = Some(carrier);
             continue;
         }
         let parent = parent.and_then(|it| transforms.compute_global_transform(it.parent()).ok());
-        wanted.extend(poses.body_pose(walker).map(|pose| {
+        corrections.extend(poses.body_pose(walker).map(|pose| {
             (
                 walker,
                 parent.map_or(pose, |parent| GlobalTransform::from(pose).reparented_to(&parent)),
             )
         }));
     }
-    let mut drawn = access.p1();
-    for (walker, pose) in wanted.drain(..) {
-        drawn.show(walker, |eased| {
-            let turn = angle_of(pose.rotation * eased.rotation.inverse());
-            let is_close = turn.max(pose.translation.distance(eased.translation)) < CLOSE_ENOUGH;
-            if is_close { eased } else { pose.with_scale(eased.scale) }
+    let mut overlays = access.p1();
+    for (walker, pose) in corrections.drain(..) {
+        overlays.show(walker, |interpolated| {
+            let angle = angle_of(pose.rotation * interpolated.rotation.inverse());
+            let is_close =
+                angle.max(pose.translation.distance(interpolated.translation)) < MIN_CORRECTION;
+            if is_close { interpolated } else { pose.with_scale(interpolated.scale) }
         });
     }
 }

@@ -1,52 +1,84 @@
 //! Poses each walker after its move.
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
+use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_collision::{CollisionCache, Solids, SolidsFilter};
-use planetwalk_core::{PhysicsStep, is_large_query, par_for_each};
+use planetwalk_core::{PhysicsStep, TickEvents, is_large_query, par_for_each};
 
-use super::{history::PoseHistory, posed::Posed};
+use super::{context::PoseContext, history::PoseHistory};
 use crate::{
     Footstep, Gait, GaitSettings, Gaze, GazeSettings, Lean, LeanSettings, Look, Suspended,
     WalkIntent, Walker, WalkerMotion, WalkerState,
-    announce::{Announcement, Announcements},
-    report::TickReport,
-    rest::Rest,
-    shape::BodyShape,
+    locomotion::idle_cache::IdleCache,
+    stance::shape::BodyShape,
+    tick::{end::GroundEvents, report::TickReport},
 };
 
+/// The components that posing reads and writes.
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct WalkerToPose {
+    entity: Entity,
+    walker: &'static Walker,
+    state: &'static WalkerState,
+    shape: &'static BodyShape,
+    look: &'static Look,
+    layers: Option<&'static CollisionLayers>,
+    is_suspended: Has<Suspended>,
+    report: &'static TickReport,
+    intent: &'static WalkIntent,
+    motion: &'static WalkerMotion,
+    lean_settings: &'static LeanSettings,
+    gaze_settings: &'static GazeSettings,
+    gait_settings: &'static GaitSettings,
+    lean: &'static mut Lean,
+    gaze: &'static mut Gaze,
+    gait: &'static mut Gait,
+    history: &'static mut PoseHistory,
+    idle: &'static mut IdleCache,
+    cache: &'static mut CollisionCache,
+}
+
+/// Updates each walker's lean, gaze and gait, and records its pose for interpolation.
 pub(crate) fn pose_walkers(
-    mut walkers: Query<(
-        (
-            Entity,
-            &Walker,
-            &WalkerState,
-            &BodyShape,
-            &Look,
-            Option<&CollisionLayers>,
-            (Has<Suspended>, &TickReport),
-        ),
-        (&WalkIntent, &WalkerMotion, &LeanSettings, &GazeSettings, &GaitSettings),
-        (&mut Lean, &mut Gaze, &mut Gait, &mut PoseHistory, &mut Rest, &mut CollisionCache),
-    )>,
-    (solids, others): (Solids, Query<(), With<Walker>>),
+    mut walkers: Query<WalkerToPose>,
+    solids: Solids,
+    all_walkers: Query<(), With<Walker>>,
     step: Res<PhysicsStep>,
-    announcements: Res<Announcements>,
+    events: Res<TickEvents>,
 ) {
-    let (is_crowd, seconds) = (is_large_query(&mut walkers), step.seconds);
-    let occupied = solids.occupied_layers(is_crowd);
-    let by_obstacles = solids.layers_occupied_by(is_crowd, |body| !others.contains(body));
+    let (is_large, seconds) = (is_large_query(&mut walkers), step.seconds);
+    let occupied = solids.occupied_layers(is_large);
+    let obstacle_layers = solids.layers_occupied_by(is_large, |body| !all_walkers.contains(body));
     par_for_each(
         &mut walkers,
         || (),
-        |(), (body, inputs, outputs)| {
-            let (entity, walker, state, shape, look, layers, (is_suspended, report)) = body;
-            let (intent, motion, lean_settings, gaze_settings, gait_settings) = inputs;
-            let (mut lean, mut gaze, mut gait, mut history, mut rest, mut around) = outputs;
-            let yaw = walker.facing.heading_yaw(*look, state.body_yaw);
-            let heading = state.frame * Quat::from_rotation_y(yaw);
+        |(), item| {
+            let WalkerToPoseItem {
+                entity,
+                walker,
+                state,
+                shape,
+                look,
+                layers,
+                is_suspended,
+                report,
+                intent,
+                motion,
+                lean_settings,
+                gaze_settings,
+                gait_settings,
+                mut lean,
+                mut gaze,
+                mut gait,
+                mut history,
+                mut idle,
+                mut cache,
+            } = item;
+            let yaw = walker.facing.heading_yaw(*look, state.orientation.body_yaw);
+            let heading = state.orientation.frame * Quat::from_rotation_y(yaw);
             let filter = SolidsFilter::of(entity, layers).narrowed(&occupied);
-            let body = Posed {
+            let context = PoseContext {
                 facing: walker.facing,
                 walk_speed: walker.walk_speed,
                 run_speed: walker.run_speed,
@@ -56,20 +88,18 @@ pub(crate) fn pose_walkers(
                 yaw,
                 heading,
                 is_suspended,
-                holds_spine: report.holds_spine && !is_suspended,
+                is_lean_disabled: report.is_lean_disabled && !is_suspended,
                 filter,
-                obstacles: filter.narrowed(&by_obstacles),
+                obstacles: filter.narrowed(&obstacle_layers),
                 solids: &solids,
-                is_walker: &|entity| others.contains(entity),
+                is_walker: &|entity| all_walkers.contains(entity),
                 seconds,
             };
 
-            lean.update(&body, lean_settings, intent, &mut rest, &mut around);
-            gaze.update(&body, gaze_settings, &lean, lean_settings.spine_share);
-            if let Some((foot, ground)) = gait.update(&body, gait_settings, motion) {
-                announcements
-                    .0
-                    .push(entity, Announcement::Footstep(Footstep { entity, foot, ground }));
+            lean.update(&context, lean_settings, intent, &mut idle, &mut cache);
+            gaze.update(&context, gaze_settings, &lean, lean_settings.spine_share);
+            if let Some((foot, ground)) = gait.update(&context, gait_settings, motion) {
+                events.push(GroundEvents, Footstep { entity, foot, ground });
             }
             history.record(state, &gaze, &lean, &gait, shape.standing.feet, seconds);
         },

@@ -1,4 +1,4 @@
-//! The questions of a `WalkerQuery`, put to a copy of the colliders.
+//! The queries of a `WalkerQuery`, against a static copy of the colliders.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
@@ -9,16 +9,17 @@ use crate::{
     mover::{Mover, Nearby, Neighbour, SKIN, Scratch, Surroundings},
 };
 
-/// Asks the code that moves walkers about colliders that stand still. Places must be finite.
+/// Runs the code that moves walkers against colliders that stand still. All positions must be finite.
 #[derive(Clone, Copy)]
 pub struct StillQuery<'a>(pub &'a StaticScene);
 
-struct View<'a> {
+/// The mover's view of a static scene.
+struct StaticSurroundings<'a> {
     solids: &'a StaticScene,
     origin: Vec3,
 }
 
-impl<'a> Surroundings<'a> for View<'a> {
+impl<'a> Surroundings<'a> for StaticSurroundings<'a> {
     fn find(&mut self, center: Vec3, half_size: Vec3, found: &mut Vec<Neighbour<'a>>) {
         let bounds = ColliderAabb::new(self.origin + center, half_size);
         self.solids.for_each_solid(bounds, |solid| found.push(Neighbour::fixed(solid)));
@@ -27,21 +28,21 @@ impl<'a> Surroundings<'a> for View<'a> {
 }
 
 impl StillQuery<'_> {
-    /// The shortest way out of what the body is deepest inside, unless it fits.
+    /// The shortest displacement that resolves the body's deepest penetration, or `None` if the body fits.
     pub fn way_out(&self, body: &WalkerBody) -> Option<Vec3> {
-        self.ask(body, |mover| mover.way_out())
+        self.with_mover(body, |mover| mover.way_out())
     }
 
-    /// Where a body that fits stands if it is let down by up to `reach` metres.
+    /// Where a body that fits stands if it is lowered by up to `reach` metres.
     pub fn footing(&self, body: &WalkerBody, reach: f32) -> Option<WalkerPlace> {
-        self.ask(body, |mover| {
+        self.with_mover(body, |mover| {
             mover.let_down(-body.up() * (reach + SKIN));
             mover.ground.map(|_| body.moved_by(mover))
         })
     }
 
-    /// Walks a body that stands on the ground toward `goal`, turning it to each up on the way. Returns where it ends,
-    /// if its origin gets there. At a `pace` of 1 it takes the longest hops that a walker does.
+    /// Walks a body that stands on the ground toward `goal`, and turns it to `up_at` each position on the path. Returns
+    /// where the body ends, if its origin gets there. At a `pace` of 1, its substeps are as long as a walker's longest.
     pub fn walk_to(
         &self,
         body: &WalkerBody,
@@ -49,18 +50,19 @@ impl StillQuery<'_> {
         pace: f32,
         up_at: impl Fn(Vec3) -> Option<Dir3>,
     ) -> Option<WalkerPlace> {
-        let (origin, nobody) = (body.position(), Entity::PLACEHOLDER);
-        self.ask(body, |mover| {
-            mover.ground = Some(SurfaceHit::new(nobody, nobody, body.feet() - origin, body.up()));
+        let (origin, placeholder) = (body.position(), Entity::PLACEHOLDER);
+        self.with_mover(body, |mover| {
+            mover.ground =
+                Some(SurfaceHit::new(placeholder, placeholder, body.feet() - origin, body.up()));
             mover
                 .walk_to(goal - origin, pace, |offset| up_at(origin + offset))
                 .then(|| body.moved_by(mover))
         })
     }
 
-    fn ask<T>(&self, body: &WalkerBody, work: impl FnOnce(&mut Mover) -> T) -> T {
-        let (mut view, mut scratch) =
-            (View { solids: self.0, origin: body.position() }, Scratch::default());
-        work(&mut Mover::new(body.body, Nearby::at_one_instant(&mut view, &mut scratch)))
+    fn with_mover<T>(&self, body: &WalkerBody, work: impl FnOnce(&mut Mover) -> T) -> T {
+        let (mut surroundings, mut scratch) =
+            (StaticSurroundings { solids: self.0, origin: body.position() }, Scratch::default());
+        work(&mut Mover::new(body.body, Nearby::at_one_instant(&mut surroundings, &mut scratch)))
     }
 }

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use planetwalk_core::settings::{FINITE, POSITIVE};
 
-/// Where a clip's root has got to, as seen from where it began.
+/// A pose of a clip's root, relative to where the root began.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct RootKey {
@@ -14,37 +14,38 @@ pub struct RootKey {
 }
 
 impl RootKey {
-    /// The move that leads from `earlier` to this, as seen from `earlier`.
+    /// The move from `earlier` to this key, in the local space of `earlier`.
     pub fn since(self, earlier: Self) -> Self {
         let travel = Rot2::radians(-earlier.turn) * (self.travel - earlier.travel);
         Self { travel, turn: self.turn - earlier.turn }
     }
 
-    /// The same move in a frame whose +Y is up and whose −Z is forward.
+    /// This move as an isometry in a space whose +Y is up and whose −Z is forward.
     pub fn isometry(self) -> Isometry3d {
         Isometry3d::new(vec3(self.travel.x, 0.0, -self.travel.y), Quat::from_rotation_y(self.turn))
     }
 
+    /// This move followed by `next`, which starts where this one ends.
     fn then(self, next: Self) -> Self {
         let travel = self.travel + Rot2::radians(self.turn) * next.travel;
         Self { travel, turn: self.turn + next.turn }
     }
 
-    /// The same move made `laps` times, each from the end of the last.
-    fn times(self, laps: f32) -> Self {
+    /// This move made `loops` times, each from the end of the last. The sum is in closed form.
+    fn repeated(self, loops: f32) -> Self {
         let half = 0.5 * self.turn;
         let sine = ops::sin(half);
         let travel = if sine.abs() < 1e-4 {
-            self.travel * laps
+            self.travel * loops
         } else {
-            Rot2::radians((laps - 1.0) * half) * self.travel * (ops::sin(laps * half) / sine)
+            Rot2::radians((loops - 1.0) * half) * self.travel * (ops::sin(loops * half) / sine)
         };
-        Self { travel, turn: self.turn * laps }
+        Self { travel, turn: self.turn * loops }
     }
 }
 
-/// The travel of an animation clip, for a [`RootMotion`](crate::RootMotion). It is plain numbers, so a
-/// server needs no model.
+/// The root motion of an animation clip, for a [`RootMotion`](crate::RootMotion). A curve is plain numbers, so a server
+/// needs no model.
 ///
 /// ```
 /// # use planetwalk_movement::*;
@@ -65,45 +66,47 @@ impl RootCurve {
         Self { keys: keys.into_iter().collect(), seconds, is_looped: false }
     }
 
-    /// The same for a clip that goes straight ahead, by these metres so far.
+    /// A curve for a clip that goes straight ahead, from the total `metres` covered at evenly spaced times.
     pub fn forward(seconds: f32, metres: impl IntoIterator<Item = f32>) -> Self {
         let key = |metres| RootKey { travel: vec2(0.0, metres), turn: 0.0 };
         Self::new(seconds, metres.into_iter().map(key))
     }
 
-    /// Has it start again from wherever it ends.
+    /// Makes the curve repeat, each time from where it ended.
     pub fn looped(self) -> Self {
         Self { is_looped: true, ..self }
     }
 
-    /// Whether it is [looped](Self::looped).
+    /// Whether the curve is [looped](Self::looped).
     pub fn is_looped(&self) -> bool {
         self.is_looped
     }
 
-    /// Its length in seconds.
+    /// The curve's length in seconds.
     pub fn seconds(&self) -> f32 {
         self.seconds
     }
 
-    /// Where the root is at `time`. A looped curve goes on over any time, and another stays at its ends.
+    /// Where the root is at `time`. A looped curve goes on for any time, and any other is clamped to its ends.
     pub fn at(&self, time: f32) -> RootKey {
         let [first, .., last] = self.keys[..] else {
             return default();
         };
         let (cycles, spans) = (time / self.seconds, self.keys.len() - 1);
-        let laps = if self.is_looped { cycles.floor() } else { 0.0 };
-        let place = (cycles - laps).clamp(0.0, 1.0) * spans as f32;
-        let index = (place as usize).min(spans - 1);
-        let (from, to, share) = (self.keys[index], self.keys[index + 1], place - index as f32);
+        let loops = if self.is_looped { cycles.floor() } else { 0.0 };
+        let key_position = (cycles - loops).clamp(0.0, 1.0) * spans as f32;
+        let index = (key_position as usize).min(spans - 1);
+        let (from, to, fraction) =
+            (self.keys[index], self.keys[index + 1], key_position - index as f32);
         let key = RootKey {
-            travel: from.travel.lerp(to.travel, share),
-            turn: from.turn.lerp(to.turn, share),
+            travel: from.travel.lerp(to.travel, fraction),
+            turn: from.turn.lerp(to.turn, fraction),
         };
-        last.since(first).times(laps).then(key.since(first))
+        last.since(first).repeated(loops).then(key.since(first))
     }
 
-    pub(super) fn is_usable(&self) -> bool {
+    /// Whether the curve has two keys or more, a length above zero, and finite numbers.
+    pub(super) fn is_valid(&self) -> bool {
         let mut numbers = self.keys.iter().flat_map(|key| [key.travel.x, key.travel.y, key.turn]);
         self.keys.len() >= 2
             && POSITIVE.contains(&self.seconds)

@@ -1,8 +1,7 @@
-//! Root motion: the travel of an animation clip, as a curve that a walker follows in the tick.
+//! Root motion: moves a walker as an animation clip's root bone moves, inside the tick.
+//!
+//! - [`curve`]: a clip's root motion, as plain numbers.
+//! - [`playback`]: the component that plays such a curve on a walker.
 
-mod curve;
-mod motion;
-
-pub use curve::{RootCurve, RootKey};
-pub use motion::RootMotion;
-pub(crate) use motion::follow_root_motion;
+pub(crate) mod curve;
+pub(crate) mod playback;

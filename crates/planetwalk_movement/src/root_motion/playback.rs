@@ -1,16 +1,19 @@
-//! Has a walker follow a clip's travel.
+//! Plays a clip's root motion on a walker.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{SettingError, Warnings, math::wrap_angle, settings::FINITE};
 
-use super::{RootCurve, RootKey};
-use crate::{Facing, MoveSave, SavedMove, WalkMode, WalkPlan, Walker, WalkerState};
+use crate::{
+    Facing, MoveSave, RootCurve, RootKey, SavedMove, WalkMode, WalkPlan, Walker, WalkerState,
+};
 
-/// On a walker, this moves it as a clip does: along a [`RootCurve`], from the way that its body faces.
+/// Root motion for a walker: moves it as a clip does, along a [`RootCurve`], starting in the direction that its body
+/// faces.
 ///
-/// Its intent still turns it and makes it jump, but doesn't set its speed. It collides and takes steps as ever,
-/// and in the air it falls while the time goes on. Once a curve that isn't looped has ended, it walks again.
+/// The intent still turns the walker and makes it jump, but doesn't set its speed. The walker collides and climbs steps
+/// as usual, and in the air it falls while the curve plays on. Once a curve that isn't looped has ended, the walker
+/// walks normally again.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*};
@@ -26,15 +29,15 @@ use crate::{Facing, MoveSave, SavedMove, WalkMode, WalkPlan, Walker, WalkerState
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct RootMotion {
-    /// The mode for which it claims the plan, and by which a rig knows the clip to show.
+    /// The mode that claims the walker's plan, and that tells a rig which clip to show.
     pub mode: WalkMode,
-    /// What it follows.
+    /// The curve that the walker follows.
     pub curve: RootCurve,
     /// How far the curve has been played, in seconds.
     pub time: f32,
-    /// How many times as fast as the clip it plays. It starts at 1.
+    /// The playback speed, as a multiple of the clip's own. It starts at 1.
     pub speed: f32,
-    /// What is left of knock-backs, in m/s in the walker's frame.
+    /// The velocity that is left of knock-backs, in m/s in the walker's frame of reference.
     shove: Vec3,
 }
 
@@ -44,14 +47,14 @@ impl RootMotion {
         Self { mode, curve, time: 0.0, speed: 1.0, shove: Vec3::ZERO }
     }
 
-    /// Whether it has got to the end of a curve that isn't looped.
+    /// Whether playback has reached the end of a curve that isn't looped.
     pub fn is_finished(&self) -> bool {
         let has_ended =
             if self.speed < 0.0 { self.time <= 0.0 } else { self.time >= self.curve.seconds() };
         has_ended && !self.curve.is_looped()
     }
 
-    /// Returns the root's move in that time.
+    /// Plays on for `seconds`, and returns the root's move in that time.
     fn advance(&mut self, seconds: f32) -> RootKey {
         let (length, later) = (self.curve.seconds(), self.time + self.speed * seconds);
         let step = self.curve.at(later).since(self.curve.at(self.time));
@@ -64,6 +67,7 @@ impl RootMotion {
     }
 }
 
+/// Advances each [`RootMotion`], and replaces the planned horizontal velocity of a grounded walker with the clip's.
 pub(crate) fn follow_root_motion(
     mut walkers: Query<
         (Entity, &Walker, &mut RootMotion, &mut WalkerState, &mut WalkPlan),
@@ -72,8 +76,7 @@ pub(crate) fn follow_root_motion(
     warnings: Warnings,
 ) {
     for (entity, walker, mut root, mut state, mut plan) in &mut walkers {
-        if !(root.curve.is_usable() && FINITE.contains(&root.time) && FINITE.contains(&root.speed))
-        {
+        if !(root.curve.is_valid() && FINITE.contains(&root.time) && FINITE.contains(&root.speed)) {
             let cause = "needs two keys or more, a length above zero, and finite numbers";
             warnings.once::<RootMotion>(entity, SettingError::new("", cause), "It is ignored.");
             continue;
@@ -83,23 +86,25 @@ pub(crate) fn follow_root_motion(
         }
         let (seconds, up) = (plan.seconds, state.up());
         let step = root.advance(seconds);
-        let knock = (state.frame.inverse() * plan.impulse()).with_y(0.0);
-        root.shove += knock;
-        if !plan.claim(root.mode) || state.ground.is_none() {
+        let knock_back = (state.orientation.frame.inverse() * plan.impulse()).with_y(0.0);
+        root.shove += knock_back;
+        if !plan.claim(root.mode) || state.contacts.ground.is_none() {
             continue;
         }
         root.shove = root.shove.move_towards(Vec3::ZERO, walker.braking * seconds);
-        let own = state.body_rotation() * Vec3::from(step.isometry().translation) / seconds;
-        plan.wanted_velocity = own + state.frame * root.shove;
+        let clip_velocity =
+            state.body_rotation() * Vec3::from(step.isometry().translation) / seconds;
+        plan.wanted_velocity = clip_velocity + state.orientation.frame * root.shove;
         plan.velocity = plan.wanted_velocity + up * plan.velocity.dot(up);
         if step.turn == 0.0 {
             continue;
         }
         if walker.facing == Facing::View {
-            // Its body follows its look, so both turn.
-            state.frame = (state.frame * Quat::from_rotation_y(step.turn)).normalize();
+            // This walker's body follows its look, so turn the frame, which turns both.
+            state.orientation.frame =
+                (state.orientation.frame * Quat::from_rotation_y(step.turn)).normalize();
         } else {
-            state.body_yaw = wrap_angle(state.body_yaw + step.turn);
+            state.orientation.body_yaw = wrap_angle(state.orientation.body_yaw + step.turn);
         }
     }
 }

@@ -1,32 +1,32 @@
-//! Writes a walker down.
+//! Makes a [`WalkerSave`] from a walker.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_collision::avian_compat::tick_transform;
+use planetwalk_core::Lineage;
 
 use super::{
-    error::WalkerSaveError,
-    finding::lineage,
+    first_tick::JustRestored,
     format::{
         SavedEntity, SavedFooting, SavedFrame, SavedGrip, SavedIntent, SavedPose, SavedRiding,
-        SavedSupport, VERSION, WalkerSave,
+        SavedSupport, VERSION,
     },
     moves::capture_moves,
-    settling::Restored,
 };
 use crate::{
-    Look, MovementFrame, Suspended, WalkIntent, Walker, WalkerState,
-    carrier::{Carrier, Grip},
-    look::finite,
-    requests::usable,
-    state::{Flight, LookOwner, Placement},
+    Look, MovementFrame, Suspended, WalkIntent, Walker, WalkerSave, WalkerSaveError, WalkerState,
+    avian_sync::state::Placement,
+    jump::state::FlightPath,
+    platform::{carrier::Carrier, coupling::Coupling},
+    stance::orientation::LookOwner,
+    validity::{finite_or_zero, if_finite},
 };
 
 impl WalkerSave {
-    /// Saves `walker` as its latest tick left it. Its ground or seat is known by its `Name`.
+    /// Saves `walker` as its latest tick left it. Its ground or seat is identified by its `Name`.
     ///
     /// # Errors
-    /// If `walker` is no walker, or its `Transform` is not finite.
+    /// If `walker` is not a walker, or its `Transform` is not finite.
     pub fn capture(world: &World, walker: Entity) -> Result<Self, WalkerSaveError> {
         let parts = world.get_entity(walker).ok().and_then(|entity| {
             entity.get_components::<(&Walker, &WalkerState, &Look, &WalkIntent)>().ok()
@@ -34,11 +34,13 @@ impl WalkerSave {
         let (_, state, look, intent) = parts.ok_or(WalkerSaveError::NotAWalker(walker))?;
         let (mut state, look) = (state.clone(), look.normalized());
         let mut support = find_support(world, walker, &mut state, look.yaw);
-        // One that was restored and has had no tick is yet to get its ground.
-        let restored = world.get::<Restored>(walker).filter(|_| state.requests.teleport.is_none());
+        // A walker that was restored and has had no tick yet has no ground, so what it was restored with is saved
+        // again.
+        let restored =
+            world.get::<JustRestored>(walker).filter(|_| state.requests.teleport.is_none());
         match (restored, &mut support) {
             (Some(restored), SavedSupport::Ground { riding, .. }) => *riding = restored.riding,
-            (Some(&Restored { riding, .. }), SavedSupport::World) => {
+            (Some(&JustRestored { riding, .. }), SavedSupport::World) => {
                 let pose = SavedPose { position: state.position, rotation: state.body_rotation() };
                 support = SavedSupport::Ground { body: SavedEntity::UNKNOWN, pose, riding };
             }
@@ -46,43 +48,44 @@ impl WalkerSave {
         }
         let foothold = match restored.map(|restored| restored.footing) {
             Some(footing) => footing.grounded.then_some(footing.above_foothold),
-            None => state.ground.map(|_| state.above_foothold),
+            None => state.contacts.ground.map(|_| state.contacts.above_foothold),
         };
 
         let (rotation, requests) = (state.body_rotation().normalize(), state.requests);
-        let own_axes = rotation.inverse();
+        let to_walker = rotation.inverse();
         let save = Self {
             version: VERSION,
             pose: SavedPose { position: state.position, rotation },
             look_yaw: look.yaw,
             look_pitch: look.pitch,
-            body_yaw: state.body_yaw,
-            looks_by_itself: matches!(state.look_owner, LookOwner::Walker { .. }),
-            velocity: own_axes * (requests.launch.unwrap_or(state.velocity) + requests.knock_back),
+            body_yaw: state.orientation.body_yaw,
+            looks_by_itself: matches!(state.orientation.look_owner, LookOwner::Walker { .. }),
+            velocity: to_walker * (requests.launch.unwrap_or(state.velocity) + requests.knock_back),
             crouching: state.stance.crouching,
             curl: state.stance.curl,
-            mode: state.mode.map(|mode| (mode.name().to_owned(), mode.priority())),
+            mode: state.control.mode.map(|mode| (mode.name().to_owned(), mode.priority())),
             footing: SavedFooting {
                 grounded: foothold.is_some(),
                 above_foothold: foothold.unwrap_or_default(),
-                thrown: state.flight == Flight::Thrown || requests.launch.is_some(),
-                given_speed: state.given_speed,
-                air_time: state.air_time,
-                coyote_left: state.coyote_left,
-                jump_speed: if requests.launch.is_some() { 0.0 } else { state.jump_speed },
-                jump_waiting: state.jump_waiting,
-                weightless_up: state.weightless_up.map(|up| own_axes * up),
+                thrown: state.flight.path == FlightPath::Ballistic || requests.launch.is_some(),
+                given_speed: state.flight.external_speed,
+                air_time: state.contacts.air_time,
+                coyote_left: state.jump.coyote_left,
+                jump_speed: if requests.launch.is_some() { 0.0 } else { state.jump.rise_speed },
+                jump_waiting: state.jump.buffered_press_age,
+                weightless_up: state.orientation.weightless_up.map(|up| to_walker * up),
             },
             support,
             intent: saved_intent(intent),
-            turns_freely: state.turns_freely,
+            turns_freely: state.orientation.turns_freely,
             moves: capture_moves(world, walker),
         };
         save.check().map(|()| save)
     }
 }
 
-/// Also brings `state` to where the walker is, if no tick has taken that in yet.
+/// Describes what the walker moves with. Also updates `state`, which is a copy, for a spawn, a seat or a teleport that
+/// no tick has applied yet.
 fn find_support(
     world: &World,
     walker: Entity,
@@ -91,15 +94,20 @@ fn find_support(
 ) -> SavedSupport {
     let local_of = |entity| world.get_entity(entity).ok().and_then(tick_transform);
     let local = local_of(walker).unwrap_or_default();
-    let placed = lineage(world, walker).filter_map(local_of).reduce(|below, above| above * below);
-    let placed = placed.unwrap_or_default();
-    if state.placement == Placement::Spawned {
-        state.position = placed.translation;
-        state.take_spawn_rotation(placed.rotation.normalize(), local.rotation, look_yaw);
+    let global = world.lineage(walker).filter_map(local_of).reduce(|below, above| above * below);
+    let global = global.unwrap_or_default();
+    if state.sync.placement == Placement::Spawned {
+        state.position = global.translation;
+        state.orientation.apply_spawn_rotation(
+            global.rotation.normalize(),
+            local.rotation,
+            look_yaw,
+        );
     }
     if world.get::<Suspended>(walker).is_some() {
-        state.position = placed.translation;
-        state.frame = placed.rotation.normalize() * Quat::from_rotation_y(-state.body_yaw);
+        state.position = global.translation;
+        state.orientation.frame =
+            global.rotation.normalize() * Quat::from_rotation_y(-state.orientation.body_yaw);
         return world.get::<ChildOf>(walker).map_or(SavedSupport::Suspended, |parent| {
             let pose =
                 SavedPose { position: local.translation, rotation: local.rotation.normalize() };
@@ -109,25 +117,28 @@ fn find_support(
     if let Some(destination) = state.requests.teleport {
         (state.position, state.velocity) = (destination, Vec3::ZERO);
     }
-    if state.placement != Placement::Settled || state.requests.teleport.is_some() {
-        state.lose_touch();
+    if state.sync.placement != Placement::Placed || state.requests.teleport.is_some() {
+        state.clear_contacts();
         return SavedSupport::Arriving;
     }
-    state.carrier.and_then(|it| ground_of(world, state, &it)).unwrap_or_else(|| {
-        state.let_go();
+    state.carrier.and_then(|it| carrier_support(world, state, &it)).unwrap_or_else(|| {
+        state.detach_from_carrier();
         SavedSupport::World
     })
 }
 
-fn ground_of(world: &World, state: &WalkerState, carrier: &Carrier) -> Option<SavedSupport> {
+/// Describes the walker's pose on its carrier, or returns `None` if that body is gone.
+fn carrier_support(world: &World, state: &WalkerState, carrier: &Carrier) -> Option<SavedSupport> {
     let body = world.get_entity(carrier.body).ok()?;
     let (position, rotation) = body.get_components::<(&Position, &Rotation)>().ok()?;
-    // The body may have been moved by hand since the walker last followed it.
+    // Use the pose that the walker last followed, because the game may have moved the body since.
     let (position, rotation) = match carrier.pose() {
-        followed if followed.grip != Grip::Centre => (followed.position, followed.rotation),
+        followed if followed.coupling != Coupling::CentreOfMass => {
+            (followed.position, followed.rotation)
+        }
         _ => (position.0, rotation.0),
     };
-    let (to_body, own_axes) = (rotation.normalize().inverse(), state.body_rotation().inverse());
+    let (to_body, to_walker) = (rotation.normalize().inverse(), state.body_rotation().inverse());
     Some(SavedSupport::Ground {
         body: SavedEntity::of(world, carrier.body),
         pose: SavedPose {
@@ -135,44 +146,44 @@ fn ground_of(world: &World, state: &WalkerState, carrier: &Carrier) -> Option<Sa
             rotation: (to_body * state.body_rotation()).normalize(),
         },
         riding: SavedRiding {
-            grip: match carrier.grip {
-                Grip::Whole => SavedGrip::Whole,
-                Grip::Upright => SavedGrip::Upright,
-                Grip::Loose { turns: true } => SavedGrip::Raft,
-                Grip::Loose { turns: false } => SavedGrip::Loose,
-                Grip::Centre => SavedGrip::Centre,
+            grip: match carrier.coupling {
+                Coupling::Full => SavedGrip::Whole,
+                Coupling::Upright => SavedGrip::Upright,
+                Coupling::Friction { turns: true } => SavedGrip::Raft,
+                Coupling::Friction { turns: false } => SavedGrip::Loose,
+                Coupling::CentreOfMass => SavedGrip::Centre,
             },
-            held: carrier.is_held,
-            by_hand: own_axes * carrier.velocity_by_hand(),
-            acceleration: own_axes * carrier.steady_acceleration(),
+            held: carrier.is_locked,
+            by_hand: to_walker * carrier.external_velocity(),
+            acceleration: to_walker * carrier.steady_acceleration(),
         },
     })
 }
 
-/// Numbers that the walker takes for zero are saved as that.
+/// Converts an intent for saving. Numbers that the walker would ignore or clamp are saved as it would use them.
 fn saved_intent(intent: &WalkIntent) -> SavedIntent {
     let &WalkIntent { movement, frame, run, crouch, lean, jump, cut_jump, rise, brake, .. } =
         intent;
-    let turn = |rotation: Quat| Quat::from_vec4(Vec4::from(rotation).normalize_or_zero());
+    let normalized = |rotation: Quat| Quat::from_vec4(Vec4::from(rotation).normalize_or_zero());
     let frame = match frame {
         MovementFrame::Look => SavedFrame::Look,
-        MovementFrame::Camera(rotation) => SavedFrame::Camera(turn(rotation)),
+        MovementFrame::Camera(rotation) => SavedFrame::Camera(normalized(rotation)),
         MovementFrame::CameraAt(place, rotation) => {
-            SavedFrame::CameraAt(usable(place).unwrap_or_default(), turn(rotation))
+            SavedFrame::CameraAt(if_finite(place).unwrap_or_default(), normalized(rotation))
         }
         MovementFrame::Toward(direction) => SavedFrame::Toward(direction.normalize_or_zero()),
     };
-    let movement = usable(movement.extend(0.0)).unwrap_or_default().xy().clamp_length_max(1.0);
+    let movement = if_finite(movement.extend(0.0)).unwrap_or_default().xy().clamp_length_max(1.0);
     SavedIntent {
         movement,
         frame,
         run,
         crouch,
-        lean: finite(lean).clamp(-1.0, 1.0),
+        lean: finite_or_zero(lean).clamp(-1.0, 1.0),
         jump,
         cut_jump,
-        rise: finite(rise).clamp(-1.0, 1.0),
+        rise: finite_or_zero(rise).clamp(-1.0, 1.0),
         brake,
-        turn: usable(intent.turn).unwrap_or_default().clamp_length_max(std::f32::consts::TAU),
+        turn: if_finite(intent.turn).unwrap_or_default().clamp_length_max(std::f32::consts::TAU),
     }
 }

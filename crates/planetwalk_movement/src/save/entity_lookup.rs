@@ -1,45 +1,45 @@
-//! Names a ground or a seat so that another world can find it again.
+//! Identifies a ground or a seat by name, so that it can be found again in another world.
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use planetwalk_core::Lineage;
 
 use super::format::SavedEntity;
 
-/// The entity, and those above it.
-pub(super) fn lineage(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
-    std::iter::successors(Some(entity), |&entity| world.get(entity).map(ChildOf::parent))
-}
-
-fn names_up_from(world: &World, entity: Entity) -> impl Iterator<Item = &str> {
-    lineage(world, entity).filter_map(|entity| world.get(entity).map(Name::as_str))
+/// The names of `entity` and its ancestors, nearest first. Entities without a name are skipped.
+fn name_path(world: &World, entity: Entity) -> impl Iterator<Item = &str> {
+    world.lineage(entity).filter_map(|entity| world.get(entity).map(Name::as_str))
 }
 
 impl SavedEntity {
-    /// No world has this.
+    /// Matches no entity in any world.
     pub const UNKNOWN: Self = Self { names: Vec::new(), id: 0 };
 
     pub fn of(world: &World, entity: Entity) -> Self {
-        let names = names_up_from(world, entity).filter(|_| world.get::<Name>(entity).is_some());
+        let names = name_path(world, entity).filter(|_| world.get::<Name>(entity).is_some());
         Self { names: names.map(str::to_owned).collect(), id: entity.to_bits() }
     }
 
-    /// What the map says, or else all of its name that agree best in the names above them.
+    /// The suitable entities that may be this one: the one that `map` gives, or else those with the same name whose
+    /// ancestors' names match best.
     pub fn candidates(
         &self,
         world: &mut World,
         map: &EntityHashMap<Entity>,
-        suits: impl Fn(&World, Entity) -> bool,
+        is_suitable: impl Fn(&World, Entity) -> bool,
     ) -> Vec<Entity> {
         let mapped = Entity::try_from_bits(self.id).and_then(|old| map.get(&old).copied());
-        if let Some(entity) = mapped.filter(|it| world.get_entity(*it).is_ok() && suits(world, *it))
+        if let Some(entity) =
+            mapped.filter(|it| world.get_entity(*it).is_ok() && is_suitable(world, *it))
         {
             return vec![entity];
         }
-        let agreement = |world: &World, entity| {
-            names_up_from(world, entity).zip(&self.names).take_while(|(a, b)| a == b).count()
+        let matching_names = |world: &World, entity| {
+            name_path(world, entity).zip(&self.names).take_while(|(a, b)| a == b).count()
         };
         let mut named = world.query_filtered::<Entity, With<Name>>();
-        let scored = named.iter(world).map(|entity| (agreement(world, entity), entity));
-        let scored: Vec<_> = scored.filter(|&(score, it)| score > 0 && suits(world, it)).collect();
+        let scored = named.iter(world).map(|entity| (matching_names(world, entity), entity));
+        let scored: Vec<_> =
+            scored.filter(|&(score, it)| score > 0 && is_suitable(world, it)).collect();
         let best = scored.iter().map(|(score, _)| *score).max();
         scored.into_iter().filter(|(score, _)| Some(*score) == best).map(|it| it.1).collect()
     }

@@ -1,40 +1,31 @@
 //! Why a walker was not saved or restored.
 
-use std::{error::Error, fmt};
-
 use bevy::prelude::*;
 
-/// Why a [`WalkerSave`](super::WalkerSave) was not made or not restored. Nothing has changed then.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// The end of the messages about a seat that can't be identified.
+const ADVICE: &str = "a `Name` of its own, or use `WalkerSave::restore_mapped`";
+
+/// Why a [`WalkerSave`](crate::WalkerSave) was not made or not restored. After an error, the world is unchanged.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum WalkerSaveError {
     /// This entity doesn't exist, or has no `Walker`.
+    #[error("entity {0} has no `Walker`")]
     NotAWalker(Entity),
-    /// The save holds what no walker can have, as described.
+    /// The save holds a value that no walker can have. The text says which.
+    #[error("the walker's save is damaged: it {0}")]
     Damaged(String),
-    /// The walker sat in a seat of this name, or without one, which this world lacks.
+    /// The walker sat in a seat that this world lacks. This is the seat's name, if it had one.
+    #[error("{}", describe_unknown_seat(.0.as_deref()))]
     UnknownSeat(Option<String>),
     /// Several entities have the seat's name, and none is where the seat was.
+    #[error("several seats are named {0:?}: give each {ADVICE}")]
     AmbiguousSeat(String),
 }
 
-impl fmt::Display for WalkerSaveError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const ADVICE: &str = "a `Name` of its own, or use `WalkerSave::restore_mapped`";
-        match self {
-            Self::NotAWalker(entity) => write!(formatter, "entity {entity} has no `Walker`"),
-            Self::Damaged(cause) => write!(formatter, "the walker's save is damaged: it {cause}"),
-            Self::UnknownSeat(Some(name)) => {
-                write!(formatter, "the walker sat in {name:?}, and nothing here has that `Name`")
-            }
-            Self::UnknownSeat(None) => {
-                write!(formatter, "the walker's seat can't be found: give it {ADVICE}")
-            }
-            Self::AmbiguousSeat(name) => {
-                write!(formatter, "several seats are named {name:?}: give each {ADVICE}")
-            }
-        }
+fn describe_unknown_seat(name: Option<&str>) -> String {
+    match name {
+        Some(name) => format!("the walker sat in {name:?}, and nothing here has that `Name`"),
+        None => format!("the walker's seat can't be found: give it {ADVICE}"),
     }
 }
-
-impl Error for WalkerSaveError {}

@@ -1,5 +1,5 @@
-//! Gives a restored walker its ground in its first tick. A level that was spawned with it has no
-//! colliders to ask, no masses and no gravity before then.
+//! Finds a restored walker's ground in its first tick. Before then, a level that was spawned with the walker has no
+//! colliders to query, no masses and no gravity.
 
 use bevy::prelude::*;
 use planetwalk_core::PhysicsStep;
@@ -8,71 +8,82 @@ use planetwalk_gravity::LocalGravity;
 use super::format::{SavedFooting, SavedGrip, SavedRiding};
 use crate::{
     WalkerQuery, WalkerState,
-    carrier::Grip,
-    riding::{Frames, Seat},
-    shape::BodyShape,
-    state::Placement,
+    avian_sync::state::Placement,
+    platform::{
+        attach::{Attachment, Platforms},
+        coupling::Coupling,
+    },
+    stance::shape::BodyShape,
 };
 
-/// How far below a walker that stood its ground is looked for, in metres.
-const UNDERFOOT: f32 = 0.05;
-/// The same for one that was in a jump from a vehicle or a platform.
-const UNDER_JUMP: f32 = 10.0;
+/// How far below a walker that was standing its ground is looked for, in metres.
+const GROUND_SEARCH_DISTANCE: f32 = 0.05;
+/// How far below a walker that had jumped from a vehicle or a platform that body is looked for, in metres.
+const PLATFORM_SEARCH_DISTANCE: f32 = 10.0;
 
+/// Holds the parts of a save that can only be applied in the walker's first tick.
 #[derive(Component)]
-pub(crate) struct Restored {
+pub(crate) struct JustRestored {
     pub(super) riding: SavedRiding,
     pub(super) footing: SavedFooting,
 }
 
-pub(crate) fn settle_restored(
-    mut walkers: Query<(Entity, &Restored, &mut WalkerState, &BodyShape, &LocalGravity)>,
-    (query, frames, step): (WalkerQuery, Frames, Res<PhysicsStep>),
+/// Gives each restored walker its ground contact and its carrier.
+pub(crate) fn find_restored_ground(
+    mut walkers: Query<(Entity, &JustRestored, &mut WalkerState, &BodyShape, &LocalGravity)>,
+    query: WalkerQuery,
+    platforms: Platforms,
+    step: Res<PhysicsStep>,
     mut commands: Commands,
 ) {
-    for (walker, &Restored { riding, footing }, mut state, shape, gravity) in &mut walkers {
-        commands.entity(walker).try_remove::<Restored>();
-        // The game has put it somewhere else since.
-        if state.placement != Placement::Settled || state.suspension.is_some() {
+    for (walker, &JustRestored { riding, footing }, mut state, shape, gravity) in &mut walkers {
+        commands.entity(walker).try_remove::<JustRestored>();
+        // The game has teleported or suspended the walker since it was restored.
+        if state.sync.placement != Placement::Placed || state.suspension.is_some() {
             continue;
         }
-        let grip = match riding.grip {
-            SavedGrip::Whole => Grip::Whole,
-            SavedGrip::Upright => Grip::Upright,
-            SavedGrip::Raft => Grip::Loose { turns: true },
-            SavedGrip::Loose => Grip::Loose { turns: false },
-            SavedGrip::Centre => Grip::Centre,
+        let coupling = match riding.grip {
+            SavedGrip::Whole => Coupling::Full,
+            SavedGrip::Upright => Coupling::Upright,
+            SavedGrip::Raft => Coupling::Friction { turns: true },
+            SavedGrip::Loose => Coupling::Friction { turns: false },
+            SavedGrip::Centre => Coupling::CentreOfMass,
         };
-        let below = |reach| query.footing(&query.body(walker)?, reach)?.ground;
-        // A mode may have had it stand on steeper ground than it does by itself.
+        let below = |distance| query.footing(&query.body(walker)?, distance)?.ground;
+        // A mode may have let the walker stand on steeper ground than its `max_slope` allows.
         let on_steep = || {
-            let body = query.body(walker).filter(|_| state.mode.is_some())?;
-            query.footing(&body.with_max_slope(f32::MAX), 2.0 * UNDERFOOT)?.ground
+            let body = query.body(walker).filter(|_| state.control.mode.is_some())?;
+            query.footing(&body.with_max_slope(f32::MAX), 2.0 * GROUND_SEARCH_DISTANCE)?.ground
         };
-        state.ground =
-            below(UNDERFOOT).or_else(on_steep).filter(|_| footing.grounded).map(|mut ground| {
+        state.contacts.ground = below(GROUND_SEARCH_DISTANCE)
+            .or_else(on_steep)
+            .filter(|_| footing.grounded)
+            .map(|mut ground| {
                 ground.point -= state.position;
                 ground
             });
-        state.above_foothold = state.ground.map_or(0.0, |_| footing.above_foothold);
+        state.contacts.above_foothold =
+            state.contacts.ground.map_or(0.0, |_| footing.above_foothold);
 
-        // Where its own ground is unknown, its velocity is relative to whatever is there.
+        // If the saved ground wasn't found, the saved velocity is taken as relative to whatever is there.
         let known = state.carrier.take().map(|carrier| carrier.body);
-        let body = known.or(state.ground.map(|ground| ground.body)).or_else(|| {
-            let deck = below(UNDER_JUMP).filter(|_| grip == Grip::Upright);
-            deck.map(|deck| deck.body).or(gravity.carrier)
+        let body = known.or(state.contacts.ground.map(|ground| ground.body)).or_else(|| {
+            let platform =
+                below(PLATFORM_SEARCH_DISTANCE).filter(|_| coupling == Coupling::Upright);
+            platform.map(|platform| platform.body).or(gravity.carrier)
         });
-        // Only a known ground has taken it along in this tick's move by hand.
+        // Only a carrier that was found on restoring has taken the walker along in this tick's external move. For any
+        // other, catch up now.
         let missed = body.filter(|_| known.is_none()).and_then(|body| {
-            let now = frames.bodies.get(body)?;
-            frames.hand_moves.undoing(body, (now.position, now.rotation), state.position)
+            let now = platforms.bodies.get(body)?;
+            platforms.external_moves.inverse_move(body, now.position, now.rotation, state.position)
         });
-        state.position -= missed.map_or(Vec3::ZERO, |back| back.translation.into());
-        let seat = body.map(|body| Seat { body, grip, is_held: riding.held });
-        frames.board(&mut state, shape, seat, step.seconds, |_| false);
+        state.position -= missed.map_or(Vec3::ZERO, |inverse| inverse.translation.into());
+        let attachment = body.map(|body| Attachment { body, coupling, is_locked: riding.held });
+        platforms.attach(&mut state, shape, attachment, step.seconds, |_| false);
         let rotation = state.body_rotation();
         if let Some(carrier) = &mut state.carrier {
-            carrier.resume(rotation * riding.by_hand, rotation * riding.acceleration);
+            carrier.restore_motion(rotation * riding.by_hand, rotation * riding.acceleration);
         }
     }
 }

@@ -1,19 +1,21 @@
-//! The stored form of a walker. Its types are its own, so that the walker's inside can change while
-//! they stay. A later version adds fields that have defaults.
+//! The stored form of a walker.
+//!
+//! The format has types of its own, so that the walker's internals can change while saves stay readable. The names and
+//! the order of the fields must not change. A later version adds fields that have defaults.
 
 use bevy::prelude::*;
 use planetwalk_core::settings::{FINITE, FRACTION, NON_NEGATIVE, out_of_range};
 
-use super::error::WalkerSaveError;
+use crate::WalkerSaveError;
 
 /// The version that is written, and the newest that is read.
 pub(super) const VERSION: u32 = 1;
 
-/// A walker as a saved game stores it: its place, look, velocity, crouch, intent and moves, and the
-/// ground or the seat that it is on. Its settings are not part of it.
+/// A walker as a saved game stores it: its pose, look, velocity, crouch, intent and moves, and the ground or the seat
+/// that it is on. The walker's settings are not included.
 ///
-/// With the `serde` feature it is `Serialize` and `Deserialize`, in a format that every later release
-/// reads. One from a later release fails to deserialize, with a message that says so.
+/// With the `serde` feature this is `Serialize` and `Deserialize`, in a format that every later release reads. A save
+/// from a later release fails to deserialize, with a message that says so.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*};
@@ -27,24 +29,24 @@ pub(super) const VERSION: u32 = 1;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 pub struct WalkerSave {
-    /// First, so that a newer save is refused for what it is.
+    /// The format's version. It comes first, so that a newer save fails with that reason and not on an unknown field.
     #[cfg_attr(feature = "serde", serde(deserialize_with = "known_version"))]
     pub(super) version: u32,
-    /// The body in the world.
+    /// The walker's body in world space.
     pub(super) pose: SavedPose,
-    /// The angles of the look, and the body's yaw in the same frame.
+    /// The look's yaw and pitch and the body's yaw, all in radians in the walker's frame of reference.
     pub(super) look_yaw: f32,
     pub(super) look_pitch: f32,
     pub(super) body_yaw: f32,
-    /// It turns its own head, where it is told to walk.
+    /// Whether nobody sets the walker's look, so that it looks where it is told to walk.
     pub(super) looks_by_itself: bool,
-    /// Relative to its support. This and all other directions are along the body's own axes.
+    /// The velocity relative to the support. This and all other directions are along the axes of the walker's body.
     pub(super) velocity: Vec3,
     pub(super) crouching: bool,
     #[reflect(@FRACTION)]
     pub(super) curl: f32,
     /// The mode's name and priority.
-    #[cfg_attr(feature = "serde", serde(deserialize_with = "given"))]
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "required"))]
     pub(super) mode: Option<(String, i32)>,
     pub(super) footing: SavedFooting,
     pub(super) support: SavedSupport,
@@ -55,14 +57,14 @@ pub struct WalkerSave {
     pub(super) moves: Vec<StoredMove>,
 }
 
-/// What one [`SavedMove`](super::SavedMove) gave.
+/// The data of one [`SavedMove`](crate::SavedMove).
 #[derive(Clone, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 pub(super) struct StoredMove {
     pub name: String,
     pub numbers: Vec<f32>,
-    #[cfg_attr(feature = "serde", serde(deserialize_with = "given"))]
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "required"))]
     pub entity: Option<SavedEntity>,
 }
 
@@ -74,70 +76,74 @@ pub(super) struct SavedPose {
     pub rotation: Quat,
 }
 
-/// Whether it stands, and if not, how its jump is going.
+/// Whether the walker stands on the ground, and the state of its jump or flight.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 pub(super) struct SavedFooting {
     pub grounded: bool,
     pub above_foothold: f32,
+    /// Whether the flight is ballistic.
     pub thrown: bool,
+    /// The horizontal speed that didn't come from walking, in m/s.
     #[reflect(@NON_NEGATIVE)]
     #[cfg_attr(feature = "serde", serde(default))]
     pub given_speed: f32,
     #[reflect(@NON_NEGATIVE)]
     pub air_time: f32,
     pub coyote_left: f32,
+    /// The upward speed that still comes from the walker's own jump, in m/s.
     pub jump_speed: f32,
-    #[cfg_attr(feature = "serde", serde(deserialize_with = "given"))]
+    /// The age in seconds of a buffered press of jump.
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "required"))]
     pub jump_waiting: Option<f32>,
-    #[cfg_attr(feature = "serde", serde(deserialize_with = "given"))]
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "required"))]
     pub weightless_up: Option<Vec3>,
 }
 
-/// What it moves with.
+/// What the walker moves with.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 pub(super) enum SavedSupport {
+    /// The walker has no carrier.
     World,
-    /// It was just spawned or teleported, and has had no tick there.
+    /// The walker was just spawned or teleported, and has had no tick there.
     Arriving,
-    /// It is `Suspended` without a parent.
+    /// The walker is `Suspended` without a parent.
     Suspended,
-    Seat {
-        seat: SavedEntity,
-        pose: SavedPose,
-    },
-    /// The body that it stands on, holds on to or flies over.
-    Ground {
-        body: SavedEntity,
-        pose: SavedPose,
-        riding: SavedRiding,
-    },
+    /// The walker is `Suspended`, with this pose relative to its parent.
+    Seat { seat: SavedEntity, pose: SavedPose },
+    /// The walker stands on, holds on to or flies over this body, with this pose relative to it.
+    Ground { body: SavedEntity, pose: SavedPose, riding: SavedRiding },
 }
 
+/// A reference to an entity that can be resolved in another world.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 pub(super) struct SavedEntity {
-    /// Its name, and then those of the named entities above it. Empty if it has none itself.
+    /// The entity's name, and then those of its named ancestors. Empty if the entity itself has no name.
     pub names: Vec<String>,
-    /// Its `Entity` then, for a map that the game gives.
+    /// The bits of the `Entity` when it was saved, for looking it up in a map that the game gives.
     pub id: u64,
 }
 
+/// How the walker is attached to its carrier.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 pub(super) struct SavedRiding {
     pub grip: SavedGrip,
+    /// Whether the walker follows even a sudden change of the carrier's velocity.
     pub held: bool,
-    /// The ground's velocity from being moved by hand, and its steady acceleration.
+    /// The carrier's velocity from the game writing its pose.
     pub by_hand: Vec3,
+    /// The carrier's steady acceleration.
     pub acceleration: Vec3,
 }
 
+/// The stored form of a `Coupling`. `Raft` and `Loose` are friction with and without turning.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) enum SavedGrip {
@@ -167,7 +173,7 @@ pub(super) struct SavedIntent {
     pub turn: Vec3,
 }
 
-/// In the world.
+/// The stored form of a `MovementFrame`. Its values are in world space.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) enum SavedFrame {
@@ -178,6 +184,7 @@ pub(super) enum SavedFrame {
 }
 
 impl WalkerSave {
+    /// Fails if a number is out of range or not finite, or if a rotation is not normalised.
     pub(super) fn check(&self) -> Result<(), WalkerSaveError> {
         let local = match self.support {
             SavedSupport::Seat { pose, .. } | SavedSupport::Ground { pose, .. } => pose,
@@ -192,6 +199,7 @@ impl WalkerSave {
     }
 }
 
+/// Deserializes the version, and fails unless this build reads it.
 #[cfg(feature = "serde")]
 fn known_version<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
     match serde::Deserialize::deserialize(deserializer)? {
@@ -202,9 +210,9 @@ fn known_version<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<u3
     }
 }
 
-/// Serde would take an `Option` whose line is lost for `None`.
+/// Deserializes an `Option` that must be present. By default, serde would read a missing field as `None`.
 #[cfg(feature = "serde")]
-fn given<'de, D: serde::Deserializer<'de>, T: serde::Deserialize<'de>>(
+fn required<'de, D: serde::Deserializer<'de>, T: serde::Deserialize<'de>>(
     deserializer: D,
 ) -> Result<Option<T>, D::Error> {
     serde::Deserialize::deserialize(deserializer)

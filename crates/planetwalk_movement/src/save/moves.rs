@@ -1,20 +1,18 @@
-//! Lets a move keep its memory in a walker's save.
+//! Lets a movement ability, such as a jetpack, keep its state in a walker's save.
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*, reflect::GetTypeRegistration};
 use planetwalk_core::rollback::{RollbackRole, RollbackState, StateRegistry};
 
-use super::{
-    error::WalkerSaveError,
-    format::{SavedEntity, StoredMove, WalkerSave},
-};
+use super::format::{SavedEntity, StoredMove};
+use crate::{WalkerSave, WalkerSaveError};
 
-/// A move's memory as it is stored.
+/// The stored state of one [`SavedMove`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MoveSave {
-    /// Finite numbers. Keep directions in the walker's [frame](crate::WalkerState::frame), since its
-    /// ground may have turned by the time that it is restored.
+    /// Finite numbers. Keep directions in the walker's [frame](crate::WalkerState::frame), since its ground may have
+    /// turned by the time that the walker is restored.
     pub numbers: Vec<f32>,
-    /// An entity that the move refers to. It is found again as the ground is, or comes back as `None`.
+    /// An entity that the move refers to. It is found again by name, as the ground is, or else comes back as `None`.
     pub entity: Option<Entity>,
 }
 
@@ -40,16 +38,16 @@ pub struct MoveSave {
 /// App::new().save_with_walkers::<Fuel>();
 /// ```
 pub trait SavedMove: Component + Sized {
-    /// What saves know it by.
+    /// The name that identifies this component in saves.
     const NAME: &str;
 
-    /// Writes it down.
+    /// Converts the component to its stored form.
     fn save(&self) -> MoveSave;
 
-    /// Reads it back. `None` says that the save is damaged.
+    /// Reads the component back. Return `None` if the save is damaged.
     fn restore(save: &MoveSave) -> Option<Self>;
 
-    /// What a walker that has this component gets from a save without it. By default it loses it.
+    /// What replaces this component on a walker when the save doesn't have it. By default the component is removed.
     fn unsaved() -> Option<Self> {
         None
     }
@@ -57,49 +55,53 @@ pub trait SavedMove: Component + Sized {
 
 /// Adds [`SavedMove`]s to an app.
 pub trait RegisterSavedMove {
-    /// From now on each [`WalkerSave`] holds the walker's `T`.
+    /// Makes each [`WalkerSave`] hold the walker's `T`.
     fn save_with_walkers<T: SavedMove>(&mut self) -> &mut Self;
 }
 
-type Change = Box<dyn FnOnce(&mut EntityWorldMut)>;
+/// Inserts one restored component on a walker, or removes it.
+type ApplyMove = Box<dyn FnOnce(&mut EntityWorldMut)>;
 
+/// The type-erased functions of one [`SavedMove`].
 #[derive(Clone, Copy)]
-struct MoveKind {
+struct MoveType {
     name: &'static str,
     save: fn(&World, Entity) -> Option<MoveSave>,
-    read: fn(Option<&MoveSave>) -> Option<Change>,
+    read: fn(Option<&MoveSave>) -> Option<ApplyMove>,
 }
 
 #[derive(Resource, Default)]
-struct MoveKinds(Vec<MoveKind>);
+struct MoveTypes(Vec<MoveType>);
 
-fn kinds_of(world: &World) -> &[MoveKind] {
-    world.get_resource::<MoveKinds>().map_or(&[], |kinds| &kinds.0)
+fn move_types(world: &World) -> &[MoveType] {
+    world.get_resource::<MoveTypes>().map_or(&[], |kinds| &kinds.0)
 }
 
-fn read<T: SavedMove>(save: Option<&MoveSave>) -> Option<Change> {
+/// Prepares the change that restores `T`, or returns `None` if the save is damaged.
+fn read<T: SavedMove>(save: Option<&MoveSave>) -> Option<ApplyMove> {
     let Some(save) = save else {
         return Some(Box::new(|walker| match T::unsaved().filter(|_| walker.contains::<T>()) {
             Some(fresh) => _ = walker.insert(fresh),
             None => _ = walker.remove::<T>(),
         }));
     };
-    let memory = T::restore(save)?;
-    Some(Box::new(|walker| _ = walker.insert(memory)))
+    let component = T::restore(save)?;
+    Some(Box::new(|walker| _ = walker.insert(component)))
 }
 
 impl RegisterSavedMove for App {
     fn save_with_walkers<T: SavedMove>(&mut self) -> &mut Self {
-        let mut kinds = self.world_mut().get_resource_or_init::<MoveKinds>();
+        let mut kinds = self.world_mut().get_resource_or_init::<MoveTypes>();
         kinds.0.retain(|kind| kind.name != T::NAME);
         let save = |world: &World, walker| world.get(walker).map(T::save);
-        kinds.0.push(MoveKind { name: T::NAME, save, read: read::<T> });
+        kinds.0.push(MoveType { name: T::NAME, save, read: read::<T> });
         self
     }
 }
 
+/// Stores each registered move that `walker` has.
 pub(super) fn capture_moves(world: &World, walker: Entity) -> Vec<StoredMove> {
-    let stored = kinds_of(world).iter().filter_map(|kind| {
+    let stored = move_types(world).iter().filter_map(|kind| {
         let MoveSave { numbers, entity } = (kind.save)(world, walker)?;
         let entity = entity.map(|entity| SavedEntity::of(world, entity));
         Some(StoredMove { name: kind.name.to_owned(), numbers, entity })
@@ -107,11 +109,11 @@ pub(super) fn capture_moves(world: &World, walker: Entity) -> Vec<StoredMove> {
     stored.collect()
 }
 
-/// The moves of a save, known to be sound.
-pub(super) struct ReadMoves(Vec<Change>);
+/// The moves of a save, all read without error and ready to be applied.
+pub(super) struct ParsedMoves(Vec<ApplyMove>);
 
-impl ReadMoves {
-    pub fn put_on(self, world: &mut World, walker: Entity) {
+impl ParsedMoves {
+    pub fn apply(self, world: &mut World, walker: Entity) {
         for change in self.0 {
             if let Ok(mut walker) = world.get_entity_mut(walker) {
                 change(&mut walker);
@@ -121,14 +123,15 @@ impl ReadMoves {
 }
 
 impl WalkerSave {
-    /// Of several entities with one name, a move means the walker's `support`.
+    /// Reads the saved moves without changing the walker. Where a move refers to a name that several entities have, the
+    /// walker's `support` is chosen if it is one of them.
     pub(super) fn read_moves(
         &self,
         world: &mut World,
         map: &EntityHashMap<Entity>,
         support: Option<Entity>,
-    ) -> Result<ReadMoves, WalkerSaveError> {
-        let kinds = kinds_of(world).to_vec();
+    ) -> Result<ParsedMoves, WalkerSaveError> {
+        let kinds = move_types(world).to_vec();
         for StoredMove { name, .. } in &self.moves {
             if kinds.iter().all(|kind| kind.name != name) {
                 warn!("A walker's save has the move {name:?}, which this app doesn't save");
@@ -147,7 +150,7 @@ impl WalkerSave {
                 WalkerSaveError::Damaged(format!("has the wrong numbers for {:?}", kind.name))
             })
         });
-        changes.collect::<Result<_, _>>().map(ReadMoves)
+        changes.collect::<Result<_, _>>().map(ParsedMoves)
     }
 }
 

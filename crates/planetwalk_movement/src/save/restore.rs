@@ -1,4 +1,4 @@
-//! Puts a saved walker into a world. All that can fail is done before anything changes.
+//! Puts a saved walker into a world. Everything that can fail is done before anything changes.
 
 use avian3d::prelude::*;
 use bevy::{
@@ -6,43 +6,50 @@ use bevy::{
     prelude::*,
 };
 use planetwalk_collision::{Bodies, WorldPoses, avian_compat::set_tick_transform};
+use planetwalk_core::Lineage;
 
 use super::{
-    error::WalkerSaveError,
-    finding::lineage,
-    format::{SavedEntity, SavedFrame, SavedIntent, SavedPose, SavedSupport, WalkerSave},
-    settling::Restored,
+    first_tick::JustRestored,
+    format::{SavedEntity, SavedFrame, SavedIntent, SavedPose, SavedSupport},
 };
 use crate::{
     Gaze, Lean, Look, MovementFrame, Suspended, WalkIntent, WalkMode, Walker, WalkerMotion,
-    WalkerState,
-    carrier::{Carrier, Grip, Rider},
-    pose::PoseHistory,
-    shape::Stance,
-    state::{Flight, LookOwner, Placement},
+    WalkerSave, WalkerSaveError, WalkerState,
+    avian_sync::state::{Placement, SyncState},
+    jump::state::{FlightPath, FlightState, JumpState},
+    locomotion::contacts::SurfaceContacts,
+    plan::state::ControlState,
+    platform::{
+        carrier::Carrier,
+        coupling::{Coupling, Rider},
+    },
+    pose::history::PoseHistory,
+    stance::{
+        orientation::{LookOwner, Orientation},
+        shape::Stance,
+    },
 };
 
-/// Of several entities with one name, that is meant which puts the walker within this many metres of
-/// where it was.
-const SAME_PLACE: f32 = 1.0;
+/// Of several entities with one name, the right one puts the walker within this many metres of where it was saved.
+const MAX_MATCH_DISTANCE: f32 = 1.0;
 
-/// A ground or a seat in this world, and the walker's pose in the world if it is on that.
+/// A ground or a seat in this world, and the world-space pose that the walker would have on it.
 type Found = (Entity, Transform);
 
 impl WalkerSave {
-    /// Puts `walker`, new or not, where the saved one was. Spawn the level first.
+    /// Restores this save to `walker`, which may be new or not. Spawn the level first.
     ///
-    /// Its ground or seat is found by its `Name`, and the walker keeps its place on that wherever it
-    /// now is. Without that ground, it gets its pose in the world.
+    /// The walker's ground or seat is found by its `Name`, and the walker keeps its pose relative to that, wherever it
+    /// is now. If the ground is missing, the walker gets its saved pose in world space.
     ///
     /// # Errors
-    /// If `walker` is no walker, the save is damaged, or its seat can't be found. Nothing changes then.
+    /// If `walker` is not a walker, the save is damaged, or its seat can't be found. Nothing changes then.
     pub fn restore(&self, world: &mut World, walker: Entity) -> Result<(), WalkerSaveError> {
         self.restore_mapped(world, walker, &EntityHashMap::new())
     }
 
-    /// The same as [`restore`](Self::restore), with a map from the saved world's entities to this
-    /// one's, such as `DynamicWorld::write_to_world` fills. The map wins over names.
+    /// Like [`restore`](Self::restore), with a map from the saved world's entities to this one's, such as
+    /// `DynamicWorld::write_to_world` fills. The map wins over names.
     ///
     /// # Errors
     /// As for [`restore`](Self::restore).
@@ -58,9 +65,11 @@ impl WalkerSave {
             return Err(WalkerSaveError::NotAWalker(walker));
         }
         let found = match &self.support {
-            SavedSupport::Seat { seat, pose } => Some(self.find(world, walker, map, seat, pose)?),
+            SavedSupport::Seat { seat, pose } => {
+                Some(self.locate_support(world, walker, map, seat, pose)?)
+            }
             SavedSupport::Ground { body, pose, .. } => {
-                self.find(world, walker, map, body, pose).ok()
+                self.locate_support(world, walker, map, body, pose).ok()
             }
             _ => None,
         };
@@ -68,20 +77,21 @@ impl WalkerSave {
         let pose = found.map_or(self.pose.transform(), |(_, pose)| pose);
         let mut state = self.state_at(pose);
         if let (SavedSupport::Ground { .. }, Some((ground, _))) = (&self.support, found) {
-            // Until its first tick it follows whatever else the game does to that ground.
+            // Attach the walker now, so that it follows whatever the game does to that ground before its first tick.
             let body = world.run_system_once(move |bodies: Bodies| bodies.get(ground));
             let rider = Rider { origin: state.position, up: state.up(), pivot: Vec3::ZERO };
-            let board = |body| Carrier::new(ground, Grip::Whole, &body, &rider, Vec3::ZERO);
-            state.carrier = body.ok().flatten().map(board);
+            let attach = |body| Carrier::new(ground, Coupling::Full, &body, &rider, Vec3::ZERO);
+            state.carrier = body.ok().flatten().map(attach);
         }
-        state.written_velocity = state.velocity + state.frame_velocity();
-        self.place(world, walker, pose, found.map(|(entity, _)| entity));
-        self.write(world, walker, state);
-        moves.put_on(world, walker);
+        state.sync.written_velocity = state.velocity + state.frame_velocity();
+        self.set_parent_and_transform(world, walker, pose, found.map(|(entity, _)| entity));
+        self.write_components(world, walker, state);
+        moves.apply(world, walker);
         Ok(())
     }
 
-    fn find(
+    /// Finds the saved ground or seat in `world`, given the walker's `local` pose on it.
+    fn locate_support(
         &self,
         world: &mut World,
         walker: Entity,
@@ -91,65 +101,82 @@ impl WalkerSave {
     ) -> Result<Found, WalkerSaveError> {
         let is_seat = matches!(self.support, SavedSupport::Seat { .. });
         let candidates = saved.candidates(world, map, |world, entity| {
-            lineage(world, entity).all(|above| above != walker)
+            world.lineage(entity).all(|ancestor| ancestor != walker)
                 && (is_seat || world.get::<RigidBody>(entity).is_some())
         });
         let is_alone = candidates.len() == 1;
-        let places = candidates.iter().zip(poses_of(world, &candidates)).map(|(&entity, pose)| {
+        let matches = candidates.iter().zip(poses_of(world, &candidates)).map(|(&entity, pose)| {
             let pose = if is_seat { pose } else { pose.with_scale(Vec3::ONE) };
             (entity, pose * local.transform())
         });
-        let miss = |(_, pose): &Found| pose.translation.distance(self.pose.position);
-        let usable = places.filter(|place| miss(place).is_finite() && place.1.is_finite());
+        let distance = |(_, pose): &Found| pose.translation.distance(self.pose.position);
+        let valid = matches.filter(|place| distance(place).is_finite() && place.1.is_finite());
         let name = saved.names.first().cloned();
-        match usable.min_by(|a, b| miss(a).total_cmp(&miss(b))) {
-            Some(found) if is_alone || miss(&found) < SAME_PLACE => Ok(found),
+        match valid.min_by(|a, b| distance(a).total_cmp(&distance(b))) {
+            Some(found) if is_alone || distance(&found) < MAX_MATCH_DISTANCE => Ok(found),
             Some(_) => Err(WalkerSaveError::AmbiguousSeat(name.unwrap_or_default())),
             None => Err(WalkerSaveError::UnknownSeat(name)),
         }
     }
 
+    /// The state of the saved walker at the world-space `pose`, without ground or carrier.
     fn state_at(&self, pose: Transform) -> WalkerState {
         let (rotation, footing) = (pose.rotation.normalize(), self.footing);
         let velocity = rotation * self.velocity;
         let mut state = WalkerState {
-            placement: Placement::Settled,
+            sync: SyncState { placement: Placement::Placed, ..default() },
             position: pose.translation,
-            frame: (rotation * Quat::from_rotation_y(-self.body_yaw)).normalize(),
-            body_yaw: self.body_yaw,
+            orientation: Orientation {
+                frame: (rotation * Quat::from_rotation_y(-self.body_yaw)).normalize(),
+                body_yaw: self.body_yaw,
+                turns_freely: self.turns_freely,
+                weightless_up: footing.weightless_up.and_then(|up| (rotation * up).try_normalize()),
+                ..default()
+            },
             velocity,
             achieved_velocity: velocity,
-            air_time: footing.air_time,
-            coyote_left: footing.coyote_left,
-            jump_waiting: footing.jump_waiting,
-            jump_speed: footing.jump_speed,
-            flight: if footing.thrown { Flight::Thrown } else { Flight::Own },
-            given_speed: footing.given_speed,
+            contacts: SurfaceContacts { air_time: footing.air_time, ..default() },
+            jump: JumpState {
+                coyote_left: footing.coyote_left,
+                buffered_press_age: footing.jump_waiting,
+                rise_speed: footing.jump_speed,
+            },
+            flight: FlightState {
+                path: if footing.thrown { FlightPath::Ballistic } else { FlightPath::Curved },
+                external_speed: footing.given_speed,
+            },
             stance: Stance { crouching: self.crouching, curl: self.curl },
-            mode: self.mode.as_ref().map(|(name, priority)| WalkMode::new(name, *priority)),
-            turns_freely: self.turns_freely,
-            weightless_up: footing.weightless_up.and_then(|up| (rotation * up).try_normalize()),
+            control: ControlState {
+                mode: self.mode.as_ref().map(|(name, priority)| WalkMode::new(name, *priority)),
+                input_latch: None,
+            },
             ..default()
         };
         if self.looks_by_itself {
-            state.look_owner = LookOwner::Walker { turned: 0.0 };
+            state.orientation.look_owner = LookOwner::Walker { turned: 0.0 };
         }
         if self.support == SavedSupport::Arriving {
-            state.placement = Placement::Arrived { at_rest: velocity == Vec3::ZERO };
+            state.sync.placement = Placement::Teleported { at_rest: velocity == Vec3::ZERO };
         }
         state
     }
 
-    /// Sets the walker's parent and `Transform`. A parent that is no seat is the game's, and stays.
-    fn place(&self, world: &mut World, walker: Entity, pose: Transform, found: Option<Entity>) {
+    /// Sets the walker's parent and `Transform`. A parent that is not a seat belongs to the game, and stays.
+    fn set_parent_and_transform(
+        &self,
+        world: &mut World,
+        walker: Entity,
+        pose: Transform,
+        found: Option<Entity>,
+    ) {
         let was_seated = world.get::<Suspended>(walker).is_some();
         let own_parent = world.get(walker).map(ChildOf::parent).filter(|_| !was_seated);
         let (parent, local) = match (&self.support, own_parent) {
             (SavedSupport::Seat { pose, .. }, _) => (found, pose.transform()),
             (SavedSupport::Suspended, _) | (_, None) => (None, pose),
             (_, Some(parent)) => {
-                let above = poses_of(world, &[parent]).pop().unwrap_or_default();
-                (own_parent, GlobalTransform::from(pose).reparented_to(&above.into()))
+                let ancestor = poses_of(world, &[parent]).pop().unwrap_or_default();
+                (own_parent, GlobalTransform::from(pose).reparented_to(&ancestor.into()))
             }
         };
         let Ok(mut entity) = world.get_entity_mut(walker) else {
@@ -163,16 +190,17 @@ impl WalkerSave {
         };
     }
 
-    fn write(&self, world: &mut World, walker: Entity, state: WalkerState) {
+    /// Inserts the restored state, and the components that are copies of it.
+    fn write_components(&self, world: &mut World, walker: Entity, state: WalkerState) {
         let Ok(mut entity) = world.get_entity_mut(walker) else {
             return;
         };
         if let Some(mut history) = entity.get_mut::<PoseHistory>() {
             history.cut();
         }
-        entity.remove::<Restored>().insert((
+        entity.remove::<JustRestored>().insert((
             (Position(state.position), Rotation(state.body_rotation())),
-            LinearVelocity(state.written_velocity),
+            LinearVelocity(state.sync.written_velocity),
             Look { yaw: self.look_yaw, pitch: self.look_pitch },
             (self.intent.restored(), Lean::default(), Gaze::default()),
             (WalkerMotion::of(&state), state),
@@ -180,13 +208,14 @@ impl WalkerSave {
         match self.support {
             SavedSupport::Seat { .. } | SavedSupport::Suspended => entity.insert(Suspended),
             SavedSupport::Ground { riding, .. } => {
-                entity.remove::<Suspended>().insert(Restored { riding, footing: self.footing })
+                entity.remove::<Suspended>().insert(JustRestored { riding, footing: self.footing })
             }
             SavedSupport::World | SavedSupport::Arriving => entity.remove::<Suspended>(),
         };
     }
 }
 
+/// The world-space poses of `entities`.
 fn poses_of(world: &mut World, entities: &[Entity]) -> Vec<Transform> {
     let entities = entities.to_vec();
     let poses =

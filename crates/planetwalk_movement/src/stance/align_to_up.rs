@@ -3,34 +3,41 @@
 use bevy::prelude::*;
 use planetwalk_core::math::{angle_between, shortest_arc, upright_rotation};
 
-/// The frame turned toward `up` by at most `limit` radians, and whether it got there.
+/// Up to this angle, in radians, the frame is simply rotated along the shortest arc.
+const MAX_SHORTEST_ARC: f32 = 0.5;
+/// A heading with this much or more along the new up is too close to vertical to be kept.
+const MAX_HEADING_ALONG_UP: f32 = 0.7;
+
+/// Rotates `frame` toward `up` by at most `max_angle` radians. Returns the new frame, and whether it is aligned.
 #[inline]
-pub(crate) fn turn_upright(frame: Quat, heading_yaw: f32, up: Vec3, limit: f32) -> (Quat, bool) {
+pub(crate) fn align_to_up(frame: Quat, heading_yaw: f32, up: Vec3, max_angle: f32) -> (Quat, bool) {
     let current = frame * Vec3::Y;
-    // For a small angle the chord is as good, and far cheaper.
+    // For a small angle, the chord is as accurate as the arc, and far cheaper.
     let chord = current.distance(up);
     let angle = if chord < 0.01 { chord } else { angle_between(current, up) };
     if angle < 1e-6 {
         return (frame, true);
     }
-    // Carrying the frame along the shortest arc is what keeps a straight walk on a great circle.
-    let carried = (shortest_arc(current, up) * frame).normalize();
-    if angle <= limit.min(0.5) {
-        return (carried, true);
+    // Parallel transport: rotating along the shortest arc keeps a straight walk on a great circle.
+    let transported = (shortest_arc(current, up) * frame).normalize();
+    if angle <= max_angle.min(MAX_SHORTEST_ARC) {
+        return (transported, true);
     }
-    // Over a large angle that arc may lead head over heels, so aim for the flattened heading.
+    // Over a large angle, the shortest arc may be a somersault that reverses the heading. So aim for the current
+    // heading, flattened against the new up, unless that heading is too close to vertical.
     let yaw = Quat::from_rotation_y(heading_yaw);
     let forward = frame * yaw * Vec3::NEG_Z;
-    let kept = upright_rotation(forward, up).filter(|_| forward.dot(up).abs() < 0.7);
-    let Some(heading) = kept else {
-        let share = (limit / angle).min(1.0);
-        return (frame.slerp(carried, share).normalize(), share == 1.0);
+    let flattened =
+        upright_rotation(forward, up).filter(|_| forward.dot(up).abs() < MAX_HEADING_ALONG_UP);
+    let Some(heading) = flattened else {
+        let fraction = (max_angle / angle).min(1.0);
+        return (frame.slerp(transported, fraction).normalize(), fraction == 1.0);
     };
-    // Pitch and roll shrink together, which leaves the heading where it is at every step.
+    // Pitch and roll shrink together, which leaves the heading unchanged at every step.
     let (_, pitch, roll) = (heading.inverse() * frame * yaw).to_euler(EulerRot::YXZ);
-    let left = (1.0 - limit / ops::hypot(pitch, roll)).max(0.0);
-    let tilt = Quat::from_rotation_x(pitch * left) * Quat::from_rotation_z(roll * left);
-    ((heading * tilt * yaw.inverse()).normalize(), left == 0.0)
+    let remaining = (1.0 - max_angle / ops::hypot(pitch, roll)).max(0.0);
+    let tilt = Quat::from_rotation_x(pitch * remaining) * Quat::from_rotation_z(roll * remaining);
+    ((heading * tilt * yaw.inverse()).normalize(), remaining == 0.0)
 }
 
 #[cfg(test)]
@@ -47,7 +54,7 @@ mod tests {
                 let up = (Vec3::NEG_Y + forward * tilt).normalize();
                 let mut frame = Quat::IDENTITY;
                 for _ in 0..40 {
-                    let (next, _) = turn_upright(frame, yaw, up, 0.1);
+                    let (next, _) = align_to_up(frame, yaw, up, 0.1);
                     assert!(angle_of(next * frame.inverse()) < 0.101);
                     frame = next;
                 }

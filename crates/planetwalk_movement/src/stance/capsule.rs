@@ -7,17 +7,20 @@ use bevy::prelude::*;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Capsule {
     pub radius: f32,
-    /// The height of its lowest point above the walker's origin.
+    /// The height of the capsule's lowest point above the walker's origin. It is usually negative.
     pub feet: f32,
+    /// The whole height, including both hemispheres.
     pub height: f32,
 }
 
 impl Capsule {
+    /// Makes a capsule, with a size that is clamped so that it is never degenerate.
     pub fn new(radius: f32, feet: f32, height: f32) -> Self {
         let height = height.max(0.01);
         Self { radius: radius.max(0.005).min(0.5 * height), feet, height }
     }
 
+    /// This capsule shortened to `height`, but to no less than its width. Its feet stay where they are.
     pub fn with_height(self, height: f32) -> Self {
         Self { height: height.min(self.height).max(2.0 * self.radius), ..self }
     }
@@ -32,7 +35,7 @@ impl Capsule {
         self.feet + self.height - self.radius
     }
 
-    /// The height above the origin of its middle.
+    /// The height above the origin of the capsule's middle.
     pub fn middle(self) -> f32 {
         self.feet + 0.5 * self.height
     }
@@ -41,6 +44,7 @@ impl Capsule {
         Collider::capsule_endpoints(self.radius, Vec3::Y * self.bottom(), Vec3::Y * self.top())
     }
 
+    /// Whether `collider` is exactly this capsule, before scaling.
     pub fn is(self, collider: &Collider) -> bool {
         collider.shape().as_capsule().is_some_and(|capsule| {
             capsule.radius == self.radius

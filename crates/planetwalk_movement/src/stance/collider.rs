@@ -1,52 +1,53 @@
-//! Keeps a walker's collider in step with its settings and its stance.
+//! Keeps a walker's `Collider` up to date with its settings and its stance.
 
 use avian3d::prelude::*;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use planetwalk_collision::avian_compat::interpolate_from_spawn;
 use planetwalk_core::settings::repair;
 
-use crate::{
-    Walker, WalkerMotion, WalkerState,
-    pose::FixedTicks,
-    shape::{BodyShape, Stance},
-};
+use super::shape::{BodyShape, Stance};
+use crate::{Walker, WalkerMotion, WalkerState, pose::history::UsesFixedTicks};
 
-/// The collider that was last made for a new walker. Avian reads one shape much quicker than a crowd's copies of it.
+/// The collider that was last generated for a new walker. Walkers of one size share it, because avian reads one shape
+/// much faster than a crowd's separate copies.
 #[derive(Resource, Default)]
-pub(crate) struct LatestCapsule(Collider);
+pub(crate) struct SharedCapsule(Collider);
 
-fn fit_standing(entity: &mut EntityWorldMut, mut walker: Walker) {
+/// Gives the entity the collider and the [`BodyShape`] of a standing walker.
+fn insert_standing_collider(entity: &mut EntityWorldMut, mut walker: Walker) {
     repair(&mut walker);
     let mut shape = entity.get::<BodyShape>().cloned().unwrap_or_default();
-    let is_awaited = entity.contains::<ColliderConstructor>();
-    if let Some(collider) = shape.fit(walker.size(), Stance::default(), entity.get(), is_awaited) {
-        let latest = &mut entity.resource_mut::<LatestCapsule>().0;
-        if !shape.has_made(&collider) || !shape.has_made(latest) {
-            *latest = collider;
+    let is_collider_pending = entity.contains::<ColliderConstructor>();
+    if let Some(collider) =
+        shape.fit(walker.size(), Stance::default(), entity.get(), is_collider_pending)
+    {
+        let shared = &mut entity.resource_mut::<SharedCapsule>().0;
+        if !shape.has_generated(&collider) || !shape.has_generated(shared) {
+            *shared = collider;
         }
-        let collider = latest.clone();
+        let collider = shared.clone();
         entity.insert(collider);
     }
     entity.insert(shape);
 }
 
-/// Makes a body a walker's, also one that was a ragdoll until now.
-pub(crate) fn take_up_body(added: On<Add, Walker>, mut commands: Commands) {
+/// Makes a new walker's body kinematic, interpolated and capsule-shaped, also if it was a dynamic ragdoll before.
+pub(crate) fn set_up_body(added: On<Add, Walker>, mut commands: Commands) {
     commands.entity(added.entity).queue_silenced(|mut entity: EntityWorldMut| {
         if let Some(walker) = entity.get::<Walker>().cloned() {
             if entity.get::<RigidBody>().is_some_and(RigidBody::is_dynamic) {
                 entity.insert((RigidBody::Kinematic, AngularVelocity::ZERO));
             }
-            if entity.resource::<FixedTicks>().0 {
+            if entity.resource::<UsesFixedTicks>().0 {
                 interpolate_from_spawn(&mut entity);
             }
-            fit_standing(&mut entity, walker);
+            insert_standing_collider(&mut entity, walker);
         }
     });
 }
 
-/// Leaves a plain body of full size.
-pub(crate) fn give_back_body(
+/// When `Walker` is removed, leaves a plain rigid body with its standing size.
+pub(crate) fn release_body(
     removed: On<Remove, Walker>,
     mut walkers: Query<(&Walker, &mut WalkerState, &mut WalkerMotion)>,
     mut commands: Commands,
@@ -54,19 +55,20 @@ pub(crate) fn give_back_body(
     let Ok((walker, mut state, mut motion)) = walkers.get_mut(removed.entity) else {
         return;
     };
-    state.lose_touch();
+    state.clear_contacts();
     *motion = WalkerMotion::of(&state);
     if std::mem::take(&mut state.stance) != Stance::default() {
         let walker = walker.clone();
         commands.entity(removed.entity).queue_silenced(|mut entity: EntityWorldMut| {
             if entity.contains::<Collider>() {
-                fit_standing(&mut entity, walker);
+                insert_standing_collider(&mut entity, walker);
             }
         });
     }
 }
 
-pub(crate) fn fit_shapes(
+/// Refits each walker whose settings, collider or stance have changed.
+pub(crate) fn update_colliders(
     mut walkers: Query<
         (
             Entity,
@@ -80,13 +82,13 @@ pub(crate) fn fit_shapes(
     >,
     mut commands: Commands,
 ) {
-    for (entity, walker, state, mut shape, collider, is_awaited) in &mut walkers {
+    for (entity, walker, state, mut shape, collider, is_collider_pending) in &mut walkers {
         let is_current = collider.as_ref().is_some_and(|collider| !collider.is_changed());
         if is_current && !walker.is_changed() && shape.fitted == state.stance {
             continue;
         }
         if let Some(collider) =
-            shape.fit(walker.size(), state.stance, collider.as_deref(), is_awaited)
+            shape.fit(walker.size(), state.stance, collider.as_deref(), is_collider_pending)
         {
             commands.entity(entity).insert(collider);
         }

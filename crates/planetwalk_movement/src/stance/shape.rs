@@ -1,20 +1,21 @@
-//! A walker's size, in each way that it can hold itself.
+//! A walker's size in each stance.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
 
-use crate::capsule::Capsule;
+use super::capsule::Capsule;
 
-/// How a walker holds itself.
+/// Whether a walker is standing, crouching or curled up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Stance {
     pub crouching: bool,
-    /// From 0 to 1: how far it has curled into a ball, to turn over where there is no room.
+    /// From 0 to 1: how far the walker has curled into a ball, to turn over where there is no room.
     pub curl: f32,
 }
 
 impl Stance {
+    /// The capsule for this stance.
     #[inline]
     fn applied_to(self, standing: Capsule, crouching: Capsule) -> Capsule {
         let straight = if self.crouching { crouching } else { standing };
@@ -29,17 +30,24 @@ impl Stance {
     }
 }
 
+/// The size that a walker's settings ask for, before scaling.
+#[derive(Clone, Copy)]
+pub(crate) struct ConfiguredSize {
+    pub standing: Capsule,
+    pub crouch_height: f32,
+}
+
 /// The walker's size in world metres, derived from its settings or its collider.
 #[derive(Component, Clone, Debug, Default)]
 pub(crate) struct BodyShape {
     pub standing: Capsule,
     pub crouching: Capsule,
-    /// The stance that the collider is for.
+    /// The stance that the current collider was made for.
     pub fitted: Stance,
-    /// The collider that was made for it, to tell that from one of the game's own.
-    made: Option<Capsule>,
-    /// The game's own collider, while a smaller one stands in for it.
-    set_aside: Option<Box<Collider>>,
+    /// The capsule of the collider that the library generated, to tell that from one of the game's own.
+    generated: Option<Capsule>,
+    /// The game's own collider, while a smaller capsule stands in for it.
+    stashed_collider: Option<Box<Collider>>,
 }
 
 impl BodyShape {
@@ -48,30 +56,35 @@ impl BodyShape {
         stance.applied_to(self.standing, self.crouching)
     }
 
-    /// Whether `collider` is like the one that it made, at full scale.
-    pub fn has_made(&self, collider: &Collider) -> bool {
-        collider.scale() == Vec3::ONE && self.made.is_some_and(|made| made.is(collider))
+    /// Whether `collider` is the same as the generated one, and is unscaled.
+    pub fn has_generated(&self, collider: &Collider) -> bool {
+        collider.scale() == Vec3::ONE
+            && self.generated.is_some_and(|generated| generated.is(collider))
     }
 
-    /// Takes the size from a collider of the game's own, or else from `set`, the capsule of the
-    /// settings. Returns the collider to insert, if there is none or it doesn't suit the stance.
+    /// Takes the size from a collider of the game's own, or else from `configured`. Returns the collider to insert, if
+    /// the walker has none or its collider doesn't suit the stance.
+    ///
+    /// While a collider of the game's own `is_collider_pending`, as with a `ColliderConstructor`, none is generated.
     pub fn fit(
         &mut self,
-        (set, crouch_height): (Capsule, f32),
+        configured: ConfiguredSize,
         stance: Stance,
         collider: Option<&Collider>,
-        is_awaited: bool,
+        is_collider_pending: bool,
     ) -> Option<Collider> {
-        // A walker that was copied or loaded has our collider, but doesn't remember making it.
-        let from_settings = stance.applied_to(set, set.with_height(crouch_height));
-        let is_made = |collider: &&Collider| {
-            from_settings.is(collider) || self.made.is_some_and(|made| made.is(collider))
+        let ConfiguredSize { standing, crouch_height } = configured;
+        // A walker that was cloned or loaded has a generated collider, but no record of generating it.
+        let from_settings = stance.applied_to(standing, standing.with_height(crouch_height));
+        let is_generated = |collider: &&Collider| {
+            from_settings.is(collider)
+                || self.generated.is_some_and(|generated| generated.is(collider))
         };
-        let worn = collider.filter(|collider| !is_made(collider));
-        let set_aside = self.set_aside.take().filter(|_| collider.is_some());
-        let own = worn.or(set_aside.as_deref());
-        let unscaled = own.map_or(set, |own| {
-            let bounds = own.shape().compute_local_aabb();
+        let current_custom = collider.filter(|collider| !is_generated(collider));
+        let stashed_collider = self.stashed_collider.take().filter(|_| collider.is_some());
+        let custom = current_custom.or(stashed_collider.as_deref());
+        let unscaled = custom.map_or(standing, |custom| {
+            let bounds = custom.shape().compute_local_aabb();
             Capsule::new(
                 bounds.half_extents().xz().max_element(),
                 bounds.mins.y,
@@ -86,15 +99,15 @@ impl BodyShape {
         self.fitted = stance;
 
         let wanted = stance.applied_to(unscaled, unscaled.with_height(crouch_height));
-        if own.is_none() && is_awaited {
+        if custom.is_none() && is_collider_pending {
             return None;
         }
-        if let Some(own) = own.filter(|_| wanted == unscaled) {
-            self.made = None;
-            return worn.is_none().then(|| own.clone());
+        if let Some(custom) = custom.filter(|_| wanted == unscaled) {
+            self.generated = None;
+            return current_custom.is_none().then(|| custom.clone());
         }
-        self.set_aside = own.cloned().map(Box::new);
-        self.made = Some(wanted);
+        self.stashed_collider = custom.cloned().map(Box::new);
+        self.generated = Some(wanted);
         collider.is_none_or(|collider| !wanted.is(collider)).then(|| wanted.collider())
     }
 }

@@ -1,134 +1,116 @@
-//! Crouching, standing upright, and curling up to turn over where there is no room.
+//! Turns a walker upright after its move.
+//!
+//! 1. Apply the free rotations that the player or a mode asks for. A mode's replaces the other steps.
+//! 2. Choose the target up: the plan's, or else gravity's, or else the one that the game set for weightlessness.
+//! 3. Rotate toward it by no more than `up_turn_rate` allows, if the capsule has room.
+//! 4. If it has none, curl into a ball, which can always turn. Uncurl once upright.
 
 use bevy::prelude::*;
 use planetwalk_core::math::{angle_between, move_toward};
 use planetwalk_gravity::GravitySample;
 
-use crate::{
-    WalkerState,
-    capsule::Capsule,
-    forces::scaled_gravity,
-    mover::{Mover, SKIN},
-    setup::WalkerSetupItem,
+use super::{
+    align_to_up::align_to_up,
+    orientation::Orientation,
     shape::{BodyShape, Stance},
-    upright::turn_upright,
+};
+use crate::{
+    locomotion::{gravity::scaled_gravity, walker_data::WalkerDataItem},
+    mover::Mover,
 };
 
-/// Round an edge underfoot, the origin swings at half the body's height from it, and up turns by the
-/// speed over that. This is a tenth more, so that up never falls behind.
-const SWING: f32 = 2.2;
-/// A walker that is placed by hand may be this share of its radius inside its floor.
-const SUNK: f32 = 0.5;
-/// It takes this many seconds to curl up, and as many to straighten.
-const CURLING_TIME: f32 = 0.2;
-/// For a turn of less than this, in radians, it isn't worth curling up.
-const WORTH_CURLING: f32 = 0.1;
+/// How fast up may turn while a walker goes around an edge, as a multiple of its speed over its height. The origin
+/// swings at half the height from the edge, which gives 2. This is a tenth more, so that up never falls behind.
+const EDGE_TURN_FACTOR: f32 = 2.2;
+/// The seconds that a walker takes to curl up, and to straighten again.
+const CURL_TIME: f32 = 0.2;
+/// A walker doesn't curl up for a blocked turn that is smaller than this, in radians.
+const MIN_CURL_ANGLE: f32 = 0.1;
 
-/// A walker that is put where only a crouch fits would otherwise be pushed out through the roof.
-pub(crate) fn duck_if_need_be(state: &mut WalkerState, mover: &mut Mover, shape: &BodyShape) {
-    let (own, stance) = (mover.body.capsule, Stance { crouching: true, ..state.stance });
-    let ducked = shape.capsule(stance);
-    let overlap = mover.overlap_of(ducked);
-    // With no floor under it, that roof is the ground, and it is buried.
-    let reaching_down = Capsule { feet: ducked.feet + ducked.height - own.height, ..own };
-    if overlap < SUNK * own.radius
-        && overlap + SKIN < mover.overlap_of(own)
-        && mover.overlap_of(reaching_down) > 0.0
-    {
-        (state.stance, mover.body.capsule) = (stance, ducked);
-    }
-}
-
-#[inline]
-pub(crate) fn take_stance(
-    state: &mut WalkerState,
-    mover: &mut Mover,
-    shape: &BodyShape,
-    crouch: bool,
-) {
-    let wanted = Stance { crouching: crouch, ..state.stance };
-    // A ball that is partly curled is not inside the standing one, but a crouch is.
-    let is_smaller = crouch && wanted.curl == 0.0;
-    if wanted != state.stance && (is_smaller || mover.has_room_for(shape.capsule(wanted))) {
-        state.stance = wanted;
-        mover.body.capsule = shape.capsule(wanted);
-    }
-}
-
-/// Turns the walker toward its up if there is room, and returns the turn. `sample` is the gravity where
-/// the tick ends, by when the walker's frame will have turned by `carried`.
+/// Turns the walker toward its up if there is room, and returns that rotation.
+///
+/// `sample` is the gravity where the tick ends, by when the carrier will have rotated the walker by `carrier_rotation`.
+/// `velocity` is the one that the move achieved.
 pub(crate) fn stand_upright(
-    state: &mut WalkerState,
+    orientation: &mut Orientation,
+    stance: &mut Stance,
     mover: &mut Mover,
-    setup: &WalkerSetupItem,
-    (sample, carried): (&GravitySample, Quat),
+    data: &WalkerDataItem,
+    sample: &GravitySample,
+    carrier_rotation: Quat,
     velocity: Vec3,
     seconds: f32,
 ) -> Quat {
-    if setup.plan.plain.turn != Vec3::ZERO {
-        tumble(state, mover, state.frame * Quat::from_scaled_axis(setup.plan.plain.turn));
+    if data.plan.base.turn != Vec3::ZERO {
+        let target = orientation.frame * Quat::from_scaled_axis(data.plan.base.turn);
+        try_set_frame(orientation, mover, target);
     }
-    if let Some(turn) = setup.plan.turn {
-        let before = state.frame;
-        tumble(state, mover, turn * before);
-        (state.turning_up, state.weightless_up) = (false, None);
-        return (state.frame * before.inverse()).normalize();
+    if let Some(rotation) = data.plan.turn {
+        let before = orientation.frame;
+        try_set_frame(orientation, mover, rotation * before);
+        (orientation.is_aligning, orientation.weightless_up) = (false, None);
+        return (orientation.frame * before.inverse()).normalize();
     }
-    let gravity_up = scaled_gravity(sample, setup.gravity_scale).1;
-    state.weightless_up = state.weightless_up.filter(|_| gravity_up.is_none());
-    let planned_up = setup.plan.up.and_then(|up| up.try_normalize());
-    let wanted = planned_up.or(gravity_up.or(state.weightless_up).map(|up| carried.inverse() * up));
-    let (up, mut limit) = (wanted.unwrap_or(state.up()), setup.walker.up_turn_rate * seconds);
+    let gravity_up = scaled_gravity(sample, data.gravity_scale).up;
+    orientation.weightless_up = orientation.weightless_up.filter(|_| gravity_up.is_none());
+    let planned_up = data.plan.up.and_then(|up| up.try_normalize());
+    let wanted = planned_up
+        .or(gravity_up.or(orientation.weightless_up).map(|up| carrier_rotation.inverse() * up));
+    let current_up = orientation.up();
+    let (up, mut max_angle) = (wanted.unwrap_or(current_up), data.walker.up_turn_rate * seconds);
 
-    let swing = || SWING * velocity.length() / setup.shape.standing.height * seconds;
-    let is_over_edge = || {
-        let swing = swing();
-        let started_up = scaled_gravity(setup.gravity, setup.gravity_scale).1;
+    // Walking around a sharp edge of a planet can turn gravity faster than `up_turn_rate`. That is no abrupt change of
+    // gravity, so the limit is raised.
+    let edge_angle = || EDGE_TURN_FACTOR * velocity.length() / data.shape.standing.height * seconds;
+    let is_rounding_edge = || {
+        let edge_angle = edge_angle();
+        let start_up = scaled_gravity(data.gravity, data.gravity_scale).up;
         mover.ground.is_some()
             && planned_up.is_none()
-            && sample.field == setup.gravity.field
-            && started_up.is_some_and(|started| started.distance(up) <= swing)
-            && started_up.is_some_and(|started| started.distance(state.up()) <= swing.min(limit))
+            && sample.field == data.gravity.field
+            && start_up.is_some_and(|start| start.distance(up) <= edge_angle)
+            && start_up.is_some_and(|start| start.distance(current_up) <= edge_angle.min(max_angle))
     };
-    if up.distance(state.up()) > 0.9 * limit && is_over_edge() {
-        limit += swing();
+    if up.distance(current_up) > 0.9 * max_angle && is_rounding_edge() {
+        max_angle += edge_angle();
     }
 
-    let (frame, has_arrived) = turn_upright(state.frame, setup.look.normalized().yaw, up, limit);
-    let is_blocked = frame != state.frame && !mover.turn_to((frame * Vec3::Y).normalize());
-    state.turning_up = !has_arrived || is_blocked;
-    if is_blocked && angle_between(state.up(), up) > WORTH_CURLING {
-        curl_toward(1.0, state, mover, &setup.shape, seconds);
-    } else if state.stance.curl > 0.0 && !state.turning_up {
-        curl_toward(0.0, state, mover, &setup.shape, seconds);
+    let (frame, is_aligned) =
+        align_to_up(orientation.frame, data.look.normalized().yaw, up, max_angle);
+    let is_blocked = frame != orientation.frame && !mover.turn_to((frame * Vec3::Y).normalize());
+    orientation.is_aligning = !is_aligned || is_blocked;
+    if is_blocked && angle_between(current_up, up) > MIN_CURL_ANGLE {
+        curl_toward(1.0, stance, mover, &data.shape, seconds);
+    } else if stance.curl > 0.0 && !orientation.is_aligning {
+        curl_toward(0.0, stance, mover, &data.shape, seconds);
     }
-    if is_blocked || frame == state.frame {
+    if is_blocked || frame == orientation.frame {
         return Quat::IDENTITY;
     }
-    let turn = (frame * state.frame.inverse()).normalize();
-    state.frame = frame;
-    turn
+    let rotation = (frame * orientation.frame.inverse()).normalize();
+    orientation.frame = frame;
+    rotation
 }
 
-/// Takes on `frame` if there is room.
-fn tumble(state: &mut WalkerState, mover: &mut Mover, frame: Quat) {
+/// Rotates the walker to `frame`, if that is a valid rotation and the capsule has room.
+fn try_set_frame(orientation: &mut Orientation, mover: &mut Mover, frame: Quat) {
     let frame = Vec4::from(frame).try_normalize().map(Quat::from_vec4);
     if let Some(frame) = frame.filter(|frame| mover.turn_to((*frame * Vec3::Y).normalize())) {
-        state.frame = frame;
+        orientation.frame = frame;
     }
 }
 
-/// Where it can't straighten to its full height, it does so into a crouch.
+/// Moves the curl one tick toward `target`. A walker that has no room to straighten fully uncurls into a crouch.
 fn curl_toward(
-    goal: f32,
-    state: &mut WalkerState,
+    target: f32,
+    stance: &mut Stance,
     mover: &mut Mover,
     shape: &BodyShape,
     seconds: f32,
 ) {
-    let curl = move_toward(state.stance.curl, goal, seconds / CURLING_TIME).clamp(0.0, 1.0);
-    let stances = [state.stance.crouching, true].map(|crouching| Stance { crouching, curl });
-    if let Some(stance) = stances.into_iter().find(|stance| mover.grow_to(shape.capsule(*stance))) {
-        state.stance = stance;
+    let curl = move_toward(stance.curl, target, seconds / CURL_TIME).clamp(0.0, 1.0);
+    let candidates = [stance.crouching, true].map(|crouching| Stance { crouching, curl });
+    if let Some(fitting) = candidates.into_iter().find(|it| mover.grow_to(shape.capsule(*it))) {
+        *stance = fitting;
     }
 }

@@ -1,22 +1,32 @@
-//! What one stage of a walker's tick hands to the next. Nothing in it outlives the tick.
+//! What one stage of a walker's tick hands to the next.
 
 use bevy::prelude::*;
 use planetwalk_collision::SurfaceHit;
 
+/// A walker's intermediate results. None of them outlives the tick, so they need no rollback.
 #[derive(Component, Clone, Copy, Default)]
 pub(crate) struct TickReport {
-    /// How its carrier was moved by hand before the tick, about the walker's new origin.
-    pub carried_by_hand: Option<Isometry3d>,
-    /// Where avian had it before the step.
+    /// How the game moved the carrier by writing its pose before the tick, about the walker's new origin.
+    pub external_carry: Option<Isometry3d>,
+    /// The walker's `Position` before avian's step.
     pub start: Vec3,
-    /// How far the mover took it that its carrier would carry it in the step.
-    pub foreseen_carry: Vec3,
-    /// The body of the field that rules where it ends.
-    pub world: Option<Entity>,
-    /// Its plan allows no lean.
-    pub holds_spine: bool,
-    /// The speed with which it came down, if it did.
+    /// The displacement that the mover assumed the carrier would give the walker in avian's step.
+    pub predicted_carry: Vec3,
+    /// The body that owns the dominant gravity field where the walker's move ends.
+    pub gravity_body: Option<Entity>,
+    /// Whether the plan forbids leaning.
+    pub is_lean_disabled: bool,
+    /// The speed in m/s at which the walker hit the ground, if it landed in this tick.
     pub landing_speed: Option<f32>,
-    /// The ground that it jumped from, in the world, and the speed of that jump.
-    pub takeoff: Option<(SurfaceHit, f32)>,
+    /// The walker's jump, if it jumped from the ground in this tick.
+    pub takeoff: Option<Takeoff>,
+}
+
+/// A jump from the ground.
+#[derive(Clone, Copy)]
+pub(crate) struct Takeoff {
+    /// The ground that the walker jumped from, in world space.
+    pub ground: SurfaceHit,
+    /// The walker's upward speed in m/s.
+    pub speed: f32,
 }

@@ -1,26 +1,30 @@
-//! Switches a suspended walker's body and colliders off and on, and holds a disabled walker still.
+//! Disables and enables a suspended walker's body and colliders, and holds a disabled walker still.
 
 use avian3d::prelude::*;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
 use crate::{
-    Suspended, WalkIntent, Walker, WalkerMotion, WalkerState, requests::usable, rest::Rest,
+    Suspended, WalkIntent, Walker, WalkerMotion, WalkerState, locomotion::idle_cache::IdleCache,
+    validity::if_finite,
 };
 
-/// What was switched off for [`Suspended`], as against by the game. It follows that marker, so a
-/// rollback need not restore it. A saved world must, since it holds what was switched off.
+/// Lists what was disabled because of [`Suspended`], so that resuming doesn't enable what the game disabled itself.
+///
+/// This component follows the marker, so a rollback need not restore it. A saved world must, because it also holds the
+/// disabled colliders.
 #[derive(Component, Default, Reflect)]
 #[reflect(Component)]
-pub(crate) struct SwitchedOff {
+pub(crate) struct DisabledBySuspension {
     body: bool,
     #[entities]
     colliders: Vec<Entity>,
-    /// Avian adds any other collider to the mass of a vehicle, even a disabled one.
+    /// Colliders that were made sensors. Avian adds any other collider to a vehicle's mass, even a disabled one.
     #[entities]
     sensors: Vec<Entity>,
 }
 
-pub(crate) fn switch_off(
+/// Disables the rigid body and the colliders of each suspended walker.
+pub(crate) fn disable_suspended(
     walkers: Query<
         (Entity, Has<RigidBodyDisabled>, Option<&RigidBodyColliders>),
         (With<Walker>, With<Suspended>),
@@ -29,11 +33,12 @@ pub(crate) fn switch_off(
     mut commands: Commands,
 ) {
     for (walker, is_disabled, all) in &walkers {
-        let lacking = |has: fn((bool, bool)) -> bool| -> Vec<Entity> {
+        let colliders_without = |has: fn((bool, bool)) -> bool| -> Vec<Entity> {
             let all = all.into_iter().flat_map(RigidBodyColliders::iter);
             all.filter(|it| states.get(*it).is_ok_and(|state| !has(state))).collect()
         };
-        let (colliders, sensors) = (lacking(|state| state.0), lacking(|state| state.1));
+        let colliders = colliders_without(|(is_disabled, _)| is_disabled);
+        let sensors = colliders_without(|(_, is_sensor)| is_sensor);
         if is_disabled && colliders.is_empty() && sensors.is_empty() {
             continue;
         }
@@ -41,55 +46,59 @@ pub(crate) fn switch_off(
         sensors.iter().for_each(|it| _ = commands.entity(*it).try_insert(Sensor));
         let mut walker = commands.entity(walker);
         walker.try_insert_if_new(RigidBodyDisabled);
-        walker.entry::<SwitchedOff>().or_default().and_modify(move |mut off| {
-            off.body |= !is_disabled;
-            off.colliders.extend(colliders);
-            off.sensors.extend(sensors);
+        walker.entry::<DisabledBySuspension>().or_default().and_modify(move |mut disabled| {
+            disabled.body |= !is_disabled;
+            disabled.colliders.extend(colliders);
+            disabled.sensors.extend(sensors);
         });
     }
 }
 
-pub(crate) fn switch_on(
-    walkers: Query<(Entity, &SwitchedOff), Or<(Without<Suspended>, Without<Walker>)>>,
+/// Undoes [`disable_suspended`] for entities that are no longer suspended walkers.
+pub(crate) fn enable_resumed(
+    walkers: Query<(Entity, &DisabledBySuspension), Or<(Without<Suspended>, Without<Walker>)>>,
     mut commands: Commands,
 ) {
-    for (walker, off) in &walkers {
-        commands.entity(walker).try_remove::<SwitchedOff>();
-        if off.body {
+    for (walker, disabled) in &walkers {
+        commands.entity(walker).try_remove::<DisabledBySuspension>();
+        if disabled.body {
             commands.entity(walker).try_remove::<RigidBodyDisabled>();
         }
-        off.sensors.iter().for_each(|it| _ = commands.entity(*it).try_remove::<Sensor>());
-        off.colliders
+        disabled.sensors.iter().for_each(|it| _ = commands.entity(*it).try_remove::<Sensor>());
+        disabled
+            .colliders
             .iter()
             .for_each(|it| _ = commands.entity(*it).try_remove::<ColliderDisabled>());
     }
 }
 
-/// Like any disabled body it stays behind its ground, and keeps its velocity for later.
-pub(crate) fn hold_still(
+/// Holds walkers with `RigidBodyDisabled` still. Like any disabled body, such a walker is left behind by moving ground,
+/// and keeps its velocity for when it is enabled.
+pub(crate) fn hold_disabled_still(
     mut walkers: Query<
         (&mut WalkerState, &mut WalkerMotion, &mut WalkIntent, &Position),
         (With<Walker>, With<RigidBodyDisabled>, Without<Suspended>),
     >,
 ) {
     for (mut state, mut motion, mut intent, position) in &mut walkers {
-        state.let_go();
-        state.lose_touch();
-        state.position = usable(position.0).unwrap_or(state.position);
-        (state.achieved_velocity, state.step_lift) = (Vec3::ZERO, 0.0);
+        state.detach_from_carrier();
+        state.clear_contacts();
+        state.position = if_finite(position.0).unwrap_or(state.position);
+        (state.achieved_velocity, state.contacts.step_lift) = (Vec3::ZERO, 0.0);
         motion.set_if_neq(WalkerMotion::of(&state));
         intent.reborrow().map_unchanged(|intent| &mut intent.jump).set_if_neq(false);
     }
 }
 
-/// Its ground and its settings may change while no system sees it.
-pub(crate) fn leave_the_world(
+/// Clears the contacts and caches of a walker that gets Bevy's `Disabled`, because its ground and its settings may
+/// change while no system sees it.
+pub(crate) fn detach_on_disable(
     disabled: On<Add, Disabled>,
-    mut walkers: Query<(&mut WalkerState, &mut Rest), Allow<Disabled>>,
+    mut walkers: Query<(&mut WalkerState, &mut IdleCache), Allow<Disabled>>,
 ) {
-    if let Ok((mut state, mut rest)) = walkers.get_mut(disabled.entity) {
-        state.let_go();
-        state.lose_touch();
-        rest.forget();
+    if let Ok((mut state, mut idle)) = walkers.get_mut(disabled.entity) {
+        state.detach_from_carrier();
+        state.clear_contacts();
+        idle.invalidate();
     }
 }

@@ -1,12 +1,6 @@
-//! What happens to a walker. It is told at the end of the tick, when all that it reports is published.
+//! A walker's events. They are triggered at the end of the tick, when every component that they refer to is up to date.
 
-use bevy::{
-    ecs::{
-        change_detection::Tick,
-        system::{SystemChangeTick, SystemParam},
-    },
-    prelude::*,
-};
+use bevy::prelude::*;
 use planetwalk_collision::SurfaceHit;
 
 /// Triggered on a walker when it jumps.
@@ -15,7 +9,7 @@ use planetwalk_collision::SurfaceHit;
 pub struct Jumped {
     /// The walker.
     pub entity: Entity,
-    /// Its speed along up as it leaves, in m/s.
+    /// The walker's upward speed at take-off, in m/s.
     pub speed: f32,
 }
 
@@ -35,15 +29,15 @@ pub struct Jumped {
 pub struct Landed {
     /// The walker.
     pub entity: Entity,
-    /// Its speed into the ground and relative to it, in m/s.
+    /// The walker's speed into the ground, relative to that ground, in m/s.
     pub impact_speed: f32,
-    /// Where it landed.
+    /// Where the walker landed.
     pub ground: SurfaceHit,
 }
 
-/// Triggered on a walker when something presses it against something else, and it has no room to give
-/// way. That happens once, when it begins. The walker stays on its own side of `against`, so `by` is
-/// inside it unless avian can stop that body.
+/// Triggered on a walker when something presses it against something else, and it has no room to give way. The event
+/// comes once, when the crush begins. The walker stays on its own side of `against`, so `by` penetrates the walker
+/// unless avian can stop that body.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*};
@@ -58,14 +52,14 @@ pub struct Landed {
 pub struct Crushed {
     /// The walker.
     pub entity: Entity,
-    /// What presses on it.
+    /// The surface that presses on the walker.
     pub by: SurfaceHit,
-    /// What it is pressed against.
+    /// The surface that the walker is pressed against.
     pub against: SurfaceHit,
 }
 
-/// Triggered on each of two walkers when they run into each other. It comes again only after they
-/// have parted, or meet with another side.
+/// Triggered on each of two walkers when they run into each other. The event comes again only after they have
+/// separated, or when they touch with another [side](BumpSide).
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*};
@@ -81,13 +75,13 @@ pub struct Crushed {
 pub struct Bumped {
     /// The walker.
     pub entity: Entity,
-    /// The walker that it met.
+    /// The other walker.
     pub other: Entity,
-    /// Where the other one touched it.
+    /// Where the other walker touched this one.
     pub side: BumpSide,
-    /// The unit direction in the world in which it was pushed.
+    /// The unit direction in world space in which this walker was pushed.
     pub normal: Vec3,
-    /// How fast the two closed along that, in m/s.
+    /// The closing speed of the two along `normal`, in m/s.
     pub speed: f32,
 }
 
@@ -96,28 +90,10 @@ pub struct Bumped {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum BumpSide {
-    /// It came down on the other.
+    /// This walker came down on the other.
     Feet,
-    /// The other came down on it, or it jumped into the other.
+    /// The other walker came down on this one, or this one jumped into the other.
     Head,
-    /// They met side by side.
+    /// The two walkers met side by side.
     Flank,
-}
-
-/// When the latest tick's simulation ended. Whatever was written since is the game's doing.
-#[derive(Resource, Default)]
-pub(crate) struct TickEndedAt(pub Tick);
-
-#[derive(SystemParam)]
-pub(crate) struct TickEnd<'w> {
-    ended_at: Res<'w, TickEndedAt>,
-    ticks: SystemChangeTick,
-}
-
-impl TickEnd<'_> {
-    /// Whether `change` was written since then, other than by being added.
-    pub fn precedes_edit(&self, change: &impl DetectChanges) -> bool {
-        change.last_changed() != change.added()
-            && change.last_changed().is_newer_than(self.ended_at.0, self.ticks.this_run())
-    }
 }

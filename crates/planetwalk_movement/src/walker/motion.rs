@@ -1,4 +1,4 @@
-//! What a walker publishes.
+//! The velocity and contacts that a walker publishes after each tick.
 
 use bevy::prelude::*;
 use planetwalk_collision::SurfaceHit;
@@ -22,32 +22,33 @@ use crate::{WalkMode, WalkerState};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct WalkerMotion {
-    /// The velocity in m/s relative to the ground, or in the air to the frame that it moves in.
-    /// It follows slopes, but leaves out the lift of a step.
+    /// The velocity in m/s relative to the ground, or in the air to the body that the walker moves with. It follows
+    /// slopes, but leaves out the sudden rise of a step.
     pub velocity: Vec3,
     /// The velocity in m/s relative to the world.
     pub world_velocity: Vec3,
-    /// The unit direction that the body faces, across up.
+    /// The horizontal unit direction that the body faces.
     pub forward: Vec3,
-    /// What it stands on. On the edge of a step, the normal is the tread's.
+    /// The ground that the walker stands on. On the edge of a step, the normal is the tread's.
     #[entities]
     pub ground: Option<SurfaceHit>,
-    /// A wall, or ground too steep to stand on, that it ran into.
+    /// A wall, or ground too steep to stand on, that the walker ran into.
     #[entities]
     pub wall: Option<SurfaceHit>,
-    /// A ceiling that it ran into.
+    /// A ceiling that the walker ran into.
     #[entities]
     pub ceiling: Option<SurfaceHit>,
-    /// Seconds since it last stood on the ground.
+    /// Seconds since the walker last stood on the ground.
     pub air_time: f32,
-    /// Whether it crouches, by choice or for lack of headroom.
+    /// Whether the walker crouches, by choice or for lack of headroom.
     pub crouching: bool,
-    /// The mode that had its plan, or `None` for plain walking.
+    /// The mode that controlled the walker, or `None` for plain walking.
     pub mode: Option<WalkMode>,
 }
 
 impl WalkerMotion {
-    /// Whether it stands on the ground.
+    /// Whether the walker stands on the ground.
+    #[doc(alias("is_on_floor", "on_ground"))]
     pub fn is_grounded(&self) -> bool {
         self.ground.is_some()
     }
@@ -59,12 +60,12 @@ impl WalkerMotion {
             velocity: state.achieved_velocity,
             world_velocity: state.achieved_velocity + state.frame_velocity(),
             forward: state.body_rotation() * Vec3::NEG_Z,
-            ground: in_world(state.ground),
-            wall: in_world(state.wall),
-            ceiling: in_world(state.ceiling),
-            air_time: state.air_time,
+            ground: in_world(state.contacts.ground),
+            wall: in_world(state.contacts.wall),
+            ceiling: in_world(state.contacts.ceiling),
+            air_time: state.contacts.air_time,
             crouching: state.stance.crouching,
-            mode: state.mode,
+            mode: state.control.mode,
         }
     }
 }

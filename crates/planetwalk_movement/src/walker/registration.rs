@@ -1,4 +1,4 @@
-//! Lists the walker's settings, and what it keeps from tick to tick.
+//! Registers the walker's components for reflection, rollback, saves and tuning.
 
 use bevy::prelude::*;
 use planetwalk_core::{
@@ -6,19 +6,19 @@ use planetwalk_core::{
     settings::{RegisterTunable, add_presets},
 };
 
+use super::disabling::DisabledBySuspension;
 use crate::{
-    Gait, GaitSettings, Gaze, GazeFocus, GazeSettings, Lean, LeanSettings, Look, RegisterSavedMove,
-    RootMotion, Suspended, WalkIntent, WalkPlan, Walker, WalkerMotion, WalkerState,
-    switching::SwitchedOff,
+    Gait, GaitSettings, Gaze, GazeFocus, GazeSettings, Lean, LeanSettings, Look, RootMotion,
+    SavedStateRegistry, Suspended, WalkIntent, WalkPlan, Walker, WalkerMotion, WalkerState,
 };
 
-/// Lists what a walker keeps from tick to tick.
+/// Registers the components that a walker keeps from tick to tick.
 pub fn register_state(registry: &mut impl StateRegistry) {
     registry.state::<WalkIntent>(RollbackRole::Input);
     registry.state::<Look>(RollbackRole::Input);
     registry.state::<WalkerState>(RollbackRole::Shared);
     registry.state::<Suspended>(RollbackRole::Shared);
-    registry.state::<RootMotion>(RollbackRole::Shared);
+    registry.saved_state::<RootMotion>(RollbackRole::Shared);
     registry.state::<WalkerMotion>(RollbackRole::Local);
     registry.state::<Lean>(RollbackRole::Local);
     registry.state::<Gaze>(RollbackRole::Local);
@@ -26,11 +26,10 @@ pub fn register_state(registry: &mut impl StateRegistry) {
     registry.state::<Gait>(RollbackRole::Local);
 }
 
-pub(crate) fn register(app: &mut App) {
+/// Registers the walker's state, its settings and their presets.
+pub(crate) fn register_components(app: &mut App) {
     register_state(app);
-    app.register_type::<(WalkIntent, Look, WalkPlan, WalkerState, WalkerMotion, Suspended)>()
-        .register_type::<(Lean, Gaze, GazeFocus, Gait, SwitchedOff, RootMotion)>()
-        .save_with_walkers::<RootMotion>()
+    app.register_type::<(WalkPlan, DisabledBySuspension)>()
         .register_tunable::<Walker>("Walker")
         .register_tunable::<LeanSettings>("Walker")
         .register_tunable::<GaitSettings>("Walker")

@@ -1,4 +1,4 @@
-//! The walker's settings.
+//! The [`Walker`] component: the character controller's settings.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
@@ -11,25 +11,35 @@ use planetwalk_gravity::LocalGravity;
 
 use crate::{
     Facing, Gait, GaitSettings, Gaze, GazeSettings, Lean, LeanSettings, Look, WalkIntent, WalkPlan,
-    WalkerMotion, WalkerState, capsule::Capsule, pose::PoseHistory, report::TickReport, rest::Rest,
-    shape::BodyShape,
+    WalkerMotion, WalkerState,
+    locomotion::idle_cache::IdleCache,
+    pose::history::PoseHistory,
+    stance::{
+        capsule::Capsule,
+        shape::{BodyShape, ConfiguredSize},
+    },
+    tick::report::TickReport,
 };
 
-const SIZE: ValidRange = 0.01..=1000.0;
-const SLOPE: ValidRange = 0.0..=85.0_f32.to_radians();
+/// A walker's mass in kilograms, unless it has a `Mass`.
+const DEFAULT_MASS: f32 = 80.0;
+const SIZE_RANGE: ValidRange = 0.01..=1000.0;
+const SLOPE_RANGE: ValidRange = 0.0..=85.0_f32.to_radians();
 
-/// A character that stands against its local gravity and walks by its [`WalkIntent`].
+/// A kinematic character controller for any direction of gravity. The character stands upright against its local
+/// gravity, and moves as its [`WalkIntent`] says.
 ///
-/// Its origin is the middle of its standing body, so its feet are half its height below. Local +Y
-/// is up, and a model that is its child should face local −Z.
+/// The walker's origin is the middle of its standing body, so its feet are half its height below. Local +Y is up, and a
+/// model that is its child should face local −Z.
 ///
-/// It is a kinematic body with a capsule collider. A `Collider` or `ColliderConstructor` of your
-/// own is kept, whatever its shape, and then gives the size: the walker moves as the upright
-/// capsule of that collider's height and greatest width, and wears that capsule while it crouches.
-/// It counts as 80 kg unless you give it a `Mass`: that is its weight on what it stands on, and
-/// dynamic bodies lighter than that can't shove it. Remove `Walker`, and a plain body is left.
+/// A walker is a kinematic body with a capsule collider. A `Collider` or `ColliderConstructor` of your own is kept,
+/// whatever its shape, and then gives the size: the walker moves as the upright capsule of that collider's height and
+/// greatest width, and a capsule replaces the collider while the walker crouches.
 ///
-/// A setting out of range is clamped, and one that is not finite gets its default, with one warning.
+/// A walker counts as 80 kg unless you give it a `Mass`. Its mass weighs on what it stands on, and dynamic bodies that
+/// are lighter can't shove it. Remove `Walker`, and a plain rigid body is left.
+///
+/// A setting that is out of range is clamped, and one that is not finite gets its default, with one warning.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*};
@@ -61,20 +71,28 @@ const SLOPE: ValidRange = 0.0..=85.0_f32.to_radians();
     GaitSettings,
     PoseHistory,
     TickReport,
-    Rest,
+    IdleCache,
     CollisionCache
 )]
+#[doc(alias(
+    "character controller",
+    "kinematic character controller",
+    "CharacterController",
+    "KCC",
+    "player controller",
+    "pawn"
+))]
 pub struct Walker {
     /// Standing height in metres. Default: 1.8.
-    #[reflect(@SIZE, @slider(4.0, "m"))]
+    #[reflect(@SIZE_RANGE, @slider(4.0, "m"))]
     pub height: f32,
     /// Crouching height in metres, kept between the body's width and its height. Default: 1.1.
-    #[reflect(@SIZE, @slider(4.0, "m"))]
+    #[reflect(@SIZE_RANGE, @slider(4.0, "m"))]
     pub crouch_height: f32,
     /// The body's radius in metres, at most half its height. Default: 0.3.
-    #[reflect(@SIZE, @slider(1.5, "m"))]
+    #[reflect(@SIZE_RANGE, @slider(1.5, "m"))]
     pub radius: f32,
-    /// Walking speed across up, in m/s. Default: 5.
+    /// Horizontal walking speed in m/s. Default: 5.
     #[reflect(@NON_NEGATIVE, @slider(15.0, "m/s"))]
     pub walk_speed: f32,
     /// Running speed in m/s. Default: 8.
@@ -83,41 +101,40 @@ pub struct Walker {
     /// Crouching speed in m/s. Default: 2.5.
     #[reflect(@NON_NEGATIVE, @slider(10.0, "m/s"))]
     pub crouch_speed: f32,
-    /// How fast it gains speed and changes direction on the ground, in m/s². Default: 40.
+    /// How fast the walker gains speed and changes direction on the ground, in m/s². Default: 40.
     #[reflect(@NON_NEGATIVE, @slider(150.0, "m/s²"))]
     pub acceleration: f32,
-    /// How fast it sheds unwanted speed on the ground, in m/s². Default: 40.
+    /// How fast the walker sheds unwanted speed on the ground, in m/s². Default: 40.
     #[reflect(@NON_NEGATIVE, @slider(150.0, "m/s²"))]
     pub braking: f32,
-    /// The share of its acceleration that it has in the air. Default: 0.25.
+    /// The fraction of its acceleration that the walker has in the air. Default: 0.25.
     #[reflect(@FRACTION)]
     pub air_control: f32,
     /// The height of a full jump in metres, under any strength of gravity. Default: 1.2.
     #[reflect(@NON_NEGATIVE, @slider(8.0, "m"))]
     pub jump_height: f32,
-    /// The height in metres of a jump that is [cut](WalkIntent::cut_jump) at once. Default: 0.5.
+    /// The height in metres of a jump that is [cut](WalkIntent::cut_jump) right after take-off. Default: 0.5.
     #[reflect(@POSITIVE, @slider(4.0, "m"))]
     pub min_jump_height: f32,
-    /// For how many seconds after walking off an edge it can still jump. Default: 0.1.
+    /// For how many seconds after walking off an edge the walker can still jump. Default: 0.1.
     #[reflect(@NON_NEGATIVE, @slider(0.5, "s"))]
     pub coyote_time: f32,
-    /// For how many seconds a press of jump waits for the ground. Default: 0.15.
+    /// For how many seconds a press of jump is remembered, so that one just before landing counts. Default: 0.15.
     #[reflect(@NON_NEGATIVE, @slider(0.5, "s"))]
     pub jump_buffer: f32,
-    /// The steepest ground that it stands on, in radians, up to 85°. Default: 45°.
-    #[reflect(@SLOPE, @slider(85.0, "°"))]
+    /// The steepest ground that the walker can stand on, in radians, up to 85°. Default: 45°.
+    #[reflect(@SLOPE_RANGE, @slider(85.0, "°"))]
     pub max_slope: f32,
-    /// The highest step that it walks up, in metres, and at most three quarters of its height.
-    /// Default: 0.35.
+    /// The highest step that the walker climbs, in metres, and at most three quarters of its height. Default: 0.35.
     #[reflect(@NON_NEGATIVE, @slider(1.0, "m"))]
     pub step_height: f32,
-    /// The deepest step that it walks down without falling, in metres. Default: 0.35.
+    /// Ground snapping: the deepest step that the walker goes down without falling, in metres. Default: 0.35.
     #[reflect(@NON_NEGATIVE, @slider(1.0, "m"))]
     pub snap_distance: f32,
-    /// The force with which it pushes dynamic bodies, in newtons. Default: 500.
+    /// The force with which the walker pushes dynamic bodies, in newtons. Default: 500.
     #[reflect(@NON_NEGATIVE, @slider(3000.0, "N"))]
     pub push_force: f32,
-    /// How fast up turns when gravity changes abruptly, in rad/s. Default: 270°/s.
+    /// How fast the walker turns upright when gravity changes direction abruptly, in rad/s. Default: 270°/s.
     #[reflect(@POSITIVE, @slider(1080.0, "°/s"))]
     pub up_turn_rate: f32,
     /// Which way the body faces. Default: with the view.
@@ -160,19 +177,25 @@ impl Default for Walker {
 }
 
 impl Walker {
-    /// The capsule of its settings, and its crouching height.
-    pub(crate) fn size(&self) -> (Capsule, f32) {
-        (Capsule::new(self.radius, -0.5 * self.height, self.height), self.crouch_height)
+    /// The size that these settings ask for.
+    pub(crate) fn size(&self) -> ConfiguredSize {
+        ConfiguredSize {
+            standing: Capsule::new(self.radius, -0.5 * self.height, self.height),
+            crouch_height: self.crouch_height,
+        }
     }
 }
 
-/// A `max_slope` as the mover takes it, if it is a number.
+/// Converts a `max_slope` in radians to the mover's form, clamped to its range. Returns `None` for NaN.
 pub(crate) fn slope_limit(slope: f32) -> Option<Rot2> {
-    (!slope.is_nan()).then(|| Rot2::radians(slope.clamp(*SLOPE.start(), *SLOPE.end())))
+    (!slope.is_nan()).then(|| Rot2::radians(slope.clamp(*SLOPE_RANGE.start(), *SLOPE_RANGE.end())))
 }
 
-/// A walker's mass in kilograms. The default is not inserted as a `Mass`, which avian would add to
-/// a vehicle's.
+/// A walker's mass in kilograms. The default is not inserted as a `Mass`, because avian would add that to the mass of a
+/// vehicle that the walker sits in.
 pub(crate) fn mass_of(own: Option<&Mass>) -> f32 {
-    own.map(|mass| mass.0).filter(|mass| *mass > 0.0 && mass.is_finite()).unwrap_or(80.0)
+    own.map(|mass| mass.0).filter(|mass| *mass > 0.0 && mass.is_finite()).unwrap_or(DEFAULT_MASS)
 }
+
+/// A query filter for the walkers that are being simulated.
+pub(crate) type ActiveWalker = (With<Walker>, Without<RigidBodyDisabled>);

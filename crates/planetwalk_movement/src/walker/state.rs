@@ -1,17 +1,23 @@
-//! What a walker remembers between ticks.
+//! What a walker remembers between ticks. Each part is defined in the folder of the behaviour that owns it.
 
-use bevy::{ecs::entity::MapEntities, prelude::*};
+use bevy::prelude::*;
 use planetwalk_collision::SurfaceHit;
-use planetwalk_core::math::{smoothing_factor, wrap_angle};
 
+use super::{requests::Requests, seat::Suspension};
 use crate::{
-    BumpSide, WalkMode, carrier::Carrier, held_way::HeldWay, requests::Requests, shape::Stance,
+    avian_sync::state::SyncState,
+    dynamics::state::DynamicsState,
+    jump::state::{FlightState, JumpState},
+    locomotion::contacts::SurfaceContacts,
+    plan::state::ControlState,
+    platform::carrier::Carrier,
+    stance::{orientation::Orientation, shape::Stance},
 };
 
-/// A walker's memory, and the way to push or place it. Requests take effect in the next tick, and
-/// those with numbers that are not finite are ignored.
+/// A walker's memory between ticks, with methods to knock it back, launch it or teleport it. Such requests take effect
+/// in the next tick, and any with a number that is not finite is ignored.
 ///
-/// Writing `Transform`, `Position`, `Rotation` or `LinearVelocity` works too.
+/// Writing the walker's `Transform`, `Position`, `Rotation` or `LinearVelocity` works too.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*};
@@ -24,187 +30,57 @@ use crate::{
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct WalkerState {
-    pub(crate) placement: Placement,
-    /// The origin in the world. `Position` is a copy, so a difference is the game's doing.
+    /// The walker's origin in world space. `Position` is a copy of this, so if the two differ the game has moved it.
     pub(crate) position: Vec3,
-    pub(crate) frame: Quat,
-    pub(crate) body_yaw: f32,
-    /// Relative to the carrier. On the ground it lies across up.
+    /// The velocity in m/s, relative to the carrier. On the ground it is horizontal (perpendicular to up).
     pub(crate) velocity: Vec3,
-    /// What came of `velocity` in the latest tick.
+    /// The velocity at which the walker really moved in the latest tick, after collisions and along slopes.
     pub(crate) achieved_velocity: Vec3,
+    pub(crate) orientation: Orientation,
+    pub(crate) stance: Stance,
+    #[entities]
+    pub(crate) contacts: SurfaceContacts,
+    pub(crate) jump: JumpState,
+    pub(crate) flight: FlightState,
+    /// The platform, vehicle or planet that the walker moves with.
     #[entities]
     pub(crate) carrier: Option<Carrier>,
-    /// In these three, the point is relative to `position`.
+    pub(crate) control: ControlState,
     #[entities]
-    pub(crate) ground: Option<SurfaceHit>,
-    #[entities]
-    pub(crate) wall: Option<SurfaceHit>,
-    #[entities]
-    pub(crate) ceiling: Option<SurfaceHit>,
-    /// How far the ground's point is above the last place with room for a foot.
-    pub(crate) above_foothold: f32,
-    /// How far a step lifted it in the latest tick, beyond the slope.
-    pub(crate) step_lift: f32,
-    pub(crate) air_time: f32,
-    /// The seconds left in which it may jump without ground.
-    pub(crate) coyote_left: f32,
-    /// The age of a press of jump that has not been used.
-    pub(crate) jump_waiting: Option<f32>,
-    /// How much of its rise is still due to its own jump, in m/s.
-    pub(crate) jump_speed: f32,
-    pub(crate) flight: Flight,
-    /// How much of its speed across up, in m/s, it was given since it left the ground.
-    pub(crate) given_speed: f32,
-    pub(crate) stance: Stance,
-    pub(crate) mode: Option<WalkMode>,
-    pub(crate) turns_freely: bool,
-    /// Up has not caught up with gravity.
-    pub(crate) turning_up: bool,
-    pub(crate) weightless_up: Option<Vec3>,
-    pub(crate) look_owner: LookOwner,
-    pub(crate) held_way: Option<HeldWay>,
-    #[entities]
-    pub(crate) pin: Option<Pin>,
-    #[entities]
-    pub(crate) load: Option<Load>,
+    pub(crate) dynamics: DynamicsState,
     #[entities]
     pub(crate) suspension: Option<Suspension>,
-    /// The walkers that it has bumped, and is still close to.
-    #[entities]
-    pub(crate) bumped: Vec<Bump>,
-    /// These two are no memory, but a rollback must restore them with it.
+    /// What the game has asked for since the latest tick. This is kept here so that a rollback restores it too.
     pub(crate) requests: Requests,
-    /// What was last written to `LinearVelocity`.
-    pub(crate) written_velocity: Vec3,
-}
-
-/// How a walker moves while it is off the ground.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) enum Flight {
-    /// It jumped or stepped off. Its path bends with the ground, and with the ground's spin.
-    #[default]
-    Own,
-    /// It flies as a stone does.
-    Thrown,
-}
-
-/// Who turns a walker's look.
-#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) enum LookOwner {
-    /// It is so new that the game may not have had a frame in which to set it.
-    Undecided {
-        age: f32,
-    },
-    /// Nobody else has, so it looks where it is told to walk.
-    Walker {
-        /// How far that turned its frame to the left in the latest tick, in radians.
-        turned: f32,
-    },
-    Game,
-}
-
-impl Default for LookOwner {
-    fn default() -> Self {
-        Self::Undecided { age: 0.0 }
-    }
-}
-
-/// The walker was suspended in the latest tick.
-#[derive(Clone, Copy, Debug, PartialEq, Reflect, MapEntities)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Suspension {
-    #[entities]
-    pub seat: Option<SeatPlace>,
-}
-
-/// A suspended walker's parent, and its pose there.
-#[derive(Clone, Copy, Debug, PartialEq, Reflect, MapEntities)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct SeatPlace {
-    #[entities]
-    pub parent: Entity,
-    pub translation: Vec3,
-    pub rotation: Quat,
-}
-
-impl SeatPlace {
-    pub fn new(parent: Entity, local: &Transform) -> Self {
-        Self { parent, translation: local.translation, rotation: local.rotation }
-    }
-}
-
-/// A body presses on the walker, which has no room to give way.
-#[derive(Clone, Copy, Debug, PartialEq, Reflect, MapEntities)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Pin {
-    #[entities]
-    pub by: Entity,
-    /// It has gone deep enough for the game to be told.
-    pub is_crush: bool,
-}
-
-/// The walker's weight is on something that can feel it.
-#[derive(Clone, Copy, Debug, PartialEq, Reflect, MapEntities)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Load {
-    #[entities]
-    pub on: Entity,
-    /// The velocity in the world that the walker would have if it were a crate.
-    pub velocity: Vec3,
-    pub force: Vec3,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Reflect, MapEntities)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Bump {
-    #[entities]
-    pub other: Entity,
-    pub side: BumpSide,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) enum Placement {
-    /// It has not read its pose yet.
-    #[default]
-    Spawned,
-    /// It is in a new place, and will stand upright at once.
-    Arrived {
-        /// It starts at rest relative to the world that it arrived on.
-        at_rest: bool,
-    },
-    Settled,
+    pub(crate) sync: SyncState,
 }
 
 impl WalkerState {
-    /// The rotation that [`Look`](crate::Look) is measured in. Its +Y is the walker's up; it turns
-    /// with up and with the ground, and never with a look that a game or a player sets.
+    /// The walker's frame of reference: the rotation that [`Look`](crate::Look) is measured in. Its +Y is the walker's
+    /// up. It turns with up and with the ground, and never with a look that a game or a player sets.
     pub fn frame(&self) -> Quat {
-        self.frame
+        self.orientation.frame
     }
 
     /// The walker's up, a unit vector.
     #[inline]
     pub fn up(&self) -> Vec3 {
-        self.frame * Vec3::Y
+        self.orientation.up()
     }
 
-    /// What it stands on as a tick begins.
+    /// The ground that the walker stands on as a tick begins.
     pub fn ground(&self) -> Option<SurfaceHit> {
-        self.ground.map(|ground| self.in_world(ground))
+        self.contacts.ground.map(|ground| self.in_world(ground))
     }
 
-    /// The body that it moves with: its ground, what it holds on to, or the world that it is over.
+    /// The body that the walker moves with: its ground, what it holds on to, or the planet that it is over.
     pub fn carrier(&self) -> Option<Entity> {
         self.carrier.as_ref().map(|carrier| carrier.body)
     }
 
-    /// Whether a mode has it [turn](crate::WalkPlan::turn) about any axis.
+    /// Whether a mode lets the walker [turn](crate::WalkPlan::turn) about any axis, instead of standing upright.
     pub fn turns_freely(&self) -> bool {
-        self.turns_freely
+        self.orientation.turns_freely
     }
 
     /// Adds to the velocity, in m/s. An upward part lifts the walker off the ground.
@@ -212,80 +88,58 @@ impl WalkerState {
         self.requests.add_knock_back(velocity);
     }
 
-    /// Throws the walker with this velocity in m/s, relative to its ground. It flies as a thrown
-    /// body does until it lands.
+    /// Throws the walker with this velocity in m/s, relative to its ground. Its flight is ballistic until it lands.
     pub fn launch(&mut self, velocity: Vec3) {
         self.requests.set_launch(velocity);
     }
 
-    /// Puts the walker's origin at `position`, upright and at rest on whatever world is there.
+    /// Puts the walker's origin at `position`, upright and at rest relative to whatever planet is there.
     pub fn teleport(&mut self, position: Vec3) {
         self.requests.set_teleport(position, None);
     }
 
-    /// Teleports, and turns both body and view to head along `direction`.
+    /// Teleports the walker, and turns both its body and its view to head along `direction`.
     pub fn teleport_facing(&mut self, position: Vec3, direction: Vec3) {
         self.requests.set_teleport(position, direction.try_normalize());
     }
 
-    /// Turns a weightless walker until this is its up. Under gravity it has no effect.
+    /// Turns a weightless walker until `up` is its up. Under gravity this has no effect.
     pub fn set_weightless_up(&mut self, up: Dir3) {
-        self.weightless_up = up.try_normalize();
+        self.orientation.weightless_up = up.try_normalize();
     }
 
+    /// The rotation of the walker's body in world space.
     #[inline]
     pub(crate) fn body_rotation(&self) -> Quat {
-        self.frame * Quat::from_rotation_y(self.body_yaw)
+        self.orientation.body_rotation()
     }
 
-    /// Turns body and view to head as `rotation` does, without touching the look.
-    pub(crate) fn head_along(&mut self, rotation: Quat, look_yaw: f32) {
-        self.frame = (rotation * Quat::from_rotation_y(-look_yaw)).normalize();
-        self.body_yaw = look_yaw;
-    }
-
-    /// Takes its first heading from its `rotation` in the world, which is `local` under its parent.
-    ///
-    /// A saved `Transform` already holds the yaw of the `Look` that was saved with it. One that isn't
-    /// turned at all doesn't, and nor does any hold what was added to the look after it was written.
-    pub(crate) fn take_spawn_rotation(&mut self, rotation: Quat, local: Quat, look_yaw: f32) {
-        let is_as_noted = self.body_rotation().abs_diff_eq(local, 1e-5);
-        self.frame = match if is_as_noted { self.body_yaw } else { look_yaw } {
-            held if held == 0.0 || local == Quat::IDENTITY => rotation,
-            held => (rotation * Quat::from_rotation_y(-held)).normalize(),
-        };
-        self.body_yaw = look_yaw;
-    }
-
-    /// Turns the body part of the way to a yaw in its frame, and returns that turn.
-    #[inline]
-    pub(crate) fn turn_body_toward(&mut self, yaw: f32, smoothing: f32, seconds: f32) -> f32 {
-        let turn = wrap_angle(yaw - self.body_yaw) * smoothing_factor(smoothing, seconds);
-        self.body_yaw = wrap_angle(self.body_yaw + turn);
-        turn
-    }
-
+    /// Makes the walker airborne, with no coyote time and no rise that could be cut short.
     pub(crate) fn leave_ground(&mut self) {
-        self.ground = None;
-        self.coyote_left = 0.0;
-        self.jump_speed = 0.0;
-        self.above_foothold = 0.0;
+        self.contacts.leave_ground();
+        self.jump.coyote_left = 0.0;
+        self.jump.rise_speed = 0.0;
     }
 
-    /// Forgets all that it touched or rode on, as when it is somewhere else.
-    pub(crate) fn lose_touch(&mut self) {
+    /// Forgets all that the walker touched or rode on, and ends its mode, as after a teleport.
+    pub(crate) fn clear_contacts(&mut self) {
         self.leave_ground();
-        (self.carrier, self.wall, self.ceiling, self.pin) = (None, None, None, None);
-        (self.mode, self.turns_freely) = (None, false);
+        self.carrier = None;
+        self.contacts.wall = None;
+        self.contacts.ceiling = None;
+        self.dynamics.pin = None;
+        self.control.mode = None;
+        self.orientation.turns_freely = false;
     }
 
+    /// The world-space velocity of the carrier at the walker, which the walker's own velocity is relative to.
     #[inline]
     pub(crate) fn frame_velocity(&self) -> Vec3 {
         let carrier = self.carrier.as_ref();
-        carrier.map_or(Vec3::ZERO, |carrier| carrier.velocity() + carrier.velocity_by_hand())
+        carrier.map_or(Vec3::ZERO, |carrier| carrier.velocity() + carrier.external_velocity())
     }
 
-    /// Moves the walker within its frame.
+    /// Moves the walker relative to its carrier by `offset`, which is along the world's axes.
     #[inline]
     pub(crate) fn displace(&mut self, offset: Vec3) {
         match &mut self.carrier {
@@ -298,7 +152,7 @@ impl WalkerState {
         }
     }
 
-    /// A contact that is relative to the walker's origin, in the world.
+    /// Converts a contact whose point is relative to the walker's origin to world space.
     pub(crate) fn in_world(&self, mut contact: SurfaceHit) -> SurfaceHit {
         contact.point += self.position;
         contact

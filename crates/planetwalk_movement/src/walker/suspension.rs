@@ -1,26 +1,27 @@
-//! Takes a walker out of the simulation, and puts it back.
+//! Takes a walker out of the simulation, for a seat or a cutscene, and puts it back.
 
 use avian3d::prelude::*;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use planetwalk_collision::{Bodies, WorldPoses, avian_compat::InterpolationReset};
 use planetwalk_core::PhysicsStep;
 
+use super::{
+    seat::{SeatPose, Suspension},
+    settings::mass_of,
+};
 use crate::{
-    WalkIntent, Walker, WalkerMotion, WalkerState,
-    requests::usable,
-    riding::Frames,
-    shape::BodyShape,
-    state::{Flight, Placement, SeatPlace, Suspension},
-    walker::mass_of,
+    WalkIntent, Walker, WalkerMotion, WalkerState, avian_sync::state::Placement,
+    jump::state::FlightPath, platform::attach::Platforms, stance::shape::BodyShape,
+    validity::if_finite,
 };
 
-/// Suspends a walker: for a seat, a cutscene or a level that is still loading.
+/// Suspends a walker: for a vehicle's seat, a cutscene or a level that is still loading.
 ///
-/// From the next tick its body and its colliders are disabled, and it goes wherever its `Transform` and
-/// its parent put it. It can still look around and lean.
+/// From the next tick the walker's body and colliders are disabled, and it goes wherever its `Transform` and its parent
+/// put it. It can still look around and lean.
 ///
-/// Remove the marker to resume. The walker leaves its parent, and goes on from its place in the
-/// world with the velocity of whatever carried it.
+/// Remove the marker to resume. The walker leaves its parent, and goes on from its position in the world with the
+/// velocity of whatever carried it.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*};
@@ -33,14 +34,14 @@ use crate::{
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Suspended;
 
-/// The transforms of seated walkers, which avian's writeback would work out anew from a step ago. Empty
-/// between ticks.
+/// The local transforms of seated walkers, set aside during avian's writeback, which would recompute them from poses
+/// that are one step old. Empty between ticks.
 #[derive(Resource, Default)]
 pub(crate) struct SeatedPoses(Vec<(Entity, Transform)>);
 
-/// When a loaded walker's components come one by one, avian writes its place in the world to its
-/// `Transform` before it has a parent.
-pub(crate) fn return_to_seats(
+/// Puts a walker that was loaded from a saved world back in its seat. When its components are inserted one by one,
+/// avian writes its world position to its `Transform` before it has a parent.
+pub(crate) fn restore_loaded_seat_poses(
     mut loaded: Query<
         (&WalkerState, &ChildOf, &mut Transform),
         (With<Suspended>, Added<WalkerState>, Allow<Disabled>),
@@ -54,6 +55,8 @@ pub(crate) fn return_to_seats(
     }
 }
 
+/// Copies each suspended walker's pose from its `Transform` and parent into its state, and tracks the velocity that it
+/// would resume with.
 pub(crate) fn follow_seats(
     mut walkers: Query<
         (
@@ -69,38 +72,44 @@ pub(crate) fn follow_seats(
     step: Res<PhysicsStep>,
     mut seated: ResMut<SeatedPoses>,
 ) {
-    for ((entity, local, parent), (mut state, mut motion, mut intent, mut easing)) in &mut walkers {
+    for ((entity, local, parent), (mut state, mut motion, mut intent, mut interpolation)) in
+        &mut walkers
+    {
         let (poses, bodies) = access.p0();
         let (pose, vehicle) = pose_in_seat(&poses, entity, local, parent);
-        let seat = parent.map(|parent| SeatPlace::new(parent.parent(), local));
+        let seat = parent.map(|parent| SeatPose::new(parent.parent(), local));
         let old_seat = state.suspension.replace(Suspension { seat }).and_then(|old| old.seat);
         if let Some(body) = vehicle.and_then(|body| bodies.get(body)).filter(|it| it.is_moving()) {
             state.velocity = body.velocity_at(pose.translation);
         } else if step.seconds > 0.0 {
-            // Only a parent's motion is a ride: a walker that is placed by hand has no velocity.
-            let rode = seat.is_some() && seat == old_seat;
-            state.velocity =
-                if rode { (pose.translation - state.position) / step.seconds } else { Vec3::ZERO };
+            // Only a parent's motion gives a velocity. A walker whose own `Transform` was moved has none.
+            let stayed_in_seat = seat.is_some() && seat == old_seat;
+            state.velocity = if stayed_in_seat {
+                (pose.translation - state.position) / step.seconds
+            } else {
+                Vec3::ZERO
+            };
         }
         if seat.map(|seat| seat.parent) != old_seat.map(|seat| seat.parent) {
-            easing.reset();
+            interpolation.reset();
         }
         seated.0.extend(seat.map(|_| (entity, *local)));
 
         if pose.is_finite() {
             state.position = pose.translation;
-            state.frame = (pose.rotation * Quat::from_rotation_y(-state.body_yaw)).normalize();
+            state.orientation.frame =
+                (pose.rotation * Quat::from_rotation_y(-state.orientation.body_yaw)).normalize();
         }
         if let Ok((mut position, mut rotation, mut velocity)) = access.p1().get_mut(entity) {
-            // Marked as changed, they would make avian ignore the game's next write to `Transform`.
+            // If these were marked as changed, avian would ignore the game's next write to `Transform`.
             position.bypass_change_detection().0 = state.position;
             rotation.bypass_change_detection().0 = state.body_rotation();
             velocity.set_if_neq(LinearVelocity::ZERO);
         }
-        state.placement = Placement::Settled;
-        state.lose_touch();
-        state.jump_waiting = None;
-        (state.achieved_velocity, state.step_lift) = (Vec3::ZERO, 0.0);
+        state.sync.placement = Placement::Placed;
+        state.clear_contacts();
+        state.jump.buffered_press_age = None;
+        (state.achieved_velocity, state.contacts.step_lift) = (Vec3::ZERO, 0.0);
         motion.set_if_neq(WalkerMotion {
             world_velocity: state.velocity,
             ..WalkerMotion::of(&state)
@@ -111,7 +120,7 @@ pub(crate) fn follow_seats(
     }
 }
 
-/// The walker's pose in the world, and the body that it sits in.
+/// Returns the walker's pose in world space, and the rigid body that it sits in.
 fn pose_in_seat(
     poses: &WorldPoses,
     walker: Entity,
@@ -122,7 +131,11 @@ fn pose_in_seat(
     seat.map_or_else(|| (poses.get(walker).0, None), |(seat, vehicle)| (seat * *local, vehicle))
 }
 
-pub(crate) fn keep_seats(mut seated: ResMut<SeatedPoses>, mut transforms: Query<&mut Transform>) {
+/// Undoes what avian's writeback did to the transforms of seated walkers.
+pub(crate) fn restore_seated_transforms(
+    mut seated: ResMut<SeatedPoses>,
+    mut transforms: Query<&mut Transform>,
+) {
     for (walker, local) in seated.0.drain(..) {
         if let Ok(mut transform) = transforms.get_mut(walker) {
             transform.set_if_neq(local);
@@ -130,7 +143,8 @@ pub(crate) fn keep_seats(mut seated: ResMut<SeatedPoses>, mut transforms: Query<
     }
 }
 
-pub(crate) fn resume(
+/// Returns walkers that have lost their [`Suspended`] marker to the simulation.
+pub(crate) fn resume_walkers(
     mut walkers: Query<
         (
             Entity,
@@ -142,34 +156,38 @@ pub(crate) fn resume(
         Without<Suspended>,
     >,
     poses: WorldPoses,
-    frames: Frames,
+    platforms: Platforms,
     mut commands: Commands,
 ) {
-    for (entity, (mut state, shape), (local, parent), mass, mut easing) in &mut walkers {
+    for (entity, (mut state, shape), (local, parent), mass, mut interpolation) in &mut walkers {
         let Some(Suspension { seat }) = state.suspension else {
             continue;
         };
         let pose = match seat {
-            // Its parent was taken away, and its transform still holds its place in the seat.
-            Some(seat) if parent.is_none() && seat == SeatPlace::new(seat.parent, local) => {
+            // The game removed the parent, so the transform still holds the pose relative to the seat.
+            Some(seat) if parent.is_none() && seat == SeatPose::new(seat.parent, local) => {
                 local.with_translation(state.position).with_rotation(state.body_rotation())
             }
             _ => pose_in_seat(&poses, entity, local, parent).0,
         };
-        let velocity = usable(state.velocity).unwrap_or_default();
+        let velocity = if_finite(state.velocity).unwrap_or_default();
         state.suspension = None;
-        state.position = usable(pose.translation).unwrap_or(state.position);
-        state.written_velocity = velocity;
+        state.position = if_finite(pose.translation).unwrap_or(state.position);
+        state.sync.written_velocity = velocity;
         state.velocity = velocity;
-        state.flight = if velocity == Vec3::ZERO { Flight::Own } else { Flight::Thrown };
-        // Leaving a seat is no teleport: up turns back in its own time.
+        state.flight.path =
+            if velocity == Vec3::ZERO { FlightPath::Curved } else { FlightPath::Ballistic };
+        // Leaving a seat is not a teleport: the walker turns upright gradually.
         match seat {
-            Some(seat) => {
-                frames.stand_up_in(poses.get(seat.parent).1, &mut state, shape, mass_of(mass))
-            }
-            None => state.placement = Placement::Arrived { at_rest: true },
+            Some(seat) => platforms.attach_to_vehicle(
+                poses.get(seat.parent).1,
+                &mut state,
+                shape,
+                mass_of(mass),
+            ),
+            None => state.sync.placement = Placement::Teleported { at_rest: true },
         }
-        easing.reset();
+        interpolation.reset();
         commands.entity(entity).remove::<ChildOf>().insert((
             pose.with_translation(state.position),
             Position(state.position),

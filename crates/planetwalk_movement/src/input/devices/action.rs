@@ -8,16 +8,16 @@ use serde::{Deserialize, Serialize};
 #[derive(Actionlike, Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum WalkAction {
-    /// Movement from a square: WASD, the arrows or the d-pad.
+    /// Digital movement, whose range is a square: WASD, the arrows or the d-pad.
     #[actionlike(DualAxis)]
     Move,
-    /// Movement from a disc: the left stick.
+    /// Analogue movement, whose range is a disc: the left stick.
     #[actionlike(DualAxis)]
     MoveStick,
-    /// A distance to turn by: the mouse.
+    /// Looking by a distance: the mouse.
     #[actionlike(DualAxis)]
     Look,
-    /// A rate to turn at: the right stick.
+    /// Looking at a rate: the right stick.
     #[actionlike(DualAxis)]
     LookStick,
     /// Space, or the south button.
@@ -35,7 +35,7 @@ pub enum WalkAction {
 }
 
 impl WalkAction {
-    /// Keyboard and mouse, and with the `gamepad` feature the first gamepad.
+    /// The bindings for keyboard and mouse, and with the `gamepad` feature for the first gamepad.
     pub fn default_input_map() -> InputMap<Self> {
         let map = Self::keyboard_input_map();
         #[cfg(feature = "gamepad")]
@@ -43,7 +43,7 @@ impl WalkAction {
         map
     }
 
-    /// Keyboard and mouse alone.
+    /// The bindings for keyboard and mouse alone.
     pub fn keyboard_input_map() -> InputMap<Self> {
         InputMap::new([
             (Self::Jump, KeyCode::Space),
@@ -60,8 +60,8 @@ impl WalkAction {
         .with_dual_axis(Self::Look, MouseMove::default())
     }
 
-    /// Puts `new` in place of `old` for this action, also where that is one arm of a d-pad. Returns
-    /// whether `old` was bound to it.
+    /// Replaces the binding `old` with `new` for this action, also where `old` is one direction of a virtual d-pad.
+    /// Returns whether `old` was bound to the action.
     ///
     /// ```
     /// # use {bevy::prelude::*, planetwalk_movement::*};
@@ -91,7 +91,7 @@ impl WalkAction {
         found
     }
 
-    /// One gamepad alone, for local multiplayer.
+    /// The bindings for one gamepad alone, for local multiplayer.
     #[cfg(feature = "gamepad")]
     pub fn gamepad_input_map(gamepad: Entity) -> InputMap<Self> {
         Self::with_gamepad_bindings(InputMap::default()).with_gamepad(gamepad)

@@ -1,9 +1,9 @@
-//! Takes the devices away from players while a screen has them.
+//! Blocks the players' input while a menu or another UI screen is open.
 
 use bevy::{platform::collections::HashSet, prelude::*};
 
-/// The screens that have taken over the devices. While there is any, players neither move nor
-/// look, and the cursor is free. When a screen that Esc opened closes, the cursor is captured again.
+/// The UI screens, such as menus, that block the players' input. While any does, players neither move nor look, and the
+/// cursor is free. When a screen that Esc opened closes, the cursor is captured again.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*};
@@ -18,14 +18,14 @@ use bevy::{platform::collections::HashSet, prelude::*};
 #[derive(Resource, Debug, Default)]
 pub struct InputBlocks {
     screens: HashSet<&'static str>,
-    /// A tool's panel has the pointer. It is no menu, so it never takes the cursor back.
+    /// Whether the pointer is over a tool's panel. That is not a menu, so leaving it never captures the cursor.
     is_hovered: bool,
-    /// The left button went down on a screen or a free cursor, and has not come up yet.
-    pub(super) is_click_spent: bool,
+    /// Whether the left button went down on a screen or with a free cursor, and has not come up yet.
+    pub(super) is_click_consumed: bool,
 }
 
 impl InputBlocks {
-    /// Says whether the screen of this name blocks input. Saying it again changes nothing.
+    /// Sets whether the screen of this name blocks input. Repeating a call changes nothing.
     pub fn set(&mut self, screen: &'static str, blocks: bool) {
         if blocks {
             self.screens.insert(screen);
@@ -48,10 +48,10 @@ impl InputBlocks {
         !self.screens.is_empty()
     }
 
-    /// Whether a game should ignore its own actions, such as firing: while a screen blocks input,
-    /// and during a click that began on a screen or that captures the cursor. It is up to date
-    /// after [`MovementInputSystems::Read`](crate::MovementInputSystems::Read).
+    /// Whether a game should ignore its own actions, such as firing: while a screen blocks input, and during a click
+    /// that began on a screen or that captures the cursor. The answer is up to date after
+    /// [`MovementInputSystems::Read`](crate::MovementInputSystems::Read).
     pub fn mutes_actions(&self) -> bool {
-        self.any() || self.is_click_spent
+        self.any() || self.is_click_consumed
     }
 }

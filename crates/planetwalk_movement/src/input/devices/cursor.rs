@@ -1,4 +1,4 @@
-//! Holds the cursor in the window while a player looks around.
+//! Captures the cursor while a player looks around.
 
 use bevy::{
     prelude::*,
@@ -8,48 +8,53 @@ use leafwing_input_manager::prelude::*;
 
 use super::{InputBlocks, WalkAction};
 
-/// What happens to the primary window's cursor while some walker has an input map. It needs
-/// the `leafwing` and `render` features.
+/// What happens to the primary window's cursor while some walker has an input map. This needs the `leafwing` and
+/// `render` features.
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[reflect(Resource, Default)]
 #[non_exhaustive]
+#[doc(alias("cursor lock", "cursor grab", "pointer lock"))]
 pub enum CursorCapture {
-    /// The cursor is hidden and held, and the mouse looks around. Esc releases it. The default.
+    /// The cursor is hidden and locked, and the mouse looks around. Esc releases it. The default.
     #[default]
     Captured,
-    /// The cursor is free, and the mouse doesn't look around. A click captures it. In a browser
-    /// it starts so.
+    /// The cursor is free, and the mouse doesn't look around. A click captures it. In a browser the cursor starts out
+    /// released.
     Released,
-    /// The game sees to the cursor itself, and the mouse always looks around.
+    /// The game manages the cursor itself, and the mouse always looks around.
     Manual,
 }
 
-/// A screen that opens within this many frames of Esc was opened by it. A change of state takes two.
+/// A screen that opens within this many rendered frames of Esc counts as opened by it. A Bevy state change takes two.
 const ESCAPE_FRAMES: u8 = 3;
 
-/// Tells an Esc that opens or closes a game's menu from one that frees the cursor. The game hears of
-/// the key later than this does, so that shows only when a screen follows.
+/// Tells an Esc that opens or closes a game's menu from one that only frees the cursor. The game reads the key later
+/// than this module does, so the difference shows only when a screen opens afterward.
 #[derive(Default)]
-pub(super) struct MenuWatch {
+pub(super) struct MenuTracker {
     /// For how many more frames a screen counts as opened by Esc.
-    escape_left: u8,
+    escape_frames_left: u8,
     was_open: bool,
-    is_escapes: bool,
+    was_opened_by_escape: bool,
 }
 
-impl MenuWatch {
+impl MenuTracker {
     /// Returns whether a screen has just closed, and if so whether Esc had opened it.
     fn closed(&mut self, is_open: bool, is_escape_down: bool) -> Option<bool> {
         let was_open = std::mem::replace(&mut self.was_open, is_open);
         if !was_open {
-            self.escape_left =
-                if is_escape_down { ESCAPE_FRAMES + 1 } else { self.escape_left.saturating_sub(1) };
-            self.is_escapes = self.escape_left > 0;
+            self.escape_frames_left = if is_escape_down {
+                ESCAPE_FRAMES + 1
+            } else {
+                self.escape_frames_left.saturating_sub(1)
+            };
+            self.was_opened_by_escape = self.escape_frames_left > 0;
         }
-        (was_open && !is_open).then_some(self.is_escapes)
+        (was_open && !is_open).then_some(self.was_opened_by_escape)
     }
 }
 
+/// Releases the cursor on Esc and for UI screens, and captures it again on a click or when Esc's menu closes.
 pub(super) fn capture_cursor(
     mut capture: ResMut<CursorCapture>,
     window: Option<Single<(&Window, &mut CursorOptions), With<PrimaryWindow>>>,
@@ -58,9 +63,9 @@ pub(super) fn capture_cursor(
     keys: Res<ButtonInput<KeyCode>>,
     buttons: Res<ButtonInput<MouseButton>>,
     focus_changes: Option<Res<Messages<bevy::window::WindowFocused>>>,
-    mut menus: Local<MenuWatch>,
-    mut is_shown: Local<bool>,
-    mut is_held: Local<bool>,
+    mut menus: Local<MenuTracker>,
+    mut is_window_shown: Local<bool>,
+    mut is_grabbed: Local<bool>,
 ) {
     let Some((window, mut cursor)) = window.map(Single::into_inner) else {
         return;
@@ -76,15 +81,15 @@ pub(super) fn capture_cursor(
     }
 
     // A new window claims to have the focus before it is on screen, where a grab would fail.
-    *is_shown |= clicked || focus_changes.is_some_and(|changes| !changes.is_empty());
-    let hold = is_playing
+    *is_window_shown |= clicked || focus_changes.is_some_and(|changes| !changes.is_empty());
+    let grab = is_playing
         && *capture == CursorCapture::Captured
-        && *is_shown
+        && *is_window_shown
         && (window.focused || clicked);
     // A grab may have been refused, so a click always asks again.
-    if hold != *is_held || (hold && clicked) {
-        *is_held = hold;
-        cursor.grab_mode = if hold { CursorGrabMode::Locked } else { CursorGrabMode::None };
-        cursor.visible = !hold;
+    if grab != *is_grabbed || (grab && clicked) {
+        *is_grabbed = grab;
+        cursor.grab_mode = if grab { CursorGrabMode::Locked } else { CursorGrabMode::None };
+        cursor.visible = !grab;
     }
 }

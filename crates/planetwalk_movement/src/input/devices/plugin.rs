@@ -1,14 +1,4 @@
-//! Turns keys, mouse and gamepads into a walker's intent and look. See [`MovementInputPlugin`].
-
-mod action;
-mod blocks;
-mod click;
-#[cfg(feature = "cursor")]
-mod cursor;
-#[cfg(all(feature = "cursor", any(target_arch = "wasm32", test)))]
-mod pointer_lock;
-mod read;
-mod settings;
+//! [`MovementInputPlugin`], which puts the input systems in order.
 
 use bevy::prelude::*;
 use leafwing_input_manager::{plugin::InputManagerSystem, prelude::*};
@@ -17,16 +7,15 @@ use planetwalk_core::{
     settings::{RegisterTunable, validate},
 };
 
-pub use action::WalkAction;
-pub use blocks::InputBlocks;
+#[cfg(all(feature = "cursor", target_arch = "wasm32"))]
+use super::pointer_lock;
 #[cfg(feature = "cursor")]
-pub use cursor::CursorCapture;
-pub use settings::InputSettings;
+use super::{CursorCapture, cursor};
+use super::{InputBlocks, InputSettings, WalkAction, click, read};
+use crate::{WalkerPlugin, input::look::DeviceDrivenLook};
 
-use crate::{WalkerPlugin, look::PlayersLook};
-
-/// Drives every walker that has an `InputMap<WalkAction>`, and never writes to one that has none.
-/// Brings [`WalkerPlugin`]. It needs the `leafwing` feature.
+/// Drives every walker that has an `InputMap<WalkAction>` from keyboard, mouse and gamepad, and never writes to one
+/// that has none. This plugin adds [`WalkerPlugin`] too, and needs the `leafwing` feature.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*};
@@ -59,10 +48,10 @@ impl Plugin for MovementInputPlugin {
         require_plugin(app, WalkerPlugin);
         require_plugin(app, InputManagerPlugin::<WalkAction>::default());
         app.init_resource::<InputBlocks>().register_tunable::<InputSettings>("Input");
-        // These fail only when they are registered already.
+        // These calls fail only if the requirement is registered already.
         let _ = app.try_register_required_components::<InputMap<WalkAction>, InputSettings>();
         let _ = app.try_register_required_components::<InputMap<WalkAction>, crate::GazeFocus>();
-        let _ = app.try_register_required_components::<InputMap<WalkAction>, PlayersLook>();
+        let _ = app.try_register_required_components::<InputMap<WalkAction>, DeviceDrivenLook>();
         let _ = app.try_register_required_components::<InputMap<WalkAction>, read::BoundActions>();
         #[cfg(feature = "cursor")]
         app.init_resource::<CursorCapture>();
@@ -80,7 +69,7 @@ impl Plugin for MovementInputPlugin {
                     validate::<InputSettings>,
                     #[cfg(all(feature = "cursor", target_arch = "wasm32"))]
                     pointer_lock::follow_browser,
-                    click::follow_click,
+                    click::track_consumed_click,
                     #[cfg(feature = "cursor")]
                     cursor::capture_cursor,
                     read::release_unbound,

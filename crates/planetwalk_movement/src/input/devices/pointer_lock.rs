@@ -1,4 +1,5 @@
-//! A browser grants the cursor only after a click, keeps Esc to itself, and tells winit of neither.
+//! Follows a browser's pointer lock. A browser grants the lock only after a click, and handles Esc itself. It tells
+//! winit of neither.
 
 #[cfg(target_arch = "wasm32")]
 use bevy::{
@@ -6,32 +7,34 @@ use bevy::{
     window::{CursorGrabMode, CursorOptions, PrimaryWindow},
 };
 
-/// A request that has had no answer for this many seconds was refused.
-const PATIENCE: f32 = 1.0;
+/// A request for the lock that has had no answer for this many seconds was refused.
+const REQUEST_TIMEOUT: f32 = 1.0;
 
-/// A frame counts as this long at most, since the answer comes only between frames.
-const LONGEST_FRAME: f32 = 0.1;
+/// A rendered frame counts as at most this many seconds toward the timeout, since the answer comes only between frames.
+const MAX_FRAME_TIME: f32 = 0.1;
 
+/// What is known of the browser's pointer lock.
 #[derive(Default)]
 pub(super) enum PointerLock {
     /// The page has just loaded.
     #[default]
-    Unasked,
-    /// With the seconds since it was asked for.
+    NotRequested,
+    /// The pointer is not locked. This holds the seconds for which a request has been waiting.
     Free(f32),
+    /// The browser has granted the lock.
     Held,
 }
 
 impl PointerLock {
-    /// Returns whether the cursor is free, whatever the game wants.
+    /// Advances by one frame. Returns whether the browser keeps the cursor free, whatever the game wants.
     fn is_denied(&mut self, is_wanted: bool, is_held: bool, seconds: f32) -> bool {
         let is_denied;
         (*self, is_denied) = match *self {
             _ if is_held => (Self::Held, false),
-            Self::Unasked => (Self::Free(0.0), true),
+            Self::NotRequested => (Self::Free(0.0), true),
             _ if !is_wanted => (Self::Free(0.0), false),
-            Self::Free(waited) if waited < PATIENCE => {
-                (Self::Free(waited + seconds.min(LONGEST_FRAME)), false)
+            Self::Free(waited) if waited < REQUEST_TIMEOUT => {
+                (Self::Free(waited + seconds.min(MAX_FRAME_TIME)), false)
             }
             _ => (Self::Free(0.0), true),
         };
@@ -39,6 +42,7 @@ impl PointerLock {
     }
 }
 
+/// Sets the capture to released when the browser has refused or ended the lock.
 #[cfg(target_arch = "wasm32")]
 pub(super) fn follow_browser(
     mut capture: ResMut<super::CursorCapture>,

@@ -1,4 +1,4 @@
-//! Reads the actions once in every frame.
+//! Reads the actions once in every rendered frame, and writes the intent and the look.
 
 use avian3d::prelude::*;
 use bevy::{
@@ -10,14 +10,17 @@ use planetwalk_core::math::smoothing_factor;
 
 use super::{InputBlocks, InputSettings, WalkAction};
 use crate::{
-    Look, LookZoom, WalkIntent, WalkerState, intent::is_paused, look::finite, pose::PoseHistory,
-    requests::usable, square_to_disc,
+    Look, LookZoom, WalkIntent, WalkerState,
+    input::intent::is_paused,
+    pose::history::PoseHistory,
+    square_to_disc,
+    validity::{finite_or_zero, if_finite},
 };
 
-/// The smoothing time in seconds with which a body in free flight comes round under its look.
-const LEVELLING_TIME: f32 = 0.5;
+/// The smoothing time in seconds with which the look's pitch is transferred to a body in free flight.
+const PITCH_TRANSFER_TIME: f32 = 0.5;
 
-/// Leafwing sees only the buttons that are down when a frame starts, and so misses a quick tap.
+/// Detects quick taps. Leafwing sees only the buttons that are down when a frame starts, and so misses them.
 #[derive(SystemParam)]
 pub(super) struct Taps<'w, 's> {
     keys: (Res<'w, ButtonInput<KeyCode>>, Res<'w, EnabledInput<KeyCode>>),
@@ -58,7 +61,8 @@ impl Taps<'_, '_> {
 #[derive(Component, Default)]
 pub(super) struct BoundActions(Vec<WalkAction>);
 
-/// Leafwing no longer updates an action without a binding, so one that was held would stay held.
+/// Resets actions that have lost their binding. Leafwing doesn't update such an action, so one that was held would stay
+/// held.
 pub(super) fn release_unbound(
     mut players: Query<
         (&InputMap<WalkAction>, &mut ActionState<WalkAction>, &mut BoundActions),
@@ -78,6 +82,7 @@ pub(super) fn release_unbound(
     }
 }
 
+/// Writes each player's intent and look from its actions.
 pub(super) fn read_devices(
     mut players: Query<(
         &InputMap<WalkAction>,
@@ -116,8 +121,8 @@ pub(super) fn read_devices(
         let (yaw, pitch) = (-turn.x, if settings.invert_pitch { -turn.y } else { turn.y });
         let mut body_turn = intent.turn;
         if let Some((_, mut history)) = walker.filter(|(state, _)| state.turns_freely()) {
-            let turn = pitch_body(&mut look, body_turn, (yaw, pitch), seconds);
-            (body_turn, history.waiting_turn) = (turn.to_scaled_axis(), Some(turn));
+            let turn = pitch_body(&mut look, body_turn, yaw, pitch, seconds);
+            (body_turn, history.pending_rotation) = (turn.to_scaled_axis(), Some(turn));
         } else if turn != Vec2::ZERO {
             look.turn(yaw, pitch);
         }
@@ -143,14 +148,15 @@ pub(super) fn read_devices(
     }
 }
 
-/// In free flight the body pitches in place of the look, and so without limit. It also comes round under
-/// a look that was pitched already, which leaves the view as it is. Returns the turn that then waits.
-fn pitch_body(look: &mut Look, waiting: Vec3, (yaw, pitch): (f32, f32), seconds: f32) -> Quat {
-    let taken_over = look.normalized().pitch * smoothing_factor(LEVELLING_TIME, seconds);
-    look.turn(yaw, -taken_over);
+/// Pitches the body instead of the look in free flight, which allows pitch without limit. Any pitch that the look
+/// already has is gradually transferred to the body, which leaves the view unchanged. Returns the rotation that is then
+/// pending for the next tick.
+fn pitch_body(look: &mut Look, pending: Vec3, yaw: f32, pitch: f32, seconds: f32) -> Quat {
+    let transferred = look.normalized().pitch * smoothing_factor(PITCH_TRANSFER_TIME, seconds);
+    look.turn(yaw, -transferred);
     let right = Quat::from_rotation_y(look.yaw) * Vec3::X;
-    let waiting = Quat::from_scaled_axis(usable(waiting).unwrap_or_default());
-    waiting * Quat::from_axis_angle(right, finite(pitch) + taken_over)
+    let pending = Quat::from_scaled_axis(if_finite(pending).unwrap_or_default());
+    pending * Quat::from_axis_angle(right, finite_or_zero(pitch) + transferred)
 }
 
 /// The intent of a player who holds nothing down.
@@ -158,7 +164,7 @@ fn released(intent: &WalkIntent) -> WalkIntent {
     WalkIntent { frame: intent.frame, jump: intent.jump, turn: intent.turn, ..default() }
 }
 
-/// Keeps a walker from running on when its player is taken away.
+/// Releases a walker's input when its input map is removed, so that it doesn't keep running.
 pub(super) fn release_without_map(
     removed: On<Remove, InputMap<WalkAction>>,
     mut intents: Query<&mut WalkIntent>,

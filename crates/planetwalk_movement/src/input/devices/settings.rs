@@ -1,9 +1,9 @@
-//! Sensitivities.
+//! Look sensitivity, and the sticks' dead zone.
 
 use bevy::prelude::*;
 use planetwalk_core::settings::{NON_NEGATIVE, slider};
 
-/// How a player's devices feel. A walker gets it with its input map.
+/// A player's look sensitivity and dead zone. A walker gets this component with its input map.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
@@ -14,8 +14,8 @@ pub struct InputSettings {
     /// The rate of turn at full stick, in rad/s. Default: 180°/s.
     #[reflect(@NON_NEGATIVE, @slider(720.0, "°/s"))]
     pub stick_turn_rate: f32,
-    /// The radius round a stick's centre that counts as rest. The rest of its travel is stretched
-    /// to cover 0 to 1. Default: 0.1.
+    /// The radius around a stick's centre that counts as no input. The stick's remaining travel is stretched to cover 0
+    /// to 1. Default: 0.1.
     #[reflect(@0.0..=0.95_f32)]
     pub dead_zone: f32,
     /// Push forward to look down. Default: false.

@@ -1,0 +1,80 @@
+//! Copies a walker's velocity and pose to avian's components.
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use planetwalk_core::{ParallelQueue, PhysicsStep, par_for_each_cheap};
+
+use super::state::MAX_NUDGE;
+use crate::{
+    WalkerMotion, WalkerState, platform::external_moves::ExternalMoves, tick::report::TickReport,
+    walker::settings::ActiveWalker,
+};
+
+/// Avian's AABB still covers a walker that is this far, in metres, from where avian's step took it.
+const AABB_TOLERANCE: f32 = 0.02;
+
+/// The walker's world-space velocity as avian should see it, without what external moves of its carrier add.
+fn world_velocity(state: &WalkerState) -> Vec3 {
+    state.achieved_velocity
+        + state.carrier.as_ref().map_or(Vec3::ZERO, |carrier| carrier.velocity())
+}
+
+/// Lets avian's solver see walkers move as they really do, so that it neither crushes what blocks them nor leaves them
+/// behind on moving ground.
+pub(crate) fn write_velocities(
+    mut walkers: Query<(&mut WalkerState, &mut LinearVelocity), ActiveWalker>,
+) {
+    for (mut state, mut velocity) in &mut walkers {
+        state.sync.written_velocity = world_velocity(&state);
+        velocity.set_if_neq(LinearVelocity(state.sync.written_velocity));
+    }
+}
+
+/// After avian's step: overwrites each walker's `Position` and `Rotation` with its own result, and publishes its
+/// [`WalkerMotion`].
+pub(crate) fn write_poses(
+    mut walkers: Query<
+        (Entity, &mut WalkerState, &TickReport, (&mut Position, &mut Rotation), &mut WalkerMotion),
+        ActiveWalker,
+    >,
+    step: Res<PhysicsStep>,
+    mut moves: ResMut<ExternalMoves>,
+    mut displaced_walkers: Local<ParallelQueue<Entity>>,
+) {
+    let displaced = &*displaced_walkers;
+    par_for_each_cheap(
+        &mut walkers,
+        || (),
+        |(), walker| {
+            let (entity, mut state, report, (position, rotation), mut motion) = walker;
+            // An observer of avian's collision events runs inside the step, and may have teleported the walker, as a
+            // portal does. That shows as a position far from the path that the step integrated.
+            let stepped = Segment3d::new(Vec3::ZERO, state.sync.written_velocity * step.seconds);
+            let written = position.0 - report.start;
+            if written.distance_squared(stepped.point2()) > MAX_NUDGE * MAX_NUDGE
+                && written.distance(stepped.closest_point(written))
+                    > MAX_NUDGE + 1e-6 * position.length()
+            {
+                state.teleport(position.0);
+            }
+            if position.distance_squared(state.position) > AABB_TOLERANCE * AABB_TOLERANCE {
+                displaced.push(entity, entity);
+            }
+            overwrite(position, Position(state.position));
+            overwrite(rotation, Rotation(state.body_rotation()));
+            motion.set_if_neq(WalkerMotion::of(&state));
+        },
+    );
+    moves.displaced_walkers.extend(displaced_walkers.drain());
+}
+
+/// Sets a component without marking it as changed again. Avian ignores a game's edit of `Transform` if the pose was
+/// marked as changed after its step. The step has marked every awake body already, so only a sleeping one needs
+/// marking.
+fn overwrite<T: PartialEq>(mut component: Mut<T>, value: T) {
+    if component.is_changed() {
+        *component.bypass_change_detection() = value;
+    } else {
+        component.set_if_neq(value);
+    }
+}

@@ -1,0 +1,31 @@
+//! A walker's gravity, with avian's `GravityScale` applied.
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use planetwalk_gravity::GravitySample;
+
+/// The gravity that one walker feels.
+#[derive(Clone, Copy)]
+pub(crate) struct ScaledGravity {
+    /// The acceleration in m/s².
+    pub acceleration: Vec3,
+    /// The unit direction opposite to the acceleration, or `None` for a weightless walker.
+    pub up: Option<Vec3>,
+}
+
+/// Multiplies `sample` by `scale`. A negative scale flips up, and a scale of zero makes the walker weightless.
+#[inline]
+pub(crate) fn scaled_gravity(
+    sample: &GravitySample,
+    scale: Option<&GravityScale>,
+) -> ScaledGravity {
+    let scale = gravity_factor(scale);
+    let up = sample.up().filter(|_| scale != 0.0).map(|up| up * scale.signum());
+    ScaledGravity { acceleration: sample.gravity * scale, up }
+}
+
+/// The value of `scale`, or 1 if it is missing or not finite.
+#[inline]
+pub(crate) fn gravity_factor(scale: Option<&GravityScale>) -> f32 {
+    scale.map(|scale| scale.0).filter(|scale| scale.is_finite()).unwrap_or(1.0)
+}

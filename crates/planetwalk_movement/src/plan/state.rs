@@ -1,0 +1,15 @@
+//! What the plan stage remembers between ticks.
+
+use bevy::prelude::*;
+
+use crate::{WalkMode, input::latch::InputLatch};
+
+/// What controlled a walker in the latest tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct ControlState {
+    /// The mode that claimed the plan, or `None` for plain walking.
+    pub mode: Option<WalkMode>,
+    /// Present while the stick is held.
+    pub input_latch: Option<InputLatch>,
+}

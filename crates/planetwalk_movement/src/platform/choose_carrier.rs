@@ -1,0 +1,69 @@
+//! Chooses the body that carries a walker in the next tick.
+
+use bevy::prelude::*;
+use planetwalk_collision::BodyMotion;
+
+use super::{attach::Attachment, coupling::Coupling};
+use crate::{
+    WalkerState,
+    locomotion::{surroundings::CollisionWorld, walker_data::WalkerDataItem},
+};
+
+/// An airborne walker keeps moving with the platform that it left while that is at most this many metres below it.
+const MAX_PLATFORM_DISTANCE: f32 = 100.0;
+
+/// Picks the first of these that exists:
+///
+/// 1. The body that a mode holds on to.
+/// 2. The walker's ground.
+/// 3. The firm body that the walker left, or that it is a descendant of, while that body is below it.
+/// 4. The `gravity_body`, which owns the dominant gravity field.
+pub(crate) fn choose_carrier(
+    state: &WalkerState,
+    data: &WalkerDataItem,
+    gravity_body: Option<Entity>,
+    scene: &CollisionWorld,
+    bodies: &mut impl FnMut(Entity) -> Option<BodyMotion>,
+) -> Option<Attachment> {
+    let (platforms, current) = (&scene.platforms, state.carrier.as_ref());
+    if let Some(held) = current.filter(|it| Some(it.body) == data.plan.carrier) {
+        return Some(Attachment { body: held.body, coupling: held.coupling, is_locked: true });
+    }
+    let mut coupling_with =
+        |body| Some(platforms.coupling_with(body, &bodies(body)?, data.mass(), gravity_body));
+    if let Some(ground) = state.contacts.ground {
+        let coupling = coupling_with(ground.body)?;
+        let is_locked = !matches!(coupling, Coupling::Friction { .. });
+        return Some(Attachment { body: ground.body, coupling, is_locked });
+    }
+    let parent = platforms.parent_body(data.entity);
+    let is_below = |body: Entity| {
+        let down =
+            Ray3d::new(state.position, (state.orientation.frame * Dir3::NEG_Y).fast_renormalize());
+        let below = scene.solids.cast_ray(down, MAX_PLATFORM_DISTANCE, &data.filter());
+        below.is_some_and(|below| below.body == body)
+    };
+    let mut candidates = current.map(|it| it.body).into_iter().chain(parent);
+    let platform = candidates.find(|&body| {
+        // Where nothing moves, the choice makes no difference, and the ray cast is saved.
+        let matters = state.frame_velocity() != Vec3::ZERO
+            || platforms.is_moving(body)
+            || gravity_body.is_some_and(|planet| platforms.is_moving(planet));
+        matters
+            && !data.plan.inertia
+            && coupling_with(body) == Some(Coupling::Upright)
+            && is_below(body)
+    });
+    match platform {
+        Some(body) => Some(Attachment {
+            body,
+            coupling: state.coupling_in_air(Coupling::Upright),
+            is_locked: Some(body) == parent,
+        }),
+        None => gravity_body.map(|body| Attachment {
+            body,
+            coupling: state.coupling_in_air(Coupling::Full),
+            is_locked: true,
+        }),
+    }
+}

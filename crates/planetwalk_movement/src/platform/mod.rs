@@ -1,0 +1,38 @@
+//! Moving platforms: how a lift, a vehicle or a planet carries a walker.
+//!
+//! The body that a walker moves with is its *carrier*. The walker's position is stored in the carrier's local space, so
+//! it follows exactly, however that body is moved. The walker's velocity is relative to the carrier, whose own velocity
+//! is added when the walker leaves.
+//!
+//! A body can move by its velocity, in avian's step, or because the game writes its `Transform` or `Position`. The
+//! second is called an *external move*. In each tick:
+//!
+//! 1. **Follow external moves.** The walker is moved and turned with its carrier's new pose, and a velocity is
+//!    estimated from that move ([`follow_external_moves`](carry_walker::follow_external_moves)).
+//! 2. **Read the carrier's velocity.** A walker that isn't locked to the carrier, as in a jump, follows steady
+//!    acceleration but is left behind by a sudden change ([`Carrier::read_velocity`](carrier::Carrier::read_velocity)).
+//! 3. **Predict the step.** The walker makes its own move in the carrier's frame of reference, in which other colliders
+//!    sweep past by the predicted motion ([`Carrier::predict_step`](carrier::Carrier::predict_step)).
+//! 4. **Carry.** After avian's step, the walker follows what the carrier really did. Any difference from the prediction
+//!    is swept for collisions too ([`carry_walkers`](carry_walker::carry_walkers)).
+//! 5. **Choose the next carrier**: what a mode holds on to, or else the ground, or else the platform that the walker
+//!    jumped from, or else the planet. A switch keeps the walker's world-space velocity.
+//!
+//! Anything can be stood on, but only a *firm* body, which the walker can't noticeably move, holds the walker through
+//! any acceleration and carries it during a jump.
+//!
+//! - [`carry_walker`]: the systems for steps 1 and 4.
+//! - [`choose_carrier`]: step 5.
+//! - [`attach`]: attaches a walker to a body, and detaches it.
+//! - [`follow`]: moves and turns a walker's state with its carrier.
+//! - [`carrier`]: what a walker stores about its carrier: its anchor, and the carrier's velocity.
+//! - [`coupling`]: how much of a carrier's rotation a walker shares.
+//! - [`external_moves`]: detects the bodies that the game has moved by writing their pose.
+
+pub(crate) mod attach;
+pub(crate) mod carrier;
+pub(crate) mod carry_walker;
+pub(crate) mod choose_carrier;
+pub(crate) mod coupling;
+pub(crate) mod external_moves;
+pub(crate) mod follow;
