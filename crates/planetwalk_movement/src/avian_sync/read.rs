@@ -1,0 +1,168 @@
+//! Applies what the game has written to a walker's `Transform`, `Position`, `Rotation` or `LinearVelocity`.
+
+use avian3d::prelude::*;
+use bevy::{
+    ecs::{entity_disabling::Disabled, query::QueryData},
+    prelude::*,
+};
+use planetwalk_collision::avian_compat::InterpolationReset;
+use planetwalk_core::{math::angle_of, par_for_each_cheap};
+
+use super::state::{MAX_NUDGE, Placement};
+use crate::{
+    Look, Walker, WalkerState, jump::state::FlightPath, pose::history::PoseHistory,
+    tick::report::TickReport, validity::if_finite, walker::settings::ActiveWalker,
+};
+
+/// A smaller change of rotation than this, in radians, is not taken for the game's. Avian's round trip through
+/// `Transform` can change a rotation by up to 0.1°.
+const ROTATION_TOLERANCE: f32 = 0.003;
+
+/// Records the rotation and the look that a walker is spawned with, for its first tick.
+pub(crate) fn record_spawn_rotation(
+    added: On<Add, Walker>,
+    mut walkers: Query<(&mut WalkerState, &Transform, &Look), Allow<Disabled>>,
+) {
+    if let Ok((mut state, transform, look)) = walkers.get_mut(added.entity)
+        && state.sync.placement == Placement::Spawned
+        && transform.rotation.is_normalized()
+    {
+        let yaw = if transform.rotation == Quat::IDENTITY { 0.0 } else { look.normalized().yaw };
+        state.orientation.set_heading(transform.rotation, yaw);
+    }
+}
+
+/// The components in which the game's writes are looked for, and those that a teleport resets.
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct EditedWalker {
+    state: &'static mut WalkerState,
+    report: &'static mut TickReport,
+    history: &'static mut PoseHistory,
+    position: &'static mut Position,
+    rotation: &'static Rotation,
+    velocity: &'static LinearVelocity,
+    look: &'static Look,
+    local: &'static Transform,
+    has_parent: Has<ChildOf>,
+    interpolation: InterpolationReset,
+}
+
+/// Applies what the game did to each walker since the last tick. A short move is a nudge, a long one is a teleport, and
+/// a new velocity is a launch.
+pub(crate) fn read_game_edits(mut walkers: Query<EditedWalker, ActiveWalker>) {
+    par_for_each_cheap(
+        &mut walkers,
+        || (),
+        |(), item| {
+            let EditedWalkerItem {
+                mut state,
+                mut report,
+                mut history,
+                mut position,
+                rotation,
+                velocity,
+                look,
+                local,
+                has_parent,
+                mut interpolation,
+            } = item;
+            let state = &mut *state;
+            let is_spawned = state.sync.placement == Placement::Spawned;
+            read_rotation(
+                state,
+                rotation.0,
+                local.rotation,
+                report.external_carry,
+                look.normalized().yaw,
+            );
+
+            let written = if_finite(position.0).unwrap_or(report.start);
+            let moved = moved_by_game(state, &report, written, has_parent);
+            let teleport = match state.requests.teleport.take() {
+                Some(destination) => Some((destination, true)),
+                None if is_spawned => Some((written, velocity.0 == Vec3::ZERO)),
+                None if moved != Vec3::ZERO && moved.length() > MAX_NUDGE => {
+                    Some((written, state.velocity == Vec3::ZERO || velocity.0 == Vec3::ZERO))
+                }
+                None => None,
+            };
+            let Some((destination, at_rest)) = teleport else {
+                state.displace(moved);
+                if report.external_carry.is_some() {
+                    position.set_if_neq(Position(state.position));
+                }
+                if velocity.0 != state.sync.written_velocity && if_finite(velocity.0).is_some() {
+                    state.requests.launch = Some(velocity.0 - state.frame_velocity());
+                }
+                return;
+            };
+
+            state.velocity = if_finite(velocity.0).filter(|_| !at_rest).unwrap_or_default();
+            state.sync.written_velocity = velocity.0;
+            state.flight.path = if at_rest { FlightPath::Curved } else { FlightPath::Ballistic };
+            state.position = destination;
+            state.clear_contacts();
+            state.sync.placement = Placement::Teleported { at_rest };
+            report.external_carry = None;
+            position.set_if_neq(Position(destination));
+            history.cut();
+            interpolation.reset();
+        },
+    );
+}
+
+/// Turns the walker to the `written` world-space rotation, which is `local` relative to its parent, if the game has
+/// changed that. A rotation that the walker got from being `carried` doesn't count.
+fn read_rotation(
+    state: &mut WalkerState,
+    written: Quat,
+    local: Quat,
+    carried: Option<Isometry3d>,
+    look_yaw: f32,
+) {
+    let written = Vec4::from(written).try_normalize().map(Quat::from_vec4);
+    if state.sync.placement == Placement::Spawned {
+        return state.orientation.apply_spawn_rotation(
+            written.unwrap_or_default(),
+            local,
+            look_yaw,
+        );
+    }
+    let Some(written) = written else {
+        return;
+    };
+    let delta = written * state.body_rotation().inverse();
+    let is_rotated =
+        |delta: Quat| delta.xyz().length_squared() > 1e-8 && angle_of(delta) > ROTATION_TOLERANCE;
+    if is_rotated(delta) && carried.is_none_or(|carried| is_rotated(delta * carried.rotation)) {
+        state.orientation.set_heading(written, look_yaw);
+    }
+}
+
+/// How far the game has moved a walker by setting its position to `written`.
+///
+/// A parent that is moved takes its children along, which must not count a second time when that parent is also the
+/// walker's carrier. Nor must a shift of the world's origin.
+fn moved_by_game(
+    state: &WalkerState,
+    report: &TickReport,
+    written: Vec3,
+    has_parent: bool,
+) -> Vec3 {
+    if written == report.start {
+        return Vec3::ZERO;
+    }
+    let (from_start, from_carried) = (written - report.start, written - state.position);
+    // The round trip through a parent's transform adds rounding errors to the position.
+    let mut tolerance = 1e-5 + 4.0 * f32::EPSILON * written.length();
+    if let Some(carrier) = state.carrier.as_ref().filter(|it| has_parent && !it.is_at_rest()) {
+        tolerance += (ROTATION_TOLERANCE * carrier.anchor_distance()).min(0.2 * MAX_NUDGE);
+    }
+    match (from_start.length(), from_carried.length()) {
+        (start, carried) if start.min(carried) <= tolerance => Vec3::ZERO,
+        (start, carried) if has_parent && carried < start => from_carried,
+        (start, carried) if start > MAX_NUDGE && carried <= MAX_NUDGE => from_carried,
+        _ => from_start,
+    }
+}

@@ -1,0 +1,47 @@
+//! Decides when an airborne walker stops following the planet's curvature, and becomes ballistic.
+//!
+//! A jump's velocity bends with the ground, so that it is as high on a small planet as on flat land. Speed from
+//! outside, such as a knock-back, must not bend, or nothing could put a walker in orbit. Where the two paths hardly
+//! differ, the flight stays a jump, so that the walker keeps turning with its ground.
+
+use bevy::prelude::*;
+use planetwalk_core::math::angle_of;
+
+use super::state::{FlightPath, FlightState};
+use crate::{WalkPlan, Walker, mover::Mover};
+
+/// A flight becomes ballistic when bending the external speed would add this fraction to gravity.
+const BALLISTIC_GRAVITY_FRACTION: f32 = 0.1;
+
+/// Tracks the walker's external speed after its move, and makes the flight ballistic once that speed matters.
+///
+/// `up_rotation` is how `up` has turned in this tick, and `gravity` is the acceleration that the move used.
+#[inline]
+pub(crate) fn detect_ballistic_flight(
+    flight: &mut FlightState,
+    walker: &Walker,
+    plan: &WalkPlan,
+    mover: &Mover,
+    up: Vec3,
+    up_rotation: Quat,
+    gravity: Vec3,
+) {
+    let is_not_falling = plan.carrier.is_some() || gravity == Vec3::ZERO;
+    if mover.ground.is_some() || is_not_falling || flight.path == FlightPath::Ballistic {
+        flight.external_speed = 0.0;
+        return;
+    }
+    let horizontal = mover.velocity.reject_from_normalized(up);
+    let (direction, speed) = horizontal.normalize_and_length();
+    let added = (plan.velocity - plan.base.velocity + plan.base.impulse).dot(direction).max(0.0);
+    let above_top_speed = speed - walker.run_speed.max(walker.walk_speed);
+    flight.external_speed = (flight.external_speed + added).max(above_top_speed).min(speed);
+
+    // Speed² · curvature is the centripetal acceleration that following the ground takes.
+    let curvature = angle_of(up_rotation) / (speed * plan.seconds);
+    if flight.external_speed * flight.external_speed * curvature
+        >= BALLISTIC_GRAVITY_FRACTION * gravity.length()
+    {
+        flight.path = FlightPath::Ballistic;
+    }
+}

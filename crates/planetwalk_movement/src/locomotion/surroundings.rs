@@ -1,0 +1,259 @@
+//! Tells the mover about the colliders around a walker: the [`Rank`] of each, which decides what yields in a squeeze,
+//! and how each moves relative to the walker's carrier.
+
+use avian3d::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
+use planetwalk_collision::{
+    BodyMotion, NearbyStatics, SearchBounds, Solid, Solids, SolidsFilter,
+    avian_compat::TELEPORT_SPEED,
+};
+
+use crate::{
+    Walker, WalkerMotion,
+    mover::{Body, Neighbour, Passage, Rank, Surroundings},
+    platform::attach::Platforms,
+    stance::shape::{BodyShape, Stance},
+};
+
+/// Debris, which a walker kicks aside and is never blocked by, has at most this fraction of the walker's mass.
+pub(crate) const MAX_DEBRIS_MASS_FRACTION: f32 = 0.02;
+/// Debris is at most this many of the walker's radii long.
+const MAX_DEBRIS_SIZE: f32 = 1.2;
+/// The search for movable bodies reaches this many of the walker's radii further, because two walkers that move in the
+/// same tick have to share the gap between them.
+const MOVABLE_SEARCH_MARGIN: f32 = 0.7;
+
+/// The colliders and bodies that walkers move among.
+#[derive(SystemParam)]
+pub(crate) struct CollisionWorld<'w, 's> {
+    pub solids: Solids<'w, 's>,
+    pub platforms: Platforms<'w, 's>,
+    pub walkers: Query<'w, 's, &'static WalkerMotion, With<Walker>>,
+    locks: Query<'w, 's, &'static LockedAxes>,
+}
+
+/// The walker whose surroundings are being gathered.
+#[derive(Clone, Copy)]
+pub(crate) struct MovingWalker {
+    pub origin: Vec3,
+    pub radius: f32,
+    pub mass: f32,
+    pub filter: SolidsFilter,
+    /// The body that the walker stands on.
+    pub ground: Option<Entity>,
+    /// The body that the walker moves with.
+    pub carrier: Option<Entity>,
+    /// The body that owns the dominant gravity field.
+    pub gravity_body: Option<Entity>,
+    /// Whether the walker passes through other walkers, and through all dynamic bodies but the three above.
+    pub is_ghost: bool,
+}
+
+/// The time that a move covers, which decides how other colliders move during it.
+#[derive(Clone, Copy)]
+pub(crate) enum Timespan {
+    /// No time passes, and nothing else moves.
+    Instant,
+    /// The move covers a whole tick.
+    Tick(TickCarry),
+    /// The move follows avian's step, in which the carrier took the walker this much further than predicted.
+    Correction(Vec3),
+}
+
+/// How a walker's carrier moves it over one tick. The isometries are about the walker's origin.
+#[derive(Clone, Copy)]
+pub(crate) struct TickCarry {
+    /// How the game moved the carrier by writing its pose, before this tick.
+    pub external: Option<Isometry3d>,
+    /// How the carrier is predicted to move in avian's step.
+    pub step: Option<Isometry3d>,
+    /// The carrier's world-space velocity at the walker.
+    pub velocity: Vec3,
+    /// The walker's velocity relative to the carrier, if the walker is airborne.
+    pub air_velocity: Option<Vec3>,
+    pub seconds: f32,
+}
+
+/// The mover's view of the world, for one move of one walker.
+pub(crate) struct WalkerSurroundings<'v, 'a, 'w, 's> {
+    pub scene: &'a CollisionWorld<'w, 's>,
+    pub subject: MovingWalker,
+    pub timespan: Timespan,
+    pub cached_statics: Option<&'v mut NearbyStatics>,
+}
+
+/// Describes a walker to the mover.
+#[inline]
+pub(crate) fn mover_body(
+    walker: &Walker,
+    shape: &BodyShape,
+    stance: Stance,
+    origin: Vec3,
+    up: Vec3,
+) -> Body {
+    Body {
+        origin,
+        up: up.normalize_or(Vec3::Y),
+        capsule: shape.capsule(stance),
+        tallest: shape.standing,
+        step_height: walker.step_height,
+        snap_distance: walker.snap_distance,
+        slope: Rot2::radians(walker.max_slope),
+    }
+}
+
+impl<'a> Surroundings<'a> for WalkerSurroundings<'_, 'a, '_, '_> {
+    fn find(&mut self, center: Vec3, half_size: Vec3, found: &mut Vec<Neighbour<'a>>) {
+        let origin = self.subject.origin;
+        let moved = |moved: Isometry3d| {
+            let half_size = Mat3::from_quat(moved.rotation).abs() * half_size;
+            ColliderAabb::new(origin + moved * center, half_size)
+        };
+        let sweep_ends = match self.timespan {
+            Timespan::Instant => [None, None],
+            Timespan::Tick(carry) => [carry.external_sweep().map(|it| it.inverse()), carry.step],
+            Timespan::Correction(error) => [Some(Isometry3d::from_translation(-error)), None],
+        };
+        let now = ColliderAabb::new(origin + center, half_size);
+        let fixed = sweep_ends.into_iter().flatten().map(moved).fold(now, ColliderAabb::merged);
+        let movable = fixed.grow(Vec3::splat(MOVABLE_SEARCH_MARGIN * self.subject.radius));
+        let (scene, subject, timespan) = (self.scene, &self.subject, &self.timespan);
+        let cached_statics = self.cached_statics.as_deref_mut();
+        scene.solids.for_each_solid(
+            SearchBounds { statics: fixed, moving: movable },
+            &subject.filter,
+            cached_statics,
+            |solid| {
+                found.extend(scene.neighbour(solid, subject, timespan));
+            },
+        );
+        found.sort_unstable_by_key(|neighbour| neighbour.solid.entity);
+    }
+}
+
+impl TickCarry {
+    /// The carrier's external move, unless that was a teleport, which sweeps through nothing.
+    fn external_sweep(&self) -> Option<Isometry3d> {
+        self.external.filter(|moved| moved.translation.length() < TELEPORT_SPEED * self.seconds)
+    }
+
+    /// The motion, relative to the carrier, of a body that the walker can't affect. `step` is that body's move in
+    /// avian's step, and `inverse_move` undoes what the game did to its pose.
+    fn passage(
+        &self,
+        step: Option<Isometry3d>,
+        inverse_move: Option<Isometry3d>,
+    ) -> Option<Passage> {
+        let before = self.external.unwrap_or_default() * inverse_move.unwrap_or_default();
+        let is_teleport = before.translation.length() >= TELEPORT_SPEED * self.seconds;
+        let after = self.step.unwrap_or_default().inverse() * step.unwrap_or_default();
+        Passage::new(if is_teleport { Isometry3d::IDENTITY } else { before }, after)
+    }
+
+    /// The motion of a body that may yet be stopped or turned, such as another walker. It is assumed to move along
+    /// `direction` only as far as its `velocity` does, and no faster than `direction` is long.
+    fn passage_along(&self, direction: Vec3, velocity: Vec3) -> Option<Passage> {
+        let fraction =
+            (velocity.dot(direction) / direction.length_squared().max(1e-6)).clamp(0.0, 1.0);
+        Passage::new(
+            Isometry3d::IDENTITY,
+            Isometry3d::from_translation(direction * (fraction * self.seconds)),
+        )
+    }
+}
+
+impl CollisionWorld<'_, '_> {
+    /// Describes one collider to the mover, or returns `None` if the walker ignores it in this move.
+    fn neighbour<'a>(
+        &self,
+        solid: Solid<'a>,
+        subject: &MovingWalker,
+        timespan: &Timespan,
+    ) -> Option<Neighbour<'a>> {
+        let external_moves = &self.platforms.external_moves;
+        let is_still = match timespan {
+            Timespan::Instant => true,
+            Timespan::Tick(carry) => carry.external.is_none() && carry.step.is_none(),
+            Timespan::Correction(_) => false,
+        };
+        if solid.is_static && is_still && external_moves.is_empty() {
+            return Some(Neighbour::fixed(solid));
+        }
+        let body = self.platforms.bodies.get(solid.body)?;
+        let walker = self.walkers.get(solid.body).ok();
+        if subject.is_ghost
+            && (walker.is_some() || body.kind.is_dynamic())
+            && ![subject.ground, subject.carrier, subject.gravity_body].contains(&Some(solid.body))
+        {
+            return None;
+        }
+        let rank = if walker.is_some() { Rank::Walker } else { self.rank(&solid, &body, subject) };
+        // A light ball is pushed away, and never climbed as a step.
+        let is_step = rank != Rank::Loose || solid.shape.as_ball().is_none();
+        let mut neighbour = Neighbour { rank, is_step, ..Neighbour::fixed(solid) };
+        let is_carrier = Some(solid.body) == subject.carrier;
+        match *timespan {
+            Timespan::Instant => {}
+            Timespan::Correction(_) if is_carrier => {}
+            // Walkers and light bodies are ignored, because they are not in their final positions yet.
+            Timespan::Correction(_) if rank < Rank::Heavy => return None,
+            Timespan::Correction(error) => {
+                neighbour.passage =
+                    Passage::new(Isometry3d::from_translation(error), Isometry3d::IDENTITY);
+            }
+            Timespan::Tick(carry) if rank >= Rank::Heavy => {
+                let step =
+                    body.is_moving().then(|| body.motion_about(subject.origin, carry.seconds));
+                let inverse_move = match is_carrier {
+                    true => carry.external.map(|moved| moved.inverse()),
+                    false => external_moves.inverse_move(
+                        solid.body,
+                        body.position,
+                        body.rotation,
+                        subject.origin,
+                    ),
+                };
+                neighbour.passage = carry.passage(step, inverse_move);
+                // A body that was moved by its pose passes on no speed, because it may have been teleported.
+                neighbour.gives_speed =
+                    neighbour.passage.is_none_or(|it| it.before.translation.length() < 1e-4);
+            }
+            Timespan::Tick(carry) => {
+                let body_velocity = body.velocity_at(subject.origin);
+                let velocity =
+                    walker.map_or(body_velocity, |motion| motion.world_velocity) - carry.velocity;
+                let other_carrier_velocity = walker.map(|motion| velocity - motion.velocity);
+                let direction =
+                    other_carrier_velocity.or(carry.air_velocity).filter(|_| !is_carrier);
+                let at_center = walker.map_or(body.velocity - carry.velocity, |_| velocity);
+                neighbour.passage =
+                    direction.and_then(|direction| carry.passage_along(direction, at_center));
+                neighbour.twist = Some((velocity, body.spin));
+                neighbour.gives_speed = false;
+            }
+        }
+        Some(neighbour)
+    }
+
+    /// Ranks a collider by its body's type, mass and motion.
+    fn rank(&self, solid: &Solid, body: &BodyMotion, subject: &MovingWalker) -> Rank {
+        let is_debris = || {
+            body.mass <= MAX_DEBRIS_MASS_FRACTION * subject.mass
+                && Some(solid.body) != subject.ground
+                && solid.shape.compute_local_aabb().extents().max_element()
+                    <= MAX_DEBRIS_SIZE * subject.radius
+                && !self.locks.get(solid.body).is_ok_and(LockedAxes::is_translation_locked)
+        };
+        match body.kind {
+            _ if Some(solid.body) == subject.gravity_body => Rank::Fixed,
+            RigidBody::Dynamic if is_debris() => Rank::Litter,
+            RigidBody::Dynamic if body.mass < subject.mass => Rank::Loose,
+            RigidBody::Dynamic => Rank::Heavy,
+            _ if body.is_moving() || self.platforms.external_moves.contains(solid.body) => {
+                Rank::Moving
+            }
+            RigidBody::Kinematic => Rank::Parked,
+            RigidBody::Static => Rank::Fixed,
+        }
+    }
+}

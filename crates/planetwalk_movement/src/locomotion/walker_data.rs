@@ -1,0 +1,67 @@
+//! The components that a walker's move reads.
+
+use avian3d::prelude::*;
+use bevy::{ecs::query::QueryData, prelude::*};
+use planetwalk_collision::{SolidsFilter, avian_compat::ColliderKey};
+use planetwalk_gravity::{LocalGravity, SamplePoint};
+
+use crate::{Look, WalkPlan, Walker, stance::shape::BodyShape, walker::settings::mass_of};
+
+/// A walker's settings and plan, and the optional avian components that affect its move.
+#[derive(QueryData)]
+pub(crate) struct WalkerData {
+    pub entity: Entity,
+    pub walker: Ref<'static, Walker>,
+    pub shape: Ref<'static, BodyShape>,
+    pub plan: &'static WalkPlan,
+    pub look: &'static Look,
+    pub gravity: &'static LocalGravity,
+    pub gravity_scale: Option<&'static GravityScale>,
+    layers: Option<&'static CollisionLayers>,
+    mass: Option<&'static Mass>,
+    margin: Option<&'static CollisionMargin>,
+    collider_key: Option<&'static ColliderKey>,
+    pub locks: Option<&'static LockedAxes>,
+    max_speed: Option<&'static MaxLinearSpeed>,
+    is_sensor: Has<Sensor>,
+    is_collider_disabled: Has<ColliderDisabled>,
+}
+
+impl WalkerDataItem<'_, '_> {
+    /// Selects the colliders that the walker collides with.
+    #[inline]
+    pub fn filter(&self) -> SolidsFilter {
+        SolidsFilter::of(self.entity, self.layers).with_margin(self.margin).near(self.collider_key)
+    }
+
+    /// Whether the walker passes through dynamic bodies and other walkers, and has no weight.
+    pub fn is_ghost(&self) -> bool {
+        self.is_sensor || self.is_collider_disabled
+    }
+
+    /// Limits `velocity` so that the world-space speed keeps to avian's `MaxLinearSpeed`. Both `velocity` and the
+    /// result are relative to a carrier that moves with `frame_velocity`.
+    #[inline]
+    pub fn limit_speed(&self, velocity: Vec3, frame_velocity: Vec3) -> Vec3 {
+        match self
+            .max_speed
+            .filter(|max| (0.0..(velocity + frame_velocity).length()).contains(&max.0))
+        {
+            Some(max) => (velocity + frame_velocity).clamp_length_max(max.0) - frame_velocity,
+            None => velocity,
+        }
+    }
+
+    #[inline]
+    pub fn mass(&self) -> f32 {
+        mass_of(self.mass)
+    }
+
+    /// A request for the gravity that this walker would feel at `point`.
+    #[inline]
+    pub fn sample_point(&self, point: Vec3) -> SamplePoint {
+        let point = SamplePoint::at(point)
+            .with_layers(self.layers.copied().unwrap_or_default().memberships);
+        point.with_body(self.entity).with_previous(self.gravity.field)
+    }
+}

@@ -1,0 +1,186 @@
+//! [`WalkPlan`]: what a walker is about to do in this tick.
+
+use bevy::prelude::*;
+
+use crate::{WalkMode, WalkTravel};
+
+/// What a walker is about to do in this tick. The plan is made afresh in
+/// [`WalkerSystems::Plan`](crate::WalkerSystems::Plan). Edit it in
+/// [`WalkerSystems::CustomMoves`](crate::WalkerSystems::CustomMoves), or [claim](Self::claim) it in
+/// [`WalkerSystems::Modes`](crate::WalkerSystems::Modes).
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_movement::*};
+/// fn jump_in_mid_air(mut plans: Query<&mut WalkPlan>) {
+///     for mut plan in &mut plans {
+///         plan.jump |= plan.jump_pressed;
+///     }
+/// }
+/// # let mut app = App::new();
+/// app.add_systems(FixedPostUpdate, jump_in_mid_air.in_set(WalkerSystems::CustomMoves));
+/// ```
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[non_exhaustive]
+pub struct WalkPlan {
+    /// The velocity in m/s relative to the ground, before gravity, braking and the jump. An upward
+    /// part lifts the walker off the ground.
+    pub velocity: Vec3,
+    /// The velocity in m/s that the intent asks for, and that braking tends to.
+    pub wanted_velocity: Vec3,
+    /// Whether gravity accelerates the walker in this tick. Gravity decides which way is up in any case.
+    pub gravity: bool,
+    /// Whether the ground slows a walker that is faster than it wants to be.
+    pub braking: bool,
+    /// Whether the walker snaps to ground that falls away.
+    pub snapping: bool,
+    /// Whether the walker jumps. Set this to force a jump, also in the air.
+    pub jump: bool,
+    /// Whether a press of jump is waiting in the jump buffer. A jump uses the press up.
+    pub jump_pressed: bool,
+    /// The length of this tick in seconds of physics time.
+    pub seconds: f32,
+    /// Whether the walker moves on the ground, freely, or to a point.
+    pub travel: WalkTravel,
+    /// Overrides the up that gravity gives. The walker turns to it at its `up_turn_rate`.
+    pub up: Option<Dir3>,
+    /// The direction that the body turns to face, overriding the walker's `facing` setting.
+    pub facing: Option<Dir3>,
+    /// A rigid body that the walker holds on to, and so moves and turns with. `velocity` is then relative to that body.
+    pub carrier: Option<Entity>,
+    /// An acceleration in m/s² that replaces the walker's gravity. A jump keeps its height under it.
+    pub pull: Option<Vec3>,
+    /// Whether the walker crouches, overriding its intent.
+    pub crouch: Option<bool>,
+    /// The steepest ground that the walker can stand on, in radians, overriding its `max_slope` setting.
+    pub max_slope: Option<f32>,
+    /// Whether the walker's spine may lean.
+    pub leaning: bool,
+    /// Whether the walker is ballistic while airborne: its velocity turns neither with up nor with its planet, and it
+    /// doesn't move with a platform below it.
+    pub inertia: bool,
+    /// Rotates the whole body by this, about the world's axes, instead of keeping it upright. While a mode sets this, a
+    /// player's devices pitch the body through [`WalkIntent::turn`](crate::WalkIntent::turn).
+    pub turn: Option<Quat>,
+    /// Whether `velocity` is still relative to the carrier that the walker had before `carrier` was set.
+    pub(crate) keeps_world_velocity: bool,
+    pub(crate) mode: Option<WalkMode>,
+    /// What plain walking planned, for a mode to start from.
+    pub(crate) base: BasePlan,
+}
+
+/// The plan for plain walking, and the facts that it was made from. Modes and the game can't edit it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+pub(crate) struct BasePlan {
+    pub velocity: Vec3,
+    pub wanted_velocity: Vec3,
+    pub jump: bool,
+    pub jump_pressed: bool,
+    /// The body's yaw before it was turned in this tick.
+    pub body_yaw: f32,
+    /// Whether this is the walker's first tick after a spawn or a teleport.
+    pub was_teleported: bool,
+    pub movement: Vec3,
+    pub coasting: Vec3,
+    pub impulse: Vec3,
+    pub frame_velocity: Vec3,
+    pub gravity: Vec3,
+    pub previous_mode: Option<WalkMode>,
+    /// The intent's rotation as a scaled axis, or zero unless the walker turns freely.
+    pub turn: Vec3,
+}
+
+impl WalkPlan {
+    pub(crate) fn new(base: BasePlan, seconds: f32) -> Self {
+        let BasePlan { velocity, wanted_velocity, jump, jump_pressed, .. } = base;
+        let [gravity, braking, snapping, leaning] = [true; 4];
+        Self {
+            velocity,
+            wanted_velocity,
+            gravity,
+            braking,
+            snapping,
+            leaning,
+            jump,
+            jump_pressed,
+            seconds,
+            base,
+            ..default()
+        }
+    }
+
+    /// Takes the plan for `mode`, unless a mode that [beats](WalkMode::beats) it has done so. Taking the plan undoes
+    /// the edits of the mode that had it. Edit the plan only if this returns `true`.
+    ///
+    /// A claim lasts one tick. [`WalkerMotion::mode`](crate::WalkerMotion::mode) says which mode won the tick before.
+    ///
+    /// ```
+    /// # use {bevy::prelude::*, planetwalk_movement::*};
+    /// const HOVER: WalkMode = WalkMode::new("hover", 10);
+    ///
+    /// fn hover(mut walkers: Query<(&mut WalkPlan, &WalkIntent)>) {
+    ///     for (mut plan, intent) in &mut walkers {
+    ///         if intent.crouch && plan.claim(HOVER) {
+    ///             (plan.travel, plan.gravity) = (WalkTravel::Free, false);
+    ///             plan.velocity = plan.wanted_velocity;
+    ///         }
+    ///     }
+    /// }
+    /// # let mut app = App::new();
+    /// app.add_systems(FixedPostUpdate, hover.in_set(WalkerSystems::Modes));
+    /// ```
+    #[must_use]
+    pub fn claim(&mut self, mode: WalkMode) -> bool {
+        if self.mode.is_none_or(|holder| mode.beats(holder)) {
+            *self = Self { mode: Some(mode), ..Self::new(self.base, self.seconds) };
+        }
+        self.mode == Some(mode)
+    }
+
+    /// The mode that has claimed the plan so far.
+    pub fn mode(&self) -> Option<WalkMode> {
+        self.mode
+    }
+
+    /// The mode that had the plan in the tick before. A teleport or a suspension ends every mode.
+    pub fn previous_mode(&self) -> Option<WalkMode> {
+        self.base.previous_mode
+    }
+
+    /// The movement that the intent asks for: horizontal, in world space, and at most 1 long.
+    pub fn movement(&self) -> Vec3 {
+        self.base.movement
+    }
+
+    /// The [`velocity`](Self::velocity) that the walker would have without any acceleration of its own.
+    pub fn coasting(&self) -> Vec3 {
+        self.base.coasting
+    }
+
+    /// The part of [`coasting`](Self::coasting) that a launch or a knock-back has added in this tick.
+    pub fn impulse(&self) -> Vec3 {
+        self.base.impulse
+    }
+
+    /// The world-space velocity of the carrier, which the plan's velocities are relative to.
+    pub fn frame_velocity(&self) -> Vec3 {
+        self.base.frame_velocity
+    }
+
+    /// The walker's gravity in m/s², multiplied by its `GravityScale`.
+    pub fn local_gravity(&self) -> Vec3 {
+        self.base.gravity
+    }
+
+    /// Makes `body` the walker's [`carrier`](Self::carrier) without a jolt: the planned velocity stays the same in
+    /// world space.
+    pub fn ride(&mut self, body: Entity) {
+        (self.carrier, self.keeps_world_velocity) = (Some(body), true);
+    }
+
+    /// Uses up the press of jump without jumping.
+    pub fn consume_jump(&mut self) {
+        self.jump = false;
+        self.jump_pressed = false;
+    }
+}

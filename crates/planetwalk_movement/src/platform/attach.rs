@@ -1,0 +1,189 @@
+//! Attaches a walker to a carrier, and decides how tightly.
+
+use avian3d::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
+use planetwalk_collision::{
+    Bodies, BodyMotion,
+    avian_compat::{FrameMotion, TELEPORT_SPEED},
+};
+use planetwalk_gravity::GravitySample;
+
+use super::{carrier::Carrier, coupling::Coupling, external_moves::ExternalMoves};
+use crate::{Walker, WalkerState, jump::state::FlightPath, stance::shape::BodyShape};
+
+/// A dynamic body with at least this many times the walker's mass is firm: the walker can't noticeably move it.
+const MIN_FIRM_MASS_RATIO: f32 = 5.0;
+/// An external move that is slower than this, in m/s, is taken for real motion without a second sample.
+const MAX_TRUSTED_EXTERNAL_SPEED: f32 = 6.0;
+
+/// The rigid bodies that can carry walkers.
+#[derive(SystemParam)]
+pub(crate) struct Platforms<'w, 's> {
+    pub bodies: Bodies<'w, 's>,
+    pub external_moves: Res<'w, ExternalMoves>,
+    frame_motion: Res<'w, FrameMotion>,
+    walkers: Query<'w, 's, (), With<Walker>>,
+    parents: Query<'w, 's, &'static ChildOf>,
+    rigid_bodies: Query<'w, 's, (), With<RigidBody>>,
+}
+
+/// The body that a walker is to move with, and how. See [`Carrier`] for the fields.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Attachment {
+    pub body: Entity,
+    pub coupling: Coupling,
+    pub is_locked: bool,
+}
+
+impl Platforms<'_, '_> {
+    /// Returns a lookup of bodies that caches the latest one, since most walkers stand on the same body.
+    pub fn cached_lookup(&self) -> impl FnMut(Entity) -> Option<BodyMotion> {
+        cached_lookup(&self.bodies)
+    }
+
+    /// The nearest rigid body above `walker` in the hierarchy.
+    pub fn parent_body(&self, walker: Entity) -> Option<Entity> {
+        self.parents.iter_ancestors(walker).find(|parent| self.rigid_bodies.contains(*parent))
+    }
+
+    /// How a walker of `mass` couples with a body that it stands on. `gravity_body` owns the dominant gravity field,
+    /// and is firm whatever it weighs.
+    pub fn coupling_with(
+        &self,
+        entity: Entity,
+        body: &BodyMotion,
+        mass: f32,
+        gravity_body: Option<Entity>,
+    ) -> Coupling {
+        match body.kind {
+            _ if Some(entity) == gravity_body => Coupling::Full,
+            RigidBody::Kinematic if self.walkers.contains(entity) => {
+                Coupling::Friction { turns: false }
+            }
+            _ if body.mass >= MIN_FIRM_MASS_RATIO * mass => Coupling::Upright,
+            _ => Coupling::Friction { turns: body.mass >= mass },
+        }
+    }
+
+    /// Attaches the walker to another carrier, or to none, and keeps its world-space velocity.
+    pub fn switch_carrier(
+        &self,
+        state: &mut WalkerState,
+        shape: &BodyShape,
+        attachment: Option<Attachment>,
+        seconds: f32,
+    ) {
+        let before = state.frame_velocity();
+        let world_velocity = state.velocity + before;
+        self.attach(state, shape, attachment, seconds, |sample| {
+            sample.length() < MAX_TRUSTED_EXTERNAL_SPEED
+                || sample.distance(world_velocity) < world_velocity.length()
+        });
+        let difference = before - state.frame_velocity();
+        state.velocity += difference;
+        state.achieved_velocity += difference;
+    }
+
+    /// Attaches the walker to a carrier, or to none, and leaves its relative velocity as it is.
+    ///
+    /// A single sample of an external move may be a teleport, so its velocity counts only if it `is_plausible`.
+    pub fn attach(
+        &self,
+        state: &mut WalkerState,
+        shape: &BodyShape,
+        attachment: Option<Attachment>,
+        seconds: f32,
+        is_plausible: impl Fn(Vec3) -> bool,
+    ) {
+        let old = state
+            .carrier
+            .filter(|old| attachment.is_some_and(|attachment| attachment.body == old.body));
+        state.carrier = attachment.and_then(|Attachment { body: entity, coupling, is_locked }| {
+            let mut carrier = old.filter(|old| old.coupling == coupling).or_else(|| {
+                let body = self.bodies.get(entity)?;
+                let inverse_move = self.external_moves.inverse_move(
+                    entity,
+                    body.position,
+                    body.rotation,
+                    state.position,
+                );
+                let seconds = self.frame_motion.seconds(entity).unwrap_or(seconds);
+                let sample = inverse_move.map(|inverse| -Vec3::from(inverse.translation) / seconds);
+                let sample = sample.filter(|it| it.length() < TELEPORT_SPEED && is_plausible(*it));
+                let external_velocity =
+                    old.map(|old| old.external_velocity()).or(sample).unwrap_or_default();
+                Some(Carrier::new(
+                    entity,
+                    coupling,
+                    &body,
+                    &state.rider(coupling, shape),
+                    external_velocity,
+                ))
+            })?;
+            carrier.is_locked = is_locked;
+            Some(carrier)
+        });
+    }
+
+    /// Attaches a spawned or teleported walker to the moving body that it is a descendant of, or else to the body that
+    /// owns the dominant gravity field.
+    pub fn attach_after_teleport(
+        &self,
+        state: &mut WalkerState,
+        walker: Entity,
+        shape: &BodyShape,
+        gravity: &GravitySample,
+        at_rest: bool,
+        seconds: f32,
+    ) {
+        let is_moving = |body: &Entity| self.is_moving(*body);
+        let attachment =
+            self.parent_body(walker).filter(is_moving).or(gravity.carrier).map(|body| {
+                let coupling =
+                    if Some(body) == gravity.carrier { Coupling::Full } else { Coupling::Upright };
+                Attachment { body, coupling: state.coupling_in_air(coupling), is_locked: true }
+            });
+        if at_rest {
+            self.attach(state, shape, attachment, seconds, |_| true);
+            state.velocity = Vec3::ZERO;
+        } else {
+            self.switch_carrier(state, shape, attachment, seconds);
+        }
+    }
+
+    /// Attaches a walker that leaves its seat to the vehicle, at rest, if that vehicle is moving and firm.
+    pub fn attach_to_vehicle(
+        &self,
+        vehicle: Option<Entity>,
+        state: &mut WalkerState,
+        shape: &BodyShape,
+        mass: f32,
+    ) {
+        let is_firm = |entity: &Entity| {
+            let body = self.bodies.get(*entity).filter(BodyMotion::is_moving);
+            body.is_some_and(|body| {
+                self.coupling_with(*entity, &body, mass, None) == Coupling::Upright
+            })
+        };
+        if let Some(body) = vehicle.filter(is_firm) {
+            let attachment = Attachment { body, coupling: Coupling::Full, is_locked: true };
+            self.attach(state, shape, Some(attachment), 1.0, |_| false);
+            (state.velocity, state.flight.path) = (Vec3::ZERO, FlightPath::Curved);
+        }
+    }
+
+    /// Whether `body` has a velocity, or was moved externally in this tick.
+    pub fn is_moving(&self, body: Entity) -> bool {
+        self.external_moves.contains(body)
+            || self.bodies.get(body).is_some_and(|body| body.is_moving())
+    }
+}
+
+/// Returns a lookup in `bodies` that caches the latest result.
+pub(crate) fn cached_lookup(bodies: &Bodies) -> impl FnMut(Entity) -> Option<BodyMotion> {
+    let mut cached: Option<(Entity, Option<BodyMotion>)> = None;
+    move |entity| match &cached {
+        Some((known, body)) if *known == entity => *body,
+        _ => cached.insert((entity, bodies.get(entity))).1,
+    }
+}

@@ -1,0 +1,154 @@
+//! Carries each walker with its platform: before the tick by what the game did to that body's pose, and after avian's
+//! step by what the step did.
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use planetwalk_collision::{
+    Bodies, BodyMotion, CollisionCache,
+    avian_compat::{FrameMotion, KeepAwake},
+};
+use planetwalk_core::{PhysicsStep, TickEvents, par_for_each_cheap};
+
+use super::{
+    attach::{Attachment, cached_lookup},
+    choose_carrier::choose_carrier,
+    coupling::Coupling,
+};
+use crate::{
+    Landed, WalkerState,
+    jump::state::FlightPath,
+    locomotion::{
+        run_mover::MoverRunner,
+        surroundings::{CollisionWorld, Timespan},
+        walker_data::{WalkerData, WalkerDataItem},
+    },
+    mover::SKIN,
+    stance::shape::BodyShape,
+    tick::{end::GroundEvents, report::TickReport},
+    walker::settings::ActiveWalker,
+};
+
+/// Moves each walker with a carrier whose pose the game has written. This changes only the walker's state, and not its
+/// `Position`, in which `read_game_edits` has yet to look for the game's own writes.
+pub(crate) fn follow_external_moves(
+    mut walkers: Query<(&mut WalkerState, &BodyShape, &mut TickReport), ActiveWalker>,
+    bodies: Bodies,
+    step: Res<PhysicsStep>,
+    frame_motion: Res<FrameMotion>,
+    mut keep_awake: KeepAwake,
+) {
+    let (mut bodies, mut previous) = (cached_lookup(&bodies), None);
+    for (mut state, shape, mut report) in &mut walkers {
+        report.start = state.position;
+        let carrier = state.carrier.as_ref().map(|carrier| carrier.body);
+        // A slow lift must not fall asleep under its rider.
+        if let Some(body) = carrier.filter(|body| previous.replace(*body) != Some(*body)) {
+            keep_awake.keep_moving(body);
+        }
+        // A body that the game moves in rendered frames took the length of those frames for its move.
+        let frame_seconds = carrier.and_then(|body| frame_motion.seconds(body));
+        let seconds = frame_seconds.unwrap_or(step.seconds);
+        report.external_carry = state.follow_external_move(shape, &mut bodies, seconds);
+    }
+}
+
+/// After avian's step: moves each walker by what its carrier really did, chooses its next carrier, and reports a
+/// landing.
+pub(crate) fn carry_walkers(
+    mut walkers: Query<
+        (WalkerData, &mut WalkerState, &TickReport, &mut CollisionCache),
+        Without<RigidBodyDisabled>,
+    >,
+    scene: CollisionWorld,
+    step: Res<PhysicsStep>,
+    events: Res<TickEvents>,
+) {
+    let (occupied, seconds) = (scene.solids.occupied_layers(false), step.seconds);
+    let runner = || MoverRunner { scene: &scene, occupied, seconds, scratch: default() };
+    par_for_each_cheap(
+        &mut walkers,
+        || (runner(), scene.platforms.cached_lookup()),
+        |(runner, bodies), walker| {
+            let (data, mut state, report, mut cache) = walker;
+            let state = &mut *state;
+            if let Some(body) = state.carrier_body(bodies) {
+                follow_step(runner, &data, state, &mut cache, &body, report.predicted_carry);
+            }
+            let attachment = choose_carrier(state, &data, report.gravity_body, &scene, bodies);
+            let current = state.carrier.as_ref().map(|it| Attachment {
+                body: it.body,
+                coupling: it.coupling,
+                is_locked: it.is_locked,
+            });
+            if attachment != current {
+                let before = state.frame_velocity();
+                scene.platforms.switch_carrier(state, &data.shape, attachment, seconds);
+                // Speed that is inherited from a fast platform must not bend to follow the planet.
+                if state.contacts.ground.is_none()
+                    && before.distance(state.frame_velocity()) > data.walker.run_speed
+                {
+                    state.flight.path = FlightPath::Ballistic;
+                }
+            }
+            let Some(ground) = state.contacts.ground else {
+                return;
+            };
+            state.velocity = state.velocity.reject_from_normalized(state.up());
+            if let Some(impact_speed) = report.landing_speed {
+                state.achieved_velocity = state.velocity;
+                let ground = state.in_world(ground);
+                events.push(GroundEvents, Landed { entity: data.entity, impact_speed, ground });
+            }
+        },
+    );
+}
+
+/// Moves the walker by what `body` did in avian's step. Where that differs from the `predicted` displacement, which the
+/// mover has already checked, the difference is swept for collisions too.
+fn follow_step(
+    runner: &mut MoverRunner,
+    data: &WalkerDataItem,
+    state: &mut WalkerState,
+    cache: &mut CollisionCache,
+    body: &BodyMotion,
+    predicted: Vec3,
+) {
+    let Some(&old) = state
+        .carrier
+        .as_ref()
+        .filter(|it| !it.is_at_rest() || it.has_moved(body) || body.is_moving())
+    else {
+        return;
+    };
+    let mut rider = state.rider(old.coupling, &data.shape);
+    let is_by_friction = matches!(old.coupling, Coupling::Friction { .. });
+    if is_by_friction && state.contacts.ground.is_none_or(|ground| ground.body != old.body) {
+        // The walker has stepped off the light body, so that body's real motion doesn't affect it.
+        state.displace(predicted);
+        return;
+    }
+    let start = state.position;
+    if let Some((carrier, rotation)) = state.follow_carrier(body, &rider) {
+        state.apply_carry(carrier, rotation);
+    }
+    let mut error = state.position - start - predicted;
+    // A dynamic body that was hit during the step slides away under a walker that isn't locked to it.
+    if !old.is_locked && body.kind.is_dynamic() {
+        let slide = if is_by_friction { error.reject_from_normalized(rider.up) } else { error };
+        let slide = slide - slide.clamp_length_max(old.max_prediction_error(runner.seconds));
+        state.displace(-slide);
+        error -= slide;
+    }
+    rider.origin = state.position;
+    if let Some(carrier) = &mut state.carrier {
+        carrier.refresh_velocity(body, &rider);
+    }
+    if error.length() > 0.5 * SKIN || (is_by_friction && body.spin != Vec3::ZERO) {
+        let (wall, ceiling) = (state.contacts.wall, state.contacts.ceiling);
+        runner.run(data, state, cache, Timespan::Correction(error), |mover, _| {
+            mover.can_stand = mover.ground.is_some();
+            (mover.wall, mover.ceiling, mover.escapes) = (wall, ceiling, false);
+            mover.travel(Vec3::ZERO);
+        });
+    }
+}

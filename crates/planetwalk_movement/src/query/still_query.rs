@@ -1,0 +1,68 @@
+//! The queries of a `WalkerQuery`, against a static copy of the colliders.
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use planetwalk_collision::{StaticScene, SurfaceHit};
+
+use crate::{
+    WalkerBody, WalkerPlace,
+    mover::{Mover, Nearby, Neighbour, SKIN, Scratch, Surroundings},
+};
+
+/// Runs the code that moves walkers against colliders that stand still. All positions must be finite.
+#[derive(Clone, Copy)]
+pub struct StillQuery<'a>(pub &'a StaticScene);
+
+/// The mover's view of a static scene.
+struct StaticSurroundings<'a> {
+    solids: &'a StaticScene,
+    origin: Vec3,
+}
+
+impl<'a> Surroundings<'a> for StaticSurroundings<'a> {
+    fn find(&mut self, center: Vec3, half_size: Vec3, found: &mut Vec<Neighbour<'a>>) {
+        let bounds = ColliderAabb::new(self.origin + center, half_size);
+        self.solids.for_each_solid(bounds, |solid| found.push(Neighbour::fixed(solid)));
+        found.sort_unstable_by_key(|neighbour| neighbour.solid.entity);
+    }
+}
+
+impl StillQuery<'_> {
+    /// The shortest displacement that resolves the body's deepest penetration, or `None` if the body fits.
+    pub fn way_out(&self, body: &WalkerBody) -> Option<Vec3> {
+        self.with_mover(body, |mover| mover.way_out())
+    }
+
+    /// Where a body that fits stands if it is lowered by up to `reach` metres.
+    pub fn footing(&self, body: &WalkerBody, reach: f32) -> Option<WalkerPlace> {
+        self.with_mover(body, |mover| {
+            mover.let_down(-body.up() * (reach + SKIN));
+            mover.ground.map(|_| body.moved_by(mover))
+        })
+    }
+
+    /// Walks a body that stands on the ground toward `goal`, and turns it to `up_at` each position on the path. Returns
+    /// where the body ends, if its origin gets there. At a `pace` of 1, its substeps are as long as a walker's longest.
+    pub fn walk_to(
+        &self,
+        body: &WalkerBody,
+        goal: Vec3,
+        pace: f32,
+        up_at: impl Fn(Vec3) -> Option<Dir3>,
+    ) -> Option<WalkerPlace> {
+        let (origin, placeholder) = (body.position(), Entity::PLACEHOLDER);
+        self.with_mover(body, |mover| {
+            mover.ground =
+                Some(SurfaceHit::new(placeholder, placeholder, body.feet() - origin, body.up()));
+            mover
+                .walk_to(goal - origin, pace, |offset| up_at(origin + offset))
+                .then(|| body.moved_by(mover))
+        })
+    }
+
+    fn with_mover<T>(&self, body: &WalkerBody, work: impl FnOnce(&mut Mover) -> T) -> T {
+        let (mut surroundings, mut scratch) =
+            (StaticSurroundings { solids: self.0, origin: body.position() }, Scratch::default());
+        work(&mut Mover::new(body.body, Nearby::at_one_instant(&mut surroundings, &mut scratch)))
+    }
+}

@@ -1,0 +1,223 @@
+//! [`WalkerQuery`]: queries about where a walker can be in the live world.
+
+use avian3d::prelude::*;
+use bevy::{
+    ecs::{query::QueryData, system::SystemParam},
+    prelude::*,
+};
+use planetwalk_collision::{QueryRegion, Solid, SolidsFilter};
+
+use crate::{
+    NearSurface, Walker, WalkerBody, WalkerPlace,
+    locomotion::surroundings::{
+        CollisionWorld, MovingWalker, Timespan, WalkerSurroundings, mover_body,
+    },
+    mover::{Body, Mover, Nearby, SKIN, Scratch},
+    platform::coupling::Coupling,
+    stance::shape::BodyShape,
+    validity::if_finite,
+    walker::settings::mass_of,
+};
+
+/// No query reaches further than this, in metres.
+const MAX_QUERY_DISTANCE: f32 = 1000.0;
+
+/// The components that a [`WalkerBody`] is made from.
+#[derive(QueryData)]
+struct BodySource {
+    settings: &'static Walker,
+    shape: &'static BodyShape,
+    position: &'static Position,
+    rotation: &'static Rotation,
+    layers: Option<&'static CollisionLayers>,
+    mass: Option<&'static Mass>,
+    margin: Option<&'static CollisionMargin>,
+}
+
+/// Shape casts and overlap tests for a walker: where it fits, how far it gets, and where it can stand. The answers come
+/// from the code that moves walkers, so they agree with what a walker then does.
+///
+/// A query changes and remembers nothing, and treats everything as standing still where the latest tick left it. A body
+/// at a position that is not finite fits nowhere. No query reaches further than a kilometre.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_movement::*};
+/// fn stop_at_cliffs(query: WalkerQuery, mut walkers: Query<(Entity, &WalkerMotion, &mut WalkIntent)>) {
+///     for (walker, motion, mut intent) in &mut walkers {
+///         let Some(body) = query.body(walker) else { continue };
+///         let ahead = query.sweep(&body, motion.forward).body;
+///         if query.footing(&ahead, 2.0).is_none() {
+///             intent.movement = Vec2::ZERO;
+///         }
+///     }
+/// }
+/// # bevy::ecs::system::assert_is_system(stop_at_cliffs);
+/// ```
+#[derive(SystemParam)]
+pub struct WalkerQuery<'w, 's> {
+    scene: CollisionWorld<'w, 's>,
+    walkers: Query<'w, 's, BodySource>,
+}
+
+impl WalkerQuery<'_, '_> {
+    /// The body of `walker` as it is now. Queries with that body ignore the walker's own colliders.
+    pub fn body(&self, walker: Entity) -> Option<WalkerBody> {
+        let BodySourceItem { settings, shape, position, rotation, layers, mass, margin } =
+            self.walkers.get(walker).ok()?;
+        Some(WalkerBody {
+            body: mover_body(settings, shape, shape.fitted, position.0, rotation.0 * Vec3::Y),
+            crouching: shape.crouching,
+            mass: mass_of(mass),
+            filter: SolidsFilter::of(walker, layers).with_margin(margin),
+        })
+    }
+
+    /// Whether the body is clear of everything that a walker can't wade through.
+    pub fn fits(&self, body: &WalkerBody) -> bool {
+        if_finite(body.position()).is_some() && self.with_mover(body, |mover| mover.is_clear())
+    }
+
+    /// Moves the body straight along `travel`, until it touches something.
+    pub fn sweep(&self, body: &WalkerBody, travel: Vec3) -> WalkerPlace {
+        let travel = clamp_travel(travel);
+        self.trial_move(body, |mover| mover.offset = travel * mover.sweep(travel))
+    }
+
+    /// Where the body stands if it is lowered by up to `reach` metres. Returns `None` over a drop or over ground that
+    /// is too steep, and for a body that doesn't fit where it is.
+    pub fn footing(&self, body: &WalkerBody, reach: f32) -> Option<WalkerPlace> {
+        let drop = clamp_travel(-body.body.up * (reach.clamp(0.0, MAX_QUERY_DISTANCE) + SKIN));
+        let place = self.fits(body).then(|| self.trial_move(body, |mover| mover.let_down(drop)))?;
+        place.ground.is_some().then_some(WalkerPlace { obstacle: None, ..place })
+    }
+
+    /// Walks a body that stands on the ground along the horizontal part of `travel`. The body takes steps and slopes,
+    /// slides along walls, and stops where it would begin to fall.
+    pub fn walk(&self, body: &WalkerBody, travel: Vec3) -> WalkerPlace {
+        let travel = clamp_travel(travel).reject_from_normalized(body.body.up);
+        self.trial_move(body, |mover| {
+            mover.let_down(-body.body.up * (2.0 * SKIN));
+            mover.offset = if mover.ground.is_some() { mover.offset } else { Vec3::ZERO };
+            mover.walk_along(travel);
+        })
+    }
+
+    /// Finds a ledge to climb: the top of an obstacle within a body's width along `direction`, if that is higher than a
+    /// step and at most `highest` metres above the feet. There must be room to rise straight up and to move over the
+    /// edge. The returned body crouches if it has to.
+    pub fn ledge(&self, body: &WalkerBody, direction: Dir3, highest: f32) -> Option<WalkerPlace> {
+        let Body { up, capsule, .. } = body.body;
+        let ahead = direction.reject_from_normalized(up).try_normalize()?;
+        let at_wall = self.sweep(body, ahead * (2.0 * capsule.radius));
+        at_wall.obstacle?;
+        let (start, over) = (at_wall.body.with_crouch(true), ahead * (2.0 * capsule.radius));
+        let top =
+            self.sweep(&start, up * (highest.clamp(0.0, MAX_QUERY_DISTANCE) + 2.0 * SKIN)).body;
+        let rise = (top.position() - start.position()).dot(up);
+        // Try the lowest height first, since a shelf or a window may have something above it.
+        let samples = (rise / (0.25 * capsule.radius)).ceil().min(u16::MAX.into());
+        (1..=samples as u16).find_map(|sample| {
+            let height = rise * f32::from(sample) / samples;
+            let crossing = self.sweep(&start.at(start.position() + up * height), over);
+            let mut place =
+                crossing.obstacle.is_none().then(|| self.footing(&crossing.body, height))??;
+            let standing = place.body.with_crouch(false);
+            place.body = if self.fits(&standing) { standing } else { place.body };
+            let gain = (place.body.position() - body.position()).dot(up);
+            (gain > body.body.step_up()).then_some(WalkerPlace {
+                obstacle: at_wall.obstacle,
+                clearance: height,
+                ..place
+            })
+        })
+    }
+
+    /// The surfaces within `reach` metres of the body, nearest first, of the colliders and sensors that `include`
+    /// accepts. A mesh gives one result for each of its triangles.
+    pub fn surfaces(
+        &self,
+        body: &WalkerBody,
+        reach: f32,
+        include: impl Fn(Entity) -> bool,
+    ) -> Vec<NearSurface> {
+        let (Body { origin, up, capsule, .. }, mut found) = (body.body, Vec::new());
+        if if_finite(origin).is_none() || reach.is_nan() {
+            return found;
+        }
+        let (touching, reach) = (capsule.radius + SKIN, reach.clamp(0.0, MAX_QUERY_DISTANCE));
+        let segment = up * (capsule.top() - capsule.bottom());
+        let region = QueryRegion::along(origin, up * capsule.bottom(), segment, touching + reach);
+        let mut visit = |solid: Solid, is_sensor| {
+            if !include(solid.entity) {
+                return;
+            }
+            solid.for_each_part(&region, |part| {
+                let near = body.body.nearest(&part, Vec3::ZERO);
+                let (hit, gap) =
+                    (part.surface_at(origin + near.point, near.normal), near.distance - touching);
+                found.extend((gap <= reach).then_some(NearSurface { hit, gap, is_sensor }));
+            });
+        };
+        let bounds = region.bounds();
+        self.scene.solids.for_each_solid(bounds, &body.filter, None, |solid| visit(solid, false));
+        self.scene.solids.for_each_sensor(bounds, &body.filter, |solid| visit(solid, true));
+        found.sort_by(|a, b| a.gap.total_cmp(&b.gap).then(a.hit.collider.cmp(&b.hit.collider)));
+        found
+    }
+
+    /// Whether the rigid body `other` is too heavy for this body to move noticeably, and is not a walker.
+    pub fn is_firm(&self, body: &WalkerBody, other: Entity) -> bool {
+        let platforms = &self.scene.platforms;
+        platforms.bodies.get(other).is_some_and(|it| {
+            platforms.coupling_with(other, &it, body.mass, None) == Coupling::Upright
+        })
+    }
+
+    /// The world-space velocity of the rigid body `other` at `point`, or at its centre of mass if that is `None`.
+    /// Returns zero for an entity that is not a rigid body.
+    pub fn velocity_of(&self, other: Entity, point: Option<Vec3>) -> Vec3 {
+        let body = self.scene.platforms.bodies.get(other);
+        body.map_or(Vec3::ZERO, |body| body.velocity_at(point.unwrap_or(body.center)))
+    }
+
+    /// Lets `work` move a copy of the body, and returns where that ends.
+    fn trial_move(&self, body: &WalkerBody, work: impl FnOnce(&mut Mover)) -> WalkerPlace {
+        let origin = body.position();
+        if if_finite(origin).is_none() {
+            return WalkerPlace { body: *body, ground: None, obstacle: None, clearance: 0.0 };
+        }
+        self.with_mover(body, |mover| {
+            work(mover);
+            body.moved_by(mover)
+        })
+    }
+
+    /// Calls `work` with a mover for the body, in a world where no time passes.
+    fn with_mover<T>(&self, body: &WalkerBody, work: impl FnOnce(&mut Mover) -> T) -> T {
+        let WalkerBody { body, mass, filter, .. } = *body;
+        let (origin, radius) = (body.origin, body.tallest.radius);
+        let subject = MovingWalker {
+            origin,
+            radius,
+            mass,
+            filter,
+            ground: None,
+            carrier: None,
+            gravity_body: None,
+            is_ghost: false,
+        };
+        let mut surroundings = WalkerSurroundings {
+            scene: &self.scene,
+            subject,
+            timespan: Timespan::Instant,
+            cached_statics: None,
+        };
+        let mut scratch = Scratch::default();
+        work(&mut Mover::new(body, Nearby::at_one_instant(&mut surroundings, &mut scratch)))
+    }
+}
+
+/// Limits `travel` to the longest query. A vector that is not finite becomes zero.
+fn clamp_travel(travel: Vec3) -> Vec3 {
+    if_finite(travel).unwrap_or_default().clamp_length_max(MAX_QUERY_DISTANCE)
+}

@@ -1,0 +1,57 @@
+//! Registers the walker's components for reflection, rollback, saves and tuning.
+
+use bevy::prelude::*;
+use planetwalk_core::{
+    rollback::{RollbackRole, StateRegistry},
+    settings::{RegisterTunable, add_presets},
+};
+
+use super::disabling::DisabledBySuspension;
+use crate::{
+    Gait, GaitSettings, Gaze, GazeFocus, GazeSettings, Lean, LeanSettings, Look, RootMotion,
+    SavedStateRegistry, Suspended, WalkIntent, WalkPlan, Walker, WalkerMotion, WalkerState,
+};
+
+/// Registers the components that a walker keeps from tick to tick.
+pub fn register_state(registry: &mut impl StateRegistry) {
+    registry.state::<WalkIntent>(RollbackRole::Input);
+    registry.state::<Look>(RollbackRole::Input);
+    registry.state::<WalkerState>(RollbackRole::Shared);
+    registry.state::<Suspended>(RollbackRole::Shared);
+    registry.saved_state::<RootMotion>(RollbackRole::Shared);
+    registry.state::<WalkerMotion>(RollbackRole::Local);
+    registry.state::<Lean>(RollbackRole::Local);
+    registry.state::<Gaze>(RollbackRole::Local);
+    registry.state::<GazeFocus>(RollbackRole::Local);
+    registry.state::<Gait>(RollbackRole::Local);
+}
+
+/// Registers the walker's state, its settings and their presets.
+pub(crate) fn register_components(app: &mut App) {
+    register_state(app);
+    app.register_type::<(WalkPlan, DisabledBySuspension)>()
+        .register_tunable::<Walker>("Walker")
+        .register_tunable::<LeanSettings>("Walker")
+        .register_tunable::<GaitSettings>("Walker")
+        .register_tunable::<GazeSettings>("Walker");
+    let nimble = Walker {
+        walk_speed: 7.0,
+        run_speed: 12.0,
+        acceleration: 80.0,
+        braking: 80.0,
+        air_control: 0.6,
+        jump_height: 2.5,
+        ..default()
+    };
+    let heavy = Walker {
+        walk_speed: 2.5,
+        run_speed: 5.0,
+        crouch_speed: 1.2,
+        acceleration: 12.0,
+        braking: 16.0,
+        air_control: 0.05,
+        jump_height: 0.6,
+        ..default()
+    };
+    add_presets(app, [("Standard", default()), ("Nimble", nimble), ("Heavy", heavy)]);
+}
