@@ -1,29 +1,4 @@
-//! A camera worn on a walker's body, and one that follows it. See [`CameraPlugin`].
-
-mod anchor;
-mod blend;
-mod body_cam;
-mod chase;
-mod comfort;
-#[cfg(feature = "audio")]
-mod ears;
-mod focus;
-#[cfg(feature = "audio")]
-mod footsteps;
-mod landing;
-#[cfg(feature = "render")]
-mod lens;
-mod mistakes;
-mod mount;
-#[cfg(feature = "render")]
-mod recording;
-mod rig;
-mod sets;
-mod shake;
-mod target;
-mod walls;
-mod wearing;
-mod zoom;
+//! Registers the cameras' settings and adds their systems.
 
 use bevy::prelude::*;
 use planetwalk_collision::avian_compat;
@@ -33,45 +8,43 @@ use planetwalk_core::{
 };
 use planetwalk_movement::{LookZoom, WalkerPlugin};
 
-pub use anchor::RigAnchor;
-pub use body_cam::{BodyCam, CameraOffset, CameraProfile};
-pub use chase::{ChaseCam, ChaseRegion, ChaseUp};
-pub use comfort::Comfort;
 #[cfg(feature = "audio")]
-pub use footsteps::FootstepSounds;
+use crate::footsteps::{sounds, stereo_panning};
 #[cfg(feature = "render")]
-pub use lens::{Lens, LensView};
-pub use mount::{CameraOf, Cameras};
-#[cfg(feature = "render")]
-pub use recording::RecordingOverlay;
-pub use rig::CameraRig;
-pub use sets::BodyCamSystems;
-pub use shake::CameraShake;
+use crate::lens;
+use crate::{
+    BodyCam, BodyCamSystems, CameraOf, CameraOffset, CameraRig, ChaseCam, ChaseRegion, Comfort,
+    RigAnchor,
+    first_person::{landing_shake::shake_on_landing, pose::pose_body_cams},
+    shared::{
+        anchor::place_anchors,
+        apply_view::{blend_views, write_camera_transforms},
+        shake_update::advance_shakes,
+        target_interpolation::interpolate_targets,
+        target_warnings::warn_about_unusable_targets,
+        zoom_sensitivity::update_look_zoom,
+    },
+    third_person::pose::{ChaseCamMemory, pose_chase_cams},
+};
 
-/// Places every [`BodyCam`] and [`ChaseCam`]. It only shows what walkers do, though a chase camera
-/// can be told to turn their look. Brings the walker plugin.
+/// Updates every first-person [`BodyCam`] and third-person [`ChaseCam`], and adds the walker plugin.
 ///
-/// ```
-/// # use {bevy::prelude::*, planetwalk_camera::*, planetwalk_movement::*};
-/// # let mut app = App::new();
-/// app.add_plugins(CameraPlugin);
-/// let player = app.world_mut().spawn(Walker::default()).id();
-/// app.world_mut().spawn((BodyCam::default(), CameraOf(player)));
-/// ```
+/// Games don't add this plugin themselves. They add `BodyCamPlugin`, which adds it together with the rig plugin.
 #[derive(Default)]
 pub struct CameraPlugin;
 
-fn register(app: &mut App) {
+/// Registers the settings and their presets, for the inspector and for tuning files.
+fn register_settings(app: &mut App) {
     app.register_type::<(CameraOf, RigAnchor)>()
         .register_tunable::<BodyCam>("Camera")
         .register_tunable::<Comfort>("Camera");
     #[cfg(feature = "render")]
-    lens::register(app);
+    lens::register_settings(app);
     app.register_tunable::<CameraOffset>("Camera")
         .register_tunable::<ChaseCam>("Camera")
         .register_tunable::<ChaseRegion>("Camera");
     #[cfg(feature = "audio")]
-    app.register_tunable::<FootstepSounds>("Walker");
+    app.register_tunable::<sounds::FootstepSounds>("Walker");
     add_presets(app, [("Standard", default()), ("Drifting", BodyCam::drifting())]);
     let comforts = [
         ("Full", Comfort::FULL),
@@ -84,9 +57,9 @@ fn register(app: &mut App) {
 impl Plugin for CameraPlugin {
     fn build(&self, app: &mut App) {
         require_plugin(app, WalkerPlugin);
-        // This fails only when it is registered already.
-        let _ = app.try_register_required_components::<ChaseCam, chase::ChaseMemory>();
-        register(app);
+        // Ignore the error: it only means that the plugin was added twice, and has registered this already.
+        let _ = app.try_register_required_components::<ChaseCam, ChaseCamMemory>();
+        register_settings(app);
     }
 
     fn finish(&self, app: &mut App) {
@@ -105,7 +78,7 @@ impl Plugin for CameraPlugin {
             .configure_sets(PostUpdate, Markers.after(Lens).before(TransformSystems::Propagate))
             .add_systems(
                 PreUpdate,
-                zoom::scale_looks
+                update_look_zoom
                     .run_if(any_with_component::<LookZoom>)
                     .before(bevy::input::InputSystems),
             )
@@ -117,31 +90,29 @@ impl Plugin for CameraPlugin {
                     validate::<Comfort>,
                     validate::<ChaseCam>,
                     validate::<ChaseRegion>,
-                    mistakes::check_targets,
-                    mount::ease_targets.run_if(move || is_fixed),
-                    landing::advance_shakes,
-                    wearing::pose_body_cams,
-                    chase::pose_chase_cams,
-                    blend::show_framings,
-                    mount::place_cameras,
-                    anchor::place_anchors,
+                    warn_about_unusable_targets,
+                    interpolate_targets.run_if(move || is_fixed),
+                    advance_shakes,
+                    pose_body_cams,
+                    pose_chase_cams,
+                    blend_views,
+                    write_camera_transforms,
+                    place_anchors,
                 )
                     .chain()
                     .in_set(Camera),
             )
-            .add_observer(landing::shake_on_landing.run_if(not(resource_exists::<ReplayingTicks>)));
+            .add_observer(shake_on_landing.run_if(not(resource_exists::<ReplayingTicks>)));
             #[cfg(feature = "audio")]
-            app.add_observer(
-                footsteps::play_footstep.run_if(not(resource_exists::<ReplayingTicks>)),
-            )
-            .add_systems(
-                PostUpdate,
-                ears::place_sounds
-                    .run_if(any_with_component::<ears::SoundsFrom>)
-                    .after(Markers)
-                    .before(TransformSystems::Propagate)
-                    .ambiguous_with_all(),
-            );
+            app.add_observer(sounds::play_footstep.run_if(not(resource_exists::<ReplayingTicks>)))
+                .add_systems(
+                    PostUpdate,
+                    stereo_panning::correct_panning
+                        .run_if(any_with_component::<stereo_panning::TrueSoundPosition>)
+                        .after(Markers)
+                        .before(TransformSystems::Propagate)
+                        .ambiguous_with_all(),
+                );
             #[cfg(feature = "render")]
             lens::install(app);
         });

@@ -1,9 +1,9 @@
-//! The stages that games order their systems against.
+//! The system sets that games order their own systems against.
 
 use bevy::prelude::*;
 
-/// The stages of the cameras, in order. All run in `PostUpdate`, after animation and before
-/// transforms are propagated.
+/// The system sets of both the first-person and the third-person camera, in order. All run in `PostUpdate`, after
+/// animation and before transforms are propagated.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_camera::*};
@@ -14,14 +14,14 @@ use bevy::prelude::*;
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum BodyCamSystems {
-    /// Leans each `SpineBone`.
+    /// Applies each walker's lean to its `SpineBone`.
     Spine,
     /// Writes the `Transform` of cameras and of [`RigAnchor`](crate::RigAnchor)s.
     Camera,
     /// Writes the field of view and the lens effects.
     Lens,
-    /// Empty. Systems go here to place UI over things in the world: the camera's `GlobalTransform`,
-    /// projection and lens are this frame's, and the UI is not laid out yet. Other `GlobalTransform`s
-    /// are a frame old, so ask Bevy's `TransformHelper` where a thing that moves is.
+    /// An empty set for a game's systems that place UI over things in the world, such as name tags. Here the camera's
+    /// `GlobalTransform`, projection and lens are up to date, and the UI is not laid out yet. Other entities'
+    /// `GlobalTransform`s are a frame old, so use Bevy's `TransformHelper` to find where a moving entity is.
     Markers,
 }

@@ -1,40 +1,28 @@
-//! Shakes the body cameras of a walker that lands, and lets every shake die down.
+//! Shakes the first-person cameras of a walker that lands.
 
 use bevy::prelude::*;
 use planetwalk_movement::Landed;
 
-use crate::{
-    BodyCam, CameraShake, Cameras, ChaseCam,
-    shake::{Kick, USUAL_PEAK_TIME},
-};
+use crate::{BodyCam, CameraShake, Cameras, ChaseCam, shared::shake::Kick};
 
-/// A harder landing than this, in m/s, shakes no more.
-const HARDEST_LANDING: f32 = 15.0;
+/// The impact speed, in m/s, above which a harder landing shakes the camera no more strongly.
+const MAX_IMPACT_SPEED: f32 = 15.0;
 
+/// Dips and pitches the camera down in proportion to the impact speed. Landings don't shake a third-person camera.
 pub(crate) fn shake_on_landing(
     landed: On<Landed>,
     walkers: Query<&Cameras>,
     mut cameras: Query<(&BodyCam, &mut CameraShake), Without<ChaseCam>>,
     time: Res<Time>,
 ) {
-    let impact = landed.impact_speed.min(HARDEST_LANDING);
+    let impact = landed.impact_speed.min(MAX_IMPACT_SPEED);
     for camera in walkers.relationship_sources::<Cameras>(landed.entity) {
         if let Ok((settings, mut shake)) = cameras.get_mut(camera) {
             shake.add(Kick {
-                turn: Vec3::NEG_X * (settings.landing_nod * impact),
-                shift: Vec3::NEG_Y * (settings.landing_dip * impact),
-                at: Some(time.elapsed()),
+                rotation: Vec3::NEG_X * (settings.landing_nod * impact),
+                translation: Vec3::NEG_Y * (settings.landing_dip * impact),
+                start_time: Some(time.elapsed()),
             });
         }
-    }
-}
-
-pub(crate) fn advance_shakes(
-    mut cameras: Query<(Option<&BodyCam>, &mut CameraShake)>,
-    time: Res<Time<Virtual>>,
-) {
-    for (settings, mut shake) in &mut cameras {
-        let peak_time = settings.map_or(USUAL_PEAK_TIME, |settings| settings.shake_time);
-        shake.advance(peak_time, time.delta_secs(), time.elapsed());
     }
 }

@@ -1,20 +1,21 @@
-//! The body camera's settings.
+//! The first-person camera's settings.
 
 use bevy::prelude::*;
 use planetwalk_core::{
     math::smoothing_time,
-    settings::{NON_NEGATIVE, ValidRange, slider},
+    settings::{NON_NEGATIVE, slider},
 };
 
-use crate::{CameraRig, CameraShake, Comfort, shake::USUAL_PEAK_TIME};
+use crate::{
+    CameraOffset, CameraRig, CameraShake, Comfort,
+    shared::{shake::DEFAULT_PEAK_TIME, view::FOV_RANGE},
+};
 
-pub(crate) const FIELD_OF_VIEW: ValidRange = 0.01..=3.0;
-pub(crate) const ZOOM: ValidRange = 0.1..=1000.0;
-
-/// A first-person camera worn by the walker that its [`CameraOf`](crate::CameraOf) names.
+/// A first-person camera with head bob, sway, lean and landing shake, as if worn on the body of the walker that its
+/// [`CameraOf`](crate::CameraOf) names. Needs `BodyCamPlugin`.
 ///
-/// It owns the camera's `Transform` and field of view, and pulls the near plane in if that could
-/// reach into a wall. With the `render` feature it brings a `Lens`.
+/// This component controls the camera's `Transform` and field of view. It also moves the near plane closer if the
+/// plane could clip into a wall. With the `render` feature, it adds a `Lens` for the look of a wide-angle recording.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_camera::*};
@@ -26,29 +27,31 @@ pub(crate) const ZOOM: ValidRange = 0.1..=1000.0;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[require(CameraRig, CameraShake, CameraOffset, Comfort)]
 #[cfg_attr(feature = "render", require(crate::Lens))]
+#[doc(alias = "first-person camera", alias = "FPS camera", alias = "head bob")]
 pub struct BodyCam {
-    /// The smoothing time in seconds with which the camera turns toward the focus. Default: 0.05.
+    /// The smoothing time in seconds with which the camera follows the walker's look direction. Default: 0.05.
     #[reflect(@NON_NEGATIVE, @slider(1.0, "s"))]
     pub lag: f32,
-    /// The most by which it trails, in radians, or `None` for no limit. Default: 12°.
+    /// The largest angle by which the camera lags behind the look direction, in radians, or `None` for no limit.
+    /// Default: 12°.
     #[reflect(@NON_NEGATIVE, @slider(90.0, "°"))]
     pub max_trail: Option<f32>,
-    /// How it behaves at rest and in the air. Default: 80°, 0.25° of sway, no bob.
+    /// The field of view, sway and head bob at rest and in the air. Default: 80°, 0.25° of sway, no bob.
     pub idle: CameraProfile,
-    /// How it behaves at walking speed. Default: 80°, 0.4° of sway, 3 cm of bob.
+    /// The field of view, sway and head bob at walking speed. Default: 80°, 0.4° of sway, 3 cm of bob.
     pub walk: CameraProfile,
-    /// How it behaves at running speed. Default: 86°, 0.9° of sway, 4.5 cm of bob.
+    /// The field of view, sway and head bob at running speed. Default: 86°, 0.9° of sway, 4.5 cm of bob.
     pub run: CameraProfile,
-    /// The smoothing time in seconds of the blend between those three. Default: 0.2.
+    /// The smoothing time in seconds of the blend between the idle, walk and run profiles. Default: 0.2.
     #[reflect(@NON_NEGATIVE, @slider(1.0, "s"))]
     pub blend_time: f32,
-    /// How far a landing dips the camera, in metres for each m/s of impact. Default: 0.015.
+    /// How far a landing lowers the camera, in metres for each m/s of impact speed. Default: 0.015.
     #[reflect(@NON_NEGATIVE, @slider(0.05, "m per m/s"))]
     pub landing_dip: f32,
-    /// How far a landing nods the camera, in radians for each m/s of impact. Default: 0.4°.
+    /// How far a landing pitches the camera down, in radians for each m/s of impact speed. Default: 0.4°.
     #[reflect(@NON_NEGATIVE, @slider(2.0, "° per m/s"))]
     pub landing_nod: f32,
-    /// The seconds that a shake takes to reach its peak. Default: 0.07.
+    /// The seconds that a camera shake takes to reach its peak. Default: 0.07.
     #[reflect(@0.001..=10.0_f32, @slider(0.3, "s"))]
     pub shake_time: f32,
 }
@@ -69,44 +72,46 @@ impl Default for BodyCam {
             blend_time: 0.2,
             landing_dip: 0.015,
             landing_nod: 0.4_f32.to_radians(),
-            shake_time: USUAL_PEAK_TIME,
+            shake_time: DEFAULT_PEAK_TIME,
         }
     }
 }
 
 impl BodyCam {
-    /// A camera that drifts after the gaze for seconds, without limit: 0.005 of the way in each
-    /// frame at 60 fps. It suits a cutscene better than play.
+    /// A camera that drifts after the look direction for seconds, with no limit on the angle. It closes 0.5 % of the
+    /// gap in each frame at 60 fps, which suits a cutscene better than play.
     pub fn drifting() -> Self {
         Self { lag: smoothing_time(0.005, 60.0), max_trail: None, ..default() }
     }
 
-    /// The profile for a [pace](planetwalk_movement::Gait::pace) from 0 to 2.
+    /// Interpolates the profiles for a [pace](planetwalk_movement::Gait::pace): 0 is idle, 1 walking and 2 running.
     pub(crate) fn profile(&self, pace: f32) -> CameraProfile {
-        let (from, to, share) = if pace < 1.0 {
+        let (from, to, fraction) = if pace < 1.0 {
             (self.idle, self.walk, pace)
         } else {
             (self.walk, self.run, pace - 1.0)
         };
         CameraProfile {
-            fov: from.fov.lerp(to.fov, share),
-            sway: from.sway.lerp(to.sway, share),
-            bob: from.bob.lerp(to.bob, share),
+            fov: from.fov.lerp(to.fov, fraction),
+            sway: from.sway.lerp(to.sway, fraction),
+            bob: from.bob.lerp(to.bob, fraction),
         }
     }
 }
 
-/// How a [`BodyCam`] behaves at one pace. The default is that of [walking](BodyCam::walk).
+/// The field of view, sway and head bob of a [`BodyCam`] at one speed: idle, walking or running. The default is the
+/// [walking](BodyCam::walk) profile.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+#[doc(alias = "head bob", alias = "view bob")]
 pub struct CameraProfile {
-    /// The vertical field of view before the lens, in radians. Default at a walk: 80°.
-    #[reflect(@FIELD_OF_VIEW, @slider(130.0, "°"))]
+    /// The vertical field of view in radians, before lens distortion. Default at a walk: 80°.
+    #[reflect(@FOV_RANGE, @slider(130.0, "°"))]
     pub fov: f32,
-    /// How far the view wanders, in radians. Default at a walk: 0.4°.
+    /// How far the view drifts and rocks from side to side, in radians. Default at a walk: 0.4°.
     #[reflect(@NON_NEGATIVE, @slider(5.0, "°"))]
     pub sway: f32,
-    /// How far the camera sinks at each footstep, in metres. Default at a walk: 0.03.
+    /// The head bob: how far the camera sinks at each footstep, in metres. Default at a walk: 0.03.
     #[reflect(@NON_NEGATIVE, @slider(0.15, "m"))]
     pub bob: f32,
 }
@@ -114,35 +119,5 @@ pub struct CameraProfile {
 impl Default for CameraProfile {
     fn default() -> Self {
         BodyCam::default().walk
-    }
-}
-
-/// A game's own zoom and pose, on top of whatever the [`BodyCam`] does. It applies at once, so ease
-/// it yourself. A [`ChaseCam`](crate::ChaseCam) takes only the zoom.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
-#[reflect(Component, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
-pub struct CameraOffset {
-    /// The magnification. It also slows the player's look, and calms the bob and the sway, by as
-    /// much. Default: 1.
-    #[reflect(@ZOOM, @slider(8.0, "×"))]
-    pub zoom: f32,
-    /// Metres to the right, up and backward, as the walker looks. The camera still aims at the
-    /// focus and stays out of walls. Default: none.
-    #[reflect(@slider(1.0, "m"))]
-    pub translation: Vec3,
-    /// A rotation in the camera's own space. Default: none.
-    pub rotation: Quat,
-}
-
-impl CameraOffset {
-    pub(crate) fn zoomed(&self, fov: f32) -> f32 {
-        2.0 * ops::atan(ops::tan(0.5 * fov) / self.zoom)
-    }
-}
-
-impl Default for CameraOffset {
-    fn default() -> Self {
-        Self { zoom: 1.0, translation: Vec3::ZERO, rotation: Quat::IDENTITY }
     }
 }

@@ -4,10 +4,13 @@ use bevy::{audio::Volume, prelude::*};
 use planetwalk_core::settings::{NON_NEGATIVE, slider};
 use planetwalk_movement::Footstep;
 
-use crate::ears::SoundsFrom;
+use super::stereo_panning::TrueSoundPosition;
 
-/// Put on a walker, this plays one of several sounds at each footstep, and never the same one
-/// twice running. It needs the `audio` feature.
+/// The most footstep sounds that one walker plays at the same time.
+const MAX_VOICES: usize = 4;
+
+/// Plays a random sound at each footstep of the walker that has this component, and never the same sound twice in a
+/// row. Needs the `audio` feature and `BodyCamPlugin`.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_camera::*, planetwalk_movement::*};
@@ -18,16 +21,16 @@ use crate::ears::SoundsFrom;
 /// ```
 #[derive(Component, Clone, Debug, Reflect)]
 #[reflect(Component, Default)]
-#[require(Voices)]
+#[require(FootstepVoices)]
 pub struct FootstepSounds {
     /// The sounds to choose from. Default: none.
     #[reflect(ignore)]
     pub sounds: Vec<Handle<AudioSource>>,
-    /// A linear factor on their loudness. Default: 1.
+    /// A linear factor on the volume of the footsteps. Default: 1.
     #[reflect(@NON_NEGATIVE, @slider(2.0, "×"))]
     pub volume: f32,
-    /// Play them where the foot lands, for a `SpatialListener`. The nearer ear is the louder, whatever the
-    /// listener's gap. Default: false.
+    /// Whether to play each sound where the foot lands, for a `SpatialListener`. The sound is louder in the nearer ear,
+    /// whatever the gap between the listener's ears. Default: false.
     pub spatial: bool,
 }
 
@@ -37,39 +40,44 @@ impl Default for FootstepSounds {
     }
 }
 
+/// The footstep sounds that one walker has started.
 #[derive(Component, Default)]
-pub(crate) struct Voices {
-    last: Option<usize>,
-    /// Without an audio device a sound never ends, so the oldest is removed by hand.
-    playing: [Option<Entity>; 4],
+pub(crate) struct FootstepVoices {
+    /// The index in [`FootstepSounds::sounds`] of the sound that was played last.
+    last_sound: Option<usize>,
+    /// The entities of the latest sounds, oldest first. Without an audio device a sound never ends and Bevy never
+    /// despawns it, so each new sound despawns the oldest.
+    playing: [Option<Entity>; MAX_VOICES],
 }
 
+/// Plays one of the walker's [`FootstepSounds`] when its foot lands.
 pub(crate) fn play_footstep(
     step: On<Footstep>,
-    mut walkers: Query<(&FootstepSounds, &mut Voices)>,
+    mut walkers: Query<(&FootstepSounds, &mut FootstepVoices)>,
     mut commands: Commands,
 ) {
     let Ok((settings, mut voices)) = walkers.get_mut(step.entity) else {
         return;
     };
-    let choice = match (settings.sounds.len(), voices.last) {
+    let choice = match (settings.sounds.len(), voices.last_sound) {
         (0, _) => return,
+        // Stepping forward by 1 to `count - 1` picks any sound but the previous one.
         (count @ 2.., Some(last)) => (last + fastrand::usize(1..count)) % count,
         (count, _) => fastrand::usize(..count),
     };
-    voices.last = Some(choice);
+    voices.last_sound = Some(choice);
 
     let playback = PlaybackSettings::DESPAWN
         .with_volume(Volume::Linear(settings.volume.max(0.0)))
         .with_spatial(settings.spatial);
-    let place = Transform::from_translation(step.ground.point);
+    let transform = Transform::from_translation(step.ground.point);
     let voice =
-        commands.spawn((AudioPlayer(settings.sounds[choice].clone()), playback, place)).id();
+        commands.spawn((AudioPlayer(settings.sounds[choice].clone()), playback, transform)).id();
     if settings.spatial {
-        commands.entity(voice).insert(SoundsFrom(step.ground.point));
+        commands.entity(voice).insert(TrueSoundPosition(step.ground.point));
     }
     voices.playing.rotate_left(1);
-    if let Some(oldest) = voices.playing[3].replace(voice) {
+    if let Some(oldest) = voices.playing[MAX_VOICES - 1].replace(voice) {
         commands.entity(oldest).try_despawn();
     }
 }

@@ -1,9 +1,10 @@
-//! Has a sound come from the side that it is on.
+//! Makes a spatial footstep louder in the nearer ear.
 //!
-//! Rodio, which mixes Bevy's sound, favours the ear that is further from a source. Only a wide gap between
-//! the ears outweighs that, and only nearby. The listener is the game's, which may have mended it for its own
-//! sounds. So rodio is asked which ear it would favour, and if that is the wrong one, the sound is played from
-//! its mirror image.
+//! Rodio, which mixes Bevy's audio, pans a source toward the ear that is further from it. Only a wide gap between the
+//! ears outweighs that, and only for nearby sources. The listener belongs to the game, which may already have worked
+//! around this for its own sounds, so we can't change the listener or assume that the panning is wrong. Instead we
+//! measure which ear rodio would favour. If that is the wrong ear, the sound is played from its mirror image on the
+//! other side of the listener's head.
 
 use bevy::{
     audio::{ChannelCount, DefaultSpatialScale, SampleRate},
@@ -12,36 +13,40 @@ use bevy::{
 use planetwalk_collision::WorldPoses;
 use rodio::{buffer::SamplesBuffer, source::Spatial};
 
-/// Where in the world a sound really is.
+/// The world position that a sound should seem to come from. Its `Transform` may hold the mirror image of this.
 #[derive(Component)]
-pub(crate) struct SoundsFrom(pub Vec3);
+pub(crate) struct TrueSoundPosition(pub Vec3);
 
-pub(crate) fn place_sounds(
+/// Moves each spatial footstep to its true position, or to the mirror image if rodio would pan it to the wrong ear.
+pub(crate) fn correct_panning(
     listeners: Query<(Entity, &SpatialListener)>,
-    mut access: ParamSet<(WorldPoses, Query<(&SoundsFrom, &mut Transform)>)>,
+    mut access: ParamSet<(WorldPoses, Query<(&TrueSoundPosition, &mut Transform)>)>,
     scale: Option<Res<DefaultSpatialScale>>,
 ) {
-    // Bevy, too, takes the first.
+    // If there are several listeners, use the first, as Bevy does.
     let Some((head, listener)) = listeners.iter().next() else {
         return;
     };
     let (head, scale) = (access.p0().drawn(head), scale.map_or(Vec3::ONE, |scale| scale.0.0));
     let [left, right] = [listener.left_ear_offset, listener.right_ear_offset].map(|ear| head * ear);
+    // A game that works around rodio's panning does so with a negative gap, which swaps the ears.
     let is_reversed = listener.left_ear_offset.x > listener.right_ear_offset.x;
     let rightward = (if is_reversed { left - right } else { right - left }).normalize_or_zero();
-    for (&SoundsFrom(place), mut pose) in &mut access.p1() {
-        let aside = (place - left.midpoint(right)).dot(rightward);
-        let is_swapped = balance([place, left, right].map(|point| point * scale)) * aside < 0.0;
-        pose.translation = if is_swapped { place - rightward * (2.0 * aside) } else { place };
+    for (&TrueSoundPosition(position), mut transform) in &mut access.p1() {
+        let lateral_offset = (position - left.midpoint(right)).dot(rightward);
+        let is_swapped =
+            stereo_balance(position * scale, left * scale, right * scale) * lateral_offset < 0.0;
+        transform.translation =
+            if is_swapped { position - rightward * (2.0 * lateral_offset) } else { position };
     }
 }
 
-/// How much louder rodio plays a source in the right channel than in the left.
-fn balance([source, left, right]: [Vec3; 3]) -> f32 {
-    if left == right {
+/// How much louder rodio plays a source in the right channel than in the left, measured by mixing a single sample.
+fn stereo_balance(source: Vec3, left_ear: Vec3, right_ear: Vec3) -> f32 {
+    if left_ear == right_ear {
         return 0.0;
     }
     let click = SamplesBuffer::new(ChannelCount::MIN, SampleRate::MIN, [1.0]);
-    let mut channels = Spatial::new(click, source.into(), left.into(), right.into());
+    let mut channels = Spatial::new(click, source.into(), left_ear.into(), right_ear.into());
     channels.next().zip(channels.next()).map_or(0.0, |(left, right)| right - left)
 }

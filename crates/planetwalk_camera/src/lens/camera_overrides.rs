@@ -1,4 +1,4 @@
-//! What a lens needs changed on cameras for a while, and how that is undone.
+//! Temporarily overrides the HDR, auto-exposure and tone mapping of cameras for a lens, and restores them afterward.
 
 use bevy::{
     camera::Hdr,
@@ -7,55 +7,63 @@ use bevy::{
     prelude::*,
 };
 
+/// The settings that a lens requires of one camera.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Needs {
-    /// Cameras draw over each other only if all or none are `Hdr`.
+pub(super) struct CameraRequirements {
+    /// Whether the camera must be `Hdr`. Cameras can draw over each other only if all or none of them are `Hdr`.
     pub hdr: bool,
+    /// Whether the camera must have `AutoExposure`.
     pub auto_exposure: bool,
-    /// A later camera tone-maps the whole picture.
+    /// Whether the camera's tone mapping must be off, because a later camera tone-maps the whole picture.
     pub no_tonemapping: bool,
 }
 
-/// What a camera has been given, as against what the game gave it.
+/// Records what a lens has changed on a camera, so that it can be undone without removing what the game put there.
 #[derive(Component)]
-pub(super) struct Loan {
-    pub needs: Needs,
-    pub hdr: bool,
-    auto_exposure: bool,
-    own_tonemapping: Option<Tonemapping>,
+pub(super) struct CameraOverrides {
+    pub required: CameraRequirements,
+    /// Whether the lens inserted the camera's `Hdr`.
+    pub added_hdr: bool,
+    /// Whether the lens inserted the camera's `AutoExposure`.
+    added_auto_exposure: bool,
+    /// The game's own tone mapping, if the lens has turned it off.
+    original_tonemapping: Option<Tonemapping>,
 }
 
-pub(super) fn lend(mut camera: EntityWorldMut, needs: Needs) {
-    if let Some(old) = camera.take::<Loan>() {
-        if old.auto_exposure {
+/// Undoes the camera's previous overrides, and then changes whatever doesn't meet `required`.
+pub(super) fn apply_overrides(mut camera: EntityWorldMut, required: CameraRequirements) {
+    if let Some(old) = camera.take::<CameraOverrides>() {
+        if old.added_auto_exposure {
             camera.remove::<AutoExposure>();
         }
-        // The game may have added bloom meanwhile.
-        if old.hdr && !camera.contains::<Bloom>() {
+        // Keep `Hdr` if the game has added bloom in the meantime, because bloom needs it.
+        if old.added_hdr && !camera.contains::<Bloom>() {
             camera.remove::<Hdr>();
         }
-        if let Some(own) = old.own_tonemapping.filter(|_| camera.get() == Some(&Tonemapping::None))
+        // Restore the tone mapping, unless the game has chosen another one in the meantime.
+        if let Some(original) =
+            old.original_tonemapping.filter(|_| camera.get() == Some(&Tonemapping::None))
         {
-            camera.insert(own);
+            camera.insert(original);
         }
     }
-    if needs == Needs::default() {
+    if required == CameraRequirements::default() {
         return;
     }
-    let loan = Loan {
-        needs,
-        hdr: needs.hdr && !camera.contains::<Hdr>(),
-        auto_exposure: needs.auto_exposure && !camera.contains::<AutoExposure>(),
-        own_tonemapping: camera.get().copied().filter(|_| needs.no_tonemapping),
+    let overrides = CameraOverrides {
+        required,
+        added_hdr: required.hdr && !camera.contains::<Hdr>(),
+        added_auto_exposure: required.auto_exposure && !camera.contains::<AutoExposure>(),
+        original_tonemapping: camera.get().copied().filter(|_| required.no_tonemapping),
     };
-    if loan.hdr {
+    if overrides.added_hdr {
         camera.insert(Hdr);
     }
-    if loan.auto_exposure {
+    if overrides.added_auto_exposure {
         camera.insert(AutoExposure::default());
     }
-    if loan.own_tonemapping.is_some() {
+    if overrides.original_tonemapping.is_some() {
         camera.insert(Tonemapping::None);
     }
-    camera.insert(loan);
+    camera.insert(overrides);
 }

@@ -1,70 +1,29 @@
-//! Makes the picture look recorded by a cheap wide-angle camera.
+//! The lens: post-processing that makes the picture look recorded by a cheap wide-angle camera. Needs the `render`
+//! feature.
+//!
+//! In each frame, once the camera has its pose:
+//!
+//! 1. **Set the projection:** the field of view, and a near plane that can't clip into walls (`projection`).
+//! 2. **Find the camera stack:** the camera with the [`Lens`], and the child cameras that draw over it, such as a
+//!    weapon's. The lens is applied once, on the last camera of the stack (`camera_stack`).
+//! 3. **Work out the distortion,** which games also need in order to place UI over the picture (`distortion`), and
+//!    pack it into the shader's uniform with the other effects (`uniform`).
+//! 4. **Override** HDR, auto-exposure and tone mapping where the stack needs it (`camera_overrides`).
+//! 5. **Render** one full-screen pass after Bevy's post-processing and before the UI (`render_pass`, `lens.wgsl`).
+//!
+//! `settings` has the component, `recording_overlay` shows a timestamp, and `setup` adds all this to the app.
 
-mod effects;
-mod loans;
-mod pass;
+mod camera_overrides;
+mod camera_stack;
+mod distortion;
+mod projection;
+mod recording_overlay;
+mod render_pass;
 mod settings;
+mod setup;
 mod uniform;
-mod view;
 
-use bevy::{camera::CameraUpdateSystems, prelude::*};
-use planetwalk_core::settings::{RegisterTunable, add_presets, validate};
-
+pub use distortion::LensView;
+pub use recording_overlay::RecordingOverlay;
 pub use settings::Lens;
-pub use view::LensView;
-
-use crate::{BodyCamSystems, CameraRig, RecordingOverlay, recording};
-
-pub(crate) fn register(app: &mut App) {
-    app.register_tunable::<Lens>("Camera").register_tunable::<RecordingOverlay>("Camera");
-    let camcorder = Lens {
-        distortion: 0.25,
-        grain: 0.08,
-        chromatic_aberration: 0.02,
-        rolling_shutter: 0.03,
-        ..default()
-    };
-    add_presets(app, [("Body camera", default()), ("Camcorder", camcorder)]);
-}
-
-pub(crate) fn install(app: &mut App) {
-    app.configure_sets(
-        PostUpdate,
-        (
-            BodyCamSystems::Lens,
-            CameraUpdateSystems,
-            BodyCamSystems::Markers,
-            bevy::ui::UiSystems::Prepare,
-        )
-            .chain(),
-    )
-    .add_systems(
-        PostUpdate,
-        (validate::<Lens>, project, effects::apply_lenses, recording::show_captions)
-            .chain()
-            .in_set(BodyCamSystems::Lens),
-    );
-    pass::install(app);
-}
-
-/// Sets the field of view, and keeps the near plane's corners inside the space that is free of walls.
-fn project(mut cameras: Query<(&CameraRig, &mut Projection), Changed<CameraRig>>) {
-    for (rig, mut projection) in &mut cameras {
-        let (Some(framing), Projection::Perspective(old)) = (rig.framing, &*projection) else {
-            continue;
-        };
-        let half_height = ops::tan(0.5 * framing.fov);
-        let corner = Vec3::new(half_height * old.aspect_ratio, half_height, 1.0).length();
-        let near = old.near.min(framing.target.clearance / corner);
-        if (old.fov, old.near) != (framing.fov, near) {
-            let near_clip_plane = if near == old.near {
-                old.near_clip_plane
-            } else {
-                Vec4::new(0.0, 0.0, -1.0, -near)
-            };
-            *projection =
-                PerspectiveProjection { fov: framing.fov, near, near_clip_plane, ..old.clone() }
-                    .into();
-        }
-    }
-}
+pub(crate) use setup::{install, register_settings};

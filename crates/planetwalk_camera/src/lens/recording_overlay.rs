@@ -1,29 +1,35 @@
-//! The timestamp in the corner of the picture.
+//! The "REC" mark and the timestamp in the corner of the picture.
 
 use bevy::prelude::*;
 
-/// Put on a body camera, this shows a recording mark and a running timestamp in its top right corner.
+use super::distortion::LensView;
+
+/// Shows a "REC" mark and a running timestamp in the top right corner of the picture. Put it on a camera that has a
+/// [`Lens`](crate::Lens), as every [`BodyCam`](crate::BodyCam) does.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct RecordingOverlay {
-    /// A line under the timestamp, such as the device's name. Default: none.
+    /// A line of text under the timestamp, such as the device's name. Default: none.
     pub label: String,
-    /// The date and time at which the game's clock read zero, in seconds since 1970. Without it the
-    /// timestamp is the game's clock alone. Default: none.
+    /// The date and time at which the game's clock read zero, in seconds since 1970. With `None`, the timestamp shows
+    /// only the game's clock, with no date. Default: `None`.
     pub epoch: Option<u32>,
 }
 
+/// Links the UI text of a [`RecordingOverlay`] to its camera.
 #[derive(Component)]
 #[relationship(relationship_target = Caption)]
 pub(crate) struct CaptionOf(Entity);
 
+/// Links a camera to the UI text of its [`RecordingOverlay`], which is despawned with the camera.
 #[derive(Component)]
 #[relationship_target(relationship = CaptionOf, linked_spawn)]
 pub(crate) struct Caption(Entity);
 
-pub(crate) fn show_captions(
-    cameras: Query<(Entity, &RecordingOverlay, &crate::LensView, Option<&Caption>)>,
+/// Spawns and updates the UI text of each [`RecordingOverlay`], and despawns the text when the overlay is removed.
+pub(crate) fn update_captions(
+    cameras: Query<(Entity, &RecordingOverlay, &LensView, Option<&Caption>)>,
     mut captions: Query<(Entity, &CaptionOf, &mut Text, &mut UiTargetCamera)>,
     time: Res<Time<Virtual>>,
     mut commands: Commands,
@@ -34,18 +40,18 @@ pub(crate) fn show_captions(
         }
     }
     for (camera, overlay, view, caption) in &cameras {
-        // On the last camera of a stack, or a later one would bend it.
-        let target = UiTargetCamera(view.host.unwrap_or(camera));
+        // Show the text on the last camera of the stack, whose UI is drawn after the lens and so isn't distorted.
+        let target = UiTargetCamera(view.last_camera.unwrap_or(camera));
         let text = Text(format!(
             "REC  {}\n{}",
             timestamp(overlay.epoch, time.elapsed().as_secs()),
             overlay.label
         ));
-        if let Some(Ok((_, _, mut shown, mut shown_on))) =
+        if let Some(Ok((_, _, mut current_text, mut current_target))) =
             caption.map(|caption| captions.get_mut(caption.0))
         {
-            shown.set_if_neq(text);
-            shown_on.set_if_neq(target);
+            current_text.set_if_neq(text);
+            current_target.set_if_neq(target);
             continue;
         }
         commands.spawn((
@@ -60,12 +66,14 @@ pub(crate) fn show_captions(
     }
 }
 
+/// Formats the time `elapsed` seconds after `epoch` as `YYYY-MM-DD hh:mm:ss`, or with no epoch as `hh:mm:ss`.
 fn timestamp(epoch: Option<u32>, elapsed: u64) -> String {
     let seconds = u64::from(epoch.unwrap_or(0)) + elapsed;
     let (hours, minutes) = (seconds / 3600, seconds / 60 % 60);
     if epoch.is_none() {
         return format!("{hours:02}:{minutes:02}:{:02}", seconds % 60);
     }
+    // Count off whole months from January 1970 until `day` falls inside one.
     let (mut year, mut month, mut day) = (1970_u64, 1, hours / 24);
     loop {
         let is_leap =

@@ -1,16 +1,18 @@
-//! Places on the rig to hang things from.
+//! Attachment points on a camera, for things like a torch or a weapon.
 
 use bevy::prelude::*;
 
-use crate::CameraRig;
+use super::camera_rig::CameraRig;
 
-/// Makes a child of a camera follow its walker's gaze or spine. Hang things from it as its own
-/// children. A plain child of the camera gets the camera's lag, bob and shake.
+/// An attachment point for a torch or a weapon. Put it on a child of a camera, and that child follows the walker's
+/// gaze (its line of sight) or its spine. Spawn the things to attach as children of the anchor.
+///
+/// A plain child of the camera, with no anchor, gets the camera's look lag, head bob and camera shake instead.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_camera::*};
 /// # let torch = Transform::from_xyz(0.2, -0.2, 0.0);
-/// // The beam leads, and the picture follows it.
+/// // The torch turns with the mouse immediately, and the camera lags behind it.
 /// let camera = (BodyCam::default(), children![(RigAnchor::Gaze, children![torch])]);
 /// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
@@ -18,30 +20,34 @@ use crate::CameraRig;
 #[require(Transform)]
 #[cfg_attr(feature = "render", require(Visibility))]
 #[non_exhaustive]
+#[doc(alias = "socket", alias = "attachment point")]
 pub enum RigAnchor {
-    /// At the eye, pointing along the gaze and rolled by the lean, with no lag, bob or shake.
+    /// Sits at the eye, points along the line of sight and rolls with the lean, with no lag, head bob or camera shake.
     Gaze,
-    /// At the eye, leaning with the spine and heading as the walker does, but never pitched.
+    /// Sits at the eye, faces the walker's heading and rolls with the lean, but never pitches up or down.
     Spine,
 }
 
+/// Sets each anchor's `Transform`, relative to its parent camera, so that the anchor is at the target's eye.
 pub(crate) fn place_anchors(
     mut anchors: Query<(&RigAnchor, &ChildOf, &mut Transform)>,
     rigs: Query<&CameraRig>,
 ) {
     for (anchor, parent, mut transform) in &mut anchors {
-        let Some(framing) = rigs.get(parent.parent()).ok().and_then(|rig| rig.framing) else {
+        let Some(view) = rigs.get(parent.parent()).ok().and_then(|rig| rig.view) else {
             continue;
         };
-        let target = framing.target;
+        let target = view.target;
         let (eye, heading, lean) = (target.walker())
-            .map_or((target.position, target.frame, 0.0), |it| (it.eye, it.heading, it.lean));
+            .map_or((target.position, target.reference_frame, 0.0), |it| {
+                (it.eye, it.heading, it.lean)
+            });
         let upright = match anchor {
-            RigAnchor::Gaze => target.frame * target.look.unwrap_or_default().rotation(),
+            RigAnchor::Gaze => target.reference_frame * target.look.unwrap_or_default().rotation(),
             RigAnchor::Spine => heading,
         };
-        let to_camera = framing.pose.rotation.inverse();
-        transform.translation = to_camera * (eye - framing.pose.translation);
+        let to_camera = view.pose.rotation.inverse();
+        transform.translation = to_camera * (eye - view.pose.translation);
         transform.rotation = to_camera * upright * Quat::from_rotation_z(-lean);
     }
 }

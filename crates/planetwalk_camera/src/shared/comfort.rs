@@ -1,37 +1,38 @@
-//! Scales for players who get motion sick.
+//! Settings for players who get motion sickness.
 
 use bevy::prelude::*;
 use planetwalk_core::settings::FRACTION;
 
-/// How much of each effect a [`BodyCam`](crate::BodyCam) shows, from 0 to 1. These change the
-/// picture alone. The default is [`FULL`](Self::FULL).
+/// Motion sickness settings: how much of each effect a [`BodyCam`](crate::BodyCam) shows, from 0 to 1. They change
+/// only the picture, and never how the walker moves. The default is [`FULL`](Self::FULL).
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+#[doc(alias = "motion sickness", alias = "accessibility")]
 pub struct Comfort {
-    /// Bob and sway.
+    /// The factor on head bob and sway, from 0 to 1.
     #[reflect(@FRACTION)]
     pub bob: f32,
-    /// The roll of a lean. The eye moves sideways in any case.
+    /// The factor on the camera's roll during a lean, from 0 to 1. The eye moves sideways in any case.
     #[reflect(@FRACTION)]
     pub roll: f32,
-    /// The camera's lag behind the gaze.
+    /// The factor on the time by which the camera lags behind the look direction, from 0 to 1.
     #[reflect(@FRACTION)]
     pub lag: f32,
-    /// Shakes from landings and from the game.
+    /// The factor on camera shake, both from landings and from the game, from 0 to 1.
     #[reflect(@FRACTION)]
     pub shake: f32,
-    /// Everything that the lens does, and the change of field of view with pace.
+    /// The factor on all lens effects, and on the change of field of view with speed, from 0 to 1.
     #[reflect(@FRACTION)]
     pub lens: f32,
 }
 
 impl Comfort {
-    /// The whole body camera.
+    /// Every effect at full strength.
     pub const FULL: Self = Self { bob: 1.0, roll: 1.0, lag: 1.0, shake: 1.0, lens: 1.0 };
-    /// The same character with less motion.
+    /// Every effect at half strength or less: still a body-worn camera, but a calmer one.
     pub const GENTLE: Self = Self { bob: 0.4, roll: 0.3, lag: 0.4, shake: 0.5, lens: 0.5 };
-    /// A plain first-person camera.
+    /// No effects at all: a plain first-person camera.
     pub const REDUCED_MOTION: Self = Self { bob: 0.0, roll: 0.0, lag: 0.0, shake: 0.0, lens: 0.0 };
 }
 

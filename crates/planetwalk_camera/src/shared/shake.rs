@@ -1,14 +1,16 @@
-//! Jolts that the rig springs back from.
+//! Camera shake: each kick is an impulse on two critically damped springs, one for rotation and one for translation.
 
 use std::{f32::consts::E, time::Duration};
 
 use bevy::prelude::*;
-use planetwalk_core::math::damped_spring;
 
-/// The seconds that a shake takes to reach its peak, unless a body camera says otherwise.
-pub(crate) const USUAL_PEAK_TIME: f32 = 0.07;
+use super::spring::Spring;
 
-/// Shakes a [`BodyCam`](crate::BodyCam) or a [`ChaseCam`](crate::ChaseCam).
+/// The seconds that a shake takes to reach its peak, unless `BodyCam::shake_time` sets another time.
+pub(crate) const DEFAULT_PEAK_TIME: f32 = 0.07;
+
+/// Camera shake for a [`BodyCam`](crate::BodyCam) or a [`ChaseCam`](crate::ChaseCam), such as recoil or an explosion.
+/// Both cameras add this component themselves.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_camera::*};
@@ -17,50 +19,61 @@ pub(crate) const USUAL_PEAK_TIME: f32 = 0.07;
 /// }
 /// ```
 #[derive(Component, Clone, Debug, Default)]
+#[doc(alias = "camera shake", alias = "screen shake", alias = "recoil")]
 pub struct CameraShake {
-    /// Offset and velocity.
-    turn: (Vec3, Vec3),
-    shift: (Vec3, Vec3),
-    waiting: Vec<Kick>,
+    /// The shake's rotation about the camera's own axes, as an axis scaled by radians.
+    rotation: Spring<Vec3>,
+    /// The shake's translation along the camera's own axes, in metres.
+    translation: Spring<Vec3>,
+    /// The kicks that have been added since the springs were last advanced.
+    pending: Vec<Kick>,
 }
 
+/// One impulse of camera shake, given by the displacement at which it peaks.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Kick {
-    pub turn: Vec3,
-    pub shift: Vec3,
-    /// A landing happens between two frames, and starts from its own time at any frame rate.
-    pub at: Option<Duration>,
+    pub rotation: Vec3,
+    pub translation: Vec3,
+    /// The game time at which the kick happened, or `None` to start it in the next update. A landing happens in a
+    /// physics tick between two frames, and starting its shake from that time makes it the same at any frame rate.
+    pub start_time: Option<Duration>,
 }
 
 impl CameraShake {
-    /// Jolts the camera so that it peaks at `turn` radians about its own axes and `shift` metres
-    /// along them: +X is right, +Y is up and +Z is backward. Kicks add up.
-    pub fn kick(&mut self, turn: Vec3, shift: Vec3) {
-        self.add(Kick { turn, shift, at: None });
+    /// Jolts the camera, which then springs back. The jolt peaks at `rotation` radians about the camera's own axes
+    /// and `translation` metres along them: +X is right, +Y is up and +Z is backward. Kicks add up.
+    pub fn kick(&mut self, rotation: Vec3, translation: Vec3) {
+        self.add(Kick { rotation, translation, start_time: None });
     }
 
+    /// Queues a kick. A kick that isn't finite is dropped, because the springs would never recover from it.
     pub(crate) fn add(&mut self, kick: Kick) {
-        if (kick.turn.length_squared() + kick.shift.length_squared()).is_finite() {
-            self.waiting.push(kick);
+        if (kick.rotation.length_squared() + kick.translation.length_squared()).is_finite() {
+            self.pending.push(kick);
         }
     }
 
-    /// The turn and the shift, times `share`.
-    pub(crate) fn scaled(&self, share: f32) -> (Vec3, Vec3) {
-        (self.turn.0 * share, self.shift.0 * share)
+    /// The shake's current rotation, as a scaled axis, and its current translation, both multiplied by `scale`.
+    pub(crate) fn scaled(&self, scale: f32) -> (Vec3, Vec3) {
+        (self.rotation.offset * scale, self.translation.offset * scale)
     }
 
-    pub(crate) fn advance(&mut self, peak_time: f32, elapsed: f32, now: Duration) {
-        let smoothing = 2.0 * peak_time;
-        for spring in [&mut self.turn, &mut self.shift] {
-            *spring = damped_spring(spring.0, spring.1, smoothing, elapsed);
-        }
-        for kick in self.waiting.drain(..) {
-            let age = kick.at.map_or(0.0, |at| now.saturating_sub(at).as_secs_f32());
-            for (spring, peak) in [(&mut self.turn, kick.turn), (&mut self.shift, kick.shift)] {
-                let (offset, velocity) =
-                    damped_spring(Vec3::ZERO, peak * (E / peak_time), smoothing, age);
-                *spring = (spring.0 + offset, spring.1 + velocity);
+    /// Lets the springs relax for `delta_secs`, and then adds the pending kicks. `now` is the game time.
+    pub(crate) fn advance(&mut self, peak_time: f32, delta_secs: f32, now: Duration) {
+        // With this smoothing time, a spring that starts from rest with velocity `v` peaks after `peak_time`, at an
+        // offset of `v * peak_time / e`.
+        let smoothing_time = 2.0 * peak_time;
+        self.rotation.advance(smoothing_time, delta_secs);
+        self.translation.advance(smoothing_time, delta_secs);
+        for kick in self.pending.drain(..) {
+            let age = kick.start_time.map_or(0.0, |start| now.saturating_sub(start).as_secs_f32());
+            for (spring, peak) in
+                [(&mut self.rotation, kick.rotation), (&mut self.translation, kick.translation)]
+            {
+                let mut response = Spring { offset: Vec3::ZERO, velocity: peak * (E / peak_time) };
+                response.advance(smoothing_time, age);
+                spring.offset += response.offset;
+                spring.velocity += response.velocity;
             }
         }
     }

@@ -1,58 +1,74 @@
-//! What a camera shows, as it is drawn: a walker, or any other entity.
+//! Describes a camera's target as it is rendered in this frame. The target is a walker or any other entity.
 
 use avian3d::prelude::*;
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{
+    ecs::{query::QueryData, system::SystemParam},
+    prelude::*,
+};
 use planetwalk_collision::{SolidsFilter, WorldPoses};
 use planetwalk_gravity::{GravitySampler, SamplePoint};
 use planetwalk_movement::{EasedPose, EasedPoses, Look};
 
-/// The share of a body's radius that is kept free round a camera, so that it fits wherever the body does.
-const CLEARANCE: f32 = 0.65;
-/// The radius in metres that something without a collider is taken to have, for that purpose.
-const USUAL_RADIUS: f32 = 0.3;
+/// The camera's collision radius as a fraction of its target's radius. Below 1, so that the camera fits wherever the
+/// target does.
+const CAMERA_RADIUS_FRACTION: f32 = 0.65;
+/// The smallest radius, in metres, that counts when the camera's radius is taken from a target that isn't a walker.
+const MIN_TARGET_RADIUS: f32 = 0.02;
+/// The largest radius, in metres, that counts for the camera's radius when the target isn't a walker. A target with no
+/// collider counts as this large.
+const MAX_TARGET_RADIUS: f32 = 0.3;
+/// A collider with this radius in metres or more, such as a half-space, is treated as having no size.
+const UNBOUNDED_RADIUS: f32 = 1e6;
 
+/// The entity that a camera shows. Positions are in world space, and interpolated as they are rendered.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Target {
     pub entity: Entity,
     pub position: Vec3,
-    /// The rotation that its look is measured in.
-    pub frame: Quat,
-    /// `None` if it has no `Look`.
+    /// The rotation that the yaw and pitch of `look` are relative to. A walker's has its +Y along the walker's up.
+    pub reference_frame: Quat,
+    /// The target's yaw and pitch, or `None` if the target has no `Look` component.
     pub look: Option<Look>,
-    /// Its body is a capsule round this axis. A chase camera orbits the first end.
-    pub axis: [Vec3; 2],
+    /// The top and bottom ends of the axis of a capsule that stands for the target's body.
+    pub capsule_axis: [Vec3; 2],
+    /// The radius of the capsule around `capsule_axis` in metres, or zero for a target with no collider of its own.
     pub radius: f32,
-    /// The radius round a camera that is kept free of walls.
-    pub clearance: f32,
-    /// The body that it moves with.
+    /// The radius in metres of the sphere around the camera that is kept out of walls.
+    pub camera_radius: f32,
+    /// The body that the target moves with, such as a moving platform or a planet.
     pub carrier: Option<Entity>,
-    /// Add this to a drawn point before casting from it.
+    /// Add this to a rendered position before casting from it. On moving ground, colliders are where the latest tick
+    /// left them, which is ahead of where they are rendered.
     pub physics_offset: Vec3,
+    /// Selects the colliders that can block the camera: those that the target itself collides with.
     pub filter: SolidsFilter,
     pub kind: TargetKind,
 }
 
+/// What is known only of a walker, or only of another kind of [`Target`].
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum TargetKind {
     Walker(EasedPose),
     Other {
-        /// Gravity's up, unless it is weightless.
+        /// The direction opposite to gravity at the target, or `None` where there is no gravity.
         up: Option<Vec3>,
+        /// Whether the target is a dynamic sphere, whose own rotation is of no use to a camera.
         rolls: bool,
-        carriers_pose: Isometry3d,
+        /// The rendered pose of [`Target::carrier`], or the identity if there is no carrier.
+        carrier_pose: Isometry3d,
     },
 }
 
 impl Target {
-    pub fn of_walker(entity: Entity, pose: EasedPose, layers: Option<&CollisionLayers>) -> Self {
+    pub fn from_walker(entity: Entity, pose: EasedPose, layers: Option<&CollisionLayers>) -> Self {
         Self {
             entity,
             position: pose.position,
-            frame: pose.frame,
+            reference_frame: pose.frame,
             look: Some(pose.look),
-            axis: [pose.shoulders, pose.shins],
+            capsule_axis: [pose.shoulders, pose.shins],
             radius: pose.radius,
-            clearance: CLEARANCE * pose.radius,
+            camera_radius: CAMERA_RADIUS_FRACTION * pose.radius,
             carrier: pose.carrier(),
             physics_offset: pose.physics_offset,
             filter: SolidsFilter::of(entity, layers),
@@ -60,6 +76,7 @@ impl Target {
         }
     }
 
+    /// The target's interpolated walker pose, or `None` if the target isn't a walker.
     pub fn walker(&self) -> Option<&EasedPose> {
         match &self.kind {
             TargetKind::Walker(pose) => Some(pose),
@@ -67,100 +84,119 @@ impl Target {
         }
     }
 
-    /// How far `point` is outside its body.
-    pub fn gap_to(&self, point: Vec3) -> f32 {
-        let [top, bottom] = self.axis;
-        let (along, from_top) = (bottom - top, point - top);
-        let share = (from_top.dot(along) / along.length_squared().max(1e-9)).clamp(0.0, 1.0);
-        from_top.distance(along * share) - self.radius
+    /// The point that a third-person camera orbits: a walker's shoulders, or any other target's origin.
+    pub fn pivot(&self) -> Vec3 {
+        self.capsule_axis[0]
+    }
+
+    /// The signed distance in metres from the target's capsule to `point`, negative inside the capsule.
+    pub fn distance_to_surface(&self, point: Vec3) -> f32 {
+        let [top, bottom] = self.capsule_axis;
+        let (axis, from_top) = (bottom - top, point - top);
+        let fraction = (from_top.dot(axis) / axis.length_squared().max(1e-9)).clamp(0.0, 1.0);
+        from_top.distance(axis * fraction) - self.radius
     }
 }
 
-/// How a target's ground has moved it since an earlier frame.
+/// How a target's carrier (its moving platform or planet) has moved since an earlier frame.
 #[derive(Clone, Copy)]
-pub(crate) struct Carry {
-    /// Where the target was then.
-    from: Vec3,
-    pub shift: Vec3,
-    pub turn: Quat,
+pub(crate) struct CarrierMotion {
+    /// The target's position in the earlier frame, which is the centre of `rotation`.
+    origin: Vec3,
+    /// How far the carrier has moved the point at `origin`.
+    pub translation: Vec3,
+    pub rotation: Quat,
 }
 
-impl Carry {
-    pub fn of(&self, point: Vec3) -> Vec3 {
-        self.from + self.shift + self.turn * (point - self.from)
+impl CarrierMotion {
+    /// Where a point from the earlier frame is now, if it has moved rigidly with the carrier.
+    pub fn transform_point(&self, point: Vec3) -> Vec3 {
+        self.origin + self.translation + self.rotation * (point - self.origin)
     }
 }
 
+/// Builds the [`Target`] for any entity.
 #[derive(SystemParam)]
 pub(crate) struct Targets<'w, 's> {
     walkers: EasedPoses<'w, 's>,
     poses: WorldPoses<'w, 's>,
     looks: Query<'w, 's, Option<&'static Look>, With<Transform>>,
-    bodies: Query<
-        'w,
-        's,
-        (Option<&'static RigidBody>, Option<&'static Collider>, Option<&'static CollisionLayers>),
-    >,
+    bodies: Query<'w, 's, TargetBody>,
     gravity: GravitySampler<'w>,
 }
 
+/// The physics components of a target, or of the rigid body that the target is nested in.
+#[derive(QueryData)]
+struct TargetBody {
+    kind: Option<&'static RigidBody>,
+    collider: Option<&'static Collider>,
+    layers: Option<&'static CollisionLayers>,
+}
+
 impl Targets<'_, '_> {
+    /// Describes `entity` as a target. Returns `None` if it has no `Transform`, or if its pose isn't finite.
     pub fn get(&self, entity: Entity) -> Option<Target> {
         if let Some(pose) = self.walkers.get(entity) {
-            return Some(Target::of_walker(entity, pose, self.bodies.get(entity).ok()?.2));
+            return Some(Target::from_walker(entity, pose, self.bodies.get(entity).ok()?.layers));
         }
         let look = self.looks.get(entity).ok()?.map(|look| look.normalized());
-        let (drawn, body) = (self.poses.drawn(entity), self.poses.get(entity).1.unwrap_or(entity));
-        let position = Some(drawn.translation).filter(|it| it.length_squared().is_finite())?;
-        let (kind, collider, layers) = self.bodies.get(body).ok()?;
+        let rendered = self.poses.drawn(entity);
+        // The target may be a child of a rigid body, such as a seat in a ship.
+        let body = self.poses.get(entity).1.unwrap_or(entity);
+        let position = Some(rendered.translation).filter(|it| it.length_squared().is_finite())?;
+        let TargetBodyItem { kind, collider, layers } = self.bodies.get(body).ok()?;
         let shape = collider.filter(|_| body == entity).map(Collider::shape_scaled);
         let radius = shape.map(|shape| shape.compute_local_aabb().half_extents().min_element());
-        let radius = radius.filter(|radius| (0.0..1e6).contains(radius));
+        let radius = radius.filter(|radius| (0.0..UNBOUNDED_RADIUS).contains(radius));
 
         let filter = SolidsFilter::of(body, layers);
-        let asked = SamplePoint::at(position).with_layers(filter.layers.memberships);
-        let gravity = self.gravity.sample(asked.with_body(body));
-        let carriers_pose = self.drawn_pose(gravity.carrier);
-        let ahead = gravity.carrier.map(|carrier| self.poses.get(carrier).0.to_isometry());
-        let on_carrier = carriers_pose.inverse_transform_point(position);
+        let sample_point = SamplePoint::at(position).with_layers(filter.layers.memberships);
+        let gravity = self.gravity.sample(sample_point.with_body(body));
+        let carrier_pose = self.rendered_pose(gravity.carrier);
+        let carrier_physics_pose = gravity.carrier.map(|it| self.poses.get(it).0.to_isometry());
+        let on_carrier = carrier_pose.inverse_transform_point(position);
         Some(Target {
             entity,
             position,
-            frame: Quat::from_vec4(Vec4::from(drawn.rotation).try_normalize()?),
+            reference_frame: Quat::from_vec4(Vec4::from(rendered.rotation).try_normalize()?),
             look,
-            axis: [position; 2],
+            capsule_axis: [position; 2],
             radius: radius.unwrap_or(0.0),
-            clearance: CLEARANCE * radius.unwrap_or(USUAL_RADIUS).clamp(0.02, USUAL_RADIUS),
+            camera_radius: CAMERA_RADIUS_FRACTION
+                * radius.unwrap_or(MAX_TARGET_RADIUS).clamp(MIN_TARGET_RADIUS, MAX_TARGET_RADIUS),
             carrier: gravity.carrier,
-            physics_offset: ahead.map_or(Vec3::ZERO, |it| Vec3::from(it * on_carrier) - position),
+            physics_offset: carrier_physics_pose
+                .map_or(Vec3::ZERO, |pose| Vec3::from(pose * on_carrier) - position),
             filter,
             kind: TargetKind::Other {
                 up: gravity.up().map(Vec3::from),
                 rolls: kind.is_some_and(RigidBody::is_dynamic)
                     && shape.is_some_and(|shape| shape.as_ball().is_some()),
-                carriers_pose,
+                carrier_pose,
             },
         })
     }
 
-    fn drawn_pose(&self, body: Option<Entity>) -> Isometry3d {
+    fn rendered_pose(&self, body: Option<Entity>) -> Isometry3d {
         body.map_or(Isometry3d::IDENTITY, |body| self.poses.drawn(body).to_isometry())
     }
 
-    pub fn carried_since(&self, earlier: &Target) -> Carry {
-        let from = earlier.position;
-        let (shift, turn) = match &earlier.kind {
+    /// How the carrier of `earlier` has moved since the frame in which `earlier` was read. A carrier that has been
+    /// despawned, or whose pose isn't finite, counts as not having moved.
+    pub fn carrier_motion_since(&self, earlier: &Target) -> CarrierMotion {
+        let origin = earlier.position;
+        let (translation, rotation) = match &earlier.kind {
             TargetKind::Walker(pose) => self.walkers.carried_since(pose),
-            TargetKind::Other { carriers_pose: then, .. } => {
+            TargetKind::Other { carrier_pose: then, .. } => {
                 let carrier = earlier.carrier.filter(|it| self.bodies.contains(*it));
-                let now = carrier.map_or(*then, |it| self.drawn_pose(Some(it)));
-                let turn = (now.rotation * then.rotation.inverse()).normalize();
-                let arm = from - Vec3::from(then.translation);
-                (Vec3::from(now.translation - then.translation) + (turn * arm - arm), turn)
+                let now = carrier.map_or(*then, |it| self.rendered_pose(Some(it)));
+                let rotation = (now.rotation * then.rotation.inverse()).normalize();
+                let arm = origin - Vec3::from(then.translation);
+                (Vec3::from(now.translation - then.translation) + (rotation * arm - arm), rotation)
             }
         };
-        let is_usable = shift.is_finite() && turn.is_finite();
-        let (shift, turn) = if is_usable { (shift, turn) } else { default() };
-        Carry { from, shift, turn }
+        let is_finite = translation.is_finite() && rotation.is_finite();
+        let (translation, rotation) = if is_finite { (translation, rotation) } else { default() };
+        CarrierMotion { origin, translation, rotation }
     }
 }

@@ -1,4 +1,4 @@
-//! Warns of a camera that has nothing to show.
+//! Warns about a camera whose target it can't follow.
 
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use planetwalk_core::{SettingError, Warnings};
@@ -6,7 +6,9 @@ use planetwalk_movement::Walker;
 
 use crate::{BodyCam, CameraOf, ChaseCam};
 
-pub(crate) fn check_targets(
+/// Logs a warning when a new `CameraOf` names an entity that lacks what the camera needs: a `Transform` for a
+/// `ChaseCam`, or a `Walker` for a `BodyCam`.
+pub(crate) fn warn_about_unusable_targets(
     cameras: Query<
         (Entity, &CameraOf, Has<ChaseCam>, Has<BodyCam>),
         (Changed<CameraOf>, Allow<Disabled>),
@@ -14,16 +16,16 @@ pub(crate) fn check_targets(
     targets: Query<Has<Walker>, (With<Transform>, Allow<Disabled>)>,
     warnings: Warnings,
 ) {
-    for (camera, &CameraOf(target), is_chasing, is_worn) in &cameras {
-        let lacks = match targets.get(target) {
-            Err(_) if is_chasing => "Transform",
-            Err(_) | Ok(false) if is_worn && !is_chasing => "Walker",
+    for (camera, &CameraOf(target), has_chase_cam, has_body_cam) in &cameras {
+        let missing = match targets.get(target) {
+            Err(_) if has_chase_cam => "Transform",
+            Err(_) | Ok(false) if has_body_cam && !has_chase_cam => "Walker",
             _ => continue,
         };
         let advice = format!(
-            "Give `CameraOf` the entity with the `{lacks}`. Until then the camera stays put."
+            "Give `CameraOf` the entity with the `{missing}`. Until then the camera stays put."
         );
-        let fault = SettingError::new("", format!("names {target}, which has no `{lacks}`"));
-        warnings.once::<CameraOf>(camera, fault, &advice);
+        let error = SettingError::new("", format!("names {target}, which has no `{missing}`"));
+        warnings.once::<CameraOf>(camera, error, &advice);
     }
 }

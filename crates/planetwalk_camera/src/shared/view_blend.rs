@@ -1,66 +1,70 @@
-//! Shows what a body or a chase camera asks for, and blends when one takes over from the other.
+//! The transition between the first-person and the third-person camera.
 
 use bevy::prelude::*;
 use planetwalk_core::math::smooth_step;
 
-use crate::{
-    CameraRig,
-    rig::{Blend, Framing, Viewpoint},
+use super::{
     target::Target,
-    walls::Surroundings,
+    view::{CameraView, ViewKind},
 };
+use crate::third_person::wall_collision::wall_query::{WallParams, WallQuery};
 
-pub(crate) fn show_framings(
-    mut rigs: Query<&mut CameraRig>,
-    surroundings: Surroundings,
-    time: Res<Time<Real>>,
-) {
-    for mut rig in rigs.iter_mut().filter(|rig| rig.wanted.is_some()) {
-        let Some(mut framing) = rig.wanted.take() else {
-            continue;
-        };
-        let shown = rig.framing.filter(|shown| shown.target.entity == framing.target.entity);
-        let blend = shown.and_then(|shown| Blend::on_switch(&shown, &framing).or(rig.blend));
-        rig.blend = blend
-            .map(|blend| Blend { age: blend.age + time.delta_secs(), ..blend })
-            .filter(|blend| blend.age < blend.duration);
-        if let Some(blend) = rig.blend {
-            blend.mix_into(&mut framing, &surroundings);
-        }
-        rig.framing = Some(framing);
-    }
+/// A transition in progress between first and third person. Holds the view that the camera is leaving.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ViewBlend {
+    /// The camera's pose at the switch, relative to [`look_pose`], so that it keeps moving and turning with the target.
+    pub start_pose: Transform,
+    pub start_fov: f32,
+    pub start_lens_strength: f32,
+    pub wall_params: WallParams,
+    /// The real time since the switch, in seconds.
+    pub age: f32,
+    /// The length of the whole transition, in seconds.
+    pub duration: f32,
 }
 
-fn gaze_of(target: &Target) -> Transform {
-    let rotation = target.frame * target.look.unwrap_or_default().rotation();
-    Transform::from_translation(target.axis[0]).with_rotation(rotation.normalize())
+/// The world-space pose at the target's pivot (a walker's shoulders) that faces where the target looks.
+fn look_pose(target: &Target) -> Transform {
+    let rotation = target.reference_frame * target.look.unwrap_or_default().rotation();
+    Transform::from_translation(target.pivot()).with_rotation(rotation.normalize())
 }
 
-impl Blend {
-    fn on_switch(shown: &Framing, wanted: &Framing) -> Option<Self> {
-        let ((Viewpoint::Chase { blend_time, sight }, Viewpoint::Body)
-        | (Viewpoint::Body, Viewpoint::Chase { blend_time, sight })) =
-            (shown.viewpoint, wanted.viewpoint)
+impl ViewBlend {
+    /// Starts a blend from `previous`. Returns `None` if both views come from the same kind of camera.
+    pub fn on_switch(previous: &CameraView, requested: &CameraView) -> Option<Self> {
+        let ((ViewKind::ThirdPerson { blend_time, wall_params }, ViewKind::FirstPerson)
+        | (ViewKind::FirstPerson, ViewKind::ThirdPerson { blend_time, wall_params })) =
+            (previous.kind, requested.kind)
         else {
             return None;
         };
-        let gaze = gaze_of(&shown.target);
-        let to_gaze = gaze.rotation.inverse();
-        let pose =
-            Transform::from_translation(to_gaze * (shown.pose.translation - gaze.translation))
-                .with_rotation(to_gaze * shown.pose.rotation);
-        Some(Self { pose, fov: shown.fov, lens: shown.lens, sight, age: 0.0, duration: blend_time })
+        let look = look_pose(&previous.target);
+        let to_local = look.rotation.inverse();
+        let start_pose =
+            Transform::from_translation(to_local * (previous.pose.translation - look.translation))
+                .with_rotation(to_local * previous.pose.rotation);
+        Some(Self {
+            start_pose,
+            start_fov: previous.fov,
+            start_lens_strength: previous.lens_strength,
+            wall_params,
+            age: 0.0,
+            duration: blend_time,
+        })
     }
 
-    fn mix_into(&self, framing: &mut Framing, surroundings: &Surroundings) {
-        let (gaze, share) = (gaze_of(&framing.target), smooth_step(self.age / self.duration));
-        let left = gaze * self.pose;
-        let out = left.translation.lerp(framing.pose.translation, share) - gaze.translation;
-        let room =
-            surroundings.walls(&framing.target, self.sight).free_fraction(gaze.translation, out);
-        framing.pose.translation = gaze.translation + out * room;
-        framing.pose.rotation = left.rotation.slerp(framing.pose.rotation, share).normalize();
-        framing.fov = self.fov.lerp(framing.fov, share);
-        framing.lens = self.lens.lerp(framing.lens, share);
+    /// Replaces `view` with the mix of the start view and `view` that the blend has reached.
+    pub fn mix_into(&self, view: &mut CameraView, wall_query: &WallQuery) {
+        let (look, progress) = (look_pose(&view.target), smooth_step(self.age / self.duration));
+        let start = look * self.start_pose;
+        let offset = start.translation.lerp(view.pose.translation, progress) - look.translation;
+        // A point between two free positions can still be inside a wall, so sweep out to it from the target.
+        let free_fraction = wall_query
+            .walls(&view.target, self.wall_params)
+            .free_fraction(look.translation, offset);
+        view.pose.translation = look.translation + offset * free_fraction;
+        view.pose.rotation = start.rotation.slerp(view.pose.rotation, progress).normalize();
+        view.fov = self.start_fov.lerp(view.fov, progress);
+        view.lens_strength = self.start_lens_strength.lerp(view.lens_strength, progress);
     }
 }

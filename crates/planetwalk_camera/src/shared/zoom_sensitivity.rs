@@ -1,21 +1,26 @@
-//! Slows a player's look while their camera is zoomed in.
+//! Lowers a player's look sensitivity while their camera is zoomed in.
 
 use bevy::prelude::*;
 use planetwalk_movement::LookZoom;
 
-use crate::{CameraOffset, Cameras, body_cam::ZOOM};
+use super::{
+    camera_of::Cameras,
+    offset::{CameraOffset, ZOOM_RANGE},
+};
 
-/// The first camera that draws counts. A later one may be a scope's or a mirror's.
-pub(crate) fn scale_looks(
+/// Copies a camera's zoom to its target's `LookZoom`, which divides the look sensitivity. Only the target's first
+/// active camera counts, because a later one may render a scope or a mirror.
+pub(crate) fn update_look_zoom(
     mut walkers: Query<(Option<&Cameras>, &mut LookZoom)>,
     offsets: Query<&CameraOffset>,
-    #[cfg(feature = "render")] drawing: Query<&Camera>,
+    #[cfg(feature = "render")] render_cameras: Query<&Camera>,
 ) {
-    for (cameras, mut zoom) in &mut walkers {
+    for (cameras, mut look_zoom) in &mut walkers {
         let cameras = cameras.into_iter().flat_map(Cameras::iter);
         #[cfg(feature = "render")]
-        let cameras = cameras.filter(|it| drawing.get(*it).map_or(true, |camera| camera.is_active));
-        let asked = offsets.iter_many(cameras).next().map(|offset| offset.zoom);
-        zoom.set_if_neq(LookZoom(asked.filter(|zoom| ZOOM.contains(zoom)).unwrap_or(1.0)));
+        let cameras =
+            cameras.filter(|it| render_cameras.get(*it).map_or(true, |camera| camera.is_active));
+        let zoom = offsets.iter_many(cameras).next().map(|offset| offset.zoom);
+        look_zoom.set_if_neq(LookZoom(zoom.filter(|it| ZOOM_RANGE.contains(it)).unwrap_or(1.0)));
     }
 }

@@ -1,4 +1,8 @@
-//! Turns the look by itself: in behind the travel, or to a region's heading.
+//! Auto-rotation, which the settings call swing: turns the camera in behind the target's direction of travel, or to a
+//! region's heading.
+//!
+//! Auto-rotation changes the yaw of the target's `Look`, as a stick would. So forward on the movement stick stays
+//! forward on the screen.
 
 use bevy::prelude::*;
 use planetwalk_core::math::{smooth_step, smoothing_factor, wrap_angle};
@@ -6,66 +10,83 @@ use planetwalk_movement::Look;
 
 use super::follow::Follow;
 
-/// After a player has turned the look, it is left alone for this many seconds.
-const HANDS_OFF: f32 = 1.0;
-/// The speed in m/s from which the swing has its whole strength.
-const FULL_SPEED: f32 = 3.0;
-/// A walker that comes at the camera is watched from the front: between these angles to its travel,
-/// in radians, the swing fades out.
-const HEAD_ON: [f32; 2] = [2.0, 2.4];
+/// After the player has turned the camera, auto-rotation behind the direction of travel waits this many seconds.
+const INPUT_COOLDOWN: f32 = 1.0;
+/// A change of yaw above this many radians between two frames counts as the player's input.
+const MIN_INPUT_ANGLE: f32 = 1e-5;
+/// The horizontal speed in m/s from which auto-rotation has its full strength.
+const FULL_STRENGTH_SPEED: f32 = 3.0;
+/// Auto-rotation starts to fade out when the target travels at this angle to the view, in radians. A walker that comes
+/// toward the camera is then watched from the front.
+const HEAD_ON_FADE_START: f32 = 2.0;
+/// Auto-rotation has faded out completely when the target travels at this angle to the view, in radians.
+const HEAD_ON_FADE_END: f32 = 2.4;
+/// A region's heading is ignored if its horizontal part is less than this fraction of it. A heading that points
+/// straight up or down has no yaw.
+const MIN_HORIZONTAL_FRACTION: f32 = 0.01;
 
-pub(super) enum Aim {
-    /// Behind the travel, also if that is straight at the camera.
-    AnyTravel,
-    /// Behind the travel, unless it is.
-    TravelAway,
+/// The direction that auto-rotation turns the camera to face.
+pub(super) enum RotateGoal {
+    /// The target's direction of travel, even if the target is coming straight at the camera.
+    Travel,
+    /// The target's direction of travel, unless the target is coming toward the camera.
+    TravelUnlessHeadOn,
+    /// A fixed direction in world space.
     Heading(Vec3),
 }
 
+/// The state of a third-person camera's auto-rotation.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Swing {
-    /// As this left it.
+pub(super) struct AutoRotate {
+    /// The look after the latest update. For a target with no `Look` component, this is the only copy.
     pub look: Look,
-    hands_off: f32,
+    /// The seconds left until auto-rotation resumes after the player's input.
+    cooldown: f32,
 }
 
-impl Swing {
+impl AutoRotate {
     pub fn new(look: Look) -> Self {
-        Self { look, hands_off: 0.0 }
+        Self { look, cooldown: 0.0 }
     }
 
-    /// Takes the target's look, and what to swing to with which smoothing time. Returns whether it did.
+    /// Copies the target's `look`, and turns the copy toward `goal`, which comes with its smoothing time in seconds.
+    /// Returns whether the look was turned.
     pub fn advance(
         &mut self,
         look: Option<Look>,
-        aim: Option<(Aim, f32)>,
+        goal: Option<(RotateGoal, f32)>,
         follow: &Follow,
-        elapsed: f32,
+        delta_secs: f32,
     ) -> bool {
         let look = look.unwrap_or(self.look);
-        let is_turned = wrap_angle(look.yaw - self.look.yaw).abs() > 1e-5;
-        self.hands_off = if is_turned { HANDS_OFF } else { self.hands_off - elapsed };
+        let has_input = wrap_angle(look.yaw - self.look.yaw).abs() > MIN_INPUT_ANGLE;
+        self.cooldown = if has_input { INPUT_COOLDOWN } else { self.cooldown - delta_secs };
         self.look = look;
-        let Some((aim, smoothing)) = aim.filter(|_| elapsed > 0.0) else {
+        let Some((goal, smoothing_time)) = goal.filter(|_| delta_secs > 0.0) else {
             return false;
         };
-        let way = if let Aim::Heading(heading) = aim { heading } else { follow.velocity };
-        let local = follow.frame.inverse() * way;
-        let gap = wrap_angle(ops::atan2(-local.x, -local.z) - look.yaw);
-        let pace = smooth_step(local.xz().length() / FULL_SPEED);
-        let strength = match aim {
-            Aim::Heading(_) => f32::from(local.xz().length() > 0.01 * way.length()),
-            _ if self.hands_off > 0.0 => 0.0,
-            Aim::AnyTravel => pace,
-            Aim::TravelAway => {
-                pace * smooth_step(f32::inverse_lerp(HEAD_ON[1], HEAD_ON[0], gap.abs()))
+        let direction =
+            if let RotateGoal::Heading(heading) = goal { heading } else { follow.velocity };
+        let local = follow.reference_frame.inverse() * direction;
+        let yaw_error = wrap_angle(ops::atan2(-local.x, -local.z) - look.yaw);
+        let speed_factor = smooth_step(local.xz().length() / FULL_STRENGTH_SPEED);
+        let strength = match goal {
+            RotateGoal::Heading(_) => {
+                f32::from(local.xz().length() > MIN_HORIZONTAL_FRACTION * direction.length())
+            }
+            _ if self.cooldown > 0.0 => 0.0,
+            RotateGoal::Travel => speed_factor,
+            RotateGoal::TravelUnlessHeadOn => {
+                let fade = f32::inverse_lerp(HEAD_ON_FADE_END, HEAD_ON_FADE_START, yaw_error.abs());
+                speed_factor * smooth_step(fade)
             }
         };
-        let turn = gap * smoothing_factor(smoothing, elapsed * strength);
-        let swings = strength > 1e-4 && turn.abs() > 1e-6;
-        if swings {
-            self.look.turn(turn, 0.0);
+        let yaw_change = yaw_error * smoothing_factor(smoothing_time, delta_secs * strength);
+        // Check the strength too: with a smoothing time of zero, the factor is 1 even at no strength.
+        let rotates = strength > 1e-4 && yaw_change.abs() > 1e-6;
+        if rotates {
+            self.look.turn(yaw_change, 0.0);
         }
-        swings
+        rotates
     }
 }

@@ -1,132 +1,182 @@
-//! Follows a target's frame and height, and leaves out what is too quick to watch.
+//! Follows the target's up direction and height, and smooths out motion that is too quick to watch.
+//!
+//! - **Turns.** The camera follows slow turns of the target's frame of reference exactly. Whatever is faster, as when
+//!   a walker steps over the edge of a cube, goes through a damped spring.
+//! - **Jumps.** The camera follows only a fraction of a low jump and more of a high one. After a landing it catches
+//!   up with the height that it left out.
+//!
+//! Both are measured relative to the target's ground, so the camera follows a moving platform exactly.
 
 use bevy::prelude::*;
 use planetwalk_core::math::{
-    damped_spring, damped_spring_following, shortest_arc, smoothing_factor, upright_rotation,
+    damped_spring_following, shortest_arc, smoothing_factor, upright_rotation,
 };
 
 use super::settings::{ChaseCam, ChaseUp};
-use crate::target::{Carry, Target, TargetKind};
+use crate::shared::{
+    spring::Spring,
+    target::{CarrierMotion, Target, TargetKind},
+};
 
-/// Up to this rate, in rad/s, a turn of the frame is followed exactly: a walk round a small planet.
-const GENTLE_TURN: f32 = 0.8;
-/// The most by which the frame may trail, in radians. Short of a half turn, so that its way back is clear.
-const LONGEST_TRAIL: f32 = 2.6;
-/// The smoothing time in seconds of the target's velocity, which is ragged from frame to frame.
-const VELOCITY_TIME: f32 = 0.04;
-/// How far a target may be above and below where the camera holds it, as shares of the distance.
-const JUMP_WINDOW: [f32; 2] = [0.35, 0.1];
-/// After this many seconds in the air it is a flight, and the camera catches up.
-const LONGEST_JUMP: f32 = 1.5;
-/// The smoothing time in seconds with which it comes to the height of a landing.
-const LANDING_TIME: f32 = 0.3;
+/// The camera follows a turn of the target's frame of reference exactly up to this rate, in rad/s. That covers a walk
+/// around a small planet.
+const MAX_EXACT_TURN_RATE: f32 = 0.8;
+/// The largest angle, in radians, by which the camera's frame of reference lags behind the target's. It is less than
+/// half a turn, so that the direction in which to catch up is never ambiguous.
+const MAX_ROTATION_LAG: f32 = 2.6;
+/// The smoothing time in seconds of the target's measured velocity, which is noisy from frame to frame.
+const VELOCITY_SMOOTHING_TIME: f32 = 0.04;
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Follow {
-    /// The frame that the look is measured in.
-    pub frame: Quat,
-    /// Relative to the target's ground, in m/s.
-    pub velocity: Vec3,
-    /// The turn from that frame to the camera's, and its rate.
-    trail: (Vec3, Vec3),
-    /// How far the target has risen since it left the ground, and how many seconds ago that was.
-    jump: (f32, f32),
-    /// How much of that rise the camera has left out.
-    left_out: f32,
-    /// What is left of that from earlier jumps, and its rate.
-    landing: (f32, f32),
+/// How far an airborne target may rise above the camera's pivot, as a fraction of the camera's distance.
+const JUMP_WINDOW_ABOVE: f32 = 0.35;
+/// How far an airborne target may fall below the camera's pivot, as a fraction of the camera's distance.
+const JUMP_WINDOW_BELOW: f32 = 0.1;
+/// After this many seconds in the air the target is flying rather than jumping, and the camera catches up with it.
+const MAX_JUMP_TIME: f32 = 1.5;
+/// The smoothing time in seconds with which the camera moves to the height at which the target has landed.
+const LANDING_SMOOTHING_TIME: f32 = 0.3;
+
+/// Where a third-person camera's up direction comes from.
+#[derive(Clone, Copy)]
+pub(super) enum UpSource {
+    /// The camera turns with the target's own frame of reference.
+    Target,
+    /// The camera stands upright in gravity. Holds the direction opposite to gravity, or `None` where there is none.
+    Gravity(Option<Vec3>),
 }
 
-/// Gravity's up, or `Some(None)` without gravity, if the camera stands against that.
-pub(super) fn free_up(settings: &ChaseCam, target: &Target) -> Option<Option<Vec3>> {
-    match (target.kind, settings.up) {
-        (TargetKind::Other { up, .. }, ChaseUp::Gravity)
-        | (TargetKind::Other { up, rolls: true, .. }, ChaseUp::Auto) => Some(up),
-        _ => None,
+impl UpSource {
+    /// Resolves [`ChaseCam::up`] for one target. A walker always gives the camera its own up.
+    pub fn of(settings: &ChaseCam, target: &Target) -> Self {
+        match (target.kind, settings.up) {
+            (TargetKind::Other { up, .. }, ChaseUp::Gravity)
+            | (TargetKind::Other { up, rolls: true, .. }, ChaseUp::Auto) => Self::Gravity(up),
+            _ => Self::Target,
+        }
     }
+}
+
+/// How a third-person camera is following its target's orientation and height.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Follow {
+    /// The rotation that the look's yaw and pitch are relative to, before smoothing.
+    pub reference_frame: Quat,
+    /// The target's smoothed velocity relative to its ground, in m/s.
+    pub velocity: Vec3,
+    /// The rotation from `reference_frame` to the camera's smoothed frame of reference, as a scaled axis.
+    rotation_lag: Spring<Vec3>,
+    /// How far the target has risen since it left the ground, in metres.
+    jump_height: f32,
+    /// The seconds since the target left the ground.
+    air_time: f32,
+    /// The part of `jump_height` that the camera hasn't followed, in metres.
+    jump_lag: f32,
+    /// The height from earlier jumps that the camera is still catching up with, in metres.
+    landing_lag: Spring<f32>,
 }
 
 impl Follow {
     pub fn new(settings: &ChaseCam, target: &Target) -> Self {
-        let frame = free_up(settings, target).flatten().map_or(target.frame, |up| {
-            upright_rotation(target.frame * Vec3::NEG_Z, up)
-                .unwrap_or(shortest_arc(target.frame * Vec3::Y, up) * target.frame)
-        });
+        let own = target.reference_frame;
+        let reference_frame = match UpSource::of(settings, target) {
+            // The fallback is for a target that faces straight up or down, and so has no heading to keep.
+            UpSource::Gravity(Some(up)) => upright_rotation(own * Vec3::NEG_Z, up)
+                .unwrap_or(shortest_arc(own * Vec3::Y, up) * own),
+            UpSource::Gravity(None) | UpSource::Target => own,
+        };
         Self {
-            frame,
+            reference_frame,
             velocity: Vec3::ZERO,
-            trail: default(),
-            jump: default(),
-            left_out: 0.0,
-            landing: default(),
+            rotation_lag: default(),
+            jump_height: 0.0,
+            air_time: 0.0,
+            jump_lag: 0.0,
+            landing_lag: default(),
         }
     }
 
-    /// `moved` is the target's own move, apart from the `carry` by its ground.
+    /// Follows the target for one frame. `distance` is the camera's distance in metres, and `displacement` is how far
+    /// the target has moved by itself, apart from `carrier_motion`.
     pub fn advance(
         &mut self,
-        (settings, distance): (&ChaseCam, f32),
+        settings: &ChaseCam,
+        distance: f32,
         target: &Target,
-        (carry, moved): (&Carry, Vec3),
-        elapsed: f32,
+        carrier_motion: &CarrierMotion,
+        displacement: Vec3,
+        delta_secs: f32,
     ) {
-        let carried = (carry.turn * self.frame).normalize();
+        let carried = (carrier_motion.rotation * self.reference_frame).normalize();
         let old_up = carried * Vec3::Y;
-        self.frame = match free_up(settings, target) {
-            Some(up) => (shortest_arc(old_up, up.unwrap_or(old_up)) * carried).normalize(),
-            None => target.frame,
+        self.reference_frame = match UpSource::of(settings, target) {
+            UpSource::Gravity(up) => {
+                (shortest_arc(old_up, up.unwrap_or(old_up)) * carried).normalize()
+            }
+            UpSource::Target => target.reference_frame,
         };
-        if elapsed == 0.0 {
+        // While the game is paused there is no velocity to measure, and nothing to smooth.
+        if delta_secs == 0.0 {
             return;
         }
-        let share = smoothing_factor(VELOCITY_TIME, elapsed);
-        self.velocity = (carry.turn * self.velocity).lerp(moved / elapsed, share);
+        let factor = smoothing_factor(VELOCITY_SMOOTHING_TIME, delta_secs);
+        self.velocity =
+            (carrier_motion.rotation * self.velocity).lerp(displacement / delta_secs, factor);
 
-        let turned = short_axis(carried.inverse() * self.frame);
-        let sudden = turned - turned.clamp_length_max(GENTLE_TURN * elapsed);
-        self.trail = damped_spring_following(
-            self.trail.0,
-            self.trail.1,
-            sudden,
+        let rotation = shortest_scaled_axis(carried.inverse() * self.reference_frame);
+        let excess = rotation - rotation.clamp_length_max(MAX_EXACT_TURN_RATE * delta_secs);
+        let lag = &mut self.rotation_lag;
+        (lag.offset, lag.velocity) = damped_spring_following(
+            lag.offset,
+            lag.velocity,
+            excess,
             settings.turn_time,
-            elapsed,
+            delta_secs,
         );
-        self.trail.0 = self.trail.0.clamp_length_max(LONGEST_TRAIL);
+        lag.offset = lag.offset.clamp_length_max(MAX_ROTATION_LAG);
 
-        let rise = moved.dot(old_up.midpoint(self.frame * Vec3::Y));
+        let rise = displacement.dot(old_up.midpoint(self.reference_frame * Vec3::Y));
         let is_airborne = target.walker().is_some_and(|pose| pose.is_airborne);
-        self.follow_jump(is_airborne.then_some(rise), settings.jump_share, distance, elapsed);
+        self.follow_jump(is_airborne.then_some(rise), settings.jump_share, distance, delta_secs);
     }
 
-    fn follow_jump(&mut self, rise: Option<f32>, share: f32, distance: f32, elapsed: f32) {
-        self.landing = damped_spring(self.landing.0, self.landing.1, LANDING_TIME, elapsed);
+    /// Updates how much of a jump the camera leaves out. `rise` is how far an airborne walker has risen in this frame,
+    /// in metres, and `None` for any other target.
+    fn follow_jump(
+        &mut self,
+        rise: Option<f32>,
+        followed_fraction: f32,
+        distance: f32,
+        delta_secs: f32,
+    ) {
+        self.landing_lag.advance(LANDING_SMOOTHING_TIME, delta_secs);
         let Some(rise) = rise else {
-            self.landing.0 += std::mem::take(&mut self.left_out);
-            self.jump = default();
+            self.landing_lag.offset += std::mem::take(&mut self.jump_lag);
+            (self.jump_height, self.air_time) = (0.0, 0.0);
             return;
         };
-        let (height, age) = &mut self.jump;
-        (*height, *age) = (*height + rise, *age + elapsed);
-        if *age > LONGEST_JUMP {
-            *height *= 1.0 - smoothing_factor(LONGEST_JUMP, elapsed);
+        self.jump_height += rise;
+        self.air_time += delta_secs;
+        if self.air_time > MAX_JUMP_TIME {
+            self.jump_height *= 1.0 - smoothing_factor(MAX_JUMP_TIME, delta_secs);
         }
-        // A curve that bends toward the window's edge, so that the camera never starts with a jerk.
-        let window = (JUMP_WINDOW[usize::from(*height < 0.0)] * distance).max(1e-3);
-        self.left_out = window * ops::tanh((1.0 - share) * *height / window);
+        let window = if self.jump_height < 0.0 { JUMP_WINDOW_BELOW } else { JUMP_WINDOW_ABOVE };
+        let max_lag = (window * distance).max(1e-3);
+        // `tanh` approaches the limit gradually. With a hard clamp, the camera would jerk when it reached the limit.
+        self.jump_lag = max_lag * ops::tanh((1.0 - followed_fraction) * self.jump_height / max_lag);
     }
 
-    /// The frame as the camera has it.
-    pub fn trailing_frame(&self) -> Quat {
-        (self.frame * Quat::from_scaled_axis(self.trail.0)).normalize()
+    /// The frame of reference that the camera uses, which lags behind the target's after a quick turn.
+    pub fn smoothed_reference_frame(&self) -> Quat {
+        (self.reference_frame * Quat::from_scaled_axis(self.rotation_lag.offset)).normalize()
     }
 
-    /// How far below the target the camera aims, in metres.
-    pub fn sink(&self) -> f32 {
-        self.left_out + self.landing.0
+    /// How far the camera's pivot is below the target's because of jumps, in metres. Negative in a fall.
+    pub fn pivot_drop(&self) -> f32 {
+        self.jump_lag + self.landing_lag.offset
     }
 }
 
-/// A rotation's axis times its angle, the short way round.
-pub(super) fn short_axis(turn: Quat) -> Vec3 {
-    (turn * turn.w.signum()).normalize().to_scaled_axis()
+/// A rotation's axis times its angle in radians, taking the shorter way around.
+pub(super) fn shortest_scaled_axis(rotation: Quat) -> Vec3 {
+    (rotation * rotation.w.signum()).normalize().to_scaled_axis()
 }

@@ -1,80 +1,94 @@
-//! The third-person camera.
+//! The system that works out each third-person camera's view. The steps are listed in the [parent module](super).
 
-mod boom;
-mod chasing;
-mod detour;
-mod dodge;
-mod follow;
-mod region;
-mod settings;
-mod swing;
-
-use bevy::prelude::*;
+use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_movement::Look;
 
-use chasing::{Chasing, Shot};
-pub use region::ChaseRegion;
-use region::Regions;
-pub use settings::{ChaseCam, ChaseUp};
-
+use super::{
+    region::Regions,
+    settings::ChaseCam,
+    state::{ChaseCamState, FrameInput},
+    wall_collision::wall_query::WallQuery,
+};
 use crate::{
     CameraOf, CameraOffset, CameraRig, CameraShake, Comfort,
-    rig::{Framing, Viewpoint},
-    target::Targets,
-    walls::Surroundings,
+    shared::{
+        target::Targets,
+        view::{CameraView, ViewKind},
+    },
 };
 
-/// What a chase camera remembers, once it has had a frame.
+/// Holds a third-person camera's state, which is `None` until the camera's first update.
 #[derive(Component, Default)]
-pub(crate) struct ChaseMemory(Option<Chasing>);
+pub(crate) struct ChaseCamMemory(Option<ChaseCamState>);
 
+/// The components of a third-person camera.
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct ChaseCamData {
+    settings: Ref<'static, ChaseCam>,
+    camera_of: &'static CameraOf,
+    offset: &'static CameraOffset,
+    shake: &'static CameraShake,
+    comfort: Option<&'static Comfort>,
+    memory: &'static mut ChaseCamMemory,
+    rig: &'static mut CameraRig,
+}
+
+/// Requests a view for each third-person camera, and turns the target's `Look` if the camera has auto-rotated.
 pub(crate) fn pose_chase_cams(
-    mut cameras: Query<(
-        (Ref<ChaseCam>, &CameraOf, &CameraOffset),
-        (&CameraShake, Option<&Comfort>),
-        (&mut ChaseMemory, &mut CameraRig),
-    )>,
+    mut cameras: Query<ChaseCamData>,
     mut access: ParamSet<(Targets, Query<&mut Look>)>,
-    (regions, surroundings): (Regions, Surroundings),
-    (game_time, real_time): (Res<Time<Virtual>>, Res<Time<Real>>),
+    regions: Regions,
+    wall_query: WallQuery,
+    game_time: Res<Time<Virtual>>,
+    real_time: Res<Time<Real>>,
 ) {
-    for ((settings, &CameraOf(entity), offset), (shake, comfort), (mut memory, mut rig)) in
-        &mut cameras
-    {
+    for camera in &mut cameras {
+        let ChaseCamDataItem { settings, camera_of, offset, shake, comfort, mut memory, mut rig } =
+            camera;
         let targets = access.p0();
-        let Some(target) = targets.get(entity) else {
+        let Some(target) = targets.get(camera_of.0) else {
             continue;
         };
-        let shot = Shot {
+        let input = FrameInput {
             settings: &settings,
             target: &target,
-            region: regions.at(target.position),
-            surroundings: &surroundings,
-            fov: offset.zoomed(settings.fov),
-            elapsed: game_time.delta_secs(),
-            real_elapsed: real_time.delta_secs(),
+            region: regions.active_at(target.position),
+            wall_query: &wall_query,
+            fov: offset.zoomed_fov(settings.fov),
+            delta_secs: game_time.delta_secs(),
+            real_delta_secs: real_time.delta_secs(),
         };
-        let kept = memory.0.filter(|_| !settings.is_added());
-        let kept = kept.filter(|it| it.goes_on_with(&shot, &targets.carried_since(&it.target)));
-        let chasing = memory.0.insert(kept.unwrap_or_else(|| Chasing::new(&shot)));
-        let (mut pose, look) = chasing.advance(&shot, &targets.carried_since(&chasing.target));
-        if let (Some(look), Ok(mut own)) = (look, access.p1().get_mut(entity)) {
-            own.yaw = look.yaw;
+        // Start afresh if the `ChaseCam` was just inserted, or if the target has changed or teleported.
+        let previous = memory.0.filter(|_| !settings.is_added()).filter(|state| {
+            state.is_continuous_with(&input, &targets.carrier_motion_since(&state.target))
+        });
+        let state = memory.0.insert(previous.unwrap_or_else(|| ChaseCamState::new(&input)));
+        let (mut pose, new_look) =
+            state.advance(&input, &targets.carrier_motion_since(&state.target));
+        if let (Some(new_look), Ok(mut look)) = (new_look, access.p1().get_mut(camera_of.0)) {
+            look.yaw = new_look.yaw;
         }
 
-        let (turn, shift) = shake.scaled(comfort.map_or(1.0, |comfort| comfort.shake));
-        let shift = pose.rotation * shift;
-        let walls = surroundings.walls(&target, chasing.sight);
-        pose.translation += shift * walls.free_fraction(pose.translation, shift);
-        pose.rotation *= Quat::from_scaled_axis(turn);
-        rig.follower = None;
-        rig.wanted = Some(Framing {
+        // 6. Add camera shake. The translation is swept, so that it can't push the camera into a wall.
+        let (shake_rotation, shake_translation) =
+            shake.scaled(comfort.map_or(1.0, |comfort| comfort.shake));
+        let shake_translation = pose.rotation * shake_translation;
+        let wall_params = state.wall_params;
+        let walls = wall_query.walls(&target, wall_params);
+        pose.translation +=
+            shake_translation * walls.free_fraction(pose.translation, shake_translation);
+        pose.rotation *= Quat::from_scaled_axis(shake_rotation);
+
+        // The first-person state would be out of date by the time that camera takes over again.
+        rig.body_cam_state = None;
+        rig.requested_view = Some(CameraView {
             pose,
             target,
-            viewpoint: Viewpoint::Chase { blend_time: settings.blend_time, sight: chasing.sight },
-            fov: shot.fov,
+            kind: ViewKind::ThirdPerson { blend_time: settings.blend_time, wall_params },
+            fov: input.fov,
             bob: 0.0,
-            lens: 0.0,
+            lens_strength: 0.0,
             turn_rate: Vec2::ZERO,
         });
     }

@@ -1,4 +1,4 @@
-//! Places that set a chase camera's distance and angle.
+//! Camera zones: volumes that override a third-person camera's distance, pitch or heading.
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -9,8 +9,8 @@ use planetwalk_core::{
 };
 use planetwalk_gravity::GravityRegion;
 
-/// Sets the distance and the angle of each [`ChaseCam`](crate::ChaseCam) whose target is inside. It lies
-/// round its entity, and moves, turns and scales with that.
+/// A camera zone: overrides the distance, pitch or heading of each [`ChaseCam`](crate::ChaseCam) whose target is
+/// inside. The region is centred on its entity, and moves, rotates and scales with that entity.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_camera::*, planetwalk_gravity::*};
@@ -25,20 +25,22 @@ use planetwalk_gravity::GravityRegion;
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[require(Transform)]
+#[doc(alias = "camera zone", alias = "camera volume")]
 pub struct ChaseRegion {
-    /// Where it acts. Default: within 5 m.
+    /// The volume in which the region applies. Default: a sphere with a radius of 5 m.
     pub shape: GravityRegion,
-    /// The camera's distance in metres. Default: `None`, which keeps its own.
+    /// The camera's distance from its target in metres. Default: `None`, which keeps the camera's own distance.
     #[reflect(@NON_NEGATIVE, @slider(30.0, "m"))]
     pub distance: Option<f32>,
-    /// The camera's pitch in radians, negative to look down. Default: `None`, which keeps the look's.
+    /// The camera's pitch in radians, negative to look down. Default: `None`, which leaves the pitch to the player.
     #[reflect(@-FRAC_PI_2..=FRAC_PI_2, @slider(90.0, "°"))]
     pub pitch: Option<f32>,
-    /// Turn the look to head along this entity's −Z. Default: false.
+    /// Whether to turn the target's look, and so the camera, to face along this entity's −Z. Default: false.
     pub sets_heading: bool,
-    /// Where regions overlap the highest wins, and between equal ones the nearest. Default: 0.
+    /// Where regions overlap, the highest priority wins. Between equal priorities, the region with the nearest centre
+    /// wins. Default: 0.
     pub priority: i32,
-    /// The smoothing time in seconds with which the camera enters and leaves it. Default: 0.5.
+    /// The smoothing time in seconds with which the camera blends into and out of the region's values. Default: 0.5.
     #[reflect(@NON_NEGATIVE, @slider(3.0, "s"))]
     pub blend_time: f32,
 }
@@ -56,6 +58,15 @@ impl Default for ChaseRegion {
     }
 }
 
+/// The region that applies to a camera in this frame.
+#[derive(Clone, Copy)]
+pub(super) struct ActiveRegion<'a> {
+    pub settings: &'a ChaseRegion,
+    /// The region's −Z axis in world space, not normalised.
+    pub heading: Vec3,
+}
+
+/// Finds the [`ChaseRegion`] at a point.
 #[derive(SystemParam)]
 pub(crate) struct Regions<'w, 's> {
     regions: Query<'w, 's, (Entity, &'static ChaseRegion)>,
@@ -63,46 +74,68 @@ pub(crate) struct Regions<'w, 's> {
 }
 
 impl Regions<'_, '_> {
-    /// The region that rules at a drawn point, and its −Z in the world.
-    pub fn at(&self, point: Vec3) -> Option<(&ChaseRegion, Vec3)> {
-        let holding = self.regions.iter().filter_map(|(entity, region)| {
+    /// Of the regions that contain a rendered position, the one with the highest priority, and then the nearest.
+    pub(super) fn active_at(&self, point: Vec3) -> Option<ActiveRegion<'_>> {
+        let containing = self.regions.iter().filter_map(|(entity, settings)| {
             let pose = self.transforms.compute_global_transform(entity).ok()?.affine();
-            let is_inside = region.shape.holds(pose.inverse().transform_point3(point));
+            let is_inside = settings.shape.holds(pose.inverse().transform_point3(point));
             let nearness = -point.distance(pose.translation.into());
-            is_inside.then(|| (region, pose.transform_vector3(Vec3::NEG_Z), nearness))
+            let heading = pose.transform_vector3(Vec3::NEG_Z);
+            is_inside.then_some((ActiveRegion { settings, heading }, nearness))
         });
-        let ruling =
-            holding.max_by(|a, b| a.0.priority.cmp(&b.0.priority).then(a.2.total_cmp(&b.2)));
-        ruling.map(|(region, forward, _)| (region, forward))
+        let best = containing.max_by(|(a, a_nearness), (b, b_nearness)| {
+            a.settings.priority.cmp(&b.settings.priority).then(a_nearness.total_cmp(b_nearness))
+        });
+        best.map(|(region, _)| region)
     }
 }
 
-/// Eases a camera from one region's values to the next.
+/// Blends a camera's distance and pitch as its target enters and leaves regions.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct RegionBlend {
-    /// For distance and pitch: how much a region counts, and its value times that. With their rates.
-    springs: [(Vec2, Vec2); 2],
-    /// That of the latest region, which also holds for leaving it.
+    distance: SmoothedOverride,
+    pitch: SmoothedOverride,
+    /// The blend time in seconds of the latest region, which also applies while the camera blends out of that region.
     blend_time: f32,
 }
 
 impl RegionBlend {
-    /// Takes the camera's own distance and pitch, and returns those that it is to have.
+    /// Advances the blend. Takes the camera's own distance and pitch, and returns them with the regions applied.
     pub fn advance(
         &mut self,
-        own: [f32; 2],
+        own_distance: f32,
+        own_pitch: f32,
         region: Option<&ChaseRegion>,
-        elapsed: f32,
-    ) -> [f32; 2] {
+        delta_secs: f32,
+    ) -> (f32, f32) {
         self.blend_time = region.map_or(self.blend_time, |region| region.blend_time);
-        let asked = region.map_or([None; 2], |region| [region.distance, region.pitch]);
-        std::array::from_fn(|index| {
-            let goal = asked[index].map_or(Vec2::ZERO, |value| vec2(1.0, value));
-            let (now, rate) = &mut self.springs[index];
-            let offset;
-            (offset, *rate) = damped_spring(*now - goal, *rate, self.blend_time, elapsed);
-            *now = goal + offset;
-            own[index] * (1.0 - now.x) + now.y
-        })
+        self.distance.advance(region.and_then(|it| it.distance), self.blend_time, delta_secs);
+        self.pitch.advance(region.and_then(|it| it.pitch), self.blend_time, delta_secs);
+        (self.distance.apply_to(own_distance), self.pitch.apply_to(own_pitch))
+    }
+}
+
+/// An override of one number that fades in and out on a damped spring.
+///
+/// Smoothing the override's weight, and not the result, lets the camera's own value change without lag.
+#[derive(Clone, Copy, Debug, Default)]
+struct SmoothedOverride {
+    /// `x` is the override's weight from 0 to 1, and `y` is its value multiplied by that weight.
+    weighted: Vec2,
+    /// The rate of change of `weighted`, per second.
+    velocity: Vec2,
+}
+
+impl SmoothedOverride {
+    /// Fades toward `value`, or fades out if that is `None`.
+    fn advance(&mut self, value: Option<f32>, smoothing_time: f32, delta_secs: f32) {
+        let goal = value.map_or(Vec2::ZERO, |value| vec2(1.0, value));
+        let (offset, velocity) =
+            damped_spring(self.weighted - goal, self.velocity, smoothing_time, delta_secs);
+        *self = Self { weighted: goal + offset, velocity };
+    }
+
+    fn apply_to(&self, own_value: f32) -> f32 {
+        own_value * (1.0 - self.weighted.x) + self.weighted.y
     }
 }

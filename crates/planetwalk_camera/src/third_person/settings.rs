@@ -1,17 +1,19 @@
-//! The chase camera's settings.
+//! The third-person camera's settings.
 
 use bevy::prelude::*;
 use planetwalk_core::settings::{FRACTION, NON_NEGATIVE, slider};
 
-use crate::{CameraOffset, CameraRig, CameraShake, body_cam::FIELD_OF_VIEW};
+use crate::{CameraOffset, CameraRig, CameraShake, shared::view::FOV_RANGE};
 
-/// A camera that orbits what its [`CameraOf`](crate::CameraOf) names, keeps its up, and stays out of
-/// walls. That may be a walker, a ship, a ball or any other entity. It orbits with that entity's `Look`,
-/// if it has one.
+/// A third-person camera on a spring arm. It orbits the entity that its [`CameraOf`](crate::CameraOf) names, follows
+/// that target's up direction, and moves in toward the target to stay out of walls. Needs `BodyCamPlugin`.
 ///
-/// It takes a [`CameraShake`], and the zoom of a [`CameraOffset`]. On a camera that has a
-/// [`BodyCam`](crate::BodyCam) too, it takes over and the lens is off. So insert and remove it to blend
-/// from one to the other.
+/// The target may be a walker, a ship, a ball or any other entity. If the target has a `Look`, its yaw and pitch turn
+/// the camera around the target.
+///
+/// [`CameraShake`] and the zoom of [`CameraOffset`] apply to this camera too. On an entity that also has a
+/// [`BodyCam`](crate::BodyCam), the `ChaseCam` takes over and lens effects are off. So insert and remove it to blend
+/// between first and third person.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_camera::*};
@@ -22,39 +24,41 @@ use crate::{CameraOffset, CameraRig, CameraShake, body_cam::FIELD_OF_VIEW};
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[require(CameraRig, CameraShake, CameraOffset)]
+#[doc(alias = "third-person camera", alias = "spring arm")]
+#[doc(alias = "follow camera", alias = "orbit camera", alias = "camera boom")]
 pub struct ChaseCam {
-    /// How far behind a walker's shoulders, or anything else's origin, it is in metres. Default: 4.
+    /// The length of the spring arm: how far the camera is behind a walker's shoulders, or behind any other target's
+    /// origin, in metres. Default: 4.
     #[reflect(@NON_NEGATIVE, @slider(15.0, "m"))]
     pub distance: f32,
-    /// How far to the right and up it is, in metres. Default: 0.4 up.
+    /// How far the camera is shifted right and up, in metres, as for an over-the-shoulder view. Default: 0.4 up.
     #[reflect(@slider(3.0, "m"))]
     pub offset: Vec2,
-    /// The smoothing time in seconds with which it backs out after a wall pushed it in.
-    /// Default: 0.25.
+    /// The smoothing time in seconds with which the camera moves back out after a wall has pushed it in. Default: 0.25.
     #[reflect(@NON_NEGATIVE, @slider(2.0, "s"))]
     pub return_time: f32,
     /// The vertical field of view in radians. Default: 60°.
-    #[reflect(@FIELD_OF_VIEW, @slider(130.0, "°"))]
+    #[reflect(@FOV_RANGE, @slider(130.0, "°"))]
     pub fov: f32,
-    /// The smoothing time in seconds with which it follows a quick turn of up, as round a cube's
-    /// edge. Slow turns and the look are followed at once. Default: 0.5.
+    /// The smoothing time in seconds with which the camera follows a quick change of the up direction, as over the
+    /// edge of a cube. Slow changes and the player's look are followed immediately. Default: 0.5.
     #[reflect(@NON_NEGATIVE, @slider(2.0, "s"))]
     pub turn_time: f32,
-    /// The share of a low jump's height that it follows. Default: 0.2.
+    /// The fraction of a low jump's height that the camera follows. It follows more of a high jump. Default: 0.2.
     #[reflect(@FRACTION)]
     pub jump_share: f32,
-    /// The smoothing time in seconds with which it swings in behind the direction of travel, or `None`
-    /// if it doesn't. That turns the `Look`, as a stick would. Default: `None`.
+    /// The smoothing time in seconds with which the camera auto-rotates in behind the direction of travel, or `None`
+    /// for no auto-rotation. This turns the target's `Look`, as a stick would. Default: `None`.
     #[reflect(@NON_NEGATIVE, @slider(5.0, "s"))]
+    #[doc(alias = "auto-rotate")]
     pub swing_time: Option<f32>,
-    /// It looks past poles, rails and anything else that is thinner than this, in metres.
-    /// Default: 0.35.
+    /// Poles, rails and anything else thinner than this many metres don't push the camera in. Default: 0.35.
     #[reflect(@0.0..=100.0_f32, @slider(2.0, "m"))]
     pub ignored_width: f32,
-    /// The seconds that a switch from or to a `BodyCam` takes. Default: 0.5.
+    /// The seconds that the transition from or to a first-person `BodyCam` takes. Default: 0.5.
     #[reflect(@NON_NEGATIVE, @slider(2.0, "s"))]
     pub blend_time: f32,
-    /// Where its up and its heading come from, unless it follows a walker. Default: `Auto`.
+    /// Where the camera's up direction and heading come from, if the target isn't a walker. Default: `Auto`.
     pub up: ChaseUp,
 }
 
@@ -75,15 +79,16 @@ impl Default for ChaseCam {
     }
 }
 
-/// How a [`ChaseCam`] stands behind something that is no walker.
+/// Where a [`ChaseCam`] gets its up direction and heading from when its target isn't a walker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum ChaseUp {
-    /// `Gravity` for a dynamic sphere, and `Target` for all else.
+    /// Uses `Gravity` for a dynamic sphere, and `Target` for everything else.
     Auto,
-    /// It turns with its target, and looks along that one's −Z. For ships and cars.
+    /// The camera rotates with its target, and looks along the target's −Z. For ships and cars.
     Target,
-    /// It stands against gravity, and always swings in behind the travel. For what rolls or tumbles.
+    /// The camera stays upright in gravity, and always auto-rotates in behind the direction of travel. For targets
+    /// that roll or tumble.
     Gravity,
 }

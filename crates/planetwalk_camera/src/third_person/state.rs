@@ -1,160 +1,235 @@
-//! One chase camera from frame to frame: it follows, swings, shortens, dodges, and then aims.
+//! One third-person camera's state, and its update from one frame to the next. The steps are listed in the
+//! [parent module](super).
 
 use bevy::prelude::*;
 use planetwalk_movement::Look;
 
 use super::{
-    boom::{Boom, Line},
-    detour::{DETOUR_SPEED, Detour},
-    dodge::{Dodge, keep_in_view},
-    follow::{Follow, free_up},
-    region::{ChaseRegion, RegionBlend},
+    auto_rotate::{AutoRotate, RotateGoal},
+    follow::{Follow, UpSource},
+    keep_in_view::keep_in_view,
+    region::{ActiveRegion, RegionBlend},
     settings::ChaseCam,
-    swing::{Aim, Swing},
+    wall_collision::{
+        dodge_target::Dodge,
+        pull_in::PullIn,
+        spring_arm::SpringArm,
+        sudden_occlusion::{DETOUR_SPEED, Detour},
+        wall_query::{WallParams, WallQuery},
+    },
 };
-use crate::{
-    target::{Carry, Target},
-    walls::{Sight, Surroundings},
-};
+use crate::shared::target::{CarrierMotion, Target};
 
-/// The swing time in seconds behind something that has no heading of its own, unless one is set.
+/// The smoothing time in seconds of auto-rotation behind a target with no heading of its own, such as a ball, unless
+/// `ChaseCam::swing_time` sets one.
 const ROLLING_SWING_TIME: f32 = 0.5;
-/// Something that is no walker has been put somewhere else when it is this many metres off its course.
-const TELEPORT: f32 = 10.0;
-/// Long enough, in seconds, for any region to have taken over.
-const FOR_EVER: f32 = 1e4;
+/// A target counts as teleported when it is this many metres, plus the camera's distance, from where its velocity
+/// should have taken it. Only walkers report their teleports, so other targets rely on this.
+const TELEPORT_DISTANCE: f32 = 10.0;
+/// A time step, in seconds, that is long enough to finish any region's blend.
+const SETTLE_TIME: f32 = 1e4;
 
-/// All that one frame gives a chase camera.
-pub(super) struct Shot<'a, 'w, 's> {
+/// The inputs to one third-person camera's update in one rendered frame.
+pub(super) struct FrameInput<'a, 'w, 's> {
     pub settings: &'a ChaseCam,
     pub target: &'a Target,
-    /// The ruling region, and its heading.
-    pub region: Option<(&'a ChaseRegion, Vec3)>,
-    pub surroundings: &'a Surroundings<'w, 's>,
+    /// The region that applies at the target's position, if any.
+    pub region: Option<ActiveRegion<'a>>,
+    pub wall_query: &'a WallQuery<'w, 's>,
+    /// The vertical field of view in radians, after zoom.
     pub fov: f32,
-    /// The target moves in game time, and the player turns the camera in real time.
-    pub elapsed: f32,
-    pub real_elapsed: f32,
+    /// The frame's length in game time, in which the target moves.
+    pub delta_secs: f32,
+    /// The frame's length in real time, in which the player turns the camera, even in a pause.
+    pub real_delta_secs: f32,
 }
 
-/// What a chase camera remembers.
+/// What a third-person camera keeps from one frame to the next.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Chasing {
-    pub(super) target: Target,
-    pub(super) sight: Sight,
+pub(super) struct ChaseCamState {
+    /// The target as it was at the latest update.
+    pub target: Target,
+    pub wall_params: WallParams,
     follow: Follow,
-    swing: Swing,
-    region: RegionBlend,
+    auto_rotate: AutoRotate,
+    region_blend: RegionBlend,
+    /// The camera's distance in metres after regions have changed it, and before walls shorten it.
     distance: f32,
     dodge: Dodge,
     detour: Option<Detour>,
-    /// `None` before the first frame.
-    latest: Option<Latest>,
+    /// The result of the previous update, or `None` before the first.
+    previous: Option<PreviousFrame>,
 }
 
+/// The spring arm and the camera's position as the previous frame left them, in world space.
 #[derive(Clone, Copy, Debug)]
-struct Latest {
-    boom: Boom,
-    pivot: Vec3,
-    rotation: Quat,
-    place: Vec3,
+struct PreviousFrame {
+    pull_in: PullIn,
+    arm_pivot: Vec3,
+    arm_rotation: Quat,
+    position: Vec3,
 }
 
-impl Chasing {
-    pub(super) fn new(Shot { settings, target, region, .. }: &Shot) -> Self {
-        let mut blend = RegionBlend::default();
-        blend.advance([0.0; 2], region.map(|region| region.0), FOR_EVER);
+impl ChaseCamState {
+    /// Starts a camera at rest. If the target is inside a region, the region applies in full from the first frame.
+    pub fn new(input: &FrameInput) -> Self {
+        let FrameInput { settings, target, region, .. } = *input;
+        let mut region_blend = RegionBlend::default();
+        region_blend.advance(0.0, 0.0, region.map(|region| region.settings), SETTLE_TIME);
         Self {
-            target: **target,
-            sight: Sight::default(),
+            target: *target,
+            wall_params: WallParams::default(),
             follow: Follow::new(settings, target),
-            swing: Swing::new(target.look.unwrap_or_default()),
-            region: blend,
+            auto_rotate: AutoRotate::new(target.look.unwrap_or_default()),
+            region_blend,
             distance: settings.distance,
             dodge: Dodge::default(),
             detour: None,
-            latest: None,
+            previous: None,
         }
     }
 
-    /// Whether the target is the one that it was, and has got where it is by moving.
-    pub(super) fn goes_on_with(&self, shot: &Shot, carry: &Carry) -> bool {
-        let (then, now) = (&self.target, shot.target);
-        let foreseen = carry.of(then.position) + self.follow.velocity * shot.elapsed;
+    /// Whether the target is the same entity as in the previous frame, and hasn't teleported since.
+    pub fn is_continuous_with(&self, input: &FrameInput, carrier_motion: &CarrierMotion) -> bool {
+        let (then, now) = (&self.target, input.target);
+        let predicted =
+            carrier_motion.transform_point(then.position) + self.follow.velocity * input.delta_secs;
         then.entity == now.entity
             && then.walker().map(|it| it.teleports) == now.walker().map(|it| it.teleports)
-            && foreseen.distance(now.position) < TELEPORT + self.distance
+            && predicted.distance(now.position) < TELEPORT_DISTANCE + self.distance
     }
 
-    /// Returns the camera's pose, and the look if it has turned that.
-    pub(super) fn advance(&mut self, shot: &Shot, carry: &Carry) -> (Transform, Option<Look>) {
-        let Shot { settings, target, elapsed, real_elapsed, .. } = *shot;
-        let moved = target.position - carry.of(self.target.position);
+    /// Updates the camera for one frame. Returns its pose before camera shake, and the target's new look if
+    /// auto-rotation has turned it.
+    pub fn advance(
+        &mut self,
+        input: &FrameInput,
+        carrier_motion: &CarrierMotion,
+    ) -> (Transform, Option<Look>) {
+        let FrameInput { settings, target, delta_secs, .. } = *input;
+        let displacement = target.position - carrier_motion.transform_point(self.target.position);
         self.target = *target;
-        self.sight.ignored_width = settings.ignored_width;
-        if elapsed > 0.0 {
-            self.sight.ground_velocity = carry.shift / elapsed;
+        self.wall_params.ignored_width = settings.ignored_width;
+        if delta_secs > 0.0 {
+            self.wall_params.ground_velocity = carrier_motion.translation / delta_secs;
         }
-        self.follow.advance((settings, self.distance), target, (carry, moved), elapsed);
-        let has_swung = self.swing.advance(target.look, aim_of(shot), &self.follow, elapsed);
 
-        let walls = shot.surroundings.walls(target, self.sight);
-        let (line, up) = self.line(shot);
-        let mut boom = self.latest.map_or_else(|| Boom::new(&line, &walls), |latest| latest.boom);
-        if let Some(latest) = self.latest {
-            let turn = line.rotation * (carry.turn * latest.rotation).inverse();
-            // A walker comes down again, so the height of its jump is no way ahead.
-            let rise = target.walker().map_or(Vec3::ZERO, |_| up * self.follow.velocity.dot(up));
-            let velocity = if elapsed > 0.0 { self.follow.velocity - rise } else { Vec3::ZERO };
-            let times = (settings.return_time, real_elapsed);
-            if boom.advance(&line, (turn, velocity), &walls, times) > DETOUR_SPEED * real_elapsed {
-                self.detour.get_or_insert(Detour::new(latest.pivot));
-            }
-        }
-        let pushed = line.pivot + line.reach * boom.share;
-        let wanted = self.dodge.advance((&line, pushed), (target, up), &walls, real_elapsed);
-
-        let detoured = self.detour.as_mut().zip(self.latest).and_then(|(detour, latest)| {
-            detour.refuge = carry.of(detour.refuge);
-            detour.step(&line, (carry.of(latest.place), wanted), &walls, real_elapsed)
-        });
-        self.detour = self.detour.filter(|_| detoured.is_some());
-        let place = detoured.unwrap_or(wanted);
-        self.latest = Some(Latest { boom, pivot: line.pivot, rotation: line.rotation, place });
-        let rotation = keep_in_view(&line, place, shot.fov).normalize();
+        // 1. Follow the target's up direction and height.
+        self.follow.advance(
+            settings,
+            self.distance,
+            target,
+            carrier_motion,
+            displacement,
+            delta_secs,
+        );
+        // 2. Auto-rotate the look.
+        let has_rotated =
+            self.auto_rotate.advance(target.look, rotate_goal(input), &self.follow, delta_secs);
+        // 3. Build the spring arm at its full length.
+        let (arm, up) = self.spring_arm(input);
+        // 4. Shorten the arm where walls are in the way.
+        let position = self.collide_with_walls(input, carrier_motion, &arm, up);
+        // 5. Aim the camera, keeping the target in the picture.
+        let rotation = keep_in_view(&arm, position, input.fov).normalize();
         (
-            Transform::from_translation(place).with_rotation(rotation),
-            has_swung.then_some(self.swing.look),
+            Transform::from_translation(position).with_rotation(rotation),
+            has_rotated.then_some(self.auto_rotate.look),
         )
     }
 
-    /// The line that the camera would have without walls, and its up.
-    fn line(&mut self, shot: &Shot) -> (Line, Vec3) {
-        let Shot { settings, target, .. } = *shot;
-        let (own, region) =
-            ([settings.distance, self.swing.look.pitch], shot.region.map(|it| it.0));
-        let [distance, pitch] = self.region.advance(own, region, shot.real_elapsed);
+    /// Advances the region blend, and returns the spring arm at its full length and the camera's up direction.
+    fn spring_arm(&mut self, input: &FrameInput) -> (SpringArm, Vec3) {
+        let FrameInput { settings, target, .. } = *input;
+        let (distance, pitch) = self.region_blend.advance(
+            settings.distance,
+            self.auto_rotate.look.pitch,
+            input.region.map(|region| region.settings),
+            input.real_delta_secs,
+        );
         self.distance = distance.max(0.0);
 
-        let frame = self.follow.trailing_frame();
-        let rotation = frame * Look { pitch, ..self.swing.look }.rotation();
-        let (up, top) = (frame * Vec3::Y, target.axis[0]);
-        // From close by, the same height would take the target out of the picture.
-        let sink = -up * self.follow.sink() * self.latest.map_or(1.0, |latest| latest.boom.share);
-        let pivot =
-            top + sink * shot.surroundings.walls(target, self.sight).free_fraction(top, sink);
-        (Line { pivot, reach: rotation * settings.offset.extend(self.distance), rotation }, up)
+        let reference_frame = self.follow.smoothed_reference_frame();
+        let rotation = reference_frame * Look { pitch, ..self.auto_rotate.look }.rotation();
+        let (up, target_pivot) = (reference_frame * Vec3::Y, target.pivot());
+        // The pivot stays below a jumping target. Scale that drop with the arm's length, because from close by the
+        // full drop would take the target out of the picture.
+        let length_fraction = self.previous.map_or(1.0, |it| it.pull_in.length_fraction);
+        let drop = -up * self.follow.pivot_drop() * length_fraction;
+        let walls = input.wall_query.walls(target, self.wall_params);
+        let pivot = target_pivot + drop * walls.free_fraction(target_pivot, drop);
+        (
+            SpringArm { pivot, offset: rotation * settings.offset.extend(self.distance), rotation },
+            up,
+        )
+    }
+
+    /// Runs the steps of [wall collision](super::wall_collision), and returns the camera's position.
+    fn collide_with_walls(
+        &mut self,
+        input: &FrameInput,
+        carrier_motion: &CarrierMotion,
+        arm: &SpringArm,
+        up: Vec3,
+    ) -> Vec3 {
+        let FrameInput { settings, target, delta_secs, real_delta_secs, .. } = *input;
+        let walls = input.wall_query.walls(target, self.wall_params);
+
+        // Pull the camera in before the walls that block the arm now or soon will.
+        let mut pull_in = self.previous.map_or_else(|| PullIn::new(arm, &walls), |it| it.pull_in);
+        if let Some(previous) = self.previous {
+            let rotation_change =
+                arm.rotation * (carrier_motion.rotation * previous.arm_rotation).inverse();
+            // A jumping walker comes down again, so leave its vertical velocity out of the prediction.
+            let vertical =
+                target.walker().map_or(Vec3::ZERO, |_| up * self.follow.velocity.dot(up));
+            let velocity =
+                if delta_secs > 0.0 { self.follow.velocity - vertical } else { Vec3::ZERO };
+            let cut_length = pull_in.advance(
+                arm,
+                rotation_change,
+                velocity,
+                &walls,
+                settings.return_time,
+                real_delta_secs,
+            );
+            if cut_length > DETOUR_SPEED * real_delta_secs {
+                self.detour.get_or_insert(Detour::new(previous.arm_pivot));
+            }
+        }
+
+        // Dodge the target's body if the arm has become very short.
+        let on_arm = arm.pivot + arm.offset * pull_in.length_fraction;
+        let goal = self.dodge.advance(arm, on_arm, target, up, &walls, real_delta_secs);
+
+        // After a sudden occlusion, fly to the goal instead of jumping there.
+        let on_detour = self.detour.as_mut().zip(self.previous).and_then(|(detour, previous)| {
+            detour.clear_pivot = carrier_motion.transform_point(detour.clear_pivot);
+            let position = carrier_motion.transform_point(previous.position);
+            detour.advance(arm, position, goal, &walls, real_delta_secs)
+        });
+        self.detour = self.detour.filter(|_| on_detour.is_some());
+        let position = on_detour.unwrap_or(goal);
+        self.previous = Some(PreviousFrame {
+            pull_in,
+            arm_pivot: arm.pivot,
+            arm_rotation: arm.rotation,
+            position,
+        });
+        position
     }
 }
 
-fn aim_of(Shot { settings, target, region, .. }: &Shot) -> Option<(Aim, f32)> {
+/// What the camera auto-rotates toward, and with which smoothing time in seconds. `None` if it doesn't auto-rotate.
+fn rotate_goal(input: &FrameInput) -> Option<(RotateGoal, f32)> {
+    let FrameInput { settings, target, region, .. } = *input;
     match region {
-        Some((region, heading)) if region.sets_heading => {
-            Some((Aim::Heading(*heading), region.blend_time))
+        Some(region) if region.settings.sets_heading => {
+            Some((RotateGoal::Heading(region.heading), region.settings.blend_time))
         }
-        _ if free_up(settings, target).is_some() => {
-            Some((Aim::AnyTravel, settings.swing_time.unwrap_or(ROLLING_SWING_TIME)))
+        _ if matches!(UpSource::of(settings, target), UpSource::Gravity(_)) => {
+            Some((RotateGoal::Travel, settings.swing_time.unwrap_or(ROLLING_SWING_TIME)))
         }
-        _ => settings.swing_time.map(|time| (Aim::TravelAway, time)),
+        _ => settings.swing_time.map(|time| (RotateGoal::TravelUnlessHeadOn, time)),
     }
 }

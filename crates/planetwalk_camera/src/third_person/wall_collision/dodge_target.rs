@@ -1,80 +1,107 @@
-//! Takes a camera that a wall has pushed up to its target over that one's head, or else aside.
+//! Keeps the camera out of its target's body when a wall has pushed it in close, by moving it over the target's head
+//! or to one side.
+//!
+//! 1. Work out how far to dodge from how close the shortened arm has brought the camera to the target.
+//! 2. Try four directions, in order of preference: the camera's own up, the target's up, the side that the camera is
+//!    already on, and the other side. Take the first that leaves enough room between the camera and the target.
+//! 3. Smooth the change from the previous direction, but skip ahead where that would pass too near the target.
 
 use bevy::prelude::*;
-use planetwalk_core::math::{angle_between, shortest_arc, smooth_step, smoothing_factor};
+use planetwalk_core::math::{smooth_step, smoothing_factor};
 
-use super::boom::Line;
-use crate::{target::Target, walls::Walls};
+use super::{spring_arm::SpringArm, wall_query::Walls};
+use crate::shared::target::Target;
 
-/// In radii of the target's body: the gap under which the camera starts to dodge, how far it goes at
-/// most, and the gap that will do.
-const CROWDED: f32 = 4.0;
-const FULL_DODGE: f32 = 3.0;
-const ENOUGH: f32 = 1.0;
-/// The smoothing time in seconds with which it goes from one way of dodging to another.
-const CHANGE_TIME: f32 = 0.1;
-/// The target stays within this share of the field of view.
-const IN_VIEW: f32 = 0.7;
+/// The camera starts to dodge when it is this near to the target's surface, in radii of the target's body.
+const START_GAP: f32 = 4.0;
+/// The furthest that a dodge moves the camera, in radii of the target's body.
+const MAX_DODGE_DISTANCE: f32 = 3.0;
+/// A dodge direction is good enough if it leaves this gap to the target's surface, in radii of the target's body.
+const SUFFICIENT_GAP: f32 = 1.0;
+/// Directions whose gaps differ by less than this many metres are equally good, so the preferred one wins.
+const GAP_TOLERANCE: f32 = 0.01;
+/// While the dodge changes direction, the camera keeps at least this fraction of the gap that the new one must leave.
+const MIN_TRANSITION_GAP: f32 = 0.25;
+/// The smoothing time in seconds with which the dodge changes from one direction to another.
+const DIRECTION_SMOOTHING_TIME: f32 = 0.1;
+/// The factor on the camera's radius while the camera slides along a wall. The camera starts out touching the wall, so
+/// a sphere of full size would hit it immediately.
+const SLIDE_RADIUS_SCALE: f32 = 0.95;
+/// The factor on the camera's radius for the last sweep, from the pivot to the dodged position. It is below
+/// [`SLIDE_RADIUS_SCALE`], so that a wall that the camera has slid up to doesn't block this sweep.
+const SIGHT_RADIUS_SCALE: f32 = 0.9;
+/// A small bias to the right, which picks the side for a camera that is on neither.
+const RIGHT_BIAS: f32 = 1e-3;
 
-/// The way in which the camera dodges, in its own space, as a share of a full dodge.
+/// The state of a camera's dodge around its target.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Dodge(Option<Vec3>);
-
-impl Dodge {
-    /// Where the camera goes from `pushed`, its place on the shortened line.
-    pub fn advance(
-        &mut self,
-        (line, pushed): (&Line, Vec3),
-        (target, up): (&Target, Vec3),
-        walls: &Walls,
-        elapsed: f32,
-    ) -> Vec3 {
-        // A camera that the game has put close is not crowded.
-        let roomy = target.gap_to(line.pivot + line.reach).min(CROWDED * target.radius);
-        let crowding = if roomy > 1e-3 { 1.0 - target.gap_to(pushed) / roomy } else { 0.0 };
-        let distance = smooth_step(crowding) * (FULL_DODGE * target.radius).min(2.0 * roomy);
-        if distance < 1e-4 {
-            self.0 = None;
-            return pushed;
-        }
-        // One axis at a time, so that it slides along the wall that it is against.
-        let right = line.rotation * Vec3::X;
-        let place_for = |way: Vec3| {
-            let slid = [up, right, right.cross(up)].into_iter().fold(pushed, |place, axis| {
-                let part = axis * (axis.dot(line.rotation * way) * distance);
-                place + part * walls.squeezed(0.95).free_fraction(place, part)
-            });
-            line.pivot.lerp(slid, walls.squeezed(0.9).free_fraction(line.pivot, slid - line.pivot))
-        };
-        let to_view = line.rotation.inverse();
-        let side =
-            Vec3::X * self.0.map_or((to_view * line.reach).x + 1e-3, |way| way.x + 1e-3).signum();
-        let ways =
-            [Vec3::Y, to_view * up, side, -side].map(|way| (way, target.gap_to(place_for(way))));
-        let widest = ways.iter().map(|way| way.1).fold(f32::MIN, f32::max);
-        let enough = (ENOUGH * target.radius).min(widest - 0.01);
-        let best = ways.into_iter().find(|way| way.1 >= enough).map_or(Vec3::Y, |way| way.0);
-
-        let eased =
-            self.0.map_or(best, |way| way.lerp(best, smoothing_factor(CHANGE_TIME, elapsed)));
-        let mut hurried = [0.0, 0.25, 0.5, 0.75].into_iter().map(|share| eased.lerp(best, share));
-        let way =
-            hurried.find(|way| target.gap_to(place_for(*way)) > 0.25 * enough).unwrap_or(best);
-        self.0 = Some(way);
-        place_for(way)
-    }
+pub(crate) struct Dodge {
+    /// The direction of the dodge in the camera's own space, or `None` while there is no dodge. The vector is shorter
+    /// than 1 while it changes from one direction to another.
+    direction: Option<Vec3>,
 }
 
-/// The line's rotation, turned no more than it takes to keep the pivot in the picture from `place`.
-pub(super) fn keep_in_view(line: &Line, place: Vec3, fov: f32) -> Quat {
-    let forward = line.rotation * Vec3::NEG_Z;
-    let Some(toward) = (line.pivot - place).try_normalize() else {
-        return line.rotation;
-    };
-    let allowed = angle_between(forward, -line.reach).max(0.5 * IN_VIEW * fov);
-    let angle = angle_between(forward, toward);
-    if angle <= allowed + 1e-3 || place.distance(line.pivot) < 0.01 {
-        return line.rotation;
+impl Dodge {
+    /// Returns the camera's position after dodging. `on_arm` is its position at the end of the shortened arm.
+    pub fn advance(
+        &mut self,
+        arm: &SpringArm,
+        on_arm: Vec3,
+        target: &Target,
+        up: Vec3,
+        walls: &Walls,
+        delta_secs: f32,
+    ) -> Vec3 {
+        // The gap at full arm length caps the threshold, so a camera that the game has put close doesn't dodge.
+        let start_gap =
+            target.distance_to_surface(arm.pivot + arm.offset).min(START_GAP * target.radius);
+        let closeness = if start_gap > 1e-3 {
+            1.0 - target.distance_to_surface(on_arm) / start_gap
+        } else {
+            0.0
+        };
+        let distance =
+            smooth_step(closeness) * (MAX_DODGE_DISTANCE * target.radius).min(2.0 * start_gap);
+        if distance < 1e-4 {
+            self.direction = None;
+            return on_arm;
+        }
+
+        let right = arm.rotation * Vec3::X;
+        let position_for = |direction: Vec3| {
+            // Move along one axis at a time, so that the camera slides along the wall that it is touching.
+            let slid = [up, right, right.cross(up)].into_iter().fold(on_arm, |position, axis| {
+                let step = axis * (axis.dot(arm.rotation * direction) * distance);
+                let walls = walls.with_radius_scale(SLIDE_RADIUS_SCALE);
+                position + step * walls.free_fraction(position, step)
+            });
+            // The slide may have taken the camera around a corner, so sweep again from the pivot.
+            let walls = walls.with_radius_scale(SIGHT_RADIUS_SCALE);
+            arm.pivot.lerp(slid, walls.free_fraction(arm.pivot, slid - arm.pivot))
+        };
+        let gap_for = |direction: Vec3| target.distance_to_surface(position_for(direction));
+
+        let to_camera_space = arm.rotation.inverse();
+        let lateral = self.direction.map_or((to_camera_space * arm.offset).x, |it| it.x);
+        let side = Vec3::X * (lateral + RIGHT_BIAS).signum();
+        let candidates = [Vec3::Y, to_camera_space * up, side, -side].map(|it| (it, gap_for(it)));
+        let widest_gap = candidates.iter().map(|&(_, gap)| gap).fold(f32::MIN, f32::max);
+        let required_gap = (SUFFICIENT_GAP * target.radius).min(widest_gap - GAP_TOLERANCE);
+        let best = candidates
+            .into_iter()
+            .find(|&(_, gap)| gap >= required_gap)
+            .map_or(Vec3::Y, |(direction, _)| direction);
+
+        let smoothed = self.direction.map_or(best, |previous| {
+            previous.lerp(best, smoothing_factor(DIRECTION_SMOOTHING_TIME, delta_secs))
+        });
+        // Between two directions, such as left and right, the camera could pass through the target. Skip that part.
+        let direction = [0.0, 0.25, 0.5, 0.75]
+            .into_iter()
+            .map(|fraction| smoothed.lerp(best, fraction))
+            .find(|direction| gap_for(*direction) > MIN_TRANSITION_GAP * required_gap)
+            .unwrap_or(best);
+        self.direction = Some(direction);
+        position_for(direction)
     }
-    Quat::IDENTITY.slerp(shortest_arc(forward, toward), 1.0 - allowed / angle) * line.rotation
 }

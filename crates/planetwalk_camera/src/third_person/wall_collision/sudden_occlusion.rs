@@ -1,53 +1,66 @@
-//! Brings in a camera whose line a wall has cut with no warning.
+//! Flies the camera in when a wall has cut the spring arm with no warning, so that the picture doesn't jump.
 //!
-//! The line of the frame before was free. So the camera runs in along that, at a speed that the eye can
-//! follow, until it has a clear way to its new place. Where even that is blocked, it cuts.
+//! The previous frame's arm was clear of walls. So the camera takes a detour along that arm, at a speed that the eye
+//! can follow, until it has a clear path to its new position. If the old arm is blocked too, the camera cuts: it
+//! teleports to the new position.
 
 use bevy::prelude::*;
 use planetwalk_core::math::angle_between;
 
-use super::boom::Line;
-use crate::walls::Walls;
+use super::{spring_arm::SpringArm, wall_query::Walls};
 
-/// In m/s.
-pub(super) const DETOUR_SPEED: f32 = 26.0;
-/// It cuts after this many seconds.
-const LONGEST: f32 = 0.6;
-/// It also cuts when the player has turned this many radians away, and it is still this many metres out.
-const TURNED_AWAY: (f32, f32) = (1.0, 1.5);
-/// The share of its usual room that it needs meanwhile. It starts right at the wall's edge.
-const SQUEEZE: f32 = 0.8;
+/// The camera's speed during a detour, in m/s. A detour starts when a wall shortens the arm faster than this.
+pub(crate) const DETOUR_SPEED: f32 = 26.0;
+/// The camera gives up and cuts once a detour has lasted this many seconds.
+const MAX_DETOUR_TIME: f32 = 0.6;
+/// The camera gives up and cuts once the player has turned the arm this many radians away from it, unless it is within
+/// [`MIN_CUT_DISTANCE`] of the pivot.
+const MAX_ANGLE_FROM_ARM: f32 = 1.0;
+/// Within this many metres of the pivot, the detour continues however far the player has turned the arm.
+const MIN_CUT_DISTANCE: f32 = 1.5;
+/// The factor on the camera's radius during a detour. The detour starts right at the wall's edge, which a sphere of
+/// full size would already touch.
+const DETOUR_RADIUS_SCALE: f32 = 0.8;
 
+/// The camera's flight around a wall that has suddenly come between it and its target.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Detour {
-    /// The pivot of the line that was free.
-    pub refuge: Vec3,
+pub(crate) struct Detour {
+    /// The pivot of the last arm that was clear. The camera heads here while a wall blocks its direct path.
+    pub clear_pivot: Vec3,
+    /// The seconds since the detour began.
     age: f32,
 }
 
 impl Detour {
-    pub fn new(refuge: Vec3) -> Self {
-        Self { refuge, age: 0.0 }
+    pub fn new(clear_pivot: Vec3) -> Self {
+        Self { clear_pivot, age: 0.0 }
     }
 
-    /// The next place on the way from `from` to `wanted`, or `None` once the detour is over.
-    pub fn step(
+    /// The camera's next position on its path from `position` to `goal`. Returns `None` once the detour is over, either
+    /// because the camera has arrived or because it has to cut.
+    pub fn advance(
         &mut self,
-        line: &Line,
-        (from, wanted): (Vec3, Vec3),
+        arm: &SpringArm,
+        position: Vec3,
+        goal: Vec3,
         walls: &Walls,
-        elapsed: f32,
+        delta_secs: f32,
     ) -> Option<Vec3> {
-        self.age += elapsed;
-        let (stride, walls, out) =
-            (DETOUR_SPEED * elapsed, walls.squeezed(SQUEEZE), from - line.pivot);
-        let is_lost =
-            angle_between(out, line.reach) > TURNED_AWAY.0 && out.length() > TURNED_AWAY.1;
-        if from.distance(wanted) <= stride || self.age > LONGEST || is_lost || !walls.is_clear(from)
+        self.age += delta_secs;
+        let step = DETOUR_SPEED * delta_secs;
+        let walls = walls.with_radius_scale(DETOUR_RADIUS_SCALE);
+        let from_pivot = position - arm.pivot;
+        let has_turned_away = angle_between(from_pivot, arm.offset) > MAX_ANGLE_FROM_ARM
+            && from_pivot.length() > MIN_CUT_DISTANCE;
+        if position.distance(goal) <= step
+            || self.age > MAX_DETOUR_TIME
+            || has_turned_away
+            || !walls.is_clear(position)
         {
             return None;
         }
-        let is_open = |goal: &Vec3| walls.free_fraction(from, *goal - from) == 1.0;
-        [wanted, self.refuge].into_iter().find(is_open).map(|goal| from.move_towards(goal, stride))
+        let is_reachable = |point: &Vec3| walls.free_fraction(position, *point - position) == 1.0;
+        let waypoint = [goal, self.clear_pivot].into_iter().find(is_reachable);
+        waypoint.map(|waypoint| position.move_towards(waypoint, step))
     }
 }
