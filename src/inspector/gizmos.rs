@@ -1,4 +1,4 @@
-//! Draws what the plugins feel.
+//! Debug gizmos for gravity fields, walkers, probes and the forces on balls.
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -11,26 +11,27 @@ use planetwalk_magnus::BallFlight;
 use planetwalk_movement::{EasedPoses, Lean, LeanSettings, WalkerMotion, WalkerPlugin};
 use planetwalk_slope::SlopeFit;
 
-/// The length of an arrow in metres, for each m/s² or m/s that it stands for.
-const ARROW: f32 = 0.12;
+/// The length of an arrow in metres, for each m/s² of acceleration or m/s of velocity that it shows.
+const ARROW_SCALE: f32 = 0.12;
 
-/// Which gizmos are drawn, whether or not the panel is open. Default: none.
+/// Which debug gizmos are drawn, whether or not the panel is open. Default: none.
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[doc(alias = "debug draw")]
 pub struct InspectorGizmos {
-    /// Each field's shape and region, and the pull round the camera.
+    /// Draws each gravity field's shape and region, and a grid of gravity arrows in front of the camera.
     pub fields: bool,
-    /// Each walker's frame, velocity and ground.
+    /// Draws each walker's axes and velocity, and its contacts with the ground, a wall and a ceiling.
     pub walkers: bool,
-    /// The two probes of the obstacle lean.
+    /// Draws the two sideways rays with which each walker detects obstacles for its lean.
     pub lean_probes: bool,
-    /// The probes and the normal of slope alignment.
+    /// Draws the ground probes of slope alignment, and the normal that is fitted to them.
     pub slope_probes: bool,
-    /// Gravity, drag and lift on each ball in the air.
+    /// Draws the gravity, drag and lift on each ball in the air.
     pub ball_forces: bool,
 }
 
 impl InspectorGizmos {
-    pub(crate) fn toggles(&mut self, ui: &mut egui::Ui) {
+    pub(crate) fn show_checkboxes(&mut self, ui: &mut egui::Ui) {
         ui.checkbox(&mut self.fields, "Fields and their regions");
         ui.checkbox(&mut self.walkers, "Walkers' frames and ground");
         ui.checkbox(&mut self.lean_probes, "Lean probes");
@@ -39,6 +40,7 @@ impl InspectorGizmos {
     }
 }
 
+/// Adds the systems that draw the gizmos. Each runs only while its gizmo is on and the plugin that it reads is present.
 pub(crate) fn install(app: &mut App) {
     let has_gravity = app.is_plugin_added::<PlanetGravityPlugin>();
     let has_walkers = app.is_plugin_added::<WalkerPlugin>();
@@ -48,7 +50,9 @@ pub(crate) fn install(app: &mut App) {
     app.add_systems(
         PostUpdate,
         (
-            (draw_fields, draw_pull).chain().run_if(when(has_gravity, |shown| shown.fields)),
+            (draw_fields, draw_gravity_arrows)
+                .chain()
+                .run_if(when(has_gravity, |shown| shown.fields)),
             draw_walkers.run_if(when(has_walkers, |shown| shown.walkers)),
             draw_lean_probes.run_if(when(has_walkers, |shown| shown.lean_probes)),
             draw_slope_probes.run_if(when(has_gravity, |shown| shown.slope_probes)),
@@ -59,48 +63,61 @@ pub(crate) fn install(app: &mut App) {
     );
 }
 
+/// Draws each gravity field's surface in blue, and the region in which the field acts in violet.
 fn draw_fields(fields: Query<(&GravityField, &GlobalTransform)>, mut gizmos: Gizmos) {
     for (field, pose) in &fields {
-        let (place, scale) = (pose.to_isometry(), pose.scale().abs());
-        let round = scale.max_element();
-        draw_shell(&mut gizmos, &field.shape, pose, field.surface * round, SKY_400);
+        let (isometry, scale) = (pose.to_isometry(), pose.scale().abs());
+        let max_scale = scale.max_element();
+        draw_offset_surface(&mut gizmos, &field.shape, pose, field.surface * max_scale, SKY_400);
         match field.region {
             GravityRegion::NearShape { distance } => {
-                draw_shell(&mut gizmos, &field.shape, pose, distance * round, VIOLET_400);
+                draw_offset_surface(
+                    &mut gizmos,
+                    &field.shape,
+                    pose,
+                    distance * max_scale,
+                    VIOLET_400,
+                );
             }
             GravityRegion::Sphere { radius } => {
-                draw_shell(&mut gizmos, &GravityShape::Point, pose, radius * round, VIOLET_400);
+                draw_offset_surface(
+                    &mut gizmos,
+                    &GravityShape::Point,
+                    pose,
+                    radius * max_scale,
+                    VIOLET_400,
+                );
             }
             GravityRegion::Cuboid { size } => {
-                gizmos.primitive_3d(&Cuboid::from_size(size * scale), place, VIOLET_400);
+                gizmos.primitive_3d(&Cuboid::from_size(size * scale), isometry, VIOLET_400);
             }
             GravityRegion::Cylinder { radius, height } => {
                 let cylinder = Cylinder::new(radius * scale.xz().max_element(), height * scale.y);
-                gizmos.primitive_3d(&cylinder, place, VIOLET_400);
+                gizmos.primitive_3d(&cylinder, isometry, VIOLET_400);
             }
             _ => {}
         }
     }
 }
 
-/// The places that are `distance` from a shape.
-fn draw_shell(
+/// Draws the surface that lies `distance` metres from a gravity field's shape, or an arrow for a directional field.
+fn draw_offset_surface(
     gizmos: &mut Gizmos,
     shape: &GravityShape,
     pose: &GlobalTransform,
     distance: f32,
     color: Srgba,
 ) {
-    let place = pose.to_isometry();
+    let isometry = pose.to_isometry();
     match shape {
-        GravityShape::Point => drop(gizmos.sphere(place, distance, color).resolution(64)),
+        GravityShape::Point => drop(gizmos.sphere(isometry, distance, color).resolution(64)),
         GravityShape::Direction(down) => {
             let down = pose.affine().transform_vector3(*down).normalize_or_zero();
             gizmos.arrow(pose.translation(), pose.translation() + 2.0 * down, color);
         }
         GravityShape::Ring { radius } | GravityShape::Disc { radius } => {
             let major_radius = radius * pose.scale().xz().abs().max_element();
-            gizmos.primitive_3d(&Torus { minor_radius: distance, major_radius }, place, color);
+            gizmos.primitive_3d(&Torus { minor_radius: distance, major_radius }, isometry, color);
         }
         GravityShape::Polyline(points) => {
             for ends in points.windows(2) {
@@ -110,16 +127,19 @@ fn draw_shell(
                 gizmos.primitive_3d(&capsule, Isometry3d::new(from.midpoint(to), along), color);
             }
         }
-        // The arrows of `draw_pull` show these.
+        // Other shapes get no outline. The arrows of `draw_gravity_arrows` show their fields.
         _ => {}
     }
 }
 
-fn draw_pull(
+/// Draws gravity as arrows on a 7 × 7 × 7 grid in front of the camera. The grid snaps to the world's axes, so the
+/// arrows stay still as the camera moves.
+fn draw_gravity_arrows(
     cameras: Query<&GlobalTransform, With<Camera3d>>,
     sampler: GravitySampler,
     mut gizmos: Gizmos,
 ) {
+    /// The distance between neighbouring arrows, in metres.
     const SPACING: f32 = 5.0;
     let Some(camera) = cameras.iter().next() else {
         return;
@@ -129,17 +149,18 @@ fn draw_pull(
         let point = (center + ivec3(cell % 7, cell / 7 % 7, cell / 49).as_vec3() - 3.0) * SPACING;
         let sample = sampler.sample(point);
         if sample.up().is_some() {
-            gizmos.arrow(point, point + sample.gravity * ARROW, SKY_400);
+            gizmos.arrow(point, point + sample.gravity * ARROW_SCALE, SKY_400);
         }
     }
 }
 
+/// Draws each walker's axes and velocity, its ground contact in green, and its wall and ceiling contacts in red.
 fn draw_walkers(walkers: Query<(Entity, &WalkerMotion)>, poses: EasedPoses, mut gizmos: Gizmos) {
     for (pose, motion) in
         walkers.iter().filter_map(|(walker, motion)| Some((poses.get(walker)?, motion)))
     {
         gizmos.axes(Transform::from_translation(pose.position).with_rotation(pose.heading), 0.8);
-        gizmos.line(pose.position, pose.position + motion.velocity * ARROW, YELLOW_300);
+        gizmos.line(pose.position, pose.position + motion.velocity * ARROW_SCALE, YELLOW_300);
         for (contact, color) in
             [(motion.ground, LIME_400), (motion.wall, RED_400), (motion.ceiling, RED_400)]
         {
@@ -154,12 +175,15 @@ fn draw_walkers(walkers: Query<(Entity, &WalkerMotion)>, poses: EasedPoses, mut 
     }
 }
 
+/// Draws the left and right probes of each walker's obstacle lean, in red where they hit something.
 fn draw_lean_probes(
     walkers: Query<(Entity, &Lean, &LeanSettings)>,
     poses: EasedPoses,
     mut gizmos: Gizmos,
 ) {
-    for (walker, lean, settings) in walkers.iter().filter(|walker| walker.2.obstacle_angle > 0.0) {
+    for (walker, lean, settings) in
+        walkers.iter().filter(|(.., settings)| settings.obstacle_angle > 0.0)
+    {
         let Some(pose) = poses.get(walker) else {
             continue;
         };
@@ -170,6 +194,7 @@ fn draw_lean_probes(
     }
 }
 
+/// Draws each slope probe, in green if it found ground and in red if not, and the fitted normal in yellow.
 fn draw_slope_probes(models: Query<(&SlopeFit, &GlobalTransform)>, mut gizmos: Gizmos) {
     for (fit, pose) in &models {
         for probe in &fit.probes {
@@ -183,6 +208,7 @@ fn draw_slope_probes(models: Query<(&SlopeFit, &GlobalTransform)>, mut gizmos: G
     }
 }
 
+/// Draws the accelerations of each ball in flight: gravity in blue, drag in red and lift in green.
 fn draw_ball_forces(
     balls: Query<(&BallFlight, &planetwalk_gravity::LocalGravity, &GlobalTransform)>,
     mut gizmos: Gizmos,
@@ -193,7 +219,7 @@ fn draw_ball_forces(
         for (force, color) in
             [(gravity.gravity, SKY_400), (flight.drag, RED_400), (flight.lift, LIME_400)]
         {
-            gizmos.arrow(pose.translation(), pose.translation() + force * ARROW, color);
+            gizmos.arrow(pose.translation(), pose.translation() + force * ARROW_SCALE, color);
         }
     }
 }

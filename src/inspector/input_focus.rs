@@ -1,4 +1,4 @@
-//! Decides whether the devices drive the panel or the player.
+//! Decides whether the mouse and the keyboard control the panel or the player.
 
 use bevy::{
     prelude::*,
@@ -9,23 +9,27 @@ use planetwalk_movement::{CursorCapture, InputBlocks};
 
 use super::settings::Inspector;
 
-/// A held cursor still has a place, which may be over the panel.
-pub(crate) fn is_cursor_held(cursor: &CursorOptions) -> bool {
+/// Whether the cursor is grabbed and hidden for mouse look. A captured cursor still has a position, which may be over
+/// the panel, so egui's claim on the input has to be ignored then.
+pub(crate) fn is_cursor_captured(cursor: &CursorOptions) -> bool {
     cursor.grab_mode != CursorGrabMode::None && !cursor.visible
 }
 
-pub(crate) fn share_devices(
+/// Toggles the panel with its key, releases the cursor when the panel opens and captures it when the panel closes, and
+/// blocks the player's input while the panel is using it.
+pub(crate) fn update_input_focus(
     mut inspector: ResMut<Inspector>,
     keys: Res<ButtonInput<KeyCode>>,
     egui: Option<Res<EguiWantsInput>>,
     cursor: Option<Single<&CursorOptions, With<PrimaryWindow>>>,
-    devices: (Option<ResMut<CursorCapture>>, Option<ResMut<InputBlocks>>),
+    capture: Option<ResMut<CursorCapture>>,
+    blocks: Option<ResMut<InputBlocks>>,
     mut was_open: Local<bool>,
 ) {
     if inspector.key.is_some_and(|key| keys.just_pressed(key)) {
         inspector.open = !inspector.open;
     }
-    let (Some(mut capture), Some(mut blocks)) = devices else {
+    let (Some(mut capture), Some(mut blocks)) = (capture, blocks) else {
         return;
     };
     if std::mem::replace(&mut *was_open, inspector.open) != inspector.open
@@ -33,7 +37,7 @@ pub(crate) fn share_devices(
     {
         *capture = if inspector.open { CursorCapture::Released } else { CursorCapture::Captured };
     }
-    let is_wanted = egui.is_some_and(|egui| egui.wants_any_input())
-        && !cursor.is_some_and(|cursor| is_cursor_held(&cursor));
-    blocks.set_hovered(inspector.open && is_wanted);
+    let egui_wants_input = egui.is_some_and(|egui| egui.wants_any_input())
+        && !cursor.is_some_and(|cursor| is_cursor_captured(&cursor));
+    blocks.set_hovered(inspector.open && egui_wants_input);
 }

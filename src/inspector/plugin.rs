@@ -1,13 +1,4 @@
-//! An egui panel with every setting, plots and gizmos. See [`InspectorPlugin`].
-
-mod focus;
-mod gizmos;
-#[cfg(feature = "navigation")]
-mod nav_gizmos;
-mod plots;
-mod record;
-mod settings;
-mod window;
+//! Adds the inspector's resources and systems.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
@@ -17,17 +8,20 @@ use planetwalk_inspector::PanelPlugin;
 use planetwalk_magnus::{MagnusProjectilePlugin, MagnusSystems};
 use planetwalk_movement::MovementInputSystems;
 
-pub use gizmos::InspectorGizmos;
 #[cfg(feature = "navigation")]
-pub use nav_gizmos::NavGizmos;
-pub use settings::Inspector;
-pub use window::inspector_ui;
+use super::nav_gizmos::{self, NavGizmos};
+use super::{
+    gizmos::{self, InspectorGizmos},
+    input_focus, plot_data,
+    settings::Inspector,
+    window,
+};
 
-/// A panel with every setting, live plots and gizmos, opened by F1. Add it after `DefaultPlugins`,
-/// and after `EguiPlugin` if the game adds that itself.
+/// Adds a debug panel, opened by F1, that edits every setting while the game runs and shows live plots and gizmos.
+/// Add it after `DefaultPlugins`, and after `EguiPlugin` if the game adds that itself.
 ///
-/// It edits the game's `Tuning`, which it brings, and so tells entities apart by their `Name`. It shows
-/// the plugins that the game has added, and adds none of them.
+/// The panel edits the `Tuning` resource, which this plugin adds, and so it tells entities apart by their `Name`. It
+/// shows the settings of whichever plugins the game has added, and adds none of those itself.
 ///
 /// ```no_run
 /// # use {avian3d::prelude::*, bevy::prelude::*, bevy_planetwalk::prelude::*};
@@ -36,6 +30,7 @@ pub use window::inspector_ui;
 ///     .run();
 /// ```
 #[derive(Default)]
+#[doc(alias = "debug UI", alias = "tweak panel")]
 pub struct InspectorPlugin;
 
 impl Plugin for InspectorPlugin {
@@ -43,7 +38,7 @@ impl Plugin for InspectorPlugin {
         require_plugin(app, PanelPlugin);
         app.init_resource::<Inspector>()
             .init_resource::<InspectorGizmos>()
-            .init_resource::<record::Recording>();
+            .init_resource::<plot_data::PlotData>();
         #[cfg(feature = "navigation")]
         app.init_resource::<NavGizmos>();
     }
@@ -52,17 +47,17 @@ impl Plugin for InspectorPlugin {
         install::<Self>(app, |app, schedule| {
             app.add_systems(
                 PreUpdate,
-                focus::share_devices
+                input_focus::update_input_focus
                     .after(bevy::input::InputSystems)
                     .before(MovementInputSystems::Read),
             )
-            .add_systems(Last, record::record_walker)
+            .add_systems(Last, plot_data::record_walker)
             .add_systems(EguiPrimaryContextPass, window::show)
-            .add_observer(record::mark_footstep);
+            .add_observer(plot_data::mark_footstep);
             if app.is_plugin_added::<MagnusProjectilePlugin>() {
                 app.add_systems(
                     schedule,
-                    record::trace_ball
+                    plot_data::record_ball
                         .run_if(PhysicsStep::is_taken)
                         .after(MagnusSystems::Fly)
                         .before(PhysicsSystems::StepSimulation),

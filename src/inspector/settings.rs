@@ -2,14 +2,14 @@
 
 use bevy::prelude::*;
 
-/// What the inspector shows.
+/// Controls the inspector's windows: whether they are open, and which key toggles them.
 #[derive(Resource, Clone, Debug, PartialEq)]
 pub struct Inspector {
     /// Whether the panel is open. Default: false.
     pub open: bool,
-    /// The key that opens and closes it. Default: F1.
+    /// The key that opens and closes the panel, or `None` for no key. Default: F1.
     pub key: Option<KeyCode>,
-    /// Whether the plots are shown with it. Default: true.
+    /// Whether the plots are shown while the panel is open. Default: true.
     pub plots: bool,
 }
 

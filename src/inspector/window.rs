@@ -1,4 +1,4 @@
-//! Puts the panel and the plots in windows.
+//! Shows the settings panel and the plots in egui windows.
 
 use bevy::{
     prelude::*,
@@ -8,8 +8,11 @@ use bevy_egui::{EguiContext, PrimaryEguiContext, egui};
 use planetwalk_camera::Cameras;
 use planetwalk_inspector::Panel;
 
-use super::{focus, gizmos::InspectorGizmos, plots, record::Recording, settings::Inspector};
+use super::{
+    gizmos::InspectorGizmos, input_focus, plot_data::PlotData, plots, settings::Inspector,
+};
 
+/// Shows the "Inspector" and "Plots" windows while the inspector is open.
 pub(super) fn show(world: &mut World) {
     let mut inspector = world.resource::<Inspector>().clone();
     if !inspector.open {
@@ -21,7 +24,8 @@ pub(super) fn show(world: &mut World) {
         return;
     };
     let mut cursors = world.query_filtered::<&CursorOptions, With<PrimaryWindow>>();
-    let is_playing = cursors.iter(world).any(focus::is_cursor_held);
+    // While the cursor is captured for mouse look, the windows stay visible but take no clicks or typing.
+    let is_playing = cursors.iter(world).any(input_focus::is_cursor_captured);
     if is_playing {
         context.memory_mut(egui::Memory::stop_text_input);
     }
@@ -32,6 +36,7 @@ pub(super) fn show(world: &mut World) {
         .default_pos(screen.left_top())
         .default_size([370.0, screen.height() - 50.0])
         .show(&context, |ui| inspector_ui(world, ui));
+    // The panel's "Plots" checkbox writes to the resource, so read that value back into the copy.
     inspector.plots = world.resource::<Inspector>().plots;
     egui::Window::new("Plots")
         .open(&mut inspector.plots)
@@ -40,19 +45,19 @@ pub(super) fn show(world: &mut World) {
         .default_pos(screen.right_top())
         .default_size([300.0, screen.height() - 50.0])
         .vscroll(true)
-        .show(&context, |ui| plots::show(world.resource::<Recording>(), ui));
+        .show(&context, |ui| plots::show(world.resource::<PlotData>(), ui));
     world.resource_mut::<Inspector>().set_if_neq(inspector);
 }
 
-/// Draws the panel's contents, for a game that wants them in a window of its own.
+/// Draws the settings panel's contents into `ui`, for a game that wants them in an egui window of its own.
 pub fn inspector_ui(world: &mut World, ui: &mut egui::Ui) {
     let panel = Panel {
         tools: |world, ui| _ = ui.checkbox(&mut world.resource_mut::<Inspector>().plots, "Plots"),
         views: |world, ui| {
             ui.collapsing("Gizmos", |ui| {
-                world.resource_mut::<InspectorGizmos>().toggles(ui);
+                world.resource_mut::<InspectorGizmos>().show_checkboxes(ui);
                 #[cfg(feature = "navigation")]
-                world.resource_mut::<super::NavGizmos>().toggles(ui);
+                world.resource_mut::<super::nav_gizmos::NavGizmos>().show_checkboxes(ui);
             });
         },
         first_section: "Walker",

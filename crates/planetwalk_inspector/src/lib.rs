@@ -1,33 +1,23 @@
-//! An egui panel with every setting that is in the register. It knows no plugin: `bevy_planetwalk` adds
-//! the plots and the gizmos.
+//! An egui panel that edits every registered setting while the game runs.
+//!
+//! The panel is built by reflection from the settings that other crates register in `planetwalk_core`, so it depends
+//! on none of their plugins. Edits go through `Tuning`, which checks them and can save them to a file. Games use
+//! `InspectorPlugin` from `bevy_planetwalk`, which adds the window, the plots and the gizmos.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `panel` | The layout: the Save bar, the sections, and a row for each setting |
+//! | `widgets` | The editor for one reflected value |
+//! | `number_format` | The unit and the slider range of a number |
+//! | `tooltip` | Turns a doc comment into a tooltip |
+//! | `egui_camera` | Keeps egui on an active camera |
 
-mod context;
+mod egui_camera;
+mod number_format;
 mod panel;
+mod plugin;
+mod tooltip;
 mod widgets;
 
-use bevy::{prelude::*, render::RenderApp};
-use bevy_egui::{EguiPlugin, EguiPreUpdateSet};
-use bevy_inspector_egui::DefaultInspectorConfigPlugin;
-use planetwalk_core::require_plugin;
-use planetwalk_tuning::TuningPlugin;
-
 pub use panel::Panel;
-
-/// What the [`Panel`] needs: egui to draw with, and the `Tuning` that it edits.
-pub struct PanelPlugin;
-
-impl Plugin for PanelPlugin {
-    fn build(&self, app: &mut App) {
-        require_plugin(app, TuningPlugin::default());
-        require_plugin(app, DefaultInspectorConfigPlugin);
-        if app.get_sub_app(RenderApp).is_some() {
-            require_plugin(app, EguiPlugin::default());
-        }
-        app.init_resource::<panel::Notice>().add_systems(
-            PreUpdate,
-            context::follow_cameras
-                .after(EguiPreUpdateSet::InitContexts)
-                .before(EguiPreUpdateSet::ProcessInput),
-        );
-    }
-}
+pub use plugin::PanelPlugin;

@@ -1,36 +1,37 @@
-//! Lays the panel out.
+//! The layout of the settings panel: a Save bar, and a collapsible section for each group of settings types.
 
 use bevy::prelude::*;
 use bevy_egui::egui;
 use planetwalk_core::settings::{SettingsType, SettingsTypes};
 use planetwalk_tuning::{Tuning, TuningError, groups_of};
 
-use crate::widgets;
+use crate::{number_format::NumberFormat, tooltip::tooltip, widgets};
 
-/// Why the latest edit or save was refused.
+/// The error message of the latest edit or save, or `None` if that succeeded.
 #[derive(Resource, Default)]
-pub(crate) struct Notice(Option<String>);
+pub(crate) struct LastError(Option<String>);
 
-/// The panel, with what its host adds to it.
+/// The settings panel, and the hooks with which the code that shows it adds UI of its own.
 pub struct Panel {
-    /// Drawn beside the Save button.
+    /// Draws extra controls beside the Save button.
     pub tools: fn(&mut World, &mut egui::Ui),
-    /// Drawn above the settings.
+    /// Draws extra UI above the settings.
     pub views: fn(&mut World, &mut egui::Ui),
-    /// The section that comes first, and is open.
+    /// The section that is listed first, and is open by default.
     pub first_section: &'static str,
-    /// Whether an entity's name comes first in its section.
+    /// Whether an entity's name is sorted to the top of each section's list of names. The first name is selected by
+    /// default.
     pub comes_first: fn(&World, Entity) -> bool,
 }
 
 impl Panel {
-    /// Draws it.
+    /// Draws the panel into `ui`, and applies the user's edits to `world`.
     pub fn show(&self, world: &mut World, ui: &mut egui::Ui) {
-        if !world.contains_resource::<Notice>() {
+        if !world.contains_resource::<LastError>() {
             ui.label("Add `InspectorPlugin` first.");
             return;
         }
-        file_bar(world, ui, self);
+        show_save_bar(world, ui, self);
         ui.separator();
         let kinds = SettingsTypes::of(world);
         let mut sections: Vec<&str> = Vec::new();
@@ -52,15 +53,17 @@ impl Panel {
     }
 }
 
-fn report(world: &mut World, outcome: Result<(), TuningError>) {
-    world.resource_mut::<Notice>().0 = outcome.err().map(|error| error.to_string());
+/// Stores the error of an edit or a save for the Save bar to show, or clears the previous error on success.
+fn record_outcome(world: &mut World, outcome: Result<(), TuningError>) {
+    world.resource_mut::<LastError>().0 = outcome.err().map(|error| error.to_string());
 }
 
-fn file_bar(world: &mut World, ui: &mut egui::Ui, panel: &Panel) {
+/// Shows the Save button and the tuning file's name, followed by any errors and warnings.
+fn show_save_bar(world: &mut World, ui: &mut egui::Ui, panel: &Panel) {
     ui.horizontal_wrapped(|ui| {
         if ui.button("Save").clicked() {
             let outcome = Tuning::save(world).inspect_err(|error| error!("{error}"));
-            report(world, outcome);
+            record_outcome(world, outcome);
         }
         (panel.tools)(world, ui);
         let tuning = world.resource::<Tuning>();
@@ -69,7 +72,7 @@ fn file_bar(world: &mut World, ui: &mut egui::Ui, panel: &Panel) {
         ui.weak(format!("{file}{state}")).on_hover_text(tuning.path().display().to_string());
     });
     let load_error = world.resource::<Tuning>().error().map(ToString::to_string);
-    for message in load_error.iter().chain(&world.resource::<Notice>().0) {
+    for message in load_error.iter().chain(&world.resource::<LastError>().0) {
         ui.colored_label(ui.visuals().error_fg_color, message);
     }
     for warning in world.resource::<Tuning>().warnings() {
@@ -77,10 +80,11 @@ fn file_bar(world: &mut World, ui: &mut egui::Ui, panel: &Panel) {
     }
 }
 
-/// One name at a time, chosen from all that have settings in this section.
+/// Shows one section: a combo box of the names of all entities that have settings in the section, and the settings for
+/// the selected name.
 fn show_section(world: &mut World, ui: &mut egui::Ui, kinds: &[&SettingsType], panel: &Panel) {
-    let holders: Vec<_> = kinds.iter().map(|kind| groups_of(world, kind)).collect();
-    let mut names: Vec<_> = holders.iter().flatten().collect();
+    let groups_by_type: Vec<_> = kinds.iter().map(|kind| groups_of(world, kind)).collect();
+    let mut names: Vec<_> = groups_by_type.iter().flatten().collect();
     names.sort_by_key(|&(name, &entity)| (!(panel.comes_first)(world, entity), name));
     let mut names: Vec<_> = names.into_iter().map(|(name, _)| name).collect();
     names.dedup();
@@ -100,16 +104,18 @@ fn show_section(world: &mut World, ui: &mut egui::Ui, kinds: &[&SettingsType], p
     });
     let present = kinds
         .iter()
-        .zip(&holders)
-        .filter_map(|(kind, holders)| Some((kind, *holders.get(chosen)?)));
+        .zip(&groups_by_type)
+        .filter_map(|(kind, groups)| Some((kind, *groups.get(chosen)?)));
     for (index, (kind, entity)) in present.enumerate() {
         egui::CollapsingHeader::new(kind.name)
             .default_open(index == 0)
-            .show(ui, |ui| show_kind(world, ui, kind, chosen, entity));
+            .show(ui, |ui| show_settings_type(world, ui, kind, chosen, entity));
     }
 }
 
-fn show_kind(
+/// Shows the Reset and preset buttons and a row for each field of one settings type, with the values of `entity`.
+/// Edits and resets go through `Tuning`, and apply to every entity that is tuned under `name`.
+fn show_settings_type(
     world: &mut World,
     ui: &mut egui::Ui,
     kind: &SettingsType,
@@ -147,14 +153,14 @@ fn show_kind(
             if tuning.get(name, &setting.key).is_some() {
                 label = label.color(ui.visuals().warn_fg_color);
             }
-            let tooltip = widgets::tooltip(setting.field.docs()) + "\n\nRight-click to reset.";
+            let tooltip = tooltip(setting.field.docs()) + "\n\nRight-click to reset.";
             let label = egui::Label::new(label).sense(egui::Sense::click());
             if ui.add(label).on_hover_text(tooltip).secondary_clicked() {
                 resets.push(&setting.key);
             }
-            let scale = widgets::Scale::of(setting.field.custom_attributes());
+            let format = NumberFormat::of(setting.field.custom_attributes());
             let edit = |ui: &mut egui::Ui| {
-                widgets::edit(ui, value.as_partial_reflect_mut(), &scale, &types.read())
+                widgets::edit(ui, value.as_partial_reflect_mut(), &format, &types.read())
             };
             if ui.push_id(&setting.key, edit).inner {
                 edits.push((setting, value));
@@ -167,6 +173,6 @@ fn show_kind(
     }
     for (setting, value) in edits {
         let outcome = Tuning::set(world, name, &setting.key, value.as_partial_reflect());
-        report(world, outcome);
+        record_outcome(world, outcome);
     }
 }

@@ -1,11 +1,12 @@
-//! A widget for any reflected value. Numbers get their unit and range from their field's
-//! attributes, and what has no numbers to show is left to bevy-inspector-egui.
+//! An egui editor for any reflected value.
+//!
+//! Numbers, vectors and enums are edited here, with the unit and range from their field's attributes. Every other type
+//! is left to `bevy-inspector-egui`.
 
 use bevy::{
     prelude::*,
     reflect::{
         ReflectMut, TypeInfo, TypeRegistry,
-        attributes::CustomAttributes,
         enums::{DynamicEnum, DynamicVariant, Enum, VariantInfo},
         list::DynamicList,
         structs::DynamicStruct,
@@ -14,136 +15,100 @@ use bevy::{
 };
 use bevy_egui::egui;
 use bevy_inspector_egui::reflect_inspector::ui_for_value;
-use planetwalk_core::settings::{FINITE, Slider, ValidRange};
 
-/// How to show the numbers in one field.
-#[derive(Clone)]
-pub(crate) struct Scale {
-    allowed: ValidRange,
-    dial: Option<Slider>,
-}
+use crate::{number_format::NumberFormat, tooltip::tooltip};
 
-impl Scale {
-    pub fn of(attributes: &CustomAttributes) -> Self {
-        Self {
-            allowed: attributes.get().cloned().unwrap_or(FINITE),
-            dial: attributes.get().copied(),
-        }
-    }
-
-    /// `self`, unless a field inside says more.
-    fn within(&self, attributes: &CustomAttributes) -> Self {
-        if attributes.is_empty() { self.clone() } else { Self::of(attributes) }
-    }
-
-    fn unit(&self) -> &'static str {
-        self.dial.map_or("", |dial| dial.unit)
-    }
-
-    /// Shown units for each stored one.
-    fn factor(&self) -> f32 {
-        if self.unit().starts_with('°') { 1.0_f32.to_degrees() } else { 1.0 }
-    }
-
-    /// In shown units. A typed number may lie outside it.
-    fn slider_range(&self) -> Option<ValidRange> {
-        let (low, high) =
-            (self.allowed.start() * self.factor(), self.allowed.end() * self.factor());
-        let top = self.dial.map_or(high, |dial| dial.top.min(high));
-        (top < 1e6).then_some(low.max(-top)..=top)
-    }
-}
-
-/// A doc comment as plain text.
-pub(crate) fn tooltip(docs: Option<&str>) -> String {
-    let text = docs.unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
-    let mut pieces = text.split("](");
-    let first = pieces.next().unwrap_or_default();
-    let after_links = pieces.map(|piece| piece.split_once(')').map_or(piece, |(_, rest)| rest));
-    [first].into_iter().chain(after_links).collect::<String>().replace(['[', ']', '`'], "")
-}
-
-/// Returns whether the value was changed.
+/// Shows the editor for `value`, and returns whether the user changed the value.
 pub(crate) fn edit(
     ui: &mut egui::Ui,
     value: &mut dyn PartialReflect,
-    scale: &Scale,
+    format: &NumberFormat,
     types: &TypeRegistry,
 ) -> bool {
     if let Some(number) = value.try_downcast_mut::<f32>() {
-        return edit_number(ui, number, scale, true);
+        return edit_number(ui, number, format, true);
     }
     if let Some(vector) = value.try_downcast_mut::<Vec2>() {
-        return edit_vector(ui, vector.as_mut(), scale);
+        return edit_vector(ui, vector.as_mut(), format);
     }
     if let Some(vector) = value.try_downcast_mut::<Vec3>() {
-        return edit_vector(ui, vector.as_mut(), scale);
+        return edit_vector(ui, vector.as_mut(), format);
     }
     match value.reflect_mut() {
-        ReflectMut::Enum(choice) => ui.vertical(|ui| edit_enum(ui, choice, scale, types)).inner,
+        ReflectMut::Enum(value) => ui.vertical(|ui| edit_enum(ui, value, format, types)).inner,
         _ => ui_for_value(value, ui, types),
     }
 }
 
-fn edit_vector(ui: &mut egui::Ui, numbers: &mut [f32], scale: &Scale) -> bool {
+/// Shows a vector's components side by side as drag values, and returns whether the user changed one.
+fn edit_vector(ui: &mut egui::Ui, numbers: &mut [f32], format: &NumberFormat) -> bool {
     let edit_all = |ui: &mut egui::Ui| {
         numbers
             .iter_mut()
-            .fold(false, |changed, number| edit_number(ui, number, scale, false) | changed)
+            .fold(false, |changed, number| edit_number(ui, number, format, false) | changed)
     };
     ui.horizontal(edit_all).inner
 }
 
-fn edit_number(ui: &mut egui::Ui, number: &mut f32, scale: &Scale, with_slider: bool) -> bool {
-    let before = *number * scale.factor();
-    let mut shown = before;
-    let suffix = format!(" {}", scale.unit());
-    let suffix = if scale.unit().starts_with('°') { suffix.trim() } else { suffix.trim_end() };
-    match scale.slider_range() {
+/// Shows a number in its display unit, and returns whether the user changed it. The editor is a slider if `with_slider`
+/// is set and the number has a slider range, and otherwise a drag value. Edits are clamped to the valid range.
+fn edit_number(
+    ui: &mut egui::Ui,
+    number: &mut f32,
+    format: &NumberFormat,
+    with_slider: bool,
+) -> bool {
+    let before = *number * format.display_factor();
+    let mut displayed = before;
+    let suffix = format!(" {}", format.unit());
+    let suffix = if format.unit().starts_with('°') { suffix.trim() } else { suffix.trim_end() };
+    match format.slider_range() {
         Some(range) if with_slider => ui.add(
-            egui::Slider::new(&mut shown, range)
+            egui::Slider::new(&mut displayed, range)
                 .suffix(suffix)
                 .clamping(egui::SliderClamping::Never),
         ),
         range => {
             let speed = range.map_or(0.05, |range| range.end() / 200.0);
-            ui.add(egui::DragValue::new(&mut shown).suffix(suffix).speed(speed))
+            ui.add(egui::DragValue::new(&mut displayed).suffix(suffix).speed(speed))
         }
     };
-    let is_changed = shown != before && shown.is_finite();
+    let is_changed = displayed != before && displayed.is_finite();
+    // Write back only after an edit, because the round trip through degrees would change the last bits.
     if is_changed {
-        *number = (shown / scale.factor()).max(*scale.allowed.start()).min(*scale.allowed.end());
+        *number = (displayed / format.display_factor())
+            .max(*format.allowed.start())
+            .min(*format.allowed.end());
     }
     is_changed
 }
 
+/// Shows a combo box of an enum's variants and an editor for each field of the current variant. Returns whether the
+/// user changed anything.
 fn edit_enum(
     ui: &mut egui::Ui,
-    choice: &mut dyn Enum,
-    scale: &Scale,
+    value: &mut dyn Enum,
+    format: &NumberFormat,
     types: &TypeRegistry,
 ) -> bool {
-    let Some(info) = choice.get_represented_enum_info() else {
+    let Some(info) = value.get_represented_enum_info() else {
         return false;
     };
     let mut changed = false;
-    egui::ComboBox::from_id_salt("variant").selected_text(choice.variant_name()).show_ui(
-        ui,
-        |ui| {
-            for variant in info.iter() {
-                let is_current = variant.name() == choice.variant_name();
-                let mut option = ui.selectable_label(is_current, variant.name());
-                if variant.docs().is_some() {
-                    option = option.on_hover_text(tooltip(variant.docs()));
-                }
-                if option.clicked() && !is_current {
-                    changed = choice.try_apply(&starting_variant(variant, scale, types)).is_ok();
-                }
+    egui::ComboBox::from_id_salt("variant").selected_text(value.variant_name()).show_ui(ui, |ui| {
+        for variant in info.iter() {
+            let is_current = variant.name() == value.variant_name();
+            let mut option = ui.selectable_label(is_current, variant.name());
+            if variant.docs().is_some() {
+                option = option.on_hover_text(tooltip(variant.docs()));
             }
-        },
-    );
-    for index in 0..choice.field_len() {
-        let (name, docs, attributes) = match info.variant_at(choice.variant_index()) {
+            if option.clicked() && !is_current {
+                changed = value.try_apply(&initial_variant(variant, format, types)).is_ok();
+            }
+        }
+    });
+    for index in 0..value.field_len() {
+        let (name, docs, attributes) = match info.variant_at(value.variant_index()) {
             Some(VariantInfo::Struct(fields)) => fields
                 .field_at(index)
                 .map(|field| (field.name(), field.docs(), field.custom_attributes())),
@@ -153,28 +118,38 @@ fn edit_enum(
             _ => None,
         }
         .map_or(("", None, None), |(name, docs, attributes)| (name, docs, Some(attributes)));
-        let (Some(value), Some(attributes)) = (choice.field_at_mut(index), attributes) else {
+        let (Some(field), Some(attributes)) = (value.field_at_mut(index), attributes) else {
             continue;
         };
         if !name.is_empty() {
             ui.weak(name.replace('_', " ")).on_hover_text(tooltip(docs));
         }
-        changed |= ui.push_id(index, |ui| edit(ui, value, &scale.within(attributes), types)).inner;
+        changed |= ui
+            .push_id(index, |ui| edit(ui, field, &format.for_inner_field(attributes), types))
+            .inner;
     }
     changed
 }
 
-/// The variant with values that are in range, which zeros often aren't.
-fn starting_variant(variant: &VariantInfo, scale: &Scale, types: &TypeRegistry) -> DynamicEnum {
-    let start = |info: Option<&TypeInfo>, attributes| -> Box<dyn PartialReflect> {
-        let scale = scale.within(attributes);
-        let number = scale.slider_range().map_or(1.0, |range| 0.2 * range.end() / scale.factor());
+/// The value that an enum gets when the user picks `variant`. Its fields start inside their valid ranges, which zeros
+/// often aren't.
+fn initial_variant(
+    variant: &VariantInfo,
+    format: &NumberFormat,
+    types: &TypeRegistry,
+) -> DynamicEnum {
+    let initial_value = |info: Option<&TypeInfo>, attributes| -> Box<dyn PartialReflect> {
+        let format = format.for_inner_field(attributes);
+        // Numbers start a fifth of the way from zero to the end of their slider.
+        let number =
+            format.slider_range().map_or(1.0, |range| 0.2 * range.end() / format.display_factor());
         let default = info.and_then(|info| types.get_type_data::<ReflectDefault>(info.type_id()));
         match (info, default) {
             (Some(info), _) if info.is::<f32>() => Box::new(number),
-            (Some(info), _) if info.is::<Vec3>() && scale.dial.is_some() => {
+            (Some(info), _) if info.is::<Vec3>() && format.slider.is_some() => {
                 Box::new(Vec3::splat(number))
             }
+            // A vector with no slider is taken to be a direction, and starts pointing down.
             (Some(info), _) if info.is::<Vec3>() => Box::new(Vec3::NEG_Y),
             (_, Some(default)) => default.default().into_partial_reflect(),
             _ => Box::new(DynamicList::default()),
@@ -183,14 +158,15 @@ fn starting_variant(variant: &VariantInfo, scale: &Scale, types: &TypeRegistry) 
     let fields = match variant {
         VariantInfo::Unit(_) => DynamicVariant::Unit,
         VariantInfo::Tuple(fields) => {
-            let values =
-                fields.iter().map(|field| start(field.type_info(), field.custom_attributes()));
+            let values = fields
+                .iter()
+                .map(|field| initial_value(field.type_info(), field.custom_attributes()));
             values.collect::<DynamicTuple>().into()
         }
         VariantInfo::Struct(fields) => {
-            let values = fields
-                .iter()
-                .map(|field| (field.name(), start(field.type_info(), field.custom_attributes())));
+            let values = fields.iter().map(|field| {
+                (field.name(), initial_value(field.type_info(), field.custom_attributes()))
+            });
             values.collect::<DynamicStruct>().into()
         }
     };
@@ -200,14 +176,14 @@ fn starting_variant(variant: &VariantInfo, scale: &Scale, types: &TypeRegistry) 
 #[cfg(test)]
 mod tests {
     use bevy::reflect::Typed;
-    use planetwalk_core::settings::{FRACTION, POSITIVE, out_of_range, slider};
+    use planetwalk_core::settings::{FINITE, FRACTION, POSITIVE, out_of_range, slider};
 
     use super::*;
 
     fn assert_every_variant_can_be_chosen<T: Enum + Typed>(mut value: T) {
-        let scale = Scale { allowed: FINITE, dial: None };
+        let format = NumberFormat { allowed: FINITE, slider: None };
         for variant in T::type_info().as_enum().unwrap().iter() {
-            value.apply(&starting_variant(variant, &scale, &TypeRegistry::new()));
+            value.apply(&initial_variant(variant, &format, &TypeRegistry::new()));
             assert_eq!(
                 (value.variant_name(), out_of_range(&value, &FINITE)),
                 (variant.name(), None)
@@ -232,13 +208,5 @@ mod tests {
         }
         assert_every_variant_can_be_chosen(Shape::Point);
         assert_every_variant_can_be_chosen(None::<f32>);
-    }
-
-    #[test]
-    fn a_tooltip_has_no_markup() {
-        assert_eq!(
-            tooltip(Some(" A jump that is [cut](A::b)\n at [`once`].")),
-            "A jump that is cut at once."
-        );
     }
 }
