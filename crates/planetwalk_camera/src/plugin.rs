@@ -57,7 +57,7 @@ fn register_settings(app: &mut App) {
 impl Plugin for CameraPlugin {
     fn build(&self, app: &mut App) {
         require_plugin(app, WalkerPlugin);
-        // Ignore the error: it only means that the plugin was added twice, and has registered this already.
+        // The plugin may be added more than once, and registering the requirement a second time is an error.
         let _ = app.try_register_required_components::<ChaseCam, ChaseCamMemory>();
         register_settings(app);
     }
