@@ -1,5 +1,7 @@
-//! Has things that travel together eased together. On a planet that does 50 m/s, a crate that is drawn in
-//! steps beside an eased player jumps by most of a metre between frames.
+//! Turns on transform interpolation for bodies that travel together with an interpolated body.
+//!
+//! On a planet that moves at 50 m/s, a crate that isn't interpolated jitters by most of a metre between frames when it
+//! is seen from an interpolated player.
 
 use avian3d::prelude::*;
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
@@ -10,47 +12,60 @@ use planetwalk_collision::{
 
 use crate::{KeplerOrbit, LocalGravity};
 
-/// A contact whose normal has this much along up holds a body up.
-const SUPPORTING: f32 = 0.3;
+/// A contact supports a body if the dot product of its normal and the body's up direction is greater than this.
+const MIN_SUPPORT_COSINE: f32 = 0.3;
 
-pub(crate) fn ease_riders(
-    eased: Query<
+/// Starts interpolating each body that is on rails, or that travels with a moving, interpolated body. In the second
+/// case the body takes the other's mode, interpolation or extrapolation.
+pub(crate) fn spread_interpolation(
+    interpolated: Query<
         (Entity, Interpolation),
         (With<RigidBody>, With<InterpolatedTranslation>, Without<CustomCollision>),
     >,
-    uneased: Query<(&RigidBody, &Transform, Interpolation), Without<InterpolatedTranslation>>,
+    uninterpolated: Query<
+        (&RigidBody, &Transform, Interpolation),
+        Without<InterpolatedTranslation>,
+    >,
     on_rails: Query<Entity, (With<KeplerOrbit>, Without<InterpolatedTranslation>)>,
     gravities: Query<&LocalGravity>,
-    loose: Query<(Entity, &LocalGravity), Without<InterpolatedTranslation>>,
-    (bodies, contacts): (Bodies, Res<ContactGraph>),
-    mut movers: Local<EntityHashMap<InterpolationMode>>,
+    candidates: Query<(Entity, &LocalGravity), Without<InterpolatedTranslation>>,
+    bodies: Bodies,
+    contacts: Res<ContactGraph>,
+    mut moving_modes: Local<EntityHashMap<InterpolationMode>>,
     mut commands: Commands,
 ) {
-    let moves = |body| bodies.get(body).is_some_and(|body| body.is_moving());
-    let mut ease = |body, kind, only_if_dynamic: bool| {
-        if let Ok((rigid, transform, easing)) = uneased.get(body)
-            && (rigid.is_dynamic() || !only_if_dynamic)
+    let is_moving = |body| bodies.get(body).is_some_and(|body| body.is_moving());
+    let mut start = |body, mode, only_if_dynamic: bool| {
+        if let Ok((rigid_body, transform, interpolation)) = uninterpolated.get(body)
+            && (rigid_body.is_dynamic() || !only_if_dynamic)
         {
-            easing.start(kind, transform, &mut commands);
+            interpolation.start(mode, transform, &mut commands);
         }
     };
-    on_rails.iter().for_each(|body| ease(body, InterpolationMode::Interpolate, false));
+    on_rails.iter().for_each(|body| start(body, InterpolationMode::Interpolate, false));
 
-    movers.clear();
-    movers
-        .extend(eased.iter().filter(|it| moves(it.0)).filter_map(|it| Some((it.0, it.1.kind()?))));
-    if movers.is_empty() {
+    moving_modes.clear();
+    moving_modes.extend(
+        (interpolated.iter().filter(|(body, _)| is_moving(*body)))
+            .filter_map(|(body, interpolation)| Some((body, interpolation.kind()?))),
+    );
+    if moving_modes.is_empty() {
         return;
     }
-    // The world that an eased ship flies over.
-    for (&body, &kind) in movers.iter() {
-        let world = gravities.get(body).ok().and_then(|gravity| gravity.carrier);
-        world.filter(|world| moves(*world)).into_iter().for_each(|world| ease(world, kind, false));
+    // Interpolate the moving planet that an interpolated ship flies over.
+    for (&body, &mode) in moving_modes.iter() {
+        let carrier = gravities.get(body).ok().and_then(|gravity| gravity.carrier);
+        if let Some(carrier) = carrier.filter(|carrier| is_moving(*carrier)) {
+            start(carrier, mode, false);
+        }
     }
-    for (body, gravity) in &loose {
-        let kind = gravity.carrier.and_then(|carrier| movers.get(&carrier));
-        kind.into_iter().for_each(|kind| ease(body, *kind, true));
+    // Interpolate the dynamic bodies in the field of an interpolated planet.
+    for (body, gravity) in &candidates {
+        if let Some(mode) = gravity.carrier.and_then(|carrier| moving_modes.get(&carrier)) {
+            start(body, *mode, true);
+        }
     }
+    // Interpolate the dynamic bodies that rest on an interpolated body.
     for pair in contacts.iter_active_touching() {
         let Some((first, second)) =
             pair.body1.zip(pair.body2).filter(|_| pair.generates_constraints())
@@ -58,11 +73,11 @@ pub(crate) fn ease_riders(
             continue;
         };
         for (ground, rider, sign) in [(first, second, 1.0), (second, first, -1.0)] {
-            if let Some(kind) = movers.get(&ground)
-                && let Some(up) = loose.get(rider).ok().and_then(|rider| rider.1.up())
-                && pair.manifolds.iter().any(|it| sign * it.normal.dot(*up) > SUPPORTING)
+            if let Some(mode) = moving_modes.get(&ground)
+                && let Some(up) = candidates.get(rider).ok().and_then(|(_, gravity)| gravity.up())
+                && pair.manifolds.iter().any(|it| sign * it.normal.dot(*up) > MIN_SUPPORT_COSINE)
             {
-                ease(rider, *kind, true);
+                start(rider, *mode, true);
             }
         }
     }

@@ -1,20 +1,20 @@
-//! Each body's own gravity, and its pull on dynamic bodies.
+//! Samples the gravity at each body once in a tick, and reports when a body's dominant field changes.
 
 use avian3d::prelude::*;
 use bevy::{
     ecs::{entity_disabling::Disabled, query::QueryData},
     prelude::*,
 };
-use planetwalk_collision::{
-    WorldPoses,
-    avian_compat::{ExternalEdits, SleepSettings, SleepState, SteppedBody},
-};
-use planetwalk_core::{ParallelQueue, PhysicsStep, par_for_each};
+use planetwalk_collision::{WorldPoses, avian_compat::ExternalEdits};
+use planetwalk_core::{ParallelQueue, PhysicsStep, TickEvents, par_for_each};
 
-use crate::{GravitySample, GravitySampler, SamplePoint};
+use crate::{GravitySample, GravitySampler, GravitySystems, SamplePoint};
 
-/// The gravity that an entity feels, updated in every tick. Walkers and dynamic bodies get it by
-/// themselves, and it can be added to anything else that has a `Transform`.
+/// A sleeping body wakes when its gravity has changed by more than this fraction since it fell asleep.
+const WAKE_GRAVITY_CHANGE_FRACTION: f32 = 0.01;
+
+/// The gravity that an entity feels, updated in every tick. Walkers and dynamic bodies get this component
+/// automatically, and you can add it to any other entity that has a `Transform`.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_gravity::*};
@@ -27,23 +27,22 @@ use crate::{GravitySample, GravitySampler, SamplePoint};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct LocalGravity(#[entities] GravitySample);
 
-/// Triggered on an entity with [`LocalGravity`] when another field comes to rule it, the first one
-/// included. It comes at the end of the tick, in [`GravitySystems::Events`](crate::GravitySystems).
+/// Triggered on an entity with [`LocalGravity`] when its dominant ("ruling") gravity field changes, including when it
+/// enters its first field. The event is triggered at the end of the tick, in [`GravitySystems::Events`].
+#[doc(alias("dominant field changed", "sphere of influence"))]
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RulingFieldChanged {
-    /// The body.
+    /// The entity whose dominant field changed.
     pub entity: Entity,
-    /// The field that ruled until now, which may have been despawned.
+    /// The previous dominant field, which may have been despawned.
     pub from: Option<Entity>,
-    /// The field that rules now, or `None` for avian's `Gravity`.
+    /// The new dominant field, or `None` if only avian's `Gravity` acts.
     pub to: Option<Entity>,
 }
 
-/// A sleeper wakes when its gravity has changed by this share since it fell asleep.
-const WAKING_CHANGE: f32 = 0.01;
-
-pub(crate) fn equip_dynamic_bodies(
+/// Adds [`LocalGravity`] to each body that has become dynamic.
+pub(crate) fn insert_local_gravity(
     bodies: Query<
         (Entity, &RigidBody),
         (Changed<RigidBody>, Without<LocalGravity>, Allow<Disabled>),
@@ -57,84 +56,87 @@ pub(crate) fn equip_dynamic_bodies(
     }
 }
 
+/// An entity that gravity is sampled for. It need not be a rigid body.
 #[derive(QueryData)]
 #[query_data(mutable)]
-pub(crate) struct Pulled {
+pub(crate) struct GravityReceiver {
     entity: Entity,
     local: &'static mut LocalGravity,
-    body: Option<(
-        &'static RigidBody,
-        Ref<'static, Position>,
-        &'static Rotation,
-        &'static LinearVelocity,
-        &'static ComputedCenterOfMass,
-    )>,
+    body: Option<ReceiverBody>,
     layers: Option<Ref<'static, CollisionLayers>>,
     colliders: Option<&'static RigidBodyColliders>,
     is_sleeping: Has<Sleeping>,
     is_disabled: Has<RigidBodyDisabled>,
 }
 
-/// This tick's changes, which are told once its poses are published.
-#[derive(Resource, Default)]
-pub(crate) struct FieldChanges(ParallelQueue<RulingFieldChanged>);
-
-pub(crate) fn announce_changes(mut changes: ResMut<FieldChanges>, mut commands: Commands) {
-    changes.0.drain().for_each(|change| commands.trigger(change));
+/// The components of a rigid body that decide where its gravity is sampled.
+#[derive(QueryData)]
+pub(crate) struct ReceiverBody {
+    rigid_body: &'static RigidBody,
+    position: Ref<'static, Position>,
+    rotation: &'static Rotation,
+    velocity: &'static LinearVelocity,
+    center_of_mass: &'static ComputedCenterOfMass,
 }
 
+/// Updates each [`LocalGravity`], queues [`RulingFieldChanged`], and wakes the bodies whose gravity has changed.
 pub(crate) fn sample_local_gravity(
-    mut bodies: Query<Pulled>,
+    mut receivers: Query<GravityReceiver>,
     layers: Query<Ref<CollisionLayers>>,
     sampler: GravitySampler,
     poses: WorldPoses,
     step: Res<PhysicsStep>,
     substeps: Res<SubstepCount>,
-    (changes, edits): (Res<FieldChanges>, ExternalEdits),
-    mut woken: Local<ParallelQueue<Entity>>,
+    events: Res<TickEvents>,
+    edits: ExternalEdits,
+    mut wake_queue: Local<ParallelQueue<Entity>>,
     mut commands: Commands,
 ) {
-    // One acceleration is held over all substeps. Taken at the mean of the places where they
-    // apply it, it keeps an orbit; taken at the start, the orbit spirals out.
+    // Avian applies one acceleration in all substeps. So sample a dynamic body at the mean of the positions where the
+    // substeps apply it, which keeps an orbit stable. Sampling at the start of the step makes the orbit spiral out.
     let substeps = substeps.0.max(1) as f32;
     let ahead = step.seconds * (substeps - 1.0) / (2.0 * substeps);
     let fields_changed = sampler.is_changed();
 
-    let to_wake = &*woken;
+    let to_wake = &*wake_queue;
     par_for_each(
-        &mut bodies,
+        &mut receivers,
         || (),
-        |(), mut pulled| {
+        |(), mut receiver| {
             let (memberships, layers_changed) =
-                memberships(pulled.layers.as_ref(), pulled.colliders, &layers);
-            let is_unmoved = || pulled.body.as_ref().is_some_and(|body| !edits.contains(&body.1));
-            let is_same = !pulled.local.is_added() && !fields_changed && !layers_changed;
-            if pulled.is_sleeping && is_same && is_unmoved() {
+                layer_memberships(receiver.layers.as_ref(), receiver.colliders, &layers);
+            let body = receiver.body.as_ref();
+            let is_unmoved = || body.is_some_and(|body| !edits.contains(&body.position));
+            let is_up_to_date = !receiver.local.is_added() && !fields_changed && !layers_changed;
+            if receiver.is_sleeping && is_up_to_date && is_unmoved() {
                 return;
             }
-            let (entity, local) = (pulled.entity, &mut pulled.local);
+            let (entity, local) = (receiver.entity, &mut receiver.local);
             let is_dynamic =
-                !pulled.is_disabled && pulled.body.as_ref().is_some_and(|body| body.0.is_dynamic());
-            let asked = match &pulled.body {
-                Some((_, position, rotation, velocity, center)) if is_dynamic => {
-                    let center = position.0 + rotation.0 * center.0;
-                    SamplePoint::at(center + velocity.0 * ahead).with_ahead(ahead).with_body(entity)
+                !receiver.is_disabled && body.is_some_and(|body| body.rigid_body.is_dynamic());
+            let point = match body {
+                Some(body) if is_dynamic => {
+                    let center = body.position.0 + body.rotation.0 * body.center_of_mass.0;
+                    SamplePoint::at(center + body.velocity.0 * ahead)
+                        .with_ahead(ahead)
+                        .with_body(entity)
                 }
-                Some((_, position, ..)) => SamplePoint::at(position.0).with_body(entity),
+                Some(body) => SamplePoint::at(body.position.0).with_body(entity),
                 None => SamplePoint::at(poses.get(entity).0.translation),
             };
             let mut sample =
-                sampler.sample(asked.with_layers(memberships).with_previous(local.field));
+                sampler.sample(point.with_layers(memberships).with_previous(local.field));
             if sample.field != local.field {
                 let change = RulingFieldChanged { entity, from: local.field, to: sample.field };
-                changes.0.push(entity, change);
+                events.push(GravitySystems::Events, change);
             }
-            if pulled.is_sleeping && is_dynamic {
-                let felt = |sample: &GravitySample| sample.gravity + sample.carrier_acceleration;
-                if felt(&sample).distance(felt(local)) > WAKING_CHANGE * felt(local).length() {
+            if receiver.is_sleeping && is_dynamic {
+                let total = |sample: &GravitySample| sample.gravity + sample.carrier_acceleration;
+                let (old, new) = (total(local), total(&sample));
+                if new.distance(old) > WAKE_GRAVITY_CHANGE_FRACTION * old.length() {
                     to_wake.push(entity, entity);
                 } else {
-                    // Keep the old pull, so that a slow drift adds up to a change.
+                    // Keep the gravity with which the body fell asleep, so that a slow drift adds up and wakes it.
                     sample.gravity = local.gravity;
                     sample.carrier_acceleration = local.carrier_acceleration;
                 }
@@ -142,50 +144,22 @@ pub(crate) fn sample_local_gravity(
             local.set_if_neq(LocalGravity(sample));
         },
     );
-    woken.drain().for_each(|body| commands.queue_silenced(WakeBody(body)));
+    wake_queue.drain().for_each(|body| commands.queue_silenced(WakeBody(body)));
 }
 
-/// The layers that a body is a member of, itself or through its colliders, and whether they changed.
-pub(crate) fn memberships(
+/// The collision layers that a body is a member of, and whether they changed since the calling system last ran.
+///
+/// The body's own `CollisionLayers` are used if it has any. Otherwise the result is the union of its colliders' layers
+/// or, if those have none either, avian's default layer.
+pub(crate) fn layer_memberships(
     own: Option<&Ref<CollisionLayers>>,
     colliders: Option<&RigidBodyColliders>,
     layers: &Query<Ref<CollisionLayers>>,
 ) -> (LayerMask, bool) {
-    let of = |layers: &Ref<CollisionLayers>| (layers.memberships, layers.is_changed());
-    let of_colliders = || {
-        let all = layers.iter_many(colliders?.iter()).map(|layers| of(&layers));
+    let read = |layers: &Ref<CollisionLayers>| (layers.memberships, layers.is_changed());
+    let from_colliders = || {
+        let all = layers.iter_many(colliders?.iter()).map(|layers| read(&layers));
         all.reduce(|a, b| (a.0 | b.0, a.1 || b.1))
     };
-    own.map(of).or_else(of_colliders).unwrap_or((LayerMask::DEFAULT, false))
-}
-
-pub(crate) fn pull_dynamic_bodies(
-    mut bodies: Query<(&RigidBody, &LocalGravity, Option<&GravityScale>, SteppedBody, SleepState)>,
-    kinds: Query<&RigidBody>,
-    (uniform, doze): (Res<Gravity>, SleepSettings),
-    step: Res<PhysicsStep>,
-) {
-    for (body, local, scale, mut stepping, mut drowsiness) in &mut bodies {
-        if !body.is_dynamic() {
-            continue;
-        }
-        let scale = scale.map_or(1.0, |scale| scale.0);
-        drowsiness.stay_awake_if_falling(local.gravity * scale + local.carrier_acceleration, &doze);
-        if local.field.is_none() {
-            continue;
-        }
-        // Avian adds its uniform gravity to this.
-        stepping.accelerate((local.gravity - uniform.0) * scale);
-        let Some(carrier) = local.carrier.filter(|_| local.carrier_acceleration != Vec3::ZERO)
-        else {
-            continue;
-        };
-        // A kinematic body changes its velocity all at once, before the step. A crate that caught
-        // up only during the step would creep.
-        if kinds.get(carrier).is_ok_and(RigidBody::is_kinematic) {
-            stepping.add_velocity(local.carrier_acceleration * step.seconds, Vec3::ZERO);
-        } else {
-            stepping.accelerate(local.carrier_acceleration);
-        }
-    }
+    own.map(read).or_else(from_colliders).unwrap_or((LayerMask::DEFAULT, false))
 }

@@ -1,72 +1,87 @@
-//! A dynamic body is pulled toward whatever its field pulls. Without that, cargo that lies in a ship
-//! would drive it through space by its weight.
+//! Newton's third law for gravity: a dynamic body is pulled toward whatever its field pulls.
+//!
+//! Without this reaction, the weight of the cargo on a ship's deck would propel the ship through space.
 
 use avian3d::prelude::*;
-use bevy::{platform::collections::HashSet, prelude::*};
+use bevy::{ecs::query::QueryData, platform::collections::HashSet, prelude::*};
+use planetwalk_collision::Bodies;
 
-use crate::{GravitySampler, LocalGravity, SamplePoint, local::memberships};
+use super::local_gravity::layer_memberships;
+use crate::{GravitySampler, LocalGravity, SamplePoint};
 
 /// A sleeping body is woken by a reaction that would accelerate it by more than this, in m/s².
-const WAKING_ACCELERATION: f32 = 1e-3;
+const WAKE_ACCELERATION: f32 = 1e-3;
 
+/// The force with which a pulled body pulls back on the source of its gravity.
 pub(crate) struct Reaction {
+    /// The dynamic body that has the field.
     source: Entity,
+    /// The dynamic body that the field pulls.
     pulled: Entity,
-    /// The force on the source, and a point on its line.
+    /// The force on the source, in newtons.
     force: Vec3,
+    /// The point where the force acts, which is the pulled body's centre of mass.
     point: Vec3,
 }
 
+/// This tick's reactions. [`find_reactions`] reads the velocities that avian's `Forces` borrows mutably, so a second
+/// system applies them.
 #[derive(Resource, Default)]
 pub(crate) struct Reactions(Vec<Reaction>);
 
+/// The components that decide which fields pull a body, and how hard.
+#[derive(QueryData)]
+pub(crate) struct PulledBody {
+    entity: Entity,
+    local: &'static LocalGravity,
+    scale: Option<&'static GravityScale>,
+    layers: Option<Ref<'static, CollisionLayers>>,
+    colliders: Option<&'static RigidBodyColliders>,
+}
+
+/// Finds the reaction to each pull of one dynamic body on another that is awake, and wakes the sources that need it.
 pub(crate) fn find_reactions(
-    pulled: Query<(
-        Entity,
-        &LocalGravity,
-        Option<&GravityScale>,
-        Option<Ref<CollisionLayers>>,
-        Option<&RigidBodyColliders>,
-    )>,
-    bodies: planetwalk_collision::Bodies,
+    pulled_bodies: Query<PulledBody>,
+    bodies: Bodies,
     layers: Query<Ref<CollisionLayers>>,
     sampler: GravitySampler,
     mut reactions: ResMut<Reactions>,
-    mut pairs: Local<HashSet<(Entity, Entity)>>,
+    mut pulling_pairs: Local<HashSet<(Entity, Entity)>>,
     mut commands: Commands,
 ) {
     if !sampler.has_dynamic_sources() {
         return;
     }
-    pairs.clear();
-    for (entity, local, scale, own_layers, colliders) in &pulled {
+    pulling_pairs.clear();
+    for PulledBodyItem { entity, local, scale, layers: own_layers, colliders } in &pulled_bodies {
         let Some(body) = bodies.get(entity).filter(|body| body.kind.is_dynamic()) else {
             continue;
         };
-        let asked = SamplePoint::at(body.center)
+        let point = SamplePoint::at(body.center)
             .with_body(entity)
             .with_previous(local.field)
-            .with_layers(memberships(own_layers.as_ref(), colliders, &layers).0);
+            .with_layers(layer_memberships(own_layers.as_ref(), colliders, &layers).0);
         let scale = scale.map_or(1.0, |scale| scale.0);
-        sampler.for_each_dynamic_source(asked, |source, pull| {
-            let force = -pull * (scale * body.mass);
+        sampler.for_each_dynamic_source(point, |source, gravity| {
+            let force = -gravity * (scale * body.mass);
             if force.is_finite() && force != Vec3::ZERO {
-                pairs.insert((source, entity));
+                pulling_pairs.insert((source, entity));
                 let reaction = Reaction { source, pulled: entity, force, point: body.center };
                 reactions.0.extend((!body.is_asleep).then_some(reaction));
             }
         });
     }
-    // Two bodies that pull each other have their reaction already.
-    reactions.0.retain(|reaction| !pairs.contains(&(reaction.pulled, reaction.source)));
+    // When two bodies pull each other, each pull already serves as the reaction to the other.
+    reactions.0.retain(|reaction| !pulling_pairs.contains(&(reaction.pulled, reaction.source)));
     for &Reaction { source, force, .. } in &reactions.0 {
-        let sleeper = bodies.get(source).filter(|body| body.is_asleep);
-        if sleeper.is_some_and(|body| force.length() > WAKING_ACCELERATION * body.mass) {
+        let sleeping_source = bodies.get(source).filter(|body| body.is_asleep);
+        if sleeping_source.is_some_and(|body| force.length() > WAKE_ACCELERATION * body.mass) {
             commands.queue_silenced(WakeBody(source));
         }
     }
 }
 
+/// Applies this tick's reactions as forces that don't wake their bodies.
 pub(crate) fn apply_reactions(mut reactions: ResMut<Reactions>, mut bodies: Query<Forces>) {
     for Reaction { source, force, point, .. } in reactions.0.drain(..) {
         if let Ok(mut forces) = bodies.get_mut(source) {

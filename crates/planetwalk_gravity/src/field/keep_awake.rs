@@ -1,12 +1,12 @@
-//! Keeps the bodies that carry fields awake.
+//! Keeps the rigid bodies that fields are on awake while they move.
 
 use bevy::prelude::*;
 use planetwalk_collision::{WorldPoses, avian_compat::KeepAwake};
 
 use crate::GravityField;
 
-/// A world that turns slowly must not fall asleep.
-pub(crate) fn keep_carriers_moving(
+/// Keeps each field's rigid body awake while it moves. Avian would put a slowly rotating planet to sleep, and stop it.
+pub(crate) fn keep_carriers_awake(
     fields: Query<Entity, With<GravityField>>,
     poses: WorldPoses,
     mut sleep: KeepAwake,

@@ -1,20 +1,24 @@
-//! What a field remembers of its carrier's motion.
+//! Measures the acceleration of the rigid body that each field is on.
 
 use bevy::prelude::*;
 use planetwalk_collision::{Bodies, WorldPoses};
 use planetwalk_core::PhysicsStep;
 
-/// How a field's carrier is accelerating. [`GravityField`](crate::GravityField) brings it along; save
-/// it with the rest of the simulation's state.
+/// The measured velocity and acceleration of a gravity field that is on a rigid body.
+///
+/// [`GravityField`](crate::GravityField) inserts this component. Save it with the rest of the simulation's state.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FieldMotion {
+    /// The velocity of the field's origin when it was last measured, in m/s. `None` if there is no such measurement.
     pub(crate) velocity: Option<Vec3>,
+    /// The acceleration of the field's origin between the last two measurements, in m/s².
     pub(crate) acceleration: Vec3,
 }
 
-pub(crate) fn measure_motion(
+/// Measures each field's acceleration from the change in its velocity since the previous tick.
+pub(crate) fn measure_field_motion(
     mut fields: Query<(Entity, &mut FieldMotion)>,
     poses: WorldPoses,
     bodies: Bodies,

@@ -1,178 +1,104 @@
-//! Keeps a ready-to-sample copy of every field at its physics pose.
+//! Keeps the snapshot of the gravity fields in step with their components.
+//!
+//! [`place_fields`] updates all fields before and after each physics step. Between those runs, observers update a
+//! single field as soon as it is inserted or removed.
 
 use std::sync::Arc;
 
 use avian3d::prelude::*;
 use bevy::{
-    ecs::{entity::EntityHashMap, query::QueryData},
+    ecs::{entity::EntityHashMap, query::QueryData, system::SystemParam},
     prelude::*,
 };
 use planetwalk_collision::{Bodies, WorldPoses};
-use smallvec::SmallVec;
 
-use crate::{
-    CustomGravity, CustomRegion, FieldMotion, GravityFalloff, GravityField, GravityRegion,
-    GravityShape,
-    below::CollidersBelow,
-    index::{FieldIndex, Reach},
-    mesh::FieldMeshes,
-    pull::{Attractor, Piece},
+use super::{
+    field_set::FieldSet,
+    placed_field::{FieldState, PlacedField, ScaledField},
+    shape::{
+        attractor::{Attractor, CompoundPart},
+        child_colliders::ChildColliders,
+        mesh::FieldMeshCache,
+    },
 };
+use crate::{CustomGravity, CustomRegion, FieldMotion, GravityField, GravityRegion, GravityShape};
 
-/// Derived from components in every tick, so it needs no saving.
+/// The present snapshot of all fields. It is derived from components in every tick, so it needs no saving or rollback.
 #[derive(Resource, Default)]
 pub(crate) struct PlacedFields {
     pub set: FieldSet,
-    pub has_moving_body: bool,
-    /// Where each entity is in the list.
-    places: EntityHashMap<usize>,
-    meshes: FieldMeshes,
+    /// Whether any field is on a body that moves or rotates.
+    pub has_moving_carrier: bool,
+    /// The index of each field's entity in `set.list`.
+    indices: EntityHashMap<usize>,
+    meshes: FieldMeshCache,
 }
 
-/// Fields at one moment: the present, or one that is forecast.
-#[derive(Default)]
-pub(crate) struct FieldSet {
-    pub list: Vec<PlacedField>,
-    pub index: FieldIndex,
-    /// Where the fields of each dynamic body are in the list.
-    pub of_dynamic_body: EntityHashMap<SmallVec<[usize; 2]>>,
-}
-
-impl FieldSet {
-    pub fn on_dynamic_body(&self, body: Option<Entity>) -> impl Iterator<Item = &PlacedField> {
-        let own = body.and_then(|body| self.of_dynamic_body.get(&body));
-        own.into_iter().flatten().map(|&index| &self.list[index])
-    }
-
-    /// Those that `may_go_anywhere` stay out of the tree.
-    pub fn build_index(&mut self, may_go_anywhere: impl Fn(&Place) -> bool) {
-        self.index.rebuild(self.list.iter().map(|PlacedField { place, scaled, .. }| {
-            let (center, speed) = (place.pose.translation, place.velocity.length());
-            let extent = scaled.as_ref()?.extent;
-            let extent = if may_go_anywhere(place) { f32::INFINITY } else { extent };
-            Some(Reach { center, extent, speed })
-        }));
-    }
-}
-
-#[derive(Clone)]
-pub(crate) struct PlacedField {
-    pub entity: Entity,
-    pub place: Place,
-    /// `None` while the field is switched off.
-    pub scaled: Option<Arc<ScaledField>>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Place {
-    pub pose: Transform,
-    pub carrier: Option<Entity>,
-    /// The carrier's, if it is dynamic.
-    pub mass: Option<f32>,
-    pub is_on_rails: bool,
-    /// The dynamic body that the carrier's rails lead round.
-    pub hub: Option<Entity>,
-    pub velocity: Vec3,
-    pub spin: Vec3,
-    pub acceleration: Vec3,
-}
-
-pub(crate) struct ScaledField {
-    /// The settings with every length in world metres.
-    pub settings: GravityField,
-    pub attractor: Attractor,
-    /// A custom region in the entity's own space, and that entity's scale.
-    volume: Option<(Attractor, Vec3)>,
-    /// The field has no effect further than this from its entity.
-    pub extent: f32,
-}
-
-impl ScaledField {
-    fn new(
-        field: &GravityField,
-        attractor: Attractor,
-        volume: Option<Attractor>,
-        scale: Vec3,
-    ) -> Self {
-        let round = scale.abs().max_element();
-        let settings = GravityField {
-            surface: field.surface * round,
-            fade: field.fade * round,
-            region: field.region.scaled(scale.abs()),
-            falloff: match field.falloff {
-                GravityFalloff::InverseSquare { radius } => {
-                    GravityFalloff::InverseSquare { radius: radius * round }
-                }
-                GravityFalloff::PointMass { radius } => {
-                    GravityFalloff::PointMass { radius: radius * round }
-                }
-                GravityFalloff::Constant => GravityFalloff::Constant,
-            },
-            ..field.clone()
-        };
-        let custom = volume.as_ref().map(|volume| volume.extent() * round);
-        let reach = custom.unwrap_or_else(|| settings.region.extent(attractor.extent()));
-        // Past the corner of a box, hysteresis reaches √3 times as far.
-        let extent = reach + 2.0 * settings.hysteresis;
-        Self { settings, attractor, volume: volume.map(|volume| (volume, scale)), extent }
-    }
-
-    /// How far inside its region a point is that lies `from_shape` from its shape.
-    #[inline]
-    pub fn depth(&self, point: Vec3, from_shape: f32) -> f32 {
-        match &self.volume {
-            None => self.settings.region.depth(point, from_shape),
-            Some((volume, scale)) => Some(point / scale)
-                .filter(|point| point.length_squared().is_finite())
-                .map_or(f32::NEG_INFINITY, |it| {
-                    -volume.pull(it).distance * scale.abs().min_element()
-                }),
+impl PlacedFields {
+    /// Adds the field at `index` in `set.list` to the lookup tables, except for the spatial index.
+    fn add_to_lookups(&mut self, index: usize) {
+        let PlacedField { entity, state, .. } = self.set.list[index];
+        self.indices.insert(entity, index);
+        if let Some(body) = state.carrier.filter(|_| state.dynamic_mass.is_some()) {
+            self.set.by_dynamic_body.entry(body).or_default().push(index);
         }
+        self.has_moving_carrier |=
+            state.velocity != Vec3::ZERO || state.angular_velocity != Vec3::ZERO;
     }
 }
 
+/// Maps each body that is on rails to the body at the root of its chain of orbits, if that root is dynamic. The orbit
+/// systems fill this map at the start of each tick.
+#[derive(Resource, Default)]
+pub(crate) struct BodiesOnRails(pub EntityHashMap<Option<Entity>>);
+
+/// What placing a field reads from entities other than the field's own.
+#[derive(SystemParam)]
+pub(crate) struct PlacementContext<'w, 's> {
+    poses: WorldPoses<'w, 's>,
+    bodies: Bodies<'w, 's>,
+    on_rails: Res<'w, BodiesOnRails>,
+    child_colliders: ChildColliders<'w, 's>,
+}
+
+/// The components that define one gravity field.
 #[derive(QueryData)]
-pub(crate) struct FieldSetup {
+pub(crate) struct FieldQuery {
     entity: Entity,
     field: Ref<'static, GravityField>,
     motion: &'static FieldMotion,
     collider: Option<&'static Collider>,
-    custom: Option<Ref<'static, CustomGravity>>,
-    volume: Option<Ref<'static, CustomRegion>>,
+    custom_shape: Option<Ref<'static, CustomGravity>>,
+    custom_region: Option<Ref<'static, CustomRegion>>,
 }
 
-/// Each body on rails, and the dynamic body that those lead round, if there is one.
-#[derive(Resource, Default)]
-pub(crate) struct OnRails(pub EntityHashMap<Option<Entity>>);
-
-type Placing<'w, 's> =
-    (WorldPoses<'w, 's>, Bodies<'w, 's>, Res<'w, OnRails>, CollidersBelow<'w, 's>);
-
-impl FieldSetupItem<'_, '_> {
-    fn place(&self, (poses, bodies, on_rails, _): &Placing) -> Place {
-        let (pose, carrier) = poses.get(self.entity);
-        let body = carrier.and_then(|carrier| bodies.get(carrier));
-        let rails = carrier.and_then(|carrier| on_rails.0.get(&carrier).copied());
-        Place {
+impl FieldQueryItem<'_, '_> {
+    /// Reads the field's present pose and motion.
+    fn state(&self, context: &PlacementContext) -> FieldState {
+        let (pose, carrier) = context.poses.get(self.entity);
+        let body = carrier.and_then(|carrier| context.bodies.get(carrier));
+        let orbit = carrier.and_then(|carrier| context.on_rails.0.get(&carrier).copied());
+        FieldState {
             pose,
             carrier,
-            mass: body.filter(|body| body.kind.is_dynamic()).map(|body| body.mass),
-            is_on_rails: rails.is_some(),
-            hub: rails.flatten(),
+            dynamic_mass: body.filter(|body| body.kind.is_dynamic()).map(|body| body.mass),
+            is_on_rails: orbit.is_some(),
+            dynamic_orbit_root: orbit.flatten(),
             velocity: body.map_or(Vec3::ZERO, |body| body.velocity_at(pose.translation)),
-            spin: body.map_or(Vec3::ZERO, |body| body.spin),
+            angular_velocity: body.map_or(Vec3::ZERO, |body| body.spin),
             acceleration: self.motion.acceleration,
         }
     }
 
-    /// Whether `old` needs nothing but a new place.
-    fn is_still(&self, old: &PlacedField, scale: Vec3, below: &CollidersBelow) -> bool {
+    /// Whether `old` is a snapshot of this field with the same settings, shape, region and scale. If so, only its
+    /// [`FieldState`] needs updating.
+    fn can_reuse(&self, old: &PlacedField, scale: Vec3, child_colliders: &ChildColliders) -> bool {
         let has_same_shape = |attractor: &Attractor| match (attractor, attractor.collider_shape()) {
             (Attractor::Custom { .. }, _) => {
-                self.custom.as_ref().is_some_and(|it| !it.is_changed())
+                self.custom_shape.as_ref().is_some_and(|it| !it.is_changed())
             }
-            (Attractor::Pieces(pieces), _) => {
-                self.collider.is_none() && !below.have_changed(self.entity, pieces)
+            (Attractor::Compound(parts), _) => {
+                self.collider.is_none() && !child_colliders.have_changed(self.entity, parts)
             }
             (_, Some(shape)) => {
                 self.collider.is_some_and(|it| Arc::ptr_eq(&it.shape_scaled().0, &shape.0))
@@ -180,76 +106,81 @@ impl FieldSetupItem<'_, '_> {
             (_, None) => true,
         };
         old.entity == self.entity
-            && old.place.pose.scale == scale
+            && old.state.pose.scale == scale
             && !self.field.is_changed()
             && (self.field.region != GravityRegion::Custom
-                || self.volume.as_ref().is_some_and(|volume| !volume.is_changed()))
+                || self.custom_region.as_ref().is_some_and(|region| !region.is_changed()))
             && old.scaled.as_ref().is_some_and(|scaled| has_same_shape(&scaled.attractor))
     }
 
-    fn placed(&self, place: Place, placing: &Placing, meshes: &mut FieldMeshes) -> PlacedField {
-        let scaled = self.scaled(place.pose.scale, placing, meshes).map(Arc::new);
-        PlacedField { entity: self.entity, place, scaled }
+    /// Builds a new snapshot of the field.
+    fn build(
+        &self,
+        state: FieldState,
+        context: &PlacementContext,
+        meshes: &mut FieldMeshCache,
+    ) -> PlacedField {
+        let scaled = self.build_scaled(state.pose.scale, context, meshes).map(Arc::new);
+        PlacedField { entity: self.entity, state, scaled }
     }
 
-    fn scaled(
+    /// Builds the field's scaled settings and shapes. Returns `None` if the scale isn't finite, or if a collider or
+    /// component that the field needs is missing.
+    fn build_scaled(
         &self,
         scale: Vec3,
-        (poses, .., below): &Placing,
-        meshes: &mut FieldMeshes,
+        context: &PlacementContext,
+        meshes: &mut FieldMeshCache,
     ) -> Option<ScaledField> {
         let mut field =
             scale.length_squared().is_finite().then(|| GravityField::clone(&self.field))?;
+        // An observer can place a new field before `repair_fields` has seen it.
         field.repair();
         let attractor = match (&field.shape, self.collider) {
-            (GravityShape::Collider, None) => below.gather(self.entity, poses, meshes)?,
-            (shape, own) => Attractor::new(shape, scale, own, self.custom.as_deref(), meshes)?,
+            (GravityShape::Collider, None) => {
+                context.child_colliders.build_compound(self.entity, &context.poses, meshes)?
+            }
+            (shape, collider) => {
+                Attractor::new(shape, scale, collider, self.custom_shape.as_deref(), meshes)?
+            }
         };
-        let mut piece = |(pose, shape): &(Isometry3d, Collider)| {
-            Some(Piece::new(*pose, Attractor::of(shape, meshes)?, None))
+        let mut to_part = |(pose, collider): &(Isometry3d, Collider)| {
+            Some(CompoundPart::new(*pose, Attractor::from_collider(collider, meshes)?, None))
         };
-        let volume = match field.region {
+        let region_parts = match field.region {
             GravityRegion::Custom => {
-                Some(self.volume.as_ref()?.0.iter().filter_map(&mut piece).collect())
+                Some(self.custom_region.as_ref()?.0.iter().filter_map(&mut to_part).collect())
             }
             _ => None,
         };
-        Some(ScaledField::new(&field, attractor, volume.map(Attractor::Pieces), scale))
+        Some(ScaledField::new(&field, attractor, region_parts.map(Attractor::Compound), scale))
     }
 }
 
-impl PlacedFields {
-    fn take_note_of(&mut self, index: usize) {
-        let PlacedField { entity, place, .. } = self.set.list[index];
-        self.places.insert(entity, index);
-        if let Some(body) = place.carrier.filter(|_| place.mass.is_some()) {
-            self.set.of_dynamic_body.entry(body).or_default().push(index);
-        }
-        self.has_moving_body |= place.velocity != Vec3::ZERO || place.spin != Vec3::ZERO;
-    }
-}
-
+/// Updates the snapshot of every field. [`PlacedFields`] is marked as changed only if a field has changed, which lets
+/// sleeping bodies skip sampling.
 pub(crate) fn place_fields(
     mut placed: ResMut<PlacedFields>,
-    fields: Query<FieldSetup>,
-    placing: Placing,
+    fields: Query<FieldQuery>,
+    context: PlacementContext,
 ) {
     let PlacedFields { set: FieldSet { list, .. }, meshes, .. } = placed.bypass_change_detection();
     let (mut changed, mut count) = (false, 0);
-    for setup in &fields {
-        let place = setup.place(&placing);
+    for field in &fields {
+        let state = field.state(&context);
         match list.get_mut(count) {
-            Some(old) if setup.is_still(old, place.pose.scale, &placing.3) => {
-                changed |= old.place != place;
-                old.place = place;
+            Some(old) if field.can_reuse(old, state.pose.scale, &context.child_colliders) => {
+                changed |= old.state != state;
+                old.state = state;
             }
             Some(old) => {
-                let new = setup.placed(place, &placing, meshes);
+                let new = field.build(state, &context, meshes);
+                // An inactive field is rebuilt in every run. That is no change while it stays inactive.
                 changed |= new.scaled.is_some() || old.scaled.is_some() || new.entity != old.entity;
                 *old = new;
             }
             None => {
-                list.push(setup.placed(place, &placing, meshes));
+                list.push(field.build(state, &context, meshes));
                 changed = true;
             }
         }
@@ -259,50 +190,52 @@ pub(crate) fn place_fields(
     list.truncate(count);
     if changed {
         let placed = &mut *placed;
-        placed.meshes.forget_unused();
-        placed.places.clear();
-        placed.set.of_dynamic_body.clear();
-        placed.has_moving_body = false;
-        (0..count).for_each(|index| placed.take_note_of(index));
+        placed.meshes.remove_unused();
+        placed.indices.clear();
+        placed.set.by_dynamic_body.clear();
+        placed.has_moving_carrier = false;
+        (0..count).for_each(|index| placed.add_to_lookups(index));
         placed.set.build_index(|_| false);
     }
 }
 
-type FieldParts = (GravityField, CustomGravity, CustomRegion, Collider, Transform, ChildOf);
+/// The components whose insertion can change a field's shape, region or pose.
+type FieldComponents = (GravityField, CustomGravity, CustomRegion, Collider, Transform, ChildOf);
 
-/// The sampler knows a field as soon as its commands are applied, and doesn't wait for a tick.
-pub(crate) fn notice_new_field(
-    inserted: On<Insert, FieldParts>,
+/// Places a field as soon as its commands are applied, so that a game can sample it without waiting for a tick.
+pub(crate) fn on_field_inserted(
+    inserted: On<Insert, FieldComponents>,
     fields: Query<(), With<GravityField>>,
     mut commands: Commands,
 ) {
     if fields.contains(inserted.entity) {
-        commands.run_system_cached_with(place_one, inserted.entity);
+        commands.run_system_cached_with(place_one_field, inserted.entity);
     }
 }
 
-pub(crate) fn notice_lost_field(removed: On<Remove, GravityField>, mut commands: Commands) {
-    commands.run_system_cached_with(place_one, removed.entity);
+/// Takes a removed field out of the snapshot without waiting for a tick.
+pub(crate) fn on_field_removed(removed: On<Remove, GravityField>, mut commands: Commands) {
+    commands.run_system_cached_with(place_one_field, removed.entity);
 }
 
-pub(crate) fn place_one(
+/// Replaces the snapshot of one entity's field, or deactivates it if the entity has no field any more.
+pub(crate) fn place_one_field(
     In(entity): In<Entity>,
     placed: ResMut<PlacedFields>,
-    fields: Query<FieldSetup>,
-    placing: Placing,
+    fields: Query<FieldQuery>,
+    context: PlacementContext,
 ) {
     let placed = placed.into_inner();
-    // The tree may have the old one in another place, so that is switched off rather than replaced.
-    if let Some(old) = placed.places.remove(&entity) {
+    // The spatial index may hold the old entry under its old bounds. So deactivate that entry and append a new one,
+    // rather than overwrite it.
+    if let Some(old) = placed.indices.remove(&entity) {
         placed.set.list[old].scaled = None;
     }
-    if let Ok(setup) = fields.get(entity) {
-        let (index, new) = (
-            placed.set.list.len(),
-            setup.placed(setup.place(&placing), &placing, &mut placed.meshes),
-        );
+    if let Ok(field) = fields.get(entity) {
+        let index = placed.set.list.len();
+        let new = field.build(field.state(&context), &context, &mut placed.meshes);
         placed.set.list.push(new);
         placed.set.index.add(index);
-        placed.take_note_of(index);
+        placed.add_to_lookups(index);
     }
 }

@@ -1,4 +1,4 @@
-//! Where a field acts.
+//! The volume in which a gravity field acts.
 
 use std::{fmt, sync::Arc};
 
@@ -6,50 +6,51 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::settings::{NON_NEGATIVE, slider};
 
-/// Where a [`GravityField`](crate::GravityField) acts. Lengths are in metres, and shapes are
-/// centred on the entity and turn with it.
+/// The volume in which a [`GravityField`](crate::GravityField) acts. Lengths are in metres. The volume is centred on
+/// the field's entity, and rotates with that entity.
+#[doc(alias = "gravity volume")]
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum GravityRegion {
-    /// Without limit.
+    /// The field acts at any distance.
     Everywhere,
-    /// A shell that follows the field's own shape.
+    /// The field acts within a distance of its own shape.
     NearShape {
-        /// How far from the shape it ends.
+        /// The distance from the shape at which the region ends, in metres.
         #[reflect(@NON_NEGATIVE, @slider(500.0, "m"))]
         distance: f32,
     },
-    /// A ball.
+    /// The field acts inside a sphere.
     Sphere {
-        /// Its radius.
+        /// The sphere's radius in metres.
         #[reflect(@NON_NEGATIVE, @slider(500.0, "m"))]
         radius: f32,
     },
-    /// A box.
+    /// The field acts inside a box.
     Cuboid {
-        /// The full lengths of its sides.
+        /// The full lengths of the box's sides, in metres.
         #[reflect(@NON_NEGATIVE, @slider(200.0, "m"))]
         size: Vec3,
     },
-    /// A cylinder along Y.
+    /// The field acts inside a cylinder along the local Y axis.
     Cylinder {
-        /// Its radius.
+        /// The cylinder's radius in metres.
         #[reflect(@NON_NEGATIVE, @slider(500.0, "m"))]
         radius: f32,
-        /// Its full length.
+        /// The cylinder's full length in metres.
         #[reflect(@NON_NEGATIVE, @slider(200.0, "m"))]
         height: f32,
     },
-    /// The entity's own [`CustomRegion`]. The field waits until there is one.
+    /// The field acts inside the entity's [`CustomRegion`], and is inactive until the entity has one.
     Custom,
 }
 
-/// Where a field with [`GravityRegion::Custom`] acts: inside any of some shapes.
+/// The volume in which a field with [`GravityRegion::Custom`] acts: the union of some collider shapes.
 ///
 /// ```
 /// # use {avian3d::prelude::*, bevy::prelude::*, planetwalk_gravity::*};
-/// // A corridor round a corner.
+/// // A corridor around a corner.
 /// let corridor = (
 ///     GravityField { region: GravityRegion::Custom, ..GravityField::directional(Vec3::NEG_Y * 9.81) },
 ///     CustomRegion::new([
@@ -62,12 +63,13 @@ pub enum GravityRegion {
 pub struct CustomRegion(pub(crate) Arc<[(Isometry3d, Collider)]>);
 
 impl CustomRegion {
-    /// Each shape has a pose in the entity's own space. A mesh counts only if it is closed.
+    /// Makes a region from shapes and their poses in the entity's local space. A mesh counts only if it is closed, and
+    /// a shape whose pose isn't finite is left out.
     pub fn new(shapes: impl IntoIterator<Item = (Isometry3d, Collider)>) -> Self {
         Self(
             shapes
                 .into_iter()
-                .filter(|it| it.0.translation.is_finite() && it.0.rotation.is_finite())
+                .filter(|(pose, _)| pose.translation.is_finite() && pose.rotation.is_finite())
                 .collect(),
         )
     }
@@ -80,13 +82,14 @@ impl fmt::Debug for CustomRegion {
 }
 
 impl GravityRegion {
-    /// The region under a positive `scale`. Round things stay round, and take the largest factor.
+    /// Applies a positive `scale` to the region. Under a non-uniform scale, spheres and circles stay round and take the
+    /// largest factor.
     pub(crate) fn scaled(self, scale: Vec3) -> Self {
-        let round = scale.max_element();
+        let max_scale = scale.max_element();
         match self {
             Self::Everywhere | Self::Custom => self,
-            Self::NearShape { distance } => Self::NearShape { distance: distance * round },
-            Self::Sphere { radius } => Self::Sphere { radius: radius * round },
+            Self::NearShape { distance } => Self::NearShape { distance: distance * max_scale },
+            Self::Sphere { radius } => Self::Sphere { radius: radius * max_scale },
             Self::Cuboid { size } => Self::Cuboid { size: size * scale },
             Self::Cylinder { radius, height } => Self::Cylinder {
                 radius: radius * scale.xz().max_element(),
@@ -95,17 +98,18 @@ impl GravityRegion {
         }
     }
 
-    /// Whether it holds a point in its own space, when it lies round a bare point.
+    /// Whether the region contains a point in its local space. The field's shape is taken to be the origin.
     #[doc(hidden)]
     pub fn holds(self, point: Vec3) -> bool {
         self.depth(point, point.length()) >= 0.0
     }
 
-    /// How far inside the edge a point is that lies `from_shape` from the field's shape.
-    pub(crate) fn depth(self, point: Vec3, from_shape: f32) -> f32 {
+    /// How far inside the region's boundary a local point is. The result is negative outside the region.
+    /// `distance_to_shape` is the point's distance from the field's shape.
+    pub(crate) fn depth(self, point: Vec3, distance_to_shape: f32) -> f32 {
         match self {
             Self::Everywhere | Self::Custom => f32::INFINITY,
-            Self::NearShape { distance } => distance - from_shape,
+            Self::NearShape { distance } => distance - distance_to_shape,
             Self::Sphere { radius } => radius - point.length(),
             Self::Cuboid { size } => (0.5 * size - point.abs()).min_element(),
             Self::Cylinder { radius, height } => {
@@ -114,11 +118,12 @@ impl GravityRegion {
         }
     }
 
-    /// The radius of a ball round the entity that holds the region, given one that holds the shape.
-    pub(crate) fn extent(self, shape_extent: f32) -> f32 {
+    /// The radius of a sphere around the entity that contains the region. `shape_radius` is the radius of such a sphere
+    /// for the field's shape.
+    pub(crate) fn bounding_radius(self, shape_radius: f32) -> f32 {
         match self {
             Self::Everywhere | Self::Custom => f32::INFINITY,
-            Self::NearShape { distance } => shape_extent + distance,
+            Self::NearShape { distance } => shape_radius + distance,
             Self::Sphere { radius } => radius,
             Self::Cuboid { size } => 0.5 * size.length(),
             Self::Cylinder { radius, height } => ops::hypot(radius, 0.5 * height),

@@ -11,11 +11,22 @@ use planetwalk_core::{
 
 use crate::{FieldMotion, GravityRegion};
 
-/// A source of gravity. It moves, turns and scales with its entity, and never pulls the rigid
-/// body that it is on or nested in.
+/// The gravity of a [`GravityField::planet`] ends this many radii above its ground.
+const PLANET_RANGE_IN_RADII: f32 = 1.5;
+/// The gravity of a small [`GravityField::planet`] still extends this many metres above its ground.
+const MIN_PLANET_RANGE: f32 = 6.0;
+/// A [`GravityFalloff::PointMass`] stops growing stronger within this fraction of its radius, so that its pull stays
+/// finite at the centre.
+const MIN_POINT_MASS_DISTANCE_FRACTION: f32 = 0.01;
+
+/// A source of gravity, such as a planet or a gravity zone. The field moves, rotates and scales with its entity. It
+/// never pulls its "carrier", which is the rigid body that the field is on or is nested in.
 ///
-/// Lengths are in metres, in the entity's own space. A setting out of range is clamped, and
-/// any other bad one gets its default, with one warning.
+/// Where fields overlap, they are blended by [`priority`](Self::priority) and [`blend`](Self::blend). The dominant
+/// field at a point is said to "rule" there: see [`GravitySample::field`](crate::GravitySample::field).
+///
+/// Lengths are in metres, in the entity's local space. A setting that is out of range is clamped, and any other bad
+/// setting is reset to its default, with one warning.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_gravity::*};
@@ -27,43 +38,45 @@ use crate::{FieldMotion, GravityRegion};
 ///     ..GravityField::directional(Vec3::Y * 9.81)
 /// };
 /// ```
+#[doc(alias("gravity source", "gravity zone", "gravity well", "attractor"))]
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[require(Transform, FieldMotion)]
 pub struct GravityField {
-    /// What the field pulls toward. Default: the entity's origin.
+    /// The shape that the field pulls toward. Default: the entity's origin.
     pub shape: GravityShape,
-    /// The pull in m/s². A negative strength pushes away, for the inside of a hollow world.
+    /// The acceleration of gravity in m/s². A negative strength pushes away, as for the inside of a hollow planet.
     /// Default: 9.81.
     #[reflect(@slider(30.0, "m/s²"))]
     pub strength: f32,
-    /// How the strength changes with distance. Default: not at all.
+    /// How the strength changes with distance. Default: constant.
     pub falloff: GravityFalloff,
-    /// How far the ground lies from the shape: a planet's radius, or the radius of a torus's tube.
-    /// It decides which field's surface is nearest. Default: 0.
+    /// The distance from the shape to the ground in metres: a planet's radius, or the radius of a torus's tube.
+    /// Where fields overlap, this distance decides whose surface is nearest. Default: 0.
     #[reflect(@NON_NEGATIVE, @slider(200.0, "m"))]
     pub surface: f32,
-    /// Where the field acts. Default: everywhere.
+    /// The volume in which the field acts. Default: everywhere.
     pub region: GravityRegion,
-    /// The depth inside the region's edge over which the field fades in. Default: 0.
+    /// The depth inside the region's boundary, in metres, over which the field fades in. Default: 0.
     #[reflect(@NON_NEGATIVE, @slider(50.0, "m"))]
     pub fade: f32,
-    /// Fields are taken from the highest priority down. Default: 0.
+    /// Overlapping fields are blended in order, from the highest priority to the lowest. Default: 0.
     pub priority: i32,
-    /// What becomes of the gravity beneath this field. Default: it is overridden.
+    /// Whether this field overrides the gravity of lower priority, or adds to it. Default: it overrides.
     pub blend: GravityBlend,
-    /// Whether the fields that come before it are left out wherever it acts. Default: false.
+    /// Whether the fields that are blended before this one, such as adding fields of higher priority, are ignored
+    /// wherever this field acts. Default: false.
     pub discards_above: bool,
-    /// A body that this field rules stays with it until it is this far outside the region, or
-    /// another surface is nearer by this much. Default: 0.25.
+    /// A margin in metres that stops a body from flickering between fields. This field stays a body's dominant field
+    /// until the body is this far outside the region, or another surface is nearer by this much. Default: 0.25.
     #[reflect(@NON_NEGATIVE, @slider(5.0, "m"))]
     pub hysteresis: f32,
     /// The field acts on members of these collision layers. Default: all.
     pub layers: LayerMask,
-    /// Whether what the field rules travels with the rigid body that carries the field: props get
-    /// its acceleration, and walkers in the air move in its frame. Of two dynamic bodies that pull
-    /// each other, only one of twice the other's mass or more carries. Default: true.
+    /// Whether bodies travel with the field's rigid body wherever this field is dominant. Props then get that body's
+    /// acceleration, and airborne walkers move in its frame of reference. When two dynamic bodies pull each other,
+    /// one carries the other only if it has at least twice the mass. Default: true.
     pub carries: bool,
 }
 
@@ -87,14 +100,15 @@ impl Default for GravityField {
 }
 
 impl GravityField {
-    /// A round planet. Its pull is `surface_gravity` in m/s² up to one and a half radii above the
+    /// A spherical planet. Its gravity is `surface_gravity` in m/s² up to one and a half radii above the
     /// ground, or 6 m if that is more.
     pub fn planet(radius: f32, surface_gravity: f32) -> Self {
-        Self::around(GravityShape::Point, radius, surface_gravity, (1.5 * radius).max(6.0))
+        let max_height = (PLANET_RANGE_IN_RADII * radius).max(MIN_PLANET_RANGE);
+        Self::around(GravityShape::Point, radius, surface_gravity, max_height)
     }
 
-    /// A sun, a planet or a moon that things can orbit. Its pull is `surface_gravity` in m/s² at
-    /// `radius`, falls with the square of the distance, never ends, and adds to that of others.
+    /// A sun, a planet or a moon that things can orbit. Its gravity is `surface_gravity` in m/s² at `radius`, falls
+    /// with the square of the distance, has no maximum range, and adds to the gravity of other fields.
     pub fn inverse_square(radius: f32, surface_gravity: f32) -> Self {
         Self {
             strength: surface_gravity,
@@ -105,14 +119,14 @@ impl GravityField {
         }
     }
 
-    /// A world whose ground lies `surface` metres from `shape`, and which pulls with `strength`
-    /// in m/s² up to `reach` metres above that ground.
-    pub fn around(shape: GravityShape, surface: f32, strength: f32, reach: f32) -> Self {
-        let region = GravityRegion::NearShape { distance: surface + reach };
+    /// A planet of any shape, whose ground lies `surface` metres from `shape`, and which pulls with `strength`
+    /// in m/s² up to `max_height` metres above that ground.
+    pub fn around(shape: GravityShape, surface: f32, strength: f32, max_height: f32) -> Self {
+        let region = GravityRegion::NearShape { distance: surface + max_height };
         Self { shape, strength, surface, region, ..default() }
     }
 
-    /// The same `acceleration` in m/s² everywhere. Zero makes a weightless zone.
+    /// Uniform gravity, with the same `acceleration` in m/s² everywhere. Zero makes a weightless zone.
     pub fn directional(acceleration: Vec3) -> Self {
         Self {
             shape: GravityShape::Direction(acceleration.normalize_or(Vec3::NEG_Y)),
@@ -121,7 +135,7 @@ impl GravityField {
         }
     }
 
-    /// The pull in m/s² at a distance from the shape, whatever the region.
+    /// The field's strength in m/s² at a distance from its shape, ignoring its region and its fade.
     #[inline]
     pub(crate) fn strength_at(&self, distance: f32) -> f32 {
         match self.falloff {
@@ -129,56 +143,57 @@ impl GravityField {
                 self.strength * (radius / distance).squared()
             }
             GravityFalloff::PointMass { radius } => {
-                self.strength * (radius / distance.max(0.01 * radius)).squared()
+                self.strength
+                    * (radius / distance.max(MIN_POINT_MASS_DISTANCE_FRACTION * radius)).squared()
             }
             _ => self.strength,
         }
     }
 
-    /// Mends the settings that would keep this field from working, and returns what was wrong.
+    /// Repairs the settings that would keep this field from working, and returns an error for each.
     pub(crate) fn repair(&mut self) -> Vec<SettingError> {
-        let mut faults = repair(self);
-        let shapeless = match &self.shape {
+        let mut errors = repair(self);
+        let is_degenerate = match &self.shape {
             GravityShape::Direction(direction) => direction.try_normalize().is_none(),
             GravityShape::Polyline(points) => points.is_empty(),
             _ => false,
         };
-        if shapeless {
-            faults.push(SettingError::new("shape", "gives no direction to pull in"));
+        if is_degenerate {
+            errors.push(SettingError::new("shape", "gives no direction to pull in"));
             self.shape = GravityShape::Point;
         }
-        faults
+        errors
     }
 }
 
-/// What a [`GravityField`] pulls toward: always the nearest point of the shape.
+/// The shape of a [`GravityField`]. The field always pulls toward the nearest point of its shape.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum GravityShape {
     /// The entity's origin.
     Point,
-    /// No place: the pull is along this direction everywhere. Distances are measured from the
-    /// plane across it through the entity's origin.
+    /// Directional gravity, which pulls along this direction everywhere. Distances are measured from the plane that is
+    /// perpendicular to the direction and passes through the entity's origin.
     Direction(Vec3),
     /// A filled circle in the XZ plane.
     Disc {
-        /// Its radius in metres.
+        /// The disc's radius in metres.
         #[reflect(@NON_NEGATIVE, @slider(200.0, "m"))]
         radius: f32,
     },
     /// The outline of a circle in the XZ plane: the core of a torus.
     Ring {
-        /// Its radius in metres.
+        /// The ring's radius in metres.
         #[reflect(@NON_NEGATIVE, @slider(200.0, "m"))]
         radius: f32,
     },
     /// A line through these points: a capsule, a wire or the axis of a drum.
     Polyline(Vec<Vec3>),
-    /// The entity's own `Collider` or, if it has none, those below it that are no sensors and move with it.
-    /// The field waits until there is one.
+    /// The entity's own `Collider`. If the entity has none, the shape is made of its descendants' colliders that move
+    /// with it and aren't sensors. The field is inactive until there is such a collider.
     Collider,
-    /// The entity's own [`CustomGravity`]. The field waits until there is one.
+    /// The function in the entity's [`CustomGravity`]. The field is inactive until the entity has one.
     Custom,
 }
 
@@ -195,27 +210,28 @@ pub enum GravityFalloff {
         #[reflect(@POSITIVE, @slider(200.0, "m"))]
         radius: f32,
     },
-    /// The same, but it goes on growing within `radius`: four times as strong at half of that, and up to
-    /// 10,000 times.
+    /// An inverse square that also keeps growing inside `radius`: four times the strength at half the radius, up to a
+    /// limit of 10,000 times.
     PointMass {
-        /// The distance from the shape in metres at which it has its `strength`.
+        /// The distance from the shape in metres at which the field has its nominal `strength`.
         #[reflect(@POSITIVE, @slider(200.0, "m"))]
         radius: f32,
     },
 }
 
-/// What a [`GravityField`] does to the gravity beneath it.
+/// How a [`GravityField`] combines with the fields of lower priority, and with avian's `Gravity`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum GravityBlend {
-    /// Adds to it. Overriding fields of the same priority count as beneath.
+    /// The field adds to the gravity of lower priority, and to overriding fields of its own priority.
     Add,
-    /// Replaces it. Among such fields of one priority, the nearest surface wins.
+    /// The field replaces the gravity of lower priority. Among overriding fields of one priority, the field with the
+    /// nearest surface wins.
     Override,
 }
 
-/// The shape of a field with [`GravityShape::Custom`].
+/// A function that defines the shape of a field with [`GravityShape::Custom`].
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_gravity::*};
@@ -229,10 +245,10 @@ pub enum GravityBlend {
 pub struct CustomGravity(pub(crate) Arc<dyn Fn(Vec3) -> Vec3 + Send + Sync>);
 
 impl CustomGravity {
-    /// `toward` maps a point to the offset from it to the shape, both in the entity's own space.
-    /// The offset's direction is the pull's, and its length is the distance from the shape.
-    pub fn new(toward: impl Fn(Vec3) -> Vec3 + Send + Sync + 'static) -> Self {
-        Self(Arc::new(toward))
+    /// Makes a shape from a function that maps a point to the offset from that point to the shape, both in the entity's
+    /// local space. The offset's direction is the direction of gravity, and its length is the distance from the shape.
+    pub fn new(offset_to_shape: impl Fn(Vec3) -> Vec3 + Send + Sync + 'static) -> Self {
+        Self(Arc::new(offset_to_shape))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Finds the few fields that may reach a point, among many.
+//! The broad phase for gravity fields: a bounding volume hierarchy (BVH) that finds the fields near a point.
 
 use avian3d::parry::{
     bounding_volume::Aabb,
@@ -6,62 +6,72 @@ use avian3d::parry::{
 };
 use bevy::{math::FloatPow, prelude::*};
 
-/// Up to this many fields, trying each is quicker than a tree.
-const FEW: usize = 12;
+/// With up to this many fields, testing each field is quicker than searching a tree.
+const MAX_FIELDS_WITHOUT_TREE: usize = 12;
 
-/// The ball in which a field acts.
-pub(crate) struct Reach {
+// These two margins enlarge each field's box to cover rounding. If they were too small, the tree could miss a field
+// at the edge of its region, and gravity there would depend on whether the tree is in use.
+/// The factor by which a field's bounding radius is enlarged.
+const RADIUS_MARGIN_FACTOR: f32 = 1.001;
+/// The margin that is added to a field's box for each metre of its distance from the world's origin, in metres.
+const POSITION_MARGIN_FRACTION: f32 = 1e-6;
+
+/// The bounding sphere outside which a field has no effect, in world space.
+pub(crate) struct FieldBounds {
     pub center: Vec3,
-    pub extent: f32,
+    pub radius: f32,
+    /// The speed of the sphere's centre, in m/s.
     pub speed: f32,
 }
 
+/// Finds the fields that may act at a point. Fields are identified by their indices in the list of a `FieldSet`.
 #[derive(Default)]
 pub(crate) struct FieldIndex {
     tree: Bvh,
-    /// The place in the list of fields of each leaf of the tree, and of each field outside it.
+    /// The index of the field in each leaf of the tree.
     leaves: Vec<usize>,
-    others: Vec<usize>,
-    /// The speed of the fastest field in the tree.
-    top_speed: f32,
+    /// The indices of the fields that aren't in the tree. Every search visits all of them.
+    outside_tree: Vec<usize>,
+    /// The speed of the fastest field in the tree, in m/s.
+    max_speed: f32,
 }
 
 impl FieldIndex {
-    /// Takes each field's reach, or `None` for one that is off.
-    pub fn rebuild(&mut self, fields: impl ExactSizeIterator<Item = Option<Reach>>) {
-        let Self { tree, leaves, others, top_speed } = self;
+    /// Rebuilds the index from the bounds of each field, with `None` for a field that is inactive.
+    pub fn rebuild(&mut self, fields: impl ExactSizeIterator<Item = Option<FieldBounds>>) {
+        let Self { tree, leaves, outside_tree, max_speed } = self;
         leaves.clear();
-        others.clear();
-        *top_speed = 0.0;
-        let mut bounds = Vec::new();
-        let are_many = fields.len() > FEW;
+        outside_tree.clear();
+        *max_speed = 0.0;
+        let mut boxes = Vec::new();
+        let uses_tree = fields.len() > MAX_FIELDS_WITHOUT_TREE;
         for (index, field) in fields.enumerate() {
-            let Some(Reach { center, extent, speed }) = field else {
+            let Some(FieldBounds { center, radius, speed }) = field else {
                 continue;
             };
-            if are_many && (extent.squared() + center.length_squared() + speed).is_finite() {
-                // The slack covers rounding, so that the tree never changes an answer.
-                let half_size = extent * 1.001 + center.abs() * 1e-6;
-                bounds.push(Aabb::from_half_extents(center, half_size));
+            if uses_tree && (radius.squared() + center.length_squared() + speed).is_finite() {
+                let half_size =
+                    radius * RADIUS_MARGIN_FACTOR + center.abs() * POSITION_MARGIN_FRACTION;
+                boxes.push(Aabb::from_half_extents(center, half_size));
                 leaves.push(index);
-                *top_speed = top_speed.max(speed);
+                *max_speed = max_speed.max(speed);
             } else {
-                others.push(index);
+                outside_tree.push(index);
             }
         }
-        *tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds);
+        *tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes);
     }
 
-    /// Takes in one more field, without a new tree.
+    /// Adds one field without rebuilding the tree. Every search visits that field until the next rebuild.
     pub fn add(&mut self, index: usize) {
-        self.others.push(index);
+        self.outside_tree.push(index);
     }
 
-    /// Visits the place in the list of each field that may reach `point` in `ahead` seconds.
+    /// Calls `visit` with the index of each field that may act at `point`, `ahead` seconds from now.
     pub fn for_each_near(&self, point: Vec3, ahead: f32, mut visit: impl FnMut(usize)) {
-        self.others.iter().copied().for_each(&mut visit);
+        self.outside_tree.iter().copied().for_each(&mut visit);
         if !self.leaves.is_empty() {
-            let bounds = Aabb::from_half_extents(point, Vec3::splat(self.top_speed * ahead.abs()));
+            let bounds = Aabb::from_half_extents(point, Vec3::splat(self.max_speed * ahead.abs()));
             self.tree.intersect_aabb(&bounds).for_each(|leaf| visit(self.leaves[leaf as usize]));
         }
     }

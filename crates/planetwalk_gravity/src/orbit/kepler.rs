@@ -1,7 +1,11 @@
-//! Where on its ellipse a body is at a time.
+//! Finds a body's position on its ellipse at a given time, by solving Kepler's equation.
 //!
-//! Whole laps are taken off in `f64`, so a year in is as exact as the start. The rest uses only the four
-//! basic operations, whose bits are the same on every machine.
+//! 1. The mean anomaly M grows steadily with time. Whole orbits are removed from it in `f64`, so the position after a
+//!    year is as exact as at the start.
+//! 2. Newton's method solves Kepler's equation, M = E − e sin E, for the eccentric anomaly E.
+//! 3. The position relative to the focus is a (cos E − e) + b sin E, where a and b are the ellipse's semi-axes.
+//!
+//! Sines and cosines are computed with only the four basic operations, so that they are identical on every machine.
 
 use std::f64::consts::{PI, TAU};
 
@@ -9,74 +13,96 @@ use bevy::math::{DQuat, DVec3};
 
 use super::settings::KeplerOrbit;
 
+/// Newton's method starts this multiple of the eccentricity away from the mean anomaly. From there it converges for
+/// every eccentricity.
+const INITIAL_GUESS_FACTOR: f64 = 0.85;
+/// Newton's method gives up after this many iterations, and returns its latest estimate.
+const MAX_NEWTON_ITERATIONS: usize = 32;
+/// Newton's method has converged when its correction is smaller than this, in radians.
+const NEWTON_TOLERANCE: f64 = 1e-13;
+/// The number of terms after the first in the Taylor series for sine and cosine.
+const TAYLOR_TERMS: i32 = 8;
+
+/// The shape and the timing of one orbit, in world axes and relative to the focus that the body orbits.
 #[derive(Clone, Copy)]
 pub(crate) struct Ellipse {
-    /// Its half axes: toward the nearest point, and the way that the body moves there.
-    major: DVec3,
-    minor: DVec3,
+    /// The semi-major axis, which points toward the periapsis, the orbit's nearest point.
+    semi_major: DVec3,
+    /// The semi-minor axis, which points in the body's direction of travel at the periapsis.
+    semi_minor: DVec3,
     eccentricity: f64,
+    /// The mean anomaly at time zero, in radians.
     phase: f64,
-    /// The mean rate, in rad/s.
-    rate: f64,
+    /// The mean angular speed, in rad/s.
+    mean_motion: f64,
 }
 
 impl Ellipse {
-    pub fn new(orbit: &KeplerOrbit, rate: f64) -> Self {
+    pub fn new(orbit: &KeplerOrbit, mean_motion: f64) -> Self {
         let tilt = DQuat::from_rotation_arc(DVec3::Y, orbit.axis.as_dvec3().normalize_or(DVec3::Y));
-        let plane = tilt * turn(DVec3::Y * f64::from(orbit.periapsis));
+        let plane = tilt * rotation_from_scaled_axis(DVec3::Y * f64::from(orbit.periapsis));
         let (radius, eccentricity) = (f64::from(orbit.radius), f64::from(orbit.eccentricity));
         Self {
-            major: plane * DVec3::X * radius,
-            minor: plane * DVec3::NEG_Z * (radius * (1.0 - eccentricity * eccentricity).sqrt()),
+            semi_major: plane * DVec3::X * radius,
+            semi_minor: plane
+                * DVec3::NEG_Z
+                * (radius * (1.0 - eccentricity * eccentricity).sqrt()),
             eccentricity,
             phase: orbit.phase.into(),
-            rate,
+            mean_motion,
         }
     }
 
-    /// From the focus to the body.
+    /// The offset from the ellipse's focus to the body, at `seconds` after time zero.
     pub fn offset(&self, seconds: f64) -> DVec3 {
-        let (sine, cosine) = self.solve(wrap(self.phase + self.rate * seconds));
-        self.major * (cosine - self.eccentricity) + self.minor * sine
+        let mean_anomaly = wrap_angle(self.phase + self.mean_motion * seconds);
+        let (sine, cosine) = self.eccentric_anomaly_sin_cos(mean_anomaly);
+        self.semi_major * (cosine - self.eccentricity) + self.semi_minor * sine
     }
 
-    /// The sine and cosine of E in Kepler's equation, M = E − e sin E, by Newton's method.
-    fn solve(&self, mean: f64) -> (f64, f64) {
-        // From this start it converges for every eccentricity.
-        let mut angle = mean + 0.85 * self.eccentricity * mean.signum();
-        for _ in 0..32 {
+    /// Solves Kepler's equation, M = E − e sin E, by Newton's method. Returns the sine and the cosine of E.
+    fn eccentric_anomaly_sin_cos(&self, mean_anomaly: f64) -> (f64, f64) {
+        let mut angle =
+            mean_anomaly + INITIAL_GUESS_FACTOR * self.eccentricity * mean_anomaly.signum();
+        for _ in 0..MAX_NEWTON_ITERATIONS {
             let (sine, cosine) = sin_cos(angle);
-            let step =
-                (angle - self.eccentricity * sine - mean) / (1.0 - self.eccentricity * cosine);
-            if step.abs() < 1e-13 {
+            let correction = (angle - self.eccentricity * sine - mean_anomaly)
+                / (1.0 - self.eccentricity * cosine);
+            if correction.abs() < NEWTON_TOLERANCE {
                 return (sine, cosine);
             }
-            angle -= step;
+            angle -= correction;
         }
         sin_cos(angle)
     }
 }
 
-/// The rotation about a vector by its length, however many laps that is.
-pub(crate) fn turn(scaled_axis: DVec3) -> DQuat {
+/// The rotation about `scaled_axis` by its length in radians, which may be any number of full turns. Unlike
+/// `DQuat::from_scaled_axis`, this function gives the same result on every machine.
+pub(crate) fn rotation_from_scaled_axis(scaled_axis: DVec3) -> DQuat {
     let (sine, cosine) = sin_cos(0.5 * scaled_axis.length());
     DQuat::from_vec4((scaled_axis.normalize_or_zero() * sine).extend(cosine))
 }
 
-fn wrap(angle: f64) -> f64 {
+/// Wraps an angle into the range from −π to π.
+fn wrap_angle(angle: f64) -> f64 {
     (angle + PI).rem_euclid(TAU) - PI
 }
 
-/// By Taylor's series at a quarter of the angle. Bevy has portable ones only for `f32`.
+/// A deterministic sine and cosine for `f64`. Bevy has deterministic ones only for `f32`.
+///
+/// The Taylor series is evaluated at a quarter of the angle, where it converges quickly. Then the double-angle formulas
+/// are applied twice.
 fn sin_cos(angle: f64) -> (f64, f64) {
-    let quarter = 0.25 * wrap(angle);
+    let quarter = 0.25 * wrap_angle(angle);
     let (mut sine, mut cosine) = (1.0, 1.0);
-    for term in (1..=8).rev().map(|half| f64::from(2 * half)) {
-        sine = 1.0 - sine * quarter * quarter / (term * (term + 1.0));
-        cosine = 1.0 - cosine * quarter * quarter / (term * (term - 1.0));
+    for power in (1..=TAYLOR_TERMS).rev().map(|term| f64::from(2 * term)) {
+        sine = 1.0 - sine * quarter * quarter / (power * (power + 1.0));
+        cosine = 1.0 - cosine * quarter * quarter / (power * (power - 1.0));
     }
-    let doubled = |(sine, cosine): (f64, f64)| (2.0 * sine * cosine, 1.0 - 2.0 * sine * sine);
-    doubled(doubled((sine * quarter, cosine)))
+    let double_angle = |sine: f64, cosine: f64| (2.0 * sine * cosine, 1.0 - 2.0 * sine * sine);
+    let (half_sine, half_cosine) = double_angle(sine * quarter, cosine);
+    double_angle(half_sine, half_cosine)
 }
 
 #[cfg(test)]
@@ -84,15 +110,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn keplers_equation_holds_all_round_any_ellipse() {
+    fn keplers_equation_holds_all_around_any_ellipse() {
         for eccentricity in [0.0, 0.3, 0.9, 0.99] {
             let ellipse =
                 Ellipse::new(&KeplerOrbit { eccentricity, ..KeplerOrbit::default() }, 1.0);
             for mean in (-314..=314).map(|step| f64::from(step) / 100.0) {
-                let (sine, cosine) = ellipse.solve(mean);
+                let (sine, cosine) = ellipse.eccentric_anomaly_sin_cos(mean);
                 assert!((sine * sine + cosine * cosine - 1.0).abs() < 1e-14);
-                let (own_sine, own_cosine) = sin_cos(mean + ellipse.eccentricity * sine);
-                assert!((own_sine - sine).abs() + (own_cosine - cosine).abs() < 1e-11);
+                let (expected_sine, expected_cosine) = sin_cos(mean + ellipse.eccentricity * sine);
+                assert!((expected_sine - sine).abs() + (expected_cosine - cosine).abs() < 1e-11);
             }
         }
     }

@@ -1,9 +1,31 @@
-//! Orbits on rails. See [`KeplerOrbit`].
+//! Kepler orbits on rails: a body's pose is a function of its [`OrbitClock`](crate::OrbitClock), so it never drifts.
+//!
+//! The rails set velocities rather than poses. Avian then steps each body, so that contacts, walkers and fields all
+//! see an ordinary kinematic body. In each tick:
+//!
+//! 1. **Resolve the tracks.** Follow each orbit through its parents to its root, the first entity that isn't on rails.
+//!    Work out each orbit's ellipse and period.
+//! 2. **Find the targets.** Solve Kepler's equation for where each body belongs now, and for the velocity that takes
+//!    it to where it belongs after this tick.
+//! 3. **Teleport** each body that isn't at its target, as after a time skip, together with the bodies that it carries.
+//! 4. **Set the velocities**, and advance the clocks.
+//! 5. Avian steps the bodies.
+//! 6. **Snap** each body to its exact pose, to remove the step's rounding. This reuses the tracks of step 1.
+//!
+//! The files:
+//!
+//! - [`settings`]: the [`KeplerOrbit`](crate::KeplerOrbit) and `OrbitClock` components.
+//! - [`kepler`]: the position on an ellipse at a given time.
+//! - [`tracks`]: step 1.
+//! - [`targets`]: step 2.
+//! - [`teleport`]: step 3.
+//! - [`drive`]: steps 4 and 6.
+//! - [`spawn`]: puts a new body on its orbit without waiting for a tick.
 
 pub(crate) mod drive;
-pub(crate) mod jumps;
 mod kepler;
-pub(crate) mod rails;
-mod settings;
-
-pub use settings::{KeplerOrbit, OrbitClock};
+pub(crate) mod settings;
+pub(crate) mod spawn;
+pub(crate) mod targets;
+pub(crate) mod teleport;
+pub(crate) mod tracks;

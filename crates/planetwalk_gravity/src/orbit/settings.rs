@@ -1,13 +1,15 @@
-//! What a game says about an orbit.
+//! The components with which a game defines an orbit and sets its time.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::settings::{NON_NEGATIVE, POSITIVE, slider};
 
-/// Puts a planet, a moon or a station on rails round another entity. It becomes a kinematic body,
-/// whose pose follows from its [`OrbitClock`] alone, so it never drifts. What its field carries rides along.
+/// Puts a planet, a moon or a station on rails: an exact elliptical orbit around another entity.
 ///
-/// It is in its place as soon as its commands are applied. Of its `Transform`, only the scale is kept.
+/// The entity becomes a kinematic body whose pose depends only on its [`OrbitClock`], so it never drifts. The bodies
+/// that its gravity field [carries](crate::GravityField::carries) travel with it.
+///
+/// The body is moved onto its orbit as soon as its commands are applied. Only the scale of its `Transform` is kept.
 ///
 /// ```
 /// # use {avian3d::prelude::*, bevy::prelude::*, planetwalk_gravity::*};
@@ -16,38 +18,42 @@ use planetwalk_core::settings::{NON_NEGATIVE, POSITIVE, slider};
 /// let orbit = KeplerOrbit { spin: Vec3::Y * 0.05, ..KeplerOrbit::new(sun, 3000.0) };
 /// world.spawn((orbit, Collider::sphere(50.0), GravityField::inverse_square(50.0, 9.81)));
 /// ```
+#[doc(alias("on rails", "orbital elements"))]
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[require(Transform, OrbitClock, RigidBody::Kinematic, SleepingDisabled)]
 pub struct KeplerOrbit {
-    /// What it goes round: any entity with a `Transform`, on rails or not. The orbit travels with
-    /// that entity, and doesn't turn with it.
+    /// The entity to orbit. It needs a `Transform`, and may be on rails itself. The orbit moves with that entity, but
+    /// doesn't rotate with it.
     #[entities]
     pub around: Entity,
-    /// Half the length of the ellipse: the mean of the nearest and the furthest distance. Default: 100.
+    /// The ellipse's semi-major axis in metres: the mean of the nearest and the furthest distance. Default: 100.
     #[reflect(@NON_NEGATIVE, @slider(5000.0, "m"))]
     pub radius: f32,
-    /// From 0 for a circle to 0.99. The distance varies by this share of the radius. Default: 0.
+    /// The ellipse's eccentricity, from 0 for a circle to 0.99. The distance varies by this fraction of the radius, in
+    /// each direction. Default: 0.
     #[reflect(@0.0..=0.99_f32)]
     pub eccentricity: f32,
-    /// Seen from this direction in the world, it goes anticlockwise. Default: +Y.
+    /// The normal of the orbital plane, in world space. Seen from this direction, the body orbits anticlockwise.
+    /// Default: +Y.
     pub axis: Vec3,
-    /// The angle round the axis to the nearest point. Under the default axis it counts from +X, and
-    /// another axis tilts that the shortest way. Default: 0.
+    /// The angle around the axis to the orbit's nearest point. With the default axis, the angle is measured from +X.
+    /// Another axis tilts that direction by the shortest rotation from +Y to the axis. Default: 0.
     #[reflect(@slider(360.0, "°"))]
     pub periapsis: f32,
-    /// How far into its period it is at time zero, as an angle from the nearest point. Default: 0.
+    /// The mean anomaly at time zero: how far the body is through its period, as an angle from the orbit's nearest
+    /// point. Default: 0.
     #[reflect(@slider(360.0, "°"))]
     pub phase: f32,
-    /// The seconds for one lap. Default: none, for the period of a free body in the field on or below
-    /// `around`, however far that field's region reaches.
+    /// The time for one orbit, in seconds. Default: none, which gives the period of a free body in the gravity field on
+    /// `around` or its descendants, even if the orbit is outside that field's region.
     #[reflect(@POSITIVE, @slider(3600.0, "s"))]
     pub period: Option<f32>,
-    /// Its angular velocity in the world, in rad/s. Default: none.
+    /// The body's angular velocity in world space, in rad/s. Default: none.
     #[reflect(@slider(1.0, "rad/s"))]
     pub spin: Vec3,
-    /// Its rotation at time zero. Default: none.
+    /// The body's rotation at time zero. Default: none.
     pub attitude: Quat,
 }
 
@@ -58,7 +64,7 @@ impl Default for KeplerOrbit {
 }
 
 impl KeplerOrbit {
-    /// A circle of `radius` metres round an entity.
+    /// A circular orbit of `radius` metres around an entity.
     pub fn new(around: Entity, radius: f32) -> Self {
         Self {
             around,
@@ -74,8 +80,10 @@ impl KeplerOrbit {
     }
 }
 
-/// The time of one [`KeplerOrbit`], which follows `Time<Physics>`. Set it, and in the next tick the body is
-/// where it would be then, with all that it carries.
+/// The present time of one [`KeplerOrbit`], which advances with `Time<Physics>`.
+///
+/// Set this clock to skip time. In the next tick the body is teleported to where it belongs at the new time, together
+/// with all that it carries.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_gravity::*};
@@ -83,10 +91,11 @@ impl KeplerOrbit {
 ///     clocks.iter_mut().for_each(|mut clock| clock.seconds += 3600.0);
 /// }
 /// ```
+#[doc(alias("time warp", "time skip"))]
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct OrbitClock {
-    /// The seconds since time zero. They may be negative.
+    /// The time since the orbit's time zero, in seconds. The value may be negative.
     pub seconds: f64,
 }

@@ -1,10 +1,13 @@
-//! Puts a body on its rails when it is new, or when its time, its settings or its hub have been changed.
+//! Teleports a body back onto its orbit when its clock, its settings or its root have been changed.
 //!
-//! The dynamic bodies that it carries keep their place and their velocity over its ground. Walkers follow
-//! any carrier by themselves.
+//! The dynamic bodies that it carries are teleported too, and keep their pose and their velocity relative to its
+//! ground. Walkers need no help here, because they follow any carrier by themselves.
 
 use avian3d::prelude::*;
-use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use bevy::{
+    ecs::{entity::EntityHashMap, query::QueryData},
+    prelude::*,
+};
 use planetwalk_collision::{
     Bodies, WorldPoses,
     avian_compat::{ExternalEdits, InterpolationReset},
@@ -12,97 +15,143 @@ use planetwalk_collision::{
 use planetwalk_core::math::angle_of;
 
 use super::{
-    drive::{Berth, Berths, Timetable},
     settings::{KeplerOrbit, OrbitClock},
+    targets::{OrbitTarget, OrbitTargets},
 };
-use crate::{FieldMotion, LocalGravity, placement::place_one};
+use crate::{FieldMotion, LocalGravity};
 
-/// A body that is further from its berth than these, in metres and radians, was not taken there by a step.
-const SLACK: (f32, f32) = (1e-3, 3e-3);
-/// A jump beyond these is not drawn as a move.
-const LEAP: (f32, f32) = (2.0, 0.05);
-/// A crate in a ship on a moon is two carriers deep.
-const DEEPEST_CARGO: usize = 8;
+// A body within these tolerances of its target is left alone. If they were too tight, the rounding of an ordinary step
+// would teleport a planet and all that it carries.
+/// A body is teleported if it is further than this from its target, in metres.
+const POSITION_TOLERANCE: f32 = 1e-3;
+/// A body is teleported if its rotation differs from its target's by more than this, in radians.
+const ROTATION_TOLERANCE: f32 = 3e-3;
+/// The position tolerance grows by this much for each metre from the world's origin, where `f32` gets coarser.
+const RELATIVE_POSITION_TOLERANCE: f32 = 8.0 * f32::EPSILON;
 
-struct Jump {
-    from: Vec3,
-    velocity_before: Vec3,
-    turn: Quat,
-    to: Berth,
-    is_leap: bool,
+/// A teleport over more than this many metres resets transform interpolation, so it isn't rendered as a fast move.
+const MAX_INTERPOLATED_DISTANCE: f32 = 2.0;
+/// A teleport through more than this many radians resets transform interpolation, so it isn't rendered as a fast turn.
+const MAX_INTERPOLATED_ANGLE: f32 = 0.05;
+
+/// How many nested carriers are searched for one that was teleported. A crate in a ship on a moon is two carriers deep.
+/// The limit also ends the search if carriers form a cycle.
+const MAX_CARRIER_DEPTH: usize = 8;
+
+/// The teleport of one body on rails, which the bodies that it carries must follow.
+struct Teleport {
+    old_position: Vec3,
+    old_velocity: Vec3,
+    /// The change of rotation, in world space.
+    delta_rotation: Quat,
+    target: OrbitTarget,
+    resets_interpolation: bool,
 }
 
-type Body = (
-    (&'static mut Position, &'static mut Rotation),
-    (&'static mut LinearVelocity, &'static mut AngularVelocity),
-);
+/// The pose and the velocities of a rigid body.
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct BodyState {
+    position: &'static mut Position,
+    rotation: &'static mut Rotation,
+    velocity: &'static mut LinearVelocity,
+    angular_velocity: &'static mut AngularVelocity,
+}
 
-/// Returns the bodies that it has moved.
-pub(crate) fn take_berths(
-    berths: Res<Berths>,
-    mut bodies: Query<(Body, InterpolationReset)>,
+impl BodyStateItem<'_, '_> {
+    /// Puts the body at `target`, with the velocities that it would have if it had arrived along its orbit.
+    pub fn teleport_to(&mut self, target: &OrbitTarget) {
+        self.position.0 = target.position;
+        self.rotation.0 = target.rotation;
+        self.velocity.0 = target.previous_velocity;
+        self.angular_velocity.0 = target.angular_velocity;
+    }
+
+    /// Applies a carrier's teleport to a body that it carries.
+    fn follow(&mut self, teleport: &Teleport) {
+        let Teleport { old_position, old_velocity, delta_rotation, target, .. } = *teleport;
+        self.position.0 = target.position + delta_rotation * (self.position.0 - old_position);
+        self.rotation.0 = (delta_rotation * self.rotation.0).normalize();
+        self.velocity.0 =
+            target.previous_velocity + delta_rotation * (self.velocity.0 - old_velocity);
+        self.angular_velocity.0 = delta_rotation * self.angular_velocity.0;
+    }
+}
+
+/// Teleports each body on rails that isn't at its target, and the dynamic bodies that it carries. Returns all the
+/// bodies that were moved.
+pub(crate) fn teleport_to_targets(
+    targets: Res<OrbitTargets>,
+    mut bodies: Query<(BodyState, InterpolationReset)>,
     orbits: Query<(Ref<KeplerOrbit>, Ref<OrbitClock>)>,
     gravities: Query<(Entity, &LocalGravity, &RigidBody)>,
     edits: ExternalEdits,
 ) -> Vec<Entity> {
-    let is_reset =
+    let any_orbit_edited =
         orbits.iter().any(|(orbit, clock)| edits.contains(&orbit) || edits.contains(&clock));
-    let (mut jumps, mut moved) = (EntityHashMap::new(), Vec::new());
-    for berth in &berths.0 {
-        let Ok((((mut position, mut rotation), (mut velocity, mut spin)), mut easing)) =
-            bodies.get_mut(berth.body)
-        else {
+    let (mut teleports, mut moved) = (EntityHashMap::new(), Vec::new());
+    for target in &targets.0 {
+        let Ok((mut body, mut interpolation)) = bodies.get_mut(target.body) else {
             continue;
         };
-        let turn = berth.rotation * rotation.0.inverse();
-        let rounding = 8.0 * f32::EPSILON * berth.position.length();
-        let (distance, angle) = (position.distance(berth.position) - rounding, angle_of(turn));
-        if distance <= SLACK.0 && angle <= SLACK.1 {
+        let delta_rotation = target.rotation * body.rotation.0.inverse();
+        let rounding = RELATIVE_POSITION_TOLERANCE * target.position.length();
+        let distance = body.position.distance(target.position) - rounding;
+        let angle = angle_of(delta_rotation);
+        if distance <= POSITION_TOLERANCE && angle <= ROTATION_TOLERANCE {
             continue;
         }
-        let is_leap = distance > LEAP.0 || angle > LEAP.1;
-        // One that the game has moved by hand left its riders where it belongs.
-        let has_strayed = !is_reset && (edits.contains(&position) || edits.contains(&rotation));
-        if !has_strayed && (distance + angle + velocity.length()).is_finite() {
-            let (from, velocity_before) = (position.0, velocity.0);
-            jumps.insert(berth.body, Jump { from, velocity_before, turn, to: *berth, is_leap });
+        let resets_interpolation =
+            distance > MAX_INTERPOLATED_DISTANCE || angle > MAX_INTERPOLATED_ANGLE;
+        // If the game moved only the body off its orbit, the bodies that it carries are still at the target. They must
+        // stay there while the body is put back.
+        let was_moved_off_orbit =
+            !any_orbit_edited && (edits.contains(&body.position) || edits.contains(&body.rotation));
+        if !was_moved_off_orbit && (distance + angle + body.velocity.length()).is_finite() {
+            let teleport = Teleport {
+                old_position: body.position.0,
+                old_velocity: body.velocity.0,
+                delta_rotation,
+                target: *target,
+                resets_interpolation,
+            };
+            teleports.insert(target.body, teleport);
         }
-        (position.0, rotation.0) = (berth.position, berth.rotation);
-        (velocity.0, spin.0) = (berth.arriving, berth.spin);
-        if is_leap {
-            easing.reset();
+        body.teleport_to(target);
+        if resets_interpolation {
+            interpolation.reset();
         }
-        moved.push(berth.body);
+        moved.push(target.body);
     }
-    if jumps.is_empty() {
+    if teleports.is_empty() {
         return moved;
     }
 
     let carrier_of = |body: &Entity| gravities.get(*body).ok()?.1.carrier;
-    for (rider, ..) in gravities.iter().filter(|rider| rider.2.is_dynamic()) {
-        let carriers = std::iter::successors(carrier_of(&rider), carrier_of).take(DEEPEST_CARGO);
-        let jump = carriers.filter_map(|carrier| jumps.get(&carrier)).next();
-        let (Some(jump), Ok((body, mut easing))) = (jump, bodies.get_mut(rider)) else {
+    for (rider, ..) in gravities.iter().filter(|(.., body)| body.is_dynamic()) {
+        let carriers =
+            std::iter::successors(carrier_of(&rider), carrier_of).take(MAX_CARRIER_DEPTH);
+        let teleport = carriers.filter_map(|carrier| teleports.get(&carrier)).next();
+        let (Some(teleport), Ok((mut body, mut interpolation))) = (teleport, bodies.get_mut(rider))
+        else {
             continue;
         };
-        let ((mut position, mut rotation), (mut velocity, mut spin)) = body;
-        position.0 = jump.to.position + jump.turn * (position.0 - jump.from);
-        rotation.0 = (jump.turn * rotation.0).normalize();
-        velocity.0 = jump.to.arriving + jump.turn * (velocity.0 - jump.velocity_before);
-        spin.0 = jump.turn * spin.0;
-        if jump.is_leap {
-            easing.reset();
+        body.follow(teleport);
+        if teleport.resets_interpolation {
+            interpolation.reset();
         }
         moved.push(rider);
     }
     moved
 }
 
-/// The change of velocity in a jump is no acceleration.
-pub(crate) fn restart_fields(
+/// Updates the stored velocity of each field on a teleported body. Otherwise the teleport's change of velocity would be
+/// measured as a huge acceleration, and passed on to all that the field carries.
+pub(crate) fn reset_field_motion(
     In(mut moved): In<Vec<Entity>>,
     mut fields: Query<(Entity, &mut FieldMotion)>,
-    (poses, bodies): (WorldPoses, Bodies),
+    poses: WorldPoses,
+    bodies: Bodies,
 ) {
     if moved.is_empty() {
         return;
@@ -112,48 +161,6 @@ pub(crate) fn restart_fields(
         let (pose, carrier) = poses.get(field);
         if let Some(body) = carrier.filter(|body| moved.binary_search(body).is_ok()) {
             motion.velocity = bodies.get(body).map(|body| body.velocity_at(pose.translation));
-        }
-    }
-}
-
-/// A game can ask where a new planet is, and how fast, in order to spawn things on it.
-pub(crate) fn notice_new_orbit(added: On<Add, KeplerOrbit>, mut commands: Commands) {
-    commands.run_system_cached_with(make_kinematic, added.entity);
-    commands.run_system_cached_with(place_new, added.entity);
-}
-
-fn make_kinematic(In(body): In<Entity>, kinds: Query<&RigidBody>, mut commands: Commands) {
-    if kinds.get(body).is_ok_and(|kind| !kind.is_kinematic()) {
-        commands.entity(body).try_insert(RigidBody::Kinematic);
-    }
-}
-
-fn place_new(
-    In(body): In<Entity>,
-    mut access: ParamSet<(Timetable, Query<(Body, &mut Transform)>, Query<&mut FieldMotion>)>,
-    (parents, children): (Query<&ChildOf>, Query<&Children>),
-    mut commands: Commands,
-) {
-    let timetable = access.p0();
-    let rails = timetable.orbits.leading_to([body].into_iter());
-    let Some(berth) = rails.track_of(body).and_then(|track| timetable.berth(&rails, track)) else {
-        return;
-    };
-    let mut local = Transform::from_translation(berth.position).with_rotation(berth.rotation);
-    if let Ok(parent) = parents.get(body) {
-        let parent = GlobalTransform::from(timetable.orbits.poses.get(parent.parent()).0);
-        local = GlobalTransform::from(local).reparented_to(&parent);
-    }
-    if let Ok((parts, mut transform)) = access.p1().get_mut(body) {
-        let ((mut position, mut rotation), (mut velocity, mut spin)) = parts;
-        (position.0, rotation.0) = (berth.position, berth.rotation);
-        (velocity.0, spin.0) = (berth.arriving, berth.spin);
-        (transform.translation, transform.rotation) = (local.translation, local.rotation);
-    }
-    for part in children.iter_descendants(body).chain([body]) {
-        if let Ok(mut motion) = access.p2().get_mut(part) {
-            motion.velocity = (part == body).then_some(berth.arriving);
-            commands.run_system_cached_with(place_one, part);
         }
     }
 }

@@ -1,4 +1,7 @@
-//! Follows each orbit back to what is not on rails, and says where its body is at any time.
+//! Resolves each [`KeplerOrbit`] into a [`Track`], which gives the body's pose at any time.
+//!
+//! Orbits form chains, as when a moon orbits a planet that orbits a sun. The root of a chain is the first entity that
+//! isn't on rails. A body's position is its root's position plus the offsets along all ellipses of the chain.
 
 use avian3d::prelude::*;
 use bevy::{
@@ -10,72 +13,111 @@ use planetwalk_collision::WorldPoses;
 use planetwalk_core::settings::repair;
 
 use super::{
-    kepler::{Ellipse, turn},
+    kepler::{Ellipse, rotation_from_scaled_axis},
     settings::{KeplerOrbit, OrbitClock},
 };
 use crate::GravityField;
 
-/// Orbits nest no deeper than this. A longer chain is taken to lead back to itself.
-const DEEPEST: usize = 16;
+/// A chain has at most this many orbits. A longer chain is treated as a cycle.
+const MAX_ORBIT_DEPTH: usize = 16;
+/// A clock that is this many seconds from zero or more, or that is NaN, is read as zero.
+const MAX_CLOCK_SECONDS: f64 = 1e15;
 
-/// Why a body doesn't go round.
+/// The reason why a body can't follow its orbit.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Stall {
-    NothingToGoRound,
-    Circular,
+pub(crate) enum OrbitProblem {
+    /// `around` isn't an entity with a `Transform`. The body gets no track.
+    MissingCenter,
+    /// The chain of orbits is a cycle, or is longer than [`MAX_ORBIT_DEPTH`]. The body gets no track.
+    Cycle,
+    /// The orbit has no `period`, and no field to derive one from. The body gets a track on which it doesn't advance.
     NoPeriod,
 }
 
-/// One body's orbit.
+/// One body's resolved orbit.
 #[derive(Clone, Copy)]
 pub(crate) struct Track {
     pub body: Entity,
-    /// The entity that is not on rails, and that this orbit leads round in the end.
-    pub hub: Entity,
+    /// The entity at the root of this orbit's chain, which isn't on rails itself.
+    pub root: Entity,
+    /// The time on the body's [`OrbitClock`], in seconds.
     pub seconds: f64,
+    /// The body's rotation at time zero.
     attitude: Quat,
-    pub spin: Vec3,
-    /// The track of what it goes round.
+    pub angular_velocity: Vec3,
+    /// The index of the track of the body that this one orbits, if that body is on rails.
     parent: Option<usize>,
+    /// The number of tracks between this one and the root.
     depth: usize,
     ellipse: Ellipse,
 }
 
-/// Derived from components whenever it is needed. A track comes after its parent.
-#[derive(Default)]
-pub(crate) struct Rails {
-    pub tracks: Vec<Track>,
-    pub stalls: Vec<(Entity, Stall)>,
-    places: EntityHashMap<usize>,
-}
-
-impl Rails {
-    pub fn track_of(&self, body: Entity) -> Option<&Track> {
-        self.places.get(&body).map(|&index| &self.tracks[index])
-    }
-
-    /// From a track's hub to its body, `ahead` seconds from now.
-    pub fn offset(&self, track: &Track, ahead: f64) -> DVec3 {
-        let of_parent = track.parent.map(|parent| self.offset(&self.tracks[parent], ahead));
-        track.ellipse.offset(track.seconds + ahead) + of_parent.unwrap_or_default()
-    }
-
-    /// The steady velocity, relative to the hub, that takes a point of the body from where it is
-    /// `ahead` seconds from now to where it is `seconds` after that.
-    pub fn chord(&self, track: &Track, local: Vec3, ahead: f64, seconds: f64) -> Vec3 {
-        let place = |ahead| self.offset(track, ahead) + track.rotation(ahead) * local.as_dvec3();
-        ((place(ahead + seconds) - place(ahead)) / seconds).as_vec3()
-    }
-}
-
 impl Track {
+    /// The body's rotation in the world, `ahead` seconds from now.
     pub fn rotation(&self, ahead: f64) -> DQuat {
-        turn(self.spin.as_dvec3() * (self.seconds + ahead)) * self.attitude.as_dquat()
+        rotation_from_scaled_axis(self.angular_velocity.as_dvec3() * (self.seconds + ahead))
+            * self.attitude.as_dquat()
     }
 }
 
+/// What a [`Track`] was resolved from, apart from its clock. The track stays valid for as long as these are unchanged.
+struct TrackInputs {
+    /// The orbit's settings, after any repair.
+    orbit: KeplerOrbit,
+    /// The rigid body that `orbit.around` is, or is nested in.
+    center_body: Option<Entity>,
+    /// The result of [`OrbitResolver::mean_motion`], which depends on the field at the centre.
+    mean_motion: Option<f64>,
+}
+
+/// A set of resolved orbits.
+///
+/// The resource holds all orbits of the present tick. It is derived from components at the start of each tick, so it
+/// needs no rollback. Trajectory predictions and new orbits resolve a set of their own.
+#[derive(Resource, Default)]
+pub(crate) struct OrbitTracks {
+    /// The tracks, with each one after its parent.
+    pub list: Vec<Track>,
+    /// The bodies that can't follow their orbits, and why.
+    pub problems: Vec<(Entity, OrbitProblem)>,
+    /// The inputs of each track, in the order of `list`.
+    inputs: Vec<TrackInputs>,
+    /// The index of each body's track in `list`.
+    indices: EntityHashMap<usize>,
+}
+
+impl OrbitTracks {
+    /// The track of `body`, if the body is on rails.
+    pub fn get(&self, body: Entity) -> Option<&Track> {
+        self.indices.get(&body).map(|&index| &self.list[index])
+    }
+
+    /// The offset from a track's root to its body, `ahead` seconds from now.
+    pub fn offset_from_root(&self, track: &Track, ahead: f64) -> DVec3 {
+        let parent_offset =
+            track.parent.map(|parent| self.offset_from_root(&self.list[parent], ahead));
+        track.ellipse.offset(track.seconds + ahead) + parent_offset.unwrap_or_default()
+    }
+
+    /// The mean velocity of the body's `local_point` relative to the root, over an interval of `duration` seconds that
+    /// starts `ahead` seconds from now. A step at this velocity follows the chord, and so ends exactly on the orbit.
+    pub fn mean_velocity(
+        &self,
+        track: &Track,
+        local_point: Vec3,
+        ahead: f64,
+        duration: f64,
+    ) -> Vec3 {
+        let position = |ahead| {
+            self.offset_from_root(track, ahead) + track.rotation(ahead) * local_point.as_dvec3()
+        };
+        ((position(ahead + duration) - position(ahead)) / duration).as_vec3()
+    }
+}
+
+/// Reads the components that orbits are resolved from. Only kinematic bodies that aren't disabled are on rails.
 #[derive(SystemParam)]
-pub(crate) struct Orbits<'w, 's> {
+pub(crate) struct OrbitResolver<'w, 's> {
     orbits: Query<
         'w,
         's,
@@ -84,81 +126,196 @@ pub(crate) struct Orbits<'w, 's> {
     >,
     fields: Query<'w, 's, &'static GravityField>,
     children: Query<'w, 's, &'static Children>,
-    placed: Query<'w, 's, (), With<Transform>>,
+    with_transform: Query<'w, 's, (), With<Transform>>,
     pub poses: WorldPoses<'w, 's>,
 }
 
-impl Orbits<'_, '_> {
-    pub fn all(&self) -> Rails {
-        self.leading_to(self.orbits.iter().map(|orbit| orbit.0))
+impl OrbitResolver<'_, '_> {
+    /// Resolves every orbit in the world.
+    pub fn resolve_all(&self) -> OrbitTracks {
+        self.resolve(self.orbits.iter().map(|(body, ..)| body))
     }
 
-    /// The tracks of these bodies, and of what they go round.
-    pub fn leading_to(&self, bodies: impl Iterator<Item = Entity>) -> Rails {
-        let mut rails = Rails::default();
+    /// Resolves the orbits of `bodies`, and of all that they orbit in turn.
+    pub fn resolve(&self, bodies: impl Iterator<Item = Entity>) -> OrbitTracks {
+        let mut tracks = OrbitTracks::default();
         for body in bodies {
-            if let Err(stall) = self.lay(body, 0, &mut rails) {
-                rails.stalls.push((body, stall));
+            if let Err(problem) = self.resolve_track(body, 0, &mut tracks) {
+                tracks.problems.push((body, problem));
             }
         }
-        rails
+        tracks
     }
 
-    /// The place in the list of a body's track, if it is on rails.
-    fn lay(&self, body: Entity, depth: usize, rails: &mut Rails) -> Result<Option<usize>, Stall> {
-        if let Some(&index) = rails.places.get(&body) {
+    /// Brings the result of an earlier [`resolve_all`](Self::resolve_all) up to date.
+    ///
+    /// Usually only the clocks have changed, and the tracks are kept. But a game's system or collision observer may
+    /// add, edit or remove an orbit in the middle of a tick, and then all orbits are resolved again. They are also
+    /// resolved again for as long as any broken orbit has no track.
+    pub fn refresh(&self, tracks: &mut OrbitTracks) {
+        let orbit_count = self.orbits.iter().filter(|(.., body)| body.is_kinematic()).count();
+        if orbit_count != tracks.list.len() || !self.refresh_clocks(tracks) {
+            *tracks = self.resolve_all();
+        }
+    }
+
+    /// Reads each track's clock again. Stops and returns `false` at the first track whose other inputs have changed.
+    fn refresh_clocks(&self, tracks: &mut OrbitTracks) -> bool {
+        for (track, inputs) in tracks.list.iter_mut().zip(&tracks.inputs) {
+            let Ok((_, orbit, clock, RigidBody::Kinematic)) = self.orbits.get(track.body) else {
+                return false;
+            };
+            let is_unchanged = *orbit == inputs.orbit
+                && self.with_transform.contains(orbit.around)
+                && self.poses.get(orbit.around).1 == inputs.center_body
+                && self.mean_motion(orbit) == inputs.mean_motion;
+            if !is_unchanged {
+                return false;
+            }
+            track.seconds = read_clock(clock);
+        }
+        true
+    }
+
+    /// The position and the rotation that a track gives its body now, or `None` if the position isn't finite.
+    pub fn pose(&self, tracks: &OrbitTracks, track: &Track) -> Option<(Vec3, Quat)> {
+        let root = self.poses.get(track.root).0.translation;
+        let position = (root.as_dvec3() + tracks.offset_from_root(track, 0.0)).as_vec3();
+        position.is_finite().then(|| (position, track.rotation(0.0).as_quat().normalize()))
+    }
+
+    /// Adds the track of `body` to `tracks`, after the tracks of its parents. Returns the track's index, or `None` if
+    /// the body isn't on rails. `recursion_depth` counts the orbits that were followed to get to `body`.
+    fn resolve_track(
+        &self,
+        body: Entity,
+        recursion_depth: usize,
+        tracks: &mut OrbitTracks,
+    ) -> Result<Option<usize>, OrbitProblem> {
+        if let Some(&index) = tracks.indices.get(&body) {
             return Ok(Some(index));
         }
         let Ok((_, orbit, clock, RigidBody::Kinematic)) = self.orbits.get(body) else {
             return Ok(None);
         };
-        if !self.placed.contains(orbit.around) {
-            // A moon still goes round a planet that has lost its sun.
-            return if depth == 0 { Err(Stall::NothingToGoRound) } else { Ok(None) };
+        if !self.with_transform.contains(orbit.around) {
+            // A planet that has lost its sun is no error for its moon. The planet becomes the root of the moon's chain.
+            return if recursion_depth == 0 { Err(OrbitProblem::MissingCenter) } else { Ok(None) };
         }
-        let parent = match self.poses.get(orbit.around).1 {
-            _ if depth >= DEEPEST => return Err(Stall::Circular),
-            Some(parent) => self.lay(parent, depth + 1, rails)?,
+        let center_body = self.poses.get(orbit.around).1;
+        let parent = match center_body {
+            _ if recursion_depth >= MAX_ORBIT_DEPTH => return Err(OrbitProblem::Cycle),
+            Some(parent) => self.resolve_track(parent, recursion_depth + 1, tracks)?,
             None => None,
         };
-        let above = parent.map(|parent| rails.tracks[parent]);
-        if above.is_some_and(|above| above.depth + 1 >= DEEPEST) {
-            return Err(Stall::Circular);
+        let parent_track = parent.map(|parent| tracks.list[parent]);
+        // The recursion stops at a parent that is resolved already, so check the length of the whole chain too.
+        if parent_track.is_some_and(|parent| parent.depth + 1 >= MAX_ORBIT_DEPTH) {
+            return Err(OrbitProblem::Cycle);
         }
 
         let mut orbit = orbit.clone();
         repair(&mut orbit);
-        let rate = self.rate(&orbit);
-        rails.stalls.extend(rate.is_none().then_some((body, Stall::NoPeriod)));
-        rails.places.insert(body, rails.tracks.len());
-        rails.tracks.push(Track {
+        let mean_motion = self.mean_motion(&orbit);
+        tracks.problems.extend(mean_motion.is_none().then_some((body, OrbitProblem::NoPeriod)));
+        tracks.indices.insert(body, tracks.list.len());
+        tracks.list.push(Track {
             body,
-            hub: above.map_or(orbit.around, |above| above.hub),
-            seconds: if clock.seconds.abs() < 1e15 { clock.seconds } else { 0.0 },
+            root: parent_track.map_or(orbit.around, |parent| parent.root),
+            seconds: read_clock(clock),
             attitude: Vec4::from(orbit.attitude).try_normalize().map_or(default(), Quat::from_vec4),
-            spin: orbit.spin,
+            angular_velocity: orbit.spin,
             parent,
-            depth: above.map_or(0, |above| above.depth + 1),
-            ellipse: Ellipse::new(&orbit, rate.unwrap_or(0.0)),
+            depth: parent_track.map_or(0, |parent| parent.depth + 1),
+            ellipse: Ellipse::new(&orbit, mean_motion.unwrap_or(0.0)),
         });
-        Ok(Some(rails.tracks.len() - 1))
+        tracks.inputs.push(TrackInputs { orbit, center_body, mean_motion });
+        Ok(Some(tracks.list.len() - 1))
     }
 
-    /// The mean rate in rad/s. Under an inverse square, an ellipse has that of a circle of its radius.
-    fn rate(&self, orbit: &KeplerOrbit) -> Option<f64> {
+    /// The orbit's mean angular speed in rad/s, or `None` if the orbit has no period and no field that gives it one.
+    ///
+    /// Without a `period`, the speed is that of a circular orbit in the field on `around` or, failing that, in the
+    /// strongest field below `around`. By Kepler's third law, an ellipse in an inverse-square field has the same period
+    /// as a circle whose radius is the ellipse's semi-major axis.
+    fn mean_motion(&self, orbit: &KeplerOrbit) -> Option<f64> {
         if let Some(period) = orbit.period {
             return Some(std::f64::consts::TAU / f64::from(period));
         }
         if orbit.radius == 0.0 {
             return Some(0.0);
         }
-        let pull_of = |entity| {
+        let gravity_of = |entity| {
             let field = self.fields.get(entity).ok()?;
             let scale = self.poses.get(entity).0.scale.abs().max_element();
             Some(field.strength_at(orbit.radius / scale)).filter(|it| it.is_finite() && *it > 0.0)
         };
-        let below = || self.children.iter_descendants(orbit.around).filter_map(pull_of);
-        let pull = pull_of(orbit.around).or_else(|| below().reduce(f32::max))?;
-        Some((f64::from(pull) / f64::from(orbit.radius)).sqrt())
+        let of_descendants = || self.children.iter_descendants(orbit.around).filter_map(gravity_of);
+        let gravity = gravity_of(orbit.around).or_else(|| of_descendants().reduce(f32::max))?;
+        Some((f64::from(gravity) / f64::from(orbit.radius)).sqrt())
+    }
+}
+
+/// The time on `clock` in seconds, or zero if that time is unusable.
+fn read_clock(clock: &OrbitClock) -> f64 {
+    if clock.seconds.abs() < MAX_CLOCK_SECONDS { clock.seconds } else { 0.0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use bevy::ecs::system::RunSystemOnce;
+
+    use super::*;
+
+    #[derive(Clone, Copy)]
+    struct Scene {
+        sun: Entity,
+        planet: Entity,
+        moon: Entity,
+    }
+
+    fn spawn_orbiting(world: &mut World, around: Entity, radius: f32) -> Entity {
+        let orbit = KeplerOrbit { spin: Vec3::X, ..KeplerOrbit::new(around, radius) };
+        let field = GravityField::inverse_square(5.0, 9.0);
+        let pose = (Position::default(), Rotation::default());
+        world.spawn((orbit, field, pose, OrbitClock { seconds: 3.0 })).id()
+    }
+
+    #[test]
+    fn refreshed_tracks_give_the_poses_of_newly_resolved_ones() {
+        let edits: [fn(&mut World, Scene); 10] = [
+            |_, _| {},
+            |world, it| world.get_mut::<OrbitClock>(it.planet).unwrap().seconds += 0.25,
+            |world, it| world.get_mut::<OrbitClock>(it.moon).unwrap().seconds = f64::NAN,
+            |world, it| world.get_mut::<KeplerOrbit>(it.moon).unwrap().spin = Vec3::Y,
+            |world, it| world.get_mut::<GravityField>(it.sun).unwrap().strength = 1.0,
+            |world, it| _ = world.entity_mut(it.planet).insert(RigidBodyDisabled),
+            |world, it| _ = world.entity_mut(it.sun).insert(ChildOf(it.moon)),
+            |world, it| _ = world.despawn(it.sun),
+            |world, it| _ = spawn_orbiting(world, it.moon, 8.0),
+            |world, it| {
+                world.despawn(it.moon);
+                spawn_orbiting(world, it.planet, 8.0);
+            },
+        ];
+        for (case, edit) in edits.into_iter().enumerate() {
+            let mut world = World::new();
+            let sun = world.spawn(GravityField::inverse_square(50.0, 20.0)).id();
+            let planet = spawn_orbiting(&mut world, sun, 500.0);
+            let moon = spawn_orbiting(&mut world, planet, 30.0);
+            let tracks = world.run_system_once(|it: OrbitResolver| it.resolve_all()).unwrap();
+            assert_eq!(tracks.list.len(), 2);
+            world.insert_resource(tracks);
+
+            edit(&mut world, Scene { sun, planet, moon });
+            let compare = move |resolver: OrbitResolver, mut tracks: ResMut<OrbitTracks>| {
+                let poses = |tracks: &OrbitTracks| -> EntityHashMap<_> {
+                    tracks.list.iter().map(|it| (it.body, resolver.pose(tracks, it))).collect()
+                };
+                resolver.refresh(&mut tracks);
+                assert_eq!(poses(&tracks), poses(&resolver.resolve_all()), "case {case}");
+            };
+            world.run_system_once(compare).unwrap();
+        }
     }
 }

@@ -1,143 +1,187 @@
-//! Decides how each body that matters to a path is taken to move.
+//! Selects the bodies that a prediction must simulate, and chooses a motion model for each.
 
 use avian3d::prelude::*;
 use bevy::{
-    ecs::{entity::EntityHashMap, system::SystemParam},
+    ecs::{entity::EntityHashMap, query::QueryData, system::SystemParam},
     prelude::*,
 };
 use planetwalk_collision::{
     Bodies, BodyMotion, CustomCollision, FreeAxes, avian_compat::AppliedForces,
 };
 
-use super::forecast::{Course, Fall, Mover};
+use super::simulated_body::{FreeFall, MotionModel, SimulatedBodies, SimulatedBody};
 use crate::{
     LocalGravity,
-    local::memberships,
-    orbit::rails::{Orbits, Rails},
-    placement::FieldSet,
+    bodies::local_gravity::layer_memberships,
+    field::field_set::FieldSet,
+    orbit::tracks::{OrbitResolver, OrbitTracks},
 };
 
+/// The components that affect how a free body moves.
+#[derive(QueryData)]
+struct FreeFallQuery {
+    gravity_scale: Option<&'static GravityScale>,
+    damping: Option<&'static LinearDamping>,
+    locked_axes: Option<&'static LockedAxes>,
+    max_speed: Option<&'static MaxLinearSpeed>,
+    forces: AppliedForces,
+}
+
+/// Reads the rigid bodies of the real world for a prediction.
 #[derive(SystemParam)]
-pub(super) struct MoverFinder<'w, 's> {
+pub(super) struct BodySelector<'w, 's> {
     pub bodies: Bodies<'w, 's>,
-    pub orbits: Orbits<'w, 's>,
+    pub orbits: OrbitResolver<'w, 's>,
     pub colliders: Query<'w, 's, &'static RigidBodyColliders>,
     pub layers: Query<'w, 's, Ref<'static, CollisionLayers>>,
     pub gravities: Query<'w, 's, &'static LocalGravity>,
-    settings: Query<
-        'w,
-        's,
-        (
-            (Option<&'static GravityScale>, Option<&'static LinearDamping>),
-            (Option<&'static LockedAxes>, Option<&'static MaxLinearSpeed>),
-            AppliedForces,
-        ),
-    >,
+    free_fall_settings: Query<'w, 's, FreeFallQuery>,
     awake: Query<
         'w,
         's,
         (Entity, &'static RigidBody),
         (With<SleepTimer>, Without<Sleeping>, Without<CustomCollision>),
     >,
-    pub own_collision: Query<'w, 's, (), With<CustomCollision>>,
+    /// The bodies, such as walkers, whose collisions this library handles in place of avian.
+    pub custom_collision: Query<'w, 's, (), With<CustomCollision>>,
     contacts: Res<'w, ContactGraph>,
 }
 
-/// Movers, each after those that it depends on, and where each entity is among them.
-pub(super) struct MoverList<'l> {
-    pub movers: Vec<Mover>,
-    pub places: EntityHashMap<usize>,
-    rails: &'l Rails,
-    /// The acceleration of each body with a field.
+/// The working state of [`BodySelector::select`].
+struct Selection<'a> {
+    selected: SimulatedBodies,
+    tracks: &'a OrbitTracks,
+    /// The measured acceleration of each body that has a field.
     accelerations: EntityHashMap<Vec3>,
-    asker: (Entity, BodyMotion),
-    /// Those that are being added, so that a circle of dependence ends.
-    pending: Vec<Entity>,
+    /// The body whose trajectory is predicted.
+    subject: Entity,
+    /// The motion with which the predicted body starts, including any burn.
+    subject_motion: BodyMotion,
+    /// The bodies whose dependencies are being added. Meeting one of them again ends a cycle of dependencies.
+    in_progress: Vec<Entity>,
 }
 
-impl MoverFinder<'_, '_> {
-    /// The asker, the body of its frame, all that has a field, and all that moves by itself.
-    pub fn find<'l>(
+impl BodySelector<'_, '_> {
+    /// Selects the bodies to simulate in order to predict the trajectory of `subject`.
+    ///
+    /// The candidates are the bodies with a field, the kinematic bodies that are awake, the `reference_body` that the
+    /// path is measured from, and `subject`. A candidate that stays where it is gets left out, unless it is `subject`.
+    pub fn select(
         &self,
-        asker: (Entity, BodyMotion),
-        frame: Option<Entity>,
-        (fields, rails): (&FieldSet, &'l Rails),
-    ) -> MoverList<'l> {
-        let sources = || fields.list.iter().filter_map(|it| Some((it.place.carrier?, it.place)));
-        let accelerations = sources().map(|(body, place)| (body, place.acceleration)).collect();
-        let (movers, places, pending) = default();
-        let mut list = MoverList { movers, places, rails, accelerations, asker, pending };
-        let kinematic = self.awake.iter().filter(|it| it.1.is_kinematic()).map(|it| it.0);
-        let bodies = sources().map(|it| it.0).chain(kinematic).chain(frame).chain([asker.0]);
-        bodies.for_each(|body| _ = self.add(body, &mut list));
-        list
+        subject: Entity,
+        subject_motion: BodyMotion,
+        reference_body: Option<Entity>,
+        fields: &FieldSet,
+        tracks: &OrbitTracks,
+    ) -> SimulatedBodies {
+        let carriers = || fields.list.iter().filter_map(|it| Some((it.state.carrier?, it.state)));
+        let mut selection = Selection {
+            selected: default(),
+            tracks,
+            accelerations: carriers().map(|(body, state)| (body, state.acceleration)).collect(),
+            subject,
+            subject_motion,
+            in_progress: Vec::new(),
+        };
+        let kinematic =
+            self.awake.iter().filter(|(_, body)| body.is_kinematic()).map(|(entity, _)| entity);
+        let candidates = carriers()
+            .map(|(body, _)| body)
+            .chain(kinematic)
+            .chain(reference_body)
+            .chain([subject]);
+        candidates.for_each(|body| _ = self.add(body, &mut selection));
+        selection.selected
     }
 
-    /// The body's place in the list, unless it stays where it is.
-    fn add(&self, entity: Entity, list: &mut MoverList) -> Option<usize> {
-        if list.places.contains_key(&entity) || list.pending.contains(&entity) {
-            return list.places.get(&entity).copied();
+    /// Adds a body to the selection, after the bodies that its motion depends on. Returns the body's index, or `None`
+    /// if the body stays where it is.
+    fn add(&self, entity: Entity, selection: &mut Selection) -> Option<usize> {
+        let known_index = selection.selected.index_of(entity);
+        if known_index.is_some() || selection.in_progress.contains(&entity) {
+            return known_index;
         }
-        let is_asker = entity == list.asker.0;
-        let body = if is_asker { list.asker.1 } else { self.bodies.get(entity)? };
-        list.pending.push(entity);
-        let course = self.course(entity, &body, list);
-        list.pending.pop();
+        let is_subject = entity == selection.subject;
+        let motion = if is_subject { selection.subject_motion } else { self.bodies.get(entity)? };
+        selection.in_progress.push(entity);
+        let model = self.choose_model(entity, &motion, selection);
+        selection.in_progress.pop();
 
-        let course = course.or(is_asker.then_some(Course::Steered { bend: Vec3::ZERO }))?;
-        let acceleration = list.accelerations.get(&entity).copied().unwrap_or_default();
-        list.movers.push(Mover { acceleration, ..Mover::new(entity, body, course) });
-        list.places.insert(entity, list.movers.len() - 1);
-        Some(list.movers.len() - 1)
+        // The predicted body must be in the list even if it doesn't move.
+        let model =
+            model.or(is_subject.then_some(MotionModel::ConstantTurn { turn_rate: Vec3::ZERO }))?;
+        let acceleration = selection.accelerations.get(&entity).copied().unwrap_or_default();
+        let SimulatedBodies { list, indices } = &mut selection.selected;
+        let index = list.len();
+        list.push(SimulatedBody::new(entity, motion, model, acceleration));
+        indices.insert(entity, index);
+        Some(index)
     }
 
-    fn course(&self, entity: Entity, body: &BodyMotion, list: &mut MoverList) -> Option<Course> {
-        if let Some(&track) = list.rails.track_of(entity) {
-            let (hub, hub_body) = self.orbits.poses.get(track.hub);
-            let hub_mover = hub_body.and_then(|body| self.add(body, list));
-            return Some(Course::Railed { track, hub: hub.translation, hub_mover });
+    /// Chooses how a body moves, and adds any body that this depends on. Returns `None` if the body stays where it is.
+    fn choose_model(
+        &self,
+        entity: Entity,
+        motion: &BodyMotion,
+        selection: &mut Selection,
+    ) -> Option<MotionModel> {
+        if let Some(&track) = selection.tracks.get(entity) {
+            let (root_pose, root_body) = self.orbits.poses.get(track.root);
+            let root_position = root_pose.translation;
+            let root_body = root_body.and_then(|body| self.add(body, selection));
+            return Some(MotionModel::OnRails { track, root_position, root_body });
         }
-        let is_asker = entity == list.asker.0;
-        let is_walker = body.kind.is_kinematic() && self.own_collision.contains(entity);
-        if body.kind.is_dynamic() || is_walker {
-            return match self.ground_of(entity, body).filter(|_| !is_asker) {
-                Some(ground) => self.add(ground, list).map(|on| Course::Lying { on }),
-                None if body.is_asleep && !is_asker => None,
-                None => self.fall(entity, body).map(Course::Falling),
+        let is_subject = entity == selection.subject;
+        let is_walker = motion.kind.is_kinematic() && self.custom_collision.contains(entity);
+        if motion.kind.is_dynamic() || is_walker {
+            return match self.find_ground(entity, motion).filter(|_| !is_subject) {
+                Some(ground) => {
+                    self.add(ground, selection).map(|ground| MotionModel::Resting { ground })
+                }
+                None if motion.is_asleep && !is_subject => None,
+                None => self.free_fall(entity, motion).map(MotionModel::FreeFall),
             };
         }
-        let acceleration = list.accelerations.get(&entity).copied().unwrap_or_default();
-        let bend = body.velocity.cross(acceleration) / body.velocity.length_squared();
-        let bend = if bend.is_finite() { bend } else { Vec3::ZERO };
-        body.is_moving().then_some(Course::Steered { bend })
+        let acceleration = selection.accelerations.get(&entity).copied().unwrap_or_default();
+        let turn_rate = motion.velocity.cross(acceleration) / motion.velocity.length_squared();
+        // The rate is 0 / 0 for a body that only rotates.
+        let turn_rate = if turn_rate.is_finite() { turn_rate } else { Vec3::ZERO };
+        motion.is_moving().then_some(MotionModel::ConstantTurn { turn_rate })
     }
 
-    /// A heavier body that it touches.
-    fn ground_of(&self, entity: Entity, body: &BodyMotion) -> Option<Entity> {
+    /// Finds a heavier body that `entity` touches, and so is taken to rest on. Static and kinematic bodies have
+    /// infinite mass. Bodies with [`CustomCollision`], such as walkers, don't count.
+    fn find_ground(&self, entity: Entity, motion: &BodyMotion) -> Option<Entity> {
         let colliders = self.colliders.get(entity).ok()?.iter();
         let pairs = colliders.flat_map(|collider| self.contacts.contact_pairs_with(collider));
         let touching = pairs.filter(|pair| pair.is_touching() && pair.generates_constraints());
         touching.flat_map(|pair| [pair.body1, pair.body2]).flatten().find(|&other| {
-            !self.own_collision.contains(other)
-                && self.bodies.get(other).is_some_and(|other| other.mass > body.mass)
+            !self.custom_collision.contains(other)
+                && self.bodies.get(other).is_some_and(|other| other.mass > motion.mass)
         })
     }
 
-    fn fall(&self, entity: Entity, body: &BodyMotion) -> Option<Fall> {
-        let ((scale, damping), (locks, top_speed), forces) = self.settings.get(entity).ok()?;
+    /// Reads the properties of a body in free fall. Forces and damping count only for a dynamic body.
+    fn free_fall(&self, entity: Entity, motion: &BodyMotion) -> Option<FreeFall> {
+        let FreeFallQueryItem { gravity_scale, damping, locked_axes, max_speed, forces } =
+            self.free_fall_settings.get(entity).ok()?;
         let (own_layers, colliders) =
             (self.layers.get(entity).ok(), self.colliders.get(entity).ok());
-        let is_dynamic = body.kind.is_dynamic();
-        Some(Fall {
-            layers: memberships(own_layers.as_ref(), colliders, &self.layers).0,
-            field: self.gravities.get(entity).ok().and_then(|gravity| gravity.field),
-            scale: scale.map_or(1.0, |scale| scale.0),
-            applied: if is_dynamic { forces.acceleration(body.mass) } else { Vec3::ZERO },
+        let is_dynamic = motion.kind.is_dynamic();
+        Some(FreeFall {
+            layers: layer_memberships(own_layers.as_ref(), colliders, &self.layers).0,
+            dominant_field: self.gravities.get(entity).ok().and_then(|gravity| gravity.field),
+            gravity_scale: gravity_scale.map_or(1.0, |scale| scale.0),
+            applied_acceleration: if is_dynamic {
+                forces.acceleration(motion.mass)
+            } else {
+                Vec3::ZERO
+            },
             damping: damping.filter(|_| is_dynamic).map_or(0.0, |damping| damping.0.max(0.0)),
-            free_axes: FreeAxes::of(locks).linear,
-            top_speed: top_speed
-                .map(|top| top.0)
-                .filter(|top| *top >= 0.0)
+            free_axes: FreeAxes::of(locked_axes).linear,
+            max_speed: max_speed
+                .map(|speed| speed.0)
+                .filter(|speed| *speed >= 0.0)
                 .unwrap_or(f32::INFINITY),
         })
     }

@@ -1,4 +1,4 @@
-//! Follows one body through a forecast.
+//! The system parameter that predicts one body's trajectory. The [parent module](super) lists the steps.
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
@@ -6,22 +6,27 @@ use planetwalk_collision::{BodyMotion, Solids};
 
 use super::{
     body_path::{BodyPath, BodyPathHit, BodyPathPoint, PathFrame},
-    forecast::{Forecast, Move, Mover},
-    hits::Lookout,
-    movers::MoverFinder,
+    body_selection::BodySelector,
+    simulated_body::{PoseDelta, SimulatedBody},
+    simulation::Simulation,
+    sweep::Sweeper,
 };
 use crate::GravitySampler;
 
 /// No prediction looks further ahead than this many seconds.
-const LONGEST: f32 = 3600.0;
-/// A path of more ticks than this is taken in this many longer steps.
-const MOST_STEPS: f32 = 16384.0;
+const MAX_SECONDS: f32 = 3600.0;
+/// A prediction takes one step for each tick, up to this many steps. A longer prediction takes longer steps.
+const MAX_STEPS: f32 = 16384.0;
+/// The shortest tick that a prediction assumes, in seconds, however short the fixed timestep is.
+const MIN_TICK_SECONDS: f32 = 1e-3;
+/// A prediction ends when no more than this fraction of a step is left, so that rounding can't add a tiny last step.
+const MIN_STEP_FRACTION: f32 = 0.01;
 
-/// Predicts the path of any rigid body through the fields as they will move: a ship, a crate, a moon on
-/// rails or a walker in the air.
+/// A system parameter that predicts the trajectory of any rigid body, such as a ship, a crate, a moon on rails or an
+/// airborne walker. The prediction allows for the motion of the gravity fields, and doesn't change the world.
 ///
-/// The body keeps its spin, its damping and its constant forces in the world's axes. It meets static and
-/// kinematic bodies and those with a field, but no walker, no light prop and no air.
+/// The body keeps its angular velocity, its damping, and those constant forces that are given in world space. It can
+/// hit static bodies, kinematic bodies and bodies with a field. Walkers, light props and air drag are ignored.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_gravity::*};
@@ -33,123 +38,138 @@ const MOST_STEPS: f32 = 16384.0;
 ///     }
 /// }
 /// ```
+#[doc(alias("trajectory prediction", "orbit prediction"))]
 #[derive(SystemParam)]
 pub struct BodyPredictor<'w, 's> {
     sampler: GravitySampler<'w>,
-    finder: MoverFinder<'w, 's>,
+    selector: BodySelector<'w, 's>,
     solids: Solids<'w, 's>,
-    ghosts: Query<'w, 's, (), Or<(With<Sensor>, With<ColliderDisabled>)>>,
-    placed: Query<'w, 's, (), With<Transform>>,
-    clocks: (Res<'w, Time<Fixed>>, Res<'w, SubstepCount>),
+    non_solid: Query<'w, 's, (), Or<(With<Sensor>, With<ColliderDisabled>)>>,
+    with_transform: Query<'w, 's, (), With<Transform>>,
+    time: Res<'w, Time<Fixed>>,
+    substeps: Res<'w, SubstepCount>,
 }
 
 impl BodyPredictor<'_, '_> {
-    /// The path of `body` for at most `seconds`, up to an hour. `None` if it is no rigid body at a finite
-    /// place, or if the frame's entity has no `Transform`.
+    /// Predicts the trajectory of `body` for at most `seconds`, which is limited to an hour.
+    ///
+    /// Returns `None` if `body` isn't a rigid body at a finite position, or if the entity in `frame` has no
+    /// `Transform`.
     pub fn predict(&self, body: Entity, frame: PathFrame, seconds: f32) -> Option<BodyPath> {
         self.predict_after_burn(body, Vec3::ZERO, frame, seconds)
     }
 
-    /// The same if `change` were added to its velocity now, in m/s.
+    /// Like [`predict`](Self::predict), but first adds `delta_v`, in m/s, to the velocity that the body starts with.
+    #[doc(alias("delta-v", "maneuver node"))]
     pub fn predict_after_burn(
         &self,
         body: Entity,
-        change: Vec3,
+        delta_v: Vec3,
         frame: PathFrame,
         seconds: f32,
     ) -> Option<BodyPath> {
-        let present = self.finder.bodies.get(body)?;
+        let motion = self.selector.bodies.get(body)?;
         let velocity =
-            Some(present.velocity + change).filter(|it| it.length_squared().is_finite())?;
-        let present = BodyMotion { velocity, ..present };
-        let anchor = self.anchor(body, frame)?;
+            Some(motion.velocity + delta_v).filter(|it| it.length_squared().is_finite())?;
+        let motion = BodyMotion { velocity, ..motion };
+        let reference = self.reference_frame(body, frame)?;
 
-        let (fields, rails) = (&self.sampler.fields.set, self.finder.orbits.all());
-        let list = self.finder.find((body, present), anchor.body, (fields, &rails));
-        let asker = *list.places.get(&body)?;
-        let anchor_mover = anchor.body.and_then(|body| list.places.get(&body).copied());
-        let tick = self.clocks.0.timestep().as_secs_f32().max(1e-3);
-        let mut forecast = Forecast::new(
-            (list.movers, list.places),
-            &rails,
-            (fields, self.sampler.beneath.0),
-            (tick, self.clocks.1.0),
-        );
-        let is_solid = |collider| !self.ghosts.contains(collider);
-        let lookout = Lookout::new(&self.solids, &self.finder, &forecast, asker, is_solid);
+        let (fields, tracks) = (&self.sampler.fields.set, self.selector.orbits.resolve_all());
+        let bodies = self.selector.select(body, motion, reference.body, fields, &tracks);
+        let subject = bodies.index_of(body)?;
+        let reference_index = reference.body.and_then(|body| bodies.index_of(body));
+        let is_solid = |collider| !self.non_solid.contains(collider);
+        let sweeper = Sweeper::new(&self.solids, &self.selector, &bodies, subject, is_solid);
+        let tick = self.time.timestep().as_secs_f32().max(MIN_TICK_SECONDS);
+        let global_gravity = self.sampler.global_gravity.0;
+        let mut simulation =
+            Simulation::new(bodies, &tracks, fields, global_gravity, tick, self.substeps.0);
 
-        let point_in = |forecast: &Forecast| {
-            let moved = anchor_mover.map(|it| &forecast.movers[it]).map(|it| it.move_to(&it.after));
-            anchor.point(&forecast.movers[asker], moved.unwrap_or_default(), forecast.time as f32)
+        let latest_point = |simulation: &Simulation| {
+            let bodies = &simulation.bodies.list;
+            let delta = reference_index.map(|index| bodies[index].delta_to_step_end());
+            reference.path_point(
+                &bodies[subject],
+                delta.unwrap_or_default(),
+                simulation.time as f32,
+            )
         };
-        let mut last = point_in(&forecast);
-        let mut path = BodyPath::starting_at(last);
-        let until = if seconds > 0.0 { seconds.min(LONGEST) } else { 0.0 };
-        let step = tick.max(until / MOST_STEPS);
-        while until - last.time > 0.01 * step {
-            let seconds = step.min(until - last.time);
-            forecast.step(seconds);
-            let point = point_in(&forecast);
+        let mut previous = latest_point(&simulation);
+        let mut path = BodyPath::starting_at(previous);
+        let duration = if seconds > 0.0 { seconds.min(MAX_SECONDS) } else { 0.0 };
+        let step = tick.max(duration / MAX_STEPS);
+        while duration - previous.time > MIN_STEP_FRACTION * step {
+            let seconds = step.min(duration - previous.time);
+            simulation.step(seconds);
+            let point = latest_point(&simulation);
+            // If the simulation overflows, end the path at its last finite point.
             if !(point.position.length_squared() + point.distance).is_finite() {
                 break;
             }
-            if let Some(touch) = lookout.first_touch(&forecast, seconds) {
-                let end = between(last, point, touch.share);
-                let speed = end.velocity.distance(touch.surface_velocity);
-                path.hit = Some(BodyPathHit { time: end.time, surface: touch.surface, speed });
+            if let Some(hit) = sweeper.first_hit(&simulation.bodies, seconds) {
+                let end = lerp_points(previous, point, hit.fraction);
+                let speed = end.velocity.distance(hit.surface_velocity);
+                path.hit = Some(BodyPathHit { time: end.time, surface: hit.surface, speed });
                 path.push(end);
                 break;
             }
             path.push(point);
-            last = point;
+            previous = point;
         }
         Some(path)
     }
 
-    fn anchor(&self, body: Entity, frame: PathFrame) -> Option<Anchor> {
+    /// Looks up the entity that the path of `body` is measured from. Returns `None` if `frame` names an entity that has
+    /// no `Transform`.
+    fn reference_frame(&self, body: Entity, frame: PathFrame) -> Option<ReferenceFrame> {
         let entity = match frame {
-            PathFrame::World => self.finder.gravities.get(body).ok().and_then(|it| it.field),
+            PathFrame::World => self.selector.gravities.get(body).ok().and_then(|it| it.field),
             PathFrame::Around(entity) | PathFrame::Over(entity) => {
-                Some(self.placed.contains(entity).then_some(entity)?)
+                Some(self.with_transform.contains(entity).then_some(entity)?)
             }
         };
-        let poses = &self.finder.orbits.poses;
-        let (present, body) = entity.map(|entity| poses.get(entity)).unwrap_or_default();
-        let drawn = entity.map(|entity| poses.drawn(entity)).unwrap_or_default();
-        Some(Anchor { frame, body, present, drawn })
+        let poses = &self.selector.orbits.poses;
+        let (physics_pose, body) = entity.map(|entity| poses.get(entity)).unwrap_or_default();
+        let rendered_pose = entity.map(|entity| poses.drawn(entity)).unwrap_or_default();
+        Some(ReferenceFrame { kind: frame, body, physics_pose, rendered_pose })
     }
 }
 
-/// The entity that a path is measured from.
-struct Anchor {
-    frame: PathFrame,
+/// A path's frame of reference, with the present poses of the entity that the path is measured from.
+struct ReferenceFrame {
+    kind: PathFrame,
+    /// The rigid body that the entity is, or is nested in.
     body: Option<Entity>,
-    present: Transform,
-    drawn: Transform,
+    physics_pose: Transform,
+    /// The entity's interpolated pose. The path is drawn relative to this pose, so that the two don't jitter apart.
+    rendered_pose: Transform,
 }
 
-impl Anchor {
-    fn point(&self, asker: &Mover, moved: Move, time: f32) -> BodyPathPoint {
-        let BodyMotion { center: position, velocity, .. } = asker.after;
-        let offset = position - moved.apply(self.present.translation);
-        let in_frame = match self.frame {
+impl ReferenceFrame {
+    /// The path's point for `subject` at the end of the latest step. `delta` is how this frame of reference has moved
+    /// from the start of the prediction until then.
+    fn path_point(&self, subject: &SimulatedBody, delta: PoseDelta, time: f32) -> BodyPathPoint {
+        let BodyMotion { center: position, velocity, .. } = subject.step_end;
+        let offset = position - delta.transform_point(self.physics_pose.translation);
+        let in_frame = match self.kind {
             PathFrame::World => position,
-            PathFrame::Around(_) => self.drawn.translation + offset,
+            PathFrame::Around(_) => self.rendered_pose.translation + offset,
             PathFrame::Over(_) => {
-                let local = (moved.turn * self.present.rotation).inverse() * offset;
-                self.drawn.translation + self.drawn.rotation * local
+                let local = (delta.rotation * self.physics_pose.rotation).inverse() * offset;
+                self.rendered_pose.translation + self.rendered_pose.rotation * local
             }
         };
         BodyPathPoint { time, position, velocity, in_frame, distance: offset.length() }
     }
 }
 
-fn between(from: BodyPathPoint, to: BodyPathPoint, share: f32) -> BodyPathPoint {
+/// Interpolates linearly between two points of a path.
+fn lerp_points(from: BodyPathPoint, to: BodyPathPoint, fraction: f32) -> BodyPathPoint {
     BodyPathPoint {
-        time: from.time.lerp(to.time, share),
-        position: from.position.lerp(to.position, share),
-        velocity: from.velocity.lerp(to.velocity, share),
-        in_frame: from.in_frame.lerp(to.in_frame, share),
-        distance: from.distance.lerp(to.distance, share),
+        time: from.time.lerp(to.time, fraction),
+        position: from.position.lerp(to.position, fraction),
+        velocity: from.velocity.lerp(to.velocity, fraction),
+        in_frame: from.in_frame.lerp(to.in_frame, fraction),
+        distance: from.distance.lerp(to.distance, fraction),
     }
 }

@@ -1,254 +1,224 @@
-//! Steps the fields, and the bodies that matter to a path, into the future.
+//! Steps a copy of the fields, and of the bodies that matter to a trajectory, into the future.
 //!
-//! A step follows a real tick: kinematic bodies take their velocity for it, the fields are placed, gravity
-//! is sampled at the mean of the substeps, and all moves. A long step stands for several ticks.
+//! A step follows the order of a real tick, although one long step may stand for several ticks:
+//!
+//! 1. Each body that isn't in free fall takes its velocity for the step, as a kinematic body does.
+//! 2. The fields move to their bodies' poses.
+//! 3. Each body moves. A body in free fall first samples gravity at the mean position of its substeps.
 
-use avian3d::prelude::*;
-use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use bevy::prelude::*;
 use planetwalk_collision::BodyMotion;
 
-use crate::{
-    SamplePoint,
-    orbit::rails::{Rails, Track},
-    placement::FieldSet,
-};
+use super::simulated_body::{FreeFall, MotionModel, SimulatedBodies};
+use crate::{SamplePoint, field::field_set::FieldSet, orbit::tracks::OrbitTracks};
 
-/// A body as it will be.
-pub(super) struct Mover {
-    pub entity: Entity,
-    pub course: Course,
-    pub present: BodyMotion,
-    /// As the latest step began, and as it ended.
-    pub before: BodyMotion,
-    pub after: BodyMotion,
-    pub acceleration: Vec3,
+/// Up to this value of damping × seconds, damping doesn't reduce the velocity that is gained within one step. The exact
+/// factor is nearly 1 there, and its formula would divide by almost zero.
+const NEGLIGIBLE_DAMPING: f32 = 1e-3;
+
+/// A field that is on a simulated body.
+struct MovingField {
+    /// The field's index in the simulation's [`FieldSet`].
+    field: usize,
+    /// The body's index in [`SimulatedBodies::list`].
+    body: usize,
+    initial_pose: Transform,
 }
 
-/// What decides where a body goes. An index is that of an earlier [`Mover`].
-pub(super) enum Course {
-    /// On rails round a point, which may be fixed to a mover.
-    Railed {
-        track: Track,
-        hub: Vec3,
-        hub_mover: Option<usize>,
-    },
-    /// It keeps its speed, and its velocity goes on turning at this rate. So a planet that a game
-    /// steers round a circle stays on it.
-    Steered {
-        bend: Vec3,
-    },
-    /// It lies on another mover.
-    Lying {
-        on: usize,
-    },
-    Falling(Fall),
-}
-
-/// How a free body answers to gravity.
-pub(super) struct Fall {
-    pub layers: LayerMask,
-    pub field: Option<Entity>,
-    pub scale: f32,
-    pub applied: Vec3,
-    pub damping: f32,
-    pub free_axes: Vec3,
-    pub top_speed: f32,
-}
-
-impl Mover {
-    pub fn new(entity: Entity, present: BodyMotion, course: Course) -> Self {
-        Self { entity, course, present, before: present, after: present, acceleration: Vec3::ZERO }
-    }
-
-    /// The move from its present pose to a later one.
-    pub fn move_to(&self, later: &BodyMotion) -> Move {
-        let turn = later.rotation * self.present.rotation.inverse();
-        Move { from: self.present.center, to: later.center, turn }
-    }
-}
-
-/// A rigid move. It turns about a point nearby, which rounds less than turning about the origin.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Move {
-    from: Vec3,
-    to: Vec3,
-    pub turn: Quat,
-}
-
-impl Move {
-    pub fn apply(&self, point: Vec3) -> Vec3 {
-        self.to + self.turn * (point - self.from)
-    }
-
-    pub fn undo(&self, point: Vec3) -> Vec3 {
-        self.from + self.turn.inverse() * (point - self.to)
-    }
-}
-
-pub(super) struct Forecast<'f> {
-    pub movers: Vec<Mover>,
-    pub places: EntityHashMap<usize>,
+/// The private copy of the world that one prediction steps.
+pub(super) struct Simulation<'a> {
+    pub bodies: SimulatedBodies,
+    /// The seconds that have been simulated so far.
     pub time: f64,
-    rails: &'f Rails,
+    tracks: &'a OrbitTracks,
     fields: FieldSet,
-    /// Each moving field's place in its list, its mover, and its present pose.
-    moving_fields: Vec<(usize, usize, Transform)>,
-    uniform: Vec3,
-    substep: f32,
-    last_step: f32,
+    moving_fields: Vec<MovingField>,
+    /// Avian's `Gravity`.
+    global_gravity: Vec3,
+    /// The length of one of avian's substeps, in seconds.
+    substep_seconds: f32,
+    /// The length of the previous step in seconds. Before the first step, it is the length of a real tick.
+    previous_step_seconds: f32,
 }
 
-impl<'f> Forecast<'f> {
+impl<'a> Simulation<'a> {
+    /// Starts a simulation at the present, with a copy of `present_fields`.
     pub fn new(
-        (movers, places): (Vec<Mover>, EntityHashMap<usize>),
-        rails: &'f Rails,
-        (present, uniform): (&FieldSet, Vec3),
-        (tick, substeps): (f32, u32),
+        bodies: SimulatedBodies,
+        tracks: &'a OrbitTracks,
+        present_fields: &FieldSet,
+        global_gravity: Vec3,
+        tick_seconds: f32,
+        substeps: u32,
     ) -> Self {
-        let mover_of = |carrier: Option<Entity>| places.get(&carrier?).copied();
+        let body_index = |carrier: Option<Entity>| bodies.index_of(carrier?);
         let mut fields = FieldSet {
-            list: present.list.clone(),
-            of_dynamic_body: present.of_dynamic_body.clone(),
+            list: present_fields.list.clone(),
+            by_dynamic_body: present_fields.by_dynamic_body.clone(),
             ..default()
         };
-        fields.build_index(|place| mover_of(place.carrier).is_some());
+        fields.build_index(|state| body_index(state.carrier).is_some());
         let moving_fields = (fields.list.iter().enumerate())
-            .filter_map(|(index, it)| Some((index, mover_of(it.place.carrier)?, it.place.pose)))
+            .filter_map(|(field, placed)| {
+                let body = body_index(placed.state.carrier)?;
+                Some(MovingField { field, body, initial_pose: placed.state.pose })
+            })
             .collect();
-        let substep = tick / substeps.max(1) as f32;
-        let time = 0.0;
         Self {
-            movers,
-            places,
-            time,
-            rails,
+            bodies,
+            time: 0.0,
+            tracks,
             fields,
             moving_fields,
-            uniform,
-            substep,
-            last_step: tick,
+            global_gravity,
+            substep_seconds: tick_seconds / substeps.max(1) as f32,
+            previous_step_seconds: tick_seconds,
         }
     }
 
+    /// Advances all bodies and fields by `seconds`.
     pub fn step(&mut self, seconds: f32) {
-        // From the middle of one step to the middle of the next.
-        let span = 0.5 * (seconds + std::mem::replace(&mut self.last_step, seconds));
-        for index in 0..self.movers.len() {
-            self.set_off(index, seconds, span);
+        // A kinematic body's velocity is its mean over a step. So a change of that velocity covers the time from the
+        // middle of the previous step to the middle of this one.
+        let midpoint_interval =
+            0.5 * (seconds + std::mem::replace(&mut self.previous_step_seconds, seconds));
+        for index in 0..self.bodies.list.len() {
+            self.set_velocity(index, seconds, midpoint_interval);
         }
-        for &(field, mover, pose) in &self.moving_fields {
-            let (place, mover) = (&mut self.fields.list[field].place, &self.movers[mover]);
-            let moved = mover.move_to(&mover.before);
-            place.pose.translation = moved.apply(pose.translation);
-            place.pose.rotation = moved.turn * pose.rotation;
-            place.velocity = mover.before.velocity_at(place.pose.translation);
-            (place.spin, place.acceleration) = (mover.before.spin, mover.acceleration);
-        }
+        self.place_fields();
         self.time += f64::from(seconds);
-        for index in 0..self.movers.len() {
-            self.arrive(index, seconds, span);
+        for index in 0..self.bodies.list.len() {
+            self.move_body(index, seconds, midpoint_interval);
         }
     }
 
-    fn set_off(&mut self, index: usize, seconds: f32, span: f32) {
-        let mover = &self.movers[index];
-        let mut body = mover.after;
-        match &mover.course {
-            Course::Railed { track, hub, hub_mover } => {
-                let center = mover.present.rotation.inverse()
-                    * (mover.present.center - mover.present.position);
-                let of_hub = hub_mover.map(|it| &self.movers[it]).map_or(Vec3::ZERO, |it| {
-                    it.before.velocity_at(it.move_to(&it.before).apply(*hub))
+    /// Begins a body's step. Unless the body is in free fall, this sets its velocity and measures its acceleration.
+    fn set_velocity(&mut self, index: usize, seconds: f32, midpoint_interval: f32) {
+        let bodies = &mut self.bodies.list;
+        let body = &bodies[index];
+        let mut motion = body.step_end;
+        match &body.model {
+            MotionModel::OnRails { track, root_position, root_body } => {
+                let local_center =
+                    body.initial.rotation.inverse() * (body.initial.center - body.initial.position);
+                let root_velocity = root_body.map(|it| &bodies[it]).map_or(Vec3::ZERO, |root| {
+                    let position = root.delta_to_step_start().transform_point(*root_position);
+                    root.step_start.velocity_at(position)
                 });
-                body.velocity = of_hub + self.rails.chord(track, center, self.time, seconds.into());
+                motion.velocity = root_velocity
+                    + self.tracks.mean_velocity(track, local_center, self.time, seconds.into());
             }
-            Course::Steered { bend } => {
-                body.velocity = Quat::from_scaled_axis(bend * span) * body.velocity;
+            MotionModel::ConstantTurn { turn_rate } => {
+                motion.velocity =
+                    Quat::from_scaled_axis(turn_rate * midpoint_interval) * motion.velocity;
             }
-            Course::Lying { on } => {
-                let ground = &self.movers[*on].before;
-                (body.velocity, body.spin) = (ground.velocity_at(body.center), ground.spin);
+            MotionModel::Resting { ground } => {
+                let ground = &bodies[*ground].step_start;
+                (motion.velocity, motion.spin) = (ground.velocity_at(motion.center), ground.spin);
             }
-            Course::Falling(_) => {}
+            MotionModel::FreeFall(_) => {}
         }
-        let mover = &mut self.movers[index];
-        if !matches!(mover.course, Course::Falling(_)) {
-            mover.acceleration = (body.velocity - mover.after.velocity) / span;
+        let body = &mut bodies[index];
+        if !matches!(body.model, MotionModel::FreeFall(_)) {
+            body.acceleration = (motion.velocity - body.step_end.velocity) / midpoint_interval;
         }
-        mover.before = body;
+        body.step_start = motion;
     }
 
-    fn arrive(&mut self, index: usize, seconds: f32, span: f32) {
-        let mover = &self.movers[index];
-        let (present, mut body) = (mover.present, mover.before);
-        let arm = |rotation: Quat| {
-            rotation * (present.rotation.inverse() * (present.center - present.position))
+    /// Gives each moving field the pose and the motion of its body at the start of the step.
+    fn place_fields(&mut self) {
+        for &MovingField { field, body, initial_pose } in &self.moving_fields {
+            let (state, body) = (&mut self.fields.list[field].state, &self.bodies.list[body]);
+            let delta = body.delta_to_step_start();
+            state.pose.translation = delta.transform_point(initial_pose.translation);
+            state.pose.rotation = delta.rotation * initial_pose.rotation;
+            state.velocity = body.step_start.velocity_at(state.pose.translation);
+            state.angular_velocity = body.step_start.spin;
+            state.acceleration = body.acceleration;
+        }
+    }
+
+    /// Moves a body to its pose at the end of the step. `self.time` must already be the time at that end.
+    fn move_body(&mut self, index: usize, seconds: f32, midpoint_interval: f32) {
+        let body = &self.bodies.list[index];
+        let (initial, mut motion) = (body.initial, body.step_start);
+        let origin_to_center = |rotation: Quat| {
+            rotation * (initial.rotation.inverse() * (initial.center - initial.position))
         };
-        body.rotation = (body.turn(seconds) * body.rotation).normalize();
-        match &mover.course {
-            Course::Railed { track, hub, hub_mover } => {
-                let carried = hub_mover.map(|it| &self.movers[it]).map(|it| it.move_to(&it.after));
-                let hub = carried.map_or(*hub, |carried| carried.apply(*hub));
-                body.rotation = track.rotation(self.time).as_quat().normalize();
-                body.center = (hub.as_dvec3() + self.rails.offset(track, self.time)).as_vec3()
-                    + arm(body.rotation);
+        motion.rotation = (motion.turn(seconds) * motion.rotation).normalize();
+        match &body.model {
+            MotionModel::OnRails { track, root_position, root_body } => {
+                let root_delta = root_body.map(|it| self.bodies.list[it].delta_to_step_end());
+                let root =
+                    root_delta.map_or(*root_position, |it| it.transform_point(*root_position));
+                let offset = self.tracks.offset_from_root(track, self.time);
+                motion.rotation = track.rotation(self.time).as_quat().normalize();
+                motion.center =
+                    (root.as_dvec3() + offset).as_vec3() + origin_to_center(motion.rotation);
             }
-            Course::Steered { .. } => body.center += body.velocity * seconds,
-            Course::Lying { on } => {
-                let ground = &self.movers[*on];
-                let moved = ground.move_to(&ground.after);
-                (body.center, body.rotation) =
-                    (moved.apply(present.center), moved.turn * present.rotation);
+            MotionModel::ConstantTurn { .. } => motion.center += motion.velocity * seconds,
+            MotionModel::Resting { ground } => {
+                let delta = self.bodies.list[*ground].delta_to_step_end();
+                motion.center = delta.transform_point(initial.center);
+                motion.rotation = delta.rotation * initial.rotation;
             }
-            Course::Falling(fall) => {
-                let field = self.fall(mover.entity, fall, &mut body, seconds, span);
-                let mover = &mut self.movers[index];
-                mover.acceleration = (body.velocity - mover.before.velocity) / seconds;
-                if let Course::Falling(fall) = &mut mover.course {
-                    fall.field = field;
+            MotionModel::FreeFall(fall) => {
+                let dominant_field =
+                    self.integrate_fall(body.entity, fall, &mut motion, seconds, midpoint_interval);
+                let body = &mut self.bodies.list[index];
+                body.acceleration = (motion.velocity - body.step_start.velocity) / seconds;
+                if let MotionModel::FreeFall(fall) = &mut body.model {
+                    fall.dominant_field = dominant_field;
                 }
             }
         }
-        body.position = body.center - arm(body.rotation);
-        self.movers[index].after = body;
+        motion.position = motion.center - origin_to_center(motion.rotation);
+        self.bodies.list[index].step_end = motion;
     }
 
-    /// Returns the field that rules.
-    fn fall(
+    /// Integrates a free body's velocity and centre of mass over one step. Returns the body's dominant field.
+    fn integrate_fall(
         &self,
         entity: Entity,
-        fall: &Fall,
-        body: &mut BodyMotion,
+        fall: &FreeFall,
+        motion: &mut BodyMotion,
         seconds: f32,
-        span: f32,
+        midpoint_interval: f32,
     ) -> Option<Entity> {
-        let substep = self.substep.min(seconds);
+        let substep = self.substep_seconds.min(seconds);
         let ahead = 0.5 * (seconds - substep);
-        let asked = SamplePoint::at(body.center + body.velocity * ahead)
+        let point = SamplePoint::at(motion.center + motion.velocity * ahead)
             .with_ahead(ahead)
             .with_body(entity)
             .with_layers(fall.layers)
-            .with_previous(fall.field);
-        let sample = self.fields.sample(&asked, self.uniform);
+            .with_previous(fall.dominant_field);
+        let sample = self.fields.sample(&point, self.global_gravity);
 
-        let carrier = sample.carrier.and_then(|carrier| self.places.get(&carrier));
-        let is_gradual =
-            carrier.is_some_and(|&it| matches!(self.movers[it].course, Course::Falling(_)));
-        let mut pull = sample.gravity * fall.scale + fall.applied;
-        if is_gradual {
-            pull += sample.carrier_acceleration;
+        // As in a real tick, a dynamic carrier's acceleration acts throughout the step, and a kinematic carrier's
+        // changes the velocity instantly.
+        let carrier = sample.carrier.and_then(|carrier| self.bodies.index_of(carrier));
+        let is_carrier_falling = carrier
+            .is_some_and(|it| matches!(self.bodies.list[it].model, MotionModel::FreeFall(_)));
+        let mut acceleration = sample.gravity * fall.gravity_scale + fall.applied_acceleration;
+        if is_carrier_falling {
+            acceleration += sample.carrier_acceleration;
         } else {
-            body.velocity += sample.carrier_acceleration * fall.free_axes * span;
+            motion.velocity += sample.carrier_acceleration * fall.free_axes * midpoint_interval;
         }
-        let start = body.velocity;
+
+        // Solve dv/dt = acceleration − damping × v. `decay` is the fraction of the starting velocity that remains, and
+        // `gain` is the fraction that remains of the velocity that the acceleration adds.
+        let start_velocity = motion.velocity;
         let damping = fall.damping * seconds;
-        let (kept, gained) = match ops::exp(-damping) {
-            kept if damping > 1e-3 => (kept, (1.0 - kept) / damping),
-            kept => (kept, 1.0),
-        };
-        body.velocity = (start * kept + pull * fall.free_axes * (seconds * gained))
-            .clamp_length_max(fall.top_speed);
-        body.center += start * seconds + (body.velocity - start) * (0.5 * (seconds + substep));
+        let decay = ops::exp(-damping);
+        let gain = if damping > NEGLIGIBLE_DAMPING { (1.0 - decay) / damping } else { 1.0 };
+        motion.velocity = (start_velocity * decay
+            + acceleration * fall.free_axes * (seconds * gain))
+            .clamp_length_max(fall.max_speed);
+        // Avian's semi-implicit Euler substeps move a body further than the exact parabola does, by the change of
+        // velocity times half a substep. Match that, so that the prediction agrees with the real flight.
+        motion.center += start_velocity * seconds
+            + (motion.velocity - start_velocity) * (0.5 * (seconds + substep));
         sample.field
     }
 }

@@ -1,6 +1,7 @@
-//! Finds what a body's colliders touch first in one step of a forecast.
+//! Finds the first obstacle that the predicted body hits in one step, by shape casts.
 //!
-//! Each obstacle is tested in its own frame, against its present pose, so avian's trees can find its parts.
+//! Avian's broad phase only knows where colliders are in the present. So for each moving obstacle, the predicted body's
+//! path is transformed into that obstacle's frame of reference, and is then cast against the obstacle's present pose.
 
 use avian3d::{
     parry::{
@@ -14,172 +15,204 @@ use bevy::prelude::*;
 use planetwalk_collision::{Solid, Solids, SolidsFilter, SurfaceHit};
 
 use super::{
-    forecast::{Forecast, Move, Mover},
-    movers::MoverFinder,
+    body_selection::BodySelector,
+    simulated_body::{PoseDelta, SimulatedBodies, SimulatedBody},
 };
 
-/// What stands in for a body without a collider.
-static SPECK: Ball = Ball { radius: 0.001 };
+/// The tiny sphere that is swept for a body that has no solid collider.
+static POINT_SHAPE: Ball = Ball { radius: 0.001 };
 
-/// One of the asker's colliders, at its present pose.
-struct Hull<'h> {
-    shape: &'h dyn Shape,
+/// One of the predicted body's colliders, at its present pose in the world.
+struct SweptShape<'a> {
+    shape: &'a dyn Shape,
     position: Vec3,
     rotation: Quat,
     margin: f32,
     filter: SolidsFilter,
-    /// The radius of a ball round `position` that holds it.
-    reach: f32,
+    /// The radius of a sphere around `position` that contains the shape and its margin.
+    bounding_radius: f32,
 }
 
-pub(super) struct Touch {
-    /// The share of the step before it.
-    pub share: f32,
+/// The predicted body's first contact in a step.
+pub(super) struct SweepHit {
+    /// The fraction of the step that passes before the contact.
+    pub fraction: f32,
+    /// The surface that is hit, at its pose at the time of the contact.
     pub surface: SurfaceHit,
+    /// The velocity of the surface at the contact point, in m/s.
     pub surface_velocity: Vec3,
 }
 
-pub(super) struct Lookout<'l> {
-    solids: &'l Solids<'l, 'l>,
-    finder: &'l MoverFinder<'l, 'l>,
-    asker: usize,
-    hulls: Vec<Hull<'l>>,
-    /// The radius round each mover's centre that holds its colliders, if it is an obstacle or the asker.
-    reaches: Vec<Option<f32>>,
+/// Sweeps the colliders of the predicted body through the steps of one prediction.
+pub(super) struct Sweeper<'a> {
+    solids: &'a Solids<'a, 'a>,
+    selector: &'a BodySelector<'a, 'a>,
+    /// The index of the predicted body in [`SimulatedBodies::list`].
+    subject: usize,
+    shapes: Vec<SweptShape<'a>>,
+    /// For each simulated body, the radius of a sphere around its centre of mass that contains its colliders. `None`
+    /// for a body that has no solid collider, or that the predicted body carries.
+    bounding_radii: Vec<Option<f32>>,
 }
 
-fn reach_of(solid: &Solid) -> f32 {
-    let ball = solid.shape.compute_local_bounding_sphere();
-    ball.center.length() + ball.radius + solid.margin
-}
-
-impl<'l> Lookout<'l> {
+impl<'a> Sweeper<'a> {
+    /// Gathers the colliders of the body at index `subject`. Colliders for which `is_solid` is false are left out.
     pub fn new(
-        solids: &'l Solids<'l, 'l>,
-        finder: &'l MoverFinder<'l, 'l>,
-        forecast: &Forecast,
-        asker: usize,
+        solids: &'a Solids<'a, 'a>,
+        selector: &'a BodySelector<'a, 'a>,
+        bodies: &SimulatedBodies,
+        subject: usize,
         is_solid: impl Fn(Entity) -> bool,
     ) -> Self {
         let solids_of = |body: Entity| {
-            let colliders = finder.colliders.get(body).into_iter().flat_map(|it| it.iter());
+            let colliders = selector.colliders.get(body).into_iter().flat_map(|it| it.iter());
             colliders
                 .filter(|it| is_solid(*it))
                 .filter_map(move |it| solids.collider(it, Some(body)))
         };
-        let Mover { entity, present, .. } = forecast.movers[asker];
-        let filter = |collider| {
-            SolidsFilter::of(entity, finder.layers.get(collider).ok().as_deref()).for_prediction()
+        let SimulatedBody { entity, initial, .. } = bodies.list[subject];
+        let filter_for = |collider| {
+            SolidsFilter::of(entity, selector.layers.get(collider).ok().as_deref()).for_prediction()
         };
-        let mut hulls: Vec<_> = solids_of(entity)
+        let mut shapes: Vec<_> = solids_of(entity)
             .map(|solid| {
                 let Solid { shape, position, rotation, margin, .. } = solid;
-                let (filter, reach) = (filter(solid.entity), reach_of(&solid));
-                Hull { shape, position, rotation, margin, filter, reach }
+                let (filter, bounding_radius) = (filter_for(solid.entity), bounding_radius(&solid));
+                SweptShape { shape, position, rotation, margin, filter, bounding_radius }
             })
             .collect();
-        if hulls.is_empty() {
-            let (position, rotation, filter) = (present.center, present.rotation, filter(entity));
-            let reach = SPECK.radius;
-            hulls.push(Hull { shape: &SPECK, position, rotation, margin: 0.0, filter, reach });
+        if shapes.is_empty() {
+            shapes.push(SweptShape {
+                shape: &POINT_SHAPE,
+                position: initial.center,
+                rotation: initial.rotation,
+                margin: 0.0,
+                filter: filter_for(entity),
+                bounding_radius: POINT_SHAPE.radius,
+            });
         }
 
-        // A ship is not stopped by a shuttle that it carries.
-        let is_aboard =
-            |body| finder.gravities.get(body).is_ok_and(|it| it.carrier == Some(entity));
-        let reach = |mover: &Mover| {
-            let parts = solids_of(mover.entity).filter(|_| !is_aboard(mover.entity));
-            parts
-                .map(|it| it.position.distance(mover.present.center) + reach_of(&it))
+        // A body that the predicted body carries is no obstacle: a ship doesn't hit the shuttle in its own hold.
+        let is_carried =
+            |body| selector.gravities.get(body).is_ok_and(|it| it.carrier == Some(entity));
+        let body_radius = |body: &SimulatedBody| {
+            let colliders = solids_of(body.entity).filter(|_| !is_carried(body.entity));
+            colliders
+                .map(|it| it.position.distance(body.initial.center) + bounding_radius(&it))
                 .reduce(f32::max)
         };
-        Self { solids, finder, asker, hulls, reaches: forecast.movers.iter().map(reach).collect() }
+        let bounding_radii = bodies.list.iter().map(body_radius).collect();
+        Self { solids, selector, subject, shapes, bounding_radii }
     }
 
-    /// The first touch in the latest step.
-    pub fn first_touch(&self, forecast: &Forecast, seconds: f32) -> Option<Touch> {
-        let (asker, mut first) = (&forecast.movers[self.asker], None);
-        let is_fixed = |solid: &Solid| {
-            let is_parked = || {
-                !forecast.places.contains_key(&solid.body)
-                    && !self.finder.own_collision.contains(solid.body)
-                    && self.finder.bodies.get(solid.body).is_some_and(|body| {
-                        !body.kind.is_dynamic() || body.mass > asker.present.mass && body.is_asleep
+    /// The predicted body's first hit in the latest step, which was `seconds` long.
+    pub fn first_hit(&self, bodies: &SimulatedBodies, seconds: f32) -> Option<SweepHit> {
+        let (subject, mut first) = (&bodies.list[self.subject], None);
+        // A body that isn't simulated is a stationary obstacle if it isn't dynamic, or if it is asleep and heavier than
+        // the predicted body. Walkers are never obstacles here.
+        let is_stationary_obstacle = |solid: &Solid| {
+            let is_at_rest = || {
+                bodies.index_of(solid.body).is_none()
+                    && !self.selector.custom_collision.contains(solid.body)
+                    && self.selector.bodies.get(solid.body).is_some_and(|body| {
+                        !body.kind.is_dynamic()
+                            || body.mass > subject.initial.mass && body.is_asleep
                     })
             };
-            solid.is_static || is_parked()
+            solid.is_static || is_at_rest()
         };
-        self.sweep(asker, None, is_fixed, seconds, &mut first);
+        self.sweep(subject, None, is_stationary_obstacle, seconds, &mut first);
 
-        let own_reach = self.reaches[self.asker].unwrap_or(SPECK.radius);
-        for (other, reach) in forecast.movers.iter().zip(&self.reaches) {
-            let (start, end) = (
-                asker.before.center - other.before.center,
-                asker.after.center - other.after.center,
-            );
-            let is_near = |reach| start.length() - start.distance(end) <= reach + own_reach;
-            if other.entity != asker.entity && reach.is_some_and(is_near) {
-                self.sweep(asker, Some(other), |it| it.body == other.entity, seconds, &mut first);
+        let own_radius = self.bounding_radii[self.subject].unwrap_or(POINT_SHAPE.radius);
+        for (other, radius) in bodies.list.iter().zip(&self.bounding_radii) {
+            let start = subject.step_start.center - other.step_start.center;
+            let end = subject.step_end.center - other.step_end.center;
+            let can_touch = |radius| start.length() - start.distance(end) <= radius + own_radius;
+            if other.entity != subject.entity && radius.is_some_and(can_touch) {
+                self.sweep(subject, Some(other), |it| it.body == other.entity, seconds, &mut first);
             }
         }
         first
     }
 
+    /// Casts the predicted body's shapes against the colliders that `is_obstacle` accepts, and replaces `first` with
+    /// any earlier hit. Those colliders move with `obstacle_body`, or are stationary if that is `None`.
     fn sweep(
         &self,
-        asker: &Mover,
-        other: Option<&Mover>,
-        counts: impl Fn(&Solid) -> bool,
+        subject: &SimulatedBody,
+        obstacle_body: Option<&SimulatedBody>,
+        is_obstacle: impl Fn(&Solid) -> bool,
         seconds: f32,
-        first: &mut Option<Touch>,
+        first: &mut Option<SweepHit>,
     ) {
-        let moves = |mover: &Mover| [mover.move_to(&mover.before), mover.move_to(&mover.after)];
-        let (own, frame) = (moves(asker), other.map_or([Move::default(); 2], moves));
-        for hull in &self.hulls {
-            let [start, end] = [0, 1].map(|it| frame[it].undo(own[it].apply(hull.position)));
-            let rotation = (frame[0].turn.inverse() * own[0].turn * hull.rotation).normalize();
-            let bounds =
-                ColliderAabb::new(start.midpoint(end), 0.5 * (end - start).abs() + hull.reach);
-            self.solids.for_each_solid(bounds, &hull.filter, None, |solid| {
-                let limit = first.as_ref().map_or(1.0, |first| first.share);
-                let touch =
-                    counts(&solid).then(|| cast(&solid, hull, (start, rotation), end, limit));
-                let Some((share, point, normal)) = touch.flatten() else {
+        // Each pair of deltas leads from a body's present pose to the start and to the end of the step.
+        let deltas = |body: &SimulatedBody| [body.delta_to_step_start(), body.delta_to_step_end()];
+        let own = deltas(subject);
+        let obstacle = obstacle_body.map_or([PoseDelta::default(); 2], deltas);
+        for shape in &self.shapes {
+            let [start, end] = [0, 1].map(|index| {
+                obstacle[index].inverse_transform_point(own[index].transform_point(shape.position))
+            });
+            let rotation =
+                (obstacle[0].rotation.inverse() * own[0].rotation * shape.rotation).normalize();
+            let half_size = 0.5 * (end - start).abs() + shape.bounding_radius;
+            let bounds = ColliderAabb::new(start.midpoint(end), half_size);
+            self.solids.for_each_solid(bounds, &shape.filter, None, |solid| {
+                let max_fraction = first.as_ref().map_or(1.0, |first| first.fraction);
+                let hit = is_obstacle(&solid)
+                    .then(|| cast_shape(&solid, shape, rotation, start, end, max_fraction));
+                let Some(CastHit { fraction, point, normal }) = hit.flatten() else {
                     return;
                 };
-                let [from, to] = frame.map(|frame| frame.apply(point));
-                let normal = frame[0].turn.slerp(frame[1].turn, share) * normal;
+                let [from, to] = obstacle.map(|delta| delta.transform_point(point));
+                let normal = obstacle[0].rotation.slerp(obstacle[1].rotation, fraction) * normal;
                 let surface =
-                    SurfaceHit::new(solid.entity, solid.body, from.lerp(to, share), normal);
-                *first = Some(Touch { share, surface, surface_velocity: (to - from) / seconds });
+                    SurfaceHit::new(solid.entity, solid.body, from.lerp(to, fraction), normal);
+                let surface_velocity = (to - from) / seconds;
+                *first = Some(SweepHit { fraction, surface, surface_velocity });
             });
         }
     }
 }
 
-/// The share of the way that is free, and the point and the normal on the solid.
-fn cast(
+/// The radius of a sphere around a collider's position that contains its shape and its margin.
+fn bounding_radius(solid: &Solid) -> f32 {
+    let sphere = solid.shape.compute_local_bounding_sphere();
+    sphere.center.length() + sphere.radius + solid.margin
+}
+
+/// The result of a shape cast against an obstacle at its present pose.
+struct CastHit {
+    /// The fraction of the cast that is travelled before the contact.
+    fraction: f32,
+    /// The contact point on the obstacle.
+    point: Vec3,
+    /// The obstacle's outward normal at the contact point.
+    normal: Vec3,
+}
+
+/// Casts `shape` from `start` to `end` against `solid`, with a constant `rotation`. Ignores hits beyond `max_fraction`.
+fn cast_shape(
     solid: &Solid,
-    hull: &Hull,
-    (start, rotation): (Vec3, Quat),
+    shape: &SweptShape,
+    rotation: Quat,
+    start: Vec3,
     end: Vec3,
-    limit: f32,
-) -> Option<(f32, Vec3, Vec3)> {
+    max_fraction: f32,
+) -> Option<CastHit> {
     let options = ShapeCastOptions {
-        max_time_of_impact: limit,
-        target_distance: solid.margin + hull.margin,
-        // So that a ship that takes off is free of its pad.
+        max_time_of_impact: max_fraction,
+        target_distance: solid.margin + shape.margin,
+        // Ignore an overlap that the shape is leaving, so that a ship that takes off doesn't hit its own launch pad.
         stop_at_penetration: false,
         compute_impact_geometry_on_penetration: true,
     };
-    let (fixed, moving) = (
-        Pose::from_parts(Vec3::ZERO, solid.rotation),
-        Pose::from_parts(start - solid.position, rotation),
-    );
+    let fixed = Pose::from_parts(Vec3::ZERO, solid.rotation);
+    let moving = Pose::from_parts(start - solid.position, rotation);
     let hit =
-        cast_shapes(&fixed, Vec3::ZERO, solid.shape, &moving, end - start, hull.shape, options);
+        cast_shapes(&fixed, Vec3::ZERO, solid.shape, &moving, end - start, shape.shape, options);
     let hit = hit.ok()??;
     let normal = (solid.rotation * hit.normal1).normalize_or((start - end).normalize_or_zero());
     let point = solid.position + solid.rotation * hit.witness1;
-    point.is_finite().then_some((hit.time_of_impact, point, normal))
+    point.is_finite().then_some(CastHit { fraction: hit.time_of_impact, point, normal })
 }

@@ -1,108 +1,128 @@
-//! Finds the fields that reach a point, puts them in order and adds up their pulls.
+//! Finds the fields that act at a point, sorts them and sums their gravity. The [parent module](super) lists the steps.
 
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use crate::{
-    GravitySample, SamplePoint,
-    freefall::shared_fall,
-    influence::{Influence, Standing},
-    placement::FieldSet,
-    seams::settle_seams,
+use super::{
+    free_fall::double_counted_gravity,
+    influence::{Influence, Relation},
+    seams::resolve_seams,
 };
+use crate::{GravitySample, SamplePoint, field::field_set::FieldSet};
 
-/// Of two dynamic bodies that pull each other, one of this many times the mass is the other's world.
-const OUTWEIGHING: f32 = 2.0;
+/// When two dynamic bodies pull each other, the lighter is a satellite of the heavier if their masses differ by at
+/// least this factor. Otherwise they are peers.
+const SATELLITE_MASS_RATIO: f32 = 2.0;
 
+/// The fields that act at one point. Up to four need no allocation.
 pub(crate) type Influences<'a> = SmallVec<[Influence<'a>; 4]>;
 
 impl FieldSet {
-    /// `uniform` is avian's `Gravity`.
+    /// The blended gravity at `point`. `global_gravity` is avian's `Gravity`, which acts where no field overrides it.
     #[inline]
-    pub fn sample(&self, asked: &SamplePoint, uniform: Vec3) -> GravitySample {
-        // Most worlds have one field, which needs no search and no order.
+    pub fn sample(&self, point: &SamplePoint, global_gravity: Vec3) -> GravitySample {
+        // Many games have a single field, which needs no search and no sorting. A field that orbits a dynamic body
+        // can't take this shortcut, because it may be a satellite of the sampled body.
         match &self.list[..] {
-            [only] if only.place.hub.is_none() => {
-                self.blend(Influence::of(only, asked).as_slice(), asked, uniform)
+            [only] if only.state.dynamic_orbit_root.is_none() => {
+                self.blend(Influence::evaluate(only, point).as_slice(), point, global_gravity)
             }
-            _ => self.blend(&self.influences(asked), asked, uniform),
+            _ => self.blend(&self.influences(point), point, global_gravity),
         }
     }
 
+    /// Sums the sorted `influences`, chooses the dominant field, and adds the acceleration of that field's carrier.
     #[inline]
-    fn blend(&self, influences: &[Influence], asked: &SamplePoint, uniform: Vec3) -> GravitySample {
+    fn blend(
+        &self,
+        influences: &[Influence],
+        point: &SamplePoint,
+        global_gravity: Vec3,
+    ) -> GravitySample {
         let mut sample = GravitySample::default();
-        let uniform = if uniform.is_finite() { uniform } else { Vec3::ZERO };
-        let uncovered = share_out(influences, |_, pull| sample.gravity += pull);
-        sample.gravity += uniform * uncovered;
+        let global_gravity = if global_gravity.is_finite() { global_gravity } else { Vec3::ZERO };
+        let global_weight =
+            for_each_contribution(influences, |_, gravity| sample.gravity += gravity);
+        sample.gravity += global_gravity * global_weight;
 
-        let Some(ruler) = ruler_of(influences) else {
+        let Some(dominant) = dominant_field(influences) else {
             return sample;
         };
-        sample.field = Some(ruler.field.entity);
-        if ruler.carries() {
-            sample.carrier = ruler.field.place.carrier;
-            sample.carrier_acceleration = ruler.field.place.acceleration * ruler.weight;
+        sample.field = Some(dominant.field.entity);
+        if dominant.carries() {
+            sample.carrier = dominant.field.state.carrier;
+            sample.carrier_acceleration = dominant.field.state.acceleration * dominant.weight;
             if sample.carrier_acceleration != Vec3::ZERO {
-                let fall = shared_fall(self, ruler, influences, asked, uniform);
-                sample.gravity -= fall * ruler.weight;
+                let double_counted =
+                    double_counted_gravity(self, dominant, influences, point, global_gravity);
+                sample.gravity -= double_counted * dominant.weight;
             }
         }
         sample
     }
 
-    pub fn influences(&self, asked: &SamplePoint) -> Influences<'_> {
+    /// The fields that act at `point`, in the order in which they are blended.
+    pub fn influences(&self, point: &SamplePoint) -> Influences<'_> {
         let mut influences = Influences::new();
-        self.index.for_each_near(asked.position, asked.ahead, |index| {
-            if let Some(mut influence) = Influence::of(&self.list[index], asked) {
-                influence.standing = self.standing(&influence, asked);
+        self.index.for_each_near(point.position, point.ahead, |index| {
+            if let Some(mut influence) = Influence::evaluate(&self.list[index], point) {
+                influence.relation = self.relation(&influence, point);
                 influences.push(influence);
             }
         });
-        // Summing in this order too keeps every bit independent of the order of spawning.
-        influences.sort_unstable_by(Influence::precedence);
-        settle_seams(&mut influences);
-        let covering = influences.iter().position(|it| it.overrides() && it.weight == 1.0);
-        let acting = &influences[..covering.map_or(influences.len(), |last| last + 1)];
-        if let Some(first) = acting.iter().rposition(|it| it.settings().discards_above) {
-            influences.drain(..first);
+        // Adding fields are sorted too, so that the rounding of their sum doesn't depend on the order of spawning.
+        influences.sort_unstable_by(Influence::blend_order);
+        resolve_seams(&mut influences);
+        // A field that overrides at full weight hides all later fields, so those can't discard anything.
+        let opaque = influences.iter().position(|it| it.overrides() && it.weight == 1.0);
+        let visible = &influences[..opaque.map_or(influences.len(), |last| last + 1)];
+        if let Some(first_kept) = visible.iter().rposition(|it| it.settings().discards_above) {
+            influences.drain(..first_kept);
         }
         influences
     }
 
-    fn standing(&self, influence: &Influence, asked: &SamplePoint) -> Standing {
-        let other = &influence.field.place;
-        if other.hub.is_some() && other.hub == asked.body {
-            return Standing::Satellite;
+    /// Decides whether a field's body is a primary, a peer or a satellite of the body that is sampled for.
+    fn relation(&self, influence: &Influence, point: &SamplePoint) -> Relation {
+        let source = &influence.field.state;
+        if source.dynamic_orbit_root.is_some() && source.dynamic_orbit_root == point.body {
+            return Relation::Satellite;
         }
-        let Some(mass) = other.mass else {
-            return Standing::World;
+        let Some(source_mass) = source.dynamic_mass else {
+            return Relation::Primary;
         };
-        let there = SamplePoint::at(other.pose.translation);
-        let reaching =
-            self.on_dynamic_body(asked.body).find(|it| Influence::of(it, &there).is_some());
-        match reaching.and_then(|own| own.place.mass) {
-            Some(own) if own >= OUTWEIGHING * mass => Standing::Satellite,
-            Some(own) if mass < OUTWEIGHING * own => Standing::Peer,
-            _ => Standing::World,
+        // The masses matter only if one of the sampled body's own fields acts on the source in return.
+        let at_source = SamplePoint::at(source.pose.translation);
+        let own_field = self
+            .on_dynamic_body(point.body)
+            .find(|field| Influence::evaluate(field, &at_source).is_some());
+        match own_field.and_then(|field| field.state.dynamic_mass) {
+            Some(own_mass) if own_mass >= SATELLITE_MASS_RATIO * source_mass => Relation::Satellite,
+            Some(own_mass) if source_mass < SATELLITE_MASS_RATIO * own_mass => Relation::Peer,
+            _ => Relation::Primary,
         }
     }
 }
 
+/// The dominant field among sorted `influences`: the first that overrides or, if none does, the first of all.
 #[inline]
-pub(crate) fn ruler_of<'i, 'a>(influences: &'i [Influence<'a>]) -> Option<&'i Influence<'a>> {
+pub(crate) fn dominant_field<'i, 'a>(influences: &'i [Influence<'a>]) -> Option<&'i Influence<'a>> {
     influences.iter().find(|influence| influence.overrides()).or(influences.first())
 }
 
-/// Gives each field's part of the pull, and returns the share of avian's `Gravity` that is left.
+/// Calls `visit` with each of the sorted `influences` and its contribution to the blended gravity, in m/s². Returns
+/// the fraction of avian's `Gravity` that no field has overridden.
 #[inline]
-pub(crate) fn share_out(influences: &[Influence], mut visit: impl FnMut(&Influence, Vec3)) -> f32 {
-    let mut uncovered = 1.0;
+pub(crate) fn for_each_contribution(
+    influences: &[Influence],
+    mut visit: impl FnMut(&Influence, Vec3),
+) -> f32 {
+    let mut remaining_weight = 1.0;
     for influence in influences {
-        visit(influence, influence.pull * (influence.weight * uncovered));
+        visit(influence, influence.gravity * (influence.weight * remaining_weight));
         if influence.overrides() {
-            uncovered *= 1.0 - influence.weight;
+            remaining_weight *= 1.0 - influence.weight;
         }
     }
-    uncovered
+    remaining_weight
 }

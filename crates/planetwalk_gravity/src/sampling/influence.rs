@@ -1,4 +1,4 @@
-//! What one field does at one point, and which of two comes first.
+//! The effect of one field at one point, and the order in which overlapping fields are blended.
 
 use std::cmp::Ordering;
 
@@ -7,77 +7,86 @@ use bevy::prelude::*;
 
 use crate::{
     GravityBlend, GravityField, SamplePoint,
-    placement::{PlacedField, ScaledField},
+    field::placed_field::{PlacedField, ScaledField},
 };
 
+/// The effect of one field at a sampled point, before it is blended with other fields.
 pub(crate) struct Influence<'a> {
     pub field: &'a PlacedField,
     pub scaled: &'a ScaledField,
-    pub pull: Vec3,
+    /// The field's acceleration at the point in world space, in m/s², before `weight` is applied.
+    pub gravity: Vec3,
+    /// How far the field has faded in, from 0 at its region's boundary to 1 at the depth of its `fade`.
     pub weight: f32,
+    /// The field's rotation in the world at the sampled time.
     pub rotation: Quat,
-    /// The point, in the field's own space.
-    pub point: Vec3,
+    /// The sampled point relative to the field's origin, in the field's axes.
+    pub local_point: Vec3,
+    /// The point's height above the field's surface, in metres.
     pub height: f32,
-    /// The hysteresis, if the field ruled before.
-    pub favour: f32,
-    pub standing: Standing,
-    /// The distance to the field's surface, less hysteresis.
-    remoteness: f32,
+    /// The field's hysteresis in metres if the field was dominant before, and otherwise zero.
+    pub hysteresis: f32,
+    pub relation: Relation,
+    /// The distance to the field's surface, minus `hysteresis`. The field with the least comes first.
+    biased_distance: f32,
 }
 
-/// What a field's body is to the body that asks.
+/// What a field's rigid body is to the body that gravity is sampled for.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Standing {
-    World,
-    /// Each pulls the other, and neither is much the heavier.
+pub(crate) enum Relation {
+    /// The usual case: the field's body is a planet, or the like, that can carry the sampled body along.
+    Primary,
+    /// The two bodies pull each other, and neither is much heavier than the other.
     Peer,
-    /// It goes round the asker.
+    /// The field's body orbits the sampled body on rails, or is pulled by it and is much lighter.
     Satellite,
 }
 
 impl<'a> Influence<'a> {
+    /// Evaluates `field` at a point. Returns `None` if the field is inactive, is on the sampled body itself, or doesn't
+    /// act on that point or its layers. The [`relation`](Self::relation) is left as [`Relation::Primary`].
     #[inline]
-    pub fn of(field: &'a PlacedField, asked: &SamplePoint) -> Option<Self> {
-        let (place, scaled) = (&field.place, field.scaled.as_deref()?);
+    pub fn evaluate(field: &'a PlacedField, point: &SamplePoint) -> Option<Self> {
+        let (state, scaled) = (&field.state, field.scaled.as_deref()?);
         let settings = &scaled.settings;
-        let offset = asked.position - place.pose.translation - place.velocity * asked.ahead;
-        let on_layer = settings.layers == LayerMask::ALL || settings.layers.0 & asked.layers.0 != 0;
-        let is_own = place.carrier.is_some() && place.carrier == asked.body;
-        // Parry panics on a point that is not finite.
+        let offset = point.position - state.pose.translation - state.velocity * point.ahead;
+        let on_layer = settings.layers == LayerMask::ALL || settings.layers.0 & point.layers.0 != 0;
+        let is_own_field = state.carrier.is_some() && state.carrier == point.body;
+        // Reject a point that isn't finite, because parry would panic on it.
         let distance_squared = offset.length_squared();
-        let in_reach =
-            distance_squared.is_finite() && distance_squared <= scaled.extent * scaled.extent;
-        if !in_reach || !on_layer || is_own {
+        let in_range = distance_squared.is_finite()
+            && distance_squared <= scaled.bounding_radius * scaled.bounding_radius;
+        if !in_range || !on_layer || is_own_field {
             return None;
         }
 
-        let mut rotation = place.pose.rotation;
-        if place.spin != Vec3::ZERO {
-            rotation = Quat::from_scaled_axis(place.spin * asked.ahead) * rotation;
+        let mut rotation = state.pose.rotation;
+        if state.angular_velocity != Vec3::ZERO {
+            rotation = Quat::from_scaled_axis(state.angular_velocity * point.ahead) * rotation;
         }
-        let point = Some(rotation.inverse() * offset).filter(|point| point.is_finite())?;
-        let pull = scaled.attractor.pull(point);
-        let favour = if asked.previous == Some(field.entity) { settings.hysteresis } else { 0.0 };
-        let depth = scaled.depth(point, pull.distance);
-        if depth + favour < 0.0 {
+        let local_point = Some(rotation.inverse() * offset).filter(|it| it.is_finite())?;
+        let to_shape = scaled.attractor.project(local_point);
+        let hysteresis =
+            if point.previous == Some(field.entity) { settings.hysteresis } else { 0.0 };
+        let depth = scaled.depth_in_region(local_point, to_shape.distance);
+        if depth + hysteresis < 0.0 {
             return None;
         }
         Some(Self {
             field,
             scaled,
-            pull: rotation * pull.direction * settings.strength_at(pull.distance),
+            gravity: rotation * to_shape.direction * settings.strength_at(to_shape.distance),
             weight: if settings.fade > 0.0 {
                 SmoothStepCurve.sample_clamped(depth / settings.fade)
             } else {
                 1.0
             },
             rotation,
-            point,
-            height: (pull.distance - settings.surface) * settings.strength.signum(),
-            favour,
-            standing: Standing::World,
-            remoteness: (pull.distance - settings.surface).abs() - favour,
+            local_point,
+            height: (to_shape.distance - settings.surface) * settings.strength.signum(),
+            hysteresis,
+            relation: Relation::Primary,
+            biased_distance: (to_shape.distance - settings.surface).abs() - hysteresis,
         })
     }
 
@@ -86,10 +95,11 @@ impl<'a> Influence<'a> {
         &self.scaled.settings
     }
 
-    pub fn velocity_at(&self, asked: &SamplePoint) -> Vec3 {
-        let place = &self.field.place;
-        let offset = asked.position - place.pose.translation - place.velocity * asked.ahead;
-        place.velocity + place.spin.cross(offset)
+    /// The velocity that `point` would have if it were fixed to the field.
+    pub fn velocity_at(&self, point: &SamplePoint) -> Vec3 {
+        let state = &self.field.state;
+        let offset = point.position - state.pose.translation - state.velocity * point.ahead;
+        state.velocity + state.angular_velocity.cross(offset)
     }
 
     #[inline]
@@ -97,29 +107,33 @@ impl<'a> Influence<'a> {
         self.settings().blend == GravityBlend::Override
     }
 
-    /// Two bodies that carried each other would pass one acceleration to and fro for ever.
+    /// Whether the sampled body inherits the acceleration of the field's body. A peer or a satellite never carries,
+    /// because two bodies that carried each other would pass one acceleration back and forth for ever.
     #[inline]
     pub fn carries(&self) -> bool {
-        self.settings().carries && self.standing == Standing::World
+        self.settings().carries && self.relation == Relation::Primary
     }
 
-    pub fn precedence(&self, other: &Self) -> Ordering {
-        let tie_break = |influence: &Self| {
-            [influence.pull, influence.field.place.pose.translation, Vec3::splat(influence.weight)]
+    /// Compares two fields for blending. The lesser field is blended first.
+    pub fn blend_order(&self, other: &Self) -> Ordering {
+        // Ties are broken by values and not by entities, so that the order of spawning doesn't matter.
+        let tie_break = |it: &Self| {
+            [it.gravity, it.field.state.pose.translation, Vec3::splat(it.weight)]
                 .map(|vector| vector.to_array().map(f32::to_bits))
         };
-        // A moon that ruled its planet would cut that planet off from its sun.
-        let is_satellite = |influence: &Self| influence.standing == Standing::Satellite;
+        // Satellites come last. A moon that was its planet's dominant field would cut that planet off from its sun.
+        let is_satellite = |influence: &Self| influence.relation == Relation::Satellite;
         (other.settings().priority.cmp(&self.settings().priority))
             .then(self.overrides().cmp(&other.overrides()))
             .then(is_satellite(self).cmp(&is_satellite(other)))
-            .then(self.remoteness.total_cmp(&other.remoteness))
+            .then(self.biased_distance.total_cmp(&other.biased_distance))
             .then_with(|| tie_break(self).cmp(&tie_break(other)))
     }
 
-    /// The speed of a circle about the field's origin, if it pulls toward that.
+    /// The speed of a circular orbit around the field's origin, through the sampled point. Returns `None` if the field
+    /// is directional, or doesn't pull toward its origin there.
     pub fn orbital_speed(&self) -> Option<f32> {
-        let squared = -self.pull.dot(self.rotation * self.point) * self.weight;
+        let squared = -self.gravity.dot(self.rotation * self.local_point) * self.weight;
         (squared > 0.0 && self.scaled.attractor.plane_down().is_none()).then(|| squared.sqrt())
     }
 }

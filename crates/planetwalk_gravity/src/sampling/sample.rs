@@ -1,34 +1,39 @@
-//! What the sampler is asked, and what it answers.
+//! The input and the output of sampling gravity.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
 
-/// A place to sample at, and who is asking. A bare `Vec3` converts into one.
+/// Gravity weaker than this, in m/s², counts as weightlessness. Fields that cancel each other leave a rounding error
+/// that may point in any direction, and that must not be taken for "down".
+const MIN_GRAVITY: f32 = 1e-4;
+
+/// A position at which to sample gravity, and the body to sample it for. A plain `Vec3` converts into a `SamplePoint`.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_gravity::*};
 /// fn pull_on_ship(sampler: &GravitySampler, ship: Entity, position: Vec3) -> Vec3 {
-///     // Without the ship's own deck gravity.
+///     // Leave out the ship's own deck gravity.
 ///     sampler.sample(SamplePoint::at(position).with_body(ship)).gravity
 /// }
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SamplePoint {
-    /// The place in the world.
+    /// The position in world space.
     pub position: Vec3,
-    /// The collision layers that the asker is a member of. Default: all.
+    /// The collision layers that the sampled body is a member of. Default: all.
     pub layers: LayerMask,
-    /// The rigid body that asks. Its own fields are left out. Default: none.
+    /// The rigid body to sample gravity for. That body's own fields are left out. Default: none.
     pub body: Option<Entity>,
-    /// The field that ruled before, which hysteresis favours. Default: none.
+    /// The field that was dominant in the previous sample, which hysteresis favours. Default: none.
     pub previous: Option<Entity>,
-    /// Seconds to look ahead, during which fields keep their velocity and spin. Default: 0.
+    /// How many seconds into the future to sample. Fields are extrapolated by their linear and angular velocities.
+    /// Default: 0.
     pub ahead: f32,
 }
 
 impl SamplePoint {
-    /// Asks about `position`, with the defaults.
+    /// A sample point at `position`, with the defaults for everything else.
     #[inline]
     pub fn at(position: Vec3) -> Self {
         Self { position, layers: LayerMask::ALL, body: None, previous: None, ahead: 0.0 }
@@ -70,32 +75,31 @@ impl From<Vec3> for SamplePoint {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct GravitySample {
-    /// The pull in m/s², less what the [`carrier`](Self::carrier) falls with: on an orbiting planet,
-    /// only the tide is left of its sun. Always finite.
+    /// The acceleration of gravity in m/s², which is always finite. It excludes the gravity in which the
+    /// [`carrier`](Self::carrier) is itself falling: on an orbiting planet, only the sun's tidal force is left.
     pub gravity: Vec3,
-    /// The field that rules here: the first that overrides or, failing that, the first that adds.
+    /// The dominant ("ruling") field here: the first field that overrides or, if none does, the first that adds.
     /// `None` where only avian's `Gravity` acts.
     #[entities]
     pub field: Option<Entity>,
-    /// The rigid body that the ruling field is on, if it [carries](crate::GravityField::carries) things.
+    /// The rigid body that the dominant field is on, if that field [carries](crate::GravityField::carries) bodies.
     #[entities]
     pub carrier: Option<Entity>,
-    /// The acceleration of that body in m/s². A free body gets it on top of the pull; it plays no
-    /// part in which way is up.
+    /// The acceleration of the [`carrier`](Self::carrier) in m/s². A free body gets this acceleration in addition to
+    /// [`gravity`](Self::gravity), but it doesn't affect the up direction.
     pub carrier_acceleration: Vec3,
 }
 
 impl GravitySample {
-    /// The direction opposite to the pull, or `None` in weightlessness.
+    /// The up direction, which is opposite to gravity, or `None` in weightlessness.
     #[inline]
     pub fn up(&self) -> Option<Dir3> {
-        // Opposed fields leave a rounding error that points anywhere.
         let (up, strength) = Dir3::new_and_length(-self.gravity).ok()?;
-        (strength > 1e-4).then_some(up)
+        (strength > MIN_GRAVITY).then_some(up)
     }
 }
 
-/// How a point lies in one field, whether or not that field rules there.
+/// A point's relation to one gravity field, whether or not that field is dominant there.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FieldSample {
@@ -103,7 +107,7 @@ pub struct FieldSample {
     pub field: Entity,
     /// The height in metres above the field's [surface](crate::GravityField::surface).
     pub height: f32,
-    /// The unit direction against this field's own pull, or zero where it has none.
+    /// The unit direction opposite to this field's own gravity, or zero where the field doesn't pull.
     pub up: Vec3,
     /// The field's rotation in the world.
     pub rotation: Quat,

@@ -1,51 +1,63 @@
-//! Where two rooms with directional fields meet at an angle.
+//! Chooses between two directional fields that meet at an angle, such as those of a floor and a walkable wall.
 //!
-//! The nearer plane is no guide there: under a room's middle, or round an outer corner, it is the plane of
-//! the room that one is not in. So the two hand over where their floors would be mitred, on the plane
-//! where the heights above both are equal, and each keeps the side that its own origin is on.
+//! Choosing the nearer surface fails here. Below the middle of a room, or around an outer corner, the nearer plane
+//! belongs to the room that the point isn't in. So the boundary between the two fields is the plane that is equally
+//! high above both floors, and each field keeps the side that its own origin is on.
 
 use bevy::prelude::*;
 
-use crate::influence::Influence;
+use super::influence::Influence;
 
-/// Ups that lean together or apart by less than this, in radians, make no corner.
-const PARALLEL: f32 = 0.02;
+/// Two fields form a corner only if their up directions lean together or apart by more than this, in radians.
+/// Between fields that are more nearly parallel, the nearest surface wins as usual.
+const MIN_CORNER_ANGLE: f32 = 0.02;
 
-/// Moves the room whose side of a seam the point is on before its neighbours.
-pub(crate) fn settle_seams(influences: &mut [Influence]) {
+/// Reorders the sorted `influences`, so that the field on whose side of a seam the point lies is the first that
+/// overrides.
+pub(crate) fn resolve_seams(influences: &mut [Influence]) {
     let Some(first) = influences.iter().position(Influence::overrides) else {
         return;
     };
-    let rivals = &mut influences[first..];
-    for next in 1..rivals.len() {
-        if takes_over(&rivals[next], &rivals[0]) == Some(true) {
-            rivals[..=next].rotate_right(1);
+    let candidates = &mut influences[first..];
+    for next in 1..candidates.len() {
+        if wins_at_seam(&candidates[next], &candidates[0]) == Some(true) {
+            candidates[..=next].rotate_right(1);
         }
     }
 }
 
-/// `None` unless the two are neighbours at an angle.
-fn takes_over(rival: &Influence, ruler: &Influence) -> Option<bool> {
-    let ((rival_up, rival_height), (ruler_up, ruler_height)) = (floor(rival)?, floor(ruler)?);
-    let way = rival.field.place.pose.translation - ruler.field.place.pose.translation;
-    let holds = |room: &Influence, offset: Vec3| {
-        let point = room.field.place.pose.rotation.inverse() * offset;
-        room.scaled.depth(point, room.scaled.attractor.pull(point).distance) >= 0.0
+/// Whether the sampled point is on the `challenger`'s side of its seam with the `dominant` field.
+///
+/// Returns `None` if the two have no seam. They have one if both are overriding directional fields of one priority,
+/// they meet at an angle, and neither has its origin inside the other's region.
+fn wins_at_seam(challenger: &Influence, dominant: &Influence) -> Option<bool> {
+    let (challenger_up, challenger_height) = up_and_height(challenger)?;
+    let (dominant_up, dominant_height) = up_and_height(dominant)?;
+    let to_challenger =
+        challenger.field.state.pose.translation - dominant.field.state.pose.translation;
+    let region_contains = |influence: &Influence, offset: Vec3| {
+        let point = influence.field.state.pose.rotation.inverse() * offset;
+        let scaled = influence.scaled;
+        scaled.depth_in_region(point, scaled.attractor.project(point).distance) >= 0.0
     };
-    let are_neighbours = rival.overrides()
-        && rival.settings().priority == ruler.settings().priority
-        && !holds(ruler, way)
-        && !holds(rival, -way);
-    // Positive in an inner corner.
-    let bend = (ruler_up - rival_up).dot(way.normalize_or_zero());
-    (are_neighbours && bend.abs() > PARALLEL)
-        .then(|| bend.signum() * (ruler_height - rival_height) + rival.favour > ruler.favour)
+    let are_neighbours = challenger.overrides()
+        && challenger.settings().priority == dominant.settings().priority
+        && !region_contains(dominant, to_challenger)
+        && !region_contains(challenger, -to_challenger);
+    // The concavity is positive at an inner corner, where the field with the lesser height wins. It is negative at an
+    // outer corner, where the field with the greater height wins.
+    let concavity = (dominant_up - challenger_up).dot(to_challenger.normalize_or_zero());
+    (are_neighbours && concavity.abs() > MIN_CORNER_ANGLE).then(|| {
+        concavity.signum() * (dominant_height - challenger_height) + challenger.hysteresis
+            > dominant.hysteresis
+    })
 }
 
-/// A directional field's up, and the point's height along it, which is negative below the surface.
-fn floor(room: &Influence) -> Option<(Vec3, f32)> {
-    let settings = room.settings();
-    let down = room.scaled.attractor.plane_down().filter(|_| settings.strength != 0.0)?;
+/// A directional field's up direction in the world, and the sampled point's height along it, which is negative below
+/// the surface. Returns `None` for a field of any other shape, or of zero strength.
+fn up_and_height(influence: &Influence) -> Option<(Vec3, f32)> {
+    let settings = influence.settings();
+    let down = influence.scaled.attractor.plane_down().filter(|_| settings.strength != 0.0)?;
     let up = -down * settings.strength.signum();
-    Some((room.rotation * up, room.point.dot(up) - settings.surface))
+    Some((influence.rotation * up, influence.local_point.dot(up) - settings.surface))
 }

@@ -1,49 +1,53 @@
-//! The colliders below a field that has none of its own, as a loaded scene has them.
+//! Builds a field's shape from the colliders of its descendants, which is where a loaded scene has its colliders.
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
 use planetwalk_collision::WorldPoses;
 
-use crate::{
-    mesh::FieldMeshes,
-    pull::{Attractor, Piece},
+use super::{
+    attractor::{Attractor, CompoundPart},
+    mesh::FieldMeshCache,
 };
 
+/// Finds the colliders below a field whose shape is `GravityShape::Collider`, but that has no collider of its own.
 #[derive(SystemParam)]
-pub(crate) struct CollidersBelow<'w, 's> {
+pub(crate) struct ChildColliders<'w, 's> {
     children: Query<'w, 's, &'static Children>,
     parents: Query<'w, 's, &'static ChildOf>,
     solids: Query<'w, 's, &'static Collider, Without<Sensor>>,
-    kinds: Query<'w, 's, &'static RigidBody>,
+    rigid_bodies: Query<'w, 's, &'static RigidBody>,
     changed: Query<'w, 's, Entity, Or<(Changed<Collider>, Changed<ColliderTransform>)>>,
 }
 
-impl CollidersBelow<'_, '_> {
-    /// Those that move with the field. Props that lie about in its scene don't pull.
-    pub fn gather(
+impl ChildColliders<'_, '_> {
+    /// Builds one shape from the solid colliders below `field` that belong to the field's own rigid body or to a
+    /// static one. Loose props in the field's scene are left out, so they don't pull. Returns `None` if no collider
+    /// qualifies.
+    pub fn build_compound(
         &self,
         field: Entity,
         poses: &WorldPoses,
-        meshes: &mut FieldMeshes,
+        meshes: &mut FieldMeshCache,
     ) -> Option<Attractor> {
-        let (origin, carrier) = poses.get(field);
-        let piece = |entity| {
+        let (field_pose, carrier) = poses.get(field);
+        let to_part = |entity| {
             let (collider, (pose, body)) = (self.solids.get(entity).ok()?, poses.get(entity));
             let is_static =
-                || body.is_some_and(|it| self.kinds.get(it).is_ok_and(RigidBody::is_static));
-            let pose = origin.to_isometry().inverse_mul(pose.to_isometry());
-            let attractor =
-                (body == carrier || is_static()).then(|| Attractor::of(collider, meshes))??;
-            Some(Piece::new(pose, attractor, Some(entity)))
+                || body.is_some_and(|it| self.rigid_bodies.get(it).is_ok_and(RigidBody::is_static));
+            let pose = field_pose.to_isometry().inverse_mul(pose.to_isometry());
+            let attractor = (body == carrier || is_static())
+                .then(|| Attractor::from_collider(collider, meshes))??;
+            Some(CompoundPart::new(pose, attractor, Some(entity)))
         };
-        let pieces: Vec<_> = self.children.iter_descendants(field).filter_map(piece).collect();
-        (!pieces.is_empty()).then_some(Attractor::Pieces(pieces))
+        let parts: Vec<_> = self.children.iter_descendants(field).filter_map(to_part).collect();
+        (!parts.is_empty()).then_some(Attractor::Compound(parts))
     }
 
-    /// Whether any was added, reshaped, moved or taken away since the calling system last ran.
-    pub fn have_changed(&self, field: Entity, pieces: &[Piece]) -> bool {
-        let is_below = |entity| self.parents.iter_ancestors(entity).any(|above| above == field);
-        self.changed.iter().any(is_below)
-            || pieces.iter().filter_map(|piece| piece.source).any(|it| !self.solids.contains(it))
+    /// Whether a collider below `field` was added, reshaped or moved since the calling system last ran, or the
+    /// collider of one of `parts` was removed.
+    pub fn have_changed(&self, field: Entity, parts: &[CompoundPart]) -> bool {
+        let is_below_field = |entity| self.parents.iter_ancestors(entity).any(|it| it == field);
+        self.changed.iter().any(is_below_field)
+            || parts.iter().filter_map(|part| part.collider).any(|it| !self.solids.contains(it))
     }
 }

@@ -1,8 +1,11 @@
-//! The nearest place on a trimesh, a heightfield or voxels, and whether a point is under that surface.
+//! The signed distance from a point to a trimesh, a heightfield or voxels, by angle-weighted pseudonormals.
 //!
-//! All three are searched as triangles in a tree, since parry tries every cell of a heightfield. A point is
-//! inside if it is behind the faces that meet at the nearest place, each weighted by its angle there. A mesh
-//! that is open, or that faces inward, has no inside and pulls from both sides.
+//! 1. Find the nearest point of the surface. All three kinds of shape are converted to triangles in a
+//!    [`TriangleTree`], because parry's own query tests every cell of a heightfield.
+//! 2. Sum the normals of the triangles that meet at that point, each weighted by the angle that it spans there.
+//! 3. The query point is inside the shape if it lies behind that summed normal.
+//!
+//! A mesh that is open, or that faces inward, has no inside and pulls from both sides.
 
 use std::{f32::consts::PI, sync::Arc};
 
@@ -12,32 +15,46 @@ use avian3d::parry::{
 };
 use bevy::{platform::collections::HashMap, prelude::*};
 
-use crate::slabs::SlabTree;
+use super::triangle_tree::TriangleTree;
 
-/// A mesh is closed if its open edges are shorter than this share of the root of its area.
-const SMALL_HOLES: f32 = 0.5;
+/// A mesh counts as closed if the total length of its open edges is less than this fraction of the square root of its
+/// area. That tolerates the small holes that a modelled planet may have.
+const MAX_OPEN_EDGE_FRACTION: f32 = 0.5;
+/// The size of the grid on which vertices are welded, as a fraction of the mesh's longest side. If it were too small,
+/// rounding would make a closed mesh's seams look like open edges.
+const WELD_GRID_FRACTION: f32 = 1e-5;
+/// Points nearer together than this many metres count as the same point of the surface. The tolerance grows by as
+/// much again for each metre from the mesh's origin. If it were too small, rounding would hide some of the triangles
+/// that meet at an edge or a vertex, and the sign of the distance could be wrong there.
+const SURFACE_TOLERANCE: f32 = 1e-5;
 
-enum Inside {
-    Nowhere,
+/// Which points can be inside a mesh.
+enum Interior {
+    /// No point is inside, because the mesh is open or faces inward.
+    None,
+    /// The points that a closed mesh encloses.
     Enclosed,
-    /// Straight under the surface.
+    /// The points straight under a heightfield.
     Beneath,
 }
 
+/// A trimesh, a heightfield or voxels, prepared for signed distance queries.
 pub(crate) struct FieldMesh {
+    /// The collider's shape that the triangles came from.
     pub source: SharedShape,
-    tree: SlabTree,
+    tree: TriangleTree,
     bounds: Aabb,
-    inside: Inside,
+    interior: Interior,
 }
 
-/// The meshes in use, which take long to make.
+/// Caches each [`FieldMesh`] that is in use, because building one is slow. The key is the address of the source shape,
+/// which can't be reused while the cached mesh keeps that shape alive.
 #[derive(Default)]
-pub(crate) struct FieldMeshes(HashMap<usize, Arc<FieldMesh>>);
+pub(crate) struct FieldMeshCache(HashMap<usize, Arc<FieldMesh>>);
 
-impl FieldMeshes {
-    /// `None` for any other kind of shape.
-    pub fn of(&mut self, shape: &SharedShape) -> Option<Arc<FieldMesh>> {
+impl FieldMeshCache {
+    /// The mesh for `shape`, or `None` if the shape isn't a trimesh, a heightfield or voxels.
+    pub fn get_or_build(&mut self, shape: &SharedShape) -> Option<Arc<FieldMesh>> {
         let address = Arc::as_ptr(&shape.0).addr();
         if !self.0.contains_key(&address) {
             self.0.insert(address, Arc::new(FieldMesh::new(shape)?));
@@ -45,85 +62,93 @@ impl FieldMeshes {
         self.0.get(&address).cloned()
     }
 
-    pub fn forget_unused(&mut self) {
+    /// Drops the meshes that no field refers to any more.
+    pub fn remove_unused(&mut self) {
         self.0.retain(|_, mesh| Arc::strong_count(mesh) > 1);
     }
 }
 
 impl FieldMesh {
     fn new(source: &SharedShape) -> Option<Self> {
-        let (faces, inside) = match source.as_typed_shape() {
+        let (triangles, interior) = match source.as_typed_shape() {
             TypedShape::TriMesh(mesh) => {
-                let inside =
-                    if encloses_a_solid(mesh) { Inside::Enclosed } else { Inside::Nowhere };
-                (mesh.triangles().collect(), inside)
+                let interior =
+                    if encloses_a_solid(mesh) { Interior::Enclosed } else { Interior::None };
+                (mesh.triangles().collect(), interior)
             }
-            TypedShape::HeightField(field) => (field.triangles().collect(), Inside::Beneath),
+            TypedShape::HeightField(field) => (field.triangles().collect(), Interior::Beneath),
             TypedShape::Voxels(voxels) => {
-                let (corners, faces) = voxels.to_trimesh();
-                let faces =
-                    faces.iter().map(|face| face.map(|index| corners[index as usize]).into());
-                (faces.collect(), Inside::Enclosed)
+                let (vertices, faces) = voxels.to_trimesh();
+                let triangles =
+                    faces.iter().map(|face| face.map(|index| vertices[index as usize]).into());
+                (triangles.collect(), Interior::Enclosed)
             }
             _ => return None,
         };
-        let (tree, bounds) = (SlabTree::new(faces), source.compute_local_aabb());
-        Some(Self { source: source.clone(), tree, bounds, inside })
+        let (tree, bounds) = (TriangleTree::new(triangles), source.compute_local_aabb());
+        Some(Self { source: source.clone(), tree, bounds, interior })
     }
 
-    /// The unit direction that leads out, and the distance from the surface, which is negative inside.
-    pub fn way_out(&self, point: Vec3) -> (Vec3, f32) {
-        let Some(nearest) = self.tree.nearest(point) else {
+    /// The outward unit direction at `point`, and the distance from the surface, which is negative inside the mesh.
+    pub fn signed_distance(&self, point: Vec3) -> (Vec3, f32) {
+        let Some(nearest) = self.tree.nearest_point(point) else {
             return (Vec3::ZERO, 0.0);
         };
         let (away, distance) = (point - nearest).normalize_and_length();
-        let (slack, bounds) = (1e-5 * (1.0 + nearest.abs().max_element()), self.bounds);
-        let is_within = point.cmpge(bounds.mins) & point.cmple(bounds.maxs);
-        let can_be_inside = match self.inside {
-            Inside::Nowhere => false,
-            Inside::Enclosed => is_within.all(),
-            Inside::Beneath => is_within.x && is_within.z && point.y <= bounds.maxs.y,
+        let tolerance = SURFACE_TOLERANCE * (1.0 + nearest.abs().max_element());
+        let in_bounds = point.cmpge(self.bounds.mins) & point.cmple(self.bounds.maxs);
+        let can_be_inside = match self.interior {
+            Interior::None => false,
+            Interior::Enclosed => in_bounds.all(),
+            Interior::Beneath => in_bounds.x && in_bounds.z && point.y <= self.bounds.maxs.y,
         };
-        if !can_be_inside && distance > slack {
+        if !can_be_inside && distance > tolerance {
             return (away, distance);
         }
-        let mut near = Vec3::ZERO;
-        self.tree.search(nearest, slack, &mut |face, _| {
-            near += weighted_normal(face, nearest, slack);
-            slack
+        let mut pseudonormal = Vec3::ZERO;
+        self.tree.for_each_within(nearest, tolerance, &mut |triangle, _| {
+            pseudonormal += angle_weighted_normal(triangle, nearest, tolerance);
+            tolerance
         });
-        match near.normalize_or_zero() {
-            normal if distance <= slack => (normal, 0.0),
+        match pseudonormal.normalize_or_zero() {
+            // On the surface itself, `away` is only rounding error.
+            normal if distance <= tolerance => (normal, 0.0),
             normal if normal.dot(away) < 0.0 => (-away, -distance),
             _ => (away, distance),
         }
     }
 }
 
-/// The face's normal times the angle that it takes up round `place`.
-fn weighted_normal(face: &Triangle, place: Vec3, slack: f32) -> Vec3 {
-    let Triangle { a, b, c } = *face;
-    let at_corner =
-        [(a, b, c), (b, c, a), (c, a, b)].into_iter().find(|it| it.0.distance(place) <= slack);
-    face.normal().unwrap_or_default()
+/// The triangle's normal, times the angle that the triangle spans at `point`. That is the corner's angle if `point` is
+/// within `tolerance` of a vertex, and π otherwise.
+fn angle_weighted_normal(triangle: &Triangle, point: Vec3, tolerance: f32) -> Vec3 {
+    let Triangle { a, b, c } = *triangle;
+    let at_corner = [(a, b, c), (b, c, a), (c, a, b)]
+        .into_iter()
+        .find(|(corner, ..)| corner.distance(point) <= tolerance);
+    triangle.normal().unwrap_or_default()
         * at_corner.map_or(PI, |(corner, next, last)| (next - corner).angle_between(last - corner))
 }
 
-/// Corners are matched by their places, since a mesh for drawing repeats them along its seams.
+/// Whether `mesh` faces outward and is closed, apart from small holes.
+///
+/// Edges are matched by the positions of their ends and not by their indices, because a render mesh duplicates its
+/// vertices along its seams.
 fn encloses_a_solid(mesh: &TriMesh) -> bool {
     let bounds = mesh.local_aabb();
-    let (middle, grid) = (bounds.center(), 1e-5 * bounds.extents().max_element());
-    let mut unmatched: HashMap<[[i32; 3]; 2], f32> = HashMap::new();
+    let (center, grid) = (bounds.center(), WELD_GRID_FRACTION * bounds.extents().max_element());
+    // Two triangles that share an edge run along it in opposite directions, so their signed lengths cancel.
+    let mut edge_sums: HashMap<[[i32; 3]; 2], f32> = HashMap::new();
     let (mut area, mut volume) = (0.0, 0.0);
-    for face in mesh.triangles() {
-        let [a, b, c] = face.vertices().map(|corner| corner - middle);
-        (area, volume) = (area + face.area(), volume + a.dot(b.cross(c)));
+    for triangle in mesh.triangles() {
+        let [a, b, c] = triangle.vertices().map(|vertex| vertex - center);
+        (area, volume) = (area + triangle.area(), volume + a.dot(b.cross(c)));
         for (from, to) in [(a, b), (b, c), (c, a)] {
             let [start, end] = [from, to].map(|at| (at / grid).round().as_ivec3().to_array());
             let length = from.distance(to) * if start < end { 1.0 } else { -1.0 };
-            *unmatched.entry([start.min(end), start.max(end)]).or_default() += length;
+            *edge_sums.entry([start.min(end), start.max(end)]).or_default() += length;
         }
     }
-    let open: f32 = unmatched.values().map(|length| length.abs()).sum();
-    volume > 0.0 && open < SMALL_HOLES * area.sqrt()
+    let open_length: f32 = edge_sums.values().map(|length| length.abs()).sum();
+    volume > 0.0 && open_length < MAX_OPEN_EDGE_FRACTION * area.sqrt()
 }

@@ -1,0 +1,16 @@
+//! Applies the sampled gravity to rigid bodies.
+//!
+//! In each tick, in this order:
+//!
+//! 1. [`local_gravity`] samples the gravity at each body into its [`LocalGravity`](crate::LocalGravity), and wakes a
+//!    sleeping body whose gravity has changed.
+//! 2. [`reaction`] applies the equal and opposite force to each dynamic body whose field pulls another body.
+//! 3. [`interpolation`] turns on transform interpolation for bodies that travel with an interpolated body.
+//! 4. [`acceleration`] accelerates each dynamic body by its `LocalGravity`, inside avian's step.
+//!
+//! Walkers get a `LocalGravity` here too, but their character controller applies it.
+
+pub(crate) mod acceleration;
+pub(crate) mod interpolation;
+pub(crate) mod local_gravity;
+pub(crate) mod reaction;

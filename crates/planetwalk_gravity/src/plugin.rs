@@ -1,0 +1,137 @@
+//! The plugin, and the order of gravity's systems in a tick.
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use planetwalk_collision::{
+    add_collision,
+    avian_compat::{self, StepSystems},
+};
+use planetwalk_core::{
+    PhysicsStep, PoseLayers, PreStepSystems, install,
+    rollback::{RollbackRole, StateRegistry, register_body_state},
+    settings::{RegisterTunable, validate},
+    stage, trigger_events,
+};
+
+use crate::{
+    FieldMotion, GravityField, GravitySystems, KeplerOrbit, LocalGravity, OrbitClock,
+    bodies::{acceleration, interpolation, local_gravity, reaction},
+    field::{keep_awake, motion, placement, validation},
+    orbit::{drive, spawn, targets, teleport, tracks},
+};
+
+/// Makes every [`GravityField`] pull on walkers and dynamic bodies.
+///
+/// ```
+/// # use {avian3d::prelude::*, bevy::prelude::*, planetwalk_gravity::*};
+/// # let mut app = App::new();
+/// app.add_plugins(PlanetGravityPlugin);
+/// app.world_mut().spawn((
+///     RigidBody::Static,
+///     Collider::sphere(30.0),
+///     GravityField::planet(30.0, 9.81),
+/// ));
+/// ```
+#[derive(Default)]
+pub struct PlanetGravityPlugin;
+
+/// Registers the components in which gravity keeps state from one tick to the next.
+pub fn register_state(registry: &mut impl StateRegistry) {
+    registry.state::<LocalGravity>(RollbackRole::Local);
+    registry.state::<FieldMotion>(RollbackRole::Local);
+    registry.state::<OrbitClock>(RollbackRole::Shared);
+}
+
+impl Plugin for PlanetGravityPlugin {
+    fn build(&self, app: &mut App) {
+        // The plugin may be added more than once, and each observer must run only once.
+        if !app.world().contains_resource::<placement::PlacedFields>() {
+            app.add_observer(placement::on_field_inserted)
+                .add_observer(placement::on_field_removed)
+                .add_observer(spawn::on_orbit_added);
+        }
+        app.init_resource::<placement::PlacedFields>()
+            .init_resource::<tracks::OrbitTracks>()
+            .init_resource::<reaction::Reactions>()
+            .init_resource::<placement::BodiesOnRails>()
+            .init_resource::<targets::OrbitTargets>()
+            .register_tunable::<GravityField>("Gravity")
+            .register_tunable::<KeplerOrbit>("Gravity");
+        register_body_state(app);
+        register_state(app);
+    }
+
+    fn finish(&self, app: &mut App) {
+        install::<Self>(app, |app, schedule| {
+            add_collision(app, schedule);
+            let has_orbits = || any_with_component::<KeplerOrbit>;
+            let is_fixed_schedule = avian_compat::is_fixed_schedule(schedule);
+            let stages = (
+                stage(
+                    app,
+                    (
+                        validate::<KeplerOrbit>,
+                        targets::find_orbit_targets,
+                        teleport::teleport_to_targets.pipe(teleport::reset_field_motion),
+                        drive::set_orbit_velocities.run_if(PhysicsStep::is_taken),
+                    ),
+                )
+                .run_if(has_orbits().or_else(targets::has_targets))
+                .in_set(GravitySystems::Orbits),
+                stage(
+                    app,
+                    (
+                        validation::repair_fields,
+                        validation::warn_of_colliders_without_body,
+                        keep_awake::keep_carriers_awake,
+                        motion::measure_field_motion.run_if(PhysicsStep::is_taken),
+                        placement::place_fields,
+                        avian_compat::reset_teleported_interpolation,
+                    ),
+                )
+                .in_set(GravitySystems::PlaceFields),
+                stage(
+                    app,
+                    (
+                        local_gravity::insert_local_gravity,
+                        local_gravity::sample_local_gravity,
+                        reaction::find_reactions,
+                        reaction::apply_reactions,
+                        interpolation::spread_interpolation.run_if(move || is_fixed_schedule),
+                    ),
+                )
+                .in_set(GravitySystems::Sample),
+                stage(app, (drive::snap_to_orbits.run_if(has_orbits()), placement::place_fields))
+                    .in_set(GravitySystems::FollowCarriers),
+                trigger_events(GravitySystems::Events),
+            );
+            app.configure_sets(
+                schedule,
+                (
+                    (
+                        GravitySystems::Orbits,
+                        GravitySystems::PlaceFields,
+                        GravitySystems::Sample.run_if(PhysicsStep::is_taken),
+                    )
+                        .chain()
+                        .after(PhysicsSystems::Prepare)
+                        .before(PreStepSystems::ExpandAabbs),
+                    GravitySystems::FollowCarriers
+                        .after(PhysicsSystems::StepSimulation)
+                        .before(PhysicsSystems::Writeback),
+                    GravitySystems::Events.in_set(PhysicsSystems::Last).before(PoseLayers::Ride),
+                ),
+            )
+            .add_systems(schedule, stages)
+            // Gravity is applied inside avian's step, so that a body woken by a contact never feels the wrong gravity.
+            .add_systems(
+                PhysicsSchedule,
+                acceleration::apply_gravity.in_set(StepSystems::Begin).ambiguous_with_all(),
+            );
+        });
+    }
+
+    fn is_unique(&self) -> bool {
+        false
+    }
+}
