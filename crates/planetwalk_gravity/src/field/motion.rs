@@ -1,0 +1,36 @@
+//! Measures the acceleration of the rigid body that each field is on.
+
+use bevy::prelude::*;
+use planetwalk_collision::{Bodies, WorldPoses};
+use planetwalk_core::PhysicsStep;
+
+/// The measured velocity and acceleration of a gravity field that is on a rigid body.
+///
+/// [`GravityField`](crate::GravityField) inserts this component. Save it with the rest of the simulation's state.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct FieldMotion {
+    /// The velocity of the field's origin when it was last measured, in m/s. `None` if there is no such measurement.
+    pub(crate) velocity: Option<Vec3>,
+    /// The acceleration of the field's origin between the last two measurements, in m/s².
+    pub(crate) acceleration: Vec3,
+}
+
+/// Measures each field's acceleration from the change in its velocity since the previous tick.
+pub(crate) fn measure_field_motion(
+    mut fields: Query<(Entity, &mut FieldMotion)>,
+    poses: WorldPoses,
+    bodies: Bodies,
+    step: Res<PhysicsStep>,
+) {
+    for (entity, mut motion) in &mut fields {
+        let (pose, carrier) = poses.get(entity);
+        let carrier = carrier.and_then(|carrier| bodies.get(carrier));
+        let velocity = carrier.map(|body| body.velocity_at(pose.translation));
+        let change = velocity.zip(motion.velocity).map(|(now, before)| now - before);
+        let acceleration =
+            change.filter(|change| change.is_finite()).unwrap_or_default() / step.seconds;
+        motion.set_if_neq(FieldMotion { velocity, acceleration });
+    }
+}

@@ -1,0 +1,241 @@
+//! Keeps the snapshot of the gravity fields in step with their components.
+//!
+//! [`place_fields`] updates all fields before and after each physics step. Between those runs, observers update a
+//! single field as soon as it is inserted or removed.
+
+use std::sync::Arc;
+
+use avian3d::prelude::*;
+use bevy::{
+    ecs::{entity::EntityHashMap, query::QueryData, system::SystemParam},
+    prelude::*,
+};
+use planetwalk_collision::{Bodies, WorldPoses};
+
+use super::{
+    field_set::FieldSet,
+    placed_field::{FieldState, PlacedField, ScaledField},
+    shape::{
+        attractor::{Attractor, CompoundPart},
+        child_colliders::ChildColliders,
+        mesh::FieldMeshCache,
+    },
+};
+use crate::{CustomGravity, CustomRegion, FieldMotion, GravityField, GravityRegion, GravityShape};
+
+/// The present snapshot of all fields. It is derived from components in every tick, so it needs no saving or rollback.
+#[derive(Resource, Default)]
+pub(crate) struct PlacedFields {
+    pub set: FieldSet,
+    /// Whether any field is on a body that moves or rotates.
+    pub has_moving_carrier: bool,
+    /// The index of each field's entity in `set.list`.
+    indices: EntityHashMap<usize>,
+    meshes: FieldMeshCache,
+}
+
+impl PlacedFields {
+    /// Adds the field at `index` in `set.list` to the lookup tables, except for the spatial index.
+    fn add_to_lookups(&mut self, index: usize) {
+        let PlacedField { entity, state, .. } = self.set.list[index];
+        self.indices.insert(entity, index);
+        if let Some(body) = state.carrier.filter(|_| state.dynamic_mass.is_some()) {
+            self.set.by_dynamic_body.entry(body).or_default().push(index);
+        }
+        self.has_moving_carrier |=
+            state.velocity != Vec3::ZERO || state.angular_velocity != Vec3::ZERO;
+    }
+}
+
+/// Maps each body that is on rails to the body at the root of its chain of orbits, if that root is dynamic. The orbit
+/// systems fill this map at the start of each tick.
+#[derive(Resource, Default)]
+pub(crate) struct BodiesOnRails(pub EntityHashMap<Option<Entity>>);
+
+/// What placing a field reads from entities other than the field's own.
+#[derive(SystemParam)]
+pub(crate) struct PlacementContext<'w, 's> {
+    poses: WorldPoses<'w, 's>,
+    bodies: Bodies<'w, 's>,
+    on_rails: Res<'w, BodiesOnRails>,
+    child_colliders: ChildColliders<'w, 's>,
+}
+
+/// The components that define one gravity field.
+#[derive(QueryData)]
+pub(crate) struct FieldQuery {
+    entity: Entity,
+    field: Ref<'static, GravityField>,
+    motion: &'static FieldMotion,
+    collider: Option<&'static Collider>,
+    custom_shape: Option<Ref<'static, CustomGravity>>,
+    custom_region: Option<Ref<'static, CustomRegion>>,
+}
+
+impl FieldQueryItem<'_, '_> {
+    /// Reads the field's present pose and motion.
+    fn state(&self, context: &PlacementContext) -> FieldState {
+        let (pose, carrier) = context.poses.get(self.entity);
+        let body = carrier.and_then(|carrier| context.bodies.get(carrier));
+        let orbit = carrier.and_then(|carrier| context.on_rails.0.get(&carrier).copied());
+        FieldState {
+            pose,
+            carrier,
+            dynamic_mass: body.filter(|body| body.kind.is_dynamic()).map(|body| body.mass),
+            is_on_rails: orbit.is_some(),
+            dynamic_orbit_root: orbit.flatten(),
+            velocity: body.map_or(Vec3::ZERO, |body| body.velocity_at(pose.translation)),
+            angular_velocity: body.map_or(Vec3::ZERO, |body| body.spin),
+            acceleration: self.motion.acceleration,
+        }
+    }
+
+    /// Whether `old` is a snapshot of this field with the same settings, shape, region and scale. If so, only its
+    /// [`FieldState`] needs updating.
+    fn can_reuse(&self, old: &PlacedField, scale: Vec3, child_colliders: &ChildColliders) -> bool {
+        let has_same_shape = |attractor: &Attractor| match (attractor, attractor.collider_shape()) {
+            (Attractor::Custom { .. }, _) => {
+                self.custom_shape.as_ref().is_some_and(|it| !it.is_changed())
+            }
+            (Attractor::Compound(parts), _) => {
+                self.collider.is_none() && !child_colliders.have_changed(self.entity, parts)
+            }
+            (_, Some(shape)) => {
+                self.collider.is_some_and(|it| Arc::ptr_eq(&it.shape_scaled().0, &shape.0))
+            }
+            (_, None) => true,
+        };
+        old.entity == self.entity
+            && old.state.pose.scale == scale
+            && !self.field.is_changed()
+            && (self.field.region != GravityRegion::Custom
+                || self.custom_region.as_ref().is_some_and(|region| !region.is_changed()))
+            && old.scaled.as_ref().is_some_and(|scaled| has_same_shape(&scaled.attractor))
+    }
+
+    /// Builds a new snapshot of the field.
+    fn build(
+        &self,
+        state: FieldState,
+        context: &PlacementContext,
+        meshes: &mut FieldMeshCache,
+    ) -> PlacedField {
+        let scaled = self.build_scaled(state.pose.scale, context, meshes).map(Arc::new);
+        PlacedField { entity: self.entity, state, scaled }
+    }
+
+    /// Builds the field's scaled settings and shapes. Returns `None` if the scale isn't finite, or if a collider or
+    /// component that the field needs is missing.
+    fn build_scaled(
+        &self,
+        scale: Vec3,
+        context: &PlacementContext,
+        meshes: &mut FieldMeshCache,
+    ) -> Option<ScaledField> {
+        let mut field =
+            scale.length_squared().is_finite().then(|| GravityField::clone(&self.field))?;
+        // An observer can place a new field before `repair_fields` has seen it.
+        field.repair();
+        let attractor = match (&field.shape, self.collider) {
+            (GravityShape::Collider, None) => {
+                context.child_colliders.build_compound(self.entity, &context.poses, meshes)?
+            }
+            (shape, collider) => {
+                Attractor::new(shape, scale, collider, self.custom_shape.as_deref(), meshes)?
+            }
+        };
+        let mut to_part = |(pose, collider): &(Isometry3d, Collider)| {
+            Some(CompoundPart::new(*pose, Attractor::from_collider(collider, meshes)?, None))
+        };
+        let region_parts = match field.region {
+            GravityRegion::Custom => {
+                Some(self.custom_region.as_ref()?.0.iter().filter_map(&mut to_part).collect())
+            }
+            _ => None,
+        };
+        Some(ScaledField::new(&field, attractor, region_parts.map(Attractor::Compound), scale))
+    }
+}
+
+/// Updates the snapshot of every field. [`PlacedFields`] is marked as changed only if a field has changed, which lets
+/// sleeping bodies skip sampling.
+pub(crate) fn place_fields(
+    mut placed: ResMut<PlacedFields>,
+    fields: Query<FieldQuery>,
+    context: PlacementContext,
+) {
+    let PlacedFields { set: FieldSet { list, .. }, meshes, .. } = placed.bypass_change_detection();
+    let (mut changed, mut count) = (false, 0);
+    for field in &fields {
+        let state = field.state(&context);
+        match list.get_mut(count) {
+            Some(old) if field.can_reuse(old, state.pose.scale, &context.child_colliders) => {
+                changed |= old.state != state;
+                old.state = state;
+            }
+            Some(old) => {
+                let new = field.build(state, &context, meshes);
+                // An inactive field is rebuilt in every run. That is no change while it stays inactive.
+                changed |= new.scaled.is_some() || old.scaled.is_some() || new.entity != old.entity;
+                *old = new;
+            }
+            None => {
+                list.push(field.build(state, &context, meshes));
+                changed = true;
+            }
+        }
+        count += 1;
+    }
+    changed |= list.len() > count;
+    list.truncate(count);
+    if changed {
+        let placed = &mut *placed;
+        placed.meshes.remove_unused();
+        placed.indices.clear();
+        placed.set.by_dynamic_body.clear();
+        placed.has_moving_carrier = false;
+        (0..count).for_each(|index| placed.add_to_lookups(index));
+        placed.set.build_index(|_| false);
+    }
+}
+
+/// The components whose insertion can change a field's shape, region or pose.
+type FieldComponents = (GravityField, CustomGravity, CustomRegion, Collider, Transform, ChildOf);
+
+/// Places a field as soon as its commands are applied, so that a game can sample it without waiting for a tick.
+pub(crate) fn on_field_inserted(
+    inserted: On<Insert, FieldComponents>,
+    fields: Query<(), With<GravityField>>,
+    mut commands: Commands,
+) {
+    if fields.contains(inserted.entity) {
+        commands.run_system_cached_with(place_one_field, inserted.entity);
+    }
+}
+
+/// Takes a removed field out of the snapshot without waiting for a tick.
+pub(crate) fn on_field_removed(removed: On<Remove, GravityField>, mut commands: Commands) {
+    commands.run_system_cached_with(place_one_field, removed.entity);
+}
+
+/// Replaces the snapshot of one entity's field, or deactivates it if the entity has no field any more.
+pub(crate) fn place_one_field(
+    In(entity): In<Entity>,
+    placed: ResMut<PlacedFields>,
+    fields: Query<FieldQuery>,
+    context: PlacementContext,
+) {
+    let placed = placed.into_inner();
+    // The spatial index may hold the old entry under its old bounds. So deactivate that entry and append a new one,
+    // rather than overwrite it.
+    if let Some(old) = placed.indices.remove(&entity) {
+        placed.set.list[old].scaled = None;
+    }
+    if let Ok(field) = fields.get(entity) {
+        let index = placed.set.list.len();
+        let new = field.build(field.state(&context), &context, &mut placed.meshes);
+        placed.set.list.push(new);
+        placed.set.index.add(index);
+        placed.add_to_lookups(index);
+    }
+}
