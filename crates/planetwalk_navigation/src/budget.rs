@@ -1,15 +1,16 @@
-//! How much navigation may do at a time.
+//! Limits on how much navigation work is done in one frame or tick.
 
 use bevy::prelude::*;
 
-/// Spreads bakes over frames and searches over ticks. It counts work, not time, so the same game plays the same on
-/// any computer.
+/// Time-slices navigation: spreads navmesh bakes over rendered frames, and path searches over ticks.
+///
+/// The budget counts work rather than time, so a game plays the same on any computer.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NavBudget {
-    /// The work on bakes in one frame, in units of one to three microseconds. Raise it behind a loading
-    /// screen. Default: 4,000.
+    /// The work that all bakes together may do in one rendered frame, in units that take one to three microseconds.
+    /// Raise this behind a loading screen. Default: 4,000.
     pub bake: u32,
-    /// The nodes that searches visit in one tick. Default: 3,000.
+    /// The number of nodes that all path searches together may visit in one tick. Default: 3,000.
     pub search: u32,
 }
 

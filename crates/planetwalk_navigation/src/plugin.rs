@@ -1,4 +1,4 @@
-//! Where navigation runs, and what it registers.
+//! Registers navigation's types and schedules its systems.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
@@ -6,14 +6,20 @@ use planetwalk_core::{
     PhysicsStep, PreStepSystems, ReplayingTicks, install, require_plugin,
     rollback::{RollbackRole, StateRegistry},
     settings::{RegisterTunable, validate},
-    stage,
+    stage, trigger_events,
 };
 use planetwalk_gravity::GravitySystems;
 use planetwalk_movement::{WalkerPlugin, WalkerSystems};
 
-use crate::{maps::Maps, *};
+use crate::{
+    NavArea, NavAreaStatus, NavBudget, NavCost, NavLink, NavigationSystems, Navigator,
+    NavigatorSettings, NavigatorState, bake,
+    map::{NavMap, update_nav_map},
+    steering,
+};
 
-/// Bakes each [`NavArea`], and walks each [`Navigator`] to its goal. Brings the walker plugin.
+/// Adds pathfinding: bakes a navmesh for each [`NavArea`], and steers each [`Navigator`] agent to its goal. Adds the
+/// walker plugin if that is missing.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_navigation::*};
@@ -23,62 +29,56 @@ use crate::{maps::Maps, *};
 /// app.world_mut().spawn((Navigator::to(vec3(0.0, -30.0, 0.0)), Transform::from_xyz(0.0, 31.0, 0.0)));
 /// ```
 #[derive(Default)]
+#[doc(alias("pathfinding", "navmesh"))]
 pub struct NavigationPlugin;
 
-/// The stages of navigation.
-///
-/// ```
-/// # use {bevy::prelude::*, planetwalk_movement::*, planetwalk_navigation::*};
-/// # let mut app = App::new();
-/// fn run_when_far(mut walkers: Query<(&NavigatorState, &mut WalkIntent)>) { /* … */ }
-/// let before_the_walker = run_when_far.after(NavigationSystems::Steer).before(WalkerSystems::Plan);
-/// app.add_systems(FixedPostUpdate, before_the_walker);
-/// ```
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum NavigationSystems {
-    /// In `PreUpdate`: does a frame's share of the bakes.
-    Bake,
-    /// In avian's schedule, before `WalkerSystems::Plan`: searches, writes intents and triggers events.
-    Steer,
-}
-
-/// Lists what a navigator keeps from tick to tick.
+/// Registers the components that a navigator keeps from tick to tick, for reflection and rollback.
 pub fn register_state(registry: &mut impl StateRegistry) {
     registry.state::<Navigator>(RollbackRole::Shared);
     registry.state::<NavigatorState>(RollbackRole::Shared);
 }
 
-fn has_areas(areas: Query<(), With<NavArea>>, maps: Res<Maps>) -> bool {
-    !areas.is_empty() || !maps.frames.is_empty()
+/// A run condition: an area exists, or the map still lists one that has been removed.
+fn has_areas(areas: Query<(), With<NavArea>>, map: Res<NavMap>) -> bool {
+    !areas.is_empty() || !map.areas.is_empty()
 }
 
 impl Plugin for NavigationPlugin {
     fn build(&self, app: &mut App) {
         require_plugin(app, WalkerPlugin);
-        if !app.world().contains_resource::<Maps>() {
-            app.init_resource::<Maps>()
+        // The plugin may be added more than once, but its observers must not be.
+        if !app.world().contains_resource::<NavMap>() {
+            app.init_resource::<NavMap>()
                 .init_resource::<NavBudget>()
-                .add_observer(bake::forget_area)
-                .add_observer(steer::anchor_anew)
-                .add_observer(steer::stop_walking);
+                .add_observer(bake::clean_up_removed_area)
+                .add_observer(steering::reset_target_on_insert)
+                .add_observer(steering::stop_on_remove);
         }
         register_state(app);
-        app.register_type::<(NavArea, NavAreaStatus, NavCost, NavLink, Navigator, NavigatorState)>(
-        )
-        .register_tunable::<NavigatorSettings>("Walker");
+        app.register_type::<(NavArea, NavAreaStatus, NavCost, NavLink)>()
+            .register_tunable::<NavigatorSettings>("Walker");
     }
 
     fn finish(&self, app: &mut App) {
         install::<Self>(app, |app, schedule| {
-            let steering =
-                (validate::<NavigatorSettings>, steer::read_goals, steer::plan_ways, steer::steer);
-            let steering = steering.chain().run_if(any_with_component::<Navigator>);
-            let surveying = (bake::hire_bakers, bake::survey_areas)
+            let navigate = (
+                validate::<NavigatorSettings>,
+                steering::update_goals,
+                steering::process_path_requests,
+                steering::steer_navigators,
+            )
+                .chain()
+                .run_if(any_with_component::<Navigator>);
+            let before_step = (
+                update_nav_map.run_if(has_areas),
+                navigate,
+                trigger_events(NavigationSystems::Steer),
+            );
+            let start_bakes = (bake::insert_bake_state, bake::start_bakes)
                 .chain()
                 .run_if(not(resource_exists::<ReplayingTicks>));
             let stages = (
-                stage(app, (maps::refresh_maps.run_if(has_areas), steering))
+                stage(app, before_step)
                     .run_if(
                         PhysicsStep::is_taken
                             .and_then(has_areas.or_else(any_with_component::<Navigator>)),
@@ -87,16 +87,16 @@ impl Plugin for NavigationPlugin {
                     .in_set(PreStepSystems::Characters)
                     .after(GravitySystems::Sample)
                     .before(WalkerSystems::Plan),
-                // Again after the step, so that a game's questions are answered where the areas now are.
-                stage(app, (surveying, maps::refresh_maps))
+                // The map is updated again after the physics step, so that `NavQuery` sees the areas' new poses.
+                stage(app, (start_bakes, update_nav_map))
                     .run_if(has_areas)
                     .after(WalkerSystems::Pose)
                     .before(PhysicsSystems::Writeback),
             );
-            let baking = bake::advance_bakes.run_if(any_with_component::<NavArea>);
+            let advance_bakes = bake::advance_bakes.run_if(any_with_component::<NavArea>);
             app.add_systems(schedule, stages.ambiguous_with_all()).add_systems(
                 PreUpdate,
-                baking.in_set(NavigationSystems::Bake).ambiguous_with_all(),
+                advance_bakes.in_set(NavigationSystems::Bake).ambiguous_with_all(),
             );
         });
     }

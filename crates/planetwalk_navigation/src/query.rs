@@ -1,4 +1,4 @@
-//! Questions that a game can ask of the graphs.
+//! Pathfinding queries for a game's own systems: paths, nearest points and random points.
 
 use std::sync::Arc;
 
@@ -8,19 +8,19 @@ use planetwalk_collision::WorldPoses;
 
 use crate::{
     NavGraph, NavPath, NavigatorState,
-    atlas::{Atlas, Place},
-    graph::NodeId,
-    maps::Maps,
-    path::{Leg, Waypoint},
-    search::{Found, Search},
+    graph::{Graph, NodeId},
+    map::{AreaGraph, GraphSet, Location, NavMap},
+    search::{Leg, PathSearch, SearchResult, Waypoint},
 };
 
-/// No ground is looked for further away than this many chunks: 64 m for a default walker.
-const FURTHEST: f32 = 16.0;
+/// The greatest range of a nearest-point query, in chunks. That is 64 m for a default walker.
+const MAX_RANGE_CHUNKS: f32 = 16.0;
 
-/// Asks all [`NavGraph`]s, with their links. Points are in the world, as of the latest tick, and on or near the
-/// ground. Each answer comes at once, however long that takes. Where areas for several sizes overlap, the smallest
-/// answers.
+/// A system parameter for pathfinding queries on all navmeshes ([`NavGraph`]s) and their off-mesh links.
+///
+/// Points are in world space as of the latest tick, and should be on or near the ground. Each query blocks until it has
+/// its answer, regardless of the [`NavBudget`](crate::NavBudget). Where areas for several agent sizes overlap, paths
+/// and random points use the one for the smallest agent.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_navigation::*};
@@ -37,25 +37,31 @@ const FURTHEST: f32 = 16.0;
 /// # bevy::ecs::system::assert_is_system(wander);
 /// ```
 #[derive(SystemParam)]
+#[doc(alias("pathfinding", "navmesh query"))]
 pub struct NavQuery<'w, 's> {
-    maps: Res<'w, Maps>,
+    map: Res<'w, NavMap>,
     poses: WorldPoses<'w, 's>,
 }
 
-/// The path between the first two places that are joined.
-fn find_way(atlas: &Arc<Atlas>, starts: &[Place], goals: &[Place]) -> Option<Vec<Leg>> {
-    let (from, to) = atlas.first_joined(starts, goals)?;
-    match Search::new(atlas.clone(), from, to, Vec::new()).advance(u32::MAX) {
-        Found::Way(legs) => Some(legs),
+/// Runs a whole search between the first start and goal that are connected.
+fn find_legs(
+    graph_set: &Arc<GraphSet>,
+    starts: &[Location],
+    goals: &[Location],
+) -> Option<Vec<Leg>> {
+    let (from, to) = graph_set.first_connected_pair(starts, goals)?;
+    match PathSearch::new(graph_set.clone(), from, to, Vec::new()).advance(u32::MAX) {
+        SearchResult::Found(legs) => Some(legs),
         _ => None,
     }
 }
 
-fn on_ground(atlas: &Atlas, area: Entity, point: &Waypoint) -> Vec3 {
-    let graph = atlas.graphs.iter().find(|(entity, _)| *entity == area);
+/// Moves a waypoint of `area` from its node's plane onto the real ground, in local space.
+fn snap_to_ground(graph_set: &GraphSet, area: Entity, point: &Waypoint) -> Vec3 {
+    let graph = graph_set.graphs.iter().find(|it| it.area == area);
     graph
         .zip(Dir3::new(point.up).ok())
-        .map_or(point.ground, |((_, graph), up)| graph.0.on_ground(point.ground, up))
+        .map_or(point.ground, |(it, up)| it.graph.snap_to_ground(point.ground, up))
 }
 
 impl NavQuery<'_, '_> {
@@ -63,103 +69,112 @@ impl NavQuery<'_, '_> {
         self.poses.get(area).0.to_isometry()
     }
 
-    /// A path from one point to the other, if there is one.
+    /// Finds a path between two points. Returns `None` if either is off the graphs, or nothing connects them.
     pub fn path(&self, from: Vec3, to: Vec3) -> Option<NavPath> {
-        let [starts, goals] = [from, to].map(|point| self.maps.locate(point, 0.0));
-        let legs = find_way(&self.maps.atlas, &starts, &goals)?;
-        Some(NavPath::along(&legs, |area, point| {
-            self.pose(area) * on_ground(&self.maps.atlas, area, point)
+        let [starts, goals] = [from, to].map(|point| self.map.locate(point, 0.0));
+        let legs = find_legs(&self.map.graph_set, &starts, &goals)?;
+        Some(NavPath::from_legs(&legs, |area, point| {
+            self.pose(area) * snap_to_ground(&self.map.graph_set, area, point)
         }))
     }
 
-    /// The nearest place to stand, within `reach` metres and at most about 60.
-    pub fn nearest(&self, point: Vec3, reach: f32) -> Option<Vec3> {
-        let found = self.maps.atlas.graphs.iter().filter_map(|(area, graph)| {
+    /// The nearest position where an agent can stand, within `range` metres of `point`. The range is capped in
+    /// proportion to the agent's radius, at about 60 m for a default walker.
+    pub fn nearest(&self, point: Vec3, range: f32) -> Option<Vec3> {
+        let found = self.map.graph_set.graphs.iter().filter_map(|AreaGraph { area, graph }| {
             let pose = self.pose(*area);
-            Some(pose * graph.nearest(pose.inverse_transform_point(point).into(), reach)?)
+            Some(pose * nearest_point(graph, pose.inverse_transform_point(point).into(), range)?)
         });
         found.min_by(|a, b| a.distance(point).total_cmp(&b.distance(point)))
     }
 
-    /// A place that is about `reach` metres' walk from a point or less, without links. The same `seed` gives the same.
-    pub fn random_point(&self, from: Vec3, reach: f32, seed: u64) -> Option<Vec3> {
-        let place = *self.maps.locate(from, 0.0).first()?;
-        let (area, graph) = &self.maps.atlas.graphs[place.graph];
-        Some(self.pose(*area) * graph.random_point(place.spot.point, reach, seed)?)
+    /// A random position within a walk of about `range` metres from a point, without using links. The same `seed` gives
+    /// the same position.
+    pub fn random_point(&self, from: Vec3, range: f32, seed: u64) -> Option<Vec3> {
+        let start = *self.map.locate(from, 0.0).first()?;
+        let AreaGraph { area, graph } = &self.map.graph_set.graphs[start.graph];
+        Some(self.pose(*area) * random_point_near(graph, start.at.point, range, seed)?)
     }
 
-    /// What is left of a navigator's path.
+    /// The part of a navigator's path that it has still to walk.
     pub fn path_of(&self, navigator: &NavigatorState) -> NavPath {
-        let path = NavPath::along(&navigator.legs_left(), |area, it| {
-            self.pose(area) * on_ground(&self.maps.atlas, area, it)
+        let path = NavPath::from_legs(&navigator.remaining_legs(), |area, it| {
+            self.pose(area) * snap_to_ground(&self.map.graph_set, area, it)
         });
         NavPath { length: navigator.remaining().unwrap_or(0.0), ..path }
     }
 }
 
-/// The same questions for one graph, in its own frame and without links.
+/// The queries of [`NavQuery`] for one graph alone. They work in the graph's local space, and ignore off-mesh links.
 impl NavGraph {
-    /// See [`NavQuery::path`].
+    /// Finds a path between two local points. See [`NavQuery::path`].
     pub fn path(&self, from: Vec3, to: Vec3) -> Option<NavPath> {
-        let atlas =
-            Arc::new(Atlas { graphs: vec![(Entity::PLACEHOLDER, self.clone())], ..default() });
-        let [starts, goals] = [from, to].map(|point| Vec::from_iter(atlas.locate(0, point)));
-        Some(NavPath::along(&find_way(&atlas, &starts, &goals)?, |area, point| {
-            on_ground(&atlas, area, point)
+        let graph_set = Arc::new(GraphSet {
+            graphs: vec![AreaGraph { area: Entity::PLACEHOLDER, graph: self.0.clone() }],
+            ..default()
+        });
+        let [starts, goals] = [from, to].map(|point| Vec::from_iter(graph_set.locate(0, point)));
+        Some(NavPath::from_legs(&find_legs(&graph_set, &starts, &goals)?, |area, point| {
+            snap_to_ground(&graph_set, area, point)
         }))
     }
 
-    /// See [`NavQuery::nearest`].
-    pub fn nearest(&self, point: Vec3, reach: f32) -> Option<Vec3> {
-        let reach = reach.min(FURTHEST * self.0.site.chunk_side());
-        self.0.locate(point, reach).first().map(|spot| spot.point)
+    /// The nearest local position where an agent can stand. See [`NavQuery::nearest`].
+    pub fn nearest(&self, point: Vec3, range: f32) -> Option<Vec3> {
+        nearest_point(&self.0, point, range)
     }
 
-    /// The nearest place to `point`, within `reach` metres, that can be walked to `from` another.
-    pub fn nearest_reachable(&self, from: Vec3, point: Vec3, reach: f32) -> Option<Vec3> {
-        let (graph, reach) = (&self.0, reach.min(FURTHEST * self.0.site.chunk_side()));
-        let island = graph.island(graph.locate(from, graph.site.body.height()).first()?.node);
+    /// The position nearest to `point`, within `range` metres of it, that an agent at `from` can walk to.
+    pub fn nearest_reachable(&self, from: Vec3, point: Vec3, range: f32) -> Option<Vec3> {
+        let (graph, range) = (&self.0, range.min(MAX_RANGE_CHUNKS * self.0.scene.chunk_size()));
+        let island = graph.island(graph.locate(from, graph.scene.body.height()).first()?.node);
         graph
-            .locate(point, reach)
+            .locate(point, range)
             .iter()
-            .find(|spot| graph.island(spot.node) == island)
-            .map(|spot| spot.point)
+            .find(|found| graph.island(found.node) == island)
+            .map(|found| found.point)
     }
 
-    /// See [`NavQuery::random_point`].
-    pub fn random_point(&self, from: Vec3, reach: f32, seed: u64) -> Option<Vec3> {
-        let (graph, mut random) = (&self.0, fastrand::Rng::with_seed(seed));
-        let start = *graph.locate(from, graph.site.body.height()).first()?;
-        let millimetres = |metres: f32| (1000.0 * metres) as u64;
-        let onward = |id: &NodeId| {
-            let (from, edges) = (graph.chunks[*id].ground, graph.chunks.edges(*id).iter());
-            edges.map(move |edge| {
-                (edge.to, millimetres(from.distance(graph.chunks[edge.to].ground)))
-            })
-        };
-        // Each node is chosen by the area of its cell.
-        let (mut area, mut chosen) = (0.0, start.node);
-        for reached in
-            dijkstra_reach(&start.node, onward).take_while(|it| it.total_cost <= millimetres(reach))
-        {
-            let own = graph.chunks[reached.node].size.squared();
-            area += own;
-            chosen = if random.f32() * area <= own { reached.node } else { chosen };
-        }
-        let (node, (right, ahead)) =
-            (&graph.chunks[chosen], graph.chunks[chosen].up.any_orthonormal_pair());
-        let out = Vec2::from_angle(std::f32::consts::TAU * random.f32())
-            * random.f32().sqrt()
-            * 0.5
-            * node.room;
-        let point = node.ground + right * out.x + ahead * out.y;
-        let way = (point - start.point).reject_from_normalized(*node.up);
-        // A short reach may end on the first disc.
-        let point = if chosen == start.node {
-            start.point + way.clamp_length_max(reach.max(0.0))
-        } else {
-            point
-        };
-        Some(graph.on_ground(node.on_plane(point), node.up))
+    /// A random local position within a walk of about `range` metres. See [`NavQuery::random_point`].
+    pub fn random_point(&self, from: Vec3, range: f32, seed: u64) -> Option<Vec3> {
+        random_point_near(&self.0, from, range, seed)
     }
+}
+
+fn nearest_point(graph: &Graph, point: Vec3, range: f32) -> Option<Vec3> {
+    let range = range.min(MAX_RANGE_CHUNKS * graph.scene.chunk_size());
+    graph.locate(point, range).first().map(|found| found.point)
+}
+
+/// Picks a random node within a walk of `range` metres from `from`, and then a random point on that node's disc.
+fn random_point_near(graph: &Graph, from: Vec3, range: f32, seed: u64) -> Option<Vec3> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let start = *graph.locate(from, graph.scene.body.height()).first()?;
+    let millimetres = |metres: f32| (1000.0 * metres) as u64;
+    let neighbours = |id: &NodeId| {
+        let (from, edges) = (graph.chunks[*id].ground, graph.chunks.edges(*id).iter());
+        edges.map(move |edge| (edge.to, millimetres(from.distance(graph.chunks[edge.to].ground))))
+    };
+    // Reservoir sampling, with each node weighted by the area of its cell.
+    let (mut total_weight, mut chosen) = (0.0, start.node);
+    for reached in
+        dijkstra_reach(&start.node, neighbours).take_while(|it| it.total_cost <= millimetres(range))
+    {
+        let weight = graph.chunks[reached.node].cell_size.squared();
+        total_weight += weight;
+        chosen = if random.f32() * total_weight <= weight { reached.node } else { chosen };
+    }
+    let node = &graph.chunks[chosen];
+    let (right, forward) = node.up.any_orthonormal_pair();
+    let offset = Vec2::from_angle(std::f32::consts::TAU * random.f32())
+        * random.f32().sqrt()
+        * 0.5
+        * node.disc_radius;
+    let mut point = node.ground + right * offset.x + forward * offset.y;
+    // The first disc may be wider than a short range.
+    if chosen == start.node {
+        let displacement = (point - start.point).reject_from_normalized(*node.up);
+        point = start.point + displacement.clamp_length_max(range.max(0.0));
+    }
+    Some(graph.snap_to_ground(node.project_to_plane(point), node.up))
 }

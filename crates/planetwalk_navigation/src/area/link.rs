@@ -1,12 +1,13 @@
-//! Ways that are not walked.
+//! Off-mesh links: connections that an agent crosses by other means than walking.
 
 use bevy::prelude::*;
 
-/// Joins the ground at this entity to the ground at another, in the same [`NavArea`](crate::NavArea) or not: a
-/// ladder, a gap to jump, a launch pad.
+/// An off-mesh link, such as a ladder, a gap to jump or a launch pad. It joins the ground at this entity to the ground
+/// at another, which may be in a different [`NavArea`](crate::NavArea).
 ///
-/// A navigator walks to the start, gets a [`NavLinkReached`](crate::NavLinkReached), and heads for the end. So it
-/// takes a ladder by itself, and for anything else the game does what it takes. It goes on from wherever it lands.
+/// A navigator walks to the start, gets a [`NavLinkReached`](crate::NavLinkReached) event, and heads for the end. That
+/// is enough to climb a ladder. For anything else, observe the event and move the walker as needed. The navigator finds
+/// a new path from wherever it lands.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_navigation::*};
@@ -17,20 +18,21 @@ use bevy::prelude::*;
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component)]
 #[require(Transform)]
+#[doc(alias("off-mesh link", "OffMeshLink", "off-mesh connection"))]
 pub struct NavLink {
-    /// The entity at its other end.
+    /// The entity at the link's other end.
     #[entities]
     pub end: Entity,
-    /// It counts as this many metres. Default: `None`, for the distance between its ends.
+    /// The pathfinding cost of crossing, in metres. Default: `None`, for the distance between the ends.
     pub cost: Option<f32>,
-    /// Whether it also leads back. Default: false.
+    /// Whether the link can also be crossed from its end to its start. Default: false.
     pub is_two_way: bool,
-    /// Whether a navigator jumps at its start. Default: false.
+    /// Whether a navigator jumps when it starts to cross. Default: false.
     pub jump: bool,
 }
 
 impl NavLink {
-    /// One way, to where `end` is.
+    /// A one-way link to the position of `end`.
     pub fn to(end: Entity) -> Self {
         Self { end, cost: None, is_two_way: false, jump: false }
     }

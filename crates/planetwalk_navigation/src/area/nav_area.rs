@@ -1,15 +1,17 @@
-//! What a game says of the ground to navigate.
+//! The volume to bake a navmesh for, and the status of its bake.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_movement::Walker;
 
-use crate::NavShape;
+use super::shape::NavShape;
 
-/// Has the walkable ground round this entity baked into a [`NavGraph`](crate::NavGraph), which is then put on it.
+/// The bounds of a navmesh: the walkable ground around this entity is baked into a [`NavGraph`](crate::NavGraph),
+/// which is then inserted on the entity.
 ///
-/// The graph is in the entity's frame, so it goes with a planet or a ship. It holds whatever keeps still in that
-/// frame and is too heavy to push, and the part round a change is baked again. The entity needn't be a body.
+/// The graph is in the entity's local space, so it moves with a planet or a ship. The bake includes every collider that
+/// is stationary relative to the entity and too heavy to push. When one changes, only the part of the graph around it
+/// is rebaked. The entity needn't be a rigid body.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*, planetwalk_navigation::*};
@@ -23,37 +25,39 @@ use crate::NavShape;
 #[reflect(Component)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[require(Transform, NavAreaStatus)]
+#[doc(alias("navmesh", "navmesh volume", "NavMeshSurface"))]
 pub struct NavArea {
-    /// Where to look for ground. No side may be longer than 6,800 times the walker's radius: 2 km by default.
+    /// The volume in which to look for ground. No side may be longer than 6,800 times the walker's radius:
+    /// 2 km by default.
     pub shape: NavShape,
-    /// The size, slope limit and step height to bake for. Default: `Walker::default()`.
+    /// The agent to bake for: its size, slope limit and step height matter. Default: `Walker::default()`.
     pub walker: Walker,
-    /// That walker's layers. Default: avian's.
+    /// The collision layers of the agent to bake for. Default: avian's.
     pub layers: CollisionLayers,
 }
 
 impl NavArea {
-    /// All within `radius` metres.
+    /// An area that covers everything within `radius` metres, for the default walker.
     pub fn sphere(radius: f32) -> Self {
         Self { shape: NavShape::Sphere { radius }, walker: default(), layers: default() }
     }
 
-    /// All within a box of this size.
+    /// An area that covers a box whose sides are `size` metres long, for the default walker.
     pub fn cuboid(size: Vec3) -> Self {
         Self { shape: NavShape::Cuboid { size }, ..Self::sphere(0.0) }
     }
 }
 
-/// How far the bake of a [`NavArea`] has got. Writing to it has no effect.
+/// The progress of the navmesh bake of a [`NavArea`]. This is an output: writing to it has no effect.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component)]
 #[non_exhaustive]
 pub enum NavAreaStatus {
-    /// It is being baked, and this share of that is done. Any earlier graph serves meanwhile.
+    /// The area is being baked, and this fraction of the bake is done. Any earlier graph stays in use meanwhile.
     Baking(f32),
-    /// Its graph is up to date.
+    /// The area's graph is up to date.
     Ready,
-    /// It is too large, or its shape is no shape. The log says which.
+    /// The area has no graph, because it is too large or its shape or pose is invalid. The log says which.
     Refused,
 }
 
@@ -63,42 +67,12 @@ impl Default for NavAreaStatus {
     }
 }
 
-/// Triggered on a [`NavArea`] when it has a new graph.
+/// Triggered on a [`NavArea`] when a bake finishes and the area has a new graph.
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct NavAreaBaked {
     /// The area.
     pub entity: Entity,
-    /// The work that it took, in the units of [`NavBudget::bake`](crate::NavBudget::bake).
+    /// The work that the bake took, in the units of [`NavBudget::bake`](crate::NavBudget::bake).
     pub effort: u64,
-}
-
-/// Makes the ground round this entity dearer or cheaper to cross. Where several overlap, their factors multiply.
-///
-/// ```
-/// # use {bevy::prelude::*, planetwalk_navigation::*};
-/// let mud = (NavCost::sphere(3.0, 5.0), Transform::from_xyz(0.0, 30.0, 0.0));
-/// let road = NavCost::cuboid(vec3(2.0, 2.0, 40.0), 0.5);
-/// ```
-#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
-#[reflect(Component)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[require(Transform)]
-pub struct NavCost {
-    /// Where it holds.
-    pub shape: NavShape,
-    /// A metre in it counts as this many, from 0.1 to 1,000.
-    pub factor: f32,
-}
-
-impl NavCost {
-    /// Within `radius` metres.
-    pub fn sphere(radius: f32, factor: f32) -> Self {
-        Self { shape: NavShape::Sphere { radius }, factor }
-    }
-
-    /// Within a box of this size.
-    pub fn cuboid(size: Vec3, factor: f32) -> Self {
-        Self { shape: NavShape::Cuboid { size }, factor }
-    }
 }

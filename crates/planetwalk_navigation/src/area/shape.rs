@@ -3,24 +3,25 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 
-/// A volume round an entity, in its space.
+/// A volume centred on an entity, in that entity's local space.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum NavShape {
-    /// A ball.
+    /// A sphere.
     Sphere {
-        /// In metres.
+        /// The radius in metres.
         radius: f32,
     },
     /// A box.
     Cuboid {
-        /// Its sides in metres.
+        /// The lengths of the sides in metres.
         size: Vec3,
     },
 }
 
 impl NavShape {
+    /// Applies an entity's scale. A sphere stays a sphere, and takes the largest component.
     pub(crate) fn scaled(self, scale: Vec3) -> Self {
         match self {
             Self::Sphere { radius } => Self::Sphere { radius: radius * scale.abs().max_element() },
@@ -35,23 +36,29 @@ impl NavShape {
         }
     }
 
-    pub(crate) fn is_usable(self) -> bool {
+    /// Whether every dimension is finite and above zero.
+    pub(crate) fn is_valid(self) -> bool {
         self.half_size().is_finite() && self.half_size().cmpgt(Vec3::ZERO).all()
     }
 
-    /// How far inside it a point is. Outside that is negative.
+    /// The distance from a local `point` to the surface: positive inside the shape, and negative outside.
     pub(crate) fn depth(self, point: Vec3) -> f32 {
         match self {
             Self::Sphere { radius } => radius - point.length(),
             Self::Cuboid { size } => {
-                let beyond = point.abs() - 0.5 * size;
-                -beyond.max(Vec3::ZERO).length() - beyond.max_element().min(0.0)
+                let outside = point.abs() - 0.5 * size;
+                -outside.max(Vec3::ZERO).length() - outside.max_element().min(0.0)
             }
         }
     }
 
+    /// The axis-aligned bounding box of the shape at `pose`.
     pub(crate) fn bounds(self, pose: Isometry3d) -> ColliderAabb {
-        let turn = if matches!(self, Self::Sphere { .. }) { Quat::IDENTITY } else { pose.rotation };
-        ColliderAabb::new(pose.translation.into(), Mat3::from_quat(turn).abs() * self.half_size())
+        let rotation =
+            if matches!(self, Self::Sphere { .. }) { Quat::IDENTITY } else { pose.rotation };
+        ColliderAabb::new(
+            pose.translation.into(),
+            Mat3::from_quat(rotation).abs() * self.half_size(),
+        )
     }
 }

@@ -1,145 +1,181 @@
-//! Joins the nodes of one chunk to their neighbours.
+//! Builds the edges from the nodes of one chunk to their neighbours.
+//!
+//! For each node:
+//!
+//! 1. Gather its neighbours from this chunk and the 26 around it.
+//! 2. Where two open discs overlap on one floor, add an edge without further tests.
+//! 3. Between two nodes of the finest size, run a test walk with the character controller, unless a third node lies
+//!    between them. Add an edge if the agent gets across.
+//! 4. Give a node without a disc a small one if it has clear edges all around, so that paths over stairs or tiles can
+//!    be smoothed too.
 
 use std::f32::consts::TAU;
 
 use bevy::{math::FloatPow, platform::collections::HashMap, prelude::*};
 use smallvec::SmallVec;
 
-use crate::graph::{Chunk, Chunks, Edge, Node, NodeId, Site};
+use crate::graph::{BakeScene, Chunk, Chunks, Edge, FULL_PACE, Node, NodeId};
 
-/// Neighbours are at most this many times the sum of their cells' sides apart.
-const NEIGHBOURLY: f32 = 0.9;
-/// A metre beside a wall or a drop counts as this many, and one that brushes a wall as the second.
-const TIGHT_COST: f32 = 1.3;
-const BRUSHING_COST: f32 = 2.5;
-/// A node that has free ways all round, with no gap wider than this many radians, gets a disc of this share of
-/// its cell. So a path over stairs or tiles can be straightened too.
-const WIDEST_GAP: f32 = 2.4;
-const SURROUNDED_ROOM: f32 = 0.85;
-/// The work of one walk between two nodes, and of a careful one.
-const WALKING_EFFORT: u64 = 10;
-const CAREFUL_EFFORT: u64 = 40;
+/// The greatest horizontal distance between neighbours, as a multiple of the sum of their cell sizes.
+const NEIGHBOUR_RANGE: f32 = 0.9;
 
-/// What a walker makes of the way between two nodes.
+/// The cost factor of an edge with an end that isn't open ground, as beside a wall or a drop.
+const TIGHT_COST_FACTOR: f32 = 1.3;
+/// The cost factor of an edge along which the agent slides on a wall.
+const SLIDING_COST_FACTOR: f32 = 2.5;
+
+/// A node counts as surrounded by clear edges if no angle between two adjacent edges exceeds this many radians.
+const MAX_SURROUNDED_GAP: f32 = 2.4;
+/// The radius of the disc that a surrounded node gets, as a fraction of its cell size.
+const SURROUNDED_DISC_RADIUS: f32 = 0.85;
+
+/// The bake effort of one test walk at full pace.
+const WALK_EFFORT: u64 = 10;
+/// The bake effort of one careful test walk.
+const CAREFUL_WALK_EFFORT: u64 = 40;
+
+/// How well the agent gets from one node to another, ordered from best to worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Way {
-    Free,
-    Brushing,
+enum Passage {
+    Clear,
+    /// The agent gets there, but touches an obstacle.
+    Sliding,
     Blocked,
 }
 
-pub(super) fn join_nodes(site: &Site, chunks: &Chunks, own: u32, effort: &mut u64) -> Chunk {
-    let chunk = &chunks.list[own as usize];
-    let around = chunks.between(chunk.key - 1, chunk.key + 1).flat_map(|it| chunks.nodes_of(it));
-    let around = Vec::from_iter(around.take_while(|_| !chunk.nodes.is_empty()));
-    *effort += 1 + (around.len() * chunk.nodes.len()) as u64 / 400;
-    let (mut nodes, mut edges, mut walked) = (Vec::new(), Vec::new(), HashMap::new());
-    for (id, node) in chunks.nodes_of(own) {
-        let near = around
+/// Returns a copy of the chunk at `index` with its edges and its final disc radii.
+pub(super) fn connect_chunk(
+    scene: &BakeScene,
+    chunks: &Chunks,
+    index: u32,
+    effort: &mut u64,
+) -> Chunk {
+    let chunk = &chunks.list[index as usize];
+    let nearby = chunks.in_box(chunk.coord - 1, chunk.coord + 1).flat_map(|it| chunks.nodes_of(it));
+    let nearby = Vec::from_iter(nearby.take_while(|_| !chunk.nodes.is_empty()));
+    *effort += 1 + (nearby.len() * chunk.nodes.len()) as u64 / 400;
+    let (mut nodes, mut edges, mut walk_results) = (Vec::new(), Vec::new(), HashMap::new());
+    for (id, node) in chunks.nodes_of(index) {
+        let neighbours = nearby
             .iter()
-            .filter(|(other_id, other)| *other_id != id && are_neighbours(site, node, other));
-        let near = SmallVec::<[(NodeId, &Node); 32]>::from_iter(near.copied());
-        let (first, mut is_hemmed_in, mut bearings) =
-            (edges.len(), false, SmallVec::<[f32; 16]>::new());
-        let (right, ahead) = node.up.any_orthonormal_pair();
-        for &(other_id, other) in &near {
-            // Both ends must come to the same answer.
+            .filter(|(other_id, other)| *other_id != id && are_neighbours(scene, node, other));
+        let neighbours = SmallVec::<[(NodeId, &Node); 32]>::from_iter(neighbours.copied());
+        let (first_edge, mut is_obstructed) = (edges.len(), false);
+        let mut edge_angles = SmallVec::<[f32; 16]>::new();
+        let (right, forward) = node.up.any_orthonormal_pair();
+        for &(other_id, other) in &neighbours {
+            // Order the pair by position, so that both nodes run the same test and agree on the edge.
             let is_first = node.ground.to_array() <= other.ground.to_array();
             let (pair, [a, b]) = if is_first {
                 ([id, other_id], [node, other])
             } else {
                 ([other_id, id], [other, node])
             };
-            let way = if discs_meet(site, a, b) {
-                Way::Free
-            } else if a.size.max(b.size) > site.cell()
-                || near.iter().any(|(_, third)| is_between(site, a, third, b))
+            let passage = if discs_overlap(scene, a, b) {
+                Passage::Clear
+            } else if a.cell_size.max(b.cell_size) > scene.cell_size()
+                || neighbours.iter().any(|(_, third)| is_between(scene, a, third, b))
             {
                 continue;
             } else {
-                *walked.entry(pair).or_insert_with(|| walk_both_ways(site, a, b, effort))
+                *walk_results.entry(pair).or_insert_with(|| test_walk(scene, a, b, effort))
             };
-            is_hemmed_in |= way != Way::Free;
-            if way != Way::Blocked && edges.len() < u16::MAX.into() {
-                let tight = if a.is_open && b.is_open { 1.0 } else { TIGHT_COST };
-                let factor = if way == Way::Brushing { BRUSHING_COST } else { tight }
-                    * a.cost.midpoint(b.cost);
-                let length = a.ground.distance(b.ground).max(0.5 * a.origin().distance(b.origin()));
-                edges.push(Edge { to: other_id, cost: length * factor });
+            is_obstructed |= passage != Passage::Clear;
+            if passage != Passage::Blocked && edges.len() < u16::MAX.into() {
+                edges.push(Edge { to: other_id, cost: edge_cost(a, b, passage) });
                 let to_other = other.ground - node.ground;
-                bearings.push(ops::atan2(to_other.dot(right), to_other.dot(ahead)));
+                edge_angles.push(ops::atan2(to_other.dot(right), to_other.dot(forward)));
             }
         }
-        let room = match node.is_open {
-            true => node.room,
-            false => {
-                f32::from(!is_hemmed_in && widest_gap(bearings) <= WIDEST_GAP)
-                    * SURROUNDED_ROOM
-                    * node.size
-            }
+        let disc_radius = if node.is_open {
+            node.disc_radius
+        } else {
+            let is_surrounded = !is_obstructed && widest_gap(edge_angles) <= MAX_SURROUNDED_GAP;
+            f32::from(is_surrounded) * SURROUNDED_DISC_RADIUS * node.cell_size
         };
-        nodes.push(Node { room, edges: (first as u16, edges.len() as u16), ..*node });
+        let edge_range = (first_edge as u16, edges.len() as u16);
+        nodes.push(Node { disc_radius, edge_range, ..*node });
     }
-    Chunk { key: chunk.key, up: chunk.up, nodes: nodes.into(), edges: edges.into() }
+    Chunk { coord: chunk.coord, up: chunk.up, nodes: nodes.into(), edges: edges.into() }
 }
 
-/// The parts of the way between two nodes that are across their up and along it.
-fn apart(a: &Node, b: &Node) -> (f32, f32) {
-    let (way, up) = (b.ground - a.ground, (*a.up + *b.up).normalize_or(*a.up));
-    (way.reject_from_normalized(up).length(), way.dot(up).abs())
+fn edge_cost(a: &Node, b: &Node, passage: Passage) -> f32 {
+    let penalty = match passage {
+        Passage::Sliding => SLIDING_COST_FACTOR,
+        _ if a.is_open && b.is_open => 1.0,
+        _ => TIGHT_COST_FACTOR,
+    };
+    let factor = penalty * a.cost_factor.midpoint(b.cost_factor);
+    // Around the edge of a cube planet the feet hardly move but the body does, and that must cost something.
+    let length = a.ground.distance(b.ground).max(0.5 * a.origin().distance(b.origin()));
+    length * factor
 }
 
-fn are_neighbours(site: &Site, a: &Node, b: &Node) -> bool {
-    let reach = NEIGHBOURLY * (a.size + b.size);
-    if a.ground.distance_squared(b.ground) > (2.0 * reach + site.body.step_height()).squared() {
+/// The horizontal and the vertical distance between two nodes, relative to their mean up direction.
+fn separation(a: &Node, b: &Node) -> (f32, f32) {
+    let (offset, up) = (b.ground - a.ground, (*a.up + *b.up).normalize_or(*a.up));
+    (offset.reject_from_normalized(up).length(), offset.dot(up).abs())
+}
+
+/// Whether two nodes are close enough for an edge, and no further apart in height than a slope and a step allow.
+fn are_neighbours(scene: &BakeScene, a: &Node, b: &Node) -> bool {
+    let (range, step) = (NEIGHBOUR_RANGE * (a.cell_size + b.cell_size), scene.body.step_height());
+    if a.ground.distance_squared(b.ground) > (2.0 * range + step).squared() {
         return false;
     }
-    let (across, along) = apart(a, b);
-    across <= reach
-        && along <= across * ops::tan(site.area.walker.max_slope) + site.body.step_height()
+    let (horizontal, vertical) = separation(a, b);
+    horizontal <= range && vertical <= horizontal * ops::tan(scene.area.walker.max_slope) + step
 }
 
-/// Whether open ground covers the whole way, and is one floor.
-fn discs_meet(site: &Site, a: &Node, b: &Node) -> bool {
-    let [first, second] = [a, b].map(|node| if node.is_open { node.room } else { 0.0 });
-    let meeting = a.ground.lerp(b.ground, first / (first + second));
-    apart(a, b).0 < first + second
-        && (a.height_of(meeting) - b.height_of(meeting)).abs() <= 2.0 * site.roughness()
+/// Whether open discs cover the whole line between two nodes, and meet at the same height, so that they are one floor.
+fn discs_overlap(scene: &BakeScene, a: &Node, b: &Node) -> bool {
+    let [radius_a, radius_b] = [a, b].map(|node| if node.is_open { node.disc_radius } else { 0.0 });
+    let meeting = a.ground.lerp(b.ground, radius_a / (radius_a + radius_b));
+    let (horizontal, _) = separation(a, b);
+    horizontal < radius_a + radius_b
+        && (a.height_of(meeting) - b.height_of(meeting)).abs() <= 2.0 * scene.max_roughness()
 }
 
-/// Whether the way from `a` to `b` can as well go by `third`.
-fn is_between(site: &Site, a: &Node, third: &Node, b: &Node) -> bool {
+/// Whether a path from `a` to `b` could just as well pass through `third`, which makes a direct edge redundant.
+fn is_between(scene: &BakeScene, a: &Node, third: &Node, b: &Node) -> bool {
     let (to_a, to_b) = (a.ground - third.ground, b.ground - third.ground);
-    let is_near = |end: &Node| are_neighbours(site, end, third);
-    // Over the edge of a cube planet, nodes differ more in their up than in their place.
-    let is_alike = a.up.dot(*third.up).min(b.up.dot(*third.up)) >= a.up.dot(*b.up) - 0.01;
-    to_a.dot(to_b) < -0.2 * to_a.length() * to_b.length() && is_alike && is_near(a) && is_near(b)
+    let is_neighbour = |end: &Node| are_neighbours(scene, end, third);
+    // At the edge of a cube planet, nodes differ more in up direction than in position, so the third node's up must
+    // lie between the others' too.
+    let is_up_between = a.up.dot(*third.up).min(b.up.dot(*third.up)) >= a.up.dot(*b.up) - 0.01;
+    to_a.dot(to_b) < -0.2 * to_a.length() * to_b.length()
+        && is_up_between
+        && is_neighbour(a)
+        && is_neighbour(b)
 }
 
-fn walk_both_ways(site: &Site, a: &Node, b: &Node, effort: &mut u64) -> Way {
+/// Walks the agent from `a` to `b`. Unless the ground is level and clear, walks it carefully in both directions too.
+fn test_walk(scene: &BakeScene, a: &Node, b: &Node, effort: &mut u64) -> Passage {
     let mut walk = |from: &Node, to: &Node, is_careful: bool| {
-        let body = site.body.with_up(from.up).at(from.origin());
-        *effort += if is_careful { CAREFUL_EFFORT } else { WALKING_EFFORT };
+        let body = scene.body.with_up(from.up).at(from.origin());
+        *effort += if is_careful { CAREFUL_WALK_EFFORT } else { WALK_EFFORT };
         let end = match is_careful {
-            true => site.walk_carefully(&body, to.origin())?,
-            false => site.walk(&body, to.origin(), 1.0)?,
+            true => scene.walk_carefully(&body, to.origin())?,
+            false => scene.walk(&body, to.origin(), FULL_PACE)?,
         };
-        Some(if end.obstacle.is_some() { Way::Brushing } else { Way::Free })
+        Some(if end.obstacle.is_some() { Passage::Sliding } else { Passage::Clear })
     };
     let off_plane = a.height_of(b.ground).abs().max(b.height_of(a.ground).abs());
-    let is_level = off_plane.max((a.height - b.height).abs()) < 0.25 * site.body.step_height();
+    let unevenness = off_plane.max((a.origin_height - b.origin_height).abs());
+    let is_level = unevenness < 0.25 * scene.body.step_height();
     match walk(a, b, false) {
-        None => Way::Blocked,
-        Some(Way::Free) if is_level => Way::Free,
-        // A step, or a wall to slide along, may be passed in one direction or at one speed alone.
+        None => Passage::Blocked,
+        Some(Passage::Clear) if is_level => Passage::Clear,
+        // A step, or a wall to slide along, may be passable in only one direction or at only one speed.
         Some(_) => walk(a, b, true)
-            .and_then(|there| Some(there.max(walk(b, a, true)?)))
-            .unwrap_or(Way::Blocked),
+            .and_then(|outward| Some(outward.max(walk(b, a, true)?)))
+            .unwrap_or(Passage::Blocked),
     }
 }
 
-fn widest_gap(mut bearings: SmallVec<[f32; 16]>) -> f32 {
-    bearings.sort_by(f32::total_cmp);
-    bearings.extend(bearings.first().map(|first| first + TAU));
-    bearings.windows(2).map(|pair| pair[1] - pair[0]).reduce(f32::max).unwrap_or(TAU)
+/// The widest gap between adjacent `angles` around a circle, in radians.
+fn widest_gap(mut angles: SmallVec<[f32; 16]>) -> f32 {
+    angles.sort_by(f32::total_cmp);
+    angles.extend(angles.first().map(|first| first + TAU));
+    angles.windows(2).map(|pair| pair[1] - pair[0]).reduce(f32::max).unwrap_or(TAU)
 }

@@ -1,4 +1,4 @@
-//! One bake, in steps that are small enough to spread over frames.
+//! Runs one bake in pieces that are small enough to spread over rendered frames.
 
 use std::sync::Arc;
 
@@ -6,188 +6,201 @@ use avian3d::prelude::*;
 use bevy::{platform::collections::HashSet, prelude::*};
 
 use super::{
-    cells::{has_surface, place_nodes},
-    edges::join_nodes,
+    connect_nodes::connect_chunk,
+    error::NavBakeError,
+    islands::IslandFill,
+    place_nodes::{OctreeCell, has_surface, place_chunk_nodes},
 };
 use crate::{
     NavArea,
-    graph::{Chunk, Chunks, Graph, NodeId, Site},
+    graph::{BakeScene, Chunk, Chunks, Graph},
 };
 
-/// No graph has more nodes or chunks than this. They would take about 550 MiB.
-pub(super) const MOST_NODES: usize = 2_000_000;
-/// In a block of more chunks than this along a side, looking at all triangles would take too long for one step.
-const LARGEST_LOOK: i32 = 8;
-/// A change matters to chunks that are up to this many chunks away, and the walker's height.
-const INFLUENCE: f32 = 1.6;
-/// The share of a bake that is done at the end of its first three stages.
-const PROGRESS: [f32; 3] = [0.05, 0.5, 0.97];
-const NO_ISLAND: u32 = u32::MAX;
+/// The most nodes, and also the most chunks, that a graph may have. That many nodes take about 550 MiB.
+const MAX_NODES: usize = 2_000_000;
+/// The widest block, in chunks, that is tested triangle by triangle. For a wider one that would take too long for one
+/// piece of work, so only the colliders' bounding boxes are tested.
+const MAX_EXACT_BLOCK_SIDE: i32 = 8;
+/// A change affects the chunks within this many chunk sizes plus one agent height.
+const CHANGE_MARGIN: f32 = 1.6;
 
-pub(super) struct Job {
+// The progress that is reported at the end of each step.
+const PROGRESS_CHUNKS_FOUND: f32 = 0.05;
+const PROGRESS_NODES_PLACED: f32 = 0.5;
+const PROGRESS_NODES_CONNECTED: f32 = 0.97;
+
+/// A first-in, first-out queue that keeps its finished items, so that it can report progress.
+#[derive(Default)]
+struct WorkQueue<T> {
+    items: Vec<T>,
+    done: usize,
+}
+
+impl<T: Copy> WorkQueue<T> {
+    fn pop(&mut self) -> Option<T> {
+        let item = *self.items.get(self.done)?;
+        self.done += 1;
+        Some(item)
+    }
+
+    fn is_done(&self) -> bool {
+        self.done == self.items.len()
+    }
+
+    fn fraction_done(&self) -> f32 {
+        self.done as f32 / self.items.len().max(1) as f32
+    }
+}
+
+/// A bake in progress. Each step has a queue of work, and starts once the queues of the earlier steps are empty.
+pub(super) struct BakeJob {
     graph: Graph,
-    /// Blocks of chunks to look into: a corner and a side.
-    blocks: Vec<(IVec3, i32)>,
-    /// The chunks to place nodes in and to join, and how many of each are done.
-    to_place: (Vec<IVec3>, usize),
-    to_join: (Vec<u32>, usize),
-    is_to_join: HashSet<u32>,
-    /// The chunk from which the next island is looked for, and the nodes at the edge of the present one.
-    flood: (u32, Vec<NodeId>),
-    nodes: usize,
+    /// The blocks that are still to be searched for surfaces, in units of chunks.
+    blocks: Vec<OctreeCell>,
+    /// The coordinates of the chunks to place nodes in.
+    to_place: WorkQueue<IVec3>,
+    /// The indices of the chunks whose nodes are to be connected.
+    to_connect: WorkQueue<u32>,
+    /// The contents of `to_connect`, so that no chunk is queued twice.
+    queued_to_connect: HashSet<u32>,
+    island_fill: IslandFill,
+    node_count: usize,
+    is_finished: bool,
+    /// The work done so far, in the units of [`NavBudget::bake`](crate::NavBudget::bake).
     pub effort: u64,
 }
 
-pub(super) enum Outcome {
-    Unfinished,
-    Finished,
-    TooLarge,
-}
+impl BakeJob {
+    /// Starts to bake the whole scene.
+    pub fn full(scene: BakeScene) -> Self {
+        Self::partial(scene, Chunks::default(), Vec::new())
+    }
 
-impl Job {
-    /// Bakes round `changes` in the `old` chunks, or without those all of the site.
-    pub fn new(site: Arc<Site>, old: Option<(Chunks, Vec<ColliderAabb>)>) -> Self {
-        let (chunks, mut changes) = old.unwrap_or_default();
-        let margin = Vec3::splat(INFLUENCE * site.chunk_side() + site.body.height());
-        changes.iter_mut().for_each(|change| *change = change.grow(margin));
-        let half = (site.area.shape.half_size().max_element() / site.chunk_side()).ceil() as u32;
-        let half = half.next_power_of_two() as i32;
+    /// Starts to rebake the previous graph's `chunks` around `changed_regions`. With no regions, bakes everything.
+    pub fn partial(
+        scene: BakeScene,
+        chunks: Chunks,
+        mut changed_regions: Vec<ColliderAabb>,
+    ) -> Self {
+        let margin = Vec3::splat(CHANGE_MARGIN * scene.chunk_size() + scene.body.height());
+        changed_regions.iter_mut().for_each(|region| *region = region.grow(margin));
+        let half_side = (scene.area.shape.half_size().max_element() / scene.chunk_size()).ceil();
+        let half_side = (half_side as u32).next_power_of_two() as i32;
         let mut job = Self {
-            nodes: chunks.list.iter().map(|chunk| chunk.nodes.len()).sum(),
-            graph: Graph { site, chunks, firsts: Vec::new(), islands: Vec::new(), changes },
-            blocks: vec![(IVec3::splat(-half), 2 * half)],
+            node_count: chunks.list.iter().map(|chunk| chunk.nodes.len()).sum(),
+            graph: Graph {
+                scene: Arc::new(scene),
+                chunks,
+                chunk_offsets: Vec::new(),
+                islands: Vec::new(),
+                changed_regions,
+            },
+            blocks: vec![OctreeCell { corner: IVec3::splat(-half_side), side: 2 * half_side }],
             to_place: default(),
-            to_join: default(),
-            is_to_join: default(),
-            flood: default(),
+            to_connect: default(),
+            queued_to_connect: default(),
+            island_fill: default(),
+            is_finished: false,
             effort: 0,
         };
-        // These may have lost their surface, and then nothing else would find them.
-        let known = job.graph.chunks.list.iter().map(|chunk| chunk.key);
-        job.to_place.0 =
-            known.filter(|key| job.graph.has_changed_in(job.bounds(*key, 1))).collect();
+        // Queue the existing chunks in the changed regions here. One that has lost its surface must be emptied, and
+        // the search for surfaces would not find it.
+        let existing = job.graph.chunks.list.iter().map(|chunk| chunk.coord);
+        job.to_place.items = existing
+            .filter(|&corner| job.graph.has_changed_in(job.bounds(OctreeCell { corner, side: 1 })))
+            .collect();
         job
     }
 
     pub fn area(&self) -> &NavArea {
-        &self.graph.site.area
+        &self.graph.scene.area
     }
 
+    /// An estimate of the fraction of the bake that is done.
     pub fn progress(&self) -> f32 {
-        let share = |(all, done): (usize, usize)| done as f32 / all.max(1) as f32;
-        match (self.blocks.is_empty(), self.to_place.1 == self.to_place.0.len()) {
-            (false, _) => 0.0,
-            (_, false) => {
-                PROGRESS[0].lerp(PROGRESS[1], share((self.to_place.0.len(), self.to_place.1)))
-            }
-            _ => PROGRESS[1].lerp(PROGRESS[2], share((self.to_join.0.len(), self.to_join.1))),
+        if !self.blocks.is_empty() {
+            0.0
+        } else if !self.to_place.is_done() {
+            PROGRESS_CHUNKS_FOUND.lerp(PROGRESS_NODES_PLACED, self.to_place.fraction_done())
+        } else {
+            PROGRESS_NODES_PLACED.lerp(PROGRESS_NODES_CONNECTED, self.to_connect.fraction_done())
         }
     }
 
-    pub fn finish(self) -> Graph {
+    pub fn is_finished(&self) -> bool {
+        self.is_finished
+    }
+
+    /// The baked graph, which is only usable if the job has finished.
+    pub fn into_graph(self) -> Graph {
         self.graph
     }
 
-    /// Works until it has spent `effort` more.
-    pub fn advance(&mut self, effort: u64) -> Outcome {
-        let end = self.effort.saturating_add(effort);
-        while self.effort < end {
-            if self.nodes.max(self.to_place.0.len()) > MOST_NODES {
-                return Outcome::TooLarge;
+    /// Works until the bake has finished, or at least `budget` more effort has been spent.
+    pub fn advance(&mut self, budget: u64) -> Result<(), NavBakeError> {
+        let effort_limit = self.effort.saturating_add(budget);
+        while self.effort < effort_limit && !self.is_finished {
+            if self.node_count.max(self.to_place.items.len()) > MAX_NODES {
+                return Err(NavBakeError::TooManyNodes { limit: MAX_NODES });
             } else if let Some(block) = self.blocks.pop() {
-                self.look_into(block);
-            } else if let Some(&key) = self.to_place.0.get(self.to_place.1) {
-                self.to_place.1 += 1;
-                self.place(key);
-            } else if let Some(&chunk) = self.to_join.0.get(self.to_join.1) {
-                self.to_join.1 += 1;
-                let joined =
-                    join_nodes(&self.graph.site, &self.graph.chunks, chunk, &mut self.effort);
-                self.graph.chunks.list[chunk as usize] = Arc::new(joined);
-            } else if !self.number_islands() {
-                return Outcome::Finished;
+                self.search_block(block);
+            } else if let Some(coord) = self.to_place.pop() {
+                self.rebuild_chunk(coord);
+            } else if let Some(index) = self.to_connect.pop() {
+                let Graph { scene, chunks, .. } = &mut self.graph;
+                let connected = connect_chunk(scene, chunks, index, &mut self.effort);
+                chunks.list[index as usize] = Arc::new(connected);
+            } else {
+                self.effort += 1;
+                self.is_finished = self.island_fill.advance(&mut self.graph);
             }
         }
-        Outcome::Unfinished
+        Ok(())
     }
 
-    fn bounds(&self, corner: IVec3, side: i32) -> ColliderAabb {
-        let [min, max] =
-            [corner, corner + side].map(|it| it.as_vec3() * self.graph.site.chunk_side());
+    fn bounds(&self, block: OctreeCell) -> ColliderAabb {
+        let [min, max] = [block.corner, block.corner + block.side]
+            .map(|coord| coord.as_vec3() * self.graph.scene.chunk_size());
         ColliderAabb::from_min_max(min, max)
     }
 
-    fn look_into(&mut self, (corner, side): (IVec3, i32)) {
-        let (site, bounds) = (&self.graph.site, self.bounds(corner, side));
-        let (middle, size) = (bounds.center(), bounds.size().x);
+    /// If a surface may pass through `block`, subdivides the block, or queues it once it is a single new chunk.
+    fn search_block(&mut self, block: OctreeCell) {
+        let (scene, bounds) = (&self.graph.scene, self.bounds(block));
+        let (center, size) = (bounds.center(), bounds.size().x);
         self.effort += 1;
-        if site.area.shape.depth(middle) < -size || !self.graph.has_changed_in(bounds) {
+        if scene.area.shape.depth(center) < -size || !self.graph.has_changed_in(bounds) {
             return;
         }
-        let mut has_ground = false;
-        if side > LARGEST_LOOK {
-            site.solids.for_each_solid(bounds, |_| has_ground = true);
+        let mut may_have_ground = false;
+        if block.side > MAX_EXACT_BLOCK_SIDE {
+            scene.solids.for_each_solid(bounds, |_| may_have_ground = true);
         } else {
-            has_ground = has_surface(site, middle, size, &mut self.effort);
+            may_have_ground = has_surface(scene, center, size, &mut self.effort);
         }
-        if has_ground && side > 1 {
-            let halves = (0..8).map(|half| ivec3(half & 1, (half >> 1) & 1, half >> 2));
-            self.blocks.extend(halves.map(|half| (corner + half * (side / 2), side / 2)));
-        } else if has_ground && !self.graph.chunks.places.contains_key(&corner) {
-            self.to_place.0.push(corner);
+        if may_have_ground && block.side > 1 {
+            self.blocks.extend(block.children());
+        } else if may_have_ground && !self.graph.chunks.indices.contains_key(&block.corner) {
+            self.to_place.items.push(block.corner);
         }
     }
 
-    fn place(&mut self, key: IVec3) {
-        let Graph { site, chunks, changes, .. } = &mut self.graph;
-        let nodes = place_nodes(site, key, &mut self.effort);
-        self.nodes += nodes.len();
-        let chunk =
-            Arc::new(Chunk { key, up: site.up_at(site.middle_of(key)), nodes, edges: default() });
-        let place = *chunks.places.entry(key).or_insert(chunks.list.len() as u32) as usize;
-        match chunks.list.get_mut(place) {
-            Some(old) => self.nodes -= std::mem::replace(old, chunk).nodes.len(),
+    /// Replaces or adds the chunk at `coord` with newly placed nodes, and queues the chunks that then need new edges.
+    fn rebuild_chunk(&mut self, coord: IVec3) {
+        let Graph { scene, chunks, changed_regions, .. } = &mut self.graph;
+        let nodes = place_chunk_nodes(scene, coord, &mut self.effort);
+        self.node_count += nodes.len();
+        let up = scene.up_at(scene.chunk_center(coord));
+        let chunk = Arc::new(Chunk { coord, up, nodes, edges: default() });
+        let index = *chunks.indices.entry(coord).or_insert(chunks.list.len() as u32) as usize;
+        match chunks.list.get_mut(index) {
+            Some(old) => self.node_count -= std::mem::replace(old, chunk).nodes.len(),
             None => chunks.list.push(chunk),
         }
-        // In a whole bake, each neighbour comes here in its own turn.
-        let reach = i32::from(!changes.is_empty());
-        let touched = chunks.between(key - reach, key + reach);
-        self.to_join.0.extend(touched.filter(|chunk| self.is_to_join.insert(*chunk)));
-    }
-
-    /// Floods a little further. Returns whether there was anything left to do.
-    fn number_islands(&mut self) -> bool {
-        let (Graph { chunks, firsts, islands, .. }, (chunk, edge)) =
-            (&mut self.graph, &mut self.flood);
-        if firsts.len() < chunks.list.len() {
-            let mut count = 0;
-            firsts.extend(chunks.list.iter().map(|it| {
-                count += it.nodes.len() as u32;
-                count - it.nodes.len() as u32
-            }));
-            *islands = vec![NO_ISLAND; count as usize];
-        }
-        let number = |id: NodeId| firsts[id.chunk as usize] as usize + usize::from(id.node);
-        self.effort += 1;
-        for _ in 0..16 {
-            if let Some(id) = edge.pop() {
-                for next in chunks.edges(id).iter().map(|edge| edge.to) {
-                    if islands[number(next)] == NO_ISLAND {
-                        islands[number(next)] = islands[number(id)];
-                        edge.push(next);
-                    }
-                }
-            } else if *chunk as usize == chunks.list.len() {
-                return false;
-            } else if let Some((id, _)) =
-                chunks.nodes_of(*chunk).find(|(id, _)| islands[number(*id)] == NO_ISLAND)
-            {
-                islands[number(id)] = number(id) as u32;
-                edge.push(id);
-            } else {
-                *chunk += 1;
-            }
-        }
-        true
+        // In a partial bake, the neighbouring chunks have edges to the replaced nodes, and must be reconnected too.
+        // In a full bake, every chunk queues itself.
+        let range = i32::from(!changed_regions.is_empty());
+        let affected = chunks.in_box(coord - range, coord + range);
+        self.to_connect.items.extend(affected.filter(|it| self.queued_to_connect.insert(*it)));
     }
 }

@@ -1,62 +1,71 @@
-//! Keeps each area's graph up to date.
+//! The systems that keep each area's graph up to date, and the blocking [`NavGraph::bake`].
 
 use std::sync::Arc;
 
 use bevy::{ecs::system::SystemState, prelude::*};
-use planetwalk_core::{SettingError, Warnings};
+use planetwalk_core::Warnings;
 
 use super::{
-    job::{Job, MOST_NODES, Outcome},
-    survey::{Sightings, Surveyor, changes},
+    changes::find_changed_regions,
+    error::NavBakeError,
+    job::BakeJob,
+    snapshot::{ColliderPoses, SceneSource},
 };
 use crate::{NavArea, NavAreaBaked, NavAreaStatus, NavBudget, NavGraph};
 
-/// An area is looked at for changes after this many ticks.
-const SURVEY_TICKS: usize = 16;
+/// The number of ticks between two checks of an area for changes.
+const CHECK_INTERVAL_TICKS: usize = 16;
 
+/// The bake in progress on an area, and what is needed to detect the next change.
 #[derive(Component, Default)]
-pub(crate) struct Baker {
-    job: Option<Job>,
-    seen: Sightings,
-    /// The ticks since the area was last set.
+pub(crate) struct BakeState {
+    job: Option<BakeJob>,
+    collider_poses: ColliderPoses,
+    /// The number of ticks since the `NavArea` component last changed.
     ticks: usize,
 }
 
-pub(crate) fn hire_bakers(
-    areas: Query<Entity, (With<NavArea>, Without<Baker>)>,
+pub(crate) fn insert_bake_state(
+    areas: Query<Entity, (With<NavArea>, Without<BakeState>)>,
     mut commands: Commands,
 ) {
-    areas.iter().for_each(|area| _ = commands.entity(area).try_insert(Baker::default()));
+    areas.iter().for_each(|area| _ = commands.entity(area).try_insert(BakeState::default()));
 }
 
-pub(crate) fn survey_areas(
-    mut areas: Query<(Entity, Ref<NavArea>, Option<&NavGraph>, &mut Baker, &mut NavAreaStatus)>,
-    surveyor: Surveyor,
+/// Checks each area for changes at intervals, and starts a full or partial bake where one is needed.
+pub(crate) fn start_bakes(
+    mut areas: Query<(Entity, Ref<NavArea>, Option<&NavGraph>, &mut BakeState, &mut NavAreaStatus)>,
+    source: SceneSource,
     mut commands: Commands,
 ) {
-    for (entity, area, graph, mut baker, mut status) in &mut areas {
-        baker.ticks = if area.is_changed() { 0 } else { baker.ticks + 1 };
-        let is_busy = baker.job.is_some() || *status == NavAreaStatus::Refused;
-        if baker.ticks % SURVEY_TICKS != 0 || is_busy && !area.is_changed() {
+    for (entity, area, graph, mut state, mut status) in &mut areas {
+        state.ticks = if area.is_changed() { 0 } else { state.ticks + 1 };
+        let is_baking_or_refused = state.job.is_some() || *status == NavAreaStatus::Refused;
+        if state.ticks % CHECK_INTERVAL_TICKS != 0 || is_baking_or_refused && !area.is_changed() {
             continue;
         }
-        let site = match surveyor.survey(entity, &area, &mut baker.seen) {
-            Ok(site) => site,
-            Err(cause) => {
-                baker.job = None;
-                *status = refuse(entity, cause, &surveyor.warnings, &mut commands);
+        let scene = match source.snapshot(entity, &area, &mut state.collider_poses) {
+            Ok(scene) => scene,
+            Err(error) => {
+                state.job = None;
+                *status = refuse(entity, &error, &source.warnings, &mut commands);
                 continue;
             }
         };
-        if baker.job.as_ref().is_some_and(|job| *job.area() == site.area) {
+        // A game that writes the same `NavArea` in every tick must not restart the bake each time.
+        if state.job.as_ref().is_some_and(|job| *job.area() == scene.area) {
             continue;
         }
-        let round = baker.ticks / SURVEY_TICKS;
-        let old = graph.and_then(|graph| Some((&graph.0.chunks, changes(&graph.0, &site, round)?)));
-        baker.job = old.as_ref().is_none_or(|(_, changes)| !changes.is_empty()).then(|| {
-            Job::new(Arc::new(site), old.map(|(chunks, changes)| (chunks.clone(), changes)))
+        let check_count = state.ticks / CHECK_INTERVAL_TICKS;
+        let previous = graph.and_then(|graph| {
+            Some((&graph.0.chunks, find_changed_regions(&graph.0, &scene, check_count)?))
         });
-        status.set_if_neq(if baker.job.is_some() {
+        state.job = match previous {
+            None => Some(BakeJob::full(scene)),
+            Some((_, changes)) if changes.is_empty() => None,
+            Some((chunks, changes)) => Some(BakeJob::partial(scene, chunks.clone(), changes)),
+        };
+        status.set_if_neq(if state.job.is_some() {
             NavAreaStatus::Baking(0.0)
         } else {
             NavAreaStatus::Ready
@@ -64,63 +73,61 @@ pub(crate) fn survey_areas(
     }
 }
 
+/// Logs why an area can't be baked, removes its graph, and returns its new status.
 fn refuse(
     area: Entity,
-    cause: String,
+    error: &NavBakeError,
     warnings: &Warnings,
     commands: &mut Commands,
 ) -> NavAreaStatus {
-    warnings.once::<NavArea>(area, SettingError::new("shape", cause), "It has no graph.");
+    warnings.once::<NavArea>(area, error.to_setting_error(), "It has no graph.");
     commands.entity(area).try_remove::<NavGraph>();
     NavAreaStatus::Refused
 }
 
-fn too_large() -> String {
-    format!("holds ground for more than {MOST_NODES} nodes, which is the limit")
-}
-
+/// Divides this frame's budget equally among the bakes in progress, and inserts the graphs that are finished.
 pub(crate) fn advance_bakes(
-    mut areas: Query<(Entity, &mut Baker, &mut NavAreaStatus)>,
-    (budget, warnings): (Res<NavBudget>, Warnings),
+    mut areas: Query<(Entity, &mut BakeState, &mut NavAreaStatus)>,
+    budget: Res<NavBudget>,
+    warnings: Warnings,
     mut commands: Commands,
 ) {
-    let jobs = areas.iter().filter(|(_, baker, _)| baker.job.is_some()).count() as u64;
-    for (entity, mut baker, mut status) in &mut areas {
-        let Some(mut job) = baker.job.take() else {
+    let job_count = areas.iter().filter(|(_, state, _)| state.job.is_some()).count() as u64;
+    for (entity, mut state, mut status) in &mut areas {
+        let Some(mut job) = state.job.take() else {
             continue;
         };
-        *status = match job.advance((u64::from(budget.bake) / jobs).max(1)) {
-            Outcome::Unfinished => NavAreaStatus::Baking(baker.job.insert(job).progress()),
-            Outcome::TooLarge => refuse(entity, too_large(), &warnings, &mut commands),
-            Outcome::Finished => {
+        *status = match job.advance((u64::from(budget.bake) / job_count).max(1)) {
+            Err(error) => refuse(entity, &error, &warnings, &mut commands),
+            Ok(()) if job.is_finished() => {
                 let effort = job.effort;
-                commands.entity(entity).try_insert(NavGraph(Arc::new(job.finish())));
+                commands.entity(entity).try_insert(NavGraph(Arc::new(job.into_graph())));
                 commands.trigger(NavAreaBaked { entity, effort });
                 NavAreaStatus::Ready
             }
+            Ok(()) => NavAreaStatus::Baking(state.job.insert(job).progress()),
         };
     }
 }
 
-pub(crate) fn forget_area(removed: On<Remove, NavArea>, mut commands: Commands) {
-    commands.entity(removed.entity).try_remove::<(NavGraph, Baker, NavAreaStatus)>();
+pub(crate) fn clean_up_removed_area(removed: On<Remove, NavArea>, mut commands: Commands) {
+    commands.entity(removed.entity).try_remove::<(NavGraph, BakeState, NavAreaStatus)>();
 }
 
 impl NavGraph {
-    /// Bakes the [`NavArea`] on `entity` at once, as a server may want to, from the colliders as the latest tick left
-    /// them. The error says why it can't be.
-    pub fn bake(world: &mut World, entity: Entity) -> Result<Self, String> {
-        let area = world.get::<NavArea>(entity).ok_or("The entity has no `NavArea`")?.clone();
-        let mut state = SystemState::<Surveyor>::new(world);
-        let surveyor = state.get(world).map_err(|_| "The app has no `NavigationPlugin`")?;
-        let explain = |cause| format!("The `NavArea` {cause}");
-        let mut job = Job::new(
-            Arc::new(surveyor.survey(entity, &area, &mut default()).map_err(explain)?),
-            None,
-        );
-        match job.advance(u64::MAX) {
-            Outcome::Finished => Ok(Self(Arc::new(job.finish()))),
-            _ => Err(explain(too_large())),
-        }
+    /// Bakes the navmesh of the [`NavArea`] on `entity` in one blocking call, as a server may want to. The bake uses
+    /// the colliders as the latest tick left them.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the area or the plugin is missing, or if the area is invalid or too large. See [`NavBakeError`].
+    pub fn bake(world: &mut World, entity: Entity) -> Result<Self, NavBakeError> {
+        let area =
+            world.get::<NavArea>(entity).ok_or(NavBakeError::MissingArea { entity })?.clone();
+        let mut state = SystemState::<SceneSource>::new(world);
+        let source = state.get(world).map_err(|_| NavBakeError::MissingPlugin)?;
+        let mut job = BakeJob::full(source.snapshot(entity, &area, &mut default())?);
+        job.advance(u64::MAX)?;
+        Ok(Self(Arc::new(job.into_graph())))
     }
 }

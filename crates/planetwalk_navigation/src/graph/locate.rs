@@ -1,4 +1,10 @@
-//! Finds where on a graph a point is.
+//! Projects a point onto a graph, like a navmesh's nearest-point query.
+//!
+//! 1. Drop the point to the ground below it.
+//! 2. Sort the nodes in range by the distance from the point to their discs.
+//! 3. For each island, take the first node that the point can use. It can if it lies on the node's open disc, or if it
+//!    has a line of sight to the node and a test walk gets there and back.
+//! 4. On an island with no such node, fall back to the first node that is merely in sight.
 
 use std::cell::LazyCell;
 
@@ -7,120 +13,150 @@ use smallvec::SmallVec;
 
 use super::{
     nodes::{Graph, Node, NodeId},
-    site::Stand,
+    scene::StandingPose,
 };
 
-/// A point is let down to the ground from up to this many of the walker's heights.
-const DROP: f32 = 2.0;
-/// No more nodes than this are looked at from a point that is on none's disc.
-const MOST_LOOKS: usize = 48;
+/// The furthest that a point is dropped to the ground, in agent heights.
+const MAX_DROP: f32 = 2.0;
+/// The most nodes that one query tests for line of sight. This bounds the cost for a point that is on no disc.
+const MAX_SIGHT_TESTS: usize = 48;
 
-/// A place where a walker can stand, and the node that it gets onto the graph by.
+/// A position where the agent can stand, and the node through which it enters the graph.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Spot {
+pub(crate) struct GraphPoint {
     pub node: NodeId,
     pub point: Vec3,
-    /// How far that is from what was asked for.
-    pub gap: f32,
+    /// Roughly how far the queried point is from the node's disc, in metres.
+    pub distance: f32,
+}
+
+/// A node in range of the queried point.
+struct Candidate {
+    id: NodeId,
+    disc_distance: f32,
+    /// Breaks ties between discs that all contain the point.
+    center_distance_squared: f32,
 }
 
 impl Graph {
-    /// The nearest spot within `reach` on each island, the nearest first. Those behind a wall don't count, unless
-    /// the point is inside something.
-    pub fn locate(&self, point: Vec3, reach: f32) -> SmallVec<[Spot; 2]> {
-        let (site, mut spots) = (&self.site, SmallVec::<[Spot; 2]>::new());
-        let Some(up) = site.up_at(point).filter(|_| point.is_finite()) else {
-            return spots;
+    /// The nearest position within `range` metres of `point` on each island, nearest first. Positions behind a wall
+    /// don't count, unless `point` is inside a collider.
+    pub fn locate(&self, point: Vec3, range: f32) -> SmallVec<[GraphPoint; 2]> {
+        let (scene, mut found) = (&self.scene, SmallVec::<[GraphPoint; 2]>::new());
+        let Some(up) = scene.up_at(point).filter(|_| point.is_finite()) else {
+            return found;
         };
-        let knee = site.body.step_height() + 0.3 * site.body.radius();
-        let ray = Ray3d::new(point + up * (0.5 * knee), -up);
-        let under = site.solids.cast_ray(ray, DROP * site.body.height());
-        let is_buried = under.is_some_and(|hit| hit.point == ray.origin);
-        let point = under.filter(|_| !is_buried).map_or(point, |hit| hit.point);
+        // Lines of sight run at this height, so that they clear any step that the agent can climb.
+        let knee_height = scene.body.step_height() + 0.3 * scene.body.radius();
+        let ray = Ray3d::new(point + up * (0.5 * knee_height), -up);
+        let below = scene.solids.cast_ray(ray, MAX_DROP * scene.body.height());
+        let is_buried = below.is_some_and(|hit| hit.point == ray.origin);
+        let point = below.filter(|_| !is_buried).map_or(point, |hit| hit.point);
 
-        let beside = |node: &Node| (node.flat_to(point).length() - node.room).max(0.0);
-        let gap = |node: &Node| {
-            let slack = if node.is_open { site.roughness() } else { 0.0 };
-            vec2(beside(node), (node.height_of(point).abs() - slack).max(0.0)).length()
+        let outside_disc =
+            |node: &Node| (node.horizontal_offset(point).length() - node.disc_radius).max(0.0);
+        let disc_distance = |node: &Node| {
+            let tolerance = if node.is_open { scene.max_roughness() } else { 0.0 };
+            vec2(outside_disc(node), (node.height_of(point).abs() - tolerance).max(0.0)).length()
         };
         let is_near = |node: &Node| {
-            node.ground.distance_squared(point) <= (reach + 1.5 * node.room).squared()
+            node.ground.distance_squared(point) <= (range + 1.5 * node.disc_radius).squared()
         };
-        let near =
-            self.nodes_near(point, reach.max(site.chunk_side())).filter(|(_, node)| is_near(node));
-        let near = near.map(|(id, node)| (gap(node), node.ground.distance_squared(point), id));
-        let mut near = Vec::from_iter(near.filter(|(gap, ..)| *gap <= reach));
-        near.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        let mut candidates: Vec<_> = self
+            .nodes_near(point, range.max(scene.chunk_size()))
+            .filter(|(_, node)| is_near(node))
+            .map(|(id, node)| Candidate {
+                id,
+                disc_distance: disc_distance(node),
+                center_distance_squared: node.ground.distance_squared(point),
+            })
+            .filter(|candidate| candidate.disc_distance <= range)
+            .collect();
+        candidates.sort_by(|a, b| {
+            let by_center = a.center_distance_squared.total_cmp(&b.center_distance_squared);
+            a.disc_distance.total_cmp(&b.disc_distance).then(by_center)
+        });
 
-        let stand = LazyCell::new(|| site.stand_on(under.filter(|_| !is_buried)?, up));
-        let (mut looks, mut only_seen) = (0, SmallVec::<[Spot; 2]>::new());
-        let is_known =
-            |spots: &[Spot], id| spots.iter().any(|it| self.island(it.node) == self.island(id));
-        for (gap, _, id) in near {
+        let standing = LazyCell::new(|| scene.stand_on(below.filter(|_| !is_buried)?, up));
+        let (mut sight_tests, mut only_in_sight) = (0, SmallVec::<[GraphPoint; 2]>::new());
+        let has_island_of = |points: &[GraphPoint], id| {
+            points.iter().any(|it| self.island(it.node) == self.island(id))
+        };
+        for Candidate { id, disc_distance: distance, .. } in candidates {
             let node = &self.chunks[id];
-            let edge = if node.is_open {
-                node.flat_to(point).clamp_length_max(node.room)
+            let offset = if node.is_open {
+                node.horizontal_offset(point).clamp_length_max(node.disc_radius)
             } else {
                 Vec3::ZERO
             };
-            let on_disc = node.on_plane(node.ground + edge);
-            let spot = |gap| Spot { node: id, point: self.on_ground(on_disc, node.up), gap };
-            if looks == MOST_LOOKS || is_known(&spots, id) {
+            let on_disc = node.project_to_plane(node.ground + offset);
+            let point_on_disc = |distance| GraphPoint {
+                node: id,
+                point: self.snap_to_ground(on_disc, node.up),
+                distance,
+            };
+            if sight_tests == MAX_SIGHT_TESTS || has_island_of(&found, id) {
                 continue;
-            } else if is_buried || node.is_open && beside(node) == 0.0 {
-                spots.push(spot(gap));
+            } else if is_buried || node.is_open && outside_disc(node) == 0.0 {
+                found.push(point_on_disc(distance));
                 continue;
             }
-            looks += 1;
-            if !self.sees(point + up * knee, on_disc + node.up * knee) {
+            sight_tests += 1;
+            if !self.has_line_of_sight(point + up * knee_height, on_disc + node.up * knee_height) {
                 continue;
             }
-            // It may be seen through a gap that is too narrow to pass.
-            match stand
-                .as_ref()
-                .filter(|stand| gap < 2.0 * site.cell() && self.can_walk(stand, node))
-            {
-                Some(stand) => spots.push(Spot { node: id, point: stand.ground.point, gap }),
-                None if !is_known(&only_seen, id) => {
-                    only_seen.push(spot(gap + node.room.min(site.cell())))
+            // The node may be visible through a gap that is too narrow to pass, so confirm with a test walk.
+            match standing.as_ref().filter(|standing| {
+                distance < 2.0 * scene.cell_size() && self.can_walk_both_ways(standing, node)
+            }) {
+                Some(standing) => {
+                    found.push(GraphPoint { node: id, point: standing.ground.point, distance })
+                }
+                None if !has_island_of(&only_in_sight, id) => {
+                    let penalty = node.disc_radius.min(scene.cell_size());
+                    only_in_sight.push(point_on_disc(distance + penalty))
                 }
                 None => {}
             }
         }
-        only_seen.retain(|spot| !is_known(&spots, spot.node));
-        spots.extend(only_seen);
-        spots.sort_by(|a, b| a.gap.total_cmp(&b.gap));
-        spots
+        only_in_sight.retain(|fallback| !has_island_of(&found, fallback.node));
+        found.extend(only_in_sight);
+        found.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        found
     }
 
-    /// Whether a walker gets from where it stands to a node, and back.
-    fn can_walk(&self, stand: &Stand, node: &Node) -> bool {
-        let ends = [stand.body, self.site.body.with_up(node.up).at(node.origin())];
-        [(0, 1), (1, 0)]
-            .iter()
-            .all(|&(from, to)| self.site.walk_carefully(&ends[from], ends[to].position()).is_some())
+    /// Whether the agent can walk from where it stands to `node`, and back.
+    fn can_walk_both_ways(&self, standing: &StandingPose, node: &Node) -> bool {
+        let ends = [standing.body, self.scene.body.with_up(node.up).at(node.origin())];
+        [(0, 1), (1, 0)].iter().all(|&(from, to)| {
+            self.scene.walk_carefully(&ends[from], ends[to].position()).is_some()
+        })
     }
 
-    /// A point on a node's plane, moved to the real ground.
-    pub fn on_ground(&self, point: Vec3, up: Dir3) -> Vec3 {
-        self.site.ground_near(point, up, 1.5 * self.site.roughness()).map_or(point, |hit| hit.point)
+    /// Moves a point on a node's plane vertically onto the real ground, if there is any near it.
+    pub fn snap_to_ground(&self, point: Vec3, up: Dir3) -> Vec3 {
+        let range = 1.5 * self.scene.max_roughness();
+        self.scene.ground_near(point, up, range).map_or(point, |hit| hit.point)
     }
 
-    /// Whether the graph has room for a walker whose feet are at `point`.
-    pub fn has_room_at(&self, point: Vec3) -> bool {
-        let (cell, slack) =
-            (self.site.cell(), self.site.roughness() + self.site.body.step_height());
-        let holds = |(_, node): (NodeId, &Node)| {
-            node.flat_to(point).length_squared() <= node.room.max(0.4 * cell).squared()
-                && node.height_of(point).abs() <= slack
+    /// Whether an agent whose feet are at `point` is on a node's disc, or close to a node that has none. This casts no
+    /// rays.
+    pub fn is_walkable_at(&self, point: Vec3) -> bool {
+        let min_radius = 0.4 * self.scene.cell_size();
+        let tolerance = self.scene.max_roughness() + self.scene.body.step_height();
+        let contains_point = |(_, node): (NodeId, &Node)| {
+            let radius = node.disc_radius.max(min_radius);
+            node.horizontal_offset(point).length_squared() <= radius.squared()
+                && node.height_of(point).abs() <= tolerance
         };
-        self.nodes_near(point, 0.0).any(holds)
-            || self.nodes_near(point, 0.5 * self.site.chunk_side()).any(holds)
+        // The point's own chunk usually has the answer, so try that before the neighbours.
+        self.nodes_near(point, 0.0).any(contains_point)
+            || self.nodes_near(point, 0.5 * self.scene.chunk_size()).any(contains_point)
     }
 
-    fn sees(&self, from: Vec3, to: Vec3) -> bool {
-        Dir3::new_and_length(to - from).map_or(true, |(way, length)| {
-            self.site.solids.cast_ray(Ray3d::new(from, way), length).is_none()
+    fn has_line_of_sight(&self, from: Vec3, to: Vec3) -> bool {
+        Dir3::new_and_length(to - from).map_or(true, |(direction, length)| {
+            self.scene.solids.cast_ray(Ray3d::new(from, direction), length).is_none()
         })
     }
 }

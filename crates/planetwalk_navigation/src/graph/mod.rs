@@ -1,14 +1,21 @@
-//! The graph of an area, and the questions that need no search.
+//! The baked navigation graph of one area, which does the job of a navmesh.
 //!
-//! A node is a place to stand, with a disc round it in which a walker can go straight in any direction. Discs
-//! are metres wide on open ground, and shrink to nothing beside a wall or a drop. Nodes are kept in cubic chunks.
+//! A node is a position where an agent can stand, with a disc around it in which the agent can walk straight in any
+//! direction. Discs are metres wide on open ground, and shrink to nothing beside a wall or a drop. Edges join nodes
+//! that an agent can walk between in both directions. Nodes are stored in cubic chunks, so that a part can be rebaked
+//! alone. An island is a connected component of the graph. All positions are in the area's local space.
+//!
+//! - `nodes`: the graph's data structures.
+//! - `scene`: the copy of the colliders and gravity that the graph was baked from.
+//! - `locate`: projects a point onto the graph.
 
-mod locating;
+mod locate;
 mod nodes;
-mod site;
-mod straight;
+mod scene;
 
-pub(crate) use locating::Spot;
+pub(crate) use locate::GraphPoint;
 pub use nodes::NavGraph;
 pub(crate) use nodes::{Chunk, Chunks, Edge, Graph, Node, NodeId};
-pub(crate) use site::{CHUNK_CELLS, CostRegion, Site, Stand};
+pub(crate) use scene::{
+    BakeScene, CELLS_PER_CHUNK, CostRegion, FULL_PACE, HALF_DIAGONAL, StandingPose,
+};

@@ -1,100 +1,110 @@
-//! What a graph is made of.
+//! The data structures of a navigation graph: chunks, nodes and edges.
 
 use std::{ops::Index, sync::Arc};
 
 use avian3d::prelude::*;
 use bevy::{platform::collections::HashMap, prelude::*};
 
-use super::site::Site;
-use crate::path::Waypoint;
+use super::scene::BakeScene;
 
-/// The walkable ground of a [`NavArea`](crate::NavArea), in that entity's frame without its scale.
+/// The baked navmesh of a [`NavArea`](crate::NavArea): its walkable ground, as a graph of overlapping discs.
 ///
-/// [`NavQuery`](crate::NavQuery) asks all graphs in the world's terms. A clone is cheap, and one that is inserted
-/// with an equal area among the same colliders spares its bake.
+/// Positions are relative to the area entity's position and rotation, and are not affected by its scale. Use
+/// [`NavQuery`](crate::NavQuery) to query all graphs in world space.
+///
+/// Cloning is cheap. If you insert a clone together with an equal area among the same colliders, that area needs no
+/// bake.
 #[derive(Component, Clone)]
+#[doc(alias("navmesh", "navigation mesh"))]
 pub struct NavGraph(pub(crate) Arc<Graph>);
 
+/// The data behind a [`NavGraph`], which never changes once its bake has finished.
 pub(crate) struct Graph {
-    pub site: Arc<Site>,
+    pub scene: Arc<BakeScene>,
     pub chunks: Chunks,
-    /// For each chunk, where its nodes begin in `islands`.
-    pub firsts: Vec<u32>,
-    /// Nodes with the same number are joined.
+    /// For each chunk, the index in `islands` of its first node.
+    pub chunk_offsets: Vec<u32>,
+    /// The island number of each node. Two nodes have the same number if edges connect them.
     pub islands: Vec<u32>,
-    /// Where it may differ from the graph that it was made from. With none, it is all new.
-    pub changes: Vec<ColliderAabb>,
+    /// The regions in which this graph may differ from the previous one. Empty after a full bake, when all is new.
+    pub changed_regions: Vec<ColliderAabb>,
 }
 
+/// A sparse grid of chunks.
 #[derive(Clone, Default)]
 pub(crate) struct Chunks {
-    /// A chunk keeps its place here when it is baked again.
+    /// The chunks. Each keeps its index when it is rebaked, so that edges between other chunks stay valid.
     pub list: Vec<Arc<Chunk>>,
-    pub places: HashMap<IVec3, u32>,
+    /// The index in `list` of the chunk at each grid coordinate.
+    pub indices: HashMap<IVec3, u32>,
 }
 
+/// The nodes in one cube of the grid, and the edges that start at them.
 #[derive(Clone)]
 pub(crate) struct Chunk {
-    pub key: IVec3,
-    /// At its middle, when it was baked.
+    pub coord: IVec3,
+    /// The up direction at the chunk's centre when it was baked, kept to detect changes of gravity.
     pub up: Option<Dir3>,
     pub nodes: Box<[Node]>,
     pub edges: Box<[Edge]>,
 }
 
+/// The index of a chunk, and of a node within that chunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct NodeId {
     pub chunk: u32,
     pub node: u16,
 }
 
+/// A position where the agent can stand, with a disc of free ground around it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Node {
+    /// The point on the ground at the centre of the disc.
     pub ground: Vec3,
     pub up: Dir3,
+    /// The ground's normal. With `ground`, it defines the node's plane.
     pub normal: Vec3,
-    /// Of a standing walker's origin.
-    pub height: f32,
-    /// The side of its cell.
-    pub size: f32,
-    /// The radius of its disc.
-    pub room: f32,
-    /// What a metre counts as here.
-    pub cost: f32,
-    /// Its disc is one smooth sheet with nothing on it.
+    /// The height of a standing agent's origin above `ground`.
+    pub origin_height: f32,
+    /// The side length of the octree cell that produced the node.
+    pub cell_size: f32,
+    /// The horizontal distance from `ground` within which the agent can walk straight in any direction.
+    pub disc_radius: f32,
+    /// The pathfinding cost of one metre here.
+    pub cost_factor: f32,
+    /// Whether the disc is open ground: one smooth surface with no obstacle on it.
     pub is_open: bool,
-    /// Where its edges begin and end among its chunk's.
-    pub edges: (u16, u16),
+    /// The start and the exclusive end of the node's edges in [`Chunk::edges`].
+    pub edge_range: (u16, u16),
 }
 
+/// A walkable connection to another node.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Edge {
     pub to: NodeId,
+    /// The edge's length in metres, times its cost factors.
     pub cost: f32,
 }
 
 impl Node {
-    /// Of a walker that stands there.
+    /// The origin of an agent that stands on the node.
     pub fn origin(&self) -> Vec3 {
-        self.ground + self.up * self.height
+        self.ground + self.up * self.origin_height
     }
 
-    /// The part across its up of the way from it to `point`.
-    pub fn flat_to(&self, point: Vec3) -> Vec3 {
+    /// The displacement from the node to `point`, without its part along the node's up.
+    pub fn horizontal_offset(&self, point: Vec3) -> Vec3 {
         (point - self.ground).reject_from_normalized(*self.up)
     }
 
-    /// How far `point` is above its plane.
+    /// How far `point` is above the node's plane, measured along the node's up.
     pub fn height_of(&self, point: Vec3) -> f32 {
         (point - self.ground).dot(self.normal) / self.normal.dot(*self.up)
     }
 
-    pub fn on_plane(&self, point: Vec3) -> Vec3 {
+    /// Moves `point` vertically onto the node's plane.
+    pub fn project_to_plane(&self, point: Vec3) -> Vec3 {
         point - self.up * self.height_of(point)
-    }
-
-    pub fn waypoint(&self, ground: Vec3) -> Waypoint {
-        Waypoint { ground, up: *self.up, is_tight: !self.is_open, left: 0.0 }
     }
 }
 
@@ -107,9 +117,10 @@ impl Index<NodeId> for Chunks {
 }
 
 impl Chunks {
+    /// The edges that start at a node.
     pub fn edges(&self, id: NodeId) -> &[Edge] {
-        let (first, end) = self[id].edges;
-        &self.list[id.chunk as usize].edges[first.into()..end.into()]
+        let (start, end) = self[id].edge_range;
+        &self.list[id.chunk as usize].edges[start.into()..end.into()]
     }
 
     pub fn nodes_of(&self, chunk: u32) -> impl Iterator<Item = (NodeId, &Node)> {
@@ -117,47 +128,51 @@ impl Chunks {
         nodes.map(move |(node, index)| (NodeId { chunk, node: index }, node))
     }
 
-    /// The chunks from one key to another, in an order that doesn't depend on how they were baked.
-    pub fn between(&self, low: IVec3, high: IVec3) -> impl Iterator<Item = u32> {
-        let row = move |x, y| (low.z..=high.z).map(move |z| ivec3(x, y, z));
-        let keys =
-            (low.x..=high.x).flat_map(move |x| (low.y..=high.y).flat_map(move |y| row(x, y)));
-        keys.filter_map(|key| self.places.get(&key).copied())
+    /// The indices of the chunks from coordinate `min` to `max` inclusive. They come in grid order, so the result
+    /// doesn't depend on the order in which the chunks were baked.
+    pub fn in_box(&self, min: IVec3, max: IVec3) -> impl Iterator<Item = u32> {
+        let row = move |x, y| (min.z..=max.z).map(move |z| ivec3(x, y, z));
+        let coords =
+            (min.x..=max.x).flat_map(move |x| (min.y..=max.y).flat_map(move |y| row(x, y)));
+        coords.filter_map(|coord| self.indices.get(&coord).copied())
     }
 }
 
 impl Graph {
+    /// Whether anything in `bounds` may differ from the previous graph.
     pub fn has_changed_in(&self, bounds: ColliderAabb) -> bool {
-        self.changes.is_empty() || self.changes.iter().any(|change| change.intersects(&bounds))
+        self.changed_regions.is_empty()
+            || self.changed_regions.iter().any(|region| region.intersects(&bounds))
     }
 
     pub fn island(&self, id: NodeId) -> u32 {
-        self.islands[self.firsts[id.chunk as usize] as usize + usize::from(id.node)]
+        self.islands[self.chunk_offsets[id.chunk as usize] as usize + usize::from(id.node)]
     }
 
-    /// The nodes that may be within `reach` of a point.
-    pub fn nodes_near(&self, point: Vec3, reach: f32) -> impl Iterator<Item = (NodeId, &Node)> {
-        let bounds = self.site.area.shape.half_size() + self.site.chunk_side();
-        let [low, high] =
-            [-reach, reach].map(|it| self.site.chunk_at((point + it).clamp(-bounds, bounds)));
-        self.chunks.between(low, high).flat_map(|chunk| self.chunks.nodes_of(chunk))
+    /// A broad phase: all nodes of the chunks that come within `range` metres of `point` along each axis.
+    pub fn nodes_near(&self, point: Vec3, range: f32) -> impl Iterator<Item = (NodeId, &Node)> {
+        let limit = self.scene.area.shape.half_size() + self.scene.chunk_size();
+        let [min, max] = [-range, range]
+            .map(|offset| self.scene.chunk_at((point + offset).clamp(-limit, limit)));
+        self.chunks.in_box(min, max).flat_map(|chunk| self.chunks.nodes_of(chunk))
     }
 }
 
 impl NavGraph {
-    /// How many places to stand it has.
+    /// The number of nodes in the graph. A node is a position where an agent can stand.
     pub fn node_count(&self) -> usize {
         self.0.islands.len()
     }
 
-    /// The ends of its edges within about `reach` metres of a point, for drawing.
-    pub fn edges_near(&self, point: Vec3, reach: f32) -> impl Iterator<Item = [Vec3; 2]> {
+    /// The end points of the edges within about `range` metres of a local `point`, for debug drawing.
+    pub fn edges_near(&self, point: Vec3, range: f32) -> impl Iterator<Item = [Vec3; 2]> {
         let chunks = &self.0.chunks;
-        let near = (0..chunks.list.len() as u32).filter(move |it| {
-            self.0.site.middle_of(chunks.list[*it as usize].key).distance(point) <= reach
+        let near = (0..chunks.list.len() as u32).filter(move |chunk| {
+            self.0.scene.chunk_center(chunks.list[*chunk as usize].coord).distance(point) <= range
         });
         near.flat_map(|chunk| chunks.nodes_of(chunk)).flat_map(move |(id, node)| {
             let ends = chunks.edges(id).iter().map(|edge| [node.ground, chunks[edge.to].ground]);
+            // Each edge is stored at both of its nodes, and should be drawn once.
             ends.filter(|[from, to]| from.to_array() < to.to_array())
         })
     }

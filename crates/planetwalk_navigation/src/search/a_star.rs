@@ -1,7 +1,11 @@
-//! Finds a way between two places that are known to be joined, a few nodes at a time.
+//! Time-sliced weighted A* between two positions that are known to be connected.
 //!
-//! The straight way is tried first. Then comes A*, as `pathfinding`'s Dijkstra over costs that include the change of
-//! the estimate: that one can be paused.
+//! 1. Try the straight line. If it is free and no link or cheap ground could beat it, it is the path.
+//! 2. Run A* over the edges and off-mesh links, a few nodes at a time. The `pathfinding` crate's A* can't be paused
+//!    but its Dijkstra iterator can, so each edge's cost includes the change in the heuristic, which is equivalent.
+//! 3. Follow the parents back from the goal, and split that chain of nodes into legs at each link.
+//! 4. Smooth each leg (see `smoothing`).
+//! 5. Store at each waypoint the distance that remains to the goal.
 
 use std::sync::Arc;
 
@@ -9,219 +13,263 @@ use bevy::{platform::collections::HashMap, prelude::*};
 use pathfinding::{directed::dijkstra::DijkstraReachableItem, prelude::dijkstra_reach};
 use smallvec::SmallVec;
 
-use crate::{
-    atlas::{Atlas, Link, Place},
-    graph::NodeId,
+use super::{
     path::{Leg, Waypoint},
+    smoothing::{NodeWaypoint, smooth_path, trace_straight},
+};
+use crate::{
+    graph::NodeId,
+    map::{GraphSet, Location, NodeKey, ResolvedLink},
 };
 
-/// The estimate is this much too high. That spares most of the search, and straightening mends most of the harm.
-const HASTE: f32 = 1.15;
-/// Half of a great circle is this many times its chord.
-const ROUNDEST: f32 = 1.6;
-/// Passing a place where the walker was held up costs this many metres.
-const SNAG_COST: f32 = 30.0;
-/// Costs are counted in these parts of a metre.
-const UNITS: f32 = 1000.0;
+/// The factor by which the heuristic overestimates. That saves most of the search, and smoothing recovers most of the
+/// lost path quality.
+const HEURISTIC_WEIGHT: f32 = 1.15;
+/// The longest that a straight path over the ground may be, as a multiple of its chord. Half a great circle is π/2.
+const MAX_ARC_TO_CHORD: f32 = 1.6;
+/// The extra cost, in metres, of an edge that passes a point where the agent was stuck.
+const STUCK_POINT_PENALTY: f32 = 30.0;
+/// The search needs integer costs, so it counts in millimetres.
+const COST_UNITS_PER_METRE: f32 = 1000.0;
 
-type Key = (usize, NodeId);
+/// A node that A* has expanded, with its parent.
+type ExpandedNode = DijkstraReachableItem<NodeKey, i64>;
 
-pub(crate) struct Search {
-    atlas: Arc<Atlas>,
-    ends: [Place; 2],
-    /// Places in the graphs of these numbers to keep clear of.
-    snags: Vec<(usize, Vec3)>,
-    frontier: Option<Box<dyn Iterator<Item = DijkstraReachableItem<Key, i64>> + Send + Sync>>,
-    parents: HashMap<Key, Option<Key>>,
-    /// The nodes that it has visited, and the discs that it has tried.
+/// A point where the agent was stuck, which its next path should avoid.
+#[derive(Clone, Copy)]
+pub(crate) struct StuckPoint {
+    /// An index into [`GraphSet::graphs`].
+    pub graph: usize,
+    pub point: Vec3,
+}
+
+/// A path search in progress.
+pub(crate) struct PathSearch {
+    graph_set: Arc<GraphSet>,
+    start: Location,
+    goal: Location,
+    stuck_points: Vec<StuckPoint>,
+    /// The paused A*, which yields one node for each expansion. `None` until the straight line has been tried.
+    expansions: Option<Box<dyn Iterator<Item = ExpandedNode> + Send + Sync>>,
+    parents: HashMap<NodeKey, Option<NodeKey>>,
+    /// The work done so far: the nodes that A* has expanded, plus the discs that straight lines have crossed.
     pub effort: u32,
 }
 
-pub(crate) enum Found {
-    NotYet,
-    Way(Vec<Leg>),
-    Nothing,
+pub(crate) enum SearchResult {
+    Pending,
+    Found(Vec<Leg>),
+    NoPath,
 }
 
-fn key(place: Place) -> Key {
-    (place.graph, place.spot.node)
+/// A point that the heuristic measures the distance to: the goal, or the start of a link that may be a shortcut.
+struct HeuristicTarget {
+    graph: usize,
+    point: Vec3,
+    /// An estimate of the cost from `point` to the goal.
+    cost_to_goal: f32,
 }
 
-/// The least that a metre can cost.
-fn cheapest(atlas: &Atlas) -> f32 {
-    let costs = atlas.graphs.iter().flat_map(|(_, graph)| &graph.0.site.costs);
-    costs.map(|region| region.factor).fold(1.0, f32::min)
+/// The lowest cost factor of any cost region in any graph, or 1 if none is lower.
+fn min_cost_factor(graph_set: &GraphSet) -> f32 {
+    let regions = graph_set.graphs.iter().flat_map(|it| &it.graph.scene.cost_regions);
+    regions.map(|region| region.factor).fold(1.0, f32::min)
 }
 
-/// Whether a link can beat walking.
-fn is_shortcut(link: &Link) -> bool {
+/// Whether a link leads to another graph, or costs less than the straight distance between its ends.
+fn is_shortcut(link: &ResolvedLink) -> bool {
     link.from.graph != link.to.graph
-        || link.cost < 0.99 * link.from.spot.point.distance(link.to.spot.point)
+        || link.cost < 0.99 * link.from.at.point.distance(link.to.at.point)
 }
 
-/// Whether the way between two points passes within a walker's radius of a snag.
-fn is_snagged(atlas: &Atlas, snags: &[(usize, Vec3)], graph: usize, [from, to]: [Vec3; 2]) -> bool {
-    let radius = atlas.graphs[graph].1.0.site.body.radius();
-    snags.iter().any(|&(own, snag)| {
-        own == graph && Segment3d::new(from, to).closest_point(snag).distance(snag) < radius
+/// Whether a segment in the graph with this index passes within one agent radius of a stuck point.
+fn passes_stuck_point(
+    graph_set: &GraphSet,
+    stuck_points: &[StuckPoint],
+    graph: usize,
+    from: Vec3,
+    to: Vec3,
+) -> bool {
+    let radius = graph_set.graph(graph).scene.body.radius();
+    stuck_points.iter().any(|stuck| {
+        stuck.graph == graph
+            && Segment3d::new(from, to).closest_point(stuck.point).distance(stuck.point) < radius
     })
 }
 
-impl Search {
-    pub fn new(atlas: Arc<Atlas>, from: Place, to: Place, snags: Vec<(usize, Vec3)>) -> Self {
-        Self { atlas, ends: [from, to], snags, frontier: None, parents: default(), effort: 0 }
+impl PathSearch {
+    pub fn new(
+        graph_set: Arc<GraphSet>,
+        start: Location,
+        goal: Location,
+        stuck_points: Vec<StuckPoint>,
+    ) -> Self {
+        let parents = default();
+        Self { graph_set, start, goal, stuck_points, expansions: None, parents, effort: 0 }
     }
 
+    /// The revision of the graph set that is being searched.
     pub fn revision(&self) -> u32 {
-        self.atlas.revision
+        self.graph_set.revision
     }
 
-    /// Goes on until its effort is at least `effort`.
-    pub fn advance(&mut self, effort: u32) -> Found {
-        if self.frontier.is_none()
-            && let Some(leg) = self.straight()
+    /// Continues the search until it ends, or its total effort reaches `effort_limit`.
+    pub fn advance(&mut self, effort_limit: u32) -> SearchResult {
+        if self.expansions.is_none()
+            && let Some(leg) = self.try_straight_line()
         {
-            return Found::Way(measured(vec![(leg, 0.0)]));
+            return SearchResult::Found(with_remaining_distances(vec![(leg, 0.0)]));
         }
-        let [from, to] = self.ends;
-        let frontier = self.frontier.get_or_insert_with(|| {
-            Box::new(frontier(self.atlas.clone(), from, to, self.snags.clone()))
+        let expansions = self.expansions.get_or_insert_with(|| {
+            let (graph_set, stuck_points) = (self.graph_set.clone(), self.stuck_points.clone());
+            Box::new(start_a_star(graph_set, self.start, self.goal, stuck_points))
         });
-        while self.effort < effort {
+        while self.effort < effort_limit {
             self.effort += 1;
-            let Some(reached) = frontier.next() else {
-                return Found::Nothing;
+            let Some(expanded) = expansions.next() else {
+                return SearchResult::NoPath;
             };
-            self.parents.insert(reached.node, reached.parent);
-            if reached.node == key(to) {
-                return Found::Way(self.legs());
+            self.parents.insert(expanded.node, expanded.parent);
+            if expanded.node == self.goal.key() {
+                return SearchResult::Found(self.build_legs());
             }
         }
-        Found::NotYet
+        SearchResult::Pending
     }
 
-    fn straight(&mut self) -> Option<Leg> {
-        let ([from, to], atlas) = (self.ends, &self.atlas);
-        let (graph, chord) = (atlas.graph(from), from.spot.point.distance(to.spot.point));
-        let start = (from.spot.node, from.spot.point);
-        let could_be_beaten = cheapest(atlas) < 1.0
-            || atlas.links.iter().any(|it| is_shortcut(it) && it.cost < ROUNDEST * chord);
-        if from.graph != to.graph || could_be_beaten || !self.snags.is_empty() {
+    /// The straight path to the goal, if it is free, crosses no costly ground, and no other path could be cheaper.
+    fn try_straight_line(&mut self) -> Option<Leg> {
+        let (start, goal, graph_set) = (self.start, self.goal, &self.graph_set);
+        let (graph, chord) = (graph_set.graph(start.graph), start.at.point.distance(goal.at.point));
+        let max_length = MAX_ARC_TO_CHORD * chord;
+        let could_be_beaten = min_cost_factor(graph_set) < 1.0
+            || graph_set.links.iter().any(|link| is_shortcut(link) && link.cost < max_length);
+        if start.graph != goal.graph || could_be_beaten || !self.stuck_points.is_empty() {
             return None;
         }
-        let mut points = vec![(start.0, graph.chunks[start.0].waypoint(start.1))];
-        graph.go_straight(
-            start,
-            to.spot.point,
-            ROUNDEST * chord + 0.01,
-            (&mut points, &mut self.effort),
-        )?;
-        let is_plain = points.iter().all(|(node, _)| graph.chunks[*node].cost <= 1.0);
-        let points = points.into_iter().map(|(_, point)| point).collect();
-        is_plain.then(|| Leg { area: atlas.graphs[from.graph].0, points, link: None, jump: false })
+        let first = NodeWaypoint::new(graph, start.at.node, start.at.point);
+        let (mut points, max_cost) = (vec![first], max_length + 0.01);
+        trace_straight(graph, first, goal.at.point, max_cost, &mut points, &mut self.effort)?;
+        let is_cheap = points.iter().all(|it| graph.chunks[it.node].cost_factor <= 1.0);
+        let points = points.into_iter().map(|it| it.waypoint).collect();
+        let area = graph_set.graphs[start.graph].area;
+        is_cheap.then_some(Leg { area, points, link: None, jump: false })
     }
 
-    fn legs(&mut self) -> Vec<Leg> {
-        let ([mut from, to], atlas) = (self.ends, &self.atlas);
+    /// Turns the chain of parents that ends at the goal into smoothed legs.
+    fn build_legs(&mut self) -> Vec<Leg> {
+        let (mut leg_start, goal, graph_set) = (self.start, self.goal, self.graph_set.clone());
         let mut keys =
-            Vec::from_iter(std::iter::successors(Some(key(to)), |it| *self.parents.get(it)?));
+            Vec::from_iter(std::iter::successors(Some(goal.key()), |it| *self.parents.get(it)?));
         keys.reverse();
         let (mut legs, mut nodes) = (Vec::new(), Vec::new());
-        for (index, &(graph, node)) in keys.iter().enumerate() {
-            nodes.push(node);
-            let next = keys.get(index + 1);
-            let edges = atlas.graphs[graph].1.0.chunks.edges(node).iter();
-            let walk = edges
-                .filter(|edge| Some(&(graph, edge.to)) == next)
-                .map(|edge| edge.cost)
-                .fold(f32::MAX, f32::min);
-            let links =
-                atlas.exits.get(&(graph, node)).into_iter().flatten().map(|it| &atlas.links[*it]);
-            let link = links
-                .filter(|it| Some(&key(it.to)) == next && it.cost < walk)
-                .min_by(|a, b| a.cost.total_cmp(&b.cost));
+        for (index, &key) in keys.iter().enumerate() {
+            nodes.push(key.node);
+            let next = keys.get(index + 1).copied();
+            let link = next.and_then(|next| link_taken(&graph_set, key, next));
             if link.is_some() || next.is_none() {
-                let end = link.map_or(to, |link| link.from);
-                // Near a snag it keeps to the edges, which were walked when they were baked.
-                let may_cut = |from: Vec3, to: &Waypoint| {
-                    let is_near = |(own, snag): &(usize, Vec3)| {
-                        *own == graph
-                            && snag.distance(to.ground) < atlas.graphs[graph].1.0.site.chunk_side()
-                    };
-                    !(to.is_tight && self.snags.iter().any(is_near)
-                        || is_snagged(atlas, &self.snags, graph, [from, to.ground]))
+                let leg_end = link.map_or(goal, |link| link.from);
+                let leg = Leg {
+                    area: graph_set.graphs[key.graph].area,
+                    points: self.smooth_leg(leg_start, leg_end, &nodes),
+                    link: link.map(|link| link.entity),
+                    jump: link.is_some_and(|link| link.jump),
                 };
-                let points = atlas.graph(from).straighten(
-                    [from.spot, end.spot],
-                    &nodes,
-                    &may_cut,
-                    &mut self.effort,
-                );
-                let (area, jump) = (atlas.graphs[graph].0, link.is_some_and(|link| link.jump));
-                legs.push((
-                    Leg { area, points, link: link.map(|it| it.entity), jump },
-                    link.map_or(0.0, |it| it.cost),
-                ));
-                from = link.map_or(to, |link| link.to);
+                legs.push((leg, link.map_or(0.0, |link| link.cost)));
+                leg_start = link.map_or(goal, |link| link.to);
                 nodes.clear();
             }
         }
-        measured(legs)
+        with_remaining_distances(legs)
+    }
+
+    /// The smoothed waypoints of a leg through `nodes`, whose ends are both in one graph.
+    fn smooth_leg(&mut self, start: Location, end: Location, nodes: &[NodeId]) -> Vec<Waypoint> {
+        let (graph_set, stuck_points) = (&self.graph_set, &self.stuck_points);
+        let graph = graph_set.graph(start.graph);
+        // In a tight spot near a stuck point, keep to the graph's edges, which the bake has tested by walking them.
+        let allows_shortcut = |from: Vec3, to: &Waypoint| {
+            let is_near = |stuck: &StuckPoint| {
+                stuck.graph == start.graph
+                    && stuck.point.distance(to.ground) < graph.scene.chunk_size()
+            };
+            !(to.is_tight && stuck_points.iter().any(is_near)
+                || passes_stuck_point(graph_set, stuck_points, start.graph, from, to.ground))
+        };
+        smooth_path(graph, start.at, end.at, nodes, &allows_shortcut, &mut self.effort)
     }
 }
 
-fn frontier(
-    atlas: Arc<Atlas>,
-    from: Place,
-    to: Place,
-    snags: Vec<(usize, Vec3)>,
-) -> impl Iterator<Item = DijkstraReachableItem<Key, i64>> + Send + Sync {
-    let (goal, rate) = (to.spot.point, HASTE * cheapest(&atlas));
-    let shortcuts = || atlas.links.iter().filter(|link| is_shortcut(link));
-    let landings = shortcuts().filter(|link| link.to.graph == to.graph);
-    let last_walk = landings.map(|link| link.to.spot.point.distance(goal)).reduce(f32::min);
-    // Each is a place to head for, and the least that is left from there.
-    let mut lures = vec![(to.graph, goal, 0.0)];
-    lures.extend(
-        shortcuts().filter_map(|it| {
-            Some((it.from.graph, it.from.spot.point, it.cost + rate * last_walk?))
-        }),
-    );
-    dijkstra_reach(&key(from), move |&(graph, node): &Key| {
-        let estimate = |(graph, node): Key| {
-            let (point, here) = (
-                atlas.graphs[graph].1.0.chunks[node].ground,
-                lures.iter().filter(|it| it.0 == graph),
-            );
-            here.map(|(_, lure, left)| rate * point.distance(*lure) + left)
+/// The link by which A* went from one node to the next, or `None` if walking there is at least as cheap.
+fn link_taken(graph_set: &GraphSet, from: NodeKey, to: NodeKey) -> Option<&ResolvedLink> {
+    let edges = graph_set.graph(from.graph).chunks.edges(from.node).iter();
+    let walking_cost = edges
+        .filter(|edge| NodeKey { graph: from.graph, node: edge.to } == to)
+        .map(|edge| edge.cost)
+        .fold(f32::MAX, f32::min);
+    graph_set
+        .links_from(from)
+        .filter(|link| link.to.key() == to && link.cost < walking_cost)
+        .min_by(|a, b| a.cost.total_cmp(&b.cost))
+}
+
+/// Returns a lazy A*, which yields the nodes in the order in which it expands them.
+///
+/// The heuristic is the weighted straight-line distance to the goal. Where a link may be a shortcut, the distance by
+/// way of that link is used if it is lower.
+fn start_a_star(
+    graph_set: Arc<GraphSet>,
+    start: Location,
+    goal: Location,
+    stuck_points: Vec<StuckPoint>,
+) -> impl Iterator<Item = ExpandedNode> + Send + Sync {
+    let cost_per_metre = HEURISTIC_WEIGHT * min_cost_factor(&graph_set);
+    let shortcuts = || graph_set.links.iter().filter(|link| is_shortcut(link));
+    // A path that takes a shortcut must still walk at least from the nearest end of one to the goal.
+    let min_final_walk = shortcuts()
+        .filter(|link| link.to.graph == goal.graph)
+        .map(|link| link.to.at.point.distance(goal.at.point))
+        .reduce(f32::min);
+    let mut targets =
+        vec![HeuristicTarget { graph: goal.graph, point: goal.at.point, cost_to_goal: 0.0 }];
+    targets.extend(shortcuts().filter_map(|link| {
+        let cost_to_goal = link.cost + cost_per_metre * min_final_walk?;
+        Some(HeuristicTarget { graph: link.from.graph, point: link.from.at.point, cost_to_goal })
+    }));
+    dijkstra_reach(&start.key(), move |&key: &NodeKey| {
+        let heuristic = |key: NodeKey| {
+            let point = graph_set.graph(key.graph).chunks[key.node].ground;
+            targets
+                .iter()
+                .filter(|target| target.graph == key.graph)
+                .map(|target| cost_per_metre * point.distance(target.point) + target.cost_to_goal)
                 .reduce(f32::min)
                 .unwrap_or(0.0)
         };
-        let chunks = &atlas.graphs[graph].1.0.chunks;
+        let (NodeKey { graph, node }, chunks) = (key, &graph_set.graph(key.graph).chunks);
         let walks = chunks.edges(node).iter().map(|edge| {
-            let is_snagged =
-                is_snagged(&atlas, &snags, graph, [chunks[node].ground, chunks[edge.to].ground]);
-            ((graph, edge.to), edge.cost + f32::from(is_snagged) * SNAG_COST)
+            let (from, to) = (chunks[node].ground, chunks[edge.to].ground);
+            let is_penalised = passes_stuck_point(&graph_set, &stuck_points, graph, from, to);
+            let cost = edge.cost + f32::from(is_penalised) * STUCK_POINT_PENALTY;
+            (NodeKey { graph, node: edge.to }, cost)
         });
-        let links =
-            atlas.exits.get(&(graph, node)).into_iter().flatten().map(|it| &atlas.links[*it]);
-        let (ways, before) =
-            (walks.chain(links.map(|link| (key(link.to), link.cost))), estimate((graph, node)));
-        SmallVec::<[(Key, i64); 24]>::from_iter(
-            ways.map(|(next, cost)| (next, ((cost + estimate(next) - before) * UNITS) as i64)),
-        )
+        let links = graph_set.links_from(key).map(|link| (link.to.key(), link.cost));
+        let heuristic_here = heuristic(key);
+        SmallVec::<[(NodeKey, i64); 24]>::from_iter(walks.chain(links).map(|(next, cost)| {
+            (next, ((cost + heuristic(next) - heuristic_here) * COST_UNITS_PER_METRE) as i64)
+        }))
     })
 }
 
-/// Notes at each point how far it is to the end. Each leg comes with the cost of its link.
-fn measured(mut legs: Vec<(Leg, f32)>) -> Vec<Leg> {
-    let mut left = 0.0;
+/// Fills in [`Waypoint::remaining`]. Each leg is paired with the cost of the link at its end, or zero.
+fn with_remaining_distances(mut legs: Vec<(Leg, f32)>) -> Vec<Leg> {
+    let mut remaining = 0.0;
     for (leg, link_cost) in legs.iter_mut().rev() {
         let mut next = None;
-        left += *link_cost;
+        remaining += *link_cost;
         for point in leg.points.iter_mut().rev() {
-            left += next.replace(point.ground).map_or(0.0, |next| point.ground.distance(next));
-            point.left = left;
+            remaining += next.replace(point.ground).map_or(0.0, |next| point.ground.distance(next));
+            point.remaining = remaining;
         }
     }
     legs.into_iter().map(|(leg, _)| leg).collect()

@@ -1,54 +1,65 @@
-//! A way that has been found.
+//! The result of a path search.
 
 use bevy::{ecs::entity::MapEntities, prelude::*};
 
-/// A path over the ground.
+use crate::graph::Node;
+
+/// A path over the ground, as a list of waypoints.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct NavPath {
-    /// Points on the ground from start to end, at most a few metres apart.
+    /// The waypoints on the ground from start to end, at most a few metres apart.
     pub points: Vec<Vec3>,
-    /// Each [`NavLink`](crate::NavLink) that it takes, with the number of the point at which it does.
+    /// Each off-mesh link that the path crosses: the index in `points` at which the crossing starts, and the entity
+    /// with the [`NavLink`](crate::NavLink).
     pub links: Vec<(usize, Entity)>,
-    /// In metres. A link counts as its cost.
+    /// The length of the path in metres. A link counts as its cost.
     pub length: f32,
 }
 
-/// One point of a [`Leg`], in its area's frame.
+/// One point of a [`Leg`], in its area's local space.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Waypoint {
     pub ground: Vec3,
     pub up: Vec3,
-    /// Something is near that a walker could bump into or fall off.
+    /// Whether the point is near something that an agent could bump into or fall off.
     pub is_tight: bool,
-    /// The metres from here to the end of the whole path.
-    pub left: f32,
+    /// The distance in metres from here to the end of the whole path.
+    pub remaining: f32,
 }
 
-/// The part of a path that is walked in one area.
+impl Waypoint {
+    /// A waypoint at `ground`, which is on or near `node`. Its remaining distance is filled in later.
+    pub fn on_node(node: &Node, ground: Vec3) -> Self {
+        Self { ground, up: *node.up, is_tight: !node.is_open, remaining: 0.0 }
+    }
+}
+
+/// A part of a path that is walked within one area, up to an off-mesh link or the goal.
 #[derive(Clone, Debug, PartialEq, Reflect, MapEntities)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Leg {
     #[entities]
     pub area: Entity,
-    /// There are at least two.
+    /// The leg's waypoints, of which there are at least two.
     pub points: Vec<Waypoint>,
-    /// What leads on to the next leg, and whether that takes a jump.
+    /// The off-mesh link that leads to the next leg.
     #[entities]
     pub link: Option<Entity>,
+    /// Whether the agent jumps at the start of `link`.
     pub jump: bool,
 }
 
 impl NavPath {
-    /// `place` takes a waypoint of an area to where it is wanted.
-    pub(crate) fn along(legs: &[Leg], place: impl Fn(Entity, &Waypoint) -> Vec3) -> Self {
+    /// Joins `legs` into one path. `convert` is given an area and one of its waypoints, and returns the point to store.
+    pub(crate) fn from_legs(legs: &[Leg], convert: impl Fn(Entity, &Waypoint) -> Vec3) -> Self {
         let mut path = Self::default();
         for leg in legs {
-            path.points.extend(leg.points.iter().map(|point| place(leg.area, point)));
+            path.points.extend(leg.points.iter().map(|point| convert(leg.area, point)));
             path.links.extend(leg.link.map(|link| (path.points.len() - 1, link)));
         }
         let first = legs.first().and_then(|leg| leg.points.first());
-        Self { length: first.map_or(0.0, |first| first.left), ..path }
+        Self { length: first.map_or(0.0, |first| first.remaining), ..path }
     }
 }

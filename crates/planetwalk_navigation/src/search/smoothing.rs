@@ -1,146 +1,180 @@
-//! Straightens a way along the surface.
+//! Path smoothing by string pulling, along a surface that may be curved.
 //!
-//! A straight way heads for its end across the local up, which on a sphere is the great circle. It is free for as
-//! long as it stays on the discs of nodes that are joined.
+//! 1. List the start, the centres of the nodes that A* found, and the goal. Drop the first or the last centre if the
+//!    path's end is already on the edge beyond it.
+//! 2. From each corner, find the furthest point that a straight line reaches, by doubling and then bisecting. Replace
+//!    the points in between with that line.
+//! 3. Repeat step 2 from the other end, which cuts the corners that the first pass left too far out.
+//!
+//! A "straight" line heads for its end horizontally (perpendicular to the local up), so on a sphere it is a great
+//! circle. It is free as long as it stays on the discs of connected nodes, like a raycast on a navmesh.
 
 use bevy::{math::FloatPow, prelude::*};
 
-use super::{
-    locating::Spot,
-    nodes::{Graph, Node, NodeId},
-};
-use crate::path::Waypoint;
+use super::path::Waypoint;
+use crate::graph::{Graph, GraphPoint, Node, NodeId};
 
-/// A path must get this many metres further with each disc.
-const PROGRESS: f32 = 1e-3;
-/// A straight way may cost this many times as much as the one that it replaces: both are measured roughly.
-const LENIENCE: f32 = 1.02;
+/// Each disc must take a straight line at least this many metres further. It is also added to the cost of each step,
+/// so that a trace always ends.
+const MIN_PROGRESS: f32 = 1e-3;
+/// A shortcut may cost this many times as much as the part that it replaces, because both costs are only estimates.
+const SHORTCUT_COST_TOLERANCE: f32 = 1.02;
 
-/// Where a line from `start` along the unit `way` enters a node's disc, passes its middle, and leaves it.
-fn crossing(node: &Node, start: Vec3, way: Vec3) -> Option<[f32; 3]> {
-    let to_middle = -node.flat_to(start);
-    let middle = to_middle.dot(way);
-    let half_squared = node.room.squared() - (to_middle.length_squared() - middle.squared());
-    (half_squared > 0.0)
-        .then(|| [middle - half_squared.sqrt(), middle, middle + half_squared.sqrt()])
+/// A waypoint, and the node that it belongs to.
+#[derive(Clone, Copy)]
+pub(super) struct NodeWaypoint {
+    pub node: NodeId,
+    pub waypoint: Waypoint,
 }
 
-impl Graph {
-    /// Adds the points of the straight way after `from` up to `to`, if it is free and costs at most `most`. Returns
-    /// that cost. Each disc that is tried adds to `effort`.
-    pub fn go_straight(
-        &self,
-        (mut id, mut point): (NodeId, Vec3),
-        to: Vec3,
-        most: f32,
-        (points, effort): (&mut Vec<(NodeId, Waypoint)>, &mut u32),
-    ) -> Option<f32> {
-        let (slack, mut cost) = (self.site.roughness() + self.site.body.step_height(), 0.0);
-        while cost <= most {
-            *effort += 1;
-            let node = &self.chunks[id];
-            let (way, distance) =
-                (to - point).reject_from_normalized(*node.up).normalize_and_length();
-            if node.flat_to(to).length() <= node.room
-                && node.flat_to(point).length() <= 1.05 * node.room
-            {
-                points.push((id, node.waypoint(to)));
-                cost += point.distance(to) * node.cost;
-                return (node.height_of(to).abs() <= slack && cost <= most).then_some(cost);
-            }
-            let [_, _, exit] = crossing(node, point, way).filter(|it| it[0] <= PROGRESS)?;
-            let onward = self.chunks.edges(id).iter().filter_map(|edge| {
-                let [entry, middle, end] = crossing(&self.chunks[edge.to], point, way)?;
-                (entry <= exit && end > exit + PROGRESS).then_some((edge.to, middle, end))
-            });
-            let (next, middle, _) = onward.max_by(|a, b| a.2.total_cmp(&b.2))?;
-            let ahead = self.chunks[next].on_plane(point + way * middle.min(distance).max(0.0));
-            cost += point.distance(ahead) * node.cost.midpoint(self.chunks[next].cost) + PROGRESS;
-            if middle > PROGRESS && middle < distance {
-                points.push((next, self.chunks[next].waypoint(ahead)));
-            }
-            (id, point) = (next, ahead);
-        }
-        None
+impl NodeWaypoint {
+    pub fn new(graph: &Graph, node: NodeId, ground: Vec3) -> Self {
+        Self { node, waypoint: Waypoint::on_node(&graph.chunks[node], ground) }
     }
 
-    /// The points of a path through `nodes`, which lead from one spot's to the other's. `may_cut` says whether a
-    /// short cut may go from one point to the next.
-    pub fn straighten(
-        &self,
-        [from, to]: [Spot; 2],
-        nodes: &[NodeId],
-        may_cut: &dyn Fn(Vec3, &Waypoint) -> bool,
-        effort: &mut u32,
-    ) -> Vec<Waypoint> {
-        let middles = nodes.iter().map(|&id| (id, self.chunks[id].ground));
-        let mut corners = Vec::from_iter(
-            [(from.node, from.point)].into_iter().chain(middles).chain([(to.node, to.point)]),
-        );
-        // An end that is on the first edge already needn't go back to its node.
-        for _ in 0..2 {
-            if let [(_, own), (_, first), (node, second), ..] = corners[..] {
-                let on_edge = Segment3d::new(first, second).closest_point(own);
-                let is_on_edge =
-                    on_edge != first && on_edge.distance(own) < 0.5 * self.site.body.radius();
-                if is_on_edge && may_cut(own, &self.chunks[node].waypoint(second)) {
-                    corners.remove(1);
-                }
-            }
-            corners.reverse();
-        }
-        let mut way = Vec::from_iter(
-            corners.iter().map(|&(node, point)| (node, self.chunks[node].waypoint(point))),
-        );
-        // The second pass goes back over the points of the first, and so cuts the corners that were too far out.
-        for _ in 0..2 {
-            way = self.pull_taut(&way, may_cut, effort);
-            way.reverse();
-        }
-        way.into_iter().map(|(_, point)| point).collect()
+    fn ground(&self) -> Vec3 {
+        self.waypoint.ground
     }
+}
 
-    /// Goes from each corner straight to the furthest point that it can.
-    fn pull_taut(
-        &self,
-        way: &[(NodeId, Waypoint)],
-        may_cut: &dyn Fn(Vec3, &Waypoint) -> bool,
-        effort: &mut u32,
-    ) -> Vec<(NodeId, Waypoint)> {
-        let mut costs = vec![0.0];
-        for pair in way.windows(2) {
-            let [(a, from), (b, to)] = [pair[0], pair[1]];
+/// The distances along a line at which it enters a disc, is closest to the disc's centre, and leaves the disc.
+struct DiscIntersection {
+    entry: f32,
+    closest: f32,
+    exit: f32,
+}
+
+/// Intersects the line through `origin` along the unit `direction` with a node's disc, seen from above.
+fn intersect_disc(node: &Node, origin: Vec3, direction: Vec3) -> Option<DiscIntersection> {
+    let to_center = -node.horizontal_offset(origin);
+    let closest = to_center.dot(direction);
+    let half_chord_squared =
+        node.disc_radius.squared() - (to_center.length_squared() - closest.squared());
+    (half_chord_squared > 0.0).then(|| {
+        let half_chord = half_chord_squared.sqrt();
+        DiscIntersection { entry: closest - half_chord, closest, exit: closest + half_chord }
+    })
+}
+
+/// Traces a straight line from disc to disc, and returns its cost if it is free and costs at most `max_cost`.
+///
+/// Appends the waypoints after `from`, up to and including `to`, to `points`. Those are meaningless if the trace fails.
+/// Each disc that is visited adds one to `effort`.
+pub(super) fn trace_straight(
+    graph: &Graph,
+    from: NodeWaypoint,
+    to: Vec3,
+    max_cost: f32,
+    points: &mut Vec<NodeWaypoint>,
+    effort: &mut u32,
+) -> Option<f32> {
+    let height_tolerance = graph.scene.max_roughness() + graph.scene.body.step_height();
+    let (mut id, mut point, mut cost) = (from.node, from.ground(), 0.0);
+    while cost <= max_cost {
+        *effort += 1;
+        let node = &graph.chunks[id];
+        let (direction, distance) =
+            (to - point).reject_from_normalized(*node.up).normalize_and_length();
+        if node.horizontal_offset(to).length() <= node.disc_radius
+            && node.horizontal_offset(point).length() <= 1.05 * node.disc_radius
+        {
+            points.push(NodeWaypoint::new(graph, id, to));
+            cost += point.distance(to) * node.cost_factor;
+            // Seen from above, the end is on this disc. It may still be on a floor above or below.
+            let is_same_floor = node.height_of(to).abs() <= height_tolerance;
+            return (is_same_floor && cost <= max_cost).then_some(cost);
+        }
+        // Continue on the neighbouring disc that takes the line furthest without leaving a gap.
+        let exit =
+            intersect_disc(node, point, direction).filter(|it| it.entry <= MIN_PROGRESS)?.exit;
+        let candidates = graph.chunks.edges(id).iter().filter_map(|edge| {
+            let hit = intersect_disc(&graph.chunks[edge.to], point, direction)?;
+            (hit.entry <= exit && hit.exit > exit + MIN_PROGRESS).then_some((edge.to, hit))
+        });
+        let (next_id, hit) = candidates.max_by(|(_, a), (_, b)| a.exit.total_cmp(&b.exit))?;
+        let next = &graph.chunks[next_id];
+        let ahead = next.project_to_plane(point + direction * hit.closest.min(distance).max(0.0));
+        cost += point.distance(ahead) * node.cost_factor.midpoint(next.cost_factor) + MIN_PROGRESS;
+        if hit.closest > MIN_PROGRESS && hit.closest < distance {
+            points.push(NodeWaypoint::new(graph, next_id, ahead));
+        }
+        (id, point) = (next_id, ahead);
+    }
+    None
+}
+
+/// The smoothed waypoints from `start` to `end`, given the chain of `nodes` that connects them. `allows_shortcut` can
+/// veto any segment of a shortcut, given the segment's two ends.
+pub(super) fn smooth_path(
+    graph: &Graph,
+    start: GraphPoint,
+    end: GraphPoint,
+    nodes: &[NodeId],
+    allows_shortcut: &dyn Fn(Vec3, &Waypoint) -> bool,
+    effort: &mut u32,
+) -> Vec<Waypoint> {
+    let centers = nodes.iter().map(|&id| (id, graph.chunks[id].ground));
+    let corners = [(start.node, start.point)].into_iter().chain(centers);
+    let corners = corners.chain([(end.node, end.point)]);
+    let mut path = Vec::from_iter(corners.map(|(id, point)| NodeWaypoint::new(graph, id, point)));
+    // An end that already lies on the first edge needn't backtrack to its node. Each pass handles one end.
+    for _ in 0..2 {
+        if let [tip, first, second, ..] = path[..] {
+            let (tip, first) = (tip.ground(), first.ground());
+            let on_edge = Segment3d::new(first, second.ground()).closest_point(tip);
+            let is_on_edge =
+                on_edge != first && on_edge.distance(tip) < 0.5 * graph.scene.body.radius();
+            if is_on_edge && allows_shortcut(tip, &second.waypoint) {
+                path.remove(1);
+            }
+        }
+        path.reverse();
+    }
+    for _ in 0..2 {
+        path = pull_string(graph, &path, allows_shortcut, effort);
+        path.reverse();
+    }
+    path.into_iter().map(|point| point.waypoint).collect()
+}
+
+/// One pass of string pulling: goes from each corner straight to the furthest point of `path` that it can reach.
+fn pull_string(
+    graph: &Graph,
+    path: &[NodeWaypoint],
+    allows_shortcut: &dyn Fn(Vec3, &Waypoint) -> bool,
+    effort: &mut u32,
+) -> Vec<NodeWaypoint> {
+    // The cost from the start of the path to each of its points.
+    let mut costs = vec![0.0];
+    for pair in path.windows(2) {
+        let [from, to] = [pair[0], pair[1]];
+        let factor =
+            graph.chunks[from.node].cost_factor.midpoint(graph.chunks[to.node].cost_factor);
+        costs.push(costs[costs.len() - 1] + from.ground().distance(to.ground()) * factor);
+    }
+    let (mut smoothed, mut corner, last) = (vec![path[0]], 0, path.len() - 1);
+    while corner < last {
+        let (mut reached, mut blocked, mut best) = (corner + 1, None, vec![path[corner + 1]]);
+        // Double the stride until a line is blocked, and then bisect between `reached` and `blocked`.
+        while reached < blocked.map_or(last, |blocked: usize| blocked - 1) {
+            let trial = blocked
+                .map_or((2 * reached - corner).min(last), |blocked| reached.midpoint(blocked));
+            let max_cost = SHORTCUT_COST_TOLERANCE * (costs[trial] - costs[corner]);
+            let (from, mut points) = (path[corner], Vec::new());
             let cost =
-                from.ground.distance(to.ground) * self.chunks[a].cost.midpoint(self.chunks[b].cost);
-            costs.push(costs[costs.len() - 1] + cost);
-        }
-        let (mut taut, mut corner, last) = (vec![way[0]], 0, way.len() - 1);
-        while corner < last {
-            let (mut free, mut blocked, mut best) = (corner + 1, None, vec![way[corner + 1]]);
-            // Ever further until it is blocked, and then by halves.
-            while free < blocked.map_or(last, |blocked: usize| blocked - 1) {
-                let trial =
-                    blocked.map_or((2 * free - corner).min(last), |blocked| free.midpoint(blocked));
-                let (start, most) = (
-                    (way[corner].0, way[corner].1.ground),
-                    LENIENCE * (costs[trial] - costs[corner]),
-                );
-                let mut points = Vec::new();
-                let cost =
-                    self.go_straight(start, way[trial].1.ground, most, (&mut points, effort));
-                let starts =
-                    [start.1].into_iter().chain(points.iter().map(|(_, point)| point.ground));
-                if cost.is_some() && starts.zip(&points).all(|(from, (_, to))| may_cut(from, to)) {
-                    points.pop();
-                    points.push(way[trial]);
-                    (free, best) = (trial, points);
-                } else {
-                    blocked = Some(trial);
-                }
+                trace_straight(graph, from, path[trial].ground(), max_cost, &mut points, effort);
+            let mut segments = std::iter::once(&from).chain(&points).zip(&points);
+            if cost.is_some() && segments.all(|(a, b)| allows_shortcut(a.ground(), &b.waypoint)) {
+                // The trace may end on another node's disc. Keep the original point, with its own node.
+                points.pop();
+                points.push(path[trial]);
+                (reached, best) = (trial, points);
+            } else {
+                blocked = Some(trial);
             }
-            taut.extend(best);
-            corner = free;
         }
-        taut
+        smoothed.extend(best);
+        corner = reached;
     }
+    smoothed
 }

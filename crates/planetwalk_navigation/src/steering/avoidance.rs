@@ -1,157 +1,203 @@
-//! Picks a velocity that keeps a walker clear of the others.
+//! Local avoidance by sampling velocity obstacles: picks a velocity that keeps an agent clear of other walkers.
 //!
-//! A few turns and speeds are tried in the walker's own level plane. Each is dearer the more it differs from what is
-//! wanted, and the sooner it would end in a bump. All lean a little to the right, so that two who meet agree.
+//! 1. Sort all walkers into a spatial hash grid, once in each tick.
+//! 2. Find the agent's nearest neighbours, and project them onto the agent's own horizontal plane.
+//! 3. Keep the preferred velocity if it leads to no collision within the time horizon.
+//! 4. Otherwise score a fixed set of candidate velocities. A candidate costs more the more it differs from the
+//!    preferred and the current velocity, and the sooner it leads to a collision. Turning left costs extra, so that two
+//!    agents that meet head-on both keep to the right.
+//! 5. Take the cheapest candidate that doesn't turn off the walkable ground.
 
 use avian3d::prelude::*;
 use bevy::{math::FloatPow, platform::collections::HashMap, prelude::*};
 use smallvec::SmallVec;
 
-const TURNS: [f32; 11] = [0.0, 0.2, -0.2, 0.45, -0.45, 0.8, -0.8, 1.2, -1.2, 1.7, -1.7];
-const SPEEDS: [f32; 2] = [1.0, 0.45];
-/// Only this many of the nearest count.
-const MOST_NEIGHBOURS: usize = 8;
-/// Nobody counts who is further away than this many radii.
-const RANGE: f32 = 13.0;
-/// Two keep this many times the sum of their radii apart.
-const ELBOW_ROOM: f32 = 1.08;
-/// One that has lost patience keeps only this share apart, and looks this many seconds ahead.
-const SQUEEZE: (f32, f32) = (0.9, 0.1);
-/// What a bump in one second costs, against 1 for standing still. Then what a change of velocity does, and a left turn.
-const BUMP_COST: f32 = 0.8;
-const CHANGE_COST: f32 = 0.25;
-const LEFT_COST: f32 = 1.0;
+/// The angles of the candidate velocities from the preferred one, in radians. Positive is to the right.
+const CANDIDATE_ANGLES: [f32; 11] = [0.0, 0.2, -0.2, 0.45, -0.45, 0.8, -0.8, 1.2, -1.2, 1.7, -1.7];
+/// The speeds of the candidate velocities, as fractions of the preferred speed. Standing still is a candidate too.
+const CANDIDATE_SPEEDS: [f32; 2] = [1.0, 0.45];
+/// An agent avoids only this many of its nearest neighbours.
+const MAX_NEIGHBOURS: usize = 8;
+/// An agent ignores walkers whose bodies are more than this many of its radii from its centre.
+const NEIGHBOUR_RANGE: f32 = 13.0;
 
-/// A walker, as others see it.
+/// The distance that an agent keeps from another walker, as a multiple of the sum of their radii.
+const SEPARATION: f32 = 1.08;
+/// The separation that a fully impatient agent keeps. It is below 1, so that the agent squeezes past.
+const IMPATIENT_SEPARATION: f32 = 0.9;
+/// The longest time horizon of a fully impatient agent, in seconds.
+const IMPATIENT_TIME_HORIZON: f32 = 0.1;
+
+// The weights of a candidate's cost. Differing from the preferred velocity by its full length costs 1.
+/// The weight of the inverse time to collision: roughly the cost of a collision that is one second away.
+const COLLISION_WEIGHT: f32 = 0.8;
+/// The weight of the difference from the current velocity.
+const VELOCITY_CHANGE_WEIGHT: f32 = 0.25;
+/// The weight of the leftward part of the velocity.
+const LEFT_TURN_WEIGHT: f32 = 1.0;
+/// The seconds added to a time to collision before it is inverted, so that an immediate collision has a finite cost.
+const COLLISION_TIME_BIAS: f32 = 0.1;
+
+/// A walker as local avoidance sees it. It needn't be a navigator.
 #[derive(Clone, Copy)]
-pub(super) struct Passer {
+pub(super) struct AvoidanceAgent {
     pub entity: Entity,
     pub position: Vec3,
-    /// Over its ground.
+    /// The velocity relative to the ground that the walker is on.
     pub velocity: Vec3,
     pub radius: f32,
     pub height: f32,
     pub layers: CollisionLayers,
-    /// The metres that it has to go, if it is a navigator on its way.
+    /// The distance to the goal in metres, if the walker is a navigator that is following a path.
     pub remaining: Option<f32>,
-    /// The goal that it has arrived at.
-    pub reached: Option<Vec3>,
+    /// The goal's world position, if the walker is a navigator that has arrived.
+    pub reached_goal: Option<Vec3>,
 }
 
-impl Passer {
-    /// Whoever is nearer to their goal goes first.
-    pub fn outranks(&self, other: &Self) -> bool {
-        let rank = |it: &Self| Some((it.remaining?, it.entity.index_u32()));
+impl AvoidanceAgent {
+    /// Whether `other` should yield to this agent. Of two moving navigators, the one nearer to its goal goes first.
+    pub fn has_priority_over(&self, other: &Self) -> bool {
+        let rank = |agent: &Self| Some((agent.remaining?, agent.entity.index_u32()));
         rank(self).zip(rank(other)).is_some_and(|(own, other)| own < other)
     }
 }
 
-/// All walkers, sorted into cubes that are twice as wide as anyone's range.
+/// A spatial hash grid of all walkers.
 #[derive(Default)]
 pub(crate) struct Crowd {
-    passers: Vec<(IVec3, Passer)>,
+    /// Each walker with its cell, sorted by cell.
+    agents: Vec<(IVec3, AvoidanceAgent)>,
+    /// For each occupied cell, the start and the exclusive end of its walkers in `agents`.
     cells: HashMap<IVec3, (usize, usize)>,
-    side: f32,
+    /// The side of a cell. It is twice the largest neighbour range, so a query needs only 2 × 2 × 2 cells.
+    cell_size: f32,
 }
 
-pub(super) type Neighbours<'c> = SmallVec<[(f32, &'c Passer); 16]>;
+/// A walker near an agent.
+pub(super) struct Neighbour<'c> {
+    pub agent: &'c AvoidanceAgent,
+    pub distance_squared: f32,
+}
+
+pub(super) type Neighbours<'c> = SmallVec<[Neighbour<'c>; 16]>;
 
 impl Crowd {
-    pub(super) fn gather(&mut self, passers: impl Iterator<Item = Passer>) {
-        self.passers.clear();
-        self.passers.extend(passers.map(|passer| (IVec3::ZERO, passer)));
-        self.side = 2.0 * RANGE * self.passers.iter().map(|(_, it)| it.radius).fold(0.01, f32::max);
-        self.passers
-            .iter_mut()
-            .for_each(|(cell, it)| *cell = (it.position / self.side).floor().as_ivec3());
-        self.passers.sort_unstable_by_key(|(cell, it)| (cell.to_array(), it.entity.index_u32()));
+    /// Replaces the grid's contents with `agents`, reusing its memory.
+    pub(super) fn rebuild(&mut self, agents: impl Iterator<Item = AvoidanceAgent>) {
+        self.agents.clear();
+        self.agents.extend(agents.map(|agent| (IVec3::ZERO, agent)));
+        let max_radius = self.agents.iter().map(|(_, agent)| agent.radius).fold(0.01, f32::max);
+        self.cell_size = 2.0 * NEIGHBOUR_RANGE * max_radius;
+        for (cell, agent) in &mut self.agents {
+            *cell = (agent.position / self.cell_size).floor().as_ivec3();
+        }
+        self.agents.sort_unstable_by_key(|(cell, it)| (cell.to_array(), it.entity.index_u32()));
         self.cells.clear();
-        for (index, (cell, _)) in self.passers.iter().enumerate() {
-            self.cells.entry(*cell).or_insert((index, index)).1 += 1;
+        for (index, (cell, _)) in self.agents.iter().enumerate() {
+            let (_, end) = self.cells.entry(*cell).or_insert((index, index));
+            *end += 1;
         }
     }
 
-    /// The nearest that `own` could bump into, with their squared distances.
-    pub(super) fn neighbours(&self, own: &Passer, up: Vec3) -> Neighbours<'_> {
-        let corner = (own.position / self.side - 0.5).floor().as_ivec3();
+    /// The nearest walkers that `own` could collide with, nearest first. Those on another floor are left out.
+    pub(super) fn neighbours(&self, own: &AvoidanceAgent, up: Vec3) -> Neighbours<'_> {
+        let corner = (own.position / self.cell_size - 0.5).floor().as_ivec3();
         let cells = (0..8).map(|it| corner.wrapping_add(ivec3(it & 1, (it >> 1) & 1, it >> 2)));
-        let mut near = Neighbours::new();
-        for &(first, end) in cells.filter_map(|cell| self.cells.get(&cell)) {
-            for (_, other) in &self.passers[first..end] {
-                let way = other.position - own.position;
-                if way.length_squared() < (RANGE * own.radius + other.radius).squared()
+        let mut neighbours = Neighbours::new();
+        for &(start, end) in cells.filter_map(|cell| self.cells.get(&cell)) {
+            for (_, other) in &self.agents[start..end] {
+                let offset = other.position - own.position;
+                let distance_squared = offset.length_squared();
+                if distance_squared < (NEIGHBOUR_RANGE * own.radius + other.radius).squared()
                     && other.entity != own.entity
                     && own.layers.interacts_with(other.layers)
-                    && way.dot(up).abs() < own.height.midpoint(other.height)
+                    && offset.dot(up).abs() < own.height.midpoint(other.height)
                 {
-                    near.push((way.length_squared(), other));
+                    neighbours.push(Neighbour { agent: other, distance_squared });
                 }
             }
         }
-        near.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.entity.cmp(&b.1.entity)));
-        near.truncate(MOST_NEIGHBOURS);
-        near
+        neighbours.sort_unstable_by(|a, b| {
+            let by_distance = a.distance_squared.total_cmp(&b.distance_squared);
+            by_distance.then(a.agent.entity.cmp(&b.agent.entity))
+        });
+        neighbours.truncate(MAX_NEIGHBOURS);
+        neighbours
     }
 }
 
-/// The velocity to take in place of `wanted`, or `None` if that bumps nobody within `foresight` seconds. `has_room`
-/// says whether there is ground to go a way on. As `impatience` goes from 0 to 1, it squeezes by rather than wait.
-pub(super) fn avoid(
-    own: &Passer,
+/// A neighbour as a moving circle in the agent's horizontal plane, with the agent as a point at the origin. X is to
+/// the right, and Y is along the preferred velocity.
+struct Obstacle {
+    position: Vec2,
+    velocity: Vec2,
+    radius: f32,
+}
+
+impl Obstacle {
+    /// The seconds until an agent with `velocity` enters the circle, or zero if it is inside and getting closer.
+    /// `None` if it misses the circle or is moving away.
+    fn time_to_collision(&self, velocity: Vec2) -> Option<f32> {
+        let relative = velocity - self.velocity;
+        let closing = self.position.dot(relative);
+        let clearance = self.position.length_squared() - self.radius.squared();
+        let discriminant = closing.squared() - relative.length_squared() * clearance;
+        (closing > 0.0 && discriminant > 0.0)
+            .then(|| (clearance / (closing + discriminant.sqrt())).max(0.0))
+    }
+}
+
+/// The velocity to use instead of `preferred`, or `None` if that leads to no collision within `time_horizon` seconds.
+///
+/// As `impatience` goes from 0 to 1, the agent squeezes past others rather than wait for them. `can_step` says whether
+/// there is walkable ground in a direction.
+pub(super) fn avoid_neighbours(
+    own: &AvoidanceAgent,
     neighbours: &Neighbours,
-    (wanted, up): (Vec3, Vec3),
-    (foresight, impatience): (f32, f32),
-    has_room: impl Fn(Vec3) -> bool,
+    preferred: Vec3,
+    up: Vec3,
+    time_horizon: f32,
+    impatience: f32,
+    can_step: impl Fn(Vec3) -> bool,
 ) -> Option<Vec3> {
-    let (ahead, speed) = wanted.normalize_and_length();
-    let right = ahead.cross(up);
-    let (elbow_room, foresight) = (
-        ELBOW_ROOM.lerp(SQUEEZE.0, impatience),
-        foresight.lerp(foresight.min(SQUEEZE.1), impatience),
-    );
-    let level = |vector: Vec3| vec2(vector.dot(right), vector.dot(ahead));
-    let others = neighbours.iter().map(|(_, it)| {
-        (
-            level(it.position - own.position),
-            level(it.velocity),
-            elbow_room * (own.radius + it.radius),
-        )
+    let (forward, speed) = preferred.normalize_and_length();
+    let right = forward.cross(up);
+    let separation = SEPARATION.lerp(IMPATIENT_SEPARATION, impatience);
+    let time_horizon = time_horizon.lerp(time_horizon.min(IMPATIENT_TIME_HORIZON), impatience);
+    let to_plane = |vector: Vec3| vec2(vector.dot(right), vector.dot(forward));
+    let obstacles = neighbours.iter().map(|Neighbour { agent: other, .. }| Obstacle {
+        position: to_plane(other.position - own.position),
+        velocity: to_plane(other.velocity),
+        radius: separation * (own.radius + other.radius),
     });
-    let others = SmallVec::<[_; MOST_NEIGHBOURS]>::from_iter(others);
-    let danger = |velocity: Vec2| {
-        let times = others
-            .iter()
-            .filter_map(|&(place, theirs, apart)| time_to_bump(place, velocity - theirs, apart));
-        let soonest = times.fold(foresight, f32::min);
-        BUMP_COST * ((soonest + 0.1).recip() - (foresight + 0.1).recip())
+    let obstacles = SmallVec::<[_; MAX_NEIGHBOURS]>::from_iter(obstacles);
+    // This cost falls to exactly zero at the time horizon.
+    let collision_cost = |velocity: Vec2| {
+        let times = obstacles.iter().filter_map(|obstacle| obstacle.time_to_collision(velocity));
+        let soonest = times.fold(time_horizon, f32::min);
+        let urgency = |time: f32| (time + COLLISION_TIME_BIAS).recip();
+        COLLISION_WEIGHT * (urgency(soonest) - urgency(time_horizon))
     };
-    let (wanted, now) = (Vec2::Y * speed, level(own.velocity));
-    if speed == 0.0 || danger(wanted) == 0.0 {
+    let (preferred, current) = (Vec2::Y * speed, to_plane(own.velocity));
+    if speed == 0.0 || collision_cost(preferred) == 0.0 {
         return None;
     }
-    let trials = SPEEDS
-        .iter()
-        .flat_map(|share| TURNS.map(|turn| Vec2::from_angle(turn).yx() * (share * speed)));
     let cost = |velocity: Vec2| {
-        let change = velocity.distance(wanted)
-            + CHANGE_COST * velocity.distance(now)
-            + LEFT_COST * (-velocity.x).max(0.0);
-        (
-            change / speed + danger(velocity) + impatience * f32::from(velocity == Vec2::ZERO),
-            velocity,
-        )
+        let deviation = velocity.distance(preferred)
+            + VELOCITY_CHANGE_WEIGHT * velocity.distance(current)
+            + LEFT_TURN_WEIGHT * (-velocity.x).max(0.0);
+        let waiting_cost = impatience * f32::from(velocity == Vec2::ZERO);
+        deviation / speed + collision_cost(velocity) + waiting_cost
     };
-    let mut trials = SmallVec::<[_; 24]>::from_iter(trials.chain([Vec2::ZERO]).map(cost));
-    trials.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    let mut velocities = trials.iter().map(|(_, it)| (it.x == 0.0, right * it.x + ahead * it.y));
-    velocities
-        .find(|(is_straight, it)| *is_straight || has_room(it.normalize_or_zero()))
-        .map(|(_, it)| it)
-}
-
-/// When something at `place` is `apart` from what goes toward it with `velocity`.
-fn time_to_bump(place: Vec2, velocity: Vec2, apart: f32) -> Option<f32> {
-    let (closing, beyond) = (place.dot(velocity), place.length_squared() - apart.squared());
-    let root = closing.squared() - velocity.length_squared() * beyond;
-    (closing > 0.0 && root > 0.0).then(|| (beyond / (closing + root.sqrt())).max(0.0))
+    let candidates = CANDIDATE_SPEEDS.iter().flat_map(|fraction| {
+        CANDIDATE_ANGLES.map(|angle| Vec2::from_angle(angle).yx() * (fraction * speed))
+    });
+    let candidates = candidates.chain([Vec2::ZERO]).map(|velocity| (cost(velocity), velocity));
+    let mut candidates = SmallVec::<[_; 24]>::from_iter(candidates);
+    candidates.sort_unstable_by(|(a, _), (b, _)| a.total_cmp(b));
+    candidates.iter().find_map(|(_, candidate)| {
+        let velocity = right * candidate.x + forward * candidate.y;
+        // Going straight on or standing still needs no test of the ground.
+        (candidate.x == 0.0 || can_step(velocity.normalize_or_zero())).then_some(velocity)
+    })
 }

@@ -1,8 +1,8 @@
-//! What navigators tell a game.
+//! The events that are triggered on navigators, at the end of `NavigationSystems::Steer`.
 
 use bevy::prelude::*;
 
-/// Triggered on a navigator when it gets to its goal.
+/// Triggered on a navigator when it arrives at its goal.
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct NavArrived {
@@ -10,14 +10,14 @@ pub struct NavArrived {
     pub entity: Entity,
 }
 
-/// Triggered on a navigator that has no path to its goal. It stands still, and tries again when its goal moves or the
-/// ground changes.
+/// Triggered on a navigator that has no path to its goal. The navigator stands still, and tries again when its
+/// goal moves or the ground changes.
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct NavFailed {
     /// The navigator.
     pub entity: Entity,
-    /// Why.
+    /// Why the navigator has no path.
     pub reason: NavFailure,
 }
 
@@ -26,17 +26,18 @@ pub struct NavFailed {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum NavFailure {
-    /// It isn't on the ground of any [`NavArea`](crate::NavArea).
+    /// The navigator isn't on the ground of any [`NavArea`](crate::NavArea).
     OffGraph,
-    /// Its goal isn't, or is an entity that is gone.
+    /// The goal isn't on the ground of any area, or is an entity that no longer exists.
     GoalOffGraph,
-    /// Nothing joins the two.
+    /// No walkable ground or off-mesh link leads from the navigator to its goal.
     Sealed,
-    /// There is a path, but something has held it up for too long.
+    /// A path exists, but something has blocked the navigator for too long.
     Stuck,
 }
 
-/// Triggered on a navigator at the start of a [`NavLink`](crate::NavLink), or at its end on the way back.
+/// Triggered on a navigator when it is about to cross an off-mesh link: at the start of a
+/// [`NavLink`](crate::NavLink), or at the end of a two-way link that it crosses backwards.
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct NavLinkReached {
@@ -44,6 +45,6 @@ pub struct NavLinkReached {
     pub entity: Entity,
     /// The entity with the link.
     pub link: Entity,
-    /// The place on the ground that it is to get to, in the world.
+    /// The point on the ground that the navigator must get to, in world space.
     pub end: Vec3,
 }

@@ -1,64 +1,89 @@
-//! Turns each navigator's way into this tick's intent.
+//! The system that steers each navigator, and writes the result to its `WalkIntent`.
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
-use planetwalk_core::PhysicsStep;
+use bevy::{ecs::query::QueryData, prelude::*};
+use planetwalk_core::{PhysicsStep, TickEvents};
 use planetwalk_movement::{
     MovementFrame, WalkIntent, WalkPlan, Walker, WalkerBody, WalkerMotion, WalkerQuery,
 };
 
 use super::{
-    avoiding::{Crowd, Passer},
+    agent::Agent,
+    avoidance::{AvoidanceAgent, Crowd},
     goals::Active,
     navigator::{Navigator, NavigatorSettings},
     state::{NavStatus, NavigatorState},
-    trip::Trip,
 };
-use crate::maps::Maps;
+use crate::map::NavMap;
 
-pub(crate) fn steer(
-    mut navigators: Query<
-        (
-            Entity,
-            (&Navigator, &NavigatorSettings, &Walker, &WalkerMotion, &WalkPlan),
-            &mut WalkIntent,
-        ),
-        Active,
-    >,
+/// The components of a navigator that steering needs, apart from its state.
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct SteeredWalker {
+    entity: Entity,
+    navigator: &'static Navigator,
+    settings: &'static NavigatorSettings,
+    walker: &'static Walker,
+    motion: &'static WalkerMotion,
+    plan: &'static WalkPlan,
+    intent: &'static mut WalkIntent,
+}
+
+/// The components of any walker that local avoidance needs.
+#[derive(QueryData)]
+pub(crate) struct CrowdMember {
+    entity: Entity,
+    motion: &'static WalkerMotion,
+    layers: Option<&'static CollisionLayers>,
+}
+
+impl CrowdMemberItem<'_, '_> {
+    /// Describes the walker for local avoidance, as one that has no goal.
+    fn to_avoidance_agent(&self, body: &WalkerBody) -> AvoidanceAgent {
+        AvoidanceAgent {
+            entity: self.entity,
+            position: body.position(),
+            velocity: self.motion.velocity,
+            radius: body.radius(),
+            height: body.height(),
+            layers: self.layers.copied().unwrap_or_default(),
+            remaining: None,
+            reached_goal: None,
+        }
+    }
+}
+
+/// Computes each navigator's direction for this tick, and writes it to the walker's intent.
+pub(crate) fn steer_navigators(
+    mut navigators: Query<SteeredWalker, Active>,
     mut states: Query<&mut NavigatorState>,
-    walkers: Query<
-        (Entity, &WalkerMotion, Option<&CollisionLayers>),
-        (With<Walker>, Without<Sensor>),
-    >,
-    (bodies, maps, step): (WalkerQuery, Res<Maps>, Res<PhysicsStep>),
-    (mut crowd, mut commands): (Local<Crowd>, Commands),
+    members: Query<CrowdMember, (With<Walker>, Without<Sensor>)>,
+    walkers: WalkerQuery,
+    map: Res<NavMap>,
+    step: Res<PhysicsStep>,
+    events: Res<TickEvents>,
+    mut crowd: Local<Crowd>,
 ) {
-    let passer = |(entity, motion, layers): (Entity, &WalkerMotion, Option<&CollisionLayers>),
-                  body: &WalkerBody| Passer {
-        entity,
-        position: body.position(),
-        velocity: motion.velocity,
-        radius: body.radius(),
-        height: body.height(),
-        layers: layers.copied().unwrap_or_default(),
-        remaining: None,
-        reached: None,
-    };
+    // Only a moving navigator reads the crowd, so leave it empty if there is none.
     let is_anyone_moving = states.iter().any(|state| state.status == NavStatus::Moving);
-    crowd.gather(walkers.iter().take_while(|_| is_anyone_moving).filter_map(|walker| {
-        let (passer, state) = (passer(walker, &bodies.body(walker.0)?), states.get(walker.0).ok());
-        let reached = state
-            .filter(|it| it.status == NavStatus::Arrived)
-            .and_then(|it| maps.in_world(it.target?));
+    crowd.rebuild(members.iter().take_while(|_| is_anyone_moving).filter_map(|member| {
+        let agent = member.to_avoidance_agent(&walkers.body(member.entity)?);
+        let state = states.get(member.entity).ok();
+        let reached_goal = state
+            .filter(|state| state.status == NavStatus::Arrived)
+            .and_then(|state| map.to_world(state.target?));
         let remaining = state.filter(|it| it.status == NavStatus::Moving).map(|it| it.remaining);
-        Some(Passer { remaining, reached, ..passer })
+        Some(AvoidanceAgent { remaining, reached_goal, ..agent })
     }));
 
-    for (entity, (navigator, settings, walker, motion, plan), mut intent) in &mut navigators {
+    for SteeredWalkerItem { entity, navigator, settings, walker, motion, plan, mut intent } in
+        &mut navigators
+    {
         let Ok(mut state) = states.get_mut(entity) else {
             continue;
         };
-        if state.status != NavStatus::Moving && state.way == Vec3::ZERO && !state.is_steering {
+        if state.status != NavStatus::Moving && state.direction == Vec3::ZERO && !state.is_steering
+        {
             continue;
         }
         let speed = match (motion.crouching, intent.run) {
@@ -66,42 +91,46 @@ pub(crate) fn steer(
             (false, true) => walker.run_speed,
             (false, false) => walker.walk_speed,
         };
-        let frame = state.legs.first().and_then(|leg| maps.frame(leg.area));
+        let area = state.legs.first().and_then(|leg| map.area(leg.area));
         let mut jump = false;
-        let way = frame.zip(bodies.body(entity)).map(|(frame, body)| {
-            let own = walkers
-                .get(entity)
-                .ok()
-                .map(|walker| Passer { remaining: Some(state.remaining), ..passer(walker, &body) });
-            let (seconds, maps) = (step.seconds, &*maps);
-            let is_wall_loose = motion.wall.is_some_and(|wall| !bodies.is_firm(&body, wall.body));
-            let mut trip = Trip {
-                is_wall_loose,
+        let direction = area.zip(walkers.body(entity)).map(|(area, body)| {
+            let in_crowd = members.get(entity).ok().map(|member| AvoidanceAgent {
+                remaining: Some(state.remaining),
+                ..member.to_avoidance_agent(&body)
+            });
+            let mut agent = Agent {
                 entity,
                 settings,
                 walker,
                 motion,
-                plan,
+                previous_plan: plan,
+                is_wall_movable: motion.wall.is_some_and(|wall| !walkers.is_firm(&body, wall.body)),
                 body,
+                in_crowd,
                 speed,
-                frame,
-                maps,
-                seconds,
+                area,
+                map: &map,
+                crowd: &crowd,
+                events: &events,
+                delta_secs: step.seconds,
                 state: &mut state,
             };
-            match trip.state.crossing {
-                Some(crossing) => trip.cross(crossing, &mut commands),
-                None => trip.walk(own.map(|own| (own, &*crowd)), &mut jump, &mut commands),
+            match agent.state.crossing {
+                Some(crossing) => agent.cross_link(crossing),
+                None => agent.walk(&mut jump),
             }
         });
-        if way.is_none() && state.status == NavStatus::Moving {
+        // A path can't be followed once its area or the walker's body is gone.
+        if direction.is_none() && state.status == NavStatus::Moving {
             state.stop(NavStatus::Planning);
         }
-        state.way = way.unwrap_or_default();
+        state.direction = direction.unwrap_or_default();
+        // When steering ends, write a zero movement once, and then leave the intent to the game.
         let is_steering = navigator.steers && state.status == NavStatus::Moving;
         if std::mem::replace(&mut state.is_steering, is_steering) || is_steering {
-            let way = if is_steering { state.way } else { Vec3::ZERO };
-            (intent.movement, intent.frame) = (Vec2::Y * way.length(), MovementFrame::Toward(way));
+            let direction = if is_steering { state.direction } else { Vec3::ZERO };
+            intent.movement = Vec2::Y * direction.length();
+            intent.frame = MovementFrame::Toward(direction);
             intent.jump |= jump;
         }
     }

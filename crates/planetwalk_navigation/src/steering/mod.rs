@@ -1,22 +1,33 @@
-//! Walks each navigator to its goal, through its intent alone.
+//! Steering: walks each navigator (a pathfinding agent) to its goal, by writing only its `WalkIntent`.
 //!
-//! In each tick the goals are read, those who need a way search for one as far as the budget goes, and each heads
-//! for a point a little further along its way, round whoever is about to be there.
+//! In each tick:
+//!
+//! 1. **Read the goals** (`goals`), and request a new path for each agent whose goal or ground has changed.
+//! 2. **Search** (`path_requests`) for the requested paths, as far as the tick's budget allows.
+//! 3. **Steer** each agent, either along its path (`walking`) or across an off-mesh link (`link_crossing`). Walking
+//!    combines path following (`path_following`), stuck detection (`stuck`) and local avoidance (`avoidance`).
+//! 4. **Write the intent** (`intent`), which is also the system that runs step 3.
+//! 5. **Trigger the events** (`events`) that were queued in steps 2 and 3.
+//!
+//! `navigator` has the components that a game sets, and `state` what an agent keeps between ticks. `agent` bundles one
+//! agent's data for step 3.
 
-mod avoiding;
+mod agent;
+mod avoidance;
 mod events;
-mod following;
 mod goals;
+mod intent;
+mod link_crossing;
 mod navigator;
-mod planning;
-mod setbacks;
+mod path_following;
+mod path_requests;
 mod state;
-mod steering;
-mod trip;
+mod stuck;
+mod walking;
 
 pub use events::{NavArrived, NavFailed, NavFailure, NavLinkReached};
-pub(crate) use goals::{anchor_anew, read_goals, stop_walking};
+pub(crate) use goals::{reset_target_on_insert, stop_on_remove, update_goals};
+pub(crate) use intent::steer_navigators;
 pub use navigator::{Navigator, NavigatorSettings};
-pub(crate) use planning::plan_ways;
+pub(crate) use path_requests::process_path_requests;
 pub use state::{NavGoal, NavStatus, NavigatorState};
-pub(crate) use steering::steer;

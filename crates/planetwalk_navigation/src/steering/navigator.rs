@@ -1,4 +1,4 @@
-//! What a game asks of a navigator.
+//! The components with which a game sets an agent's goal and tunes its steering.
 
 use bevy::prelude::*;
 use planetwalk_core::settings::{NON_NEGATIVE, POSITIVE, slider};
@@ -6,10 +6,11 @@ use planetwalk_movement::Walker;
 
 use super::state::{NavGoal, NavigatorState};
 
-/// Walks a [`Walker`] to a goal over the ground of [`NavArea`](crate::NavArea)s, by writing its intent's movement.
+/// A pathfinding agent: steers a [`Walker`] to a goal over the navmeshes of [`NavArea`](crate::NavArea)s, by writing
+/// the movement of its `WalkIntent`.
 ///
-/// It goes round other walkers, and plans again when the goal moves, the ground changes, or it is pushed off its
-/// way. [`NavigatorState`] says how it is getting on. Whether it runs or crouches is left to you.
+/// The agent avoids other walkers. It finds a new path when the goal moves, the ground changes, or it is pushed off its
+/// path. [`NavigatorState`] reports its progress. Whether it runs or crouches is left to you.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*, planetwalk_navigation::*};
@@ -22,11 +23,13 @@ use super::state::{NavGoal, NavigatorState};
 #[reflect(Component)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[require(Walker, NavigatorSettings, NavigatorState)]
+#[doc(alias("agent", "NavMeshAgent", "pathfinding"))]
 pub struct Navigator {
-    /// Where to. Default: nowhere.
+    /// The destination. Default: [`NavGoal::None`].
     #[entities]
     pub goal: NavGoal,
-    /// Whether it writes the intent. Without that, go by [`NavigatorState::direction`] yourself. Default: true.
+    /// Whether the navigator writes the `WalkIntent`. If not, steer by [`NavigatorState::direction`] yourself.
+    /// Default: true.
     pub steers: bool,
 }
 
@@ -37,29 +40,34 @@ impl Default for Navigator {
 }
 
 impl Navigator {
-    /// To a point in the world, on or near the ground. It then goes with that ground.
+    /// An agent that walks to a point in world space, on or near the ground. The goal then moves with that ground.
     pub fn to(goal: Vec3) -> Self {
         Self { goal: NavGoal::Point(goal), ..default() }
     }
 
-    /// To wherever an entity is.
+    /// An agent that walks to wherever `entity` is, and follows it when it moves.
     pub fn following(entity: Entity) -> Self {
         Self { goal: NavGoal::Entity(entity), ..default() }
     }
 }
 
-/// How a [`Navigator`] goes about it.
+/// The steering settings of a [`Navigator`] agent: arrival, local avoidance and stuck detection.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct NavigatorSettings {
-    /// It has arrived within this many metres of its goal, or of the body of a walker that it follows. Default: 0.25.
+    /// The agent has arrived within this many metres of its goal, or of the body of a walker that it follows.
+    /// Default: 0.25.
     #[reflect(@POSITIVE, @slider(5.0, "m"))]
+    #[doc(alias = "stopping distance")]
     pub arrival_distance: f32,
-    /// How many seconds ahead it looks for walkers in its way. At 0 it doesn't. Default: 1.
+    /// How many seconds ahead the agent predicts collisions with other walkers. 0 turns local avoidance off.
+    /// Default: 1.
     #[reflect(@NON_NEGATIVE, @slider(3.0, "s"))]
+    #[doc(alias = "time horizon")]
     pub foresight: f32,
-    /// After about this many seconds of trying without getting nearer, it is stuck. In a crowd it waits ten times as long. Default: 3.
+    /// The agent gives up as stuck after about this many seconds without getting nearer to its goal. In a crowd it
+    /// waits ten times as long. Default: 3.
     #[reflect(@POSITIVE, @slider(20.0, "s"))]
     pub patience: f32,
 }

@@ -1,110 +1,149 @@
-//! Finds where along its leg a walker is, and which way that leads on. All is in the area's frame.
+//! Path following by pure pursuit: the agent heads for a point a little further along its leg.
+//!
+//! 1. Skip the waypoints that the agent has passed.
+//! 2. Project the agent onto the current segment, and measure how far it is from the path.
+//! 3. Head for a look-ahead point. That point is further away on open ground, and never beyond a hairpin corner.
+//! 4. Look further ahead for a sharp bend, so that the agent can slow down in time.
+//!
+//! Everything here is in the area's local space. A waypoint is "tight" if it is near a wall or a drop.
 
 use bevy::prelude::*;
 
-use crate::path::Waypoint;
+use crate::search::Waypoint;
 
-/// It heads for a point this many radii further along, and on open ground for one as far as it goes in this many
-/// seconds. It has passed a point within the third number of radii.
-const LOOK_AHEAD: f32 = 1.3;
-const LOOK_TIME: f32 = 0.15;
-const PASSED: f32 = 0.5;
-/// It is off its path at this many radii to the side, in a tight place and in the open.
-const ASTRAY: [f32; 2] = [3.0, 8.0];
-/// A bend of more than this cosine within the second number of radii is sharp.
-const SHARP: (f32, f32) = (0.8, 4.0);
-/// A corner of more than this cosine is not cut at all.
-const HAIRPIN: f32 = 0.3;
+// Distances, in agent radii.
+/// The least distance along the path to the look-ahead point, and the distance that is used near tight waypoints.
+const LOOK_AHEAD_DISTANCE: f32 = 1.3;
+/// A waypoint counts as passed once the agent is within this distance of it.
+const WAYPOINT_RADIUS: f32 = 0.5;
+/// How far along the path the agent looks for a sharp bend.
+const BEND_LOOK_DISTANCE: f32 = 4.0;
+/// The agent is off its path when it is further than this to the side of a segment with a tight end.
+const OFF_PATH_DISTANCE_TIGHT: f32 = 3.0;
+/// The agent is off its path when it is further than this to the side of a segment on open ground.
+const OFF_PATH_DISTANCE_OPEN: f32 = 8.0;
 
-/// A walker in an area's frame.
-pub(super) struct Pose {
+/// The agent is off its path when it is more than this fraction of its height above or below it.
+const OFF_PATH_HEIGHT: f32 = 0.75;
+/// On open ground, the look-ahead point is at least as far away as the agent moves in this many seconds.
+const LOOK_AHEAD_TIME: f32 = 0.15;
+/// A bend is sharp if the cosine of its angle is below this (37°).
+const SHARP_BEND_COSINE: f32 = 0.8;
+/// A corner is a hairpin, which is never cut, if the cosine of its angle is below this (73°).
+const HAIRPIN_COSINE: f32 = 0.3;
+
+/// The agent that follows a path, in the area's local space.
+pub(super) struct Follower {
     pub feet: Vec3,
     pub up: Vec3,
     pub radius: f32,
     pub height: f32,
     pub speed: f32,
-    /// It has been held up, and so cuts no corner in a tight place.
-    pub is_wary: bool,
+    /// Whether the agent has had a setback, and so doesn't cut corners at tight waypoints.
+    pub is_cautious: bool,
 }
 
-pub(super) struct Bearing {
-    /// A unit vector across up, or zero.
-    pub way: Vec3,
-    /// The metres to the end of the leg, and of the whole path.
-    pub leg_left: f32,
-    pub left: f32,
-    pub is_astray: bool,
-    /// There is a sharp bend in a tight place just ahead.
-    pub needs_care: bool,
+/// What the path tells its follower in this tick.
+pub(super) struct PathGuidance {
+    /// The horizontal unit vector towards the look-ahead point, or zero.
+    pub direction: Vec3,
+    /// The distance to the end of the leg, in metres.
+    pub leg_remaining: f32,
+    /// The distance to the end of the whole path, in metres.
+    pub remaining: f32,
+    pub is_off_path: bool,
+    /// Whether a hairpin, or a sharp bend at a tight waypoint, lies just ahead.
+    pub has_sharp_bend: bool,
 }
 
-/// Moves `next` past the points that the walker has passed.
-pub(super) fn follow(points: &[Waypoint], next: &mut usize, pose: &Pose) -> Bearing {
-    // Round the edge of a cube planet the feet hardly move, so it is the middle of the body that is steered.
-    let lifted = |point: &Waypoint| point.ground + point.up * (0.5 * pose.height);
-    let (middle, last) = (pose.feet + pose.up * (0.5 * pose.height), points.len() - 1);
-    let flat = |vector: Vec3| vector.reject_from_normalized(pose.up);
-    let share_of = |index: usize| {
-        let (from, to) = (lifted(&points[index - 1]), lifted(&points[index]));
-        let along = flat(to - from);
-        if along.length_squared() < 1e-6 {
+/// A point further along the path.
+struct LookAhead {
+    point: Vec3,
+    /// Whether the segment that holds the point ends at a tight waypoint.
+    is_tight: bool,
+    /// Whether the point was held back at a corner that must not be cut.
+    is_at_corner: bool,
+}
+
+/// Advances `next`, the index of the waypoint to head for, past those that the agent has passed, and says where to go.
+pub(super) fn follow_path(points: &[Waypoint], next: &mut usize, agent: &Follower) -> PathGuidance {
+    // Around the edge of a cube planet the feet hardly move. So the body's centre is steered, along a path that is
+    // raised to the same height.
+    let raised = |point: &Waypoint| point.ground + point.up * (0.5 * agent.height);
+    let (center, last) = (agent.feet + agent.up * (0.5 * agent.height), points.len() - 1);
+    let horizontal = |vector: Vec3| vector.reject_from_normalized(agent.up);
+    // In these closures, a segment is identified by the index of the waypoint at its end.
+    let fraction_along = |index: usize| {
+        let (from, to) = (raised(&points[index - 1]), raised(&points[index]));
+        let segment = horizontal(to - from);
+        if segment.length_squared() < 1e-6 {
             1.0
         } else {
-            (middle - from).dot(along) / along.length_squared()
+            (center - from).dot(segment) / segment.length_squared()
         }
     };
-    let aside_of = |index: usize| {
-        let nearest = lifted(&points[index - 1])
-            .lerp(lifted(&points[index]), share_of(index).clamp(0.0, 1.0));
-        flat(middle - nearest).length()
+    let closest_on = |index: usize| {
+        let (from, to) = (raised(&points[index - 1]), raised(&points[index]));
+        from.lerp(to, fraction_along(index).clamp(0.0, 1.0))
     };
+    let distance_from = |index: usize| horizontal(center - closest_on(index)).length();
+    let min_look_ahead = LOOK_AHEAD_DISTANCE * agent.radius;
     let has_passed = |index: usize| {
-        let gap = flat(lifted(&points[index]) - middle).length();
-        if pose.is_wary && points[index].is_tight {
-            return gap < 0.5 * PASSED * pose.radius
-                || gap < LOOK_AHEAD * pose.radius && share_of(index) >= 1.0;
+        let distance = horizontal(raised(&points[index]) - center).length();
+        if agent.is_cautious && points[index].is_tight {
+            return distance < 0.5 * WAYPOINT_RADIUS * agent.radius
+                || distance < min_look_ahead && fraction_along(index) >= 1.0;
         }
         let has_cut_corner =
-            gap < LOOK_AHEAD * pose.radius && aside_of(index + 1) < aside_of(index);
-        share_of(index) >= 1.0 || gap < PASSED * pose.radius || has_cut_corner
+            distance < min_look_ahead && distance_from(index + 1) < distance_from(index);
+        fraction_along(index) >= 1.0 || distance < WAYPOINT_RADIUS * agent.radius || has_cut_corner
     };
     *next = ((*next).clamp(1, last)..last).find(|index| !has_passed(*index)).unwrap_or(last);
-    let (from, to) = (&points[*next - 1], &points[*next]);
-    let nearest = lifted(from).lerp(lifted(to), share_of(*next).clamp(0.0, 1.0));
-    let (aside, above) = (flat(middle - nearest).length(), (middle - nearest).dot(pose.up).abs());
+
+    let (from, to, closest) = (&points[*next - 1], &points[*next], closest_on(*next));
+    let lateral_error = horizontal(center - closest).length();
+    let vertical_error = (center - closest).dot(agent.up).abs();
     let is_tight = from.is_tight || to.is_tight;
 
     let is_hairpin = |index: usize| {
         let [from, corner, to] =
-            [index - 1, index, (index + 1).min(last)].map(|it| lifted(&points[it]));
-        flat(corner - from).normalize_or_zero().dot(flat(to - corner).normalize_or_zero()) < HAIRPIN
+            [index - 1, index, (index + 1).min(last)].map(|it| raised(&points[it]));
+        let incoming = horizontal(corner - from).normalize_or_zero();
+        incoming.dot(horizontal(to - corner).normalize_or_zero()) < HAIRPIN_COSINE
     };
-    // The place so far along the way, or a hairpin before that, and whether it is tight there.
-    let ahead = |mut distance: f32| {
-        let mut place = nearest;
-        for (point, index) in points[*next..].iter().zip(*next..) {
-            let gap = place.distance(lifted(point));
-            if gap >= distance || is_hairpin(index) || pose.is_wary && point.is_tight {
-                let is_hairpin = gap < distance && index < last;
-                return (place.move_towards(lifted(point), distance), point.is_tight, is_hairpin);
+    // Finds the point `distance` metres further along the path, or the first corner before it that must not be cut.
+    let look_ahead = |mut distance: f32| {
+        let mut point = closest;
+        for (waypoint, index) in points[*next..].iter().zip(*next..) {
+            let length = point.distance(raised(waypoint));
+            if length >= distance || is_hairpin(index) || agent.is_cautious && waypoint.is_tight {
+                return LookAhead {
+                    point: point.move_towards(raised(waypoint), distance),
+                    is_tight: waypoint.is_tight,
+                    is_at_corner: length < distance && index < last,
+                };
             }
-            // A corner beside something is rounded no more than a tight way is.
-            let most = if point.is_tight { LOOK_AHEAD * pose.radius } else { f32::MAX };
-            (place, distance) = (lifted(point), (distance - gap).min(most));
+            // Look only a short distance past a tight waypoint, or the agent would cut the corner into the obstacle.
+            let max_distance = if waypoint.is_tight { min_look_ahead } else { f32::MAX };
+            (point, distance) = (raised(waypoint), (distance - length).min(max_distance));
         }
-        (place, false, false)
+        LookAhead { point, is_tight: false, is_at_corner: false }
     };
-    let look = if is_tight { 0.0 } else { LOOK_TIME * pose.speed + aside };
-    let way = flat(ahead(look.max(LOOK_AHEAD * pose.radius)).0 - middle).normalize_or_zero();
-    let (further, is_tight_ahead, has_hairpin) = ahead(SHARP.1 * pose.radius);
-    let is_sharp = flat(further - middle).normalize_or(way).dot(way) < SHARP.0;
-    let left = to.left + flat(to.ground - pose.feet).length();
-    Bearing {
-        way,
-        leg_left: left - points[last].left,
-        left,
-        is_astray: aside > ASTRAY[usize::from(!is_tight)] * pose.radius
-            || above > 0.75 * pose.height,
-        needs_care: has_hairpin || (is_tight || is_tight_ahead) && is_sharp,
+    let distance = if is_tight { 0.0 } else { LOOK_AHEAD_TIME * agent.speed + lateral_error };
+    let target = look_ahead(distance.max(min_look_ahead)).point;
+    let direction = horizontal(target - center).normalize_or_zero();
+
+    let further = look_ahead(BEND_LOOK_DISTANCE * agent.radius);
+    let bend_cosine = horizontal(further.point - center).normalize_or(direction).dot(direction);
+    let remaining = to.remaining + horizontal(to.ground - agent.feet).length();
+    let max_lateral_error = if is_tight { OFF_PATH_DISTANCE_TIGHT } else { OFF_PATH_DISTANCE_OPEN };
+    PathGuidance {
+        direction,
+        leg_remaining: remaining - points[last].remaining,
+        remaining,
+        is_off_path: lateral_error > max_lateral_error * agent.radius
+            || vertical_error > OFF_PATH_HEIGHT * agent.height,
+        has_sharp_bend: further.is_at_corner
+            || (is_tight || further.is_tight) && bend_cosine < SHARP_BEND_COSINE,
     }
 }

@@ -1,117 +1,140 @@
-//! Shares out a tick's searching, to those who have waited longest.
+//! The path request queue, which spends each tick's search budget on the agents that need a path.
+//!
+//! Searches that have already started go first, and then the agents that have waited longest.
 
 use std::cmp::Reverse;
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use planetwalk_core::TickEvents;
 use planetwalk_movement::{WalkerMotion, WalkerQuery};
 
 use super::{
     events::NavFailure,
     goals::Active,
     navigator::Navigator,
-    state::{NavStatus, NavigatorState, Request},
+    state::{NavStatus, NavigatorState, PathRequest},
 };
 use crate::{
     NavBudget,
-    atlas::Anchored,
-    maps::Maps,
-    search::{Found, Search},
+    map::{AreaPoint, NavMap},
+    search::{Leg, PathSearch, SearchResult, StuckPoint},
 };
 
-/// Finding the two ends on the graph is as much work as visiting this many nodes.
-const LOCATING_EFFORT: u32 = 100;
+/// The budget charged for each request that is served, in nodes. It stands for projecting both ends onto the graph.
+const LOCATE_EFFORT: u32 = 100;
 
-/// The searches that are under way, and the requests that they are at. It is only a cache.
-type Searches = EntityHashMap<(Request, Search)>;
+/// A search, and the request that describes how far it has got.
+///
+/// This is only a cache. If the agent's own request differs, as after a rollback, the search is repeated from that.
+pub(crate) struct CachedSearch {
+    request: PathRequest,
+    search: PathSearch,
+}
 
-pub(crate) fn plan_ways(
+/// Advances the queued path searches until the budget is spent, and gives each finished path to its agent.
+pub(crate) fn process_path_requests(
     mut navigators: Query<(Entity, &WalkerMotion, &mut NavigatorState), (With<Navigator>, Active)>,
-    (maps, budget, walkers): (Res<Maps>, Res<NavBudget>, WalkerQuery),
-    mut searches: Local<Searches>,
-    mut commands: Commands,
+    map: Res<NavMap>,
+    budget: Res<NavBudget>,
+    walkers: WalkerQuery,
+    events: Res<TickEvents>,
+    mut cache: Local<EntityHashMap<CachedSearch>>,
 ) {
     let mut queue = Vec::new();
     for (entity, _, mut state) in &mut navigators {
-        if let Some(ticks) = state.wanting.filter(|_| state.crossing.is_none()) {
-            state.wanting = Some(ticks.saturating_add(1));
-            queue.push((state.request.is_none(), Reverse(ticks), entity.index_u32(), entity));
+        if let Some(ticks) = state.ticks_awaiting_path.filter(|_| state.crossing.is_none()) {
+            state.ticks_awaiting_path = Some(ticks.saturating_add(1));
+            let priority = (state.request.is_none(), Reverse(ticks), entity.index_u32());
+            queue.push((priority, entity));
         }
     }
     queue.sort_unstable();
-    let (mut left, mut paused) = (budget.search.max(1), std::mem::take(&mut *searches));
-    for (.., entity) in queue {
+    let (mut budget_left, mut paused) = (budget.search.max(1), std::mem::take(&mut *cache));
+    for (_, entity) in queue {
         let (Ok((_, motion, state)), Some(body), true) =
-            (navigators.get_mut(entity), walkers.body(entity), left > 0)
+            (navigators.get_mut(entity), walkers.body(entity), budget_left > 0)
         else {
             continue;
         };
         let (state, feet) = (state.into_inner(), body.feet());
-        let goal = state.target.and_then(|target| maps.in_world(target));
-        let is_awaited = |point: Vec3| maps.frames_at(point).any(|frame| frame.is_awaited);
+        let goal = state.target.and_then(|target| map.to_world(target));
+        // Wait rather than fail if the agent is in the air, or the ground at either end isn't baked yet.
+        let is_unbaked = |point: Vec3| map.areas_at(point).any(|area| area.is_pending);
         let is_falling = !motion.is_grounded() && motion.mode.is_none();
         if state.request.is_none()
-            && (is_falling || is_awaited(feet) || goal.is_some_and(is_awaited))
+            && (is_falling || is_unbaked(feet) || goal.is_some_and(is_unbaked))
         {
             continue;
         }
 
-        let ends = maps.anchor(feet).ok_or(NavFailure::OffGraph).and_then(|from| {
-            Ok(Request { from, to: state.target.ok_or(NavFailure::GoalOffGraph)?, effort: 0 })
+        let new_request = map.to_area_point(feet).ok_or(NavFailure::OffGraph).and_then(|from| {
+            Ok(PathRequest { from, to: state.target.ok_or(NavFailure::GoalOffGraph)?, effort: 0 })
         });
-        let outcome = state.request.map_or(ends, Ok).and_then(|request| {
-            let known = paused.remove(&entity).filter(|it| it.0 == request);
-            let mut search = known.map_or_else(
-                || begin(&maps, request, body.radius(), &state.snags),
-                |it| Ok(it.1),
-            )?;
-            let found = search.advance(request.effort.saturating_add(left));
-            left = left.saturating_sub(search.effort.saturating_sub(request.effort));
-            Ok((Request { effort: search.effort, ..request }, search, found))
+        let outcome = state.request.map_or(new_request, Ok).and_then(|request| {
+            let mut search = match paused.remove(&entity) {
+                Some(cached) if cached.request == request => cached.search,
+                _ => start_search(&map, request, body.radius(), &state.stuck_points)?,
+            };
+            let result = search.advance(request.effort.saturating_add(budget_left));
+            // Work that is repeated after a rollback isn't charged again, so the replay matches the original.
+            budget_left = budget_left.saturating_sub(search.effort.saturating_sub(request.effort));
+            let request = PathRequest { effort: search.effort, ..request };
+            Ok((CachedSearch { request, search }, result))
         });
-        left = left.saturating_sub(LOCATING_EFFORT);
-        // A search goes on with the atlas that it began with, or a busy level would never let it end.
+        budget_left = budget_left.saturating_sub(LOCATE_EFFORT);
+        // A search keeps the graph set that it started with. If it restarted at each change, it might never finish in
+        // a level that changes often.
         let revision =
-            outcome.as_ref().map_or(maps.atlas.revision, |(_, search, _)| search.revision());
-        let is_new_ground = std::mem::replace(&mut state.revision, revision) != revision;
-        if is_new_ground || state.target != state.planned_for {
-            state.effort.record = None;
+            outcome.as_ref().map_or(map.graph_set.revision, |(it, _)| it.search.revision());
+        let has_ground_changed = std::mem::replace(&mut state.revision, revision) != revision;
+        if has_ground_changed || state.target != state.planned_target {
+            state.progress.best_remaining = None;
         }
-        let here = maps.anchor(body.position());
+        let position = map.to_area_point(body.position());
         match outcome {
-            Ok((request, search, Found::NotYet)) => {
-                state.request = Some(request);
-                searches.insert(entity, (request, search));
+            Ok((cached, SearchResult::Pending)) => {
+                state.request = Some(cached.request);
+                cache.insert(entity, cached);
             }
-            Ok((request, _, Found::Way(legs))) => {
-                let length = legs[0].points[0].left;
-                // What it has made of the old way counts on the new one.
-                let made = (state.effort.nearest - state.effort.left).max(0.0);
-                (state.effort.nearest, state.effort.left) = (length + made, length);
-                (state.status, state.remaining, state.planned_for) =
-                    (NavStatus::Moving, length, Some(request.to));
-                (state.legs, state.next, state.wanting, state.request) = (legs, 1, None, None);
+            Ok((cached, SearchResult::Found(legs))) => state.set_path(legs, cached.request.to),
+            Ok((_, SearchResult::NoPath)) => {
+                state.fail(entity, NavFailure::Sealed, position, &events)
             }
-            Ok((.., Found::Nothing)) => state.fail(entity, NavFailure::Sealed, here, &mut commands),
-            Err(reason) => state.fail(entity, reason, here, &mut commands),
+            Err(reason) => state.fail(entity, reason, position, &events),
         }
     }
 }
 
-fn begin(
-    maps: &Maps,
-    request: Request,
-    radius: f32,
-    snags: &[Anchored],
-) -> Result<Search, NavFailure> {
-    let places = |end, reason| {
-        let places = maps.in_world(end).map(|point| maps.locate(point, radius));
-        places.filter(|places| !places.is_empty()).ok_or(reason)
+/// Projects both ends of `request` onto the graphs, and starts a search if they are connected.
+fn start_search(
+    map: &NavMap,
+    request: PathRequest,
+    agent_radius: f32,
+    stuck_points: &[AreaPoint],
+) -> Result<PathSearch, NavFailure> {
+    let locate = |end, failure| {
+        let locations = map.to_world(end).map(|point| map.locate(point, agent_radius));
+        locations.filter(|locations| !locations.is_empty()).ok_or(failure)
     };
-    let (starts, goals) = (
-        places(request.from, NavFailure::OffGraph)?,
-        places(request.to, NavFailure::GoalOffGraph)?,
-    );
-    let (from, to) = maps.atlas.first_joined(&starts, &goals).ok_or(NavFailure::Sealed)?;
-    let snags = snags.iter().filter_map(|snag| Some((maps.frame(snag.area)?.graph?, snag.point)));
-    Ok(Search::new(maps.atlas.clone(), from, to, snags.collect()))
+    let starts = locate(request.from, NavFailure::OffGraph)?;
+    let goals = locate(request.to, NavFailure::GoalOffGraph)?;
+    let (start, goal) =
+        map.graph_set.first_connected_pair(&starts, &goals).ok_or(NavFailure::Sealed)?;
+    let stuck_points = stuck_points
+        .iter()
+        .filter_map(|it| Some(StuckPoint { graph: map.area(it.area)?.graph?, point: it.point }));
+    Ok(PathSearch::new(map.graph_set.clone(), start, goal, stuck_points.collect()))
+}
+
+impl NavigatorState {
+    /// Starts to follow a newly found path to `target`.
+    fn set_path(&mut self, legs: Vec<Leg>, target: AreaPoint) {
+        let length = legs[0].points[0].remaining;
+        // Carry over the progress since the checkpoint, or an agent that often gets a new path would seem stuck.
+        let advanced = (self.progress.checkpoint - self.progress.remaining).max(0.0);
+        (self.progress.checkpoint, self.progress.remaining) = (length + advanced, length);
+        (self.status, self.remaining) = (NavStatus::Moving, length);
+        (self.legs, self.next_waypoint, self.planned_target) = (legs, 1, Some(target));
+        (self.ticks_awaiting_path, self.request) = (None, None);
+    }
 }

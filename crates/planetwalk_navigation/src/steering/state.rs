@@ -1,168 +1,187 @@
-//! What a navigator publishes and remembers.
+//! A navigator's goal, its status, and everything that it keeps from tick to tick.
 
 use bevy::{ecs::entity::MapEntities, prelude::*};
+use planetwalk_core::TickEvents;
 
 use super::events::{NavFailed, NavFailure};
-use crate::{atlas::Anchored, path::Leg};
+use crate::{NavigationSystems, map::AreaPoint, search::Leg};
 
-/// Held up for this many seconds beside one who goes first, it backs away for as long.
-pub(super) const STANDOFF: f32 = 0.3;
-
-/// Where a [`Navigator`](crate::Navigator) is to go.
+/// The destination of a [`Navigator`](crate::Navigator).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, MapEntities)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
+#[doc(alias = "destination")]
 pub enum NavGoal {
-    /// Nowhere. It stops, and leaves the intent to you.
+    /// No destination. The navigator stops, and leaves the `WalkIntent` to you.
     #[default]
     None,
-    /// A point in the world. From the tick that first sees it, it goes with the area that it is in.
+    /// A point in world space. From the first tick that reads it, the goal moves with the area that contains it.
     Point(Vec3),
-    /// Wherever this entity is.
+    /// The current position of this entity.
     Entity(#[entities] Entity),
 }
 
-/// How a [`Navigator`](crate::Navigator) is getting on.
+/// What a [`Navigator`](crate::Navigator) is doing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum NavStatus {
-    /// It has no goal.
+    /// The navigator has no goal.
     #[default]
     Idle,
-    /// It waits for a bake, for its search, or to land.
+    /// The navigator is waiting for a bake to finish, for its path search to finish, or to land.
     Planning,
-    /// It is on its way.
+    /// The navigator is following a path.
     Moving,
-    /// It is there.
+    /// The navigator has reached its goal.
     Arrived,
-    /// It has no path.
+    /// The navigator has no path, for this reason.
     Failed(NavFailure),
 }
 
-/// A [`Navigator`](crate::Navigator)'s memory.
+/// The state of a [`Navigator`](crate::Navigator) agent: its status, its path and its progress along that path.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct NavigatorState {
     pub(super) status: NavStatus,
+    /// The distance to the goal along the path, in metres.
     pub(super) remaining: f32,
-    pub(super) way: Vec3,
-    /// The goal as it was last read, and where that is in this tick.
+    /// The steering output in world space, with a length of 1 for full speed.
+    pub(super) direction: Vec3,
+    /// The goal as it was last read from the `Navigator`.
     #[entities]
     pub(super) goal: NavGoal,
+    /// The position of the goal in this tick, or `None` if it is in no area.
     #[entities]
-    pub(super) target: Option<Anchored>,
-    /// How much of the way to a walker that it follows is taken up by their two bodies.
-    pub(super) bodies: f32,
-    /// The target and the atlas that it last planned for.
+    pub(super) target: Option<AreaPoint>,
+    /// When following a walker, the sum of both radii: the distance at which the two bodies touch. Otherwise zero.
+    pub(super) contact_distance: f32,
+    /// The value of `target` for which the current path was found, or the latest failure occurred.
     #[entities]
-    pub(super) planned_for: Option<Anchored>,
+    pub(super) planned_target: Option<AreaPoint>,
+    /// The revision of the graph set for which the current path or failure is known to hold.
     pub(super) revision: u32,
-    /// The ticks for which it has wanted a new way.
-    pub(super) wanting: Option<u32>,
+    /// For how many ticks the agent has waited for a new path, or `None` if it needs none.
+    pub(super) ticks_awaiting_path: Option<u32>,
+    /// The search in progress, if one has started.
     #[entities]
-    pub(super) request: Option<Request>,
-    /// Where it failed.
+    pub(super) request: Option<PathRequest>,
+    /// The agent's position when it last failed.
     #[entities]
-    pub(super) failed_at: Option<Anchored>,
+    pub(super) failed_at: Option<AreaPoint>,
+    /// The current path. Only the first leg is walked, because the agent finds a new path after each link.
     #[entities]
     pub(super) legs: Vec<Leg>,
-    /// The point of the first leg that it is heading for.
-    pub(super) next: usize,
-    pub(super) crossing: Option<Crossing>,
-    pub(super) effort: Effort,
-    /// Where it has been held up on this trip, the latest first. New ways keep clear of those if they can.
+    /// The index in the first leg of the waypoint that the agent is heading for.
+    pub(super) next_waypoint: usize,
+    /// Set while the agent crosses the off-mesh link at the end of the first leg.
+    pub(super) crossing: Option<LinkCrossing>,
+    pub(super) progress: Progress,
+    /// The points where the agent was stuck on this trip, latest first. New paths avoid them if they can.
     #[entities]
-    pub(super) snags: Vec<Anchored>,
-    /// It wrote a movement into the intent in the latest tick.
+    pub(super) stuck_points: Vec<AreaPoint>,
+    /// Whether the navigator wrote a movement into the `WalkIntent` in the latest tick.
     pub(super) is_steering: bool,
 }
 
-/// A search that has begun. With these it can be made again after a rollback.
+/// A path search that has started. This is enough to repeat the search up to the same node after a rollback.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, MapEntities)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Request {
+pub(crate) struct PathRequest {
     #[entities]
-    pub from: Anchored,
+    pub from: AreaPoint,
     #[entities]
-    pub to: Anchored,
+    pub to: AreaPoint,
+    /// The work that the search has done so far, in nodes.
     pub effort: u32,
 }
 
-/// It is on the link at the end of its first leg.
+/// The state of an agent that is crossing an off-mesh link.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Crossing {
+pub(super) struct LinkCrossing {
+    /// The time spent on the link, not counting ballistic flight.
     pub seconds: f32,
     pub has_left_ground: bool,
 }
 
-/// How it is getting on with its way.
+/// The measurements with which an agent detects that it is stuck or held up by a crowd.
+///
+/// A checkpoint is the latest moment at which the agent had got noticeably further along its path.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Effort {
-    /// What is left of the way, and what was when it last got nearer.
-    pub left: f32,
-    pub nearest: f32,
-    /// The metres and the seconds for which it has tried since.
-    pub metres: f32,
-    pub seconds: f32,
-    /// The least that was left of any way to this goal, and how often it has had to plan again since.
-    pub record: Option<f32>,
+pub(super) struct Progress {
+    /// The remaining length of the path, in metres.
+    pub remaining: f32,
+    /// The remaining length of the path at the checkpoint, in metres.
+    pub checkpoint: f32,
+    /// How many metres the agent has tried to walk since the checkpoint or its latest setback.
+    pub attempted_distance: f32,
+    /// For how many seconds the agent has tried to walk since the checkpoint or its latest setback.
+    pub attempted_time: f32,
+    /// The shortest remaining length of any path to this goal so far, in metres.
+    pub best_remaining: Option<f32>,
+    /// How often the agent has needed a new path, for being stuck or off its path, since `best_remaining` improved.
     pub setbacks: f32,
-    /// The seconds for which walkers have been in its way, and for which it is still to back away from one.
-    pub waited: f32,
-    pub yielding: f32,
-    /// Along which side of a wall it is feeling its way: −1, 0 or 1.
-    pub side: f32,
+    /// For how many seconds other walkers have been in the way since the checkpoint.
+    pub crowded_time: f32,
+    /// For how many more seconds the agent backs away from another that has priority.
+    pub yield_timer: f32,
+    /// The direction in which the agent is following a wall: −1 or 1, or 0 if it isn't following one.
+    pub wall_side: f32,
 }
 
 impl NavigatorState {
-    /// How it is getting on, as of the latest tick.
+    /// What the navigator is doing, as of the latest tick.
     pub fn status(&self) -> NavStatus {
         self.status
     }
 
-    /// The metres that are left, while it has a path and when it is there.
+    /// The distance to the goal along the path, in metres. `None` unless the navigator is moving or has arrived.
     pub fn remaining(&self) -> Option<f32> {
         matches!(self.status, NavStatus::Moving | NavStatus::Arrived).then_some(self.remaining)
     }
 
-    /// The direction in the world that it wants to go in, at most 1 long for full speed.
+    /// The direction in world space in which the navigator wants to move. Its length is the fraction of full speed,
+    /// at most 1.
     pub fn direction(&self) -> Vec3 {
-        self.way
+        self.direction
     }
 
-    pub(crate) fn legs_left(&self) -> Vec<Leg> {
+    /// The path without the waypoints that the agent has passed.
+    pub(crate) fn remaining_legs(&self) -> Vec<Leg> {
         let mut legs = self.legs.clone();
         if let Some(first) = legs.first_mut() {
-            first.points.drain(..self.next.min(first.points.len() - 1));
+            first.points.drain(..self.next_waypoint.min(first.points.len() - 1));
         }
         legs
     }
 
-    pub(super) fn want_a_way(&mut self) {
-        self.wanting.get_or_insert(0);
+    /// Joins the queue for a new path. An agent that is already waiting keeps its position in the queue.
+    pub(super) fn request_path(&mut self) {
+        self.ticks_awaiting_path.get_or_insert(0);
     }
 
+    /// Sets the status, and discards the path, any search in progress and the records of being stuck.
     pub(super) fn stop(&mut self, status: NavStatus) {
         (self.status, self.legs, self.crossing) = (status, Vec::new(), None);
-        (self.wanting, self.request, self.effort, self.snags) = (None, None, default(), Vec::new());
+        (self.ticks_awaiting_path, self.request) = (None, None);
+        (self.progress, self.stuck_points) = (default(), Vec::new());
     }
 
-    /// Tells the game, unless it knows.
+    /// Stops with a failure. Queues a [`NavFailed`] event, unless the agent had already failed for the same reason.
     pub(super) fn fail(
         &mut self,
         entity: Entity,
         reason: NavFailure,
-        at: Option<Anchored>,
-        commands: &mut Commands,
+        position: Option<AreaPoint>,
+        events: &TickEvents,
     ) {
         if self.status != NavStatus::Failed(reason) {
-            commands.trigger(NavFailed { entity, reason });
+            events.push(NavigationSystems::Steer, NavFailed { entity, reason });
         }
         self.stop(NavStatus::Failed(reason));
-        (self.failed_at, self.planned_for) = (at, self.target);
+        (self.failed_at, self.planned_target) = (position, self.target);
     }
 }

@@ -1,97 +1,121 @@
-//! Notices that a navigator gets no nearer, and has it try something else.
+//! Stuck detection and recovery.
+//!
+//! An agent that gets no nearer to its goal does one of these:
+//!
+//! - In a crowd it waits, and backs away if it is blocking an agent that has priority.
+//! - Against a movable obstacle, which the graph may not know, it follows the obstacle's wall.
+//! - Otherwise it records a stuck point just ahead, and requests a path that avoids that point. This is a setback.
+//!
+//! The agent gives up when its waiting or its setbacks have used up its patience.
 
 use bevy::prelude::*;
 
-use super::{following::Bearing, state::STANDOFF, trip::Trip};
-use crate::atlas::Anchored;
+use super::agent::Agent;
+use crate::map::AreaPoint;
 
-// These three are in the walker's radii.
-/// It has got nearer once it has made this much of its way.
-const PROGRESS: f32 = 0.8;
-/// It is held up once it has tried to go this far without that.
-const HELD_UP: f32 = 4.0;
-/// It forgets a snag once it has got on to this far from it.
-const SNAG_MEMORY: f32 = 40.0;
+// Distances, in agent radii.
+/// An agent has made progress once the rest of its path has become this much shorter.
+const MIN_PROGRESS_DISTANCE: f32 = 0.8;
+/// An agent is stuck once it has tried to walk this far without making progress.
+const STUCK_DISTANCE: f32 = 4.0;
+/// How far ahead of a stuck agent its stuck point is recorded.
+const STUCK_POINT_OFFSET: f32 = 1.5;
+/// An agent that is making progress forgets the stuck points that are at least this far away.
+const STUCK_POINT_RANGE: f32 = 40.0;
 
-/// It tries for at least this many seconds before it plans again, and each new plan uses up as much patience.
-const TRY_TIME: f32 = 0.35;
-/// In a crowd it is this many times as patient.
-const CROWD_PATIENCE: f32 = 10.0;
-/// It remembers this many places where it was held up.
-const MOST_SNAGS: usize = 6;
+/// An agent that has waited this many seconds beside one with priority backs away, for the same length of time.
+pub(super) const STANDOFF_TIME: f32 = 0.3;
+/// The seconds for which an agent must try before it counts as stuck. Each setback uses up this much of its patience.
+const MIN_ATTEMPT_TIME: f32 = 0.35;
+/// The factor on an agent's patience while other walkers are in its way.
+const CROWD_PATIENCE_FACTOR: f32 = 10.0;
+/// The most stuck points that an agent remembers.
+const MAX_STUCK_POINTS: usize = 6;
+/// How strongly an agent that follows a wall steers into it, so as to stay in contact.
+const WALL_PRESSURE: f32 = 0.3;
 
-impl Trip<'_> {
-    /// Notes whether it is getting nearer, and returns whether it still has patience.
-    pub fn keeps_trying(
+impl Agent<'_> {
+    /// Updates the agent's progress, given the `remaining` length and the `direction` of its path. Returns `false` if
+    /// the agent should give up.
+    ///
+    /// `is_crowded` says that other walkers hold the agent up, and `is_blocking` that it holds up one with priority.
+    pub fn track_progress(
         &mut self,
-        bearing: &Bearing,
-        way: Vec3,
+        remaining: f32,
+        direction: Vec3,
         is_crowded: bool,
-        is_in_the_way: bool,
+        is_blocking: bool,
     ) -> bool {
-        let (effort, radius, seconds) = (&mut self.state.effort, self.body.radius(), self.seconds);
-        (effort.left, effort.yielding) = (bearing.left, (effort.yielding - seconds).max(0.0));
-        let record = effort.record.get_or_insert(bearing.left);
-        if bearing.left < *record - PROGRESS * radius {
-            (*record, effort.setbacks) = (bearing.left, 0.0);
-            let feet = self.frame.local(self.body.feet());
-            self.state.snags.retain(|snag| snag.point.distance(feet) < SNAG_MEMORY * radius);
+        let (progress, radius) = (&mut self.state.progress, self.body.radius());
+        let delta_secs = self.delta_secs;
+        progress.remaining = remaining;
+        progress.yield_timer = (progress.yield_timer - delta_secs).max(0.0);
+        let best = progress.best_remaining.get_or_insert(remaining);
+        if remaining < *best - MIN_PROGRESS_DISTANCE * radius {
+            (*best, progress.setbacks) = (remaining, 0.0);
+            let feet = self.area.to_local(self.body.feet());
+            self.state
+                .stuck_points
+                .retain(|it| it.point.distance(feet) < STUCK_POINT_RANGE * radius);
         }
-        if bearing.left < effort.nearest - PROGRESS * radius {
-            (effort.nearest, effort.metres, effort.seconds, effort.waited) =
-                (bearing.left, 0.0, 0.0, 0.0);
+        if remaining < progress.checkpoint - MIN_PROGRESS_DISTANCE * radius {
+            (progress.checkpoint, progress.crowded_time) = (remaining, 0.0);
+            (progress.attempted_distance, progress.attempted_time) = (0.0, 0.0);
         }
-        let has_passed = |before: f32, period: f32| {
-            ((before + seconds) / period).floor() > (before / period).floor()
-        };
-        if is_crowded || effort.yielding > 0.0 {
-            if is_in_the_way && has_passed(effort.waited, STANDOFF) {
-                effort.yielding = STANDOFF;
+        if is_crowded || progress.yield_timer > 0.0 {
+            // Start to yield each time that the wait passes a multiple of the standoff time.
+            let standoffs = |time: f32| (time / STANDOFF_TIME).floor();
+            let waited = progress.crowded_time;
+            if is_blocking && standoffs(waited + delta_secs) > standoffs(waited) {
+                progress.yield_timer = STANDOFF_TIME;
             }
-            effort.waited += seconds;
-            return effort.waited < CROWD_PATIENCE * self.settings.patience;
+            progress.crowded_time += delta_secs;
+            return progress.crowded_time < CROWD_PATIENCE_FACTOR * self.settings.patience;
         }
-        // Root motion may have it stand still or step back on purpose.
-        let tried = self.plan.wanted_velocity.dot(way) * seconds;
-        effort.metres = (effort.metres + tried).max(0.0);
-        effort.seconds += if tried > 0.0 { seconds } else { 0.0 };
-        if effort.metres > HELD_UP * radius
-            && effort.seconds > TRY_TIME
-            && self.state.wanting.is_none()
+        // Count only the movement that the walker planned. Root motion may make it stand still or step back on purpose.
+        let attempted = self.previous_plan.wanted_velocity.dot(direction) * delta_secs;
+        progress.attempted_distance = (progress.attempted_distance + attempted).max(0.0);
+        progress.attempted_time += if attempted > 0.0 { delta_secs } else { 0.0 };
+        if progress.attempted_distance > STUCK_DISTANCE * radius
+            && progress.attempted_time > MIN_ATTEMPT_TIME
+            && self.state.ticks_awaiting_path.is_none()
         {
-            (effort.metres, effort.seconds, effort.setbacks) = (0.0, 0.0, effort.setbacks + 1.0);
-            let ahead = self.frame.local(self.body.feet() + way * (1.5 * radius));
-            self.state.snags.truncate(MOST_SNAGS - 1);
-            self.state.snags.insert(0, Anchored { area: self.frame.area, point: ahead });
-            self.state.want_a_way();
+            (progress.attempted_distance, progress.attempted_time) = (0.0, 0.0);
+            progress.setbacks += 1.0;
+            let ahead = self.body.feet() + direction * (STUCK_POINT_OFFSET * radius);
+            let point = AreaPoint { area: self.area.entity, point: self.area.to_local(ahead) };
+            self.state.stuck_points.truncate(MAX_STUCK_POINTS - 1);
+            self.state.stuck_points.insert(0, point);
+            self.state.request_path();
         }
-        self.state.effort.setbacks * TRY_TIME < self.settings.patience
+        self.state.progress.setbacks * MIN_ATTEMPT_TIME < self.settings.patience
     }
 
-    /// Held up by something loose, which the graph doesn't know, it feels its way along that.
-    pub fn along_wall(&mut self, way: Vec3) -> Vec3 {
-        let (effort, up) = (&mut self.state.effort, self.body.up());
+    /// If a movable obstacle has held the agent up, returns a direction along that obstacle's wall. Otherwise returns
+    /// `direction` unchanged.
+    pub fn follow_wall(&mut self, direction: Vec3) -> Vec3 {
+        let (progress, up) = (&mut self.state.progress, self.body.up());
         let normal = self
             .motion
             .wall
-            .and_then(|wall| wall.normal.reject_from_normalized(up).try_normalize());
-        let Some(normal) = normal.filter(|normal| self.is_wall_loose && normal.dot(way) < 0.0)
-        else {
-            effort.side = 0.0;
-            return way;
+            .and_then(|wall| wall.normal.reject_from_normalized(up).try_normalize())
+            .filter(|normal| self.is_wall_movable && normal.dot(direction) < 0.0);
+        let Some(normal) = normal else {
+            progress.wall_side = 0.0;
+            return direction;
         };
-        let along = normal.cross(up);
-        let is_held_up =
-            effort.metres > 0.5 * HELD_UP * self.body.radius() || effort.waited > 2.0 * STANDOFF;
-        if effort.side == 0.0 && is_held_up {
-            effort.side = along.dot(way).signum();
+        let tangent = normal.cross(up);
+        let is_held_up = progress.attempted_distance > 0.5 * STUCK_DISTANCE * self.body.radius()
+            || progress.crowded_time > 2.0 * STANDOFF_TIME;
+        // The side is chosen once, or the agent would swing back and forth in front of the obstacle.
+        if progress.wall_side == 0.0 && is_held_up {
+            progress.wall_side = tangent.dot(direction).signum();
         }
-        let side = effort.side;
-        // It leans on the wall, so as to keep feeling it.
-        if side != 0.0 && self.has_room(along * side) {
-            (along * side - 0.3 * normal).normalize()
+        let side = progress.wall_side;
+        if side != 0.0 && self.can_step(tangent * side) {
+            (tangent * side - WALL_PRESSURE * normal).normalize()
         } else {
-            way
+            direction
         }
     }
 }

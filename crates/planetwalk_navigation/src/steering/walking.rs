@@ -1,228 +1,201 @@
-//! Takes one navigator through one tick: along its leg, over a link, or to a stop.
+//! Steers one agent along the first leg of its path for one tick.
+//!
+//! 1. Find the agent's position on the path, and the direction in which the path leads (`path_following`).
+//! 2. Don't steer if the agent is in flight, or is off its path and needs a new one.
+//! 3. At the end of the leg, start to cross its off-mesh link, or arrive.
+//! 4. Track the agent's progress, and give up if it is stuck (`stuck`).
+//! 5. Back away from an agent that has priority, or follow the wall of a movable obstacle.
+//! 6. Slow down before a sharp bend and before the goal.
+//! 7. Adjust the velocity to avoid other walkers (`avoidance`).
+//! 8. If the walker can only move the way it faces, slow down while it turns.
 
 use bevy::{math::FloatPow, prelude::*};
-use planetwalk_movement::{Facing, WalkPlan, Walker, WalkerBody, WalkerMotion};
+use planetwalk_movement::Facing;
 
 use super::{
-    avoiding::{Crowd, Neighbours, Passer, avoid},
-    events::{NavArrived, NavFailure, NavLinkReached},
-    following::{Pose, follow},
-    navigator::NavigatorSettings,
-    state::{Crossing, Effort, NavGoal, NavStatus, NavigatorState, STANDOFF},
+    agent::Agent,
+    avoidance::{AvoidanceAgent, Neighbours, avoid_neighbours},
+    events::{NavArrived, NavLinkReached},
+    path_following::{Follower, PathGuidance, follow_path},
+    state::{NavGoal, NavStatus, Progress},
+    stuck::STANDOFF_TIME,
 };
-use crate::maps::{Frame, Maps};
+use crate::NavigationSystems;
 
-// These three are in the walker's radii.
-/// It is at an end of a link within this.
-const AT_LINK: f32 = 1.0;
-/// It turns aside only if there is ground this far that way.
-const SIDESTEP: f32 = 1.7;
-/// Before a sharp bend it is slow enough to stop within this.
-const CAREFUL: f32 = 0.4;
+/// An agent has reached the start of a link when less than this many radii of its leg remain.
+const LINK_START_DISTANCE: f32 = 1.0;
+/// Before a sharp bend, an agent slows enough to be able to stop within this many radii.
+const BEND_STOPPING_DISTANCE: f32 = 0.4;
+/// Another walker can be in an agent's way when it is nearer than this multiple of the sum of their radii.
+const CROWDING_DISTANCE: f32 = 2.2;
+/// Two agents with the same goal count as touching when they are nearer than this multiple of the sum of their radii.
+const TOUCHING_DISTANCE: f32 = 1.4;
+/// The least fraction of full speed for a walker that faces its movement, which can't turn without moving. Another
+/// walker that is slower than this fraction of the agent's speed counts as held up.
+const MIN_THROTTLE: f32 = 0.15;
 
-/// Longer than this in the air, in seconds, it is in a flight that steering would only spoil.
-const FLIGHT: f32 = 0.25;
-/// Another is in its way within this many times the sum of their radii.
-const CROWDED: f32 = 2.2;
-/// A walker that faces its movement needs this share of its speed to turn at all.
-const LEAST_THROTTLE: f32 = 0.15;
-
-/// One navigator in one tick.
-pub(super) struct Trip<'a> {
-    pub entity: Entity,
-    pub settings: &'a NavigatorSettings,
-    pub walker: &'a Walker,
-    pub motion: &'a WalkerMotion,
-    /// Of the tick before.
-    pub plan: &'a WalkPlan,
-    pub body: WalkerBody,
-    pub is_wall_loose: bool,
-    pub speed: f32,
-    pub frame: &'a Frame,
-    pub maps: &'a Maps,
-    pub seconds: f32,
-    pub state: &'a mut NavigatorState,
-}
-
-impl Trip<'_> {
-    fn is_flying(&self) -> bool {
-        self.motion.air_time > FLIGHT && self.motion.mode.is_none()
-    }
-
-    fn give_up(&mut self, commands: &mut Commands) -> Vec3 {
-        self.state.fail(
-            self.entity,
-            NavFailure::Stuck,
-            self.maps.anchor(self.body.position()),
-            commands,
-        );
-        Vec3::ZERO
-    }
-
-    /// Where the link at the end of its first leg leads to.
-    fn landing(&self) -> Option<Vec3> {
-        let leg = self.state.legs.get(1)?;
-        Some(self.maps.frame(leg.area)?.pose * leg.points[0].ground)
-    }
-
-    pub fn cross(&mut self, mut crossing: Crossing, commands: &mut Commands) -> Vec3 {
-        let (end, is_grounded) = (self.landing(), self.motion.is_grounded());
-        let way = end.map_or(Vec3::ZERO, |end| end - self.body.feet());
-        let start =
-            self.state.legs[0].points.last().map_or(Vec3::ZERO, |it| self.frame.pose * it.ground);
-        crossing.has_left_ground |=
-            self.motion.air_time > FLIGHT || self.motion.mode.is_some() && !is_grounded;
-        crossing.seconds += f32::from(!self.is_flying()) * self.seconds;
-        let is_elsewhere =
-            way.length() < self.body.feet().distance(start) && crossing.has_left_ground;
-        if is_grounded && (is_elsewhere || way.length() < 3.0 * AT_LINK * self.body.radius()) {
-            self.state.stop(NavStatus::Planning);
-            return Vec3::ZERO;
-        }
-        let length = end.map_or(0.0, |end| end.distance(start));
-        if crossing.seconds > self.settings.patience + length / self.speed.min(1.0) {
-            return self.give_up(commands);
-        }
-        self.state.crossing = Some(crossing);
-        let is_thrown = self.is_flying() && !self.state.legs[0].jump;
-        if is_thrown {
-            Vec3::ZERO
-        } else {
-            way.reject_from_normalized(self.body.up()).normalize_or_zero()
-        }
-    }
-
-    /// Returns the way to go, which is 1 long for full speed.
-    pub fn walk(
-        &mut self,
-        crowd: Option<(Passer, &Crowd)>,
-        jump: &mut bool,
-        commands: &mut Commands,
-    ) -> Vec3 {
-        let (body, turn) = (self.body, self.frame.pose.rotation);
+impl Agent<'_> {
+    /// Returns the direction to move in, with a length of 1 for full speed. Sets `jump` at the start of a link that
+    /// needs a jump.
+    pub fn walk(&mut self, jump: &mut bool) -> Vec3 {
+        let (body, area_rotation) = (self.body, self.area.pose.rotation);
         let (radius, up, speed) = (body.radius(), body.up(), self.speed);
-        let pose = Pose {
-            is_wary: self.state.effort.setbacks > 0.0,
-            feet: self.frame.local(body.feet()),
-            up: turn.inverse() * up,
+        let follower = Follower {
+            feet: self.area.to_local(body.feet()),
+            up: area_rotation.inverse() * up,
             radius,
             height: body.height(),
             speed,
+            is_cautious: self.state.progress.setbacks > 0.0,
         };
-        let NavigatorState { legs, next, .. } = &mut *self.state;
-        let (bearing, link) = (follow(&legs[0].points, next, &pose), legs[0].link);
-        self.state.remaining = bearing.left + self.state.drift(self.maps).min(bearing.left + 1e3);
-        if self.is_flying() {
-            self.state.effort = Effort { left: bearing.left, nearest: bearing.left, ..default() };
+        let leg = &self.state.legs[0];
+        let guidance = follow_path(&leg.points, &mut self.state.next_waypoint, &follower);
+        let (link, remaining) = (leg.link, guidance.remaining);
+        // The drift is capped because it is `f32::MAX` for a goal that has left every area.
+        self.state.remaining = remaining + self.state.goal_drift(self.map).min(remaining + 1e3);
+        if self.is_ballistic() {
+            self.state.progress = Progress { remaining, checkpoint: remaining, ..default() };
             return Vec3::ZERO;
         }
-        if bearing.is_astray && self.motion.is_grounded() {
-            // In a crowd, that is only to be expected.
-            let is_setback = self.state.wanting.is_none() && self.state.effort.waited == 0.0;
-            self.state.effort.setbacks += f32::from(is_setback);
-            self.state.want_a_way();
-            self.state.remaining = self.state.remaining.max(
-                body.feet()
-                    .distance(self.frame.pose * self.state.legs[0].points[self.state.next].ground),
-            );
+        if guidance.is_off_path && self.motion.is_grounded() {
+            self.replan_off_path();
             return Vec3::ZERO;
         }
-        if let (Some(link), Some(end), true) =
-            (link, self.landing(), bearing.leg_left < AT_LINK * radius)
+        if let (Some(link), Some(end)) = (link, self.link_end())
+            && guidance.leg_remaining < LINK_START_DISTANCE * radius
         {
-            commands.trigger(NavLinkReached { entity: self.entity, link, end });
+            let event = NavLinkReached { entity: self.entity, link, end };
+            self.events.push(NavigationSystems::Steer, event);
             *jump = self.state.legs[0].jump;
-            return self.cross(default(), commands);
+            return self.cross_link(default());
         }
 
-        let mut neighbours = crowd
+        let mut neighbours = self
+            .in_crowd
             .filter(|_| self.settings.foresight > 0.0)
-            .map_or(default(), |(own, crowd)| crowd.neighbours(&own, up));
-        neighbours.retain(|(_, other)| self.state.goal != NavGoal::Entity(other.entity));
-        let to_go = self.state.remaining - self.state.bodies;
+            .map_or(default(), |own| self.crowd.neighbours(&own, up));
+        // An agent doesn't avoid the walker that it is following.
+        neighbours.retain(|it| self.state.goal != NavGoal::Entity(it.agent.entity));
+        let distance_to_go = self.state.remaining - self.state.contact_distance;
         if link.is_none()
-            && (to_go <= self.settings.arrival_distance || self.is_crowded_out(&neighbours))
+            && (distance_to_go <= self.settings.arrival_distance
+                || self.is_goal_occupied(&neighbours))
         {
             self.state.stop(NavStatus::Arrived);
-            commands.trigger(NavArrived { entity: self.entity });
+            self.events.push(NavigationSystems::Steer, NavArrived { entity: self.entity });
             return Vec3::ZERO;
         }
 
-        let mut way = turn * bearing.way;
-        let is_near = |other: &Passer, sums: f32| {
-            other.position.distance(body.position()) < sums * (radius + other.radius)
-        };
-        let others = || neighbours.iter().map(|(_, other)| *other);
+        let path_direction = area_rotation * guidance.direction;
+        let others = || neighbours.iter().map(|neighbour| neighbour.agent);
         let is_crowded = others().any(|other| {
-            is_near(other, CROWDED) && (other.position - body.position()).dot(way) > 0.0
+            self.is_close_to(other) && (other.position - body.position()).dot(path_direction) > 0.0
         });
-        let senior = crowd.and_then(|(own, _)| {
-            others().find(|other| other.outranks(&own) && is_near(other, CROWDED))
+        let with_priority = self.in_crowd.and_then(|own| {
+            others().find(|other| other.has_priority_over(&own) && self.is_close_to(other))
         });
-        let is_in_its_way = senior.is_some_and(|it| it.velocity.length() < LEAST_THROTTLE * speed);
-        if !self.keeps_trying(&bearing, way, is_crowded || is_in_its_way, is_in_its_way) {
-            return self.give_up(commands);
+        let is_blocking =
+            with_priority.is_some_and(|other| other.velocity.length() < MIN_THROTTLE * speed);
+        if !self.track_progress(remaining, path_direction, is_crowded || is_blocking, is_blocking) {
+            return self.give_up();
         }
-        way = if self.state.effort.yielding > 0.0 {
-            let away = senior.map_or(way, |it| {
-                (body.position() - it.position).reject_from_normalized(up).normalize_or_zero()
-            });
-            Some((away - way).normalize_or_zero())
-                .filter(|way| self.has_room(*way))
-                .unwrap_or_default()
+        let direction = if self.state.progress.yield_timer > 0.0 {
+            self.yield_direction(path_direction, with_priority)
         } else {
-            self.along_wall(way)
+            self.follow_wall(path_direction)
         };
 
-        let braking = self.walker.braking.min(self.walker.acceleration);
-        let stopping =
-            if bearing.needs_care { 2.0 * CAREFUL * radius } else { f32::MAX }.min(to_go.max(0.0));
-        let mut velocity = way * speed.min((braking * stopping).sqrt());
-        // Those who only stand there won't make way, so in the end it brushes past them.
-        let is_pushing = self.state.effort.waited > STANDOFF
-            && others().all(|it| {
-                it.remaining.is_none() && it.velocity == Vec3::ZERO || !is_near(it, CROWDED)
-            });
-        if let Some((own, _)) = crowd.filter(|_| !neighbours.is_empty() && !is_pushing) {
-            let temper = (
-                self.settings.foresight.min(to_go / speed),
-                (self.state.effort.waited / STANDOFF).min(1.0),
-            );
-            velocity = avoid(&own, &neighbours, (velocity, up), temper, |way| self.has_room(way))
-                .unwrap_or(velocity);
-        }
-        let (way, mut throttle) =
+        let preferred = direction * self.limit_speed(&guidance, distance_to_go);
+        let velocity = self.avoid(preferred, &neighbours, distance_to_go);
+        let (direction, mut throttle) =
             (velocity.normalize_or_zero(), velocity.length() / speed.max(1e-6));
         if self.walker.facing == Facing::Movement {
-            // It can only go the way that it faces.
-            throttle =
-                (throttle * self.motion.forward.dot(way).max(0.0).cubed()).max(LEAST_THROTTLE);
+            // This walker moves only in the direction that it faces, so at speed it would swing wide of the path.
+            let alignment = self.motion.forward.dot(direction).max(0.0);
+            throttle = (throttle * alignment.cubed()).max(MIN_THROTTLE);
         }
-        way * throttle
+        direction * throttle
     }
 
-    /// Whether there is ground for a step this way.
-    pub fn has_room(&self, way: Vec3) -> bool {
-        let place = self.frame.local(self.body.feet() + way * (SIDESTEP * self.body.radius()));
-        self.frame.graph.is_some_and(|graph| self.maps.atlas.graphs[graph].1.0.has_room_at(place))
+    /// Requests a new path for an agent that has left its current one.
+    fn replan_off_path(&mut self) {
+        let state = &mut *self.state;
+        // Leaving the path is normal in a crowd, so there it doesn't count towards being stuck.
+        let is_setback = state.ticks_awaiting_path.is_none() && state.progress.crowded_time == 0.0;
+        state.progress.setbacks += f32::from(is_setback);
+        state.request_path();
+        let waypoint = self.area.pose * state.legs[0].points[state.next_waypoint].ground;
+        state.remaining = state.remaining.max(self.body.feet().distance(waypoint));
     }
 
-    /// Not all can stand on one spot. It is as near as it gets once it touches one who is there.
-    fn is_crowded_out(&self, neighbours: &Neighbours) -> bool {
+    /// Whether `other` is within [`CROWDING_DISTANCE`].
+    fn is_close_to(&self, other: &AvoidanceAgent) -> bool {
+        other.position.distance(self.body.position())
+            < CROWDING_DISTANCE * (self.body.radius() + other.radius)
+    }
+
+    /// The direction in which to back away from the path and from `other`, or zero if there is no ground to do so.
+    fn yield_direction(&self, path_direction: Vec3, other: Option<&AvoidanceAgent>) -> Vec3 {
+        let away = other.map_or(path_direction, |other| {
+            let offset = self.body.position() - other.position;
+            offset.reject_from_normalized(self.body.up()).normalize_or_zero()
+        });
+        let direction = (away - path_direction).normalize_or_zero();
+        if self.can_step(direction) { direction } else { Vec3::ZERO }
+    }
+
+    /// The highest speed at which the agent can still brake for the goal, and for a sharp bend ahead.
+    fn limit_speed(&self, guidance: &PathGuidance, distance_to_go: f32) -> f32 {
+        let deceleration = self.walker.braking.min(self.walker.acceleration);
+        // The speed that stops within a distance d is √(2ad). The goal's distance isn't doubled, so the agent
+        // approaches the goal at half of the deceleration that it could manage.
+        let bend_limit = if guidance.has_sharp_bend {
+            2.0 * BEND_STOPPING_DISTANCE * self.body.radius()
+        } else {
+            f32::MAX
+        };
+        self.speed.min((deceleration * bend_limit.min(distance_to_go.max(0.0))).sqrt())
+    }
+
+    /// Applies local avoidance to the `preferred` velocity.
+    fn avoid(&self, preferred: Vec3, neighbours: &Neighbours, distance_to_go: f32) -> Vec3 {
+        let crowded_time = self.state.progress.crowded_time;
+        // Walkers that are just standing there will never make way, so after a wait the agent pushes past them.
+        let is_pushing_past = crowded_time > STANDOFF_TIME
+            && neighbours.iter().map(|neighbour| neighbour.agent).all(|other| {
+                other.remaining.is_none() && other.velocity == Vec3::ZERO
+                    || !self.is_close_to(other)
+            });
+        let Some(own) = self.in_crowd.filter(|_| !neighbours.is_empty() && !is_pushing_past) else {
+            return preferred;
+        };
+        // A collision that would happen after the agent has arrived doesn't matter.
+        let time_horizon = self.settings.foresight.min(distance_to_go / self.speed);
+        let impatience = (crowded_time / STANDOFF_TIME).min(1.0);
+        let (up, can_step) = (self.body.up(), |direction| self.can_step(direction));
+        avoid_neighbours(&own, neighbours, preferred, up, time_horizon, impatience, can_step)
+            .unwrap_or(preferred)
+    }
+
+    /// Whether the agent touches another that has arrived at the same goal. They can't all stand on one spot, so this
+    /// is as near as the agent can get.
+    fn is_goal_occupied(&self, neighbours: &Neighbours) -> bool {
         let radius = self.body.radius();
-        // Any sooner, they would stop in a line.
-        self.state.effort.waited > STANDOFF
-            && neighbours.iter().any(|(squared, other)| {
+        // The agent first tries to get around the others for a while. Otherwise they would all stop in a line.
+        self.state.progress.crowded_time > STANDOFF_TIME
+            && neighbours.iter().any(|neighbour| {
+                let other = neighbour.agent;
                 let is_same_goal = |reached: Vec3| {
-                    let goal = self.state.target.and_then(|target| self.maps.in_world(target));
+                    let goal = self.state.target.and_then(|target| self.map.to_world(target));
+                    // The rest of the path must be nearly straight, or the goal could be behind a wall.
                     goal.is_some_and(|goal| {
                         goal.distance(reached) < radius + other.radius
                             && self.state.remaining
                                 < 1.2 * goal.distance(self.body.position()) + radius
                     })
                 };
-                *squared < (1.4 * (radius + other.radius)).squared()
-                    && other.reached.is_some_and(is_same_goal)
+                neighbour.distance_squared < (TOUCHING_DISTANCE * (radius + other.radius)).squared()
+                    && other.reached_goal.is_some_and(is_same_goal)
             })
     }
 }
