@@ -1,4 +1,4 @@
-//! Navigators among each other, and in a world that doesn't keep still.
+//! Steering: path following, local avoidance, off-mesh links, and changes to the level.
 
 use std::f32::consts::TAU;
 
@@ -9,9 +9,9 @@ use crate::{
 };
 
 #[test]
-fn it_faces_its_way_counts_down_and_says_when_it_is_there() {
+fn a_navigator_faces_along_its_path_counts_down_and_reports_arrival() {
     for (mut sim, facing) in yards().zip([Facing::View, Facing::Movement]) {
-        sim.wall_with_door([5.0, 6.0], 0.3);
+        sim.wall_with_door(5.0, 6.0, 0.3);
         sim.await_bake();
         let navigator = sim.navigator(Vec3::Z * 6.0, Vec3::NEG_Z * 6.0);
         sim.insert(
@@ -55,7 +55,7 @@ fn twenty_on_a_circle_swap_sides_in_under_three_times_the_time_of_one() {
 }
 
 #[test]
-fn it_goes_round_walkers_without_touching_them() {
+fn a_navigator_avoids_walkers_without_touching_them() {
     for mut sim in yards() {
         sim.await_bake();
         sim.record::<Bumped>();
@@ -70,7 +70,7 @@ fn it_goes_round_walkers_without_touching_them() {
 #[test]
 fn crowds_get_through_one_door_from_both_sides_and_gather_at_one_goal() {
     for mut sim in yards() {
-        sim.wall_with_door([0.0, 1.0], 0.3);
+        sim.wall_with_door(0.0, 1.0, 0.3);
         sim.await_bake();
         let places = (0..12_u8)
             .map(|it| vec3(f32::from(it / 2) - 3.0, 0.0, if it % 2 == 0 { 4.0 } else { -4.0 }));
@@ -86,9 +86,9 @@ fn crowds_get_through_one_door_from_both_sides_and_gather_at_one_goal() {
 }
 
 #[test]
-fn it_follows_a_player_and_plans_again_when_it_is_thrown_off() {
+fn a_navigator_follows_a_player_and_replans_when_knocked_off_its_path() {
     for mut sim in yards() {
-        sim.wall_with_door([0.0, 1.0], 0.3);
+        sim.wall_with_door(0.0, 1.0, 0.3);
         let (player, hound) = (sim.player(-10.0, 0.0, -3.0), sim.walker(-10.0, 0.0, 3.0));
         sim.insert(hound, Navigator::following(player));
         sim.arrive(12.0, &[hound]);
@@ -113,7 +113,7 @@ fn it_follows_a_player_and_plans_again_when_it_is_thrown_off() {
 #[test]
 fn a_sealed_goal_is_reported_once_and_walked_to_when_the_door_opens() {
     for mut sim in yards() {
-        sim.wall_with_door([0.0, 1.2], 0.1);
+        sim.wall_with_door(0.0, 1.2, 0.1);
         let door = sim.platform([1.2, 2.0, 0.1], at(0.6, 1.0, -0.05), Vec3::ZERO);
         let navigator = sim.navigator(vec3(5.0, 0.0, 4.0), vec3(5.0, 0.0, -0.5));
         sim.await_bake();
@@ -125,7 +125,7 @@ fn a_sealed_goal_is_reported_once_and_walked_to_when_the_door_opens() {
         sim.despawn(door);
         sim.arrive(8.0, &[navigator]);
 
-        // A wall that comes up across its way is gone round before it gets there.
+        // When a wall appears across the path, the navigator finds a new path before it reaches the wall.
         let far = Navigator::to(sim.stage * vec3(5.0, 0.0, -19.0));
         sim.insert(navigator, far);
         sim.run(0.2);
@@ -142,7 +142,7 @@ fn a_sealed_goal_is_reported_once_and_walked_to_when_the_door_opens() {
 }
 
 #[test]
-fn props_are_pushed_or_gone_round_and_nobody_walks_into_a_wall_for_ever() {
+fn props_are_pushed_or_avoided_and_nobody_walks_into_a_wall_for_ever() {
     for mut sim in yards() {
         sim.await_bake();
         for (x, mass) in [(-15.0, 5.0), (-10.0, 75.0), (-5.0, 5000.0)] {
@@ -153,7 +153,7 @@ fn props_are_pushed_or_gone_round_and_nobody_walks_into_a_wall_for_ever() {
             [-15.0, -10.0, -5.0].map(|x| sim.navigator(vec3(x, 0.0, 3.0), vec3(x, 0.0, -6.0)));
         sim.arrive(12.0, &navigators);
 
-        // A wall that the area can't see.
+        // This wall's layers hide it from the bake, but it blocks the navigator.
         let wall = sim.block([-20.0, 0.0, 5.0], [20.0, 3.0, 6.0]);
         sim.insert(wall, CollisionLayers::new(4, 2));
         let navigator = sim.navigator(vec3(10.0, 0.0, 9.0), vec3(10.0, 0.0, 0.0));
@@ -165,7 +165,7 @@ fn props_are_pushed_or_gone_round_and_nobody_walks_into_a_wall_for_ever() {
 }
 
 #[test]
-fn dear_ground_is_gone_round_and_a_road_is_taken() {
+fn costly_ground_is_avoided_and_a_road_is_taken() {
     let (mut sim, _) = yard(64.0, odd_tilt());
     let mud = sim.spawn((NavCost::sphere(2.0, 10.0), sim.stage * at(-10.0, 0.0, 0.0)));
     sim.spawn((NavCost::cuboid(vec3(1.5, 2.0, 34.0), 0.3), sim.stage * at(14.0, 0.0, 0.0)));
@@ -239,9 +239,9 @@ fn links_lead_up_a_ladder_over_a_gap_and_to_another_planet() {
 }
 
 #[test]
-fn it_is_rolled_back_bit_for_bit_even_in_the_middle_of_a_search() {
+fn a_navigator_is_rolled_back_bit_for_bit_even_in_the_middle_of_a_search() {
     let (mut sim, _) = yard(64.0, odd_tilt());
-    sim.wall_with_door([12.0, 13.0], 0.3);
+    sim.wall_with_door(12.0, 13.0, 0.3);
     sim.await_bake();
     sim.insert_resource(NavBudget { search: 60, ..default() });
     let navigators =

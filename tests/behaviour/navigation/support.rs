@@ -5,6 +5,7 @@ use std::f32::consts::TAU;
 use crate::support::harness::*;
 
 impl Sim {
+    /// Spawns an area at the origin of the stage (the test scene), and starts to record navigation events.
     pub fn area(&mut self, area: NavArea) -> Entity {
         self.record::<NavArrived>();
         self.record::<NavFailed>();
@@ -12,6 +13,7 @@ impl Sim {
         self.spawn((area, self.stage))
     }
 
+    /// Runs until every area has an up-to-date graph.
     #[track_caller]
     pub fn await_bake(&mut self) {
         self.until(60.0, |sim| {
@@ -20,7 +22,7 @@ impl Sim {
         self.run(0.1);
     }
 
-    /// A navigator with its feet at one place on the stage, and its goal at another.
+    /// Spawns a navigator with its feet at `from` and its goal at `to`, both in the stage's local space.
     pub fn navigator(&mut self, from: Vec3, to: Vec3) -> Entity {
         self.navigator_with_up(from, Vec3::Y, to)
     }
@@ -30,7 +32,7 @@ impl Sim {
         self.spawn((Navigator::to(self.stage * to), self.stage * pose))
     }
 
-    /// The same for one that passes through other walkers.
+    /// Spawns a navigator that passes through other such navigators, and so needs no local avoidance.
     pub fn lone_navigator(&mut self, from: Vec3, up: Vec3, to: Vec3) -> Entity {
         let navigator = self.navigator_with_up(from, up, to);
         self.insert(navigator, CollisionLayers::new(2, 1))
@@ -40,11 +42,13 @@ impl Sim {
         self.get::<NavigatorState>(navigator).status()
     }
 
+    /// The world position of a standing walker's feet.
     pub fn soles(&self, walker: Entity) -> Vec3 {
         self.position(walker) - self.up(walker) * STANDING
     }
 
-    /// Runs until all have arrived, and returns the seconds that it took and the metres that each walked.
+    /// Runs until all `navigators` have arrived, and returns the seconds that it took and the metres that each walked.
+    /// Panics if that takes longer than `seconds`.
     #[track_caller]
     pub fn arrive(&mut self, seconds: f32, navigators: &[Entity]) -> (f32, Vec<f32>) {
         let (start, mut metres) =
@@ -69,41 +73,44 @@ impl Sim {
         }
     }
 
+    /// Finds a path between two points in the stage's local space. The path is in world space.
     pub fn path(&mut self, from: Vec3, to: Vec3) -> Option<NavPath> {
         let [from, to] = [from, to].map(|point| self.stage * point);
         self.ask(move |nav: NavQuery| nav.path(from, to))
     }
 
-    /// A wall round the equator of a planet, as its children. It has one gate, toward +X.
+    /// Builds a wall around a planet's equator, with one gate toward +X. Returns its pieces, which are children of
+    /// the planet.
     pub fn equator_wall(&mut self, planet: Entity, radius: f32) -> Vec<Entity> {
         let count = (TAU * radius / 2.0) as u16;
         let piece = |index: u16| {
-            let turn = Quat::from_rotation_y(TAU * f32::from(index) / f32::from(count));
-            let pose =
-                Transform::from_translation(turn * Vec3::X * (radius + 1.0)).with_rotation(turn);
+            let rotation = Quat::from_rotation_y(TAU * f32::from(index) / f32::from(count));
+            let pose = Transform::from_translation(rotation * Vec3::X * (radius + 1.0))
+                .with_rotation(rotation);
             self.spawn((Collider::cuboid(3.0, 0.3, 2.3), pose, ChildOf(planet)))
         };
         (1..count).map(piece).collect()
     }
 
-    /// A wall across the stage at a Z of 0, from −20 to 20 along X, with a door between these two.
-    pub fn wall_with_door(&mut self, [left, right]: [f32; 2], thickness: f32) {
+    /// Builds a wall across the stage at Z = 0, from X = −20 to 20, with a doorway from X = `left` to `right`.
+    pub fn wall_with_door(&mut self, left: f32, right: f32, thickness: f32) {
         self.block([-20.0, 0.0, 0.0], [left, 3.0, -thickness]);
         self.block([right, 0.0, 0.0], [20.0, 3.0, -thickness]);
         self.block([left, 2.0, 0.0], [right, 3.0, -thickness]);
     }
 }
 
-/// A floor of 40 m by 40, with an area over it.
+/// A floor of 40 m by 40 m, and the entity of an area that covers it.
 pub fn yard(fps: f64, tilt: Quat) -> (Sim, Entity) {
     let mut sim = Sim::at_fps(fps).tilted(tilt);
     sim.block([-20.0, -1.0, -20.0], [20.0, 0.0, 20.0]);
-    // Its cells line up with the world, and so with nothing on the stage.
+    // Align the bake's grid with the world's axes, so that it lines up with nothing on a tilted stage.
     let area = sim.area(NavArea::sphere(30.0));
     sim.insert(area, Transform::IDENTITY);
     (sim, area)
 }
 
+/// Two yards: a tilted one at a low frame rate, and a level one at a high frame rate.
 pub fn yards() -> impl Iterator<Item = Sim> {
     [(30.0, odd_tilt()), (100.0, Quat::IDENTITY)].into_iter().map(|(fps, tilt)| yard(fps, tilt).0)
 }

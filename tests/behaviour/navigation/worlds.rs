@@ -1,4 +1,4 @@
-//! Navigation on worlds of every shape.
+//! Baking and pathfinding on worlds of every shape.
 
 use std::f32::consts::{PI, TAU};
 
@@ -6,7 +6,7 @@ use super::support::*;
 use crate::support::{harness::*, scenes::*};
 
 #[test]
-fn on_a_bare_sphere_the_way_is_the_great_circle() {
+fn on_a_bare_sphere_the_path_is_the_great_circle() {
     let mut random = fastrand::Rng::with_seed(1);
     for radius in [3.0, 12.0, 40.0] {
         let mut sim = Sim::new();
@@ -28,7 +28,7 @@ fn on_a_bare_sphere_the_way_is_the_great_circle() {
 }
 
 #[test]
-fn it_finds_the_only_gate_on_a_planet_that_stands_or_spins_and_travels() {
+fn a_navigator_finds_the_only_gate_on_a_planet_that_stands_or_spins_and_travels() {
     let graphs = [(30.0, false), (100.0, true)].map(|(fps, moves)| {
         let mut sim = Sim::at_fps(fps);
         sim.stage = Transform::from_xyz(300.0, 0.0, 0.0).with_rotation(odd_tilt());
@@ -53,7 +53,7 @@ fn it_finds_the_only_gate_on_a_planet_that_stands_or_spins_and_travels() {
 }
 
 #[test]
-fn it_gets_to_the_far_face_of_a_cube() {
+fn a_navigator_gets_to_the_far_face_of_a_cube() {
     for (mut sim, side) in spaces().zip([12.0, 7.3]) {
         let cube = sim.solid(Collider::cuboid(side, side, side), Transform::IDENTITY);
         sim.insert(cube, GravityField::around(GravityShape::Collider, 0.0, G, 10.0));
@@ -70,7 +70,7 @@ fn it_gets_to_the_far_face_of_a_cube() {
 }
 
 #[test]
-fn it_goes_round_a_torus_both_ways_and_round_the_inside_of_a_drum() {
+fn a_navigator_goes_around_a_torus_both_ways_and_around_the_inside_of_a_drum() {
     for mut sim in spaces() {
         let torus = sim.solid(
             Collider::trimesh_from_mesh(&Torus::new(7.0, 15.0).mesh().build()).unwrap(),
@@ -97,7 +97,7 @@ fn it_goes_round_a_torus_both_ways_and_round_the_inside_of_a_drum() {
 }
 
 #[test]
-fn it_takes_the_stairs_to_a_roof_and_tells_floors_bridges_and_caves_apart() {
+fn a_navigator_takes_the_stairs_to_a_roof_and_tells_floors_bridges_and_caves_apart() {
     for mut sim in yards() {
         // A roof at 3 m, narrow stairs up to it, and a plank from there to a second roof.
         sim.block([-3.0, 2.8, -3.0], [3.0, 3.0, 3.0]);
@@ -106,7 +106,7 @@ fn it_takes_the_stairs_to_a_roof_and_tells_floors_bridges_and_caves_apart() {
         }
         sim.block([3.0, 2.9, -0.5], [10.0, 3.0, 0.5]);
         sim.block([10.0, 2.0, -2.0], [14.0, 3.0, 2.0]);
-        // One cave is high enough, and the other is not.
+        // The first cave is high enough for a walker, and the second is not.
         for (z, height) in [(-10.0, 1.9), (-15.0, 1.6)] {
             sim.block([-10.0, height, z - 1.0], [0.0, 4.0, z + 1.0]);
             for side in [-1.0, 1.0] {
@@ -131,12 +131,12 @@ fn it_takes_the_stairs_to_a_roof_and_tells_floors_bridges_and_caves_apart() {
 }
 
 #[test]
-fn it_passes_any_door_that_it_fits_and_no_other() {
+fn a_navigator_passes_any_door_that_it_fits_and_no_other() {
     let mut random = fastrand::Rng::with_seed(2);
     for (width, thickness) in [(1.0, 0.1), (1.0, 0.4), (1.0, 3.0), (0.75, 0.2), (0.55, 0.2)] {
         let (mut sim, _) = yard(64.0, Quat::from_scaled_axis(2.0 * random_vector(&mut random)));
         let left = 5.0 * random.f32();
-        sim.wall_with_door([left, left + width], thickness);
+        sim.wall_with_door(left, left + width, thickness);
         let starts = [vec3(-6.0, 0.0, 1.0), vec3(2.0, 0.0, 8.0), vec3(12.0, 0.0, 0.4)];
         let navigators = starts.map(|from| sim.lone_navigator(from, Vec3::Y, from.with_z(-6.0)));
         if width > 0.6 {
@@ -156,8 +156,8 @@ fn it_passes_any_door_that_it_fits_and_no_other() {
 #[test]
 fn an_area_is_baked_for_its_own_walker() {
     let (mut sim, _) = yard(64.0, odd_tilt());
-    // A door for the small, a slope for the nimble, and a step for the tall.
-    sim.wall_with_door([0.0, 1.0], 0.2);
+    // Only the default walker fits through the door. Only the giant can climb the slope and the step.
+    sim.wall_with_door(0.0, 1.0, 0.2);
     sim.ramp(vec3(10.0, 0.0, 15.0), 55.0, 3.0);
     sim.block([8.5, 0.0, 13.28], [11.5, 2.45, 10.0]);
     sim.block([-12.0, 0.0, 10.0], [-8.0, 0.6, 14.0]);
@@ -177,8 +177,8 @@ fn an_area_is_baked_for_its_own_walker() {
 }
 
 #[test]
-fn whatever_it_finds_among_random_clutter_the_walker_walks() {
-    // These have gaps and steps that are only just too much.
+fn every_path_found_among_random_clutter_can_be_walked() {
+    // These seeds give gaps that are only just too narrow, and steps that are only just too high.
     for seed in [10, 16, 24] {
         let mut random = fastrand::Rng::with_seed(seed);
         let (mut sim, _) = yard(64.0, Quat::from_scaled_axis(2.0 * random_vector(&mut random)));
@@ -226,14 +226,14 @@ fn a_change_is_baked_again_alone_and_gives_the_graph_of_a_whole_bake() {
     let planet = sim.planet(Vec3::ZERO, 40.0);
     let wall = sim.equator_wall(planet, 40.0);
     let area = sim.area(NavArea::sphere(45.0));
-    let mut shares = Vec::new();
+    let mut fractions = Vec::new();
     sim.until(60.0, |sim| match *sim.get::<NavAreaStatus>(area) {
-        NavAreaStatus::Baking(share) => (shares.push(share), false).1,
+        NavAreaStatus::Baking(fraction) => (fractions.push(fraction), false).1,
         _ => true,
     });
     assert!(
-        shares.is_sorted() && shares.len() > 10 && shares[shares.len() - 1] > 0.9,
-        "{shares:?}"
+        fractions.is_sorted() && fractions.len() > 10 && fractions[fractions.len() - 1] > 0.9,
+        "{fractions:?}"
     );
     let whole = sim.get::<NavGraph>(area).clone();
     assert_eq!(edges(&whole), edges(&NavGraph::bake(sim.world_mut(), area).unwrap()));
