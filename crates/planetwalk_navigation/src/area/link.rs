@@ -1,0 +1,39 @@
+//! Off-mesh links: connections that an agent crosses by other means than walking.
+
+use bevy::prelude::*;
+
+/// An off-mesh link, such as a ladder, a gap to jump or a launch pad. It joins the ground at this entity to the ground
+/// at another, which may be in a different [`NavArea`](crate::NavArea).
+///
+/// A navigator walks to the start, gets a [`NavLinkReached`](crate::NavLinkReached) event, and heads for the end. That
+/// is enough to climb a ladder. For anything else, observe the event and move the walker as needed. The navigator finds
+/// a new path from wherever it lands.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_navigation::*};
+/// fn join(mut commands: Commands, pad: Entity, landing_site: Entity) {
+///     commands.entity(pad).insert(NavLink { cost: Some(20.0), ..NavLink::to(landing_site) });
+/// }
+/// ```
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Component)]
+#[require(Transform)]
+#[doc(alias("off-mesh link", "OffMeshLink", "off-mesh connection"))]
+pub struct NavLink {
+    /// The entity at the link's other end.
+    #[entities]
+    pub end: Entity,
+    /// The pathfinding cost of crossing, in metres. Default: `None`, for the distance between the ends.
+    pub cost: Option<f32>,
+    /// Whether the link can also be crossed from its end to its start. Default: false.
+    pub is_two_way: bool,
+    /// Whether a navigator jumps when it starts to cross. Default: false.
+    pub jump: bool,
+}
+
+impl NavLink {
+    /// A one-way link to the position of `end`.
+    pub fn to(end: Entity) -> Self {
+        Self { end, cost: None, is_two_way: false, jump: false }
+    }
+}

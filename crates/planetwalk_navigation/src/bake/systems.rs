@@ -1,0 +1,133 @@
+//! The systems that keep each area's graph up to date, and the blocking [`NavGraph::bake`].
+
+use std::sync::Arc;
+
+use bevy::{ecs::system::SystemState, prelude::*};
+use planetwalk_core::Warnings;
+
+use super::{
+    changes::find_changed_regions,
+    error::NavBakeError,
+    job::BakeJob,
+    snapshot::{ColliderPoses, SceneSource},
+};
+use crate::{NavArea, NavAreaBaked, NavAreaStatus, NavBudget, NavGraph};
+
+/// The number of ticks between two checks of an area for changes.
+const CHECK_INTERVAL_TICKS: usize = 16;
+
+/// The bake in progress on an area, and what is needed to detect the next change.
+#[derive(Component, Default)]
+pub(crate) struct BakeState {
+    job: Option<BakeJob>,
+    collider_poses: ColliderPoses,
+    /// The number of ticks since the `NavArea` component last changed.
+    ticks: usize,
+}
+
+pub(crate) fn insert_bake_state(
+    areas: Query<Entity, (With<NavArea>, Without<BakeState>)>,
+    mut commands: Commands,
+) {
+    areas.iter().for_each(|area| _ = commands.entity(area).try_insert(BakeState::default()));
+}
+
+/// Checks each area for changes at intervals, and starts a full or partial bake where one is needed.
+pub(crate) fn start_bakes(
+    mut areas: Query<(Entity, Ref<NavArea>, Option<&NavGraph>, &mut BakeState, &mut NavAreaStatus)>,
+    source: SceneSource,
+    mut commands: Commands,
+) {
+    for (entity, area, graph, mut state, mut status) in &mut areas {
+        state.ticks = if area.is_changed() { 0 } else { state.ticks + 1 };
+        let is_baking_or_refused = state.job.is_some() || *status == NavAreaStatus::Refused;
+        if state.ticks % CHECK_INTERVAL_TICKS != 0 || is_baking_or_refused && !area.is_changed() {
+            continue;
+        }
+        let scene = match source.snapshot(entity, &area, &mut state.collider_poses) {
+            Ok(scene) => scene,
+            Err(error) => {
+                state.job = None;
+                *status = refuse(entity, &error, &source.warnings, &mut commands);
+                continue;
+            }
+        };
+        // A game that writes the same `NavArea` in every tick must not restart the bake each time.
+        if state.job.as_ref().is_some_and(|job| *job.area() == scene.area) {
+            continue;
+        }
+        let check_count = state.ticks / CHECK_INTERVAL_TICKS;
+        let previous = graph.and_then(|graph| {
+            Some((&graph.0.chunks, find_changed_regions(&graph.0, &scene, check_count)?))
+        });
+        state.job = match previous {
+            None => Some(BakeJob::full(scene)),
+            Some((_, changes)) if changes.is_empty() => None,
+            Some((chunks, changes)) => Some(BakeJob::partial(scene, chunks.clone(), changes)),
+        };
+        status.set_if_neq(if state.job.is_some() {
+            NavAreaStatus::Baking(0.0)
+        } else {
+            NavAreaStatus::Ready
+        });
+    }
+}
+
+/// Logs why an area can't be baked, removes its graph, and returns its new status.
+fn refuse(
+    area: Entity,
+    error: &NavBakeError,
+    warnings: &Warnings,
+    commands: &mut Commands,
+) -> NavAreaStatus {
+    warnings.once::<NavArea>(area, error.to_setting_error(), "It has no graph.");
+    commands.entity(area).try_remove::<NavGraph>();
+    NavAreaStatus::Refused
+}
+
+/// Divides this frame's budget equally among the bakes in progress, and inserts the graphs that are finished.
+pub(crate) fn advance_bakes(
+    mut areas: Query<(Entity, &mut BakeState, &mut NavAreaStatus)>,
+    budget: Res<NavBudget>,
+    warnings: Warnings,
+    mut commands: Commands,
+) {
+    let job_count = areas.iter().filter(|(_, state, _)| state.job.is_some()).count() as u64;
+    for (entity, mut state, mut status) in &mut areas {
+        let Some(mut job) = state.job.take() else {
+            continue;
+        };
+        *status = match job.advance((u64::from(budget.bake) / job_count).max(1)) {
+            Err(error) => refuse(entity, &error, &warnings, &mut commands),
+            Ok(()) if job.is_finished() => {
+                let effort = job.effort;
+                commands.entity(entity).try_insert(NavGraph(Arc::new(job.into_graph())));
+                commands.trigger(NavAreaBaked { entity, effort });
+                NavAreaStatus::Ready
+            }
+            Ok(()) => NavAreaStatus::Baking(state.job.insert(job).progress()),
+        };
+    }
+}
+
+pub(crate) fn clean_up_removed_area(removed: On<Remove, NavArea>, mut commands: Commands) {
+    commands.entity(removed.entity).try_remove::<(NavGraph, BakeState, NavAreaStatus)>();
+}
+
+impl NavGraph {
+    /// Bakes the navmesh of the [`NavArea`] on `entity` in one blocking call, as a server may want to. The bake uses
+    /// the colliders as the latest tick left them.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the area or the plugin is missing, or if the area is invalid or too large. See [`NavBakeError`].
+    pub fn bake(world: &mut World, entity: Entity) -> Result<Self, NavBakeError> {
+        let area =
+            world.get::<NavArea>(entity).ok_or(NavBakeError::MissingArea { entity })?.clone();
+        let mut state = SystemState::<SceneSource>::new(world);
+        let source = state.get(world).map_err(|_| NavBakeError::MissingPlugin)?;
+        let mut job = BakeJob::full(source.snapshot(entity, &area, &mut default())?);
+        job.advance(u64::MAX)?;
+        Ok(Self(Arc::new(job.into_graph())))
+    }
+}

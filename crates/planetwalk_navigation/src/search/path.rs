@@ -1,0 +1,65 @@
+//! The result of a path search.
+
+use bevy::{ecs::entity::MapEntities, prelude::*};
+
+use crate::graph::Node;
+
+/// A path over the ground, as a list of waypoints.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct NavPath {
+    /// The waypoints on the ground from start to end, at most a few metres apart.
+    pub points: Vec<Vec3>,
+    /// Each off-mesh link that the path crosses: the index in `points` at which the crossing starts, and the entity
+    /// with the [`NavLink`](crate::NavLink).
+    pub links: Vec<(usize, Entity)>,
+    /// The length of the path in metres. A link counts as its cost.
+    pub length: f32,
+}
+
+/// One point of a [`Leg`], in its area's local space.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Waypoint {
+    pub ground: Vec3,
+    pub up: Vec3,
+    /// Whether the point is near something that an agent could bump into or fall off.
+    pub is_tight: bool,
+    /// The distance in metres from here to the end of the whole path.
+    pub remaining: f32,
+}
+
+impl Waypoint {
+    /// A waypoint at `ground`, which is on or near `node`. Its remaining distance is filled in later.
+    pub fn on_node(node: &Node, ground: Vec3) -> Self {
+        Self { ground, up: *node.up, is_tight: !node.is_open, remaining: 0.0 }
+    }
+}
+
+/// A part of a path that is walked within one area, up to an off-mesh link or the goal.
+#[derive(Clone, Debug, PartialEq, Reflect, MapEntities)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Leg {
+    #[entities]
+    pub area: Entity,
+    /// The leg's waypoints, of which there are at least two.
+    pub points: Vec<Waypoint>,
+    /// The off-mesh link that leads to the next leg.
+    #[entities]
+    pub link: Option<Entity>,
+    /// Whether the agent jumps at the start of `link`.
+    pub jump: bool,
+}
+
+impl NavPath {
+    /// Joins `legs` into one path. `convert` is given an area and one of its waypoints, and returns the point to store.
+    pub(crate) fn from_legs(legs: &[Leg], convert: impl Fn(Entity, &Waypoint) -> Vec3) -> Self {
+        let mut path = Self::default();
+        for leg in legs {
+            path.points.extend(leg.points.iter().map(|point| convert(leg.area, point)));
+            path.links.extend(leg.link.map(|link| (path.points.len() - 1, link)));
+        }
+        let first = legs.first().and_then(|leg| leg.points.first());
+        Self { length: first.map_or(0.0, |first| first.remaining), ..path }
+    }
+}
