@@ -1,65 +1,75 @@
-//! The capsule that is moved, and what it can step on.
+//! The capsule that the mover moves, with its step and slope limits.
 
 use bevy::prelude::*;
 use planetwalk_collision::{ClosestPoint, ConvexPart};
 
+use super::tolerances::{
+    MAX_STEP_FRACTION, MAX_SUBSTEP_FRACTION, MIN_GROUND_COSINE, SLOPE_TOLERANCE,
+};
 use crate::capsule::Capsule;
 
-/// The gap kept between the capsule and everything else, in metres.
-pub(crate) const SKIN: f32 = 0.004;
-/// A hop is at most this share of the radius, so nothing can get through to the capsule's core.
-const HOP: f32 = 0.5;
-/// Slack on the slope limit, in radians.
-const SLOPE_SLACK: f32 = 0.002;
-/// No step, up or down, is more than this share of the height. A higher one could lead through a
-/// shelf that the body never touched.
-const HIGHEST_STEP: f32 = 0.75;
-
+/// A character's capsule, where it starts, and what ground it can walk on.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Body {
-    /// Where it begins in the world. All other points are relative to this.
+    /// The world position at which the move begins. All other points in the mover are relative to this one.
     pub origin: Vec3,
+    /// The capsule's axis, as a unit vector.
     pub up: Vec3,
     pub capsule: Capsule,
-    /// Holds every capsule that it may change to.
+    /// A capsule that contains every capsule that the body may change to. Obstacles are gathered for this one.
     pub tallest: Capsule,
+    /// The configured height of the highest step to climb, in metres.
     pub step_height: f32,
+    /// The configured distance to snap down to ground that falls away, in metres.
     pub snap_distance: f32,
-    /// The steepest slope that it stands on.
+    /// The angle of the steepest slope that the body can stand on.
     pub slope: Rot2,
 }
 
 impl Body {
+    /// Whether the body can stand on ground with this normal.
     pub fn is_walkable(&self, normal: Vec3) -> bool {
-        normal.dot(self.up) >= self.slope.cos - SLOPE_SLACK * (self.slope.sin + 0.5 * SLOPE_SLACK)
+        // The right-hand side approximates the cosine of the slope limit plus the tolerance.
+        let Rot2 { cos, sin } = self.slope;
+        normal.dot(self.up) >= cos - SLOPE_TOLERANCE * (sin + 0.5 * SLOPE_TOLERANCE)
     }
 
+    /// The highest step that the body climbs at its current height, in metres.
     pub fn step_up(&self) -> f32 {
-        self.step_height.min(HIGHEST_STEP * self.capsule.height)
+        self.step_height.min(MAX_STEP_FRACTION * self.capsule.height)
     }
 
-    pub fn step_down(&self) -> f32 {
-        self.snap_distance.min(HIGHEST_STEP * self.capsule.height)
+    /// The furthest that the body snaps down at its current height, in metres.
+    pub(super) fn max_step_down(&self) -> f32 {
+        self.snap_distance.min(MAX_STEP_FRACTION * self.capsule.height)
     }
 
-    pub fn longest_hop(&self) -> f32 {
-        HOP * self.capsule.radius
+    /// The furthest that the body may move in one substep without a risk of tunnelling, in metres.
+    pub(super) fn max_substep_length(&self) -> f32 {
+        MAX_SUBSTEP_FRACTION * self.capsule.radius
     }
 
-    /// How far the steepest slope rises over `run`.
-    pub fn rise_over(&self, run: f32) -> f32 {
+    /// How far the steepest walkable slope rises over the horizontal distance `run`.
+    pub(super) fn max_slope_rise(&self, run: f32) -> f32 {
         run * self.slope.sin / self.slope.cos
     }
 
-    /// How far above and below the capsule its footing is looked for.
-    pub fn step_reach(&self) -> f32 {
-        let step = self.step_height.max(self.snap_distance).min(HIGHEST_STEP * self.tallest.height);
-        step.max(self.rise_over(self.longest_hop()))
+    /// How far above and below the capsule the search for ground can extend, in metres.
+    pub(super) fn ground_search_range(&self) -> f32 {
+        let step =
+            self.step_height.max(self.snap_distance).min(MAX_STEP_FRACTION * self.tallest.height);
+        step.max(self.max_slope_rise(self.max_substep_length()))
     }
 
-    /// The place on a part that is nearest to the capsule's core at `offset`.
+    /// The point on `part` that is closest to the capsule's core, with the capsule at `offset`.
     pub fn nearest(&self, part: &ConvexPart, offset: Vec3) -> ClosestPoint {
         let (bottom, top) = (self.capsule.bottom(), self.capsule.top());
         part.nearest_to_segment(offset + self.up * bottom, self.up, top - bottom)
     }
+}
+
+/// How far ground with this `normal` rises along a `horizontal` displacement. Given a horizontal velocity, the result
+/// is the vertical speed that follows the ground.
+pub(crate) fn slope_rise(horizontal: Vec3, normal: Vec3, up: Vec3) -> f32 {
+    -horizontal.dot(normal) / normal.dot(up).max(MIN_GROUND_COSINE)
 }

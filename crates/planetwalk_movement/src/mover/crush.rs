@@ -1,60 +1,31 @@
-//! A hop for which there is no room.
+//! Crush detection, and what happens when a substep finds no free position.
 //!
-//! The capsule first tries to stay where it is, beside whatever stopped it. If things close in so that
-//! it can't, the one of the lowest rank gives up its claim for this tick. It still presses the capsule
-//! toward the others, but can't push it into them. So a piston never pushes it through a wall.
+//! 1. The capsule gives up its own move, and tries to keep its position relative to the blocker with the highest
+//!    priority.
+//! 2. If there is no room for that either, colliders are closing in on it. The contact with the lowest [`Rank`] is
+//!    *overruled*: that side of its collider may overlap the capsule for the rest of the tick.
+//! 3. An overruled collider still pushes the capsule toward the others, but can't push it into them. So a piston never
+//!    pushes the capsule through a wall.
+//! 4. If the overruled collider is one that can push, and another surface opposes it, that is reported as a [`Crush`].
 
 use bevy::prelude::*;
 
 use super::{
     neighbour::{Contact, Rank},
-    planes::Planes,
-    walk::{Crush, Mover},
+    plane_solver::PlaneSolver,
+    state::{Crush, Mover},
+    tolerances::CRUSH_COSINE,
 };
 
-/// How many sides of things may give up their claim in one hop.
-const MAX_WAIVERS: usize = 6;
-/// What has given up its claim presses the capsule away at least this fast, in m/s.
-const PRESSING_SPEED: f32 = 3.0;
-/// Two surfaces squeeze the capsule if their normals oppose each other by this cosine.
-const OPPOSED: f32 = -0.1;
+/// An overruled collider pushes the capsule away at no less than this speed in m/s, where there is room.
+const MIN_PUSH_OUT_SPEED: f32 = 3.0;
 
 impl Mover<'_, '_> {
-    pub(super) fn hop(&mut self, seconds: f32) {
-        if let Some(ground) = &mut self.ground {
-            ground.point += self.ground_drift * seconds;
-        }
-        let mut planes = Planes::default();
-        for _ in 0..MAX_WAIVERS {
-            let pressed = self.pressure(seconds);
-            if self.try_hop(self.velocity * seconds + pressed, &mut planes) {
-                return;
-            }
-            if std::mem::take(&mut self.escapes) && self.escape() {
-                continue;
-            }
-            let Some(&firmest) = planes.contacts().rev().max_by_key(|contact| contact.rank) else {
-                return;
-            };
-            // Being pressed into a corner is no reason for that corner to give way.
-            let along = firmest.drift * seconds;
-            if self.stay_beside(&firmest, along + pressed, &mut planes)
-                || (pressed != Vec3::ZERO && self.stay_beside(&firmest, along, &mut planes))
-            {
-                return;
-            }
-            self.waive_weakest(&planes);
-        }
-        // Nothing helps, so it at least keeps its place in the level.
-        let fixed = planes.contacts().find(|contact| contact.rank == Rank::Fixed);
-        self.velocity = fixed.map_or(Vec3::ZERO, |contact| contact.drift);
-        self.offset += self.velocity * seconds;
-    }
-
-    /// How far those that have given up their claim push the capsule in this hop.
-    fn pressure(&mut self, seconds: f32) -> Vec3 {
+    /// The displacement by which overruled colliders push the capsule in a substep of `seconds`. This also removes the
+    /// capsule's velocity into the deepest of them.
+    pub(super) fn push_from_overruled(&mut self, seconds: f32) -> Vec3 {
         let target = self.offset + self.velocity * seconds;
-        let Some(contact) = self.nearby.deepest_waived(&self.body, target) else {
+        let Some(contact) = self.nearby.deepest_overruled_overlap(&self.body, target) else {
             return Vec3::ZERO;
         };
         let normal = contact.surface.normal;
@@ -63,50 +34,59 @@ impl Mover<'_, '_> {
             None => normal,
         };
         self.velocity -= normal * self.velocity.dot(normal).min(0.0);
-        let speed = contact.drift.length().max(PRESSING_SPEED);
-        normal * contact.depth.min(speed * seconds).min(self.body.longest_hop())
+        let speed = contact.swept_velocity.length().max(MIN_PUSH_OUT_SPEED);
+        normal * contact.depth.min(speed * seconds).min(self.body.max_substep_length())
     }
 
-    /// Gives up its own move, and goes along with `blocker` if there is room for that.
-    fn stay_beside(&mut self, blocker: &Contact, hop: Vec3, planes: &mut Planes) -> bool {
-        let (before, start) = (self.velocity, self.offset);
-        self.velocity = blocker.drift.clamp_length_max(before.length());
+    /// Abandons the capsule's own move, and moves it along with `blocker` by `displacement`. Returns `false` and
+    /// changes nothing if there is no room for that.
+    pub(super) fn try_move_with(
+        &mut self,
+        blocker: &Contact,
+        displacement: Vec3,
+        planes: &mut PlaneSolver,
+    ) -> bool {
+        let (old_velocity, start) = (self.velocity, self.offset);
+        self.velocity = blocker.swept_velocity.clamp_length_max(old_velocity.length());
         let was_grounded = self.ground.is_some();
-        if !self.try_hop(hop, planes) {
-            if !was_grounded || !self.slide(start + hop, planes) {
-                self.velocity = before;
+        if !self.try_move(displacement, planes) {
+            if !was_grounded || !self.try_move_ignoring_ground(start + displacement, planes) {
+                self.velocity = old_velocity;
                 return false;
             }
-            // It was squeezed off its ground.
+            // The capsule was squeezed off its ground, unless it got to its target undeflected and isn't being crushed.
             self.ground =
-                self.ground.filter(|_| self.offset == start + hop && self.crush.is_none());
+                self.ground.filter(|_| self.offset == start + displacement && self.crush.is_none());
         }
-        let after = std::mem::replace(&mut self.velocity, before);
+        // The touch must report the speed that the capsule had before it was stopped.
+        let new_velocity = std::mem::replace(&mut self.velocity, old_velocity);
         self.record_touch(blocker, blocker.surface.normal);
-        self.velocity = after;
+        self.velocity = new_velocity;
         self.wall.get_or_insert(blocker.surface);
         self.is_wedged |= !was_grounded;
         true
     }
 
-    /// Among equals that is the one found first, which is the deepest.
-    fn waive_weakest(&mut self, planes: &Planes) {
-        let Some(weakest) = planes.contacts().min_by_key(|contact| contact.rank) else {
+    /// Lets the contact with the lowest priority overlap the capsule for the rest of the tick, and records a crush if
+    /// another contact opposes it. Among equal priorities the first contact loses, which is the deepest one.
+    pub(super) fn overrule_lowest_priority(&mut self, planes: &PlaneSolver) {
+        let Some(loser) = planes.contacts().min_by_key(|contact| contact.rank) else {
             return;
         };
-        let by = weakest.surface;
-        self.nearby.waived.push(by);
-        let opposition = |contact: &&Contact| contact.surface.normal.dot(by.normal);
-        let against = planes.contacts().min_by(|a, b| opposition(a).total_cmp(&opposition(b)));
-        if let Some(against) = against.filter(|contact| opposition(contact) < OPPOSED)
-            && weakest.rank >= Rank::Heavy
+        let by = loser.surface;
+        self.nearby.overruled.push(by);
+        let alignment = |contact: &&Contact| contact.surface.normal.dot(by.normal);
+        let against = planes.contacts().min_by(|a, b| alignment(a).total_cmp(&alignment(b)));
+        if let Some(against) = against.filter(|contact| alignment(contact) < CRUSH_COSINE)
+            && loser.rank >= Rank::Heavy
         {
             self.crush.get_or_insert(Crush { by, against: against.surface, depth: 0.0 });
         }
     }
 
+    /// After the last substep, records which overruled body still penetrates the capsule, and how deeply.
     pub(super) fn measure_crush(&mut self) {
-        let contact = self.nearby.deepest_waived(&self.body, self.offset);
+        let contact = self.nearby.deepest_overruled_overlap(&self.body, self.offset);
         self.intruder = contact.filter(|it| it.rank < Rank::Fixed).map(|it| it.surface.body);
         if let (Some(crush), Some(contact)) = (&mut self.crush, contact) {
             crush.depth = contact.depth;

@@ -1,28 +1,64 @@
-//! Moves a capsule among colliders. It knows collision and nothing else: no settings, forces or world.
+//! The character mover: collide and slide for a kinematic capsule, by substepping and depenetration.
 //!
-//! Everything happens in the capsule's own frame, relative to where it began. Whatever moves against
-//! that frame has a [`Passage`], so it doesn't matter which of the two moves. The tick is cut into
-//! hops so short that nothing can get through to the capsule's core. After each hop the capsule finds
-//! its footing, and takes the shortest way out of what it has entered. Where there is no way out, the
-//! obstacle of the lowest [`Rank`] gives up its claim.
+//! The mover knows only collision. It reads no settings, applies no forces and never touches the ECS world.
+//!
+//! All positions are offsets from where the capsule began, and all velocities are relative to the capsule's frame of
+//! reference, such as the platform that it rides. Any collider that moves in that frame has a [`Passage`], so
+//! it doesn't matter which of the two really moves. "Horizontal" means perpendicular to the capsule's up, and the
+//! capsule's "core" is the line segment between the centres of its two spheres.
+//!
+//! # One tick
+//!
+//! [`Mover::travel`] does the following.
+//!
+//! 1. Push the capsule out of other walkers that it overlaps ([`walker_separation`]).
+//! 2. Divide the tick into substeps so short that nothing can tunnel through to the core ([`move_and_slide`]).
+//! 3. In each substep, move the capsule by its velocity and then repair the result ([`substep`]):
+//!    1. On the ground, set its height by a downward sphere cast ([`ground_snapping`]). The same cast lifts it onto
+//!       stairs ([`step_climbing`]).
+//!    2. Push it out of whatever it overlaps ([`depenetration`]), by the shortest displacement that satisfies all
+//!       contact planes together ([`plane_solver`]).
+//!    3. In the air, check whether one of those contacts is ground to land on ([`landing`]).
+//!    4. Remove the part of its velocity that points into the contact planes ([`sliding`]).
+//! 4. If a substep finds no free position, then either the capsule began inside something and is moved out
+//!    ([`escape`]), or it is blocked or squeezed. In a squeeze the obstacle with the lowest [`Rank`] is allowed to
+//!    overlap it, which is how being crushed is detected ([`crush`]).
+//!
+//! # The other files
+//!
+//! - [`state`]: the [`Mover`] itself, with its inputs and results.
+//! - [`body`]: the capsule, with its step and slope limits.
+//! - [`neighbour`]: what the caller tells the mover about each collider.
+//! - [`nearby`]: gathers the convex parts around the capsule, and answers overlap tests and ray casts.
+//! - [`tolerances`]: the skin width and every other tolerance.
+//! - [`resize_and_rotate`]: changes the capsule's height or up, if there is room.
+//! - [`debris`]: finds the small, light bodies that the capsule wades through.
+//! - [`queries`]: sweeps and trial walks, for spatial queries and navigation baking.
 
 mod body;
-mod crowding;
-mod footing;
-mod hops;
+mod crush;
+mod debris;
+mod depenetration;
+mod escape;
+mod ground_snapping;
+mod landing;
+mod move_and_slide;
 mod nearby;
 mod neighbour;
-mod planes;
-mod probing;
-mod room;
-mod slides;
-mod squeeze;
+mod plane_solver;
+mod queries;
+mod resize_and_rotate;
+mod sliding;
+mod state;
+mod step_climbing;
+mod substep;
 #[cfg(test)]
 mod tests;
-mod travel;
-mod walk;
+mod tolerances;
+mod walker_separation;
 
-pub(crate) use body::{Body, SKIN};
+pub(crate) use body::{Body, slope_rise};
 pub(crate) use nearby::{Nearby, Scratch};
 pub(crate) use neighbour::{Neighbour, Passage, Rank, Surroundings};
-pub(crate) use walk::{Crush, Mover, Touch, slope_rise};
+pub(crate) use state::{Crush, Mover, Touch};
+pub(crate) use tolerances::SKIN;

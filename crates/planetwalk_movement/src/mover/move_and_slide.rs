@@ -1,54 +1,66 @@
-//! Cuts a tick's move into hops.
+//! The mover's entry point: applies gravity, and divides a tick's move into substeps.
 
 use bevy::prelude::*;
 
 use super::{
-    body::SKIN,
-    walk::{Mover, slope_rise},
+    body::slope_rise,
+    state::Mover,
+    tolerances::{MAX_SUBSTEPS, SKIN},
 };
 
-/// Near obstacles this limits the speed, to 2.4 km/s for the default walker at 64 Hz.
-const MAX_HOPS: f32 = 256.0;
+/// A move is expected to be up to this many times as long as its velocity suggests, because following a slope and
+/// rotating to a new up both add a little.
+const EXPECTED_DISTANCE_FACTOR: f32 = 1.25;
+/// The achieved speed may exceed the capsule's own by this factor, so that rounding alone never clamps it.
+const ACHIEVED_SPEED_TOLERANCE: f32 = 1.001;
 
 impl Mover<'_, '_> {
-    /// Moves for the whole tick, accelerating by `pull` while in the air. Returns the velocity achieved.
-    pub fn travel(&mut self, pull: Vec3) -> Vec3 {
-        let (up, seconds) = (self.body.up, self.nearby.seconds);
-        // A slope and a turn of up add a little to the way.
-        self.nearby.likely_way = 1.25 * self.velocity.length() * seconds + 4.0 * SKIN;
-        self.step_out_of_walkers();
-        // Half before and half after makes a parabola exact at any tick rate.
-        let half_pull = pull * self.free_axes * (0.5 * seconds);
+    /// Moves the capsule through the whole tick. While it is airborne, it accelerates by `gravity`.
+    ///
+    /// Returns the velocity achieved. On the ground, that includes the vertical speed of following the slope, and
+    /// leaves out whatever a wall prevented.
+    pub fn travel(&mut self, gravity: Vec3) -> Vec3 {
+        let (up, seconds) = (self.body.up, self.nearby.tick_seconds);
+        self.nearby.expected_distance =
+            EXPECTED_DISTANCE_FACTOR * self.velocity.length() * seconds + 4.0 * SKIN;
+        self.separate_from_walkers();
+        // Velocity Verlet: half of gravity before the move and half after it gives an exact parabola at any tick rate.
+        let half_gravity = gravity * self.free_axes * (0.5 * seconds);
         self.velocity *= self.free_axes;
         if self.ground.is_none() {
-            self.velocity += half_pull;
+            self.velocity += half_gravity;
         }
-        self.pull_to_come = half_pull;
+        self.pending_gravity = half_gravity;
         let (start, start_velocity) = (self.offset, self.velocity);
 
-        let approach = self.nearby.longest_approach(&self.body, start, self.velocity * seconds);
-        let hops = (approach / self.body.longest_hop()).ceil().max(1.0);
-        self.approach = approach / hops;
-        for hop in 1..=hops.min(MAX_HOPS) as u16 {
-            self.nearby.time = f32::from(hop) / hops;
-            self.hop(seconds / hops);
+        let distance =
+            self.nearby.max_relative_distance(&self.body, start, self.velocity * seconds);
+        let substeps = (distance / self.body.max_substep_length()).ceil().max(1.0);
+        self.substep_length = distance / substeps;
+        for substep in 1..=substeps.min(MAX_SUBSTEPS) as u16 {
+            self.nearby.tick_fraction = f32::from(substep) / substeps;
+            self.substep(seconds / substeps);
+            // Escaping is only for overlaps that the tick began with.
             self.escapes = false;
         }
         self.measure_crush();
 
-        // Being squeezed out of a gap is no speed of its own.
-        let top_speed = start_velocity.length_squared().max(self.velocity.length_squared()).sqrt();
-        let covered = (self.offset - start) / seconds;
+        // The achieved speed is capped at the capsule's own, so that being squeezed out of a gap doesn't count as
+        // speed.
+        let max_speed = start_velocity.length_squared().max(self.velocity.length_squared()).sqrt();
+        let average_velocity = (self.offset - start) / seconds;
         if let Some(ground) = self.ground {
-            // Rounding aside, only a wall makes the two differ.
-            let moved = if self.wall.is_some() { covered } else { self.velocity };
-            let across = moved.reject_from_normalized(up).clamp_length_max(1.001 * top_speed);
-            let on_ground = (across - self.ground_drift).reject_from_normalized(up);
-            return across
-                + up * (slope_rise(on_ground, ground.normal, up) + self.ground_drift.dot(up));
+            // Without a wall the two differ only by rounding, and the velocity is the more exact.
+            let achieved = if self.wall.is_some() { average_velocity } else { self.velocity };
+            let horizontal = achieved
+                .reject_from_normalized(up)
+                .clamp_length_max(ACHIEVED_SPEED_TOLERANCE * max_speed);
+            let over_ground = (horizontal - self.ground_velocity).reject_from_normalized(up);
+            return horizontal
+                + up * (slope_rise(over_ground, ground.normal, up) + self.ground_velocity.dot(up));
         }
-        self.velocity += half_pull;
-        self.slide_along_blockers();
+        self.velocity += half_gravity;
+        self.project_onto_slide_planes();
         self.velocity
     }
 }

@@ -1,4 +1,7 @@
-//! The convex parts near the capsule, at one moment of the tick.
+//! Gathers the convex parts around the capsule at one moment of the tick, and runs overlap tests and ray casts on them.
+//!
+//! The parts come from one broad-phase query with a margin. They are reused until the capsule leaves that margin or,
+//! if any collider is moving, until the next substep.
 
 use bevy::prelude::*;
 use planetwalk_collision::{
@@ -7,97 +10,116 @@ use planetwalk_collision::{
 use smallvec::SmallVec;
 
 use super::{
-    body::{Body, SKIN},
+    body::Body,
     neighbour::{Contact, Neighbour, Rank, Surroundings},
+    tolerances::{GATHER_MARGIN_FRACTION, ROUNDING_MARGIN, SAME_SIDE_COSINE, SKIN},
 };
 
-/// Parts are gathered further out than they are needed, by at most this share of the radius, so that one
-/// search serves a whole tick's walk. Two walkers share a gap of up to twice that.
-const SLACK: f32 = 0.6;
-/// Contacts with one collider whose normals agree by this cosine are on the same side of it.
-const SAME_SIDE: f32 = 0.5;
+/// Parts are gathered within this multiple of the radius from the capsule's axis, because the ray that looks for a
+/// tread behind an edge starts a little outside the capsule.
+const TREAD_PROBE_RADIUS: f32 = 1.05;
+/// [`closest_point_on`] searches within this multiple of the radius from the capsule's core.
+const CLOSEST_POINT_RANGE: f32 = 2.5;
 
+/// One convex part of a neighbouring collider, such as a box or a triangle.
 pub(super) struct Obstacle<'a> {
     pub part: ConvexPart<'a>,
+    /// The index of the part's collider in [`Nearby::neighbours`].
     pub neighbour: usize,
     rank: Rank,
-    /// Added to the capsule's radius against this part.
+    /// Metres added to the capsule's radius in tests against this part. See [`padding_against`].
     pub padding: f32,
-    /// How near it is at least to the axis of the capsule as that was gathered for.
-    aside: f32,
+    /// A lower bound on the part's distance from the capsule's axis, at the position where it was gathered.
+    axis_distance: f32,
 }
 
-/// One value serves all capsules in turn, so that none of them allocates.
+/// Buffers that all capsules reuse in turn, so that moving one doesn't allocate.
 #[derive(Default)]
 pub(crate) struct Scratch<'a> {
     neighbours: Vec<Neighbour<'a>>,
     obstacles: Vec<Obstacle<'a>>,
-    further: Vec<Neighbour<'a>>,
+    /// The broad-phase results of a cast that may leave the gathered region.
+    cast_candidates: Vec<Neighbour<'a>>,
 }
 
+/// The capsule's pose and the moment for which the obstacles were gathered.
+#[derive(Clone, Copy)]
+struct GatherPose {
+    offset: Vec3,
+    up: Vec3,
+    tick_fraction: f32,
+}
+
+/// The collision geometry around one capsule.
 pub(crate) struct Nearby<'m, 'a> {
     surroundings: &'m mut dyn Surroundings<'a>,
     scratch: &'m mut Scratch<'a>,
-    patch: Option<&'m mut TriangleCache>,
-    /// The length of the tick, and the share of it that has passed.
-    pub(super) seconds: f32,
-    pub(super) time: f32,
-    /// Where the capsule was when its own move began.
+    triangle_cache: Option<&'m mut TriangleCache>,
+    /// The length of the tick in seconds.
+    pub(super) tick_seconds: f32,
+    /// How much of the tick has passed, from 0 to 1. Moving colliders are posed for this moment.
+    pub(super) tick_fraction: f32,
+    /// The capsule's offset when its own move began, after any separation or escape.
     pub(super) start: Vec3,
-    /// How far it is likely to get from there.
-    pub(super) likely_way: f32,
-    pads: bool,
-    /// Neighbours below this rank are passed through.
-    pub(super) lowest: Rank,
-    /// The sides of colliders that have given up their claim in this tick.
-    pub(super) waived: SmallVec<[SurfaceHit; 2]>,
-    /// The capsule's offset and up, and the time, when the obstacles were gathered.
-    gathered_at: Option<(Vec3, Vec3, f32)>,
-    pub(super) has_motion: bool,
-    /// How far from that axis an obstacle can touch the capsule at its latest offset.
-    reach: f32,
-    /// The obstacle that is nearest to that axis, and so most likely the ground.
-    central: usize,
+    /// How far the capsule is likely to move in this tick, in metres. It limits the gather margin.
+    pub(super) expected_distance: f32,
+    /// Whether light bodies and walkers get [`Obstacle::padding`].
+    uses_padding: bool,
+    /// The capsule passes through colliders with a lower priority than this.
+    pub(super) min_priority: Rank,
+    /// The sides of colliders that lost a squeeze, and so may overlap the capsule for the rest of this tick.
+    pub(super) overruled: SmallVec<[SurfaceHit; 2]>,
+    gathered_at: Option<GatherPose>,
+    /// Whether any gathered collider moves during the tick.
+    has_moving_colliders: bool,
+    /// An obstacle whose `axis_distance` exceeds this can't touch the capsule at its latest offset.
+    max_axis_distance: f32,
+    /// The index of the obstacle that is nearest to the capsule's axis, and so most likely the ground.
+    likely_ground: usize,
 }
 
 impl<'m, 'a> Nearby<'m, 'a> {
+    /// Creates the geometry for a move that lasts a tick of `tick_seconds`.
     #[inline]
     pub fn new(
         surroundings: &'m mut dyn Surroundings<'a>,
         scratch: &'m mut Scratch<'a>,
-        patch: Option<&'m mut TriangleCache>,
-        seconds: f32,
+        triangle_cache: Option<&'m mut TriangleCache>,
+        tick_seconds: f32,
     ) -> Self {
         Self {
             surroundings,
             scratch,
-            patch,
-            seconds,
-            time: 0.0,
+            triangle_cache,
+            tick_seconds,
+            tick_fraction: 0.0,
             start: Vec3::ZERO,
-            likely_way: f32::INFINITY,
-            pads: true,
-            lowest: Rank::Loose,
-            waived: SmallVec::new(),
+            expected_distance: f32::INFINITY,
+            uses_padding: true,
+            min_priority: Rank::Loose,
+            overruled: SmallVec::new(),
             gathered_at: None,
-            has_motion: false,
-            reach: 0.0,
-            central: 0,
+            has_moving_colliders: false,
+            max_axis_distance: 0.0,
+            likely_ground: 0,
         }
     }
 
-    /// For trial moves. Nothing else moves meanwhile, so the capsule keeps clear of all alike.
+    /// Creates the geometry for a spatial query. Nothing else moves during a query, so light bodies and walkers get
+    /// no padding, and the capsule keeps the same distance from every collider.
     pub fn at_one_instant(
         surroundings: &'m mut dyn Surroundings<'a>,
         scratch: &'m mut Scratch<'a>,
     ) -> Self {
-        Self { pads: false, ..Self::new(surroundings, scratch, None, 1.0) }
+        Self { uses_padding: false, ..Self::new(surroundings, scratch, None, 1.0) }
     }
 
-    pub(super) fn forget(&mut self) {
+    /// Makes the next [`gather`](Self::gather) query the broad phase again.
+    pub(super) fn invalidate(&mut self) {
         self.gathered_at = None;
     }
 
+    /// The colliders that the latest gather found, including debris.
     pub(super) fn neighbours(&self) -> &[Neighbour<'a>] {
         &self.scratch.neighbours
     }
@@ -106,120 +128,143 @@ impl<'m, 'a> Nearby<'m, 'a> {
         &self.scratch.obstacles[index]
     }
 
-    /// Makes sure that the obstacles cover the capsule at `offset`.
+    /// Makes sure that the gathered obstacles include everything that the capsule can touch at `offset`.
     #[inline]
     pub(super) fn gather(&mut self, body: &Body, offset: Vec3) {
         let Body { up, tallest, .. } = *body;
-        let slack = self.likely_way.min(SLACK * tallest.radius);
-        let apart = |then: Vec3, now: Vec3| if then == now { 0.0 } else { then.distance(now) };
-        let strayed = self
+        let margin = self.expected_distance.min(GATHER_MARGIN_FRACTION * tallest.radius);
+        let distance = |old: Vec3, new: Vec3| if old == new { 0.0 } else { old.distance(new) };
+        // How far any point of the capsule has moved since the last gather, if that gather is still valid.
+        let moved = self
             .gathered_at
-            .filter(|(.., time)| *time == self.time || !self.has_motion)
-            .map(|(at, then_up, _)| apart(at, offset) + apart(then_up, up) * tallest.height)
-            .filter(|strayed| *strayed <= slack);
-        self.reach = tallest.radius + 2.0 * SKIN + strayed.unwrap_or(0.0);
-        if strayed.is_none() {
-            self.gather_anew(body, offset, slack);
+            .filter(|old| old.tick_fraction == self.tick_fraction || !self.has_moving_colliders)
+            .map(|old| distance(old.offset, offset) + distance(old.up, up) * tallest.height)
+            .filter(|moved| *moved <= margin);
+        self.max_axis_distance = tallest.radius + 2.0 * SKIN + moved.unwrap_or(0.0);
+        if moved.is_none() {
+            self.rebuild(body, offset, margin);
         }
     }
 
-    fn gather_anew(&mut self, body: &Body, offset: Vec3, slack: f32) {
+    /// Queries the broad phase, and keeps the convex parts that are within a cylinder around the capsule's axis.
+    fn rebuild(&mut self, body: &Body, offset: Vec3, margin: f32) {
         let Body { origin, up, tallest, .. } = *body;
-        self.gathered_at = Some((offset, up, self.time));
+        let tick_fraction = self.tick_fraction;
+        self.gathered_at = Some(GatherPose { offset, up, tick_fraction });
         let center = offset + up * tallest.middle();
-        let half_length = 0.5 * tallest.height - tallest.radius + body.step_reach();
-        // The look behind an edge reaches a little past the capsule.
-        let widest = 1.05 * tallest.radius + 2.0 * SKIN + slack;
-        let (half_size, across) =
-            (up.abs() * half_length + widest, up.any_orthonormal_pair().into());
-        let tube = Some((Dir3::new_unchecked(up), widest));
+        let half_length = 0.5 * tallest.height - tallest.radius + body.ground_search_range();
+        let radius = TREAD_PROBE_RADIUS * tallest.radius + 2.0 * SKIN + margin;
+        let half_size = up.abs() * half_length + radius;
+        let horizontal_axes = up.any_orthonormal_pair().into();
+        let tube = Some((Dir3::new_unchecked(up), radius));
         let Scratch { neighbours, obstacles, .. } = &mut *self.scratch;
         neighbours.clear();
         obstacles.clear();
         self.surroundings.find(center, half_size, neighbours);
-        self.has_motion = neighbours.iter().any(|neighbour| neighbour.passage.is_some());
+        self.has_moving_colliders = neighbours.iter().any(|it| it.passage.is_some());
         for (index, neighbour) in neighbours.iter().enumerate() {
             let rank = neighbour.rank;
             let padding = match rank {
                 Rank::Litter => continue,
-                Rank::Loose | Rank::Walker if self.pads => padding(body, neighbour, self.start),
+                Rank::Loose | Rank::Walker if self.uses_padding => {
+                    padding_against(body, neighbour, self.start)
+                }
                 _ => 0.0,
             };
             let region = QueryRegion { origin, center, half_size, tube };
-            let patch = self.patch.as_deref_mut().map(CacheAccess::Primary);
-            neighbour.solid.split(&region, neighbour.pose_at(self.time), patch, &mut |part| {
-                let aside = part.least_distance_to_line(offset, across, widest);
-                if aside <= widest {
-                    if obstacles.get(self.central).is_none_or(|central| aside < central.aside) {
-                        self.central = obstacles.len();
+            let cache = self.triangle_cache.as_deref_mut().map(CacheAccess::Primary);
+            let transform = neighbour.transform_at(tick_fraction);
+            neighbour.solid.split(&region, transform, cache, &mut |part| {
+                let axis_distance = part.least_distance_to_line(offset, horizontal_axes, radius);
+                if axis_distance <= radius {
+                    let nearest = obstacles.get(self.likely_ground);
+                    if nearest.is_none_or(|nearest| axis_distance < nearest.axis_distance) {
+                        self.likely_ground = obstacles.len();
                     }
-                    obstacles.push(Obstacle { part, neighbour: index, rank, padding, aside });
+                    obstacles.push(Obstacle {
+                        part,
+                        neighbour: index,
+                        rank,
+                        padding,
+                        axis_distance,
+                    });
                 }
             });
         }
     }
 
-    /// The obstacles that may touch the capsule where it was last gathered for, and their places in
-    /// the list.
-    pub(super) fn within_reach(&self) -> impl Iterator<Item = (usize, &Obstacle<'a>)> {
+    /// The obstacles that may touch the capsule at the offset last given to [`gather`](Self::gather), with their
+    /// indices.
+    pub(super) fn candidates(&self) -> impl Iterator<Item = (usize, &Obstacle<'a>)> {
         let all = self.scratch.obstacles.iter().enumerate();
-        all.filter(|(_, obstacle)| self.is_within_reach(obstacle))
+        all.filter(|(_, obstacle)| self.is_candidate(obstacle))
     }
 
-    /// The same, beginning with the one that is most likely the ground.
-    pub(super) fn ground_first(&self) -> impl Iterator<Item = (usize, &Obstacle<'a>)> {
+    /// Like [`candidates`](Self::candidates), but begins with the obstacle that is most likely the ground. An early
+    /// hit shortens the ground casts against all the others.
+    pub(super) fn candidates_ground_first(&self) -> impl Iterator<Item = (usize, &Obstacle<'a>)> {
         let obstacles = &self.scratch.obstacles;
-        let swapped = |place| match place {
-            0 => self.central,
-            _ if place == self.central => 0,
-            _ => place,
+        let swapped = |index| match index {
+            0 => self.likely_ground,
+            _ if index == self.likely_ground => 0,
+            _ => index,
         };
         let all = (0..obstacles.len()).map(swapped).map(|index| (index, &obstacles[index]));
-        all.filter(|(_, obstacle)| self.is_within_reach(obstacle))
+        all.filter(|(_, obstacle)| self.is_candidate(obstacle))
     }
 
-    fn is_within_reach(&self, obstacle: &Obstacle) -> bool {
-        obstacle.aside <= self.reach && obstacle.rank >= self.lowest
+    fn is_candidate(&self, obstacle: &Obstacle) -> bool {
+        obstacle.axis_distance <= self.max_axis_distance && obstacle.rank >= self.min_priority
     }
 
-    pub(super) fn is_waived(&self, collider: Entity, normal: Vec3) -> bool {
-        self.waived
+    /// Whether the side of `collider` that faces along `normal` lost a squeeze in this tick.
+    pub(super) fn is_overruled(&self, collider: Entity, normal: Vec3) -> bool {
+        self.overruled
             .iter()
-            .any(|side| side.collider == collider && side.normal.dot(normal) > SAME_SIDE)
+            .any(|side| side.collider == collider && side.normal.dot(normal) > SAME_SIDE_COSINE)
     }
 
-    /// The deepest overlap of the capsule at `offset` with what has a claim.
-    pub(super) fn deepest(&mut self, body: &Body, offset: Vec3) -> Option<Contact> {
-        self.deepest_among(body, offset, false)
+    /// The deepest overlap of the capsule at `offset`, ignoring surfaces that lost a squeeze.
+    pub(super) fn deepest_overlap(&mut self, body: &Body, offset: Vec3) -> Option<Contact> {
+        self.find_deepest(body, offset, false)
     }
 
-    /// The same among the firm things that have given up their claim.
-    pub(super) fn deepest_waived(&mut self, body: &Body, offset: Vec3) -> Option<Contact> {
-        if self.waived.is_empty() { None } else { self.deepest_among(body, offset, true) }
+    /// The deepest overlap of the capsule at `offset` with a surface that lost a squeeze. Only colliders that can push
+    /// the capsule count: [`Rank::Heavy`] and above.
+    pub(super) fn deepest_overruled_overlap(
+        &mut self,
+        body: &Body,
+        offset: Vec3,
+    ) -> Option<Contact> {
+        if self.overruled.is_empty() { None } else { self.find_deepest(body, offset, true) }
     }
 
-    fn deepest_among(&mut self, body: &Body, offset: Vec3, waived: bool) -> Option<Contact> {
+    /// The deepest overlap among the surfaces that lost a squeeze if `overruled` is true, or else among the others.
+    fn find_deepest(&mut self, body: &Body, offset: Vec3, overruled: bool) -> Option<Contact> {
         self.gather(body, offset);
         let (bottom, top) = (body.capsule.bottom(), body.capsule.top());
-        let (start, along) = (offset + body.up * bottom, body.up * (top - bottom));
-        let mut deepest: Option<(f32, usize, ClosestPoint)> = None;
-        for (index, Obstacle { part, rank, padding, .. }) in self.within_reach() {
+        let (core_start, core) = (offset + body.up * bottom, body.up * (top - bottom));
+        let (mut max_depth, mut deepest) = (0.0_f32, None);
+        for (index, Obstacle { part, rank, padding, .. }) in self.candidates() {
             let clearance = body.capsule.radius + SKIN + padding;
-            if clearance - part.least_distance_to_segment(start, along) <= 3.0 * part.noise {
+            let min_depth = ROUNDING_MARGIN * part.noise;
+            // A cheap bound rejects most parts before the exact closest point is needed.
+            if clearance - part.least_distance_to_segment(core_start, core) <= min_depth {
                 continue;
             }
-            let nearest = body.nearest(part, offset);
-            let depth = clearance - nearest.distance;
-            if depth > deepest.map_or(0.0, |deepest| deepest.0).max(3.0 * part.noise)
-                && self.is_waived(part.collider, nearest.normal) == waived
-                && (!waived || *rank >= Rank::Heavy)
+            let closest = body.nearest(part, offset);
+            let depth = clearance - closest.distance;
+            if depth > max_depth.max(min_depth)
+                && self.is_overruled(part.collider, closest.normal) == overruled
+                && (!overruled || *rank >= Rank::Heavy)
             {
-                deepest = Some((depth, index, nearest));
+                (max_depth, deepest) = (depth, Some((index, closest)));
             }
         }
-        deepest.map(|(depth, index, near)| self.contact(index, near.point, near.normal, depth))
+        deepest.map(|(index, it)| self.contact(index, it.point, it.normal, max_depth))
     }
 
+    /// Builds the contact with the obstacle at index `obstacle`, including the collider's velocity at `point`.
     #[inline]
     pub(super) fn contact(
         &self,
@@ -230,124 +275,143 @@ impl<'m, 'a> Nearby<'m, 'a> {
     ) -> Contact {
         let Obstacle { part, neighbour, .. } = self.obstacle(obstacle);
         let Neighbour { rank, passage, twist, gives_speed, .. } = self.neighbours()[*neighbour];
-        let drift = passage.map_or(Vec3::ZERO, |passage| passage.travel_at(point, self.time));
-        let drift = drift / self.seconds;
-        let velocity = twist.map_or(drift, |(velocity, spin)| velocity + spin.cross(point));
+        let displacement =
+            passage.map_or(Vec3::ZERO, |motion| motion.displacement_at(point, self.tick_fraction));
+        let swept_velocity = displacement / self.tick_seconds;
+        let velocity =
+            twist.map_or(swept_velocity, |(linear, angular)| linear + angular.cross(point));
         Contact {
             surface: part.surface_at(point, normal),
             depth,
             rank,
             velocity,
-            drift,
+            swept_velocity,
             gives_speed,
         }
     }
 
-    /// The first hit of a ray that stays beside the capsule.
+    /// The first hit of a ray on the gathered obstacles. The ray must stay right beside the capsule.
     pub(super) fn cast_short_ray(
         &self,
         start: Vec3,
         direction: Vec3,
-        reach: f32,
+        max_distance: f32,
     ) -> Option<CastHit> {
-        let parts = self.scratch.obstacles.iter().filter(|obstacle| obstacle.rank >= self.lowest);
-        let hits = parts.filter_map(|obstacle| obstacle.part.cast_ray(start, direction, reach));
+        let obstacles = self.scratch.obstacles.iter().filter(|it| it.rank >= self.min_priority);
+        let hits = obstacles.filter_map(|it| it.part.cast_ray(start, direction, max_distance));
         hits.min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
 
-    /// The first hit of any ray on the colliders that `count`.
+    /// The first hit of a ray on the colliders that pass `filter`. This makes its own broad-phase query, so the ray
+    /// may go anywhere.
     pub(super) fn cast_ray(
         &mut self,
         body: &Body,
-        (start, direction, reach): (Vec3, Vec3, f32),
-        count: impl Fn(&Neighbour) -> bool,
+        start: Vec3,
+        direction: Vec3,
+        max_distance: f32,
+        filter: impl Fn(&Neighbour) -> bool,
     ) -> Option<CastHit> {
-        let region = QueryRegion::along(body.origin, start, direction * reach, SKIN);
-        let further = &mut self.scratch.further;
-        further.clear();
-        self.surroundings.find(region.center, region.half_size, further);
+        let region = QueryRegion::along(body.origin, start, direction * max_distance, SKIN);
+        let candidates = &mut self.scratch.cast_candidates;
+        candidates.clear();
+        self.surroundings.find(region.center, region.half_size, candidates);
         let mut first: Option<CastHit> = None;
-        for neighbour in further.iter().filter(|it| it.rank >= self.lowest && count(it)) {
-            let patch = self.patch.as_deref_mut().map(CacheAccess::Secondary);
-            neighbour.solid.split(&region, neighbour.pose_at(self.time), patch, &mut |part| {
-                let reach = first.map_or(reach, |first| first.distance);
-                first = part.cast_ray(start, direction, reach).or(first);
+        for neighbour in candidates.iter().filter(|it| it.rank >= self.min_priority && filter(it)) {
+            let cache = self.triangle_cache.as_deref_mut().map(CacheAccess::Secondary);
+            let transform = neighbour.transform_at(self.tick_fraction);
+            neighbour.solid.split(&region, transform, cache, &mut |part| {
+                let max_distance = first.map_or(max_distance, |first| first.distance);
+                first = part.cast_ray(start, direction, max_distance).or(first);
             });
         }
         first
     }
 
-    /// The furthest that the capsule goes against anything that it may meet, if it leaves `offset`
-    /// along `path` in this tick.
-    pub(super) fn longest_approach(&mut self, body: &Body, offset: Vec3, path: Vec3) -> f32 {
+    /// The furthest that the capsule moves relative to any collider that it may hit, if it moves by `displacement`
+    /// from `offset` in this tick. This distance decides the number of substeps, so a fast move through empty space
+    /// takes only one.
+    pub(super) fn max_relative_distance(
+        &mut self,
+        body: &Body,
+        offset: Vec3,
+        displacement: Vec3,
+    ) -> f32 {
         self.gather(body, offset);
-        if !self.has_motion && path.length() <= body.longest_hop() {
-            return path.length();
+        if !self.has_moving_colliders && displacement.length() <= body.max_substep_length() {
+            return displacement.length();
         }
+        // Sweep a sphere that bounds the capsule and its ground search.
         let center = offset + body.up * body.tallest.middle();
-        let bound = 0.5 * body.tallest.height + body.step_reach() + body.tallest.radius;
-        let swept = QueryRegion::along(body.origin, center, path, bound);
-        let further = &mut self.scratch.further;
-        further.clear();
-        self.surroundings.find(swept.center, swept.half_size, further);
-        let mut longest = path.length().min(body.longest_hop());
-        for Neighbour { solid, passage, .. } in further.iter().filter(|it| it.rank >= self.lowest) {
-            // The capsule's way as the neighbour sees it, and how far a turn bends that way.
-            let (from, travel, bend) = passage.map_or((center, path, 0.0), |passage| {
-                let from = Vec3::from(passage.before.inverse_transform_point(center));
-                let to = Vec3::from(passage.after.inverse_transform_point(center + path));
-                let turn = passage.after.rotation * passage.before.rotation.inverse();
-                (from, to - from, 2.0 * turn.xyz().length() * bound)
-            });
-            let (direction, length) = travel.normalize_and_length();
-            if length + bend > longest {
-                solid.for_each_part(
-                    &QueryRegion::along(body.origin, from, travel, bound),
-                    |part| {
-                        if length + bend > longest
-                            && (part.nearest(from, direction).distance <= bound
-                                || part.cast_sphere(from, bound, direction, length).is_some())
-                        {
-                            longest = length + bend;
-                        }
-                    },
-                );
+        let radius = 0.5 * body.tallest.height + body.ground_search_range() + body.tallest.radius;
+        let swept = QueryRegion::along(body.origin, center, displacement, radius);
+        let candidates = &mut self.scratch.cast_candidates;
+        candidates.clear();
+        self.surroundings.find(swept.center, swept.half_size, candidates);
+        let mut longest = displacement.length().min(body.max_substep_length());
+        for neighbour in candidates.iter().filter(|it| it.rank >= self.min_priority) {
+            // The sphere's path as seen from the collider, and the extra distance that the collider's rotation adds.
+            let (from, path, rotation_distance) =
+                neighbour.passage.map_or((center, displacement, 0.0), |motion| {
+                    let from = Vec3::from(motion.before.inverse_transform_point(center));
+                    let to =
+                        Vec3::from(motion.after.inverse_transform_point(center + displacement));
+                    let rotation = motion.after.rotation * motion.before.rotation.inverse();
+                    (from, to - from, 2.0 * rotation.xyz().length() * radius)
+                });
+            let (direction, length) = path.normalize_and_length();
+            let distance = length + rotation_distance;
+            if distance > longest {
+                let region = QueryRegion::along(body.origin, from, path, radius);
+                neighbour.solid.for_each_part(&region, |part| {
+                    if distance > longest
+                        && (part.nearest(from, direction).distance <= radius
+                            || part.cast_sphere(from, radius, direction, length).is_some())
+                    {
+                        longest = distance;
+                    }
+                });
             }
         }
         longest
     }
 }
 
-/// The place on a neighbour that is nearest to the capsule at `offset`, if any is close.
-pub(super) fn nearest_place(
+/// The point on `neighbour` that is closest to the core of the capsule at `offset`, when `tick_fraction` of the tick
+/// has passed. Returns `None` if no part of the collider is near.
+pub(super) fn closest_point_on(
     body: &Body,
     neighbour: &Neighbour,
     offset: Vec3,
-    time: f32,
+    tick_fraction: f32,
 ) -> Option<ClosestPoint> {
     let Body { origin, up, capsule, .. } = *body;
     let core = up * (capsule.top() - capsule.bottom());
-    let region =
-        QueryRegion::along(origin, offset + up * capsule.bottom(), core, 2.5 * capsule.radius);
-    let mut nearest: Option<ClosestPoint> = None;
-    neighbour.solid.split(&region, neighbour.pose_at(time), None, &mut |part| {
-        let place = body.nearest(&part, offset);
-        nearest = nearest.filter(|old| old.distance <= place.distance).or(Some(place));
+    let range = CLOSEST_POINT_RANGE * capsule.radius;
+    let region = QueryRegion::along(origin, offset + up * capsule.bottom(), core, range);
+    let mut closest: Option<ClosestPoint> = None;
+    neighbour.solid.split(&region, neighbour.transform_at(tick_fraction), None, &mut |part| {
+        let new = body.nearest(&part, offset);
+        closest = closest.filter(|old| old.distance <= new.distance).or(Some(new));
     });
-    nearest
+    closest
 }
 
-/// What can't shove the capsule is allowed the overlap that it began with.
-fn padding(body: &Body, neighbour: &Neighbour, start: Vec3) -> f32 {
-    let Some(nearest) = nearest_place(body, neighbour, start, 0.0) else {
+/// How many metres to add to the capsule's radius against a light body or another walker, when the move begins at
+/// `start`.
+///
+/// Neither may push the capsule. So if one already overlaps it, the padding is negative and allows that overlap to
+/// stay. A collider that the capsule can stand on gets no padding.
+fn padding_against(body: &Body, neighbour: &Neighbour, start: Vec3) -> f32 {
+    let Some(closest) = closest_point_on(body, neighbour, start, 0.0) else {
         return 0.0;
     };
-    let gap = nearest.distance - body.capsule.radius - SKIN;
+    let gap = closest.distance - body.capsule.radius - SKIN;
     match neighbour.rank {
-        _ if body.is_walkable(nearest.normal) => 0.0,
-        // Each of two walkers may use half the gap between them. So they can't meet in one place,
-        // and neither has to move first.
-        Rank::Walker if gap > 0.0 => (0.5 * gap).min(SLACK * body.capsule.radius),
+        _ if body.is_walkable(closest.normal) => 0.0,
+        // Each of two walkers may use half the gap between them. So they can't both move into the same space, and it
+        // doesn't matter which moves first.
+        Rank::Walker if gap > 0.0 => (0.5 * gap).min(GATHER_MARGIN_FRACTION * body.capsule.radius),
         _ => gap.min(0.0),
     }
 }

@@ -1,89 +1,104 @@
-//! Finds the shortest way out of several overlaps at once.
+//! Finds the shortest displacement that clears several contact planes at once.
+//!
+//! This is Hildreth's method, which is projected Gauss-Seidel with an accumulated push for each plane:
+//!
+//! 1. For each plane in turn, move the correction along the plane's normal until the plane is just satisfied.
+//! 2. Clamp the plane's accumulated push at zero. A plane may take back its earlier push, but never pulls. So the
+//!    result doesn't depend on the order of the planes.
+//! 3. Repeat until nothing changes. If that never happens, the planes contradict each other.
 
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use super::neighbour::Contact;
+use super::{
+    neighbour::Contact,
+    tolerances::{MAX_SOLVER_ITERATIONS, SOLVER_TOLERANCE, UNSOLVABLE_RESIDUAL},
+};
 
-/// How many overlaps are taken on in one hop before it is given up.
-pub(super) const MAX_CONTACTS: usize = 12;
-/// Planes that still ask for this much, in metres, after all rounds contradict each other.
-const UNSOLVED: f32 = 1e-3;
-
+/// The constraint that one contact puts on the correction.
 struct Plane {
     normal: Vec3,
-    /// How far along `normal` the way out must lead.
+    /// How far along `normal` the correction must reach, in metres.
     depth: f32,
-    /// How much of the way out is due to this plane.
-    share: f32,
-    /// The way out so far when it was met.
-    met_at: Vec3,
+    /// How far this plane has pushed the correction along `normal`, in metres. It is never negative.
+    accumulated_push: f32,
+    /// The correction at the time when this plane was added.
+    correction_when_added: Vec3,
     contact: Contact,
 }
 
-/// The limits that contacts put on a correction.
+/// The contact planes of one depenetration, and the correction that solves them.
 #[derive(Default)]
-pub(super) struct Planes {
+pub(super) struct PlaneSolver {
     planes: SmallVec<[Plane; 4]>,
-    /// The shortest offset that satisfies all planes, as nearly as that is possible.
-    pub way_out: Vec3,
+    /// The shortest displacement that satisfies all planes, as nearly as that is possible.
+    pub correction: Vec3,
 }
 
-impl Planes {
+impl PlaneSolver {
     pub fn clear(&mut self) {
         self.planes.clear();
-        self.way_out = Vec3::ZERO;
+        self.correction = Vec3::ZERO;
     }
 
     pub fn len(&self) -> usize {
         self.planes.len()
     }
 
-    /// Demands `depth` more along the unit `normal` than the way out so far gives. Returns whether
-    /// all planes can be satisfied.
+    /// Adds a plane that needs the current correction to go `depth` metres further along the unit vector `normal`,
+    /// and solves again. Returns whether all planes can be satisfied.
     pub fn add(&mut self, normal: Vec3, depth: f32, contact: Contact) -> bool {
-        let (depth, met_at) = (depth + self.way_out.dot(normal), self.way_out);
-        self.planes.push(Plane { normal, depth, share: 0.0, met_at, contact });
-        // Hildreth's method: a plane may take back its share, so their order doesn't matter.
-        let mut largest: f32 = 0.0;
-        for _ in 0..64 {
-            largest = 0.0;
+        self.push_plane(normal, depth + self.correction.dot(normal), contact);
+        let mut residual: f32 = 0.0;
+        for _ in 0..MAX_SOLVER_ITERATIONS {
+            residual = 0.0;
             for plane in &mut self.planes {
-                let change = (plane.depth - self.way_out.dot(plane.normal)).max(-plane.share);
-                plane.share += change;
-                self.way_out += plane.normal * change;
-                largest = largest.max(change.abs());
+                let push =
+                    (plane.depth - self.correction.dot(plane.normal)).max(-plane.accumulated_push);
+                plane.accumulated_push += push;
+                self.correction += plane.normal * push;
+                residual = residual.max(push.abs());
             }
-            if largest < 1e-6 {
+            if residual < SOLVER_TOLERANCE {
                 break;
             }
         }
-        largest < UNSOLVED
+        residual < UNSOLVABLE_RESIDUAL
     }
 
-    /// Notes a contact as a reason why there is no way out.
-    pub fn blame(&mut self, contact: Option<Contact>) {
-        self.planes.extend(contact.map(|contact| {
-            let (normal, met_at) = (contact.surface.normal, self.way_out);
-            Plane { normal, depth: 0.0, share: 0.0, met_at, contact }
-        }));
+    /// Records a contact as a reason why depenetration failed, without solving for it.
+    pub fn add_blocker(&mut self, contact: Option<Contact>) {
+        if let Some(contact) = contact {
+            self.push_plane(contact.surface.normal, 0.0, contact);
+        }
     }
 
-    /// One of the contacts, and the way out so far when it was met.
-    pub fn met(&self, index: usize) -> (Vec3, Contact) {
-        (self.planes[index].met_at, self.planes[index].contact)
+    fn push_plane(&mut self, normal: Vec3, depth: f32, contact: Contact) {
+        let correction_when_added = self.correction;
+        self.planes.push(Plane {
+            normal,
+            depth,
+            accumulated_push: 0.0,
+            correction_when_added,
+            contact,
+        });
     }
 
-    /// All contacts, in the order in which they were met.
+    /// The correction at the time when the plane at `index` was added, and that plane's contact.
+    pub fn contact_at(&self, index: usize) -> (Vec3, Contact) {
+        (self.planes[index].correction_when_added, self.planes[index].contact)
+    }
+
+    /// All contacts, in the order in which they were added.
     pub fn contacts(&self) -> impl DoubleEndedIterator<Item = &Contact> {
         self.planes.iter().map(|plane| &plane.contact)
     }
 
-    /// The planes that the way out rests on, and the contacts that they came from.
+    /// The normal and the contact of each plane that pushes on the final correction.
     pub fn active(&self) -> impl Iterator<Item = (Vec3, &Contact)> {
         self.planes
             .iter()
-            .filter(|plane| plane.share > 0.0)
+            .filter(|plane| plane.accumulated_push > 0.0)
             .map(|plane| (plane.normal, &plane.contact))
     }
 }

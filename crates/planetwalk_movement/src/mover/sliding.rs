@@ -1,58 +1,65 @@
-//! What running into something does to the capsule's velocity.
+//! Sliding: removes the part of the capsule's velocity that points into the surfaces that it ran into.
 
 use avian3d::character_controller::move_and_slide::project_velocity;
 use bevy::prelude::*;
 
-use super::{planes::Planes, walk::Mover};
-
-/// Surfaces whose speeds differ by less than this, in m/s, move as one.
-const SAME_SPEED: f32 = 1e-3;
-/// A surface whose normal has less than this along up is a ceiling.
-const OVERHEAD: f32 = -0.5;
+use super::{
+    plane_solver::PlaneSolver,
+    state::Mover,
+    tolerances::{CEILING_COSINE, SAME_SPEED_TOLERANCE},
+};
 
 impl Mover<'_, '_> {
-    /// Takes from the velocity what the planes don't allow.
-    pub(super) fn collide(&mut self, planes: &Planes) {
+    /// Slides the velocity along the planes that pushed the capsule, and records them as walls, ceilings and touches.
+    pub(super) fn slide_velocity(&mut self, planes: &PlaneSolver) {
         let up = self.body.up;
-        self.blockers.clear();
-        // The firmest has the last word, and the velocity is projected in its frame.
-        let firmest = planes.active().map(|(_, contact)| contact).max_by_key(|it| it.rank);
-        let base = firmest.filter(|it| it.gives_speed).map_or(Vec3::ZERO, |it| it.velocity);
-        self.blocker_velocity = base;
+        self.slide_normals.clear();
+        // The velocity is projected last, and relative to the surface with the highest priority, so that surface wins.
+        let dominant = planes.active().map(|(_, contact)| contact).max_by_key(|it| it.rank);
+        let surface_velocity =
+            dominant.filter(|it| it.gives_speed).map_or(Vec3::ZERO, |it| it.velocity);
+        self.slide_surface_velocity = surface_velocity;
         for (normal, contact) in planes.active() {
-            let is_overhead = contact.surface.normal.dot(up) < OVERHEAD;
-            *if is_overhead { &mut self.ceiling } else { &mut self.wall } = Some(contact.surface);
+            let is_ceiling = contact.surface.normal.dot(up) < CEILING_COSINE;
+            *if is_ceiling { &mut self.ceiling } else { &mut self.wall } = Some(contact.surface);
+            // On the ground a ceiling blocks horizontal movement, so it also counts as a wall.
             if self.ground.is_some() {
                 self.wall.get_or_insert(contact.surface);
             }
             self.record_touch(contact, normal);
 
+            // A surface that moves differently from the dominant one can't join the common projection. It sets a
+            // minimum speed along its own normal instead.
             let speed = contact.velocity.dot(normal);
-            let least = if contact.gives_speed { speed } else { speed.min(0.0) };
-            if (least - base.dot(normal)).abs() > SAME_SPEED {
-                self.velocity += normal * (least - self.velocity.dot(normal)).max(0.0);
+            let min_speed = if contact.gives_speed { speed } else { speed.min(0.0) };
+            if (min_speed - surface_velocity.dot(normal)).abs() > SAME_SPEED_TOLERANCE {
+                self.velocity += normal * (min_speed - self.velocity.dot(normal)).max(0.0);
                 continue;
             }
-            self.blockers.extend(Dir3::new(normal));
-            // Running into steep ground must not throw the capsule up it.
+            self.slide_normals.extend(Dir3::new(normal));
+            // Remove the horizontal speed into a steep slope first, or the projection would launch the capsule up it.
             if self.can_stand
                 && normal.dot(up) > 0.0
                 && let Some(away) = normal.reject_from_normalized(up).try_normalize()
             {
-                self.velocity -= away * (self.velocity - base).dot(away).min(0.0);
+                self.velocity -= away * (self.velocity - surface_velocity).dot(away).min(0.0);
             }
         }
-        self.slide_along_blockers();
+        self.project_onto_slide_planes();
     }
 
-    pub(super) fn slide_along_blockers(&mut self) {
-        if self.blockers.is_empty() {
+    /// Projects the velocity so that it points into none of the surfaces that blocked the latest substep, and checks
+    /// whether an airborne capsule is wedged between them.
+    pub(super) fn project_onto_slide_planes(&mut self) {
+        if self.slide_normals.is_empty() {
             return;
         }
-        let base = self.blocker_velocity;
-        self.velocity = base + project_velocity(self.velocity - base, &self.blockers);
-        if self.ground.is_none() && self.blockers.len() > 1 {
-            let fall = project_velocity(-self.body.up, &self.blockers);
+        let surface_velocity = self.slide_surface_velocity;
+        self.velocity = surface_velocity
+            + project_velocity(self.velocity - surface_velocity, &self.slide_normals);
+        if self.ground.is_none() && self.slide_normals.len() > 1 {
+            // The capsule is wedged if the crease between the surfaces is no steeper than a walkable slope.
+            let fall = project_velocity(-self.body.up, &self.slide_normals);
             self.is_wedged = fall.length() < self.body.slope.sin;
         }
     }

@@ -1,4 +1,4 @@
-//! One move: where the capsule is so far, and what it has touched.
+//! The state of one move: its inputs, where the capsule has got to, and what it has touched.
 
 use bevy::prelude::*;
 use planetwalk_collision::SurfaceHit;
@@ -8,75 +8,91 @@ use super::{
     body::Body,
     nearby::Nearby,
     neighbour::{Contact, Rank},
-    planes::Planes,
 };
 
-/// Something that the capsule ran into, or that ran into it.
+/// A collision with a body that the capsule ran into, or that ran into the capsule.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Touch {
     pub surface: SurfaceHit,
     pub rank: Rank,
-    /// The way that it held the capsule back. On the ground that lies across up.
+    /// The direction in which the body held the capsule back. It is horizontal while the capsule is on the ground.
     pub normal: Vec3,
-    /// How fast the capsule came at it, and it at the capsule. Either can be negative.
+    /// The capsule's speed toward the body, in m/s. It is negative if the capsule was moving away.
     pub own_speed: f32,
+    /// The body's speed toward the capsule, in m/s. It is negative if the body was moving away.
     pub other_speed: f32,
 }
 
-/// The capsule had no room between two things, and is inside one of them.
+/// Reports that the capsule had no room between two colliders, and overlaps one of them.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Crush {
+    /// The surface that penetrates the capsule.
     pub by: SurfaceHit,
+    /// The opposing surface, which the capsule is pressed against.
     pub against: SurfaceHit,
+    /// The penetration depth at the end of the tick, in metres.
     pub depth: f32,
 }
 
-/// Places are offsets from the body's origin, and velocities are relative to its frame.
+/// Moves one capsule through one tick or one query. Set the inputs, call a method, and read the results.
+///
+/// Positions are offsets from the body's origin, and velocities are relative to the body's frame of reference.
 pub(crate) struct Mover<'m, 'a> {
+    // Inputs.
     pub(super) nearby: Nearby<'m, 'a>,
     pub body: Body,
+    /// Whether the capsule may land on ground. If not, it slides along ground as it does along walls.
     pub can_stand: bool,
-    /// Whether it sticks to ground that falls away.
+    /// Whether the capsule snaps down to ground that falls away.
     pub snaps: bool,
-    /// Whether it may leave a solid that it starts inside, however far that takes it.
+    /// Whether the capsule may be moved out of a collider that it starts inside, however far that takes it.
     pub escapes: bool,
-    /// Tells which way it leaves a twin in the very same place.
+    /// The character's entity. It picks the direction in which two capsules at the very same position separate.
     pub identity: Entity,
-    /// 1 for each of the world's axes that it may move along, and otherwise 0.
+    /// 1 for each world axis that the capsule may move along, and 0 for each locked one.
     pub free_axes: Vec3,
 
+    // The capsule's current state, and the results.
+    /// How far the capsule has moved from the body's origin.
     pub offset: Vec3,
     pub velocity: Vec3,
+    /// The contact that the capsule stands on, or `None` while it is airborne.
     pub ground: Option<SurfaceHit>,
-    /// How far the ground's point is above the last place with room for a foot.
+    /// How far the ground contact is above the last surface that had room for a foot, in metres. This height counts
+    /// against the step height.
     pub above_foothold: f32,
+    /// The latest wall that blocked the capsule.
     pub wall: Option<SurfaceHit>,
+    /// The latest ceiling that blocked the capsule.
     pub ceiling: Option<SurfaceHit>,
-    /// The speed with which it came down into the ground, if it did.
+    /// The impact speed along the ground's normal in m/s, if the capsule landed during this move.
     pub landing_speed: Option<f32>,
-    /// Held up by slopes that are each too steep to stand on.
+    /// Whether the capsule is held up between slopes that are each too steep to stand on.
     pub is_wedged: bool,
-    /// How far steps lifted it, beyond the slope.
+    /// How far steps raised the capsule beyond what the slope accounts for, in metres. Steps down are negative.
     pub step_lift: f32,
-    /// The first with each body.
+    /// The first collision with each rigid body.
     pub touches: SmallVec<[Touch; 2]>,
     pub crush: Option<Crush>,
-    /// A firm body that has got into it, whether or not anything holds it from the other side.
+    /// A heavy, moving or parked body that penetrates the capsule at the end of the tick, whether or not anything
+    /// holds the capsule from the other side.
     pub intruder: Option<Entity>,
 
-    /// The velocity of the ground under it.
-    pub(super) ground_drift: Vec3,
-    /// How far anything comes toward it in one hop.
-    pub(super) approach: f32,
-    /// The velocity that gravity still adds in this tick, if the capsule stays in the air.
-    pub(super) pull_to_come: Vec3,
-    /// What stopped the latest hop, and the velocity of those surfaces.
-    pub(super) blockers: SmallVec<[Dir3; 8]>,
-    pub(super) blocker_velocity: Vec3,
+    // Working state.
+    /// The velocity at which the ground under the capsule moves.
+    pub(super) ground_velocity: Vec3,
+    /// The furthest that the capsule moves relative to any obstacle in one substep, in metres.
+    pub(super) substep_length: f32,
+    /// The velocity that gravity will still add in this tick, if the capsule stays airborne.
+    pub(super) pending_gravity: Vec3,
+    /// The normals of the surfaces that blocked the latest substep.
+    pub(super) slide_normals: SmallVec<[Dir3; 8]>,
+    /// The common velocity of the surfaces in `slide_normals`.
+    pub(super) slide_surface_velocity: Vec3,
 }
 
 impl<'m, 'a> Mover<'m, 'a> {
-    /// At rest in the air.
+    /// Creates a mover whose capsule is airborne and at rest at the body's origin.
     #[inline]
     pub fn new(body: Body, nearby: Nearby<'m, 'a>) -> Self {
         Self {
@@ -99,47 +115,33 @@ impl<'m, 'a> Mover<'m, 'a> {
             touches: SmallVec::new(),
             crush: None,
             intruder: None,
-            ground_drift: Vec3::ZERO,
-            approach: 0.0,
-            pull_to_come: Vec3::ZERO,
-            blockers: SmallVec::new(),
-            blocker_velocity: Vec3::ZERO,
+            ground_velocity: Vec3::ZERO,
+            substep_length: 0.0,
+            pending_gravity: Vec3::ZERO,
+            slide_normals: SmallVec::new(),
+            slide_surface_velocity: Vec3::ZERO,
         }
     }
 
-    pub(super) fn deepest(&mut self, offset: Vec3) -> Option<Contact> {
-        self.nearby.deepest(&self.body, offset)
+    /// The deepest overlap that the capsule would have at `offset`, or `None` if that position is free.
+    pub(super) fn deepest_overlap(&mut self, offset: Vec3) -> Option<Contact> {
+        self.nearby.deepest_overlap(&self.body, offset)
     }
 
-    /// Demands that the way out leads the contact's depth along `away`, which need not be a unit vector.
-    /// Returns whether there is such a way along the free axes.
-    pub(super) fn demand(&self, planes: &mut Planes, away: Vec3, contact: Contact) -> bool {
-        let (away, gain) = (away * self.free_axes).normalize_and_length();
-        if gain <= 0.01 {
-            planes.blame(Some(contact));
-            return false;
-        }
-        planes.add(away, contact.depth / gain, contact)
-    }
-
-    /// A longer way out than this could lead through something.
-    pub(super) fn longest_way_out(&self) -> f32 {
-        self.approach + self.body.longest_hop()
-    }
-
+    /// Adds `contact` to the touches, unless its rigid body is there already. `normal` is the direction in which the
+    /// contact holds the capsule back.
     pub(super) fn record_touch(&mut self, contact: &Contact, normal: Vec3) {
+        /// Bounds the divisor below, for a surface that is almost parallel to `normal`.
+        const MIN_ALIGNMENT: f32 = 0.1;
         let Contact { surface, rank, velocity, .. } = *contact;
         if self.touches.iter().all(|touch| touch.surface.body != surface.body) {
-            // Spin counts only along the surface's own normal: a rolling ball is no faster for it.
-            let other_speed = velocity.dot(surface.normal) / surface.normal.dot(normal).max(0.1);
+            // Measure the body's speed along its own surface normal, and convert that to a speed along `normal`.
+            // Otherwise a rolling ball's spin would count as speed toward the capsule.
+            let other_speed =
+                velocity.dot(surface.normal) / surface.normal.dot(normal).max(MIN_ALIGNMENT);
             let other_speed = other_speed.max(-velocity.length()).min(velocity.length());
             let own_speed = -self.velocity.dot(normal);
             self.touches.push(Touch { surface, rank, normal, own_speed, other_speed });
         }
     }
-}
-
-/// How far ground with this normal rises over `across`.
-pub(crate) fn slope_rise(across: Vec3, normal: Vec3, up: Vec3) -> f32 {
-    -across.dot(normal) / normal.dot(up).max(0.05)
 }

@@ -1,92 +1,86 @@
-//! Capsules that are inside each other step apart, and litter is found underfoot.
+//! Gradually pushes apart walkers whose capsules overlap, as when a crowd is spawned in one spot.
 
 use bevy::prelude::*;
-use planetwalk_collision::ClosestPoint;
 
 use super::{
-    body::SKIN,
-    nearby::nearest_place,
+    nearby::closest_point_on,
     neighbour::{Neighbour, Rank},
-    planes::Planes,
-    walk::{Mover, Touch},
+    plane_solver::PlaneSolver,
+    state::Mover,
+    tolerances::{NEGLIGIBLE_DEPTH, SKIN},
 };
 
-/// How fast they step apart at most, in m/s.
-const PARTING_SPEED: f32 = 4.0;
-/// In radians. Its multiples spread evenly round a circle, however many there are.
+/// The highest speed at which a walker is pushed out of others, in m/s.
+const MAX_SEPARATION_SPEED: f32 = 4.0;
+/// The golden angle in radians. Its multiples spread evenly around a circle, however many there are.
 const GOLDEN_ANGLE: f32 = 2.399_963;
+/// Entity indices wrap at this count before they become angles, which keeps the angles precise in an `f32`.
+const TIE_BREAK_DIRECTIONS: u32 = 4096;
+/// How strongly the tie-break direction counts, for each metre by which an overlap is deeper than the radius.
+const TIE_BREAK_WEIGHT: f32 = 0.1;
 
 impl Mover<'_, '_> {
-    /// Each clears half of each overlap. Other walkers don't block this, or the middle of a crowd
-    /// could never move; everything else does.
-    pub(super) fn step_out_of_walkers(&mut self) {
+    /// Moves the capsule out of the other walkers that it overlaps. Each of two walkers clears half of their overlap.
+    ///
+    /// Other walkers and light bodies don't block this move, or the middle of a crowd could never spread out. All
+    /// other colliders do.
+    pub(super) fn separate_from_walkers(&mut self) {
         self.nearby.gather(&self.body, self.offset);
         let (mut sum, mut count) = (Vec3::ZERO, 0.0_f32);
         for other in self.nearby.neighbours().iter().filter(|it| it.rank == Rank::Walker) {
-            if let Some(way) = self.way_out_of(other) {
-                (sum, count) = (sum + 0.5 * way, count + 1.0);
+            if let Some(separation) = self.separation_from(other) {
+                (sum, count) = (sum + 0.5 * separation, count + 1.0);
             }
         }
         if sum == Vec3::ZERO {
             return;
         }
-        // Many neighbours on one side would make it overshoot. A little of that shakes a jam loose.
-        let longest = (PARTING_SPEED * self.nearby.seconds).min(self.body.longest_hop());
-        let hop = (sum * self.free_axes * (2.0 / count.sqrt()).min(1.0)).clamp_length_max(longest);
-        let (velocity, lowest) = (self.velocity, self.nearby.lowest);
-        (self.approach, self.nearby.lowest) = (hop.length(), Rank::Heavy);
-        let mut planes = Planes::default();
+        // With many walkers on one side the plain sum would overshoot, so scale it down. The slight overshoot that
+        // remains helps to break up a jam.
+        let scale = (2.0 / count.sqrt()).min(1.0);
+        let max_length =
+            (MAX_SEPARATION_SPEED * self.nearby.tick_seconds).min(self.body.max_substep_length());
+        let displacement = (sum * self.free_axes * scale).clamp_length_max(max_length);
+        let (velocity, min_priority) = (self.velocity, self.nearby.min_priority);
+        (self.substep_length, self.nearby.min_priority) = (displacement.length(), Rank::Heavy);
+        let mut planes = PlaneSolver::default();
         if self.ground.is_some() {
-            self.try_hop(hop, &mut planes);
+            self.try_move(displacement, &mut planes);
         } else {
-            self.slide(self.offset + hop, &mut planes);
+            self.try_move_ignoring_ground(self.offset + displacement, &mut planes);
         }
-        (self.velocity, self.nearby.lowest, self.nearby.start) = (velocity, lowest, self.offset);
+        // Separation must neither change the velocity nor count as a collision. The tick's own move starts from here.
+        (self.velocity, self.nearby.min_priority) = (velocity, min_priority);
+        self.nearby.start = self.offset;
         self.touches.clear();
-        self.nearby.forget();
+        self.nearby.invalidate();
     }
 
-    fn way_out_of(&self, other: &Neighbour) -> Option<Vec3> {
+    /// The horizontal displacement, as long as the overlap is deep, that separates the capsule from the walker `other`.
+    /// Returns `None` if they need no separating.
+    fn separation_from(&self, other: &Neighbour) -> Option<Vec3> {
         let (up, radius) = (self.body.up, self.body.capsule.radius);
-        let nearest = nearest_place(&self.body, other, self.offset, 0.0)?;
-        let depth = radius + SKIN - nearest.distance;
-        // One that stands on another is parted from it by its footing.
+        let closest = closest_point_on(&self.body, other, self.offset, 0.0)?;
+        let depth = radius + SKIN - closest.distance;
+        // When one walker stands on the other, ground snapping separates them.
         let is_stacked =
-            self.body.is_walkable(nearest.normal) || self.body.is_walkable(-nearest.normal);
-        if depth < 0.25 * SKIN || (is_stacked && depth < radius) {
+            self.body.is_walkable(closest.normal) || self.body.is_walkable(-closest.normal);
+        if depth < NEGLIGIBLE_DEPTH || (is_stacked && depth < radius) {
             return None;
         }
-        // Those in the very same place, or in one line, have no side to go to but their own.
-        let (right, ahead) = up.any_orthonormal_pair();
-        let side_of = |entity: Entity| {
-            let side = Vec2::from_angle((entity.index_u32() % 4096) as f32 * GOLDEN_ANGLE);
-            right * side.x + ahead * side.y
+        // Walkers at the very same position, or in one straight line, have no natural side to move to. So break the
+        // tie with a direction that is derived from the two entities, and is opposite for each of them.
+        let (right, forward) = up.any_orthonormal_pair();
+        let direction_of = |entity: Entity| {
+            let angle = (entity.index_u32() % TIE_BREAK_DIRECTIONS) as f32 * GOLDEN_ANGLE;
+            let direction = Vec2::from_angle(angle);
+            right * direction.x + forward * direction.y
         };
-        let own_side = (side_of(self.identity) - side_of(other.solid.body)).normalize_or(right);
-        let apart = self.body.origin - other.solid.position + self.offset;
-        let apart = apart.reject_from_normalized(up) + own_side * (0.1 * (depth - radius).max(0.0));
-        Some(apart.normalize_or(own_side) * depth)
-    }
-
-    /// The litter that it has waded into, and how deep. The speeds are for the game's rules to use.
-    pub fn litter_underfoot(&mut self) -> impl Iterator<Item = (Touch, f32)> {
-        self.nearby.gather(&self.body, self.offset);
-        let (body, up) = (self.body, self.body.up);
-        let litter = self.nearby.neighbours().iter().filter(|it| it.rank == Rank::Litter);
-        let (start, end, velocity) = (self.nearby.start, self.offset, self.velocity);
-        litter.filter_map(move |litter| {
-            let ClosestPoint { point, normal, distance } = nearest_place(&body, litter, end, 1.0)?;
-            let depth = Some(body.capsule.radius + SKIN - distance).filter(|depth| *depth > 0.0)?;
-            // From where they began, since the capsule may have passed it. Never into the floor.
-            let away = nearest_place(&body, litter, start, 0.0).map_or(normal, |near| near.normal);
-            let away = if away.dot(up) > 0.0 { away.reject_from_normalized(up) } else { away };
-            let away = away.normalize_or(up.any_orthonormal_vector());
-            let (linear, spin) = litter.twist.unwrap_or_default();
-            let own = linear + spin.cross(litter.solid.position - body.origin);
-            let surface = litter.solid.surface_at(point, normal);
-            let (own_speed, other_speed) = (-velocity.dot(away), own.dot(away));
-            let rank = Rank::Litter;
-            Some((Touch { surface, rank, normal: away, own_speed, other_speed }, depth))
-        })
+        let tie_break =
+            (direction_of(self.identity) - direction_of(other.solid.body)).normalize_or(right);
+        let away = self.body.origin - other.solid.position + self.offset;
+        let away = away.reject_from_normalized(up)
+            + tie_break * (TIE_BREAK_WEIGHT * (depth - radius).max(0.0));
+        Some(away.normalize_or(tie_break) * depth)
     }
 }
