@@ -1,30 +1,44 @@
-//! Swimming, climbing, mantling, wall walking and flight, under any up. See [`MovesPlugin`].
+//! Extra moves for the character controller: swimming, ladder climbing, mantling, wall walking and jetpack flight,
+//! with any direction as up. Add [`MovesPlugin`], and give a walker the components of the moves that it should have.
 //!
-//! Each move is one file, and drives the walker through its public plan and queries alone.
+//! | Move | Components | Source |
+//! |---|---|---|
+//! | Ride a zip line or a rail | [`FollowCurve`] | `follow_curve/` |
+//! | Pull up onto a ledge | [`Mantle`], [`PullUp`] | `ledge/` |
+//! | Climb ladders and walls | [`Climb`], [`Climbable`] | `climb/` |
+//! | Wade, swim and dive | [`Swim`] | `swim/` |
+//! | Jump off a wall | [`WallJump`] | `wall_jump.rs` |
+//! | Walk on walls with magnetic boots | [`WallWalk`] | `wall_walk/` |
+//! | Fly | [`Jetpack`] | `jetpack/` |
+//! | Slide down a wall | [`WallSlide`] | `wall_slide.rs` |
+//!
+//! Where several moves want the same walker in one tick, the one that is higher in this table wins. Each move drives
+//! the walker only through its public plan and queries, just as a game's own move would.
+//!
+//! The crate also has water with buoyancy ([`WaterVolume`], in `water/`) and one-way platforms ([`OneWayPlatform`], in
+//! `one_way/`). Both act on dynamic bodies as well as on walkers.
 
-mod announce;
 mod climb;
-mod curve;
+mod events;
+mod follow_curve;
 mod jetpack;
-mod mantle;
-mod modes;
+mod ledge;
+mod mode_priorities;
 mod one_way;
+mod planned_walker;
 mod plugin;
-mod pull_up;
 mod swim;
-mod walkers;
 mod wall_jump;
 mod wall_slide;
 mod wall_walk;
 mod water;
 
 pub use climb::{Climb, ClimbState, Climbable};
-pub use curve::{CurveEnded, CurveSettings, FollowCurve};
+pub use follow_curve::{CurveEnded, CurveSettings, FollowCurve};
 pub use jetpack::{BrakeTarget, Jetpack, JetpackState};
-pub use mantle::{Mantle, MantleState};
+pub use ledge::{Mantle, MantleState, PullUp};
 pub use one_way::{DropThrough, OneWayPlatform, PlatformContacts};
 pub use plugin::{MovesPlugin, register_state};
-pub use pull_up::PullUp;
 pub use swim::{Swim, SwimState};
 pub use wall_jump::{WallJump, WallJumped};
 pub use wall_slide::WallSlide;

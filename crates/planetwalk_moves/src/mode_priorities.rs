@@ -1,4 +1,4 @@
-//! Which move wins, where several want the walker.
+//! The mode of each built-in move. Where several moves claim one walker in a tick, the highest priority wins.
 
 use planetwalk_movement::WalkMode;
 

@@ -1,4 +1,4 @@
-//! What every move reads of a walker, and the questions that several of them ask.
+//! The walker components that every move uses, and the checks that several moves share.
 
 use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
@@ -7,49 +7,54 @@ use planetwalk_movement::{
     WalkIntent, WalkMode, WalkPlan, WalkTravel, Walker, WalkerBody, WalkerQuery, WalkerState,
 };
 
-/// A knock-back of this many m/s breaks a hold.
-const BREAKS_HOLD: f32 = 1.0;
-/// A walker pushes toward a surface if its movement is within the angle with this cosine, 60°.
-const TOWARD: f32 = 0.5;
-/// A wall's normal has less than this along up, either way.
-const UPRIGHT: f32 = 0.35;
-/// A move that ends on the ground comes down on it at this speed, in m/s. It may have no weight to do that.
-const SETTING_DOWN: f32 = 0.5;
-/// Under less gravity than this, in m/s², a walker has no up from it.
-const WEIGHTLESS: f32 = 1e-4;
+/// A knock-back of at least this many m/s interrupts a move.
+const INTERRUPTING_IMPULSE: f32 = 1.0;
+/// A walker pushes toward a surface if its movement input is within the angle with this cosine, which is 60°.
+const PUSH_COSINE: f32 = 0.5;
+/// A surface is a wall if its normal's up component is smaller than this in magnitude.
+const WALL_MAX_UP: f32 = 0.35;
+/// The downward speed in m/s with which a move ends on the ground. There may be no gravity to bring the walker down.
+const TOUCHDOWN_SPEED: f32 = 0.5;
+/// Gravity weaker than this, in m/s², defines no up direction.
+const MIN_GRAVITY: f32 = 1e-4;
 
+/// A walker with its plan for this tick, which a move may claim and edit.
 #[derive(QueryData)]
 #[query_data(mutable)]
-pub(crate) struct Planned {
+pub(crate) struct PlannedWalker {
     pub entity: Entity,
-    pub walker: &'static Walker,
+    pub settings: &'static Walker,
     pub state: &'static WalkerState,
     pub intent: &'static WalkIntent,
     pub plan: &'static mut WalkPlan,
 }
 
-/// Seated and disabled walkers get no plan.
-pub(crate) type Active = Without<RigidBodyDisabled>;
+/// Leaves out seated and disabled walkers, which get no plan.
+pub(crate) type ActiveWalker = Without<RigidBodyDisabled>;
 
-pub(crate) fn signed_share(number: f32) -> f32 {
-    if number.is_finite() { number.clamp(-1.0, 1.0) } else { 0.0 }
+/// Clamps an input axis to the range from -1 to 1. NaN and infinity become zero.
+pub(crate) fn clamp_axis(input: f32) -> f32 {
+    if input.is_finite() { input.clamp(-1.0, 1.0) } else { 0.0 }
 }
 
-impl PlannedItem<'_, '_> {
-    /// Its body as this tick begins. In a new place it has only just stood upright.
+impl PlannedWalkerItem<'_, '_> {
+    /// The walker's body at the start of this tick. Up comes from the walker's state, because just after a spawn or a
+    /// teleport its `Rotation` isn't upright yet.
     pub fn body(&self, query: &WalkerQuery) -> Option<WalkerBody> {
         Some(query.body(self.entity)?.with_up(Dir3::new(self.state.up()).ok()?))
     }
 
-    pub fn was(&self, mode: WalkMode) -> bool {
+    /// Whether `mode` controlled the walker in the previous tick.
+    pub fn was_in(&self, mode: WalkMode) -> bool {
         self.plan.previous_mode() == Some(mode)
     }
 
-    /// Whether `mode` had the tick before, and nothing has knocked the walker out of it.
-    pub fn still_holds(&self, mode: WalkMode) -> bool {
-        self.was(mode) && self.plan.impulse().length() < BREAKS_HOLD
+    /// Whether `mode` controlled the walker in the previous tick, and no knock-back has interrupted it.
+    pub fn is_still_in(&self, mode: WalkMode) -> bool {
+        self.was_in(mode) && self.plan.impulse().length() < INTERRUPTING_IMPULSE
     }
 
+    /// Whether a mode that beats `mode` has already claimed this tick's plan.
     pub fn is_outranked(&self, mode: WalkMode) -> bool {
         self.plan.mode().is_some_and(|holder| holder.beats(mode))
     }
@@ -58,23 +63,26 @@ impl PlannedItem<'_, '_> {
         self.state.ground().is_some()
     }
 
-    /// The up that its gravity gives, which it may still be turning to.
+    /// The direction opposite to the walker's gravity, or `None` if it is weightless. The walker's own up may still be
+    /// rotating toward this.
     pub fn gravity_up(&self) -> Option<Vec3> {
         let (down, strength) = self.plan.local_gravity().normalize_and_length();
-        (strength > WEIGHTLESS).then_some(-down)
+        (strength > MIN_GRAVITY).then_some(-down)
     }
 
-    pub fn rise(&self) -> f32 {
-        signed_share(self.intent.rise)
+    /// The vertical input, from -1 (sink) to 1 (rise).
+    pub fn rise_input(&self) -> f32 {
+        clamp_axis(self.intent.rise)
     }
 
+    /// Whether the movement input points into a surface with this normal.
     pub fn pushes_toward(&self, normal: Vec3) -> bool {
         let away = normal.reject_from_normalized(self.state.up()).normalize_or_zero();
-        self.plan.movement().normalize_or_zero().dot(away) < -TOWARD
+        self.plan.movement().normalize_or_zero().dot(away) < -PUSH_COSINE
     }
 
-    /// Its velocity against the material of a surface.
-    pub fn velocity_along(&self, surface: &SurfaceHit, query: &WalkerQuery) -> Vec3 {
+    /// The walker's velocity, before this tick's input, relative to a point on a surface that may be moving.
+    pub fn velocity_relative_to(&self, surface: &SurfaceHit, query: &WalkerQuery) -> Vec3 {
         let coasting = self.plan.coasting();
         if self.state.carrier() == Some(surface.body) && !self.state.turns_freely() {
             return coasting;
@@ -82,19 +90,21 @@ impl PlannedItem<'_, '_> {
         coasting + self.plan.frame_velocity() - query.velocity_of(surface.body, Some(surface.point))
     }
 
-    /// The nearest firm wall within `reach` metres.
-    pub fn wall_beside(&self, query: &WalkerQuery, reach: f32) -> Option<SurfaceHit> {
+    /// The nearest wall within `max_distance` metres. Sensors, other walkers and bodies that the walker could push
+    /// don't count.
+    pub fn nearest_wall(&self, query: &WalkerQuery, max_distance: f32) -> Option<SurfaceHit> {
         let body = self.body(query)?;
-        let near = query.surfaces(&body, reach, |_| true);
+        let near = query.surfaces(&body, max_distance, |_| true);
         let mut solid = near.iter().filter(|near| !near.is_sensor).map(|near| near.hit);
-        solid
-            .find(|hit| hit.normal.dot(body.up()).abs() < UPRIGHT && query.is_firm(&body, hit.body))
+        solid.find(|hit| {
+            hit.normal.dot(body.up()).abs() < WALL_MAX_UP && query.is_firm(&body, hit.body)
+        })
     }
 
-    /// Ends a claimed move on the ground that is just below, going on at `velocity`.
-    pub fn set_down(&mut self, velocity: Vec3) {
+    /// Ends a claimed move by landing the walker on the ground just below it, moving on at `velocity`.
+    pub fn end_on_ground(&mut self, velocity: Vec3) {
         self.plan.travel = WalkTravel::OnGround;
-        self.plan.velocity = velocity - self.state.up() * SETTING_DOWN;
+        self.plan.velocity = velocity - self.state.up() * TOUCHDOWN_SPEED;
         self.plan.consume_jump();
     }
 }

@@ -1,4 +1,4 @@
-//! Where the moves run, and what they register.
+//! The plugin: what it registers, and where in the tick each system runs.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
@@ -7,15 +7,15 @@ use planetwalk_core::{
     PhysicsStep, PoseLayers, PreStepSystems, install, require_plugin,
     rollback::{RollbackRole, StateRegistry},
     settings::{RegisterTunable, validate},
-    stage,
+    stage, trigger_events,
 };
 use planetwalk_gravity::GravitySystems;
-use planetwalk_movement::{RegisterSavedMove, Walker, WalkerPlugin, WalkerSystems};
+use planetwalk_movement::{SavedStateRegistry, Walker, WalkerPlugin, WalkerSystems};
 
-use crate::*;
+use crate::{events::MoveEventSystems, *};
 
-/// Gives walkers the moves whose components they have, and makes [`WaterVolume`], [`Climbable`] and
-/// [`OneWayPlatform`] work. Brings the walker plugin.
+/// Runs the built-in moves for walkers that have their components, and makes [`WaterVolume`], [`Climbable`] and
+/// [`OneWayPlatform`] work. Adds the walker plugin if it is missing.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*, planetwalk_moves::*};
@@ -26,23 +26,23 @@ use crate::*;
 #[derive(Default)]
 pub struct MovesPlugin;
 
-/// Lists what the moves, water and one-way platforms keep from tick to tick.
+/// Registers the state that moves, water and one-way platforms keep from tick to tick.
 pub fn register_state(registry: &mut impl StateRegistry) {
-    registry.state::<ClimbState>(RollbackRole::Shared);
-    registry.state::<MantleState>(RollbackRole::Shared);
-    registry.state::<PullUp>(RollbackRole::Shared);
-    registry.state::<WallWalkState>(RollbackRole::Shared);
-    registry.state::<JetpackState>(RollbackRole::Shared);
-    registry.state::<BrakeTarget>(RollbackRole::Shared);
-    registry.state::<FollowCurve>(RollbackRole::Shared);
+    registry.saved_state::<ClimbState>(RollbackRole::Shared);
+    registry.saved_state::<MantleState>(RollbackRole::Shared);
+    registry.saved_state::<PullUp>(RollbackRole::Shared);
+    registry.saved_state::<WallWalkState>(RollbackRole::Shared);
+    registry.saved_state::<JetpackState>(RollbackRole::Shared);
+    registry.saved_state::<BrakeTarget>(RollbackRole::Shared);
+    registry.saved_state::<FollowCurve>(RollbackRole::Shared);
     registry.state::<DropThrough>(RollbackRole::Shared);
-    registry.state::<PlatformContacts>(RollbackRole::Local);
+    registry.saved_state::<PlatformContacts>(RollbackRole::Local);
     registry.state::<SwimState>(RollbackRole::Local);
-    registry.state::<Immersion>(RollbackRole::Local);
+    registry.saved_state::<Immersion>(RollbackRole::Local);
     registry.state::<WaterMotion>(RollbackRole::Local);
 }
 
-/// `PullUp` stands for all the moves that bring it.
+/// Matches a walker with any move. `Mantle`, `Climb` and `Swim` all require `PullUp`, which stands for them here.
 type AnyMove = Or<(
     With<PullUp>,
     With<WallWalk>,
@@ -59,37 +59,24 @@ fn has_moves(walkers: Query<(), (With<Walker>, AnyMove)>) -> bool {
 
 fn register(app: &mut App) {
     register_state(app);
-    app.register_type::<(ClimbState, MantleState, PullUp, WallWalkState, JetpackState, SwimState)>(
-    )
-    .register_type::<(BrakeTarget, FollowCurve, DropThrough, PlatformContacts)>()
-    .register_type::<(Climbable, OneWayPlatform, Immersion, WaterMotion)>()
-    .register_tunable::<Swim>("Moves")
-    .register_tunable::<Climb>("Moves")
-    .register_tunable::<Mantle>("Moves")
-    .register_tunable::<WallWalk>("Moves")
-    .register_tunable::<Jetpack>("Moves")
-    .register_tunable::<WallSlide>("Moves")
-    .register_tunable::<WallJump>("Moves")
-    .register_tunable::<CurveSettings>("Moves")
-    .register_tunable::<WaterVolume>("Water")
-    .save_with_walkers::<ClimbState>()
-    .save_with_walkers::<MantleState>()
-    .save_with_walkers::<PullUp>()
-    .save_with_walkers::<WallWalkState>()
-    .save_with_walkers::<JetpackState>()
-    .save_with_walkers::<BrakeTarget>()
-    .save_with_walkers::<FollowCurve>()
-    .save_with_walkers::<PlatformContacts>()
-    .save_with_walkers::<Immersion>();
+    app.register_type::<(Climbable, OneWayPlatform)>()
+        .register_tunable::<Swim>("Moves")
+        .register_tunable::<Climb>("Moves")
+        .register_tunable::<Mantle>("Moves")
+        .register_tunable::<WallWalk>("Moves")
+        .register_tunable::<Jetpack>("Moves")
+        .register_tunable::<WallSlide>("Moves")
+        .register_tunable::<WallJump>("Moves")
+        .register_tunable::<CurveSettings>("Moves")
+        .register_tunable::<WaterVolume>("Water");
 }
 
 impl Plugin for MovesPlugin {
     fn build(&self, app: &mut App) {
         require_plugin(app, WalkerPlugin);
-        if !app.world().contains_resource::<announce::TickEvents>() {
-            app.init_resource::<announce::TickEvents>()
-                .init_resource::<water::PlacedWaters>()
-                .add_observer(one_way::make_solid_again);
+        // The plugin may be added more than once, but needs only one observer.
+        if !app.world().contains_resource::<water::PlacedWaters>() {
+            app.init_resource::<water::PlacedWaters>().add_observer(one_way::unmark_colliders);
         }
         register(app);
     }
@@ -97,12 +84,12 @@ impl Plugin for MovesPlugin {
     fn finish(&self, app: &mut App) {
         install::<Self>(app, |app, schedule| {
             add_pair_suppression(app);
-            // The highest priority first, so that a move that loses changes nothing.
+            // Moves run from the highest priority to the lowest, so that one that loses the claim changes no state.
             let moves = (
-                water::dip_walkers,
-                (validate::<CurveSettings>, curve::follow_curves).chain(),
-                pull_up::go_on,
-                (validate::<Mantle>, mantle::mantle).chain(),
+                water::measure_walker_immersion,
+                (validate::<CurveSettings>, follow_curve::follow_curves).chain(),
+                ledge::continue_pull_ups,
+                (validate::<Mantle>, ledge::start_mantles).chain(),
                 (validate::<Climb>, climb::climb).chain(),
                 (validate::<Swim>, validate::<Jetpack>, swim::swim).chain(),
                 (validate::<WallJump>, wall_jump::jump_off_walls).chain(),
@@ -111,35 +98,35 @@ impl Plugin for MovesPlugin {
                 (validate::<WallSlide>, wall_slide::slide_down_walls).chain(),
                 swim::wade,
             );
-            let find_waters = (validate::<WaterVolume>, water::measure_motion, water::place_waters);
+            let update_waters =
+                (validate::<WaterVolume>, water::measure_motion, water::place_waters);
             let stages = (
-                stage(app, find_waters)
+                stage(app, update_waters)
                     .run_if(water::has_water)
                     .after(GravitySystems::Sample)
                     .before(PreStepSystems::Hooks),
-                stage(app, (one_way::mark_colliders, one_way::decide))
+                stage(app, (one_way::mark_colliders, one_way::update_passing))
                     .run_if(one_way::has_platforms.and_then(PhysicsStep::is_taken))
                     .in_set(PreStepSystems::OneWay),
                 stage(app, moves).run_if(has_moves).in_set(WalkerSystems::Modes),
-                stage(app, (water::float_bodies, water::apply_pushes))
+                stage(app, (water::compute_buoyancy, water::apply_water_forces))
                     .run_if(water::has_water.and_then(PhysicsStep::is_taken))
                     .in_set(PreStepSystems::Forces),
-                stage(app, (water::note_poses, water::place_waters))
+                stage(app, (water::record_poses, water::place_waters))
                     .run_if(water::has_water)
                     .after(GravitySystems::FollowCarriers)
                     .before(WalkerSystems::Carry),
-                announce::announce
-                    .run_if(announce::has_events)
+                trigger_events(MoveEventSystems)
                     .in_set(PhysicsSystems::Last)
                     .after(WalkerSystems::Events)
                     .before(PoseLayers::Ride),
             );
-            app.init_resource::<water::Pushes>()
+            app.init_resource::<water::WaterForces>()
                 .add_systems(schedule, stages.ambiguous_with_all())
                 .add_systems(
                     PhysicsSchedule,
                     (
-                        one_way::hold_back_pairs.in_set(NarrowPhaseSystems::First),
+                        one_way::suppress_new_pairs.in_set(NarrowPhaseSystems::First),
                         one_way::drop_contacts.in_set(StepSystems::Begin),
                     )
                         .run_if(one_way::is_anything_passing)

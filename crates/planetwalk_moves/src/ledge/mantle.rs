@@ -1,36 +1,38 @@
-//! Pulling up onto a ledge out of a jump.
+//! Mantling: grabbing a ledge out of a jump, or from the water.
 
-use bevy::prelude::*;
+use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_core::settings::{NON_NEGATIVE, POSITIVE, slider};
 use planetwalk_movement::{MoveSave, SavedMove, WalkMode, WalkerQuery};
 
+use super::{detection::Ledge, pull_up::PullUp};
 use crate::{
-    Immersion, PullUp, modes,
-    pull_up::Edge,
-    walkers::{Active, Planned},
+    Immersion, mode_priorities,
+    planned_walker::{ActiveWalker, PlannedWalker},
 };
 
-/// It takes hold of a wall that is within this many metres.
-const GRASP: f32 = 0.1;
-/// However far it has risen, it reaches this share of its `height` above its feet.
-const LEAST_REACH: f32 = 0.4;
-/// Slack on the height in metres, so that a ledge of exactly that is taken.
-const SLACK: f32 = 0.03;
-/// It doesn't take hold of a wall that it is leaving faster than this, in m/s.
-const LEAVING: f32 = 1.0;
+/// A walker grabs a wall that is within this many metres.
+const GRAB_DISTANCE: f32 = 0.1;
+/// However high a walker has jumped, it can still grab a ledge this fraction of [`Mantle::height`] above its feet.
+const MIN_HEIGHT_FRACTION: f32 = 0.4;
+/// Tolerance on the ledge's height in metres, so that a ledge of exactly [`Mantle::height`] is grabbed.
+const HEIGHT_TOLERANCE: f32 = 0.03;
+/// A walker doesn't grab a wall that it is moving away from faster than this, in m/s.
+const MAX_SEPARATION_SPEED: f32 = 1.0;
 
-/// Lets a walker that is in the air, and pushes toward a ledge, pull itself up onto it. There must be
-/// room on top, if only to crouch. A swimmer does so with jump.
+/// Lets an airborne walker grab a ledge that it pushes toward, and pull itself up onto it.
+///
+/// There must be room on top, if only to crouch. A swimmer mantles with the jump input.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[require(MantleState, PullUp)]
+#[doc(alias("ledge grab", "vault"))]
 pub struct Mantle {
-    /// The highest ledge in metres, above the ground that it jumped from or the water that it is in.
+    /// The highest ledge, in metres above the ground that the walker jumped from or the water that it is in.
     /// Default: 2.
     #[reflect(@NON_NEGATIVE, @slider(5.0, "m"))]
     pub height: f32,
-    /// How fast it pulls itself up, in m/s. Default: 3.
+    /// How fast the walker pulls itself up, in m/s. Default: 3.
     #[reflect(@POSITIVE, @slider(10.0, "m/s"))]
     pub speed: f32,
 }
@@ -42,66 +44,89 @@ impl Default for Mantle {
 }
 
 impl Mantle {
-    /// The mode of a walker that mantles. Its [`PullUp`] says how far it has got.
+    /// The mode of a walker that mantles. The [`PullUp`] component has its progress.
     pub const MODE: WalkMode = PullUp::MODE;
 }
 
-/// What a [`Mantle`] remembers.
+/// Tracks the height of a jump, so that a [`Mantle`] can measure ledges from where the walker took off.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct MantleState {
-    /// How far it is above where it took off, and its speed along up a tick ago.
-    risen: f32,
-    rising: f32,
+    /// How far the walker is above where it took off, in metres.
+    height_gained: f32,
+    /// The walker's speed along up in the previous tick, in m/s.
+    vertical_speed: f32,
 }
 
-pub(crate) fn mantle(
-    mut walkers: Query<
-        (Planned, &Mantle, &mut MantleState, &mut PullUp, Option<&Immersion>),
-        Active,
-    >,
-    query: WalkerQuery,
-) {
-    for (mut walker, settings, mut state, mut pull_up, immersion) in &mut walkers {
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct MantleData {
+    walker: PlannedWalker,
+    settings: &'static Mantle,
+    state: &'static mut MantleState,
+    pull_up: &'static mut PullUp,
+    immersion: Option<&'static Immersion>,
+}
+
+/// Tracks how high each walker has jumped, and starts a [`PullUp`] when it pushes toward a ledge that it can reach.
+pub(crate) fn start_mantles(mut walkers: Query<MantleData, ActiveWalker>, query: WalkerQuery) {
+    for MantleDataItem { mut walker, settings, mut state, mut pull_up, immersion } in &mut walkers {
         let (up, seconds) = (walker.state.up(), walker.plan.seconds);
-        let is_held =
-            [modes::CLIMB, modes::FOLLOW_CURVE, modes::PULL_UP].iter().any(|it| walker.was(*it));
-        let swims = walker.was(modes::SWIM);
-        let rising = walker.plan.coasting().dot(up);
-        if walker.is_grounded() || is_held || swims {
+        let was_attached =
+            [mode_priorities::CLIMB, mode_priorities::FOLLOW_CURVE, mode_priorities::PULL_UP]
+                .iter()
+                .any(|it| walker.was_in(*it));
+        let was_swimming = walker.was_in(mode_priorities::SWIM);
+        let vertical_speed = walker.plan.coasting().dot(up);
+        if walker.is_grounded() || was_attached || was_swimming {
             state.set_if_neq(default());
         } else {
-            // A jump begins at full speed, and gravity has taken a tick's worth since.
-            let fall = walker.plan.local_gravity().dot(up) * seconds;
-            let before = if state.rising == 0.0 { rising - fall } else { state.rising };
-            let risen =
-                (state.risen + rising.midpoint(before) * seconds).clamp(0.0, settings.height);
-            state.set_if_neq(MantleState { risen, rising });
+            // Integrate the vertical speed. In a jump's first tick no previous speed is stored, so recover the take-off
+            // speed by undoing one tick of gravity.
+            let gravity_gain = walker.plan.local_gravity().dot(up) * seconds;
+            let previous_speed = if state.vertical_speed == 0.0 {
+                vertical_speed - gravity_gain
+            } else {
+                state.vertical_speed
+            };
+            let height_gained = (state.height_gained
+                + vertical_speed.midpoint(previous_speed) * seconds)
+                .clamp(0.0, settings.height);
+            state.set_if_neq(MantleState { height_gained, vertical_speed });
         }
-        let is_willing = match swims {
-            true => walker.plan.jump_pressed || walker.rise() > 0.0,
-            false => !walker.is_grounded() && !is_held && !walker.was(modes::WALL_JUMP),
+        let wants_to_mantle = match was_swimming {
+            true => walker.plan.jump_pressed || walker.rise_input() > 0.0,
+            false => {
+                !walker.is_grounded() && !was_attached && !walker.was_in(mode_priorities::WALL_JUMP)
+            }
         };
-        let Some(way) = walker.plan.movement().try_normalize().filter(|_| is_willing) else {
+        let Some(direction) = walker.plan.movement().try_normalize().filter(|_| wants_to_mantle)
+        else {
             continue;
         };
         let Some(body) = walker.body(&query).filter(|_| !walker.is_outranked(Mantle::MODE)) else {
             continue;
         };
-        let Some(wall) = query.sweep(&body, way * GRASP).obstacle else {
+        let Some(wall) = query.sweep(&body, direction * GRAB_DISTANCE).obstacle else {
             continue;
         };
-        let velocity = walker.velocity_along(&wall, &query);
-        let is_leaving = velocity.reject_from_normalized(up).dot(wall.normal) > LEAVING;
+        let velocity = walker.velocity_relative_to(&wall, &query);
+        let is_leaving =
+            velocity.reject_from_normalized(up).dot(wall.normal) > MAX_SEPARATION_SPEED;
         if is_leaving || !walker.pushes_toward(wall.normal) || body.can_stand_on(wall.normal) {
             continue;
         }
-        let afloat = immersion.filter(|it| swims && !it.is_under).map_or(0.0, |it| it.share);
-        let highest = (settings.height - state.risen).max(LEAST_REACH * settings.height)
-            + afloat * body.height();
-        if let Some(edge) = Edge::find(&walker, (&query, &body), wall.normal, highest + SLACK) {
-            pull_up.begin(edge, &mut walker, velocity.dot(up), settings.speed);
+        // A swimmer's ledge is measured from the water's surface, and not from its feet.
+        let submerged_fraction =
+            immersion.filter(|it| was_swimming && !it.is_under).map_or(0.0, |it| it.share);
+        let max_height = (settings.height - state.height_gained)
+            .max(MIN_HEIGHT_FRACTION * settings.height)
+            + submerged_fraction * body.height();
+        if let Some(ledge) =
+            Ledge::find(&walker, &query, &body, wall.normal, max_height + HEIGHT_TOLERANCE)
+        {
+            pull_up.begin(ledge, &mut walker, velocity.dot(up), settings.speed);
         }
     }
 }
@@ -110,12 +135,12 @@ impl SavedMove for MantleState {
     const NAME: &str = "mantle";
 
     fn save(&self) -> MoveSave {
-        MoveSave { numbers: vec![self.risen, self.rising], entity: None }
+        MoveSave { numbers: vec![self.height_gained, self.vertical_speed], entity: None }
     }
 
     fn restore(save: &MoveSave) -> Option<Self> {
-        let [risen, rising] = save.numbers[..].try_into().ok()?;
-        Some(Self { risen, rising })
+        let [height_gained, vertical_speed] = save.numbers[..].try_into().ok()?;
+        Some(Self { height_gained, vertical_speed })
     }
 
     fn unsaved() -> Option<Self> {

@@ -1,92 +1,109 @@
-//! Cuts a collider into cells, each of which is simple enough to say how much of it is under water.
+//! Divides a collider into cells, each simple enough that a formula gives its submerged volume.
+//!
+//! A sphere is a single cell. Any other shape is covered with a grid of boxes, which are weighted by how much of each
+//! the shape fills.
 
 use std::f32::consts::PI;
 
 use avian3d::parry::shape::Shape;
 use bevy::prelude::*;
 
-/// A shape is cut into this many cells along each axis, and each piece of a large compound into fewer.
-const FINE: u32 = 4;
-const COARSE: u32 = 2;
-const FEW_PIECES: usize = 4;
+/// The number of cells along each axis of a shape.
+const FINE_RESOLUTION: u32 = 4;
+/// The number of cells along each axis of each piece of a compound with many pieces.
+const COARSE_RESOLUTION: u32 = 2;
+/// A compound with more pieces than this uses the coarse resolution.
+const MAX_FINE_PIECES: usize = 4;
 
+/// A small part of a collider's volume.
 #[derive(Clone, Copy)]
 pub(crate) struct Cell {
-    /// In the collider's space.
+    /// The cell's centre, in the collider's local space.
     pub center: Vec3,
     pub volume: f32,
-    form: Form,
+    shape: CellShape,
 }
 
 #[derive(Clone, Copy)]
-enum Form {
+enum CellShape {
     Ball {
         radius: f32,
     },
-    /// Its rows are the edges.
+    /// The rows of this matrix are the box's three edge vectors.
     Box {
         edges: Mat3,
     },
 }
 
 impl Cell {
-    /// The share of it that is under a surface with the normal `up`, when its centre is at `depth`. Also
-    /// how fast that grows with the depth.
+    /// The fraction of the cell that is submerged when its centre is `depth` metres below a surface with the normal
+    /// `up`, and that fraction's derivative with respect to depth. `up` is in the collider's local space.
     pub fn submerged(&self, depth: f32, up: Vec3) -> (f32, f32) {
-        match self.form {
-            Form::Ball { radius } => {
-                let sunk = (depth / radius).clamp(-1.0, 1.0);
-                (0.5 + 0.25 * sunk * (3.0 - sunk * sunk), 0.75 * (1.0 - sunk * sunk) / radius)
-            }
-            Form::Box { edges } => {
-                let extent = (edges * up).length().max(1e-6);
-                let share = 0.5 + depth / extent;
+        match self.shape {
+            CellShape::Ball { radius } => {
+                let relative_depth = (depth / radius).clamp(-1.0, 1.0);
                 (
-                    share.clamp(0.0, 1.0),
-                    if (0.0..1.0).contains(&share) { extent.recip() } else { 0.0 },
+                    0.5 + 0.25 * relative_depth * (3.0 - relative_depth * relative_depth),
+                    0.75 * (1.0 - relative_depth * relative_depth) / radius,
+                )
+            }
+            CellShape::Box { edges } => {
+                let extent = (edges * up).length().max(1e-6);
+                let fraction = 0.5 + depth / extent;
+                (
+                    fraction.clamp(0.0, 1.0),
+                    if (0.0..1.0).contains(&fraction) { extent.recip() } else { 0.0 },
                 )
             }
         }
     }
 }
 
-pub(super) fn cells_of(shape: &dyn Shape) -> Vec<Cell> {
+/// The cells of a collider's shape, leaving out any with no volume or a non-finite centre.
+pub(super) fn divide_into_cells(shape: &dyn Shape) -> Vec<Cell> {
     let mut cells = Vec::new();
     match shape.as_compound() {
         Some(compound) => {
-            let count = if compound.shapes().len() <= FEW_PIECES { FINE } else { COARSE };
+            let resolution = if compound.shapes().len() <= MAX_FINE_PIECES {
+                FINE_RESOLUTION
+            } else {
+                COARSE_RESOLUTION
+            };
             for (pose, piece) in compound.shapes() {
-                cut(
+                add_cells(
                     piece.as_ref(),
                     Isometry3d::new(pose.translation, pose.rotation),
-                    count,
+                    resolution,
                     &mut cells,
                 );
             }
         }
-        None => cut(shape, Isometry3d::IDENTITY, FINE, &mut cells),
+        None => add_cells(shape, Isometry3d::IDENTITY, FINE_RESOLUTION, &mut cells),
     }
     cells.retain(|cell| cell.volume.is_normal() && cell.center.is_finite());
     cells
 }
 
-/// The cells add up to the volume that avian gives the shape its mass by.
-fn cut(shape: &dyn Shape, pose: Isometry3d, count: u32, cells: &mut Vec<Cell>) {
+/// Divides one shape into a grid of cells. Their volumes add up to the volume from which avian computes the shape's
+/// mass.
+fn add_cells(shape: &dyn Shape, pose: Isometry3d, resolution: u32, cells: &mut Vec<Cell>) {
     if let Some(ball) = shape.as_ball() {
         let (radius, center) = (ball.radius, pose.translation.into());
         let volume = 4.0 / 3.0 * PI * radius * radius * radius;
-        return cells.push(Cell { center, volume, form: Form::Ball { radius } });
+        return cells.push(Cell { center, volume, shape: CellShape::Ball { radius } });
     }
-    let (bounds, whole) = (shape.compute_local_aabb(), shape.mass_properties(1.0));
-    let size = bounds.extents() / count as f32;
-    let grid = |count: u32| {
-        (0..count.pow(3)).map(move |it| {
-            uvec3(it % count, it / count % count, it / count / count).as_vec3() + 0.5
+    let (bounds, mass_properties) = (shape.compute_local_aabb(), shape.mass_properties(1.0));
+    let size = bounds.extents() / resolution as f32;
+    let grid = |resolution: u32| {
+        (0..resolution.pow(3)).map(move |it| {
+            uvec3(it % resolution, it / resolution % resolution, it / resolution / resolution)
+                .as_vec3()
+                + 0.5
         })
     };
-    // Eight points in each cell tell how much of it is filled, and where.
-    let filled = |contains: &dyn Fn(Vec3) -> bool| {
-        Vec::from_iter(grid(count).filter_map(|cell| {
+    // Eight sample points in each cell estimate how much of it the shape fills, and the centre of that part.
+    let sample_cells = |contains: &dyn Fn(Vec3) -> bool| {
+        Vec::from_iter(grid(resolution).filter_map(|cell| {
             let points = grid(2).map(|corner| bounds.mins + (cell + 0.5 * (corner - 1.0)) * size);
             let inside = points.filter(|point| contains(*point));
             let (sum, weight) =
@@ -94,18 +111,19 @@ fn cut(shape: &dyn Shape, pose: Isometry3d, count: u32, cells: &mut Vec<Cell>) {
             (weight > 0.0).then(|| (sum / weight, weight))
         }))
     };
-    // A mesh may not know its inside.
-    let found =
-        Some(filled(&|point| shape.contains_local_point(point))).filter(|found| !found.is_empty());
-    let found = found.unwrap_or_else(|| filled(&|_| true));
-    let weight: f32 = found.iter().map(|(_, weight)| weight).sum();
-    // An even body that is wholly under water must feel no torque.
-    let miss =
-        whole.local_com - found.iter().map(|(center, own)| center * own).sum::<Vec3>() / weight;
+    // A triangle mesh may report no point as inside. Then treat its whole bounding box as filled.
+    let samples = Some(sample_cells(&|point| shape.contains_local_point(point)))
+        .filter(|samples| !samples.is_empty());
+    let samples = samples.unwrap_or_else(|| sample_cells(&|_| true));
+    let weight: f32 = samples.iter().map(|(_, weight)| weight).sum();
+    // Shift the cells so that their centroid is the centre of mass. Otherwise a fully submerged body of uniform
+    // density would feel a torque.
+    let center_error = mass_properties.local_com
+        - samples.iter().map(|(center, cell_weight)| center * cell_weight).sum::<Vec3>() / weight;
     let edges = Mat3::from_diagonal(size) * Mat3::from_quat(pose.rotation.inverse());
-    cells.extend(found.iter().map(|(center, own)| Cell {
-        center: pose * (center + miss),
-        volume: whole.mass() * own / weight,
-        form: Form::Box { edges },
+    cells.extend(samples.iter().map(|(center, cell_weight)| Cell {
+        center: pose * (center + center_error),
+        volume: mass_properties.mass() * cell_weight / weight,
+        shape: CellShape::Box { edges },
     }));
 }

@@ -1,33 +1,38 @@
-//! How deep in water a body is, and the events when that changes.
+//! How deeply a body is submerged, and the events for when that changes.
 
 use bevy::prelude::*;
+use planetwalk_core::TickEvents;
 use planetwalk_movement::{GazeSettings, MoveSave, SavedMove, WalkerMotion, WalkerQuery};
 
 use super::sampler::WaterSampler;
-use crate::announce::TickEvents;
+use crate::events::MoveEventSystems;
 
-/// A body has entered when this share of it is in, and left when none is.
-const WET: f32 = 0.002;
-/// An eye has gone under or come up when it is this many metres past the surface.
-const PAST_SURFACE: f32 = 0.02;
+/// A dry body enters the water when more than this fraction of it is submerged, and leaves only when none is. The gap
+/// keeps a body that skims the surface from repeating its events.
+const MIN_WET_FRACTION: f32 = 0.002;
+/// A walker's eye must be this many metres past the surface to count as having gone under or come up.
+const EYE_HYSTERESIS: f32 = 0.02;
 
-/// How deep in water a body is. Dynamic bodies get this when they first touch water, and walkers with
-/// [`Swim`](crate::Swim). Add it to any other walker that should have the events.
+/// How deeply a body is submerged in water.
+///
+/// Dynamic bodies get this component when they first touch water, and walkers get it with [`Swim`](crate::Swim). Add it
+/// to any other walker that should get the water events.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
+#[doc(alias("submersion", "underwater"))]
 pub struct Immersion {
-    /// The entity with the [`WaterVolume`](crate::WaterVolume) that it is in.
+    /// The entity with the [`WaterVolume`](crate::WaterVolume) that the body is in.
     #[entities]
     pub water: Option<Entity>,
-    /// From 0 to 1: how much of a prop's volume, or of a walker's height, is in the water.
+    /// The submerged fraction of a prop's volume or of a walker's height, from 0 to 1.
     pub share: f32,
     /// Whether all of a prop, or a walker's eye, is under the surface.
     pub is_under: bool,
 }
 
-/// Triggered on a body that was dry when it touches water.
+/// Triggered on a dry body when it touches water.
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct EnteredWater {
@@ -35,7 +40,7 @@ pub struct EnteredWater {
     pub entity: Entity,
     /// The water.
     pub water: Entity,
-    /// Its speed through the water in m/s, for the size of a splash.
+    /// The body's speed relative to the water in m/s. Use it for the size of a splash.
     pub speed: f32,
 }
 
@@ -49,7 +54,7 @@ pub struct LeftWater {
     pub water: Entity,
 }
 
-/// Triggered on a body when it comes to be [under](Immersion::is_under) water.
+/// Triggered on a body when it goes [under](Immersion::is_under) water.
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WentUnder {
@@ -70,39 +75,42 @@ pub struct Surfaced {
 }
 
 impl Immersion {
-    /// Tells the game how `measured` differs from this, and returns what is to be kept.
-    pub(super) fn change_to(
+    /// Queues the events for the change from this immersion to `measured`, and returns the value to store. `speed` is
+    /// the body's speed relative to the water.
+    pub(super) fn transition_to(
         self,
         measured: Self,
         entity: Entity,
         speed: f32,
-        events: &mut TickEvents,
+        events: &TickEvents,
     ) -> Self {
         let was_wet = self.share > 0.0;
-        let is_wet = measured.share > if was_wet { 0.0 } else { WET };
+        let is_wet = measured.share > if was_wet { 0.0 } else { MIN_WET_FRACTION };
         let new = if is_wet { measured } else { Self::default() };
         let Some(water) = new.water.or(self.water) else {
             return new;
         };
         if is_wet && !was_wet {
-            events.push(EnteredWater { entity, water, speed });
+            events.push(MoveEventSystems, EnteredWater { entity, water, speed });
         }
         match (self.is_under, new.is_under) {
-            (false, true) => events.push(WentUnder { entity, water }),
-            (true, false) => events.push(Surfaced { entity, water }),
+            (false, true) => events.push(MoveEventSystems, WentUnder { entity, water }),
+            (true, false) => events.push(MoveEventSystems, Surfaced { entity, water }),
             _ => {}
         }
         if was_wet && !is_wet {
-            events.push(LeftWater { entity, water });
+            events.push(MoveEventSystems, LeftWater { entity, water });
         }
         new
     }
 }
 
-pub(crate) fn dip_walkers(
+/// Updates each walker's [`Immersion`] from the water's depth at the middle of its capsule.
+pub(crate) fn measure_walker_immersion(
     mut walkers: Query<(Entity, &mut Immersion, &WalkerMotion, &GazeSettings)>,
-    (query, waters): (WalkerQuery, WaterSampler),
-    mut events: ResMut<TickEvents>,
+    query: WalkerQuery,
+    waters: WaterSampler,
+    events: Res<TickEvents>,
 ) {
     for (entity, mut immersion, motion, gaze) in &mut walkers {
         let Some(body) = query.body(entity) else {
@@ -111,17 +119,19 @@ pub(crate) fn dip_walkers(
         let (height, up) = (body.height(), body.up());
         let water = waters.sample_near(body.feet() + up * (0.5 * height), 0.5 * height);
         let measured = water.map_or(default(), |water| {
-            let facing = water.up.dot(up);
-            let extent = (2.0 * body.radius()).lerp(height, facing.abs());
-            let eye_depth = water.depth - facing * (0.5 * height - gaze.eye_depth);
+            let alignment = water.up.dot(up);
+            // The capsule's size along the surface's normal: its height when upright, and its width when lying flat.
+            let extent = (2.0 * body.radius()).lerp(height, alignment.abs());
+            let eye_depth = water.depth - alignment * (0.5 * height - gaze.eye_depth);
             Immersion {
                 water: Some(water.water),
                 share: (0.5 + water.depth / extent).clamp(0.0, 1.0),
-                is_under: eye_depth > if immersion.is_under { -PAST_SURFACE } else { PAST_SURFACE },
+                is_under: eye_depth
+                    > if immersion.is_under { -EYE_HYSTERESIS } else { EYE_HYSTERESIS },
             }
         });
         let speed = water.map_or(0.0, |water| water.velocity.distance(motion.world_velocity));
-        immersion.set_if_neq(immersion.change_to(measured, entity, speed, &mut events));
+        immersion.set_if_neq(immersion.transition_to(measured, entity, speed, &events));
     }
 }
 

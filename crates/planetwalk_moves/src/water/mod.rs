@@ -1,15 +1,31 @@
-//! Oceans and pools, and what they do to the bodies in them.
+//! Oceans and pools, and what they do to the bodies in them. Swimming is in [`swim`](crate::swim).
+//!
+//! In each tick:
+//!
+//! 1. Measure how the game has moved each [`volume`] by its `Transform` ([`motion`]).
+//! 2. Copy each volume into world space, with its velocity ([`placement`]). The [`sampler`] reads those copies.
+//! 3. Measure how deep each walker is, and queue events for what changed ([`immersion`]).
+//! 4. Do the same for dynamic bodies ([`floating`]). Each collider is divided into [`cells`], whose displaced water
+//!    gives the body's [`buoyancy`] and drag.
+//! 5. Hand the resulting accelerations to avian ([`forces`]).
+//! 6. After avian's step, record each volume's pose and place it again, since the body that it is nested in has moved.
 
 mod buoyancy;
 mod cells;
+mod floating;
+mod forces;
 mod immersion;
+mod motion;
+mod placement;
 mod sampler;
 mod volume;
 
-pub(crate) use buoyancy::{Pushes, apply_pushes, float_bodies};
-pub(crate) use immersion::dip_walkers;
+pub(crate) use floating::compute_buoyancy;
+pub(crate) use forces::{WaterForces, apply_water_forces};
+pub(crate) use immersion::measure_walker_immersion;
 pub use immersion::{EnteredWater, Immersion, LeftWater, Surfaced, WentUnder};
-pub(crate) use sampler::{PlacedWaters, has_water, place_waters};
+pub use motion::WaterMotion;
+pub(crate) use motion::{measure_motion, record_poses};
+pub(crate) use placement::{PlacedWaters, has_water, place_waters};
 pub use sampler::{WaterSample, WaterSampler};
-pub use volume::{WaterMotion, WaterShape, WaterVolume};
-pub(crate) use volume::{measure_motion, note_poses};
+pub use volume::{WaterShape, WaterVolume};

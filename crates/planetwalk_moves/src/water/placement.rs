@@ -1,40 +1,26 @@
-//! Finds the water at a point.
+//! Copies each water volume into world space, where depth and velocity are cheap to query.
 
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::prelude::*;
 use planetwalk_collision::{Bodies, WorldPoses};
 
-use super::volume::{WaterMotion, WaterShape, WaterVolume};
+use super::{
+    motion::WaterMotion,
+    volume::{WaterShape, WaterVolume},
+};
 
-/// The water at one point.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct WaterSample {
-    /// The entity with the [`WaterVolume`].
-    pub water: Entity,
-    /// The rigid body that it is nested in.
-    pub body: Option<Entity>,
-    /// How far the point is below the surface, in metres. It is negative above it.
-    pub depth: f32,
-    /// The unit normal of the surface there.
-    pub up: Vec3,
-    /// The water's velocity in the world in m/s, its current included.
-    pub velocity: Vec3,
-    /// Its density in kg/m³.
-    pub density: f32,
-}
-
-/// A [`WaterVolume`] in the world.
+/// A [`WaterVolume`] in world space, with its pose and velocity in this tick.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct PlacedWater {
     pub entity: Entity,
+    /// The rigid body that the water is nested in.
     pub body: Option<Entity>,
-    /// With the entity's scale.
+    /// The shape, with the entity's scale applied.
     shape: WaterShape,
     center: Vec3,
     rotation: Quat,
-    /// Of its centre, and without the current.
+    /// The velocity of the water's centre, without the current.
     velocity: Vec3,
-    spin: Vec3,
+    angular_velocity: Vec3,
     current: Vec3,
     swirl: Vec3,
     pub density: f32,
@@ -42,7 +28,7 @@ pub(crate) struct PlacedWater {
 }
 
 impl PlacedWater {
-    /// How deep `point` is, and the surface's normal. A pool has none beside or below it.
+    /// The depth of `point` below the surface, and the surface's normal. Returns `None` beside or below a pool.
     pub fn depth_at(&self, point: Vec3) -> Option<(f32, Vec3)> {
         match self.shape {
             WaterShape::Ocean { radius } => {
@@ -57,7 +43,7 @@ impl PlacedWater {
         }
     }
 
-    /// Whether a ball may reach into it.
+    /// Whether a sphere may overlap the water. The test is conservative.
     pub fn is_near(&self, center: Vec3, radius: f32) -> bool {
         let offset = center - self.center;
         let outside = match self.shape {
@@ -69,44 +55,51 @@ impl PlacedWater {
         outside < radius
     }
 
+    /// The water's velocity at `point`, including its current and swirl. `up` is the surface's normal there.
     pub fn velocity_at(&self, point: Vec3, up: Vec3) -> Vec3 {
         let current = match self.shape {
             WaterShape::Ocean { .. } => self.current.reject_from_normalized(up),
             WaterShape::Pool { .. } => self.current,
         };
-        self.velocity + self.spin_with_swirl().cross(point - self.center) + current
+        self.velocity + self.total_angular_velocity().cross(point - self.center) + current
     }
 
-    pub fn spin_with_swirl(&self) -> Vec3 {
-        self.spin + self.swirl
+    /// The angular velocity of the water itself: that of its entity, plus the swirl.
+    pub fn total_angular_velocity(&self) -> Vec3 {
+        self.angular_velocity + self.swirl
     }
 
-    /// What keeps the water at `point` going round. The same pressure acts on what floats there.
-    pub fn centripetal(&self, point: Vec3) -> Vec3 {
-        let spin = self.spin_with_swirl();
-        spin.cross(spin.cross(point - self.center))
+    /// The centripetal acceleration that keeps the water at `point` circling. The pressure that causes it also acts on
+    /// whatever floats there.
+    pub fn centripetal_acceleration(&self, point: Vec3) -> Vec3 {
+        let angular_velocity = self.total_angular_velocity();
+        angular_velocity.cross(angular_velocity.cross(point - self.center))
     }
 }
 
+/// Every water in world space, sorted by entity.
 #[derive(Resource, Default)]
 pub(crate) struct PlacedWaters {
-    pub(super) now: Vec<PlacedWater>,
-    /// As the bodies in them last felt them.
-    pub(super) felt: Vec<PlacedWater>,
+    pub(super) current: Vec<PlacedWater>,
+    /// The waters as they were when buoyancy was last computed. A difference from `current` wakes the bodies in them.
+    pub(super) previous: Vec<PlacedWater>,
 }
 
-/// It stays true for a tick after the last water has gone, so that what was in it dries.
+/// Whether there is any water. This stays true for a tick after the last water has gone, so that the bodies that were
+/// in it become dry.
 pub(crate) fn has_water(waters: Query<(), With<WaterVolume>>, placed: Res<PlacedWaters>) -> bool {
-    !waters.is_empty() || !placed.felt.is_empty() || !placed.now.is_empty()
+    !waters.is_empty() || !placed.previous.is_empty() || !placed.current.is_empty()
 }
 
+/// Rebuilds the list of waters in world space. A water whose pose isn't finite is left out.
 pub(crate) fn place_waters(
     waters: Query<(Entity, &WaterVolume, &WaterMotion)>,
-    (poses, bodies): (WorldPoses, Bodies),
+    poses: WorldPoses,
+    bodies: Bodies,
     mut placed: ResMut<PlacedWaters>,
 ) {
-    placed.now.clear();
-    for (entity, volume, by_hand) in &waters {
+    placed.current.clear();
+    for (entity, volume, transform_motion) in &waters {
         let (Transform { translation: center, rotation, scale }, body) = poses.get(entity);
         if !(center + scale).length_squared().is_finite() || !rotation.is_normalized() {
             continue;
@@ -118,60 +111,39 @@ pub(crate) fn place_waters(
             WaterShape::Pool { size } => WaterShape::Pool { size: size * scale.abs() },
         };
         let motion = body.and_then(|body| bodies.get(body));
-        placed.now.push(PlacedWater {
+        placed.current.push(PlacedWater {
             entity,
             body,
             shape,
             center,
             rotation,
-            velocity: by_hand.velocity + motion.map_or(Vec3::ZERO, |it| it.velocity_at(center)),
-            spin: by_hand.spin + motion.map_or(Vec3::ZERO, |it| it.spin),
+            velocity: transform_motion.velocity
+                + motion.map_or(Vec3::ZERO, |it| it.velocity_at(center)),
+            angular_velocity: transform_motion.angular_velocity
+                + motion.map_or(Vec3::ZERO, |it| it.spin),
             current: rotation * volume.current,
             swirl: rotation * volume.swirl,
             density: volume.density,
             drag: volume.drag,
         });
     }
-    placed.now.sort_unstable_by_key(|water| water.entity);
+    placed.current.sort_unstable_by_key(|water| water.entity);
 }
 
-/// Samples the [`WaterVolume`]s, where the latest tick left them.
-///
-/// ```
-/// # use {bevy::prelude::*, planetwalk_moves::*};
-/// fn is_submerged(camera: Single<&GlobalTransform>, waters: WaterSampler) -> bool {
-///     waters.sample(camera.translation()).is_some()
-/// }
-/// ```
-#[derive(SystemParam)]
-pub struct WaterSampler<'w> {
-    placed: Res<'w, PlacedWaters>,
+/// How deep a point is in one water.
+#[derive(Clone, Copy)]
+pub(super) struct WaterDepth<'a> {
+    pub water: &'a PlacedWater,
+    /// The distance below the surface in metres, which is negative above it.
+    pub depth: f32,
+    /// The surface's normal.
+    pub up: Vec3,
 }
 
-impl WaterSampler<'_> {
-    /// The water that `point` is in. Where several overlap, that in which it is deepest counts.
-    pub fn sample(&self, point: Vec3) -> Option<WaterSample> {
-        self.sample_near(point, 0.0)
-    }
-
-    /// The same, also for a point up to `above` metres over the surface.
-    pub fn sample_near(&self, point: Vec3, above: f32) -> Option<WaterSample> {
-        let (water, depth, up) = deepest(&self.placed.now, point)?;
-        (depth >= -above).then(|| WaterSample {
-            water: water.entity,
-            body: water.body,
-            depth,
-            up,
-            velocity: water.velocity_at(point, up),
-            density: water.density,
-        })
-    }
-}
-
-/// The water in which `point` is deepest, with that depth and the surface's normal.
-pub(super) fn deepest(waters: &[PlacedWater], point: Vec3) -> Option<(&PlacedWater, f32, Vec3)> {
-    let depths = waters
-        .iter()
-        .filter_map(|water| water.depth_at(point).map(|(depth, up)| (water, depth, up)));
-    depths.max_by(|a, b| a.1.total_cmp(&b.1))
+/// The water in which `point` is deepest, or whose surface it is least far above.
+pub(super) fn deepest_water(waters: &[PlacedWater], point: Vec3) -> Option<WaterDepth<'_>> {
+    let depths = waters.iter().filter_map(|water| {
+        water.depth_at(point).map(|(depth, up)| WaterDepth { water, depth, up })
+    });
+    depths.max_by(|a, b| a.depth.total_cmp(&b.depth))
 }

@@ -1,23 +1,20 @@
-//! A body of water, and how it moves.
+//! The settings of a body of water.
 
 use bevy::prelude::*;
-use planetwalk_collision::{WorldPoses, avian_compat::TELEPORT_SPEED};
-use planetwalk_core::{
-    PhysicsStep,
-    math::smoothing_factor,
-    settings::{NON_NEGATIVE, ValidRange, slider},
-};
+use planetwalk_core::settings::{NON_NEGATIVE, ValidRange, slider};
 
-const DENSITY: ValidRange = 0.0..=20_000.0;
-const FLOW: ValidRange = -1000.0..=1000.0;
-/// Water that is moved by hand in frames goes further in some ticks than in others. This many seconds even
-/// that out. A move after a longer rest may be a jump, and so gives no speed.
-const EVENING: f32 = 0.12;
+use super::motion::WaterMotion;
 
-/// An ocean or a pool. It moves, turns and scales with its entity, and needs no collider.
+/// The valid densities, in kg/m³.
+const DENSITY_RANGE: ValidRange = 0.0..=20_000.0;
+/// The valid components of a current in m/s, and of a swirl in rad/s.
+const CURRENT_RANGE: ValidRange = -1000.0..=1000.0;
+
+/// A body of water with buoyancy: an ocean or a pool. The water moves, rotates and scales with its entity, and needs no
+/// collider.
 ///
-/// Dynamic bodies float or sink in it by their density, and walkers with [`Swim`](crate::Swim) swim. The body
-/// that it is nested in does neither.
+/// Dynamic bodies float or sink in it according to their density, and walkers with [`Swim`](crate::Swim) swim in it.
+/// The rigid body that the water is nested in does neither.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_moves::*};
@@ -29,21 +26,23 @@ const EVENING: f32 = 0.12;
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[require(Transform, WaterMotion)]
+#[doc(alias("buoyancy", "ocean", "fluid"))]
 pub struct WaterVolume {
-    /// Where it is. Default: a pool of one cubic metre.
+    /// The shape and size of the water. Default: a pool of one cubic metre.
     pub shape: WaterShape,
-    /// Its density in kg/m³. Default: 1000.
-    #[reflect(@DENSITY, @slider(3000.0, "kg/m³"))]
+    /// The water's density in kg/m³. Default: 1000.
+    #[reflect(@DENSITY_RANGE, @slider(3000.0, "kg/m³"))]
     pub density: f32,
-    /// How many times as much it slows props and balls as water does. Default: 1.
+    /// A multiplier on the drag on props and balls, where 1 is the drag of real water. Default: 1.
     #[reflect(@NON_NEGATIVE, @slider(10.0, "×"))]
     pub drag: f32,
-    /// The current in m/s along its own axes. In an ocean, the part along the surface flows. Default: none.
-    #[reflect(@FLOW, @slider(10.0, "m/s"))]
+    /// The current in m/s, along the entity's own axes. In an ocean, only the part along the surface flows.
+    /// Default: none.
+    #[reflect(@CURRENT_RANGE, @slider(10.0, "m/s"))]
     pub current: Vec3,
-    /// A current round its centre, as an angular velocity in rad/s about its own axes: one that circles a
-    /// planet, or a whirlpool. Default: none.
-    #[reflect(@FLOW, @slider(2.0, "rad/s"))]
+    /// A current around the water's centre, as an angular velocity in rad/s about the entity's own axes. Use it for a
+    /// current that circles a planet, or for a whirlpool. Default: none.
+    #[reflect(@CURRENT_RANGE, @slider(2.0, "rad/s"))]
     pub swirl: Vec3,
 }
 
@@ -52,15 +51,15 @@ pub struct WaterVolume {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum WaterShape {
-    /// A ball.
+    /// A sphere of water.
     Ocean {
-        /// The radius of its surface.
+        /// The radius of the water's surface.
         #[reflect(@NON_NEGATIVE, @slider(200.0, "m"))]
         radius: f32,
     },
-    /// A box, whose +Y face is the surface.
+    /// A box of water, whose +Y face is the surface.
     Pool {
-        /// The full lengths of its sides.
+        /// The full lengths of the box's sides.
         #[reflect(@NON_NEGATIVE, @slider(100.0, "m"))]
         size: Vec3,
     },
@@ -73,63 +72,14 @@ impl Default for WaterVolume {
 }
 
 impl WaterVolume {
-    /// Fresh water round a planet, with its surface at this radius in metres.
+    /// Fresh water around a planet, with its surface at this radius in metres.
     pub fn ocean(radius: f32) -> Self {
         Self { shape: WaterShape::Ocean { radius }, ..default() }
     }
 
-    /// A box of fresh water with sides of these lengths in metres. Its +Y face is the surface.
+    /// A box of fresh water with sides of these lengths in metres. The box's +Y face is the surface.
     pub fn pool(size: Vec3) -> Self {
         let shape = WaterShape::Pool { size };
         Self { shape, density: 1000.0, drag: 1.0, current: Vec3::ZERO, swirl: Vec3::ZERO }
-    }
-}
-
-/// What a [`WaterVolume`] remembers of being moved by hand, by its own `Transform` or a parent's.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
-#[reflect(Component, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct WaterMotion {
-    /// Where the latest step left it.
-    pose: Option<(Vec3, Quat)>,
-    pub(super) velocity: Vec3,
-    pub(super) spin: Vec3,
-    /// For so many seconds more, a move goes on from the one before.
-    under_way: f32,
-}
-
-pub(crate) fn note_poses(mut waters: Query<(Entity, &mut WaterMotion)>, poses: WorldPoses) {
-    for (water, mut motion) in &mut waters {
-        let (pose, _) = poses.get(water);
-        let pose = pose.is_finite().then_some((pose.translation, pose.rotation));
-        motion.set_if_neq(WaterMotion { pose, ..*motion });
-    }
-}
-
-pub(crate) fn measure_motion(
-    mut waters: Query<(Entity, &mut WaterMotion)>,
-    poses: WorldPoses,
-    step: Res<PhysicsStep>,
-) {
-    for (water, mut motion) in waters.iter_mut().filter(|_| step.seconds > 0.0) {
-        let (Some((position, rotation)), (now, _)) = (motion.pose, poses.get(water)) else {
-            continue;
-        };
-        let velocity = (now.translation - position) / step.seconds;
-        let turn = now.rotation * rotation.inverse();
-        let spin = turn.xyz() * (2.0 * turn.w.signum() / step.seconds);
-        let has_moved = now.translation != position || now.rotation != rotation;
-        let mut next = WaterMotion { pose: motion.pose, ..default() };
-        next.under_way =
-            if has_moved { EVENING } else { (motion.under_way - step.seconds).max(0.0) };
-        if motion.under_way > 0.0 {
-            let is_steady = velocity.distance(motion.velocity) < TELEPORT_SPEED && spin.is_finite();
-            let (velocity, spin) =
-                if is_steady { (velocity, spin) } else { (motion.velocity, motion.spin) };
-            let share = smoothing_factor(EVENING, step.seconds);
-            (next.velocity, next.spin) =
-                (motion.velocity.lerp(velocity, share), motion.spin.lerp(spin, share));
-        }
-        motion.set_if_neq(next);
     }
 }

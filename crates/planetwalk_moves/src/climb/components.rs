@@ -1,0 +1,81 @@
+//! The settings and the state of climbing.
+
+use bevy::prelude::*;
+use planetwalk_core::settings::{NON_NEGATIVE, slider};
+use planetwalk_movement::{MoveSave, SavedMove, WalkMode};
+
+use crate::{PullUp, mode_priorities};
+
+/// Marks a ladder or a wall that walkers with [`Climb`] can climb.
+///
+/// Put it on a collider, or on an ancestor of the collider. The collider can have any shape, and can be a `Sensor`.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[doc(alias("ladder"))]
+pub struct Climbable;
+
+/// Lets a walker climb ladders and anything else that is [`Climbable`], by walking into it.
+///
+/// Forward then climbs up, back climbs down, and jump leaps off. If the intent's movement isn't relative to the look
+/// direction, moving toward the wall climbs up. The walker steps off at the top and the bottom, and grabs on again when
+/// it backs over the top.
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+#[require(ClimbState, PullUp)]
+#[doc(alias("ladder climbing"))]
+pub struct Climb {
+    /// The speed up and down, in m/s. Default: 2.5.
+    #[reflect(@NON_NEGATIVE, @slider(8.0, "m/s"))]
+    pub speed: f32,
+    /// The sideways speed, in m/s. Default: 1.5.
+    #[reflect(@NON_NEGATIVE, @slider(8.0, "m/s"))]
+    pub side_speed: f32,
+    /// How fast a jump takes the walker away from the wall, in m/s. Default: 4.
+    #[reflect(@NON_NEGATIVE, @slider(12.0, "m/s"))]
+    pub jump_speed: f32,
+}
+
+impl Default for Climb {
+    fn default() -> Self {
+        Self { speed: 2.5, side_speed: 1.5, jump_speed: 4.0 }
+    }
+}
+
+impl Climb {
+    /// The mode of a walker that climbs.
+    pub const MODE: WalkMode = mode_priorities::CLIMB;
+}
+
+/// The current state of a walker's [`Climb`].
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct ClimbState {
+    /// The collider that the walker is climbing.
+    #[entities]
+    pub on: Option<Entity>,
+    /// The walker's speed to the right (x) and upward (y), in m/s.
+    pub velocity: Vec2,
+    /// The seconds until the walker can grab a surface again.
+    pub(super) cooldown: f32,
+}
+
+impl SavedMove for ClimbState {
+    const NAME: &str = "climb";
+
+    fn save(&self) -> MoveSave {
+        MoveSave { numbers: vec![self.cooldown], entity: None }
+    }
+
+    fn restore(save: &MoveSave) -> Option<Self> {
+        let [cooldown] = save.numbers[..].try_into().ok()?;
+        Some(Self { cooldown, ..default() })
+    }
+
+    fn unsaved() -> Option<Self> {
+        Some(default())
+    }
+}

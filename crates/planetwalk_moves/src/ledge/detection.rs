@@ -1,0 +1,75 @@
+//! Ledge detection: finds the top of an obstacle, and checks that the path onto it is free.
+
+use bevy::prelude::*;
+use planetwalk_movement::{WalkerBody, WalkerQuery};
+
+use crate::planned_walker::PlannedWalkerItem;
+
+/// The path passes this many metres above where the walker will stand, so that it doesn't scrape the top.
+const TOP_CLEARANCE: f32 = 0.003;
+/// A top that is less than this many metres above the walker's feet isn't a ledge.
+const MIN_HEIGHT: f32 = 0.02;
+/// The top of a ledge that is no higher than a step is probed this many of the walker's radii ahead.
+const LOW_LEDGE_PROBE_RADII: f32 = 1.5;
+
+/// A ledge that a walker has room to get onto, by rising straight up and then moving forward.
+pub(crate) struct Ledge {
+    /// The rigid body that the walker will stand on.
+    pub(super) body: Entity,
+    /// The horizontal direction over the ledge, in the walker's local frame of reference.
+    pub(super) direction: Vec3,
+    /// How far the walker must rise, in metres.
+    pub(super) rise: f32,
+    /// How far the walker must move forward, in metres.
+    pub(super) run: f32,
+    /// The radius in metres with which the corner between those two moves can be rounded.
+    pub(super) corner_radius: f32,
+    /// Whether the path is free only for a crouching walker.
+    pub(super) needs_crouch: bool,
+}
+
+impl Ledge {
+    /// Finds the ledge at the top of the wall with this `normal`, if it is at most `max_height` metres above the feet.
+    pub fn find(
+        walker: &PlannedWalkerItem,
+        query: &WalkerQuery,
+        body: &WalkerBody,
+        normal: Vec3,
+        max_height: f32,
+    ) -> Option<Self> {
+        let (up, start) = (body.up(), body.position());
+        let forward = Dir3::new(-normal.reject_from_normalized(up)).ok()?;
+        // `WalkerQuery::ledge` ignores tops below step height, but a climber or a swimmer can't just step onto those.
+        let low_ledge = || {
+            let raised = query.sweep(body, up * body.step_height().min(max_height.max(0.0)));
+            let over = query.sweep(&raised.body, forward * (LOW_LEDGE_PROBE_RADII * body.radius()));
+            let mut top = query.footing(&over.body, body.step_height())?;
+            top.clearance = (raised.body.position() - start).dot(up);
+            over.obstacle.is_none().then_some(top)
+        };
+        let top = query.ledge(body, forward, max_height).or_else(low_ledge)?;
+        // Another walker's head is never a ledge.
+        let ground = top.ground.filter(|ground| query.body(ground.body).is_none())?;
+        let offset = top.body.position() - start;
+        let (height, run) = (offset.dot(up), offset.dot(*forward));
+        if height < MIN_HEIGHT || run <= 0.0 {
+            return None;
+        }
+        let is_path_free = |body: WalkerBody, rise: f32| {
+            let risen = query.sweep(&body, up * rise);
+            risen.obstacle.is_none() && query.sweep(&risen.body, forward * run).obstacle.is_none()
+        };
+        // Rise only to the height of the top, unless a rim that is higher than the ground behind it is in the way.
+        let rise =
+            Some(height + TOP_CLEARANCE).filter(|rise| is_path_free(body.with_crouch(true), *rise));
+        let rise = rise.unwrap_or(top.clearance.max(height));
+        Some(Self {
+            body: ground.body,
+            direction: (walker.state.frame().inverse() * forward).with_y(0.0),
+            rise,
+            run,
+            corner_radius: body.radius().min(rise).min(run),
+            needs_crouch: !is_path_free(body.with_crouch(false), rise),
+        })
+    }
+}

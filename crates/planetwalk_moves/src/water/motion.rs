@@ -1,0 +1,70 @@
+//! Measures the velocity of water that the game moves by `Transform`, rather than through a rigid body.
+
+use bevy::prelude::*;
+use planetwalk_collision::{WorldPoses, avian_compat::TELEPORT_SPEED};
+use planetwalk_core::{PhysicsStep, math::smoothing_factor};
+
+/// The smoothing time of the measured velocity, in seconds. Water that is moved once per rendered frame goes further
+/// in some ticks than in others, and this evens that out. A move after a longer rest than this may be a teleport, so
+/// it gives no velocity.
+const SMOOTHING_TIME: f32 = 0.12;
+
+/// Tracks the velocity of a [`WaterVolume`](crate::WaterVolume) that the game moves by its own `Transform` or an
+/// ancestor's.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct WaterMotion {
+    /// The water's position and rotation after the latest physics step.
+    pose: Option<(Vec3, Quat)>,
+    pub(super) velocity: Vec3,
+    pub(super) angular_velocity: Vec3,
+    /// For this many more seconds, a new move counts as continuing the previous one, and so gives the water a velocity.
+    moving_timer: f32,
+}
+
+/// Records each water's pose after the physics step. Any change from there until the next tick is the game's doing.
+pub(crate) fn record_poses(mut waters: Query<(Entity, &mut WaterMotion)>, poses: WorldPoses) {
+    for (water, mut motion) in &mut waters {
+        let (pose, _) = poses.get(water);
+        let pose = pose.is_finite().then_some((pose.translation, pose.rotation));
+        motion.set_if_neq(WaterMotion { pose, ..*motion });
+    }
+}
+
+/// Updates each water's smoothed velocity from how far the game has moved it since [`record_poses`].
+pub(crate) fn measure_motion(
+    mut waters: Query<(Entity, &mut WaterMotion)>,
+    poses: WorldPoses,
+    step: Res<PhysicsStep>,
+) {
+    for (water, mut motion) in waters.iter_mut().filter(|_| step.seconds > 0.0) {
+        let (Some((position, rotation)), (pose, _)) = (motion.pose, poses.get(water)) else {
+            continue;
+        };
+        let velocity = (pose.translation - position) / step.seconds;
+        let delta_rotation = pose.rotation * rotation.inverse();
+        let angular_velocity =
+            delta_rotation.xyz() * (2.0 * delta_rotation.w.signum() / step.seconds);
+        let has_moved = pose.translation != position || pose.rotation != rotation;
+        let mut next = WaterMotion { pose: motion.pose, ..default() };
+        next.moving_timer =
+            if has_moved { SMOOTHING_TIME } else { (motion.moving_timer - step.seconds).max(0.0) };
+        if motion.moving_timer > 0.0 {
+            // A sudden change of speed is a teleport, so keep the previous velocity.
+            let is_steady =
+                velocity.distance(motion.velocity) < TELEPORT_SPEED && angular_velocity.is_finite();
+            let (velocity, angular_velocity) = if is_steady {
+                (velocity, angular_velocity)
+            } else {
+                (motion.velocity, motion.angular_velocity)
+            };
+            let factor = smoothing_factor(SMOOTHING_TIME, step.seconds);
+            (next.velocity, next.angular_velocity) = (
+                motion.velocity.lerp(velocity, factor),
+                motion.angular_velocity.lerp(angular_velocity, factor),
+            );
+        }
+        motion.set_if_neq(next);
+    }
+}
