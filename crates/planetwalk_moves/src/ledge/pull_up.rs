@@ -1,0 +1,169 @@
+//! The scripted move over a ledge, which mantling, climbing and swimming share.
+//!
+//! The walker rises straight up, rounds the edge in a quarter circle, and continues horizontally. That path was checked
+//! for room when the move began. The walker follows it with a limited acceleration.
+
+use std::f32::consts::FRAC_PI_2;
+
+use bevy::prelude::*;
+use planetwalk_core::math::move_toward;
+use planetwalk_movement::{MoveSave, SavedMove, WalkMode, WalkTravel};
+
+use super::detection::Ledge;
+use crate::{
+    mode_priorities,
+    planned_walker::{ActiveWalker, PlannedWalker, PlannedWalkerItem},
+};
+
+/// How fast the walker's speed along the path changes, in m/s².
+const ACCELERATION: f32 = 25.0;
+
+/// A walker's progress in pulling itself up onto a ledge: in a [`Mantle`](crate::Mantle), at the top of a
+/// [`Climb`](crate::Climb), or out of a [`Swim`](crate::Swim).
+///
+/// Each of those components adds this one. Its values apply only while the walker's mode is [`PullUp::MODE`].
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[doc(alias = "ledge climb")]
+pub struct PullUp {
+    /// The horizontal direction over the ledge, in the walker's local frame of reference.
+    direction: Vec3,
+    /// The height of the path, in metres.
+    rise: f32,
+    /// The horizontal length of the path, in metres.
+    run: f32,
+    /// The radius of the quarter circle between the vertical and the horizontal part, in metres.
+    corner_radius: f32,
+    /// How far along the path the walker is, in metres.
+    distance: f32,
+    /// The current speed along the path, in m/s.
+    speed: f32,
+    /// The speed that the walker accelerates or slows down to, in m/s.
+    target_speed: f32,
+    crouches: bool,
+}
+
+impl PullUp {
+    /// The mode of a walker that is pulling itself up.
+    pub const MODE: WalkMode = mode_priorities::PULL_UP;
+
+    /// The fraction of the path that the walker has covered, from 0 to 1.
+    pub fn progress(&self) -> f32 {
+        (self.distance / self.path_length().max(1e-6)).min(1.0)
+    }
+
+    /// How far the walker rises in the whole move, in metres. Use it to tell a low vault from a full pull-up.
+    pub fn height(&self) -> f32 {
+        self.rise
+    }
+
+    fn path_length(&self) -> f32 {
+        self.rise + self.run + (FRAC_PI_2 - 2.0) * self.corner_radius
+    }
+
+    /// The point `distance` metres along the path, relative to its start and in the walker's local frame of reference.
+    /// Past its end, the path continues horizontally.
+    fn point_at(&self, distance: f32) -> Vec3 {
+        let radius = self.corner_radius;
+        let vertical = distance.min(self.rise - radius);
+        let arc = (distance - vertical).min(FRAC_PI_2 * radius);
+        let (sin, cos) = ops::sin_cos(arc / radius.max(1e-6));
+        Vec3::Y * (vertical + radius * sin)
+            + self.direction * (radius * (1.0 - cos) + distance - vertical - arc)
+    }
+
+    /// Starts the move over `ledge`, unless a mode with a higher priority has claimed the walker. `initial_speed` is
+    /// how fast the walker is already rising.
+    pub(crate) fn begin(
+        &mut self,
+        ledge: Ledge,
+        walker: &mut PlannedWalkerItem,
+        initial_speed: f32,
+        target_speed: f32,
+    ) {
+        if walker.plan.claim(Self::MODE) {
+            let Ledge { body, direction, rise, run, corner_radius, needs_crouch } = ledge;
+            // Cap the speed so that the walker can slow down to the target speed before it reaches the corner.
+            let vertical = rise - corner_radius;
+            let max_speed = (target_speed * target_speed + 2.0 * ACCELERATION * vertical).sqrt();
+            *self = Self {
+                direction,
+                rise,
+                run,
+                corner_radius,
+                distance: 0.0,
+                speed: initial_speed.max(0.0).min(max_speed),
+                target_speed,
+                crouches: needs_crouch,
+            };
+            self.advance(walker, Some(body));
+        }
+    }
+
+    /// Plans one tick along the path, relative to `carrier`, and lands the walker at the path's end.
+    fn advance(&mut self, walker: &mut PlannedWalkerItem, carrier: Option<Entity>) {
+        let (seconds, from) = (walker.plan.seconds, self.point_at(self.distance));
+        self.speed = move_toward(self.speed, self.target_speed, ACCELERATION * seconds);
+        self.distance += self.speed * seconds;
+        let velocity = walker.state.frame() * (self.point_at(self.distance) - from) / seconds;
+        let plan = &mut *walker.plan;
+        (plan.travel, plan.velocity, plan.gravity) = (WalkTravel::Free, velocity, false);
+        (plan.carrier, plan.crouch, plan.leaning) = (carrier, Some(self.crouches), false);
+        // Keep up fixed, because the path was checked only for the up that the move began with.
+        plan.up = Dir3::new(walker.state.up()).ok();
+        plan.facing = Dir3::new(walker.state.frame() * self.direction).ok();
+        plan.consume_jump();
+        if self.distance >= self.path_length() {
+            walker.end_on_ground(velocity);
+        }
+    }
+}
+
+/// Advances each pull-up that began in an earlier tick, and has neither ended nor been interrupted.
+pub(crate) fn continue_pull_ups(mut walkers: Query<(PlannedWalker, &mut PullUp), ActiveWalker>) {
+    for (mut walker, mut pull_up) in &mut walkers {
+        if walker.is_still_in(PullUp::MODE)
+            && pull_up.distance < pull_up.path_length()
+            && walker.plan.claim(PullUp::MODE)
+        {
+            let carrier = walker.state.carrier();
+            pull_up.advance(&mut walker, carrier);
+        }
+    }
+}
+
+impl SavedMove for PullUp {
+    const NAME: &str = "pull up";
+
+    fn save(&self) -> MoveSave {
+        let Self { direction, rise, run, corner_radius, distance, speed, target_speed, crouches } =
+            *self;
+        let numbers = vec![
+            direction.x,
+            direction.z,
+            rise,
+            run,
+            corner_radius,
+            distance,
+            speed,
+            target_speed,
+            crouches.into(),
+        ];
+        MoveSave { numbers, entity: None }
+    }
+
+    fn restore(save: &MoveSave) -> Option<Self> {
+        let [x, z, rise, run, corner_radius, distance, speed, target_speed, crouches] =
+            save.numbers[..]
+        else {
+            return None;
+        };
+        let (direction, crouches) = (vec3(x, 0.0, z), crouches != 0.0);
+        Some(Self { direction, rise, run, corner_radius, distance, speed, target_speed, crouches })
+    }
+
+    fn unsaved() -> Option<Self> {
+        Some(default())
+    }
+}
