@@ -46,8 +46,8 @@ pub mod inspector;
 pub mod level {
     #[doc(inline)]
     pub use planetwalk_level::{
-        GltfLevel, GltfLevelFailed, GltfLevelPlugin, GltfLevelReady, GltfLevelStatus,
-        GltfSpawnPoint,
+        GltfLevel, GltfLevelError, GltfLevelFailed, GltfLevelPlugin, GltfLevelReady,
+        GltfLevelStatus, GltfSpawnPoint,
     };
 }
 
@@ -100,9 +100,9 @@ pub mod moves {
 pub mod navigation {
     #[doc(inline)]
     pub use planetwalk_navigation::{
-        NavArea, NavAreaBaked, NavAreaStatus, NavArrived, NavBudget, NavCost, NavFailed,
-        NavFailure, NavGoal, NavGraph, NavLink, NavLinkReached, NavPath, NavQuery, NavShape,
-        NavStatus, NavigationPlugin, NavigationSystems, Navigator, NavigatorSettings,
+        NavArea, NavAreaBaked, NavAreaStatus, NavArrived, NavBakeError, NavBudget, NavCost,
+        NavFailed, NavFailure, NavGoal, NavGraph, NavLink, NavLinkReached, NavPath, NavQuery,
+        NavShape, NavStatus, NavigationPlugin, NavigationSystems, Navigator, NavigatorSettings,
         NavigatorState,
     };
 }

@@ -27,7 +27,8 @@ pub use crate::inspector::{Inspector, InspectorGizmos, InspectorPlugin, inspecto
 #[cfg(feature = "gltf")]
 #[doc(no_inline)]
 pub use crate::level::{
-    GltfLevel, GltfLevelFailed, GltfLevelPlugin, GltfLevelReady, GltfLevelStatus, GltfSpawnPoint,
+    GltfLevel, GltfLevelError, GltfLevelFailed, GltfLevelPlugin, GltfLevelReady, GltfLevelStatus,
+    GltfSpawnPoint,
 };
 #[doc(no_inline)]
 pub use crate::magnus::{
@@ -63,8 +64,8 @@ pub use crate::moves::{
 #[cfg(feature = "navigation")]
 #[doc(no_inline)]
 pub use crate::navigation::{
-    NavArea, NavAreaBaked, NavAreaStatus, NavArrived, NavBudget, NavCost, NavFailed, NavFailure,
-    NavGoal, NavGraph, NavLink, NavLinkReached, NavPath, NavQuery, NavShape, NavStatus,
+    NavArea, NavAreaBaked, NavAreaStatus, NavArrived, NavBakeError, NavBudget, NavCost, NavFailed,
+    NavFailure, NavGoal, NavGraph, NavLink, NavLinkReached, NavPath, NavQuery, NavShape, NavStatus,
     NavigationPlugin, NavigationSystems, Navigator, NavigatorSettings, NavigatorState,
 };
 #[cfg(feature = "animation")]

@@ -1,6 +1,6 @@
 //! Walks up the entity hierarchy.
 
-use bevy::prelude::*;
+use bevy::{ecs::query::QueryFilter, prelude::*};
 
 /// Anything that knows each entity's parent.
 pub trait Lineage {
@@ -19,7 +19,7 @@ impl Lineage for World {
     }
 }
 
-impl Lineage for Query<'_, '_, &ChildOf> {
+impl<F: QueryFilter> Lineage for Query<'_, '_, &ChildOf, F> {
     fn parent_of(&self, entity: Entity) -> Option<Entity> {
         self.get(entity).ok().map(ChildOf::parent)
     }

@@ -49,7 +49,7 @@ pub struct Overlays<'w, 's> {
 
 impl Overlays<'_, '_> {
     /// Replaces the `Transform` of `entity` for the rest of this frame. A result that is not finite is ignored.
-    pub fn show(&mut self, entity: Entity, shown: impl FnOnce(Transform) -> Transform) {
+    pub fn apply(&mut self, entity: Entity, shown: impl FnOnce(Transform) -> Transform) {
         let Ok((mut transform, overlay)) = self.transforms.get_mut(entity) else {
             return;
         };

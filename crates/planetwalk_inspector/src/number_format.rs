@@ -44,7 +44,7 @@ impl NumberFormat {
             self.allowed.start() * self.display_factor(),
             self.allowed.end() * self.display_factor(),
         );
-        let top = self.slider.map_or(high, |slider| slider.top.min(high));
+        let top = self.slider.map_or(high, |slider| slider.max.min(high));
         (top < MAX_SLIDER_END).then_some(low.max(-top)..=top)
     }
 }

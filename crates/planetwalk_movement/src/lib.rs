@@ -91,7 +91,6 @@ pub use save::{
     format::WalkerSave,
     moves::{MoveSave, RegisterSavedMove, SavedMove, SavedStateRegistry},
 };
-pub(crate) use stance::capsule;
 pub use tick::stages::WalkerSystems;
 pub use walker::{
     events::{BumpSide, Bumped, Crushed, Jumped, Landed},

@@ -39,6 +39,7 @@ const OFFSET_RANGE: ValidRange = -1e4..=1e4;
 /// let soldier = SlopeAlign { weight: 0.0, ..SlopeAlign::triangle(1.8, 0.6) };
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_slope::align"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[require(Transform, SlopeFit, Overlay, TriangleCache, GroundAlignment)]
@@ -135,6 +136,7 @@ fn withdraw_settings(mut world: DeferredWorld, context: HookContext) {
 /// Where a [`SlopeAlign`] model casts rays along gravity to find the ground. The points lie around the owner's origin
 /// and scale with the owner.
 #[derive(Clone, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_slope::align"]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum ProbeLayout {

@@ -17,6 +17,7 @@ use crate::airborne::Airborne;
 /// The ground that a [`SlopeAlign`](crate::SlopeAlign) model found, and how the model is tilted. This is output only:
 /// writing to it has no effect.
 #[derive(Component, Clone, Debug, Default, Reflect)]
+#[type_path = "planetwalk_slope::fit"]
 #[reflect(Component, Default)]
 #[component(on_discard = reset_alignment)]
 #[doc(alias = "ground normal")]
@@ -54,6 +55,7 @@ fn reset_alignment(mut world: DeferredWorld, context: HookContext) {
 
 /// One of the downward rays with which a [`SlopeAlign`](crate::SlopeAlign) model finds the ground.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_slope::fit"]
 #[non_exhaustive]
 pub struct SlopeProbe {
     /// Where the ray starts, in world space.

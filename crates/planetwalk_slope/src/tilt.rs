@@ -34,6 +34,6 @@ pub(crate) fn tilt_models(
             translation: to_owner * (parent.translation - owner.translation_vec3a()),
         };
         let tilt = alignment.rendered_tilt(&time);
-        access.p1().show(model, |local| moved_in_parent_space(parent, local, tilt));
+        access.p1().apply(model, |local| moved_in_parent_space(parent, local, tilt));
     }
 }

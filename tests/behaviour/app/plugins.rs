@@ -137,3 +137,14 @@ fn a_planet_without_a_body_is_reported_once_with_what_to_add() {
     assert_eq!(warnings.len(), 4, "{warnings:?}");
     assert!(warnings.iter().all(|warning| warning.contains("Add `RigidBody::Static`")));
 }
+
+/// Bevy's scene files, and levels made with bevy_skein, name a component by its full type path. So a public type keeps
+/// its path through `#[type_path]` when its file moves.
+#[test]
+fn reflected_types_keep_their_released_paths() {
+    let sim = Sim::new();
+    let registry = sim.world().resource::<AppTypeRegistry>().read();
+    let paths = include_str!("../../files/type_paths.txt").lines();
+    let lost = paths.filter(|path| registry.get_with_type_path(path).is_none());
+    assert_eq!(Vec::from_iter(lost), [""; 0]);
+}

@@ -31,12 +31,12 @@ fn gathered_rays_hit_what_the_worlds_do() {
                 (SolidsFilter::new(None, default()), TriangleCache::default());
             let (mut near, mut hits) = (RayBatch::new(&solids), 0);
             for step in (0..100_u8).map(f32::from) {
-                let middle = stage * vec3(0.08 * step - 4.0, 0.0, 0.03 * step);
+                let center = stage * vec3(0.08 * step - 4.0, 0.0, 0.03 * step);
                 let column =
-                    QueryCylinder { middle, up: stage.up(), half_height: 1.5, radius: 1.0 };
+                    QueryCylinder { center, up: stage.up(), half_height: 1.5, radius: 1.0 };
                 near.gather(filter, |_| true, column, &mut patch);
                 for _ in 0..30 {
-                    let [from, to] = [(); 2].map(|()| middle + 0.8 * random_vector(&mut random));
+                    let [from, to] = [(); 2].map(|()| center + 0.8 * random_vector(&mut random));
                     let (ray, reach) =
                         (Ray3d::new(from, Dir3::new(to - from).unwrap()), from.distance(to));
                     let (own, worlds) =

@@ -85,7 +85,7 @@ fn properties_are_understood_however_they_are_typed() {
 }
 
 #[test]
-fn a_slip_names_its_node_and_the_nearest_word() {
+fn a_typo_names_its_node_and_the_nearest_word() {
     let mistakes = [
         (json!({"colider": "box"}), "`colider` is unknown. Did you mean `collider`?"),
         (json!({"Gravtiy": 1}), "Did you mean `gravity`?"),

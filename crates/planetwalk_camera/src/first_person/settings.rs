@@ -23,6 +23,7 @@ use crate::{
 /// let camera = (BodyCam { lag: 0.1, ..default() }, Comfort::GENTLE, CameraOf(player));
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_camera::body_cam"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[require(CameraRig, CameraShake, CameraOffset, Comfort)]
@@ -102,6 +103,7 @@ impl BodyCam {
 /// The field of view, sway and head bob of a [`BodyCam`] at one speed: idle, walking or running. The default is the
 /// [walking](BodyCam::walk) profile.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_camera::body_cam"]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[doc(alias = "head bob", alias = "view bob")]
 pub struct CameraProfile {

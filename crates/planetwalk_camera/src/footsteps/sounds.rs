@@ -20,6 +20,7 @@ const MAX_VOICES: usize = 4;
 /// }
 /// ```
 #[derive(Component, Clone, Debug, Reflect)]
+#[type_path = "planetwalk_camera::footsteps"]
 #[reflect(Component, Default)]
 #[require(FootstepVoices)]
 pub struct FootstepSounds {

@@ -7,6 +7,7 @@ use super::distortion::LensView;
 /// Shows a "REC" mark and a running timestamp in the top right corner of the picture. Put it on a camera that has a
 /// [`Lens`](crate::Lens), as every [`BodyCam`](crate::BodyCam) does.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
+#[type_path = "planetwalk_camera::recording"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct RecordingOverlay {

@@ -16,6 +16,7 @@ use super::camera_rig::CameraRig;
 /// let camera = (BodyCam::default(), children![(RigAnchor::Gaze, children![torch])]);
 /// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[type_path = "planetwalk_camera::anchor"]
 #[reflect(Component)]
 #[require(Transform)]
 #[cfg_attr(feature = "render", require(Visibility))]

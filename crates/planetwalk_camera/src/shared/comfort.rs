@@ -6,6 +6,7 @@ use planetwalk_core::settings::FRACTION;
 /// Motion sickness settings: how much of each effect a [`BodyCam`](crate::BodyCam) shows, from 0 to 1. They change
 /// only the picture, and never how the walker moves. The default is [`FULL`](Self::FULL).
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_camera::comfort"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[doc(alias = "motion sickness", alias = "accessibility")]

@@ -9,6 +9,7 @@ pub(crate) const ZOOM_RANGE: ValidRange = 0.1..=1000.0;
 /// A game's own zoom and pose offset, as for aiming down sights, on top of whatever the [`BodyCam`](crate::BodyCam)
 /// does. Changes apply immediately, so smooth them yourself. A [`ChaseCam`](crate::ChaseCam) uses only the zoom.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_camera::body_cam"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[doc(alias = "aim down sights")]

@@ -66,12 +66,12 @@ impl Target {
             position: pose.position,
             reference_frame: pose.frame,
             look: Some(pose.look),
-            capsule_axis: [pose.shoulders, pose.shins],
+            capsule_axis: [pose.shoulders, pose.capsule_bottom],
             radius: pose.radius,
             camera_radius: CAMERA_RADIUS_FRACTION * pose.radius,
             carrier: pose.carrier(),
             physics_offset: pose.physics_offset,
-            filter: SolidsFilter::of(entity, layers),
+            filter: SolidsFilter::for_body(entity, layers),
             kind: TargetKind::Walker(pose),
         }
     }
@@ -149,7 +149,7 @@ impl Targets<'_, '_> {
         let radius = shape.map(|shape| shape.compute_local_aabb().half_extents().min_element());
         let radius = radius.filter(|radius| (0.0..UNBOUNDED_RADIUS).contains(radius));
 
-        let filter = SolidsFilter::of(body, layers);
+        let filter = SolidsFilter::for_body(body, layers);
         let sample_point = SamplePoint::at(position).with_layers(filter.layers.memberships);
         let gravity = self.gravity.sample(sample_point.with_body(body));
         let carrier_pose = self.rendered_pose(gravity.carrier);

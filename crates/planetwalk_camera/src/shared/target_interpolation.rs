@@ -16,6 +16,6 @@ pub(crate) fn interpolate_targets(
 ) {
     let followed = targets.iter().filter_map(|target| bodies.get(poses.get(target).1?).ok());
     for (_, interpolation) in followed.filter(|(kind, _)| !kind.is_static()) {
-        interpolation.complete(false, &mut commands);
+        interpolation.ensure_interpolated(false, &mut commands);
     }
 }

@@ -22,6 +22,7 @@ use planetwalk_gravity::GravityRegion;
 /// };
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_camera::chase::region"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[require(Transform)]
@@ -78,7 +79,7 @@ impl Regions<'_, '_> {
     pub(super) fn active_at(&self, point: Vec3) -> Option<ActiveRegion<'_>> {
         let containing = self.regions.iter().filter_map(|(entity, settings)| {
             let pose = self.transforms.compute_global_transform(entity).ok()?.affine();
-            let is_inside = settings.shape.holds(pose.inverse().transform_point3(point));
+            let is_inside = settings.shape.contains(pose.inverse().transform_point3(point));
             let nearness = -point.distance(pose.translation.into());
             let heading = pose.transform_vector3(Vec3::NEG_Z);
             is_inside.then_some((ActiveRegion { settings, heading }, nearness))

@@ -21,6 +21,7 @@ use crate::{CameraOffset, CameraRig, CameraShake, shared::view::FOV_RANGE};
 /// let camera = (ChaseCam { distance: 6.0, ..default() }, CameraOf(player));
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_camera::chase::settings"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[require(CameraRig, CameraShake, CameraOffset)]
@@ -81,6 +82,7 @@ impl Default for ChaseCam {
 
 /// Where a [`ChaseCam`] gets its up direction and heading from when its target isn't a walker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[type_path = "planetwalk_camera::chase::settings"]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum ChaseUp {

@@ -36,7 +36,7 @@ impl RenderedPose {
     const UNKNOWN: Self = Self { translation: Vec3::NAN, rotation: Quat::NAN };
 }
 
-/// A query filter for the bodies on which [`Interpolation`]'s `complete` may have something to add.
+/// A query filter for the bodies on which [`Interpolation`]'s `ensure_interpolated` may have something to add.
 pub type IncompleteInterpolation =
     Or<(Without<TranslationEasingState>, Without<RotationEasingState>, Without<RenderedPose>)>;
 
@@ -92,7 +92,7 @@ impl InterpolationItem<'_, '_> {
     ///
     /// With `always_merge_writes`, the game's writes to `Transform` are merged with the interpolation (see
     /// `transform_writes`) even if the game set up all of it.
-    pub fn complete(&self, always_merge_writes: bool, commands: &mut Commands) {
+    pub fn ensure_interpolated(&self, always_merge_writes: bool, commands: &mut Commands) {
         if self.is_interpolated == (true, true) && (self.merges_writes || !always_merge_writes) {
             return;
         }

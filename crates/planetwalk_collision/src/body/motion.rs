@@ -19,7 +19,7 @@ pub struct BodyMotion {
     /// The velocity of the centre of mass.
     pub velocity: Vec3,
     /// The angular velocity.
-    pub spin: Vec3,
+    pub angular_velocity: Vec3,
     /// Infinite unless the body is dynamic.
     pub mass: f32,
     /// Whether the body is asleep. Avian leaves a sleeping body where it is, whatever its velocity says.
@@ -30,7 +30,7 @@ impl BodyMotion {
     /// The velocity of the point of the body that is at `point` in the world.
     #[inline]
     pub fn velocity_at(&self, point: Vec3) -> Vec3 {
-        self.velocity + self.spin.cross(point - self.center)
+        self.velocity + self.angular_velocity.cross(point - self.center)
     }
 
     /// Where the point of the body that is now at `point` will be after `seconds`, if the body keeps its linear and
@@ -56,13 +56,13 @@ impl BodyMotion {
 
     /// The rotation that the body makes in `seconds`.
     pub fn turn(&self, seconds: f32) -> Quat {
-        Quat::from_scaled_axis(self.spin * seconds)
+        Quat::from_scaled_axis(self.angular_velocity * seconds)
     }
 
     /// Whether the body has any linear or angular velocity.
     #[inline]
     pub fn is_moving(&self) -> bool {
-        self.velocity != Vec3::ZERO || self.spin != Vec3::ZERO
+        self.velocity != Vec3::ZERO || self.angular_velocity != Vec3::ZERO
     }
 }
 
@@ -91,14 +91,23 @@ impl Bodies<'_, '_> {
     /// How `body` will move in the next step. `None` if it is not a rigid body, or its position is not finite.
     #[inline]
     pub fn get(&self, body: Entity) -> Option<BodyMotion> {
-        let (&kind, position, rotation, velocity, spin, center, mass, disabled, is_asleep) =
-            self.bodies.get(body).ok()?;
+        let (
+            &kind,
+            position,
+            rotation,
+            velocity,
+            angular_velocity,
+            center,
+            mass,
+            disabled,
+            is_asleep,
+        ) = self.bodies.get(body).ok()?;
         let kind = if disabled { RigidBody::Static } else { kind };
         let center = Some(position.0 + rotation.0 * center.0).filter(|it| it.is_finite())?;
         // Avian doesn't move these bodies, whatever their velocity components say.
         let is_still = kind.is_static()
             || is_asleep
-            || !(velocity.length_squared() + spin.length_squared()).is_finite();
+            || !(velocity.length_squared() + angular_velocity.length_squared()).is_finite();
         let unless_still = |velocity: Vec3| if is_still { Vec3::ZERO } else { velocity };
         Some(BodyMotion {
             kind,
@@ -106,7 +115,7 @@ impl Bodies<'_, '_> {
             rotation: rotation.0,
             center,
             velocity: unless_still(velocity.0),
-            spin: unless_still(spin.0),
+            angular_velocity: unless_still(angular_velocity.0),
             mass: if kind.is_dynamic() { mass.inverse().recip() } else { f32::INFINITY },
             is_asleep,
         })

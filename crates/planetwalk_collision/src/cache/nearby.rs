@@ -19,7 +19,7 @@ pub struct CollisionCache {
     /// Handles of the static colliders.
     pub statics: NearbyStatics,
     /// The nearby triangles of the largest mesh among those colliders.
-    pub patch: TriangleCache,
+    pub triangles: TriangleCache,
 }
 
 impl CollisionCache {
@@ -30,7 +30,7 @@ impl CollisionCache {
             self.statics.covered.is_some(),
             self.statics.handles.last().map(|it| it.1.max.z),
         ));
-        self.patch.prefetch();
+        self.triangles.prefetch();
     }
 }
 

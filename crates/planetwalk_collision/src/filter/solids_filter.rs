@@ -43,7 +43,7 @@ impl SolidsFilter {
 
     /// The filter for `body`, which has avian's default layers unless it has its own.
     #[inline]
-    pub fn of(body: Entity, layers: Option<&CollisionLayers>) -> Self {
+    pub fn for_body(body: Entity, layers: Option<&CollisionLayers>) -> Self {
         Self::new(Some(body), layers.copied().unwrap_or_default())
     }
 

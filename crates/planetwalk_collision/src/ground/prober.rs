@@ -134,7 +134,7 @@ impl<'p, 't, 'w, 's> GroundProber<'p, 't, 'w, 's> {
         let filter = if is_on_character { stance.filter } else { stance.filter.narrowed(occupied) };
         let radius = GATHER_MARGIN * probe_radius;
         let cylinder = QueryCylinder {
-            middle: feet,
+            center: feet,
             up,
             half_height: GATHER_MARGIN * stance.max_distance + MAX_GRADIENT * radius,
             radius,

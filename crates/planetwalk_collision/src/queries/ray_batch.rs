@@ -73,7 +73,7 @@ impl TrianglePacket {
 #[derive(Clone, Copy, Debug)]
 pub struct QueryCylinder {
     /// The cylinder's centre.
-    pub middle: Vec3,
+    pub center: Vec3,
     /// The direction of the cylinder's axis.
     pub up: Dir3,
     /// Half the cylinder's height.
@@ -114,7 +114,7 @@ impl<'a, 'w, 's> RayBatch<'a, 'w, 's> {
     /// An empty batch. Call [`gather`](Self::gather) before casting.
     pub fn new(solids: &'a Solids<'w, 's>) -> Self {
         let cylinder =
-            QueryCylinder { middle: Vec3::ZERO, up: Dir3::Y, half_height: 0.0, radius: 0.0 };
+            QueryCylinder { center: Vec3::ZERO, up: Dir3::Y, half_height: 0.0, radius: 0.0 };
         let filter = SolidsFilter::new(None, CollisionLayers::NONE);
         Self { solids, filter, cylinder, packets: default(), others: default() }
     }
@@ -128,13 +128,13 @@ impl<'a, 'w, 's> RayBatch<'a, 'w, 's> {
         cylinder: QueryCylinder,
         patch: &mut TriangleCache,
     ) {
-        let rounding = 1e-3 + 1e-6 * cylinder.middle.abs().max_element();
+        let rounding = 1e-3 + 1e-6 * cylinder.center.abs().max_element();
         let cylinder = QueryCylinder { radius: cylinder.radius + rounding, ..cylinder };
-        let QueryCylinder { middle, up, half_height, radius } = cylinder;
+        let QueryCylinder { center, up, half_height, radius } = cylinder;
         let radius = radius + rounding;
         let half_size = up.abs() * half_height + radius;
         let region =
-            QueryRegion { origin: middle, center: Vec3::ZERO, half_size, tube: Some((up, radius)) };
+            QueryRegion { origin: center, center: Vec3::ZERO, half_size, tube: Some((up, radius)) };
         (self.filter, self.cylinder) = (filter, cylinder);
         let (Self { solids, packets, others, .. }, bounds) = (self, region.bounds());
         packets.clear();
@@ -171,7 +171,7 @@ impl<'a, 'w, 's> RayBatch<'a, 'w, 's> {
         mut max_distance: f32,
         counts: impl Fn(&Solid) -> bool,
     ) -> Option<SurfaceHit> {
-        let start = ray.origin - self.cylinder.middle;
+        let start = ray.origin - self.cylinder.center;
         if !self.cylinder.contains(start)
             || !self.cylinder.contains(start + ray.direction * max_distance)
         {

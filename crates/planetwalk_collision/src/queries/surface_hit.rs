@@ -6,6 +6,7 @@ use crate::{ConvexPart, Solid};
 
 /// A point on a collider's surface that a ray hit or a body touches.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, bevy::ecs::entity::MapEntities)]
+#[type_path = "planetwalk_core::surface"]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 #[doc(alias("RayHit", "contact point"))]

@@ -43,7 +43,7 @@ pub struct Slider {
     /// The unit that is shown. A setting shown in degrees is stored in radians.
     pub unit: &'static str,
     /// The slider's maximum, in the unit that is shown.
-    pub top: f32,
+    pub max: f32,
 }
 
 impl Slider {
@@ -54,8 +54,8 @@ impl Slider {
 }
 
 /// A [`Slider`], for `#[reflect(@slider(3.0, "m"))]`.
-pub const fn slider(top: f32, unit: &'static str) -> Slider {
-    Slider { unit, top }
+pub const fn slider(max: f32, unit: &'static str) -> Slider {
+    Slider { unit, max }
 }
 
 /// The fields of a struct that groups further settings. `None` for other types, and for a vector, which is one

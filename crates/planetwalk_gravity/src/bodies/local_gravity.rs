@@ -23,6 +23,7 @@ const WAKE_GRAVITY_CHANGE_FRACTION: f32 = 0.01;
 /// }
 /// ```
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect, Deref)]
+#[type_path = "planetwalk_gravity::local"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct LocalGravity(#[entities] GravitySample);

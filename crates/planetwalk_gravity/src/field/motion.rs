@@ -8,6 +8,7 @@ use planetwalk_core::PhysicsStep;
 ///
 /// [`GravityField`](crate::GravityField) inserts this component. Save it with the rest of the simulation's state.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[type_path = "planetwalk_gravity::motion"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FieldMotion {

@@ -85,7 +85,7 @@ impl FieldQueryItem<'_, '_> {
             is_on_rails: orbit.is_some(),
             dynamic_orbit_root: orbit.flatten(),
             velocity: body.map_or(Vec3::ZERO, |body| body.velocity_at(pose.translation)),
-            angular_velocity: body.map_or(Vec3::ZERO, |body| body.spin),
+            angular_velocity: body.map_or(Vec3::ZERO, |body| body.angular_velocity),
             acceleration: self.motion.acceleration,
         }
     }

@@ -10,6 +10,7 @@ use planetwalk_core::settings::{NON_NEGATIVE, slider};
 /// the field's entity, and rotates with that entity.
 #[doc(alias = "gravity volume")]
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_gravity::region"]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum GravityRegion {
@@ -100,7 +101,7 @@ impl GravityRegion {
 
     /// Whether the region contains a point in its local space. The field's shape is taken to be the origin.
     #[doc(hidden)]
-    pub fn holds(self, point: Vec3) -> bool {
+    pub fn contains(self, point: Vec3) -> bool {
         self.depth(point, point.length()) >= 0.0
     }
 

@@ -40,6 +40,7 @@ const MIN_POINT_MASS_DISTANCE_FRACTION: f32 = 0.01;
 /// ```
 #[doc(alias("gravity source", "gravity zone", "gravity well", "attractor"))]
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_gravity::field"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[require(Transform, FieldMotion)]
@@ -168,6 +169,7 @@ impl GravityField {
 
 /// The shape of a [`GravityField`]. The field always pulls toward the nearest point of its shape.
 #[derive(Clone, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_gravity::field"]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum GravityShape {
@@ -199,6 +201,7 @@ pub enum GravityShape {
 
 /// How the strength of a [`GravityField`] changes with distance from its shape.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_gravity::field"]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum GravityFalloff {
@@ -221,6 +224,7 @@ pub enum GravityFalloff {
 
 /// How a [`GravityField`] combines with the fields of lower priority, and with avian's `Gravity`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[type_path = "planetwalk_gravity::field"]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum GravityBlend {

@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
-use planetwalk_core::{SettingError, Warnings, settings::REPAIRED};
+use planetwalk_core::{Lineage, SettingError, Warnings, settings::REPAIRED};
 
 use crate::GravityField;
 
@@ -40,9 +40,8 @@ pub(crate) fn warn_of_colliders_without_body(
         new_fields.iter().flat_map(|field| children.iter_descendants(field).chain([field]));
     let candidates = in_new_fields.chain(&new_colliders);
     for collider in candidates.filter(|&entity| unattached.contains(entity)) {
-        let lineage = || parents.iter_ancestors(collider).chain([collider]);
-        if lineage().any(|entity| fields.contains(entity))
-            && !lineage().any(|entity| bodies.contains(entity))
+        if parents.lineage(collider).any(|entity| fields.contains(entity))
+            && !parents.lineage(collider).any(|entity| bodies.contains(entity))
         {
             let error = SettingError::new(
                 "",

@@ -114,7 +114,8 @@ impl<'a> Simulation<'a> {
             }
             MotionModel::Resting { ground } => {
                 let ground = &bodies[*ground].step_start;
-                (motion.velocity, motion.spin) = (ground.velocity_at(motion.center), ground.spin);
+                (motion.velocity, motion.angular_velocity) =
+                    (ground.velocity_at(motion.center), ground.angular_velocity);
             }
             MotionModel::FreeFall(_) => {}
         }
@@ -133,7 +134,7 @@ impl<'a> Simulation<'a> {
             state.pose.translation = delta.transform_point(initial_pose.translation);
             state.pose.rotation = delta.rotation * initial_pose.rotation;
             state.velocity = body.step_start.velocity_at(state.pose.translation);
-            state.angular_velocity = body.step_start.spin;
+            state.angular_velocity = body.step_start.angular_velocity;
             state.acceleration = body.acceleration;
         }
     }

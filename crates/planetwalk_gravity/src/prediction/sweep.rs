@@ -72,7 +72,8 @@ impl<'a> Sweeper<'a> {
         };
         let SimulatedBody { entity, initial, .. } = bodies.list[subject];
         let filter_for = |collider| {
-            SolidsFilter::of(entity, selector.layers.get(collider).ok().as_deref()).for_prediction()
+            SolidsFilter::for_body(entity, selector.layers.get(collider).ok().as_deref())
+                .for_prediction()
         };
         let mut shapes: Vec<_> = solids_of(entity)
             .map(|solid| {

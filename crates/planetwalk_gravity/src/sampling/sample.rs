@@ -72,6 +72,7 @@ impl From<Vec3> for SamplePoint {
 
 /// The gravity at one point, before any `GravityScale`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, bevy::ecs::entity::MapEntities)]
+#[type_path = "planetwalk_gravity::sample"]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct GravitySample {

@@ -47,7 +47,7 @@ pub(super) fn add_bodies(instance: &mut LevelInstance) {
             continue;
         }
         let (inherited_velocity, inherited_angular_velocity) = enclosing_motion
-            .map(|it| (it.velocity_at(frame.pose.translation), it.spin))
+            .map(|it| (it.velocity_at(frame.pose.translation), it.angular_velocity))
             .unwrap_or_default();
         let (velocity, angular_velocity) = world_velocities(&frame, motion);
         let velocities = (

@@ -17,6 +17,7 @@ const WIND_RANGE: ValidRange = -10_000.0..=10_000.0;
 /// app.insert_resource(Air { wind: Vec3::X * 4.0, ..default() });
 /// ```
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_magnus::air"]
 #[reflect(Resource, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Air {
@@ -48,6 +49,7 @@ impl Default for Air {
 /// let moon = (GravityField::planet(8.0, 1.6), PlanetAtmosphere::VACUUM);
 /// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_magnus::air"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct PlanetAtmosphere {

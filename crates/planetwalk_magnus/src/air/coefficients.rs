@@ -5,6 +5,7 @@ use planetwalk_core::settings::{NON_NEGATIVE, slider};
 
 /// How air acts on a ball in [`FlightModel::Aerodynamic`](crate::FlightModel::Aerodynamic).
 #[derive(Clone, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_magnus::aerodynamics"]
 #[reflect(Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Aerodynamics {
@@ -39,6 +40,7 @@ impl From<AeroCoefficients> for Aerodynamics {
 ///
 /// Constants that are credited to papers were taken from public implementations of them, not from the papers.
 #[derive(Clone, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_magnus::aerodynamics"]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum AeroCoefficients {

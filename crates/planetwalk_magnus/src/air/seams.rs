@@ -44,6 +44,7 @@ const KNUCKLE_FADE_END: f32 = 0.08;
 /// let sinker = (Ball::baseball(), Launch::new(Vec3::NEG_Z, 42.0, spin), SeamWake(1.0));
 /// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_magnus::seams"]
 #[reflect(Component)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct SeamWake(pub f32);
@@ -69,6 +70,7 @@ impl SeamWake {
 /// ```
 #[doc(alias = "knuckleball")]
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[type_path = "planetwalk_magnus::seams"]
 #[reflect(Component)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Knuckle(pub u32);

@@ -20,6 +20,7 @@ use crate::{
 /// ```
 #[doc(alias("throw", "kick", "shoot"))]
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[type_path = "planetwalk_magnus::launch"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Launch {

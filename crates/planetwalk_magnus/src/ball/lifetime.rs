@@ -5,6 +5,7 @@ use planetwalk_core::PhysicsStep;
 
 /// The seconds of physics time that are left until this entity is despawned.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_magnus::lifetime"]
 #[reflect(Component)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct BallLifetime(pub f32);

@@ -32,6 +32,7 @@ use crate::{
 /// ```
 #[doc(alias = "projectile")]
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_magnus::ball"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[require(
@@ -189,6 +190,7 @@ impl Ball {
 /// The arcade models have no drag and feel no wind. Their force fades in air under 0.6 kg/m³, so
 /// that nothing curves in a vacuum, and is off while the ball rolls.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_magnus::ball"]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum FlightModel {

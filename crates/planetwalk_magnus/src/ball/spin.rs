@@ -8,6 +8,7 @@ pub(crate) const SPIN_RANGE: ValidRange = -1e6..=1e6;
 
 /// A ball's spin, relative to the launch direction and the local up. All rates are in rad/s.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[type_path = "planetwalk_magnus::launch"]
 #[reflect(Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Spin {

@@ -9,6 +9,7 @@ const RELAUNCH_SPEED_CHANGE: f32 = 1.0;
 
 /// The state of a ball's current flight. This is output: writing to it has no effect on the ball's motion.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[type_path = "planetwalk_magnus::state"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]

@@ -71,7 +71,7 @@ impl ContactLookup<'_, '_> {
             normal: surface.normal,
             lever_arm: surface.point - body.center - body.velocity * time,
             velocity: body.velocity,
-            angular_velocity: body.spin,
+            angular_velocity: body.angular_velocity,
             inverse_mass: movable.map_or(Vec3::ZERO, |(_, free)| free.linear / body.mass),
             inverse_inertia: movable.map_or(Mat3::ZERO, |(inertia, free)| {
                 let free = Mat3::from_diagonal(free.angular);

@@ -13,6 +13,7 @@ use planetwalk_core::settings::{FRACTION, POSITIVE, slider};
 /// ```
 #[doc(alias = "physics material")]
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_magnus::surface"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct BallSurface {

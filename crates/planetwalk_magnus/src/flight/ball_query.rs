@@ -69,11 +69,14 @@ impl<'w> BallQueryItem<'w, '_> {
             .bodies
             .get(self.entity)
             .filter(|body| body.kind.is_dynamic() && !has_custom_integration)?;
-        let mut motion =
-            BallMotion { position: body.center, velocity: body.velocity, spin: body.spin };
+        let mut motion = BallMotion {
+            position: body.center,
+            velocity: body.velocity,
+            spin: body.angular_velocity,
+        };
         let mut projectile = Projectile {
             properties: self.components.properties(),
-            filter: SolidsFilter::of(self.entity, self.layers)
+            filter: SolidsFilter::for_body(self.entity, self.layers)
                 .with_margin(self.margin)
                 .near(self.collider_key),
             applied_acceleration: self.forces.acceleration(body.mass),

@@ -75,9 +75,9 @@ impl PathSegment {
 /// Rotation doesn't change such a shape. Another ball may also rotate so far in one tick that a straight segment would
 /// be a wide curve in its rotating frame of reference.
 pub(crate) fn shape_motion(solid: &Solid, body: BodyMotion) -> BodyMotion {
-    let is_spinning_sphere = body.spin != Vec3::ZERO
+    let is_spinning_sphere = body.angular_velocity != Vec3::ZERO
         && solid.shape.as_ball().is_some_and(|sphere| {
             solid.position.distance(body.center) < CENTERED_TOLERANCE * sphere.radius
         });
-    if is_spinning_sphere { BodyMotion { spin: Vec3::ZERO, ..body } } else { body }
+    if is_spinning_sphere { BodyMotion { angular_velocity: Vec3::ZERO, ..body } } else { body }
 }

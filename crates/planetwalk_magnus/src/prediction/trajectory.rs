@@ -102,7 +102,7 @@ impl<'a> PredictedFlight<'a> {
         let (bodies, carrier) = (&self.scene.bodies, self.projectile.carrier);
         move |entity| {
             let body = bodies.get(entity)?;
-            let still = BodyMotion { velocity: Vec3::ZERO, spin: Vec3::ZERO, ..body };
+            let still = BodyMotion { velocity: Vec3::ZERO, angular_velocity: Vec3::ZERO, ..body };
             Some(
                 carrier
                     .filter(|carrier| carrier.is_moving() && !body.kind.is_static())
@@ -153,7 +153,7 @@ impl<'a> PredictedFlight<'a> {
         let velocity = carrier.turn(-self.time) * (velocity - carrier.velocity);
         GroundRelative {
             position,
-            velocity: velocity - carrier.spin.cross(position - carrier.center),
+            velocity: velocity - carrier.angular_velocity.cross(position - carrier.center),
         }
     }
 

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use crate::{
     WalkerState,
     locomotion::walker_data::WalkerDataItem,
-    mover::{Mover, Rank, Touch},
+    mover::{Mover, Priority, Touch},
     platform::coupling::Coupling,
 };
 
@@ -50,7 +50,7 @@ pub(crate) fn reaction_body(state: &WalkerState, gravity_body: Option<Entity>) -
 fn push_impulse(touch: &Touch, inverse_mass: f32, mass: f32, top_speed: f32, max_push: f32) -> f32 {
     let closing = (touch.own_speed + touch.other_speed).max(0.0);
     let own = touch.own_speed.clamp(0.0, closing);
-    let incoming = if touch.rank == Rank::Heavy { closing - own } else { 0.0 };
+    let incoming = if touch.priority == Priority::Heavy { closing - own } else { 0.0 };
     let collision = (incoming + (own - top_speed).max(0.0)) / (inverse_mass + mass.recip());
     (collision + max_push.min(own / inverse_mass)).min(closing / inverse_mass)
 }
@@ -65,7 +65,7 @@ pub(crate) fn push_bodies(
     impulses: &PushImpulses,
     seconds: f32,
 ) -> bool {
-    let debris: SmallVec<[(Touch, f32); 2]> = mover.litter_underfoot().collect();
+    let debris: SmallVec<[(Touch, f32); 2]> = mover.overlapping_debris().collect();
     if debris.is_empty() && mover.touches.is_empty() {
         return false;
     }

@@ -21,6 +21,7 @@ use super::camera_relative::ground_direction;
 /// }
 /// ```
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[type_path = "planetwalk_movement::intent"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[doc(alias("movement input", "CharacterInput"))]
@@ -55,6 +56,7 @@ pub struct WalkIntent {
 ///
 /// In every case but `Toward`, a movement that is held while gravity flips keeps its world direction until it changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[type_path = "planetwalk_movement::intent"]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum MovementFrame {

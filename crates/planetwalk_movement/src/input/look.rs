@@ -21,6 +21,7 @@ use crate::{WalkerState, validity::finite_or_zero};
 /// }
 /// ```
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[type_path = "planetwalk_movement::look"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[doc(alias("view angles", "mouse look", "aim"))]

@@ -36,7 +36,7 @@ use crate::{
         ballistic_flight::detect_ballistic_flight, coyote_time::update_coyote_time,
         state::FlightPath,
     },
-    mover::{Mover, Rank},
+    mover::{Mover, Priority},
     platform::{
         attach::{Attachment, Platforms},
         coupling::Coupling,
@@ -169,7 +169,7 @@ fn move_walker(
     let (is_wedged, has_touched) =
         runner.run(data, state, cache, Timespan::Tick(carry), |mover, state| {
             mover.can_stand &= !is_toppled;
-            (mover.snaps, mover.velocity) = (plan.snapping, state.velocity);
+            (mover.snaps_to_ground, mover.velocity) = (plan.snapping, state.velocity);
             if plan.base.was_teleported {
                 crouch_to_fit(&mut state.stance, mover, &data.shape);
             }
@@ -179,7 +179,7 @@ fn move_walker(
                 &data.shape,
                 plan.crouch.unwrap_or(intent.crouch),
             );
-            let achieved = data.limit_speed(mover.travel(forces.gravity), carry.velocity);
+            let achieved = data.limit_speed(mover.move_and_slide(forces.gravity), carry.velocity);
 
             let step = carry.step.unwrap_or_default();
             let end = data.sample_point(state.position + step * mover.offset).with_ahead(seconds);
@@ -204,7 +204,7 @@ fn move_walker(
                     shared.impulses,
                     seconds,
                 );
-            for touch in mover.touches.iter().filter(|touch| touch.rank == Rank::Walker) {
+            for touch in mover.touches.iter().filter(|touch| touch.priority == Priority::Walker) {
                 shared.contacts.touches.push(entity, (entity, *touch));
             }
             if let Some(crushed) =

@@ -24,7 +24,7 @@ impl Fingerprint {
         let pose = (solid.position.to_array(), solid.rotation.to_array());
         let pose = (pose.0.map(f32::to_bits), pose.1.map(f32::to_bits));
         let motion = body.map(|body| {
-            [body.velocity, body.spin, Vec3::splat(body.mass)]
+            [body.velocity, body.angular_velocity, Vec3::splat(body.mass)]
                 .map(|it| it.to_array().map(f32::to_bits))
         });
         let hash = FixedHasher.hash_one((

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     WalkTravel, WalkerState,
-    mover::{Mover, Nearby, Scratch},
+    mover::{Mover, MoverScratch, NearbyGeometry},
     walker::settings::slope_limit,
 };
 
@@ -17,7 +17,7 @@ pub(crate) struct MoverRunner<'a, 'w, 's> {
     pub scene: &'a CollisionWorld<'w, 's>,
     pub occupied: OccupiedLayers,
     pub seconds: f32,
-    pub scratch: Scratch<'a>,
+    pub scratch: MoverScratch<'a>,
 }
 
 impl<'a> MoverRunner<'a, '_, '_> {
@@ -40,22 +40,23 @@ impl<'a> MoverRunner<'a, '_, '_> {
             gravity_body: data.gravity.carrier,
             is_ghost: data.is_ghost(),
         };
-        let CollisionCache { statics, patch } = cache;
+        let CollisionCache { statics, triangles: patch } = cache;
         let mut surroundings = WalkerSurroundings {
             scene: self.scene,
             subject,
             timespan,
             cached_statics: Some(statics),
         };
-        let nearby = Nearby::new(&mut surroundings, &mut self.scratch, Some(patch), self.seconds);
+        let nearby =
+            NearbyGeometry::new(&mut surroundings, &mut self.scratch, Some(patch), self.seconds);
         let mut body =
             mover_body(&data.walker, &data.shape, state.stance, state.position, state.up());
-        body.slope = data.plan.max_slope.and_then(slope_limit).unwrap_or(body.slope);
+        body.max_slope = data.plan.max_slope.and_then(slope_limit).unwrap_or(body.max_slope);
         let mut mover = Mover::new(body, nearby);
-        mover.identity = data.entity;
+        mover.own_entity = data.entity;
         mover.free_axes = FreeAxes::of(data.locks).linear;
         mover.can_stand = data.plan.travel == WalkTravel::OnGround;
-        mover.escapes = state.dynamics.pin.is_none();
+        mover.can_escape = state.dynamics.pin.is_none();
         (mover.ground, mover.above_foothold) =
             (state.contacts.ground, state.contacts.above_foothold);
 

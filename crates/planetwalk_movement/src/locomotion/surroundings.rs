@@ -1,4 +1,4 @@
-//! Tells the mover about the colliders around a walker: the [`Rank`] of each, which decides what yields in a squeeze,
+//! Tells the mover about the colliders around a walker: the [`Priority`] of each, which decides what yields in a squeeze,
 //! and how each moves relative to the walker's carrier.
 
 use avian3d::prelude::*;
@@ -10,7 +10,7 @@ use planetwalk_collision::{
 
 use crate::{
     Walker, WalkerMotion,
-    mover::{Body, Neighbour, Passage, Rank, Surroundings},
+    mover::{MoverBody, Neighbour, Priority, RelativeMotion, Surroundings},
     platform::attach::Platforms,
     stance::shape::{BodyShape, Stance},
 };
@@ -90,15 +90,15 @@ pub(crate) fn mover_body(
     stance: Stance,
     origin: Vec3,
     up: Vec3,
-) -> Body {
-    Body {
+) -> MoverBody {
+    MoverBody {
         origin,
         up: up.normalize_or(Vec3::Y),
         capsule: shape.capsule(stance),
         tallest: shape.standing,
         step_height: walker.step_height,
         snap_distance: walker.snap_distance,
-        slope: Rot2::radians(walker.max_slope),
+        max_slope: Rot2::radians(walker.max_slope),
     }
 }
 
@@ -139,23 +139,23 @@ impl TickCarry {
 
     /// The motion, relative to the carrier, of a body that the walker can't affect. `step` is that body's move in
     /// avian's step, and `inverse_move` undoes what the game did to its pose.
-    fn passage(
+    fn relative_motion(
         &self,
         step: Option<Isometry3d>,
         inverse_move: Option<Isometry3d>,
-    ) -> Option<Passage> {
+    ) -> Option<RelativeMotion> {
         let before = self.external.unwrap_or_default() * inverse_move.unwrap_or_default();
         let is_teleport = before.translation.length() >= TELEPORT_SPEED * self.seconds;
         let after = self.step.unwrap_or_default().inverse() * step.unwrap_or_default();
-        Passage::new(if is_teleport { Isometry3d::IDENTITY } else { before }, after)
+        RelativeMotion::new(if is_teleport { Isometry3d::IDENTITY } else { before }, after)
     }
 
     /// The motion of a body that may yet be stopped or turned, such as another walker. It is assumed to move along
     /// `direction` only as far as its `velocity` does, and no faster than `direction` is long.
-    fn passage_along(&self, direction: Vec3, velocity: Vec3) -> Option<Passage> {
+    fn passage_along(&self, direction: Vec3, velocity: Vec3) -> Option<RelativeMotion> {
         let fraction =
             (velocity.dot(direction) / direction.length_squared().max(1e-6)).clamp(0.0, 1.0);
-        Passage::new(
+        RelativeMotion::new(
             Isometry3d::IDENTITY,
             Isometry3d::from_translation(direction * (fraction * self.seconds)),
         )
@@ -187,21 +187,22 @@ impl CollisionWorld<'_, '_> {
         {
             return None;
         }
-        let rank = if walker.is_some() { Rank::Walker } else { self.rank(&solid, &body, subject) };
+        let priority =
+            if walker.is_some() { Priority::Walker } else { self.priority(&solid, &body, subject) };
         // A light ball is pushed away, and never climbed as a step.
-        let is_step = rank != Rank::Loose || solid.shape.as_ball().is_none();
-        let mut neighbour = Neighbour { rank, is_step, ..Neighbour::fixed(solid) };
+        let is_steppable = priority != Priority::Light || solid.shape.as_ball().is_none();
+        let mut neighbour = Neighbour { priority, is_steppable, ..Neighbour::fixed(solid) };
         let is_carrier = Some(solid.body) == subject.carrier;
         match *timespan {
             Timespan::Instant => {}
             Timespan::Correction(_) if is_carrier => {}
             // Walkers and light bodies are ignored, because they are not in their final positions yet.
-            Timespan::Correction(_) if rank < Rank::Heavy => return None,
+            Timespan::Correction(_) if priority < Priority::Heavy => return None,
             Timespan::Correction(error) => {
-                neighbour.passage =
-                    Passage::new(Isometry3d::from_translation(error), Isometry3d::IDENTITY);
+                neighbour.relative_motion =
+                    RelativeMotion::new(Isometry3d::from_translation(error), Isometry3d::IDENTITY);
             }
-            Timespan::Tick(carry) if rank >= Rank::Heavy => {
+            Timespan::Tick(carry) if priority >= Priority::Heavy => {
                 let step =
                     body.is_moving().then(|| body.motion_about(subject.origin, carry.seconds));
                 let inverse_move = match is_carrier {
@@ -213,10 +214,11 @@ impl CollisionWorld<'_, '_> {
                         subject.origin,
                     ),
                 };
-                neighbour.passage = carry.passage(step, inverse_move);
+                neighbour.relative_motion = carry.relative_motion(step, inverse_move);
                 // A body that was moved by its pose passes on no speed, because it may have been teleported.
-                neighbour.gives_speed =
-                    neighbour.passage.is_none_or(|it| it.before.translation.length() < 1e-4);
+                neighbour.imparts_velocity = neighbour
+                    .relative_motion
+                    .is_none_or(|it| it.before.translation.length() < 1e-4);
             }
             Timespan::Tick(carry) => {
                 let body_velocity = body.velocity_at(subject.origin);
@@ -226,17 +228,17 @@ impl CollisionWorld<'_, '_> {
                 let direction =
                     other_carrier_velocity.or(carry.air_velocity).filter(|_| !is_carrier);
                 let at_center = walker.map_or(body.velocity - carry.velocity, |_| velocity);
-                neighbour.passage =
+                neighbour.relative_motion =
                     direction.and_then(|direction| carry.passage_along(direction, at_center));
-                neighbour.twist = Some((velocity, body.spin));
-                neighbour.gives_speed = false;
+                neighbour.twist = Some((velocity, body.angular_velocity));
+                neighbour.imparts_velocity = false;
             }
         }
         Some(neighbour)
     }
 
     /// Ranks a collider by its body's type, mass and motion.
-    fn rank(&self, solid: &Solid, body: &BodyMotion, subject: &MovingWalker) -> Rank {
+    fn priority(&self, solid: &Solid, body: &BodyMotion, subject: &MovingWalker) -> Priority {
         let is_debris = || {
             body.mass <= MAX_DEBRIS_MASS_FRACTION * subject.mass
                 && Some(solid.body) != subject.ground
@@ -245,15 +247,15 @@ impl CollisionWorld<'_, '_> {
                 && !self.locks.get(solid.body).is_ok_and(LockedAxes::is_translation_locked)
         };
         match body.kind {
-            _ if Some(solid.body) == subject.gravity_body => Rank::Fixed,
-            RigidBody::Dynamic if is_debris() => Rank::Litter,
-            RigidBody::Dynamic if body.mass < subject.mass => Rank::Loose,
-            RigidBody::Dynamic => Rank::Heavy,
+            _ if Some(solid.body) == subject.gravity_body => Priority::Fixed,
+            RigidBody::Dynamic if is_debris() => Priority::Debris,
+            RigidBody::Dynamic if body.mass < subject.mass => Priority::Light,
+            RigidBody::Dynamic => Priority::Heavy,
             _ if body.is_moving() || self.platforms.external_moves.contains(solid.body) => {
-                Rank::Moving
+                Priority::Moving
             }
-            RigidBody::Kinematic => Rank::Parked,
-            RigidBody::Static => Rank::Fixed,
+            RigidBody::Kinematic => Priority::Parked,
+            RigidBody::Static => Priority::Fixed,
         }
     }
 }

@@ -31,7 +31,9 @@ impl WalkerDataItem<'_, '_> {
     /// Selects the colliders that the walker collides with.
     #[inline]
     pub fn filter(&self) -> SolidsFilter {
-        SolidsFilter::of(self.entity, self.layers).with_margin(self.margin).near(self.collider_key)
+        SolidsFilter::for_body(self.entity, self.layers)
+            .with_margin(self.margin)
+            .near(self.collider_key)
     }
 
     /// Whether the walker passes through dynamic bodies and other walkers, and has no weight.

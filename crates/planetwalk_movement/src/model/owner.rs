@@ -138,7 +138,7 @@ impl ModelOwners<'_, '_> {
             Ok(body) => (body.local_gravity, body.colliders, body.gravity_scale),
             Err(_) => (None, None, None),
         };
-        let mut filter = SolidsFilter::of(owner, self.layers.get(owner).ok());
+        let mut filter = SolidsFilter::for_body(owner, self.layers.get(owner).ok());
         filter.layers.filters &= settings.layers;
         let walker = self.walkers.get(owner).ok();
         let mut field = local_gravity.map_or(history.field, |local| local.field);

@@ -6,11 +6,11 @@ use planetwalk_collision::{ClosestPoint, ConvexPart};
 use super::tolerances::{
     MAX_STEP_FRACTION, MAX_SUBSTEP_FRACTION, MIN_GROUND_COSINE, SLOPE_TOLERANCE,
 };
-use crate::capsule::Capsule;
+use crate::stance::capsule::Capsule;
 
 /// A character's capsule, where it starts, and what ground it can walk on.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Body {
+pub(crate) struct MoverBody {
     /// The world position at which the move begins. All other points in the mover are relative to this one.
     pub origin: Vec3,
     /// The capsule's axis, as a unit vector.
@@ -23,19 +23,19 @@ pub(crate) struct Body {
     /// The configured distance to snap down to ground that falls away, in metres.
     pub snap_distance: f32,
     /// The angle of the steepest slope that the body can stand on.
-    pub slope: Rot2,
+    pub max_slope: Rot2,
 }
 
-impl Body {
+impl MoverBody {
     /// Whether the body can stand on ground with this normal.
     pub fn is_walkable(&self, normal: Vec3) -> bool {
         // The right-hand side approximates the cosine of the slope limit plus the tolerance.
-        let Rot2 { cos, sin } = self.slope;
+        let Rot2 { cos, sin } = self.max_slope;
         normal.dot(self.up) >= cos - SLOPE_TOLERANCE * (sin + 0.5 * SLOPE_TOLERANCE)
     }
 
     /// The highest step that the body climbs at its current height, in metres.
-    pub fn step_up(&self) -> f32 {
+    pub fn max_step_up(&self) -> f32 {
         self.step_height.min(MAX_STEP_FRACTION * self.capsule.height)
     }
 
@@ -51,7 +51,7 @@ impl Body {
 
     /// How far the steepest walkable slope rises over the horizontal distance `run`.
     pub(super) fn max_slope_rise(&self, run: f32) -> f32 {
-        run * self.slope.sin / self.slope.cos
+        run * self.max_slope.sin / self.max_slope.cos
     }
 
     /// How far above and below the capsule the search for ground can extend, in metres.
@@ -62,7 +62,7 @@ impl Body {
     }
 
     /// The point on `part` that is closest to the capsule's core, with the capsule at `offset`.
-    pub fn nearest(&self, part: &ConvexPart, offset: Vec3) -> ClosestPoint {
+    pub fn closest_point(&self, part: &ConvexPart, offset: Vec3) -> ClosestPoint {
         let (bottom, top) = (self.capsule.bottom(), self.capsule.top());
         part.nearest_to_segment(offset + self.up * bottom, self.up, top - bottom)
     }

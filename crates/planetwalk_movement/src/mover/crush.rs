@@ -2,7 +2,7 @@
 //!
 //! 1. The capsule gives up its own move, and tries to keep its position relative to the blocker with the highest
 //!    priority.
-//! 2. If there is no room for that either, colliders are closing in on it. The contact with the lowest [`Rank`] is
+//! 2. If there is no room for that either, colliders are closing in on it. The contact with the lowest [`Priority`] is
 //!    *overruled*: that side of its collider may overlap the capsule for the rest of the tick.
 //! 3. An overruled collider still pushes the capsule toward the others, but can't push it into them. So a piston never
 //!    pushes the capsule through a wall.
@@ -11,7 +11,7 @@
 use bevy::prelude::*;
 
 use super::{
-    neighbour::{Contact, Rank},
+    neighbour::{Contact, Priority},
     plane_solver::PlaneSolver,
     state::{Crush, Mover},
     tolerances::CRUSH_COSINE,
@@ -70,7 +70,7 @@ impl Mover<'_, '_> {
     /// Lets the contact with the lowest priority overlap the capsule for the rest of the tick, and records a crush if
     /// another contact opposes it. Among equal priorities the first contact loses, which is the deepest one.
     pub(super) fn overrule_lowest_priority(&mut self, planes: &PlaneSolver) {
-        let Some(loser) = planes.contacts().min_by_key(|contact| contact.rank) else {
+        let Some(loser) = planes.contacts().min_by_key(|contact| contact.priority) else {
             return;
         };
         let by = loser.surface;
@@ -78,7 +78,7 @@ impl Mover<'_, '_> {
         let alignment = |contact: &&Contact| contact.surface.normal.dot(by.normal);
         let against = planes.contacts().min_by(|a, b| alignment(a).total_cmp(&alignment(b)));
         if let Some(against) = against.filter(|contact| alignment(contact) < CRUSH_COSINE)
-            && loser.rank >= Rank::Heavy
+            && loser.priority >= Priority::Heavy
         {
             self.crush.get_or_insert(Crush { by, against: against.surface, depth: 0.0 });
         }
@@ -87,7 +87,8 @@ impl Mover<'_, '_> {
     /// After the last substep, records which overruled body still penetrates the capsule, and how deeply.
     pub(super) fn measure_crush(&mut self) {
         let contact = self.nearby.deepest_overruled_overlap(&self.body, self.offset);
-        self.intruder = contact.filter(|it| it.rank < Rank::Fixed).map(|it| it.surface.body);
+        self.intruder =
+            contact.filter(|it| it.priority < Priority::Fixed).map(|it| it.surface.body);
         if let (Some(crush), Some(contact)) = (&mut self.crush, contact) {
             crush.depth = contact.depth;
         }

@@ -4,18 +4,18 @@ use planetwalk_collision::ClosestPoint;
 
 use super::{
     nearby::closest_point_on,
-    neighbour::Rank,
+    neighbour::Priority,
     state::{Mover, Touch},
     tolerances::SKIN,
 };
 
 impl Mover<'_, '_> {
-    /// Each [`Rank::Litter`] collider that the capsule overlaps at the end of its move, with the penetration depth
+    /// Each [`Priority::Debris`] collider that the capsule overlaps at the end of its move, with the penetration depth
     /// in metres. The mover itself does nothing to debris: the speeds in each touch are for the caller to use.
-    pub fn litter_underfoot(&mut self) -> impl Iterator<Item = (Touch, f32)> {
+    pub fn overlapping_debris(&mut self) -> impl Iterator<Item = (Touch, f32)> {
         self.nearby.gather(&self.body, self.offset);
         let (body, up) = (self.body, self.body.up);
-        let debris = self.nearby.neighbours().iter().filter(|it| it.rank == Rank::Litter);
+        let debris = self.nearby.neighbours().iter().filter(|it| it.priority == Priority::Debris);
         let (start, end, velocity) = (self.nearby.start, self.offset, self.velocity);
         debris.filter_map(move |debris| {
             let ClosestPoint { point, normal, distance } =
@@ -30,7 +30,7 @@ impl Mover<'_, '_> {
             let debris_velocity = linear + angular.cross(debris.solid.position - body.origin);
             let touch = Touch {
                 surface: debris.solid.surface_at(point, normal),
-                rank: Rank::Litter,
+                priority: Priority::Debris,
                 normal: away,
                 own_speed: -velocity.dot(away),
                 other_speed: debris_velocity.dot(away),

@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
-    neighbour::{Neighbour, Rank},
+    neighbour::{Neighbour, Priority},
     state::Mover,
     tolerances::{SKIN, STUCK_DEPTH},
 };
@@ -21,7 +21,7 @@ impl Mover<'_, '_> {
     /// and other walkers are ignored.
     pub(super) fn try_escape(&mut self) -> bool {
         let saved = (self.nearby.tick_fraction, self.nearby.min_priority);
-        (self.nearby.tick_fraction, self.nearby.min_priority) = (0.0, Rank::Heavy);
+        (self.nearby.tick_fraction, self.nearby.min_priority) = (0.0, Priority::Heavy);
         let free = self.find_escape();
         (self.nearby.tick_fraction, self.nearby.min_priority) = saved;
         if let Some(free) = free {
@@ -36,7 +36,8 @@ impl Mover<'_, '_> {
         let (start, body) = (self.offset, self.body);
         let depth =
             Some(self.deepest_overlap(start)?.depth).filter(|depth| *depth > STUCK_DEPTH)?;
-        let is_inside = |part| body.nearest(part, start).distance < body.capsule.radius - SKIN;
+        let is_inside =
+            |part| body.closest_point(part, start).distance < body.capsule.radius - SKIN;
         let parts = self.nearby.candidates().map(|(_, obstacle)| &obstacle.part);
         let stuck_in: SmallVec<[Entity; 4]> =
             parts.filter(|part| is_inside(part)).map(|part| part.collider).collect();

@@ -72,7 +72,7 @@ impl Mover<'_, '_> {
         // How far the contact can rise or fall without any step: along the steepest walkable slope, and by moving
         // around the sphere where that slope begins.
         let slope_range = body.max_slope_rise(limits.move_length)
-            + radius * (1.0 - body.slope.cos)
+            + radius * (1.0 - body.max_slope.cos)
             + STEP_TOLERANCE;
         let step_range = limits.max_up + STEP_TOLERANCE;
 
@@ -100,7 +100,7 @@ impl Mover<'_, '_> {
                 continue;
             };
             let is_current = Some(part.collider) == current_ground;
-            let can_step = is_current || self.nearby.neighbours()[obstacle.neighbour].is_step;
+            let can_step = is_current || self.nearby.neighbours()[obstacle.neighbour].is_steppable;
             let max_height = match (body.is_walkable(hit.normal), can_step) {
                 (true, true) => step_range.max(slope_range),
                 (true, false) => slope_range,

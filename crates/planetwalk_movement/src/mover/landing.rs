@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{
     ground_snapping::Footing,
-    neighbour::{Contact, Rank},
+    neighbour::{Contact, Priority},
     plane_solver::PlaneSolver,
     state::Mover,
     step_climbing::StepLimits,
@@ -25,7 +25,7 @@ impl Mover<'_, '_> {
             if let Some(footing) = self.find_landing(target + correction, &contact, &mut walls) {
                 let normal = footing.ground.normal;
                 self.landing_speed = Some((contact.velocity - self.velocity).dot(normal).max(0.0));
-                if contact.rank == Rank::Walker {
+                if contact.priority == Priority::Walker {
                     self.record_touch(&contact, normal);
                 }
                 self.stand_on(footing);

@@ -3,13 +3,13 @@
 //! The mover knows only collision. It reads no settings, applies no forces and never touches the ECS world.
 //!
 //! All positions are offsets from where the capsule began, and all velocities are relative to the capsule's frame of
-//! reference, such as the platform that it rides. Any collider that moves in that frame has a [`Passage`], so
+//! reference, such as the platform that it rides. Any collider that moves in that frame has a [`RelativeMotion`], so
 //! it doesn't matter which of the two really moves. "Horizontal" means perpendicular to the capsule's up, and the
 //! capsule's "core" is the line segment between the centres of its two spheres.
 //!
 //! # One tick
 //!
-//! [`Mover::travel`] does the following.
+//! [`Mover::move_and_slide`] does the following.
 //!
 //! 1. Push the capsule out of other walkers that it overlaps ([`walker_separation`]).
 //! 2. Divide the tick into substeps so short that nothing can tunnel through to the core ([`move_and_slide`]).
@@ -21,7 +21,7 @@
 //!    3. In the air, check whether one of those contacts is ground to land on ([`landing`]).
 //!    4. Remove the part of its velocity that points into the contact planes ([`sliding`]).
 //! 4. If a substep finds no free position, then either the capsule began inside something and is moved out
-//!    ([`escape`]), or it is blocked or squeezed. In a squeeze the obstacle with the lowest [`Rank`] is allowed to
+//!    ([`escape`]), or it is blocked or squeezed. In a squeeze the obstacle with the lowest [`Priority`] is allowed to
 //!    overlap it, which is how being crushed is detected ([`crush`]).
 //!
 //! # The other files
@@ -57,8 +57,8 @@ mod tests;
 mod tolerances;
 mod walker_separation;
 
-pub(crate) use body::{Body, slope_rise};
-pub(crate) use nearby::{Nearby, Scratch};
-pub(crate) use neighbour::{Neighbour, Passage, Rank, Surroundings};
+pub(crate) use body::{MoverBody, slope_rise};
+pub(crate) use nearby::{MoverScratch, NearbyGeometry};
+pub(crate) use neighbour::{Neighbour, Priority, RelativeMotion, Surroundings};
 pub(crate) use state::{Crush, Mover, Touch};
 pub(crate) use tolerances::SKIN;

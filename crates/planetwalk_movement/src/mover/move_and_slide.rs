@@ -19,7 +19,7 @@ impl Mover<'_, '_> {
     ///
     /// Returns the velocity achieved. On the ground, that includes the vertical speed of following the slope, and
     /// leaves out whatever a wall prevented.
-    pub fn travel(&mut self, gravity: Vec3) -> Vec3 {
+    pub fn move_and_slide(&mut self, gravity: Vec3) -> Vec3 {
         let (up, seconds) = (self.body.up, self.nearby.tick_seconds);
         self.nearby.expected_distance =
             EXPECTED_DISTANCE_FACTOR * self.velocity.length() * seconds + 4.0 * SKIN;
@@ -41,7 +41,7 @@ impl Mover<'_, '_> {
             self.nearby.tick_fraction = f32::from(substep) / substeps;
             self.substep(seconds / substeps);
             // Escaping is only for overlaps that the tick began with.
-            self.escapes = false;
+            self.can_escape = false;
         }
         self.measure_crush();
 

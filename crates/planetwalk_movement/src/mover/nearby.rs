@@ -10,8 +10,8 @@ use planetwalk_collision::{
 use smallvec::SmallVec;
 
 use super::{
-    body::Body,
-    neighbour::{Contact, Neighbour, Rank, Surroundings},
+    body::MoverBody,
+    neighbour::{Contact, Neighbour, Priority, Surroundings},
     tolerances::{GATHER_MARGIN_FRACTION, ROUNDING_MARGIN, SAME_SIDE_COSINE, SKIN},
 };
 
@@ -24,9 +24,9 @@ const CLOSEST_POINT_RANGE: f32 = 2.5;
 /// One convex part of a neighbouring collider, such as a box or a triangle.
 pub(super) struct Obstacle<'a> {
     pub part: ConvexPart<'a>,
-    /// The index of the part's collider in [`Nearby::neighbours`].
+    /// The index of the part's collider in [`NearbyGeometry::neighbours`].
     pub neighbour: usize,
-    rank: Rank,
+    priority: Priority,
     /// Metres added to the capsule's radius in tests against this part. See [`padding_against`].
     pub padding: f32,
     /// A lower bound on the part's distance from the capsule's axis, at the position where it was gathered.
@@ -35,7 +35,7 @@ pub(super) struct Obstacle<'a> {
 
 /// Buffers that all capsules reuse in turn, so that moving one doesn't allocate.
 #[derive(Default)]
-pub(crate) struct Scratch<'a> {
+pub(crate) struct MoverScratch<'a> {
     neighbours: Vec<Neighbour<'a>>,
     obstacles: Vec<Obstacle<'a>>,
     /// The broad-phase results of a cast that may leave the gathered region.
@@ -51,9 +51,9 @@ struct GatherPose {
 }
 
 /// The collision geometry around one capsule.
-pub(crate) struct Nearby<'m, 'a> {
+pub(crate) struct NearbyGeometry<'m, 'a> {
     surroundings: &'m mut dyn Surroundings<'a>,
-    scratch: &'m mut Scratch<'a>,
+    scratch: &'m mut MoverScratch<'a>,
     triangle_cache: Option<&'m mut TriangleCache>,
     /// The length of the tick in seconds.
     pub(super) tick_seconds: f32,
@@ -66,7 +66,7 @@ pub(crate) struct Nearby<'m, 'a> {
     /// Whether light bodies and walkers get [`Obstacle::padding`].
     uses_padding: bool,
     /// The capsule passes through colliders with a lower priority than this.
-    pub(super) min_priority: Rank,
+    pub(super) min_priority: Priority,
     /// The sides of colliders that lost a squeeze, and so may overlap the capsule for the rest of this tick.
     pub(super) overruled: SmallVec<[SurfaceHit; 2]>,
     gathered_at: Option<GatherPose>,
@@ -78,12 +78,12 @@ pub(crate) struct Nearby<'m, 'a> {
     likely_ground: usize,
 }
 
-impl<'m, 'a> Nearby<'m, 'a> {
+impl<'m, 'a> NearbyGeometry<'m, 'a> {
     /// Creates the geometry for a move that lasts a tick of `tick_seconds`.
     #[inline]
     pub fn new(
         surroundings: &'m mut dyn Surroundings<'a>,
-        scratch: &'m mut Scratch<'a>,
+        scratch: &'m mut MoverScratch<'a>,
         triangle_cache: Option<&'m mut TriangleCache>,
         tick_seconds: f32,
     ) -> Self {
@@ -96,7 +96,7 @@ impl<'m, 'a> Nearby<'m, 'a> {
             start: Vec3::ZERO,
             expected_distance: f32::INFINITY,
             uses_padding: true,
-            min_priority: Rank::Loose,
+            min_priority: Priority::Light,
             overruled: SmallVec::new(),
             gathered_at: None,
             has_moving_colliders: false,
@@ -107,9 +107,9 @@ impl<'m, 'a> Nearby<'m, 'a> {
 
     /// Creates the geometry for a spatial query. Nothing else moves during a query, so light bodies and walkers get
     /// no padding, and the capsule keeps the same distance from every collider.
-    pub fn at_one_instant(
+    pub fn for_query(
         surroundings: &'m mut dyn Surroundings<'a>,
-        scratch: &'m mut Scratch<'a>,
+        scratch: &'m mut MoverScratch<'a>,
     ) -> Self {
         Self { uses_padding: false, ..Self::new(surroundings, scratch, None, 1.0) }
     }
@@ -130,8 +130,8 @@ impl<'m, 'a> Nearby<'m, 'a> {
 
     /// Makes sure that the gathered obstacles include everything that the capsule can touch at `offset`.
     #[inline]
-    pub(super) fn gather(&mut self, body: &Body, offset: Vec3) {
-        let Body { up, tallest, .. } = *body;
+    pub(super) fn gather(&mut self, body: &MoverBody, offset: Vec3) {
+        let MoverBody { up, tallest, .. } = *body;
         let margin = self.expected_distance.min(GATHER_MARGIN_FRACTION * tallest.radius);
         let distance = |old: Vec3, new: Vec3| if old == new { 0.0 } else { old.distance(new) };
         // How far any point of the capsule has moved since the last gather, if that gather is still valid.
@@ -147,8 +147,8 @@ impl<'m, 'a> Nearby<'m, 'a> {
     }
 
     /// Queries the broad phase, and keeps the convex parts that are within a cylinder around the capsule's axis.
-    fn rebuild(&mut self, body: &Body, offset: Vec3, margin: f32) {
-        let Body { origin, up, tallest, .. } = *body;
+    fn rebuild(&mut self, body: &MoverBody, offset: Vec3, margin: f32) {
+        let MoverBody { origin, up, tallest, .. } = *body;
         let tick_fraction = self.tick_fraction;
         self.gathered_at = Some(GatherPose { offset, up, tick_fraction });
         let center = offset + up * tallest.middle();
@@ -157,16 +157,16 @@ impl<'m, 'a> Nearby<'m, 'a> {
         let half_size = up.abs() * half_length + radius;
         let horizontal_axes = up.any_orthonormal_pair().into();
         let tube = Some((Dir3::new_unchecked(up), radius));
-        let Scratch { neighbours, obstacles, .. } = &mut *self.scratch;
+        let MoverScratch { neighbours, obstacles, .. } = &mut *self.scratch;
         neighbours.clear();
         obstacles.clear();
         self.surroundings.find(center, half_size, neighbours);
-        self.has_moving_colliders = neighbours.iter().any(|it| it.passage.is_some());
+        self.has_moving_colliders = neighbours.iter().any(|it| it.relative_motion.is_some());
         for (index, neighbour) in neighbours.iter().enumerate() {
-            let rank = neighbour.rank;
-            let padding = match rank {
-                Rank::Litter => continue,
-                Rank::Loose | Rank::Walker if self.uses_padding => {
+            let priority = neighbour.priority;
+            let padding = match priority {
+                Priority::Debris => continue,
+                Priority::Light | Priority::Walker if self.uses_padding => {
                     padding_against(body, neighbour, self.start)
                 }
                 _ => 0.0,
@@ -184,7 +184,7 @@ impl<'m, 'a> Nearby<'m, 'a> {
                     obstacles.push(Obstacle {
                         part,
                         neighbour: index,
-                        rank,
+                        priority,
                         padding,
                         axis_distance,
                     });
@@ -214,7 +214,7 @@ impl<'m, 'a> Nearby<'m, 'a> {
     }
 
     fn is_candidate(&self, obstacle: &Obstacle) -> bool {
-        obstacle.axis_distance <= self.max_axis_distance && obstacle.rank >= self.min_priority
+        obstacle.axis_distance <= self.max_axis_distance && obstacle.priority >= self.min_priority
     }
 
     /// Whether the side of `collider` that faces along `normal` lost a squeeze in this tick.
@@ -225,38 +225,38 @@ impl<'m, 'a> Nearby<'m, 'a> {
     }
 
     /// The deepest overlap of the capsule at `offset`, ignoring surfaces that lost a squeeze.
-    pub(super) fn deepest_overlap(&mut self, body: &Body, offset: Vec3) -> Option<Contact> {
+    pub(super) fn deepest_overlap(&mut self, body: &MoverBody, offset: Vec3) -> Option<Contact> {
         self.find_deepest(body, offset, false)
     }
 
     /// The deepest overlap of the capsule at `offset` with a surface that lost a squeeze. Only colliders that can push
-    /// the capsule count: [`Rank::Heavy`] and above.
+    /// the capsule count: [`Priority::Heavy`] and above.
     pub(super) fn deepest_overruled_overlap(
         &mut self,
-        body: &Body,
+        body: &MoverBody,
         offset: Vec3,
     ) -> Option<Contact> {
         if self.overruled.is_empty() { None } else { self.find_deepest(body, offset, true) }
     }
 
     /// The deepest overlap among the surfaces that lost a squeeze if `overruled` is true, or else among the others.
-    fn find_deepest(&mut self, body: &Body, offset: Vec3, overruled: bool) -> Option<Contact> {
+    fn find_deepest(&mut self, body: &MoverBody, offset: Vec3, overruled: bool) -> Option<Contact> {
         self.gather(body, offset);
         let (bottom, top) = (body.capsule.bottom(), body.capsule.top());
         let (core_start, core) = (offset + body.up * bottom, body.up * (top - bottom));
         let (mut max_depth, mut deepest) = (0.0_f32, None);
-        for (index, Obstacle { part, rank, padding, .. }) in self.candidates() {
+        for (index, Obstacle { part, priority, padding, .. }) in self.candidates() {
             let clearance = body.capsule.radius + SKIN + padding;
             let min_depth = ROUNDING_MARGIN * part.noise;
             // A cheap bound rejects most parts before the exact closest point is needed.
             if clearance - part.least_distance_to_segment(core_start, core) <= min_depth {
                 continue;
             }
-            let closest = body.nearest(part, offset);
+            let closest = body.closest_point(part, offset);
             let depth = clearance - closest.distance;
             if depth > max_depth.max(min_depth)
                 && self.is_overruled(part.collider, closest.normal) == overruled
-                && (!overruled || *rank >= Rank::Heavy)
+                && (!overruled || *priority >= Priority::Heavy)
             {
                 (max_depth, deepest) = (depth, Some((index, closest)));
             }
@@ -274,19 +274,20 @@ impl<'m, 'a> Nearby<'m, 'a> {
         depth: f32,
     ) -> Contact {
         let Obstacle { part, neighbour, .. } = self.obstacle(obstacle);
-        let Neighbour { rank, passage, twist, gives_speed, .. } = self.neighbours()[*neighbour];
-        let displacement =
-            passage.map_or(Vec3::ZERO, |motion| motion.displacement_at(point, self.tick_fraction));
+        let Neighbour { priority, relative_motion, twist, imparts_velocity, .. } =
+            self.neighbours()[*neighbour];
+        let displacement = relative_motion
+            .map_or(Vec3::ZERO, |motion| motion.displacement_at(point, self.tick_fraction));
         let swept_velocity = displacement / self.tick_seconds;
         let velocity =
             twist.map_or(swept_velocity, |(linear, angular)| linear + angular.cross(point));
         Contact {
             surface: part.surface_at(point, normal),
             depth,
-            rank,
+            priority,
             velocity,
             swept_velocity,
-            gives_speed,
+            imparts_velocity,
         }
     }
 
@@ -297,7 +298,7 @@ impl<'m, 'a> Nearby<'m, 'a> {
         direction: Vec3,
         max_distance: f32,
     ) -> Option<CastHit> {
-        let obstacles = self.scratch.obstacles.iter().filter(|it| it.rank >= self.min_priority);
+        let obstacles = self.scratch.obstacles.iter().filter(|it| it.priority >= self.min_priority);
         let hits = obstacles.filter_map(|it| it.part.cast_ray(start, direction, max_distance));
         hits.min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
@@ -306,7 +307,7 @@ impl<'m, 'a> Nearby<'m, 'a> {
     /// may go anywhere.
     pub(super) fn cast_ray(
         &mut self,
-        body: &Body,
+        body: &MoverBody,
         start: Vec3,
         direction: Vec3,
         max_distance: f32,
@@ -317,7 +318,9 @@ impl<'m, 'a> Nearby<'m, 'a> {
         candidates.clear();
         self.surroundings.find(region.center, region.half_size, candidates);
         let mut first: Option<CastHit> = None;
-        for neighbour in candidates.iter().filter(|it| it.rank >= self.min_priority && filter(it)) {
+        for neighbour in
+            candidates.iter().filter(|it| it.priority >= self.min_priority && filter(it))
+        {
             let cache = self.triangle_cache.as_deref_mut().map(CacheAccess::Secondary);
             let transform = neighbour.transform_at(self.tick_fraction);
             neighbour.solid.split(&region, transform, cache, &mut |part| {
@@ -333,7 +336,7 @@ impl<'m, 'a> Nearby<'m, 'a> {
     /// takes only one.
     pub(super) fn max_relative_distance(
         &mut self,
-        body: &Body,
+        body: &MoverBody,
         offset: Vec3,
         displacement: Vec3,
     ) -> f32 {
@@ -349,10 +352,10 @@ impl<'m, 'a> Nearby<'m, 'a> {
         candidates.clear();
         self.surroundings.find(swept.center, swept.half_size, candidates);
         let mut longest = displacement.length().min(body.max_substep_length());
-        for neighbour in candidates.iter().filter(|it| it.rank >= self.min_priority) {
+        for neighbour in candidates.iter().filter(|it| it.priority >= self.min_priority) {
             // The sphere's path as seen from the collider, and the extra distance that the collider's rotation adds.
             let (from, path, rotation_distance) =
-                neighbour.passage.map_or((center, displacement, 0.0), |motion| {
+                neighbour.relative_motion.map_or((center, displacement, 0.0), |motion| {
                     let from = Vec3::from(motion.before.inverse_transform_point(center));
                     let to =
                         Vec3::from(motion.after.inverse_transform_point(center + displacement));
@@ -380,18 +383,18 @@ impl<'m, 'a> Nearby<'m, 'a> {
 /// The point on `neighbour` that is closest to the core of the capsule at `offset`, when `tick_fraction` of the tick
 /// has passed. Returns `None` if no part of the collider is near.
 pub(super) fn closest_point_on(
-    body: &Body,
+    body: &MoverBody,
     neighbour: &Neighbour,
     offset: Vec3,
     tick_fraction: f32,
 ) -> Option<ClosestPoint> {
-    let Body { origin, up, capsule, .. } = *body;
+    let MoverBody { origin, up, capsule, .. } = *body;
     let core = up * (capsule.top() - capsule.bottom());
     let range = CLOSEST_POINT_RANGE * capsule.radius;
     let region = QueryRegion::along(origin, offset + up * capsule.bottom(), core, range);
     let mut closest: Option<ClosestPoint> = None;
     neighbour.solid.split(&region, neighbour.transform_at(tick_fraction), None, &mut |part| {
-        let new = body.nearest(&part, offset);
+        let new = body.closest_point(&part, offset);
         closest = closest.filter(|old| old.distance <= new.distance).or(Some(new));
     });
     closest
@@ -402,16 +405,18 @@ pub(super) fn closest_point_on(
 ///
 /// Neither may push the capsule. So if one already overlaps it, the padding is negative and allows that overlap to
 /// stay. A collider that the capsule can stand on gets no padding.
-fn padding_against(body: &Body, neighbour: &Neighbour, start: Vec3) -> f32 {
+fn padding_against(body: &MoverBody, neighbour: &Neighbour, start: Vec3) -> f32 {
     let Some(closest) = closest_point_on(body, neighbour, start, 0.0) else {
         return 0.0;
     };
     let gap = closest.distance - body.capsule.radius - SKIN;
-    match neighbour.rank {
+    match neighbour.priority {
         _ if body.is_walkable(closest.normal) => 0.0,
         // Each of two walkers may use half the gap between them. So they can't both move into the same space, and it
         // doesn't matter which moves first.
-        Rank::Walker if gap > 0.0 => (0.5 * gap).min(GATHER_MARGIN_FRACTION * body.capsule.radius),
+        Priority::Walker if gap > 0.0 => {
+            (0.5 * gap).min(GATHER_MARGIN_FRACTION * body.capsule.radius)
+        }
         _ => gap.min(0.0),
     }
 }

@@ -8,11 +8,11 @@ use super::tolerances::{STILL_ROTATION_SQUARED, STILL_TRANSLATION_SQUARED};
 /// A collider's collision priority, from lowest to highest. When the capsule has no room to stay out of everything,
 /// it overlaps the collider with the lowest priority.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Rank {
+pub(crate) enum Priority {
     /// A dynamic body so small and light that it never blocks the capsule.
-    Litter,
+    Debris,
     /// A dynamic body that is lighter than the character. It blocks the capsule, but never pushes it.
-    Loose,
+    Light,
     /// Another character's capsule, which is moving in the same tick.
     Walker,
     /// A dynamic body at least as heavy as the character. It pushes the capsule, and the capsule can stop it.
@@ -29,14 +29,14 @@ pub(crate) enum Rank {
 ///
 /// Both ends are rigid transforms about the capsule's origin, which apply on top of the collider's current pose.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Passage {
+pub(crate) struct RelativeMotion {
     /// Takes the collider to where it is at the start of the tick.
     pub before: Isometry3d,
     /// Takes the collider to where it is at the end of the tick.
     pub after: Isometry3d,
 }
 
-impl Passage {
+impl RelativeMotion {
     /// Returns `None` if both transforms differ from the identity only by rounding error.
     pub fn new(before: Isometry3d, after: Isometry3d) -> Option<Self> {
         let is_still = |end: Isometry3d| {
@@ -66,16 +66,16 @@ impl Passage {
 #[derive(Clone, Copy)]
 pub(crate) struct Neighbour<'a> {
     pub solid: Solid<'a>,
-    pub rank: Rank,
+    pub priority: Priority,
     /// How the mover sees the collider move during the tick, or `None` if it stands still.
-    pub passage: Option<Passage>,
+    pub relative_motion: Option<RelativeMotion>,
     /// The collider's linear velocity at the capsule's origin, and its angular velocity. This is set for light bodies
     /// and walkers, whose real velocity can differ from the motion that the mover assumes for them.
     pub twist: Option<(Vec3, Vec3)>,
     /// Whether a capsule that this collider runs into takes on the collider's speed.
-    pub gives_speed: bool,
+    pub imparts_velocity: bool,
     /// Whether the capsule steps up onto this collider if it is low enough.
-    pub is_step: bool,
+    pub is_steppable: bool,
 }
 
 impl<'a> Neighbour<'a> {
@@ -83,17 +83,17 @@ impl<'a> Neighbour<'a> {
     pub fn fixed(solid: Solid<'a>) -> Self {
         Self {
             solid,
-            rank: Rank::Fixed,
-            passage: None,
+            priority: Priority::Fixed,
+            relative_motion: None,
             twist: None,
-            gives_speed: true,
-            is_step: true,
+            imparts_velocity: true,
+            is_steppable: true,
         }
     }
 
     /// The transform to apply on top of the collider's current pose at `tick_fraction`, if the collider moves.
     pub(super) fn transform_at(&self, tick_fraction: f32) -> Option<Isometry3d> {
-        self.passage.map(|motion| motion.at(tick_fraction))
+        self.relative_motion.map(|motion| motion.at(tick_fraction))
     }
 }
 
@@ -111,12 +111,12 @@ pub(super) struct Contact {
     pub surface: SurfaceHit,
     /// The penetration depth in metres, including the skin and any padding.
     pub depth: f32,
-    pub rank: Rank,
+    pub priority: Priority,
     /// The collider's real velocity at the contact point. Sliding and pushes use this one.
     pub velocity: Vec3,
     /// The velocity at which the mover moves the contact point from substep to substep. It differs from `velocity`
     /// only for a collider with a [`Neighbour::twist`].
     pub swept_velocity: Vec3,
     /// Whether the capsule takes on the collider's speed when the collider runs into it.
-    pub gives_speed: bool,
+    pub imparts_velocity: bool,
 }

@@ -26,7 +26,7 @@ impl Mover<'_, '_> {
     }
 
     /// The shortest displacement that frees the capsule from its deepest overlap, or `None` if it is clear.
-    pub fn way_out(&mut self) -> Option<Vec3> {
+    pub fn penetration_vector(&mut self) -> Option<Vec3> {
         let contact = self.deepest_overlap(self.offset).filter(|contact| contact.depth >= SKIN)?;
         Some(contact.surface.normal * contact.depth)
     }
@@ -57,7 +57,7 @@ impl Mover<'_, '_> {
                 > MIN_PROGRESS_FRACTION * ARRIVAL_HORIZONTAL_FRACTION * radius;
             if !(has_moved
                 && self.ground.is_some()
-                && up_at(self.offset).is_some_and(|up| self.turn_to(*up)))
+                && up_at(self.offset).is_some_and(|up| self.try_rotate_to(*up)))
             {
                 return false;
             }
@@ -90,7 +90,7 @@ impl Mover<'_, '_> {
     }
 
     /// Lowers the capsule from the body's origin by up to `drop`, and lands it on what it hits if it can stand there.
-    pub fn let_down(&mut self, drop: Vec3) {
+    pub fn drop_to_ground(&mut self, drop: Vec3) {
         self.offset = drop * self.sweep(drop);
         if self.wall.take().is_some() {
             // Nudge the capsule into the surface, so that the usual landing code judges the contact.

@@ -4,28 +4,28 @@ use bevy::prelude::*;
 use planetwalk_core::math::shortest_arc;
 
 use super::{
-    body::Body,
+    body::MoverBody,
     plane_solver::PlaneSolver,
     state::Mover,
     tolerances::{NEGLIGIBLE_SWING, SKIN},
 };
-use crate::capsule::Capsule;
+use crate::stance::capsule::Capsule;
 
 impl Mover<'_, '_> {
     /// How deeply `capsule` would penetrate anything at the current position, in metres and including the skin. The
     /// result is zero if it would be clear.
-    pub fn overlap_of(&mut self, capsule: Capsule) -> f32 {
-        let body = Body { capsule, ..self.body };
+    pub fn penetration_depth(&mut self, capsule: Capsule) -> f32 {
+        let body = MoverBody { capsule, ..self.body };
         self.nearby.deepest_overlap(&body, self.offset).map_or(0.0, |it| it.depth.max(0.0))
     }
 
     /// Whether `capsule` fits at the current position, with nothing but its skin overlapping.
     pub fn has_room_for(&mut self, capsule: Capsule) -> bool {
-        self.overlap_of(capsule) < SKIN
+        self.penetration_depth(capsule) < SKIN
     }
 
     /// Changes to `capsule`, moving aside if necessary. Returns `false` and changes nothing if there is no room.
-    pub fn grow_to(&mut self, capsule: Capsule) -> bool {
+    pub fn try_resize(&mut self, capsule: Capsule) -> bool {
         let old = self.body.capsule;
         let growth = (capsule.feet - old.feet).abs().max((capsule.top() - old.top()).abs());
         self.try_change_in_substeps(growth, |body, fraction| {
@@ -36,7 +36,7 @@ impl Mover<'_, '_> {
 
     /// Rotates the capsule about its origin until its axis is `up`, moving aside if necessary. Returns `false` and
     /// changes nothing if there is no room.
-    pub fn turn_to(&mut self, up: Vec3) -> bool {
+    pub fn try_rotate_to(&mut self, up: Vec3) -> bool {
         let (old, capsule) = (self.body.up, self.body.capsule);
         let swing = old.distance(up) * capsule.bottom().abs().max(capsule.top().abs());
         if swing < NEGLIGIBLE_SWING {
@@ -51,7 +51,11 @@ impl Mover<'_, '_> {
 
     /// Applies a `change` that moves the capsule's ends by `distance`, in substeps too short to tunnel. `change` is
     /// given the fraction to apply, which rises to 1. The body is put back if any substep finds no room.
-    fn try_change_in_substeps(&mut self, distance: f32, change: impl Fn(&mut Body, f32)) -> bool {
+    fn try_change_in_substeps(
+        &mut self,
+        distance: f32,
+        change: impl Fn(&mut MoverBody, f32),
+    ) -> bool {
         let Self { body, offset, velocity, ground, above_foothold, .. } = *self;
         let substeps = (distance / body.max_substep_length()).ceil().clamp(1.0, u8::MAX.into());
         self.substep_length = distance / substeps;

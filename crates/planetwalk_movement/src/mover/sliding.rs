@@ -15,9 +15,9 @@ impl Mover<'_, '_> {
         let up = self.body.up;
         self.slide_normals.clear();
         // The velocity is projected last, and relative to the surface with the highest priority, so that surface wins.
-        let dominant = planes.active().map(|(_, contact)| contact).max_by_key(|it| it.rank);
+        let dominant = planes.active().map(|(_, contact)| contact).max_by_key(|it| it.priority);
         let surface_velocity =
-            dominant.filter(|it| it.gives_speed).map_or(Vec3::ZERO, |it| it.velocity);
+            dominant.filter(|it| it.imparts_velocity).map_or(Vec3::ZERO, |it| it.velocity);
         self.slide_surface_velocity = surface_velocity;
         for (normal, contact) in planes.active() {
             let is_ceiling = contact.surface.normal.dot(up) < CEILING_COSINE;
@@ -31,7 +31,7 @@ impl Mover<'_, '_> {
             // A surface that moves differently from the dominant one can't join the common projection. It sets a
             // minimum speed along its own normal instead.
             let speed = contact.velocity.dot(normal);
-            let min_speed = if contact.gives_speed { speed } else { speed.min(0.0) };
+            let min_speed = if contact.imparts_velocity { speed } else { speed.min(0.0) };
             if (min_speed - surface_velocity.dot(normal)).abs() > SAME_SPEED_TOLERANCE {
                 self.velocity += normal * (min_speed - self.velocity.dot(normal)).max(0.0);
                 continue;
@@ -60,7 +60,7 @@ impl Mover<'_, '_> {
         if self.ground.is_none() && self.slide_normals.len() > 1 {
             // The capsule is wedged if the crease between the surfaces is no steeper than a walkable slope.
             let fall = project_velocity(-self.body.up, &self.slide_normals);
-            self.is_wedged = fall.length() < self.body.slope.sin;
+            self.is_wedged = fall.length() < self.body.max_slope.sin;
         }
     }
 }

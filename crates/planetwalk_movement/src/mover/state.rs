@@ -5,16 +5,16 @@ use planetwalk_collision::SurfaceHit;
 use smallvec::SmallVec;
 
 use super::{
-    body::Body,
-    nearby::Nearby,
-    neighbour::{Contact, Rank},
+    body::MoverBody,
+    nearby::NearbyGeometry,
+    neighbour::{Contact, Priority},
 };
 
 /// A collision with a body that the capsule ran into, or that ran into the capsule.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Touch {
     pub surface: SurfaceHit,
-    pub rank: Rank,
+    pub priority: Priority,
     /// The direction in which the body held the capsule back. It is horizontal while the capsule is on the ground.
     pub normal: Vec3,
     /// The capsule's speed toward the body, in m/s. It is negative if the capsule was moving away.
@@ -39,16 +39,16 @@ pub(crate) struct Crush {
 /// Positions are offsets from the body's origin, and velocities are relative to the body's frame of reference.
 pub(crate) struct Mover<'m, 'a> {
     // Inputs.
-    pub(super) nearby: Nearby<'m, 'a>,
-    pub body: Body,
+    pub(super) nearby: NearbyGeometry<'m, 'a>,
+    pub body: MoverBody,
     /// Whether the capsule may land on ground. If not, it slides along ground as it does along walls.
     pub can_stand: bool,
     /// Whether the capsule snaps down to ground that falls away.
-    pub snaps: bool,
+    pub snaps_to_ground: bool,
     /// Whether the capsule may be moved out of a collider that it starts inside, however far that takes it.
-    pub escapes: bool,
+    pub can_escape: bool,
     /// The character's entity. It picks the direction in which two capsules at the very same position separate.
-    pub identity: Entity,
+    pub own_entity: Entity,
     /// 1 for each world axis that the capsule may move along, and 0 for each locked one.
     pub free_axes: Vec3,
 
@@ -94,14 +94,14 @@ pub(crate) struct Mover<'m, 'a> {
 impl<'m, 'a> Mover<'m, 'a> {
     /// Creates a mover whose capsule is airborne and at rest at the body's origin.
     #[inline]
-    pub fn new(body: Body, nearby: Nearby<'m, 'a>) -> Self {
+    pub fn new(body: MoverBody, nearby: NearbyGeometry<'m, 'a>) -> Self {
         Self {
             nearby,
             body,
             can_stand: true,
-            snaps: true,
-            escapes: true,
-            identity: Entity::PLACEHOLDER,
+            snaps_to_ground: true,
+            can_escape: true,
+            own_entity: Entity::PLACEHOLDER,
             free_axes: Vec3::ONE,
             offset: Vec3::ZERO,
             velocity: Vec3::ZERO,
@@ -133,7 +133,7 @@ impl<'m, 'a> Mover<'m, 'a> {
     pub(super) fn record_touch(&mut self, contact: &Contact, normal: Vec3) {
         /// Bounds the divisor below, for a surface that is almost parallel to `normal`.
         const MIN_ALIGNMENT: f32 = 0.1;
-        let Contact { surface, rank, velocity, .. } = *contact;
+        let Contact { surface, priority, velocity, .. } = *contact;
         if self.touches.iter().all(|touch| touch.surface.body != surface.body) {
             // Measure the body's speed along its own surface normal, and convert that to a speed along `normal`.
             // Otherwise a rolling ball's spin would count as speed toward the capsule.
@@ -141,7 +141,7 @@ impl<'m, 'a> Mover<'m, 'a> {
                 velocity.dot(surface.normal) / surface.normal.dot(normal).max(MIN_ALIGNMENT);
             let other_speed = other_speed.max(-velocity.length()).min(velocity.length());
             let own_speed = -self.velocity.dot(normal);
-            self.touches.push(Touch { surface, rank, normal, own_speed, other_speed });
+            self.touches.push(Touch { surface, priority, normal, own_speed, other_speed });
         }
     }
 }

@@ -19,7 +19,7 @@ use planetwalk_collision::CastHit;
 
 use super::{
     body::slope_rise,
-    neighbour::{Neighbour, Rank},
+    neighbour::{Neighbour, Priority},
     state::Mover,
     tolerances::{
         FLATTER_TREAD_MARGIN, MIN_TREAD_DEPTH, MIN_TREAD_FRACTION, STEP_TOLERANCE,
@@ -54,8 +54,8 @@ impl Mover<'_, '_> {
         StepLimits {
             reference_point,
             move_length,
-            max_up: (self.body.step_up() - self.above_foothold).max(0.0),
-            max_down: self.snaps.then_some(self.body.max_step_down()),
+            max_up: (self.body.max_step_up() - self.above_foothold).max(0.0),
+            max_down: self.snaps_to_ground.then_some(self.body.max_step_down()),
         }
     }
 
@@ -70,7 +70,7 @@ impl Mover<'_, '_> {
         let (body, up, CastHit { point, normal, .. }) = (self.body, self.body.up, *hit);
         let obstacle = self.nearby.obstacle(obstacle);
         let is_walkable = body.is_walkable(normal);
-        if self.nearby.neighbours()[obstacle.neighbour].rank == Rank::Walker {
+        if self.nearby.neighbours()[obstacle.neighbour].priority == Priority::Walker {
             // Another walker's head counts as flat ground, although its collider is round.
             return is_walkable.then_some(Support::Foothold(up));
         }
@@ -101,9 +101,9 @@ impl Mover<'_, '_> {
         let remaining_height = remaining_height.max(0.0);
         let run = tread.map_or(remaining_height * normal.dot(up) / outward.length(), |_| 0.0);
         let depth =
-            (MIN_TREAD_FRACTION * body.step_up()).min(MIN_TREAD_DEPTH).max(run + 2.0 * inset);
+            (MIN_TREAD_FRACTION * body.max_step_up()).min(MIN_TREAD_DEPTH).max(run + 2.0 * inset);
         let top = point + up * remaining_height;
-        let is_not_walker = |it: &Neighbour| it.rank != Rank::Walker;
+        let is_not_walker = |it: &Neighbour| it.priority != Priority::Walker;
         let blocker = self.nearby.cast_ray(&body, top, inward, depth, is_not_walker);
         if blocker.is_some_and(|hit| walkable_normal(hit).is_none()) {
             return None;

@@ -6,7 +6,7 @@ use planetwalk_collision::SurfaceHit;
 use super::{
     body::slope_rise,
     ground_snapping::Footing,
-    neighbour::Rank,
+    neighbour::Priority,
     plane_solver::PlaneSolver,
     state::Mover,
     step_climbing::StepLimits,
@@ -29,10 +29,11 @@ impl Mover<'_, '_> {
             if self.try_move(self.velocity * seconds + push, &mut planes) {
                 return;
             }
-            if std::mem::take(&mut self.escapes) && self.try_escape() {
+            if std::mem::take(&mut self.can_escape) && self.try_escape() {
                 continue;
             }
-            let Some(&blocker) = planes.contacts().rev().max_by_key(|contact| contact.rank) else {
+            let Some(&blocker) = planes.contacts().rev().max_by_key(|contact| contact.priority)
+            else {
                 return;
             };
             // Try without the push as well. A corner must not be overruled only because the capsule is pushed into it.
@@ -45,7 +46,7 @@ impl Mover<'_, '_> {
             self.overrule_lowest_priority(&planes);
         }
         // Every attempt failed, so at least keep the capsule where it is relative to the level.
-        let level = planes.contacts().find(|contact| contact.rank == Rank::Fixed);
+        let level = planes.contacts().find(|contact| contact.priority == Priority::Fixed);
         self.velocity = level.map_or(Vec3::ZERO, |contact| contact.swept_velocity);
         self.offset += self.velocity * seconds;
     }
@@ -83,9 +84,9 @@ impl Mover<'_, '_> {
             |ground: SurfaceHit| slope_rise(self.velocity - ground_velocity, ground.normal, up);
         let is_crest =
             |footing: &Footing| climb_speed(ground) - climb_speed(footing.ground) > CREST_SPEED;
-        let Some(footing) = footing.filter(|it| self.snaps || !is_crest(it)) else {
+        let Some(footing) = footing.filter(|it| self.snaps_to_ground || !is_crest(it)) else {
             // With snapping off, the capsule keeps the vertical speed that the slope gave it, as off a ramp.
-            if !self.snaps {
+            if !self.snaps_to_ground {
                 self.velocity += up * climb_speed(ground);
             }
             (self.offset, self.ground, self.ground_velocity) = (offset, None, Vec3::ZERO);

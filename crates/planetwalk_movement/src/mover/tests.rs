@@ -8,14 +8,14 @@ use bevy::prelude::*;
 use planetwalk_collision::Solid;
 
 use super::*;
-use crate::capsule::Capsule;
+use crate::stance::capsule::Capsule;
 
 /// A box in a test level.
 struct Block {
     collider: Collider,
     center: Vec3,
     rotation: Quat,
-    rank: Rank,
+    priority: Priority,
     /// How far the box moves during the tick.
     displacement: Vec3,
 }
@@ -27,7 +27,7 @@ fn block(from: [f32; 3], to: [f32; 3]) -> Block {
         collider,
         center,
         rotation: Quat::IDENTITY,
-        rank: Rank::Fixed,
+        priority: Priority::Fixed,
         displacement: Vec3::ZERO,
     }
 }
@@ -52,15 +52,16 @@ impl<'a> Surroundings<'a> for &'a [Block] {
             let solid = Solid {
                 entity: entity(index),
                 body: entity(index),
-                is_static: block.rank == Rank::Fixed,
+                is_static: block.priority == Priority::Fixed,
                 shape: &**block.collider.shape(),
                 changed: default(),
                 position: block.center,
                 rotation: block.rotation,
                 margin: 0.0,
             };
-            let passage = Passage::new(default(), Isometry3d::from_translation(block.displacement));
-            Neighbour { rank: block.rank, passage, ..Neighbour::fixed(solid) }
+            let relative_motion =
+                RelativeMotion::new(default(), Isometry3d::from_translation(block.displacement));
+            Neighbour { priority: block.priority, relative_motion, ..Neighbour::fixed(solid) }
         }));
     }
 }
@@ -69,21 +70,21 @@ impl<'a> Surroundings<'a> for &'a [Block] {
 /// position.
 fn run_move(mut level: &[Block], start: Vec3, velocity: Vec3, check: impl FnOnce(Vec3, &Mover)) {
     let capsule = Capsule::new(0.3, 0.0, 1.8);
-    let body = Body {
+    let body = MoverBody {
         origin: start + Vec3::Y * SKIN,
         up: Vec3::Y,
         capsule,
         tallest: capsule,
         step_height: 0.35,
         snap_distance: 0.35,
-        slope: Rot2::degrees(45.0),
+        max_slope: Rot2::degrees(45.0),
     };
-    let mut scratch = Scratch::default();
-    let mut mover = Mover::new(body, Nearby::new(&mut level, &mut scratch, None, 1.0));
-    mover.let_down(Vec3::NEG_Y * 0.01);
+    let mut scratch = MoverScratch::default();
+    let mut mover = Mover::new(body, NearbyGeometry::new(&mut level, &mut scratch, None, 1.0));
+    mover.drop_to_ground(Vec3::NEG_Y * 0.01);
     mover.offset = if mover.ground.is_some() { mover.offset } else { Vec3::ZERO };
     mover.velocity = velocity;
-    mover.travel(Vec3::ZERO);
+    mover.move_and_slide(Vec3::ZERO);
     check(start + mover.offset, &mover);
 }
 
@@ -147,7 +148,7 @@ fn a_fall_ends_on_the_floor_and_a_rise_at_the_ceiling() {
 #[test]
 fn a_moving_wall_pushes_the_capsule_as_far_as_the_level_allows() {
     let piston = || Block {
-        rank: Rank::Moving,
+        priority: Priority::Moving,
         displacement: Vec3::X * 5.0,
         ..block([-2.01, 0.0, -9.0], [-2.0, 3.0, 9.0])
     };
@@ -167,16 +168,19 @@ fn a_moving_wall_pushes_the_capsule_as_far_as_the_level_allows() {
 
 #[test]
 fn a_light_body_blocks_but_never_pushes_and_debris_does_neither() {
-    let with =
-        |rank, from: f32| [floor(), Block { rank, ..block([from, 0.0, -1.0], [2.0, 1.0, 1.0]) }];
-    run_move(&with(Rank::Loose, 1.0), Vec3::ZERO, Vec3::X * 3.0, |end, _| {
+    let with = |priority, from: f32| {
+        [floor(), Block { priority, ..block([from, 0.0, -1.0], [2.0, 1.0, 1.0]) }]
+    };
+    run_move(&with(Priority::Light, 1.0), Vec3::ZERO, Vec3::X * 3.0, |end, _| {
         assert_at(end, [0.696, 0.0, 0.0])
     });
-    run_move(&with(Rank::Loose, 0.2), Vec3::ZERO, Vec3::ZERO, |end, _| assert_at(end, [0.0; 3]));
-    run_move(&with(Rank::Heavy, 0.2), Vec3::ZERO, Vec3::ZERO, |end, _| {
+    run_move(&with(Priority::Light, 0.2), Vec3::ZERO, Vec3::ZERO, |end, _| {
+        assert_at(end, [0.0; 3])
+    });
+    run_move(&with(Priority::Heavy, 0.2), Vec3::ZERO, Vec3::ZERO, |end, _| {
         assert_at(end, [-0.104, 0.0, 0.0])
     });
-    run_move(&with(Rank::Litter, 1.0), Vec3::ZERO, Vec3::X * 3.0, |end, _| {
+    run_move(&with(Priority::Debris, 1.0), Vec3::ZERO, Vec3::X * 3.0, |end, _| {
         assert_at(end, [3.0, 0.0, 0.0])
     });
 }

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{
     nearby::closest_point_on,
-    neighbour::{Neighbour, Rank},
+    neighbour::{Neighbour, Priority},
     plane_solver::PlaneSolver,
     state::Mover,
     tolerances::{NEGLIGIBLE_DEPTH, SKIN},
@@ -27,7 +27,7 @@ impl Mover<'_, '_> {
     pub(super) fn separate_from_walkers(&mut self) {
         self.nearby.gather(&self.body, self.offset);
         let (mut sum, mut count) = (Vec3::ZERO, 0.0_f32);
-        for other in self.nearby.neighbours().iter().filter(|it| it.rank == Rank::Walker) {
+        for other in self.nearby.neighbours().iter().filter(|it| it.priority == Priority::Walker) {
             if let Some(separation) = self.separation_from(other) {
                 (sum, count) = (sum + 0.5 * separation, count + 1.0);
             }
@@ -42,7 +42,7 @@ impl Mover<'_, '_> {
             (MAX_SEPARATION_SPEED * self.nearby.tick_seconds).min(self.body.max_substep_length());
         let displacement = (sum * self.free_axes * scale).clamp_length_max(max_length);
         let (velocity, min_priority) = (self.velocity, self.nearby.min_priority);
-        (self.substep_length, self.nearby.min_priority) = (displacement.length(), Rank::Heavy);
+        (self.substep_length, self.nearby.min_priority) = (displacement.length(), Priority::Heavy);
         let mut planes = PlaneSolver::default();
         if self.ground.is_some() {
             self.try_move(displacement, &mut planes);
@@ -77,7 +77,7 @@ impl Mover<'_, '_> {
             right * direction.x + forward * direction.y
         };
         let tie_break =
-            (direction_of(self.identity) - direction_of(other.solid.body)).normalize_or(right);
+            (direction_of(self.own_entity) - direction_of(other.solid.body)).normalize_or(right);
         let away = self.body.origin - other.solid.position + self.offset;
         let away = away.reject_from_normalized(up)
             + tie_break * (TIE_BREAK_WEIGHT * (depth - radius).max(0.0));

@@ -6,6 +6,7 @@ use crate::Look;
 
 /// Which way a [`Walker`](crate::Walker)'s body faces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[type_path = "planetwalk_movement::facing"]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Facing {

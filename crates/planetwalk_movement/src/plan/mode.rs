@@ -17,6 +17,7 @@ const NAME_BYTES: usize = 16;
 /// assert!(GLIDE.beats(WalkMode::new("swim", 10)));
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Reflect)]
+#[type_path = "planetwalk_movement::mode"]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[doc(alias("movement mode"))]
 pub struct WalkMode {
@@ -70,6 +71,7 @@ impl fmt::Debug for WalkMode {
 
 /// How a [`WalkPlan`](crate::WalkPlan) is carried out. The walker collides in every case.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[type_path = "planetwalk_movement::mode"]
 #[non_exhaustive]
 pub enum WalkTravel {
     /// The walker stands on ground, climbs steps, jumps and lands. The default.

@@ -20,6 +20,7 @@ use crate::{WalkMode, WalkTravel};
 /// app.add_systems(FixedPostUpdate, jump_in_mid_air.in_set(WalkerSystems::CustomMoves));
 /// ```
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[type_path = "planetwalk_movement::plan"]
 #[reflect(Component, Default)]
 #[non_exhaustive]
 pub struct WalkPlan {

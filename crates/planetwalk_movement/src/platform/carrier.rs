@@ -78,7 +78,8 @@ impl Carrier {
         };
         carrier.edit_motion(|motion| {
             motion.velocity = coupling.velocity_at_rider(body, rider);
-            (motion.center_velocity, motion.angular_velocity) = (body.velocity, body.spin);
+            (motion.center_velocity, motion.angular_velocity) =
+                (body.velocity, body.angular_velocity);
             (motion.external_velocity, motion.external_samples) =
                 (external_velocity, [external_velocity; 2]);
         });
@@ -187,11 +188,12 @@ impl Carrier {
         self.edit_motion(|motion| {
             let before = BodyMotion {
                 velocity: motion.center_velocity,
-                spin: motion.angular_velocity,
+                angular_velocity: motion.angular_velocity,
                 ..*body
             };
             motion.velocity = coupling.velocity_at_rider(body, rider);
-            (motion.center_velocity, motion.angular_velocity) = (body.velocity, body.spin);
+            (motion.center_velocity, motion.angular_velocity) =
+                (body.velocity, body.angular_velocity);
             // Both velocities are taken at the same point, so that a steady rotation never counts as a change.
             let change = motion.velocity - coupling.velocity_at_rider(&before, rider);
             let acceleration = change / seconds;
@@ -221,7 +223,7 @@ impl Carrier {
         self.edit_motion(|motion| {
             let before = BodyMotion {
                 velocity: motion.center_velocity,
-                spin: motion.angular_velocity,
+                angular_velocity: motion.angular_velocity,
                 ..*body
             };
             motion.velocity =

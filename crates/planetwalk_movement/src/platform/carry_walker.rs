@@ -143,12 +143,12 @@ fn follow_step(
     if let Some(carrier) = &mut state.carrier {
         carrier.refresh_velocity(body, &rider);
     }
-    if error.length() > 0.5 * SKIN || (is_by_friction && body.spin != Vec3::ZERO) {
+    if error.length() > 0.5 * SKIN || (is_by_friction && body.angular_velocity != Vec3::ZERO) {
         let (wall, ceiling) = (state.contacts.wall, state.contacts.ceiling);
         runner.run(data, state, cache, Timespan::Correction(error), |mover, _| {
             mover.can_stand = mover.ground.is_some();
-            (mover.wall, mover.ceiling, mover.escapes) = (wall, ceiling, false);
-            mover.travel(Vec3::ZERO);
+            (mover.wall, mover.ceiling, mover.can_escape) = (wall, ceiling, false);
+            mover.move_and_slide(Vec3::ZERO);
         });
     }
 }

@@ -11,6 +11,7 @@ use crate::{Gaze, GazeSettings};
 /// A long ray cast costs more than the rest of a walker's tick, so only walkers with a camera or an input map get this
 /// component automatically. Insert it on any other that needs it.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[type_path = "planetwalk_movement::pose::focus"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
@@ -29,7 +30,7 @@ pub(crate) fn update_focuses(
 ) {
     for (entity, gaze, settings, layers, mut focus) in &mut walkers {
         let ray = gaze.ray();
-        focus.hit = solids.cast_ray(ray, settings.reach, &SolidsFilter::of(entity, layers));
+        focus.hit = solids.cast_ray(ray, settings.reach, &SolidsFilter::for_body(entity, layers));
         focus.point = focus.hit.map_or(ray.get_point(settings.reach), |hit| hit.point);
     }
 }

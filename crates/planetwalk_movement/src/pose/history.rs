@@ -143,13 +143,15 @@ pub(crate) fn enable_interpolation(
     if !ticks.0 {
         return;
     }
-    incomplete.iter().for_each(|interpolation| interpolation.complete(true, &mut commands));
+    incomplete
+        .iter()
+        .for_each(|interpolation| interpolation.ensure_interpolated(true, &mut commands));
     for state in &walkers {
         if state.frame_velocity() != Vec3::ZERO
             && let Some(Ok(ground)) =
                 state.carrier.as_ref().map(|carrier| grounds.get(carrier.body))
         {
-            ground.complete(false, &mut commands);
+            ground.ensure_interpolated(false, &mut commands);
         }
     }
 }

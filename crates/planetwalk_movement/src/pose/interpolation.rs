@@ -50,7 +50,7 @@ pub struct EasedPose {
     pub physics_offset: Vec3,
     /// The centre of the capsule's lower hemisphere. [`shoulders`](Self::shoulders) is that of the upper one.
     #[doc(hidden)]
-    pub shins: Vec3,
+    pub capsule_bottom: Vec3,
     /// Whether the walker is in the air in either of the two ticks.
     pub is_airborne: bool,
     /// A counter that changes whenever the walker is teleported, so that a camera that follows it can cut too.
@@ -154,7 +154,7 @@ impl EasedPoses<'_, '_> {
                 .filter(|focus| focus.hit.is_some())
                 .map_or(gaze_settings.reach, |focus| gaze.eye.distance(focus.point)),
             physics_offset,
-            shins: on_axis(capsule.bottom()),
+            capsule_bottom: on_axis(capsule.bottom()),
             is_airborne: pose.is_airborne,
             carrier: history.carrier.map(|carrier| self.rendered_pose(&carrier)),
             teleports: history.cuts,

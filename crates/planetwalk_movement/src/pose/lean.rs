@@ -182,7 +182,7 @@ fn probe(context: &PoseContext, right: Dir3, reach: f32, cache: &mut CollisionCa
         half_size: right.abs() * reach,
         tube: Some((right, 0.0)),
     };
-    let (mut hits, bounds, CollisionCache { statics, patch }) =
+    let (mut hits, bounds, CollisionCache { statics, triangles: patch }) =
         ([false; 2], region.bounds(), cache);
     context.solids.for_each_solid(bounds, &context.obstacles, Some(statics), |solid| {
         if !solid.is_static && (context.is_walker)(solid.body) {

@@ -37,7 +37,7 @@ pub(crate) fn keep_on_rendered_platforms(
     }
     let mut overlays = access.p1();
     for (walker, pose) in corrections.drain(..) {
-        overlays.show(walker, |interpolated| {
+        overlays.apply(walker, |interpolated| {
             let angle = angle_of(pose.rotation * interpolated.rotation.inverse());
             let is_close =
                 angle.max(pose.translation.distance(interpolated.translation)) < MIN_CORRECTION;

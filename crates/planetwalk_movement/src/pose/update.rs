@@ -77,7 +77,7 @@ pub(crate) fn pose_walkers(
             } = item;
             let yaw = walker.facing.heading_yaw(*look, state.orientation.body_yaw);
             let heading = state.orientation.frame * Quat::from_rotation_y(yaw);
-            let filter = SolidsFilter::of(entity, layers).narrowed(&occupied);
+            let filter = SolidsFilter::for_body(entity, layers).narrowed(&occupied);
             let context = PoseContext {
                 facing: walker.facing,
                 walk_speed: walker.walk_speed,

@@ -8,7 +8,7 @@ use planetwalk_core::settings::repair;
 use crate::{
     Walker,
     locomotion::surroundings::mover_body,
-    mover::{Body, Mover},
+    mover::{Mover, MoverBody},
     stance::{
         capsule::Capsule,
         shape::{BodyShape, Stance},
@@ -19,7 +19,7 @@ use crate::{
 /// A walker's body at some position, to ask a [`WalkerQuery`](crate::WalkerQuery) about. It needs no entity.
 #[derive(Clone, Copy, Debug)]
 pub struct WalkerBody {
-    pub(crate) body: Body,
+    pub(crate) body: MoverBody,
     pub(super) crouching: Capsule,
     pub(super) mass: f32,
     pub(super) filter: SolidsFilter,
@@ -66,7 +66,7 @@ impl WalkerBody {
 
     /// The highest step that the body climbs, in metres.
     pub fn step_height(&self) -> f32 {
-        self.body.step_up()
+        self.body.max_step_up()
     }
 
     /// Whether the body can stand on ground with this normal.
@@ -105,7 +105,7 @@ impl WalkerBody {
 
     /// Returns this body with another `max_slope`, in radians.
     pub fn with_max_slope(mut self, slope: f32) -> Self {
-        self.body.slope = slope_limit(slope).unwrap_or(self.body.slope);
+        self.body.max_slope = slope_limit(slope).unwrap_or(self.body.max_slope);
         self
     }
 

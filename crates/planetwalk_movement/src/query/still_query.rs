@@ -6,7 +6,7 @@ use planetwalk_collision::{StaticScene, SurfaceHit};
 
 use crate::{
     WalkerBody, WalkerPlace,
-    mover::{Mover, Nearby, Neighbour, SKIN, Scratch, Surroundings},
+    mover::{Mover, MoverScratch, NearbyGeometry, Neighbour, SKIN, Surroundings},
 };
 
 /// Runs the code that moves walkers against colliders that stand still. All positions must be finite.
@@ -29,14 +29,14 @@ impl<'a> Surroundings<'a> for StaticSurroundings<'a> {
 
 impl StillQuery<'_> {
     /// The shortest displacement that resolves the body's deepest penetration, or `None` if the body fits.
-    pub fn way_out(&self, body: &WalkerBody) -> Option<Vec3> {
-        self.with_mover(body, |mover| mover.way_out())
+    pub fn penetration_vector(&self, body: &WalkerBody) -> Option<Vec3> {
+        self.with_mover(body, |mover| mover.penetration_vector())
     }
 
     /// Where a body that fits stands if it is lowered by up to `reach` metres.
     pub fn footing(&self, body: &WalkerBody, reach: f32) -> Option<WalkerPlace> {
         self.with_mover(body, |mover| {
-            mover.let_down(-body.up() * (reach + SKIN));
+            mover.drop_to_ground(-body.up() * (reach + SKIN));
             mover.ground.map(|_| body.moved_by(mover))
         })
     }
@@ -61,8 +61,10 @@ impl StillQuery<'_> {
     }
 
     fn with_mover<T>(&self, body: &WalkerBody, work: impl FnOnce(&mut Mover) -> T) -> T {
-        let (mut surroundings, mut scratch) =
-            (StaticSurroundings { solids: self.0, origin: body.position() }, Scratch::default());
-        work(&mut Mover::new(body.body, Nearby::at_one_instant(&mut surroundings, &mut scratch)))
+        let (mut surroundings, mut scratch) = (
+            StaticSurroundings { solids: self.0, origin: body.position() },
+            MoverScratch::default(),
+        );
+        work(&mut Mover::new(body.body, NearbyGeometry::for_query(&mut surroundings, &mut scratch)))
     }
 }

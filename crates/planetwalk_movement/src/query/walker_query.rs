@@ -12,7 +12,7 @@ use crate::{
     locomotion::surroundings::{
         CollisionWorld, MovingWalker, Timespan, WalkerSurroundings, mover_body,
     },
-    mover::{Body, Mover, Nearby, SKIN, Scratch},
+    mover::{Mover, MoverBody, MoverScratch, NearbyGeometry, SKIN},
     platform::coupling::Coupling,
     stance::shape::BodyShape,
     validity::if_finite,
@@ -68,7 +68,7 @@ impl WalkerQuery<'_, '_> {
             body: mover_body(settings, shape, shape.fitted, position.0, rotation.0 * Vec3::Y),
             crouching: shape.crouching,
             mass: mass_of(mass),
-            filter: SolidsFilter::of(walker, layers).with_margin(margin),
+            filter: SolidsFilter::for_body(walker, layers).with_margin(margin),
         })
     }
 
@@ -87,7 +87,8 @@ impl WalkerQuery<'_, '_> {
     /// is too steep, and for a body that doesn't fit where it is.
     pub fn footing(&self, body: &WalkerBody, reach: f32) -> Option<WalkerPlace> {
         let drop = clamp_travel(-body.body.up * (reach.clamp(0.0, MAX_QUERY_DISTANCE) + SKIN));
-        let place = self.fits(body).then(|| self.trial_move(body, |mover| mover.let_down(drop)))?;
+        let place =
+            self.fits(body).then(|| self.trial_move(body, |mover| mover.drop_to_ground(drop)))?;
         place.ground.is_some().then_some(WalkerPlace { obstacle: None, ..place })
     }
 
@@ -96,7 +97,7 @@ impl WalkerQuery<'_, '_> {
     pub fn walk(&self, body: &WalkerBody, travel: Vec3) -> WalkerPlace {
         let travel = clamp_travel(travel).reject_from_normalized(body.body.up);
         self.trial_move(body, |mover| {
-            mover.let_down(-body.body.up * (2.0 * SKIN));
+            mover.drop_to_ground(-body.body.up * (2.0 * SKIN));
             mover.offset = if mover.ground.is_some() { mover.offset } else { Vec3::ZERO };
             mover.walk_along(travel);
         })
@@ -106,7 +107,7 @@ impl WalkerQuery<'_, '_> {
     /// step and at most `highest` metres above the feet. There must be room to rise straight up and to move over the
     /// edge. The returned body crouches if it has to.
     pub fn ledge(&self, body: &WalkerBody, direction: Dir3, highest: f32) -> Option<WalkerPlace> {
-        let Body { up, capsule, .. } = body.body;
+        let MoverBody { up, capsule, .. } = body.body;
         let ahead = direction.reject_from_normalized(up).try_normalize()?;
         let at_wall = self.sweep(body, ahead * (2.0 * capsule.radius));
         at_wall.obstacle?;
@@ -124,7 +125,7 @@ impl WalkerQuery<'_, '_> {
             let standing = place.body.with_crouch(false);
             place.body = if self.fits(&standing) { standing } else { place.body };
             let gain = (place.body.position() - body.position()).dot(up);
-            (gain > body.body.step_up()).then_some(WalkerPlace {
+            (gain > body.body.max_step_up()).then_some(WalkerPlace {
                 obstacle: at_wall.obstacle,
                 clearance: height,
                 ..place
@@ -140,7 +141,7 @@ impl WalkerQuery<'_, '_> {
         reach: f32,
         include: impl Fn(Entity) -> bool,
     ) -> Vec<NearSurface> {
-        let (Body { origin, up, capsule, .. }, mut found) = (body.body, Vec::new());
+        let (MoverBody { origin, up, capsule, .. }, mut found) = (body.body, Vec::new());
         if if_finite(origin).is_none() || reach.is_nan() {
             return found;
         }
@@ -152,7 +153,7 @@ impl WalkerQuery<'_, '_> {
                 return;
             }
             solid.for_each_part(&region, |part| {
-                let near = body.body.nearest(&part, Vec3::ZERO);
+                let near = body.body.closest_point(&part, Vec3::ZERO);
                 let (hit, gap) =
                     (part.surface_at(origin + near.point, near.normal), near.distance - touching);
                 found.extend((gap <= reach).then_some(NearSurface { hit, gap, is_sensor }));
@@ -212,8 +213,8 @@ impl WalkerQuery<'_, '_> {
             timespan: Timespan::Instant,
             cached_statics: None,
         };
-        let mut scratch = Scratch::default();
-        work(&mut Mover::new(body, Nearby::at_one_instant(&mut surroundings, &mut scratch)))
+        let mut scratch = MoverScratch::default();
+        work(&mut Mover::new(body, NearbyGeometry::for_query(&mut surroundings, &mut scratch)))
     }
 }
 

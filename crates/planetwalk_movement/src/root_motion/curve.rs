@@ -5,6 +5,7 @@ use planetwalk_core::settings::{FINITE, POSITIVE};
 
 /// A pose of a clip's root, relative to where the root began.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[type_path = "planetwalk_movement::root::curve"]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct RootKey {
     /// Metres to the right (x) and forward (y).
@@ -53,6 +54,7 @@ impl RootKey {
 /// assert!((lurch.at(1.5).travel.y - 1.1).abs() < 1e-6);
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]
+#[type_path = "planetwalk_movement::root::curve"]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct RootCurve {
     pub(super) keys: Vec<RootKey>,

@@ -14,13 +14,13 @@ const MAX_FLOOR_OVERLAP: f32 = 0.5;
 pub(crate) fn crouch_to_fit(stance: &mut Stance, mover: &mut Mover, shape: &BodyShape) {
     let (current, crouched_stance) = (mover.body.capsule, Stance { crouching: true, ..*stance });
     let crouched = shape.capsule(crouched_stance);
-    let overlap = mover.overlap_of(crouched);
+    let overlap = mover.penetration_depth(crouched);
     // Look for a floor. Without one, the ceiling is really the ground, and the walker is buried and should be pushed
     // up.
     let floor_probe = Capsule { feet: crouched.feet + crouched.height - current.height, ..current };
     if overlap < MAX_FLOOR_OVERLAP * current.radius
-        && overlap + SKIN < mover.overlap_of(current)
-        && mover.overlap_of(floor_probe) > 0.0
+        && overlap + SKIN < mover.penetration_depth(current)
+        && mover.penetration_depth(floor_probe) > 0.0
     {
         (*stance, mover.body.capsule) = (crouched_stance, crouched);
     }

@@ -77,7 +77,8 @@ pub(crate) fn stand_upright(
 
     let (frame, is_aligned) =
         align_to_up(orientation.frame, data.look.normalized().yaw, up, max_angle);
-    let is_blocked = frame != orientation.frame && !mover.turn_to((frame * Vec3::Y).normalize());
+    let is_blocked =
+        frame != orientation.frame && !mover.try_rotate_to((frame * Vec3::Y).normalize());
     orientation.is_aligning = !is_aligned || is_blocked;
     if is_blocked && angle_between(current_up, up) > MIN_CURL_ANGLE {
         curl_toward(1.0, stance, mover, &data.shape, seconds);
@@ -95,7 +96,7 @@ pub(crate) fn stand_upright(
 /// Rotates the walker to `frame`, if that is a valid rotation and the capsule has room.
 fn try_set_frame(orientation: &mut Orientation, mover: &mut Mover, frame: Quat) {
     let frame = Vec4::from(frame).try_normalize().map(Quat::from_vec4);
-    if let Some(frame) = frame.filter(|frame| mover.turn_to((*frame * Vec3::Y).normalize())) {
+    if let Some(frame) = frame.filter(|frame| mover.try_rotate_to((*frame * Vec3::Y).normalize())) {
         orientation.frame = frame;
     }
 }
@@ -110,7 +111,7 @@ fn curl_toward(
 ) {
     let curl = move_toward(stance.curl, target, seconds / CURL_TIME).clamp(0.0, 1.0);
     let candidates = [stance.crouching, true].map(|crouching| Stance { crouching, curl });
-    if let Some(fitting) = candidates.into_iter().find(|it| mover.grow_to(shape.capsule(*it))) {
+    if let Some(fitting) = candidates.into_iter().find(|it| mover.try_resize(shape.capsule(*it))) {
         *stance = fitting;
     }
 }

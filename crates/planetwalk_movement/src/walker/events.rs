@@ -87,6 +87,7 @@ pub struct Bumped {
 
 /// Where a walker was [`Bumped`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[type_path = "planetwalk_movement::events"]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum BumpSide {

@@ -49,6 +49,7 @@ const SLOPE_RANGE: ValidRange = 0.0..=85.0_f32.to_radians();
 /// );
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_movement::walker"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[require(

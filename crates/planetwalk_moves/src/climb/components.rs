@@ -10,6 +10,7 @@ use crate::{PullUp, mode_priorities};
 ///
 /// Put it on a collider, or on an ancestor of the collider. The collider can have any shape, and can be a `Sensor`.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[type_path = "planetwalk_moves::climb"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[doc(alias("ladder"))]
@@ -21,6 +22,7 @@ pub struct Climbable;
 /// direction, moving toward the wall climbs up. The walker steps off at the top and the bottom, and grabs on again when
 /// it backs over the top.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_moves::climb"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[require(ClimbState, PullUp)]
@@ -50,6 +52,7 @@ impl Climb {
 
 /// The current state of a walker's [`Climb`].
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[type_path = "planetwalk_moves::climb"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]

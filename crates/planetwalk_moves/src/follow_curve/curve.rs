@@ -23,6 +23,7 @@ const CURVE_SAMPLES: usize = 256;
 /// }
 /// ```
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
+#[type_path = "planetwalk_moves::curve"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[require(CurveSettings)]

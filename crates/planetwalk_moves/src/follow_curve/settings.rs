@@ -6,6 +6,7 @@ use planetwalk_core::settings::{NON_NEGATIVE, POSITIVE, slider};
 /// How a walker rides a [`FollowCurve`](crate::FollowCurve), which adds this component if it is missing. Insert both
 /// together to give one ride its own speed.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_moves::curve"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct CurveSettings {

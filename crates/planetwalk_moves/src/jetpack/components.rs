@@ -12,6 +12,7 @@ use crate::mode_priorities;
 /// walker but the [brake](planetwalk_movement::WalkIntent::brake). Away from the ground, looking up and down pitches
 /// the whole body, and the lean input rolls it. Near the ground the walker turns upright.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_moves::jetpack"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[require(JetpackState)]
@@ -61,12 +62,14 @@ impl Jetpack {
 /// Makes the brake of a walker's [`Jetpack`] match the velocity of this rigid body. Without this component, the brake
 /// matches the planet or other body whose gravity the walker is in.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_moves::jetpack"]
 #[reflect(Component)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct BrakeTarget(#[entities] pub Entity);
 
 /// The current state of a walker's [`Jetpack`].
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[type_path = "planetwalk_moves::jetpack"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]

@@ -23,6 +23,7 @@ const MAX_SEPARATION_SPEED: f32 = 1.0;
 ///
 /// There must be room on top, if only to crouch. A swimmer mantles with the jump input.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_moves::mantle"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[require(MantleState, PullUp)]

@@ -23,6 +23,7 @@ const ACCELERATION: f32 = 25.0;
 ///
 /// Each of those components adds this one. Its values apply only while the walker's mode is [`PullUp::MODE`].
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[type_path = "planetwalk_moves::pull_up"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[doc(alias = "ledge climb")]

@@ -10,6 +10,7 @@ use planetwalk_movement::{MoveSave, SavedMove};
 /// with crouch and jump, and any body does with [`DropThrough`]. A body passes through a whole collider or none of it,
 /// so give each storey its own collider.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[type_path = "planetwalk_moves::one_way"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[require(Transform)]
@@ -19,6 +20,7 @@ pub struct OneWayPlatform;
 /// Makes a walker, a ball or a prop fall through the [`OneWayPlatform`] that it rests on. The next tick removes this
 /// component.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[type_path = "planetwalk_moves::one_way"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct DropThrough;

@@ -12,6 +12,7 @@ use crate::{Immersion, PullUp, mode_priorities};
 /// The walker floats with its eyes above the surface, and dives in the direction that it looks. Jump rises and crouch
 /// sinks. It climbs out by pushing toward a low bank.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_moves::swim"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[require(SwimState, Immersion, PullUp)]
@@ -60,6 +61,7 @@ impl Swim {
 
 /// The current state of a walker's [`Swim`]. The [`Immersion`] component says how deep in the water the walker is.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[type_path = "planetwalk_moves::swim"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]

@@ -14,6 +14,7 @@ use crate::mode_priorities;
 /// that it comes near. The walker rounds corners at its `up_turn_rate`. The boots don't stick to other walkers, or to
 /// bodies that the walker can push.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_moves::wall_walk"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[require(WallWalkState)]
@@ -43,6 +44,7 @@ impl WallWalk {
 
 /// The current state of a walker's [`WallWalk`].
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[type_path = "planetwalk_moves::wall_walk"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]

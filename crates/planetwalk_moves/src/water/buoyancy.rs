@@ -125,7 +125,7 @@ impl<'a> DisplacedWater<'a> {
 
         // For rotation the spring acts only on tilting, and not on turning about the vertical.
         let righting = body.inverse_inertia * self.moment.cross(lift);
-        let spin = motion.spin - water.total_angular_velocity();
+        let spin = motion.angular_velocity - water.total_angular_velocity();
         let tilt_stiffness = self.tilt_response * lift.length();
         let angular = damped(vertical(righting), vertical(spin), 0.0, drag, seconds)
             + damped(

@@ -120,7 +120,7 @@ pub(crate) fn place_waters(
             velocity: transform_motion.velocity
                 + motion.map_or(Vec3::ZERO, |it| it.velocity_at(center)),
             angular_velocity: transform_motion.angular_velocity
-                + motion.map_or(Vec3::ZERO, |it| it.spin),
+                + motion.map_or(Vec3::ZERO, |it| it.angular_velocity),
             current: rotation * volume.current,
             swirl: rotation * volume.swirl,
             density: volume.density,

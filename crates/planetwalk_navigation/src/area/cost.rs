@@ -18,6 +18,7 @@ pub(crate) const MAX_COST_FACTOR: f32 = 1000.0;
 /// let road = NavCost::cuboid(vec3(2.0, 2.0, 40.0), 0.5);
 /// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_navigation::area"]
 #[reflect(Component)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[require(Transform)]

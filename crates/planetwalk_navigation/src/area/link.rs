@@ -16,6 +16,7 @@ use bevy::prelude::*;
 /// }
 /// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_navigation::link"]
 #[reflect(Component)]
 #[require(Transform)]
 #[doc(alias("off-mesh link", "OffMeshLink", "off-mesh connection"))]

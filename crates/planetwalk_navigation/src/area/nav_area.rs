@@ -22,6 +22,7 @@ use super::shape::NavShape;
 /// }
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_navigation::area"]
 #[reflect(Component)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[require(Transform, NavAreaStatus)]
@@ -50,6 +51,7 @@ impl NavArea {
 
 /// The progress of the navmesh bake of a [`NavArea`]. This is an output: writing to it has no effect.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_navigation::area"]
 #[reflect(Component)]
 #[non_exhaustive]
 pub enum NavAreaStatus {

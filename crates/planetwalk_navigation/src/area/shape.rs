@@ -5,6 +5,7 @@ use bevy::prelude::*;
 
 /// A volume centred on an entity, in that entity's local space.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_navigation::shape"]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum NavShape {

@@ -135,10 +135,10 @@ impl SceneSource<'_, '_> {
         };
         let area_body = area_body.and_then(|entity| self.bodies.get(entity));
         let (velocity, angular_velocity) =
-            area_body.map_or(default(), |it| (it.velocity_at(body.center), it.spin));
+            area_body.map_or(default(), |it| (it.velocity_at(body.center), it.angular_velocity));
         body.mass >= MIN_OBSTACLE_MASS
             && body.velocity.distance(velocity) < MAX_STATIONARY_SPEED
-            && body.spin.distance(angular_velocity) < MAX_STATIONARY_SPEED
+            && body.angular_velocity.distance(angular_velocity) < MAX_STATIONARY_SPEED
     }
 
     /// The valid cost regions that touch `local_bounds`, in the area's local space and sorted by entity.

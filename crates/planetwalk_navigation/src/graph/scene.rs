@@ -140,7 +140,7 @@ impl BakeScene {
             // ground, or lower where a slope ends.
             for lift in [clearance, 0.5 * step + clearance, step + clearance] {
                 let body = body.at(ground.point + up * (height + lift));
-                match query.way_out(&body).map(|push| push.reject_from_normalized(*up)) {
+                match query.penetration_vector(&body).map(|push| push.reject_from_normalized(*up)) {
                     Some(push) if push.length() > 0.1 * clearance => depenetration = push,
                     Some(_) => {}
                     None => {

@@ -23,6 +23,7 @@ pub struct NavFailed {
 
 /// Why a navigator has no path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[type_path = "planetwalk_navigation::steer::events"]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum NavFailure {

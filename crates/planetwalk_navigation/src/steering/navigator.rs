@@ -20,6 +20,7 @@ use super::state::{NavGoal, NavigatorState};
 /// }
 /// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_navigation::steer::navigator"]
 #[reflect(Component)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[require(Walker, NavigatorSettings, NavigatorState)]
@@ -53,6 +54,7 @@ impl Navigator {
 
 /// The steering settings of a [`Navigator`] agent: arrival, local avoidance and stuck detection.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_navigation::steer::navigator"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct NavigatorSettings {

@@ -8,6 +8,7 @@ use crate::{NavigationSystems, map::AreaPoint, search::Leg};
 
 /// The destination of a [`Navigator`](crate::Navigator).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, MapEntities)]
+#[type_path = "planetwalk_navigation::steer::state"]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 #[doc(alias = "destination")]
@@ -23,6 +24,7 @@ pub enum NavGoal {
 
 /// What a [`Navigator`](crate::Navigator) is doing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[type_path = "planetwalk_navigation::steer::state"]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum NavStatus {
@@ -41,6 +43,7 @@ pub enum NavStatus {
 
 /// The state of a [`Navigator`](crate::Navigator) agent: its status, its path and its progress along that path.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
+#[type_path = "planetwalk_navigation::steer::state"]
 #[reflect(Component)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct NavigatorState {

@@ -66,7 +66,7 @@ pub(crate) fn pose_legs(
     });
     let mut overlays = access.p1();
     for (.., mut legs, _) in &mut models {
-        legs.pending_poses.drain(..).for_each(|(bone, pose)| overlays.show(bone, |_| pose));
+        legs.pending_poses.drain(..).for_each(|(bone, pose)| overlays.apply(bone, |_| pose));
     }
 }
 

@@ -24,6 +24,7 @@ use super::state::LegState;
 /// }
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_rig::legs::settings"]
 #[reflect(Component, Default, Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[require(Transform, LegState)]

@@ -66,6 +66,7 @@ impl From<Handle<AnimationClip>> for RigClip {
 
 /// The direction in which a model faces, as it is placed below its walker.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect)]
+#[type_path = "planetwalk_rig::locomotion::role"]
 #[non_exhaustive]
 pub enum ModelFacing {
     /// Detects the direction from the walk clip, rounded to the nearest right angle. This is the default.

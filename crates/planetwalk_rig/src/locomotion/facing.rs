@@ -30,7 +30,7 @@ pub(crate) fn orient_models(
                 let origin = parent.transform_point3(bones.local(bone).translation);
                 access
                     .p1()
-                    .show(bone, |local| moved_in_parent_space(parent, local, motion(origin)));
+                    .apply(bone, |local| moved_in_parent_space(parent, local, motion(origin)));
             }
         };
         let toward_travel = Isometry3d::from_rotation(Quat::from_rotation_y(yaw));

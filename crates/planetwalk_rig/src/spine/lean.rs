@@ -27,6 +27,7 @@ const RECOVERY_TIME: f32 = 0.08;
 /// }
 /// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[type_path = "planetwalk_rig::spine"]
 #[reflect(Component)]
 #[require(SpineMount, SpineState)]
 #[doc(alias = "lean bone", alias = "camera socket")]
@@ -96,7 +97,7 @@ pub(crate) fn lean_spines(
 
         // A wall limits the lean immediately, but the lean recovers smoothly.
         let spheres = upper_body_spheres(&bones, bone, animated, attachment.head, &pose, pivot);
-        let filter = SolidsFilter::of(walker, layers);
+        let filter = SolidsFilter::for_body(walker, layers);
         let blocked = 1.0 - free_lean_fraction(&solids, &filter, &pose, pivot, &spheres);
         let recovery = smoothing_factor(RECOVERY_TIME, time.delta_secs());
         state.blocked_fraction = blocked.max(state.blocked_fraction.lerp(blocked, recovery));
@@ -109,6 +110,6 @@ pub(crate) fn lean_spines(
         mount.eye = Some(eye).filter(|eye| eye.position.is_finite() && eye.roll.is_finite());
         state.attachment = mount.eye.map(|_| attachment);
         let lean = rotation_in_space(to_bone.matrix3, lean);
-        access.p1().show(bone, |local| local.with_rotation(local.rotation * lean));
+        access.p1().apply(bone, |local| local.with_rotation(local.rotation * lean));
     }
 }

@@ -86,7 +86,7 @@ pub(crate) fn validation_error(setting: &Setting, value: &dyn PartialReflect) ->
 /// A warning for an angle that is allowed, but so large that it was probably meant as degrees.
 pub(crate) fn degrees_warning(setting: &Setting, value: &dyn PartialReflect) -> Option<String> {
     let (angle, slider) = angle_in(setting, value)?;
-    (angle.to_degrees() > DEGREES_SUSPICION_FACTOR * slider.top && angle <= slider.top).then(|| {
+    (angle.to_degrees() > DEGREES_SUSPICION_FACTOR * slider.max && angle <= slider.max).then(|| {
         format!(
             "`{}` is {:.0}{}. {}",
             setting.key,

@@ -8,8 +8,8 @@ use lightyear::{
 };
 use planetwalk_extraction::level::{Level, ground_distance};
 
-use crate::sweep::sweep;
 use crate::network::*;
+use crate::sweep::sweep;
 
 fn spoil_links(net: &mut Network) {
     let config = LinkConditionerConfig::default()

@@ -23,6 +23,7 @@ use crate::{BallPredictor, BallShot, Launch};
 /// Which kind of path to a target [`BallPredictor::aim`] looks for. If only one of `Low` and `High` is unobstructed,
 /// both give that one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[type_path = "planetwalk_magnus::aim"]
 #[non_exhaustive]
 pub enum AimArc {
     /// The flat, quick arc. The default.

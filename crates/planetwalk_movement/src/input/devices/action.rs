@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// What a player can do. Rebind them by editing the walker's `InputMap<WalkAction>`.
 #[derive(Actionlike, Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect, Serialize, Deserialize)]
+#[type_path = "planetwalk_movement::input::action"]
 #[non_exhaustive]
 pub enum WalkAction {
     /// Digital movement, whose range is a square: WASD, the arrows or the d-pad.

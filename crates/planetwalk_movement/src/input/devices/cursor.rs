@@ -11,6 +11,7 @@ use super::{InputBlocks, WalkAction};
 /// What happens to the primary window's cursor while some walker has an input map. This needs the `leafwing` and
 /// `render` features.
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[type_path = "planetwalk_movement::input::cursor"]
 #[reflect(Resource, Default)]
 #[non_exhaustive]
 #[doc(alias("cursor lock", "cursor grab", "pointer lock"))]

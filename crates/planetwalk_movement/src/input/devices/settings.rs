@@ -5,6 +5,7 @@ use planetwalk_core::settings::{NON_NEGATIVE, slider};
 
 /// A player's look sensitivity and dead zone. A walker gets this component with its input map.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[type_path = "planetwalk_movement::input::settings"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct InputSettings {
