@@ -9,7 +9,8 @@ use bevy::{app::PluginGroupBuilder, ecs::schedule::ScheduleLabel, prelude::*};
 pub use planetwalk_collision::{PlanetWalkHooks, SurfaceHit, WorldPoses};
 pub use planetwalk_core::{PlanetWalkSchedule, ReplayingTicks, math::smoothing_time};
 
-/// A body-worn camera with its lens, and a chase camera. See [`BodyCamPlugin`](camera::BodyCamPlugin).
+/// A first-person body camera with its lens, and a third-person chase camera. See
+/// [`BodyCamPlugin`](camera::BodyCamPlugin).
 pub mod camera {
     pub use crate::body_cam_plugin::BodyCamPlugin;
     #[doc(no_inline)]
@@ -27,7 +28,8 @@ pub mod camera {
     pub use planetwalk_camera::{Lens, LensView, RecordingOverlay};
 }
 
-/// Gravity fields of any shape, orbits and paths. See [`PlanetGravityPlugin`](gravity::PlanetGravityPlugin).
+/// Gravity fields of any shape, orbits and trajectory prediction. See
+/// [`PlanetGravityPlugin`](gravity::PlanetGravityPlugin).
 pub mod gravity {
     #[doc(inline)]
     pub use planetwalk_gravity::{
@@ -51,7 +53,8 @@ pub mod level {
     };
 }
 
-/// Balls with drag, lift and spin, and their prediction and aiming. See [`MagnusProjectilePlugin`](magnus::MagnusProjectilePlugin).
+/// Balls with drag, lift and spin, with trajectory prediction and aiming. See
+/// [`MagnusProjectilePlugin`](magnus::MagnusProjectilePlugin).
 pub mod magnus {
     #[doc(inline)]
     pub use planetwalk_magnus::{
@@ -62,7 +65,8 @@ pub mod magnus {
     };
 }
 
-/// A character that walks on anything, and the input that drives it. See [`WalkerPlugin`](movement::WalkerPlugin).
+/// A kinematic character controller that walks on anything, and the input that drives it. See
+/// [`WalkerPlugin`](movement::WalkerPlugin).
 pub mod movement {
     #[cfg(all(feature = "leafwing", feature = "render"))]
     #[doc(inline)]
@@ -83,7 +87,8 @@ pub mod movement {
     };
 }
 
-/// Swimming, climbing, mantling, wall walking and flight; water and one-way platforms. See [`MovesPlugin`](moves::MovesPlugin).
+/// Swimming, climbing, mantling, wall walking and flight; water and one-way platforms. See
+/// [`MovesPlugin`](moves::MovesPlugin).
 pub mod moves {
     #[doc(inline)]
     pub use planetwalk_moves::{
@@ -95,7 +100,7 @@ pub mod moves {
     };
 }
 
-/// Paths and steering on any ground. See [`NavigationPlugin`](navigation::NavigationPlugin).
+/// Pathfinding and steering on any ground. See [`NavigationPlugin`](navigation::NavigationPlugin).
 #[cfg(feature = "navigation")]
 pub mod navigation {
     #[doc(inline)]
@@ -107,7 +112,8 @@ pub mod navigation {
     };
 }
 
-/// Clips that match a walker's pace, feet on the ground, and a spine that leans. See [`RigPlugin`](rig::RigPlugin).
+/// Animation clips that match a walker's pace, leg inverse kinematics, and a spine that leans. See
+/// [`RigPlugin`](rig::RigPlugin).
 pub mod rig {
     #[cfg(feature = "animation")]
     #[doc(inline)]
@@ -187,7 +193,7 @@ impl PluginGroup for PlanetWalkPlugins {
     }
 }
 
-/// Has the code in the manual compiled.
+/// Compiles the code in the manual as doc tests.
 #[cfg(all(
     doctest,
     feature = "inspector",

@@ -27,7 +27,7 @@ pub fn angle_of(rotation: Quat) -> f32 {
     2.0 * ops::atan2(rotation.xyz().length(), rotation.w.abs())
 }
 
-/// The same angle in the range −π to π.
+/// Wraps an angle into the range −π to π.
 #[inline]
 pub fn wrap_angle(angle: f32) -> f32 {
     use std::f32::consts::TAU;

@@ -224,8 +224,7 @@ fn move_walker(
                 forces.gravity,
             );
             // Velocity Verlet: the second half of the tick gets the gravity where the move ends. With the starting
-            // gravity
-            // for the whole tick, an orbit would spiral outward.
+            // gravity for the whole tick, an orbit would spiral outward.
             if state.flight.path == FlightPath::Ballistic
                 && mover.ground.is_none()
                 && forces.gravity != Vec3::ZERO

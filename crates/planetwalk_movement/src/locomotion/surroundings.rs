@@ -1,5 +1,5 @@
-//! Tells the mover about the colliders around a walker: the [`Priority`] of each, which decides what yields in a squeeze,
-//! and how each moves relative to the walker's carrier.
+//! Tells the mover about the colliders around a walker: the [`Priority`] of each, which decides what yields in a
+//! squeeze, and how each moves relative to the walker's carrier.
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
