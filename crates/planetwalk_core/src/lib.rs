@@ -7,8 +7,8 @@
 mod events;
 mod hierarchy;
 pub mod math;
-mod overlay;
 mod parallel;
+mod pose_overlay;
 pub mod rollback;
 mod schedule;
 pub mod settings;
@@ -16,10 +16,10 @@ pub mod spelling;
 
 pub use events::{TickEvents, trigger_events};
 pub use hierarchy::Lineage;
-pub use overlay::{
+pub use parallel::{ParallelQueue, is_large_query, par_for_each, par_for_each_cheap};
+pub use pose_overlay::{
     Overlay, Overlays, PoseLayers, add_pose_layers, moved_in_parent_space, rotation_in_space,
 };
-pub use parallel::{ParallelQueue, is_large_query, par_for_each, par_for_each_cheap};
 pub use schedule::{
     PhysicsStep, PlanetWalkSchedule, PreStepSystems, ReplayingTicks, install, require_plugin, stage,
 };

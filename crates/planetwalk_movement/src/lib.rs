@@ -15,7 +15,7 @@
 //! 3. **Plan** turns the intent into a [`WalkPlan`]: a velocity (`plan/`), and whether to jump (`jump/`). An
 //!    animation's travel can replace that velocity (`root_motion/`).
 //! 4. **Modes** and **CustomMoves** let other crates and the game edit the plan, to swim, climb or dash.
-//! 5. **Move** carries the plan out (`locomotion/`). It applies braking, gravity and the jump (`jump/`), crouches
+//! 5. **Move** carries the plan out (`move_stage/`). It applies braking, gravity and the jump (`jump/`), crouches
 //!    (`stance/`), collides and slides (`mover/`), turns the walker upright (`stance/`), and pushes and weighs on
 //!    dynamic bodies (`dynamics/`).
 //! 6. Avian steps every other body.
@@ -37,8 +37,8 @@ mod avian_sync;
 mod dynamics;
 mod input;
 mod jump;
-mod locomotion;
 pub mod model;
+mod move_stage;
 mod mover;
 mod plan;
 mod platform;
@@ -77,7 +77,7 @@ pub use pose::{
     spine_mount::{AnimatedEye, SpineMount},
 };
 #[doc(hidden)]
-pub use query::still_query::StillQuery;
+pub use query::static_query::StillQuery;
 pub use query::{
     body::{NearSurface, WalkerBody, WalkerPlace},
     walker_query::WalkerQuery,

@@ -26,7 +26,7 @@ use crate::{
         weight::{GroundForces, apply_ground_forces, compute_ground_forces},
     },
     input::intent::{drop_paused_presses, is_paused_now},
-    locomotion::execute_plan::move_walkers,
+    move_stage::execute_plan::move_walkers,
     mover::SKIN,
     plan::{auto_look::detect_look_writes, make_plan::make_plans},
     platform::{

@@ -1,10 +1,10 @@
-//! The one place that touches avian's internals: its collider trees, contact pairs, solver, sleeping and transform
-//! interpolation.
+//! The one place that touches avian's internals: its collider trees, its solver bodies and contact constraints, and
+//! the state of its transform interpolation. Only this folder edits contact pairs, too. The rest of the library keeps
+//! to avian's prelude.
 //!
-//! Nothing outside this folder names those internals, so a port to a new avian is mostly this folder's work. Each
-//! file says what it works around and when it can go. Each has a test of the same name in
-//! `tests/behaviour/collision/plain_avian.rs` that shows its assumption on avian alone: when that test fails after an
-//! upgrade, change or delete the file.
+//! So a port to a new avian is mostly this folder's work. Each file says what it works around and when it can go.
+//! Each has a test in `tests/behaviour/collision/plain_avian.rs`, whose name begins with the file's, that shows its
+//! assumption on avian alone. When that test fails after an upgrade, change or delete the file.
 
 mod aabbs;
 mod collider_trees;

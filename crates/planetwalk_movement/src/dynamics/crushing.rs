@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use planetwalk_core::TickEvents;
 
-use super::state::{PendingContacts, Pin};
+use super::state::{PendingContacts, PinnedBy};
 use crate::{
     Crushed, WalkerState, WalkerSystems,
     mover::{Crush, Mover},
@@ -15,16 +15,16 @@ const MIN_CRUSH_DEPTH: f32 = 0.04;
 /// Updates `pin` after a move. Returns the event if a crush has just begun, with points that are relative to the
 /// walker's new origin.
 pub(crate) fn detect_crush(
-    pin: &mut Option<Pin>,
+    pin: &mut Option<PinnedBy>,
     mover: &Mover,
     walker: Entity,
     radius: f32,
 ) -> Option<Crushed> {
     let was_crush = pin.take().is_some_and(|pin| pin.is_crush);
-    *pin = mover.intruder.map(|by| Pin { by, is_crush: was_crush });
+    *pin = mover.intruder.map(|by| PinnedBy { by, is_crush: was_crush });
     let Crush { mut by, mut against, depth } = mover.crush?;
     let is_crush = was_crush || depth > MIN_CRUSH_DEPTH * radius;
-    *pin = Some(Pin { by: by.body, is_crush });
+    *pin = Some(PinnedBy { by: by.body, is_crush });
     by.point -= mover.offset;
     against.point -= mover.offset;
     (is_crush && !was_crush).then_some(Crushed { entity: walker, by, against })

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use crate::{
     WalkerState,
-    locomotion::walker_data::WalkerDataItem,
+    move_stage::walker_data::WalkerDataItem,
     mover::{Mover, Priority, Touch},
     platform::coupling::Coupling,
 };

@@ -15,7 +15,7 @@ use planetwalk_gravity::LocalGravity;
 
 use super::pushing::reaction_body;
 use crate::{
-    Walker, WalkerState, locomotion::surroundings::MAX_DEBRIS_MASS_FRACTION,
+    Walker, WalkerState, move_stage::surroundings::MAX_DEBRIS_MASS_FRACTION,
     walker::settings::mass_of,
 };
 

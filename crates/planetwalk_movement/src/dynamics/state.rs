@@ -10,7 +10,7 @@ use crate::{BumpSide, Crushed, mover::Touch};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct DynamicsState {
     #[entities]
-    pub pin: Option<Pin>,
+    pub pin: Option<PinnedBy>,
     #[entities]
     pub load: Option<GroundLoad>,
     /// The walkers that this one has bumped, and is still close to.
@@ -21,7 +21,7 @@ pub(crate) struct DynamicsState {
 /// Records that a body presses into the walker, which has no room to give way.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, MapEntities)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Pin {
+pub(crate) struct PinnedBy {
     #[entities]
     pub by: Entity,
     /// Whether the body has gone deep enough for `Crushed` to be triggered.

@@ -18,7 +18,7 @@ use planetwalk_gravity::GravitySampler;
 use super::state::GroundLoad;
 use crate::{
     WalkerState,
-    locomotion::{
+    move_stage::{
         gravity::gravity_factor,
         walker_data::{WalkerData, WalkerDataItem},
     },

@@ -7,12 +7,12 @@ use bevy::prelude::*;
 
 use crate::{MovementFrame, WalkIntent};
 
-/// Up flips when it turns by more than the angle with this cosine. A right angle, as onto a wall, is not a flip: there
+/// The cosine of the smallest turn of up that counts as a flip. A right angle, as onto a wall, is not a flip: there
 /// the direction turns along with the walker.
 const FLIP_COSINE: f32 = -0.1;
-/// A flip is over when up is within the angle with this cosine of its target.
+/// The cosine of the angle from its target within which up has finished flipping.
 const FLIP_END_COSINE: f32 = 0.999;
-/// Two directions within the angle with this cosine, 20°, count as the same input.
+/// The cosine of the angle (20°) within which two directions count as the same input.
 const SAME_DIRECTION_COSINE: f32 = 0.94;
 /// A stick that is nearer than this to its centre has been released.
 const RELEASED_STICK: f32 = 0.1;
@@ -36,7 +36,7 @@ pub(crate) struct InputLatch {
 enum LatchPhase {
     /// The stick has its usual meaning.
     Unlatched,
-    /// Up is flipping. The direction is fixed in world space, except that it turns with the look.
+    /// The walker is turning upside down. Movement keeps its world direction, but follows changes in the look's yaw.
     Flipping { look_yaw: f32 },
     /// The flip is over. The direction is this yaw from the look, or in the walker's frame if the look doesn't steer.
     Latched { yaw: f32 },

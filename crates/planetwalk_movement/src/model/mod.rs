@@ -3,7 +3,7 @@
 //! That entity is the model's *owner*: a walker, another rigid body or a plain transform.
 //!
 //! - `owner`: [`ModelOwners`] finds a model's owner, and describes where it stands for the ground probes.
-//! - `terrain`: [`Terrain`] is the world that those probes are cast against.
+//! - `probe_world`: [`Terrain`] is the world that those probes are cast against.
 //! - `alignment`: [`GroundAlignment`] passes slope alignment's result to the rig, so that neither crate depends on
 //!   the other.
 //!
@@ -11,8 +11,8 @@
 
 mod alignment;
 mod owner;
-mod terrain;
+mod probe_world;
 
 pub use alignment::{GroundAlignment, InterpolatedTilt, TickSpan};
 pub use owner::{ModelOwner, ModelOwners, StanceHistory, StanceSettings};
-pub use terrain::Terrain;
+pub use probe_world::Terrain;

@@ -22,7 +22,7 @@ use super::{
     gravity::scaled_gravity,
     idle_cache::{Fingerprint, IdleCache, MoveInputs},
     run_mover::MoverRunner,
-    surroundings::{CollisionWorld, TickCarry, Timespan},
+    surroundings::{CollisionWorld, MoveKind, TickCarry},
     walker_data::{WalkerData, WalkerDataItem},
 };
 use crate::{
@@ -50,7 +50,7 @@ use crate::{
     validity::if_finite,
 };
 
-/// A walker can't stand while its up is further from the target up than the angle with this cosine, about 46°.
+/// The cosine of the largest angle (46°) between a walker's up and its target up at which it can still stand.
 const MIN_STANDING_COSINE: f32 = 0.6967;
 
 /// The components that the move stage reads and writes.
@@ -167,7 +167,7 @@ fn move_walker(
 
     let carry = predict_carry(state, &data.shape, &scene.platforms, report.external_carry, seconds);
     let (is_wedged, has_touched) =
-        runner.run(data, state, cache, Timespan::Tick(carry), |mover, state| {
+        runner.run(data, state, cache, MoveKind::Tick(carry), |mover, state| {
             mover.can_stand &= !is_toppled;
             (mover.snaps_to_ground, mover.velocity) = (plan.snapping, state.velocity);
             if plan.base.was_teleported {

@@ -3,7 +3,7 @@
 use planetwalk_collision::{CollisionCache, FreeAxes, OccupiedLayers};
 
 use super::{
-    surroundings::{CollisionWorld, MovingWalker, Timespan, WalkerSurroundings, mover_body},
+    surroundings::{CollisionWorld, MoveKind, MovingWalker, WalkerSurroundings, mover_body},
     walker_data::WalkerDataItem,
 };
 use crate::{
@@ -27,7 +27,7 @@ impl<'a> MoverRunner<'a, '_, '_> {
         data: &WalkerDataItem,
         state: &mut WalkerState,
         cache: &mut CollisionCache,
-        timespan: Timespan,
+        move_kind: MoveKind,
         work: impl FnOnce(&mut Mover<'_, 'a>, &mut WalkerState) -> T,
     ) -> T {
         let subject = MovingWalker {
@@ -44,7 +44,7 @@ impl<'a> MoverRunner<'a, '_, '_> {
         let mut surroundings = WalkerSurroundings {
             scene: self.scene,
             subject,
-            timespan,
+            move_kind,
             cached_statics: Some(statics),
         };
         let nearby =

@@ -10,7 +10,7 @@ use planetwalk_collision::{
 
 use crate::{
     Walker, WalkerMotion,
-    mover::{MoverBody, Neighbour, Priority, RelativeMotion, Surroundings},
+    mover::{ColliderInfo, MoverBody, Priority, RelativeMotion, Surroundings},
     platform::attach::Platforms,
     stance::shape::{BodyShape, Stance},
 };
@@ -51,7 +51,7 @@ pub(crate) struct MovingWalker {
 
 /// The time that a move covers, which decides how other colliders move during it.
 #[derive(Clone, Copy)]
-pub(crate) enum Timespan {
+pub(crate) enum MoveKind {
     /// No time passes, and nothing else moves.
     Instant,
     /// The move covers a whole tick.
@@ -78,7 +78,7 @@ pub(crate) struct TickCarry {
 pub(crate) struct WalkerSurroundings<'v, 'a, 'w, 's> {
     pub scene: &'a CollisionWorld<'w, 's>,
     pub subject: MovingWalker,
-    pub timespan: Timespan,
+    pub move_kind: MoveKind,
     pub cached_statics: Option<&'v mut NearbyStatics>,
 }
 
@@ -103,28 +103,28 @@ pub(crate) fn mover_body(
 }
 
 impl<'a> Surroundings<'a> for WalkerSurroundings<'_, 'a, '_, '_> {
-    fn find(&mut self, center: Vec3, half_size: Vec3, found: &mut Vec<Neighbour<'a>>) {
+    fn find(&mut self, center: Vec3, half_size: Vec3, found: &mut Vec<ColliderInfo<'a>>) {
         let origin = self.subject.origin;
         let moved = |moved: Isometry3d| {
             let half_size = Mat3::from_quat(moved.rotation).abs() * half_size;
             ColliderAabb::new(origin + moved * center, half_size)
         };
-        let sweep_ends = match self.timespan {
-            Timespan::Instant => [None, None],
-            Timespan::Tick(carry) => [carry.external_sweep().map(|it| it.inverse()), carry.step],
-            Timespan::Correction(error) => [Some(Isometry3d::from_translation(-error)), None],
+        let sweep_ends = match self.move_kind {
+            MoveKind::Instant => [None, None],
+            MoveKind::Tick(carry) => [carry.external_sweep().map(|it| it.inverse()), carry.step],
+            MoveKind::Correction(error) => [Some(Isometry3d::from_translation(-error)), None],
         };
         let now = ColliderAabb::new(origin + center, half_size);
         let fixed = sweep_ends.into_iter().flatten().map(moved).fold(now, ColliderAabb::merged);
         let movable = fixed.grow(Vec3::splat(MOVABLE_SEARCH_MARGIN * self.subject.radius));
-        let (scene, subject, timespan) = (self.scene, &self.subject, &self.timespan);
+        let (scene, subject, move_kind) = (self.scene, &self.subject, &self.move_kind);
         let cached_statics = self.cached_statics.as_deref_mut();
         scene.solids.for_each_solid(
             SearchBounds { statics: fixed, moving: movable },
             &subject.filter,
             cached_statics,
             |solid| {
-                found.extend(scene.neighbour(solid, subject, timespan));
+                found.extend(scene.neighbour(solid, subject, move_kind));
             },
         );
         found.sort_unstable_by_key(|neighbour| neighbour.solid.entity);
@@ -152,7 +152,7 @@ impl TickCarry {
 
     /// The motion of a body that may yet be stopped or turned, such as another walker. It is assumed to move along
     /// `direction` only as far as its `velocity` does, and no faster than `direction` is long.
-    fn passage_along(&self, direction: Vec3, velocity: Vec3) -> Option<RelativeMotion> {
+    fn motion_along(&self, direction: Vec3, velocity: Vec3) -> Option<RelativeMotion> {
         let fraction =
             (velocity.dot(direction) / direction.length_squared().max(1e-6)).clamp(0.0, 1.0);
         RelativeMotion::new(
@@ -168,16 +168,16 @@ impl CollisionWorld<'_, '_> {
         &self,
         solid: Solid<'a>,
         subject: &MovingWalker,
-        timespan: &Timespan,
-    ) -> Option<Neighbour<'a>> {
+        move_kind: &MoveKind,
+    ) -> Option<ColliderInfo<'a>> {
         let external_moves = &self.platforms.external_moves;
-        let is_still = match timespan {
-            Timespan::Instant => true,
-            Timespan::Tick(carry) => carry.external.is_none() && carry.step.is_none(),
-            Timespan::Correction(_) => false,
+        let is_still = match move_kind {
+            MoveKind::Instant => true,
+            MoveKind::Tick(carry) => carry.external.is_none() && carry.step.is_none(),
+            MoveKind::Correction(_) => false,
         };
         if solid.is_static && is_still && external_moves.is_empty() {
-            return Some(Neighbour::fixed(solid));
+            return Some(ColliderInfo::of_world(solid));
         }
         let body = self.platforms.bodies.get(solid.body)?;
         let walker = self.walkers.get(solid.body).ok();
@@ -191,18 +191,19 @@ impl CollisionWorld<'_, '_> {
             if walker.is_some() { Priority::Walker } else { self.priority(&solid, &body, subject) };
         // A light ball is pushed away, and never climbed as a step.
         let is_steppable = priority != Priority::Light || solid.shape.as_ball().is_none();
-        let mut neighbour = Neighbour { priority, is_steppable, ..Neighbour::fixed(solid) };
+        let mut neighbour =
+            ColliderInfo { priority, is_steppable, ..ColliderInfo::of_world(solid) };
         let is_carrier = Some(solid.body) == subject.carrier;
-        match *timespan {
-            Timespan::Instant => {}
-            Timespan::Correction(_) if is_carrier => {}
+        match *move_kind {
+            MoveKind::Instant => {}
+            MoveKind::Correction(_) if is_carrier => {}
             // Walkers and light bodies are ignored, because they are not in their final positions yet.
-            Timespan::Correction(_) if priority < Priority::Heavy => return None,
-            Timespan::Correction(error) => {
+            MoveKind::Correction(_) if priority < Priority::Heavy => return None,
+            MoveKind::Correction(error) => {
                 neighbour.relative_motion =
                     RelativeMotion::new(Isometry3d::from_translation(error), Isometry3d::IDENTITY);
             }
-            Timespan::Tick(carry) if priority >= Priority::Heavy => {
+            MoveKind::Tick(carry) if priority >= Priority::Heavy => {
                 let step =
                     body.is_moving().then(|| body.motion_about(subject.origin, carry.seconds));
                 let inverse_move = match is_carrier {
@@ -220,7 +221,7 @@ impl CollisionWorld<'_, '_> {
                     .relative_motion
                     .is_none_or(|it| it.before.translation.length() < 1e-4);
             }
-            Timespan::Tick(carry) => {
+            MoveKind::Tick(carry) => {
                 let body_velocity = body.velocity_at(subject.origin);
                 let velocity =
                     walker.map_or(body_velocity, |motion| motion.world_velocity) - carry.velocity;
@@ -229,7 +230,7 @@ impl CollisionWorld<'_, '_> {
                     other_carrier_velocity.or(carry.air_velocity).filter(|_| !is_carrier);
                 let at_center = walker.map_or(body.velocity - carry.velocity, |_| velocity);
                 neighbour.relative_motion =
-                    direction.and_then(|direction| carry.passage_along(direction, at_center));
+                    direction.and_then(|direction| carry.motion_along(direction, at_center));
                 neighbour.twist = Some((velocity, body.angular_velocity));
                 neighbour.imparts_velocity = false;
             }
@@ -247,15 +248,15 @@ impl CollisionWorld<'_, '_> {
                 && !self.locks.get(solid.body).is_ok_and(LockedAxes::is_translation_locked)
         };
         match body.kind {
-            _ if Some(solid.body) == subject.gravity_body => Priority::Fixed,
+            _ if Some(solid.body) == subject.gravity_body => Priority::World,
             RigidBody::Dynamic if is_debris() => Priority::Debris,
             RigidBody::Dynamic if body.mass < subject.mass => Priority::Light,
             RigidBody::Dynamic => Priority::Heavy,
             _ if body.is_moving() || self.platforms.external_moves.contains(solid.body) => {
                 Priority::Moving
             }
-            RigidBody::Kinematic => Priority::Parked,
-            RigidBody::Static => Priority::Fixed,
+            RigidBody::Kinematic => Priority::KinematicAtRest,
+            RigidBody::Static => Priority::World,
         }
     }
 }

@@ -20,9 +20,9 @@ pub(crate) enum Priority {
     /// A kinematic or static body in motion, which nothing can stop.
     Moving,
     /// A kinematic body at rest.
-    Parked,
+    KinematicAtRest,
     /// The level itself: static colliders, and the planet that the character is on.
-    Fixed,
+    World,
 }
 
 /// How a collider moves during one tick, relative to the capsule's frame of reference.
@@ -64,7 +64,7 @@ impl RelativeMotion {
 
 /// A collider near the capsule, and how the mover is to treat it.
 #[derive(Clone, Copy)]
-pub(crate) struct Neighbour<'a> {
+pub(crate) struct ColliderInfo<'a> {
     pub solid: Solid<'a>,
     pub priority: Priority,
     /// How the mover sees the collider move during the tick, or `None` if it stands still.
@@ -78,12 +78,12 @@ pub(crate) struct Neighbour<'a> {
     pub is_steppable: bool,
 }
 
-impl<'a> Neighbour<'a> {
+impl<'a> ColliderInfo<'a> {
     /// A motionless part of the level.
-    pub fn fixed(solid: Solid<'a>) -> Self {
+    pub fn of_world(solid: Solid<'a>) -> Self {
         Self {
             solid,
-            priority: Priority::Fixed,
+            priority: Priority::World,
             relative_motion: None,
             twist: None,
             imparts_velocity: true,
@@ -102,7 +102,7 @@ pub(crate) trait Surroundings<'a> {
     /// Adds to `found` every collider that may overlap the box at any time in the tick, and possibly more.
     ///
     /// For determinism, the order of any two colliders must not depend on which others are found.
-    fn find(&mut self, center: Vec3, half_size: Vec3, found: &mut Vec<Neighbour<'a>>);
+    fn find(&mut self, center: Vec3, half_size: Vec3, found: &mut Vec<ColliderInfo<'a>>);
 }
 
 /// A contact between the capsule and a collider.
@@ -115,7 +115,7 @@ pub(super) struct Contact {
     /// The collider's real velocity at the contact point. Sliding and pushes use this one.
     pub velocity: Vec3,
     /// The velocity at which the mover moves the contact point from substep to substep. It differs from `velocity`
-    /// only for a collider with a [`Neighbour::twist`].
+    /// only for a collider with a [`ColliderInfo::twist`].
     pub swept_velocity: Vec3,
     /// Whether the capsule takes on the collider's speed when the collider runs into it.
     pub imparts_velocity: bool,

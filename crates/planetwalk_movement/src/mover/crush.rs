@@ -2,30 +2,30 @@
 //!
 //! 1. The capsule gives up its own move, and tries to keep its position relative to the blocker with the highest
 //!    priority.
-//! 2. If there is no room for that either, colliders are closing in on it. The contact with the lowest [`Priority`] is
-//!    *overruled*: that side of its collider may overlap the capsule for the rest of the tick.
-//! 3. An overruled collider still pushes the capsule toward the others, but can't push it into them. So a piston never
+//! 2. If there is no room for that either, colliders are closing in on it. The contact with the lowest [`Priority`]
+//!    loses: that side of its collider may overlap the capsule for the rest of the tick.
+//! 3. That collider still pushes the capsule toward the others, but can't push it into them. So a piston never
 //!    pushes the capsule through a wall.
-//! 4. If the overruled collider is one that can push, and another surface opposes it, that is reported as a [`Crush`].
+//! 4. If that collider is one that can push, and another surface opposes it, that is reported as a [`Crush`].
 
 use bevy::prelude::*;
 
 use super::{
-    neighbour::{Contact, Priority},
+    collider_info::{Contact, Priority},
     plane_solver::PlaneSolver,
     state::{Crush, Mover},
     tolerances::CRUSH_COSINE,
 };
 
-/// An overruled collider pushes the capsule away at no less than this speed in m/s, where there is room.
+/// A collider that overlaps the capsule pushes it away at no less than this speed in m/s, where there is room.
 const MIN_PUSH_OUT_SPEED: f32 = 3.0;
 
 impl Mover<'_, '_> {
-    /// The displacement by which overruled colliders push the capsule in a substep of `seconds`. This also removes the
-    /// capsule's velocity into the deepest of them.
-    pub(super) fn push_from_overruled(&mut self, seconds: f32) -> Vec3 {
+    /// The displacement by which the colliders that overlap the capsule push it in a substep of `seconds`. This also
+    /// removes the capsule's velocity into the deepest of them.
+    pub(super) fn push_from_allowed_overlaps(&mut self, seconds: f32) -> Vec3 {
         let target = self.offset + self.velocity * seconds;
-        let Some(contact) = self.nearby.deepest_overruled_overlap(&self.body, target) else {
+        let Some(contact) = self.nearby.deepest_allowed_overlap(&self.body, target) else {
             return Vec3::ZERO;
         };
         let normal = contact.surface.normal;
@@ -54,7 +54,7 @@ impl Mover<'_, '_> {
                 self.velocity = old_velocity;
                 return false;
             }
-            // The capsule was squeezed off its ground, unless it got to its target undeflected and isn't being crushed.
+            // Stay grounded only if the capsule reached its target exactly and isn't being crushed.
             self.ground =
                 self.ground.filter(|_| self.offset == start + displacement && self.crush.is_none());
         }
@@ -69,12 +69,12 @@ impl Mover<'_, '_> {
 
     /// Lets the contact with the lowest priority overlap the capsule for the rest of the tick, and records a crush if
     /// another contact opposes it. Among equal priorities the first contact loses, which is the deepest one.
-    pub(super) fn overrule_lowest_priority(&mut self, planes: &PlaneSolver) {
+    pub(super) fn allow_overlap_with_lowest_priority(&mut self, planes: &PlaneSolver) {
         let Some(loser) = planes.contacts().min_by_key(|contact| contact.priority) else {
             return;
         };
         let by = loser.surface;
-        self.nearby.overruled.push(by);
+        self.nearby.allowed_overlaps.push(by);
         let alignment = |contact: &&Contact| contact.surface.normal.dot(by.normal);
         let against = planes.contacts().min_by(|a, b| alignment(a).total_cmp(&alignment(b)));
         if let Some(against) = against.filter(|contact| alignment(contact) < CRUSH_COSINE)
@@ -84,11 +84,11 @@ impl Mover<'_, '_> {
         }
     }
 
-    /// After the last substep, records which overruled body still penetrates the capsule, and how deeply.
+    /// After the last substep, records which body still overlaps the capsule, and how deeply.
     pub(super) fn measure_crush(&mut self) {
-        let contact = self.nearby.deepest_overruled_overlap(&self.body, self.offset);
+        let contact = self.nearby.deepest_allowed_overlap(&self.body, self.offset);
         self.intruder =
-            contact.filter(|it| it.priority < Priority::Fixed).map(|it| it.surface.body);
+            contact.filter(|it| it.priority < Priority::World).map(|it| it.surface.body);
         if let (Some(crush), Some(contact)) = (&mut self.crush, contact) {
             crush.depth = contact.depth;
         }

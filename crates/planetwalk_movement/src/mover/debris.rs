@@ -3,8 +3,8 @@
 use planetwalk_collision::ClosestPoint;
 
 use super::{
-    nearby::closest_point_on,
-    neighbour::Priority,
+    collider_info::Priority,
+    nearby_geometry::closest_point_on,
     state::{Mover, Touch},
     tolerances::SKIN,
 };

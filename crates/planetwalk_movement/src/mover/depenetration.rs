@@ -10,8 +10,8 @@
 use bevy::prelude::*;
 
 use super::{
+    collider_info::Contact,
     ground_snapping::Footing,
-    neighbour::Contact,
     plane_solver::PlaneSolver,
     state::Mover,
     step_climbing::StepLimits,

@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
-    neighbour::{Neighbour, Priority},
+    collider_info::{ColliderInfo, Priority},
     state::Mover,
     tolerances::{SKIN, STUCK_DEPTH},
 };
@@ -53,7 +53,7 @@ impl Mover<'_, '_> {
         })?;
         let (direction, distance) = (free - start).normalize_and_length();
         let center = start + body.up * body.capsule.middle();
-        let is_other = |it: &Neighbour| !stuck_in.contains(&it.solid.entity);
+        let is_other = |it: &ColliderInfo| !stuck_in.contains(&it.solid.entity);
         let crossed = self.nearby.cast_ray(&body, center, direction, distance, is_other);
         crossed.is_none().then_some(free)
     }

@@ -110,7 +110,7 @@ impl Mover<'_, '_> {
             // A hit at distance zero means that the raised sphere starts inside the part, which is too high a step.
             if hit.distance > 0.0
                 && (min_height..=max_height).contains(&height_of(hit.point))
-                && !self.nearby.is_overruled(part.collider, hit.normal)
+                && !self.nearby.may_overlap(part.collider, hit.normal)
             {
                 // Where two floors are flush, the bias keeps the capsule on the one that it already stands on.
                 let sort_distance = hit.distance - if is_current { part.noise } else { 0.0 };

@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 
 use super::{
+    collider_info::{Contact, Priority},
     ground_snapping::Footing,
-    neighbour::{Contact, Priority},
     plane_solver::PlaneSolver,
     state::Mover,
     step_climbing::StepLimits,

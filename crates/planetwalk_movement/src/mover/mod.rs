@@ -1,6 +1,7 @@
 //! The character mover: collide and slide for a kinematic capsule, by substepping and depenetration.
 //!
-//! The mover knows only collision. It reads no settings, applies no forces and never touches the ECS world.
+//! The mover knows only collision. It reads no settings, applies no force but the gravity that it is given, and never
+//! touches the ECS world.
 //!
 //! All positions are offsets from where the capsule began, and all velocities are relative to the capsule's frame of
 //! reference, such as the platform that it rides. Any collider that moves in that frame has a [`RelativeMotion`], so
@@ -12,7 +13,9 @@
 //! [`Mover::move_and_slide`] does the following.
 //!
 //! 1. Push the capsule out of other walkers that it overlaps ([`walker_separation`]).
-//! 2. Divide the tick into substeps so short that nothing can tunnel through to the core ([`move_and_slide`]).
+//! 2. Divide the tick into substeps so short that nothing can tunnel through to the core ([`move_and_slide`]). An
+//!    airborne capsule gains half of the tick's gravity before the substeps and half after them. A move that needs more
+//!    than `MAX_SUBSTEPS` is cut short.
 //! 3. In each substep, move the capsule by its velocity and then repair the result ([`substep`]):
 //!    1. On the ground, set its height by a downward sphere cast ([`ground_snapping`]). The same cast lifts it onto
 //!       stairs ([`step_climbing`]).
@@ -28,14 +31,15 @@
 //!
 //! - [`state`]: the [`Mover`] itself, with its inputs and results.
 //! - [`body`]: the capsule, with its step and slope limits.
-//! - [`neighbour`]: what the caller tells the mover about each collider.
-//! - [`nearby`]: gathers the convex parts around the capsule, and answers overlap tests and ray casts.
+//! - [`collider_info`]: what the caller tells the mover about each collider.
+//! - [`nearby_geometry`]: gathers the convex parts around the capsule, and answers overlap tests and ray casts.
 //! - [`tolerances`]: the skin width and every other tolerance.
 //! - [`resize_and_rotate`]: changes the capsule's height or up, if there is room.
 //! - [`debris`]: finds the small, light bodies that the capsule wades through.
-//! - [`queries`]: sweeps and trial walks, for spatial queries and navigation baking.
+//! - [`sweeps`]: sweeps and trial walks, for spatial queries and navigation baking.
 
 mod body;
+mod collider_info;
 mod crush;
 mod debris;
 mod depenetration;
@@ -43,22 +47,21 @@ mod escape;
 mod ground_snapping;
 mod landing;
 mod move_and_slide;
-mod nearby;
-mod neighbour;
+mod nearby_geometry;
 mod plane_solver;
-mod queries;
 mod resize_and_rotate;
 mod sliding;
 mod state;
 mod step_climbing;
 mod substep;
+mod sweeps;
 #[cfg(test)]
 mod tests;
 mod tolerances;
 mod walker_separation;
 
 pub(crate) use body::{MoverBody, slope_rise};
-pub(crate) use nearby::{MoverScratch, NearbyGeometry};
-pub(crate) use neighbour::{Neighbour, Priority, RelativeMotion, Surroundings};
+pub(crate) use collider_info::{ColliderInfo, Priority, RelativeMotion, Surroundings};
+pub(crate) use nearby_geometry::{MoverScratch, NearbyGeometry};
 pub(crate) use state::{Crush, Mover, Touch};
 pub(crate) use tolerances::SKIN;

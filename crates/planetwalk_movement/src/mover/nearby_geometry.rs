@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::{
     body::MoverBody,
-    neighbour::{Contact, Neighbour, Priority, Surroundings},
+    collider_info::{ColliderInfo, Contact, Priority, Surroundings},
     tolerances::{GATHER_MARGIN_FRACTION, ROUNDING_MARGIN, SAME_SIDE_COSINE, SKIN},
 };
 
@@ -36,10 +36,10 @@ pub(super) struct Obstacle<'a> {
 /// Buffers that all capsules reuse in turn, so that moving one doesn't allocate.
 #[derive(Default)]
 pub(crate) struct MoverScratch<'a> {
-    neighbours: Vec<Neighbour<'a>>,
+    neighbours: Vec<ColliderInfo<'a>>,
     obstacles: Vec<Obstacle<'a>>,
     /// The broad-phase results of a cast that may leave the gathered region.
-    cast_candidates: Vec<Neighbour<'a>>,
+    cast_candidates: Vec<ColliderInfo<'a>>,
 }
 
 /// The capsule's pose and the moment for which the obstacles were gathered.
@@ -67,8 +67,8 @@ pub(crate) struct NearbyGeometry<'m, 'a> {
     uses_padding: bool,
     /// The capsule passes through colliders with a lower priority than this.
     pub(super) min_priority: Priority,
-    /// The sides of colliders that lost a squeeze, and so may overlap the capsule for the rest of this tick.
-    pub(super) overruled: SmallVec<[SurfaceHit; 2]>,
+    /// The sides of colliders that may overlap the capsule for the rest of this tick.
+    pub(super) allowed_overlaps: SmallVec<[SurfaceHit; 2]>,
     gathered_at: Option<GatherPose>,
     /// Whether any gathered collider moves during the tick.
     has_moving_colliders: bool,
@@ -97,7 +97,7 @@ impl<'m, 'a> NearbyGeometry<'m, 'a> {
             expected_distance: f32::INFINITY,
             uses_padding: true,
             min_priority: Priority::Light,
-            overruled: SmallVec::new(),
+            allowed_overlaps: SmallVec::new(),
             gathered_at: None,
             has_moving_colliders: false,
             max_axis_distance: 0.0,
@@ -120,7 +120,7 @@ impl<'m, 'a> NearbyGeometry<'m, 'a> {
     }
 
     /// The colliders that the latest gather found, including debris.
-    pub(super) fn neighbours(&self) -> &[Neighbour<'a>] {
+    pub(super) fn neighbours(&self) -> &[ColliderInfo<'a>] {
         &self.scratch.neighbours
     }
 
@@ -217,30 +217,36 @@ impl<'m, 'a> NearbyGeometry<'m, 'a> {
         obstacle.axis_distance <= self.max_axis_distance && obstacle.priority >= self.min_priority
     }
 
-    /// Whether the side of `collider` that faces along `normal` lost a squeeze in this tick.
-    pub(super) fn is_overruled(&self, collider: Entity, normal: Vec3) -> bool {
-        self.overruled
+    /// Whether the side of `collider` that faces along `normal` may overlap the capsule in this tick.
+    pub(super) fn may_overlap(&self, collider: Entity, normal: Vec3) -> bool {
+        self.allowed_overlaps
             .iter()
             .any(|side| side.collider == collider && side.normal.dot(normal) > SAME_SIDE_COSINE)
     }
 
-    /// The deepest overlap of the capsule at `offset`, ignoring surfaces that lost a squeeze.
+    /// The deepest overlap of the capsule at `offset`, ignoring surfaces that were allowed to overlap the capsule.
     pub(super) fn deepest_overlap(&mut self, body: &MoverBody, offset: Vec3) -> Option<Contact> {
         self.find_deepest(body, offset, false)
     }
 
-    /// The deepest overlap of the capsule at `offset` with a surface that lost a squeeze. Only colliders that can push
-    /// the capsule count: [`Priority::Heavy`] and above.
-    pub(super) fn deepest_overruled_overlap(
+    /// The deepest overlap of the capsule at `offset` with a surface that was allowed to overlap the capsule. Only
+    /// colliders that can push the capsule count: [`Priority::Heavy`] and above.
+    pub(super) fn deepest_allowed_overlap(
         &mut self,
         body: &MoverBody,
         offset: Vec3,
     ) -> Option<Contact> {
-        if self.overruled.is_empty() { None } else { self.find_deepest(body, offset, true) }
+        if self.allowed_overlaps.is_empty() { None } else { self.find_deepest(body, offset, true) }
     }
 
-    /// The deepest overlap among the surfaces that lost a squeeze if `overruled` is true, or else among the others.
-    fn find_deepest(&mut self, body: &MoverBody, offset: Vec3, overruled: bool) -> Option<Contact> {
+    /// The deepest overlap among the surfaces that were allowed to overlap the capsule if `is_allowed` is true, or else
+    /// among the others.
+    fn find_deepest(
+        &mut self,
+        body: &MoverBody,
+        offset: Vec3,
+        is_allowed: bool,
+    ) -> Option<Contact> {
         self.gather(body, offset);
         let (bottom, top) = (body.capsule.bottom(), body.capsule.top());
         let (core_start, core) = (offset + body.up * bottom, body.up * (top - bottom));
@@ -255,8 +261,8 @@ impl<'m, 'a> NearbyGeometry<'m, 'a> {
             let closest = body.closest_point(part, offset);
             let depth = clearance - closest.distance;
             if depth > max_depth.max(min_depth)
-                && self.is_overruled(part.collider, closest.normal) == overruled
-                && (!overruled || *priority >= Priority::Heavy)
+                && self.may_overlap(part.collider, closest.normal) == is_allowed
+                && (!is_allowed || *priority >= Priority::Heavy)
             {
                 (max_depth, deepest) = (depth, Some((index, closest)));
             }
@@ -274,7 +280,7 @@ impl<'m, 'a> NearbyGeometry<'m, 'a> {
         depth: f32,
     ) -> Contact {
         let Obstacle { part, neighbour, .. } = self.obstacle(obstacle);
-        let Neighbour { priority, relative_motion, twist, imparts_velocity, .. } =
+        let ColliderInfo { priority, relative_motion, twist, imparts_velocity, .. } =
             self.neighbours()[*neighbour];
         let displacement = relative_motion
             .map_or(Vec3::ZERO, |motion| motion.displacement_at(point, self.tick_fraction));
@@ -311,7 +317,7 @@ impl<'m, 'a> NearbyGeometry<'m, 'a> {
         start: Vec3,
         direction: Vec3,
         max_distance: f32,
-        filter: impl Fn(&Neighbour) -> bool,
+        filter: impl Fn(&ColliderInfo) -> bool,
     ) -> Option<CastHit> {
         let region = QueryRegion::along(body.origin, start, direction * max_distance, SKIN);
         let candidates = &mut self.scratch.cast_candidates;
@@ -384,7 +390,7 @@ impl<'m, 'a> NearbyGeometry<'m, 'a> {
 /// has passed. Returns `None` if no part of the collider is near.
 pub(super) fn closest_point_on(
     body: &MoverBody,
-    neighbour: &Neighbour,
+    neighbour: &ColliderInfo,
     offset: Vec3,
     tick_fraction: f32,
 ) -> Option<ClosestPoint> {
@@ -405,7 +411,7 @@ pub(super) fn closest_point_on(
 ///
 /// Neither may push the capsule. So if one already overlaps it, the padding is negative and allows that overlap to
 /// stay. A collider that the capsule can stand on gets no padding.
-fn padding_against(body: &MoverBody, neighbour: &Neighbour, start: Vec3) -> f32 {
+fn padding_against(body: &MoverBody, neighbour: &ColliderInfo, start: Vec3) -> f32 {
     let Some(closest) = closest_point_on(body, neighbour, start, 0.0) else {
         return 0.0;
     };

@@ -11,7 +11,7 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
-    neighbour::Contact,
+    collider_info::Contact,
     tolerances::{MAX_SOLVER_ITERATIONS, SOLVER_TOLERANCE, UNSOLVABLE_RESIDUAL},
 };
 

@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::{
     body::MoverBody,
-    nearby::NearbyGeometry,
-    neighbour::{Contact, Priority},
+    collider_info::{Contact, Priority},
+    nearby_geometry::NearbyGeometry,
 };
 
 /// A collision with a body that the capsule ran into, or that ran into the capsule.

@@ -19,7 +19,7 @@ use planetwalk_collision::CastHit;
 
 use super::{
     body::slope_rise,
-    neighbour::{Neighbour, Priority},
+    collider_info::{ColliderInfo, Priority},
     state::Mover,
     tolerances::{
         FLATTER_TREAD_MARGIN, MIN_TREAD_DEPTH, MIN_TREAD_FRACTION, STEP_TOLERANCE,
@@ -103,7 +103,7 @@ impl Mover<'_, '_> {
         let depth =
             (MIN_TREAD_FRACTION * body.max_step_up()).min(MIN_TREAD_DEPTH).max(run + 2.0 * inset);
         let top = point + up * remaining_height;
-        let is_not_walker = |it: &Neighbour| it.priority != Priority::Walker;
+        let is_not_walker = |it: &ColliderInfo| it.priority != Priority::Walker;
         let blocker = self.nearby.cast_ray(&body, top, inward, depth, is_not_walker);
         if blocker.is_some_and(|hit| walkable_normal(hit).is_none()) {
             return None;

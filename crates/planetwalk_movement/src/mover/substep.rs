@@ -5,15 +5,16 @@ use planetwalk_collision::SurfaceHit;
 
 use super::{
     body::slope_rise,
+    collider_info::Priority,
     ground_snapping::Footing,
-    neighbour::Priority,
     plane_solver::PlaneSolver,
     state::Mover,
     step_climbing::StepLimits,
     tolerances::{CREST_SPEED, SAME_CONTACT_TOLERANCE},
 };
 
-/// How often a substep is tried. Each failed attempt overrules one side of a collider, or escapes from inside one.
+/// How often a substep is tried. Each failed attempt lets one side of a collider overlap the capsule, or escapes from
+/// inside one.
 const MAX_ATTEMPTS: usize = 6;
 
 impl Mover<'_, '_> {
@@ -25,7 +26,7 @@ impl Mover<'_, '_> {
         }
         let mut planes = PlaneSolver::default();
         for _ in 0..MAX_ATTEMPTS {
-            let push = self.push_from_overruled(seconds);
+            let push = self.push_from_allowed_overlaps(seconds);
             if self.try_move(self.velocity * seconds + push, &mut planes) {
                 return;
             }
@@ -36,17 +37,18 @@ impl Mover<'_, '_> {
             else {
                 return;
             };
-            // Try without the push as well. A corner must not be overruled only because the capsule is pushed into it.
+            // Try without the push as well. A corner must not be let into the capsule only because the capsule is
+            // pushed into it.
             let carried = blocker.swept_velocity * seconds;
             if self.try_move_with(&blocker, carried + push, &mut planes)
                 || (push != Vec3::ZERO && self.try_move_with(&blocker, carried, &mut planes))
             {
                 return;
             }
-            self.overrule_lowest_priority(&planes);
+            self.allow_overlap_with_lowest_priority(&planes);
         }
-        // Every attempt failed, so at least keep the capsule where it is relative to the level.
-        let level = planes.contacts().find(|contact| contact.priority == Priority::Fixed);
+        // Every attempt failed. Move the capsule along with the world geometry that it touches, or else stop it.
+        let level = planes.contacts().find(|contact| contact.priority == Priority::World);
         self.velocity = level.map_or(Vec3::ZERO, |contact| contact.swept_velocity);
         self.offset += self.velocity * seconds;
     }

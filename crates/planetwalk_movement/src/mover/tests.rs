@@ -27,7 +27,7 @@ fn block(from: [f32; 3], to: [f32; 3]) -> Block {
         collider,
         center,
         rotation: Quat::IDENTITY,
-        priority: Priority::Fixed,
+        priority: Priority::World,
         displacement: Vec3::ZERO,
     }
 }
@@ -47,12 +47,12 @@ fn entity(index: usize) -> Entity {
 }
 
 impl<'a> Surroundings<'a> for &'a [Block] {
-    fn find(&mut self, _: Vec3, _: Vec3, found: &mut Vec<Neighbour<'a>>) {
+    fn find(&mut self, _: Vec3, _: Vec3, found: &mut Vec<ColliderInfo<'a>>) {
         found.extend(self.iter().enumerate().map(|(index, block)| {
             let solid = Solid {
                 entity: entity(index),
                 body: entity(index),
-                is_static: block.priority == Priority::Fixed,
+                is_static: block.priority == Priority::World,
                 shape: &**block.collider.shape(),
                 changed: default(),
                 position: block.center,
@@ -61,7 +61,11 @@ impl<'a> Surroundings<'a> for &'a [Block] {
             };
             let relative_motion =
                 RelativeMotion::new(default(), Isometry3d::from_translation(block.displacement));
-            Neighbour { priority: block.priority, relative_motion, ..Neighbour::fixed(solid) }
+            ColliderInfo {
+                priority: block.priority,
+                relative_motion,
+                ..ColliderInfo::of_world(solid)
+            }
         }));
     }
 }

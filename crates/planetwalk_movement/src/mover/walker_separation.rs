@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 
 use super::{
-    nearby::closest_point_on,
-    neighbour::{Neighbour, Priority},
+    collider_info::{ColliderInfo, Priority},
+    nearby_geometry::closest_point_on,
     plane_solver::PlaneSolver,
     state::Mover,
     tolerances::{NEGLIGIBLE_DEPTH, SKIN},
@@ -58,7 +58,7 @@ impl Mover<'_, '_> {
 
     /// The horizontal displacement, as long as the overlap is deep, that separates the capsule from the walker `other`.
     /// Returns `None` if they need no separating.
-    fn separation_from(&self, other: &Neighbour) -> Option<Vec3> {
+    fn separation_from(&self, other: &ColliderInfo) -> Option<Vec3> {
         let (up, radius) = (self.body.up, self.body.capsule.radius);
         let closest = closest_point_on(&self.body, other, self.offset, 0.0)?;
         let depth = radius + SKIN - closest.distance;

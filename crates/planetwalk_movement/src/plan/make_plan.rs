@@ -1,6 +1,6 @@
 //! Makes each walker's plan for the tick.
 //!
-//! 1. Finish a spawn or a teleport: stand upright, and attach to whatever is there.
+//! 1. Finish a spawn or a teleport: stand upright, and attach to the planet or vehicle there.
 //! 2. Read the carrier's velocity, and apply launches and knock-backs.
 //! 3. Turn the intent into a world-space movement, and turn the body.
 //! 4. Decide whether to jump.
@@ -19,9 +19,9 @@ use super::{
 use crate::{
     Look, WalkIntent, WalkPlan, Walker, WalkerState,
     avian_sync::state::Placement,
-    input::{latch::InputLatch, look::DeviceDrivenLook},
+    input::{gravity_flip_latch::InputLatch, look::DeviceDrivenLook},
     jump::{buffering::buffer_jump_press, coyote_time::can_jump, state::FlightPath},
-    locomotion::gravity::scaled_gravity,
+    move_stage::gravity::scaled_gravity,
     platform::attach::Platforms,
     stance::{
         align_to_up::align_to_up,

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::{WalkMode, input::latch::InputLatch};
+use crate::{WalkMode, input::gravity_flip_latch::InputLatch};
 
 /// What controlled a walker in the latest tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]

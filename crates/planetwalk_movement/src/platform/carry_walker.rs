@@ -17,9 +17,9 @@ use super::{
 use crate::{
     Landed, WalkerState,
     jump::state::FlightPath,
-    locomotion::{
+    move_stage::{
         run_mover::MoverRunner,
-        surroundings::{CollisionWorld, Timespan},
+        surroundings::{CollisionWorld, MoveKind},
         walker_data::{WalkerData, WalkerDataItem},
     },
     mover::SKIN,
@@ -145,7 +145,7 @@ fn follow_step(
     }
     if error.length() > 0.5 * SKIN || (is_by_friction && body.angular_velocity != Vec3::ZERO) {
         let (wall, ceiling) = (state.contacts.wall, state.contacts.ceiling);
-        runner.run(data, state, cache, Timespan::Correction(error), |mover, _| {
+        runner.run(data, state, cache, MoveKind::Correction(error), |mover, _| {
             mover.can_stand = mover.ground.is_some();
             (mover.wall, mover.ceiling, mover.can_escape) = (wall, ceiling, false);
             mover.move_and_slide(Vec3::ZERO);

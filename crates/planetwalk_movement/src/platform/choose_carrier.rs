@@ -6,7 +6,7 @@ use planetwalk_collision::BodyMotion;
 use super::{attach::Attachment, coupling::Coupling};
 use crate::{
     WalkerState,
-    locomotion::{surroundings::CollisionWorld, walker_data::WalkerDataItem},
+    move_stage::{surroundings::CollisionWorld, walker_data::WalkerDataItem},
 };
 
 /// An airborne walker keeps moving with the platform that it left while that is at most this many metres below it.

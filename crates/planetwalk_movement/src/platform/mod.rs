@@ -15,11 +15,12 @@
 //!    sweep past by the predicted motion ([`Carrier::predict_step`](carrier::Carrier::predict_step)).
 //! 4. **Carry.** After avian's step, the walker follows what the carrier really did. Any difference from the prediction
 //!    is swept for collisions too ([`carry_walkers`](carry_walker::carry_walkers)).
-//! 5. **Choose the next carrier**: what a mode holds on to, or else the ground, or else the platform that the walker
-//!    jumped from, or else the planet. A switch keeps the walker's world-space velocity.
+//! 5. **Choose the next carrier**: what a mode holds on to, or else the ground, or else a platform that the walker
+//!    jumped from or is parented to, while that is below it, or else the planet. A switch keeps the walker's
+//!    world-space velocity.
 //!
-//! Anything can be stood on, but only a *firm* body, which the walker can't noticeably move, holds the walker through
-//! any acceleration and carries it during a jump.
+//! Anything can be stood on, but only a *firm* body, which is static, kinematic or at least five times as heavy as the
+//! walker, holds the walker through any acceleration and carries it during a jump.
 //!
 //! - [`carry_walker`]: the systems for steps 1 and 4.
 //! - [`choose_carrier`]: step 5.

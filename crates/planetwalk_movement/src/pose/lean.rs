@@ -9,7 +9,7 @@ use planetwalk_core::{
 
 use super::context::PoseContext;
 use crate::{
-    Facing, WalkIntent, locomotion::idle_cache::IdleCache, stance::orientation::LookOwner,
+    Facing, WalkIntent, move_stage::idle_cache::IdleCache, stance::orientation::LookOwner,
     validity::finite_or_zero,
 };
 

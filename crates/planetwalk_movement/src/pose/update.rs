@@ -9,7 +9,7 @@ use super::{context::PoseContext, history::PoseHistory};
 use crate::{
     Footstep, Gait, GaitSettings, Gaze, GazeSettings, Lean, LeanSettings, Look, Suspended,
     WalkIntent, Walker, WalkerMotion, WalkerState,
-    locomotion::idle_cache::IdleCache,
+    move_stage::idle_cache::IdleCache,
     stance::shape::BodyShape,
     tick::{end::GroundEvents, report::TickReport},
 };

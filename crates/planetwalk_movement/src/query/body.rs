@@ -7,7 +7,7 @@ use planetwalk_core::settings::repair;
 
 use crate::{
     Walker,
-    locomotion::surroundings::mover_body,
+    move_stage::surroundings::mover_body,
     mover::{Mover, MoverBody},
     stance::{
         capsule::Capsule,

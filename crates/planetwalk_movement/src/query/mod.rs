@@ -3,8 +3,8 @@
 //!
 //! - [`body`]: the body that a query is about, and the results.
 //! - [`walker_query`]: queries against the live world.
-//! - [`still_query`]: queries against a static copy of the colliders, for baking navigation data.
+//! - [`static_query`]: queries against a static copy of the colliders, for baking navigation data.
 
 pub(crate) mod body;
-pub(crate) mod still_query;
+pub(crate) mod static_query;
 pub(crate) mod walker_query;

@@ -6,7 +6,7 @@ use planetwalk_collision::{StaticScene, SurfaceHit};
 
 use crate::{
     WalkerBody, WalkerPlace,
-    mover::{Mover, MoverScratch, NearbyGeometry, Neighbour, SKIN, Surroundings},
+    mover::{ColliderInfo, Mover, MoverScratch, NearbyGeometry, SKIN, Surroundings},
 };
 
 /// Runs the code that moves walkers against colliders that stand still. All positions must be finite.
@@ -20,9 +20,9 @@ struct StaticSurroundings<'a> {
 }
 
 impl<'a> Surroundings<'a> for StaticSurroundings<'a> {
-    fn find(&mut self, center: Vec3, half_size: Vec3, found: &mut Vec<Neighbour<'a>>) {
+    fn find(&mut self, center: Vec3, half_size: Vec3, found: &mut Vec<ColliderInfo<'a>>) {
         let bounds = ColliderAabb::new(self.origin + center, half_size);
-        self.solids.for_each_solid(bounds, |solid| found.push(Neighbour::fixed(solid)));
+        self.solids.for_each_solid(bounds, |solid| found.push(ColliderInfo::of_world(solid)));
         found.sort_unstable_by_key(|neighbour| neighbour.solid.entity);
     }
 }
@@ -42,12 +42,13 @@ impl StillQuery<'_> {
     }
 
     /// Walks a body that stands on the ground toward `goal`, and turns it to `up_at` each position on the path. Returns
-    /// where the body ends, if its origin gets there. At a `pace` of 1, its substeps are as long as a walker's longest.
+    /// where the body ends, if its origin gets there. At a `substep_scale` of 1, its substeps are as long as a walker's
+    /// longest.
     pub fn walk_to(
         &self,
         body: &WalkerBody,
         goal: Vec3,
-        pace: f32,
+        substep_scale: f32,
         up_at: impl Fn(Vec3) -> Option<Dir3>,
     ) -> Option<WalkerPlace> {
         let (origin, placeholder) = (body.position(), Entity::PLACEHOLDER);
@@ -55,7 +56,7 @@ impl StillQuery<'_> {
             mover.ground =
                 Some(SurfaceHit::new(placeholder, placeholder, body.feet() - origin, body.up()));
             mover
-                .walk_to(goal - origin, pace, |offset| up_at(origin + offset))
+                .walk_to(goal - origin, substep_scale, |offset| up_at(origin + offset))
                 .then(|| body.moved_by(mover))
         })
     }

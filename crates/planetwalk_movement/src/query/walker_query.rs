@@ -9,8 +9,8 @@ use planetwalk_collision::{QueryRegion, Solid, SolidsFilter};
 
 use crate::{
     NearSurface, Walker, WalkerBody, WalkerPlace,
-    locomotion::surroundings::{
-        CollisionWorld, MovingWalker, Timespan, WalkerSurroundings, mover_body,
+    move_stage::surroundings::{
+        CollisionWorld, MoveKind, MovingWalker, WalkerSurroundings, mover_body,
     },
     mover::{Mover, MoverBody, MoverScratch, NearbyGeometry, SKIN},
     platform::coupling::Coupling,
@@ -210,7 +210,7 @@ impl WalkerQuery<'_, '_> {
         let mut surroundings = WalkerSurroundings {
             scene: &self.scene,
             subject,
-            timespan: Timespan::Instant,
+            move_kind: MoveKind::Instant,
             cached_statics: None,
         };
         let mut scratch = MoverScratch::default();

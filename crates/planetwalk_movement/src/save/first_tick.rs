@@ -16,7 +16,7 @@ use crate::{
     stance::shape::BodyShape,
 };
 
-/// How far below a walker that was standing its ground is looked for, in metres.
+/// How far down to search for ground, in metres, if the walker was saved while grounded.
 const GROUND_SEARCH_DISTANCE: f32 = 0.05;
 /// How far below a walker that had jumped from a vehicle or a platform that body is looked for, in metres.
 const PLATFORM_SEARCH_DISTANCE: f32 = 10.0;
@@ -65,7 +65,8 @@ pub(crate) fn find_restored_ground(
         state.contacts.above_foothold =
             state.contacts.ground.map_or(0.0, |_| footing.above_foothold);
 
-        // If the saved ground wasn't found, the saved velocity is taken as relative to whatever is there.
+        // If the saved carrier wasn't found, use the ground, or else a platform below, or else the planet. The saved
+        // velocity is relative to that body.
         let known = state.carrier.take().map(|carrier| carrier.body);
         let body = known.or(state.contacts.ground.map(|ground| ground.body)).or_else(|| {
             let platform =

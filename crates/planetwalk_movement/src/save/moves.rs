@@ -154,7 +154,7 @@ impl WalkerSave {
     }
 }
 
-/// Adds saves to the one call that registers a component.
+/// Extends [`StateRegistry`] with a call that also stores the component in each [`WalkerSave`].
 pub trait SavedStateRegistry: StateRegistry {
     /// Registers `T` for reflection and rollback, and stores it in each [`WalkerSave`].
     fn saved_state<T: RollbackState + GetTypeRegistration + SavedMove>(

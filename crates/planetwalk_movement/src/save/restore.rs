@@ -17,7 +17,7 @@ use crate::{
     WalkerSave, WalkerSaveError, WalkerState,
     avian_sync::state::{Placement, SyncState},
     jump::state::{FlightPath, FlightState, JumpState},
-    locomotion::contacts::SurfaceContacts,
+    move_stage::contacts::SurfaceContacts,
     plan::state::ControlState,
     platform::{
         carrier::Carrier,

@@ -15,7 +15,7 @@ use super::{
     shape::{BodyShape, Stance},
 };
 use crate::{
-    locomotion::{gravity::scaled_gravity, walker_data::WalkerDataItem},
+    move_stage::{gravity::scaled_gravity, walker_data::WalkerDataItem},
     mover::Mover,
 };
 

@@ -4,7 +4,7 @@ use avian3d::prelude::*;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
 use crate::{
-    Suspended, WalkIntent, Walker, WalkerMotion, WalkerState, locomotion::idle_cache::IdleCache,
+    Suspended, WalkIntent, Walker, WalkerMotion, WalkerState, move_stage::idle_cache::IdleCache,
     validity::if_finite,
 };
 

@@ -12,7 +12,7 @@ use planetwalk_gravity::LocalGravity;
 use crate::{
     Facing, Gait, GaitSettings, Gaze, GazeSettings, Lean, LeanSettings, Look, WalkIntent, WalkPlan,
     WalkerMotion, WalkerState,
-    locomotion::idle_cache::IdleCache,
+    move_stage::idle_cache::IdleCache,
     pose::history::PoseHistory,
     stance::{
         capsule::Capsule,

@@ -8,7 +8,7 @@ use crate::{
     avian_sync::state::SyncState,
     dynamics::state::DynamicsState,
     jump::state::{FlightState, JumpState},
-    locomotion::contacts::SurfaceContacts,
+    move_stage::contacts::SurfaceContacts,
     plan::state::ControlState,
     platform::carrier::Carrier,
     stance::{orientation::Orientation, shape::Stance},

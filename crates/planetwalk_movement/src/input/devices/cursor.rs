@@ -26,21 +26,21 @@ pub enum CursorCapture {
     Manual,
 }
 
-/// A screen that opens within this many rendered frames of Esc counts as opened by it. A Bevy state change takes two.
+/// A menu that opens within this many rendered frames of Esc counts as opened by it. A Bevy state change takes two.
 const ESCAPE_FRAMES: u8 = 3;
 
 /// Tells an Esc that opens or closes a game's menu from one that only frees the cursor. The game reads the key later
-/// than this module does, so the difference shows only when a screen opens afterward.
+/// than this module does, so the difference shows only when a menu opens afterward.
 #[derive(Default)]
 pub(super) struct MenuTracker {
-    /// For how many more frames a screen counts as opened by Esc.
+    /// The frames left in which a menu that opens is attributed to the last press of Esc.
     escape_frames_left: u8,
     was_open: bool,
     was_opened_by_escape: bool,
 }
 
 impl MenuTracker {
-    /// Returns whether a screen has just closed, and if so whether Esc had opened it.
+    /// Returns whether a menu has just closed, and if so whether Esc had opened it.
     fn closed(&mut self, is_open: bool, is_escape_down: bool) -> Option<bool> {
         let was_open = std::mem::replace(&mut self.was_open, is_open);
         if !was_open {

@@ -3,14 +3,13 @@
 //! - [`action`]: the actions, and their default bindings.
 //! - [`read`]: reads the actions in every rendered frame.
 //! - [`settings`]: sensitivities and the dead zone.
-//! - [`blocks`]: blocks input while a menu is open.
+//! - [`ui_blocking`]: blocks input while a menu is open.
 //! - [`click`]: keeps a click on a menu from also counting in the game.
 //! - `cursor`: captures and releases the cursor.
 //! - `pointer_lock`: follows a browser's pointer lock.
 //! - [`plugin`]: puts these in order.
 
 mod action;
-mod blocks;
 mod click;
 #[cfg(feature = "cursor")]
 mod cursor;
@@ -19,10 +18,11 @@ mod plugin;
 mod pointer_lock;
 mod read;
 mod settings;
+mod ui_blocking;
 
 pub use action::WalkAction;
-pub use blocks::InputBlocks;
 #[cfg(feature = "cursor")]
 pub use cursor::CursorCapture;
 pub use plugin::{MovementInputPlugin, MovementInputSystems};
 pub use settings::InputSettings;
+pub use ui_blocking::InputBlocks;

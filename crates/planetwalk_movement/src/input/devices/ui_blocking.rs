@@ -20,12 +20,12 @@ pub struct InputBlocks {
     screens: HashSet<&'static str>,
     /// Whether the pointer is over a tool's panel. That is not a menu, so leaving it never captures the cursor.
     is_hovered: bool,
-    /// Whether the left button went down on a screen or with a free cursor, and has not come up yet.
+    /// Whether the left button went down on a UI screen or with a free cursor, and has not come up yet.
     pub(super) is_click_consumed: bool,
 }
 
 impl InputBlocks {
-    /// Sets whether the screen of this name blocks input. Repeating a call changes nothing.
+    /// Sets whether the UI screen of this name blocks input. Repeating a call changes nothing.
     pub fn set(&mut self, screen: &'static str, blocks: bool) {
         if blocks {
             self.screens.insert(screen);
@@ -39,7 +39,7 @@ impl InputBlocks {
         self.is_hovered = is_hovered;
     }
 
-    /// Whether any screen blocks input.
+    /// Whether any UI screen blocks input.
     pub fn any(&self) -> bool {
         self.is_hovered || self.has_screen()
     }
@@ -48,8 +48,8 @@ impl InputBlocks {
         !self.screens.is_empty()
     }
 
-    /// Whether a game should ignore its own actions, such as firing: while a screen blocks input, and during a click
-    /// that began on a screen or that captures the cursor. The answer is up to date after
+    /// Whether a game should ignore its own actions, such as firing: while a UI screen blocks input, and during a click
+    /// that began on a UI screen or that captures the cursor. The answer is up to date after
     /// [`MovementInputSystems::Read`](crate::MovementInputSystems::Read).
     pub fn mutes_actions(&self) -> bool {
         self.any() || self.is_click_consumed
