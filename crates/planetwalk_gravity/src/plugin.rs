@@ -17,7 +17,7 @@ use crate::{
     FieldMotion, GravityField, GravitySystems, KeplerOrbit, LocalGravity, OrbitClock,
     bodies::{acceleration, interpolation, local_gravity, reaction},
     field::{keep_awake, motion, placement, validation},
-    orbit::{drive, spawn, targets, teleport, tracks},
+    orbit::{move_bodies, resolve_orbits, spawn, target_poses, teleport},
 };
 
 /// Makes every [`GravityField`] pull on walkers and dynamic bodies.
@@ -51,10 +51,10 @@ impl Plugin for PlanetGravityPlugin {
                 .add_observer(spawn::on_orbit_added);
         }
         app.init_resource::<placement::PlacedFields>()
-            .init_resource::<tracks::OrbitTracks>()
+            .init_resource::<resolve_orbits::OrbitTracks>()
             .init_resource::<reaction::Reactions>()
             .init_resource::<placement::BodiesOnRails>()
-            .init_resource::<targets::OrbitTargets>()
+            .init_resource::<target_poses::OrbitTargets>()
             .register_tunable::<GravityField>("Gravity")
             .register_tunable::<KeplerOrbit>("Gravity");
         register_body_state(app);
@@ -71,12 +71,12 @@ impl Plugin for PlanetGravityPlugin {
                     app,
                     (
                         validate::<KeplerOrbit>,
-                        targets::find_orbit_targets,
+                        target_poses::find_orbit_targets,
                         teleport::teleport_to_targets.pipe(teleport::reset_field_motion),
-                        drive::set_orbit_velocities.run_if(PhysicsStep::is_taken),
+                        move_bodies::set_orbit_velocities.run_if(PhysicsStep::is_taken),
                     ),
                 )
-                .run_if(has_orbits().or_else(targets::has_targets))
+                .run_if(has_orbits().or_else(target_poses::has_targets))
                 .in_set(GravitySystems::Orbits),
                 stage(
                     app,
@@ -101,8 +101,11 @@ impl Plugin for PlanetGravityPlugin {
                     ),
                 )
                 .in_set(GravitySystems::Sample),
-                stage(app, (drive::snap_to_orbits.run_if(has_orbits()), placement::place_fields))
-                    .in_set(GravitySystems::FollowCarriers),
+                stage(
+                    app,
+                    (move_bodies::snap_to_orbits.run_if(has_orbits()), placement::place_fields),
+                )
+                .in_set(GravitySystems::FollowCarriers),
                 trigger_events(GravitySystems::Events),
             );
             app.configure_sets(

@@ -10,7 +10,7 @@ use crate::{
     lifecycle::{update, waiting, world_gravity},
     loader::{LevelFile, LevelLoader},
     nested_bodies,
-    spawn::SystemLayers,
+    spawn::CollisionGroupLayers,
 };
 
 /// Loads and spawns each [`GltfLevel`](crate::GltfLevel). Also adds the gravity plugin, if the app lacks it.
@@ -31,7 +31,7 @@ impl Plugin for GltfLevelPlugin {
     fn build(&self, app: &mut App) {
         require_plugin(app, PlanetGravityPlugin);
         app.init_resource::<world_gravity::GravityOverrides>()
-            .init_resource::<SystemLayers>()
+            .init_resource::<CollisionGroupLayers>()
             .register_type::<GltfSpawnPoint>()
             .add_observer(update::clear_removed_level)
             .add_observer(world_gravity::restore_gravity);

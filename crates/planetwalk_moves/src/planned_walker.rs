@@ -9,7 +9,7 @@ use planetwalk_movement::{
 
 /// A knock-back of at least this many m/s interrupts a move.
 const INTERRUPTING_IMPULSE: f32 = 1.0;
-/// A walker pushes toward a surface if its movement input is within the angle with this cosine, which is 60°.
+/// The cosine of the angle (60°) within which a walker's movement input counts as pushing toward a surface.
 const PUSH_COSINE: f32 = 0.5;
 /// A surface is a wall if its normal's up component is smaller than this in magnitude.
 const WALL_MAX_UP: f32 = 0.35;

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-/// Time-slices navigation: spreads navmesh bakes over rendered frames, and path searches over ticks.
+/// Time-slices navigation: spreads graph bakes over rendered frames, and path searches over ticks.
 ///
 /// The budget counts work rather than time, so a game plays the same on any computer.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Eq)]

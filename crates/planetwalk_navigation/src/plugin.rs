@@ -18,8 +18,8 @@ use crate::{
     steering,
 };
 
-/// Adds pathfinding: bakes a navmesh for each [`NavArea`], and steers each [`Navigator`] agent to its goal. Adds the
-/// walker plugin if that is missing.
+/// Adds pathfinding: bakes a navigation graph for each [`NavArea`], and steers each [`Navigator`] agent to its goal.
+/// Adds the walker plugin if that is missing.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_navigation::*};

@@ -10,13 +10,13 @@ use crate::{
     NavGraph, NavPath, NavigatorState,
     graph::{Graph, NodeId},
     map::{AreaGraph, GraphSet, Location, NavMap},
-    search::{Leg, PathSearch, SearchResult, Waypoint},
+    search::{PathSearch, PathSection, SearchResult, Waypoint},
 };
 
 /// The greatest range of a nearest-point query, in chunks. That is 64 m for a default walker.
 const MAX_RANGE_CHUNKS: f32 = 16.0;
 
-/// A system parameter for pathfinding queries on all navmeshes ([`NavGraph`]s) and their off-mesh links.
+/// A system parameter for pathfinding queries on all [`NavGraph`]s and their off-mesh links.
 ///
 /// Points are in world space as of the latest tick, and should be on or near the ground. Each query blocks until it has
 /// its answer, regardless of the [`NavBudget`](crate::NavBudget). Where areas for several agent sizes overlap, paths
@@ -43,15 +43,15 @@ pub struct NavQuery<'w, 's> {
     poses: WorldPoses<'w, 's>,
 }
 
-/// Runs a whole search between the first start and goal that are connected.
-fn find_legs(
+/// Picks the first connected start–goal pair, and runs A* to completion.
+fn find_path(
     graph_set: &Arc<GraphSet>,
     starts: &[Location],
     goals: &[Location],
-) -> Option<Vec<Leg>> {
+) -> Option<Vec<PathSection>> {
     let (from, to) = graph_set.first_connected_pair(starts, goals)?;
     match PathSearch::new(graph_set.clone(), from, to, Vec::new()).advance(u32::MAX) {
-        SearchResult::Found(legs) => Some(legs),
+        SearchResult::Found(sections) => Some(sections),
         _ => None,
     }
 }
@@ -72,8 +72,8 @@ impl NavQuery<'_, '_> {
     /// Finds a path between two points. Returns `None` if either is off the graphs, or nothing connects them.
     pub fn path(&self, from: Vec3, to: Vec3) -> Option<NavPath> {
         let [starts, goals] = [from, to].map(|point| self.map.locate(point, 0.0));
-        let legs = find_legs(&self.map.graph_set, &starts, &goals)?;
-        Some(NavPath::from_legs(&legs, |area, point| {
+        let sections = find_path(&self.map.graph_set, &starts, &goals)?;
+        Some(NavPath::from_sections(&sections, |area, point| {
             self.pose(area) * snap_to_ground(&self.map.graph_set, area, point)
         }))
     }
@@ -98,7 +98,7 @@ impl NavQuery<'_, '_> {
 
     /// The part of a navigator's path that it has still to walk.
     pub fn path_of(&self, navigator: &NavigatorState) -> NavPath {
-        let path = NavPath::from_legs(&navigator.remaining_legs(), |area, it| {
+        let path = NavPath::from_sections(&navigator.remaining_sections(), |area, it| {
             self.pose(area) * snap_to_ground(&self.map.graph_set, area, it)
         });
         NavPath { length: navigator.remaining().unwrap_or(0.0), ..path }
@@ -114,7 +114,7 @@ impl NavGraph {
             ..default()
         });
         let [starts, goals] = [from, to].map(|point| Vec::from_iter(graph_set.locate(0, point)));
-        Some(NavPath::from_legs(&find_legs(&graph_set, &starts, &goals)?, |area, point| {
+        Some(NavPath::from_sections(&find_path(&graph_set, &starts, &goals)?, |area, point| {
             snap_to_ground(&graph_set, area, point)
         }))
     }

@@ -14,7 +14,7 @@ use bevy::prelude::*;
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum NavigationSystems {
-    /// Advances the navmesh bakes by one rendered frame's budget. Runs in `PreUpdate`.
+    /// Advances the navigation graph bakes by one rendered frame's budget. Runs in `PreUpdate`.
     Bake,
     /// Searches for paths, writes each navigator's `WalkIntent`, and then triggers the navigators' events. Runs in
     /// avian's schedule, before `WalkerSystems::Plan`.

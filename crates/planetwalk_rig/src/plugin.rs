@@ -86,7 +86,7 @@ impl Plugin for RigPlugin {
                 )
                 .add_systems(
                     schedule,
-                    leg_ik::cue_takeoffs_and_landings
+                    leg_ik::queue_takeoffs_and_landings
                         .run_if(has_legs.and_then(PhysicsStep::is_taken))
                         .run_if(not(resource_exists::<ReplayingTicks>))
                         .after(WalkerSystems::Carry)
@@ -125,7 +125,7 @@ fn install_locomotion(app: &mut App, schedule: bevy::ecs::schedule::InternedSche
             schedule,
             blend_clips
                 .run_if(has_clips)
-                .after(leg_ik::cue_takeoffs_and_landings)
+                .after(leg_ik::queue_takeoffs_and_landings)
                 .before(WalkerSystems::Pose),
         );
 }

@@ -1,29 +1,29 @@
-//! Detects from its motion whether an owner has left the ground. A walker reports that itself, so this is only for
-//! other owners.
+//! Detects from its motion whether a character has left the ground. A walker reports that itself, so this is only for
+//! other characters.
 
-/// An owner takes off when it moves away from the ground faster than this, in m/s.
+/// A character takes off when it moves away from the ground faster than this, in m/s.
 const TAKEOFF_SPEED: f32 = 0.5;
-/// An airborne owner that rises or falls no faster than this, in m/s, is still.
+/// Up to this vertical speed, in m/s, an airborne character counts as neither rising nor falling.
 const STILL_SPEED: f32 = 0.2;
-/// An owner that is still for this many seconds is hovering or has landed on something, and counts as grounded.
+/// A character that neither rises nor falls for this many seconds is hovering or has landed, and counts as grounded.
 const STILL_TIME: f32 = 0.3;
-/// An owner has landed once it is within this many metres of the height that it took off from.
+/// A character has landed once it is within this many metres of the height that it took off from.
 const LANDING_TOLERANCE: f32 = 0.01;
 
-/// The state of an owner while it is in the air.
+/// The state of a character while it is in the air.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Airborne {
-    /// The owner's height above the ground when it took off, in metres.
+    /// The character's height above the ground when it took off, in metres.
     takeoff_height: f32,
-    /// For how many seconds the owner has neither risen nor fallen.
+    /// For how many seconds the character has neither risen nor fallen.
     still_time: f32,
 }
 
 impl Airborne {
-    /// Advances `state` by `seconds`, and returns `None` if the owner is on the ground.
+    /// Advances `state` by `seconds`, and returns `None` if the character is on the ground.
     ///
-    /// `height` is the owner's height above the ground, or `None` if no ground is in range. `rise` is how far the
-    /// owner moved away from the ground in those seconds. Both are in metres.
+    /// `height` is the character's height above the ground, or `None` if no ground is in range. `rise` is how far the
+    /// character moved away from the ground in those seconds. Both are in metres.
     pub fn update(
         state: Option<Self>,
         height: Option<f32>,

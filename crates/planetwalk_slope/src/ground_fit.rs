@@ -29,7 +29,7 @@ use crate::{
     wall_avoidance::{apply_avoidance, avoid_walls},
 };
 
-/// An owner that has moved less than this since its probes were cast, in metres and in radians, is at rest.
+/// A character that has moved less than this since its probes were cast, in metres and in radians, is at rest.
 const REST_TOLERANCE: f32 = 2e-4;
 
 /// The poses of all enabled colliders.
@@ -110,8 +110,8 @@ pub(crate) fn fit_slopes<const ON_TICKS: bool>(
                     .next_airborne(&stance, centre_hit, &colliders, seconds)
                     .filter(|_| settings.weight > 0.0);
             }
-            // An airborne model rises with its owner. If it were lowered toward the ground, the smoothing would leave
-            // it inside the ground on landing.
+            // An airborne model rises with its character. If it were lowered toward the ground, the smoothing would
+            // leave it inside the ground on landing.
             if state.airborne.is_some() || stance.support == Support::Airborne {
                 let lift = &mut state.smoothing.tilt_target.z;
                 *lift = lift.max(0.0);
@@ -129,7 +129,7 @@ pub(crate) fn fit_slopes<const ON_TICKS: bool>(
             (smoothing.avoidance_target + smoothing.avoidance_lag).to_array();
         fit.state = Some(state);
 
-        // A tilt that was given in another owner's axes can't be interpolated from.
+        // If the model has moved to another character, the old tilt is in the wrong axes, so don't interpolate from it.
         let current = fit.tilt_in_owner_space(&stance);
         let last_tilt = alignment.tilt.filter(|tilt| tilt.owner == owner.entity);
         alignment.pitch = fit.pitch;
@@ -153,7 +153,7 @@ pub(crate) fn reset_when_disabled(
 }
 
 impl FitState {
-    /// Whether the owner still stands where this state's probes were cast, on ground that hasn't moved.
+    /// Whether the character still stands where this state's probes were cast, on ground that hasn't moved.
     fn is_at_rest(&self, stance: &Stance, colliders: &ColliderPoses) -> bool {
         let is_unmoved = |ground: &GroundCollider| {
             let old_pose = (&ground.position, &ground.rotation);
@@ -179,8 +179,8 @@ impl FitState {
         }
     }
 
-    /// Decides whether an owner that is not a walker is airborne, from how it has moved relative to the ground in the
-    /// `seconds` between this state and the new `stance`.
+    /// Decides whether a character that is not a walker is airborne, from how it has moved relative to the ground in
+    /// the `seconds` between this state and the new `stance`.
     fn next_airborne(
         &self,
         stance: &Stance,
@@ -195,7 +195,7 @@ impl FitState {
             Some(position.0 + rotation.0 * old.rotation.0.inverse() * offset)
         });
         let displacement = stance.feet - carried_feet.unwrap_or(stance.feet);
-        // Climbing a slope moves the owner along up, and keeping level over one moves it along the ground's normal.
+        // Climbing a slope moves the character along up, and keeping level over one moves it along the ground's normal.
         // Neither is a take-off, so take the smaller of the two components.
         let along_up = displacement.dot(stance.upright * Vec3::Y);
         let along_normal = displacement.dot(centre_hit.map_or(Vec3::ZERO, |hit| hit.normal));
@@ -217,7 +217,7 @@ impl Smoothing {
 }
 
 impl SlopeFit {
-    /// Casts the model's rays. Returns a state with the new targets, and the hit under the owner's origin.
+    /// Casts the model's rays. Returns a state with the new targets, and the hit under the character's origin.
     fn cast_probes(
         &mut self,
         batch: &mut ProbeBatch,
@@ -276,10 +276,10 @@ impl SlopeFit {
         vec4(angles.x, angles.y, lift, 1.0)
     }
 
-    /// Combines the smoothed values into one rigid transform along the owner's axes, which pivots about the feet.
+    /// Combines the smoothed values into one rigid transform along the character's axes, which pivots about the feet.
     fn tilt_in_owner_space(&self, stance: &Stance) -> Isometry3d {
         let to_owner = stance.rotation.inverse();
-        // Undo the owner's own lean first. Otherwise a box that already lies on a slope would be tilted twice.
+        // Undo the character's own lean first. Otherwise a box that already lies on a slope would be tilted twice.
         let levelling = Quat::IDENTITY.slerp(to_owner * stance.upright, self.weight);
         let heading = to_owner * stance.heading;
         let tilt = Quat::from_rotation_y(self.turn)

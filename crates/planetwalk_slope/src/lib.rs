@@ -1,7 +1,8 @@
 //! Slope alignment: tilts a model to lie on the ground, under any direction of gravity.
 //!
 //! Add [`SlopeAlignPlugin`], and put [`SlopeAlign`] on the visible child of something that moves. That parent is the
-//! model's *owner*. Only the rendered pose of the model changes, and [`SlopeFit`] reports the result.
+//! model's *owner*: the character, vehicle or other entity that it is attached to. Only the rendered pose of the model
+//! changes, and [`SlopeFit`] reports the result.
 //!
 //! For each model:
 //!

@@ -64,18 +64,18 @@ pub struct SlopeAlign {
     /// airborne and levels out. Default: 0.5.
     #[reflect(@SIZE_RANGE, @slider(2.0, "m"))]
     pub reach: f32,
-    /// The highest step between the owner and a probe's hit, in metres. A higher step is a cliff or a wall, and the
-    /// probe counts as a miss. A walker's own `step_height` is used if it is lower. Default: 0.35.
+    /// The highest step between the model's owner and a probe's hit, in metres. A higher step is a cliff or a wall, and
+    /// the probe counts as a miss. A walker's own `step_height` is used if it is lower. Default: 0.35.
     #[reflect(@SIZE_RANGE, @slider(1.0, "m"))]
     pub step_height: f32,
-    /// How far below the owner's origin the feet are, in metres. Default: `None`, for the bottom
+    /// How far below the origin of the model's owner the feet are, in metres. Default: `None`, for the bottom
     /// of the owner's colliders, or its origin if it has none.
     #[reflect(@OFFSET_RANGE, @slider(3.0, "m"))]
     pub feet_depth: Option<f32>,
     /// Whether to take the heading from the model's own −Z rather than the owner's. Use this for a model that turns
     /// independently of its owner. Default: false.
     pub own_heading: bool,
-    /// The layers that count as ground, of those that the owner collides with. Default: all.
+    /// The layers that count as ground, of those that the model's owner collides with. Default: all.
     pub layers: LayerMask,
 }
 
@@ -111,7 +111,7 @@ impl SlopeAlign {
         Self { probes: ProbeLayout::Quadruped { length, width }, ..default() }
     }
 
-    /// The settings that decide where the owner stands and what counts as ground.
+    /// The settings that decide where the model's owner stands and what counts as ground.
     pub(crate) fn stance_settings(&self) -> StanceSettings {
         let Self { reach, step_height, feet_depth, own_heading, layers, .. } = *self;
         StanceSettings { max_distance: reach, step_height, feet_depth, own_heading, layers }
@@ -133,8 +133,8 @@ fn withdraw_settings(mut world: DeferredWorld, context: HookContext) {
     }
 }
 
-/// Where a [`SlopeAlign`] model casts rays along gravity to find the ground. The points lie around the owner's origin
-/// and scale with the owner.
+/// Where a [`SlopeAlign`] model casts rays along gravity to find the ground. The points lie around the origin of the
+/// model's owner (usually its parent), and scale with that entity.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 #[type_path = "planetwalk_slope::align"]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

@@ -80,7 +80,7 @@ pub(crate) struct FitState {
     /// The colliders that the probes hit. If one of them moves, the probes must be cast again.
     pub ground: SmallVec<[GroundCollider; 2]>,
     pub smoothing: Smoothing,
-    /// Set while an owner that is not a walker is in the air.
+    /// Set while a character that is not a walker is in the air.
     pub airborne: Option<Airborne>,
 }
 

@@ -27,7 +27,7 @@ pub(crate) fn tilt_models(
         let Some(owner) = owner else {
             continue;
         };
-        // The tilt is in metres along the owner's axes, so express the parent's pose in that space.
+        // The tilt is in metres along the character's axes, so express the parent's pose in that space.
         let (to_owner, parent) = (owner.rotation().inverse(), parent.unwrap_or_default().affine());
         let parent = Affine3A {
             matrix3: Mat3A::from_quat(to_owner) * parent.matrix3,

@@ -1,6 +1,6 @@
-//! Wall avoidance: slides or turns a model that is longer than its owner's collider, to keep it out of walls.
+//! Wall avoidance: slides or turns a model that is longer than its character's collider, to keep it out of walls.
 //!
-//! 1. Cast rays along the ground, from the owner to each point of the model's outline.
+//! 1. Cast rays along the ground, from the character to each point of the model's outline.
 //! 2. Treat each wall that a ray hits as a half-plane that the whole outline must stay in.
 //! 3. Find the smallest slide that satisfies all of them, by projecting onto each half-plane in turn.
 //! 4. If no slide is enough, as across a corridor, repeat with ever larger turns to either side.
@@ -17,9 +17,9 @@ use crate::ProbeLayout;
 const LYING_RAY_HEIGHT: f32 = 0.25;
 /// For that ray, the step height is taken to be at least this fraction of the outline's radius.
 const MIN_STEP_PER_RADIUS: f32 = 0.1;
-/// A quadruped looks for walls at this fraction of its owner's height. Its legs can stand beside anything lower.
+/// A quadruped looks for walls at this fraction of its character's height. Its legs can stand beside anything lower.
 const STANDING_RAY_HEIGHT: f32 = 0.95;
-/// The height assumed for an owner without colliders, as a multiple of the outline's radius.
+/// The height assumed for a character without colliders, as a multiple of the outline's radius.
 const HEIGHT_PER_RADIUS: f32 = 1.5;
 /// The search for a wall climbs over at most this many steps and slopes.
 const MAX_CLIMBS: usize = 6;
@@ -106,7 +106,7 @@ fn slide_out_of_walls(
     (slide, walls.iter().map(|wall| depth_in(wall, slide)).fold(0.0, f32::max))
 }
 
-/// Returns the first obstacle between the owner and `point` that the owner couldn't walk over.
+/// Returns the first obstacle between the character and `point` that the character couldn't walk over.
 ///
 /// The ray runs parallel to the ground, `ray_height` metres above it. When it hits something that has walkable ground
 /// on top, a new ray continues from there.

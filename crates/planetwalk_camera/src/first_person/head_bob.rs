@@ -15,11 +15,11 @@ pub(super) fn bob_depth(stride: f32) -> f32 {
 }
 
 /// The sway's pitch, yaw and roll, each from −1 to 1: a slow drift, plus a rocking from foot to foot that fades in up
-/// to walking pace. `clock` is in seconds.
-pub(super) fn sway(clock: f32, stride: f32, pace: f32) -> Vec3 {
+/// to walking speed. `clock` is in seconds, and `gait_blend` is 0 at rest and 1 at walking speed.
+pub(super) fn sway(clock: f32, stride: f32, gait_blend: f32) -> Vec3 {
     // Each wave has a whole, prime number of cycles per period, so the drift wraps without a jump and looks irregular.
     let wave = |cycles: f32| ops::sin(TAU * cycles * clock / SWAY_PERIOD);
-    let rock = ops::sin(PI * stride) * pace.min(1.0);
+    let rock = ops::sin(PI * stride) * gait_blend.min(1.0);
     Vec3::new(
         0.7 * wave(23.0) + 0.3 * wave(59.0),
         0.5 * wave(17.0) + 0.5 * rock,

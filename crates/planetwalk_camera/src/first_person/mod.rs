@@ -3,8 +3,8 @@
 //! The walker poses its eye and its lean in the physics tick. In each rendered frame, `pose::pose_body_cams` builds
 //! the camera's view from the interpolated pose:
 //!
-//! 1. **Smooth** the walker's pace, which picks the field of view, sway and bob (`state`), the distance to what the
-//!    walker looks at (`focus`), and the look direction (`state`).
+//! 1. **Smooth** the blend between idle, walk and run, which picks the field of view, sway and bob (`state`), the
+//!    distance to what the walker looks at (`focus`), and the look direction (`state`).
 //! 2. **Position** the camera at the eye, or where an animated spine bone carries the eye. Add head bob (`head_bob`),
 //!    the game's offset and camera shake.
 //! 3. **Keep out of walls.** Sweep a sphere to that position from the neck, which is inside the walker's capsule, and

@@ -53,10 +53,11 @@ pub(crate) fn pose_body_cams(
         };
         let target = Target::from_walker(walker, pose, layers);
 
-        // 1. Smooth the pace, the focus distance and the look direction.
+        // 1. Smooth the idle–walk–run blend, the focus distance and the look direction.
         let previous = rig.body_cam_state.filter(|state| state.walker == walker);
         let mut state = previous.unwrap_or_else(|| BodyCamState::new(walker, &pose));
-        state.pace += (pose.pace - state.pace) * smoothing_factor(settings.blend_time, delta_secs);
+        state.gait_blend +=
+            (pose.pace - state.gait_blend) * smoothing_factor(settings.blend_time, delta_secs);
         state.sway_clock = (state.sway_clock + delta_secs) % SWAY_PERIOD;
         let movable = focus.and_then(|focus| movable_body_in_sight(walker, &pose, focus, &bodies));
         state.focus.advance(pose.focus_distance, movable, real_delta_secs);
@@ -64,7 +65,7 @@ pub(crate) fn pose_body_cams(
         let angle_change = state.follow_look(&pose, lag_time, settings.max_trail, real_delta_secs);
 
         // 2. Position the camera, as an offset from the neck.
-        let profile = settings.profile(state.pace);
+        let profile = settings.profile(state.gait_blend);
         // Zoom magnifies head bob and sway along with everything else, so scale them down to match.
         let bob_scale = comfort.bob / offset.zoom.max(1.0);
         let gaze = pose.gaze();
@@ -84,7 +85,8 @@ pub(crate) fn pose_body_cams(
 
         // 4. Aim. The correction toward the focus leaves camera shake out, or it would partly cancel the shake.
         let from_eye = gaze.inverse() * ((pose.neck - pose.eye) + steady_offset) * free_fraction;
-        let sway = sway(state.sway_clock, pose.stride, state.pace) * (profile.sway * bob_scale);
+        let sway =
+            sway(state.sway_clock, pose.stride, state.gait_blend) * (profile.sway * bob_scale);
         let angles = state.look + state.lag_offset;
         let rotation = pose.frame
             * Quat::from_euler(EulerRot::YXZ, angles.x, angles.y, 0.0)

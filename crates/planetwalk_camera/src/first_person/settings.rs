@@ -85,12 +85,12 @@ impl BodyCam {
         Self { lag: smoothing_time(0.005, 60.0), max_trail: None, ..default() }
     }
 
-    /// Interpolates the profiles for a [pace](planetwalk_movement::Gait::pace): 0 is idle, 1 walking and 2 running.
-    pub(crate) fn profile(&self, pace: f32) -> CameraProfile {
-        let (from, to, fraction) = if pace < 1.0 {
-            (self.idle, self.walk, pace)
+    /// Interpolates between the profiles. `gait_blend` is 0 for idle, 1 for walking and 2 for running.
+    pub(crate) fn profile(&self, gait_blend: f32) -> CameraProfile {
+        let (from, to, fraction) = if gait_blend < 1.0 {
+            (self.idle, self.walk, gait_blend)
         } else {
-            (self.walk, self.run, pace - 1.0)
+            (self.walk, self.run, gait_blend - 1.0)
         };
         CameraProfile {
             fov: from.fov.lerp(to.fov, fraction),

@@ -18,8 +18,8 @@ pub(crate) struct BodyCamState {
     pub(super) look: Vec2,
     /// The camera's angles minus `look`: how far the camera lags behind.
     pub(super) lag_offset: Vec2,
-    /// The walker's smoothed pace: 0 at rest, 1 at walking speed and 2 at running speed.
-    pub(super) pace: f32,
+    /// The smoothed blend between the camera's profiles: 0 at rest, 1 at walking speed and 2 at running speed.
+    pub(super) gait_blend: f32,
     pub(super) focus: Focus,
     /// The game time that drives the sway, in seconds, wrapped to the sway's period.
     pub(super) sway_clock: f32,
@@ -28,7 +28,7 @@ pub(crate) struct BodyCamState {
 impl BodyCamState {
     pub(super) fn new(walker: Entity, pose: &EasedPose) -> Self {
         let (look, focus) = (vec2(pose.look.yaw, pose.look.pitch), Focus::new(pose.focus_distance));
-        Self { walker, look, lag_offset: Vec2::ZERO, pace: pose.pace, focus, sway_clock: 0.0 }
+        Self { walker, look, lag_offset: Vec2::ZERO, gait_blend: pose.pace, focus, sway_clock: 0.0 }
     }
 
     /// Follows the walker's look with a smoothing time of `lag_time` seconds, and at most `max_lag` radians behind.

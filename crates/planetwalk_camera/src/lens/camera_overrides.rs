@@ -30,7 +30,7 @@ pub(super) struct CameraOverrides {
     original_tonemapping: Option<Tonemapping>,
 }
 
-/// Undoes the camera's previous overrides, and then changes whatever doesn't meet `required`.
+/// Undoes the camera's previous overrides, and then overrides each camera setting that doesn't meet `required`.
 pub(super) fn apply_overrides(mut camera: EntityWorldMut, required: CameraRequirements) {
     if let Some(old) = camera.take::<CameraOverrides>() {
         if old.added_auto_exposure {

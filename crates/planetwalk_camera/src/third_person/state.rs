@@ -47,7 +47,7 @@ pub(super) struct FrameInput<'a, 'w, 's> {
 /// What a third-person camera keeps from one frame to the next.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct ChaseCamState {
-    /// The target as it was at the latest update.
+    /// A snapshot of the followed entity, from the camera's latest update.
     pub target: Target,
     pub wall_params: WallParams,
     follow: Follow,

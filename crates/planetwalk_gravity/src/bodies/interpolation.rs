@@ -12,7 +12,7 @@ use planetwalk_collision::{
 
 use crate::{KeplerOrbit, LocalGravity};
 
-/// A contact supports a body if the dot product of its normal and the body's up direction is greater than this.
+/// The cosine of the steepest slope (73°) on which a contact counts as supporting a body.
 const MIN_SUPPORT_COSINE: f32 = 0.3;
 
 /// Starts interpolating each body that is on rails, or that travels with a moving, interpolated body. In the second

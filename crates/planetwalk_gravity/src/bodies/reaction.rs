@@ -1,4 +1,4 @@
-//! Newton's third law for gravity: a dynamic body is pulled toward whatever its field pulls.
+//! Newton's third law for gravity: a dynamic body is pulled toward each body that its field pulls.
 //!
 //! Without this reaction, the weight of the cargo on a ship's deck would propel the ship through space.
 

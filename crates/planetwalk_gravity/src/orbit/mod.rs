@@ -16,16 +16,16 @@
 //!
 //! - [`settings`]: the [`KeplerOrbit`](crate::KeplerOrbit) and `OrbitClock` components.
 //! - [`kepler`]: the position on an ellipse at a given time.
-//! - [`tracks`]: step 1.
-//! - [`targets`]: step 2.
+//! - [`resolve_orbits`]: step 1.
+//! - [`target_poses`]: step 2.
 //! - [`teleport`]: step 3.
-//! - [`drive`]: steps 4 and 6.
+//! - [`move_bodies`]: steps 4 and 6.
 //! - [`spawn`]: puts a new body on its orbit without waiting for a tick.
 
-pub(crate) mod drive;
 mod kepler;
+pub(crate) mod move_bodies;
+pub(crate) mod resolve_orbits;
 pub(crate) mod settings;
 pub(crate) mod spawn;
-pub(crate) mod targets;
+pub(crate) mod target_poses;
 pub(crate) mod teleport;
-pub(crate) mod tracks;

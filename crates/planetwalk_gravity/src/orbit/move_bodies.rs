@@ -9,9 +9,9 @@ use bevy::prelude::*;
 use planetwalk_core::PhysicsStep;
 
 use super::{
+    resolve_orbits::{OrbitResolver, OrbitTracks},
     settings::OrbitClock,
-    targets::OrbitTargets,
-    tracks::{OrbitResolver, OrbitTracks},
+    target_poses::OrbitTargets,
 };
 
 /// Gives each body on rails its velocities for the coming step, and advances its clock to the end of that step.

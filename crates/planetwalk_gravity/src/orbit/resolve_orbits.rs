@@ -73,7 +73,7 @@ struct TrackInputs {
 /// A set of resolved orbits.
 ///
 /// The resource holds all orbits of the present tick. It is derived from components at the start of each tick, so it
-/// needs no rollback. Trajectory predictions and new orbits resolve a set of their own.
+/// needs no rollback. Trajectory predictions and new orbits each resolve a separate set of tracks.
 #[derive(Resource, Default)]
 pub(crate) struct OrbitTracks {
     /// The tracks, with each one after its parent.

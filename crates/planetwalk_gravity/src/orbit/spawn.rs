@@ -5,7 +5,7 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 
-use super::{settings::KeplerOrbit, targets::TargetFinder, teleport::BodyState};
+use super::{settings::KeplerOrbit, target_poses::TargetFinder, teleport::BodyState};
 use crate::{FieldMotion, field::placement::place_one_field};
 
 /// Makes the body of a new orbit kinematic, and moves it to its position on that orbit.

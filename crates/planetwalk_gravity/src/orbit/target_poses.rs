@@ -6,8 +6,8 @@ use planetwalk_collision::Bodies;
 use planetwalk_core::{PhysicsStep, SettingError, Warnings};
 
 use super::{
+    resolve_orbits::{OrbitProblem, OrbitResolver, OrbitTracks, Track},
     settings::KeplerOrbit,
-    tracks::{OrbitProblem, OrbitResolver, OrbitTracks, Track},
 };
 use crate::{FieldMotion, field::placement::BodiesOnRails};
 

@@ -16,7 +16,7 @@ use planetwalk_core::math::angle_of;
 
 use super::{
     settings::{KeplerOrbit, OrbitClock},
-    targets::{OrbitTarget, OrbitTargets},
+    target_poses::{OrbitTarget, OrbitTargets},
 };
 use crate::{FieldMotion, LocalGravity};
 

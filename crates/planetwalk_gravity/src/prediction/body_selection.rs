@@ -14,7 +14,7 @@ use crate::{
     LocalGravity,
     bodies::local_gravity::layer_memberships,
     field::field_set::FieldSet,
-    orbit::tracks::{OrbitResolver, OrbitTracks},
+    orbit::resolve_orbits::{OrbitResolver, OrbitTracks},
 };
 
 /// The components that affect how a free body moves.

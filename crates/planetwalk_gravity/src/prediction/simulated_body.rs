@@ -4,7 +4,7 @@ use avian3d::prelude::*;
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use planetwalk_collision::BodyMotion;
 
-use crate::orbit::tracks::Track;
+use crate::orbit::resolve_orbits::Track;
 
 /// The bodies that a prediction moves. All other bodies stay where they are.
 #[derive(Default)]

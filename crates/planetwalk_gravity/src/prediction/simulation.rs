@@ -10,7 +10,7 @@ use bevy::prelude::*;
 use planetwalk_collision::BodyMotion;
 
 use super::simulated_body::{FreeFall, MotionModel, SimulatedBodies};
-use crate::{SamplePoint, field::field_set::FieldSet, orbit::tracks::OrbitTracks};
+use crate::{SamplePoint, field::field_set::FieldSet, orbit::resolve_orbits::OrbitTracks};
 
 /// Up to this value of damping × seconds, damping doesn't reduce the velocity that is gained within one step. The exact
 /// factor is nearly 1 there, and its formula would divide by almost zero.

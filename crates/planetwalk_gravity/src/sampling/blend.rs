@@ -4,9 +4,9 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
+    boundaries::resolve_boundaries,
     free_fall::double_counted_gravity,
     influence::{Influence, Relation},
-    seams::resolve_seams,
 };
 use crate::{GravitySample, SamplePoint, field::field_set::FieldSet};
 
@@ -72,7 +72,7 @@ impl FieldSet {
         });
         // Adding fields are sorted too, so that the rounding of their sum doesn't depend on the order of spawning.
         influences.sort_unstable_by(Influence::blend_order);
-        resolve_seams(&mut influences);
+        resolve_boundaries(&mut influences);
         // A field that overrides at full weight hides all later fields, so those can't discard anything.
         let opaque = influences.iter().position(|it| it.overrides() && it.weight == 1.0);
         let visible = &influences[..opaque.map_or(influences.len(), |last| last + 1)];

@@ -12,25 +12,25 @@ use super::influence::Influence;
 /// Between fields that are more nearly parallel, the nearest surface wins as usual.
 const MIN_CORNER_ANGLE: f32 = 0.02;
 
-/// Reorders the sorted `influences`, so that the field on whose side of a seam the point lies is the first that
+/// Reorders the sorted `influences`, so that the field on whose side of a boundary the point lies is the first that
 /// overrides.
-pub(crate) fn resolve_seams(influences: &mut [Influence]) {
+pub(crate) fn resolve_boundaries(influences: &mut [Influence]) {
     let Some(first) = influences.iter().position(Influence::overrides) else {
         return;
     };
     let candidates = &mut influences[first..];
     for next in 1..candidates.len() {
-        if wins_at_seam(&candidates[next], &candidates[0]) == Some(true) {
+        if wins_at_boundary(&candidates[next], &candidates[0]) == Some(true) {
             candidates[..=next].rotate_right(1);
         }
     }
 }
 
-/// Whether the sampled point is on the `challenger`'s side of its seam with the `dominant` field.
+/// Whether the sampled point is on the `challenger`'s side of its boundary with the `dominant` field.
 ///
-/// Returns `None` if the two have no seam. They have one if both are overriding directional fields of one priority,
+/// Returns `None` if the two have no boundary. They have one if both are overriding directional fields of one priority,
 /// they meet at an angle, and neither has its origin inside the other's region.
-fn wins_at_seam(challenger: &Influence, dominant: &Influence) -> Option<bool> {
+fn wins_at_boundary(challenger: &Influence, dominant: &Influence) -> Option<bool> {
     let (challenger_up, challenger_height) = up_and_height(challenger)?;
     let (dominant_up, dominant_height) = up_and_height(dominant)?;
     let to_challenger =

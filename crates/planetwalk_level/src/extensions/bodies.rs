@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     colliders::Triangles,
-    plan::{BodyPlan, ColliderPlan, LevelPlan, NodePlan, name_of},
+    physics_description::{BodyPlan, ColliderPlan, LevelPlan, NodePlan, name_of},
 };
 
 const KHRONOS: &str = "KHR_physics_rigid_bodies";

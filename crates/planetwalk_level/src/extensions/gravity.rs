@@ -8,7 +8,7 @@ use super::{
     json::{Gravity, GravityParameters, parse},
     shapes::{Dialect, Shapes},
 };
-use crate::plan::{FieldPlan, NodePlan};
+use crate::physics_description::{FieldPlan, NodePlan};
 
 const EXTENSION: &str = "OMI_physics_gravity";
 

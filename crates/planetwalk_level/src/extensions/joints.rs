@@ -10,21 +10,21 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 
 use super::json::{Drive, JointSettings, Limit};
-use crate::plan::{JointCompliance, JointKind, JointPlan};
+use crate::physics_description::{JointCompliance, JointKind, JointPlan};
 
 /// Stands in for infinity: the end of a range that the file leaves open, and the greatest compliance.
 const UNLIMITED: f32 = 1e6;
 
-/// What one axis of a joint may do. Values are in metres or radians.
+/// How a joint may move along or about one axis. Values are in metres or radians.
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Freedom {
+enum AxisMotion {
     #[default]
     Free,
     Locked(f32),
     Between(f32, f32),
 }
 
-impl Freedom {
+impl AxisMotion {
     fn range(self) -> Option<(f32, f32)> {
         match self {
             Self::Free => None,
@@ -42,7 +42,7 @@ impl Freedom {
 /// The three linear axes, or the three angular ones.
 #[derive(Default)]
 struct Axes {
-    freedom: [Freedom; 3],
+    motion: [AxisMotion; 3],
     /// The latest limit that applies to several of the axes together.
     combined: Option<CombinedLimit>,
     /// The greatest compliance (inverse stiffness) among the limits.
@@ -70,18 +70,18 @@ impl Axes {
                     .into(),
             );
         }
-        let freedom = match axes {
+        let motion = match axes {
             [] => return Ok(()),
-            [_] if min == max => Freedom::Locked(min),
-            [_] => Freedom::Between(min, max),
-            _ if max <= 0.0 => Freedom::Locked(0.0),
+            [_] if min == max => AxisMotion::Locked(min),
+            [_] => AxisMotion::Between(min, max),
+            _ if max <= 0.0 => AxisMotion::Locked(0.0),
             _ => {
                 self.combined =
                     Some(CombinedLimit { axis_count: axes.len(), min: min.max(0.0), max });
-                Freedom::Between(-max, max)
+                AxisMotion::Between(-max, max)
             }
         };
-        axes.iter().for_each(|axis| self.freedom[*axis] = freedom);
+        axes.iter().for_each(|axis| self.motion[*axis] = motion);
         let stiffness = limit.stiffness.filter(|stiffness| *stiffness >= 0.0);
         self.compliance =
             self.compliance.max(stiffness.map_or(0.0, |it| it.recip().min(UNLIMITED)));
@@ -90,12 +90,12 @@ impl Axes {
 
     /// The indices of the axes that are not locked.
     fn unlocked(&self) -> Vec<usize> {
-        (0..3).filter(|axis| !matches!(self.freedom[*axis], Freedom::Locked(_))).collect()
+        (0..3).filter(|axis| !matches!(self.motion[*axis], AxisMotion::Locked(_))).collect()
     }
 
     /// The value at which each axis is locked, or zero for one that is not.
     fn locked_at(&self) -> Vec3 {
-        self.freedom.map(|it| if let Freedom::Locked(value) = it { value } else { 0.0 }).into()
+        self.motion.map(|it| if let AxisMotion::Locked(value) = it { value } else { 0.0 }).into()
     }
 }
 
@@ -146,7 +146,7 @@ fn closest_joint(linear: &Axes, angular: &Axes, drives: &[Drive]) -> Option<(Joi
     Some(match (&linear.unlocked()[..], &angular.unlocked()[..]) {
         ([], []) => (JointKind::Fixed, true),
         ([], &[axis]) => {
-            let limit = angular.freedom[axis].range().map(|(min, max)| angle_limit(min, max));
+            let limit = angular.motion[axis].range().map(|(min, max)| angle_limit(min, max));
             let motor = drive("angular", axis).map(|drive| AngularMotor {
                 enabled: true,
                 target_velocity: drive.velocity_target,
@@ -158,7 +158,7 @@ fn closest_joint(linear: &Axes, angular: &Axes, drives: &[Drive]) -> Option<(Joi
         }
         ([], _) => ball_joint(angular),
         (&[axis], rotating_axes) => {
-            let limit = linear.freedom[axis].range().map(|(min, max)| DistanceLimit { min, max });
+            let limit = linear.motion[axis].range().map(|(min, max)| DistanceLimit { min, max });
             let motor = drive("linear", axis).map(|drive| LinearMotor {
                 enabled: true,
                 target_velocity: drive.velocity_target,
@@ -168,15 +168,15 @@ fn closest_joint(linear: &Axes, angular: &Axes, drives: &[Drive]) -> Option<(Joi
             });
             (JointKind::Slider { axis: Vec3::AXES[axis], limit, motor }, rotating_axes.is_empty())
         }
-        _ if linear.freedom.contains(&Freedom::Free) => return None,
+        _ if linear.motion.contains(&AxisMotion::Free) => return None,
         (unlocked, _) => {
             let longest =
-                unlocked.iter().map(|axis| linear.freedom[*axis].max_extent()).fold(0.0, f32::max);
+                unlocked.iter().map(|axis| linear.motion[*axis].max_extent()).fold(0.0, f32::max);
             let CombinedLimit { axis_count, min, max } =
                 linear.combined.unwrap_or(CombinedLimit { axis_count: 0, min: 0.0, max: longest });
             (
                 JointKind::Rope(DistanceLimit { min, max }),
-                axis_count == 3 && angular.freedom == [Freedom::Free; 3],
+                axis_count == 3 && angular.motion == [AxisMotion::Free; 3],
             )
         }
     })
@@ -186,16 +186,15 @@ fn closest_joint(linear: &Axes, angular: &Axes, drives: &[Drive]) -> Option<(Joi
 ///
 /// The twist axis is the one whose two other axes have equal limits, or else the most tightly limited one.
 fn ball_joint(angular: &Axes) -> (JointKind, bool) {
-    let others = |axis: usize| [angular.freedom[(axis + 1) % 3], angular.freedom[(axis + 2) % 3]];
-    let tightest = (0..3).min_by(|a, b| {
-        angular.freedom[*a].max_extent().total_cmp(&angular.freedom[*b].max_extent())
-    });
+    let others = |axis: usize| [angular.motion[(axis + 1) % 3], angular.motion[(axis + 2) % 3]];
+    let tightest = (0..3)
+        .min_by(|a, b| angular.motion[*a].max_extent().total_cmp(&angular.motion[*b].max_extent()));
     let axis = (0..3).find(|axis| others(*axis)[0] == others(*axis)[1]).or(tightest).unwrap_or(0);
-    let cone = others(axis).map(Freedom::max_extent).into_iter().fold(0.0, f32::max);
+    let cone = others(axis).map(AxisMotion::max_extent).into_iter().fold(0.0, f32::max);
     let swing = (cone < UNLIMITED).then(|| angle_limit(-cone, cone));
-    let twist = angular.freedom[axis].range().map(|(min, max)| angle_limit(min, max));
-    let is_exact =
-        others(axis) == [Freedom::Free; 2] || angular.combined.is_some_and(|it| it.axis_count == 2);
+    let twist = angular.motion[axis].range().map(|(min, max)| angle_limit(min, max));
+    let is_exact = others(axis) == [AxisMotion::Free; 2]
+        || angular.combined.is_some_and(|it| it.axis_count == 2);
     (JointKind::Ball { axis: Vec3::AXES[axis], swing, twist }, is_exact)
 }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use crate::plan::CollisionFilter;
+use crate::physics_description::CollisionFilter;
 
 /// Deserialises `value`, if there is one. `name` identifies it in the error message.
 pub(super) fn parse<T: DeserializeOwned>(

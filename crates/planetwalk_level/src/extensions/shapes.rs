@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::json::{Geometry, ShapeParameters, look_up, parse};
 use crate::{
     colliders::{Triangles, cuboid, shifted},
-    plan::local_matrix,
+    physics_description::local_matrix,
 };
 
 /// An infinite plane is approximated by a slab of this size, in metres.

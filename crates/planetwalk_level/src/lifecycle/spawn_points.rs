@@ -5,7 +5,7 @@ use planetwalk_movement::{Suspended, Walker};
 
 /// Stands each walker that is still at the origin on one of the spawn `points`, taking the points in turn.
 ///
-/// This runs before `GltfLevelReady` is triggered, so that whatever the game's observer does with a walker wins.
+/// This runs before `GltfLevelReady` is triggered, so that the game's observer can override where a walker is put.
 pub(crate) fn place_walkers(
     In(points): In<Vec<Entity>>,
     poses: Query<&GlobalTransform>,

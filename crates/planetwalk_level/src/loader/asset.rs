@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy::{prelude::*, world_serialization::WorldAsset};
 
-use crate::plan::LevelPlan;
+use crate::physics_description::LevelPlan;
 
 /// A loaded level file. The `Arc` lets the contents be read while the world is changed, and its address identifies one
 /// version of the file.

@@ -2,7 +2,7 @@
 
 use gltf::{Accessor, Document, Gltf, json, mesh::Mode};
 
-use crate::{GltfLevelError, plan::name_of};
+use crate::{GltfLevelError, physics_description::name_of};
 
 /// The size limit of a level's file.
 pub(super) const MAX_FILE_BYTES: u64 = 512 << 20;

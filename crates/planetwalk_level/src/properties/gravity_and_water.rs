@@ -11,7 +11,7 @@ use super::{
     bounds::MeshBounds,
     schema::{GravityKind, Properties, WaterKind},
 };
-use crate::plan::FieldPlan;
+use crate::physics_description::FieldPlan;
 
 /// The strength of a field without a `strength` property, in m/s².
 const DEFAULT_STRENGTH: f32 = 9.81;

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     colliders::Triangles,
-    plan::{BodyPlan, ColliderPlan, LevelPlan, NodePlan, local_matrix},
+    physics_description::{BodyPlan, ColliderPlan, LevelPlan, NodePlan, local_matrix},
 };
 
 /// The density of a dynamic body's colliders, in kg/m³, which gives the mass of one without a `mass` property. With

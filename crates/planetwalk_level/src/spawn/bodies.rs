@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use planetwalk_collision::Bodies;
 
 use super::instance::{LevelInstance, NodeFrame};
-use crate::{nested_bodies::InMovingParent, plan::BodyPlan};
+use crate::{nested_bodies::InMovingParent, physics_description::BodyPlan};
 
 /// The mass of a dynamic body that has neither a mass nor a collider, in kg.
 const DEFAULT_MASS: f32 = 1.0;

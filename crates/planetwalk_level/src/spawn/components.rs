@@ -10,7 +10,7 @@ use super::instance::{LevelInstance, NodeFrame};
 use crate::{
     GltfSpawnPoint,
     colliders::{transformed, transformed_with_pose},
-    plan::{ColliderPlan, FieldPlan},
+    physics_description::{ColliderPlan, FieldPlan},
 };
 
 /// Water or a field whose centre is within this many metres of its node needs no entity of its own.

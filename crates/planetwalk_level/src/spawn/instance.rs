@@ -2,7 +2,7 @@
 
 use bevy::{math::Affine3A, prelude::*};
 
-use crate::plan::LevelPlan;
+use crate::physics_description::LevelPlan;
 
 /// The frame of reference of a node that has physics on or below it, both as the file has it and as avian sees it.
 #[derive(Clone, Copy)]
@@ -42,8 +42,8 @@ impl LevelInstance<'_> {
         std::iter::successors(Some(node), |node| self.plan.nodes[*node].parent)
     }
 
-    /// Inserts those components of `bundle` that the entity lacks, so that whatever bevy_skein or the game has put
-    /// there wins.
+    /// Inserts those components of `bundle` that the entity lacks, so that a component that bevy_skein or the game has
+    /// put there wins.
     pub fn insert(&mut self, entity: Entity, bundle: impl Bundle) {
         if let Ok(mut entity) = self.world.get_entity_mut(entity) {
             entity.insert_if_new(bundle);

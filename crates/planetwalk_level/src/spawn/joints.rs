@@ -4,7 +4,7 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 
 use super::instance::{LevelInstance, NodeFrame};
-use crate::plan::{JointKind, JointPlan};
+use crate::physics_description::{JointKind, JointPlan};
 
 /// Gives the static end of each joint a rigid body of its own, unless the level is inside another body.
 ///

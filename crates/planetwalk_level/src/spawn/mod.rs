@@ -16,5 +16,5 @@ mod layers;
 mod scene;
 mod transforms;
 
-pub(crate) use layers::SystemLayers;
+pub(crate) use layers::CollisionGroupLayers;
 pub(crate) use scene::{SpawnedScene, enclosing_body, spawn};

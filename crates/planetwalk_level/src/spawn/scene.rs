@@ -13,10 +13,12 @@ use super::{
     bodies, components,
     instance::{LevelInstance, NodeFrame},
     joints,
-    layers::SystemLayers,
+    layers::CollisionGroupLayers,
     transforms,
 };
-use crate::{GltfLevelError, colliders::snap_to_uniform, loader::LoadedScene, plan::LevelPlan};
+use crate::{
+    GltfLevelError, colliders::snap_to_uniform, loader::LoadedScene, physics_description::LevelPlan,
+};
 
 /// The result of spawning a level's scene.
 pub(crate) struct SpawnedScene {
@@ -67,7 +69,7 @@ pub(crate) fn spawn(
     let nodes: Vec<_> = nodes.filter(|(_, entity)| world.get_entity(*entity).is_ok()).collect();
     let enclosing = enclosing_body(world, level);
     let enclosing_pose = enclosing.map(|body| world_pose(world, body));
-    let layers = world.resource_mut::<SystemLayers>().assign(&plan.filters);
+    let layers = world.resource_mut::<CollisionGroupLayers>().assign(&plan.filters);
     let (physics_nodes, frames, warnings) =
         (Vec::new(), vec![None; plan.nodes.len()], plan.warnings.clone());
     let mut instance =

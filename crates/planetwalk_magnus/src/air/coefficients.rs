@@ -50,7 +50,7 @@ pub enum AeroCoefficients {
     Golf,
     /// After Goff and Carré, and Asai.
     Football,
-    /// Štěpánek's fit.
+    /// Štěpánek's fit to measurements of tennis balls.
     Tennis,
     /// Fitted to measured rallies.
     TableTennis,

@@ -8,7 +8,7 @@ use planetwalk_core::settings::repair;
 use crate::{
     Ball, BallFlight,
     ball::{
-        generated::GeneratedComponents,
+        generated_components::GeneratedComponents,
         properties::{BallComponentsItem, BallProperties},
     },
     flight::step_plan::StepPlan,

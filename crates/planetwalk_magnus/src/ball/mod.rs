@@ -2,7 +2,7 @@
 //!
 //! - [`settings`]: the [`Ball`](crate::Ball) component and its presets.
 //! - [`avian_components`]: generates the collider, mass and so on from those settings.
-//! - [`generated`]: records which of those components were generated, and so may be overwritten.
+//! - [`generated_components`]: records which of those components were generated, and so may be overwritten.
 //! - [`properties`]: the mass, radius and so on that apply once the game's own components are counted.
 //! - [`motion`]: a position, velocity and spin.
 //! - [`state`]: what a ball keeps between ticks.
@@ -11,7 +11,7 @@
 //! - [`lifetime`]: despawns a ball after a set time.
 
 pub(crate) mod avian_components;
-pub(crate) mod generated;
+pub(crate) mod generated_components;
 pub(crate) mod launch;
 pub(crate) mod lifetime;
 pub(crate) mod motion;

@@ -7,7 +7,7 @@ use planetwalk_core::settings::{FRACTION, NON_NEGATIVE, POSITIVE, slider};
 use planetwalk_gravity::LocalGravity;
 
 use crate::{
-    AeroCoefficients, Aerodynamics, BallFlight, ball::generated::GeneratedComponents,
+    AeroCoefficients, Aerodynamics, BallFlight, ball::generated_components::GeneratedComponents,
     flight::step_plan::StepPlan,
 };
 

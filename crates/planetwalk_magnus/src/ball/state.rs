@@ -32,7 +32,7 @@ pub struct BallFlight {
     pub(crate) air_distance: f32,
     /// Whether the ball has been thrown with its [`SeamWake`](crate::SeamWake), which then expires with this throw.
     pub(crate) has_used_wake: bool,
-    /// The ticks left in which a hit from a walker or avian's solver counts as part of the previous hit.
+    /// A cooldown in ticks. Until it ends, a hit from a walker or avian's solver counts as part of the previous hit.
     #[cfg_attr(feature = "serde", serde(rename = "lull"))]
     pub(crate) impact_cooldown: u8,
     /// The velocity that the ball should have after the last tick, unless something else changed it.

@@ -5,6 +5,8 @@
 //! 3. Measure the slip: how fast the ball's contact point slides over the surface, spin included.
 //! 4. Apply the friction impulse that stops the slip and reverses a fraction of it, up to Coulomb's limit of friction ×
 //!    the normal impulse. This is what trades speed for spin.
+//!
+//! Before those steps, [`BallContact::plough`] brakes a ball that lands on soft ground and digs a crater.
 
 use bevy::prelude::*;
 

@@ -21,7 +21,7 @@ use crate::BallFlight;
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BallImpact {
-    /// The ball.
+    /// The ball in the impact.
     pub entity: Entity,
     /// What the ball hit, and where.
     pub hit: SurfaceHit,

@@ -60,7 +60,7 @@ impl ContactLookup<'_, '_> {
             },
             |ball_surface| ContactMaterial::from_surface(ball, ball_surface),
         );
-        // The ball can move only a dynamic body whose `Dominance` is no higher than its own.
+        // The ball can move only a dynamic body whose `Dominance` is no higher than the ball's.
         let dynamic = self.inertias.get(surface.body).ok().filter(|_| body.kind.is_dynamic());
         let dominance_order =
             dynamic.map(|(.., dominance)| dominance.map_or(0, |it| it.0).cmp(&ball.dominance));

@@ -44,7 +44,7 @@ const MAX_DEPENETRATION: f32 = 0.1;
 /// The smallest divisor for depenetration along the free axes. It limits the move when a surface's normal lies almost
 /// along a locked axis.
 const MIN_FREE_NORMAL_SQUARED: f32 = 0.01;
-/// A ball digs only into ground whose slope has a cosine above this, and so never into a wall or a club.
+/// The cosine of the steepest slope that a ball digs into, so that it never digs into a wall or a club.
 const MIN_PLOUGH_SLOPE_COS: f32 = 0.8;
 
 /// Returns how a body moves from now on, or `None` if the ball passes through that body.

@@ -50,8 +50,9 @@ pub(crate) struct VelocityChange {
     pub after_step: Vec3,
     /// Added to the angular velocity before avian moves the ball.
     pub spin: Vec3,
-    /// For a swept ball, the acceleration from gravity and the game's forces. The sweep has included it, so it is
-    /// cancelled during avian's step. `None` if avian applies gravity and solves the ball's contacts.
+    /// For a swept ball, the acceleration from gravity and the game's forces. The sweep has already applied this
+    /// acceleration, so the crate cancels it during avian's step. `None` if avian applies gravity and solves the ball's
+    /// contacts.
     pub swept_gravity: Option<Vec3>,
 }
 

@@ -21,7 +21,7 @@ const CORNER_PENETRATION_FRACTION: f32 = 0.3;
 pub(super) struct Climber<'c, 'w, 's> {
     pub climbables: &'c ClimbableSurfaces<'w, 's>,
     pub body: WalkerBody,
-    /// The direction in which climbing up goes.
+    /// The direction in which the walker moves when it climbs upward.
     pub up: Vec3,
     /// The closest point on the surface that is being climbed.
     pub surface: NearSurface,

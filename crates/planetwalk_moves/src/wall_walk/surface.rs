@@ -15,11 +15,11 @@ const UP_SMOOTHING_TIME: f32 = 0.08;
 /// the contact back three times as far, so a larger fraction would oscillate.
 const MAX_TURN_FRACTION: f32 = 0.18;
 
-/// The walker starts to tilt back at this fraction of its height from a wall.
+/// The distance from a wall at which the walker starts to tilt back, as a fraction of the walker's height.
 const LOOK_AHEAD_FRACTION: f32 = 0.4;
 /// The probe sphere starts this many metres above the ground, so that it doesn't begin in an overlap.
 const PROBE_LIFT: f32 = 0.005;
-/// The probe hits a wall head-on if the cosine between its direction and the wall's normal is below this.
+/// The probe hits a wall head-on if the cosine of the angle between its direction and the wall's normal is below this.
 const HEAD_ON_COSINE: f32 = -0.7;
 /// At a wall the walker tilts this many radians past half way, and its slope limit gets the same margin.
 const TILT_MARGIN: f32 = 0.08;
@@ -121,7 +121,8 @@ impl Boots<'_, '_, '_> {
             attachment.turn_fraction = 1.0;
             attachment.max_slope = attachment.max_slope.max(full_tilt);
         } else if ahead.ground.is_none() || (normal - up).dot(direction) > TILT_MARGIN {
-            // An outside corner: follow the contact around the edge, and slow down so that up can keep pace.
+            // An outside corner: follow the contact around the edge, and slow down so that the up direction can turn in
+            // time.
             let contact_normal = (feet_center - ground.point).normalize_or(normal);
             let lead = angle_between(up, contact_normal);
             attachment.target_up = contact_normal;

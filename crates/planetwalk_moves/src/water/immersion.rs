@@ -36,7 +36,7 @@ pub struct Immersion {
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct EnteredWater {
-    /// The body.
+    /// The body that entered the water.
     pub entity: Entity,
     /// The water.
     pub water: Entity,
@@ -48,7 +48,7 @@ pub struct EnteredWater {
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LeftWater {
-    /// The body.
+    /// The body that left the water.
     pub entity: Entity,
     /// The water, which may have been despawned.
     pub water: Entity,
@@ -58,7 +58,7 @@ pub struct LeftWater {
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WentUnder {
-    /// The body.
+    /// The body that went under.
     pub entity: Entity,
     /// The water.
     pub water: Entity,
@@ -68,7 +68,7 @@ pub struct WentUnder {
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Surfaced {
-    /// The body.
+    /// The body that surfaced.
     pub entity: Entity,
     /// The water, which may have been despawned.
     pub water: Entity,

@@ -70,7 +70,7 @@ impl PlacedWater {
     }
 
     /// The centripetal acceleration that keeps the water at `point` circling. The pressure that causes it also acts on
-    /// whatever floats there.
+    /// any body that floats there.
     pub fn centripetal_acceleration(&self, point: Vec3) -> Vec3 {
         let angular_velocity = self.total_angular_velocity();
         angular_velocity.cross(angular_velocity.cross(point - self.center))

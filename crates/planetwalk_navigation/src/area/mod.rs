@@ -1,6 +1,6 @@
 //! The components with which a game describes its level to navigation.
 //!
-//! - `nav_area`: the volume to bake a navmesh for, and the status of that bake.
+//! - `nav_area`: the volume to bake a navigation graph for, and the status of that bake.
 //! - `cost`: regions that are more or less costly to cross.
 //! - `link`: off-mesh links.
 //! - `shape`: the shapes of areas and cost regions.

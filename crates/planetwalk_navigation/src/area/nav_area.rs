@@ -1,4 +1,4 @@
-//! The volume to bake a navmesh for, and the status of its bake.
+//! The volume to bake a navigation graph for, and the status of its bake.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
@@ -6,8 +6,8 @@ use planetwalk_movement::Walker;
 
 use super::shape::NavShape;
 
-/// The bounds of a navmesh: the walkable ground around this entity is baked into a [`NavGraph`](crate::NavGraph),
-/// which is then inserted on the entity.
+/// The counterpart of a navmesh volume: the walkable ground around this entity is baked into a
+/// [`NavGraph`](crate::NavGraph), which is then inserted on the entity.
 ///
 /// The graph is in the entity's local space, so it moves with a planet or a ship. The bake includes every collider that
 /// is stationary relative to the entity and too heavy to push. When one changes, only the part of the graph around it
@@ -49,7 +49,7 @@ impl NavArea {
     }
 }
 
-/// The progress of the navmesh bake of a [`NavArea`]. This is an output: writing to it has no effect.
+/// The progress of the bake of a [`NavArea`]. This is an output: writing to it has no effect.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[type_path = "planetwalk_navigation::area"]
 #[reflect(Component)]
@@ -73,7 +73,7 @@ impl Default for NavAreaStatus {
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct NavAreaBaked {
-    /// The area.
+    /// The area that was baked.
     pub entity: Entity,
     /// The work that the bake took, in the units of [`NavBudget::bake`](crate::NavBudget::bake).
     pub effort: u64,

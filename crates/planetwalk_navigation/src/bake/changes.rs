@@ -11,7 +11,8 @@ use crate::graph::{BakeScene, CostRegion, Graph};
 
 /// A collider or cost region counts as unmoved if no part of it has moved this many metres since it was copied.
 const POSE_TOLERANCE: f32 = 0.02;
-/// Gravity counts as changed in a chunk if the cosine between its old and new up directions is below this (8°).
+/// Gravity counts as changed in a chunk if the cosine of the angle between its old and new up directions is below this
+/// (8°).
 const MIN_UP_COSINE: f32 = 0.99;
 /// The most chunks whose gravity is sampled in one check, unless one of them has changed.
 const MAX_GRAVITY_SAMPLES: usize = 64;

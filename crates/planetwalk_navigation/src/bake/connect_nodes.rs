@@ -14,7 +14,7 @@ use std::f32::consts::TAU;
 use bevy::{math::FloatPow, platform::collections::HashMap, prelude::*};
 use smallvec::SmallVec;
 
-use crate::graph::{BakeScene, Chunk, Chunks, Edge, FULL_PACE, Node, NodeId};
+use crate::graph::{BakeScene, Chunk, Chunks, Edge, FULL_SUBSTEP_SCALE, Node, NodeId};
 
 /// The greatest horizontal distance between neighbours, as a multiple of the sum of their cell sizes.
 const NEIGHBOUR_RANGE: f32 = 0.9;
@@ -29,14 +29,14 @@ const MAX_SURROUNDED_GAP: f32 = 2.4;
 /// The radius of the disc that a surrounded node gets, as a fraction of its cell size.
 const SURROUNDED_DISC_RADIUS: f32 = 0.85;
 
-/// The bake effort of one test walk at full pace.
-const WALK_EFFORT: u64 = 10;
-/// The bake effort of one careful test walk.
-const CAREFUL_WALK_EFFORT: u64 = 40;
+/// The work units that a bake counts for one test walk with full-length substeps.
+const WALK_WORK: u64 = 10;
+/// The work units that a bake counts for one careful test walk.
+const CAREFUL_WALK_WORK: u64 = 40;
 
 /// How well the agent gets from one node to another, ordered from best to worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Passage {
+enum Traversability {
     Clear,
     /// The agent gets there, but touches an obstacle.
     Sliding,
@@ -48,12 +48,12 @@ pub(super) fn connect_chunk(
     scene: &BakeScene,
     chunks: &Chunks,
     index: u32,
-    effort: &mut u64,
+    work_units: &mut u64,
 ) -> Chunk {
     let chunk = &chunks.list[index as usize];
     let nearby = chunks.in_box(chunk.coord - 1, chunk.coord + 1).flat_map(|it| chunks.nodes_of(it));
     let nearby = Vec::from_iter(nearby.take_while(|_| !chunk.nodes.is_empty()));
-    *effort += 1 + (nearby.len() * chunk.nodes.len()) as u64 / 400;
+    *work_units += 1 + (nearby.len() * chunk.nodes.len()) as u64 / 400;
     let (mut nodes, mut edges, mut walk_results) = (Vec::new(), Vec::new(), HashMap::new());
     for (id, node) in chunks.nodes_of(index) {
         let neighbours = nearby
@@ -71,18 +71,18 @@ pub(super) fn connect_chunk(
             } else {
                 ([other_id, id], [other, node])
             };
-            let passage = if discs_overlap(scene, a, b) {
-                Passage::Clear
+            let traversability = if discs_overlap(scene, a, b) {
+                Traversability::Clear
             } else if a.cell_size.max(b.cell_size) > scene.cell_size()
                 || neighbours.iter().any(|(_, third)| is_between(scene, a, third, b))
             {
                 continue;
             } else {
-                *walk_results.entry(pair).or_insert_with(|| test_walk(scene, a, b, effort))
+                *walk_results.entry(pair).or_insert_with(|| test_walk(scene, a, b, work_units))
             };
-            is_obstructed |= passage != Passage::Clear;
-            if passage != Passage::Blocked && edges.len() < u16::MAX.into() {
-                edges.push(Edge { to: other_id, cost: edge_cost(a, b, passage) });
+            is_obstructed |= traversability != Traversability::Clear;
+            if traversability != Traversability::Blocked && edges.len() < u16::MAX.into() {
+                edges.push(Edge { to: other_id, cost: edge_cost(a, b, traversability) });
                 let to_other = other.ground - node.ground;
                 edge_angles.push(ops::atan2(to_other.dot(right), to_other.dot(forward)));
             }
@@ -99,9 +99,9 @@ pub(super) fn connect_chunk(
     Chunk { coord: chunk.coord, up: chunk.up, nodes: nodes.into(), edges: edges.into() }
 }
 
-fn edge_cost(a: &Node, b: &Node, passage: Passage) -> f32 {
-    let penalty = match passage {
-        Passage::Sliding => SLIDING_COST_FACTOR,
+fn edge_cost(a: &Node, b: &Node, traversability: Traversability) -> f32 {
+    let penalty = match traversability {
+        Traversability::Sliding => SLIDING_COST_FACTOR,
         _ if a.is_open && b.is_open => 1.0,
         _ => TIGHT_COST_FACTOR,
     };
@@ -150,26 +150,26 @@ fn is_between(scene: &BakeScene, a: &Node, third: &Node, b: &Node) -> bool {
 }
 
 /// Walks the agent from `a` to `b`. Unless the ground is level and clear, walks it carefully in both directions too.
-fn test_walk(scene: &BakeScene, a: &Node, b: &Node, effort: &mut u64) -> Passage {
+fn test_walk(scene: &BakeScene, a: &Node, b: &Node, work_units: &mut u64) -> Traversability {
     let mut walk = |from: &Node, to: &Node, is_careful: bool| {
         let body = scene.body.with_up(from.up).at(from.origin());
-        *effort += if is_careful { CAREFUL_WALK_EFFORT } else { WALK_EFFORT };
+        *work_units += if is_careful { CAREFUL_WALK_WORK } else { WALK_WORK };
         let end = match is_careful {
             true => scene.walk_carefully(&body, to.origin())?,
-            false => scene.walk(&body, to.origin(), FULL_PACE)?,
+            false => scene.walk(&body, to.origin(), FULL_SUBSTEP_SCALE)?,
         };
-        Some(if end.obstacle.is_some() { Passage::Sliding } else { Passage::Clear })
+        Some(if end.obstacle.is_some() { Traversability::Sliding } else { Traversability::Clear })
     };
     let off_plane = a.height_of(b.ground).abs().max(b.height_of(a.ground).abs());
     let unevenness = off_plane.max((a.origin_height - b.origin_height).abs());
     let is_level = unevenness < 0.25 * scene.body.step_height();
     match walk(a, b, false) {
-        None => Passage::Blocked,
-        Some(Passage::Clear) if is_level => Passage::Clear,
+        None => Traversability::Blocked,
+        Some(Traversability::Clear) if is_level => Traversability::Clear,
         // A step, or a wall to slide along, may be passable in only one direction or at only one speed.
         Some(_) => walk(a, b, true)
             .and_then(|outward| Some(outward.max(walk(b, a, true)?)))
-            .unwrap_or(Passage::Blocked),
+            .unwrap_or(Traversability::Blocked),
     }
 }
 

@@ -5,7 +5,7 @@ use planetwalk_core::SettingError;
 
 use crate::NavShape;
 
-/// Why [`NavGraph::bake`](crate::NavGraph::bake) could not bake a navmesh.
+/// Why [`NavGraph::bake`](crate::NavGraph::bake) could not bake a navigation graph.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum NavBakeError {

@@ -4,7 +4,7 @@ use crate::graph::{Graph, NodeId};
 
 /// The island number of a node that the fill hasn't reached yet.
 const UNLABELLED: u32 = u32::MAX;
-/// The number of steps of the fill that make one unit of bake effort.
+/// The number of steps of the fill that make one work unit of a bake.
 const STEPS_PER_ADVANCE: usize = 16;
 
 /// A flood fill in progress.

@@ -67,7 +67,7 @@ pub(super) struct BakeJob {
     node_count: usize,
     is_finished: bool,
     /// The work done so far, in the units of [`NavBudget::bake`](crate::NavBudget::bake).
-    pub effort: u64,
+    pub work_units: u64,
 }
 
 impl BakeJob {
@@ -101,7 +101,7 @@ impl BakeJob {
             queued_to_connect: default(),
             island_fill: default(),
             is_finished: false,
-            effort: 0,
+            work_units: 0,
         };
         // Queue the existing chunks in the changed regions here. One that has lost its surface must be emptied, and
         // the search for surfaces would not find it.
@@ -136,10 +136,10 @@ impl BakeJob {
         self.graph
     }
 
-    /// Works until the bake has finished, or at least `budget` more effort has been spent.
+    /// Works until the bake has finished, or at least `budget` more work units have been spent.
     pub fn advance(&mut self, budget: u64) -> Result<(), NavBakeError> {
-        let effort_limit = self.effort.saturating_add(budget);
-        while self.effort < effort_limit && !self.is_finished {
+        let work_limit = self.work_units.saturating_add(budget);
+        while self.work_units < work_limit && !self.is_finished {
             if self.node_count.max(self.to_place.items.len()) > MAX_NODES {
                 return Err(NavBakeError::TooManyNodes { limit: MAX_NODES });
             } else if let Some(block) = self.blocks.pop() {
@@ -148,10 +148,10 @@ impl BakeJob {
                 self.rebuild_chunk(coord);
             } else if let Some(index) = self.to_connect.pop() {
                 let Graph { scene, chunks, .. } = &mut self.graph;
-                let connected = connect_chunk(scene, chunks, index, &mut self.effort);
+                let connected = connect_chunk(scene, chunks, index, &mut self.work_units);
                 chunks.list[index as usize] = Arc::new(connected);
             } else {
-                self.effort += 1;
+                self.work_units += 1;
                 self.is_finished = self.island_fill.advance(&mut self.graph);
             }
         }
@@ -168,7 +168,7 @@ impl BakeJob {
     fn search_block(&mut self, block: OctreeCell) {
         let (scene, bounds) = (&self.graph.scene, self.bounds(block));
         let (center, size) = (bounds.center(), bounds.size().x);
-        self.effort += 1;
+        self.work_units += 1;
         if scene.area.shape.depth(center) < -size || !self.graph.has_changed_in(bounds) {
             return;
         }
@@ -176,7 +176,7 @@ impl BakeJob {
         if block.side > MAX_EXACT_BLOCK_SIDE {
             scene.solids.for_each_solid(bounds, |_| may_have_ground = true);
         } else {
-            may_have_ground = has_surface(scene, center, size, &mut self.effort);
+            may_have_ground = has_surface(scene, center, size, &mut self.work_units);
         }
         if may_have_ground && block.side > 1 {
             self.blocks.extend(block.children());
@@ -188,7 +188,7 @@ impl BakeJob {
     /// Replaces or adds the chunk at `coord` with newly placed nodes, and queues the chunks that then need new edges.
     fn rebuild_chunk(&mut self, coord: IVec3) {
         let Graph { scene, chunks, changed_regions, .. } = &mut self.graph;
-        let nodes = place_chunk_nodes(scene, coord, &mut self.effort);
+        let nodes = place_chunk_nodes(scene, coord, &mut self.work_units);
         self.node_count += nodes.len();
         let up = scene.up_at(scene.chunk_center(coord));
         let chunk = Arc::new(Chunk { coord, up, nodes, edges: default() });

@@ -1,4 +1,4 @@
-//! The navmesh bake: builds an area's graph of discs by octree subdivision and test walks.
+//! Bakes an area's graph of discs, this crate's counterpart of a navmesh, by octree subdivision and test walks.
 //!
 //! 1. **Snapshot** (`snapshot`). Copy the stationary colliders, the cost regions and gravity into the area's local
 //!    space. The later steps read only that copy.

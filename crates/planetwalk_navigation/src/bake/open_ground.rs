@@ -42,14 +42,14 @@ struct Disc<'s> {
 }
 
 /// Whether the agent can walk anywhere within `cell_size` of `ground`, and the cell contains no other floor. Adds to
-/// `effort` in proportion to the number of collider parts nearby.
+/// `work_units` in proportion to the number of collider parts nearby.
 pub(super) fn is_open_ground(
     scene: &BakeScene,
     ground: SurfaceHit,
     up: Dir3,
     cell_center: Vec3,
     cell_size: f32,
-    effort: &mut u64,
+    work_units: &mut u64,
 ) -> bool {
     let (height, radius) = (scene.body.height(), cell_size + 1.1 * scene.body.radius());
     let horizontal_axes: [Vec3; 2] = up.any_orthonormal_pair().into();
@@ -89,7 +89,7 @@ pub(super) fn is_open_ground(
         work += if part.corners().is_some() { 1 } else { 8 };
         is_open = is_open && disc.allows(&part, vertical_range, &mut triangles);
     });
-    *effort += 1 + work / 8;
+    *work_units += 1 + work / 8;
     is_open && disc.is_covered_by(triangles)
 }
 

@@ -20,8 +20,8 @@ use crate::{
 /// A finest cell gets a node only if its centre is within this many cell sizes of the ground's plane. That leaves no
 /// hole in the layer of nodes, however the ground is oriented to the grid.
 const MAX_GROUND_DISTANCE: f32 = 0.55;
-/// The bake effort of standing the agent on the ground once.
-const STANDING_EFFORT: u64 = 12;
+/// The work units that a bake counts for standing the agent on the ground once.
+const STANDING_WORK: u64 = 12;
 
 /// A cube on an integer grid, whose side is a power of two.
 #[derive(Clone, Copy)]
@@ -40,7 +40,12 @@ impl OctreeCell {
 }
 
 /// Whether a collider's surface may pass through the cube with this `center` and side length.
-pub(super) fn has_surface(scene: &BakeScene, center: Vec3, size: f32, effort: &mut u64) -> bool {
+pub(super) fn has_surface(
+    scene: &BakeScene,
+    center: Vec3,
+    size: f32,
+    work_units: &mut u64,
+) -> bool {
     let half_size = 0.5 * size + 0.1 * scene.cell_size();
     let region = QueryRegion::along(center, Vec3::ZERO, Vec3::ZERO, half_size);
     let (mut has_surface, mut part_count) = (false, 0);
@@ -49,29 +54,33 @@ pub(super) fn has_surface(scene: &BakeScene, center: Vec3, size: f32, effort: &m
         has_surface =
             has_surface || part.nearest(Vec3::ZERO, Vec3::X).distance.abs() <= HALF_DIAGONAL * size;
     });
-    *effort += 1 + part_count / 32;
+    *work_units += 1 + part_count / 32;
     has_surface
 }
 
 /// The nodes of the chunk at `coord`, without edges.
-pub(super) fn place_chunk_nodes(scene: &BakeScene, coord: IVec3, effort: &mut u64) -> Box<[Node]> {
+pub(super) fn place_chunk_nodes(
+    scene: &BakeScene,
+    coord: IVec3,
+    work_units: &mut u64,
+) -> Box<[Node]> {
     let mut nodes = Vec::new();
     let mut cells = vec![OctreeCell { corner: coord * CELLS_PER_CHUNK, side: CELLS_PER_CHUNK }];
     while let Some(cell) = cells.pop() {
         let (size, is_finest) = (cell.side as f32 * scene.cell_size(), cell.side == 1);
         let center = cell.corner.as_vec3() * scene.cell_size() + 0.5 * size;
         if scene.area.shape.depth(center) < -HALF_DIAGONAL * size
-            || !is_finest && !has_surface(scene, center, size, effort)
+            || !is_finest && !has_surface(scene, center, size, work_units)
         {
             continue;
         }
-        *effort += 1;
+        *work_units += 1;
         let found = find_walkable_ground(scene, center, size, is_finest);
         let can_be_one_disc = |(ground, up): &(SurfaceHit, Dir3)| {
             // A node has one cost factor, so a large disc must not straddle the boundary of a cost region.
             let is_clear_of_boundary = |it: &CostRegion| it.depth(ground.point).abs() > size;
             (is_finest || scene.cost_regions.iter().all(is_clear_of_boundary))
-                && is_open_ground(scene, *ground, *up, center, size, effort)
+                && is_open_ground(scene, *ground, *up, center, size, work_units)
         };
         if let Some((ground, up)) = found.filter(can_be_one_disc) {
             let height = scene.standing_height(ground.normal, up);
@@ -79,7 +88,7 @@ pub(super) fn place_chunk_nodes(scene: &BakeScene, coord: IVec3, effort: &mut u6
         } else if !is_finest {
             cells.extend(cell.children());
         } else if let Some((ground, up)) = found {
-            *effort += STANDING_EFFORT;
+            *work_units += STANDING_WORK;
             nodes.extend(scene.stand_on(ground, up).and_then(|StandingPose { body, ground }| {
                 let height = (body.position() - ground.point).dot(body.up());
                 Some(new_node(scene, ground, Dir3::new(body.up()).ok()?, height, size, false))

@@ -100,9 +100,9 @@ pub(crate) fn advance_bakes(
         *status = match job.advance((u64::from(budget.bake) / job_count).max(1)) {
             Err(error) => refuse(entity, &error, &warnings, &mut commands),
             Ok(()) if job.is_finished() => {
-                let effort = job.effort;
+                let work_units = job.work_units;
                 commands.entity(entity).try_insert(NavGraph(Arc::new(job.into_graph())));
-                commands.trigger(NavAreaBaked { entity, effort });
+                commands.trigger(NavAreaBaked { entity, effort: work_units });
                 NavAreaStatus::Ready
             }
             Ok(()) => NavAreaStatus::Baking(state.job.insert(job).progress()),
@@ -115,8 +115,8 @@ pub(crate) fn clean_up_removed_area(removed: On<Remove, NavArea>, mut commands: 
 }
 
 impl NavGraph {
-    /// Bakes the navmesh of the [`NavArea`] on `entity` in one blocking call, as a server may want to. The bake uses
-    /// the colliders as the latest tick left them.
+    /// Bakes the navigation graph of the [`NavArea`] on `entity` in one blocking call, as a server may want to. The
+    /// bake uses the colliders as the latest tick left them.
     ///
     /// # Errors
     ///

@@ -17,5 +17,5 @@ pub(crate) use locate::GraphPoint;
 pub use nodes::NavGraph;
 pub(crate) use nodes::{Chunk, Chunks, Edge, Graph, Node, NodeId};
 pub(crate) use scene::{
-    BakeScene, CELLS_PER_CHUNK, CostRegion, FULL_PACE, HALF_DIAGONAL, StandingPose,
+    BakeScene, CELLS_PER_CHUNK, CostRegion, FULL_SUBSTEP_SCALE, HALF_DIAGONAL, StandingPose,
 };

@@ -7,7 +7,7 @@ use bevy::{platform::collections::HashMap, prelude::*};
 
 use super::scene::BakeScene;
 
-/// The baked navmesh of a [`NavArea`](crate::NavArea): its walkable ground, as a graph of overlapping discs.
+/// The counterpart of a navmesh: the walkable ground of a [`NavArea`](crate::NavArea), as a graph of overlapping discs.
 ///
 /// Positions are relative to the area entity's position and rotation, and are not affected by its scale. Use
 /// [`NavQuery`](crate::NavQuery) to query all graphs in world space.

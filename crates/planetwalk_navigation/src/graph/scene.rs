@@ -18,11 +18,11 @@ const CELL_SIZE: f32 = 5.0 / 3.0;
 /// How far open ground may deviate from its node's plane, as a fraction of the agent's height.
 const MAX_ROUGHNESS: f32 = 0.25;
 
-/// The pace of a test walk that takes the longest substeps that a real walker does.
-pub(crate) const FULL_PACE: f32 = 1.0;
-/// The pace of a careful test walk. A long substep may skip the narrowest part of a gap, or catch a step that is just
-/// too high. At this pace neither happens.
-const CAREFUL_PACE: f32 = 0.25;
+/// The substep length of a normal test walk, as a fraction of the longest substep that a real walker takes.
+pub(crate) const FULL_SUBSTEP_SCALE: f32 = 1.0;
+/// The substep length of a careful test walk, as a fraction of a walker's longest substep. Full-length substeps can
+/// skip the narrowest part of a gap, or climb a step that is slightly too high. Substeps this short do neither.
+const FINE_SUBSTEP_SCALE: f32 = 0.25;
 
 /// How many times an agent that doesn't fit at a position is moved aside before that position is given up.
 const MAX_NUDGES: u8 = 3;
@@ -114,18 +114,18 @@ impl BakeScene {
 
     /// Runs the character controller from a standing `body` until its origin is at `goal`. Returns `None` if it
     /// doesn't get there.
-    pub fn walk(&self, body: &WalkerBody, goal: Vec3, pace: f32) -> Option<WalkerPlace> {
-        StillQuery(&self.solids).walk_to(body, goal, pace, |point| self.up_at(point))
+    pub fn walk(&self, body: &WalkerBody, goal: Vec3, substep_scale: f32) -> Option<WalkerPlace> {
+        StillQuery(&self.solids).walk_to(body, goal, substep_scale, |point| self.up_at(point))
     }
 
     /// Like [`walk`](Self::walk), but in short substeps.
     ///
-    /// A slow walker rolls off a tall step and falls the last part, so a descent that fails is retried at full pace.
-    /// Callers must test the opposite direction too, which finds any obstacle that a long substep skipped.
+    /// A slow walker rolls off a tall step and falls the last part, so a descent that fails is retried with full-length
+    /// substeps. Callers must test the opposite direction too, which finds any obstacle that a long substep skipped.
     pub fn walk_carefully(&self, body: &WalkerBody, goal: Vec3) -> Option<WalkerPlace> {
         let is_descent = (body.position() - goal).dot(body.up()) > 0.25 * body.step_height();
-        self.walk(body, goal, CAREFUL_PACE)
-            .or_else(|| is_descent.then(|| self.walk(body, goal, FULL_PACE))?)
+        self.walk(body, goal, FINE_SUBSTEP_SCALE)
+            .or_else(|| is_descent.then(|| self.walk(body, goal, FULL_SUBSTEP_SCALE))?)
     }
 
     /// Stands the agent on `ground`. If it overlaps something there, nudges it sideways until it fits.

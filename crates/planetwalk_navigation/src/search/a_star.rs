@@ -3,8 +3,8 @@
 //! 1. Try the straight line. If it is free and no link or cheap ground could beat it, it is the path.
 //! 2. Run A* over the edges and off-mesh links, a few nodes at a time. The `pathfinding` crate's A* can't be paused
 //!    but its Dijkstra iterator can, so each edge's cost includes the change in the heuristic, which is equivalent.
-//! 3. Follow the parents back from the goal, and split that chain of nodes into legs at each link.
-//! 4. Smooth each leg (see `smoothing`).
+//! 3. Follow the parents back from the goal, and split that chain of nodes into sections at each link.
+//! 4. Smooth each section (see `smoothing`).
 //! 5. Store at each waypoint the distance that remains to the goal.
 
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use pathfinding::{directed::dijkstra::DijkstraReachableItem, prelude::dijkstra_r
 use smallvec::SmallVec;
 
 use super::{
-    path::{Leg, Waypoint},
+    path::{PathSection, Waypoint},
     smoothing::{NodeWaypoint, smooth_path, trace_straight},
 };
 use crate::{
@@ -53,12 +53,12 @@ pub(crate) struct PathSearch {
     expansions: Option<Box<dyn Iterator<Item = ExpandedNode> + Send + Sync>>,
     parents: HashMap<NodeKey, Option<NodeKey>>,
     /// The work done so far: the nodes that A* has expanded, plus the discs that straight lines have crossed.
-    pub effort: u32,
+    pub work_units: u32,
 }
 
 pub(crate) enum SearchResult {
     Pending,
-    Found(Vec<Leg>),
+    Found(Vec<PathSection>),
     NoPath,
 }
 
@@ -105,7 +105,7 @@ impl PathSearch {
         stuck_points: Vec<StuckPoint>,
     ) -> Self {
         let parents = default();
-        Self { graph_set, start, goal, stuck_points, expansions: None, parents, effort: 0 }
+        Self { graph_set, start, goal, stuck_points, expansions: None, parents, work_units: 0 }
     }
 
     /// The revision of the graph set that is being searched.
@@ -113,32 +113,32 @@ impl PathSearch {
         self.graph_set.revision
     }
 
-    /// Continues the search until it ends, or its total effort reaches `effort_limit`.
-    pub fn advance(&mut self, effort_limit: u32) -> SearchResult {
+    /// Continues the search until it ends, or its total work reaches `work_limit`.
+    pub fn advance(&mut self, work_limit: u32) -> SearchResult {
         if self.expansions.is_none()
-            && let Some(leg) = self.try_straight_line()
+            && let Some(section) = self.try_straight_line()
         {
-            return SearchResult::Found(with_remaining_distances(vec![(leg, 0.0)]));
+            return SearchResult::Found(with_remaining_distances(vec![(section, 0.0)]));
         }
         let expansions = self.expansions.get_or_insert_with(|| {
             let (graph_set, stuck_points) = (self.graph_set.clone(), self.stuck_points.clone());
             Box::new(start_a_star(graph_set, self.start, self.goal, stuck_points))
         });
-        while self.effort < effort_limit {
-            self.effort += 1;
+        while self.work_units < work_limit {
+            self.work_units += 1;
             let Some(expanded) = expansions.next() else {
                 return SearchResult::NoPath;
             };
             self.parents.insert(expanded.node, expanded.parent);
             if expanded.node == self.goal.key() {
-                return SearchResult::Found(self.build_legs());
+                return SearchResult::Found(self.build_sections());
             }
         }
         SearchResult::Pending
     }
 
     /// The straight path to the goal, if it is free, crosses no costly ground, and no other path could be cheaper.
-    fn try_straight_line(&mut self) -> Option<Leg> {
+    fn try_straight_line(&mut self) -> Option<PathSection> {
         let (start, goal, graph_set) = (self.start, self.goal, &self.graph_set);
         let (graph, chord) = (graph_set.graph(start.graph), start.at.point.distance(goal.at.point));
         let max_length = MAX_ARC_TO_CHORD * chord;
@@ -149,42 +149,47 @@ impl PathSearch {
         }
         let first = NodeWaypoint::new(graph, start.at.node, start.at.point);
         let (mut points, max_cost) = (vec![first], max_length + 0.01);
-        trace_straight(graph, first, goal.at.point, max_cost, &mut points, &mut self.effort)?;
+        trace_straight(graph, first, goal.at.point, max_cost, &mut points, &mut self.work_units)?;
         let is_cheap = points.iter().all(|it| graph.chunks[it.node].cost_factor <= 1.0);
         let points = points.into_iter().map(|it| it.waypoint).collect();
         let area = graph_set.graphs[start.graph].area;
-        is_cheap.then_some(Leg { area, points, link: None, jump: false })
+        is_cheap.then_some(PathSection { area, points, link: None, jump: false })
     }
 
-    /// Turns the chain of parents that ends at the goal into smoothed legs.
-    fn build_legs(&mut self) -> Vec<Leg> {
-        let (mut leg_start, goal, graph_set) = (self.start, self.goal, self.graph_set.clone());
+    /// Turns the chain of parents that ends at the goal into smoothed sections.
+    fn build_sections(&mut self) -> Vec<PathSection> {
+        let (mut section_start, goal, graph_set) = (self.start, self.goal, self.graph_set.clone());
         let mut keys =
             Vec::from_iter(std::iter::successors(Some(goal.key()), |it| *self.parents.get(it)?));
         keys.reverse();
-        let (mut legs, mut nodes) = (Vec::new(), Vec::new());
+        let (mut sections, mut nodes) = (Vec::new(), Vec::new());
         for (index, &key) in keys.iter().enumerate() {
             nodes.push(key.node);
             let next = keys.get(index + 1).copied();
             let link = next.and_then(|next| link_taken(&graph_set, key, next));
             if link.is_some() || next.is_none() {
-                let leg_end = link.map_or(goal, |link| link.from);
-                let leg = Leg {
+                let section_end = link.map_or(goal, |link| link.from);
+                let section = PathSection {
                     area: graph_set.graphs[key.graph].area,
-                    points: self.smooth_leg(leg_start, leg_end, &nodes),
+                    points: self.smooth_section(section_start, section_end, &nodes),
                     link: link.map(|link| link.entity),
                     jump: link.is_some_and(|link| link.jump),
                 };
-                legs.push((leg, link.map_or(0.0, |link| link.cost)));
-                leg_start = link.map_or(goal, |link| link.to);
+                sections.push((section, link.map_or(0.0, |link| link.cost)));
+                section_start = link.map_or(goal, |link| link.to);
                 nodes.clear();
             }
         }
-        with_remaining_distances(legs)
+        with_remaining_distances(sections)
     }
 
-    /// The smoothed waypoints of a leg through `nodes`, whose ends are both in one graph.
-    fn smooth_leg(&mut self, start: Location, end: Location, nodes: &[NodeId]) -> Vec<Waypoint> {
+    /// The smoothed waypoints of a section through `nodes`, whose ends are both in one graph.
+    fn smooth_section(
+        &mut self,
+        start: Location,
+        end: Location,
+        nodes: &[NodeId],
+    ) -> Vec<Waypoint> {
         let (graph_set, stuck_points) = (&self.graph_set, &self.stuck_points);
         let graph = graph_set.graph(start.graph);
         // In a tight spot near a stuck point, keep to the graph's edges, which the bake has tested by walking them.
@@ -196,7 +201,7 @@ impl PathSearch {
             !(to.is_tight && stuck_points.iter().any(is_near)
                 || passes_stuck_point(graph_set, stuck_points, start.graph, from, to.ground))
         };
-        smooth_path(graph, start.at, end.at, nodes, &allows_shortcut, &mut self.effort)
+        smooth_path(graph, start.at, end.at, nodes, &allows_shortcut, &mut self.work_units)
     }
 }
 
@@ -261,16 +266,16 @@ fn start_a_star(
     })
 }
 
-/// Fills in [`Waypoint::remaining`]. Each leg is paired with the cost of the link at its end, or zero.
-fn with_remaining_distances(mut legs: Vec<(Leg, f32)>) -> Vec<Leg> {
+/// Fills in [`Waypoint::remaining`]. Each section is paired with the cost of the link at its end, or zero.
+fn with_remaining_distances(mut sections: Vec<(PathSection, f32)>) -> Vec<PathSection> {
     let mut remaining = 0.0;
-    for (leg, link_cost) in legs.iter_mut().rev() {
+    for (section, link_cost) in sections.iter_mut().rev() {
         let mut next = None;
         remaining += *link_cost;
-        for point in leg.points.iter_mut().rev() {
+        for point in section.points.iter_mut().rev() {
             remaining += next.replace(point.ground).map_or(0.0, |next| point.ground.distance(next));
             point.remaining = remaining;
         }
     }
-    legs.into_iter().map(|(leg, _)| leg).collect()
+    sections.into_iter().map(|(section, _)| section).collect()
 }

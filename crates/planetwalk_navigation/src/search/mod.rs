@@ -10,4 +10,4 @@ mod smoothing;
 
 pub(crate) use a_star::{PathSearch, SearchResult, StuckPoint};
 pub use path::NavPath;
-pub(crate) use path::{Leg, Waypoint};
+pub(crate) use path::{PathSection, Waypoint};

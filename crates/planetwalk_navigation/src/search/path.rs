@@ -17,7 +17,7 @@ pub struct NavPath {
     pub length: f32,
 }
 
-/// One point of a [`Leg`], in its area's local space.
+/// One point of a [`PathSection`], in its area's local space.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Waypoint {
@@ -39,12 +39,13 @@ impl Waypoint {
 /// A part of a path that is walked within one area, up to an off-mesh link or the goal.
 #[derive(Clone, Debug, PartialEq, Reflect, MapEntities)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Leg {
+#[cfg_attr(feature = "serde", serde(rename = "Leg"))]
+pub(crate) struct PathSection {
     #[entities]
     pub area: Entity,
-    /// The leg's waypoints, of which there are at least two.
+    /// The section's waypoints, of which there are at least two.
     pub points: Vec<Waypoint>,
-    /// The off-mesh link that leads to the next leg.
+    /// The off-mesh link that leads to the next section.
     #[entities]
     pub link: Option<Entity>,
     /// Whether the agent jumps at the start of `link`.
@@ -52,14 +53,18 @@ pub(crate) struct Leg {
 }
 
 impl NavPath {
-    /// Joins `legs` into one path. `convert` is given an area and one of its waypoints, and returns the point to store.
-    pub(crate) fn from_legs(legs: &[Leg], convert: impl Fn(Entity, &Waypoint) -> Vec3) -> Self {
+    /// Joins `sections` into one path. `convert` is given an area and one of its waypoints, and returns the point to
+    /// store.
+    pub(crate) fn from_sections(
+        sections: &[PathSection],
+        convert: impl Fn(Entity, &Waypoint) -> Vec3,
+    ) -> Self {
         let mut path = Self::default();
-        for leg in legs {
-            path.points.extend(leg.points.iter().map(|point| convert(leg.area, point)));
-            path.links.extend(leg.link.map(|link| (path.points.len() - 1, link)));
+        for section in sections {
+            path.points.extend(section.points.iter().map(|point| convert(section.area, point)));
+            path.links.extend(section.link.map(|link| (path.points.len() - 1, link)));
         }
-        let first = legs.first().and_then(|leg| leg.points.first());
+        let first = sections.first().and_then(|section| section.points.first());
         Self { length: first.map_or(0.0, |first| first.remaining), ..path }
     }
 }

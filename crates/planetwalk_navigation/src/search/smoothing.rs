@@ -59,19 +59,19 @@ fn intersect_disc(node: &Node, origin: Vec3, direction: Vec3) -> Option<DiscInte
 /// Traces a straight line from disc to disc, and returns its cost if it is free and costs at most `max_cost`.
 ///
 /// Appends the waypoints after `from`, up to and including `to`, to `points`. Those are meaningless if the trace fails.
-/// Each disc that is visited adds one to `effort`.
+/// Each disc that is visited adds one to `work_units`.
 pub(super) fn trace_straight(
     graph: &Graph,
     from: NodeWaypoint,
     to: Vec3,
     max_cost: f32,
     points: &mut Vec<NodeWaypoint>,
-    effort: &mut u32,
+    work_units: &mut u32,
 ) -> Option<f32> {
     let height_tolerance = graph.scene.max_roughness() + graph.scene.body.step_height();
     let (mut id, mut point, mut cost) = (from.node, from.ground(), 0.0);
     while cost <= max_cost {
-        *effort += 1;
+        *work_units += 1;
         let node = &graph.chunks[id];
         let (direction, distance) =
             (to - point).reject_from_normalized(*node.up).normalize_and_length();
@@ -111,7 +111,7 @@ pub(super) fn smooth_path(
     end: GraphPoint,
     nodes: &[NodeId],
     allows_shortcut: &dyn Fn(Vec3, &Waypoint) -> bool,
-    effort: &mut u32,
+    work_units: &mut u32,
 ) -> Vec<Waypoint> {
     let centers = nodes.iter().map(|&id| (id, graph.chunks[id].ground));
     let corners = [(start.node, start.point)].into_iter().chain(centers);
@@ -131,7 +131,7 @@ pub(super) fn smooth_path(
         path.reverse();
     }
     for _ in 0..2 {
-        path = pull_string(graph, &path, allows_shortcut, effort);
+        path = pull_string(graph, &path, allows_shortcut, work_units);
         path.reverse();
     }
     path.into_iter().map(|point| point.waypoint).collect()
@@ -142,7 +142,7 @@ fn pull_string(
     graph: &Graph,
     path: &[NodeWaypoint],
     allows_shortcut: &dyn Fn(Vec3, &Waypoint) -> bool,
-    effort: &mut u32,
+    work_units: &mut u32,
 ) -> Vec<NodeWaypoint> {
     // The cost from the start of the path to each of its points.
     let mut costs = vec![0.0];
@@ -161,8 +161,14 @@ fn pull_string(
                 .map_or((2 * reached - corner).min(last), |blocked| reached.midpoint(blocked));
             let max_cost = SHORTCUT_COST_TOLERANCE * (costs[trial] - costs[corner]);
             let (from, mut points) = (path[corner], Vec::new());
-            let cost =
-                trace_straight(graph, from, path[trial].ground(), max_cost, &mut points, effort);
+            let cost = trace_straight(
+                graph,
+                from,
+                path[trial].ground(),
+                max_cost,
+                &mut points,
+                work_units,
+            );
             let mut segments = std::iter::once(&from).chain(&points).zip(&points);
             if cost.is_some() && segments.all(|(a, b)| allows_shortcut(a.ground(), &b.waypoint)) {
                 // The trace may end on another node's disc. Keep the original point, with its own node.

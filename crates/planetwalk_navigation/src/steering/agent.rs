@@ -33,7 +33,7 @@ pub(super) struct Agent<'a> {
     pub is_wall_movable: bool,
     /// The full speed of the agent's current gait, in m/s.
     pub speed: f32,
-    /// The area of the path's first leg.
+    /// The area of the path's first section.
     pub area: &'a PlacedArea,
     pub map: &'a NavMap,
     pub crowd: &'a Crowd,

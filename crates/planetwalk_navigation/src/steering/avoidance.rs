@@ -38,7 +38,7 @@ const LEFT_TURN_WEIGHT: f32 = 1.0;
 /// The seconds added to a time to collision before it is inverted, so that an immediate collision has a finite cost.
 const COLLISION_TIME_BIAS: f32 = 0.1;
 
-/// A walker as local avoidance sees it. It needn't be a navigator.
+/// The data that local avoidance needs about one walker, whether or not that walker has a `Navigator`.
 #[derive(Clone, Copy)]
 pub(super) struct AvoidanceAgent {
     pub entity: Entity,

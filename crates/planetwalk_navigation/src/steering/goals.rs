@@ -101,8 +101,8 @@ impl NavigatorState {
     /// Whether the changes in a newer `graph_set` matter to this agent. A lift that comes and goes on the far side of
     /// the planet is no reason to find a new path.
     fn is_affected_by(&self, graph_set: &GraphSet) -> bool {
-        let waypoints = self.legs.iter().flat_map(|leg| {
-            leg.points.iter().map(|it| AreaPoint { area: leg.area, point: it.ground })
+        let waypoints = self.sections.iter().flat_map(|section| {
+            section.points.iter().map(|it| AreaPoint { area: section.area, point: it.ground })
         });
         match self.status {
             NavStatus::Moving => graph_set.has_changed_at(self.revision, waypoints),

@@ -91,7 +91,7 @@ pub(crate) fn steer_navigators(
             (false, true) => walker.run_speed,
             (false, false) => walker.walk_speed,
         };
-        let area = state.legs.first().and_then(|leg| map.area(leg.area));
+        let area = state.sections.first().and_then(|section| map.area(section.area));
         let mut jump = false;
         let direction = area.zip(walkers.body(entity)).map(|(area, body)| {
             let in_crowd = members.get(entity).ok().map(|member| AvoidanceAgent {

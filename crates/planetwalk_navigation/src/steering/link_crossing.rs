@@ -13,10 +13,10 @@ use super::{
 const LINK_END_DISTANCE: f32 = 3.0;
 
 impl Agent<'_> {
-    /// The world position that the link at the end of the first leg leads to.
+    /// The world position that the link at the end of the first section leads to.
     pub fn link_end(&self) -> Option<Vec3> {
-        let leg = self.state.legs.get(1)?;
-        Some(self.map.area(leg.area)?.pose * leg.points[0].ground)
+        let section = self.state.sections.get(1)?;
+        Some(self.map.area(section.area)?.pose * section.points[0].ground)
     }
 
     /// Advances a crossing by one tick, and returns the direction to move in. Once the agent is across, it stops so as
@@ -24,8 +24,10 @@ impl Agent<'_> {
     pub fn cross_link(&mut self, mut crossing: LinkCrossing) -> Vec3 {
         let (end, is_grounded) = (self.link_end(), self.motion.is_grounded());
         let to_end = end.map_or(Vec3::ZERO, |end| end - self.body.feet());
-        let start =
-            self.state.legs[0].points.last().map_or(Vec3::ZERO, |it| self.area.pose * it.ground);
+        let start = self.state.sections[0]
+            .points
+            .last()
+            .map_or(Vec3::ZERO, |it| self.area.pose * it.ground);
         crossing.has_left_ground |=
             self.motion.air_time > MIN_FLIGHT_TIME || self.motion.mode.is_some() && !is_grounded;
         crossing.seconds += f32::from(!self.is_ballistic()) * self.delta_secs;
@@ -44,7 +46,7 @@ impl Agent<'_> {
         }
         self.state.crossing = Some(crossing);
         // The agent steers during its own jump, but leaves a launch on its trajectory.
-        let is_launched = self.is_ballistic() && !self.state.legs[0].jump;
+        let is_launched = self.is_ballistic() && !self.state.sections[0].jump;
         if is_launched {
             Vec3::ZERO
         } else {

@@ -6,7 +6,7 @@ use planetwalk_movement::Walker;
 
 use super::state::{NavGoal, NavigatorState};
 
-/// A pathfinding agent: steers a [`Walker`] to a goal over the navmeshes of [`NavArea`](crate::NavArea)s, by writing
+/// A pathfinding agent: steers a [`Walker`] to a goal over the graphs of [`NavArea`](crate::NavArea)s, by writing
 /// the movement of its `WalkIntent`.
 ///
 /// The agent avoids other walkers. It finds a new path when the goal moves, the ground changes, or it is pushed off its

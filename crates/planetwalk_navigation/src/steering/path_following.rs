@@ -1,4 +1,4 @@
-//! Path following by pure pursuit: the agent heads for a point a little further along its leg.
+//! Path following by pure pursuit: the agent heads for a point a little further along its section.
 //!
 //! 1. Skip the waypoints that the agent has passed.
 //! 2. Project the agent onto the current segment, and measure how far it is from the path.
@@ -47,8 +47,8 @@ pub(super) struct Follower {
 pub(super) struct PathGuidance {
     /// The horizontal unit vector towards the look-ahead point, or zero.
     pub direction: Vec3,
-    /// The distance to the end of the leg, in metres.
-    pub leg_remaining: f32,
+    /// The distance to the end of the section, in metres.
+    pub section_remaining: f32,
     /// The distance to the end of the whole path, in metres.
     pub remaining: f32,
     pub is_off_path: bool,
@@ -139,7 +139,7 @@ pub(super) fn follow_path(points: &[Waypoint], next: &mut usize, agent: &Followe
     let max_lateral_error = if is_tight { OFF_PATH_DISTANCE_TIGHT } else { OFF_PATH_DISTANCE_OPEN };
     PathGuidance {
         direction,
-        leg_remaining: remaining - points[last].remaining,
+        section_remaining: remaining - points[last].remaining,
         remaining,
         is_off_path: lateral_error > max_lateral_error * agent.radius
             || vertical_error > OFF_PATH_HEIGHT * agent.height,

@@ -17,11 +17,11 @@ use super::{
 use crate::{
     NavBudget,
     map::{AreaPoint, NavMap},
-    search::{Leg, PathSearch, SearchResult, StuckPoint},
+    search::{PathSearch, PathSection, SearchResult, StuckPoint},
 };
 
 /// The budget charged for each request that is served, in nodes. It stands for projecting both ends onto the graph.
-const LOCATE_EFFORT: u32 = 100;
+const LOCATE_WORK: u32 = 100;
 
 /// A search, and the request that describes how far it has got.
 ///
@@ -68,20 +68,25 @@ pub(crate) fn process_path_requests(
         }
 
         let new_request = map.to_area_point(feet).ok_or(NavFailure::OffGraph).and_then(|from| {
-            Ok(PathRequest { from, to: state.target.ok_or(NavFailure::GoalOffGraph)?, effort: 0 })
+            Ok(PathRequest {
+                from,
+                to: state.target.ok_or(NavFailure::GoalOffGraph)?,
+                work_units: 0,
+            })
         });
         let outcome = state.request.map_or(new_request, Ok).and_then(|request| {
             let mut search = match paused.remove(&entity) {
                 Some(cached) if cached.request == request => cached.search,
                 _ => start_search(&map, request, body.radius(), &state.stuck_points)?,
             };
-            let result = search.advance(request.effort.saturating_add(budget_left));
+            let result = search.advance(request.work_units.saturating_add(budget_left));
             // Work that is repeated after a rollback isn't charged again, so the replay matches the original.
-            budget_left = budget_left.saturating_sub(search.effort.saturating_sub(request.effort));
-            let request = PathRequest { effort: search.effort, ..request };
+            budget_left =
+                budget_left.saturating_sub(search.work_units.saturating_sub(request.work_units));
+            let request = PathRequest { work_units: search.work_units, ..request };
             Ok((CachedSearch { request, search }, result))
         });
-        budget_left = budget_left.saturating_sub(LOCATE_EFFORT);
+        budget_left = budget_left.saturating_sub(LOCATE_WORK);
         // A search keeps the graph set that it started with. If it restarted at each change, it might never finish in
         // a level that changes often.
         let revision =
@@ -96,7 +101,9 @@ pub(crate) fn process_path_requests(
                 state.request = Some(cached.request);
                 cache.insert(entity, cached);
             }
-            Ok((cached, SearchResult::Found(legs))) => state.set_path(legs, cached.request.to),
+            Ok((cached, SearchResult::Found(sections))) => {
+                state.set_path(sections, cached.request.to)
+            }
             Ok((_, SearchResult::NoPath)) => {
                 state.fail(entity, NavFailure::Sealed, position, &events)
             }
@@ -128,13 +135,13 @@ fn start_search(
 
 impl NavigatorState {
     /// Starts to follow a newly found path to `target`.
-    fn set_path(&mut self, legs: Vec<Leg>, target: AreaPoint) {
-        let length = legs[0].points[0].remaining;
+    fn set_path(&mut self, sections: Vec<PathSection>, target: AreaPoint) {
+        let length = sections[0].points[0].remaining;
         // Carry over the progress since the checkpoint, or an agent that often gets a new path would seem stuck.
         let advanced = (self.progress.checkpoint - self.progress.remaining).max(0.0);
         (self.progress.checkpoint, self.progress.remaining) = (length + advanced, length);
         (self.status, self.remaining) = (NavStatus::Moving, length);
-        (self.legs, self.next_waypoint, self.planned_target) = (legs, 1, Some(target));
+        (self.sections, self.next_waypoint, self.planned_target) = (sections, 1, Some(target));
         (self.ticks_awaiting_path, self.request) = (None, None);
     }
 }

@@ -4,7 +4,7 @@ use bevy::{ecs::entity::MapEntities, prelude::*};
 use planetwalk_core::TickEvents;
 
 use super::events::{NavFailed, NavFailure};
-use crate::{NavigationSystems, map::AreaPoint, search::Leg};
+use crate::{NavigationSystems, map::AreaPoint, search::PathSection};
 
 /// The destination of a [`Navigator`](crate::Navigator).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, MapEntities)]
@@ -73,12 +73,13 @@ pub struct NavigatorState {
     /// The agent's position when it last failed.
     #[entities]
     pub(super) failed_at: Option<AreaPoint>,
-    /// The current path. Only the first leg is walked, because the agent finds a new path after each link.
+    /// The current path. Only the first section is walked, because the agent finds a new path after each link.
     #[entities]
-    pub(super) legs: Vec<Leg>,
-    /// The index in the first leg of the waypoint that the agent is heading for.
+    #[cfg_attr(feature = "serde", serde(rename = "legs"))]
+    pub(super) sections: Vec<PathSection>,
+    /// The index in the first section of the waypoint that the agent is heading for.
     pub(super) next_waypoint: usize,
-    /// Set while the agent crosses the off-mesh link at the end of the first leg.
+    /// Set while the agent crosses the off-mesh link at the end of the first section.
     pub(super) crossing: Option<LinkCrossing>,
     pub(super) progress: Progress,
     /// The points where the agent was stuck on this trip, latest first. New paths avoid them if they can.
@@ -97,7 +98,8 @@ pub(crate) struct PathRequest {
     #[entities]
     pub to: AreaPoint,
     /// The work that the search has done so far, in nodes.
-    pub effort: u32,
+    #[cfg_attr(feature = "serde", serde(rename = "effort"))]
+    pub work_units: u32,
 }
 
 /// The state of an agent that is crossing an off-mesh link.
@@ -153,12 +155,12 @@ impl NavigatorState {
     }
 
     /// The path without the waypoints that the agent has passed.
-    pub(crate) fn remaining_legs(&self) -> Vec<Leg> {
-        let mut legs = self.legs.clone();
-        if let Some(first) = legs.first_mut() {
+    pub(crate) fn remaining_sections(&self) -> Vec<PathSection> {
+        let mut sections = self.sections.clone();
+        if let Some(first) = sections.first_mut() {
             first.points.drain(..self.next_waypoint.min(first.points.len() - 1));
         }
-        legs
+        sections
     }
 
     /// Joins the queue for a new path. An agent that is already waiting keeps its position in the queue.
@@ -168,7 +170,7 @@ impl NavigatorState {
 
     /// Sets the status, and discards the path, any search in progress and the records of being stuck.
     pub(super) fn stop(&mut self, status: NavStatus) {
-        (self.status, self.legs, self.crossing) = (status, Vec::new(), None);
+        (self.status, self.sections, self.crossing) = (status, Vec::new(), None);
         (self.ticks_awaiting_path, self.request) = (None, None);
         (self.progress, self.stuck_points) = (default(), Vec::new());
     }

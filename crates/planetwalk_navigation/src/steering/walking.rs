@@ -1,8 +1,8 @@
-//! Steers one agent along the first leg of its path for one tick.
+//! Steers one agent along the first section of its path for one tick.
 //!
 //! 1. Find the agent's position on the path, and the direction in which the path leads (`path_following`).
 //! 2. Don't steer if the agent is in flight, or is off its path and needs a new one.
-//! 3. At the end of the leg, start to cross its off-mesh link, or arrive.
+//! 3. At the end of the section, start to cross its off-mesh link, or arrive.
 //! 4. Track the agent's progress, and give up if it is stuck (`stuck`).
 //! 5. Back away from an agent that has priority, or follow the wall of a movable obstacle.
 //! 6. Slow down before a sharp bend and before the goal.
@@ -22,7 +22,7 @@ use super::{
 };
 use crate::NavigationSystems;
 
-/// An agent has reached the start of a link when less than this many radii of its leg remain.
+/// An agent has reached the start of a link when less than this many radii of its section remain.
 const LINK_START_DISTANCE: f32 = 1.0;
 /// Before a sharp bend, an agent slows enough to be able to stop within this many radii.
 const BEND_STOPPING_DISTANCE: f32 = 0.4;
@@ -48,9 +48,9 @@ impl Agent<'_> {
             speed,
             is_cautious: self.state.progress.setbacks > 0.0,
         };
-        let leg = &self.state.legs[0];
-        let guidance = follow_path(&leg.points, &mut self.state.next_waypoint, &follower);
-        let (link, remaining) = (leg.link, guidance.remaining);
+        let section = &self.state.sections[0];
+        let guidance = follow_path(&section.points, &mut self.state.next_waypoint, &follower);
+        let (link, remaining) = (section.link, guidance.remaining);
         // The drift is capped because it is `f32::MAX` for a goal that has left every area.
         self.state.remaining = remaining + self.state.goal_drift(self.map).min(remaining + 1e3);
         if self.is_ballistic() {
@@ -62,11 +62,11 @@ impl Agent<'_> {
             return Vec3::ZERO;
         }
         if let (Some(link), Some(end)) = (link, self.link_end())
-            && guidance.leg_remaining < LINK_START_DISTANCE * radius
+            && guidance.section_remaining < LINK_START_DISTANCE * radius
         {
             let event = NavLinkReached { entity: self.entity, link, end };
             self.events.push(NavigationSystems::Steer, event);
-            *jump = self.state.legs[0].jump;
+            *jump = self.state.sections[0].jump;
             return self.cross_link(default());
         }
 
@@ -124,7 +124,7 @@ impl Agent<'_> {
         let is_setback = state.ticks_awaiting_path.is_none() && state.progress.crowded_time == 0.0;
         state.progress.setbacks += f32::from(is_setback);
         state.request_path();
-        let waypoint = self.area.pose * state.legs[0].points[state.next_waypoint].ground;
+        let waypoint = self.area.pose * state.sections[0].points[state.next_waypoint].ground;
         state.remaining = state.remaining.max(self.body.feet().distance(waypoint));
     }
 

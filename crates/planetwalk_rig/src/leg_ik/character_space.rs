@@ -1,4 +1,5 @@
-//! Finds a model's owner, and works out level space from the owner's rendered pose.
+//! Finds the character that a model is attached to (`owner` in the code), and works out [`CharacterSpace`] from the
+//! character's rendered pose.
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, math::Affine3A, prelude::*};
@@ -13,13 +14,13 @@ use planetwalk_movement::{
 use super::{foot_placement::rendered_pose, state::IkHistory};
 use crate::bones::Bones;
 
-/// The least component along up of a leaning owner's +Y. An owner with less is taken to be the root of a file that is
-/// turned on its side, so its rotation says nothing about the ground.
+/// The cosine of the largest angle (60°) by which a character's +Y can lean from up. Beyond that angle, leg IK assumes
+/// that the entity is the root of a model file that is turned on its side, and ignores its rotation.
 const MIN_LEAN_COSINE: f32 = 0.5;
 
-/// Computes the [`LevelSpace`] of any model.
+/// Computes the [`CharacterSpace`] of any model.
 #[derive(SystemParam)]
-pub(crate) struct LevelSpaces<'w, 's> {
+pub(crate) struct CharacterSpaces<'w, 's> {
     pub bones: Bones<'w, 's>,
     pub poses: WorldPoses<'w, 's>,
     owners: ModelOwners<'w, 's>,
@@ -30,30 +31,30 @@ pub(crate) struct LevelSpaces<'w, 's> {
     time: Res<'w, Time>,
 }
 
-/// The space in which one model's legs are solved in this frame: upright, in metres, with its origin where the owner's
-/// feet would be on level ground.
-pub(super) struct LevelSpace {
+/// The space in which one model's legs are solved in this frame: upright, in metres, with its origin where the
+/// character's feet would be on level ground.
+pub(super) struct CharacterSpace {
     pub owner: Entity,
     pub stance: Stance,
-    /// The rendered pose of level space in the world.
+    /// The rendered pose of character space in the world.
     pub to_world: Isometry3d,
-    /// Converts from metres along the owner's axes to level space.
+    /// Converts from metres along the character's axes to character space.
     pub from_owner: Affine3A,
     pub floor: AnimationFloor,
-    /// The body that the owner moves with, such as a moving platform.
+    /// The body that the character moves with, such as a moving platform.
     pub carrier: Option<Entity>,
-    /// The owner's horizontal velocity relative to that body, in level space.
+    /// The character's horizontal velocity relative to that body, in character space.
     pub velocity: Vec3,
-    /// How often the owner has been teleported.
+    /// How often the character has been teleported.
     pub teleports: u32,
 }
 
-/// The flat ground that a model's animation assumes. It tilts with the owner and with slope alignment.
+/// The flat ground that a model's animation assumes. It tilts with the character and with slope alignment.
 #[derive(Clone, Copy, Default)]
 pub(super) struct AnimationFloor {
-    /// A point on the floor, in level space.
+    /// A point on the floor, in character space.
     pub point: Vec3,
-    /// Rotates the model's untilted axes, in which the floor's normal is +Y, into level space.
+    /// Rotates the model's untilted axes, in which the floor's normal is +Y, into character space.
     pub rotation: Quat,
 }
 
@@ -63,24 +64,26 @@ impl AnimationFloor {
     }
 }
 
-impl LevelSpace {
+impl CharacterSpace {
     /// Starts this frame's history, with no feet and no ground yet.
     pub fn new_history(&self, weight: f32) -> IkHistory {
-        let Self { to_world: level, teleports, stance: Stance { field, .. }, .. } = *self;
-        IkHistory { feet: default(), level, ground: None, field, teleports, weight }
+        let Self { to_world: root, teleports, stance: Stance { field, .. }, .. } = *self;
+        IkHistory { feet: default(), root, ground: None, field, teleports, weight }
     }
 }
 
-impl LevelSpaces<'_, '_> {
+impl CharacterSpaces<'_, '_> {
     /// The slope alignment of `entity`, if it is being aligned.
     fn alignment(&self, entity: Entity) -> Option<&GroundAlignment> {
         self.alignments.get(entity).ok().filter(|alignment| alignment.settings.is_some())
     }
 
-    /// Returns the owner of `model`, and the slope-aligned entity that tilts its hips, if there is one.
+    /// Returns the character that `model` is attached to, and the slope-aligned entity that tilts its hips, if there is
+    /// one.
     ///
-    /// The owner is the first of these that exists: a walker at or above the model, the owner of the slope-aligned
-    /// entity, a moving rigid body that the model is or is attached to, and the model itself.
+    /// The character is the first of these that exists: a walker at or above the model, the entity that the
+    /// slope-aligned entity is attached to, a moving rigid body that the model is or is attached to, and the model
+    /// itself.
     fn find_owner(&self, model: Entity, hips: Entity) -> (Entity, Option<Entity>) {
         let mut below_body = self.bones.lineage(hips).take_while(|it| !self.bodies.contains(*it));
         let aligned = below_body.find(|above| self.alignment(*above).is_some());
@@ -96,13 +99,13 @@ impl LevelSpaces<'_, '_> {
         (owner, aligned.filter(|aligned| *aligned != owner))
     }
 
-    /// Returns the level space of `model` in this frame, or `None` if its owner's pose is not finite.
+    /// Returns the character space of `model` in this frame, or `None` if its character's pose is not finite.
     pub(super) fn get(
         &self,
         model: Entity,
         hips: Entity,
         previous: Option<&IkHistory>,
-    ) -> Option<LevelSpace> {
+    ) -> Option<CharacterSpace> {
         let (owner, aligned) = self.find_owner(model, hips);
         let alignment = aligned.and_then(|aligned| self.alignment(aligned));
         let history = StanceHistory {
@@ -114,18 +117,18 @@ impl LevelSpaces<'_, '_> {
 
         // The stance is at the physics pose. Apply its lean and feet depth to the rendered pose.
         let pose = rendered_pose(&self.poses, owner);
-        let to_level = stance.upright.inverse() * stance.rotation;
-        let rotation = (pose.rotation * to_level.inverse()).normalize();
+        let to_character = stance.upright.inverse() * stance.rotation;
+        let rotation = (pose.rotation * to_character.inverse()).normalize();
         let depth = Vec3::Y * stance.feet_depth;
         let to_world = Isometry3d::new(Vec3::from(pose.translation) - rotation * depth, rotation);
-        let from_owner = Isometry3d::new(depth, to_level);
+        let from_owner = Isometry3d::new(depth, to_character);
         let tilted =
             from_owner * alignment.map_or(Isometry3d::IDENTITY, |it| it.rendered_tilt(&self.time));
         let floor = AnimationFloor { point: tilted * -depth, rotation: tilted.rotation };
         let interpolated = self.interpolated.get(owner);
         let carrier = interpolated.and_then(|pose| pose.carrier());
         let velocity = self.motions.get(owner).map_or(Vec3::ZERO, |motion| motion.velocity);
-        Some(LevelSpace {
+        Some(CharacterSpace {
             owner,
             stance,
             to_world,

@@ -1,6 +1,6 @@
-//! Foot placement: finds where on the real ground an animated foot goes. Points are in level space.
+//! Foot placement: finds where on the real ground an animated foot goes. Points are in character space.
 //!
-//! 1. Probe the ground under the foot. Over a drop or in a wall, extend the ground under the owner instead.
+//! 1. Probe the ground under the foot. Over a drop or in a wall, extend the ground under the character instead.
 //! 2. Cast a ray from the foot toward its toes, just above that ground.
 //! 3. If that ray hits a step, move the foot onto the step or back from it, whichever is nearer.
 
@@ -40,7 +40,7 @@ impl FootTarget {
         }
     }
 
-    /// The footprint that leaves the foot as it is animated, for use while the owner is airborne.
+    /// The footprint that leaves the foot as it is animated, for use while the character is airborne.
     pub fn as_animated(self) -> Footprint {
         Footprint { point: self.position, normal: self.normal, shift: Vec3::ZERO, body: None }
     }
@@ -54,7 +54,7 @@ pub(super) struct Footprint {
     /// How far the footprint was moved horizontally from its target, to clear a step.
     pub shift: Vec3,
     /// The rigid body under the foot. It is `None` in the air, and also over a drop and in a wall, where the ground
-    /// under the owner is taken to continue.
+    /// under the character is taken to continue.
     pub body: Option<Entity>,
 }
 
@@ -98,25 +98,25 @@ pub(super) fn to_physics_pose(poses: &WorldPoses, body: Entity, pose: Isometry3d
     if rendered == physics { pose } else { physics * rendered.inverse_mul(pose) }
 }
 
-/// Probes the ground for the feet of one model, and converts between level space and the colliders' world space.
+/// Probes the ground for the feet of one model, and converts between character space and the colliders' world space.
 pub(super) struct FootProber<'a, 't, 'w, 's> {
     pub prober: GroundProber<'a, 't, 'w, 's>,
     pub poses: &'a WorldPoses<'a, 'a>,
-    /// The rendered pose of level space in the world.
-    pub rendered_level: Isometry3d,
-    /// The pose of level space on the colliders of `carrier`, which is where rays are cast.
-    pub physics_level: Isometry3d,
-    /// The body that the owner moves with.
+    /// The rendered world pose of the character's root: upright, and at its feet.
+    pub rendered_root: Isometry3d,
+    /// The root's pose relative to the physics pose of `carrier`, in world space. Rays are cast from here.
+    pub physics_root: Isometry3d,
+    /// The body that the character moves with.
     pub carrier: Option<Entity>,
     /// The length of the model's longest leg, in metres.
     pub leg_length: f32,
 }
 
 impl FootProber<'_, '_, '_, '_> {
-    /// Finds the footprint for an animated foot.
+    /// Finds where on the real ground an animated foot should stand.
     pub fn place(&mut self, target: FootTarget) -> Footprint {
         let below = self.ground_at(target.position).unwrap_or_else(|| {
-            let base = Footprint::from_world(self.physics_level, self.prober.base, None);
+            let base = Footprint::from_world(self.physics_root, self.prober.base, None);
             Footprint { point: base.project_vertically(target.position), ..base }
         });
         self.avoid_step(target, below).unwrap_or(below)
@@ -129,7 +129,7 @@ impl FootProber<'_, '_, '_, '_> {
         let along_ground = below.project_vertically(below.point + target.lookahead) - below.point;
         let (direction, ray_length) = Dir3::new_and_length(along_ground).ok()?;
         let start = below.point + Vec3::Y * (TOE_RAY_HEIGHT * self.leg_length);
-        let ray = Ray3d::new(self.physics_level * start, self.physics_level * direction);
+        let ray = Ray3d::new(self.physics_root * start, self.physics_root * direction);
         let hit = self.prober.cast_ray(ray, ray_length).filter(|hit| hit.point != ray.origin)?;
         if self.prober.is_walkable(&hit) {
             return None;
@@ -146,14 +146,14 @@ impl FootProber<'_, '_, '_, '_> {
         Some(Footprint { point, shift, ..footprint })
     }
 
-    /// Returns the ground straight above or below `position`, if the owner could walk onto it.
+    /// Returns the ground straight above or below `position`, if the character could walk onto it.
     fn ground_at(&mut self, position: Vec3) -> Option<Footprint> {
-        let hit = self.prober.probe(self.physics_level.rotation * position.with_y(0.0)).hit?;
+        let hit = self.prober.probe(self.physics_root.rotation * position.with_y(0.0)).hit?;
         // Each moving body is rendered at its own offset from its colliders.
         let space = if Some(hit.body) == self.carrier {
-            self.physics_level
+            self.physics_root
         } else {
-            to_physics_pose(self.poses, hit.body, self.rendered_level)
+            to_physics_pose(self.poses, hit.body, self.rendered_root)
         };
         let footprint = Footprint::from_world(space, hit.into(), Some(hit.body));
         Some(Footprint { point: footprint.project_vertically(position), ..footprint })

@@ -1,4 +1,4 @@
-//! Foot locking and smoothing: follows one foot from footprint to footprint. Points are in level space.
+//! Foot locking and smoothing: follows one foot from footprint to footprint. Points are in character space.
 //!
 //! 1. While the foot is planted, its target is locked where it came down.
 //! 2. The foot follows a continuous slope exactly, with no lag.
@@ -37,7 +37,7 @@ pub(super) struct FootTracker {
     pub target: FootTarget,
     /// Where the foot is locked, while it is planted.
     pub lock: Option<FootTarget>,
-    /// Whether the owner is in the air, in which case the foot ignores the ground.
+    /// Whether the character is in the air, in which case the foot ignores the ground.
     pub is_airborne: bool,
     footprint: Footprint,
     /// The body that the foot moves with from one frame to the next.
@@ -77,7 +77,7 @@ impl FootTracker {
         self.footprint.body
     }
 
-    /// Converts all state from the previous frame's level space into this frame's.
+    /// Converts all state from the previous frame's character space into this frame's.
     pub fn change_space(&mut self, old_to_new: Isometry3d) {
         for target in [&mut self.target].into_iter().chain(&mut self.lock) {
             target.position = old_to_new * target.position;

@@ -1,11 +1,11 @@
 //! Leg inverse kinematics (IK): foot placement, foot locking and two-bone IK, applied after animation.
 //!
-//! Everything is computed in *level space*: upright, in metres, with its origin where the feet of the model's owner
-//! would be on level ground. The *owner* is the walker or other entity that the model is attached to.
+//! Everything is computed in *character space*: upright, in metres, with its origin where the character's feet would be
+//! on level ground. The *character* (`owner` in the code) is the walker or other entity that the model is attached to.
 //!
 //! Once a model has loaded, its legs are found in the skeleton (`setup`, `bone_chains`). Then, in each frame (`pose`):
 //!
-//! 1. Work out level space from the owner's rendered pose (`level_space`).
+//! 1. Work out character space from the character's rendered pose (`character_space`).
 //! 2. Read each leg's animated pose, and project its foot onto the ground that the animation assumes.
 //! 3. Foot placement: probe the real ground there, and move a foot out of any step that it would stick in
 //!    (`foot_placement`).
@@ -14,14 +14,14 @@
 //! 5. Raise or lower the body by the mean of its feet's offsets, and further down if a leg couldn't reach its foot.
 //! 6. Two-bone IK: bend each knee and aim each hip, and turn the foot to the slope (`two_bone_ik`).
 //!
-//! Footfalls, take-offs and landings happen in ticks, and reach the frames as timed cues (`cues`, `takeoffs`).
+//! Footfalls, take-offs and landings happen in ticks, and reach the frames as timed events (`foot_events`, `takeoffs`).
 //! `settings` holds the [`LegIk`] component, and `state` what it remembers.
 
 mod bone_chains;
-mod cues;
+mod character_space;
+mod foot_events;
 mod foot_placement;
 mod foot_tracking;
-mod level_space;
 mod pose;
 mod settings;
 mod setup;
@@ -33,9 +33,9 @@ pub(crate) use pose::pose_legs;
 pub use settings::LegIk;
 pub(crate) use setup::find_legs;
 pub(crate) use state::LegState;
-pub(crate) use takeoffs::cue_takeoffs_and_landings;
+pub(crate) use takeoffs::queue_takeoffs_and_landings;
 #[cfg(feature = "animation")]
 pub(crate) use {
     bone_chains::LegChains,
-    cues::{ClipFoot, Cue, Cues},
+    foot_events::{ClipFoot, FootEvent, FootEvents},
 };

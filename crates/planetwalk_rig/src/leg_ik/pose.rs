@@ -16,10 +16,10 @@ use smallvec::SmallVec;
 use super::{
     LegIk,
     bone_chains::LegChains,
-    cues::{ClipFoot, Cue, Cues, DueCue, Footing},
+    character_space::{CharacterSpace, CharacterSpaces},
+    foot_events::{ClipFoot, DueFootEvent, FootEvent, FootEvents, GroundAnchor},
     foot_placement::{FootProber, FootTarget, RenderedBody, rendered_pose, to_physics_pose},
     foot_tracking::FootTracker,
-    level_space::{LevelSpace, LevelSpaces},
     state::{IkHistory, LegState},
     two_bone_ik::LegPose,
 };
@@ -36,29 +36,30 @@ const SWING_START_HEIGHT: f32 = 0.18;
 const SWING_FULL_HEIGHT: f32 = 0.26;
 /// How far beyond its toes a swinging foot looks for steps at most, in leg lengths.
 const MAX_LOOKAHEAD: f32 = 0.7;
-/// An owner that moves further than this in one frame, in leg lengths, has been teleported.
+/// A character that moves further than this in one frame, in leg lengths, has been teleported.
 const TELEPORT_DISTANCE: f32 = 10.0;
 
-/// A swinging foot looks as far ahead as its owner travels in this many smoothing times. The foot outruns its owner,
-/// and must have risen by the time it reaches a step.
+/// A swinging foot looks as far ahead as its character travels in this many smoothing times. The foot outruns its
+/// character, and must have risen by the time it reaches a step.
 const LOOKAHEAD_SMOOTHING_TIMES: f32 = 2.5;
 /// IK that is fading out stops once its smoothed weight is below this.
 const MIN_WEIGHT: f32 = 1e-3;
 
 /// Solves the legs of all models, in parallel if there are many, and then overlays the results on their bones.
 pub(crate) fn pose_legs(
-    mut models: Query<(Entity, &LegIk, &mut LegState, &mut Cues)>,
-    mut access: ParamSet<(LevelSpaces, Overlays)>,
+    mut models: Query<(Entity, &LegIk, &mut LegState, &mut FootEvents)>,
+    mut access: ParamSet<(CharacterSpaces, Overlays)>,
     terrain: Terrain,
     clock: Clock,
 ) {
     let spaces = access.p0();
     let new_batch = terrain.batch_factory(is_large_query(&mut models));
-    par_for_each(&mut models, new_batch, |batch, (model, settings, legs, mut cues)| {
+    par_for_each(&mut models, new_batch, |batch, (model, settings, legs, mut events)| {
         let LegState { chains, history, pending_poses, triangle_cache, .. } = legs.into_inner();
         let seconds = clock.delta_secs();
-        let due_cues = cues.take_due(clock.render_time(), seconds);
-        let update = LegUpdate { model, settings, cues: &cues, due_cues: &due_cues, seconds };
+        let due_events = events.take_due(clock.render_time(), seconds);
+        let update =
+            LegUpdate { model, settings, events: &events, due_events: &due_events, seconds };
         let previous = history.take();
         *history = chains.as_mut().and_then(|chains| {
             update.solve(chains, previous, &spaces, batch, triangle_cache, pending_poses)
@@ -74,13 +75,13 @@ pub(crate) fn pose_legs(
 struct LegUpdate<'a> {
     model: Entity,
     settings: &'a LegIk,
-    cues: &'a Cues,
-    due_cues: &'a [DueCue],
+    events: &'a FootEvents,
+    due_events: &'a [DueFootEvent],
     /// The length of the frame.
     seconds: f32,
 }
 
-/// What IK is to do with one foot, in level space.
+/// What IK is to do with one foot, in character space.
 struct FootGoal {
     position: Vec3,
     /// The rotation that is added to the animated foot, to match the slope.
@@ -89,12 +90,12 @@ struct FootGoal {
 
 impl LegUpdate<'_> {
     /// Appends the new local transforms of the body and the leg bones to `output`, and returns the history for the next
-    /// frame. Returns `None` if the owner or a leg has no usable pose.
+    /// frame. Returns `None` if the character or a leg has no usable pose.
     fn solve(
         &self,
         chains: &mut LegChains,
         previous: Option<IkHistory>,
-        spaces: &LevelSpaces,
+        spaces: &CharacterSpaces,
         batch: &mut ProbeBatch,
         cache: &mut TriangleCache,
         output: &mut Vec<(Entity, Transform)>,
@@ -107,10 +108,12 @@ impl LegUpdate<'_> {
         if target_weight == 0.0 && weight < MIN_WEIGHT {
             return Some(space.new_history(0.0));
         }
-        let in_level_space =
+        let in_character_space =
             |bone| Some(space.from_owner * bones.pose_in_metres(space.owner, bone)?);
-        let poses =
-            chains.legs.iter().map(|leg| LegPose::read(leg, bones, in_level_space(leg.parent)?));
+        let poses = chains
+            .legs
+            .iter()
+            .map(|leg| LegPose::read(leg, bones, in_character_space(leg.parent)?));
         let poses = poses.collect::<Option<SmallVec<[LegPose; 4]>>>()?;
         let history =
             self.place_feet(&space, &poses, previous, &spaces.poses, batch, cache, weight);
@@ -138,7 +141,8 @@ impl LegUpdate<'_> {
 
         // Move the skeleton's root rather than the hips, because the spine may be a sibling of the hips.
         let root = bones.path(self.model, chains.hips).first().copied().unwrap_or(self.model);
-        let parent = bones.parent_of(root).filter(|_| root != space.owner).and_then(in_level_space);
+        let parent =
+            bones.parent_of(root).filter(|_| root != space.owner).and_then(in_character_space);
         let rise = Vec3::Y * parent.map_or(0.0, |_| rise);
         let raised = Isometry3d::from_translation(rise);
         output.extend(
@@ -153,7 +157,7 @@ impl LegUpdate<'_> {
     /// Advances each foot's tracker over the real ground, and returns the trackers as this frame's history.
     fn place_feet(
         &self,
-        space: &LevelSpace,
+        space: &CharacterSpace,
         legs: &[LegPose],
         previous: Option<IkHistory>,
         poses: &WorldPoses,
@@ -161,53 +165,53 @@ impl LegUpdate<'_> {
         cache: &mut TriangleCache,
         weight: f32,
     ) -> IkHistory {
-        let LevelSpace { mut stance, to_world: rendered_level, carrier, .. } = *space;
+        let CharacterSpace { mut stance, to_world: rendered_root, carrier, .. } = *space;
         let leg_length = legs.iter().map(|leg| leg.length).fold(0.0, f32::max);
-        let physics_level =
-            carrier.map_or(rendered_level, |body| to_physics_pose(poses, body, rendered_level));
-        (stance.feet, stance.heading) = (physics_level.translation.into(), physics_level.rotation);
+        let physics_root =
+            carrier.map_or(rendered_root, |body| to_physics_pose(poses, body, rendered_root));
+        (stance.feet, stance.heading) = (physics_root.translation.into(), physics_root.rotation);
         stance.step_height = stance.step_height.min(MAX_STEP_HEIGHT * leg_length);
         stance.max_distance = stance.step_height;
         let radius = legs.iter().map(|leg| leg.foot.xz().length()).fold(leg_length, f32::max);
         let prober = GroundProber::new(batch, cache, stance, radius);
         let under_owner = prober.centre.hit.map(|hit| hit.body);
         let mut prober =
-            FootProber { prober, poses, rendered_level, physics_level, carrier, leg_length };
+            FootProber { prober, poses, rendered_root, physics_root, carrier, leg_length };
 
-        // Maps the previous frame's level space into this frame's, for points that have moved with `ground`.
-        let old_to_new = |old_level: Isometry3d, ground: Option<RenderedBody>| {
+        // Maps the previous frame's character space into this frame's, for points that have moved with `ground`.
+        let old_to_new = |old_root: Isometry3d, ground: Option<RenderedBody>| {
             let carried = ground.and_then(|RenderedBody { entity, pose: old_pose }| {
                 let new_pose = poses.get(entity).1.map(|_| rendered_pose(poses, entity))?;
-                (new_pose != old_pose).then(|| new_pose * old_pose.inverse_mul(old_level))
+                (new_pose != old_pose).then(|| new_pose * old_pose.inverse_mul(old_root))
             });
-            rendered_level.inverse_mul(carried.unwrap_or(old_level))
+            rendered_root.inverse_mul(carried.unwrap_or(old_root))
         };
         let is_walker = stance.support.is_character();
         let is_airborne =
-            if is_walker { self.cues.footing.is_none() } else { under_owner.is_none() };
+            if is_walker { self.events.anchor.is_none() } else { under_owner.is_none() };
         // After a teleport, the feet start afresh.
         let previous = previous.filter(|previous| {
             previous.feet.len() == legs.len()
                 && previous.teleports == space.teleports
-                && old_to_new(previous.level, previous.ground).translation.length()
+                && old_to_new(previous.root, previous.ground).translation.length()
                     < TELEPORT_DISTANCE * leg_length
         });
         let mut history = space.new_history(weight);
         let rendered = |entity: Entity| RenderedBody { entity, pose: rendered_pose(poses, entity) };
         history.ground = if is_walker { carrier } else { under_owner.or(carrier) }.map(rendered);
         for (index, leg) in legs.iter().enumerate() {
-            let target = self.foot_target(space, leg, self.cues.clip_feet.get(index));
+            let target = self.foot_target(space, leg, self.events.clip_feet.get(index));
             let mut foot = match &previous {
                 Some(previous) => {
                     let mut foot = previous.feet[index];
-                    foot.change_space(old_to_new(previous.level, foot.ground));
-                    // Ticks report take-offs and landings only for walkers. For other owners, assume that the change
-                    // happened in the middle of the frame.
-                    let cue = Cue::Air { is_airborne, footing: None };
+                    foot.change_space(old_to_new(previous.root, foot.ground));
+                    // Ticks report take-offs and landings only for walkers. For other characters, assume that the
+                    // change happened in the middle of the frame.
+                    let event = FootEvent::Air { is_airborne, anchor: None };
                     let guessed = (!is_walker && foot.is_airborne != is_airborne)
-                        .then_some(DueCue { fraction: 0.5, cue });
-                    let cues = self.due_cues.iter().copied().chain(guessed);
-                    self.advance_foot(&mut foot, &mut prober, index, target, cues, space);
+                        .then_some(DueFootEvent { fraction: 0.5, event });
+                    let events = self.due_events.iter().copied().chain(guessed);
+                    self.advance_foot(&mut foot, &mut prober, index, target, events, space);
                     foot
                 }
                 None => FootTracker::new(&mut prober, target, is_airborne),
@@ -222,7 +226,7 @@ impl LegUpdate<'_> {
     /// is swinging is guessed from its height.
     fn foot_target(
         &self,
-        space: &LevelSpace,
+        space: &CharacterSpace,
         leg: &LegPose,
         clip: Option<&ClipFoot>,
     ) -> FootTarget {
@@ -242,7 +246,7 @@ impl LegUpdate<'_> {
         }
     }
 
-    /// Advances the foot with this `index` to its target at the `end` of the frame, and applies each cue at its own
+    /// Advances the foot with this `index` to its target at the `end` of the frame, and applies each event at its own
     /// moment within the frame.
     fn advance_foot(
         &self,
@@ -250,19 +254,19 @@ impl LegUpdate<'_> {
         prober: &mut FootProber,
         index: usize,
         end: FootTarget,
-        cues: impl Iterator<Item = DueCue>,
-        space: &LevelSpace,
+        events: impl Iterator<Item = DueFootEvent>,
+        space: &CharacterSpace,
     ) {
         let (start, smoothing_time) = (tracker.target, self.settings.smoothing_time);
         let mut fraction_done = 0.0;
-        for DueCue { fraction, cue } in cues {
-            let (target, is_planted, is_airborne) = match cue {
-                Cue::Foot { foot, is_planted, position }
+        for DueFootEvent { fraction, event } in events {
+            let (target, is_planted, is_airborne) = match event {
+                FootEvent::Foot { foot, is_planted, position }
                     if foot == index && !tracker.is_airborne =>
                 {
                     // The foot starts or stops moving at this moment, so it is not on the straight line between two
-                    // frames. Work back from the end of the frame by how far the clips and the owner have moved it.
-                    let moved = position.zip(self.cues.clip_feet.get(foot)).map(|(then, now)| {
+                    // frames. Work back from the end of the frame by how far the clips and the character have moved it.
+                    let moved = position.zip(self.events.clip_feet.get(foot)).map(|(then, now)| {
                         space.floor.rotation * (now.position - then)
                             + space.velocity * ((1.0 - fraction) * self.seconds)
                     });
@@ -271,16 +275,16 @@ impl LegUpdate<'_> {
                     let rest = if is_planted { end } else { tracker.target };
                     (FootTarget { position, ..rest }, is_planted, false)
                 }
-                Cue::Foot { .. } => continue,
-                Cue::Air { is_airborne, footing } => {
+                FootEvent::Foot { .. } => continue,
+                FootEvent::Air { is_airborne, anchor } => {
                     let mut target = start.lerp(end, fraction);
-                    // Use the height at which the owner touched the ground, unless that body is gone.
-                    if let Some(Footing { body, origin }) =
-                        footing.filter(|footing| prober.poses.get(footing.body).1.is_some())
+                    // Use the height at which the character touched the ground, unless that body is gone.
+                    if let Some(GroundAnchor { body, origin }) =
+                        anchor.filter(|anchor| prober.poses.get(anchor.body).1.is_some())
                     {
                         let origin = rendered_pose(prober.poses, body) * origin;
                         target.position.y = end.position.y
-                            + prober.rendered_level.inverse_transform_point(origin).y
+                            + prober.rendered_root.inverse_transform_point(origin).y
                             - space.stance.feet_depth;
                     }
                     (target, false, is_airborne)

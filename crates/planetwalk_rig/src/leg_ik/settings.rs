@@ -40,7 +40,8 @@ pub struct LegIk {
     /// The fraction of the ground's slope that a foot rotates to match. Default: 1.
     #[reflect(@FRACTION)]
     pub foot_turn: f32,
-    /// The smoothing time in seconds when a foot crosses an edge, and when the owner takes off or lands. Default: 0.07.
+    /// The smoothing time in seconds when a foot crosses an edge, and when the character takes off or lands. Default:
+    /// 0.07.
     #[reflect(@NON_NEGATIVE, @slider(0.3, "s"))]
     pub smoothing_time: f32,
 }

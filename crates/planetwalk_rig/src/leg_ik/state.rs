@@ -5,12 +5,13 @@ use planetwalk_collision::TriangleCache;
 use smallvec::SmallVec;
 
 use super::{
-    bone_chains::LegChains, cues::Cues, foot_placement::RenderedBody, foot_tracking::FootTracker,
+    bone_chains::LegChains, foot_events::FootEvents, foot_placement::RenderedBody,
+    foot_tracking::FootTracker,
 };
 
 /// The legs of a model that has `LegIk` or `Locomotion`, and the state of their IK.
 #[derive(Component, Default)]
-#[require(Cues)]
+#[require(FootEvents)]
 pub(crate) struct LegState {
     /// The bones of the legs. It is `None` until they have been found.
     pub chains: Option<LegChains>,
@@ -28,13 +29,13 @@ pub(crate) struct LegState {
 pub(super) struct IkHistory {
     /// One tracker for each leg.
     pub feet: SmallVec<[FootTracker; 4]>,
-    /// The rendered pose of level space in the world.
-    pub level: Isometry3d,
-    /// The body that the owner moves with.
+    /// The rendered world pose of the character's root: upright, and at its feet.
+    pub root: Isometry3d,
+    /// The body that the character moves with.
     pub ground: Option<RenderedBody>,
-    /// The owner's dominant gravity field.
+    /// The character's dominant gravity field.
     pub field: Option<Entity>,
-    /// The owner's count of teleports. When the count changes, the feet start afresh.
+    /// The character's count of teleports. When the count changes, the feet start afresh.
     pub teleports: u32,
     /// The smoothed value of `LegIk::weight`.
     pub weight: f32,

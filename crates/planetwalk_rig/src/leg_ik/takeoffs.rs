@@ -5,34 +5,36 @@ use bevy::prelude::*;
 use planetwalk_core::Lineage;
 use planetwalk_movement::WalkerMotion;
 
-use super::cues::{Cue, Cues, Footing};
+use super::foot_events::{FootEvent, FootEvents, GroundAnchor};
 use crate::clock::Clock;
 
-/// Records where each model's walker stands in this tick, and queues a cue if the walker has taken off or landed.
-pub(crate) fn cue_takeoffs_and_landings(
-    mut models: Query<(Entity, &mut Cues)>,
+/// Records where each model's walker stands in this tick, and queues a foot event if the walker has taken off or
+/// landed.
+pub(crate) fn queue_takeoffs_and_landings(
+    mut models: Query<(Entity, &mut FootEvents)>,
     walkers: Query<(&WalkerMotion, &Position)>,
     bodies: Query<(&Position, &Rotation)>,
     parents: Query<&ChildOf>,
     clock: Clock,
 ) {
-    for (model, mut cues) in &mut models {
+    for (model, mut events) in &mut models {
         let Some((motion, origin)) = parents.lineage(model).find_map(|it| walkers.get(it).ok())
         else {
             continue;
         };
-        let footing = motion.ground.and_then(|ground| {
+        let anchor = motion.ground.and_then(|ground| {
             let (position, rotation) = bodies.get(ground.body).ok()?;
-            Some(Footing {
+            Some(GroundAnchor {
                 body: ground.body,
                 origin: rotation.0.inverse() * (origin.0 - position.0),
             })
         });
-        let previous = std::mem::replace(&mut cues.footing, footing);
-        if previous.is_some() != footing.is_some() {
-            let cue = Cue::Air { is_airborne: footing.is_none(), footing: previous.or(footing) };
+        let previous = std::mem::replace(&mut events.anchor, anchor);
+        if previous.is_some() != anchor.is_some() {
+            let event =
+                FootEvent::Air { is_airborne: anchor.is_none(), anchor: previous.or(anchor) };
             // A take-off is rendered at the start of the tick, and a landing at its end.
-            cues.push(clock.render_time_at(f32::from(footing.is_some())), cue);
+            events.push(clock.render_time_at(f32::from(anchor.is_some())), event);
         }
     }
 }

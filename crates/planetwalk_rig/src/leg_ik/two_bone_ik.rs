@@ -35,7 +35,7 @@ const MIN_TOE_LENGTH: f32 = 0.02;
 /// A leg that is shorter than this, in metres, can't be solved.
 const MIN_LEG_LENGTH: f32 = 1e-4;
 
-/// A leg in its animated pose. The public fields are in level space.
+/// A leg in its animated pose. The public fields are in character space.
 pub(super) struct LegPose {
     pub hip: Vec3,
     pub foot: Vec3,
@@ -43,8 +43,8 @@ pub(super) struct LegPose {
     pub toes: Vec3,
     /// The length of thigh and shin together.
     pub length: f32,
-    /// Converts from the space of the hip's parent to level space.
-    parent_to_level: Affine3A,
+    /// Converts from the space of the hip's parent to character space.
+    parent_to_character: Affine3A,
     /// The positions of the hip, the knee and the foot, in the space of the hip's parent.
     joints: [Vec3; 3],
     /// The axes of the knee's parent, in the space of the hip's parent.
@@ -55,7 +55,7 @@ pub(super) struct LegPose {
 
 impl LegPose {
     /// Reads the current pose of `leg`. Returns `None` if the leg has no length or its pose is not finite.
-    pub fn read(leg: &LegChain, bones: &Bones, parent_to_level: Affine3A) -> Option<Self> {
+    pub fn read(leg: &LegChain, bones: &Bones, parent_to_character: Affine3A) -> Option<Self> {
         let (mut pose, mut joints, mut parents) =
             (Affine3A::IDENTITY, [Vec3::ZERO; 3], [Mat3A::IDENTITY; 2]);
         for (index, bone) in leg.bones.iter().enumerate() {
@@ -66,10 +66,11 @@ impl LegPose {
             joints[joint] = pose.translation.into();
         }
         let [knee_parent, foot_parent] = parents;
-        let [hip, knee, foot] = joints.map(|joint| parent_to_level.transform_point3(joint));
+        let [hip, knee, foot] = joints.map(|joint| parent_to_character.transform_point3(joint));
         let toe = leg.toe.map_or(Vec3::ZERO, |toe| bones.local(toe).translation);
         let length = hip.distance(knee) + knee.distance(foot);
-        let toes = ((parent_to_level * pose).transform_vector3(toe) * FOOT_LENGTH_PER_TOE_OFFSET)
+        let toes = ((parent_to_character * pose).transform_vector3(toe)
+            * FOOT_LENGTH_PER_TOE_OFFSET)
             .clamp_length_max(length);
         let is_usable = length > MIN_LEG_LENGTH && (length + toes.length()).is_finite();
         is_usable.then_some(Self {
@@ -77,7 +78,7 @@ impl LegPose {
             foot,
             toes,
             length,
-            parent_to_level,
+            parent_to_character,
             joints,
             knee_parent,
             foot_parent,
@@ -96,7 +97,7 @@ impl LegPose {
     }
 
     /// Returns the local transforms of the hip, the knee and the foot that put the foot at `goal` and rotate it by
-    /// `foot_rotation`. Both are given in level space.
+    /// `foot_rotation`. Both are given in character space.
     pub fn solve(
         &self,
         leg: &mut LegChain,
@@ -104,7 +105,7 @@ impl LegPose {
         goal: Vec3,
         foot_rotation: Quat,
     ) -> [(Entity, Transform); 3] {
-        let ([hip, knee, foot], to_parent) = (self.joints, self.parent_to_level.inverse());
+        let ([hip, knee, foot], to_parent) = (self.joints, self.parent_to_character.inverse());
         let (thigh, shin, to_goal) =
             (knee - hip, foot - knee, to_parent.transform_point3(goal) - hip);
         let hinge = self.update_hinge(leg, thigh, shin, to_parent.matrix3);
@@ -127,7 +128,7 @@ impl LegPose {
     /// Returns the knee's hinge axis in the space of the hip's parent, and remembers it in `leg`.
     ///
     /// A nearly straight knee has no clear axis. It bends as it last did, or failing that toward its toes or the
-    /// owner's front.
+    /// character's front.
     fn update_hinge(&self, leg: &mut LegChain, thigh: Vec3, shin: Vec3, to_parent: Mat3A) -> Vec3 {
         let animated = thigh.normalize_or_zero().cross(shin.normalize_or_zero());
         let hinge = match leg.hinge {

@@ -1,4 +1,5 @@
-//! Bakes a set of clips for one skeleton: measures each clip's pace, root motion and footfalls ahead of playback.
+//! Bakes a set of clips for one skeleton: measures each clip's ground speed, root motion and footfalls ahead of
+//! playback.
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
@@ -32,7 +33,7 @@ pub(super) struct BakedClip {
     pub is_looped: bool,
     /// The speed in m/s at which the clip plays at its authored rate. A gait has none if neither its settings, its root
     /// motion nor its feet give one.
-    pub pace: Option<f32>,
+    pub authored_speed: Option<f32>,
     pub root_motion: RootCurve,
     pub stride: Stride,
 }
@@ -106,12 +107,12 @@ impl BakedClip {
     ) -> Self {
         let duration = animation.duration().max(MIN_DURATION);
         let is_looped = role.is_gait() || given.is_looped && role != ClipRole::Jump;
-        let pace = given.pace.filter(|pace| POSITIVE.contains(pace));
-        let (pace, root_motion, stride) = if role.is_gait() {
+        let authored_speed = given.pace.filter(|speed| POSITIVE.contains(speed));
+        let (authored_speed, root_motion, stride) = if role.is_gait() {
             let (feet, root_motion) = in_place_gait(sampler, animation);
             let root_distance = Some(root_motion[1].travel.y).filter(|metres| *metres > 0.0);
-            let distance = pace
-                .map(|pace| pace * duration)
+            let distance = authored_speed
+                .map(|speed| speed * duration)
                 .or(root_distance)
                 .or_else(|| feet.cycle_distance());
             let stride = distance.map_or_else(|| FootPaths::new(Vec::new(), 1.0), |_| feet);
@@ -119,10 +120,10 @@ impl BakedClip {
             (distance.map(|it| it / duration), RootCurve::new(duration, root_motion), stride)
         } else {
             let feet = FootPaths::new(sampler.foot_paths(animation), sampler.leg_length);
-            (pace, sampler.root_motion(animation), feet.into_action_stride(duration))
+            (authored_speed, sampler.root_motion(animation), feet.into_action_stride(duration))
         };
         let root_motion = if is_looped { root_motion.looped() } else { root_motion };
-        Self { role, clip: given.clip, duration, is_looped, pace, root_motion, stride }
+        Self { role, clip: given.clip, duration, is_looped, authored_speed, root_motion, stride }
     }
 
     /// Wraps `time` into a looping clip, or clamps it to any other. The result stays just short of the end, where Bevy

@@ -24,7 +24,7 @@ use super::{
 };
 use crate::{
     bones::Bones,
-    leg_ik::{Cues, LegChains, LegState},
+    leg_ik::{FootEvents, LegChains, LegState},
 };
 
 /// Baked clips by a hash of their inputs, so that a crowd of identical models is baked only once.
@@ -226,7 +226,9 @@ impl ClipBinder<'_, '_> {
         };
         self.bake_cache.0.retain(|_, baked| baked.strong_count() > 0);
         self.bake_cache.0.insert(hasher.finish(), Arc::downgrade(&baked));
-        if let Some(clip) = baked.clips.iter().find(|it| it.role.is_gait() && it.pace.is_none()) {
+        if let Some(clip) =
+            baked.clips.iter().find(|it| it.role.is_gait() && it.authored_speed.is_none())
+        {
             let cause = format!("has one for {:?} whose pace no feet show", clip.role);
             let outcome = "It is timed to the walker's own speed. Name the feet with `LegIk`, or use `RigClip::paced`.";
             self.warnings.once::<Locomotion>(
@@ -251,14 +253,14 @@ impl ClipBinder<'_, '_> {
 /// When `Locomotion` is removed, stops its clips and puts the game's own graph back on the player.
 pub(crate) fn stop_clips(
     removed: On<Remove, Locomotion>,
-    mut models: Query<(&mut LocomotionState, &mut Cues)>,
+    mut models: Query<(&mut LocomotionState, &mut FootEvents)>,
     mut players: Query<&mut AnimationPlayer>,
     mut commands: Commands,
 ) {
-    let Ok((mut state, mut cues)) = models.get_mut(removed.entity) else {
+    let Ok((mut state, mut events)) = models.get_mut(removed.entity) else {
         return;
     };
-    cues.release_feet();
+    events.release_feet();
     if let Some(binding) = state.binding.take()
         && let Ok(mut player) = players.get_mut(binding.player)
     {

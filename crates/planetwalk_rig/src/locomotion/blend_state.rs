@@ -76,7 +76,7 @@ pub(super) struct ClipSample<'a> {
     pub weight: f32,
     /// The time within the clip, in seconds.
     pub time: f32,
-    /// Whether the clip's feet keep pace with the ground, so that they may be locked to it.
+    /// Whether the clip's feet match the ground's speed, so that they may be locked to it.
     plants_feet: bool,
 }
 

@@ -19,16 +19,16 @@ use super::{
     state::ClipBinding,
 };
 
-/// The idle clip has faded out completely at this fraction of the walk's pace.
-const IDLE_FADE_SPEED: f32 = 0.2;
-/// The run starts to fade in at this fraction of the range from the walk's pace to its own.
+/// The idle clip has faded out completely at this fraction of the walk clip's speed.
+const IDLE_FADE_END: f32 = 0.2;
+/// The run clip starts to fade in here: 0 is the walk clip's speed, and 1 the run clip's.
 const RUN_BLEND_START: f32 = 0.3;
-/// The run has replaced the walk at this fraction of the range from the walk's pace to its own.
+/// The run clip reaches full weight here: 0 is the walk clip's speed, and 1 the run clip's.
 const RUN_BLEND_END: f32 = 0.6;
-/// For blending, the run's pace is taken to be at least this many times the walk's, so that the two never coincide.
-const MIN_RUN_PACE_RATIO: f32 = 1.5;
-/// A pace is raised to at least this, in m/s, because it is divided by.
-const MIN_PACE: f32 = 1e-3;
+/// Blending treats the run clip as at least this many times as fast as the walk clip, so the two speeds never coincide.
+const MIN_RUN_SPEED_RATIO: f32 = 1.5;
+/// The minimum speed of a clip, in m/s. Guards against division by zero.
+const MIN_CLIP_SPEED: f32 = 1e-3;
 /// A shorter time in the air than this, in seconds, is a bump in the ground and doesn't interrupt a gait.
 pub(super) const MIN_AIR_TIME: f32 = 0.12;
 /// An airborne walker that rises faster than this, in m/s, shows its jump clip.
@@ -53,15 +53,17 @@ pub(super) struct BlendInput<'a> {
 }
 
 impl ClipBinding {
-    /// The pace of a gait in m/s, at the model's current scale. A clip with no known pace gets the walker's own speed
-    /// setting for that gait.
-    pub fn gait_pace(&self, clip: &BakedClip, input: &BlendInput) -> f32 {
+    /// The ground speed of a walk or run clip in m/s, at the model's current scale. If that speed is unknown, returns
+    /// the walker's speed setting for the same gait.
+    pub fn gait_speed(&self, clip: &BakedClip, input: &BlendInput) -> f32 {
         let fallback = input.walker.map_or(1.0, |walker| match clip.role {
             ClipRole::Run => walker.run_speed,
             ClipRole::CrouchWalk => walker.crouch_speed,
             _ => walker.walk_speed,
         });
-        clip.pace.map_or(fallback, |pace| pace * self.blend.relative_scale).max(MIN_PACE)
+        clip.authored_speed
+            .map_or(fallback, |authored_speed| authored_speed * self.blend.relative_scale)
+            .max(MIN_CLIP_SPEED)
     }
 
     /// Returns the weight that the walker's motion calls for, for each baked clip. The weights add up to 1.
@@ -86,14 +88,15 @@ impl ClipBinding {
         let (Some(idle), Some(walk)) = (idle, walk) else {
             return weights;
         };
-        let (speed, walk_pace) =
-            (velocity.xz().length(), self.gait_pace(&baked.clips[walk], input));
-        let gait_weight = smooth_step(speed / (IDLE_FADE_SPEED * walk_pace));
+        let (speed, walk_clip_speed) =
+            (velocity.xz().length(), self.gait_speed(&baked.clips[walk], input));
+        let gait_weight = smooth_step(speed / (IDLE_FADE_END * walk_clip_speed));
         (weights[idle], weights[walk]) = (1.0 - gait_weight, gait_weight);
         if let Some(run) = baked.find(Run).filter(|_| !motion.crouching) {
-            let run_pace =
-                self.gait_pace(&baked.clips[run], input).max(MIN_RUN_PACE_RATIO * walk_pace);
-            let fraction = f32::inverse_lerp(walk_pace, run_pace, speed);
+            let run_clip_speed = self
+                .gait_speed(&baked.clips[run], input)
+                .max(MIN_RUN_SPEED_RATIO * walk_clip_speed);
+            let fraction = f32::inverse_lerp(walk_clip_speed, run_clip_speed, speed);
             weights[run] = gait_weight
                 * smooth_step(f32::inverse_lerp(RUN_BLEND_START, RUN_BLEND_END, fraction));
             weights[walk] -= weights[run];
@@ -141,7 +144,9 @@ impl ClipBinding {
                 None => {
                     let speed = input.velocity.length();
                     let delta = seconds
-                        * clip.pace.map_or(1.0, |pace| speed / (pace * self.blend.relative_scale));
+                        * clip.authored_speed.map_or(1.0, |authored_speed| {
+                            speed / (authored_speed * self.blend.relative_scale)
+                        });
                     let time = if restarts { 0.0 } else { clip.wrap_time(layer.time.current) };
                     Playhead { current: time + delta, delta }
                 }

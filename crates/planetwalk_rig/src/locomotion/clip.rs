@@ -11,7 +11,7 @@ pub enum ClipRole {
     Idle,
     /// Moving on the ground.
     Walk,
-    /// Moving on the ground at a speed that is nearer to this clip's pace than to the walk's.
+    /// Moving on the ground at a speed that is nearer to this clip's authored speed than to the walk clip's.
     Run,
     /// Crouching without moving.
     Crouch,
@@ -38,8 +38,8 @@ impl ClipRole {
 pub struct RigClip {
     /// The animation asset.
     pub clip: Handle<AnimationClip>,
-    /// The walker's speed in m/s at which the clip plays at its authored rate. With `None`, the pace of a walk or a run
-    /// is measured from its feet, and any other clip always plays at its authored rate.
+    /// The walker's speed in m/s at which the clip plays at its authored rate. With `None`, the speed of a walk or a
+    /// run is measured from its feet, and any other clip always plays at its authored rate.
     pub pace: Option<f32>,
     /// Whether the clip starts again at its end, rather than holding its last pose.
     pub is_looped: bool,

@@ -1,12 +1,13 @@
 //! Locomotion blending: chooses, blends and times a walker's animation clips, with distance-matched gaits.
 //!
-//! A *gait* is a walk, run or crouched walk clip. A clip's *pace* is the ground speed that it was authored for.
+//! A *gait* is a walk, run or crouched walk clip. A clip's *authored speed* is the ground speed that it was made for,
+//! which the public API calls its `pace`.
 //!
 //! Once the model and its clips have loaded:
 //!
 //! 1. Bind the clips to the model's skeleton and `AnimationPlayer` (`binding`).
 //! 2. Bake each clip (`baking`): sample its foot paths and root motion (`sampling`), and find its footfalls and its
-//!    pace (`stride_analysis`, `stride`).
+//!    authored speed (`stride_analysis`, `stride`).
 //!
 //! In each tick (`update`), which writes the `blend_state`:
 //!

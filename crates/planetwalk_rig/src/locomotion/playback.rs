@@ -3,18 +3,18 @@
 use bevy::prelude::*;
 
 use super::{LocomotionState, blend_state::ClipSample};
-use crate::{clock::Clock, leg_ik::Cues};
+use crate::{clock::Clock, leg_ik::FootEvents};
 
 /// Sets the weight and the time of each clip for this frame. Also records the clips' root motion, which is cancelled
 /// after animation, and tells leg IK where the clips have each foot.
 pub(crate) fn play_clips(
-    mut models: Query<(&mut LocomotionState, &mut Cues)>,
+    mut models: Query<(&mut LocomotionState, &mut FootEvents)>,
     mut players: Query<&mut AnimationPlayer>,
     clock: Clock,
 ) {
     let (fraction, seconds) = (clock.tick_fraction(), clock.delta_secs());
-    for (mut state, mut cues) in &mut models {
-        cues.clip_feet.clear();
+    for (mut state, mut events) in &mut models {
+        events.clip_feet.clear();
         let Some(binding) = &mut state.binding else {
             continue;
         };
@@ -49,6 +49,6 @@ pub(crate) fn play_clips(
         binding.root_motion = Isometry3d::new(root_translation, Quat::from_rotation_y(root_yaw));
 
         let feet = 0..blend.contacts.len();
-        cues.clip_feet.extend(feet.map(|foot| blend.sample_foot(baked, foot, fraction).0));
+        events.clip_feet.extend(feet.map(|foot| blend.sample_foot(baked, foot, fraction).0));
     }
 }

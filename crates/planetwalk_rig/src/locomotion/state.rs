@@ -72,8 +72,9 @@ impl LocomotionState {
 
     /// The walker's speed in m/s at which a clip plays at its authored rate.
     pub fn pace(&self, role: ClipRole) -> Option<f32> {
-        self.clip(role)
-            .and_then(|(binding, _, clip)| Some(clip.pace? * binding.blend.relative_scale))
+        self.clip(role).and_then(|(binding, _, clip)| {
+            Some(clip.authored_speed? * binding.blend.relative_scale)
+        })
     }
 
     /// The blend weight of a clip, from 0 to 1.

@@ -1,4 +1,5 @@
-//! Distance matching: times the gaits by the distance walked, and tells leg IK when each foot comes down or lifts.
+//! Distance matching: advances the walk and run clips by the distance walked, and tells leg IK when each foot comes
+//! down or lifts.
 
 use super::{
     blending::{BlendInput, MIN_AIR_TIME},
@@ -7,7 +8,7 @@ use super::{
 };
 use crate::{
     clock::Clock,
-    leg_ik::{Cue, Cues},
+    leg_ik::{FootEvent, FootEvents},
 };
 
 /// The step count advances by no more than this many steps in one tick.
@@ -44,7 +45,7 @@ impl ClipBinding {
             let end = if distance < 0.0 { steps.ceil() - 1.0 } else { steps.floor() + 1.0 };
             let lengths = gaits().map(|(layer, clip)| {
                 let (from, to) = clip.stride.step_phases(if distance < 0.0 { end } else { steps });
-                layer.weight.current * (to - from) * clip.duration * self.gait_pace(clip, input)
+                layer.weight.current * (to - from) * clip.duration * self.gait_speed(clip, input)
             });
             let step_length = lengths.sum::<f32>() / total_weight;
             if distance.abs() <= (end - steps).abs() * step_length {
@@ -55,8 +56,9 @@ impl ClipBinding {
         steps
     }
 
-    /// Queues a cue for each foot that came down or lifted in this tick, timed to when its contact value crossed zero.
-    pub fn cue_footfalls(&mut self, is_grounded: bool, cues: &mut Cues, clock: &Clock) {
+    /// Queues a foot event for each foot that came down or lifted in this tick, timed to when its contact value crossed
+    /// zero.
+    pub fn queue_footfalls(&mut self, is_grounded: bool, events: &mut FootEvents, clock: &Clock) {
         for foot in 0..self.blend.contacts.len() {
             let contact = if is_grounded {
                 self.blend.sample_foot(&self.baked, foot, 1.0).1
@@ -67,9 +69,12 @@ impl ClipBinding {
             if (previous > 0.0) != (contact > 0.0) {
                 let fraction = previous / (previous - contact);
                 let (sample, _) = self.blend.sample_foot(&self.baked, foot, fraction);
-                let cue =
-                    Cue::Foot { foot, is_planted: contact > 0.0, position: Some(sample.position) };
-                cues.push(clock.render_time_at(fraction), cue);
+                let event = FootEvent::Foot {
+                    foot,
+                    is_planted: contact > 0.0,
+                    position: Some(sample.position),
+                };
+                events.push(clock.render_time_at(fraction), event);
             }
         }
     }

@@ -33,7 +33,7 @@ pub(super) struct Stride {
 }
 
 impl Stride {
-    /// Samples one foot at a phase from 0 to 1. A foot that the clip has no path for is in full swing.
+    /// Samples one foot at a phase from 0 to 1. If the clip has no path for that foot, it counts as fully lifted.
     pub fn foot(&self, foot: usize, phase: f32) -> FootKey {
         let Some(keys) = self.feet.get(foot) else {
             return FootKey {

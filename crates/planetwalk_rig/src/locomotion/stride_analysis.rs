@@ -1,7 +1,7 @@
 //! Stride analysis: works out from the paths of a clip's feet when each foot is planted, and how far the clip travels.
 //!
 //! 1. A foot is planted while it is near the lowest point of its path.
-//! 2. The clip's pace is the median speed at which planted feet move backward.
+//! 2. The clip's authored speed is the median speed at which planted feet move backward.
 //! 3. Few clips hold that speed all through a step. So each planted foot gets the correction that would make it do so,
 //!    which is centred on the middle of the step and blended away during the swing.
 //! 4. The footfalls are the moments at which the two foremost feet become planted.

@@ -11,9 +11,9 @@ use super::{
     Locomotion, LocomotionState, blend_state::Playhead, blending::BlendInput,
     step_timing::nearest_step_count, stride::STEP_COUNT_PERIOD,
 };
-use crate::{clock::Clock, leg_ik::Cues};
+use crate::{clock::Clock, leg_ik::FootEvents};
 
-/// The cosine of a model's pitch is raised to at least this, so that a steep slope at most doubles the step rate.
+/// The lower limit on the cosine of a model's pitch, so that a steep slope at most doubles the step rate.
 const MIN_PITCH_COSINE: f32 = 0.5;
 
 /// The components of the walker that a model's clips follow.
@@ -32,13 +32,18 @@ pub(crate) struct AnimatedWalker {
 ///
 /// While a rollback replays ticks, only the step count advances. The rest is presentation, and is not rolled back.
 pub(crate) fn blend_clips(
-    mut models: Query<(&Locomotion, &mut LocomotionState, &mut Cues, Option<&GroundAlignment>)>,
+    mut models: Query<(
+        &Locomotion,
+        &mut LocomotionState,
+        &mut FootEvents,
+        Option<&GroundAlignment>,
+    )>,
     mut walkers: Query<AnimatedWalker>,
     step: Res<PhysicsStep>,
     clock: Clock,
     replay: Option<Res<ReplayingTicks>>,
 ) {
-    for (settings, mut state, mut cues, alignment) in &mut models {
+    for (settings, mut state, mut events, alignment) in &mut models {
         let Some(binding) = &mut state.binding else {
             continue;
         };
@@ -73,7 +78,7 @@ pub(crate) fn blend_clips(
             gait.drive_stride(new_steps);
         }
         if replay.is_none() {
-            binding.cue_footfalls(motion.is_grounded(), &mut cues, &clock);
+            binding.queue_footfalls(motion.is_grounded(), &mut events, &clock);
         }
     }
 }

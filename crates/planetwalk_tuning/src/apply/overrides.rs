@@ -68,7 +68,8 @@ fn retune(world: &mut World, entity: Entity, kind: &SettingsType, inserted: bool
             && let Ok(field) = setting.path().reflect_element_mut(&mut *settings)
             && let (Some(field), Ok(new)) = (field.try_as_reflect_mut(), new.reflect_clone())
         {
-            // This can't fail, since both have the setting's type. Unlike `apply`, `set` also shortens a list.
+            // This can't fail, since `field` and `new` both have the setting's type. Unlike `apply`, `set` also
+            // shortens a list.
             let _ = field.set(new);
         }
         tuned.extend(

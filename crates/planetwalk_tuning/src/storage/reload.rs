@@ -54,8 +54,8 @@ pub(crate) fn reload(world: &mut World) {
     load_if_changed(world, outcome.as_ref());
 }
 
-/// Loads the outcome of a read, which is `None` if there was no file. Does nothing if neither that outcome nor the
-/// registered settings types have changed.
+/// Loads the result of reading the tuning file, if that result or the registered settings types have changed. `outcome`
+/// is `None` if there was no file.
 fn load_if_changed(world: &mut World, outcome: Option<&Result<String, String>>) {
     let has_new_types = watch_new_types(world);
     let tuning = world.resource::<Tuning>();

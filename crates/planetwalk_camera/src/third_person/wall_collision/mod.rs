@@ -4,8 +4,9 @@
 //! A plain spring arm sweeps a sphere from the target to the camera and snaps to the first hit, which makes the camera
 //! jump. This one predicts hits and moves in early. In each frame:
 //!
-//! 1. **Sweep** a sphere along the full-length arm (`spring_arm`). Only walls count: the sweep ignores walkers, small
-//!    moving bodies and thin things such as poles (`wall_query`). The arm is never longer than this sweep allows.
+//! 1. **Sweep** a sphere along the full-length arm (`spring_arm`). The arm is never longer than this sweep allows.
+//!    The sweep ignores walkers, thin things such as poles, and small moving bodies (`wall_query`). A small moving body
+//!    still blocks if it is a slab such as a door, has several colliders, or carries the target.
 //! 2. **Predict.** Repeat the sweep where the target's velocity, the camera's rotation and the walls' own motion will
 //!    put the arm over the next second at most (`pull_in`).
 //! 3. **Pull in** smoothly toward the shortest length that those sweeps call for, or extend again over

@@ -1,8 +1,9 @@
 //! Sphere sweeps for the third-person camera, which hit walls and ignore what the camera can look past.
 //!
-//! The camera looks past walkers, small moving bodies, and anything thin. Thinness is tested at the point of contact:
-//! an obstacle is thin if a square ring around that point touches nothing. So a pole is thin even as part of a level's
-//! mesh, while a wall made of narrow planks or bricks is not.
+//! The camera looks past walkers, anything thin, and small moving bodies, except for slabs, bodies with several
+//! colliders and the body that carries the target. Thinness is tested at the point of contact: an obstacle is thin if a
+//! square ring around that point touches nothing. So a pole is thin even as part of a level's mesh, while a wall made
+//! of narrow planks or bricks is not.
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
@@ -44,7 +45,7 @@ pub(crate) struct WallQuery<'w, 's> {
 pub(crate) struct WallParams {
     /// Obstacles thinner than this many metres don't block the camera.
     pub ignored_width: f32,
-    /// The velocity of the target's ground, in m/s.
+    /// The velocity of the ground that the camera's target stands on, in m/s.
     pub ground_velocity: Vec3,
 }
 
@@ -59,7 +60,7 @@ pub(crate) struct Walls<'a, 'w, 's> {
 }
 
 impl<'w, 's> WallQuery<'w, 's> {
-    /// The walls as the camera of `target` meets them.
+    /// Returns the wall queries for the camera that follows `target`.
     pub fn walls<'a>(&'a self, target: &'a Target, params: WallParams) -> Walls<'a, 'w, 's> {
         Walls { query: self, target, params, radius: target.camera_radius }
     }

@@ -35,9 +35,9 @@ const FINITE_DIFFERENCE_STEP: f32 = 4e-3;
 /// Added to the diagonal of the normal equations. Without it they would be singular when the speed is fixed.
 const DAMPING: f32 = 1e-6;
 
-/// The surface nearest to the ball counts as its ground if the cosine of its slope is above this.
+/// The cosine of the steepest slope at which the nearest surface counts as the ball's ground.
 const MIN_GROUND_SLOPE_COS: f32 = 0.5;
-/// A surface blocks a putt if it faces back along the putt's direction with a cosine above this.
+/// The cosine of the angle within which a surface must face back along a putt to block it.
 const MIN_OBSTACLE_COS: f32 = 0.5;
 
 /// Aims one shot along the ground at one target.
