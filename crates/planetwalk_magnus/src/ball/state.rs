@@ -28,12 +28,10 @@ pub struct BallFlight {
     /// The direction that [`ArcadeLocked`](crate::FlightModel::ArcadeLocked) uses, until the first impact.
     pub(crate) launch_direction: Option<Vec3>,
     /// The metres flown through the air since the launch. Counted only for a ball with a [`Knuckle`](crate::Knuckle).
-    #[cfg_attr(feature = "serde", serde(rename = "airway"))]
     pub(crate) air_distance: f32,
     /// Whether the ball has been thrown with its [`SeamWake`](crate::SeamWake), which then expires with this throw.
     pub(crate) has_used_wake: bool,
     /// A cooldown in ticks. Until it ends, a hit from a walker or avian's solver counts as part of the previous hit.
-    #[cfg_attr(feature = "serde", serde(rename = "lull"))]
     pub(crate) impact_cooldown: u8,
     /// The velocity that the ball should have after the last tick, unless something else changed it.
     expected_velocity: Option<Vec3>,

@@ -39,7 +39,6 @@ impl Waypoint {
 /// A part of a path that is walked within one area, up to an off-mesh link or the goal.
 #[derive(Clone, Debug, PartialEq, Reflect, MapEntities)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(rename = "Leg"))]
 pub(crate) struct PathSection {
     #[entities]
     pub area: Entity,

@@ -75,7 +75,6 @@ pub struct NavigatorState {
     pub(super) failed_at: Option<AreaPoint>,
     /// The current path. Only the first section is walked, because the agent finds a new path after each link.
     #[entities]
-    #[cfg_attr(feature = "serde", serde(rename = "legs"))]
     pub(super) sections: Vec<PathSection>,
     /// The index in the first section of the waypoint that the agent is heading for.
     pub(super) next_waypoint: usize,
@@ -98,7 +97,6 @@ pub(crate) struct PathRequest {
     #[entities]
     pub to: AreaPoint,
     /// The work that the search has done so far, in nodes.
-    #[cfg_attr(feature = "serde", serde(rename = "effort"))]
     pub work_units: u32,
 }
 
