@@ -7,7 +7,7 @@ use planetwalk_core::{
     PhysicsStep, PoseLayers, PreStepSystems, add_pose_layers, install, require_plugin,
     settings::validate, stage, trigger_events,
 };
-use planetwalk_gravity::{GravitySystems, PlanetGravityPlugin};
+use planetwalk_gravity::{GravitySystems, LocalGravity, PlanetGravityPlugin};
 
 use crate::{
     GaitSettings, GazeSettings, LeanSettings, RootMotion, Walker, WalkerSystems,
@@ -150,7 +150,12 @@ impl Plugin for WalkerPlugin {
             // Start poses are recorded before the game's own systems run, if the schedule allows that.
             let tick_start = if ticks.0 { FixedFirst.intern() } else { schedule };
             add_pose_layers(app);
-            avian_compat::report_resting_contacts::<Walker>(app, 2.0 * SKIN);
+            avian_compat::report_resting_contacts::<Walker, LocalGravity>(
+                app,
+                2.0 * SKIN,
+                |gravity| gravity.carrier,
+            );
+            avian_compat::bypass_solver::<Walker>(app);
             app.insert_resource(ticks)
                 .init_resource::<SeatedPoses>()
                 .init_resource::<PushImpulses>()

@@ -15,6 +15,7 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::collider_trees::{ColliderActivated, StaticRevision, Tree};
 use super::external_edits::ExternalEdits;
+use super::solver_bypass::OutsideSolver;
 use crate::{Bodies, BodyMotion};
 
 /// A stretched AABB covers where its body will be in this many seconds.
@@ -113,12 +114,12 @@ pub fn expand_launched_aabbs(
     }
 }
 
-/// Stretches the enlarged AABB of each `Marker` body along its velocity, to save broad-phase work.
+/// Stretches the enlarged AABB of each `Marker` body in the solver along its velocity, to save broad-phase work.
 ///
 /// Whenever a body leaves its enlarged AABB, avian looks for its contact pairs again. With avian's own small margin,
 /// a walking character does that in every tick.
 pub(super) fn stretch_aabbs_ahead<Marker: Component>(
-    mut bodies: Query<(&mut EnlargedAabb, &LinearVelocity), With<Marker>>,
+    mut bodies: Query<(&mut EnlargedAabb, &LinearVelocity), (With<Marker>, Without<OutsideSolver>)>,
     mut trees: ResMut<ColliderTrees>,
     moved: Res<MovedProxies>,
 ) {

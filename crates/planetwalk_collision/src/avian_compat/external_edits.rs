@@ -23,4 +23,15 @@ impl ExternalEdits<'_> {
     pub fn contains(&self, component: &impl DetectChanges) -> bool {
         component.last_changed().is_newer_than(self.last_step.0, self.ticks.this_run())
     }
+
+    /// Sets `component` as if avian's latest step had, so that neither avian nor we take that for an edit.
+    ///
+    /// After an edit of `Position`, avian would ignore what the game writes to `Transform` before the next step.
+    #[inline]
+    pub fn set_as_stepped<T: PartialEq>(&self, mut component: Mut<T>, value: T) {
+        if *component != value {
+            *component.bypass_change_detection() = value;
+            component.set_last_changed(self.last_step.0);
+        }
+    }
 }

@@ -205,5 +205,26 @@ pub(super) fn install(app: &mut App, schedule: InternedScheduleLabel) {
             PhysicsSystems::Last.before(TransformEasingSystems::UpdateEnd),
         );
     }
-    app.add_observer(switch_to_extrapolation);
+    app.add_observer(switch_to_extrapolation).add_systems(
+        FixedLast,
+        skip_interpolation_at_rest
+            .run_if(any_with_component::<RenderedPose>)
+            .after(TransformEasingSystems::UpdateEnd)
+            .ambiguous_with_all(),
+    );
+}
+
+/// Clears the interpolation of each body that didn't move in this tick. Interpolating between equal poses would mark
+/// its `Transform` as changed in every frame, and Bevy would propagate that through its whole hierarchy.
+fn skip_interpolation_at_rest(
+    mut bodies: Query<
+        (&mut TranslationEasingState, &mut RotationEasingState),
+        (With<RenderedPose>, With<TranslationInterpolation>, With<RotationInterpolation>),
+    >,
+) {
+    for (mut translation, mut rotation) in &mut bodies {
+        if translation.start == translation.end && rotation.start == rotation.end {
+            (*translation, *rotation) = default();
+        }
+    }
 }

@@ -18,6 +18,11 @@ impl Joints<'_> {
         self.0.joints_between(body, other).any(|joint| joint.collision_disabled)
     }
 
+    /// Both bodies of every joint.
+    pub fn attached_bodies(&self) -> impl Iterator<Item = Entity> {
+        self.0.graph().all_edge_weights().flat_map(|joint| [joint.body1, joint.body2])
+    }
+
     /// Whether any joint is attached to `body`.
     pub fn is_attached(&self, body: Entity) -> bool {
         self.0.joints_of(body).next().is_some()

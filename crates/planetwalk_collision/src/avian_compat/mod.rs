@@ -7,6 +7,7 @@
 //! assumption on avian alone. When that test fails after an upgrade, change or delete the file.
 
 mod aabbs;
+mod collider_scale;
 mod collider_trees;
 mod external_edits;
 mod frame_motion;
@@ -18,11 +19,13 @@ mod reenabled_bodies;
 mod resting_contacts;
 mod sleep;
 mod solver_bodies;
+mod solver_bypass;
 mod solver_contacts;
 mod transform_writes;
 
 pub use aabbs::ColliderAabbs;
 pub(crate) use aabbs::expand_launched_aabbs;
+pub use collider_scale::insert_collider;
 pub use collider_trees::{ColliderActivated, ColliderKey};
 pub(crate) use collider_trees::{Handle, Tree, TreeEntry, Trees};
 pub use external_edits::ExternalEdits;
@@ -38,6 +41,7 @@ pub use pair_suppression::{NewPairs, add_pair_suppression};
 pub use resting_contacts::report_resting_contacts;
 pub use sleep::{KeepAwake, SleepSettings, SleepState};
 pub use solver_bodies::{AppliedForces, StepSystems, SteppedBody};
+pub use solver_bypass::{OutsideSolver, bypass_solver, leave_solver};
 pub use solver_contacts::{SolverContact, SolverContacts};
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};

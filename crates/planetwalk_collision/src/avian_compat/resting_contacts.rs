@@ -3,8 +3,8 @@
 //!
 //! **Works around:** avian keeps a contact across a gap only while the two bodies are approaching. So the character
 //! gets an extra collision margin during the narrow phase, and that margin is subtracted from the contacts before
-//! they are solved. Pairs with static ground that the game doesn't watch are dropped instead: against a mesh they
-//! cost more than moving the character does.
+//! they are solved. Pairs with static ground or with the character's planet are dropped instead, unless the game
+//! watches them: against a mesh they cost more than moving the character does.
 //!
 //! **Can go when** avian has a per-body contact tolerance, and skips kinematic-static pairs that nothing listens to.
 
@@ -24,21 +24,32 @@ type Unwatched = (Without<CollidingEntities>, Without<CollisionEventsEnabled>);
 #[derive(Resource)]
 struct ExtraMargin {
     gap: f32,
+    /// Whether the margins have been added for this step.
+    is_added: bool,
     /// The bodies with a `CollisionMargin` of their own, which must be restored exactly.
     own: Vec<(Entity, f32)>,
 }
 
 /// Counts anything within `gap` metres of a body with `Marker` and a `CollisionMargin` as touching it.
-pub fn report_resting_contacts<Marker: Component>(app: &mut App, gap: f32) {
-    app.insert_resource(ExtraMargin { gap, own: Vec::new() }).add_observer(find_pairs_again);
+///
+/// `planet_of` reads, from that body's `P`, the planet or ship that it is on.
+pub fn report_resting_contacts<Marker: Component, P: Component>(
+    app: &mut App,
+    gap: f32,
+    planet_of: fn(&P) -> Option<Entity>,
+) {
+    app.insert_resource(ExtraMargin { gap, is_added: false, own: Vec::new() })
+        .add_observer(find_pairs_again);
     app.add_systems(
         PhysicsSchedule,
         (
-            (drop_unwatched_static_pairs::<Marker>, add_margins::<Marker>)
+            (drop_unwatched_ground_pairs::<Marker, P>.with_input(planet_of), add_margins::<Marker>)
+                .chain()
                 .in_set(NarrowPhaseSystems::First),
             remove_margins::<Marker>.in_set(NarrowPhaseSystems::Last),
             stretch_aabbs_ahead::<Marker>.in_set(PhysicsStepSystems::Last),
         )
+            .distributive_run_if(any_with_component::<Marker>)
             .ambiguous_with_all(),
     );
 }
@@ -56,16 +67,20 @@ fn find_pairs_again(
     }
 }
 
-fn drop_unwatched_static_pairs<Marker: Component>(
+fn drop_unwatched_ground_pairs<Marker: Component, P: Component>(
+    InMut(planet_of): InMut<fn(&P) -> Option<Entity>>,
     mut graph: ResMut<ContactGraph>,
-    marked: Query<(), (With<Marker>, Unwatched)>,
+    marked: Query<&P, (With<Marker>, Unwatched)>,
     grounds: Query<&RigidBody, Unwatched>,
     unwatched: Query<(), Unwatched>,
     mut unused: Local<Vec<(PairKey, ContactId)>>,
 ) {
     let is_unused = |own: Entity, ground: Entity, body: Option<Entity>| {
-        marked.contains(own)
-            && body.is_some_and(|body| grounds.get(body).is_ok_and(RigidBody::is_static))
+        let (Ok(own), Some(Ok(kind))) = (marked.get(own), body.map(|body| grounds.get(body)))
+        else {
+            return false;
+        };
+        (kind.is_static() || (kind.is_kinematic() && planet_of(own) == body))
             && unwatched.contains(ground)
     };
     for pair in graph.active_pairs() {
@@ -85,8 +100,13 @@ fn drop_unwatched_static_pairs<Marker: Component>(
 
 fn add_margins<Marker: Component>(
     mut margins: Query<(Entity, &mut CollisionMargin), With<Marker>>,
+    graph: Res<ContactGraph>,
     mut extra_margin: ResMut<ExtraMargin>,
 ) {
+    if graph.active_pairs().is_empty() {
+        return;
+    }
+    extra_margin.is_added = true;
     for (entity, mut margin) in &mut margins {
         extra_margin.own.extend((margin.0 != 0.0).then_some((entity, margin.0)));
         margin.bypass_change_detection().0 += extra_margin.gap;
@@ -98,7 +118,7 @@ fn remove_margins<Marker: Component>(
     mut graph: ResMut<ContactGraph>,
     mut extra_margin: ResMut<ExtraMargin>,
 ) {
-    if margins.is_empty() {
+    if !std::mem::take(&mut extra_margin.is_added) {
         return;
     }
     margins.iter_mut().for_each(|mut margin| margin.bypass_change_detection().0 = 0.0);

@@ -2,6 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
+use planetwalk_collision::avian_compat::ExternalEdits;
 use planetwalk_core::{ParallelQueue, PhysicsStep, par_for_each_cheap};
 
 use super::state::MAX_NUDGE;
@@ -38,6 +39,7 @@ pub(crate) fn write_poses(
         ActiveWalker,
     >,
     step: Res<PhysicsStep>,
+    edits: ExternalEdits,
     mut moves: ResMut<ExternalMoves>,
     mut displaced_walkers: Local<ParallelQueue<Entity>>,
 ) {
@@ -60,21 +62,10 @@ pub(crate) fn write_poses(
             if position.distance_squared(state.position) > AABB_TOLERANCE * AABB_TOLERANCE {
                 displaced.push(entity, entity);
             }
-            overwrite(position, Position(state.position));
-            overwrite(rotation, Rotation(state.body_rotation()));
+            edits.set_as_stepped(position, Position(state.position));
+            edits.set_as_stepped(rotation, Rotation(state.body_rotation()));
             motion.set_if_neq(WalkerMotion::of(&state));
         },
     );
     moves.displaced_walkers.extend(displaced_walkers.drain());
-}
-
-/// Sets a component without marking it as changed again. Avian ignores a game's edit of `Transform` if the pose was
-/// marked as changed after its step. The step has marked every awake body already, so only a sleeping one needs
-/// marking.
-fn overwrite<T: PartialEq>(mut component: Mut<T>, value: T) {
-    if component.is_changed() {
-        *component.bypass_change_detection() = value;
-    } else {
-        component.set_if_neq(value);
-    }
 }

@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
-use planetwalk_collision::avian_compat::interpolate_from_spawn;
+use planetwalk_collision::avian_compat::{insert_collider, interpolate_from_spawn, leave_solver};
 use planetwalk_core::settings::repair;
 
 use super::shape::{BodyShape, Stance};
@@ -26,7 +26,7 @@ fn insert_standing_collider(entity: &mut EntityWorldMut, mut walker: Walker) {
             *shared = collider;
         }
         let collider = shared.clone();
-        entity.insert(collider);
+        insert_collider(entity, collider);
     }
     entity.insert(shape);
 }
@@ -42,6 +42,7 @@ pub(crate) fn set_up_body(added: On<Add, Walker>, mut commands: Commands) {
                 interpolate_from_spawn(&mut entity);
             }
             insert_standing_collider(&mut entity, walker);
+            leave_solver(entity);
         }
     });
 }
@@ -90,7 +91,9 @@ pub(crate) fn update_colliders(
         if let Some(collider) =
             shape.fit(walker.size(), state.stance, collider.as_deref(), is_collider_pending)
         {
-            commands.entity(entity).insert(collider);
+            commands.entity(entity).queue_silenced(|mut entity: EntityWorldMut| {
+                insert_collider(&mut entity, collider)
+            });
         }
     }
 }
