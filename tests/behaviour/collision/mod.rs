@@ -6,3 +6,4 @@ mod disabled;
 mod interpolation;
 mod origin_shift;
 mod plain_avian;
+mod solver_bypass;

@@ -5,6 +5,7 @@
 
 use avian3d::{
     collider_tree::{ColliderTreeProxyFlags, ColliderTreeProxyKey, ColliderTrees},
+    dynamics::solver::solver_body::SolverBody,
     schedule::LastPhysicsTick,
 };
 use bevy::ecs::system::RunSystemOnce;
@@ -197,4 +198,30 @@ fn joints_that_disable_collision_hide_nothing_from_a_spatial_query() {
     sim.spawn((DistanceJoint::new(own, other).with_limits(0.0, 5.0), JointCollisionDisabled));
     let from_own = SpatialQueryFilter::from_excluded_entities([own]);
     assert_eq!(hit_by_spatial_query(&mut sim, from_own), Some(other));
+}
+
+#[test]
+fn solver_bypass_is_possible_because_avian_leaves_a_body_without_a_solver_body_alone() {
+    let mut sim = avian_alone(64.0);
+    let [bypassed, sleeper] = [0.0, 5.0].map(|z| sim.platform([1.0; 3], at(0.0, 0.0, z), Vec3::X));
+    sim.insert(bypassed, SleepingDisabled);
+    for body in [bypassed, sleeper] {
+        sim.remove::<SolverBody>(body);
+    }
+    sim.frames(1);
+    assert!(sim.has::<Sleeping>(sleeper));
+    sim.run(0.5);
+    assert!(sim.position(bypassed) == Vec3::ZERO && !sim.has::<SolverBody>(bypassed));
+}
+
+#[test]
+fn collider_scale_is_rounded_by_a_rotation_and_makes_a_capsule_a_hull() {
+    let mut sim = avian_alone(64.0);
+    let is_hull = (1..20_u8).map(|turn| {
+        let pose = Transform::from_rotation(odd_tilt() * Quat::from_rotation_y(turn.into()));
+        let body = sim.spawn((RigidBody::Kinematic, pose));
+        sim.insert(body, Collider::capsule(0.3, 1.2));
+        sim.get::<Collider>(body).shape_scaled().as_capsule().is_none()
+    });
+    assert!(Vec::from_iter(is_hull).contains(&true));
 }
