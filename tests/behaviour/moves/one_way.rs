@@ -150,3 +150,15 @@ fn a_rising_platform_picks_up_what_is_above_it_and_one_that_is_no_longer_one_way
         assert_near!(largest(sim.watch(0.6, |sim| sim.feet(under))), 0.3, 0.02);
     }
 }
+
+#[test]
+fn a_prop_thrown_from_far_below_passes_through_a_mesh_and_lands_on_it() {
+    for mut sim in odd_floors() {
+        let mesh = sim.solid(grid_mesh(Vec2::splat(8.0), 0.5), at(0.0, 4.0, 0.0));
+        sim.insert(mesh, OneWayPlatform);
+        let prop = sim.prop(Collider::sphere(0.3), 20.0, at(0.1, 0.5, 0.2));
+        sim.set_velocity(prop, Vec3::Y * 11.0);
+        sim.run(2.5);
+        assert_near!(sim.place(prop).y, 4.3, 0.02);
+    }
+}

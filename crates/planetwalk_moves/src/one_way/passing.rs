@@ -1,7 +1,11 @@
 //! Decides which bodies pass through which one-way platforms in this tick.
 
 use avian3d::{
-    parry::{math::Pose, query},
+    parry::{
+        math::Pose,
+        query::{self, Contact},
+        shape::Shape,
+    },
     prelude::*,
 };
 use bevy::{platform::collections::HashMap, prelude::*};
@@ -18,6 +22,9 @@ const SEARCH_MARGIN: f32 = 2.0;
 const RESTING_DISTANCE: f32 = 0.1;
 /// A request to drop through lasts this many seconds, or until the body has sunk into the platform.
 const DROP_TIME: f32 = 1.0;
+/// The distances in metres within which a mesh or a compound is searched for its closest part, one after another. The
+/// first is enough for a body that rests on the platform.
+const PART_SEARCH_DISTANCES: [f32; 8] = [0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0];
 
 /// Whether there are platforms or drop requests to handle, or results of the previous tick to clear.
 pub(crate) fn has_platforms(
@@ -38,6 +45,22 @@ struct Separation {
     size: f32,
 }
 
+/// The closest points of `platform` and a shape at `pose` in the platform's space, however far apart they are.
+///
+/// Parry tests every part of a mesh or a compound that is within the distance that it is given. So this function starts
+/// with a short distance, and widens the search only while it finds nothing.
+fn closest_contact(platform: &dyn Shape, pose: &Pose, other: &dyn Shape) -> Option<Contact> {
+    let within = |distance| query::contact(&Pose::IDENTITY, platform, pose, other, distance);
+    if platform.as_composite_shape().is_some() || other.as_composite_shape().is_some() {
+        for distance in PART_SEARCH_DISTANCES {
+            if let Some(contact) = within(distance).ok()?.filter(|it| it.dist <= distance) {
+                return Some(contact);
+            }
+        }
+    }
+    within(f32::MAX).ok()?
+}
+
 fn measure_separation(platform: &Solid, other: &Solid) -> Option<Separation> {
     let to_local = platform.rotation.inverse();
     let pose = Pose::from_parts(
@@ -45,8 +68,7 @@ fn measure_separation(platform: &Solid, other: &Solid) -> Option<Separation> {
         to_local * other.rotation,
     );
     let size = other.shape.compute_local_aabb().extents().min_element();
-    let contact =
-        query::contact(&Pose::IDENTITY, platform.shape, &pose, other.shape, f32::MAX).ok()??;
+    let contact = closest_contact(platform.shape, &pose, other.shape)?;
     Some(Separation {
         normal: contact.normal1,
         gap: contact.dist - platform.margin - other.margin,
