@@ -216,3 +216,16 @@ fn a_bad_orbit_is_named_once_and_harms_nothing() {
     sim.run(0.1);
     assert_all_finite(&mut sim);
 }
+
+#[test]
+fn a_moon_that_is_a_child_of_its_planet_takes_its_period_from_the_planets_child_field() {
+    let mut sim = Sim::new();
+    sim.insert_resource(Gravity::ZERO);
+    let planet = sim.spawn((RigidBody::Static, Transform::from_rotation(odd_tilt())));
+    sim.spawn((GravityField::inverse_square(10.0, 8.0), ChildOf(planet)));
+    let moon = sim.spawn((KeplerOrbit::new(planet, 20.0), ChildOf(planet)));
+    sim.spawn((GravityField::inverse_square(10.0, 32.0), ChildOf(moon)));
+    sim.run(0.5);
+    // The planet pulls with 2 m/s² at twice its radius.
+    assert_near!(sim.get::<LinearVelocity>(moon).length(), (2.0_f32 * 20.0).sqrt(), 0.01);
+}

@@ -3,7 +3,7 @@
 //! [`place_fields`] updates all fields before and after each physics step. Between those runs, observers update a
 //! single field as soon as it is inserted or removed.
 
-use std::sync::Arc;
+use std::{cell::LazyCell, sync::Arc};
 
 use avian3d::prelude::*;
 use bevy::{
@@ -91,14 +91,20 @@ impl FieldQueryItem<'_, '_> {
     }
 
     /// Whether `old` is a snapshot of this field with the same settings, shape, region and scale. If so, only its
-    /// [`FieldState`] needs updating.
-    fn can_reuse(&self, old: &PlacedField, scale: Vec3, child_colliders: &ChildColliders) -> bool {
+    /// [`FieldState`] needs updating. `have_parts_changed` tells whether a shape that was built from the colliders
+    /// below this field is out of date.
+    fn can_reuse(
+        &self,
+        old: &PlacedField,
+        scale: Vec3,
+        have_parts_changed: impl Fn(&[CompoundPart]) -> bool,
+    ) -> bool {
         let has_same_shape = |attractor: &Attractor| match (attractor, attractor.collider_shape()) {
             (Attractor::Custom { .. }, _) => {
                 self.custom_shape.as_ref().is_some_and(|it| !it.is_changed())
             }
             (Attractor::Compound(parts), _) => {
-                self.collider.is_none() && !child_colliders.have_changed(self.entity, parts)
+                self.collider.is_none() && !have_parts_changed(parts)
             }
             (_, Some(shape)) => {
                 self.collider.is_some_and(|it| Arc::ptr_eq(&it.shape_scaled().0, &shape.0))
@@ -166,10 +172,15 @@ pub(crate) fn place_fields(
 ) {
     let PlacedFields { set: FieldSet { list, .. }, meshes, .. } = placed.bypass_change_detection();
     let (mut changed, mut count) = (false, 0);
+    let ancestors_of_changed = LazyCell::new(|| context.child_colliders.ancestors_of_changed());
     for field in &fields {
         let state = field.state(&context);
+        let have_parts_changed = |parts: &[CompoundPart]| {
+            ancestors_of_changed.contains(&field.entity)
+                || context.child_colliders.is_any_removed(parts)
+        };
         match list.get_mut(count) {
-            Some(old) if field.can_reuse(old, state.pose.scale, &context.child_colliders) => {
+            Some(old) if field.can_reuse(old, state.pose.scale, have_parts_changed) => {
                 changed |= old.state != state;
                 old.state = state;
             }

@@ -70,6 +70,10 @@ struct TrackInputs {
     mean_motion: Option<f64>,
 }
 
+/// The result of [`OrbitResolver::fields_below`] for each centre, so that its descendants are searched once in a pass
+/// over the orbits, and not once for each of its moons.
+type FieldsBelow = EntityHashMap<Vec<Entity>>;
+
 /// A set of resolved orbits.
 ///
 /// The resource holds all orbits of the present tick. It is derived from components at the start of each tick, so it
@@ -84,6 +88,7 @@ pub(crate) struct OrbitTracks {
     inputs: Vec<TrackInputs>,
     /// The index of each body's track in `list`.
     indices: EntityHashMap<usize>,
+    fields_below: FieldsBelow,
 }
 
 impl OrbitTracks {
@@ -161,6 +166,7 @@ impl OrbitResolver<'_, '_> {
 
     /// Reads each track's clock again. Stops and returns `false` at the first track whose other inputs have changed.
     fn refresh_clocks(&self, tracks: &mut OrbitTracks) -> bool {
+        tracks.fields_below.clear();
         for (track, inputs) in tracks.list.iter_mut().zip(&tracks.inputs) {
             let Ok((_, orbit, clock, RigidBody::Kinematic)) = self.orbits.get(track.body) else {
                 return false;
@@ -168,7 +174,7 @@ impl OrbitResolver<'_, '_> {
             let is_unchanged = *orbit == inputs.orbit
                 && self.with_transform.contains(orbit.around)
                 && self.poses.get(orbit.around).1 == inputs.center_body
-                && self.mean_motion(orbit) == inputs.mean_motion;
+                && self.mean_motion(orbit, &mut tracks.fields_below) == inputs.mean_motion;
             if !is_unchanged {
                 return false;
             }
@@ -216,7 +222,7 @@ impl OrbitResolver<'_, '_> {
 
         let mut orbit = orbit.clone();
         repair(&mut orbit);
-        let mean_motion = self.mean_motion(&orbit);
+        let mean_motion = self.mean_motion(&orbit, &mut tracks.fields_below);
         tracks.problems.extend(mean_motion.is_none().then_some((body, OrbitProblem::NoPeriod)));
         tracks.indices.insert(body, tracks.list.len());
         tracks.list.push(Track {
@@ -238,7 +244,7 @@ impl OrbitResolver<'_, '_> {
     /// Without a `period`, the speed is that of a circular orbit in the field on `around` or, failing that, in the
     /// strongest field below `around`. By Kepler's third law, an ellipse in an inverse-square field has the same period
     /// as a circle whose radius is the ellipse's semi-major axis.
-    fn mean_motion(&self, orbit: &KeplerOrbit) -> Option<f64> {
+    fn mean_motion(&self, orbit: &KeplerOrbit, fields_below: &mut FieldsBelow) -> Option<f64> {
         if let Some(period) = orbit.period {
             return Some(std::f64::consts::TAU / f64::from(period));
         }
@@ -250,9 +256,28 @@ impl OrbitResolver<'_, '_> {
             let scale = self.poses.get(entity).0.scale.abs().max_element();
             Some(field.strength_at(orbit.radius / scale)).filter(|it| it.is_finite() && *it > 0.0)
         };
-        let of_descendants = || self.children.iter_descendants(orbit.around).filter_map(gravity_of);
-        let gravity = gravity_of(orbit.around).or_else(|| of_descendants().reduce(f32::max))?;
+        let gravity = gravity_of(orbit.around).or_else(|| {
+            let fields =
+                fields_below.entry(orbit.around).or_insert_with(|| self.fields_below(orbit.around));
+            fields.iter().copied().filter_map(gravity_of).reduce(f32::max)
+        })?;
         Some((f64::from(gravity) / f64::from(orbit.radius)).sqrt())
+    }
+
+    /// The fields among the descendants of `center` that can give an orbit around it a period.
+    ///
+    /// The fields of moons that are parented to `center` count only if there is no other, as when two stars orbit an
+    /// empty parent. Otherwise each moon would have to be compared with every other moon.
+    fn fields_below(&self, center: Entity) -> Vec<Entity> {
+        let is_on_moon = |field: &Entity| {
+            let body = self.poses.get(*field).1;
+            body.is_some_and(|body| {
+                self.orbits.get(body).is_ok_and(|(_, it, ..)| it.around == center)
+            })
+        };
+        let fields = self.children.iter_descendants(center).filter(|it| self.fields.contains(*it));
+        let (on_moons, others): (Vec<_>, Vec<_>) = fields.partition(is_on_moon);
+        if others.is_empty() { on_moons } else { others }
     }
 }
 

@@ -47,7 +47,8 @@ pub struct KeplerOrbit {
     #[reflect(@slider(360.0, "°"))]
     pub phase: f32,
     /// The time for one orbit, in seconds. Default: none, which gives the period of a free body in the gravity field on
-    /// `around` or its descendants, even if the orbit is outside that field's region.
+    /// `around` or its descendants, even if the orbit is outside that field's region. The fields of moons that are
+    /// parented to `around` count only if it has no other.
     #[reflect(@POSITIVE, @slider(3600.0, "s"))]
     pub period: Option<f32>,
     /// The body's angular velocity in world space, in rad/s. Default: none.

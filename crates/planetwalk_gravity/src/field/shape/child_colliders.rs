@@ -1,7 +1,10 @@
 //! Builds a field's shape from the colliders of its descendants, which is where a loaded scene has its colliders.
 
 use avian3d::prelude::*;
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{
+    ecs::{entity::EntityHashSet, system::SystemParam},
+    prelude::*,
+};
 use planetwalk_collision::WorldPoses;
 
 use super::{
@@ -43,11 +46,14 @@ impl ChildColliders<'_, '_> {
         (!parts.is_empty()).then_some(Attractor::Compound(parts))
     }
 
-    /// Whether a collider below `field` was added, reshaped or moved since the calling system last ran, or the
-    /// collider of one of `parts` was removed.
-    pub fn have_changed(&self, field: Entity, parts: &[CompoundPart]) -> bool {
-        let is_below_field = |entity| self.parents.iter_ancestors(entity).any(|it| it == field);
-        self.changed.iter().any(is_below_field)
-            || parts.iter().filter_map(|part| part.collider).any(|it| !self.solids.contains(it))
+    /// The entities below which a collider was added, reshaped or moved since the calling system last ran. This visits
+    /// every collider in the world, so call it once for all fields.
+    pub fn ancestors_of_changed(&self) -> EntityHashSet {
+        self.changed.iter().flat_map(|collider| self.parents.iter_ancestors(collider)).collect()
+    }
+
+    /// Whether the collider of one of `parts` has been removed.
+    pub fn is_any_removed(&self, parts: &[CompoundPart]) -> bool {
+        parts.iter().filter_map(|part| part.collider).any(|it| !self.solids.contains(it))
     }
 }
