@@ -231,3 +231,34 @@ fn a_ball_bounces_and_comes_to_rest_on_a_travelling_planet() {
     assert_near!(path[511].distance(path[450]), 0.0, 0.02);
     assert_near!(sim.recorded::<BallImpact>()[0].impact_speed, 6.0, 0.15);
 }
+
+#[test]
+fn of_several_sleeping_balls_a_bat_wakes_only_the_one_that_it_hits() {
+    for is_swung in [false, true] {
+        let mut sim = Sim::flat(64.0, odd_tilt());
+        let [near, far @ ..] = [0.0, 10.0, 20.0]
+            .map(|x| sim.throw(Ball::football(), vec3(x, 0.11, 0.0), Vec3::ZERO, Vec3::ZERO));
+        sim.until(3.0, |sim| [near, far[0], far[1]].iter().all(|it| sim.has::<Sleeping>(*it)));
+        sim.record::<BallImpact>();
+        // The bat meets the ball at 20 m/s, either head on or 2 m from the middle of its swing.
+        let (pose, velocity, spin) = match is_swung {
+            false => (Transform::from_xyz(0.0, 0.15, 2.0), Vec3::NEG_Z * 20.0, Vec3::ZERO),
+            true => {
+                let drawn_back = Quat::from_rotation_y(-1.0);
+                (
+                    Transform::from_xyz(-2.0, 0.15, 0.0).with_rotation(drawn_back),
+                    Vec3::ZERO,
+                    Vec3::Y * 10.0,
+                )
+            }
+        };
+        let motion = (LinearVelocity(sim.staged(velocity)), AngularVelocity(sim.staged(spin)));
+        let bat = Collider::cuboid(5.0, 0.2, 0.05);
+        let bat = sim.spawn((RigidBody::Kinematic, bat, sim.stage * pose, motion));
+        sim.run(0.2);
+        let impact = sim.recorded::<BallImpact>()[0];
+        assert_eq!((impact.entity, impact.hit.body), (near, bat));
+        assert!(sim.velocity(near).z < -20.0);
+        assert!(far.iter().all(|it| sim.has::<Sleeping>(*it)));
+    }
+}

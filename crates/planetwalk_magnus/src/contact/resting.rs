@@ -70,7 +70,7 @@ impl RestingCheck<'_, '_, '_> {
                 && is_slow
                 && is_at_rest(&support, ball, &motion, &conditions(), seconds))
             || self.leans_on_something(&support, is_penetrating && speed < STOPPING_SPEED);
-        (is_resting && !self.is_about_to_be_hit(Some(&support))).then_some(support)
+        (is_resting && !self.is_about_to_be_hit(|body| body != support.body)).then_some(support)
     }
 
     /// Whether the ball touches a second surface that forms a corner with `support`. Static colliders count only with
@@ -91,9 +91,9 @@ impl RestingCheck<'_, '_, '_> {
         leans
     }
 
-    /// Whether the ball collides in this tick with any body but that of its `ground`, fast enough to be reported.
+    /// Whether the ball collides in this tick with a body for which `counts` holds, fast enough to be reported.
     /// Walkers don't count, because they apply their own impulses to what they run into.
-    pub fn is_about_to_be_hit(&self, ground: Option<&BallContact>) -> bool {
+    pub fn is_about_to_be_hit(&self, counts: impl Fn(Entity) -> bool) -> bool {
         let Self { scene, contacts, projectile, motion, .. } = *self;
         let duration = HIT_LOOKAHEAD_TICKS * self.seconds;
         let displacement = motion.velocity * duration;
@@ -102,8 +102,7 @@ impl RestingCheck<'_, '_, '_> {
         let motion_of = |entity| {
             let body = scene.bodies.get(entity).filter(|_| !contacts.is_walker(entity))?;
             let relative_velocity = motion.velocity - body.velocity_at(motion.position);
-            let is_ground = ground.is_some_and(|ground| ground.body == entity);
-            (relative_velocity.length() > MIN_REPORTED_SPEED && !is_ground).then_some(body)
+            (relative_velocity.length() > MIN_REPORTED_SPEED && counts(entity)).then_some(body)
         };
         scene.sweep(&projectile, segment, motion_of).is_some_and(|hit| {
             scene.bodies.get(hit.surface.body).is_some_and(|body| {

@@ -15,7 +15,8 @@
 //!    advances the ball to its first hit, bounces it or starts it rolling ([`contact`](crate::contact)), and repeats
 //!    for the rest of the tick. Each bounce triggers a [`BallImpact`](crate::BallImpact).
 //! 4. **Handle resting and sleeping balls** last, so that one that was hit in step 3 flies off in the same tick. The
-//!    others are left to avian's solver ([`resting`](crate::contact::resting)).
+//!    others are left to avian's solver ([`resting`](crate::contact::resting)). A sleeping ball is swept only if a
+//!    moving body is near ([`sleeping_balls`]).
 //! 5. **Push the bodies that were hit** ([`avian_sync`]).
 //!
 //! Steps 2 to 4 leave a [`step_plan`] on each ball. Inside avian's step:
@@ -40,6 +41,7 @@ pub(crate) mod near_misses;
 pub(crate) mod projectile;
 pub(crate) mod scene;
 pub(crate) mod segment;
+mod sleeping_balls;
 pub(crate) mod step_plan;
 pub(crate) mod sweep;
 pub(crate) mod tick;

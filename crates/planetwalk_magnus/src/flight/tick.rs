@@ -1,8 +1,7 @@
 //! The system that simulates every ball's tick: steps 2 to 4 of the [overview](super).
 
-use avian3d::prelude::*;
-use bevy::prelude::*;
-use planetwalk_collision::{CustomCollision, OccupiedLayers};
+use bevy::{ecs::entity::EntityHashSet, prelude::*};
+use planetwalk_collision::OccupiedLayers;
 use planetwalk_core::{PhysicsStep, is_large_query, par_for_each};
 use smallvec::smallvec;
 
@@ -14,6 +13,7 @@ use crate::{
         contact_pass::ContactPass,
         scene::BallScene,
         segment::PathSegment,
+        sleeping_balls::AwakeBodies,
         step_plan::{StepPlan, SweptPath, VelocityChange},
     },
 };
@@ -21,18 +21,16 @@ use crate::{
 /// Computes the [`StepPlan`] of every ball, and updates its [`BallFlight`].
 ///
 /// `resting_balls` is scratch space for the balls that are handled last, each with its ground contact, or with `None`
-/// if it is asleep.
+/// if it is asleep. `reachable` is scratch space for the sleeping balls that a moving body is near.
 pub(crate) fn simulate_balls(
     mut balls: Query<(BallQuery, &mut BallFlight, &mut StepPlan)>,
     scene: BallScene,
     contacts: ContactLookup,
-    other_awake_bodies: Query<
-        Entity,
-        (With<SleepTimer>, Without<Sleeping>, Without<CustomCollision>),
-    >,
+    awake_bodies: AwakeBodies,
     step: Res<PhysicsStep>,
     mut impulses: ResMut<PendingImpulses>,
     mut resting_balls: Local<Vec<(Entity, Option<BallContact>)>>,
+    mut reachable: Local<EntityHashSet>,
     mut commands: Commands,
 ) {
     let seconds = step.seconds;
@@ -79,14 +77,16 @@ pub(crate) fn simulate_balls(
 
     // Resting and sleeping balls come last, so that one that is hit can fly off in the same tick. A sleeping ball is
     // simulated only if another ball has hit it, or a moving body is about to.
-    let is_moving = |body| scene.bodies.get(body).is_some_and(|body| body.is_moving());
-    let sleepers_may_be_hit = !resting_balls.is_empty() && other_awake_bodies.iter().any(is_moving);
+    let sleepers = resting_balls.iter().filter(|(_, support)| support.is_none()).map(|it| it.0);
+    awake_bodies.find_reachable(sleepers, &scene, seconds, &mut reachable);
+    let is_awake_body = |body| awake_bodies.contains(body);
     for (entity, support) in resting_balls.drain(..) {
         let must_simulate = support.is_some() || pass.impulses.0.contains_key(&entity);
-        if (must_simulate || sleepers_may_be_hit)
+        if (must_simulate || reachable.contains(&entity))
             && let Ok((ball, flight, plan)) = balls.get_mut(entity)
             && let Some((projectile, motion)) = ball.projectile(&flight, &scene, seconds)
-            && (must_simulate || pass.resting_check(projectile, motion).is_about_to_be_hit(None))
+            && (must_simulate
+                || pass.resting_check(projectile, motion).is_about_to_be_hit(is_awake_body))
         {
             pass.simulate(&ball, projectile, motion, support, flight, plan);
         }
