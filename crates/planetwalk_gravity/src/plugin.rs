@@ -4,7 +4,7 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_collision::{
     add_collision,
-    avian_compat::{self, StepSystems},
+    avian_compat::{self, InterpolatedTranslation, StepSystems},
 };
 use planetwalk_core::{
     PhysicsStep, PoseLayers, PreStepSystems, install,
@@ -81,13 +81,20 @@ impl Plugin for PlanetGravityPlugin {
                 stage(
                     app,
                     (
-                        validation::repair_fields,
-                        validation::warn_of_colliders_without_body,
-                        keep_awake::keep_carriers_awake,
-                        motion::measure_field_motion.run_if(PhysicsStep::is_taken),
-                        placement::place_fields,
+                        (
+                            validation::repair_fields,
+                            validation::warn_of_colliders_without_body,
+                            keep_awake::keep_carriers_awake,
+                            motion::measure_field_motion.run_if(PhysicsStep::is_taken),
+                            placement::place_fields,
+                        )
+                            .chain()
+                            .run_if(placement::has_fields),
                         avian_compat::reset_teleported_interpolation,
                     ),
+                )
+                .run_if(
+                    any_with_component::<InterpolatedTranslation>.or_else(placement::has_fields),
                 )
                 .in_set(GravitySystems::PlaceFields),
                 stage(
@@ -95,16 +102,19 @@ impl Plugin for PlanetGravityPlugin {
                     (
                         local_gravity::insert_local_gravity,
                         local_gravity::sample_local_gravity,
-                        reaction::find_reactions,
-                        reaction::apply_reactions,
+                        (reaction::find_reactions, reaction::apply_reactions)
+                            .chain()
+                            .run_if(reaction::has_dynamic_sources),
                         interpolation::spread_interpolation.run_if(move || is_fixed_schedule),
                     ),
                 )
+                .run_if(local_gravity::has_receivers.or_else(has_orbits()))
                 .in_set(GravitySystems::Sample),
                 stage(
                     app,
                     (move_bodies::snap_to_orbits.run_if(has_orbits()), placement::place_fields),
                 )
+                .run_if(placement::has_fields.or_else(has_orbits()))
                 .in_set(GravitySystems::FollowCarriers),
                 trigger_events(GravitySystems::Events),
             );
@@ -129,7 +139,10 @@ impl Plugin for PlanetGravityPlugin {
             // Gravity is applied inside avian's step, so that a body woken by a contact never feels the wrong gravity.
             .add_systems(
                 PhysicsSchedule,
-                acceleration::apply_gravity.in_set(StepSystems::Begin).ambiguous_with_all(),
+                acceleration::apply_gravity
+                    .run_if(any_with_component::<LocalGravity>)
+                    .in_set(StepSystems::Begin)
+                    .ambiguous_with_all(),
             );
         });
     }

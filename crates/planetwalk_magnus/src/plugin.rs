@@ -1,7 +1,7 @@
 //! The plugin, its system sets, and the order of its systems.
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use planetwalk_collision::avian_compat::{StepSystems, add_pair_suppression};
 use planetwalk_core::{
     PhysicsStep, PoseLayers, PreStepSystems, install, require_plugin,
@@ -96,6 +96,26 @@ fn register_settings(app: &mut App) {
     add_presets(app, [("Standard", default()), ("Vacuum", PlanetAtmosphere::VACUUM)]);
 }
 
+/// Whether there is a ball, or a changed setting to validate. Predictions read the settings even if there is no ball.
+fn needs_preparing(
+    relevant: Query<
+        (),
+        (
+            Or<(With<Ball>, Changed<Air>, Changed<PlanetAtmosphere>, Changed<BallSurface>)>,
+            Allow<Disabled>,
+        ),
+    >,
+) -> bool {
+    !relevant.is_empty()
+}
+
+/// Whether there is a ball, a launch to validate or a lifetime to count down. The last two may be on any entity.
+fn needs_launching(
+    relevant: Query<(), Or<(With<Ball>, With<Launch>, With<BallLifetime>)>>,
+) -> bool {
+    !relevant.is_empty()
+}
+
 impl Plugin for MagnusProjectilePlugin {
     fn build(&self, app: &mut App) {
         require_plugin(app, PlanetGravityPlugin);
@@ -121,6 +141,7 @@ impl Plugin for MagnusProjectilePlugin {
             );
             let stages = (
                 stage(app, (validation, avian_components::update_changed_balls))
+                    .run_if(needs_preparing)
                     .in_set(MagnusSystems::Prepare)
                     .ambiguous_with_all(),
                 stage(
@@ -130,14 +151,16 @@ impl Plugin for MagnusProjectilePlugin {
                         validate::<Launch>,
                         seam_wake_expiry::remove_expired_seam_wakes,
                         launch::launch_balls,
-                        wake_in_wind::wake_sleeping_balls.run_if(any_with_component::<Ball>),
+                        wake_in_wind::wake_sleeping_balls,
                     ),
                 )
+                .run_if(needs_launching)
                 .in_set(MagnusSystems::Launch),
                 stage(app, (tick::simulate_balls, avian_sync::apply_pending_impulses))
+                    .run_if(any_with_component::<Ball>)
                     .in_set(MagnusSystems::Fly),
                 stage(app, external_impacts::report_external_impacts)
-                    .run_if(PhysicsStep::is_taken)
+                    .run_if(any_with_component::<Ball>.and_then(PhysicsStep::is_taken))
                     .in_set(PhysicsSystems::Last)
                     .after(GravitySystems::Events)
                     .before(PoseLayers::Ride)

@@ -42,6 +42,16 @@ pub struct RulingFieldChanged {
     pub to: Option<Entity>,
 }
 
+/// Whether any entity has [`LocalGravity`], or is a dynamic body that is about to get it.
+///
+/// This doesn't use change detection, because a run condition also uses up changes in the ticks that its set skips.
+pub(crate) fn has_receivers(
+    receivers: Query<(), With<LocalGravity>>,
+    bodies: Query<&RigidBody, Allow<Disabled>>,
+) -> bool {
+    !receivers.is_empty() || bodies.iter().any(RigidBody::is_dynamic)
+}
+
 /// Adds [`LocalGravity`] to each body that has become dynamic.
 pub(crate) fn insert_local_gravity(
     bodies: Query<

@@ -39,6 +39,11 @@ pub(crate) struct PulledBody {
     colliders: Option<&'static RigidBodyColliders>,
 }
 
+/// Whether any field is on a dynamic body. No other field gets a reaction.
+pub(crate) fn has_dynamic_sources(sampler: GravitySampler) -> bool {
+    sampler.has_dynamic_sources()
+}
+
 /// Finds the reaction to each pull of one dynamic body on another that is awake, and wakes the sources that need it.
 pub(crate) fn find_reactions(
     pulled_bodies: Query<PulledBody>,
@@ -49,9 +54,6 @@ pub(crate) fn find_reactions(
     mut pulling_pairs: Local<HashSet<(Entity, Entity)>>,
     mut commands: Commands,
 ) {
-    if !sampler.has_dynamic_sources() {
-        return;
-    }
     pulling_pairs.clear();
     for PulledBodyItem { entity, local, scale, layers: own_layers, colliders } in &pulled_bodies {
         let Some(body) = bodies.get(entity).filter(|body| body.kind.is_dynamic()) else {

@@ -7,7 +7,9 @@ use std::{cell::LazyCell, sync::Arc};
 
 use avian3d::prelude::*;
 use bevy::{
-    ecs::{entity::EntityHashMap, query::QueryData, system::SystemParam},
+    ecs::{
+        entity::EntityHashMap, entity_disabling::Disabled, query::QueryData, system::SystemParam,
+    },
     prelude::*,
 };
 use planetwalk_collision::{Bodies, WorldPoses};
@@ -161,6 +163,17 @@ impl FieldQueryItem<'_, '_> {
         };
         Some(ScaledField::new(&field, attractor, region_parts.map(Attractor::Compound), scale))
     }
+}
+
+/// Whether there is a field, or a snapshot of a removed one to clear.
+///
+/// A disabled field counts because its settings are still validated. The [`FieldMotion`] that a removed field leaves
+/// behind counts because a stale velocity would be measured as a huge acceleration if the field came back.
+pub(crate) fn has_fields(
+    fields: Query<(), (Or<(With<GravityField>, With<FieldMotion>)>, Allow<Disabled>)>,
+    placed: Res<PlacedFields>,
+) -> bool {
+    !placed.set.list.is_empty() || !fields.is_empty()
 }
 
 /// Updates the snapshot of every field. [`PlacedFields`] is marked as changed only if a field has changed, which lets
