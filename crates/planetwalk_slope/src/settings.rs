@@ -126,10 +126,10 @@ fn publish_settings(mut world: DeferredWorld, context: HookContext) {
     }
 }
 
-/// Tells leg IK that the model is no longer tilted. Bevy leaves required components behind on removal.
+/// Tells leg IK and locomotion that the model is no longer tilted. Bevy leaves required components behind on removal.
 fn withdraw_settings(mut world: DeferredWorld, context: HookContext) {
     if let Some(mut alignment) = world.get_mut::<GroundAlignment>(context.entity) {
-        alignment.settings = None;
+        *alignment = default();
     }
 }
 

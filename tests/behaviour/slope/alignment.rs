@@ -1,5 +1,7 @@
 //! Models that lie on the ground.
 
+use planetwalk_movement::model::GroundAlignment;
+
 use crate::{app::bad_input::*, movement::platforms::travelling_planet, support::harness::*};
 
 fn animal() -> SlopeAlign {
@@ -432,4 +434,17 @@ fn a_model_rises_with_its_owners_jump_and_lands_on_the_floor() {
             );
         }
     }
+}
+
+#[test]
+fn a_model_that_is_no_longer_aligned_leaves_no_pitch_for_locomotion_to_step_by() {
+    let mut sim = Sim::new().tilted(odd_tilt());
+    sim.slope(30.0);
+    let (_, model) = sim.figure(animal(), Vec3::Y * 0.2, 0.0);
+    sim.run(1.0);
+    assert_near!(sim.get::<GroundAlignment>(model).pitch.to_degrees(), 30.0, 0.2);
+    sim.remove::<SlopeAlign>(model);
+    sim.run(0.1);
+    assert_eq!(sim.get::<GroundAlignment>(model).pitch, 0.0);
+    assert_near!(degrees_between(sim.model_up(model), Vec3::Y), 0.0, 0.1);
 }
