@@ -262,3 +262,40 @@ fn of_several_sleeping_balls_a_bat_wakes_only_the_one_that_it_hits() {
         assert!(far.iter().all(|it| sim.has::<Sleeping>(*it)));
     }
 }
+
+#[test]
+fn two_balls_that_collide_each_count_the_impact_and_end_their_throws() {
+    let mut sim = Sim::new().tilted(odd_tilt());
+    sim.record::<BallImpact>();
+    // The throws mirror each other, so the balls curve the same way and still meet.
+    let balls = [1.0, -1.0].map(|side| {
+        let ball = Ball { model: FlightModel::ArcadeLocked { force: 1.0 }, ..Ball::football() };
+        let ball =
+            sim.throw(ball, Vec3::X * -2.0 * side, Vec3::X * 10.0 * side, Vec3::Y * 50.0 * side);
+        sim.insert(ball, SeamWake(1.0))
+    });
+    sim.run(0.1);
+    assert!(balls.iter().all(|it| sim.get::<BallFlight>(*it).lift != Vec3::ZERO));
+    sim.run(0.3);
+    assert_eq!(sim.recorded::<BallImpact>().len(), 2);
+    for ball in balls {
+        let flight = sim.get::<BallFlight>(ball);
+        assert_eq!((flight.impacts, flight.lift), (1, Vec3::ZERO));
+        assert!(!sim.has::<SeamWake>(ball));
+    }
+}
+
+#[test]
+fn a_ball_that_is_struck_after_its_own_tick_was_simulated_keeps_its_flight() {
+    let mut sim = Sim::new().tilted(odd_tilt());
+    sim.insert_resource(Air::VACUUM);
+    sim.record::<BallImpact>();
+    // The last ball of the row is in no danger until the middle one is knocked into it, in the same tick.
+    let [_, _, last] = [(-3.0, 40.0), (0.0, 0.0), (0.225, 0.0)]
+        .map(|(x, speed)| sim.throw(Ball::football(), Vec3::X * x, Vec3::X * speed, Vec3::ZERO));
+    sim.run(0.25);
+    let events = sim.recorded::<BallImpact>().iter().filter(|it| it.entity == last).count();
+    let flight = sim.get::<BallFlight>(last);
+    assert!(events > 0 && flight.time > 0.2, "{events} impacts in {flight:?}");
+    assert_eq!(flight.impacts as usize, events);
+}

@@ -51,6 +51,18 @@ impl BallFlight {
         self.expected_velocity = Some(start.velocity + change.before_step + change.after_step);
     }
 
+    /// Counts a hit by another ball as an impact, which ends this ball's throw.
+    pub(crate) fn record_hit_by_ball(&mut self) {
+        self.impacts = self.impacts.saturating_add(1);
+        self.launch_direction = None;
+    }
+
+    /// Records a change of velocity that another ball causes after this ball was simulated, so that the next tick
+    /// doesn't mistake it for a new launch.
+    pub(crate) fn expect_velocity_change(&mut self, change: Vec3) {
+        self.expected_velocity = self.expected_velocity.map(|expected| expected + change);
+    }
+
     /// Whether a ball that starts a tick with `velocity` is new, or has been thrown since the last tick.
     pub(crate) fn is_new_launch(&self, velocity: Vec3) -> bool {
         self.expected_velocity

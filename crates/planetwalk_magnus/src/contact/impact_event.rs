@@ -41,19 +41,20 @@ impl BallImpact {
     }
 }
 
-/// Triggers `impact` again from the point of view of the body that was hit, if that body is a ball. Its change of
-/// velocity follows from the conservation of momentum.
+/// If the body that was hit is a ball, counts the impact in its flight and triggers `impact` again from its point of
+/// view. Its change of velocity follows from the conservation of momentum.
 fn trigger_on_struck_ball(world: &mut World, impact: BallImpact) {
     let struck = impact.hit.body;
     let mass = |entity| world.get::<ComputedMass>(entity).map(|mass| mass.value());
-    let (true, Some(velocity), Some(struck_mass), Some(striker_mass)) = (
-        world.get::<BallFlight>(struck).is_some(),
+    let (Some(velocity), Some(struck_mass), Some(striker_mass), Some(mut flight)) = (
         world.get::<LinearVelocity>(struck).map(|velocity| velocity.0),
         mass(struck).filter(|mass| *mass > 0.0),
         mass(impact.entity),
+        world.get_mut::<BallFlight>(struck),
     ) else {
         return;
     };
+    flight.record_hit_by_ball();
     let mut hit = impact.hit;
     (hit.collider, hit.body, hit.normal) = (impact.entity, impact.entity, -hit.normal);
     let velocity_change =

@@ -6,29 +6,34 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_collision::avian_compat::{SolverContacts, SteppedBody};
+use planetwalk_collision::{
+    FreeAxes,
+    avian_compat::{SolverContacts, SteppedBody},
+};
 
-use crate::{contact::impulses::PendingImpulses, flight::step_plan::StepPlan};
+use crate::{BallFlight, contact::impulses::PendingImpulses, flight::step_plan::StepPlan};
 
 /// Applies the impulses from this tick's ball contacts to the bodies that were hit.
 pub(crate) fn apply_pending_impulses(
     mut impulses: ResMut<PendingImpulses>,
     mut bodies: Query<(Forces, Option<&mut StepPlan>, &ComputedMass, &ComputedAngularInertia)>,
+    mut balls: Query<(&mut BallFlight, Option<&LockedAxes>)>,
     mut commands: Commands,
 ) {
     for (body, impulse) in impulses.0.drain() {
         let Ok((mut forces, plan, mass, inertia)) = bodies.get_mut(body) else {
             continue;
         };
+        // A swept ball's own change of velocity is recorded as an impulse too, and its plan includes that already.
+        let included = plan.as_ref().map_or(Vec3::ZERO, |plan| plan.included_linear_impulse);
+        let velocity_change = (impulse.linear - included) * mass.inverse();
+        if let Ok((mut flight, locks)) = balls.get_mut(body) {
+            flight.expect_velocity_change(velocity_change * FreeAxes::of(locks).linear);
+        }
         match plan.map(Mut::into_inner) {
             // The body is a ball whose path through this tick is already fixed, so its velocity changes after the step.
-            Some(StepPlan {
-                change: Some(change),
-                included_linear_impulse,
-                included_angular_impulse,
-                ..
-            }) => {
-                change.after_step += (impulse.linear - *included_linear_impulse) * mass.inverse();
+            Some(StepPlan { change: Some(change), included_angular_impulse, .. }) => {
+                change.after_step += velocity_change;
                 change.spin +=
                     inertia.inverse_tensor() * (impulse.angular - *included_angular_impulse);
             }
