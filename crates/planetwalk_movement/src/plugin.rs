@@ -1,8 +1,14 @@
 //! [`WalkerPlugin`], which puts the walker's systems in order.
 
 use avian3d::prelude::*;
-use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
-use planetwalk_collision::avian_compat::{self, StepSystems};
+use bevy::{
+    ecs::{entity_disabling::Disabled, schedule::ScheduleLabel},
+    prelude::*,
+};
+use planetwalk_collision::{
+    CharacterImpacts,
+    avian_compat::{self, StepSystems},
+};
 use planetwalk_core::{
     PhysicsStep, PoseLayers, PreStepSystems, add_pose_layers, install, require_plugin,
     settings::validate, stage, trigger_events,
@@ -10,7 +16,7 @@ use planetwalk_core::{
 use planetwalk_gravity::{GravitySystems, LocalGravity, PlanetGravityPlugin};
 
 use crate::{
-    GaitSettings, GazeSettings, LeanSettings, RootMotion, Walker, WalkerSystems,
+    GaitSettings, GazeSettings, LeanSettings, RootMotion, Walker, WalkerState, WalkerSystems,
     avian_sync::{
         read::{read_game_edits, record_spawn_rotation},
         write::{write_poses, write_velocities},
@@ -67,6 +73,12 @@ use crate::{
 #[derive(Default)]
 pub struct WalkerPlugin;
 
+/// A run condition. It looks for [`WalkerState`], which stays behind when `Walker` is removed, because such an entity may
+/// still need to be resumed.
+fn has_walkers(walkers: Query<(), (With<WalkerState>, Allow<Disabled>)>) -> bool {
+    !walkers.is_empty()
+}
+
 impl Plugin for WalkerPlugin {
     fn build(&self, app: &mut App) {
         require_plugin(app, PlanetGravityPlugin);
@@ -94,18 +106,25 @@ impl Plugin for WalkerPlugin {
             let stages = (
                 // This must run before avian adds a newly seated walker to the mass of its vehicle.
                 stage(app, (restore_loaded_seat_poses, disable_suspended))
+                    .run_if(has_walkers)
                     .in_set(PhysicsSystems::First)
                     .ambiguous_with_all(),
                 stage(
                     app,
                     (
-                        detect_look_writes,
-                        checks,
-                        (resume_walkers, enable_resumed).chain(),
-                        update_colliders,
-                        hold_disabled_still,
-                        follow_external_moves,
-                        read_game_edits,
+                        (
+                            detect_look_writes,
+                            checks,
+                            resume_walkers,
+                            enable_resumed,
+                            update_colliders,
+                            hold_disabled_still,
+                            follow_external_moves,
+                            read_game_edits,
+                        )
+                            .chain()
+                            .run_if(has_walkers),
+                        // Balls and queries need the AABBs that this expands, with or without walkers.
                         detect_external_moves,
                     ),
                 )
@@ -118,6 +137,7 @@ impl Plugin for WalkerPlugin {
                         follow_root_motion.run_if(any_with_component::<RootMotion>),
                     ),
                 )
+                .run_if(has_walkers)
                 .in_set(Plan),
                 stage(
                     app,
@@ -129,17 +149,21 @@ impl Plugin for WalkerPlugin {
                         apply_ground_forces,
                     ),
                 )
+                // This stage also clears the impacts that the last walker caused before it was despawned.
+                .run_if(has_walkers.or_else(|impacts: Res<CharacterImpacts>| !impacts.0.is_empty()))
                 .in_set(Move),
-                stage(app, (carry_walkers, write_poses, update_colliders)).in_set(Carry),
+                stage(app, (carry_walkers, write_poses, update_colliders))
+                    .run_if(has_walkers)
+                    .in_set(Carry),
                 stage(app, (follow_seats, pose_walkers, update_focuses, enable_interpolation))
+                    .run_if(has_walkers)
                     .in_set(Pose),
                 stage(
                     app,
                     (
-                        restore_seated_transforms,
-                        queue_bumps,
-                        queue_crushes,
-                        mark_tick_end,
+                        (restore_seated_transforms, queue_bumps, queue_crushes, mark_tick_end)
+                            .chain()
+                            .run_if(has_walkers),
                         trigger_events(Events),
                         trigger_events(GroundEvents),
                     ),
@@ -192,14 +216,21 @@ impl Plugin for WalkerPlugin {
                     PhysicsSchedule,
                     (filter_solver_contacts, find_reaction_bodies)
                         .chain()
+                        .run_if(any_with_component::<Walker>)
                         .in_set(StepSystems::Begin)
                         .ambiguous_with_all(),
                 )
                 .add_systems(
                     SubstepSchedule,
-                    forward_contact_impulses.in_set(StepSystems::Solved).ambiguous_with_all(),
+                    forward_contact_impulses
+                        .run_if(any_with_component::<Walker>)
+                        .in_set(StepSystems::Solved)
+                        .ambiguous_with_all(),
                 )
-                .add_systems(PostUpdate, keep_on_rendered_platforms.in_set(PoseLayers::Ride))
+                .add_systems(
+                    PostUpdate,
+                    keep_on_rendered_platforms.run_if(has_walkers).in_set(PoseLayers::Ride),
+                )
                 .add_systems(Last, drop_paused_presses.run_if(is_paused_now));
         });
     }

@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::{
-    ecs::{entity_disabling::Disabled, query::QueryData},
+    ecs::{entity_disabling::Disabled, query::QueryData, system::SystemChangeTick},
     prelude::*,
 };
 use planetwalk_collision::{WorldPoses, avian_compat::ExternalEdits};
@@ -100,6 +100,7 @@ pub(crate) fn sample_local_gravity(
     substeps: Res<SubstepCount>,
     events: Res<TickEvents>,
     edits: ExternalEdits,
+    ticks: SystemChangeTick,
     mut wake_queue: Local<ParallelQueue<Entity>>,
     mut commands: Commands,
 ) {
@@ -125,6 +126,13 @@ pub(crate) fn sample_local_gravity(
             let (entity, local) = (receiver.entity, &mut receiver.local);
             let is_dynamic =
                 !receiver.is_disabled && body.is_some_and(|body| body.rigid_body.is_dynamic());
+            // A body at rest would get the same sample again. The sample must have repeated once, because each depends
+            // on the previous one's dominant field.
+            let has_repeated = !local.is_changed() && local.last_changed() != ticks.last_run();
+            let is_at_rest = !is_dynamic && body.is_some_and(|body| !body.position.is_changed());
+            if is_at_rest && is_up_to_date && has_repeated {
+                return;
+            }
             let point = match body {
                 Some(body) if is_dynamic => {
                     let center = body.position.0 + body.rotation.0 * body.center_of_mass.0;
