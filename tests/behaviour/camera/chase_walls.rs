@@ -227,7 +227,7 @@ fn in_a_random_town_with_a_wild_mouse_it_is_never_in_a_wall() {
 
 #[test]
 fn a_door_and_a_parked_crate_are_walls_and_a_row_of_finely_meshed_poles_is_not() {
-    for mut sim in floors().skip(sweep(floors().count() - 1, 0)) {
+    for mut sim in floors().skip(sweep(1, 0)) {
         sim.platform([1.0, 2.1, 0.05], at(0.0, 1.05, 2.0), Vec3::ZERO);
         sim.platform([1.0, 1.0, 1.0], at(10.0, 1.6, 2.5), Vec3::ZERO);
         let pole = Cylinder::new(0.03, 4.0).mesh().resolution(16).segments(80).build();

@@ -218,35 +218,82 @@ impl Solids<'_, '_> {
         cache: Option<&mut NearbyStatics>,
         mut visit: impl FnMut(Solid<'a>),
     ) {
-        let SearchBounds { statics: static_bounds, moving: moving_bounds } = bounds.into();
+        let mut found = SmallVec::<[(TreeEntry, bool); 16]>::new();
+        self.for_each_entry(bounds.into(), filter, cache, |entry, is_static| {
+            found.push((entry, is_static))
+        });
+        for &(TreeEntry { collider, body, .. }, is_static) in &found {
+            if let Some(solid) = self.posed_solid(collider, body, is_static, filter.margin) {
+                visit(solid);
+            }
+        }
+    }
+
+    /// Looks up `collider`, provided that no other collider may overlap `bounds`.
+    ///
+    /// `latest` remembers the collider between calls, because most of a crowd stands on the same one.
+    #[inline]
+    pub fn only_solid<'a>(
+        &'a self,
+        collider: Entity,
+        bounds: SearchBounds,
+        filter: &SolidsFilter,
+        cache: &mut NearbyStatics,
+        latest: &mut Option<Solid<'a>>,
+    ) -> Option<Solid<'a>> {
+        let (mut found, mut has_others) = (None, false);
+        self.for_each_entry(bounds, filter, Some(cache), |entry, is_static| {
+            if entry.collider == collider {
+                found = Some((entry.body, is_static));
+            } else {
+                has_others = true;
+            }
+        });
+        let (body, is_static) = found.filter(|_| !has_others)?;
+        if latest.is_none_or(|latest| latest.entity != collider) {
+            *latest = self.posed_solid(collider, body, is_static, 0.0);
+        }
+        latest.map(|solid| Solid { margin: filter.margin + solid.margin, ..solid })
+    }
+
+    /// The broad phase: visits each collider that passes `filter` and whose AABB overlaps `bounds`, and says whether it
+    /// is static.
+    #[inline]
+    fn for_each_entry(
+        &self,
+        bounds: SearchBounds,
+        filter: &SolidsFilter,
+        cache: Option<&mut NearbyStatics>,
+        mut visit: impl FnMut(TreeEntry, bool),
+    ) {
         let [statics, kinematic, dynamic] = self.trees.all();
-        let mut found = SmallVec::<[(Tree, Handle, bool); 24]>::new();
-        let (static_bounds, moving_bounds) =
-            [static_bounds, moving_bounds].map(|it| it.grow(Vec3::splat(filter.margin))).into();
+        let [static_bounds, moving_bounds] =
+            [bounds.statics, bounds.moving].map(|it| it.grow(Vec3::splat(filter.margin)));
+        let mut offer = |tree: Tree, handle: Handle, is_static| {
+            if let Some(entry) = tree.entry(handle).filter(|entry| self.rules.allow(filter, entry))
+            {
+                visit(entry, is_static);
+            }
+        };
         if filter.body_types[0] {
-            let mut collect = |id| found.push((statics, id, true));
+            let offer = |handle| offer(statics, handle, true);
             match cache {
                 Some(cache) => cache
                     .overlapping(static_bounds, statics, self.trees.static_revision())
-                    .for_each(&mut collect),
-                None => statics.for_each_in(static_bounds, collect),
+                    .for_each(offer),
+                None => statics.for_each_in(static_bounds, offer),
             }
         }
         for (tree, counts, is_dynamic) in
             [(kinematic, filter.body_types[1], false), (dynamic, filter.body_types[2], true)]
         {
-            let collect = |id| found.push((tree, id, false));
+            let offer = |handle| offer(tree, handle, false);
             let is_in_tree =
                 |it: &ColliderKey| if is_dynamic { it.is_dynamic() } else { it.is_kinematic() };
             match filter.near.filter(is_in_tree) {
                 _ if !counts => {}
-                Some(near) => tree.for_each_near(near.id(), moving_bounds, collect),
-                None => tree.for_each_in(moving_bounds, collect),
-            }
-        }
-        for &(tree, id, is_static) in &found {
-            if let Some(solid) = self.solid(tree.entry(id), is_static, filter) {
-                visit(solid);
+                Some(near) => tree.for_each_near(near.id(), moving_bounds, offer),
+                None => tree.for_each_in(moving_bounds, offer),
             }
         }
     }

@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use planetwalk_core::math::angle_of;
 
 use super::state::{FlightPath, FlightState};
-use crate::{WalkPlan, Walker, mover::Mover};
+use crate::{WalkPlan, Walker};
 
 /// A flight becomes ballistic when bending the external speed would add this fraction to gravity.
 const BALLISTIC_GRAVITY_FRACTION: f32 = 0.1;
@@ -21,17 +21,19 @@ pub(crate) fn detect_ballistic_flight(
     flight: &mut FlightState,
     walker: &Walker,
     plan: &WalkPlan,
-    mover: &Mover,
+    air_velocity: Option<Vec3>,
     up: Vec3,
     up_rotation: Quat,
     gravity: Vec3,
 ) {
     let is_not_falling = plan.carrier.is_some() || gravity == Vec3::ZERO;
-    if mover.ground.is_some() || is_not_falling || flight.path == FlightPath::Ballistic {
+    let Some(velocity) =
+        air_velocity.filter(|_| !is_not_falling && flight.path != FlightPath::Ballistic)
+    else {
         flight.external_speed = 0.0;
         return;
-    }
-    let horizontal = mover.velocity.reject_from_normalized(up);
+    };
+    let horizontal = velocity.reject_from_normalized(up);
     let (direction, speed) = horizontal.normalize_and_length();
     let added = (plan.velocity - plan.base.velocity + plan.base.impulse).dot(direction).max(0.0);
     let above_top_speed = speed - walker.run_speed.max(walker.walk_speed);

@@ -3,49 +3,38 @@
 //! 1. Skip the move if the walker is idle and nothing around it has changed.
 //! 2. Apply the plan's mode, carrier and facing.
 //! 3. Apply braking, the jump and gravity to the velocity.
-//! 4. Crouch or stand up.
-//! 5. Collide and slide, with the mover.
-//! 6. Turn upright, for the gravity where the move ends.
-//! 7. Push dynamic bodies, and record bumps and crushes.
-//! 8. Store the velocity for the next tick, and update air time and coyote time.
+//! 4. Move through the world and turn upright ([`collide`](super::collide)).
+//! 5. Store the velocity for the next tick, and update air time and coyote time.
 
 use std::borrow::Cow;
 
 use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
-use planetwalk_collision::CollisionCache;
+use planetwalk_collision::{CollisionCache, FreeAxes};
 use planetwalk_core::{PhysicsStep, TickEvents, is_large_query, par_for_each};
 use planetwalk_gravity::GravitySampler;
 
 use super::{
+    collide::{MoveRequest, MoveResult},
     forces::apply_forces,
     gravity::scaled_gravity,
     idle_cache::{Fingerprint, IdleCache, MoveInputs},
     run_mover::MoverRunner,
-    surroundings::{CollisionWorld, MoveKind, TickCarry},
+    surroundings::{CollisionWorld, TickCarry},
     walker_data::{WalkerData, WalkerDataItem},
 };
 use crate::{
     Jumped, LeanSettings, WalkIntent, WalkPlan, WalkTravel, WalkerState, WalkerSystems,
-    dynamics::{
-        crushing::detect_crush,
-        pushing::{PushImpulses, push_bodies},
-        state::PendingContacts,
-    },
+    dynamics::{pushing::PushImpulses, state::PendingContacts},
     jump::{
         ballistic_flight::detect_ballistic_flight, coyote_time::update_coyote_time,
         state::FlightPath,
     },
-    mover::{Mover, Priority},
     platform::{
         attach::{Attachment, Platforms},
         coupling::Coupling,
     },
-    stance::{
-        crouch::{crouch_to_fit, update_crouch},
-        shape::BodyShape,
-        upright::stand_upright,
-    },
+    stance::shape::BodyShape,
     tick::report::{Takeoff, TickReport},
     validity::if_finite,
 };
@@ -95,7 +84,7 @@ pub(crate) fn move_walkers(
     };
     par_for_each(
         &mut walkers,
-        || MoverRunner { scene: &scene, occupied, seconds, scratch: default() },
+        || MoverRunner::new(&scene, occupied, seconds),
         |runner, item| {
             let WalkerToMoveItem {
                 data,
@@ -136,7 +125,7 @@ pub(crate) fn move_walkers(
     );
 }
 
-/// Steps 2 to 8 for one walker. Returns whether the walker touched anything but its ground.
+/// Steps 2 to 5 for one walker. Returns whether the walker touched anything but its ground.
 fn move_walker(
     runner: &mut MoverRunner,
     shared: &SharedResources,
@@ -166,85 +155,51 @@ fn move_walker(
     }
 
     let carry = predict_carry(state, &data.shape, &scene.platforms, report.external_carry, seconds);
-    let (is_wedged, has_touched) =
-        runner.run(data, state, cache, MoveKind::Tick(carry), |mover, state| {
-            mover.can_stand &= !is_toppled;
-            (mover.snaps_to_ground, mover.velocity) = (plan.snapping, state.velocity);
-            if plan.base.was_teleported {
-                crouch_to_fit(&mut state.stance, mover, &data.shape);
-            }
-            update_crouch(
-                &mut state.stance,
-                mover,
-                &data.shape,
-                plan.crouch.unwrap_or(intent.crouch),
-            );
-            let achieved = data.limit_speed(mover.move_and_slide(forces.gravity), carry.velocity);
+    let crouch = plan.crouch.unwrap_or(intent.crouch);
+    let request = MoveRequest {
+        data,
+        plan,
+        sampler: shared.sampler,
+        carry,
+        gravity: forces.gravity,
+        crouch,
+        is_toppled,
+    };
+    let mut moved = match request.on_open_ground(runner, state, cache) {
+        Some(moved) => moved,
+        None => request.with_mover(runner, state, cache, shared.impulses, shared.contacts),
+    };
 
-            let step = carry.step.unwrap_or_default();
-            let end = data.sample_point(state.position + step * mover.offset).with_ahead(seconds);
-            let sample = shared.sampler.sample(end);
-            let up_rotation = stand_upright(
-                &mut state.orientation,
-                &mut state.stance,
-                mover,
-                data,
-                &sample,
-                step.rotation,
-                achieved,
-                seconds,
-            );
+    let (is_grounded, up) = (state.contacts.ground.is_some(), state.up());
+    let air_velocity = (!is_grounded).then_some(moved.velocity);
+    detect_ballistic_flight(
+        &mut state.flight,
+        &data.walker,
+        plan,
+        air_velocity,
+        up,
+        moved.up_rotation,
+        forces.gravity,
+    );
+    // Velocity Verlet: the second half of the tick gets the gravity where the move ends. With the starting gravity for
+    // the whole tick, an orbit would spiral outward.
+    let is_same_field = moved.sample.field == data.gravity.field;
+    if state.flight.path == FlightPath::Ballistic
+        && !is_grounded
+        && forces.gravity != Vec3::ZERO
+        && is_same_field
+    {
+        let change =
+            scaled_gravity(&moved.sample, data.gravity_scale).acceleration - plan.local_gravity();
+        moved.velocity += change * FreeAxes::of(data.locks).linear * (0.5 * seconds);
+    }
+    store_velocity(state, &moved, plan.travel, plan.inertia || !is_same_field);
+    report.predicted_carry = carry.step.unwrap_or_default() * moved.offset - moved.offset;
+    report.gravity_body = moved.sample.carrier;
+    report.landing_speed =
+        moved.landing_speed.filter(|_| start_ground.is_none() || report.takeoff.is_some());
 
-            let has_kicked = !data.is_ghost()
-                && push_bodies(
-                    mover,
-                    data,
-                    state,
-                    &scene.platforms.bodies,
-                    shared.impulses,
-                    seconds,
-                );
-            for touch in mover.touches.iter().filter(|touch| touch.priority == Priority::Walker) {
-                shared.contacts.touches.push(entity, (entity, *touch));
-            }
-            if let Some(crushed) =
-                detect_crush(&mut state.dynamics.pin, mover, entity, data.shape.standing.radius)
-            {
-                shared.contacts.crushes.push(entity, crushed);
-            }
-
-            let up = state.up();
-            detect_ballistic_flight(
-                &mut state.flight,
-                &data.walker,
-                plan,
-                mover,
-                up,
-                up_rotation,
-                forces.gravity,
-            );
-            // Velocity Verlet: the second half of the tick gets the gravity where the move ends. With the starting
-            // gravity for the whole tick, an orbit would spiral outward.
-            if state.flight.path == FlightPath::Ballistic
-                && mover.ground.is_none()
-                && forces.gravity != Vec3::ZERO
-                && sample.field == data.gravity.field
-            {
-                let change =
-                    scaled_gravity(&sample, data.gravity_scale).acceleration - plan.local_gravity();
-                mover.velocity += change * mover.free_axes * (0.5 * seconds);
-            }
-            let is_ballistic = plan.inertia || sample.field != data.gravity.field;
-            store_velocity(state, mover, plan.travel, achieved, up_rotation, is_ballistic);
-            report.predicted_carry = step * mover.offset - mover.offset;
-            report.gravity_body = sample.carrier;
-            report.landing_speed =
-                mover.landing_speed.filter(|_| start_ground.is_none() || report.takeoff.is_some());
-            (mover.is_wedged, has_kicked || !mover.touches.is_empty())
-        });
-
-    let is_grounded = state.contacts.ground.is_some();
-    let (is_supported, was_grounded) = (is_grounded || is_wedged, start_ground.is_some());
+    let (is_supported, was_grounded) = (is_grounded || moved.is_wedged, start_ground.is_some());
     update_coyote_time(
         &mut state.jump,
         data.walker.coyote_time,
@@ -258,7 +213,7 @@ fn move_walker(
     } else {
         state.contacts.air_time += seconds;
     }
-    has_touched
+    moved.has_touched
 }
 
 /// Applies the plan's mode, carrier and facing. Returns the plan, with its velocity relative to the carrier that the
@@ -312,27 +267,25 @@ fn predict_carry(
     TickCarry { external, step, velocity: state.frame_velocity(), air_velocity, seconds }
 }
 
-/// Stores the velocities that the move ended with. Unless the flight is ballistic, they turn by `up_rotation`.
+/// Stores the velocities that the move ended with. Unless the flight is ballistic, they turn with up.
 fn store_velocity(
     state: &mut WalkerState,
-    mover: &Mover,
+    moved: &MoveResult,
     travel: WalkTravel,
-    achieved: Vec3,
-    up_rotation: Quat,
     is_ballistic: bool,
 ) {
-    if mover.ground.is_some() {
+    if state.contacts.ground.is_some() {
         state.flight.path = FlightPath::Curved;
     } else if state.orientation.is_aligning || is_ballistic {
         state.flight.path = FlightPath::Ballistic;
     }
     // Horizontal velocity stays horizontal, so a running jump is as high on a small planet as on flat land.
     let bend =
-        if state.flight.path == FlightPath::Ballistic { Quat::IDENTITY } else { up_rotation };
+        if state.flight.path == FlightPath::Ballistic { Quat::IDENTITY } else { moved.up_rotation };
     state.velocity =
-        if matches!(travel, WalkTravel::To(_)) { Vec3::ZERO } else { bend * mover.velocity };
-    state.achieved_velocity = bend * achieved;
-    state.contacts.step_lift = mover.step_lift;
+        if matches!(travel, WalkTravel::To(_)) { Vec3::ZERO } else { bend * moved.velocity };
+    state.achieved_velocity = bend * moved.achieved;
+    state.contacts.step_lift = moved.step_lift;
 }
 
 /// Whether the walker stands on motionless ground, with a plan to do nothing.

@@ -1,15 +1,17 @@
 //! Builds a mover from a walker's components, and writes its result back to the walker's state.
 
-use planetwalk_collision::{CollisionCache, FreeAxes, OccupiedLayers};
+use bevy::prelude::*;
+use planetwalk_collision::{
+    CollisionCache, ConvexPart, FreeAxes, OccupiedLayers, Solid, SurfaceHit,
+};
 
 use super::{
-    surroundings::{CollisionWorld, MoveKind, MovingWalker, WalkerSurroundings, mover_body},
+    surroundings::{CollisionWorld, MoveKind, MovingWalker, WalkerSurroundings},
     walker_data::WalkerDataItem,
 };
 use crate::{
     WalkTravel, WalkerState,
     mover::{Mover, MoverScratch, NearbyGeometry},
-    walker::settings::slope_limit,
 };
 
 /// What all the walkers that one thread moves have in common, including the mover's reusable buffers.
@@ -18,9 +20,33 @@ pub(crate) struct MoverRunner<'a, 'w, 's> {
     pub occupied: OccupiedLayers,
     pub seconds: f32,
     pub scratch: MoverScratch<'a>,
+    /// The parts of the ground for a move on open ground.
+    pub ground_parts: Vec<ConvexPart<'a>>,
+    /// The ground of the latest such move.
+    pub latest_ground: Option<Solid<'a>>,
 }
 
-impl<'a> MoverRunner<'a, '_, '_> {
+impl<'a, 'w, 's> MoverRunner<'a, 'w, 's> {
+    pub fn new(scene: &'a CollisionWorld<'w, 's>, occupied: OccupiedLayers, seconds: f32) -> Self {
+        let (ground_parts, latest_ground) = (Vec::new(), None);
+        Self { scene, occupied, seconds, scratch: default(), ground_parts, latest_ground }
+    }
+
+    /// Describes a walker for the search of its surroundings.
+    #[inline]
+    pub fn subject(&self, data: &WalkerDataItem, state: &WalkerState) -> MovingWalker {
+        MovingWalker {
+            origin: state.position,
+            radius: data.shape.standing.radius,
+            mass: data.mass(),
+            filter: data.filter().narrowed(&self.occupied),
+            ground: state.contacts.ground.map(|ground| ground.body),
+            carrier: state.carrier.as_ref().map(|carrier| carrier.body),
+            gravity_body: data.gravity.carrier,
+            is_ghost: data.is_ghost(),
+        }
+    }
+
     /// Lets `work` move the walker with a mover, and then stores the new position and contacts in `state`.
     pub fn run<T>(
         &mut self,
@@ -30,29 +56,21 @@ impl<'a> MoverRunner<'a, '_, '_> {
         move_kind: MoveKind,
         work: impl FnOnce(&mut Mover<'_, 'a>, &mut WalkerState) -> T,
     ) -> T {
-        let subject = MovingWalker {
-            origin: state.position,
-            radius: data.shape.standing.radius,
-            mass: data.mass(),
-            filter: data.filter().narrowed(&self.occupied),
-            ground: state.contacts.ground.map(|ground| ground.body),
-            carrier: state.carrier.as_ref().map(|carrier| carrier.body),
-            gravity_body: data.gravity.carrier,
-            is_ghost: data.is_ghost(),
-        };
-        let CollisionCache { statics, triangles: patch } = cache;
+        let subject = self.subject(data, state);
+        let CollisionCache { statics, triangles } = cache;
         let mut surroundings = WalkerSurroundings {
             scene: self.scene,
             subject,
             move_kind,
             cached_statics: Some(statics),
         };
-        let nearby =
-            NearbyGeometry::new(&mut surroundings, &mut self.scratch, Some(patch), self.seconds);
-        let mut body =
-            mover_body(&data.walker, &data.shape, state.stance, state.position, state.up());
-        body.max_slope = data.plan.max_slope.and_then(slope_limit).unwrap_or(body.max_slope);
-        let mut mover = Mover::new(body, nearby);
+        let nearby = NearbyGeometry::new(
+            &mut surroundings,
+            &mut self.scratch,
+            Some(triangles),
+            self.seconds,
+        );
+        let mut mover = Mover::new(data.mover_body(state), nearby);
         mover.own_entity = data.entity;
         mover.free_axes = FreeAxes::of(data.locks).linear;
         mover.can_stand = data.plan.travel == WalkTravel::OnGround;
@@ -62,16 +80,28 @@ impl<'a> MoverRunner<'a, '_, '_> {
 
         let result = work(&mut mover, state);
 
-        state.displace(mover.offset);
-        state.contacts.above_foothold =
-            if mover.ground.is_some() { mover.above_foothold } else { 0.0 };
-        [state.contacts.ground, state.contacts.wall, state.contacts.ceiling] =
-            [mover.ground, mover.wall, mover.ceiling].map(|contact| {
-                contact.map(|mut contact| {
-                    contact.point -= mover.offset;
-                    contact
-                })
-            });
+        let above_foothold = if mover.ground.is_some() { mover.above_foothold } else { 0.0 };
+        store_move(state, mover.offset, [mover.ground, mover.wall, mover.ceiling], above_foothold);
         result
     }
+}
+
+/// Moves the walker by `offset`, and stores its ground, wall and ceiling `contacts`, whose points are relative to where
+/// it began.
+#[inline]
+pub(crate) fn store_move(
+    state: &mut WalkerState,
+    offset: Vec3,
+    contacts: [Option<SurfaceHit>; 3],
+    above_foothold: f32,
+) {
+    state.displace(offset);
+    state.contacts.above_foothold = above_foothold;
+    [state.contacts.ground, state.contacts.wall, state.contacts.ceiling] =
+        contacts.map(|contact| {
+            contact.map(|mut contact| {
+                contact.point -= offset;
+                contact
+            })
+        });
 }

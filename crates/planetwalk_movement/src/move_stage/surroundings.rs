@@ -104,30 +104,40 @@ pub(crate) fn mover_body(
 
 impl<'a> Surroundings<'a> for WalkerSurroundings<'_, 'a, '_, '_> {
     fn find(&mut self, center: Vec3, half_size: Vec3, found: &mut Vec<ColliderInfo<'a>>) {
-        let origin = self.subject.origin;
+        let bounds = self.subject.search_bounds(&self.move_kind, center, half_size);
+        let (scene, subject, move_kind) = (self.scene, &self.subject, &self.move_kind);
+        let cached_statics = self.cached_statics.as_deref_mut();
+        scene.solids.for_each_solid(bounds, &subject.filter, cached_statics, |solid| {
+            found.extend(scene.collider_info(solid, subject, move_kind));
+        });
+        found.sort_unstable_by_key(|neighbour| neighbour.solid.entity);
+    }
+}
+
+impl MovingWalker {
+    /// The boxes in which to search for colliders that may pass through the box at `center` during a move. `center` is
+    /// relative to the walker's origin.
+    #[inline]
+    pub fn search_bounds(
+        &self,
+        move_kind: &MoveKind,
+        center: Vec3,
+        half_size: Vec3,
+    ) -> SearchBounds {
+        let origin = self.origin;
         let moved = |moved: Isometry3d| {
             let half_size = Mat3::from_quat(moved.rotation).abs() * half_size;
             ColliderAabb::new(origin + moved * center, half_size)
         };
-        let sweep_ends = match self.move_kind {
+        let sweep_ends = match *move_kind {
             MoveKind::Instant => [None, None],
             MoveKind::Tick(carry) => [carry.external_sweep().map(|it| it.inverse()), carry.step],
             MoveKind::Correction(error) => [Some(Isometry3d::from_translation(-error)), None],
         };
         let now = ColliderAabb::new(origin + center, half_size);
         let fixed = sweep_ends.into_iter().flatten().map(moved).fold(now, ColliderAabb::merged);
-        let movable = fixed.grow(Vec3::splat(MOVABLE_SEARCH_MARGIN * self.subject.radius));
-        let (scene, subject, move_kind) = (self.scene, &self.subject, &self.move_kind);
-        let cached_statics = self.cached_statics.as_deref_mut();
-        scene.solids.for_each_solid(
-            SearchBounds { statics: fixed, moving: movable },
-            &subject.filter,
-            cached_statics,
-            |solid| {
-                found.extend(scene.neighbour(solid, subject, move_kind));
-            },
-        );
-        found.sort_unstable_by_key(|neighbour| neighbour.solid.entity);
+        let movable = fixed.grow(Vec3::splat(MOVABLE_SEARCH_MARGIN * self.radius));
+        SearchBounds { statics: fixed, moving: movable }
     }
 }
 
@@ -164,7 +174,8 @@ impl TickCarry {
 
 impl CollisionWorld<'_, '_> {
     /// Describes one collider to the mover, or returns `None` if the walker ignores it in this move.
-    fn neighbour<'a>(
+    #[inline]
+    pub fn collider_info<'a>(
         &self,
         solid: Solid<'a>,
         subject: &MovingWalker,

@@ -5,7 +5,13 @@ use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_collision::{SolidsFilter, avian_compat::ColliderKey};
 use planetwalk_gravity::{LocalGravity, SamplePoint};
 
-use crate::{Look, WalkPlan, Walker, stance::shape::BodyShape, walker::settings::mass_of};
+use super::surroundings::mover_body;
+use crate::{
+    Look, WalkPlan, Walker, WalkerState,
+    mover::MoverBody,
+    stance::shape::BodyShape,
+    walker::settings::{mass_of, slope_limit},
+};
 
 /// A walker's settings and plan, and the optional avian components that affect its move.
 #[derive(QueryData)]
@@ -34,6 +40,15 @@ impl WalkerDataItem<'_, '_> {
         SolidsFilter::for_body(self.entity, self.layers)
             .with_margin(self.margin)
             .near(self.collider_key)
+    }
+
+    /// Describes the walker to the mover, with the slope limit of its plan.
+    #[inline]
+    pub fn mover_body(&self, state: &WalkerState) -> MoverBody {
+        let mut body =
+            mover_body(&self.walker, &self.shape, state.stance, state.position, state.up());
+        body.max_slope = self.plan.max_slope.and_then(slope_limit).unwrap_or(body.max_slope);
+        body
     }
 
     /// Whether the walker passes through dynamic bodies and other walkers, and has no weight.

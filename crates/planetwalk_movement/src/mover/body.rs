@@ -4,7 +4,8 @@ use bevy::prelude::*;
 use planetwalk_collision::{ClosestPoint, ConvexPart};
 
 use super::tolerances::{
-    MAX_STEP_FRACTION, MAX_SUBSTEP_FRACTION, MIN_GROUND_COSINE, SLOPE_TOLERANCE,
+    MAX_STEP_FRACTION, MAX_SUBSTEP_FRACTION, MIN_GROUND_COSINE, ROUNDING_MARGIN, SKIN,
+    SLOPE_TOLERANCE,
 };
 use crate::stance::capsule::Capsule;
 
@@ -59,6 +60,33 @@ impl MoverBody {
         let step =
             self.step_height.max(self.snap_distance).min(MAX_STEP_FRACTION * self.tallest.height);
         step.max(self.max_slope_rise(self.max_substep_length()))
+    }
+
+    /// The closest point on `part` and the penetration depth, if the capsule at `offset` overlaps that part by more than
+    /// rounding error. The capsule's radius counts as larger by the skin and by `padding`.
+    #[inline]
+    pub(super) fn overlap_with(
+        &self,
+        part: &ConvexPart,
+        offset: Vec3,
+        padding: f32,
+    ) -> Option<(ClosestPoint, f32)> {
+        let (bottom, top) = (self.capsule.bottom(), self.capsule.top());
+        let (core_start, core) = (offset + self.up * bottom, self.up * (top - bottom));
+        let (clearance, min_depth) =
+            (self.capsule.radius + SKIN + padding, ROUNDING_MARGIN * part.noise);
+        // A cheap bound rejects most parts before the exact closest point is needed.
+        if clearance - part.least_distance_to_segment(core_start, core) <= min_depth {
+            return None;
+        }
+        let closest = self.closest_point(part, offset);
+        Some((closest, clearance - closest.distance)).filter(|(_, depth)| *depth > min_depth)
+    }
+
+    /// How far the capsule's ends move when its axis turns to `up`, in metres.
+    #[inline]
+    pub(super) fn swing_to(&self, up: Vec3) -> f32 {
+        self.up.distance(up) * self.capsule.bottom().abs().max(self.capsule.top().abs())
     }
 
     /// The point on `part` that is closest to the capsule's core, with the capsule at `offset`.

@@ -11,10 +11,10 @@ use bevy::prelude::*;
 
 use super::{
     collider_info::Contact,
+    ground_cast::StepLimits,
     ground_snapping::Footing,
     plane_solver::PlaneSolver,
     state::Mover,
-    step_climbing::StepLimits,
     tolerances::{MAX_CONTACTS, MIN_GROUND_COSINE, MIN_PUSH_EFFICIENCY},
 };
 

@@ -13,9 +13,10 @@ use planetwalk_collision::{CastHit, SurfaceHit};
 use smallvec::SmallVec;
 
 use super::{
+    ground_cast::{GroundCast, StepLimits, sort_distance},
     state::Mover,
-    step_climbing::{StepLimits, Support},
-    tolerances::{MIN_STAIR_DROP, ROLL_OFF_DROP, SKIN, STEP_TOLERANCE},
+    step_climbing::Support,
+    tolerances::{MIN_STAIR_DROP, ROLL_OFF_DROP, SAME_CONTACT_TOLERANCE},
 };
 
 /// A position at which the capsule stands on ground.
@@ -68,26 +69,7 @@ impl Mover<'_, '_> {
         is_exhaustive: bool,
     ) -> Option<Footing> {
         let (body, up) = (self.body, self.body.up);
-        let radius = body.capsule.radius + SKIN;
-        // How far the contact can rise or fall without any step: along the steepest walkable slope, and by moving
-        // around the sphere where that slope begins.
-        let slope_range = body.max_slope_rise(limits.move_length)
-            + radius * (1.0 - body.max_slope.cos)
-            + STEP_TOLERANCE;
-        let step_range = limits.max_up + STEP_TOLERANCE;
-
-        // All heights are measured from the previous ground contact.
-        let height_of = |point: Vec3| (point - limits.reference_point).dot(up);
-        let center = offset + up * body.capsule.bottom();
-        let center_height = height_of(center);
-        let start_height = step_range.max(slope_range) + radius;
-        let start = center + up * (start_height - center_height);
-        let min_height = limits.max_down.map_or(center_height - radius - SKIN, |down| {
-            -(down + STEP_TOLERANCE).max(slope_range)
-        });
-        let full_distance =
-            start_height - if limits.max_down.is_some() { min_height } else { min_height + radius };
-
+        let cast = GroundCast::new(&body, offset, limits);
         let current_ground = self.ground.map(|ground| ground.collider);
         let mut hits: SmallVec<[GroundHit; 16]> = SmallVec::new();
         let mut walkable_distance = f32::INFINITY;
@@ -95,25 +77,12 @@ impl Mover<'_, '_> {
         let candidates = self.nearby.candidates_ground_first().filter(|(_, it)| it.padding <= 0.0);
         for (index, obstacle) in candidates {
             let part = &obstacle.part;
-            let max_distance = full_distance.min(walkable_distance + 2.0 * part.noise);
-            let Some(hit) = part.cast_sphere(start, radius, -up, max_distance) else {
-                continue;
-            };
             let is_current = Some(part.collider) == current_ground;
             let can_step = is_current || self.nearby.neighbours()[obstacle.neighbour].is_steppable;
-            let max_height = match (body.is_walkable(hit.normal), can_step) {
-                (true, true) => step_range.max(slope_range),
-                (true, false) => slope_range,
-                (false, true) => step_range,
-                (false, false) => STEP_TOLERANCE,
-            };
-            // A hit at distance zero means that the raised sphere starts inside the part, which is too high a step.
-            if hit.distance > 0.0
-                && (min_height..=max_height).contains(&height_of(hit.point))
+            if let Some(hit) = cast.onto(part, walkable_distance, can_step)
                 && !self.nearby.may_overlap(part.collider, hit.normal)
             {
-                // Where two floors are flush, the bias keeps the capsule on the one that it already stands on.
-                let sort_distance = hit.distance - if is_current { part.noise } else { 0.0 };
+                let sort_distance = sort_distance(part, &hit, is_current);
                 hits.push(GroundHit { hit, obstacle: index, sort_distance });
                 if !is_exhaustive && body.is_walkable(hit.normal) {
                     walkable_distance = walkable_distance.min(hit.distance);
@@ -125,18 +94,15 @@ impl Mover<'_, '_> {
         });
 
         let mut footings = hits.iter().filter_map(|&GroundHit { hit, obstacle, .. }| {
-            let height = height_of(hit.point);
+            let height = cast.height_of(hit.point);
             let (normal, above_foothold) =
-                match self.find_support(&hit, obstacle, step_range - height)? {
+                match self.find_support(&hit, obstacle, cast.step_room_above(hit.point))? {
                     Support::Foothold(normal) => (normal, 0.0),
                     Support::LowObstacle => (up, (self.above_foothold + height).max(0.0)),
                 };
-            let drop = center_height - (start_height - hit.distance);
             let contact = self.nearby.contact(obstacle, hit.point, normal, 0.0);
-            // Ignore a change of height that is only rounding error, or a capsule at rest would jitter.
-            let needs_snap = drop.abs() > self.nearby.obstacle(obstacle).part.noise;
             Some(Footing {
-                offset: if needs_snap { offset - up * drop } else { offset },
+                offset: cast.offset_on(&self.nearby.obstacle(obstacle).part, &hit),
                 ground: contact.surface,
                 contact_normal: hit.normal,
                 above_foothold,
@@ -160,4 +126,15 @@ impl Mover<'_, '_> {
         // If the casts were shortened, they may have missed the lower stair.
         walkable_distance.is_finite().then(|| self.cast_for_footing(offset, limits, true))?
     }
+}
+
+/// Whether two ground contacts differ only by rounding.
+///
+/// A capsule that hasn't moved keeps its old contact then. Each contact is measured from the previous one, so rounding
+/// would otherwise keep changing it.
+#[inline]
+pub(super) fn is_same_contact(new: &SurfaceHit, old: &SurfaceHit) -> bool {
+    new.collider == old.collider
+        && new.point.abs_diff_eq(old.point, SAME_CONTACT_TOLERANCE)
+        && new.normal.abs_diff_eq(old.normal, SAME_CONTACT_TOLERANCE)
 }

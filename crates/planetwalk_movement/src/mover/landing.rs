@@ -4,10 +4,10 @@ use bevy::prelude::*;
 
 use super::{
     collider_info::{Contact, Priority},
+    ground_cast::StepLimits,
     ground_snapping::Footing,
     plane_solver::PlaneSolver,
     state::Mover,
-    step_climbing::StepLimits,
     tolerances::EDGE_LANDING_COSINE,
 };
 

@@ -29,6 +29,8 @@
 //!
 //! # The other files
 //!
+//! - [`open_ground`]: a short path that makes most moves without setting up a mover.
+//! - [`ground_cast`]: the downward sphere cast that both share.
 //! - [`state`]: the [`Mover`] itself, with its inputs and results.
 //! - [`body`]: the capsule, with its step and slope limits.
 //! - [`collider_info`]: what the caller tells the mover about each collider.
@@ -44,10 +46,12 @@ mod crush;
 mod debris;
 mod depenetration;
 mod escape;
+mod ground_cast;
 mod ground_snapping;
 mod landing;
 mod move_and_slide;
 mod nearby_geometry;
+mod open_ground;
 mod plane_solver;
 mod resize_and_rotate;
 mod sliding;
@@ -63,5 +67,7 @@ mod walker_separation;
 pub(crate) use body::{MoverBody, slope_rise};
 pub(crate) use collider_info::{ColliderInfo, Priority, RelativeMotion, Surroundings};
 pub(crate) use nearby_geometry::{MoverScratch, NearbyGeometry};
+pub(crate) use open_ground::OpenGround;
+pub(crate) use resize_and_rotate::Reshape;
 pub(crate) use state::{Crush, Mover, Touch};
 pub(crate) use tolerances::SKIN;

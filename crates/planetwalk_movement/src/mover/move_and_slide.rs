@@ -3,14 +3,9 @@
 use bevy::prelude::*;
 
 use super::{
-    body::slope_rise,
-    state::Mover,
-    tolerances::{MAX_SUBSTEPS, SKIN},
+    body::slope_rise, nearby_geometry::expected_distance, state::Mover, tolerances::MAX_SUBSTEPS,
 };
 
-/// A move is expected to be up to this many times as long as its velocity suggests, because following a slope and
-/// rotating to a new up both add a little.
-const EXPECTED_DISTANCE_FACTOR: f32 = 1.25;
 /// The achieved speed may exceed the capsule's own by this factor, so that rounding alone never clamps it.
 const ACHIEVED_SPEED_TOLERANCE: f32 = 1.001;
 
@@ -21,8 +16,7 @@ impl Mover<'_, '_> {
     /// leaves out whatever a wall prevented.
     pub fn move_and_slide(&mut self, gravity: Vec3) -> Vec3 {
         let (up, seconds) = (self.body.up, self.nearby.tick_seconds);
-        self.nearby.expected_distance =
-            EXPECTED_DISTANCE_FACTOR * self.velocity.length() * seconds + 4.0 * SKIN;
+        self.nearby.expected_distance = expected_distance(self.velocity, seconds);
         self.separate_from_walkers();
         // Velocity Verlet: half of gravity before the move and half after it gives an exact parabola at any tick rate.
         let half_gravity = gravity * self.free_axes * (0.5 * seconds);
@@ -52,15 +46,32 @@ impl Mover<'_, '_> {
         if let Some(ground) = self.ground {
             // Without a wall the two differ only by rounding, and the velocity is the more exact.
             let achieved = if self.wall.is_some() { average_velocity } else { self.velocity };
-            let horizontal = achieved
-                .reject_from_normalized(up)
-                .clamp_length_max(ACHIEVED_SPEED_TOLERANCE * max_speed);
-            let over_ground = (horizontal - self.ground_velocity).reject_from_normalized(up);
-            return horizontal
-                + up * (slope_rise(over_ground, ground.normal, up) + self.ground_velocity.dot(up));
+            return velocity_on_ground(
+                achieved,
+                max_speed,
+                ground.normal,
+                self.ground_velocity,
+                up,
+            );
         }
         self.velocity += half_gravity;
         self.project_onto_slide_planes();
         self.velocity
     }
+}
+
+/// The velocity of a capsule that moves horizontally as `velocity` does, but no faster than `max_speed`, and follows
+/// ground that has this `normal` and moves at `ground_velocity`.
+#[inline]
+pub(super) fn velocity_on_ground(
+    velocity: Vec3,
+    max_speed: f32,
+    normal: Vec3,
+    ground_velocity: Vec3,
+    up: Vec3,
+) -> Vec3 {
+    let horizontal =
+        velocity.reject_from_normalized(up).clamp_length_max(ACHIEVED_SPEED_TOLERANCE * max_speed);
+    let over_ground = (horizontal - ground_velocity).reject_from_normalized(up);
+    horizontal + up * (slope_rise(over_ground, normal, up) + ground_velocity.dot(up))
 }

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::{
     body::MoverBody,
     collider_info::{ColliderInfo, Contact, Priority, Surroundings},
-    tolerances::{GATHER_MARGIN_FRACTION, ROUNDING_MARGIN, SAME_SIDE_COSINE, SKIN},
+    tolerances::{GATHER_MARGIN_FRACTION, SAME_SIDE_COSINE, SKIN},
 };
 
 /// Parts are gathered within this multiple of the radius from the capsule's axis, because the ray that looks for a
@@ -20,6 +20,31 @@ use super::{
 const TREAD_PROBE_RADIUS: f32 = 1.05;
 /// [`closest_point_on`] searches within this multiple of the radius from the capsule's core.
 const CLOSEST_POINT_RANGE: f32 = 2.5;
+
+/// A move is expected to be up to this many times as long as its velocity suggests, because following a slope and
+/// rotating to a new up both add a little.
+const EXPECTED_DISTANCE_FACTOR: f32 = 1.25;
+
+/// How far a capsule at `velocity` is likely to move in `seconds`, in metres.
+#[inline]
+pub(super) fn expected_distance(velocity: Vec3, seconds: f32) -> f32 {
+    EXPECTED_DISTANCE_FACTOR * velocity.length() * seconds + 4.0 * SKIN
+}
+
+/// The cylinder that holds everything that the capsule can touch or step onto within `margin` of `offset`, and its
+/// radius.
+#[inline]
+pub(super) fn gather_region(body: &MoverBody, offset: Vec3, margin: f32) -> (QueryRegion, f32) {
+    let MoverBody { origin, up, tallest, .. } = *body;
+    let center = offset + up * tallest.middle();
+    let half_length = 0.5 * tallest.height - tallest.radius + body.ground_search_range();
+    let radius = TREAD_PROBE_RADIUS * tallest.radius + 2.0 * SKIN + margin;
+    let half_size = up.abs() * half_length + radius;
+    (
+        QueryRegion { origin, center, half_size, tube: Some((Dir3::new_unchecked(up), radius)) },
+        radius,
+    )
+}
 
 /// One convex part of a neighbouring collider, such as a box or a triangle.
 pub(super) struct Obstacle<'a> {
@@ -148,19 +173,14 @@ impl<'m, 'a> NearbyGeometry<'m, 'a> {
 
     /// Queries the broad phase, and keeps the convex parts that are within a cylinder around the capsule's axis.
     fn rebuild(&mut self, body: &MoverBody, offset: Vec3, margin: f32) {
-        let MoverBody { origin, up, tallest, .. } = *body;
-        let tick_fraction = self.tick_fraction;
+        let (up, tick_fraction) = (body.up, self.tick_fraction);
         self.gathered_at = Some(GatherPose { offset, up, tick_fraction });
-        let center = offset + up * tallest.middle();
-        let half_length = 0.5 * tallest.height - tallest.radius + body.ground_search_range();
-        let radius = TREAD_PROBE_RADIUS * tallest.radius + 2.0 * SKIN + margin;
-        let half_size = up.abs() * half_length + radius;
+        let (region, radius) = gather_region(body, offset, margin);
         let horizontal_axes = up.any_orthonormal_pair().into();
-        let tube = Some((Dir3::new_unchecked(up), radius));
         let MoverScratch { neighbours, obstacles, .. } = &mut *self.scratch;
         neighbours.clear();
         obstacles.clear();
-        self.surroundings.find(center, half_size, neighbours);
+        self.surroundings.find(region.center, region.half_size, neighbours);
         self.has_moving_colliders = neighbours.iter().any(|it| it.relative_motion.is_some());
         for (index, neighbour) in neighbours.iter().enumerate() {
             let priority = neighbour.priority;
@@ -171,7 +191,6 @@ impl<'m, 'a> NearbyGeometry<'m, 'a> {
                 }
                 _ => 0.0,
             };
-            let region = QueryRegion { origin, center, half_size, tube };
             let cache = self.triangle_cache.as_deref_mut().map(CacheAccess::Primary);
             let transform = neighbour.transform_at(tick_fraction);
             neighbour.solid.split(&region, transform, cache, &mut |part| {
@@ -248,19 +267,10 @@ impl<'m, 'a> NearbyGeometry<'m, 'a> {
         is_allowed: bool,
     ) -> Option<Contact> {
         self.gather(body, offset);
-        let (bottom, top) = (body.capsule.bottom(), body.capsule.top());
-        let (core_start, core) = (offset + body.up * bottom, body.up * (top - bottom));
         let (mut max_depth, mut deepest) = (0.0_f32, None);
         for (index, Obstacle { part, priority, padding, .. }) in self.candidates() {
-            let clearance = body.capsule.radius + SKIN + padding;
-            let min_depth = ROUNDING_MARGIN * part.noise;
-            // A cheap bound rejects most parts before the exact closest point is needed.
-            if clearance - part.least_distance_to_segment(core_start, core) <= min_depth {
-                continue;
-            }
-            let closest = body.closest_point(part, offset);
-            let depth = clearance - closest.distance;
-            if depth > max_depth.max(min_depth)
+            if let Some((closest, depth)) = body.overlap_with(part, offset, *padding)
+                && depth > max_depth
                 && self.may_overlap(part.collider, closest.normal) == is_allowed
                 && (!is_allowed || *priority >= Priority::Heavy)
             {

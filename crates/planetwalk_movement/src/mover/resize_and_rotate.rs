@@ -11,6 +11,46 @@ use super::{
 };
 use crate::stance::capsule::Capsule;
 
+/// A capsule that can be turned and resized where there is room.
+pub(crate) trait Reshape {
+    /// Whether the capsule stands on ground.
+    fn is_grounded(&self) -> bool;
+
+    /// Changes to `capsule`, moving aside if necessary. Returns `false` and changes nothing if there is no room.
+    fn try_resize(&mut self, capsule: Capsule) -> bool;
+
+    /// Rotates the capsule about its origin until its axis is `up`, moving aside if necessary. Returns `false` and
+    /// changes nothing if there is no room.
+    fn try_rotate_to(&mut self, up: Vec3) -> bool;
+}
+
+impl Reshape for Mover<'_, '_> {
+    fn is_grounded(&self) -> bool {
+        self.ground.is_some()
+    }
+
+    fn try_resize(&mut self, capsule: Capsule) -> bool {
+        let old = self.body.capsule;
+        let growth = (capsule.feet - old.feet).abs().max((capsule.top() - old.top()).abs());
+        self.try_change_in_substeps(growth, |body, fraction| {
+            body.capsule.feet = old.feet.lerp(capsule.feet, fraction);
+            body.capsule.height = old.height.lerp(capsule.height, fraction);
+        })
+    }
+
+    fn try_rotate_to(&mut self, up: Vec3) -> bool {
+        let (old, swing) = (self.body.up, self.body.swing_to(up));
+        if swing < NEGLIGIBLE_SWING {
+            self.body.up = up;
+            return true;
+        }
+        self.try_change_in_substeps(swing, |body, fraction| {
+            let partial = (Quat::IDENTITY.slerp(shortest_arc(old, up), fraction) * old).normalize();
+            body.up = if fraction == 1.0 { up } else { partial };
+        })
+    }
+}
+
 impl Mover<'_, '_> {
     /// How deeply `capsule` would penetrate anything at the current position, in metres and including the skin. The
     /// result is zero if it would be clear.
@@ -22,31 +62,6 @@ impl Mover<'_, '_> {
     /// Whether `capsule` fits at the current position, with nothing but its skin overlapping.
     pub fn has_room_for(&mut self, capsule: Capsule) -> bool {
         self.penetration_depth(capsule) < SKIN
-    }
-
-    /// Changes to `capsule`, moving aside if necessary. Returns `false` and changes nothing if there is no room.
-    pub fn try_resize(&mut self, capsule: Capsule) -> bool {
-        let old = self.body.capsule;
-        let growth = (capsule.feet - old.feet).abs().max((capsule.top() - old.top()).abs());
-        self.try_change_in_substeps(growth, |body, fraction| {
-            body.capsule.feet = old.feet.lerp(capsule.feet, fraction);
-            body.capsule.height = old.height.lerp(capsule.height, fraction);
-        })
-    }
-
-    /// Rotates the capsule about its origin until its axis is `up`, moving aside if necessary. Returns `false` and
-    /// changes nothing if there is no room.
-    pub fn try_rotate_to(&mut self, up: Vec3) -> bool {
-        let (old, capsule) = (self.body.up, self.body.capsule);
-        let swing = old.distance(up) * capsule.bottom().abs().max(capsule.top().abs());
-        if swing < NEGLIGIBLE_SWING {
-            self.body.up = up;
-            return true;
-        }
-        self.try_change_in_substeps(swing, |body, fraction| {
-            let partial = (Quat::IDENTITY.slerp(shortest_arc(old, up), fraction) * old).normalize();
-            body.up = if fraction == 1.0 { up } else { partial };
-        })
     }
 
     /// Applies a `change` that moves the capsule's ends by `distance`, in substeps too short to tunnel. `change` is

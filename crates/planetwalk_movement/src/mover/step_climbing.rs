@@ -20,25 +20,13 @@ use planetwalk_collision::CastHit;
 use super::{
     body::slope_rise,
     collider_info::{ColliderInfo, Priority},
+    ground_cast::{StepLimits, is_on_face},
     state::Mover,
     tolerances::{
         FLATTER_TREAD_MARGIN, MIN_TREAD_DEPTH, MIN_TREAD_FRACTION, STEP_TOLERANCE,
-        TREAD_PROBE_INSET, VERTICAL_NORMAL_SINE,
+        TREAD_PROBE_INSET,
     },
 };
-
-/// How far up and down the ground may be in one substep.
-#[derive(Clone, Copy)]
-pub(super) struct StepLimits {
-    /// The previous ground contact, from which step heights are measured.
-    pub reference_point: Vec3,
-    /// The length of the move in metres. It bounds how far a walkable slope can rise or fall on the way.
-    pub move_length: f32,
-    /// The highest step to climb, in metres.
-    pub max_up: f32,
-    /// The furthest to snap down, in metres. With `None`, the capsule leaves any ground that falls away.
-    pub max_down: Option<f32>,
-}
 
 /// What holds up the capsule at a hit of the downward sphere cast.
 pub(super) enum Support {
@@ -51,12 +39,13 @@ pub(super) enum Support {
 impl Mover<'_, '_> {
     /// The step limits for a move of `move_length` metres from the ground contact at `reference_point`.
     pub(super) fn step_limits(&self, reference_point: Vec3, move_length: f32) -> StepLimits {
-        StepLimits {
+        StepLimits::new(
+            &self.body,
             reference_point,
             move_length,
-            max_up: (self.body.max_step_up() - self.above_foothold).max(0.0),
-            max_down: self.snaps_to_ground.then_some(self.body.max_step_down()),
-        }
+            self.above_foothold,
+            self.snaps_to_ground,
+        )
     }
 
     /// What the capsule would stand on at `hit`, or `None` if the hit is on a wall. The obstacle, given by its index,
@@ -74,14 +63,12 @@ impl Mover<'_, '_> {
             // Another walker's head counts as flat ground, although its collider is round.
             return is_walkable.then_some(Support::Foothold(up));
         }
-        let outward = normal.reject_from_normalized(up);
-        if outward.length() < VERTICAL_NORMAL_SINE
-            || (is_walkable && obstacle.part.is_face_normal(normal))
-        {
+        if is_on_face(&body, &obstacle.part, normal) {
             return is_walkable.then_some(Support::Foothold(normal));
         }
 
         // The hit is on an edge, a curve or a steep face. Look for a tread just behind it.
+        let outward = normal.reject_from_normalized(up);
         let (inward, inset) = (-outward.normalize(), TREAD_PROBE_INSET * body.capsule.radius);
         let walkable_normal = |hit: CastHit| {
             (hit.distance > 0.0 && body.is_walkable(hit.normal)).then_some(hit.normal)
@@ -116,21 +103,21 @@ impl Mover<'_, '_> {
         };
         Some(tread.or_else(tread_behind_bevel).map_or(Support::LowObstacle, Support::Foothold))
     }
+}
 
-    /// Adds to [`step_lift`](Self::step_lift) the part of a substep's change of height that neither the old ground's
-    /// slope nor the new one's explains. The capsule `moved` this far when it was asked for `requested`.
-    pub(super) fn record_step_lift(
-        &mut self,
-        moved: Vec3,
-        requested: Vec3,
-        old_normal: Vec3,
-        new_normal: Vec3,
-    ) {
-        let up = self.body.up;
-        let horizontal = moved.reject_from_normalized(up);
-        let old_rise = slope_rise(horizontal, old_normal, up);
-        let new_rise = slope_rise(horizontal, new_normal, up);
-        let rise = (moved - requested).dot(up);
-        self.step_lift += rise - rise.max(old_rise.min(new_rise)).min(old_rise.max(new_rise));
-    }
+/// The part of a substep's change of height that neither the old ground's slope nor the new one's explains, in metres.
+/// The capsule `moved` this far when it was asked for `requested`.
+#[inline]
+pub(super) fn step_lift(
+    moved: Vec3,
+    requested: Vec3,
+    old_normal: Vec3,
+    new_normal: Vec3,
+    up: Vec3,
+) -> f32 {
+    let horizontal = moved.reject_from_normalized(up);
+    let old_rise = slope_rise(horizontal, old_normal, up);
+    let new_rise = slope_rise(horizontal, new_normal, up);
+    let rise = (moved - requested).dot(up);
+    rise - rise.max(old_rise.min(new_rise)).min(old_rise.max(new_rise))
 }

@@ -6,11 +6,12 @@ use planetwalk_collision::SurfaceHit;
 use super::{
     body::slope_rise,
     collider_info::Priority,
-    ground_snapping::Footing,
+    ground_cast::StepLimits,
+    ground_snapping::{Footing, is_same_contact},
     plane_solver::PlaneSolver,
     state::Mover,
-    step_climbing::StepLimits,
-    tolerances::{CREST_SPEED, SAME_CONTACT_TOLERANCE},
+    step_climbing::step_lift,
+    tolerances::CREST_SPEED,
 };
 
 /// How often a substep is tried. Each failed attempt lets one side of a collider overlap the capsule, or escapes from
@@ -94,21 +95,12 @@ impl Mover<'_, '_> {
             (self.offset, self.ground, self.ground_velocity) = (offset, None, Vec3::ZERO);
             return true;
         };
-        // A capsule that hasn't moved keeps its old contact. Each contact is measured from the previous one, so
-        // rounding would otherwise keep changing it.
-        let is_same_contact = footing.ground.collider == ground.collider
-            && footing.ground.point.abs_diff_eq(ground.point, SAME_CONTACT_TOLERANCE)
-            && footing.ground.normal.abs_diff_eq(ground.normal, SAME_CONTACT_TOLERANCE);
-        if footing.offset == start && is_same_contact {
+        if footing.offset == start && is_same_contact(&footing.ground, &ground) {
             return true;
         }
         self.stand_on(footing);
-        self.record_step_lift(
-            self.offset - start,
-            displacement,
-            ground.normal,
-            footing.ground.normal,
-        );
+        self.step_lift +=
+            step_lift(self.offset - start, displacement, ground.normal, footing.ground.normal, up);
         true
     }
 

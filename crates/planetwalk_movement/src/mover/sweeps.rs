@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 
+use super::resize_and_rotate::Reshape;
 use super::{
     plane_solver::PlaneSolver,
     state::Mover,

@@ -64,7 +64,7 @@ pub(crate) fn carry_walkers(
     events: Res<TickEvents>,
 ) {
     let (occupied, seconds) = (scene.solids.occupied_layers(false), step.seconds);
-    let runner = || MoverRunner { scene: &scene, occupied, seconds, scratch: default() };
+    let runner = || MoverRunner::new(&scene, occupied, seconds);
     par_for_each_cheap(
         &mut walkers,
         || (runner(), scene.platforms.cached_lookup()),

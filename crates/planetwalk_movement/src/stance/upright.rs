@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     move_stage::{gravity::scaled_gravity, walker_data::WalkerDataItem},
-    mover::Mover,
+    mover::Reshape,
 };
 
 /// How fast up may turn while a walker goes around an edge, as a multiple of its speed over its height. The origin
@@ -31,10 +31,11 @@ const MIN_CURL_ANGLE: f32 = 0.1;
 ///
 /// `sample` is the gravity where the tick ends, by when the carrier will have rotated the walker by `carrier_rotation`.
 /// `velocity` is the one that the move achieved.
+#[inline]
 pub(crate) fn stand_upright(
     orientation: &mut Orientation,
     stance: &mut Stance,
-    mover: &mut Mover,
+    mover: &mut impl Reshape,
     data: &WalkerDataItem,
     sample: &GravitySample,
     carrier_rotation: Quat,
@@ -65,7 +66,7 @@ pub(crate) fn stand_upright(
     let is_rounding_edge = || {
         let edge_angle = edge_angle();
         let start_up = scaled_gravity(data.gravity, data.gravity_scale).up;
-        mover.ground.is_some()
+        mover.is_grounded()
             && planned_up.is_none()
             && sample.field == data.gravity.field
             && start_up.is_some_and(|start| start.distance(up) <= edge_angle)
@@ -94,7 +95,7 @@ pub(crate) fn stand_upright(
 }
 
 /// Rotates the walker to `frame`, if that is a valid rotation and the capsule has room.
-fn try_set_frame(orientation: &mut Orientation, mover: &mut Mover, frame: Quat) {
+fn try_set_frame(orientation: &mut Orientation, mover: &mut impl Reshape, frame: Quat) {
     let frame = Vec4::from(frame).try_normalize().map(Quat::from_vec4);
     if let Some(frame) = frame.filter(|frame| mover.try_rotate_to((*frame * Vec3::Y).normalize())) {
         orientation.frame = frame;
@@ -105,7 +106,7 @@ fn try_set_frame(orientation: &mut Orientation, mover: &mut Mover, frame: Quat) 
 fn curl_toward(
     target: f32,
     stance: &mut Stance,
-    mover: &mut Mover,
+    mover: &mut impl Reshape,
     shape: &BodyShape,
     seconds: f32,
 ) {
