@@ -69,3 +69,16 @@ pub fn time_predictor() -> Result<[Timings; 2], AimError> {
     }
     Ok([predictions, solutions].map(Timings::new))
 }
+
+/// No ball flies, but each tick predicts the first 3 s of `count` shots.
+pub(crate) fn predictions(count: usize) -> Entry {
+    let mut app = entry(0, true).app;
+    let mut random = fastrand::Rng::with_seed(2);
+    app.add_systems(Update, move |predictor: BallPredictor| {
+        for _ in 0..count {
+            let shot = BallShot { max_time: 3.0, ..random_shot(&mut random, Vec3::ZERO) };
+            black_box(predictor.predict(&shot));
+        }
+    });
+    Entry::unchecked(app)
+}

@@ -1,23 +1,30 @@
-//! Sets each controller up with the same size and speed, and steers it along its route.
+//! Sets each controller up with the same size, speed and jump height, and steers it along its route.
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
+use bevy::{prelude::*, time::Stopwatch};
 use bevy_ahoy::{AhoyPlugins, CharacterController, input::AccumulatedInput};
 use bevy_planetwalk::prelude::*;
 use bevy_tnua::{
     TnuaGravity,
-    builtins::{TnuaBuiltinJump, TnuaBuiltinWalk, TnuaBuiltinWalkConfig},
+    builtins::{TnuaBuiltinJump, TnuaBuiltinJumpConfig, TnuaBuiltinWalk, TnuaBuiltinWalkConfig},
     prelude::*,
 };
 use bevy_tnua_avian3d::prelude::*;
 
 use crate::{
     G,
-    course::{Ground, Route},
+    ground::Ground,
     legs,
+    planet_motion::{self, Floor},
+    route::{Input, Route},
 };
 
 pub(crate) const SPEED: f32 = 5.0;
+/// Our default, in metres.
+const JUMP_HEIGHT: f32 = 1.2;
+/// Tnua knows the ground's velocity only while its sensor reaches the ground. On a planet that
+/// moves, the sensor reaches this many metres further down, which covers a whole jump.
+const TNUA_CLING_DISTANCE: f32 = 3.0;
 /// Tnua floats its capsule, which is how it takes steps.
 const TNUA_HEIGHT: f32 = 0.9 + 0.35;
 /// Over the highest hill, from the lowest valley.
@@ -41,7 +48,6 @@ pub(crate) enum Controller {
 
 #[derive(TnuaScheme)]
 #[scheme(basis = TnuaBuiltinWalk)]
-#[expect(dead_code, reason = "a scheme needs an action, and nobody jumps")]
 enum Scheme {
     Jump(TnuaBuiltinJump),
 }
@@ -50,24 +56,37 @@ enum Scheme {
 struct TnuaSettings(Handle<SchemeConfig>);
 
 impl Controller {
-    /// `pace` is 1 to walk and 0 to stand.
-    pub fn install(self, app: &mut App, ground: Ground, pace: f32) {
-        let forward = move |route: &Route, position: &Position| {
-            route.left.cross(ground.up(position.0)) * pace
+    /// Adds the controller's plugins, and a system that writes its input in every tick.
+    pub fn install(self, app: &mut App, ground: Ground, is_moving: bool) {
+        let input = move |route: &mut Route, up| {
+            if is_moving { route.advance(up) } else { Input::default() }
         };
         match self {
             Self::Bare => {
-                let steer = move |mut all: Query<(&Route, &Position, &mut LinearVelocity)>| {
-                    for (route, position, mut velocity) in &mut all {
-                        velocity.set_if_neq(LinearVelocity(SPEED * forward(route, position)));
+                let steer = move |mut all: Query<(&mut Route, &Position, &mut LinearVelocity)>| {
+                    for (mut route, position, mut velocity) in &mut all {
+                        let input = input(&mut route, ground.up(position.0));
+                        velocity.set_if_neq(LinearVelocity(SPEED * input.direction));
                     }
                 };
                 app.add_systems(FixedUpdate, steer);
             }
             Self::Ours | Self::Animal | Self::Filmed | Self::Legged => {
-                let steer = move |mut walkers: Query<(&Route, &Position, &mut WalkIntent)>| {
-                    for (route, position, mut intent) in &mut walkers {
-                        intent.walk_toward(forward(route, position));
+                let steer = move |floor: Single<&Position, With<Floor>>,
+                                  mut walkers: Query<(
+                    &mut Route,
+                    &Position,
+                    &mut WalkIntent,
+                    &mut Look,
+                )>| {
+                    for (mut route, position, mut intent, mut look) in &mut walkers {
+                        let input = input(&mut route, ground.up(position.0 - floor.0));
+                        intent.walk_toward(input.direction);
+                        intent.jump |= input.jump_pressed;
+                        // The body follows the view, so it faces where it goes, as Tnua's does.
+                        if is_moving {
+                            look.yaw += input.turn;
+                        }
                     }
                 };
                 app.add_plugins(PlanetWalkPlugins::default()).add_systems(FixedUpdate, steer);
@@ -76,19 +95,26 @@ impl Controller {
                 }
             }
             Self::TnuaRay | Self::TnuaShape => {
-                let steer = move |mut walkers: Query<(
-                    &Route,
+                let steer = move |floor: Single<&Position, With<Floor>>,
+                                  mut walkers: Query<(
+                    &mut Route,
                     &Position,
                     &mut TnuaController<Scheme>,
                     Option<&mut TnuaGravity>,
                 )>| {
-                    for (route, position, mut controller, gravity) in &mut walkers {
+                    for (mut route, position, mut controller, gravity) in &mut walkers {
+                        let up = ground.up(position.0 - floor.0);
+                        let input = input(&mut route, up);
                         controller.basis = TnuaBuiltinWalk {
-                            desired_motion: forward(route, position),
-                            desired_forward: None,
+                            desired_motion: input.direction,
+                            desired_forward: Dir3::new(input.direction).ok(),
                         };
+                        controller.initiate_action_feeding();
+                        if input.jump_held {
+                            controller.action(Scheme::Jump(default()));
+                        }
                         if let Some(mut gravity) = gravity {
-                            gravity.0 = -G * ground.up(position.0);
+                            gravity.0 = -G * up;
                         }
                     }
                 };
@@ -97,34 +123,49 @@ impl Controller {
                     TnuaAvian3dPlugin::new(FixedUpdate),
                 ))
                 .add_systems(FixedUpdate, steer.in_set(TnuaUserControlsSystems));
-                let basis =
+                let mut basis =
                     TnuaBuiltinWalkConfig { speed: SPEED, float_height: TNUA_HEIGHT, ..default() };
-                let settings = app.world_mut().add_asset(SchemeConfig { basis, jump: default() });
+                if ground.moves() {
+                    basis.cling_distance = TNUA_CLING_DISTANCE;
+                }
+                let jump = TnuaBuiltinJumpConfig { height: JUMP_HEIGHT, ..default() };
+                let settings = app.world_mut().add_asset(SchemeConfig { basis, jump });
                 app.insert_resource(TnuaSettings(settings));
             }
             Self::Ahoy => {
-                let steer =
-                    move |mut walkers: Query<(&Route, &Position, &mut AccumulatedInput)>| {
-                        for (route, position, mut input) in &mut walkers {
-                            input.last_movement =
-                                Some(forward(route, position).xz() * vec2(1.0, -1.0));
+                let steer = move |mut walkers: Query<(&mut Route, &mut AccumulatedInput)>| {
+                    for (mut route, mut accumulated) in &mut walkers {
+                        let input = input(&mut route, Vec3::Y);
+                        accumulated.last_movement = Some(input.direction.xz() * vec2(1.0, -1.0));
+                        if input.jump_pressed {
+                            accumulated.jumped = Some(Stopwatch::new());
                         }
-                    };
+                    }
+                };
                 app.add_plugins(AhoyPlugins::default()).add_systems(FixedUpdate, steer);
             }
+        }
+    }
+
+    /// How high above the ground a character's centre starts, in metres.
+    pub fn standing_height(self) -> f32 {
+        match self {
+            Self::TnuaRay | Self::TnuaShape => TNUA_HEIGHT,
+            Self::Bare => BARE_HEIGHT,
+            _ => 0.95,
         }
     }
 
     /// A character on avian's default layers, so that it collides with the others.
     pub fn spawn(self, world: &mut World, ground: Ground, route: Route) -> Entity {
         let up = ground.up(route.start);
-        let height = match self {
-            Self::TnuaRay | Self::TnuaShape => TNUA_HEIGHT,
-            Self::Bare => BARE_HEIGHT,
-            _ => 0.95,
-        };
-        let pose = Transform::from_translation(route.start + up * height);
-        let mut character = world.spawn((route, pose.looking_to(route.left.cross(up), up)));
+        let mut pose = Transform::from_translation(route.start + up * self.standing_height());
+        // A rotation can round a new collider's scale off 1, and avian then builds a convex hull
+        // for a moment. The peers are spared that memory, and Tnua turns upright in the warm-up.
+        if matches!(self, Self::Ours | Self::Animal | Self::Filmed | Self::Legged) {
+            pose.look_to(route.forward, up);
+        }
+        let mut character = world.spawn((route, pose));
         let (entity, capsule) = (character.id(), Collider::capsule(0.3, 1.2));
         match self {
             Self::Ours => _ = character.insert(Walker::default()),
@@ -135,8 +176,8 @@ impl Controller {
                     .insert((Walker::default(), children![SlopeAlign::quadruped(1.6, 0.6)]))
             }
             Self::Filmed => {
-                let walker = character.insert(Walker::default()).id();
-                world.spawn((BodyCam::default(), CameraOf(walker)));
+                character.insert(Walker::default());
+                world.spawn((BodyCam::default(), CameraOf(entity)));
             }
             Self::TnuaRay | Self::TnuaShape => {
                 let settings = TnuaConfig::<Scheme>(character.resource::<TnuaSettings>().0.clone());
@@ -145,11 +186,14 @@ impl Controller {
                     capsule,
                     TnuaController::<Scheme>::default(),
                     settings,
+                    // Friction would make the capsule stick to walls instead of sliding along them.
+                    Friction::ZERO.with_combine_rule(CoefficientCombine::Min),
+                    LinearVelocity(planet_motion::start_velocity(ground, route.start)),
                 ));
-                if ground == Ground::Flat {
-                    character.insert(LockedAxes::ROTATION_LOCKED);
-                } else {
+                if ground.is_planet() {
                     character.insert(TnuaGravity(-G * up));
+                } else {
+                    character.insert(LockedAxes::ROTATION_LOCKED.unlock_rotation_y());
                 }
                 if self == Self::TnuaShape {
                     character.insert(TnuaAvian3dSensorShape(Collider::cylinder(0.29, 0.0)));
@@ -162,6 +206,7 @@ impl Controller {
                     speed: SPEED,
                     acceleration_hz: 30.0,
                     gravity: G,
+                    jump_height: JUMP_HEIGHT,
                     filter,
                     ..default()
                 };

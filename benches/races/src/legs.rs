@@ -7,7 +7,7 @@ use bevy_planetwalk::prelude::*;
 const CADENCE: f32 = 9.0;
 const SWING: f32 = 0.5;
 
-/// Which way it swings first.
+/// The direction of the first swing: 1 or −1.
 #[derive(Component)]
 pub(crate) struct Thigh(f32);
 

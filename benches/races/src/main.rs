@@ -4,7 +4,7 @@ use std::process::{Command, ExitCode};
 
 use bevy::tasks::{ComputeTaskPool, TaskPoolBuilder};
 use planetwalk_bench::{
-    HEADLINES, Race, planet_to_bake, race, races, time_bake, time_predictor, time_server,
+    EMPTY, HEADLINES, Race, planet_to_bake, race, races, time_bake, time_predictor, time_server,
     time_stages,
 };
 
@@ -13,15 +13,15 @@ Usage: scripts/bench [--threads N] [--headline | --alone RACE CONTENDER | START.
        scripts/bench --allocations
 
   --threads N    The size of Bevy's compute pool, for us and for the peers
-  --headline     1,000 moving walkers against Tnua's ray sensor, and animals against plain walkers
+  --headline     Our tick over that of Tnua's ray sensor, on each ground. `idle` is less an empty tick
   --alone        Run one contender of one race, as for a profiler
   --allocations  Count heap allocations instead of timing
   START          Only the races whose names start with this, such as \"1000 idle\", or one of
                  \"stages\", \"bake\" and \"server\"";
 
 const HEADINGS: &str = "\
-| Race | Contender | Median, ms | 99th percentile, ms | Peak memory, MiB | First ÷ this |
-|---|---|--:|--:|--:|--:|";
+| Race | Contender | Median, ms | 99th percentile, ms | Peak memory, MiB | First ÷ this | The same, less an empty tick |
+|---|---|--:|--:|--:|--:|--:|";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -78,9 +78,10 @@ fn print_headlines(mut races: Vec<Race>) -> ExitCode {
     println!("{HEADINGS}");
     let ratios = HEADLINES.iter().map(|(label, name)| {
         let race = races.iter_mut().find(|race| race.name == *name)?;
-        race.contenders.truncate(2);
+        race.contenders.retain(|(name, _)| ["ours", "tnua ray", EMPTY].contains(name));
         let medians = print_race(race, false);
-        Some(format!("{label} {:.3}", medians[0]? / medians[1]?))
+        let overhead = medians.get(2).copied().unwrap_or(Some(0.0))?;
+        Some(format!("{label} {:.3}", (medians[0]? - overhead) / (medians[1]? - overhead)))
     });
     let ratios: Vec<_> = ratios.collect();
     println!();
@@ -93,8 +94,8 @@ fn print_stages() -> bool {
     const TURNS: usize = 3;
     let run = |threads| {
         let output = own_output(&["--threads", threads, "--stages"])?;
-        let (seconds, hash) = output.split_once(' ')?;
-        Some((seconds.parse::<f64>().ok()?, hash.to_owned()))
+        let (seconds, positions) = output.split_once(' ')?;
+        Some((seconds.parse::<f64>().ok()?, positions.to_owned()))
     };
     let runs: Option<Vec<_>> = ["1", "2"].repeat(TURNS).into_iter().map(run).collect();
     let Some(runs) = runs else {
@@ -117,8 +118,8 @@ fn print_stages() -> bool {
 }
 
 fn report_stages() -> ExitCode {
-    let (timings, hash) = time_stages(10_000);
-    println!("{} {hash}", timings.percentile(50));
+    let (timings, positions) = time_stages(10_000);
+    println!("{} {positions:x?}", timings.percentile(50));
     ExitCode::SUCCESS
 }
 
@@ -132,34 +133,42 @@ fn print_race(race: &Race, with_memory: bool) -> Vec<Option<f64>> {
     let outcomes = race::run(race);
     let medians: Vec<_> =
         outcomes.iter().map(|outcome| Some(outcome.as_ref().ok()?.percentile(50))).collect();
+    let empty = race.contenders.iter().position(|(name, _)| *name == EMPTY);
+    let overhead = empty.and_then(|index| medians[index]);
     for ((contender, _), outcome) in race.contenders.iter().zip(outcomes) {
         let cells = outcome.map(|timings| {
             let [median, slow] = [50, 99].map(|percent| timings.percentile(percent));
             let ratio = medians[0].map_or(String::new(), |first| format!("{:.2}", first / median));
+            let net_ratio = match (medians[0], overhead) {
+                (Some(first), Some(overhead)) if *contender != EMPTY => {
+                    format!("{:.2}", (first - overhead) / (median - overhead))
+                }
+                _ => String::new(),
+            };
             // In a process of its own, so that contenders don't add up and no counting slows them.
             let memory = with_memory.then(|| own_output(&["--memory-of", &race.name, contender]));
             let memory = memory.flatten().unwrap_or_default();
-            format!("{:.2} | {:.2} | {memory} | {ratio}", 1e3 * median, 1e3 * slow)
+            format!("{:.2} | {:.2} | {memory} | {ratio} | {net_ratio}", 1e3 * median, 1e3 * slow)
         });
-        let cells = cells.unwrap_or_else(|fault| format!("doesn't count: {fault} | | |"));
+        let cells = cells.unwrap_or_else(|fault| format!("doesn't count: {fault} | | | |"));
         println!("| {} | {contender} | {cells} |", race.name);
     }
     medians
 }
 
-fn print_predictor(share: f64) -> bool {
+fn print_predictor(per_ball: f64) -> bool {
     let Ok([prediction, aim]) =
         time_predictor().inspect_err(|error| eprintln!("An aim failed: {error}"))
     else {
         return false;
     };
     for (name, timings, unit, against) in [
-        ("3 s prediction", &prediction, share, "one ball's share of a tick"),
+        ("3 s prediction", &prediction, per_ball, "a tick's time per ball"),
         ("aim solution", &aim, prediction.percentile(50), "a prediction"),
     ] {
         let [median, slow] = [50, 99].map(|percent| timings.percentile(percent));
         println!(
-            "| {name} | ÷ {against} | {:.3} | {:.3} | | {:.1} |",
+            "| {name} | ÷ {against} | {:.3} | {:.3} | | {:.1} | |",
             1e3 * median,
             1e3 * slow,
             median / unit

@@ -9,7 +9,8 @@ use bevy_planetwalk::prelude::*;
 use crate::{
     Entry,
     controllers::{Controller, SPEED},
-    course::{Course, Ground},
+    course::Course,
+    ground::Ground,
     headless,
     race::{TIMED, WARM_UP},
     random_vector,
@@ -86,8 +87,8 @@ pub(crate) fn navigators(count: usize) -> Entry {
         let speeds =
             world.query::<&WalkerMotion>().iter(world).map(|it| it.velocity.length()).sum::<f32>();
         match speeds / (count as f32 * SPEED) {
-            share if share < 0.9 && (WARM_UP..WARM_UP + TIMED).contains(&tick) => {
-                Err(format!("they go at {share:.2} of their speed"))
+            fraction if fraction < 0.9 && (WARM_UP..WARM_UP + TIMED).contains(&tick) => {
+                Err(format!("they go at {fraction:.2} of their speed"))
             }
             _ => Ok(()),
         }

@@ -8,13 +8,14 @@ use crate::{Entry, Race};
 pub const WARM_UP: u32 = 64;
 /// Ticks that are timed.
 pub const TIMED: u32 = 256;
-const TURN: u32 = 16;
+/// Ticks that one contender runs before the next has its turn.
+pub(crate) const TURN: u32 = 16;
 
 /// Seconds, from least to most.
 pub struct Timings(Vec<f64>);
 
 impl Timings {
-    /// Sorts them.
+    /// Sorts the samples.
     pub fn new(mut seconds: Vec<f64>) -> Self {
         seconds.sort_by(f64::total_cmp);
         Self(seconds)

@@ -1,9 +1,6 @@
 //! Times the library's own stages, apart from avian's step.
 
-use std::{
-    hash::{DefaultHasher, Hash, Hasher},
-    time::Instant,
-};
+use std::time::Instant;
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
@@ -11,7 +8,7 @@ use bevy_planetwalk::prelude::*;
 
 use crate::{
     controllers::Controller,
-    course::Ground,
+    ground::Ground,
     race::{Timings, WARM_UP},
     walkers::{self, Doing},
 };
@@ -22,8 +19,8 @@ struct Stopwatch {
     seconds: f64,
 }
 
-/// The time that they take in each tick for a crowd on hills, and a hash of where it ends.
-pub fn time_stages(count: usize) -> (Timings, u64) {
+/// The stages' time in each tick for a crowd on hills, and the bits of every final position.
+pub fn time_stages(count: usize) -> (Timings, Vec<u32>) {
     use WalkerSystems::*;
     let mut app = walkers::entry(Controller::Ours, Ground::Hills, count, Doing::Moving).app;
     let start = |mut watch: ResMut<Stopwatch>| watch.started = Instant::now();
@@ -45,9 +42,10 @@ pub fn time_stages(count: usize) -> (Timings, u64) {
         std::mem::take(&mut app.world_mut().resource_mut::<Stopwatch>().seconds)
     });
     let timings = Timings::new(ticks.collect::<Vec<_>>().split_off(WARM_UP as usize));
-    let (world, mut hasher) = (app.world_mut(), DefaultHasher::new());
-    for position in world.query::<&Position>().iter(world) {
-        position.to_array().map(f32::to_bits).hash(&mut hasher);
-    }
-    (timings, hasher.finish())
+    let world = app.world_mut();
+    // Sorted, because a query's order is no part of the result.
+    let mut positions: Vec<_> = world.query::<(Entity, &Position)>().iter(world).collect();
+    positions.sort_by_key(|(entity, _)| *entity);
+    let coordinates = positions.iter().flat_map(|(_, position)| position.to_array());
+    (timings, coordinates.map(f32::to_bits).collect())
 }
