@@ -8,7 +8,7 @@ use crate::{
     door,
     ground::Ground,
     headless,
-    moons::{self, FieldOn},
+    moons::{self, OnChild},
     moves::{self, Move},
     navigation, one_way, props, rollback, samples, sleeping_balls,
     walkers::{self, Doing},
@@ -150,8 +150,11 @@ fn by_feature() -> Vec<Race> {
         Race::new("1000 sleeping balls")
             .with("one moving body", || sleeping_balls::entry(1000, true))
             .with("nothing moves", || sleeping_balls::entry(1000, false)),
-        tenfold("moons, fields on children", 100, |count| moons::entry(count, FieldOn::Child)),
-        tenfold("moons, fields on bodies", 100, |count| moons::entry(count, FieldOn::Moon)),
+        tenfold("moons, fields on children", 100, |count| moons::entry(count, OnChild::Field)),
+        tenfold("moons, colliders on children", 100, |count| {
+            moons::entry(count, OnChild::Collider)
+        }),
+        tenfold("moons, fields on bodies", 100, |count| moons::entry(count, OnChild::Nothing)),
         tenfold("floating crates", 100, water::entry),
         tenfold("ball predictions", 10, balls::predictions),
         tenfold("moons, one orbit prediction", 10, moons::with_prediction),

@@ -15,18 +15,20 @@ const FIRST_ORBIT: f32 = 1000.0;
 const ORBIT_GAP: f32 = 30.0;
 const PREDICTED_SECONDS: f32 = 10.0;
 
-/// Which entity has a moon's `GravityField`.
+/// Which part of a moon is on a child entity.
 #[derive(Clone, Copy)]
-pub(crate) enum FieldOn {
-    Moon,
-    Child,
+pub(crate) enum OnChild {
+    Nothing,
+    Field,
+    /// The field pulls toward the colliders below it, as in a loaded scene.
+    Collider,
 }
 
 /// Whether the latest prediction gave a path that hits nothing.
 #[derive(Resource, Default)]
 struct IsPathClear(bool);
 
-pub(crate) fn entry(count: usize, field_on: FieldOn) -> Entry {
+pub(crate) fn entry(count: usize, on_child: OnChild) -> Entry {
     let mut app = headless(|app| _ = app.add_plugins(PlanetGravityPlugin));
     let world = app.insert_resource(Gravity::ZERO).world_mut();
     let pull = GravityField::inverse_square(PLANET_RADIUS, G);
@@ -35,11 +37,15 @@ pub(crate) fn entry(count: usize, field_on: FieldOn) -> Entry {
     for index in 0..count {
         let radius = FIRST_ORBIT + ORBIT_GAP * index as f32;
         let orbit = KeplerOrbit { phase: TAU * random.f32(), ..KeplerOrbit::new(planet, radius) };
-        let mut moon = world.spawn((orbit, Collider::sphere(MOON_RADIUS)));
+        let mut moon = world.spawn(orbit);
+        let collider = Collider::sphere(MOON_RADIUS);
         let field = GravityField::planet(MOON_RADIUS, 2.0);
-        match field_on {
-            FieldOn::Moon => moon.insert(field),
-            FieldOn::Child => moon.with_child((field, Transform::IDENTITY)),
+        match on_child {
+            OnChild::Nothing => moon.insert((collider, field)),
+            OnChild::Field => moon.insert(collider).with_child((field, Transform::IDENTITY)),
+            OnChild::Collider => moon
+                .insert(GravityField::around(GravityShape::Collider, 0.0, 2.0, MOON_RADIUS))
+                .with_child((collider, Transform::IDENTITY)),
         };
     }
     let inspect = |world: &mut World, tick: u32| {
@@ -52,7 +58,7 @@ pub(crate) fn entry(count: usize, field_on: FieldOn) -> Entry {
 
 /// The same scene with a satellite in a low orbit, whose path is predicted in every tick.
 pub(crate) fn with_prediction(count: usize) -> Entry {
-    let mut app = entry(count, FieldOn::Moon).app;
+    let mut app = entry(count, OnChild::Nothing).app;
     let radius = 2.0 * PLANET_RADIUS;
     let satellite = (
         RigidBody::Dynamic,
