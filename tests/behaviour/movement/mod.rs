@@ -11,6 +11,7 @@ mod jumping;
 mod laps;
 pub mod lean;
 mod modes;
+mod open_ground;
 pub mod platforms;
 mod random_levels;
 mod random_play;

@@ -3,6 +3,7 @@
 use avian3d::collision::collider::contact_query;
 use fastrand::Rng;
 
+use super::open_ground::forbid_short_path;
 use crate::support::{harness::*, pose_trace::PoseTrace, scenes::*};
 
 /// Half the room's width.
@@ -293,7 +294,7 @@ fn assert_same_play(trace: &PoseTrace, expected: &PoseTrace, seed: u64) {
 }
 
 #[test]
-fn forgetting_the_neighbourhood_in_every_tick_changes_no_bit() {
+fn forgetting_the_collision_cache_in_every_tick_changes_no_bit() {
     for seed in [0, 1] {
         let forgetful = trace_of_play(seed, 6.0, |level| {
             let forget = |mut all: Query<&mut planetwalk_collision::CollisionCache>| {
@@ -302,6 +303,16 @@ fn forgetting_the_neighbourhood_in_every_tick_changes_no_bit() {
             level.sim.add_systems(FixedUpdate, forget);
         });
         assert_same_play(&forgetful, &trace_of_play(seed, 6.0, |_| {}), seed);
+    }
+}
+
+#[test]
+fn the_short_path_for_open_ground_changes_no_bit_among_props_and_movers() {
+    for seed in 0..sweep(3, 60) {
+        let long = trace_of_play(seed, 4.0, |level| {
+            level.walkers.iter().for_each(|&walker| forbid_short_path(&mut level.sim, walker));
+        });
+        assert_same_play(&trace_of_play(seed, 4.0, |_| {}), &long, seed);
     }
 }
 
