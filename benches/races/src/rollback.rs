@@ -57,6 +57,10 @@ fn roll_back(
     let Some(oldest) = history.pop_front() else {
         return;
     };
+    // The next tick would take the step from the interpolated `Transform` to the replayed one for
+    // a move by the game, and add it to the position. So the interpolated one is put back.
+    let shown: Vec<(Entity, Transform)> =
+        entities.iter().filter_map(|&entity| Some((entity, *world.get(entity)?))).collect();
     oldest.snapshot.restore(world);
     for (entity, route) in oldest.routes {
         world.entity_mut(entity).insert(route);
@@ -64,6 +68,7 @@ fn roll_back(
     world.insert_resource(ReplayingTicks);
     (0..DEPTH).for_each(|_| world.run_schedule(FixedMain));
     world.remove_resource::<ReplayingTicks>();
+    world.insert_batch(shown);
     let replayed = entities.iter().filter_map(|entity| Some(world.get::<Position>(*entity)?.0));
     if !replayed.eq(positions) {
         world.insert_resource(Diverged);
