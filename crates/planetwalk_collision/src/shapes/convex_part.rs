@@ -7,10 +7,10 @@ use avian3d::parry::{
     query::{Ray, RayCast},
     shape::{Segment, Shape, ShapeType, SupportMap, Triangle},
 };
-use bevy::prelude::*;
+use bevy::{math::DVec3, prelude::*};
 
 use super::{
-    signed_distance,
+    direct_cast, signed_distance,
     triangle::{least_distance_to_line, nearest_to_origin},
 };
 
@@ -73,15 +73,24 @@ fn median(Vec3 { x, y, z }: Vec3) -> f32 {
     x.min(y).max(x.max(y).min(z))
 }
 
+#[inline]
+fn rotated(by: Quat, vector: Vec3) -> Vec3 {
+    // Most large colliders aren't rotated, and skipping the rotation shortens the critical path.
+    if by == Quat::IDENTITY { vector } else { by * vector }
+}
+
 impl ConvexPart<'_> {
+    /// Converts a point from query space to the shape's local space.
+    #[inline]
+    fn local_point(&self, point: Vec3) -> DVec3 {
+        self.origin.as_dvec3() + rotated(self.rotation.inverse(), point).as_dvec3()
+    }
+
     /// The closest point to `point`. Exactly on the surface, or at a centre, the normal is undefined and `fallback`
     /// is used.
     #[inline]
     pub fn nearest(&self, point: Vec3, fallback: Vec3) -> ClosestPoint {
-        // Most large colliders aren't rotated, and skipping the two rotations shortens the critical path.
-        let rotated =
-            |by: Quat, vector: Vec3| if by == Quat::IDENTITY { vector } else { by * vector };
-        let local = || self.origin.as_dvec3() + rotated(self.rotation.inverse(), point).as_dvec3();
+        let local = || self.local_point(point);
         let (outward, distance) = match self.shape {
             PartShape::Triangle(Triangle { a, b, c }) => {
                 let toward =
@@ -252,6 +261,19 @@ impl ConvexPart<'_> {
         direction: Vec3,
         max_distance: f32,
     ) -> Option<CastHit> {
+        if let PartShape::Convex(shape) = self.shape
+            && let Some((distance, normal)) = direct_cast::cast_sphere(
+                shape,
+                self.local_point(start),
+                radius + self.margin,
+                rotated(self.rotation.inverse(), direction),
+                self.noise,
+            )
+        {
+            let normal = rotated(self.rotation, normal);
+            let point = start + direction * distance - normal * radius;
+            return (distance <= max_distance).then_some(CastHit { distance, point, normal });
+        }
         // This is Newton's method on the distance. It never overshoots on a convex shape, and on a flat face it is
         // exact in one iteration.
         let mut distance = 0.0;

@@ -5,6 +5,7 @@
 //! sometimes miss.
 
 mod convex_part;
+mod direct_cast;
 mod hull;
 mod signed_distance;
 mod solid;

@@ -166,7 +166,10 @@ fn move_walker(
         is_toppled,
     };
     let mut moved = match request.on_open_ground(runner, state, cache) {
-        Some(moved) => moved,
+        Some(moved) => {
+            report.is_on_open_ground = true;
+            moved
+        }
         None => request.with_mover(runner, state, cache, shared.impulses, shared.contacts),
     };
 

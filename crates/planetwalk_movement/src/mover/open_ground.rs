@@ -66,20 +66,29 @@ impl<'p, 'a> OpenGround<'p, 'a> {
         let (up, displacement) = (body.up, velocity * seconds);
         let (horizontal_axes, range) =
             (up.any_orthonormal_pair().into(), body.capsule.radius + 2.0 * SKIN + MAX_SWING);
+        let (mut likely_ground, mut least_axis_distance) = (0, f32::INFINITY);
         parts.clear();
         solid.split(region, None, Some(CacheAccess::Primary(cache)), &mut |part| {
-            if part.least_distance_to_line(displacement, horizontal_axes, range) <= range {
+            let axis_distance = part.least_distance_to_line(displacement, horizontal_axes, range);
+            if axis_distance <= range {
+                if axis_distance < least_axis_distance {
+                    (likely_ground, least_axis_distance) = (parts.len(), axis_distance);
+                }
                 parts.push(part);
             }
         });
 
         let limits = StepLimits::new(&body, old_ground.point, displacement.length(), 0.0, true);
         let cast = GroundCast::new(&body, displacement, limits);
-        let (mut highest, mut least_key, mut found_distance) = (None, f32::INFINITY, f32::INFINITY);
-        for part in parts.iter() {
+        let (mut highest, mut least_key, mut found_distance) =
+            (None, (f32::INFINITY, 0), f32::INFINITY);
+        // An early hit on the part under the capsule's axis shortens the casts against all the others.
+        let others = (0..parts.len()).filter(|index| *index != likely_ground);
+        for index in std::iter::once(likely_ground).chain(others) {
+            let part = parts.get(index)?;
             if let Some(hit) = cast.onto(part, found_distance, true) {
                 found_distance = found_distance.min(hit.distance);
-                let key = sort_distance(part, &hit, true);
+                let key = (sort_distance(part, &hit, true), index);
                 if key < least_key {
                     (highest, least_key) = (Some((part, hit)), key);
                 }

@@ -47,13 +47,14 @@ pub(crate) fn look_along_movement(
         return;
     };
     *turned = 0.0;
-    let MovementFrame::Toward(direction) = intent.frame else {
+    let (MovementFrame::Toward(direction), true) = (intent.frame, intent.movement != Vec2::ZERO)
+    else {
         return;
     };
     let local = orientation.frame.inverse() * direction.normalize_or_zero();
     // Without this tolerance, rounding errors would keep the walker turning for ever.
     let is_ahead = local.x.abs() <= -1e-4 * local.z;
-    if intent.movement == Vec2::ZERO || is_ahead || local.xz().length_squared() < 1e-8 {
+    if is_ahead || local.xz().length_squared() < 1e-8 {
         return;
     }
     *turned = ops::atan2(-local.x, -local.z) * smoothing_factor(walker.movement_turn_time, seconds);

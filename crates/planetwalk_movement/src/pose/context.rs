@@ -1,7 +1,7 @@
 //! The inputs that lean, gaze and gait are computed from.
 
 use bevy::prelude::*;
-use planetwalk_collision::{Solids, SolidsFilter};
+use planetwalk_collision::{Solids, SolidsFilter, SurfaceHit};
 
 use crate::{Facing, Look, WalkerState, stance::shape::BodyShape};
 
@@ -18,6 +18,8 @@ pub(super) struct PoseContext<'p, 'w, 's> {
     pub yaw: f32,
     /// The upright world-space rotation with that yaw.
     pub heading: Quat,
+    /// The ground in world space, if the walker moved on open ground. Its normal is then that of the contact itself.
+    pub open_ground: Option<SurfaceHit>,
     pub is_suspended: bool,
     /// Whether the plan forbids leaning.
     pub is_lean_disabled: bool,

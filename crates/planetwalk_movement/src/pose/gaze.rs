@@ -6,7 +6,7 @@ use planetwalk_core::{
     settings::{NON_NEGATIVE, POSITIVE, slider},
 };
 
-use super::context::PoseContext;
+use super::{context::PoseContext, rest::zero_if_tiny};
 use crate::{Lean, stance::capsule::Capsule};
 
 /// Where a walker's eye sits, and how far it sees.
@@ -86,7 +86,7 @@ impl Gaze {
             damped_spring(height - lift - resting, speed, settings.height_time, seconds);
         let height =
             resting + offset.clamp(-0.5 * shape.standing.height, 0.5 * shape.standing.height);
-        self.height = Some((height, speed));
+        self.height = Some((height, zero_if_tiny(speed)));
 
         let roll = Quat::from_rotation_z(-lean.total());
         let spine = Vec3::Y * (spine_share * capsule.height);

@@ -15,7 +15,7 @@ use crate::{
 pub(crate) struct UsesFixedTicks(pub bool);
 
 /// Everything about a walker's pose in one tick that is interpolated.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct PoseSample {
     pub position: Vec3,
     pub frame: Quat,
@@ -84,6 +84,11 @@ impl PoseHistory {
     /// Clears the history, so that the next pose is not interpolated from the old position.
     pub fn cut(&mut self) {
         *self = Self { cuts: self.cuts.wrapping_add(1), ..default() };
+    }
+
+    /// Whether the walker had the same pose in both ticks.
+    pub(super) fn is_still(&self) -> bool {
+        !self.has_carrier_moved && self.samples.is_some_and(|[older, newer]| older == newer)
     }
 
     /// Adds this tick's pose, and moves the previous one along with the carrier.

@@ -1,17 +1,20 @@
 //! Leans a walker's spine. The lean is the sum of four: manual, strafing, at an obstacle, and into a turn.
 
 use bevy::prelude::*;
-use planetwalk_collision::{CacheAccess, CollisionCache, QueryRegion};
+use planetwalk_collision::{CacheAccess, CollisionCache, QueryRegion, Solid};
 use planetwalk_core::{
     math::{damped_spring, move_toward, smoothing_factor, wrap_angle},
     settings::{NON_NEGATIVE, POSITIVE, QUARTER_TURN, slider},
 };
 
-use super::context::PoseContext;
+use super::{context::PoseContext, rest::zero_if_tiny};
 use crate::{
     Facing, WalkIntent, move_stage::idle_cache::IdleCache, stance::orientation::LookOwner,
     validity::finite_or_zero,
 };
+
+/// A lean probe skips convex ground that is at least this many metres below it. That is far more than rounding error.
+const GROUND_CLEARANCE: f32 = 0.1;
 
 /// How a walker leans. Angles are in radians, and an angle of zero switches that lean off.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
@@ -129,8 +132,10 @@ impl Lean {
 
         let can_strafe = facing == Facing::View && !is_suspended && !is_lean_disabled;
         let sideways = if can_strafe { movement(context, intent).dot(*right) } else { 0.0 };
-        self.strafe += (sideways * settings.strafe_angle - self.strafe)
-            * smoothing_factor(settings.strafe_time, seconds);
+        let strafe_error = sideways * settings.strafe_angle - self.strafe;
+        self.strafe = zero_if_tiny(
+            self.strafe + strafe_error * smoothing_factor(settings.strafe_time, seconds),
+        );
 
         let probes = (settings.obstacle_angle > 0.0 && !is_suspended && !is_lean_disabled)
             .then_some((right, settings.obstacle_reach));
@@ -156,7 +161,7 @@ impl Lean {
         let rate = if is_lean_disabled { 0.0 } else { turned / seconds };
         let (offset, change) =
             damped_spring(self.turn_rate.0 - rate, self.turn_rate.1, settings.turn_time, seconds);
-        self.turn_rate = (rate + offset, change);
+        self.turn_rate = (zero_if_tiny(rate + offset), zero_if_tiny(change));
         self.turn =
             (self.turn_rate.0 / std::f32::consts::PI).clamp(-2.0, 2.0) * settings.turn_angle;
     }
@@ -182,13 +187,22 @@ fn probe(context: &PoseContext, right: Dir3, reach: f32, cache: &mut CollisionCa
         half_size: right.abs() * reach,
         tube: Some((right, 0.0)),
     };
-    let (mut hits, bounds, CollisionCache { statics, triangles: patch }) =
+    let (mut hits, bounds, CollisionCache { statics, triangles }) =
         ([false; 2], region.bounds(), cache);
+    // Convex ground lies wholly below the plane that the walker stands on, so probes that end above that plane miss it.
+    let is_clear_ground = |solid: &Solid| {
+        context.open_ground.is_some_and(|ground| {
+            let height = (shoulders - ground.point).dot(ground.normal);
+            ground.collider == solid.entity
+                && height > reach * right.dot(ground.normal).abs() + GROUND_CLEARANCE
+                && solid.shape.is_convex()
+        })
+    };
     context.solids.for_each_solid(bounds, &context.obstacles, Some(statics), |solid| {
-        if !solid.is_static && (context.is_walker)(solid.body) {
+        if (!solid.is_static && (context.is_walker)(solid.body)) || is_clear_ground(&solid) {
             return;
         }
-        solid.split(&region, None, Some(CacheAccess::Secondary(patch)), &mut |part| {
+        solid.split(&region, None, Some(CacheAccess::Secondary(triangles)), &mut |part| {
             if part.least_distance_to(Vec3::ZERO) > reach + part.noise {
                 return;
             }

@@ -10,6 +10,7 @@
 //!
 //! These serve rendering, and the simulation never reads them:
 //!
+//! - [`rest`]: lets a walker at rest skip all of this.
 //! - [`history`]: the poses of the last two ticks.
 //! - [`interpolation`]: the pose between those two, for cameras and rigs.
 //! - [`rendered_platform`]: keeps a rendered walker on its rendered platform.
@@ -23,5 +24,6 @@ pub(crate) mod history;
 pub(crate) mod interpolation;
 pub(crate) mod lean;
 pub(crate) mod rendered_platform;
+pub(crate) mod rest;
 pub(crate) mod spine_mount;
 pub(crate) mod update;

@@ -5,7 +5,11 @@ use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_collision::{CollisionCache, Solids, SolidsFilter};
 use planetwalk_core::{PhysicsStep, TickEvents, is_large_query, par_for_each};
 
-use super::{context::PoseContext, history::PoseHistory};
+use super::{
+    context::PoseContext,
+    history::PoseHistory,
+    rest::{PoseInputs, SettledPose},
+};
 use crate::{
     Footstep, Gait, GaitSettings, Gaze, GazeSettings, Lean, LeanSettings, Look, Suspended,
     WalkIntent, Walker, WalkerMotion, WalkerState,
@@ -19,7 +23,7 @@ use crate::{
 #[query_data(mutable)]
 pub(crate) struct WalkerToPose {
     entity: Entity,
-    walker: &'static Walker,
+    walker: Ref<'static, Walker>,
     state: &'static WalkerState,
     shape: &'static BodyShape,
     look: &'static Look,
@@ -28,13 +32,14 @@ pub(crate) struct WalkerToPose {
     report: &'static TickReport,
     intent: &'static WalkIntent,
     motion: &'static WalkerMotion,
-    lean_settings: &'static LeanSettings,
-    gaze_settings: &'static GazeSettings,
-    gait_settings: &'static GaitSettings,
+    lean_settings: Ref<'static, LeanSettings>,
+    gaze_settings: Ref<'static, GazeSettings>,
+    gait_settings: Ref<'static, GaitSettings>,
     lean: &'static mut Lean,
     gaze: &'static mut Gaze,
     gait: &'static mut Gait,
     history: &'static mut PoseHistory,
+    settled: &'static mut SettledPose,
     idle: &'static mut IdleCache,
     cache: &'static mut CollisionCache,
 }
@@ -72,9 +77,29 @@ pub(crate) fn pose_walkers(
                 mut gaze,
                 mut gait,
                 mut history,
+                mut settled,
                 mut idle,
                 mut cache,
             } = item;
+            let is_at_rest = idle.is_undisturbed && !is_suspended && seconds > 0.0;
+            let inputs = is_at_rest
+                .then(|| PoseInputs::of(state, *look, intent, report.is_lean_disabled, seconds))
+                .flatten();
+            let is_edited = || {
+                walker.is_changed()
+                    || lean_settings.is_changed()
+                    || gaze_settings.is_changed()
+                    || gait_settings.is_changed()
+                    || lean.is_changed()
+                    || gaze.is_changed()
+                    || gait.is_changed()
+                    || history.is_changed()
+            };
+            if inputs.is_some() && settled.0 == inputs && !is_edited() {
+                return;
+            }
+            let before = inputs.map(|_| (*lean, *gaze, *gait));
+
             let yaw = walker.facing.heading_yaw(*look, state.orientation.body_yaw);
             let heading = state.orientation.frame * Quat::from_rotation_y(yaw);
             let filter = SolidsFilter::for_body(entity, layers).narrowed(&occupied);
@@ -87,6 +112,7 @@ pub(crate) fn pose_walkers(
                 look,
                 yaw,
                 heading,
+                open_ground: state.ground().filter(|_| report.is_on_open_ground),
                 is_suspended,
                 is_lean_disabled: report.is_lean_disabled && !is_suspended,
                 filter,
@@ -96,12 +122,14 @@ pub(crate) fn pose_walkers(
                 seconds,
             };
 
-            lean.update(&context, lean_settings, intent, &mut idle, &mut cache);
-            gaze.update(&context, gaze_settings, &lean, lean_settings.spine_share);
-            if let Some((foot, ground)) = gait.update(&context, gait_settings, motion) {
+            lean.update(&context, &lean_settings, intent, &mut idle, &mut cache);
+            gaze.update(&context, &gaze_settings, &lean, lean_settings.spine_share);
+            if let Some((foot, ground)) = gait.update(&context, &gait_settings, motion) {
                 events.push(GroundEvents, Footstep { entity, foot, ground });
             }
             history.record(state, &gaze, &lean, &gait, shape.standing.feet, seconds);
+            settled.0 =
+                inputs.filter(|_| before == Some((*lean, *gaze, *gait)) && history.is_still());
         },
     );
 }

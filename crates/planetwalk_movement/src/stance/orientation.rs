@@ -82,6 +82,9 @@ impl Orientation {
     /// Smooths the body's yaw toward `yaw`, which is in the walker's frame. Returns the angle turned.
     #[inline]
     pub fn turn_body_toward(&mut self, yaw: f32, smoothing_time: f32, seconds: f32) -> f32 {
+        if yaw == self.body_yaw {
+            return 0.0;
+        }
         let angle = wrap_angle(yaw - self.body_yaw) * smoothing_factor(smoothing_time, seconds);
         self.body_yaw = wrap_angle(self.body_yaw + angle);
         angle

@@ -13,7 +13,7 @@ use crate::{
     Facing, Gait, GaitSettings, Gaze, GazeSettings, Lean, LeanSettings, Look, WalkIntent, WalkPlan,
     WalkerMotion, WalkerState,
     move_stage::idle_cache::IdleCache,
-    pose::history::PoseHistory,
+    pose::{history::PoseHistory, rest::SettledPose},
     stance::{
         capsule::Capsule,
         shape::{BodyShape, ConfiguredSize},
@@ -71,6 +71,7 @@ const SLOPE_RANGE: ValidRange = 0.0..=85.0_f32.to_radians();
     Gait,
     GaitSettings,
     PoseHistory,
+    SettledPose,
     TickReport,
     IdleCache,
     CollisionCache
