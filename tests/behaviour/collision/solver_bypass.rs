@@ -29,7 +29,7 @@ fn sensors_and_rays_find_a_walker_outside_the_solver_and_inside_it() {
             let pose = sim.stage * at(x, 1.0, -6.0);
             (sim.hiker(x, 0.0, 0.0), sim.spawn((sensor, CollidingEntities::default(), pose)))
         });
-        sim.prop(Collider::cuboid(0.5, 0.5, 4.0), 10.0, at(10.62, 0.25, -6.0));
+        sim.prop(Collider::cuboid(0.5, 0.4, 4.0), 10.0, at(10.62, 0.2, -6.0));
         sim.record::<CollisionStart>();
         sim.record::<CollisionEnd>();
         let down = Dir3::new(sim.staged(Vec3::NEG_Y)).unwrap();
@@ -148,7 +148,7 @@ fn a_walker_at_rest_leaves_its_transform_unchanged_and_obeys_a_write_to_it() {
 
         // Turning on the spot changes the pose in every tick without any velocity.
         sim.watch(0.3, |sim| sim.edit::<Look>(walker).yaw += 0.02);
-        let target = sim.on_stage(vec3(5.0, STANDING, 0.0));
+        let target = sim.stage * vec3(5.0, STANDING, 0.0);
         sim.edit::<Transform>(walker).translation = target;
         sim.run(0.2);
         assert_near!(sim.position(walker).distance(target), 0.0, 0.01);

@@ -44,14 +44,14 @@ pub struct OutsideSolver {
     had_sleeping_disabled: bool,
 }
 
-/// The bodies that step 2 and step 3 are for. Avian gives a body its `SolverBody` back when it is enabled again.
+/// The bodies that step 2 and step 3 are for.
 type Bypassed = (With<OutsideSolver>, Without<SolverBody>, Without<RigidBodyDisabled>);
 
 /// Keeps kinematic bodies with `Marker` out of the solver whenever that changes nothing.
 pub fn bypass_solver<Marker: Component>(app: &mut App) {
     let is_any_outside = || any_with_component::<OutsideSolver>;
     // A saved world holds the `SleepingDisabled` that we added, so it must hold the marker too.
-    app.register_type::<OutsideSolver>().add_systems(
+    app.register_type::<OutsideSolver>().add_observer(stay_outside::<Marker>).add_systems(
         PhysicsSchedule,
         (
             (enter_solver_where_needed::<Marker>, leave_solver_where_possible::<Marker>)
@@ -69,11 +69,23 @@ pub fn bypass_solver<Marker: Component>(app: &mut App) {
 /// Call this on a new character too. Waiting for its first step would move a whole crowd to another archetype, and Bevy
 /// never frees the table that they leave.
 pub fn leave_solver(mut body: EntityWorldMut) {
-    if body.contains::<Sleeping>() || body.take::<(SolverBody, SolverBodyInertia)>().is_none() {
+    if body.contains::<Sleeping>() {
         return;
     }
+    body.remove::<(SolverBody, SolverBodyInertia)>();
     let had_sleeping_disabled = body.contains::<SleepingDisabled>();
     body.insert_if_new((OutsideSolver { had_sleeping_disabled }, SleepingDisabled));
+}
+
+/// Avian adds `SolverBody` to a new body after [`leave_solver`] has run, and again whenever the body is enabled.
+fn stay_outside<Marker: Component>(
+    added: On<Add, SolverBody>,
+    outside: Query<&RigidBody, (With<OutsideSolver>, With<Marker>)>,
+    mut commands: Commands,
+) {
+    if outside.get(added.entity).is_ok_and(RigidBody::is_kinematic) {
+        commands.entity(added.entity).try_remove::<(SolverBody, SolverBodyInertia)>();
+    }
 }
 
 fn enter_solver(mut body: EntityWorldMut) {
