@@ -190,3 +190,59 @@ fn a_walkers_pair_with_its_moving_planet_is_kept_only_for_a_game_that_watches_it
     });
     assert_eq!(touches, [false, true]);
 }
+
+#[test]
+fn the_sleeping_disabled_that_a_game_gives_a_lone_walker_is_kept_until_it_removes_it() {
+    for mut sim in floors() {
+        let [sleepless, forgiven, ragdoll] = [0.0, 5.0, 10.0].map(|x| sim.walker(x, 0.0, 0.0));
+        sim.run(0.2);
+        sim.remove::<Walker>(ragdoll);
+        sim.insert(ragdoll, RigidBody::Dynamic);
+        for body in [sleepless, forgiven, ragdoll] {
+            sim.insert(body, SleepingDisabled);
+        }
+        sim.run(0.2);
+        sim.remove::<SleepingDisabled>(forgiven);
+        sim.run(1.0);
+        assert!(is_outside(&sim, forgiven) && !sim.has::<Sleeping>(forgiven));
+        for x in [0.0, 5.0] {
+            sim.prop(Collider::cuboid(0.5, 0.5, 0.5), 5.0, at(x + 0.56, 0.25, 0.0));
+        }
+        sim.run(0.2);
+        assert!(!is_outside(&sim, sleepless) && !is_outside(&sim, forgiven));
+        let is_kept = [sleepless, forgiven, ragdoll].map(|body| sim.has::<SleepingDisabled>(body));
+        assert_eq!(is_kept, [true, false, true]);
+    }
+}
+
+#[test]
+fn a_ghost_that_becomes_solid_again_is_found_where_it_stands() {
+    for mut sim in floors() {
+        let walker = sim.hiker(0.0, 0.0, 0.0);
+        sim.run(0.1);
+        sim.insert(walker, ColliderDisabled);
+        sim.run(1.0);
+        sim.intent(walker).movement = Vec2::ZERO;
+        sim.run(1.0);
+        sim.remove::<ColliderDisabled>(walker);
+        sim.run(0.1);
+        let centre = sim.position(walker);
+        let found =
+            sim.ask(move |query: SpatialQuery| query.point_intersections(centre, &default()));
+        assert_eq!(found, [walker]);
+    }
+}
+
+#[test]
+fn a_prop_asleep_on_a_walkers_head_drops_when_it_crouches() {
+    for mut sim in floors() {
+        let walker = sim.walker(0.0, 0.0, 0.0);
+        let hat = sim.prop(Collider::cuboid(0.5, 0.5, 0.5), 5.0, at(0.0, 2.07, 0.0));
+        sim.insert(hat, LockedAxes::ROTATION_LOCKED);
+        sim.run(2.0);
+        assert!(sim.has::<Sleeping>(hat));
+        sim.intent(walker).crouch = true;
+        sim.run(1.0);
+        assert_near!(sim.place(hat).y, 1.35, 0.05);
+    }
+}

@@ -22,7 +22,10 @@ use avian3d::{
     },
     prelude::*,
 };
-use bevy::{ecs::query::QueryData, prelude::*};
+use bevy::{
+    ecs::{component::ComponentIdFor, query::QueryData},
+    prelude::*,
+};
 
 use super::joints::Joints;
 
@@ -50,8 +53,11 @@ type Bypassed = (With<OutsideSolver>, Without<SolverBody>, Without<RigidBodyDisa
 /// Keeps kinematic bodies with `Marker` out of the solver whenever that changes nothing.
 pub fn bypass_solver<Marker: Component>(app: &mut App) {
     let is_any_outside = || any_with_component::<OutsideSolver>;
+    app.add_observer(stay_outside::<Marker>)
+        .add_observer(keep_games_sleeping_disabled)
+        .add_observer(restore_sleeping_disabled);
     // A saved world holds the `SleepingDisabled` that we added, so it must hold the marker too.
-    app.register_type::<OutsideSolver>().add_observer(stay_outside::<Marker>).add_systems(
+    app.register_type::<OutsideSolver>().add_systems(
         PhysicsSchedule,
         (
             (enter_solver_where_needed::<Marker>, leave_solver_where_possible::<Marker>)
@@ -85,6 +91,34 @@ fn stay_outside<Marker: Component>(
 ) {
     if outside.get(added.entity).is_ok_and(RigidBody::is_kinematic) {
         commands.entity(added.entity).try_remove::<(SolverBody, SolverBodyInertia)>();
+    }
+}
+
+/// Notes that the game has inserted `SleepingDisabled` over ours. Ours always arrives together with [`OutsideSolver`].
+fn keep_games_sleeping_disabled(
+    inserted: On<Insert, SleepingDisabled>,
+    marker: ComponentIdFor<OutsideSolver>,
+    mut outside: Query<&mut OutsideSolver>,
+) {
+    if !inserted.trigger().components.contains(&marker.get())
+        && let Ok(mut outside) = outside.get_mut(inserted.entity)
+    {
+        outside.had_sleeping_disabled = true;
+    }
+}
+
+/// If the game removes its `SleepingDisabled` from a character outside the solver, ours takes its place.
+fn restore_sleeping_disabled(
+    removed: On<Remove, SleepingDisabled>,
+    outside: Query<(), With<OutsideSolver>>,
+    mut commands: Commands,
+) {
+    if outside.contains(removed.entity) {
+        commands.entity(removed.entity).queue_silenced(|mut body: EntityWorldMut| {
+            if body.contains::<OutsideSolver>() {
+                body.insert((OutsideSolver { had_sleeping_disabled: false }, SleepingDisabled));
+            }
+        });
     }
 }
 
@@ -196,11 +230,7 @@ struct BoundedBody {
 fn update_aabbs(
     mut bodies: Query<
         BoundedBody,
-        (
-            Bypassed,
-            Without<ColliderDisabled>,
-            Or<(Changed<Position>, Changed<Rotation>, Changed<LinearVelocity>)>,
-        ),
+        (Bypassed, Or<(Changed<Position>, Changed<Rotation>, Changed<LinearVelocity>)>),
     >,
     config: Res<NarrowPhaseConfig>,
     unit: Res<PhysicsLengthUnit>,
@@ -218,10 +248,14 @@ fn update_aabbs(
         let ahead = (body.velocity.0 * LOOK_AHEAD_TIME).clamp_length_max(MAX_LOOK_AHEAD);
         let margin = MIN_MARGIN.max(TURN_MARGIN * ahead.length());
         let enlarged = swept(*body.aabb, ahead).grow(Vec3::splat(margin));
-        if *body.key == ColliderTreeProxyKey::PLACEHOLDER || !enlarged.size().is_finite() {
+        if !enlarged.size().is_finite() {
             continue;
         }
         *body.enlarged = EnlargedAabb::new(enlarged);
+        // A disabled collider is in no tree. Avian puts it back with the enlarged AABB that it has by then.
+        if *body.key == ColliderTreeProxyKey::PLACEHOLDER {
+            continue;
+        }
         let tree = trees.tree_for_type_mut(body.key.tree_type());
         tree.resize_proxy_aabb(body.key.id(), enlarged.into());
         if moved.insert(*body.key) {

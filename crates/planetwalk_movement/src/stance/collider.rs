@@ -94,6 +94,8 @@ pub(crate) fn update_colliders(
             commands.entity(entity).queue_silenced(|mut entity: EntityWorldMut| {
                 insert_collider(&mut entity, collider)
             });
+            // A prop asleep on the walker's head would stay in the air when it crouches.
+            commands.queue_silenced(WakeBody(entity));
         }
     }
 }
