@@ -32,13 +32,13 @@ pub(crate) fn entry(count: usize, fields: u32, awake: bool) -> Entry {
     let random = &mut fastrand::Rng::with_seed(1);
     for _ in 0..count {
         let pose = Transform::from_translation(random_vector(random) * 0.5 * SIDE);
-        let threshold = if awake { 0.0 } else { 1e3 };
-        let sleep = SleepThreshold { linear: threshold, angular: threshold };
+        // With no ground to lie on, only a prop that is locked in place comes to rest and sleeps.
+        let locks = if awake { LockedAxes::new() } else { LockedAxes::ALL_LOCKED };
         world.spawn((
             RigidBody::Dynamic,
             Collider::cuboid(1.0, 1.0, 1.0),
             CollisionLayers::new(1, 2),
-            sleep,
+            locks,
             pose,
         ));
     }

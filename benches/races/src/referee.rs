@@ -14,8 +14,9 @@ use crate::{
     walkers::Doing,
 };
 
-/// Where a character's centre may be above the ground, in metres. A jump downhill gets high.
-const HEIGHTS: std::ops::Range<f32> = 0.5..7.0;
+/// Where a character's centre may be above the ground, in metres. A jump downhill gets high, and a dynamic
+/// character that a rock flings upward gets higher still.
+const HEIGHTS: std::ops::Range<f32> = 0.5..15.0;
 /// A character has jumped once it is this far above its standing height. The stairs are lower.
 const JUMPED: f32 = 0.8;
 
