@@ -24,7 +24,8 @@ pub enum RollbackRole {
     Shared,
     /// Roll the component back locally. The server doesn't send it.
     Local,
-    /// Roll the component back locally, unless avian's `PhysicsTransformPlugin` is off.
+    /// For the rendered pose, `Transform`. Treat it as [`Local`](Self::Local) while avian's `PhysicsTransformPlugin`
+    /// is on. If that plugin is off, as it is with lightyear, don't roll the component back.
     Drawn,
 }
 

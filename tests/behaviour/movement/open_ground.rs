@@ -1,9 +1,9 @@
-//! The short path for open ground gives the same bits as the mover.
+//! The fast path for open ground gives the same bits as the mover.
 
 use crate::support::{harness::*, pose_trace::PoseTrace, scenes::*};
 
-/// Sends a walker through the mover in every tick: the short path leaves alone any walker with locks, even with none set.
-pub fn forbid_short_path(sim: &mut Sim, walker: Entity) {
+/// Sends a walker through the mover in every tick: the fast path leaves alone any walker with locks, even with none set.
+pub fn forbid_fast_path(sim: &mut Sim, walker: Entity) {
     sim.insert(walker, LockedAxes::new());
 }
 
@@ -41,7 +41,7 @@ fn play(
     }
     let walkers = [-2.0, -1.0, 0.0, 1.0, 2.0].map(|x| sim.walker(x, height + 1.0, 0.0));
     if !is_short {
-        walkers.iter().for_each(|&walker| forbid_short_path(&mut sim, walker));
+        walkers.iter().for_each(|&walker| forbid_fast_path(&mut sim, walker));
     }
     let (mut random, mut trace, mut grounded) =
         (fastrand::Rng::with_seed(5), PoseTrace::default(), 0);

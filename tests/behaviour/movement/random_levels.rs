@@ -3,7 +3,7 @@
 use avian3d::collision::collider::contact_query;
 use fastrand::Rng;
 
-use super::open_ground::forbid_short_path;
+use super::open_ground::forbid_fast_path;
 use crate::support::{harness::*, pose_trace::PoseTrace, scenes::*};
 
 /// Half the room's width.
@@ -307,10 +307,10 @@ fn forgetting_the_collision_cache_in_every_tick_changes_no_bit() {
 }
 
 #[test]
-fn the_short_path_for_open_ground_changes_no_bit_among_props_and_movers() {
+fn the_fast_path_for_open_ground_changes_no_bit_among_props_and_movers() {
     for seed in 0..sweep(3, 60) {
         let long = trace_of_play(seed, 4.0, |level| {
-            level.walkers.iter().for_each(|&walker| forbid_short_path(&mut level.sim, walker));
+            level.walkers.iter().for_each(|&walker| forbid_fast_path(&mut level.sim, walker));
         });
         assert_same_play(&trace_of_play(seed, 4.0, |_| {}), &long, seed);
     }

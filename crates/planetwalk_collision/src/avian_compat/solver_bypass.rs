@@ -1,4 +1,4 @@
-//! Keeps a kinematic character out of avian's solver while no dynamic body can feel it.
+//! Keeps a kinematic character out of avian's solver while no dynamic body is near enough to collide with it.
 //!
 //! **Works around:** avian integrates every kinematic body in each substep, and rebuilds its bounding box in each step,
 //! even at rest. That costs half as much as a whole character controller. The solver needs a kinematic body only for
@@ -9,7 +9,8 @@
 //! 2. We advance the position of each character outside the solver, at the point where avian does that for the others.
 //! 3. We update its bounding box, so that the broad phase, sensors and spatial queries see no difference.
 //!
-//! A character outside the solver has `SleepingDisabled`, because only solver bodies keep their islands awake.
+//! We add `SleepingDisabled` to a character outside the solver. Only solver bodies keep their islands awake, so avian
+//! would otherwise put it to sleep.
 //!
 //! **Can go when** avian's solver skips kinematic bodies that have no constraints.
 
@@ -39,7 +40,7 @@ const TURN_MARGIN: f32 = 0.1;
 /// An enlarged AABB grows on all sides by at least this many metres, as avian's own do.
 const MIN_MARGIN: f32 = 0.05;
 
-/// On a character that is outside the solver.
+/// Marks a character that has been taken out of the solver.
 #[derive(Component, Clone, Copy, Reflect)]
 #[reflect(Component)]
 pub struct OutsideSolver {
@@ -47,7 +48,7 @@ pub struct OutsideSolver {
     had_sleeping_disabled: bool,
 }
 
-/// The bodies that step 2 and step 3 are for.
+/// Filters for the enabled bodies outside the solver, whose positions and AABBs we update ourselves.
 type Bypassed = (With<OutsideSolver>, Without<SolverBody>, Without<RigidBodyDisabled>);
 
 /// Keeps kinematic bodies with `Marker` out of the solver whenever that changes nothing.
@@ -56,7 +57,7 @@ pub fn bypass_solver<Marker: Component>(app: &mut App) {
     app.add_observer(stay_outside::<Marker>)
         .add_observer(keep_games_sleeping_disabled)
         .add_observer(restore_sleeping_disabled);
-    // A saved world holds the `SleepingDisabled` that we added, so it must hold the marker too.
+    // `OutsideSolver` must be saved with a world, or our `SleepingDisabled` would be loaded as the game's own.
     app.register_type::<OutsideSolver>().add_systems(
         PhysicsSchedule,
         (
@@ -72,8 +73,8 @@ pub fn bypass_solver<Marker: Component>(app: &mut App) {
 
 /// Takes an awake kinematic body out of the solver.
 ///
-/// Call this on a new character too. Waiting for its first step would move a whole crowd to another archetype, and Bevy
-/// never frees the table that they leave.
+/// Also call this when a character is spawned. Otherwise a whole crowd would change archetype in its first step, and
+/// Bevy would never free the memory of the old table.
 pub fn leave_solver(mut body: EntityWorldMut) {
     if body.contains::<Sleeping>() {
         return;
@@ -83,7 +84,8 @@ pub fn leave_solver(mut body: EntityWorldMut) {
     body.insert_if_new((OutsideSolver { had_sleeping_disabled }, SleepingDisabled));
 }
 
-/// Avian adds `SolverBody` to a new body after [`leave_solver`] has run, and again whenever the body is enabled.
+/// Removes `SolverBody` again when avian adds it to a character outside the solver. Avian does that to a new body
+/// after [`leave_solver`] has run, and whenever the body is re-enabled.
 fn stay_outside<Marker: Component>(
     added: On<Add, SolverBody>,
     outside: Query<&RigidBody, (With<OutsideSolver>, With<Marker>)>,
@@ -94,7 +96,8 @@ fn stay_outside<Marker: Component>(
     }
 }
 
-/// Notes that the game has inserted `SleepingDisabled` over ours. Ours always arrives together with [`OutsideSolver`].
+/// Records that the game has inserted `SleepingDisabled` itself, so that [`enter_solver`] won't remove it. We always
+/// insert ours in one bundle with [`OutsideSolver`], which is how the two are told apart.
 fn keep_games_sleeping_disabled(
     inserted: On<Insert, SleepingDisabled>,
     marker: ComponentIdFor<OutsideSolver>,
@@ -133,7 +136,7 @@ fn enter_solver(mut body: EntityWorldMut) {
         && !body.contains::<RigidBodyDisabled>()
         && !body.contains::<Sleeping>();
     if is_active && !body.contains::<SolverBody>() {
-        // Avian clears the forces of solver bodies only, so those of earlier ticks may have added up.
+        // Avian clears `VelocityIntegrationData` only for solver bodies, so it may hold old forces.
         body.insert((
             SolverBody::default(),
             SolverBodyInertia::default(),

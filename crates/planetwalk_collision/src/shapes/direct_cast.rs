@@ -1,6 +1,7 @@
 //! Sphere casts in closed form, for the two commonest grounds: a sphere, and the face of a box.
 //!
-//! Each handles only a clean hit from outside. For anything else it returns `None`, and the caller iterates.
+//! Each handles only a clean hit: one that starts clear of the shape and doesn't graze it or hit an edge. Otherwise
+//! it returns `None`, and the caller falls back on the general iterative cast.
 
 use avian3d::parry::shape::{Shape, TypedShape};
 use bevy::{math::DVec3, prelude::*};
@@ -9,8 +10,8 @@ use bevy::{math::DVec3, prelude::*};
 /// sensitive to rounding.
 const MIN_INCIDENCE_COSINE: f64 = 0.1;
 
-/// The distance and the unit normal at which a sphere from `start` hits `shape`, all in the shape's local space. The
-/// sphere must begin more than `min_gap` from the shape.
+/// Casts a sphere from `start` against `shape`, and returns the hit's distance and unit normal, all in the shape's
+/// local space. Returns `None` unless the hit is clean and the sphere starts more than `min_gap` from the shape.
 #[inline]
 pub(super) fn cast_sphere(
     shape: &dyn Shape,
@@ -41,7 +42,7 @@ fn onto_ball(radius: f64, start: DVec3, direction: DVec3, min_gap: f64) -> Optio
     let is_clean = approach > 0.0
         && outside > 2.0 * radius * min_gap
         && half_chord > MIN_INCIDENCE_COSINE * radius;
-    // This form of the quadratic's root doesn't cancel on a large planet.
+    // Equal to `approach - half_chord`, but avoids the precision loss of that subtraction on a large planet.
     let distance = outside / (approach + half_chord);
     is_clean.then(|| (distance, (start + direction * distance) * radius.recip()))
 }

@@ -7,8 +7,8 @@ use bevy::prelude::*;
 
 use crate::{MovementFrame, WalkIntent};
 
-/// The cosine of the smallest turn of up that counts as a flip. A right angle, as onto a wall, is not a flip: there
-/// the direction turns along with the walker.
+/// Gravity has flipped if the dot product of the old and new up vectors is below this. A 90° change, as when walking
+/// onto a wall, is not a flip: there the movement direction rotates with the walker.
 const FLIP_COSINE: f32 = -0.1;
 /// The cosine of the angle from its target within which up has finished flipping.
 const FLIP_END_COSINE: f32 = 0.999;

@@ -1,4 +1,4 @@
-//! Moves a walker through the world and turns it upright: by the short path on open ground, or else by the mover.
+//! Moves a walker through the world and turns it upright: by the fast path on open ground, or else by the mover.
 
 use bevy::prelude::*;
 use planetwalk_collision::{CollisionCache, SurfaceHit};
@@ -56,7 +56,7 @@ pub(super) struct MoveResult {
 }
 
 impl MoveRequest<'_, '_, '_> {
-    /// Makes the move by the short path, if the walker is simply walking and its ground is the only collider within
+    /// Makes the move by the fast path, if the walker is simply walking and its ground is the only collider within
     /// reach. Otherwise returns `None`, and changes nothing but caches.
     #[inline]
     pub fn on_open_ground(

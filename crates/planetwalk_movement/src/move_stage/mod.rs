@@ -3,7 +3,7 @@
 //!
 //! - [`execute_plan`]: the system that moves each walker, step by step.
 //! - [`forces`]: applies braking, the jump and gravity to the planned velocity.
-//! - [`collide`]: moves the walker through the world, by the short path on open ground or else by the mover.
+//! - [`collide`]: moves the walker through the world, by the fast path on open ground or else by the mover.
 //! - [`gravity`]: a walker's gravity, with its `GravityScale`.
 //! - [`walker_data`]: the components that a move reads.
 //! - [`run_mover`]: builds a mover for a walker, and writes its result back.

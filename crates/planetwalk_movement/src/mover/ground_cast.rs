@@ -56,8 +56,8 @@ pub(super) struct GroundCast<'b> {
     max_distance: f32,
     /// The lowest height at which a hit counts.
     min_height: f32,
-    /// How far the contact can rise or fall without any step: along the steepest walkable slope, and by moving around
-    /// the sphere where that slope begins.
+    /// How far the contact can rise or fall without a step: the rise of the steepest walkable slope over the move,
+    /// plus how far the contact shifts up the sphere's side when the capsule meets that slope.
     slope_range: f32,
     /// How far the contact can rise by a step.
     step_range: f32,
@@ -104,8 +104,8 @@ impl<'b> GroundCast<'b> {
         self.step_range - self.height_of(point)
     }
 
-    /// Casts onto `part`, and returns the hit if it is neither too high nor too low. The cast stops just past
-    /// `found_distance`, at which ground has been found already. `can_step` allows stepping up onto the part.
+    /// Casts onto `part`, and returns the hit if it is neither too high nor too low. `found_distance` is the distance
+    /// of the nearest hit so far, and the cast stops just past it. `can_step` allows stepping up onto the part.
     #[inline]
     pub fn onto(&self, part: &ConvexPart, found_distance: f32, can_step: bool) -> Option<CastHit> {
         let (body, max_distance) =
@@ -132,14 +132,15 @@ impl<'b> GroundCast<'b> {
     }
 }
 
-/// The key by which hits are sorted, highest first. Where two floors are flush, a tiny bias keeps the capsule on the one
-/// that `is_current`.
+/// The sort key of a hit: the smallest key is the highest ground. The part that the capsule already stands on
+/// (`is_current`) gets a tiny bias, so that it wins where two floors are flush.
 #[inline]
 pub(super) fn sort_distance(part: &ConvexPart, hit: &CastHit, is_current: bool) -> f32 {
     hit.distance - if is_current { part.noise } else { 0.0 }
 }
 
-/// Whether a hit with this `normal` is on a level surface or a walkable face, so that there is no edge to look behind.
+/// Whether a hit with this `normal` is on a level surface or a walkable face. If so, `normal` is the ground's own,
+/// and there is no need to probe past an edge for the surface that is stood on.
 #[inline]
 pub(super) fn is_on_face(body: &MoverBody, part: &ConvexPart, normal: Vec3) -> bool {
     normal.reject_from_normalized(body.up).length() < VERTICAL_NORMAL_SINE

@@ -29,7 +29,7 @@
 //!
 //! # The other files
 //!
-//! - [`open_ground`]: a short path that makes most moves without setting up a mover.
+//! - [`open_ground`]: a fast path that makes most moves without setting up a mover.
 //! - [`ground_cast`]: the downward sphere cast that both share.
 //! - [`state`]: the [`Mover`] itself, with its inputs and results.
 //! - [`body`]: the capsule, with its step and slope limits.

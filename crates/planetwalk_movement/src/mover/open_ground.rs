@@ -1,6 +1,6 @@
-//! The short path for the commonest move: walking over one collider, with nothing else within reach.
+//! The fast path for the commonest move: walking over one collider, with nothing else within reach.
 //!
-//! 1. Cast down onto that collider's parts at the end of the move, with the mover's own [`GroundCast`].
+//! 1. From the move's end position, cast down onto the collider's convex parts, with the mover's own [`GroundCast`].
 //! 2. Check that the highest hit is on a walkable face, and that the capsule overlaps nothing there.
 //!
 //! Anything else, such as an edge, a step, a wall or a second substep, makes this path give up, and the
@@ -23,8 +23,8 @@ use super::{
 };
 use crate::stance::capsule::Capsule;
 
-/// The furthest that turning upright may move the capsule's ends, in metres. Parts are kept for this much extra range,
-/// which must be within the margin of [`expected_distance`].
+/// The furthest that turning upright may move the capsule's ends on this fast path, in metres. The search for nearby
+/// parts reaches this much further, so it must fit within the padding that [`expected_distance`] adds.
 const MAX_SWING: f32 = 2.5 * SKIN;
 
 /// A capsule that walks on open ground. Its fields mean what the [`Mover`](super::Mover)'s do.
@@ -51,7 +51,8 @@ impl<'p, 'a> OpenGround<'p, 'a> {
         is_short.then(|| gather_region(body, Vec3::ZERO, expected_distance(velocity, seconds)).0)
     }
 
-    /// Walks at `velocity` from the contact `old_ground`, which is on a foothold of `solid`. `parts` is scratch space.
+    /// Walks at `velocity` from `old_ground`, a contact on `solid` where there is room for a foot. Returns `None` if
+    /// the move needs the full mover. `parts` is scratch space.
     #[inline]
     pub fn walk(
         body: MoverBody,

@@ -1,7 +1,7 @@
 //! Lets a walker at rest skip its pose update.
 //!
-//! An update that changed nothing will change nothing the next time either, as long as its inputs are the same. So this
-//! cache never changes a result, and needs no saving or rollback.
+//! If a pose update changed nothing, [`SettledPose`] stores its inputs, and the update is skipped while they stay the
+//! same. Skipping never changes the result, so `SettledPose` needs no saving or rollback.
 
 use bevy::prelude::*;
 
@@ -30,7 +30,8 @@ pub(super) struct PoseInputs {
 }
 
 impl PoseInputs {
-    /// `None` if the intent asks for movement, which leans the walker even if it gets nowhere.
+    /// Collects the inputs. Returns `None` if the intent asks for movement, since that makes the walker lean even
+    /// when it is blocked.
     #[inline]
     pub fn of(
         state: &WalkerState,

@@ -38,7 +38,7 @@ pub struct RootMotion {
     pub time: f32,
     /// The playback speed, as a multiple of the clip's own. It starts at 1.
     pub speed: f32,
-    /// The velocity that is left of knock-backs, in m/s in the walker's frame of reference.
+    /// The remaining knock-back velocity, in m/s in the walker's frame of reference. Braking reduces it to zero.
     shove: Vec3,
 }
 

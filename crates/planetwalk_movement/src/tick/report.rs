@@ -14,7 +14,7 @@ pub(crate) struct TickReport {
     pub predicted_carry: Vec3,
     /// The body that owns the dominant gravity field where the walker's move ends.
     pub gravity_body: Option<Entity>,
-    /// Whether the walker made its move by the short path for open ground.
+    /// Whether the walker made its move by the fast path for open ground.
     pub is_on_open_ground: bool,
     /// Whether the plan forbids leaning.
     pub is_lean_disabled: bool,

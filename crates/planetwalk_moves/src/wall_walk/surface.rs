@@ -11,8 +11,8 @@ use crate::planned_walker::PlannedWalkerItem;
 
 /// The smoothing time in seconds with which up follows the surface.
 const UP_SMOOTHING_TIME: f32 = 0.08;
-/// On the ground, up makes at most this fraction of its remaining turn in one tick. On an edge, each turn of up turns
-/// the contact back three times as far, so a larger fraction would oscillate.
+/// The largest fraction of the angle to its target that a grounded walker's up vector turns in one tick. On an edge,
+/// tilting the walker rotates the contact normal three times as far the other way, so a larger value would oscillate.
 const MAX_TURN_FRACTION: f32 = 0.18;
 
 /// The distance from a wall at which the walker starts to tilt back, as a fraction of the walker's height.

@@ -21,7 +21,7 @@ const MAX_NODES: usize = 2_000_000;
 /// The widest block, in chunks, that is tested triangle by triangle. For a wider one that would take too long for one
 /// piece of work, so only the colliders' bounding boxes are tested.
 const MAX_EXACT_BLOCK_SIDE: i32 = 8;
-/// A change affects the chunks within this many chunk sizes plus one agent height.
+/// How far around a changed region chunks are baked again, in chunk widths. The agent's height is added to this.
 const CHANGE_MARGIN: f32 = 1.6;
 
 // The progress that is reported at the end of each step.

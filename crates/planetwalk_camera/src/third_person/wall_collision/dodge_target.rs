@@ -20,7 +20,8 @@ const MAX_DODGE_DISTANCE: f32 = 3.0;
 const SUFFICIENT_GAP: f32 = 1.0;
 /// Directions whose gaps differ by less than this many metres are equally good, so the preferred one wins.
 const GAP_TOLERANCE: f32 = 0.01;
-/// While the dodge changes direction, the camera keeps at least this fraction of the gap that the new one must leave.
+/// While the dodge blends to a new direction, the camera stays at least this fraction of the required gap away from
+/// the target's surface. The required gap is [`SUFFICIENT_GAP`], or less if no direction leaves that much room.
 const MIN_TRANSITION_GAP: f32 = 0.25;
 /// The smoothing time in seconds with which the dodge changes from one direction to another.
 const DIRECTION_SMOOTHING_TIME: f32 = 0.1;
