@@ -38,8 +38,8 @@ pub(crate) fn clamp_axis(input: f32) -> f32 {
 }
 
 impl PlannedWalkerItem<'_, '_> {
-    /// The walker's body at the start of this tick. Up comes from the walker's state, because just after a spawn or a
-    /// teleport its `Rotation` isn't upright yet.
+    /// The walker's body at the start of this tick. Its up vector comes from the walker's state, because just after a
+    /// spawn or a teleport the `Rotation` component isn't upright yet.
     pub fn body(&self, query: &WalkerQuery) -> Option<WalkerBody> {
         Some(query.body(self.entity)?.with_up(Dir3::new(self.state.up()).ok()?))
     }
@@ -63,8 +63,8 @@ impl PlannedWalkerItem<'_, '_> {
         self.state.ground().is_some()
     }
 
-    /// The direction opposite to the walker's gravity, or `None` if it is weightless. The walker's own up may still be
-    /// rotating toward this.
+    /// The direction opposite to the walker's gravity, or `None` if it is weightless. The walker's own up vector may
+    /// still be rotating toward this direction.
     pub fn gravity_up(&self) -> Option<Vec3> {
         let (down, strength) = self.plan.local_gravity().normalize_and_length();
         (strength > MIN_GRAVITY).then_some(-down)

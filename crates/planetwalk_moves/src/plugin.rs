@@ -84,7 +84,8 @@ impl Plugin for MovesPlugin {
     fn finish(&self, app: &mut App) {
         install::<Self>(app, |app, schedule| {
             add_pair_suppression(app);
-            // Moves run from the highest priority to the lowest, so that one that loses the claim changes no state.
+            // Moves run from the highest priority to the lowest. A move that is outranked then finds the walker
+            // already claimed, before it has changed any state.
             let moves = (
                 water::measure_walker_immersion,
                 (validate::<CurveSettings>, follow_curve::follow_curves).chain(),

@@ -48,7 +48,7 @@ pub struct WallJumped {
     pub wall: SurfaceHit,
 }
 
-/// Turns a jump press that the ground can't serve into a wall jump, if a wall is near.
+/// Starts a wall jump if jump is pressed, the walker can't jump from the ground, and a wall is near.
 pub(crate) fn jump_off_walls(
     mut walkers: Query<(PlannedWalker, &WallJump), ActiveWalker>,
     query: WalkerQuery,
@@ -63,7 +63,7 @@ pub(crate) fn jump_off_walls(
         else {
             continue;
         };
-        // A press just before landing stays buffered for a jump from the ground.
+        // If the walker is about to land, don't wall jump. The jump press stays buffered for a jump from the ground.
         let is_landing = query.footing(&body, body.step_height()).is_some();
         if is_landing || !walker.plan.claim(WallJump::MODE) {
             continue;

@@ -171,7 +171,7 @@ fn random_point_near(graph: &Graph, from: Vec3, range: f32, seed: u64) -> Option
         * 0.5
         * node.disc_radius;
     let mut point = node.ground + right * offset.x + forward * offset.y;
-    // The first disc may be wider than a short range.
+    // The disc of the start node may extend beyond `range`, so keep the point within `range` of the start.
     if chosen == start.node {
         let displacement = (point - start.point).reject_from_normalized(*node.up);
         point = start.point + displacement.clamp_length_max(range.max(0.0));

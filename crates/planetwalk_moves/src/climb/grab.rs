@@ -31,7 +31,8 @@ pub(crate) struct ClimbableSurfaces<'w, 's> {
     parents: Query<'w, 's, &'static ChildOf, Without<RigidBody>>,
 }
 
-/// This lineage ends at the first rigid body, so a crate that is parented to a climbable wall isn't climbable itself.
+/// Searches through a collider's ancestors stop at the first rigid body, so a crate that is parented to a climbable
+/// wall isn't climbable itself.
 impl Lineage for ClimbableSurfaces<'_, '_> {
     fn parent_of(&self, entity: Entity) -> Option<Entity> {
         self.parents.get(entity).ok().map(ChildOf::parent)

@@ -12,7 +12,8 @@ use crate::planned_walker::PlannedWalkerItem;
 
 /// After jumping off or being knocked off, a walker grabs nothing for this many seconds.
 pub(super) const REGRAB_COOLDOWN: f32 = 0.35;
-/// A climber sinks this fraction of its radius into a sensor, toward the wall that may be behind the sensor.
+/// On a ladder that is a sensor, the climber sinks into the sensor by this fraction of its own radius. That brings it
+/// close to any wall behind the sensor.
 const SENSOR_DEPTH_FRACTION: f32 = 0.9;
 /// A climber has reached an inside corner if its move would penetrate a wall by this fraction of the move's length.
 const CORNER_PENETRATION_FRACTION: f32 = 0.3;
@@ -89,7 +90,8 @@ impl Climber<'_, '_, '_> {
         let is_plain_wall = |wall: SurfaceHit| {
             !climbables.is_climbable(wall.collider) && !body.can_stand_on(wall.normal)
         };
-        // Stop where a ladder ends against a higher wall, or the climber would slide on up that wall.
+        // The top of a ladder may rest against a higher wall that isn't climbable. Stop there, or the climber would
+        // slide on up that wall.
         if step.y > 0.0
             && surface.hit.normal.dot(up) > TOP_EDGE_NORMAL_UP
             && climbables

@@ -50,7 +50,8 @@ pub(crate) fn climb(mut walkers: Query<ClimbData, ActiveWalker>, climbables: Cli
         let Some(body) = walker.body(&climbables.query) else {
             continue;
         };
-        // Climb along gravity's up. While the walker is still rotating to it, its own up would lead it off the side.
+        // Climb directly against gravity. The walker's own up vector may still be rotating to match gravity, and
+        // following it would lead the walker off the side of the ladder.
         let up = walker.gravity_up().unwrap_or(body.up());
         let surface = match was_climbing {
             true => climbables.nearest(&body, up, HOLD_DISTANCE),

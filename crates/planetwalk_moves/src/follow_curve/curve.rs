@@ -53,7 +53,7 @@ pub(super) struct Ride {
     distance_covered: f32,
     /// The walker's speed along the curve, in m/s.
     pub speed: f32,
-    /// The walker's offset from the curve, which shrinks as it is pulled on.
+    /// The walker's offset from the curve. It shrinks to zero as the walker is pulled onto the curve.
     pub offset: Vec3,
 }
 

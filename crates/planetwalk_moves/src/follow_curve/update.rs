@@ -15,7 +15,8 @@ use crate::{
     planned_walker::{ActiveWalker, PlannedWalker, PlannedWalkerItem},
 };
 
-/// A ride ends if an obstacle holds the walker more than this many of its heights from where it should be.
+/// A ride ends if an obstacle holds the walker back from its place on the curve by more than this distance, measured
+/// in walker heights.
 const MAX_LAG_HEIGHTS: f32 = 0.75;
 
 /// Triggered on a walker when its ride has ended and its [`FollowCurve`] has been removed.

@@ -9,11 +9,13 @@ use crate::planned_walker::{PlannedWalkerItem, clamp_axis};
 
 /// A falling walker starts to turn upright this many seconds before it would reach [`Jetpack::upright_height`].
 const UPRIGHT_LEAD_TIME: f32 = 1.8;
-/// An upright walker must be this many times as high to rotate freely again, so that it doesn't flip between the two.
+/// Once a walker is upright, the height that it must reach to rotate freely again is multiplied by this. That keeps
+/// it from switching back and forth at one height.
 const FREE_ROTATION_HYSTERESIS: f32 = 1.3;
 /// The longest cast for the ground below a flying walker, in metres.
 const MAX_GROUND_DISTANCE: f32 = 100.0;
-/// Within this many radians of upright, the walker's normal alignment with gravity finishes the turn.
+/// The jetpack stops turning the walker once it is within this many radians of upright. The walker's normal alignment
+/// with gravity does the rest.
 const UPRIGHT_TOLERANCE: f32 = 0.01;
 /// A walker that is tilted by more than this many radians slides along the ground instead of landing.
 const MAX_LANDING_TILT: f32 = 0.7;
@@ -33,8 +35,8 @@ pub(super) fn is_near_ground(
     below.is_some_and(|below| below.normal.dot(up) > 0.0)
 }
 
-/// Plans a roll about the view direction from the lean input. Takes the previous roll rate in rad/s, and returns the
-/// new one.
+/// Plans a roll about the view direction, driven by the lean input. Takes the previous tick's roll rate, and returns
+/// this tick's, both in rad/s.
 pub(super) fn roll(
     walker: &mut PlannedWalkerItem,
     settings: &Jetpack,
@@ -49,8 +51,8 @@ pub(super) fn roll(
     rate
 }
 
-/// Plans a rotation of the walker's up toward `goal`, which accelerates and then slows down to stop there. Takes the
-/// previous rate in rad/s, and returns the new one.
+/// Plans a rotation of the walker's up vector toward `goal`. The rotation speeds up, and then slows down to stop at
+/// `goal`. Takes the previous tick's angular speed, and returns this tick's, both in rad/s.
 pub(super) fn turn_upright(
     walker: &mut PlannedWalkerItem,
     settings: &Jetpack,
@@ -63,7 +65,7 @@ pub(super) fn turn_upright(
         return 0.0;
     }
     let max_stoppable_rate = (2.0 * settings.righting * angle).sqrt();
-    // Stay just below the walker's own turn rate, so that it reaches the planned up within the tick.
+    // Stay just below the walker's `up_turn_rate`, so that it can reach the planned up vector within this tick.
     let rate = (rate + settings.righting * seconds)
         .min(max_stoppable_rate)
         .min(0.99 * walker.settings.up_turn_rate);

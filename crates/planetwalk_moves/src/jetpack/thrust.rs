@@ -28,12 +28,13 @@ pub(super) fn should_fly(walker: &PlannedWalkerItem, settings: &Jetpack) -> bool
             && walker.rise_input() * (settings.thrust + settings.lift.min(gravity)) > gravity;
     }
     let keeps_flying = walker.was_in(Jetpack::MODE) || walker.gravity_up().is_none();
-    // A press in coyote time, just after walking off an edge, is a jump and doesn't start the jetpack.
+    // Pressing jump in coyote time, just after walking off an edge, gives a normal jump and doesn't start the
+    // jetpack.
     !walker.plan.jump && (wants_lift || keeps_flying || walker.intent.brake)
 }
 
-/// The jetpack's acceleration in world space. While braking, it first cancels gravity, and spends what is left on
-/// reaching `target_velocity`, which is also in world space.
+/// The jetpack's acceleration in world space. While braking, the jetpack first cancels gravity, and uses any
+/// remaining thrust to approach `target_velocity`, which is also in world space.
 pub(super) fn compute_thrust(
     walker: &PlannedWalkerItem,
     settings: &Jetpack,

@@ -26,8 +26,8 @@ pub(crate) struct JetpackData {
     has_wall_slide: Has<WallSlide>,
 }
 
-/// Claims the plan of each flying walker, and sets its thrust and rotation. An upright walker that neither rises nor
-/// brakes is left to wall slide, if it can.
+/// Claims the plan of each flying walker, and sets its thrust and rotation. If a walker is upright, isn't rising or
+/// braking, and can wall slide, the jetpack lets the wall slide take over.
 pub(crate) fn fly(mut walkers: Query<JetpackData, ActiveWalker>, query: WalkerQuery) {
     for JetpackDataItem {
         mut walker,

@@ -5,11 +5,12 @@ use planetwalk_movement::{WalkerBody, WalkerQuery};
 
 use crate::planned_walker::PlannedWalkerItem;
 
-/// The path passes this many metres above where the walker will stand, so that it doesn't scrape the top.
+/// The pull-up path passes this many metres above where the walker will stand, so that the walker doesn't scrape the
+/// top of the ledge.
 const TOP_CLEARANCE: f32 = 0.003;
-/// A top that is less than this many metres above the walker's feet isn't a ledge.
+/// The top of an obstacle counts as a ledge only if it is at least this many metres above the walker's feet.
 const MIN_HEIGHT: f32 = 0.02;
-/// The top of a ledge that is no higher than a step is probed this many of the walker's radii ahead.
+/// How far ahead of the walker to look for the top of a low ledge (one no higher than a step), in walker radii.
 const LOW_LEDGE_PROBE_RADII: f32 = 1.5;
 
 /// A ledge that a walker has room to get onto, by rising straight up and then moving forward.
@@ -22,7 +23,7 @@ pub(crate) struct Ledge {
     pub(super) rise: f32,
     /// How far the walker must move forward, in metres.
     pub(super) run: f32,
-    /// The radius in metres with which the corner between those two moves can be rounded.
+    /// The radius in metres of the arc that rounds the corner between rising and moving forward.
     pub(super) corner_radius: f32,
     /// Whether the path is free only for a crouching walker.
     pub(super) needs_crouch: bool,
@@ -39,7 +40,8 @@ impl Ledge {
     ) -> Option<Self> {
         let (up, start) = (body.up(), body.position());
         let forward = Dir3::new(-normal.reject_from_normalized(up)).ok()?;
-        // `WalkerQuery::ledge` ignores tops below step height, but a climber or a swimmer can't just step onto those.
+        // `WalkerQuery::ledge` ignores ledges that are lower than a step. A climber or a swimmer can't simply step
+        // onto those, so look for them separately.
         let low_ledge = || {
             let raised = query.sweep(body, up * body.step_height().min(max_height.max(0.0)));
             let over = query.sweep(&raised.body, forward * (LOW_LEDGE_PROBE_RADII * body.radius()));
@@ -59,7 +61,8 @@ impl Ledge {
             let risen = query.sweep(&body, up * rise);
             risen.obstacle.is_none() && query.sweep(&risen.body, forward * run).obstacle.is_none()
         };
-        // Rise only to the height of the top, unless a rim that is higher than the ground behind it is in the way.
+        // Normally the walker rises only to the height at which it will stand. If a raised rim blocks that path, it
+        // rises far enough to clear the rim.
         let rise =
             Some(height + TOP_CLEARANCE).filter(|rise| is_path_free(body.with_crouch(true), *rise));
         let rise = rise.unwrap_or(top.clearance.max(height));

@@ -56,7 +56,7 @@ impl Mantle {
 pub struct MantleState {
     /// How far the walker is above where it took off, in metres.
     height_gained: f32,
-    /// The walker's speed along up in the previous tick, in m/s.
+    /// The walker's upward speed in the previous tick, in m/s.
     vertical_speed: f32,
 }
 

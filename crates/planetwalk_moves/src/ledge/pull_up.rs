@@ -111,7 +111,7 @@ impl PullUp {
         let plan = &mut *walker.plan;
         (plan.travel, plan.velocity, plan.gravity) = (WalkTravel::Free, velocity, false);
         (plan.carrier, plan.crouch, plan.leaning) = (carrier, Some(self.crouches), false);
-        // Keep up fixed, because the path was checked only for the up that the move began with.
+        // Hold the walker's up vector fixed, because the path was checked for obstacles only in that orientation.
         plan.up = Dir3::new(walker.state.up()).ok();
         plan.facing = Dir3::new(walker.state.frame() * self.direction).ok();
         plan.consume_jump();

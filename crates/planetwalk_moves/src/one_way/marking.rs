@@ -6,8 +6,8 @@ use planetwalk_collision::{OneWay, WorldPoses};
 
 use super::components::OneWayPlatform;
 
-/// A collider's marker is rewritten only if a component of its up has changed by more than this, so that rounding
-/// doesn't rewrite it in every tick.
+/// A collider's `OneWay` is rewritten only if a component of its up vector has changed by more than this. Otherwise
+/// rounding errors would cause a rewrite in every tick.
 const UP_TOLERANCE: f32 = 1e-3;
 
 /// Gives each collider of a platform a [`OneWay`] that holds the platform's +Y in the collider's own space.

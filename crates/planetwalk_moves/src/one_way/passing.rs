@@ -22,8 +22,8 @@ const SEARCH_MARGIN: f32 = 2.0;
 const RESTING_DISTANCE: f32 = 0.1;
 /// A request to drop through lasts this many seconds, or until the body has sunk into the platform.
 const DROP_TIME: f32 = 1.0;
-/// The distances in metres within which a mesh or a compound is searched for its closest part, one after another. The
-/// first is enough for a body that rests on the platform.
+/// The search distances in metres that are tried in turn to find the closest part of a mesh or a compound collider.
+/// The first is enough for a body that rests on the platform.
 const PART_SEARCH_DISTANCES: [f32; 8] = [0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0];
 
 /// Whether there are platforms or drop requests to handle, or results of the previous tick to clear.

@@ -11,13 +11,15 @@ use crate::{
     planned_walker::{ActiveWalker, PlannedWalker, PlannedWalkerItem},
 };
 
-/// A walker starts to swim when it is this fraction of its height below the depth at which it floats.
+/// A walker starts to swim once it has sunk below its floating depth by this fraction of its height.
 const ENTER_DEPTH_FRACTION: f32 = 0.03;
-/// A swimmer has left the water when it is this fraction of its height above the depth at which it floats.
+/// A swimmer has left the water once it has risen above its floating depth by this fraction of its height.
 const EXIT_HEIGHT_FRACTION: f32 = 0.2;
-/// A swimmer counts as at the surface down to this fraction of its height below the depth at which it floats.
+/// A swimmer counts as being at the surface until it has sunk below its floating depth by this fraction of its
+/// height.
 const SURFACE_DEPTH_FRACTION: f32 = 0.25;
-/// A walker stands on the bottom if that puts it less than this many metres below the depth at which it floats.
+/// A walker wades rather than swims if standing on the bottom would put it less than this many metres below its
+/// floating depth.
 const STANDING_TOLERANCE: f32 = 0.02;
 /// A swimmer climbs out onto a bank that is within this many metres.
 const BANK_GRAB_DISTANCE: f32 = 0.1;
@@ -38,7 +40,8 @@ fn target_velocity(
     let view =
         if follows_look { walker.state.frame() * look.rotation() * Vec3::NEG_Z } else { heading };
     let input = movement + (view - heading) * movement.dot(heading) + up * walker.rise_input();
-    // Leave upward input at the surface out of the clamp, so that holding jump there doesn't slow the swimmer.
+    // At the surface, take out the upward input before clamping the input's length. Otherwise holding jump there
+    // would reduce the swimmer's horizontal speed.
     let surface_rise = if at_surface { input.dot(up).max(0.0) } else { 0.0 };
     let input = (input - up * surface_rise).clamp_length_max(1.0);
     let speed = if walker.intent.run { settings.run_speed } else { settings.speed };
@@ -46,7 +49,8 @@ fn target_velocity(
     let vertical_input = input.dot(up) + surface_rise;
     let vertical_speed =
         vertical_input * speed + settings.float_speed * (1.0 - vertical_input.abs().min(1.0));
-    // A spring holds the swimmer at its floating depth. It is as stiff as the glide time allows without bobbing.
+    // Limit the upward speed in proportion to `excess_depth`, which holds the swimmer at its floating depth like a
+    // spring. The spring is as stiff as `glide_time` allows without making the swimmer bob.
     let max_rise_speed = excess_depth / (2.0 * settings.glide_time).max(4.0 * walker.plan.seconds);
     input.reject_from_normalized(up) * speed + up * vertical_speed.min(max_rise_speed)
 }

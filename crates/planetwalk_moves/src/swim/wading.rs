@@ -28,8 +28,8 @@ pub(crate) fn wade(mut walkers: Query<(PlannedWalker, &Swim, &Immersion), Active
             f32::inverse_lerp(ANKLE_DEPTH_FRACTION, CHEST_DEPTH_FRACTION, immersion.share).min(1.0),
         );
         plan.wanted_velocity = plan.wanted_velocity.clamp_length_max(speed);
-        // The plan has already accelerated toward the dry speed, and braking would only undo that. So clamp the
-        // velocity too.
+        // The planned velocity has already accelerated toward the speed on dry land, and braking would only cancel
+        // that gain. So clamp the planned velocity as well as the wanted velocity.
         let (vertical, max_speed) =
             (up * plan.velocity.dot(up), speed.max(plan.coasting().length()));
         plan.velocity = vertical + (plan.velocity - vertical).clamp_length_max(max_speed);

@@ -7,12 +7,12 @@ use planetwalk_movement::{MoveSave, SavedMove, WalkMode};
 
 use crate::mode_priorities;
 
-/// Magnetic boots: a walker's up follows the surface under it, through inside and outside corners, with or without
-/// gravity.
+/// Magnetic boots: a walker's up vector follows the surface under it, through inside and outside corners, with or
+/// without gravity.
 ///
-/// A jump comes back to the surface, and crouch with jump lets go. A weightless walker is pulled toward any surface
-/// that it comes near. The walker rounds corners at its `up_turn_rate`. The boots don't stick to other walkers, or to
-/// bodies that the walker can push.
+/// After a jump the walker falls back to the surface, and crouch with jump lets go. A weightless walker is pulled
+/// toward any surface that it comes near. The walker rounds corners at its `up_turn_rate`. The boots don't stick to
+/// other walkers, or to bodies that the walker can push.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[type_path = "planetwalk_moves::wall_walk"]
 #[reflect(Component, Default)]

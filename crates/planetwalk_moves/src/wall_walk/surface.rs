@@ -1,4 +1,4 @@
-//! Picks the surface that magnetic boots stick to, and the up that the walker turns to.
+//! Picks the surface that magnetic boots stick to, and the up vector that the walker should rotate toward.
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
@@ -9,9 +9,9 @@ use planetwalk_movement::{WalkerBody, WalkerQuery};
 use super::components::WallWalk;
 use crate::planned_walker::PlannedWalkerItem;
 
-/// The smoothing time in seconds with which up follows the surface.
+/// The smoothing time in seconds with which the walker's up vector follows the surface's normal.
 const UP_SMOOTHING_TIME: f32 = 0.08;
-/// The largest fraction of the angle to its target that a grounded walker's up vector turns in one tick. On an edge,
+/// In one tick, a grounded walker's up vector rotates at most this fraction of the way to its target. On an edge,
 /// tilting the walker rotates the contact normal three times as far the other way, so a larger value would oscillate.
 const MAX_TURN_FRACTION: f32 = 0.18;
 
@@ -21,9 +21,11 @@ const LOOK_AHEAD_FRACTION: f32 = 0.4;
 const PROBE_LIFT: f32 = 0.005;
 /// The probe hits a wall head-on if the cosine of the angle between its direction and the wall's normal is below this.
 const HEAD_ON_COSINE: f32 = -0.7;
-/// At a wall the walker tilts this many radians past half way, and its slope limit gets the same margin.
+/// In an inside corner, the walker tilts half way from the floor's normal to the wall's, plus this many radians. Its
+/// slope limit gets the same margin.
 const TILT_MARGIN: f32 = 0.08;
-/// Around an edge, the feet's contact may be at most this many radians ahead of up, or the walker would slip off.
+/// The largest angle in radians between the walker's up vector and the contact normal at its feet, while it rounds an
+/// outside corner. At a larger angle the walker would slip off.
 const MAX_CONTACT_LEAD: f32 = 0.6;
 /// Corners never slow the walker to less than this fraction of its wanted speed.
 const MIN_SPEED_FRACTION: f32 = 0.1;
@@ -32,8 +34,8 @@ const MIN_SPEED_FRACTION: f32 = 0.1;
 const TOUCH_DISTANCE: f32 = 0.1;
 /// An airborne walker can push toward a surface only if the normal's up component is smaller than this in magnitude.
 const MAX_WALL_NORMAL_UP: f32 = 0.9;
-/// When an airborne walker picks a surface, one over its head counts as this many of its heights further away than
-/// one under its feet.
+/// An airborne walker prefers a surface under its feet. When distances are compared, this many walker heights are
+/// added for a surface directly overhead.
 const OVERHEAD_PENALTY_HEIGHTS: f32 = 1.6;
 /// The boots don't catch a surface that the walker is moving away from faster than this, in m/s.
 const MAX_SEPARATION_SPEED: f32 = 0.2;
@@ -55,9 +57,9 @@ pub(super) struct Boots<'b, 'w, 's> {
 /// How the boots attach the walker to a surface in one tick.
 pub(super) struct Attachment {
     pub surface: SurfaceHit,
-    /// The up to turn toward.
+    /// The direction that the walker's up vector should rotate toward.
     pub target_up: Vec3,
-    /// The fraction of that turn to make in this tick.
+    /// The fraction of the angle to `target_up` to rotate through in this tick.
     pub turn_fraction: f32,
     /// The slope limit that the walker needs in order to keep standing, in radians.
     pub max_slope: f32,
@@ -66,7 +68,8 @@ pub(super) struct Attachment {
 }
 
 impl Attachment {
-    /// Turns up toward the normal of `surface`, and leaves the walker's slope limit and speed alone.
+    /// An attachment that rotates the walker's up vector toward the normal of `surface`, and leaves its slope limit
+    /// and speed alone.
     fn aligned_with(surface: SurfaceHit, turn_fraction: f32) -> Self {
         Self {
             surface,
@@ -86,7 +89,8 @@ impl Boots<'_, '_, '_> {
             && self.surfaces.query.is_firm(&self.body, surface.body)
     }
 
-    /// The attachment of a walker that stands on `ground`, which anticipates the corner ahead of it.
+    /// Computes the attachment for a walker that stands on `ground`. If there is a corner ahead, the walker starts to
+    /// tilt or slow down for it.
     pub fn attach_on_ground(&self, walker: &PlannedWalkerItem, ground: SurfaceHit) -> Attachment {
         let (body, normal, seconds) = (self.body, ground.normal, walker.plan.seconds);
         let (up, radius, height) = (body.up(), body.radius(), body.with_crouch(false).height());
@@ -94,7 +98,8 @@ impl Boots<'_, '_, '_> {
         let turn_fraction = smoothing_factor(UP_SMOOTHING_TIME, seconds).min(MAX_TURN_FRACTION);
         let mut attachment = Attachment::aligned_with(ground, turn_fraction);
         attachment.max_slope = tilt + 2.0 * TILT_MARGIN;
-        // Walking speed is measured perpendicular to up, so a tilted walker's feet would move too fast.
+        // Walking speed is measured perpendicular to the up vector, so a walker that is tilted relative to the ground
+        // would move along it too fast. Reduce the speed to compensate.
         attachment.max_speed = speed * ops::cos(tilt);
         let direction = walker.plan.movement().reject_from_normalized(normal).try_normalize();
         let (Some(direction), Ok(surface_up)) = (direction, Dir3::new(normal)) else {
@@ -113,7 +118,7 @@ impl Boots<'_, '_, '_> {
                     || wall.normal.dot(direction) < HEAD_ON_COSINE)
         });
         if let Some(wall) = wall {
-            // An inside corner: tilt toward the wall's normal, the more the closer the wall is.
+            // An inside corner: tilt toward the wall's normal. The tilt grows as the wall gets closer.
             let gap = ((feet_center - wall.point).dot(wall.normal) - radius).max(0.0);
             let full_tilt = 0.5 * angle_between(normal, wall.normal) + TILT_MARGIN;
             let closeness = (1.0 - (gap - speed * seconds).max(0.0) / look_ahead).max(0.0);
@@ -121,8 +126,8 @@ impl Boots<'_, '_, '_> {
             attachment.turn_fraction = 1.0;
             attachment.max_slope = attachment.max_slope.max(full_tilt);
         } else if ahead.ground.is_none() || (normal - up).dot(direction) > TILT_MARGIN {
-            // An outside corner: follow the contact around the edge, and slow down so that the up direction can turn in
-            // time.
+            // An outside corner: rotate the up vector to follow the contact normal around the edge, and slow down so
+            // that the rotation can keep pace.
             let contact_normal = (feet_center - ground.point).normalize_or(normal);
             let lead = angle_between(up, contact_normal);
             attachment.target_up = contact_normal;
@@ -133,8 +138,11 @@ impl Boots<'_, '_, '_> {
         Attachment { max_speed: attachment.max_speed.max(MIN_SPEED_FRACTION * speed), ..attachment }
     }
 
-    /// The attachment of a walker that doesn't stand on a surface for the boots, if one nearby attracts it. A wall
-    /// that the walker touches and pushes toward wins. Otherwise the nearest surface does, favouring the feet's side.
+    /// Computes the attachment for a walker that is airborne, or on ground that the boots can't stick to. Returns
+    /// `None` if no nearby surface attracts it.
+    ///
+    /// A wall that the walker touches and pushes toward is chosen first. Otherwise the nearest surface is chosen,
+    /// with a preference for those under the feet.
     pub fn attach_in_air(&self, walker: &PlannedWalkerItem) -> Option<Attachment> {
         let (body, query) = (self.body, &self.surfaces.query);
         let was_attached = walker.was_in(WallWalk::MODE);

@@ -33,8 +33,8 @@ pub(crate) fn walk_on_walls(
                 Some(ground) if boots.can_stick_to(&ground) => {
                     Some(boots.attach_on_ground(&walker, ground))
                 }
-                // On ground that the boots can't stick to, such as a crate, the walker keeps its up for as long as
-                // there is a surface for them nearby.
+                // On ground that the boots can't stick to, such as a crate, active boots stay active for as long as a
+                // surface that they can stick to is nearby.
                 Some(_) => boots.attach_in_air(&walker).filter(|_| walker.was_in(WallWalk::MODE)),
                 None => boots.attach_in_air(&walker),
             }
@@ -57,8 +57,8 @@ fn apply_attachment(walker: &mut PlannedWalkerItem, attachment: &Attachment, pul
     let (up, target_up) = (walker.state.up(), attachment.target_up);
     let ground = walker.state.ground();
     let plan = &mut *walker.plan;
-    // Stay just below the walker's own turn rate. It then turns by the shortest arc, which carries its heading around
-    // the corner.
+    // Stay just below the walker's `up_turn_rate`. The walker then rotates by the shortest arc, which carries its
+    // heading around the corner.
     let max_angle = 0.99 * (walker.settings.up_turn_rate * plan.seconds).min(0.5);
     let fraction = attachment.turn_fraction.min(max_angle / angle_between(up, target_up).max(1e-9));
     plan.up = Dir3::new(Quat::IDENTITY.slerp(shortest_arc(up, target_up), fraction) * up).ok();

@@ -19,8 +19,7 @@ use super::{
 const WAVE_DAMPING_RATIO: f32 = 0.6;
 /// The rate per second at which slow motion through water dies away, for a body as dense as the water.
 const LINEAR_DRAG: f32 = 1.0;
-/// The quadratic drag factor: half the drag coefficient of a blunt body, times the ratio of its cross-section to its
-/// volume to the power of ⅔.
+/// The quadratic drag factor: half the drag coefficient of a blunt body, times `cross_section / volume^(2/3)`.
 const FORM_DRAG: f32 = 0.3;
 
 /// What buoyancy needs to know about a dynamic body.
@@ -42,7 +41,8 @@ pub(super) struct DisplacedWater<'a> {
     submerged_volume: f32,
     /// The mass of the displaced water, in kg.
     mass: f32,
-    /// The first moment of that mass about the body's centre of mass.
+    /// The displaced mass of each cell times its offset from the body's centre of mass, summed. This gives the
+    /// torque.
     moment: Vec3,
     /// How fast the displaced mass grows as the body sinks, in kg/m. This sets the stiffness of its bobbing.
     mass_per_depth: f32,
@@ -108,8 +108,8 @@ impl<'a> DisplacedWater<'a> {
             + FORM_DRAG * water.density * cross_section * velocity.length())
             * (water.drag / motion.mass);
 
-        // Accelerations are relative to the water, which may itself be circling. `dry` is what the body would have
-        // without buoyancy. The spring acts only on vertical motion.
+        // Accelerations here are relative to the water, which may itself be moving in a circle. `dry` is the
+        // acceleration that the body would have without buoyancy. Buoyancy acts as a spring only on vertical motion.
         let dry = body.applied_acceleration - lift;
         let driving = dry + lift * (self.mass / motion.mass);
         let vertical = |vector: Vec3| up * vector.dot(up);
@@ -123,7 +123,7 @@ impl<'a> DisplacedWater<'a> {
                 seconds,
             );
 
-        // For rotation the spring acts only on tilting, and not on turning about the vertical.
+        // For rotation, buoyancy acts as a spring only on tilting, and not on spinning about the vertical axis.
         let righting = body.inverse_inertia * self.moment.cross(lift);
         let spin = motion.angular_velocity - water.total_angular_velocity();
         let tilt_stiffness = self.tilt_response * lift.length();

@@ -7,8 +7,8 @@ use planetwalk_movement::{GazeSettings, MoveSave, SavedMove, WalkerMotion, Walke
 use super::sampler::WaterSampler;
 use crate::events::MoveEventSystems;
 
-/// A dry body enters the water when more than this fraction of it is submerged, and leaves only when none is. The gap
-/// keeps a body that skims the surface from repeating its events.
+/// A dry body enters the water when more than this fraction of it is submerged, and leaves only when none is. This
+/// hysteresis keeps a body that skims the surface from repeating its events.
 const MIN_WET_FRACTION: f32 = 0.002;
 /// A walker's eye must be this many metres past the surface to count as having gone under or come up.
 const EYE_HYSTERESIS: f32 = 0.02;

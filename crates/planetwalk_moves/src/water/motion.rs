@@ -4,9 +4,10 @@ use bevy::prelude::*;
 use planetwalk_collision::{WorldPoses, avian_compat::TELEPORT_SPEED};
 use planetwalk_core::{PhysicsStep, math::smoothing_factor};
 
-/// The smoothing time of the measured velocity, in seconds. Water that is moved once per rendered frame goes further
-/// in some ticks than in others, and this evens that out. A move after a longer rest than this may be a teleport, so
-/// it gives no velocity.
+/// The smoothing time of the water's measured velocity, in seconds. Water that is moved once per rendered frame goes
+/// further in some ticks than in others, and smoothing evens that out.
+///
+/// If the water has been still for longer than this, its next movement may be a teleport, and gives it no velocity.
 const SMOOTHING_TIME: f32 = 0.12;
 
 /// Tracks the velocity of a [`WaterVolume`](crate::WaterVolume) that the game moves by its own `Transform` or an
@@ -19,11 +20,13 @@ pub struct WaterMotion {
     pose: Option<(Vec3, Quat)>,
     pub(super) velocity: Vec3,
     pub(super) angular_velocity: Vec3,
-    /// For this many more seconds, a new move counts as continuing the previous one, and so gives the water a velocity.
+    /// The seconds left until the water counts as still. Until then, a change in its pose counts as continuous motion
+    /// rather than a teleport, and gives the water a velocity.
     moving_timer: f32,
 }
 
-/// Records each water's pose after the physics step. Any change from there until the next tick is the game's doing.
+/// Records each water's pose after the physics step. If the pose differs in the next tick, the game must have moved
+/// the water.
 pub(crate) fn record_poses(mut waters: Query<(Entity, &mut WaterMotion)>, poses: WorldPoses) {
     for (water, mut motion) in &mut waters {
         let (pose, _) = poses.get(water);

@@ -22,7 +22,7 @@ pub enum NavShape {
 }
 
 impl NavShape {
-    /// Applies an entity's scale. A sphere stays a sphere, and takes the largest component.
+    /// Applies an entity's scale. A sphere stays a sphere, and is scaled by the largest component of `scale`.
     pub(crate) fn scaled(self, scale: Vec3) -> Self {
         match self {
             Self::Sphere { radius } => Self::Sphere { radius: radius * scale.abs().max_element() },

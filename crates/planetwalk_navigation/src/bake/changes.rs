@@ -14,12 +14,13 @@ const POSE_TOLERANCE: f32 = 0.02;
 /// Gravity counts as changed in a chunk if the cosine of the angle between its old and new up directions is below this
 /// (8°).
 const MIN_UP_COSINE: f32 = 0.99;
-/// The most chunks whose gravity is sampled in one check, unless one of them has changed.
+/// The most chunks whose gravity is sampled in one check for changes. If gravity has changed in any of those, the
+/// other chunks are tested too.
 const MAX_GRAVITY_SAMPLES: usize = 64;
 /// With more changed regions than this, the whole area is rebaked.
 const MAX_CHANGED_REGIONS: usize = 64;
 
-/// Whether an object of this `radius` is within [`POSE_TOLERANCE`] at poses `a` and `b`.
+/// Whether no point of an object of this `radius` moves by [`POSE_TOLERANCE`] or more between poses `a` and `b`.
 pub(super) fn is_same_pose(a: Isometry3d, b: Isometry3d, radius: f32) -> bool {
     a.translation.distance(b.translation) + angle_of(a.rotation * b.rotation.inverse()) * radius
         < POSE_TOLERANCE

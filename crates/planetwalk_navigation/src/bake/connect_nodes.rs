@@ -19,19 +19,21 @@ use crate::graph::{BakeScene, Chunk, Chunks, Edge, FULL_SUBSTEP_SCALE, Node, Nod
 /// The greatest horizontal distance between neighbours, as a multiple of the sum of their cell sizes.
 const NEIGHBOUR_RANGE: f32 = 0.9;
 
-/// The cost factor of an edge with an end that isn't open ground, as beside a wall or a drop.
+/// An edge's cost is multiplied by this if either of its nodes isn't on open ground, as beside a wall or a drop.
 const TIGHT_COST_FACTOR: f32 = 1.3;
 /// The cost factor of an edge along which the agent slides on a wall.
 const SLIDING_COST_FACTOR: f32 = 2.5;
 
-/// A node counts as surrounded by clear edges if no angle between two adjacent edges exceeds this many radians.
+/// A node counts as surrounded if its unobstructed edges fan out all around it, with no angle between two adjacent
+/// ones above this many radians.
 const MAX_SURROUNDED_GAP: f32 = 2.4;
-/// The radius of the disc that a surrounded node gets, as a fraction of its cell size.
+/// A node that has no disc, but is surrounded by unobstructed edges, gets a disc of this radius, as a fraction of its
+/// cell size.
 const SURROUNDED_DISC_RADIUS: f32 = 0.85;
 
 /// The work units that a bake counts for one test walk with full-length substeps.
 const WALK_WORK: u64 = 10;
-/// The work units that a bake counts for one careful test walk.
+/// The work units that a bake counts for one careful test walk, which takes shorter substeps.
 const CAREFUL_WALK_WORK: u64 = 40;
 
 /// How well the agent gets from one node to another, ordered from best to worst.
@@ -106,7 +108,8 @@ fn edge_cost(a: &Node, b: &Node, traversability: Traversability) -> f32 {
         _ => TIGHT_COST_FACTOR,
     };
     let factor = penalty * a.cost_factor.midpoint(b.cost_factor);
-    // Around the edge of a cube planet the feet hardly move but the body does, and that must cost something.
+    // When an agent rounds the edge of a cube planet, its feet hardly move but its body swings over. Count the body's
+    // movement too, so that such a crossing isn't free.
     let length = a.ground.distance(b.ground).max(0.5 * a.origin().distance(b.origin()));
     length * factor
 }
@@ -140,8 +143,8 @@ fn discs_overlap(scene: &BakeScene, a: &Node, b: &Node) -> bool {
 fn is_between(scene: &BakeScene, a: &Node, third: &Node, b: &Node) -> bool {
     let (to_a, to_b) = (a.ground - third.ground, b.ground - third.ground);
     let is_neighbour = |end: &Node| are_neighbours(scene, end, third);
-    // At the edge of a cube planet, nodes differ more in up direction than in position, so the third node's up must
-    // lie between the others' too.
+    // At the edge of a cube planet, nodes differ more in up vector than in position. So the third node's up vector
+    // must also lie between those of `a` and `b`.
     let is_up_between = a.up.dot(*third.up).min(b.up.dot(*third.up)) >= a.up.dot(*b.up) - 0.01;
     to_a.dot(to_b) < -0.2 * to_a.length() * to_b.length()
         && is_up_between

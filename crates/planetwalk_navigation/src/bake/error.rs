@@ -44,8 +44,8 @@ pub enum NavBakeError {
 }
 
 impl NavBakeError {
-    /// The error as a fault in `NavArea::shape`, for the log. A warning names the component itself, so the message's
-    /// subject is left out.
+    /// Converts this to an error about the `NavArea::shape` setting, for the log. The logged warning already names
+    /// the component, so the words "The `NavArea`" are removed from the message.
     pub(super) fn to_setting_error(&self) -> SettingError {
         SettingError::new("shape", self.to_string().trim_start_matches("The `NavArea` "))
     }

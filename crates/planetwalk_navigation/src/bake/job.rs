@@ -18,10 +18,11 @@ use crate::{
 
 /// The most nodes, and also the most chunks, that a graph may have. That many nodes take about 550 MiB.
 const MAX_NODES: usize = 2_000_000;
-/// The widest block, in chunks, that is tested triangle by triangle. For a wider one that would take too long for one
-/// piece of work, so only the colliders' bounding boxes are tested.
+/// The widest octree block, in chunks, that is tested for surfaces triangle by triangle. That test would take too
+/// long for one piece of work on a wider block, so there only the colliders' bounding boxes are tested.
 const MAX_EXACT_BLOCK_SIDE: i32 = 8;
-/// How far around a changed region chunks are baked again, in chunk widths. The agent's height is added to this.
+/// Chunks within this distance of a changed region are rebaked. The distance is in chunk widths, and the agent's
+/// height is added to it.
 const CHANGE_MARGIN: f32 = 1.6;
 
 // The progress that is reported at the end of each step.

@@ -18,7 +18,8 @@ use crate::graph::{BakeScene, HALF_DIAGONAL};
 
 /// The number of rays that are cast at a convex shape around the disc's rim.
 const RIM_RAYS: u8 = 8;
-/// An octagon's circumradius divided by its inradius. Rim rays are this far out, so that they enclose the disc.
+/// An octagon's circumradius divided by its inradius. The eight rim rays are cast this many disc radii from the
+/// centre, so that the octagon that they form encloses the disc.
 const OCTAGON_CIRCUMRADIUS: f32 = 1.083;
 /// Open ground must be at least this many radians less steep than the agent's slope limit.
 const SLOPE_MARGIN: f32 = 0.03;
@@ -102,8 +103,8 @@ impl Disc<'_> {
         point.dot(self.normal).abs() <= self.scene.max_roughness() * self.normal.dot(*self.up)
     }
 
-    /// Whether `part`, taken alone, leaves the disc open. Looks `vertical_range` metres up and down. A triangle that
-    /// is part of the ground is added to `triangles`.
+    /// Whether the disc could be open ground, judging by this one collider `part`. Looks `vertical_range` metres up
+    /// and down. A triangle that is part of the ground is added to `triangles`.
     fn allows(
         &self,
         part: &ConvexPart,

@@ -17,8 +17,8 @@ use crate::{
     graph::{BakeScene, CELLS_PER_CHUNK, CostRegion, HALF_DIAGONAL, Node, StandingPose},
 };
 
-/// A finest cell gets a node only if its centre is within this many cell sizes of the ground's plane. That leaves no
-/// hole in the layer of nodes, however the ground is oriented to the grid.
+/// A cell of the smallest size gets a node only if its centre is within this many cell sizes of the ground's plane.
+/// The value is large enough to leave no hole in the layer of nodes, however the ground is oriented to the grid.
 const MAX_GROUND_DISTANCE: f32 = 0.55;
 /// The work units that a bake counts for standing the agent on the ground once.
 const STANDING_WORK: u64 = 12;

@@ -16,7 +16,7 @@ use super::{
     scene::StandingPose,
 };
 
-/// The furthest that a point is dropped to the ground, in agent heights.
+/// How far below a queried point to look for the ground, in agent heights.
 const MAX_DROP: f32 = 2.0;
 /// The most nodes that one query tests for line of sight. This bounds the cost for a point that is on no disc.
 const MAX_SIGHT_TESTS: usize = 48;

@@ -94,7 +94,7 @@ impl BakeScene {
         MAX_ROUGHNESS * self.body.height()
     }
 
-    /// The local up direction at a local point, or `None` where gravity defines no up.
+    /// The up vector at `point`, or `None` where gravity defines none. Both are in the area's local space.
     pub fn up_at(&self, point: Vec3) -> Option<Dir3> {
         let sample = SamplePoint::at(self.pose * point).with_layers(self.area.layers.memberships);
         Some((self.pose.rotation.inverse() * self.gravity.sample(sample).up()?).fast_renormalize())

@@ -11,8 +11,8 @@ use crate::graph::{Graph, GraphPoint, NodeId};
 
 /// A point counts as on a graph if it is within this many agent heights of it.
 const MAX_LOCATE_DISTANCE: f32 = 1.1;
-/// A position on another island is an acceptable goal if it is at most this many agent heights further from the
-/// queried point than the nearest position is.
+/// A point may be near several islands (disconnected parts of a graph). A position on another island is accepted for
+/// it if that is at most this many agent heights further away than the nearest position.
 const ALTERNATIVE_ISLAND_TOLERANCE: f32 = 0.55;
 
 /// The graphs and links that searches run on. A set never changes, so a search can continue on it after a newer set has

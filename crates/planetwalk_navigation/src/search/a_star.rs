@@ -25,7 +25,8 @@ use crate::{
 /// The factor by which the heuristic overestimates. That saves most of the search, and smoothing recovers most of the
 /// lost path quality.
 const HEURISTIC_WEIGHT: f32 = 1.15;
-/// The longest that a straight path over the ground may be, as a multiple of its chord. Half a great circle is π/2.
+/// A straight path follows the ground's curvature, and may be at most this many times as long as the direct distance
+/// between its ends. For half of a great circle, that ratio is π/2.
 const MAX_ARC_TO_CHORD: f32 = 1.6;
 /// The extra cost, in metres, of an edge that passes a point where the agent was stuck.
 const STUCK_POINT_PENALTY: f32 = 30.0;
@@ -230,7 +231,8 @@ fn start_a_star(
 ) -> impl Iterator<Item = ExpandedNode> + Send + Sync {
     let cost_per_metre = HEURISTIC_WEIGHT * min_cost_factor(&graph_set);
     let shortcuts = || graph_set.links.iter().filter(|link| is_shortcut(link));
-    // A path that takes a shortcut must still walk at least from the nearest end of one to the goal.
+    // After its last shortcut link, a path must still walk to the goal. The shortest distance from the end of any
+    // such link to the goal is a lower bound on that walk.
     let min_final_walk = shortcuts()
         .filter(|link| link.to.graph == goal.graph)
         .map(|link| link.to.at.point.distance(goal.at.point))

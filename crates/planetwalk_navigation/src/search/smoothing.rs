@@ -14,8 +14,8 @@ use bevy::{math::FloatPow, prelude::*};
 use super::path::Waypoint;
 use crate::graph::{Graph, GraphPoint, Node, NodeId};
 
-/// Each disc must take a straight line at least this many metres further. It is also added to the cost of each step,
-/// so that a trace always ends.
+/// When a straight line is traced from disc to disc, each new disc must extend it by at least this many metres. The
+/// same amount is added to the cost of each step, so that a trace always ends.
 const MIN_PROGRESS: f32 = 1e-3;
 /// A shortcut may cost this many times as much as the part that it replaces, because both costs are only estimates.
 const SHORTCUT_COST_TOLERANCE: f32 = 1.02;
@@ -117,7 +117,8 @@ pub(super) fn smooth_path(
     let corners = [(start.node, start.point)].into_iter().chain(centers);
     let corners = corners.chain([(end.node, end.point)]);
     let mut path = Vec::from_iter(corners.map(|(id, point)| NodeWaypoint::new(graph, id, point)));
-    // An end that already lies on the first edge needn't backtrack to its node. Each pass handles one end.
+    // If the start already lies on the path's first edge, skip the first node rather than backtrack to it. The second
+    // pass does the same for the goal, on the reversed path.
     for _ in 0..2 {
         if let [tip, first, second, ..] = path[..] {
             let (tip, first) = (tip.ground(), first.ground());

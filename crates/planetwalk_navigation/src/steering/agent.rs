@@ -12,7 +12,8 @@ use super::{
 };
 use crate::map::{NavMap, PlacedArea};
 
-/// After more than this many seconds in the air, an agent is in a flight that steering would only spoil.
+/// An agent that has been airborne for more than this many seconds counts as in ballistic flight, where steering
+/// would only spoil its trajectory.
 pub(super) const MIN_FLIGHT_TIME: f32 = 0.25;
 /// An agent steps aside only if the ground is walkable this many radii away in that direction.
 const SIDESTEP_DISTANCE: f32 = 1.7;
@@ -48,7 +49,7 @@ impl Agent<'_> {
         self.motion.air_time > MIN_FLIGHT_TIME && self.motion.mode.is_none()
     }
 
-    /// Fails as stuck, and returns the zero direction.
+    /// Stops the agent with `NavFailure::Stuck`, and returns a zero vector as the direction to move in.
     pub fn give_up(&mut self) -> Vec3 {
         let position = self.map.to_area_point(self.body.position());
         self.state.fail(self.entity, NavFailure::Stuck, position, self.events);

@@ -23,9 +23,10 @@ const NEIGHBOUR_RANGE: f32 = 13.0;
 
 /// The distance that an agent keeps from another walker, as a multiple of the sum of their radii.
 const SEPARATION: f32 = 1.08;
-/// The separation that a fully impatient agent keeps. It is below 1, so that the agent squeezes past.
+/// Replaces `SEPARATION` for an agent that a crowd has held up for long enough to make it fully impatient. The value
+/// is below 1, so that the agent squeezes past.
 const IMPATIENT_SEPARATION: f32 = 0.9;
-/// The longest time horizon of a fully impatient agent, in seconds.
+/// An agent that a crowd has made fully impatient predicts collisions at most this many seconds ahead.
 const IMPATIENT_TIME_HORIZON: f32 = 0.1;
 
 // The weights of a candidate's cost. Differing from the preferred velocity by its full length costs 1.
@@ -171,7 +172,7 @@ pub(super) fn avoid_neighbours(
         radius: separation * (own.radius + other.radius),
     });
     let obstacles = SmallVec::<[_; MAX_NEIGHBOURS]>::from_iter(obstacles);
-    // This cost falls to exactly zero at the time horizon.
+    // The cost of the soonest collision at a given velocity. It falls to exactly zero at the time horizon.
     let collision_cost = |velocity: Vec2| {
         let times = obstacles.iter().filter_map(|obstacle| obstacle.time_to_collision(velocity));
         let soonest = times.fold(time_horizon, f32::min);

@@ -39,13 +39,15 @@ impl Agent<'_> {
             self.state.stop(NavStatus::Planning);
             return Vec3::ZERO;
         }
-        // The time limit allows for crossing at no more than 1 m/s.
+        // Give up if the crossing takes too long. The limit is the agent's patience, plus the time that the link's
+        // length takes at 1 m/s, or at the agent's own speed if that is lower.
         let length = end.map_or(0.0, |end| end.distance(start));
         if crossing.seconds > self.settings.patience + length / self.speed.min(1.0) {
             return self.give_up();
         }
         self.state.crossing = Some(crossing);
-        // The agent steers during its own jump, but leaves a launch on its trajectory.
+        // The agent steers in the air if the link made it jump. If something else launched it, such as a launch pad,
+        // it doesn't steer, so as to stay on its trajectory.
         let is_launched = self.is_ballistic() && !self.state.sections[0].jump;
         if is_launched {
             Vec3::ZERO

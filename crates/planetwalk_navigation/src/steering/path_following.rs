@@ -39,7 +39,8 @@ pub(super) struct Follower {
     pub radius: f32,
     pub height: f32,
     pub speed: f32,
-    /// Whether the agent has had a setback, and so doesn't cut corners at tight waypoints.
+    /// Whether the agent has been stuck or off its path, and so doesn't cut corners at waypoints near a wall or a
+    /// drop.
     pub is_cautious: bool,
 }
 
@@ -67,8 +68,8 @@ struct LookAhead {
 
 /// Advances `next`, the index of the waypoint to head for, past those that the agent has passed, and says where to go.
 pub(super) fn follow_path(points: &[Waypoint], next: &mut usize, agent: &Follower) -> PathGuidance {
-    // Around the edge of a cube planet the feet hardly move. So the body's centre is steered, along a path that is
-    // raised to the same height.
+    // When an agent rounds the edge of a cube planet, its feet hardly move. So steer the body's centre instead, along
+    // a copy of the path that is raised by half the agent's height.
     let raised = |point: &Waypoint| point.ground + point.up * (0.5 * agent.height);
     let (center, last) = (agent.feet + agent.up * (0.5 * agent.height), points.len() - 1);
     let horizontal = |vector: Vec3| vector.reject_from_normalized(agent.up);

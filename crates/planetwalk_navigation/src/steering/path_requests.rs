@@ -20,12 +20,14 @@ use crate::{
     search::{PathSearch, PathSection, SearchResult, StuckPoint},
 };
 
-/// The budget charged for each request that is served, in nodes. It stands for projecting both ends onto the graph.
+/// Each request that is served uses up this much of the search budget, in nodes. That accounts for the work of
+/// projecting its start and its goal onto the graph.
 const LOCATE_WORK: u32 = 100;
 
 /// A search, and the request that describes how far it has got.
 ///
-/// This is only a cache. If the agent's own request differs, as after a rollback, the search is repeated from that.
+/// This is only a cache. If the request in the agent's `NavigatorState` differs, as after a rollback, the search is
+/// run again from the agent's request.
 pub(crate) struct CachedSearch {
     request: PathRequest,
     search: PathSearch,
@@ -137,7 +139,8 @@ impl NavigatorState {
     /// Starts to follow a newly found path to `target`.
     fn set_path(&mut self, sections: Vec<PathSection>, target: AreaPoint) {
         let length = sections[0].points[0].remaining;
-        // Carry over the progress since the checkpoint, or an agent that often gets a new path would seem stuck.
+        // Keep the distance that the agent has covered since stuck detection last recorded progress (the checkpoint).
+        // Otherwise an agent that often gets a new path would seem stuck.
         let advanced = (self.progress.checkpoint - self.progress.remaining).max(0.0);
         (self.progress.checkpoint, self.progress.remaining) = (length + advanced, length);
         (self.status, self.remaining) = (NavStatus::Moving, length);

@@ -18,16 +18,18 @@ use crate::map::AreaPoint;
 const MIN_PROGRESS_DISTANCE: f32 = 0.8;
 /// An agent is stuck once it has tried to walk this far without making progress.
 const STUCK_DISTANCE: f32 = 4.0;
-/// How far ahead of a stuck agent its stuck point is recorded.
+/// A stuck agent records a "stuck point" this far ahead of itself, which its next path avoids.
 const STUCK_POINT_OFFSET: f32 = 1.5;
 /// An agent that is making progress forgets the stuck points that are at least this far away.
 const STUCK_POINT_RANGE: f32 = 40.0;
 
-/// An agent that has waited this many seconds beside one with priority backs away, for the same length of time.
+/// An agent backs away after it has blocked a higher-priority agent for this many seconds. It then keeps backing away
+/// for the same length of time.
 pub(super) const STANDOFF_TIME: f32 = 0.3;
-/// The seconds for which an agent must try before it counts as stuck. Each setback uses up this much of its patience.
+/// An agent must try to walk for this many seconds before it counts as stuck. Each setback (needing a new path for
+/// being stuck or off its path) also uses up this many seconds of its patience.
 const MIN_ATTEMPT_TIME: f32 = 0.35;
-/// The factor on an agent's patience while other walkers are in its way.
+/// An agent's `patience` is multiplied by this while other walkers are in its way.
 const CROWD_PATIENCE_FACTOR: f32 = 10.0;
 /// The most stuck points that an agent remembers.
 const MAX_STUCK_POINTS: usize = 6;
@@ -63,7 +65,8 @@ impl Agent<'_> {
             (progress.attempted_distance, progress.attempted_time) = (0.0, 0.0);
         }
         if is_crowded || progress.yield_timer > 0.0 {
-            // Start to yield each time that the wait passes a multiple of the standoff time.
+            // An agent that blocks another starts to back away each time that `crowded_time` passes a multiple of
+            // `STANDOFF_TIME`.
             let standoffs = |time: f32| (time / STANDOFF_TIME).floor();
             let waited = progress.crowded_time;
             if is_blocking && standoffs(waited + delta_secs) > standoffs(waited) {

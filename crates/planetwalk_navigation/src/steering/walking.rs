@@ -30,8 +30,8 @@ const BEND_STOPPING_DISTANCE: f32 = 0.4;
 const CROWDING_DISTANCE: f32 = 2.2;
 /// Two agents with the same goal count as touching when they are nearer than this multiple of the sum of their radii.
 const TOUCHING_DISTANCE: f32 = 1.4;
-/// The least fraction of full speed for a walker that faces its movement, which can't turn without moving. Another
-/// walker that is slower than this fraction of the agent's speed counts as held up.
+/// A walker with `Facing::Movement` can't turn without moving, so it always keeps at least this fraction of full
+/// speed. Also, a nearby walker counts as blocked if it is slower than this fraction of the agent's speed.
 const MIN_THROTTLE: f32 = 0.15;
 
 impl Agent<'_> {
@@ -51,7 +51,8 @@ impl Agent<'_> {
         let section = &self.state.sections[0];
         let guidance = follow_path(&section.points, &mut self.state.next_waypoint, &follower);
         let (link, remaining) = (section.link, guidance.remaining);
-        // The drift is capped because it is `f32::MAX` for a goal that has left every area.
+        // Add how far the goal has moved since the path was found. That distance is capped, because it is `f32::MAX`
+        // for a goal that has left every area.
         self.state.remaining = remaining + self.state.goal_drift(self.map).min(remaining + 1e3);
         if self.is_ballistic() {
             self.state.progress = Progress { remaining, checkpoint: remaining, ..default() };
@@ -147,8 +148,8 @@ impl Agent<'_> {
     /// The highest speed at which the agent can still brake for the goal, and for a sharp bend ahead.
     fn limit_speed(&self, guidance: &PathGuidance, distance_to_go: f32) -> f32 {
         let deceleration = self.walker.braking.min(self.walker.acceleration);
-        // The speed that stops within a distance d is √(2ad). The goal's distance isn't doubled, so the agent
-        // approaches the goal at half of the deceleration that it could manage.
+        // At a deceleration a, the highest speed that can stop within a distance d is √(2ad). For the goal, the
+        // factor of 2 is left out, so that the agent brakes at only half of the deceleration that it could manage.
         let bend_limit = if guidance.has_sharp_bend {
             2.0 * BEND_STOPPING_DISTANCE * self.body.radius()
         } else {
