@@ -1,4 +1,5 @@
-//! Joins the cameras to the rigs, which don't know each other.
+//! `BodyCamPlugin`, which adds both the camera plugin and the rig plugin. It is here because neither of their crates
+//! depends on the other.
 
 use bevy::prelude::*;
 use planetwalk_camera::CameraPlugin;

@@ -27,7 +27,7 @@ struct Queue {
 
 struct PendingEvent {
     set: InternedSystemSet,
-    /// The target's index, and then the order of pushing.
+    /// The sort key: the index of the event's target entity, and then the order in which the events were pushed.
     rank: (u32, usize),
     /// Holds one command, which triggers the event.
     trigger: CommandQueue,
@@ -66,7 +66,8 @@ pub fn trigger_events(set: impl SystemSet) -> ScheduleConfigs<ScheduleSystem> {
         {
             let pending = &mut world.resource::<TickEvents>().lock().pending;
             due.extend(pending.extract_if(.., |event| event.set == set));
-            // Later pushes are ranked by the list's length, so what stays in it is numbered anew.
+            // A new event takes the list's length as its sequence number. Renumber the remaining events, so that they
+            // still sort before any that are pushed later.
             pending.iter_mut().enumerate().for_each(|(place, event)| event.rank.1 = place);
         }
         due.sort_unstable_by_key(|event| event.rank);

@@ -42,8 +42,10 @@ pub fn upright_rotation(forward: Vec3, up: Vec3) -> Option<Quat> {
     Some(Quat::from_mat3(&Mat3::from_cols(right, up, right.cross(up))).normalize())
 }
 
-/// The lerp factor for exponential smoothing over `elapsed` seconds. The gap closes by 63 % in `smoothing` seconds,
-/// and at once if that is zero.
+/// The lerp factor for exponential smoothing over `elapsed` seconds.
+///
+/// The smoothed value covers 63 % of the distance to its target in `smoothing` seconds. If `smoothing` is zero, it
+/// reaches the target at once.
 #[inline]
 pub fn smoothing_factor(smoothing: f32, elapsed: f32) -> f32 {
     if smoothing > 0.0 { -ops::exp_m1(-elapsed / smoothing) } else { 1.0 }

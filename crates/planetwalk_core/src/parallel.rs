@@ -12,7 +12,7 @@ use bevy::{
 
 /// With fewer entities than this, waking a thread costs more than it saves.
 const MIN_PARALLEL: usize = 200;
-/// The threshold for work that is little more than a copy.
+/// The fewest entities for which a loop runs in parallel, if the work for each is little more than a copy.
 const MIN_PARALLEL_CHEAP: usize = 2000;
 
 /// Calls `work` on each item, in parallel if there are many. `prepare` makes a scratch value for each batch.
@@ -51,7 +51,7 @@ fn par_for_each_from<'s, D: IterQueryData, F: QueryFilter, T>(
     }
 }
 
-/// Whether the query has enough items for set-up that is shared by all of them to pay off.
+/// Whether the query has so many items that it is worth precomputing data for all of them to share.
 pub fn is_large_query<D: IterQueryData, F: QueryFilter>(query: &mut Query<D, F>) -> bool {
     query.iter_mut().size_hint().1.is_some_and(|count| count >= MIN_PARALLEL)
 }

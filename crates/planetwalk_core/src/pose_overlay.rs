@@ -74,7 +74,8 @@ pub fn rotation_in_space(to_inner: Mat3A, rotation: Quat) -> Quat {
     Quat::from_vec4((axis * rotation.xyz().length()).extend(rotation.w))
 }
 
-/// Applies a rigid motion `by`, given in the space that `parent` is placed in, to a child's `local` transform.
+/// Moves a child by the rigid motion `by`, and returns the child's new local transform. `by` is given in the space
+/// that the `parent` transform maps into.
 pub fn moved_in_parent_space(parent: Affine3A, local: Transform, by: Isometry3d) -> Transform {
     let (to_parent, position) =
         (parent.matrix3.inverse(), parent.transform_point3(local.translation));

@@ -10,7 +10,8 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-/// A typo may have one edit for each this many characters. With fewer, short unrelated words would match.
+/// A typo may have one edit for every so many characters of the name. With a smaller number, short unrelated words
+/// would match.
 const CHARS_PER_EDIT: usize = 4;
 /// The most edits that a typo may have, however long the name is.
 const MAX_EDITS: usize = 2;

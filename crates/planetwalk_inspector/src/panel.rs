@@ -19,8 +19,8 @@ pub struct Panel {
     pub views: fn(&mut World, &mut egui::Ui),
     /// The section that is listed first, and is open by default.
     pub first_section: &'static str,
-    /// Whether an entity's name is sorted to the top of each section's list of names. The first name is selected by
-    /// default.
+    /// Returns whether an entity's name goes at the top of each section's list of names. The first name in a list is
+    /// selected by default.
     pub comes_first: fn(&World, Entity) -> bool,
 }
 

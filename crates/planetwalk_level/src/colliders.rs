@@ -15,8 +15,8 @@ const SUBDIVISIONS: u32 = 32;
 const FLAT_BOX_THICKNESS: f32 = 0.002;
 /// A convex hull counts as flat if its volume is at most this fraction of the cube of its largest half extent.
 const MIN_HULL_VOLUME_FRACTION: f32 = 1e-7;
-/// A difference in offset, scale or matrix below this fraction is an exporter's rounding, and is ignored. With less,
-/// exact shapes such as spheres would needlessly become compounds or polyhedra.
+/// A relative difference in an offset, a scale or a matrix that is below this is ignored as an exporter's rounding
+/// error. With a smaller tolerance, exact shapes such as spheres would needlessly become compounds or polyhedra.
 const ROUNDING_TOLERANCE: f32 = 1e-4;
 /// The scale that mirrors along X. Every mirrored transform is expressed as an unmirrored one times this.
 pub(crate) const MIRROR: Vec3 = vec3(-1.0, 1.0, 1.0);

@@ -79,8 +79,8 @@ pub(crate) struct ColliderPlan {
     pub density: Option<f32>,
     /// An index into [`LevelPlan::filters`].
     pub filter: Option<usize>,
-    /// Whether the collider is a default that the file didn't ask for by name. Such a collider is left out if the game
-    /// has put its own there.
+    /// Whether the collider was added by default, without the file explicitly asking for it. Such a collider is left
+    /// out if the game has given the node its own.
     pub is_implied: bool,
 }
 

@@ -55,7 +55,8 @@ pub struct Tuning {
     spellings: HashMap<String, String>,
     /// The changes that are not saved yet, by name and then by the setting's key.
     pub(crate) unsaved: BTreeMap<String, BTreeMap<Arc<str>, UnsavedChange>>,
-    /// For each name in the file, the settings types that no entity of that name has had yet.
+    /// For each name in the file, the settings types that are tuned under it but have not yet been seen on any entity
+    /// of that name.
     pub(crate) unused: BTreeMap<String, BTreeSet<String>>,
     pub(crate) error: Option<TuningError>,
     /// Warnings from parsing the file.

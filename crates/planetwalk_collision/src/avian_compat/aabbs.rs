@@ -18,7 +18,7 @@ use super::external_edits::ExternalEdits;
 use super::solver_bypass::OutsideSolver;
 use crate::{Bodies, BodyMotion};
 
-/// A stretched AABB covers where its body will be in this many seconds.
+/// A body's AABB is stretched along its velocity, to cover where the body will be in this many seconds.
 const LOOK_AHEAD_TIME: f32 = 0.08;
 /// A fast body's AABB is stretched by at most this many metres, since a longer one overlaps too many others.
 const MAX_LOOK_AHEAD: f32 = 1.0;
@@ -91,8 +91,10 @@ impl ColliderAabbs<'_, '_> {
     }
 }
 
-/// Expands the AABB of each dynamic body whose coming step avian hasn't covered: one that the game has just
-/// teleported or launched, or whose `SpeculativeMargin` it has limited.
+/// Expands the AABBs of dynamic bodies to cover their motion in the coming step, where avian's AABBs don't.
+///
+/// That applies to a body that the game has just teleported or launched, or whose `SpeculativeMargin` the game has
+/// limited.
 pub fn expand_launched_aabbs(
     dynamic: Query<
         (Entity, &RigidBody, (Ref<LinearVelocity>, Ref<Position>), Has<SpeculativeMargin>),

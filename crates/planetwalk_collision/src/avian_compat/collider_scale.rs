@@ -9,10 +9,10 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 
-/// A scale whose components differ by less than this fraction is uniform but for rounding.
+/// A scale counts as uniform if its components differ by less than this fraction, which is only rounding error.
 const UNIFORM_TOLERANCE: f32 = 1e-5;
 
-/// Inserts `collider`, scaled uniformly if the entity's scale is uniform but for rounding.
+/// Inserts `collider`. If the entity's scale is uniform apart from rounding error, the collider is scaled uniformly.
 pub fn insert_collider(entity: &mut EntityWorldMut, collider: Collider) {
     let real = entity.get::<GlobalTransform>().copied().unwrap_or_default();
     let scale = real.scale();

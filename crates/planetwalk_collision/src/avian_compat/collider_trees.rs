@@ -56,7 +56,7 @@ impl Tree<'_> {
         Some(ColliderAabb::from_min_max(own.min.to_array().into(), own.max.to_array().into()))
     }
 
-    /// The union of the layer memberships of all colliders whose body `counts`.
+    /// The union of the colliders' layer memberships, leaving out each collider whose body fails the `counts` test.
     pub fn memberships(self, counts: impl Fn(Entity) -> bool) -> u32 {
         self.0.proxies.iter().fold(0, |all, (_, proxy)| {
             let with_own = all | proxy.layers.memberships.0;
@@ -73,8 +73,8 @@ impl Tree<'_> {
 
     /// Like `for_each_in`, but faster when `bounds` surround the tree's own collider `own`.
     ///
-    /// It climbs from that collider's leaf instead of descending from the root. On the way up nearly every sibling is
-    /// a miss, which the CPU's branch predictor gets right.
+    /// It climbs from that collider's leaf instead of descending from the root. On the way up, nearly every sibling
+    /// node lies outside `bounds`, so the CPU's branch predictor guesses the overlap tests correctly.
     #[inline]
     pub fn for_each_near(self, own: Handle, bounds: ColliderAabb, mut visit: impl FnMut(Handle)) {
         let bvh = &self.0.bvh;

@@ -24,9 +24,11 @@ impl ExternalEdits<'_> {
         component.last_changed().is_newer_than(self.last_step.0, self.ticks.this_run())
     }
 
-    /// Sets `component` as if avian's latest step had, so that neither avian nor we take that for an edit.
+    /// Sets `component` as if avian's latest step had written it, so that neither avian nor this library mistakes the
+    /// change for an edit by the game.
     ///
-    /// After an edit of `Position`, avian would ignore what the game writes to `Transform` before the next step.
+    /// This matters for `Position`: if that looked edited, avian would ignore what the game writes to `Transform`
+    /// before the next step.
     #[inline]
     pub fn set_as_stepped<T: PartialEq>(&self, mut component: Mut<T>, value: T) {
         if *component != value {

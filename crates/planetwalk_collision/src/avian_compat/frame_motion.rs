@@ -23,7 +23,7 @@ use crate::CustomCollision;
 pub struct FrameMotion {
     /// When interpolation last wrote `Transform`s. Any later write is the game's.
     rendered_at: Tick,
-    /// The fraction of a tick by which that frame was past the latest tick.
+    /// How far the latest rendered frame was past the latest tick, as a fraction of a tick.
     pub(super) overstep: f32,
     seconds: EntityHashMap<f32>,
 }
@@ -66,7 +66,8 @@ pub(super) fn install(app: &mut App, schedule: InternedScheduleLabel) {
     .add_systems(schedule, reset_frame_times.run_if(has_moves).in_set(PhysicsSystems::Writeback));
 }
 
-/// Adds the previous frame's length to each body that the game moved in it, and forgets the other bodies.
+/// Adds the previous frame's duration to the recorded time of each static or kinematic body that the game moved in
+/// that frame. The times of all other bodies are forgotten.
 pub(super) fn record_frame_motion(
     bodies: Query<
         (Entity, &RigidBody, Ref<Transform>),
@@ -91,7 +92,7 @@ pub(super) fn record_frame_motion(
     before.clear();
 }
 
-/// A second tick in the same frame must see no more elapsed time for the same move.
+/// Zeroes the recorded times after each tick, so that a second tick in the same frame doesn't count them again.
 fn reset_frame_times(mut motion: ResMut<FrameMotion>) {
     motion.seconds.values_mut().for_each(|seconds| *seconds = 0.0);
 }

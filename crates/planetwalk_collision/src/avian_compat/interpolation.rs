@@ -42,8 +42,8 @@ pub type IncompleteInterpolation =
 
 /// Turns on interpolation for a new body, unless the game has set it up already.
 ///
-/// Doing this in the body's first tick would move a whole crowd to another archetype, and Bevy never frees the table
-/// that they leave.
+/// If this waited for the body's first tick, a whole crowd would move to another archetype at once, and Bevy would
+/// never free the memory of the old archetype's table.
 pub fn interpolate_from_spawn(body: &mut EntityWorldMut) {
     if !body.contains::<TranslationEasingState>() && !body.contains::<RotationEasingState>() {
         body.insert((RenderedPose::UNKNOWN, TranslationInterpolation, RotationInterpolation));
@@ -64,7 +64,7 @@ fn switch_to_extrapolation(
     }
 }
 
-/// The component that every body has whose translation is interpolated or extrapolated.
+/// A component that is present on every body whose translation is interpolated or extrapolated.
 pub type InterpolatedTranslation = TranslationEasingState;
 
 /// How a body is rendered between ticks.

@@ -24,7 +24,7 @@ type Unwatched = (Without<CollidingEntities>, Without<CollisionEventsEnabled>);
 #[derive(Resource)]
 struct ExtraMargin {
     gap: f32,
-    /// Whether the margins have been added for this step.
+    /// Whether `gap` has been added to the characters' collision margins for this step.
     is_added: bool,
     /// The bodies with a `CollisionMargin` of their own, which must be restored exactly.
     own: Vec<(Entity, f32)>,
@@ -32,7 +32,7 @@ struct ExtraMargin {
 
 /// Counts anything within `gap` metres of a body with `Marker` and a `CollisionMargin` as touching it.
 ///
-/// `planet_of` reads, from that body's `P`, the planet or ship that it is on.
+/// `planet_of` takes that body's component `P`, and returns the planet or ship that the body is on.
 pub fn report_resting_contacts<Marker: Component, P: Component>(
     app: &mut App,
     gap: f32,
@@ -85,14 +85,15 @@ fn drop_unwatched_ground_pairs<Marker: Component, P: Component>(
     };
     for pair in graph.active_pairs() {
         let [first, second] = [pair.collider1, pair.collider2];
-        // A pair with a sensor lacks this flag, and must be kept for the sensor's sake.
+        // Drop only pairs whose sole flag is `GENERATE_CONSTRAINTS`. A pair with a sensor lacks that flag, and must
+        // be kept for the sensor to work.
         if pair.flags == ContactPairFlags::GENERATE_CONSTRAINTS
             && (is_unused(first, second, pair.body2) || is_unused(second, first, pair.body1))
         {
             unused.push((PairKey::new(first.index_u32(), second.index_u32()), pair.contact_id));
         }
     }
-    // The newest edge of the contact graph is the quickest to unlink.
+    // Remove the pairs in reverse order, because the contact graph's newest edge is the quickest to unlink.
     for (key, id) in unused.drain(..).rev() {
         graph.remove_edge_by_id(&key, id);
     }

@@ -66,15 +66,16 @@ pub struct SleepState {
 impl SleepStateItem<'_, '_> {
     /// Resets the sleep timer of a body that is falling slowly.
     ///
-    /// Under weak `gravity` a fall stays below avian's speed threshold for long enough to be mistaken for rest.
-    /// There, a body counts as still only below a tenth of the speed that gravity gives it in the time that it takes
-    /// to fall asleep.
+    /// Under weak `gravity` a fall stays below avian's speed threshold for long enough to be mistaken for rest. So a
+    /// lower threshold applies there: a tenth of the speed that the body would gain by falling for avian's time to
+    /// sleep.
     pub fn stay_awake_if_falling(&mut self, gravity: Vec3, settings: &SleepSettings) {
         let (Some((timer, threshold)), Some(seconds)) = (&mut self.sleep, &settings.seconds) else {
             return;
         };
         let (gravity, threshold) = (gravity.length(), threshold.linear * settings.unit.0);
-        // The top of a throw is slow for twice as long as the start of a drop. The factor of 3 adds a margin to that.
+        // Gravity is weak if a falling body can stay below the threshold for the whole time to sleep. A body at the
+        // top of a throw is slow for twice as long as a dropped one, so the factor is 2, raised to 3 for a margin.
         let is_weak = gravity > MIN_GRAVITY && gravity * seconds.0 < 3.0 * threshold;
         if is_weak && self.velocity.length() > 0.1 * gravity * seconds.0 {
             timer.0 = 0.0;

@@ -30,12 +30,14 @@ use bevy::{
 
 use super::joints::Joints;
 
-/// An enlarged AABB covers where its body will be in this many seconds. Each time that a body leaves its enlarged AABB,
-/// the broad phase searches for its pairs again.
+/// An enlarged AABB is stretched to cover where its body will be in this many seconds. That saves work, because the
+/// broad phase searches for a body's pairs again each time that the body leaves its enlarged AABB.
 const LOOK_AHEAD_TIME: f32 = 0.25;
-/// The look-ahead is at most this many metres, since a longer box overlaps too many others.
+/// An enlarged AABB is stretched ahead of its body by at most this many metres, since a longer box overlaps too many
+/// others.
 const MAX_LOOK_AHEAD: f32 = 2.0;
-/// An enlarged AABB grows on all sides by this fraction of its look-ahead, to allow for turns and slopes.
+/// An enlarged AABB grows on all sides by this fraction of the distance that it is stretched ahead of its body, to
+/// allow for turns and slopes.
 const TURN_MARGIN: f32 = 0.1;
 /// An enlarged AABB grows on all sides by at least this many metres, as avian's own do.
 const MIN_MARGIN: f32 = 0.05;
@@ -110,7 +112,7 @@ fn keep_games_sleeping_disabled(
     }
 }
 
-/// If the game removes its `SleepingDisabled` from a character outside the solver, ours takes its place.
+/// Inserts our own `SleepingDisabled` when the game removes that component from a character outside the solver.
 fn restore_sleeping_disabled(
     removed: On<Remove, SleepingDisabled>,
     outside: Query<(), With<OutsideSolver>>,

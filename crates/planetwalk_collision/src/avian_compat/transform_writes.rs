@@ -29,7 +29,8 @@ use super::{
 /// teleport.
 pub(super) const MAX_NUDGE: f32 = 0.25;
 
-/// `before_merge` runs first, and so sees all of the game's writes as they were made.
+/// Adds the systems that merge the game's `Transform` writes with the interpolation, if `schedule` has a fixed
+/// timestep. The `before_merge` systems run before the merge, and so see all of the writes as the game made them.
 pub(super) fn install<M>(
     app: &mut App,
     schedule: InternedScheduleLabel,
@@ -89,7 +90,8 @@ impl InterpolatedBodyItem<'_, '_> {
             .filter(|(start, end)| start != end && offset.length() <= max_nudge);
         let ends = ends.map(|(start, end)| (start + offset, end + offset));
         (state.start, state.end) = ends.unzip();
-        // Extrapolation starts from the latest tick's pose, and interpolation ends there.
+        // Put `Transform` back at the latest tick's position. That is the start point of an extrapolation, but the
+        // end point of an interpolation.
         self.transform.translation = match ends {
             Some((start, _)) if self.extrapolates_translation => start,
             Some((_, end)) => end,

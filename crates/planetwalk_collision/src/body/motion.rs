@@ -40,7 +40,7 @@ impl BodyMotion {
         point + (self.turn(seconds) * offset - offset) + self.velocity * seconds
     }
 
-    /// Where the point of the body is now that will be at `point` after `seconds`. The inverse of
+    /// The current position of the point of the body that will reach `point` after `seconds`. The inverse of
     /// [`advance_point`](Self::advance_point).
     pub fn rewind_point(&self, point: Vec3, seconds: f32) -> Vec3 {
         let point = point - self.velocity * seconds;

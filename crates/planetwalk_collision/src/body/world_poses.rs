@@ -22,7 +22,8 @@ impl WorldPoses<'_, '_> {
         parent.map_or(local, |parent| self.drawn(parent.parent()) * local)
     }
 
-    /// The world pose of `entity` in the simulation, and the nearest rigid body among it and its ancestors.
+    /// The world pose of `entity` in the simulation, and the rigid body that it belongs to: the entity itself, or
+    /// else its nearest ancestor that is one.
     pub fn get(&self, entity: Entity) -> (Transform, Option<Entity>) {
         let Ok((local, parent)) = self.hierarchy.get(entity) else {
             return (Transform::IDENTITY, None);

@@ -7,9 +7,10 @@ use smallvec::SmallVec;
 use super::TriangleCache;
 use crate::avian_compat::{Handle, Tree};
 
-/// The cached box is larger than the queried one by a fraction of its longest side: the first of these in clutter,
-/// and the second where it held at most `FEW_COLLIDERS`. A larger margin refills less often, but gives each tick more
-/// colliders to test.
+/// The margin by which the cached box exceeds the queried box, as a fraction of the queried box's longest side.
+///
+/// The first value is used in clutter, and the second if the cache last held at most `FEW_COLLIDERS`. With a larger
+/// margin the cache is refilled less often, but each tick has more colliders to test.
 const MARGINS: [f32; 2] = [0.5, 1.0];
 const FEW_COLLIDERS: usize = 3;
 

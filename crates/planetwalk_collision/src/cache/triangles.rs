@@ -19,11 +19,13 @@ use smallvec::SmallVec;
 
 use crate::shapes::triangle::least_distance_to_line;
 
-/// The cached box is larger than the queried one by a fraction of its longest side that stays between these two.
+/// The smallest and largest margin by which the cached box exceeds the queried box, as fractions of the queried box's
+/// longest side.
 const MARGINS: [f32; 2] = [0.2, 0.5];
 /// On a fine mesh the margin shrinks, to keep the cache to about this many triangles.
 const TARGET_TRIANGLE_COUNT: usize = 100;
-/// The focus is wider than the query's tube by this fraction of the tube's radius.
+/// The focus (the tube whose triangles are cached whole) is wider than the query's tube by this fraction of the
+/// query's radius.
 const FOCUS_MARGIN: f32 = 0.6;
 
 /// The part of a mesh that a query needs: a box, narrowed by a tube through its centre. All in the mesh's local
@@ -131,9 +133,11 @@ pub struct TriangleCache {
 
 /// How a query may use a [`TriangleCache`].
 pub enum CacheAccess<'p> {
-    /// The query is along nearly the same line in every tick, so the cache's focus follows it.
+    /// The query runs along nearly the same line in every tick, so the cache keeps whole triangles in a tube around
+    /// that line (its focus).
     Primary(&'p mut TriangleCache),
-    /// The query uses only the wide level, and leaves the focus where the primary query put it.
+    /// The query uses only the cache's wide box of triangles, and leaves the focus tube where the primary query put
+    /// it.
     Secondary(&'p mut TriangleCache),
 }
 

@@ -19,7 +19,7 @@ pub struct SolidsFilter {
     pub layers: CollisionLayers,
     /// The querying body's `CollisionMargin`, which is added to every collider's own.
     pub(crate) margin: f32,
-    /// Whether to look among static, kinematic and dynamic colliders.
+    /// Whether to search the colliders of static, kinematic and dynamic bodies, in that order.
     pub(crate) body_types: [bool; 3],
     /// Whether to skip the one-way platforms that the body is passing through in this tick.
     skips_passed_platforms: bool,

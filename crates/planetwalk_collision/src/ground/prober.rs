@@ -14,23 +14,28 @@ use bevy::prelude::*;
 use super::stance::{Stance, Support};
 use crate::{OccupiedLayers, QueryCylinder, RayBatch, Solid, Solids, SurfaceHit, TriangleCache};
 
-/// The steepest ground that the rays are long enough for, in metres of rise or fall per metre from the owner.
+/// Probe rays reach this many metres further up and down for each metre of horizontal distance from the owner. So
+/// this is the steepest gradient (rise over run) that they are long enough for.
 const MAX_GRADIENT: f32 = 1.75;
-/// A surface whose normal has less than this component along up is a wall, whatever the owner's slope limit.
+/// A surface is a wall, whatever the owner's slope limit, if the dot product of its normal and the up vector is below
+/// this.
 const MIN_GROUND_COSINE: f32 = 0.2;
 /// Ground may be this many radians steeper than the slope limit, or than the ground under the owner.
 const SLOPE_TOLERANCE: f32 = 0.03;
-/// How many times the path to a doubtful hit is bisected in search of a cliff.
+/// When a hit is more than a step above or below the owner's ground, the path to it is bisected up to this many
+/// times, to tell a cliff from continuous ground.
 const MAX_BISECTIONS: u8 = 4;
 /// Where a path is bisected, as fractions of its length. The second is tried if the first finds no walkable ground,
 /// because the exact middle may happen to be the steep nose of a stair.
 const BISECTION_FRACTIONS: [f32; 2] = [0.5, 0.35];
-/// A grounded character may be this fraction of its radius further from the ground than the slope explains.
+/// The tolerance for the gap between a grounded character's feet and the ground under its centre, as a fraction of
+/// its radius. It is added to the gap that a capsule naturally has on a slope.
 const GROUND_GAP_TOLERANCE: f32 = 0.1;
-/// The gathered cylinder is this many times the probes' extent, which holds nearly all rays. A ray that leaves the
-/// cylinder still works, but costs more.
+/// Colliders are gathered in a cylinder that is this many times as large as the probes' reach, so that nearly all
+/// rays stay inside it. A ray that leaves the cylinder still works, but costs more.
 const GATHER_MARGIN: f32 = 1.06;
-/// The ray that looks for a ceiling starts this fraction of the probes' radius above the ground, so as to miss it.
+/// The upward ray that looks for a ceiling starts this fraction of the probe radius above the ground, so that it
+/// doesn't hit the ground itself.
 const CEILING_RAY_OFFSET: f32 = 0.05;
 /// Probes start no higher than this fraction of a ceiling's height, so that they don't start inside it.
 const CEILING_CLEARANCE: f32 = 0.95;
@@ -101,7 +106,7 @@ pub struct GroundProber<'p, 't, 'w, 's> {
     rays: &'p RayBatch<'t, 'w, 's>,
     /// Where the model's owner stands.
     pub stance: Stance,
-    /// The owner's up direction. Probes are cast against it.
+    /// The owner's up direction. Probes are cast in the opposite direction.
     pub up: Dir3,
     /// No probe starts more than this many metres above the feet.
     pub ceiling: f32,
@@ -124,7 +129,8 @@ impl<'p, 't, 'w, 's> GroundProber<'p, 't, 'w, 's> {
         probe_radius: f32,
     ) -> Self {
         let (up, feet) = ((stance.heading * Dir3::Y).fast_renormalize(), stance.feet);
-        // The space inside a character's collider is known to be free. A ray from higher up might start over a roof.
+        // Until the real ceiling is found, a character's ray starts at most one radius above its feet. That is inside
+        // its collider, where space is known to be free. A ray from higher up might start above a roof.
         let character_size = stance.size.filter(|_| stance.support.is_character());
         let ceiling = character_size.map_or(f32::INFINITY, |size| size.x);
         cache.prefetch();
@@ -193,8 +199,8 @@ impl<'p, 't, 'w, 's> GroundProber<'p, 't, 'w, 's> {
 
     /// Whether the surface is level enough for the owner to stand on.
     ///
-    /// A surface that is too steep for the owner's up gets a second test against the up at the surface itself, since
-    /// up turns with the ground around the edge of a cube planet.
+    /// A surface that is too steep relative to the owner's up vector is tested again with the up vector at the
+    /// surface itself. The two differ where gravity changes direction, as around the edge of a cube planet.
     pub fn is_walkable(&self, hit: &SurfaceHit) -> bool {
         let cosine = hit.normal.dot(*self.up);
         let up_at_hit = || {

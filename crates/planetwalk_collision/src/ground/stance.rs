@@ -13,7 +13,7 @@ pub struct Stance {
     pub upright: Quat,
     /// The upright rotation that the probes are laid out in. Its −Z is the model's forward direction.
     pub heading: Quat,
-    /// The world position below the owner's origin at which level ground would be.
+    /// The world position of the owner's feet: the point below its origin where it would touch level ground.
     pub feet: Vec3,
     /// How far the feet are below the owner's origin, in metres.
     pub feet_depth: f32,

@@ -126,8 +126,8 @@ impl Solids<'_, '_> {
 
     /// The layers that colliders are on, for [`SolidsFilter::narrowed`]. Valid until the calling system ends.
     ///
-    /// Finding them visits every moving collider, which pays only before a large batch of queries. Without
-    /// `is_large_batch` this reports all layers.
+    /// Finding the layers visits every moving collider, which is worth the cost only before a large batch of queries.
+    /// If `is_large_batch` is false, this skips that work and reports all layers as occupied.
     pub fn occupied_layers(&self, is_large_batch: bool) -> OccupiedLayers {
         self.layers_occupied_by(is_large_batch, |_| true)
     }
@@ -229,9 +229,9 @@ impl Solids<'_, '_> {
         }
     }
 
-    /// Looks up `collider`, provided that no other collider may overlap `bounds`.
+    /// Looks up `collider` if it is the only collider whose AABB overlaps `bounds`, and otherwise returns `None`.
     ///
-    /// `latest` remembers the collider between calls, because most of a crowd stands on the same one.
+    /// `latest` caches the result between calls, because most characters in a crowd stand on the same collider.
     #[inline]
     pub fn only_solid<'a>(
         &'a self,

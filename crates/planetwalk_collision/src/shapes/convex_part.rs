@@ -109,8 +109,10 @@ impl ConvexPart<'_> {
         ClosestPoint { point: point - normal * distance, normal, distance }
     }
 
-    /// A cheap lower bound on the distance to the line through `point` that is perpendicular to both unit vectors of
-    /// `across`. The bound is looser beyond `limit`.
+    /// A cheap lower bound on the distance from the part to a line.
+    ///
+    /// The line passes through `point`, and is perpendicular to both unit vectors of `across`. If the distance
+    /// exceeds `limit`, the bound may be looser.
     #[inline]
     pub fn least_distance_to_line(&self, point: Vec3, across: [Vec3; 2], limit: f32) -> f32 {
         let PartShape::Triangle(face) = &self.shape else {
@@ -173,7 +175,7 @@ impl ConvexPart<'_> {
         [-furthest(-direction), furthest(direction)]
     }
 
-    /// The part's width: the middle one of its three dimensions.
+    /// The part's width: the second largest of its three dimensions.
     pub fn width(&self) -> f32 {
         let bare = match self.shape {
             PartShape::Triangle(face @ Triangle { a, b, c }) => {
@@ -210,8 +212,9 @@ impl ConvexPart<'_> {
         face.cross(normal).length_squared() < 1e-8 * face.length_squared()
     }
 
-    /// The closest point to the segment that runs `length` along the unit `axis` from `start`, such as a capsule's
-    /// core. If the segment pierces the part, the normal pushes it out toward its far end.
+    /// The part's closest point to the segment that runs `length` along the unit `axis` from `start`, such as a
+    /// capsule's core. If the segment pierces the part, the normal points to the side that the segment's far end is
+    /// on.
     #[inline]
     pub fn nearest_to_segment(&self, start: Vec3, axis: Vec3, length: f32) -> ClosestPoint {
         // The distance to a convex shape is a convex function along a line, so we can bisect on the sign of its

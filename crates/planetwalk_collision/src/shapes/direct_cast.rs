@@ -6,8 +6,8 @@
 use avian3d::parry::shape::{Shape, TypedShape};
 use bevy::{math::DVec3, prelude::*};
 
-/// The cosine of the flattest angle of incidence that counts as a clean hit. In a grazing hit, the distance is too
-/// sensitive to rounding.
+/// A hit counts as grazing, and is left to the general cast, if the cosine of its angle of incidence is below this.
+/// In a grazing hit, the distance is too sensitive to rounding.
 const MIN_INCIDENCE_COSINE: f64 = 0.1;
 
 /// Casts a sphere from `start` against `shape`, and returns the hit's distance and unit normal, all in the shape's
@@ -47,7 +47,7 @@ fn onto_ball(radius: f64, start: DVec3, direction: DVec3, min_gap: f64) -> Optio
     is_clean.then(|| (distance, (start + direction * distance) * radius.recip()))
 }
 
-/// Casts a sphere onto the face of a box that it starts furthest outside of.
+/// Casts a sphere onto one face of a box: the face whose plane the sphere's start is furthest in front of.
 #[inline]
 fn onto_face(
     half_size: DVec3,

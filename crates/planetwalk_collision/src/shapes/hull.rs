@@ -12,7 +12,7 @@ use bevy::math::DVec3;
 
 /// The search ends when the distance can't be wrong by more than this, in metres.
 const TOLERANCE: f64 = 1e-9;
-/// Guards against rounding that keeps the search going. A real search takes under ten iterations.
+/// The iteration limit of the GJK search, in case rounding keeps it from converging. It normally takes under ten.
 const MAX_ITERATIONS: usize = 64;
 
 /// The point of an edge that is nearest to the origin.

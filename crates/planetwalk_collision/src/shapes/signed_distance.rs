@@ -159,7 +159,7 @@ mod tests {
 
     #[test]
     fn shapes_two_kilometres_across_are_exact() {
-        // Parry would flatten a thinner hull.
+        // The slab is 5 m thick, because parry would flatten a thinner hull of this width.
         let slab = box_corners(vec3(1000.0, 2.5, 1000.0));
         let slab: Vec<Vec3> = slab.into_iter().map(|corner| corner - Vec3::Y * 2.0).collect();
         let corners = [vec3(-1e3, 0.5, -1e3), vec3(1e3, 0.5, -1e3), vec3(0.0, 0.5, 1e3)];

@@ -21,8 +21,8 @@ pub struct QueryRegion {
     pub center: Vec3,
     /// The box's half extents.
     pub half_size: Vec3,
-    /// Narrows the box to a tube: the direction of a line through its centre, and a radius beyond which triangles may
-    /// be skipped.
+    /// Optionally narrows the region to a tube around a line through the box's centre. Holds the line's direction and
+    /// the tube's radius. Triangles outside the tube may be skipped.
     pub tube: Option<(Dir3, f32)>,
 }
 
@@ -129,7 +129,7 @@ fn split_into_parts<'a>(
     let to_query_space = |corner: Vec3| to_world * Vec3A::from(corner - whole.origin);
     let triangle = |face: &Triangle| {
         let [a, b, c] = [to_query_space(face.a), to_query_space(face.b), to_query_space(face.c)];
-        // Distant corners have as much rounding error as a distant origin does.
+        // Rounding error grows with the corners' distance from the query's origin, so `noise` must grow too.
         let max_distance = a.abs().max(b.abs()).max(c.abs()).max_element();
         ConvexPart {
             shape: PartShape::Triangle(Triangle::new(a.into(), b.into(), c.into())),

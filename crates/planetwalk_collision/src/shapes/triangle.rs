@@ -25,8 +25,10 @@ pub(crate) fn nearest_to_origin([a, b, c]: [Vec3A; 3]) -> Vec3A {
     nearest
 }
 
-/// A cheap lower bound on the distance from the triangle to the line through `point` that is perpendicular to both
-/// unit vectors of `across`. The bound is looser beyond `limit`.
+/// A cheap lower bound on the distance from the triangle to a line.
+///
+/// The line passes through `point`, and is perpendicular to both unit vectors of `across`. If the distance is known
+/// to exceed `limit`, this returns early with a looser bound.
 #[inline]
 pub(crate) fn least_distance_to_line(
     face: &Triangle,
@@ -40,7 +42,8 @@ pub(crate) fn least_distance_to_line(
     if outside_box > limit {
         return outside_box;
     }
-    // Seen along the line: how far it lies outside the furthest edge, for either winding order.
+    // Projected along itself, the line is a point at the 2D origin. Find how far that point lies outside each of the
+    // triangle's edges, for either winding order, and take the largest distance.
     let winding = (b - a).perp_dot(c - a).signum();
     let (x, y) = (Vec3A::new(a.x, b.x, c.x), Vec3A::new(a.y, b.y, c.y));
     let (run, rise) = (x.yzx() - x, y.yzx() - y);

@@ -113,7 +113,7 @@ fn repair_struct(
             continue;
         }
         if !clamp(value, allowed.unwrap_or(&FINITE)) {
-            // Applying the default list to a longer one would keep the longer one's tail.
+            // Empty a list first. `apply` overwrites only as many items as the default has, and would keep the rest.
             if let ReflectMut::List(list) = value.reflect_mut() {
                 list.drain();
             }
@@ -142,7 +142,8 @@ fn clamp(value: &mut dyn PartialReflect, allowed: &ValidRange) -> bool {
     })
 }
 
-/// The fields or items of `value`, each with its own range or else with `allowed`.
+/// The fields or items of `value`, each with its valid range: its own range attribute if it has one, or else
+/// `allowed`.
 fn parts_of<'a>(
     value: &'a dyn PartialReflect,
     allowed: &'a ValidRange,

@@ -133,7 +133,8 @@ impl Reader<'_> {
         };
         let StandardLists { lists, first_filter, filter_count } = self.lists[dialect as usize];
         let material = look_up(&lists.physics_materials, volume.physics_material, "material")?;
-        // Only the range of the filter's index is checked, so a list of units stands in for the filters.
+        // `look_up` is needed only to check that the filter's index is in range, so a list of `()` of the same length
+        // stands in for the filters.
         let filters: &[()] = &vec![(); filter_count];
         let filter =
             look_up(filters, volume.collision_filter, "filter")?.and(volume.collision_filter);

@@ -213,7 +213,8 @@ fn has_finite_values(drive: &Drive) -> bool {
 /// Of avian's models, only the spring-damper has physical units. A force-based model is scaled to the substep when the
 /// joint is spawned.
 fn motor_model(drive: &Drive) -> MotorModel {
-    /// The lowest angular frequency of a spring, in rad/s. Such a spring is so weak that only its damping counts.
+    /// A spring's angular frequency is raised to at least this many rad/s, because the damping ratio is divided by
+    /// it. Such a spring is so weak that only its damping has an effect.
     const MIN_ANGULAR_FREQUENCY: f32 = 1e-3;
     let (stiffness, damping) = (drive.stiffness.max(0.0), drive.damping.max(0.0));
     let angular_frequency = stiffness.sqrt().max(MIN_ANGULAR_FREQUENCY);

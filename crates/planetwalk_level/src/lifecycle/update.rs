@@ -17,12 +17,13 @@ use crate::{
 /// What has been loaded, spawned and reported for one level so far.
 #[derive(Component, Default)]
 pub(crate) struct LoadProgress {
-    /// The path that `file` was loaded from, to notice when the level is given another.
+    /// The path that `file` was loaded from, which is kept to detect when the level's path changes.
     path: Option<AssetPath<'static>>,
     file: Handle<LevelFile>,
-    /// The file contents that were last spawned, or that failed to spawn. A reload gives a new allocation.
+    /// The file contents that were last spawned, or that failed to spawn. A reload allocates new contents, so
+    /// comparing pointers detects it.
     attempted_contents: Weak<LoadedLevel>,
-    /// The rigid body that enclosed the level at that attempt.
+    /// The rigid body that the level was inside at the latest attempt to spawn it.
     attempted_body: Option<Entity>,
     /// The latest load error that was reported, so that each is reported only once.
     error: Option<Arc<AssetLoadError>>,

@@ -31,8 +31,8 @@ impl MeshBounds {
         let distances = || mesh.vertices.iter().map(|vertex| vertex.distance(center));
         let radius =
             (distances().map(f64::from).sum::<f64>() / mesh.vertices.len().max(1) as f64) as f32;
-        // The half sizes are tested too. A box's vertices are all equally far from its centre, but its sides are
-        // nearer.
+        // Test the bounding box's half sizes as well as the vertices. Otherwise a box would count as round, since all
+        // its vertices are equally far from its centre.
         let is_near = |distance: f32| (distance - radius).abs() <= ROUNDNESS_TOLERANCE * radius;
         let is_round = distances().chain(half_size.to_array()).all(is_near);
         Self { center, half_size, radius, is_round }

@@ -21,7 +21,7 @@ const FLOOR_RANGE: f32 = 4.0;
 const MESH_RANGE: f32 = 10.0;
 /// How far above its surface the gravity of a planet, disc, ring or line extends by default, in radii.
 const PLANET_RANGE_IN_RADII: f32 = 1.5;
-/// The least default range of those fields, in metres.
+/// The default range of a planet's, disc's, ring's or line's gravity is at least this many metres.
 const MIN_PLANET_RANGE: f32 = 6.0;
 /// A pool whose half height is below this many metres is a flat sheet, which marks only the water's surface.
 const MAX_SHEET_HALF_HEIGHT: f32 = 0.05;
@@ -31,8 +31,8 @@ const SHEET_DEPTH: f32 = 4.0;
 /// The gravity field that an object's properties ask for. `scale` is the object's scale including that of its
 /// ancestors.
 ///
-/// A plain "yes" gives a sphere the gravity of a planet, another mesh gravity toward its surface, and an empty a box of
-/// directional gravity, as for a room.
+/// If the `gravity` property is just "yes", the object's shape decides. A sphere gets a planet's gravity, and any
+/// other mesh pulls toward its surface. An object with no mesh gets a box of directional gravity, as for a room.
 pub(super) fn gravity(
     properties: &Properties,
     bounds: &MeshBounds,

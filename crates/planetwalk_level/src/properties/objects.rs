@@ -20,7 +20,7 @@ use crate::{
 /// The density of a dynamic body's colliders, in kg/m³, which gives the mass of one without a `mass` property. With
 /// avian's default, a walker could kick a boulder away.
 const DYNAMIC_DENSITY: f32 = 100.0;
-/// The least scale that lengths are divided by, which guards against an object that is scaled to zero.
+/// An object's scale is raised to at least this before lengths are divided by it, to avoid a division by zero.
 const MIN_SCALE: f32 = 1e-6;
 
 /// Reads the properties of one object after another.
@@ -134,7 +134,8 @@ impl ObjectReader<'_> {
             _ => ColliderShape::Mesh,
         };
         let is_volume = plan.water.is_some() || trigger.is_some() || plan.trigger.is_some();
-        // An empty that only groups other objects gets no collider from a "yes". Its descendants inherit that instead.
+        // An object with children but no mesh is only a group. Setting its `collider` property to "yes" gives it no
+        // collider, and its descendants inherit the setting instead.
         let is_group = mesh.is_none() && node.children().len() > 0;
         let is_implied = properties.collider == Choice::Unset;
         let shape = match properties.collider {
@@ -150,7 +151,8 @@ impl ObjectReader<'_> {
         let solid = shape.and_then(|shape| fit_collider(shape, !is_implied));
 
         let mut field = gravity_and_water::gravity(properties, &bounds, scale, mesh.is_none());
-        // Gravity toward a mesh that is not solid needs a shape of its own.
+        // A gravity field that pulls toward a mesh normally uses the mesh's collider. If the mesh has none, the field
+        // needs a shape of its own.
         let lacks_shape = solid.is_none() && plan.solid.is_none() && mesh.is_some();
         if let Some(field) = field.as_mut().filter(|it| it.settings.shape == GravityShape::Collider)
         {

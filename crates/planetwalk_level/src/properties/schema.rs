@@ -119,7 +119,8 @@ impl Properties {
         }
     }
 
-    /// Sets the property `name`, which is one of [`NAMES`]. An error is the end of a sentence about the property.
+    /// Sets the property `name`, which is one of [`NAMES`]. An error message is worded to follow the property's name
+    /// and value in a sentence.
     fn set(&mut self, name: &str, value: &Value) -> Result<(), String> {
         let is_on = || Choice::<()>::parse(value, &[]).map(|choice| choice == Choice::Yes);
         let at_least = |min: f32, cause: &str| match parse_number(value)? {

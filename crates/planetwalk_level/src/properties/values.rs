@@ -8,7 +8,8 @@ pub(super) fn normalise(word: &str) -> String {
     word.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-/// Reads a finite number, which may be written as a string. An error is the end of a sentence about the property.
+/// Reads a finite number, which may be written as a string. An error message is worded to follow the property's name
+/// and value in a sentence.
 pub(super) fn parse_number(value: &Value) -> Result<f32, String> {
     let number = match value {
         Value::String(text) if text.contains(',') => {

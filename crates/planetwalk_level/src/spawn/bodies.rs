@@ -35,7 +35,7 @@ pub(super) fn add_bodies(instance: &mut LevelInstance) {
             continue;
         };
         let has_moving_ancestor = instance.lineage(node).skip(1).any(can_move);
-        // A static node of a level inside another body, such as a ship, becomes part of that body.
+        // If the level is inside another body, such as a ship, a static node becomes part of that body.
         if motion.kind.is_static() && instance.enclosing.is_some() && !has_moving_ancestor {
             continue;
         }

@@ -13,7 +13,8 @@ use crate::{
     physics_description::{ColliderPlan, FieldPlan},
 };
 
-/// Water or a field whose centre is within this many metres of its node needs no entity of its own.
+/// A water volume or a gravity field goes on its node's own entity if its centre is within this many metres of the
+/// node. Otherwise it gets a child entity.
 const MAX_CENTER_OFFSET: f32 = 1e-4;
 
 /// Adds the components that don't depend on the node's pose.

@@ -118,8 +118,8 @@ pub(crate) fn spawn(
 /// Attaches the scene's `root` to `level`, whose world pose is `level_pose`. Returns the level's new child, and the
 /// root's frame of reference.
 ///
-/// If the level is mirrored, an entity between the two cancels that. The mirroring and the root's own transform move
-/// into the frame's `node_to_entity`, and are applied to the root's children later.
+/// If the level is mirrored, an extra entity between the level and the root undoes the mirroring. The mirroring and
+/// the root's own transform move into the frame's `node_to_entity`, and are applied to the root's children later.
 fn attach(
     world: &mut World,
     level: Entity,

@@ -15,8 +15,8 @@ use crate::colliders::{MIRROR, snap_to_uniform};
 
 /// A node whose scale on any axis is no more than this has no volume, and gets no physics.
 const MIN_SCALE: f32 = 1e-9;
-/// Avian's position for a node counts as the file's if the two differ by less than this many metres, plus
-/// [`RELATIVE_POSITION_TOLERANCE`]. With less, rounding errors would be baked into shapes as offsets.
+/// Avian's position for a node counts as equal to the file's if the two differ by less than this many metres, plus
+/// [`RELATIVE_POSITION_TOLERANCE`]. With a smaller tolerance, rounding errors would be baked into shapes as offsets.
 const POSITION_TOLERANCE: f32 = 1e-4;
 /// The part of the position tolerance that grows with rounding errors, as a fraction of the distance from the origin.
 const RELATIVE_POSITION_TOLERANCE: f32 = 1e-5;
@@ -25,7 +25,7 @@ const RELATIVE_POSITION_TOLERANCE: f32 = 1e-5;
 /// of the scene's nodes, parents first.
 pub(super) fn compute_frames(instance: &mut LevelInstance, nodes: &[(usize, Entity)]) {
     let plan = instance.plan;
-    // The scene's root passes all that its own entity can't express on to its children.
+    // The root entity has no mirroring or transform of its own (see `attach`), so its children must take them on.
     let root_mirror = instance.root.node_to_entity;
     let mut is_needed = vec![false; plan.nodes.len()];
     for &(node, _) in nodes.iter().filter(|(node, _)| plan.nodes[*node].has_physics()) {
@@ -66,7 +66,7 @@ pub(super) fn compute_frames(instance: &mut LevelInstance, nodes: &[(usize, Enti
             (pose.rotation, pose.translation) = (rotation.normalize(), translation);
         }
         let mut node_to_entity = pose.compute_affine().inverse() * node_to_world;
-        // Discard an offset that is only a rounding error, as there is far from the origin.
+        // Discard an offset between the two positions if it is only rounding error, which grows far from the origin.
         if pose.translation.distance(node_to_world.translation.into())
             < POSITION_TOLERANCE + RELATIVE_POSITION_TOLERANCE * pose.translation.length()
         {

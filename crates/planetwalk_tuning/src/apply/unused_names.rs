@@ -17,9 +17,10 @@ use planetwalk_core::{
 
 use crate::{Tuning, TuningError, format::parse::MAX_WARNINGS, groups_of};
 
-/// The shortest real time between two checks.
+/// The file's names are checked against the entities at most once in this much real time.
 const CHECK_INTERVAL: Duration = Duration::from_millis(250);
-/// The search for a typo compares with every entity's name, so one check stops searching after this many comparisons.
+/// One check stops searching for typos after this many comparisons of names. The limit is needed because each unused
+/// name is compared with every entity's name.
 const MAX_COMPARISONS: usize = 20_000;
 
 /// Updates the warnings about names, if the file or the entities have changed since the last check.

@@ -15,7 +15,8 @@ const HEADING: &str = "\
 /// No more names are listed once the text has this many bytes. Nobody would read a longer file.
 const MAX_TEMPLATE_BYTES: usize = 64 << 10;
 
-/// The text of a new file. Names that have tuned settings come first, so that the size limit drops others.
+/// The text of a new file. Names that have tuned settings come first, so that they are the last to be cut off by the
+/// size limit.
 pub(crate) fn new_file(world: &mut World) -> String {
     let kinds = SettingsTypes::of(world);
     let holders: Vec<_> = kinds.iter().map(|kind| groups_of(world, kind)).collect();
