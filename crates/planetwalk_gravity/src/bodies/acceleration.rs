@@ -36,7 +36,8 @@ pub(crate) fn apply_gravity(
         if local.field.is_none() {
             continue;
         }
-        // Avian applies its own `Gravity` as well, so add only the difference.
+        // Avian applies its global `Gravity` to the body as well, so add only the local gravity minus that global
+        // gravity.
         stepped.accelerate((local.gravity - global_gravity.0) * scale);
         let Some(carrier) = local.carrier.filter(|_| local.carrier_acceleration != Vec3::ZERO)
         else {

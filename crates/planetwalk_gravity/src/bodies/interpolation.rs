@@ -12,7 +12,7 @@ use planetwalk_collision::{
 
 use crate::{KeplerOrbit, LocalGravity};
 
-/// The cosine of the steepest slope (73°) on which a contact counts as supporting a body.
+/// A contact supports a body only if the cosine of the surface's slope is above this, so on slopes under 73°.
 const MIN_SUPPORT_COSINE: f32 = 0.3;
 
 /// Starts interpolating each body that is on rails, or that travels with a moving, interpolated body. In the second

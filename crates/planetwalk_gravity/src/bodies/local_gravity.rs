@@ -44,7 +44,8 @@ pub struct RulingFieldChanged {
 
 /// Whether any entity has [`LocalGravity`], or is a dynamic body that is about to get it.
 ///
-/// This doesn't use change detection, because a run condition also uses up changes in the ticks that its set skips.
+/// This doesn't use change detection. Bevy evaluates a run condition even in ticks when its system set is skipped, so
+/// the condition could see a change in such a tick and then never report it again.
 pub(crate) fn has_receivers(
     receivers: Query<(), With<LocalGravity>>,
     bodies: Query<&RigidBody, Allow<Disabled>>,
@@ -104,8 +105,9 @@ pub(crate) fn sample_local_gravity(
     mut wake_queue: Local<ParallelQueue<Entity>>,
     mut commands: Commands,
 ) {
-    // Avian applies one acceleration in all substeps. So sample a dynamic body at the mean of the positions where the
-    // substeps apply it, which keeps an orbit stable. Sampling at the start of the step makes the orbit spiral out.
+    // Avian applies the same acceleration in every substep. So sample a dynamic body's gravity `ahead` seconds from
+    // now, when the body is at the mean of its positions at the starts of the substeps. That keeps an orbit stable,
+    // whereas sampling at the start of the step makes the orbit spiral out.
     let substeps = substeps.0.max(1) as f32;
     let ahead = step.seconds * (substeps - 1.0) / (2.0 * substeps);
     let fields_changed = sampler.is_changed();
@@ -126,8 +128,9 @@ pub(crate) fn sample_local_gravity(
             let (entity, local) = (receiver.entity, &mut receiver.local);
             let is_dynamic =
                 !receiver.is_disabled && body.is_some_and(|body| body.rigid_body.is_dynamic());
-            // A body at rest would get the same sample again. The sample must have repeated once, because each depends
-            // on the previous one's dominant field.
+            // Skip a non-dynamic body that hasn't moved while the fields haven't changed, as it would get the same
+            // sample again. But wait until two samples in a row were equal, because hysteresis makes each sample
+            // depend on the dominant field of the one before.
             let has_repeated = !local.is_changed() && local.last_changed() != ticks.last_run();
             let is_at_rest = !is_dynamic && body.is_some_and(|body| !body.position.is_changed());
             if is_at_rest && is_up_to_date && has_repeated {
@@ -155,7 +158,8 @@ pub(crate) fn sample_local_gravity(
                 if new.distance(old) > WAKE_GRAVITY_CHANGE_FRACTION * old.length() {
                     to_wake.push(entity, entity);
                 } else {
-                    // Keep the gravity with which the body fell asleep, so that a slow drift adds up and wakes it.
+                    // Keep the gravity that the body had when it fell asleep. Later samples are compared with that
+                    // value, so even a slow change of gravity eventually wakes the body.
                     sample.gravity = local.gravity;
                     sample.carrier_acceleration = local.carrier_acceleration;
                 }

@@ -24,8 +24,8 @@ pub(crate) struct Reaction {
     point: Vec3,
 }
 
-/// This tick's reactions. [`find_reactions`] reads the velocities that avian's `Forces` borrows mutably, so a second
-/// system applies them.
+/// The reaction forces that [`find_reactions`] has found in this tick. A second system applies them, because the
+/// first reads velocities, and avian's `Forces` borrows those mutably.
 #[derive(Resource, Default)]
 pub(crate) struct Reactions(Vec<Reaction>);
 
@@ -39,12 +39,13 @@ pub(crate) struct PulledBody {
     colliders: Option<&'static RigidBodyColliders>,
 }
 
-/// Whether any field is on a dynamic body. No other field gets a reaction.
+/// Whether any gravity field is on a dynamic body. Only dynamic bodies are pulled back by the bodies that they pull.
 pub(crate) fn has_dynamic_sources(sampler: GravitySampler) -> bool {
     sampler.has_dynamic_sources()
 }
 
-/// Finds the reaction to each pull of one dynamic body on another that is awake, and wakes the sources that need it.
+/// Finds the reaction force for each case of a dynamic body's field pulling an awake dynamic body. Wakes a sleeping
+/// body if the reaction on it is strong enough.
 pub(crate) fn find_reactions(
     pulled_bodies: Query<PulledBody>,
     bodies: Bodies,

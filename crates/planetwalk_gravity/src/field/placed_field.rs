@@ -80,7 +80,8 @@ impl ScaledField {
         let custom_radius = custom_region.as_ref().map(|shape| shape.bounding_radius() * max_scale);
         let region_radius = custom_radius
             .unwrap_or_else(|| settings.region.bounding_radius(attractor.bounding_radius()));
-        // Hysteresis moves each face of a box outward, and its corners √3 times as far. A factor of 2 covers that.
+        // Hysteresis enlarges the region: it moves each face of a box outward by `hysteresis`, and so each corner by
+        // √3 times that. Adding twice the hysteresis to the radius is enough to contain those corners.
         let bounding_radius = region_radius + 2.0 * settings.hysteresis;
         let custom_region = custom_region.map(|shape| CustomRegionShape { shape, scale });
         Self { settings, attractor, custom_region, bounding_radius }

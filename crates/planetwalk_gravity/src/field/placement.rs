@@ -54,7 +54,7 @@ impl PlacedFields {
 #[derive(Resource, Default)]
 pub(crate) struct BodiesOnRails(pub EntityHashMap<Option<Entity>>);
 
-/// What placing a field reads from entities other than the field's own.
+/// The data from other entities that is needed to build a gravity field's snapshot.
 #[derive(SystemParam)]
 pub(crate) struct PlacementContext<'w, 's> {
     poses: WorldPoses<'w, 's>,
@@ -168,7 +168,8 @@ impl FieldQueryItem<'_, '_> {
 /// Whether there is a field, or a snapshot of a removed one to clear.
 ///
 /// A disabled field counts because its settings are still validated. The [`FieldMotion`] that a removed field leaves
-/// behind counts because a stale velocity would be measured as a huge acceleration if the field came back.
+/// behind counts too, because its stored velocity must be cleared. If the field came back, that stale velocity would
+/// be measured as a huge acceleration.
 pub(crate) fn has_fields(
     fields: Query<(), (Or<(With<GravityField>, With<FieldMotion>)>, Allow<Disabled>)>,
     placed: Res<PlacedFields>,
@@ -199,7 +200,8 @@ pub(crate) fn place_fields(
             }
             Some(old) => {
                 let new = field.build(state, &context, meshes);
-                // An inactive field is rebuilt in every run. That is no change while it stays inactive.
+                // An inactive field (`scaled` is `None`) is rebuilt each time this system runs. Don't report that as
+                // a change if the same field was inactive before and still is.
                 changed |= new.scaled.is_some() || old.scaled.is_some() || new.entity != old.entity;
                 *old = new;
             }

@@ -66,8 +66,8 @@ pub struct GravityField {
     pub priority: i32,
     /// Whether this field overrides the gravity of lower priority, or adds to it. Default: it overrides.
     pub blend: GravityBlend,
-    /// Whether the fields that are blended before this one, such as adding fields of higher priority, are ignored
-    /// wherever this field acts. Default: false.
+    /// Whether this field switches off, wherever it acts, the fields that come before it in the blending order, such
+    /// as higher-priority fields that add their gravity. Default: false.
     pub discards_above: bool,
     /// A margin in metres that stops a body from flickering between fields. This field stays a body's dominant field
     /// until the body is this far outside the region, or another surface is nearer by this much. Default: 0.25.

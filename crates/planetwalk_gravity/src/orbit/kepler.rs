@@ -13,8 +13,8 @@ use bevy::math::{DQuat, DVec3};
 
 use super::settings::KeplerOrbit;
 
-/// Newton's method starts this multiple of the eccentricity away from the mean anomaly. From there it converges for
-/// every eccentricity.
+/// The initial guess for the eccentric anomaly differs from the mean anomaly by this factor times the eccentricity.
+/// From that guess, Newton's method converges for every eccentricity.
 const INITIAL_GUESS_FACTOR: f64 = 0.85;
 /// Newton's method gives up after this many iterations, and returns its latest estimate.
 const MAX_NEWTON_ITERATIONS: usize = 32;

@@ -41,8 +41,8 @@ pub(crate) fn snap_to_orbits(
     let mut bodies = access.p1();
     for (body, pose) in poses.drain(..) {
         if let Ok((mut position, mut rotation)) = bodies.get_mut(body) {
-            // Avian's step has already marked both components as changed. A later mark would be mistaken for the game
-            // moving the body.
+            // Bypass change detection. Avian's step has already marked `Position` and `Rotation` as changed, and
+            // marking them again after the step would look as if the game had moved the body.
             (position.bypass_change_detection().0, rotation.bypass_change_detection().0) = pose;
         }
     }

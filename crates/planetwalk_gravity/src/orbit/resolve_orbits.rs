@@ -205,7 +205,9 @@ impl OrbitResolver<'_, '_> {
             return Ok(None);
         };
         if !self.with_transform.contains(orbit.around) {
-            // A planet that has lost its sun is no error for its moon. The planet becomes the root of the moon's chain.
+            // The entity that `body` orbits is missing. That is an error only if `body` is the one that the caller
+            // asked for. If the recursion came here from a moon of `body`, then `body` counts as not on rails, and
+            // becomes the root of the moon's chain.
             return if recursion_depth == 0 { Err(OrbitProblem::MissingCenter) } else { Ok(None) };
         }
         let center_body = self.poses.get(orbit.around).1;
@@ -215,7 +217,8 @@ impl OrbitResolver<'_, '_> {
             None => None,
         };
         let parent_track = parent.map(|parent| tracks.list[parent]);
-        // The recursion stops at a parent that is resolved already, so check the length of the whole chain too.
+        // `recursion_depth` doesn't count the orbits above a parent that was resolved earlier, so also check the
+        // length of the whole chain against the limit.
         if parent_track.is_some_and(|parent| parent.depth + 1 >= MAX_ORBIT_DEPTH) {
             return Err(OrbitProblem::Cycle);
         }

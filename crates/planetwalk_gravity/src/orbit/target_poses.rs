@@ -55,8 +55,9 @@ impl TargetFinder<'_, '_> {
         let root_body = root_body.and_then(|body| self.bodies.get(body));
         let root_velocity =
             root_body.map_or(Vec3::ZERO, |body| body.velocity_at(root_pose.translation));
-        // A dynamic root accelerates during the step, so include half a step of its acceleration now. Correcting for
-        // that only after the step would make crates slide.
+        // If the body at the root of the chain of orbits is dynamic, it accelerates during the step. Its mean
+        // velocity then includes half a step of that acceleration, so give the orbiting body the same. Correcting the
+        // orbiting body's position only after the step would make crates slide on it.
         let is_root_dynamic = root_body.is_some_and(|body| body.kind.is_dynamic());
         let root_motion = self.field_motions.get(track.root).ok().filter(|_| is_root_dynamic);
         let half_step_gain =

@@ -103,8 +103,8 @@ pub(crate) fn teleport_to_targets(
         }
         let resets_interpolation =
             distance > MAX_INTERPOLATED_DISTANCE || angle > MAX_INTERPOLATED_ANGLE;
-        // If the game moved only the body off its orbit, the bodies that it carries are still at the target. They must
-        // stay there while the body is put back.
+        // If the game wrote to this body's pose and edited no orbit, the bodies that it carries are still where the
+        // orbit wants them. So put this body back on its orbit without teleporting them.
         let was_moved_off_orbit =
             !any_orbit_edited && (edits.contains(&body.position) || edits.contains(&body.rotation));
         if !was_moved_off_orbit && (distance + angle + body.velocity.length()).is_finite() {

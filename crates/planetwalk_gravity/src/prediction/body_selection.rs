@@ -55,9 +55,10 @@ struct Selection<'a> {
     accelerations: EntityHashMap<Vec3>,
     /// The body whose trajectory is predicted.
     subject: Entity,
-    /// The motion with which the predicted body starts, including any burn.
+    /// The predicted body's initial motion, including any `delta_v` that was passed to `predict_after_burn`.
     subject_motion: BodyMotion,
-    /// The bodies whose dependencies are being added. Meeting one of them again ends a cycle of dependencies.
+    /// The bodies that the recursion is still in the middle of adding. Reaching one of them again means that the
+    /// bodies depend on each other in a cycle, so the recursion stops there.
     in_progress: Vec<Entity>,
 }
 
@@ -144,7 +145,8 @@ impl BodySelector<'_, '_> {
         }
         let acceleration = selection.accelerations.get(&entity).copied().unwrap_or_default();
         let turn_rate = motion.velocity.cross(acceleration) / motion.velocity.length_squared();
-        // The rate is 0 / 0 for a body that only rotates.
+        // A body that spins in place has no linear velocity, so the division above gives NaN. Use a turn rate of
+        // zero.
         let turn_rate = if turn_rate.is_finite() { turn_rate } else { Vec3::ZERO };
         motion.is_moving().then_some(MotionModel::ConstantTurn { turn_rate })
     }

@@ -12,8 +12,8 @@ use planetwalk_collision::BodyMotion;
 use super::simulated_body::{FreeFall, MotionModel, SimulatedBodies};
 use crate::{SamplePoint, field::field_set::FieldSet, orbit::resolve_orbits::OrbitTracks};
 
-/// Up to this value of damping × seconds, damping doesn't reduce the velocity that is gained within one step. The exact
-/// factor is nearly 1 there, and its formula would divide by almost zero.
+/// If a body's linear damping times the step's length is at most this, the velocity that the body gains in that step
+/// isn't damped. The exact damping factor would be nearly 1, and computing it would divide by almost zero.
 const NEGLIGIBLE_DAMPING: f32 = 1e-3;
 
 /// A field that is on a simulated body.
@@ -78,8 +78,8 @@ impl<'a> Simulation<'a> {
 
     /// Advances all bodies and fields by `seconds`.
     pub fn step(&mut self, seconds: f32) {
-        // A kinematic body's velocity is its mean over a step. So a change of that velocity covers the time from the
-        // middle of the previous step to the middle of this one.
+        // A kinematic body's velocity is its mean over a step. So to convert between a change of that velocity and an
+        // acceleration, use the time from the middle of the previous step to the middle of this one.
         let midpoint_interval =
             0.5 * (seconds + std::mem::replace(&mut self.previous_step_seconds, seconds));
         for index in 0..self.bodies.list.len() {
@@ -195,8 +195,9 @@ impl<'a> Simulation<'a> {
             .with_previous(fall.dominant_field);
         let sample = self.fields.sample(&point, self.global_gravity);
 
-        // As in a real tick, a dynamic carrier's acceleration acts throughout the step, and a kinematic carrier's
-        // changes the velocity instantly.
+        // Pass the carrier's acceleration on to the body as a real tick does. If the carrier is in free fall, the
+        // body accelerates throughout the step. Otherwise the body's velocity changes instantly, as a kinematic
+        // carrier's does.
         let carrier = sample.carrier.and_then(|carrier| self.bodies.index_of(carrier));
         let is_carrier_falling = carrier
             .is_some_and(|it| matches!(self.bodies.list[it].model, MotionModel::FreeFall(_)));
@@ -207,8 +208,8 @@ impl<'a> Simulation<'a> {
             motion.velocity += sample.carrier_acceleration * fall.free_axes * midpoint_interval;
         }
 
-        // Solve dv/dt = acceleration − damping × v. `decay` is the fraction of the starting velocity that remains, and
-        // `gain` is the fraction that remains of the velocity that the acceleration adds.
+        // Solve dv/dt = acceleration − damping × v over the step. Damping scales the starting velocity by `decay`,
+        // and scales the velocity that is gained from the acceleration by `gain`.
         let start_velocity = motion.velocity;
         let damping = fall.damping * seconds;
         let decay = ops::exp(-damping);

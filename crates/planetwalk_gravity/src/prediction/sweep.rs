@@ -146,7 +146,8 @@ impl<'a> Sweeper<'a> {
         seconds: f32,
         first: &mut Option<SweepHit>,
     ) {
-        // Each pair of deltas leads from a body's present pose to the start and to the end of the step.
+        // `deltas` gives two rigid transforms for a body: from its present pose to its predicted pose at the start of
+        // the step, and to its predicted pose at the end of the step.
         let deltas = |body: &SimulatedBody| [body.delta_to_step_start(), body.delta_to_step_end()];
         let own = deltas(subject);
         let obstacle = obstacle_body.map_or([PoseDelta::default(); 2], deltas);

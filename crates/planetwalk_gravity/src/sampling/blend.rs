@@ -73,7 +73,8 @@ impl FieldSet {
         // Adding fields are sorted too, so that the rounding of their sum doesn't depend on the order of spawning.
         influences.sort_unstable_by(Influence::blend_order);
         resolve_boundaries(&mut influences);
-        // A field that overrides at full weight hides all later fields, so those can't discard anything.
+        // Apply `discards_above`, which removes the fields before the one that has it set. A field that overrides at
+        // full weight hides all later fields, so ignore the setting on those hidden fields.
         let opaque = influences.iter().position(|it| it.overrides() && it.weight == 1.0);
         let visible = &influences[..opaque.map_or(influences.len(), |last| last + 1)];
         if let Some(first_kept) = visible.iter().rposition(|it| it.settings().discards_above) {
@@ -82,7 +83,8 @@ impl FieldSet {
         influences
     }
 
-    /// Decides whether a field's body is a primary, a peer or a satellite of the body that is sampled for.
+    /// Classifies a field's rigid body as a primary, a peer or a satellite of the body that gravity is sampled for.
+    /// `Relation` defines those three terms.
     fn relation(&self, influence: &Influence, point: &SamplePoint) -> Relation {
         let source = &influence.field.state;
         if source.dynamic_orbit_root.is_some() && source.dynamic_orbit_root == point.body {
@@ -91,7 +93,8 @@ impl FieldSet {
         let Some(source_mass) = source.dynamic_mass else {
             return Relation::Primary;
         };
-        // The masses matter only if one of the sampled body's own fields acts on the source in return.
+        // Compare the two masses only if the bodies pull each other, that is, if one of the sampled body's own fields
+        // acts at the origin of `source`.
         let at_source = SamplePoint::at(source.pose.translation);
         let own_field = self
             .on_dynamic_body(point.body)

@@ -12,8 +12,8 @@ use super::influence::Influence;
 /// Between fields that are more nearly parallel, the nearest surface wins as usual.
 const MIN_CORNER_ANGLE: f32 = 0.02;
 
-/// Reorders the sorted `influences`, so that the field on whose side of a boundary the point lies is the first that
-/// overrides.
+/// Where two directional fields meet at an angle, finds which field's side of their boundary the sampled point is on.
+/// Reorders the sorted `influences` so that this field is the first overriding one.
 pub(crate) fn resolve_boundaries(influences: &mut [Influence]) {
     let Some(first) = influences.iter().position(Influence::overrides) else {
         return;
@@ -44,8 +44,8 @@ fn wins_at_boundary(challenger: &Influence, dominant: &Influence) -> Option<bool
         && challenger.settings().priority == dominant.settings().priority
         && !region_contains(dominant, to_challenger)
         && !region_contains(challenger, -to_challenger);
-    // The concavity is positive at an inner corner, where the field with the lesser height wins. It is negative at an
-    // outer corner, where the field with the greater height wins.
+    // The sampled point has a height above each field's floor. At an inner corner the concavity is positive, and the
+    // lesser height wins. At an outer corner the concavity is negative, and the greater height wins.
     let concavity = (dominant_up - challenger_up).dot(to_challenger.normalize_or_zero());
     (are_neighbours && concavity.abs() > MIN_CORNER_ANGLE).then(|| {
         concavity.signum() * (dominant_height - challenger_height) + challenger.hysteresis

@@ -22,8 +22,8 @@ use smallvec::SmallVec;
 use super::influence::Influence;
 use crate::{GravityFalloff, SamplePoint, field::field_set::FieldSet};
 
-/// The number of passes of coordinate descent when there are several sources. An exact free fall needs no pass, and
-/// two sources at right angles need one.
+/// The number of passes of coordinate descent that fit several gravity sources to a carrier's acceleration. A carrier
+/// in exact free fall matches before the first pass, and two sources at right angles need only one pass.
 const FIT_ITERATIONS: usize = 8;
 
 /// A source of gravity that may explain part of the acceleration of the dominant field's carrier.
@@ -38,8 +38,8 @@ struct Source {
     is_fixed: bool,
 }
 
-/// The part of the carrier's acceleration that the sampled body must not inherit, in m/s². The carrier is the rigid
-/// body of the `dominant` field.
+/// The part of the carrier's acceleration that would act on the sampled body twice, or that this body causes itself,
+/// in m/s². The body must not inherit that part. The carrier is the rigid body of the `dominant` field.
 pub(crate) fn double_counted_gravity(
     fields: &FieldSet,
     dominant: &Influence,

@@ -27,7 +27,8 @@ pub(crate) struct Influence<'a> {
     /// The field's hysteresis in metres if the field was dominant before, and otherwise zero.
     pub hysteresis: f32,
     pub relation: Relation,
-    /// The distance to the field's surface, minus `hysteresis`. The field with the least comes first.
+    /// The distance to the field's surface, minus `hysteresis`. Among fields that otherwise rank equally, the one
+    /// with the smallest value is blended first.
     biased_distance: f32,
 }
 
@@ -116,12 +117,15 @@ impl<'a> Influence<'a> {
 
     /// Compares two fields for blending. The lesser field is blended first.
     pub fn blend_order(&self, other: &Self) -> Ordering {
-        // Ties are broken by values and not by entities, so that the order of spawning doesn't matter.
+        // Break ties by comparing the fields' gravity, position and weight rather than their entity IDs, so that the
+        // order of spawning doesn't matter.
         let tie_break = |it: &Self| {
             [it.gravity, it.field.state.pose.translation, Vec3::splat(it.weight)]
                 .map(|vector| vector.to_array().map(f32::to_bits))
         };
-        // Satellites come last. A moon that was its planet's dominant field would cut that planet off from its sun.
+        // Sort the fields of the sampled body's own satellites after other fields of the same priority and blend
+        // mode. Otherwise a moon could become its planet's dominant field, and cut that planet off from its sun's
+        // gravity.
         let is_satellite = |influence: &Self| influence.relation == Relation::Satellite;
         (other.settings().priority.cmp(&self.settings().priority))
             .then(self.overrides().cmp(&other.overrides()))

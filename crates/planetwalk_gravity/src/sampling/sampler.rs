@@ -12,7 +12,8 @@ use crate::{
     field::{field_set::FieldSet, placement::PlacedFields},
 };
 
-/// A unit heading whose horizontal part is no longer than this counts as vertical, and gives an orbit no direction.
+/// `circular_orbit` treats its normalised `heading` as vertical if the horizontal part is no longer than this. A
+/// vertical heading doesn't say which way to orbit.
 const MIN_HORIZONTAL_HEADING: f32 = 1e-4;
 
 /// A system parameter that gives the gravity at any point. It sees the fields as they were in the latest tick, and also

@@ -44,15 +44,16 @@ impl From<AeroCoefficients> for Aerodynamics {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum AeroCoefficients {
-    /// Fitted to measured pitches.
+    /// A baseball's coefficients, fitted to measured pitches.
     Baseball,
-    /// Fitted to measured shots, with a drag crisis: the drag coefficient rises below 30 m/s.
+    /// A golf ball's coefficients, fitted to measured shots. They include a drag crisis: the drag coefficient rises
+    /// below 30 m/s.
     Golf,
-    /// After Goff and Carré, and Asai.
+    /// A football's coefficients, based on the papers of Goff and Carré, and of Asai.
     Football,
     /// Štěpánek's fit to measurements of tennis balls.
     Tennis,
-    /// Fitted to measured rallies.
+    /// A table tennis ball's coefficients, fitted to measured rallies.
     TableTennis,
     /// Your own curves, as points in any order. Each curve is linear between its points, constant beyond them, and
     /// zero if it has no points.
@@ -98,8 +99,8 @@ impl AeroCoefficients {
             Self::Football => {
                 let spinless_drag =
                     0.155 + 0.346 / (1.0 + ops::exp(((speed - 12.19) / 1.309).min(50.0)));
-                // The sources switch abruptly between a fit without spin and a fit with spin. Blend the two, because
-                // the aim solver would not converge across a discontinuity.
+                // The published models switch abruptly between one formula for a ball without spin and another for a
+                // ball with spin. Blend the two, because the aim solver would not converge across a discontinuity.
                 let spin_blend =
                     smooth_ramp(spin_factor, 0.03, 0.07) * smooth_ramp(speed, 10.19, 14.19);
                 (

@@ -11,7 +11,8 @@ use crate::{
     AirSample, FlightModel, air::seams::knuckle_strength, ball::properties::BallProperties,
 };
 
-/// The arcade forces are at full strength from this air density on, in kg/m³, and fade in thinner air.
+/// The arcade flight models curve a ball at full strength in air of at least this density, in kg/m³. Their force
+/// fades in thinner air.
 const ARCADE_FULL_DENSITY: f32 = 0.6;
 /// The air density that [`spin_decay`](crate::Aerodynamics::spin_decay) is stated for, in kg/m³.
 const SPIN_DECAY_REFERENCE_DENSITY: f32 = 1.194;
@@ -43,8 +44,8 @@ pub(crate) struct AirForces {
     pub lift: Vec3,
     /// The angular acceleration from spin decay, in rad/s².
     pub spin_decay: Vec3,
-    /// The fraction of the airspeed or of the spin, whichever is greater, that these accelerations change in a second.
-    /// The integrator chooses its step size from this.
+    /// How fast the air changes the ball's motion, in 1/s: the fraction of the airspeed or the fraction of the spin
+    /// that changes in a second, whichever is greater. The integrator chooses its step size from this.
     pub change_rate: f32,
 }
 
@@ -106,7 +107,7 @@ impl FlightConditions {
             lift +=
                 self.knuckle.reject_from_normalized(heading) * knuckle_strength(total_spin_factor);
         }
-        // Turn the coefficients into rates: accelerations for each m/s of airspeed.
+        // Convert the drag and lift coefficients into rates, in 1/s. A rate times the airspeed is an acceleration.
         let rate_per_coefficient =
             self.air.density * PI * ball.radius.squared() / (2.0 * ball.mass) * speed;
         let drag_rate = drag * settings.drag_scale * rate_per_coefficient;

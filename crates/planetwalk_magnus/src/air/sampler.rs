@@ -8,8 +8,9 @@ use crate::{Air, CustomWind, PlanetAtmosphere, air::atmosphere::DENSITY_RANGE};
 
 /// An atmosphere stops getting denser this many scale heights below its surface.
 const MAX_DEPTH_IN_SCALE_HEIGHTS: f32 = 1.0;
-/// A valid sample may be this many times as dense as a valid setting. This must cover the factor of e that an
-/// atmosphere gains at [`MAX_DEPTH_IN_SCALE_HEIGHTS`], or the densest air would turn into a vacuum underground.
+/// An air sample is treated as a vacuum if its density is more than this many times the highest valid density
+/// setting. An atmosphere is e times as dense at [`MAX_DEPTH_IN_SCALE_HEIGHTS`] as at its surface, so this factor
+/// must exceed e, or the densest valid atmosphere would turn into a vacuum underground.
 const MAX_DENSITY_FACTOR: f32 = 3.0;
 
 /// The air at one point.

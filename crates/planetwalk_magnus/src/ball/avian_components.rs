@@ -63,7 +63,8 @@ fn generate_components(mut entity: EntityWorldMut) {
     );
     insert_unless_overridden(&mut entity, &mut generated.friction, Friction::new(ball.friction));
 
-    // The inertia follows the actual mass and radius, which may be the game's own.
+    // Compute the angular inertia from the ball's actual mass and radius. Those may come from components that the
+    // game inserted, rather than from the `Ball` settings.
     let components = BallComponentsItem {
         settings: &ball,
         collider: entity.get(),

@@ -1,4 +1,4 @@
-//! Tells the avian components that were generated for a ball from those that the game inserted.
+//! Distinguishes the avian components that were generated for a ball from those that the game inserted.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;

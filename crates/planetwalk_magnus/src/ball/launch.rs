@@ -29,7 +29,7 @@ pub struct Launch {
     /// The speed in m/s. Default: 0.
     #[reflect(@NON_NEGATIVE)]
     pub speed: f32,
-    /// The spin relative to the direction and the local up. Default: none.
+    /// The ball's spin, relative to the launch direction and the local up direction. Default: none.
     pub spin: Spin,
     /// Extra spin, about the world's axes, in rad/s. Default: none.
     #[reflect(@SPIN_RANGE)]
@@ -75,7 +75,8 @@ impl Launch {
             spin: self.angular_velocity,
         };
         if let Ok(direction) = Dir3::new(self.direction) {
-            // Without gravity there is no up, so the launch is treated as vertical.
+            // Without gravity there is no up vector to orient the spin by, so use the launch direction as the up
+            // vector, as for a vertical launch.
             motion.spin += self.spin.angular_velocity(direction, sample.up().unwrap_or(direction));
             motion.velocity += direction * self.speed;
         }

@@ -5,8 +5,8 @@ use bevy::prelude::*;
 
 use crate::{BallFlight, Launch, SeamWake};
 
-/// A ball with lift that moves faster than this, in m/s, has been thrown. A ball that waits in a hand or on the ground
-/// has not, and keeps its [`SeamWake`] for a later throw.
+/// A ball counts as thrown once it feels lift and moves faster than this, in m/s. A ball that waits in a hand or on
+/// the ground doesn't count, and so keeps its [`SeamWake`] for a later throw.
 const MIN_THROW_SPEED: f32 = 5.0;
 
 /// Removes a used [`SeamWake`] when its ball bounces or rolls, or is thrown again without a new one.
@@ -16,7 +16,8 @@ pub(crate) fn remove_expired_seam_wakes(
 ) {
     for (ball, wake, mut flight, velocity, has_launch) in &mut balls {
         let is_throw_over = match has_launch || flight.is_new_launch(velocity.0) {
-            // A wake that was set along with the new launch belongs to the new throw.
+            // The ball is being thrown again, which ends the old throw. But keep a `SeamWake` that has just been set,
+            // because it belongs to the new throw.
             true => !wake.is_changed(),
             false => flight.impacts > 0 || flight.rolling,
         };

@@ -77,16 +77,17 @@ pub struct Ball {
     /// The deceleration of a rolling ball, as a fraction of gravity. Default: 0.08.
     #[reflect(@FRACTION)]
     pub rolling_resistance: f32,
-    /// How much a landing ball is braked by digging into ground that has no `BallSurface` or `Restitution`: the slope
-    /// of its crater for each m/s of descent. Default: 0.
+    /// How much a landing ball is braked by digging into ground that has no `BallSurface` or `Restitution`. The value
+    /// is the slope of the crater that the ball digs, for each m/s of its landing speed along the normal. Default: 0.
     #[reflect(@FRACTION, @slider(0.1, "per m/s"))]
     pub ploughing: f32,
     /// The ball's stiffness in kN/m. It is compared with that of a [`BallSurface`](crate::BallSurface) to decide which
     /// of the two deforms in a bounce. Default: 35.
     #[reflect(@POSITIVE, @slider(200.0, "kN/m"))]
     pub stiffness: f32,
-    /// The fraction of the losses in `restitution` and `rolling_resistance` that the ball itself causes. The rest
-    /// stands for the ball's usual ground, which a [`BallSurface`](crate::BallSurface) replaces. Default: 0.52.
+    /// The fraction of the losses in `restitution` and `rolling_resistance` that the ball itself causes. The rest is
+    /// caused by the ground that those settings assume, such as grass for a football. On a
+    /// [`BallSurface`](crate::BallSurface), that surface's losses replace the assumed ground's. Default: 0.52.
     #[reflect(@0.01..=1.0_f32)]
     pub own_loss: f32,
 }

@@ -6,7 +6,7 @@ use planetwalk_core::settings::ValidRange;
 /// The valid spin rates, in rad/s.
 pub(crate) const SPIN_RANGE: ValidRange = -1e6..=1e6;
 
-/// A ball's spin, relative to the launch direction and the local up. All rates are in rad/s.
+/// A ball's spin, relative to the launch direction and the local up direction. All rates are in rad/s.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[type_path = "planetwalk_magnus::launch"]
 #[reflect(Default)]

@@ -4,7 +4,8 @@ use bevy::prelude::*;
 
 use crate::{ball::motion::BallMotion, flight::step_plan::VelocityChange};
 
-/// A velocity that differs from the expected one by more than this, in m/s, counts as a new launch.
+/// If a ball starts a tick with a velocity that differs by more than this, in m/s, from the one that the last tick
+/// should have left it with, the game is taken to have thrown the ball again.
 const RELAUNCH_SPEED_CHANGE: f32 = 1.0;
 
 /// The state of a ball's current flight. This is output: writing to it has no effect on the ball's motion.
@@ -23,7 +24,7 @@ pub struct BallFlight {
     pub rolling: bool,
     /// The acceleration from drag, in m/s².
     pub drag: Vec3,
-    /// The acceleration from spin, in m/s².
+    /// The acceleration from spin and seams, in m/s².
     pub lift: Vec3,
     /// The direction that [`ArcadeLocked`](crate::FlightModel::ArcadeLocked) uses, until the first impact.
     pub(crate) launch_direction: Option<Vec3>,

@@ -41,7 +41,8 @@ impl BallContact {
         let ContactMaterial { restitution, glancing_gain, slip_restitution, friction, .. } =
             self.material;
         let direction = (motion.velocity - self.surface_velocity()).normalize_or_zero();
-        // The sine is 0 for a head-on hit, and 1 for one along the surface.
+        // The sine of the angle between the ball's approach and the surface normal. It is 0 for a head-on hit, and 1
+        // for a hit that grazes the surface.
         let incidence_sin = direction.cross(self.normal).length().min(1.0);
         let (restitution, slip_restitution) = match elasticity {
             Elasticity::Elastic => {
@@ -67,7 +68,8 @@ impl BallContact {
     /// energy away.
     pub fn plough(&self, ball: &BallProperties, motion: &mut BallMotion) {
         let (descent, material) = (self.closing_speed(motion).max(0.0), &self.material);
-        // The speed lost is the crater's slope times the bounce's change of normal speed.
+        // The ball loses `braking` m/s of its speed along the ground. That is the crater's slope, ploughing ×
+        // descent, times the change of normal speed in the bounce, (1 + restitution) × descent.
         let braking = material.ploughing * descent * (1.0 + material.restitution) * descent;
         let tangent_velocity =
             (motion.velocity - self.surface_velocity()).reject_from_normalized(self.normal);

@@ -75,7 +75,8 @@ pub(crate) fn report_external_impacts(
     }
 }
 
-/// Of the contact points at which avian pushed the ball in this step, the one that was closing fastest, and that speed.
+/// Finds the hardest hit that avian's solver resolved for the ball in this step. Of the contact points that pushed
+/// the ball, returns the one with the highest closing speed, and that speed.
 fn fastest_solver_hit(collisions: &Collisions, ball: Entity) -> Option<(SurfaceHit, f32)> {
     let hits = collisions.collisions_with(ball).flat_map(|pair| {
         // Avian's normal points from the first collider to the second. The sign makes it point toward the ball.

@@ -9,8 +9,9 @@ use bevy::{math::FloatPow, prelude::*};
 
 use crate::{BallSurface, ball::properties::BallProperties};
 
-/// The slope of a crater's far wall, for each ball radius of depth. This value gives a golf ball that lands on a green
-/// at 13 m/s the 15° of Penner's model.
+/// The slope of the crater wall that brakes a landing ball, if the crater is one ball radius deep. The slope is
+/// proportional to the depth. With this value, a golf ball that lands on a green at 13 m/s gets the 15° slope of
+/// Penner's model of golf bounces.
 const CRATER_SLOPE: f32 = 0.37;
 /// The ball radius that [`BallSurface::rolling_resistance`] is stated for, in metres: a golf ball's.
 const ROLLING_REFERENCE_RADIUS: f32 = 0.021_335;
@@ -35,7 +36,8 @@ impl ContactMaterial {
         let settings = ball.settings;
         // The fraction of the bounce's energy that is stored in the ball rather than in the surface.
         let ball_fraction = surface.stiffness / (surface.stiffness + settings.stiffness);
-        // The ball's restitution without the losses of its usual ground.
+        // The ball's restitution setting includes the losses of the ground that it is usually played on. Keep only
+        // the ball's own losses, because `surface` replaces that ground.
         let ball_restitution =
             ops::powf(ball.restitution.coefficient.clamp(0.0, 1.0), settings.own_loss);
         // How deep the ball would sink for each m/s of descent, if only the surface deformed. Stiffness is in kN/m.

@@ -25,7 +25,8 @@ use crate::{
 const MAX_RESTING_GAP: f32 = 0.005;
 /// Avian's contacts hold a ball only while it rotates less than this many radians in a tick.
 const MAX_ROTATION_PER_TICK: f32 = 0.4;
-/// How many ticks ahead to look for a hit. This is more than 1 so that avian never sees a hit first.
+/// How many ticks ahead to check whether something will hit a resting ball. This is more than 1, so that this crate
+/// finds each hit before avian's solver does.
 const HIT_LOOKAHEAD_TICKS: f32 = 1.25;
 /// Two surfaces form a corner if the cosine of the angle between their normals is less than this.
 const MAX_CORNER_COS: f32 = 0.95;
@@ -43,8 +44,9 @@ pub(crate) struct RestingCheck<'a, 'w, 's> {
 }
 
 impl RestingCheck<'_, '_, '_> {
-    /// The contact that the ball rests on, if the ball should be left to avian. With `needs_solver`, any contact that
-    /// avian can hold is enough.
+    /// Returns the contact that the ball rests on if avian's solver should move the ball in this tick, and otherwise
+    /// `None`. `needs_solver` means that the ball can't be swept. Such a ball need not be at rest: any contact that
+    /// avian can keep stable is returned.
     pub fn solver_support(&self, needs_solver: bool) -> Option<BallContact> {
         let Self { scene, projectile, motion, seconds, .. } = *self;
         let ball = &projectile.properties;
@@ -59,10 +61,11 @@ impl RestingCheck<'_, '_, '_> {
         if needs_solver || !avian_can_hold {
             return avian_can_hold.then_some(support);
         }
-        // Sampling changes the projectile, so use a copy.
+        // `sample_conditions` modifies the projectile, so pass it a copy.
         let conditions = || scene.sample_conditions(&mut { projectile }, &motion, 0.0, seconds);
         let speed = motion.velocity.distance(support.surface_velocity());
-        // Avian makes no contact across a gap for a body at rest, and would let the ball fall for a tick.
+        // A stopped ball is handed to avian only once it overlaps the ground. Avian creates no contact across a gap
+        // for a body at rest, and would let the ball fall for a tick.
         let is_penetrating = surface.point.distance(motion.position) < ball.radius;
         let is_slow = speed < MIN_LANDING_BOUNCE_SPEED;
         let is_resting = support.mass_ratio(ball) < GROUND_MASS_RATIO

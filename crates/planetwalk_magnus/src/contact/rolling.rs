@@ -9,9 +9,11 @@ use crate::{
 
 /// Above this speed, in m/s, a rolling ball skips over soft ground, and each skip brakes it.
 const MIN_SKIP_SPEED: f32 = 3.0;
-/// How strongly skipping adds to rolling resistance. Chosen so that golf drives run out as far as golfers expect.
+/// Scales the extra rolling resistance of a fast ball that skips over soft ground. The value is chosen so that a golf
+/// drive rolls as far as golfers expect.
 const SKIP_RESISTANCE_FACTOR: f32 = 25.0;
-/// The slope that holds even a ball with no rolling resistance, because rounding error tilts level ground a little.
+/// A stopped ball stays at rest on a slope up to this gradient even if it has no rolling resistance, because rounding
+/// error tilts level ground a little.
 const LEVEL_SLOPE_TOLERANCE: f32 = 1e-4;
 
 impl BallContact {

@@ -24,7 +24,8 @@ pub(crate) fn apply_pending_impulses(
         let Ok((mut forces, plan, mass, inertia)) = bodies.get_mut(body) else {
             continue;
         };
-        // A swept ball's own change of velocity is recorded as an impulse too, and its plan includes that already.
+        // If the body is a swept ball, its pending impulse also contains the ball's own change of velocity. Its
+        // `StepPlan` already applies that part, so subtract it here.
         let included = plan.as_ref().map_or(Vec3::ZERO, |plan| plan.included_linear_impulse);
         let velocity_change = (impulse.linear - included) * mass.inverse();
         if let Ok((mut flight, locks)) = balls.get_mut(body) {

@@ -11,14 +11,15 @@ use crate::{
     ball::{motion::BallMotion, properties::BallProperties},
 };
 
-/// The fraction of the airspeed that the air may change in one substep. This keeps the integration stable.
+/// The number of substeps is chosen so that air forces change the airspeed by no more than this fraction in each.
+/// This keeps the integration stable.
 const TARGET_SUBSTEP_CHANGE: f32 = 0.2;
 const MAX_SUBSTEPS: f32 = 32.0;
 /// The air forces are scaled down so that they never change more than this fraction of the airspeed in one substep.
 /// This guards against cases such as a feather in water, for which [`MAX_SUBSTEPS`] is not enough.
 const MAX_SUBSTEP_CHANGE: f32 = 4.0 * TARGET_SUBSTEP_CHANGE;
-/// If the air changes less than this fraction of the airspeed in the whole interval, the midpoint rule is accurate
-/// enough. It takes half the time.
+/// If air forces change the airspeed by less than this fraction over the whole interval, the midpoint rule is used
+/// instead of Runge–Kutta. It is accurate enough then, and costs half as much.
 const MAX_MIDPOINT_CHANGE: f32 = 0.01;
 
 /// The derivatives of a ball's velocity and spin.

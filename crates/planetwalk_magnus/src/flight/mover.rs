@@ -32,19 +32,23 @@ use crate::{
 
 /// After this many hits in one tick, the ball stays where it is until the next tick, or rides on its first support.
 const MAX_HITS_PER_TICK: usize = 8;
-/// How often a displacement is clipped against each support. In a groove, leaving one side leads into the other.
+/// How many times the ball's displacement is clipped against each surface that it rolls on. One pass isn't enough in
+/// a groove, where clipping against one side pushes the displacement into the other.
 const SUPPORT_ITERATIONS: usize = 4;
-/// The slope at which a rolling ball moves away from its support, so that rounding error can't make it hit that again.
+/// A rolling ball's displacement is tilted away from the surface that it rolls on by at least this slope, so that
+/// rounding error can't make the sweep hit that surface again.
 const LIFT_OFF_SLOPE: f32 = 1e-3;
 /// A ball that is stopping is left this deep inside its support, as a fraction of its radius, so that avian finds the
 /// contact when it takes over.
 const RESTING_PENETRATION: f32 = 0.005;
 /// The furthest that one hit pushes a ball out of a surface, as a fraction of its radius.
 const MAX_DEPENETRATION: f32 = 0.1;
-/// The smallest divisor for depenetration along the free axes. It limits the move when a surface's normal lies almost
-/// along a locked axis.
+/// A lower limit on the squared length of a surface normal after its components along the ball's locked axes are
+/// removed. Depenetration divides by that squared length, so without the limit a normal that lies almost along a
+/// locked axis would move the ball very far.
 const MIN_FREE_NORMAL_SQUARED: f32 = 0.01;
-/// The cosine of the steepest slope that a ball digs into, so that it never digs into a wall or a club.
+/// A landing ball digs a crater only where the cosine of the surface's slope is above this value, so that it never
+/// digs into a wall or a golf club.
 const MIN_PLOUGH_SLOPE_COS: f32 = 0.8;
 
 /// Returns how a body moves from now on, or `None` if the ball passes through that body.
@@ -140,7 +144,8 @@ impl<'a, 'w, 's> BallMover<'a, 'w, 's> {
             };
             self.bounce_or_roll(hit);
         }
-        // The ball is out of hits. It spends the rest of the tick moving with its first support, if it has one.
+        // The ball has reached `MAX_HITS_PER_TICK`. For the rest of the tick it moves with the first surface that it
+        // rolls on, if there is one.
         let support = self.supports.first().and_then(|support| self.contact_at(support));
         let velocity = support.map_or(Vec3::ZERO, |contact| contact.surface_velocity());
         self.advance(velocity * (end_time - self.time), self.motion, end_time);
@@ -217,7 +222,8 @@ impl<'a, 'w, 's> BallMover<'a, 'w, 's> {
             if let Some(mut contact) = self.contact_at(&surface) {
                 let velocity_before = self.motion.velocity;
                 self.solve_contact(&surface, &mut contact, Elasticity::Inelastic);
-                // Rolling resistance puts no reaction on the support, so a light, moving support would add energy.
+                // Apply rolling resistance only on a support that is heavy enough to count as ground. The support
+                // gets no opposite impulse, so on a light, moving support the resistance would add energy.
                 let ball = &self.projectile.properties;
                 if contact.mass_ratio(ball) > GROUND_MASS_RATIO {
                     let normal_speed_change =
@@ -241,9 +247,11 @@ impl<'a, 'w, 's> BallMover<'a, 'w, 's> {
         };
         let impact_speed = contact.closing_speed(&self.motion);
         self.first_hit.get_or_insert(hit.surface);
-        // The cosine is 1 on level ground, and 0 on a wall or a ceiling.
+        // The cosine of the surface's slope relative to gravity. It is 1 on level ground, and 0 on a wall or a
+        // ceiling.
         let slope_cos = (-self.conditions.gravity.normalize_or_zero().dot(contact.normal)).max(0.0);
-        // A rolling ball must not bounce from the speed that gravity has given it in this tick alone.
+        // For a rolling ball, raise the bounce threshold by the speed that gravity has added so far in this tick.
+        // That speed alone must not make the ball bounce.
         let gravity_gain = self.conditions.gravity.length() * (self.time - self.start_time);
         let min_landing_speed =
             MIN_LANDING_BOUNCE_SPEED + if self.conditions.is_rolling { gravity_gain } else { 0.0 };

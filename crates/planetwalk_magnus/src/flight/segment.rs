@@ -7,7 +7,8 @@ use planetwalk_collision::{BodyMotion, QueryRegion, SearchBounds, Solid};
 /// A ball that passes within this many metres of a collider touches it. A segment that ends in a bounce ends at least
 /// this close to the surface.
 const TOUCH_TOLERANCE: f32 = 0.001;
-/// The margin that sweeps and touch tests allow, in multiples of a convex part's rounding error.
+/// The safety margin for rounding in sweeps and touch tests, as a multiple of the estimated rounding error (`noise`)
+/// of the convex part of a collider that is tested.
 pub(crate) const ROUNDING_MARGIN: f32 = 3.0;
 /// A sphere collider counts as centred on its body's centre of mass within this fraction of its radius.
 const CENTERED_TOLERANCE: f32 = 1e-3;
@@ -45,7 +46,8 @@ impl PathSegment {
             let (start, displacement) = self.relative_to(body);
             ColliderAabb::new(start + 0.5 * displacement, 0.5 * displacement.abs() + radius)
         });
-        // Far into a prediction the two boxes can be far apart, and a box around both would be huge.
+        // Search for movable colliders in both boxes only if the segment starts soon. Far into a prediction the
+        // carrier may have moved a long way, and one box around both would be huge.
         let starts_soon = self.start_time <= self.duration;
         let moving = if starts_soon { on_carrier.merged(in_world) } else { on_carrier };
         SearchBounds { statics: in_world, moving }

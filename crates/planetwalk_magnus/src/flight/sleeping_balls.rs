@@ -9,8 +9,9 @@ use planetwalk_collision::{BodyMotion, CustomCollision, SolidsFilter};
 
 use crate::flight::scene::BallScene;
 
-/// A body's bounding box is grown by its travel in this many ticks. That is twice as far as a ball looks ahead for a
-/// hit, because a ball just outside a rotating body's box moves faster relative to the body than the box's corners do.
+/// To find the sleeping balls that a moving body may hit, its bounding box is grown by the distance that it travels
+/// in this many ticks. That is twice `HIT_LOOKAHEAD_TICKS`, because a ball just outside a rotating body's box moves
+/// faster relative to the body than the box's corners do.
 const SEARCH_TICKS: f32 = 2.5;
 
 /// The awake bodies that can hit a sleeping ball without noticing it. Balls and walkers are left out, because they
@@ -66,7 +67,8 @@ impl AwakeBodies<'_, '_> {
             let furthest_corner = (bounds.max - motion.center).max(motion.center - bounds.min);
             let max_speed = motion.velocity.length()
                 + motion.angular_velocity.length() * furthest_corner.length();
-            // A half-space's box is so large that the speed can be NaN, which `min` replaces.
+            // A half-space's bounding box is so large that `max_speed` can be NaN. `min` turns that NaN into
+            // `f32::MAX`.
             let travel = (max_speed * SEARCH_TICKS * seconds).min(f32::MAX);
             let bounds = bounds.grow(Vec3::splat(travel));
             scene.solids.for_each_solid(bounds, &filter, None, |it| _ = reachable.insert(it.body));

@@ -114,7 +114,8 @@ fn cast_ball(
         }
     });
     let mut surface = nearest?;
-    // A hit that lies in the plane of a nearer face is on an internal edge, which would deflect the ball. Use the face.
+    // If the hit point lies in the plane of a face that is nearer to the ball, the hit is on an internal edge between
+    // faces. That edge's normal would deflect the ball, so use the face's point and normal instead.
     let center = direction * distance;
     solid.for_each_part(&QueryRegion::along(start, center, Vec3::ZERO, radius), |part| {
         let face = part.nearest(center, surface.normal);

@@ -28,7 +28,7 @@ const WELD_GRID_FRACTION: f32 = 1e-5;
 /// that meet at an edge or a vertex, and the sign of the distance could be wrong there.
 const SURFACE_TOLERANCE: f32 = 1e-5;
 
-/// Which points can be inside a mesh.
+/// Which points count as inside a mesh, and so have a negative distance from it.
 enum Interior {
     /// No point is inside, because the mesh is open or faces inward.
     None,
@@ -111,7 +111,8 @@ impl FieldMesh {
             tolerance
         });
         match pseudonormal.normalize_or_zero() {
-            // On the surface itself, `away` is only rounding error.
+            // If the point is on the surface, the direction `away` from the surface is only rounding error, so use
+            // the pseudonormal instead.
             normal if distance <= tolerance => (normal, 0.0),
             normal if normal.dot(away) < 0.0 => (-away, -distance),
             _ => (away, distance),
@@ -137,7 +138,8 @@ fn angle_weighted_normal(triangle: &Triangle, point: Vec3, tolerance: f32) -> Ve
 fn encloses_a_solid(mesh: &TriMesh) -> bool {
     let bounds = mesh.local_aabb();
     let (center, grid) = (bounds.center(), WELD_GRID_FRACTION * bounds.extents().max_element());
-    // Two triangles that share an edge run along it in opposite directions, so their signed lengths cancel.
+    // Sum the signed lengths of the triangles' sides along each edge. Two triangles that share an edge run along it
+    // in opposite directions and cancel, so only open edges are left with a non-zero sum.
     let mut edge_sums: HashMap<[[i32; 3]; 2], f32> = HashMap::new();
     let (mut area, mut volume) = (0.0, 0.0);
     for triangle in mesh.triangles() {

@@ -20,31 +20,37 @@ use crate::{
 
 /// The search ends once the ball passes within this many metres of the target.
 const CONVERGED_MISS: f32 = 0.002;
-/// A search that can get no closer still succeeds within this many metres.
+/// If the search stops improving, its best flight is still accepted if it passes within this many metres of the
+/// target.
 const MAX_ACCEPTED_MISS: f32 = 0.025;
 const MAX_ITERATIONS: usize = 14;
-/// The largest change of direction in one iteration, in radians.
+/// The largest angle in radians by which one Newton iteration may turn the launch direction.
 const MAX_STEP_ANGLE: f32 = 0.4;
-/// The change of direction for finite differences, in radians.
+/// The angle in radians by which the launch direction is varied, to estimate the derivatives of the miss by finite
+/// differences.
 const FINITE_DIFFERENCE_ANGLE: f32 = 2e-3;
 /// Two solutions whose angles differ by less than this, in radians, are the same solution.
 const SAME_SOLUTION_ANGLE: f32 = 1e-3;
-/// The steepest elevation, in radians. Past the vertical, a launch's right-hand side would flip, and so would its spin.
+/// The steepest launch elevation, in radians, which is just short of vertical. Spin is defined relative to the
+/// launch's right-hand side, so past the vertical both that side and the spin would flip.
 const MAX_ELEVATION: f32 = 0.4999 * PI;
 
-/// A change of heading turns a steep shot less, by the cosine of its elevation. These are the smallest cosines used to
-/// correct for that in finite differences and in the step limit, so that the heading can't swing wildly near vertical.
+/// A change of heading turns the launch direction by only that change times the cosine of the elevation. The solver
+/// corrects for this in its finite differences and in its step limit. These two constants are the lower limits on the
+/// cosine in those two places, so that the heading of a nearly vertical shot can't swing wildly.
 const MIN_COS_FOR_DIFFERENCE: f32 = 0.05;
 const MIN_COS_FOR_STEP: f32 = 0.3;
 
 /// How many points between the start and the target are sampled to measure the target's height.
 const HEIGHT_SAMPLES: u8 = 16;
 
-/// A ball that comes in flat touches the ground well before its centre would reach a target on that ground. Such a hit
-/// counts as reaching the target within this many ball radii or this many metres, whichever is further.
+/// A ball on a shallow path touches the ground well before its centre would reach a target on that ground. Such an
+/// early hit still counts as reaching the target if it falls short by less than `EARLY_HIT_RADII` ball radii or
+/// `EARLY_HIT_DISTANCE` metres, whichever is further.
 const EARLY_HIT_RADII: f32 = 12.0;
 const EARLY_HIT_DISTANCE: f32 = 1.0;
-/// The size of the sphere that checks for obstacles between an early hit and the target, in ball radii.
+/// If the ball lands just short of the target, a small sphere is swept over the remaining distance to check for
+/// obstacles. This is that sphere's radius, in ball radii.
 const CLEARANCE_PROBE_RADII: f32 = 0.1;
 
 /// Aims one shot through the air at one target.
@@ -56,7 +62,8 @@ pub(super) struct AirborneSolver<'a> {
     up: Vec3,
     /// The horizontal direction from the start toward the target.
     forward: Vec3,
-    /// The target's height above the start in metres, summed along the local up so that it is right on a planet too.
+    /// The target's height above the start, in metres. It is summed in short pieces, each along its own local up
+    /// direction, so that it is right on a curved planet too.
     target_height: f32,
 }
 
@@ -181,7 +188,8 @@ impl<'a> AirborneSolver<'a> {
             let climb = -(current.miss - previous.miss)
                 .dot(undo_planet_rotation * flight.gravity.normalize_or_zero());
             height += climb;
-            // Each of these is negative while the ball approaches the target, and positive while it moves away.
+            // The dot product of the offset from the target and the velocity is negative while the ball approaches
+            // the target, and positive while it moves away.
             let [receding_before, receding_now] =
                 [previous, current].map(|it| it.miss.dot(it.velocity));
             if receding_before < 0.0 && receding_now >= 0.0 && (climb <= 0.0 || !is_lob) {

@@ -15,7 +15,8 @@ use crate::{BallPath, BallPredictor, BallShot, Launch, prediction::aim::line_sea
 
 /// The search ends once the ball gets within this many metres of the target.
 const CONVERGED_MISS: f32 = 0.003;
-/// A search that can get no closer still succeeds within this many metres, because a ball may lie anywhere in a cup.
+/// If the search stops improving, its best roll is still accepted if it gets within this many metres of the target,
+/// because a ball may lie anywhere in a golf cup.
 const MAX_ACCEPTED_MISS: f32 = 0.035;
 /// The ball's centre may be its radius plus this many metres above or below the target without that being a miss.
 const HEIGHT_TOLERANCE: f32 = 0.15;
@@ -28,16 +29,20 @@ const INITIAL_SPEED: f32 = 2.0;
 const SPEED_TRIALS: usize = 3;
 
 const MAX_ITERATIONS: usize = 12;
-/// The largest change of a guess in one iteration.
+/// The longest step that one iteration may take. A step is a vector of the change in heading, in radians, and the
+/// change in the logarithm of the speed.
 const MAX_STEP: f32 = 0.5;
-/// The change of a guess for finite differences.
+/// The amount by which the heading, in radians, or the logarithm of the speed is varied, to estimate the derivatives
+/// of the miss by finite differences.
 const FINITE_DIFFERENCE_STEP: f32 = 4e-3;
 /// Added to the diagonal of the normal equations. Without it they would be singular when the speed is fixed.
 const DAMPING: f32 = 1e-6;
 
-/// The cosine of the steepest slope at which the nearest surface counts as the ball's ground.
+/// The surface nearest to the ball's start counts as the ground to putt along only if the cosine of its slope is
+/// above this value.
 const MIN_GROUND_SLOPE_COS: f32 = 0.5;
-/// The cosine of the angle within which a surface must face back along a putt to block it.
+/// A surface counts as blocking a putt if it faces back toward the ball: the dot product of its normal and the
+/// reversed direction to the target must be above this value.
 const MIN_OBSTACLE_COS: f32 = 0.5;
 
 /// Aims one shot along the ground at one target.
