@@ -5,7 +5,7 @@
 //!
 //! - [`read`]: turns those writes into teleports, nudges, turns and launches.
 //! - [`write`](mod@write): copies the state to avian's components.
-//! - [`state`]: what is remembered in order to tell the difference.
+//! - [`state`]: what a walker remembers in order to recognise the game's writes.
 
 pub(crate) mod read;
 pub(crate) mod state;

@@ -14,8 +14,8 @@ use crate::{
     tick::report::TickReport, validity::if_finite, walker::settings::ActiveWalker,
 };
 
-/// A smaller change of rotation than this, in radians, is not taken for the game's. Avian's round trip through
-/// `Transform` can change a rotation by up to 0.1°.
+/// A walker's rotation must change by more than this, in radians, to count as written by the game. Avian's round trip
+/// through `Transform` can itself change a rotation by up to 0.1°.
 const ROTATION_TOLERANCE: f32 = 0.003;
 
 /// Records the rotation and the look that a walker is spawned with, for its first tick.
@@ -112,8 +112,10 @@ pub(crate) fn read_game_edits(mut walkers: Query<EditedWalker, ActiveWalker>) {
     );
 }
 
-/// Turns the walker to the `written` world-space rotation, which is `local` relative to its parent, if the game has
-/// changed that. A rotation that the walker got from being `carried` doesn't count.
+/// Turns the walker to `written`, its world-space rotation, if the game has changed that rotation.
+///
+/// `local` is the same rotation relative to the walker's parent. `carried` is how the game moved the walker's carrier
+/// in this tick, and a change that is only due to that move is ignored.
 fn read_rotation(
     state: &mut WalkerState,
     written: Quat,
@@ -140,10 +142,10 @@ fn read_rotation(
     }
 }
 
-/// How far the game has moved a walker by setting its position to `written`.
+/// Returns the displacement that the game gave a walker by setting its position to `written`.
 ///
-/// A parent that is moved takes its children along, which must not count a second time when that parent is also the
-/// walker's carrier. Nor must a shift of the world's origin.
+/// Moving a parent also moves its children. If that parent is the walker's carrier, the walker has followed it
+/// already, so that move is not counted again. The same goes for a shift of the world's origin.
 fn moved_by_game(
     state: &WalkerState,
     report: &TickReport,

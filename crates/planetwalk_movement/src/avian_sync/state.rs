@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 
-/// A write to a walker's position that moves it no further than this, in metres, keeps it on its ground. A longer one
-/// is a teleport.
+/// If the game moves a walker no further than this, in metres, the move is a nudge, and the walker keeps its ground.
+/// A longer move is a teleport.
 pub(crate) const MAX_NUDGE: f32 = 0.25;
 
 /// How a walker's state relates to avian's components.

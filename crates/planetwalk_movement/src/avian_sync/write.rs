@@ -11,17 +11,19 @@ use crate::{
     walker::settings::ActiveWalker,
 };
 
-/// Avian's AABB still covers a walker that is this far, in metres, from where avian's step took it.
+/// A walker's AABB needs updating if the walker ends the tick further than this, in metres, from where avian's step
+/// put it.
 const AABB_TOLERANCE: f32 = 0.02;
 
-/// The walker's world-space velocity as avian should see it, without what external moves of its carrier add.
+/// The walker's world-space velocity as avian should see it. It includes the carrier's simulated velocity, but not
+/// any motion that comes from the game writing the carrier's pose.
 fn world_velocity(state: &WalkerState) -> Vec3 {
     state.achieved_velocity
         + state.carrier.as_ref().map_or(Vec3::ZERO, |carrier| carrier.velocity())
 }
 
-/// Lets avian's solver see walkers move as they really do, so that it neither crushes what blocks them nor leaves them
-/// behind on moving ground.
+/// Writes each walker's real velocity to `LinearVelocity`, so that avian's solver neither crushes a body that blocks
+/// the walker nor leaves the walker behind on moving ground.
 pub(crate) fn write_velocities(
     mut walkers: Query<(&mut WalkerState, &mut LinearVelocity), ActiveWalker>,
 ) {
@@ -31,8 +33,8 @@ pub(crate) fn write_velocities(
     }
 }
 
-/// After avian's step: overwrites each walker's `Position` and `Rotation` with its own result, and publishes its
-/// [`WalkerMotion`].
+/// After avian's step, overwrites each walker's `Position` and `Rotation` with the pose in its `WalkerState`, and
+/// publishes its [`WalkerMotion`].
 pub(crate) fn write_poses(
     mut walkers: Query<
         (Entity, &mut WalkerState, &TickReport, (&mut Position, &mut Rotation), &mut WalkerMotion),

@@ -6,10 +6,10 @@ use planetwalk_core::TickEvents;
 use super::state::{Bump, PendingContacts};
 use crate::{BumpSide, Bumped, WalkerState, WalkerSystems, mover::Touch, stance::shape::BodyShape};
 
-/// A bump whose normal has more than this along up is on the feet, and one with more than this along down is on the
-/// head.
+/// A bump is on the walker's feet if the dot product of its normal and the walker's up vector is above this, and on
+/// its head if that product is below the negative of this.
 const MIN_VERTICAL_NORMAL: f32 = 0.5;
-/// Walkers that close more slowly than this, in m/s, only brush each other.
+/// A collision between walkers is reported as a bump only if their closing speed is above this, in m/s.
 const MIN_BUMP_SPEED: f32 = 0.1;
 /// Two walkers have separated, and can bump again, when the gap between them is this fraction of their summed radii.
 const SEPARATION_GAP: f32 = 0.7;

@@ -43,10 +43,10 @@ pub(crate) fn reaction_body(state: &WalkerState, gravity_body: Option<Entity>) -
     carrier.map(|carrier| carrier.body).or(gravity_body)
 }
 
-/// The impulse in N·s between a walker and a body with `inverse_mass` at the contact.
+/// The impulse in N·s between a walker of `mass` and a body with `inverse_mass` at the contact.
 ///
-/// The walker's own speed up to `top_speed` gives a push of at most `max_push`. Any speed beyond that, and a heavy
-/// body's speed toward the walker, give an inelastic collision.
+/// The part of the walker's speed up to `top_speed` counts as pushing, and gives an impulse of at most `max_push`.
+/// Any speed beyond that, and a heavy body's speed toward the walker, count as an inelastic collision.
 fn push_impulse(touch: &Touch, inverse_mass: f32, mass: f32, top_speed: f32, max_push: f32) -> f32 {
     let closing = (touch.own_speed + touch.other_speed).max(0.0);
     let own = touch.own_speed.clamp(0.0, closing);
@@ -55,8 +55,8 @@ fn push_impulse(touch: &Touch, inverse_mass: f32, mass: f32, top_speed: f32, max
     (collision + max_push.min(own / inverse_mass)).min(closing / inverse_mass)
 }
 
-/// Pushes what the mover touched, and lets the walker keep the speed at which that gives way. Returns whether the
-/// walker kicked any debris.
+/// Pushes the bodies that the walker ran into. The collision stopped the walker, so it gets back as much speed as its
+/// push gives the body. Returns whether the walker kicked any debris.
 pub(crate) fn push_bodies(
     mover: &mut Mover,
     data: &WalkerDataItem,

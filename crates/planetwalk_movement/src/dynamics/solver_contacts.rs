@@ -19,7 +19,8 @@ use crate::{
     walker::settings::mass_of,
 };
 
-/// A contact whose normal has less than this along up presses the other body into the floor.
+/// A body is under the walker's feet, where the solver would press it into the floor, if the dot product of the
+/// contact normal and the walker's up vector is below this.
 const UNDERFOOT_NORMAL: f32 = -0.2;
 /// A light body that is further inside a walker than this, in metres, is trapped, and the walker wades through it.
 const MIN_TRAPPED_DEPTH: f32 = 0.005;

@@ -31,7 +31,8 @@ use crate::{
 const MAX_PRESS_SPEED: f32 = 3.0;
 /// The coefficient of friction between a walker's feet and light ground.
 const SOLE_FRICTION: f32 = 1.0;
-/// A load that changes by less than this fraction in a tick lets its ground sleep.
+/// The walker's force on its ground counts as steady if it changes by less than this fraction in a tick. A steady
+/// force lets the ground's body sleep.
 const STEADY_LOAD_TOLERANCE: f32 = 0.01;
 
 /// A force at a world-space point of a body, for one step.
@@ -156,11 +157,12 @@ fn ground_load(
         |direction| bodies.inverse_effective_mass(ground.body, ground.point, direction);
     let inverse_mass_down = inverse_mass(down);
     let impulse = inelastic_impulse(relative.dot(down), inverse_mass_down, data.mass());
-    // The speed that the impulse gives to the ground, at which the walker goes on sinking with it.
+    // `sinking` is the downward speed that the impulse gives the ground. The walker sinks with it at that speed.
     let sinking = impulse * inverse_mass_down;
     let (mut velocity, mut force) = (ground_velocity + down * sinking, down * impulse / seconds);
 
-    // Without the walker's horizontal inertia, a ball that rolls out from under it would fling it along at no cost.
+    // On light ground, add the friction from the walker's horizontal inertia. Without it, a ball that rolls under the
+    // walker's feet would fling the walker along and lose no speed.
     let is_by_friction =
         state.carrier.is_some_and(|it| matches!(it.coupling, Coupling::Friction { .. }));
     let (tangent, sliding_speed) = relative.reject_from_normalized(down).normalize_and_length();

@@ -7,7 +7,8 @@
 use bevy::prelude::*;
 use planetwalk_core::math::smooth_step;
 
-/// The sines of the angles to the ground below which a camera sees it edge-on, and above which it sees it properly.
+/// Two thresholds on the sine of the angle at which a camera looks down at the ground. Below the first, the ground
+/// counts as seen edge-on. Above the second, it counts as fully visible. In between, the two cases are blended.
 const GRAZING_SINES: [f32; 2] = [0.05, 0.2];
 /// Tilts of the horizon on screen, in radians, for ground that is seen edge-on. Below the first, the tilt is taken for
 /// camera roll and ignored. Above the second, the walker is on the side of a planet, and the tilt counts in full.

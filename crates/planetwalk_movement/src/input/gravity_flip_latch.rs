@@ -10,7 +10,7 @@ use crate::{MovementFrame, WalkIntent};
 /// Gravity has flipped if the dot product of the old and new up vectors is below this. A 90° change, as when walking
 /// onto a wall, is not a flip: there the movement direction rotates with the walker.
 const FLIP_COSINE: f32 = -0.1;
-/// The cosine of the angle from its target within which up has finished flipping.
+/// A flip is over once the dot product of the walker's up vector and its target up vector is above this.
 const FLIP_END_COSINE: f32 = 0.999;
 /// The cosine of the angle (20°) within which two directions count as the same input.
 const SAME_DIRECTION_COSINE: f32 = 0.94;
@@ -25,7 +25,7 @@ pub(crate) struct InputLatch {
     stick: Vec2,
     /// The world-space direction that the stick gave in the latest tick.
     direction: Vec3,
-    /// The up that `direction` is perpendicular to.
+    /// The up vector that `direction` is perpendicular to.
     up: Vec3,
     phase: LatchPhase,
 }
@@ -38,15 +38,16 @@ enum LatchPhase {
     Unlatched,
     /// The walker is turning upside down. Movement keeps its world direction, but follows changes in the look's yaw.
     Flipping { look_yaw: f32 },
-    /// The flip is over. The direction is this yaw from the look, or in the walker's frame if the look doesn't steer.
+    /// The flip is over. The walker moves in the direction that is `yaw` radians to the left of its look or, if
+    /// movement isn't relative to the look, to the left of its frame's forward axis.
     Latched { yaw: f32 },
 }
 
 impl InputLatch {
     /// Updates the latch for this tick, and returns the movement in world space.
     ///
-    /// `raw` is the movement that the intent gives without the latch. `frame` is the walker's, and `target_up` is the
-    /// up that the walker is turning to.
+    /// `raw` is the movement that the intent gives without the latch. `frame` is the walker's frame of reference, and
+    /// `target_up` is the up vector that the walker is turning to.
     #[inline]
     pub fn update(
         latch: &mut Option<Self>,
@@ -89,8 +90,8 @@ impl InputLatch {
                     let local = frame.inverse() * current.direction;
                     current.phase =
                         LatchPhase::Latched { yaw: ops::atan2(-local.x, -local.z) - look_yaw };
-                    // Unlatch if the stick gives this direction anyway. That is only safe for the look, which has
-                    // finished flipping, while a camera may still be rolling over.
+                    // Unlatch if the stick gives the same direction without the latch. That is only safe for
+                    // look-relative movement: the look has finished flipping, but a camera may still be rolling over.
                     if is_look_relative
                         && current.direction.dot(fresh.direction) > SAME_DIRECTION_COSINE
                     {
@@ -102,7 +103,7 @@ impl InputLatch {
         latch.insert(current).override_movement(raw, up)
     }
 
-    /// The movement to use instead of `raw`.
+    /// Returns the latched direction at the strength of `raw`, or `raw` itself while unlatched.
     pub fn override_movement(&self, raw: Vec3, up: Vec3) -> Vec3 {
         match self.phase {
             LatchPhase::Unlatched => raw,

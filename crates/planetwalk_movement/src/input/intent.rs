@@ -42,7 +42,7 @@ pub struct WalkIntent {
     pub jump: bool,
     /// End the rise of a jump early, as releasing the button does. This gives a variable jump height.
     pub cut_jump: bool,
-    /// Swim or fly along up, from −1 to 1. Devices give 1 while jump is held, and −1 for crouch.
+    /// Swim or fly vertically, from −1 for down to 1 for up. Devices give 1 while jump is held, and −1 for crouch.
     pub rise: f32,
     /// In flight, match the velocity of the ground or of a chosen body.
     pub brake: bool,

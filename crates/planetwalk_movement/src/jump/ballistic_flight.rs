@@ -10,12 +10,15 @@ use planetwalk_core::math::angle_of;
 use super::state::{FlightPath, FlightState};
 use crate::{WalkPlan, Walker};
 
-/// A flight becomes ballistic when bending the external speed would add this fraction to gravity.
+/// A flight becomes ballistic once following the planet's curvature at the walker's external speed (from knock-backs
+/// and the like) would take a centripetal acceleration of this fraction of gravity.
 const BALLISTIC_GRAVITY_FRACTION: f32 = 0.1;
 
-/// Tracks the walker's external speed after its move, and makes the flight ballistic once that speed matters.
+/// Updates the walker's external speed, which is the horizontal speed that didn't come from walking. Makes the flight
+/// ballistic once that speed is high enough to change the path noticeably.
 ///
-/// `up_rotation` is how `up` has turned in this tick, and `gravity` is the acceleration that the move used.
+/// `up_rotation` is how the `up` vector has rotated in this tick, and `gravity` is the acceleration that the move
+/// used.
 #[inline]
 pub(crate) fn detect_ballistic_flight(
     flight: &mut FlightState,

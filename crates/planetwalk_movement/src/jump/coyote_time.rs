@@ -10,8 +10,8 @@ pub(crate) fn can_jump(jump: &JumpState, is_grounded: bool) -> bool {
 
 /// Refills the coyote timer after a move that ends supported, and otherwise runs it down.
 ///
-/// A walker `is_supported` on the ground, and also when it is wedged between slopes that are too steep to stand on, so
-/// that it can jump out. `was_grounded` is about the start of the move.
+/// A walker `is_supported` on the ground, and also when it is wedged between slopes that are too steep to stand on,
+/// so that it can jump out. `was_grounded` is whether it stood on the ground when the move began.
 #[inline]
 pub(crate) fn update_coyote_time(
     jump: &mut JumpState,
@@ -21,7 +21,7 @@ pub(crate) fn update_coyote_time(
     seconds: f32,
 ) {
     if is_supported {
-        // Above zero, so that a wedged walker can jump even without any coyote time.
+        // Keep the timer above zero, so that a wedged walker can jump even if `coyote_time` is zero.
         jump.coyote_left = coyote_time.max(f32::MIN_POSITIVE);
     } else if !was_grounded || coyote_time == 0.0 {
         // The tick in which the walker leaves the edge doesn't count, unless there is no coyote time.

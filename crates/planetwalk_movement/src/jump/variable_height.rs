@@ -6,7 +6,8 @@
 use super::state::JumpState;
 use crate::Walker;
 
-/// Returns the factor on gravity for this tick, in which plain gravity would take away `speed_loss` m/s.
+/// Returns the gravity multiplier for this tick, which is above 1 while the jump is cut. `speed_loss` is the upward
+/// speed in m/s that plain gravity takes away in one tick.
 ///
 /// The extra gravity removes only the jump's own speed, so it neither shortens a launch nor throws the walker down.
 #[inline]

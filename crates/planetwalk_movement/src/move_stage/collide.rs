@@ -46,7 +46,7 @@ pub(super) struct MoveResult {
     pub achieved: Vec3,
     /// The gravity where the move ends.
     pub sample: GravitySample,
-    /// The rotation that turned the walker toward its up there.
+    /// The rotation that turned the walker toward its target up vector at the end of the move.
     pub up_rotation: Quat,
     pub step_lift: f32,
     pub landing_speed: Option<f32>,

@@ -39,7 +39,8 @@ use crate::{
     validity::if_finite,
 };
 
-/// The cosine of the largest angle (46°) between a walker's up and its target up at which it can still stand.
+/// A walker is too tilted to stand if the dot product of its up vector and its target up vector is at most this (the
+/// cosine of 46°).
 const MIN_STANDING_COSINE: f32 = 0.6967;
 
 /// The components that the move stage reads and writes.
@@ -125,7 +126,8 @@ pub(crate) fn move_walkers(
     );
 }
 
-/// Steps 2 to 5 for one walker. Returns whether the walker touched anything but its ground.
+/// Moves one walker by its plan (steps 2 to 5 in the module's overview). Returns whether the walker touched anything
+/// but its ground.
 fn move_walker(
     runner: &mut MoverRunner,
     shared: &SharedResources,
@@ -246,7 +248,7 @@ fn apply_mode<'p>(
     let orientation = &mut state.orientation;
     let facing = plan.facing.and_then(|facing| if_finite(orientation.frame.inverse() * *facing));
     if let Some(local) = facing.filter(|local| local.xz().length_squared() > 1e-8) {
-        // Undo the turn that the plan stage made.
+        // The plan overrides the facing, so undo the plan stage's change to the body's yaw before turning.
         orientation.body_yaw = plan.base.body_yaw;
         let yaw = ops::atan2(-local.x, -local.z);
         orientation.turn_body_toward(yaw, data.walker.movement_turn_time, seconds);
@@ -254,7 +256,8 @@ fn apply_mode<'p>(
     plan
 }
 
-/// How the walker's carrier moves over this tick: by `external` before it, and by its velocity in avian's step.
+/// Predicts how the walker's carrier moves in this tick: first by `external`, the move that the game made by writing
+/// its pose, and then by its velocity in avian's step.
 fn predict_carry(
     state: &WalkerState,
     shape: &BodyShape,
@@ -270,7 +273,8 @@ fn predict_carry(
     TickCarry { external, step, velocity: state.frame_velocity(), air_velocity, seconds }
 }
 
-/// Stores the velocities that the move ended with. Unless the flight is ballistic, they turn with up.
+/// Stores the velocities that the move ended with. Unless the flight is ballistic, they are rotated along with the
+/// walker's up vector.
 fn store_velocity(
     state: &mut WalkerState,
     moved: &MoveResult,

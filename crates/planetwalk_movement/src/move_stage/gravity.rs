@@ -13,7 +13,8 @@ pub(crate) struct ScaledGravity {
     pub up: Option<Vec3>,
 }
 
-/// Multiplies `sample` by `scale`. A negative scale flips up, and a scale of zero makes the walker weightless.
+/// Multiplies `sample` by `scale`. A negative scale reverses the up vector, and a scale of zero makes the walker
+/// weightless.
 #[inline]
 pub(crate) fn scaled_gravity(
     sample: &GravitySample,

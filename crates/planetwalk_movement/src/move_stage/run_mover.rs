@@ -20,9 +20,9 @@ pub(crate) struct MoverRunner<'a, 'w, 's> {
     pub occupied: OccupiedLayers,
     pub seconds: f32,
     pub scratch: MoverScratch<'a>,
-    /// The parts of the ground for a move on open ground.
+    /// A buffer for the ground collider's convex parts, which the open-ground fast path uses.
     pub ground_parts: Vec<ConvexPart<'a>>,
-    /// The ground of the latest such move.
+    /// The ground collider of the latest move on the open-ground fast path.
     pub latest_ground: Option<Solid<'a>>,
 }
 

@@ -56,7 +56,8 @@ pub(crate) enum MoveKind {
     Instant,
     /// The move covers a whole tick.
     Tick(TickCarry),
-    /// The move follows avian's step, in which the carrier took the walker this much further than predicted.
+    /// A correction after avian's step, in which the carrier took the walker further than predicted by this
+    /// displacement.
     Correction(Vec3),
 }
 
@@ -142,7 +143,8 @@ impl MovingWalker {
 }
 
 impl TickCarry {
-    /// The carrier's external move, unless that was a teleport, which sweeps through nothing.
+    /// How the game moved the carrier by writing its pose. Returns `None` for a teleport, which isn't swept for
+    /// collisions.
     fn external_sweep(&self) -> Option<Isometry3d> {
         self.external.filter(|moved| moved.translation.length() < TELEPORT_SPEED * self.seconds)
     }
@@ -160,8 +162,8 @@ impl TickCarry {
         RelativeMotion::new(if is_teleport { Isometry3d::IDENTITY } else { before }, after)
     }
 
-    /// The motion of a body that may yet be stopped or turned, such as another walker. It is assumed to move along
-    /// `direction` only as far as its `velocity` does, and no faster than `direction` is long.
+    /// The assumed motion of a body that may yet be stopped or turned, such as another walker. The body moves at its
+    /// `velocity` projected onto `direction`, clamped to between zero and `direction` itself.
     fn motion_along(&self, direction: Vec3, velocity: Vec3) -> Option<RelativeMotion> {
         let fraction =
             (velocity.dot(direction) / direction.length_squared().max(1e-6)).clamp(0.0, 1.0);
@@ -227,7 +229,8 @@ impl CollisionWorld<'_, '_> {
                     ),
                 };
                 neighbour.relative_motion = carry.relative_motion(step, inverse_move);
-                // A body that was moved by its pose passes on no speed, because it may have been teleported.
+                // A body that the game moved by writing its pose passes no speed on to the walker, because that move
+                // may have been a teleport.
                 neighbour.imparts_velocity = neighbour
                     .relative_motion
                     .is_none_or(|it| it.before.translation.length() < 1e-4);

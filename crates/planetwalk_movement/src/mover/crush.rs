@@ -58,7 +58,7 @@ impl Mover<'_, '_> {
             self.ground =
                 self.ground.filter(|_| self.offset == start + displacement && self.crush.is_none());
         }
-        // The touch must report the speed that the capsule had before it was stopped.
+        // Put the old velocity back for a moment, so that the touch records the speed from before the collision.
         let new_velocity = std::mem::replace(&mut self.velocity, old_velocity);
         self.record_touch(blocker, blocker.surface.normal);
         self.velocity = new_velocity;

@@ -58,15 +58,16 @@ impl Mover<'_, '_> {
             max_up: 0.0,
             max_down: Some(0.0),
         };
-        // Height gained before the capsule left the ground doesn't count at the new spot.
+        // `above_foothold` belongs to the ground that the capsule left, so zero it while testing the landing spot.
         let above_foothold = std::mem::take(&mut self.above_foothold);
         let footing =
             self.depenetrate_on_ground(offset, limits, walls).and_then(|(_, footing)| footing);
         self.above_foothold = above_foothold;
         // Limit the lift, or the capsule would pop up onto the top of something that has penetrated it.
         let max_lift = self.substep_length + self.body.capsule.radius;
-        // Over convex ground, a straight substep can end up heading away from the surface although the curved fall
-        // doesn't. Counting the gravity still to come makes up for that.
+        // The capsule lands only if it is moving into the ground. Over convex ground, a straight substep can head
+        // away from the surface although the real, curved fall doesn't. Adding the rest of this tick's gravity
+        // corrects that.
         let pending_gravity =
             if self.body.is_walkable(surface.normal) { self.pending_gravity } else { Vec3::ZERO };
         footing.filter(|footing| {

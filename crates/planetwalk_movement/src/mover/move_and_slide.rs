@@ -44,7 +44,8 @@ impl Mover<'_, '_> {
         let max_speed = start_velocity.length_squared().max(self.velocity.length_squared()).sqrt();
         let average_velocity = (self.offset - start) / seconds;
         if let Some(ground) = self.ground {
-            // Without a wall the two differ only by rounding, and the velocity is the more exact.
+            // Unless the capsule hit a wall, `average_velocity` and `self.velocity` differ only by rounding, and
+            // `self.velocity` is the more exact.
             let achieved = if self.wall.is_some() { average_velocity } else { self.velocity };
             return velocity_on_ground(
                 achieved,

@@ -14,7 +14,8 @@ impl Mover<'_, '_> {
     pub(super) fn slide_velocity(&mut self, planes: &PlaneSolver) {
         let up = self.body.up;
         self.slide_normals.clear();
-        // The velocity is projected last, and relative to the surface with the highest priority, so that surface wins.
+        // The dominant surface is the one with the highest priority. The capsule's velocity is projected relative to
+        // it after all other adjustments, so that it wins any conflict.
         let dominant = planes.active().map(|(_, contact)| contact).max_by_key(|it| it.priority);
         let surface_velocity =
             dominant.filter(|it| it.imparts_velocity).map_or(Vec3::ZERO, |it| it.velocity);
@@ -28,8 +29,8 @@ impl Mover<'_, '_> {
             }
             self.record_touch(contact, normal);
 
-            // A surface that moves differently from the dominant one can't join the common projection. It sets a
-            // minimum speed along its own normal instead.
+            // One projection can handle only surfaces that move with the dominant one. Any other surface sets a
+            // minimum on the capsule's speed along its normal instead.
             let speed = contact.velocity.dot(normal);
             let min_speed = if contact.imparts_velocity { speed } else { speed.min(0.0) };
             if (min_speed - surface_velocity.dot(normal)).abs() > SAME_SPEED_TOLERANCE {

@@ -105,8 +105,8 @@ impl Mover<'_, '_> {
     }
 }
 
-/// The part of a substep's change of height that neither the old ground's slope nor the new one's explains, in metres.
-/// The capsule `moved` this far when it was asked for `requested`.
+/// How far a step lifted the capsule in one substep, in metres: the change of height that neither the old ground's
+/// slope nor the new one's explains. `moved` is the actual displacement, and `requested` is the intended one.
 #[inline]
 pub(super) fn step_lift(
     moved: Vec3,

@@ -14,8 +14,8 @@ use super::{
     tolerances::CREST_SPEED,
 };
 
-/// How often a substep is tried. Each failed attempt lets one side of a collider overlap the capsule, or escapes from
-/// inside one.
+/// The most attempts at one substep. After each failed attempt, the capsule either escapes from inside a collider, or
+/// lets one side of a collider overlap it.
 const MAX_ATTEMPTS: usize = 6;
 
 impl Mover<'_, '_> {
@@ -38,8 +38,8 @@ impl Mover<'_, '_> {
             else {
                 return;
             };
-            // Try without the push as well. A corner must not be let into the capsule only because the capsule is
-            // pushed into it.
+            // Move the capsule along with the blocker. If that fails, retry without `push`, since a collider must not
+            // be allowed to overlap the capsule merely because `push` drove the capsule into it.
             let carried = blocker.swept_velocity * seconds;
             if self.try_move_with(&blocker, carried + push, &mut planes)
                 || (push != Vec3::ZERO && self.try_move_with(&blocker, carried, &mut planes))
@@ -72,7 +72,7 @@ impl Mover<'_, '_> {
     ) -> bool {
         let (up, start, ground_velocity) = (self.body.up, self.offset, self.ground_velocity);
         // Stepping up may hit a ceiling, and snapping down may wedge the capsule in a crack. So if there is no room,
-        // retry without the first, and then without both.
+        // retry without stepping up, and then without snapping down either.
         let full = self.step_limits(ground.point, self.substep_length);
         let no_step_up = StepLimits { max_up: 0.0, ..full };
         let attempts = [full, no_step_up, StepLimits { max_down: None, ..no_step_up }];

@@ -11,13 +11,14 @@ use super::{
 
 /// A trial walk has arrived when it is horizontally within this fraction of the radius from its goal.
 const ARRIVAL_HORIZONTAL_FRACTION: f32 = 0.1;
-/// An arrival succeeds if the whole distance to the goal, including height, is within this fraction of the radius.
+/// A trial walk that has arrived horizontally succeeds only if its whole distance from the goal, including height, is
+/// within this fraction of the radius.
 const ARRIVAL_TOTAL_FRACTION: f32 = 0.7;
 /// A trial walk is stuck if a substep moves it no further than this fraction of the horizontal arrival distance.
 const MIN_PROGRESS_FRACTION: f32 = 0.1;
 /// A trial walk gives up when its path is this many times as long as the straight line, plus a few substeps.
 const MAX_DETOUR_FACTOR: f32 = 1.6;
-/// How often a sweep halves the substep in which it first hits something.
+/// The number of bisection steps with which a sweep refines the position of its first hit.
 const SWEEP_BISECTIONS: u8 = 12;
 
 impl Mover<'_, '_> {

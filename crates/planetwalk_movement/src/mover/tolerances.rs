@@ -59,7 +59,8 @@ pub(super) const CREST_SPEED: f32 = 0.25;
 pub(super) const SAME_CONTACT_TOLERANCE: f32 = 1e-5;
 /// A capsule that stands on an edge is rolling off it if it sinks by more than this many metres in a substep.
 pub(super) const ROLL_OFF_DROP: f32 = 1e-3;
-/// A capsule that rolls off an edge takes ground more than this many metres below that edge for the next stair.
+/// When a capsule rolls off an edge, ground that is more than this many metres below the edge counts as the next
+/// stair down.
 pub(super) const MIN_STAIR_DROP: f32 = 0.02;
 
 // Step climbing.
@@ -72,16 +73,19 @@ pub(super) const MAX_STEP_FRACTION: f32 = 0.75;
 /// The free depth that a stair's tread needs behind its edge, in metres. With too little, a capsule would climb the
 /// narrow ledges of a wall, and with too much it would refuse steep stairs.
 pub(super) const MIN_TREAD_DEPTH: f32 = 0.19;
-/// The tread depth that a small walker needs instead, as a fraction of its step height.
+/// The tread depth that a walker needs, as a fraction of its step height, if that is less than `MIN_TREAD_DEPTH`.
+/// This lets a small walker climb small stairs.
 pub(super) const MIN_TREAD_FRACTION: f32 = 0.55;
 /// The ray that looks for a tread is cast this fraction of the radius behind the edge, so that it can't graze the edge.
 pub(super) const TREAD_PROBE_INSET: f32 = 0.05;
 
 // Directions, as dot products of unit vectors.
 
-/// A contact normal whose horizontal part is shorter than this counts as vertical, and has no "behind" to probe.
+/// A contact normal whose horizontal part is shorter than this counts as vertical. The contact is then treated as
+/// level ground, and no ray is cast to look for a tread behind it.
 pub(super) const VERTICAL_NORMAL_SINE: f32 = 0.02;
-/// The surface behind a walkable edge supplies the ground normal if its up component is larger by more than this.
+/// On a walkable edge, the tread behind the edge supplies the ground normal if it is flatter: its normal's up
+/// component must exceed the contact normal's by more than this.
 pub(super) const FLATTER_TREAD_MARGIN: f32 = 0.01;
 /// A falling capsule can land on an edge only if the contact normal's up component exceeds this. Otherwise the edge
 /// is beside its feet rather than under them.

@@ -16,7 +16,8 @@ const MAX_SEPARATION_SPEED: f32 = 4.0;
 const GOLDEN_ANGLE: f32 = 2.399_963;
 /// Entity indices wrap at this count before they become angles, which keeps the angles precise in an `f32`.
 const TIE_BREAK_DIRECTIONS: u32 = 4096;
-/// How strongly the tie-break direction counts, for each metre by which an overlap is deeper than the radius.
+/// Walkers at almost the same position separate along a tie-break direction, which is derived from their entities.
+/// This is the weight of that direction, for each metre by which the overlap is deeper than the radius.
 const TIE_BREAK_WEIGHT: f32 = 0.1;
 
 impl Mover<'_, '_> {

@@ -13,8 +13,8 @@ use crate::{
 /// had a frame in which to set its look.
 const MAX_FRAME_TIME: f32 = 0.25;
 
-/// Hands a walker's look over to the game once the game writes it, even with the value that was there. A rollback
-/// writes the state along with the look, which is how it is told apart.
+/// Makes the game the owner of a walker's `Look` once the game writes to it, even if the value is unchanged. A
+/// rollback doesn't count as such a write, and is recognised because it also writes `WalkerState`.
 pub(crate) fn detect_look_writes(
     mut walkers: Query<(Ref<Look>, &mut WalkerState), Changed<Look>>,
     end: TickEnd,

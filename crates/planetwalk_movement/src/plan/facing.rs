@@ -12,7 +12,8 @@ use crate::Look;
 pub enum Facing {
     /// First-person: the body follows the [`Look`], and can strafe and walk backward.
     View,
-    /// Third-person: for input longer than 0.1, the body turns toward it and moves straight ahead.
+    /// Third-person: the body turns toward the movement input, and moves straight ahead. Input with a length of 0.1
+    /// or less is ignored.
     Movement,
 }
 

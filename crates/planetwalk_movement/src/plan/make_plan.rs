@@ -154,7 +154,8 @@ fn latched_movement(
 ) -> Vec3 {
     let Orientation { frame, is_aligning, .. } = state.orientation;
     let movement = intent.world_movement(state.position, frame * Quat::from_rotation_y(look_yaw));
-    // A mode chooses its up later in the tick, so under a mode the walker's current up counts as the target.
+    // A mode chooses its up vector later in the tick, so while a mode is active the walker's current up vector counts
+    // as the target.
     let target_up =
         gravity_up.filter(|_| is_aligning && state.control.mode.is_none()).unwrap_or(state.up());
     InputLatch::update(&mut state.control.input_latch, intent, movement, frame, look_yaw, target_up)

@@ -10,6 +10,6 @@ use crate::{WalkMode, input::gravity_flip_latch::InputLatch};
 pub(crate) struct ControlState {
     /// The mode that claimed the plan, or `None` for plain walking.
     pub mode: Option<WalkMode>,
-    /// Present while the stick is held.
+    /// Keeps the movement's world direction through a flip of gravity. It is `Some` only while the stick is held.
     pub input_latch: Option<InputLatch>,
 }

@@ -9,7 +9,8 @@ use crate::{Facing, Walker, WalkerState};
 pub(crate) const SPEED_TOLERANCE: f32 = 1.001;
 /// Input that is no longer than this neither turns nor moves a walker that faces its movement.
 const MIN_TURNING_INPUT: f32 = 0.1;
-/// A wall whose normal has more than this along up is a steep slope, and not vertical.
+/// A wall counts as a steep slope, rather than as vertical, if the dot product of its normal and the walker's up
+/// vector is above this.
 const MIN_SLOPE_NORMAL_UP: f32 = 0.05;
 
 /// The horizontal change of velocity by which the walker accelerates toward the `wanted` velocity in this tick.

@@ -43,7 +43,7 @@ pub struct WalkPlan {
     pub seconds: f32,
     /// Whether the walker moves on the ground, freely, or to a point.
     pub travel: WalkTravel,
-    /// Overrides the up that gravity gives. The walker turns to it at its `up_turn_rate`.
+    /// Overrides the up vector that gravity gives. The walker turns to it at its `up_turn_rate`.
     pub up: Option<Dir3>,
     /// The direction that the body turns to face, overriding the walker's `facing` setting.
     pub facing: Option<Dir3>,
@@ -57,8 +57,8 @@ pub struct WalkPlan {
     pub max_slope: Option<f32>,
     /// Whether the walker's spine may lean.
     pub leaning: bool,
-    /// Whether the walker is ballistic while airborne: its velocity turns neither with up nor with its planet, and it
-    /// doesn't move with a platform below it.
+    /// Whether the walker is ballistic while airborne: its velocity rotates neither with its up vector nor with its
+    /// planet, and it doesn't move with a platform below it.
     pub inertia: bool,
     /// Rotates the whole body by this, about the world's axes, instead of keeping it upright. While a mode sets this, a
     /// player's devices pitch the body through [`WalkIntent::turn`](crate::WalkIntent::turn).

@@ -13,7 +13,8 @@ use crate::{Walker, WalkerState, jump::state::FlightPath, stance::shape::BodySha
 
 /// A dynamic body with at least this many times the walker's mass is firm: the walker can't noticeably move it.
 const MIN_FIRM_MASS_RATIO: f32 = 5.0;
-/// An external move that is slower than this, in m/s, is taken for real motion without a second sample.
+/// When a walker attaches to a body that the game moves by writing its pose, a speed below this, in m/s, is trusted
+/// from a single tick. A faster move may be a teleport.
 const MAX_TRUSTED_EXTERNAL_SPEED: f32 = 6.0;
 
 /// The rigid bodies that can carry walkers.

@@ -12,7 +12,8 @@ use super::coupling::{CarrierPose, Coupling, Rider};
 /// A walker that isn't locked to its carrier follows changes of acceleration up to this, in m/s². That is more than
 /// friction gives, and less than any stop or start that a player would call sudden.
 const MAX_FOLLOWED_ACCELERATION: f32 = 15.0;
-/// The samples of a steady external move may vary by this fraction of its speed.
+/// The velocity of a body that the game moves by writing its pose may vary from tick to tick by this fraction of its
+/// speed, and still count as steady.
 const EXTERNAL_SPEED_JITTER: f32 = 0.6;
 
 /// The body that a walker moves with, and the walker's position on it.
@@ -51,7 +52,7 @@ struct CarrierMotion {
     steady_acceleration: Vec3,
     /// The velocity that is estimated from external moves.
     external_velocity: Vec3,
-    /// The two latest raw samples of that velocity, the newer first.
+    /// The two latest unfiltered samples of `external_velocity`, the newer first.
     external_samples: [Vec3; 2],
 }
 
@@ -172,14 +173,16 @@ impl Carrier {
         Isometry3d::new(step.translation, self.coupling.rider_rotation(step.rotation, rider.up))
     }
 
-    /// How far, in metres, a rider that isn't locked follows a step that differs from the prediction.
+    /// The largest difference, in metres, between the carrier's predicted and real moves that a rider follows if it
+    /// isn't locked to the carrier. Beyond that, the carrier slides away under the rider.
     pub fn max_prediction_error(&self, seconds: f32) -> f32 {
         let steady_acceleration =
             self.motion.map_or(0.0, |motion| motion.steady_acceleration.length());
         (MAX_FOLLOWED_ACCELERATION + steady_acceleration) * seconds * seconds
     }
 
-    /// Reads the body's velocity before a step. Returns the part of its change that the rider doesn't follow.
+    /// Reads the body's velocity before avian's step. Returns the part of the change in that velocity that is too
+    /// sudden for the rider to follow.
     pub fn read_velocity(&mut self, body: &BodyMotion, rider: &Rider, seconds: f32) -> Vec3 {
         if self.is_at_rest() && !body.is_moving() {
             return Vec3::ZERO;
@@ -216,8 +219,9 @@ impl Carrier {
         })
     }
 
-    /// Updates the velocity at the rider after a step. What the step did to the body's own velocity reaches a rider
-    /// that isn't locked only through [`Self::read_velocity`].
+    /// Recomputes the carrier's velocity at the rider's position after avian's step. For a rider that isn't locked,
+    /// this uses the body's velocities from before the step, and leaves any change in them to
+    /// [`Self::read_velocity`].
     pub fn refresh_velocity(&mut self, body: &BodyMotion, rider: &Rider) {
         let (coupling, is_locked) = (self.coupling, self.is_locked);
         self.edit_motion(|motion| {

@@ -45,7 +45,7 @@ pub(crate) fn follow_external_moves(
         if let Some(body) = carrier.filter(|body| previous.replace(*body) != Some(*body)) {
             keep_awake.keep_moving(body);
         }
-        // A body that the game moves in rendered frames took the length of those frames for its move.
+        // If the game moves the body in rendered frames, the move lasted as long as those frames, and not one tick.
         let frame_seconds = carrier.and_then(|body| frame_motion.seconds(body));
         let seconds = frame_seconds.unwrap_or(step.seconds);
         report.external_carry = state.follow_external_move(shape, &mut bodies, seconds);
@@ -83,7 +83,8 @@ pub(crate) fn carry_walkers(
             if attachment != current {
                 let before = state.frame_velocity();
                 scene.platforms.switch_carrier(state, &data.shape, attachment, seconds);
-                // Speed that is inherited from a fast platform must not bend to follow the planet.
+                // A walker that leaves a fast platform becomes ballistic, so that the speed it inherits doesn't bend
+                // to follow the planet.
                 if state.contacts.ground.is_none()
                     && before.distance(state.frame_velocity()) > data.walker.run_speed
                 {

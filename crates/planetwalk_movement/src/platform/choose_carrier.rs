@@ -45,7 +45,8 @@ pub(crate) fn choose_carrier(
     };
     let mut candidates = current.map(|it| it.body).into_iter().chain(parent);
     let platform = candidates.find(|&body| {
-        // Where nothing moves, the choice makes no difference, and the ray cast is saved.
+        // If neither the platform nor the planet moves, it doesn't matter which carries the walker, so skip the ray
+        // cast.
         let matters = state.frame_velocity() != Vec3::ZERO
             || platforms.is_moving(body)
             || gravity_body.is_some_and(|planet| platforms.is_moving(planet));

@@ -89,7 +89,8 @@ impl Gait {
             return (self.foot != foot).then_some(foot);
         }
         let phase = match self.driven {
-            // A small decrease comes from a clip that was blended or rewound, and is not a wrap.
+            // The phase has wrapped around only if it fell by more than half a step. A smaller decrease comes from a
+            // clip that was blended or rewound.
             Some(driven) => driven + f32::from(driven < self.phase - 0.5),
             None => self.phase + steps,
         };

@@ -74,7 +74,7 @@ pub(crate) struct PoseHistory {
     pub(super) carrier: Option<CarrierPose>,
     /// Whether the carrier moved or changed between the two ticks.
     pub(super) has_carrier_moved: bool,
-    /// How often the history has been cut, as by a teleport.
+    /// The number of times that the history has been cleared, as by a teleport.
     pub(super) cuts: u32,
     /// A player's rotation of the body that no tick has applied yet. It is rendered immediately, as the look is.
     pub pending_rotation: Option<Quat>,

@@ -1,4 +1,5 @@
-//! Leans a walker's spine. The lean is the sum of four: manual, strafing, at an obstacle, and into a turn.
+//! Leans a walker's spine. The lean is the sum of four parts: the manual lean, and those from strafing, from a nearby
+//! obstacle and from turning.
 
 use bevy::prelude::*;
 use planetwalk_collision::{CacheAccess, CollisionCache, QueryRegion, Solid};

@@ -7,7 +7,8 @@ use planetwalk_core::{Overlays, math::angle_of};
 use super::history::PoseHistory;
 use crate::EasedPoses;
 
-/// A walker that is rendered less than this many metres or radians off is left to avian's interpolation.
+/// Avian's interpolated `Transform` is left alone if it is within this many metres and radians of the walker's pose
+/// on its rendered platform.
 const MIN_CORRECTION: f32 = 1e-3;
 
 /// Overrides, for this frame, the `Transform` of each walker whose carrier is moving.

@@ -34,8 +34,8 @@ impl WalkerSave {
         let (_, state, look, intent) = parts.ok_or(WalkerSaveError::NotAWalker(walker))?;
         let (mut state, look) = (state.clone(), look.normalized());
         let mut support = find_support(world, walker, &mut state, look.yaw);
-        // A walker that was restored and has had no tick yet has no ground, so what it was restored with is saved
-        // again.
+        // A restored walker finds its ground only in its first tick. Until then, save the ground data that it was
+        // restored with.
         let restored =
             world.get::<JustRestored>(walker).filter(|_| state.requests.teleport.is_none());
         match (restored, &mut support) {

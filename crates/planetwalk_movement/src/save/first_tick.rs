@@ -18,7 +18,7 @@ use crate::{
 
 /// How far down to search for ground, in metres, if the walker was saved while grounded.
 const GROUND_SEARCH_DISTANCE: f32 = 0.05;
-/// How far below a walker that had jumped from a vehicle or a platform that body is looked for, in metres.
+/// How far down to search for a vehicle or a platform, in metres, if the walker was saved in a jump from one.
 const PLATFORM_SEARCH_DISTANCE: f32 = 10.0;
 
 /// Holds the parts of a save that can only be applied in the walker's first tick.
@@ -73,8 +73,8 @@ pub(crate) fn find_restored_ground(
                 below(PLATFORM_SEARCH_DISTANCE).filter(|_| coupling == Coupling::Upright);
             platform.map(|platform| platform.body).or(gravity.carrier)
         });
-        // Only a carrier that was found on restoring has taken the walker along in this tick's external move. For any
-        // other, catch up now.
+        // The game may have moved the carrier in this tick by writing its pose. The walker has followed that move
+        // only if it was attached when it was restored, so otherwise apply the move now.
         let missed = body.filter(|_| known.is_none()).and_then(|body| {
             let now = platforms.bodies.get(body)?;
             platforms.external_moves.inverse_move(body, now.position, now.rotation, state.position)

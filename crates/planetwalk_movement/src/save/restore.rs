@@ -30,7 +30,8 @@ use crate::{
     },
 };
 
-/// Of several entities with one name, the right one puts the walker within this many metres of where it was saved.
+/// If several entities have the name of the saved ground or seat, the nearest is accepted only if it puts the walker
+/// within this many metres of its saved position.
 const MAX_MATCH_DISTANCE: f32 = 1.0;
 
 /// A ground or a seat in this world, and the world-space pose that the walker would have on it.

@@ -1,11 +1,12 @@
-//! Turns a walker's frame to a new up without losing its heading.
+//! Turns a walker's frame to a new up vector without losing its heading.
 
 use bevy::prelude::*;
 use planetwalk_core::math::{angle_between, shortest_arc, upright_rotation};
 
 /// Up to this angle, in radians, the frame is simply rotated along the shortest arc.
 const MAX_SHORTEST_ARC: f32 = 0.5;
-/// A heading with this much or more along the new up is too close to vertical to be kept.
+/// The heading is too close to vertical to be kept if the absolute dot product of the forward vector and the new up
+/// vector is this or more.
 const MAX_HEADING_ALONG_UP: f32 = 0.7;
 
 /// Rotates `frame` toward `up` by at most `max_angle` radians. Returns the new frame, and whether it is aligned.
@@ -24,7 +25,7 @@ pub(crate) fn align_to_up(frame: Quat, heading_yaw: f32, up: Vec3, max_angle: f3
         return (transported, true);
     }
     // Over a large angle, the shortest arc may be a somersault that reverses the heading. So aim for the current
-    // heading, flattened against the new up, unless that heading is too close to vertical.
+    // heading, projected onto the plane perpendicular to `up`, unless that heading is almost parallel to `up`.
     let yaw = Quat::from_rotation_y(heading_yaw);
     let forward = frame * yaw * Vec3::NEG_Z;
     let flattened =

@@ -15,8 +15,8 @@ pub(crate) fn crouch_to_fit(stance: &mut Stance, mover: &mut Mover, shape: &Body
     let (current, crouched_stance) = (mover.body.capsule, Stance { crouching: true, ..*stance });
     let crouched = shape.capsule(crouched_stance);
     let overlap = mover.penetration_depth(crouched);
-    // Look for a floor. Without one, the ceiling is really the ground, and the walker is buried and should be pushed
-    // up.
+    // Crouch only if there is a floor just below. Without one, what seems to be a ceiling is really ground that the
+    // walker is buried in, and the walker should be pushed up out of it.
     let floor_probe = Capsule { feet: crouched.feet + crouched.height - current.height, ..current };
     if overlap < MAX_FLOOR_OVERLAP * current.radius
         && overlap + SKIN < mover.penetration_depth(current)

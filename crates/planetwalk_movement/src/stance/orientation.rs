@@ -13,9 +13,9 @@ pub(crate) struct Orientation {
     pub body_yaw: f32,
     /// Whether a mode rotates the walker about any axis, instead of keeping it upright.
     pub turns_freely: bool,
-    /// Whether the walker's up has yet to catch up with the up that gravity or a mode asks for.
+    /// Whether the walker is still turning toward the up vector that gravity or a mode asks for.
     pub is_aligning: bool,
-    /// The up that the game has asked for while there is no gravity.
+    /// The up vector that the game has set for the walker to turn to while there is no gravity.
     pub weightless_up: Option<Vec3>,
     pub look_owner: LookOwner,
 }
@@ -31,7 +31,7 @@ pub(crate) enum LookOwner {
     },
     /// Nobody has set the look, so the walker looks where it is told to walk.
     Walker {
-        /// How far that turned the walker's frame to the left in the latest tick, in radians.
+        /// How far the walker turned its frame to the left for that purpose in the latest tick, in radians.
         turned: f32,
     },
     /// The game or a player sets the look.
@@ -66,8 +66,8 @@ impl Orientation {
     /// Sets a new walker's orientation from its `rotation` in world space, which is `local` relative to its parent.
     ///
     /// A saved `Transform` already includes the yaw of the `Look` that was saved with it, so that yaw must not be
-    /// applied twice. An identity rotation includes no yaw, and no rotation includes what was added to the look after
-    /// the rotation was written.
+    /// applied twice. An identity rotation is assumed to include no yaw. Yaw that was added to the look after the
+    /// rotation was written isn't part of the rotation either.
     pub fn apply_spawn_rotation(&mut self, rotation: Quat, local: Quat, look_yaw: f32) {
         let is_unchanged_since_spawn = self.body_rotation().abs_diff_eq(local, 1e-5);
         let included_yaw = if is_unchanged_since_spawn { self.body_yaw } else { look_yaw };

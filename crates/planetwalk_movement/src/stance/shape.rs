@@ -65,7 +65,8 @@ impl BodyShape {
     /// Takes the size from a collider of the game's own, or else from `configured`. Returns the collider to insert, if
     /// the walker has none or its collider doesn't suit the stance.
     ///
-    /// While a collider of the game's own `is_collider_pending`, as with a `ColliderConstructor`, none is generated.
+    /// No collider is generated while `is_collider_pending` is true, which means that the game's own collider is
+    /// still being built, as by a `ColliderConstructor`.
     pub fn fit(
         &mut self,
         configured: ConfiguredSize,

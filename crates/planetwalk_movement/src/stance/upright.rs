@@ -1,9 +1,10 @@
 //! Turns a walker upright after its move.
 //!
-//! 1. Apply the free rotations that the player or a mode asks for. A mode's replaces the other steps.
-//! 2. Choose the target up: the plan's, or else gravity's, or else the one that the game set for weightlessness.
+//! 1. Apply the free rotations that the player or a mode asks for. If a mode asks for one, skip the other steps.
+//! 2. Choose the target up vector: the plan's, or else gravity's, or else the one that the game set for
+//!    weightlessness.
 //! 3. Rotate toward it by no more than `up_turn_rate` allows, if the capsule has room.
-//! 4. If it has none, curl into a ball, which can always turn. Uncurl once upright.
+//! 4. If the capsule has no room, curl into a ball, which can always turn. Uncurl once upright.
 
 use bevy::prelude::*;
 use planetwalk_core::math::{angle_between, move_toward};
@@ -19,18 +20,19 @@ use crate::{
     mover::Reshape,
 };
 
-/// How fast up may turn while a walker goes around an edge, as a multiple of its speed over its height. The origin
-/// swings at half the height from the edge, which gives 2. This is a tenth more, so that up never falls behind.
+/// How fast the up vector may rotate while a walker goes around an edge, as a multiple of speed / height. The
+/// walker's origin circles the edge at half the walker's height, so the rate needed is 2 · speed / height. This
+/// factor is a tenth higher, so that the up vector never lags behind.
 const EDGE_TURN_FACTOR: f32 = 2.2;
 /// The seconds that a walker takes to curl up, and to straighten again.
 const CURL_TIME: f32 = 0.2;
 /// A walker doesn't curl up for a blocked turn that is smaller than this, in radians.
 const MIN_CURL_ANGLE: f32 = 0.1;
 
-/// Turns the walker toward its up if there is room, and returns that rotation.
+/// Turns the walker toward its target up vector if there is room, and returns that rotation.
 ///
-/// `sample` is the gravity where the tick ends, by when the carrier will have rotated the walker by `carrier_rotation`.
-/// `velocity` is the one that the move achieved.
+/// `sample` is the gravity where the tick ends. By then, the carrier will have rotated the walker by
+/// `carrier_rotation`. `velocity` is the velocity that the move achieved.
 #[inline]
 pub(crate) fn stand_upright(
     orientation: &mut Orientation,

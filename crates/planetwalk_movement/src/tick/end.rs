@@ -15,7 +15,7 @@ use bevy::{
     prelude::*,
 };
 
-/// The change tick at which the latest tick's simulation ended. Whatever was written since, the game wrote.
+/// Bevy's change tick at the end of the latest simulation tick. Any later write to a walker was made by the game.
 #[derive(Resource, Default)]
 pub(crate) struct TickEndedAt(pub Tick);
 
@@ -39,7 +39,7 @@ pub(crate) fn mark_tick_end(mut ended_at: ResMut<TickEndedAt>, ticks: SystemChan
     ended_at.0 = ticks.this_run();
 }
 
-/// The set for which `Landed` and `Footstep` are queued. They have their own so that a walker gets them after its
-/// `Bumped` and `Crushed`, which happen earlier in the tick but are queued later.
+/// The set under which `Landed` and `Footstep` are queued. They have a set of their own so that a walker gets them
+/// after its `Bumped` and `Crushed`, which happen earlier in the tick but are queued later.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct GroundEvents;

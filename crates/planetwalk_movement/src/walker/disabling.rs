@@ -10,15 +10,16 @@ use crate::{
 
 /// Lists what was disabled because of [`Suspended`], so that resuming doesn't enable what the game disabled itself.
 ///
-/// This component follows the marker, so a rollback need not restore it. A saved world must, because it also holds the
-/// disabled colliders.
+/// This component is added and removed to match `Suspended`, so a rollback need not restore it. A saved world must
+/// include it, because that world also holds the disabled colliders.
 #[derive(Component, Default, Reflect)]
 #[reflect(Component)]
 pub(crate) struct DisabledBySuspension {
     body: bool,
     #[entities]
     colliders: Vec<Entity>,
-    /// Colliders that were made sensors. Avian adds any other collider to a vehicle's mass, even a disabled one.
+    /// The colliders that were turned into sensors, so that a seated walker adds no mass to its vehicle. Avian counts
+    /// the mass of any collider that isn't a sensor, even a disabled one.
     #[entities]
     sensors: Vec<Entity>,
 }

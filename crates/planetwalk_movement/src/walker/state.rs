@@ -57,8 +57,9 @@ pub struct WalkerState {
 }
 
 impl WalkerState {
-    /// The walker's frame of reference: the rotation that [`Look`](crate::Look) is measured in. Its +Y is the walker's
-    /// up. It turns with up and with the ground, and never with a look that a game or a player sets.
+    /// The walker's frame of reference: the rotation that [`Look`](crate::Look) is measured in. Its +Y is the
+    /// walker's up vector. It rotates with that vector and with the ground, but never with a look that a game or a
+    /// player sets.
     pub fn frame(&self) -> Quat {
         self.orientation.frame
     }

@@ -102,7 +102,8 @@ pub(crate) fn follow_seats(
                 (pose.rotation * Quat::from_rotation_y(-state.orientation.body_yaw)).normalize();
         }
         if let Ok((mut position, mut rotation, mut velocity)) = access.p1().get_mut(entity) {
-            // If these were marked as changed, avian would ignore the game's next write to `Transform`.
+            // Bypass change detection: if `Position` and `Rotation` were marked as changed, avian would ignore the
+            // game's next write to `Transform`.
             position.bypass_change_detection().0 = state.position;
             rotation.bypass_change_detection().0 = state.body_rotation();
             velocity.set_if_neq(LinearVelocity::ZERO);

@@ -15,10 +15,10 @@ pub enum WalkAction {
     /// Analogue movement, whose range is a disc: the left stick.
     #[actionlike(DualAxis)]
     MoveStick,
-    /// Looking by a distance: the mouse.
+    /// Look input whose value is a distance to turn by: the mouse.
     #[actionlike(DualAxis)]
     Look,
-    /// Looking at a rate: the right stick.
+    /// Look input whose value is a rate of turn: the right stick.
     #[actionlike(DualAxis)]
     LookStick,
     /// Space, or the south button.

@@ -40,7 +40,7 @@ pub(super) struct MenuTracker {
 }
 
 impl MenuTracker {
-    /// Returns whether a menu has just closed, and if so whether Esc had opened it.
+    /// Advances by one frame. Returns `Some` if a menu has just closed, holding whether Esc had opened that menu.
     fn closed(&mut self, is_open: bool, is_escape_down: bool) -> Option<bool> {
         let was_open = std::mem::replace(&mut self.was_open, is_open);
         if !was_open {
@@ -55,7 +55,8 @@ impl MenuTracker {
     }
 }
 
-/// Releases the cursor on Esc and for UI screens, and captures it again on a click or when Esc's menu closes.
+/// Releases the cursor when Esc is pressed or a UI screen opens. Captures it again on a click, or when a menu that
+/// Esc opened closes.
 pub(super) fn capture_cursor(
     mut capture: ResMut<CursorCapture>,
     window: Option<Single<(&Window, &mut CursorOptions), With<PrimaryWindow>>>,

@@ -48,8 +48,8 @@ impl Taps<'_, '_> {
             gamepad.filter(|_| self.gamepad_buttons.as_ref().is_some_and(|it| it.is_enabled));
         map.get_buttonlike(&action).into_iter().flatten().any(|binding| {
             let binding = Reflect::as_reflect(&**binding);
-            // Leafwing reports a key that went up and down again in the next frame, but not a
-            // gamepad's button.
+            // If a key is released and pressed again within one frame, leafwing reports the press in the next frame.
+            // It doesn't for a gamepad's button, so that press counts as a tap here.
             (self.keys.1.is_enabled && tapped(&self.keys.0, binding, false))
                 || (self.mouse.1.is_enabled && tapped(&self.mouse.0, binding, false))
                 || gamepad.is_some_and(|(_, gamepad)| tapped(gamepad.digital(), binding, true))
@@ -138,7 +138,7 @@ pub(super) fn read_devices(
             crouch: pressed(WalkAction::Crouch),
             lean: f32::from(pressed(WalkAction::LeanRight))
                 - f32::from(pressed(WalkAction::LeanLeft)),
-            // A press waits for the next tick, which may be several frames away.
+            // Keep an earlier press of jump until a tick reads it, which may be several frames away.
             jump: intent.jump || (jump && !is_paused(&physics_time, &game_time)),
             cut_jump: !pressed(WalkAction::Jump),
             rise: f32::from(pressed(WalkAction::Jump)) - f32::from(pressed(WalkAction::Crouch)),
