@@ -1,6 +1,7 @@
 //! Relates simulation ticks to rendered frames.
 //!
-//! With a fixed timestep, the motion of one tick is interpolated over the tick's length of time that follows it.
+//! With a fixed timestep, rendering lags by one tick: a tick's motion is interpolated over the timestep after it has
+//! run.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 

@@ -40,7 +40,8 @@ type ColliderPoses<'w, 's> = Query<
     (With<Collider>, Without<ColliderDisabled>),
 >;
 
-/// Matches a collider that may have become ground under a resting model. Bodies that feel gravity are left out.
+/// Matches a collider that has changed or been activated, and so may have become the ground under a resting model.
+/// Bodies that are affected by gravity are left out.
 type ChangedGround =
     (Or<(Changed<Collider>, Changed<CollisionLayers>, ColliderActivated)>, Without<LocalGravity>);
 
@@ -69,7 +70,8 @@ pub(crate) fn fit_slopes<const ON_TICKS: bool>(
     step: Res<PhysicsStep>,
     mut ground_changed_last_run: Local<bool>,
 ) {
-    // A change counts for two runs, because avian may not position a new collider until its next step.
+    // Treat the ground as changed in this run of the system and in the next, because avian may not position a new
+    // collider until its next step.
     let changed_now = !changed_ground.is_empty();
     let ground_changed =
         std::mem::replace(&mut *ground_changed_last_run, changed_now) || changed_now;
@@ -195,8 +197,8 @@ impl FitState {
             Some(position.0 + rotation.0 * old.rotation.0.inverse() * offset)
         });
         let displacement = stance.feet - carried_feet.unwrap_or(stance.feet);
-        // Climbing a slope moves the character along up, and keeping level over one moves it along the ground's normal.
-        // Neither is a take-off, so take the smaller of the two components.
+        // Climbing a slope moves the character along the up vector, and moving horizontally above a slope moves it
+        // along the slope's normal. A take-off moves it along both, so use the smaller of the two components.
         let along_up = displacement.dot(stance.upright * Vec3::Y);
         let along_normal = displacement.dot(centre_hit.map_or(Vec3::ZERO, |hit| hit.normal));
         let rise = if along_up.abs() < along_normal.abs() { along_up } else { along_normal };
@@ -206,7 +208,8 @@ impl FitState {
 }
 
 impl Smoothing {
-    /// Sets the lags to what they are after `seconds` in which the targets moved steadily from those of `previous`.
+    /// Advances the smoothing by `seconds`: updates how far each value lags behind its target, assuming that the
+    /// targets have moved at a steady rate from those of `previous`.
     fn advance_from(&mut self, previous: &Self, smoothing_time: f32, seconds: f32) {
         let tilt_change = self.tilt_target - previous.tilt_target;
         let avoidance_change = self.avoidance_target - previous.avoidance_target;

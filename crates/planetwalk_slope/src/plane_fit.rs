@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-/// A normal's y is raised to at least this before it is divided by, which guards against vertical planes.
+/// The lower limit on a normal's y component when it is used as a divisor. Guards against vertical planes.
 const MIN_NORMAL_Y: f32 = 0.05;
 
 /// Returns the unit normal of the plane that fits `points` best. In a direction where the points don't determine the

@@ -46,7 +46,8 @@ pub struct SlopeFit {
     pub(crate) state: Option<FitState>,
 }
 
-/// Clears what the rig knows of a [`SlopeFit`] that is removed or replaced.
+/// Resets the model's `GroundAlignment`, which leg IK and locomotion read, when its [`SlopeFit`] is removed or
+/// replaced.
 fn reset_alignment(mut world: DeferredWorld, context: HookContext) {
     if let Some(mut alignment) = world.get_mut::<GroundAlignment>(context.entity) {
         *alignment = default();
@@ -75,7 +76,7 @@ impl SlopeProbe {
 /// What a model remembers from one update to the next.
 #[derive(Clone, Debug)]
 pub(crate) struct FitState {
-    /// The stance that the probes were cast from.
+    /// Where and how the character stood when the probes were cast.
     pub stance: Stance,
     /// The colliders that the probes hit. If one of them moves, the probes must be cast again.
     pub ground: SmallVec<[GroundCollider; 2]>,
@@ -102,7 +103,7 @@ pub(crate) struct GroundCollider {
 /// The targets of a model's smoothed values. Each current value is its target plus its lag.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Smoothing {
-    /// The pitch (x), roll (y), lift (z) and weight (w) that the ground asks for.
+    /// The pitch (x), roll (y), lift (z) and weight (w) that would fit the model to the ground, before smoothing.
     pub tilt_target: Vec4,
     pub tilt_lag: Vec4,
     /// The slide to the right (x) and forward (y), and the turn to the left (z), that keep the model out of walls.

@@ -16,7 +16,8 @@ pub(crate) fn tilt_models(
     time: Res<Time>,
 ) {
     for (model, settings, mut alignment, parent) in &mut models {
-        // Legs are posed right after this system, so they see the edits of this frame, already validated.
+        // Copy the settings for leg IK, which runs right after this system. It then sees any changes that the game
+        // has made to them in this frame, which have been validated by now.
         alignment.settings = Some(settings.stance_settings());
 
         let helper = access.p0();

@@ -13,9 +13,11 @@ use smallvec::SmallVec;
 
 use crate::ProbeLayout;
 
-/// A body that lies on the ground looks for walls at this fraction of its step height.
+/// A model that lies on the ground (any layout but a quadruped) casts its wall-finding rays at this fraction of its
+/// step height.
 const LYING_RAY_HEIGHT: f32 = 0.25;
-/// For that ray, the step height is taken to be at least this fraction of the outline's radius.
+/// When `LYING_RAY_HEIGHT` is applied, the step height counts as at least this fraction of the radius of the model's
+/// outline.
 const MIN_STEP_PER_RADIUS: f32 = 0.1;
 /// A quadruped looks for walls at this fraction of its character's height. Its legs can stand beside anything lower.
 const STANDING_RAY_HEIGHT: f32 = 0.95;
@@ -23,15 +25,17 @@ const STANDING_RAY_HEIGHT: f32 = 0.95;
 const HEIGHT_PER_RADIUS: f32 = 1.5;
 /// The search for a wall climbs over at most this many steps and slopes.
 const MAX_CLIMBS: usize = 6;
-/// How far past a face the probe for ground on top of it is cast, in metres.
+/// When a wall-finding ray hits a surface, a downward probe checks for walkable ground on top of the obstacle. The
+/// probe is cast this many metres beyond the hit.
 const EDGE_OVERSHOOT: f32 = 0.03;
-/// How many times the rays may be cast for one turn, since a slide can reveal new walls.
+/// The most times that the wall-finding rays are cast for each yaw angle that is tried. Sliding the model out of one
+/// wall can bring it up against another.
 const MAX_CAST_PASSES: usize = 3;
 /// How many times the slide is projected onto each wall's half-plane.
 const SOLVER_ITERATIONS: usize = 12;
 /// An outline that is less than this many metres inside a wall counts as clear.
 const PENETRATION_TOLERANCE: f32 = 0.005;
-/// How many turns are tried to each side, evenly spaced up to a right angle.
+/// How many yaw angles are tried to each side to fit the model between walls, evenly spaced up to a right angle.
 const TURN_STEPS: u8 = 12;
 
 /// A wall as a half-plane in the horizontal plane, with x to the right and y forward. A point is free if its component

@@ -10,14 +10,14 @@ use planetwalk_collision::Bodies;
 use planetwalk_core::math::smoothing_factor;
 use planetwalk_movement::{EasedPose, GazeFocus};
 
-/// The shortest focus distance, in metres. With a nearer focus, head bob would swing the camera about. With a much
-/// longer minimum, a crouching walker could no longer focus on its own feet.
+/// The shortest distance, in metres, of the point that the camera aims at. With a nearer point, head bob would swing
+/// the camera about. With a much longer minimum, a crouching walker could no longer focus on its own feet.
 const MIN_FOCUS_DISTANCE: f32 = 0.9;
 /// The smoothing time in seconds of the focus distance, which jumps whenever the line of sight crosses an edge.
 const REFOCUS_TIME: f32 = 0.15;
 /// A movable body counts as stopped while it stays within this many metres of one position, relative to the walker.
 const SETTLE_DISTANCE: f32 = 0.03;
-/// A movable body gets the focus once it has been stopped for this many seconds.
+/// The camera focuses on a movable body in the line of sight once that body has been still for this many seconds.
 const SETTLE_TIME: f32 = 0.3;
 
 /// The smoothed distance at which a first-person camera aims.

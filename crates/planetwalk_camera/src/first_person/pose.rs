@@ -83,7 +83,8 @@ pub(crate) fn pose_body_cams(
         let free_fraction =
             solids.free_fraction(sweep_start, target.camera_radius, shaken_offset, &target.filter);
 
-        // 4. Aim. The correction toward the focus leaves camera shake out, or it would partly cancel the shake.
+        // 4. Aim. Camera shake is left out of the offset from the eye. Otherwise turning the camera toward the focus
+        //    point would partly cancel the shake.
         let from_eye = gaze.inverse() * ((pose.neck - pose.eye) + steady_offset) * free_fraction;
         let sway =
             sway(state.sway_clock, pose.stride, state.gait_blend) * (profile.sway * bob_scale);

@@ -62,7 +62,7 @@ pub(crate) fn play_footstep(
     };
     let choice = match (settings.sounds.len(), voices.last_sound) {
         (0, _) => return,
-        // Stepping forward by 1 to `count - 1` picks any sound but the previous one.
+        // Adding a random offset of 1 to `count - 1` to the previous index picks any sound but the previous one.
         (count @ 2.., Some(last)) => (last + fastrand::usize(1..count)) % count,
         (count, _) => fastrand::usize(..count),
     };

@@ -29,7 +29,8 @@ pub(crate) fn correct_panning(
     };
     let (head, scale) = (access.p0().drawn(head), scale.map_or(Vec3::ONE, |scale| scale.0.0));
     let [left, right] = [listener.left_ear_offset, listener.right_ear_offset].map(|ear| head * ear);
-    // A game that works around rodio's panning does so with a negative gap, which swaps the ears.
+    // A game may already have worked around rodio's reversed panning by giving its listener a negative gap between
+    // the ears, which swaps them. Detect that, to find the head's true right side.
     let is_reversed = listener.left_ear_offset.x > listener.right_ear_offset.x;
     let rightward = (if is_reversed { left - right } else { right - left }).normalize_or_zero();
     for (&TrueSoundPosition(position), mut transform) in &mut access.p1() {

@@ -80,7 +80,8 @@ pub(super) fn assign_lenses(
 ) {
     for LensCameraItem { setup: owner, lens, mut view, comfort, rig, has_chase_cam } in &mut lenses
     {
-        // The view fades the lens out in third person. Before there is a view, go by the kind of camera.
+        // The view's `lens_strength` fades the lens out in third person. Until the camera has a view, use 0 if it has
+        // a `ChaseCam`, and 1 otherwise.
         let view_strength =
             rig.and_then(|rig| rig.view).map_or(f32::from(!has_chase_cam), |it| it.lens_strength);
         let strength = view_strength * comfort.map_or(1.0, |comfort| comfort.lens);
@@ -99,7 +100,8 @@ pub(super) fn assign_lenses(
         stack.push((owner.camera.order, owner.entity));
         let last_camera = stack.iter().max().map_or(owner.entity, |&(_, entity)| entity);
 
-        // Rolling shutter: the sensor reads lower rows later, by when the camera has turned further.
+        // Rolling shutter: the sensor reads lower rows later, when the camera has turned further, so the picture is
+        // skewed.
         let skew = rig.and_then(|rig| rig.view).map_or(Vec2::ZERO, |camera_view| {
             -0.5 * lens.rolling_shutter * camera_view.turn_rate
                 / (Vec2::new(aspect, 1.0) * ops::tan(0.5 * camera_view.fov))

@@ -102,8 +102,9 @@ impl LensView {
         1.0 + self.skew.abs().max_element()
     }
 
-    /// The size of the area that this lens samples, relative to Unity's at the same distortion. Unity keeps the
-    /// midpoints of the edges in place and smears the corners, whereas this lens keeps the corners in place.
+    /// The width of the region that this lens samples, divided by that of Unity's HDRP at the same distortion. Unity
+    /// keeps the midpoints of the edges in place and smears the corners, whereas this lens keeps the corners in
+    /// place.
     pub(super) fn scale_from_unity(&self) -> f32 {
         if self.corner_angle == 0.0 {
             1.0

@@ -6,7 +6,7 @@
 //! When several cameras share a lens, the UI of an earlier camera would be distorted along with the scene. So the
 //! passes keep that UI in a texture of its own:
 //!
-//! 1. Before an earlier camera draws its UI, [`stash_scene`] copies the scene to a scratch texture and clear_first the
+//! 1. Before an earlier camera draws its UI, [`stash_scene`] copies the scene to a scratch texture and clears the
 //!    render target.
 //! 2. Bevy draws the UI on the transparent target.
 //! 3. [`restore_scene`] adds that UI to a second scratch texture, and copies the scene back for the next camera.

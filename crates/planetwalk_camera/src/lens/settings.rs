@@ -12,7 +12,7 @@ use super::distortion::LensView;
 /// and doesn't change those settings. UI is drawn after the lens, and stays undistorted.
 ///
 /// To draw a weapon with a camera of its own, make that a 3D child of this camera that draws over it, with the same
-/// viewport and `Msaa`. Such cameras strength the lens, which is applied once, after the last of them.
+/// viewport and `Msaa`. Such cameras share the lens, which is applied once, after the last of them.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_camera::*};

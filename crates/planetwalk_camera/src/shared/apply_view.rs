@@ -17,7 +17,8 @@ pub(crate) fn blend_views(
         let Some(mut view) = rig.requested_view.take() else {
             continue;
         };
-        // A change of target is a cut, which also ends any blend in progress.
+        // If the target has changed, forget the previous view. The camera then jumps straight to the new view, and
+        // any blend in progress ends.
         let previous = rig.view.filter(|previous| previous.target.entity == view.target.entity);
         let blend =
             previous.and_then(|previous| ViewBlend::on_switch(&previous, &view).or(rig.blend));

@@ -18,7 +18,7 @@ pub struct CameraRig {
     /// The view that is rendered, after blending. `None` until the camera has had a target.
     pub(crate) view: Option<CameraView>,
     pub(crate) blend: Option<ViewBlend>,
-    /// The first-person camera's state. The third-person camera clears it while it is in charge.
+    /// The first-person camera's state. It is reset to `None` while the third-person camera is in use.
     pub(crate) body_cam_state: Option<BodyCamState>,
 }
 

@@ -12,10 +12,11 @@ use planetwalk_movement::{EasedPose, EasedPoses, Look};
 /// The camera's collision radius as a fraction of its target's radius. Below 1, so that the camera fits wherever the
 /// target does.
 const CAMERA_RADIUS_FRACTION: f32 = 0.65;
-/// The smallest radius, in metres, that counts when the camera's radius is taken from a target that isn't a walker.
+/// The lower limit, in metres, on the target radius that the camera's collision radius is computed from. It applies
+/// only to targets that aren't walkers.
 const MIN_TARGET_RADIUS: f32 = 0.02;
-/// The largest radius, in metres, that counts for the camera's radius when the target isn't a walker. A target with no
-/// collider counts as this large.
+/// The upper limit, in metres, on the target radius that the camera's collision radius is computed from. It applies
+/// only to targets that aren't walkers, and is also the radius assumed for a target with no collider.
 const MAX_TARGET_RADIUS: f32 = 0.3;
 /// A collider with this radius in metres or more, such as a half-space, is treated as having no size.
 const UNBOUNDED_RADIUS: f32 = 1e6;
@@ -25,7 +26,7 @@ const UNBOUNDED_RADIUS: f32 = 1e6;
 pub(crate) struct Target {
     pub entity: Entity,
     pub position: Vec3,
-    /// The rotation that the yaw and pitch of `look` are relative to. A walker's has its +Y along the walker's up.
+    /// The rotation that the yaw and pitch of `look` are relative to. For a walker, its +Y is the walker's up vector.
     pub reference_frame: Quat,
     /// The target's yaw and pitch, or `None` if the target has no `Look` component.
     pub look: Option<Look>,
@@ -37,22 +38,24 @@ pub(crate) struct Target {
     pub camera_radius: f32,
     /// The body that the target moves with, such as a moving platform or a planet.
     pub carrier: Option<Entity>,
-    /// Add this to a rendered position before casting from it. On moving ground, colliders are where the latest tick
-    /// left them, which is ahead of where they are rendered.
+    /// The offset from rendered positions to physics positions. Add it to a rendered position before a ray or shape
+    /// cast. On moving ground, colliders are where the latest tick left them, which is ahead of where they are
+    /// rendered.
     pub physics_offset: Vec3,
     /// Selects the colliders that can block the camera: those that the target itself collides with.
     pub filter: SolidsFilter,
     pub kind: TargetKind,
 }
 
-/// What is known only of a walker, or only of another kind of [`Target`].
+/// Whether a [`Target`] is a walker or some other entity, with the data that only that kind of target has.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum TargetKind {
     Walker(EasedPose),
     Other {
         /// The direction opposite to gravity at the target, or `None` where there is no gravity.
         up: Option<Vec3>,
-        /// Whether the target is a dynamic sphere, whose own rotation is of no use to a camera.
+        /// Whether the target is a dynamic sphere. A ball spins as it rolls, so by default the camera ignores its
+        /// rotation.
         rolls: bool,
         /// The rendered pose of [`Target::carrier`], or the identity if there is no carrier.
         carrier_pose: Isometry3d,
@@ -181,8 +184,8 @@ impl Targets<'_, '_> {
         body.map_or(Isometry3d::IDENTITY, |body| self.poses.drawn(body).to_isometry())
     }
 
-    /// How the carrier of `earlier` has moved since the frame in which `earlier` was read. A carrier that has been
-    /// despawned, or whose pose isn't finite, counts as not having moved.
+    /// How the target's carrier (its moving platform or planet) has moved since the snapshot `earlier` was taken. A
+    /// carrier that has been despawned, or whose pose isn't finite, counts as not having moved.
     pub fn carrier_motion_since(&self, earlier: &Target) -> CarrierMotion {
         let origin = earlier.position;
         let (translation, rotation) = match &earlier.kind {

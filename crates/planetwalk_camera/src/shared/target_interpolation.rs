@@ -6,8 +6,8 @@ use planetwalk_collision::{WorldPoses, avian_compat::Interpolation};
 
 use super::camera_of::Cameras;
 
-/// Adds interpolation to each moving rigid body that is a camera's target or contains one, unless the game has set
-/// that up itself. A body that is rendered only at its tick poses would make the whole picture judder.
+/// Adds interpolation to each moving rigid body that is a camera's target or an ancestor of one, unless the game has
+/// set that up itself. Without it, the body would move only once per physics tick and the whole picture would judder.
 pub(crate) fn interpolate_targets(
     targets: Query<Entity, With<Cameras>>,
     bodies: Query<(&RigidBody, Interpolation)>,

@@ -31,8 +31,8 @@ pub(crate) struct CameraView {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum ViewKind {
     FirstPerson,
-    /// The third-person view carries what a blend needs, because the blend back to first person starts only after
-    /// the `ChaseCam` has been removed.
+    /// The view of a `ChaseCam`. It holds the settings that a blend between the two cameras needs, because the blend
+    /// back to first person starts only after the `ChaseCam` has been removed.
     ThirdPerson {
         blend_time: f32,
         wall_params: WallParams,

@@ -53,12 +53,14 @@ impl ViewBlend {
         })
     }
 
-    /// Replaces `view` with the mix of the start view and `view` that the blend has reached.
+    /// Interpolates from the view that the camera is leaving to `view`, by the blend's current progress, and writes
+    /// the result to `view`.
     pub fn mix_into(&self, view: &mut CameraView, wall_query: &WallQuery) {
         let (look, progress) = (look_pose(&view.target), smooth_step(self.age / self.duration));
         let start = look * self.start_pose;
         let offset = start.translation.lerp(view.pose.translation, progress) - look.translation;
-        // A point between two free positions can still be inside a wall, so sweep out to it from the target.
+        // The blended position can be inside a wall even if both ends of the blend are clear. So sweep the camera's
+        // sphere from the target to that position, and stop at the first wall.
         let free_fraction = wall_query
             .walls(&view.target, self.wall_params)
             .free_fraction(look.translation, offset);

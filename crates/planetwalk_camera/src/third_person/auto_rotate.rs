@@ -10,14 +10,15 @@ use planetwalk_movement::Look;
 
 use super::follow::Follow;
 
-/// After the player has turned the camera, auto-rotation behind the direction of travel waits this many seconds.
+/// After the player has turned the camera, it waits this many seconds before auto-rotating toward the direction of
+/// travel again.
 const INPUT_COOLDOWN: f32 = 1.0;
 /// A change of yaw above this many radians between two frames counts as the player's input.
 const MIN_INPUT_ANGLE: f32 = 1e-5;
-/// The horizontal speed in m/s from which auto-rotation has its full strength.
+/// Auto-rotation has its full strength when the target's horizontal speed is at least this, in m/s.
 const FULL_STRENGTH_SPEED: f32 = 3.0;
-/// Auto-rotation starts to fade out when the target travels at this angle to the view, in radians. A walker that comes
-/// toward the camera is then watched from the front.
+/// Auto-rotation starts to fade out when the target travels at this angle to the view direction, in radians. So the
+/// camera doesn't swing behind a walker that comes toward it, but shows the walker from the front.
 const HEAD_ON_FADE_START: f32 = 2.0;
 /// Auto-rotation has faded out completely when the target travels at this angle to the view, in radians.
 const HEAD_ON_FADE_END: f32 = 2.4;
@@ -38,7 +39,7 @@ pub(super) enum RotateGoal {
 /// The state of a third-person camera's auto-rotation.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct AutoRotate {
-    /// The look after the latest update. For a target with no `Look` component, this is the only copy.
+    /// The look angles after the latest update. For a target with no `Look` component, they are stored only here.
     pub look: Look,
     /// The seconds left until auto-rotation resumes after the player's input.
     cooldown: f32,
@@ -82,7 +83,8 @@ impl AutoRotate {
             }
         };
         let yaw_change = yaw_error * smoothing_factor(smoothing_time, delta_secs * strength);
-        // Check the strength too: with a smoothing time of zero, the factor is 1 even at no strength.
+        // Test `strength` as well as `yaw_change`: with a smoothing time of zero, `smoothing_factor` returns 1 even
+        // when `strength` is zero.
         let rotates = strength > 1e-4 && yaw_change.abs() > 1e-6;
         if rotates {
             self.look.turn(yaw_change, 0.0);

@@ -1,7 +1,7 @@
 //! Follows the target's up direction and height, and smooths out motion that is too quick to watch.
 //!
-//! - **Turns.** The camera follows slow turns of the target's frame of reference exactly. Whatever is faster, as when
-//!   a walker steps over the edge of a cube, goes through a damped spring.
+//! - **Turns.** The camera follows slow turns of the target's frame of reference exactly. Any faster rotation, as when
+//!   a walker steps over the edge of a cube, is smoothed by a damped spring.
 //! - **Jumps.** The camera follows only a fraction of a low jump and more of a high one. After a landing it catches
 //!   up with the height that it left out.
 //!
@@ -46,7 +46,8 @@ pub(super) enum UpSource {
 }
 
 impl UpSource {
-    /// Resolves [`ChaseCam::up`] for one target. A walker always gives the camera its own up.
+    /// Resolves [`ChaseCam::up`] for one target. If the target is a walker, the camera always uses the walker's up
+    /// vector.
     pub fn of(settings: &ChaseCam, target: &Target) -> Self {
         match (target.kind, settings.up) {
             (TargetKind::Other { up, .. }, ChaseUp::Gravity)
@@ -71,7 +72,7 @@ pub(super) struct Follow {
     air_time: f32,
     /// The part of `jump_height` that the camera hasn't followed, in metres.
     jump_lag: f32,
-    /// The height from earlier jumps that the camera is still catching up with, in metres.
+    /// The height that the camera didn't follow during earlier jumps and is still catching up with, in metres.
     landing_lag: Spring<f32>,
 }
 
@@ -139,8 +140,8 @@ impl Follow {
         self.follow_jump(is_airborne.then_some(rise), settings.jump_share, distance, delta_secs);
     }
 
-    /// Updates how much of a jump the camera leaves out. `rise` is how far an airborne walker has risen in this frame,
-    /// in metres, and `None` for any other target.
+    /// Updates how far the camera lags behind a jumping target's height. `rise` is how far an airborne walker has
+    /// risen in this frame, in metres, and `None` for any other target.
     fn follow_jump(
         &mut self,
         rise: Option<f32>,

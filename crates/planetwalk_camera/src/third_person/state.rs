@@ -26,7 +26,7 @@ const ROLLING_SWING_TIME: f32 = 0.5;
 /// A target counts as teleported when it is this many metres, plus the camera's distance, from where its velocity
 /// should have taken it. Only walkers report their teleports, so other targets rely on this.
 const TELEPORT_DISTANCE: f32 = 10.0;
-/// A time step, in seconds, that is long enough to finish any region's blend.
+/// A time step, in seconds, that is long enough to finish the blend into any camera region at once.
 const SETTLE_TIME: f32 = 1e4;
 
 /// The inputs to one third-person camera's update in one rendered frame.
@@ -152,8 +152,8 @@ impl ChaseCamState {
         let reference_frame = self.follow.smoothed_reference_frame();
         let rotation = reference_frame * Look { pitch, ..self.auto_rotate.look }.rotation();
         let (up, target_pivot) = (reference_frame * Vec3::Y, target.pivot());
-        // The pivot stays below a jumping target. Scale that drop with the arm's length, because from close by the
-        // full drop would take the target out of the picture.
+        // The camera's pivot lags below a jumping target. Scale that vertical offset with the arm's current length,
+        // because a nearby camera would lose the target from the picture at the full offset.
         let length_fraction = self.previous.map_or(1.0, |it| it.pull_in.length_fraction);
         let drop = -up * self.follow.pivot_drop() * length_fraction;
         let walls = input.wall_query.walls(target, self.wall_params);
@@ -175,7 +175,7 @@ impl ChaseCamState {
         let FrameInput { settings, target, delta_secs, real_delta_secs, .. } = *input;
         let walls = input.wall_query.walls(target, self.wall_params);
 
-        // Pull the camera in before the walls that block the arm now or soon will.
+        // Shorten the arm to keep the camera in front of any wall that blocks the arm now or soon will.
         let mut pull_in = self.previous.map_or_else(|| PullIn::new(arm, &walls), |it| it.pull_in);
         if let Some(previous) = self.previous {
             let rotation_change =
@@ -202,7 +202,8 @@ impl ChaseCamState {
         let on_arm = arm.pivot + arm.offset * pull_in.length_fraction;
         let goal = self.dodge.advance(arm, on_arm, target, up, &walls, real_delta_secs);
 
-        // After a sudden occlusion, fly to the goal instead of jumping there.
+        // If a wall has suddenly come between the camera and its target, fly the camera to `goal` instead of
+        // teleporting it.
         let on_detour = self.detour.as_mut().zip(self.previous).and_then(|(detour, previous)| {
             detour.clear_pivot = carrier_motion.transform_point(detour.clear_pivot);
             let position = carrier_motion.transform_point(previous.position);

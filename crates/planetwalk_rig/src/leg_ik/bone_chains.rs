@@ -43,8 +43,8 @@ pub(crate) struct LegChain {
 }
 
 impl LegChains {
-    /// Finds the legs that end in the named feet below `model`, or detects the feet if `names` is empty. `up` is in the
-    /// model's space. An error continues a sentence that begins with the setting's name.
+    /// Finds the legs that end in the named feet below `model`, or detects the feet if `names` is empty. `up` is in
+    /// the model's space. The error text is the second half of a warning, and is worded to follow the setting's name.
     pub fn find(bones: &Bones, model: Entity, names: &[String], up: Vec3) -> Result<Self, String> {
         let mut feet = if names.is_empty() { detect_feet(bones, model, up) } else { Vec::new() };
         for name in names {

@@ -14,8 +14,8 @@ use planetwalk_movement::{
 use super::{foot_placement::rendered_pose, state::IkHistory};
 use crate::bones::Bones;
 
-/// The cosine of the largest angle (60°) by which a character's +Y can lean from up. Beyond that angle, leg IK assumes
-/// that the entity is the root of a model file that is turned on its side, and ignores its rotation.
+/// The cosine of the largest angle (60°) by which a character's +Y can lean from the up vector. Beyond that angle,
+/// leg IK assumes that the entity is the root of a model file that is turned on its side, and ignores its rotation.
 const MIN_LEAN_COSINE: f32 = 0.5;
 
 /// Computes the [`CharacterSpace`] of any model.
@@ -38,14 +38,14 @@ pub(super) struct CharacterSpace {
     pub stance: Stance,
     /// The rendered pose of character space in the world.
     pub to_world: Isometry3d,
-    /// Converts from metres along the character's axes to character space.
+    /// Converts to character space from the character's own local space, measured in metres (without its scale).
     pub from_owner: Affine3A,
     pub floor: AnimationFloor,
     /// The body that the character moves with, such as a moving platform.
     pub carrier: Option<Entity>,
     /// The character's horizontal velocity relative to that body, in character space.
     pub velocity: Vec3,
-    /// How often the character has been teleported.
+    /// The number of times that the character has been teleported.
     pub teleports: u32,
 }
 
@@ -91,7 +91,8 @@ impl CharacterSpaces<'_, '_> {
         let owner_of = |entity: Entity| self.owners.owner_of(entity).entity;
         let body = || {
             let body = if self.bodies.contains(model) { model } else { owner_of(model) };
-            // A model on a static body or a planet merely stands there.
+            // A static body or a planet doesn't count as the character: a model that is its child merely stands on
+            // it.
             let can_own = |(kind, has_field): (&RigidBody, bool)| !kind.is_static() && !has_field;
             self.bodies.get(body).is_ok_and(can_own).then_some(body)
         };
@@ -115,7 +116,8 @@ impl CharacterSpaces<'_, '_> {
         let settings = alignment.and_then(|alignment| alignment.settings).unwrap_or_default();
         let stance = self.owners.stance(aligned.unwrap_or(model), owner, &settings, history)?;
 
-        // The stance is at the physics pose. Apply its lean and feet depth to the rendered pose.
+        // `stance` describes the character's physics pose, but IK works on the rendered pose. So take only the
+        // character's tilt from upright and the depth of its feet from `stance`, and apply them to the rendered pose.
         let pose = rendered_pose(&self.poses, owner);
         let to_character = stance.upright.inverse() * stance.rotation;
         let rotation = (pose.rotation * to_character.inverse()).normalize();

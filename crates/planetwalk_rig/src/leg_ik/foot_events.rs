@@ -5,7 +5,8 @@
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-/// The length of a model's queue. No frame has this many events, so a full queue means that nothing is reading it.
+/// The capacity of a model's queue of foot events. No frame has this many, so a full queue means that nothing is
+/// reading it.
 const MAX_EVENTS: usize = 256;
 
 /// An event that locks or releases feet.

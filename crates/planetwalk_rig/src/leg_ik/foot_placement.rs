@@ -10,7 +10,8 @@ use planetwalk_collision::{
     ground::{GroundPlane, GroundProber},
 };
 
-/// How high above the ground the toes' ray is cast, as a fraction of the leg's length.
+/// The height above the ground of the ray that checks for a step in front of a foot, as a fraction of the leg's
+/// length.
 const TOE_RAY_HEIGHT: f32 = 0.05;
 /// A foot that is moved onto a step goes this many metres past the edge.
 const EDGE_OVERSHOOT: f32 = 0.02;
@@ -20,8 +21,8 @@ const EDGE_OVERSHOOT: f32 = 0.02;
 pub(super) struct FootTarget {
     /// The point under the foot on the flat ground that the animation assumes.
     pub position: Vec3,
-    /// The horizontal vector from `position` that must be free of steps. It leads to the toes, and during a swing on to
-    /// where they will soon be.
+    /// The horizontal vector from `position` along which to check for steps. It reaches to the toes. While the foot
+    /// swings, it extends further, to where the toes will soon be.
     pub lookahead: Vec3,
     /// 0 while the foot is planted, and 1 in full swing.
     pub swing: f32,
@@ -70,7 +71,8 @@ impl Footprint {
         position + Vec3::Y * ((self.point - position).dot(self.normal) / self.normal.y)
     }
 
-    /// The height of the step up to `later`: how much higher it is than the slopes of the two footprints explain.
+    /// The height of the step from this footprint up to `later`, in metres: the part of their difference in height
+    /// that the slope of neither footprint accounts for.
     pub fn step_height_to(&self, later: &Self) -> f32 {
         let [a, b] =
             [self, later].map(|it| (later.point - self.point).dot(it.normal) / it.normal.y);
@@ -104,7 +106,8 @@ pub(super) struct FootProber<'a, 't, 'w, 's> {
     pub poses: &'a WorldPoses<'a, 'a>,
     /// The rendered world pose of the character's root: upright, and at its feet.
     pub rendered_root: Isometry3d,
-    /// The root's pose relative to the physics pose of `carrier`, in world space. Rays are cast from here.
+    /// `rendered_root`, moved from the rendered pose of `carrier` onto its physics pose. Rays are cast from this
+    /// world pose, so that they line up with the colliders.
     pub physics_root: Isometry3d,
     /// The body that the character moves with.
     pub carrier: Option<Entity>,
@@ -122,8 +125,9 @@ impl FootProber<'_, '_, '_, '_> {
         self.avoid_step(target, below).unwrap_or(below)
     }
 
-    /// Moves a foot that would stick in a step onto the step or back from it, whichever is nearer. A foot in full swing
-    /// only rises. Returns `None` if the footprint `below` the target has no step ahead of it.
+    /// If the foot would clip into a step, moves it onto the step or back from it, whichever is nearer. A foot in
+    /// full swing is only raised. Returns `None` if there is no step ahead of `below`, the footprint under the
+    /// target.
     fn avoid_step(&mut self, target: FootTarget, below: Footprint) -> Option<Footprint> {
         let (ahead, length) = Dir3::new_and_length(target.lookahead).ok()?;
         let along_ground = below.project_vertically(below.point + target.lookahead) - below.point;
@@ -149,7 +153,8 @@ impl FootProber<'_, '_, '_, '_> {
     /// Returns the ground straight above or below `position`, if the character could walk onto it.
     fn ground_at(&mut self, position: Vec3) -> Option<Footprint> {
         let hit = self.prober.probe(self.physics_root.rotation * position.with_y(0.0)).hit?;
-        // Each moving body is rendered at its own offset from its colliders.
+        // Interpolation offsets each moving body's rendered pose from its colliders differently, so convert the hit
+        // to character space with the offset of the body that was hit.
         let space = if Some(hit.body) == self.carrier {
             self.physics_root
         } else {

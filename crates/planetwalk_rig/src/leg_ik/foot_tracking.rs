@@ -12,13 +12,17 @@ use planetwalk_core::math::damped_spring;
 
 use super::foot_placement::{FootProber, FootTarget, Footprint, RenderedBody};
 
-/// How many times a frame is bisected to find the moment at which a foot crosses an edge.
+/// The most times that a frame's time span is halved to find the moment at which a foot crosses an edge in the
+/// ground.
 const MAX_BISECTIONS: u8 = 4;
-/// A step that is lower than this, in metres, is not worth bisecting for.
+/// A step in the ground counts as an edge if it is higher than this, in metres. The frame is then bisected to find
+/// the moment at which the foot crossed it.
 const MIN_EDGE_HEIGHT: f32 = 0.01;
-/// A change of the ground's unit normal that is shorter than this is not worth bisecting for.
+/// A foot has also crossed an edge if the old and new unit normals of the ground under it are further apart than
+/// this.
 const MIN_NORMAL_CHANGE: f32 = 0.15;
-/// A target that has moved less than this many metres crossed no edge by its own motion, so bisecting would find none.
+/// The frame is bisected only if the foot's target has moved more than this many metres. A foot at rest has crossed
+/// no edge by its own motion, so bisecting would find none.
 const MIN_TARGET_MOTION: f32 = 1e-3;
 /// A locked foot is dragged along once it is this fraction of the leg's length from its animated position.
 const MAX_LOCK_DISTANCE: f32 = 0.5;
@@ -123,8 +127,8 @@ impl FootTracker {
         self.point_lag.offset = self.point_lag.offset.clamp_length_max(prober.leg_length);
     }
 
-    /// Locks or releases the foot, and takes it into or out of the air. The springs absorb the jump of the footprint,
-    /// so the rendered foot doesn't pop.
+    /// Locks or releases the foot, and sets whether it is airborne. Any resulting jump in the foot's position on the
+    /// ground is added to the smoothing springs, so the rendered foot doesn't pop.
     pub fn set_contact(
         &mut self,
         prober: &mut FootProber,
@@ -172,7 +176,8 @@ impl FootTracker {
             self.cross_ground(prober, middle, to, footprint, smoothing_time, half, bisections - 1);
             return;
         }
-        // Take the change to happen in the middle of this interval.
+        // Assume that the ground under the foot changed halfway through this interval: advance the springs by half of
+        // it, add the sudden change to them, and advance them by the other half.
         self.advance_springs(smoothing_time, half);
         self.point_lag.offset -= Vec3::Y * step + (footprint.shift - self.footprint.shift);
         self.normal_lag.offset -= footprint.normal - self.footprint.normal;

@@ -27,8 +27,8 @@ use crate::clock::Clock;
 
 /// The highest step that a foot goes onto, in leg lengths.
 const MAX_STEP_HEIGHT: f32 = 0.85;
-/// The assumed height of a foot bone above its sole, in leg lengths. That part of a foot's height is measured along the
-/// ground's normal rather than along up.
+/// The assumed height of a foot bone above its sole, in leg lengths. On a slope, that part of a foot's height is
+/// measured along the ground's normal rather than vertically.
 const ANKLE_HEIGHT: f32 = 0.12;
 /// Without locomotion clips, a foot counts as planted below this height, in leg lengths.
 const SWING_START_HEIGHT: f32 = 0.18;
@@ -39,8 +39,9 @@ const MAX_LOOKAHEAD: f32 = 0.7;
 /// A character that moves further than this in one frame, in leg lengths, has been teleported.
 const TELEPORT_DISTANCE: f32 = 10.0;
 
-/// A swinging foot looks as far ahead as its character travels in this many smoothing times. The foot outruns its
-/// character, and must have risen by the time it reaches a step.
+/// How far ahead a swinging foot checks for steps: the distance that its character travels in this multiple of
+/// `LegIk::smoothing_time`. The foot moves faster than its character, and must have risen by the time it reaches a
+/// step.
 const LOOKAHEAD_SMOOTHING_TIMES: f32 = 2.5;
 /// IK that is fading out stops once its smoothed weight is below this.
 const MIN_WEIGHT: f32 = 1e-3;
@@ -77,7 +78,7 @@ struct LegUpdate<'a> {
     settings: &'a LegIk,
     events: &'a FootEvents,
     due_events: &'a [DueFootEvent],
-    /// The length of the frame.
+    /// The duration of the frame, in seconds.
     seconds: f32,
 }
 
@@ -118,7 +119,7 @@ impl LegUpdate<'_> {
         let history =
             self.place_feet(&space, &poses, previous, &spaces.poses, batch, cache, weight);
 
-        // Each foot keeps its animated height, but above the real ground.
+        // Put each foot as high above the real ground as the animation has it above flat ground.
         let floor_normal = space.floor.normal();
         let goals = poses.iter().zip(&history.feet).map(|(pose, foot)| {
             let (point, normal) = (foot.smoothed_point(), foot.smoothed_normal());
@@ -132,7 +133,8 @@ impl LegUpdate<'_> {
         });
         let goals = SmallVec::<[FootGoal; 4]>::from_iter(goals);
 
-        // The body follows the mean of its feet, but stays low enough for every leg to reach.
+        // Raise or lower the body by the mean vertical offset of its feet, but keep it low enough for every leg to
+        // reach its goal.
         let legs = || poses.iter().zip(&goals);
         let mean_rise = legs().map(|(pose, goal)| goal.position.y - pose.foot.y).sum::<f32>()
             / poses.len() as f32;
@@ -278,7 +280,8 @@ impl LegUpdate<'_> {
                 FootEvent::Foot { .. } => continue,
                 FootEvent::Air { is_airborne, anchor } => {
                     let mut target = start.lerp(end, fraction);
-                    // Use the height at which the character touched the ground, unless that body is gone.
+                    // Use the height at which the character took off or landed, unless the body that it stood on has
+                    // been despawned.
                     if let Some(GroundAnchor { body, origin }) =
                         anchor.filter(|anchor| prober.poses.get(anchor.body).1.is_some())
                     {
@@ -303,8 +306,8 @@ impl LegUpdate<'_> {
     }
 }
 
-/// Converts a foot bone's `height` above level ground into its height along up above ground with this `normal`. The
-/// ankle stands along the normal, so on a slope it needs more vertical room.
+/// Converts a foot bone's `height` above level ground into its vertical height above a slope with this `normal`. The
+/// ankle stands perpendicular to the slope, so it needs more vertical room there.
 fn height_on_slope(height: f32, normal: Vec3, leg_length: f32) -> f32 {
     height + height.clamp(0.0, ANKLE_HEIGHT * leg_length) * (normal.y.max(0.5).recip() - 1.0)
 }

@@ -33,7 +33,7 @@ pub(crate) fn queue_takeoffs_and_landings(
         if previous.is_some() != anchor.is_some() {
             let event =
                 FootEvent::Air { is_airborne: anchor.is_none(), anchor: previous.or(anchor) };
-            // A take-off is rendered at the start of the tick, and a landing at its end.
+            // Time a take-off to the start of the tick (fraction 0), and a landing to its end (fraction 1).
             events.push(clock.render_time_at(f32::from(anchor.is_some())), event);
         }
     }

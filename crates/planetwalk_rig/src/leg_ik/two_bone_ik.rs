@@ -15,22 +15,28 @@ use crate::bones::Bones;
 
 /// IK extends a leg to no more than this fraction of its length, unless the animation already does.
 const MAX_EXTENSION: f32 = 0.985;
-/// The body is lowered rather than extending a leg beyond its animated pose by more than this fraction of its length.
+/// IK may extend a leg beyond its animated pose by this fraction of its length. If the foot still can't reach its
+/// goal, the body is lowered.
 const MAX_ADDED_EXTENSION: f32 = 0.1;
-/// The body is lowered for a foot that is horizontally up to this fraction of the leg's reach from the hip.
+/// When working out how far to lower the body, a goal's horizontal distance from the hip is capped at this fraction
+/// of the leg's reach, or at the animated distance if that is more. So a distant goal doesn't pull the body right
+/// down.
 const MAX_HORIZONTAL_REACH: f32 = 0.8;
 /// The most that IK folds a knee, in radians.
 const MAX_KNEE_BEND: f32 = 2.85;
-/// The sine of a knee angle from which the animated pose gives a reliable hinge axis.
+/// If the sine of the animated knee's bend is below this, the leg is too straight to give a reliable hinge axis, and
+/// the previous axis is reused.
 const RELIABLE_BEND_SINE: f32 = 0.25;
-/// The sine of the smallest knee angle that the hinge axis is taken from when no earlier axis is known.
+/// If no previous hinge axis is known and the sine of the animated knee's bend is below this, the knee is bent toward
+/// the toes or the character's front.
 const MIN_BEND_SINE: f32 = 0.05;
 /// Changes of the hip-to-foot distance below this fraction of the leg's length are softened. Otherwise a straight knee
 /// would pop out at the smallest change.
 const SOFT_IK_RANGE: f32 = 0.008;
 /// The assumed length of a foot, as a multiple of the distance from the foot bone to its toe bone.
 const FOOT_LENGTH_PER_TOE_OFFSET: f32 = 1.4;
-/// Toes that reach less far horizontally than this fraction of the leg's length don't show which way the foot points.
+/// If the horizontal distance from a foot bone to the tip of its toes is below this fraction of the leg's length, the
+/// foot is assumed to point the way the character faces.
 const MIN_TOE_LENGTH: f32 = 0.02;
 /// A leg that is shorter than this, in metres, can't be solved.
 const MIN_LEG_LENGTH: f32 = 1e-4;
@@ -59,7 +65,8 @@ impl LegPose {
         let (mut pose, mut joints, mut parents) =
             (Affine3A::IDENTITY, [Vec3::ZERO; 3], [Mat3A::IDENTITY; 2]);
         for (index, bone) in leg.bones.iter().enumerate() {
-            // A bone between two joints is written to the next joint's slot, and overwritten by that joint's own bone.
+            // `joints` has slots only for the hip, the knee and the foot. Any other bone writes to the slot of the
+            // next joint down the leg, which that joint's own bone then overwrites.
             let joint = usize::from(index > 0) + usize::from(index > leg.knee);
             parents[joint.saturating_sub(1)] = pose.matrix3;
             pose *= bones.local(*bone).compute_affine();

@@ -17,7 +17,7 @@ const MIN_DURATION: f32 = 0.01;
 
 /// The measurements of all clips of one model. Identical models share them.
 pub(super) struct BakedClips {
-    /// The rotation about up that makes the model face −Z.
+    /// The rotation about the vertical axis that makes the model face −Z.
     pub facing: Quat,
     /// The model's scale when it was baked.
     pub scale: f32,
@@ -31,8 +31,8 @@ pub(super) struct BakedClip {
     /// The length of the clip, in seconds.
     pub duration: f32,
     pub is_looped: bool,
-    /// The speed in m/s at which the clip plays at its authored rate. A gait has none if neither its settings, its root
-    /// motion nor its feet give one.
+    /// The ground speed in m/s at which the clip plays at its authored rate. For a walk or run clip, this is `None`
+    /// only if the clip's settings give no speed, and none can be measured from its root motion or its feet.
     pub authored_speed: Option<f32>,
     pub root_motion: RootCurve,
     pub stride: Stride,
@@ -82,8 +82,9 @@ impl BakedClips {
     }
 }
 
-/// Splits a gait into in-place foot paths and root motion at a constant velocity, given as its first and last key. Any
-/// unevenness of the clip's root motion stays in the animation, as body sway.
+/// Splits a walk or run clip into the paths of its feet as if it walked on the spot, and root motion at a constant
+/// velocity, given as its first and last key. Any unevenness of the clip's root motion stays in the animation, as
+/// body sway.
 fn in_place_gait(sampler: &ClipSampler, clip: &AnimationClip) -> (FootPaths, [RootKey; 2]) {
     let end = sampler.root_motion(clip).at(clip.duration());
     let end =

@@ -14,7 +14,8 @@ use crate::leg_ik::ClipFoot;
 pub(super) struct BlendState {
     /// One layer for each baked clip.
     pub layers: SmallVec<[ClipLayer; 4]>,
-    /// The step count that times all gaits. The right foot comes down at even numbers, and the left at odd ones.
+    /// The running count of footsteps, which sets the playback position of all walk and run clips. The right foot
+    /// comes down at even numbers, and the left at odd ones.
     pub steps: Playhead,
     /// How far the model is turned from its walker's heading, in radians to the left.
     pub yaw: Interpolated,
@@ -32,7 +33,7 @@ pub(super) struct BlendState {
 #[derive(Clone, Copy, Default)]
 pub(super) struct ClipLayer {
     pub weight: Interpolated,
-    /// The clip's time in seconds. A gait ignores this, and is timed by the step count.
+    /// The clip's playback time in seconds. Walk and run clips ignore this, and are timed by the count of footsteps.
     pub time: Playhead,
     /// Whether the clip's target weight is above zero. It is false while the clip fades out.
     pub is_active: bool,
@@ -54,7 +55,8 @@ impl Interpolated {
     }
 }
 
-/// A time or a step count. It may wrap around, so it is stored with its change rather than with its previous value.
+/// A clip's playback time or a count of footsteps. It may wrap around, so for interpolation it stores its latest
+/// change rather than its previous value.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Playhead {
     /// The value after the latest tick.
@@ -133,13 +135,15 @@ impl BlendState {
         })
     }
 
-    /// Blends one foot over all clips at `fraction` of the latest tick. Returns the foot and its contact value.
+    /// Blends one foot over all clips at `fraction` of the latest tick. Returns the foot and its contact value, which
+    /// is positive while the foot is planted.
     pub fn sample_foot(&self, baked: &BakedClips, index: usize, fraction: f32) -> (ClipFoot, f32) {
         let (mut foot, mut contact) = (ClipFoot::default(), 0.0);
         let samples = self.sample_clips(baked, fraction).filter(|sample| sample.weight > 0.0);
         for ClipSample { clip, weight, time, plants_feet } in samples {
             let key = clip.stride.foot(index, time / clip.duration);
-            // A gait's foot paths had its root motion removed when they were baked.
+            // Remove the clip's root motion from the foot's position. For walk and run clips, baking has already done
+            // so.
             let root = if clip.role.is_gait() { default() } else { clip.root_motion.at(time) };
             foot.position += weight * (root.isometry().inverse() * key.position + key.correction);
             foot.correction += weight * key.correction;

@@ -21,15 +21,18 @@ use super::{
 
 /// The idle clip has faded out completely at this fraction of the walk clip's speed.
 const IDLE_FADE_END: f32 = 0.2;
-/// The run clip starts to fade in here: 0 is the walk clip's speed, and 1 the run clip's.
+/// The speed at which the run clip starts to fade in, on a scale from 0 at the walk clip's speed to 1 at the run
+/// clip's.
 const RUN_BLEND_START: f32 = 0.3;
-/// The run clip reaches full weight here: 0 is the walk clip's speed, and 1 the run clip's.
+/// The speed at which the run clip reaches full weight, on a scale from 0 at the walk clip's speed to 1 at the run
+/// clip's.
 const RUN_BLEND_END: f32 = 0.6;
 /// Blending treats the run clip as at least this many times as fast as the walk clip, so the two speeds never coincide.
 const MIN_RUN_SPEED_RATIO: f32 = 1.5;
 /// The minimum speed of a clip, in m/s. Guards against division by zero.
 const MIN_CLIP_SPEED: f32 = 1e-3;
-/// A shorter time in the air than this, in seconds, is a bump in the ground and doesn't interrupt a gait.
+/// A walker that has been airborne for less than this many seconds is assumed to have hit a bump, and keeps playing
+/// its walk or run clip.
 pub(super) const MIN_AIR_TIME: f32 = 0.12;
 /// An airborne walker that rises faster than this, in m/s, shows its jump clip.
 const MIN_JUMP_SPEED: f32 = 0.5;
@@ -37,7 +40,8 @@ const MIN_JUMP_SPEED: f32 = 0.5;
 const MIN_YAW_SPEED: f32 = 0.05;
 /// The model starts to step backward when it travels more than this many radians from its walker's heading.
 const BACKPEDAL_START_ANGLE: f32 = 1.95;
-/// The model steps forward again within this many radians. The gap keeps it from flipping back and forth.
+/// A model that steps backward steps forward again once it travels within this many radians of its walker's heading.
+/// This is less than `BACKPEDAL_START_ANGLE`, so that the model doesn't flip back and forth.
 const BACKPEDAL_END_ANGLE: f32 = 1.7;
 
 /// What blending needs to know about a walker in one tick.
@@ -46,7 +50,7 @@ pub(super) struct BlendInput<'a> {
     /// The walker's velocity in m/s along its own axes. It is zero while the walker is suspended.
     pub velocity: Vec3,
     pub walker: Option<&'a Walker>,
-    /// The walker's root motion, if its mode is the active one.
+    /// The walker's `RootMotion`, if the walker is currently in that root motion's `WalkMode`.
     pub root_motion: Option<&'a RootMotion>,
     /// Whether the walker is `Suspended`, as in a vehicle's seat.
     pub is_suspended: bool,
@@ -107,7 +111,7 @@ impl ClipBinding {
     /// Crossfades each layer toward its target weight, and advances its time by one tick of `seconds`.
     pub fn update_layers(&mut self, input: &BlendInput, settings: &Locomotion, seconds: f32) {
         let targets = self.target_weights(input);
-        // All weights close the same fraction of their gap, so that they keep adding up to 1.
+        // Every weight moves the same fraction of the way to its target, so that the weights keep adding up to 1.
         let gaps = self
             .blend
             .layers
@@ -127,7 +131,8 @@ impl ClipBinding {
             let was_active = std::mem::replace(&mut layer.is_active, target > 0.0);
             let restarts = layer.is_active && !was_active && !clip.is_looped;
             let root = input.root_motion.filter(|root| clip.role == ClipRole::Mode(root.mode));
-            // A root motion clip keeps its feet planted while it fades out.
+            // Once a clip's root motion has driven the walker, keep the flag set while the clip fades out, so that
+            // its feet stay planted.
             layer.drives_walker = root.is_some() || layer.drives_walker && !layer.is_active;
             layer.time = match root {
                 Some(root) => {

@@ -6,7 +6,8 @@ use planetwalk_core::{Lineage, Overlays, moved_in_parent_space};
 use super::{Locomotion, LocomotionState};
 use crate::{bones::Bones, clock::Clock};
 
-/// The upper body is not twisted back for a smaller yaw than this, in radians.
+/// If the model is turned from its walker's heading by less than this many radians, twisting its upper body back
+/// toward that heading is skipped.
 const MIN_TWIST_YAW: f32 = 1e-4;
 
 /// After animation, turns each model to face its walker's front, cancels its clips' root motion, and applies the yaw
@@ -21,7 +22,8 @@ pub(crate) fn orient_models(
             continue;
         };
         let yaw = binding.blend.yaw.at(clock.tick_fraction());
-        // `motion` takes the bone's origin and returns how to move the bone, both in metres along the walker's axes.
+        // Moves one bone. `motion` takes the bone's position and returns the rigid transform to apply to the bone.
+        // Both are in the walker's local space, in metres.
         let mut move_bone = |bone: Entity, motion: &dyn Fn(Vec3) -> Isometry3d| {
             let bones = access.p0();
             if let Some(parent) =

@@ -103,7 +103,8 @@ impl ClipSampler<'_, '_, '_> {
             let (first, mut yaw) = (poses[0], 0.0);
             let yaws = Vec::from_iter(poses.iter().map(|pose| {
                 let rotation = Quat::from_mat3a(&(pose.matrix3 * first.matrix3.inverse()));
-                // When the bone is nearly upside down, as in a somersault, its twist about up is all noise.
+                // When the bone is nearly upside down, as in a somersault, its twist about the vertical axis is all
+                // noise, so the previous yaw is kept.
                 let has_clear_yaw = ops::hypot(rotation.y, rotation.w) > 0.5;
                 yaw += if has_clear_yaw {
                     wrap_angle(2.0 * ops::atan2(rotation.y, rotation.w) - yaw)

@@ -4,7 +4,7 @@
 
 use bevy::prelude::*;
 
-/// The contact value of a foot in full swing. No contact value is lower.
+/// The lowest value of `FootKey::contact`, which a foot has when it is fully lifted in mid-swing.
 pub(super) const SWING_CONTACT: f32 = -2.0;
 /// Step counts wrap around at this value. The number of footfalls in a baked clip always divides it, so that no clip
 /// jumps when the count wraps.
@@ -26,7 +26,8 @@ pub(super) struct FootKey {
 pub(super) struct Stride {
     /// For each foot, keys that are evenly spaced from phase 0 to phase 1.
     pub feet: Vec<Vec<FootKey>>,
-    /// The ascending phases of the footfalls: right, left, right and so on, ending with the first again a cycle later.
+    /// When the feet come down, as ascending fractions of the clip's duration: right, left, right and so on. The last
+    /// entry is the first footfall again, one cycle later.
     pub footfalls: Vec<f32>,
     /// Whether the footfalls were found in the clip. Otherwise they are assumed to be at phases 0 and 0.5.
     pub has_footfalls: bool,

@@ -13,21 +13,25 @@ use super::stride::{FootKey, STEP_COUNT_PERIOD, SWING_CONTACT, Stride};
 
 /// A foot is planted only within this height of its lowest point, in leg lengths.
 const MAX_CONTACT_HEIGHT: f32 = 0.06;
-/// A foot is planted only within this lowest fraction of its own vertical range, which matters for a shuffling gait.
+/// A foot counts as planted only while its height is in this lowest fraction of the range of heights that it covers.
+/// This matters for a shuffling walk, in which the feet barely lift.
 const MAX_CONTACT_RANGE: f32 = 0.3;
 /// A foot is always planted within this height of its lowest point, in leg lengths, even if it never lifts.
 const MIN_CONTACT_HEIGHT: f32 = 0.005;
-/// The contact value of a foot that is near the ground but not planted.
+/// The value of `FootKey::contact` for a foot that is near the ground but not planted. Only positive values mean
+/// planted.
 const SKIMMING_CONTACT: f32 = -0.01;
-/// A gait that covers less than this in one cycle, in leg lengths, doesn't travel.
+/// A walk or run clip whose feet imply less travel than this per cycle, in leg lengths, is treated as not travelling.
 const MIN_CYCLE_DISTANCE: f32 = 0.1;
-/// The largest correction of a foot's position, in leg lengths.
+/// The furthest that a foot is moved from its animated position to keep it from sliding, in leg lengths.
 const MAX_CORRECTION: f32 = 0.3;
-/// In a clip that is not a gait, a foot that moves faster than this is sliding, in leg lengths per second.
+/// In a clip that is not a walk or a run, a foot counts as planted only while it moves more slowly than this, in leg
+/// lengths per second.
 const MAX_PLANTED_SPEED: f32 = 1.0;
-/// The least phase between one footfall and the next.
+/// The shortest time from one footfall to the next, as a fraction of the clip's duration.
 const MIN_STEP_PHASE: f32 = 0.01;
-/// The most phase between one footfall and the next, when a clip is reduced to two steps.
+/// The longest time from one footfall to the next, as a fraction of the clip's duration. It applies when a clip with
+/// irregular footfalls is treated as one right step and one left step.
 const MAX_STEP_PHASE: f32 = 0.99;
 
 /// A run of consecutive samples in which a foot is planted. It may wrap around the clip's end.
@@ -96,8 +100,9 @@ impl FootPaths {
         for (path, contacts) in self.paths.iter().zip(&mut self.contacts) {
             let intervals = path.len() - 1;
             for ContactRun { first, count } in contact_runs(contacts) {
-                // A foot that is low but doesn't move backward is skimming the ground in its swing. One that is low for
-                // the whole cycle takes no step.
+                // A low foot doesn't count as planted if it doesn't move backward, because it is then skimming the
+                // ground in mid-swing. Nor does it count if it is low for the whole cycle, because it then takes no
+                // step.
                 if count == intervals || path[(first + count - 1) % intervals].z <= path[first].z {
                     (first..first + count)
                         .for_each(|index| contacts[index % intervals] = SKIMMING_CONTACT);

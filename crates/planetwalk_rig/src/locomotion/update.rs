@@ -13,7 +13,8 @@ use super::{
 };
 use crate::{clock::Clock, leg_ik::FootEvents};
 
-/// The lower limit on the cosine of a model's pitch, so that a steep slope at most doubles the step rate.
+/// The step rate is divided by the cosine of the model's pitch. This is the lower limit on that cosine, so that a
+/// steep slope at most doubles the rate.
 const MIN_PITCH_COSINE: f32 = 0.5;
 
 /// The components of the walker that a model's clips follow.
@@ -60,7 +61,8 @@ pub(crate) fn blend_clips(
             root_motion: walker.root_motion.filter(|root| motion.mode == Some(root.mode)),
             is_suspended,
         };
-        // Take the step count from the walker's `Gait`, because a rollback or a saved game restores that.
+        // Take the count of footsteps from the walker's `Gait`, because a rollback or a saved game restores the
+        // `Gait` but not the model's blend state.
         let steps = binding.blend.steps.current;
         let steps = gait.as_ref().map_or(steps, |gait| nearest_step_count(steps, gait.stride()));
         if replay.is_none() {

@@ -9,7 +9,7 @@ use planetwalk_movement::{AnimatedEye, EasedPoses, SpineMount};
 use super::clearance::{HEAD_RADIUS, free_lean_fraction, lean_rotation, upper_body_spheres};
 use crate::bones::Bones;
 
-/// The smoothing time in seconds with which a blocked lean recovers once there is room.
+/// The smoothing time in seconds with which the spine returns to its full lean once a wall no longer blocks it.
 const RECOVERY_TIME: f32 = 0.08;
 
 /// Names the bone of a walker's model that leans. Put this component on the walker.

@@ -2,8 +2,9 @@
 //! or to one side.
 //!
 //! 1. Work out how far to dodge from how close the shortened arm has brought the camera to the target.
-//! 2. Try four directions, in order of preference: the camera's own up, the target's up, the side that the camera is
-//!    already on, and the other side. Take the first that leaves enough room between the camera and the target.
+//! 2. Try four directions, in order of preference: the camera's own up vector, the target's up vector, the side that
+//!    the camera is already on, and the other side. Take the first that leaves enough room between the camera and the
+//!    target.
 //! 3. Smooth the change from the previous direction, but skip ahead where that would pass too near the target.
 
 use bevy::prelude::*;
@@ -12,13 +13,16 @@ use planetwalk_core::math::{smooth_step, smoothing_factor};
 use super::{spring_arm::SpringArm, wall_query::Walls};
 use crate::shared::target::Target;
 
-/// The camera starts to dodge when it is this near to the target's surface, in radii of the target's body.
+/// The camera starts to dodge (move over or beside its target) when it is this near to the target's surface, in radii
+/// of the target's body.
 const START_GAP: f32 = 4.0;
 /// The furthest that a dodge moves the camera, in radii of the target's body.
 const MAX_DODGE_DISTANCE: f32 = 3.0;
-/// A dodge direction is good enough if it leaves this gap to the target's surface, in radii of the target's body.
+/// A dodge direction is good enough if it leaves the camera this far from the target's surface, in radii of the
+/// target's body.
 const SUFFICIENT_GAP: f32 = 1.0;
-/// Directions whose gaps differ by less than this many metres are equally good, so the preferred one wins.
+/// Two dodge directions are equally good if they leave the camera equally far from the target to within this many
+/// metres. The one that is earlier in the order of preference then wins.
 const GAP_TOLERANCE: f32 = 0.01;
 /// While the dodge blends to a new direction, the camera stays at least this fraction of the required gap away from
 /// the target's surface. The required gap is [`SUFFICIENT_GAP`], or less if no direction leaves that much room.
@@ -31,7 +35,7 @@ const SLIDE_RADIUS_SCALE: f32 = 0.95;
 /// The factor on the camera's radius for the last sweep, from the pivot to the dodged position. It is below
 /// [`SLIDE_RADIUS_SCALE`], so that a wall that the camera has slid up to doesn't block this sweep.
 const SIGHT_RADIUS_SCALE: f32 = 0.9;
-/// A small bias to the right, which picks the side for a camera that is on neither.
+/// A small bias that makes a camera with no sideways offset prefer dodging to the right over dodging to the left.
 const RIGHT_BIAS: f32 = 1e-3;
 
 /// The state of a camera's dodge around its target.
@@ -53,7 +57,8 @@ impl Dodge {
         walls: &Walls,
         delta_secs: f32,
     ) -> Vec3 {
-        // The gap at full arm length caps the threshold, so a camera that the game has put close doesn't dodge.
+        // Start to dodge only when the camera is nearer to the target than it would be at full arm length. So a
+        // camera that the game has deliberately put close doesn't dodge.
         let start_gap =
             target.distance_to_surface(arm.pivot + arm.offset).min(START_GAP * target.radius);
         let closeness = if start_gap > 1e-3 {
@@ -96,7 +101,8 @@ impl Dodge {
         let smoothed = self.direction.map_or(best, |previous| {
             previous.lerp(best, smoothing_factor(DIRECTION_SMOOTHING_TIME, delta_secs))
         });
-        // Between two directions, such as left and right, the camera could pass through the target. Skip that part.
+        // While blending between two directions, such as left and right, the camera could pass through the target. So
+        // advance the blend until the camera is far enough from the target.
         let direction = [0.0, 0.25, 0.5, 0.75]
             .into_iter()
             .map(|fraction| smoothed.lerp(best, fraction))

@@ -13,7 +13,7 @@ use crate::third_person::follow::shortest_scaled_axis;
 /// The speed in m/s at which the prediction assumes that the camera moves in. A lower speed makes it start earlier.
 const PLANNED_SPEED: f32 = 10.0;
 /// The highest speed in m/s at which smoothing moves the camera in or out. Keep it above [`PLANNED_SPEED`], or the
-/// camera falls behind its plan and walls catch up with it.
+/// camera moves in more slowly than the prediction assumes, and walls hit the arm before it is short enough.
 const MAX_SPEED: f32 = 18.0;
 /// The smoothing time in seconds with which the camera moves in.
 const PULL_IN_TIME: f32 = 0.08;
@@ -77,7 +77,8 @@ impl PullIn {
         let max_step = MAX_SPEED * delta_secs / length;
         let step = ((goal - self.length_fraction) * smoothing_factor(smoothing_time, delta_secs))
             .max(-max_step);
-        // A return time of zero asks for an instant return, so it lifts the speed limit on the way out.
+        // A `return_time` of zero means that the arm extends instantly, so the speed limit doesn't apply to moving
+        // out.
         let step = if return_time > 0.0 { step.min(max_step) } else { step };
         let cut_length = (self.length_fraction - free_fraction).max(0.0) * length;
         self.length_fraction = free_fraction.min(self.length_fraction + step);

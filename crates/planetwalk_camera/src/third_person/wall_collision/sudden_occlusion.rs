@@ -9,12 +9,13 @@ use planetwalk_core::math::angle_between;
 
 use super::{spring_arm::SpringArm, wall_query::Walls};
 
-/// The camera's speed during a detour, in m/s. A detour starts when a wall shortens the arm faster than this.
+/// The speed in m/s at which the camera flies around a wall that has suddenly blocked the spring arm. Such a detour
+/// starts when a wall shortens the arm faster than this.
 pub(crate) const DETOUR_SPEED: f32 = 26.0;
-/// The camera gives up and cuts once a detour has lasted this many seconds.
+/// Once a detour has lasted this many seconds, the camera gives up and teleports to its goal.
 const MAX_DETOUR_TIME: f32 = 0.6;
-/// The camera gives up and cuts once the player has turned the arm this many radians away from it, unless it is within
-/// [`MIN_CUT_DISTANCE`] of the pivot.
+/// The camera abandons a detour and teleports to its goal once the player has turned the spring arm this many radians
+/// away from the camera, unless the camera is within [`MIN_CUT_DISTANCE`] of the pivot.
 const MAX_ANGLE_FROM_ARM: f32 = 1.0;
 /// Within this many metres of the pivot, the detour continues however far the player has turned the arm.
 const MIN_CUT_DISTANCE: f32 = 1.5;

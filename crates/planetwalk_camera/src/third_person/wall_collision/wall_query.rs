@@ -12,10 +12,10 @@ use planetwalk_movement::Walker;
 
 use crate::shared::target::Target;
 
-/// The camera looks past a moving body up to this wide, in metres, such as a person or a crate. The width is the
-/// middle one of the three sides of the body's bounding box.
+/// Small moving bodies, such as people and crates, don't block the camera. This is the greatest width of such a body
+/// in metres, where the width is the second longest side of its bounding box.
 const MAX_SMALL_BODY_WIDTH: f32 = 1.2;
-/// The camera looks past a moving body whose longest side is up to this many metres.
+/// A moving body is small enough not to block the camera only if its longest side is at most this many metres.
 const MAX_SMALL_BODY_LENGTH: f32 = 2.5;
 /// A body that is thinner than this fraction of its width is a slab, such as a door, and blocks the camera even if it
 /// is small and moving.
@@ -24,10 +24,10 @@ const MIN_SMALL_BODY_DEPTH_RATIO: f32 = 0.25;
 /// blocks the camera however small it is.
 const MIN_PASSING_SPEED: f32 = 0.5;
 
-/// Predicted sweeps search far enough to find walls that approach at up to this speed, in m/s.
+/// Sweeps that predict future hits widen their search enough to find walls that approach at up to this speed, in m/s.
 const MAX_WALL_SPEED: f32 = 8.0;
-/// The radius in metres of the wire that the thinness test's ring is made of. A ring with no thickness could lie flat
-/// beside a curved wall without touching it.
+/// An obstacle counts as thin if a square ring of wire around the hit point touches nothing. This is the wire's
+/// radius in metres. A ring with no thickness could lie flat beside a curved wall without touching it.
 const RING_WIRE_RADIUS: f32 = 0.08;
 /// More thin obstacles than this along one sweep, as in a thicket, block the camera like a wall.
 const MAX_THIN_OBSTACLES: usize = 12;
