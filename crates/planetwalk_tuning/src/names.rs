@@ -18,7 +18,7 @@ pub(crate) fn tuning_name(world: &World, entity: Entity) -> &str {
         .map_or("unnamed", Name::as_str)
 }
 
-/// Maps each tuning name that has settings of the type `kind` to the first entity that has them under that name.
+/// Groups the entities that have settings of type `kind` by their tuning name, and returns the first of each group.
 pub fn groups_of(world: &mut World, kind: &SettingsType) -> BTreeMap<String, Entity> {
     let mut groups = BTreeMap::new();
     for entity in (kind.holders)(world) {

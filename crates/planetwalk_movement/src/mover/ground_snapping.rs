@@ -29,7 +29,8 @@ pub(super) struct Footing {
     /// The direction from the contact point to the centre of the capsule's lower sphere. On an edge this differs from
     /// the surface's normal.
     pub contact_normal: Vec3,
-    /// The value of [`Mover::above_foothold`] when the capsule stands here.
+    /// How far this contact is above the last surface that had room for a foot, in metres. Zero if there is room
+    /// here.
     above_foothold: f32,
     ground_velocity: Vec3,
 }

@@ -28,7 +28,8 @@ pub(crate) struct JustRestored {
     pub(super) footing: SavedFooting,
 }
 
-/// Gives each restored walker its ground contact and its carrier.
+/// For each walker that was just restored from a save, finds the ground under it and attaches it to its carrier (the
+/// body that it moves with, such as a platform or a planet).
 pub(crate) fn find_restored_ground(
     mut walkers: Query<(Entity, &JustRestored, &mut WalkerState, &BodyShape, &LocalGravity)>,
     query: WalkerQuery,

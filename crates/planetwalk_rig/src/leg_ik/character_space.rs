@@ -38,7 +38,8 @@ pub(super) struct CharacterSpace {
     pub stance: Stance,
     /// The rendered pose of character space in the world.
     pub to_world: Isometry3d,
-    /// Converts to character space from the character's own local space, measured in metres (without its scale).
+    /// Converts a pose that is relative to the `owner` entity into this upright space. The pose must be in metres,
+    /// because this transform does not apply `owner`'s scale.
     pub from_owner: Affine3A,
     pub floor: AnimationFloor,
     /// The body that the character moves with, such as a moving platform.
