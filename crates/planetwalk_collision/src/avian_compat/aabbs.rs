@@ -15,7 +15,7 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::collider_trees::{ColliderActivated, StaticRevision, Tree};
 use super::external_edits::ExternalEdits;
-use super::solver_bypass::OutsideSolver;
+use super::solver_bypass::{OutsideSolver, swept};
 use crate::{Bodies, BodyMotion};
 
 /// A body's AABB is stretched along its velocity, to cover where the body will be in this many seconds.
@@ -134,7 +134,7 @@ pub(super) fn stretch_aabbs_ahead<Marker: Component>(
         };
         let (old, ahead) =
             (own.get(), (velocity.0 * LOOK_AHEAD_TIME).clamp_length_max(MAX_LOOK_AHEAD));
-        let stretched = old.merged(ColliderAabb::from_min_max(old.min + ahead, old.max + ahead));
+        let stretched = swept(old, ahead);
         if ahead != Vec3::ZERO && stretched.size().is_finite() {
             *own = EnlargedAabb::new(stretched);
             tree.resize_proxy_aabb(key.id(), stretched.into());

@@ -269,6 +269,7 @@ fn update_aabbs(
     }
 }
 
-fn swept(aabb: ColliderAabb, displacement: Vec3) -> ColliderAabb {
+/// The box that contains `aabb` both before and after it moves by `displacement`.
+pub(super) fn swept(aabb: ColliderAabb, displacement: Vec3) -> ColliderAabb {
     aabb.merged(ColliderAabb::from_min_max(aabb.min + displacement, aabb.max + displacement))
 }
