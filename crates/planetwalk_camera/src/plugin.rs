@@ -5,6 +5,7 @@ use planetwalk_collision::avian_compat;
 use planetwalk_core::{
     PoseLayers, ReplayingTicks, add_pose_layers, install, require_plugin,
     settings::{RegisterTunable, add_presets, validate},
+    stage,
 };
 use planetwalk_movement::{LookZoom, WalkerPlugin};
 
@@ -67,6 +68,24 @@ impl Plugin for CameraPlugin {
             use BodyCamSystems::*;
             add_pose_layers(app);
             let is_fixed = avian_compat::is_fixed_schedule(schedule);
+            let cameras = stage(
+                app,
+                (
+                    validate::<BodyCam>,
+                    validate::<CameraOffset>,
+                    validate::<Comfort>,
+                    validate::<ChaseCam>,
+                    validate::<ChaseRegion>,
+                    warn_about_unusable_targets,
+                    interpolate_targets.run_if(move || is_fixed),
+                    advance_shakes,
+                    pose_body_cams,
+                    pose_chase_cams,
+                    blend_views,
+                    write_camera_transforms,
+                    place_anchors,
+                ),
+            );
             app.configure_sets(
                 PostUpdate,
                 (Camera.run_if(any_with_component::<CameraRig>), Lens)
@@ -82,26 +101,7 @@ impl Plugin for CameraPlugin {
                     .run_if(any_with_component::<LookZoom>)
                     .before(bevy::input::InputSystems),
             )
-            .add_systems(
-                PostUpdate,
-                (
-                    validate::<BodyCam>,
-                    validate::<CameraOffset>,
-                    validate::<Comfort>,
-                    validate::<ChaseCam>,
-                    validate::<ChaseRegion>,
-                    warn_about_unusable_targets,
-                    interpolate_targets.run_if(move || is_fixed),
-                    advance_shakes,
-                    pose_body_cams,
-                    pose_chase_cams,
-                    blend_views,
-                    write_camera_transforms,
-                    place_anchors,
-                )
-                    .chain()
-                    .in_set(Camera),
-            )
+            .add_systems(PostUpdate, cameras.in_set(Camera).ambiguous_with_all())
             .add_observer(shake_on_landing.run_if(not(resource_exists::<ReplayingTicks>)));
             #[cfg(feature = "audio")]
             app.add_observer(sounds::play_footstep.run_if(not(resource_exists::<ReplayingTicks>)))

@@ -27,7 +27,7 @@ pub use filter::{
     CustomCollision, OccupiedLayers, OneWay, PassingThrough, PlanetWalkHooks, SolidsFilter,
 };
 pub use queries::{
-    QueryCylinder, RayBatch, SearchBounds, Solids, StaticScene, StaticSolid, SurfaceHit,
+    QueryCylinder, RayBatch, SearchBounds, SolidBatch, Solids, StaticScene, StaticSolid, SurfaceHit,
 };
 pub use setup::add_collision;
-pub use shapes::{CastHit, ClosestPoint, ConvexPart, QueryRegion, Solid, signed_distance};
+pub use shapes::{CastHit, ClosestPoint, Column, ConvexPart, QueryRegion, Solid, signed_distance};

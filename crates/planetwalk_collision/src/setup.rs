@@ -1,7 +1,7 @@
 //! Adds what collision queries need to an app.
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
-use planetwalk_core::PreStepSystems;
+use planetwalk_core::{PreStepSystems, stage};
 
 use crate::{
     CharacterImpacts, CustomCollision, PassingThrough, avian_compat, filter::IgnoredPairs,
@@ -12,12 +12,13 @@ pub fn add_collision(app: &mut App, schedule: InternedScheduleLabel) {
     if app.world().contains_resource::<IgnoredPairs>() {
         return;
     }
+    let expand_aabbs = stage(app, avian_compat::expand_launched_aabbs);
     app.init_resource::<IgnoredPairs>()
         .init_resource::<PassingThrough>()
         .init_resource::<CharacterImpacts>()
         .add_systems(
             schedule,
-            avian_compat::expand_launched_aabbs
+            expand_aabbs
                 .run_if(any_with_component::<CustomCollision>)
                 .in_set(PreStepSystems::ExpandAabbs)
                 .ambiguous_with_all(),

@@ -16,7 +16,7 @@ pub mod spelling;
 
 pub use events::{TickEvents, trigger_events};
 pub use hierarchy::Lineage;
-pub use parallel::{ParallelQueue, is_large_query, par_for_each, par_for_each_cheap};
+pub use parallel::{ParallelQueue, max_item_count, par_for_each, par_for_each_cheap};
 pub use pose_overlay::{
     Overlay, Overlays, PoseLayers, add_pose_layers, moved_in_parent_space, rotation_in_space,
 };

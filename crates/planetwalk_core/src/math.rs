@@ -15,6 +15,19 @@ pub fn shortest_arc(from: Vec3, to: Vec3) -> Quat {
     Quat::from_vec4(from.cross(halfway).extend(0.5 * halfway.length_squared())).normalize()
 }
 
+/// The same as `by * vector`, but faster for the identity, which most ground has as its rotation and as its spin.
+#[inline]
+pub fn rotated(by: Quat, vector: Vec3) -> Vec3 {
+    if by == Quat::IDENTITY { vector } else { by * vector }
+}
+
+/// `rotation * Vec3::Y`, in a third of the time.
+#[inline]
+pub fn y_axis(rotation: Quat) -> Vec3 {
+    let [x, y, z, w] = rotation.to_array();
+    vec3(2.0 * (x * y - w * z), (w * w + y * y) - (x * x + z * z), 2.0 * (y * z + w * x))
+}
+
 /// The angle between two vectors, precise also when it is tiny.
 #[inline]
 pub fn angle_between(a: Vec3, b: Vec3) -> f32 {

@@ -41,7 +41,7 @@ fn par_for_each_from<'s, D: IterQueryData, F: QueryFilter, T>(
     work: impl for<'w> Fn(&mut T, D::Item<'w, 's>) + Send + Sync + Clone,
 ) {
     let has_threads = ComputeTaskPool::try_get().is_some_and(|pool| pool.thread_num() > 1);
-    if has_threads && query.iter_mut().size_hint().1.is_some_and(|count| count >= min_count) {
+    if has_threads && max_item_count(query) >= min_count {
         // With many small batches, a thread that wakes late doesn't hold up the others.
         let batches = BatchingStrategy::new().batches_per_thread(16).min_batch_size(min_count / 4);
         query.par_iter_mut().batching_strategy(batches).for_each_init(prepare, work);
@@ -51,9 +51,9 @@ fn par_for_each_from<'s, D: IterQueryData, F: QueryFilter, T>(
     }
 }
 
-/// Whether the query has so many items that it is worth precomputing data for all of them to share.
-pub fn is_large_query<D: IterQueryData, F: QueryFilter>(query: &mut Query<D, F>) -> bool {
-    query.iter_mut().size_hint().1.is_some_and(|count| count >= MIN_PARALLEL)
+/// An upper bound on the number of items in a query, which costs next to nothing to get.
+pub fn max_item_count<D: IterQueryData, F: QueryFilter>(query: &mut Query<D, F>) -> usize {
+    query.iter_mut().size_hint().1.unwrap_or_default()
 }
 
 /// Collects items about entities from a parallel loop, to be handled afterward in a deterministic order.

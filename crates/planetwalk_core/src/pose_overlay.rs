@@ -33,6 +33,7 @@ pub struct Overlay {
 
 impl Overlay {
     /// Replaces `transform` for the rest of this frame.
+    #[inline]
     pub fn apply(&mut self, transform: &mut Transform, shown: Transform) {
         let original = self.applied.map_or(*transform, |(original, _)| original);
         self.applied = Some((original, shown));
@@ -57,21 +58,26 @@ impl Overlays<'_, '_> {
         if !shown.is_finite() || shown == *transform {
             return;
         }
-        let mut new = Overlay::default();
-        let is_new = overlay.is_none();
-        overlay.map_or(&mut new, Mut::into_inner).apply(&mut transform, shown);
-        if is_new {
-            self.commands.entity(entity).try_insert_if_new(new);
+        if let Some(mut overlay) = overlay {
+            overlay.apply(&mut transform, shown);
+        } else {
+            let mut overlay = Overlay::default();
+            overlay.apply(&mut transform, shown);
+            self.commands.entity(entity).try_insert_if_new(overlay);
         }
     }
 }
 
 /// Converts a rotation into another coordinate space. `to_inner` maps vectors into that space, and may scale or
 /// mirror them.
+#[inline]
 pub fn rotation_in_space(to_inner: Mat3A, rotation: Quat) -> Quat {
     // Mirroring reverses the sense of a rotation, so the axis is flipped.
-    let axis = (to_inner * rotation.xyz()).normalize_or_zero() * to_inner.determinant().signum();
-    Quat::from_vec4((axis * rotation.xyz().length()).extend(rotation.w))
+    let axis = Vec3A::from_vec4(rotation.into());
+    let mapped = to_inner * axis;
+    let scale = (axis.length_squared() / mapped.length_squared()).sqrt();
+    let scale = if scale.is_finite() { scale * to_inner.determinant().signum() } else { 0.0 };
+    Quat::from_vec4((mapped * scale).extend(rotation.w))
 }
 
 /// Moves a child by the rigid motion `by`, and returns the child's new local transform. `by` is given in the space

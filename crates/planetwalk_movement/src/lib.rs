@@ -45,6 +45,7 @@ mod platform;
 mod plugin;
 mod pose;
 mod query;
+mod rest;
 mod root_motion;
 mod save;
 mod stance;

@@ -45,6 +45,11 @@ use crate::{
         rendered_platform::keep_on_rendered_platforms,
         update::pose_walkers,
     },
+    rest::{
+        state::TrialsEndedAt,
+        trial::{begin_trials, end_trials},
+        waking::{wake_moved_walkers, wake_steered_walkers},
+    },
     root_motion::playback::follow_root_motion,
     save::first_tick::{JustRestored, find_restored_ground},
     stance::collider::{SharedCapsule, release_body, set_up_body, update_colliders},
@@ -119,6 +124,7 @@ impl Plugin for WalkerPlugin {
                             enable_resumed,
                             update_colliders,
                             hold_disabled_still,
+                            wake_moved_walkers,
                             follow_external_moves,
                             read_game_edits,
                         )
@@ -133,6 +139,8 @@ impl Plugin for WalkerPlugin {
                     app,
                     (
                         find_restored_ground.run_if(any_with_component::<JustRestored>),
+                        wake_steered_walkers,
+                        begin_trials,
                         make_plans,
                         follow_root_motion.run_if(any_with_component::<RootMotion>),
                     ),
@@ -142,6 +150,7 @@ impl Plugin for WalkerPlugin {
                 stage(
                     app,
                     (
+                        wake_steered_walkers,
                         move_walkers,
                         compute_ground_forces,
                         write_velocities,
@@ -152,9 +161,12 @@ impl Plugin for WalkerPlugin {
                 // This stage also clears the impacts that the last walker caused before it was despawned.
                 .run_if(has_walkers.or_else(|impacts: Res<CharacterImpacts>| !impacts.0.is_empty()))
                 .in_set(Move),
-                stage(app, (carry_walkers, write_poses, update_colliders))
-                    .run_if(has_walkers)
-                    .in_set(Carry),
+                stage(
+                    app,
+                    (wake_moved_walkers, carry_walkers, write_poses, end_trials, update_colliders),
+                )
+                .run_if(has_walkers)
+                .in_set(Carry),
                 stage(app, (follow_seats, pose_walkers, update_focuses, enable_interpolation))
                     .run_if(has_walkers)
                     .in_set(Pose),
@@ -173,6 +185,7 @@ impl Plugin for WalkerPlugin {
             let ticks = UsesFixedTicks(avian_compat::is_fixed_schedule(schedule));
             // Start poses are recorded before the game's own systems run, if the schedule allows that.
             let tick_start = if ticks.0 { FixedFirst.intern() } else { schedule };
+            let ride = stage(app, keep_on_rendered_platforms).ambiguous_with_all();
             add_pose_layers(app);
             avian_compat::report_resting_contacts::<Walker, LocalGravity>(
                 app,
@@ -187,6 +200,7 @@ impl Plugin for WalkerPlugin {
                 .init_resource::<ReactionBodies>()
                 .init_resource::<PendingContacts>()
                 .init_resource::<TickEndedAt>()
+                .init_resource::<TrialsEndedAt>()
                 .add_systems(
                     tick_start,
                     record_start_poses.in_set(PhysicsSystems::First).ambiguous_with_all(),
@@ -227,10 +241,7 @@ impl Plugin for WalkerPlugin {
                         .in_set(StepSystems::Solved)
                         .ambiguous_with_all(),
                 )
-                .add_systems(
-                    PostUpdate,
-                    keep_on_rendered_platforms.run_if(has_walkers).in_set(PoseLayers::Ride),
-                )
+                .add_systems(PostUpdate, ride.run_if(has_walkers).in_set(PoseLayers::Ride))
                 .add_systems(Last, drop_paused_presses.run_if(is_paused_now));
         });
     }

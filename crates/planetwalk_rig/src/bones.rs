@@ -12,6 +12,7 @@ pub(crate) struct Bones<'w, 's> {
 }
 
 impl Lineage for Bones<'_, '_> {
+    #[inline]
     fn parent_of(&self, bone: Entity) -> Option<Entity> {
         let (_, parent) = self.nodes.get(bone).ok()?;
         parent.map(ChildOf::parent)
@@ -20,6 +21,7 @@ impl Lineage for Bones<'_, '_> {
 
 impl Bones<'_, '_> {
     /// The transform of `bone` relative to its parent, or the identity if it has none.
+    #[inline]
     pub fn local(&self, bone: Entity) -> Transform {
         self.nodes.get(bone).ok().and_then(|(local, _)| local.copied()).unwrap_or_default()
     }
@@ -57,7 +59,11 @@ impl Bones<'_, '_> {
 
     /// The pose of `bone` along the axes of its ancestor `owner`, in world metres whatever the owner's scale.
     pub fn pose_in_metres(&self, owner: Entity, bone: Entity) -> Option<Affine3A> {
-        let scale = self.lineage(owner).map(|above| self.local(above).scale).product();
-        Some(Affine3A::from_scale(scale) * self.pose_in(owner, bone)?)
+        Some(Affine3A::from_scale(self.world_scale(owner)) * self.pose_in(owner, bone)?)
+    }
+
+    /// The product of the scales of `entity` and its ancestors.
+    pub fn world_scale(&self, entity: Entity) -> Vec3 {
+        self.lineage(entity).map(|above| self.local(above).scale).product()
     }
 }

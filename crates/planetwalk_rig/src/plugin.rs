@@ -6,6 +6,7 @@ use planetwalk_collision::avian_compat;
 use planetwalk_core::{
     PhysicsStep, PoseLayers, ReplayingTicks, add_pose_layers, install, require_plugin,
     settings::{RegisterTunable, validate},
+    stage,
 };
 use planetwalk_movement::{WalkerPlugin, WalkerSystems};
 
@@ -72,26 +73,23 @@ impl Plugin for RigPlugin {
                         RigSystems::Legs.run_if(has_legs).in_set(PoseLayers::Legs),
                         RigSystems::Spine.run_if(has_spines).in_set(PoseLayers::Spine),
                     ),
-                )
-                .add_systems(
-                    PostUpdate,
-                    (
-                        (validate::<LegIk>, leg_ik::find_legs)
-                            .chain()
-                            .run_if(any_with_component::<leg_ik::LegState>)
-                            .in_set(RigSystems::Clips),
-                        leg_ik::pose_legs.in_set(RigSystems::Legs),
-                        spine::lean_spines.in_set(RigSystems::Spine),
-                    ),
-                )
-                .add_systems(
-                    schedule,
-                    leg_ik::queue_takeoffs_and_landings
-                        .run_if(has_legs.and_then(PhysicsStep::is_taken))
-                        .run_if(not(resource_exists::<ReplayingTicks>))
-                        .after(WalkerSystems::Carry)
-                        .before(WalkerSystems::Pose),
                 );
+            leg_ik::count_hierarchy_edits(app);
+            let in_frame = (
+                stage(app, (validate::<LegIk>, leg_ik::find_legs))
+                    .in_set(RigSystems::Clips)
+                    .in_set(BeforeLocomotion),
+                stage(app, leg_ik::pose_legs).in_set(RigSystems::Legs),
+                stage(app, spine::lean_spines).in_set(RigSystems::Spine),
+            );
+            let in_tick = stage(app, leg_ik::queue_takeoffs_and_landings)
+                .run_if(has_legs.and_then(PhysicsStep::is_taken))
+                .run_if(not(resource_exists::<ReplayingTicks>))
+                .in_set(BeforeLocomotion)
+                .after(WalkerSystems::Carry)
+                .before(WalkerSystems::Pose);
+            app.add_systems(PostUpdate, in_frame.ambiguous_with_all())
+                .add_systems(schedule, in_tick.ambiguous_with_all());
             #[cfg(feature = "animation")]
             install_locomotion(app, schedule);
         });
@@ -102,6 +100,10 @@ impl Plugin for RigPlugin {
     }
 }
 
+/// What leg IK does before locomotion, in a frame and in a tick.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct BeforeLocomotion;
+
 /// Adds the locomotion systems, or only a warning if the app doesn't have Bevy's `AnimationPlugin`.
 #[cfg(feature = "animation")]
 fn install_locomotion(app: &mut App, schedule: bevy::ecs::schedule::InternedScheduleLabel) {
@@ -111,21 +113,19 @@ fn install_locomotion(app: &mut App, schedule: bevy::ecs::schedule::InternedSche
         app.add_systems(PostUpdate, warn_of_missing_animation_plugin.in_set(RigSystems::Clips));
         return;
     }
-    let clips = (validate::<Locomotion>, bind_clips, play_clips).chain().run_if(has_clips);
+    let in_frame = (
+        stage(app, (validate::<Locomotion>, bind_clips, play_clips))
+            .run_if(has_clips)
+            .after(BeforeLocomotion)
+            .in_set(RigSystems::Clips),
+        stage(app, orient_models).run_if(has_clips).in_set(PoseLayers::Facing),
+    );
+    let in_tick = stage(app, blend_clips)
+        .run_if(has_clips)
+        .after(BeforeLocomotion)
+        .before(WalkerSystems::Pose);
     app.init_resource::<BakeCache>()
         .add_observer(stop_clips)
-        .add_systems(
-            PostUpdate,
-            (
-                clips.after(leg_ik::find_legs).in_set(RigSystems::Clips),
-                orient_models.run_if(has_clips).in_set(PoseLayers::Facing),
-            ),
-        )
-        .add_systems(
-            schedule,
-            blend_clips
-                .run_if(has_clips)
-                .after(leg_ik::queue_takeoffs_and_landings)
-                .before(WalkerSystems::Pose),
-        );
+        .add_systems(PostUpdate, in_frame.ambiguous_with_all())
+        .add_systems(schedule, in_tick.ambiguous_with_all());
 }

@@ -6,14 +6,13 @@ use bevy::{
     prelude::*,
 };
 use planetwalk_collision::{
-    SurfaceHit, TriangleCache,
+    CollisionCache, SurfaceHit,
     avian_compat::ColliderActivated,
     ground::{GroundProber, ProbeBatch, Stance, Support},
 };
 use planetwalk_core::{
-    PhysicsStep, is_large_query,
+    PhysicsStep,
     math::{angle_of, lag_after},
-    par_for_each,
 };
 use planetwalk_gravity::LocalGravity;
 use planetwalk_movement::model::{
@@ -53,7 +52,7 @@ pub(crate) struct AlignedModel {
     settings: Ref<'static, SlopeAlign>,
     fit: &'static mut SlopeFit,
     alignment: &'static mut GroundAlignment,
-    cache: &'static mut TriangleCache,
+    cache: &'static mut CollisionCache,
 }
 
 /// Updates the [`SlopeFit`] and the [`GroundAlignment`] of each model.
@@ -76,8 +75,7 @@ pub(crate) fn fit_slopes<const ON_TICKS: bool>(
     let ground_changed =
         std::mem::replace(&mut *ground_changed_last_run, changed_now) || changed_now;
     let seconds = if ON_TICKS { step.seconds } else { time.delta_secs() };
-    let new_batch = terrain.batch_factory(is_large_query(&mut models));
-    par_for_each(&mut models, new_batch, |batch, model| {
+    terrain.for_each_model(&mut models, |batch, model| {
         let AlignedModelItem { entity, settings, fit, mut alignment, mut cache } = model;
         let owner = owners.owner_of(entity);
         if owner.is_rigid_body != ON_TICKS {
@@ -172,12 +170,15 @@ impl FitState {
     /// Remembers the current pose of each collider that was hit.
     fn record_ground(&mut self, hits: impl Iterator<Item = SurfaceHit>, colliders: &ColliderPoses) {
         for SurfaceHit { collider: entity, .. } in hits {
+            if self.ground.iter().any(|known| known.entity == entity) {
+                continue;
+            }
             let ground = colliders.get(entity).map(|(&position, &rotation)| GroundCollider {
                 entity,
                 position,
                 rotation,
             });
-            self.ground.extend(ground.ok().filter(|ground| !self.ground.contains(ground)));
+            self.ground.extend(ground.ok());
         }
     }
 
@@ -224,7 +225,7 @@ impl SlopeFit {
     fn cast_probes(
         &mut self,
         batch: &mut ProbeBatch,
-        cache: &mut TriangleCache,
+        cache: &mut CollisionCache,
         settings: &SlopeAlign,
         stance: Stance,
         last_turn: f32,
@@ -266,7 +267,7 @@ impl SlopeFit {
         if hits.is_empty() || (is_overhanging && centre_hit.is_none()) {
             return Vec4::ZERO;
         }
-        let to_level = stance.heading.inverse();
+        let to_level = Mat3::from_quat(stance.heading.inverse());
         let points: SmallVec<[Vec3; 8]> =
             hits.iter().map(|hit| to_level * (hit.point - stance.feet)).collect();
         let prior = to_level * hits.iter().map(|hit| hit.normal).sum::<Vec3>();
@@ -283,7 +284,11 @@ impl SlopeFit {
     fn tilt_in_owner_space(&self, stance: &Stance) -> Isometry3d {
         let to_owner = stance.rotation.inverse();
         // Undo the character's own lean first. Otherwise a box that already lies on a slope would be tilted twice.
-        let levelling = Quat::IDENTITY.slerp(to_owner * stance.upright, self.weight);
+        let levelling = if stance.upright == stance.rotation {
+            Quat::IDENTITY
+        } else {
+            Quat::IDENTITY.slerp(to_owner * stance.upright, self.weight)
+        };
         let heading = to_owner * stance.heading;
         let tilt = Quat::from_rotation_y(self.turn)
             * plane_fit::tilt_rotation(vec2(self.pitch, self.roll));

@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use planetwalk_core::{
     PoseLayers, add_pose_layers, install, require_plugin,
     settings::{RegisterTunable, validate},
+    stage,
 };
 use planetwalk_gravity::{GravitySystems, PlanetGravityPlugin};
 
@@ -51,28 +52,23 @@ impl Plugin for SlopeAlignPlugin {
             use SlopeAlignSystems::*;
             add_pose_layers(app);
             app.add_observer(ground_fit::reset_when_disabled);
-            app.add_systems(
-                schedule,
-                (validate::<SlopeAlign>, ground_fit::fit_slopes::<true>)
-                    .chain()
-                    .run_if(any_with_component::<SlopeAlign>)
+            let has_models = || any_with_component::<SlopeAlign>;
+            let in_tick = stage(app, (validate::<SlopeAlign>, ground_fit::fit_slopes::<true>))
+                .run_if(has_models())
+                .in_set(Probe)
+                .in_set(PhysicsSystems::Last)
+                .before(GravitySystems::Events);
+            let in_frame = (
+                stage(app, (validate::<SlopeAlign>, ground_fit::fit_slopes::<false>))
+                    .run_if(has_models())
                     .in_set(Probe)
-                    .in_set(PhysicsSystems::Last)
-                    .before(GravitySystems::Events),
-            )
-            .configure_sets(PostUpdate, Tilt.after(Probe).in_set(PoseLayers::Ground))
-            .add_systems(
-                PostUpdate,
-                (
-                    (validate::<SlopeAlign>, ground_fit::fit_slopes::<false>)
-                        .chain()
-                        .run_if(any_with_component::<SlopeAlign>)
-                        .in_set(Probe)
-                        .in_set(PoseLayers::Ground)
-                        .after(PhysicsSystems::Last),
-                    tilt::tilt_models.run_if(any_with_component::<SlopeAlign>).in_set(Tilt),
-                ),
+                    .in_set(PoseLayers::Ground)
+                    .after(PhysicsSystems::Last),
+                stage(app, tilt::tilt_models).run_if(has_models()).in_set(Tilt),
             );
+            app.add_systems(schedule, in_tick.ambiguous_with_all())
+                .configure_sets(PostUpdate, Tilt.after(Probe).in_set(PoseLayers::Ground))
+                .add_systems(PostUpdate, in_frame.ambiguous_with_all());
         });
     }
 

@@ -5,7 +5,7 @@ use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
-use planetwalk_collision::TriangleCache;
+use planetwalk_collision::CollisionCache;
 use planetwalk_core::{
     Overlay,
     settings::{FRACTION, NON_NEGATIVE, QUARTER_TURN, ValidRange, slider},
@@ -42,7 +42,7 @@ const OFFSET_RANGE: ValidRange = -1e4..=1e4;
 #[type_path = "planetwalk_slope::align"]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
-#[require(Transform, SlopeFit, Overlay, TriangleCache, GroundAlignment)]
+#[require(Transform, SlopeFit, Overlay, CollisionCache, GroundAlignment)]
 #[component(on_insert = publish_settings, on_remove = withdraw_settings)]
 #[doc(alias = "slope alignment", alias = "ground alignment", alias = "align to surface normal")]
 pub struct SlopeAlign {

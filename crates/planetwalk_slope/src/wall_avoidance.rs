@@ -61,6 +61,9 @@ pub(crate) fn avoid_walls(prober: &mut GroundProber, layout: &ProbeLayout, last_
         LYING_RAY_HEIGHT * stance.step_height.max(MIN_STEP_PER_RADIUS * radius)
     };
     let ray_height = ray_height.min(prober.ceiling);
+    if prober.is_open_above(ray_height, radius) {
+        return Vec3::ZERO;
+    }
     let step = if last_turn < 0.0 { -FRAC_PI_2 } else { FRAC_PI_2 } / f32::from(TURN_STEPS);
     let turns = (1..=TURN_STEPS).flat_map(|count| [step, -step].map(|it| it * f32::from(count)));
     let (mut best, mut best_depth) = (Vec3::ZERO, f32::INFINITY);

@@ -1,7 +1,7 @@
 //! What makes a crowd cheap changes no answer.
 
 use planetwalk_collision::{
-    QueryCylinder, RayBatch, Solids, SolidsFilter, TriangleCache,
+    CollisionCache, QueryCylinder, RayBatch, SolidBatch, Solids, SolidsFilter,
     avian_compat::{ColliderKey, Interpolation, InterpolationMode},
 };
 
@@ -28,8 +28,9 @@ fn gathered_rays_hit_what_the_worlds_do() {
         let stage = sim.stage;
         let hits = sim.ask(move |solids: Solids| {
             let (filter, mut patch) =
-                (SolidsFilter::new(None, default()), TriangleCache::default());
-            let (mut near, mut hits) = (RayBatch::new(&solids), 0);
+                (SolidsFilter::new(None, default()), CollisionCache::default());
+            let occupied = solids.occupied_layers(100);
+            let (mut near, mut hits) = (RayBatch::new(SolidBatch::new(&solids, &occupied)), 0);
             for step in (0..100_u8).map(f32::from) {
                 let center = stage * vec3(0.08 * step - 4.0, 0.0, 0.03 * step);
                 let column =
@@ -76,7 +77,7 @@ fn a_search_from_a_collider_finds_what_one_from_the_root_does() {
                 let [climbing, descending] = [Some(place), None].map(|near| {
                     let (filter, mut found) =
                         (SolidsFilter::new(None, default()).near(near), Vec::new());
-                    solids.for_each_solid(bounds, &filter, None, |it| found.push(it.entity));
+                    solids.for_each_solid(bounds, &filter, |it| found.push(it.entity));
                     found.sort();
                     found
                 });
@@ -95,12 +96,9 @@ fn animals_on_coarse_and_fine_hills_have_the_same_bits_without_their_caches() {
         let [forgetful, plain] = [true, false].map(|forgets| {
             let mut sim = Sim::new().tilted(odd_tilt());
             sim.solid(hills(30.0, cell), Transform::IDENTITY);
-            let forget =
-                |mut patches: Query<&mut TriangleCache>,
-                 mut all: Query<&mut planetwalk_collision::CollisionCache>| {
-                    patches.iter_mut().for_each(|mut patch| *patch = default());
-                    all.iter_mut().for_each(|mut around| *around = default());
-                };
+            let forget = |mut all: Query<&mut CollisionCache>| {
+                all.iter_mut().for_each(|mut around| *around = default());
+            };
             sim.add_systems(FixedUpdate, forget.run_if(move || forgets));
             let animals = [-6.0, -1.3, 2.0, 7.7].map(|x| {
                 let walker = sim.hiker(x, 0.5, 10.0);

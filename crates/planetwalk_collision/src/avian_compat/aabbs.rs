@@ -98,7 +98,11 @@ impl ColliderAabbs<'_, '_> {
 pub fn expand_launched_aabbs(
     dynamic: Query<
         (Entity, &RigidBody, (Ref<LinearVelocity>, Ref<Position>), Has<SpeculativeMargin>),
-        (Or<(Changed<LinearVelocity>, Changed<Position>)>, Without<Sleeping>),
+        (
+            Or<(Changed<LinearVelocity>, Changed<Position>)>,
+            Without<Sleeping>,
+            Without<OutsideSolver>,
+        ),
     >,
     bodies: Bodies,
     edits: ExternalEdits,

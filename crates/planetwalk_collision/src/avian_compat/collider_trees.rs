@@ -56,12 +56,15 @@ impl Tree<'_> {
         Some(ColliderAabb::from_min_max(own.min.to_array().into(), own.max.to_array().into()))
     }
 
-    /// The union of the colliders' layer memberships, leaving out each collider whose body fails the `counts` test.
-    pub fn memberships(self, counts: impl Fn(Entity) -> bool) -> u32 {
-        self.0.proxies.iter().fold(0, |all, (_, proxy)| {
-            let with_own = all | proxy.layers.memberships.0;
-            if with_own != all && proxy.body.is_none_or(&counts) { with_own } else { all }
-        })
+    /// The number of colliders.
+    pub fn len(self) -> usize {
+        self.0.proxies.len()
+    }
+
+    /// Each collider, with its body and the layers that it is on.
+    pub fn memberships(self) -> impl Iterator<Item = (Handle, Option<Entity>, u32)> {
+        let proxies = self.0.proxies.iter();
+        proxies.map(|(index, it)| (Handle::new(index as u32), it.body, it.layers.memberships.0))
     }
 
     pub fn for_each_in(self, bounds: ColliderAabb, mut visit: impl FnMut(Handle)) {

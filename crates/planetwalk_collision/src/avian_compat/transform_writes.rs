@@ -55,7 +55,10 @@ pub(super) fn install<M>(
 }
 
 fn record_rendered_poses(
-    mut bodies: Query<(&Transform, &mut RenderedPose)>,
+    mut bodies: Query<
+        (&Transform, &mut RenderedPose),
+        Or<(Changed<Transform>, Changed<RenderedPose>)>,
+    >,
     mut motion: ResMut<FrameMotion>,
     ticks: SystemChangeTick,
     time: Res<Time<Fixed>>,

@@ -7,5 +7,4 @@ mod nearby;
 mod triangles;
 
 pub use nearby::{CollisionCache, NearbyStatics};
-pub(crate) use triangles::TriangleQuery;
 pub use triangles::{CacheAccess, TriangleCache};

@@ -13,6 +13,8 @@ use crate::avian_compat::{Handle, Tree};
 /// margin the cache is refilled less often, but each tick has more colliders to test.
 const MARGINS: [f32; 2] = [0.5, 1.0];
 const FEW_COLLIDERS: usize = 3;
+/// For the margin, a side counts as at most this many metres long, so that one long query doesn't fill the cache.
+const MAX_MARGIN_BASE: f32 = 4.0;
 
 /// The static colliders and the mesh triangles near a body, kept from tick to tick.
 #[derive(Component, Default)]
@@ -21,18 +23,6 @@ pub struct CollisionCache {
     pub statics: NearbyStatics,
     /// The nearby triangles of the largest mesh among those colliders.
     pub triangles: TriangleCache,
-}
-
-impl CollisionCache {
-    /// Prefetches the cache's memory. See [`TriangleCache::prefetch`].
-    #[inline]
-    pub fn prefetch(&self) {
-        std::hint::black_box((
-            self.statics.covered.is_some(),
-            self.statics.handles.last().map(|it| it.1.max.z),
-        ));
-        self.triangles.prefetch();
-    }
 }
 
 /// Handles of the static colliders in a box around a body.
@@ -62,7 +52,7 @@ impl NearbyStatics {
     #[cold]
     fn refill(&mut self, bounds: ColliderAabb, tree: Tree, revision: u32) {
         let fraction = MARGINS[usize::from(self.handles.len() <= FEW_COLLIDERS)];
-        let margin = fraction * bounds.size().max_element().min(4.0);
+        let margin = fraction * bounds.size().max_element().min(MAX_MARGIN_BASE);
         // Shift the box along the body's travel, so that the body stays in it for longer.
         let travel = self.covered.map_or(Vec3::ZERO, |(old, _)| bounds.center() - old.center());
         let ahead = travel.normalize_or_zero() * (0.5 * margin);

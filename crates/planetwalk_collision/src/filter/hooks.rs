@@ -90,7 +90,7 @@ fn run_hooks<H: CollisionHooks + 'static>(
             continue;
         };
         let bounds = own.aabb(position.0, *rotation).grow(Vec3::splat(FILTER_RANGE + travel));
-        solids.for_each_solid(bounds, &SolidsFilter::new(None, *layers), None, |solid| {
+        solids.for_each_solid(bounds, &SolidsFilter::new(None, *layers), |solid| {
             let (Ok((other, other_hooks)), true) =
                 (colliders.get(solid.entity), solid.body != body)
             else {

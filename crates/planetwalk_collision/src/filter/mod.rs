@@ -9,10 +9,13 @@
 //! - It is not a one-way platform that the querying body is passing through (`one_way`).
 
 mod hooks;
+mod occupied_layers;
 mod one_way;
 mod solids_filter;
 
 pub use hooks::PlanetWalkHooks;
+pub use occupied_layers::OccupiedLayers;
+pub(crate) use occupied_layers::TreeSummary;
 pub use one_way::{OneWay, PassingThrough};
-pub use solids_filter::{CustomCollision, OccupiedLayers, SolidsFilter};
+pub use solids_filter::{CustomCollision, SolidsFilter};
 pub(crate) use solids_filter::{IgnoredPairs, PairRules, valid_margin};

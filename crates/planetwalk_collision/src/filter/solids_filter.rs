@@ -3,7 +3,7 @@
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, platform::collections::HashSet, prelude::*};
 
-use super::one_way::PassingThrough;
+use super::{occupied_layers::OccupiedLayers, one_way::PassingThrough};
 use crate::avian_compat::{ColliderKey, Joints, TreeEntry};
 
 /// Marks a body whose collisions this library resolves, rather than avian's solver.
@@ -23,6 +23,8 @@ pub struct SolidsFilter {
     pub(crate) body_types: [bool; 3],
     /// Whether to skip the one-way platforms that the body is passing through in this tick.
     skips_passed_platforms: bool,
+    /// Whether a [`SolidBatch`](crate::SolidBatch) may skip the bodies that its [`OccupiedLayers`] leave out.
+    pub(crate) trusts_summary: bool,
     /// A collider close to the query. A tree search that starts from its leaf is faster.
     pub(crate) near: Option<ColliderKey>,
 }
@@ -37,6 +39,7 @@ impl SolidsFilter {
             margin: 0.0,
             body_types: [true; 3],
             skips_passed_platforms: true,
+            trusts_summary: true,
             near: None,
         }
     }
@@ -65,6 +68,11 @@ impl SolidsFilter {
         Self { skips_passed_platforms: false, ..self }
     }
 
+    /// Also finds the bodies that a batch's [`OccupiedLayers`] leave out.
+    pub(crate) fn exhaustive(self) -> Self {
+        Self { trusts_summary: false, ..self }
+    }
+
     /// Skips static colliders.
     pub fn without_statics(self) -> Self {
         Self { body_types: [false, self.body_types[1], self.body_types[2]], ..self }
@@ -74,9 +82,9 @@ impl SolidsFilter {
     /// changes no result.
     #[inline]
     pub fn narrowed(self, occupied: &OccupiedLayers) -> Self {
-        let is_in =
-            |kind: usize| self.body_types[kind] && occupied.0[kind] & self.layers.filters.0 != 0;
-        Self { body_types: std::array::from_fn(is_in), ..self }
+        let [statics, kinematic, dynamic] = self.body_types;
+        let has_any = |tree: usize| occupied.0[tree].has_any_on(self.layers.filters);
+        Self { body_types: [statics, kinematic && has_any(0), dynamic && has_any(1)], ..self }
     }
 }
 
@@ -85,10 +93,6 @@ impl SolidsFilter {
 pub(crate) fn valid_margin(margin: Option<&CollisionMargin>) -> f32 {
     margin.map(|margin| margin.0).filter(|margin| (0.0..1e6).contains(margin)).unwrap_or(0.0)
 }
-
-/// The union of the layers that static, kinematic and dynamic colliders are on, in that order.
-#[derive(Clone, Copy)]
-pub struct OccupiedLayers(pub(crate) [u32; 3]);
 
 /// The pairs of a body and a collider that the game's collision hooks rejected in this tick.
 #[derive(Resource, Default)]

@@ -12,7 +12,9 @@
 use bevy::prelude::*;
 
 use super::stance::{Stance, Support};
-use crate::{OccupiedLayers, QueryCylinder, RayBatch, Solid, Solids, SurfaceHit, TriangleCache};
+use crate::{
+    CollisionCache, OccupiedLayers, QueryCylinder, RayBatch, Solid, SolidBatch, Solids, SurfaceHit,
+};
 
 /// Probe rays reach this many metres further up and down for each metre of horizontal distance from the owner. So
 /// this is the steepest gradient (rise over run) that they are long enough for.
@@ -52,18 +54,17 @@ pub trait GroundContext {
 /// Scratch space that is shared by all the models that one thread probes in turn.
 pub struct ProbeBatch<'t, 'w, 's> {
     context: &'t dyn GroundContext,
-    occupied: OccupiedLayers,
     rays: RayBatch<'t, 'w, 's>,
 }
 
 impl<'t, 'w, 's> ProbeBatch<'t, 'w, 's> {
-    /// Creates an empty batch. `occupied` holds the collision layers of the bodies that are not characters.
+    /// Creates an empty batch. `occupied` summarises the bodies that are not characters.
     pub fn new(
         solids: &'t Solids<'w, 's>,
         context: &'t dyn GroundContext,
-        occupied: OccupiedLayers,
+        occupied: &'t OccupiedLayers,
     ) -> Self {
-        Self { context, occupied, rays: RayBatch::new(solids) }
+        Self { context, rays: RayBatch::new(SolidBatch::new(solids, occupied)) }
     }
 }
 
@@ -124,7 +125,7 @@ impl<'p, 't, 'w, 's> GroundProber<'p, 't, 'w, 's> {
     /// Finds the ground under the owner and the ceiling over it, for probes up to `probe_radius` metres from its feet.
     pub fn new(
         batch: &'p mut ProbeBatch<'t, 'w, 's>,
-        cache: &mut TriangleCache,
+        cache: &mut CollisionCache,
         stance: Stance,
         probe_radius: f32,
     ) -> Self {
@@ -133,11 +134,11 @@ impl<'p, 't, 'w, 's> GroundProber<'p, 't, 'w, 's> {
         // its collider, where space is known to be free. A ray from higher up might start above a roof.
         let character_size = stance.size.filter(|_| stance.support.is_character());
         let ceiling = character_size.map_or(f32::INFINITY, |size| size.x);
-        cache.prefetch();
-        let ProbeBatch { context, occupied, rays } = batch;
+        cache.triangles.prefetch();
+        let ProbeBatch { context, rays } = batch;
         let context = *context;
         let is_on_character = stance.support.body().is_some_and(|body| context.is_character(body));
-        let filter = if is_on_character { stance.filter } else { stance.filter.narrowed(occupied) };
+        let filter = if is_on_character { stance.filter.exhaustive() } else { stance.filter };
         let radius = GATHER_MARGIN * probe_radius;
         let cylinder = QueryCylinder {
             center: feet,
@@ -162,7 +163,7 @@ impl<'p, 't, 'w, 's> GroundProber<'p, 't, 'w, 's> {
             prober.base = hit.into();
         }
         let max_slope =
-            stance.max_slope.max(prober.base.normal.angle_between(*up)) + SLOPE_TOLERANCE;
+            stance.max_slope.max(ops::acos(prober.base.normal.dot(*up).min(1.0))) + SLOPE_TOLERANCE;
         prober.min_cosine = ops::cos(max_slope).max(MIN_GROUND_COSINE);
         prober.centre.hit = prober.centre.hit.filter(|hit| prober.is_reachable(hit));
         if probe_radius > 0.0 {
@@ -195,6 +196,13 @@ impl<'p, 't, 'w, 's> GroundProber<'p, 't, 'w, 's> {
     pub fn cast_ray(&mut self, ray: Ray3d, max_distance: f32) -> Option<SurfaceHit> {
         self.ray_count += 1;
         self.rays.cast(ray, max_distance, |solid| is_ground(self.context, solid, &self.stance))
+    }
+
+    /// Whether it is known without a cast that a ray would hit nothing if it started `height` metres above
+    /// [`base`](Self::base), and ran parallel to that plane to any point within a horizontal `radius` of the feet.
+    pub fn is_open_above(&self, height: f32, radius: f32) -> bool {
+        let GroundPlane { point, normal } = self.base;
+        self.rays.is_disc_clear(point + self.up * height, normal, radius)
     }
 
     /// Whether the surface is level enough for the owner to stand on.

@@ -1,73 +1,29 @@
 //! Casts many rays near one point for the price of one broad-phase search.
 //!
-//! 1. `gather` finds the colliders in an upright cylinder, and packs the mesh triangles there into SIMD groups of
-//!    four.
+//! 1. `gather` finds the colliders in an upright cylinder, and converts the triangles there to the cylinder's
+//!    space, in SIMD packets of four.
 //! 2. `cast` tests a ray against all of those, which is far faster than walking the mesh's tree for each ray.
 //! 3. A ray that leaves the cylinder falls back to an ordinary query of the world.
 
-use avian3d::{parry::shape::TriMesh, prelude::*};
+use avian3d::prelude::*;
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::solids::cast_ray_at;
-use crate::{CacheAccess, QueryRegion, Solid, Solids, SolidsFilter, SurfaceHit, TriangleCache};
+use crate::{
+    CollisionCache, QueryRegion, Solid, SolidBatch, SolidsFilter, SurfaceHit, TriangleCache,
+    shapes::{
+        triangle_packet::{AxisSpace, PackedTriangles, TrianglePacket, splat},
+        triangle_source::TriangleSource,
+    },
+};
 
 /// With more triangles than this in the cylinder, the mesh's own tree is faster.
 const MAX_TRIANGLES: f32 = 100.0;
 /// With more colliders than this in the cylinder, avian's trees are faster.
 const MAX_COLLIDERS: usize = 8;
-
-/// Four vectors in SIMD form: all their x components, then y, then z.
-type Lanes = [Vec4; 3];
-
-#[inline]
-fn splat(Vec3 { x, y, z }: Vec3) -> Lanes {
-    [Vec4::splat(x), Vec4::splat(y), Vec4::splat(z)]
-}
-
-#[inline]
-fn subtract([x, y, z]: Lanes, [u, v, w]: Lanes) -> Lanes {
-    [x - u, y - v, z - w]
-}
-
-#[inline]
-fn cross([x, y, z]: Lanes, [u, v, w]: Lanes) -> Lanes {
-    [y * w - z * v, z * u - x * w, x * v - y * u]
-}
-
-#[inline]
-fn dot([x, y, z]: Lanes, [u, v, w]: Lanes) -> Vec4 {
-    x * u + y * v + z * w
-}
-
-/// Up to four triangles of one collider, relative to the cylinder's middle.
-struct TrianglePacket {
-    corners: [Lanes; 3],
-    collider: Entity,
-    body: Entity,
-}
-
-impl TrianglePacket {
-    /// The distance along a ray to each triangle (infinite for a miss), and their unnormalized normals. `None` if all
-    /// four are missed.
-    #[inline]
-    fn cast(&self, start: Lanes, direction: Lanes) -> Option<(Vec4, Lanes)> {
-        let [a, b, c] = self.corners;
-        let (a, b, c) = (subtract(a, start), subtract(b, start), subtract(c, start));
-        // Neighbouring triangles compute exactly the same value for their shared edge, so no ray slips between them.
-        // The comparison of `u` with itself rejects unused lanes, which hold NaN.
-        let side = |from, to| dot(direction, cross(from, to));
-        let (u, v, w) = (side(a, b), side(b, c), side(c, a));
-        let is_through =
-            (u.min(v).min(w).cmpge(Vec4::ZERO) | u.max(v).max(w).cmple(Vec4::ZERO)) & u.cmpeq(u);
-        is_through.any().then(|| {
-            let normal = cross(subtract(b, a), subtract(c, a));
-            let distance = dot(normal, a) / dot(normal, direction);
-            let is_hit = is_through & distance.cmpge(Vec4::ZERO);
-            (Vec4::select(is_hit, distance, Vec4::INFINITY), normal)
-        })
-    }
-}
+/// A margin in metres that keeps rounding errors from hiding a hit.
+const ROUNDING: f32 = 1e-3;
 
 /// An upright cylinder in the world.
 #[derive(Clone, Copy, Debug)]
@@ -83,40 +39,61 @@ pub struct QueryCylinder {
 }
 
 impl QueryCylinder {
+    /// Whether the cylinder contains a point that is given in its own space.
     #[inline]
-    fn contains(&self, offset: Vec3) -> bool {
-        let height = offset.dot(*self.up);
-        height.abs() <= self.half_height
-            && offset.length_squared() - height * height <= self.radius * self.radius
+    fn contains(&self, point: Vec3) -> bool {
+        point.z.abs() <= self.half_height
+            && point.xy().length_squared() <= self.radius * self.radius
     }
 
-    /// Estimates, from the mesh's average density, whether few enough of its triangles are in the cylinder for
-    /// testing them all to be faster than its tree.
-    fn holds_few_triangles_of(&self, mesh: &TriMesh) -> bool {
-        let size = mesh.local_aabb().extents();
-        let count = mesh.indices().len() as f32;
-        count * (4.0 * self.radius * self.radius / size.dot(size.yzx())).min(1.0) <= MAX_TRIANGLES
+    /// The triangles of `solid`, if so few of them are in the cylinder that testing them all is faster than a search.
+    fn sparse_triangles_of<'a>(&self, solid: &Solid<'a>) -> Option<TriangleSource<'a>> {
+        TriangleSource::of(solid.shape).filter(|source| {
+            let in_square = 4.0 * self.radius * self.radius * source.density();
+            in_square.min(source.len() as f32) <= MAX_TRIANGLES
+        })
     }
 }
 
-/// Casts rays with the same results as [`Solids::cast_ray_among`], apart from rounding. Reuse one batch for many
-/// bodies in turn, so that none of them allocates.
+/// Four triangles of one collider, in the cylinder's space.
+struct GatheredPacket {
+    triangles: TrianglePacket,
+    collider: Entity,
+    body: Entity,
+}
+
+/// Casts rays with the same results as [`Solids::cast_ray_among`](crate::Solids::cast_ray_among), apart from rounding.
+/// Reuse one batch for many bodies in turn, so that none of them allocates.
 pub struct RayBatch<'a, 'w, 's> {
-    solids: &'a Solids<'w, 's>,
+    solids: SolidBatch<'a, 'w, 's>,
     filter: SolidsFilter,
     cylinder: QueryCylinder,
-    packets: SmallVec<[TrianglePacket; 8]>,
+    /// The cylinder's space, whose z axis is up.
+    space: AxisSpace,
+    packets: SmallVec<[GatheredPacket; 8]>,
+    /// The height of the highest corner in `packets`.
+    max_height: f32,
     /// The colliders that are not packed into triangles.
     others: SmallVec<[Solid<'a>; MAX_COLLIDERS]>,
 }
 
 impl<'a, 'w, 's> RayBatch<'a, 'w, 's> {
     /// An empty batch. Call [`gather`](Self::gather) before casting.
-    pub fn new(solids: &'a Solids<'w, 's>) -> Self {
-        let cylinder =
-            QueryCylinder { center: Vec3::ZERO, up: Dir3::Y, half_height: 0.0, radius: 0.0 };
-        let filter = SolidsFilter::new(None, CollisionLayers::NONE);
-        Self { solids, filter, cylinder, packets: default(), others: default() }
+    pub fn new(solids: SolidBatch<'a, 'w, 's>) -> Self {
+        Self {
+            solids,
+            filter: SolidsFilter::new(None, CollisionLayers::NONE),
+            cylinder: QueryCylinder {
+                center: Vec3::ZERO,
+                up: Dir3::Z,
+                half_height: 0.0,
+                radius: 0.0,
+            },
+            space: AxisSpace::new(Vec3::ZERO, Vec3::Z),
+            packets: default(),
+            max_height: f32::NEG_INFINITY,
+            others: default(),
+        }
     }
 
     /// Prepares for rays within `cylinder`, against the solids for which `counts` holds.
@@ -126,71 +103,81 @@ impl<'a, 'w, 's> RayBatch<'a, 'w, 's> {
         filter: SolidsFilter,
         counts: impl Fn(&Solid) -> bool,
         cylinder: QueryCylinder,
-        patch: &mut TriangleCache,
+        cache: &mut CollisionCache,
     ) {
-        let rounding = 1e-3 + 1e-6 * cylinder.center.abs().max_element();
+        let rounding = ROUNDING + 1e-6 * cylinder.center.abs().max_element();
         let cylinder = QueryCylinder { radius: cylinder.radius + rounding, ..cylinder };
         let QueryCylinder { center, up, half_height, radius } = cylinder;
         let radius = radius + rounding;
-        let half_size = up.abs() * half_height + radius;
+        // The exact box of a cylinder. A looser one would find more colliders and triangles.
+        let disc = (1.0 - *up * *up).max(Vec3::ZERO).map(f32::sqrt) * radius;
+        let half_size = up.abs() * half_height + disc + 1e-3 * radius + rounding;
         let region =
             QueryRegion { origin: center, center: Vec3::ZERO, half_size, tube: Some((up, radius)) };
-        (self.filter, self.cylinder) = (filter, cylinder);
-        let (Self { solids, packets, others, .. }, bounds) = (self, region.bounds());
+        self.filter = self.solids.narrowed(filter);
+        (self.cylinder, self.space) = (cylinder, AxisSpace::new(center, *up));
+        let Self { solids, space, packets, others, .. } = self;
         packets.clear();
         others.clear();
-        solids.for_each_solid(bounds, &filter, None, |solid| {
-            let solid = Solid { margin: 0.0, ..solid };
-            if !counts(&solid) {
-                return;
+        solids.for_each_solid(region.bounds(), &filter, Some(&mut cache.statics), |solid| {
+            let solid = Solid { margin: 0.0, ..*solid };
+            match cylinder.sparse_triangles_of(&solid) {
+                _ if !counts(&solid) => {}
+                Some(source) => pack(&solid, source, &region, space, &mut cache.triangles, packets),
+                None => others.push(solid),
             }
-            if !is_packed(&solid, &cylinder) {
-                return others.push(solid);
-            }
-            let mut lanes = (0..4).cycle();
-            solid.split(&region, None, Some(CacheAccess::Primary(patch)), &mut |part| {
-                let (Some(lane), Some(corners)) = (lanes.next(), part.corners()) else {
-                    return;
-                };
-                if lane == 0 {
-                    let (collider, body) = (solid.entity, solid.body);
-                    packets.push(TrianglePacket { corners: [[Vec4::NAN; 3]; 3], collider, body });
-                }
-                let slots = packets.last_mut().into_iter().flat_map(|packets| &mut packets.corners);
-                for ([x, y, z], corner) in slots.zip(corners) {
-                    (x[lane], y[lane], z[lane]) = corner.into();
-                }
-            });
         });
+        let heights = packets.iter().map(|it| it.triangles.extent_along(splat(Vec3::Z))[1]);
+        let higher = |max: Vec4, own: Vec4| Vec4::select(own.cmpgt(max), own, max);
+        self.max_height = heights.fold(Vec4::NEG_INFINITY, higher).max_element();
+    }
+
+    /// Whether the gathered colliders are sure to miss a disc with this `normal`, whose `center` is on the cylinder's
+    /// axis and which reaches `radius` metres from that axis.
+    pub fn is_disc_clear(&self, center: Vec3, normal: Vec3, radius: f32) -> bool {
+        let center = self.space.local_vector(center - self.space.origin);
+        let normal = self.space.local_vector(normal);
+        let rise = radius * normal.xy().length() / normal.z.abs();
+        let is_gathered = self.cylinder.contains(vec3(radius, 0.0, center.z.abs() + rise));
+        let level = Vec4::splat(center.dot(normal) - ROUNDING);
+        let reaches_disc =
+            |it: &GatheredPacket| it.triangles.extent_along(splat(normal))[1].cmpge(level).any();
+        is_gathered && self.others.is_empty() && !self.packets.iter().any(reaches_disc)
     }
 
     /// The first hit along a ray. `counts` must be the same test that [`gather`](Self::gather) was given.
+    #[inline]
     pub fn cast(
         &self,
         ray: Ray3d,
         mut max_distance: f32,
         counts: impl Fn(&Solid) -> bool,
     ) -> Option<SurfaceHit> {
-        let start = ray.origin - self.cylinder.center;
-        if !self.cylinder.contains(start)
-            || !self.cylinder.contains(start + ray.direction * max_distance)
-        {
-            return self.solids.cast_ray_among(ray, max_distance, &self.filter, counts);
+        let (solids, up) = (self.solids.solids(), self.cylinder.up);
+        let start = self.space.local_vector(ray.origin - self.space.origin);
+        // Most rays are vertical, and triangles test an exactly vertical one much faster.
+        let direction = match ray.direction {
+            vertical if vertical == -up => Vec3::NEG_Z,
+            vertical if vertical == up => Vec3::Z,
+            other => self.space.local_vector(*other),
+        };
+        let end = start + direction * max_distance;
+        if !self.cylinder.contains(start) || !self.cylinder.contains(end) {
+            return solids.cast_ray_among(ray, max_distance, &self.filter, counts);
         }
-        let (start, direction) = (splat(start), splat(*ray.direction));
         let mut first = None;
-        for packets in &self.packets {
-            if let Some((distances, [x, y, z])) = packets.cast(start, direction)
-                && distances.min_element() < max_distance
-            {
-                let lane = distances.min_position();
-                let normal = vec3(x[lane], y[lane], z[lane]);
-                max_distance = distances[lane];
-                first = Some((
-                    packets.collider,
-                    packets.body,
-                    -normal.dot(*ray.direction).signum() * normal,
-                ));
+        if start.z.min(end.z) <= self.max_height + ROUNDING {
+            for GatheredPacket { triangles, collider, body } in &self.packets {
+                if let Some((distances, [x, y, z])) = triangles.cast_ray(start, direction)
+                    && distances.min_element() < max_distance
+                {
+                    max_distance = distances.min_element();
+                    let lane =
+                        distances.cmpeq(Vec4::splat(max_distance)).bitmask().trailing_zeros();
+                    let normal = vec3(x[lane as usize], y[lane as usize], z[lane as usize]);
+                    let facing_ray = -normal.dot(direction).signum() * normal;
+                    first = Some((*collider, *body, self.space.outer_vector(facing_ray)));
+                }
             }
         }
         if self.others.len() <= MAX_COLLIDERS {
@@ -200,8 +187,8 @@ impl<'a, 'w, 's> RayBatch<'a, 'w, 's> {
                 }
             }
         } else {
-            let counts = |it: &Solid| counts(it) && !is_packed(it, &self.cylinder);
-            if let Some(hit) = self.solids.cast_ray_among(ray, max_distance, &self.filter, counts) {
+            let counts = |it: &Solid| counts(it) && self.cylinder.sparse_triangles_of(it).is_none();
+            if let Some(hit) = solids.cast_ray_among(ray, max_distance, &self.filter, counts) {
                 return Some(hit);
             }
         }
@@ -212,6 +199,29 @@ impl<'a, 'w, 's> RayBatch<'a, 'w, 's> {
     }
 }
 
-fn is_packed(solid: &Solid, cylinder: &QueryCylinder) -> bool {
-    solid.shape.as_trimesh().is_some_and(|mesh| cylinder.holds_few_triangles_of(mesh))
+/// Adds the triangles of `solid` in `region` to `gathered`, converted to `space`, whose origin is that of the region.
+fn pack(
+    solid: &Solid,
+    source: TriangleSource,
+    region: &QueryRegion,
+    space: &AxisSpace,
+    cache: &mut TriangleCache,
+    gathered: &mut SmallVec<[GatheredPacket; 8]>,
+) {
+    let local = solid.local_region(region);
+    let space =
+        AxisSpace { origin: local.whole.origin, axes: space.axes.map(|it| local.to_local * it) };
+    let mut uncached = PackedTriangles::<4>::default();
+    let packets = match cache.patch(source, (solid.entity, solid.changed), &local.query.bounds) {
+        Some(patch) => patch.focus_on(&local.query),
+        None => {
+            source.for_each(&local.query, |face| uncached.push(*face));
+            uncached.packets()
+        }
+    };
+    gathered.extend(packets.iter().map(|packet| GatheredPacket {
+        triangles: packet.in_space(&space),
+        collider: solid.entity,
+        body: solid.body,
+    }));
 }

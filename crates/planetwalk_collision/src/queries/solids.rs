@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::{
     ConvexPart, NearbyStatics, OccupiedLayers, QueryRegion, Solid, SolidsFilter, SurfaceHit,
     avian_compat::{ColliderKey, Handle, Tree, TreeEntry, Trees},
-    filter::{PairRules, valid_margin},
+    filter::{PairRules, TreeSummary, valid_margin},
 };
 
 /// The boxes in which a query looks for colliders. One `ColliderAabb` converts into the same box for both.
@@ -87,7 +87,7 @@ impl Solids<'_, '_> {
     }
 
     #[inline]
-    fn posed_solid(
+    pub(super) fn posed_solid(
         &self,
         entity: Entity,
         body: Entity,
@@ -124,24 +124,20 @@ impl Solids<'_, '_> {
         self.rules.is_jointed(body)
     }
 
-    /// The layers that colliders are on, for [`SolidsFilter::narrowed`]. Valid until the calling system ends.
-    ///
-    /// Finding the layers visits every moving collider, which is worth the cost only before a large batch of queries.
-    /// If `is_large_batch` is false, this skips that work and reports all layers as occupied.
-    pub fn occupied_layers(&self, is_large_batch: bool) -> OccupiedLayers {
-        self.layers_occupied_by(is_large_batch, |_| true)
+    /// Summarises the moving colliders, to speed up about `query_count` queries.
+    pub fn occupied_layers(&self, query_count: usize) -> OccupiedLayers {
+        self.layers_occupied_by(query_count, |_| true)
     }
 
-    /// Like [`occupied_layers`](Self::occupied_layers), but only of the bodies for which `counts` holds.
+    /// Like [`occupied_layers`](Self::occupied_layers), but only of the bodies for which `counts` holds. A query that
+    /// uses the result may or may not find the other bodies.
     pub fn layers_occupied_by(
         &self,
-        is_large_batch: bool,
+        query_count: usize,
         counts: impl Fn(Entity) -> bool,
     ) -> OccupiedLayers {
-        let layers_in =
-            |tree: Tree| if is_large_batch { tree.memberships(&counts) } else { u32::MAX };
-        let [_, kinematic, dynamic] = self.trees.all();
-        OccupiedLayers([u32::MAX, layers_in(kinematic), layers_in(dynamic)])
+        let [_, moving @ ..] = self.trees.all();
+        OccupiedLayers(moving.map(|tree| TreeSummary::new(tree, query_count, &counts)))
     }
 
     /// The first hit along a ray. A ray that starts inside a solid hits it at distance zero. As in avian, rays ignore
@@ -191,20 +187,9 @@ impl Solids<'_, '_> {
         travel: Vec3,
         filter: &SolidsFilter,
     ) -> f32 {
-        let Ok((direction, length)) = Dir3::new_and_length(travel) else {
-            return 1.0;
-        };
-        let mut free = length;
-        self.for_each_part(
-            &QueryRegion::along(start, Vec3::ZERO, travel, radius),
-            filter,
-            |part| {
-                if let Some(hit) = part.cast_sphere(Vec3::ZERO, radius, *direction, free) {
-                    free = hit.distance;
-                }
-            },
-        );
-        free / length
+        free_fraction(start, radius, travel, |region, visit| {
+            self.for_each_part(region, filter, visit)
+        })
     }
 
     /// Visits the colliders that may overlap `bounds`.
@@ -215,11 +200,10 @@ impl Solids<'_, '_> {
         &'a self,
         bounds: impl Into<SearchBounds>,
         filter: &SolidsFilter,
-        cache: Option<&mut NearbyStatics>,
         mut visit: impl FnMut(Solid<'a>),
     ) {
         let mut found = SmallVec::<[(TreeEntry, bool); 16]>::new();
-        self.for_each_entry(bounds.into(), filter, cache, |entry, is_static| {
+        self.for_each_entry(bounds.into(), filter, None, None, |entry, is_static| {
             found.push((entry, is_static))
         });
         for &(TreeEntry { collider, body, .. }, is_static) in &found {
@@ -229,46 +213,21 @@ impl Solids<'_, '_> {
         }
     }
 
-    /// Looks up `collider` if it is the only collider whose AABB overlaps `bounds`, and otherwise returns `None`.
-    ///
-    /// `latest` caches the result between calls, because most characters in a crowd stand on the same collider.
-    #[inline]
-    pub fn only_solid<'a>(
-        &'a self,
-        collider: Entity,
-        bounds: SearchBounds,
-        filter: &SolidsFilter,
-        cache: &mut NearbyStatics,
-        latest: &mut Option<Solid<'a>>,
-    ) -> Option<Solid<'a>> {
-        let (mut found, mut has_others) = (None, false);
-        self.for_each_entry(bounds, filter, Some(cache), |entry, is_static| {
-            if entry.collider == collider {
-                found = Some((entry.body, is_static));
-            } else {
-                has_others = true;
-            }
-        });
-        let (body, is_static) = found.filter(|_| !has_others)?;
-        if latest.is_none_or(|latest| latest.entity != collider) {
-            *latest = self.posed_solid(collider, body, is_static, 0.0);
-        }
-        latest.map(|solid| Solid { margin: filter.margin + solid.margin, ..solid })
-    }
-
     /// The broad phase: visits each collider that passes `filter` and whose AABB overlaps `bounds`, and says whether it
     /// is static.
     #[inline]
-    fn for_each_entry(
+    pub(super) fn for_each_entry(
         &self,
         bounds: SearchBounds,
         filter: &SolidsFilter,
         cache: Option<&mut NearbyStatics>,
+        occupied: Option<&OccupiedLayers>,
         mut visit: impl FnMut(TreeEntry, bool),
     ) {
         let [statics, kinematic, dynamic] = self.trees.all();
-        let [static_bounds, moving_bounds] =
-            [bounds.statics, bounds.moving].map(|it| it.grow(Vec3::splat(filter.margin)));
+        let margin = Vec3::splat(filter.margin);
+        let (static_bounds, moving_bounds) =
+            (bounds.statics.grow(margin), bounds.moving.grow(margin));
         let mut offer = |tree: Tree, handle: Handle, is_static| {
             if let Some(entry) = tree.entry(handle).filter(|entry| self.rules.allow(filter, entry))
             {
@@ -284,16 +243,18 @@ impl Solids<'_, '_> {
                 None => statics.for_each_in(static_bounds, offer),
             }
         }
-        for (tree, counts, is_dynamic) in
-            [(kinematic, filter.body_types[1], false), (dynamic, filter.body_types[2], true)]
-        {
+        for (index, tree) in [kinematic, dynamic].into_iter().enumerate() {
+            if !filter.body_types[index + 1] {
+                continue;
+            }
             let offer = |handle| offer(tree, handle, false);
-            let is_in_tree =
-                |it: &ColliderKey| if is_dynamic { it.is_dynamic() } else { it.is_kinematic() };
-            match filter.near.filter(is_in_tree) {
-                _ if !counts => {}
-                Some(near) => tree.for_each_near(near.id(), moving_bounds, offer),
-                None => tree.for_each_in(moving_bounds, offer),
+            let listed = occupied
+                .and_then(|it| it.0[index].overlapping(filter.layers.filters, moving_bounds));
+            let is_in_tree = |it: &ColliderKey| [it.is_kinematic(), it.is_dynamic()][index];
+            match (listed, filter.near.filter(is_in_tree)) {
+                (Some(listed), _) => listed.for_each(offer),
+                (None, Some(near)) => tree.for_each_near(near.id(), moving_bounds, offer),
+                (None, None) => tree.for_each_in(moving_bounds, offer),
             }
         }
     }
@@ -306,10 +267,29 @@ impl Solids<'_, '_> {
         mut visit: impl FnMut(ConvexPart<'a>),
     ) {
         let bounds = region.bounds();
-        self.for_each_solid(bounds, filter, None, |solid| {
+        self.for_each_solid(bounds, filter, |solid| {
             solid.for_each_part(region, &mut visit);
         });
     }
+}
+
+/// Casts a sphere against the parts that `find_parts` visits in a region. See [`Solids::free_fraction`].
+pub(super) fn free_fraction(
+    start: Vec3,
+    radius: f32,
+    travel: Vec3,
+    find_parts: impl FnOnce(&QueryRegion, &mut dyn FnMut(ConvexPart)),
+) -> f32 {
+    let Ok((direction, length)) = Dir3::new_and_length(travel) else {
+        return 1.0;
+    };
+    let mut free = length;
+    find_parts(&QueryRegion::along(start, Vec3::ZERO, travel, radius), &mut |part| {
+        if let Some(hit) = part.cast_sphere(Vec3::ZERO, radius, *direction, free) {
+            free = hit.distance;
+        }
+    });
+    free / length
 }
 
 /// Casts a ray at one solid, and returns the distance and the normal of the hit.

@@ -8,6 +8,7 @@ use avian3d::parry::{
     shape::{Segment, Shape, ShapeType, SupportMap, Triangle},
 };
 use bevy::{math::DVec3, prelude::*};
+use planetwalk_core::math::rotated;
 
 use super::{
     direct_cast, signed_distance,
@@ -59,7 +60,7 @@ pub struct ClosestPoint {
 }
 
 /// Where a cast meets a part.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CastHit {
     /// How far the cast went: zero if it began touching or inside.
     pub distance: f32,
@@ -71,12 +72,6 @@ pub struct CastHit {
 
 fn median(Vec3 { x, y, z }: Vec3) -> f32 {
     x.min(y).max(x.max(y).min(z))
-}
-
-#[inline]
-fn rotated(by: Quat, vector: Vec3) -> Vec3 {
-    // Most large colliders aren't rotated, and skipping the rotation shortens the critical path.
-    if by == Quat::IDENTITY { vector } else { by * vector }
 }
 
 impl ConvexPart<'_> {

@@ -4,13 +4,17 @@
 //! own shape casts iterate to a tolerance that grows with the shapes, so on a planet their normals wander and they
 //! sometimes miss.
 
+mod column;
 mod convex_part;
 mod direct_cast;
 mod hull;
 mod signed_distance;
 mod solid;
-pub(crate) mod triangle;
+mod triangle;
+pub(crate) mod triangle_packet;
+pub(crate) mod triangle_source;
 
+pub use column::Column;
 pub use convex_part::{CastHit, ClosestPoint, ConvexPart};
 pub use signed_distance::signed_distance;
 pub use solid::{QueryRegion, Solid};

@@ -8,9 +8,13 @@ use avian3d::{
     prelude::*,
 };
 use bevy::{ecs::change_detection::Tick, prelude::*};
+use planetwalk_core::math::rotated;
 
-use super::convex_part::{ConvexPart, PartShape};
-use crate::cache::{CacheAccess, TriangleQuery};
+use super::{
+    convex_part::{ConvexPart, PartShape},
+    triangle_source::{TriangleQuery, TriangleSource},
+};
+use crate::cache::CacheAccess;
 
 /// The axis-aligned box in which a query needs parts.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +35,12 @@ impl QueryRegion {
     pub fn along(origin: Vec3, start: Vec3, travel: Vec3, radius: f32) -> Self {
         let half_size = 0.5 * travel.abs() + radius;
         Self { origin, center: start + 0.5 * travel, half_size, tube: None }
+    }
+
+    #[inline]
+    fn grown_by(&self, margin: f32) -> Self {
+        let tube = self.tube.map(|(axis, radius)| (axis, radius + margin));
+        Self { half_size: self.half_size + margin, tube, ..*self }
     }
 
     /// The box in the world.
@@ -84,15 +94,14 @@ impl<'a> Solid<'a> {
         ) {
             return visit(whole);
         }
-        let tube = region.tube.map(|(axis, radius)| (axis, radius + self.margin));
-        let region = &QueryRegion { half_size: region.half_size + self.margin, tube, ..*region };
-        split_into_parts(
-            self.shape,
-            whole,
-            region,
-            cache.map(|cache| (cache, self.changed)),
-            visit,
-        );
+        let cache = cache.map(|cache| (cache, self.changed));
+        split_into_parts(self.shape, whole, &region.grown_by(self.margin), cache, visit);
+    }
+
+    /// Converts `region` to the collider's local space, and adds the collision margin.
+    #[inline]
+    pub(crate) fn local_region(&self, region: &QueryRegion) -> LocalRegion<'a> {
+        LocalRegion::new(self.as_part(region.origin, None), &region.grown_by(self.margin))
     }
 
     #[inline]
@@ -102,7 +111,7 @@ impl<'a> Solid<'a> {
             offset += Vec3::from(moved.inverse().translation);
             rotation = moved.rotation * rotation;
         }
-        let origin = self.rotation.inverse() * offset;
+        let origin = rotated(self.rotation.inverse(), offset);
         ConvexPart {
             shape: PartShape::Convex(self.shape),
             rotation,
@@ -115,6 +124,49 @@ impl<'a> Solid<'a> {
     }
 }
 
+/// A [`QueryRegion`] in the local space of one shape.
+pub(crate) struct LocalRegion<'a> {
+    /// The whole shape, placed in query space.
+    pub whole: ConvexPart<'a>,
+    to_world: Mat3A,
+    /// Rotates from query space to the shape's local space.
+    pub to_local: Mat3A,
+    pub query: TriangleQuery,
+}
+
+impl<'a> LocalRegion<'a> {
+    #[inline]
+    fn new(whole: ConvexPart<'a>, region: &QueryRegion) -> Self {
+        let to_world = Mat3A::from_quat(whole.rotation);
+        let to_local = to_world.transpose();
+        let middle = whole.origin + to_local * region.center;
+        let query = TriangleQuery {
+            bounds: Aabb::from_half_extents(middle, to_local.abs() * region.half_size),
+            tube: region.tube.map(|(axis, radius)| (to_local * *axis, radius)),
+            half_length: region.tube.map_or(f32::INFINITY, |(axis, radius)| {
+                ((region.half_size + radius) / axis.abs()).min_element()
+            }),
+        };
+        Self { whole, to_world, to_local, query }
+    }
+
+    /// Converts one of the shape's triangles to query space.
+    #[inline]
+    pub fn triangle_part(&self, face: &Triangle) -> ConvexPart<'a> {
+        let convert = |corner: Vec3| self.to_world * Vec3A::from(corner - self.whole.origin);
+        let (a, b, c) = (convert(face.a), convert(face.b), convert(face.c));
+        // Rounding error grows with the corners' distance from the query's origin, so `noise` must grow too.
+        let max_distance = a.abs().max(b.abs()).max(c.abs()).max_element();
+        ConvexPart {
+            shape: PartShape::Triangle(Triangle::new(a.into(), b.into(), c.into())),
+            origin: Vec3::ZERO,
+            rotation: Quat::IDENTITY,
+            noise: self.whole.noise + 2.0 * f32::EPSILON * max_distance,
+            ..self.whole
+        }
+    }
+}
+
 fn split_into_parts<'a>(
     shape: &'a dyn Shape,
     whole: ConvexPart<'a>,
@@ -122,41 +174,19 @@ fn split_into_parts<'a>(
     cache: Option<(CacheAccess, Tick)>,
     visit: &mut impl FnMut(ConvexPart<'a>),
 ) {
-    let to_world = Mat3A::from_quat(whole.rotation);
-    let to_local = to_world.transpose();
-    let middle = whole.origin + to_local * region.center;
-    let bounds = Aabb::from_half_extents(middle, to_local.abs() * region.half_size);
-    let to_query_space = |corner: Vec3| to_world * Vec3A::from(corner - whole.origin);
-    let triangle = |face: &Triangle| {
-        let [a, b, c] = [to_query_space(face.a), to_query_space(face.b), to_query_space(face.c)];
-        // Rounding error grows with the corners' distance from the query's origin, so `noise` must grow too.
-        let max_distance = a.abs().max(b.abs()).max(c.abs()).max_element();
-        ConvexPart {
-            shape: PartShape::Triangle(Triangle::new(a.into(), b.into(), c.into())),
-            origin: Vec3::ZERO,
-            rotation: Quat::IDENTITY,
-            noise: whole.noise + 2.0 * f32::EPSILON * max_distance,
-            ..whole
-        }
-    };
-    match shape.as_typed_shape() {
-        TypedShape::TriMesh(mesh) => {
-            let (axis, radius) =
-                region.tube.map_or((Vec3::ZERO, f32::INFINITY), |tube| (*tube.0, tube.1));
-            let half_length = ((region.half_size + radius) / axis.abs()).min_element();
-            let query = TriangleQuery { bounds, axis: to_local * axis, radius, half_length };
-            let visit = |face: &Triangle| visit(triangle(face));
-            match cache {
-                Some((cache, changed)) => {
-                    cache.for_each(mesh, (whole.collider, changed), &query, visit)
-                }
-                None => query.for_each(mesh, visit),
+    let local = LocalRegion::new(whole, region);
+    let bounds = local.query.bounds;
+    if let Some(source) = TriangleSource::of(shape) {
+        let visit = |face: &Triangle| visit(local.triangle_part(face));
+        return match cache {
+            Some((cache, changed)) => {
+                cache.for_each(source, (whole.collider, changed), &local.query, visit)
             }
-        }
-        TypedShape::HeightField(field) => {
-            field.map_elements_in_local_aabb(&bounds, &mut |_, face| visit(triangle(face)));
-        }
-        TypedShape::Triangle(face) => visit(triangle(face)),
+            None => source.for_each(&local.query, visit),
+        };
+    }
+    match shape.as_typed_shape() {
+        TypedShape::Triangle(face) => visit(local.triangle_part(face)),
         TypedShape::Polyline(line) => {
             for index in line.bvh().intersect_aabb(&bounds) {
                 visit(ConvexPart { shape: PartShape::Segment(line.segment(index)), ..whole });

@@ -159,7 +159,7 @@ impl<'a> Sweeper<'a> {
                 (obstacle[0].rotation.inverse() * own[0].rotation * shape.rotation).normalize();
             let half_size = 0.5 * (end - start).abs() + shape.bounding_radius;
             let bounds = ColliderAabb::new(start.midpoint(end), half_size);
-            self.solids.for_each_solid(bounds, &shape.filter, None, |solid| {
+            self.solids.for_each_solid(bounds, &shape.filter, |solid| {
                 let max_fraction = first.as_ref().map_or(1.0, |first| first.fraction);
                 let hit = is_obstacle(&solid)
                     .then(|| cast_shape(&solid, shape, rotation, start, end, max_fraction));

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
+use planetwalk_core::math::rotated;
 
 use crate::{
     GravityBlend, GravityField, SamplePoint,
@@ -62,10 +63,10 @@ impl<'a> Influence<'a> {
         }
 
         let mut rotation = state.pose.rotation;
-        if state.angular_velocity != Vec3::ZERO {
+        if state.angular_velocity != Vec3::ZERO && point.ahead != 0.0 {
             rotation = Quat::from_scaled_axis(state.angular_velocity * point.ahead) * rotation;
         }
-        let local_point = Some(rotation.inverse() * offset).filter(|it| it.is_finite())?;
+        let local_point = Some(rotated(rotation.inverse(), offset)).filter(|it| it.is_finite())?;
         let to_shape = scaled.attractor.project(local_point);
         let hysteresis =
             if point.previous == Some(field.entity) { settings.hysteresis } else { 0.0 };
@@ -76,7 +77,8 @@ impl<'a> Influence<'a> {
         Some(Self {
             field,
             scaled,
-            gravity: rotation * to_shape.direction * settings.strength_at(to_shape.distance),
+            gravity: rotated(rotation, to_shape.direction)
+                * settings.strength_at(to_shape.distance),
             weight: if settings.fade > 0.0 {
                 SmoothStepCurve.sample_clamped(depth / settings.fade)
             } else {

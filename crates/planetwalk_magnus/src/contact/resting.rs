@@ -82,7 +82,7 @@ impl RestingCheck<'_, '_, '_> {
         let max_distance = self.projectile.properties.radius + MAX_RESTING_GAP;
         let region = QueryRegion::along(self.motion.position, Vec3::ZERO, Vec3::ZERO, max_distance);
         let mut leans = false;
-        self.scene.solids.for_each_solid(region.bounds(), &self.projectile.filter, None, |solid| {
+        self.scene.solids.for_each_solid(region.bounds(), &self.projectile.filter, |solid| {
             if include_static || !solid.is_static {
                 solid.for_each_part(&region, |part| {
                     let closest = part.nearest(Vec3::ZERO, support.normal);

@@ -71,7 +71,7 @@ impl AwakeBodies<'_, '_> {
             // `f32::MAX`.
             let travel = (max_speed * SEARCH_TICKS * seconds).min(f32::MAX);
             let bounds = bounds.grow(Vec3::splat(travel));
-            scene.solids.for_each_solid(bounds, &filter, None, |it| _ = reachable.insert(it.body));
+            scene.solids.for_each_solid(bounds, &filter, |it| _ = reachable.insert(it.body));
         }
     }
 }

@@ -41,7 +41,7 @@ impl BallScene<'_, '_> {
         let radius = projectile.properties.radius;
         let bounds = segment.bounds(radius, projectile.carrier.as_ref());
         let mut earliest: Option<SweepHit> = None;
-        self.solids.for_each_solid(bounds, &projectile.filter, None, |solid| {
+        self.solids.for_each_solid(bounds, &projectile.filter, |solid| {
             let Some(body) = motion_of(solid.body).map(|body| shape_motion(&solid, body)) else {
                 return;
             };

@@ -2,7 +2,7 @@
 
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use planetwalk_collision::OccupiedLayers;
-use planetwalk_core::{PhysicsStep, is_large_query, par_for_each};
+use planetwalk_core::{PhysicsStep, max_item_count, par_for_each};
 use smallvec::smallvec;
 
 use crate::{
@@ -36,7 +36,7 @@ pub(crate) fn simulate_balls(
     let seconds = step.seconds;
 
     // Reset every plan, and finish the balls that touch nothing.
-    let occupied = scene.solids.occupied_layers(is_large_query(&mut balls));
+    let occupied = scene.solids.occupied_layers(max_item_count(&mut balls));
     par_for_each(
         &mut balls,
         || (),

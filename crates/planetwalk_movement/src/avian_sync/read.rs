@@ -11,7 +11,8 @@ use planetwalk_core::{math::angle_of, par_for_each_cheap};
 use super::state::{MAX_NUDGE, Placement};
 use crate::{
     Look, Walker, WalkerState, jump::state::FlightPath, pose::history::PoseHistory,
-    tick::report::TickReport, validity::if_finite, walker::settings::ActiveWalker,
+    rest::state::Rest, tick::report::TickReport, validity::if_finite,
+    walker::settings::ActiveWalker,
 };
 
 /// A walker's rotation must change by more than this, in radians, to count as written by the game. Avian's round trip
@@ -46,6 +47,7 @@ pub(crate) struct EditedWalker {
     local: &'static Transform,
     has_parent: Has<ChildOf>,
     interpolation: InterpolationReset,
+    rest: &'static Rest,
 }
 
 /// Applies what the game did to each walker since the last tick. A short move is a nudge, a long one is a teleport, and
@@ -66,7 +68,11 @@ pub(crate) fn read_game_edits(mut walkers: Query<EditedWalker, ActiveWalker>) {
                 local,
                 has_parent,
                 mut interpolation,
+                rest,
             } = item;
+            if rest.is_resting() {
+                return;
+            }
             let state = &mut *state;
             let is_spawned = state.sync.placement == Placement::Spawned;
             read_rotation(

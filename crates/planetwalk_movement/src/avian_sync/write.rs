@@ -7,8 +7,8 @@ use planetwalk_core::{ParallelQueue, PhysicsStep, par_for_each_cheap};
 
 use super::state::MAX_NUDGE;
 use crate::{
-    WalkerMotion, WalkerState, platform::external_moves::ExternalMoves, tick::report::TickReport,
-    walker::settings::ActiveWalker,
+    WalkerMotion, WalkerState, platform::external_moves::ExternalMoves, rest::state::Rest,
+    tick::report::TickReport, walker::settings::ActiveWalker,
 };
 
 /// A walker's AABB needs updating if the walker ends the tick further than this, in metres, from where avian's step
@@ -25,9 +25,9 @@ fn world_velocity(state: &WalkerState) -> Vec3 {
 /// Writes each walker's real velocity to `LinearVelocity`, so that avian's solver neither crushes a body that blocks
 /// the walker nor leaves the walker behind on moving ground.
 pub(crate) fn write_velocities(
-    mut walkers: Query<(&mut WalkerState, &mut LinearVelocity), ActiveWalker>,
+    mut walkers: Query<(&mut WalkerState, &mut LinearVelocity, &Rest), ActiveWalker>,
 ) {
-    for (mut state, mut velocity) in &mut walkers {
+    for (mut state, mut velocity, _) in walkers.iter_mut().filter(|(.., rest)| !rest.is_resting()) {
         state.sync.written_velocity = world_velocity(&state);
         velocity.set_if_neq(LinearVelocity(state.sync.written_velocity));
     }
@@ -37,7 +37,14 @@ pub(crate) fn write_velocities(
 /// publishes its [`WalkerMotion`].
 pub(crate) fn write_poses(
     mut walkers: Query<
-        (Entity, &mut WalkerState, &TickReport, (&mut Position, &mut Rotation), &mut WalkerMotion),
+        (
+            Entity,
+            &mut WalkerState,
+            &TickReport,
+            (&mut Position, &mut Rotation),
+            &mut WalkerMotion,
+            &Rest,
+        ),
         ActiveWalker,
     >,
     step: Res<PhysicsStep>,
@@ -50,7 +57,10 @@ pub(crate) fn write_poses(
         &mut walkers,
         || (),
         |(), walker| {
-            let (entity, mut state, report, (position, rotation), mut motion) = walker;
+            let (entity, mut state, report, (position, rotation), mut motion, rest) = walker;
+            if rest.is_resting() {
+                return;
+            }
             // An observer of avian's collision events runs inside the step, and may have teleported the walker, as a
             // portal does. That shows as a position far from the path that the step integrated.
             let stepped = Segment3d::new(Vec3::ZERO, state.sync.written_velocity * step.seconds);
@@ -65,8 +75,9 @@ pub(crate) fn write_poses(
                 displaced.push(entity, entity);
             }
             edits.set_as_stepped(position, Position(state.position));
-            edits.set_as_stepped(rotation, Rotation(state.body_rotation()));
-            motion.set_if_neq(WalkerMotion::of(&state));
+            let body_rotation = state.body_rotation();
+            edits.set_as_stepped(rotation, Rotation(body_rotation));
+            motion.set_if_neq(WalkerMotion::with_rotation(&state, body_rotation));
         },
     );
     moves.displaced_walkers.extend(displaced_walkers.drain());

@@ -23,6 +23,7 @@ use crate::{
         walker_data::{WalkerData, WalkerDataItem},
     },
     platform::{attach::cached_lookup, coupling::Coupling},
+    rest::state::Rest,
     tick::report::{Takeoff, TickReport},
 };
 
@@ -56,7 +57,10 @@ fn inelastic_impulse(speed: f32, inverse_mass: f32, mass: f32) -> f32 {
 
 /// Works out the force of each walker's weight, landing or take-off on its ground.
 pub(crate) fn compute_ground_forces(
-    mut walkers: Query<(WalkerData, &mut WalkerState, &TickReport), Without<RigidBodyDisabled>>,
+    mut walkers: Query<
+        (WalkerData, &mut WalkerState, &TickReport, &Rest),
+        Without<RigidBodyDisabled>,
+    >,
     bodies: Bodies,
     sampler: GravitySampler,
     step: Res<PhysicsStep>,
@@ -67,7 +71,10 @@ pub(crate) fn compute_ground_forces(
     let mut reacting_body = |ground: &SurfaceHit| {
         look_up(ground.body).filter(|body| body.kind.is_dynamic() || sampler.has_dynamic_sources())
     };
-    for (data, mut state, report) in &mut walkers {
+    for (data, mut state, report, rest) in &mut walkers {
+        if rest.is_resting() {
+            continue;
+        }
         let mut reacting_body =
             |ground: &SurfaceHit| reacting_body(ground).filter(|_| !data.is_ghost());
         if let Some(Takeoff { ground, speed }) =

@@ -2,6 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
+use planetwalk_core::math::y_axis;
 
 use super::camera_relative::ground_direction;
 
@@ -87,7 +88,7 @@ impl WalkIntent {
         if !self.movement.length_squared().is_finite() {
             return Vec3::ZERO;
         }
-        let (movement, up) = (self.movement.clamp_length_max(1.0), heading * Vec3::Y);
+        let (movement, up) = (self.movement.clamp_length_max(1.0), y_axis(heading));
         let on_screen = |camera: Quat, sight: Vec3| {
             let camera = Quat::from_vec4(Vec4::from(camera).normalize_or(Vec4::from(heading)));
             let view = camera * Vec3::NEG_Z;

@@ -11,11 +11,11 @@ use planetwalk_collision::{
 };
 use planetwalk_core::{
     Lineage,
-    math::{shortest_arc, upright_rotation},
+    math::{shortest_arc, upright_rotation, y_axis},
 };
 use planetwalk_gravity::{GravitySampler, LocalGravity, SamplePoint};
 
-use crate::{Walker, WalkerMotion};
+use crate::{Walker, WalkerMotion, stance::shape::BodyShape};
 
 /// The slope limit of an owner that is not a walker, in radians.
 const DEFAULT_MAX_SLOPE: f32 = 60.0_f32.to_radians();
@@ -80,7 +80,7 @@ pub struct ModelOwners<'w, 's> {
     bodies: Query<'w, 's, OwnerBody, With<RigidBody>>,
     colliders: Query<'w, 's, (&'static Collider, &'static ColliderTransform, Has<Sensor>)>,
     layers: Query<'w, 's, &'static CollisionLayers>,
-    walkers: Query<'w, 's, (&'static Walker, &'static WalkerMotion)>,
+    walkers: Query<'w, 's, (&'static Walker, &'static WalkerMotion, &'static BodyShape)>,
     poses: WorldPoses<'w, 's>,
     gravity: GravitySampler<'w>,
 }
@@ -156,18 +156,23 @@ impl ModelOwners<'_, '_> {
             let sign = if gravity_scale.is_some_and(|scale| scale.0 < 0.0) { -1.0 } else { 1.0 };
             sample.up().map(|up| up * sign)
         });
-        let up = up.flatten().unwrap_or(rotation * Vec3::Y);
-        let upright = upright_rotation(rotation * Vec3::NEG_Z, up)
-            .unwrap_or(shortest_arc(rotation * Vec3::Y, up) * rotation);
+        let upright = up.flatten().map_or(rotation, |up| {
+            upright_rotation(rotation * Vec3::NEG_Z, up)
+                .unwrap_or_else(|| shortest_arc(y_axis(rotation), up) * rotation)
+        });
+        let up = up.flatten().unwrap_or_else(|| y_axis(rotation));
         let own_forward = settings.own_heading.then(|| {
             let [owner, own] = [owner, model].map(|entity| self.poses.get(entity).0.rotation);
             rotation * owner.inverse() * own * Vec3::NEG_Z
         });
         let heading =
             own_forward.and_then(|forward| upright_rotation(forward, up)).unwrap_or(upright);
-        let bounds = colliders.and_then(|colliders| self.local_bounds(colliders));
+        let bounds = match walker {
+            Some((.., shape)) => Some(shape.capsule(shape.fitted).local_bounds()),
+            None => colliders.and_then(|colliders| self.local_bounds(colliders)),
+        };
         let feet_depth = settings.feet_depth.or(bounds.map(|it| -it.min.y)).unwrap_or(0.0);
-        let walker_step_height = walker.map_or(f32::INFINITY, |(walker, _)| walker.step_height);
+        let walker_step_height = walker.map_or(f32::INFINITY, |(walker, ..)| walker.step_height);
         let stance = Stance {
             rotation,
             upright,
@@ -178,12 +183,12 @@ impl ModelOwners<'_, '_> {
             size: bounds.map(|it| vec2(0.5 * it.size().xz().max_element(), it.max.y + feet_depth)),
             filter,
             field,
-            support: walker.map_or(Support::NotCharacter, |(_, motion)| {
+            support: walker.map_or(Support::NotCharacter, |(_, motion, _)| {
                 motion.ground.map_or(Support::Airborne, |ground| Support::On(ground.body))
             }),
             max_distance: settings.max_distance,
             step_height: settings.step_height.min(walker_step_height),
-            max_slope: walker.map_or(DEFAULT_MAX_SLOPE, |(walker, _)| walker.max_slope),
+            max_slope: walker.map_or(DEFAULT_MAX_SLOPE, |(walker, ..)| walker.max_slope),
         };
         (stance.feet.length_squared() + stance.scale.length_squared()).is_finite().then_some(stance)
     }

@@ -1,10 +1,17 @@
 //! Gives the ground probes access to colliders, gravity and walkers.
 
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{
+    ecs::{
+        query::{IterQueryData, QueryFilter},
+        system::SystemParam,
+    },
+    prelude::*,
+};
 use planetwalk_collision::{
     Solids,
     ground::{GroundContext, ProbeBatch},
 };
+use planetwalk_core::{max_item_count, par_for_each};
 use planetwalk_gravity::{GravitySampler, SamplePoint};
 
 use crate::Walker;
@@ -18,16 +25,15 @@ pub struct Terrain<'w, 's> {
 }
 
 impl<'w, 's> Terrain<'w, 's> {
-    /// Returns a function that creates the scratch space for one batch of a parallel loop over models.
-    ///
-    /// With `is_crowd`, the occupied collision layers are collected first, so that probes can skip whole kinds of
-    /// bodies. That only pays when there are many models.
-    pub fn batch_factory<'t>(
-        &'t self,
-        is_crowd: bool,
-    ) -> impl Fn() -> ProbeBatch<'t, 'w, 's> + Clone {
-        let occupied = self.solids.layers_occupied_by(is_crowd, |body| !self.is_character(body));
-        move || ProbeBatch::new(&self.solids, self, occupied)
+    /// Calls `probe` on each model of a query, in parallel if there are many, with the scratch space for its probes.
+    pub fn for_each_model<'q, D: IterQueryData, F: QueryFilter>(
+        &self,
+        models: &mut Query<'_, 'q, D, F>,
+        probe: impl for<'i> Fn(&mut ProbeBatch<'_, 'w, 's>, D::Item<'i, 'q>) + Send + Sync + Clone,
+    ) {
+        let count = max_item_count(models);
+        let occupied = self.solids.layers_occupied_by(count, |body| !self.is_character(body));
+        par_for_each(models, || ProbeBatch::new(&self.solids, self, &occupied), probe);
     }
 }
 

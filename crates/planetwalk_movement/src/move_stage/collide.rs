@@ -1,7 +1,7 @@
-//! Moves a walker through the world and turns it upright: by the fast path on open ground, or else by the mover.
+//! Moves a walker through the world and turns it upright: by the fast path in the open, or else by the mover.
 
 use bevy::prelude::*;
-use planetwalk_collision::{CollisionCache, SurfaceHit};
+use planetwalk_collision::CollisionCache;
 use planetwalk_gravity::{GravitySample, GravitySampler};
 
 use super::{
@@ -10,13 +10,13 @@ use super::{
     walker_data::WalkerDataItem,
 };
 use crate::{
-    WalkPlan, WalkTravel, WalkerState,
+    WalkPlan, WalkerState,
     dynamics::{
         crushing::detect_crush,
         pushing::{PushImpulses, push_bodies},
         state::PendingContacts,
     },
-    mover::{OpenGround, Priority, Reshape},
+    mover::{Clearance, FastMove, Priority, Reshape, half_of_tick},
     stance::{
         crouch::{crouch_to_fit, update_crouch},
         orientation::Orientation,
@@ -56,88 +56,79 @@ pub(super) struct MoveResult {
 }
 
 impl MoveRequest<'_, '_, '_> {
-    /// Makes the move by the fast path, if the walker is simply walking and its ground is the only collider within
-    /// reach. Otherwise returns `None`, and changes nothing but caches.
+    /// Makes the move by the fast path, if the walker simply walks or falls and touches nothing but its ground. Otherwise
+    /// returns `None`, and changes nothing but caches.
     #[inline]
-    pub fn on_open_ground(
+    pub fn by_fast_path(
         &self,
         runner: &mut MoverRunner,
         state: &mut WalkerState,
         cache: &mut CollisionCache,
     ) -> Option<MoveResult> {
-        let (data, seconds) = (self.data, runner.seconds);
-        let old_ground = self.plain_ground(state)?;
-        let body = data.mover_body(state);
-        let region = OpenGround::region(&body, state.velocity, seconds)?;
+        let (data, seconds, velocity) = (self.data, runner.seconds, state.velocity);
+        if !self.is_plain(state) {
+            return None;
+        }
+        let (body, half_gravity) = (data.mover_body(state), half_of_tick(self.gravity, seconds));
+        let fastest = match (state.contacts.ground, velocity + half_gravity) {
+            (None, falling) if falling.length_squared() > velocity.length_squared() => falling,
+            _ => velocity,
+        };
+        let region = Clearance::region(&body, fastest, seconds)?;
+        if !runner.find_still_solids(data, state, &self.carry, &region, &mut cache.statics) {
+            return None;
+        }
+        let clearance =
+            Clearance { region, solids: &runner.still_solids, triangles: &mut cache.triangles };
+        let mut moved = match state.contacts.ground {
+            Some(ground) => {
+                FastMove::walk(body, clearance, ground, velocity, seconds, &mut runner.parts)
+            }
+            None => FastMove::fall(body, clearance, velocity, half_gravity, seconds),
+        }?;
 
-        let (subject, move_kind) = (runner.subject(data, state), MoveKind::Tick(self.carry));
-        let bounds = subject.search_bounds(&move_kind, region.center, region.half_size);
-        let solid = runner.scene.solids.only_solid(
-            old_ground.collider,
-            bounds,
-            &subject.filter,
-            &mut cache.statics,
-            &mut runner.latest_ground,
-        )?;
-        // The ground must stand still in the carrier's frame of reference, as a spinning planet does.
-        runner
-            .scene
-            .collider_info(solid, &subject, &move_kind)
-            .filter(|it| it.priority >= Priority::Heavy && it.relative_motion.is_none())?;
-
-        let (triangles, parts) = (&mut cache.triangles, &mut runner.ground_parts);
-        let mut walk = OpenGround::walk(
-            body,
-            old_ground,
-            state.velocity,
-            seconds,
-            &solid,
-            &region,
-            triangles,
-            parts,
-        )?;
         let (offset, achieved) =
-            (walk.offset, data.limit_speed(walk.achieved, self.carry.velocity));
+            (moved.offset, data.limit_speed(moved.achieved, self.carry.velocity));
         let (mut orientation, mut stance) = (state.orientation, state.stance);
         let (sample, up_rotation) = self.turn_upright(
             &mut orientation,
             &mut stance,
-            &mut walk,
+            &mut moved,
             state.position,
             offset,
             achieved,
         );
-        if walk.has_given_up {
+        if moved.has_given_up {
             return None;
         }
         state.orientation = orientation;
-        store_move(state, offset, [Some(walk.ground), None, None], 0.0);
+        store_move(state, offset, moved.ground, None, None, 0.0);
         Some(MoveResult {
             offset,
-            velocity: walk.velocity,
+            velocity: moved.velocity,
             achieved,
             sample,
             up_rotation,
-            step_lift: walk.step_lift,
+            step_lift: moved.step_lift,
             landing_speed: None,
             is_wedged: false,
             has_touched: false,
         })
     }
 
-    /// The walker's ground, if it has a foothold there and nothing else about its move needs the mover.
+    /// Whether nothing about the walker or its plan needs the mover.
     #[inline]
-    fn plain_ground(&self, state: &WalkerState) -> Option<SurfaceHit> {
-        let is_plain = self.plan.travel == WalkTravel::OnGround
-            && self.plan.snapping
+    fn is_plain(&self, state: &WalkerState) -> bool {
+        (self.plan.snapping || state.contacts.ground.is_none())
             && !self.plan.base.was_teleported
             && self.plan.base.turn == Vec3::ZERO
             && self.plan.turn.is_none()
             && self.data.locks.is_none()
             && state.stance == Stance { crouching: self.crouch, curl: 0.0 }
             && state.contacts.above_foothold == 0.0
-            && state.dynamics.pin.is_none();
-        state.contacts.ground.filter(|_| is_plain)
+            && state.dynamics.pin.is_none()
+            // A walker that is sliding along a wall would most likely be turned away after all the work.
+            && state.contacts.wall.is_none()
     }
 
     /// Makes any move: crouches, collides and slides, pushes dynamic bodies, and records bumps and crushes.
@@ -151,13 +142,13 @@ impl MoveRequest<'_, '_, '_> {
         contacts: &PendingContacts,
     ) -> MoveResult {
         let (data, scene, seconds) = (self.data, runner.scene, runner.seconds);
-        runner.run(data, state, cache, MoveKind::Tick(self.carry), |mover, state| {
+        runner.run(data, state, cache, MoveKind::Tick(&self.carry), |mover, state| {
             mover.can_stand &= !self.is_toppled;
             (mover.snaps_to_ground, mover.velocity) = (self.plan.snapping, state.velocity);
             if self.plan.base.was_teleported {
-                crouch_to_fit(&mut state.stance, mover, &data.shape);
+                crouch_to_fit(&mut state.stance, mover, data.shape);
             }
-            update_crouch(&mut state.stance, mover, &data.shape, self.crouch);
+            update_crouch(&mut state.stance, mover, data.shape, self.crouch);
             let achieved =
                 data.limit_speed(mover.move_and_slide(self.gravity), self.carry.velocity);
             let (origin, offset) = (state.position, mover.offset);
@@ -206,16 +197,16 @@ impl MoveRequest<'_, '_, '_> {
         offset: Vec3,
         achieved: Vec3,
     ) -> (GravitySample, Quat) {
-        let (step, seconds) = (self.carry.step.unwrap_or_default(), self.carry.seconds);
-        let sample =
-            self.sampler.sample(self.data.sample_point(origin + step * offset).with_ahead(seconds));
+        let TickCarry { step, seconds, .. } = self.carry;
+        let end = origin + step.map_or(offset, |step| step * offset);
+        let sample = self.sampler.sample(self.data.sample_point(end).with_ahead(seconds));
         let rotation = stand_upright(
             orientation,
             stance,
             capsule,
             self.data,
             &sample,
-            step.rotation,
+            step.map_or(Quat::IDENTITY, |step| step.rotation),
             achieved,
             seconds,
         );

@@ -1,6 +1,6 @@
 //! Moves each walker by its plan.
 //!
-//! 1. Skip the move if the walker is idle and nothing around it has changed.
+//! 1. Skip the move if the walker [rests](crate::rest), and nothing around it has changed.
 //! 2. Apply the plan's mode, carrier and facing.
 //! 3. Apply braking, the jump and gravity to the velocity.
 //! 4. Move through the world and turn upright ([`collide`](super::collide)).
@@ -11,20 +11,19 @@ use std::borrow::Cow;
 use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_collision::{CollisionCache, FreeAxes};
-use planetwalk_core::{PhysicsStep, TickEvents, is_large_query, par_for_each};
+use planetwalk_core::{PhysicsStep, TickEvents, math::rotated, max_item_count, par_for_each};
 use planetwalk_gravity::GravitySampler;
 
 use super::{
     collide::{MoveRequest, MoveResult},
     forces::apply_forces,
     gravity::scaled_gravity,
-    idle_cache::{Fingerprint, IdleCache, MoveInputs},
     run_mover::MoverRunner,
     surroundings::{CollisionWorld, TickCarry},
     walker_data::{WalkerData, WalkerDataItem},
 };
 use crate::{
-    Jumped, LeanSettings, WalkIntent, WalkPlan, WalkTravel, WalkerState, WalkerSystems,
+    Jumped, WalkIntent, WalkPlan, WalkTravel, WalkerState, WalkerSystems,
     dynamics::{pushing::PushImpulses, state::PendingContacts},
     jump::{
         ballistic_flight::detect_ballistic_flight, coyote_time::update_coyote_time,
@@ -34,6 +33,7 @@ use crate::{
         attach::{Attachment, Platforms},
         coupling::Coupling,
     },
+    rest::state::Rest,
     stance::shape::BodyShape,
     tick::report::{Takeoff, TickReport},
     validity::if_finite,
@@ -49,11 +49,10 @@ const MIN_STANDING_COSINE: f32 = 0.6967;
 pub(crate) struct WalkerToMove {
     data: WalkerData,
     intent: &'static WalkIntent,
-    lean: &'static LeanSettings,
     position: &'static Position,
     state: &'static mut WalkerState,
     report: &'static mut TickReport,
-    idle: &'static mut IdleCache,
+    rest: &'static mut Rest,
     cache: &'static mut CollisionCache,
 }
 
@@ -76,7 +75,7 @@ pub(crate) fn move_walkers(
     events: Res<TickEvents>,
 ) {
     let (occupied, seconds) =
-        (scene.solids.occupied_layers(is_large_query(&mut walkers)), step.seconds);
+        (scene.solids.occupied_layers(max_item_count(&mut walkers)), step.seconds);
     let shared = SharedResources {
         sampler: &sampler,
         impulses: &impulses,
@@ -85,42 +84,27 @@ pub(crate) fn move_walkers(
     };
     par_for_each(
         &mut walkers,
-        || MoverRunner::new(&scene, occupied, seconds),
+        || MoverRunner::new(&scene, &occupied, seconds),
         |runner, item| {
             let WalkerToMoveItem {
                 data,
                 intent,
-                lean,
                 position,
                 mut state,
                 mut report,
-                mut idle,
+                mut rest,
                 mut cache,
             } = item;
+            let (rest, cache) = (rest.bypass_change_detection(), cache.bypass_change_detection());
+            rest.check_surroundings(runner, &data, || state.carrier(), &mut cache.statics);
+            if rest.is_resting() {
+                return;
+            }
             let (external_carry, gravity_body) = (report.external_carry, data.gravity.carrier);
             *report = TickReport { external_carry, start: position.0, gravity_body, ..default() };
             report.is_lean_disabled = !data.plan.leaning;
-            if data.walker.is_changed() || data.shape.is_changed() {
-                idle.invalidate();
-            }
-            let inputs = (external_carry.is_none() && is_idle(data.plan, &state))
-                .then(|| gather_move_inputs(runner, &data, intent, lean, &state, &mut cache));
-            let cache_hit = inputs.filter(|inputs| idle.matches(inputs, &state));
-            idle.is_undisturbed = cache_hit.is_some_and(|it| !it.surroundings.has_movable);
-            if cache_hit.is_none() {
-                let before = inputs.map(|inputs| (inputs, state.clone()));
-                let has_touched = move_walker(
-                    runner,
-                    &shared,
-                    &data,
-                    intent,
-                    &mut state,
-                    &mut report,
-                    &mut cache,
-                );
-                if let Some((inputs, before)) = before.filter(|_| !has_touched) {
-                    idle.store_if_unchanged(inputs, before, &state);
-                }
+            if move_walker(runner, &shared, &data, intent, &mut state, &mut report, cache) {
+                *rest = Rest::Awake;
             }
         },
     );
@@ -137,7 +121,7 @@ fn move_walker(
     report: &mut TickReport,
     cache: &mut CollisionCache,
 ) -> bool {
-    cache.prefetch();
+    cache.triangles.prefetch();
     let (scene, seconds, entity) = (runner.scene, runner.seconds, data.entity);
     let plan = &apply_mode(state, data, &scene.platforms, seconds);
 
@@ -149,14 +133,14 @@ fn move_walker(
     if is_toppled {
         state.leave_ground();
     }
-    let forces = apply_forces(state, &data.walker, intent, plan, gravity);
+    let forces = apply_forces(state, data.walker, intent, plan, gravity);
     state.velocity = data.limit_speed(state.velocity, state.frame_velocity());
     if let Some(speed) = forces.jump_speed {
         report.takeoff = start_ground.map(|ground| Takeoff { ground, speed });
         shared.events.push(WalkerSystems::Events, Jumped { entity, speed });
     }
 
-    let carry = predict_carry(state, &data.shape, &scene.platforms, report.external_carry, seconds);
+    let carry = predict_carry(state, data.shape, &scene.platforms, report.external_carry, seconds);
     let crouch = plan.crouch.unwrap_or(intent.crouch);
     let request = MoveRequest {
         data,
@@ -167,9 +151,9 @@ fn move_walker(
         crouch,
         is_toppled,
     };
-    let mut moved = match request.on_open_ground(runner, state, cache) {
+    let mut moved = match request.by_fast_path(runner, state, cache) {
         Some(moved) => {
-            report.is_on_open_ground = true;
+            report.took_fast_path = true;
             moved
         }
         None => request.with_mover(runner, state, cache, shared.impulses, shared.contacts),
@@ -179,7 +163,7 @@ fn move_walker(
     let air_velocity = (!is_grounded).then_some(moved.velocity);
     detect_ballistic_flight(
         &mut state.flight,
-        &data.walker,
+        data.walker,
         plan,
         air_velocity,
         up,
@@ -199,7 +183,8 @@ fn move_walker(
         moved.velocity += change * FreeAxes::of(data.locks).linear * (0.5 * seconds);
     }
     store_velocity(state, &moved, plan.travel, plan.inertia || !is_same_field);
-    report.predicted_carry = carry.step.unwrap_or_default() * moved.offset - moved.offset;
+    report.predicted_carry =
+        carry.step.map_or(Vec3::ZERO, |step| step * moved.offset - moved.offset);
     report.gravity_body = moved.sample.carrier;
     report.landing_speed =
         moved.landing_speed.filter(|_| start_ground.is_none() || report.takeoff.is_some());
@@ -239,7 +224,7 @@ fn apply_mode<'p>(
             Coupling::Upright
         };
         let attachment = Attachment { body, coupling, is_locked: true };
-        platforms.switch_carrier(state, &data.shape, Some(attachment), seconds);
+        platforms.switch_carrier(state, data.shape, Some(attachment), seconds);
         state.flight.path = FlightPath::Curved;
         if plan.keeps_world_velocity {
             plan.to_mut().velocity += data.plan.frame_velocity() - state.frame_velocity();
@@ -270,7 +255,18 @@ fn predict_carry(
         Some(carrier.predict_step(&body, &state.rider(carrier.coupling, shape), seconds))
     });
     let air_velocity = state.contacts.ground.is_none().then_some(state.velocity);
-    TickCarry { external, step, velocity: state.frame_velocity(), air_velocity, seconds }
+    let rigid_carrier =
+        state.carrier.as_ref().filter(|it| it.coupling == Coupling::Full).map(|it| it.body);
+    // Without a predicted step, the walker doesn't follow whatever velocity the carrier has.
+    let rigid_carrier = rigid_carrier.filter(|_| step.is_some());
+    TickCarry {
+        external,
+        step,
+        velocity: state.frame_velocity(),
+        air_velocity,
+        rigid_carrier,
+        seconds,
+    }
 }
 
 /// Stores the velocities that the move ended with. Unless the flight is ballistic, they are rotated along with the
@@ -289,52 +285,11 @@ fn store_velocity(
     // Horizontal velocity stays horizontal, so a running jump is as high on a small planet as on flat land.
     let bend =
         if state.flight.path == FlightPath::Ballistic { Quat::IDENTITY } else { moved.up_rotation };
-    state.velocity =
-        if matches!(travel, WalkTravel::To(_)) { Vec3::ZERO } else { bend * moved.velocity };
-    state.achieved_velocity = bend * moved.achieved;
+    state.velocity = if matches!(travel, WalkTravel::To(_)) {
+        Vec3::ZERO
+    } else {
+        rotated(bend, moved.velocity)
+    };
+    state.achieved_velocity = rotated(bend, moved.achieved);
     state.contacts.step_lift = moved.step_lift;
-}
-
-/// Whether the walker stands on motionless ground, with a plan to do nothing.
-fn is_idle(plan: &WalkPlan, state: &WalkerState) -> bool {
-    plan.velocity == Vec3::ZERO
-        && plan.wanted_velocity == Vec3::ZERO
-        && !(plan.jump || plan.jump_pressed)
-        && plan.travel == WalkTravel::OnGround
-        && (plan.mode, plan.up, plan.facing, plan.carrier) == (None, None, None, None)
-        && (plan.pull, plan.crouch, plan.max_slope, plan.turn) == (None, None, None, None)
-        && !plan.inertia
-        && state.contacts.ground.is_some()
-        && state.carrier.as_ref().is_some_and(|carrier| carrier.is_at_rest())
-}
-
-/// Collects the key for the idle cache, with every collider that an idle walker's move or lean probes could reach.
-fn gather_move_inputs(
-    runner: &MoverRunner,
-    data: &WalkerDataItem,
-    intent: &WalkIntent,
-    lean: &LeanSettings,
-    state: &WalkerState,
-    cache: &mut CollisionCache,
-) -> MoveInputs {
-    let (capsule, walker, up) = (data.shape.standing, &data.walker, state.up());
-    let half_height = 0.5 * capsule.height + walker.step_height.max(walker.snap_distance);
-    let half_size = up.abs() * half_height + (2.5 * capsule.radius).max(lean.obstacle_reach);
-    let bounds = ColliderAabb::new(state.position + up * capsule.middle(), half_size);
-    let (mut surroundings, filter) =
-        (Fingerprint::default(), data.filter().narrowed(&runner.occupied));
-    runner.scene.solids.for_each_solid(bounds, &filter, Some(&mut cache.statics), |solid| {
-        let body = (!solid.is_static).then(|| runner.scene.platforms.bodies.get(solid.body));
-        surroundings.add(&solid, body.flatten());
-    });
-    MoveInputs {
-        surroundings,
-        gravity: scaled_gravity(data.gravity, data.gravity_scale).acceleration,
-        gravity_field: data.gravity.field,
-        gravity_body: data.gravity.carrier,
-        crouch: intent.crouch,
-        is_ghost: data.is_ghost(),
-        snapping: data.plan.snapping,
-        mass: data.mass(),
-    }
 }

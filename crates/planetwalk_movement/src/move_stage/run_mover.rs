@@ -2,44 +2,84 @@
 
 use bevy::prelude::*;
 use planetwalk_collision::{
-    CollisionCache, ConvexPart, FreeAxes, OccupiedLayers, Solid, SurfaceHit,
+    CollisionCache, ConvexPart, FreeAxes, NearbyStatics, OccupiedLayers, QueryRegion, Solid,
+    SolidBatch, SurfaceHit,
 };
 
 use super::{
-    surroundings::{CollisionWorld, MoveKind, MovingWalker, WalkerSurroundings},
+    surroundings::{CollisionWorld, MoveKind, MovingWalker, TickCarry, WalkerSurroundings},
     walker_data::WalkerDataItem,
 };
 use crate::{
     WalkTravel, WalkerState,
-    mover::{Mover, MoverScratch, NearbyGeometry},
+    mover::{Mover, MoverScratch, NearbyGeometry, Priority},
 };
 
 /// What all the walkers that one thread moves have in common, including the mover's reusable buffers.
 pub(crate) struct MoverRunner<'a, 'w, 's> {
     pub scene: &'a CollisionWorld<'w, 's>,
-    pub occupied: OccupiedLayers,
+    pub solids: SolidBatch<'a, 'w, 's>,
     pub seconds: f32,
-    pub scratch: MoverScratch<'a>,
-    /// A buffer for the ground collider's convex parts, which the open-ground fast path uses.
-    pub ground_parts: Vec<ConvexPart<'a>>,
-    /// The ground collider of the latest move on the open-ground fast path.
-    pub latest_ground: Option<Solid<'a>>,
+    scratch: MoverScratch<'a>,
+    /// What [`find_still_solids`](Self::find_still_solids) found.
+    pub still_solids: Vec<Solid<'a>>,
+    /// Scratch space for the fast path.
+    pub parts: Vec<ConvexPart<'a>>,
 }
 
 impl<'a, 'w, 's> MoverRunner<'a, 'w, 's> {
-    pub fn new(scene: &'a CollisionWorld<'w, 's>, occupied: OccupiedLayers, seconds: f32) -> Self {
-        let (ground_parts, latest_ground) = (Vec::new(), None);
-        Self { scene, occupied, seconds, scratch: default(), ground_parts, latest_ground }
+    pub fn new(
+        scene: &'a CollisionWorld<'w, 's>,
+        occupied: &'a OccupiedLayers,
+        seconds: f32,
+    ) -> Self {
+        let solids = SolidBatch::new(&scene.solids, occupied);
+        Self {
+            scene,
+            solids,
+            seconds,
+            scratch: default(),
+            still_solids: default(),
+            parts: default(),
+        }
+    }
+
+    /// Finds the colliders in `region` for the fast path. Returns whether all of them are firm, and stand still in the
+    /// carrier's frame of reference, as the ground of a spinning planet does.
+    #[inline]
+    pub fn find_still_solids(
+        &mut self,
+        data: &WalkerDataItem,
+        state: &WalkerState,
+        carry: &TickCarry,
+        region: &QueryRegion,
+        statics: &mut NearbyStatics,
+    ) -> bool {
+        let (subject, move_kind) = (self.subject(data, state), MoveKind::Tick(carry));
+        let bounds = subject.search_bounds(&move_kind, region.center, region.half_size);
+        let (scene, found, mut are_all_still) = (self.scene, &mut self.still_solids, true);
+        found.clear();
+        self.solids.for_each_solid(bounds, &subject.filter, Some(statics), |solid| {
+            if scene.is_still_world(solid, &subject, &move_kind) {
+                found.push(*solid);
+            } else if are_all_still
+                && let Some(info) = scene.collider_info(*solid, &subject, &move_kind)
+            {
+                are_all_still = info.priority >= Priority::Heavy && info.relative_motion.is_none();
+                found.push(*solid);
+            }
+        });
+        are_all_still
     }
 
     /// Describes a walker for the search of its surroundings.
     #[inline]
-    pub fn subject(&self, data: &WalkerDataItem, state: &WalkerState) -> MovingWalker {
+    fn subject(&self, data: &WalkerDataItem, state: &WalkerState) -> MovingWalker {
         MovingWalker {
             origin: state.position,
             radius: data.shape.standing.radius,
             mass: data.mass(),
-            filter: data.filter().narrowed(&self.occupied),
+            filter: data.filter(),
             ground: state.contacts.ground.map(|ground| ground.body),
             carrier: state.carrier.as_ref().map(|carrier| carrier.body),
             gravity_body: data.gravity.carrier,
@@ -62,6 +102,7 @@ impl<'a, 'w, 's> MoverRunner<'a, 'w, 's> {
             scene: self.scene,
             subject,
             move_kind,
+            solids: &mut self.solids,
             cached_statics: Some(statics),
         };
         let nearby = NearbyGeometry::new(
@@ -81,27 +122,29 @@ impl<'a, 'w, 's> MoverRunner<'a, 'w, 's> {
         let result = work(&mut mover, state);
 
         let above_foothold = if mover.ground.is_some() { mover.above_foothold } else { 0.0 };
-        store_move(state, mover.offset, [mover.ground, mover.wall, mover.ceiling], above_foothold);
+        store_move(state, mover.offset, mover.ground, mover.wall, mover.ceiling, above_foothold);
         result
     }
 }
 
-/// Moves the walker by `offset`, and stores its ground, wall and ceiling `contacts`, whose points are relative to where
+/// Moves the walker by `offset`, and stores its contacts, whose points are relative to where
 /// it began.
 #[inline]
 pub(crate) fn store_move(
     state: &mut WalkerState,
     offset: Vec3,
-    contacts: [Option<SurfaceHit>; 3],
+    ground: Option<SurfaceHit>,
+    wall: Option<SurfaceHit>,
+    ceiling: Option<SurfaceHit>,
     above_foothold: f32,
 ) {
     state.displace(offset);
     state.contacts.above_foothold = above_foothold;
-    [state.contacts.ground, state.contacts.wall, state.contacts.ceiling] =
-        contacts.map(|contact| {
-            contact.map(|mut contact| {
-                contact.point -= offset;
-                contact
-            })
-        });
+    let shifted = |mut contact: SurfaceHit| {
+        contact.point -= offset;
+        contact
+    };
+    state.contacts.ground = ground.map(shifted);
+    state.contacts.wall = wall.map(shifted);
+    state.contacts.ceiling = ceiling.map(shifted);
 }

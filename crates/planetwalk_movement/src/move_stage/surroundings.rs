@@ -4,7 +4,7 @@
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
 use planetwalk_collision::{
-    BodyMotion, NearbyStatics, SearchBounds, Solid, Solids, SolidsFilter,
+    BodyMotion, NearbyStatics, SearchBounds, Solid, SolidBatch, Solids, SolidsFilter,
     avian_compat::TELEPORT_SPEED,
 };
 
@@ -51,11 +51,11 @@ pub(crate) struct MovingWalker {
 
 /// The time that a move covers, which decides how other colliders move during it.
 #[derive(Clone, Copy)]
-pub(crate) enum MoveKind {
+pub(crate) enum MoveKind<'c> {
     /// No time passes, and nothing else moves.
     Instant,
     /// The move covers a whole tick.
-    Tick(TickCarry),
+    Tick(&'c TickCarry),
     /// A correction after avian's step, in which the carrier took the walker further than predicted by this
     /// displacement.
     Correction(Vec3),
@@ -72,6 +72,8 @@ pub(crate) struct TickCarry {
     pub velocity: Vec3,
     /// The walker's velocity relative to the carrier, if the walker is airborne.
     pub air_velocity: Option<Vec3>,
+    /// The carrier, if the walker shares all of its motion.
+    pub rigid_carrier: Option<Entity>,
     pub seconds: f32,
 }
 
@@ -79,7 +81,8 @@ pub(crate) struct TickCarry {
 pub(crate) struct WalkerSurroundings<'v, 'a, 'w, 's> {
     pub scene: &'a CollisionWorld<'w, 's>,
     pub subject: MovingWalker,
-    pub move_kind: MoveKind,
+    pub move_kind: MoveKind<'v>,
+    pub solids: &'v mut SolidBatch<'a, 'w, 's>,
     pub cached_statics: Option<&'v mut NearbyStatics>,
 }
 
@@ -108,8 +111,8 @@ impl<'a> Surroundings<'a> for WalkerSurroundings<'_, 'a, '_, '_> {
         let bounds = self.subject.search_bounds(&self.move_kind, center, half_size);
         let (scene, subject, move_kind) = (self.scene, &self.subject, &self.move_kind);
         let cached_statics = self.cached_statics.as_deref_mut();
-        scene.solids.for_each_solid(bounds, &subject.filter, cached_statics, |solid| {
-            found.extend(scene.collider_info(solid, subject, move_kind));
+        self.solids.for_each_solid(bounds, &subject.filter, cached_statics, |solid| {
+            found.extend(scene.collider_info(*solid, subject, move_kind));
         });
         found.sort_unstable_by_key(|neighbour| neighbour.solid.entity);
     }
@@ -130,13 +133,14 @@ impl MovingWalker {
             let half_size = Mat3::from_quat(moved.rotation).abs() * half_size;
             ColliderAabb::new(origin + moved * center, half_size)
         };
-        let sweep_ends = match *move_kind {
-            MoveKind::Instant => [None, None],
-            MoveKind::Tick(carry) => [carry.external_sweep().map(|it| it.inverse()), carry.step],
-            MoveKind::Correction(error) => [Some(Isometry3d::from_translation(-error)), None],
+        let (first, second) = match *move_kind {
+            MoveKind::Instant => (None, None),
+            MoveKind::Tick(carry) => (carry.external_sweep().map(|it| it.inverse()), carry.step),
+            MoveKind::Correction(error) => (Some(Isometry3d::from_translation(-error)), None),
         };
         let now = ColliderAabb::new(origin + center, half_size);
-        let fixed = sweep_ends.into_iter().flatten().map(moved).fold(now, ColliderAabb::merged);
+        let fixed = first.map_or(now, |it| now.merged(moved(it)));
+        let fixed = second.map_or(fixed, |it| fixed.merged(moved(it)));
         let movable = fixed.grow(Vec3::splat(MOVABLE_SEARCH_MARGIN * self.radius));
         SearchBounds { statics: fixed, moving: movable }
     }
@@ -175,6 +179,26 @@ impl TickCarry {
 }
 
 impl CollisionWorld<'_, '_> {
+    /// A quick test for the commonest collider: level geometry or a planet that doesn't move relative to the walker.
+    #[inline]
+    pub fn is_still_world(
+        &self,
+        solid: &Solid,
+        subject: &MovingWalker,
+        move_kind: &MoveKind,
+    ) -> bool {
+        let is_fixed = solid.is_static && self.platforms.external_moves.is_empty();
+        match move_kind {
+            MoveKind::Instant => is_fixed,
+            MoveKind::Tick(carry) if is_fixed => carry.external.is_none() && carry.step.is_none(),
+            MoveKind::Tick(carry) => {
+                (carry.rigid_carrier, subject.gravity_body) == (Some(solid.body), Some(solid.body))
+                    && !self.walkers.contains(solid.body)
+            }
+            MoveKind::Correction(_) => false,
+        }
+    }
+
     /// Describes one collider to the mover, or returns `None` if the walker ignores it in this move.
     #[inline]
     pub fn collider_info<'a>(
@@ -184,12 +208,7 @@ impl CollisionWorld<'_, '_> {
         move_kind: &MoveKind,
     ) -> Option<ColliderInfo<'a>> {
         let external_moves = &self.platforms.external_moves;
-        let is_still = match move_kind {
-            MoveKind::Instant => true,
-            MoveKind::Tick(carry) => carry.external.is_none() && carry.step.is_none(),
-            MoveKind::Correction(_) => false,
-        };
-        if solid.is_static && is_still && external_moves.is_empty() {
+        if self.is_still_world(&solid, subject, move_kind) {
             return Some(ColliderInfo::of_world(solid));
         }
         let body = self.platforms.bodies.get(solid.body)?;

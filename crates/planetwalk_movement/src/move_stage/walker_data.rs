@@ -17,8 +17,8 @@ use crate::{
 #[derive(QueryData)]
 pub(crate) struct WalkerData {
     pub entity: Entity,
-    pub walker: Ref<'static, Walker>,
-    pub shape: Ref<'static, BodyShape>,
+    pub walker: &'static Walker,
+    pub shape: &'static BodyShape,
     pub plan: &'static WalkPlan,
     pub look: &'static Look,
     pub gravity: &'static LocalGravity,
@@ -46,7 +46,7 @@ impl WalkerDataItem<'_, '_> {
     #[inline]
     pub fn mover_body(&self, state: &WalkerState) -> MoverBody {
         let mut body =
-            mover_body(&self.walker, &self.shape, state.stance, state.position, state.up());
+            mover_body(self.walker, self.shape, state.stance, state.position, state.up());
         body.max_slope = self.plan.max_slope.and_then(slope_limit).unwrap_or(body.max_slope);
         body
     }

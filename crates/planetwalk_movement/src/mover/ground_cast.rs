@@ -1,5 +1,5 @@
 //! The downward sphere cast that finds a grounded capsule's height. The [`Mover`](super::Mover) and the
-//! [open-ground path](super::open_ground) both use it, which is why they give identical results.
+//! [fast path](super::fast_path) both use it, which is why they give identical results.
 
 use bevy::prelude::*;
 use planetwalk_collision::{CastHit, ConvexPart};
@@ -123,10 +123,16 @@ impl<'b> GroundCast<'b> {
             .then_some(hit)
     }
 
+    /// How far the capsule must be lowered to stand on `hit`.
+    #[inline]
+    pub fn drop_to(&self, hit: &CastHit) -> f32 {
+        self.center_height - (self.start_height - hit.distance)
+    }
+
     /// The capsule's offset when it stands on `hit`, which is on `part`.
     #[inline]
     pub fn offset_on(&self, part: &ConvexPart, hit: &CastHit) -> Vec3 {
-        let drop = self.center_height - (self.start_height - hit.distance);
+        let drop = self.drop_to(hit);
         // Ignore a change of height that is only rounding error, or a capsule at rest would jitter.
         if drop.abs() > part.noise { self.offset - self.body.up * drop } else { self.offset }
     }

@@ -29,7 +29,7 @@
 //!
 //! # The other files
 //!
-//! - [`open_ground`]: a fast path that makes most moves without setting up a mover.
+//! - [`fast_path`]: makes most moves without setting up a mover, among the colliders of a [`clearance`].
 //! - [`ground_cast`]: the downward sphere cast that both share.
 //! - [`state`]: the [`Mover`] itself, with its inputs and results.
 //! - [`body`]: the capsule, with its step and slope limits.
@@ -41,17 +41,18 @@
 //! - [`sweeps`]: sweeps and trial walks, for spatial queries and navigation baking.
 
 mod body;
+mod clearance;
 mod collider_info;
 mod crush;
 mod debris;
 mod depenetration;
 mod escape;
+mod fast_path;
 mod ground_cast;
 mod ground_snapping;
 mod landing;
 mod move_and_slide;
 mod nearby_geometry;
-mod open_ground;
 mod plane_solver;
 mod resize_and_rotate;
 mod sliding;
@@ -65,9 +66,11 @@ mod tolerances;
 mod walker_separation;
 
 pub(crate) use body::{MoverBody, slope_rise};
+pub(crate) use clearance::Clearance;
 pub(crate) use collider_info::{ColliderInfo, Priority, RelativeMotion, Surroundings};
+pub(crate) use fast_path::FastMove;
+pub(crate) use move_and_slide::half_of_tick;
 pub(crate) use nearby_geometry::{MoverScratch, NearbyGeometry};
-pub(crate) use open_ground::OpenGround;
 pub(crate) use resize_and_rotate::Reshape;
 pub(crate) use state::{Crush, Mover, Touch};
 pub(crate) use tolerances::SKIN;

@@ -18,8 +18,7 @@ impl Mover<'_, '_> {
         let (up, seconds) = (self.body.up, self.nearby.tick_seconds);
         self.nearby.expected_distance = expected_distance(self.velocity, seconds);
         self.separate_from_walkers();
-        // Velocity Verlet: half of gravity before the move and half after it gives an exact parabola at any tick rate.
-        let half_gravity = gravity * self.free_axes * (0.5 * seconds);
+        let half_gravity = half_of_tick(gravity * self.free_axes, seconds);
         self.velocity *= self.free_axes;
         if self.ground.is_none() {
             self.velocity += half_gravity;
@@ -59,6 +58,13 @@ impl Mover<'_, '_> {
         self.project_onto_slide_planes();
         self.velocity
     }
+}
+
+/// The velocity that `gravity` adds in half of a tick. Adding that before a move and again after it (velocity Verlet)
+/// gives an exact parabola at any tick rate.
+#[inline]
+pub(crate) fn half_of_tick(gravity: Vec3, seconds: f32) -> Vec3 {
+    gravity * (0.5 * seconds)
 }
 
 /// The velocity of a capsule that moves horizontally as `velocity` does, but no faster than `max_speed`, and follows

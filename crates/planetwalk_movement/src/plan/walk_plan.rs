@@ -92,6 +92,11 @@ pub(crate) struct BasePlan {
 }
 
 impl WalkPlan {
+    /// Whether no mode or custom move has changed the plan.
+    pub(crate) fn is_unedited(&self) -> bool {
+        *self == Self::new(self.base, self.seconds)
+    }
+
     pub(crate) fn new(base: BasePlan, seconds: f32) -> Self {
         let BasePlan { velocity, wanted_velocity, jump, jump_pressed, .. } = base;
         let [gravity, braking, snapping, leaning] = [true; 4];

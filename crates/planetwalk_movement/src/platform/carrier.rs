@@ -6,6 +6,7 @@
 
 use bevy::{ecs::entity::MapEntities, math::DVec3, prelude::*};
 use planetwalk_collision::BodyMotion;
+use planetwalk_core::math::rotated;
 
 use super::coupling::{CarrierPose, Coupling, Rider};
 
@@ -89,9 +90,10 @@ impl Carrier {
 
     /// Edits the motion, and stores `None` if that leaves all of it zero.
     fn edit_motion<T>(&mut self, edit: impl FnOnce(&mut CarrierMotion) -> T) -> T {
-        let mut motion = self.motion.unwrap_or_default();
-        let result = edit(&mut motion);
-        self.motion = Some(motion).filter(|motion| *motion != CarrierMotion::default());
+        let result = edit(self.motion.get_or_insert_default());
+        if self.motion == Some(CarrierMotion::default()) {
+            self.motion = None;
+        }
         result
     }
 
@@ -137,16 +139,24 @@ impl Carrier {
     }
 
     /// The walker's origin in world space.
+    #[inline]
     pub fn rider_position(&self) -> Vec3 {
-        (self.position.as_dvec3() + self.rotation.as_dquat().normalize() * self.anchor).as_vec3()
+        let offset = if self.rotation == Quat::IDENTITY {
+            self.anchor
+        } else {
+            self.rotation.as_dquat().normalize() * self.anchor
+        };
+        (self.position.as_dvec3() + offset).as_vec3()
     }
 
     /// Moves the anchor by `offset`, which is along the world's axes.
+    #[inline]
     pub fn displace_rider(&mut self, offset: Vec3) {
-        self.anchor += (self.rotation.inverse() * offset).as_dvec3();
+        self.anchor += rotated(self.rotation.inverse(), offset).as_dvec3();
     }
 
     /// Whether the body's pose has changed since the walker last followed it.
+    #[inline]
     pub fn has_moved(&self, body: &BodyMotion) -> bool {
         self.coupling.reference_pose(body) != (self.position, self.rotation)
     }
@@ -233,6 +243,13 @@ impl Carrier {
             motion.velocity =
                 coupling.velocity_at_rider(if is_locked { body } else { &before }, rider);
         });
+    }
+
+    /// Whether the game has moved the body by writing its pose in any of the last few ticks.
+    pub fn has_external_motion(&self) -> bool {
+        self.motion.as_ref().is_some_and(|motion| {
+            motion.external_velocity != Vec3::ZERO || motion.external_samples != [Vec3::ZERO; 2]
+        })
     }
 
     /// Whether an external move at the velocity `sample` is an abrupt change after steady motion.

@@ -23,6 +23,7 @@ use crate::{
         walker_data::{WalkerData, WalkerDataItem},
     },
     mover::SKIN,
+    rest::state::Rest,
     stance::shape::BodyShape,
     tick::{end::GroundEvents, report::TickReport},
     walker::settings::ActiveWalker,
@@ -31,14 +32,17 @@ use crate::{
 /// Moves each walker with a carrier whose pose the game has written. This changes only the walker's state, and not its
 /// `Position`, in which `read_game_edits` has yet to look for the game's own writes.
 pub(crate) fn follow_external_moves(
-    mut walkers: Query<(&mut WalkerState, &BodyShape, &mut TickReport), ActiveWalker>,
+    mut walkers: Query<(&mut WalkerState, &BodyShape, &mut TickReport, &Rest), ActiveWalker>,
     bodies: Bodies,
     step: Res<PhysicsStep>,
     frame_motion: Res<FrameMotion>,
     mut keep_awake: KeepAwake,
 ) {
     let (mut bodies, mut previous) = (cached_lookup(&bodies), None);
-    for (mut state, shape, mut report) in &mut walkers {
+    for (mut state, shape, mut report, rest) in &mut walkers {
+        if rest.is_resting() {
+            continue;
+        }
         report.start = state.position;
         let carrier = state.carrier.as_ref().map(|carrier| carrier.body);
         // A slow lift must not fall asleep under its rider.
@@ -56,20 +60,24 @@ pub(crate) fn follow_external_moves(
 /// landing.
 pub(crate) fn carry_walkers(
     mut walkers: Query<
-        (WalkerData, &mut WalkerState, &TickReport, &mut CollisionCache),
+        (WalkerData, &mut WalkerState, &TickReport, &mut CollisionCache, &Rest),
         Without<RigidBodyDisabled>,
     >,
     scene: CollisionWorld,
     step: Res<PhysicsStep>,
     events: Res<TickEvents>,
 ) {
-    let (occupied, seconds) = (scene.solids.occupied_layers(false), step.seconds);
-    let runner = || MoverRunner::new(&scene, occupied, seconds);
+    // Few walkers need a correction, so the moving colliders aren't worth summarising.
+    let (occupied, seconds) = (scene.solids.occupied_layers(0), step.seconds);
+    let runner = || MoverRunner::new(&scene, &occupied, seconds);
     par_for_each_cheap(
         &mut walkers,
         || (runner(), scene.platforms.cached_lookup()),
         |(runner, bodies), walker| {
-            let (data, mut state, report, mut cache) = walker;
+            let (data, mut state, report, mut cache, rest) = walker;
+            if rest.is_resting() {
+                return;
+            }
             let state = &mut *state;
             if let Some(body) = state.carrier_body(bodies) {
                 follow_step(runner, &data, state, &mut cache, &body, report.predicted_carry);
@@ -82,7 +90,7 @@ pub(crate) fn carry_walkers(
             });
             if attachment != current {
                 let before = state.frame_velocity();
-                scene.platforms.switch_carrier(state, &data.shape, attachment, seconds);
+                scene.platforms.switch_carrier(state, data.shape, attachment, seconds);
                 // A walker that leaves a fast platform becomes ballistic, so that the speed it inherits doesn't bend
                 // to follow the planet.
                 if state.contacts.ground.is_none()
@@ -121,7 +129,7 @@ fn follow_step(
     else {
         return;
     };
-    let mut rider = state.rider(old.coupling, &data.shape);
+    let mut rider = state.rider(old.coupling, data.shape);
     let is_by_friction = matches!(old.coupling, Coupling::Friction { .. });
     if is_by_friction && state.contacts.ground.is_none_or(|ground| ground.body != old.body) {
         // The walker has stepped off the light body, so that body's real motion doesn't affect it.

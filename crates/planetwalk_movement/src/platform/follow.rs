@@ -86,7 +86,8 @@ impl WalkerState {
         seconds: f32,
     ) -> Option<Isometry3d> {
         let body = self.carrier_body(bodies)?;
-        let old = *self.carrier.as_ref().filter(|it| !it.is_at_rest() || it.has_moved(&body))?;
+        let old =
+            *self.carrier.as_ref().filter(|it| it.has_external_motion() || it.has_moved(&body))?;
         let followed = self.follow_carrier(&body, &self.rider(old.coupling, shape));
         let (mut carrier, rotation) = followed.unwrap_or((old, Quat::IDENTITY));
         let displacement = carrier.rider_position() - old.rider_position();

@@ -1,13 +1,13 @@
 //! The inputs that lean, gaze and gait are computed from.
 
 use bevy::prelude::*;
-use planetwalk_collision::{Solids, SolidsFilter, SurfaceHit};
+use planetwalk_collision::{CollisionCache, SolidBatch, SolidsFilter, SurfaceHit};
 
 use crate::{Facing, Look, WalkerState, stance::shape::BodyShape};
 
 /// A walker after its move, and the world around it.
 #[derive(Clone, Copy)]
-pub(super) struct PoseContext<'p, 'w, 's> {
+pub(super) struct PoseContext<'p> {
     pub facing: Facing,
     pub walk_speed: f32,
     pub run_speed: f32,
@@ -18,16 +18,22 @@ pub(super) struct PoseContext<'p, 'w, 's> {
     pub yaw: f32,
     /// The upright world-space rotation with that yaw.
     pub heading: Quat,
-    /// The ground in world space, if the walker moved on open ground. Its normal is then that of the contact itself.
+    /// The ground in world space, if the walker moved by the fast path. Its normal is then that of the contact itself.
     pub open_ground: Option<SurfaceHit>,
     pub is_suspended: bool,
     /// Whether the plan forbids leaning.
     pub is_lean_disabled: bool,
     /// Selects the colliders that the walker collides with.
     pub filter: SolidsFilter,
-    /// Like `filter`, but without the layers that only walkers are on.
-    pub obstacles: SolidsFilter,
-    pub solids: &'p Solids<'w, 's>,
     pub is_walker: &'p (dyn Fn(Entity) -> bool + Sync),
     pub seconds: f32,
+}
+
+/// Searches for the colliders around a walker's head and shoulders.
+pub(super) struct PoseProbes<'p, 'a, 'w, 's> {
+    /// Finds all colliders.
+    pub solids: &'p mut SolidBatch<'a, 'w, 's>,
+    /// Finds all colliders but walkers, and maybe those too.
+    pub obstacles: &'p mut SolidBatch<'a, 'w, 's>,
+    pub cache: &'p mut CollisionCache,
 }

@@ -6,7 +6,10 @@ use planetwalk_core::{
     settings::{NON_NEGATIVE, POSITIVE, slider},
 };
 
-use super::{context::PoseContext, rest::zero_if_tiny};
+use super::{
+    context::{PoseContext, PoseProbes},
+    decay::zero_if_tiny,
+};
 use crate::{Lean, stance::capsule::Capsule};
 
 /// Where a walker's eye sits, and how far it sees.
@@ -73,10 +76,10 @@ impl Gaze {
         settings: &GazeSettings,
         lean: &Lean,
         spine_share: f32,
+        probes: &mut PoseProbes,
     ) {
-        let PoseContext {
-            state, shape, look, heading, filter, solids, seconds, is_suspended, ..
-        } = *context;
+        let PoseContext { state, shape, look, yaw, heading, filter, seconds, is_suspended, .. } =
+            *context;
         let capsule = shape.capsule(state.stance);
         let resting = settings.eye_height(capsule);
         let (height, speed) = self.height.unwrap_or((resting, 0.0));
@@ -98,15 +101,22 @@ impl Gaze {
             if is_suspended || wanted.distance(on_axis) + head_radius <= capsule.radius {
                 1.0
             } else {
-                solids.free_fraction(
+                probes.solids.free_fraction(
                     state.position + heading * on_axis,
                     head_radius,
                     heading * (wanted - on_axis),
                     &filter,
+                    probes.cache,
                 )
             };
         self.local_eye = on_axis.lerp(wanted, self.free_lean_fraction);
         self.eye = state.position + heading * self.local_eye;
-        self.rotation = (state.orientation.frame * look.rotation() * roll).normalize();
+        let look = look.normalized();
+        let view = match (look.yaw == yaw, look.pitch == 0.0) {
+            (true, true) => heading,
+            (true, false) => heading * Quat::from_rotation_x(look.pitch),
+            (false, _) => state.orientation.frame * look.rotation(),
+        };
+        self.rotation = (view * roll).normalize();
     }
 }

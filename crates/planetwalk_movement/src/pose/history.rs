@@ -138,7 +138,7 @@ impl PoseHistory {
 /// Enables avian's transform interpolation for walkers, and for their moving ground. Ground that was rendered in steps
 /// would shake its riders.
 pub(crate) fn enable_interpolation(
-    walkers: Query<&WalkerState>,
+    walkers: Query<&WalkerState, Changed<WalkerState>>,
     incomplete: Query<Interpolation, (With<WalkerState>, IncompleteInterpolation)>,
     grounds: Query<Interpolation, With<Transform>>,
     ticks: Res<UsesFixedTicks>,

@@ -162,6 +162,14 @@ impl EasedPoses<'_, '_> {
         .filter(|pose| pose.eye.is_finite())
     }
 
+    /// The [carrier](EasedPose::carrier) and the count of [teleports](EasedPose::teleports) of `walker`, for a fraction of
+    /// the cost of its whole pose.
+    #[doc(hidden)]
+    pub fn carrier_and_teleports(&self, walker: Entity) -> Option<(Option<Entity>, u32)> {
+        let (history, ..) = self.histories.get(walker).ok()?;
+        Some((history.carrier.map(|carrier| carrier.body), history.cuts))
+    }
+
     /// How far a walker's carrier has displaced and rotated it since it had the `earlier` pose. The rest of its move is
     /// its own, and a camera should smooth only that.
     pub fn carried_since(&self, earlier: &EasedPose) -> (Vec3, Quat) {

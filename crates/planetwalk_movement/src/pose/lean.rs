@@ -8,11 +8,11 @@ use planetwalk_core::{
     settings::{NON_NEGATIVE, POSITIVE, QUARTER_TURN, slider},
 };
 
-use super::{context::PoseContext, rest::zero_if_tiny};
-use crate::{
-    Facing, WalkIntent, move_stage::idle_cache::IdleCache, stance::orientation::LookOwner,
-    validity::finite_or_zero,
+use super::{
+    context::{PoseContext, PoseProbes},
+    decay::zero_if_tiny,
 };
+use crate::{Facing, WalkIntent, stance::orientation::LookOwner, validity::finite_or_zero};
 
 /// A lean probe skips convex ground that is at least this many metres below it. That is far more than rounding error.
 const GROUND_CLEARANCE: f32 = 0.1;
@@ -110,8 +110,7 @@ impl Lean {
         context: &PoseContext,
         settings: &LeanSettings,
         intent: &WalkIntent,
-        idle: &mut IdleCache,
-        cache: &mut CollisionCache,
+        probes: &mut PoseProbes,
     ) {
         let PoseContext { facing, yaw, heading, seconds, is_suspended, is_lean_disabled, .. } =
             *context;
@@ -138,14 +137,11 @@ impl Lean {
             self.strafe + strafe_error * smoothing_factor(settings.strafe_time, seconds),
         );
 
-        let probes = (settings.obstacle_angle > 0.0 && !is_suspended && !is_lean_disabled)
-            .then_some((right, settings.obstacle_reach));
-        if idle.probe != probes || !idle.is_undisturbed {
-            idle.probe = probes;
-            idle.probe_hits =
-                probes.map_or([false; 2], |(right, reach)| probe(context, right, reach, cache));
-        }
-        self.probes = idle.probe_hits;
+        self.probes = if settings.obstacle_angle > 0.0 && !is_suspended && !is_lean_disabled {
+            probe(context, right, settings.obstacle_reach, probes)
+        } else {
+            [false; 2]
+        };
         let side = f32::from(self.probes[1]) - f32::from(self.probes[0]);
         let side = if settings.away_from_obstacle { -side } else { side };
         // A manual lean overrides an opposite obstacle lean. Otherwise nobody could peek out from cover.
@@ -179,7 +175,7 @@ fn movement(context: &PoseContext, intent: &WalkIntent) -> Vec3 {
 }
 
 /// Whether there is something other than a walker within `reach` on the left and on the right.
-fn probe(context: &PoseContext, right: Dir3, reach: f32, cache: &mut CollisionCache) -> [bool; 2] {
+fn probe(context: &PoseContext, right: Dir3, reach: f32, probes: &mut PoseProbes) -> [bool; 2] {
     let shoulders = context.state.position
         + context.state.up() * context.shape.capsule(context.state.stance).top();
     let region = QueryRegion {
@@ -189,7 +185,7 @@ fn probe(context: &PoseContext, right: Dir3, reach: f32, cache: &mut CollisionCa
         tube: Some((right, 0.0)),
     };
     let (mut hits, bounds, CollisionCache { statics, triangles }) =
-        ([false; 2], region.bounds(), cache);
+        ([false; 2], region.bounds(), &mut *probes.cache);
     // Convex ground lies wholly below the plane that the walker stands on, so probes that end above that plane miss it.
     let is_clear_ground = |solid: &Solid| {
         context.open_ground.is_some_and(|ground| {
@@ -199,8 +195,8 @@ fn probe(context: &PoseContext, right: Dir3, reach: f32, cache: &mut CollisionCa
                 && solid.shape.is_convex()
         })
     };
-    context.solids.for_each_solid(bounds, &context.obstacles, Some(statics), |solid| {
-        if (!solid.is_static && (context.is_walker)(solid.body)) || is_clear_ground(&solid) {
+    probes.obstacles.for_each_solid(bounds, &context.filter, Some(statics), |solid| {
+        if (!solid.is_static && (context.is_walker)(solid.body)) || is_clear_ground(solid) {
             return;
         }
         solid.split(&region, None, Some(CacheAccess::Secondary(triangles)), &mut |part| {

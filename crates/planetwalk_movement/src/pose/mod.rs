@@ -7,16 +7,17 @@
 //! - [`gaze`]: the eye's position and line of sight.
 //! - [`gaze_focus`]: what the line of sight hits.
 //! - [`gait`]: the step cycle, and footsteps.
+//! - [`decay`]: ends the smoothing of a walker that stands still.
 //!
 //! These serve rendering, and the simulation never reads them:
 //!
-//! - [`rest`]: lets a walker at rest skip all of this.
 //! - [`history`]: the poses of the last two ticks.
 //! - [`interpolation`]: the pose between those two, for cameras and rigs.
 //! - [`rendered_platform`]: keeps a rendered walker on its rendered platform.
 //! - [`spine_mount`]: hands an animated eye from a rig to a camera.
 
 mod context;
+mod decay;
 pub(crate) mod gait;
 pub(crate) mod gaze;
 pub(crate) mod gaze_focus;
@@ -24,6 +25,5 @@ pub(crate) mod history;
 pub(crate) mod interpolation;
 pub(crate) mod lean;
 pub(crate) mod rendered_platform;
-pub(crate) mod rest;
 pub(crate) mod spine_mount;
 pub(crate) mod update;

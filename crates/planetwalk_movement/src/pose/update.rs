@@ -2,18 +2,19 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
-use planetwalk_collision::{CollisionCache, Solids, SolidsFilter};
-use planetwalk_core::{PhysicsStep, TickEvents, is_large_query, par_for_each};
+use planetwalk_collision::{
+    CollisionCache, SolidBatch, Solids, SolidsFilter, avian_compat::ColliderKey,
+};
+use planetwalk_core::{PhysicsStep, TickEvents, max_item_count, par_for_each};
 
 use super::{
-    context::PoseContext,
+    context::{PoseContext, PoseProbes},
     history::PoseHistory,
-    rest::{PoseInputs, SettledPose},
 };
 use crate::{
     Footstep, Gait, GaitSettings, Gaze, GazeSettings, Lean, LeanSettings, Look, Suspended,
     WalkIntent, Walker, WalkerMotion, WalkerState,
-    move_stage::idle_cache::IdleCache,
+    rest::state::Rest,
     stance::shape::BodyShape,
     tick::{end::GroundEvents, report::TickReport},
 };
@@ -39,8 +40,8 @@ pub(crate) struct WalkerToPose {
     gaze: &'static mut Gaze,
     gait: &'static mut Gait,
     history: &'static mut PoseHistory,
-    settled: &'static mut SettledPose,
-    idle: &'static mut IdleCache,
+    rest: &'static mut Rest,
+    collider_key: Option<&'static ColliderKey>,
     cache: &'static mut CollisionCache,
 }
 
@@ -52,13 +53,13 @@ pub(crate) fn pose_walkers(
     step: Res<PhysicsStep>,
     events: Res<TickEvents>,
 ) {
-    let (is_large, seconds) = (is_large_query(&mut walkers), step.seconds);
-    let occupied = solids.occupied_layers(is_large);
-    let obstacle_layers = solids.layers_occupied_by(is_large, |body| !all_walkers.contains(body));
+    let (count, seconds) = (max_item_count(&mut walkers), step.seconds);
+    let occupied = solids.occupied_layers(count);
+    let obstacle_layers = solids.layers_occupied_by(count, |body| !all_walkers.contains(body));
     par_for_each(
         &mut walkers,
-        || (),
-        |(), item| {
+        || (SolidBatch::new(&solids, &occupied), SolidBatch::new(&solids, &obstacle_layers)),
+        |(solids, obstacles), item| {
             let WalkerToPoseItem {
                 entity,
                 walker,
@@ -77,14 +78,11 @@ pub(crate) fn pose_walkers(
                 mut gaze,
                 mut gait,
                 mut history,
-                mut settled,
-                mut idle,
+                mut rest,
+                collider_key,
                 mut cache,
             } = item;
-            let is_at_rest = idle.is_undisturbed && !is_suspended && seconds > 0.0;
-            let inputs = is_at_rest
-                .then(|| PoseInputs::of(state, *look, intent, report.is_lean_disabled, seconds))
-                .flatten();
+            let resting = rest.bypass_change_detection().undisturbed_pose(intent, look, seconds);
             let is_edited = || {
                 walker.is_changed()
                     || lean_settings.is_changed()
@@ -95,14 +93,14 @@ pub(crate) fn pose_walkers(
                     || gait.is_changed()
                     || history.is_changed()
             };
-            if inputs.is_some() && settled.0 == inputs && !is_edited() {
+            if resting.as_ref().is_some_and(|it| it.is_pose_settled) && !is_edited() {
                 return;
             }
-            let before = inputs.map(|_| (*lean, *gaze, *gait));
+            let before = resting.is_some().then(|| (*lean, *gaze, *gait));
 
             let yaw = walker.facing.heading_yaw(*look, state.orientation.body_yaw);
             let heading = state.orientation.frame * Quat::from_rotation_y(yaw);
-            let filter = SolidsFilter::for_body(entity, layers).narrowed(&occupied);
+            let filter = SolidsFilter::for_body(entity, layers).near(collider_key);
             let context = PoseContext {
                 facing: walker.facing,
                 walk_speed: walker.walk_speed,
@@ -112,24 +110,25 @@ pub(crate) fn pose_walkers(
                 look,
                 yaw,
                 heading,
-                open_ground: state.ground().filter(|_| report.is_on_open_ground),
+                open_ground: state.ground().filter(|_| report.took_fast_path),
                 is_suspended,
                 is_lean_disabled: report.is_lean_disabled && !is_suspended,
                 filter,
-                obstacles: filter.narrowed(&obstacle_layers),
-                solids: &solids,
                 is_walker: &|entity| all_walkers.contains(entity),
                 seconds,
             };
 
-            lean.update(&context, &lean_settings, intent, &mut idle, &mut cache);
-            gaze.update(&context, &gaze_settings, &lean, lean_settings.spine_share);
+            let mut probes = PoseProbes { solids, obstacles, cache: &mut cache };
+            lean.update(&context, &lean_settings, intent, &mut probes);
+            gaze.update(&context, &gaze_settings, &lean, lean_settings.spine_share, &mut probes);
             if let Some((foot, ground)) = gait.update(&context, &gait_settings, motion) {
                 events.push(GroundEvents, Footstep { entity, foot, ground });
             }
             history.record(state, &gaze, &lean, &gait, shape.standing.feet, seconds);
-            settled.0 =
-                inputs.filter(|_| before == Some((*lean, *gaze, *gait)) && history.is_still());
+            if let Some(resting) = resting {
+                resting.is_pose_settled =
+                    before == Some((*lean, *gaze, *gait)) && history.is_still();
+            }
         },
     );
 }

@@ -5,7 +5,7 @@ use bevy::{
     ecs::{query::QueryData, system::SystemParam},
     prelude::*,
 };
-use planetwalk_collision::{QueryRegion, Solid, SolidsFilter};
+use planetwalk_collision::{QueryRegion, Solid, SolidBatch, SolidsFilter};
 
 use crate::{
     NearSurface, Walker, WalkerBody, WalkerPlace,
@@ -160,7 +160,7 @@ impl WalkerQuery<'_, '_> {
             });
         };
         let bounds = region.bounds();
-        self.scene.solids.for_each_solid(bounds, &body.filter, None, |solid| visit(solid, false));
+        self.scene.solids.for_each_solid(bounds, &body.filter, |solid| visit(solid, false));
         self.scene.solids.for_each_sensor(bounds, &body.filter, |solid| visit(solid, true));
         found.sort_by(|a, b| a.gap.total_cmp(&b.gap).then(a.hit.collider.cmp(&b.hit.collider)));
         found
@@ -207,10 +207,13 @@ impl WalkerQuery<'_, '_> {
             gravity_body: None,
             is_ghost: false,
         };
+        let occupied = self.scene.solids.occupied_layers(0);
+        let mut solids = SolidBatch::new(&self.scene.solids, &occupied);
         let mut surroundings = WalkerSurroundings {
             scene: &self.scene,
             subject,
             move_kind: MoveKind::Instant,
+            solids: &mut solids,
             cached_statics: None,
         };
         let mut scratch = MoverScratch::default();

@@ -1,7 +1,7 @@
 //! Turns a walker's frame to a new up vector without losing its heading.
 
 use bevy::prelude::*;
-use planetwalk_core::math::{angle_between, shortest_arc, upright_rotation};
+use planetwalk_core::math::{angle_between, shortest_arc, upright_rotation, y_axis};
 
 /// Up to this angle, in radians, the frame is simply rotated along the shortest arc.
 const MAX_SHORTEST_ARC: f32 = 0.5;
@@ -12,7 +12,7 @@ const MAX_HEADING_ALONG_UP: f32 = 0.7;
 /// Rotates `frame` toward `up` by at most `max_angle` radians. Returns the new frame, and whether it is aligned.
 #[inline]
 pub(crate) fn align_to_up(frame: Quat, heading_yaw: f32, up: Vec3, max_angle: f32) -> (Quat, bool) {
-    let current = frame * Vec3::Y;
+    let current = y_axis(frame);
     // For a small angle, the chord is as accurate as the arc, and far cheaper.
     let chord = current.distance(up);
     let angle = if chord < 0.01 { chord } else { angle_between(current, up) };

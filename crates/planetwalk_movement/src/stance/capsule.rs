@@ -40,6 +40,15 @@ impl Capsule {
         self.feet + 0.5 * self.height
     }
 
+    /// The capsule's bounding box, relative to the walker's origin and along its axes.
+    pub fn local_bounds(self) -> ColliderAabb {
+        let Self { radius, feet, height } = self;
+        ColliderAabb::from_min_max(
+            vec3(-radius, feet, -radius),
+            vec3(radius, feet + height, radius),
+        )
+    }
+
     pub fn collider(self) -> Collider {
         Collider::capsule_endpoints(self.radius, Vec3::Y * self.bottom(), Vec3::Y * self.top())
     }

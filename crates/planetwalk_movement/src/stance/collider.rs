@@ -79,7 +79,10 @@ pub(crate) fn update_colliders(
             Option<Ref<Collider>>,
             Has<ColliderConstructor>,
         ),
-        Allow<Disabled>,
+        (
+            Or<(Changed<Walker>, Changed<WalkerState>, Changed<Collider>, Without<Collider>)>,
+            Allow<Disabled>,
+        ),
     >,
     mut commands: Commands,
 ) {

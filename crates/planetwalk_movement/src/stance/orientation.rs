@@ -1,7 +1,11 @@
 //! Which way a walker stands and faces.
 
 use bevy::prelude::*;
-use planetwalk_core::math::{smoothing_factor, wrap_angle};
+use planetwalk_core::math::{smoothing_factor, wrap_angle, y_axis};
+
+/// The body finishes a turn at once when less than this many radians are left. Smoothing alone would never get there,
+/// and the walker could never rest.
+const MIN_TURN: f32 = 1e-5;
 
 /// A walker's frame of reference, and how its body is turned in that frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
@@ -48,7 +52,7 @@ impl Orientation {
     /// The walker's up, a unit vector.
     #[inline]
     pub fn up(&self) -> Vec3 {
-        self.frame * Vec3::Y
+        y_axis(self.frame)
     }
 
     /// The rotation of the walker's body in world space.
@@ -85,7 +89,12 @@ impl Orientation {
         if yaw == self.body_yaw {
             return 0.0;
         }
-        let angle = wrap_angle(yaw - self.body_yaw) * smoothing_factor(smoothing_time, seconds);
+        let remaining = wrap_angle(yaw - self.body_yaw);
+        if remaining.abs() < MIN_TURN {
+            self.body_yaw = yaw;
+            return remaining;
+        }
+        let angle = remaining * smoothing_factor(smoothing_time, seconds);
         self.body_yaw = wrap_angle(self.body_yaw + angle);
         angle
     }

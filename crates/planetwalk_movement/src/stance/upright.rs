@@ -7,7 +7,7 @@
 //! 4. If the capsule has no room, curl into a ball, which can always turn. Uncurl once upright.
 
 use bevy::prelude::*;
-use planetwalk_core::math::{angle_between, move_toward};
+use planetwalk_core::math::{angle_between, move_toward, rotated, y_axis};
 use planetwalk_gravity::GravitySample;
 
 use super::{
@@ -57,8 +57,9 @@ pub(crate) fn stand_upright(
     let gravity_up = scaled_gravity(sample, data.gravity_scale).up;
     orientation.weightless_up = orientation.weightless_up.filter(|_| gravity_up.is_none());
     let planned_up = data.plan.up.and_then(|up| up.try_normalize());
-    let wanted = planned_up
-        .or(gravity_up.or(orientation.weightless_up).map(|up| carrier_rotation.inverse() * up));
+    let wanted = planned_up.or(gravity_up
+        .or(orientation.weightless_up)
+        .map(|up| rotated(carrier_rotation.inverse(), up)));
     let current_up = orientation.up();
     let (up, mut max_angle) = (wanted.unwrap_or(current_up), data.walker.up_turn_rate * seconds);
 
@@ -80,13 +81,12 @@ pub(crate) fn stand_upright(
 
     let (frame, is_aligned) =
         align_to_up(orientation.frame, data.look.normalized().yaw, up, max_angle);
-    let is_blocked =
-        frame != orientation.frame && !mover.try_rotate_to((frame * Vec3::Y).normalize());
+    let is_blocked = frame != orientation.frame && !mover.try_rotate_to(y_axis(frame).normalize());
     orientation.is_aligning = !is_aligned || is_blocked;
     if is_blocked && angle_between(current_up, up) > MIN_CURL_ANGLE {
-        curl_toward(1.0, stance, mover, &data.shape, seconds);
+        curl_toward(1.0, stance, mover, data.shape, seconds);
     } else if stance.curl > 0.0 && !orientation.is_aligning {
-        curl_toward(0.0, stance, mover, &data.shape, seconds);
+        curl_toward(0.0, stance, mover, data.shape, seconds);
     }
     if is_blocked || frame == orientation.frame {
         return Quat::IDENTITY;
@@ -99,7 +99,7 @@ pub(crate) fn stand_upright(
 /// Rotates the walker to `frame`, if that is a valid rotation and the capsule has room.
 fn try_set_frame(orientation: &mut Orientation, mover: &mut impl Reshape, frame: Quat) {
     let frame = Vec4::from(frame).try_normalize().map(Quat::from_vec4);
-    if let Some(frame) = frame.filter(|frame| mover.try_rotate_to((*frame * Vec3::Y).normalize())) {
+    if let Some(frame) = frame.filter(|frame| mover.try_rotate_to(y_axis(*frame).normalize())) {
         orientation.frame = frame;
     }
 }

@@ -14,8 +14,8 @@ pub(crate) struct TickReport {
     pub predicted_carry: Vec3,
     /// The body that owns the dominant gravity field where the walker's move ends.
     pub gravity_body: Option<Entity>,
-    /// Whether the walker made its move by the fast path for open ground.
-    pub is_on_open_ground: bool,
+    /// Whether the walker made its move by the fast path.
+    pub took_fast_path: bool,
     /// Whether the plan forbids leaning.
     pub is_lean_disabled: bool,
     /// The speed in m/s at which the walker hit the ground, if it landed in this tick.

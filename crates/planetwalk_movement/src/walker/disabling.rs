@@ -4,7 +4,7 @@ use avian3d::prelude::*;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
 use crate::{
-    Suspended, WalkIntent, Walker, WalkerMotion, WalkerState, move_stage::idle_cache::IdleCache,
+    Suspended, WalkIntent, Walker, WalkerMotion, WalkerState, rest::state::Rest,
     validity::if_finite,
 };
 
@@ -91,15 +91,15 @@ pub(crate) fn hold_disabled_still(
     }
 }
 
-/// Clears the contacts and caches of a walker that gets Bevy's `Disabled`, because its ground and its settings may
+/// Wakes and clears the contacts of a walker that gets Bevy's `Disabled`, because its ground and its settings may
 /// change while no system sees it.
 pub(crate) fn detach_on_disable(
     disabled: On<Add, Disabled>,
-    mut walkers: Query<(&mut WalkerState, &mut IdleCache), Allow<Disabled>>,
+    mut walkers: Query<(&mut WalkerState, &mut Rest), Allow<Disabled>>,
 ) {
-    if let Ok((mut state, mut idle)) = walkers.get_mut(disabled.entity) {
+    if let Ok((mut state, mut rest)) = walkers.get_mut(disabled.entity) {
         state.detach_from_carrier();
         state.clear_contacts();
-        idle.invalidate();
+        *rest = Rest::Awake;
     }
 }

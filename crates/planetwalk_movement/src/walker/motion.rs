@@ -54,13 +54,18 @@ impl WalkerMotion {
         self.ground.is_some()
     }
 
-    #[inline]
     pub(crate) fn of(state: &WalkerState) -> Self {
+        Self::with_rotation(state, state.body_rotation())
+    }
+
+    /// Like [`of`](Self::of), for a caller that has worked out the `body_rotation` already.
+    #[inline]
+    pub(crate) fn with_rotation(state: &WalkerState, body_rotation: Quat) -> Self {
         let in_world = |contact: Option<SurfaceHit>| contact.map(|hit| state.in_world(hit));
         Self {
             velocity: state.achieved_velocity,
             world_velocity: state.achieved_velocity + state.frame_velocity(),
-            forward: state.body_rotation() * Vec3::NEG_Z,
+            forward: body_rotation * Vec3::NEG_Z,
             ground: in_world(state.contacts.ground),
             wall: in_world(state.contacts.wall),
             ceiling: in_world(state.contacts.ceiling),

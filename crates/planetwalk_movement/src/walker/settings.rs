@@ -12,8 +12,8 @@ use planetwalk_gravity::LocalGravity;
 use crate::{
     Facing, Gait, GaitSettings, Gaze, GazeSettings, Lean, LeanSettings, Look, WalkIntent, WalkPlan,
     WalkerMotion, WalkerState,
-    move_stage::idle_cache::IdleCache,
-    pose::{history::PoseHistory, rest::SettledPose},
+    pose::history::PoseHistory,
+    rest::state::Rest,
     stance::{
         capsule::Capsule,
         shape::{BodyShape, ConfiguredSize},
@@ -71,9 +71,8 @@ const SLOPE_RANGE: ValidRange = 0.0..=85.0_f32.to_radians();
     Gait,
     GaitSettings,
     PoseHistory,
-    SettledPose,
     TickReport,
-    IdleCache,
+    Rest,
     CollisionCache
 )]
 #[doc(alias(

@@ -124,7 +124,7 @@ pub(crate) fn update_passing(
                 [*nearest, found].into_iter().flatten().min_by(|a, b| a.gap.total_cmp(&b.gap));
         };
         let filter = SolidsFilter::new(None, *layers).without_statics();
-        solids.for_each_solid(bounds, &filter, None, &mut visit);
+        solids.for_each_solid(bounds, &filter, &mut visit);
         // A walker whose collider is a sensor still collides with the level, so look for those too.
         solids.for_each_sensor(bounds, &filter, |it| {
             _ = walkers.contains(it.body).then(|| visit(it))

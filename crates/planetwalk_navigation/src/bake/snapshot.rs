@@ -73,7 +73,7 @@ impl SceneSource<'_, '_> {
         let local_bounds = area.shape.bounds(default()).grow(margin);
         let (previous_poses, mut copies) = (std::mem::take(collider_poses), Vec::new());
         let filter = SolidsFilter::new(None, area.layers);
-        self.solids.for_each_solid(world_bounds, &filter, None, |solid| {
+        self.solids.for_each_solid(world_bounds, &filter, |solid| {
             let attached_pose = area_body
                 .and_then(|area_body| self.pose_through_hierarchy(area_body, solid.entity, entity))
                 .filter(|_| solid.is_static || Some(solid.body) == area_body);

@@ -22,6 +22,8 @@ pub(crate) struct LegChains {
     pub legs: Vec<LegChain>,
     /// The nearest common ancestor of all legs.
     pub hips: Entity,
+    /// The child of the model that the hips are or descend from. It is the model itself if that is the hips.
+    pub root: Entity,
     /// The local transform of each bone when the legs were found. For a new model that is before any animation has run.
     #[cfg(feature = "animation")]
     pub rest_pose: bevy::ecs::entity::EntityHashMap<Transform>,
@@ -69,8 +71,10 @@ impl LegChains {
             legs.first().ok_or("is empty, and no limb of the model ends near the ground")?;
         let is_common_ancestor =
             |bone: &Entity| legs.iter().all(|leg| bones.lineage(leg.parent).any(|it| it == *bone));
+        let hips = bones.lineage(first.parent).find(is_common_ancestor).unwrap_or(model);
         Ok(Self {
-            hips: bones.lineage(first.parent).find(is_common_ancestor).unwrap_or(model),
+            hips,
+            root: root_above(bones, model, hips),
             legs,
             #[cfg(feature = "animation")]
             rest_pose: bones.descendants(model).map(|bone| (bone, bones.local(bone))).collect(),
@@ -79,12 +83,17 @@ impl LegChains {
 
     /// Whether each leg is still an unbroken chain of bones below `model`.
     pub fn is_intact(&self, bones: &Bones, model: Entity) -> bool {
-        self.legs.iter().all(|leg| {
-            let mut above = bones.lineage(leg.foot);
-            leg.bones.iter().rev().all(|bone| above.next() == Some(*bone))
-                && above.any(|bone| bone == model)
-        })
+        self.root == root_above(bones, model, self.hips)
+            && self.legs.iter().all(|leg| {
+                let mut above = bones.lineage(leg.foot);
+                leg.bones.iter().rev().all(|bone| above.next() == Some(*bone))
+                    && above.any(|bone| bone == model)
+            })
     }
+}
+
+fn root_above(bones: &Bones, model: Entity, hips: Entity) -> Entity {
+    bones.lineage(hips).take_while(|bone| *bone != model).last().unwrap_or(model)
 }
 
 impl LegChain {

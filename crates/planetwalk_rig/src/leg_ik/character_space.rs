@@ -128,8 +128,8 @@ impl CharacterSpaces<'_, '_> {
         let tilted =
             from_owner * alignment.map_or(Isometry3d::IDENTITY, |it| it.rendered_tilt(&self.time));
         let floor = AnimationFloor { point: tilted * -depth, rotation: tilted.rotation };
-        let interpolated = self.interpolated.get(owner);
-        let carrier = interpolated.and_then(|pose| pose.carrier());
+        let (carrier, teleports) =
+            self.interpolated.carrier_and_teleports(owner).unwrap_or_default();
         let velocity = self.motions.get(owner).map_or(Vec3::ZERO, |motion| motion.velocity);
         Some(CharacterSpace {
             owner,
@@ -139,7 +139,7 @@ impl CharacterSpaces<'_, '_> {
             floor: if floor.normal().y > MIN_LEAN_COSINE { floor } else { default() },
             carrier: stance.support.body().or(carrier).or(history.ground),
             velocity: (stance.upright.inverse() * velocity).with_y(0.0),
-            teleports: interpolated.map_or(0, |pose| pose.teleports),
+            teleports,
         })
     }
 }

@@ -82,7 +82,7 @@ impl Footprint {
 }
 
 /// A rigid body, and the world pose in which it was rendered in some frame.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct RenderedBody {
     pub entity: Entity,
     pub pose: Isometry3d,
@@ -93,11 +93,27 @@ pub(super) fn rendered_pose(poses: &WorldPoses, entity: Entity) -> Isometry3d {
     poses.drawn(entity).to_isometry()
 }
 
-/// Converts a `pose` that is rendered on `body` into the matching pose on the body's colliders. Because of
-/// interpolation, colliders are up to a tick ahead of what is rendered.
-pub(super) fn to_physics_pose(poses: &WorldPoses, body: Entity, pose: Isometry3d) -> Isometry3d {
-    let (rendered, physics) = (rendered_pose(poses, body), poses.get(body).0.to_isometry());
-    if rendered == physics { pose } else { physics * rendered.inverse_mul(pose) }
+/// Where an entity is rendered, and where its colliders are. Because of interpolation, they are up to a tick ahead.
+#[derive(Clone, Copy)]
+pub(super) struct BodyPoses {
+    pub rendered: RenderedBody,
+    physics: Isometry3d,
+    /// Whether the entity still exists, and is or belongs to a rigid body.
+    pub is_on_body: bool,
+}
+
+impl BodyPoses {
+    pub fn of(poses: &WorldPoses, entity: Entity) -> Self {
+        let (physics, body) = poses.get(entity);
+        let rendered = RenderedBody { entity, pose: rendered_pose(poses, entity) };
+        Self { rendered, physics: physics.to_isometry(), is_on_body: body.is_some() }
+    }
+
+    /// Converts a `pose` that is rendered on the body into the matching pose on the body's colliders.
+    pub fn to_physics(self, pose: Isometry3d) -> Isometry3d {
+        let rendered = self.rendered.pose;
+        if rendered == self.physics { pose } else { self.physics * rendered.inverse_mul(pose) }
+    }
 }
 
 /// Probes the ground for the feet of one model, and converts between character space and the colliders' world space.
@@ -158,7 +174,7 @@ impl FootProber<'_, '_, '_, '_> {
         let space = if Some(hit.body) == self.carrier {
             self.physics_root
         } else {
-            to_physics_pose(self.poses, hit.body, self.rendered_root)
+            BodyPoses::of(self.poses, hit.body).to_physics(self.rendered_root)
         };
         let footprint = Footprint::from_world(space, hit.into(), Some(hit.body));
         Some(Footprint { point: footprint.project_vertically(position), ..footprint })

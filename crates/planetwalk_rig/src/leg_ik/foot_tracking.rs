@@ -88,6 +88,7 @@ impl FootTracker {
             target.lookahead = (old_to_new.rotation * target.lookahead).with_y(0.0);
         }
         let Self { footprint, point_lag, normal_lag, .. } = self;
+        let rotation = Mat3::from_quat(old_to_new.rotation);
         footprint.point = old_to_new * footprint.point;
         for vector in [
             &mut footprint.normal,
@@ -97,7 +98,7 @@ impl FootTracker {
             &mut normal_lag.offset,
             &mut normal_lag.velocity,
         ] {
-            *vector = old_to_new.rotation * *vector;
+            *vector = rotation * *vector;
         }
     }
 

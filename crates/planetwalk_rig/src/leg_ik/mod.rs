@@ -31,7 +31,7 @@ mod two_bone_ik;
 
 pub(crate) use pose::pose_legs;
 pub use settings::LegIk;
-pub(crate) use setup::find_legs;
+pub(crate) use setup::{count_hierarchy_edits, find_legs};
 pub(crate) use state::LegState;
 pub(crate) use takeoffs::queue_takeoffs_and_landings;
 #[cfg(feature = "animation")]

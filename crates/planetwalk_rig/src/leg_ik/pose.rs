@@ -1,14 +1,14 @@
 //! Runs leg IK for each model in a frame: places the feet, lowers the body and solves the legs.
 
-use bevy::prelude::*;
+use bevy::{math::Affine3A, prelude::*};
 use planetwalk_collision::{
-    TriangleCache, WorldPoses,
+    CollisionCache, WorldPoses,
     ground::{GroundProber, ProbeBatch},
 };
 use planetwalk_core::{
-    Lineage, Overlays, is_large_query,
+    Lineage, Overlays,
     math::{shortest_arc, smoothing_factor},
-    moved_in_parent_space, par_for_each,
+    moved_in_parent_space,
 };
 use planetwalk_movement::model::Terrain;
 use smallvec::SmallVec;
@@ -18,7 +18,7 @@ use super::{
     bone_chains::LegChains,
     character_space::{CharacterSpace, CharacterSpaces},
     foot_events::{ClipFoot, DueFootEvent, FootEvent, FootEvents, GroundAnchor},
-    foot_placement::{FootProber, FootTarget, RenderedBody, rendered_pose, to_physics_pose},
+    foot_placement::{BodyPoses, FootProber, FootTarget, RenderedBody, rendered_pose},
     foot_tracking::FootTracker,
     state::{IkHistory, LegState},
     two_bone_ik::LegPose,
@@ -54,17 +54,18 @@ pub(crate) fn pose_legs(
     clock: Clock,
 ) {
     let spaces = access.p0();
-    let new_batch = terrain.batch_factory(is_large_query(&mut models));
-    par_for_each(&mut models, new_batch, |batch, (model, settings, legs, mut events)| {
-        let LegState { chains, history, pending_poses, triangle_cache, .. } = legs.into_inner();
+    terrain.for_each_model(&mut models, |batch, (model, settings, legs, mut events)| {
+        let LegState { chains, history, pending_poses, collision_cache, .. } = legs.into_inner();
         let seconds = clock.delta_secs();
         let due_events = events.take_due(clock.render_time(), seconds);
         let update =
             LegUpdate { model, settings, events: &events, due_events: &due_events, seconds };
-        let previous = history.take();
-        *history = chains.as_mut().and_then(|chains| {
-            update.solve(chains, previous, &spaces, batch, triangle_cache, pending_poses)
+        let solved = chains.as_mut().and_then(|chains| {
+            update.solve(chains, history, &spaces, batch, collision_cache, pending_poses)
         });
+        if solved.is_none() {
+            *history = None;
+        }
     });
     let mut overlays = access.p1();
     for (.., mut legs, _) in &mut models {
@@ -90,34 +91,39 @@ struct FootGoal {
 }
 
 impl LegUpdate<'_> {
-    /// Appends the new local transforms of the body and the leg bones to `output`, and returns the history for the next
+    /// Appends the new local transforms of the body and the leg bones to `output`, and advances `history` to this
     /// frame. Returns `None` if the character or a leg has no usable pose.
     fn solve(
         &self,
         chains: &mut LegChains,
-        previous: Option<IkHistory>,
+        history: &mut Option<IkHistory>,
         spaces: &CharacterSpaces,
         batch: &mut ProbeBatch,
-        cache: &mut TriangleCache,
+        cache: &mut CollisionCache,
         output: &mut Vec<(Entity, Transform)>,
-    ) -> Option<IkHistory> {
+    ) -> Option<()> {
         let (bones, target_weight) = (&spaces.bones, self.settings.weight);
         let smoothing = smoothing_factor(self.settings.smoothing_time, self.seconds);
         let weight =
-            previous.as_ref().map_or(target_weight, |it| it.weight.lerp(target_weight, smoothing));
-        let space = spaces.get(self.model, chains.hips, previous.as_ref())?;
+            history.as_ref().map_or(target_weight, |it| it.weight.lerp(target_weight, smoothing));
+        let space = spaces.get(self.model, chains.hips, history.as_ref())?;
         if target_weight == 0.0 && weight < MIN_WEIGHT {
-            return Some(space.new_history(0.0));
+            *history = Some(space.new_history(0.0));
+            return Some(());
         }
-        let in_character_space =
-            |bone| Some(space.from_owner * bones.pose_in_metres(space.owner, bone)?);
-        let poses = chains
-            .legs
-            .iter()
-            .map(|leg| LegPose::read(leg, bones, in_character_space(leg.parent)?));
-        let poses = poses.collect::<Option<SmallVec<[LegPose; 4]>>>()?;
-        let history =
-            self.place_feet(&space, &poses, previous, &spaces.poses, batch, cache, weight);
+        let from_owner = space.from_owner * Affine3A::from_scale(bones.world_scale(space.owner));
+        let in_character_space = |bone| Some(from_owner * bones.pose_in(space.owner, bone)?);
+        // Most legs hang from the hips.
+        let hips = in_character_space(chains.hips)?;
+        let mut poses = SmallVec::<[LegPose; 4]>::new();
+        for leg in &chains.legs {
+            let parent =
+                if leg.parent == chains.hips { hips } else { in_character_space(leg.parent)? };
+            poses.push(LegPose::read(leg, bones, parent)?);
+        }
+        let history = history.get_or_insert_with(|| space.new_history(weight));
+        history.weight = weight;
+        self.place_feet(&space, &poses, history, &spaces.poses, batch, cache);
 
         // Put each foot as high above the real ground as the animation has it above flat ground.
         let floor_normal = space.floor.normal();
@@ -142,7 +148,7 @@ impl LegUpdate<'_> {
             legs().map(|(pose, goal)| pose.max_body_rise(goal.position)).fold(mean_rise, f32::min);
 
         // Move the skeleton's root rather than the hips, because the spine may be a sibling of the hips.
-        let root = bones.path(self.model, chains.hips).first().copied().unwrap_or(self.model);
+        let root = chains.root;
         let parent =
             bones.parent_of(root).filter(|_| root != space.owner).and_then(in_character_space);
         let rise = Vec3::Y * parent.map_or(0.0, |_| rise);
@@ -151,26 +157,31 @@ impl LegUpdate<'_> {
             parent.map(|parent| (root, moved_in_parent_space(parent, bones.local(root), raised))),
         );
         for (leg, (pose, goal)) in chains.legs.iter_mut().zip(legs()) {
-            output.extend(pose.solve(leg, bones, goal.position - rise, goal.rotation));
+            output.extend(pose.solve(leg, goal.position - rise, goal.rotation));
         }
-        Some(history)
+        Some(())
     }
 
-    /// Advances each foot's tracker over the real ground, and returns the trackers as this frame's history.
+    /// Advances each foot's tracker in `history` over the real ground.
     fn place_feet(
         &self,
         space: &CharacterSpace,
         legs: &[LegPose],
-        previous: Option<IkHistory>,
+        history: &mut IkHistory,
         poses: &WorldPoses,
         batch: &mut ProbeBatch,
-        cache: &mut TriangleCache,
-        weight: f32,
-    ) -> IkHistory {
+        cache: &mut CollisionCache,
+    ) {
         let CharacterSpace { mut stance, to_world: rendered_root, carrier, .. } = *space;
         let leg_length = legs.iter().map(|leg| leg.length).fold(0.0, f32::max);
-        let physics_root =
-            carrier.map_or(rendered_root, |body| to_physics_pose(poses, body, rendered_root));
+        // The feet are nearly always on the carrier, so its pose is looked up only once.
+        let carrier_poses = carrier.map(|body| BodyPoses::of(poses, body));
+        let poses_of = |body: Entity| {
+            carrier_poses
+                .filter(|it| it.rendered.entity == body)
+                .unwrap_or_else(|| BodyPoses::of(poses, body))
+        };
+        let physics_root = carrier_poses.map_or(rendered_root, |it| it.to_physics(rendered_root));
         (stance.feet, stance.heading) = (physics_root.translation.into(), physics_root.rotation);
         stance.step_height = stance.step_height.min(MAX_STEP_HEIGHT * leg_length);
         stance.max_distance = stance.step_height;
@@ -183,7 +194,7 @@ impl LegUpdate<'_> {
         // Maps the previous frame's character space into this frame's, for points that have moved with `ground`.
         let old_to_new = |old_root: Isometry3d, ground: Option<RenderedBody>| {
             let carried = ground.and_then(|RenderedBody { entity, pose: old_pose }| {
-                let new_pose = poses.get(entity).1.map(|_| rendered_pose(poses, entity))?;
+                let new_pose = Some(poses_of(entity)).filter(|it| it.is_on_body)?.rendered.pose;
                 (new_pose != old_pose).then(|| new_pose * old_pose.inverse_mul(old_root))
             });
             rendered_root.inverse_mul(carried.unwrap_or(old_root))
@@ -191,37 +202,41 @@ impl LegUpdate<'_> {
         let is_walker = stance.support.is_character();
         let is_airborne =
             if is_walker { self.events.anchor.is_none() } else { under_owner.is_none() };
+        let (old_root, old_ground) = (history.root, history.ground);
+        let with_ground = old_to_new(old_root, old_ground);
         // After a teleport, the feet start afresh.
-        let previous = previous.filter(|previous| {
-            previous.feet.len() == legs.len()
-                && previous.teleports == space.teleports
-                && old_to_new(previous.root, previous.ground).translation.length()
-                    < TELEPORT_DISTANCE * leg_length
-        });
-        let mut history = space.new_history(weight);
-        let rendered = |entity: Entity| RenderedBody { entity, pose: rendered_pose(poses, entity) };
+        let is_continued = history.feet.len() == legs.len()
+            && history.teleports == space.teleports
+            && with_ground.translation.length() < TELEPORT_DISTANCE * leg_length;
+        if !is_continued {
+            history.feet.clear();
+        }
+        (history.root, history.field) = (rendered_root, stance.field);
+        history.teleports = space.teleports;
+        let rendered = |body: Entity| poses_of(body).rendered;
         history.ground = if is_walker { carrier } else { under_owner.or(carrier) }.map(rendered);
         for (index, leg) in legs.iter().enumerate() {
             let target = self.foot_target(space, leg, self.events.clip_feet.get(index));
-            let mut foot = match &previous {
-                Some(previous) => {
-                    let mut foot = previous.feet[index];
-                    foot.change_space(old_to_new(previous.root, foot.ground));
-                    // Ticks report take-offs and landings only for walkers. For other characters, assume that the
-                    // change happened in the middle of the frame.
-                    let event = FootEvent::Air { is_airborne, anchor: None };
-                    let guessed = (!is_walker && foot.is_airborne != is_airborne)
-                        .then_some(DueFootEvent { fraction: 0.5, event });
-                    let events = self.due_events.iter().copied().chain(guessed);
-                    self.advance_foot(&mut foot, &mut prober, index, target, events, space);
-                    foot
-                }
-                None => FootTracker::new(&mut prober, target, is_airborne),
-            };
+            if let Some(foot) = history.feet.get_mut(index) {
+                let is_on_ground = foot.ground == old_ground;
+                foot.change_space(if is_on_ground {
+                    with_ground
+                } else {
+                    old_to_new(old_root, foot.ground)
+                });
+                // Ticks report take-offs and landings only for walkers. For other characters, assume that the change
+                // happened in the middle of the frame.
+                let event = FootEvent::Air { is_airborne, anchor: None };
+                let guessed = (!is_walker && foot.is_airborne != is_airborne)
+                    .then_some(DueFootEvent { fraction: 0.5, event });
+                let events = self.due_events.iter().copied().chain(guessed);
+                self.advance_foot(foot, &mut prober, index, target, events, space);
+            } else {
+                history.feet.push(FootTracker::new(&mut prober, target, is_airborne));
+            }
+            let foot = &mut history.feet[index];
             foot.ground = foot.body().map(rendered).or(history.ground);
-            history.feet.push(foot);
         }
-        history
     }
 
     /// Projects an animated foot onto the floor that the animation assumes. Without locomotion clips, whether the foot

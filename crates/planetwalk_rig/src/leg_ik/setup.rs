@@ -1,6 +1,6 @@
 //! Finds each model's legs once the model has been spawned, and again when it is replaced.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use planetwalk_core::{Lineage, SettingError, Warnings};
 use planetwalk_movement::WalkerMotion;
 
@@ -11,24 +11,47 @@ use super::{
 };
 use crate::bones::Bones;
 
+/// Counts how often any entity has been taken out of its hierarchy. No skeleton can break while this stays the same.
+#[derive(Resource, Default)]
+pub(crate) struct HierarchyEdits(u32);
+
+/// Keeps [`HierarchyEdits`] up to date.
+pub(crate) fn count_hierarchy_edits(app: &mut App) {
+    fn count(edits: &mut HierarchyEdits) {
+        edits.0 = edits.0.wrapping_add(1);
+    }
+    app.init_resource::<HierarchyEdits>()
+        .add_observer(|_: On<Discard, ChildOf>, mut edits: ResMut<HierarchyEdits>| {
+            count(&mut edits)
+        })
+        .add_observer(|_: On<Add, Disabled>, mut edits: ResMut<HierarchyEdits>| count(&mut edits));
+}
+
 /// Searches for the legs of each model that has none yet, or whose bones or foot names have changed.
 pub(crate) fn find_legs(
-    mut models: Query<(Entity, Option<&LegIk>, &mut LegState)>,
+    mut models: Query<(Entity, Option<Ref<LegIk>>, &mut LegState)>,
     bones: Bones,
     walkers: Query<(), With<WalkerMotion>>,
+    edits: Res<HierarchyEdits>,
     warnings: Warnings,
 ) {
     for (model, settings, mut legs) in &mut models {
-        let names = settings.map_or(&[][..], |settings| &settings.feet);
-        let is_intact = legs.chains.as_ref().is_some_and(|it| it.is_intact(&bones, model));
-        if is_intact && legs.foot_names == names {
+        let names = settings.as_ref().map_or(&[][..], |settings| &settings.feet);
+        let is_intact = legs
+            .chains
+            .as_ref()
+            .is_some_and(|it| legs.checked_at == edits.0 || it.is_intact(&bones, model));
+        let may_be_renamed =
+            settings.as_ref().is_none_or(Ref::is_changed) || legs.checked_at != edits.0;
+        if is_intact && (!may_be_renamed || legs.foot_names == names) {
+            legs.checked_at = edits.0;
             continue;
         }
         let walker = bones.lineage(model).find(|above| walkers.contains(*above));
         let model_pose = bones.pose_in_metres(walker.unwrap_or(model), model).unwrap_or_default();
         let found = LegChains::find(&bones, model, names, model_pose.matrix3.transpose() * Vec3::Y);
         // A model that is still loading has no bones to list, and gets no warning yet.
-        if let (Err(cause), Some(_)) = (&found, settings)
+        if let (Err(cause), Some(_)) = (&found, &settings)
             && let Some(list) = list_bones(&bones, model)
         {
             let outcome = format!("Its legs are left as they are animated. It has {list}.");

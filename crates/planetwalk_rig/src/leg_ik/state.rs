@@ -1,7 +1,7 @@
 //! What leg IK remembers from frame to frame.
 
 use bevy::prelude::*;
-use planetwalk_collision::TriangleCache;
+use planetwalk_collision::CollisionCache;
 use smallvec::SmallVec;
 
 use super::{
@@ -19,10 +19,12 @@ pub(crate) struct LegState {
     pub foot_names: Vec<String>,
     /// Counts how often the legs were found or lost, so that locomotion can tell when to bind its clips again.
     pub revision: u32,
+    /// The count of hierarchy edits when `chains` was last known to be intact.
+    pub(super) checked_at: u32,
     pub(super) history: Option<IkHistory>,
     /// The local bone transforms that IK has computed in this frame, until they are overlaid.
     pub(super) pending_poses: Vec<(Entity, Transform)>,
-    pub(super) triangle_cache: TriangleCache,
+    pub(super) collision_cache: CollisionCache,
 }
 
 /// The result of one frame's foot placement, which the next frame continues from.

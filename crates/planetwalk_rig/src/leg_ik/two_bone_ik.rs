@@ -57,6 +57,8 @@ pub(super) struct LegPose {
     knee_parent: Mat3A,
     /// The axes of the foot's parent, in the space of the hip's parent.
     foot_parent: Mat3A,
+    /// The local transforms of the hip, the knee and the foot.
+    locals: [Transform; 3],
 }
 
 impl LegPose {
@@ -64,12 +66,14 @@ impl LegPose {
     pub fn read(leg: &LegChain, bones: &Bones, parent_to_character: Affine3A) -> Option<Self> {
         let (mut pose, mut joints, mut parents) =
             (Affine3A::IDENTITY, [Vec3::ZERO; 3], [Mat3A::IDENTITY; 2]);
+        let mut locals = [Transform::IDENTITY; 3];
         for (index, bone) in leg.bones.iter().enumerate() {
             // `joints` has slots only for the hip, the knee and the foot. Any other bone writes to the slot of the
             // next joint down the leg, which that joint's own bone then overwrites.
             let joint = usize::from(index > 0) + usize::from(index > leg.knee);
             parents[joint.saturating_sub(1)] = pose.matrix3;
-            pose *= bones.local(*bone).compute_affine();
+            locals[joint] = bones.local(*bone);
+            pose *= locals[joint].compute_affine();
             joints[joint] = pose.translation.into();
         }
         let [knee_parent, foot_parent] = parents;
@@ -89,6 +93,7 @@ impl LegPose {
             joints,
             knee_parent,
             foot_parent,
+            locals,
         })
     }
 
@@ -108,37 +113,38 @@ impl LegPose {
     pub fn solve(
         &self,
         leg: &mut LegChain,
-        bones: &Bones,
         goal: Vec3,
         foot_rotation: Quat,
     ) -> [(Entity, Transform); 3] {
         let ([hip, knee, foot], to_parent) = (self.joints, self.parent_to_character.inverse());
         let (thigh, shin, to_goal) =
             (knee - hip, foot - knee, to_parent.transform_point3(goal) - hip);
-        let hinge = self.update_hinge(leg, thigh, shin, to_parent.matrix3);
+        let to_knee_parent = self.knee_parent.inverse();
+        let hinge = self.hinge(leg.hinge, thigh, shin, to_parent.matrix3);
+        leg.hinge = Some(to_knee_parent * hinge).filter(|hinge| hinge.is_finite());
         let bend =
             Quat::from_axis_angle(hinge, added_knee_angle(thigh, shin, hinge, to_goal.length()));
         let aim =
             shortest_arc((thigh + bend * shin).normalize_or_zero(), to_goal.normalize_or_zero());
         let ankle = (aim * bend).inverse() * rotation_in_space(to_parent.matrix3, foot_rotation);
+        let rotated = |joint: usize, by: Quat| {
+            self.locals[joint].with_rotation(by * self.locals[joint].rotation)
+        };
         [
-            (leg.bones[0], aim),
-            (leg.bones[leg.knee], rotation_in_space(self.knee_parent.inverse(), bend)),
-            (leg.foot, rotation_in_space(self.foot_parent.inverse(), ankle)),
+            (leg.bones[0], rotated(0, aim)),
+            (leg.bones[leg.knee], rotated(1, rotation_in_space(to_knee_parent, bend))),
+            (leg.foot, rotated(2, rotation_in_space(self.foot_parent.inverse(), ankle))),
         ]
-        .map(|(bone, rotation)| {
-            let local = bones.local(bone);
-            (bone, local.with_rotation(rotation * local.rotation))
-        })
     }
 
-    /// Returns the knee's hinge axis in the space of the hip's parent, and remembers it in `leg`.
+    /// Returns the knee's hinge axis in the space of the hip's parent. `previous` is the last one, in the space of the
+    /// knee's parent.
     ///
     /// A nearly straight knee has no clear axis. It bends as it last did, or failing that toward its toes or the
     /// character's front.
-    fn update_hinge(&self, leg: &mut LegChain, thigh: Vec3, shin: Vec3, to_parent: Mat3A) -> Vec3 {
+    fn hinge(&self, previous: Option<Vec3>, thigh: Vec3, shin: Vec3, to_parent: Mat3A) -> Vec3 {
         let animated = thigh.normalize_or_zero().cross(shin.normalize_or_zero());
-        let hinge = match leg.hinge {
+        let hinge = match previous {
             Some(known) if animated.length() < RELIABLE_BEND_SINE => self.knee_parent * known,
             None if animated.length() < MIN_BEND_SINE => {
                 let toes = self.toes.with_y(0.0);
@@ -148,9 +154,9 @@ impl LegPose {
             }
             _ => animated,
         };
-        let hinge = hinge.normalize_or(thigh.normalize_or(Vec3::Y).any_orthonormal_vector());
-        leg.hinge = Some(self.knee_parent.inverse() * hinge).filter(|hinge| hinge.is_finite());
         hinge
+            .try_normalize()
+            .unwrap_or_else(|| thigh.normalize_or(Vec3::Y).any_orthonormal_vector())
     }
 }
 
@@ -170,5 +176,5 @@ fn added_knee_angle(thigh: Vec3, shin: Vec3, hinge: Vec3, distance: f32) -> f32 
     let animated_angle = ops::atan2(upper.cross(lower).dot(hinge), upper.dot(lower));
     let angle = ops::acos(cosine.clamp(-1.0, 1.0)).min(MAX_KNEE_BEND.max(animated_angle));
     let change = distance - current;
-    (angle - animated_angle) * change.abs() / ops::hypot(change, SOFT_IK_RANGE * leg_length)
+    (angle - animated_angle) * change.abs() / vec2(change, SOFT_IK_RANGE * leg_length).length()
 }

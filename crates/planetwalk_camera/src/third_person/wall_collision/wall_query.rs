@@ -180,7 +180,7 @@ impl Walls<'_, '_, '_> {
         mut visit: impl FnMut(&Solid, Vec3),
     ) {
         let WallQuery { solids, bodies, body_kinds } = self.query;
-        solids.for_each_solid(bounds, &self.target.filter, None, |solid| {
+        solids.for_each_solid(bounds, &self.target.filter, |solid| {
             let (is_walker, has_one_collider) = body_kinds
                 .get(solid.body)
                 .map_or((false, true), |(is_walker, colliders)| (is_walker, colliders.len() == 1));

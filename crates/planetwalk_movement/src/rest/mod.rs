@@ -1,0 +1,16 @@
+//! Lets a walker that stands still skip its whole tick.
+//!
+//! A tick that changed nothing will change nothing the next time either, as long as all its inputs are the same.
+//!
+//! 1. When a walker seems idle, copy its state and its inputs, and run one more tick as a trial ([`trial`]).
+//! 2. If that leaves the state as it was, the walker rests. Every stage then skips it, and marks none of its
+//!    components as changed. Its pose is skipped too, once that has settled.
+//! 3. Before each stage, wake the walker if one of the stage's inputs has changed ([`waking`]). That includes the
+//!    colliders around it ([`surroundings`]). The stages that it skipped earlier in the tick would have done nothing.
+//!
+//! So resting never changes a result, and needs no saving or rollback.
+
+pub(crate) mod state;
+pub(crate) mod surroundings;
+pub(crate) mod trial;
+pub(crate) mod waking;

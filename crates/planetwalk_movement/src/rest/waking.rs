@@ -1,0 +1,128 @@
+//! Wakes a resting walker when one of its inputs has changed.
+//!
+//! A game may write to a walker between any two stages, so these systems run before each stage that skips it.
+
+use avian3d::prelude::*;
+use bevy::{
+    ecs::{
+        archetype::Archetype,
+        query::QueryData,
+        system::{SystemChangeTick, SystemParam},
+    },
+    prelude::*,
+};
+use planetwalk_collision::Bodies;
+use planetwalk_core::PhysicsStep;
+use planetwalk_gravity::{GravitySampler, LocalGravity};
+
+use super::state::{Rest, TrialsEndedAt};
+use crate::{
+    LeanSettings, Look, WalkIntent, WalkPlan, Walker, WalkerMotion, WalkerState,
+    platform::attach::cached_lookup, stance::shape::BodyShape,
+};
+
+/// Tells what has been written since the walkers were last known to be unchanged.
+#[derive(SystemParam)]
+pub(crate) struct Writes<'w> {
+    trials_ended_at: Res<'w, TrialsEndedAt>,
+    ticks: SystemChangeTick,
+}
+
+impl Writes<'_> {
+    #[inline]
+    fn include(&self, component: &impl DetectChanges) -> bool {
+        component.last_changed().is_newer_than(self.trials_ended_at.0, self.ticks.this_run())
+    }
+}
+
+/// What the stages before and after avian's step read of a walker's body.
+#[derive(QueryData)]
+pub(crate) struct RestingBody {
+    state: Ref<'static, WalkerState>,
+    motion: Ref<'static, WalkerMotion>,
+    position: Ref<'static, Position>,
+    rotation: Ref<'static, Rotation>,
+    velocity: Ref<'static, LinearVelocity>,
+    archetype: &'static Archetype,
+}
+
+/// Wakes the walkers whose body, or whose ground, has been moved.
+pub(crate) fn wake_moved_walkers(
+    mut walkers: Query<(&mut Rest, RestingBody)>,
+    bodies: Bodies,
+    writes: Writes,
+) {
+    let mut bodies = cached_lookup(&bodies);
+    walkers.iter_mut().for_each(|(mut rest, body)| {
+        let Rest::Resting(inputs) = &*rest else {
+            return;
+        };
+        let RestingBodyItem { state, motion, position, rotation, velocity, archetype } = body;
+        let is_ground_still = state.carrier.as_ref().is_some_and(|carrier| {
+            bodies(carrier.body).is_some_and(|body| !body.is_moving() && !carrier.has_moved(&body))
+        });
+        // Avian's solver writes the same pose in every step, so a write alone is no reason to wake.
+        let is_moved = writes.include(&position) && position.0 != state.position
+            || writes.include(&rotation) && rotation.0 != state.body_rotation()
+            || writes.include(&velocity) && velocity.0 != state.sync.written_velocity;
+        if is_moved
+            || !is_ground_still
+            || writes.include(&state)
+            || writes.include(&motion)
+            || archetype.id() != inputs.archetype
+        {
+            *rest = Rest::Awake;
+        }
+    });
+}
+
+/// What planning and moving read, apart from the walker's body and its surroundings.
+#[derive(QueryData)]
+pub(crate) struct RestingControls {
+    state: Ref<'static, WalkerState>,
+    plan: Ref<'static, WalkPlan>,
+    intent: Ref<'static, WalkIntent>,
+    look: Ref<'static, Look>,
+    walker: Ref<'static, Walker>,
+    shape: Ref<'static, BodyShape>,
+    lean: Ref<'static, LeanSettings>,
+    gravity: Ref<'static, LocalGravity>,
+    gravity_scale: Option<Ref<'static, GravityScale>>,
+    mass: Option<Ref<'static, Mass>>,
+    locks: Option<Ref<'static, LockedAxes>>,
+    archetype: &'static Archetype,
+}
+
+/// Wakes the walkers whose intent, plan, settings or gravity have changed, and ends such walkers' trials.
+pub(crate) fn wake_steered_walkers(
+    mut walkers: Query<(&mut Rest, RestingControls)>,
+    sampler: GravitySampler,
+    step: Res<PhysicsStep>,
+    writes: Writes,
+) {
+    // A walker passes its weight on to any dynamic body whose gravity pulls it.
+    let may_pull_back = sampler.has_dynamic_sources();
+    walkers.iter_mut().for_each(|(mut rest, own)| {
+        let Some(inputs) = rest.inputs() else {
+            return;
+        };
+        let is_steered = own.intent.is_changed() && *own.intent != inputs.intent
+            || own.look.is_changed() && *own.look != inputs.look
+            || own.plan.is_changed() && !own.plan.is_unedited();
+        let is_reconfigured = own.walker.is_changed()
+            || own.shape.is_changed()
+            || own.lean.is_changed()
+            || own.gravity.is_changed()
+            || own.gravity_scale.is_some_and(|it| it.is_changed())
+            || own.mass.is_some_and(|it| it.is_changed())
+            || own.locks.is_some_and(|it| it.is_changed())
+            || (own.archetype.id(), step.seconds) != (inputs.archetype, inputs.seconds);
+        if is_steered
+            || is_reconfigured
+            || may_pull_back
+            || rest.is_resting() && writes.include(&own.state)
+        {
+            *rest = Rest::Awake;
+        }
+    });
+}
