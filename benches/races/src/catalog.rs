@@ -123,6 +123,7 @@ fn against_ourselves() -> Vec<Race> {
             .with("plain", moving(Controller::Ours, 1000)),
         Race::new("1000 rigs")
             .with("leg IK", moving(Controller::Legged, 1000))
+            .with("skeleton", moving(Controller::Skeleton, 1000))
             .with("plain", moving(Controller::Ours, 1000)),
         Race::new("1000 navigators")
             .with("navigators", || navigation::navigators(1000))

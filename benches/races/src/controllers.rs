@@ -39,6 +39,8 @@ pub(crate) enum Controller {
     Filmed,
     /// Ours with a skeleton whose feet find the ground.
     Legged,
+    /// Ours with that skeleton, but without leg IK.
+    Skeleton,
     /// A kinematic capsule that avian moves, clear of the ground: the least that any controller can cost.
     Bare,
     TnuaRay,
@@ -71,7 +73,7 @@ impl Controller {
                 };
                 app.add_systems(FixedUpdate, steer);
             }
-            Self::Ours | Self::Animal | Self::Filmed | Self::Legged => {
+            Self::Ours | Self::Animal | Self::Filmed | Self::Legged | Self::Skeleton => {
                 let steer = move |floor: Single<&Position, With<Floor>>,
                                   mut walkers: Query<(
                     &mut Route,
@@ -90,7 +92,7 @@ impl Controller {
                     }
                 };
                 app.add_plugins(PlanetWalkPlugins::default()).add_systems(FixedUpdate, steer);
-                if self == Self::Legged {
+                if matches!(self, Self::Legged | Self::Skeleton) {
                     app.add_systems(Update, legs::swing);
                 }
             }
@@ -162,7 +164,8 @@ impl Controller {
         let mut pose = Transform::from_translation(route.start + up * self.standing_height());
         // A rotation can round a new collider's scale off 1, and avian then builds a convex hull
         // for a moment. The peers are spared that memory, and Tnua turns upright in the warm-up.
-        if matches!(self, Self::Ours | Self::Animal | Self::Filmed | Self::Legged) {
+        if matches!(self, Self::Ours | Self::Animal | Self::Filmed | Self::Legged | Self::Skeleton)
+        {
             pose.look_to(route.forward, up);
         }
         let mut character = world.spawn((route, pose));
@@ -170,7 +173,12 @@ impl Controller {
         match self {
             Self::Ours => _ = character.insert(Walker::default()),
             Self::Bare => _ = character.insert((RigidBody::Kinematic, capsule)),
-            Self::Legged => _ = character.insert((Walker::default(), children![legs::skeleton()])),
+            Self::Legged => {
+                _ = character.insert((Walker::default(), children![(legs::skeleton(), legs::ik())]))
+            }
+            Self::Skeleton => {
+                _ = character.insert((Walker::default(), children![legs::skeleton()]))
+            }
             Self::Animal => {
                 _ = character
                     .insert((Walker::default(), children![SlopeAlign::quadruped(1.6, 0.6)]))

@@ -20,7 +20,11 @@ pub(crate) fn skeleton() -> impl Bundle {
         (bone(format!("thigh.{side}"), Vec3::X * 0.1 * sign), Thigh(sign), children![shin])
     };
     let hips = (bone("hips".into(), Vec3::Y * 0.92), children![leg("L", -1.0), leg("R", 1.0)]);
-    (Transform::from_xyz(0.0, -0.9, 0.0), LegIk::feet(["foot.L", "foot.R"]), children![hips])
+    (Transform::from_xyz(0.0, -0.9, 0.0), children![hips])
+}
+
+pub(crate) fn ik() -> LegIk {
+    LegIk::feet(["foot.L", "foot.R"])
 }
 
 pub(crate) fn swing(mut thighs: Query<(&Thigh, &mut Transform)>, time: Res<Time>) {

@@ -10,12 +10,13 @@ use planetwalk_bench::{
 
 const USAGE: &str = "\
 Usage: scripts/bench [--threads N] [--headline | --alone RACE CONTENDER | START...]
-       scripts/bench --allocations
+       scripts/bench --allocations | --frames
 
   --threads N    The size of Bevy's compute pool, for us and for the peers
   --headline     Our tick over that of Tnua's ray sensor, on each ground. `idle` is less an empty tick
   --alone        Run one contender of one race, as for a profiler
   --allocations  Count heap allocations instead of timing
+  --frames       Time a game's frame with animated characters, and a level's spawn
   START          Only the races whose names start with this, such as \"1000 idle\", or one of
                  \"stages\", \"bake\" and \"server\"";
 

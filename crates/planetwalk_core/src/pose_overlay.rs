@@ -4,7 +4,12 @@
 //! physics or animation) never sees it, and it can't accumulate from frame to frame.
 
 use avian3d::prelude::*;
-use bevy::{app::AnimationSystems, ecs::system::SystemParam, math::Affine3A, prelude::*};
+use bevy::{
+    app::AnimationSystems,
+    ecs::{entity_disabling::Disabled, system::SystemParam},
+    math::Affine3A,
+    prelude::*,
+};
 
 /// The order in `PostUpdate` in which overlays are applied, after animation and before transform propagation.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -114,7 +119,9 @@ pub fn add_pose_layers(app: &mut App) {
         );
 }
 
-fn remove_overlays(mut overlaid: Query<(&mut Overlay, &mut Transform)>) {
+fn remove_overlays(
+    mut overlaid: Query<(&mut Overlay, &mut Transform), (Changed<Overlay>, Allow<Disabled>)>,
+) {
     for (mut overlay, mut transform) in &mut overlaid {
         let Some((original, shown)) = overlay.applied.take() else {
             continue;

@@ -18,7 +18,7 @@ use planetwalk_gravity::{GravitySystems, LocalGravity, PlanetGravityPlugin};
 use crate::{
     GaitSettings, GazeSettings, LeanSettings, RootMotion, Walker, WalkerState, WalkerSystems,
     avian_sync::{
-        read::{read_game_edits, record_spawn_rotation},
+        read::{PendingPlacements, place_walkers, read_game_edits, record_spawn_rotation},
         write::{write_poses, write_velocities},
     },
     dynamics::{
@@ -29,14 +29,14 @@ use crate::{
             ReactionBodies, filter_solver_contacts, find_reaction_bodies, forward_contact_impulses,
         },
         state::PendingContacts,
-        weight::{GroundForces, apply_ground_forces, compute_ground_forces},
+        weight::{GroundForces, WeighingWalkers, apply_ground_forces, compute_ground_forces},
     },
     input::intent::{drop_paused_presses, is_paused_now},
     move_stage::execute_plan::move_walkers,
     mover::SKIN,
     plan::{auto_look::detect_look_writes, make_plan::make_plans},
     platform::{
-        carry_walker::{carry_walkers, follow_external_moves},
+        carry_walker::carry_walkers,
         external_moves::{ExternalMoves, detect_external_moves, record_start_poses},
     },
     pose::{
@@ -47,19 +47,22 @@ use crate::{
     },
     rest::{
         state::TrialsEndedAt,
-        trial::{begin_trials, end_trials},
+        surroundings::wake_disturbed_walkers,
+        trial::{begin_trials, end_trials, is_time_for_trials},
         waking::{wake_moved_walkers, wake_steered_walkers},
     },
     root_motion::playback::follow_root_motion,
     save::first_tick::{JustRestored, find_restored_ground},
-    stance::collider::{SharedCapsule, release_body, set_up_body, update_colliders},
+    stance::collider::{
+        SharedCapsule, any_collider_is_stale, release_body, set_up_body, update_colliders,
+    },
     tick::end::{GroundEvents, TickEndedAt, mark_tick_end},
     walker::{
         disabling::{detach_on_disable, disable_suspended, enable_resumed, hold_disabled_still},
         registration::register_components,
         suspension::{
-            SeatedPoses, follow_seats, restore_loaded_seat_poses, restore_seated_transforms,
-            resume_walkers,
+            SeatedPoses, any_is_resuming, follow_seats, restore_loaded_seat_poses,
+            restore_seated_transforms, resume_walkers,
         },
     },
 };
@@ -120,13 +123,13 @@ impl Plugin for WalkerPlugin {
                         (
                             detect_look_writes,
                             checks,
-                            resume_walkers,
+                            resume_walkers.run_if(any_is_resuming),
                             enable_resumed,
-                            update_colliders,
+                            update_colliders.run_if(any_collider_is_stale),
                             hold_disabled_still,
                             wake_moved_walkers,
-                            follow_external_moves,
                             read_game_edits,
+                            place_walkers,
                         )
                             .chain()
                             .run_if(has_walkers),
@@ -140,7 +143,7 @@ impl Plugin for WalkerPlugin {
                     (
                         find_restored_ground.run_if(any_with_component::<JustRestored>),
                         wake_steered_walkers,
-                        begin_trials,
+                        begin_trials.run_if(is_time_for_trials),
                         make_plans,
                         follow_root_motion.run_if(any_with_component::<RootMotion>),
                     ),
@@ -151,6 +154,7 @@ impl Plugin for WalkerPlugin {
                     app,
                     (
                         wake_steered_walkers,
+                        wake_disturbed_walkers,
                         move_walkers,
                         compute_ground_forces,
                         write_velocities,
@@ -163,29 +167,35 @@ impl Plugin for WalkerPlugin {
                 .in_set(Move),
                 stage(
                     app,
-                    (wake_moved_walkers, carry_walkers, write_poses, end_trials, update_colliders),
+                    (
+                        wake_moved_walkers,
+                        carry_walkers,
+                        write_poses,
+                        end_trials,
+                        update_colliders.run_if(any_collider_is_stale),
+                        queue_bumps,
+                        queue_crushes,
+                    ),
                 )
                 .run_if(has_walkers)
                 .in_set(Carry),
                 stage(app, (follow_seats, pose_walkers, update_focuses, enable_interpolation))
                     .run_if(has_walkers)
                     .in_set(Pose),
-                stage(
-                    app,
-                    (
-                        (restore_seated_transforms, queue_bumps, queue_crushes, mark_tick_end)
-                            .chain()
-                            .run_if(has_walkers),
-                        trigger_events(Events),
-                        trigger_events(GroundEvents),
-                    ),
+                // This is no stage, because an exclusive system after avian's writeback wakes the main thread once more. That is
+                // worth its cost only if there are events.
+                (
+                    (restore_seated_transforms, mark_tick_end).chain().run_if(has_walkers),
+                    trigger_events(Events),
+                    trigger_events(GroundEvents),
                 )
-                .in_set(Events),
+                    .chain()
+                    .ambiguous_with_all()
+                    .in_set(Events),
             );
             let ticks = UsesFixedTicks(avian_compat::is_fixed_schedule(schedule));
             // Start poses are recorded before the game's own systems run, if the schedule allows that.
             let tick_start = if ticks.0 { FixedFirst.intern() } else { schedule };
-            let ride = stage(app, keep_on_rendered_platforms).ambiguous_with_all();
             add_pose_layers(app);
             avian_compat::report_resting_contacts::<Walker, LocalGravity>(
                 app,
@@ -197,6 +207,8 @@ impl Plugin for WalkerPlugin {
                 .init_resource::<SeatedPoses>()
                 .init_resource::<PushImpulses>()
                 .init_resource::<GroundForces>()
+                .init_resource::<WeighingWalkers>()
+                .init_resource::<PendingPlacements>()
                 .init_resource::<ReactionBodies>()
                 .init_resource::<PendingContacts>()
                 .init_resource::<TickEndedAt>()
@@ -241,7 +253,10 @@ impl Plugin for WalkerPlugin {
                         .in_set(StepSystems::Solved)
                         .ambiguous_with_all(),
                 )
-                .add_systems(PostUpdate, ride.run_if(has_walkers).in_set(PoseLayers::Ride))
+                .add_systems(
+                    PostUpdate,
+                    keep_on_rendered_platforms.run_if(has_walkers).in_set(PoseLayers::Ride),
+                )
                 .add_systems(Last, drop_paused_presses.run_if(is_paused_now));
         });
     }

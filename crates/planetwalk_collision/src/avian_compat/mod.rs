@@ -31,9 +31,9 @@ pub(crate) use collider_trees::{Handle, Tree, TreeEntry, Trees};
 pub use external_edits::ExternalEdits;
 pub use frame_motion::FrameMotion;
 pub use interpolation::{
-    IncompleteInterpolation, InterpolatedTranslation, Interpolation, InterpolationMode,
-    InterpolationReset, interpolate_from_spawn, is_fixed_schedule, set_tick_transform,
-    tick_transform,
+    IncompleteInterpolation, InterpolatedTranslation, Interpolation, InterpolationItem,
+    InterpolationMode, InterpolationReset, interpolate_from_spawn, is_fixed_schedule,
+    set_tick_transform, tick_transform,
 };
 pub(crate) use joints::Joints;
 pub use origin_shift::{TELEPORT_SPEED, reset_teleported_interpolation};

@@ -56,6 +56,8 @@ pub(crate) struct Patch {
     triangles: PackedTriangles<0>,
     /// The average normal of the triangles, and their lowest and highest extent along it.
     slab: (Vec3, [f32; 2]),
+    /// The longest side of any triangle's bounding box. Rounding errors grow with it.
+    pub max_triangle_size: f32,
     focus: Option<Tube>,
     in_focus: PackedTriangles<2>,
 }
@@ -192,6 +194,11 @@ impl Patch {
         self.triangles.clear();
         self.triangles.reserve_exact(faces.len());
         faces.iter().for_each(|face| self.triangles.push(*face));
+
+        let size = |face: &Triangle| {
+            (face.a - face.b).abs().max((face.b - face.c).abs()).max((face.c - face.a).abs())
+        };
+        self.max_triangle_size = faces.iter().map(size).fold(Vec3::ZERO, Vec3::max).max_element();
 
         let sample = faces.iter().step_by(4);
         let normal = sample.map(Triangle::scaled_normal).sum::<Vec3>().normalize_or_zero();

@@ -46,18 +46,22 @@ impl<'a> Solid<'a> {
         let cached = TriangleSource::of(self.shape).and_then(|source| {
             let local = self.local_region(region);
             let patch = cache.patch(source, (self.entity, self.changed), &local.query.bounds)?;
-            Some((patch.focus_on(&local.query), local))
+            Some((patch.max_triangle_size, patch.focus_on(&local.query), local))
         });
-        let Some((packets, local)) = cached else {
+        let Some((triangle_size, packets, local)) = cached else {
             return self.split(region, None, None, &mut |part| visit(&part, floor));
         };
         let LocalRegion { whole, to_local, .. } = &local;
         let space = AxisSpace::new(whole.origin + *to_local * column.base, *to_local * column.up);
-        let mut heights = SmallVec::<[Vec4; 8]>::from_iter(packets.iter().map(|packet| {
-            let packet = packet.in_space(&space);
-            let noise = whole.noise + 2.0 * f32::EPSILON * packet.max_coordinate();
-            packet.max_rest_height(column.radius + self.margin + ROUNDING_MARGIN * noise)
-        }));
+        // No corner of a triangle in the region is further from the query's origin than this.
+        let max_distance =
+            2.0 * (triangle_size + (region.center.abs() + region.half_size).max_element());
+        let noise = whole.noise + 2.0 * f32::EPSILON * max_distance;
+        let radius = column.radius + self.margin + ROUNDING_MARGIN * noise;
+        let mut heights = SmallVec::<[Vec4; 8]>::new();
+        for packet in packets {
+            heights.push(packet.in_space(&space).max_rest_height(radius));
+        }
         loop {
             let mut highest = (*floor, None);
             for (index, own) in heights.iter().enumerate() {

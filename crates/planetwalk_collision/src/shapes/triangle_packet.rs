@@ -111,6 +111,13 @@ impl TrianglePacket {
         a.min(b).min(c).cmple(Vec4::splat(high)) & a.max(b).max(c).cmpge(Vec4::splat(low))
     }
 
+    /// Whether each triangle's bounding box comes within `half_side` of the z axis, along both x and y.
+    #[inline]
+    fn overlaps_square(&self, half_side: f32) -> BVec4A {
+        self.overlaps_range(0, -half_side, half_side)
+            & self.overlaps_range(1, -half_side, half_side)
+    }
+
     /// One bit for each triangle whose bounding box overlaps `bounds`.
     #[inline]
     pub fn overlapping_box(&self, bounds: &Aabb) -> u32 {
@@ -123,8 +130,7 @@ impl TrianglePacket {
     /// This is a separating axis test in the xy plane, along x, y and the normals of the three edges.
     #[inline]
     pub fn near_z_axis(&self, radius: f32) -> u32 {
-        let in_square =
-            self.overlaps_range(0, -radius, radius) & self.overlaps_range(1, -radius, radius);
+        let in_square = self.overlaps_square(radius);
         if !in_square.any() {
             return 0;
         }
@@ -138,12 +144,6 @@ impl TrianglePacket {
         (in_square & !(separates(a, b, c) | separates(b, c, a) | separates(c, a, b))).bitmask()
     }
 
-    /// The largest coordinate of each triangle, to which rounding errors are proportional.
-    #[inline]
-    pub fn max_coordinate(&self) -> Vec4 {
-        self.0.as_flattened().iter().fold(Vec4::ZERO, |max, lanes| max.max(lanes.abs()))
-    }
-
     /// For each triangle, a height on the z axis above which a sphere of `radius` can't touch it. That is negative
     /// infinity for a triangle that is out of the sphere's reach.
     ///
@@ -151,9 +151,13 @@ impl TrianglePacket {
     /// that plane lets it. We try the normals at which it would touch the face and each edge, and take the lowest
     /// result. That is exact unless the sphere would rest on a corner, and is never too low however thin the triangle.
     #[inline]
-    pub fn max_rest_height(&self, radius: Vec4) -> Vec4 {
+    pub fn max_rest_height(&self, radius: f32) -> Vec4 {
+        let in_square = self.overlaps_square(radius);
+        let mut lowest = Vec4::select(in_square, Vec4::INFINITY, Vec4::NEG_INFINITY);
+        if !in_square.any() {
+            return lowest;
+        }
         let [a, b, c] = self.0;
-        let mut lowest = Vec4::select(a[0].is_nan_mask(), Vec4::NEG_INFINITY, Vec4::INFINITY);
         let mut try_normal = |normal: Lanes| {
             let support = self.extent_along(normal)[1];
             // A tiny normal's squared length may round to zero, which would make the height too low.
@@ -264,7 +268,7 @@ mod tests {
             };
             let mut list = PackedTriangles::<1>::default();
             list.push(Triangle::new(a, b, c));
-            let [height, unused, ..] = list.packets[0].max_rest_height(Vec4::splat(0.3)).to_array();
+            let [height, unused, ..] = list.packets[0].max_rest_height(0.3).to_array();
             assert_eq!(unused, f32::NEG_INFINITY);
             let distance_at = |z: f32| match b == c {
                 true if a == b => a.distance(Vec3::Z * z),

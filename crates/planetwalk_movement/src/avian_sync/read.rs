@@ -1,18 +1,22 @@
-//! Applies what the game has written to a walker's `Transform`, `Position`, `Rotation` or `LinearVelocity`.
+//! Applies what the game has written to a walker's `Transform`, `Position`, `Rotation` or `LinearVelocity`, and to
+//! the pose of its carrier.
 
 use avian3d::prelude::*;
 use bevy::{
     ecs::{entity_disabling::Disabled, query::QueryData},
     prelude::*,
 };
-use planetwalk_collision::avian_compat::InterpolationReset;
-use planetwalk_core::{math::angle_of, par_for_each_cheap};
+use planetwalk_collision::{
+    Bodies,
+    avian_compat::{FrameMotion, InterpolationReset, KeepAwake},
+};
+use planetwalk_core::{ParallelQueue, PhysicsStep, math::angle_of, par_for_each_cheap};
 
 use super::state::{MAX_NUDGE, Placement};
 use crate::{
-    Look, Walker, WalkerState, jump::state::FlightPath, pose::history::PoseHistory,
-    rest::state::Rest, tick::report::TickReport, validity::if_finite,
-    walker::settings::ActiveWalker,
+    Look, Walker, WalkerState, jump::state::FlightPath, platform::attach::cached_lookup,
+    pose::history::PoseHistory, stance::shape::BodyShape, tick::report::TickReport,
+    validity::if_finite, walker::settings::SimulatedWalker,
 };
 
 /// A walker's rotation must change by more than this, in radians, to count as written by the game. Avian's round trip
@@ -33,102 +37,137 @@ pub(crate) fn record_spawn_rotation(
     }
 }
 
-/// The components in which the game's writes are looked for, and those that a teleport resets.
+/// The components in which the game's writes are looked for.
 #[derive(QueryData)]
 #[query_data(mutable)]
 pub(crate) struct EditedWalker {
+    entity: Entity,
     state: &'static mut WalkerState,
     report: &'static mut TickReport,
-    history: &'static mut PoseHistory,
-    position: &'static mut Position,
+    shape: &'static BodyShape,
+    position: &'static Position,
     rotation: &'static Rotation,
     velocity: &'static LinearVelocity,
     look: &'static Look,
     local: &'static Transform,
     has_parent: Has<ChildOf>,
-    interpolation: InterpolationReset,
-    rest: &'static Rest,
 }
 
-/// Applies what the game did to each walker since the last tick. A short move is a nudge, a long one is a teleport, and
-/// a new velocity is a launch.
-pub(crate) fn read_game_edits(mut walkers: Query<EditedWalker, ActiveWalker>) {
+/// What [`read_game_edits`] has left for [`place_walkers`] to write. Empty between ticks.
+#[derive(Resource, Default)]
+pub(crate) struct PendingPlacements {
+    /// Each walker whose `Position` is out of date, and whether that is due to a teleport.
+    walkers: ParallelQueue<(Entity, bool)>,
+    /// The bodies that carry walkers, unless they are static.
+    carriers: ParallelQueue<Entity>,
+}
+
+/// Applies what the game did to each walker, and to the pose of its carrier, since the last tick.
+pub(crate) fn read_game_edits(
+    mut walkers: Query<EditedWalker, SimulatedWalker>,
+    bodies: Bodies,
+    step: Res<PhysicsStep>,
+    frame_motion: Res<FrameMotion>,
+    pending: Res<PendingPlacements>,
+) {
     par_for_each_cheap(
         &mut walkers,
-        || (),
-        |(), item| {
-            let EditedWalkerItem {
-                mut state,
-                mut report,
-                mut history,
-                mut position,
-                rotation,
-                velocity,
-                look,
-                local,
-                has_parent,
-                mut interpolation,
-                rest,
-            } = item;
-            if rest.is_resting() {
-                return;
+        || (cached_lookup(&bodies), None),
+        |(bodies, previous_carrier), mut item| {
+            let carrier = item.state.carrier();
+            if let Some(body) =
+                carrier.filter(|body| previous_carrier.replace(*body) != Some(*body))
+                && bodies(body).is_some_and(|body| !body.kind.is_static())
+            {
+                pending.carriers.push(item.entity, body);
             }
-            let state = &mut *state;
-            let is_spawned = state.sync.placement == Placement::Spawned;
-            read_rotation(
-                state,
-                rotation.0,
-                local.rotation,
-                report.external_carry,
-                look.normalized().yaw,
-            );
+            // If the game moves the body in rendered frames, the move lasted as long as those frames, and not one tick.
+            let seconds =
+                carrier.and_then(|body| frame_motion.seconds(body)).unwrap_or(step.seconds);
+            item.report.start = item.state.position;
+            item.report.external_carry =
+                item.state.follow_external_move(item.shape, bodies, seconds);
 
-            let written = if_finite(position.0).unwrap_or(report.start);
-            let moved = moved_by_game(state, &report, written, has_parent);
-            let teleport = match state.requests.teleport.take() {
-                Some(destination) => Some((destination, true)),
-                None if is_spawned => Some((written, velocity.0 == Vec3::ZERO)),
-                None if moved != Vec3::ZERO && moved.length() > MAX_NUDGE => {
-                    Some((written, state.velocity == Vec3::ZERO || velocity.0 == Vec3::ZERO))
-                }
-                None => None,
-            };
-            let Some((destination, at_rest)) = teleport else {
-                state.displace(moved);
-                if report.external_carry.is_some() {
-                    position.set_if_neq(Position(state.position));
-                }
-                if velocity.0 != state.sync.written_velocity && if_finite(velocity.0).is_some() {
-                    state.requests.launch = Some(velocity.0 - state.frame_velocity());
-                }
-                return;
-            };
-
-            state.velocity = if_finite(velocity.0).filter(|_| !at_rest).unwrap_or_default();
-            state.sync.written_velocity = velocity.0;
-            state.flight.path = if at_rest { FlightPath::Curved } else { FlightPath::Ballistic };
-            state.position = destination;
-            state.clear_contacts();
-            state.sync.placement = Placement::Teleported { at_rest };
-            report.external_carry = None;
-            position.set_if_neq(Position(destination));
-            history.cut();
-            interpolation.reset();
+            let is_teleported = read_own_edits(&mut item);
+            if is_teleported || item.report.external_carry.is_some() {
+                pending.walkers.push(item.entity, (item.entity, is_teleported));
+            }
         },
     );
+}
+
+/// Applies the game's writes to the walker itself. A short move is a nudge, a long one is a teleport, and a new velocity
+/// is a launch. Returns whether the walker was teleported.
+#[inline]
+fn read_own_edits(item: &mut EditedWalkerItem) -> bool {
+    let EditedWalkerItem { position, rotation, velocity, look, local, has_parent, .. } = *item;
+    let (state, report) = (&mut *item.state, &mut *item.report);
+    let is_spawned = state.sync.placement == Placement::Spawned;
+    read_rotation(state, rotation.0, local.rotation, report.external_carry, look);
+
+    let written = if_finite(position.0).unwrap_or(report.start);
+    let moved = moved_by_game(state, report, written, has_parent);
+    let teleport = match state.requests.teleport.take() {
+        Some(destination) => Some((destination, true)),
+        None if is_spawned => Some((written, velocity.0 == Vec3::ZERO)),
+        None if moved != Vec3::ZERO && moved.length() > MAX_NUDGE => {
+            Some((written, state.velocity == Vec3::ZERO || velocity.0 == Vec3::ZERO))
+        }
+        None => None,
+    };
+    let Some((destination, at_rest)) = teleport else {
+        state.displace(moved);
+        if velocity.0 != state.sync.written_velocity && if_finite(velocity.0).is_some() {
+            state.requests.launch = Some(velocity.0 - state.frame_velocity());
+        }
+        return false;
+    };
+
+    state.velocity = if_finite(velocity.0).filter(|_| !at_rest).unwrap_or_default();
+    state.sync.written_velocity = velocity.0;
+    state.flight.path = if at_rest { FlightPath::Curved } else { FlightPath::Ballistic };
+    state.position = destination;
+    state.clear_contacts();
+    state.sync.placement = Placement::Teleported { at_rest };
+    report.external_carry = None;
+    true
+}
+
+/// Writes the `Position` of each walker that was teleported or carried along, and keeps slow lifts from falling asleep
+/// under their riders.
+pub(crate) fn place_walkers(
+    mut pending: ResMut<PendingPlacements>,
+    mut walkers: Query<(&WalkerState, &mut Position, &mut PoseHistory, InterpolationReset)>,
+    mut keep_awake: KeepAwake,
+) {
+    pending.carriers.drain().for_each(|body| keep_awake.keep_moving(body));
+    for (entity, is_teleported) in pending.walkers.drain() {
+        if let Ok((state, mut position, mut history, mut interpolation)) = walkers.get_mut(entity) {
+            position.set_if_neq(Position(state.position));
+            if is_teleported {
+                history.cut();
+                interpolation.reset();
+            }
+        }
+    }
 }
 
 /// Turns the walker to `written`, its world-space rotation, if the game has changed that rotation.
 ///
 /// `local` is the same rotation relative to the walker's parent. `carried` is how the game moved the walker's carrier
 /// in this tick, and a change that is only due to that move is ignored.
+#[inline]
 fn read_rotation(
     state: &mut WalkerState,
     written: Quat,
     local: Quat,
     carried: Option<Isometry3d>,
-    look_yaw: f32,
+    look: &Look,
 ) {
+    if state.sync.placement != Placement::Spawned && written == state.body_rotation() {
+        return;
+    }
+    let look_yaw = look.normalized().yaw;
     let written = Vec4::from(written).try_normalize().map(Quat::from_vec4);
     if state.sync.placement == Placement::Spawned {
         return state.orientation.apply_spawn_rotation(

@@ -7,8 +7,8 @@ use planetwalk_core::{ParallelQueue, PhysicsStep, par_for_each_cheap};
 
 use super::state::MAX_NUDGE;
 use crate::{
-    WalkerMotion, WalkerState, platform::external_moves::ExternalMoves, rest::state::Rest,
-    tick::report::TickReport, walker::settings::ActiveWalker,
+    WalkerMotion, WalkerState, platform::external_moves::ExternalMoves, tick::report::TickReport,
+    walker::settings::SimulatedWalker,
 };
 
 /// A walker's AABB needs updating if the walker ends the tick further than this, in metres, from where avian's step
@@ -25,9 +25,9 @@ fn world_velocity(state: &WalkerState) -> Vec3 {
 /// Writes each walker's real velocity to `LinearVelocity`, so that avian's solver neither crushes a body that blocks
 /// the walker nor leaves the walker behind on moving ground.
 pub(crate) fn write_velocities(
-    mut walkers: Query<(&mut WalkerState, &mut LinearVelocity, &Rest), ActiveWalker>,
+    mut walkers: Query<(&mut WalkerState, &mut LinearVelocity), SimulatedWalker>,
 ) {
-    for (mut state, mut velocity, _) in walkers.iter_mut().filter(|(.., rest)| !rest.is_resting()) {
+    for (mut state, mut velocity) in &mut walkers {
         state.sync.written_velocity = world_velocity(&state);
         velocity.set_if_neq(LinearVelocity(state.sync.written_velocity));
     }
@@ -37,15 +37,8 @@ pub(crate) fn write_velocities(
 /// publishes its [`WalkerMotion`].
 pub(crate) fn write_poses(
     mut walkers: Query<
-        (
-            Entity,
-            &mut WalkerState,
-            &TickReport,
-            (&mut Position, &mut Rotation),
-            &mut WalkerMotion,
-            &Rest,
-        ),
-        ActiveWalker,
+        (Entity, &mut WalkerState, &TickReport, (&mut Position, &mut Rotation), &mut WalkerMotion),
+        SimulatedWalker,
     >,
     step: Res<PhysicsStep>,
     edits: ExternalEdits,
@@ -57,10 +50,7 @@ pub(crate) fn write_poses(
         &mut walkers,
         || (),
         |(), walker| {
-            let (entity, mut state, report, (position, rotation), mut motion, rest) = walker;
-            if rest.is_resting() {
-                return;
-            }
+            let (entity, mut state, report, (position, rotation), mut motion) = walker;
             // An observer of avian's collision events runs inside the step, and may have teleported the walker, as a
             // portal does. That shows as a position far from the path that the step integrated.
             let stepped = Segment3d::new(Vec3::ZERO, state.sync.written_velocity * step.seconds);

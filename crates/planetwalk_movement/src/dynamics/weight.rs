@@ -12,7 +12,7 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_collision::{Bodies, BodyMotion, SurfaceHit};
-use planetwalk_core::PhysicsStep;
+use planetwalk_core::{ParallelQueue, PhysicsStep};
 use planetwalk_gravity::GravitySampler;
 
 use super::state::GroundLoad;
@@ -23,7 +23,6 @@ use crate::{
         walker_data::{WalkerData, WalkerDataItem},
     },
     platform::{attach::cached_lookup, coupling::Coupling},
-    rest::state::Rest,
     tick::report::{Takeoff, TickReport},
 };
 
@@ -49,6 +48,38 @@ struct GroundForce {
 #[derive(Resource, Default)]
 pub(crate) struct GroundForces(Vec<GroundForce>);
 
+/// The walkers whose weight may act on a dynamic body in this tick. Empty between ticks.
+#[derive(Resource, Default)]
+pub(crate) struct WeighingWalkers(ParallelQueue<Entity>);
+
+impl WeighingWalkers {
+    /// Lists a walker after its move, unless there is nothing for [`compute_ground_forces`] to do for it.
+    #[inline]
+    pub fn list_if_needed(
+        &self,
+        walker: Entity,
+        state: &WalkerState,
+        report: &TickReport,
+        sampler: &GravitySampler,
+        mut bodies: impl FnMut(Entity) -> Option<BodyMotion>,
+    ) {
+        let reacts =
+            |ground: &SurfaceHit| bodies(ground.body).is_some_and(|body| can_react(&body, sampler));
+        if state.dynamics.load.is_some()
+            || report.takeoff.is_some()
+            || state.contacts.ground.as_ref().is_some_and(reacts)
+        {
+            self.0.push(walker, walker);
+        }
+    }
+}
+
+/// Whether a walker's weight on `ground` moves anything: that ground, or a dynamic body whose gravity the weight is.
+#[inline]
+fn can_react(ground: &BodyMotion, sampler: &GravitySampler) -> bool {
+    ground.kind.is_dynamic() || sampler.has_dynamic_sources()
+}
+
 /// The impulse in N·s of a perfectly inelastic collision at `speed`, between a walker of `mass` and ground with
 /// `inverse_mass` at the contact.
 fn inelastic_impulse(speed: f32, inverse_mass: f32, mass: f32) -> f32 {
@@ -57,10 +88,8 @@ fn inelastic_impulse(speed: f32, inverse_mass: f32, mass: f32) -> f32 {
 
 /// Works out the force of each walker's weight, landing or take-off on its ground.
 pub(crate) fn compute_ground_forces(
-    mut walkers: Query<
-        (WalkerData, &mut WalkerState, &TickReport, &Rest),
-        Without<RigidBodyDisabled>,
-    >,
+    mut walkers: Query<(WalkerData, &mut WalkerState, &TickReport)>,
+    mut listed: ResMut<WeighingWalkers>,
     bodies: Bodies,
     sampler: GravitySampler,
     step: Res<PhysicsStep>,
@@ -68,13 +97,10 @@ pub(crate) fn compute_ground_forces(
     mut commands: Commands,
 ) {
     let (mut look_up, seconds) = (cached_lookup(&bodies), step.seconds);
-    let mut reacting_body = |ground: &SurfaceHit| {
-        look_up(ground.body).filter(|body| body.kind.is_dynamic() || sampler.has_dynamic_sources())
-    };
-    for (data, mut state, report, rest) in &mut walkers {
-        if rest.is_resting() {
-            continue;
-        }
+    let mut reacting_body =
+        |ground: &SurfaceHit| look_up(ground.body).filter(|body| can_react(body, &sampler));
+    let mut walkers = walkers.iter_many_mut(listed.0.drain());
+    while let Some((data, mut state, report)) = walkers.fetch_next() {
         let mut reacting_body =
             |ground: &SurfaceHit| reacting_body(ground).filter(|_| !data.is_ghost());
         if let Some(Takeoff { ground, speed }) =

@@ -1,10 +1,9 @@
 //! Moves each walker by its plan.
 //!
-//! 1. Skip the move if the walker [rests](crate::rest), and nothing around it has changed.
-//! 2. Apply the plan's mode, carrier and facing.
-//! 3. Apply braking, the jump and gravity to the velocity.
-//! 4. Move through the world and turn upright ([`collide`](super::collide)).
-//! 5. Store the velocity for the next tick, and update air time and coyote time.
+//! 1. Apply the plan's mode, carrier and facing.
+//! 2. Apply braking, the jump and gravity to the velocity.
+//! 3. Move through the world and turn upright ([`collide`](super::collide)).
+//! 4. Store the velocity for the next tick, and update air time and coyote time.
 
 use std::borrow::Cow;
 
@@ -24,7 +23,7 @@ use super::{
 };
 use crate::{
     Jumped, WalkIntent, WalkPlan, WalkTravel, WalkerState, WalkerSystems,
-    dynamics::{pushing::PushImpulses, state::PendingContacts},
+    dynamics::{pushing::PushImpulses, state::PendingContacts, weight::WeighingWalkers},
     jump::{
         ballistic_flight::detect_ballistic_flight, coyote_time::update_coyote_time,
         state::FlightPath,
@@ -33,10 +32,10 @@ use crate::{
         attach::{Attachment, Platforms},
         coupling::Coupling,
     },
-    rest::state::Rest,
     stance::shape::BodyShape,
     tick::report::{Takeoff, TickReport},
     validity::if_finite,
+    walker::settings::SimulatedWalker,
 };
 
 /// A walker is too tilted to stand if the dot product of its up vector and its target up vector is at most this (the
@@ -52,7 +51,6 @@ pub(crate) struct WalkerToMove {
     position: &'static Position,
     state: &'static mut WalkerState,
     report: &'static mut TickReport,
-    rest: &'static mut Rest,
     cache: &'static mut CollisionCache,
 }
 
@@ -66,13 +64,14 @@ struct SharedResources<'o, 'w> {
 
 /// Moves every walker. A large crowd is spread over threads.
 pub(crate) fn move_walkers(
-    mut walkers: Query<WalkerToMove, Without<RigidBodyDisabled>>,
+    mut walkers: Query<WalkerToMove, SimulatedWalker>,
     scene: CollisionWorld,
     sampler: GravitySampler,
     step: Res<PhysicsStep>,
     impulses: Res<PushImpulses>,
     contacts: Res<PendingContacts>,
     events: Res<TickEvents>,
+    weighing: Res<WeighingWalkers>,
 ) {
     let (occupied, seconds) =
         (scene.solids.occupied_layers(max_item_count(&mut walkers)), step.seconds);
@@ -86,32 +85,23 @@ pub(crate) fn move_walkers(
         &mut walkers,
         || MoverRunner::new(&scene, &occupied, seconds),
         |runner, item| {
-            let WalkerToMoveItem {
-                data,
-                intent,
-                position,
-                mut state,
-                mut report,
-                mut rest,
-                mut cache,
-            } = item;
-            let (rest, cache) = (rest.bypass_change_detection(), cache.bypass_change_detection());
-            rest.check_surroundings(runner, &data, || state.carrier(), &mut cache.statics);
-            if rest.is_resting() {
-                return;
-            }
-            let (external_carry, gravity_body) = (report.external_carry, data.gravity.carrier);
-            *report = TickReport { external_carry, start: position.0, gravity_body, ..default() };
-            report.is_lean_disabled = !data.plan.leaning;
-            if move_walker(runner, &shared, &data, intent, &mut state, &mut report, cache) {
-                *rest = Rest::Awake;
-            }
+            let WalkerToMoveItem { data, intent, position, mut state, mut report, mut cache } =
+                item;
+            *report = TickReport {
+                external_carry: report.external_carry,
+                start: position.0,
+                movement: data.plan.movement(),
+                is_lean_disabled: !data.plan.leaning,
+                ..default()
+            };
+            move_walker(runner, &shared, &data, intent, &mut state, &mut report, &mut cache);
+            weighing
+                .list_if_needed(data.entity, &state, &report, &sampler, |body| runner.body(body));
         },
     );
 }
 
-/// Moves one walker by its plan (steps 2 to 5 in the module's overview). Returns whether the walker touched anything
-/// but its ground.
+/// Moves one walker by its plan, by the steps in the module's overview.
 fn move_walker(
     runner: &mut MoverRunner,
     shared: &SharedResources,
@@ -120,7 +110,7 @@ fn move_walker(
     state: &mut WalkerState,
     report: &mut TickReport,
     cache: &mut CollisionCache,
-) -> bool {
+) {
     cache.triangles.prefetch();
     let (scene, seconds, entity) = (runner.scene, runner.seconds, data.entity);
     let plan = &apply_mode(state, data, &scene.platforms, seconds);
@@ -140,7 +130,7 @@ fn move_walker(
         shared.events.push(WalkerSystems::Events, Jumped { entity, speed });
     }
 
-    let carry = predict_carry(state, data.shape, &scene.platforms, report.external_carry, seconds);
+    let carry = predict_carry(state, data.shape, runner, report.external_carry);
     let crouch = plan.crouch.unwrap_or(intent.crouch);
     let request = MoveRequest {
         data,
@@ -203,7 +193,7 @@ fn move_walker(
     } else {
         state.contacts.air_time += seconds;
     }
-    moved.has_touched
+    report.has_touched = moved.has_touched;
 }
 
 /// Applies the plan's mode, carrier and facing. Returns the plan, with its velocity relative to the carrier that the
@@ -246,12 +236,12 @@ fn apply_mode<'p>(
 fn predict_carry(
     state: &WalkerState,
     shape: &BodyShape,
-    platforms: &Platforms,
+    runner: &mut MoverRunner,
     external: Option<Isometry3d>,
-    seconds: f32,
 ) -> TickCarry {
+    let seconds = runner.seconds;
     let step = state.carrier.as_ref().filter(|carrier| !carrier.is_at_rest()).and_then(|carrier| {
-        let body = platforms.bodies.get(carrier.body).filter(|body| body.is_moving())?;
+        let body = runner.body(carrier.body).filter(|body| body.is_moving())?;
         Some(carrier.predict_step(&body, &state.rider(carrier.coupling, shape), seconds))
     });
     let air_velocity = state.contacts.ground.is_none().then_some(state.velocity);

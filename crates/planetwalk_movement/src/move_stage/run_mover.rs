@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 use planetwalk_collision::{
-    CollisionCache, ConvexPart, FreeAxes, NearbyStatics, OccupiedLayers, QueryRegion, Solid,
-    SolidBatch, SurfaceHit,
+    BodyMotion, CollisionCache, ConvexPart, FreeAxes, NearbyStatics, OccupiedLayers, QueryRegion,
+    Solid, SolidBatch, SurfaceHit,
 };
 
 use super::{
@@ -13,6 +13,7 @@ use super::{
 use crate::{
     WalkTravel, WalkerState,
     mover::{Mover, MoverScratch, NearbyGeometry, Priority},
+    platform::attach::LatestBody,
 };
 
 /// What all the walkers that one thread moves have in common, including the mover's reusable buffers.
@@ -23,6 +24,7 @@ pub(crate) struct MoverRunner<'a, 'w, 's> {
     scratch: MoverScratch<'a>,
     /// What [`find_still_solids`](Self::find_still_solids) found.
     pub still_solids: Vec<Solid<'a>>,
+    latest_body: LatestBody,
     /// Scratch space for the fast path.
     pub parts: Vec<ConvexPart<'a>>,
 }
@@ -40,8 +42,15 @@ impl<'a, 'w, 's> MoverRunner<'a, 'w, 's> {
             seconds,
             scratch: default(),
             still_solids: default(),
+            latest_body: default(),
             parts: default(),
         }
+    }
+
+    /// Looks up a body, faster if it is the same as the last time.
+    #[inline]
+    pub fn body(&mut self, entity: Entity) -> Option<BodyMotion> {
+        self.latest_body.get(&self.scene.platforms.bodies, entity)
     }
 
     /// Finds the colliders in `region` for the fast path. Returns whether all of them are firm, and stand still in the

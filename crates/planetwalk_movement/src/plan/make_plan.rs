@@ -23,14 +23,13 @@ use crate::{
     jump::{buffering::buffer_jump_press, coyote_time::can_jump, state::FlightPath},
     move_stage::gravity::scaled_gravity,
     platform::attach::Platforms,
-    rest::state::Rest,
     stance::{
         align_to_up::align_to_up,
         orientation::{LookOwner, Orientation},
         shape::BodyShape,
     },
     validity::if_finite,
-    walker::requests::MAX_SPEED,
+    walker::{requests::MAX_SPEED, settings::SimulatedWalker},
 };
 
 /// The components that planning reads and writes.
@@ -47,12 +46,11 @@ pub(crate) struct PlanningWalker {
     is_device_driven: Has<DeviceDrivenLook>,
     state: &'static mut WalkerState,
     plan: &'static mut WalkPlan,
-    rest: &'static Rest,
 }
 
 /// Replaces each walker's [`WalkPlan`] with one for plain walking.
 pub(crate) fn make_plans(
-    mut walkers: Query<PlanningWalker, Without<RigidBodyDisabled>>,
+    mut walkers: Query<PlanningWalker, SimulatedWalker>,
     platforms: Platforms,
     step: Res<PhysicsStep>,
 ) {
@@ -61,9 +59,6 @@ pub(crate) fn make_plans(
         &mut walkers,
         || platforms.cached_lookup(),
         |bodies, mut item| {
-            if item.rest.is_resting() {
-                return;
-            }
             let PlanningWalkerItem { entity, walker, shape, gravity, gravity_scale, look, .. } =
                 item;
             let (state, intent) = (&mut *item.state, &mut item.intent);

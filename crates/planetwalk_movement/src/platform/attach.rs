@@ -180,11 +180,22 @@ impl Platforms<'_, '_> {
     }
 }
 
+/// The body that was looked up last. Most walkers stand on the same one.
+#[derive(Default)]
+pub(crate) struct LatestBody(Option<(Entity, Option<BodyMotion>)>);
+
+impl LatestBody {
+    #[inline]
+    pub fn get(&mut self, bodies: &Bodies, entity: Entity) -> Option<BodyMotion> {
+        match &self.0 {
+            Some((known, body)) if *known == entity => *body,
+            _ => self.0.insert((entity, bodies.get(entity))).1,
+        }
+    }
+}
+
 /// Returns a lookup in `bodies` that caches the latest result.
 pub(crate) fn cached_lookup(bodies: &Bodies) -> impl FnMut(Entity) -> Option<BodyMotion> {
-    let mut cached: Option<(Entity, Option<BodyMotion>)> = None;
-    move |entity| match &cached {
-        Some((known, body)) if *known == entity => *body,
-        _ => cached.insert((entity, bodies.get(entity))).1,
-    }
+    let mut latest = LatestBody::default();
+    move |entity| latest.get(bodies, entity)
 }

@@ -1,19 +1,10 @@
-//! Carries each walker with its platform: before the tick by what the game did to that body's pose, and after avian's
-//! step by what the step did.
+//! Carries each walker with its platform, by what avian's step did to that body.
 
-use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_collision::{
-    Bodies, BodyMotion, CollisionCache,
-    avian_compat::{FrameMotion, KeepAwake},
-};
+use planetwalk_collision::{BodyMotion, CollisionCache};
 use planetwalk_core::{PhysicsStep, TickEvents, par_for_each_cheap};
 
-use super::{
-    attach::{Attachment, cached_lookup},
-    choose_carrier::choose_carrier,
-    coupling::Coupling,
-};
+use super::{attach::Attachment, choose_carrier::choose_carrier, coupling::Coupling};
 use crate::{
     Landed, WalkerState,
     jump::state::FlightPath,
@@ -23,45 +14,16 @@ use crate::{
         walker_data::{WalkerData, WalkerDataItem},
     },
     mover::SKIN,
-    rest::state::Rest,
-    stance::shape::BodyShape,
     tick::{end::GroundEvents, report::TickReport},
-    walker::settings::ActiveWalker,
+    walker::settings::SimulatedWalker,
 };
-
-/// Moves each walker with a carrier whose pose the game has written. This changes only the walker's state, and not its
-/// `Position`, in which `read_game_edits` has yet to look for the game's own writes.
-pub(crate) fn follow_external_moves(
-    mut walkers: Query<(&mut WalkerState, &BodyShape, &mut TickReport, &Rest), ActiveWalker>,
-    bodies: Bodies,
-    step: Res<PhysicsStep>,
-    frame_motion: Res<FrameMotion>,
-    mut keep_awake: KeepAwake,
-) {
-    let (mut bodies, mut previous) = (cached_lookup(&bodies), None);
-    for (mut state, shape, mut report, rest) in &mut walkers {
-        if rest.is_resting() {
-            continue;
-        }
-        report.start = state.position;
-        let carrier = state.carrier.as_ref().map(|carrier| carrier.body);
-        // A slow lift must not fall asleep under its rider.
-        if let Some(body) = carrier.filter(|body| previous.replace(*body) != Some(*body)) {
-            keep_awake.keep_moving(body);
-        }
-        // If the game moves the body in rendered frames, the move lasted as long as those frames, and not one tick.
-        let frame_seconds = carrier.and_then(|body| frame_motion.seconds(body));
-        let seconds = frame_seconds.unwrap_or(step.seconds);
-        report.external_carry = state.follow_external_move(shape, &mut bodies, seconds);
-    }
-}
 
 /// After avian's step: moves each walker by what its carrier really did, chooses its next carrier, and reports a
 /// landing.
 pub(crate) fn carry_walkers(
     mut walkers: Query<
-        (WalkerData, &mut WalkerState, &TickReport, &mut CollisionCache, &Rest),
-        Without<RigidBodyDisabled>,
+        (WalkerData, &mut WalkerState, &TickReport, &mut CollisionCache),
+        SimulatedWalker,
     >,
     scene: CollisionWorld,
     step: Res<PhysicsStep>,
@@ -74,10 +36,7 @@ pub(crate) fn carry_walkers(
         &mut walkers,
         || (runner(), scene.platforms.cached_lookup()),
         |(runner, bodies), walker| {
-            let (data, mut state, report, mut cache, rest) = walker;
-            if rest.is_resting() {
-                return;
-            }
+            let (data, mut state, report, mut cache) = walker;
             let state = &mut *state;
             if let Some(body) = state.carrier_body(bodies) {
                 follow_step(runner, &data, state, &mut cache, &body, report.predicted_carry);

@@ -8,7 +8,7 @@
 //! second is called an *external move*. In each tick:
 //!
 //! 1. **Follow external moves.** The walker is moved and turned with its carrier's new pose, and a velocity is
-//!    estimated from that move ([`follow_external_moves`](carry_walker::follow_external_moves)).
+//!    estimated from that move ([`follow`]).
 //! 2. **Read the carrier's velocity.** A walker that isn't locked to the carrier, as in a jump, follows steady
 //!    acceleration but is left behind by a sudden change ([`Carrier::read_velocity`](carrier::Carrier::read_velocity)).
 //! 3. **Predict the step.** The walker makes its own move in the carrier's frame of reference, in which other colliders

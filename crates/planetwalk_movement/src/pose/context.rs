@@ -18,6 +18,8 @@ pub(super) struct PoseContext<'p> {
     pub yaw: f32,
     /// The upright world-space rotation with that yaw.
     pub heading: Quat,
+    /// The movement that the intent asked for in this tick, in world space.
+    pub movement: Vec3,
     /// The ground in world space, if the walker moved by the fast path. Its normal is then that of the contact itself.
     pub open_ground: Option<SurfaceHit>,
     pub is_suspended: bool,

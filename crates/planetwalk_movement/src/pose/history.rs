@@ -2,12 +2,13 @@
 
 use bevy::prelude::*;
 use planetwalk_collision::avian_compat::{IncompleteInterpolation, Interpolation};
-use planetwalk_core::math::wrap_angle;
+use planetwalk_core::math::{wrap_angle, y_axis};
 
 use crate::{
     Gait, Gaze, Lean, WalkerState,
     avian_sync::state::Placement,
     platform::coupling::{CarrierPose, Coupling},
+    rest::state::Resting,
 };
 
 /// Whether the simulation runs in a fixed-timestep schedule, so that rendered frames fall between its ticks.
@@ -37,8 +38,9 @@ impl PoseSample {
 
     /// Moves this pose with a carrier that goes `from` one pose `to` another, and returns the displacement. The pose
     /// rotates about the feet, which are `feet` above its origin.
+    #[inline]
     pub fn carry(&mut self, from: &CarrierPose, to: &CarrierPose, feet: f32) -> Vec3 {
-        let up = self.frame * Vec3::Y;
+        let up = y_axis(self.frame);
         let (displacement, rotation) =
             from.rider_motion_to(to.position, to.rotation, self.position + up * feet, up);
         let displacement = displacement + (up - rotation * up) * feet;
@@ -47,6 +49,7 @@ impl PoseSample {
     }
 
     /// The pose that is `fraction` of the time from this one to `later`.
+    #[inline]
     pub fn interpolate(self, later: Self, fraction: f32) -> Self {
         let stride_change = (later.stride - self.stride + 1.0).rem_euclid(2.0) - 1.0;
         Self {
@@ -86,12 +89,28 @@ impl PoseHistory {
         *self = Self { cuts: self.cuts.wrapping_add(1), ..default() };
     }
 
+    /// Moves an interpolated `pose` onto the carrier as that is `rendered`, and adds the player's pending rotation. Returns
+    /// the displacement.
+    #[inline]
+    pub(super) fn put_on_carrier(
+        &self,
+        pose: &mut PoseSample,
+        rendered: Option<&CarrierPose>,
+        feet: f32,
+    ) -> Vec3 {
+        let displacement =
+            self.carrier.as_ref().zip(rendered).map(|(from, to)| pose.carry(from, to, feet));
+        pose.frame = self.pending_rotation.map_or(pose.frame, |turn| pose.frame * turn);
+        displacement.unwrap_or_default()
+    }
+
     /// Whether the walker had the same pose in both ticks.
     pub(super) fn is_still(&self) -> bool {
         !self.has_carrier_moved && self.samples.is_some_and(|[older, newer]| older == newer)
     }
 
     /// Adds this tick's pose, and moves the previous one along with the carrier.
+    #[inline]
     pub(super) fn record(
         &mut self,
         state: &WalkerState,
@@ -138,7 +157,7 @@ impl PoseHistory {
 /// Enables avian's transform interpolation for walkers, and for their moving ground. Ground that was rendered in steps
 /// would shake its riders.
 pub(crate) fn enable_interpolation(
-    walkers: Query<&WalkerState, Changed<WalkerState>>,
+    walkers: Query<&WalkerState, Without<Resting>>,
     incomplete: Query<Interpolation, (With<WalkerState>, IncompleteInterpolation)>,
     grounds: Query<Interpolation, With<Transform>>,
     ticks: Res<UsesFixedTicks>,

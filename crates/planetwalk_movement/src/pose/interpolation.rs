@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_collision::avian_compat::Interpolation;
+use planetwalk_collision::avian_compat::{Interpolation, InterpolationItem};
 
 use super::history::{PoseHistory, PoseSample, UsesFixedTicks};
 use crate::{
@@ -189,12 +189,9 @@ impl EasedPoses<'_, '_> {
     fn sample(&self, walker: Entity, resting_height: f32) -> Option<(PoseSample, Vec3)> {
         let (history, state, shape, interpolation, is_suspended) =
             self.histories.get(walker).ok()?;
-        let overstep = self.fixed_ticks.0.then(|| self.time.overstep_fraction().clamp(0.0, 1.0));
-        let mut pose = history.samples.map_or(PoseSample::at_rest(resting_height), |[from, to]| {
-            let fraction = overstep.map_or(1.0, |overstep| interpolation.fraction(overstep));
-            let position = from.position + (to.position - from.position) * fraction;
-            PoseSample { position, ..from.interpolate(to, overstep.unwrap_or(1.0)) }
-        });
+        let mut pose = self
+            .between_ticks(history, &interpolation)
+            .unwrap_or(PoseSample::at_rest(resting_height));
         // Before its first tick, and while suspended, a walker is wherever its `Transform` says.
         if is_suspended || history.samples.is_none() {
             let rendered =
@@ -206,18 +203,25 @@ impl EasedPoses<'_, '_> {
                 history.samples.map_or(Vec3::ZERO, |_| state.position - rendered.translation),
             ));
         }
-        let displacement = history.carrier.map(|carrier| {
-            pose.carry(&carrier, &self.rendered_pose(&carrier), shape.standing.feet)
-        });
-        pose.frame = history.pending_rotation.map_or(pose.frame, |turn| pose.frame * turn);
-        Some((pose, -displacement.unwrap_or_default()))
+        let rendered = history.carrier.map(|carrier| self.rendered_pose(&carrier));
+        let displacement =
+            history.put_on_carrier(&mut pose, rendered.as_ref(), shape.standing.feet);
+        Some((pose, -displacement))
     }
 
-    /// The world-space transform at which the walker's body should be rendered.
-    pub(super) fn body_pose(&self, walker: Entity) -> Option<Transform> {
-        let (pose, _) = self.sample(walker, 0.0)?;
-        let rotation = pose.frame * Quat::from_rotation_y(pose.body_yaw);
-        Some(Transform::from_translation(pose.position).with_rotation(rotation.normalize()))
+    /// Interpolates between a walker's last two ticks, on its carrier as the latest tick left that. Returns `None` before
+    /// the first tick.
+    #[inline]
+    pub(super) fn between_ticks(
+        &self,
+        history: &PoseHistory,
+        interpolation: &InterpolationItem,
+    ) -> Option<PoseSample> {
+        let [from, to] = history.samples?;
+        let overstep = self.fixed_ticks.0.then(|| self.time.overstep_fraction().clamp(0.0, 1.0));
+        let fraction = overstep.map_or(1.0, |overstep| interpolation.fraction(overstep));
+        let position = from.position + (to.position - from.position) * fraction;
+        Some(PoseSample { position, ..from.interpolate(to, overstep.unwrap_or(1.0)) })
     }
 
     /// The pose at which a carrier is rendered in this frame, or its simulated pose if it has no valid `Transform`.

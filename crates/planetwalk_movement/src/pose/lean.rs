@@ -131,7 +131,7 @@ impl Lean {
         self.manual = move_toward(self.manual, manual, settings.manual_rate * seconds);
 
         let can_strafe = facing == Facing::View && !is_suspended && !is_lean_disabled;
-        let sideways = if can_strafe { movement(context, intent).dot(*right) } else { 0.0 };
+        let sideways = if can_strafe { context.movement.dot(*right) } else { 0.0 };
         let strafe_error = sideways * settings.strafe_angle - self.strafe;
         self.strafe = zero_if_tiny(
             self.strafe + strafe_error * smoothing_factor(settings.strafe_time, seconds),
@@ -162,16 +162,6 @@ impl Lean {
         self.turn =
             (self.turn_rate.0 / std::f32::consts::PI).clamp(-2.0, 2.0) * settings.turn_angle;
     }
-}
-
-/// The movement that the intent asks for, in world space and with the input latch applied.
-fn movement(context: &PoseContext, intent: &WalkIntent) -> Vec3 {
-    let plain = intent.world_movement(context.state.position, context.heading);
-    context
-        .state
-        .control
-        .input_latch
-        .map_or(plain, |latch| latch.override_movement(plain, context.state.up()))
 }
 
 /// Whether there is something other than a walker within `reach` on the left and on the right.

@@ -2,10 +2,11 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::{Overlays, math::angle_of};
+use planetwalk_collision::avian_compat::Interpolation;
+use planetwalk_core::Overlay;
 
 use super::history::PoseHistory;
-use crate::EasedPoses;
+use crate::{EasedPoses, Suspended, platform::coupling::CarrierPose, stance::shape::BodyShape};
 
 /// Avian's interpolated `Transform` is left alone if it is within this many metres and radians of the walker's pose
 /// on its rendered platform.
@@ -13,36 +14,49 @@ const MIN_CORRECTION: f32 = 1e-3;
 
 /// Overrides, for this frame, the `Transform` of each walker whose carrier is moving.
 pub(crate) fn keep_on_rendered_platforms(
-    walkers: Query<(Entity, &PoseHistory, Option<&ChildOf>), Without<RigidBodyDisabled>>,
-    mut access: ParamSet<((EasedPoses, TransformHelper), Overlays)>,
+    walkers: Query<
+        (Entity, &PoseHistory, &BodyShape, Interpolation, Option<&ChildOf>),
+        (Without<RigidBodyDisabled>, Without<Suspended>),
+    >,
+    mut access: ParamSet<(
+        (EasedPoses, TransformHelper, Query<&Transform>),
+        Query<(&mut Transform, &mut Overlay)>,
+    )>,
     mut corrections: Local<Vec<(Entity, Transform)>>,
 ) {
-    let (poses, transforms) = access.p0();
-    let mut still_carrier = None;
-    for (walker, history, parent) in &walkers {
-        let Some(carrier) = history.carrier.filter(|carrier| still_carrier != Some(*carrier))
-        else {
-            continue;
+    let (poses, transforms, locals) = access.p0();
+    // Most walkers have the same carrier, so this keeps the latest one with its rendered pose.
+    let mut latest: Option<(CarrierPose, CarrierPose)> = None;
+    walkers.iter().for_each(|(walker, history, shape, interpolation, parent)| {
+        let Some(carrier) = &history.carrier else {
+            return;
         };
-        if !history.has_carrier_moved && poses.rendered_pose(&carrier) == carrier {
-            still_carrier = Some(carrier);
-            continue;
+        latest.take_if(|(known, _)| known != carrier);
+        let (_, rendered) = latest.get_or_insert_with(|| (*carrier, poses.rendered_pose(carrier)));
+        if !history.has_carrier_moved && rendered == carrier {
+            return;
         }
+        let (Some(mut sample), Ok(local)) =
+            (poses.between_ticks(history, &interpolation), locals.get(walker))
+        else {
+            return;
+        };
+        history.put_on_carrier(&mut sample, Some(rendered), shape.standing.feet);
+        let rotation = (sample.frame * Quat::from_rotation_y(sample.body_yaw)).normalize();
+        let pose = Transform::from_translation(sample.position).with_rotation(rotation);
         let parent = parent.and_then(|it| transforms.compute_global_transform(it.parent()).ok());
-        corrections.extend(poses.body_pose(walker).map(|pose| {
-            (
-                walker,
-                parent.map_or(pose, |parent| GlobalTransform::from(pose).reparented_to(&parent)),
-            )
-        }));
-    }
+        let pose = parent.map_or(pose, |parent| GlobalTransform::from(pose).reparented_to(&parent));
+        let angle = 2.0 * (pose.rotation * local.rotation.inverse()).xyz().length();
+        if angle.max(pose.translation.distance(local.translation)) >= MIN_CORRECTION
+            && pose.is_finite()
+        {
+            corrections.push((walker, pose.with_scale(local.scale)));
+        }
+    });
     let mut overlays = access.p1();
     for (walker, pose) in corrections.drain(..) {
-        overlays.apply(walker, |interpolated| {
-            let angle = angle_of(pose.rotation * interpolated.rotation.inverse());
-            let is_close =
-                angle.max(pose.translation.distance(interpolated.translation)) < MIN_CORRECTION;
-            if is_close { interpolated } else { pose.with_scale(interpolated.scale) }
-        });
+        if let Ok((mut transform, mut overlay)) = overlays.get_mut(walker) {
+            overlay.apply(&mut transform, pose);
+        }
     }
 }

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Footstep, Gait, GaitSettings, Gaze, GazeSettings, Lean, LeanSettings, Look, Suspended,
     WalkIntent, Walker, WalkerMotion, WalkerState,
-    rest::state::Rest,
+    rest::state::RestInputs,
     stance::shape::BodyShape,
     tick::{end::GroundEvents, report::TickReport},
 };
@@ -30,6 +30,7 @@ pub(crate) struct WalkerToPose {
     look: &'static Look,
     layers: Option<&'static CollisionLayers>,
     is_suspended: Has<Suspended>,
+    is_disabled: Has<RigidBodyDisabled>,
     report: &'static TickReport,
     intent: &'static WalkIntent,
     motion: &'static WalkerMotion,
@@ -40,7 +41,7 @@ pub(crate) struct WalkerToPose {
     gaze: &'static mut Gaze,
     gait: &'static mut Gait,
     history: &'static mut PoseHistory,
-    rest: &'static mut Rest,
+    rest: Option<&'static mut RestInputs>,
     collider_key: Option<&'static ColliderKey>,
     cache: &'static mut CollisionCache,
 }
@@ -68,6 +69,7 @@ pub(crate) fn pose_walkers(
                 look,
                 layers,
                 is_suspended,
+                is_disabled,
                 report,
                 intent,
                 motion,
@@ -78,11 +80,15 @@ pub(crate) fn pose_walkers(
                 mut gaze,
                 mut gait,
                 mut history,
-                mut rest,
+                rest,
                 collider_key,
                 mut cache,
             } = item;
-            let resting = rest.bypass_change_detection().undisturbed_pose(intent, look, seconds);
+            let resting = rest.map(Mut::into_inner).and_then(|rest| {
+                let is_undisturbed = rest.is_undisturbed(intent, look, seconds);
+                rest.is_pose_settled &= is_undisturbed;
+                is_undisturbed.then_some(rest)
+            });
             let is_edited = || {
                 walker.is_changed()
                     || lean_settings.is_changed()
@@ -110,6 +116,7 @@ pub(crate) fn pose_walkers(
                 look,
                 yaw,
                 heading,
+                movement: if is_disabled { Vec3::ZERO } else { report.movement },
                 open_ground: state.ground().filter(|_| report.took_fast_path),
                 is_suspended,
                 is_lean_disabled: report.is_lean_disabled && !is_suspended,

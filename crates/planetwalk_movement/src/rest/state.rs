@@ -1,32 +1,32 @@
-//! Whether a walker rests, and the inputs that it rests under.
+//! The components of a walker that rests, or is on trial for that.
+//!
+//! They are stored in sparse sets, so that adding and removing them doesn't move the walker's other components.
 
 use avian3d::prelude::*;
 use bevy::{
-    ecs::{archetype::ArchetypeId, change_detection::Tick},
+    ecs::{change_detection::Tick, storage::TableId},
     prelude::*,
 };
 
 use super::surroundings::Fingerprint;
 use crate::{Look, WalkIntent, WalkerState};
 
-/// Whether a walker's tick can be skipped. The default is awake, which is always safe.
-#[derive(Component, Default)]
-pub(crate) enum Rest {
-    /// The walker is simulated.
-    #[default]
-    Awake,
-    /// The walker is simulated, and will rest if it ends this tick in the given state.
-    OnTrial(Box<RestInputs>, Box<WalkerState>),
-    /// The walker is skipped.
-    Resting(Box<RestInputs>),
-}
+/// Marks a walker whose tick is skipped.
+#[derive(Component)]
+#[component(storage = "SparseSet")]
+pub(crate) struct Resting;
 
-/// The inputs of a resting walker that are compared by value, since games write them in every tick.
+/// The inputs that a walker rests under, or is on trial under.
+#[derive(Component)]
+#[component(storage = "SparseSet")]
 pub(crate) struct RestInputs {
+    /// The state that the walker must end its trial in, or `None` once it rests.
+    pub(super) trial_state: Option<Box<WalkerState>>,
+    /// The intent and the look are compared by value, since games write them in every tick.
     pub(super) intent: WalkIntent,
     pub(super) look: Look,
-    /// This changes when the walker gains or loses any component, such as `Sensor`.
-    pub(super) archetype: ArchetypeId,
+    /// Where Bevy stores the walker. This changes when it gains or loses a component such as `Sensor`.
+    pub(super) table: TableId,
     /// The length of a tick.
     pub(super) seconds: f32,
     /// The box that holds all that the walker's move and its lean probes can reach.
@@ -34,40 +34,22 @@ pub(crate) struct RestInputs {
     /// The colliders in that box. It is `None` until the trial's move stage has looked.
     pub(super) surroundings: Option<Fingerprint>,
     /// Whether the latest pose update changed nothing.
-    pub(crate) is_pose_settled: bool,
+    pub is_pose_settled: bool,
 }
 
-impl Rest {
+impl RestInputs {
+    /// Whether the walker rests, and nothing that its pose depends on can have changed since its move was skipped.
     #[inline]
-    pub(crate) fn is_resting(&self) -> bool {
-        matches!(self, Self::Resting(_))
+    pub fn is_undisturbed(&self, intent: &WalkIntent, look: &Look, seconds: f32) -> bool {
+        self.trial_state.is_none()
+            && (&self.intent, &self.look, self.seconds) == (intent, look, seconds)
+            && self.surroundings.is_some_and(|it| !it.has_movable)
     }
+}
 
-    #[inline]
-    pub(super) fn inputs(&self) -> Option<&RestInputs> {
-        match self {
-            Self::Awake => None,
-            Self::OnTrial(inputs, _) | Self::Resting(inputs) => Some(inputs),
-        }
-    }
-
-    /// The inputs of a resting walker, if nothing that its pose depends on can have changed since its move was skipped.
-    #[inline]
-    pub(crate) fn undisturbed_pose(
-        &mut self,
-        intent: &WalkIntent,
-        look: &Look,
-        seconds: f32,
-    ) -> Option<&mut RestInputs> {
-        let Self::Resting(inputs) = self else {
-            return None;
-        };
-        let is_undisturbed = (&inputs.intent, &inputs.look, inputs.seconds)
-            == (intent, look, seconds)
-            && inputs.surroundings.is_some_and(|it| !it.has_movable);
-        inputs.is_pose_settled &= is_undisturbed;
-        is_undisturbed.then_some(inputs)
-    }
+/// Wakes a walker, or ends its trial. That is always safe.
+pub(crate) fn wake(walker: Entity, commands: &mut Commands) {
+    commands.entity(walker).try_remove::<(Resting, RestInputs)>();
 }
 
 /// Bevy's change tick when the latest trials ended. The simulation doesn't write a resting walker, so any later write to

@@ -2,11 +2,16 @@
 
 use std::hash::BuildHasher;
 
+use avian3d::prelude::*;
 use bevy::{platform::hash::FixedHasher, prelude::*};
-use planetwalk_collision::{BodyMotion, NearbyStatics, Solid};
+use planetwalk_collision::{
+    Bodies, BodyMotion, CollisionCache, Solid, SolidBatch, Solids, SolidsFilter,
+    avian_compat::ColliderKey,
+};
+use planetwalk_core::{ParallelQueue, max_item_count, par_for_each};
 
-use super::state::Rest;
-use crate::move_stage::{run_mover::MoverRunner, walker_data::WalkerDataItem};
+use super::state::{RestInputs, wake};
+use crate::WalkerState;
 
 /// A hash of the colliders around a walker.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -32,27 +37,35 @@ impl Fingerprint {
     }
 }
 
-impl Rest {
-    /// Records the colliders around a walker that is on trial, or wakes a resting one if they have changed. `carrier` is
-    /// the body that the walker stands on.
-    #[inline]
-    pub(crate) fn check_surroundings(
-        &mut self,
-        runner: &mut MoverRunner,
-        data: &WalkerDataItem,
-        carrier: impl Fn() -> Option<Entity>,
-        statics: &mut NearbyStatics,
-    ) {
-        let (Self::OnTrial(inputs, _) | Self::Resting(inputs)) = self else {
-            return;
-        };
-        let (mut now, bodies) = (Fingerprint::default(), &runner.scene.platforms.bodies);
-        runner.solids.for_each_solid(inputs.reach, &data.filter(), Some(statics), |solid| {
-            now.add(solid, (!solid.is_static).then(|| bodies.get(solid.body)).flatten());
-            now.has_movable |= !solid.is_static && Some(solid.body) != carrier();
-        });
-        if *inputs.surroundings.get_or_insert(now) != now {
-            *self = Self::Awake;
-        }
-    }
+/// Records the colliders around each walker that is on trial, and wakes each resting one around which they have changed.
+pub(crate) fn wake_disturbed_walkers(
+    mut walkers: Query<(
+        Entity,
+        &mut RestInputs,
+        &mut CollisionCache,
+        &WalkerState,
+        (Option<&CollisionLayers>, Option<&CollisionMargin>, Option<&ColliderKey>),
+    )>,
+    solids: Solids,
+    bodies: Bodies,
+    mut disturbed: Local<ParallelQueue<Entity>>,
+    mut commands: Commands,
+) {
+    let (occupied, queue) = (solids.occupied_layers(max_item_count(&mut walkers)), &*disturbed);
+    par_for_each(
+        &mut walkers,
+        || SolidBatch::new(&solids, &occupied),
+        |solids, (entity, mut inputs, mut cache, state, (layers, margin, key))| {
+            let filter = SolidsFilter::for_body(entity, layers).with_margin(margin).near(key);
+            let mut now = Fingerprint::default();
+            solids.for_each_solid(inputs.reach, &filter, Some(&mut cache.statics), |solid| {
+                now.add(solid, (!solid.is_static).then(|| bodies.get(solid.body)).flatten());
+                now.has_movable |= !solid.is_static && Some(solid.body) != state.carrier();
+            });
+            if *inputs.surroundings.get_or_insert(now) != now {
+                queue.push(entity, entity);
+            }
+        },
+    );
+    disturbed.drain().for_each(|walker| wake(walker, &mut commands));
 }

@@ -7,20 +7,22 @@ use bevy::{
 };
 use planetwalk_core::PhysicsStep;
 
-use super::state::{Rest, RestInputs, TrialsEndedAt};
+use super::state::{RestInputs, Resting, TrialsEndedAt, wake};
 use crate::{
     LeanSettings, Look, WalkIntent, WalkPlan, Walker, WalkerState, stance::shape::BodyShape,
-    walker::requests::Requests,
+    tick::report::TickReport, walker::requests::Requests,
 };
 
 /// An idle walker's move looks for colliders within this many of its radii from its axis.
 const REACH_RADII: f32 = 2.5;
+/// Trials begin once in this many ticks. A walker that is woken again and again, as in a passing crowd, then wastes
+/// little on them.
+const TRIAL_INTERVAL: u32 = 8;
 
 /// The components of a walker that may begin a trial.
 #[derive(QueryData)]
-#[query_data(mutable)]
 pub(crate) struct Candidate {
-    rest: &'static mut Rest,
+    entity: Entity,
     state: &'static WalkerState,
     plan: &'static WalkPlan,
     intent: &'static WalkIntent,
@@ -45,49 +47,54 @@ fn is_idle(plan: &WalkPlan, state: &WalkerState) -> bool {
         && plan.is_unedited()
 }
 
+/// A run condition for [`begin_trials`].
+pub(crate) fn is_time_for_trials(mut ticks: Local<u32>) -> bool {
+    *ticks = (*ticks + 1) % TRIAL_INTERVAL;
+    *ticks == 0
+}
+
 /// Before the plan is made: starts a trial for each walker that was idle in the previous tick.
 pub(crate) fn begin_trials(
-    mut walkers: Query<Candidate, Without<RigidBodyDisabled>>,
+    walkers: Query<Candidate, (Without<RestInputs>, Without<RigidBodyDisabled>)>,
     step: Res<PhysicsStep>,
+    mut commands: Commands,
 ) {
-    walkers.iter_mut().for_each(|mut item| {
+    for item in walkers.iter().filter(|item| is_idle(item.plan, item.state)) {
         let CandidateItem { state, walker, .. } = item;
-        if item.rest.is_resting() || !is_idle(item.plan, state) {
-            return;
-        }
         let (capsule, up) = (item.shape.standing, state.up());
         let half_height = 0.5 * capsule.height + walker.step_height.max(walker.snap_distance);
         let radius = (REACH_RADII * capsule.radius).max(item.lean.obstacle_reach);
-        let inputs = RestInputs {
+        let center = state.position + up * capsule.middle();
+        commands.entity(item.entity).try_insert(RestInputs {
+            trial_state: Some(Box::new(state.clone())),
             intent: *item.intent,
             look: *item.look,
-            archetype: item.archetype.id(),
+            table: item.archetype.table_id(),
             seconds: step.seconds,
-            reach: ColliderAabb::new(
-                state.position + up * capsule.middle(),
-                up.abs() * half_height + radius,
-            ),
+            reach: ColliderAabb::new(center, up.abs() * half_height + radius),
             surroundings: None,
             is_pose_settled: false,
-        };
-        *item.rest = Rest::OnTrial(Box::new(inputs), Box::new(state.clone()));
-    });
+        });
+    }
 }
 
-/// After the last write to the walkers' state: lets each walker rest whose trial has changed nothing.
+/// After the walkers' poses have been written: lets each walker rest whose trial has changed nothing.
 pub(crate) fn end_trials(
-    mut walkers: Query<(&mut Rest, &WalkerState, &WalkPlan)>,
+    mut walkers: Query<
+        (Entity, &mut RestInputs, &WalkerState, &WalkPlan, &TickReport),
+        Without<Resting>,
+    >,
     mut ended_at: ResMut<TrialsEndedAt>,
     ticks: SystemChangeTick,
+    mut commands: Commands,
 ) {
     ended_at.0 = ticks.this_run();
-    walkers.iter_mut().for_each(|(mut rest, state, plan)| {
-        if matches!(*rest, Rest::OnTrial(..))
-            && let Rest::OnTrial(inputs, before) = std::mem::take(&mut *rest)
-            && *before == *state
-            && is_idle(plan, state)
-        {
-            *rest = Rest::Resting(inputs);
+    for (entity, mut inputs, state, plan, report) in &mut walkers {
+        let is_unchanged = inputs.trial_state.take().is_some_and(|before| *before == *state);
+        if is_unchanged && !report.has_touched && is_idle(plan, state) {
+            commands.entity(entity).try_insert(Resting);
+        } else {
+            wake(entity, &mut commands);
         }
-    });
+    }
 }

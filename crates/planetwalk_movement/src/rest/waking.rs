@@ -15,7 +15,7 @@ use planetwalk_collision::Bodies;
 use planetwalk_core::PhysicsStep;
 use planetwalk_gravity::{GravitySampler, LocalGravity};
 
-use super::state::{Rest, TrialsEndedAt};
+use super::state::{RestInputs, Resting, TrialsEndedAt, wake};
 use crate::{
     LeanSettings, Look, WalkIntent, WalkPlan, Walker, WalkerMotion, WalkerState,
     platform::attach::cached_lookup, stance::shape::BodyShape,
@@ -48,18 +48,25 @@ pub(crate) struct RestingBody {
 
 /// Wakes the walkers whose body, or whose ground, has been moved.
 pub(crate) fn wake_moved_walkers(
-    mut walkers: Query<(&mut Rest, RestingBody)>,
+    walkers: Query<(Entity, &RestInputs, RestingBody), With<Resting>>,
     bodies: Bodies,
+    velocities: Query<(&LinearVelocity, &AngularVelocity)>,
     writes: Writes,
+    mut commands: Commands,
 ) {
     let mut bodies = cached_lookup(&bodies);
-    walkers.iter_mut().for_each(|(mut rest, body)| {
-        let Rest::Resting(inputs) = &*rest else {
-            return;
-        };
+    // The rider of a sleeping lift has to wake it, if the game has given it a velocity.
+    let is_starting = |body| {
+        velocities.get(body).is_ok_and(|(linear, angular)| (linear.0, angular.0) != default())
+    };
+    walkers.iter().for_each(|(entity, inputs, body)| {
         let RestingBodyItem { state, motion, position, rotation, velocity, archetype } = body;
         let is_ground_still = state.carrier.as_ref().is_some_and(|carrier| {
-            bodies(carrier.body).is_some_and(|body| !body.is_moving() && !carrier.has_moved(&body))
+            bodies(carrier.body).is_some_and(|body| {
+                !(body.is_moving()
+                    || carrier.has_moved(&body)
+                    || body.is_asleep && is_starting(carrier.body))
+            })
         });
         // Avian's solver writes the same pose in every step, so a write alone is no reason to wake.
         let is_moved = writes.include(&position) && position.0 != state.position
@@ -69,9 +76,9 @@ pub(crate) fn wake_moved_walkers(
             || !is_ground_still
             || writes.include(&state)
             || writes.include(&motion)
-            || archetype.id() != inputs.archetype
+            || archetype.table_id() != inputs.table
         {
-            *rest = Rest::Awake;
+            wake(entity, &mut commands);
         }
     });
 }
@@ -95,17 +102,15 @@ pub(crate) struct RestingControls {
 
 /// Wakes the walkers whose intent, plan, settings or gravity have changed, and ends such walkers' trials.
 pub(crate) fn wake_steered_walkers(
-    mut walkers: Query<(&mut Rest, RestingControls)>,
+    walkers: Query<(Entity, &RestInputs, RestingControls)>,
     sampler: GravitySampler,
     step: Res<PhysicsStep>,
     writes: Writes,
+    mut commands: Commands,
 ) {
     // A walker passes its weight on to any dynamic body whose gravity pulls it.
     let may_pull_back = sampler.has_dynamic_sources();
-    walkers.iter_mut().for_each(|(mut rest, own)| {
-        let Some(inputs) = rest.inputs() else {
-            return;
-        };
+    walkers.iter().for_each(|(entity, inputs, own)| {
         let is_steered = own.intent.is_changed() && *own.intent != inputs.intent
             || own.look.is_changed() && *own.look != inputs.look
             || own.plan.is_changed() && !own.plan.is_unedited();
@@ -116,13 +121,13 @@ pub(crate) fn wake_steered_walkers(
             || own.gravity_scale.is_some_and(|it| it.is_changed())
             || own.mass.is_some_and(|it| it.is_changed())
             || own.locks.is_some_and(|it| it.is_changed())
-            || (own.archetype.id(), step.seconds) != (inputs.archetype, inputs.seconds);
+            || (own.archetype.table_id(), step.seconds) != (inputs.table, inputs.seconds);
         if is_steered
             || is_reconfigured
             || may_pull_back
-            || rest.is_resting() && writes.include(&own.state)
+            || inputs.trial_state.is_none() && writes.include(&own.state)
         {
-            *rest = Rest::Awake;
+            wake(entity, &mut commands);
         }
     });
 }

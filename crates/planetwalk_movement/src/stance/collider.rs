@@ -68,6 +68,21 @@ pub(crate) fn release_body(
     }
 }
 
+/// A run condition: whether [`update_colliders`] has anything to do.
+pub(crate) fn any_collider_is_stale(
+    edited: Query<
+        (),
+        (
+            With<Walker>,
+            Or<(Changed<Walker>, Changed<Collider>, Without<Collider>)>,
+            Allow<Disabled>,
+        ),
+    >,
+    stances: Query<(&WalkerState, &BodyShape), (Changed<WalkerState>, Allow<Disabled>)>,
+) -> bool {
+    !edited.is_empty() || stances.iter().any(|(state, shape)| shape.fitted != state.stance)
+}
+
 /// Refits each walker whose settings, collider or stance have changed.
 pub(crate) fn update_colliders(
     mut walkers: Query<
@@ -79,10 +94,7 @@ pub(crate) fn update_colliders(
             Option<Ref<Collider>>,
             Has<ColliderConstructor>,
         ),
-        (
-            Or<(Changed<Walker>, Changed<WalkerState>, Changed<Collider>, Without<Collider>)>,
-            Allow<Disabled>,
-        ),
+        Allow<Disabled>,
     >,
     mut commands: Commands,
 ) {

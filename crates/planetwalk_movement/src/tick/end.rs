@@ -2,10 +2,9 @@
 //!
 //! [`WalkerSystems::Events`](crate::WalkerSystems::Events) does this, in order:
 //!
-//! 1. Completes the tick's `Bumped` and `Crushed` events from the walkers' final state, and queues them.
-//! 2. Marks the end of the simulation, so that what an observer writes counts as written by the game.
-//! 3. Triggers `Jumped`, `Bumped` and `Crushed`.
-//! 4. Triggers `Landed` and `Footstep`.
+//! 1. Marks the end of the simulation, so that what an observer writes counts as written by the game.
+//! 2. Triggers `Jumped`, `Bumped` and `Crushed`.
+//! 3. Triggers `Landed` and `Footstep`.
 
 use bevy::{
     ecs::{
@@ -40,6 +39,6 @@ pub(crate) fn mark_tick_end(mut ended_at: ResMut<TickEndedAt>, ticks: SystemChan
 }
 
 /// The set under which `Landed` and `Footstep` are queued. They have a set of their own so that a walker gets them
-/// after its `Bumped` and `Crushed`, which happen earlier in the tick but are queued later.
+/// after its `Bumped` and `Crushed`, which happen earlier in the tick but may be queued later.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct GroundEvents;

@@ -16,6 +16,10 @@ pub(crate) struct TickReport {
     pub gravity_body: Option<Entity>,
     /// Whether the walker made its move by the fast path.
     pub took_fast_path: bool,
+    /// Whether the walker touched anything but its ground.
+    pub has_touched: bool,
+    /// The movement that the intent asked for, in world space.
+    pub movement: Vec3,
     /// Whether the plan forbids leaning.
     pub is_lean_disabled: bool,
     /// The speed in m/s at which the walker hit the ground, if it landed in this tick.

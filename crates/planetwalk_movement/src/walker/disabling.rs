@@ -4,7 +4,7 @@ use avian3d::prelude::*;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
 use crate::{
-    Suspended, WalkIntent, Walker, WalkerMotion, WalkerState, rest::state::Rest,
+    Suspended, WalkIntent, Walker, WalkerMotion, WalkerState, rest::state::wake,
     validity::if_finite,
 };
 
@@ -95,11 +95,12 @@ pub(crate) fn hold_disabled_still(
 /// change while no system sees it.
 pub(crate) fn detach_on_disable(
     disabled: On<Add, Disabled>,
-    mut walkers: Query<(&mut WalkerState, &mut Rest), Allow<Disabled>>,
+    mut walkers: Query<&mut WalkerState, Allow<Disabled>>,
+    mut commands: Commands,
 ) {
-    if let Ok((mut state, mut rest)) = walkers.get_mut(disabled.entity) {
+    if let Ok(mut state) = walkers.get_mut(disabled.entity) {
         state.detach_from_carrier();
         state.clear_contacts();
-        *rest = Rest::Awake;
+        wake(disabled.entity, &mut commands);
     }
 }

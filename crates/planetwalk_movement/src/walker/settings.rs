@@ -4,6 +4,7 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_collision::{CollisionCache, CustomCollision};
 use planetwalk_core::{
+    Overlay,
     math::smoothing_time,
     settings::{FRACTION, NON_NEGATIVE, POSITIVE, ValidRange, slider},
 };
@@ -13,7 +14,7 @@ use crate::{
     Facing, Gait, GaitSettings, Gaze, GazeSettings, Lean, LeanSettings, Look, WalkIntent, WalkPlan,
     WalkerMotion, WalkerState,
     pose::history::PoseHistory,
-    rest::state::Rest,
+    rest::state::Resting,
     stance::{
         capsule::Capsule,
         shape::{BodyShape, ConfiguredSize},
@@ -71,8 +72,8 @@ const SLOPE_RANGE: ValidRange = 0.0..=85.0_f32.to_radians();
     Gait,
     GaitSettings,
     PoseHistory,
+    Overlay,
     TickReport,
-    Rest,
     CollisionCache
 )]
 #[doc(alias(
@@ -198,5 +199,5 @@ pub(crate) fn mass_of(own: Option<&Mass>) -> f32 {
     own.map(|mass| mass.0).filter(|mass| *mass > 0.0 && mass.is_finite()).unwrap_or(DEFAULT_MASS)
 }
 
-/// A query filter for the walkers that are being simulated.
-pub(crate) type ActiveWalker = (With<Walker>, Without<RigidBodyDisabled>);
+/// A query filter for the walkers that a tick has to simulate: those that are neither disabled nor resting.
+pub(crate) type SimulatedWalker = (With<Walker>, Without<RigidBodyDisabled>, Without<Resting>);

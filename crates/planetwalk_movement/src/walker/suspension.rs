@@ -145,6 +145,11 @@ pub(crate) fn restore_seated_transforms(
     }
 }
 
+/// A run condition: whether [`resume_walkers`] has anything to do.
+pub(crate) fn any_is_resuming(walkers: Query<&WalkerState, Without<Suspended>>) -> bool {
+    walkers.iter().any(|state| state.suspension.is_some())
+}
+
 /// Returns walkers that have lost their [`Suspended`] marker to the simulation.
 pub(crate) fn resume_walkers(
     mut walkers: Query<
