@@ -49,7 +49,7 @@ use crate::{
         state::TrialsEndedAt,
         surroundings::wake_disturbed_walkers,
         trial::{begin_trials, end_trials, is_time_for_trials},
-        waking::{wake_moved_walkers, wake_steered_walkers},
+        waking::{unsettle_poses, wake_moved_walkers, wake_steered_walkers},
     },
     root_motion::playback::follow_root_motion,
     save::first_tick::{JustRestored, find_restored_ground},
@@ -179,9 +179,18 @@ impl Plugin for WalkerPlugin {
                 )
                 .run_if(has_walkers)
                 .in_set(Carry),
-                stage(app, (follow_seats, pose_walkers, update_focuses, enable_interpolation))
-                    .run_if(has_walkers)
-                    .in_set(Pose),
+                stage(
+                    app,
+                    (
+                        follow_seats,
+                        unsettle_poses,
+                        pose_walkers,
+                        update_focuses,
+                        enable_interpolation,
+                    ),
+                )
+                .run_if(has_walkers)
+                .in_set(Pose),
                 // This is no stage, because an exclusive system after avian's writeback wakes the main thread once more. That is
                 // worth its cost only if there are events.
                 (

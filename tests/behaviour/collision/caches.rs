@@ -16,10 +16,16 @@ fn hills(size: f32, cell: f32) -> Collider {
 
 #[test]
 fn gathered_rays_hit_what_the_worlds_do() {
-    // A coarse mesh, one too fine to lay out, and more props than are listed.
-    for (cell, props) in [(1.0, 10), (0.1, 10), (1.0, 600)] {
+    // A coarse mesh, one too fine to lay out, more props than are listed, and a heightfield.
+    let heights =
+        (0..13_u8).map(|x| (0..13_u8).map(|z| 0.4 * ops::sin(f32::from(x + 3 * z))).collect());
+    let field = Collider::heightfield(heights.collect(), vec3(12.0, 1.0, 12.0));
+    let (coarse, fine) = (hills(12.0, 1.0), hills(12.0, 0.1));
+    for (case, (ground, props)) in
+        [(&coarse, 10), (&fine, 10), (&coarse, 600), (&field, 10)].into_iter().enumerate()
+    {
         let (mut sim, mut random) = (Sim::new().tilted(odd_tilt()), fastrand::Rng::with_seed(1));
-        sim.solid(hills(12.0, cell), Transform::IDENTITY);
+        sim.solid(ground.clone(), Transform::IDENTITY);
         for _ in 0..props {
             let place = random_vector(&mut random) * vec3(6.0, 0.5, 6.0);
             sim.solid(Collider::cuboid(0.2, 0.3, 0.2), Transform::from_translation(place));
@@ -36,13 +42,14 @@ fn gathered_rays_hit_what_the_worlds_do() {
                 let column =
                     QueryCylinder { center, up: stage.up(), half_height: 1.5, radius: 1.0 };
                 near.gather(filter, |_| true, column, &mut patch);
-                for _ in 0..30 {
+                for index in 0..30 {
                     let [from, to] = [(); 2].map(|()| center + 0.8 * random_vector(&mut random));
-                    let (ray, reach) =
-                        (Ray3d::new(from, Dir3::new(to - from).unwrap()), from.distance(to));
+                    let direction =
+                        if index < 10 { -stage.up() } else { Dir3::new(to - from).unwrap() };
+                    let (ray, reach) = (Ray3d::new(from, direction), from.distance(to));
                     let (own, worlds) =
                         (near.cast(ray, reach, |_| true), solids.cast_ray(ray, reach, &filter));
-                    assert_eq!(own.is_some(), worlds.is_some(), "{cell} m, {ray:?}");
+                    assert_eq!(own.is_some(), worlds.is_some(), "{case}: {ray:?}");
                     if let Some((own, worlds)) = own.zip(worlds) {
                         assert!(own.point.distance(worlds.point) < 1e-3, "{own:?} {worlds:?}");
                         assert!(own.normal.distance(worlds.normal) < 1e-2, "{own:?} {worlds:?}");
@@ -88,6 +95,47 @@ fn a_search_from_a_collider_finds_what_one_from_the_root_does() {
         });
         assert!(found > bodies.len());
     }
+}
+
+#[test]
+fn a_batch_finds_what_a_plain_search_does_on_crowded_and_sparse_layers() {
+    let (mut sim, mut random) = (Sim::new(), fastrand::Rng::with_seed(3));
+    sim.insert_resource(Gravity::ZERO);
+    let layers = [(0b0001, 40), (0b0010, 3), (0b0110, 2), (0b1001, 2)];
+    for (kind, (memberships, count)) in crate::support::scenes::pairs(
+        [RigidBody::Static, RigidBody::Kinematic, RigidBody::Dynamic],
+        layers,
+    ) {
+        for _ in 0..count {
+            let pose = Transform::from_translation(4.0 * random_vector(&mut random));
+            sim.spawn((
+                kind,
+                Collider::sphere(0.3),
+                CollisionLayers::new(memberships, u32::MAX),
+                pose,
+            ));
+        }
+    }
+    sim.frames(3);
+    let found = sim.ask(move |solids: Solids| {
+        let occupied = solids.occupied_layers(1000);
+        let (mut batch, mut cache, mut found) =
+            (SolidBatch::new(&solids, &occupied), CollisionCache::default(), 0);
+        for wanted in (0..16_u32).cycle().take(320) {
+            let bounds = ColliderAabb::new(3.0 * random_vector(&mut random), Vec3::splat(2.0));
+            let filter = SolidsFilter::new(None, CollisionLayers::new(1, wanted));
+            let (mut plain, mut batched) = (Vec::new(), Vec::new());
+            solids.for_each_solid(bounds, &filter, |it| plain.push((it.entity, it.position)));
+            batch.for_each_solid(bounds, &filter, Some(&mut cache.statics), |it| {
+                batched.push((it.entity, it.position))
+            });
+            [&mut plain, &mut batched].into_iter().for_each(|list| list.sort_by_key(|it| it.0));
+            assert_eq!(plain, batched, "layers {wanted:04b}");
+            found += usize::from(wanted & 1 == 0) * plain.len();
+        }
+        found
+    });
+    assert!(found > 100, "{found}");
 }
 
 #[test]

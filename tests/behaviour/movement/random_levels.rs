@@ -3,7 +3,7 @@
 use avian3d::collision::collider::contact_query;
 use fastrand::Rng;
 
-use super::open_ground::forbid_fast_path;
+use super::fast_path::forbid_fast_path;
 use crate::support::{harness::*, pose_trace::PoseTrace, scenes::*};
 
 /// Half the room's width.

@@ -20,6 +20,8 @@ pub struct OccupiedLayers(pub(crate) [TreeSummary; 2]);
 pub(crate) struct TreeSummary {
     /// The layers that have too many colliders to list.
     crowded: u32,
+    /// The layers that have any collider.
+    occupied: u32,
     /// Every collider that is on some other layer.
     listed: SmallVec<[ListedCollider; MAX_LISTED + 1]>,
 }
@@ -35,9 +37,9 @@ impl TreeSummary {
     /// Summarises the colliders whose bodies pass the `counts` test, if that pays for `query_count` queries.
     pub fn new(tree: Tree, query_count: usize, counts: impl Fn(Entity) -> bool) -> Self {
         if tree.len() > COLLIDERS_PER_QUERY * query_count {
-            return Self { crowded: u32::MAX, listed: SmallVec::new() };
+            return Self { crowded: u32::MAX, occupied: u32::MAX, listed: SmallVec::new() };
         }
-        let mut summary = Self { crowded: 0, listed: SmallVec::new() };
+        let mut summary = Self { crowded: 0, occupied: 0, listed: SmallVec::new() };
         for (handle, body, memberships) in tree.memberships() {
             if memberships & !summary.crowded != 0
                 && body.is_none_or(&counts)
@@ -52,6 +54,7 @@ impl TreeSummary {
     /// Adds a collider to the list. If that gets too long, the commonest layers in it become crowded.
     fn list(&mut self, collider: ListedCollider) {
         self.listed.push(collider);
+        self.occupied |= collider.memberships;
         if self.listed.len() > MAX_LISTED {
             let all = || self.listed.iter().map(|it| it.memberships);
             let commonest = all().max_by_key(|own| all().filter(|other| other == own).count());
@@ -77,6 +80,6 @@ impl TreeSummary {
     /// Whether any collider may be on one of `layers`.
     #[inline]
     pub fn has_any_on(&self, layers: LayerMask) -> bool {
-        self.listed.iter().fold(self.crowded, |all, it| all | it.memberships) & layers.0 != 0
+        self.occupied & layers.0 != 0
     }
 }

@@ -219,9 +219,8 @@ fn pack(
             uncached.packets()
         }
     };
-    gathered.extend(packets.iter().map(|packet| GatheredPacket {
-        triangles: packet.in_space(&space),
-        collider: solid.entity,
-        body: solid.body,
-    }));
+    let Solid { entity: collider, body, .. } = *solid;
+    for packet in packets {
+        gathered.push(GatheredPacket { triangles: packet.in_space(&space), collider, body });
+    }
 }

@@ -226,8 +226,7 @@ impl Solids<'_, '_> {
     ) {
         let [statics, kinematic, dynamic] = self.trees.all();
         let margin = Vec3::splat(filter.margin);
-        let (static_bounds, moving_bounds) =
-            (bounds.statics.grow(margin), bounds.moving.grow(margin));
+        let static_bounds = bounds.statics.grow(margin);
         let mut offer = |tree: Tree, handle: Handle, is_static| {
             if let Some(entry) = tree.entry(handle).filter(|entry| self.rules.allow(filter, entry))
             {
@@ -244,9 +243,12 @@ impl Solids<'_, '_> {
             }
         }
         for (index, tree) in [kinematic, dynamic].into_iter().enumerate() {
-            if !filter.body_types[index + 1] {
+            let is_empty =
+                occupied.is_some_and(|it| !it.0[index].has_any_on(filter.layers.filters));
+            if is_empty || !filter.body_types[index + 1] {
                 continue;
             }
+            let moving_bounds = bounds.moving.grow(margin);
             let offer = |handle| offer(tree, handle, false);
             let listed = occupied
                 .and_then(|it| it.0[index].overlapping(filter.layers.filters, moving_bounds));

@@ -21,9 +21,10 @@ impl FieldSet {
     /// The blended gravity at `point`. `global_gravity` is avian's `Gravity`, which acts where no field overrides it.
     #[inline]
     pub fn sample(&self, point: &SamplePoint, global_gravity: Vec3) -> GravitySample {
-        // Many games have a single field, which needs no search and no sorting. A field that orbits a dynamic body
+        // Many games have one field or none, which needs no search and no sorting. A field that orbits a dynamic body
         // can't take this shortcut, because it may be a satellite of the sampled body.
         match &self.list[..] {
+            [] => self.blend(&[], point, global_gravity),
             [only] if only.state.dynamic_orbit_root.is_none() => {
                 self.blend(Influence::evaluate(only, point).as_slice(), point, global_gravity)
             }

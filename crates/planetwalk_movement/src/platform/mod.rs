@@ -22,7 +22,7 @@
 //! Anything can be stood on, but only a *firm* body, which is static, kinematic or at least five times as heavy as the
 //! walker, holds the walker through any acceleration and carries it during a jump.
 //!
-//! - [`carry_walker`]: the systems for steps 1 and 4.
+//! - [`carry_walker`]: the system for step 4.
 //! - [`choose_carrier`]: step 5.
 //! - [`attach`]: attaches a walker to a body, and detaches it.
 //! - [`follow`]: moves and turns a walker's state with its carrier.

@@ -14,6 +14,7 @@ pub(super) struct PoseContext<'p> {
     pub state: &'p WalkerState,
     pub shape: &'p BodyShape,
     pub look: &'p Look,
+    pub up: Vec3,
     /// The yaw in the walker's frame that defines its left and right.
     pub yaw: f32,
     /// The upright world-space rotation with that yaw.

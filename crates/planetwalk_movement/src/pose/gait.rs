@@ -109,7 +109,7 @@ impl Gait {
         motion: &WalkerMotion,
     ) -> Option<(Foot, SurfaceHit)> {
         let PoseContext { state, shape, seconds, .. } = *context;
-        let speed = motion.velocity.reject_from_normalized(state.up()).length();
+        let speed = motion.velocity.reject_from_normalized(context.up).length();
         self.pace = if motion.is_grounded() { pace(speed, context) } else { 0.0 };
         let rate = self.pace.min(1.0) + (self.pace - 1.0).max(0.0) * (settings.run_factor - 1.0);
         let foot = self.advance(rate * settings.step_rate * seconds)?;

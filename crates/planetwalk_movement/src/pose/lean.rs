@@ -166,8 +166,8 @@ impl Lean {
 
 /// Whether there is something other than a walker within `reach` on the left and on the right.
 fn probe(context: &PoseContext, right: Dir3, reach: f32, probes: &mut PoseProbes) -> [bool; 2] {
-    let shoulders = context.state.position
-        + context.state.up() * context.shape.capsule(context.state.stance).top();
+    let shoulders =
+        context.state.position + context.up * context.shape.capsule(context.state.stance).top();
     let region = QueryRegion {
         origin: shoulders,
         center: Vec3::ZERO,

@@ -16,6 +16,11 @@ use crate::{Look, WalkIntent, WalkerState};
 #[component(storage = "SparseSet")]
 pub(crate) struct Resting;
 
+/// Marks a resting walker whose pose is skipped too, because its latest update changed nothing.
+#[derive(Component)]
+#[component(storage = "SparseSet")]
+pub(crate) struct PoseSettled;
+
 /// The inputs that a walker rests under, or is on trial under.
 #[derive(Component)]
 #[component(storage = "SparseSet")]
@@ -33,8 +38,6 @@ pub(crate) struct RestInputs {
     pub(super) reach: ColliderAabb,
     /// The colliders in that box. It is `None` until the trial's move stage has looked.
     pub(super) surroundings: Option<Fingerprint>,
-    /// Whether the latest pose update changed nothing.
-    pub is_pose_settled: bool,
 }
 
 impl RestInputs {
@@ -49,7 +52,7 @@ impl RestInputs {
 
 /// Wakes a walker, or ends its trial. That is always safe.
 pub(crate) fn wake(walker: Entity, commands: &mut Commands) {
-    commands.entity(walker).try_remove::<(Resting, RestInputs)>();
+    commands.entity(walker).try_remove::<(Resting, PoseSettled, RestInputs)>();
 }
 
 /// Bevy's change tick when the latest trials ended. The simulation doesn't write a resting walker, so any later write to

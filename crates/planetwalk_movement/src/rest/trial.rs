@@ -73,7 +73,6 @@ pub(crate) fn begin_trials(
             seconds: step.seconds,
             reach: ColliderAabb::new(center, up.abs() * half_height + radius),
             surroundings: None,
-            is_pose_settled: false,
         });
     }
 }

@@ -15,10 +15,11 @@ use planetwalk_collision::Bodies;
 use planetwalk_core::PhysicsStep;
 use planetwalk_gravity::{GravitySampler, LocalGravity};
 
-use super::state::{RestInputs, Resting, TrialsEndedAt, wake};
+use super::state::{PoseSettled, RestInputs, Resting, TrialsEndedAt, wake};
 use crate::{
-    LeanSettings, Look, WalkIntent, WalkPlan, Walker, WalkerMotion, WalkerState,
-    platform::attach::cached_lookup, stance::shape::BodyShape,
+    Gait, GaitSettings, Gaze, GazeSettings, Lean, LeanSettings, Look, WalkIntent, WalkPlan, Walker,
+    WalkerMotion, WalkerState, platform::attach::cached_lookup, pose::history::PoseHistory,
+    stance::shape::BodyShape,
 };
 
 /// Tells what has been written since the walkers were last known to be unchanged.
@@ -131,3 +132,31 @@ pub(crate) fn wake_steered_walkers(
         }
     });
 }
+
+/// Has the pose of a resting walker updated again if that pose or its inputs have changed, as when an idle animation
+/// drives the gait.
+pub(crate) fn unsettle_poses(
+    settled: Query<(Entity, &RestInputs, &WalkIntent, &Look), With<PoseSettled>>,
+    edited: Query<Entity, (With<PoseSettled>, PoseEdited)>,
+    step: Res<PhysicsStep>,
+    mut commands: Commands,
+) {
+    let disturbed = settled
+        .iter()
+        .filter(|(_, rest, intent, look)| !rest.is_undisturbed(intent, look, step.seconds));
+    for walker in disturbed.map(|(walker, ..)| walker).chain(&edited) {
+        commands.entity(walker).try_remove::<PoseSettled>();
+    }
+}
+
+/// A query filter for walkers whose pose, or a setting of it, has been written.
+type PoseEdited = Or<(
+    Changed<Walker>,
+    Changed<LeanSettings>,
+    Changed<GazeSettings>,
+    Changed<GaitSettings>,
+    Changed<Lean>,
+    Changed<Gaze>,
+    Changed<Gait>,
+    Changed<PoseHistory>,
+)>;

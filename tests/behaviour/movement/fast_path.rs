@@ -1,4 +1,4 @@
-//! The fast path for open ground gives the same bits as the mover.
+//! The fast path for open ground and open air gives the same bits as the mover.
 
 use crate::support::{harness::*, pose_trace::PoseTrace, scenes::*};
 
@@ -17,7 +17,31 @@ fn bumpy_planet(radius: f32, subdivisions: u32) -> Collider {
     Collider::trimesh(smooth.vertices().iter().map(raise).collect(), smooth.indices().to_vec())
 }
 
-/// Plays walkers that turn, stop, run, crouch and jump on a ground that has some rocks.
+/// One mesh as levels really come: a floor with both sides and a decal, and then walls, overhangs and slivers that share
+/// no corner with it.
+fn triangle_soup() -> Collider {
+    let (floor, mut random) = (grid_mesh(Vec2::splat(90.0), 1.5), fastrand::Rng::with_seed(8));
+    let mut faces = Vec::from_iter(
+        floor.shape().as_trimesh().unwrap().triangles().map(|it| [it.a, it.b, it.c]),
+    );
+    faces.extend_from_within(..);
+    faces.iter_mut().step_by(2).for_each(|face| face.reverse());
+    for kind in (0..4).cycle().take(400) {
+        let center = random_vector(&mut random) * vec3(20.0, 0.0, 20.0);
+        let [a, b, c] = [(); 3].map(|()| center + random_vector(&mut random) * vec3(1.5, 0.1, 1.5));
+        faces.push(match kind {
+            0 => [a, b, c].map(|it| it.with_y(0.01)),
+            1 => [a, b, b + Vec3::Y * 2.0],
+            2 => [a, b, c].map(|it| it + Vec3::Y * (1.2 + center.x.abs() / 10.0)),
+            _ => [a, b, a.midpoint(b) + Vec3::splat(1e-5)],
+        });
+    }
+    let indices = (0..faces.len() as u32).map(|face| [0, 1, 2].map(|corner| 3 * face + corner));
+    Collider::trimesh(faces.concat(), indices.collect())
+}
+
+/// Plays walkers that turn, stop, run, crouch and jump on a ground that has some rocks. Unless `is_short`,
+/// they have neither the fast path nor their caches.
 fn play(
     ground: &Collider,
     radius: Option<f32>,
@@ -60,6 +84,10 @@ fn play(
             }
             grounded += usize::from(sim.grounded(walker));
         }
+        if !is_short {
+            let mut caches = sim.world_mut().query::<&mut planetwalk_collision::CollisionCache>();
+            caches.iter_mut(sim.world_mut()).for_each(|mut cache| *cache = default());
+        }
         sim.tick();
         trace.push_tick(&sim, &walkers);
     }
@@ -80,6 +108,8 @@ fn walkers_take_the_same_path_with_and_without_it_on_every_kind_of_ground() {
             None,
             0.0,
         ),
+        ("triangle soup", triangle_soup(), None, 0.0),
+        ("small mesh", bumpy_planet(9.0, 12), Some(9.0), 0.0),
         ("small sphere", Collider::sphere(8.0), Some(8.0), 0.0),
         ("spinning sphere", Collider::sphere(40.0), Some(40.0), 0.1),
         ("coarse mesh", bumpy_planet(20.0, 8), Some(20.0), 0.0),
