@@ -183,6 +183,7 @@ impl Plugin for WalkerPlugin {
                     app,
                     (
                         follow_seats,
+                        wake_disturbed_walkers,
                         unsettle_poses,
                         pose_walkers,
                         update_focuses,

@@ -127,7 +127,8 @@ impl GravitySampler<'_> {
     }
 
     /// Whether any sample may have changed since the calling system last ran.
-    pub(crate) fn is_changed(&self) -> bool {
+    #[doc(hidden)]
+    pub fn is_changed(&self) -> bool {
         self.fields.is_changed() || self.global_gravity.is_changed()
     }
 }

@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_gravity::GravitySample;
+use planetwalk_gravity::{GravitySample, SamplePoint};
 
 /// The gravity that one walker feels.
 #[derive(Clone, Copy)]
@@ -29,4 +29,16 @@ pub(crate) fn scaled_gravity(
 #[inline]
 pub(crate) fn gravity_factor(scale: Option<&GravityScale>) -> f32 {
     scale.map(|scale| scale.0).filter(|scale| scale.is_finite()).unwrap_or(1.0)
+}
+
+/// A request for the gravity that `walker`, whose gravity is now `current`, would feel at `point`.
+#[inline]
+pub(crate) fn sample_point(
+    walker: Entity,
+    layers: Option<&CollisionLayers>,
+    current: &GravitySample,
+    point: Vec3,
+) -> SamplePoint {
+    let memberships = layers.copied().unwrap_or_default().memberships;
+    SamplePoint::at(point).with_layers(memberships).with_body(walker).with_previous(current.field)
 }

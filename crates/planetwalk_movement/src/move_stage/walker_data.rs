@@ -5,7 +5,7 @@ use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_collision::{SolidsFilter, avian_compat::ColliderKey};
 use planetwalk_gravity::{LocalGravity, SamplePoint};
 
-use super::surroundings::mover_body;
+use super::{gravity::sample_point, surroundings::mover_body};
 use crate::{
     Look, WalkPlan, Walker, WalkerState,
     mover::MoverBody,
@@ -77,8 +77,6 @@ impl WalkerDataItem<'_, '_> {
     /// A request for the gravity that this walker would feel at `point`.
     #[inline]
     pub fn sample_point(&self, point: Vec3) -> SamplePoint {
-        let point = SamplePoint::at(point)
-            .with_layers(self.layers.copied().unwrap_or_default().memberships);
-        point.with_body(self.entity).with_previous(self.gravity.field)
+        sample_point(self.entity, self.layers, self.gravity, point)
     }
 }

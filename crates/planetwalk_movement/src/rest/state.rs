@@ -7,6 +7,7 @@ use bevy::{
     ecs::{change_detection::Tick, storage::TableId},
     prelude::*,
 };
+use planetwalk_gravity::GravitySample;
 
 use super::surroundings::Fingerprint;
 use crate::{Look, WalkIntent, WalkerState};
@@ -38,15 +39,16 @@ pub(crate) struct RestInputs {
     pub(super) reach: ColliderAabb,
     /// The colliders in that box. It is `None` until the trial's move stage has looked.
     pub(super) surroundings: Option<Fingerprint>,
+    /// The gravity at the walker as the tick ends, which is found at the same time.
+    pub(super) gravity_ahead: Option<GravitySample>,
 }
 
 impl RestInputs {
-    /// Whether the walker rests, and nothing that its pose depends on can have changed since its move was skipped.
+    /// Whether the walker rests, and the inputs of its pose are the ones that it rests under.
     #[inline]
     pub fn is_undisturbed(&self, intent: &WalkIntent, look: &Look, seconds: f32) -> bool {
         self.trial_state.is_none()
             && (&self.intent, &self.look, self.seconds) == (intent, look, seconds)
-            && self.surroundings.is_some_and(|it| !it.has_movable)
     }
 }
 

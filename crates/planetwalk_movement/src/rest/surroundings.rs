@@ -1,4 +1,5 @@
-//! Wakes a resting walker when a collider around it appears, disappears, moves or is edited.
+//! Wakes a resting walker when a collider around it appears, disappears, moves or is edited, or a gravity field
+//! approaches.
 
 use std::hash::BuildHasher;
 
@@ -9,16 +10,15 @@ use planetwalk_collision::{
     avian_compat::ColliderKey,
 };
 use planetwalk_core::{ParallelQueue, max_item_count, par_for_each};
+use planetwalk_gravity::{GravitySampler, LocalGravity};
 
 use super::state::{RestInputs, wake};
-use crate::WalkerState;
+use crate::{WalkerState, move_stage::gravity::sample_point};
 
 /// A hash of the colliders around a walker.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Fingerprint {
     hash: u64,
-    /// Whether any of the colliders could move later in the tick without waking the walker.
-    pub has_movable: bool,
 }
 
 impl Fingerprint {
@@ -37,32 +37,40 @@ impl Fingerprint {
     }
 }
 
-/// Records the colliders around each walker that is on trial, and wakes each resting one around which they have changed.
+/// Records the colliders and the gravity around each walker that is on trial, and wakes each resting one around which they have changed.
 pub(crate) fn wake_disturbed_walkers(
     mut walkers: Query<(
         Entity,
         &mut RestInputs,
         &mut CollisionCache,
-        &WalkerState,
+        (&WalkerState, &LocalGravity),
         (Option<&CollisionLayers>, Option<&CollisionMargin>, Option<&ColliderKey>),
     )>,
     solids: Solids,
     bodies: Bodies,
+    sampler: GravitySampler,
     mut disturbed: Local<ParallelQueue<Entity>>,
     mut commands: Commands,
 ) {
     let (occupied, queue) = (solids.occupied_layers(max_item_count(&mut walkers)), &*disturbed);
+    let have_fields_changed = sampler.is_changed();
     par_for_each(
         &mut walkers,
         || SolidBatch::new(&solids, &occupied),
-        |solids, (entity, mut inputs, mut cache, state, (layers, margin, key))| {
+        |solids, (entity, mut inputs, mut cache, (state, gravity), (layers, margin, key))| {
             let filter = SolidsFilter::for_body(entity, layers).with_margin(margin).near(key);
             let mut now = Fingerprint::default();
             solids.for_each_solid(inputs.reach, &filter, Some(&mut cache.statics), |solid| {
                 now.add(solid, (!solid.is_static).then(|| bodies.get(solid.body)).flatten());
-                now.has_movable |= !solid.is_static && Some(solid.body) != state.carrier();
             });
-            if *inputs.surroundings.get_or_insert(now) != now {
+            // A move samples gravity as it will be when the tick ends, which shows an approaching field a tick before
+            // `LocalGravity` does.
+            let is_pulled = (have_fields_changed || inputs.gravity_ahead.is_none()) && {
+                let point = sample_point(entity, layers, gravity, state.position);
+                let ahead = sampler.sample(point.with_ahead(inputs.seconds));
+                *inputs.gravity_ahead.get_or_insert(ahead) != ahead
+            };
+            if is_pulled || *inputs.surroundings.get_or_insert(now) != now {
                 queue.push(entity, entity);
             }
         },

@@ -73,6 +73,7 @@ pub(crate) fn begin_trials(
             seconds: step.seconds,
             reach: ColliderAabb::new(center, up.abs() * half_height + radius),
             surroundings: None,
+            gravity_ahead: None,
         });
     }
 }

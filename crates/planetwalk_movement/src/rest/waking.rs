@@ -17,77 +17,100 @@ use planetwalk_gravity::{GravitySampler, LocalGravity};
 
 use super::state::{PoseSettled, RestInputs, Resting, TrialsEndedAt, wake};
 use crate::{
-    Gait, GaitSettings, Gaze, GazeSettings, Lean, LeanSettings, Look, WalkIntent, WalkPlan, Walker,
-    WalkerMotion, WalkerState, platform::attach::cached_lookup, pose::history::PoseHistory,
+    Gait, GaitSettings, Gaze, GazeSettings, Lean, LeanSettings, Look, Suspended, WalkIntent,
+    WalkPlan, Walker, WalkerMotion, WalkerState,
+    platform::{carrier::Carrier, coupling::CarrierPose},
+    pose::history::PoseHistory,
     stance::shape::BodyShape,
 };
 
-/// Tells what has been written since the walkers were last known to be unchanged.
+/// Checks what every stage depends on: the walker's state, its velocity, its set of components, and its ground.
 #[derive(SystemParam)]
-pub(crate) struct Writes<'w> {
+pub(crate) struct CommonChecks<'w, 's> {
+    bodies: Bodies<'w, 's>,
+    velocities: Query<'w, 's, (&'static LinearVelocity, &'static AngularVelocity)>,
     trials_ended_at: Res<'w, TrialsEndedAt>,
     ticks: SystemChangeTick,
 }
 
-impl Writes<'_> {
+/// The components that [`CommonChecks`] reads.
+#[derive(QueryData)]
+pub(crate) struct WatchedWalker {
+    entity: Entity,
+    inputs: &'static RestInputs,
+    state: Ref<'static, WalkerState>,
+    velocity: Ref<'static, LinearVelocity>,
+    archetype: &'static Archetype,
+}
+
+impl CommonChecks<'_, '_> {
+    /// Whether `component` has been written since the resting walkers were last known to be unchanged.
     #[inline]
-    fn include(&self, component: &impl DetectChanges) -> bool {
+    fn is_written(&self, component: &impl DetectChanges) -> bool {
         component.last_changed().is_newer_than(self.trials_ended_at.0, self.ticks.this_run())
+    }
+
+    #[inline]
+    fn is_changed(
+        &self,
+        walker: &WatchedWalkerItem,
+        latest_ground: &mut Option<(CarrierPose, bool)>,
+    ) -> bool {
+        let WatchedWalkerItem { inputs, state, velocity, archetype, .. } = walker;
+        let is_ground_still = state.carrier.as_ref().is_some_and(|carrier| {
+            latest_ground.take_if(|(known, _)| *known != carrier.pose());
+            latest_ground.get_or_insert_with(|| (carrier.pose(), self.is_still(carrier))).1
+        });
+        // The simulation itself writes the state of a walker on trial. And avian's solver writes the same velocity and
+        // pose in every step, so for those a write alone is no reason to wake.
+        !is_ground_still
+            || inputs.trial_state.is_none() && self.is_written(state)
+            || self.is_written(velocity) && velocity.0 != state.sync.written_velocity
+            || archetype.table_id() != inputs.table
+    }
+
+    fn is_still(&self, carrier: &Carrier) -> bool {
+        // The velocities are read directly, because the rider of a sleeping lift has to wake it when it is given one.
+        let has_velocity = |(linear, angular): (&LinearVelocity, &AngularVelocity)| {
+            (linear.0, angular.0) != default()
+        };
+        self.bodies.get(carrier.body).is_some_and(|body| {
+            let may_move =
+                !body.kind.is_static() && self.velocities.get(carrier.body).is_ok_and(has_velocity);
+            !(may_move || body.kind.is_dynamic() || carrier.has_moved(&body))
+        })
     }
 }
 
 /// What the stages before and after avian's step read of a walker's body.
 #[derive(QueryData)]
-pub(crate) struct RestingBody {
-    state: Ref<'static, WalkerState>,
+pub(crate) struct WatchedBody {
     motion: Ref<'static, WalkerMotion>,
     position: Ref<'static, Position>,
     rotation: Ref<'static, Rotation>,
-    velocity: Ref<'static, LinearVelocity>,
-    archetype: &'static Archetype,
 }
 
 /// Wakes the walkers whose body, or whose ground, has been moved.
 pub(crate) fn wake_moved_walkers(
-    walkers: Query<(Entity, &RestInputs, RestingBody), With<Resting>>,
-    bodies: Bodies,
-    velocities: Query<(&LinearVelocity, &AngularVelocity)>,
-    writes: Writes,
+    walkers: Query<(WatchedWalker, WatchedBody), With<Resting>>,
+    checks: CommonChecks,
     mut commands: Commands,
 ) {
-    let mut bodies = cached_lookup(&bodies);
-    // The rider of a sleeping lift has to wake it, if the game has given it a velocity.
-    let is_starting = |body| {
-        velocities.get(body).is_ok_and(|(linear, angular)| (linear.0, angular.0) != default())
-    };
-    walkers.iter().for_each(|(entity, inputs, body)| {
-        let RestingBodyItem { state, motion, position, rotation, velocity, archetype } = body;
-        let is_ground_still = state.carrier.as_ref().is_some_and(|carrier| {
-            bodies(carrier.body).is_some_and(|body| {
-                !(body.is_moving()
-                    || carrier.has_moved(&body)
-                    || body.is_asleep && is_starting(carrier.body))
-            })
-        });
-        // Avian's solver writes the same pose in every step, so a write alone is no reason to wake.
-        let is_moved = writes.include(&position) && position.0 != state.position
-            || writes.include(&rotation) && rotation.0 != state.body_rotation()
-            || writes.include(&velocity) && velocity.0 != state.sync.written_velocity;
-        if is_moved
-            || !is_ground_still
-            || writes.include(&state)
-            || writes.include(&motion)
-            || archetype.table_id() != inputs.table
+    let mut latest_ground = None;
+    walkers.iter().for_each(|(walker, WatchedBodyItem { motion, position, rotation })| {
+        if checks.is_changed(&walker, &mut latest_ground)
+            || checks.is_written(&position) && position.0 != walker.state.position
+            || checks.is_written(&rotation) && rotation.0 != walker.state.body_rotation()
+            || checks.is_written(&motion)
         {
-            wake(entity, &mut commands);
+            wake(walker.entity, &mut commands);
         }
     });
 }
 
 /// What planning and moving read, apart from the walker's body and its surroundings.
 #[derive(QueryData)]
-pub(crate) struct RestingControls {
-    state: Ref<'static, WalkerState>,
+pub(crate) struct WatchedControls {
     plan: Ref<'static, WalkPlan>,
     intent: Ref<'static, WalkIntent>,
     look: Ref<'static, Look>,
@@ -98,20 +121,21 @@ pub(crate) struct RestingControls {
     gravity_scale: Option<Ref<'static, GravityScale>>,
     mass: Option<Ref<'static, Mass>>,
     locks: Option<Ref<'static, LockedAxes>>,
-    archetype: &'static Archetype,
 }
 
 /// Wakes the walkers whose intent, plan, settings or gravity have changed, and ends such walkers' trials.
 pub(crate) fn wake_steered_walkers(
-    walkers: Query<(Entity, &RestInputs, RestingControls)>,
+    walkers: Query<(WatchedWalker, WatchedControls)>,
     sampler: GravitySampler,
     step: Res<PhysicsStep>,
-    writes: Writes,
+    checks: CommonChecks,
     mut commands: Commands,
 ) {
     // A walker passes its weight on to any dynamic body whose gravity pulls it.
     let may_pull_back = sampler.has_dynamic_sources();
-    walkers.iter().for_each(|(entity, inputs, own)| {
+    let mut latest_ground = None;
+    walkers.iter().for_each(|(walker, own)| {
+        let inputs = walker.inputs;
         let is_steered = own.intent.is_changed() && *own.intent != inputs.intent
             || own.look.is_changed() && *own.look != inputs.look
             || own.plan.is_changed() && !own.plan.is_unedited();
@@ -122,13 +146,13 @@ pub(crate) fn wake_steered_walkers(
             || own.gravity_scale.is_some_and(|it| it.is_changed())
             || own.mass.is_some_and(|it| it.is_changed())
             || own.locks.is_some_and(|it| it.is_changed())
-            || (own.archetype.table_id(), step.seconds) != (inputs.table, inputs.seconds);
+            || step.seconds != inputs.seconds;
         if is_steered
             || is_reconfigured
             || may_pull_back
-            || inputs.trial_state.is_none() && writes.include(&own.state)
+            || checks.is_changed(&walker, &mut latest_ground)
         {
-            wake(entity, &mut commands);
+            wake(walker.entity, &mut commands);
         }
     });
 }
@@ -149,9 +173,12 @@ pub(crate) fn unsettle_poses(
     }
 }
 
-/// A query filter for walkers whose pose, or a setting of it, has been written.
+/// A query filter for walkers whose pose, or something of their own that it depends on, has been written.
 type PoseEdited = Or<(
     Changed<Walker>,
+    Changed<BodyShape>,
+    Changed<CollisionLayers>,
+    Changed<Suspended>,
     Changed<LeanSettings>,
     Changed<GazeSettings>,
     Changed<GaitSettings>,
