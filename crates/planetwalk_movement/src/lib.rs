@@ -23,6 +23,8 @@
 //! 8. **Pose** updates the walker's lean, eye position and footsteps (`pose/`).
 //! 9. **Events** triggers the tick's events (`tick/`).
 //!
+//! A walker that stands still skips all of this until something changes (`rest/`).
+//!
 //! Outside the tick, `query/` answers where a walker fits or can stand, `save/` stores a walker in a saved game, and
 //! `pose/` interpolates it for rendering.
 //!

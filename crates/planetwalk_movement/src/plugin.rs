@@ -48,7 +48,7 @@ use crate::{
     rest::{
         state::TrialsEndedAt,
         surroundings::wake_disturbed_walkers,
-        trial::{begin_trials, end_trials, is_time_for_trials},
+        trial::{begin_trials, end_trials},
         waking::{unsettle_poses, wake_moved_walkers, wake_steered_walkers},
     },
     root_motion::playback::follow_root_motion,
@@ -143,7 +143,7 @@ impl Plugin for WalkerPlugin {
                     (
                         find_restored_ground.run_if(any_with_component::<JustRestored>),
                         wake_steered_walkers,
-                        begin_trials.run_if(is_time_for_trials),
+                        begin_trials,
                         make_plans,
                         follow_root_motion.run_if(any_with_component::<RootMotion>),
                     ),
@@ -192,8 +192,8 @@ impl Plugin for WalkerPlugin {
                 )
                 .run_if(has_walkers)
                 .in_set(Pose),
-                // This is no stage, because an exclusive system after avian's writeback wakes the main thread once more. That is
-                // worth its cost only if there are events.
+                // This is no stage, because an exclusive system after avian's writeback wakes the main thread once
+                // more. That is worth its cost only if there are events.
                 (
                     (restore_seated_transforms, mark_tick_end).chain().run_if(has_walkers),
                     trigger_events(Events),

@@ -68,8 +68,8 @@ pub struct SlopeAlign {
     /// the probe counts as a miss. A walker's own `step_height` is used if it is lower. Default: 0.35.
     #[reflect(@SIZE_RANGE, @slider(1.0, "m"))]
     pub step_height: f32,
-    /// How far below the origin of the model's owner the feet are, in metres. Default: `None`, for the bottom
-    /// of the owner's colliders, or its origin if it has none.
+    /// How far below the origin of the model's owner the feet are, in metres. Default: `None`, for the bottom of a
+    /// walker's capsule or of another owner's colliders, or its origin if it has none.
     #[reflect(@OFFSET_RANGE, @slider(3.0, "m"))]
     pub feet_depth: Option<f32>,
     /// Whether to take the heading from the model's own −Z rather than the owner's. Use this for a model that turns

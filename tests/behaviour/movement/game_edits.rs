@@ -246,3 +246,29 @@ fn a_walker_that_is_only_told_where_to_go_faces_and_looks_that_way() {
         }
     }
 }
+
+#[test]
+fn a_mirrored_walker_keeps_its_heading_and_can_be_turned() {
+    for mut sim in odd_floors() {
+        let scales =
+            [vec3(-1.0, 1.0, 1.0), vec3(1.0, 1.0, -1.0), vec3(1.0, -1.0, 1.0), Vec3::NEG_ONE];
+        let walkers = lanes(3.0, scales).into_iter().map(|(x, scale)| {
+            let pose = sim.stage * at(x, 0.91, 0.0).with_scale(scale);
+            sim.spawn((Walker::default(), pose))
+        });
+        let walkers = Vec::from_iter(walkers);
+        for forward in [Vec3::NEG_Z, Vec3::NEG_X] {
+            sim.run(0.3);
+            let forward = sim.staged(forward);
+            sim.watch(0.2, |sim| {
+                for (&walker, scale) in walkers.iter().zip(scales) {
+                    assert!(sim.grounded(walker), "{scale}");
+                    assert!(degrees_between(sim.motion(walker).forward, forward) < 1.0, "{scale}");
+                }
+            });
+            walkers
+                .iter()
+                .for_each(|it| sim.edit::<Transform>(*it).rotate_local_y(90_f32.to_radians()));
+        }
+    }
+}

@@ -74,7 +74,7 @@ const DISTURBANCES: &[Disturbance] = &[
     ("pushed", |w, l| edit::<LinearVelocity>(w, l.pusher).0 = l.origin.back() * 5.0),
     ("field approaches", |w, l| {
         let moon = (RigidBody::Kinematic, LinearVelocity(l.origin.right() * 20.0));
-        w.spawn((moon, GravityField::planet(0.3, 30.0), l.origin * at(-6.0, 1.0, 0.3)));
+        w.spawn((moon, GravityField::planet(0.3, 30.0), l.origin * at(-9.0, 1.0, 0.3)));
     }),
     ("field appears", |w, l| {
         _ = w.spawn((GravityField::planet(0.3, 30.0), l.origin * at(-1.0, 1.0, 0.0)))

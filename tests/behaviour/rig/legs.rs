@@ -348,3 +348,27 @@ fn a_wrong_name_lists_the_bones_and_a_late_or_new_model_is_found() {
         assert_near!(right - left, 0.03 * scale, 0.005);
     }
 }
+
+#[test]
+fn a_leg_that_gets_a_new_parent_in_its_model_still_finds_the_ground() {
+    let mut sim = rig_stage(50.0);
+    sim.solid(
+        Collider::cuboid(8.0, 0.2, 8.0),
+        Transform::from_rotation(Quat::from_rotation_z(0.3)),
+    );
+    let (walker, at) = (sim.walker(0.0, 0.3, 0.0), Transform::from_xyz);
+    sim.insert(walker, CollisionLayers::new(2, 1));
+    let model = sim.spawn((at(0.0, -0.9, 0.0), LegIk::feet(["left", "right"]), ChildOf(walker)));
+    let hips = sim.spawn((at(0.0, 0.9, 0.0), ChildOf(model)));
+    let [left, _] = [(-0.2, "left"), (0.2, "right")].map(|(x, foot)| {
+        let shin = (at(0.0, -0.42, -0.1), children![(Name::new(foot), at(0.0, -0.42, 0.1))]);
+        sim.spawn((at(x, 0.0, 0.0), ChildOf(hips), children![shin]))
+    });
+    sim.run(1.0);
+    let before = sim.foot_heights(model);
+    sim.insert(left, (at(-0.2, 0.9, 0.0), ChildOf(model)));
+    sim.run(1.0);
+    for (after, before) in sim.foot_heights(model).into_iter().zip(before) {
+        assert_near!(after, before, 0.01);
+    }
+}

@@ -50,6 +50,7 @@ pub(crate) struct EditedWalker {
     velocity: &'static LinearVelocity,
     look: &'static Look,
     local: &'static Transform,
+    global: &'static GlobalTransform,
     has_parent: Has<ChildOf>,
 }
 
@@ -100,10 +101,12 @@ pub(crate) fn read_game_edits(
 /// is a launch. Returns whether the walker was teleported.
 #[inline]
 fn read_own_edits(item: &mut EditedWalkerItem) -> bool {
-    let EditedWalkerItem { position, rotation, velocity, look, local, has_parent, .. } = *item;
+    let EditedWalkerItem { position, rotation, velocity, look, local, global, has_parent, .. } =
+        *item;
     let (state, report) = (&mut *item.state, &mut *item.report);
     let is_spawned = state.sync.placement == Placement::Spawned;
-    read_rotation(state, rotation.0, local.rotation, report.external_carry, look);
+    let rotation = without_mirror_turn(rotation.0, local.scale, global);
+    read_rotation(state, rotation, local.rotation, report.external_carry, look);
 
     let written = if_finite(position.0).unwrap_or(report.start);
     let moved = moved_by_game(state, report, written, has_parent);
@@ -150,6 +153,20 @@ pub(crate) fn place_walkers(
             }
         }
     }
+}
+
+/// Takes out of `rotation` the half turn that avian adds when it reads the rotation of a body with a negative Y or Z
+/// `scale`. It reads that from `global`, and a matrix doesn't say which axis was mirrored, so avian assumes X.
+#[inline]
+fn without_mirror_turn(rotation: Quat, scale: Vec3, global: &GlobalTransform) -> Quat {
+    let axis = match (scale.y < 0.0, scale.z < 0.0) {
+        (false, false) => return rotation,
+        (true, true) => Vec3::X,
+        (false, true) => Vec3::Y,
+        (true, false) => Vec3::Z,
+    };
+    let is_from_transform = angle_of(rotation * global.rotation().inverse()) <= ROTATION_TOLERANCE;
+    if is_from_transform { rotation * Quat::from_vec4(axis.extend(0.0)) } else { rotation }
 }
 
 /// Turns the walker to `written`, its world-space rotation, if the game has changed that rotation.

@@ -35,7 +35,7 @@ pub(crate) struct RestInputs {
     pub(super) table: TableId,
     /// The length of a tick.
     pub(super) seconds: f32,
-    /// The box that holds all that the walker's move and its lean probes can reach.
+    /// The box that holds all that the walker's move, its lean probes and its head can reach.
     pub(super) reach: ColliderAabb,
     /// The colliders in that box. It is `None` until the trial's move stage has looked.
     pub(super) surroundings: Option<Fingerprint>,

@@ -15,8 +15,8 @@ use crate::{
 
 /// An idle walker's move looks for colliders within this many of its radii from its axis.
 const REACH_RADII: f32 = 2.5;
-/// Trials begin once in this many ticks. A walker that is woken again and again, as in a passing crowd, then wastes
-/// little on them.
+/// A walker may begin a trial once in this many ticks. One that is woken again and again, as in a passing crowd, then
+/// wastes little on them.
 const TRIAL_INTERVAL: u32 = 8;
 
 /// The components of a walker that may begin a trial.
@@ -47,23 +47,22 @@ fn is_idle(plan: &WalkPlan, state: &WalkerState) -> bool {
         && plan.is_unedited()
 }
 
-/// A run condition for [`begin_trials`].
-pub(crate) fn is_time_for_trials(mut ticks: Local<u32>) -> bool {
-    *ticks = (*ticks + 1) % TRIAL_INTERVAL;
-    *ticks == 0
-}
-
 /// Before the plan is made: starts a trial for each walker that was idle in the previous tick.
 pub(crate) fn begin_trials(
-    walkers: Query<Candidate, (Without<RestInputs>, Without<RigidBodyDisabled>)>,
+    awake: Query<Entity, (With<Walker>, Without<RestInputs>, Without<RigidBodyDisabled>)>,
+    candidates: Query<Candidate>,
+    mut turn: Local<u32>,
     step: Res<PhysicsStep>,
     mut commands: Commands,
 ) {
-    for item in walkers.iter().filter(|item| is_idle(item.plan, item.state)) {
+    *turn = (*turn + 1) % TRIAL_INTERVAL;
+    let due = awake.iter().filter(|walker| walker.index_u32() % TRIAL_INTERVAL == *turn);
+    for item in candidates.iter_many(due).filter(|item| is_idle(item.plan, item.state)) {
         let CandidateItem { state, walker, .. } = item;
         let (capsule, up) = (item.shape.standing, state.up());
         let half_height = 0.5 * capsule.height + walker.step_height.max(walker.snap_distance);
-        let radius = (REACH_RADII * capsule.radius).max(item.lean.obstacle_reach);
+        let of_head = item.lean.spine_share * capsule.height + capsule.radius;
+        let radius = (REACH_RADII * capsule.radius).max(item.lean.obstacle_reach).max(of_head);
         let center = state.position + up * capsule.middle();
         commands.entity(item.entity).try_insert(RestInputs {
             trial_state: Some(Box::new(state.clone())),

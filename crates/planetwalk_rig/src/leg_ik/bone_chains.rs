@@ -81,13 +81,16 @@ impl LegChains {
         })
     }
 
-    /// Whether each leg is still an unbroken chain of bones below `model`.
+    /// Whether each leg is still an unbroken chain of bones, which hangs below `model` where it did.
     pub fn is_intact(&self, bones: &Bones, model: Entity) -> bool {
         self.root == root_above(bones, model, self.hips)
             && self.legs.iter().all(|leg| {
                 let mut above = bones.lineage(leg.foot);
                 leg.bones.iter().rev().all(|bone| above.next() == Some(*bone))
-                    && above.any(|bone| bone == model)
+                    && above.next() == Some(leg.parent)
+                    && [self.hips, model]
+                        .iter()
+                        .all(|it| bones.lineage(leg.parent).any(|bone| bone == *it))
             })
     }
 }
