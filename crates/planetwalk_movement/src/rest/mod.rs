@@ -11,6 +11,7 @@
 //! So resting never changes a result, and needs no saving or rollback. It does change the order in which queries
 //! visit walkers, on which no result may depend.
 
+mod fingerprint;
 pub(crate) mod state;
 pub(crate) mod surroundings;
 pub(crate) mod trial;

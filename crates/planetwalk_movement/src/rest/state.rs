@@ -9,7 +9,7 @@ use bevy::{
 };
 use planetwalk_gravity::GravitySample;
 
-use super::surroundings::Fingerprint;
+use super::fingerprint::Fingerprint;
 use crate::{Look, WalkIntent, WalkerState};
 
 /// Marks a walker whose tick is skipped.
