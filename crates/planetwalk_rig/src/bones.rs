@@ -57,6 +57,11 @@ impl Bones<'_, '_> {
         Some(pose)
     }
 
+    /// The position of `bone` in the local space of `ancestor`, or zero if it is no descendant of that.
+    pub fn position_in(&self, ancestor: Entity, bone: Entity) -> Vec3 {
+        self.pose_in(ancestor, bone).map_or(Vec3::ZERO, |pose| pose.translation.into())
+    }
+
     /// The pose of `bone` along the axes of its ancestor `owner`, in world metres whatever the owner's scale.
     pub fn pose_in_metres(&self, owner: Entity, bone: Entity) -> Option<Affine3A> {
         Some(Affine3A::from_scale(self.world_scale(owner)) * self.pose_in(owner, bone)?)

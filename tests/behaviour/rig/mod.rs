@@ -3,4 +3,5 @@
 mod clips;
 mod legs;
 mod samples;
+mod skeletons;
 mod support;

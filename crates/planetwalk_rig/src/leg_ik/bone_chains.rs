@@ -1,19 +1,26 @@
 //! Finds the IK bone chain of each leg in a skeleton.
 //!
-//! 1. Find the foot bones by name, or detect the limbs that end near the ground.
+//! 1. Find the foot bones by name, or [detect](super::foot_detection) them.
 //! 2. Follow each foot up the hierarchy, stopping below the first bone that it shares with another foot.
 //! 3. Drop short bones from the top of the chain, which belong to the pelvis or the shoulder.
 //! 4. Choose the joint nearest to the middle of the chain as the knee, however many bones the chain has.
+//!
+//! A foot that has no such chain is *loose*, and gets the thigh and shin that stand above it.
+
+use std::ops::RangeInclusive;
 
 use bevy::prelude::*;
 use planetwalk_core::Lineage;
 
+use super::bone_names::BoneName;
 use crate::bones::Bones;
 
-/// The end of a limb counts as a foot if it is in this lowest fraction of the skeleton's height.
-const FOOT_HEIGHT_FRACTION: f32 = 0.15;
 /// A chain's top bone is a part of the pelvis or the shoulder if it is shorter than this fraction of the longest bone.
 const MIN_THIGH_FRACTION: f32 = 0.5;
+/// How long the shin of a loose foot's leg may be, in thigh lengths.
+const SHIN_PER_THIGH: RangeInclusive<f32> = 0.4..=2.5;
+/// The most by which a loose foot's hip and knee, added together, may be to its side, in leg lengths.
+const MAX_LOOSE_LEG_SLANT: f32 = 0.7;
 /// A warning lists no more bone names than this.
 const MAX_LISTED_BONES: usize = 300;
 
@@ -22,11 +29,8 @@ pub(crate) struct LegChains {
     pub legs: Vec<LegChain>,
     /// The nearest common ancestor of all legs.
     pub hips: Entity,
-    /// The child of the model that the hips are or descend from. It is the model itself if that is the hips.
+    /// The child of the model that the hips and all feet are or descend from, or else the model itself.
     pub root: Entity,
-    /// The local transform of each bone when the legs were found. For a new model that is before any animation has run.
-    #[cfg(feature = "animation")]
-    pub rest_pose: bevy::ecs::entity::EntityHashMap<Transform>,
 }
 
 /// The bones of one leg.
@@ -38,6 +42,8 @@ pub(crate) struct LegChain {
     /// The index in `bones` of the bone that bends.
     pub knee: usize,
     pub foot: Entity,
+    /// The foot's parent, if that is no part of the leg. Blender's IK rigs hang the feet from the root.
+    pub loose_parent: Option<Entity>,
     /// The foot's named child that is furthest from it.
     pub toe: Option<Entity>,
     /// The axis that the knee last bent about, in the space of the knee's parent.
@@ -45,10 +51,15 @@ pub(crate) struct LegChain {
 }
 
 impl LegChains {
-    /// Finds the legs that end in the named feet below `model`, or detects the feet if `names` is empty. `up` is in
-    /// the model's space. The error text is the second half of a warning, and is worded to follow the setting's name.
-    pub fn find(bones: &Bones, model: Entity, names: &[String], up: Vec3) -> Result<Self, String> {
-        let mut feet = if names.is_empty() { detect_feet(bones, model, up) } else { Vec::new() };
+    /// Finds the legs below `model` that end in `feet`, and in the bones with these `names`. `up` is in the model's
+    /// space. The error text is the second half of a warning, and is worded to follow the setting's name.
+    pub fn find(
+        bones: &Bones,
+        model: Entity,
+        mut feet: Vec<Entity>,
+        names: &[String],
+        up: Vec3,
+    ) -> Result<Self, String> {
         for name in names {
             // A mesh may have the same name as a bone. Prefer a match that is deep enough in the hierarchy to be a
             // foot.
@@ -61,10 +72,12 @@ impl LegChains {
             }
         }
         let legs = feet.iter().map(|&foot| {
-            LegChain::find(bones, model, foot, &feet).ok_or_else(|| {
-                let name = bones.name(foot).unwrap_or_default();
-                format!("has {name:?}, which has no thigh and shin of its own above it")
-            })
+            LegChain::attached(bones, model, foot, &feet)
+                .or_else(|| LegChain::loose(bones, model, foot, up))
+                .ok_or_else(|| {
+                    let name = bones.name(foot).unwrap_or_default();
+                    format!("has {name:?}, which has no thigh and shin of its own above it")
+                })
         });
         let legs = legs.collect::<Result<Vec<_>, _>>()?;
         let first =
@@ -72,37 +85,87 @@ impl LegChains {
         let is_common_ancestor =
             |bone: &Entity| legs.iter().all(|leg| bones.lineage(leg.parent).any(|it| it == *bone));
         let hips = bones.lineage(first.parent).find(is_common_ancestor).unwrap_or(model);
-        Ok(Self {
-            hips,
-            root: root_above(bones, model, hips),
-            legs,
-            #[cfg(feature = "animation")]
-            rest_pose: bones.descendants(model).map(|bone| (bone, bones.local(bone))).collect(),
-        })
+        Ok(Self { hips, root: root_above(bones, model, hips, &legs), legs })
     }
 
     /// Whether each leg is still an unbroken chain of bones, which hangs below `model` where it did.
     pub fn is_intact(&self, bones: &Bones, model: Entity) -> bool {
-        self.root == root_above(bones, model, self.hips)
-            && self.legs.iter().all(|leg| {
-                let mut above = bones.lineage(leg.foot);
-                leg.bones.iter().rev().all(|bone| above.next() == Some(*bone))
-                    && above.next() == Some(leg.parent)
-                    && [self.hips, model]
-                        .iter()
-                        .all(|it| bones.lineage(leg.parent).any(|bone| bone == *it))
-            })
+        let is_below = |bone, ancestor| bones.lineage(bone).any(|above| above == ancestor);
+        let is_intact = |leg: &LegChain| {
+            let attached = &leg.bones[..leg.bones.len() - usize::from(leg.loose_parent.is_some())];
+            let parents = [&leg.parent].into_iter().chain(attached);
+            attached
+                .iter()
+                .zip(parents)
+                .all(|(bone, parent)| bones.parent_of(*bone) == Some(*parent))
+                && leg.loose_parent.is_none_or(|parent| bones.parent_of(leg.foot) == Some(parent))
+                && is_below(leg.parent, self.hips)
+                && is_below(leg.foot, model)
+        };
+        is_below(self.hips, model)
+            && self.root == root_above(bones, model, self.hips, &self.legs)
+            && self.legs.iter().all(is_intact)
     }
 }
 
-fn root_above(bones: &Bones, model: Entity, hips: Entity) -> Entity {
-    bones.lineage(hips).take_while(|bone| *bone != model).last().unwrap_or(model)
+/// See [`LegChains::root`].
+fn root_above(bones: &Bones, model: Entity, hips: Entity, legs: &[LegChain]) -> Entity {
+    let top = |bone| bones.lineage(bone).take_while(|above| *above != model).last();
+    top(hips).filter(|root| legs.iter().all(|leg| top(leg.foot) == Some(*root))).unwrap_or(model)
+}
+
+/// The named child of `foot` that is furthest from it.
+fn find_toe(bones: &Bones, foot: Entity) -> Option<Entity> {
+    let length = |bone: &Entity| bones.local(*bone).translation.length();
+    let toes = bones.children(foot).iter().copied().filter(|it| bones.name(*it).is_some());
+    toes.max_by(|a, b| length(a).total_cmp(&length(b)))
 }
 
 impl LegChain {
+    /// Finds the leg of a `foot` that doesn't hang from it: the thigh and shin that are most nearly straight above it.
+    pub(super) fn loose(bones: &Bones, model: Entity, foot: Entity, up: Vec3) -> Option<Self> {
+        let above_foot = |bone| bones.position_in(model, bone) - bones.position_in(model, foot);
+        let sideways =
+            |offset: Vec3| offset.reject_from_normalized(up.normalize_or(Vec3::Y)).length();
+        let candidates = bones.descendants(model).filter_map(|shin| {
+            let thigh = bones.parent_of(shin).filter(|thigh| *thigh != model)?;
+            let (hip, knee) = (above_foot(thigh), above_foot(shin));
+            let (upper, lower) = (hip.distance(knee), knee.length());
+            // Whatever hangs from a shin, such as its mesh or an end marker, is no further from the foot than the knee.
+            let ends_limb = || {
+                bones
+                    .descendants(shin)
+                    .all(|it| it != foot && above_foot(it).length() <= 1.1 * lower)
+            };
+            let is_leg = SHIN_PER_THIGH.contains(&(lower / upper))
+                && hip.dot(up) > knee.dot(up)
+                && knee.dot(up) > 0.0
+                && bones.name(shin).is_some_and(|name| !BoneName::new(name).is_control())
+                && ends_limb();
+            is_leg.then(|| ((sideways(hip) + sideways(knee)) / (upper + lower), thigh, shin))
+        });
+        let (_, thigh, shin) = candidates
+            .filter(|it| it.0 < MAX_LOOSE_LEG_SLANT)
+            .min_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some(Self {
+            parent: bones.parent_of(thigh)?,
+            bones: vec![thigh, shin, foot],
+            knee: 1,
+            foot,
+            loose_parent: Some(bones.parent_of(foot)?),
+            toe: find_toe(bones, foot),
+            hinge: None,
+        })
+    }
+
     /// Finds the leg that ends in `foot`, which is one of `feet`. Returns `None` if it has no thigh and shin of its
     /// own.
-    fn find(bones: &Bones, model: Entity, foot: Entity, feet: &[Entity]) -> Option<Self> {
+    pub(super) fn attached(
+        bones: &Bones,
+        model: Entity,
+        foot: Entity,
+        feet: &[Entity],
+    ) -> Option<Self> {
         let others = || feet.iter().filter(|other| **other != foot);
         let is_shared =
             |bone: Entity| others().any(|other| bones.lineage(*other).any(|it| it == bone));
@@ -125,32 +188,17 @@ impl LegChain {
             |knee: &usize| (lengths[..*knee].iter().sum::<f32>() - half).abs();
         let knee = (1..lengths.len())
             .min_by(|a, b| distance_from_middle(a).total_cmp(&distance_from_middle(b)))?;
-        let bone_length = |bone: &Entity| bones.local(*bone).translation.length();
-        let toes = bones.children(foot).iter().copied().filter(|it| bones.name(*it).is_some());
-        let toe = toes.max_by(|a, b| bone_length(a).total_cmp(&bone_length(b)));
         let parent = bones.parent_of(chain[0]).filter(|_| distance_from_middle(&knee) < half)?;
-        Some(Self { parent, bones: chain, knee, foot, toe, hinge: None })
+        Some(Self {
+            parent,
+            bones: chain,
+            knee,
+            foot,
+            loose_parent: None,
+            toe: find_toe(bones, foot),
+            hinge: None,
+        })
     }
-}
-
-/// Detects feet: returns the topmost bone near the ground in each limb that ends there.
-fn detect_feet(bones: &Bones, model: Entity, up: Vec3) -> Vec<Entity> {
-    let height = |bone| bones.pose_in(model, bone).map_or(0.0, |it| up.dot(it.translation.into()));
-    let named = Vec::from_iter(bones.descendants(model).filter(|bone| bones.name(*bone).is_some()));
-    // Measure the skeleton's height from deeply nested nodes only. A camera or a lamp in the file is near the root.
-    let in_limbs = named.iter().filter(|bone| bones.path(model, **bone).len() > 3);
-    let (low, high) = in_limbs.fold((f32::MAX, f32::MIN), |(low, high), bone| {
-        (low.min(height(*bone)), high.max(height(*bone)))
-    });
-    let is_low = |bone: Entity| height(bone) <= low.lerp(high, FOOT_HEIGHT_FRACTION);
-    let is_topmost_low =
-        |bone: &Entity| is_low(*bone) && !bones.parent_of(*bone).is_some_and(is_low);
-    let candidates = Vec::from_iter(named.iter().copied().filter(is_topmost_low));
-    candidates
-        .iter()
-        .copied()
-        .filter(|foot| LegChain::find(bones, model, *foot, &candidates).is_some())
-        .collect()
 }
 
 /// Lists the names of the entities below `model`, for a warning. Returns `None` until they look like a skeleton.

@@ -3,7 +3,8 @@
 //! Everything is computed in *character space*: upright, in metres, with its origin where the character's feet would be
 //! on level ground. The *character* (`owner` in the code) is the walker or other entity that the model is attached to.
 //!
-//! Once a model has loaded, its legs are found in the skeleton (`setup`, `bone_chains`). Then, in each frame (`pose`):
+//! Once a model has loaded, its legs are found in the skeleton (`setup`, `foot_detection`, `bone_names`,
+//! `bone_chains`). Then, in each frame (`pose`):
 //!
 //! 1. Work out character space from the character's rendered pose (`character_space`).
 //! 2. Read each leg's animated pose, and project its foot onto the ground that the animation assumes.
@@ -18,7 +19,9 @@
 //! `settings` holds the [`LegIk`] component, and `state` what it remembers.
 
 mod bone_chains;
+mod bone_names;
 mod character_space;
+mod foot_detection;
 mod foot_events;
 mod foot_placement;
 mod foot_tracking;

@@ -119,7 +119,12 @@ impl LegUpdate<'_> {
         for leg in &chains.legs {
             let parent =
                 if leg.parent == chains.hips { hips } else { in_character_space(leg.parent)? };
-            poses.push(LegPose::read(leg, bones, parent)?);
+            poses.push(LegPose::read(
+                leg,
+                bones,
+                parent,
+                leg.loose_parent.and_then(in_character_space),
+            )?);
         }
         let history = history.get_or_insert_with(|| space.new_history(weight));
         history.weight = weight;

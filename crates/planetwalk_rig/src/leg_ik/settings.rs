@@ -53,8 +53,8 @@ impl Default for LegIk {
 }
 
 impl LegIk {
-    /// Creates settings for the legs that end in the bones with these names. Each foot needs two or more bones above
-    /// it.
+    /// Creates settings for the legs that end in the bones with these names. Each foot needs a thigh and a shin,
+    /// though it needn't be their child.
     pub fn feet(names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         Self { feet: names.into_iter().map(|name| name.as_ref().into()).collect(), ..default() }
     }

@@ -7,6 +7,7 @@ use planetwalk_movement::WalkerMotion;
 use super::{
     LegIk,
     bone_chains::{LegChains, list_bones},
+    foot_detection::detect_feet,
     state::LegState,
 };
 use crate::bones::Bones;
@@ -47,9 +48,16 @@ pub(crate) fn find_legs(
             legs.checked_at = edits.0;
             continue;
         }
+        // A model without legs would otherwise be searched in every frame.
+        let search = Some((edits.0, bones.descendants(model).count()));
+        if legs.failed_search == search && !settings.as_ref().is_some_and(Ref::is_changed) {
+            continue;
+        }
         let walker = bones.lineage(model).find(|above| walkers.contains(*above));
         let model_pose = bones.pose_in_metres(walker.unwrap_or(model), model).unwrap_or_default();
-        let found = LegChains::find(&bones, model, names, model_pose.matrix3.transpose() * Vec3::Y);
+        let up = model_pose.matrix3.transpose() * Vec3::Y;
+        let detected = if names.is_empty() { detect_feet(&bones, model, up) } else { Vec::new() };
+        let found = LegChains::find(&bones, model, detected, names, up);
         // A model that is still loading has no bones to list, and gets no warning yet.
         if let (Err(cause), Some(_)) = (&found, &settings)
             && let Some(list) = list_bones(&bones, model)
@@ -57,10 +65,12 @@ pub(crate) fn find_legs(
             let outcome = format!("Its legs are left as they are animated. It has {list}.");
             warnings.once::<LegIk>(model, SettingError::new("feet", cause), &outcome);
         }
+        let failed_search = search.filter(|_| found.is_err());
         if found.is_ok() || legs.chains.is_some() {
             let revision = legs.revision.wrapping_add(1);
             *legs =
                 LegState { chains: found.ok(), foot_names: names.into(), revision, ..default() };
         }
+        legs.failed_search = failed_search;
     }
 }

@@ -21,6 +21,8 @@ pub(crate) struct LegState {
     pub revision: u32,
     /// The count of hierarchy edits when `chains` was last known to be intact.
     pub(super) checked_at: u32,
+    /// The count of hierarchy edits and of the model's entities when a search last found no legs.
+    pub(super) failed_search: Option<(u32, usize)>,
     pub(super) history: Option<IkHistory>,
     /// The local bone transforms that IK has computed in this frame, until they are overlaid.
     pub(super) pending_poses: Vec<(Entity, Transform)>,

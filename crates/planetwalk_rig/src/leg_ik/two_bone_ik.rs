@@ -3,7 +3,8 @@
 //! 1. Choose the knee's hinge axis from the animated pose.
 //! 2. Rotate the knee about that axis, by the law of cosines, until the foot is as far from the hip as the goal is.
 //! 3. Rotate the hip along the shortest arc, so that the leg points at the goal.
-//! 4. Counter-rotate the ankle, so that the foot keeps its animated orientation, and then turn it to the slope.
+//! 4. Counter-rotate the ankle, so that the foot keeps its animated orientation, and then turn it to the slope. A
+//!    loose foot doesn't follow its leg, so move it to the end of the shin instead.
 //!
 //! The leg is solved in the space of the hip's parent, so no scale or mirroring further up the hierarchy matters.
 
@@ -62,8 +63,15 @@ pub(super) struct LegPose {
 }
 
 impl LegPose {
-    /// Reads the current pose of `leg`. Returns `None` if the leg has no length or its pose is not finite.
-    pub fn read(leg: &LegChain, bones: &Bones, parent_to_character: Affine3A) -> Option<Self> {
+    /// Reads the current pose of `leg`. `loose_parent` is the pose of a loose foot's parent in character space.
+    ///
+    /// Returns `None` if the leg has no length or its pose is not finite.
+    pub fn read(
+        leg: &LegChain,
+        bones: &Bones,
+        parent_to_character: Affine3A,
+        loose_parent: Option<Affine3A>,
+    ) -> Option<Self> {
         let (mut pose, mut joints, mut parents) =
             (Affine3A::IDENTITY, [Vec3::ZERO; 3], [Mat3A::IDENTITY; 2]);
         let mut locals = [Transform::IDENTITY; 3];
@@ -71,6 +79,9 @@ impl LegPose {
             // `joints` has slots only for the hip, the knee and the foot. Any other bone writes to the slot of the
             // next joint down the leg, which that joint's own bone then overwrites.
             let joint = usize::from(index > 0) + usize::from(index > leg.knee);
+            if let Some(parent) = loose_parent.filter(|_| *bone == leg.foot) {
+                pose = parent_to_character.inverse() * parent;
+            }
             parents[joint.saturating_sub(1)] = pose.matrix3;
             locals[joint] = bones.local(*bone);
             pose *= locals[joint].compute_affine();
@@ -126,14 +137,19 @@ impl LegPose {
             Quat::from_axis_angle(hinge, added_knee_angle(thigh, shin, hinge, to_goal.length()));
         let aim =
             shortest_arc((thigh + bend * shin).normalize_or_zero(), to_goal.normalize_or_zero());
-        let ankle = (aim * bend).inverse() * rotation_in_space(to_parent.matrix3, foot_rotation);
-        let rotated = |joint: usize, by: Quat| {
-            self.locals[joint].with_rotation(by * self.locals[joint].rotation)
-        };
+        let (mut ankle, to_foot_parent) =
+            (rotation_in_space(to_parent.matrix3, foot_rotation), self.foot_parent.inverse());
+        let [hip_local, knee_local, mut foot_local] = self.locals;
+        if leg.loose_parent.is_some() {
+            foot_local.translation += to_foot_parent * (hip + aim * (thigh + bend * shin) - foot);
+        } else {
+            ankle = (aim * bend).inverse() * ankle;
+        }
+        let rotated = |local: Transform, by: Quat| local.with_rotation(by * local.rotation);
         [
-            (leg.bones[0], rotated(0, aim)),
-            (leg.bones[leg.knee], rotated(1, rotation_in_space(to_knee_parent, bend))),
-            (leg.foot, rotated(2, rotation_in_space(self.foot_parent.inverse(), ankle))),
+            (leg.bones[0], rotated(hip_local, aim)),
+            (leg.bones[leg.knee], rotated(knee_local, rotation_in_space(to_knee_parent, bend))),
+            (leg.foot, rotated(foot_local, rotation_in_space(to_foot_parent, ankle))),
         ]
     }
 

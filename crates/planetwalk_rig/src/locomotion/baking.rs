@@ -8,8 +8,8 @@ use planetwalk_core::settings::POSITIVE;
 use planetwalk_movement::{RootCurve, RootKey};
 
 use super::{
-    ClipRole, ModelFacing, RigClip, sampling::ClipSampler, stride::Stride,
-    stride_analysis::FootPaths,
+    ClipRole, ModelFacing, RigClip, rest_pose::with_missing_channels, sampling::ClipSampler,
+    stride::Stride, stride_analysis::FootPaths,
 };
 
 /// The shortest duration of a clip, in seconds. A clip that holds a single pose is given this duration.
@@ -58,8 +58,14 @@ impl BakedClips {
             ModelFacing::NegZ => 0.0,
             ModelFacing::PosZ => PI,
             ModelFacing::AsItWalks => {
-                let direction =
-                    in_place_gait(&sampler, walk).0.travel_direction().unwrap_or(Vec3::NEG_Z);
+                let (feet, [_, end]) = in_place_gait(&sampler, walk);
+                let travel =
+                    Some(Vec3::from(end.isometry().translation)).filter(|it| *it != Vec3::ZERO);
+                // If the walk doesn't tell, the model faces along its own +Z, as the glTF specification has it.
+                let direction = feet
+                    .travel_direction()
+                    .or(travel)
+                    .unwrap_or(sampler.model_pose.matrix3.z_axis.into());
                 -FRAC_PI_2 * (ops::atan2(-direction.x, -direction.z) / FRAC_PI_2).round()
             }
         };
@@ -72,7 +78,14 @@ impl BakedClips {
         let bake = |(role, clip): (ClipRole, RigClip)| {
             Some(BakedClip::new(&sampler, role, assets.get(&clip.clip)?, clip))
         };
-        let clips = clips.into_iter().map(bake).collect::<Option<_>>()?;
+        let mut clips = clips.into_iter().map(bake).collect::<Option<Vec<_>>>()?;
+        let originals = clips.iter().map(|it| assets.get(&it.clip)).collect::<Option<Vec<_>>>()?;
+        let rest = sampler.rest_transforms();
+        let completed =
+            Vec::from_iter(originals.iter().map(|it| with_missing_channels(it, &originals, &rest)));
+        for (clip, completed) in clips.iter_mut().zip(completed) {
+            clip.clip = completed.map_or_else(|| clip.clip.clone(), |it| assets.add(it));
+        }
         Some(Self { facing, scale: mean_scale(sampler.model_pose), clips })
     }
 

@@ -7,7 +7,7 @@ use std::{
 };
 
 use bevy::{
-    animation::AnimationTargetId,
+    animation::{AnimatedBy, AnimationTargetId},
     ecs::system::SystemParam,
     platform::{collections::HashMap, hash::FixedHasher},
     prelude::*,
@@ -19,6 +19,7 @@ use super::{
     ClipRole, Locomotion, LocomotionState, RigClip,
     baking::{BakedClips, mean_scale},
     blend_state::BlendState,
+    rest_pose::RestPose,
     sampling::ClipSampler,
     state::{BindingSource, ClipBinding},
 };
@@ -36,6 +37,7 @@ pub(crate) struct BakeCache(HashMap<u64, Weak<BakedClips>>);
 pub(crate) struct ClipBinder<'w, 's> {
     bones: Bones<'w, 's>,
     targets: Query<'w, 's, &'static AnimationTargetId>,
+    animated_by: Query<'w, 's, &'static AnimatedBy>,
     walkers: Query<'w, 's, (), With<WalkerMotion>>,
     players: Query<'w, 's, (&'static mut AnimationPlayer, Option<&'static AnimationGraphHandle>)>,
     clips: ResMut<'w, Assets<AnimationClip>>,
@@ -83,7 +85,8 @@ pub(crate) fn bind_clips(
             old.nodes.iter().for_each(|node| _ = player.stop(*node));
             is_ours.then(|| old.original_graph.clone())
         });
-        state.binding = binder.bind(model, settings, legs, original_graph);
+        state.rest_pose.update(&binder.bones, model);
+        state.binding = binder.bind(model, settings, legs, &state.rest_pose, original_graph);
         if let Some((new, old)) = state.binding.as_mut().zip(old) {
             new.blend.continue_from(&new.baked, &old.blend, &old.baked);
         }
@@ -101,6 +104,7 @@ impl ClipBinder<'_, '_> {
         model: Entity,
         settings: &Locomotion,
         legs: &LegState,
+        rest_pose: &RestPose,
         original_graph: Option<Option<Handle<AnimationGraph>>>,
     ) -> Option<ClipBinding> {
         let Self { bones, warnings, .. } = &*self;
@@ -120,15 +124,13 @@ impl ClipBinder<'_, '_> {
             warn_unplayable("", "belongs on the model below a walker");
             return None;
         };
-        let mut subtree = [model].into_iter().chain(bones.descendants(model));
-        let Some(player) = subtree.find(|bone| self.players.contains(*bone)) else {
+        let Some(player) = self.find_player(model, legs.chains.as_ref(), settings) else {
             warn_unplayable(
                 "",
                 "needs an `AnimationPlayer` on its model. A file without clips has none",
             );
             return None;
         };
-        drop(subtree);
         // Skip clips that failed to load. The asset server has already logged why.
         let has_failed = |clip: &RigClip| self.server.load_state(&clip.clip).is_failed();
         let clips =
@@ -143,7 +145,7 @@ impl ClipBinder<'_, '_> {
             Some(graph) => self.graphs.get(graph)?.clone(),
             None => AnimationGraph::new(),
         };
-        let baked = self.bake(model, walker, legs.chains.as_ref(), clips, settings)?;
+        let baked = self.bake(model, walker, legs.chains.as_ref(), rest_pose, clips, settings)?;
         let nodes =
             baked.clips.iter().map(|it| graph.add_clip(it.clip.clone(), 1.0, graph.root)).collect();
         let graph = self.graphs.add(graph);
@@ -166,6 +168,44 @@ impl ClipBinder<'_, '_> {
         })
     }
 
+    /// The player that animates the model's skeleton. A file has one for each animated object, so this follows the
+    /// `AnimatedBy` of a leg, or else of the bones that the clips move most of.
+    fn find_player(
+        &self,
+        model: Entity,
+        chains: Option<&LegChains>,
+        settings: &Locomotion,
+    ) -> Option<Entity> {
+        let player_of =
+            |bone| Some(self.animated_by.get(bone).ok()?.0).filter(|it| self.players.contains(*it));
+        let clips =
+            Vec::from_iter(settings.clips.iter().filter_map(|(_, it)| self.clips.get(&it.clip)));
+        let is_moved = |bone: &Entity| {
+            self.targets
+                .get(*bone)
+                .is_ok_and(|it| clips.iter().any(|clip| clip.curves_for_target(*it).is_some()))
+        };
+        let commonest = || {
+            let players = Vec::from_iter(
+                self.bones.descendants(model).filter(is_moved).filter_map(player_of),
+            );
+            players
+                .iter()
+                .copied()
+                .max_by_key(|own| players.iter().filter(|other| *other == own).count())
+        };
+        let first = || {
+            [model]
+                .into_iter()
+                .chain(self.bones.descendants(model))
+                .find(|it| self.players.contains(*it))
+        };
+        chains
+            .and_then(|chains| player_of(chains.legs.first()?.bones[0]))
+            .or_else(commonest)
+            .or_else(first)
+    }
+
     /// Returns the baked clips, from the cache if possible. Returns `None` while a clip is loading, or if the model has
     /// no usable scale.
     fn bake(
@@ -173,6 +213,7 @@ impl ClipBinder<'_, '_> {
         model: Entity,
         walker: Entity,
         chains: Option<&LegChains>,
+        rest_pose: &RestPose,
         clips: Vec<(ClipRole, RigClip)>,
         settings: &Locomotion,
     ) -> Option<Arc<BakedClips>> {
@@ -194,7 +235,8 @@ impl ClipBinder<'_, '_> {
             hips: chains.map_or(model, |chains| chains.hips),
             feet: legs.iter().map(|leg| leg.foot).collect(),
             leg_length: lengths.reduce(f32::max).unwrap_or(1.0),
-            rest_pose: chains.map(|chains| &chains.rest_pose),
+            thighs: legs.iter().map(|leg| leg.bones[0]).collect(),
+            rest_pose,
         };
         for (role, clip) in &clips {
             if !self.clips.get(&clip.clip).is_some_and(|clip| sampler.is_animated_by(clip)) {
@@ -207,19 +249,16 @@ impl ClipBinder<'_, '_> {
             }
         }
 
-        // The cache key covers the facing, the model's pose, the clips and the rest pose of the legs.
+        // The cache key covers the facing, the model's pose, the clips, the rest pose and the feet.
         let mut hasher = FixedHasher.build_hasher();
         (settings.faces, model_pose.to_cols_array().map(f32::to_bits)).hash(&mut hasher);
         for (role, RigClip { clip, pace, is_looped }) in &clips {
             (role, clip.id(), pace.map(f32::to_bits), is_looped).hash(&mut hasher);
         }
-        for bone in sampler.feet.iter().flat_map(|foot| bones.path(model, *foot)) {
-            (
-                targets.get(bone).ok(),
-                sampler.rest_transform(bone).to_matrix().to_cols_array().map(f32::to_bits),
-            )
-                .hash(&mut hasher);
+        for (target, rest) in sampler.rest_transforms() {
+            (target, rest.to_matrix().to_cols_array().map(f32::to_bits)).hash(&mut hasher);
         }
+        sampler.feet.iter().for_each(|foot| targets.get(*foot).ok().hash(&mut hasher));
         let baked = match self.bake_cache.0.get(&hasher.finish()).and_then(Weak::upgrade) {
             Some(baked) => baked,
             None => Arc::new(BakedClips::new(sampler, clips, settings.faces, &mut self.clips)?),
@@ -243,7 +282,12 @@ impl ClipBinder<'_, '_> {
     /// Returns the children of a biped's hips that are not legs. Other models have no upper body to twist.
     fn upper_body(&self, chains: &LegChains) -> Vec<Entity> {
         let is_in_leg = |bone: &Entity| {
-            chains.legs.iter().any(|leg| self.bones.lineage(leg.foot).any(|above| above == *bone))
+            chains.legs.iter().any(|leg| {
+                self.bones
+                    .lineage(leg.bones[0])
+                    .chain(self.bones.lineage(leg.foot))
+                    .any(|above| above == *bone)
+            })
         };
         let hip_children = self.bones.children(chains.hips).iter().copied();
         hip_children.filter(|bone| chains.legs.len() == 2 && !is_in_leg(bone)).collect()

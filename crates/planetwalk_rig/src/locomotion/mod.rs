@@ -7,7 +7,7 @@
 //!
 //! 1. Bind the clips to the model's skeleton and `AnimationPlayer` (`binding`).
 //! 2. Bake each clip (`baking`): sample its foot paths and root motion (`sampling`), and find its footfalls and its
-//!    authored speed (`stride_analysis`, `stride`).
+//!    authored speed (`stride_analysis`, `stride`). Fill in the channels that it leaves out (`rest_pose`).
 //!
 //! In each tick (`update`), which writes the `blend_state`:
 //!
@@ -30,6 +30,7 @@ mod blending;
 mod clip;
 mod facing;
 mod playback;
+mod rest_pose;
 mod sampling;
 mod settings;
 mod state;

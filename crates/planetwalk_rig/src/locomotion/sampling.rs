@@ -2,13 +2,13 @@
 
 use bevy::{
     animation::{AnimationTargetId, animated_field},
-    ecs::entity::EntityHashMap,
     math::Affine3A,
     prelude::*,
 };
 use planetwalk_core::{Lineage, math::wrap_angle};
 use planetwalk_movement::{RootCurve, RootKey};
 
+use super::rest_pose::{RestPose, hold, is_keyed};
 use crate::bones::Bones;
 
 /// The rate at which clips are sampled, within the limits below.
@@ -35,8 +35,9 @@ pub(super) struct ClipSampler<'a, 'w, 's> {
     pub feet: Vec<Entity>,
     /// The length of the longest leg in metres, or 1 for a model without legs.
     pub leg_length: f32,
-    /// The local transform of each bone before it was animated, if the model's legs were found.
-    pub rest_pose: Option<&'a EntityHashMap<Transform>>,
+    /// Each leg's top bone.
+    pub thighs: Vec<Entity>,
+    pub rest_pose: &'a RestPose,
 }
 
 /// The number of equal intervals that a clip is sampled in. There is one more sample than that.
@@ -45,17 +46,9 @@ fn interval_count(clip: &AnimationClip) -> usize {
 }
 
 impl ClipSampler<'_, '_, '_> {
-    /// The local transform of `bone` in the rest pose, or its current one if no rest pose was recorded.
-    pub fn rest_transform(&self, bone: Entity) -> Transform {
-        self.rest_pose
-            .and_then(|rest| rest.get(&bone))
-            .copied()
-            .unwrap_or_else(|| self.bones.local(bone))
-    }
-
     /// The local transform of `bone` at `time`. What the clip doesn't animate is taken from the rest pose.
     fn local(&self, clip: &AnimationClip, bone: Entity, time: f32) -> Transform {
-        let rest = self.rest_transform(bone);
+        let rest = self.rest_pose.get(bone);
         let Ok(&target) = self.targets.get(bone) else {
             return rest;
         };
@@ -132,36 +125,38 @@ impl ClipSampler<'_, '_, '_> {
         found.unwrap_or_else(|| RootCurve::forward(clip.duration(), [0.0; 2]))
     }
 
-    /// Generates an idle clip of one pose. Legs and hips are in their rest pose, and each other bone has its mean
+    /// The animation target and the rest transform of each bone that has a target.
+    pub fn rest_transforms(&self) -> Vec<(AnimationTargetId, Transform)> {
+        let entry = |bone| Some((*self.targets.get(bone).ok()?, self.rest_pose.get(bone)));
+        self.bones.descendants(self.model).filter_map(entry).collect()
+    }
+
+    /// Generates an idle clip of one pose. It leaves the legs and hips at rest, and gives each other bone its mean
     /// rotation over `walk`, so that the arms hang down.
     pub fn make_idle_clip(&self, walk: &AnimationClip) -> AnimationClip {
         const SAMPLE_COUNT: u8 = 16;
         let is_ancestor = |bone, other| self.bones.lineage(other).any(|above| above == bone);
-        let mut clip = AnimationClip::default();
+        let (mut clip, rotation) = (AnimationClip::default(), animated_field!(Transform::rotation));
+        clip.set_duration(1.0);
         for bone in self.bones.descendants(self.model) {
-            let Ok(&target) = self.targets.get(bone) else {
-                continue;
-            };
-            let mut pose = self.rest_transform(bone);
-            if !self.feet.iter().any(|&foot| is_ancestor(bone, foot) || is_ancestor(foot, bone)) {
-                let times = (0..SAMPLE_COUNT)
-                    .map(|it| walk.duration() * f32::from(it) / f32::from(SAMPLE_COUNT));
-                let rotations = times.map(|time| Vec4::from(self.local(walk, bone, time).rotation));
-                // A quaternion and its negation are the same rotation, so match their signs before summing.
-                let sum = rotations.reduce(|sum, next| sum + next * sum.dot(next).signum());
-                pose.rotation =
-                    sum.and_then(Vec4::try_normalize).map_or(pose.rotation, Quat::from_vec4);
+            let mut legs = self.feet.iter().chain(&self.thighs);
+            let is_in_leg = legs.any(|&leg| is_ancestor(bone, leg) || is_ancestor(leg, bone));
+            let target = self
+                .targets
+                .get(bone)
+                .ok()
+                .filter(|it| !is_in_leg && is_keyed(walk, **it, &rotation));
+            let times = (0..SAMPLE_COUNT)
+                .map(|it| walk.duration() * f32::from(it) / f32::from(SAMPLE_COUNT));
+            let rotations = times.map(|time| Vec4::from(self.local(walk, bone, time).rotation));
+            // A quaternion and its negation are the same rotation, so match their signs before summing.
+            if let Some(&target) = target
+                && let Some(mean) = rotations
+                    .reduce(|sum, next| sum + next * sum.dot(next).signum())
+                    .and_then(Vec4::try_normalize)
+            {
+                hold(&mut clip, target, rotation.clone(), Quat::from_vec4(mean));
             }
-            let translation = ConstantCurve::new(Interval::UNIT, pose.translation);
-            let rotation = ConstantCurve::new(Interval::UNIT, pose.rotation);
-            clip.add_curve_to_target(
-                target,
-                AnimatableCurve::new(animated_field!(Transform::translation), translation),
-            );
-            clip.add_curve_to_target(
-                target,
-                AnimatableCurve::new(animated_field!(Transform::rotation), rotation),
-            );
         }
         clip
     }

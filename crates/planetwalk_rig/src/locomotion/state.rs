@@ -9,6 +9,7 @@ use super::{
     ClipRole, ModelFacing, RigClip,
     baking::{BakedClip, BakedClips},
     blend_state::BlendState,
+    rest_pose::RestPose,
 };
 
 /// What a [`Locomotion`](crate::Locomotion) has measured in its clips, and which of them it is playing. It is empty
@@ -27,6 +28,7 @@ use super::{
 #[derive(Component, Default)]
 pub struct LocomotionState {
     pub(super) binding: Option<ClipBinding>,
+    pub(super) rest_pose: RestPose,
 }
 
 /// A set of clips that is bound to one skeleton and its `AnimationPlayer`.

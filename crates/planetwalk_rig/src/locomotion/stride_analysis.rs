@@ -18,6 +18,13 @@ const MAX_CONTACT_HEIGHT: f32 = 0.06;
 const MAX_CONTACT_RANGE: f32 = 0.3;
 /// A foot is always planted within this height of its lowest point, in leg lengths, even if it never lifts.
 const MIN_CONTACT_HEIGHT: f32 = 0.005;
+/// A clip that holds a foot still more often than this has step interpolation. Any clip may do so before its first key
+/// and after its last.
+const MAX_SMOOTH_HOLDS: usize = 2;
+/// With step interpolation, a foot's velocity is measured from at most this many samples, over at most this fraction of
+/// its longest time on the ground.
+const MAX_VELOCITY_SAMPLES: usize = 200;
+const MAX_VELOCITY_LAG: f32 = 0.4;
 /// The value of `FootKey::contact` for a foot that is near the ground but not planted. Only positive values mean
 /// planted.
 const SKIMMING_CONTACT: f32 = -0.01;
@@ -67,32 +74,47 @@ impl FootPaths {
         Self { contacts: paths.iter().map(contacts_of).collect(), paths, leg_length }
     }
 
-    /// The velocity of each planted foot in each sample interval, in metres per cycle.
-    fn planted_velocities(&self) -> impl Iterator<Item = Vec3> {
-        self.paths.iter().zip(&self.contacts).flat_map(|(path, contacts)| {
-            let intervals =
-                path.windows(2).zip(contacts.windows(2)).filter(|(_, it)| it[0].min(it[1]) > 0.0);
-            intervals.map(|(ends, _)| (ends[1] - ends[0]) * (path.len() - 1) as f32)
-        })
+    /// Measurements of the velocity of planted feet, in metres per cycle.
+    ///
+    /// Step interpolation holds a foot still and then jumps it, so the velocity from one sample to the next says
+    /// nothing. Such a foot is measured between all pairs of nearby samples, whose median is the Theil–Sen estimate.
+    fn planted_velocities(&self) -> Vec<Vec3> {
+        let mut velocities = Vec::new();
+        for (path, contacts) in self.paths.iter().zip(&self.contacts) {
+            let intervals = path.len() - 1;
+            let is_planted = |index: &usize| contacts[index % intervals] > 0.0;
+            let holds = path.windows(3).filter(|it| it[0] == it[1] && it[1] != it[2]).count();
+            let (mut spacing, mut max_lag) = (1, 1);
+            if holds > MAX_SMOOTH_HOLDS {
+                let longest = contact_runs(contacts).iter().map(|run| run.count).max().unwrap_or(1);
+                spacing = intervals.div_ceil(MAX_VELOCITY_SAMPLES);
+                max_lag = (MAX_VELOCITY_LAG * longest as f32).ceil() as usize;
+            }
+            for from in (0..intervals).step_by(spacing).filter(is_planted) {
+                for to in (from + 1..=from + max_lag).take_while(is_planted) {
+                    let moved = path[to % intervals] - path[from];
+                    velocities.push(moved * (intervals as f32 / (to - from) as f32));
+                }
+            }
+        }
+        velocities.retain(|velocity| velocity.xz() != Vec2::ZERO);
+        velocities
     }
 
     /// The horizontal direction in which an in-place gait travels, if it travels at all. The vector is not normalised.
     pub fn travel_direction(&self) -> Option<Vec3> {
-        let mean = -self.planted_velocities().sum::<Vec3>().with_y(0.0)
-            / self.planted_velocities().count().max(1) as f32;
-        (mean.length() > MIN_CYCLE_DISTANCE * self.leg_length).then_some(mean)
+        // A foot may be low in its swing too, but it is planted for longer.
+        let velocities = self.planted_velocities();
+        let along = |axis: usize| median(velocities.iter().map(|velocity| velocity[axis]));
+        let direction = -vec3(along(0)?, 0.0, along(2)?);
+        (direction.length() > MIN_CYCLE_DISTANCE * self.leg_length).then_some(direction)
     }
 
     /// How many metres forward an in-place gait travels in one cycle, if it travels at all.
     pub fn cycle_distance(&self) -> Option<f32> {
-        let mut velocities = Vec::from_iter(
-            self.planted_velocities().map(|velocity| velocity.z).filter(|velocity| *velocity > 0.0),
-        );
-        velocities.sort_by(f32::total_cmp);
-        velocities
-            .get(velocities.len() / 2)
-            .copied()
-            .filter(|distance| *distance > MIN_CYCLE_DISTANCE * self.leg_length)
+        let backward =
+            self.planted_velocities().into_iter().map(|velocity| velocity.z).filter(|it| *it > 0.0);
+        median(backward).filter(|distance| *distance > MIN_CYCLE_DISTANCE * self.leg_length)
     }
 
     /// Builds the stride of an in-place gait that represents `distance` metres of travel in each cycle.
@@ -196,6 +218,12 @@ impl FootPaths {
             start + 1.0,
         ])
     }
+}
+
+fn median(values: impl Iterator<Item = f32>) -> Option<f32> {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f32::total_cmp);
+    values.get(values.len() / 2).copied()
 }
 
 /// Finds the runs of samples in which a foot is planted, from its contact values over one cycle.
