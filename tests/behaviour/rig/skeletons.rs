@@ -28,6 +28,8 @@ enum Habit {
     LooseFeet {
         has_ends: bool,
     },
+    /// The same with markers, but the feet are named like controls.
+    ControlFeet,
     /// Arms and a tail reach the ground, and there are control bones at the feet.
     Dangling,
     /// As `Dangling`, but no name says what a bone is.
@@ -74,9 +76,14 @@ fn build(sim: &mut Sim, habit: Habit, feet: Vec3, has_ik: bool) -> Built {
         sim.spawn((Name::new("Lantern"), object()));
     }
     let armature = sim.spawn((Name::new("Armature"), object()));
+    let has_loose_feet = matches!(habit, Habit::LooseFeet { .. } | Habit::ControlFeet);
     let target = |name: &str| AnimationTargetId::from_name(&Name::new(name.to_owned()));
     let mut bone = |name: &str, parent: Entity, offset: Vec3| {
-        let shown = if habit == Habit::Nameless { "Bone" } else { name };
+        let shown = match habit {
+            Habit::Nameless => "Bone",
+            Habit::ControlFeet if name.starts_with("Foot") => "IKLeg",
+            _ => name,
+        };
         let pose = Transform::from_translation(offset);
         sim.spawn((
             Name::new(shown.to_owned()),
@@ -105,11 +112,11 @@ fn build(sim: &mut Sim, habit: Habit, feet: Vec3, has_ik: bool) -> Built {
         let (shin, on_ground) =
             (bone("Shin", thigh, Vec3::NEG_Y * BONE), vec3(0.1 * sign, ANKLE_HEIGHT, 0.0));
         let foot = match habit {
-            Habit::LooseFeet { .. } => bone("Foot", root, on_ground),
+            _ if has_loose_feet => bone("Foot", root, on_ground),
             _ => bone("Foot", shin, Vec3::NEG_Y * BONE),
         };
         bone("Toe", foot, vec3(0.0, -0.06, 0.14));
-        if habit == (Habit::LooseFeet { has_ends: true }) {
+        if matches!(habit, Habit::LooseFeet { has_ends: true } | Habit::ControlFeet) {
             bone("Shin_end", shin, Vec3::NEG_Y * BONE);
         }
         if is_dangling {
@@ -158,7 +165,7 @@ fn build(sim: &mut Sim, habit: Habit, feet: Vec3, has_ik: bool) -> Built {
                 ["Thigh", "Shin", "Foot"].map(|it| format!("{it}.{side}")).iter().enumerate()
             {
                 match habit {
-                    Habit::LooseFeet { .. } if joint == 2 => shift(&mut clip, name, &|time| {
+                    _ if has_loose_feet && joint == 2 => shift(&mut clip, name, &|time| {
                         vec3(0.1 * sign, ankle(time).x, ankle(time).y)
                     }),
                     _ => turn(&mut clip, name, &|time| leg_angles(ankle(time))[joint]),
@@ -177,11 +184,12 @@ fn build(sim: &mut Sim, habit: Habit, feet: Vec3, has_ik: bool) -> Built {
     Built { figure: Figure { breed: Breed::Person, walker, model }, hips, legs }
 }
 
-const WITH_KNEES: [Habit; 8] = [
+const WITH_KNEES: [Habit; 9] = [
     Habit::Plain,
     Habit::SparseIdle,
     Habit::LooseFeet { has_ends: true },
     Habit::LooseFeet { has_ends: false },
+    Habit::ControlFeet,
     Habit::Dangling,
     Habit::Nameless,
     Habit::Stepped,
@@ -258,6 +266,9 @@ fn only_the_legs_of_a_figure_with_long_arms_and_a_tail_are_solved() {
         turned.retain(|bone| {
             !thighs.contains(bone) && legs.iter().all(|(knee, foot)| ![knee, foot].contains(&bone))
         });
+        // A control bone that is at a foot goes with it.
+        let is_at = |bone, foot| sim.bone_place(bone).distance(sim.bone_place(foot)) < 0.1;
+        turned.retain(|bone| !legs.iter().any(|(_, foot)| is_at(*bone, *foot)));
         assert_eq!(turned, []);
     }
 }

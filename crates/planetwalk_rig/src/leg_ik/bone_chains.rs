@@ -5,7 +5,8 @@
 //! 3. Drop short bones from the top of the chain, which belong to the pelvis or the shoulder.
 //! 4. Choose the joint nearest to the middle of the chain as the knee, however many bones the chain has.
 //!
-//! A foot that has no such chain is *loose*, and gets the thigh and shin that stand above it.
+//! A foot that has no such chain is *loose*, and gets the thigh and shin that stand above it. A bone that
+//! is at a foot but hangs from elsewhere *follows* it, since in such rigs it carries the foot's mesh.
 
 use std::ops::RangeInclusive;
 
@@ -21,6 +22,8 @@ const MIN_THIGH_FRACTION: f32 = 0.5;
 const SHIN_PER_THIGH: RangeInclusive<f32> = 0.4..=2.5;
 /// The most by which a loose foot's hip and knee, added together, may be to its side, in leg lengths.
 const MAX_LOOSE_LEG_SLANT: f32 = 0.7;
+/// A bone follows a foot if it is within this distance of it, in leg lengths.
+const MAX_FOLLOWER_DISTANCE: f32 = 0.02;
 /// A warning lists no more bone names than this.
 const MAX_LISTED_BONES: usize = 300;
 
@@ -44,6 +47,8 @@ pub(crate) struct LegChain {
     pub foot: Entity,
     /// The foot's parent, if that is no part of the leg. Blender's IK rigs hang the feet from the root.
     pub loose_parent: Option<Entity>,
+    /// The bones outside the leg that move as its foot does.
+    pub followers: Vec<Entity>,
     /// The foot's named child that is furthest from it.
     pub toe: Option<Entity>,
     /// The axis that the knee last bent about, in the space of the knee's parent.
@@ -79,13 +84,17 @@ impl LegChains {
                     format!("has {name:?}, which has no thigh and shin of its own above it")
                 })
         });
-        let legs = legs.collect::<Result<Vec<_>, _>>()?;
+        let mut legs = legs.collect::<Result<Vec<_>, _>>()?;
         let first =
             legs.first().ok_or("is empty, and no limb of the model ends near the ground")?;
         let is_common_ancestor =
             |bone: &Entity| legs.iter().all(|leg| bones.lineage(leg.parent).any(|it| it == *bone));
         let hips = bones.lineage(first.parent).find(is_common_ancestor).unwrap_or(model);
-        Ok(Self { hips, root: root_above(bones, model, hips, &legs), legs })
+        let root = root_above(bones, model, hips, &legs);
+        for index in 0..legs.len() {
+            legs[index].followers = find_followers(bones, root, &legs[index], &legs);
+        }
+        Ok(Self { hips, root, legs })
     }
 
     /// Whether each leg is still an unbroken chain of bones, which hangs below `model` where it did.
@@ -101,6 +110,10 @@ impl LegChains {
                 && leg.loose_parent.is_none_or(|parent| bones.parent_of(leg.foot) == Some(parent))
                 && is_below(leg.parent, self.hips)
                 && is_below(leg.foot, model)
+                && leg
+                    .followers
+                    .iter()
+                    .all(|it| is_below(*it, self.root) && is_apart(bones, *it, leg))
         };
         is_below(self.hips, model)
             && self.root == root_above(bones, model, self.hips, &self.legs)
@@ -112,6 +125,25 @@ impl LegChains {
 fn root_above(bones: &Bones, model: Entity, hips: Entity, legs: &[LegChain]) -> Entity {
     let top = |bone| bones.lineage(bone).take_while(|above| *above != model).last();
     top(hips).filter(|root| legs.iter().all(|leg| top(leg.foot) == Some(*root))).unwrap_or(model)
+}
+
+/// Whether `bone` neither moves `leg` nor is moved by it.
+fn is_apart(bones: &Bones, bone: Entity, leg: &LegChain) -> bool {
+    let is_below = |bone, ancestor| bones.lineage(bone).any(|above| above == ancestor);
+    [leg.bones[0], leg.foot].into_iter().all(|own| !is_below(bone, own) && !is_below(own, bone))
+}
+
+/// The topmost bones below `root` that are at the foot of `leg`, and apart from all `legs`.
+fn find_followers(bones: &Bones, root: Entity, leg: &LegChain, legs: &[LegChain]) -> Vec<Entity> {
+    let to_foot = |bone| bones.position_in(root, bone).distance(bones.position_in(root, leg.foot));
+    let max_distance = MAX_FOLLOWER_DISTANCE * to_foot(leg.bones[0]);
+    let follows = |bone: &Entity| {
+        to_foot(*bone) < max_distance && legs.iter().all(|leg| is_apart(bones, *bone, leg))
+    };
+    let all = Vec::from_iter(bones.descendants(root).filter(follows));
+    let is_topmost =
+        |bone: &Entity| !bones.lineage(*bone).skip(1).any(|above| all.contains(&above));
+    all.iter().copied().filter(is_topmost).collect()
 }
 
 /// The named child of `foot` that is furthest from it.
@@ -154,6 +186,7 @@ impl LegChain {
             foot,
             loose_parent: Some(bones.parent_of(foot)?),
             toe: find_toe(bones, foot),
+            followers: Vec::new(),
             hinge: None,
         })
     }
@@ -196,6 +229,7 @@ impl LegChain {
             foot,
             loose_parent: None,
             toe: find_toe(bones, foot),
+            followers: Vec::new(),
             hinge: None,
         })
     }

@@ -163,6 +163,14 @@ impl LegUpdate<'_> {
         );
         for (leg, (pose, goal)) in chains.legs.iter_mut().zip(legs()) {
             output.extend(pose.solve(leg, goal.position - rise, goal.rotation));
+            let step = goal.position - rise - pose.foot;
+            output.extend(leg.followers.iter().filter_map(|&bone| {
+                let (parent, local) =
+                    (in_character_space(bones.parent_of(bone)?)?, bones.local(bone));
+                let pivot = parent.transform_point3(local.translation);
+                let motion = Isometry3d::new(pivot + step - goal.rotation * pivot, goal.rotation);
+                Some((bone, moved_in_parent_space(parent, local, motion)))
+            }));
         }
         Some(())
     }
