@@ -57,6 +57,11 @@ impl Bones<'_, '_> {
         Some(pose)
     }
 
+    /// Whether `bone` is `ancestor` or hangs below it.
+    pub fn is_within(&self, bone: Entity, ancestor: Entity) -> bool {
+        self.lineage(bone).any(|above| above == ancestor)
+    }
+
     /// The position of `bone` in the local space of `ancestor`, or zero if it is no descendant of that.
     pub fn position_in(&self, ancestor: Entity, bone: Entity) -> Vec3 {
         self.pose_in(ancestor, bone).map_or(Vec3::ZERO, |pose| pose.translation.into())

@@ -69,13 +69,11 @@ fn onto_face(
 mod tests {
     use avian3d::parry::shape::SharedShape;
 
-    use super::*;
+    use super::{super::scatter, *};
     use crate::signed_distance;
 
     #[test]
     fn a_direct_hit_is_the_first_touch() {
-        let scatter =
-            |seed: u16| Vec3::from([1.3, 7.1, 3.7].map(|rate| ops::sin(f32::from(seed) * rate)));
         for shape in [SharedShape::ball(1.0), SharedShape::cuboid(1.0, 0.4, 0.7)] {
             let mut hits = 0;
             for seed in 0..2000 {

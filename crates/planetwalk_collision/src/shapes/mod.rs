@@ -18,3 +18,9 @@ pub use column::Column;
 pub use convex_part::{CastHit, ClosestPoint, ConvexPart};
 pub use signed_distance::signed_distance;
 pub use solid::{QueryRegion, Solid};
+
+/// A repeatable point in the cube from −1 to 1, for tests.
+#[cfg(test)]
+fn scatter(seed: u16) -> bevy::math::Vec3 {
+    [1.3, 7.1, 3.7].map(|rate| bevy::math::ops::sin(f32::from(seed) * rate)).into()
+}

@@ -55,12 +55,10 @@ pub(crate) fn least_distance_to_line(
 mod tests {
     use avian3d::parry::query::PointQuery;
 
-    use super::*;
+    use super::{super::scatter, *};
 
     #[test]
     fn it_agrees_with_parry_and_takes_flat_triangles() {
-        let scatter =
-            |seed: u16| Vec3::from([1.3, 7.1, 3.7].map(|rate| ops::sin(f32::from(seed) * rate)));
         for seed in (0..3000).step_by(3) {
             let [a, b, c] = [seed, seed + 1, seed + 2].map(scatter);
             let expected = Triangle::new(a, b, c).project_local_point(Vec3::ZERO, false).point;

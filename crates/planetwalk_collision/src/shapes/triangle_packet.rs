@@ -250,12 +250,10 @@ impl<const INLINE: usize> PackedTriangles<INLINE> {
 mod tests {
     use avian3d::parry::query::PointQuery;
 
-    use super::*;
+    use super::{super::scatter, *};
 
     #[test]
     fn no_sphere_above_the_rest_height_touches_and_the_height_is_mostly_exact() {
-        let scatter =
-            |seed: u16| Vec3::from([1.3, 7.1, 3.7].map(|rate| ops::sin(f32::from(seed) * rate)));
         let (mut near, mut exact) = (0, 0);
         for seed in 0..3000 {
             let [a, b, c] = [0, 3001, 7007].map(|offset| scatter(seed + offset));

@@ -15,7 +15,8 @@ use super::{
 };
 use crate::{WalkerState, move_stage::gravity::sample_point};
 
-/// Records the colliders and the gravity around each walker that is on trial, and wakes each resting one around which they have changed.
+/// Records the colliders and the gravity around each walker that is on trial, and wakes each resting one around which
+/// they have changed.
 pub(crate) fn wake_disturbed_walkers(
     mut walkers: Query<(
         Entity,

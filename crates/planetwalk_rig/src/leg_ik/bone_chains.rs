@@ -88,7 +88,7 @@ impl LegChains {
         let first =
             legs.first().ok_or("is empty, and no limb of the model ends near the ground")?;
         let is_common_ancestor =
-            |bone: &Entity| legs.iter().all(|leg| bones.lineage(leg.parent).any(|it| it == *bone));
+            |bone: &Entity| legs.iter().all(|leg| bones.is_within(leg.parent, *bone));
         let hips = bones.lineage(first.parent).find(is_common_ancestor).unwrap_or(model);
         let root = root_above(bones, model, hips, &legs);
         for index in 0..legs.len() {
@@ -99,7 +99,6 @@ impl LegChains {
 
     /// Whether each leg is still an unbroken chain of bones, which hangs below `model` where it did.
     pub fn is_intact(&self, bones: &Bones, model: Entity) -> bool {
-        let is_below = |bone, ancestor| bones.lineage(bone).any(|above| above == ancestor);
         let is_intact = |leg: &LegChain| {
             let attached = &leg.bones[..leg.bones.len() - usize::from(leg.loose_parent.is_some())];
             let parents = [&leg.parent].into_iter().chain(attached);
@@ -108,14 +107,14 @@ impl LegChains {
                 .zip(parents)
                 .all(|(bone, parent)| bones.parent_of(*bone) == Some(*parent))
                 && leg.loose_parent.is_none_or(|parent| bones.parent_of(leg.foot) == Some(parent))
-                && is_below(leg.parent, self.hips)
-                && is_below(leg.foot, model)
+                && bones.is_within(leg.parent, self.hips)
+                && bones.is_within(leg.foot, model)
                 && leg
                     .followers
                     .iter()
-                    .all(|it| is_below(*it, self.root) && is_apart(bones, *it, leg))
+                    .all(|it| bones.is_within(*it, self.root) && is_apart(bones, *it, leg))
         };
-        is_below(self.hips, model)
+        bones.is_within(self.hips, model)
             && self.root == root_above(bones, model, self.hips, &self.legs)
             && self.legs.iter().all(is_intact)
     }
@@ -129,8 +128,9 @@ fn root_above(bones: &Bones, model: Entity, hips: Entity, legs: &[LegChain]) -> 
 
 /// Whether `bone` neither moves `leg` nor is moved by it.
 fn is_apart(bones: &Bones, bone: Entity, leg: &LegChain) -> bool {
-    let is_below = |bone, ancestor| bones.lineage(bone).any(|above| above == ancestor);
-    [leg.bones[0], leg.foot].into_iter().all(|own| !is_below(bone, own) && !is_below(own, bone))
+    [leg.bones[0], leg.foot]
+        .into_iter()
+        .all(|own| !bones.is_within(bone, own) && !bones.is_within(own, bone))
 }
 
 /// The topmost bones below `root` that are at the foot of `leg`, and apart from all `legs`.
@@ -200,8 +200,7 @@ impl LegChain {
         feet: &[Entity],
     ) -> Option<Self> {
         let others = || feet.iter().filter(|other| **other != foot);
-        let is_shared =
-            |bone: Entity| others().any(|other| bones.lineage(*other).any(|it| it == bone));
+        let is_shared = |bone: Entity| others().any(|other| bones.is_within(*other, bone));
         // A lone foot shares no bone with another, so its leg is taken to be a thigh, a shin and the foot.
         let max_bones = if others().next().is_some() { usize::MAX } else { 3 };
         let own = bones.lineage(foot).take_while(|bone| *bone != model && !is_shared(*bone));

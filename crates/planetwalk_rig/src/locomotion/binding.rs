@@ -283,10 +283,7 @@ impl ClipBinder<'_, '_> {
     fn upper_body(&self, chains: &LegChains) -> Vec<Entity> {
         let is_in_leg = |bone: &Entity| {
             chains.legs.iter().any(|leg| {
-                self.bones
-                    .lineage(leg.bones[0])
-                    .chain(self.bones.lineage(leg.foot))
-                    .any(|above| above == *bone)
+                self.bones.is_within(leg.bones[0], *bone) || self.bones.is_within(leg.foot, *bone)
             })
         };
         let hip_children = self.bones.children(chains.hips).iter().copied();

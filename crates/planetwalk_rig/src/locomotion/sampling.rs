@@ -5,7 +5,7 @@ use bevy::{
     math::Affine3A,
     prelude::*,
 };
-use planetwalk_core::{Lineage, math::wrap_angle};
+use planetwalk_core::math::wrap_angle;
 use planetwalk_movement::{RootCurve, RootKey};
 
 use super::rest_pose::{RestPose, hold, is_keyed};
@@ -135,12 +135,12 @@ impl ClipSampler<'_, '_, '_> {
     /// rotation over `walk`, so that the arms hang down.
     pub fn make_idle_clip(&self, walk: &AnimationClip) -> AnimationClip {
         const SAMPLE_COUNT: u8 = 16;
-        let is_ancestor = |bone, other| self.bones.lineage(other).any(|above| above == bone);
         let (mut clip, rotation) = (AnimationClip::default(), animated_field!(Transform::rotation));
         clip.set_duration(1.0);
         for bone in self.bones.descendants(self.model) {
             let mut legs = self.feet.iter().chain(&self.thighs);
-            let is_in_leg = legs.any(|&leg| is_ancestor(bone, leg) || is_ancestor(leg, bone));
+            let is_in_leg =
+                legs.any(|&leg| self.bones.is_within(leg, bone) || self.bones.is_within(bone, leg));
             let target = self
                 .targets
                 .get(bone)
