@@ -112,12 +112,19 @@ pub mod navigation {
     };
 }
 
-/// Animation clips that match a walker's pace, leg inverse kinematics, and a spine that leans. See
+/// Characters from glTF files, animation clips that match a walker's pace, leg inverse kinematics, and a spine that leans. See
 /// [`RigPlugin`](rig::RigPlugin).
 pub mod rig {
     #[cfg(feature = "animation")]
     #[doc(inline)]
-    pub use planetwalk_rig::{ClipRole, Locomotion, LocomotionState, ModelFacing, RigClip};
+    pub use planetwalk_rig::{
+        ActionClip, ClipRole, ClipSource, Locomotion, LocomotionState, ModelFacing, RigClip,
+    };
+    #[cfg(all(feature = "animation", feature = "gltf"))]
+    #[doc(inline)]
+    pub use planetwalk_rig::{
+        CharacterModel, CharacterModelError, CharacterModelReady, CharacterModelState,
+    };
     #[doc(inline)]
     pub use planetwalk_rig::{LegIk, RigPlugin, RigSystems, SpineBone};
 }
@@ -139,6 +146,8 @@ pub mod tuning {
     pub use planetwalk_tuning::{Tuning, TuningError, TuningPlugin, TuningSystems};
 }
 
+#[cfg(all(feature = "animation", feature = "gltf"))]
+mod animal_tilt;
 mod body_cam_plugin;
 pub mod prelude;
 pub mod rollback;
@@ -183,6 +192,10 @@ impl PluginGroup for PlanetWalkPlugins {
         #[cfg(feature = "navigation")]
         {
             group = group.add(navigation::NavigationPlugin);
+        }
+        #[cfg(all(feature = "animation", feature = "gltf"))]
+        {
+            group = group.add(animal_tilt::plugin);
         }
         group
             .add(moves::MovesPlugin)

@@ -70,7 +70,10 @@ pub use crate::navigation::{
 };
 #[cfg(feature = "animation")]
 #[doc(no_inline)]
-pub use crate::rig::{ClipRole, Locomotion, LocomotionState, ModelFacing, RigClip};
+pub use crate::rig::{ActionClip, ClipRole, Locomotion, LocomotionState, ModelFacing, RigClip};
+#[cfg(all(feature = "animation", feature = "gltf"))]
+#[doc(no_inline)]
+pub use crate::rig::{CharacterModel, CharacterModelReady, CharacterModelState};
 #[doc(no_inline)]
 pub use crate::rig::{LegIk, RigPlugin, RigSystems, SpineBone};
 #[doc(no_inline)]

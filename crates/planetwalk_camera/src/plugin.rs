@@ -115,6 +115,8 @@ impl Plugin for CameraPlugin {
                 );
             #[cfg(feature = "render")]
             lens::install(app);
+            #[cfg(feature = "render")]
+            crate::first_person::own_body::install(app);
         });
     }
 

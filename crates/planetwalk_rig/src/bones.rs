@@ -3,6 +3,8 @@
 use bevy::{ecs::system::SystemParam, math::Affine3A, prelude::*};
 use planetwalk_core::Lineage;
 
+use crate::names::BoneName;
+
 /// Read access to skeletons. Poses are computed from `Transform`s, so they are up to date before transform propagation.
 #[derive(SystemParam)]
 pub(crate) struct Bones<'w, 's> {
@@ -28,6 +30,11 @@ impl Bones<'_, '_> {
 
     pub fn name(&self, bone: Entity) -> Option<&str> {
         self.names.get(bone).ok().map(Name::as_str)
+    }
+
+    /// The words of the bone's name, if it has one.
+    pub fn words(&self, bone: Entity) -> BoneName {
+        self.name(bone).map(BoneName::new).unwrap_or_default()
     }
 
     pub fn children(&self, bone: Entity) -> &[Entity] {
@@ -70,6 +77,12 @@ impl Bones<'_, '_> {
     /// The pose of `bone` along the axes of its ancestor `owner`, in world metres whatever the owner's scale.
     pub fn pose_in_metres(&self, owner: Entity, bone: Entity) -> Option<Affine3A> {
         Some(Affine3A::from_scale(self.world_scale(owner)) * self.pose_in(owner, bone)?)
+    }
+
+    /// The product of the rotations of `entity` and its ancestors.
+    #[cfg(feature = "animation")]
+    pub fn world_rotation(&self, entity: Entity) -> Quat {
+        self.lineage(entity).fold(Quat::IDENTITY, |below, above| self.local(above).rotation * below)
     }
 
     /// The product of the scales of `entity` and its ancestors.

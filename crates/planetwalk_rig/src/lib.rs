@@ -5,22 +5,39 @@
 //!
 //! | Component | Goes on | Job | Module |
 //! |---|---|---|---|
+//! | `CharacterModel` | The walker | Loads a glTF character, and sets up the next three for it | `character_model` |
 //! | `Locomotion` | The model | Blends animation clips, and plays them at the walker's speed | `locomotion` |
 //! | [`LegIk`] | The model | Puts the feet on the ground with two-bone IK and foot locking | `leg_ik` |
 //! | [`SpineBone`] | The walker | Adds the walker's lean to a bone | `spine` |
+//! | `ActionClip` | The walker | Plays one clip over the locomotion | `locomotion` |
 //!
-//! `bones` reads a skeleton, `clock` relates ticks to frames, and `plugin` orders the systems.
+//! `bones` reads a skeleton in the world, and `skeleton` copies one to evaluate clips on. `names`, `anatomy` and
+//! `mesh_points` tell what its parts are. `clock` relates ticks to frames, and `plugin` orders the systems.
 
+mod anatomy;
 mod bones;
+#[cfg(all(feature = "animation", feature = "gltf"))]
+mod character_model;
 mod clock;
 mod leg_ik;
 #[cfg(feature = "animation")]
 mod locomotion;
+#[cfg(feature = "gltf")]
+mod mesh_points;
+mod names;
 mod plugin;
+#[cfg(feature = "animation")]
+mod skeleton;
 mod spine;
 
+#[cfg(all(feature = "animation", feature = "gltf"))]
+pub use character_model::{
+    CharacterModel, CharacterModelError, CharacterModelReady, CharacterModelState,
+};
 pub use leg_ik::LegIk;
 #[cfg(feature = "animation")]
-pub use locomotion::{ClipRole, Locomotion, LocomotionState, ModelFacing, RigClip};
+pub use locomotion::{
+    ActionClip, ClipRole, ClipSource, Locomotion, LocomotionState, ModelFacing, RigClip,
+};
 pub use plugin::{RigPlugin, RigSystems};
 pub use spine::SpineBone;

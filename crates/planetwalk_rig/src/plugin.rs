@@ -92,6 +92,8 @@ impl Plugin for RigPlugin {
                 .add_systems(schedule, in_tick.ambiguous_with_all());
             #[cfg(feature = "animation")]
             install_locomotion(app, schedule);
+            #[cfg(all(feature = "animation", feature = "gltf"))]
+            character_model::install(app);
         });
     }
 
@@ -114,18 +116,18 @@ fn install_locomotion(app: &mut App, schedule: bevy::ecs::schedule::InternedSche
         return;
     }
     let in_frame = (
-        stage(app, (validate::<Locomotion>, bind_clips, play_clips))
+        stage(app, (validate::<Locomotion>, bind_clips, update_actions, play_clips))
             .run_if(has_clips)
             .after(BeforeLocomotion)
             .in_set(RigSystems::Clips),
-        stage(app, orient_models).run_if(has_clips).in_set(PoseLayers::Facing),
+        stage(app, (withdraw_clips, orient_models)).run_if(has_clips).in_set(PoseLayers::Facing),
     );
     let in_tick = stage(app, blend_clips)
         .run_if(has_clips)
         .after(BeforeLocomotion)
         .before(WalkerSystems::Pose);
     app.init_resource::<BakeCache>()
-        .add_observer(stop_clips)
+        .add_observer(unbind_clips)
         .add_systems(PostUpdate, in_frame.ambiguous_with_all())
         .add_systems(schedule, in_tick.ambiguous_with_all());
 }

@@ -12,11 +12,14 @@
 //! 4. **Aim** along the lagging look direction, corrected so that the point that the walker looks at stays centred
 //!    although the camera is off the eye (`focus`). Add the lean's roll, sway, camera shake and the game's rotation.
 //!
-//! `settings` has the component, and `landing_shake` kicks the camera when the walker lands.
+//! `settings` has the component, and `landing_shake` kicks the camera when the walker lands. `own_body` keeps
+//! the head of the walker's model out of the picture.
 
 mod focus;
 mod head_bob;
 pub(crate) mod landing_shake;
+#[cfg(feature = "render")]
+pub(crate) mod own_body;
 pub(crate) mod pose;
 pub(crate) mod settings;
 pub(crate) mod state;

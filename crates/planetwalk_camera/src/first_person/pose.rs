@@ -1,10 +1,13 @@
 //! Works out the first-person camera's view from its walker's pose. The steps are listed in the [parent module](super).
 
 use avian3d::prelude::*;
-use bevy::{ecs::query::QueryData, prelude::*};
+use bevy::{
+    ecs::{entity::Entities, query::QueryData},
+    prelude::*,
+};
 use planetwalk_collision::{Bodies, Solids};
 use planetwalk_core::math::smoothing_factor;
-use planetwalk_movement::{EasedPoses, GazeFocus, SpineMount};
+use planetwalk_movement::{EasedPoses, GazeFocus, SpineMount, model::VisibleBody};
 
 use super::{
     focus::movable_body_in_sight,
@@ -19,6 +22,13 @@ use crate::{
         view::{CameraView, ViewKind},
     },
 };
+
+/// How far the camera of a walker with a model moves forward when it looks straight down, as a fraction of the walker's
+/// radius. A head nods about its neck in the same way, and so sees past the chest to the legs.
+const NOD_REACH: f32 = 0.8;
+/// The most that a model may carry the camera above the walker's own eye, as a fraction of the walker's radius. A model
+/// may crouch less deeply than its walker.
+const MAX_EYE_RISE: f32 = 0.5;
 
 /// The components of a first-person camera.
 #[derive(QueryData)]
@@ -36,6 +46,8 @@ pub(crate) struct BodyCamData {
 pub(crate) fn pose_body_cams(
     mut cameras: Query<BodyCamData, Without<ChaseCam>>,
     walkers: Query<(Option<&CollisionLayers>, Option<&SpineMount>, Option<&GazeFocus>)>,
+    mut visible_bodies: Query<&mut VisibleBody>,
+    entities: &Entities,
     poses: EasedPoses,
     solids: Solids,
     bodies: Bodies,
@@ -45,6 +57,10 @@ pub(crate) fn pose_body_cams(
     // Look lag and focus run in real time, so that the view responds to the mouse in a pause too, and at the same
     // speed in slow motion.
     let (delta_secs, real_delta_secs) = (game_time.delta_secs(), real_time.delta_secs());
+    visible_bodies
+        .iter_mut()
+        .filter(|body| body.is_first_person)
+        .for_each(|mut body| body.is_first_person = false);
     for BodyCamDataItem { settings, camera_of, offset, comfort, shake, mut rig } in &mut cameras {
         let walker = camera_of.0;
         let (Some(pose), Ok((layers, spine, focus))) = (poses.get(walker), walkers.get(walker))
@@ -70,9 +86,20 @@ pub(crate) fn pose_body_cams(
         let bob_scale = comfort.bob / offset.zoom.max(1.0);
         let gaze = pose.gaze();
         let (shake_rotation, shake_translation) = shake.scaled(comfort.shake);
-        let (eye, animated_roll) = spine
+        let (mut eye, animated_roll) = spine
             .and_then(|spine| spine.eye)
             .map_or((pose.eye, 0.0), |eye| (eye.position, eye.roll));
+        if let Some(mut body) =
+            visible_bodies.get_mut(walker).ok().filter(|body| entities.contains(body.model))
+        {
+            body.is_first_person = true;
+            let (up, front) = (
+                pose.frame * Vec3::Y,
+                pose.frame * Quat::from_rotation_y(pose.look.yaw) * Vec3::NEG_Z,
+            );
+            eye -= up * ((eye - pose.eye).dot(up) - MAX_EYE_RISE * pose.radius).max(0.0);
+            eye += front * (NOD_REACH * pose.radius * ops::sin(-pose.look.pitch).max(0.0));
+        }
         let bob = profile.bob * bob_scale * bob_depth(pose.stride);
         let steady_offset =
             (eye - pose.neck) - pose.frame * Vec3::Y * bob + gaze * offset.translation;

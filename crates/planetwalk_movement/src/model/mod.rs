@@ -6,13 +6,16 @@
 //! - `probe_world`: [`Terrain`] is the world that those probes are cast against.
 //! - `alignment`: [`GroundAlignment`] passes slope alignment's result to the rig, so that neither crate depends on
 //!   the other.
+//! - `visible_body`: [`VisibleBody`] tells a first-person camera which head to leave out.
 //!
 //! This module is for the library's other crates. Games have no need of it.
 
 mod alignment;
 mod owner;
 mod probe_world;
+mod visible_body;
 
 pub use alignment::{GroundAlignment, InterpolatedTilt, TickSpan};
 pub use owner::{ModelOwner, ModelOwners, StanceHistory, StanceSettings};
 pub use probe_world::Terrain;
+pub use visible_body::VisibleBody;

@@ -2,6 +2,7 @@
 //! plan can switch it off.
 
 use bevy::prelude::*;
+use planetwalk_core::math::wrap_angle;
 
 use crate::{Facing, Walker, WalkerState};
 
@@ -9,6 +10,8 @@ use crate::{Facing, Walker, WalkerState};
 pub(crate) const SPEED_TOLERANCE: f32 = 1.001;
 /// Input that is no longer than this neither turns nor moves a walker that faces its movement.
 const MIN_TURNING_INPUT: f32 = 0.1;
+/// The furthest that a body that follows the view lags behind it, in radians. A neck turns no further.
+const MAX_VIEW_TWIST: f32 = 70.0_f32.to_radians();
 /// A wall counts as a steep slope, rather than as vertical, if the dot product of its normal and the walker's up
 /// vector is above this.
 const MIN_SLOPE_NORMAL_UP: f32 = 0.05;
@@ -54,6 +57,10 @@ pub(crate) fn turn_body(
     let orientation = &mut state.orientation;
     if walker.facing == Facing::View {
         orientation.turn_body_toward(look_yaw, walker.view_turn_time, seconds);
+        let twist = wrap_angle(look_yaw - orientation.body_yaw);
+        if twist.abs() > MAX_VIEW_TWIST {
+            orientation.body_yaw = wrap_angle(look_yaw - MAX_VIEW_TWIST.copysign(twist));
+        }
         return movement;
     }
     if movement.length() <= MIN_TURNING_INPUT {

@@ -141,7 +141,7 @@ pub struct Walker {
     pub up_turn_rate: f32,
     /// Which way the body faces. Default: with the view.
     pub facing: Facing,
-    /// The smoothing time in seconds with which the body follows the view. Default: 0.27.
+    /// The smoothing time in seconds with which the body follows the view. It never lags by more than 70°. Default: 0.27.
     #[reflect(@NON_NEGATIVE, @slider(1.0, "s"))]
     pub view_turn_time: f32,
     /// The smoothing time in seconds with which the body follows the movement.

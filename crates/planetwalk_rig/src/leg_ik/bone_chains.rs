@@ -13,8 +13,8 @@ use std::ops::RangeInclusive;
 use bevy::prelude::*;
 use planetwalk_core::Lineage;
 
-use super::bone_names::BoneName;
-use crate::bones::Bones;
+use super::{foot_detection::detect_feet, sole::Sole};
+use crate::{bones::Bones, names};
 
 /// A chain's top bone is a part of the pelvis or the shoulder if it is shorter than this fraction of the longest bone.
 const MIN_THIGH_FRACTION: f32 = 0.5;
@@ -24,8 +24,6 @@ const SHIN_PER_THIGH: RangeInclusive<f32> = 0.4..=2.5;
 const MAX_LOOSE_LEG_SLANT: f32 = 0.7;
 /// A bone follows a foot if it is within this distance of it, in leg lengths.
 const MAX_FOLLOWER_DISTANCE: f32 = 0.02;
-/// A warning lists no more bone names than this.
-const MAX_LISTED_BONES: usize = 300;
 
 /// The legs of one skeleton.
 pub(crate) struct LegChains {
@@ -51,20 +49,19 @@ pub(crate) struct LegChain {
     pub followers: Vec<Entity>,
     /// The foot's named child that is furthest from it.
     pub toe: Option<Entity>,
+    /// The heel and the tip of the toes.
+    pub sole: Sole,
     /// The axis that the knee last bent about, in the space of the knee's parent.
     pub hinge: Option<Vec3>,
 }
 
 impl LegChains {
-    /// Finds the legs below `model` that end in `feet`, and in the bones with these `names`. `up` is in the model's
-    /// space. The error text is the second half of a warning, and is worded to follow the setting's name.
-    pub fn find(
-        bones: &Bones,
-        model: Entity,
-        mut feet: Vec<Entity>,
-        names: &[String],
-        up: Vec3,
-    ) -> Result<Self, String> {
+    /// Finds the legs below `model` that end in the bones with these `names`, or detects them if there are none. `up`
+    /// is in the model's space.
+    ///
+    /// The error text is the second half of a warning, and is worded to follow the setting's name.
+    pub fn find(bones: &Bones, model: Entity, names: &[String], up: Vec3) -> Result<Self, String> {
+        let mut feet = if names.is_empty() { detect_feet(bones, model, up) } else { Vec::new() };
         for name in names {
             // A mesh may have the same name as a bone. Prefer a match that is deep enough in the hierarchy to be a
             // foot.
@@ -172,7 +169,8 @@ impl LegChain {
             let is_leg = SHIN_PER_THIGH.contains(&(lower / upper))
                 && hip.dot(up) > knee.dot(up)
                 && knee.dot(up) > 0.0
-                && bones.name(shin).is_some_and(|name| !BoneName::new(name).is_control())
+                && bones.name(shin).is_some()
+                && !bones.words(shin).is_control()
                 && ends_limb();
             is_leg.then(|| ((sideways(hip) + sideways(knee)) / (upper + lower), thigh, shin))
         });
@@ -186,6 +184,7 @@ impl LegChain {
             foot,
             loose_parent: Some(bones.parent_of(foot)?),
             toe: find_toe(bones, foot),
+            sole: default(),
             followers: Vec::new(),
             hinge: None,
         })
@@ -228,6 +227,7 @@ impl LegChain {
             foot,
             loose_parent: None,
             toe: find_toe(bones, foot),
+            sole: default(),
             followers: Vec::new(),
             hinge: None,
         })
@@ -239,8 +239,5 @@ pub(crate) fn list_bones(bones: &Bones, model: Entity) -> Option<String> {
     let named =
         Vec::from_iter(bones.descendants(model).filter_map(|it| Some((it, bones.name(it)?))));
     let is_skeleton = named.iter().any(|(bone, _)| bones.path(model, *bone).len() >= 3);
-    let names =
-        Vec::from_iter(named.iter().take(MAX_LISTED_BONES).map(|(_, name)| format!("{name:?}")));
-    let more = if named.len() > MAX_LISTED_BONES { ", and more" } else { "" };
-    is_skeleton.then(|| names.join(", ") + more)
+    is_skeleton.then(|| names::list(named.iter().map(|(_, name)| *name)))
 }

@@ -63,6 +63,11 @@ impl AnimationFloor {
     pub fn normal(&self) -> Vec3 {
         self.rotation * Vec3::Y
     }
+
+    /// The distance of a `point` above the floor.
+    pub fn height_of(&self, point: Vec3) -> f32 {
+        (point - self.point).dot(self.normal())
+    }
 }
 
 impl CharacterSpace {

@@ -9,7 +9,7 @@
 use bevy::prelude::*;
 use planetwalk_core::Lineage;
 
-use super::{bone_chains::LegChain, bone_names::BoneName};
+use super::bone_chains::LegChain;
 use crate::bones::Bones;
 
 /// A bone is near the ground if it is in this lowest fraction of the skeleton's height.
@@ -33,7 +33,7 @@ struct Limb {
 }
 
 /// One model's skeleton, with `up` in the model's space.
-struct Skeleton<'a, 'w, 's> {
+struct FootSearch<'a, 'w, 's> {
     bones: &'a Bones<'w, 's>,
     model: Entity,
     up: Vec3,
@@ -41,19 +41,15 @@ struct Skeleton<'a, 'w, 's> {
 
 /// Returns the feet below `model`. `up` is in the model's space.
 pub(super) fn detect_feet(bones: &Bones, model: Entity, up: Vec3) -> Vec<Entity> {
-    let skeleton = Skeleton { bones, model, up: up.normalize_or(Vec3::Y) };
-    let low = skeleton.bones_near_ground();
-    let mut limbs = skeleton.attached_limbs(&low);
-    skeleton.add_loose_feet(&low, &mut limbs);
-    let legs = skeleton.legs_among(&limbs);
+    let search = FootSearch { bones, model, up: up.normalize_or(Vec3::Y) };
+    let low = search.bones_near_ground();
+    let mut limbs = search.attached_limbs(&low);
+    search.add_loose_feet(&low, &mut limbs);
+    let legs = search.legs_among(&limbs);
     legs.into_iter().map(|limb| limb.chain.foot).collect()
 }
 
-impl Skeleton<'_, '_, '_> {
-    fn name(&self, bone: Entity) -> BoneName {
-        self.bones.name(bone).map(BoneName::new).unwrap_or_default()
-    }
-
+impl FootSearch<'_, '_, '_> {
     fn position(&self, bone: Entity) -> Vec3 {
         self.bones.position_in(self.model, bone)
     }
@@ -68,7 +64,7 @@ impl Skeleton<'_, '_, '_> {
             Vec::from_iter(bones.descendants(model).filter(|bone| bones.name(*bone).is_some()));
         // A camera, a lamp or a control bone may be anywhere, so measure only bones that are deep in limbs.
         let is_in_limb = |bone: &&Entity| {
-            let name = self.name(**bone);
+            let name = self.bones.words(**bone);
             name.is_foot() || bones.path(model, **bone).len() > 3 && !name.is_control()
         };
         let heights = named.iter().filter(is_in_limb).map(|bone| self.height(*bone));
@@ -76,7 +72,10 @@ impl Skeleton<'_, '_, '_> {
             heights.fold((f32::MAX, f32::MIN), |(low, high), own| (low.min(own), high.max(own)));
         // A short figure's ankles may be higher than that fraction.
         let max_height = |bone: Entity| {
-            low.lerp(high, FOOT_HEIGHT_FRACTION * if self.name(bone).is_foot() { 2.0 } else { 1.0 })
+            low.lerp(
+                high,
+                FOOT_HEIGHT_FRACTION * if self.bones.words(bone).is_foot() { 2.0 } else { 1.0 },
+            )
         };
         named.into_iter().filter(|bone| self.height(*bone) <= max_height(*bone)).collect()
     }
@@ -97,8 +96,8 @@ impl Skeleton<'_, '_, '_> {
     fn attached_limbs(&self, low: &[Entity]) -> Vec<Limb> {
         let Self { bones, model, .. } = *self;
         let is_body_part = |bone: &Entity| {
-            !self.name(*bone).is_control()
-                && !bones.path(model, *bone).iter().any(|it| self.name(*it).is_tail())
+            !self.bones.words(*bone).is_control()
+                && !bones.path(model, *bone).iter().any(|it| self.bones.words(*it).is_tail())
         };
         let is_topmost =
             |bone: &Entity| !bones.parent_of(*bone).is_some_and(|it| low.contains(&it));
@@ -111,7 +110,7 @@ impl Skeleton<'_, '_, '_> {
                 self.height(it) < self.height(top) || low.contains(&it) || bones.name(it).is_none()
             });
             below
-                .find(|bone| is_end && is_body_part(bone) && self.name(*bone).is_foot())
+                .find(|bone| is_end && is_body_part(bone) && self.bones.words(*bone).is_foot())
                 .unwrap_or(top)
         };
         let feet = Vec::from_iter(
@@ -125,9 +124,9 @@ impl Skeleton<'_, '_, '_> {
     fn add_loose_feet(&self, low: &[Entity], limbs: &mut Vec<Limb>) {
         let Self { bones, model, up } = *self;
         let mut feet =
-            Vec::from_iter(low.iter().copied().filter(|bone| self.name(*bone).is_foot()));
+            Vec::from_iter(low.iter().copied().filter(|bone| self.bones.words(*bone).is_foot()));
         // In some rigs the foot is its own IK control, but a plain foot comes first.
-        feet.sort_by_key(|bone| self.name(*bone).is_control());
+        feet.sort_by_key(|bone| self.bones.words(*bone).is_control());
         for foot in feet {
             let is_taken = limbs
                 .iter()
@@ -138,7 +137,7 @@ impl Skeleton<'_, '_, '_> {
                 continue;
             };
             match limbs.iter_mut().find(|limb| limb.chain.bones.contains(&new.chain.bones[0])) {
-                Some(old) if self.name(old.chain.foot).is_foot() => {}
+                Some(old) if self.bones.words(old.chain.foot).is_foot() => {}
                 Some(old) => *old = new,
                 None => limbs.push(new),
             }
@@ -157,7 +156,7 @@ impl Skeleton<'_, '_, '_> {
         };
         let has_pair = limbs.iter().any(|limb| twins(limb).count() > 1);
         let paired = limbs.iter().filter(|limb| {
-            !has_pair || twins(limb).count() > 1 || self.name(limb.chain.foot).is_foot()
+            !has_pair || twins(limb).count() > 1 || self.bones.words(limb.chain.foot).is_foot()
         });
         let paired = Vec::from_iter(paired);
 
@@ -172,7 +171,7 @@ impl Skeleton<'_, '_, '_> {
         let is_arm = |limb: &'l Limb| {
             let spine = middle(limb) - middle(lowest);
             let (rise, run) = (spine.dot(self.up), spine.reject_from_normalized(self.up).length());
-            let has_hand = limb.chain.bones.iter().any(|bone| self.name(*bone).is_hand());
+            let has_hand = limb.chain.bones.iter().any(|bone| self.bones.words(*bone).is_hand());
             rise > (MIN_ARM_GRADIENTS[usize::from(has_hand)] * run)
                 .max(MIN_ARM_RISE * lowest.length)
         };

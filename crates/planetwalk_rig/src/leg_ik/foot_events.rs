@@ -14,9 +14,9 @@ const MAX_EVENTS: usize = 256;
 pub(crate) enum FootEvent {
     /// The character takes off or lands. `anchor` is where it left the ground or came down.
     Air { is_airborne: bool, anchor: Option<GroundAnchor> },
-    /// The foot with index `foot` comes down or lifts. `position` is its [`ClipFoot::position`] at that moment.
+    /// The foot with index `foot` comes down or lifts. `footprint` is its [`ClipFoot::footprint`] at that moment.
     #[cfg_attr(not(feature = "animation"), expect(dead_code, reason = "only clips have footfalls"))]
-    Foot { foot: usize, is_planted: bool, position: Option<Vec3> },
+    Foot { foot: usize, is_planted: bool, footprint: Option<Vec3> },
 }
 
 /// A foot event that takes effect in the current frame.
@@ -33,17 +33,72 @@ pub(crate) struct GroundAnchor {
     pub body: Entity,
     /// The walker's origin, in metres along the body's axes.
     pub origin: Vec3,
+    /// The walker's rotation relative to the body.
+    pub rotation: Quat,
 }
 
-/// One foot as the blended animation clips have it in this frame.
+/// How a walker moved over its ground in the latest tick. All is zero in the air.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(not(feature = "animation"), expect(dead_code, reason = "only clips follow it"))]
+pub(crate) struct GroundTravel {
+    /// In metres along the walker's axes.
+    pub displacement: Vec3,
+    /// In radians to the left.
+    pub turn: f32,
+}
+
+/// One foot as the blended animation clips have it in this frame, in metres along the character's axes.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ClipFoot {
-    /// The foot's approximate position, in metres along the character's axes. It includes `correction`.
-    pub position: Vec3,
-    /// The offset that keeps the foot from sliding when the character moves at a steady speed.
-    pub correction: Vec3,
+    /// Roughly where the ankle would be if the foot were flat. While the foot is planted, this is still on the ground.
+    pub footprint: Vec3,
+    /// The horizontal vector from the animated ankle to the footprint.
+    pub to_footprint: Vec3,
+    /// The horizontal vector from the footprint to where the ankle is to be.
+    pub roll: Vec3,
+    /// How far the foot is to be raised from its animated height.
+    pub lift: f32,
+    /// How far the foot is to be turned, in radians to the left.
+    pub yaw: f32,
     /// 0 while the foot is planted, and 1 in full swing.
     pub swing: f32,
+}
+
+#[cfg(feature = "animation")]
+impl ClipFoot {
+    /// Moves the footprint, and the foot with it.
+    pub fn shift(&mut self, by: Vec3) {
+        self.footprint += by;
+        self.to_footprint += by;
+    }
+
+    /// Adds one term to a weighted sum.
+    pub fn add(&mut self, other: Self, weight: f32) {
+        self.footprint += other.footprint * weight;
+        self.to_footprint += other.to_footprint * weight;
+        self.roll += other.roll * weight;
+        self.lift += other.lift * weight;
+        self.yaw += other.yaw * weight;
+        self.swing += other.swing * weight;
+    }
+
+    /// The same foot on a model that is turned and scaled.
+    pub fn transformed(self, rotation: Quat, scale: f32) -> Self {
+        let [footprint, to_footprint, roll] =
+            [self.footprint, self.to_footprint, self.roll].map(|it| rotation * it * scale);
+        Self { footprint, to_footprint, roll, lift: self.lift * scale, ..self }
+    }
+}
+
+/// The body as the blended animation clips have it in this frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ClipBody {
+    /// The height of the tops of the legs when the model stands, in metres.
+    pub standing_height: f32,
+    /// The total weight of the walk and run clips.
+    pub gait_weight: f32,
+    /// How far the model has to crouch without a clip for that, from 0 to 1.
+    pub squat: f32,
 }
 
 /// What ticks and animation clips tell one model's leg IK.
@@ -53,6 +108,8 @@ pub(crate) struct FootEvents {
     queue: Vec<(f64, FootEvent)>,
     /// Where the character stood in the latest tick. It is `None` in the air.
     pub(super) anchor: Option<GroundAnchor>,
+    pub travel: GroundTravel,
+    pub clip_body: ClipBody,
     /// One entry for each foot while locomotion clips are playing, and otherwise empty.
     pub clip_feet: SmallVec<[ClipFoot; 4]>,
 }
@@ -70,9 +127,10 @@ impl FootEvents {
     /// Releases every locked foot and drops pending footfalls, for when the clips stop playing.
     #[cfg(feature = "animation")]
     pub fn release_feet(&mut self) {
+        self.clip_body = default();
         self.queue.retain(|(_, event)| matches!(event, FootEvent::Air { .. }));
         for foot in 0..std::mem::take(&mut self.clip_feet).len() {
-            self.push(0.0, FootEvent::Foot { foot, is_planted: false, position: None });
+            self.push(0.0, FootEvent::Foot { foot, is_planted: false, footprint: None });
         }
     }
 

@@ -1,8 +1,8 @@
 //! Foot placement: finds where on the real ground an animated foot goes. Points are in character space.
 //!
 //! 1. Probe the ground under the foot. Over a drop or in a wall, extend the ground under the character instead.
-//! 2. Cast a ray from the foot toward its toes, just above that ground.
-//! 3. If that ray hits a step, move the foot onto the step or back from it, whichever is nearer.
+//! 2. Cast rays from the foot toward its toes and its heel, just above that ground.
+//! 3. If one hits a step, move the foot onto the step or away from it.
 
 use bevy::prelude::*;
 use planetwalk_collision::{
@@ -13,6 +13,11 @@ use planetwalk_collision::{
 /// The height above the ground of the ray that checks for a step in front of a foot, as a fraction of the leg's
 /// length.
 const TOE_RAY_HEIGHT: f32 = 0.05;
+/// The ground is open if nothing rises this many leg lengths above its plane. Feet on that plane then need no checks
+/// for steps.
+pub(super) const OPEN_HEIGHT: f32 = 0.01;
+/// The deepest that a point is pushed out of a step from, in leg lengths.
+const MAX_PUSH: f32 = 0.4;
 /// A foot that is moved onto a step goes this many metres past the edge.
 const EDGE_OVERSHOOT: f32 = 0.02;
 
@@ -24,6 +29,8 @@ pub(super) struct FootTarget {
     /// The horizontal vector from `position` along which to check for steps. It reaches to the toes. While the foot
     /// swings, it extends further, to where the toes will soon be.
     pub lookahead: Vec3,
+    /// The horizontal vector from `position` to the heel.
+    pub heel: Vec3,
     /// 0 while the foot is planted, and 1 in full swing.
     pub swing: f32,
     /// The normal of the ground that the animation assumes.
@@ -36,6 +43,7 @@ impl FootTarget {
         Self {
             position: self.position.lerp(later.position, fraction),
             lookahead: self.lookahead.lerp(later.lookahead, fraction),
+            heel: self.heel.lerp(later.heel, fraction),
             swing: self.swing.lerp(later.swing, fraction),
             normal: later.normal,
         }
@@ -129,6 +137,8 @@ pub(super) struct FootProber<'a, 't, 'w, 's> {
     pub carrier: Option<Entity>,
     /// The length of the model's longest leg, in metres.
     pub leg_length: f32,
+    /// Whether nothing near rises above the plane that the character stands on.
+    pub is_open: bool,
 }
 
 impl FootProber<'_, '_, '_, '_> {
@@ -138,15 +148,49 @@ impl FootProber<'_, '_, '_, '_> {
             let base = Footprint::from_world(self.physics_root, self.prober.base, None);
             Footprint { point: base.project_vertically(target.position), ..base }
         });
-        self.avoid_step(target, below).unwrap_or(below)
+        if self.is_clear(below.point + Vec3::Y * (OPEN_HEIGHT * self.leg_length)) {
+            return below;
+        }
+        // A foot can stand on its toes, but not on its heel alone.
+        (self.avoid_step(target, below, target.lookahead, 0.5))
+            .or_else(|| self.avoid_step(target, below, target.heel, 0.0))
+            .unwrap_or(below)
     }
 
-    /// If the foot would clip into a step, moves it onto the step or back from it, whichever is nearer. A foot in
-    /// full swing is only raised. Returns `None` if there is no step ahead of `below`, the footprint under the
-    /// target.
-    fn avoid_step(&mut self, target: FootTarget, below: Footprint) -> Option<Footprint> {
-        let (ahead, length) = Dir3::new_and_length(target.lookahead).ok()?;
-        let along_ground = below.project_vertically(below.point + target.lookahead) - below.point;
+    /// Whether a `point` is known without a ray to be above all ground nearby.
+    fn is_clear(&self, point: Vec3) -> bool {
+        let base = self.prober.base;
+        self.is_open && (self.physics_root * point - base.point).dot(base.normal) > 0.0
+    }
+
+    /// If `point` is inside the ground, returns the displacement along `direction` that takes it out.
+    pub fn push_out(&mut self, point: Vec3, direction: Vec3) -> Option<Vec3> {
+        let direction = Dir3::new(direction).ok().filter(|_| !self.is_clear(point))?;
+        let length = MAX_PUSH * self.leg_length;
+        let ray = Ray3d::new(
+            self.physics_root * (point + direction * length),
+            self.physics_root * -direction,
+        );
+        let hit = self.prober.cast_ray(ray, length).filter(|hit| hit.point != ray.origin)?;
+        // The ray may only have crossed the corner of a step, or have hit a wall.
+        let ground = self.ground_at(point).filter(|ground| ground.point.y > point.y)?;
+        let depth =
+            (length - hit.point.distance(ray.origin)).min((ground.point.y - point.y) / direction.y);
+        Some(direction * depth)
+    }
+
+    /// If the part of the foot along `reach` would clip into a step, moves the foot away from the step, or onto it if
+    /// less than `min_free` of that part is clear of it. A foot in full swing is only raised. Returns `None` if there is
+    /// no such step beside `below`, the footprint under the target.
+    fn avoid_step(
+        &mut self,
+        target: FootTarget,
+        below: Footprint,
+        reach: Vec3,
+        min_free: f32,
+    ) -> Option<Footprint> {
+        let (ahead, length) = Dir3::new_and_length(reach).ok()?;
+        let along_ground = below.project_vertically(below.point + reach) - below.point;
         let (direction, ray_length) = Dir3::new_and_length(along_ground).ok()?;
         let start = below.point + Vec3::Y * (TOE_RAY_HEIGHT * self.leg_length);
         let ray = Ray3d::new(self.physics_root * start, self.physics_root * direction);
@@ -155,7 +199,7 @@ impl FootProber<'_, '_, '_, '_> {
             return None;
         }
         let free_length = length * hit.point.distance(ray.origin) / ray_length;
-        let is_mostly_over_step = free_length < length * 0.5_f32.lerp(1.0, target.swing);
+        let is_mostly_over_step = free_length < length * min_free.lerp(1.0, target.swing);
         let onto_step = ahead * (free_length + EDGE_OVERSHOOT);
         let back_from_step = ahead * (free_length - length);
         let top =

@@ -86,6 +86,7 @@ impl FootTracker {
         for target in [&mut self.target].into_iter().chain(&mut self.lock) {
             target.position = old_to_new * target.position;
             target.lookahead = (old_to_new.rotation * target.lookahead).with_y(0.0);
+            target.heel = (old_to_new.rotation * target.heel).with_y(0.0);
         }
         let Self { footprint, point_lag, normal_lag, .. } = self;
         let rotation = Mat3::from_quat(old_to_new.rotation);

@@ -8,6 +8,7 @@ use super::{
     bone_chains::LegChains, foot_events::FootEvents, foot_placement::RenderedBody,
     foot_tracking::FootTracker,
 };
+use crate::anatomy::Anatomy;
 
 /// The legs of a model that has `LegIk` or `Locomotion`, and the state of their IK.
 #[derive(Component, Default)]
@@ -15,6 +16,7 @@ use super::{
 pub(crate) struct LegState {
     /// The bones of the legs. It is `None` until they have been found.
     pub chains: Option<LegChains>,
+    pub anatomy: Anatomy,
     /// The foot names that `chains` was searched with.
     pub foot_names: Vec<String>,
     /// Counts how often the legs were found or lost, so that locomotion can tell when to bind its clips again.

@@ -34,8 +34,6 @@ const MIN_BEND_SINE: f32 = 0.05;
 /// Changes of the hip-to-foot distance below this fraction of the leg's length are softened. Otherwise a straight knee
 /// would pop out at the smallest change.
 const SOFT_IK_RANGE: f32 = 0.008;
-/// The assumed length of a foot, as a multiple of the distance from the foot bone to its toe bone.
-const FOOT_LENGTH_PER_TOE_OFFSET: f32 = 1.4;
 /// If the horizontal distance from a foot bone to the tip of its toes is below this fraction of the leg's length, the
 /// foot is assumed to point the way the character faces.
 const MIN_TOE_LENGTH: f32 = 0.02;
@@ -46,7 +44,11 @@ const MIN_LEG_LENGTH: f32 = 1e-4;
 pub(super) struct LegPose {
     pub hip: Vec3,
     pub foot: Vec3,
-    /// The vector from the foot bone to the tip of the toes.
+    /// The vectors from the foot bone to the two ends of its sole.
+    pub heel: Vec3,
+    pub tip: Vec3,
+    /// The horizontal parts of those two vectors if the foot were flat.
+    pub back: Vec3,
     pub toes: Vec3,
     /// The length of thigh and shin together.
     pub length: f32,
@@ -89,15 +91,19 @@ impl LegPose {
         }
         let [knee_parent, foot_parent] = parents;
         let [hip, knee, foot] = joints.map(|joint| parent_to_character.transform_point3(joint));
-        let toe = leg.toe.map_or(Vec3::ZERO, |toe| bones.local(toe).translation);
         let length = hip.distance(knee) + knee.distance(foot);
-        let toes = ((parent_to_character * pose).transform_vector3(toe)
-            * FOOT_LENGTH_PER_TOE_OFFSET)
-            .clamp_length_max(length);
+        let foot_axes = parent_to_character.matrix3 * pose.matrix3;
+        let [heel, tip] =
+            [leg.sole.heel, leg.sole.tip].map(|end| (foot_axes * end).clamp_length_max(length));
+        let flatten = shortest_arc((foot_axes * leg.sole.up).normalize_or(Vec3::Y), Vec3::Y);
+        let [back, toes] = [heel, tip].map(|end| (flatten * end).with_y(0.0));
         let is_usable = length > MIN_LEG_LENGTH && (length + toes.length()).is_finite();
         is_usable.then_some(Self {
             hip,
             foot,
+            heel,
+            tip,
+            back,
             toes,
             length,
             parent_to_character,
@@ -120,12 +126,13 @@ impl LegPose {
     }
 
     /// Returns the local transforms of the hip, the knee and the foot that put the foot at `goal` and rotate it by
-    /// `foot_rotation`. Both are given in character space.
+    /// `foot_rotation`. Both are given in character space. The knee is turned `yaw` radians to the left.
     pub fn solve(
         &self,
         leg: &mut LegChain,
         goal: Vec3,
         foot_rotation: Quat,
+        yaw: f32,
     ) -> [(Entity, Transform); 3] {
         let ([hip, knee, foot], to_parent) = (self.joints, self.parent_to_character.inverse());
         let (thigh, shin, to_goal) =
@@ -135,8 +142,14 @@ impl LegPose {
         leg.hinge = Some(to_knee_parent * hinge).filter(|hinge| hinge.is_finite());
         let bend =
             Quat::from_axis_angle(hinge, added_knee_angle(thigh, shin, hinge, to_goal.length()));
-        let aim =
+        let mut aim =
             shortest_arc((thigh + bend * shin).normalize_or_zero(), to_goal.normalize_or_zero());
+        if yaw != 0.0 {
+            aim = Quat::from_axis_angle(
+                to_goal.normalize_or(Vec3::Y),
+                -yaw * to_parent.matrix3.determinant().signum(),
+            ) * aim;
+        }
         let (mut ankle, to_foot_parent) =
             (rotation_in_space(to_parent.matrix3, foot_rotation), self.foot_parent.inverse());
         let [hip_local, knee_local, mut foot_local] = self.locals;
@@ -163,7 +176,7 @@ impl LegPose {
         let hinge = match previous {
             Some(known) if animated.length() < RELIABLE_BEND_SINE => self.knee_parent * known,
             None if animated.length() < MIN_BEND_SINE => {
-                let toes = self.toes.with_y(0.0);
+                let toes = self.toes;
                 let front =
                     if toes.length() > MIN_TOE_LENGTH * self.length { toes } else { Vec3::NEG_Z };
                 (to_parent * front).cross(thigh + shin)

@@ -17,15 +17,16 @@ use planetwalk_movement::WalkerMotion;
 
 use super::{
     ClipRole, Locomotion, LocomotionState, RigClip,
-    baking::{BakedClips, mean_scale},
+    bake::{BakedClips, ClipSampler, mean_scale},
     blend_state::BlendState,
-    rest_pose::RestPose,
-    sampling::ClipSampler,
+    graph::ModelGraph,
     state::{BindingSource, ClipBinding},
 };
 use crate::{
+    anatomy::NamedBones,
     bones::Bones,
     leg_ik::{FootEvents, LegChains, LegState},
+    skeleton::Skeleton,
 };
 
 /// Baked clips by a hash of their inputs, so that a crowd of identical models is baked only once.
@@ -39,7 +40,8 @@ pub(crate) struct ClipBinder<'w, 's> {
     targets: Query<'w, 's, &'static AnimationTargetId>,
     animated_by: Query<'w, 's, &'static AnimatedBy>,
     walkers: Query<'w, 's, (), With<WalkerMotion>>,
-    players: Query<'w, 's, (&'static mut AnimationPlayer, Option<&'static AnimationGraphHandle>)>,
+    players: Query<'w, 's, Option<&'static AnimationGraphHandle>, With<AnimationPlayer>>,
+    character_models: Query<'w, 's, (), With<NamedBones>>,
     clips: ResMut<'w, Assets<AnimationClip>>,
     graphs: ResMut<'w, Assets<AnimationGraph>>,
     server: Res<'w, AssetServer>,
@@ -53,23 +55,29 @@ pub(crate) struct ClipBinder<'w, 's> {
 pub(crate) fn bind_clips(
     mut models: Query<(Entity, &Locomotion, &LegState, &mut LocomotionState)>,
     mut edits: MessageReader<AssetEvent<AnimationClip>>,
+    mut graph_edits: MessageReader<AssetEvent<AnimationGraph>>,
     mut binder: ClipBinder,
 ) {
-    let edited = Vec::from_iter(edits.read().filter_map(|edit| match edit {
-        AssetEvent::Modified { id } => Some(*id),
-        _ => None,
-    }));
+    let (edited, edited_graphs) = (modified(&mut edits), modified(&mut graph_edits));
     if !edited.is_empty() {
         binder.bake_cache.0.clear();
     }
-    for (model, settings, legs, mut state) in &mut models {
+    for (model, settings, legs, state) in &mut models {
+        let state = state.into_inner();
+        // The game may have edited its graph, or put another on the player.
+        let has_graph = state.graph.as_ref().is_some_and(|graph| {
+            binder.graph_on(graph.player) == Some(&graph.handle)
+                && graph
+                    .original
+                    .as_ref()
+                    .is_none_or(|original| !edited_graphs.contains(&original.id()))
+        });
         if let Some(binding) = &mut state.binding {
             let BindingSource { clips, faces, leg_revision } = &binding.source;
-            let graph = binder.players.get(binding.player).ok().and_then(|(_, graph)| graph);
             let model_pose = binder.bones.pose_in_metres(binding.walker, model);
             let is_current = (clips, *faces, *leg_revision)
                 == (&settings.clips, settings.faces, legs.revision)
-                && graph.is_some_and(|graph| graph.0 == binding.graph)
+                && has_graph
                 && clips.iter().all(|(_, clip)| !edited.contains(&clip.clip.id()));
             if let Some(model_pose) = model_pose.filter(|_| is_current) {
                 binding.blend.relative_scale = Some(mean_scale(model_pose) / binding.baked.scale)
@@ -78,35 +86,57 @@ pub(crate) fn bind_clips(
                 continue;
             }
         }
+        // The old binding keeps its baked clips in the cache until the new one has been made.
         let old = state.binding.take();
-        let original_graph = old.as_ref().and_then(|old| {
-            let (mut player, graph) = binder.players.get_mut(old.player).ok()?;
-            let is_ours = graph.is_some_and(|graph| graph.0 == old.graph);
-            old.nodes.iter().for_each(|node| _ = player.stop(*node));
-            is_ours.then(|| old.original_graph.clone())
-        });
-        state.rest_pose.update(&binder.bones, model);
-        state.binding = binder.bind(model, settings, legs, &state.rest_pose, original_graph);
-        if let Some((new, old)) = state.binding.as_mut().zip(old) {
-            new.blend.continue_from(&new.baked, &old.blend, &old.baked);
+        state.skeleton = Skeleton::read(&binder.bones, &binder.targets, model, &state.skeleton);
+        let Some((mut binding, player)) = binder.bind(model, settings, legs, &state.skeleton)
+        else {
+            continue;
+        };
+        if !has_graph || state.graph.as_ref().is_some_and(|graph| graph.player != player) {
+            state.graph = binder.install_graph(player, state.graph.take());
         }
+        if let Some(old) = old {
+            binding.blend.continue_from(&binding.baked, &old.blend, &old.baked);
+        }
+        state.binding = state.graph.is_some().then_some(binding);
     }
 }
 
+/// The assets that have been edited or reloaded.
+fn modified<A: Asset>(events: &mut MessageReader<AssetEvent<A>>) -> Vec<AssetId<A>> {
+    let ids = events.read().filter_map(|event| match event {
+        AssetEvent::Modified { id } => Some(*id),
+        _ => None,
+    });
+    ids.collect()
+}
+
 impl ClipBinder<'_, '_> {
-    /// Bakes the clips and puts a graph with them on the model's player. Returns `None` while something is still
-    /// loading, or after a warning that the model is set up wrongly.
-    ///
-    /// `original_graph` is `Some` if the player still has the graph of an earlier binding. It then holds the graph, if
-    /// any, that the game had put there before.
+    fn graph_on(&self, player: Entity) -> Option<&Handle<AnimationGraph>> {
+        Some(&self.players.get(player).ok()??.0)
+    }
+
+    /// Puts a copy of the game's graph on `player`, in place of the `old` one. Returns `None` while that is loading.
+    fn install_graph(&mut self, player: Entity, old: Option<ModelGraph>) -> Option<ModelGraph> {
+        let original = match old {
+            Some(old) if self.graph_on(player) == Some(&old.handle) => old.original,
+            _ => self.graph_on(player).cloned(),
+        };
+        let graph = ModelGraph::new(player, original, &mut self.graphs)?;
+        self.commands.entity(player).try_insert(AnimationGraphHandle(graph.handle.clone()));
+        Some(graph)
+    }
+
+    /// Bakes the clips, and finds the player for them. Returns `None` while something is still loading, or after a
+    /// warning that the model is set up wrongly.
     fn bind(
         &mut self,
         model: Entity,
         settings: &Locomotion,
         legs: &LegState,
-        rest_pose: &RestPose,
-        original_graph: Option<Option<Handle<AnimationGraph>>>,
-    ) -> Option<ClipBinding> {
+        skeleton: &Skeleton,
+    ) -> Option<(ClipBinding, Entity)> {
         let Self { bones, warnings, .. } = &*self;
         let warn_unplayable = |field: &str, cause: &str| {
             warnings.once::<Locomotion>(
@@ -135,37 +165,30 @@ impl ClipBinder<'_, '_> {
         let has_failed = |clip: &RigClip| self.server.load_state(&clip.clip).is_failed();
         let clips =
             Vec::from_iter(settings.clips.iter().filter(|(_, clip)| !has_failed(clip)).cloned());
-        if clips.iter().all(|(role, _)| *role != ClipRole::Walk) {
-            warn_unplayable("clips", "has no walk");
-            return None;
+        // A `CharacterModel` has its own warning, which lists the clips of its files.
+        let has_gait = clips.iter().any(|(role, _)| matches!(role, ClipRole::Walk | ClipRole::Run));
+        if !has_gait && !self.character_models.contains(model) {
+            let error = SettingError::new("clips", "has no walk or run");
+            warnings.once::<Locomotion>(model, error, "The model slides along in its idle pose.");
         }
-        let current_graph = || Some(self.players.get(player).ok()?.1?.0.clone());
-        let original_graph = original_graph.unwrap_or_else(current_graph);
-        let mut graph = match &original_graph {
-            Some(graph) => self.graphs.get(graph)?.clone(),
-            None => AnimationGraph::new(),
-        };
-        let baked = self.bake(model, walker, legs.chains.as_ref(), rest_pose, clips, settings)?;
-        let nodes =
-            baked.clips.iter().map(|it| graph.add_clip(it.clip.clone(), 1.0, graph.root)).collect();
-        let graph = self.graphs.add(graph);
-        self.commands.entity(player).try_insert(AnimationGraphHandle(graph.clone()));
-        Some(ClipBinding {
+        let baked = self.bake(model, walker, legs, skeleton, clips, settings)?;
+        let binding = ClipBinding {
             source: BindingSource {
                 clips: settings.clips.clone(),
                 faces: settings.faces,
                 leg_revision: legs.revision,
             },
             walker,
-            player,
-            graph,
-            original_graph,
-            nodes,
-            upper_body: legs.chains.as_ref().map_or(Vec::new(), |it| self.upper_body(it)),
-            blend: BlendState::new(&baked, legs.chains.as_ref().map_or(0, |it| it.legs.len())),
+            upper_body: legs
+                .chains
+                .as_ref()
+                .map_or(Vec::new(), |it| self.upper_body(it, legs.anatomy.spine)),
+            blend: BlendState::new(&baked),
             root_motion: Isometry3d::IDENTITY,
+            leg_override: 0.0,
             baked,
-        })
+        };
+        Some((binding, player))
     }
 
     /// The player that animates the model's skeleton. A file has one for each animated object, so this follows the
@@ -212,34 +235,16 @@ impl ClipBinder<'_, '_> {
         &mut self,
         model: Entity,
         walker: Entity,
-        chains: Option<&LegChains>,
-        rest_pose: &RestPose,
+        legs: &LegState,
+        skeleton: &Skeleton,
         clips: Vec<(ClipRole, RigClip)>,
         settings: &Locomotion,
     ) -> Option<Arc<BakedClips>> {
         clips.iter().all(|(_, clip)| self.clips.contains(&clip.clip)).then_some(())?;
-        let (bones, targets) = (&self.bones, &self.targets);
         let model_pose =
-            bones.pose_in_metres(walker, model).filter(|it| mean_scale(*it).is_normal())?;
-        let position =
-            |bone: &Entity| bones.pose_in_metres(walker, *bone).unwrap_or_default().translation;
-        let legs = chains.map_or(&[][..], |chains| &chains.legs);
-        let lengths = legs.iter().map(|leg| {
-            leg.bones.windows(2).map(|it| position(&it[0]).distance(position(&it[1]))).sum()
-        });
-        let sampler = ClipSampler {
-            bones,
-            targets,
-            model,
-            model_pose,
-            hips: chains.map_or(model, |chains| chains.hips),
-            feet: legs.iter().map(|leg| leg.foot).collect(),
-            leg_length: lengths.reduce(f32::max).unwrap_or(1.0),
-            thighs: legs.iter().map(|leg| leg.bones[0]).collect(),
-            rest_pose,
-        };
+            self.bones.pose_in_metres(walker, model).filter(|it| mean_scale(*it).is_normal())?;
         for (role, clip) in &clips {
-            if !self.clips.get(&clip.clip).is_some_and(|clip| sampler.is_animated_by(clip)) {
+            if !self.clips.get(&clip.clip).is_some_and(|clip| skeleton.is_animated_by(clip)) {
                 let cause = format!("has one for {role:?} that moves no bone of the model");
                 self.warnings.once::<Locomotion>(
                     model,
@@ -255,18 +260,33 @@ impl ClipBinder<'_, '_> {
         for (role, RigClip { clip, pace, is_looped }) in &clips {
             (role, clip.id(), pace.map(f32::to_bits), is_looped).hash(&mut hasher);
         }
-        for (target, rest) in sampler.rest_transforms() {
-            (target, rest.to_matrix().to_cols_array().map(f32::to_bits)).hash(&mut hasher);
+        for bone in &skeleton.bones {
+            (bone.target, bone.parent, bone.rest.to_matrix().to_cols_array().map(f32::to_bits))
+                .hash(&mut hasher);
         }
-        sampler.feet.iter().for_each(|foot| targets.get(*foot).ok().hash(&mut hasher));
+        let sampler = ClipSampler::new(skeleton.clone(), model_pose, legs);
+        (Vec::from_iter(sampler.legs.iter().map(|leg| leg.foot)), sampler.spine).hash(&mut hasher);
         let baked = match self.bake_cache.0.get(&hasher.finish()).and_then(Weak::upgrade) {
             Some(baked) => baked,
             None => Arc::new(BakedClips::new(sampler, clips, settings.faces, &mut self.clips)?),
         };
         self.bake_cache.0.retain(|_, baked| baked.strong_count() > 0);
         self.bake_cache.0.insert(hasher.finish(), Arc::downgrade(&baked));
+        if let Some((role, _)) = settings
+            .clips
+            .iter()
+            .find(|(role, it)| baked.find(*role).is_none() && self.clips.contains(&it.clip))
+            && !self.character_models.contains(model)
+        {
+            let error = SettingError::new(
+                "clips.direction",
+                format!("has one for {role:?} whose feet go another way"),
+            );
+            self.warnings.once::<Locomotion>(model, error, "It is left out.");
+        }
         if let Some(clip) =
             baked.clips.iter().find(|it| it.role.is_gait() && it.authored_speed.is_none())
+            && !self.character_models.contains(model)
         {
             let cause = format!("has one for {:?} whose pace no feet show", clip.role);
             let outcome = "It is timed to the walker's own speed. Name the feet with `LegIk`, or use `RigClip::paced`.";
@@ -279,36 +299,45 @@ impl ClipBinder<'_, '_> {
         Some(baked)
     }
 
-    /// Returns the children of a biped's hips that are not legs. Other models have no upper body to twist.
-    fn upper_body(&self, chains: &LegChains) -> Vec<Entity> {
+    /// Returns a biped's spine, or else the children of its hips that are not legs. Other models have no upper body to
+    /// twist.
+    fn upper_body(&self, chains: &LegChains, spine: Option<Entity>) -> Vec<Entity> {
         let is_in_leg = |bone: &Entity| {
             chains.legs.iter().any(|leg| {
                 self.bones.is_within(leg.bones[0], *bone) || self.bones.is_within(leg.foot, *bone)
             })
         };
-        let hip_children = self.bones.children(chains.hips).iter().copied();
-        hip_children.filter(|bone| chains.legs.len() == 2 && !is_in_leg(bone)).collect()
+        let candidates =
+            if spine.is_some() { spine.as_slice() } else { self.bones.children(chains.hips) };
+        candidates
+            .iter()
+            .copied()
+            .filter(|bone| chains.legs.len() == 2 && !is_in_leg(bone))
+            .collect()
     }
 }
 
-/// When `Locomotion` is removed, stops its clips and puts the game's own graph back on the player.
-pub(crate) fn stop_clips(
+/// When `Locomotion` is removed, releases the feet and puts the game's own graph back on the player.
+pub(crate) fn unbind_clips(
     removed: On<Remove, Locomotion>,
     mut models: Query<(&mut LocomotionState, &mut FootEvents)>,
-    mut players: Query<&mut AnimationPlayer>,
+    players: Query<&AnimationGraphHandle>,
     mut commands: Commands,
 ) {
     let Ok((mut state, mut events)) = models.get_mut(removed.entity) else {
         return;
     };
     events.release_feet();
-    if let Some(binding) = state.binding.take()
-        && let Ok(mut player) = players.get_mut(binding.player)
+    state.binding = None;
+    state.actions.clear();
+    if let Some(graph) = state.graph.take()
+        && players.get(graph.player).is_ok_and(|own| own.0 == graph.handle)
     {
-        binding.nodes.iter().for_each(|node| _ = player.stop(*node));
-        match binding.original_graph {
-            Some(graph) => commands.entity(binding.player).try_insert(AnimationGraphHandle(graph)),
-            None => commands.entity(binding.player).try_remove::<AnimationGraphHandle>(),
+        match graph.original {
+            Some(original) => {
+                commands.entity(graph.player).try_insert(AnimationGraphHandle(original))
+            }
+            None => commands.entity(graph.player).try_remove::<AnimationGraphHandle>(),
         };
     }
 }

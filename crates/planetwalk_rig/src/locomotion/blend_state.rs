@@ -1,26 +1,35 @@
 //! The weight and the time of each clip, before and after the latest tick.
 
-use bevy::prelude::*;
+use bevy::{math::VectorSpace, prelude::*};
 use smallvec::{SmallVec, smallvec};
 
 use super::{
     ClipRole,
-    baking::{BakedClip, BakedClips},
-    stride::SWING_CONTACT,
+    bake::{BakedClip, BakedClips, stride::SWING_CONTACT},
+    orientation::GaitChoice,
+    stride_warping::StrideWarp,
+    turn_in_place::TurnSteps,
 };
 use crate::leg_ik::ClipFoot;
 
+/// Feet are locked only while the clips that plant them have more than this weight. A lock would fight a crossfade.
+const MIN_LOCK_WEIGHT: f32 = 0.95;
+
 /// How one model's clips are blended. Ticks write this, and frames interpolate it.
+#[derive(Clone)]
 pub(super) struct BlendState {
     /// One layer for each baked clip.
     pub layers: SmallVec<[ClipLayer; 4]>,
     /// The running count of footsteps, which sets the playback position of all walk and run clips. The right foot
     /// comes down at even numbers, and the left at odd ones.
-    pub steps: Playhead,
+    pub steps: Interpolated<f64>,
     /// How far the model is turned from its walker's heading, in radians to the left.
     pub yaw: Interpolated,
-    /// Whether the model steps backward, with its gait played in reverse.
-    pub is_backpedalling: bool,
+    pub gait: GaitChoice,
+    pub warp: StrideWarp,
+    pub turn: TurnSteps,
+    /// 1 while the walker crouches, and 0 while it doesn't.
+    pub crouch: Interpolated,
     /// Each foot's contact value after the latest tick. It is positive while the foot is planted.
     pub contacts: SmallVec<[f32; 4]>,
     /// The model's scale, divided by the scale that its clips were baked at.
@@ -35,28 +44,42 @@ pub(super) struct ClipLayer {
     pub weight: Interpolated,
     /// The clip's playback time in seconds. Walk and run clips ignore this, and are timed by the count of footsteps.
     pub time: Playhead,
+    /// How far leg IK turns a gait's steps from the direction that they have in the clip, in radians to the left.
+    pub skew: Interpolated,
     /// Whether the clip's target weight is above zero. It is false while the clip fades out.
     pub is_active: bool,
     /// Whether the walker follows this clip's root motion, so that the clip's feet can be planted.
     pub drives_walker: bool,
+    /// The clip's time in the latest frame, if it was shown there.
+    pub shown_time: Option<f32>,
 }
 
 /// A value before and after the latest tick.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Interpolated {
-    pub previous: f32,
-    pub current: f32,
+pub(super) struct Interpolated<T = f32> {
+    pub previous: T,
+    pub current: T,
 }
 
-impl Interpolated {
+impl<T: VectorSpace<Scalar: From<f32>>> Interpolated<T> {
+    /// A value that didn't change in the latest tick.
+    pub fn steady(value: T) -> Self {
+        Self { previous: value, current: value }
+    }
+
+    /// Sets the value after a new tick.
+    pub fn advance(&mut self, value: T) {
+        *self = Self { previous: self.current, current: value };
+    }
+
     /// The value at `fraction` of the latest tick.
-    pub fn at(self, fraction: f32) -> f32 {
-        self.previous.lerp(self.current, fraction)
+    pub fn at(self, fraction: f32) -> T {
+        self.previous + (self.current - self.previous) * fraction.into()
     }
 }
 
-/// A clip's playback time or a count of footsteps. It may wrap around, so for interpolation it stores its latest
-/// change rather than its previous value.
+/// A clip's playback time. It may wrap around, so for interpolation it stores its latest change rather than its
+/// previous value.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Playhead {
     /// The value after the latest tick.
@@ -72,29 +95,22 @@ impl Playhead {
     }
 }
 
-/// The weight and the time of one clip at one moment.
-pub(super) struct ClipSample<'a> {
-    pub clip: &'a BakedClip,
-    pub weight: f32,
-    /// The time within the clip, in seconds.
-    pub time: f32,
-    /// Whether the clip's feet match the ground's speed, so that they may be locked to it.
-    plants_feet: bool,
-}
-
 impl BlendState {
     /// Creates the state of a model that shows only its idle clip.
-    pub fn new(baked: &BakedClips, foot_count: usize) -> Self {
-        let layer = |clip: &BakedClip| {
-            let weight = f32::from(clip.role == ClipRole::Idle);
-            ClipLayer { weight: Interpolated { previous: weight, current: weight }, ..default() }
+    pub fn new(baked: &BakedClips) -> Self {
+        let layer = |clip: &BakedClip| ClipLayer {
+            weight: Interpolated::steady(f32::from(clip.role == ClipRole::Idle)),
+            ..default()
         };
         Self {
             layers: baked.clips.iter().map(layer).collect(),
             steps: default(),
             yaw: default(),
-            is_backpedalling: false,
-            contacts: smallvec![SWING_CONTACT; foot_count],
+            gait: default(),
+            warp: default(),
+            turn: default(),
+            crouch: default(),
+            contacts: smallvec![SWING_CONTACT; baked.sampler.legs.len()],
             relative_scale: 1.0,
             is_new: true,
         }
@@ -102,7 +118,7 @@ impl BlendState {
 
     /// Continues from the state of an earlier set of clips, so that the pose doesn't pop when clips are rebound.
     pub fn continue_from(&mut self, baked: &BakedClips, old: &Self, old_baked: &BakedClips) {
-        (self.steps, self.yaw, self.is_backpedalling) = (old.steps, old.yaw, old.is_backpedalling);
+        (self.steps, self.yaw, self.warp, self.crouch) = (old.steps, old.yaw, old.warp, old.crouch);
         self.contacts.iter_mut().zip(&old.contacts).for_each(|(new, old)| *new = *old);
         let old_layer = |clip: &BakedClip| old_baked.find(clip.role).map(|index| old.layers[index]);
         let layers = SmallVec::<[ClipLayer; 4]>::from_iter(
@@ -114,45 +130,68 @@ impl BlendState {
         }
     }
 
-    /// Returns the weight and the time of each clip at `fraction` of the latest tick.
-    pub fn sample_clips<'a>(
-        &'a self,
-        baked: &'a BakedClips,
+    /// The sum of the weights of the clips whose role `counts`, at `fraction` of the latest tick.
+    pub fn weight_of(
+        &self,
+        baked: &BakedClips,
         fraction: f32,
-    ) -> impl Iterator<Item = ClipSample<'a>> {
-        baked.clips.iter().zip(&self.layers).map(move |(clip, layer)| {
-            let time = if clip.role.is_gait() {
-                clip.stride.phase_at(self.steps.at(fraction)) * clip.duration
-            } else {
-                layer.time.at(fraction)
-            };
-            ClipSample {
-                clip,
-                weight: layer.weight.at(fraction),
-                time: clip.wrap_time(time),
-                plants_feet: clip.role.is_gait() || layer.drives_walker,
-            }
+        counts: impl Fn(ClipRole) -> bool,
+    ) -> f32 {
+        let layers = self.layers.iter().zip(&baked.clips);
+        layers
+            .filter(|(_, clip)| counts(clip.role))
+            .map(|(layer, _)| layer.weight.at(fraction))
+            .sum()
+    }
+
+    /// The time in seconds within one clip, at `fraction` of the latest tick.
+    pub fn clip_time(&self, layer: &ClipLayer, clip: &BakedClip, fraction: f32) -> f32 {
+        clip.wrap_time(if clip.role.is_gait() {
+            clip.stride.phase_at(self.steps.at(fraction)) * clip.duration
+        } else {
+            layer.time.at(fraction)
         })
+    }
+
+    /// How far the model has to crouch without a clip for that, from 0 to 1.
+    pub fn squat(&self, baked: &BakedClips, fraction: f32) -> f32 {
+        let is_upright = |role: ClipRole| {
+            role == ClipRole::Idle || role.is_gait() && role != ClipRole::CrouchWalk
+        };
+        self.crouch.at(fraction) * self.weight_of(baked, fraction, is_upright)
     }
 
     /// Blends one foot over all clips at `fraction` of the latest tick. Returns the foot and its contact value, which
     /// is positive while the foot is planted.
     pub fn sample_foot(&self, baked: &BakedClips, index: usize, fraction: f32) -> (ClipFoot, f32) {
-        let (mut foot, mut contact) = (ClipFoot::default(), 0.0);
-        let samples = self.sample_clips(baked, fraction).filter(|sample| sample.weight > 0.0);
-        for ClipSample { clip, weight, time, plants_feet } in samples {
-            let key = clip.stride.foot(index, time / clip.duration);
-            // Remove the clip's root motion from the foot's position. For walk and run clips, baking has already done
-            // so.
-            let root = if clip.role.is_gait() { default() } else { clip.root_motion.at(time) };
-            foot.position += weight * (root.isometry().inverse() * key.position + key.correction);
-            foot.correction += weight * key.correction;
-            foot.swing += if plants_feet { weight * (-key.contact).clamp(0.0, 1.0) } else { 0.0 };
-            contact += weight * if plants_feet { key.contact } else { SWING_CONTACT };
+        let (mut foot, mut contact, mut lock_weight) = (ClipFoot::default(), 0.0, 0.0);
+        let (yaw, leg_length) =
+            (Quat::from_rotation_y(self.yaw.at(fraction)), baked.sampler.leg_length);
+        for (layer, clip) in self.layers.iter().zip(&baked.clips) {
+            let weight = layer.weight.at(fraction);
+            let Some(track) = clip.stride.feet.get(index).filter(|_| weight > 0.0) else {
+                continue;
+            };
+            let time = self.clip_time(layer, clip, fraction);
+            let mut key = track.at(time / clip.duration);
+            let mut own = ClipFoot::from(key);
+            if clip.role.is_gait() {
+                let warp = self.warp.at(fraction, clip.travel_yaw, layer.skew.at(fraction), yaw);
+                key.contact = warp.apply(&mut own, key.contact, track, leg_length);
+            } else {
+                // Baking has removed the root motion only from gaits.
+                own.footprint = clip.root_motion.at(time).isometry().inverse() * own.footprint;
+                own.swing *= f32::from(layer.drives_walker);
+            }
+            if clip.role.is_standing() {
+                self.turn.apply(&mut own, &clip.stride, index, leg_length, fraction);
+            }
+            if clip.role.is_gait() || layer.drives_walker {
+                (contact, lock_weight) = (contact + weight * key.contact, lock_weight + weight);
+            }
+            foot.add(own, weight);
         }
-        let yaw = Quat::from_rotation_y(self.yaw.at(fraction));
-        let [position, correction] =
-            [foot.position, foot.correction].map(|it| yaw * it * self.relative_scale);
-        (ClipFoot { position, correction, ..foot }, contact)
+        let max_contact = f32::inverse_lerp(MIN_LOCK_WEIGHT, 1.0, lock_weight);
+        (foot.transformed(yaw, self.relative_scale), contact.min(max_contact).max(SWING_CONTACT))
     }
 }

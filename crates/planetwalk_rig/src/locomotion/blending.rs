@@ -1,26 +1,25 @@
-//! Chooses the clips' blend weights and the model's yaw from a walker's motion.
+//! Chooses the clips' blend weights from a walker's motion.
 //!
-//! 1. Find the target weights. A mode's clip or an airborne clip is shown alone. On the ground, idle, walk and run are
-//!    blended by horizontal speed.
+//! 1. Find the target weights. A mode's clip or an airborne clip is shown alone. On the ground, the idle and the walk
+//!    and run for the direction of travel are blended by horizontal speed.
 //! 2. Crossfade linearly toward those weights, and advance the time of each clip.
-//! 3. Turn the model so that it steps forward or backward along its direction of travel.
-
-use std::f32::consts::PI;
 
 use bevy::prelude::*;
-use planetwalk_core::math::{smooth_step, smoothing_factor, wrap_angle};
+use planetwalk_core::math::{move_toward, smooth_step};
 use planetwalk_movement::{RootMotion, Walker, WalkerMotion};
 use smallvec::{SmallVec, smallvec};
 
 use super::{
     ClipRole, Locomotion,
-    baking::BakedClip,
+    bake::BakedClip,
     blend_state::{Interpolated, Playhead},
     state::ClipBinding,
 };
 
 /// The idle clip has faded out completely at this fraction of the walk clip's speed.
 const IDLE_FADE_END: f32 = 0.2;
+/// For that purpose a walk is no faster than this, in body heights per second. The slowest clip may be a run.
+const MAX_WALK_SPEED: f32 = 1.0;
 /// The speed at which the run clip starts to fade in, on a scale from 0 at the walk clip's speed to 1 at the run
 /// clip's.
 const RUN_BLEND_START: f32 = 0.3;
@@ -36,13 +35,6 @@ const MIN_CLIP_SPEED: f32 = 1e-3;
 pub(super) const MIN_AIR_TIME: f32 = 0.12;
 /// An airborne walker that rises faster than this, in m/s, shows its jump clip.
 const MIN_JUMP_SPEED: f32 = 0.5;
-/// Below this horizontal speed, in m/s, the model turns back to its walker's heading.
-const MIN_YAW_SPEED: f32 = 0.05;
-/// The model starts to step backward when it travels more than this many radians from its walker's heading.
-const BACKPEDAL_START_ANGLE: f32 = 1.95;
-/// A model that steps backward steps forward again once it travels within this many radians of its walker's heading.
-/// This is less than `BACKPEDAL_START_ANGLE`, so that the model doesn't flip back and forth.
-const BACKPEDAL_END_ANGLE: f32 = 1.7;
 
 /// What blending needs to know about a walker in one tick.
 pub(super) struct BlendInput<'a> {
@@ -54,6 +46,10 @@ pub(super) struct BlendInput<'a> {
     pub root_motion: Option<&'a RootMotion>,
     /// Whether the walker is `Suspended`, as in a vehicle's seat.
     pub is_suspended: bool,
+    /// The walker's standing height, in metres.
+    pub height: f32,
+    /// Whether leg IK can move the feet from where the clips have them.
+    pub has_leg_ik: bool,
 }
 
 impl ClipBinding {
@@ -61,7 +57,9 @@ impl ClipBinding {
     /// the walker's speed setting for the same gait.
     pub fn gait_speed(&self, clip: &BakedClip, input: &BlendInput) -> f32 {
         let fallback = input.walker.map_or(1.0, |walker| match clip.role {
-            ClipRole::Run => walker.run_speed,
+            ClipRole::Run | ClipRole::RunBack | ClipRole::RunLeft | ClipRole::RunRight => {
+                walker.run_speed
+            }
             ClipRole::CrouchWalk => walker.crouch_speed,
             _ => walker.walk_speed,
         });
@@ -87,16 +85,22 @@ impl ClipBinding {
             weights[only] = 1.0;
             return weights;
         }
-        let idle = first_of(if motion.crouching { &[Crouch, Idle] } else { &[Idle] });
-        let walk = first_of(if motion.crouching { &[CrouchWalk, Walk] } else { &[Walk] });
-        let (Some(idle), Some(walk)) = (idle, walk) else {
+        let Some(idle) = first_of(if motion.crouching { &[Crouch, Idle] } else { &[Idle] }) else {
+            return weights;
+        };
+        let [walk, run] = self.blend.gait.direction.roles();
+        let sneak = baked.find(CrouchWalk).filter(|_| motion.crouching);
+        let Some(walk) = sneak.or_else(|| first_of(&[walk, run])) else {
+            weights[idle] = 1.0;
             return weights;
         };
         let (speed, walk_clip_speed) =
             (velocity.xz().length(), self.gait_speed(&baked.clips[walk], input));
-        let gait_weight = smooth_step(speed / (IDLE_FADE_END * walk_clip_speed));
+        let gait_weight = smooth_step(
+            speed / (IDLE_FADE_END * walk_clip_speed.min(MAX_WALK_SPEED * input.height)),
+        );
         (weights[idle], weights[walk]) = (1.0 - gait_weight, gait_weight);
-        if let Some(run) = baked.find(Run).filter(|_| !motion.crouching) {
+        if let Some(run) = baked.find(run).filter(|run| !motion.crouching && *run != walk) {
             let run_clip_speed = self
                 .gait_speed(&baked.clips[run], input)
                 .max(MIN_RUN_SPEED_RATIO * walk_clip_speed);
@@ -121,6 +125,16 @@ impl ClipBinding {
         let fade_time = settings.blend_time * gaps.fold(0.0, f32::max);
         let is_new = std::mem::take(&mut self.blend.is_new);
         let fraction = if is_new || fade_time <= seconds { 1.0 } else { seconds / fade_time };
+        let crouch_step = if is_new || settings.blend_time <= seconds {
+            1.0
+        } else {
+            seconds / settings.blend_time
+        };
+        self.blend.crouch.advance(move_toward(
+            self.blend.crouch.current,
+            f32::from(input.motion.crouching),
+            crouch_step,
+        ));
         for ((layer, clip), target) in
             self.blend.layers.iter_mut().zip(&self.baked.clips).zip(targets)
         {
@@ -152,27 +166,11 @@ impl ClipBinding {
                         * clip.authored_speed.map_or(1.0, |authored_speed| {
                             speed / (authored_speed * self.blend.relative_scale)
                         });
-                    let time = if restarts { 0.0 } else { clip.wrap_time(layer.time.current) };
+                    let time =
+                        if restarts { clip.start } else { clip.wrap_time(layer.time.current) };
                     Playhead { current: time + delta, delta }
                 }
             };
         }
-    }
-
-    /// Turns the model so that it steps forward or backward along its direction of travel.
-    pub fn update_yaw(&mut self, input: &BlendInput, settings: &Locomotion, seconds: f32) {
-        let (blend, velocity) = (&mut self.blend, input.velocity);
-        let gaits =
-            blend.layers.iter().zip(&self.baked.clips).filter(|(_, clip)| clip.role.is_gait());
-        let is_stepping = gaits.map(|(layer, _)| layer.weight.current).sum::<f32>() > 0.5
-            && velocity.xz().length() > MIN_YAW_SPEED;
-        let travel_yaw = if is_stepping { ops::atan2(-velocity.x, -velocity.z) } else { 0.0 };
-        let threshold =
-            if blend.is_backpedalling { BACKPEDAL_END_ANGLE } else { BACKPEDAL_START_ANGLE };
-        blend.is_backpedalling = travel_yaw.abs() > threshold;
-        let target = if blend.is_backpedalling { wrap_angle(travel_yaw - PI) } else { travel_yaw };
-        let previous = blend.yaw.current;
-        let current = previous.lerp(target, smoothing_factor(settings.turn_time, seconds));
-        blend.yaw = Interpolated { previous, current };
     }
 }

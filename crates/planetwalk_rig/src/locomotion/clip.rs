@@ -1,5 +1,7 @@
 //! The types with which a game describes its animation clips and its model.
 
+use std::f32::consts::{FRAC_PI_2, PI};
+
 use bevy::prelude::*;
 use planetwalk_movement::WalkMode;
 
@@ -13,11 +15,23 @@ pub enum ClipRole {
     Walk,
     /// Moving on the ground at a speed that is nearer to this clip's authored speed than to the walk clip's.
     Run,
+    /// Walking backward. Without this clip or [`RunBack`](Self::RunBack), the walk is played in reverse.
+    WalkBack,
+    /// Strafing to the left at a walk. Without a clip for that side, the hips turn toward it.
+    WalkLeft,
+    /// Strafing to the right at a walk.
+    WalkRight,
+    /// Running backward.
+    RunBack,
+    /// Strafing to the left at a run.
+    RunLeft,
+    /// Strafing to the right at a run.
+    RunRight,
     /// Crouching without moving.
     Crouch,
     /// Moving while crouched.
     CrouchWalk,
-    /// Rising through the air. This clip is played once.
+    /// Rising through the air. This clip is played once, from the moment that its feet leave the ground.
     Jump,
     /// In the air and not rising.
     Fall,
@@ -27,8 +41,54 @@ pub enum ClipRole {
 
 impl ClipRole {
     /// Whether the clip is a walk cycle, which is timed by the distance walked.
-    pub(super) fn is_gait(self) -> bool {
-        matches!(self, Self::Walk | Self::Run | Self::CrouchWalk)
+    pub(crate) fn is_gait(self) -> bool {
+        self.direction().is_some()
+    }
+
+    /// Whether the clip stands still on the ground.
+    pub(super) fn is_standing(self) -> bool {
+        matches!(self, Self::Idle | Self::Crouch)
+    }
+
+    /// The direction in which a walk cycle travels.
+    pub(super) fn direction(self) -> Option<GaitDirection> {
+        let direction = GaitDirection::ALL.into_iter().find(|it| it.roles().contains(&self));
+        direction.or((self == Self::CrouchWalk).then_some(GaitDirection::Forward))
+    }
+}
+
+/// One of the four directions that a model can have walk and run clips for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum GaitDirection {
+    #[default]
+    Forward,
+    Back,
+    Left,
+    Right,
+}
+
+impl GaitDirection {
+    pub const ALL: [Self; 4] = [Self::Forward, Self::Back, Self::Left, Self::Right];
+
+    /// The walk and the run in this direction.
+    pub fn roles(self) -> [ClipRole; 2] {
+        use ClipRole::*;
+        match self {
+            Self::Forward => [Walk, Run],
+            Self::Back => [WalkBack, RunBack],
+            Self::Left => [WalkLeft, RunLeft],
+            Self::Right => [WalkRight, RunRight],
+        }
+    }
+
+    /// The direction in radians to the left of the front.
+    pub fn yaw(self) -> f32 {
+        match self {
+            Self::Forward => 0.0,
+            Self::Back => PI,
+            Self::Left => FRAC_PI_2,
+            Self::Right => -FRAC_PI_2,
+        }
     }
 }
 
@@ -77,4 +137,8 @@ pub enum ModelFacing {
     NegZ,
     /// The model faces +Z, as glTF models do, and is turned around to match its walker.
     PosZ,
+    /// The model faces −X.
+    NegX,
+    /// The model faces +X.
+    PosX,
 }

@@ -5,44 +5,51 @@
 //!
 //! Once the model and its clips have loaded:
 //!
-//! 1. Bind the clips to the model's skeleton and `AnimationPlayer` (`binding`).
-//! 2. Bake each clip (`baking`): sample its foot paths and root motion (`sampling`), and find its footfalls and its
-//!    authored speed (`stride_analysis`, `stride`). Fill in the channels that it leaves out (`rest_pose`).
+//! 1. Bind the clips to the model's skeleton (`binding`), and add them to its `AnimationPlayer`'s graph (`graph`).
+//! 2. Measure each clip's speed, footprints and root motion (`bake`).
 //!
 //! In each tick (`update`), which writes the `blend_state`:
 //!
-//! 3. Choose the blend weights from the walker's motion, and turn the model toward its direction of travel
-//!    (`blending`).
-//! 4. Advance one step count by the distance covered. All gaits are played at that count, so their footfalls agree
+//! 3. Choose the gait that is nearest to the direction of travel, and turn the hips toward that (`orientation`).
+//! 4. Choose the blend weights from the walker's motion (`blending`).
+//! 5. Fit the length of the stride to the speed and the slope (`stride_warping`).
+//! 6. Advance one step count by the distance covered. All gaits are played at that count, so their footfalls agree
 //!    with each other and with the walker's `Gait`. Tell leg IK when each foot comes down or lifts (`step_timing`).
+//! 7. While the walker stands and turns, move its feet in steps (`turn_in_place`).
 //!
 //! In each frame:
 //!
-//! 5. Interpolate between the last two ticks, and set the `AnimationPlayer`'s weights and times (`playback`).
-//! 6. After animation, rotate the model and cancel its clips' root motion (`facing`).
+//! 8. Start and fade the clips that the game has asked for (`action`).
+//! 9. Interpolate between the last two ticks, and set the `AnimationPlayer`'s weights and times (`playback`).
+//! 10. After animation, rotate the model and cancel its clips' root motion (`facing`).
 //!
 //! `settings` and `clip` hold what a game sets, and `state` what it can read.
 
-mod baking;
+mod action;
+mod bake;
 mod binding;
 mod blend_state;
 mod blending;
 mod clip;
 mod facing;
+mod graph;
+mod orientation;
 mod playback;
-mod rest_pose;
-mod sampling;
 mod settings;
 mod state;
 mod step_timing;
-mod stride;
-mod stride_analysis;
+mod stride_warping;
+mod turn_in_place;
 mod update;
 
-pub(crate) use binding::{BakeCache, bind_clips, stop_clips, warn_of_missing_animation_plugin};
+#[cfg(feature = "gltf")]
+pub(crate) use action::ActionState;
+pub(crate) use action::update_actions;
+pub use action::{ActionClip, ClipSource};
+pub(crate) use binding::{BakeCache, bind_clips, unbind_clips, warn_of_missing_animation_plugin};
 pub use clip::{ClipRole, ModelFacing, RigClip};
 pub(crate) use facing::orient_models;
-pub(crate) use playback::play_clips;
+pub(crate) use playback::{play_clips, withdraw_clips};
 pub use settings::Locomotion;
 pub use state::LocomotionState;
 pub(crate) use update::blend_clips;

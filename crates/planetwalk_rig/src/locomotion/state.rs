@@ -7,10 +7,12 @@ use planetwalk_movement::{RootMotion, WalkMode};
 
 use super::{
     ClipRole, ModelFacing, RigClip,
-    baking::{BakedClip, BakedClips},
+    action::PlayingAction,
+    bake::{BakedClip, BakedClips},
     blend_state::BlendState,
-    rest_pose::RestPose,
+    graph::ModelGraph,
 };
+use crate::skeleton::Skeleton;
 
 /// What a [`Locomotion`](crate::Locomotion) has measured in its clips, and which of them it is playing. It is empty
 /// until the model and the clips have loaded.
@@ -28,27 +30,33 @@ use super::{
 #[derive(Component, Default)]
 pub struct LocomotionState {
     pub(super) binding: Option<ClipBinding>,
-    pub(super) rest_pose: RestPose,
+    pub(super) graph: Option<ModelGraph>,
+    /// The actions that are showing, oldest first.
+    pub(super) actions: Vec<PlayingAction>,
+    /// The model as it was before it was animated.
+    pub(super) skeleton: Skeleton,
 }
 
-/// A set of clips that is bound to one skeleton and its `AnimationPlayer`.
+/// A set of clips that is bound to one skeleton.
 pub(super) struct ClipBinding {
     /// When these inputs change, the clips are bound again.
     pub source: BindingSource,
     pub walker: Entity,
-    pub player: Entity,
-    /// The graph on the player: a copy of `original_graph`, with a node added for each clip.
-    pub graph: Handle<AnimationGraph>,
-    /// The graph that the game had put on the player, which is restored when the clips stop.
-    pub original_graph: Option<Handle<AnimationGraph>>,
     pub baked: Arc<BakedClips>,
-    /// The graph node of each baked clip.
-    pub nodes: Vec<AnimationNodeIndex>,
-    /// The children of a biped's hips that are not legs. It is empty for other models.
+    /// The lowest bones of a biped's upper body. It is empty for other models.
     pub upper_body: Vec<Entity>,
     pub blend: BlendState,
     /// The blended root motion of the clips in this frame, which is cancelled after animation.
     pub root_motion: Isometry3d,
+    /// How far an action or one of the game's own clips has taken over the legs in this frame, from 0 to 1.
+    pub leg_override: f32,
+}
+
+impl ClipBinding {
+    /// The length of the longest leg at the model's current scale, in metres.
+    pub fn leg_length(&self) -> f32 {
+        self.baked.sampler.leg_length * self.blend.relative_scale
+    }
 }
 
 /// The inputs that a [`ClipBinding`] was made from.
@@ -70,6 +78,26 @@ impl LocomotionState {
     /// Whether the model and the clips have loaded, and the clips are playing.
     pub fn is_ready(&self) -> bool {
         self.binding.is_some()
+    }
+
+    /// The angle in radians by which the model is turned to the left, so that it faces its walker's front.
+    #[cfg(feature = "gltf")]
+    pub(crate) fn facing(&self) -> f32 {
+        self.binding.as_ref().map_or(0.0, |binding| binding.baked.facing)
+    }
+
+    /// Whether a clip plays this role.
+    #[cfg(feature = "gltf")]
+    pub(crate) fn has_clip(&self, role: ClipRole) -> bool {
+        self.clip(role).is_some()
+    }
+
+    /// The positions of the feet in the idle clip, in metres along the walker's axes.
+    #[doc(hidden)]
+    pub fn standing_feet(&self) -> impl Iterator<Item = Vec3> {
+        self.clip(ClipRole::Idle).into_iter().flat_map(|(binding, _, clip)| {
+            clip.stride.feet.iter().map(|foot| foot.centre * binding.blend.relative_scale)
+        })
     }
 
     /// The walker's speed in m/s at which a clip plays at its authored rate.

@@ -2,9 +2,9 @@
 //! down or lifts.
 
 use super::{
+    bake::stride::SWING_CONTACT,
     blending::{BlendInput, MIN_AIR_TIME},
     state::ClipBinding,
-    stride::SWING_CONTACT,
 };
 use crate::{
     clock::Clock,
@@ -15,15 +15,21 @@ use crate::{
 const MAX_STEPS_PER_TICK: usize = 4;
 
 /// Returns the step count nearest to `steps` that equals `stride` modulo 2, so that the same foot is at the same phase.
-pub(super) fn nearest_step_count(steps: f32, stride: f32) -> f32 {
-    stride + 2.0 * (0.5 * (steps - stride)).round()
+pub(super) fn nearest_step_count(steps: f64, stride: f32) -> f64 {
+    f64::from(stride) + 2.0 * (0.5 * (steps - f64::from(stride))).round()
 }
 
 impl ClipBinding {
-    /// Returns the step count after the model has moved `distance` metres forward from the count `steps`.
+    /// Returns the step count after the model has stepped forward at `speed` for `seconds`, from the count `steps`.
     ///
     /// While a root motion clip drives the walker, the count follows that clip's footfalls instead.
-    pub fn advance_steps(&self, input: &BlendInput, mut steps: f32, mut distance: f32) -> f32 {
+    pub fn advance_steps(
+        &self,
+        input: &BlendInput,
+        mut steps: f64,
+        speed: f32,
+        seconds: f32,
+    ) -> f64 {
         let layers = || self.blend.layers.iter().zip(&self.baked.clips);
         if let Some((layer, clip)) = layers().find(|(it, _)| it.drives_walker && it.is_active) {
             let phase = clip.wrap_time(layer.time.current) / clip.duration;
@@ -33,13 +39,16 @@ impl ClipBinding {
                 steps
             };
         }
+        let is_stepping = input.motion.is_grounded() || input.motion.air_time <= MIN_AIR_TIME;
+        let Some(mean) = self.mean_gait(input).filter(|_| is_stepping) else {
+            return steps;
+        };
+        // The distance as the clips measure it. Without leg IK to stretch the stride, the feet slide beyond the limit.
+        let max_speed = mean.max_rate * mean.step_length;
+        let mut distance =
+            (speed / self.blend.warp.scale.current).clamp(-max_speed, max_speed) * seconds;
         let gaits = || layers().filter(|(_, clip)| clip.role.is_gait());
         let total_weight: f32 = gaits().map(|(layer, _)| layer.weight.current).sum();
-        if total_weight == 0.0
-            || !input.motion.is_grounded() && input.motion.air_time > MIN_AIR_TIME
-        {
-            return steps;
-        }
         // Advance one step at a time, because the steps of a limp or a gallop differ in length.
         for _ in 0..MAX_STEPS_PER_TICK {
             let end = if distance < 0.0 { steps.ceil() - 1.0 } else { steps.floor() + 1.0 };
@@ -48,10 +57,11 @@ impl ClipBinding {
                 layer.weight.current * (to - from) * clip.duration * self.gait_speed(clip, input)
             });
             let step_length = lengths.sum::<f32>() / total_weight;
-            if distance.abs() <= (end - steps).abs() * step_length {
-                return steps + distance / step_length;
+            let to_end = (end - steps) as f32 * step_length;
+            if distance.abs() < to_end.abs() {
+                return steps + f64::from(distance / step_length);
             }
-            (distance, steps) = (distance - (end - steps) * step_length, end);
+            (distance, steps) = (distance - to_end, end);
         }
         steps
     }
@@ -60,7 +70,7 @@ impl ClipBinding {
     /// zero.
     pub fn queue_footfalls(&mut self, is_grounded: bool, events: &mut FootEvents, clock: &Clock) {
         for foot in 0..self.blend.contacts.len() {
-            let contact = if is_grounded {
+            let contact = if is_grounded && self.leg_override == 0.0 {
                 self.blend.sample_foot(&self.baked, foot, 1.0).1
             } else {
                 SWING_CONTACT
@@ -72,7 +82,7 @@ impl ClipBinding {
                 let event = FootEvent::Foot {
                     foot,
                     is_planted: contact > 0.0,
-                    position: Some(sample.position),
+                    footprint: Some(sample.footprint),
                 };
                 events.push(clock.render_time_at(fraction), event);
             }

@@ -41,6 +41,17 @@ pub(crate) struct SpineState {
     blocked_fraction: f32,
 }
 
+/// How a walker's spine bone is posed when it stands upright. With this, the head is attached to the bone in the same
+/// place whatever the walker is doing when the bone is found.
+#[derive(Component, Clone, Copy)]
+pub(crate) struct StandingSpine {
+    pub bone: Entity,
+    /// The top of the walker, in the bone's space.
+    pub top: Vec3,
+    /// The walker's up direction, in the bone's space.
+    pub up: Vec3,
+}
+
 /// The walker's eye, the centre of its head and its up direction, in the local space of the spine bone.
 #[derive(Clone, Copy)]
 struct HeadAttachment {
@@ -56,6 +67,7 @@ struct HeadAttachment {
 pub(crate) struct LeaningWalker {
     walker: Entity,
     spine: Option<Ref<'static, SpineBone>>,
+    standing: Option<&'static StandingSpine>,
     mount: &'static mut SpineMount,
     state: &'static mut SpineState,
     layers: Option<&'static CollisionLayers>,
@@ -68,7 +80,8 @@ pub(crate) fn lean_spines(
     solids: Solids,
     time: Res<Time>,
 ) {
-    for LeaningWalkerItem { walker, spine, mut mount, mut state, layers } in &mut walkers {
+    for LeaningWalkerItem { walker, spine, standing, mut mount, mut state, layers } in &mut walkers
+    {
         mount.eye = None;
         let Some(spine) = spine else {
             continue;
@@ -87,11 +100,17 @@ pub(crate) fn lean_spines(
         let to_bone = animated.inverse();
         let known = state.attachment.filter(|known| known.bone == bone && !spine.is_changed());
         let attachment = known.unwrap_or_else(|| {
-            let head_height =
-                (pose.shoulders - pose.position).dot(up) + (1.0 - HEAD_RADIUS) * pose.radius;
-            let [eye, head] = [pose.eye_height, head_height]
-                .map(|height| to_bone.transform_point3(body.translation() + up * height));
-            HeadAttachment { bone, eye, head, up: to_bone.transform_vector3(up) }
+            let top_height = (pose.shoulders - pose.position).dot(up) + pose.radius;
+            let (top, up) = match standing.filter(|it| it.bone == bone) {
+                Some(it) => (it.top, it.up / animated.transform_vector3(it.up).length()),
+                None => (
+                    to_bone.transform_point3(body.translation() + up * top_height),
+                    to_bone.transform_vector3(up),
+                ),
+            };
+            let [eye, head] = [top_height - pose.eye_height, HEAD_RADIUS * pose.radius]
+                .map(|depth| top - up * depth);
+            HeadAttachment { bone, eye, head, up }
         });
         let pivot = pose.position + (Vec3::from(animated.translation) - body.translation());
 

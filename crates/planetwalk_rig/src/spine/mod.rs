@@ -7,4 +7,6 @@ mod clearance;
 mod lean;
 
 pub use lean::SpineBone;
+#[cfg(all(feature = "animation", feature = "gltf"))]
+pub(crate) use lean::StandingSpine;
 pub(crate) use lean::{SpineState, lean_spines};

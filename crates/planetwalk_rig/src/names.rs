@@ -1,5 +1,7 @@
-//! What a bone's name says about it, in the spellings that riggers and exporters use.
+//! Splits names into words, and tells what a bone's name says about it in the spellings that riggers and exporters use.
 
+/// A warning lists no more names than this.
+const MAX_LISTED: usize = 300;
 const FOOT_WORDS: [&str; 4] = ["foot", "ankle", "paw", "hoof"];
 /// Words for the bones that animators pose a rig with, which deform nothing.
 const CONTROL_WORDS: [&str; 9] =
@@ -8,21 +10,34 @@ const CONTROL_WORDS: [&str; 9] =
 const TIP_WORDS: [&str; 5] = ["toe", "toes", "end", "tip", "nub"];
 
 /// The lower-case words of a name, such as `left`, `foot` and `ik` for `LeftFootIK.002`.
+pub(crate) fn words(name: &str) -> Vec<String> {
+    let (letters, mut spaced) = (Vec::from_iter(name.chars()), String::new());
+    for (index, letter) in letters.iter().enumerate() {
+        let follows_lower = index > 0 && letters[index - 1].is_lowercase();
+        let leads_lower = letters.get(index + 1).is_some_and(|next| next.is_lowercase());
+        if !letter.is_alphabetic() || letter.is_uppercase() && (follows_lower || leads_lower) {
+            spaced.push(' ');
+        }
+        spaced.extend(letter.to_lowercase().filter(|letter| letter.is_alphabetic()));
+    }
+    spaced.split_whitespace().map(String::from).collect()
+}
+
+/// Quotes and joins names, for a warning that lists the right ones.
+pub(crate) fn list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let mut names = names.into_iter();
+    let listed = Vec::from_iter(names.by_ref().take(MAX_LISTED).map(|name| format!("{name:?}")));
+    let more = if names.next().is_some() { ", and more" } else { "" };
+    if listed.is_empty() { "none".into() } else { listed.join(", ") + more }
+}
+
+/// The words of a bone's name.
 #[derive(Default)]
-pub(super) struct BoneName(Vec<String>);
+pub(crate) struct BoneName(Vec<String>);
 
 impl BoneName {
     pub fn new(name: &str) -> Self {
-        let (letters, mut spaced) = (Vec::from_iter(name.chars()), String::new());
-        for (index, letter) in letters.iter().enumerate() {
-            let follows_lower = index > 0 && letters[index - 1].is_lowercase();
-            let leads_lower = letters.get(index + 1).is_some_and(|next| next.is_lowercase());
-            if !letter.is_alphabetic() || letter.is_uppercase() && (follows_lower || leads_lower) {
-                spaced.push(' ');
-            }
-            spaced.extend(letter.to_lowercase().filter(|letter| letter.is_alphabetic()));
-        }
-        Self(spaced.split_whitespace().map(String::from).collect())
+        Self(words(name))
     }
 
     /// Whether the name has one of `words`. A longer word also counts at the end of another, as in `leftfoot`.
@@ -30,6 +45,10 @@ impl BoneName {
         let matches =
             |own: &String, word: &&str| own == word || word.len() > 3 && own.ends_with(word);
         self.0.iter().any(|own| words.iter().any(|word| matches(own, word)))
+    }
+
+    pub fn word_count(&self) -> usize {
+        self.0.len()
     }
 
     pub fn is_foot(&self) -> bool {
@@ -42,6 +61,18 @@ impl BoneName {
 
     pub fn is_hand(&self) -> bool {
         self.has_any(&["hand", "wrist", "finger"])
+    }
+
+    pub fn is_head(&self) -> bool {
+        self.has_any(&["head"]) && !self.has_any(&TIP_WORDS) && !self.has_any(&["top", "forehead"])
+    }
+
+    pub fn is_neck(&self) -> bool {
+        self.has_any(&["neck"])
+    }
+
+    pub fn is_leg(&self) -> bool {
+        self.has_any(&["leg", "thigh"]) && !self.has_any(&TIP_WORDS)
     }
 
     pub fn is_tail(&self) -> bool {

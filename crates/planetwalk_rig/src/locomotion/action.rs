@@ -1,0 +1,244 @@
+//! One clip that the game plays over a model's locomotion, such as a wave or a shot.
+
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
+use planetwalk_core::{SettingError, Warnings, math::move_toward};
+use planetwalk_movement::RootCurve;
+
+use super::{
+    Locomotion, LocomotionState,
+    bake::{
+        BakedClips,
+        channels::{rest_clip, with_missing_channels},
+    },
+};
+use crate::{anatomy::NamedBones, clock::Clock};
+
+/// An action fades in over at most this fraction of its duration, so that a quick one is seen in full.
+const MAX_FADE_IN: f32 = 0.25;
+
+/// Plays one animation clip over a character's locomotion, on its whole body or from the spine up. Put this component
+/// on a walker that has a `CharacterModel`, or on a walker or model that has a [`Locomotion`].
+///
+/// The clip fades in, and the component is removed when it has ended. Remove it sooner to fade the clip out, or insert
+/// another to crossfade to that. The walker moves as before: to move it as a clip does, use `RootMotion`.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_rig::*};
+/// fn greet(mut commands: Commands, player: Entity) {
+///     commands.entity(player).insert(ActionClip::upper_body("Wave"));
+/// }
+/// ```
+#[derive(Component, Clone, Debug, PartialEq)]
+#[require(ActionState)]
+#[component(on_insert = restart)]
+#[doc(alias = "one-shot", alias = "montage", alias = "emote", alias = "animation layer")]
+#[non_exhaustive]
+pub struct ActionClip {
+    /// The clip to play.
+    pub clip: ClipSource,
+    /// Whether only the spine and the bones above it are posed, so that the legs go on walking.
+    pub is_upper_body: bool,
+    /// Whether the clip repeats until the component is removed. Default: false.
+    pub is_looped: bool,
+    /// The playback rate. At zero or less, the clip holds its pose. Default: 1.
+    pub speed: f32,
+}
+
+/// An animation clip, by name or by handle. Both convert into this.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ClipSource {
+    /// The clip with this name in the files of the walker's `CharacterModel`.
+    Name(String),
+    /// A clip that was made for the model's skeleton.
+    Handle(Handle<AnimationClip>),
+}
+
+impl From<&str> for ClipSource {
+    fn from(name: &str) -> Self {
+        Self::Name(name.into())
+    }
+}
+
+impl From<String> for ClipSource {
+    fn from(name: String) -> Self {
+        Self::Name(name)
+    }
+}
+
+impl From<Handle<AnimationClip>> for ClipSource {
+    fn from(clip: Handle<AnimationClip>) -> Self {
+        Self::Handle(clip)
+    }
+}
+
+impl ActionClip {
+    /// Plays a clip once on the whole body.
+    pub fn whole_body(clip: impl Into<ClipSource>) -> Self {
+        Self { clip: clip.into(), is_upper_body: false, is_looped: false, speed: 1.0 }
+    }
+
+    /// Plays a clip once from the spine up.
+    pub fn upper_body(clip: impl Into<ClipSource>) -> Self {
+        Self { is_upper_body: true, ..Self::whole_body(clip) }
+    }
+
+    /// Repeats the clip until the component is removed.
+    pub fn looped(self) -> Self {
+        Self { is_looped: true, ..self }
+    }
+
+    /// Sets the playback rate.
+    pub fn with_speed(self, speed: f32) -> Self {
+        Self { speed, ..self }
+    }
+}
+
+/// How far an [`ActionClip`] has got.
+#[derive(Component, Default)]
+pub(crate) struct ActionState {
+    /// The clip that a `CharacterModel` has found for its name.
+    pub named_clip: Option<Handle<AnimationClip>>,
+    is_started: bool,
+}
+
+fn restart(mut world: DeferredWorld, context: HookContext) {
+    if let Some(mut state) = world.get_mut::<ActionState>(context.entity) {
+        *state = default();
+    }
+}
+
+/// An action that is showing on a model.
+pub(super) struct PlayingAction {
+    /// A copy of the game's clip, cut down or filled in to the bones that it poses.
+    pub clip: Handle<AnimationClip>,
+    /// Holds at rest what only this clip keys, so that those channels fade too.
+    pub base: Handle<AnimationClip>,
+    /// The root motion of a clip for the whole body, which is cancelled.
+    pub root_motion: Option<RootCurve>,
+    pub duration: f32,
+    pub is_looped: bool,
+    pub time: f32,
+    pub weight: f32,
+    /// The time in the latest frame. It is `None` until the clip has been shown, and the action waits for that.
+    pub shown_time: Option<f32>,
+    speed: f32,
+    is_fading_out: bool,
+}
+
+impl PlayingAction {
+    /// Returns `None` while the clip is loading.
+    fn new(
+        settings: &ActionClip,
+        clip: &Handle<AnimationClip>,
+        baked: &BakedClips,
+        clips: &mut Assets<AnimationClip>,
+    ) -> Option<Self> {
+        let (clip, locomotion) = (clips.get(clip)?, clips.get(&baked.clips.first()?.clip)?);
+        let skeleton = &baked.sampler.skeleton;
+        let spine = baked.sampler.spine.filter(|_| settings.is_upper_body);
+        let copy = match spine {
+            Some(spine) => {
+                let mut copy = clip.clone();
+                let lower =
+                    (0..skeleton.bones.len()).filter(|bone| !skeleton.is_within(*bone, spine));
+                lower
+                    .filter_map(|bone| skeleton.bones[bone].target)
+                    .for_each(|it| _ = copy.curves_mut().remove(&it));
+                copy
+            }
+            None => {
+                with_missing_channels(skeleton, clip, &[locomotion]).unwrap_or_else(|| clip.clone())
+            }
+        };
+        let base = rest_clip(skeleton, &[&copy], locomotion);
+        Some(Self {
+            root_motion: spine.is_none().then(|| baked.sampler.root_motion(&copy)),
+            duration: copy.duration().max(f32::EPSILON),
+            is_looped: settings.is_looped,
+            clip: clips.add(copy),
+            base: clips.add(base),
+            time: 0.0,
+            weight: 0.0,
+            shown_time: None,
+            speed: 1.0,
+            is_fading_out: false,
+        })
+    }
+
+    fn advance(&mut self, blend_time: f32, seconds: f32) {
+        let time = self.time + seconds * self.speed;
+        self.time = if self.is_looped { time % self.duration } else { time.min(self.duration) };
+        let is_quick = !self.is_fading_out && !self.is_looped;
+        let fade_time = if is_quick {
+            blend_time.min(MAX_FADE_IN * self.duration / self.speed)
+        } else {
+            blend_time
+        };
+        let step = if fade_time > 0.0 { seconds / fade_time } else { 1.0 };
+        self.weight = move_toward(self.weight, f32::from(!self.is_fading_out), step);
+    }
+}
+
+/// Starts each new [`ActionClip`], advances those that are showing, and removes those that have ended.
+pub(crate) fn update_actions(
+    mut models: Query<(Entity, &Locomotion, &mut LocomotionState, Has<NamedBones>)>,
+    mut actions: Query<(Entity, &ActionClip, &mut ActionState)>,
+    mut clips: ResMut<Assets<AnimationClip>>,
+    server: Res<AssetServer>,
+    clock: Clock,
+    warnings: Warnings,
+    mut commands: Commands,
+) {
+    for (model, settings, mut state, is_character_model) in &mut models {
+        let LocomotionState { binding: Some(binding), actions: playing, .. } = &mut *state else {
+            continue;
+        };
+        // An action that has faded out is shown once more, which returns its channels to rest.
+        playing.retain(|action| !action.is_fading_out || action.weight > 0.0);
+        let owner = if actions.contains(model) { model } else { binding.walker };
+        let mut current = None;
+        if let Ok((owner, action, mut action_state)) = actions.get_mut(owner) {
+            let handle = match &action.clip {
+                ClipSource::Handle(handle) => Some(handle),
+                ClipSource::Name(_) => action_state.named_clip.as_ref(),
+            };
+            let mut is_over = handle.is_some_and(|handle| server.load_state(handle).is_failed());
+            if handle.is_none() && !is_character_model {
+                let error = SettingError::new(
+                    "clip",
+                    "is a name, which only a `CharacterModel` can look up",
+                );
+                warnings.once::<ActionClip>(owner, error, "Give it a handle.");
+                is_over = true;
+            }
+            let handle = handle.filter(|_| !action_state.is_started);
+            if let Some(new) =
+                handle.and_then(|it| PlayingAction::new(action, it, &binding.baked, &mut clips))
+            {
+                playing.push(new);
+                action_state.is_started = true;
+            }
+            if action_state.is_started {
+                current = playing.len().checked_sub(1);
+                is_over |= playing.last().is_none_or(|it| !it.is_looped && it.time >= it.duration);
+            }
+            if let Some(last) = current.map(|index| &mut playing[index]) {
+                last.speed = if action.speed.is_finite() { action.speed.max(0.0) } else { 1.0 };
+                last.is_looped = action.is_looped;
+            }
+            if is_over {
+                commands.entity(owner).try_remove::<ActionClip>();
+            }
+        }
+        for (index, action) in playing.iter_mut().enumerate() {
+            action.is_fading_out |= current != Some(index);
+            if action.shown_time.is_some() {
+                action.advance(settings.blend_time, clock.delta_secs());
+            }
+        }
+    }
+}
