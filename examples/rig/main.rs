@@ -1,74 +1,84 @@
-//! Walks an animated character over slopes and stairs: a person beside a deer, or the glTF file that is named on the
-//! command line.
+//! Walks an animated character over slopes and stairs: `assets/hero.glb` beside a deer, or the glTF files that are named
+//! on the command line.
 //!
-//! `--tour DIR [FILE]` shows them by itself, and saves its pictures in DIR.
+//! `--tour DIR` shows them by itself, and saves its pictures in DIR.
 
 mod course;
-mod file;
 mod route;
 
 use std::path::PathBuf;
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
+use bevy::{asset::UnapprovedPathMode, prelude::*};
 use bevy_planetwalk::prelude::*;
+use clap::Parser;
 use planetwalk_scenery::{SceneryPlugin, Workshop, at, palette, rigs, tour::Tour};
 
-const HELP: &str = "WASD: walk   Shift: run   Space: jump   R: roll   L: legs on and off";
-const USAGE: &str =
-    "Usage: rig [--tour DIR] [FILE [FOOT BONES…]]\nFILE is a .glb or .gltf file that exists.";
+const HELP: &str = "WASD: walk   Shift: run   Space: jump   R: roll   F: wave   V: first person   L: leg IK on and off";
 
-fn main() -> AppExit {
-    let (mut app, mut plugins) = (App::new(), DefaultPlugins.build());
-    let mut words = Vec::from_iter(std::env::args_os().skip(1).map(PathBuf::from));
-    let mut tour = None;
-    if words.len() >= 2
-        && words[0].as_os_str() == "--tour"
-        && std::fs::create_dir_all(&words[1]).is_ok()
-    {
-        (tour, plugins) = (words.drain(..2).next_back(), Tour::default_plugins());
+/// Walks an animated character over slopes and stairs.
+#[derive(Parser)]
+struct Options {
+    /// A character's .glb or .gltf file, and then any files that have clips for it
+    #[arg(value_parser = |path: &str| std::fs::canonicalize(path))]
+    files: Vec<PathBuf>,
+    /// The names of its foot bones, if they are not found
+    #[arg(long, num_args = 1.., value_name = "BONE")]
+    feet: Vec<String>,
+    /// Walks by itself, and saves pictures in this folder
+    #[arg(long, value_name = "DIR")]
+    tour: Option<PathBuf>,
+    /// Only generates hero.glb, and writes it here
+    #[arg(long, value_name = "FILE")]
+    export_hero: Option<PathBuf>,
+}
+
+fn main() -> Result<AppExit> {
+    let options = Options::parse();
+    if let Some(path) = options.export_hero {
+        std::fs::write(path, rigs::CharacterFile::hero().to_glb())?;
+        return Ok(AppExit::Success);
     }
-    match &words[..] {
-        [] => _ = app.add_plugins(plugins).add_systems(Startup, dress_player.after(spawn_player)),
-        [path, feet @ ..] if path.is_file() => {
-            // The file's folder takes the place of `assets`.
-            let path = std::path::absolute(path).unwrap_or_default();
-            let file_path = path.with_file_name("").display().to_string();
-            app.add_plugins(plugins.set(AssetPlugin { file_path, ..default() }));
-            let legs = LegIk::feet(feet.iter().map(|name| name.to_string_lossy()));
-            file::wear(&mut app, path.file_name().unwrap_or_default().into(), legs);
+    let mut app = App::new();
+    let plugins =
+        if options.tour.is_some() { Tour::default_plugins() } else { DefaultPlugins.build() };
+    // The files may be anywhere.
+    app.add_plugins(plugins.set(AssetPlugin {
+        unapproved_path_mode: UnapprovedPathMode::Allow,
+        watch_for_changes_override: Some(false),
+        ..default()
+    }));
+    let mut files = options.files.into_iter();
+    let model = match files.next() {
+        Some(file) => files.fold(CharacterModel::new(file), CharacterModel::clips_from),
+        None => {
+            app.add_systems(Startup, spawn_deer);
+            CharacterModel::new("hero.glb").clip_once(ClipRole::Mode(rigs::ROLL), "Roll")
         }
-        _ => {
-            eprintln!("{USAGE}");
-            return AppExit::from_code(2);
-        }
-    }
-    if let Some(folder) = tour {
+    };
+    let model = model.feet(options.feet);
+    if let Some(folder) = options.tour {
+        std::fs::create_dir_all(&folder)?;
         route::plan(folder).install(&mut app);
     }
     app.add_plugins((PhysicsPlugins::default(), PlanetWalkPlugins::default(), SceneryPlugin))
         .insert_resource(ClearColor(Color::srgb(0.5, 0.7, 0.9)))
         .insert_resource(GlobalAmbientLight { brightness: 500.0, ..default() })
-        .add_systems(Startup, (course::build, spawn_player))
-        .add_systems(Update, (go_at_the_clips_pace, roll, switch_legs))
-        .run()
+        .add_systems(Startup, (course::build, (move || model.clone()).pipe(spawn_player)))
+        .add_systems(Update, (go_at_the_clips_pace, roll, wave, switch_camera, switch_legs));
+    Ok(app.run())
 }
 
-/// The player's model.
-#[derive(Component)]
-struct Hero;
-
-fn spawn_player(mut commands: Commands) {
+fn spawn_player(In(model): In<CharacterModel>, mut commands: Commands) {
     let walker = Walker { facing: Facing::Movement, movement_turn_time: 0.12, ..default() };
-    let model = (Hero, at(0.0, -0.9, 0.0), Visibility::default());
-    let body = (walker, WalkAction::default_input_map(), at(0.0, 1.0, 3.0), Visibility::default());
-    let player = commands.spawn((body, children![model])).id();
+    let player =
+        commands.spawn((walker, model, WalkAction::default_input_map(), at(0.0, 1.0, 3.0))).id();
     commands.spawn((Camera3d::default(), ChaseCam::default(), CameraOf(player)));
     commands.spawn((Text::new(HELP), Node { margin: UiRect::all(px(14)), ..default() }));
 }
 
-fn dress_player(mut commands: Commands, mut shop: Workshop, hero: Single<Entity, With<Hero>>) {
-    rigs::biped(&mut commands, &mut shop, *hero, palette::ORANGE);
+/// The deer's skeleton is made in code, and has its `Locomotion` and `LegIk` put on by hand.
+fn spawn_deer(mut commands: Commands, mut shop: Workshop) {
     let walker = Walker { height: 1.1, radius: 0.4, facing: Facing::Movement, ..default() };
     let deer = commands.spawn((walker, at(-7.0, 2.1, -2.5), Visibility::default())).id();
     let align = rigs::deer_alignment();
@@ -97,16 +107,47 @@ fn go_at_the_clips_pace(
 /// The clip's own travel moves the walker.
 fn roll(
     keys: Res<ButtonInput<KeyCode>>,
-    hero: Single<(&LocomotionState, &ChildOf), With<Hero>>,
-    motions: Query<&WalkerMotion>,
+    player: Single<(Entity, &CharacterModelState, &WalkerMotion)>,
+    models: Query<&LocomotionState>,
     mut commands: Commands,
 ) {
-    let (state, walker) = (hero.0, hero.1.parent());
-    let is_free = motions.get(walker).is_ok_and(|it| it.is_grounded() && it.mode.is_none());
-    if let Some(roll) =
-        state.root_motion(rigs::ROLL).filter(|_| is_free && keys.just_pressed(KeyCode::KeyR))
+    let (walker, character, motion) = *player;
+    let is_free = motion.is_grounded() && motion.mode.is_none();
+    if is_free
+        && keys.just_pressed(KeyCode::KeyR)
+        && let Some(roll) =
+            character.model().and_then(|it| models.get(it).ok()?.root_motion(rigs::ROLL))
     {
         commands.entity(walker).insert(roll);
+    }
+}
+
+fn wave(
+    keys: Res<ButtonInput<KeyCode>>,
+    player: Single<Entity, With<CharacterModel>>,
+    mut commands: Commands,
+) {
+    if keys.just_pressed(KeyCode::KeyF) {
+        commands.entity(*player).insert(ActionClip::upper_body("Wave"));
+    }
+}
+
+fn switch_camera(
+    keys: Res<ButtonInput<KeyCode>>,
+    camera: Single<(Entity, Has<ChaseCam>), With<CameraOf>>,
+    mut walker: Single<&mut Walker, With<CharacterModel>>,
+    mut commands: Commands,
+) {
+    let (camera, is_chasing) = *camera;
+    if !keys.just_pressed(KeyCode::KeyV) {
+        return;
+    }
+    if is_chasing {
+        walker.facing = Facing::View;
+        commands.entity(camera).insert(BodyCam::default()).remove::<ChaseCam>();
+    } else {
+        walker.facing = Facing::Movement;
+        commands.entity(camera).insert(ChaseCam::default());
     }
 }
 

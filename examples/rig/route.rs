@@ -6,10 +6,7 @@ use bevy::prelude::*;
 use bevy_planetwalk::prelude::*;
 use planetwalk_scenery::tour::{Tour, player};
 
-use crate::{
-    Hero,
-    course::{HILL_SLOPE, HILL_X, STAIR},
-};
+use crate::course::{HILL_SLOPE, HILL_X, STAIR};
 
 /// Puts the player's feet at a place, and any other walker's `apart` from there.
 fn stand_at(feet: Vec3, facing: Vec3, apart: Vec3) -> impl Fn(&mut World) {
@@ -39,7 +36,7 @@ fn view_from(side: Vec3) -> impl Fn(&mut World) {
         let middle = places.iter().sum::<Vec3>() / places.len() as f32;
         for camera in Vec::from_iter(world.query_filtered::<Entity, With<Camera>>().iter(world)) {
             let pose = Transform::from_translation(middle + side).looking_at(middle, Vec3::Y);
-            world.entity_mut(camera).remove::<(ChaseCam, CameraOf)>().insert(pose);
+            world.entity_mut(camera).remove::<(Lens, BodyCam, ChaseCam, CameraOf)>().insert(pose);
         }
     }
 }
@@ -51,8 +48,17 @@ fn motion(world: &mut World) -> WalkerMotion {
 pub fn plan(folder: PathBuf) -> Tour {
     let mut tour = Tour::new(folder);
     tour.until("load the model", 600.0, |world| {
-        world.query_filtered::<&LocomotionState, With<Hero>>().iter(world).any(|it| it.is_ready())
+        world.query::<&CharacterModelState>().iter(world).any(CharacterModelState::is_ready)
     });
+    tour.tap(KeyCode::KeyV)
+        .wait(1.0)
+        .picture("first_person")
+        .pitch_to(-0.8)
+        .wait(0.5)
+        .picture("looking_down");
+    tour.pitch_to(-1.4).wait(0.5).picture("looking_at_the_feet");
+    tour.hold(KeyCode::KeyW).wait(0.7).picture("walking_in_first_person").release(KeyCode::KeyW);
+    tour.pitch_to(0.0).tap(KeyCode::KeyV).wait(0.5);
     let (side, forward) = (view_from(vec3(3.6, 0.3, 0.3)), Vec3::NEG_Z);
     let hill = |z: f32| vec3(HILL_X + 2.0, -z * HILL_SLOPE.tan(), z);
     tour.then(stand_at(hill(-2.0), Vec3::X, vec3(0.0, 0.55, -1.0))).wait(1.0);
@@ -85,6 +91,8 @@ pub fn plan(folder: PathBuf) -> Tour {
     tour.release(KeyCode::ShiftLeft)
         .then(stand_at(vec3(10.0, 0.0, 20.0), forward, Vec3::Z * 1.6))
         .wait(0.5);
-    tour.tap(KeyCode::KeyR).wait(0.25).then(side()).picture("rolling");
+    tour.tap(KeyCode::KeyR).wait(0.25).then(side()).picture("rolling").wait(1.0);
+    tour.hold(KeyCode::KeyW).tap(KeyCode::KeyF).wait(0.7);
+    tour.then(view_from(vec3(2.0, 0.3, -4.0))).picture("waving");
     tour
 }

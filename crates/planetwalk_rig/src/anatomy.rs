@@ -67,7 +67,9 @@ fn find_head(bones: &Bones, model: Entity, up: Vec3) -> Option<Entity> {
     let is_joint = |bone: &Entity| bones.name(*bone).is_some() && !bones.words(*bone).is_control();
     let height = |bone: &Entity| bones.position_in(model, *bone).dot(up);
     let highest = |a: &Entity, b: &Entity| height(a).total_cmp(&height(b));
-    let top = bones.descendants(model).filter(is_joint).max_by(highest)?;
+    let is_in_hand = |bone: &Entity| bones.lineage(*bone).any(|it| bones.words(it).is_hand());
+    let top =
+        bones.descendants(model).filter(|it| is_joint(it) && !is_in_hand(it)).max_by(highest)?;
     let is_head = |bone: &Entity| {
         bones.words(*bone).is_head() && is_joint(bone) && height(bone) > 0.25 * height(&top)
     };
@@ -76,8 +78,14 @@ fn find_head(bones: &Bones, model: Entity, up: Vec3) -> Option<Entity> {
     {
         return Some(head);
     }
-    // The arms branch off at the chest. Ears, eyes and hair branch off at the head, but are shorter.
+    // The arms branch off at the chest. Ears, eyes and hair branch off at the head, but are usually shorter.
     let path = bones.path(model, top);
+    let carries_hand = |bone: &Entity| bones.descendants(*bone).any(|it| bones.words(it).is_hand());
+    if let Some(pair) =
+        path.windows(2).find(|pair| carries_hand(&pair[0]) && !carries_hand(&pair[1]))
+    {
+        return Some(pair[1]);
+    }
     let forks_to_arms = |pair: &[Entity]| {
         let branches = bones.children(pair[0]).iter().filter(|child| **child != pair[1]);
         let reaches = |branch: &&Entity| {

@@ -75,6 +75,12 @@ impl BoneName {
         self.has_any(&["leg", "thigh"]) && !self.has_any(&TIP_WORDS)
     }
 
+    pub fn is_shin(&self) -> bool {
+        self.has_any(&["leg", "shin", "calf", "knee"])
+            && !self.has_any(&TIP_WORDS)
+            && !self.is_control()
+    }
+
     pub fn is_tail(&self) -> bool {
         self.has_any(&["tail"])
     }

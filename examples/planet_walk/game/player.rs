@@ -7,22 +7,15 @@ use planetwalk_scenery::{Terrain, Workshop, at, palette, rigs, sounds};
 
 use super::{
     controls::{self, Action},
-    hud::visible_if,
     hull, map,
     throwing::Thrower,
 };
 
 #[derive(Component)]
-pub struct Player {
-    /// Shown while the camera is clear of it.
-    figure: Entity,
-    spine: Entity,
-}
+pub struct Player;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Startup, spawn_player)
-        .add_systems(Update, (switch_camera, cycle_comfort))
-        .add_systems(PostUpdate, show_figure.in_set(BodyCamSystems::Markers));
+    app.add_systems(Startup, spawn_player).add_systems(Update, (switch_camera, cycle_comfort));
 }
 
 fn spawn_player(
@@ -51,9 +44,9 @@ fn spawn_player(
             Visibility::default(),
         ))
         .id();
-    let figure = commands.spawn((at(0.0, -0.9, 0.0), Visibility::Hidden, ChildOf(player))).id();
+    let figure = commands.spawn((at(0.0, -0.9, 0.0), Visibility::default(), ChildOf(player))).id();
     let spine = rigs::biped(&mut commands, &mut shop, figure, palette::ORANGE);
-    commands.entity(player).insert((Player { figure, spine }, SpineBone(spine)));
+    commands.entity(player).insert((Player, SpineBone(spine)));
     commands.spawn((
         Name::new("camera"),
         Camera3d::default(),
@@ -69,11 +62,11 @@ fn chase_camera() -> ChaseCam {
 }
 
 fn switch_camera(
-    player: Single<(Entity, &Player, &mut Walker, &ActionState<Action>)>,
+    player: Single<(&mut Walker, &ActionState<Action>), With<Player>>,
     camera: Single<(Entity, Has<ChaseCam>), With<BodyCam>>,
     mut commands: Commands,
 ) {
-    let (entity, player, mut walker, actions) = player.into_inner();
+    let (mut walker, actions) = player.into_inner();
     let (camera, is_chasing) = *camera;
     if !actions.just_pressed(&Action::SwitchCamera) {
         return;
@@ -82,22 +75,9 @@ fn switch_camera(
         walker.facing = Facing::View;
         let overlay = RecordingOverlay { label: "PLANETWALK 01".into(), ..default() };
         commands.entity(camera).remove::<ChaseCam>().insert(overlay);
-        commands.entity(entity).remove::<SpineBone>();
     } else {
         walker.facing = Facing::Movement;
         commands.entity(camera).insert(chase_camera()).remove::<RecordingOverlay>();
-        commands.entity(entity).insert(SpineBone(player.spine));
-    }
-}
-
-fn show_figure(
-    player: Single<&Player>,
-    rig: Single<&CameraRig>,
-    mut shown: Query<&mut Visibility>,
-) {
-    let is_clear = rig.target_distance().is_some_and(|metres| metres > 0.25);
-    if let Ok(mut figure) = shown.get_mut(player.figure) {
-        figure.set_if_neq(visible_if(is_clear));
     }
 }
 

@@ -80,6 +80,11 @@ impl Model {
         &self.corners
     }
 
+    /// The linear colour of each corner.
+    pub fn colors(&self) -> &[[f32; 4]] {
+        &self.colors
+    }
+
     /// Adds a convex collider that is not seen.
     pub fn barrier(&mut self, collider: Collider, pose: Transform) -> &mut Self {
         self.solids.push((pose.translation, pose.rotation, collider));

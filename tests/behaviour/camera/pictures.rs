@@ -258,3 +258,34 @@ fn the_lens_keeps_to_its_own_picture_and_composes_with_the_games_effects() {
     };
     assert_near!(roughness("grain and fxaa") / roughness("grain"), 1.0, 0.1);
 }
+
+#[test]
+fn a_first_person_camera_sees_its_walkers_body_but_not_its_head() {
+    let mut studio = Studio::new();
+    let walker = studio.walker;
+    let look = Look { yaw: 0.0, pitch: -1.2 };
+    studio.app.world_mut().entity_mut(walker).insert((CharacterModel::new("hero.glb"), look));
+    while !studio.app.world().get::<CharacterModelState>(walker).unwrap().is_ready() {
+        studio.app.update();
+    }
+    // With both sides drawn, the inside of the head would fill the picture.
+    for (_, material) in
+        studio.app.world_mut().resource_mut::<Assets<StandardMaterial>>().iter_mut()
+    {
+        (material.unlit, material.cull_mode) = (true, None);
+    }
+    let black = || (Camera { clear_color: Color::BLACK.into(), ..default() }, Tonemapping::None);
+    let (camera, _) = studio.shot("own", black());
+    studio.app.world_mut().entity_mut(camera).remove::<Lens>();
+    let (target, behind) = (studio.target("other"), Transform::from_xyz(0.0, 0.75, -0.6));
+    studio.spawn((Camera3d::default(), black(), target, behind.looking_to(Vec3::Z, Vec3::Y)));
+    let pictures = studio.develop();
+
+    let share = |name: &str, area: URect, is_wanted: fn(Vec3) -> bool| {
+        pictures[name].mean(area, |it| f32::from(is_wanted(it)))
+    };
+    let is_suit = |color: Vec3| color.x > 100.0 && color.x > 1.5 * color.z;
+    assert!(share("own", URect::new(32, 32, 96, 64), is_suit) > 0.1);
+    assert!(share("own", URect::new(32, 8, 96, 20), |color| color.length() < 40.0) > 0.95);
+    assert!(share("other", URect::new(58, 26, 70, 38), |color| color.length() > 40.0) > 0.95);
+}

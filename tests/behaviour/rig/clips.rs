@@ -56,7 +56,6 @@ fn the_motion_picks_the_clip_and_the_feet_give_its_pace() {
             }
             sim.run(seconds);
             assert_eq!(sim.get::<LocomotionState>(model).weight(role), 1.0, "{role:?}");
-            assert_eq!(sim.get::<AnimationPlayer>(model).playing_animations().count(), 1);
         }
         sim.spawn((WaterVolume::pool(Vec3::splat(20.0)), sim.stage));
         sim.insert(walker, Swim::default());

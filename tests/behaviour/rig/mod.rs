@@ -1,6 +1,10 @@
-//! Animation clips, leg IK and the spine.
+//! Characters, animation clips, leg IK and the spine.
 
+mod characters;
 mod clips;
+mod first_person;
+mod gaits;
+mod game_clips;
 mod legs;
 mod samples;
 mod skeletons;

@@ -9,9 +9,11 @@ use bevy::{
     gltf::GltfPlugin, image::CompressedImageFormatSupport, time::TimeUpdateStrategy,
     world_serialization::WorldSerializationPlugin,
 };
+pub use planetwalk_scenery::rigs::CharacterFile;
 use planetwalk_scenery::rigs::{FEET_APART, Rig};
 
 use crate::support::harness::*;
+pub use crate::tuning::files::Scratch;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Breed {
@@ -55,7 +57,58 @@ fn sample(file: &str) -> PathBuf {
     PathBuf::from(folder).join(file).canonicalize().unwrap()
 }
 
+/// Writes a character into a scratch folder, and returns its path.
+pub fn save(folder: &Scratch, name: &str, file: &CharacterFile) -> PathBuf {
+    let path = folder.with_file_name(name);
+    std::fs::write(&path, file.to_glb()).unwrap();
+    path
+}
+
+/// The hero with only these clips, each under a new name.
+pub fn hero_with(clips: &[(&str, &str)]) -> CharacterFile {
+    let mut file = CharacterFile::hero();
+    let named = |own: &str| file.clips.iter().find(|(name, _)| name == own).unwrap().1.clone();
+    file.clips = clips.iter().map(|(own, new)| (new.to_string(), named(own))).collect();
+    file
+}
+
 impl Sim {
+    /// A walker with this model, once that is ready or has failed. Characters pass through each other.
+    pub fn character(&mut self, model: CharacterModel, feet: Vec3) -> Entity {
+        let walker = self.walker(feet.x, feet.y, feet.z);
+        self.insert(walker, (model, CollisionLayers::new(2, 1)));
+        self.await_character(walker);
+        walker
+    }
+
+    /// As [`character`](Self::character), for a file that is written first.
+    pub fn figure(&mut self, file: &CharacterFile, feet: Vec3) -> Figure {
+        let folder = Scratch::new();
+        let walker = self.character(CharacterModel::new(save(&folder, "hero.glb", file)), feet);
+        self.figure_of(walker)
+    }
+
+    pub fn figure_of(&self, walker: Entity) -> Figure {
+        let model = self.get::<CharacterModelState>(walker).model().unwrap();
+        Figure { breed: Breed::Person, walker, model }
+    }
+
+    /// Stops the clock until the walker's model is ready or has failed.
+    pub fn await_character(&mut self, walker: Entity) {
+        self.stop_until(|sim| {
+            sim.update();
+            let state = sim.get::<CharacterModelState>(walker);
+            state.is_ready() || state.error().is_some()
+        });
+    }
+
+    /// Where a named bone is drawn, relative to the point between its walker's feet and along the stage's axes.
+    pub fn joint(&self, figure: Figure, name: &str) -> Vec3 {
+        let feet = self.drawn(figure.walker).translation
+            - Vec3::Y * 0.5 * self.get::<Walker>(figure.walker).height;
+        self.bone_place(self.bone(figure.model, name)) - feet
+    }
+
     /// A walker with its feet at a place on the stage. Figures pass through each other.
     pub fn rigged(&mut self, breed: Breed, feet: Vec3, yaw: f32) -> Figure {
         let (height, radius) = match breed {

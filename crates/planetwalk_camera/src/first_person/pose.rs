@@ -1,10 +1,7 @@
 //! Works out the first-person camera's view from its walker's pose. The steps are listed in the [parent module](super).
 
 use avian3d::prelude::*;
-use bevy::{
-    ecs::{entity::Entities, query::QueryData},
-    prelude::*,
-};
+use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_collision::{Bodies, Solids};
 use planetwalk_core::math::smoothing_factor;
 use planetwalk_movement::{EasedPoses, GazeFocus, SpineMount, model::VisibleBody};
@@ -30,6 +27,23 @@ const NOD_REACH: f32 = 0.8;
 /// may crouch less deeply than its walker.
 const MAX_EYE_RISE: f32 = 0.5;
 
+/// Whether a game has hidden a model, which then has no effect on the view.
+#[derive(QueryData)]
+pub(crate) struct ModelVisibility {
+    entity: Entity,
+    #[cfg(feature = "render")]
+    visibility: Option<&'static Visibility>,
+}
+
+impl ModelVisibilityItem<'_, '_> {
+    fn is_shown(&self) -> bool {
+        #[cfg(feature = "render")]
+        return self.visibility != Some(&Visibility::Hidden);
+        #[cfg(not(feature = "render"))]
+        true
+    }
+}
+
 /// The components of a first-person camera.
 #[derive(QueryData)]
 #[query_data(mutable)]
@@ -47,7 +61,7 @@ pub(crate) fn pose_body_cams(
     mut cameras: Query<BodyCamData, Without<ChaseCam>>,
     walkers: Query<(Option<&CollisionLayers>, Option<&SpineMount>, Option<&GazeFocus>)>,
     mut visible_bodies: Query<&mut VisibleBody>,
-    entities: &Entities,
+    shown_models: Query<ModelVisibility>,
     poses: EasedPoses,
     solids: Solids,
     bodies: Bodies,
@@ -89,8 +103,8 @@ pub(crate) fn pose_body_cams(
         let (mut eye, animated_roll) = spine
             .and_then(|spine| spine.eye)
             .map_or((pose.eye, 0.0), |eye| (eye.position, eye.roll));
-        if let Some(mut body) =
-            visible_bodies.get_mut(walker).ok().filter(|body| entities.contains(body.model))
+        let is_shown = |model: Entity| shown_models.get(model).is_ok_and(|it| it.is_shown());
+        if let Some(mut body) = visible_bodies.get_mut(walker).ok().filter(|it| is_shown(it.model))
         {
             body.is_first_person = true;
             let (up, front) = (

@@ -98,7 +98,7 @@ impl AssetLoader for LevelLoader {
 
         let (mesh_count, mut warnings) = (document.meshes().len(), Vec::new());
         let output = match self.load_scenes(bytes, mesh_count, context).await {
-            // A headless server has no image decoders, and Bevy decodes JPEG only with its `jpeg` feature.
+            // A texture may be damaged, or in a format such as KTX2 that the app has no decoder for.
             Err(error @ GltfError::ImageError(_)) => {
                 warnings.push(format!("Its textures are left out. {error}"));
                 let untextured = without_textures(bytes).map_err(GltfLevelError::damaged)?;

@@ -44,21 +44,26 @@ impl Stature {
         let vertices =
             parts.filter_map(|bone| meshes.vertices(skeleton.bones[bone].entity, pose_of));
         let mut points = Vec::from_iter(vertices.flatten().map(|(point, _)| point));
-        if points.is_empty() {
-            let is_bone = |bone: &usize| !BoneName::new(&named.names[*bone]).is_control();
-            points.extend(
-                (0..poses.len()).filter(is_bone).map(|bone| Vec3::from(poses[bone].translation)),
-            );
-        }
-        let finite = || points.iter().copied().filter(|point| point.is_finite());
-        let (min, max) = (finite().reduce(Vec3::min)?, finite().reduce(Vec3::max)?);
-        let height = Some(max.y - min.y).filter(|height| height.is_normal())?;
-
+        let is_bone = |bone: &usize| !BoneName::new(&named.names[*bone]).is_control();
+        let bones = Vec::from_iter(
+            (0..poses.len()).filter(is_bone).map(|it| Vec3::from(poses[it].translation)),
+        );
+        let height_of = |points: &[Vec3]| bounds(points).map_or(0.0, |(min, max)| max.y - min.y);
         let hips = legs
             .iter()
             .flat_map(|it| &it.legs)
             .filter_map(|leg| Some(Vec3::from(pose_of(leg.bones[0])?.translation)));
         let hips = Vec::from_iter(hips);
+        let feet = legs.iter().flat_map(|it| &it.legs).filter_map(|leg| pose_of(leg.foot));
+        let leg_ends =
+            Vec::from_iter(feet.map(|it| Vec3::from(it.translation)).chain(hips.iter().copied()));
+        // Meshes that are less tall than the legs are only props on a bare skeleton.
+        if points.is_empty() || height_of(&points) < height_of(&leg_ends) {
+            points.extend(bones);
+        }
+        let (min, max) = bounds(&points)?;
+        let height = Some(max.y - min.y).filter(|height| height.is_normal())?;
+
         let middle = if hips.is_empty() {
             min.midpoint(max)
         } else {
@@ -68,4 +73,10 @@ impl Stature {
             if middle.xz().length() < MAX_ORIGIN_OFFSET * height { Vec3::ZERO } else { middle };
         Some(Self { height, base: middle.with_y(min.y) })
     }
+}
+
+/// The lowest and the highest corner of the box round `points`.
+fn bounds(points: &[Vec3]) -> Option<(Vec3, Vec3)> {
+    let finite = || points.iter().copied().filter(|point| point.is_finite());
+    finite().reduce(Vec3::min).zip(finite().reduce(Vec3::max))
 }

@@ -4,6 +4,7 @@
 //! 2. Prepare the character, once for all walkers that have the same settings (`preparation`):
 //!    - list the clips of all files (`library`), and give each role the one whose name fits best (`clip_names`);
 //!    - retarget the clips of other files to the character's skeleton (`retargeting`, `bone_matching`);
+//!    - stand up a rest pose that is a frame of some clip (`rest_pose`);
 //!    - measure how tall the character is, and where it stands (`measuring`).
 //! 3. Scale and place the model, and give it `Locomotion` and `LegIk`. Once those play, show it and log what was found
 //!    (`setup`).
@@ -16,6 +17,7 @@ mod library;
 mod loading;
 mod measuring;
 mod preparation;
+mod rest_pose;
 mod retargeting;
 mod settings;
 mod setup;

@@ -12,10 +12,11 @@ use super::{
     CharacterModel, CharacterModelState,
     library::ClipLibrary,
     measuring::Stature,
+    rest_pose::standing_bones,
     retargeting::{NamedSkeleton, Retargeter},
     settings::Recipe,
 };
-use crate::{ClipRole, RigClip, leg_ik::LegChains, mesh_points::MeshPoints, names};
+use crate::{ClipRole, RigClip, leg_ik::LegChains, mesh_points::MeshPoints, names, skeleton::Bone};
 
 /// What all models of one character share.
 pub(super) struct Prepared {
@@ -25,6 +26,10 @@ pub(super) struct Prepared {
     pub stature: Stature,
     /// The pose of each bone when the character stands, in the file's space.
     pub standing_poses: HashMap<AnimationTargetId, Affine3A>,
+    /// The local transforms that replace the file's rest pose, where that is a frame of some clip.
+    pub mended_rest: HashMap<AnimationTargetId, Transform>,
+    /// Whether the file's own bones have jointed legs.
+    pub has_legs: bool,
     /// Whether the log has said what was found.
     pub is_logged: AtomicBool,
 }
@@ -71,12 +76,17 @@ impl Preparer<'_, '_> {
         let legs = find_legs();
         let library = self.library(walker, state, skeleton, legs.as_ref());
         let clips = self.choose_clips(walker, &state.recipe, &library);
-        let idle = clips
-            .iter()
-            .find(|(role, ..)| *role == ClipRole::Idle)
-            .and_then(|(_, it, _)| self.clips.get(&it.clip));
-        let standing_poses =
-            skeleton.skeleton.poses(|bone| idle.map_or(bone.rest, |idle| bone.sample(idle, 0.0)));
+        let clip_for = |wanted: ClipRole| {
+            self.clips.get(&clips.iter().find(|(role, ..)| *role == wanted)?.1.clip)
+        };
+        let (idle, walk) =
+            (clip_for(ClipRole::Idle), clip_for(ClipRole::Walk).or(clip_for(ClipRole::Run)));
+        let mended_rest = standing_bones(skeleton, legs.as_ref(), idle, walk).unwrap_or_default();
+        let rest =
+            |bone: &Bone| *bone.target.and_then(|it| mended_rest.get(&it)).unwrap_or(&bone.rest);
+        let standing_poses = skeleton
+            .skeleton
+            .poses(|bone| idle.map_or_else(|| rest(bone), |idle| bone.sample(idle, 0.0)));
         let stature = Stature::measure(skeleton, &standing_poses, legs.as_ref(), &self.meshes)
             .unwrap_or_else(|| {
                 self.warn(
@@ -89,8 +99,15 @@ impl Preparer<'_, '_> {
             });
         let poses = skeleton.skeleton.bones.iter().zip(standing_poses);
         let standing_poses = poses.filter_map(|(bone, pose)| Some((bone.target?, pose))).collect();
-        let character =
-            Arc::new(Prepared { library, clips, stature, standing_poses, is_logged: default() });
+        let character = Arc::new(Prepared {
+            library,
+            clips,
+            stature,
+            standing_poses,
+            mended_rest,
+            has_legs: legs.is_some(),
+            is_logged: default(),
+        });
         self.known.0.push((state.recipe.clone(), Arc::downgrade(&character)));
         character
     }
@@ -124,7 +141,8 @@ impl Preparer<'_, '_> {
                 names::list(it.names.iter().map(String::as_str).filter(|it| !it.is_empty()))
             });
             let count = library.names().count();
-            match Retargeter::new(source, skeleton, legs) {
+            let clips = Vec::from_iter(file.animations.iter().filter_map(|it| self.clips.get(it)));
+            match Retargeter::new(source, skeleton, legs, &clips) {
                 None if !file.animations.is_empty() => {
                     let outcome = format!(
                         "Its clips are left out. It has {theirs}. The character has {ours}."

@@ -27,6 +27,8 @@ const MAX_INTERVALS: f32 = 3600.0;
 /// Two skeletons have the same bone axes if the local rotations of three quarters of their bones are within this many
 /// radians at rest.
 const MAX_SAME_AXES_ANGLE: f32 = 0.7;
+/// The fractions of each clip at which its facing is looked at.
+const FACING_PHASES: [f32; 4] = [0.0, 0.25, 0.5, 0.75];
 
 /// A skeleton with the name of each bone.
 #[derive(Clone, Default)]
@@ -78,10 +80,12 @@ fn rotation_of(pose: Affine3A) -> Quat {
 
 impl Retargeter {
     /// Returns `None` if the source has no bone for the tops of the target's `legs`, or none for any of its bones.
+    /// `clips` are the source's.
     pub fn new(
         source: NamedSkeleton,
         target: &NamedSkeleton,
         legs: Option<&LegChains>,
+        clips: &[&AnimationClip],
     ) -> Option<Self> {
         let mut sources = match_bones(&target.names, &source.names);
         let (source, target) = (source.skeleton, target.skeleton.clone());
@@ -111,7 +115,19 @@ impl Retargeter {
             target_rest,
             sources: &sources,
         };
-        let yaw = rest.yaw(&pairs);
+        let rest_yaw = rest.yaw(&pairs, [rest.source_rest.clone()]);
+        // Two glTF files should face the same way. If they seem not to, the rest pose may be a frame of some other clip.
+        let yaw = if rest_yaw == Quat::IDENTITY || clips.is_empty() {
+            rest_yaw
+        } else {
+            let frames = clips
+                .iter()
+                .flat_map(|clip| FACING_PHASES.map(|phase| (clip, phase * clip.duration())));
+            rest.yaw(
+                &pairs,
+                frames.map(|(clip, time)| source.poses(|bone| bone.sample(clip, time))),
+            )
+        };
         let mut angles = Vec::from_iter(pairs.iter().map(|&(bone, matched)| {
             angle_of(
                 source.bones[matched].rest.rotation.inverse() * target.bones[bone].rest.rotation,
@@ -134,7 +150,7 @@ impl Retargeter {
             let axes = if has_same_axes && !is_above_hips {
                 Quat::IDENTITY
             } else {
-                rest.axes(bone, matched, yaw, !is_above_hips)
+                rest.axes(bone, matched, if is_above_hips { yaw } else { rest_yaw }, !is_above_hips)
             };
             let is_free = Some(bone) == hips
                 || is_above_hips
@@ -235,19 +251,30 @@ struct RestPoses<'a> {
 impl RestPoses<'_> {
     /// The vector to a target bone from its parent, and the one between their sources.
     fn segments(&self, bone: usize) -> Option<[Vec3; 2]> {
+        self.segments_in(&self.source_rest, bone)
+    }
+
+    /// As [`segments`](Self::segments), with the source in another pose.
+    fn segments_in(&self, source_poses: &[Affine3A], bone: usize) -> Option<[Vec3; 2]> {
         let parent = self.target.bones[bone].parent?;
         let between = |poses: &[Affine3A], from: usize, to: usize| {
             Vec3::from(poses[to].translation - poses[from].translation)
         };
         let (from, to) = (self.sources[parent]?, self.sources[bone]?);
-        self.source.is_within(to, from).then(|| {
-            [between(&self.target_rest, parent, bone), between(&self.source_rest, from, to)]
-        })
+        self.source
+            .is_within(to, from)
+            .then(|| [between(&self.target_rest, parent, bone), between(source_poses, from, to)])
     }
 
-    /// The right angle about the vertical axis that best lines the source's bones up with the target's.
-    fn yaw(&self, pairs: &[(usize, usize)]) -> Quat {
-        let segments = pairs.iter().filter_map(|(bone, _)| self.segments(*bone));
+    /// The right angle about the vertical axis that best lines the source's bones in these `frames` up with the target's.
+    fn yaw(
+        &self,
+        pairs: &[(usize, usize)],
+        frames: impl IntoIterator<Item = Vec<Affine3A>>,
+    ) -> Quat {
+        let segments = frames.into_iter().flat_map(|frame| {
+            pairs.iter().filter_map(move |(bone, _)| self.segments_in(&frame, *bone))
+        });
         let sum = segments
             .map(|[target, source]| vec2(source.xz().dot(target.xz()), source.cross(target).y))
             .sum::<Vec2>();

@@ -12,6 +12,7 @@ use planetwalk_movement::Walker;
 use super::{
     CharacterModel, CharacterModelReady, CharacterModelState,
     preparation::{Prepared, Preparer},
+    rest_pose::missing_ankles,
     retargeting::NamedSkeleton,
     state::Phase,
 };
@@ -93,6 +94,19 @@ pub(super) fn set_up_models(
             LegChains::find(&bones, model, &feet, Vec3::Y).ok()
         });
 
+        for bone in &skeleton.skeleton.bones {
+            if let Some(local) = bone.target.and_then(|it| character.mended_rest.get(&it)) {
+                commands.entity(bone.entity).try_insert(*local);
+            }
+        }
+        if !character.has_legs {
+            for (shin, ankle) in
+                missing_ankles(&skeleton, character.stature.base.y, |it| preparer.is_mesh(it))
+            {
+                let name = Name::new(format!("{}_end", bones.name(shin).unwrap_or_default()));
+                commands.spawn((name, Transform::from_translation(ankle), ChildOf(shin)));
+            }
+        }
         // A file often has the camera that it was modelled with.
         bones
             .descendants(model)

@@ -19,9 +19,11 @@ use crate::{bones::Bones, names};
 /// A chain's top bone is a part of the pelvis or the shoulder if it is shorter than this fraction of the longest bone.
 const MIN_THIGH_FRACTION: f32 = 0.5;
 /// How long the shin of a loose foot's leg may be, in thigh lengths.
-const SHIN_PER_THIGH: RangeInclusive<f32> = 0.4..=2.5;
+const SHIN_PER_THIGH: RangeInclusive<f32> = 0.4..=3.0;
 /// The most by which a loose foot's hip and knee, added together, may be to its side, in leg lengths.
 const MAX_LOOSE_LEG_SLANT: f32 = 0.7;
+/// A shin ends at a loose foot if it has a child within this distance of it, in leg lengths.
+const MAX_END_DISTANCE: f32 = 0.05;
 /// A bone follows a foot if it is within this distance of it, in leg lengths.
 const MAX_FOLLOWER_DISTANCE: f32 = 0.02;
 
@@ -151,7 +153,8 @@ fn find_toe(bones: &Bones, foot: Entity) -> Option<Entity> {
 }
 
 impl LegChain {
-    /// Finds the leg of a `foot` that doesn't hang from it: the thigh and shin that are most nearly straight above it.
+    /// Finds the leg of a `foot` that doesn't hang from it: the thigh and shin whose end is marked at the foot, or
+    /// else those that are most nearly straight above it.
     pub(super) fn loose(bones: &Bones, model: Entity, foot: Entity, up: Vec3) -> Option<Self> {
         let above_foot = |bone| bones.position_in(model, bone) - bones.position_in(model, foot);
         let sideways =
@@ -172,7 +175,17 @@ impl LegChain {
                 && bones.name(shin).is_some()
                 && !bones.words(shin).is_control()
                 && ends_limb();
-            is_leg.then(|| ((sideways(hip) + sideways(knee)) / (upper + lower), thigh, shin))
+            is_leg.then(|| {
+                let length = upper + lower;
+                let is_at_foot =
+                    |end: &Entity| above_foot(*end).length() < MAX_END_DISTANCE * length;
+                let is_marked = bones.children(shin).iter().any(is_at_foot);
+                (
+                    if is_marked { 0.0 } else { (sideways(hip) + sideways(knee)) / length },
+                    thigh,
+                    shin,
+                )
+            })
         });
         let (_, thigh, shin) = candidates
             .filter(|it| it.0 < MAX_LOOSE_LEG_SLANT)

@@ -123,10 +123,14 @@ impl FootSearch<'_, '_, '_> {
     /// Step 2. A loose foot takes the place of a limb's own end, unless that is called a foot too.
     fn add_loose_feet(&self, low: &[Entity], limbs: &mut Vec<Limb>) {
         let Self { bones, model, up } = *self;
-        let mut feet =
-            Vec::from_iter(low.iter().copied().filter(|bone| self.bones.words(*bone).is_foot()));
+        let is_called_foot = |bone: Entity| bones.words(bone).is_foot();
+        let is_leg_control =
+            |bone: Entity| bones.words(bone).is_leg() && bones.words(bone).is_control();
+        let mut feet = Vec::from_iter(
+            low.iter().copied().filter(|it| is_called_foot(*it) || is_leg_control(*it)),
+        );
         // In some rigs the foot is its own IK control, but a plain foot comes first.
-        feet.sort_by_key(|bone| self.bones.words(*bone).is_control());
+        feet.sort_by_key(|bone| (bones.words(*bone).is_control(), !is_called_foot(*bone)));
         for foot in feet {
             let is_taken = limbs
                 .iter()
@@ -137,7 +141,7 @@ impl FootSearch<'_, '_, '_> {
                 continue;
             };
             match limbs.iter_mut().find(|limb| limb.chain.bones.contains(&new.chain.bones[0])) {
-                Some(old) if self.bones.words(old.chain.foot).is_foot() => {}
+                Some(old) if is_called_foot(old.chain.foot) || !is_called_foot(foot) => {}
                 Some(old) => *old = new,
                 None => limbs.push(new),
             }

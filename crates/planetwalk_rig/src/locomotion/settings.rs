@@ -7,11 +7,14 @@ use super::{ClipRole, LocomotionState, ModelFacing, RigClip};
 use crate::leg_ik::LegState;
 
 /// Locomotion blending: plays idle, walk, run and other animation clips on a model's `AnimationPlayer`. Put this
-/// component on the model below a walker. It needs the `animation` feature.
+/// component on the model below a walker, or let a `CharacterModel` do that. It needs the `animation` feature.
 ///
 /// The clips are blended by the walker's motion and timed to its ground speed, and their footfalls drive its `Gait`.
 /// The model is turned toward its direction of travel, and any root motion in a clip is cancelled. You can insert this
-/// component while the model and the clips are still loading.
+/// component while the model and the clips are still loading. With a [`LegIk`](crate::LegIk) beside it, the stride is
+/// also fitted to the speed and the slope.
+///
+/// The game may play its own clips on the same player. They replace these on each bone that they key.
 ///
 /// A setting out of range is clamped, and one that is not finite gets its default, with one warning.
 ///
@@ -28,7 +31,7 @@ use crate::leg_ik::LegState;
 #[doc(alias = "locomotion blending", alias = "blend tree", alias = "blend space")]
 #[doc(alias = "animation controller", alias = "distance matching")]
 pub struct Locomotion {
-    /// The animation clips, each with its role. Only a walk is required. Default: none.
+    /// The animation clips, each with its role. Only a walk or a run is required. Default: none.
     #[reflect(ignore)]
     pub clips: Vec<(ClipRole, RigClip)>,
     /// The direction in which the model faces. Default: detected from its walk.

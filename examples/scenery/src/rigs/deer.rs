@@ -7,7 +7,7 @@ use planetwalk_rig::Locomotion;
 
 use super::{
     armature::{Armature, SIDES},
-    posing::{Pose, Stepping, record},
+    posing::{Pose, Recording, Stepping},
     skin::Skin,
 };
 use crate::{Model, at, palette::*, props::gem};
@@ -117,7 +117,7 @@ fn step(pose: &mut Pose, phase: f32, feet: Stepping, landings: [f32; 4]) {
 }
 
 pub(super) fn locomotion(bones: &Armature, clips: &mut Assets<AnimationClip>) -> Locomotion {
-    let graze = record(bones, 6.0, |pose, phase| {
+    let graze = Recording::new(bones, 6.0, |pose, phase| {
         let down = EaseFunction::SmoothStep.sample_clamped(1.4 - 1.6 * (TAU * phase + 2.5).cos());
         let nibble = 0.06 * (9.0 * TAU * phase).sin();
         pose.shift("hips", Vec3::NEG_Y * 0.01).turn("chest", -0.1 * down, 0.0, 0.0);
@@ -127,7 +127,7 @@ pub(super) fn locomotion(bones: &Armature, clips: &mut Assets<AnimationClip>) ->
             pose.reach(hoof, (Vec3::Z * z, 0.0));
         }
     });
-    let walk = record(bones, 0.8, |pose, phase| {
+    let walk = Recording::new(bones, 0.8, |pose, phase| {
         let nod = (2.0 * TAU * phase).sin();
         pose.shift("hips", Vec3::Y * (0.008 * nod - 0.06)).turn(
             "neck",
@@ -138,7 +138,7 @@ pub(super) fn locomotion(bones: &Armature, clips: &mut Assets<AnimationClip>) ->
         let feet = Stepping { distance: 0.92, duty: 0.6, lift: 0.11, flick: 1.5 };
         step(pose, phase, feet, [0.5, 0.0, 0.25, 0.75]);
     });
-    let run = record(bones, 0.5, |pose, phase| {
+    let run = Recording::new(bones, 0.5, |pose, phase| {
         let (rock, bound) = (TAU * phase).sin_cos();
         pose.shift("hips", Vec3::Y * (0.03 * bound - 0.08)).turn("hips", -0.04 * rock, 0.0, 0.0);
         pose.turn("neck", 0.1 * rock - 0.35, 0.0, 0.0)
@@ -147,6 +147,6 @@ pub(super) fn locomotion(bones: &Armature, clips: &mut Assets<AnimationClip>) ->
         let feet = Stepping { distance: 2.2, duty: 0.27, lift: 0.24, flick: 2.0 };
         step(pose, phase, feet, [0.15, 0.0, 0.62, 0.5]);
     });
-    let [graze, walk, run] = [graze, walk, run].map(|clip| clips.add(clip));
+    let [graze, walk, run] = [graze, walk, run].map(|it| clips.add(it.to_clip(bones)));
     Locomotion::new(graze, walk, run)
 }

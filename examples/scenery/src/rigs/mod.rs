@@ -2,6 +2,7 @@
 
 mod armature;
 mod deer;
+mod export;
 mod person;
 mod posing;
 mod skin;
@@ -11,7 +12,9 @@ use planetwalk_rig::{LegIk, Locomotion};
 use planetwalk_slope::SlopeAlign;
 
 pub use deer::FEET_APART;
+pub use export::{CharacterFile, FileBone};
 pub use person::ROLL;
+pub use posing::Recording;
 
 use crate::Workshop;
 use armature::Armature;

@@ -9,7 +9,7 @@ use planetwalk_rig::{ClipRole, Locomotion, RigClip};
 
 use super::{
     armature::{Armature, SIDES},
-    posing::{Pose, Stepping, record},
+    posing::{Pose, Recording, Stepping},
     skin::Skin,
 };
 use crate::{Model, at, palette::*, props::gem};
@@ -188,9 +188,16 @@ fn roll(pose: &mut Pose, phase: f32) {
     }
 }
 
-pub(super) fn locomotion(bones: &Armature, clips: &mut Assets<AnimationClip>) -> Locomotion {
-    let mut clip =
-        |seconds, pose_at: &dyn Fn(&mut Pose, f32)| clips.add(record(bones, seconds, pose_at));
+fn wave(pose: &mut Pose, phase: f32) {
+    let raised = EaseFunction::SmoothStep.sample_clamped(5.0 * phase.min(1.0 - phase));
+    stand(pose, phase, 0.015, 0.0);
+    pose.turn("arm.R", 0.3 * raised, 0.0, 0.1 + 1.7 * raised);
+    pose.turn("forearm.R", 0.2, 0.0, raised * (1.0 + 0.45 * (3.0 * TAU * phase).sin()));
+}
+
+/// Each clip, with the name that it has in a file.
+pub(super) fn recordings(bones: &Armature) -> [(&'static str, Recording); 11] {
+    let clip = |seconds, pose_at: &dyn Fn(&mut Pose, f32)| Recording::new(bones, seconds, pose_at);
     // It is 1 while a foot is under the body.
     let passing = |phase: f32, feet: Stepping| (2.0 * TAU * (phase - 0.5 * feet.duty)).cos();
     let idle = clip(3.0, &|pose, phase| stand(pose, phase, 0.015, 0.0));
@@ -207,7 +214,7 @@ pub(super) fn locomotion(bones: &Armature, clips: &mut Assets<AnimationClip>) ->
         let feet = Stepping { distance: 1.3, duty: 0.5, lift: 0.1, flick: 0.7 };
         stride(pose, phase, feet, [0.44, 1.0, 0.3, 1.1]);
     });
-    let mut in_air = |seconds, spread: fn(f32) -> f32| {
+    let in_air = |seconds, spread: fn(f32) -> f32| {
         clip(seconds, &|pose, phase| {
             trunk(pose, 0.0, 0.1, 0.0);
             for (side, x) in SIDES {
@@ -241,6 +248,24 @@ pub(super) fn locomotion(bones: &Armature, clips: &mut Assets<AnimationClip>) ->
             leg(pose, side, 0.8 - 0.45 * raised, 1.2 - 0.6 * raised, -0.3);
         }
     });
+    [
+        ("Idle", idle),
+        ("Walk", walk),
+        ("Run", run),
+        ("Crouch_Idle", crouch),
+        ("Crouch_Walk", sneak),
+        ("Jump", jump),
+        ("Fall", fall),
+        ("Swim", swim),
+        ("Climb", climb),
+        ("Roll", clip(0.9, &roll)),
+        ("Wave", clip(1.6, &wave)),
+    ]
+}
+
+pub(super) fn locomotion(bones: &Armature, clips: &mut Assets<AnimationClip>) -> Locomotion {
+    let [idle, walk, run, crouch, sneak, jump, fall, swim, climb, roll, _] =
+        recordings(bones).map(|(_, recording)| clips.add(recording.to_clip(bones)));
     Locomotion::new(idle, walk, run)
         .with(ClipRole::Crouch, crouch)
         .with(ClipRole::CrouchWalk, sneak)
@@ -249,5 +274,5 @@ pub(super) fn locomotion(bones: &Armature, clips: &mut Assets<AnimationClip>) ->
         .with(ClipRole::Mode(Swim::MODE), swim)
         .with(ClipRole::Mode(Climb::MODE), RigClip::paced(climb.clone(), 1.5))
         .with(ClipRole::Mode(PullUp::MODE), climb)
-        .with(ClipRole::Mode(ROLL), RigClip::once(clip(0.9, &roll)))
+        .with(ClipRole::Mode(ROLL), RigClip::once(roll))
 }

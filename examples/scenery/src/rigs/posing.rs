@@ -89,39 +89,49 @@ impl Stepping {
     }
 }
 
-/// A clip of `seconds`, from the pose at each phase from 0 to 1.
-pub(super) fn record(
-    armature: &Armature,
-    seconds: f32,
-    pose_at: impl Fn(&mut Pose, f32),
-) -> AnimationClip {
-    let poses = Vec::from_iter((0..=SPANS).map(|key| {
-        let phase = f32::from(key) / f32::from(SPANS);
-        let mut pose =
-            Pose { armature, locals: armature.iter().map(|it| armature.rest(it)).collect() };
-        pose_at(&mut pose, phase);
-        (phase * seconds, pose.locals)
-    }));
-    let mut clip = AnimationClip::default();
-    for (index, bone) in armature.iter().enumerate() {
-        let target = AnimationTargetId::from_name(&bone.name);
-        if let Ok(turns) =
-            AnimatableKeyframeCurve::new(poses.iter().map(|(time, it)| (*time, it[index].rotation)))
-        {
-            clip.add_curve_to_target(
-                target,
-                AnimatableCurve::new(animated_field!(Transform::rotation), turns),
-            );
-        }
-        let places = AnimatableKeyframeCurve::new(
-            poses.iter().map(|(time, it)| (*time, it[index].translation)),
-        );
-        if let (None, Ok(places)) = (bone.parent, places) {
-            clip.add_curve_to_target(
-                target,
-                AnimatableCurve::new(animated_field!(Transform::translation), places),
-            );
-        }
+/// The local transform of each bone, at evenly spaced times from the start of a clip to its end.
+#[derive(Clone)]
+pub struct Recording {
+    /// The duration.
+    pub seconds: f32,
+    /// One list of bones for each key.
+    pub poses: Vec<Vec<Transform>>,
+}
+
+impl Recording {
+    /// Records the pose at each phase from 0 to 1.
+    pub(super) fn new(armature: &Armature, seconds: f32, pose_at: impl Fn(&mut Pose, f32)) -> Self {
+        let poses = (0..=SPANS).map(|key| {
+            let locals = armature.iter().map(|it| armature.rest(it)).collect();
+            let mut pose = Pose { armature, locals };
+            pose_at(&mut pose, f32::from(key) / f32::from(SPANS));
+            pose.locals
+        });
+        Self { seconds, poses: poses.collect() }
     }
-    clip
+
+    /// The time and the local transform of each key of one bone.
+    pub(super) fn keys(&self, bone: usize) -> impl Iterator<Item = (f32, Transform)> {
+        let spans = (self.poses.len() - 1) as f32;
+        let poses = self.poses.iter().enumerate();
+        poses.map(move |(key, pose)| (key as f32 / spans * self.seconds, pose[bone]))
+    }
+
+    pub(super) fn to_clip(&self, armature: &Armature) -> AnimationClip {
+        let mut clip = AnimationClip::default();
+        for (index, bone) in armature.iter().enumerate() {
+            let target = AnimationTargetId::from_name(&bone.name);
+            let rotations = self.keys(index).map(|(time, it)| (time, it.rotation));
+            if let Ok(curve) = AnimatableKeyframeCurve::new(rotations) {
+                let curve = AnimatableCurve::new(animated_field!(Transform::rotation), curve);
+                clip.add_curve_to_target(target, curve);
+            }
+            let translations = self.keys(index).map(|(time, it)| (time, it.translation));
+            if let (None, Ok(curve)) = (bone.parent, AnimatableKeyframeCurve::new(translations)) {
+                let curve = AnimatableCurve::new(animated_field!(Transform::translation), curve);
+                clip.add_curve_to_target(target, curve);
+            }
+        }
+        clip
+    }
 }

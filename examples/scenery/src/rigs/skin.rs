@@ -37,6 +37,12 @@ impl Skin {
         self.model.place(part, Transform::IDENTITY);
     }
 
+    /// Each corner of each triangle: its position, colour, joints and their weights.
+    pub fn vertices(&self) -> impl Iterator<Item = (Vec3, [f32; 4], [u16; 4], [f32; 4])> {
+        let (corners, colors) = (self.model.corners(), self.model.colors());
+        (0..corners.len()).map(|it| (corners[it], colors[it], self.joints[it], self.weights[it]))
+    }
+
     pub fn mesh(self) -> Mesh {
         (self.model.mesh())
             .with_inserted_attribute(

@@ -1,0 +1,41 @@
+//! A first-person camera on a walker that has a model. What it draws is tested among the camera's pictures.
+
+use super::support::*;
+use crate::support::harness::*;
+
+#[test]
+fn a_quick_turn_twists_the_view_less_than_80_degrees_from_the_body() {
+    for (fps, key) in [(30.0, None), (144.0, None), (144.0, Some(KeyCode::KeyD))] {
+        let mut sim = rig_stage(fps);
+        sim.floor();
+        let figure = sim.figure(&CharacterFile::hero(), Vec3::ZERO);
+        sim.insert(figure.walker, WalkAction::default_input_map());
+        let camera = sim.camera(figure.walker);
+        key.into_iter().for_each(|key| sim.press(key));
+        sim.run(0.6);
+        for degrees in [170.0, -170.0] {
+            sim.turn_mouse(degrees, 0.0);
+            sim.watch(1.0, |sim| {
+                let [view, chest] = [camera, sim.bone(figure.model, "chest")]
+                    .map(|it| sim.drawn(it).forward().with_y(0.0));
+                assert_near!(degrees_between(view, chest), 0.0, 80.0, "at {fps} fps with {key:?}");
+            });
+        }
+    }
+}
+
+#[test]
+fn looking_down_the_eye_is_in_front_of_the_chest_unless_the_model_is_hidden() {
+    let mut sim = rig_stage(60.0);
+    sim.floor();
+    let figure = sim.figure(&CharacterFile::hero(), Vec3::ZERO);
+    sim.insert(figure.walker, WalkAction::default_input_map());
+    let camera = sim.camera(figure.walker);
+    sim.run(0.2);
+    sim.turn_mouse(0.0, -80.0);
+    sim.run(1.0);
+    let shown = sim.drawn(camera).translation.z;
+    sim.insert(figure.model, Visibility::Hidden);
+    sim.run(0.2);
+    assert!(shown < -0.2 && sim.drawn(camera).translation.z > shown + 0.15, "{shown}");
+}
