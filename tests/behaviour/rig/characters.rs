@@ -84,10 +84,8 @@ fn the_shipped_hero_is_set_up_from_one_line() {
         [Idle, Crouch, CrouchWalk, Jump, Fall].iter().all(|role| roles.contains(role)),
         "{roles:?}"
     );
-    let (generated, by_hand) = (
-        sim.figure(&CharacterFile::hero(), Vec3::ZERO),
-        sim.rigged(Breed::Person, Vec3::ZERO, 0.0),
-    );
+    let (generated, by_hand) =
+        (sim.hero(&CharacterFile::hero(), Vec3::ZERO), sim.rigged(Breed::Person, Vec3::ZERO, 0.0));
     sim.await_rigs();
     assert_alike(&mut sim, &[by_hand, shipped, generated], 0.025);
     assert_eq!(take_warnings(), [""; 0]);
@@ -110,7 +108,7 @@ fn units_origins_facings_and_rest_poses_make_no_difference() {
     let figures = habits.map(|habit| {
         let mut file = CharacterFile::hero();
         habit(&mut file);
-        sim.figure(&file, Vec3::ZERO)
+        sim.hero(&file, Vec3::ZERO)
     });
     assert_alike(&mut sim, &figures, 0.01);
     assert_eq!(take_warnings(), [""; 0]);
@@ -133,7 +131,7 @@ fn a_file_with_only_a_walk_stands_on_both_feet_whichever_frame_it_was_saved_at()
     for key in [0, 12, 36] {
         let mut file = hero_with(&[("Walk", "Take 001")]);
         rest_at(&mut file, "Walk", key);
-        let figure = sim.figure(&file, Vec3::ZERO);
+        let figure = sim.hero(&file, Vec3::ZERO);
         sim.run(0.5);
         for foot in ["foot.L", "foot.R"].map(|name| sim.joint(figure, name)) {
             assert_near!(foot.yz().distance(vec2(0.08, 0.0)), 0.0, 0.03, "key {key}");
@@ -162,7 +160,7 @@ fn legs_that_end_at_their_knees_get_a_pace_and_stand_on_a_slope() {
         Collider::cuboid(8.0, 0.02, 8.0),
         Transform::from_rotation(Quat::from_rotation_z(0.35)),
     );
-    let figure = sim.figure(&file, Vec3::Y * 0.1);
+    let figure = sim.hero(&file, Vec3::Y * 0.1);
     sim.run(1.0);
     assert!(sim.get::<LocomotionState>(figure.model).pace(ClipRole::Walk).is_some());
     let [left, right] = ["shin.L_end", "shin.R_end"].map(|name| sim.joint(figure, name));
@@ -193,7 +191,7 @@ fn clips_come_from_other_files_whatever_their_prefixes_units_axes_and_rest_poses
         },
     ];
     let mut sim = stage(50.0);
-    let mut figures = vec![sim.figure(&CharacterFile::hero(), Vec3::ZERO)];
+    let mut figures = vec![sim.hero(&CharacterFile::hero(), Vec3::ZERO)];
     for habit in habits {
         let folder = Scratch::new();
         let mut model = CharacterModel::new(save(&folder, "avatar.glb", &hero_with(&[])));
@@ -350,7 +348,7 @@ fn jpeg_and_webp_textures_load() {
         let (path, mut file) = (folder.with_file_name(name), CharacterFile::hero());
         grey.clone().try_into_dynamic().unwrap().save(&path).unwrap();
         file.texture = Some((kind, std::fs::read(path).unwrap()));
-        sim.figure(&file, Vec3::ZERO);
+        sim.hero(&file, Vec3::ZERO);
         let images = sim.world().resource::<Assets<Image>>().iter();
         assert_eq!(images.filter(|(_, image)| image.width() == 13).count(), count + 1, "{kind}");
     }

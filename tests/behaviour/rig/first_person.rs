@@ -8,7 +8,7 @@ fn a_quick_turn_twists_the_view_less_than_80_degrees_from_the_body() {
     for (fps, key) in [(30.0, None), (144.0, None), (144.0, Some(KeyCode::KeyD))] {
         let mut sim = rig_stage(fps);
         sim.floor();
-        let figure = sim.figure(&CharacterFile::hero(), Vec3::ZERO);
+        let figure = sim.hero(&CharacterFile::hero(), Vec3::ZERO);
         sim.insert(figure.walker, WalkAction::default_input_map());
         let camera = sim.camera(figure.walker);
         key.into_iter().for_each(|key| sim.press(key));
@@ -28,7 +28,7 @@ fn a_quick_turn_twists_the_view_less_than_80_degrees_from_the_body() {
 fn looking_down_the_eye_is_in_front_of_the_chest_unless_the_model_is_hidden() {
     let mut sim = rig_stage(60.0);
     sim.floor();
-    let figure = sim.figure(&CharacterFile::hero(), Vec3::ZERO);
+    let figure = sim.hero(&CharacterFile::hero(), Vec3::ZERO);
     sim.insert(figure.walker, WalkAction::default_input_map());
     let camera = sim.camera(figure.walker);
     sim.run(0.2);

@@ -40,7 +40,7 @@ fn on_level_ground_ik_leaves_hips_and_knees_alone_from_the_first_step() {
     {
         let mut sim = rig_stage(fps);
         sim.floor();
-        let [solved, plain] = [(); 2].map(|()| sim.figure(file, Vec3::ZERO));
+        let [solved, plain] = [(); 2].map(|()| sim.hero(file, Vec3::ZERO));
         sim.edit::<LegIk>(plain.model).weight = 0.0;
         sim.run(0.5);
         [solved, plain].into_iter().for_each(|figure| _ = sim.walk_at(figure, 1.0));
@@ -84,7 +84,7 @@ fn up_and_down_slopes_and_stairs_the_hips_stay_up_and_the_shoes_out_of_the_groun
             }
         };
         let start = if is_down { -7.5 } else { 0.6 };
-        let figure = sim.figure(&CharacterFile::hero(), vec3(0.0, ground(start), start));
+        let figure = sim.hero(&CharacterFile::hero(), vec3(0.0, ground(start), start));
         sim.edit::<Look>(figure.walker).yaw += if is_down { PI } else { 0.0 };
         sim.run(1.5);
         sim.walk_at(figure, 1.0);
@@ -110,7 +110,7 @@ fn a_walk_at_five_metres_a_second_takes_longer_steps_at_a_believable_rate() {
     for (fps, height, max_rate) in [(50.0, 1.8, 4.5), (144.0, 3.6, 3.2)] {
         let mut sim = rig_stage(fps);
         sim.floor();
-        let figure = sim.figure(&hero_with(&[("Walk", "Walk")]), Vec3::ZERO);
+        let figure = sim.hero(&hero_with(&[("Walk", "Walk")]), Vec3::ZERO);
         sim.insert(figure.walker, Walker { height, walk_speed: 5.0, ..default() });
         sim.intent(figure.walker).movement = Vec2::Y;
         sim.run(1.5);
@@ -128,7 +128,7 @@ fn strafing_to_and_fro_neither_crosses_the_ankles_nor_whips_the_hips() {
     for (fps, speed, seconds) in [(60.0, 1.25, 0.7), (144.0, 3.0, 0.4)] {
         let mut sim = rig_stage(fps);
         sim.floor();
-        let figure = sim.figure(&CharacterFile::hero(), Vec3::ZERO);
+        let figure = sim.hero(&CharacterFile::hero(), Vec3::ZERO);
         sim.insert(
             figure.walker,
             (WalkAction::default_input_map(), Walker { walk_speed: speed, ..default() }),
@@ -164,7 +164,7 @@ fn strafing_and_backward_clips_are_played_where_a_file_has_them() {
     }
     let mut sim = rig_stage(75.0);
     sim.floor();
-    let figure = sim.figure(&file, Vec3::ZERO);
+    let figure = sim.hero(&file, Vec3::ZERO);
     sim.insert(
         figure.walker,
         (WalkAction::default_input_map(), Walker { walk_speed: 1.25, ..default() }),
@@ -187,7 +187,7 @@ fn turning_on_the_spot_takes_steps() {
     for fps in [41.0, 120.0] {
         let mut sim = rig_stage(fps);
         sim.floor();
-        let figure = sim.figure(&CharacterFile::hero(), Vec3::ZERO);
+        let figure = sim.hero(&CharacterFile::hero(), Vec3::ZERO);
         sim.insert(figure.walker, WalkAction::default_input_map());
         sim.run(0.5);
         let feet = ["foot.L", "foot.R"];

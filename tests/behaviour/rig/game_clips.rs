@@ -35,7 +35,7 @@ fn head_rotation(sim: &Sim, figure: Figure) -> Quat {
 /// A walking hero without a graph of the game's, and one that starts `node` of `graph` as Bevy's examples do.
 fn walkers(sim: &mut Sim, graph: AnimationGraph, node: AnimationNodeIndex) -> [Figure; 2] {
     sim.floor();
-    let plain = sim.figure(&CharacterFile::hero(), Vec3::ZERO);
+    let plain = sim.hero(&CharacterFile::hero(), Vec3::ZERO);
     let graph = sim.world_mut().add_asset(graph);
     let start =
         move |mut players: Query<(Entity, &mut AnimationPlayer), Without<AnimationGraphHandle>>,
@@ -46,7 +46,7 @@ fn walkers(sim: &mut Sim, graph: AnimationGraph, node: AnimationNodeIndex) -> [F
             }
         };
     sim.add_systems(Update, start);
-    let figures = [plain, sim.figure(&CharacterFile::hero(), Vec3::ZERO)];
+    let figures = [plain, sim.hero(&CharacterFile::hero(), Vec3::ZERO)];
     figures.into_iter().for_each(|figure| _ = sim.walk_at(figure, 1.0));
     sim.run(0.6);
     figures
@@ -98,7 +98,7 @@ fn a_clip_that_is_played_once_fires_the_events_at_its_start_and_its_end() {
     for (fps, is_action) in [(30.0, true), (144.0, true), (30.0, false), (144.0, false)] {
         let mut sim = rig_stage(fps);
         sim.floor();
-        let figure = sim.figure(&CharacterFile::hero(), Vec3::ZERO);
+        let figure = sim.hero(&CharacterFile::hero(), Vec3::ZERO);
         let mut clip = head_clip(30.0);
         (0..3).for_each(|cue| clip.add_event(0.5 * f32::from(cue), Cue(cue)));
         let clip = sim.world_mut().add_asset(clip);
@@ -130,7 +130,7 @@ fn a_clip_that_is_played_once_fires_the_events_at_its_start_and_its_end() {
 fn an_action_plays_from_the_spine_up_or_on_the_whole_body_and_then_ends() {
     let mut sim = rig_stage(50.0);
     sim.floor();
-    let figures = [(); 3].map(|()| sim.figure(&CharacterFile::hero(), Vec3::ZERO));
+    let figures = [(); 3].map(|()| sim.hero(&CharacterFile::hero(), Vec3::ZERO));
     let [plain, upper, whole] = figures;
     figures.into_iter().for_each(|figure| _ = sim.walk_at(figure, 1.0));
     sim.run(0.5);

@@ -82,7 +82,7 @@ impl Sim {
     }
 
     /// As [`character`](Self::character), for a file that is written first.
-    pub fn figure(&mut self, file: &CharacterFile, feet: Vec3) -> Figure {
+    pub fn hero(&mut self, file: &CharacterFile, feet: Vec3) -> Figure {
         let folder = Scratch::new();
         let walker = self.character(CharacterModel::new(save(&folder, "hero.glb", file)), feet);
         self.figure_of(walker)

@@ -3,7 +3,7 @@
 //! 1. Load the files, and spawn the character's scene, hidden, as the walker's child (`loading`).
 //! 2. Prepare the character, once for all walkers that have the same settings (`preparation`):
 //!    - list the clips of all files (`library`), and give each role the one whose name fits best (`clip_names`);
-//!    - retarget the clips of other files to the character's skeleton (`retargeting`, `bone_matching`);
+//!    - retarget the clips of other files to the character's skeleton (`retargeting`, `bone_matching`, `skeleton_fit`);
 //!    - stand up a rest pose that is a frame of some clip (`rest_pose`);
 //!    - measure how tall the character is, and where it stands (`measuring`).
 //! 3. Scale and place the model, and give it `Locomotion` and `LegIk`. Once those play, show it and log what was found
@@ -21,6 +21,7 @@ mod rest_pose;
 mod retargeting;
 mod settings;
 mod setup;
+mod skeleton_fit;
 mod state;
 
 use avian3d::prelude::*;

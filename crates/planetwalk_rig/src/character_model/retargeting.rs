@@ -5,30 +5,29 @@
 //!    axes, convert between them by comparing their rest poses.
 //! 3. Keep the target's bone lengths. The hips, and feet that hang from the root, go where their sources do, scaled by
 //!    the lengths of the legs.
+//! 4. Feet differ in height and shape. So find a moment at which the source stands, and make the target stand then too.
 //!
 //! A file of clips often stores a frame of its clip as the rest pose. So nothing relies on the source's rest pose unless
 //! it has to.
-
-use std::f32::consts::FRAC_PI_2;
 
 use bevy::{
     animation::{AnimationTargetId, animated_field},
     math::Affine3A,
     prelude::*,
 };
-use planetwalk_core::math::{angle_of, shortest_arc};
 
-use super::bone_matching::match_bones;
+use super::{
+    bone_matching::match_bones,
+    skeleton_fit::{LegBones, RestPoses, rotation_of},
+};
 use crate::{leg_ik::LegChains, skeleton::Skeleton};
 
 /// The rate at which a retargeted clip is keyed, up to `MAX_INTERVALS`.
 const KEYS_PER_SECOND: f32 = 60.0;
 const MAX_INTERVALS: f32 = 3600.0;
-/// Two skeletons have the same bone axes if the local rotations of three quarters of their bones are within this many
-/// radians at rest.
-const MAX_SAME_AXES_ANGLE: f32 = 0.7;
-/// The fractions of each clip at which its facing is looked at.
-const FACING_PHASES: [f32; 4] = [0.0, 0.25, 0.5, 0.75];
+/// The skeletons are compared in this many frames of each clip, for the first `MAX_COMPARED_CLIPS` of them.
+const COMPARED_FRAMES: u8 = 24;
+const MAX_COMPARED_CLIPS: usize = 12;
 
 /// A skeleton with the name of each bone.
 #[derive(Clone, Default)]
@@ -70,12 +69,8 @@ pub(super) struct Retargeter {
     target: Skeleton,
     /// One entry for each of the target's bones.
     links: Vec<Option<Link>>,
-    /// Turns and scales the source's model space to match the target's.
+    /// Turns, scales and raises the source's model space to match the target's.
     to_target: Affine3A,
-}
-
-fn rotation_of(pose: Affine3A) -> Quat {
-    pose.to_scale_rotation_translation().1.normalize()
 }
 
 impl Retargeter {
@@ -115,26 +110,25 @@ impl Retargeter {
             target_rest,
             sources: &sources,
         };
-        let rest_yaw = rest.yaw(&pairs, [rest.source_rest.clone()]);
+        let frames = clips.iter().take(MAX_COMPARED_CLIPS).flat_map(|clip| {
+            let time = |frame| clip.duration() * f32::from(frame) / f32::from(COMPARED_FRAMES);
+            Vec::from_iter(
+                (0..COMPARED_FRAMES)
+                    .map(|frame| source.poses(|bone| bone.sample(clip, time(frame)))),
+            )
+        });
+        let frames = Vec::from_iter(frames);
+        let rest_yaw = rest.yaw(&pairs, std::slice::from_ref(&rest.source_rest));
         // Two glTF files should face the same way. If they seem not to, the rest pose may be a frame of some other clip.
-        let yaw = if rest_yaw == Quat::IDENTITY || clips.is_empty() {
-            rest_yaw
-        } else {
-            let frames = clips
-                .iter()
-                .flat_map(|clip| FACING_PHASES.map(|phase| (clip, phase * clip.duration())));
-            rest.yaw(
-                &pairs,
-                frames.map(|(clip, time)| source.poses(|bone| bone.sample(clip, time))),
-            )
-        };
-        let mut angles = Vec::from_iter(pairs.iter().map(|&(bone, matched)| {
-            angle_of(
-                source.bones[matched].rest.rotation.inverse() * target.bones[bone].rest.rotation,
-            )
-        }));
-        angles.sort_by(f32::total_cmp);
-        let has_same_axes = angles[angles.len() * 3 / 4] < MAX_SAME_AXES_ANGLE;
+        let yaw = if rest_yaw == Quat::IDENTITY { rest_yaw } else { rest.yaw(&pairs, &frames) };
+        let has_same_axes = rest.has_same_axes(&pairs);
+        let standing = legs.iter().flat_map(|it| &it.legs).filter_map(|leg| {
+            let (thigh, knee, foot) =
+                (index(leg.bones[0])?, index(leg.bones[leg.knee])?, index(leg.foot)?);
+            let leg = LegBones { thigh, knee, foot, toe: leg.toe.and_then(index) };
+            Some((leg, rest.flat_footed(leg, &frames)?))
+        });
+        let standing = Vec::from_iter(standing);
 
         let loose_feet = Vec::from_iter(
             legs.iter()
@@ -152,6 +146,9 @@ impl Retargeter {
             } else {
                 rest.axes(bone, matched, if is_above_hips { yaw } else { rest_yaw }, !is_above_hips)
             };
+            let sole = standing.iter().find(|(leg, _)| leg.foot == bone || leg.toe == Some(bone));
+            let axes =
+                sole.and_then(|(leg, poses)| rest.sole_axes(bone, *leg, poses)).unwrap_or(axes);
             let is_free = Some(bone) == hips
                 || is_above_hips
                 || is_topmost && hips.is_none()
@@ -169,7 +166,14 @@ impl Retargeter {
             yaw,
             Vec3::ZERO,
         );
-        Some(Self { source, target, links, to_target })
+        let mut retargeter =
+            Self { source: source.clone(), target: target.clone(), links, to_target };
+        let errors = standing.iter().map(|(leg, poses)| {
+            rest.target_rest[leg.foot].translation.y
+                - retargeter.follow(poses).1[leg.foot].translation.y
+        });
+        retargeter.to_target.translation.y = errors.sum::<f32>() / standing.len().max(1) as f32;
+        Some(retargeter)
     }
 
     /// Returns a copy of `clip` for the target. It keeps the clip's events.
@@ -180,7 +184,8 @@ impl Retargeter {
         let times = Vec::from_iter(
             (0..=intervals).map(|key| duration * f32::from(key) / f32::from(intervals)),
         );
-        let frames = Vec::from_iter(times.iter().map(|time| self.pose_at(clip, *time)));
+        let frame = |time: &f32| self.follow(&self.source.poses(|bone| bone.sample(clip, *time))).0;
+        let frames = Vec::from_iter(times.iter().map(frame));
         let mut retargeted = clip.clone();
         retargeted.curves_mut().clear();
         for (index, (bone, link)) in self.target.bones.iter().zip(&self.links).enumerate() {
@@ -207,9 +212,8 @@ impl Retargeter {
         retargeted
     }
 
-    /// The local transform of each of the target's bones at one time of a source clip.
-    fn pose_at(&self, clip: &AnimationClip, time: f32) -> Vec<Transform> {
-        let source = self.source.poses(|bone| bone.sample(clip, time));
+    /// Poses the target as the source is posed. Returns each bone's local transform, and its pose in the model's space.
+    fn follow(&self, source: &[Affine3A]) -> (Vec<Transform>, Vec<Affine3A>) {
         let (mut locals, mut poses) = (Vec::new(), Vec::<Affine3A>::new());
         for (bone, link) in self.target.bones.iter().zip(&self.links) {
             let (parent, mut local) =
@@ -234,79 +238,6 @@ impl Retargeter {
             poses.push(parent * local.compute_affine());
             locals.push(local);
         }
-        locals
-    }
-}
-
-/// Both skeletons at rest, in their models' spaces.
-struct RestPoses<'a> {
-    source: &'a Skeleton,
-    target: &'a Skeleton,
-    source_rest: Vec<Affine3A>,
-    target_rest: Vec<Affine3A>,
-    /// The source of each of the target's bones.
-    sources: &'a [Option<usize>],
-}
-
-impl RestPoses<'_> {
-    /// The vector to a target bone from its parent, and the one between their sources.
-    fn segments(&self, bone: usize) -> Option<[Vec3; 2]> {
-        self.segments_in(&self.source_rest, bone)
-    }
-
-    /// As [`segments`](Self::segments), with the source in another pose.
-    fn segments_in(&self, source_poses: &[Affine3A], bone: usize) -> Option<[Vec3; 2]> {
-        let parent = self.target.bones[bone].parent?;
-        let between = |poses: &[Affine3A], from: usize, to: usize| {
-            Vec3::from(poses[to].translation - poses[from].translation)
-        };
-        let (from, to) = (self.sources[parent]?, self.sources[bone]?);
-        self.source
-            .is_within(to, from)
-            .then(|| [between(&self.target_rest, parent, bone), between(source_poses, from, to)])
-    }
-
-    /// The right angle about the vertical axis that best lines the source's bones in these `frames` up with the target's.
-    fn yaw(
-        &self,
-        pairs: &[(usize, usize)],
-        frames: impl IntoIterator<Item = Vec<Affine3A>>,
-    ) -> Quat {
-        let segments = frames.into_iter().flat_map(|frame| {
-            pairs.iter().filter_map(move |(bone, _)| self.segments_in(&frame, *bone))
-        });
-        let sum = segments
-            .map(|[target, source]| vec2(source.xz().dot(target.xz()), source.cross(target).y))
-            .sum::<Vec2>();
-        Quat::from_rotation_y(FRAC_PI_2 * (ops::atan2(sum.y, sum.x) / FRAC_PI_2).round())
-    }
-
-    /// The length of these target bones, divided by that of their sources.
-    fn length_ratio(&self, bones: &[usize]) -> f32 {
-        let lengths = bones
-            .iter()
-            .filter_map(|bone| self.segments(*bone))
-            .map(|it| Vec2::from(it.map(Vec3::length)));
-        let sum = lengths.sum::<Vec2>();
-        Some(sum.x / sum.y).filter(|ratio| ratio.is_normal()).unwrap_or(1.0)
-    }
-
-    /// See [`Link::axes`]. A limb is first swung onto its source, so that an A-pose can follow a T-pose.
-    fn axes(&self, bone: usize, matched: usize, yaw: Quat, is_limb: bool) -> Quat {
-        let children = (0..self.target.bones.len())
-            .filter(|child| self.target.bones[*child].parent == Some(bone));
-        let segments = Vec::from_iter(children.filter_map(|child| self.segments(child)));
-        let swing = match (&segments[..], self.segments(bone)) {
-            _ if !is_limb => None,
-            ([only], _) => Some(*only),
-            // A hand or the end of a limb goes with the bone before it. The hips and the chest are upright already.
-            (_, own) => own.filter(|_| segments.len() != 3),
-        };
-        let swing = swing.map_or(Quat::IDENTITY, |[target, source]| {
-            shortest_arc(target.normalize_or_zero(), yaw * source.normalize_or_zero())
-        });
-        (yaw * rotation_of(self.source_rest[matched])).inverse()
-            * swing
-            * rotation_of(self.target_rest[bone])
+        (locals, poses)
     }
 }

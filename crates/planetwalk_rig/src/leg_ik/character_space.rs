@@ -74,7 +74,15 @@ impl CharacterSpace {
     /// Starts this frame's history, with no feet and no ground yet.
     pub fn new_history(&self, weight: f32) -> IkHistory {
         let Self { to_world: root, teleports, stance: Stance { field, .. }, .. } = *self;
-        IkHistory { feet: default(), root, ground: None, field, teleports, weight }
+        IkHistory {
+            feet: default(),
+            root,
+            ground: None,
+            field,
+            teleports,
+            smoothed_rise: None,
+            weight,
+        }
     }
 }
 

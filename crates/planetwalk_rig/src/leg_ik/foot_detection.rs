@@ -6,6 +6,8 @@
 //! 3. Drop a limb without a twin, such as a tail or a cape.
 //! 4. Drop the arms of an upright figure, however far down they reach.
 
+use std::f32::consts::FRAC_1_SQRT_2;
+
 use bevy::prelude::*;
 use planetwalk_core::Lineage;
 
@@ -14,7 +16,7 @@ use crate::bones::Bones;
 
 /// A bone is near the ground if it is in this lowest fraction of the skeleton's height.
 const FOOT_HEIGHT_FRACTION: f32 = 0.15;
-/// A limb stands on its end only if its top is higher by this fraction of its length.
+/// A limb stands on its end only if one of its joints is higher by this fraction of its length.
 const MIN_LEG_RISE: f32 = 0.2;
 /// Two limbs are twins if their lengths and the heights of their tops differ by less than this fraction of a length.
 const TWIN_TOLERANCE: f32 = 0.1;
@@ -85,7 +87,9 @@ impl FootSearch<'_, '_, '_> {
         let positions = Vec::from_iter(chain.bones.iter().map(|bone| self.position(*bone)));
         let length = positions.windows(2).map(|ends| ends[0].distance(ends[1])).sum();
         let top = *positions.first()?;
-        (top.dot(self.up) - self.height(chain.foot) > MIN_LEG_RISE * length).then_some(Limb {
+        // A spider's knees are above its hips.
+        let highest = positions.iter().map(|it| it.dot(self.up)).fold(f32::MIN, f32::max);
+        (highest - self.height(chain.foot) > MIN_LEG_RISE * length).then_some(Limb {
             chain,
             top,
             length,
@@ -109,8 +113,17 @@ impl FootSearch<'_, '_, '_> {
             let is_end = bones.descendants(top).all(|it| {
                 self.height(it) < self.height(top) || low.contains(&it) || bones.name(it).is_none()
             });
+            // Some rigs call the toes a foot too.
+            let is_toe = |bone: Entity| {
+                bones.parent_of(bone).filter(|it| bones.words(*it).is_foot()).is_some_and(|ankle| {
+                    let drop = self.height(ankle) - self.height(bone);
+                    drop < FRAC_1_SQRT_2 * self.position(ankle).distance(self.position(bone))
+                })
+            };
             below
-                .find(|bone| is_end && is_body_part(bone) && self.bones.words(*bone).is_foot())
+                .find(|bone| {
+                    is_end && is_body_part(bone) && bones.words(*bone).is_foot() && !is_toe(*bone)
+                })
                 .unwrap_or(top)
         };
         let feet = Vec::from_iter(

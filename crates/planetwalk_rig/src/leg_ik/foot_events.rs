@@ -3,11 +3,14 @@
 //! Each event carries the time at which it is to be rendered, so it takes effect at the same moment at any frame rate.
 
 use bevy::prelude::*;
+use planetwalk_core::math::smooth_step;
 use smallvec::SmallVec;
 
 /// The capacity of a model's queue of foot events. No frame has this many, so a full queue means that nothing is
 /// reading it.
 const MAX_EVENTS: usize = 256;
+/// A slope counts as steep from this gradient on.
+const STEEP_GRADIENT: f32 = 0.35;
 
 /// An event that locks or releases feet.
 #[derive(Clone, Copy, Debug)]
@@ -56,6 +59,9 @@ pub(crate) struct ClipFoot {
     pub to_footprint: Vec3,
     /// The horizontal vector from the footprint to where the ankle is to be.
     pub roll: Vec3,
+    /// The horizontal vector from the footprint of a swinging foot to where it will come down. It grows from zero early
+    /// in the swing.
+    pub to_landing: Vec3,
     /// How far the foot is to be raised from its animated height.
     pub lift: f32,
     /// How far the foot is to be turned, in radians to the left.
@@ -77,6 +83,7 @@ impl ClipFoot {
         self.footprint += other.footprint * weight;
         self.to_footprint += other.to_footprint * weight;
         self.roll += other.roll * weight;
+        self.to_landing += other.to_landing * weight;
         self.lift += other.lift * weight;
         self.yaw += other.yaw * weight;
         self.swing += other.swing * weight;
@@ -84,9 +91,10 @@ impl ClipFoot {
 
     /// The same foot on a model that is turned and scaled.
     pub fn transformed(self, rotation: Quat, scale: f32) -> Self {
-        let [footprint, to_footprint, roll] =
-            [self.footprint, self.to_footprint, self.roll].map(|it| rotation * it * scale);
-        Self { footprint, to_footprint, roll, lift: self.lift * scale, ..self }
+        let [footprint, to_footprint, roll, to_landing] =
+            [self.footprint, self.to_footprint, self.roll, self.to_landing]
+                .map(|it| rotation * it * scale);
+        Self { footprint, to_footprint, roll, to_landing, lift: self.lift * scale, ..self }
     }
 }
 
@@ -99,6 +107,15 @@ pub(crate) struct ClipBody {
     pub gait_weight: f32,
     /// How far the model has to crouch without a clip for that, from 0 to 1.
     pub squat: f32,
+    /// The horizontal direction in which the ground has been rising. Its length is the gradient, with stairs evened out.
+    pub uphill: Vec3,
+}
+
+impl ClipBody {
+    /// 0 on the level, and 1 on stairs or a steep slope.
+    pub fn steepness(self) -> f32 {
+        smooth_step(self.uphill.length() / STEEP_GRADIENT)
+    }
 }
 
 /// What ticks and animation clips tell one model's leg IK.

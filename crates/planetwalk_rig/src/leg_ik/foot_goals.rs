@@ -3,18 +3,19 @@
 //! 1. Put each foot as high above its footprint as the animation has it above flat ground.
 //! 2. Keep a biped's ankles from crossing.
 //! 3. Raise or lower the body by the mean of its feet's offsets, and further down if a leg couldn't reach its foot. A
-//!    biped that walks keeps its hips up instead, and such a foot goes on tiptoe or leaves the ground.
-//! 4. Push a shoe that is still inside a stair out of it.
+//!    biped that walks keeps its hips up and steady instead, and such a foot goes on tiptoe or leaves the ground.
+//! 4. Move each shoe clear of the stairs (`step_clearance`).
 
 use bevy::prelude::*;
-use planetwalk_core::math::shortest_arc;
+use planetwalk_core::math::{shortest_arc, smoothing_factor};
 use smallvec::SmallVec;
 
 use super::{
     character_space::AnimationFloor,
-    foot_events::{ClipBody, ClipFoot},
+    foot_events::{ClipBody, FootEvents},
     foot_placement::FootProber,
     foot_tracking::FootTracker,
+    step_clearance::ShoeEnd,
     two_bone_ik::LegPose,
 };
 
@@ -27,12 +28,20 @@ const MIN_ANKLE_GAP: f32 = 0.1;
 const PLANTED_YIELD: f32 = 0.02;
 /// The hips of a biped that walks keep this fraction of their standing height, unless its clip has them lower.
 const MIN_HIP_HEIGHT: f32 = 0.83;
+/// On stairs, the hips of a biped that walks are smoothed over this many seconds, but by at most `MAX_GLIDE_LAG` leg
+/// lengths.
+const GLIDE_TIME: f32 = 0.1;
+const MAX_GLIDE_LAG: f32 = 0.12;
 /// A biped that crouches without a clip for that lowers its hips by this fraction of their height.
 const SQUAT_DEPTH: f32 = 0.45;
 /// The sine of the steepest angle from the toes up to the ankle, for a foot on tiptoe.
 const MAX_TIPTOE_SINE: f32 = 0.9;
 /// A shoe may be this deep in the ground, in leg lengths, beyond what it is in the animation.
 const SOLE_TOLERANCE: f32 = 0.012;
+/// How thick a shoe is at its toes, as a fraction of the height of its ankle.
+const SHOE_THICKNESS: f32 = 0.6;
+/// Each end of a shoe is checked from at least this far back, in leg lengths.
+const MIN_SHOE_END: f32 = 0.02;
 
 /// What IK is to do with one foot.
 pub(super) struct FootGoal {
@@ -52,6 +61,8 @@ pub(super) struct FootGoals<'a> {
     floor: AnimationFloor,
     /// The fraction of the IK correction that is applied.
     weight: f32,
+    /// Many clips dip their shoes into the floor. That is left alone on the level, but taken out by this fraction.
+    steepness: f32,
 }
 
 impl<'a> FootGoals<'a> {
@@ -59,15 +70,17 @@ impl<'a> FootGoals<'a> {
     pub fn new(
         legs: &'a [LegPose],
         trackers: &[FootTracker],
-        clip_feet: &[ClipFoot],
+        clips: &FootEvents,
         floor: AnimationFloor,
         weight: f32,
         foot_turn: f32,
     ) -> Self {
+        let steepness = clips.clip_body.steepness();
         let goals = legs.iter().zip(trackers).enumerate().map(|(index, (leg, tracker))| {
             let (point, normal) = (tracker.smoothed_point(), tracker.smoothed_normal());
-            let clip = clip_feet.get(index).copied().unwrap_or_default();
-            let height = height_on_slope(floor.height_of(leg.foot), normal, leg.length) + clip.lift;
+            let clip = clips.clip_feet.get(index).copied().unwrap_or_default();
+            let lift = clip.lift + steepness * floor_dip(floor, leg, &[leg.heel, leg.tip]);
+            let height = height_on_slope(floor.height_of(leg.foot), normal, leg.length) + lift;
             let to_slope = shortest_arc(floor.normal(), normal);
             let roll = to_slope * (floor.rotation * clip.roll);
             FootGoal {
@@ -78,7 +91,7 @@ impl<'a> FootGoals<'a> {
                 swing: tracker.target.swing,
             }
         });
-        let mut goals = Self { goals: goals.collect(), legs, floor, weight };
+        let mut goals = Self { goals: goals.collect(), legs, floor, weight, steepness };
         goals.uncross();
         goals
     }
@@ -97,8 +110,13 @@ impl<'a> FootGoals<'a> {
         second.position += overlap * (1.0 - fraction);
     }
 
-    /// Step 3. Returns how far the body is raised, in metres.
-    pub fn place_body(&mut self, body: ClipBody) -> f32 {
+    /// Step 3. Returns how far the body is raised, in metres, and advances `smoothed_rise` by `seconds`.
+    pub fn place_body(
+        &mut self,
+        body: ClipBody,
+        smoothed_rise: &mut Option<f32>,
+        seconds: f32,
+    ) -> f32 {
         let legs = || self.legs.iter().zip(&self.goals);
         let mean_rise = legs().map(|(leg, goal)| goal.position.y - leg.foot.y).sum::<f32>()
             / self.legs.len() as f32;
@@ -109,7 +127,13 @@ impl<'a> FootGoals<'a> {
         };
         let hip_height = self.floor.height_of(first.hip.midpoint(second.hip));
         let min_rise = (MIN_HIP_HEIGHT * body.standing_height - hip_height).min(0.0);
-        let rise = rise.lerp(rise.max(min_rise), body.gait_weight)
+        let rise = rise.lerp(rise.max(min_rise), body.gait_weight);
+        let max_lag = MAX_GLIDE_LAG * first.length;
+        let lag = smoothed_rise
+            .map_or(0.0, |it| (it - rise) * (1.0 - smoothing_factor(GLIDE_TIME, seconds)));
+        let lag = lag.clamp(-max_lag, max_lag);
+        *smoothed_rise = Some(rise + lag);
+        let rise = rise + lag * self.steepness * self.weight * body.gait_weight
             - self.weight * body.squat * SQUAT_DEPTH * body.standing_height;
         for (leg, goal) in self.legs.iter().zip(&mut self.goals) {
             let shortfall = rise - leg.max_body_rise(goal.position);
@@ -120,17 +144,32 @@ impl<'a> FootGoals<'a> {
         rise
     }
 
-    /// Step 4.
-    pub fn leave_steps(&mut self, prober: &mut FootProber) {
+    /// Step 4. A leg that ends in a point is taken to point along the character's `travel`.
+    pub fn leave_steps(&mut self, prober: &mut FootProber, travel: Vec3) {
         for (leg, goal) in self.legs.iter().zip(&mut self.goals) {
-            let forward = (goal.rotation * leg.toes).with_y(0.0).normalize_or_zero();
-            for (end, toward_middle) in [(leg.tip, -forward), (leg.heel, forward)] {
-                let tolerance =
-                    SOLE_TOLERANCE * leg.length + (-self.floor.height_of(leg.foot + end)).max(0.0);
-                let point = goal.position + goal.rotation * end + Vec3::Y * tolerance;
-                // The shortest way out would jump from the riser to the tread. A slanting one slides round the edge.
-                goal.position += self.weight
-                    * prober.push_out(point, Vec3::Y + toward_middle).unwrap_or_default();
+            let Ok(forward) =
+                Dir3::new((goal.rotation * leg.toes).with_y(0.0)).or(Dir3::new(travel))
+            else {
+                continue;
+            };
+            // The edge of a stair can stick into the middle of a sole whose ends are clear.
+            let middle = (self.steepness > 0.0).then(|| (leg.tip.midpoint(leg.heel), forward));
+            for (end, outward) in
+                [(leg.tip, forward), (leg.heel, -forward)].into_iter().chain(middle)
+            {
+                let dip = (1.0 - self.steepness) * floor_dip(self.floor, leg, &[end]);
+                let tolerance = SOLE_TOLERANCE * leg.length + dip;
+                // When the toes point down, it is the top of the shoe that leads.
+                let thickness =
+                    SHOE_THICKNESS * (goal.rotation * leg.instep).dot(*outward).max(0.0);
+                let offset = goal.rotation * end + outward * thickness;
+                let point = goal.position + offset + Vec3::Y * tolerance;
+                let end = ShoeEnd {
+                    point,
+                    outward,
+                    length: offset.dot(*outward).max(MIN_SHOE_END * leg.length),
+                };
+                goal.position += self.weight * prober.clear_steps(&end, goal.swing);
             }
         }
     }
@@ -148,6 +187,11 @@ impl FootGoal {
         self.rotation =
             shortest_arc(before.normalize_or_zero(), after.normalize_or_zero()) * self.rotation;
     }
+}
+
+/// How far the lowest of these `ends` of a shoe is below the floor in the animation.
+fn floor_dip(floor: AnimationFloor, leg: &LegPose, ends: &[Vec3]) -> f32 {
+    ends.iter().map(|end| -floor.height_of(leg.foot + *end)).fold(0.0, f32::max)
 }
 
 /// Converts a foot bone's `height` above level ground into its vertical height above a slope with this `normal`. The

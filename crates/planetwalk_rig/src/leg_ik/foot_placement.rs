@@ -1,8 +1,9 @@
 //! Foot placement: finds where on the real ground an animated foot goes. Points are in character space.
 //!
 //! 1. Probe the ground under the foot. Over a drop or in a wall, extend the ground under the character instead.
-//! 2. Cast rays from the foot toward its toes and its heel, just above that ground.
-//! 3. If one hits a step, move the foot onto the step or away from it.
+//! 2. Do the same where a swinging foot will come down, and take it to the height of any step between the two.
+//! 3. Cast rays from there toward its toes and its heel, just above the ground. If one hits a step, move the foot onto
+//!    the step or away from it.
 
 use bevy::prelude::*;
 use planetwalk_collision::{
@@ -16,21 +17,22 @@ const TOE_RAY_HEIGHT: f32 = 0.05;
 /// The ground is open if nothing rises this many leg lengths above its plane. Feet on that plane then need no checks
 /// for steps.
 pub(super) const OPEN_HEIGHT: f32 = 0.01;
-/// The deepest that a point is pushed out of a step from, in leg lengths.
-const MAX_PUSH: f32 = 0.4;
+/// A swinging foot heads down for a lower step by at most this fraction of the highest step. Until it has passed the edge,
+/// `step_clearance` has to hold it up by as much.
+pub(super) const MAX_EARLY_DROP: f32 = 0.4;
 /// A foot that is moved onto a step goes this many metres past the edge.
-const EDGE_OVERSHOOT: f32 = 0.02;
+pub(super) const EDGE_OVERSHOOT: f32 = 0.02;
 
 /// Where the animation puts a foot, before the real ground is taken into account.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct FootTarget {
     /// The point under the foot on the flat ground that the animation assumes.
     pub position: Vec3,
-    /// The horizontal vector from `position` along which to check for steps. It reaches to the toes. While the foot
-    /// swings, it extends further, to where the toes will soon be.
-    pub lookahead: Vec3,
-    /// The horizontal vector from `position` to the heel.
+    /// The horizontal vectors from `position` to the tip of the toes and to the heel.
+    pub toes: Vec3,
     pub heel: Vec3,
+    /// The horizontal vector from `position` to where the foot will come down. It is zero for a planted foot.
+    pub to_landing: Vec3,
     /// 0 while the foot is planted, and 1 in full swing.
     pub swing: f32,
     /// The normal of the ground that the animation assumes.
@@ -42,7 +44,8 @@ impl FootTarget {
     pub fn lerp(self, later: Self, fraction: f32) -> Self {
         Self {
             position: self.position.lerp(later.position, fraction),
-            lookahead: self.lookahead.lerp(later.lookahead, fraction),
+            toes: self.toes.lerp(later.toes, fraction),
+            to_landing: self.to_landing.lerp(later.to_landing, fraction),
             heel: self.heel.lerp(later.heel, fraction),
             swing: self.swing.lerp(later.swing, fraction),
             normal: later.normal,
@@ -137,6 +140,8 @@ pub(super) struct FootProber<'a, 't, 'w, 's> {
     pub carrier: Option<Entity>,
     /// The length of the model's longest leg, in metres.
     pub leg_length: f32,
+    /// The highest step that a foot goes onto, in metres.
+    pub step_height: f32,
     /// Whether nothing near rises above the plane that the character stands on.
     pub is_open: bool,
 }
@@ -144,51 +149,45 @@ pub(super) struct FootProber<'a, 't, 'w, 's> {
 impl FootProber<'_, '_, '_, '_> {
     /// Finds where on the real ground an animated foot should stand.
     pub fn place(&mut self, target: FootTarget) -> Footprint {
-        let below = self.ground_at(target.position).unwrap_or_else(|| {
+        let below = self.ground_or_base(target.position);
+        if target.to_landing == Vec3::ZERO {
+            return self.fit_shoe(target, below);
+        }
+        let ahead = self.ground_or_base(target.position + target.to_landing);
+        let landing = self.fit_shoe(target, ahead);
+        let point = below.project_vertically(target.position + landing.shift);
+        let step = below.step_height_to(&landing).max(-MAX_EARLY_DROP * self.step_height);
+        Footprint { point: point + Vec3::Y * step, shift: landing.shift, ..below }
+    }
+
+    /// Step 1 of the module's overview.
+    fn ground_or_base(&mut self, position: Vec3) -> Footprint {
+        self.ground_at(position).unwrap_or_else(|| {
             let base = Footprint::from_world(self.physics_root, self.prober.base, None);
-            Footprint { point: base.project_vertically(target.position), ..base }
-        });
-        if self.is_clear(below.point + Vec3::Y * (OPEN_HEIGHT * self.leg_length)) {
-            return below;
+            Footprint { point: base.project_vertically(position), ..base }
+        })
+    }
+
+    /// Step 3, for a shoe that would stand on `footprint`.
+    fn fit_shoe(&mut self, target: FootTarget, footprint: Footprint) -> Footprint {
+        if self.is_clear(footprint.point + Vec3::Y * (OPEN_HEIGHT * self.leg_length)) {
+            return footprint;
         }
         // A foot can stand on its toes, but not on its heel alone.
-        (self.avoid_step(target, below, target.lookahead, 0.5))
-            .or_else(|| self.avoid_step(target, below, target.heel, 0.0))
-            .unwrap_or(below)
+        (self.avoid_step(footprint, target.toes, 0.5))
+            .or_else(|| self.avoid_step(footprint, target.heel, 0.0))
+            .unwrap_or(footprint)
     }
 
     /// Whether a `point` is known without a ray to be above all ground nearby.
-    fn is_clear(&self, point: Vec3) -> bool {
+    pub fn is_clear(&self, point: Vec3) -> bool {
         let base = self.prober.base;
         self.is_open && (self.physics_root * point - base.point).dot(base.normal) > 0.0
     }
 
-    /// If `point` is inside the ground, returns the displacement along `direction` that takes it out.
-    pub fn push_out(&mut self, point: Vec3, direction: Vec3) -> Option<Vec3> {
-        let direction = Dir3::new(direction).ok().filter(|_| !self.is_clear(point))?;
-        let length = MAX_PUSH * self.leg_length;
-        let ray = Ray3d::new(
-            self.physics_root * (point + direction * length),
-            self.physics_root * -direction,
-        );
-        let hit = self.prober.cast_ray(ray, length).filter(|hit| hit.point != ray.origin)?;
-        // The ray may only have crossed the corner of a step, or have hit a wall.
-        let ground = self.ground_at(point).filter(|ground| ground.point.y > point.y)?;
-        let depth =
-            (length - hit.point.distance(ray.origin)).min((ground.point.y - point.y) / direction.y);
-        Some(direction * depth)
-    }
-
     /// If the part of the foot along `reach` would clip into a step, moves the foot away from the step, or onto it if
-    /// less than `min_free` of that part is clear of it. A foot in full swing is only raised. Returns `None` if there is
-    /// no such step beside `below`, the footprint under the target.
-    fn avoid_step(
-        &mut self,
-        target: FootTarget,
-        below: Footprint,
-        reach: Vec3,
-        min_free: f32,
-    ) -> Option<Footprint> {
+    /// less than `min_free` of that part is clear of it. Returns `None` if there is no such step beside `below`.
+    fn avoid_step(&mut self, below: Footprint, reach: Vec3, min_free: f32) -> Option<Footprint> {
         let (ahead, length) = Dir3::new_and_length(reach).ok()?;
         let along_ground = below.project_vertically(below.point + reach) - below.point;
         let (direction, ray_length) = Dir3::new_and_length(along_ground).ok()?;
@@ -199,14 +198,12 @@ impl FootProber<'_, '_, '_, '_> {
             return None;
         }
         let free_length = length * hit.point.distance(ray.origin) / ray_length;
-        let is_mostly_over_step = free_length < length * min_free.lerp(1.0, target.swing);
+        let is_mostly_over_step = free_length < length * min_free;
         let onto_step = ahead * (free_length + EDGE_OVERSHOOT);
         let back_from_step = ahead * (free_length - length);
-        let top =
-            is_mostly_over_step.then(|| self.ground_at(target.position + onto_step)).flatten();
+        let top = is_mostly_over_step.then(|| self.ground_at(below.point + onto_step)).flatten();
         let (footprint, shift) = top.map_or((below, back_from_step), |top| (top, onto_step));
-        let shift = shift * (1.0 - target.swing);
-        let point = footprint.project_vertically(target.position + shift);
+        let point = footprint.project_vertically(below.point + shift);
         Some(Footprint { point, shift, ..footprint })
     }
 

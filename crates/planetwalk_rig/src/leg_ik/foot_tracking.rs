@@ -85,8 +85,9 @@ impl FootTracker {
     pub fn change_space(&mut self, old_to_new: Isometry3d) {
         for target in [&mut self.target].into_iter().chain(&mut self.lock) {
             target.position = old_to_new * target.position;
-            target.lookahead = (old_to_new.rotation * target.lookahead).with_y(0.0);
-            target.heel = (old_to_new.rotation * target.heel).with_y(0.0);
+            for vector in [&mut target.toes, &mut target.heel, &mut target.to_landing] {
+                *vector = (old_to_new.rotation * *vector).with_y(0.0);
+            }
         }
         let Self { footprint, point_lag, normal_lag, .. } = self;
         let rotation = Mat3::from_quat(old_to_new.rotation);
@@ -167,8 +168,9 @@ impl FootTracker {
         let step = self.footprint.step_height_to(&footprint);
         let is_edge = step.abs() > MIN_EDGE_HEIGHT
             || self.footprint.normal.distance(footprint.normal) > MIN_NORMAL_CHANGE;
-        let motion =
-            (to.position - from.position).xz().length() + to.lookahead.distance(from.lookahead);
+        let motion = (to.position - from.position).xz().length()
+            + to.toes.distance(from.toes)
+            + to.to_landing.distance(from.to_landing);
         let has_ground = self.footprint.body.or(footprint.body).is_some();
         let half = 0.5 * seconds;
         if bisections > 0 && is_edge && motion > MIN_TARGET_MOTION && has_ground {

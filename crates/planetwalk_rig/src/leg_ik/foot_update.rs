@@ -23,14 +23,13 @@ const MAX_STEP_HEIGHT: f32 = 0.85;
 const SWING_START_HEIGHT: f32 = 0.18;
 /// Without locomotion clips, a foot counts as in full swing above this height, in leg lengths.
 const SWING_FULL_HEIGHT: f32 = 0.26;
-/// How far beyond its toes a swinging foot looks for steps at most, in leg lengths.
+/// Without locomotion clips, a swinging foot is taken to come down at most this far ahead, in leg lengths.
 const MAX_LOOKAHEAD: f32 = 0.7;
 /// A character that moves further than this in one frame, in leg lengths, has been teleported.
 const TELEPORT_DISTANCE: f32 = 10.0;
 
-/// How far ahead a swinging foot checks for steps: the distance that its character travels in this multiple of
-/// `LegIk::smoothing_time`. The foot moves faster than its character, and must have risen by the time it reaches a
-/// step.
+/// Without locomotion clips, a swinging foot is taken to come down as far ahead as its character travels in this multiple
+/// of `LegIk::smoothing_time`.
 const LOOKAHEAD_SMOOTHING_TIMES: f32 = 2.5;
 
 /// The inputs to one model's leg IK in one frame.
@@ -71,8 +70,16 @@ impl LegUpdate<'_> {
         let prober = GroundProber::new(batch, cache, stance, radius);
         let under_owner = prober.centre.hit.map(|hit| hit.body);
         let is_open = prober.is_open_above(OPEN_HEIGHT * leg_length, radius);
-        let mut prober =
-            FootProber { prober, poses, rendered_root, physics_root, carrier, leg_length, is_open };
+        let mut prober = FootProber {
+            prober,
+            poses,
+            rendered_root,
+            physics_root,
+            carrier,
+            leg_length,
+            step_height: stance.step_height,
+            is_open,
+        };
 
         // Maps the previous frame's character space into this frame's, for points that have moved with `ground`.
         let old_to_new = |old_root: Isometry3d, ground: Option<RenderedBody>| {
@@ -93,6 +100,11 @@ impl LegUpdate<'_> {
             && with_ground.translation.length() < TELEPORT_DISTANCE * leg_length;
         if !is_continued {
             history.feet.clear();
+            history.smoothed_rise = None;
+        }
+        if let Some(rise) = history.smoothed_rise.as_mut().filter(|_| !is_airborne) {
+            let old_origin = Vec3::from(with_ground.translation);
+            *rise += old_origin.y - self.events.clip_body.uphill.dot(old_origin);
         }
         (history.root, history.field) = (rendered_root, stance.field);
         history.teleports = space.teleports;
@@ -143,7 +155,10 @@ impl LegUpdate<'_> {
         FootTarget {
             position: leg.foot + to_footprint
                 - Vec3::Y * height_on_slope(height, normal, leg.length),
-            lookahead: yaw * leg.toes + travel.clamp_length_max(MAX_LOOKAHEAD * leg.length),
+            to_landing: clip.map_or(travel.clamp_length_max(MAX_LOOKAHEAD * leg.length), |clip| {
+                clip.to_landing
+            }),
+            toes: yaw * leg.toes,
             heel: yaw * leg.back,
             swing,
             normal,
@@ -178,7 +193,7 @@ impl LegUpdate<'_> {
                     let interpolated = start.position.lerp(end.position, fraction);
                     let position = moved.map_or(interpolated, |moved| end.position - moved);
                     let rest = if is_planted { end } else { tracker.target };
-                    (FootTarget { position, ..rest }, is_planted, false)
+                    (FootTarget { position, to_landing: Vec3::ZERO, ..rest }, is_planted, false)
                 }
                 FootEvent::Foot { .. } => continue,
                 FootEvent::Air { is_airborne, anchor } => {

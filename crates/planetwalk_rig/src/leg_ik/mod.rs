@@ -14,7 +14,7 @@
 //! 4. Foot locking: hold a planted foot where it came down. Smooth each sudden change, such as an edge or a lifted
 //!    foot, with a spring (`foot_tracking`).
 //! 5. Raise or lower the body by the mean of its feet's offsets, and further down if a leg couldn't reach its foot.
-//!    Keep the ankles from crossing, and the shoes out of stairs (`foot_goals`).
+//!    Keep the ankles from crossing, and the shoes out of stairs (`foot_goals`, `step_clearance`).
 //! 6. Two-bone IK: bend each knee and aim each hip, and turn the foot to the slope (`two_bone_ik`).
 //!
 //! Footfalls, take-offs and landings happen in ticks, and reach the frames as timed events (`foot_events`, `takeoffs`).
@@ -33,6 +33,7 @@ mod settings;
 mod setup;
 mod sole;
 mod state;
+mod step_clearance;
 mod takeoffs;
 mod two_bone_ik;
 

@@ -87,17 +87,17 @@ impl LegUpdate<'_> {
         let history = history.get_or_insert_with(|| space.new_history(weight));
         history.weight = weight;
         let mut prober = self.place_feet(&space, &poses, history, &spaces.poses, batch, cache);
-        let FootEvents { clip_feet, clip_body, .. } = self.events;
         let mut goals = FootGoals::new(
             &poses,
             &history.feet,
-            clip_feet,
+            self.events,
             space.floor,
             weight,
             self.settings.foot_turn,
         );
-        let rise = goals.place_body(*clip_body);
-        goals.leave_steps(&mut prober);
+        let rise =
+            goals.place_body(self.events.clip_body, &mut history.smoothed_rise, self.seconds);
+        goals.leave_steps(&mut prober, space.velocity);
 
         // Move the skeleton's root rather than the hips, because the spine may be a sibling of the hips.
         let root = chains.root;

@@ -14,6 +14,7 @@ const HEEL_PER_TOE: f32 = -0.4;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Sole {
     pub heel: Vec3,
+    /// This is in the space of the toe bone instead, if there is one.
     pub tip: Vec3,
     /// The direction that is up when the foot is flat.
     pub up: Vec3,
@@ -45,6 +46,9 @@ impl Sole {
             |axis: Vec3| points.iter().map(|point| (point - ankle).dot(axis)).fold(0.0, f32::max);
         let (to_foot, down) = (foot.matrix3.inverse(), -up * extent(-up));
         let [heel, tip] = [-forward, forward].map(|axis| to_foot * (down + axis * extent(axis)));
+        let tip = leg
+            .toe
+            .map_or(tip, |toe| bones.local(toe).compute_affine().inverse().transform_point3(tip));
         Some(Self { heel, tip, up: to_foot * up }).filter(|_| (heel + tip).is_finite())
     }
 }

@@ -43,6 +43,8 @@ pub(super) struct IkHistory {
     pub field: Option<Entity>,
     /// The character's count of teleports. When the count changes, the feet start afresh.
     pub teleports: u32,
+    /// How far the body would be raised if it glided along the mean slope. It is `None` when the feet start afresh.
+    pub smoothed_rise: Option<f32>,
     /// The smoothed value of `LegIk::weight`.
     pub weight: f32,
 }

@@ -50,6 +50,8 @@ pub(super) struct LegPose {
     /// The horizontal parts of those two vectors if the foot were flat.
     pub back: Vec3,
     pub toes: Vec3,
+    /// The vector from the sole straight up to the ankle, which tilts with the foot.
+    pub instep: Vec3,
     /// The length of thigh and shin together.
     pub length: f32,
     /// Converts from the space of the hip's parent to character space.
@@ -93,9 +95,11 @@ impl LegPose {
         let [hip, knee, foot] = joints.map(|joint| parent_to_character.transform_point3(joint));
         let length = hip.distance(knee) + knee.distance(foot);
         let foot_axes = parent_to_character.matrix3 * pose.matrix3;
+        let tip = leg.toe.map_or(leg.sole.tip, |toe| bones.local(toe) * leg.sole.tip);
         let [heel, tip] =
-            [leg.sole.heel, leg.sole.tip].map(|end| (foot_axes * end).clamp_length_max(length));
-        let flatten = shortest_arc((foot_axes * leg.sole.up).normalize_or(Vec3::Y), Vec3::Y);
+            [leg.sole.heel, tip].map(|end| (foot_axes * end).clamp_length_max(length));
+        let up = (foot_axes * leg.sole.up).normalize_or(Vec3::Y);
+        let flatten = shortest_arc(up, Vec3::Y);
         let [back, toes] = [heel, tip].map(|end| (flatten * end).with_y(0.0));
         let is_usable = length > MIN_LEG_LENGTH && (length + toes.length()).is_finite();
         is_usable.then_some(Self {
@@ -105,6 +109,7 @@ impl LegPose {
             tip,
             back,
             toes,
+            instep: -heel.project_onto_normalized(up),
             length,
             parent_to_character,
             joints,

@@ -13,7 +13,7 @@ use super::{
 use crate::leg_ik::ClipFoot;
 
 /// Feet are locked only while the clips that plant them have more than this weight. A lock would fight a crossfade.
-const MIN_LOCK_WEIGHT: f32 = 0.95;
+const MIN_LOCK_WEIGHT: f32 = 0.99;
 
 /// How one model's clips are blended. Ticks write this, and frames interpolate it.
 #[derive(Clone)]
@@ -177,7 +177,8 @@ impl BlendState {
             let mut own = ClipFoot::from(key);
             if clip.role.is_gait() {
                 let warp = self.warp.at(fraction, clip.travel_yaw, layer.skew.at(fraction), yaw);
-                key.contact = warp.apply(&mut own, key.contact, track, leg_length);
+                let to_landing = key.to_landing[usize::from(self.gait.is_reversed)];
+                key.contact = warp.apply(&mut own, key.contact, to_landing, track, leg_length);
             } else {
                 // Baking has removed the root motion only from gaits.
                 own.footprint = clip.root_motion.at(time).isometry().inverse() * own.footprint;

@@ -36,7 +36,7 @@ const SKEW_TIME: f32 = 0.04;
 #[derive(Clone, Copy, Default)]
 pub(super) struct GaitChoice {
     pub direction: GaitDirection,
-    is_reversed: bool,
+    pub is_reversed: bool,
 }
 
 impl GaitChoice {

@@ -191,6 +191,7 @@ impl ClipBinding {
             standing_height: baked.hip_height * blend.relative_scale,
             gait_weight: weight * blend.weight_of(baked, fraction, ClipRole::is_gait),
             squat: weight * blend.squat(baked, fraction),
+            uphill: weight * blend.warp.uphill.at(fraction),
         };
     }
 }

@@ -14,7 +14,10 @@ use planetwalk_core::math::{smooth_step, smoothing_factor};
 
 use super::{
     ClipRole,
-    bake::{BakedClip, direction_of, stride::FootTrack},
+    bake::{
+        BakedClip, direction_of,
+        stride::{FootTrack, ToLanding},
+    },
     blend_state::Interpolated,
     blending::BlendInput,
     state::ClipBinding,
@@ -62,7 +65,7 @@ pub(super) struct StrideWarp {
     /// The length of a step, as a multiple of that in the clips.
     pub scale: Interpolated,
     /// The horizontal direction in which the ground rises, along the walker's axes. Its length is the gradient.
-    uphill: Interpolated<Vec3>,
+    pub uphill: Interpolated<Vec3>,
 }
 
 impl Default for StrideWarp {
@@ -104,6 +107,7 @@ impl ClipWarp {
         &self,
         foot: &mut ClipFoot,
         contact: f32,
+        to_landing: ToLanding,
         track: &FootTrack,
         leg_length: f32,
     ) -> f32 {
@@ -122,6 +126,9 @@ impl ClipWarp {
         let along = swinging + (planted - swinging).max(0.0) * (1.0 - foot.swing);
         let overstretch = smooth_step((self.scale / swing_scale - 1.0) / OVERREACH);
         foot.lift += OVERREACH_LIFT * leg_length * beyond * overstretch * (1.0 - foot.swing);
+
+        foot.to_landing =
+            self.direction * (swing_scale * to_landing.by_leg + self.scale * to_landing.by_body);
 
         let uphill = UPHILL_SHIFT * reach * (2.0 * self.gradient).clamp(-1.0, 1.0);
         let spread =

@@ -5,6 +5,8 @@
 
 use bevy::prelude::*;
 
+use super::knee_limit::LegShape;
+
 /// A point is low only within this height of its lowest, in leg lengths.
 const MAX_CONTACT_HEIGHT: f32 = 0.04;
 /// A point is low only in this lowest fraction of the range of heights that it covers. This matters for a shuffling
@@ -26,6 +28,8 @@ const MIN_CONTACT_FRACTION: f32 = 0.4;
 pub(super) struct FootPath {
     /// The positions of the ankle, and then of each point of the sole.
     points: Vec<Vec<Vec3>>,
+    /// The leg at each sample.
+    pub shapes: Vec<LegShape>,
     /// Where the top of the leg is at rest, which tells left from right and fore from hind.
     pub hip: Vec3,
 }
@@ -39,9 +43,9 @@ pub(super) struct Run {
 
 impl FootPath {
     /// `points` has the positions of the ankle, and then of each point of the sole.
-    pub fn new(mut points: Vec<Vec<Vec3>>, hip: Vec3) -> Self {
+    pub fn new(mut points: Vec<Vec<Vec3>>, shapes: Vec<LegShape>, hip: Vec3) -> Self {
         points.iter_mut().for_each(|path| smooth_held_keys(path));
-        Self { points, hip }
+        Self { points, shapes, hip }
     }
 
     pub fn ankle(&self) -> &[Vec3] {

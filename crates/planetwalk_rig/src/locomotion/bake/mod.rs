@@ -3,11 +3,12 @@
 //!
 //! 1. Sample the clip's foot paths and root motion (`sampling`).
 //! 2. Find when each foot is planted (`contacts`), and from that the clip's speed, footprints and footfalls
-//!    (`stride_analysis`). `stride` holds the result.
+//!    (`stride_analysis`, `knee_limit`). `stride` holds the result.
 //! 3. Fill in the channels that the clip leaves out (`channels`).
 
 pub(super) mod channels;
 mod contacts;
+mod knee_limit;
 mod sampling;
 pub(super) mod stride;
 mod stride_analysis;

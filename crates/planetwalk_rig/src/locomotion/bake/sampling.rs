@@ -7,6 +7,7 @@ use planetwalk_movement::{RootCurve, RootKey};
 use super::{
     channels::{hold, is_keyed},
     contacts::FootPath,
+    knee_limit::LegShape,
 };
 use crate::{leg_ik::LegState, skeleton::Skeleton};
 
@@ -44,6 +45,7 @@ pub(in crate::locomotion) struct ClipSampler {
 /// The bones of one leg.
 pub(in crate::locomotion) struct SampledLeg {
     pub thigh: usize,
+    knee: usize,
     pub foot: usize,
     /// The points that the foot may stand on, each in the space of a bone: the heel, the ball and the tip of the toes.
     sole: Vec<(usize, Vec3)>,
@@ -60,10 +62,18 @@ impl ClipSampler {
         let chains = state.chains.as_ref().map_or(&[][..], |chains| &chains.legs);
         let legs = chains.iter().filter_map(|leg| {
             let foot = index(leg.foot)?;
-            let ball = leg.toe.and_then(index).map(|toe| (toe, Vec3::ZERO));
-            let sole =
-                [(foot, leg.sole.heel), (foot, leg.sole.tip)].into_iter().chain(ball).collect();
-            Some(SampledLeg { thigh: index(leg.bones[0])?, foot, sole })
+            let toe = leg.toe.and_then(index);
+            let ball = toe.map(|toe| (toe, Vec3::ZERO));
+            let sole = [(foot, leg.sole.heel), (toe.unwrap_or(foot), leg.sole.tip)]
+                .into_iter()
+                .chain(ball)
+                .collect();
+            Some(SampledLeg {
+                thigh: index(leg.bones[0])?,
+                knee: index(leg.bones[leg.knee])?,
+                foot,
+                sole,
+            })
         });
         let pegs = Vec::from_iter(state.anatomy.pegs.iter().copied().filter_map(index));
         let chains = Vec::from_iter(
@@ -123,7 +133,17 @@ impl ClipSampler {
                 let poses = self.poses_below(clip, Some((leg.foot, &foot)), bone);
                 poses.iter().map(|pose| pose.transform_point3(point)).collect()
             });
-            FootPath::new(points.collect(), self.rest_pose(leg.thigh).translation.into())
+            let thigh = self.poses(clip, leg.thigh);
+            let knee = self.poses_below(clip, Some((leg.thigh, &thigh)), leg.knee);
+            let shapes = (0..foot.len()).map(|it| LegShape {
+                thigh: (knee[it].translation - thigh[it].translation).into(),
+                shin: (foot[it].translation - knee[it].translation).into(),
+            });
+            FootPath::new(
+                points.collect(),
+                shapes.collect(),
+                self.rest_pose(leg.thigh).translation.into(),
+            )
         };
         self.legs.iter().map(path_of).collect()
     }

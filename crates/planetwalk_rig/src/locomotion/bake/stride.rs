@@ -24,11 +24,23 @@ pub(in crate::locomotion) struct FootKey {
     /// The horizontal vector from the footprint to where the ankle is to be. In a clip whose feet don't slide, it undoes
     /// `to_footprint`.
     pub roll: Vec3,
+    /// The way to the foot's next contact, when the clip plays forward and in reverse.
+    pub to_landing: [ToLanding; 2],
+}
+
+/// How far a swinging foot has still to go, in metres along its clip's direction of travel. Stride warping scales the two
+/// parts differently.
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::locomotion) struct ToLanding {
+    /// What the leg's swing covers.
+    pub by_leg: f32,
+    /// What the body's travel covers meanwhile.
+    pub by_body: f32,
 }
 
 impl From<FootKey> for ClipFoot {
     fn from(key: FootKey) -> Self {
-        let FootKey { contact, footprint, to_footprint, roll } = key;
+        let FootKey { contact, footprint, to_footprint, roll, .. } = key;
         Self { footprint, to_footprint, roll, swing: smooth_step(-contact), ..default() }
     }
 }
@@ -68,6 +80,10 @@ impl FootTrack {
             footprint: from.footprint.lerp(to.footprint, fraction),
             to_footprint: from.to_footprint.lerp(to.to_footprint, fraction),
             roll: from.roll.lerp(to.roll, fraction),
+            to_landing: [0, 1].map(|way| ToLanding {
+                by_leg: from.to_landing[way].by_leg.lerp(to.to_landing[way].by_leg, fraction),
+                by_body: from.to_landing[way].by_body.lerp(to.to_landing[way].by_body, fraction),
+            }),
         }
     }
 }

@@ -4,7 +4,8 @@
 //! 2. A foot is planted while it keeps up with that ground (`contacts`). The estimate of step 1 is then refined, so that
 //!    planted feet slip as much forward as backward.
 //! 3. Each contact gets one footprint. A foot that slips further than can be overlooked gets a correction, which is
-//!    centred on the middle of the contact and blended away during the swing.
+//!    centred on the middle of the contact and blended away during the swing. It never visibly bends a knee
+//!    (`knee_limit`).
 //! 4. The footfalls are the moments at which the two foremost feet become planted.
 
 use bevy::prelude::*;
@@ -12,7 +13,7 @@ use planetwalk_core::math::smooth_step;
 
 use super::{
     contacts::{Contacts, FootPath, Run},
-    stride::{FootKey, FootTrack, SWING_CONTACT, Stride},
+    stride::{FootKey, FootTrack, SWING_CONTACT, Stride, ToLanding},
 };
 
 /// A walk or run clip whose feet imply less travel than this per cycle, in leg lengths, is treated as not travelling.
@@ -28,6 +29,10 @@ const SLIP_TOLERANCE: f32 = 0.012;
 const MAX_CORRECTION: f32 = 0.3;
 /// A foot is in full swing after this fraction of its time in the air, and until as long before it comes down.
 const SWING_RAMP: f32 = 0.25;
+/// A foot heads for the height of its next footprint after this fraction of its time in the air.
+const LANDING_RAMP: f32 = 0.3;
+/// When a clip's pace is refined, a slip is left out if it is this many times as far from the median as is typical.
+const OUTLIER_FACTOR: f32 = 3.0;
 /// The shortest time from one footfall to the next, as a fraction of the clip's duration.
 const MIN_STEP_PHASE: f32 = 0.01;
 
@@ -56,6 +61,10 @@ impl FootPaths {
             let planted = contacts.runs.iter().flat_map(|run| run.indices(path.intervals()));
             slips.extend(planted.map(|index| contacts.slips[index]));
         }
+        // The mean gives the least sliding, but a foot that is lifting off would bias it.
+        let middle = median_of(&slips).unwrap_or_default();
+        let spread = median(slips.iter().map(|slip| slip.distance(middle))).unwrap_or_default();
+        slips.retain(|slip| slip.distance(middle) <= OUTLIER_FACTOR * spread);
         let ground = ground + slips.iter().sum::<Vec3>() / slips.len().max(1) as f32;
         (backward.length().min(ground.length()) > MIN_CYCLE_DISTANCE * self.leg_length)
             .then_some(-ground)
@@ -140,6 +149,7 @@ impl FootPaths {
             centre += first.midpoint(last) / contacts.runs.len() as f32;
             reach = reach.max(0.5 * first.distance(last));
         }
+        let mut to_landings = vec![[ToLanding::default(); 2]; intervals];
         // During each swing, blend from the offsets at lift-off to those at the next touchdown.
         for (lift_off, length) in swings(&contacts.runs, intervals) {
             let (from, to) =
@@ -148,6 +158,19 @@ impl FootPaths {
                 let fraction = smooth_step(step as f32 / length as f32);
                 offsets[(lift_off + step) % intervals] =
                     [0, 1].map(|it| from[it].lerp(to[it], fraction));
+                let footprint = |step: usize| {
+                    let index = (lift_off + step) % intervals;
+                    ankle[index] + offsets[index][0]
+                };
+                to_landings[(lift_off + step) % intervals] = [length, 0].map(|end| {
+                    let to_go = end as f32 - step as f32;
+                    let weight = smooth_step((1.0 - to_go.abs() / length as f32) / LANDING_RAMP);
+                    ToLanding {
+                        by_leg: weight
+                            * (footprint(end) - footprint(step)).dot(travel.normalize_or_zero()),
+                        by_body: weight * travel.length() * to_go / intervals as f32,
+                    }
+                });
             }
         }
         let keys = contact_values(&contacts.runs, intervals).into_iter().enumerate().map(
@@ -157,7 +180,8 @@ impl FootPaths {
                     contact,
                     footprint: ankle[index] + to_footprint,
                     to_footprint,
-                    roll: correction - to_footprint,
+                    roll: path.shapes[index].limit(correction) - to_footprint,
+                    to_landing: to_landings[index % intervals],
                 }
             },
         );
