@@ -113,11 +113,10 @@ fn units_origins_facings_and_rest_poses_make_no_difference() {
     assert_alike(&mut sim, &figures, 0.01);
     assert_eq!(take_warnings(), [""; 0]);
 
-    let head = sim.joint(figures[0], "head").y;
     sim.edit::<Walker>(figures[1].walker).height = 0.9;
     sim.intent(figures[1].walker).movement = Vec2::ZERO;
     sim.run(1.5);
-    assert_near!(sim.joint(figures[1], "head").y, 0.5 * head, 0.03);
+    assert_near!(sim.joint(figures[1], "head").y, 0.745, 0.02);
     assert_near!(
         sim.get::<LocomotionState>(figures[1].model).pace(ClipRole::Walk).unwrap(),
         0.5 * WALK_PACE,
@@ -286,7 +285,7 @@ fn each_mistake_gets_one_warning_that_says_what_is_right() {
         .for_each(|(index, bone)| bone.name = format!("joint{index}"));
     for (model, words) in [
         (hero().clip(ClipRole::Run, "Rnu"), "\"Crouch_Walk\""),
-        (hero().spine("Chest1"), "Did you mean \"chest\""),
+        (hero().spine("Chest"), "Did you mean \"chest\""),
         (hero().feet(["LeftFoot"]), "\"foot.L\""),
         (hero().scale(f32::NAN), "scale"),
         (hero().clips_from(save(&folder, "alien.glb", &alien)), "\"joint3\""),

@@ -68,6 +68,7 @@ pub fn step_as_the_feet_fall(breed: Breed) {
     let mut sim = rig_stage(64.0);
     sim.floor();
     let figure = sim.rigged(breed, Vec3::ZERO, 0.0);
+    sim.edit::<Locomotion>(figure.model).clips.retain(|(role, _)| *role != ClipRole::Run);
     sim.await_rigs();
     sim.walk_at(figure, 1.3);
     sim.run(0.6);

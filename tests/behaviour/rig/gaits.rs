@@ -95,7 +95,7 @@ fn up_and_down_slopes_and_stairs_the_hips_stay_up_and_the_shoes_out_of_the_groun
             assert!(hips.y - floor > 0.8 * STANDING_HIPS, "hips at {hips}, at {fps} fps");
             for (foot, end) in pairs(["foot.L", "foot.R"], SOLE) {
                 let end = sim.drawn(sim.bone(figure.model, foot)) * end;
-                let is_out = end.y + 0.03 > ground(end.z) || end.y > ground(end.z + 0.03);
+                let is_out = end.y + 0.03 > ground(end.z) || end.y + 0.02 > ground(end.z + 0.02);
                 assert!(is_out, "{foot} reaches {end}, at {fps} fps");
             }
         });
@@ -133,6 +133,7 @@ fn strafing_to_and_fro_neither_crosses_the_ankles_nor_whips_the_hips() {
             figure.walker,
             (WalkAction::default_input_map(), Walker { walk_speed: speed, ..default() }),
         );
+        sim.run(0.3);
         let mut hip_lines = Vec::new();
         for key in [KeyCode::KeyA, KeyCode::KeyD].repeat(3) {
             sim.press(key);

@@ -36,11 +36,12 @@ fn head_rotation(sim: &Sim, figure: Figure) -> Quat {
 fn walkers(sim: &mut Sim, graph: AnimationGraph, node: AnimationNodeIndex) -> [Figure; 2] {
     sim.floor();
     let plain = sim.hero(&CharacterFile::hero(), Vec3::ZERO);
-    let graph = sim.world_mut().add_asset(graph);
+    let (graph, plain_player) =
+        (sim.world_mut().add_asset(graph), sim.bone(plain.model, "Armature"));
     let start =
-        move |mut players: Query<(Entity, &mut AnimationPlayer), Without<AnimationGraphHandle>>,
+        move |mut players: Query<(Entity, &mut AnimationPlayer), Added<AnimationPlayer>>,
               mut commands: Commands| {
-            for (entity, mut player) in &mut players {
+            for (entity, mut player) in players.iter_mut().filter(|it| it.0 != plain_player) {
                 player.play(node).repeat();
                 commands.entity(entity).insert(AnimationGraphHandle(graph.clone()));
             }

@@ -121,7 +121,7 @@ impl Retargeter {
         let rest_yaw = rest.yaw(&pairs, std::slice::from_ref(&rest.source_rest));
         // Two glTF files should face the same way. If they seem not to, the rest pose may be a frame of some other clip.
         let yaw = if rest_yaw == Quat::IDENTITY { rest_yaw } else { rest.yaw(&pairs, &frames) };
-        let has_same_axes = rest.has_same_axes(&pairs);
+        let has_same_axes = rest.has_same_axes(&pairs, &frames);
         let standing = legs.iter().flat_map(|it| &it.legs).filter_map(|leg| {
             let (thigh, knee, foot) =
                 (index(leg.bones[0])?, index(leg.bones[leg.knee])?, index(leg.foot)?);

@@ -7,8 +7,8 @@ use planetwalk_core::math::{angle_of, shortest_arc};
 
 use crate::skeleton::Skeleton;
 
-/// Two skeletons have the same bone axes only if the local rotations of three quarters of their bones are within this
-/// many radians at rest.
+/// Two skeletons have the same bone axes only if the local rotations of three quarters of their bones come within this
+/// many radians of the target's rest pose.
 const MAX_SAME_AXES_ANGLE: f32 = 0.7;
 /// Their bones must also lie along the same local axes, with at least this mean cosine.
 const MIN_SAME_AXES_COSINE: f32 = 0.9;
@@ -115,13 +115,20 @@ impl RestPoses<'_> {
     }
 
     /// Whether a rotation means the same to a bone of either skeleton. `pairs` has target bones with their sources.
-    pub fn has_same_axes(&self, pairs: &[(usize, usize)]) -> bool {
+    pub fn has_same_axes(&self, pairs: &[(usize, usize)], frames: &[Vec<Affine3A>]) -> bool {
         let locals = pairs.iter().map(|&(bone, matched)| {
             [self.target.bones[bone].rest, self.source.bones[matched].rest]
         });
-        let mut angles = Vec::from_iter(
-            locals.clone().map(|[a, b]| angle_of(a.rotation.inverse() * b.rotation)),
-        );
+        let least_angle = |&(bone, matched): &(usize, usize)| {
+            let parent = self.source.bones[matched].parent;
+            let angles = frames.iter().step_by(3).chain([&self.source_rest]).map(|poses| {
+                let local =
+                    parent.map_or(poses[matched], |it| poses[it].inverse() * poses[matched]);
+                angle_of(rotation_of(local).inverse() * self.target.bones[bone].rest.rotation)
+            });
+            angles.fold(f32::MAX, f32::min)
+        };
+        let mut angles = Vec::from_iter(pairs.iter().map(least_angle));
         angles.sort_by(f32::total_cmp);
         // Long bones count most, and no pose changes where a bone is in its parent's space.
         let alignments = locals.map(|[a, b]| {

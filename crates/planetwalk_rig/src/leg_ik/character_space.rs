@@ -80,7 +80,7 @@ impl CharacterSpace {
             ground: None,
             field,
             teleports,
-            smoothed_rise: None,
+            glide: default(),
             weight,
         }
     }

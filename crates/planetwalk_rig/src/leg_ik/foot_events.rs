@@ -57,10 +57,9 @@ pub(crate) struct ClipFoot {
     pub footprint: Vec3,
     /// The horizontal vector from the animated ankle to the footprint.
     pub to_footprint: Vec3,
-    /// The horizontal vector from the footprint to where the ankle is to be.
+    /// The horizontal vector from the footprint to where the ankle is to be, and any lift that spares the knee.
     pub roll: Vec3,
-    /// The horizontal vector from the footprint of a swinging foot to where it will come down. It grows from zero early
-    /// in the swing.
+    /// The horizontal vector from the footprint to where the foot will next come down. It is zero just after a footfall.
     pub to_landing: Vec3,
     /// How far the foot is to be raised from its animated height.
     pub lift: f32,

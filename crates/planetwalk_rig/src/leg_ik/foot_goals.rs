@@ -7,7 +7,7 @@
 //! 4. Move each shoe clear of the stairs (`step_clearance`).
 
 use bevy::prelude::*;
-use planetwalk_core::math::{shortest_arc, smoothing_factor};
+use planetwalk_core::math::shortest_arc;
 use smallvec::SmallVec;
 
 use super::{
@@ -15,7 +15,7 @@ use super::{
     foot_events::{ClipBody, FootEvents},
     foot_placement::FootProber,
     foot_tracking::FootTracker,
-    step_clearance::ShoeEnd,
+    hip_glide::HipGlide,
     two_bone_ik::LegPose,
 };
 
@@ -28,20 +28,17 @@ const MIN_ANKLE_GAP: f32 = 0.1;
 const PLANTED_YIELD: f32 = 0.02;
 /// The hips of a biped that walks keep this fraction of their standing height, unless its clip has them lower.
 const MIN_HIP_HEIGHT: f32 = 0.83;
-/// On stairs, the hips of a biped that walks are smoothed over this many seconds, but by at most `MAX_GLIDE_LAG` leg
-/// lengths.
-const GLIDE_TIME: f32 = 0.1;
-const MAX_GLIDE_LAG: f32 = 0.12;
 /// A biped that crouches without a clip for that lowers its hips by this fraction of their height.
 const SQUAT_DEPTH: f32 = 0.45;
 /// The sine of the steepest angle from the toes up to the ankle, for a foot on tiptoe.
-const MAX_TIPTOE_SINE: f32 = 0.9;
+const MAX_TIPTOE_SINE: f32 = 0.85;
 /// A shoe may be this deep in the ground, in leg lengths, beyond what it is in the animation.
 const SOLE_TOLERANCE: f32 = 0.012;
 /// How thick a shoe is at its toes, as a fraction of the height of its ankle.
 const SHOE_THICKNESS: f32 = 0.6;
-/// Each end of a shoe is checked from at least this far back, in leg lengths.
-const MIN_SHOE_END: f32 = 0.02;
+/// A swinging foot stays this many leg lengths below its hip, or half of that to clear a step, unless its clip has it
+/// higher.
+const MIN_FOOT_DROP: f32 = 0.45;
 
 /// What IK is to do with one foot.
 pub(super) struct FootGoal {
@@ -50,6 +47,8 @@ pub(super) struct FootGoal {
     pub rotation: Quat,
     /// The part of `rotation` that is about the vertical axis, in radians. The knee follows it.
     pub yaw: f32,
+    /// The part of the foot's height that only spares its knee, and doesn't raise the body.
+    relief: f32,
     /// 0 while the foot is planted, and 1 in full swing.
     swing: f32,
 }
@@ -88,6 +87,7 @@ impl<'a> FootGoals<'a> {
                 rotation: Quat::IDENTITY.slerp(to_slope, weight * foot_turn)
                     * Quat::from_axis_angle(floor.normal(), weight * clip.yaw),
                 yaw: weight * clip.yaw,
+                relief: weight * clip.roll.y,
                 swing: tracker.target.swing,
             }
         });
@@ -110,16 +110,12 @@ impl<'a> FootGoals<'a> {
         second.position += overlap * (1.0 - fraction);
     }
 
-    /// Step 3. Returns how far the body is raised, in metres, and advances `smoothed_rise` by `seconds`.
-    pub fn place_body(
-        &mut self,
-        body: ClipBody,
-        smoothed_rise: &mut Option<f32>,
-        seconds: f32,
-    ) -> f32 {
+    /// Step 3. Returns how far the body is raised, in metres, and advances `glide` by `seconds`.
+    pub fn place_body(&mut self, body: ClipBody, glide: &mut HipGlide, seconds: f32) -> f32 {
         let legs = || self.legs.iter().zip(&self.goals);
-        let mean_rise = legs().map(|(leg, goal)| goal.position.y - leg.foot.y).sum::<f32>()
-            / self.legs.len() as f32;
+        let mean_rise =
+            legs().map(|(leg, goal)| goal.position.y - goal.relief - leg.foot.y).sum::<f32>()
+                / self.legs.len() as f32;
         let rise =
             legs().map(|(leg, goal)| leg.max_body_rise(goal.position)).fold(mean_rise, f32::min);
         let [first, second] = self.legs else {
@@ -128,11 +124,7 @@ impl<'a> FootGoals<'a> {
         let hip_height = self.floor.height_of(first.hip.midpoint(second.hip));
         let min_rise = (MIN_HIP_HEIGHT * body.standing_height - hip_height).min(0.0);
         let rise = rise.lerp(rise.max(min_rise), body.gait_weight);
-        let max_lag = MAX_GLIDE_LAG * first.length;
-        let lag = smoothed_rise
-            .map_or(0.0, |it| (it - rise) * (1.0 - smoothing_factor(GLIDE_TIME, seconds)));
-        let lag = lag.clamp(-max_lag, max_lag);
-        *smoothed_rise = Some(rise + lag);
+        let lag = glide.advance(rise, first.length, seconds);
         let rise = rise + lag * self.steepness * self.weight * body.gait_weight
             - self.weight * body.squat * SQUAT_DEPTH * body.standing_height;
         for (leg, goal) in self.legs.iter().zip(&mut self.goals) {
@@ -144,44 +136,48 @@ impl<'a> FootGoals<'a> {
         rise
     }
 
-    /// Step 4. A leg that ends in a point is taken to point along the character's `travel`.
-    pub fn leave_steps(&mut self, prober: &mut FootProber, travel: Vec3) {
+    /// Step 4, for a body that is raised by `rise`. A leg that ends in a point faces along the character's `travel`.
+    pub fn leave_steps(&mut self, prober: &mut FootProber, travel: Vec3, rise: f32) {
         for (leg, goal) in self.legs.iter().zip(&mut self.goals) {
-            let Ok(forward) =
-                Dir3::new((goal.rotation * leg.toes).with_y(0.0)).or(Dir3::new(travel))
-            else {
-                continue;
-            };
+            let heading = Dir3::new((goal.rotation * leg.toes).with_y(0.0)).or(Dir3::new(travel));
+            let heading = heading.unwrap_or(Dir3::NEG_Z);
+            // When the toes point down, it is the top of the shoe that leads.
+            let toe_cap =
+                heading * (SHOE_THICKNESS * (goal.rotation * leg.instep).dot(*heading).max(0.0));
             // The edge of a stair can stick into the middle of a sole whose ends are clear.
-            let middle = (self.steepness > 0.0).then(|| (leg.tip.midpoint(leg.heel), forward));
-            for (end, outward) in
-                [(leg.tip, forward), (leg.heel, -forward)].into_iter().chain(middle)
-            {
-                let dip = (1.0 - self.steepness) * floor_dip(self.floor, leg, &[end]);
-                let tolerance = SOLE_TOLERANCE * leg.length + dip;
-                // When the toes point down, it is the top of the shoe that leads.
-                let thickness =
-                    SHOE_THICKNESS * (goal.rotation * leg.instep).dot(*outward).max(0.0);
-                let offset = goal.rotation * end + outward * thickness;
-                let point = goal.position + offset + Vec3::Y * tolerance;
-                let end = ShoeEnd {
-                    point,
-                    outward,
-                    length: offset.dot(*outward).max(MIN_SHOE_END * leg.length),
-                };
-                goal.position += self.weight * prober.clear_steps(&end, goal.swing);
+            let count = if leg.tip == leg.heel { 1 } else { 2 + usize::from(self.steepness > 0.0) };
+            let points =
+                [(leg.tip, toe_cap), (leg.heel, Vec3::ZERO), (leg.tip.midpoint(leg.heel), toe_cap)];
+            goal.stay_below_hip(leg, rise);
+            let (mut lift, mut least, mut most) = (0.0_f32, 0.0_f32, 0.0_f32);
+            for &(point, padding) in &points[..count] {
+                let dip = (1.0 - self.steepness) * floor_dip(self.floor, leg, &[point]);
+                let tolerance = Vec3::Y * (SOLE_TOLERANCE * leg.length + dip);
+                let point = goal.position + goal.rotation * point + padding + tolerance;
+                let push = prober.clear_steps(point, heading, goal.swing);
+                let ahead = push.dot(*heading);
+                (lift, least, most) = (lift.max(push.y), least.min(ahead), most.max(ahead));
             }
+            goal.position += self.weight * (Vec3::Y * lift + heading * (least + most));
+            goal.stay_below_hip(leg, rise + MIN_FOOT_DROP * 0.5 * leg.length);
         }
     }
 }
 
 impl FootGoal {
-    /// Raises the ankle by `height`, and pitches the foot to keep its toes down as far as that goes. `tip` is the
+    /// Keeps a swinging foot from being lifted so high that its leg folds up. The body is raised by `rise`.
+    fn stay_below_hip(&mut self, leg: &LegPose, rise: f32) {
+        let ceiling = rise + leg.foot.y.max(leg.hip.y - MIN_FOOT_DROP * leg.length);
+        self.position.y -= self.swing * (self.position.y - ceiling).max(0.0);
+    }
+
+    /// Raises the ankle by `height`, and pitches a planted foot to keep its toes down as far as that goes. `tip` is the
     /// animated vector from the ankle to the tip of the toes.
     fn raise_heel(&mut self, tip: Vec3, height: f32) {
         let before = -(self.rotation * tip);
         let (back, length) = (before.with_y(0.0).normalize_or_zero(), before.length());
-        let rise = (before.y + height).min(MAX_TIPTOE_SINE * length).max(before.y);
+        let rise =
+            (before.y + height * (1.0 - self.swing)).min(MAX_TIPTOE_SINE * length).max(before.y);
         let after = back * (length * length - rise * rise).max(0.0).sqrt() + Vec3::Y * rise;
         self.position += (after - before).with_y(height);
         self.rotation =

@@ -17,9 +17,11 @@ const TOE_RAY_HEIGHT: f32 = 0.05;
 /// The ground is open if nothing rises this many leg lengths above its plane. Feet on that plane then need no checks
 /// for steps.
 pub(super) const OPEN_HEIGHT: f32 = 0.01;
-/// A swinging foot heads down for a lower step by at most this fraction of the highest step. Until it has passed the edge,
-/// `step_clearance` has to hold it up by as much.
-pub(super) const MAX_EARLY_DROP: f32 = 0.4;
+/// A swinging foot heads for the height of its landing by at most this fraction of the highest step. In full swing, it
+/// heads up by the whole of that step.
+const MAX_EARLY_STEP: f32 = 0.45;
+/// A foot that has been moved onto a step, or back from it, changes its mind only after this fraction of its toes' length.
+const HYSTERESIS: f32 = 0.4;
 /// A foot that is moved onto a step goes this many metres past the edge.
 pub(super) const EDGE_OVERSHOOT: f32 = 0.02;
 
@@ -142,21 +144,23 @@ pub(super) struct FootProber<'a, 't, 'w, 's> {
     pub leg_length: f32,
     /// The highest step that a foot goes onto, in metres.
     pub step_height: f32,
-    /// Whether nothing near rises above the plane that the character stands on.
-    pub is_open: bool,
+    /// Within this many metres, nothing rises above the plane that the character stands on.
+    pub open_radius: f32,
 }
 
 impl FootProber<'_, '_, '_, '_> {
-    /// Finds where on the real ground an animated foot should stand.
-    pub fn place(&mut self, target: FootTarget) -> Footprint {
+    /// Finds where on the real ground an animated foot should stand. `old_shift` is that of its previous footprint.
+    pub fn place(&mut self, target: FootTarget, old_shift: Vec3) -> Footprint {
         let below = self.ground_or_base(target.position);
         if target.to_landing == Vec3::ZERO {
-            return self.fit_shoe(target, below);
+            return self.fit_shoe(target, below, old_shift);
         }
         let ahead = self.ground_or_base(target.position + target.to_landing);
-        let landing = self.fit_shoe(target, ahead);
+        let landing = self.fit_shoe(target, ahead, old_shift);
         let point = below.project_vertically(target.position + landing.shift);
-        let step = below.step_height_to(&landing).max(-MAX_EARLY_DROP * self.step_height);
+        let [max_drop, max_rise] = [MAX_EARLY_STEP, MAX_EARLY_STEP.lerp(1.0, target.swing)]
+            .map(|it| it * self.step_height);
+        let step = below.step_height_to(&landing).max(-max_drop).min(max_rise);
         Footprint { point: point + Vec3::Y * step, shift: landing.shift, ..below }
     }
 
@@ -169,20 +173,29 @@ impl FootProber<'_, '_, '_, '_> {
     }
 
     /// Step 3, for a shoe that would stand on `footprint`.
-    fn fit_shoe(&mut self, target: FootTarget, footprint: Footprint) -> Footprint {
-        if self.is_clear(footprint.point + Vec3::Y * (OPEN_HEIGHT * self.leg_length)) {
+    fn fit_shoe(&mut self, target: FootTarget, footprint: Footprint, old_shift: Vec3) -> Footprint {
+        if self.is_clear(
+            footprint.point + Vec3::Y * (OPEN_HEIGHT * self.leg_length),
+            target.toes.length(),
+        ) {
             return footprint;
         }
         // A foot can stand on its toes, but not on its heel alone.
-        (self.avoid_step(footprint, target.toes, 0.5))
+        let bias = if old_shift == Vec3::ZERO {
+            0.0
+        } else {
+            HYSTERESIS.copysign(old_shift.dot(target.toes))
+        };
+        (self.avoid_step(footprint, target.toes, 0.5 + bias))
             .or_else(|| self.avoid_step(footprint, target.heel, 0.0))
             .unwrap_or(footprint)
     }
 
-    /// Whether a `point` is known without a ray to be above all ground nearby.
-    pub fn is_clear(&self, point: Vec3) -> bool {
+    /// Whether a `point` is known without a ray to be above all ground within `distance` of it.
+    pub fn is_clear(&self, point: Vec3, distance: f32) -> bool {
         let base = self.prober.base;
-        self.is_open && (self.physics_root * point - base.point).dot(base.normal) > 0.0
+        point.xz().length() + distance < self.open_radius
+            && (self.physics_root * point - base.point).dot(base.normal) > 0.0
     }
 
     /// If the part of the foot along `reach` would clip into a step, moves the foot away from the step, or onto it if

@@ -59,7 +59,11 @@ impl FootTracker {
             target,
             lock: None,
             is_airborne,
-            footprint: if is_airborne { target.as_animated() } else { prober.place(target) },
+            footprint: if is_airborne {
+                target.as_animated()
+            } else {
+                prober.place(target, Vec3::ZERO)
+            },
             ground: None,
             point_lag: default(),
             normal_lag: default(),
@@ -126,8 +130,8 @@ impl FootTracker {
         } else {
             self.cross_ground(prober, from, to, footprint, smoothing_time, seconds, MAX_BISECTIONS);
         }
-        // No step is higher than a leg is long, so a larger offset has some other cause and is not smoothed.
-        self.point_lag.offset = self.point_lag.offset.clamp_length_max(prober.leg_length);
+        // A foot passes at most two steps that are as high as its leg, so a larger offset has some other cause.
+        self.point_lag.offset = self.point_lag.offset.clamp_length_max(2.0 * prober.leg_length);
     }
 
     /// Locks or releases the foot, and sets whether it is airborne. Any resulting jump in the foot's position on the
@@ -149,7 +153,7 @@ impl FootTracker {
         if self.is_airborne {
             self.target.as_animated()
         } else {
-            prober.place(self.lock.unwrap_or(self.target))
+            prober.place(self.lock.unwrap_or(self.target), self.footprint.shift)
         }
     }
 
@@ -175,7 +179,7 @@ impl FootTracker {
         let half = 0.5 * seconds;
         if bisections > 0 && is_edge && motion > MIN_TARGET_MOTION && has_ground {
             let middle = from.lerp(to, 0.5);
-            let between = prober.place(middle);
+            let between = prober.place(middle, self.footprint.shift);
             self.cross_ground(prober, from, middle, between, smoothing_time, half, bisections - 1);
             self.cross_ground(prober, middle, to, footprint, smoothing_time, half, bisections - 1);
             return;

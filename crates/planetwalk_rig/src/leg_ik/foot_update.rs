@@ -14,6 +14,7 @@ use super::{
     foot_placement::{BodyPoses, FootProber, FootTarget, OPEN_HEIGHT, RenderedBody, rendered_pose},
     foot_tracking::FootTracker,
     state::IkHistory,
+    step_clearance::RAMP_GRADIENT,
     two_bone_ik::LegPose,
 };
 
@@ -66,10 +67,13 @@ impl LegUpdate<'_> {
         (stance.feet, stance.heading) = (physics_root.translation.into(), physics_root.rotation);
         stance.step_height = stance.step_height.min(MAX_STEP_HEIGHT * leg_length);
         stance.max_distance = stance.step_height;
-        let radius = legs.iter().map(|leg| leg.foot.xz().length()).fold(leg_length, f32::max);
+        let reaches = legs.iter().map(|leg| leg.foot.xz().length() + leg.toes.length());
+        let radius =
+            leg_length.max(reaches.fold(0.0, f32::max) + stance.step_height / RAMP_GRADIENT);
         let prober = GroundProber::new(batch, cache, stance, radius);
         let under_owner = prober.centre.hit.map(|hit| hit.body);
-        let is_open = prober.is_open_above(OPEN_HEIGHT * leg_length, radius);
+        let open_radius =
+            radius * f32::from(prober.is_open_above(OPEN_HEIGHT * leg_length, radius));
         let mut prober = FootProber {
             prober,
             poses,
@@ -78,7 +82,7 @@ impl LegUpdate<'_> {
             carrier,
             leg_length,
             step_height: stance.step_height,
-            is_open,
+            open_radius,
         };
 
         // Maps the previous frame's character space into this frame's, for points that have moved with `ground`.
@@ -100,11 +104,12 @@ impl LegUpdate<'_> {
             && with_ground.translation.length() < TELEPORT_DISTANCE * leg_length;
         if !is_continued {
             history.feet.clear();
-            history.smoothed_rise = None;
+            history.glide = default();
         }
-        if let Some(rise) = history.smoothed_rise.as_mut().filter(|_| !is_airborne) {
-            let old_origin = Vec3::from(with_ground.translation);
-            *rise += old_origin.y - self.events.clip_body.uphill.dot(old_origin);
+        if history.feet.first().is_some_and(|foot| !foot.is_airborne) {
+            let moved = -Vec3::from(with_ground.translation);
+            let above_slope = moved.y - self.events.clip_body.uphill.dot(moved);
+            history.glide.follow_character(above_slope * self.fraction_before_takeoff());
         }
         (history.root, history.field) = (rendered_root, stance.field);
         history.teleports = space.teleports;
@@ -133,6 +138,13 @@ impl LegUpdate<'_> {
             foot.ground = foot.body().map(rendered).or(history.ground);
         }
         prober
+    }
+
+    /// The fraction of this frame that passes before the character takes off.
+    fn fraction_before_takeoff(&self) -> f32 {
+        let is_takeoff =
+            |due: &&DueFootEvent| matches!(due.event, FootEvent::Air { is_airborne: true, .. });
+        self.due_events.iter().find(is_takeoff).map_or(1.0, |due| due.fraction)
     }
 
     /// Projects an animated foot onto the floor that the animation assumes. Without locomotion clips, whether the foot
@@ -192,8 +204,11 @@ impl LegUpdate<'_> {
                         });
                     let interpolated = start.position.lerp(end.position, fraction);
                     let position = moved.map_or(interpolated, |moved| end.position - moved);
+                    let is_swinging = !is_planted && end.to_landing != Vec3::ZERO;
+                    let to_landing = (end.position + end.to_landing - position).with_y(0.0)
+                        * f32::from(is_swinging);
                     let rest = if is_planted { end } else { tracker.target };
-                    (FootTarget { position, to_landing: Vec3::ZERO, ..rest }, is_planted, false)
+                    (FootTarget { position, to_landing, ..rest }, is_planted, false)
                 }
                 FootEvent::Foot { .. } => continue,
                 FootEvent::Air { is_airborne, anchor } => {

@@ -14,6 +14,7 @@
 //! 4. Foot locking: hold a planted foot where it came down. Smooth each sudden change, such as an edge or a lifted
 //!    foot, with a spring (`foot_tracking`).
 //! 5. Raise or lower the body by the mean of its feet's offsets, and further down if a leg couldn't reach its foot.
+//!    On stairs, smooth that (`hip_glide`).
 //!    Keep the ankles from crossing, and the shoes out of stairs (`foot_goals`, `step_clearance`).
 //! 6. Two-bone IK: bend each knee and aim each hip, and turn the foot to the slope (`two_bone_ik`).
 //!
@@ -28,6 +29,7 @@ mod foot_goals;
 mod foot_placement;
 mod foot_tracking;
 mod foot_update;
+mod hip_glide;
 mod pose;
 mod settings;
 mod setup;
@@ -45,3 +47,5 @@ pub use settings::LegIk;
 pub(crate) use setup::{count_hierarchy_edits, find_legs};
 pub(crate) use state::LegState;
 pub(crate) use takeoffs::queue_takeoffs_and_landings;
+#[cfg(feature = "animation")]
+pub(crate) use two_bone_ik::MAX_EXTENSION;

@@ -95,9 +95,8 @@ impl LegUpdate<'_> {
             weight,
             self.settings.foot_turn,
         );
-        let rise =
-            goals.place_body(self.events.clip_body, &mut history.smoothed_rise, self.seconds);
-        goals.leave_steps(&mut prober, space.velocity);
+        let rise = goals.place_body(self.events.clip_body, &mut history.glide, self.seconds);
+        goals.leave_steps(&mut prober, space.velocity, rise);
 
         // Move the skeleton's root rather than the hips, because the spine may be a sibling of the hips.
         let root = chains.root;

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::{
     bone_chains::LegChains, foot_events::FootEvents, foot_placement::RenderedBody,
-    foot_tracking::FootTracker,
+    foot_tracking::FootTracker, hip_glide::HipGlide,
 };
 use crate::anatomy::Anatomy;
 
@@ -43,8 +43,7 @@ pub(super) struct IkHistory {
     pub field: Option<Entity>,
     /// The character's count of teleports. When the count changes, the feet start afresh.
     pub teleports: u32,
-    /// How far the body would be raised if it glided along the mean slope. It is `None` when the feet start afresh.
-    pub smoothed_rise: Option<f32>,
+    pub glide: HipGlide,
     /// The smoothed value of `LegIk::weight`.
     pub weight: f32,
 }

@@ -1,51 +1,54 @@
-//! Keeps each end of a shoe out of stairs, once its foot has been placed. Points are in character space.
+//! Keeps a sole out of stairs, once its foot has been placed. Points are in character space.
 //!
 //! 1. A swinging foot goes over an invisible ramp that leads up to the edge of each step. So it rises before it gets to
 //!    the step, however fast it is.
-//! 2. An end that is still inside a step is pushed out of it.
+//! 2. A point that is still inside a step is pushed out of it.
 //!
 //! Both depend only on where the foot is, and so give the same path at any frame rate.
 
 use bevy::prelude::*;
 
-use super::foot_placement::{EDGE_OVERSHOOT, FootProber, MAX_EARLY_DROP};
+use super::foot_placement::{EDGE_OVERSHOOT, FootProber};
 
 /// The gradient of the ramp. That of ordinary stairs gives the straightest path over them.
-const RAMP_GRADIENT: f32 = 0.6;
-/// The number of steps ahead whose ramps count.
+pub(super) const RAMP_GRADIENT: f32 = 0.6;
+/// The number of steps in each direction whose ramps count.
 const RAMP_COUNT: u8 = 2;
+/// A point is pushed straight up once it is this many times as far behind a riser as it is below the tread.
+const PUSH_REACH: f32 = 4.0;
+/// A foot that lags, or has been lowered early, may be up to this many of the highest steps below its tread.
+const MAX_DEPTH: f32 = 1.45;
 /// How far above a tread the next riser is looked for, in leg lengths.
-const RAY_HEIGHT: f32 = 0.02;
-/// The deepest that a point is pushed out of a step from, in leg lengths.
-const MAX_PUSH: f32 = 0.4;
-
-/// The heel, the tip or the middle of a sole.
-pub(super) struct ShoeEnd {
-    pub point: Vec3,
-    /// The horizontal direction from the middle of the shoe to this end.
-    pub outward: Dir3,
-    /// The horizontal distance from the ankle to this end.
-    pub length: f32,
-}
+const RAY_HEIGHT: f32 = 0.01;
+/// Ground that is too high to be a step is a wall, which lifts no foot. Just short of that height, the lift fades by this
+/// many metres for each metre, so that a foot doesn't pop as it falls past a ledge.
+const FADE_GRADIENT: f32 = 2.0;
 
 impl FootProber<'_, '_, '_, '_> {
-    /// Returns the displacement that takes `end` clear of the steps. `swing` is 0 for a planted foot, and 1 in full swing.
-    pub fn clear_steps(&mut self, end: &ShoeEnd, swing: f32) -> Vec3 {
-        if self.is_clear(end.point) {
+    /// Returns the displacement that takes a `point` of a sole clear of the steps before and behind it. `axis` is the
+    /// horizontal direction of the shoe. `swing` is 0 for a planted foot, and 1 in full swing.
+    pub fn clear_steps(&mut self, point: Vec3, axis: Dir3, swing: f32) -> Vec3 {
+        // Usually there is no step, which these rays show.
+        let (ways, length) = match swing > 0.0 {
+            true => (&[axis, -axis][..], self.step_height / RAMP_GRADIENT),
+            false => (&[axis][..], RAY_HEIGHT * self.leg_length),
+        };
+        let is_step = |(distance, is_walkable): (f32, bool)| distance == 0.0 || !is_walkable;
+        if self.is_clear(point, length)
+            || !ways.iter().any(|way| self.cast(point, *way, length).is_some_and(is_step))
+        {
             return Vec3::ZERO;
         }
-        // One ray shows that there is no step, which is the usual case.
-        let ramp_length = if swing > 0.0 { self.step_height / RAMP_GRADIENT } else { 0.0 };
-        let hit =
-            self.cast(end.point - end.outward * end.length, end.outward, end.length + ramp_length);
-        if hit.is_none_or(|(distance, is_walkable)| is_walkable && distance > end.length) {
-            return Vec3::ZERO;
+        let max_depth = MAX_DEPTH * self.step_height;
+        let depth = self.depth_below_tread(point, max_depth).unwrap_or_default();
+        let depth = depth.min(FADE_GRADIENT * (max_depth - depth));
+        let mut lift = 0.0;
+        if swing > 0.0 {
+            let ramps =
+                ways.iter().map(|way| self.ramp_rise(point + Vec3::Y * depth, *way, length));
+            lift = swing * (depth + ramps.fold(0.0, f32::max));
         }
-        let ramp = (swing > 0.0).then(|| self.ramp_height(end, ramp_length)).flatten();
-        let lift =
-            Vec3::Y * ramp.map_or(0.0, |height| (height - end.point.y).max(0.0) * swing.sqrt());
-        // The shortest way out would jump from the riser to the tread. A slanting one slides round the edge.
-        lift + self.push_out(end.point + lift, Vec3::Y - *end.outward).unwrap_or_default()
+        Vec3::Y * lift + self.push_out(point + Vec3::Y * lift, axis, depth - lift)
     }
 
     /// The distance along a ray to the ground, and whether the character could stand there.
@@ -55,34 +58,42 @@ impl FootProber<'_, '_, '_, '_> {
         Some((hit.point.distance(ray.origin), self.prober.is_walkable(&hit)))
     }
 
-    /// The height of the tread that is within one step above or below `point`.
-    fn tread_height(&mut self, point: Vec3) -> Option<f32> {
-        let origin = point + Vec3::Y * self.step_height;
-        let (distance, is_walkable) = self.cast(origin, Dir3::NEG_Y, 2.0 * self.step_height)?;
-        (distance > 0.0 && is_walkable).then_some(origin.y - distance)
+    /// How far `point` is below a tread that is at most `max_depth` above it.
+    fn depth_below_tread(&mut self, point: Vec3, max_depth: f32) -> Option<f32> {
+        let (distance, is_walkable) =
+            self.cast(point + Vec3::Y * max_depth, Dir3::NEG_Y, max_depth)?;
+        (distance > 0.0 && is_walkable).then_some(max_depth - distance)
     }
 
-    /// The height under `end` of the ground, or of a ramp to one of the steps within `length` beyond it.
-    fn ramp_height(&mut self, end: &ShoeEnd, length: f32) -> Option<f32> {
-        let early_drop = Vec3::Y * (MAX_EARLY_DROP * self.step_height);
-        let mut tread = self.tread_height(end.point + early_drop)?;
-        let mut height = tread;
+    /// How far the ramps to the steps within `length` along `way` rise above `point`.
+    fn ramp_rise(&mut self, point: Vec3, way: Dir3, length: f32) -> f32 {
+        let (mut start, mut rise, mut limit) = (point, 0.0_f32, f32::MAX);
         for _ in 0..RAMP_COUNT {
-            let origin = end.point.with_y(tread + RAY_HEIGHT * self.leg_length);
-            let Some((distance, false)) = self.cast(origin, end.outward, length) else { break };
-            let beyond = (origin + end.outward * (distance + EDGE_OVERSHOOT)).with_y(tread);
-            let Some(top) = self.tread_height(beyond) else { break };
-            (tread, height) = (top, height.max(top - RAMP_GRADIENT * distance));
+            let origin = start + Vec3::Y * (RAY_HEIGHT * self.leg_length);
+            let Some((distance, false)) = self.cast(origin, way, length) else { break };
+            let beyond = start + way * (distance + EDGE_OVERSHOOT);
+            let Some(step) = self.depth_below_tread(beyond, self.step_height) else { break };
+            start.y += step;
+            limit = limit.min(FADE_GRADIENT * (self.step_height - step));
+            rise = rise.max((start.y - RAMP_GRADIENT * distance - point.y).min(limit));
         }
-        Some(height)
+        rise
     }
 
-    /// If `point` is inside a step, returns the displacement along `direction` that takes it out.
-    fn push_out(&mut self, point: Vec3, direction: Vec3) -> Option<Vec3> {
-        let (direction, length) = (Dir3::new(direction).ok()?, MAX_PUSH * self.leg_length);
-        // The point may be beside a step, or in a wall.
-        let height = Some(self.tread_height(point)? - point.y).filter(|height| *height > 0.0)?;
-        let (distance, _) = self.cast(point + direction * length, -direction, length)?;
-        Some(direction * (length - distance).min(height / direction.y))
+    /// The displacement that takes out a `point` that is `depth` below its tread.
+    ///
+    /// The shortest way out would jump from the riser to the tread. This one slides up the riser and over the edge as the
+    /// point goes further in.
+    fn push_out(&mut self, point: Vec3, axis: Dir3, depth: f32) -> Vec3 {
+        if depth <= 0.0 {
+            return Vec3::ZERO;
+        }
+        let reach = PUSH_REACH * depth;
+        let risers = [axis, -axis].into_iter().filter_map(|way| {
+            let (distance, _) = self.cast(point + way * reach, -way, reach)?;
+            Some((way, reach - distance))
+        });
+        let (way, inset) = risers.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((axis, reach));
+        way * inset.min((reach - inset) / (PUSH_REACH - 1.0)) + Vec3::Y * depth.min(inset)
     }
 }

@@ -15,7 +15,7 @@ use super::bone_chains::LegChain;
 use crate::bones::Bones;
 
 /// IK extends a leg to no more than this fraction of its length, unless the animation already does.
-const MAX_EXTENSION: f32 = 0.985;
+pub(crate) const MAX_EXTENSION: f32 = 0.985;
 /// IK may extend a leg beyond its animated pose by this fraction of its length. If the foot still can't reach its
 /// goal, the body is lowered.
 const MAX_ADDED_EXTENSION: f32 = 0.1;
@@ -33,7 +33,7 @@ const RELIABLE_BEND_SINE: f32 = 0.25;
 const MIN_BEND_SINE: f32 = 0.05;
 /// Changes of the hip-to-foot distance below this fraction of the leg's length are softened. Otherwise a straight knee
 /// would pop out at the smallest change.
-const SOFT_IK_RANGE: f32 = 0.008;
+const SOFT_IK_RANGE: f32 = 0.016;
 /// If the horizontal distance from a foot bone to the tip of its toes is below this fraction of the leg's length, the
 /// foot is assumed to point the way the character faces.
 const MIN_TOE_LENGTH: f32 = 0.02;
@@ -99,8 +99,10 @@ impl LegPose {
         let [heel, tip] =
             [leg.sole.heel, tip].map(|end| (foot_axes * end).clamp_length_max(length));
         let up = (foot_axes * leg.sole.up).normalize_or(Vec3::Y);
-        let flatten = shortest_arc(up, Vec3::Y);
-        let [back, toes] = [heel, tip].map(|end| (flatten * end).with_y(0.0));
+        // The axis across a foot stays level however far the foot is pitched, even upside down.
+        let ahead = (tip - heel).reject_from_normalized(up).normalize_or_zero();
+        let heading = Vec3::Y.cross(ahead.cross(up)).normalize_or_zero();
+        let [back, toes] = [heel, tip].map(|end| heading * end.dot(ahead));
         let is_usable = length > MIN_LEG_LENGTH && (length + toes.length()).is_finite();
         is_usable.then_some(Self {
             hip,

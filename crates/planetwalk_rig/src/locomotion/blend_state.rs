@@ -193,6 +193,8 @@ impl BlendState {
             foot.add(own, weight);
         }
         let max_contact = f32::inverse_lerp(MIN_LOCK_WEIGHT, 1.0, lock_weight);
+        // Without a lock, a foot that still stands mustn't head for its next step.
+        foot.to_landing *= foot.swing.max(max_contact.clamp(0.0, 1.0));
         (foot.transformed(yaw, self.relative_scale), contact.min(max_contact).max(SWING_CONTACT))
     }
 }

@@ -1,7 +1,7 @@
 //! Rotates each model toward its direction of travel, and cancels its clips' root motion.
 
 use bevy::prelude::*;
-use planetwalk_core::{Lineage, Overlays, math::wrap_angle, moved_in_parent_space};
+use planetwalk_core::{Lineage, Overlays, moved_in_parent_space};
 use planetwalk_movement::{EasedPoses, Facing, Walker, model::VisibleBody};
 
 use super::{Locomotion, LocomotionState, bake::yaw_of};
@@ -10,9 +10,9 @@ use crate::{bones::Bones, clock::Clock};
 /// If the model is turned from its walker's heading by less than this many radians, twisting its upper body back
 /// toward that heading is skipped.
 const MIN_TWIST_YAW: f32 = 1e-4;
-/// The furthest that the view may be from a first-person model's front, in radians. The walker's own limit is lower,
-/// but it applies only once per tick, and not to hips that are turned for strafing.
-const MAX_VIEW_TWIST: f32 = 75.0_f32.to_radians();
+/// The furthest that the view may be from the hips and the chest of a first-person model, in radians. The walker's own
+/// limit applies only once per tick, and not to hips that are turned for strafing.
+const MAX_VIEW_TWIST: f32 = 68.0_f32.to_radians();
 /// How far a biped that crouches without a clip for that bends forward, in radians.
 const SQUAT_STOOP: f32 = 0.7;
 
@@ -42,9 +42,10 @@ pub(crate) fn orient_models(
         let pose = is_first_person.then(|| access.p2().get(walker)).flatten();
         let catch_up = pose.map_or(0.0, |pose| {
             let view = pose.frame * Quat::from_rotation_y(pose.look.yaw) * Vec3::NEG_Z;
-            let twist =
-                wrap_angle(yaw_of(access.p0().world_rotation(walker).inverse() * view) - yaw);
-            twist - twist.clamp(-MAX_VIEW_TWIST, MAX_VIEW_TWIST)
+            let view = yaw_of(access.p0().world_rotation(walker).inverse() * view);
+            let [hips, chest] = [yaw, yaw * (1.0 - settings.twist)].map(|part| view - part);
+            (hips.max(chest) - MAX_VIEW_TWIST).max(0.0)
+                + (hips.min(chest) + MAX_VIEW_TWIST).min(0.0)
         });
         // Moves one bone. `motion` takes the bone's position and returns the rigid transform to apply to the bone.
         // Both are in the walker's local space, in metres.

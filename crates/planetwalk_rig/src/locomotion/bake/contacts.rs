@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use super::knee_limit::LegShape;
 
 /// A point is low only within this height of its lowest, in leg lengths.
-const MAX_CONTACT_HEIGHT: f32 = 0.04;
+const MAX_CONTACT_HEIGHT: f32 = 0.046;
 /// A point is low only in this lowest fraction of the range of heights that it covers. This matters for a shuffling
 /// walk, in which the feet barely lift.
 const MAX_CONTACT_RANGE: f32 = 0.25;
@@ -125,6 +125,37 @@ pub(super) struct Contacts {
     pub runs: Vec<Run>,
     /// For each interval of a run, the velocity over the ground of the point that the foot stands on.
     pub slips: Vec<Vec3>,
+}
+
+impl Contacts {
+    /// Lengthens each run at both ends for as long as its foot stays low, and slips no further than `max_drag`.
+    pub fn include_drags(&mut self, max_drag: f32) {
+        let intervals = self.slips.len();
+        for index in 0..self.runs.len() {
+            let count = self.runs.len();
+            let [before, run, after] = [count - 1, 0, 1].map(|it| self.runs[(index + it) % count]);
+            let gap = |from: Run, to: Run| {
+                (to.first + 2 * intervals - from.first - from.count) % intervals
+            };
+            let dragged = |gap: usize, interval_at: &dyn Fn(usize) -> usize| {
+                let mut drag = Vec3::ZERO;
+                // The middle of a swing is never planted.
+                let is_dragged = |step: &usize| {
+                    let slip = self.slips[interval_at(*step) % intervals];
+                    drag += slip / intervals as f32;
+                    slip != Vec3::ZERO && drag.length() < max_drag
+                };
+                (0..gap * 2 / 5).take_while(is_dragged).count()
+            };
+            let early = dragged(gap(before, run), &|step| run.first + intervals - 1 - step);
+            let late = dragged(gap(run, after), &|step| run.first + run.count + step);
+            self.runs[index] = Run {
+                first: (run.first + intervals - early) % intervals,
+                count: run.count + early + late,
+            };
+        }
+        self.runs.sort_by_key(|run| run.first);
+    }
 }
 
 impl Run {

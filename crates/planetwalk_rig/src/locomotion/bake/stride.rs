@@ -21,8 +21,8 @@ pub(in crate::locomotion) struct FootKey {
     pub footprint: Vec3,
     /// The horizontal vector from the animated ankle to the footprint.
     pub to_footprint: Vec3,
-    /// The horizontal vector from the footprint to where the ankle is to be. In a clip whose feet don't slide, it undoes
-    /// `to_footprint`.
+    /// The horizontal vector from the footprint to where the ankle is to be, and any lift that spares the knee. In a clip
+    /// whose feet don't slide, it undoes `to_footprint`.
     pub roll: Vec3,
     /// The way to the foot's next contact, when the clip plays forward and in reverse.
     pub to_landing: [ToLanding; 2],

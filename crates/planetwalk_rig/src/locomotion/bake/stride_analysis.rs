@@ -4,7 +4,7 @@
 //! 2. A foot is planted while it keeps up with that ground (`contacts`). The estimate of step 1 is then refined, so that
 //!    planted feet slip as much forward as backward.
 //! 3. Each contact gets one footprint. A foot that slips further than can be overlooked gets a correction, which is
-//!    centred on the middle of the contact and blended away during the swing. It never visibly bends a knee
+//!    centred on the middle of the contact and blended away during the swing. It never visibly bends a biped's knee
 //!    (`knee_limit`).
 //! 4. The footfalls are the moments at which the two foremost feet become planted.
 
@@ -13,6 +13,7 @@ use planetwalk_core::math::smooth_step;
 
 use super::{
     contacts::{Contacts, FootPath, Run},
+    knee_limit::KneeLimit,
     stride::{FootKey, FootTrack, SWING_CONTACT, Stride, ToLanding},
 };
 
@@ -24,14 +25,13 @@ const MAX_GAIT_SLIP: f32 = 0.6;
 const MAX_ACTION_SLIP: f32 = 1.0;
 /// A foot may slip this far to either side of its footprint without a correction, in leg lengths. Nobody sees that, but
 /// correcting it would visibly bend a straight knee.
-const SLIP_TOLERANCE: f32 = 0.012;
+const SLIP_TOLERANCE: f32 = 0.008;
 /// The furthest that a foot is moved from its animated position to keep it from sliding, in leg lengths.
 const MAX_CORRECTION: f32 = 0.3;
 /// A foot is in full swing after this fraction of its time in the air, and until as long before it comes down.
-const SWING_RAMP: f32 = 0.25;
-/// A foot heads for the height of its next footprint after this fraction of its time in the air.
-const LANDING_RAMP: f32 = 0.3;
-/// When a clip's pace is refined, a slip is left out if it is this many times as far from the median as is typical.
+const SWING_RAMP: f32 = 0.35;
+/// When a clip's pace is refined, the ends of a contact are left out where their slip is this many times as far from the
+/// median as is typical.
 const OUTLIER_FACTOR: f32 = 3.0;
 /// The shortest time from one footfall to the next, as a fraction of the clip's duration.
 const MIN_STEP_PHASE: f32 = 0.01;
@@ -55,16 +55,23 @@ impl FootPaths {
         let backward = median_of(&velocities)?;
         velocities.retain(|velocity| velocity.dot(backward) > 0.0);
         let ground = median_of(&velocities)?;
-        let mut slips = Vec::new();
+        let mut runs = Vec::new();
         for path in &self.paths {
             let contacts = self.gait_contacts(path, ground);
-            let planted = contacts.runs.iter().flat_map(|run| run.indices(path.intervals()));
-            slips.extend(planted.map(|index| contacts.slips[index]));
+            let slips_in = |run: &Run| {
+                Vec::from_iter(run.indices(path.intervals()).map(|it| contacts.slips[it]))
+            };
+            runs.extend(contacts.runs.iter().map(slips_in));
         }
-        // The mean gives the least sliding, but a foot that is lifting off would bias it.
-        let middle = median_of(&slips).unwrap_or_default();
-        let spread = median(slips.iter().map(|slip| slip.distance(middle))).unwrap_or_default();
-        slips.retain(|slip| slip.distance(middle) <= OUTLIER_FACTOR * spread);
+        // The mean gives the least sliding, but a foot that is landing or lifting would bias it.
+        let middle = median_of(&runs.concat()).unwrap_or_default();
+        let spread =
+            median(runs.iter().flatten().map(|slip| slip.distance(middle))).unwrap_or_default();
+        let is_typical = |slip: &Vec3| slip.distance(middle) <= OUTLIER_FACTOR * spread;
+        let trimmed = runs.iter().filter_map(|run| {
+            Some(&run[run.iter().position(is_typical)?..=run.iter().rposition(is_typical)?])
+        });
+        let slips = Vec::from_iter(trimmed.flatten().copied());
         let ground = ground + slips.iter().sum::<Vec3>() / slips.len().max(1) as f32;
         (backward.length().min(ground.length()) > MIN_CYCLE_DISTANCE * self.leg_length)
             .then_some(-ground)
@@ -83,6 +90,10 @@ impl FootPaths {
         let own_travel = self.travel().unwrap_or(travel);
         let tracks = self.paths.iter().map(|path| {
             let mut contacts = self.gait_contacts(path, -own_travel);
+            // Hand-keyed animals often drag their paws. On a biped, that is the roll of its foot.
+            if self.paths.len() > 2 {
+                contacts.include_drags(2.0 * MAX_CORRECTION * self.leg_length);
+            }
             contacts.slips.iter_mut().for_each(|slip| *slip += travel - own_travel);
             (self.track(path, &contacts, travel), contacts.runs)
         });
@@ -114,6 +125,7 @@ impl FootPaths {
     /// Step 3 of the module's overview, for one foot.
     fn track(&self, path: &FootPath, contacts: &Contacts, travel: Vec3) -> FootTrack {
         let (ankle, intervals) = (path.ankle(), path.intervals());
+        let limit = if self.paths.len() > 2 { KneeLimit::ANIMAL } else { KneeLimit::BIPED };
         // For each sample, the vectors from the ankle to the footprint and to the corrected ankle.
         let mut offsets = vec![[Vec3::ZERO; 2]; intervals];
         let (mut centre, mut reach) = (Vec3::ZERO, 0.0_f32);
@@ -149,7 +161,6 @@ impl FootPaths {
             centre += first.midpoint(last) / contacts.runs.len() as f32;
             reach = reach.max(0.5 * first.distance(last));
         }
-        let mut to_landings = vec![[ToLanding::default(); 2]; intervals];
         // During each swing, blend from the offsets at lift-off to those at the next touchdown.
         for (lift_off, length) in swings(&contacts.runs, intervals) {
             let (from, to) =
@@ -158,29 +169,20 @@ impl FootPaths {
                 let fraction = smooth_step(step as f32 / length as f32);
                 offsets[(lift_off + step) % intervals] =
                     [0, 1].map(|it| from[it].lerp(to[it], fraction));
-                let footprint = |step: usize| {
-                    let index = (lift_off + step) % intervals;
-                    ankle[index] + offsets[index][0]
-                };
-                to_landings[(lift_off + step) % intervals] = [length, 0].map(|end| {
-                    let to_go = end as f32 - step as f32;
-                    let weight = smooth_step((1.0 - to_go.abs() / length as f32) / LANDING_RAMP);
-                    ToLanding {
-                        by_leg: weight
-                            * (footprint(end) - footprint(step)).dot(travel.normalize_or_zero()),
-                        by_body: weight * travel.length() * to_go / intervals as f32,
-                    }
-                });
             }
         }
+        let footprints =
+            Vec::from_iter(ankle.iter().zip(&offsets).map(|(ankle, [offset, _])| ankle + offset));
+        let to_landings = ways_to_landings(&footprints, &contacts.runs, travel);
         let keys = contact_values(&contacts.runs, intervals).into_iter().enumerate().map(
             |(index, contact)| {
                 let [to_footprint, correction] = offsets[index % intervals];
+                let correction = path.shapes[index].limit(correction, limit);
                 FootKey {
                     contact,
                     footprint: ankle[index] + to_footprint,
                     to_footprint,
-                    roll: path.shapes[index].limit(correction) - to_footprint,
+                    roll: correction - to_footprint,
                     to_landing: to_landings[index % intervals],
                 }
             },
@@ -190,6 +192,31 @@ impl FootPaths {
         }
         FootTrack { keys: keys.collect(), hip: path.hip, centre, reach }
     }
+}
+
+/// The value of [`FootKey::to_landing`] at each sample but the last. It switches to the next contact in the middle of
+/// each, where the foot is locked and nothing shows.
+fn ways_to_landings(footprints: &[Vec3], runs: &[Run], travel: Vec3) -> Vec<[ToLanding; 2]> {
+    let intervals = footprints.len();
+    let mut ways = vec![[ToLanding::default(); 2]; intervals];
+    let next_runs = runs.iter().cycle().skip(1);
+    for ((lift_off, length), (before, after)) in
+        swings(runs, intervals).zip(runs.iter().zip(next_runs))
+    {
+        let (start, end) = (lift_off + intervals, lift_off + intervals + length);
+        for (way, samples, landing) in
+            [(0, start - before.count / 2..end, end), (1, start + 1..end + after.count / 2, start)]
+        {
+            for index in samples {
+                let by_leg = footprints[landing % intervals] - footprints[index % intervals];
+                ways[index % intervals][way] = ToLanding {
+                    by_leg: by_leg.dot(travel.normalize_or_zero()),
+                    by_body: travel.length() * (landing as f32 - index as f32) / intervals as f32,
+                };
+            }
+        }
+    }
+    ways
 }
 
 /// The sample at which each swing begins, and its length in intervals.
