@@ -263,7 +263,7 @@ fn the_lens_keeps_to_its_own_picture_and_composes_with_the_games_effects() {
 fn a_first_person_camera_sees_its_walkers_body_but_not_its_head() {
     let mut studio = Studio::new();
     let walker = studio.walker;
-    let look = Look { yaw: 0.0, pitch: -1.2 };
+    let look = Look { yaw: std::f32::consts::PI, pitch: -1.3 };
     studio.app.world_mut().entity_mut(walker).insert((CharacterModel::new("hero.glb"), look));
     while !studio.app.world().get::<CharacterModelState>(walker).unwrap().is_ready() {
         studio.app.update();
