@@ -89,11 +89,15 @@ impl FootProber<'_, '_, '_, '_> {
             return Vec3::ZERO;
         }
         let reach = PUSH_REACH * depth;
-        let risers = [axis, -axis].into_iter().filter_map(|way| {
-            let (distance, _) = self.cast(point + way * reach, -way, reach)?;
-            Some((way, reach - distance))
+        // A ray that misses ends just short of a riser that the point only touches.
+        let [ahead, behind] = [axis, -axis].map(|way| {
+            (
+                way,
+                self.cast(point + way * reach, -way, reach)
+                    .map_or(0.0, |(distance, _)| reach - distance),
+            )
         });
-        let (way, inset) = risers.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((axis, reach));
+        let (way, inset) = if ahead.1 < behind.1 { ahead } else { behind };
         way * inset.min((reach - inset) / (PUSH_REACH - 1.0)) + Vec3::Y * depth.min(inset)
     }
 }
