@@ -12,13 +12,16 @@
 //! | `ActionClip` | The walker | Plays one clip over the locomotion | `locomotion` |
 //!
 //! `bones` reads a skeleton in the world, and `skeleton` copies one to evaluate clips on. `names`, `anatomy` and
-//! `mesh_points` tell what its parts are. `clock` relates ticks to frames, and `plugin` orders the systems.
+//! `mesh_points` tell what its parts are, and `key_range` which part of a clip is played. `clock` relates ticks to
+//! frames, and `plugin` orders the systems.
 
 mod anatomy;
 mod bones;
 #[cfg(all(feature = "animation", feature = "gltf"))]
 mod character_model;
 mod clock;
+#[cfg(feature = "animation")]
+mod key_range;
 mod leg_ik;
 #[cfg(feature = "animation")]
 mod locomotion;

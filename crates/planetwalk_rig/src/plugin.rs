@@ -79,7 +79,7 @@ impl Plugin for RigPlugin {
                 stage(app, (validate::<LegIk>, leg_ik::find_legs))
                     .in_set(RigSystems::Clips)
                     .in_set(BeforeLocomotion),
-                stage(app, leg_ik::pose_legs).in_set(RigSystems::Legs),
+                stage(app, (spine::set_models_back, leg_ik::pose_legs)).in_set(RigSystems::Legs),
                 stage(app, spine::lean_spines).in_set(RigSystems::Spine),
             );
             let in_tick = stage(app, leg_ik::queue_takeoffs_and_landings)

@@ -108,7 +108,7 @@ impl Bone {
         self.target.is_some_and(|target| clip.curves_for_target(target).is_some())
     }
 
-    /// The local transform at `time`. What the clip doesn't animate is at rest.
+    /// The local transform at `time`. What the clip doesn't animate, or keys with no number, is at rest.
     pub fn sample(&self, clip: &AnimationClip, time: f32) -> Transform {
         let Some(target) = self.target.filter(|_| self.is_animated_by(clip)) else {
             return self.rest;
@@ -118,9 +118,9 @@ impl Bone {
         let rotation = clip.sample_clamped(animated_field!(Transform::rotation), target, time);
         let scale = clip.sample_clamped(animated_field!(Transform::scale), target, time);
         Transform {
-            translation: translation.unwrap_or(self.rest.translation),
-            rotation: rotation.unwrap_or(self.rest.rotation),
-            scale: scale.unwrap_or(self.rest.scale),
+            translation: translation.filter(|it| it.is_finite()).unwrap_or(self.rest.translation),
+            rotation: rotation.filter(|it| it.is_finite()).unwrap_or(self.rest.rotation),
+            scale: scale.filter(|it| it.is_finite()).unwrap_or(self.rest.scale),
         }
     }
 }

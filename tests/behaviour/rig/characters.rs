@@ -125,6 +125,53 @@ fn units_origins_facings_and_rest_poses_make_no_difference() {
 }
 
 #[test]
+fn late_keys_a_single_key_and_an_odd_angle_make_no_difference() {
+    let habits: [fn(&mut CharacterFile); 4] = [
+        |_| {},
+        |file| file.clips.iter_mut().for_each(|(_, clip)| clip.start = 3.3),
+        |file| file.clips[0].1.poses.truncate(1),
+        |file| file.root.rotate_y(0.6),
+    ];
+    let (mut sim, folder) = (stage(41.0), Scratch::new());
+    let files = habits.map(|habit| {
+        let mut file = hero_with(&[("Idle", "Idle"), ("Walk", "Walk")]);
+        habit(&mut file);
+        file
+    });
+    let mut figures = Vec::from_iter(files.iter().map(|file| sim.hero(file, Vec3::ZERO)));
+    let avatar = CharacterModel::new(save(&folder, "avatar.glb", &hero_with(&[])));
+    let walker = sim.character(avatar.clips_from(save(&folder, "late.glb", &files[1])), Vec3::ZERO);
+    figures.push(sim.figure_of(walker));
+    assert_alike(&mut sim, &figures, 0.02);
+    assert_eq!(take_warnings(), [""; 0]);
+}
+
+#[test]
+fn a_key_that_is_no_number_leaves_the_rest_of_the_walk_alone() {
+    let (mut sim, mut file) = (stage(50.0), hero_with(&[("Idle", "Idle"), ("Walk", "Walk")]));
+    let shin = file.bones.iter().position(|bone| bone.name == "shin.L").unwrap();
+    file.clips[1].1.poses[36][shin].rotation = Quat::NAN;
+    let figure = sim.hero(&file, Vec3::ZERO);
+    assert_near!(sim.walk_at(figure, 1.0), WALK_PACE, 0.1);
+    let feet = sim.watch(3.0, |sim| sim.joint(figure, "foot.L"));
+    assert!(feet.iter().filter(|foot| foot.is_finite()).count() > feet.len() * 8 / 10);
+}
+
+#[test]
+fn root_motion_has_the_models_size() {
+    const ROLL: WalkMode = WalkMode::new("roll", 10);
+    let mut sim = stage(50.0);
+    let model = CharacterModel::new("hero.glb").clip_once(ClipRole::Mode(ROLL), "Roll");
+    let walker = sim.character(model, Vec3::ZERO);
+    sim.edit::<Walker>(walker).height = 0.9;
+    sim.run(1.0);
+    let state = sim.get::<LocomotionState>(sim.figure_of(walker).model);
+    sim.insert(walker, state.root_motion(ROLL).unwrap());
+    sim.run(1.5);
+    assert_near!(sim.place(walker).z, -1.2, 0.03);
+}
+
+#[test]
 fn a_file_with_only_a_walk_stands_on_both_feet_whichever_frame_it_was_saved_at() {
     let mut sim = stage(50.0);
     for key in [0, 12, 36] {
@@ -288,6 +335,7 @@ fn each_mistake_gets_one_warning_that_says_what_is_right() {
         (hero().spine("Chest"), "Did you mean \"chest\""),
         (hero().feet(["LeftFoot"]), "\"foot.L\""),
         (hero().scale(f32::NAN), "scale"),
+        (hero().offset(Vec3::NAN), "offset"),
         (hero().clips_from(save(&folder, "alien.glb", &alien)), "\"joint3\""),
         (
             CharacterModel::new(save(
@@ -324,6 +372,10 @@ fn replacing_or_removing_the_component_leaves_nothing_behind() {
     sim.insert(walker, CharacterModel::new("hero.glb").spine("chest"));
     sim.await_character(walker);
     assert!(sim.world().get_entity(first).is_err() && sim.bones(walker).len() == count);
+    let second = sim.figure_of(walker).model;
+    sim.world_mut().despawn(second);
+    sim.await_character(walker);
+    assert!(sim.figure_of(walker).model != second && sim.bones(walker).len() == count);
     sim.remove::<CharacterModel>(walker);
     sim.run(0.1);
     assert!(sim.bones(walker).is_empty() && !sim.has::<SpineBone>(walker));

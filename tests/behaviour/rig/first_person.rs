@@ -39,3 +39,27 @@ fn looking_down_the_eye_is_in_front_of_the_chest_unless_the_model_is_hidden() {
     sim.run(0.2);
     assert!(shown < -0.2 && sim.drawn(camera).translation.z > shown + 0.15, "{shown}");
 }
+
+#[test]
+fn crouching_at_a_wall_keeps_the_head_out_of_it_and_the_eye_out_of_the_chest() {
+    let without_crouch = hero_with(&[("Idle", "Idle"), ("Walk", "Walk")]);
+    for (fps, file) in [(30.0, CharacterFile::hero()), (144.0, without_crouch)] {
+        let mut sim = rig_stage(fps);
+        sim.floor();
+        sim.block([-3.0, 0.0, -1.0], [3.0, 3.0, -2.0]);
+        let figure = sim.hero(&file, Vec3::ZERO);
+        sim.insert(figure.walker, WalkAction::default_input_map());
+        let camera = sim.camera(figure.walker);
+        sim.press(KeyCode::ControlLeft);
+        sim.run(0.5);
+        sim.turn_mouse(0.0, -70.0);
+        sim.run(0.5);
+        let head = sim.bone(figure.model, "head");
+        let lead = |sim: &Sim| sim.bone_place(head).z - sim.drawn(camera).translation.z;
+        let in_the_open = lead(&sim);
+        sim.press(KeyCode::KeyW);
+        sim.watch(1.5, |sim| assert!(sim.bone_place(head).z > -0.9, "at {fps} fps"));
+        assert_near!(sim.place(figure.walker).z, -0.7, 0.01);
+        assert_near!(lead(&sim), in_the_open, 0.05, "at {fps} fps");
+    }
+}

@@ -152,3 +152,28 @@ fn an_action_plays_from_the_spine_up_or_on_the_whole_body_and_then_ends() {
     sim.run(0.1);
     assert_one_warning(upper.walker, "\"Wave\"");
 }
+
+#[test]
+fn a_looped_action_follows_edits_and_outlasts_its_model() {
+    let mut sim = rig_stage(50.0);
+    sim.floor();
+    let walker = sim.character(CharacterModel::new("hero.glb"), Vec3::ZERO);
+    let is_waving = |sim: &mut Sim| {
+        let figure = sim.figure_of(walker);
+        sim.watch(2.0, |sim| sim.joint(figure, "hand.R").y).into_iter().any(|height| height > 1.5)
+    };
+    sim.insert(walker, ActionClip::upper_body("Idle").looped());
+    assert!(!is_waving(&mut sim));
+    sim.edit::<ActionClip>(walker).clip = "Wave".into();
+    assert!(is_waving(&mut sim));
+    sim.insert(walker, CharacterModel::new("hero.glb").spine("chest"));
+    sim.await_character(walker);
+    assert!(is_waving(&mut sim) && sim.has::<ActionClip>(walker));
+
+    // The file's bones go by their whole paths, so this clip is for another skeleton.
+    let foreign = sim.world_mut().resource_mut::<Assets<AnimationClip>>().add(head_clip(60.0));
+    sim.insert(walker, ActionClip::whole_body(foreign));
+    sim.run(0.1);
+    assert_one_warning(walker, "moves no bone");
+    assert!(!sim.has::<ActionClip>(walker));
+}

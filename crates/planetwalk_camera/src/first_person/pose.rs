@@ -20,9 +20,6 @@ use crate::{
     },
 };
 
-/// How far the camera of a walker with a model moves forward when it looks straight down, as a fraction of the walker's
-/// radius. A head nods about its neck in the same way, and so sees past the chest to the legs.
-const NOD_REACH: f32 = 0.8;
 /// The most that a model may carry the camera above the walker's own eye, as a fraction of the walker's radius. A model
 /// may crouch less deeply than its walker.
 const MAX_EYE_RISE: f32 = 0.5;
@@ -107,12 +104,9 @@ pub(crate) fn pose_body_cams(
         if let Some(mut body) = visible_bodies.get_mut(walker).ok().filter(|it| is_shown(it.model))
         {
             body.is_first_person = true;
-            let (up, front) = (
-                pose.frame * Vec3::Y,
-                pose.frame * Quat::from_rotation_y(pose.look.yaw) * Vec3::NEG_Z,
-            );
+            let up = pose.frame * Vec3::Y;
             eye -= up * ((eye - pose.eye).dot(up) - MAX_EYE_RISE * pose.radius).max(0.0);
-            eye += front * (NOD_REACH * pose.radius * ops::sin(-pose.look.pitch).max(0.0));
+            eye += body.nod(&pose);
         }
         let bob = profile.bob * bob_scale * bob_depth(pose.stride);
         let steady_offset =

@@ -2,6 +2,12 @@
 
 use bevy::prelude::*;
 
+use crate::EasedPose;
+
+/// How far the camera of a walker with a model moves forward when it looks straight down, as a fraction of the walker's
+/// radius. A head nods about its neck in the same way, and so sees past the chest to the legs.
+const NOD_REACH: f32 = 0.8;
+
 /// On a walker that has a rigged model. The rig inserts it.
 // A sparse set leaves the walker in its table, so a model can't change the order in which walkers are simulated.
 #[derive(Component, Clone, Copy, Debug)]
@@ -13,4 +19,13 @@ pub struct VisibleBody {
     pub head: Entity,
     /// Whether a first-person camera was on the walker in the latest frame. The camera writes this.
     pub is_first_person: bool,
+}
+
+impl VisibleBody {
+    /// How far looking down moves a first-person camera forward from the model's eye, in world space.
+    pub fn nod(&self, pose: &EasedPose) -> Vec3 {
+        let front = pose.frame * Quat::from_rotation_y(pose.look.yaw) * Vec3::NEG_Z;
+        let reach = NOD_REACH * pose.radius * ops::sin(-pose.look.pitch).max(0.0);
+        front * (reach * f32::from(self.is_first_person))
+    }
 }

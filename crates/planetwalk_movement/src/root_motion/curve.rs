@@ -79,6 +79,12 @@ impl RootCurve {
         Self { is_looped: true, ..self }
     }
 
+    /// Multiplies the distances, for a character that is `factor` times as large.
+    pub fn scaled(mut self, factor: f32) -> Self {
+        self.keys.iter_mut().for_each(|key| key.travel *= factor);
+        self
+    }
+
     /// Whether the curve is [looped](Self::looped).
     pub fn is_looped(&self) -> bool {
         self.is_looped

@@ -101,6 +101,32 @@ const DIRECTIONS: [(Synonyms, [ClipRole; 2]); 4] = [
     (&["right", "r"], [ClipRole::WalkRight, ClipRole::RunRight]),
 ];
 
+/// Splits two known words that are run together, as in `walkforward` and `RUNCYCLE`.
+fn split_compound(word: String) -> Vec<String> {
+    let is_known = |word: &str| {
+        let directions = DIRECTIONS.iter().map(|(words, _)| *words);
+        let lists = [
+            IDLE,
+            WALK,
+            RUN,
+            JUMP,
+            FALL,
+            CROUCH,
+            SNEAK,
+            STRAFE,
+            START,
+            &FILLERS,
+            &OTHER_ACTIVITIES,
+        ];
+        word.len() > 2 && lists.into_iter().chain(directions).any(|list| list.contains(&word))
+    };
+    let mut halves = (0..word.len()).filter_map(|at| word.split_at_checked(at));
+    match halves.find(|(first, second)| is_known(first) && is_known(second)) {
+        Some((first, second)) => vec![first.into(), second.into()],
+        None => vec![word],
+    }
+}
+
 /// How badly a clip fits a role. The fields count in their order, and less is better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Misfit {
@@ -131,7 +157,7 @@ impl ClipName {
     }
 
     pub fn new(name: &str) -> Self {
-        let mut words = words(name);
+        let mut words = Vec::from_iter(words(name).into_iter().flat_map(split_compound));
         let is_loop = words.iter().any(|word| word == "loop");
         // A single letter numbers a variant, unless it is a side.
         words.retain(|word| {
@@ -246,6 +272,10 @@ mod tests {
             (
                 "Sitting_Idle_Loop, Idle_Loop, Sprint_Loop, Jog_Fwd_L, Jog_Fwd_Loop, Walk_Start",
                 ["Idle_Loop", "", "Jog_Fwd_Loop", ""],
+            ),
+            (
+                "jumpland, IDLELOOP, walkback, walkforward, RUNCYCLE",
+                ["IDLELOOP", "walkforward", "RUNCYCLE", ""],
             ),
             (
                 "DeadKing|Gallop_Jump, DeadKing|Gallop, DeadKing|Jump_ToIdle",

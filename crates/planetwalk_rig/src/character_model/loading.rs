@@ -2,6 +2,7 @@
 
 use bevy::{
     asset::{AssetPath, LoadState},
+    ecs::entity_disabling::Disabled,
     prelude::*,
     world_serialization::{WorldInstanceReady, WorldInstanceSpawner},
 };
@@ -10,16 +11,19 @@ use planetwalk_core::{SettingError, Warnings};
 use super::{CharacterModel, CharacterModelError, CharacterModelState, state::Phase};
 use crate::{SpineBone, spine::StandingSpine};
 
-/// Starts again for each character whose settings have changed, and spawns each whose files have loaded.
+/// Starts again for each character whose settings have changed or whose model was despawned, and spawns each whose files
+/// have loaded.
 pub(super) fn load_models(
     mut walkers: Query<(Entity, Ref<CharacterModel>, &mut CharacterModelState)>,
+    models: Query<(), Allow<Disabled>>,
     files: Res<Assets<Gltf>>,
     server: Res<AssetServer>,
     warnings: Warnings,
     mut commands: Commands,
 ) {
     for (walker, settings, mut state) in &mut walkers {
-        if settings.is_changed() && settings.recipe != state.recipe {
+        let has_lost_model = state.model.is_some_and(|model| !models.contains(model));
+        if has_lost_model || settings.is_changed() && settings.recipe != state.recipe {
             remove_model(walker, &state, &mut commands);
             // By its labels alone, a file would be read once for each.
             let load = |path: &AssetPath<'static>| server.load(path.without_label().into_owned());

@@ -20,7 +20,7 @@ use super::{
     bone_matching::match_bones,
     skeleton_fit::{LegBones, RestPoses, rotation_of},
 };
-use crate::{leg_ik::LegChains, skeleton::Skeleton};
+use crate::{key_range::KeyRange, leg_ik::LegChains, skeleton::Skeleton};
 
 /// The rate at which a retargeted clip is keyed, up to `MAX_INTERVALS`.
 const KEYS_PER_SECOND: f32 = 60.0;
@@ -111,7 +111,8 @@ impl Retargeter {
             sources: &sources,
         };
         let frames = clips.iter().take(MAX_COMPARED_CLIPS).flat_map(|clip| {
-            let time = |frame| clip.duration() * f32::from(frame) / f32::from(COMPARED_FRAMES);
+            let range = KeyRange::of_clip(clip);
+            let time = |frame| range.at(f32::from(frame) / f32::from(COMPARED_FRAMES));
             Vec::from_iter(
                 (0..COMPARED_FRAMES)
                     .map(|frame| source.poses(|bone| bone.sample(clip, time(frame)))),
@@ -178,16 +179,17 @@ impl Retargeter {
 
     /// Returns a copy of `clip` for the target. It keeps the clip's events.
     pub fn retarget(&self, clip: &AnimationClip) -> AnimationClip {
-        let intervals =
-            (clip.duration() * KEYS_PER_SECOND).round().clamp(1.0, MAX_INTERVALS) as u16;
-        let duration = clip.duration().max(f32::EPSILON);
+        let linked = self.links.iter().flatten().map(|link| &self.source.bones[link.source]);
+        let range = KeyRange::of_bones(clip, linked);
+        let intervals = (range.duration * KEYS_PER_SECOND).round().clamp(1.0, MAX_INTERVALS) as u16;
         let times = Vec::from_iter(
-            (0..=intervals).map(|key| duration * f32::from(key) / f32::from(intervals)),
+            (0..=intervals).map(|key| range.at(f32::from(key) / f32::from(intervals))),
         );
         let frame = |time: &f32| self.follow(&self.source.poses(|bone| bone.sample(clip, *time))).0;
         let frames = Vec::from_iter(times.iter().map(frame));
         let mut retargeted = clip.clone();
         retargeted.curves_mut().clear();
+        retargeted.set_duration(range.at(1.0));
         for (index, (bone, link)) in self.target.bones.iter().zip(&self.links).enumerate() {
             let Some(target) = bone.target.filter(|_| link.is_some()) else { continue };
             macro_rules! key {

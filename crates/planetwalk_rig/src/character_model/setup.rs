@@ -188,6 +188,14 @@ pub(super) fn fit_models(
                 "The model gets its walker's height.",
             );
         }
+        if !settings.offset.is_finite() {
+            let error = SettingError::new("offset", "is not finite");
+            warnings.once::<CharacterModel>(
+                walker,
+                error,
+                "The model stands at the walker's feet.",
+            );
+        }
         let scale = given_scale
             .or(Some(body.height / character.stature.height).filter(|it| POSITIVE.contains(it)))
             .unwrap_or(1.0);
@@ -247,8 +255,12 @@ fn summary(
     legs: &LegState,
     bones: &Bones,
 ) -> String {
-    let facing = ["-Z", "+X", "+Z", "-X"]
-        [(locomotion.facing() / FRAC_PI_2).round().rem_euclid(4.0) as usize];
+    let quarters = locomotion.facing() / FRAC_PI_2;
+    let axis = ["-Z", "+X", "+Z", "-X"][quarters.round().rem_euclid(4.0) as usize];
+    let facing = match (90.0 * (quarters - quarters.round()).abs()).round() {
+        0.0 => axis.into(),
+        degrees => format!("{degrees}° off {axis}"),
+    };
     let feet = names::list(
         legs.chains.iter().flat_map(|it| &it.legs).filter_map(|leg| bones.name(leg.foot)),
     );
@@ -279,6 +291,9 @@ pub(super) fn find_action_clips(
 ) {
     for (owner, action, mut state, parent) in &mut actions {
         let walker = walkers.get(owner).ok().or_else(|| walkers.get(parent?.parent()).ok());
+        if let Some(model) = walker.and_then(CharacterModelState::model) {
+            state.follow(action, model);
+        }
         let (ClipSource::Name(name), Some(character), None) =
             (&action.clip, walker.and_then(CharacterModelState::character), &state.named_clip)
         else {

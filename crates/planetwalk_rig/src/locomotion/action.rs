@@ -10,11 +10,11 @@ use planetwalk_movement::RootCurve;
 use super::{
     Locomotion, LocomotionState,
     bake::{
-        BakedClips,
+        BakedClips, KeyedClip,
         channels::{rest_clip, with_missing_channels},
     },
 };
-use crate::{anatomy::NamedBones, clock::Clock};
+use crate::{anatomy::NamedBones, clock::Clock, key_range::KeyRange};
 
 /// An action fades in over at most this fraction of its duration, so that a quick one is seen in full.
 const MAX_FADE_IN: f32 = 0.25;
@@ -103,6 +103,22 @@ pub(crate) struct ActionState {
     /// The clip that a `CharacterModel` has found for its name.
     pub named_clip: Option<Handle<AnimationClip>>,
     is_started: bool,
+    /// The model, the clip and the `is_upper_body` that the other fields are for.
+    subject: Option<(Entity, ClipSource, bool)>,
+}
+
+impl ActionState {
+    /// Starts again if the game has edited the action, or has replaced the `model` under one that repeats.
+    pub fn follow(&mut self, action: &ActionClip, model: Entity) {
+        let is_current = self.subject.as_ref().is_some_and(|(own, clip, is_upper_body)| {
+            (clip, *is_upper_body) == (&action.clip, action.is_upper_body)
+                && (*own == model || self.is_started && !action.is_looped)
+        });
+        if !is_current {
+            let subject = Some((model, action.clip.clone(), action.is_upper_body));
+            *self = Self { subject, ..default() };
+        }
+    }
 }
 
 fn restart(mut world: DeferredWorld, context: HookContext) {
@@ -119,7 +135,7 @@ pub(super) struct PlayingAction {
     pub base: Handle<AnimationClip>,
     /// The root motion of a clip for the whole body, which is cancelled.
     pub root_motion: Option<RootCurve>,
-    pub duration: f32,
+    pub range: KeyRange,
     pub is_looped: bool,
     pub time: f32,
     pub weight: f32,
@@ -155,9 +171,10 @@ impl PlayingAction {
             }
         };
         let base = rest_clip(skeleton, &[&copy], locomotion);
+        let keyed = KeyedClip::whole(&copy);
         Some(Self {
-            root_motion: spine.is_none().then(|| baked.sampler.root_motion(&copy)),
-            duration: copy.duration().max(f32::EPSILON),
+            root_motion: spine.is_none().then(|| baked.sampler.root_motion(keyed)),
+            range: keyed.range,
             is_looped: settings.is_looped,
             clip: clips.add(copy),
             base: clips.add(base),
@@ -171,10 +188,11 @@ impl PlayingAction {
 
     fn advance(&mut self, blend_time: f32, seconds: f32) {
         let time = self.time + seconds * self.speed;
-        self.time = if self.is_looped { time % self.duration } else { time.min(self.duration) };
+        self.time =
+            if self.is_looped { time % self.range.duration } else { time.min(self.range.duration) };
         let is_quick = !self.is_fading_out && !self.is_looped;
         let fade_time = if is_quick {
-            blend_time.min(MAX_FADE_IN * self.duration / self.speed)
+            blend_time.min(MAX_FADE_IN * self.range.duration / self.speed)
         } else {
             blend_time
         };
@@ -202,20 +220,30 @@ pub(crate) fn update_actions(
         let owner = if actions.contains(model) { model } else { binding.walker };
         let mut current = None;
         if let Ok((owner, action, mut action_state)) = actions.get_mut(owner) {
+            action_state.follow(action, model);
             let handle = match &action.clip {
                 ClipSource::Handle(handle) => Some(handle),
                 ClipSource::Name(_) => action_state.named_clip.as_ref(),
             };
             let mut is_over = handle.is_some_and(|handle| server.load_state(handle).is_failed());
-            if handle.is_none() && !is_character_model {
-                let error = SettingError::new(
-                    "clip",
-                    "is a name, which only a `CharacterModel` can look up",
-                );
-                warnings.once::<ActionClip>(owner, error, "Give it a handle.");
+            let is_foreign = |clip| !binding.baked.sampler.skeleton.is_animated_by(clip);
+            let fault = match handle {
+                _ if action_state.is_started => None,
+                None if !is_character_model => {
+                    Some("is a name, which only a `CharacterModel` can look up")
+                }
+                Some(handle) if *handle == Handle::default() => Some("is an empty handle"),
+                Some(handle) if clips.get(handle).is_some_and(is_foreign) => {
+                    Some("moves no bone of the model")
+                }
+                _ => None,
+            };
+            if let Some(cause) = fault {
+                let outcome = "Give it the handle of a clip for this skeleton.";
+                warnings.once::<ActionClip>(owner, SettingError::new("clip", cause), outcome);
                 is_over = true;
             }
-            let handle = handle.filter(|_| !action_state.is_started);
+            let handle = handle.filter(|_| !action_state.is_started && !is_over);
             if let Some(new) =
                 handle.and_then(|it| PlayingAction::new(action, it, &binding.baked, &mut clips))
             {
@@ -224,7 +252,8 @@ pub(crate) fn update_actions(
             }
             if action_state.is_started {
                 current = playing.len().checked_sub(1);
-                is_over |= playing.last().is_none_or(|it| !it.is_looped && it.time >= it.duration);
+                is_over |=
+                    playing.last().is_none_or(|it| !it.is_looped && it.time >= it.range.duration);
             }
             if let Some(last) = current.map(|index| &mut playing[index]) {
                 last.speed = if action.speed.is_finite() { action.speed.max(0.0) } else { 1.0 };

@@ -12,7 +12,7 @@ use bevy::{
     platform::{collections::HashMap, hash::FixedHasher},
     prelude::*,
 };
-use planetwalk_core::{Lineage, SettingError, Warnings};
+use planetwalk_core::{Lineage, SettingError, Warnings, settings::POSITIVE};
 use planetwalk_movement::WalkerMotion;
 
 use super::{
@@ -244,6 +244,11 @@ impl ClipBinder<'_, '_> {
         let model_pose =
             self.bones.pose_in_metres(walker, model).filter(|it| mean_scale(*it).is_normal())?;
         for (role, clip) in &clips {
+            if clip.pace.is_some_and(|pace| !POSITIVE.contains(&pace)) {
+                let cause = format!("is not a positive number for {role:?}");
+                let error = SettingError::new("clips.pace", cause);
+                self.warnings.once::<Locomotion>(model, error, "It is measured instead.");
+            }
             if !self.clips.get(&clip.clip).is_some_and(|clip| skeleton.is_animated_by(clip)) {
                 let cause = format!("has one for {role:?} that moves no bone of the model");
                 self.warnings.once::<Locomotion>(
@@ -286,10 +291,13 @@ impl ClipBinder<'_, '_> {
         }
         if let Some(clip) =
             baked.clips.iter().find(|it| it.role.is_gait() && it.authored_speed.is_none())
-            && !self.character_models.contains(model)
         {
             let cause = format!("has one for {:?} whose pace no feet show", clip.role);
-            let outcome = "It is timed to the walker's own speed. Name the feet with `LegIk`, or use `RigClip::paced`.";
+            let outcome = if self.character_models.contains(model) {
+                "It is timed to the walker's own speed. Use `CharacterModel::feet` or `CharacterModel::pace`."
+            } else {
+                "It is timed to the walker's own speed. Name the feet with `LegIk`, or use `RigClip::paced`."
+            };
             self.warnings.once::<Locomotion>(
                 model,
                 SettingError::new("clips.pace", cause),

@@ -147,7 +147,7 @@ impl BlendState {
     /// The time in seconds within one clip, at `fraction` of the latest tick.
     pub fn clip_time(&self, layer: &ClipLayer, clip: &BakedClip, fraction: f32) -> f32 {
         clip.wrap_time(if clip.role.is_gait() {
-            clip.stride.phase_at(self.steps.at(fraction)) * clip.duration
+            clip.stride.phase_at(self.steps.at(fraction)) * clip.range.duration
         } else {
             layer.time.at(fraction)
         })
@@ -173,7 +173,7 @@ impl BlendState {
                 continue;
             };
             let time = self.clip_time(layer, clip, fraction);
-            let mut key = track.at(time / clip.duration);
+            let mut key = track.at(time / clip.range.duration);
             let mut own = ClipFoot::from(key);
             if clip.role.is_gait() {
                 let warp = self.warp.at(fraction, clip.travel_yaw, layer.skew.at(fraction), yaw);

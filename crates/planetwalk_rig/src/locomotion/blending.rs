@@ -150,7 +150,7 @@ impl ClipBinding {
             layer.drives_walker = root.is_some() || layer.drives_walker && !layer.is_active;
             layer.time = match root {
                 Some(root) => {
-                    let time_scale = clip.duration / root.curve.seconds();
+                    let time_scale = clip.range.duration / root.curve.seconds();
                     let delta = root.speed * seconds * time_scale;
                     let time = root.time * time_scale;
                     // The root motion may have finished partway through the tick, and so advanced by less.

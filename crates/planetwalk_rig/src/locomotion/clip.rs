@@ -129,8 +129,8 @@ impl From<Handle<AnimationClip>> for RigClip {
 #[type_path = "planetwalk_rig::locomotion::role"]
 #[non_exhaustive]
 pub enum ModelFacing {
-    /// Detects the direction from the walk clip, rounded to the nearest right angle. If that clip doesn't tell, the
-    /// model faces along its own +Z, as glTF models do. This is the default.
+    /// Detects the direction from the walk clip, and rounds it to a right angle that is near. If that clip doesn't
+    /// tell, the model faces along its own +Z, as glTF models do. This is the default.
     #[default]
     AsItWalks,
     /// The model faces −Z, which is the walker's own front.

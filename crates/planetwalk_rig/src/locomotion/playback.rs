@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     clock::Clock,
+    key_range::KeyRange,
     leg_ik::{ClipBody, ClipFoot, FootEvents},
 };
 
@@ -21,8 +22,9 @@ const END_TOLERANCE: f32 = 1e-4;
 /// Where a clip is to be in this frame.
 struct ClipFrame {
     weight: f32,
+    /// Counts from the start of `range`.
     time: f32,
-    duration: f32,
+    range: KeyRange,
     is_looped: bool,
 }
 
@@ -32,16 +34,18 @@ impl ClipFrame {
     /// Bevy triggers a clip's events only when it advances the clip itself. So rather than seeking, this sets the speed
     /// that takes the clip there.
     fn apply(&self, active: &mut ActiveAnimation, shown_time: &mut Option<f32>, seconds: f32) {
-        let Self { time, duration, .. } = *self;
+        let KeyRange { start, duration, clip_duration } = self.range;
+        let time = start + self.time;
         active.set_weight(self.weight.max(MIN_WEIGHT));
         let (from, to) = if self.is_looped {
             let from = shown_time.unwrap_or(time);
             active.repeat();
-            (from, time - duration * ((time - from) / duration).round())
+            // Bevy wraps at the end of the whole clip, so this also skips whatever is outside the range.
+            (from, time - clip_duration * ((time - from) / duration).round())
         } else {
             // Going past the end triggers the events there.
-            let has_ended = time > duration * (1.0 - END_TOLERANCE);
-            let to = if has_ended { duration * (1.0 + END_TOLERANCE) } else { time };
+            let has_ended = self.time > duration * (1.0 - END_TOLERANCE);
+            let to = if has_ended { clip_duration * (1.0 + END_TOLERANCE) } else { time };
             (shown_time.filter(|shown| *shown <= to).unwrap_or(0.0), to)
         };
         if seconds > 0.0 && from != to {
@@ -130,7 +134,7 @@ impl Playback<'_> {
             let is_shown = weight > 0.0 || !clip.is_looped && layer.shown_time.is_some();
             if let Some(active) = self.next(&clip.clip, is_shown) {
                 let frame =
-                    ClipFrame { weight, time, duration: clip.duration, is_looped: clip.is_looped };
+                    ClipFrame { weight, time, range: clip.range, is_looped: clip.is_looped };
                 frame.apply(active, &mut layer.shown_time, seconds);
                 let own = clip.root_motion.at(time);
                 root = RootKey {
@@ -157,7 +161,7 @@ impl Playback<'_> {
             let frame = ClipFrame {
                 weight,
                 time: action.time,
-                duration: action.duration,
+                range: action.range,
                 is_looped: action.is_looped,
             };
             if let Some(active) = self.next(&action.clip, true) {

@@ -116,7 +116,8 @@ impl LocomotionState {
     /// Returns the root motion of the clip for `mode`. Insert it on the walker, which then moves as the clip does while
     /// the model plays that clip.
     pub fn root_motion(&self, mode: WalkMode) -> Option<RootMotion> {
-        self.clip(ClipRole::Mode(mode))
-            .map(|(.., clip)| RootMotion::new(mode, clip.root_motion.clone()))
+        self.clip(ClipRole::Mode(mode)).map(|(binding, _, clip)| {
+            RootMotion::new(mode, clip.root_motion.clone().scaled(binding.blend.relative_scale))
+        })
     }
 }

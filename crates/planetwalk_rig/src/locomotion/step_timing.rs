@@ -32,7 +32,7 @@ impl ClipBinding {
     ) -> f64 {
         let layers = || self.blend.layers.iter().zip(&self.baked.clips);
         if let Some((layer, clip)) = layers().find(|(it, _)| it.drives_walker && it.is_active) {
-            let phase = clip.wrap_time(layer.time.current) / clip.duration;
+            let phase = clip.wrap_time(layer.time.current) / clip.range.duration;
             return if clip.stride.has_footfalls {
                 nearest_step_count(steps, clip.stride.steps_at(phase) % 2.0)
             } else {
@@ -54,7 +54,10 @@ impl ClipBinding {
             let end = if distance < 0.0 { steps.ceil() - 1.0 } else { steps.floor() + 1.0 };
             let lengths = gaits().map(|(layer, clip)| {
                 let (from, to) = clip.stride.step_phases(if distance < 0.0 { end } else { steps });
-                layer.weight.current * (to - from) * clip.duration * self.gait_speed(clip, input)
+                layer.weight.current
+                    * (to - from)
+                    * clip.range.duration
+                    * self.gait_speed(clip, input)
             });
             let step_length = lengths.sum::<f32>() / total_weight;
             let to_end = (end - steps) as f32 * step_length;

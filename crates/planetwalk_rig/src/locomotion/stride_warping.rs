@@ -160,7 +160,7 @@ impl ClipBinding {
         {
             let weighted = layer.weight.current * self.gait_speed(clip, input);
             speed += weighted;
-            step_length += weighted * clip.duration / clip.stride.step_count() as f32;
+            step_length += weighted * clip.range.duration / clip.stride.step_count() as f32;
             total += layer.weight.current;
         }
         (step_length > 0.0).then(|| MeanGait {

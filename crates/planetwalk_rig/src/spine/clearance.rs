@@ -12,6 +12,8 @@ use crate::bones::Bones;
 
 /// The radius of a head with hair or a helmet, as a fraction of the walker's radius.
 pub(super) const HEAD_RADIUS: f32 = 0.75;
+/// The smoothing time in seconds with which a pose recovers once a wall no longer blocks it.
+pub(super) const RECOVERY_TIME: f32 = 0.08;
 /// The radius of the flesh around any other bone, as a fraction of the walker's radius.
 const BONE_RADIUS: f32 = 0.3;
 /// A sphere that already touches a wall is shrunk to leave this gap in metres, so that it can move along the wall.

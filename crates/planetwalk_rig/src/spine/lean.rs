@@ -6,11 +6,10 @@ use planetwalk_collision::{Solids, SolidsFilter};
 use planetwalk_core::{Overlays, math::smoothing_factor, rotation_in_space};
 use planetwalk_movement::{AnimatedEye, EasedPoses, SpineMount};
 
-use super::clearance::{HEAD_RADIUS, free_lean_fraction, lean_rotation, upper_body_spheres};
+use super::clearance::{
+    HEAD_RADIUS, RECOVERY_TIME, free_lean_fraction, lean_rotation, upper_body_spheres,
+};
 use crate::bones::Bones;
-
-/// The smoothing time in seconds with which the spine returns to its full lean once a wall no longer blocks it.
-const RECOVERY_TIME: f32 = 0.08;
 
 /// Names the bone of a walker's model that leans. Put this component on the walker.
 ///
@@ -36,7 +35,9 @@ pub struct SpineBone(#[entities] pub Entity);
 /// What a walker with a [`SpineBone`] remembers between frames.
 #[derive(Component, Default)]
 pub(crate) struct SpineState {
-    attachment: Option<HeadAttachment>,
+    pub(super) attachment: Option<HeadAttachment>,
+    /// How far the model is set back from a wall, in metres.
+    pub(super) setback: f32,
     /// The fraction of the lean that walls block, after smoothing.
     blocked_fraction: f32,
 }
@@ -54,10 +55,10 @@ pub(crate) struct StandingSpine {
 
 /// The walker's eye, the centre of its head and its up direction, in the local space of the spine bone.
 #[derive(Clone, Copy)]
-struct HeadAttachment {
-    bone: Entity,
+pub(super) struct HeadAttachment {
+    pub bone: Entity,
     eye: Vec3,
-    head: Vec3,
+    pub head: Vec3,
     up: Vec3,
 }
 

@@ -92,7 +92,9 @@ impl Stepping {
 /// The local transform of each bone, at evenly spaced times from the start of a clip to its end.
 #[derive(Clone)]
 pub struct Recording {
-    /// The duration.
+    /// The time of the first key.
+    pub start: f32,
+    /// The time from the first key to the last.
     pub seconds: f32,
     /// One list of bones for each key.
     pub poses: Vec<Vec<Transform>>,
@@ -107,14 +109,14 @@ impl Recording {
             pose_at(&mut pose, f32::from(key) / f32::from(SPANS));
             pose.locals
         });
-        Self { seconds, poses: poses.collect() }
+        Self { start: 0.0, seconds, poses: poses.collect() }
     }
 
     /// The time and the local transform of each key of one bone.
     pub(super) fn keys(&self, bone: usize) -> impl Iterator<Item = (f32, Transform)> {
-        let spans = (self.poses.len() - 1) as f32;
+        let spans = (self.poses.len() - 1).max(1) as f32;
         let poses = self.poses.iter().enumerate();
-        poses.map(move |(key, pose)| (key as f32 / spans * self.seconds, pose[bone]))
+        poses.map(move |(key, pose)| (self.start + key as f32 / spans * self.seconds, pose[bone]))
     }
 
     pub(super) fn to_clip(&self, armature: &Armature) -> AnimationClip {

@@ -55,7 +55,7 @@ impl LegShape {
             let stretched = leg + correction * fraction;
             let max_drop = (spans.end().powi(2) - stretched.xz().length_squared()).max(0.0).sqrt();
             correction * fraction
-                + Vec3::Y * (-stretched.y - max_drop).clamp(0.0, limit.lift * (thigh + shin))
+                + Vec3::Y * (-stretched.y - max_drop).min(limit.lift * (thigh + shin)).max(0.0)
         };
         let fits = |fraction: f32| {
             let span = (leg + lifted(fraction)).length();

@@ -19,12 +19,13 @@ use bevy::{math::Affine3A, prelude::*};
 use planetwalk_core::{math::wrap_angle, settings::POSITIVE};
 use planetwalk_movement::{RootCurve, RootKey};
 
-pub(super) use self::sampling::ClipSampler;
+pub(super) use self::sampling::{ClipSampler, KeyedClip};
 use self::{channels::with_missing_channels, stride::Stride, stride_analysis::FootPaths};
 use super::{ClipRole, ModelFacing, RigClip, clip::GaitDirection};
+use crate::key_range::KeyRange;
 
-/// The shortest duration of a clip, in seconds. A clip that holds a single pose is given this duration.
-const MIN_DURATION: f32 = 0.01;
+/// A model's front is rounded to a right angle if its walk goes within this many radians of one.
+const FACING_SNAP: f32 = 0.26;
 /// A strafing or backward clip is left out if its feet go further than this from the direction of its role, in radians.
 /// Packs also use "left" and "right" for walks that turn.
 const MAX_DIRECTION_ERROR: f32 = 1.15;
@@ -50,8 +51,8 @@ pub(super) struct BakedClips {
 pub(super) struct BakedClip {
     pub role: ClipRole,
     pub clip: Handle<AnimationClip>,
-    /// The length of the clip, in seconds.
-    pub duration: f32,
+    /// The part of the clip that is played. All other times count from its start.
+    pub range: KeyRange,
     /// The time at which the clip starts to play, in seconds.
     pub start: f32,
     pub is_looped: bool,
@@ -96,13 +97,14 @@ impl BakedClips {
             ModelFacing::NegX => Vec3::NEG_X,
             ModelFacing::PosX => Vec3::X,
             ModelFacing::AsItWalks => {
-                let travel = walk.map(|walk| in_place_gait(&sampler, walk));
+                let travel = walk.map(|walk| in_place_gait(&sampler, sampler.cycle(walk)));
                 // If the walk doesn't tell, the model faces along its own +Z, as the glTF specification has it.
                 let travel = travel.and_then(|(feet, root_travel)| feet.travel().or(root_travel));
                 travel.unwrap_or(sampler.model_pose.matrix3.z_axis.into())
             }
         };
-        let facing = wrap_angle(-FRAC_PI_2 * (yaw_of(front) / FRAC_PI_2).round());
+        let (yaw, snapped) = (yaw_of(front), FRAC_PI_2 * (yaw_of(front) / FRAC_PI_2).round());
+        let facing = wrap_angle(-if (yaw - snapped).abs() > FACING_SNAP { yaw } else { snapped });
         sampler.model_pose.matrix3 = Mat3A::from_rotation_y(facing) * sampler.model_pose.matrix3;
         let idle = find(ClipRole::Idle)
             .is_none()
@@ -140,8 +142,9 @@ impl BakedClips {
 
 /// Splits a walk or run clip into the paths of its feet as if it walked on the spot, and the distance that its root
 /// motion covers, if it has any. Any unevenness of that motion stays in the animation, as body sway.
-fn in_place_gait(sampler: &ClipSampler, clip: &AnimationClip) -> (FootPaths, Option<Vec3>) {
-    let travel = Vec3::from(sampler.root_motion(clip).at(clip.duration()).isometry().translation);
+fn in_place_gait(sampler: &ClipSampler, clip: KeyedClip) -> (FootPaths, Option<Vec3>) {
+    let travel =
+        Vec3::from(sampler.root_motion(clip).at(clip.range.duration).isometry().translation);
     let travel = Some(travel).filter(|travel| travel.is_finite() && *travel != Vec3::ZERO);
     let mut paths = sampler.foot_paths(clip);
     paths.iter_mut().for_each(|path| path.remove_travel(travel.unwrap_or_default()));
@@ -155,7 +158,9 @@ impl BakedClip {
         animation: &AnimationClip,
         given: RigClip,
     ) -> Self {
-        let duration = animation.duration().max(MIN_DURATION);
+        let animation =
+            if role.is_gait() { sampler.cycle(animation) } else { KeyedClip::whole(animation) };
+        let duration = animation.range.duration;
         let is_looped = role.is_gait() || given.is_looped && role != ClipRole::Jump;
         let given_speed = given.pace.filter(|speed| POSITIVE.contains(speed));
         let (authored_speed, travel_yaw, root_motion, stride) = if let Some(direction) =
@@ -200,7 +205,7 @@ impl BakedClip {
         Self {
             role,
             clip: given.clip,
-            duration,
+            range: animation.range,
             start,
             is_looped,
             authored_speed,
@@ -213,9 +218,9 @@ impl BakedClip {
     /// Wraps `time` into a looping clip, or clamps it to any other.
     pub fn wrap_time(&self, time: f32) -> f32 {
         if self.is_looped {
-            time.rem_euclid(self.duration) % self.duration
+            time.rem_euclid(self.range.duration) % self.range.duration
         } else {
-            time.clamp(0.0, self.duration)
+            time.clamp(0.0, self.range.duration)
         }
     }
 }

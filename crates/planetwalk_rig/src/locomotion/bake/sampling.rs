@@ -9,7 +9,7 @@ use super::{
     contacts::FootPath,
     knee_limit::LegShape,
 };
-use crate::{leg_ik::LegState, skeleton::Skeleton};
+use crate::{key_range::KeyRange, leg_ik::LegState, skeleton::Skeleton};
 
 /// The rate at which clips are sampled, within the limits below.
 const SAMPLES_PER_SECOND: f32 = 60.0;
@@ -51,9 +51,23 @@ pub(in crate::locomotion) struct SampledLeg {
     sole: Vec<(usize, Vec3)>,
 }
 
+/// A clip, with the part of it that is played.
+#[derive(Clone, Copy)]
+pub(in crate::locomotion) struct KeyedClip<'a> {
+    pub animation: &'a AnimationClip,
+    pub range: KeyRange,
+}
+
+impl<'a> KeyedClip<'a> {
+    /// The clip from its first key to its end.
+    pub fn whole(animation: &'a AnimationClip) -> Self {
+        Self { animation, range: KeyRange::of_clip(animation) }
+    }
+}
+
 /// The number of equal intervals that a clip is sampled in. There is one more sample than that.
-fn interval_count(clip: &AnimationClip) -> usize {
-    ((clip.duration() * SAMPLES_PER_SECOND) as usize).clamp(MIN_INTERVALS, MAX_INTERVALS)
+fn interval_count(clip: KeyedClip) -> usize {
+    ((clip.range.duration * SAMPLES_PER_SECOND) as usize).clamp(MIN_INTERVALS, MAX_INTERVALS)
 }
 
 impl ClipSampler {
@@ -93,20 +107,28 @@ impl ClipSampler {
         sampler
     }
 
+    /// One cycle of a walk or a run, which lasts as long as the body has keys.
+    pub(super) fn cycle<'a>(&self, animation: &'a AnimationClip) -> KeyedClip<'a> {
+        let skeleton = &self.skeleton;
+        let is_in_body = |bone: usize| self.hips.is_none_or(|hips| skeleton.is_within(bone, hips));
+        let body = skeleton.bones.iter().enumerate().filter(|(index, _)| is_in_body(*index));
+        KeyedClip { animation, range: KeyRange::of_bones(animation, body.map(|(_, bone)| bone)) }
+    }
+
     fn rest_pose(&self, bone: usize) -> Affine3A {
         let locals = self.skeleton.path(bone).into_iter().map(|it| self.skeleton.bones[it].rest);
         locals.fold(self.model_pose, |pose, local| pose * local.compute_affine())
     }
 
     /// Returns evenly spaced poses of `bone`, from the clip's start to its end.
-    fn poses(&self, clip: &AnimationClip, bone: usize) -> Vec<Affine3A> {
+    fn poses(&self, clip: KeyedClip, bone: usize) -> Vec<Affine3A> {
         self.poses_below(clip, None, bone)
     }
 
     /// As [`poses`](Self::poses), but continues from the known poses of one of the bone's ancestors, or of itself.
     fn poses_below(
         &self,
-        clip: &AnimationClip,
+        clip: KeyedClip,
         known: Option<(usize, &[Affine3A])>,
         bone: usize,
     ) -> Vec<Affine3A> {
@@ -114,18 +136,18 @@ impl ClipSampler {
         let known_count = known.and_then(|(known, _)| path.iter().position(|it| *it == known));
         path.drain(..known_count.map_or(0, |index| index + 1));
         let at = |index: usize| {
-            let time = clip.duration() * index as f32 / intervals as f32;
+            let time = clip.range.at(index as f32 / intervals as f32);
             let start =
                 known.filter(|_| known_count.is_some()).map_or(self.model_pose, |it| it.1[index]);
             path.iter().fold(start, |pose, it| {
-                pose * self.skeleton.bones[*it].sample(clip, time).compute_affine()
+                pose * self.skeleton.bones[*it].sample(clip.animation, time).compute_affine()
             })
         };
         (0..=intervals).map(at).collect()
     }
 
     /// Returns the path of each foot, from the clip's start to its end.
-    pub(super) fn foot_paths(&self, clip: &AnimationClip) -> Vec<FootPath> {
+    pub(super) fn foot_paths(&self, clip: KeyedClip) -> Vec<FootPath> {
         let path_of = |leg: &SampledLeg| {
             let foot = self.poses(clip, leg.foot);
             let points = [(leg.foot, Vec3::ZERO)].into_iter().chain(leg.sole.iter().copied());
@@ -164,7 +186,7 @@ impl ClipSampler {
 
     /// How far legs of one bone carry their figure in a cycle. Each of its two steps is as long as the swing of the
     /// point where a leg stands at rest.
-    pub(super) fn peg_distance(&self, clip: &AnimationClip) -> Option<f32> {
+    pub(super) fn peg_distance(&self, clip: KeyedClip) -> Option<f32> {
         let swing = |peg: &usize| {
             let rest = self.rest_pose(*peg);
             let end = rest.inverse().transform_point3(
@@ -185,7 +207,7 @@ impl ClipSampler {
 
     /// Extracts root motion: the horizontal translation and the yaw of the topmost bone that has any, from the model
     /// down to the hips. Hips that only sway have none.
-    pub fn root_motion(&self, clip: &AnimationClip) -> RootCurve {
+    pub fn root_motion(&self, clip: KeyedClip) -> RootCurve {
         let root_motion_of = |bone: usize| {
             let poses = self.poses(clip, bone);
             let (first, mut yaw) = (poses[0], 0.0);
@@ -214,14 +236,14 @@ impl ClipSampler {
                 let travel = pose.translation - Quat::from_rotation_y(yaw) * first.translation;
                 RootKey { travel: vec2(travel.x, -travel.z), turn: yaw }
             });
-            (has_yaw || has_travel).then(|| RootCurve::new(clip.duration(), keys))
+            (has_yaw || has_travel).then(|| RootCurve::new(clip.range.duration, keys))
         };
         let found = self
             .hips
             .into_iter()
             .flat_map(|hips| self.skeleton.path(hips))
             .find_map(root_motion_of);
-        found.unwrap_or_else(|| RootCurve::forward(clip.duration(), [0.0; 2]))
+        found.unwrap_or_else(|| RootCurve::forward(clip.range.duration, [0.0; 2]))
     }
 
     /// Generates an idle clip of one pose. It leaves the legs and hips at rest, and gives each other bone its mean
@@ -230,7 +252,7 @@ impl ClipSampler {
         const SAMPLE_COUNT: u8 = 16;
         let (mut clip, rotation) = (AnimationClip::default(), animated_field!(Transform::rotation));
         clip.set_duration(1.0);
-        let skeleton = &self.skeleton;
+        let (skeleton, cycle) = (&self.skeleton, self.cycle(walk).range);
         for (index, bone) in skeleton.bones.iter().enumerate() {
             let mut legs = self
                 .legs
@@ -240,8 +262,8 @@ impl ClipSampler {
             let is_in_leg =
                 legs.any(|leg| skeleton.is_within(leg, index) || skeleton.is_within(index, leg));
             let target = bone.target.filter(|it| !is_in_leg && is_keyed(walk, *it, &rotation));
-            let times = (0..SAMPLE_COUNT)
-                .map(|it| walk.duration() * f32::from(it) / f32::from(SAMPLE_COUNT));
+            let times =
+                (0..SAMPLE_COUNT).map(|it| cycle.at(f32::from(it) / f32::from(SAMPLE_COUNT)));
             let rotations = times.map(|time| Vec4::from(bone.sample(walk, time).rotation));
             // A quaternion and its negation are the same rotation, so match their signs before summing.
             if let Some(target) = target
