@@ -195,7 +195,7 @@ impl PluginGroup for PlanetWalkPlugins {
         }
         #[cfg(all(feature = "animation", feature = "gltf"))]
         {
-            group = group.add(animal_tilt::plugin);
+            group = group.add(animal_tilt::AnimalTiltPlugin);
         }
         group
             .add(moves::MovesPlugin)

@@ -9,6 +9,8 @@ use crate::skeleton::Bone;
 
 /// The shortest range, in seconds. A clip that holds a single pose is given this duration.
 const MIN_DURATION: f32 = 0.01;
+/// A first key up to this many seconds in is on frame 1. The time before it is the step that closes the loop.
+const MAX_LOOP_GAP: f32 = 0.05;
 
 /// The part of a clip that is played, in seconds.
 #[derive(Clone, Copy)]
@@ -40,7 +42,7 @@ impl KeyRange {
 
     fn between(clip: &AnimationClip, start: f32, end: f32) -> Self {
         let end = end.min(clip.duration());
-        let start = if start < end { start.max(0.0) } else { 0.0 };
+        let start = if start > MAX_LOOP_GAP && start < end { start } else { 0.0 };
         let duration = (end - start).max(MIN_DURATION);
         Self { start, duration, clip_duration: clip.duration().max(start + duration) }
     }

@@ -17,7 +17,8 @@ fn movement_follows_the_gaze_at_once_and_the_body_in_its_own_time() {
             0.01
         );
         let left = degrees_between(sim.on_stage(sim.motion(player).forward), Vec3::X);
-        assert_near!(left, 90.0 * (-0.5_f32 / 0.27).exp(), 0.05);
+        // The first tick leaves the body 70° behind, which is the most that it ever trails.
+        assert_near!(left, 70.0 * (-(0.5 - TICK) / 0.27).exp(), 0.05);
     }
 }
 

@@ -170,8 +170,10 @@ fn a_looped_action_follows_edits_and_outlasts_its_model() {
     sim.await_character(walker);
     assert!(is_waving(&mut sim) && sim.has::<ActionClip>(walker));
 
-    // The file's bones go by their whole paths, so this clip is for another skeleton.
-    let foreign = sim.world_mut().resource_mut::<Assets<AnimationClip>>().add(head_clip(60.0));
+    let mut foreign = head_clip(60.0);
+    let curves = foreign.curves_mut().remove(&head_target()).unwrap();
+    foreign.curves_mut().insert(AnimationTargetId::from_name(&Name::new("propeller")), curves);
+    let foreign = sim.world_mut().resource_mut::<Assets<AnimationClip>>().add(foreign);
     sim.insert(walker, ActionClip::whole_body(foreign));
     sim.run(0.1);
     assert_one_warning(walker, "moves no bone");
