@@ -112,6 +112,14 @@ pub mod navigation {
     };
 }
 
+/// A floating origin, for worlds that are too large for `f32`. See [`FloatingOrigin`](origin::FloatingOrigin).
+pub mod origin {
+    #[doc(inline)]
+    pub use planetwalk_collision::{FloatingOrigin, OriginShifted, WorldOrigin};
+    #[doc(inline)]
+    pub use planetwalk_core::relocation::{RegisterRelocate, Relocate, Relocation};
+}
+
 /// Characters from glTF files, animation clips that match a walker's pace, leg inverse kinematics, and a spine that leans. See
 /// [`RigPlugin`](rig::RigPlugin).
 pub mod rig {

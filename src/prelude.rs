@@ -68,6 +68,10 @@ pub use crate::navigation::{
     NavFailure, NavGoal, NavGraph, NavLink, NavLinkReached, NavPath, NavQuery, NavShape, NavStatus,
     NavigationPlugin, NavigationSystems, Navigator, NavigatorSettings, NavigatorState,
 };
+#[doc(no_inline)]
+pub use crate::origin::{
+    FloatingOrigin, OriginShifted, RegisterRelocate, Relocate, Relocation, WorldOrigin,
+};
 #[cfg(feature = "animation")]
 #[doc(no_inline)]
 pub use crate::rig::{ActionClip, ClipRole, Locomotion, LocomotionState, ModelFacing, RigClip};
@@ -78,7 +82,7 @@ pub use crate::rig::{CharacterModel, CharacterModelReady, CharacterModelState};
 pub use crate::rig::{LegIk, RigPlugin, RigSystems, SpineBone};
 #[doc(no_inline)]
 pub use crate::rollback::{
-    RollbackList, RollbackRole, RollbackState, TickSnapshot, list_rollback_state,
+    ReplicatedState, RollbackList, RollbackRole, RollbackState, TickSnapshot, list_rollback_state,
 };
 #[doc(no_inline)]
 pub use crate::slope::{

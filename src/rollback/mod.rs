@@ -5,7 +5,7 @@ mod snapshot;
 
 use planetwalk_core::rollback::RollbackOnly;
 #[doc(inline)]
-pub use planetwalk_core::rollback::{RollbackList, RollbackRole, RollbackState};
+pub use planetwalk_core::rollback::{ReplicatedState, RollbackList, RollbackRole, RollbackState};
 pub use snapshot::TickSnapshot;
 
 /// Passes every component type that the library keeps from one tick to the next to `list`.

@@ -3,28 +3,33 @@
 use std::time::Duration;
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
+use bevy::{app::FixedMain, math::DVec3, prelude::*};
 
-use planetwalk_collision::avian_compat::{set_tick_transform, tick_transform};
-use planetwalk_core::rollback::CapturedComponents;
+use planetwalk_collision::{
+    WorldOrigin,
+    avian_compat::{set_tick_transform, tick_transform},
+};
+use planetwalk_core::{ReplayingTicks, rollback::CapturedComponents};
 
 /// The state of some entities between two ticks. Restore it and give the same intents, and the same ticks follow.
 ///
 /// A snapshot lives in memory, and refers to the entities of the world that it was taken from. It holds everything
-/// that the plugins keep from tick to tick, each entity's parent, the time on `Time<Physics>`, and the components
+/// that the plugins keep from tick to tick, each entity's parent, the clocks, the origin, and the components
 /// that the game has added to the app's [`RollbackList`](super::RollbackList).
 ///
 /// ```
 /// # use {avian3d::prelude::*, bevy::prelude::*, bevy_planetwalk::rollback::*};
 /// fn try_ten_ticks(world: &mut World, player: Entity, lift: Entity) {
 ///     let before = TickSnapshot::capture(world, [player, lift]);
-///     (0..10).for_each(|_| world.run_schedule(bevy::app::FixedMain));
+///     before.replay(world, 10);
 ///     before.restore(world);
 /// }
 /// ```
 pub struct TickSnapshot {
     entities: Vec<EntitySnapshot>,
-    clock: Option<Duration>,
+    physics_time: Option<Duration>,
+    fixed_time: Duration,
+    origin: DVec3,
 }
 
 struct EntitySnapshot {
@@ -45,19 +50,62 @@ impl TickSnapshot {
             transform: tick_transform(entity),
             components: CapturedComponents::capture(world, entity),
         };
-        let clock = world.get_resource().map(Time::<Physics>::elapsed);
-        Self { entities: existing.map(capture).collect(), clock }
+        Self {
+            entities: existing.map(capture).collect(),
+            physics_time: world.get_resource().map(Time::<Physics>::elapsed),
+            fixed_time: world.get_resource().map(Time::<Fixed>::elapsed).unwrap_or_default(),
+            origin: WorldOrigin::of(world),
+        }
     }
 
-    /// Puts the state back. Nothing is spawned or despawned, so an entity that is gone stays gone.
+    /// Restores the snapshot, and runs `ticks` ticks of `FixedMain` from it at once.
+    ///
+    /// The ticks see the clocks as they were, and [`ReplayingTicks`]. Call this from any schedule outside `FixedMain`.
+    pub fn replay(&self, world: &mut World, ticks: u32) {
+        self.replay_with(world, ticks, |_, _| {});
+    }
+
+    /// Like [`replay`](Self::replay), and calls `before_tick` with each tick's number, from 0, to write its input.
+    pub fn replay_with(
+        &self,
+        world: &mut World,
+        ticks: u32,
+        mut before_tick: impl FnMut(&mut World, u32),
+    ) {
+        let can_run = world.get_resource::<Schedules>().is_some_and(|all| all.contains(FixedMain));
+        let clocks = world.get_resource::<Time>().copied().zip(world.get_resource().copied());
+        let Some((frame, fixed)): Option<(Time, Time<Fixed>)> = clocks.filter(|_| can_run) else {
+            error!(
+                "`TickSnapshot::replay` can't run ticks from inside one. Call it from `Update`."
+            );
+            return;
+        };
+        self.restore(world);
+        let was_replaying = world.contains_resource::<ReplayingTicks>();
+        world.insert_resource(ReplayingTicks);
+        let mut clock = rewound(&fixed, self.fixed_time);
+        for tick in 0..ticks {
+            clock.advance_by(fixed.timestep());
+            world.insert_resource(clock);
+            world.insert_resource(clock.as_generic());
+            before_tick(world, tick);
+            world.run_schedule(FixedMain);
+        }
+        world.insert_resource(fixed);
+        world.insert_resource(frame);
+        if !was_replaying {
+            world.remove_resource::<ReplayingTicks>();
+        }
+    }
+
+    /// Puts the state back. Nothing is spawned or despawned, so an entity that is gone stays gone. If the origin has
+    /// been shifted since, the whole world is shifted back.
     pub fn restore(&self, world: &mut World) {
-        // Bevy's clocks can't run backward, so we make a new one with the same pause state and speed.
+        WorldOrigin::move_to(world, self.origin);
         if let (Some(elapsed), Some(mut clock)) =
-            (self.clock, world.get_resource_mut::<Time<Physics>>())
+            (self.physics_time, world.get_resource_mut::<Time<Physics>>())
         {
-            *clock = Time::new_with(*clock.context());
-            clock.advance_to(elapsed);
-            clock.advance_by(Duration::ZERO);
+            *clock = rewound(&clock, elapsed);
         }
         for snapshot in &self.entities {
             let parent = snapshot.parent.filter(|parent| world.get_entity(*parent).is_ok());
@@ -75,4 +123,12 @@ impl TickSnapshot {
             }
         }
     }
+}
+
+/// A copy of `clock` that shows `elapsed`. Bevy's clocks can't run backward, so this is a new one with the same settings.
+pub(crate) fn rewound<T: Copy + Default>(clock: &Time<T>, elapsed: Duration) -> Time<T> {
+    let mut clock = Time::new_with(*clock.context());
+    clock.advance_to(elapsed);
+    clock.advance_by(Duration::ZERO);
+    clock
 }

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use planetwalk_collision::avian_compat;
+use planetwalk_core::relocation::RegisterRelocate;
 use planetwalk_core::{
     PoseLayers, ReplayingTicks, add_pose_layers, install, require_plugin,
     settings::{RegisterTunable, add_presets, validate},
@@ -36,6 +37,7 @@ pub struct CameraPlugin;
 
 /// Registers the settings and their presets, for the inspector and for tuning files.
 fn register_settings(app: &mut App) {
+    app.relocate_with_bodies::<CameraRig>().relocate_with_bodies::<ChaseCamMemory>();
     app.register_type::<(CameraOf, RigAnchor)>()
         .register_tunable::<BodyCam>("Camera")
         .register_tunable::<Comfort>("Camera");

@@ -6,7 +6,7 @@
 //! 2. [`Solids`] finds those colliders in avian's trees (`queries`), with the help of a [`CollisionCache`] (`cache`).
 //! 3. Each [`Solid`] is split into [`ConvexPart`]s, which answer closest-point queries and casts exactly (`shapes`).
 //!
-//! `body` says how rigid bodies move, [`ground`] probes for the ground under a model, and [`avian_compat`] holds the
+//! `body` says how rigid bodies move, `origin` shifts them all, [`ground`] probes for the ground under a model, and [`avian_compat`] holds the
 //! workarounds for avian.
 //!
 //! A game has no need to depend on this crate: `bevy_planetwalk` re-exports the parts that are
@@ -17,15 +17,21 @@ mod body;
 mod cache;
 mod filter;
 pub mod ground;
+mod origin;
 mod queries;
 mod setup;
 mod shapes;
 
-pub use body::{Bodies, BodyMotion, CharacterImpact, CharacterImpacts, FreeAxes, WorldPoses};
+pub use body::{
+    Bodies, BodyMotion, CharacterImpact, CharacterImpacts, FreeAxes, RelocationLook, WorldPoses,
+    moves::{self, ExternalMoves, TELEPORT_SPEED, TrackedPose},
+    relocate_bodies,
+};
 pub use cache::{CacheAccess, CollisionCache, NearbyStatics, TriangleCache};
 pub use filter::{
     CustomCollision, OccupiedLayers, OneWay, PassingThrough, PlanetWalkHooks, SolidsFilter,
 };
+pub use origin::{FloatingOrigin, OriginShifted, OriginSystems, WorldOrigin, finish_shift_by_hand};
 pub use queries::{
     QueryCylinder, RayBatch, SearchBounds, SolidBatch, Solids, StaticScene, StaticSolid, SurfaceHit,
 };

@@ -1,10 +1,13 @@
 //! Adds what collision queries need to an app.
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
-use planetwalk_core::{PreStepSystems, stage};
+use planetwalk_core::{PreStepSystems, relocation::add_relocator, stage};
 
 use crate::{
-    CharacterImpacts, CustomCollision, PassingThrough, avian_compat, filter::IgnoredPairs,
+    CharacterImpacts, CustomCollision, PassingThrough, avian_compat,
+    filter::IgnoredPairs,
+    moves::{MoveRecord, relocate_start_poses},
+    origin,
 };
 
 /// Adds the resources and systems behind collision queries, once however often it is called.
@@ -14,6 +17,7 @@ pub fn add_collision(app: &mut App, schedule: InternedScheduleLabel) {
     }
     let expand_aabbs = stage(app, avian_compat::expand_launched_aabbs);
     app.init_resource::<IgnoredPairs>()
+        .init_resource::<MoveRecord>()
         .init_resource::<PassingThrough>()
         .init_resource::<CharacterImpacts>()
         .add_systems(
@@ -23,5 +27,7 @@ pub fn add_collision(app: &mut App, schedule: InternedScheduleLabel) {
                 .in_set(PreStepSystems::ExpandAabbs)
                 .ambiguous_with_all(),
         );
+    add_relocator::<MoveRecord>(app, relocate_start_poses);
+    origin::install(app, schedule);
     avian_compat::install(app, schedule);
 }

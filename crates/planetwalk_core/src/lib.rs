@@ -9,6 +9,7 @@ mod hierarchy;
 pub mod math;
 mod parallel;
 mod pose_overlay;
+pub mod relocation;
 pub mod rollback;
 mod schedule;
 pub mod settings;

@@ -1,18 +1,34 @@
 //! Registers the components that last from one tick to the next.
 //!
 //! Each crate has one `register_state` function that names its components to a [`StateRegistry`]. Given the `App`,
-//! that function registers them for reflection, snapshots and saves. Given a game's [`RollbackList`], it only lists
+//! that function registers them for reflection, snapshots, relocations and saves. Given a game's [`RollbackList`], it only lists
 //! them.
 
-use std::{any::TypeId, fmt::Debug};
+use std::{any::TypeId, fmt::Debug, marker::PhantomData};
 
 use avian3d::prelude::*;
 use bevy::{ecs::component::Mutable, prelude::*, reflect::GetTypeRegistration};
+
+use crate::relocation::{RegisterRelocate, Relocate};
 
 /// What a component needs in order to be rolled back.
 pub trait RollbackState: Component<Mutability = Mutable> + Clone + PartialEq + Debug {}
 
 impl<T: Component<Mutability = Mutable> + Clone + PartialEq + Debug> RollbackState for T {}
+
+/// What a component needs in order to be sent over a network: with the `serde` feature, `Serialize` and `Deserialize`.
+#[cfg(feature = "serde")]
+pub trait ReplicatedState: RollbackState + serde::Serialize + serde::de::DeserializeOwned {}
+
+#[cfg(feature = "serde")]
+impl<T: RollbackState + serde::Serialize + serde::de::DeserializeOwned> ReplicatedState for T {}
+
+/// What a component needs in order to be sent over a network: with the `serde` feature, `Serialize` and `Deserialize`.
+#[cfg(not(feature = "serde"))]
+pub trait ReplicatedState: RollbackState {}
+
+#[cfg(not(feature = "serde"))]
+impl<T: RollbackState> ReplicatedState for T {}
 
 /// What a networked game does with one component.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +60,12 @@ pub enum RollbackRole {
 pub trait RollbackList {
     /// Adds `T` to the list.
     fn roll_back<T: RollbackState>(&mut self, role: RollbackRole);
+
+    /// Adds a `T` that can be serialized. The library's components all come through here, so override this to register
+    /// them for replication. By default it calls [`roll_back`](Self::roll_back).
+    fn replicate<T: ReplicatedState>(&mut self, role: RollbackRole) {
+        self.roll_back::<T>(role);
+    }
 }
 
 impl RollbackList for App {
@@ -61,27 +83,38 @@ impl RollbackList for App {
 /// Where a crate registers its state, with one call for each component.
 pub trait StateRegistry {
     /// Registers `T` for reflection and rollback.
-    fn state<T: RollbackState + GetTypeRegistration>(&mut self, role: RollbackRole) {
-        self.state_with::<T>(role, |_| {});
-    }
-
-    /// Like [`state`](Self::state), and if this registry is the app, also calls `register_more` on it. That is how a
-    /// save format adds itself.
-    fn state_with<T: RollbackState + GetTypeRegistration>(
+    fn state<T: ReplicatedState + GetTypeRegistration>(
         &mut self,
         role: RollbackRole,
-        register_more: fn(&mut App),
-    );
+    ) -> Registered<'_, T>;
+}
+
+/// A component that has been registered, to say more about it.
+pub struct Registered<'a, T>(Option<&'a mut App>, PhantomData<T>);
+
+impl<T: RollbackState> Registered<'_, T> {
+    /// Calls `register` on the app, if the registry is one.
+    pub fn also(mut self, register: impl FnOnce(&mut App)) -> Self {
+        self.0.as_deref_mut().map(register);
+        self
+    }
+
+    /// Says that the component holds places or directions in world space.
+    pub fn relocated(self) -> Self
+    where
+        T: Relocate,
+    {
+        self.also(|app| _ = app.relocate_with_bodies::<T>())
+    }
 }
 
 impl StateRegistry for App {
-    fn state_with<T: RollbackState + GetTypeRegistration>(
+    fn state<T: ReplicatedState + GetTypeRegistration>(
         &mut self,
         role: RollbackRole,
-        register_more: fn(&mut App),
-    ) {
+    ) -> Registered<'_, T> {
         self.register_type::<T>().roll_back::<T>(role);
-        register_more(self);
+        Registered(Some(self), PhantomData)
     }
 }
 
@@ -89,8 +122,9 @@ impl StateRegistry for App {
 pub struct RollbackOnly<'a, L>(pub &'a mut L);
 
 impl<L: RollbackList> StateRegistry for RollbackOnly<'_, L> {
-    fn state_with<T: RollbackState>(&mut self, role: RollbackRole, _: fn(&mut App)) {
-        self.0.roll_back::<T>(role);
+    fn state<T: ReplicatedState>(&mut self, role: RollbackRole) -> Registered<'_, T> {
+        self.0.replicate::<T>(role);
+        Registered(None, PhantomData)
     }
 }
 

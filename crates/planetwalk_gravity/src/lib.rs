@@ -29,6 +29,8 @@ mod prediction;
 mod sampling;
 mod system_sets;
 
+#[doc(hidden)]
+pub use bodies::carriers::{OwnCarrier, Ride, find_rides};
 pub use bodies::local_gravity::{LocalGravity, RulingFieldChanged};
 pub use field::{
     motion::FieldMotion,

@@ -8,6 +8,7 @@ use planetwalk_collision::{
 };
 use planetwalk_core::{
     PhysicsStep, PoseLayers, PreStepSystems, install,
+    relocation::add_relocator,
     rollback::{RollbackRole, StateRegistry, register_body_state},
     settings::{RegisterTunable, validate},
     stage, trigger_events,
@@ -17,7 +18,7 @@ use crate::{
     FieldMotion, GravityField, GravitySystems, KeplerOrbit, LocalGravity, OrbitClock,
     bodies::{acceleration, interpolation, local_gravity, reaction},
     field::{keep_awake, motion, placement, validation},
-    orbit::{move_bodies, resolve_orbits, spawn, target_poses, teleport},
+    orbit::{edits, move_bodies, resolve_orbits, spawn, target_poses, teleport},
 };
 
 /// Makes every [`GravityField`] pull on walkers and dynamic bodies.
@@ -37,8 +38,8 @@ pub struct PlanetGravityPlugin;
 
 /// Registers the components in which gravity keeps state from one tick to the next.
 pub fn register_state(registry: &mut impl StateRegistry) {
-    registry.state::<LocalGravity>(RollbackRole::Local);
-    registry.state::<FieldMotion>(RollbackRole::Local);
+    registry.state::<LocalGravity>(RollbackRole::Local).relocated();
+    registry.state::<FieldMotion>(RollbackRole::Local).relocated();
     registry.state::<OrbitClock>(RollbackRole::Shared);
 }
 
@@ -52,11 +53,13 @@ impl Plugin for PlanetGravityPlugin {
         }
         app.init_resource::<placement::PlacedFields>()
             .init_resource::<resolve_orbits::OrbitTracks>()
+            .init_resource::<edits::OrbitEdits>()
             .init_resource::<reaction::Reactions>()
             .init_resource::<placement::BodiesOnRails>()
             .init_resource::<target_poses::OrbitTargets>()
             .register_tunable::<GravityField>("Gravity")
             .register_tunable::<KeplerOrbit>("Gravity");
+        add_relocator::<placement::PlacedFields>(app, placement::PlacedFields::relocate);
         register_body_state(app);
         register_state(app);
     }
@@ -67,12 +70,19 @@ impl Plugin for PlanetGravityPlugin {
             let has_orbits = || any_with_component::<KeplerOrbit>;
             let is_fixed_schedule = avian_compat::is_fixed_schedule(schedule);
             let stages = (
+                edits::record_positions_before_skip
+                    .run_if(has_orbits())
+                    .in_set(PhysicsSystems::First)
+                    .ambiguous_with_all(),
                 stage(
                     app,
                     (
                         validate::<KeplerOrbit>,
                         target_poses::find_orbit_targets,
-                        teleport::teleport_to_targets.pipe(teleport::reset_field_motion),
+                        edits::read_orbit_edits,
+                        target_poses::find_orbit_targets
+                            .run_if(|edits: Res<edits::OrbitEdits>| edits.has_rephased),
+                        teleport::find_teleports.pipe(teleport::apply_teleports),
                         move_bodies::set_orbit_velocities.run_if(PhysicsStep::is_taken),
                     ),
                 )

@@ -59,11 +59,11 @@ pub enum MagnusSystems {
 
 /// Registers the ball components that last from one tick to the next, for reflection and rollback.
 pub fn register_state(registry: &mut impl StateRegistry) {
-    registry.state::<Launch>(RollbackRole::Shared);
+    registry.state::<Launch>(RollbackRole::Shared).relocated();
     registry.state::<SeamWake>(RollbackRole::Shared);
     registry.state::<Knuckle>(RollbackRole::Shared);
     registry.state::<BallLifetime>(RollbackRole::Shared);
-    registry.state::<BallFlight>(RollbackRole::Local);
+    registry.state::<BallFlight>(RollbackRole::Local).relocated();
 }
 
 /// Registers the settings and their presets, for tuning files and the inspector.

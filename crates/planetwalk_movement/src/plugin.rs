@@ -8,6 +8,7 @@ use bevy::{
 use planetwalk_collision::{
     CharacterImpacts,
     avian_compat::{self, StepSystems},
+    moves::{detect_external_moves, record_start_poses},
 };
 use planetwalk_core::{
     PhysicsStep, PoseLayers, PreStepSystems, add_pose_layers, install, require_plugin,
@@ -35,10 +36,7 @@ use crate::{
     move_stage::execute_plan::move_walkers,
     mover::SKIN,
     plan::{auto_look::detect_look_writes, make_plan::make_plans},
-    platform::{
-        carry_walker::carry_walkers,
-        external_moves::{ExternalMoves, detect_external_moves, record_start_poses},
-    },
+    platform::carry_walker::carry_walkers,
     pose::{
         gaze_focus::update_focuses,
         history::{UsesFixedTicks, enable_interpolation},
@@ -90,9 +88,8 @@ fn has_walkers(walkers: Query<(), (With<WalkerState>, Allow<Disabled>)>) -> bool
 impl Plugin for WalkerPlugin {
     fn build(&self, app: &mut App) {
         require_plugin(app, PlanetGravityPlugin);
-        if !app.world().contains_resource::<ExternalMoves>() {
-            app.init_resource::<ExternalMoves>()
-                .init_resource::<UsesFixedTicks>()
+        if !app.world().contains_resource::<UsesFixedTicks>() {
+            app.init_resource::<UsesFixedTicks>()
                 .init_resource::<SharedCapsule>()
                 .add_observer(record_spawn_rotation)
                 .add_observer(set_up_body)

@@ -2,9 +2,15 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_collision::avian_compat::{StepSystems, add_pair_suppression};
+use planetwalk_collision::{
+    TrackedPose,
+    avian_compat::{StepSystems, add_pair_suppression},
+    moves::record_tracked_poses,
+};
 use planetwalk_core::{
-    PhysicsStep, PoseLayers, PreStepSystems, install, require_plugin,
+    PhysicsStep, PoseLayers, PreStepSystems, install,
+    relocation::add_relocator,
+    require_plugin,
     rollback::{RollbackRole, StateRegistry},
     settings::{RegisterTunable, validate},
     stage, trigger_events,
@@ -28,18 +34,19 @@ pub struct MovesPlugin;
 
 /// Registers the state that moves, water and one-way platforms keep from tick to tick.
 pub fn register_state(registry: &mut impl StateRegistry) {
-    registry.saved_state::<ClimbState>(RollbackRole::Shared);
-    registry.saved_state::<MantleState>(RollbackRole::Shared);
-    registry.saved_state::<PullUp>(RollbackRole::Shared);
-    registry.saved_state::<WallWalkState>(RollbackRole::Shared);
-    registry.saved_state::<JetpackState>(RollbackRole::Shared);
-    registry.saved_state::<BrakeTarget>(RollbackRole::Shared);
-    registry.saved_state::<FollowCurve>(RollbackRole::Shared);
+    registry.state::<ClimbState>(RollbackRole::Shared).saved_move();
+    registry.state::<MantleState>(RollbackRole::Shared).saved_move();
+    registry.state::<PullUp>(RollbackRole::Shared).saved_move();
+    registry.state::<WallWalkState>(RollbackRole::Shared).saved_move();
+    registry.state::<JetpackState>(RollbackRole::Shared).relocated().saved_move();
+    registry.state::<BrakeTarget>(RollbackRole::Shared).saved_move();
+    registry.state::<FollowCurve>(RollbackRole::Shared).relocated().saved_move();
     registry.state::<DropThrough>(RollbackRole::Shared);
-    registry.saved_state::<PlatformContacts>(RollbackRole::Local);
-    registry.state::<SwimState>(RollbackRole::Local);
-    registry.saved_state::<Immersion>(RollbackRole::Local);
-    registry.state::<WaterMotion>(RollbackRole::Local);
+    registry.state::<PlatformContacts>(RollbackRole::Local).saved_move();
+    registry.state::<SwimState>(RollbackRole::Local).relocated();
+    registry.state::<Immersion>(RollbackRole::Local).saved_move();
+    registry.state::<WaterMotion>(RollbackRole::Local).relocated();
+    registry.state::<TrackedPose>(RollbackRole::Local).relocated();
 }
 
 /// Matches a walker with any move. `Mantle`, `Climb` and `Swim` all require `PullUp`, which stands for them here.
@@ -59,6 +66,7 @@ fn has_moves(walkers: Query<(), (With<Walker>, AnyMove)>) -> bool {
 
 fn register(app: &mut App) {
     register_state(app);
+    add_relocator::<water::PlacedWaters>(app, water::relocate_waters);
     app.register_type::<(Climbable, OneWayPlatform)>()
         .register_tunable::<Swim>("Moves")
         .register_tunable::<Climb>("Moves")
@@ -113,7 +121,7 @@ impl Plugin for MovesPlugin {
                 stage(app, (water::compute_buoyancy, water::apply_water_forces))
                     .run_if(water::has_water.and_then(PhysicsStep::is_taken))
                     .in_set(PreStepSystems::Forces),
-                stage(app, (water::record_poses, water::place_waters))
+                stage(app, (record_tracked_poses, water::place_waters))
                     .run_if(water::has_water)
                     .after(GravitySystems::FollowCarriers)
                     .before(WalkerSystems::Carry),

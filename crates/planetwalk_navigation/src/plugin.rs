@@ -2,6 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
+use planetwalk_core::relocation::add_relocator;
 use planetwalk_core::{
     PhysicsStep, PreStepSystems, ReplayingTicks, install, require_plugin,
     rollback::{RollbackRole, StateRegistry},
@@ -34,8 +35,8 @@ pub struct NavigationPlugin;
 
 /// Registers the components that a navigator keeps from tick to tick, for reflection and rollback.
 pub fn register_state(registry: &mut impl StateRegistry) {
-    registry.state::<Navigator>(RollbackRole::Shared);
-    registry.state::<NavigatorState>(RollbackRole::Shared);
+    registry.state::<Navigator>(RollbackRole::Shared).relocated();
+    registry.state::<NavigatorState>(RollbackRole::Shared).relocated();
 }
 
 /// A run condition: an area exists, or the map still lists one that has been removed.
@@ -55,6 +56,7 @@ impl Plugin for NavigationPlugin {
                 .add_observer(steering::stop_on_remove);
         }
         register_state(app);
+        add_relocator::<NavMap>(app, NavMap::relocate);
         app.register_type::<(NavArea, NavAreaStatus, NavCost, NavLink)>()
             .register_tunable::<NavigatorSettings>("Walker");
     }

@@ -3,6 +3,7 @@
 use avian3d::prelude::*;
 use bevy::{app::AnimationSystems, prelude::*};
 use planetwalk_collision::avian_compat;
+use planetwalk_core::relocation::RegisterRelocate;
 use planetwalk_core::{
     PhysicsStep, PoseLayers, ReplayingTicks, add_pose_layers, install, require_plugin,
     settings::{RegisterTunable, validate},
@@ -51,7 +52,9 @@ pub enum RigSystems {
 impl Plugin for RigPlugin {
     fn build(&self, app: &mut App) {
         require_plugin(app, WalkerPlugin);
-        app.register_type::<SpineBone>().register_tunable::<LegIk>("Rigs");
+        app.relocate_with_bodies::<LegState>()
+            .register_type::<SpineBone>()
+            .register_tunable::<LegIk>("Rigs");
         #[cfg(feature = "animation")]
         app.register_tunable::<Locomotion>("Rigs");
     }

@@ -2,6 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
+use planetwalk_core::relocation::RegisterRelocate;
 use planetwalk_core::{
     PoseLayers, add_pose_layers, install, require_plugin,
     settings::{RegisterTunable, validate},
@@ -44,7 +45,9 @@ pub enum SlopeAlignSystems {
 impl Plugin for SlopeAlignPlugin {
     fn build(&self, app: &mut App) {
         require_plugin(app, PlanetGravityPlugin);
-        app.register_type::<SlopeFit>().register_tunable::<SlopeAlign>("Slopes");
+        app.relocate_with_bodies::<SlopeFit>()
+            .register_type::<SlopeFit>()
+            .register_tunable::<SlopeAlign>("Slopes");
     }
 
     fn finish(&self, app: &mut App) {

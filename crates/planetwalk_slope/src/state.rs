@@ -9,6 +9,7 @@ use planetwalk_collision::{
     SurfaceHit,
     ground::{GroundProbe, Stance},
 };
+use planetwalk_core::relocation::{Relocate, Relocation};
 use planetwalk_movement::model::GroundAlignment;
 use smallvec::SmallVec;
 
@@ -109,4 +110,23 @@ pub(crate) struct Smoothing {
     /// The slide to the right (x) and forward (y), and the turn to the left (z), that keep the model out of walls.
     pub avoidance_target: Vec3,
     pub avoidance_lag: Vec3,
+}
+
+impl Relocate for SlopeFit {
+    fn relocate(&mut self, by: &Relocation) {
+        self.normal = self.normal.map(|normal| by.direction(normal));
+        for probe in &mut self.probes {
+            (probe.from, probe.to) = (by.point(probe.from), by.point(probe.to));
+            probe.hit.relocate(by);
+        }
+        if let Some(FitState { stance, ground, .. }) = &mut self.state {
+            stance.feet = by.point(stance.feet);
+            for rotation in [&mut stance.rotation, &mut stance.upright, &mut stance.heading] {
+                *rotation = by.rotation(*rotation);
+            }
+            for GroundCollider { position, rotation, .. } in ground {
+                (position.0, rotation.0) = (by.point(position.0), by.rotation(rotation.0));
+            }
+        }
+    }
 }

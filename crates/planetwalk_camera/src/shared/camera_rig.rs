@@ -1,6 +1,7 @@
 //! The component that holds a camera's current view.
 
 use bevy::prelude::*;
+use planetwalk_core::relocation::{Relocate, Relocation};
 
 use super::{view::CameraView, view_blend::ViewBlend};
 use crate::first_person::state::BodyCamState;
@@ -60,5 +61,18 @@ impl CameraRig {
     /// fade out the target's model as the camera gets close.
     pub fn target_distance(&self) -> Option<f32> {
         self.view.map(|view| view.target.distance_to_surface(view.pose.translation).max(0.0))
+    }
+}
+
+impl Relocate for CameraRig {
+    fn relocate(&mut self, by: &Relocation) {
+        if let Some(view) = &mut self.view {
+            view.pose.relocate(by);
+            view.target.relocate(by);
+        }
+    }
+
+    fn subject(&self) -> Option<Entity> {
+        self.view.map(|view| view.target.entity)
     }
 }

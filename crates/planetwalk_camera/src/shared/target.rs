@@ -6,6 +6,7 @@ use bevy::{
     prelude::*,
 };
 use planetwalk_collision::{SolidsFilter, WorldPoses};
+use planetwalk_core::relocation::{Relocate, Relocation};
 use planetwalk_gravity::{GravitySampler, SamplePoint};
 use planetwalk_movement::{EasedPose, EasedPoses, Look};
 
@@ -201,5 +202,23 @@ impl Targets<'_, '_> {
         let is_finite = translation.is_finite() && rotation.is_finite();
         let (translation, rotation) = if is_finite { (translation, rotation) } else { default() };
         CarrierMotion { origin, translation, rotation }
+    }
+}
+
+impl Relocate for Target {
+    fn relocate(&mut self, by: &Relocation) {
+        self.position = by.point(self.position);
+        self.reference_frame = by.rotation(self.reference_frame);
+        self.capsule_axis = self.capsule_axis.map(|end| by.point(end));
+        self.physics_offset = by.direction(self.physics_offset);
+        match &mut self.kind {
+            TargetKind::Walker(pose) => pose.relocate(by),
+            TargetKind::Other { up, carrier_pose, .. } => {
+                *up = up.map(|up| by.direction(up));
+                if self.carrier.is_some() {
+                    carrier_pose.relocate(by);
+                }
+            }
+        }
     }
 }

@@ -11,6 +11,7 @@ use bevy::prelude::*;
 use planetwalk_core::math::{
     damped_spring_following, shortest_arc, smoothing_factor, upright_rotation,
 };
+use planetwalk_core::relocation::{Relocate, Relocation};
 
 use super::settings::{ChaseCam, ChaseUp};
 use crate::shared::{
@@ -180,4 +181,11 @@ impl Follow {
 /// A rotation's axis times its angle in radians, taking the shorter way around.
 pub(super) fn shortest_scaled_axis(rotation: Quat) -> Vec3 {
     (rotation * rotation.w.signum()).normalize().to_scaled_axis()
+}
+
+impl Relocate for Follow {
+    fn relocate(&mut self, by: &Relocation) {
+        self.reference_frame = by.rotation(self.reference_frame);
+        self.velocity = by.direction(self.velocity);
+    }
 }

@@ -1,6 +1,7 @@
 //! The system that works out each third-person camera's view. The steps are listed in the [parent module](super).
 
 use bevy::{ecs::query::QueryData, prelude::*};
+use planetwalk_core::relocation::{Relocate, Relocation};
 use planetwalk_movement::Look;
 
 use super::{
@@ -91,5 +92,15 @@ pub(crate) fn pose_chase_cams(
             lens_strength: 0.0,
             turn_rate: Vec2::ZERO,
         });
+    }
+}
+
+impl Relocate for ChaseCamMemory {
+    fn relocate(&mut self, by: &Relocation) {
+        self.0.relocate(by);
+    }
+
+    fn subject(&self) -> Option<Entity> {
+        self.0.map(|state| state.target.entity)
     }
 }

@@ -2,6 +2,7 @@
 //! [parent module](super).
 
 use bevy::prelude::*;
+use planetwalk_core::relocation::{Relocate, Relocation};
 use planetwalk_movement::Look;
 
 use super::{
@@ -232,5 +233,21 @@ fn rotate_goal(input: &FrameInput) -> Option<(RotateGoal, f32)> {
             Some((RotateGoal::Travel, settings.swing_time.unwrap_or(ROLLING_SWING_TIME)))
         }
         _ => settings.swing_time.map(|time| (RotateGoal::TravelUnlessHeadOn, time)),
+    }
+}
+
+impl Relocate for ChaseCamState {
+    fn relocate(&mut self, by: &Relocation) {
+        self.target.relocate(by);
+        self.follow.relocate(by);
+        self.wall_params.ground_velocity = by.velocity(self.wall_params.ground_velocity);
+        if let Some(detour) = &mut self.detour {
+            detour.clear_pivot = by.point(detour.clear_pivot);
+        }
+        if let Some(previous) = &mut self.previous {
+            (previous.arm_pivot, previous.position) =
+                (by.point(previous.arm_pivot), by.point(previous.position));
+            previous.arm_rotation = by.rotation(previous.arm_rotation);
+        }
     }
 }

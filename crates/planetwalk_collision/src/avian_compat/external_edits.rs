@@ -7,7 +7,10 @@
 
 use avian3d::schedule::LastPhysicsTick;
 use bevy::{
-    ecs::system::{SystemChangeTick, SystemParam},
+    ecs::{
+        change_detection::Tick,
+        system::{SystemChangeTick, SystemParam},
+    },
     prelude::*,
 };
 
@@ -36,4 +39,9 @@ impl ExternalEdits<'_> {
             component.set_last_changed(self.last_step.0);
         }
     }
+}
+
+/// The change tick of avian's latest step, for code that has the whole world.
+pub fn last_step(world: &World) -> Tick {
+    world.get_resource::<LastPhysicsTick>().map_or(Tick::new(0), |tick| tick.0)
 }

@@ -15,16 +15,19 @@ use bevy::{
 };
 use bevy_transform_interpolation::reset_easing_states_on_transform_change;
 
-use super::interpolation::is_fixed_schedule;
-use crate::CustomCollision;
+use super::interpolation::RenderedPose;
+use crate::{CustomCollision, OriginSystems};
 
 /// What the game did to `Transform`s between ticks.
 #[derive(Resource, Default)]
-pub struct FrameMotion {
+pub(crate) struct FrameMotion {
     /// When interpolation last wrote `Transform`s. Any later write is the game's.
     rendered_at: Tick,
     /// How far the latest rendered frame was past the latest tick, as a fraction of a tick.
     pub(super) overstep: f32,
+    /// Whether `Transform`s have been written since `rendered_at` by something that moves no body: a shift of the
+    /// origin, or a second interpolation. Then only their values show what the game has moved.
+    pub(super) is_rewritten: bool,
     seconds: EntityHashMap<f32>,
 }
 
@@ -46,20 +49,20 @@ impl FrameMotion {
 
     /// Call when interpolation has written this frame's `Transform`s.
     pub(super) fn mark_rendered(&mut self, now: Tick, overstep: f32) {
-        (self.rendered_at, self.overstep) = (now, overstep);
+        (self.rendered_at, self.overstep, self.is_rewritten) = (now, overstep, false);
+    }
+
+    pub(super) fn note_rewrite(&mut self) {
+        self.is_rewritten = true;
     }
 }
 
 pub(super) fn install(app: &mut App, schedule: InternedScheduleLabel) {
-    app.init_resource::<FrameMotion>();
-    if !is_fixed_schedule(schedule) {
-        return;
-    }
     let has_moves = |motion: Res<FrameMotion>| !motion.seconds.is_empty();
     app.add_systems(
         RunFixedMainLoop,
         record_frame_motion
-            .after(RunFixedMainLoopSystems::BeforeFixedMainLoop)
+            .after(OriginSystems)
             .before(RunFixedMainLoopSystems::FixedMainLoop)
             .before(reset_easing_states_on_transform_change),
     )
@@ -70,7 +73,7 @@ pub(super) fn install(app: &mut App, schedule: InternedScheduleLabel) {
 /// that frame. The times of all other bodies are forgotten.
 pub(super) fn record_frame_motion(
     bodies: Query<
-        (Entity, &RigidBody, Ref<Transform>),
+        (Entity, &RigidBody, Ref<Transform>, (&Position, &Rotation), Option<&RenderedPose>),
         (Changed<Transform>, Without<CustomCollision>),
     >,
     time: Res<Time<Virtual>>,
@@ -81,8 +84,12 @@ pub(super) fn record_frame_motion(
 ) {
     let frame = std::mem::replace(&mut *previous_frame, time.delta_secs());
     std::mem::swap(&mut motion.seconds, &mut *before);
-    for (body, kind, transform) in &bodies {
+    for (body, kind, transform, (position, rotation), rendered) in &bodies {
+        let known = rendered.map_or((position.0, rotation.0), |it| (it.translation, it.rotation));
+        let is_in_place =
+            motion.is_rewritten && known == (transform.translation, transform.rotation);
         if !kind.is_dynamic()
+            && !is_in_place
             && !transform.is_added()
             && motion.is_written_by_game(&transform, &ticks)
         {

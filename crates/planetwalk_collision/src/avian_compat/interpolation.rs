@@ -16,7 +16,10 @@ use bevy::{
 };
 use bevy_transform_interpolation::{RotationEasingState, TranslationEasingState};
 
-use crate::CustomCollision;
+use planetwalk_core::{PhysicsStep, relocation::Relocation};
+
+use super::transform_writes::MAX_NUDGE;
+use crate::{CustomCollision, OriginSystems, TELEPORT_SPEED};
 
 /// Whether `schedule` runs at the fixed timestep, so that frames are rendered between its ticks.
 pub fn is_fixed_schedule(schedule: InternedScheduleLabel) -> bool {
@@ -156,6 +159,33 @@ impl InterpolationResetItem<'_, '_> {
         self.translation.iter_mut().for_each(|state| state.start = None);
         self.rotation.iter_mut().for_each(|state| state.start = None);
     }
+
+    /// Relocates both ends of the interpolation of a body without a parent, so that it goes on smoothly.
+    pub fn relocate(&mut self, by: &Relocation) {
+        if let Some(state) = &mut self.translation {
+            [state.start, state.end] = [state.start, state.end].map(|end| Some(by.point(end?)));
+        }
+        if let Some(state) = &mut self.rotation {
+            [state.start, state.end] = [state.start, state.end].map(|end| Some(by.rotation(end?)));
+        }
+    }
+}
+
+/// A system that runs before avian's step, and skips interpolation for a body that was teleported in this tick. A
+/// body whose interpolation the game set up is left alone.
+pub fn reset_teleported_interpolation(
+    mut interpolated: Query<
+        (&Position, &mut TranslationEasingState),
+        (With<RigidBody>, With<RenderedPose>, Without<ChildOf>),
+    >,
+    step: Res<PhysicsStep>,
+) {
+    let distance = (TELEPORT_SPEED * step.seconds).max(MAX_NUDGE);
+    for (position, mut state) in &mut interpolated {
+        if state.start.is_some_and(|start| position.distance_squared(start) > distance * distance) {
+            state.start = Some(position.0);
+        }
+    }
 }
 
 /// An entity's `Transform` as the latest tick left it, without interpolation.
@@ -189,15 +219,12 @@ pub fn set_tick_transform(entity: &mut EntityWorldMut, transform: Transform) {
 }
 
 pub(super) fn install(app: &mut App, schedule: InternedScheduleLabel) {
-    if !is_fixed_schedule(schedule) {
-        return;
-    }
     // Interpolation records its end points in `FixedFirst` and `FixedLast`. If physics runs in one of those too,
     // avian doesn't say which comes first.
     if schedule == FixedFirst.intern() {
         app.configure_sets(
             schedule,
-            PhysicsSystems::First.after(TransformEasingSystems::UpdateStart),
+            (OriginSystems, PhysicsSystems::First).after(TransformEasingSystems::UpdateStart),
         );
     } else if schedule == FixedLast.intern() {
         app.configure_sets(

@@ -16,11 +16,13 @@ mod joints;
 mod origin_shift;
 mod pair_suppression;
 mod reenabled_bodies;
+mod replayed_ticks;
 mod resting_contacts;
 mod sleep;
 mod solver_bodies;
 mod solver_bypass;
 mod solver_contacts;
+mod touching;
 mod transform_writes;
 
 pub use aabbs::ColliderAabbs;
@@ -28,29 +30,34 @@ pub(crate) use aabbs::expand_launched_aabbs;
 pub use collider_scale::insert_collider;
 pub use collider_trees::{ColliderActivated, ColliderKey};
 pub(crate) use collider_trees::{Handle, Tree, TreeEntry, Trees};
-pub use external_edits::ExternalEdits;
-pub use frame_motion::FrameMotion;
+pub use external_edits::{ExternalEdits, last_step};
+pub(crate) use frame_motion::FrameMotion;
 pub use interpolation::{
     IncompleteInterpolation, InterpolatedTranslation, Interpolation, InterpolationItem,
     InterpolationMode, InterpolationReset, interpolate_from_spawn, is_fixed_schedule,
-    set_tick_transform, tick_transform,
+    reset_teleported_interpolation, set_tick_transform, tick_transform,
 };
 pub(crate) use joints::Joints;
-pub use origin_shift::{TELEPORT_SPEED, reset_teleported_interpolation};
+pub(crate) use origin_shift::shift_avian_state;
 pub use pair_suppression::{NewPairs, add_pair_suppression};
 pub use resting_contacts::report_resting_contacts;
 pub use sleep::{KeepAwake, SleepSettings, SleepState};
 pub use solver_bodies::{AppliedForces, StepSystems, SteppedBody};
 pub use solver_bypass::{OutsideSolver, bypass_solver, leave_solver};
 pub use solver_contacts::{SolverContact, SolverContacts};
+pub use touching::linked_bodies;
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
 pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
     app.init_resource::<collider_trees::StaticRevision>()
         .add_observer(reenabled_bodies::on_body_enabled);
-    frame_motion::install(app, schedule);
-    interpolation::install(app, schedule);
-    transform_writes::install(app, schedule, origin_shift::apply_origin_shift);
+    app.init_resource::<FrameMotion>();
+    if is_fixed_schedule(schedule) {
+        frame_motion::install(app, schedule);
+        interpolation::install(app, schedule);
+        transform_writes::install(app);
+        replayed_ticks::install(app);
+    }
     solver_bodies::install(app);
 }

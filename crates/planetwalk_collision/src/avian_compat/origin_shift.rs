@@ -1,110 +1,85 @@
-//! Keeps interpolation right when the game shifts the world's origin, by moving every root entity by the same vector.
+//! Shifts what avian and its interpolation keep in world space, when the origin moves.
 //!
-//! **Works around:** two faults of transform interpolation. A shift between ticks teleports an interpolated body to
-//! its rendered pose, up to a tick behind the bodies that aren't interpolated. A shift during a tick renders the body
-//! flying across the whole distance.
+//! **Works around:** avian has no floating origin. It would see every body teleport, wake them all, draw them flying
+//! across the whole distance, and answer spatial queries from the old bounding boxes until its next step.
 //!
 //! **Can go when** avian supports a floating origin.
 
-use avian3d::prelude::*;
-use bevy::{
-    ecs::{query::QueryData, system::SystemChangeTick},
+use avian3d::{
+    collider_tree::{ColliderTreeType, ColliderTrees},
+    collision::collider::EnlargedAabb,
     prelude::*,
 };
-use bevy_transform_interpolation::{RotationEasingState, TranslationEasingState};
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use planetwalk_core::relocation::Relocation;
 
 use super::{
-    external_edits::ExternalEdits, frame_motion::FrameMotion, interpolation::RenderedPose,
-    transform_writes::MAX_NUDGE,
+    collider_trees::{Handle, StaticRevision, Tree},
+    frame_motion::FrameMotion,
+    interpolation::{InterpolationReset, RenderedPose},
 };
-use planetwalk_core::PhysicsStep;
 
-/// A body that the game moves faster than this, in m/s, counts as teleported: it collides with nothing along the way,
-/// and gives its riders no speed.
-pub const TELEPORT_SPEED: f32 = 100.0;
+/// Shifts the interpolation, the bounding boxes and the contact points.
+pub(crate) fn shift_avian_state(world: &mut World, by: &Relocation) {
+    let mut roots = world.query_filtered::<
+        (InterpolationReset, Option<&mut RenderedPose>),
+        (Without<ChildOf>, Allow<Disabled>),
+    >();
+    for (mut interpolation, rendered) in roots.iter_mut(world) {
+        interpolation.relocate(by);
+        if let Some(mut rendered) = rendered {
+            rendered.translation = by.point(rendered.translation);
+        }
+    }
+    world.resource_mut::<FrameMotion>().note_rewrite();
 
-type IsRoot = (With<RigidBody>, Without<ChildOf>);
+    let mut boxes =
+        world.query_filtered::<(&mut ColliderAabb, &mut EnlargedAabb), Allow<Disabled>>();
+    for (mut tight, mut enlarged) in boxes.iter_mut(world) {
+        *tight.bypass_change_detection() = shifted(*tight, by);
+        *enlarged.bypass_change_detection() = EnlargedAabb::new(shifted(enlarged.get(), by));
+    }
+    if let Some(mut trees) = world.get_resource_mut::<ColliderTrees>() {
+        for kind in ColliderTreeType::ALL {
+            let tree = trees.tree_for_type_mut(kind);
+            tree.bvh.init_primitives_to_nodes_if_uninit();
+            let handles = Vec::from_iter(tree.proxies.iter().map(|it| Handle::new(it.0 as u32)));
+            for handle in handles {
+                if let Some(bounds) = Tree(tree).bounds(handle) {
+                    tree.set_proxy_aabb(handle, shifted(bounds, by).into());
+                }
+            }
+            tree.refit_all();
+        }
+    }
+    let mut revision = world.resource_mut::<StaticRevision>();
+    revision.0 = revision.0.wrapping_add(1);
 
-#[derive(QueryData)]
-#[query_data(mutable)]
-pub(super) struct Root {
-    transform: &'static mut Transform,
-    position: Ref<'static, Position>,
-    translation_state: Option<&'static mut TranslationEasingState>,
-    rotation_state: Option<&'static RotationEasingState>,
-    rendered: Option<&'static mut RenderedPose>,
-    is_extrapolated: (Has<TranslationExtrapolation>, Has<RotationExtrapolation>),
-}
-
-impl RootReadOnlyItem<'_, '_> {
-    /// How far the game has moved this body's `Transform`. `None` if its earlier position is lost, because the game
-    /// wrote `Position` too.
-    fn shift(&self, overstep: f32, edits: &ExternalEdits) -> Option<Vec3> {
-        let ends = self.translation_state.and_then(|state| state.start.zip(state.end));
-        let rendered = self
-            .rendered
-            .map(|rendered| rendered.translation)
-            .filter(|rendered| rendered.is_finite());
-        let rendered = rendered.or(ends.map(|(start, end)| start.lerp(end, overstep)));
-        let before = rendered.or((!edits.contains(&self.position)).then_some(self.position.0))?;
-        Some(self.transform.translation - before)
+    if let Some(mut graph) = world.get_resource_mut::<ContactGraph>() {
+        let shift_points = |pair: &mut ContactPair| {
+            let points = pair.manifolds.iter_mut().flat_map(|manifold| &mut manifold.points);
+            points.for_each(|contact| contact.point = by.point(contact.point));
+        };
+        graph.iter_active_mut().for_each(shift_points);
+        graph.iter_sleeping_mut().for_each(shift_points);
     }
 }
 
-/// Detects an origin shift made between ticks, and applies it to each interpolated body's tick pose and to both ends
-/// of its interpolation.
-pub(super) fn apply_origin_shift(
-    mut roots: Query<Root, IsRoot>,
-    motion: Res<FrameMotion>,
-    ticks: SystemChangeTick,
-    edits: ExternalEdits,
-) {
-    let mut common: Option<Vec3> = None;
-    let agrees = |root: RootReadOnlyItem| {
-        let rounding = 1e-3 + 1e-6 * root.position.length();
-        root.shift(motion.overstep, &edits).is_none_or(|own| {
-            own.distance(*common.get_or_insert(own)) < rounding + 1e-6 * own.length()
-        })
-    };
-    let is_shift = roots.iter_mut().all(|root| motion.is_written_by_game(&root.transform, &ticks))
-        && roots.iter().nth(1).is_some()
-        && roots.iter().all(agrees);
-    let Some(shift) = common.filter(|shift| is_shift && shift.length() > MAX_NUDGE) else {
-        return;
-    };
-    for mut root in &mut roots {
-        let Some(translation_state) = &mut root.translation_state else {
-            continue;
-        };
-        let Some((start, end)) = translation_state.start.zip(translation_state.end) else {
-            continue;
-        };
-        (translation_state.start, translation_state.end) = (Some(start + shift), Some(end + shift));
-        root.transform.translation = if root.is_extrapolated.0 { start } else { end } + shift;
-        if let Some(rendered) = &mut root.rendered {
-            rendered.translation = root.transform.translation;
-        } else if let Some((start, end)) = root.rotation_state.and_then(|it| it.start.zip(it.end)) {
-            root.transform.rotation = if root.is_extrapolated.1 { start } else { end };
-        }
-    }
-}
-
-/// A system that runs before avian's step, and skips interpolation for a body that was teleported in this tick. A
-/// body whose interpolation the game set up is left alone, unless every root was moved.
-pub fn reset_teleported_interpolation(
-    mut interpolated: Query<(&Position, &mut TranslationEasingState, Has<RenderedPose>), IsRoot>,
-    roots: Query<Ref<Position>, IsRoot>,
-    edits: ExternalEdits,
-    step: Res<PhysicsStep>,
-) {
-    let (teleport_distance, mut is_shift) = ((TELEPORT_SPEED * step.seconds).max(MAX_NUDGE), None);
-    let all_were_moved = || roots.iter().all(|position| edits.contains(&position));
-    for (position, mut translation_state, is_ours) in &mut interpolated {
-        if translation_state.start.is_some_and(|start| {
-            position.distance_squared(start) > teleport_distance * teleport_distance
-        }) && (is_ours || *is_shift.get_or_insert_with(all_were_moved))
-        {
-            translation_state.start = Some(position.0);
-        }
+/// Shifts a box, and rounds it outward. Avian never recomputes the box of a collider that stands still, so one that
+/// shrank far from the origin would stay too small.
+fn shifted(bounds: ColliderAabb, by: &Relocation) -> ColliderAabb {
+    let (min, max, shift) = (by.point(bounds.min), by.point(bounds.max), by.point(Vec3::ZERO));
+    let error = |new: Vec3, old: Vec3| new.as_dvec3() - (old.as_dvec3() + shift.as_dvec3());
+    ColliderAabb {
+        min: Vec3::select(
+            error(min, bounds.min).to_array().map(|it| it > 0.0).into(),
+            min.map(f32::next_down),
+            min,
+        ),
+        max: Vec3::select(
+            error(max, bounds.max).to_array().map(|it| it < 0.0).into(),
+            max.map(f32::next_up),
+            max,
+        ),
     }
 }

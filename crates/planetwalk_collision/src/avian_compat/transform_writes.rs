@@ -8,11 +8,7 @@
 
 use avian3d::prelude::*;
 use bevy::{
-    ecs::{
-        query::QueryData,
-        schedule::InternedScheduleLabel,
-        system::{ScheduleSystem, SystemChangeTick},
-    },
+    ecs::{query::QueryData, system::SystemChangeTick},
     prelude::*,
 };
 use bevy_transform_interpolation::{
@@ -22,29 +18,29 @@ use planetwalk_core::math::angle_of;
 
 use super::{
     frame_motion::{FrameMotion, record_frame_motion},
-    interpolation::{RenderedPose, is_fixed_schedule},
+    interpolation::RenderedPose,
 };
+use crate::OriginSystems;
 
 /// A write that changes the pose by less than this, in metres or in radians, is an offset to add. A larger one is a
 /// teleport.
 pub(super) const MAX_NUDGE: f32 = 0.25;
+/// How much rounding a position may have, in metres, from where it was before a shift of the origin.
+const SHIFT_ROUNDING: f32 = 1e-3;
 
-/// Adds the systems that merge the game's `Transform` writes with the interpolation, if `schedule` has a fixed
-/// timestep. The `before_merge` systems run before the merge, and so see all of the writes as the game made them.
-pub(super) fn install<M>(
-    app: &mut App,
-    schedule: InternedScheduleLabel,
-    before_merge: impl IntoScheduleConfigs<ScheduleSystem, M>,
-) {
-    if !is_fixed_schedule(schedule) {
-        return;
-    }
+/// Adds the systems that merge the game's `Transform` writes with the interpolation.
+pub(super) fn install(app: &mut App) {
+    let is_rewritten = |motion: Res<FrameMotion>| motion.is_rewritten;
     app.add_systems(
         RunFixedMainLoop,
         (
-            (before_merge, merge_writes)
-                .chain()
-                .after(record_frame_motion)
+            (
+                restore_tick_poses
+                    .run_if(is_rewritten)
+                    .after(OriginSystems)
+                    .before(record_frame_motion),
+                merge_writes.after(record_frame_motion),
+            )
                 .before(RunFixedMainLoopSystems::FixedMainLoop)
                 .before(reset_easing_states_on_transform_change),
             record_rendered_poses
@@ -54,7 +50,35 @@ pub(super) fn install<M>(
     );
 }
 
-fn record_rendered_poses(
+/// Where the game has set up interpolation by itself, puts each `Transform` that is still at its interpolated pose back
+/// at its tick pose. Otherwise a shift of the origin would count as a teleport to that interpolated pose.
+fn restore_tick_poses(
+    mut bodies: Query<
+        (
+            &mut Transform,
+            AnyOf<(&TranslationEasingState, &RotationEasingState)>,
+            (Has<TranslationExtrapolation>, Has<RotationExtrapolation>),
+        ),
+        Without<RenderedPose>,
+    >,
+    motion: Res<FrameMotion>,
+) {
+    for (mut transform, (translation, rotation), is_extrapolated) in &mut bodies {
+        if let Some((start, end)) = translation.and_then(|it| it.start.zip(it.end))
+            && transform.translation.distance(start.lerp(end, motion.overstep))
+                < SHIFT_ROUNDING + 1e-6 * end.length()
+        {
+            transform.translation = if is_extrapolated.0 { start } else { end };
+        }
+        if let Some((start, end)) = rotation.and_then(|it| it.start.zip(it.end))
+            && transform.rotation == start.slerp(end, motion.overstep)
+        {
+            transform.rotation = if is_extrapolated.1 { start } else { end };
+        }
+    }
+}
+
+pub(super) fn record_rendered_poses(
     mut bodies: Query<
         (&Transform, &mut RenderedPose),
         Or<(Changed<Transform>, Changed<RenderedPose>)>,

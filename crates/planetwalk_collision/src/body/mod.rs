@@ -3,9 +3,12 @@
 mod impacts;
 mod locked_axes;
 mod motion;
+pub mod moves;
+mod relocate;
 mod world_poses;
 
 pub use impacts::{CharacterImpact, CharacterImpacts};
 pub use locked_axes::FreeAxes;
 pub use motion::{Bodies, BodyMotion};
+pub use relocate::{RelocationLook, relocate_bodies};
 pub use world_poses::WorldPoses;

@@ -1,6 +1,7 @@
 //! The result of a ray cast or a contact.
 
 use bevy::prelude::*;
+use planetwalk_core::relocation::{Relocate, Relocation};
 
 use crate::{ConvexPart, Solid};
 
@@ -41,5 +42,11 @@ impl Solid<'_> {
     /// A hit on this collider.
     pub fn surface_at(&self, point: Vec3, normal: Vec3) -> SurfaceHit {
         SurfaceHit { collider: self.entity, body: self.body, point, normal }
+    }
+}
+
+impl Relocate for SurfaceHit {
+    fn relocate(&mut self, by: &Relocation) {
+        (self.point, self.normal) = (by.point(self.point), by.direction(self.normal));
     }
 }

@@ -6,6 +6,7 @@ use bevy::{
     prelude::*,
 };
 use planetwalk_collision::{WorldPoses, avian_compat::ExternalEdits};
+use planetwalk_core::relocation::{Relocate, Relocation};
 use planetwalk_core::{ParallelQueue, PhysicsStep, TickEvents, par_for_each};
 
 use crate::{GravitySample, GravitySampler, GravitySystems, SamplePoint};
@@ -185,4 +186,10 @@ pub(crate) fn layer_memberships(
         all.reduce(|a, b| (a.0 | b.0, a.1 || b.1))
     };
     own.map(read).or_else(from_colliders).unwrap_or((LayerMask::DEFAULT, false))
+}
+
+impl Relocate for LocalGravity {
+    fn relocate(&mut self, by: &Relocation) {
+        self.0.gravity = by.direction(self.0.gravity);
+    }
 }

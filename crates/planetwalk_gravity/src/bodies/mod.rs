@@ -11,6 +11,7 @@
 //! Walkers get a `LocalGravity` here too, but their character controller applies it.
 
 pub(crate) mod acceleration;
+pub(crate) mod carriers;
 pub(crate) mod interpolation;
 pub(crate) mod local_gravity;
 pub(crate) mod reaction;

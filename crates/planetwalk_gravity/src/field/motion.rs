@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 use planetwalk_collision::{Bodies, WorldPoses};
 use planetwalk_core::PhysicsStep;
+use planetwalk_core::relocation::{Relocate, Relocation};
 
 /// The measured velocity and acceleration of a gravity field that is on a rigid body.
 ///
@@ -33,5 +34,12 @@ pub(crate) fn measure_field_motion(
         let acceleration =
             change.filter(|change| change.is_finite()).unwrap_or_default() / step.seconds;
         motion.set_if_neq(FieldMotion { velocity, acceleration });
+    }
+}
+
+impl Relocate for FieldMotion {
+    fn relocate(&mut self, by: &Relocation) {
+        self.velocity = self.velocity.map(|velocity| by.velocity(velocity));
+        self.acceleration = by.direction(self.acceleration);
     }
 }

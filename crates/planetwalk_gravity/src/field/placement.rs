@@ -13,6 +13,7 @@ use bevy::{
     prelude::*,
 };
 use planetwalk_collision::{Bodies, WorldPoses};
+use planetwalk_core::relocation::Relocations;
 
 use super::{
     field_set::FieldSet,
@@ -37,6 +38,18 @@ pub(crate) struct PlacedFields {
 }
 
 impl PlacedFields {
+    /// The snapshot of the field on `entity`.
+    pub fn get(&self, entity: Entity) -> Option<&PlacedField> {
+        self.set.list.get(*self.indices.get(&entity)?)
+    }
+
+    /// After a shift of the origin, places the fields again, so that they can be sampled before the next tick.
+    pub fn relocate(world: &mut World, relocations: &Relocations) {
+        if matches!(relocations, Relocations::Everything { .. }) {
+            _ = world.run_system_cached(place_fields);
+        }
+    }
+
     /// Adds the field at `index` in `set.list` to the lookup tables, except for the spatial index.
     fn add_to_lookups(&mut self, index: usize) {
         let PlacedField { entity, state, .. } = self.set.list[index];

@@ -18,10 +18,14 @@
 //! - [`kepler`]: the position on an ellipse at a given time.
 //! - [`resolve_orbits`]: step 1.
 //! - [`target_poses`]: step 2.
+//! - [`edits`]: notices skips, and keeps a body in place when its rates change.
 //! - [`teleport`]: step 3.
+//! - [`free_orbit`]: moves a satellite along its orbit in a skip.
 //! - [`move_bodies`]: steps 4 and 6.
 //! - [`spawn`]: puts a new body on its orbit without waiting for a tick.
 
+pub(crate) mod edits;
+mod free_orbit;
 mod kepler;
 pub(crate) mod move_bodies;
 pub(crate) mod resolve_orbits;

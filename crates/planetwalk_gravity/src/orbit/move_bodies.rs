@@ -9,6 +9,7 @@ use bevy::prelude::*;
 use planetwalk_core::PhysicsStep;
 
 use super::{
+    edits::OrbitEdits,
     resolve_orbits::{OrbitResolver, OrbitTracks},
     settings::OrbitClock,
     target_poses::OrbitTargets,
@@ -19,12 +20,14 @@ pub(crate) fn set_orbit_velocities(
     targets: Res<OrbitTargets>,
     mut bodies: Query<(&mut LinearVelocity, &mut AngularVelocity, &mut OrbitClock)>,
     step: Res<PhysicsStep>,
+    mut edits: ResMut<OrbitEdits>,
 ) {
     for target in &targets.0 {
         if let Ok((mut velocity, mut angular_velocity, mut clock)) = bodies.get_mut(target.body) {
             velocity.0 = target.next_velocity;
             angular_velocity.0 = target.angular_velocity;
             clock.seconds = target.seconds + f64::from(step.seconds);
+            edits.advance(target.body, clock.seconds);
         }
     }
 }

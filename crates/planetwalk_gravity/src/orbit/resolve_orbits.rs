@@ -97,6 +97,11 @@ impl OrbitTracks {
         self.indices.get(&body).map(|&index| &self.list[index])
     }
 
+    /// Each track, with its mean angular speed in rad/s if it has a period.
+    pub fn with_mean_motions(&self) -> impl Iterator<Item = (&Track, Option<f64>)> {
+        self.list.iter().zip(self.inputs.iter().map(|inputs| inputs.mean_motion))
+    }
+
     /// The offset from a track's root to its body, `ahead` seconds from now.
     pub fn offset_from_root(&self, track: &Track, ahead: f64) -> DVec3 {
         let parent_offset =

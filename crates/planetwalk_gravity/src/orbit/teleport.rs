@@ -1,24 +1,33 @@
 //! Teleports a body back onto its orbit when its clock, its settings or its root have been changed.
 //!
-//! The dynamic bodies that it carries are teleported too, and keep their pose and their velocity relative to its
-//! ground. Walkers need no help here, because they follow any carrier by themselves.
+//! That is a relocation of the body and of all that rides it, so riders keep their pose and their velocity relative to
+//! its ground. A body in a free orbit doesn't turn with the ground, and moves on along that orbit instead.
 
 use avian3d::prelude::*;
 use bevy::{
-    ecs::{entity::EntityHashMap, query::QueryData},
+    ecs::{
+        entity::{EntityHashMap, EntityHashSet},
+        query::QueryData,
+    },
     prelude::*,
 };
 use planetwalk_collision::{
-    Bodies, WorldPoses,
+    Bodies, RelocationLook, WorldPoses,
     avian_compat::{ExternalEdits, InterpolationReset},
+    relocate_bodies,
 };
-use planetwalk_core::math::angle_of;
+use planetwalk_core::{math::angle_of, relocation::Relocation};
 
 use super::{
-    settings::{KeplerOrbit, OrbitClock},
+    edits::OrbitEdits,
+    free_orbit::CentralField,
+    settings::KeplerOrbit,
     target_poses::{OrbitTarget, OrbitTargets},
 };
-use crate::{FieldMotion, LocalGravity};
+use crate::{
+    FieldMotion, GravityField, GravityRegion, GravityShape, LocalGravity, Ride,
+    field::placement::PlacedFields, find_rides,
+};
 
 // A body within these tolerances of its target is left alone. If they were too tight, the rounding of an ordinary step
 // would teleport a planet and all that it carries.
@@ -29,23 +38,22 @@ const ROTATION_TOLERANCE: f32 = 3e-3;
 /// The position tolerance grows by this much for each metre from the world's origin, where `f32` gets coarser.
 const RELATIVE_POSITION_TOLERANCE: f32 = 8.0 * f32::EPSILON;
 
-/// A teleport over more than this many metres resets transform interpolation, so it isn't rendered as a fast move.
+/// A teleport over more than this many metres is drawn as a cut, and not as a fast move.
 const MAX_INTERPOLATED_DISTANCE: f32 = 2.0;
-/// A teleport through more than this many radians resets transform interpolation, so it isn't rendered as a fast turn.
+/// A teleport through more than this many radians is drawn as a cut, and not as a fast turn.
 const MAX_INTERPOLATED_ANGLE: f32 = 0.05;
 
-/// How many nested carriers are searched for one that was teleported. A crate in a ship on a moon is two carriers deep.
-/// The limit also ends the search if carriers form a cycle.
-const MAX_CARRIER_DEPTH: usize = 8;
-
-/// The teleport of one body on rails, which the bodies that it carries must follow.
-struct Teleport {
-    old_position: Vec3,
-    old_velocity: Vec3,
-    /// The change of rotation, in world space.
-    delta_rotation: Quat,
+/// The teleport of one body on rails.
+pub(crate) struct Teleport {
     target: OrbitTarget,
-    resets_interpolation: bool,
+    /// How its riders are relocated, or `None` if they stay where they are.
+    by: Option<Relocation>,
+    /// The time that was skipped, in seconds.
+    skipped: f64,
+    /// Whether the teleport is a small step after the root of the orbit, which the game is moving by hand. Walkers
+    /// follow such a move by themselves, and take a velocity from it.
+    is_following_root: bool,
+    is_cut: bool,
 }
 
 /// The pose and the velocities of a rigid body.
@@ -66,101 +74,177 @@ impl BodyStateItem<'_, '_> {
         self.velocity.0 = target.previous_velocity;
         self.angular_velocity.0 = target.angular_velocity;
     }
-
-    /// Applies a carrier's teleport to a body that it carries.
-    fn follow(&mut self, teleport: &Teleport) {
-        let Teleport { old_position, old_velocity, delta_rotation, target, .. } = *teleport;
-        self.position.0 = target.position + delta_rotation * (self.position.0 - old_position);
-        self.rotation.0 = (delta_rotation * self.rotation.0).normalize();
-        self.velocity.0 =
-            target.previous_velocity + delta_rotation * (self.velocity.0 - old_velocity);
-        self.angular_velocity.0 = delta_rotation * self.angular_velocity.0;
-    }
 }
 
-/// Teleports each body on rails that isn't at its target, and the dynamic bodies that it carries. Returns all the
-/// bodies that were moved.
-pub(crate) fn teleport_to_targets(
+/// Finds each body on rails that isn't at its target, or whose clock has been set.
+pub(crate) fn find_teleports(
     targets: Res<OrbitTargets>,
-    mut bodies: Query<(BodyState, InterpolationReset)>,
-    orbits: Query<(Ref<KeplerOrbit>, Ref<OrbitClock>)>,
-    gravities: Query<(Entity, &LocalGravity, &RigidBody)>,
-    edits: ExternalEdits,
-) -> Vec<Entity> {
-    let any_orbit_edited =
-        orbits.iter().any(|(orbit, clock)| edits.contains(&orbit) || edits.contains(&clock));
-    let (mut teleports, mut moved) = (EntityHashMap::new(), Vec::new());
-    for target in &targets.0 {
-        let Ok((mut body, mut interpolation)) = bodies.get_mut(target.body) else {
-            continue;
-        };
-        let delta_rotation = target.rotation * body.rotation.0.inverse();
+    bodies: Query<(Ref<Position>, Ref<Rotation>, &LinearVelocity)>,
+    orbits: Query<(), Changed<KeplerOrbit>>,
+    edits: Res<OrbitEdits>,
+    writes: ExternalEdits,
+) -> Vec<Teleport> {
+    let is_any_edited = !orbits.is_empty() || !edits.skips.is_empty();
+    let teleport = |&target: &OrbitTarget| {
+        let (position, rotation, velocity) = bodies.get(target.body).ok()?;
         let rounding = RELATIVE_POSITION_TOLERANCE * target.position.length();
-        let distance = body.position.distance(target.position) - rounding;
-        let angle = angle_of(delta_rotation);
-        if distance <= POSITION_TOLERANCE && angle <= ROTATION_TOLERANCE {
-            continue;
+        let distance = position.distance(target.position) - rounding;
+        let angle = angle_of(target.rotation * rotation.0.inverse());
+        let skipped = edits.skips.get(&target.body).copied();
+        let is_on_target = distance <= POSITION_TOLERANCE && angle <= ROTATION_TOLERANCE;
+        // A body that is on target after a load needs nothing more, except for its fields.
+        if is_on_target && (skipped.is_none() || edits.is_loaded(target.body, position.0)) {
+            let (is_following_root, is_cut) = (false, false);
+            return skipped.map(|skipped| Teleport {
+                target,
+                by: None,
+                skipped,
+                is_following_root,
+                is_cut,
+            });
         }
-        let resets_interpolation =
-            distance > MAX_INTERPOLATED_DISTANCE || angle > MAX_INTERPOLATED_ANGLE;
-        // If the game wrote to this body's pose and edited no orbit, the bodies that it carries are still where the
-        // orbit wants them. So put this body back on its orbit without teleporting them.
+        // If the game wrote this body's pose and edited no orbit, its riders are still where the orbit wants them.
         let was_moved_off_orbit =
-            !any_orbit_edited && (edits.contains(&body.position) || edits.contains(&body.rotation));
-        if !was_moved_off_orbit && (distance + angle + body.velocity.length()).is_finite() {
-            let teleport = Teleport {
-                old_position: body.position.0,
-                old_velocity: body.velocity.0,
-                delta_rotation,
-                target: *target,
-                resets_interpolation,
-            };
-            teleports.insert(target.body, teleport);
-        }
-        body.teleport_to(target);
-        if resets_interpolation {
-            interpolation.reset();
-        }
-        moved.push(target.body);
-    }
-    if teleports.is_empty() {
-        return moved;
-    }
+            !is_any_edited && (writes.contains(&position) || writes.contains(&rotation));
+        let by = Relocation::between((position.0, rotation.0), (target.position, target.rotation))
+            .with_velocities(velocity.0, target.previous_velocity);
+        let is_cut = distance > MAX_INTERPOLATED_DISTANCE || angle > MAX_INTERPOLATED_ANGLE;
+        Some(Teleport {
+            target,
+            by: (!was_moved_off_orbit && (distance + angle + velocity.length()).is_finite())
+                .then_some(by),
+            skipped: skipped.unwrap_or(0.0),
+            is_following_root: !is_any_edited && !is_cut,
+            is_cut,
+        })
+    };
+    targets.0.iter().filter_map(teleport).collect()
+}
 
-    let carrier_of = |body: &Entity| gravities.get(*body).ok()?.1.carrier;
-    for (rider, ..) in gravities.iter().filter(|(.., body)| body.is_dynamic()) {
-        let carriers =
-            std::iter::successors(carrier_of(&rider), carrier_of).take(MAX_CARRIER_DEPTH);
-        let teleport = carriers.filter_map(|carrier| teleports.get(&carrier)).next();
-        let (Some(teleport), Ok((mut body, mut interpolation))) = (teleport, bodies.get_mut(rider))
+/// Carries out the teleports, with all that rides the bodies.
+pub(crate) fn apply_teleports(In(teleports): In<Vec<Teleport>>, world: &mut World) {
+    if teleports.is_empty() {
+        return;
+    }
+    let relocations = find_relocations(world, &teleports);
+    let is_cut = teleports.iter().any(|teleport| teleport.is_cut);
+    let look = if is_cut { RelocationLook::Cut } else { RelocationLook::Glide };
+    // A rollback restores the fields' motion together with the clocks, and that must stand.
+    let targets = Vec::from_iter(teleports.iter().map(|it| it.target));
+    let motions = world.run_system_cached_with(find_stale_fields, targets).unwrap_or_default();
+    relocate_bodies(world, relocations, look);
+    let mut bodies = world.query::<(BodyState, InterpolationReset)>();
+    for Teleport { target, by, is_cut, .. } in &teleports {
+        if let Ok((mut body, mut interpolation)) = bodies.get_mut(world, target.body) {
+            body.teleport_to(target);
+            if *is_cut && by.is_none() {
+                interpolation.reset();
+            }
+        }
+    }
+    _ = world.run_system_cached_with(reset_field_motion, motions);
+    world.resource_mut::<OrbitEdits>().teleported_at = world.change_tick();
+}
+
+/// The relocation of each teleported body, and of each body that rides one.
+fn find_relocations(world: &World, teleports: &[Teleport]) -> EntityHashMap<Relocation> {
+    let mut moved = EntityHashMap::from_iter(
+        teleports.iter().filter_map(|it| Some((it.target.body, (it.by?, it)))),
+    );
+    if moved.is_empty() {
+        return default();
+    }
+    let edits = world.resource::<OrbitEdits>();
+    for ride in find_rides(world) {
+        let (Some(&(by, teleport)), Some(position)) =
+            (moved.get(&ride.carrier), world.get::<Position>(ride.body))
         else {
             continue;
         };
-        body.follow(teleport);
-        if teleport.resets_interpolation {
-            interpolation.reset();
+        if edits.is_loaded(ride.body, position.0) {
+            continue;
         }
-        moved.push(rider);
+        let own =
+            Some(ride).filter(|ride| ride.is_in_flight && ride.carrier == teleport.target.body);
+        let own = own.and_then(|ride| along_free_orbit(world, &ride, &by, teleport.skipped));
+        moved.insert(ride.body, (own.unwrap_or(by.without_carrier(false)), teleport));
     }
-    moved
+    let is_dynamic = |body| world.get(body).is_some_and(RigidBody::is_dynamic);
+    let relocated =
+        moved.into_iter().filter(|(body, (_, it))| !it.is_following_root || is_dynamic(*body));
+    relocated.map(|(body, (by, _))| (body, by)).collect()
 }
 
-/// Updates the stored velocity of each field on a teleported body. Otherwise the teleport's change of velocity would be
-/// measured as a huge acceleration, and passed on to all that the field carries.
-pub(crate) fn reset_field_motion(
-    In(mut moved): In<Vec<Entity>>,
-    mut fields: Query<(Entity, &mut FieldMotion)>,
+/// The relocation of a body that orbits its carrier freely, when the carrier is relocated `by` and `seconds` pass.
+/// `None` if the body would land or leave.
+fn along_free_orbit(
+    world: &World,
+    ride: &Ride,
+    by: &Relocation,
+    seconds: f64,
+) -> Option<Relocation> {
+    let body = world.get_entity(ride.body).ok().filter(|it| !it.contains::<RigidBodyDisabled>())?;
+    let (kind, gravity, position, rotation, velocity) = body
+        .get_components::<(&RigidBody, &LocalGravity, &Position, &Rotation, &LinearVelocity)>()
+        .ok()?;
+    let (settings, placed) =
+        (world.get::<GravityField>(gravity.field?)?, world.resource::<PlacedFields>());
+    let state = placed.get(gravity.field?).filter(|_| settings.shape == GravityShape::Point)?.state;
+    let scale = state.pose.scale.abs().max_element();
+    let pull = body.get::<GravityScale>().map_or(1.0, |scale| scale.0);
+    let field = CentralField {
+        strength: |distance: f64| f64::from(pull * settings.strength_at(distance as f32 / scale)),
+        ground: f64::from(settings.surface * scale),
+        reach: match settings.region {
+            GravityRegion::Sphere { radius } => f64::from(radius * scale),
+            _ => f64::INFINITY,
+        },
+    };
+    let (center, center_velocity) = (state.pose.translation, state.velocity);
+    let to_mass = body.get::<ComputedCenterOfMass>().map_or(Vec3::ZERO, |it| rotation.0 * it.0);
+    let (offset, relative) = (position.0 + to_mass - center, velocity.0 - center_velocity);
+    let (new_offset, relative) = field.advance(offset.as_dvec3(), relative.as_dvec3(), seconds)?;
+    let (new_offset, relative) = (new_offset.as_vec3(), relative.as_vec3());
+    // A walker stays upright, and any other body keeps its attitude.
+    let turn = match kind {
+        RigidBody::Dynamic => Quat::IDENTITY,
+        _ => Quat::from_rotation_arc(offset.normalize(), new_offset.normalize()),
+    };
+    let poses = ((center + offset, Quat::IDENTITY), (by.point(center) + new_offset, turn));
+    let own = Relocation::between(poses.0, poses.1);
+    Some(
+        own.with_velocities(velocity.0, by.velocity(center_velocity) + relative)
+            .without_carrier(true),
+    )
+}
+
+/// The fields on the bodies of `targets` whose stored velocity is from before the teleport.
+fn find_stale_fields(
+    In(targets): In<Vec<OrbitTarget>>,
+    fields: Query<(Entity, Ref<FieldMotion>)>,
+    poses: WorldPoses,
+    writes: ExternalEdits,
+) -> Vec<Entity> {
+    let bodies = EntityHashSet::from_iter(targets.iter().map(|target| target.body));
+    let stale = fields.iter().filter(|(field, motion)| {
+        !writes.contains(motion) && poses.get(*field).1.is_some_and(|body| bodies.contains(&body))
+    });
+    stale.map(|(field, _)| field).collect()
+}
+
+/// Updates the stored velocity of each of `fields`. Otherwise the teleport's change of velocity would be measured as a
+/// huge acceleration, and passed on to all that the field carries.
+fn reset_field_motion(
+    In(fields): In<Vec<Entity>>,
+    mut motions: Query<&mut FieldMotion>,
     poses: WorldPoses,
     bodies: Bodies,
 ) {
-    if moved.is_empty() {
-        return;
-    }
-    moved.sort_unstable();
-    for (field, mut motion) in &mut fields {
+    for field in fields {
         let (pose, carrier) = poses.get(field);
-        if let Some(body) = carrier.filter(|body| moved.binary_search(body).is_ok()) {
-            motion.velocity = bodies.get(body).map(|body| body.velocity_at(pose.translation));
+        if let Ok(mut motion) = motions.get_mut(field) {
+            let body = carrier.and_then(|body| bodies.get(body));
+            motion.velocity = body.map(|body| body.velocity_at(pose.translation));
         }
     }
 }

@@ -3,6 +3,7 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_collision::{Bodies, FreeAxes};
+use planetwalk_core::relocation::{Relocate, Relocation};
 use planetwalk_core::settings::NON_NEGATIVE;
 use planetwalk_gravity::{GravitySampler, SamplePoint};
 
@@ -119,5 +120,13 @@ pub(crate) fn launch_balls(
             ball_commands.try_insert(Knuckle(seed));
         }
         commands.queue_silenced(WakeBody(ball));
+    }
+}
+
+impl Relocate for Launch {
+    fn relocate(&mut self, by: &Relocation) {
+        (self.direction, self.angular_velocity) =
+            (by.direction(self.direction), by.direction(self.angular_velocity));
+        self.base_velocity = self.base_velocity.map(|velocity| by.velocity(velocity));
     }
 }

@@ -1,6 +1,7 @@
 //! The state that a ball keeps between ticks, part of which a game can read.
 
 use bevy::prelude::*;
+use planetwalk_core::relocation::{Relocate, Relocation};
 
 use crate::{ball::motion::BallMotion, flight::step_plan::VelocityChange};
 
@@ -68,5 +69,13 @@ impl BallFlight {
     pub(crate) fn is_new_launch(&self, velocity: Vec3) -> bool {
         self.expected_velocity
             .is_none_or(|expected| expected.distance(velocity) > RELAUNCH_SPEED_CHANGE)
+    }
+}
+
+impl Relocate for BallFlight {
+    fn relocate(&mut self, by: &Relocation) {
+        (self.drag, self.lift) = (by.direction(self.drag), by.direction(self.lift));
+        self.launch_direction = self.launch_direction.map(|direction| by.direction(direction));
+        self.expected_velocity = self.expected_velocity.map(|velocity| by.velocity(velocity));
     }
 }

@@ -7,8 +7,8 @@ use bevy::{
     prelude::*,
 };
 use planetwalk_collision::{
-    Bodies,
-    avian_compat::{FrameMotion, InterpolationReset, KeepAwake},
+    Bodies, ExternalMoves,
+    avian_compat::{InterpolationReset, KeepAwake},
 };
 use planetwalk_core::{ParallelQueue, PhysicsStep, math::angle_of, par_for_each_cheap};
 
@@ -68,7 +68,7 @@ pub(crate) fn read_game_edits(
     mut walkers: Query<EditedWalker, SimulatedWalker>,
     bodies: Bodies,
     step: Res<PhysicsStep>,
-    frame_motion: Res<FrameMotion>,
+    moves: ExternalMoves,
     pending: Res<PendingPlacements>,
 ) {
     par_for_each_cheap(
@@ -82,9 +82,7 @@ pub(crate) fn read_game_edits(
             {
                 pending.carriers.push(item.entity, body);
             }
-            // If the game moves the body in rendered frames, the move lasted as long as those frames, and not one tick.
-            let seconds =
-                carrier.and_then(|body| frame_motion.seconds(body)).unwrap_or(step.seconds);
+            let seconds = carrier.map_or(step.seconds, |body| moves.seconds(body, step.seconds));
             item.report.start = item.state.position;
             item.report.external_carry =
                 item.state.follow_external_move(item.shape, bodies, seconds);
@@ -207,7 +205,7 @@ fn read_rotation(
 /// Returns the displacement that the game gave a walker by setting its position to `written`.
 ///
 /// Moving a parent also moves its children. If that parent is the walker's carrier, the walker has followed it
-/// already, so that move is not counted again. The same goes for a shift of the world's origin.
+/// already, so that move is not counted again. The same goes for a load that writes both poses.
 fn moved_by_game(
     state: &WalkerState,
     report: &TickReport,

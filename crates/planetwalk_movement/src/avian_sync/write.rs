@@ -2,13 +2,12 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_collision::avian_compat::ExternalEdits;
+use planetwalk_collision::{avian_compat::ExternalEdits, moves::MoveRecord};
 use planetwalk_core::{ParallelQueue, PhysicsStep, par_for_each_cheap};
 
 use super::state::MAX_NUDGE;
 use crate::{
-    WalkerMotion, WalkerState, platform::external_moves::ExternalMoves, tick::report::TickReport,
-    walker::settings::SimulatedWalker,
+    WalkerMotion, WalkerState, tick::report::TickReport, walker::settings::SimulatedWalker,
 };
 
 /// A walker's AABB needs updating if the walker ends the tick further than this, in metres, from where avian's step
@@ -42,7 +41,7 @@ pub(crate) fn write_poses(
     >,
     step: Res<PhysicsStep>,
     edits: ExternalEdits,
-    mut moves: ResMut<ExternalMoves>,
+    mut moves: ResMut<MoveRecord>,
     mut displaced_walkers: Local<ParallelQueue<Entity>>,
 ) {
     let displaced = &*displaced_walkers;
@@ -70,5 +69,5 @@ pub(crate) fn write_poses(
             motion.set_if_neq(WalkerMotion::with_rotation(&state, body_rotation));
         },
     );
-    moves.displaced_walkers.extend(displaced_walkers.drain());
+    moves.displaced.extend(displaced_walkers.drain());
 }

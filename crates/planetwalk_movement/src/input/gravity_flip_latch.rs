@@ -4,6 +4,7 @@
 //! would walk back out, flip again, and come in again.
 
 use bevy::prelude::*;
+use planetwalk_core::relocation::{Relocate, Relocation};
 
 use crate::{MovementFrame, WalkIntent};
 
@@ -109,5 +110,11 @@ impl InputLatch {
             LatchPhase::Unlatched => raw,
             _ => self.direction.reject_from_normalized(up) * raw.length(),
         }
+    }
+}
+
+impl Relocate for InputLatch {
+    fn relocate(&mut self, by: &Relocation) {
+        (self.direction, self.up) = (by.direction(self.direction), by.direction(self.up));
     }
 }

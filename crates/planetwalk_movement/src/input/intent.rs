@@ -3,6 +3,7 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::math::y_axis;
+use planetwalk_core::relocation::{Relocate, Relocation};
 
 use super::camera_relative::ground_direction;
 
@@ -141,5 +142,18 @@ pub(crate) fn is_paused_now(physics: Res<Time<Physics>>, game: Res<Time<Virtual>
 pub(crate) fn drop_paused_presses(mut intents: Query<&mut WalkIntent>) {
     for mut intent in intents.iter_mut().filter(|intent| intent.jump) {
         intent.jump = false;
+    }
+}
+
+impl Relocate for WalkIntent {
+    fn relocate(&mut self, by: &Relocation) {
+        self.frame = match self.frame {
+            MovementFrame::Look => MovementFrame::Look,
+            MovementFrame::Camera(rotation) => MovementFrame::Camera(by.rotation(rotation)),
+            MovementFrame::CameraAt(position, rotation) => {
+                MovementFrame::CameraAt(by.point(position), by.rotation(rotation))
+            }
+            MovementFrame::Toward(direction) => MovementFrame::Toward(by.direction(direction)),
+        };
     }
 }

@@ -5,7 +5,7 @@ use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
 use planetwalk_collision::{
     BodyMotion, NearbyStatics, SearchBounds, Solid, SolidBatch, Solids, SolidsFilter,
-    avian_compat::TELEPORT_SPEED,
+    TELEPORT_SPEED,
 };
 
 use crate::{
@@ -240,12 +240,9 @@ impl CollisionWorld<'_, '_> {
                     body.is_moving().then(|| body.motion_about(subject.origin, carry.seconds));
                 let inverse_move = match is_carrier {
                     true => carry.external.map(|moved| moved.inverse()),
-                    false => external_moves.inverse_move(
-                        solid.body,
-                        body.position,
-                        body.rotation,
-                        subject.origin,
-                    ),
+                    false => external_moves
+                        .of_body(solid.body)
+                        .map(|it| it.inverse_about(subject.origin)),
                 };
                 neighbour.relative_motion = carry.relative_motion(step, inverse_move);
                 // A body that the game moved by writing its pose passes no speed on to the walker, because that move
@@ -285,7 +282,9 @@ impl CollisionWorld<'_, '_> {
             RigidBody::Dynamic if is_debris() => Priority::Debris,
             RigidBody::Dynamic if body.mass < subject.mass => Priority::Light,
             RigidBody::Dynamic => Priority::Heavy,
-            _ if body.is_moving() || self.platforms.external_moves.contains(solid.body) => {
+            _ if body.is_moving()
+                || self.platforms.external_moves.of_body(solid.body).is_some() =>
+            {
                 Priority::Moving
             }
             RigidBody::Kinematic => Priority::KinematicAtRest,

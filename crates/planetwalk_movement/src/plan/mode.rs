@@ -72,6 +72,7 @@ impl fmt::Debug for WalkMode {
 /// How a [`WalkPlan`](crate::WalkPlan) is carried out. The walker collides in every case.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[type_path = "planetwalk_movement::mode"]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum WalkTravel {
     /// The walker stands on ground, climbs steps, jumps and lands. The default.

@@ -1,6 +1,7 @@
 //! [`WalkPlan`]: what a walker is about to do in this tick.
 
 use bevy::prelude::*;
+use planetwalk_core::relocation::{Relocate, Relocation};
 
 use crate::{WalkMode, WalkTravel};
 
@@ -22,6 +23,7 @@ use crate::{WalkMode, WalkTravel};
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[type_path = "planetwalk_movement::plan"]
 #[reflect(Component, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct WalkPlan {
     /// The velocity in m/s relative to the ground, before gravity, braking and the jump. An upward
@@ -48,6 +50,7 @@ pub struct WalkPlan {
     /// The direction that the body turns to face, overriding the walker's `facing` setting.
     pub facing: Option<Dir3>,
     /// A rigid body that the walker holds on to, and so moves and turns with. `velocity` is then relative to that body.
+    #[entities]
     pub carrier: Option<Entity>,
     /// An acceleration in m/s² that replaces the walker's gravity. A jump keeps its height under it.
     pub pull: Option<Vec3>,
@@ -72,6 +75,7 @@ pub struct WalkPlan {
 
 /// The plan for plain walking, and the facts that it was made from. Modes and the game can't edit it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct BasePlan {
     pub velocity: Vec3,
     pub wanted_velocity: Vec3,
@@ -188,5 +192,16 @@ impl WalkPlan {
     pub fn consume_jump(&mut self) {
         self.jump = false;
         self.jump_pressed = false;
+    }
+}
+
+impl Relocate for WalkPlan {
+    fn relocate(&mut self, by: &Relocation) {
+        // Each tick makes a new plan. Only these are read from the old one, by navigators and by games.
+        (self.velocity, self.wanted_velocity) =
+            (by.direction(self.velocity), by.direction(self.wanted_velocity));
+        if let WalkTravel::To(point) = &mut self.travel {
+            *point = by.point(*point);
+        }
     }
 }

@@ -2,13 +2,10 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_collision::{
-    Bodies, BodyMotion,
-    avian_compat::{FrameMotion, TELEPORT_SPEED},
-};
+use planetwalk_collision::{Bodies, BodyMotion, ExternalMoves, TELEPORT_SPEED};
 use planetwalk_gravity::GravitySample;
 
-use super::{carrier::Carrier, coupling::Coupling, external_moves::ExternalMoves};
+use super::{carrier::Carrier, coupling::Coupling};
 use crate::{Walker, WalkerState, jump::state::FlightPath, stance::shape::BodyShape};
 
 /// A dynamic body with at least this many times the walker's mass is firm: the walker can't noticeably move it.
@@ -21,8 +18,7 @@ const MAX_TRUSTED_EXTERNAL_SPEED: f32 = 6.0;
 #[derive(SystemParam)]
 pub(crate) struct Platforms<'w, 's> {
     pub bodies: Bodies<'w, 's>,
-    pub external_moves: Res<'w, ExternalMoves>,
-    frame_motion: Res<'w, FrameMotion>,
+    pub external_moves: ExternalMoves<'w>,
     walkers: Query<'w, 's, (), With<Walker>>,
     parents: Query<'w, 's, &'static ChildOf>,
     rigid_bodies: Query<'w, 's, (), With<RigidBody>>,
@@ -102,13 +98,9 @@ impl Platforms<'_, '_> {
         state.carrier = attachment.and_then(|Attachment { body: entity, coupling, is_locked }| {
             let mut carrier = old.filter(|old| old.coupling == coupling).or_else(|| {
                 let body = self.bodies.get(entity)?;
-                let inverse_move = self.external_moves.inverse_move(
-                    entity,
-                    body.position,
-                    body.rotation,
-                    state.position,
-                );
-                let seconds = self.frame_motion.seconds(entity).unwrap_or(seconds);
+                let moved = self.external_moves.of_body(entity);
+                let inverse_move = moved.map(|moved| moved.inverse_about(state.position));
+                let seconds = self.external_moves.seconds(entity, seconds);
                 let sample = inverse_move.map(|inverse| -Vec3::from(inverse.translation) / seconds);
                 let sample = sample.filter(|it| it.length() < TELEPORT_SPEED && is_plausible(*it));
                 let external_velocity =
@@ -175,7 +167,7 @@ impl Platforms<'_, '_> {
 
     /// Whether `body` has a velocity, or was moved externally in this tick.
     pub fn is_moving(&self, body: Entity) -> bool {
-        self.external_moves.contains(body)
+        self.external_moves.of_body(body).is_some()
             || self.bodies.get(body).is_some_and(|body| body.is_moving())
     }
 }

@@ -7,6 +7,7 @@
 use bevy::{ecs::entity::MapEntities, math::DVec3, prelude::*};
 use planetwalk_collision::BodyMotion;
 use planetwalk_core::math::rotated;
+use planetwalk_core::relocation::{Relocate, Relocation};
 
 use super::coupling::{CarrierPose, Coupling, Rider};
 
@@ -271,6 +272,32 @@ impl Carrier {
             motion.external_velocity =
                 all.into_iter().min_by(|a, b| spread(a).total_cmp(&spread(b))).unwrap_or_default();
             motion.external_samples = [all[0], all[1]];
+        });
+    }
+}
+
+impl Relocate for Carrier {
+    fn relocate(&mut self, by: &Relocation) {
+        let mut pose = self.pose();
+        pose.relocate(by);
+        (self.position, self.rotation) = (pose.position, pose.rotation);
+        if self.coupling == Coupling::CentreOfMass {
+            self.anchor = by.long_direction(self.anchor);
+        }
+        self.edit_motion(|motion| {
+            motion.velocity = by.velocity(motion.velocity);
+            motion.center_velocity = by.velocity(motion.center_velocity);
+            let CarrierMotion {
+                angular_velocity,
+                acceleration,
+                steady_acceleration,
+                external_velocity,
+                external_samples,
+                ..
+            } = motion;
+            let directions =
+                [angular_velocity, acceleration, steady_acceleration, external_velocity];
+            directions.into_iter().chain(external_samples).for_each(|it| *it = by.direction(*it));
         });
     }
 }

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use planetwalk_collision::BodyMotion;
+use planetwalk_core::relocation::{Relocate, Relocation};
 
 /// How much of its carrier's motion a walker shares.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
@@ -83,5 +84,14 @@ impl CarrierPose {
         }
         let (delta, arm) = ((rotation * self.rotation.inverse()).normalize(), feet - self.position);
         ((position - self.position) + (delta * arm - arm), self.coupling.rider_rotation(delta, up))
+    }
+}
+
+impl Relocate for CarrierPose {
+    fn relocate(&mut self, by: &Relocation) {
+        self.position = by.point(self.position);
+        if self.coupling != Coupling::CentreOfMass {
+            self.rotation = by.rotation(self.rotation);
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Moves and turns a walker's state with its carrier.
 
 use bevy::prelude::*;
-use planetwalk_collision::{BodyMotion, avian_compat::TELEPORT_SPEED};
+use planetwalk_collision::{BodyMotion, TELEPORT_SPEED};
 
 use super::{
     carrier::Carrier,

@@ -28,12 +28,10 @@
 //! - [`follow`]: moves and turns a walker's state with its carrier.
 //! - [`carrier`]: what a walker stores about its carrier: its anchor, and the carrier's velocity.
 //! - [`coupling`]: how much of a carrier's rotation a walker shares.
-//! - [`external_moves`]: detects the bodies that the game has moved by writing their pose.
 
 pub(crate) mod attach;
 pub(crate) mod carrier;
 pub(crate) mod carry_walker;
 pub(crate) mod choose_carrier;
 pub(crate) mod coupling;
-pub(crate) mod external_moves;
 pub(crate) mod follow;

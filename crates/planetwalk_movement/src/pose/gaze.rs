@@ -1,6 +1,7 @@
 //! A walker's eye position and line of sight.
 
 use bevy::prelude::*;
+use planetwalk_core::relocation::{Relocate, Relocation};
 use planetwalk_core::{
     math::damped_spring,
     settings::{NON_NEGATIVE, POSITIVE, slider},
@@ -118,5 +119,11 @@ impl Gaze {
             (false, _) => state.orientation.frame * look.rotation(),
         };
         self.rotation = (view * roll).normalize();
+    }
+}
+
+impl Relocate for Gaze {
+    fn relocate(&mut self, by: &Relocation) {
+        (self.eye, self.rotation) = (by.point(self.eye), by.rotation(self.rotation));
     }
 }

@@ -3,6 +3,7 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_collision::{Solids, SolidsFilter, SurfaceHit};
+use planetwalk_core::relocation::{Relocate, Relocation};
 
 use crate::{Gaze, GazeSettings};
 
@@ -32,5 +33,12 @@ pub(crate) fn update_focuses(
         let ray = gaze.ray();
         focus.hit = solids.cast_ray(ray, settings.reach, &SolidsFilter::for_body(entity, layers));
         focus.point = focus.hit.map_or(ray.get_point(settings.reach), |hit| hit.point);
+    }
+}
+
+impl Relocate for GazeFocus {
+    fn relocate(&mut self, by: &Relocation) {
+        self.point = by.point(self.point);
+        self.hit.relocate(by);
     }
 }

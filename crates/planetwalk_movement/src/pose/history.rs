@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 use planetwalk_collision::avian_compat::{IncompleteInterpolation, Interpolation};
 use planetwalk_core::math::{wrap_angle, y_axis};
+use planetwalk_core::relocation::{Relocate, Relocation};
 
 use crate::{
     Gait, Gaze, Lean, WalkerState,
@@ -177,5 +178,18 @@ pub(crate) fn enable_interpolation(
         {
             ground.ensure_interpolated(false, &mut commands);
         }
+    }
+}
+
+impl Relocate for PoseHistory {
+    fn relocate(&mut self, by: &Relocation) {
+        if !by.includes_carrier() {
+            return self.cut();
+        }
+        for sample in self.samples.iter_mut().flatten() {
+            (sample.position, sample.frame) =
+                (by.point(sample.position), by.rotation(sample.frame));
+        }
+        self.carrier.relocate(by);
     }
 }

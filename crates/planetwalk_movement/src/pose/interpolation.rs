@@ -3,6 +3,7 @@
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
 use planetwalk_collision::avian_compat::{Interpolation, InterpolationItem};
+use planetwalk_core::relocation::{Relocate, Relocation};
 
 use super::history::{PoseHistory, PoseSample, UsesFixedTicks};
 use crate::{
@@ -249,5 +250,17 @@ impl EasedPoses<'_, '_> {
             rotation,
             ..*carrier
         })
+    }
+}
+
+impl Relocate for EasedPose {
+    fn relocate(&mut self, by: &Relocation) {
+        let Self { position, eye, neck, shoulders, capsule_bottom, .. } = self;
+        for point in [position, eye, neck, shoulders, capsule_bottom] {
+            *point = by.point(*point);
+        }
+        (self.frame, self.heading) = (by.rotation(self.frame), by.rotation(self.heading));
+        self.physics_offset = by.direction(self.physics_offset);
+        self.carrier.relocate(by);
     }
 }

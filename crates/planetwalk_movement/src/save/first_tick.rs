@@ -76,10 +76,9 @@ pub(crate) fn find_restored_ground(
         });
         // The game may have moved the carrier in this tick by writing its pose. The walker has followed that move
         // only if it was attached when it was restored, so otherwise apply the move now.
-        let missed = body.filter(|_| known.is_none()).and_then(|body| {
-            let now = platforms.bodies.get(body)?;
-            platforms.external_moves.inverse_move(body, now.position, now.rotation, state.position)
-        });
+        let missed =
+            body.filter(|_| known.is_none()).and_then(|it| platforms.external_moves.of_body(it));
+        let missed = missed.map(|moved| moved.inverse_about(state.position));
         state.position -= missed.map_or(Vec3::ZERO, |inverse| inverse.translation.into());
         let attachment = body.map(|body| Attachment { body, coupling, is_locked: riding.held });
         platforms.attach(&mut state, shape, attachment, step.seconds, |_| false);

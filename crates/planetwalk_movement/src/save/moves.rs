@@ -1,7 +1,7 @@
 //! Lets a movement ability, such as a jetpack, keep its state in a walker's save.
 
-use bevy::{ecs::entity::EntityHashMap, prelude::*, reflect::GetTypeRegistration};
-use planetwalk_core::rollback::{RollbackRole, RollbackState, StateRegistry};
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use planetwalk_core::rollback::{Registered, RollbackState};
 
 use super::format::{SavedEntity, StoredMove};
 use crate::{WalkerSave, WalkerSaveError};
@@ -154,15 +154,14 @@ impl WalkerSave {
     }
 }
 
-/// Extends [`StateRegistry`] with a call that also stores the component in each [`WalkerSave`].
-pub trait SavedStateRegistry: StateRegistry {
-    /// Registers `T` for reflection and rollback, and stores it in each [`WalkerSave`].
-    fn saved_state<T: RollbackState + GetTypeRegistration + SavedMove>(
-        &mut self,
-        role: RollbackRole,
-    ) {
-        self.state_with::<T>(role, |app| _ = app.save_with_walkers::<T>());
-    }
+/// Extends a registered component with a call that also stores it in each [`WalkerSave`].
+pub trait SavedStateRegistry {
+    /// Stores the component in each [`WalkerSave`].
+    fn saved_move(self) -> Self;
 }
 
-impl<R: StateRegistry> SavedStateRegistry for R {}
+impl<T: RollbackState + SavedMove> SavedStateRegistry for Registered<'_, T> {
+    fn saved_move(self) -> Self {
+        self.also(|app| _ = app.save_with_walkers::<T>())
+    }
+}

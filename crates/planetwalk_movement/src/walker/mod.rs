@@ -14,6 +14,7 @@ pub(crate) mod disabling;
 pub(crate) mod events;
 pub(crate) mod motion;
 pub(crate) mod registration;
+mod relocation;
 pub(crate) mod requests;
 pub(crate) mod seat;
 pub(crate) mod settings;

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use planetwalk_collision::SurfaceHit;
+use planetwalk_core::relocation::{Relocate, Relocation};
 
 use crate::{WalkMode, WalkerState};
 
@@ -72,6 +73,16 @@ impl WalkerMotion {
             air_time: state.contacts.air_time,
             crouching: state.stance.crouching,
             mode: state.control.mode,
+        }
+    }
+}
+
+impl Relocate for WalkerMotion {
+    fn relocate(&mut self, by: &Relocation) {
+        (self.velocity, self.forward) = (by.direction(self.velocity), by.direction(self.forward));
+        self.world_velocity = by.velocity(self.world_velocity);
+        for hit in [&mut self.ground, &mut self.wall, &mut self.ceiling] {
+            hit.relocate(by);
         }
     }
 }

@@ -2,34 +2,40 @@
 
 use bevy::prelude::*;
 use planetwalk_core::{
+    relocation::RegisterRelocate,
     rollback::{RollbackRole, StateRegistry},
     settings::{RegisterTunable, add_presets},
 };
+use planetwalk_gravity::OwnCarrier;
 
 use super::disabling::DisabledBySuspension;
 use crate::{
     Gait, GaitSettings, Gaze, GazeFocus, GazeSettings, Lean, LeanSettings, Look, RootMotion,
     SavedStateRegistry, Suspended, WalkIntent, WalkPlan, Walker, WalkerMotion, WalkerState,
+    pose::history::PoseHistory,
 };
 
 /// Registers the components that a walker keeps from tick to tick.
 pub fn register_state(registry: &mut impl StateRegistry) {
-    registry.state::<WalkIntent>(RollbackRole::Input);
+    registry.state::<WalkIntent>(RollbackRole::Input).relocated();
     registry.state::<Look>(RollbackRole::Input);
-    registry.state::<WalkerState>(RollbackRole::Shared);
+    registry.state::<WalkerState>(RollbackRole::Shared).relocated();
     registry.state::<Suspended>(RollbackRole::Shared);
-    registry.saved_state::<RootMotion>(RollbackRole::Shared);
-    registry.state::<WalkerMotion>(RollbackRole::Local);
+    registry.state::<RootMotion>(RollbackRole::Shared).saved_move();
+    registry.state::<WalkPlan>(RollbackRole::Local).relocated();
+    registry.state::<WalkerMotion>(RollbackRole::Local).relocated();
     registry.state::<Lean>(RollbackRole::Local);
-    registry.state::<Gaze>(RollbackRole::Local);
-    registry.state::<GazeFocus>(RollbackRole::Local);
+    registry.state::<Gaze>(RollbackRole::Local).relocated();
+    registry.state::<GazeFocus>(RollbackRole::Local).relocated();
     registry.state::<Gait>(RollbackRole::Local);
 }
 
 /// Registers the walker's state, its settings and their presets.
 pub(crate) fn register_components(app: &mut App) {
     register_state(app);
-    app.register_type::<(WalkPlan, DisabledBySuspension)>()
+    app.insert_resource(OwnCarrier(|walker| walker.get().and_then(WalkerState::firm_carrier)))
+        .relocate_with_bodies::<PoseHistory>()
+        .register_type::<DisabledBySuspension>()
         .register_tunable::<Walker>("Walker")
         .register_tunable::<LeanSettings>("Walker")
         .register_tunable::<GaitSettings>("Walker")

@@ -5,12 +5,12 @@ use planetwalk_collision::SurfaceHit;
 
 use super::{requests::Requests, seat::Suspension};
 use crate::{
-    avian_sync::state::SyncState,
+    avian_sync::state::{Placement, SyncState},
     dynamics::state::DynamicsState,
     jump::state::{FlightState, JumpState},
     move_stage::contacts::SurfaceContacts,
     plan::state::ControlState,
-    platform::carrier::Carrier,
+    platform::{carrier::Carrier, coupling::Coupling},
     stance::{orientation::Orientation, shape::Stance},
 };
 
@@ -78,6 +78,17 @@ impl WalkerState {
     /// The body that the walker moves with: its ground, what it holds on to, or the planet that it is over.
     pub fn carrier(&self) -> Option<Entity> {
         self.carrier.as_ref().map(|carrier| carrier.body)
+    }
+
+    /// The carrier, unless the walker is in ballistic flight.
+    pub(crate) fn firm_carrier(&self) -> Option<Entity> {
+        self.carrier.filter(|it| it.coupling != Coupling::CentreOfMass).map(|it| it.body)
+    }
+
+    /// Whether the walker has yet to be simulated for the first time.
+    #[doc(hidden)]
+    pub fn is_new(&self) -> bool {
+        self.sync.placement == Placement::Spawned
     }
 
     /// Whether a mode lets the walker [turn](crate::WalkPlan::turn) about any axis, instead of standing upright.

@@ -1,6 +1,7 @@
 //! A curve to ride, stored as a polyline, and the walker's progress along it.
 
 use bevy::prelude::*;
+use planetwalk_core::relocation::{Relocate, Relocation};
 use planetwalk_core::settings::FINITE;
 use planetwalk_movement::{MoveSave, SavedMove, WalkMode};
 
@@ -156,5 +157,17 @@ impl SavedMove for FollowCurve {
             ride: (has_begun != 0.0).then_some(ride),
             ..Self::through(points.iter().copied())
         })
+    }
+}
+
+impl Relocate for FollowCurve {
+    fn relocate(&mut self, by: &Relocation) {
+        self.pose.relocate(by);
+    }
+
+    fn relocate_after_write(&mut self, by: &Relocation) {
+        if self.ride.is_some() {
+            self.relocate(by);
+        }
     }
 }

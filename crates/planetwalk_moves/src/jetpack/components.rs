@@ -1,6 +1,7 @@
 //! The settings and the state of a jetpack.
 
 use bevy::prelude::*;
+use planetwalk_core::relocation::{Relocate, Relocation};
 use planetwalk_core::settings::{NON_NEGATIVE, POSITIVE, slider};
 use planetwalk_movement::{MoveSave, SavedMove, WalkMode};
 
@@ -108,5 +109,11 @@ impl SavedMove for BrakeTarget {
 
     fn restore(save: &MoveSave) -> Option<Self> {
         Some(Self(save.entity.unwrap_or(Entity::PLACEHOLDER)))
+    }
+}
+
+impl Relocate for JetpackState {
+    fn relocate(&mut self, by: &Relocation) {
+        self.thrust = by.direction(self.thrust);
     }
 }

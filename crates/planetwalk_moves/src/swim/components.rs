@@ -1,6 +1,7 @@
 //! The settings and the state of swimming.
 
 use bevy::prelude::*;
+use planetwalk_core::relocation::{Relocate, Relocation};
 use planetwalk_core::settings::{FINITE, NON_NEGATIVE, QUARTER_TURN, slider};
 use planetwalk_movement::WalkMode;
 
@@ -70,4 +71,10 @@ pub struct SwimState {
     pub velocity: Vec3,
     /// Whether the walker is swimming at the surface. This is false both under water and when it isn't swimming.
     pub at_surface: bool,
+}
+
+impl Relocate for SwimState {
+    fn relocate(&mut self, by: &Relocation) {
+        self.velocity = by.direction(self.velocity);
+    }
 }

@@ -1,7 +1,8 @@
 //! Measures the velocity of water that the game moves by `Transform`, rather than through a rigid body.
 
 use bevy::prelude::*;
-use planetwalk_collision::{WorldPoses, avian_compat::TELEPORT_SPEED};
+use planetwalk_collision::{ExternalMoves, TELEPORT_SPEED, TrackedPose};
+use planetwalk_core::relocation::{Relocate, Relocation};
 use planetwalk_core::{PhysicsStep, math::smoothing_factor};
 
 /// The smoothing time of the water's measured velocity, in seconds. Water that is moved once per rendered frame goes
@@ -15,9 +16,8 @@ const SMOOTHING_TIME: f32 = 0.12;
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[require(TrackedPose)]
 pub struct WaterMotion {
-    /// The water's position and rotation after the latest physics step.
-    pose: Option<(Vec3, Quat)>,
     pub(super) velocity: Vec3,
     pub(super) angular_velocity: Vec3,
     /// The seconds left until the water counts as still. Until then, a change in its pose counts as continuous motion
@@ -25,32 +25,17 @@ pub struct WaterMotion {
     moving_timer: f32,
 }
 
-/// Records each water's pose after the physics step. If the pose differs in the next tick, the game must have moved
-/// the water.
-pub(crate) fn record_poses(mut waters: Query<(Entity, &mut WaterMotion)>, poses: WorldPoses) {
-    for (water, mut motion) in &mut waters {
-        let (pose, _) = poses.get(water);
-        let pose = pose.is_finite().then_some((pose.translation, pose.rotation));
-        motion.set_if_neq(WaterMotion { pose, ..*motion });
-    }
-}
-
-/// Updates each water's smoothed velocity from how far the game has moved it since [`record_poses`].
+/// Updates each water's smoothed velocity from how far the game has moved it in this tick.
 pub(crate) fn measure_motion(
     mut waters: Query<(Entity, &mut WaterMotion)>,
-    poses: WorldPoses,
+    moves: ExternalMoves,
     step: Res<PhysicsStep>,
 ) {
     for (water, mut motion) in waters.iter_mut().filter(|_| step.seconds > 0.0) {
-        let (Some((position, rotation)), (pose, _)) = (motion.pose, poses.get(water)) else {
-            continue;
-        };
-        let velocity = (pose.translation - position) / step.seconds;
-        let delta_rotation = pose.rotation * rotation.inverse();
-        let angular_velocity =
-            delta_rotation.xyz() * (2.0 * delta_rotation.w.signum() / step.seconds);
-        let has_moved = pose.translation != position || pose.rotation != rotation;
-        let mut next = WaterMotion { pose: motion.pose, ..default() };
+        let moved = moves.of_tracked(water).map(|moved| moved.velocities(step.seconds));
+        let (has_moved, (velocity, angular_velocity)) =
+            (moved.is_some(), moved.unwrap_or_default());
+        let mut next = WaterMotion::default();
         next.moving_timer =
             if has_moved { SMOOTHING_TIME } else { (motion.moving_timer - step.seconds).max(0.0) };
         if motion.moving_timer > 0.0 {
@@ -69,5 +54,12 @@ pub(crate) fn measure_motion(
             );
         }
         motion.set_if_neq(next);
+    }
+}
+
+impl Relocate for WaterMotion {
+    fn relocate(&mut self, by: &Relocation) {
+        (self.velocity, self.angular_velocity) =
+            (by.direction(self.velocity), by.direction(self.angular_velocity));
     }
 }

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use planetwalk_collision::{Bodies, WorldPoses};
+use planetwalk_core::relocation::Relocations;
 
 use super::{
     motion::WaterMotion,
@@ -146,4 +147,13 @@ pub(super) fn deepest_water(waters: &[PlacedWater], point: Vec3) -> Option<Water
         water.depth_at(point).map(|(depth, up)| WaterDepth { water, depth, up })
     });
     depths.max_by(|a, b| a.depth.total_cmp(&b.depth))
+}
+
+/// Keeps the lists right after a shift of the origin, for samples before the next tick, and so that nothing is woken.
+pub(crate) fn relocate_waters(world: &mut World, relocations: &Relocations) {
+    let Relocations::Everything { by, .. } = relocations else {
+        return;
+    };
+    let PlacedWaters { current, previous } = world.resource_mut::<PlacedWaters>().into_inner();
+    current.iter_mut().chain(previous).for_each(|water| water.center = by.point(water.center));
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bevy::prelude::*;
+use planetwalk_core::relocation::{Relocate, Relocations};
 use smallvec::SmallVec;
 
 use super::graph_set::{AreaPoint, GraphSet, Location};
@@ -54,6 +55,13 @@ impl PlacedArea {
 }
 
 impl NavMap {
+    /// Keeps the areas' poses right for queries before the next tick.
+    pub fn relocate(world: &mut World, relocations: &Relocations) {
+        for area in &mut world.resource_mut::<Self>().areas {
+            relocations.of(area.entity).inspect(|by| area.pose.relocate(by));
+        }
+    }
+
     pub fn area(&self, entity: Entity) -> Option<&PlacedArea> {
         self.areas.iter().find(|area| area.entity == entity)
     }

@@ -1,6 +1,7 @@
 //! The components with which a game sets an agent's goal and tunes its steering.
 
 use bevy::prelude::*;
+use planetwalk_core::relocation::{Relocate, Relocation};
 use planetwalk_core::settings::{NON_NEGATIVE, POSITIVE, slider};
 use planetwalk_movement::Walker;
 
@@ -78,4 +79,12 @@ impl Default for NavigatorSettings {
     fn default() -> Self {
         Self { arrival_distance: 0.25, foresight: 1.0, patience: 3.0 }
     }
+}
+
+impl Relocate for Navigator {
+    fn relocate(&mut self, by: &Relocation) {
+        self.goal.relocate(by);
+    }
+
+    fn relocate_after_write(&mut self, _: &Relocation) {}
 }

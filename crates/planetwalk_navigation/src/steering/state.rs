@@ -2,6 +2,7 @@
 
 use bevy::{ecs::entity::MapEntities, prelude::*};
 use planetwalk_core::TickEvents;
+use planetwalk_core::relocation::{Relocate, Relocation};
 
 use super::events::{NavFailed, NavFailure};
 use crate::{NavigationSystems, map::AreaPoint, search::PathSection};
@@ -186,5 +187,20 @@ impl NavigatorState {
         }
         self.stop(NavStatus::Failed(reason));
         (self.failed_at, self.planned_target) = (position, self.target);
+    }
+}
+
+impl Relocate for NavGoal {
+    fn relocate(&mut self, by: &Relocation) {
+        if let Self::Point(point) = self {
+            *point = by.point(*point);
+        }
+    }
+}
+
+impl Relocate for NavigatorState {
+    fn relocate(&mut self, by: &Relocation) {
+        self.direction = by.direction(self.direction);
+        self.goal.relocate(by);
     }
 }

@@ -10,6 +10,7 @@ use planetwalk_collision::{
     WorldPoses,
     ground::{GroundPlane, GroundProber},
 };
+use planetwalk_core::relocation::{Relocate, Relocation};
 
 /// The height above the ground of the ray that checks for a step in front of a foot, as a fraction of the leg's
 /// length.
@@ -232,5 +233,11 @@ impl FootProber<'_, '_, '_, '_> {
         };
         let footprint = Footprint::from_world(space, hit.into(), Some(hit.body));
         Some(Footprint { point: footprint.project_vertically(position), ..footprint })
+    }
+}
+
+impl Relocate for RenderedBody {
+    fn relocate(&mut self, by: &Relocation) {
+        self.pose.relocate(by);
     }
 }

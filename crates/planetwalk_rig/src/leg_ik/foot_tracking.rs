@@ -9,6 +9,7 @@
 
 use bevy::prelude::*;
 use planetwalk_core::math::damped_spring;
+use planetwalk_core::relocation::{Relocate, Relocation};
 
 use super::foot_placement::{FootProber, FootTarget, Footprint, RenderedBody};
 
@@ -197,5 +198,12 @@ impl FootTracker {
         for Spring { offset, velocity } in [&mut self.point_lag, &mut self.normal_lag] {
             (*offset, *velocity) = damped_spring(*offset, *velocity, smoothing_time, seconds);
         }
+    }
+}
+
+impl Relocate for FootTracker {
+    fn relocate(&mut self, by: &Relocation) {
+        // The rest is relative to the character's root.
+        self.ground.relocate(by);
     }
 }

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use planetwalk_collision::CollisionCache;
+use planetwalk_core::relocation::{Relocate, Relocation};
 use smallvec::SmallVec;
 
 use super::{
@@ -46,4 +47,14 @@ pub(super) struct IkHistory {
     pub glide: HipGlide,
     /// The smoothed value of `LegIk::weight`.
     pub weight: f32,
+}
+
+impl Relocate for LegState {
+    fn relocate(&mut self, by: &Relocation) {
+        if let Some(history) = &mut self.history {
+            history.root.relocate(by);
+            history.ground.relocate(by);
+            history.feet.iter_mut().for_each(|foot| foot.relocate(by));
+        }
+    }
 }
