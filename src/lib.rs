@@ -159,6 +159,7 @@ mod animal_tilt;
 mod body_cam_plugin;
 pub mod prelude;
 pub mod rollback;
+pub mod saves;
 
 /// All the plugins but those for tuning and for glTF levels. Add avian's `PhysicsPlugins` too.
 ///

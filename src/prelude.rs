@@ -85,6 +85,8 @@ pub use crate::rollback::{
     ReplicatedState, RollbackList, RollbackRole, RollbackState, TickSnapshot, list_rollback_state,
 };
 #[doc(no_inline)]
+pub use crate::saves::{SimulationSave, SimulationSaveError};
+#[doc(no_inline)]
 pub use crate::slope::{
     ProbeLayout, SlopeAlign, SlopeAlignPlugin, SlopeAlignSystems, SlopeFit, SlopeProbe,
 };

@@ -7,6 +7,7 @@ use planetwalk_core::rollback::RollbackOnly;
 #[doc(inline)]
 pub use planetwalk_core::rollback::{ReplicatedState, RollbackList, RollbackRole, RollbackState};
 pub use snapshot::TickSnapshot;
+pub(crate) use snapshot::rewound;
 
 /// Passes every component type that the library keeps from one tick to the next to `list`.
 ///

@@ -25,7 +25,7 @@ mod shapes;
 pub use body::{
     Bodies, BodyMotion, CharacterImpact, CharacterImpacts, FreeAxes, RelocationLook, WorldPoses,
     moves::{self, ExternalMoves, TELEPORT_SPEED, TrackedPose},
-    relocate_bodies,
+    place_body, relocate_bodies,
 };
 pub use cache::{CacheAccess, CollisionCache, NearbyStatics, TriangleCache};
 pub use filter::{

@@ -11,6 +11,7 @@ mod parallel;
 mod pose_overlay;
 pub mod relocation;
 pub mod rollback;
+pub mod saves;
 mod schedule;
 pub mod settings;
 pub mod spelling;

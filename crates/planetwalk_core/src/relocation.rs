@@ -12,6 +12,7 @@ use bevy::{
     },
     math::DVec3,
     prelude::*,
+    utils::TypeIdMap,
 };
 
 use crate::math::rotated;
@@ -178,6 +179,23 @@ impl Relocations {
 #[derive(Resource, Default)]
 struct Relocators(Vec<(TypeId, fn(&mut World, &Relocations))>);
 
+/// For each registered component, the function that relocates it on one entity.
+#[derive(Resource, Default)]
+struct ComponentRelocators(TypeIdMap<fn(&mut World, Entity, &Relocation)>);
+
+/// Relocates one component of `entity`, if its type is registered.
+pub(crate) fn relocate_component(
+    world: &mut World,
+    entity: Entity,
+    type_id: TypeId,
+    by: &Relocation,
+) {
+    let all = world.get_resource::<ComponentRelocators>();
+    if let Some(&relocate) = all.and_then(|all| all.0.get(&type_id)) {
+        relocate(world, entity, by);
+    }
+}
+
 /// Registers a function that relocates `T`, for state that isn't one component, such as a resource.
 pub fn add_relocator<T: 'static>(app: &mut App, relocate: fn(&mut World, &Relocations)) {
     let mut all = app.world_mut().get_resource_or_init::<Relocators>();
@@ -195,6 +213,10 @@ pub trait RegisterRelocate {
 impl RegisterRelocate for App {
     fn relocate_with_bodies<T: Component<Mutability = Mutable> + Relocate>(&mut self) -> &mut Self {
         add_relocator::<T>(self, relocate_components::<T>);
+        let mut all = self.world_mut().get_resource_or_init::<ComponentRelocators>();
+        all.0.insert(TypeId::of::<T>(), |world, entity, by| {
+            world.get_mut::<T>(entity).into_iter().for_each(|mut state| state.relocate(by));
+        });
         self
     }
 }

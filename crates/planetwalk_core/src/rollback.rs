@@ -7,9 +7,16 @@
 use std::{any::TypeId, fmt::Debug, marker::PhantomData};
 
 use avian3d::prelude::*;
-use bevy::{ecs::component::Mutable, prelude::*, reflect::GetTypeRegistration};
+use bevy::{
+    ecs::component::Mutable,
+    prelude::*,
+    reflect::{GetTypeRegistration, Typed},
+};
 
-use crate::relocation::{RegisterRelocate, Relocate};
+use crate::{
+    relocation::{RegisterRelocate, Relocate},
+    saves::SavedType,
+};
 
 /// What a component needs in order to be rolled back.
 pub trait RollbackState: Component<Mutability = Mutable> + Clone + PartialEq + Debug {}
@@ -97,6 +104,14 @@ impl<T: RollbackState> Registered<'_, T> {
     pub fn also(mut self, register: impl FnOnce(&mut App)) -> Self {
         self.0.as_deref_mut().map(register);
         self
+    }
+
+    /// Puts the component into saves.
+    pub fn saved(self, how: SavedType<T>) -> Self
+    where
+        T: FromReflect + Typed,
+    {
+        self.also(|app| how.register(app))
     }
 
     /// Says that the component holds places or directions in world space.

@@ -38,6 +38,8 @@ pub use field::{
     settings::{CustomGravity, GravityBlend, GravityFalloff, GravityField, GravityShape},
 };
 pub use orbit::settings::{KeplerOrbit, OrbitClock};
+#[doc(hidden)]
+pub use orbit::spawn::load_orbit;
 pub use plugin::{PlanetGravityPlugin, register_state};
 pub use prediction::{BodyPath, BodyPathHit, BodyPathPoint, BodyPredictor, PathFrame};
 #[doc(hidden)]

@@ -6,6 +6,7 @@ use planetwalk_collision::{
     add_collision,
     avian_compat::{self, InterpolatedTranslation, StepSystems},
 };
+use planetwalk_core::saves::{SavedType, add_describer};
 use planetwalk_core::{
     PhysicsStep, PoseLayers, PreStepSystems, install,
     relocation::add_relocator,
@@ -16,7 +17,11 @@ use planetwalk_core::{
 
 use crate::{
     FieldMotion, GravityField, GravitySystems, KeplerOrbit, LocalGravity, OrbitClock,
-    bodies::{acceleration, interpolation, local_gravity, reaction},
+    bodies::{
+        acceleration, interpolation, local_gravity,
+        long_steps::{self, LongSteps},
+        reaction,
+    },
     field::{keep_awake, motion, placement, validation},
     orbit::{edits, move_bodies, resolve_orbits, spawn, target_poses, teleport},
 };
@@ -38,8 +43,14 @@ pub struct PlanetGravityPlugin;
 
 /// Registers the components in which gravity keeps state from one tick to the next.
 pub fn register_state(registry: &mut impl StateRegistry) {
-    registry.state::<LocalGravity>(RollbackRole::Local).relocated();
-    registry.state::<FieldMotion>(RollbackRole::Local).relocated();
+    registry
+        .state::<LocalGravity>(RollbackRole::Local)
+        .relocated()
+        .saved(SavedType::required("gravity"));
+    registry
+        .state::<FieldMotion>(RollbackRole::Local)
+        .relocated()
+        .saved(SavedType::required("field motion"));
     registry.state::<OrbitClock>(RollbackRole::Shared);
 }
 
@@ -55,11 +66,23 @@ impl Plugin for PlanetGravityPlugin {
             .init_resource::<resolve_orbits::OrbitTracks>()
             .init_resource::<edits::OrbitEdits>()
             .init_resource::<reaction::Reactions>()
+            .init_resource::<LongSteps>()
             .init_resource::<placement::BodiesOnRails>()
             .init_resource::<target_poses::OrbitTargets>()
             .register_tunable::<GravityField>("Gravity")
             .register_tunable::<KeplerOrbit>("Gravity");
         add_relocator::<placement::PlacedFields>(app, placement::PlacedFields::relocate);
+        add_describer(app, |it: &KeplerOrbit| {
+            [
+                ("orbit radius", it.radius),
+                ("orbit eccentricity", it.eccentricity),
+                ("orbit phase", it.phase),
+                ("orbit tilt", it.axis.angle_between(Vec3::Y)),
+            ]
+        });
+        add_describer(app, |it: &GravityField| {
+            [("field strength", it.strength), ("field surface", it.surface)]
+        });
         register_body_state(app);
         register_state(app);
     }
@@ -67,6 +90,7 @@ impl Plugin for PlanetGravityPlugin {
     fn finish(&self, app: &mut App) {
         install::<Self>(app, |app, schedule| {
             add_collision(app, schedule);
+            avian_compat::add_pair_suppression(app);
             let has_orbits = || any_with_component::<KeplerOrbit>;
             let is_fixed_schedule = avian_compat::is_fixed_schedule(schedule);
             let stages = (
@@ -152,6 +176,18 @@ impl Plugin for PlanetGravityPlugin {
                 acceleration::apply_gravity
                     .run_if(any_with_component::<LocalGravity>)
                     .in_set(StepSystems::Begin)
+                    .ambiguous_with_all(),
+            )
+            .add_systems(
+                PhysicsSchedule,
+                (
+                    (long_steps::plan_long_steps, long_steps::suppress_ground_pairs)
+                        .chain()
+                        .in_set(NarrowPhaseSystems::First),
+                    long_steps::begin_long_steps.in_set(StepSystems::Begin),
+                    long_steps::end_long_steps.in_set(StepSystems::End),
+                )
+                    .run_if(LongSteps::is_long)
                     .ambiguous_with_all(),
             );
         });

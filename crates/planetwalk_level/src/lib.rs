@@ -25,4 +25,6 @@ mod spawn;
 
 pub use error::GltfLevelError;
 pub use level::{GltfLevel, GltfLevelFailed, GltfLevelReady, GltfLevelStatus, GltfSpawnPoint};
+#[doc(hidden)]
+pub use lifecycle::update::{AfterLoading, is_loading};
 pub use plugin::GltfLevelPlugin;

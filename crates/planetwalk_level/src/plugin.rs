@@ -2,8 +2,11 @@
 
 use avian3d::prelude::*;
 use bevy::{asset::AssetTrackingSystems, gltf::extensions::GltfExtensionHandlers, prelude::*};
+use planetwalk_core::{PhysicsStep, relocation::RegisterRelocate};
 use planetwalk_core::{PoseLayers, install, require_plugin, stage};
+use planetwalk_gravity::GravitySystems;
 use planetwalk_gravity::PlanetGravityPlugin;
+use planetwalk_movement::WalkerSystems;
 
 use crate::{
     GltfSpawnPoint,
@@ -33,6 +36,7 @@ impl Plugin for GltfLevelPlugin {
         app.init_resource::<world_gravity::GravityOverrides>()
             .init_resource::<CollisionGroupLayers>()
             .register_type::<GltfSpawnPoint>()
+            .relocate_with_bodies::<waiting::Waiting>()
             .add_observer(update::clear_removed_level)
             .add_observer(world_gravity::restore_gravity);
     }
@@ -51,9 +55,15 @@ impl Plugin for GltfLevelPlugin {
             );
             let after_step =
                 stage(app, (waiting::restore_transforms, nested_bodies::correct_transforms));
+            let ride = stage(app, waiting::ride_planets)
+                .run_if(any_with_component::<waiting::Waiting>.and_then(PhysicsStep::is_taken))
+                .after(GravitySystems::Orbits)
+                .before(WalkerSystems::Prepare)
+                .before(GravitySystems::PlaceFields);
             app.add_systems(
                 schedule,
                 (
+                    ride.ambiguous_with_all(),
                     before_step.in_set(PhysicsSystems::First).ambiguous_with_all(),
                     after_step
                         .in_set(PhysicsSystems::Last)

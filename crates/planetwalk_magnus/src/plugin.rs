@@ -3,6 +3,7 @@
 use avian3d::prelude::*;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use planetwalk_collision::avian_compat::{StepSystems, add_pair_suppression};
+use planetwalk_core::saves::{SavedType, add_describer};
 use planetwalk_core::{
     PhysicsStep, PoseLayers, PreStepSystems, install, require_plugin,
     rollback::{RollbackRole, StateRegistry},
@@ -59,11 +60,16 @@ pub enum MagnusSystems {
 
 /// Registers the ball components that last from one tick to the next, for reflection and rollback.
 pub fn register_state(registry: &mut impl StateRegistry) {
-    registry.state::<Launch>(RollbackRole::Shared).relocated();
-    registry.state::<SeamWake>(RollbackRole::Shared);
-    registry.state::<Knuckle>(RollbackRole::Shared);
-    registry.state::<BallLifetime>(RollbackRole::Shared);
-    registry.state::<BallFlight>(RollbackRole::Local).relocated();
+    registry.state::<Launch>(RollbackRole::Shared).relocated().saved(SavedType::optional("launch"));
+    registry.state::<SeamWake>(RollbackRole::Shared).saved(SavedType::optional("seam wake"));
+    registry.state::<Knuckle>(RollbackRole::Shared).saved(SavedType::optional("knuckle"));
+    registry
+        .state::<BallLifetime>(RollbackRole::Shared)
+        .saved(SavedType::optional("ball lifetime"));
+    registry
+        .state::<BallFlight>(RollbackRole::Local)
+        .relocated()
+        .saved(SavedType::required("ball flight"));
 }
 
 /// Registers the settings and their presets, for tuning files and the inspector.
@@ -126,6 +132,7 @@ impl Plugin for MagnusProjectilePlugin {
                 .add_observer(avian_components::clean_up_removed_ball);
         }
         app.init_resource::<Air>();
+        add_describer(app, |it: &Ball| [("ball mass", it.mass), ("ball radius", it.radius)]);
         register_settings(app);
         register_state(app);
     }

@@ -7,6 +7,7 @@ use planetwalk_collision::{
     avian_compat::{StepSystems, add_pair_suppression},
     moves::record_tracked_poses,
 };
+use planetwalk_core::saves::{SaveScope, SavedType, add_describer};
 use planetwalk_core::{
     PhysicsStep, PoseLayers, PreStepSystems, install,
     relocation::add_relocator,
@@ -41,11 +42,19 @@ pub fn register_state(registry: &mut impl StateRegistry) {
     registry.state::<JetpackState>(RollbackRole::Shared).relocated().saved_move();
     registry.state::<BrakeTarget>(RollbackRole::Shared).saved_move();
     registry.state::<FollowCurve>(RollbackRole::Shared).relocated().saved_move();
-    registry.state::<DropThrough>(RollbackRole::Shared);
+    registry
+        .state::<DropThrough>(RollbackRole::Shared)
+        .saved(SavedType { scope: SaveScope::Walker, ..SavedType::optional("drop through") });
     registry.state::<PlatformContacts>(RollbackRole::Local).saved_move();
-    registry.state::<SwimState>(RollbackRole::Local).relocated();
+    registry
+        .state::<SwimState>(RollbackRole::Local)
+        .relocated()
+        .saved(SavedType { scope: SaveScope::Walker, ..SavedType::required("swim") });
     registry.state::<Immersion>(RollbackRole::Local).saved_move();
-    registry.state::<WaterMotion>(RollbackRole::Local).relocated();
+    registry
+        .state::<WaterMotion>(RollbackRole::Local)
+        .relocated()
+        .saved(SavedType::required("water motion"));
     registry.state::<TrackedPose>(RollbackRole::Local).relocated();
 }
 
@@ -66,6 +75,10 @@ fn has_moves(walkers: Query<(), (With<Walker>, AnyMove)>) -> bool {
 
 fn register(app: &mut App) {
     register_state(app);
+    add_describer(app, |it: &WaterVolume| match it.shape {
+        WaterShape::Ocean { radius } => [("water size", radius)],
+        WaterShape::Pool { size } => [("water size", size.length())],
+    });
     add_relocator::<water::PlacedWaters>(app, water::relocate_waters);
     app.register_type::<(Climbable, OneWayPlatform)>()
         .register_tunable::<Swim>("Moves")

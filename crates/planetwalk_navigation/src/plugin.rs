@@ -3,6 +3,7 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::relocation::add_relocator;
+use planetwalk_core::saves::{SavedType, add_describer};
 use planetwalk_core::{
     PhysicsStep, PreStepSystems, ReplayingTicks, install, require_plugin,
     rollback::{RollbackRole, StateRegistry},
@@ -35,8 +36,14 @@ pub struct NavigationPlugin;
 
 /// Registers the components that a navigator keeps from tick to tick, for reflection and rollback.
 pub fn register_state(registry: &mut impl StateRegistry) {
-    registry.state::<Navigator>(RollbackRole::Shared).relocated();
-    registry.state::<NavigatorState>(RollbackRole::Shared).relocated();
+    registry
+        .state::<Navigator>(RollbackRole::Shared)
+        .relocated()
+        .saved(SavedType::optional("navigator"));
+    registry.state::<NavigatorState>(RollbackRole::Shared).relocated().saved(SavedType {
+        checked: NavigatorState::loaded,
+        ..SavedType::required("navigator state")
+    });
 }
 
 /// A run condition: an area exists, or the map still lists one that has been removed.
@@ -55,6 +62,9 @@ impl Plugin for NavigationPlugin {
                 .add_observer(steering::reset_target_on_insert)
                 .add_observer(steering::stop_on_remove);
         }
+        add_describer(app, |it: &NavArea| {
+            [("navigation area", it.shape.depth(Vec3::ZERO)), ("agent radius", it.walker.radius)]
+        });
         register_state(app);
         add_relocator::<NavMap>(app, NavMap::relocate);
         app.register_type::<(NavArea, NavAreaStatus, NavCost, NavLink)>()

@@ -1,5 +1,6 @@
 //! The rig plugin, and the order in which a model is posed.
 
+use crate::leg_ik::LegState;
 use avian3d::prelude::*;
 use bevy::{app::AnimationSystems, prelude::*};
 use planetwalk_collision::avian_compat;

@@ -10,5 +10,5 @@ mod world_poses;
 pub use impacts::{CharacterImpact, CharacterImpacts};
 pub use locked_axes::FreeAxes;
 pub use motion::{Bodies, BodyMotion};
-pub use relocate::{RelocationLook, relocate_bodies};
+pub use relocate::{RelocationLook, place_body, relocate_bodies};
 pub use world_poses::WorldPoses;

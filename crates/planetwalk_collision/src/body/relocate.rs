@@ -1,10 +1,16 @@
-//! Relocates some bodies, with their descendants and all the state that they hold.
+//! Moves bodies at once, with their descendants and the state that they hold.
 
 use avian3d::prelude::*;
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
-use planetwalk_core::relocation::{Relocation, Relocations};
+use planetwalk_core::{
+    Lineage,
+    relocation::{Relocation, Relocations},
+};
 
-use crate::avian_compat::InterpolationReset;
+use crate::{
+    TrackedPose,
+    avian_compat::{InterpolationReset, set_tick_transform, tick_transform},
+};
 
 /// How a relocation is drawn.
 #[derive(Clone, Copy, PartialEq)]
@@ -53,4 +59,32 @@ pub fn relocate_bodies(
         }
     }
     Relocations::Each(bodies).apply(world);
+}
+
+/// Puts a body at a world pose at once, between ticks, and brings the poses of its descendants up to date.
+pub fn place_body(world: &mut World, body: Entity, position: Vec3, rotation: Quat) {
+    let local = |world: &World, entity| world.get_entity(entity).ok().and_then(tick_transform);
+    let ancestors = world.lineage(body).skip(1).filter_map(|it| local(world, it));
+    let parent = ancestors.reduce(|below, above| above * below);
+    let Some(own) = local(world, body) else {
+        return;
+    };
+    let scale = own.scale * parent.map_or(Vec3::ONE, |parent| parent.scale);
+    let pose = Transform { translation: position, rotation, scale };
+    let new = parent.map_or(pose, |it| GlobalTransform::from(pose).reparented_to(&it.into()));
+    set_tick_transform(&mut world.entity_mut(body), new.with_scale(own.scale));
+    let mut stack = vec![(body, pose)];
+    while let Some((entity, pose)) = stack.pop() {
+        let children = world.get::<Children>(entity).into_iter().flatten();
+        stack.extend(children.map(|it| (*it, pose * local(world, *it).unwrap_or_default())));
+        if let Some(mut position) = world.get_mut::<Position>(entity) {
+            position.0 = pose.translation;
+        }
+        if let Some(mut rotation) = world.get_mut::<Rotation>(entity) {
+            rotation.0 = pose.rotation;
+        }
+        if let Some(mut tracked) = world.get_mut::<TrackedPose>(entity) {
+            *tracked = default();
+        }
+    }
 }

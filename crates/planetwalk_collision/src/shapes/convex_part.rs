@@ -38,6 +38,8 @@ pub struct ConvexPart<'a> {
     pub(crate) rotation: Quat,
     /// The origin of query space, in the shape's local space.
     pub(crate) origin: Vec3,
+    /// What rounding has left out of `origin`. It is only kept for a huge sphere.
+    pub(crate) origin_remainder: Vec3,
     /// The collision margin: how far the part's surface lies outside its shape.
     pub(crate) margin: f32,
     /// The collider that this is a piece of.
@@ -78,7 +80,8 @@ impl ConvexPart<'_> {
     /// Converts a point from query space to the shape's local space.
     #[inline]
     fn local_point(&self, point: Vec3) -> DVec3 {
-        self.origin.as_dvec3() + rotated(self.rotation.inverse(), point).as_dvec3()
+        self.origin.as_dvec3()
+            + (self.origin_remainder + rotated(self.rotation.inverse(), point)).as_dvec3()
     }
 
     /// The closest point to `point`. Exactly on the surface, or at a centre, the normal is undefined and `fallback`

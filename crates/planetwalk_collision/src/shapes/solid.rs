@@ -16,6 +16,9 @@ use super::{
 };
 use crate::cache::CacheAccess;
 
+/// Where `f32` would round a sphere's centre by more than this, in metres, the centre is kept more precisely.
+const MAX_SPHERE_ROUNDING: f32 = 1e-4;
+
 /// The axis-aligned box in which a query needs parts.
 #[derive(Clone, Copy, Debug)]
 pub struct QueryRegion {
@@ -106,20 +109,33 @@ impl<'a> Solid<'a> {
 
     #[inline]
     pub(crate) fn as_part(&self, origin: Vec3, moved: Option<Isometry3d>) -> ConvexPart<'a> {
-        let (mut offset, mut rotation) = (origin - self.position, self.rotation);
+        let (mut offset, mut rotation, mut undone) =
+            (origin - self.position, self.rotation, Vec3::ZERO);
         if let Some(moved) = moved {
-            offset += Vec3::from(moved.inverse().translation);
+            undone = moved.inverse().translation.into();
+            offset += undone;
             rotation = moved.rotation * rotation;
         }
-        let origin = rotated(self.rotation.inverse(), offset);
+        let mut local = rotated(self.rotation.inverse(), offset);
+        let (mut origin_remainder, mut rounding) =
+            (Vec3::ZERO, 2.0 * f32::EPSILON * local.length());
+        // A sphere's distances are worked out in `f64`, so it stays exact at any size if its centre does.
+        if rounding > MAX_SPHERE_ROUNDING && self.shape.shape_type() == ShapeType::Ball {
+            let offset = origin.as_dvec3() - self.position.as_dvec3() + undone.as_dvec3();
+            let exact = self.rotation.as_dquat().normalize().inverse() * offset;
+            local = exact.as_vec3();
+            origin_remainder = (exact - local.as_dvec3()).as_vec3();
+            rounding = MAX_SPHERE_ROUNDING.max(2.0 * f32::EPSILON * origin.length());
+        }
         ConvexPart {
             shape: PartShape::Convex(self.shape),
             rotation,
-            origin,
+            origin: local,
+            origin_remainder,
             margin: self.margin,
             collider: self.entity,
             body: self.body,
-            noise: 2e-5 + 2.0 * f32::EPSILON * origin.length(),
+            noise: 2e-5 + rounding,
         }
     }
 }

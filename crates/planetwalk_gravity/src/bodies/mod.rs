@@ -14,4 +14,5 @@ pub(crate) mod acceleration;
 pub(crate) mod carriers;
 pub(crate) mod interpolation;
 pub(crate) mod local_gravity;
+pub(crate) mod long_steps;
 pub(crate) mod reaction;

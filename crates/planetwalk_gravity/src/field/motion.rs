@@ -1,7 +1,8 @@
 //! Measures the acceleration of the rigid body that each field is on.
 
+use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_collision::{Bodies, WorldPoses};
+use planetwalk_collision::{Bodies, WorldPoses, avian_compat::ExternalEdits};
 use planetwalk_core::PhysicsStep;
 use planetwalk_core::relocation::{Relocate, Relocation};
 
@@ -24,15 +25,26 @@ pub(crate) fn measure_field_motion(
     mut fields: Query<(Entity, &mut FieldMotion)>,
     poses: WorldPoses,
     bodies: Bodies,
+    roots: Query<(&RigidBody, Ref<Position>, Ref<LinearVelocity>), Without<ChildOf>>,
+    edits: ExternalEdits,
     step: Res<PhysicsStep>,
 ) {
     for (entity, mut motion) in &mut fields {
         let (pose, carrier) = poses.get(entity);
+        // A game that gives a ship a new place and a new velocity is loading it, and gives the cargo its own.
+        let is_loaded =
+            carrier.and_then(|it| roots.get(it).ok()).is_some_and(|(kind, position, velocity)| {
+                kind.is_dynamic()
+                    && edits.contains(&position)
+                    && edits.contains(&velocity)
+                    && !edits.contains(&motion)
+            });
         let carrier = carrier.and_then(|carrier| bodies.get(carrier));
         let velocity = carrier.map(|body| body.velocity_at(pose.translation));
         let change = velocity.zip(motion.velocity).map(|(now, before)| now - before);
         let acceleration =
-            change.filter(|change| change.is_finite()).unwrap_or_default() / step.seconds;
+            change.filter(|change| change.is_finite() && !is_loaded).unwrap_or_default()
+                / step.seconds;
         motion.set_if_neq(FieldMotion { velocity, acceleration });
     }
 }

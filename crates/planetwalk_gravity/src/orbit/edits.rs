@@ -50,6 +50,11 @@ impl OrbitEdits {
         self.known.entry(body).and_modify(|known| known.seconds = seconds);
     }
 
+    /// Takes the body's next clock and orbit as they are.
+    pub fn forget(&mut self, body: Entity) {
+        self.known.remove(&body);
+    }
+
     /// Whether the game has placed a body along with setting a clock. That is a load, and the pose is meant for the
     /// new time.
     pub fn is_loaded(&self, body: Entity, position: Vec3) -> bool {

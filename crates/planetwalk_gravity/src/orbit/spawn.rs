@@ -4,8 +4,11 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
+use planetwalk_collision::place_body;
 
-use super::{settings::KeplerOrbit, target_poses::TargetFinder, teleport::BodyState};
+use super::{
+    edits::OrbitEdits, settings::KeplerOrbit, target_poses::TargetFinder, teleport::BodyState,
+};
 use crate::{FieldMotion, field::placement::place_one_field};
 
 /// Makes the body of a new orbit kinematic, and moves it to its position on that orbit.
@@ -54,5 +57,16 @@ fn place_on_orbit(
             motion.velocity = (entity == body).then_some(target.previous_velocity);
             commands.run_system_cached_with(place_one_field, entity);
         }
+    }
+}
+
+/// Puts a body where its clock and its orbit now say, as a load does: nothing that it carries is moved.
+pub fn load_orbit(world: &mut World, body: Entity) {
+    world.resource_mut::<OrbitEdits>().forget(body);
+    _ = world.run_system_cached_with(place_on_orbit, body);
+    if let (Some(&position), Some(&rotation)) =
+        (world.get::<Position>(body), world.get::<Rotation>(body))
+    {
+        place_body(world, body, position.0, rotation.0);
     }
 }

@@ -46,6 +46,22 @@ pub(crate) fn update_levels(world: &mut World, levels: &mut QueryState<Entity, W
         }
         outcome.into_iter().for_each(|outcome| report_outcome(world, level, outcome));
     }
+    if world.contains_resource::<AfterLoading>()
+        && !is_loading(world)
+        && let Some(AfterLoading(action)) = world.remove_resource()
+    {
+        action(world);
+    }
+}
+
+/// Something to do as soon as no level is loading, such as restoring a saved game.
+#[derive(Resource)]
+pub struct AfterLoading(pub Box<dyn FnOnce(&mut World) + Send + Sync>);
+
+/// Whether any level is loading.
+pub fn is_loading(world: &mut World) -> bool {
+    let mut levels = world.query_filtered::<&GltfLevelStatus, With<GltfLevel>>();
+    levels.iter(world).any(|status| *status == GltfLevelStatus::Loading)
 }
 
 /// Starts the load if the level's path is new, and spawns the scene if the file or the enclosing body has changed.

@@ -3,6 +3,7 @@
 use std::{cmp::Ordering, fmt};
 
 use bevy::prelude::*;
+use planetwalk_core::saves::SavedAsText;
 
 const NAME_BYTES: usize = 16;
 
@@ -22,6 +23,7 @@ const NAME_BYTES: usize = 16;
 #[doc(alias("movement mode"))]
 pub struct WalkMode {
     /// The name, padded with zeros. It is not a `&str`, because it is sent over the network with the walker's state.
+    #[reflect(@SavedAsText)]
     name: [u8; NAME_BYTES],
     priority: i32,
 }
@@ -47,12 +49,7 @@ impl WalkMode {
         self.priority
     }
 
-    /// The priority in little-endian order and then the name, as saves store them.
-    pub(crate) fn to_bytes(self) -> [u8; NAME_BYTES + 4] {
-        let priority = self.priority.to_le_bytes();
-        std::array::from_fn(|at| if at < 4 { priority[at] } else { self.name[at - 4] })
-    }
-
+    /// Reads the priority in little-endian order and then the name, as saves of version 1 store them.
     pub(crate) fn from_bytes([a, b, c, d, name @ ..]: [u8; NAME_BYTES + 4]) -> Self {
         Self { name, priority: i32::from_le_bytes([a, b, c, d]) }
     }

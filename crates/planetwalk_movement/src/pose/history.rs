@@ -133,7 +133,8 @@ impl PoseHistory {
             pace: gait.pace,
             is_airborne: state.contacts.ground.is_none() && state.suspension.is_none(),
         };
-        let previous = self.samples.filter(|_| state.sync.placement == Placement::Placed);
+        let previous =
+            self.samples.filter(|_| !matches!(state.sync.placement, Placement::Teleported { .. }));
         let carrier = state.carrier.as_ref().map(|carrier| carrier.pose());
         let old_carrier = std::mem::replace(&mut self.carrier, carrier);
         self.has_carrier_moved = old_carrier != carrier;

@@ -113,16 +113,7 @@ pub(crate) fn follow_root_motion(
 impl SavedMove for RootMotion {
     const NAME: &str = "root motion";
 
-    fn save(&self) -> MoveSave {
-        let Self { mode, curve, time, speed, shove } = self;
-        let mut numbers = vec![*time, *speed, shove.x, shove.z];
-        numbers.extend([curve.seconds(), curve.is_looped().into()]);
-        numbers.extend(mode.to_bytes().map(f32::from));
-        numbers.extend(curve.keys.iter().flat_map(|key| [key.travel.x, key.travel.y, key.turn]));
-        MoveSave { numbers, entity: None }
-    }
-
-    fn restore(save: &MoveSave) -> Option<Self> {
+    fn from_version_1(save: &MoveSave) -> Option<Self> {
         let (&[time, speed, x, z, seconds, is_looped], rest) = save.numbers.split_first_chunk()?;
         let (mode, rest) = rest.split_first_chunk()?;
         let (keys, []) = rest.as_chunks() else {

@@ -2,16 +2,19 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_collision::avian_compat::tick_transform;
-use planetwalk_core::Lineage;
+use planetwalk_collision::{WorldOrigin, avian_compat::tick_transform};
+use planetwalk_core::{
+    Lineage,
+    saves::{EntityNotes, SaveScope, SavedEntity, SavedState},
+};
+use planetwalk_gravity::{GravityField, KeplerOrbit, LocalGravity};
 
 use super::{
     first_tick::JustRestored,
     format::{
-        SavedEntity, SavedFooting, SavedFrame, SavedGrip, SavedIntent, SavedPose, SavedRiding,
-        SavedSupport, VERSION,
+        NamedEntity, SavedAnchor, SavedFooting, SavedFrame, SavedGrip, SavedIntent, SavedPose,
+        SavedRiding, SavedSupport, VERSION,
     },
-    moves::capture_moves,
 };
 use crate::{
     Look, MovementFrame, Suspended, WalkIntent, Walker, WalkerSave, WalkerSaveError, WalkerState,
@@ -26,7 +29,7 @@ impl WalkerSave {
     /// Saves `walker` as its latest tick left it. Its ground or seat is identified by its `Name`.
     ///
     /// # Errors
-    /// If `walker` is not a walker, or its `Transform` is not finite.
+    /// If `walker` is not a walker, its `Transform` is not finite, or one of its moves can't be stored.
     pub fn capture(world: &World, walker: Entity) -> Result<Self, WalkerSaveError> {
         let parts = world.get_entity(walker).ok().and_then(|entity| {
             entity.get_components::<(&Walker, &WalkerState, &Look, &WalkIntent)>().ok()
@@ -42,7 +45,11 @@ impl WalkerSave {
             (Some(restored), SavedSupport::Ground { riding, .. }) => *riding = restored.riding,
             (Some(&JustRestored { riding, .. }), SavedSupport::World) => {
                 let pose = SavedPose { position: state.position, rotation: state.body_rotation() };
-                support = SavedSupport::Ground { body: SavedEntity::UNKNOWN, pose, riding };
+                support = SavedSupport::Ground {
+                    body: NamedEntity { names: Vec::new(), id: 0 },
+                    pose,
+                    riding,
+                };
             }
             _ => {}
         }
@@ -53,6 +60,15 @@ impl WalkerSave {
 
         let (rotation, requests) = (state.body_rotation().normalize(), state.requests);
         let to_walker = rotation.inverse();
+        let mut notes = EntityNotes::default();
+        let moves =
+            SavedState::capture(world, world.entity(walker), &[SaveScope::Walker], &mut notes);
+        if let SavedSupport::Seat { seat: named, .. } | SavedSupport::Ground { body: named, .. } =
+            &support
+        {
+            Entity::try_from_bits(named.id).map(|entity| notes.add(world, entity));
+        }
+        let anchor = find_anchor(world, walker, &state, &mut notes);
         let save = Self {
             version: VERSION,
             pose: SavedPose { position: state.position, rotation },
@@ -78,9 +94,52 @@ impl WalkerSave {
             support,
             intent: saved_intent(intent),
             turns_freely: state.orientation.turns_freely,
-            moves: capture_moves(world, walker),
+            moves: Vec::new(),
+            state: moves.map_err(WalkerSaveError::Damaged)?,
+            entities: notes.finish(),
+            origin: WorldOrigin::of(world),
+            anchor,
         };
         save.check().map(|()| save)
+    }
+}
+
+impl NamedEntity {
+    fn of(world: &World, entity: Entity) -> Self {
+        let SavedEntity { id, names, .. } = SavedEntity::of(world, entity);
+        Self { names, id }
+    }
+}
+
+/// How many nested carriers are searched for an anchor. The limit also ends the search if carriers form a cycle.
+const MAX_CARRIER_DEPTH: usize = 8;
+
+/// Finds the body on rails that the walker is on or over, or else the one whose gravity carries it.
+fn find_anchor(
+    world: &World,
+    walker: Entity,
+    state: &WalkerState,
+    notes: &mut EntityNotes,
+) -> Option<SavedAnchor> {
+    let in_field = |body: &Entity| world.get::<LocalGravity>(*body)?.carrier;
+    let fields = std::iter::successors(in_field(&walker), in_field).take(MAX_CARRIER_DEPTH);
+    let chain =
+        Vec::from_iter(state.carrier().into_iter().chain(fields).flat_map(|it| world.lineage(it)));
+    let on_rails = chain.iter().find(|body| world.get::<KeplerOrbit>(**body).is_some());
+    let body =
+        *on_rails.or(chain.iter().find(|body| world.get::<GravityField>(**body).is_some()))?;
+    let (position, rotation) =
+        world.entity(body).get_components::<(&Position, &Rotation)>().ok()?;
+    let pose = relative_pose(state, position.0, rotation.0);
+    Some(SavedAnchor { id: notes.add(world, body), pose, is_on_rails: on_rails.is_some() })
+}
+
+/// The walker's pose relative to a body at `position` and `rotation`.
+fn relative_pose(state: &WalkerState, position: Vec3, rotation: Quat) -> SavedPose {
+    let to_body = rotation.normalize().inverse();
+    SavedPose {
+        position: to_body * (state.position - position),
+        rotation: (to_body * state.body_rotation()).normalize(),
     }
 }
 
@@ -111,7 +170,7 @@ fn find_support(
         return world.get::<ChildOf>(walker).map_or(SavedSupport::Suspended, |parent| {
             let pose =
                 SavedPose { position: local.translation, rotation: local.rotation.normalize() };
-            SavedSupport::Seat { seat: SavedEntity::of(world, parent.parent()), pose }
+            SavedSupport::Seat { seat: NamedEntity::of(world, parent.parent()), pose }
         });
     }
     if let Some(destination) = state.requests.teleport {
@@ -138,13 +197,10 @@ fn carrier_support(world: &World, state: &WalkerState, carrier: &Carrier) -> Opt
         }
         _ => (position.0, rotation.0),
     };
-    let (to_body, to_walker) = (rotation.normalize().inverse(), state.body_rotation().inverse());
+    let to_walker = state.body_rotation().inverse();
     Some(SavedSupport::Ground {
-        body: SavedEntity::of(world, carrier.body),
-        pose: SavedPose {
-            position: to_body * (state.position - position),
-            rotation: (to_body * state.body_rotation()).normalize(),
-        },
+        body: NamedEntity::of(world, carrier.body),
+        pose: relative_pose(state, position, rotation),
         riding: SavedRiding {
             grip: match carrier.coupling {
                 Coupling::Full => SavedGrip::Whole,

@@ -21,6 +21,9 @@ pub enum WalkerSaveError {
     /// Several entities have the seat's name, and none is where the seat was.
     #[error("several seats are named {0:?}: give each {ADVICE}")]
     AmbiguousSeat(String),
+    /// The walker was on a planet on rails, which this world lacks or has several of. The text describes it.
+    #[error("the walker was on {0}, which is missing or one of several: give it {ADVICE}")]
+    UnknownPlanet(String),
 }
 
 fn describe_unknown_seat(name: Option<&str>) -> String {

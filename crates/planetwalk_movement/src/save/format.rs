@@ -3,13 +3,16 @@
 //! The format has types of its own, so that the walker's internals can change while saves stay readable. The names and
 //! the order of the fields must not change. A later version adds fields that have defaults.
 
-use bevy::prelude::*;
-use planetwalk_core::settings::{FINITE, FRACTION, NON_NEGATIVE, out_of_range};
+use bevy::{math::DVec3, prelude::*};
+use planetwalk_core::{
+    saves::{SavedEntity, SavedState},
+    settings::{FINITE, FRACTION, NON_NEGATIVE, out_of_range},
+};
 
 use crate::WalkerSaveError;
 
 /// The version that is written, and the newest that is read.
-pub(super) const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 
 /// A walker as a saved game stores it: its pose, look, velocity, crouch, intent and moves, and the ground or the seat
 /// that it is on. The walker's settings are not included.
@@ -27,7 +30,7 @@ pub(super) const VERSION: u32 = 1;
 /// ```
 #[derive(Clone, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
+#[cfg_attr(feature = "serde", serde(remote = "Self", deny_unknown_fields))]
 pub struct WalkerSave {
     /// The format's version. It comes first, so that a newer save fails with that reason and not on an unknown field.
     #[cfg_attr(feature = "serde", serde(deserialize_with = "known_version"))]
@@ -53,11 +56,38 @@ pub struct WalkerSave {
     pub(super) intent: SavedIntent,
     #[cfg_attr(feature = "serde", serde(default))]
     pub(super) turns_freely: bool,
+    /// The moves of a save of version 1. They are migrated on restoring, when their types are known.
     #[cfg_attr(feature = "serde", serde(default))]
     pub(super) moves: Vec<StoredMove>,
+    /// The moves. This and the fields below are new in version 2.
+    #[cfg_attr(feature = "serde", serde(default))]
+    #[reflect(default)]
+    pub(super) state: SavedState,
+    /// The entities that the rest of the save refers to.
+    #[cfg_attr(feature = "serde", serde(default))]
+    #[reflect(default)]
+    pub(super) entities: Vec<SavedEntity>,
+    /// The absolute position of the origin that world space is measured from.
+    #[cfg_attr(feature = "serde", serde(default))]
+    #[reflect(default)]
+    pub(super) origin: DVec3,
+    /// The planet or ship that the walker was on or over, for when its ground can't be found.
+    #[cfg_attr(feature = "serde", serde(default))]
+    #[reflect(default)]
+    pub(super) anchor: Option<SavedAnchor>,
 }
 
-/// The data of one [`SavedMove`](crate::SavedMove).
+/// A body with a gravity field or an orbit, and the walker's pose relative to it.
+#[derive(Clone, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
+pub(super) struct SavedAnchor {
+    pub id: u64,
+    pub pose: SavedPose,
+    pub is_on_rails: bool,
+}
+
+/// The data of one [`SavedMove`](crate::SavedMove) in version 1.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
@@ -65,7 +95,7 @@ pub(super) struct StoredMove {
     pub name: String,
     pub numbers: Vec<f32>,
     #[cfg_attr(feature = "serde", serde(deserialize_with = "required"))]
-    pub entity: Option<SavedEntity>,
+    pub entity: Option<NamedEntity>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
@@ -113,16 +143,16 @@ pub(super) enum SavedSupport {
     /// The walker is `Suspended` without a parent.
     Suspended,
     /// The walker is `Suspended`, with this pose relative to its parent.
-    Seat { seat: SavedEntity, pose: SavedPose },
+    Seat { seat: NamedEntity, pose: SavedPose },
     /// The walker stands on, holds on to or flies over this body, with this pose relative to it.
-    Ground { body: SavedEntity, pose: SavedPose, riding: SavedRiding },
+    Ground { body: NamedEntity, pose: SavedPose, riding: SavedRiding },
 }
 
-/// A reference to an entity that can be resolved in another world.
+/// A reference to an entity, as version 1 has them. From version 2, `entities` says more about it.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
-pub(super) struct SavedEntity {
+pub(super) struct NamedEntity {
     /// The entity's name, and then those of its named ancestors. Empty if the entity itself has no name.
     pub names: Vec<String>,
     /// The bits of the `Entity` when it was saved, for looking it up in a map that the game gives.
@@ -190,24 +220,28 @@ impl WalkerSave {
             SavedSupport::Seat { pose, .. } | SavedSupport::Ground { pose, .. } => pose,
             _ => self.pose,
         };
-        let is_rotation = |pose: &SavedPose| (pose.rotation.length() - 1.0).abs() < 0.01;
-        let cause = out_of_range(self, &FINITE).or_else(|| {
-            (!is_rotation(&self.pose) || !is_rotation(&local))
-                .then(|| "has a rotation whose length is not 1".to_owned())
-        });
+        let is_rotation = |pose: SavedPose| (pose.rotation.length() - 1.0).abs() < 0.01;
+        let mut poses =
+            [self.pose, local].into_iter().chain(self.anchor.as_ref().map(|it| it.pose));
+        // A move's own numbers and the traits of entities may be of any size.
+        let own = Self { state: default(), entities: default(), ..self.clone() };
+        let cause = out_of_range(&own, &FINITE)
+            .or_else(|| {
+                (!poses.all(is_rotation)).then(|| "has a rotation whose length is not 1".to_owned())
+            })
+            .or_else(|| {
+                (!self.origin.as_vec3().is_finite())
+                    .then(|| "has an origin that is not finite".to_owned())
+            });
         cause.map_or(Ok(()), |cause| Err(WalkerSaveError::Damaged(cause)))
     }
 }
 
-/// Deserializes the version, and fails unless this build reads it.
+/// Deserializes the version. An older save is a valid newer one, and is written as such.
 #[cfg(feature = "serde")]
 fn known_version<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
-    match serde::Deserialize::deserialize(deserializer)? {
-        VERSION => Ok(VERSION),
-        other => Err(serde::de::Error::custom(format!(
-            "the walker's save has format version {other}, and this build reads version {VERSION}"
-        ))),
-    }
+    planetwalk_core::saves::known_version(deserializer, "the walker's save", VERSION)
+        .map(|_| VERSION)
 }
 
 /// Deserializes an `Option` that must be present. By default, serde would read a missing field as `None`.

@@ -1,56 +1,62 @@
 //! Lets a movement ability, such as a jetpack, keep its state in a walker's save.
 
-use bevy::{ecs::entity::EntityHashMap, prelude::*};
-use planetwalk_core::rollback::{Registered, RollbackState};
+use std::collections::BTreeMap;
 
-use super::format::{SavedEntity, StoredMove};
+use bevy::{prelude::*, reflect::Typed};
+use planetwalk_core::{
+    rollback::{Registered, RollbackState},
+    saves::{EntityFinder, LoadedState, SaveScope, SavedEntity, SavedType},
+};
+
 use crate::{WalkerSave, WalkerSaveError};
 
-/// The stored state of one [`SavedMove`].
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct MoveSave {
-    /// Finite numbers. Keep directions in the walker's [frame](crate::WalkerState::frame), since its ground may have
-    /// turned by the time that the walker is restored.
-    pub numbers: Vec<f32>,
-    /// An entity that the move refers to. It is found again by name, as the ground is, or else comes back as `None`.
-    pub entity: Option<Entity>,
-}
-
-/// A component on a walker that goes into its [`WalkerSave`].
+/// A component on a walker that goes into its [`WalkerSave`]. Its fields are stored by name, through reflection.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*};
-/// #[derive(Component)]
-/// struct Fuel(f32);
+/// #[derive(Component, Reflect)]
+/// struct Fuel {
+///     litres: f32,
+/// }
 ///
 /// impl SavedMove for Fuel {
 ///     const NAME: &str = "fuel";
-///
-///     fn save(&self) -> MoveSave {
-///         MoveSave { numbers: vec![self.0], ..default() }
-///     }
-///
-///     fn restore(save: &MoveSave) -> Option<Self> {
-///         save.numbers.first().copied().map(Self)
-///     }
 /// }
 ///
 /// App::new().save_with_walkers::<Fuel>();
 /// ```
-pub trait SavedMove: Component + Sized {
+///
+/// Fields may be numbers, text, entities, durations, and lists, maps, structs and enums of those. An entity is found
+/// again by name, or else comes back as `None` or `Entity::PLACEHOLDER`. Give a field that you add later
+/// `#[reflect(default)]`, so that older saves still open. If the component holds places or directions in world space,
+/// implement [`Relocate`](planetwalk_core::relocation::Relocate), and they follow a ground that has moved.
+pub trait SavedMove: Component + FromReflect + Typed {
     /// The name that identifies this component in saves.
     const NAME: &str;
-
-    /// Converts the component to its stored form.
-    fn save(&self) -> MoveSave;
-
-    /// Reads the component back. Return `None` if the save is damaged.
-    fn restore(save: &MoveSave) -> Option<Self>;
 
     /// What replaces this component on a walker when the save doesn't have it. By default the component is removed.
     fn unsaved() -> Option<Self> {
         None
     }
+
+    /// Checks a component that has been read. Return `None` if the save is damaged.
+    fn checked(self) -> Option<Self> {
+        Some(self)
+    }
+
+    /// Reads the component from a save of version 1, which stored a list of numbers. Return `None` if that is damaged.
+    fn from_version_1(_save: &MoveSave) -> Option<Self> {
+        None
+    }
+}
+
+/// The state of one [`SavedMove`] in a save of version 1.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MoveSave {
+    /// The numbers that the move stored.
+    pub numbers: Vec<f32>,
+    /// The entity that the move referred to, if it is found.
+    pub entity: Option<Entity>,
 }
 
 /// Adds [`SavedMove`]s to an app.
@@ -59,66 +65,17 @@ pub trait RegisterSavedMove {
     fn save_with_walkers<T: SavedMove>(&mut self) -> &mut Self;
 }
 
-/// Inserts one restored component on a walker, or removes it.
-type ApplyMove = Box<dyn FnOnce(&mut EntityWorldMut)>;
-
-/// The type-erased functions of one [`SavedMove`].
-#[derive(Clone, Copy)]
-struct MoveType {
-    name: &'static str,
-    save: fn(&World, Entity) -> Option<MoveSave>,
-    read: fn(Option<&MoveSave>) -> Option<ApplyMove>,
-}
-
+/// Each move's [`SavedMove::from_version_1`], by name.
 #[derive(Resource, Default)]
-struct MoveTypes(Vec<MoveType>);
-
-fn move_types(world: &World) -> &[MoveType] {
-    world.get_resource::<MoveTypes>().map_or(&[], |kinds| &kinds.0)
-}
-
-/// Prepares the change that restores `T`, or returns `None` if the save is damaged.
-fn read<T: SavedMove>(save: Option<&MoveSave>) -> Option<ApplyMove> {
-    let Some(save) = save else {
-        return Some(Box::new(|walker| match T::unsaved().filter(|_| walker.contains::<T>()) {
-            Some(fresh) => _ = walker.insert(fresh),
-            None => _ = walker.remove::<T>(),
-        }));
-    };
-    let component = T::restore(save)?;
-    Some(Box::new(|walker| _ = walker.insert(component)))
-}
+struct Migrations(BTreeMap<&'static str, fn(&MoveSave) -> Option<Box<dyn PartialReflect>>>);
 
 impl RegisterSavedMove for App {
     fn save_with_walkers<T: SavedMove>(&mut self) -> &mut Self {
-        let mut kinds = self.world_mut().get_resource_or_init::<MoveTypes>();
-        kinds.0.retain(|kind| kind.name != T::NAME);
-        let save = |world: &World, walker| world.get(walker).map(T::save);
-        kinds.0.push(MoveType { name: T::NAME, save, read: read::<T> });
+        let (name, scope) = (T::NAME, SaveScope::Walker);
+        SavedType { name, scope, unsaved: T::unsaved, checked: T::checked }.register(self);
+        let mut migrations = self.world_mut().get_resource_or_init::<Migrations>();
+        migrations.0.insert(name, |save| Some(Box::new(T::from_version_1(save)?)));
         self
-    }
-}
-
-/// Stores each registered move that `walker` has.
-pub(super) fn capture_moves(world: &World, walker: Entity) -> Vec<StoredMove> {
-    let stored = move_types(world).iter().filter_map(|kind| {
-        let MoveSave { numbers, entity } = (kind.save)(world, walker)?;
-        let entity = entity.map(|entity| SavedEntity::of(world, entity));
-        Some(StoredMove { name: kind.name.to_owned(), numbers, entity })
-    });
-    stored.collect()
-}
-
-/// The moves of a save, all read without error and ready to be applied.
-pub(super) struct ParsedMoves(Vec<ApplyMove>);
-
-impl ParsedMoves {
-    pub fn apply(self, world: &mut World, walker: Entity) {
-        for change in self.0 {
-            if let Ok(mut walker) = world.get_entity_mut(walker) {
-                change(&mut walker);
-            }
-        }
     }
 }
 
@@ -127,30 +84,33 @@ impl WalkerSave {
     /// walker's `support` is chosen if it is one of them.
     pub(super) fn read_moves(
         &self,
-        world: &mut World,
-        map: &EntityHashMap<Entity>,
+        world: &World,
+        finder: &EntityFinder,
         support: Option<Entity>,
-    ) -> Result<ParsedMoves, WalkerSaveError> {
-        let kinds = move_types(world).to_vec();
-        for StoredMove { name, .. } in &self.moves {
-            if kinds.iter().all(|kind| kind.name != name) {
-                warn!("A walker's save has the move {name:?}, which this app doesn't save");
-            }
+    ) -> Result<LoadedState, WalkerSaveError> {
+        let find = |saved: &SavedEntity| match &finder.candidates(world, saved, |_| true)[..] {
+            [only] => Some(*only),
+            several => support.filter(|support| several.contains(support)),
+        };
+        let (mut migrated, mut unknown) = (BTreeMap::new(), Vec::new());
+        for old in &self.moves {
+            let Some(migrate) =
+                world.get_resource::<Migrations>().and_then(|it| it.0.get(&*old.name))
+            else {
+                unknown.push(old.name.clone());
+                continue;
+            };
+            let entity = old.entity.as_ref().and_then(|it| find(&self.describe(it)));
+            let damaged =
+                || WalkerSaveError::Damaged(format!("has the wrong numbers for {:?}", old.name));
+            let value = migrate(&MoveSave { numbers: old.numbers.clone(), entity });
+            migrated.insert(&*old.name, value.ok_or_else(damaged)?);
         }
-        let changes = kinds.iter().map(|kind| {
-            let save = self.moves.iter().find(|stored| stored.name == kind.name).map(|stored| {
-                let found = stored.entity.as_ref().map(|it| it.candidates(world, map, |_, _| true));
-                let entity = match found.as_deref().unwrap_or_default() {
-                    [only] => Some(*only),
-                    several => support.filter(|support| several.contains(support)),
-                };
-                MoveSave { numbers: stored.numbers.clone(), entity }
-            });
-            (kind.read)(save.as_ref()).ok_or_else(|| {
-                WalkerSaveError::Damaged(format!("has the wrong numbers for {:?}", kind.name))
-            })
-        });
-        changes.collect::<Result<_, _>>().map(ParsedMoves)
+        let mut by_id = |id| self.entities.iter().find(|saved| saved.id == id).and_then(find);
+        let loaded = self.state.load(world, &[SaveScope::Walker], &migrated, &mut by_id);
+        let mut loaded = loaded.map_err(WalkerSaveError::Damaged)?;
+        loaded.unknown.extend(unknown);
+        Ok(loaded)
     }
 }
 

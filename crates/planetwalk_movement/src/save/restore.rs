@@ -1,16 +1,19 @@
 //! Puts a saved walker into a world. Everything that can fail is done before anything changes.
 
 use avian3d::prelude::*;
-use bevy::{
-    ecs::{entity::EntityHashMap, system::RunSystemOnce},
-    prelude::*,
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use planetwalk_collision::{
+    Bodies, BodyMotion, avian_compat::set_tick_transform, finish_shift_by_hand,
 };
-use planetwalk_collision::{Bodies, WorldPoses, avian_compat::set_tick_transform};
-use planetwalk_core::Lineage;
+use planetwalk_core::{
+    relocation::{Relocate, Relocation},
+    saves::{EntityFinder, LoadedState},
+};
 
 use super::{
     first_tick::JustRestored,
-    format::{SavedEntity, SavedFrame, SavedIntent, SavedPose, SavedSupport},
+    format::{SavedFrame, SavedIntent, SavedSupport},
+    locate::{self, poses_of},
 };
 use crate::{
     Gaze, Lean, Look, MovementFrame, Suspended, WalkIntent, WalkMode, Walker, WalkerMotion,
@@ -30,21 +33,15 @@ use crate::{
     },
 };
 
-/// If several entities have the name of the saved ground or seat, the nearest is accepted only if it puts the walker
-/// within this many metres of its saved position.
-const MAX_MATCH_DISTANCE: f32 = 1.0;
-
-/// A ground or a seat in this world, and the world-space pose that the walker would have on it.
-type Found = (Entity, Transform);
-
 impl WalkerSave {
     /// Restores this save to `walker`, which may be new or not. Spawn the level first.
     ///
     /// The walker's ground or seat is found by its `Name`, and the walker keeps its pose relative to that, wherever it
-    /// is now. If the ground is missing, the walker gets its saved pose in world space.
+    /// is now. If the ground is missing, the walker keeps its place over its planet, or else in the world.
     ///
     /// # Errors
-    /// If `walker` is not a walker, the save is damaged, or its seat can't be found. Nothing changes then.
+    /// If `walker` is not a walker, the save is damaged, or its seat or its orbiting planet can't be found. Nothing
+    /// changes then.
     pub fn restore(&self, world: &mut World, walker: Entity) -> Result<(), WalkerSaveError> {
         self.restore_mapped(world, walker, &EntityHashMap::new())
     }
@@ -60,64 +57,69 @@ impl WalkerSave {
         walker: Entity,
         map: &EntityHashMap<Entity>,
     ) -> Result<(), WalkerSaveError> {
-        self.check()?;
         world.flush();
+        finish_shift_by_hand(world);
+        self.restore_with(world, walker, &EntityFinder::new(map.clone(), false))
+    }
+
+    /// Returns the error that [`restore_with`](Self::restore_with) would, and changes nothing.
+    #[doc(hidden)]
+    pub fn check_with(
+        &self,
+        world: &mut World,
+        walker: Entity,
+        finder: &EntityFinder,
+    ) -> Result<(), WalkerSaveError> {
+        self.prepare(world, walker, finder).map(|_| ())
+    }
+
+    fn prepare(
+        &self,
+        world: &mut World,
+        walker: Entity,
+        finder: &EntityFinder,
+    ) -> Result<(locate::Placement, LoadedState), WalkerSaveError> {
+        self.check()?;
         if world.get::<Walker>(walker).is_none() {
             return Err(WalkerSaveError::NotAWalker(walker));
         }
-        let found = match &self.support {
-            SavedSupport::Seat { seat, pose } => {
-                Some(self.locate_support(world, walker, map, seat, pose)?)
-            }
-            SavedSupport::Ground { body, pose, .. } => {
-                self.locate_support(world, walker, map, body, pose).ok()
-            }
-            _ => None,
-        };
-        let moves = self.read_moves(world, map, found.map(|(entity, _)| entity))?;
-        let pose = found.map_or(self.pose.transform(), |(_, pose)| pose);
+        let place = self.locate(world, walker, finder)?;
+        let moves = self.read_moves(world, finder, place.support)?;
+        Ok((place, moves))
+    }
+
+    /// Like [`restore`](Self::restore), with a finder that many saves can share.
+    #[doc(hidden)]
+    pub fn restore_with(
+        &self,
+        world: &mut World,
+        walker: Entity,
+        finder: &EntityFinder,
+    ) -> Result<(), WalkerSaveError> {
+        let (locate::Placement { support, pose }, moves) = self.prepare(world, walker, finder)?;
         let mut state = self.state_at(pose);
-        if let (SavedSupport::Ground { .. }, Some((ground, _))) = (&self.support, found) {
+        if let (SavedSupport::Ground { .. }, Some(ground)) = (&self.support, support) {
             // Attach the walker now, so that it follows whatever the game does to that ground before its first tick.
-            let body = world.run_system_once(move |bodies: Bodies| bodies.get(ground));
+            let body = world.run_system_cached_with(motion_of, ground);
             let rider = Rider { origin: state.position, up: state.up(), pivot: Vec3::ZERO };
             let attach = |body| Carrier::new(ground, Coupling::Full, &body, &rider, Vec3::ZERO);
             state.carrier = body.ok().flatten().map(attach);
         }
         state.sync.written_velocity = state.velocity + state.frame_velocity();
-        self.set_parent_and_transform(world, walker, pose, found.map(|(entity, _)| entity));
-        self.write_components(world, walker, state);
-        moves.apply(world, walker);
+        self.set_parent_and_transform(world, walker, pose, support);
+        let moved = self.relocation_to(pose.translation, pose.rotation);
+        self.write_components(world, walker, state, &moved);
+        moves.apply(world, walker, &moved);
         Ok(())
     }
 
-    /// Finds the saved ground or seat in `world`, given the walker's `local` pose on it.
-    fn locate_support(
-        &self,
-        world: &mut World,
-        walker: Entity,
-        map: &EntityHashMap<Entity>,
-        saved: &SavedEntity,
-        local: &SavedPose,
-    ) -> Result<Found, WalkerSaveError> {
-        let is_seat = matches!(self.support, SavedSupport::Seat { .. });
-        let candidates = saved.candidates(world, map, |world, entity| {
-            world.lineage(entity).all(|ancestor| ancestor != walker)
-                && (is_seat || world.get::<RigidBody>(entity).is_some())
-        });
-        let is_alone = candidates.len() == 1;
-        let matches = candidates.iter().zip(poses_of(world, &candidates)).map(|(&entity, pose)| {
-            let pose = if is_seat { pose } else { pose.with_scale(Vec3::ONE) };
-            (entity, pose * local.transform())
-        });
-        let distance = |(_, pose): &Found| pose.translation.distance(self.pose.position);
-        let valid = matches.filter(|place| distance(place).is_finite() && place.1.is_finite());
-        let name = saved.names.first().cloned();
-        match valid.min_by(|a, b| distance(a).total_cmp(&distance(b))) {
-            Some(found) if is_alone || distance(&found) < MAX_MATCH_DISTANCE => Ok(found),
-            Some(_) => Err(WalkerSaveError::AmbiguousSeat(name.unwrap_or_default())),
-            None => Err(WalkerSaveError::UnknownSeat(name)),
-        }
+    /// Takes what the save has in world space to where it is for a walker with this pose.
+    #[doc(hidden)]
+    pub fn relocation_to(&self, position: Vec3, rotation: Quat) -> Relocation {
+        let saved = self.pose.rotation.normalize();
+        let rotation =
+            if rotation.abs_diff_eq(saved, 4.0 * f32::EPSILON) { saved } else { rotation };
+        Relocation::between((self.pose.position, saved), (position, rotation))
     }
 
     /// The state of the saved walker at the world-space `pose`, without ground or carrier.
@@ -192,18 +194,26 @@ impl WalkerSave {
     }
 
     /// Inserts the restored state, and the components that are copies of it.
-    fn write_components(&self, world: &mut World, walker: Entity, state: WalkerState) {
+    fn write_components(
+        &self,
+        world: &mut World,
+        walker: Entity,
+        state: WalkerState,
+        moved: &Relocation,
+    ) {
         let Ok(mut entity) = world.get_entity_mut(walker) else {
             return;
         };
         if let Some(mut history) = entity.get_mut::<PoseHistory>() {
             history.cut();
         }
+        let mut intent = self.intent.restored();
+        intent.relocate(moved);
         entity.remove::<JustRestored>().insert((
             (Position(state.position), Rotation(state.body_rotation())),
             LinearVelocity(state.sync.written_velocity),
             Look { yaw: self.look_yaw, pitch: self.look_pitch },
-            (self.intent.restored(), Lean::default(), Gaze::default()),
+            (intent, Lean::default(), Gaze::default()),
             (WalkerMotion::of(&state), state),
         ));
         match self.support {
@@ -216,18 +226,8 @@ impl WalkerSave {
     }
 }
 
-/// The world-space poses of `entities`.
-fn poses_of(world: &mut World, entities: &[Entity]) -> Vec<Transform> {
-    let entities = entities.to_vec();
-    let poses =
-        move |poses: WorldPoses| entities.iter().map(|it| poses.get(*it).0).collect::<Vec<_>>();
-    world.run_system_once(poses).unwrap_or_default()
-}
-
-impl SavedPose {
-    fn transform(&self) -> Transform {
-        Transform::from_translation(self.position).with_rotation(self.rotation.normalize())
-    }
+fn motion_of(In(body): In<Entity>, bodies: Bodies) -> Option<BodyMotion> {
+    bodies.get(body)
 }
 
 impl SavedIntent {

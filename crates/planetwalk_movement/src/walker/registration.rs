@@ -1,6 +1,7 @@
 //! Registers the walker's components for reflection, rollback, saves and tuning.
 
 use bevy::prelude::*;
+use planetwalk_core::saves::{SavedType, add_describer};
 use planetwalk_core::{
     relocation::RegisterRelocate,
     rollback::{RollbackRole, StateRegistry},
@@ -24,15 +25,26 @@ pub fn register_state(registry: &mut impl StateRegistry) {
     registry.state::<RootMotion>(RollbackRole::Shared).saved_move();
     registry.state::<WalkPlan>(RollbackRole::Local).relocated();
     registry.state::<WalkerMotion>(RollbackRole::Local).relocated();
-    registry.state::<Lean>(RollbackRole::Local);
-    registry.state::<Gaze>(RollbackRole::Local).relocated();
+    registry.state::<Lean>(RollbackRole::Local).saved(SavedType::required("lean"));
+    registry.state::<Gaze>(RollbackRole::Local).relocated().saved(SavedType::required("gaze"));
     registry.state::<GazeFocus>(RollbackRole::Local).relocated();
-    registry.state::<Gait>(RollbackRole::Local);
+    registry.state::<Gait>(RollbackRole::Local).saved(SavedType::required("gait"));
 }
 
 /// Registers the walker's state, its settings and their presets.
 pub(crate) fn register_components(app: &mut App) {
     register_state(app);
+    add_describer(app, |it: &Walker| {
+        [
+            ("walker height", it.height),
+            ("walker radius", it.radius),
+            ("walker speed", it.walk_speed),
+        ]
+    });
+    #[cfg(feature = "leafwing")]
+    add_describer(app, |_: &leafwing_input_manager::prelude::InputMap<crate::WalkAction>| {
+        [("player", 1.0)]
+    });
     app.insert_resource(OwnCarrier(|walker| walker.get().and_then(WalkerState::firm_carrier)))
         .relocate_with_bodies::<PoseHistory>()
         .register_type::<DisabledBySuspension>()

@@ -69,11 +69,7 @@ pub struct ClimbState {
 impl SavedMove for ClimbState {
     const NAME: &str = "climb";
 
-    fn save(&self) -> MoveSave {
-        MoveSave { numbers: vec![self.cooldown], entity: None }
-    }
-
-    fn restore(save: &MoveSave) -> Option<Self> {
+    fn from_version_1(save: &MoveSave) -> Option<Self> {
         let [cooldown] = save.numbers[..].try_into().ok()?;
         Some(Self { cooldown, ..default() })
     }

@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 use planetwalk_core::relocation::{Relocate, Relocation};
 use planetwalk_core::settings::FINITE;
+use planetwalk_core::settings::out_of_range;
 use planetwalk_movement::{MoveSave, SavedMove, WalkMode};
 
 use super::settings::CurveSettings;
@@ -124,24 +125,14 @@ impl FollowCurve {
 impl SavedMove for FollowCurve {
     const NAME: &str = "follow curve";
 
-    fn save(&self) -> MoveSave {
-        let Ride { index, along_segment, distance_covered, speed, offset } =
-            self.ride.unwrap_or_default();
-        let Transform { translation, rotation, scale } = self.pose;
-        let mut numbers = vec![
-            self.ride.is_some().into(),
-            index as f32,
-            along_segment,
-            distance_covered,
-            speed,
-            rotation.w,
-        ];
-        let vectors = [offset, translation, rotation.xyz(), scale];
-        numbers.extend(vectors.iter().chain(&self.points).flat_map(Vec3::to_array));
-        MoveSave { numbers, entity: self.anchor }
+    fn checked(self) -> Option<Self> {
+        let is_valid = self.ride.is_none_or(|ride| ride.index < self.points.len().max(1))
+            && self.pose.rotation.is_normalized()
+            && out_of_range(&self, &FINITE).is_none();
+        is_valid.then_some(self)
     }
 
-    fn restore(save: &MoveSave) -> Option<Self> {
+    fn from_version_1(save: &MoveSave) -> Option<Self> {
         let (&[has_begun, index, along_segment, distance_covered, speed, w], rest) =
             save.numbers.split_first_chunk()?;
         let (vectors, []) = rest.as_chunks() else {

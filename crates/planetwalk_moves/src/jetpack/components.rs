@@ -86,11 +86,7 @@ pub struct JetpackState {
 impl SavedMove for JetpackState {
     const NAME: &str = "jetpack";
 
-    fn save(&self) -> MoveSave {
-        MoveSave { numbers: vec![self.roll_rate, self.righting_rate], entity: None }
-    }
-
-    fn restore(save: &MoveSave) -> Option<Self> {
+    fn from_version_1(save: &MoveSave) -> Option<Self> {
         let [roll_rate, righting_rate] = save.numbers[..].try_into().ok()?;
         Some(Self { roll_rate, righting_rate, thrust: Vec3::ZERO })
     }
@@ -103,11 +99,7 @@ impl SavedMove for JetpackState {
 impl SavedMove for BrakeTarget {
     const NAME: &str = "brake target";
 
-    fn save(&self) -> MoveSave {
-        MoveSave { numbers: Vec::new(), entity: Some(self.0) }
-    }
-
-    fn restore(save: &MoveSave) -> Option<Self> {
+    fn from_version_1(save: &MoveSave) -> Option<Self> {
         Some(Self(save.entity.unwrap_or(Entity::PLACEHOLDER)))
     }
 }

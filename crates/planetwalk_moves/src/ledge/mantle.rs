@@ -135,11 +135,7 @@ pub(crate) fn start_mantles(mut walkers: Query<MantleData, ActiveWalker>, query:
 impl SavedMove for MantleState {
     const NAME: &str = "mantle";
 
-    fn save(&self) -> MoveSave {
-        MoveSave { numbers: vec![self.height_gained, self.vertical_speed], entity: None }
-    }
-
-    fn restore(save: &MoveSave) -> Option<Self> {
+    fn from_version_1(save: &MoveSave) -> Option<Self> {
         let [height_gained, vertical_speed] = save.numbers[..].try_into().ok()?;
         Some(Self { height_gained, vertical_speed })
     }

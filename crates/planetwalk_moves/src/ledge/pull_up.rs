@@ -137,24 +137,7 @@ pub(crate) fn continue_pull_ups(mut walkers: Query<(PlannedWalker, &mut PullUp),
 impl SavedMove for PullUp {
     const NAME: &str = "pull up";
 
-    fn save(&self) -> MoveSave {
-        let Self { direction, rise, run, corner_radius, distance, speed, target_speed, crouches } =
-            *self;
-        let numbers = vec![
-            direction.x,
-            direction.z,
-            rise,
-            run,
-            corner_radius,
-            distance,
-            speed,
-            target_speed,
-            crouches.into(),
-        ];
-        MoveSave { numbers, entity: None }
-    }
-
-    fn restore(save: &MoveSave) -> Option<Self> {
+    fn from_version_1(save: &MoveSave) -> Option<Self> {
         let [x, z, rise, run, corner_radius, distance, speed, target_speed, crouches] =
             save.numbers[..]
         else {

@@ -47,11 +47,7 @@ impl PlatformContacts {
 impl SavedMove for PlatformContacts {
     const NAME: &str = "one-way platform";
 
-    fn save(&self) -> MoveSave {
-        MoveSave { numbers: vec![self.drop_timer], entity: None }
-    }
-
-    fn restore(save: &MoveSave) -> Option<Self> {
+    fn from_version_1(save: &MoveSave) -> Option<Self> {
         let [drop_timer] = save.numbers[..].try_into().ok()?;
         Some(Self { drop_timer, resting_on: Vec::new() })
     }

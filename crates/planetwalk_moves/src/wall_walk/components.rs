@@ -59,11 +59,7 @@ pub struct WallWalkState {
 impl SavedMove for WallWalkState {
     const NAME: &str = "wall walk";
 
-    fn save(&self) -> MoveSave {
-        MoveSave { numbers: vec![self.pause], entity: None }
-    }
-
-    fn restore(save: &MoveSave) -> Option<Self> {
+    fn from_version_1(save: &MoveSave) -> Option<Self> {
         let [pause] = save.numbers[..].try_into().ok()?;
         Some(Self { pause, on: None })
     }

@@ -138,11 +138,7 @@ pub(crate) fn measure_walker_immersion(
 impl SavedMove for Immersion {
     const NAME: &str = "immersion";
 
-    fn save(&self) -> MoveSave {
-        MoveSave { numbers: vec![self.share, self.is_under.into()], entity: self.water }
-    }
-
-    fn restore(save: &MoveSave) -> Option<Self> {
+    fn from_version_1(save: &MoveSave) -> Option<Self> {
         let [share, is_under] = save.numbers[..].try_into().ok()?;
         Some(Self { water: save.entity, share, is_under: is_under != 0.0 })
     }

@@ -62,6 +62,10 @@ pub(crate) fn update_goals(
             }
         };
 
+        if state.is_loaded {
+            state.revision = map.graph_set.revision;
+            state.is_loaded = map.areas.iter().any(|area| area.is_pending);
+        }
         let drift = state.goal_drift(&map);
         let has_ground_changed =
             state.revision != map.graph_set.revision && state.is_affected_by(&map.graph_set);

@@ -3,6 +3,7 @@
 use bevy::{ecs::entity::MapEntities, prelude::*};
 use planetwalk_core::TickEvents;
 use planetwalk_core::relocation::{Relocate, Relocation};
+use planetwalk_core::settings::{FINITE, out_of_range};
 
 use super::events::{NavFailed, NavFailure};
 use crate::{NavigationSystems, map::AreaPoint, search::PathSection};
@@ -45,7 +46,7 @@ pub enum NavStatus {
 /// The state of a [`Navigator`](crate::Navigator) agent: its status, its path and its progress along that path.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
 #[type_path = "planetwalk_navigation::steer::state"]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct NavigatorState {
     pub(super) status: NavStatus,
@@ -66,6 +67,9 @@ pub struct NavigatorState {
     pub(super) planned_target: Option<AreaPoint>,
     /// The revision of the graph set for which the current path or failure is known to hold.
     pub(super) revision: u32,
+    /// Whether the state comes from a save, whose `revision` means nothing here. The next finished graph is taken to be
+    /// the one that it was saved with.
+    pub(super) is_loaded: bool,
     /// For how many ticks the agent has waited for a new path, or `None` if it needs none.
     pub(super) ticks_awaiting_path: Option<u32>,
     /// The search in progress, if one has started.
@@ -187,6 +191,16 @@ impl NavigatorState {
         }
         self.stop(NavStatus::Failed(reason));
         (self.failed_at, self.planned_target) = (position, self.target);
+    }
+}
+
+impl NavigatorState {
+    /// Prepares a state from a save, or returns `None` if its path can't be followed.
+    pub(crate) fn loaded(self) -> Option<Self> {
+        let is_walkable = self.sections.iter().all(|section| section.points.len() >= 2)
+            && self.sections.first().is_none_or(|first| self.next_waypoint < first.points.len())
+            && out_of_range(&self.sections, &FINITE).is_none();
+        is_walkable.then_some(Self { is_loaded: true, ..self })
     }
 }
 

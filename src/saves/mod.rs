@@ -1,0 +1,10 @@
+//! Saved games: all that the library simulates, in one value. See [`SimulationSave`].
+
+mod capture;
+mod error;
+mod format;
+mod matching;
+mod restore;
+
+pub use error::SimulationSaveError;
+pub use format::SimulationSave;
