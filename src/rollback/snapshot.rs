@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use avian3d::prelude::*;
-use bevy::{app::FixedMain, math::DVec3, prelude::*};
+use bevy::{app::FixedMain, ecs::change_detection::ComponentTicks, math::DVec3, prelude::*};
 
 use planetwalk_collision::{
     WorldOrigin,
-    avian_compat::{set_tick_transform, tick_transform},
+    avian_compat::{last_step, mark_restored, set_tick_transform, tick_transform},
 };
 use planetwalk_core::{ReplayingTicks, rollback::CapturedComponents};
 
@@ -36,6 +36,8 @@ struct EntitySnapshot {
     entity: Entity,
     parent: Option<Entity>,
     transform: Option<Transform>,
+    /// Whether the game had written `Position` or `Rotation` for the coming tick, so that `Transform` was out of date.
+    is_pose_written: bool,
     components: CapturedComponents,
 }
 
@@ -44,10 +46,18 @@ impl TickSnapshot {
     /// platforms and the gravity fields.
     pub fn capture(world: &World, entities: impl IntoIterator<Item = Entity>) -> Self {
         let existing = entities.into_iter().filter_map(|entity| world.get_entity(entity).ok());
+        let is_new =
+            |ticks: ComponentTicks| ticks.is_changed(last_step(world), world.read_change_tick());
         let capture = |entity: EntityRef| EntitySnapshot {
             entity: entity.id(),
             parent: entity.get().map(ChildOf::parent),
             transform: tick_transform(entity),
+            is_pose_written: entity
+                .get_change_ticks::<Position>()
+                .into_iter()
+                .chain(entity.get_change_ticks::<Rotation>())
+                .any(is_new)
+                && !agrees_with_transform(entity),
             components: CapturedComponents::capture(world, entity),
         };
         Self {
@@ -121,8 +131,16 @@ impl TickSnapshot {
             if let Some(transform) = snapshot.transform.filter(|_| !entity.is_despawned()) {
                 set_tick_transform(&mut entity, transform);
             }
+            if !snapshot.is_pose_written {
+                mark_restored(world, snapshot.entity);
+            }
         }
     }
+}
+
+fn agrees_with_transform(body: EntityRef) -> bool {
+    let pose = body.get::<Position>().zip(body.get::<Rotation>()).map(|(a, b)| (a.0, b.0));
+    pose == tick_transform(body).map(|it| (it.translation, it.rotation))
 }
 
 /// A copy of `clock` that shows `elapsed`. Bevy's clocks can't run backward, so this is a new one with the same settings.

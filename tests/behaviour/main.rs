@@ -5,6 +5,7 @@
 mod app;
 mod camera;
 mod collision;
+mod continuity;
 mod examples;
 mod gravity;
 mod level;

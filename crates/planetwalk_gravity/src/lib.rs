@@ -29,9 +29,12 @@ mod prediction;
 mod sampling;
 mod system_sets;
 
-#[doc(hidden)]
-pub use bodies::carriers::{OwnCarrier, Ride, find_rides};
 pub use bodies::local_gravity::{LocalGravity, RulingFieldChanged};
+#[doc(hidden)]
+pub use bodies::{
+    carriers::{OwnCarrier, Ride, find_rides},
+    free_flight::FreeFlight,
+};
 pub use field::{
     motion::FieldMotion,
     region::{CustomRegion, GravityRegion},

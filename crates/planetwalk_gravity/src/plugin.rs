@@ -181,7 +181,7 @@ impl Plugin for PlanetGravityPlugin {
             .add_systems(
                 PhysicsSchedule,
                 (
-                    (long_steps::plan_long_steps, long_steps::suppress_ground_pairs)
+                    (long_steps::plan_long_steps, long_steps::suppress_expected_pairs)
                         .chain()
                         .in_set(NarrowPhaseSystems::First),
                     long_steps::begin_long_steps.in_set(StepSystems::Begin),

@@ -14,8 +14,9 @@ use super::{
 const OUTLOOK: f32 = 45.0;
 /// The seconds for which one prediction is shown.
 const REFRESH: f32 = 0.15;
-const WALKING: &str = "WASD: walk   Space: jump   M: map   T: skip a minute";
-const FLYING: &str = "WASD, Space, Ctrl: thrust   Q, E: turn   F: stand up   M: map";
+const WALKING: &str = "WASD: walk   Space: jump   M: map   T: skip a minute   F5: save   F9: load";
+const FLYING: &str =
+    "WASD, Space, Ctrl: thrust   Q, E: turn   F: stand up   M: map   F5: save   F9: load";
 
 #[derive(Resource, Default, PartialEq)]
 struct IsMapOpen(bool);

@@ -3,18 +3,26 @@
 pub mod chart;
 pub mod pilot;
 pub mod player;
+pub mod quick_save;
 pub mod ship;
 pub mod worlds;
 
 use bevy::prelude::*;
 
 pub fn plugin(app: &mut App) {
-    app.add_plugins((planetwalk_scenery::SceneryPlugin, chart::plugin))
+    app.add_plugins((planetwalk_scenery::SceneryPlugin, chart::plugin, quick_save::plugin))
         // The ship is placed on a planet, so that planet must be in its place first.
         .add_systems(
             Startup,
             (worlds::spawn, worlds::launch_satellite, ship::spawn, player::spawn).chain(),
         )
         .add_systems(FixedUpdate, ship::fly)
-        .add_systems(Update, (player::use_seat, worlds::aim_sunlight, worlds::skip_time));
+        .add_systems(
+            Update,
+            (
+                (player::use_seat, player::switch_camera).chain(),
+                worlds::aim_sunlight,
+                worlds::skip_time,
+            ),
+        );
 }

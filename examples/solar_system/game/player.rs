@@ -14,7 +14,7 @@ pub fn spawn(ship: Single<&Transform, With<Ship>>, mut commands: Commands, mut s
     suit.shape(Capsule3d::new(0.3, 1.2), at(0.0, 0.0, 0.0), SNOW);
     suit.slab([-0.2, 0.45, -0.33], [0.2, 0.7, -0.1], GOLD);
     suit.slab([-0.22, -0.1, 0.2], [0.22, 0.5, 0.42], ORANGE);
-    let walker = (Walker::default(), WalkAction::default_input_map());
+    let walker = (Walker::default(), WalkAction::default_input_map(), FloatingOrigin::default());
     let player = commands.spawn((walker, **ship * at(-1.0, 0.0, 11.0), shop.matte(&suit))).id();
     let lens = Projection::from(PerspectiveProjection { far: 30_000.0, ..default() });
     commands.spawn((Camera3d::default(), lens, on_foot(), CameraOf(player)));
@@ -32,26 +32,35 @@ pub fn use_seat(
     keys: Res<ButtonInput<KeyCode>>,
     player: Single<(Entity, &GlobalTransform, Has<Suspended>), With<Walker>>,
     ship: Single<(Entity, &GlobalTransform), With<Ship>>,
-    (camera, mast): (Single<(Entity, &mut ChaseCam)>, Single<Entity, With<Mast>>),
     mut commands: Commands,
 ) {
     let ((player, pose, is_seated), (ship, ship_pose)) = (*player, *ship);
     if !keys.just_pressed(KeyCode::KeyF) || !is_at_seat(pose, ship_pose) {
         return;
     }
-    let (camera, mut chase) = camera.into_inner();
     if is_seated {
         commands.entity(player).remove::<Suspended>();
-        commands.entity(camera).insert(CameraOf(player));
-        *chase = on_foot();
     } else {
         commands.entity(player).insert((
             Suspended,
             ChildOf(ship),
             Transform::from_translation(SEAT),
         ));
-        commands.entity(camera).insert(CameraOf(*mast));
-        *chase =
+    }
+}
+
+/// The camera follows the ship while the player is seated, whether by a key or by loading a game.
+pub fn switch_camera(
+    player: Single<(Entity, Has<Suspended>), With<Walker>>,
+    (camera, mast): (Single<(Entity, &CameraOf)>, Single<Entity, With<Mast>>),
+    mut commands: Commands,
+) {
+    let ((player, is_seated), (camera, target)) = (*player, *camera);
+    if is_seated && target.0 != *mast {
+        let chase =
             ChaseCam { distance: 20.0, offset: vec2(0.0, -2.0), up: ChaseUp::Target, ..default() };
+        commands.entity(camera).insert((CameraOf(*mast), chase));
+    } else if !is_seated && target.0 != player {
+        commands.entity(camera).insert((CameraOf(player), on_foot()));
     }
 }

@@ -76,7 +76,12 @@ pub fn spawn(
         children![(deck_gravity, at(0.0, 1.3, 0.0)), mast],
     ));
     commands.spawn((
-        (Cargo, pad * at(1.1, 0.5, 0.5), shop.matte(&props::wooden_crate())),
+        (
+            Cargo,
+            Name::new("the crate"),
+            pad * at(1.1, 0.5, 0.5),
+            shop.matte(&props::wooden_crate()),
+        ),
         (loose, Collider::cuboid(1.0, 1.0, 1.0), ColliderDensity(40.0)),
     ));
 }

@@ -94,16 +94,17 @@ pub fn launch_satellite(
     model.block([-0.6; 3], [0.6; 3], GOLD).slab([-3.0, -0.05, -0.7], [3.0, 0.05, 0.7], ICE);
     commands.spawn((
         (Satellite, RigidBody::Dynamic, model.collider(), LinearVelocity(velocity)),
-        (Transform::from_translation(place), shop.matte(&model)),
+        (Name::new("the satellite"), Transform::from_translation(place), shop.matte(&model)),
     ));
 }
 
-/// The sun is at the origin, and too far off for a point light's shadows.
+/// The sun is at the absolute origin, and too far off for a point light's shadows.
 pub fn aim_sunlight(
     camera: Single<&GlobalTransform, With<Camera3d>>,
     mut light: Single<&mut Transform, With<DirectionalLight>>,
+    origin: Res<WorldOrigin>,
 ) {
-    light.look_to(camera.translation(), Vec3::Y);
+    light.look_to(origin.to_absolute(camera.translation()).as_vec3(), Vec3::Y);
 }
 
 pub fn skip_time(keys: Res<ButtonInput<KeyCode>>, mut clocks: Query<&mut OrbitClock>) {

@@ -39,14 +39,18 @@ fn a_player_walks_into_the_ship_flies_to_the_moon_and_walks_out_while_the_crate_
         sim.release(KeyCode::Space);
 
         sim.run(1.5);
+        let absolute = |sim: &Sim, point| sim.world().resource::<WorldOrigin>().to_absolute(point);
         let path =
             sim.ask(move |it: BodyPredictor| it.predict(ship, PathFrame::World, 5.0)).unwrap();
         let began = sim.world().resource::<Time<Fixed>>().elapsed_secs();
+        let old_origin = absolute(&sim, Vec3::ZERO);
+        sim.tap(KeyCode::F5);
         sim.run(4.0);
         let ticks = (sim.world().resource::<Time<Fixed>>().elapsed_secs() - began) / TICK;
         let (start, end) = (path.points[0].position, path.points[ticks.round() as usize].position);
         let center = sim.position(ship)
             + sim.get::<Rotation>(ship).0 * sim.get::<ComputedCenterOfMass>(ship).0;
+        let center = (absolute(&sim, center) - old_origin).as_vec3();
         assert_near!(center.distance(end), 0.0, 0.01 * start.distance(end));
 
         sim.until(90.0, |sim| {
@@ -67,6 +71,14 @@ fn a_player_walks_into_the_ship_flies_to_the_moon_and_walks_out_while_the_crate_
         assert_eq!(sim.get::<LocalGravity>(player).field, Some(moon));
         assert_near!(sim.position_on(ship, cargo).distance(stowed), 0.0, 0.1);
         assert_near!(sim.position_on(moon, ship).distance(parked), 0.0, 0.5);
+
+        sim.tap(KeyCode::F9);
+        sim.run(1.0);
+        assert!(sim.has::<Suspended>(player) && sim.gap(ship, moon) > 100.0);
+        assert_near!(sim.position_on(ship, cargo).distance(stowed), 0.0, 0.1);
+        assert!(
+            sim.position(player).length() < 500.0 && absolute(&sim, Vec3::ZERO).length() > 3000.0
+        );
         assert_eq!(take_warnings(), [""; 0]);
     }
 }

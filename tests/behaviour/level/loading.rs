@@ -16,6 +16,74 @@ fn yard() -> LevelFile {
     LevelFile::new(json!([ground(), {"name": "Props", "children": [2]}, cargo]))
 }
 
+/// Runs ticks without frames, in which no level can finish loading.
+fn wait(sim: &mut Sim, ticks: u32) {
+    TickSnapshot::capture(sim.world(), []).replay(sim.world_mut(), ticks);
+}
+
+#[test]
+fn what_waits_for_a_level_stays_on_its_orbiting_planet() {
+    let (mut sim, folder) = (level_stage(), Scratch::new());
+    sim.insert_resource(Gravity::ZERO);
+    let sun = sim.globe(RigidBody::Static, 50.0, 20.0, Vec3::ZERO);
+    let orbit = KeplerOrbit { spin: Vec3::Z * 0.05, ..KeplerOrbit::new(sun, 400.0) };
+    let planet = sim.orbiting(orbit, 30.0, G);
+    let level = sim.level_at(&yard().write(&folder), at(5000.0, 0.0, 0.0));
+    let riders = [sim.player_on(planet, 30.0, Vec3::Y), sim.crate_on(planet, 30.0, Vec3::X)];
+    let before = riders.map(|it| sim.position_on(planet, it));
+    wait(&mut sim, 320);
+    sim.await_level(level).unwrap();
+    sim.run(1.0);
+    for (rider, before) in riders.into_iter().zip(before) {
+        assert_near!(sim.position_on(planet, rider).distance(before), 0.0, 0.02);
+    }
+}
+
+#[test]
+fn only_a_new_walker_goes_to_a_spawn_point_wherever_the_origin_is() {
+    let (mut sim, folder) = (level_stage(), Scratch::new());
+    sim.floor();
+    let old = sim.walker(0.0, 0.0, 0.0);
+    sim.run(0.5);
+    let start = json!({"name": "Start", "translation": [0, 0, 0], "extras": {"spawn": true}});
+    let level =
+        sim.level_at(&LevelFile::new(json!([ground(), start])).write(&folder), at(820.0, 0.0, 0.0));
+    let new = sim.spawn((Walker::default(), Sensor));
+    wait(&mut sim, 2);
+    let place = sim.position(old).as_dvec3();
+    WorldOrigin::shift(sim.world_mut(), -place);
+    assert_eq!(sim.position(old), Vec3::ZERO);
+    sim.await_level(level).unwrap();
+    sim.run(0.2);
+    assert!(sim.position(old).length() < 0.01 && sim.position(new).length() > 800.0);
+}
+
+#[test]
+fn a_save_waits_for_its_level() {
+    let folder = Scratch::new();
+    let start = || {
+        let mut sim = level_stage();
+        let level = sim.level_at(&yard().write(&folder), Transform::IDENTITY);
+        let player = sim.player(0.0, 0.0, 0.0);
+        (sim, level, player)
+    };
+    let (mut sim, level, player) = start();
+    sim.await_level(level).unwrap();
+    let cargo = sim.node(level, "Crate");
+    sim.set_velocity(cargo, Vec3::X * 6.0);
+    sim.press(KeyCode::KeyW);
+    sim.run(1.0);
+    sim.release(KeyCode::KeyW);
+    sim.run(1.0);
+    let (mut other, other_level, other_player) = start();
+    SimulationSave::capture(sim.world()).unwrap().restore(other.world_mut()).unwrap();
+    other.await_level(other_level).unwrap();
+    other.run(0.5);
+    let other_cargo = other.node(other_level, "Crate");
+    assert_near!(other.position(other_cargo).distance(sim.position(cargo)), 0.0, 0.01);
+    assert_near!(other.position(other_player).distance(sim.position(player)), 0.0, 0.01);
+}
+
 #[test]
 fn a_walker_and_a_prop_that_are_spawned_with_a_level_wait_for_it() {
     for mut sim in level_stages() {

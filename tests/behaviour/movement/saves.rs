@@ -294,7 +294,7 @@ fn a_damaged_or_newer_save_is_an_error_and_changes_nothing() {
     sim.run(0.3);
     let before = through_ron(&sim, walker);
     for (old, new, cause) in [
-        ("version: 1,", "version: 2, wings: 2,", "version 2"),
+        ("version: 1,", "version: 3, wings: 2,", "version 3"),
         ("position: (1, 2, 3)", "position: (1, NaN, 3)", "NaN"),
         ("position: (1, 2, 3)", "position: (1, 2e30, 3)", "2e30"),
         ("0.70710677, 0, 0.70710677", "0, 0, 0", "rotation"),

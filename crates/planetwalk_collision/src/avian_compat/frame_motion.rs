@@ -26,7 +26,7 @@ pub(crate) struct FrameMotion {
     /// How far the latest rendered frame was past the latest tick, as a fraction of a tick.
     pub(super) overstep: f32,
     /// Whether `Transform`s have been written since `rendered_at` by something that moves no body: a shift of the
-    /// origin, or a second interpolation. Then only their values show what the game has moved.
+    /// origin, a load, or a second interpolation. Then only their values show what the game has moved.
     pub(super) is_rewritten: bool,
     seconds: EntityHashMap<f32>,
 }

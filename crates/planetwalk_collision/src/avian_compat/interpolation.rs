@@ -18,7 +18,7 @@ use bevy_transform_interpolation::{RotationEasingState, TranslationEasingState};
 
 use planetwalk_core::{PhysicsStep, relocation::Relocation};
 
-use super::transform_writes::MAX_NUDGE;
+use super::{frame_motion::FrameMotion, transform_writes::MAX_NUDGE};
 use crate::{CustomCollision, OriginSystems, TELEPORT_SPEED};
 
 /// Whether `schedule` runs at the fixed timestep, so that frames are rendered between its ticks.
@@ -215,6 +215,11 @@ pub fn set_tick_transform(entity: &mut EntityWorldMut, transform: Transform) {
     if let Some(mut state) = entity.get_mut::<RotationEasingState>() {
         *state = default();
     }
+    if let Some(mut rendered) = entity.get_mut::<RenderedPose>() {
+        *rendered =
+            RenderedPose { translation: transform.translation, rotation: transform.rotation };
+    }
+    entity.get_resource_mut::<FrameMotion>().into_iter().for_each(|mut it| it.note_rewrite());
     entity.insert(transform);
 }
 

@@ -18,6 +18,7 @@ mod pair_suppression;
 mod reenabled_bodies;
 mod replayed_ticks;
 mod resting_contacts;
+mod restored_poses;
 mod sleep;
 mod solver_bodies;
 mod solver_bypass;
@@ -41,6 +42,7 @@ pub(crate) use joints::Joints;
 pub(crate) use origin_shift::shift_avian_state;
 pub use pair_suppression::{NewPairs, add_pair_suppression};
 pub use resting_contacts::report_resting_contacts;
+pub use restored_poses::mark_restored;
 pub use sleep::{KeepAwake, SleepSettings, SleepState};
 pub use solver_bodies::{AppliedForces, StepSystems, SteppedBody};
 pub use solver_bypass::{OutsideSolver, bypass_solver, leave_solver};
@@ -59,5 +61,6 @@ pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
         transform_writes::install(app);
         replayed_ticks::install(app);
     }
+    restored_poses::install(app, schedule);
     solver_bodies::install(app);
 }

@@ -9,7 +9,7 @@ use planetwalk_core::{
 
 use crate::{
     TrackedPose,
-    avian_compat::{InterpolationReset, set_tick_transform, tick_transform},
+    avian_compat::{InterpolationReset, mark_restored, set_tick_transform, tick_transform},
 };
 
 /// How a relocation is drawn.
@@ -83,6 +83,7 @@ pub fn place_body(world: &mut World, body: Entity, position: Vec3, rotation: Qua
         if let Some(mut rotation) = world.get_mut::<Rotation>(entity) {
             rotation.0 = pose.rotation;
         }
+        mark_restored(world, entity);
         if let Some(mut tracked) = world.get_mut::<TrackedPose>(entity) {
             *tracked = default();
         }

@@ -9,7 +9,7 @@ use bevy::{
 use planetwalk_core::relocation::{Relocation, Relocations};
 
 use super::by_hand::{OriginMarker, finish_shift_by_hand};
-use crate::avian_compat::{last_step, shift_avian_state, tick_transform};
+use crate::avian_compat::{last_step, mark_restored, shift_avian_state, tick_transform};
 
 /// Where the origin of `Transform`s and `Position`s lies in *absolute* coordinates: those from before any shift.
 ///
@@ -109,6 +109,9 @@ pub(super) fn apply_shift(world: &mut World, shift: DVec3, by_hand: Option<MadeB
     }
     world.resource_mut::<WorldOrigin>().offset -= shift;
     Relocations::Everything { by, made_at: by_hand.map(|made| made.at) }.apply(world);
+    if by_hand.is_some() {
+        keep_transform_writes(world);
+    }
     world.trigger(OriginShifted { shift: shift.as_vec3() });
     world.flush();
 }
@@ -161,5 +164,22 @@ fn shift_unwritten_positions(world: &mut World, by: &Relocation) {
         if let Some(mut position) = world.get_mut::<Position>(entity) {
             position.bypass_change_detection().0 = by.point(position.0);
         }
+    }
+}
+
+/// If the game has shifted a `Position` too, avian would ignore whatever else it has done to that body's `Transform`.
+/// Of the two, the one that is still nearer to where the body was drawn has only been shifted.
+fn keep_transform_writes(world: &mut World) {
+    let (last_step, now) = (last_step(world), world.change_tick());
+    let mut roots = world.query_filtered::<(EntityRef, Ref<Position>, Ref<Rotation>, &GlobalTransform), Without<ChildOf>>();
+    let only_shifted = roots.iter(world).filter(|(entity, position, rotation, drawn)| {
+        let from_drawn = |point: Vec3| point.distance(drawn.translation());
+        position.last_changed().is_newer_than(last_step, now)
+            && !rotation.last_changed().is_newer_than(last_step, now)
+            && tick_transform(*entity)
+                .is_some_and(|it| from_drawn(position.0) <= from_drawn(it.translation))
+    });
+    for body in Vec::from_iter(only_shifted.map(|(entity, ..)| entity.id())) {
+        mark_restored(world, body);
     }
 }

@@ -187,8 +187,24 @@ impl Solids<'_, '_> {
         travel: Vec3,
         filter: &SolidsFilter,
     ) -> f32 {
+        self.free_fraction_among(start, radius, travel, filter, |_| true)
+    }
+
+    /// Like [`free_fraction`](Self::free_fraction), but only against the bodies for which `counts` holds.
+    pub fn free_fraction_among(
+        &self,
+        start: Vec3,
+        radius: f32,
+        travel: Vec3,
+        filter: &SolidsFilter,
+        counts: impl Fn(Entity) -> bool,
+    ) -> f32 {
         free_fraction(start, radius, travel, |region, visit| {
-            self.for_each_part(region, filter, visit)
+            self.for_each_part(region, filter, |part| {
+                if counts(part.body) {
+                    visit(part)
+                }
+            })
         })
     }
 

@@ -5,7 +5,8 @@ use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_collision::avian_compat::{SleepSettings, SleepState, SteppedBody};
 use planetwalk_core::PhysicsStep;
 
-use crate::LocalGravity;
+use super::long_steps::Stowage;
+use crate::{FieldMotion, LocalGravity};
 
 /// A body that takes part in avian's step, and the gravity that it feels.
 #[derive(QueryData)]
@@ -22,6 +23,8 @@ pub(crate) struct FallingBody {
 pub(crate) fn apply_gravity(
     mut bodies: Query<FallingBody>,
     rigid_bodies: Query<&RigidBody>,
+    fields: Query<&FieldMotion>,
+    stowage: Stowage,
     global_gravity: Res<Gravity>,
     sleep_settings: SleepSettings,
     step: Res<PhysicsStep>,
@@ -38,14 +41,18 @@ pub(crate) fn apply_gravity(
         }
         // Avian applies its global `Gravity` to the body as well, so add only the local gravity minus that global
         // gravity.
-        stepped.accelerate((local.gravity - global_gravity.0) * scale);
+        let gravity = if stowage.is_stowed(local) { Vec3::ZERO } else { local.gravity };
+        stepped.accelerate((gravity - global_gravity.0) * scale);
         let Some(carrier) = local.carrier.filter(|_| local.carrier_acceleration != Vec3::ZERO)
         else {
             continue;
         };
         // A kinematic carrier changes its velocity instantly, before the step, so the body must do the same. A crate
         // that caught up gradually during the step would slide over the ground.
-        if rigid_bodies.get(carrier).is_ok_and(RigidBody::is_kinematic) {
+        let motion = local.field.and_then(|field| fields.get(field).ok());
+        if rigid_bodies.get(carrier).is_ok_and(RigidBody::is_kinematic)
+            || motion.is_some_and(|it| it.is_on_kinematic_ground)
+        {
             stepped.add_velocity(local.carrier_acceleration * step.seconds, Vec3::ZERO);
         } else {
             stepped.accelerate(local.carrier_acceleration);

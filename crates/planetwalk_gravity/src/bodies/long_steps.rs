@@ -2,31 +2,34 @@
 //!
 //! Avian gives a body one acceleration for a whole step, and takes the ground for a plane. So we integrate the step
 //! finely ourselves. If that path is clear, one kick before avian's step and one after it give the body the path's
-//! position and velocity, and its contacts with the ground are left out.
+//! position and velocity, and the contacts that avian only expects are left out.
 
 use avian3d::prelude::*;
-use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use bevy::{
+    ecs::{entity::EntityHashMap, system::SystemParam},
+    prelude::*,
+};
 use planetwalk_collision::{
     Bodies, CustomCollision, Solids, SolidsFilter,
     avian_compat::{NewPairs, SolverContacts, SteppedBody},
 };
 use planetwalk_core::PhysicsStep;
 
-use super::local_gravity::layer_memberships;
-use crate::{GravitySampler, LocalGravity, SamplePoint};
+use super::{free_flight::FreeFlight, local_gravity::layer_memberships};
+use crate::{GravityField, GravitySampler, GravityShape, LocalGravity, SamplePoint};
 
-/// A step of more than this many seconds is long.
-const MAX_PLAIN_STEP: f32 = 0.1;
-/// A long step is integrated in parts of about this many seconds.
-const PART_LENGTH: f32 = 0.03;
-/// A step has at most this many parts, so that its cost is bounded.
-const MAX_PARTS: f32 = 256.0;
+/// A contact across a wider gap than this, in metres, is one that avian only expects.
+const MAX_TOUCHING_GAP: f32 = 0.05;
 
 /// The changes of velocity that put one body on its true path.
 struct Kicks {
-    carrier: Entity,
+    /// A sphere that holds the body as the step begins.
+    center: Vec3,
+    radius: f32,
     before: Vec3,
     after: Vec3,
+    /// The acceleration that avian gives the body during the step.
+    acceleration: Vec3,
 }
 
 /// The bodies that fly clear of the ground in this long step.
@@ -36,11 +39,44 @@ pub(crate) struct LongSteps(EntityHashMap<Kicks>);
 impl LongSteps {
     /// A run condition: whether this step is long.
     pub fn is_long(step: Res<PhysicsStep>) -> bool {
-        step.seconds > MAX_PLAIN_STEP
+        FreeFlight::is_needed(step.seconds)
     }
 
-    fn separates(&self, body: Option<Entity>, other: Option<Entity>) -> bool {
-        body.and_then(|body| self.0.get(&body)).is_some_and(|kicks| Some(kicks.carrier) == other)
+    /// A body's own kicks, and its carrier's.
+    fn kicks_of(&self, body: Entity, local: &LocalGravity) -> impl Iterator<Item = &Kicks> {
+        [Some(body), local.carrier].into_iter().filter_map(|it| self.0.get(&it?))
+    }
+
+    /// Whether one of two bodies flies clear of the other. Two that both fly are clear unless they begin close.
+    fn separates(&self, bodies: [Option<Entity>; 2]) -> bool {
+        match bodies.map(|body| self.0.get(&body?)) {
+            [Some(a), Some(b)] => a.center.distance(b.center) > a.radius + b.radius,
+            [a, b] => a.or(b).is_some(),
+        }
+    }
+}
+
+/// Tells which bodies are cargo in a long step.
+#[derive(SystemParam)]
+pub(crate) struct Stowage<'w, 's> {
+    fields: Query<'w, 's, &'static GravityField>,
+    bodies: Query<'w, 's, &'static RigidBody>,
+    step: Res<'w, PhysicsStep>,
+}
+
+impl Stowage<'_, '_> {
+    /// Whether a body is under a ship's deck gravity in a long step. It is weightless then, because one substep's fall
+    /// would take it through the floor.
+    #[inline]
+    pub fn is_stowed(&self, gravity: &LocalGravity) -> bool {
+        let is_deck = |field| {
+            self.fields.get(field).is_ok_and(|it| matches!(it.shape, GravityShape::Direction(_)))
+        };
+        FreeFlight::is_needed(self.step.seconds)
+            && gravity.field.is_some_and(is_deck)
+            && gravity
+                .carrier
+                .is_some_and(|ship| self.bodies.get(ship).is_ok_and(RigidBody::is_dynamic))
     }
 }
 
@@ -51,26 +87,23 @@ pub(crate) fn plan_long_steps(
         (Without<Sleeping>, Without<CustomCollision>),
     >,
     colliders: Query<(&Collider, Option<&ColliderTransform>)>,
+    stowage: Stowage,
+    falling: Query<(), With<LocalGravity>>,
     layers: Query<Ref<CollisionLayers>>,
     (bodies, solids, sampler): (Bodies, Solids, GravitySampler),
     (step, substeps): (Res<PhysicsStep>, Res<SubstepCount>),
     mut steps: ResMut<LongSteps>,
 ) {
     let (seconds, substeps) = (step.seconds, substeps.0.max(1) as f32);
-    let parts = (seconds / PART_LENGTH).ceil().min(MAX_PARTS);
-    let part = seconds / parts;
     steps.0.clear();
     steps.0.extend(flying.iter().filter_map(|(entity, local, scale, own_colliders)| {
-        let body = bodies.get(entity).filter(|body| body.kind.is_dynamic())?;
-        let (carrier, ground) = (local.carrier?, bodies.get(local.carrier?)?);
+        let body = bodies
+            .get(entity)
+            .filter(|body| body.kind.is_dynamic() && !stowage.is_stowed(local))?;
+        let ground = bodies.get(local.carrier?)?;
         let own_layers = layers.get(entity).ok();
         let (memberships, _) = layer_memberships(own_layers.as_ref(), own_colliders, &layers);
         let scale = scale.map_or(1.0, |scale| scale.0);
-        let gravity = |position: Vec3, ahead: f32| {
-            let point = SamplePoint::at(position).with_ahead(ahead).with_body(entity);
-            sampler.sample(point.with_layers(memberships).with_previous(local.field)).gravity
-                * scale
-        };
         let shapes = colliders.iter_many(own_colliders.into_iter().flat_map(|it| it.iter()));
         let radius = shapes.fold(0.0, |radius: f32, (collider, offset)| {
             let sphere = collider.shape_scaled().compute_local_bounding_sphere();
@@ -82,53 +115,70 @@ pub(crate) fn plan_long_steps(
         // A kinematic carrier has changed its velocity already, and the body is about to follow.
         let catch_up = local.carrier_acceleration * seconds * f32::from(!ground.kind.is_dynamic());
         let start_velocity = body.velocity + catch_up;
-        let (mut offset, mut velocity) = (Vec3::ZERO, start_velocity);
-        let mut acceleration = gravity(body.center, 0.0);
-        for index in 0..parts as u16 {
-            let time = f32::from(index) * part;
-            velocity += acceleration * (0.5 * part);
-            let start = body.center + offset - ground.velocity * time;
-            let travel = (velocity - ground.velocity) * part;
-            if solids.free_fraction(start, radius, travel, &filter) < 1.0 {
-                return None;
-            }
-            offset += velocity * part;
-            acceleration = gravity(body.center + offset, time + part);
-            velocity += acceleration * (0.5 * part);
-        }
+        let start = SamplePoint::at(body.center)
+            .with_body(entity)
+            .with_layers(memberships)
+            .with_previous(local.field);
+        // Whatever else falls, such as a ship's own crew and cargo, won't stay where it is now.
+        let is_obstacle = |other| Some(other) == local.carrier || !falling.contains(other);
+        let flight = FreeFlight {
+            start,
+            velocity: start_velocity - ground.velocity,
+            carrier_velocity: ground.velocity,
+            gravity_scale: scale,
+            radius,
+            filter,
+        };
+        let (offset, velocity) = flight.fly(seconds, &sampler, &solids, is_obstacle)?;
+        let (offset, velocity) = (offset + ground.velocity * seconds, velocity + ground.velocity);
         // Avian adds gravity in equal parts, each before its substep's move.
         let gained = local.gravity * scale * seconds;
+        let acceleration = local.gravity * scale
+            + local.carrier_acceleration * f32::from(ground.kind.is_dynamic());
         let before = offset / seconds - start_velocity - gained * (0.5 + 0.5 / substeps);
         let after = velocity - start_velocity - before - gained;
-        (before + after).is_finite().then_some((entity, Kicks { carrier, before, after }))
+        (before + after)
+            .is_finite()
+            .then_some((entity, Kicks { center: body.center, radius, before, after, acceleration }))
     }));
 }
 
 /// Keeps the game from hearing of the contacts that [`begin_long_steps`] leaves out.
-pub(crate) fn suppress_ground_pairs(steps: Res<LongSteps>, mut pairs: NewPairs) {
-    pairs.suppress(|[(_, a), (_, b)]| steps.separates(a, b) || steps.separates(b, a));
+pub(crate) fn suppress_expected_pairs(
+    steps: Res<LongSteps>,
+    sensors: Query<(), With<Sensor>>,
+    mut pairs: NewPairs,
+) {
+    pairs.suppress(|sides| {
+        steps.separates(sides.map(|(_, body)| body))
+            && sides.iter().all(|(it, _)| !sensors.contains(*it))
+    });
 }
 
+/// Gives the first kick. A ship's cargo gets the ship's kicks and its acceleration, so that the two move as one.
 pub(crate) fn begin_long_steps(
     steps: Res<LongSteps>,
-    mut access: ParamSet<(SolverContacts, Query<SteppedBody>)>,
-    owners: Query<&ColliderOf>,
+    mut access: ParamSet<(
+        SolverContacts,
+        Query<(Entity, &LocalGravity, SteppedBody), Without<CustomCollision>>,
+    )>,
 ) {
     access.p0().drop_where(|contact| {
-        let other = contact.other_collider().and_then(|collider| owners.get(collider).ok());
-        steps.separates(Some(contact.body), other.map(|of| of.body))
+        contact.depth() < -MAX_TOUCHING_GAP && steps.0.contains_key(&contact.body)
     });
-    kick(&steps, &mut access.p1(), |kicks| kicks.before);
-}
-
-pub(crate) fn end_long_steps(steps: Res<LongSteps>, mut bodies: Query<SteppedBody>) {
-    kick(&steps, &mut bodies, |kicks| kicks.after);
-}
-
-fn kick(steps: &LongSteps, bodies: &mut Query<SteppedBody>, change: fn(&Kicks) -> Vec3) {
-    for (body, kicks) in &steps.0 {
-        if let Ok(mut body) = bodies.get_mut(*body) {
-            body.add_velocity(change(kicks), Vec3::ZERO);
+    for (entity, local, mut body) in &mut access.p1() {
+        body.add_velocity(steps.kicks_of(entity, local).map(|it| it.before).sum(), Vec3::ZERO);
+        if let Some(ship) = local.carrier.and_then(|ship| steps.0.get(&ship)) {
+            body.accelerate(ship.acceleration - local.carrier_acceleration);
         }
+    }
+}
+
+pub(crate) fn end_long_steps(
+    steps: Res<LongSteps>,
+    mut bodies: Query<(Entity, &LocalGravity, SteppedBody), Without<CustomCollision>>,
+) {
+    for (entity, local, mut body) in &mut bodies {
+        body.add_velocity(steps.kicks_of(entity, local).map(|it| it.after).sum(), Vec3::ZERO);
     }
 }

@@ -12,6 +12,7 @@
 
 pub(crate) mod acceleration;
 pub(crate) mod carriers;
+pub(crate) mod free_flight;
 pub(crate) mod interpolation;
 pub(crate) mod local_gravity;
 pub(crate) mod long_steps;

@@ -6,7 +6,7 @@ use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, platform::collections::HashSet, prelude::*};
 use planetwalk_collision::Bodies;
 
-use super::local_gravity::layer_memberships;
+use super::{local_gravity::layer_memberships, long_steps::Stowage};
 use crate::{GravitySampler, LocalGravity, SamplePoint};
 
 /// A sleeping body is woken by a reaction that would accelerate it by more than this, in m/s².
@@ -51,13 +51,16 @@ pub(crate) fn find_reactions(
     bodies: Bodies,
     layers: Query<Ref<CollisionLayers>>,
     sampler: GravitySampler,
+    stowage: Stowage,
     mut reactions: ResMut<Reactions>,
     mut pulling_pairs: Local<HashSet<(Entity, Entity)>>,
     mut commands: Commands,
 ) {
     pulling_pairs.clear();
     for PulledBodyItem { entity, local, scale, layers: own_layers, colliders } in &pulled_bodies {
-        let Some(body) = bodies.get(entity).filter(|body| body.kind.is_dynamic()) else {
+        let Some(body) =
+            bodies.get(entity).filter(|body| body.kind.is_dynamic() && !stowage.is_stowed(local))
+        else {
             continue;
         };
         let point = SamplePoint::at(body.center)

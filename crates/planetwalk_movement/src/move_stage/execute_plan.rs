@@ -11,12 +11,12 @@ use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_collision::{CollisionCache, FreeAxes};
 use planetwalk_core::{PhysicsStep, TickEvents, math::rotated, max_item_count, par_for_each};
-use planetwalk_gravity::GravitySampler;
+use planetwalk_gravity::{FreeFlight, GravitySampler};
 
 use super::{
     collide::{MoveRequest, MoveResult},
     forces::apply_forces,
-    gravity::scaled_gravity,
+    gravity::{gravity_factor, sample_point, scaled_gravity},
     run_mover::MoverRunner,
     surroundings::{CollisionWorld, TickCarry},
     walker_data::{WalkerData, WalkerDataItem},
@@ -123,11 +123,18 @@ fn move_walker(
     if is_toppled {
         state.leave_ground();
     }
-    let forces = apply_forces(state, data.walker, intent, plan, gravity);
+    let mut forces = apply_forces(state, data.walker, intent, plan, gravity);
     state.velocity = data.limit_speed(state.velocity, state.frame_velocity());
     if let Some(speed) = forces.jump_speed {
         report.takeoff = start_ground.map(|ground| Takeoff { ground, speed });
         shared.events.push(WalkerSystems::Events, Jumped { entity, speed });
+    }
+
+    // The mover then only turns the walker, where its flight has ended.
+    let flown = fly_long_step(state, data, plan, shared.sampler, runner);
+    if let Some((offset, _)) = flown {
+        state.displace(offset);
+        (state.velocity, forces.gravity) = (Vec3::ZERO, Vec3::ZERO);
     }
 
     let carry = predict_carry(state, data.shape, runner, report.external_carry);
@@ -172,6 +179,9 @@ fn move_walker(
             scaled_gravity(&moved.sample, data.gravity_scale).acceleration - plan.local_gravity();
         moved.velocity += change * FreeAxes::of(data.locks).linear * (0.5 * seconds);
     }
+    if let Some((offset, velocity)) = flown {
+        (moved.achieved, moved.velocity) = (offset / seconds, velocity);
+    }
     store_velocity(state, &moved, plan.travel, plan.inertia || !is_same_field);
     report.predicted_carry =
         carry.step.map_or(Vec3::ZERO, |step| step * moved.offset - moved.offset);
@@ -194,6 +204,34 @@ fn move_walker(
         state.contacts.air_time += seconds;
     }
     report.has_touched = moved.has_touched;
+}
+
+/// When physics runs so fast that a straight move would cut across an orbit, returns the displacement and the final
+/// velocity of a ballistic walker whose path is clear.
+#[inline]
+fn fly_long_step(
+    state: &WalkerState,
+    data: &WalkerDataItem,
+    plan: &WalkPlan,
+    sampler: &GravitySampler,
+    runner: &MoverRunner,
+) -> Option<(Vec3, Vec3)> {
+    let is_falling = FreeFlight::is_needed(runner.seconds)
+        && state.flight.path == FlightPath::Ballistic
+        && state.contacts.ground.is_none()
+        && plan.gravity
+        && plan.pull.is_none()
+        && FreeAxes::of(data.locks).linear == Vec3::ONE;
+    is_falling
+        .then(|| FreeFlight {
+            start: sample_point(data.entity, data.layers, data.gravity, state.position),
+            velocity: state.velocity,
+            carrier_velocity: state.frame_velocity(),
+            gravity_scale: gravity_factor(data.gravity_scale),
+            radius: 0.5 * data.walker.height,
+            filter: data.filter(),
+        })?
+        .fly(runner.seconds, sampler, &runner.scene.solids, |_| true)
 }
 
 /// Applies the plan's mode, carrier and facing. Returns the plan, with its velocity relative to the carrier that the

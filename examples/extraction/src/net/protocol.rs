@@ -1,5 +1,7 @@
 //! All that is sent.
 
+use std::any::Any;
+
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use bevy_planetwalk::prelude::*;
@@ -183,25 +185,36 @@ pub(super) fn plugin(app: &mut App) {
     app.component::<Posture>().replicate().add_interpolation_with(Posture::between);
     app.component::<Playing>().replicate().add_interpolation_with(Playing::between);
 
-    // The state is restored with the rest, but a difference in it counts only once it shows in
-    // them: two kinds of computer may round differently.
-    app.component::<WalkerState>()
-        .replicate_filtered::<With<Player>>()
-        .predict()
-        .with_rollback_condition(|_, _| false);
-    app.component::<Position>()
-        .replicate_filtered::<With<Player>>()
-        .predict()
-        .with_rollback_condition(|a, b| a.distance(b.0) > 0.002);
-    app.component::<Rotation>()
-        .replicate_filtered::<With<Player>>()
-        .predict()
-        .with_rollback_condition(|a, b| a.0.angle_between(b.0) > 0.005);
-    app.component::<LinearVelocity>()
-        .replicate_filtered::<With<Player>>()
-        .predict()
-        .with_rollback_condition(|a, b| a.distance(b.0) > 0.05);
+    list_rollback_state(&mut SharedState(app));
     app.component::<Gun>().replicate().predict();
+}
+
+/// Replicates and predicts what the library says that a player's client needs.
+struct SharedState<'a>(&'a mut App);
+
+impl RollbackList for SharedState<'_> {
+    fn roll_back<T: RollbackState>(&mut self, _: RollbackRole) {}
+
+    fn replicate<T: ReplicatedState>(&mut self, role: RollbackRole) {
+        if role == RollbackRole::Shared {
+            self.0
+                .component::<T>()
+                .replicate_filtered::<With<Player>>()
+                .predict()
+                .with_rollback_condition(|a, b| is_mispredicted(a, b));
+        }
+    }
+}
+
+/// All state is restored together, but a difference counts only once it shows in the pose or the
+/// velocity: two kinds of computer may round differently.
+fn is_mispredicted(a: &dyn Any, b: &dyn Any) -> bool {
+    fn differ<T: Any>(a: &dyn Any, b: &dyn Any, by: fn(&T, &T) -> bool) -> bool {
+        a.downcast_ref().zip(b.downcast_ref()).is_some_and(|(a, b)| by(a, b))
+    }
+    differ::<Position>(a, b, |a, b| a.distance(b.0) > 0.002)
+        || differ::<Rotation>(a, b, |a, b| a.0.angle_between(b.0) > 0.005)
+        || differ::<LinearVelocity>(a, b, |a, b| a.distance(b.0) > 0.05)
 }
 
 /// Only a server has this filter.
