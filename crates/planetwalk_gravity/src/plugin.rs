@@ -3,7 +3,7 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_collision::{
-    add_collision,
+    FloatingOrigin, add_collision,
     avian_compat::{self, InterpolatedTranslation, StepSystems},
 };
 use planetwalk_core::saves::{SavedType, add_describer};
@@ -21,6 +21,7 @@ use crate::{
         acceleration, interpolation, local_gravity,
         long_steps::{self, LongSteps},
         reaction,
+        stowed_cargo::{self, StowedCargo},
     },
     field::{keep_awake, motion, placement, validation},
     orbit::{edits, move_bodies, resolve_orbits, spawn, target_poses, teleport},
@@ -67,10 +68,12 @@ impl Plugin for PlanetGravityPlugin {
             .init_resource::<edits::OrbitEdits>()
             .init_resource::<reaction::Reactions>()
             .init_resource::<LongSteps>()
+            .init_resource::<StowedCargo>()
             .init_resource::<placement::BodiesOnRails>()
             .init_resource::<target_poses::OrbitTargets>()
             .register_tunable::<GravityField>("Gravity")
-            .register_tunable::<KeplerOrbit>("Gravity");
+            .register_tunable::<KeplerOrbit>("Gravity")
+            .register_tunable::<FloatingOrigin>("Gravity");
         add_relocator::<placement::PlacedFields>(app, placement::PlacedFields::relocate);
         add_describer(app, |it: &KeplerOrbit| {
             [
@@ -146,7 +149,11 @@ impl Plugin for PlanetGravityPlugin {
                 .in_set(GravitySystems::Sample),
                 stage(
                     app,
-                    (move_bodies::snap_to_orbits.run_if(has_orbits()), placement::place_fields),
+                    (
+                        stowed_cargo::follow_ships.run_if(StowedCargo::exists),
+                        move_bodies::snap_to_orbits.run_if(has_orbits()),
+                        placement::place_fields,
+                    ),
                 )
                 .run_if(placement::has_fields.or_else(has_orbits()))
                 .in_set(GravitySystems::FollowCarriers),
@@ -184,7 +191,7 @@ impl Plugin for PlanetGravityPlugin {
                     (long_steps::plan_long_steps, long_steps::suppress_expected_pairs)
                         .chain()
                         .in_set(NarrowPhaseSystems::First),
-                    long_steps::begin_long_steps.in_set(StepSystems::Begin),
+                    (long_steps::begin_long_steps, stowed_cargo::stow).in_set(StepSystems::Begin),
                     long_steps::end_long_steps.in_set(StepSystems::End),
                 )
                     .run_if(LongSteps::is_long)

@@ -172,6 +172,35 @@ fn origin_shift_between_ticks_sets_an_interpolated_body_back() {
 }
 
 /// The collider that avian's own query finds from the origin along +X.
+#[test]
+fn restored_poses_hide_a_write_to_the_transform() {
+    let mut sim = avian_alone(64.0);
+    let lift = sim.platform([1.0; 3], at(0.0, 0.0, 0.0), Vec3::ZERO);
+    sim.run(0.1);
+    sim.insert(lift, (Position(Vec3::ZERO), at(1.0, 0.0, 0.0)));
+    sim.tick();
+    assert_eq!(sim.position(lift), Vec3::ZERO);
+}
+
+#[test]
+fn replayed_ticks_step_by_the_length_of_the_frame() {
+    let mut sim = avian_alone(16.0);
+    let lift = sim.platform([1.0; 3], at(0.0, 0.0, 0.0), Vec3::Y);
+    sim.run(0.25);
+    let before = sim.position(lift).y;
+    sim.world_mut().run_schedule(bevy::app::FixedMain);
+    assert_near!(sim.position(lift).y - before, 1.0 / 16.0, 1e-4);
+}
+
+#[test]
+fn touching_bodies_stay_in_the_contact_graph_while_they_sleep() {
+    let mut sim = avian_alone(64.0).tilted(Quat::IDENTITY);
+    sim.floor();
+    let cargo = sim.prop(Collider::cuboid(1.0, 1.0, 1.0), 10.0, at(0.0, 0.5, 0.0));
+    sim.until(3.0, |sim| sim.has::<Sleeping>(cargo));
+    assert_eq!(sim.world().resource::<ContactGraph>().iter_sleeping_touching().count(), 1);
+}
+
 fn hit_by_spatial_query(sim: &mut Sim, filter: SpatialQueryFilter) -> Option<Entity> {
     let cast = move |query: SpatialQuery| query.cast_ray(Vec3::ZERO, Dir3::X, 10.0, true, &filter);
     sim.run(0.1);

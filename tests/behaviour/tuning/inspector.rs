@@ -40,6 +40,7 @@ const NOT_SETTINGS: [&str; 32] = [
     "SlopeFit",
     "Suspended",
     "SwimState",
+    "TrackedPose",
     "WalkIntent",
     "WalkPlan",
     "WalkerMotion",

@@ -1,7 +1,10 @@
 //! Keeps the world's origin near one entity.
 
 use bevy::{math::DVec3, prelude::*};
-use planetwalk_core::Lineage;
+use planetwalk_core::{
+    Lineage,
+    settings::{NON_NEGATIVE, slider},
+};
 
 use super::WorldOrigin;
 
@@ -27,6 +30,7 @@ const STEP: f64 = 64.0;
 #[doc(alias("origin rebasing", "large worlds"))]
 pub struct FloatingOrigin {
     /// How far the entity may be from the origin along any axis, in metres. At least 64 is used. Default: 256.
+    #[reflect(@NON_NEGATIVE, @slider(2000.0, "m"))]
     pub max_distance: f32,
 }
 

@@ -25,7 +25,7 @@ pub struct OriginSystems;
 
 pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
     add_pose_layers(app);
-    app.register_type::<FloatingOrigin>().init_resource::<WorldOrigin>();
+    app.init_resource::<WorldOrigin>();
     by_hand::spawn_marker(app.world_mut());
     let checkpoint = || {
         finish_shift_by_hand.run_if(by_hand::is_pending).in_set(OriginSystems).ambiguous_with_all()

@@ -5,7 +5,6 @@ use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_collision::avian_compat::{SleepSettings, SleepState, SteppedBody};
 use planetwalk_core::PhysicsStep;
 
-use super::long_steps::Stowage;
 use crate::{FieldMotion, LocalGravity};
 
 /// A body that takes part in avian's step, and the gravity that it feels.
@@ -24,7 +23,6 @@ pub(crate) fn apply_gravity(
     mut bodies: Query<FallingBody>,
     rigid_bodies: Query<&RigidBody>,
     fields: Query<&FieldMotion>,
-    stowage: Stowage,
     global_gravity: Res<Gravity>,
     sleep_settings: SleepSettings,
     step: Res<PhysicsStep>,
@@ -41,8 +39,7 @@ pub(crate) fn apply_gravity(
         }
         // Avian applies its global `Gravity` to the body as well, so add only the local gravity minus that global
         // gravity.
-        let gravity = if stowage.is_stowed(local) { Vec3::ZERO } else { local.gravity };
-        stepped.accelerate((gravity - global_gravity.0) * scale);
+        stepped.accelerate((local.gravity - global_gravity.0) * scale);
         let Some(carrier) = local.carrier.filter(|_| local.carrier_acceleration != Vec3::ZERO)
         else {
             continue;

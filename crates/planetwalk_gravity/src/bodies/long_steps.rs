@@ -5,18 +5,15 @@
 //! position and velocity, and the contacts that avian only expects are left out.
 
 use avian3d::prelude::*;
-use bevy::{
-    ecs::{entity::EntityHashMap, system::SystemParam},
-    prelude::*,
-};
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use planetwalk_collision::{
     Bodies, CustomCollision, Solids, SolidsFilter,
     avian_compat::{NewPairs, SolverContacts, SteppedBody},
 };
 use planetwalk_core::PhysicsStep;
 
-use super::{free_flight::FreeFlight, local_gravity::layer_memberships};
-use crate::{GravityField, GravitySampler, GravityShape, LocalGravity, SamplePoint};
+use super::{free_flight::FreeFlight, local_gravity::layer_memberships, stowed_cargo::Stowage};
+use crate::{GravitySampler, LocalGravity, SamplePoint};
 
 /// A contact across a wider gap than this, in metres, is one that avian only expects.
 const MAX_TOUCHING_GAP: f32 = 0.05;
@@ -28,8 +25,6 @@ struct Kicks {
     radius: f32,
     before: Vec3,
     after: Vec3,
-    /// The acceleration that avian gives the body during the step.
-    acceleration: Vec3,
 }
 
 /// The bodies that fly clear of the ground in this long step.
@@ -42,41 +37,12 @@ impl LongSteps {
         FreeFlight::is_needed(step.seconds)
     }
 
-    /// A body's own kicks, and its carrier's.
-    fn kicks_of(&self, body: Entity, local: &LocalGravity) -> impl Iterator<Item = &Kicks> {
-        [Some(body), local.carrier].into_iter().filter_map(|it| self.0.get(&it?))
-    }
-
     /// Whether one of two bodies flies clear of the other. Two that both fly are clear unless they begin close.
     fn separates(&self, bodies: [Option<Entity>; 2]) -> bool {
         match bodies.map(|body| self.0.get(&body?)) {
             [Some(a), Some(b)] => a.center.distance(b.center) > a.radius + b.radius,
             [a, b] => a.or(b).is_some(),
         }
-    }
-}
-
-/// Tells which bodies are cargo in a long step.
-#[derive(SystemParam)]
-pub(crate) struct Stowage<'w, 's> {
-    fields: Query<'w, 's, &'static GravityField>,
-    bodies: Query<'w, 's, &'static RigidBody>,
-    step: Res<'w, PhysicsStep>,
-}
-
-impl Stowage<'_, '_> {
-    /// Whether a body is under a ship's deck gravity in a long step. It is weightless then, because one substep's fall
-    /// would take it through the floor.
-    #[inline]
-    pub fn is_stowed(&self, gravity: &LocalGravity) -> bool {
-        let is_deck = |field| {
-            self.fields.get(field).is_ok_and(|it| matches!(it.shape, GravityShape::Direction(_)))
-        };
-        FreeFlight::is_needed(self.step.seconds)
-            && gravity.field.is_some_and(is_deck)
-            && gravity
-                .carrier
-                .is_some_and(|ship| self.bodies.get(ship).is_ok_and(RigidBody::is_dynamic))
     }
 }
 
@@ -133,13 +99,11 @@ pub(crate) fn plan_long_steps(
         let (offset, velocity) = (offset + ground.velocity * seconds, velocity + ground.velocity);
         // Avian adds gravity in equal parts, each before its substep's move.
         let gained = local.gravity * scale * seconds;
-        let acceleration = local.gravity * scale
-            + local.carrier_acceleration * f32::from(ground.kind.is_dynamic());
         let before = offset / seconds - start_velocity - gained * (0.5 + 0.5 / substeps);
         let after = velocity - start_velocity - before - gained;
         (before + after)
             .is_finite()
-            .then_some((entity, Kicks { center: body.center, radius, before, after, acceleration }))
+            .then_some((entity, Kicks { center: body.center, radius, before, after }))
     }));
 }
 
@@ -155,30 +119,24 @@ pub(crate) fn suppress_expected_pairs(
     });
 }
 
-/// Gives the first kick. A ship's cargo gets the ship's kicks and its acceleration, so that the two move as one.
 pub(crate) fn begin_long_steps(
     steps: Res<LongSteps>,
-    mut access: ParamSet<(
-        SolverContacts,
-        Query<(Entity, &LocalGravity, SteppedBody), Without<CustomCollision>>,
-    )>,
+    mut access: ParamSet<(SolverContacts, Query<SteppedBody>)>,
 ) {
     access.p0().drop_where(|contact| {
         contact.depth() < -MAX_TOUCHING_GAP && steps.0.contains_key(&contact.body)
     });
-    for (entity, local, mut body) in &mut access.p1() {
-        body.add_velocity(steps.kicks_of(entity, local).map(|it| it.before).sum(), Vec3::ZERO);
-        if let Some(ship) = local.carrier.and_then(|ship| steps.0.get(&ship)) {
-            body.accelerate(ship.acceleration - local.carrier_acceleration);
-        }
-    }
+    kick(&steps, &mut access.p1(), |kicks| kicks.before);
 }
 
-pub(crate) fn end_long_steps(
-    steps: Res<LongSteps>,
-    mut bodies: Query<(Entity, &LocalGravity, SteppedBody), Without<CustomCollision>>,
-) {
-    for (entity, local, mut body) in &mut bodies {
-        body.add_velocity(steps.kicks_of(entity, local).map(|it| it.after).sum(), Vec3::ZERO);
+pub(crate) fn end_long_steps(steps: Res<LongSteps>, mut bodies: Query<SteppedBody>) {
+    kick(&steps, &mut bodies, |kicks| kicks.after);
+}
+
+fn kick(steps: &LongSteps, bodies: &mut Query<SteppedBody>, change: fn(&Kicks) -> Vec3) {
+    for (body, kicks) in &steps.0 {
+        if let Ok(mut body) = bodies.get_mut(*body) {
+            body.add_velocity(change(kicks), Vec3::ZERO);
+        }
     }
 }

@@ -17,3 +17,4 @@ pub(crate) mod interpolation;
 pub(crate) mod local_gravity;
 pub(crate) mod long_steps;
 pub(crate) mod reaction;
+pub(crate) mod stowed_cargo;

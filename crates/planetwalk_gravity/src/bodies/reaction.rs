@@ -6,7 +6,7 @@ use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, platform::collections::HashSet, prelude::*};
 use planetwalk_collision::Bodies;
 
-use super::{local_gravity::layer_memberships, long_steps::Stowage};
+use super::{local_gravity::layer_memberships, stowed_cargo::Stowage};
 use crate::{GravitySampler, LocalGravity, SamplePoint};
 
 /// A sleeping body is woken by a reaction that would accelerate it by more than this, in m/s².
