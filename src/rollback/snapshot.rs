@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use avian3d::prelude::*;
 use bevy::{app::FixedMain, ecs::change_detection::ComponentTicks, math::DVec3, prelude::*};
-
 use planetwalk_collision::{
     WorldOrigin,
     avian_compat::{last_step, mark_restored, set_tick_transform, tick_transform},

@@ -101,7 +101,9 @@ fn capture_body(
         SavedKind::Walker(
             save.map_err(|cause| SimulationSaveError::Walker { walker: label(), cause })?,
         )
-    } else if let Ok((orbit, clock)) = body.get_components::<(&KeplerOrbit, &OrbitClock)>() {
+    } else if let Ok((orbit, clock, RigidBody::Kinematic)) =
+        body.get_components::<(&KeplerOrbit, &OrbitClock, &RigidBody)>()
+    {
         SavedKind::Orbit { seconds: clock.seconds, phase: orbit.phase, attitude: orbit.attitude }
     } else {
         let ball = body.get::<Ball>().map(|ball| SavedValue::of(ball, &mut |_| {}));

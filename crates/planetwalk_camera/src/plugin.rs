@@ -2,9 +2,10 @@
 
 use bevy::prelude::*;
 use planetwalk_collision::avian_compat;
-use planetwalk_core::relocation::RegisterRelocate;
 use planetwalk_core::{
-    PoseLayers, ReplayingTicks, add_pose_layers, install, require_plugin,
+    PoseLayers, ReplayingTicks, add_pose_layers, install,
+    relocation::RegisterRelocate,
+    require_plugin,
     settings::{RegisterTunable, add_presets, validate},
     stage,
 };

@@ -31,7 +31,7 @@ pub use cache::{CacheAccess, CollisionCache, NearbyStatics, TriangleCache};
 pub use filter::{
     CustomCollision, OccupiedLayers, OneWay, PassingThrough, PlanetWalkHooks, SolidsFilter,
 };
-pub use origin::{FloatingOrigin, OriginShifted, OriginSystems, WorldOrigin, finish_shift_by_hand};
+pub use origin::{FloatingOrigin, OriginShifted, WorldOrigin, finish_shift_by_hand};
 pub use queries::{
     QueryCylinder, RayBatch, SearchBounds, SolidBatch, Solids, StaticScene, StaticSolid, SurfaceHit,
 };

@@ -23,6 +23,7 @@ pub use pose_overlay::{
     Overlay, Overlays, PoseLayers, add_pose_layers, moved_in_parent_space, rotation_in_space,
 };
 pub use schedule::{
-    PhysicsStep, PlanetWalkSchedule, PreStepSystems, ReplayingTicks, install, require_plugin, stage,
+    OriginSystems, PhysicsStep, PlanetWalkSchedule, PreStepSystems, ReplayingTicks, install,
+    require_plugin, stage,
 };
 pub use settings::warnings::{SettingError, Warnings};

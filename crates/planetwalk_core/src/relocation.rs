@@ -111,6 +111,10 @@ impl Relocation {
 /// App::new().relocate_with_bodies::<Grapple>();
 /// ```
 pub trait Relocate {
+    /// Whether to hide a relocation from change detection, for state in which a change means that the game wrote it.
+    #[doc(hidden)]
+    const IS_SILENT: bool = false;
+
     /// Converts every value that is in world space.
     fn relocate(&mut self, by: &Relocation);
 
@@ -228,14 +232,18 @@ fn relocate_components<T: Component<Mutability = Mutable> + Relocate>(
     let now = world.change_tick();
     let mut all = world.query_filtered::<(Entity, &mut T), Allow<Disabled>>();
     for (entity, mut state) in all.iter_mut(world) {
+        let last_changed = state.last_changed();
         match (relocations, relocations.of(state.subject().unwrap_or(entity))) {
             (Relocations::Everything { made_at: Some(made_at), by }, _)
-                if !made_at.is_newer_than(state.last_changed(), now) =>
+                if !made_at.is_newer_than(last_changed, now) =>
             {
                 state.relocate_after_write(by);
             }
             (_, Some(by)) => state.relocate(by),
             (_, None) => {}
+        }
+        if T::IS_SILENT {
+            state.set_last_changed(last_changed);
         }
     }
 }

@@ -87,6 +87,11 @@ pub enum PreStepSystems {
     Projectiles,
 }
 
+/// Where the origin is shifted, or a game's own shift is noticed: first in each tick, before the fixed ticks of a frame,
+/// and before poses are drawn.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct OriginSystems;
+
 #[derive(Resource, Default)]
 struct Installed(HashSet<TypeId>);
 

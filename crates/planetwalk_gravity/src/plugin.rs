@@ -6,11 +6,11 @@ use planetwalk_collision::{
     FloatingOrigin, add_collision,
     avian_compat::{self, InterpolatedTranslation, StepSystems},
 };
-use planetwalk_core::saves::{SavedType, add_describer};
 use planetwalk_core::{
     PhysicsStep, PoseLayers, PreStepSystems, install,
     relocation::add_relocator,
     rollback::{RollbackRole, StateRegistry, register_body_state},
+    saves::{SavedType, add_describer},
     settings::{RegisterTunable, validate},
     stage, trigger_events,
 };
@@ -18,12 +18,12 @@ use planetwalk_core::{
 use crate::{
     FieldMotion, GravityField, GravitySystems, KeplerOrbit, LocalGravity, OrbitClock,
     bodies::{
-        acceleration, interpolation, local_gravity,
+        acceleration, carrier_motion, interpolation, local_gravity,
         long_steps::{self, LongSteps},
         reaction,
         stowed_cargo::{self, StowedCargo},
     },
-    field::{keep_awake, motion, placement, validation},
+    field::{keep_awake, placement, validation},
     orbit::{edits, move_bodies, resolve_orbits, spawn, target_poses, teleport},
 };
 
@@ -122,7 +122,7 @@ impl Plugin for PlanetGravityPlugin {
                             validation::repair_fields,
                             validation::warn_of_colliders_without_body,
                             keep_awake::keep_carriers_awake,
-                            motion::measure_field_motion.run_if(PhysicsStep::is_taken),
+                            carrier_motion::measure_field_motion.run_if(PhysicsStep::is_taken),
                             placement::place_fields,
                         )
                             .chain()

@@ -2,10 +2,10 @@
 
 use avian3d::prelude::*;
 use bevy::{asset::AssetTrackingSystems, gltf::extensions::GltfExtensionHandlers, prelude::*};
-use planetwalk_core::{PhysicsStep, relocation::RegisterRelocate};
-use planetwalk_core::{PoseLayers, install, require_plugin, stage};
-use planetwalk_gravity::GravitySystems;
-use planetwalk_gravity::PlanetGravityPlugin;
+use planetwalk_core::{
+    PhysicsStep, PoseLayers, install, relocation::RegisterRelocate, require_plugin, stage,
+};
+use planetwalk_gravity::{GravitySystems, PlanetGravityPlugin};
 use planetwalk_movement::WalkerSystems;
 
 use crate::{

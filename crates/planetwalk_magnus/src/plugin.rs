@@ -3,10 +3,10 @@
 use avian3d::prelude::*;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use planetwalk_collision::avian_compat::{StepSystems, add_pair_suppression};
-use planetwalk_core::saves::{SavedType, add_describer};
 use planetwalk_core::{
     PhysicsStep, PoseLayers, PreStepSystems, install, require_plugin,
     rollback::{RollbackRole, StateRegistry},
+    saves::{SavedType, add_describer},
     settings::{RegisterTunable, add_presets, validate},
     stage,
 };

@@ -7,12 +7,12 @@ use planetwalk_collision::{
     avian_compat::{StepSystems, add_pair_suppression},
     moves::record_tracked_poses,
 };
-use planetwalk_core::saves::{SaveScope, SavedType, add_describer};
 use planetwalk_core::{
     PhysicsStep, PoseLayers, PreStepSystems, install,
     relocation::add_relocator,
     require_plugin,
     rollback::{RollbackRole, StateRegistry},
+    saves::{SaveScope, SavedType, add_describer},
     settings::{RegisterTunable, validate},
     stage, trigger_events,
 };

@@ -2,11 +2,12 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::relocation::add_relocator;
-use planetwalk_core::saves::{SavedType, add_describer};
 use planetwalk_core::{
-    PhysicsStep, PreStepSystems, ReplayingTicks, install, require_plugin,
+    PhysicsStep, PreStepSystems, ReplayingTicks, install,
+    relocation::add_relocator,
+    require_plugin,
     rollback::{RollbackRole, StateRegistry},
+    saves::{SavedType, add_describer},
     settings::{RegisterTunable, validate},
     stage, trigger_events,
 };

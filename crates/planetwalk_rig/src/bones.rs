@@ -80,7 +80,6 @@ impl Bones<'_, '_> {
     }
 
     /// The product of the rotations of `entity` and its ancestors.
-    #[cfg(feature = "animation")]
     pub fn world_rotation(&self, entity: Entity) -> Quat {
         self.lineage(entity).fold(Quat::IDENTITY, |below, above| self.local(above).rotation * below)
     }

@@ -32,6 +32,7 @@ mod plugin;
 #[cfg(feature = "animation")]
 mod skeleton;
 mod spine;
+mod system_sets;
 
 #[cfg(all(feature = "animation", feature = "gltf"))]
 pub use character_model::{
@@ -42,5 +43,6 @@ pub use leg_ik::LegIk;
 pub use locomotion::{
     ActionClip, ClipRole, ClipSource, Locomotion, LocomotionState, ModelFacing, RigClip,
 };
-pub use plugin::{RigPlugin, RigSystems};
+pub use plugin::RigPlugin;
 pub use spine::SpineBone;
+pub use system_sets::RigSystems;

@@ -1,18 +1,18 @@
-//! The rig plugin, and the order in which a model is posed.
+//! The rig plugin.
 
-use crate::leg_ik::LegState;
 use avian3d::prelude::*;
 use bevy::{app::AnimationSystems, prelude::*};
 use planetwalk_collision::avian_compat;
-use planetwalk_core::relocation::RegisterRelocate;
 use planetwalk_core::{
-    PhysicsStep, PoseLayers, ReplayingTicks, add_pose_layers, install, require_plugin,
+    PhysicsStep, PoseLayers, ReplayingTicks, add_pose_layers, install,
+    relocation::RegisterRelocate,
+    require_plugin,
     settings::{RegisterTunable, validate},
     stage,
 };
 use planetwalk_movement::{WalkerPlugin, WalkerSystems};
 
-use crate::{clock::FixedTicks, *};
+use crate::{clock::FixedTicks, leg_ik::LegState, *};
 
 /// Adds character animation: plays the clips of each `Locomotion`, runs inverse kinematics for each [`LegIk`], and
 /// leans each [`SpineBone`].
@@ -28,27 +28,6 @@ use crate::{clock::FixedTicks, *};
 /// ```
 #[derive(Default)]
 pub struct RigPlugin;
-
-/// The system sets that pose a model, in order. All run in `PostUpdate`, before cameras are placed and transforms are
-/// propagated.
-///
-/// ```
-/// # use {bevy::prelude::*, planetwalk_rig::*};
-/// # let mut app = App::new();
-/// fn reach_for_handle(mut bones: Query<&mut Transform>) { /* … */ }
-/// let arms = reach_for_handle.after(RigSystems::Spine).before(TransformSystems::Propagate);
-/// app.add_systems(PostUpdate, arms);
-/// ```
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum RigSystems {
-    /// Finds the bones of new models, and sets the times and weights of their clips. Runs before Bevy's animation.
-    Clips,
-    /// Lowers the hips and bends the legs with inverse kinematics. Runs after animation and slope alignment.
-    Legs,
-    /// Adds each walker's lean to its [`SpineBone`].
-    Spine,
-}
 
 impl Plugin for RigPlugin {
     fn build(&self, app: &mut App) {

@@ -2,9 +2,10 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::relocation::RegisterRelocate;
 use planetwalk_core::{
-    PoseLayers, add_pose_layers, install, require_plugin,
+    PoseLayers, add_pose_layers, install,
+    relocation::RegisterRelocate,
+    require_plugin,
     settings::{RegisterTunable, validate},
     stage,
 };

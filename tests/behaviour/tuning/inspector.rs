@@ -13,7 +13,7 @@ use super::files::Scratch;
 use crate::support::harness::*;
 
 /// Reflected components that are state, input or markers. All others must be in the panel.
-const NOT_SETTINGS: [&str; 33] = [
+const NOT_SETTINGS: [&str; 34] = [
     "BallFlight",
     "Cameras",
     "ClimbState",
@@ -33,6 +33,7 @@ const NOT_SETTINGS: [&str; 33] = [
     "LocalGravity",
     "Look",
     "MantleState",
+    "NavigatorState",
     "OneWayPlatform",
     "OrbitClock",
     "PlatformContacts",

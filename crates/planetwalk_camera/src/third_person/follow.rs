@@ -8,10 +8,10 @@
 //! Both are measured relative to the target's ground, so the camera follows a moving platform exactly.
 
 use bevy::prelude::*;
-use planetwalk_core::math::{
-    damped_spring_following, shortest_arc, smoothing_factor, upright_rotation,
+use planetwalk_core::{
+    math::{damped_spring_following, shortest_arc, smoothing_factor, upright_rotation},
+    relocation::{Relocate, Relocation},
 };
-use planetwalk_core::relocation::{Relocate, Relocation};
 
 use super::settings::{ChaseCam, ChaseUp};
 use crate::shared::{

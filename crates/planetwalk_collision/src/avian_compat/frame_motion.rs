@@ -14,9 +14,10 @@ use bevy::{
     prelude::*,
 };
 use bevy_transform_interpolation::reset_easing_states_on_transform_change;
+use planetwalk_core::OriginSystems;
 
-use super::interpolation::RenderedPose;
-use crate::{CustomCollision, OriginSystems};
+use super::interpolation::{RenderedPose, Rewritten};
+use crate::CustomCollision;
 
 /// What the game did to `Transform`s between ticks.
 #[derive(Resource, Default)]
@@ -25,9 +26,6 @@ pub(crate) struct FrameMotion {
     rendered_at: Tick,
     /// How far the latest rendered frame was past the latest tick, as a fraction of a tick.
     pub(super) overstep: f32,
-    /// Whether `Transform`s have been written since `rendered_at` by something that moves no body: a shift of the
-    /// origin, a load, or a second interpolation. Then only their values show what the game has moved.
-    pub(super) is_rewritten: bool,
     seconds: EntityHashMap<f32>,
 }
 
@@ -49,11 +47,7 @@ impl FrameMotion {
 
     /// Call when interpolation has written this frame's `Transform`s.
     pub(super) fn mark_rendered(&mut self, now: Tick, overstep: f32) {
-        (self.rendered_at, self.overstep, self.is_rewritten) = (now, overstep, false);
-    }
-
-    pub(super) fn note_rewrite(&mut self) {
-        self.is_rewritten = true;
+        (self.rendered_at, self.overstep) = (now, overstep);
     }
 }
 
@@ -77,6 +71,7 @@ pub(super) fn record_frame_motion(
         (Changed<Transform>, Without<CustomCollision>),
     >,
     time: Res<Time<Virtual>>,
+    rewritten: Res<Rewritten>,
     ticks: SystemChangeTick,
     mut motion: ResMut<FrameMotion>,
     mut previous_frame: Local<f32>,
@@ -86,8 +81,7 @@ pub(super) fn record_frame_motion(
     std::mem::swap(&mut motion.seconds, &mut *before);
     for (body, kind, transform, (position, rotation), rendered) in &bodies {
         let known = rendered.map_or((position.0, rotation.0), |it| (it.translation, it.rotation));
-        let is_in_place =
-            motion.is_rewritten && known == (transform.translation, transform.rotation);
+        let is_in_place = rewritten.0 && known == (transform.translation, transform.rotation);
         if !kind.is_dynamic()
             && !is_in_place
             && !transform.is_added()

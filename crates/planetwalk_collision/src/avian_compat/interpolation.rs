@@ -15,11 +15,18 @@ use bevy::{
     prelude::*,
 };
 use bevy_transform_interpolation::{RotationEasingState, TranslationEasingState};
+use planetwalk_core::{OriginSystems, PhysicsStep, relocation::Relocation};
 
-use planetwalk_core::{PhysicsStep, relocation::Relocation};
+use crate::{CustomCollision, TELEPORT_SPEED};
 
-use super::{frame_motion::FrameMotion, transform_writes::MAX_NUDGE};
-use crate::{CustomCollision, OriginSystems, TELEPORT_SPEED};
+/// A write that changes the pose by less than this, in metres or in radians, is an offset to add. A larger one is a
+/// teleport.
+pub(super) const MAX_NUDGE: f32 = 0.25;
+
+/// Whether `Transform`s have been written since they were interpolated, by something that moves no body: a shift of the
+/// origin, a load, or a second interpolation. Then only their values show what the game has moved.
+#[derive(Resource, Default)]
+pub(super) struct Rewritten(pub bool);
 
 /// Whether `schedule` runs at the fixed timestep, so that frames are rendered between its ticks.
 pub fn is_fixed_schedule(schedule: InternedScheduleLabel) -> bool {
@@ -219,7 +226,7 @@ pub fn set_tick_transform(entity: &mut EntityWorldMut, transform: Transform) {
         *rendered =
             RenderedPose { translation: transform.translation, rotation: transform.rotation };
     }
-    entity.get_resource_mut::<FrameMotion>().into_iter().for_each(|mut it| it.note_rewrite());
+    entity.get_resource_mut::<Rewritten>().into_iter().for_each(|mut it| it.0 = true);
     entity.insert(transform);
 }
 

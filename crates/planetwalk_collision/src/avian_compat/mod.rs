@@ -54,7 +54,7 @@ use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
     app.init_resource::<collider_trees::StaticRevision>()
         .add_observer(reenabled_bodies::on_body_enabled);
-    app.init_resource::<FrameMotion>();
+    app.init_resource::<FrameMotion>().init_resource::<interpolation::Rewritten>();
     if is_fixed_schedule(schedule) {
         frame_motion::install(app, schedule);
         interpolation::install(app, schedule);

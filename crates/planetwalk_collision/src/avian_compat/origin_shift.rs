@@ -15,8 +15,7 @@ use planetwalk_core::relocation::Relocation;
 
 use super::{
     collider_trees::{Handle, StaticRevision, Tree},
-    frame_motion::FrameMotion,
-    interpolation::{InterpolationReset, RenderedPose},
+    interpolation::{InterpolationReset, RenderedPose, Rewritten},
 };
 
 /// Shifts the interpolation, the bounding boxes and the contact points.
@@ -31,7 +30,7 @@ pub(crate) fn shift_avian_state(world: &mut World, by: &Relocation) {
             rendered.translation = by.point(rendered.translation);
         }
     }
-    world.resource_mut::<FrameMotion>().note_rewrite();
+    world.resource_mut::<Rewritten>().0 = true;
 
     let mut boxes =
         world.query_filtered::<(&mut ColliderAabb, &mut EnlargedAabb), Allow<Disabled>>();

@@ -8,12 +8,12 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use bevy_transform_interpolation::{RotationEasingState, TranslationEasingState};
-use planetwalk_core::{PoseLayers, ReplayingTicks};
+use planetwalk_core::{OriginSystems, PoseLayers, ReplayingTicks};
 
 use super::{
-    frame_motion::FrameMotion, interpolation::RenderedPose, transform_writes::record_rendered_poses,
+    interpolation::{RenderedPose, Rewritten},
+    transform_writes::record_rendered_poses,
 };
-use crate::OriginSystems;
 
 #[derive(Resource, Default)]
 struct Replay {
@@ -87,10 +87,10 @@ fn ease_again(
     >,
     time: Res<Time<Fixed>>,
     mut replay: ResMut<Replay>,
-    mut motion: ResMut<FrameMotion>,
+    mut rewritten: ResMut<Rewritten>,
 ) {
     replay.needs_easing = false;
-    motion.note_rewrite();
+    rewritten.0 = true;
     let overstep = time.overstep_fraction();
     for (
         mut transform,

@@ -14,23 +14,19 @@ use bevy::{
 use bevy_transform_interpolation::{
     RotationEasingState, TranslationEasingState, reset_easing_states_on_transform_change,
 };
-use planetwalk_core::math::angle_of;
+use planetwalk_core::{OriginSystems, math::angle_of};
 
 use super::{
     frame_motion::{FrameMotion, record_frame_motion},
-    interpolation::RenderedPose,
+    interpolation::{MAX_NUDGE, RenderedPose, Rewritten},
 };
-use crate::OriginSystems;
 
-/// A write that changes the pose by less than this, in metres or in radians, is an offset to add. A larger one is a
-/// teleport.
-pub(super) const MAX_NUDGE: f32 = 0.25;
 /// How much rounding a position may have, in metres, from where it was before a shift of the origin.
 const SHIFT_ROUNDING: f32 = 1e-3;
 
 /// Adds the systems that merge the game's `Transform` writes with the interpolation.
 pub(super) fn install(app: &mut App) {
-    let is_rewritten = |motion: Res<FrameMotion>| motion.is_rewritten;
+    let is_rewritten = |rewritten: Res<Rewritten>| rewritten.0;
     app.add_systems(
         RunFixedMainLoop,
         (
@@ -86,7 +82,9 @@ pub(super) fn record_rendered_poses(
     mut motion: ResMut<FrameMotion>,
     ticks: SystemChangeTick,
     time: Res<Time<Fixed>>,
+    mut rewritten: ResMut<Rewritten>,
 ) {
+    rewritten.0 = false;
     motion.mark_rendered(ticks.this_run(), time.overstep_fraction());
     for (transform, mut rendered) in &mut bodies {
         *rendered =

@@ -13,15 +13,11 @@ use bevy::{
     ecs::schedule::{InternedScheduleLabel, ScheduleLabel},
     prelude::*,
 };
-use planetwalk_core::{PoseLayers, add_pose_layers, stage};
+use planetwalk_core::{OriginSystems, PoseLayers, add_pose_layers, stage};
 
 pub use by_hand::finish_shift_by_hand;
 pub use floating::FloatingOrigin;
 pub use shift::{OriginShifted, WorldOrigin};
-
-/// Where shifts are made or noticed: first in each tick, before the fixed ticks of a frame, and before poses are drawn.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct OriginSystems;
 
 pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
     add_pose_layers(app);

@@ -6,8 +6,10 @@ use bevy::{
     prelude::*,
 };
 use planetwalk_collision::{WorldPoses, avian_compat::ExternalEdits};
-use planetwalk_core::relocation::{Relocate, Relocation};
-use planetwalk_core::{ParallelQueue, PhysicsStep, TickEvents, par_for_each};
+use planetwalk_core::{
+    ParallelQueue, PhysicsStep, TickEvents, par_for_each,
+    relocation::{Relocate, Relocation},
+};
 
 use crate::{GravitySample, GravitySampler, GravitySystems, SamplePoint};
 

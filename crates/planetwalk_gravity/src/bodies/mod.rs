@@ -9,8 +9,13 @@
 //! 4. [`acceleration`] accelerates each dynamic body by its `LocalGravity`, inside avian's step.
 //!
 //! Walkers get a `LocalGravity` here too, but their character controller applies it.
+//!
+//! - [`carrier_motion`] measures the acceleration that each field passes on to the bodies in it.
+//! - [`carriers`] works out what each body rides on.
+//! - [`long_steps`], [`free_flight`] and [`stowed_cargo`] keep bodies on course when physics is sped up.
 
 pub(crate) mod acceleration;
+pub(crate) mod carrier_motion;
 pub(crate) mod carriers;
 pub(crate) mod free_flight;
 pub(crate) mod interpolation;

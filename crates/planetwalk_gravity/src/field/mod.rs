@@ -8,7 +8,7 @@
 //! - [`region`]: the volume in which a field acts.
 //! - [`shape`]: the direction and the distance from a point to a field's shape.
 //! - [`validation`]: repairs bad settings, and warns of a planet that has no rigid body.
-//! - [`motion`]: measures the acceleration of a field's carrier, which is the rigid body that the field is on.
+//! - [`motion`]: the velocity and the acceleration of a field's carrier, which is the rigid body that the field is on.
 //! - [`keep_awake`]: keeps moving carriers from falling asleep.
 //! - [`placed_field`]: the snapshot of one field.
 //! - [`field_set`]: the snapshot of all fields.

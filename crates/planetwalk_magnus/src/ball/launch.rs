@@ -3,8 +3,10 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_collision::{Bodies, FreeAxes};
-use planetwalk_core::relocation::{Relocate, Relocation};
-use planetwalk_core::settings::NON_NEGATIVE;
+use planetwalk_core::{
+    relocation::{Relocate, Relocation},
+    settings::NON_NEGATIVE,
+};
 use planetwalk_gravity::{GravitySampler, SamplePoint};
 
 use crate::{

@@ -2,8 +2,10 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::math::y_axis;
-use planetwalk_core::relocation::{Relocate, Relocation};
+use planetwalk_core::{
+    math::y_axis,
+    relocation::{Relocate, Relocation},
+};
 
 use super::camera_relative::ground_direction;
 

@@ -6,8 +6,10 @@
 
 use bevy::{ecs::entity::MapEntities, math::DVec3, prelude::*};
 use planetwalk_collision::BodyMotion;
-use planetwalk_core::math::rotated;
-use planetwalk_core::relocation::{Relocate, Relocation};
+use planetwalk_core::{
+    math::rotated,
+    relocation::{Relocate, Relocation},
+};
 
 use super::coupling::{CarrierPose, Coupling, Rider};
 

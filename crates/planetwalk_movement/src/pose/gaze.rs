@@ -1,9 +1,9 @@
 //! A walker's eye position and line of sight.
 
 use bevy::prelude::*;
-use planetwalk_core::relocation::{Relocate, Relocation};
 use planetwalk_core::{
     math::damped_spring,
+    relocation::{Relocate, Relocation},
     settings::{NON_NEGATIVE, POSITIVE, slider},
 };
 

@@ -2,8 +2,10 @@
 
 use bevy::prelude::*;
 use planetwalk_collision::avian_compat::{IncompleteInterpolation, Interpolation};
-use planetwalk_core::math::{wrap_angle, y_axis};
-use planetwalk_core::relocation::{Relocate, Relocation};
+use planetwalk_core::{
+    math::{wrap_angle, y_axis},
+    relocation::{Relocate, Relocation},
+};
 
 use crate::{
     Gait, Gaze, Lean, WalkerState,

@@ -7,6 +7,7 @@ use bevy::{
     ecs::{change_detection::Tick, storage::TableId},
     prelude::*,
 };
+use planetwalk_core::relocation::Relocations;
 use planetwalk_gravity::GravitySample;
 
 use super::fingerprint::Fingerprint;
@@ -55,6 +56,14 @@ impl RestInputs {
 /// Wakes a walker, or ends its trial. That is always safe.
 pub(crate) fn wake(walker: Entity, commands: &mut Commands) {
     commands.entity(walker).try_remove::<(Resting, PoseSettled, RestInputs)>();
+}
+
+/// Wakes the walkers that have been relocated, since what they rest under is in world space.
+pub(crate) fn wake_relocated(world: &mut World, relocations: &Relocations) {
+    let mut resting = world.query_filtered::<Entity, With<RestInputs>>();
+    for walker in Vec::from_iter(resting.iter(world).filter(|it| relocations.of(*it).is_some())) {
+        world.entity_mut(walker).remove::<(Resting, PoseSettled, RestInputs)>();
+    }
 }
 
 /// Bevy's change tick when the latest trials ended. The simulation doesn't write a resting walker, so any later write to

@@ -1,10 +1,10 @@
 //! Registers the walker's components for reflection, rollback, saves and tuning.
 
 use bevy::prelude::*;
-use planetwalk_core::saves::{SavedType, add_describer};
 use planetwalk_core::{
-    relocation::RegisterRelocate,
+    relocation::{RegisterRelocate, add_relocator},
     rollback::{RollbackRole, StateRegistry},
+    saves::{SavedType, add_describer},
     settings::{RegisterTunable, add_presets},
 };
 use planetwalk_gravity::OwnCarrier;
@@ -14,6 +14,7 @@ use crate::{
     Gait, GaitSettings, Gaze, GazeFocus, GazeSettings, Lean, LeanSettings, Look, RootMotion,
     SavedStateRegistry, Suspended, WalkIntent, WalkPlan, Walker, WalkerMotion, WalkerState,
     pose::history::PoseHistory,
+    rest::state::{RestInputs, wake_relocated},
 };
 
 /// Registers the components that a walker keeps from tick to tick.
@@ -34,6 +35,7 @@ pub fn register_state(registry: &mut impl StateRegistry) {
 /// Registers the walker's state, its settings and their presets.
 pub(crate) fn register_components(app: &mut App) {
     register_state(app);
+    add_relocator::<RestInputs>(app, wake_relocated);
     add_describer(app, |it: &Walker| {
         [
             ("walker height", it.height),

@@ -1,10 +1,13 @@
 //! How a walker's state follows a shift of the origin or a time skip.
 
+use bevy::prelude::*;
 use planetwalk_core::relocation::{Relocate, Relocation};
 
 use crate::WalkerState;
 
 impl Relocate for WalkerState {
+    const IS_SILENT: bool = true;
+
     fn relocate(&mut self, by: &Relocation) {
         self.relocate_after_write(by);
         let requests = &mut self.requests;
@@ -27,7 +30,7 @@ impl Relocate for WalkerState {
         self.orientation.frame = by.rotation(self.orientation.frame);
         self.orientation.weightless_up = self.orientation.weightless_up.map(|up| by.direction(up));
         // Contact points are relative to the walker's origin.
-        self.contacts.rotate(by.rotation(bevy::math::Quat::IDENTITY));
+        self.contacts.rotate(by.rotation(Quat::IDENTITY));
         self.carrier.relocate(by);
         self.control.input_latch.relocate(by);
         if let Some(load) = &mut self.dynamics.load {

@@ -1,9 +1,10 @@
 //! A curve to ride, stored as a polyline, and the walker's progress along it.
 
 use bevy::prelude::*;
-use planetwalk_core::relocation::{Relocate, Relocation};
-use planetwalk_core::settings::FINITE;
-use planetwalk_core::settings::out_of_range;
+use planetwalk_core::{
+    relocation::{Relocate, Relocation},
+    settings::{FINITE, out_of_range},
+};
 use planetwalk_movement::{MoveSave, SavedMove, WalkMode};
 
 use super::settings::CurveSettings;

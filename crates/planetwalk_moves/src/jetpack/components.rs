@@ -1,8 +1,10 @@
 //! The settings and the state of a jetpack.
 
 use bevy::prelude::*;
-use planetwalk_core::relocation::{Relocate, Relocation};
-use planetwalk_core::settings::{NON_NEGATIVE, POSITIVE, slider};
+use planetwalk_core::{
+    relocation::{Relocate, Relocation},
+    settings::{NON_NEGATIVE, POSITIVE, slider},
+};
 use planetwalk_movement::{MoveSave, SavedMove, WalkMode};
 
 use crate::mode_priorities;

@@ -1,8 +1,10 @@
 //! The settings and the state of swimming.
 
 use bevy::prelude::*;
-use planetwalk_core::relocation::{Relocate, Relocation};
-use planetwalk_core::settings::{FINITE, NON_NEGATIVE, QUARTER_TURN, slider};
+use planetwalk_core::{
+    relocation::{Relocate, Relocation},
+    settings::{FINITE, NON_NEGATIVE, QUARTER_TURN, slider},
+};
 use planetwalk_movement::WalkMode;
 
 use crate::{Immersion, PullUp, mode_priorities};

@@ -2,8 +2,11 @@
 
 use bevy::prelude::*;
 use planetwalk_collision::{ExternalMoves, TELEPORT_SPEED, TrackedPose};
-use planetwalk_core::relocation::{Relocate, Relocation};
-use planetwalk_core::{PhysicsStep, math::smoothing_factor};
+use planetwalk_core::{
+    PhysicsStep,
+    math::smoothing_factor,
+    relocation::{Relocate, Relocation},
+};
 
 /// The smoothing time of the water's measured velocity, in seconds. Water that is moved once per rendered frame goes
 /// further in some ticks than in others, and smoothing evens that out.
@@ -35,9 +38,9 @@ pub(crate) fn measure_motion(
         let moved = moves.of_tracked(water).map(|moved| moved.velocities(step.seconds));
         let (has_moved, (velocity, angular_velocity)) =
             (moved.is_some(), moved.unwrap_or_default());
-        let mut next = WaterMotion::default();
-        next.moving_timer =
+        let moving_timer =
             if has_moved { SMOOTHING_TIME } else { (motion.moving_timer - step.seconds).max(0.0) };
+        let mut next = WaterMotion { moving_timer, ..default() };
         if motion.moving_timer > 0.0 {
             // A sudden change of speed is a teleport, so keep the previous velocity.
             let is_steady =

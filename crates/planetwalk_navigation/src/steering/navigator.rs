@@ -1,8 +1,10 @@
 //! The components with which a game sets an agent's goal and tunes its steering.
 
 use bevy::prelude::*;
-use planetwalk_core::relocation::{Relocate, Relocation};
-use planetwalk_core::settings::{NON_NEGATIVE, POSITIVE, slider};
+use planetwalk_core::{
+    relocation::{Relocate, Relocation},
+    settings::{NON_NEGATIVE, POSITIVE, slider},
+};
 use planetwalk_movement::Walker;
 
 use super::state::{NavGoal, NavigatorState};

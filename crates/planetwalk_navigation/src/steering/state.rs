@@ -1,9 +1,11 @@
 //! A navigator's goal, its status, and everything that it keeps from tick to tick.
 
 use bevy::{ecs::entity::MapEntities, prelude::*};
-use planetwalk_core::TickEvents;
-use planetwalk_core::relocation::{Relocate, Relocation};
-use planetwalk_core::settings::{FINITE, out_of_range};
+use planetwalk_core::{
+    TickEvents,
+    relocation::{Relocate, Relocation},
+    settings::{FINITE, out_of_range},
+};
 
 use super::events::{NavFailed, NavFailure};
 use crate::{NavigationSystems, map::AreaPoint, search::PathSection};

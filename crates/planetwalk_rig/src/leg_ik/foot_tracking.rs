@@ -8,8 +8,10 @@
 //!    state at any frame rate.
 
 use bevy::prelude::*;
-use planetwalk_core::math::damped_spring;
-use planetwalk_core::relocation::{Relocate, Relocation};
+use planetwalk_core::{
+    math::damped_spring,
+    relocation::{Relocate, Relocation},
+};
 
 use super::foot_placement::{FootProber, FootTarget, Footprint, RenderedBody};
 

@@ -19,13 +19,14 @@
 //!
 //! In each frame:
 //!
-//! 8. Start and fade the clips that the game has asked for (`action`).
+//! 8. Start and fade the clips that the game has asked for (`action`, `action_update`).
 //! 9. Interpolate between the last two ticks, and set the `AnimationPlayer`'s weights and times (`playback`).
 //! 10. After animation, rotate the model and cancel its clips' root motion (`facing`).
 //!
 //! `settings` and `clip` hold what a game sets, and `state` what it can read.
 
 mod action;
+mod action_update;
 mod bake;
 mod binding;
 mod blend_state;
@@ -44,8 +45,8 @@ mod update;
 
 #[cfg(feature = "gltf")]
 pub(crate) use action::ActionState;
-pub(crate) use action::update_actions;
 pub use action::{ActionClip, ClipSource};
+pub(crate) use action_update::update_actions;
 pub(crate) use binding::{BakeCache, bind_clips, unbind_clips, warn_of_missing_animation_plugin};
 pub use clip::{ClipRole, ModelFacing, RigClip};
 pub(crate) use facing::orient_models;

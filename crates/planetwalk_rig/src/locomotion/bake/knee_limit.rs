@@ -6,7 +6,7 @@
 
 use std::f32::consts::PI;
 
-use bevy::prelude::*;
+use bevy::{math::FloatPow, prelude::*};
 
 use crate::leg_ik::MAX_EXTENSION;
 
@@ -53,7 +53,8 @@ impl LegShape {
             ..=span(-limit.angle).min(leg.length().max(MAX_EXTENSION * (thigh + shin)));
         let lifted = |fraction: f32| {
             let stretched = leg + correction * fraction;
-            let max_drop = (spans.end().powi(2) - stretched.xz().length_squared()).max(0.0).sqrt();
+            let max_drop =
+                (spans.end().squared() - stretched.xz().length_squared()).max(0.0).sqrt();
             correction * fraction
                 + Vec3::Y * (-stretched.y - max_drop).min(limit.lift * (thigh + shin)).max(0.0)
         };
@@ -61,7 +62,7 @@ impl LegShape {
             let span = (leg + lifted(fraction)).length();
             *spans.start() <= span && span < spans.end() + grow
         };
-        let steps = (1..=BISECTIONS).map(|it| 0.5_f32.powi(it.into()));
+        let steps = (1..=BISECTIONS).map(|it| 1.0 / (1_u32 << it) as f32);
         let bisected =
             || steps.fold(0.0, |sum, step| if fits(sum + step) { sum + step } else { sum });
         lifted(if fits(1.0) { 1.0 } else { bisected() })
