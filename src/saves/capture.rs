@@ -6,7 +6,9 @@ use planetwalk_collision::{TrackedPose, WorldOrigin};
 use planetwalk_core::saves::{
     EntityNotes, SaveScope, SavedEntity, SavedState, SavedValue, SessionId,
 };
-use planetwalk_gravity::{FieldMotion, GravityField, KeplerOrbit, OrbitClock, find_rides};
+use planetwalk_gravity::{
+    FieldMotion, GravityField, KeplerOrbit, OrbitClock, find_rides, pending_skip,
+};
 use planetwalk_magnus::Ball;
 use planetwalk_movement::{Walker, WalkerSave};
 
@@ -67,12 +69,18 @@ impl SimulationSave {
             Vec::from_iter(query.iter_mut().flat_map(|it| it.iter(world)).filter(is_saved));
         bodies.sort_by_key(|body| rides.get(&body.id()).map(|(order, _)| *order));
 
+        // A loose body that isn't saved will be somewhere else, so what lies on it goes by what carries that.
+        let is_loose = |body: &Entity| {
+            let body = world.get_entity(*body).ok();
+            body.is_some_and(|it| !is_saved(&it) && it.get().is_some_and(RigidBody::is_dynamic))
+        };
+        let carrier_of = |body: &Entity| rides.get(body).map(|(_, carrier)| *carrier);
         let mut notes = EntityNotes::default();
         let bodies = bodies.into_iter().map(|body| {
             capture_body(
                 world,
                 body,
-                rides.get(&body.id()).map(|(_, carrier)| *carrier),
+                std::iter::successors(carrier_of(&body.id()), carrier_of).find(|it| !is_loose(it)),
                 &mut notes,
             )
         });
@@ -96,6 +104,7 @@ fn capture_body(
 ) -> Result<SavedBody, SimulationSaveError> {
     let label = || SavedEntity::of(world, body.id()).label();
     let damaged = |cause| SimulationSaveError::Damaged { what: label(), cause };
+    let motion = || SavedMotion::of(world, body.id()).ok_or_else(|| damaged("has no pose".into()));
     let kind = if body.contains::<Walker>() {
         let save = WalkerSave::capture(world, body.id());
         SavedKind::Walker(
@@ -104,12 +113,18 @@ fn capture_body(
     } else if let Ok((orbit, clock, RigidBody::Kinematic)) =
         body.get_components::<(&KeplerOrbit, &OrbitClock, &RigidBody)>()
     {
-        SavedKind::Orbit { seconds: clock.seconds, phase: orbit.phase, attitude: orbit.attitude }
+        let skip = pending_skip(world, body.id());
+        SavedKind::Orbit {
+            seconds: clock.seconds - skip,
+            skip,
+            motion: motion()?,
+            phase: orbit.phase,
+            attitude: orbit.attitude,
+        }
     } else {
         let ball = body.get::<Ball>().map(|ball| SavedValue::of(ball, &mut |_| {}));
         SavedKind::Body {
-            motion: SavedMotion::of(world, body.id())
-                .ok_or_else(|| damaged("has no pose".into()))?,
+            motion: motion()?,
             carrier: carrier
                 .and_then(|it| Some((notes.add(world, it), SavedMotion::of(world, it)?))),
             ball: ball.transpose().map_err(damaged)?,

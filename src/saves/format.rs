@@ -72,7 +72,11 @@ pub(super) struct SavedBody {
 pub(super) enum SavedKind {
     /// A body on rails. An orbit's `phase` and `attitude` are state too, since editing its rates changes them.
     Orbit {
+        /// The time that the saved poses are for.
         seconds: f64,
+        /// What the game had added to the clock since, which no tick had applied yet.
+        skip: f64,
+        motion: SavedMotion,
         phase: f32,
         attitude: Quat,
     },
@@ -161,10 +165,12 @@ impl SimulationSave {
         self.bodies.iter().try_for_each(|body| {
             let fault = match &body.kind {
                 _ if self.entity(body.id).is_none() => Some("is not among the entities".to_owned()),
-                SavedKind::Orbit { seconds, phase, attitude } => {
+                SavedKind::Orbit { seconds, skip, motion, phase, attitude } => {
                     let is_finite =
-                        seconds.is_finite() && phase.is_finite() && attitude.is_finite();
-                    (!is_finite).then(|| "has an orbit that is not finite".to_owned())
+                        (seconds + skip).is_finite() && phase.is_finite() && attitude.is_finite();
+                    (!is_finite)
+                        .then(|| "has an orbit that is not finite".to_owned())
+                        .or_else(|| motion.fault())
                 }
                 SavedKind::Walker(_) => None,
                 SavedKind::Body { motion, carrier, .. } => {

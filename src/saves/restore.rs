@@ -20,7 +20,7 @@ use planetwalk_core::{
     relocation::{Relocation, Relocations},
     saves::{EntityFinder, LoadedState, SaveScope, SavedState, SavedValue, SessionId},
 };
-use planetwalk_gravity::{KeplerOrbit, OrbitClock, Ride, find_rides, load_orbit};
+use planetwalk_gravity::{KeplerOrbit, OrbitClock, Ride, find_rides, load_orbit, load_skip};
 use planetwalk_magnus::Ball;
 
 use super::{
@@ -163,6 +163,11 @@ impl SimulationSave {
         place_as_saved(world, pairs);
         let mut moved = EntityHashMap::new();
         for &(body, entity) in pairs {
+            if let SavedKind::Orbit { motion, skip, .. } = &body.kind {
+                let by = SavedMotion::of(world, entity).and_then(|now| motion.relocation_to(&now));
+                moved.extend(by.map(|by| (entity, by)));
+                load_skip(world, entity, *skip);
+            }
             if let SavedKind::Body { motion, carrier: Some((id, then)), .. } = &body.kind
                 && let Some(now) =
                     self.find(world, finder, *id).and_then(|it| SavedMotion::of(world, it))
@@ -198,7 +203,7 @@ fn place_as_saved(world: &mut World, pairs: &[Pair]) {
     let mut pairs = pairs.to_vec();
     pairs.sort_by_cached_key(|(_, entity)| world.lineage(*entity).count());
     for &(body, entity) in &pairs {
-        if let SavedKind::Orbit { seconds, phase, attitude } = body.kind
+        if let SavedKind::Orbit { seconds, phase, attitude, .. } = body.kind
             && let Some(mut orbit) = world.get_mut::<KeplerOrbit>(entity)
         {
             (orbit.phase, orbit.attitude) = (phase, attitude);

@@ -23,8 +23,9 @@ mod setup;
 mod shapes;
 
 pub use body::{
-    Bodies, BodyMotion, CharacterImpact, CharacterImpacts, FreeAxes, RelocationLook, WorldPoses,
-    moves::{self, ExternalMoves, TELEPORT_SPEED, TrackedPose},
+    Bodies, BodyMotion, CharacterImpact, CharacterImpacts, FreeAxes, RelocationLook,
+    TELEPORT_SPEED, WorldPoses,
+    moves::{self, ExternalMoves, TrackedPose},
     place_body, relocate_bodies,
 };
 pub use cache::{CacheAccess, CollisionCache, NearbyStatics, TriangleCache};

@@ -42,7 +42,7 @@ pub use field::{
 };
 pub use orbit::settings::{KeplerOrbit, OrbitClock};
 #[doc(hidden)]
-pub use orbit::spawn::load_orbit;
+pub use orbit::spawn::{load_orbit, load_skip, pending_skip};
 pub use plugin::{PlanetGravityPlugin, register_state};
 pub use prediction::{BodyPath, BodyPathHit, BodyPathPoint, BodyPredictor, PathFrame};
 #[doc(hidden)]

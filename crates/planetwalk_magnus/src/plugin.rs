@@ -60,12 +60,15 @@ pub enum MagnusSystems {
 
 /// Registers the ball components that last from one tick to the next, for reflection and rollback.
 pub fn register_state(registry: &mut impl StateRegistry) {
-    registry.state::<Launch>(RollbackRole::Shared).relocated().saved(SavedType::optional("launch"));
+    registry
+        .state::<Launch>(RollbackRole::Shared)
+        .relocated()
+        .saved(SavedType { checked: Some, ..SavedType::optional("launch") });
     registry.state::<SeamWake>(RollbackRole::Shared).saved(SavedType::optional("seam wake"));
     registry.state::<Knuckle>(RollbackRole::Shared).saved(SavedType::optional("knuckle"));
     registry
         .state::<BallLifetime>(RollbackRole::Shared)
-        .saved(SavedType::optional("ball lifetime"));
+        .saved(SavedType { checked: Some, ..SavedType::optional("ball lifetime") });
     registry
         .state::<BallFlight>(RollbackRole::Local)
         .relocated()

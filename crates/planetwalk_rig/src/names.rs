@@ -75,6 +75,7 @@ impl BoneName {
         self.has_any(&["leg", "thigh"]) && !self.has_any(&TIP_WORDS)
     }
 
+    #[cfg(all(feature = "animation", feature = "gltf"))]
     pub fn is_shin(&self) -> bool {
         self.has_any(&["leg", "shin", "calf", "knee"])
             && !self.has_any(&TIP_WORDS)

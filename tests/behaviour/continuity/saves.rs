@@ -203,6 +203,56 @@ fn what_a_save_does_not_have_stays_on_its_planet() {
     }
 }
 
+#[test]
+fn a_prop_on_a_crate_that_is_not_saved_is_restored_with_it() {
+    let build = || {
+        let mut sim = Setting::Orbit.build(64.0, 0);
+        let (planet, up) = (sim.named("planet"), sim.staged(vec3(1.0, 1.0, -1.0)));
+        let stack = [0.0, 1.0].map(|height| sim.crate_on(planet, RADIUS + height, up));
+        sim.insert(stack[1], Name::new("top"));
+        (sim, stack)
+    };
+    let (mut sim, stack) = build();
+    sim.run(2.0);
+    let (save, expected) =
+        (SimulationSave::capture(sim.world()).unwrap(), stack.map(|it| sim.position(it)));
+    sim.run(4.0);
+    for (mut sim, stack) in [(sim, stack), build()] {
+        save.restore(sim.world_mut()).unwrap();
+        for (body, expected) in stack.into_iter().zip(expected) {
+            assert_near!(sim.position(body).distance(expected), 0.0, 0.03);
+        }
+    }
+}
+
+#[test]
+fn a_body_that_has_fallen_asleep_since_the_save_falls_at_once() {
+    let mut sim = Sim::flat(64.0, odd_tilt());
+    let cargo = sim.prop(Collider::cuboid(1.0, 1.0, 1.0), 20.0, at(0.0, 12.0, 0.0));
+    sim.insert(cargo, Name::new("crate"));
+    sim.run(0.5);
+    let save = SimulationSave::capture(sim.world()).unwrap();
+    sim.run(0.5);
+    let expected = sim.position(cargo);
+    sim.until(6.0, |sim| sim.has::<Sleeping>(cargo));
+    save.restore(sim.world_mut()).unwrap();
+    sim.run(0.5);
+    assert_near!(sim.position(cargo).distance(expected), 0.0, 1e-4);
+}
+
+#[test]
+fn a_huge_number_in_a_save_is_an_error() {
+    let text = FROZEN[1].1.replacen(
+        r#""velocity": Vector(("#,
+        r#""velocity": Vector((3e38, 0, 0)), "was": Vector(("#,
+        1,
+    );
+    let mut sim = Setting::Orbit.build(64.0, 0);
+    let error =
+        ron::from_str::<SimulationSave>(&text).unwrap().restore(sim.world_mut()).unwrap_err();
+    assert!(error.to_string().contains("field motion"), "{error}");
+}
+
 const FROZEN: [(Setting, &str); 2] = [
     (Setting::Yard, include_str!("../../files/simulation_save_v1_yard.ron")),
     (Setting::Orbit, include_str!("../../files/simulation_save_v1_orbit.ron")),

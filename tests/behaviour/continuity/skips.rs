@@ -211,3 +211,62 @@ fn clocks_and_poses_that_are_written_in_one_frame_are_taken_as_they_are() {
         assert!(sim.gap(walkers[0], bodies[1]) < 4.0);
     }
 }
+
+#[test]
+fn a_skip_in_a_pause_takes_nested_bodies_and_a_hovering_lift_along() {
+    let mut sim = Setting::Orbit.build(64.0, 0);
+    let (planet, up) = (sim.named("planet"), sim.staged(vec3(1.0, 1.0, -1.0)).normalize());
+    let root = sim.spawn(at(700.0, 3.0, 9.0).with_rotation(odd_tilt()));
+    let nested = sim.crate_on(planet, RADIUS, up);
+    let local = GlobalTransform::from(*sim.get::<Transform>(nested))
+        .reparented_to(&(*sim.get::<Transform>(root)).into());
+    sim.insert(nested, (ChildOf(root), local));
+    let lift = sim.crate_on(planet, RADIUS + 2.0, -up);
+    sim.insert(lift, RigidBody::Kinematic);
+    sim.run(0.5);
+    sim.remove::<LocalGravity>(lift);
+    sim.physics_time().pause();
+    for _ in 0..3 {
+        sim.frames(1);
+        let before = [nested, lift].map(|it| sim.position_on(planet, it));
+        skip(&mut sim, 234.5);
+        sim.frames(1);
+        for (body, before) in [nested, lift].into_iter().zip(before) {
+            assert_near!(sim.position_on(planet, body).distance(before), 0.0, 0.01);
+        }
+    }
+}
+
+#[test]
+fn a_free_orbit_round_the_sun_moves_on_when_all_planets_skip() {
+    for mut sim in spaces() {
+        let sun = sim.globe(RigidBody::Static, 50.0, G, Vec3::ZERO);
+        sim.orbiting(KeplerOrbit::new(sun, 3000.0), 5.0, 0.1);
+        let (satellite, grounded) =
+            (sim.satellite(sun, Vec3::Y * 100.0), sim.crate_on(sun, 50.0, Vec3::X));
+        sim.run(0.5);
+        sim.physics_time().pause();
+        sim.run(0.1);
+        let (start, lying) = (sim.position(satellite), sim.position(grounded));
+        let half_period = std::f32::consts::PI * 100.0 / sim.world_velocity(satellite).length();
+        skip(&mut sim, half_period.into());
+        sim.tick();
+        assert_near!(sim.position(satellite).distance(-start), 0.0, 0.5);
+        assert_eq!(sim.position(grounded), lying);
+    }
+}
+
+#[test]
+fn a_save_in_the_frame_of_a_skip_has_that_skip() {
+    let mut sim = Setting::Orbit.build(64.0, 0);
+    sim.run(1.0);
+    skip(&mut sim, 1234.5);
+    let save = SimulationSave::capture(sim.world()).unwrap();
+    sim.run(1.0);
+    let expected = sim.see_bodies();
+    for mut sim in [sim, Setting::Orbit.build(64.0, 1)] {
+        save.restore(sim.world_mut()).unwrap();
+        sim.run(1.0);
+        assert_alike(&expected, &sim.see_bodies(), 0.01, ());
+    }
+}

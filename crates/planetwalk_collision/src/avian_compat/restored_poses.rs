@@ -23,6 +23,11 @@ pub fn mark_restored(world: &mut World, body: Entity) {
     if let (Some(pose), Some(mut restored)) = (pose, world.get_resource_mut::<RestoredPoses>()) {
         restored.0.insert(body, pose);
     }
+    // Avian would wake the body only after it has left it out of one step.
+    if world.get::<Sleeping>(body).is_some() {
+        world.commands().queue_silenced(WakeBody(body));
+        world.flush();
+    }
 }
 
 pub(super) fn install(app: &mut App, schedule: InternedScheduleLabel) {

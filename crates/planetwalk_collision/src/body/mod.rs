@@ -9,6 +9,6 @@ mod world_poses;
 
 pub use impacts::{CharacterImpact, CharacterImpacts};
 pub use locked_axes::FreeAxes;
-pub use motion::{Bodies, BodyMotion};
+pub use motion::{Bodies, BodyMotion, TELEPORT_SPEED};
 pub use relocate::{RelocationLook, place_body, relocate_bodies};
 pub use world_poses::WorldPoses;

@@ -5,6 +5,10 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 
 use crate::FreeAxes;
 
+/// A body that the game moves faster than this, in m/s, is teleported: it collides with nothing along the way, and gives
+/// its riders no speed.
+pub const TELEPORT_SPEED: f32 = 100.0;
+
 /// The pose and velocity of a rigid body.
 #[derive(Clone, Copy, Debug)]
 pub struct BodyMotion {

@@ -23,10 +23,6 @@ use crate::{
     avian_compat::{ColliderAabbs, ExternalEdits, FrameMotion},
 };
 
-/// An external move that is faster than this, in m/s, is a teleport: it collides with nothing along the way, and gives
-/// its riders no speed.
-pub const TELEPORT_SPEED: f32 = 100.0;
-
 type Pose = (Vec3, Quat);
 type Moved = Or<(Changed<Position>, Changed<Rotation>)>;
 

@@ -1,15 +1,11 @@
-//! Notices that the game has added one vector to the `Transform` of every entity without a parent.
+//! Shifts that the game makes: by a call, or by adding one vector to the `Transform` of every entity without a parent.
 //!
-//! A marker entity sits at the origin, and is moved with the rest. That tells the exact vector however small it is, and
+//! For the second kind, a marker entity sits at the origin, and is moved with the rest. That tells the exact vector however small it is, and
 //! no other movement can be mistaken for a shift.
 
-use bevy::prelude::*;
+use bevy::{math::DVec3, prelude::*};
 
-use super::shift::{MadeByHand, apply_shift};
-
-/// The marker entity.
-#[derive(Resource)]
-pub(super) struct OriginMarker(pub Entity);
+use super::shift::{MadeByHand, OriginMarker, WorldOrigin, apply_shift};
 
 pub(super) fn spawn_marker(world: &mut World) {
     let marker = world.spawn(Transform::IDENTITY).id();
@@ -43,5 +39,22 @@ pub fn finish_shift_by_hand(world: &mut World) {
     (*local, *global) = default();
     if shift.is_finite() {
         apply_shift(world, shift.as_dvec3(), Some(made));
+    }
+}
+
+impl WorldOrigin {
+    /// Adds `shift` to the position of everything, at once. A shift that is not finite is ignored.
+    pub fn shift(world: &mut World, shift: DVec3) {
+        finish_shift_by_hand(world);
+        if shift != DVec3::ZERO && shift.as_vec3().is_finite() && world.contains_resource::<Self>()
+        {
+            apply_shift(world, shift, None);
+        }
+    }
+
+    /// Shifts the world so that the origin is at this absolute position.
+    pub fn move_to(world: &mut World, offset: DVec3) {
+        finish_shift_by_hand(world);
+        Self::shift(world, Self::of(world) - offset);
     }
 }

@@ -8,7 +8,6 @@ use bevy::{
 };
 use planetwalk_core::relocation::{Relocation, Relocations};
 
-use super::by_hand::{OriginMarker, finish_shift_by_hand};
 use crate::avian_compat::{last_step, mark_restored, shift_avian_state, tick_transform};
 
 /// Where the origin of `Transform`s and `Position`s lies in *absolute* coordinates: those from before any shift.
@@ -62,27 +61,16 @@ impl WorldOrigin {
         (absolute - self.offset).as_vec3()
     }
 
-    /// Adds `shift` to the position of everything, at once. A shift that is not finite is ignored.
-    pub fn shift(world: &mut World, shift: DVec3) {
-        finish_shift_by_hand(world);
-        if shift != DVec3::ZERO && shift.as_vec3().is_finite() && world.contains_resource::<Self>()
-        {
-            apply_shift(world, shift, None);
-        }
-    }
-
     /// The [`offset`](Self::offset) of `world`, which is zero before the app has started.
     #[doc(hidden)]
     pub fn of(world: &World) -> DVec3 {
         world.get_resource().map_or(DVec3::ZERO, Self::offset)
     }
-
-    /// Shifts the world so that the origin is at this absolute position.
-    pub fn move_to(world: &mut World, offset: DVec3) {
-        finish_shift_by_hand(world);
-        Self::shift(world, Self::of(world) - offset);
-    }
 }
+
+/// The entity that sits at the origin, and shows when the game shifts it.
+#[derive(Resource)]
+pub(super) struct OriginMarker(pub Entity);
 
 /// What the game has done of a shift already.
 #[derive(Clone, Copy)]

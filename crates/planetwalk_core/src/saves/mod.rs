@@ -1,15 +1,15 @@
 //! What all saved games are made of.
 //!
-//! - [`value`]: any reflected value, in a form that every serde format can store.
-//! - [`entity`]: describes an entity, and finds it again in another world.
-//! - [`state`]: the components that are saved, by name.
+//! - `value`: any reflected value, in a form that every serde format can store.
+//! - `entity`: describes an entity, and finds it again in another world.
+//! - `state`: the components that are saved, by name.
 
 mod entity;
 mod state;
 mod value;
 
 pub use entity::{EntityFinder, EntityNotes, SavedEntity, SessionId, Traits, add_describer};
-pub use state::{LoadedState, SaveScope, SavedState, SavedType};
+pub use state::{LoadedState, SaveScope, SavedState, SavedType, in_range};
 pub use value::{SavedAsText, SavedValue};
 
 /// Deserializes the version of a stored format, and fails unless it is from 1 to `newest`.

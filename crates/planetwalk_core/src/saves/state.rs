@@ -5,7 +5,10 @@ use std::{any::TypeId, collections::BTreeMap, sync::Arc};
 use bevy::{prelude::*, reflect::Typed};
 
 use super::{EntityNotes, SavedValue};
-use crate::relocation::{Relocation, relocate_component};
+use crate::{
+    relocation::{Relocation, relocate_component},
+    settings::{FINITE, out_of_range},
+};
 
 /// Which saves hold a component.
 #[derive(Clone, Copy, PartialEq)]
@@ -64,6 +67,11 @@ impl<T: Component + FromReflect + Typed> AnySavedType for SavedType<T> {
     }
 }
 
+/// Accepts a component whose numbers are small enough to compute with.
+pub fn in_range<T: PartialReflect>(component: T) -> Option<T> {
+    out_of_range(&component, &FINITE).is_none().then_some(component)
+}
+
 /// In the order of registration, which is also the order of restoring.
 #[derive(Resource, Default)]
 struct SavedTypes(Vec<Arc<dyn AnySavedType>>);
@@ -71,7 +79,7 @@ struct SavedTypes(Vec<Arc<dyn AnySavedType>>);
 impl<T: Component + FromReflect + Typed> SavedType<T> {
     /// A component that is removed when a save doesn't have it.
     pub fn optional(name: &'static str) -> Self {
-        Self { name, scope: SaveScope::Simulation, unsaved: || None, checked: Some }
+        Self { name, scope: SaveScope::Simulation, unsaved: || None, checked: in_range }
     }
 
     /// A component that another one requires, and that is reset when a save doesn't have it.

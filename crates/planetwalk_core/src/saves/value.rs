@@ -50,6 +50,8 @@ pub enum SavedValue {
     /// A struct or a tuple. Fields without names are numbered from "0".
     Struct(Fields),
     Variant(String, Fields),
+    /// An infinite `f32`, and whether it is positive. JSON has no such number.
+    Infinity(bool),
 }
 
 /// Calls the macro `$each` with the integer types.
@@ -68,7 +70,7 @@ impl SavedValue {
     /// Converts `value`, and calls `note` with each entity in it.
     ///
     /// # Errors
-    /// If a number isn't finite, or reflection can't see into a type. The text follows "it".
+    /// If a number is NaN, or reflection can't see into a type. The text follows "it".
     pub fn of(value: &dyn PartialReflect, note: &mut dyn FnMut(Entity)) -> Result<Self, String> {
         if let Some(plain) = Self::of_plain(value) {
             value.try_downcast_ref().copied().into_iter().for_each(note);
@@ -136,11 +138,13 @@ impl SavedValue {
             };
         }
         let integer = |it: i128| i64::try_from(it).map_or(Self::Unsigned(it as u64), Self::Int);
+        let float =
+            |it: f32| if it.is_infinite() { Self::Infinity(it > 0.0) } else { Self::Float(it) };
         let duration = |it: &Duration| {
             Self::List(vec![integer(it.as_secs().into()), integer(it.subsec_nanos().into())])
         };
         (with_integers!(integers).map(integer))
-            .or_else(|| value.try_downcast_ref().copied().map(Self::Float))
+            .or_else(|| value.try_downcast_ref().copied().map(float))
             .or_else(|| value.try_downcast_ref().copied().map(Self::Double))
             .or_else(|| value.try_downcast_ref().copied().map(Self::Bool))
             .or_else(|| value.try_downcast_ref().copied().map(Self::Vector))
@@ -262,6 +266,8 @@ impl SavedValue {
             Self::Int(_) | Self::Unsigned(_) => with_integers!(integers),
             Self::Bool(value) => typed(Box::new(*value)),
             Self::Float(value) => typed(Box::new(*value)),
+            Self::Infinity(true) => typed(Box::new(f32::INFINITY)),
+            Self::Infinity(false) => typed(Box::new(f32::NEG_INFINITY)),
             Self::Double(value) => typed(Box::new(*value)),
             Self::Vector(value) => typed(Box::new(*value)),
             Self::Rotation(value) => typed(Box::new(*value)),

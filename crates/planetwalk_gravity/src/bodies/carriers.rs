@@ -6,7 +6,7 @@
 //! 2. The rigid body that it is nested in, unless it is dynamic.
 //! 3. What it touches or is joined to, by the shortest chain to the ground, or else to the heaviest body in its heap.
 //! 4. A body on rails without a field, such as a station's deck, that it is just above or inside.
-//! 5. The carrier of its dominant gravity field.
+//! 5. The carrier of its dominant gravity field. A kinematic body has to be moving along with that.
 
 use std::collections::VecDeque;
 
@@ -18,7 +18,7 @@ use bevy::{
 use planetwalk_collision::{CustomCollision, avian_compat::linked_bodies};
 use planetwalk_core::Lineage;
 
-use crate::{GravityField, KeplerOrbit, LocalGravity};
+use crate::{GravityField, KeplerOrbit, LocalGravity, SamplePoint, field::placement::PlacedFields};
 
 /// A body that touches nothing rides a deck if it is within this many metres of the deck's bounding box.
 const DECK_MARGIN: f32 = 3.0;
@@ -57,18 +57,26 @@ pub fn find_rides(world: &World) -> Vec<Ride> {
                 deck.bounds.contains(&ColliderAabb::new(position.0, Vec3::ZERO))
                     && deck.velocity.distance(velocity.0) < MAX_DECK_SPEED
             };
-            decks.iter().find(holds).filter(|_| entity.contains::<LocalGravity>()).map(|it| it.body)
+            decks
+                .iter()
+                .find(holds)
+                .filter(|_| is_dynamic(entity) || entity.contains::<LocalGravity>())
+                .map(|it| it.body)
         };
         let firm = own
             .and_then(|own| own.0(*entity))
             .or(parent.filter(|_| !is_dynamic(entity)))
             .or(supports.get(&body).copied())
             .or_else(on_deck);
-        let in_field = entity.get::<LocalGravity>().and_then(|gravity| gravity.carrier);
+        let in_field = field_carrier(world, body).or_else(|| sampled_carrier(world, entity));
         // A ship's cargo may be heavier than the ship, and so count as its support.
         let firm = firm.filter(|firm| field_carrier(world, *firm) != Some(body));
         let carrier = firm.or(in_field).or(parent)?;
-        Some(Ride { body, carrier, is_in_flight: firm.is_none() })
+        Some(Ride {
+            body,
+            carrier,
+            is_in_flight: firm.is_none() && entity.contains::<LocalGravity>(),
+        })
     };
     let riders = bodies.iter().filter(|body| !body.contains::<KeplerOrbit>());
     carriers_first(riders.filter_map(ride_of).collect())
@@ -80,6 +88,21 @@ fn is_dynamic(body: &EntityRef) -> bool {
 
 fn field_carrier(world: &World, body: Entity) -> Option<Entity> {
     world.get::<LocalGravity>(body)?.carrier
+}
+
+/// The carrier of the field at a body that has no gravity of its own to say so: one that is new, or kinematic. A
+/// kinematic body counts only if it keeps up with the ground.
+fn sampled_carrier(world: &World, body: &EntityRef) -> Option<Entity> {
+    let (kind, position, velocity) =
+        body.get_components::<(&RigidBody, &Position, &LinearVelocity)>().ok()?;
+    let (fields, point) = (world.get_resource::<PlacedFields>()?, SamplePoint::at(position.0));
+    let is_sampled = body.get::<LocalGravity>().is_some_and(|gravity| gravity.field.is_some());
+    let sample = (!kind.is_static() && !is_sampled)
+        .then(|| fields.set.sample(&point.with_body(body.id()), Vec3::ZERO))?;
+    let field = fields.get(sample.field?)?.state;
+    let ground = field.velocity + field.angular_velocity.cross(position.0 - field.pose.translation);
+    let falls = kind.is_dynamic() || body.contains::<LocalGravity>();
+    sample.carrier.filter(|_| falls || velocity.distance(ground) < velocity.length())
 }
 
 /// Maps each dynamic body to the next body in its chain of contacts and joints.

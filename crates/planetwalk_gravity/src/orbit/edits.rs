@@ -35,13 +35,15 @@ pub(crate) struct OrbitEdits {
     known: EntityHashMap<KnownOrbit>,
     /// The seconds by which each edited clock has jumped in this tick.
     pub skips: EntityHashMap<f64>,
+    /// Skips that were saved before a tick had applied them, and that the next tick is to apply.
+    loaded_skips: EntityHashMap<f64>,
     /// Whether a `phase` or an `attitude` was changed in this tick, so that the targets are out of date.
     pub has_rephased: bool,
     /// In a tick with a skip, the position of each body before avian reads `Transform`s, or `None` if the game has
     /// written its `Position`.
     old_positions: EntityHashMap<Option<Vec3>>,
-    /// When we last teleported bodies. During a pause, that is later than avian's latest step.
-    pub teleported_at: Tick,
+    /// When the latest tick had written its poses. During a pause, that is later than avian's latest step.
+    pub settled_at: Tick,
 }
 
 impl OrbitEdits {
@@ -50,9 +52,17 @@ impl OrbitEdits {
         self.known.entry(body).and_modify(|known| known.seconds = seconds);
     }
 
-    /// Takes the body's next clock and orbit as they are.
-    pub fn forget(&mut self, body: Entity) {
+    /// Takes the body's next clock and orbit as they are, except that the last `skip` seconds are still to be skipped.
+    pub fn load(&mut self, body: Entity, skip: f64) {
         self.known.remove(&body);
+        self.loaded_skips.remove(&body);
+        self.loaded_skips.extend((skip != 0.0).then_some((body, skip)));
+    }
+
+    /// How many of the `seconds` on the body's clock no tick has applied yet.
+    pub fn pending_skip(&self, body: Entity, seconds: f64) -> f64 {
+        let written = self.known.get(&body).map(|known| seconds - known.seconds);
+        written.or(self.loaded_skips.get(&body).copied()).unwrap_or(0.0)
     }
 
     /// Whether the game has placed a body along with setting a clock. That is a load, and the pose is meant for the
@@ -72,7 +82,7 @@ pub(crate) fn record_positions_before_skip(
     (writes, ticks): (ExternalEdits, SystemChangeTick),
     edits: ResMut<OrbitEdits>,
 ) {
-    let OrbitEdits { known, old_positions, teleported_at, .. } = edits.into_inner();
+    let OrbitEdits { known, old_positions, settled_at, .. } = edits.into_inner();
     old_positions.clear();
     if clocks.iter().all(|(body, now)| known.get(&body).is_none_or(|it| it.seconds == now.seconds))
     {
@@ -81,7 +91,7 @@ pub(crate) fn record_positions_before_skip(
     old_positions.extend(bodies.iter().map(|(body, position)| {
         let is_written = position.is_changed()
             && writes.contains(&position)
-            && position.last_changed().is_newer_than(*teleported_at, ticks.this_run());
+            && position.last_changed().is_newer_than(*settled_at, ticks.this_run());
         (body, (!is_written).then_some(position.0))
     }));
 }
@@ -92,8 +102,8 @@ pub(crate) fn read_orbit_edits(
     mut orbits: Query<&mut KeplerOrbit>,
     edits: ResMut<OrbitEdits>,
 ) {
-    let OrbitEdits { known, skips, has_rephased, .. } = edits.into_inner();
-    skips.clear();
+    let OrbitEdits { known, skips, loaded_skips, has_rephased, .. } = edits.into_inner();
+    *skips = std::mem::take(loaded_skips);
     *has_rephased = false;
     known.retain(|body, _| tracks.get(*body).is_some());
     for (track, mean_motion) in tracks.with_mean_motions() {

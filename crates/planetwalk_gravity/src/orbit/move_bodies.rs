@@ -5,7 +5,7 @@
 //! rounding.
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
+use bevy::{ecs::system::SystemChangeTick, prelude::*};
 use planetwalk_core::PhysicsStep;
 
 use super::{
@@ -37,7 +37,9 @@ pub(crate) fn snap_to_orbits(
     mut access: ParamSet<(OrbitResolver, Query<(&mut Position, &mut Rotation)>)>,
     mut tracks: ResMut<OrbitTracks>,
     mut poses: Local<Vec<(Entity, (Vec3, Quat))>>,
+    (mut edits, ticks): (ResMut<OrbitEdits>, SystemChangeTick),
 ) {
+    edits.settled_at = ticks.this_run();
     let resolver = access.p0();
     resolver.refresh(&mut tracks);
     poses.extend(tracks.list.iter().filter_map(|it| Some((it.body, resolver.pose(&tracks, it)?))));

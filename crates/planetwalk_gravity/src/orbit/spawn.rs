@@ -7,7 +7,10 @@ use bevy::prelude::*;
 use planetwalk_collision::place_body;
 
 use super::{
-    edits::OrbitEdits, settings::KeplerOrbit, target_poses::TargetFinder, teleport::BodyState,
+    edits::OrbitEdits,
+    settings::{KeplerOrbit, OrbitClock},
+    target_poses::TargetFinder,
+    teleport::BodyState,
 };
 use crate::{FieldMotion, field::placement::place_one_field};
 
@@ -60,9 +63,20 @@ fn place_on_orbit(
     }
 }
 
+/// How many of the seconds on a body's clock are a skip that no tick has applied yet.
+pub fn pending_skip(world: &World, body: Entity) -> f64 {
+    let both = world.get_resource::<OrbitEdits>().zip(world.get::<OrbitClock>(body));
+    both.map_or(0.0, |(edits, clock)| edits.pending_skip(body, clock.seconds))
+}
+
+/// Adds a `skip` to a clock that has just been loaded. The next tick applies it, to the riders too.
+pub fn load_skip(world: &mut World, body: Entity, skip: f64) {
+    world.resource_mut::<OrbitEdits>().load(body, skip);
+    world.get_mut::<OrbitClock>(body).into_iter().for_each(|mut clock| clock.seconds += skip);
+}
+
 /// Puts a body where its clock and its orbit now say, as a load does: nothing that it carries is moved.
 pub fn load_orbit(world: &mut World, body: Entity) {
-    world.resource_mut::<OrbitEdits>().forget(body);
     _ = world.run_system_cached_with(place_on_orbit, body);
     if let (Some(&position), Some(&rotation)) =
         (world.get::<Position>(body), world.get::<Rotation>(body))

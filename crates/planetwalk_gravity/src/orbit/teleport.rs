@@ -21,6 +21,7 @@ use planetwalk_core::{math::angle_of, relocation::Relocation};
 use super::{
     edits::OrbitEdits,
     free_orbit::CentralField,
+    resolve_orbits::OrbitTracks,
     settings::KeplerOrbit,
     target_poses::{OrbitTarget, OrbitTargets},
 };
@@ -143,14 +144,15 @@ pub(crate) fn apply_teleports(In(teleports): In<Vec<Teleport>>, world: &mut Worl
         }
     }
     _ = world.run_system_cached_with(reset_field_motion, motions);
-    world.resource_mut::<OrbitEdits>().teleported_at = world.change_tick();
 }
 
 /// The relocation of each teleported body, and of each body that rides one.
 fn find_relocations(world: &World, teleports: &[Teleport]) -> EntityHashMap<Relocation> {
+    let suns = skipped_roots(world.resource(), teleports);
     let mut moved = EntityHashMap::from_iter(
-        teleports.iter().filter_map(|it| Some((it.target.body, (it.by?, it)))),
+        teleports.iter().chain(&suns).filter_map(|it| Some((it.target.body, (it.by?, it)))),
     );
+    let is_sun = |body: Entity| suns.iter().any(|sun| sun.target.body == body);
     if moved.is_empty() {
         return default();
     }
@@ -167,12 +169,34 @@ fn find_relocations(world: &World, teleports: &[Teleport]) -> EntityHashMap<Relo
         let own =
             Some(ride).filter(|ride| ride.is_in_flight && ride.carrier == teleport.target.body);
         let own = own.and_then(|ride| along_free_orbit(world, &ride, &by, teleport.skipped));
-        moved.insert(ride.body, (own.unwrap_or(by.without_carrier(false)), teleport));
+        if own.is_some() || !is_sun(ride.carrier) {
+            moved.insert(ride.body, (own.unwrap_or(by.without_carrier(false)), teleport));
+        }
     }
+    moved.retain(|body, _| !is_sun(*body));
     let is_dynamic = |body| world.get(body).is_some_and(RigidBody::is_dynamic);
     let relocated =
         moved.into_iter().filter(|(body, (_, it))| !it.is_following_root || is_dynamic(*body));
     relocated.map(|(body, (by, _))| (body, by)).collect()
+}
+
+/// A teleport that goes nowhere, for each root whose planets have all skipped the same time. That time has then passed
+/// for the root's free satellites too.
+fn skipped_roots(tracks: &OrbitTracks, teleports: &[Teleport]) -> Vec<Teleport> {
+    let by_body = EntityHashMap::from_iter(teleports.iter().map(|it| (it.target.body, it)));
+    let mut roots = EntityHashMap::<Option<&Teleport>>::new();
+    for track in &tracks.list {
+        let own =
+            by_body.get(&track.body).copied().filter(|it| it.by.is_some() && it.skipped != 0.0);
+        let common = roots.entry(track.root).or_insert(own);
+        *common = common
+            .filter(|common| own.is_some_and(|own| (own.skipped - common.skipped).abs() < 1e-3));
+    }
+    let standing = |(body, like): (Entity, Option<&Teleport>)| {
+        let (target, by) = (OrbitTarget { body, ..like?.target }, Relocation::shift(default()));
+        Some(Teleport { target, by: Some(by), ..*like? })
+    };
+    roots.into_iter().filter_map(standing).collect()
 }
 
 /// The relocation of a body that orbits its carrier freely, when the carrier is relocated `by` and `seconds` pass.

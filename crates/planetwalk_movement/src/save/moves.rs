@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use bevy::{prelude::*, reflect::Typed};
 use planetwalk_core::{
     rollback::{Registered, RollbackState},
-    saves::{EntityFinder, LoadedState, SaveScope, SavedEntity, SavedType},
+    saves::{EntityFinder, LoadedState, SaveScope, SavedEntity, SavedType, in_range},
 };
 
 use crate::{WalkerSave, WalkerSaveError};
@@ -71,12 +71,16 @@ struct Migrations(BTreeMap<&'static str, fn(&MoveSave) -> Option<Box<dyn Partial
 
 impl RegisterSavedMove for App {
     fn save_with_walkers<T: SavedMove>(&mut self) -> &mut Self {
-        let (name, scope) = (T::NAME, SaveScope::Walker);
-        SavedType { name, scope, unsaved: T::unsaved, checked: T::checked }.register(self);
-        let mut migrations = self.world_mut().get_resource_or_init::<Migrations>();
-        migrations.0.insert(name, |save| Some(Box::new(T::from_version_1(save)?)));
+        register(self, T::checked);
         self
     }
+}
+
+fn register<T: SavedMove>(app: &mut App, checked: fn(T) -> Option<T>) {
+    SavedType { name: T::NAME, scope: SaveScope::Walker, unsaved: T::unsaved, checked }
+        .register(app);
+    let mut migrations = app.world_mut().get_resource_or_init::<Migrations>();
+    migrations.0.insert(T::NAME, |save| Some(Box::new(T::from_version_1(save)?)));
 }
 
 impl WalkerSave {
@@ -122,6 +126,6 @@ pub trait SavedStateRegistry {
 
 impl<T: RollbackState + SavedMove> SavedStateRegistry for Registered<'_, T> {
     fn saved_move(self) -> Self {
-        self.also(|app| _ = app.save_with_walkers::<T>())
+        self.also(|app| register::<T>(app, |state| in_range(T::checked(state)?)))
     }
 }

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use planetwalk_core::{
     relocation::{Relocate, Relocation},
-    settings::{FINITE, out_of_range},
+    settings::FINITE,
 };
 use planetwalk_movement::{MoveSave, SavedMove, WalkMode};
 
@@ -128,8 +128,7 @@ impl SavedMove for FollowCurve {
 
     fn checked(self) -> Option<Self> {
         let is_valid = self.ride.is_none_or(|ride| ride.index < self.points.len().max(1))
-            && self.pose.rotation.is_normalized()
-            && out_of_range(&self, &FINITE).is_none();
+            && self.pose.rotation.is_normalized();
         is_valid.then_some(self)
     }
 

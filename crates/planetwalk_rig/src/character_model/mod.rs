@@ -17,6 +17,8 @@ mod library;
 mod loading;
 mod measuring;
 mod preparation;
+mod prepared;
+mod recipe;
 mod rest_pose;
 mod retargeting;
 mod settings;

@@ -1,38 +1,20 @@
 //! Prepares a character once for all walkers with the same settings: chooses its clips, and measures it.
 
-use std::sync::{Arc, Weak, atomic::AtomicBool};
+use std::sync::{Arc, Weak};
 
-use bevy::{
-    animation::AnimationTargetId, ecs::system::SystemParam, math::Affine3A,
-    platform::collections::HashMap, prelude::*,
-};
+use bevy::{ecs::system::SystemParam, prelude::*};
 use planetwalk_core::{SettingError, Warnings};
 
 use super::{
     CharacterModel, CharacterModelState,
     library::ClipLibrary,
     measuring::Stature,
+    prepared::Prepared,
+    recipe::Recipe,
     rest_pose::standing_bones,
     retargeting::{NamedSkeleton, Retargeter},
-    settings::Recipe,
 };
 use crate::{ClipRole, RigClip, leg_ik::LegChains, mesh_points::MeshPoints, names, skeleton::Bone};
-
-/// What all models of one character share.
-pub(super) struct Prepared {
-    pub library: ClipLibrary,
-    /// The clips to play, each with its name.
-    pub clips: Vec<(ClipRole, RigClip, String)>,
-    pub stature: Stature,
-    /// The pose of each bone when the character stands, in the file's space.
-    pub standing_poses: HashMap<AnimationTargetId, Affine3A>,
-    /// The local transforms that replace the file's rest pose, where that is a frame of some clip.
-    pub mended_rest: HashMap<AnimationTargetId, Transform>,
-    /// Whether the file's own bones have jointed legs.
-    pub has_legs: bool,
-    /// Whether the log has said what was found.
-    pub is_logged: AtomicBool,
-}
 
 /// The characters that are in use.
 #[derive(Resource, Default)]

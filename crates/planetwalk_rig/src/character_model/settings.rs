@@ -3,7 +3,10 @@
 use bevy::{asset::AssetPath, prelude::*};
 use planetwalk_movement::Walker;
 
-use super::CharacterModelState;
+use super::{
+    CharacterModelState,
+    recipe::{NamedClip, Recipe},
+};
 use crate::{ClipRole, ModelFacing};
 
 /// An animated character from a glTF file. Put this component on a walker. It needs the `animation` and `gltf`
@@ -32,27 +35,6 @@ pub struct CharacterModel {
     pub(super) recipe: Recipe,
     pub(super) scale: Option<f32>,
     pub(super) offset: Vec3,
-}
-
-/// The settings that a model is spawned from.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Recipe {
-    /// The character's file, and then those that only give clips.
-    pub paths: Vec<AssetPath<'static>>,
-    /// The roles that are not guessed. `None` leaves one empty.
-    pub clips: Vec<(ClipRole, Option<NamedClip>)>,
-    pub paces: Vec<(ClipRole, f32)>,
-    pub faces: ModelFacing,
-    pub feet: Vec<String>,
-    pub spine: Option<String>,
-    pub head: Option<String>,
-}
-
-/// A clip that the game has chosen for a role.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct NamedClip {
-    pub name: String,
-    pub is_looped: bool,
 }
 
 impl CharacterModel {

@@ -10,11 +10,8 @@ use planetwalk_core::{SettingError, Warnings, settings::POSITIVE, spelling::did_
 use planetwalk_movement::Walker;
 
 use super::{
-    CharacterModel, CharacterModelReady, CharacterModelState,
-    preparation::{Prepared, Preparer},
-    rest_pose::missing_ankles,
-    retargeting::NamedSkeleton,
-    state::Phase,
+    CharacterModel, CharacterModelReady, CharacterModelState, preparation::Preparer,
+    prepared::Prepared, rest_pose::missing_ankles, retargeting::NamedSkeleton, state::Phase,
 };
 use crate::{
     ActionClip, ClipSource, LegIk, Locomotion, LocomotionState, SpineBone,

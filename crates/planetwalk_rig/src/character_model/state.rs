@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy::{asset::AssetLoadError, prelude::*};
 
-use super::{preparation::Prepared, settings::Recipe};
+use super::{prepared::Prepared, recipe::Recipe};
 
 /// How far a [`CharacterModel`](crate::CharacterModel) has got. It is on the walker.
 ///

@@ -30,6 +30,7 @@ mod foot_placement;
 mod foot_tracking;
 mod foot_update;
 mod hip_glide;
+mod leg_search;
 mod pose;
 mod settings;
 mod setup;

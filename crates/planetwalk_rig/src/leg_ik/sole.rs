@@ -2,23 +2,13 @@
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::bone_chains::LegChain;
+use super::bone_chains::{LegChain, Sole};
 use crate::bones::Bones;
 
 /// Without a mesh, the tip of the toes and the heel are this far ahead of the ankle, as multiples of the toe bone's
 /// distance.
 const TIP_PER_TOE: f32 = 1.4;
 const HEEL_PER_TOE: f32 = -0.4;
-
-/// The sole of one foot, in the space of its bone. All is zero for a leg that ends in a point.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Sole {
-    pub heel: Vec3,
-    /// This is in the space of the toe bone instead, if there is one.
-    pub tip: Vec3,
-    /// The direction that is up when the foot is flat.
-    pub up: Vec3,
-}
 
 impl Sole {
     /// `up` and the foot's `vertices`, if it has any, are in the model's space.

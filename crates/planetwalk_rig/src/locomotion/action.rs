@@ -17,7 +17,7 @@ use crate::key_range::KeyRange;
 const MAX_FADE_IN: f32 = 0.25;
 
 /// Plays one animation clip over a character's locomotion, on its whole body or from the spine up. Put this component
-/// on a walker that has a `CharacterModel`, or on a walker or model that has a [`Locomotion`].
+/// on a walker that has a `CharacterModel`, or on a walker or model that has a [`Locomotion`](crate::Locomotion).
 ///
 /// The clip fades in, and the component is removed when it has ended. Remove it sooner to fade the clip out, or insert
 /// another to crossfade to that. The walker moves as before: to move it as a clip does, use `RootMotion`.

@@ -1,13 +1,17 @@
 //! The weight and the time of each clip, before and after the latest tick.
 
-use bevy::{math::VectorSpace, prelude::*};
+use std::f32::consts::PI;
+
+use bevy::prelude::*;
+use planetwalk_core::math::wrap_angle;
 use smallvec::{SmallVec, smallvec};
 
 use super::{
     ClipRole,
     bake::{BakedClip, BakedClips, stride::SWING_CONTACT},
-    orientation::GaitChoice,
-    stride_warping::StrideWarp,
+    clip::GaitDirection,
+    clip_warp::StrideWarp,
+    interpolated::Interpolated,
     turn_in_place::TurnSteps,
 };
 use crate::leg_ik::ClipFoot;
@@ -38,6 +42,20 @@ pub(super) struct BlendState {
     pub is_new: bool,
 }
 
+/// Which gaits a model plays, and which way round.
+#[derive(Clone, Copy, Default)]
+pub(super) struct GaitChoice {
+    pub direction: GaitDirection,
+    pub is_reversed: bool,
+}
+
+impl GaitChoice {
+    /// How far `travel_yaw` is to the left of where a clip steps with this choice.
+    pub fn error(self, clip_yaw: f32, travel_yaw: f32) -> f32 {
+        wrap_angle(travel_yaw - clip_yaw - if self.is_reversed { PI } else { 0.0 })
+    }
+}
+
 /// The playback state of one clip.
 #[derive(Clone, Copy, Default)]
 pub(super) struct ClipLayer {
@@ -52,30 +70,6 @@ pub(super) struct ClipLayer {
     pub drives_walker: bool,
     /// The clip's time in the latest frame, if it was shown there.
     pub shown_time: Option<f32>,
-}
-
-/// A value before and after the latest tick.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Interpolated<T = f32> {
-    pub previous: T,
-    pub current: T,
-}
-
-impl<T: VectorSpace<Scalar: From<f32>>> Interpolated<T> {
-    /// A value that didn't change in the latest tick.
-    pub fn steady(value: T) -> Self {
-        Self { previous: value, current: value }
-    }
-
-    /// Sets the value after a new tick.
-    pub fn advance(&mut self, value: T) {
-        *self = Self { previous: self.current, current: value };
-    }
-
-    /// The value at `fraction` of the latest tick.
-    pub fn at(self, fraction: f32) -> T {
-        self.previous + (self.current - self.previous) * fraction.into()
-    }
 }
 
 /// A clip's playback time. It may wrap around, so for interpolation it stores its latest change rather than its

@@ -10,9 +10,7 @@ use planetwalk_movement::{RootMotion, Walker, WalkerMotion};
 use smallvec::{SmallVec, smallvec};
 
 use super::{
-    ClipRole, Locomotion,
-    bake::BakedClip,
-    blend_state::{Interpolated, Playhead},
+    ClipRole, Locomotion, bake::BakedClip, blend_state::Playhead, interpolated::Interpolated,
     state::ClipBinding,
 };
 

@@ -8,14 +8,15 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use bevy::prelude::*;
-use planetwalk_core::math::{smoothing_factor, wrap_angle};
+use planetwalk_core::math::smoothing_factor;
 
 use super::{
     ClipRole, Locomotion,
     bake::{direction_of, yaw_of},
-    blend_state::Interpolated,
+    blend_state::GaitChoice,
     blending::BlendInput,
     clip::GaitDirection,
+    interpolated::Interpolated,
     state::ClipBinding,
 };
 
@@ -31,20 +32,6 @@ const MAX_HIP_YAW: f32 = 1.05;
 const MAX_TURN: f32 = 0.45;
 /// The smoothing time of a clip's skew, in seconds.
 const SKEW_TIME: f32 = 0.04;
-
-/// Which gaits a model plays, and which way round.
-#[derive(Clone, Copy, Default)]
-pub(super) struct GaitChoice {
-    pub direction: GaitDirection,
-    pub is_reversed: bool,
-}
-
-impl GaitChoice {
-    /// How far `travel_yaw` is to the left of where a clip steps with this choice.
-    fn error(self, clip_yaw: f32, travel_yaw: f32) -> f32 {
-        wrap_angle(travel_yaw - clip_yaw - if self.is_reversed { PI } else { 0.0 })
-    }
-}
 
 impl ClipBinding {
     /// The index of the most visible clip that goes in this direction.

@@ -8,7 +8,7 @@ use std::f32::consts::PI;
 use bevy::prelude::*;
 use planetwalk_core::math::smooth_step;
 
-use super::{bake::stride::Stride, blend_state::Interpolated};
+use super::{bake::stride::Stride, interpolated::Interpolated};
 use crate::leg_ik::ClipFoot;
 
 /// A group that lags by more than this many radians is dragged along.

@@ -8,7 +8,7 @@ use planetwalk_movement::{
 };
 
 use super::{
-    ClipRole, Locomotion, LocomotionState, blend_state::Interpolated, blending::BlendInput,
+    ClipRole, Locomotion, LocomotionState, blending::BlendInput, interpolated::Interpolated,
     state::ClipBinding, step_timing::nearest_step_count, stride_warping::max_step_rate,
     turn_in_place::StandingTick,
 };
