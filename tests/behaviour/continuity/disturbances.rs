@@ -3,6 +3,7 @@
 use std::{any::TypeId, collections::BTreeSet};
 
 use bevy::math::DVec3;
+use planetwalk_core::saves::SavedValue;
 
 use super::scene::*;
 use crate::support::harness::*;
@@ -187,4 +188,72 @@ fn whatever_a_tick_writes_is_rolled_back_or_is_known_not_to_matter() {
     }
     unlisted.retain(|name| !HARMLESS.contains(&name.as_str()));
     assert_eq!(unlisted, BTreeSet::new());
+}
+
+#[test]
+fn whatever_is_rolled_back_is_also_loaded_or_is_worked_out_in_the_next_tick() {
+    const DERIVED: [&str; 3] = ["WalkPlan", "TrackedPose", "GazeFocus"];
+    let mut listed = Listed::default();
+    list_rollback_state(&mut listed);
+    let mut unloaded = BTreeSet::new();
+    for scene in Setting::ALL {
+        let mut sim = scene.build(64.0, 0);
+        sim.run(1.0);
+        let world = sim.world_mut();
+        let before = world.increment_change_tick();
+        SimulationSave::capture(world).unwrap().restore(world).unwrap();
+        for body in
+            world.iter_entities().filter(|it| it.contains::<Name>() && it.contains::<RigidBody>())
+        {
+            for info in world.inspect_entity(body.id()).unwrap() {
+                let ticks = body.get_change_ticks_by_id(info.id()).unwrap();
+                if info.name().starts_with("planetwalk")
+                    && listed.0.contains(&info.type_id().unwrap())
+                    && !ticks.is_changed(before, world.read_change_tick())
+                {
+                    unloaded.insert(info.name().shortname().to_string());
+                }
+            }
+        }
+    }
+    unloaded.retain(|name| !DERIVED.contains(&name.as_str()));
+    assert_eq!(unloaded, BTreeSet::new());
+}
+
+/// Whether `value` has a vector within 1,500 m of `point`.
+fn has_point_near(value: &SavedValue, point: Vec3) -> bool {
+    match value {
+        SavedValue::Vector(own) => own.distance(point) < 1500.0,
+        SavedValue::List(items) => items.iter().any(|it| has_point_near(it, point)),
+        SavedValue::Struct(fields) | SavedValue::Variant(_, fields) => {
+            fields.values().any(|it| has_point_near(it, point))
+        }
+        _ => false,
+    }
+}
+
+#[test]
+fn no_component_is_left_with_a_position_from_before_a_shift() {
+    const FAR: Vec3 = vec3(0.0, 4096.0, 0.0);
+    for scene in Setting::ALL {
+        let mut sim = scene.build(64.0, 0);
+        WorldOrigin::shift(sim.world_mut(), FAR.into());
+        sim.run(1.0);
+        WorldOrigin::shift(sim.world_mut(), FAR.into());
+        let (world, mut shifted) = (sim.world(), 0);
+        for entity in world.iter_entities() {
+            for info in world
+                .inspect_entity(entity.id())
+                .unwrap()
+                .filter(|it| it.name().starts_with("planetwalk"))
+            {
+                let value = world.get_reflect(entity.id(), info.type_id().unwrap()).ok();
+                if let Some(Ok(value)) = value.map(|it| SavedValue::of(it, &mut |_| {})) {
+                    assert!(!has_point_near(&value, FAR), "{}", info.name());
+                    shifted += u32::from(has_point_near(&value, 2.0 * FAR));
+                }
+            }
+        }
+        assert!(shifted > 10);
+    }
 }
