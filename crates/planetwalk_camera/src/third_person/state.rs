@@ -248,6 +248,7 @@ impl Relocate for ChaseCamState {
             (previous.arm_pivot, previous.position) =
                 (by.point(previous.arm_pivot), by.point(previous.position));
             previous.arm_rotation = by.rotation(previous.arm_rotation);
+            previous.pull_in.relocate(by);
         }
     }
 }

@@ -5,7 +5,10 @@
 //! in. These are steps 1 to 3 of the [overview](super).
 
 use bevy::prelude::*;
-use planetwalk_core::math::smoothing_factor;
+use planetwalk_core::{
+    math::smoothing_factor,
+    relocation::{Relocate, Relocation},
+};
 
 use super::{spring_arm::SpringArm, wall_query::Walls};
 use crate::third_person::follow::shortest_scaled_axis;
@@ -104,5 +107,11 @@ impl PullIn {
             walls.free_fraction_after(seconds, pivot, rotation * arm.offset) + slack
         });
         fractions.fold(1.0, f32::min)
+    }
+}
+
+impl Relocate for PullIn {
+    fn relocate(&mut self, by: &Relocation) {
+        self.angular_velocity = by.direction(self.angular_velocity);
     }
 }
