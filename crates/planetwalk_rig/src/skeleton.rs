@@ -1,9 +1,10 @@
 //! A copy of a skeleton at rest, on which animation clips can be evaluated without playing them.
 
+#[cfg(feature = "gltf")]
+use bevy::math::Affine3A;
 use bevy::{
     animation::{AnimationTargetId, animated_field},
     ecs::entity::EntityHashMap,
-    math::Affine3A,
     prelude::*,
 };
 

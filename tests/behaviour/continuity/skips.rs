@@ -135,6 +135,8 @@ fn at_a_hundred_times_the_speed_a_low_orbit_stays_clear() {
             if is_on_rails { sim.orbiting(KeplerOrbit::new(sun, 3000.0), 50.0, G) } else { sun };
         let mut orbiters =
             Vec::from_iter([53.0, 60.0, 90.0].map(|it| (sim.satellite(planet, Vec3::Y * it), it)));
+        let ball = sim.spawn(Ball::football());
+        orbiters.push((sim.put_in_orbit(ball, planet, Vec3::NEG_Y * 120.0), 120.0));
         let walker = sim.spawn(Walker::default());
         orbiters.push((sim.put_in_orbit(walker, planet, Vec3::X * 55.0), 55.0));
         orbiters.iter().for_each(|it| _ = sim.insert(it.0, CollisionEventsEnabled));

@@ -3,14 +3,17 @@
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use planetwalk_collision::OccupiedLayers;
 use planetwalk_core::{PhysicsStep, max_item_count, par_for_each};
+use planetwalk_gravity::FreeFlight;
 use smallvec::smallvec;
 
 use crate::{
     BallFlight,
+    ball::motion::BallMotion,
     contact::{impulses::PendingImpulses, lookup::ContactLookup, point::BallContact},
     flight::{
         ball_query::{BallQuery, BallQueryItem},
         contact_pass::ContactPass,
+        projectile::Projectile,
         scene::BallScene,
         segment::PathSegment,
         sleeping_balls::AwakeBodies,
@@ -109,9 +112,17 @@ fn try_free_flight(
     projectile.filter = projectile.filter.narrowed(occupied);
     let conditions = scene.sample_conditions(&mut projectile, &start, 0.0, seconds);
     let (displacement, end) = conditions.integrate(&projectile.properties, start, seconds);
+    let in_orbit = (conditions.air.density == 0.0)
+        .then(|| fly_long_step(&projectile, &start, scene, seconds))
+        .flatten();
+    let (displacement, end) = in_orbit.map_or((displacement, end), |(displacement, velocity)| {
+        (displacement, BallMotion { position: start.position + displacement, velocity, ..end })
+    });
     let segment =
         PathSegment { start: start.position, displacement, start_time: 0.0, duration: seconds };
-    if scene.sweep(&projectile, segment, |body| scene.bodies.get(body)).is_some() {
+    if in_orbit.is_none()
+        && scene.sweep(&projectile, segment, |body| scene.bodies.get(body)).is_some()
+    {
         return None;
     }
     let gravity = projectile.acceleration_without_air(ball.gravity.gravity);
@@ -123,4 +134,28 @@ fn try_free_flight(
     flight.end_tick(&start, &change, seconds);
     let radius = projectile.properties.radius;
     Some((change, SweptPath { radius, segments: smallvec![segment], ..default() }))
+}
+
+/// When physics runs so fast that a straight segment would cut across an orbit, returns the displacement and the final
+/// velocity of a ball whose path is clear.
+fn fly_long_step(
+    projectile: &Projectile,
+    start: &BallMotion,
+    scene: &BallScene,
+    seconds: f32,
+) -> Option<(Vec3, Vec3)> {
+    let is_falling = FreeFlight::is_needed(seconds)
+        && projectile.applied_acceleration == Vec3::ZERO
+        && projectile.properties.free_axes.linear == Vec3::ONE;
+    let carrier_velocity = projectile.carrier.filter(|_| is_falling)?.velocity;
+    let flight = FreeFlight {
+        start: projectile.sample_point(start.position).with_body(projectile.filter.body?),
+        velocity: start.velocity - carrier_velocity,
+        carrier_velocity,
+        gravity_scale: projectile.gravity_scale,
+        radius: projectile.properties.radius,
+        filter: projectile.filter,
+    };
+    let (offset, velocity) = flight.fly(seconds, &scene.gravity, &scene.solids, |_| true)?;
+    Some((offset + carrier_velocity * seconds, velocity + carrier_velocity))
 }
