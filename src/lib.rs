@@ -60,8 +60,8 @@ pub mod magnus {
     pub use planetwalk_magnus::{
         AeroCoefficients, Aerodynamics, AimArc, AimError, Air, AirSample, AirSampler, Ball,
         BallFlight, BallImpact, BallLifetime, BallPath, BallPredictor, BallShot, BallSurface,
-        CustomWind, FlightModel, Knuckle, Launch, MagnusProjectilePlugin, MagnusSystems,
-        PathBounce, PathPoint, PathSensor, PlanetAtmosphere, SeamWake, Spin,
+        CustomWind, FlightModel, IgnoredBody, Knuckle, Launch, MagnusProjectilePlugin,
+        MagnusSystems, PathBounce, PathPoint, PathSensor, PlanetAtmosphere, SeamWake, Spin,
     };
 }
 

@@ -34,8 +34,8 @@ pub use crate::level::{
 pub use crate::magnus::{
     AeroCoefficients, Aerodynamics, AimArc, AimError, Air, AirSample, AirSampler, Ball, BallFlight,
     BallImpact, BallLifetime, BallPath, BallPredictor, BallShot, BallSurface, CustomWind,
-    FlightModel, Knuckle, Launch, MagnusProjectilePlugin, MagnusSystems, PathBounce, PathPoint,
-    PathSensor, PlanetAtmosphere, SeamWake, Spin,
+    FlightModel, IgnoredBody, Knuckle, Launch, MagnusProjectilePlugin, MagnusSystems, PathBounce,
+    PathPoint, PathSensor, PlanetAtmosphere, SeamWake, Spin,
 };
 #[cfg(all(feature = "leafwing", feature = "render"))]
 #[doc(no_inline)]

@@ -159,7 +159,7 @@ pub(crate) fn record_ball(
     let launch_pose = Isometry3d::new(body.center, rotation.unwrap_or_default());
     let without_spin = predictor.predict(&BallShot {
         layers: layers.copied().unwrap_or_default(),
-        gravity_scale: gravity_scale.map_or(1.0, |scale| scale.0),
+        gravity_scale: planetwalk_gravity::gravity_factor(gravity_scale),
         ignore: Some(entity),
         max_time: MAX_FLIGHT_TIME,
         ..BallShot::new(ball.clone(), body.center, Launch::raw(body.velocity, Vec3::ZERO))

@@ -30,11 +30,14 @@ pub use body::{
 };
 pub use cache::{CacheAccess, CollisionCache, NearbyStatics, TriangleCache};
 pub use filter::{
-    CustomCollision, OccupiedLayers, OneWay, PassingThrough, PlanetWalkHooks, SolidsFilter,
+    CustomCollision, IgnoredBody, OccupiedLayers, OneWay, PassingThrough, PlanetWalkHooks,
+    PlatformSeparation, SolidsFilter,
 };
 pub use origin::{FloatingOrigin, OriginShifted, WorldOrigin, finish_shift_by_hand};
 pub use queries::{
     QueryCylinder, RayBatch, SearchBounds, SolidBatch, Solids, StaticScene, StaticSolid, SurfaceHit,
 };
 pub use setup::add_collision;
-pub use shapes::{CastHit, ClosestPoint, Column, ConvexPart, QueryRegion, Solid, signed_distance};
+pub use shapes::{
+    CastHit, ClosestPoint, Column, ConvexPart, QueryRegion, Solid, is_inside_mesh, signed_distance,
+};

@@ -5,7 +5,7 @@ use planetwalk_core::{PreStepSystems, relocation::add_relocator, stage};
 
 use crate::{
     CharacterImpacts, CustomCollision, PassingThrough, avian_compat,
-    filter::IgnoredPairs,
+    filter::{IgnoredPairs, ignored_body},
     moves::{MoveRecord, relocate_start_poses},
     origin,
 };
@@ -28,6 +28,7 @@ pub fn add_collision(app: &mut App, schedule: InternedScheduleLabel) {
                 .ambiguous_with_all(),
         );
     add_relocator::<MoveRecord>(app, relocate_start_poses);
+    ignored_body::install(app, schedule);
     origin::install(app, schedule);
     avian_compat::install(app, schedule);
 }

@@ -34,6 +34,7 @@ pub use bodies::local_gravity::{LocalGravity, RulingFieldChanged};
 pub use bodies::{
     carriers::{OwnCarrier, Ride, find_rides},
     free_flight::FreeFlight,
+    gravity_scale::gravity_factor,
 };
 pub use field::{
     motion::FieldMotion,

@@ -18,7 +18,7 @@ use planetwalk_core::{
 use crate::{
     FieldMotion, GravityField, GravitySystems, KeplerOrbit, LocalGravity, OrbitClock,
     bodies::{
-        acceleration, carrier_motion, interpolation, local_gravity,
+        acceleration, carrier_motion, gravity_scale, interpolation, local_gravity,
         long_steps::{self, LongSteps},
         reaction,
         stowed_cargo::{self, StowedCargo},
@@ -180,8 +180,10 @@ impl Plugin for PlanetGravityPlugin {
             // Gravity is applied inside avian's step, so that a body woken by a contact never feels the wrong gravity.
             .add_systems(
                 PhysicsSchedule,
-                acceleration::apply_gravity
-                    .run_if(any_with_component::<LocalGravity>)
+                (
+                    gravity_scale::repair_gravity_scales.run_if(any_with_component::<GravityScale>),
+                    acceleration::apply_gravity.run_if(any_with_component::<LocalGravity>),
+                )
                     .in_set(StepSystems::Begin)
                     .ambiguous_with_all(),
             )

@@ -39,6 +39,7 @@ pub use ball::{
     state::BallFlight,
 };
 pub use contact::{impact_event::BallImpact, surface::BallSurface};
+pub use planetwalk_collision::IgnoredBody;
 pub use plugin::{MagnusProjectilePlugin, MagnusSystems, register_state};
 pub use prediction::{
     aim::{AimArc, AimError},

@@ -13,10 +13,11 @@ use planetwalk_core::{
 use planetwalk_gravity::{GravitySystems, PlanetGravityPlugin};
 
 use crate::{
-    Air, Ball, BallFlight, BallLifetime, BallSurface, Knuckle, Launch, PlanetAtmosphere, SeamWake,
+    Air, Ball, BallFlight, BallLifetime, BallSurface, IgnoredBody, Knuckle, Launch,
+    PlanetAtmosphere, SeamWake,
     ball::{avian_components, launch, lifetime, seam_wake_expiry},
     contact::{external_impacts, impulses::PendingImpulses},
-    flight::{avian_sync, near_misses, tick, wake_in_wind},
+    flight::{avian_sync, ignored_body_expiry, near_misses, tick, wake_in_wind},
 };
 
 /// Simulates the flight of every [`Ball`] through the [`Air`], and its bounces. Adds the gravity plugin if the app
@@ -65,6 +66,7 @@ pub fn register_state(registry: &mut impl StateRegistry) {
         .relocated()
         .saved(SavedType { checked: Some, ..SavedType::optional("launch") });
     registry.state::<SeamWake>(RollbackRole::Shared).saved(SavedType::optional("seam wake"));
+    registry.state::<IgnoredBody>(RollbackRole::Shared).saved(SavedType::optional("ignored body"));
     registry.state::<Knuckle>(RollbackRole::Shared).saved(SavedType::optional("knuckle"));
     registry
         .state::<BallLifetime>(RollbackRole::Shared)
@@ -166,9 +168,16 @@ impl Plugin for MagnusProjectilePlugin {
                 )
                 .run_if(needs_launching)
                 .in_set(MagnusSystems::Launch),
-                stage(app, (tick::simulate_balls, avian_sync::apply_pending_impulses))
-                    .run_if(any_with_component::<Ball>)
-                    .in_set(MagnusSystems::Fly),
+                stage(
+                    app,
+                    (
+                        tick::simulate_balls,
+                        avian_sync::apply_pending_impulses,
+                        ignored_body_expiry::remove_expired_ignored_bodies,
+                    ),
+                )
+                .run_if(any_with_component::<Ball>)
+                .in_set(MagnusSystems::Fly),
                 stage(app, external_impacts::report_external_impacts)
                     .run_if(any_with_component::<Ball>.and_then(PhysicsStep::is_taken))
                     .in_set(PhysicsSystems::Last)

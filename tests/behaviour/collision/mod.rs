@@ -6,4 +6,5 @@ mod disabled;
 mod interpolation;
 mod origin_shift;
 mod plain_avian;
+mod shapes;
 mod solver_bypass;

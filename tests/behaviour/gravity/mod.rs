@@ -5,4 +5,5 @@ mod fields;
 mod orbits;
 mod prediction;
 mod props;
+mod scale;
 mod spaceflight;

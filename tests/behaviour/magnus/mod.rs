@@ -5,5 +5,6 @@ mod components;
 mod contact;
 mod flight;
 mod ground;
+mod ignoring;
 mod measured;
 mod whole_shots;

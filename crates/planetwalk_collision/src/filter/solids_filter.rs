@@ -3,7 +3,9 @@
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, platform::collections::HashSet, prelude::*};
 
-use super::{occupied_layers::OccupiedLayers, one_way::PassingThrough};
+use super::{
+    ignored_body::IgnoredBodies, occupied_layers::OccupiedLayers, one_way::PassingThrough,
+};
 use crate::avian_compat::{ColliderKey, Joints, TreeEntry};
 
 /// Marks a body whose collisions this library resolves, rather than avian's solver.
@@ -15,6 +17,8 @@ pub struct CustomCollision;
 pub struct SolidsFilter {
     /// The body whose own colliders are skipped.
     pub body: Option<Entity>,
+    /// Another body whose colliders are skipped.
+    pub ignored: Option<Entity>,
     /// Colliders count only if their layers interact with these, both ways.
     pub layers: CollisionLayers,
     /// The querying body's `CollisionMargin`, which is added to every collider's own.
@@ -35,6 +39,7 @@ impl SolidsFilter {
     pub fn new(body: Option<Entity>, layers: CollisionLayers) -> Self {
         Self {
             body,
+            ignored: None,
             layers,
             margin: 0.0,
             body_types: [true; 3],
@@ -54,6 +59,12 @@ impl SolidsFilter {
     #[inline]
     pub fn with_margin(self, margin: Option<&CollisionMargin>) -> Self {
         Self { margin: valid_margin(margin), ..self }
+    }
+
+    /// Also skips the colliders of `body`, if there is one.
+    #[inline]
+    pub fn ignoring(self, body: Option<Entity>) -> Self {
+        Self { ignored: body, ..self }
     }
 
     /// Speeds up queries that are close to `collider`. It changes no result.
@@ -103,6 +114,7 @@ pub(crate) struct IgnoredPairs(pub HashSet<(Entity, Entity)>);
 pub(crate) struct PairRules<'w> {
     joints: Joints<'w>,
     ignored: Res<'w, IgnoredPairs>,
+    ignored_bodies: Res<'w, IgnoredBodies>,
     passing: Res<'w, PassingThrough>,
 }
 
@@ -110,10 +122,12 @@ impl PairRules<'_> {
     #[inline]
     pub fn allow(&self, filter: &SolidsFilter, other: &TreeEntry) -> bool {
         filter.layers.interacts_with(other.layers)
+            && filter.ignored != Some(other.body)
             && filter.body.is_none_or(|own| {
                 let is_passing = || self.passing.0.contains(&(own, other.collider));
                 let is_ignored = || {
                     self.ignored.0.contains(&(own, other.collider))
+                        || self.ignored_bodies.0.contains(&(own, other.body))
                         || filter.skips_passed_platforms && is_passing()
                 };
                 own != other.body

@@ -77,7 +77,7 @@ impl Solids<'_, '_> {
             tree.for_each_in(if is_static { static_bounds } else { moving_bounds }, |id| {
                 let sensor = tree.sensor(id).filter(|(_, body, layers)| {
                     filter.layers.interacts_with(*layers)
-                        && (body.is_none() || *body != filter.body)
+                        && (body.is_none() || ![filter.body, filter.ignored].contains(body))
                 });
                 sensor
                     .and_then(|(collider, body, _)| self.collider(collider, body))

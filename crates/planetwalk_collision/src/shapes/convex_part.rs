@@ -15,8 +15,10 @@ use super::{
     triangle::{least_distance_to_line, nearest_to_origin},
 };
 
-/// A sphere cast that is still approaching after this many iterations is grazing the part, and counts as a hit.
-const MAX_CAST_ITERATIONS: u8 = 24;
+/// A cast that is still approaching after this many iterations is grazing the part, and counts as a hit.
+pub(super) const MAX_CAST_ITERATIONS: u8 = 24;
+/// A cast that nears a part by less than this fraction of its travel is passing it by.
+pub(super) const MIN_APPROACH_RATE: f32 = 1e-5;
 
 #[derive(Clone, Copy)]
 pub(crate) enum PartShape<'a> {
@@ -291,7 +293,7 @@ impl ConvexPart<'_> {
                 self.nearest(start + direction * distance, -direction);
             let gap = clearance - radius;
             let approach_rate = -normal.dot(direction);
-            if approach_rate < 1e-5 {
+            if approach_rate < MIN_APPROACH_RATE {
                 return None;
             }
             if gap <= self.noise || remaining == 0 {
@@ -323,7 +325,9 @@ impl ConvexPart<'_> {
                 return hit_at(distance, if distance > 0.0 { near.normal } else { -direction });
             }
             let approach_rate = -near.normal.dot(direction);
-            if approach_rate < 1e-5 || distance + near.distance / approach_rate > max_distance {
+            if approach_rate < MIN_APPROACH_RATE
+                || distance + near.distance / approach_rate > max_distance
+            {
                 return None;
             }
             if near.distance <= 2.0 * self.noise {

@@ -8,14 +8,18 @@ mod column;
 mod convex_part;
 mod direct_cast;
 mod hull;
+mod interior;
+mod part_pair;
 mod signed_distance;
 mod solid;
+mod solid_pair;
 mod triangle;
 pub(crate) mod triangle_packet;
 pub(crate) mod triangle_source;
 
 pub use column::Column;
 pub use convex_part::{CastHit, ClosestPoint, ConvexPart};
+pub use interior::is_inside_mesh;
 pub use signed_distance::signed_distance;
 pub use solid::{QueryRegion, Solid};
 

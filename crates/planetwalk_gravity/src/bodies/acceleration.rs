@@ -5,7 +5,7 @@ use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_collision::avian_compat::{SleepSettings, SleepState, SteppedBody};
 use planetwalk_core::PhysicsStep;
 
-use crate::{FieldMotion, LocalGravity};
+use crate::{FieldMotion, LocalGravity, gravity_factor};
 
 /// A body that takes part in avian's step, and the gravity that it feels.
 #[derive(QueryData)]
@@ -31,7 +31,7 @@ pub(crate) fn apply_gravity(
         if !rigid_body.is_dynamic() {
             continue;
         }
-        let scale = scale.map_or(1.0, |scale| scale.0);
+        let scale = gravity_factor(scale);
         let acceleration = local.gravity * scale + local.carrier_acceleration;
         sleep.stay_awake_if_falling(acceleration, &sleep_settings);
         if local.field.is_none() {

@@ -5,7 +5,7 @@ use bevy::{
     ecs::{entity_disabling::Disabled, query::QueryData, system::SystemChangeTick},
     prelude::*,
 };
-use planetwalk_collision::{WorldPoses, avian_compat::ExternalEdits};
+use planetwalk_collision::{IgnoredBody, WorldPoses, avian_compat::ExternalEdits};
 use planetwalk_core::{
     ParallelQueue, PhysicsStep, TickEvents, par_for_each,
     relocation::{Relocate, Relocation},
@@ -78,6 +78,7 @@ pub(crate) struct GravityReceiver {
     entity: Entity,
     local: &'static mut LocalGravity,
     body: Option<ReceiverBody>,
+    ignored: Option<&'static IgnoredBody>,
     layers: Option<Ref<'static, CollisionLayers>>,
     colliders: Option<&'static RigidBodyColliders>,
     is_sleeping: Has<Sleeping>,
@@ -149,6 +150,7 @@ pub(crate) fn sample_local_gravity(
                 Some(body) => SamplePoint::at(body.position.0).with_body(entity),
                 None => SamplePoint::at(poses.get(entity).0.translation),
             };
+            let point = point.ignoring(receiver.ignored.and_then(|it| it.0));
             let mut sample =
                 sampler.sample(point.with_layers(memberships).with_previous(local.field));
             if sample.field != local.field {

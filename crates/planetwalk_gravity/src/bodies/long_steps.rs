@@ -13,7 +13,7 @@ use planetwalk_collision::{
 use planetwalk_core::PhysicsStep;
 
 use super::{free_flight::FreeFlight, local_gravity::layer_memberships, stowed_cargo::Stowage};
-use crate::{GravitySampler, LocalGravity, SamplePoint};
+use crate::{GravitySampler, LocalGravity, SamplePoint, gravity_factor};
 
 /// A contact across a wider gap than this, in metres, is one that avian only expects.
 const MAX_TOUCHING_GAP: f32 = 0.05;
@@ -69,7 +69,7 @@ pub(crate) fn plan_long_steps(
         let ground = bodies.get(local.carrier?)?;
         let own_layers = layers.get(entity).ok();
         let (memberships, _) = layer_memberships(own_layers.as_ref(), own_colliders, &layers);
-        let scale = scale.map_or(1.0, |scale| scale.0);
+        let scale = gravity_factor(scale);
         let shapes = colliders.iter_many(own_colliders.into_iter().flat_map(|it| it.iter()));
         let radius = shapes.fold(0.0, |radius: f32, (collider, offset)| {
             let sphere = collider.shape_scaled().compute_local_bounding_sphere();

@@ -11,6 +11,7 @@
 //! Walkers get a `LocalGravity` here too, but their character controller applies it.
 //!
 //! - [`carrier_motion`] measures the acceleration that each field passes on to the bodies in it.
+//! - [`gravity_scale`] limits avian's `GravityScale`.
 //! - [`carriers`] works out what each body rides on.
 //! - [`long_steps`], [`free_flight`] and [`stowed_cargo`] keep bodies on course when physics is sped up.
 
@@ -18,6 +19,7 @@ pub(crate) mod acceleration;
 pub(crate) mod carrier_motion;
 pub(crate) mod carriers;
 pub(crate) mod free_flight;
+pub(crate) mod gravity_scale;
 pub(crate) mod interpolation;
 pub(crate) mod local_gravity;
 pub(crate) mod long_steps;

@@ -4,10 +4,10 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, platform::collections::HashSet, prelude::*};
-use planetwalk_collision::Bodies;
+use planetwalk_collision::{Bodies, IgnoredBody};
 
 use super::{local_gravity::layer_memberships, stowed_cargo::Stowage};
-use crate::{GravitySampler, LocalGravity, SamplePoint};
+use crate::{GravitySampler, LocalGravity, SamplePoint, gravity_factor};
 
 /// A sleeping body is woken by a reaction that would accelerate it by more than this, in m/s².
 const WAKE_ACCELERATION: f32 = 1e-3;
@@ -35,6 +35,7 @@ pub(crate) struct PulledBody {
     entity: Entity,
     local: &'static LocalGravity,
     scale: Option<&'static GravityScale>,
+    ignored: Option<&'static IgnoredBody>,
     layers: Option<Ref<'static, CollisionLayers>>,
     colliders: Option<&'static RigidBodyColliders>,
 }
@@ -57,7 +58,9 @@ pub(crate) fn find_reactions(
     mut commands: Commands,
 ) {
     pulling_pairs.clear();
-    for PulledBodyItem { entity, local, scale, layers: own_layers, colliders } in &pulled_bodies {
+    for PulledBodyItem { entity, local, scale, ignored, layers: own_layers, colliders } in
+        &pulled_bodies
+    {
         let Some(body) =
             bodies.get(entity).filter(|body| body.kind.is_dynamic() && !stowage.is_stowed(local))
         else {
@@ -65,9 +68,10 @@ pub(crate) fn find_reactions(
         };
         let point = SamplePoint::at(body.center)
             .with_body(entity)
+            .ignoring(ignored.and_then(|it| it.0))
             .with_previous(local.field)
             .with_layers(layer_memberships(own_layers.as_ref(), colliders, &layers).0);
-        let scale = scale.map_or(1.0, |scale| scale.0);
+        let scale = gravity_factor(scale);
         sampler.for_each_dynamic_source(point, |source, gravity| {
             let force = -gravity * (scale * body.mass);
             if force.is_finite() && force != Vec3::ZERO {

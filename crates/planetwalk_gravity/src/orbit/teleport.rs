@@ -27,7 +27,7 @@ use super::{
 };
 use crate::{
     FieldMotion, GravityField, GravityRegion, GravityShape, LocalGravity, Ride,
-    field::placement::PlacedFields, find_rides,
+    field::placement::PlacedFields, find_rides, gravity_factor,
 };
 
 // A body within these tolerances of its target is left alone. If they were too tight, the rounding of an ordinary step
@@ -215,7 +215,7 @@ fn along_free_orbit(
         (world.get::<GravityField>(gravity.field?)?, world.resource::<PlacedFields>());
     let state = placed.get(gravity.field?).filter(|_| settings.shape == GravityShape::Point)?.state;
     let scale = state.pose.scale.abs().max_element();
-    let pull = body.get::<GravityScale>().map_or(1.0, |scale| scale.0);
+    let pull = gravity_factor(body.get());
     let field = CentralField {
         strength: |distance: f64| f64::from(pull * settings.strength_at(distance as f32 / scale)),
         ground: f64::from(settings.surface * scale),

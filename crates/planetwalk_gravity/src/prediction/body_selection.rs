@@ -6,7 +6,7 @@ use bevy::{
     prelude::*,
 };
 use planetwalk_collision::{
-    Bodies, BodyMotion, CustomCollision, FreeAxes, avian_compat::AppliedForces,
+    Bodies, BodyMotion, CustomCollision, FreeAxes, IgnoredBody, OneWay, avian_compat::AppliedForces,
 };
 
 use super::simulated_body::{FreeFall, MotionModel, SimulatedBodies, SimulatedBody};
@@ -14,6 +14,7 @@ use crate::{
     LocalGravity,
     bodies::local_gravity::layer_memberships,
     field::field_set::FieldSet,
+    gravity_factor,
     orbit::resolve_orbits::{OrbitResolver, OrbitTracks},
 };
 
@@ -35,6 +36,8 @@ pub(super) struct BodySelector<'w, 's> {
     pub colliders: Query<'w, 's, &'static RigidBodyColliders>,
     pub layers: Query<'w, 's, Ref<'static, CollisionLayers>>,
     pub gravities: Query<'w, 's, &'static LocalGravity>,
+    pub one_way_platforms: Query<'w, 's, &'static OneWay>,
+    ignored: Query<'w, 's, &'static IgnoredBody>,
     free_fall_settings: Query<'w, 's, FreeFallQuery>,
     awake: Query<
         'w,
@@ -93,6 +96,11 @@ impl BodySelector<'_, '_> {
             .chain([subject]);
         candidates.for_each(|body| _ = self.add(body, &mut selection));
         selection.selected
+    }
+
+    /// The body that `entity` passes through, and whose fields it doesn't feel.
+    pub fn ignored_by(&self, entity: Entity) -> Option<Entity> {
+        self.ignored.get(entity).ok()?.0
     }
 
     /// Adds a body to the selection, after the bodies that its motion depends on. Returns the body's index, or `None`
@@ -172,8 +180,9 @@ impl BodySelector<'_, '_> {
         let is_dynamic = motion.kind.is_dynamic();
         Some(FreeFall {
             layers: layer_memberships(own_layers.as_ref(), colliders, &self.layers).0,
+            ignored: self.ignored_by(entity),
             dominant_field: self.gravities.get(entity).ok().and_then(|gravity| gravity.field),
-            gravity_scale: gravity_scale.map_or(1.0, |scale| scale.0),
+            gravity_scale: gravity_factor(gravity_scale),
             applied_acceleration: if is_dynamic {
                 forces.acceleration(motion.mass)
             } else {

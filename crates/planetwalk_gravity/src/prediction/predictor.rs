@@ -26,7 +26,8 @@ const MIN_STEP_FRACTION: f32 = 0.01;
 /// airborne walker. The prediction allows for the motion of the gravity fields, and doesn't change the world.
 ///
 /// The body keeps its angular velocity, its damping, and those constant forces that are given in world space. It can
-/// hit static bodies, kinematic bodies and bodies with a field. Walkers, light props and air drag are ignored.
+/// hit static bodies, kinematic bodies and bodies with a field, and a one-way platform from above. Walkers, light
+/// props and air drag are ignored.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_gravity::*};

@@ -91,6 +91,8 @@ pub(super) enum MotionModel {
 pub(super) struct FreeFall {
     /// The collision layers that the body is a member of.
     pub layers: LayerMask,
+    /// Another body whose fields are left out.
+    pub ignored: Option<Entity>,
     /// The body's dominant field in the previous step, which hysteresis favours.
     pub dominant_field: Option<Entity>,
     pub gravity_scale: f32,

@@ -191,6 +191,7 @@ impl<'a> Simulation<'a> {
         let point = SamplePoint::at(motion.center + motion.velocity * ahead)
             .with_ahead(ahead)
             .with_body(entity)
+            .ignoring(fall.ignored)
             .with_layers(fall.layers)
             .with_previous(fall.dominant_field);
         let sample = self.fields.sample(&point, self.global_gravity);

@@ -3,16 +3,9 @@
 //! Avian's broad phase only knows where colliders are in the present. So for each moving obstacle, the predicted body's
 //! path is transformed into that obstacle's frame of reference, and is then cast against the obstacle's present pose.
 
-use avian3d::{
-    parry::{
-        math::Pose,
-        query::{ShapeCastOptions, cast_shapes},
-        shape::{Ball, Shape},
-    },
-    prelude::*,
-};
-use bevy::prelude::*;
-use planetwalk_collision::{Solid, Solids, SolidsFilter, SurfaceHit};
+use avian3d::{parry::shape::Ball, prelude::*};
+use bevy::{ecs::change_detection::Tick, prelude::*};
+use planetwalk_collision::{CastHit, Solid, Solids, SolidsFilter, SurfaceHit};
 
 use super::{
     body_selection::BodySelector,
@@ -24,12 +17,9 @@ static POINT_SHAPE: Ball = Ball { radius: 0.001 };
 
 /// One of the predicted body's colliders, at its present pose in the world.
 struct SweptShape<'a> {
-    shape: &'a dyn Shape,
-    position: Vec3,
-    rotation: Quat,
-    margin: f32,
+    solid: Solid<'a>,
     filter: SolidsFilter,
-    /// The radius of a sphere around `position` that contains the shape and its margin.
+    /// The radius of a sphere around the collider's position that contains the shape and its margin.
     bounding_radius: f32,
 }
 
@@ -73,25 +63,27 @@ impl<'a> Sweeper<'a> {
         let SimulatedBody { entity, initial, .. } = bodies.list[subject];
         let filter_for = |collider| {
             SolidsFilter::for_body(entity, selector.layers.get(collider).ok().as_deref())
+                .ignoring(selector.ignored_by(entity))
                 .for_prediction()
         };
-        let mut shapes: Vec<_> = solids_of(entity)
-            .map(|solid| {
-                let Solid { shape, position, rotation, margin, .. } = solid;
-                let (filter, bounding_radius) = (filter_for(solid.entity), bounding_radius(&solid));
-                SweptShape { shape, position, rotation, margin, filter, bounding_radius }
-            })
-            .collect();
-        if shapes.is_empty() {
-            shapes.push(SweptShape {
+        let mut own_solids = Vec::from_iter(solids_of(entity));
+        if own_solids.is_empty() {
+            own_solids.push(Solid {
+                entity,
+                body: entity,
+                is_static: false,
                 shape: &POINT_SHAPE,
+                changed: Tick::default(),
                 position: initial.center,
                 rotation: initial.rotation,
                 margin: 0.0,
-                filter: filter_for(entity),
-                bounding_radius: POINT_SHAPE.radius,
             });
         }
+        let shapes = Vec::from_iter(own_solids.into_iter().map(|solid| SweptShape {
+            solid,
+            filter: filter_for(solid.entity),
+            bounding_radius: bounding_radius(&solid),
+        }));
 
         // A body that the predicted body carries is no obstacle: a ship doesn't hit the shuttle in its own hold.
         let is_carried =
@@ -151,21 +143,39 @@ impl<'a> Sweeper<'a> {
         let deltas = |body: &SimulatedBody| [body.delta_to_step_start(), body.delta_to_step_end()];
         let own = deltas(subject);
         let obstacle = obstacle_body.map_or([PoseDelta::default(); 2], deltas);
-        for shape in &self.shapes {
+        // A collider at the start of the step, and its travel, in the obstacle's frame of reference.
+        let place = |shape: &SweptShape<'a>| {
+            let Solid { position, rotation, .. } = shape.solid;
             let [start, end] = [0, 1].map(|index| {
-                obstacle[index].inverse_transform_point(own[index].transform_point(shape.position))
+                obstacle[index].inverse_transform_point(own[index].transform_point(position))
             });
             let rotation =
-                (obstacle[0].rotation.inverse() * own[0].rotation * shape.rotation).normalize();
-            let half_size = 0.5 * (end - start).abs() + shape.bounding_radius;
-            let bounds = ColliderAabb::new(start.midpoint(end), half_size);
+                (obstacle[0].rotation.inverse() * own[0].rotation * rotation).normalize();
+            (Solid { position: start, rotation, ..shape.solid }, end - start)
+        };
+        // As in a real tick, the body's closest collider decides whether all of it passes through a one-way platform.
+        let passes_through = |solid: &Solid| {
+            self.selector.one_way_platforms.get(solid.entity).is_ok_and(|one_way| {
+                let placed = self.shapes.iter().map(place);
+                let all =
+                    placed.filter_map(|(own, travel)| one_way.measure(solid, &own, travel, false));
+                all.min_by(|a, b| a.gap.total_cmp(&b.gap)).is_some_and(|it| !it.is_above)
+            })
+        };
+        for shape in &self.shapes {
+            let (moving, travel) = place(shape);
+            let half_size = 0.5 * travel.abs() + shape.bounding_radius;
+            let bounds = ColliderAabb::new(moving.position + 0.5 * travel, half_size);
             self.solids.for_each_solid(bounds, &shape.filter, |solid| {
-                let max_fraction = first.as_ref().map_or(1.0, |first| first.fraction);
-                let hit = is_obstacle(&solid)
-                    .then(|| cast_shape(&solid, shape, rotation, start, end, max_fraction));
-                let Some(CastHit { fraction, point, normal }) = hit.flatten() else {
+                let travel_left = travel * first.as_ref().map_or(1.0, |first| first.fraction);
+                let hit =
+                    is_obstacle(&solid).then(|| solid.cast_solid(&moving, travel_left, |_| true));
+                let Some(CastHit { distance, point, normal }) =
+                    hit.flatten().filter(|_| !passes_through(&solid))
+                else {
                     return;
                 };
+                let fraction = distance / travel.length();
                 let [from, to] = obstacle.map(|delta| delta.transform_point(point));
                 let normal = obstacle[0].rotation.slerp(obstacle[1].rotation, fraction) * normal;
                 let surface =
@@ -181,40 +191,4 @@ impl<'a> Sweeper<'a> {
 fn bounding_radius(solid: &Solid) -> f32 {
     let sphere = solid.shape.compute_local_bounding_sphere();
     sphere.center.length() + sphere.radius + solid.margin
-}
-
-/// The result of a shape cast against an obstacle at its present pose.
-struct CastHit {
-    /// The fraction of the cast that is travelled before the contact.
-    fraction: f32,
-    /// The contact point on the obstacle.
-    point: Vec3,
-    /// The obstacle's outward normal at the contact point.
-    normal: Vec3,
-}
-
-/// Casts `shape` from `start` to `end` against `solid`, with a constant `rotation`. Ignores hits beyond `max_fraction`.
-fn cast_shape(
-    solid: &Solid,
-    shape: &SweptShape,
-    rotation: Quat,
-    start: Vec3,
-    end: Vec3,
-    max_fraction: f32,
-) -> Option<CastHit> {
-    let options = ShapeCastOptions {
-        max_time_of_impact: max_fraction,
-        target_distance: solid.margin + shape.margin,
-        // Ignore an overlap that the shape is leaving, so that a ship that takes off doesn't hit its own launch pad.
-        stop_at_penetration: false,
-        compute_impact_geometry_on_penetration: true,
-    };
-    let fixed = Pose::from_parts(Vec3::ZERO, solid.rotation);
-    let moving = Pose::from_parts(start - solid.position, rotation);
-    let hit =
-        cast_shapes(&fixed, Vec3::ZERO, solid.shape, &moving, end - start, shape.shape, options);
-    let hit = hit.ok()??;
-    let normal = (solid.rotation * hit.normal1).normalize_or((start - end).normalize_or_zero());
-    let point = solid.position + solid.rotation * hit.witness1;
-    point.is_finite().then_some(CastHit { fraction: hit.time_of_impact, point, normal })
 }

@@ -45,20 +45,22 @@ pub(crate) enum Relation {
 }
 
 impl<'a> Influence<'a> {
-    /// Evaluates `field` at a point. Returns `None` if the field is inactive, is on the sampled body itself, or doesn't
-    /// act on that point or its layers. The [`relation`](Self::relation) is left as [`Relation::Primary`].
+    /// Evaluates `field` at a point. Returns `None` if the field is inactive, is on the sampled or the ignored body,
+    /// or doesn't act on that point or its layers. The [`relation`](Self::relation) is left as
+    /// [`Relation::Primary`].
     #[inline]
     pub fn evaluate(field: &'a PlacedField, point: &SamplePoint) -> Option<Self> {
         let (state, scaled) = (&field.state, field.scaled.as_deref()?);
         let settings = &scaled.settings;
         let offset = point.position - state.pose.translation - state.velocity * point.ahead;
         let on_layer = settings.layers == LayerMask::ALL || settings.layers.0 & point.layers.0 != 0;
-        let is_own_field = state.carrier.is_some() && state.carrier == point.body;
+        let is_left_out = state.carrier.is_some()
+            && (state.carrier == point.body || state.carrier == point.ignored);
         // Reject a point that isn't finite, because parry would panic on it.
         let distance_squared = offset.length_squared();
         let in_range = distance_squared.is_finite()
             && distance_squared <= scaled.bounding_radius * scaled.bounding_radius;
-        if !in_range || !on_layer || is_own_field {
+        if !in_range || !on_layer || is_left_out {
             return None;
         }
 

@@ -25,6 +25,8 @@ pub struct SamplePoint {
     pub layers: LayerMask,
     /// The rigid body to sample gravity for. That body's own fields are left out. Default: none.
     pub body: Option<Entity>,
+    /// Another rigid body whose fields are left out. Default: none.
+    pub ignored: Option<Entity>,
     /// The field that was dominant in the previous sample, which hysteresis favours. Default: none.
     pub previous: Option<Entity>,
     /// How many seconds into the future to sample. Fields are extrapolated by their linear and angular velocities.
@@ -36,7 +38,14 @@ impl SamplePoint {
     /// A sample point at `position`, with the defaults for everything else.
     #[inline]
     pub fn at(position: Vec3) -> Self {
-        Self { position, layers: LayerMask::ALL, body: None, previous: None, ahead: 0.0 }
+        Self {
+            position,
+            layers: LayerMask::ALL,
+            body: None,
+            ignored: None,
+            previous: None,
+            ahead: 0.0,
+        }
     }
 
     /// Sets [`layers`](Self::layers).
@@ -49,6 +58,12 @@ impl SamplePoint {
     #[inline]
     pub fn with_body(self, body: Entity) -> Self {
         Self { body: Some(body), ..self }
+    }
+
+    /// Sets [`ignored`](Self::ignored).
+    #[inline]
+    pub fn ignoring(self, ignored: Option<Entity>) -> Self {
+        Self { ignored, ..self }
     }
 
     /// Sets [`previous`](Self::previous).

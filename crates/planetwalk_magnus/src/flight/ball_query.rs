@@ -6,10 +6,10 @@ use planetwalk_collision::{
     SolidsFilter,
     avian_compat::{AppliedForces, ColliderKey},
 };
-use planetwalk_gravity::LocalGravity;
+use planetwalk_gravity::{LocalGravity, gravity_factor};
 
 use crate::{
-    BallFlight, Knuckle, SeamWake,
+    BallFlight, IgnoredBody, Knuckle, SeamWake,
     ball::{motion::BallMotion, properties::BallComponents},
     flight::{projectile::Projectile, scene::BallScene},
 };
@@ -27,6 +27,7 @@ pub(crate) struct BallQuery {
     pub gravity: &'static LocalGravity,
     gravity_scale: Option<&'static GravityScale>,
     layers: Option<&'static CollisionLayers>,
+    ignored: Option<&'static IgnoredBody>,
     margin: Option<&'static CollisionMargin>,
     collider_key: Option<&'static ColliderKey>,
     center_of_mass: &'static ComputedCenterOfMass,
@@ -77,10 +78,11 @@ impl<'w> BallQueryItem<'w, '_> {
         let mut projectile = Projectile {
             properties: self.components.properties(),
             filter: SolidsFilter::for_body(self.entity, self.layers)
+                .ignoring(self.ignored.and_then(|it| it.0))
                 .with_margin(self.margin)
                 .near(self.collider_key),
             applied_acceleration: self.forces.acceleration(body.mass),
-            gravity_scale: self.gravity_scale.map_or(1.0, |scale| scale.0),
+            gravity_scale: gravity_factor(self.gravity_scale),
             dominant_field: self.gravity.field,
             carrier: self.gravity.carrier.and_then(|carrier| scene.bodies.get(carrier)),
             launch_direction: flight.launch_direction,
@@ -99,9 +101,7 @@ impl<'w> BallQueryItem<'w, '_> {
             projectile.lock_launch_direction(&motion, &scene.air);
             projectile.air_distance = 0.0;
         }
-        // `Vec3::ONE` stands in for gravity, to detect a gravity scale or an applied force that is not finite.
-        (motion.is_valid()
-            && projectile.acceleration_without_air(Vec3::ONE).length_squared().is_finite())
-        .then_some((projectile, motion))
+        (motion.is_valid() && projectile.applied_acceleration.length_squared().is_finite())
+            .then_some((projectile, motion))
     }
 }

@@ -38,10 +38,11 @@ impl Projectile<'_> {
         gravity * self.gravity_scale + self.applied_acceleration
     }
 
-    /// A gravity query at `point`, with this ball's layers and dominant field.
+    /// A gravity query at `point`, with this ball's layers, ignored body and dominant field.
     pub fn sample_point(&self, point: Vec3) -> SamplePoint {
         SamplePoint::at(point)
             .with_layers(self.filter.layers.memberships)
+            .ignoring(self.filter.ignored)
             .with_previous(self.dominant_field)
     }
 

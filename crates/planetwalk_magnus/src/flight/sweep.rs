@@ -5,6 +5,7 @@
 //! 3. Cast a sphere against the collider's convex parts, ignoring the internal edges of meshes.
 //! 4. Skip one-way platforms that let the ball through, keep the earliest hit, and transform it back to world space.
 
+use avian3d::parry::shape::Ball as Sphere;
 use bevy::prelude::*;
 use planetwalk_collision::{
     BodyMotion, ConvexPart, OneWay, QueryRegion, Solid, SolidsFilter, SurfaceHit,
@@ -55,13 +56,15 @@ impl BallScene<'_, '_> {
             else {
                 return;
             };
-            let depth = radius - (direction * distance - surface.point).dot(surface.normal);
-            let blocks_ball = |platform: &OneWay| {
-                platform.stops(solid.rotation.inverse() * surface.normal, depth, 2.0 * radius)
+            let lets_through = |platform: &OneWay| {
+                let shape = Sphere::new(radius);
+                let ball = Solid { shape: &shape, position: start, margin: 0.0, ..solid };
+                platform.measure(&solid, &ball, displacement, false).is_some_and(|it| !it.is_above)
             };
-            if !self.one_way_platforms.get(solid.entity).map_or(true, blocks_ball) {
+            if self.one_way_platforms.get(solid.entity).is_ok_and(lets_through) {
                 return;
             }
+            let depth = radius - (direction * distance - surface.point).dot(surface.normal);
             let fraction = distance / length;
             let time = segment.start_time + segment.duration * fraction;
             surface.point = body.advance_point(start + surface.point, time);

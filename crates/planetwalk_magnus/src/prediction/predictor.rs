@@ -1,7 +1,9 @@
 //! The system parameter that predicts where a ball will go.
 
+use avian3d::prelude::GravityScale;
 use bevy::{ecs::system::SystemParam, prelude::*};
 use planetwalk_collision::SolidsFilter;
+use planetwalk_gravity::gravity_factor;
 
 use crate::{
     BallFlight, BallPath, BallShot, Knuckle, Launch, SeamWake,
@@ -83,8 +85,8 @@ impl BallPredictor<'_, '_> {
         let scene = &self.scene;
         let mut projectile = Projectile {
             properties: BallProperties::new(&shot.ball),
-            filter: SolidsFilter::new(shot.ignore, shot.layers),
-            gravity_scale: shot.gravity_scale,
+            filter: SolidsFilter::new(None, shot.layers).ignoring(shot.ignore),
+            gravity_scale: gravity_factor(Some(&GravityScale(shot.gravity_scale))),
             applied_acceleration: Vec3::ZERO,
             dominant_field: None,
             carrier: None,
@@ -94,13 +96,11 @@ impl BallPredictor<'_, '_> {
             air_distance: 0.0,
         };
         let origin = projectile.sample_point(shot.from);
-        // Leave out the gravity fields of the ignored body, as the rest of the flight does.
-        let mut origin_without_ignored = origin;
-        origin_without_ignored.body = shot.ignore;
-        let gravity = scene.gravity.sample(origin_without_ignored);
+        let gravity = scene.gravity.sample(origin);
         projectile.dominant_field = gravity.field;
         projectile.carrier = gravity.carrier.and_then(|carrier| scene.bodies.get(carrier));
-        let motion = launch.initial_motion(origin, &scene.gravity, &scene.bodies);
+        // A throw starts with the velocity of the ship that it is made on, even if it ignores that ship.
+        let motion = launch.initial_motion(origin.ignoring(None), &scene.gravity, &scene.bodies);
         projectile.lock_launch_direction(&motion, &scene.air);
         self.start_flight(projectile, motion)
     }

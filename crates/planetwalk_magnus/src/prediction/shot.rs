@@ -4,7 +4,7 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::settings::repair;
 
-use crate::{Ball, Launch};
+use crate::{Ball, IgnoredBody, Launch};
 
 /// A throw that has not been made yet, for the [`BallPredictor`](crate::BallPredictor).
 #[derive(Clone, Debug, PartialEq)]
@@ -20,8 +20,8 @@ pub struct BallShot {
     pub layers: CollisionLayers,
     /// The ball's `GravityScale`. Default: 1.
     pub gravity_scale: f32,
-    /// A rigid body to pass through, such as the real ball that is waiting to be thrown. That body's gravity fields are
-    /// ignored too. Default: none.
+    /// A rigid body to pass through, such as the thrower, or the real ball that is waiting to be thrown. That body's
+    /// gravity fields are ignored too. The thrown ball keeps this as its [`IgnoredBody`]. Default: none.
     pub ignore: Option<Entity>,
     /// How many seconds of flight to predict, up to 600. Default: 20.
     pub max_time: f32,
@@ -50,7 +50,8 @@ impl BallShot {
     /// The ball to spawn in order to make this throw.
     pub fn bundle(&self) -> impl Bundle + use<> {
         let pose = Transform::from_translation(self.from);
-        (self.ball.clone(), self.launch, self.layers, GravityScale(self.gravity_scale), pose)
+        let (scale, ignored) = (GravityScale(self.gravity_scale), IgnoredBody(self.ignore));
+        (self.ball.clone(), self.launch, self.layers, scale, ignored, pose)
     }
 
     /// The shot with each invalid setting repaired, as it would be on a real ball.

@@ -14,14 +14,12 @@ use bevy::prelude::*;
 use planetwalk_collision::{Bodies, BodyMotion, SurfaceHit};
 use planetwalk_core::{ParallelQueue, PhysicsStep};
 use planetwalk_gravity::GravitySampler;
+use planetwalk_gravity::gravity_factor;
 
 use super::state::GroundLoad;
 use crate::{
     WalkerState,
-    move_stage::{
-        gravity::gravity_factor,
-        walker_data::{WalkerData, WalkerDataItem},
-    },
+    move_stage::walker_data::{WalkerData, WalkerDataItem},
     platform::{attach::cached_lookup, coupling::Coupling},
     tick::report::{Takeoff, TickReport},
 };

@@ -13,7 +13,7 @@ use planetwalk_core::{
     Lineage,
     math::{shortest_arc, upright_rotation, y_axis},
 };
-use planetwalk_gravity::{GravitySampler, LocalGravity, SamplePoint};
+use planetwalk_gravity::{GravitySampler, LocalGravity, SamplePoint, gravity_factor};
 
 use crate::{Walker, WalkerMotion, stance::shape::BodyShape};
 
@@ -153,7 +153,7 @@ impl ModelOwners<'_, '_> {
                     .with_previous(field),
             );
             field = sample.field;
-            let sign = if gravity_scale.is_some_and(|scale| scale.0 < 0.0) { -1.0 } else { 1.0 };
+            let sign = if gravity_factor(gravity_scale) < 0.0 { -1.0 } else { 1.0 };
             sample.up().map(|up| up * sign)
         });
         let upright = up.flatten().map_or(rotation, |up| {

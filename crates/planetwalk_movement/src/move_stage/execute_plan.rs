@@ -11,12 +11,13 @@ use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_collision::{CollisionCache, FreeAxes};
 use planetwalk_core::{PhysicsStep, TickEvents, math::rotated, max_item_count, par_for_each};
+use planetwalk_gravity::gravity_factor;
 use planetwalk_gravity::{FreeFlight, GravitySampler};
 
 use super::{
     collide::{MoveRequest, MoveResult},
     forces::apply_forces,
-    gravity::{gravity_factor, sample_point, scaled_gravity},
+    gravity::{sample_point, scaled_gravity},
     run_mover::MoverRunner,
     surroundings::{CollisionWorld, TickCarry},
     walker_data::{WalkerData, WalkerDataItem},

@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_gravity::{GravitySample, SamplePoint};
+use planetwalk_gravity::{GravitySample, SamplePoint, gravity_factor};
 
 /// The gravity that one walker feels.
 #[derive(Clone, Copy)]
@@ -23,12 +23,6 @@ pub(crate) fn scaled_gravity(
     let scale = gravity_factor(scale);
     let up = sample.up().filter(|_| scale != 0.0).map(|up| up * scale.signum());
     ScaledGravity { acceleration: sample.gravity * scale, up }
-}
-
-/// The value of `scale`, or 1 if it is missing or not finite.
-#[inline]
-pub(crate) fn gravity_factor(scale: Option<&GravityScale>) -> f32 {
-    scale.map(|scale| scale.0).filter(|scale| scale.is_finite()).unwrap_or(1.0)
 }
 
 /// A request for the gravity that `walker`, whose gravity is now `current`, would feel at `point`.

@@ -3,8 +3,8 @@
 //! Before each physics step:
 //!
 //! 1. Give each collider of a platform a marker that says which side is its top ([`marking`]).
-//! 2. For each body near a platform, find the closest points of the two. The normal there says whether the body is
-//!    above the platform. A body that was resting on it stays above, however deeply it is pressed in ([`passing`]).
+//! 2. For each body near a platform, measure whether the body is above it, by the rule that predictions use too.
+//!    A body that was resting on it stays above, however deeply it is pressed in ([`passing`]).
 //! 3. A body that isn't above, or is dropping through, passes through that platform for this tick. The shared
 //!    collision filter handles that for walkers and balls, and avian's contacts are removed ([`contact_filter`]).
 //!

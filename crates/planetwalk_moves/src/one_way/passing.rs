@@ -1,30 +1,17 @@
 //! Decides which bodies pass through which one-way platforms in this tick.
 
-use avian3d::{
-    parry::{
-        math::Pose,
-        query::{self, Contact},
-        shape::Shape,
-    },
-    prelude::*,
-};
+use avian3d::{parry::math::Pose, prelude::*};
 use bevy::{platform::collections::HashMap, prelude::*};
-use planetwalk_collision::{Bodies, OneWay, PassingThrough, Solid, Solids, SolidsFilter};
+use planetwalk_collision::{
+    Bodies, OneWay, PassingThrough, PlatformSeparation, Solid, Solids, SolidsFilter,
+};
 use planetwalk_core::PhysicsStep;
 use planetwalk_movement::{WalkIntent, WalkerState};
 
 use super::components::{DropThrough, OneWayPlatform, PlatformContacts};
 
-/// Bodies are searched for within this many metres of a platform's bounding box. A fast body needs no more, since its
-/// own bounding box covers its movement.
-const SEARCH_MARGIN: f32 = 2.0;
-/// A body rests on a platform if it is less than this many metres above it.
-const RESTING_DISTANCE: f32 = 0.1;
 /// A request to drop through lasts this many seconds, or until the body has sunk into the platform.
 const DROP_TIME: f32 = 1.0;
-/// The search distances in metres that are tried in turn to find the closest part of a mesh or a compound collider.
-/// The first is enough for a body that rests on the platform.
-const PART_SEARCH_DISTANCES: [f32; 8] = [0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0];
 
 /// Whether there are platforms or drop requests to handle, or results of the previous tick to clear.
 pub(crate) fn has_platforms(
@@ -32,48 +19,6 @@ pub(crate) fn has_platforms(
     passing: Res<PassingThrough>,
 ) -> bool {
     !relevant.is_empty() || !passing.0.is_empty()
-}
-
-/// How one of a body's colliders lies relative to a platform, where the two are closest.
-#[derive(Clone, Copy)]
-struct Separation {
-    /// The normal that points out of the platform, in the platform collider's own space.
-    normal: Vec3,
-    /// The distance between the two in metres, which is negative if they overlap.
-    gap: f32,
-    /// The shortest side of the local bounding box of the body's collider, in metres.
-    size: f32,
-}
-
-/// The closest points of `platform` and a shape at `pose` in the platform's space, however far apart they are.
-///
-/// Parry tests every part of a mesh or a compound that is within the distance that it is given. So this function starts
-/// with a short distance, and widens the search only while it finds nothing.
-fn closest_contact(platform: &dyn Shape, pose: &Pose, other: &dyn Shape) -> Option<Contact> {
-    let within = |distance| query::contact(&Pose::IDENTITY, platform, pose, other, distance);
-    if platform.as_composite_shape().is_some() || other.as_composite_shape().is_some() {
-        for distance in PART_SEARCH_DISTANCES {
-            if let Some(contact) = within(distance).ok()?.filter(|it| it.dist <= distance) {
-                return Some(contact);
-            }
-        }
-    }
-    within(f32::MAX).ok()?
-}
-
-fn measure_separation(platform: &Solid, other: &Solid) -> Option<Separation> {
-    let to_local = platform.rotation.inverse();
-    let pose = Pose::from_parts(
-        to_local * (other.position - platform.position),
-        to_local * other.rotation,
-    );
-    let size = other.shape.compute_local_aabb().extents().min_element();
-    let contact = closest_contact(platform.shape, &pose, other.shape)?;
-    Some(Separation {
-        normal: contact.normal1,
-        gap: contact.dist - platform.margin - other.margin,
-        size,
-    })
 }
 
 /// Rebuilds [`PassingThrough`], starts and times drops, and updates each body's [`PlatformContacts`].
@@ -89,7 +34,7 @@ pub(crate) fn update_passing(
 ) {
     // Step 1: for each pair of a body and a platform, measure the body's closest collider. A body that sleeps on the
     // platform isn't measured: it gets `None`, which counts as resting.
-    let mut near = HashMap::<(Entity, Entity), (OneWay, Option<Separation>)>::new();
+    let mut near = HashMap::<(Entity, Entity), Option<PlatformSeparation>>::new();
     let solids = access.p0();
     for (entity, one_way, collider_of, layers) in &platforms {
         let (Some(platform), Some(motion)) =
@@ -99,7 +44,8 @@ pub(crate) fn update_passing(
         };
         let aabb =
             platform.shape.compute_aabb(&Pose::from_parts(platform.position, platform.rotation));
-        let margin = SEARCH_MARGIN + motion.velocity_at(platform.position).length() * step.seconds;
+        // A fast body needs no wider search, since its own bounding box covers its movement.
+        let margin = OneWay::RANGE + motion.velocity_at(platform.position).length() * step.seconds;
         let bounds = ColliderAabb::from_min_max(aabb.mins, aabb.maxs).grow(Vec3::splat(margin));
         let mut visit = |other: Solid| {
             let body = bodies.get(other.body).filter(|_| other.body != collider_of.body);
@@ -109,17 +55,18 @@ pub(crate) fn update_passing(
             };
             let stays_asleep =
                 body.is_asleep && body.kind.is_dynamic() && !drop_requests.contains(other.body);
-            let was_resting = || {
-                platform_contacts
-                    .get(other.body)
-                    .is_ok_and(|(_, it)| it.resting_on.contains(&entity))
-            };
-            let found = if stays_asleep && was_resting() {
+            let was_resting = platform_contacts
+                .get(other.body)
+                .is_ok_and(|(_, it)| it.resting_on.contains(&entity));
+            let travel = (body.velocity - motion.velocity_at(body.center)) * step.seconds;
+            let found = if stays_asleep && was_resting {
                 None
+            } else if let Some(found) = one_way.measure(&platform, &other, travel, was_resting) {
+                Some(found)
             } else {
-                measure_separation(&platform, &other)
+                return;
             };
-            let nearest = &mut near.entry((other.body, entity)).or_insert((*one_way, found)).1;
+            let nearest = near.entry((other.body, entity)).or_insert(found);
             *nearest =
                 [*nearest, found].into_iter().flatten().min_by(|a, b| a.gap.total_cmp(&b.gap));
         };
@@ -135,13 +82,10 @@ pub(crate) fn update_passing(
     let mut passing = access.p1();
     passing.0.clear();
     let mut contacts = HashMap::<Entity, PlatformContacts>::new();
-    for (&(body, platform), &(one_way, nearest)) in &near {
+    for (&(body, platform), &nearest) in &near {
         let old = platform_contacts.get(body).ok().map(|(_, old)| old);
-        let was_resting = old.is_some_and(|old| old.resting_on.contains(&platform));
-        let is_above = nearest.is_none_or(|it| {
-            one_way.stops(it.normal, if was_resting { 0.0 } else { -it.gap }, it.size.max(1e-3))
-        });
-        let is_resting = is_above && nearest.is_none_or(|it| it.gap < RESTING_DISTANCE);
+        let is_above = nearest.is_none_or(|it| it.is_above);
+        let is_resting = is_above && nearest.is_none_or(|it| it.gap < OneWay::RESTING_DISTANCE);
         let jumps_down = walkers.get(body).is_ok_and(|(state, intent)| {
             intent.crouch
                 && intent.jump

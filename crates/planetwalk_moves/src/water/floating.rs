@@ -7,7 +7,7 @@ use bevy::{
 };
 use planetwalk_collision::{Bodies, Solid, Solids, avian_compat::AppliedForces};
 use planetwalk_core::{PhysicsStep, TickEvents};
-use planetwalk_gravity::LocalGravity;
+use planetwalk_gravity::{LocalGravity, gravity_factor};
 
 use super::{
     buoyancy::{BuoyantBody, DisplacedWater},
@@ -108,7 +108,7 @@ pub(crate) fn compute_buoyancy(
             inverse_inertia: rotation
                 * floater.inertia.inverse_tensor().to_mat3()
                 * rotation.transpose(),
-            gravity: floater.gravity.gravity * floater.gravity_scale.map_or(1.0, |scale| scale.0),
+            gravity: floater.gravity.gravity * gravity_factor(floater.gravity_scale),
             applied_acceleration: floater.forces.acceleration(body.mass),
         };
         let mut displaced = DisplacedWater::default();

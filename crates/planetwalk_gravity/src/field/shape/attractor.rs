@@ -23,7 +23,7 @@ pub(crate) enum Attractor {
         radius: f32,
     },
     Polyline(Vec<Vec3>),
-    /// The shape of any collider that isn't a [`Mesh`](Self::Mesh).
+    /// The shape of any collider that neither is nor holds a [`Mesh`](Self::Mesh).
     Solid(SharedShape),
     /// A trimesh, a heightfield or voxels.
     Mesh(Arc<FieldMesh>),
@@ -33,6 +33,11 @@ pub(crate) enum Attractor {
     },
     /// Several colliders, of which the nearest one pulls.
     Compound(Vec<CompoundPart>),
+    /// The same for the pieces of one compound collider that holds a heightfield or voxels.
+    Pieces {
+        source: SharedShape,
+        parts: Vec<CompoundPart>,
+    },
 }
 
 /// The direction and the distance from a point to a shape.
@@ -80,8 +85,21 @@ impl Attractor {
 
     /// Wraps a collider's scaled shape. Returns `None` if the collider's scale isn't finite.
     pub fn from_collider(collider: &Collider, meshes: &mut FieldMeshCache) -> Option<Self> {
-        let shape = collider.scale().is_finite().then(|| collider.shape_scaled())?;
-        Some(meshes.get_or_build(shape).map_or_else(|| Self::Solid(shape.clone()), Self::Mesh))
+        collider.scale().is_finite().then(|| Self::from_shape(collider.shape_scaled(), meshes))
+    }
+
+    fn from_shape(shape: &SharedShape, meshes: &mut FieldMeshCache) -> Self {
+        let pieces = shape.as_compound().map_or(&[][..], |compound| compound.shapes());
+        if pieces.iter().all(|(_, piece)| piece.is_convex()) {
+            return meshes
+                .get_or_build(shape)
+                .map_or_else(|| Self::Solid(shape.clone()), Self::Mesh);
+        }
+        let parts = pieces.iter().map(|(pose, piece)| {
+            let pose = Isometry3d::new(pose.translation, pose.rotation);
+            CompoundPart::new(pose, Self::from_shape(piece, meshes), None)
+        });
+        Self::Pieces { source: shape.clone(), parts: parts.collect() }
     }
 
     /// The direction of the pull at `point`, and the distance from there to the shape, in the shape's local space.
@@ -117,7 +135,9 @@ impl Attractor {
                 let (outward, distance) = mesh.signed_distance(point);
                 Projection { direction: -outward, distance }
             }
-            Self::Compound(parts) => project_on_nearest_part(parts, point),
+            Self::Compound(parts) | Self::Pieces { parts, .. } => {
+                project_on_nearest_part(parts, point)
+            }
             Self::Custom { shape, scale } => {
                 Projection::from_offset(shape.0(point / scale) * scale)
             }
@@ -143,17 +163,19 @@ impl Attractor {
                 .iter()
                 .map(|part| part.bounding_center.length() + part.bounding_radius)
                 .fold(0.0, f32::max),
-            Self::Solid(_) | Self::Mesh(_) => self.collider_shape().map_or(0.0, |shape| {
-                let bounds = shape.compute_local_aabb();
-                bounds.mins.abs().max(bounds.maxs.abs()).length()
-            }),
+            Self::Solid(_) | Self::Mesh(_) | Self::Pieces { .. } => {
+                self.collider_shape().map_or(0.0, |shape| {
+                    let bounds = shape.compute_local_aabb();
+                    bounds.mins.abs().max(bounds.maxs.abs()).length()
+                })
+            }
         }
     }
 
     /// The collider's shape that this attractor was built from, if it was built from a single collider.
     pub fn collider_shape(&self) -> Option<&SharedShape> {
         match self {
-            Self::Solid(shape) => Some(shape),
+            Self::Solid(shape) | Self::Pieces { source: shape, .. } => Some(shape),
             Self::Mesh(mesh) => Some(&mesh.source),
             _ => None,
         }
