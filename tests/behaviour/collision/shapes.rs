@@ -162,6 +162,23 @@ fn every_prop_passes_every_one_way_platform_lands_on_it_and_drops_through() {
 }
 
 #[test]
+fn props_that_tumble_down_fast_stay_on_one_way_voxels() {
+    for mut sim in odd_stages() {
+        let platform = sim.solid(voxel_box(0.25, ivec3(96, 4, 96)), at(0.0, -0.5, 0.0));
+        sim.insert(platform, OneWayPlatform);
+        let mut random = fastrand::Rng::with_seed(1);
+        let props = Vec::from_iter(pairs(-2..3, -2..3).into_iter().map(|(x, z)| {
+            let pose = at(2.0 * x as f32, 5.0 + 6.0 * random.f32(), 2.0 * z as f32)
+                .with_rotation(Quat::from_scaled_axis(2.0 * random_vector(&mut random)));
+            let prop = sim.prop(Collider::capsule(0.1, 0.8), 10.0, pose);
+            sim.insert(prop, AngularVelocity(3.0 * random_vector(&mut random)))
+        }));
+        sim.run(2.5);
+        assert!(smallest(props.iter().map(|it| sim.place(*it).y)) > -1.0);
+    }
+}
+
+#[test]
 fn a_walker_jumps_onto_every_one_way_platform_and_drops_off_it() {
     for mut sim in odd_floors() {
         let cases = grounds().into_iter().enumerate().map(|(index, (name, shape, top))| {

@@ -37,11 +37,14 @@ pub struct PlatformSeparation {
     pub gap: f32,
     /// Whether the body is above the platform, which therefore blocks it.
     pub is_above: bool,
+    /// Whether the body is on top of the platform, or gets there within its travel. A fast body may then land deeply,
+    /// as avian lets it on voxels, without being taken for one that comes from below.
+    pub is_resting: bool,
 }
 
 impl OneWay {
     /// A body rests on a platform if it is less than this many metres above it.
-    pub const RESTING_DISTANCE: f32 = 0.1;
+    const RESTING_DISTANCE: f32 = 0.1;
     /// A platform matters to bodies within this many metres, plus their travel. That covers a walker's probes, and a
     /// change of speed later in the tick.
     pub const RANGE: f32 = 2.0;
@@ -60,7 +63,7 @@ impl OneWay {
         let up = platform.rotation * self.0;
         let thickness = body.shape.compute_local_aabb().extents().min_element().max(MIN_THICKNESS);
         let max_depth = MAX_LANDING_DEPTH.min(MAX_LANDING_DEPTH_FRACTION * thickness);
-        let passing = Some(PlatformSeparation { gap, is_above: false });
+        let passing = Some(PlatformSeparation { gap, is_above: false, is_resting: false });
         if !was_resting && gap <= -max_depth {
             return passing;
         }
@@ -73,7 +76,7 @@ impl OneWay {
             let landing = platform
                 .cast_solid(&clear, fall, |hit| is_top(platform, up, hit.point, hit.normal));
             return landing
-                .map(|it| PlatformSeparation { gap: it.distance, is_above: true })
+                .map(|it| PlatformSeparation { gap: it.distance, is_above: true, is_resting: true })
                 .or(passing);
         }
 
@@ -86,7 +89,8 @@ impl OneWay {
             depth > max_depth && platform.cast_solid(body, normal * depth, is_underside).is_some()
         };
         let is_above = was_resting || body.shape.is_convex() || !has_part_underneath();
-        Some(PlatformSeparation { gap, is_above })
+        let is_resting = is_above && gap + travel.dot(normal).min(0.0) < Self::RESTING_DISTANCE;
+        Some(PlatformSeparation { gap, is_above, is_resting })
     }
 }
 

@@ -17,7 +17,7 @@
 //! 4. **Handle resting and sleeping balls** last, so that one that was hit in step 3 flies off in the same tick. The
 //!    others are left to avian's solver ([`resting`](crate::contact::resting)). A sleeping ball is swept only if a
 //!    moving body is near ([`sleeping_balls`]).
-//! 5. **Push the bodies that were hit** ([`avian_sync`]), and end the throws of balls at rest ([`ignored_body_expiry`]).
+//! 5. **Push the bodies that were hit** ([`avian_sync`]), and end finished throws ([`ignored_body_expiry`]).
 //!
 //! Steps 2 to 4 leave a [`step_plan`] on each ball. Inside avian's step:
 //!

@@ -85,7 +85,7 @@ pub(crate) fn update_passing(
     for (&(body, platform), &nearest) in &near {
         let old = platform_contacts.get(body).ok().map(|(_, old)| old);
         let is_above = nearest.is_none_or(|it| it.is_above);
-        let is_resting = is_above && nearest.is_none_or(|it| it.gap < OneWay::RESTING_DISTANCE);
+        let is_resting = nearest.is_none_or(|it| it.is_resting);
         let jumps_down = walkers.get(body).is_ok_and(|(state, intent)| {
             intent.crouch
                 && intent.jump
