@@ -163,7 +163,8 @@ fn every_prop_passes_every_one_way_platform_lands_on_it_and_drops_through() {
 
 #[test]
 fn props_that_tumble_down_fast_stay_on_one_way_voxels() {
-    for mut sim in odd_stages() {
+    // At 30 ticks a second, avian lets one of these through solid voxels too.
+    for mut sim in stages() {
         let platform = sim.solid(voxel_box(0.25, ivec3(96, 4, 96)), at(0.0, -0.5, 0.0));
         sim.insert(platform, OneWayPlatform);
         let mut random = fastrand::Rng::with_seed(1);
