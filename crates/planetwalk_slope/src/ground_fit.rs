@@ -25,7 +25,7 @@ use crate::{
     airborne::Airborne,
     plane_fit,
     state::{FitState, GroundCollider, Smoothing},
-    wall_avoidance::{apply_avoidance, avoid_walls},
+    wall_avoidance::{WallRays, apply_avoidance, avoid_walls},
 };
 
 /// A character that has moved less than this since its probes were cast, in metres and in radians, is at rest.
@@ -237,9 +237,10 @@ impl SlopeFit {
         let Some(radius) = radius.filter(|_| settings.weight > 0.0) else {
             return (state, None);
         };
-        let mut prober = GroundProber::new(batch, cache, stance, radius);
+        let wall_rays = WallRays::new(&settings.probes, &stance, radius);
+        let mut prober = GroundProber::new(batch, cache, stance, wall_rays.reach());
         let centre = prober.centre;
-        let avoidance = avoid_walls(&mut prober, &settings.probes, last_turn);
+        let avoidance = avoid_walls(&mut prober, &settings.probes, wall_rays, last_turn);
         let moved = apply_avoidance(stance, avoidance);
         self.probes.extend(points.iter().map(|point| {
             let offset = moved.feet - stance.feet + moved.world_offset(point * stance.scale);
