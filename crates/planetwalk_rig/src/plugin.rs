@@ -58,11 +58,15 @@ impl Plugin for RigPlugin {
                     ),
                 );
             leg_ik::count_hierarchy_edits(app);
+            #[cfg(feature = "gltf")]
+            let set_models_back = (spine::measure_heads, spine::set_models_back).chain();
+            #[cfg(not(feature = "gltf"))]
+            let set_models_back = spine::set_models_back;
             let in_frame = (
                 stage(app, (validate::<LegIk>, leg_ik::find_legs))
                     .in_set(RigSystems::Clips)
                     .in_set(BeforeLocomotion),
-                stage(app, (spine::set_models_back, leg_ik::pose_legs)).in_set(RigSystems::Legs),
+                stage(app, (set_models_back, leg_ik::pose_legs)).in_set(RigSystems::Legs),
                 stage(app, spine::lean_spines).in_set(RigSystems::Spine),
             );
             let in_tick = stage(app, leg_ik::queue_takeoffs_and_landings)

@@ -246,3 +246,56 @@ fn a_switch_blends_either_way_also_in_mid_blend_and_on_the_move() {
     assert!(longest_step(seen.iter().map(|it| it.0)) < 0.21);
     assert!(longest_step(seen.iter().map(|it| Vec3::X * it.1.to_degrees())) < 1.1);
 }
+
+#[test]
+fn it_glides_down_stairs_as_it_does_up_them_and_into_a_crouch() {
+    for (fps, (rise, run)) in pairs([60.0, 144.0], [(0.18, 0.3), (0.3, 0.6), (0.25, 0.3)]) {
+        let mut sim = Sim::flat(fps, odd_tilt());
+        sim.stairs(Vec3::NEG_Z * 2.0, 12, rise, run, 30.0);
+        let walker = sim.walker(0.0, 0.0, 0.0);
+        let camera = sim.chase(walker);
+        sim.edit::<Look>(walker).pitch = -0.6;
+        sim.run(0.5);
+        // The greatest change of the camera's vertical speed in a frame.
+        let jolt = |sim: &mut Sim| {
+            let before = [sim.drawn(camera).translation.y; 2];
+            let heights = [&before, &sim.watch(3.0, |sim| sim.drawn(camera).translation.y)[..]];
+            let heights = heights.concat();
+            largest(heights.windows(3).map(|it| (it[0] - 2.0 * it[1] + it[2]).abs() * fps as f32))
+        };
+        sim.walk(walker, Vec3::NEG_Z);
+        let up = jolt(&mut sim);
+        assert_near!(sim.feet(walker), 12.0 * rise, 0.01);
+        sim.walk(walker, Vec3::Z);
+        sim.edit::<Look>(walker).yaw = std::f32::consts::PI;
+        sim.update();
+        let down = jolt(&mut sim);
+        sim.run(0.5);
+        assert_near!(sim.feet(walker), 0.0, 0.01);
+        sim.intent(walker).crouch = true;
+        let crouch = jolt(&mut sim);
+        assert!(
+            up < 1.0 && down < 1.0 && crouch < 2.0,
+            "{up}, {down} and {crouch} m/s on steps of {rise} m at {fps} fps"
+        );
+    }
+}
+
+#[test]
+fn its_glide_into_a_crouch_stays_under_a_low_ceiling() {
+    for mut sim in floors() {
+        sim.block([-3.0, 1.2, -0.35], [3.0, 3.0, -9.0]);
+        let walker = sim.walker(0.0, 0.0, 0.0);
+        sim.edit::<GazeSettings>(walker).height_time = 1.0;
+        let camera = sim.chase(walker);
+        sim.edit::<ChaseCam>(camera).distance = 0.5;
+        sim.run(0.5);
+        sim.walk(walker, Vec3::NEG_Z);
+        sim.intent(walker).crouch = true;
+        sim.watch(2.0, |sim| {
+            let place = sim.drawn(camera).translation;
+            assert!(place.y < 1.15 || place.z > -0.3, "{place}");
+        });
+        assert!(sim.drawn(camera).translation.z < -1.0);
+    }
+}

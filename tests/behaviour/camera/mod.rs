@@ -4,6 +4,7 @@ mod aiming;
 mod body_cam;
 mod chase_cam;
 mod chase_walls;
+mod hittable_eye;
 mod lens;
 mod pictures;
 mod safety;

@@ -53,14 +53,18 @@ fn a_lean_sees_round_a_corner_without_any_camera() {
 }
 
 #[test]
-fn the_body_leans_toward_an_obstacle_on_exactly_one_side() {
+fn the_body_leans_toward_the_nearer_obstacle_and_further_the_nearer_that_is() {
     let mut sim = Sim::flat(64.0, odd_tilt());
     let cases = [
-        (0.95, 1.05, false, -25.0),
-        (1.05, 0.95, false, 25.0),
-        (0.95, 0.95, false, 0.0),
+        (0.304, 1.05, false, -25.0),
+        (1.05, 0.304, false, 25.0),
+        (1.05, 0.5, false, 18.06),
+        (1.05, 0.8, false, 7.23),
+        (1.05, 0.99, false, 0.36),
+        (0.8, 0.5, false, 10.84),
+        (0.5, 0.5, false, 0.0),
         (1.05, 1.05, false, 0.0),
-        (0.5, 3.0, true, 25.0),
+        (0.304, 3.0, true, 25.0),
     ];
     let mut x = 0.0;
     let walkers = cases.map(|(left, right, away, _)| {
@@ -72,7 +76,7 @@ fn the_body_leans_toward_an_obstacle_on_exactly_one_side() {
     });
     sim.run(1.0);
     for (walker, case) in walkers.into_iter().zip(cases) {
-        assert_near!(leans(&sim, walker)[2], case.3, 0.001, "{case:?}");
+        assert_near!(leans(&sim, walker)[2], case.3, 0.01, "{case:?}");
     }
 }
 
@@ -89,7 +93,7 @@ fn cover_gives_way_to_a_lean_against_it_and_a_teammate_is_no_cover() {
         let cases = crate::support::scenes::lanes(9.0, cases);
         let walkers = Vec::from_iter(cases.iter().map(|&(x, (is_wall, ..))| {
             match is_wall {
-                true => sim.block([x - 2.0, 0.0, -2.0], [x - 0.9, 3.0, 2.0]),
+                true => sim.block([x - 2.0, 0.0, -2.0], [x - 0.304, 3.0, 2.0]),
                 false => sim.walker(x - 0.9, 0.0, 0.0),
             };
             sim.walker(x, 0.0, 0.0)
@@ -121,10 +125,13 @@ fn all_four_leans_work_at_once_and_add_up_to_the_roll() {
                 Quat::from_rotation_y(sim.get::<Look>(player).yaw) * Vec3::new(-1.2, 2.0, 0.0);
             sim.edit::<Position>(post).0 = odd_tilt() * left;
         });
-        for (lean, expected) in leans(&sim, player).into_iter().zip([-15.0, 3.0, -25.0, 4.0]) {
+        // The post trails by a frame, so the probe hits it a little off centre.
+        let obstacle = leans(&sim, player)[2];
+        assert_near!(obstacle, -5.0, 0.5, "{fps} fps");
+        for (lean, expected) in leans(&sim, player).into_iter().zip([-15.0, 3.0, obstacle, 4.0]) {
             assert_near!(lean, expected, 0.05, "{fps} fps");
         }
-        assert_near!(roll(sim.drawn(camera)), -33.0, 0.05);
+        assert_near!(roll(sim.drawn(camera)), obstacle - 8.0, 0.25);
     }
 }
 
@@ -156,4 +163,27 @@ fn a_spine_bone_gets_the_lean_after_animation_and_the_camera_rides_it() {
     sim.add_systems(PostUpdate, animate.in_set(bevy::app::AnimationSystems));
     sim.run(0.5);
     assert_spine_at(&sim, 20.0);
+}
+
+#[test]
+fn zoom_calms_the_roll_of_the_obstacle_lean_and_leaves_the_eye_and_a_manual_lean_alone() {
+    for mut sim in crate::support::scenes::odd_floors() {
+        sim.block([-2.0, 0.0, -2.0], [-0.304, 3.0, 2.0]);
+        let player = sim.player(0.0, 0.0, 0.0);
+        sim.edit::<LeanSettings>(player).away_from_obstacle = true;
+        let camera = sim.camera(player);
+        let sights = sim.spawn((RigAnchor::Gaze, ChildOf(camera)));
+        sim.edit::<Comfort>(camera).bob = 0.0;
+        sim.press(KeyCode::KeyE);
+        sim.run(1.0);
+        let (gaze, place) = (*sim.get::<Gaze>(player), sim.drawn(camera).translation);
+        for (zoom, degrees) in [(0.5, 40.0), (1.0, 40.0), (2.0, 27.5), (10.0, 17.5)] {
+            sim.edit::<CameraOffset>(camera).zoom = zoom;
+            sim.run(0.1);
+            assert_near!(roll(sim.drawn(camera)), degrees, 0.02, "at a zoom of {zoom}");
+            assert_near!(roll(sim.drawn(sights)), degrees, 0.02, "at a zoom of {zoom}");
+            assert_near!(sim.drawn(camera).translation.distance(place), 0.0, 1e-3);
+            assert_near!(degrees_apart(sim.get::<Gaze>(player).rotation, gaze.rotation), 0.0, 1e-3);
+        }
+    }
 }

@@ -274,7 +274,7 @@ pub fn keep_leans_out_of_walls(
                 let [spine, neck] =
                     [spine, &head].map(|it| sim.bone_place(sim.bone(figure.model, it)));
                 let reach = (neck + (neck - spine).normalize() * above).x + radius;
-                assert!(reach < 0.01, "{reach} m into the wall, from {gap} m at a lean of {lean}");
+                assert!(reach < 0.002, "{reach} m into the wall, from {gap} m at a lean of {lean}");
             }
         });
     }

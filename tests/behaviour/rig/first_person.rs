@@ -63,3 +63,24 @@ fn crouching_at_a_wall_keeps_the_head_out_of_it_and_the_eye_out_of_the_chest() {
         assert_near!(lead(&sim), in_the_open, 0.05, "at {fps} fps");
     }
 }
+
+#[test]
+fn the_camera_on_a_model_can_be_hit_when_it_crouches_leans_and_looks_down() {
+    for (fps, crouch, lean, pitch) in
+        [(30.0, true, 0.0, 0.0), (144.0, true, 1.0, -1.2), (60.0, false, -1.0, -1.2)]
+    {
+        let mut sim = rig_stage(fps);
+        sim.floor();
+        let figure = sim.hero(&CharacterFile::hero(), Vec3::ZERO);
+        sim.edit::<LeanSettings>(figure.walker).manual_angle = 25.0_f32.to_radians();
+        let camera = sim.camera(figure.walker);
+        *sim.intent(figure.walker) = WalkIntent { crouch, lean, ..default() };
+        sim.edit::<Look>(figure.walker).pitch = pitch;
+        sim.run(1.0);
+        assert!(sim.can_be_hit_at(figure.walker, sim.camera_position(camera)), "at {fps} fps");
+        // The model gives way with the camera, which would otherwise be in its back.
+        let lead =
+            sim.bone_place(sim.bone(figure.model, "head")).z - sim.drawn(camera).translation.z;
+        assert!(lead > 0.0, "{lead} m at {fps} fps");
+    }
+}

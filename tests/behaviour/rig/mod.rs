@@ -5,6 +5,7 @@ mod clips;
 mod first_person;
 mod gaits;
 mod game_clips;
+mod head_clearance;
 mod legs;
 mod samples;
 mod skeletons;

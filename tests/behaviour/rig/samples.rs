@@ -1,7 +1,7 @@
 //! Two of Khronos's sample rigs. They are not ours to carry, so these tests are ignored unless
 //! `PLANETWALK_RIG_SAMPLES` names a folder with `CesiumMan.glb` and `Fox.glb` in it.
 
-use super::{clips, legs, support::*};
+use super::{clips, head_clearance, legs, support::*};
 use crate::support::harness::*;
 
 const SAMPLES: [Breed; 2] = [Breed::CesiumMan, Breed::Fox];
@@ -36,6 +36,7 @@ fn they_face_the_front_sound_their_steps_and_leave_the_path_alone() {
 fn the_biped_keeps_its_head_out_of_a_wall() {
     let spines = ["Skeleton_torso_joint_2", "torso_joint_3"];
     clips::keep_leans_out_of_walls(Breed::CesiumMan, spines, ("Skeleton_neck_joint_2", 0.17, 0.16));
+    head_clearance::lean_at_a_wall(30.0, CharacterModel::new(sample("CesiumMan.glb")), |_, _| {});
 }
 
 #[test]

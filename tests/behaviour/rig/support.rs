@@ -52,7 +52,7 @@ pub fn rig_stage(fps: f64) -> Sim {
     sim
 }
 
-fn sample(file: &str) -> PathBuf {
+pub fn sample(file: &str) -> PathBuf {
     let folder = std::env::var_os("PLANETWALK_RIG_SAMPLES").expect("set PLANETWALK_RIG_SAMPLES");
     PathBuf::from(folder).join(file).canonicalize().unwrap()
 }

@@ -5,8 +5,8 @@
 //!
 //! 1. **Smooth** the blend between idle, walk and run, which picks the field of view, sway and bob (`state`), the
 //!    distance to what the walker looks at (`focus`), and the look direction (`state`).
-//! 2. **Position** the camera at the eye, or where an animated spine bone carries the eye. Add head bob (`head_bob`),
-//!    the game's offset and camera shake.
+//! 2. **Position** the camera at the eye, or where an animated spine bone carries the eye, as far as that is inside
+//!    the walker's collider. Add head bob (`head_bob`), the game's offset and camera shake.
 //! 3. **Keep out of walls.** Sweep a sphere to that position from the neck, which is inside the walker's capsule, and
 //!    stop at the first hit.
 //! 4. **Aim** along the lagging look direction, corrected so that the point that the walker looks at stays centred

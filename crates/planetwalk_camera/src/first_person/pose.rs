@@ -20,10 +20,6 @@ use crate::{
     },
 };
 
-/// The most that a model may carry the camera above the walker's own eye, as a fraction of the walker's radius. A model
-/// may crouch less deeply than its walker.
-const MAX_EYE_RISE: f32 = 0.5;
-
 /// Whether a game has hidden a model, which then has no effect on the view.
 #[derive(QueryData)]
 pub(crate) struct ModelVisibility {
@@ -53,10 +49,19 @@ pub(crate) struct BodyCamData {
     rig: &'static mut CameraRig,
 }
 
+/// What a first-person camera reads of its walker, apart from the pose.
+#[derive(QueryData)]
+pub(crate) struct Wearer {
+    layers: Option<&'static CollisionLayers>,
+    collider: Option<&'static Collider>,
+    spine: Option<&'static SpineMount>,
+    focus: Option<&'static GazeFocus>,
+}
+
 /// Requests a view for each first-person camera, unless a `ChaseCam` on the same entity has taken over.
 pub(crate) fn pose_body_cams(
     mut cameras: Query<BodyCamData, Without<ChaseCam>>,
-    walkers: Query<(Option<&CollisionLayers>, Option<&SpineMount>, Option<&GazeFocus>)>,
+    walkers: Query<Wearer>,
     mut visible_bodies: Query<&mut VisibleBody>,
     shown_models: Query<ModelVisibility>,
     poses: EasedPoses,
@@ -74,10 +79,15 @@ pub(crate) fn pose_body_cams(
         .for_each(|mut body| body.is_first_person = false);
     for BodyCamDataItem { settings, camera_of, offset, comfort, shake, mut rig } in &mut cameras {
         let walker = camera_of.0;
-        let (Some(pose), Ok((layers, spine, focus))) = (poses.get(walker), walkers.get(walker))
+        let (Some(mut pose), Ok(WearerItem { layers, collider, spine, focus })) =
+            (poses.get(walker), walkers.get(walker))
         else {
             continue;
         };
+        // Zoom magnifies motion that the player didn't ask for, so scale that down to match. Anchors take their roll
+        // from the target, and so stay in line with the picture.
+        let calm = offset.zoom.max(1.0).recip();
+        pose.lean -= pose.obstacle_lean * (1.0 - calm);
         let target = Target::from_walker(walker, pose, layers);
 
         // 1. Smooth the idle–walk–run blend, the focus distance and the look direction.
@@ -93,8 +103,7 @@ pub(crate) fn pose_body_cams(
 
         // 2. Position the camera, as an offset from the neck.
         let profile = settings.profile(state.gait_blend);
-        // Zoom magnifies head bob and sway along with everything else, so scale them down to match.
-        let bob_scale = comfort.bob / offset.zoom.max(1.0);
+        let bob_scale = comfort.bob * calm;
         let gaze = pose.gaze();
         let (shake_rotation, shake_translation) = shake.scaled(comfort.shake);
         let (mut eye, animated_roll) = spine
@@ -104,9 +113,10 @@ pub(crate) fn pose_body_cams(
         if let Some(mut body) = visible_bodies.get_mut(walker).ok().filter(|it| is_shown(it.model))
         {
             body.is_first_person = true;
-            let up = pose.frame * Vec3::Y;
-            eye -= up * ((eye - pose.eye).dot(up) - MAX_EYE_RISE * pose.radius).max(0.0);
-            eye += body.nod(&pose);
+            eye = body.camera_position(&pose, eye);
+        }
+        if eye != pose.eye {
+            eye = pose.confine_eye(eye, collider);
         }
         let bob = profile.bob * bob_scale * bob_depth(pose.stride);
         let steady_offset =

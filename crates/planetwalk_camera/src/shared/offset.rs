@@ -14,8 +14,8 @@ pub(crate) const ZOOM_RANGE: ValidRange = 0.1..=1000.0;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[doc(alias = "aim down sights")]
 pub struct CameraOffset {
-    /// The magnification. Zooming in also divides the player's look sensitivity, the head bob and the sway by this
-    /// factor. Default: 1.
+    /// The magnification. Zooming in also divides the player's look sensitivity, the head bob, the sway and the roll
+    /// of the obstacle lean by this factor. Default: 1.
     #[reflect(@ZOOM_RANGE, @slider(8.0, "×"))]
     pub zoom: f32,
     /// Moves the camera right, up and backward, in metres, relative to where the walker looks. The camera still aims

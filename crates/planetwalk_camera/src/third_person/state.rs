@@ -156,9 +156,11 @@ impl ChaseCamState {
         // The camera's pivot lags below a jumping target. Scale that vertical offset with the arm's current length,
         // because a nearby camera would lose the target from the picture at the full offset.
         let length_fraction = self.previous.map_or(1.0, |it| it.pull_in.length_fraction);
-        let drop = -up * self.follow.pivot_drop() * length_fraction;
+        // A step down or a crouch drops the walker's capsule at once, and the pivot glides down after it.
+        let glide = target.walker().map_or(0.0, |pose| pose.shoulder_glide);
+        let shift = up * (glide - self.follow.pivot_drop() * length_fraction);
         let walls = input.wall_query.walls(target, self.wall_params);
-        let pivot = target_pivot + drop * walls.free_fraction(target_pivot, drop);
+        let pivot = target_pivot + shift * walls.free_fraction(target_pivot, shift);
         (
             SpringArm { pivot, offset: rotation * settings.offset.extend(self.distance), rotation },
             up,

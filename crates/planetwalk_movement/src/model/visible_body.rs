@@ -7,6 +7,9 @@ use crate::EasedPose;
 /// How far the camera of a walker with a model moves forward when it looks straight down, as a fraction of the walker's
 /// radius. A head nods about its neck in the same way, and so sees past the chest to the legs.
 const NOD_REACH: f32 = 0.8;
+/// The most that a model may carry the camera above the walker's own eye, as a fraction of the walker's radius. A model
+/// may crouch less deeply than its walker.
+const MAX_EYE_RISE: f32 = 0.5;
 
 /// On a walker that has a rigged model. The rig inserts it.
 // A sparse set leaves the walker in its table, so a model can't change the order in which walkers are simulated.
@@ -22,6 +25,13 @@ pub struct VisibleBody {
 }
 
 impl VisibleBody {
+    /// Where the model would carry a first-person camera, given its `animated_eye`. Both are in world space.
+    pub fn camera_position(&self, pose: &EasedPose, animated_eye: Vec3) -> Vec3 {
+        let up = pose.frame * Vec3::Y;
+        let excess = (animated_eye - pose.eye).dot(up) - MAX_EYE_RISE * pose.radius;
+        animated_eye - up * excess.max(0.0) + self.nod(pose)
+    }
+
     /// How far looking down moves a first-person camera forward from the model's eye, in world space.
     pub fn nod(&self, pose: &EasedPose) -> Vec3 {
         let front = pose.frame * Quat::from_rotation_y(pose.look.yaw) * Vec3::NEG_Z;

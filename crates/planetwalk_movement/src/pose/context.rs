@@ -1,5 +1,6 @@
 //! The inputs that lean, gaze and gait are computed from.
 
+use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_collision::{CollisionCache, SolidBatch, SolidsFilter, SurfaceHit};
 
@@ -13,6 +14,7 @@ pub(super) struct PoseContext<'p> {
     pub run_speed: f32,
     pub state: &'p WalkerState,
     pub shape: &'p BodyShape,
+    pub collider: Option<&'p Collider>,
     pub look: &'p Look,
     pub up: Vec3,
     /// The yaw in the walker's frame that defines its left and right.

@@ -10,6 +10,7 @@ use planetwalk_core::{
 use super::{
     context::{PoseContext, PoseProbes},
     decay::zero_if_tiny,
+    hitbox::Hitbox,
 };
 use crate::{Lean, stance::capsule::Capsule};
 
@@ -52,11 +53,13 @@ impl GazeSettings {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Gaze {
-    /// The eye's position in world space, including crouch and lean.
+    /// The eye's position in world space, including crouch and lean. It is always inside the walker's collider, so
+    /// whoever it sees can hit the walker.
     pub eye: Vec3,
     /// The eye's rotation in world space, including the roll of the lean. The eye looks along −Z.
     pub rotation: Quat,
-    /// The eye relative to the walker's origin and heading.
+    /// The rendered eye relative to the walker's origin and heading. Unlike `eye`, it glides down from above a collider
+    /// that has just dropped by a step or into a crouch.
     pub(super) local_eye: Vec3,
     /// The fraction of the lean for which the head has room.
     pub(super) free_lean_fraction: f32,
@@ -70,7 +73,13 @@ impl Gaze {
         Ray3d::new(self.eye, (self.rotation * Dir3::NEG_Z).fast_renormalize())
     }
 
-    /// Smooths the eye's height, and swings the eye with the lean as far as the head has room.
+    /// The height of the eye above the walker's origin in metres, without a lean. Use it to pose a model: it is
+    /// [smoothed](GazeSettings::height_time) all the way into a crouch, whereas [`eye`](Self::eye) drops with the collider.
+    pub fn smoothed_height(&self) -> f32 {
+        self.height.map_or(0.0, |(height, _)| height)
+    }
+
+    /// Smooths the eye's height, and swings the eye with the lean as far as walls and the walker's collider allow.
     pub(super) fn update(
         &mut self,
         context: &PoseContext,
@@ -110,8 +119,22 @@ impl Gaze {
                     probes.cache,
                 )
             };
-        self.local_eye = on_axis.lerp(wanted, self.free_lean_fraction);
-        self.eye = state.position + heading * self.local_eye;
+        let free = on_axis.lerp(wanted, self.free_lean_fraction);
+
+        let hitbox = Hitbox {
+            capsule,
+            collider: context.collider.filter(|_| !shape.is_capsule),
+            body_yaw: state.orientation.body_yaw - yaw,
+        };
+        // The rendered eye keeps the height that smoothing has yet to lose, or stairs and crouches would jolt the camera.
+        let glide = (height - resting) - (wanted.y - free.y).max(0.0);
+        let eye = hitbox.confine(free);
+        self.local_eye = if glide > 0.0 {
+            hitbox.confine(free - Vec3::Y * glide) + Vec3::Y * glide
+        } else {
+            eye
+        };
+        self.eye = state.position + heading * eye;
         let look = look.normalized();
         let view = match (look.yaw == yaw, look.pitch == 0.0) {
             (true, true) => heading,

@@ -5,11 +5,14 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use planetwalk_collision::avian_compat::{Interpolation, InterpolationItem};
 use planetwalk_core::relocation::{Relocate, Relocation};
 
-use super::history::{PoseHistory, PoseSample, UsesFixedTicks};
+use super::{
+    history::{PoseHistory, PoseSample, UsesFixedTicks},
+    hitbox::Hitbox,
+};
 use crate::{
     Gaze, GazeFocus, GazeSettings, Look, Suspended, Walker, WalkerState,
     platform::coupling::{CarrierPose, Coupling},
-    stance::shape::BodyShape,
+    stance::{capsule::Capsule, shape::BodyShape},
 };
 
 /// A walker's pose as it should be rendered in this frame: interpolated between ticks, with the latest look.
@@ -29,8 +32,12 @@ pub struct EasedPose {
     pub eye: Vec3,
     /// The point on the walker's axis that is nearest to the eye and has the body's whole radius free around it.
     pub neck: Vec3,
-    /// A point on the walker's axis, one radius below the top of its head, that neither leans nor jolts on steps.
+    /// A point on the walker's axis, one radius below the top of its head, that doesn't lean and has the body's whole
+    /// radius free around it.
     pub shoulders: Vec3,
+    /// How far above `shoulders` they would be if they glided like the eye, in metres. It is positive just after a step
+    /// down or a crouch, which drop the capsule at once. There may be a ceiling in the way.
+    pub shoulder_glide: f32,
     /// How far above the origin the eye would be without a lean, in metres.
     pub eye_height: f32,
     /// The radius of the walker's body in metres.
@@ -39,6 +46,8 @@ pub struct EasedPose {
     pub lean: f32,
     /// The part of `lean` for which the head has room.
     pub free_lean: f32,
+    /// The part of `lean` that is the [obstacle lean](crate::Lean::obstacle).
+    pub obstacle_lean: f32,
     /// The progress through two steps, from 0 to 2. The left foot comes down at 1, and the right one at 2.
     pub stride: f32,
     /// The walker's [pace](crate::Gait::pace).
@@ -58,6 +67,11 @@ pub struct EasedPose {
     pub teleports: u32,
     /// The carrier's pose as it is rendered.
     carrier: Option<CarrierPose>,
+    capsule: Capsule,
+    /// Whether the walker's collider is `capsule`.
+    is_capsule: bool,
+    /// The yaw of the body from `heading`.
+    body_yaw: f32,
 }
 
 impl EasedPose {
@@ -69,6 +83,17 @@ impl EasedPose {
     /// The world-space rotation of the line of sight, which is along −Z, without roll.
     pub fn gaze(&self) -> Quat {
         self.frame * self.look.rotation()
+    }
+
+    /// Moves an animated `eye` in world space into the walker's `collider`, as the walker's own eye is kept there.
+    #[doc(hidden)]
+    pub fn confine_eye(&self, eye: Vec3, collider: Option<&Collider>) -> Vec3 {
+        let Self { position, heading, capsule, is_capsule, body_yaw, .. } = *self;
+        let hitbox = Hitbox { capsule, collider: collider.filter(|_| !is_capsule), body_yaw };
+        let mut local = heading.inverse() * (eye - position);
+        // Leave out the glide, as far as the eye is above the capsule's top sphere. A clip may have lowered it already.
+        local.y -= self.shoulder_glide.min(local.y - capsule.top()).max(0.0);
+        eye + heading * (hitbox.confine(local) - local)
     }
 }
 
@@ -134,9 +159,9 @@ impl EasedPoses<'_, '_> {
         let look = look.normalized();
         let yaw = settings.facing.heading_yaw(look, pose.body_yaw);
         let heading = pose.frame * Quat::from_rotation_y(yaw);
-        let on_axis = |height: f32| {
-            pose.position + heading * Vec3::Y * height.min(capsule.top()).max(capsule.bottom())
-        };
+        let in_capsule = |height: f32| height.min(capsule.top()).max(capsule.bottom());
+        let on_axis = |height: f32| pose.position + heading * Vec3::Y * in_capsule(height);
+        let shoulder_height = pose.eye_height - resting_height + capsule.top();
         Some(EasedPose {
             position: pose.position,
             frame: pose.frame,
@@ -144,11 +169,13 @@ impl EasedPoses<'_, '_> {
             heading,
             eye: pose.position + heading * pose.local_eye,
             neck: on_axis(pose.local_eye.y),
-            shoulders: on_axis(pose.eye_height - resting_height + capsule.top()),
+            shoulders: on_axis(shoulder_height),
+            shoulder_glide: shoulder_height - in_capsule(shoulder_height),
             eye_height: pose.eye_height,
             radius: capsule.radius,
             lean: pose.lean,
             free_lean: pose.lean * pose.free_lean_fraction,
+            obstacle_lean: pose.obstacle_lean,
             stride: pose.stride,
             pace: pose.pace,
             focus_distance: focus
@@ -159,6 +186,9 @@ impl EasedPoses<'_, '_> {
             is_airborne: pose.is_airborne,
             carrier: history.carrier.map(|carrier| self.rendered_pose(&carrier)),
             teleports: history.cuts,
+            capsule,
+            is_capsule: shape.is_capsule,
+            body_yaw: pose.body_yaw - yaw,
         })
         .filter(|pose| pose.eye.is_finite())
     }

@@ -12,10 +12,17 @@ use super::{
     context::{PoseContext, PoseProbes},
     decay::zero_if_tiny,
 };
-use crate::{Facing, WalkIntent, stance::orientation::LookOwner, validity::finite_or_zero};
+use crate::{
+    Facing, WalkIntent, mover::SKIN, stance::orientation::LookOwner, validity::finite_or_zero,
+};
 
 /// A lean probe skips convex ground that is at least this many metres below it. That is far more than rounding error.
 const GROUND_CLEARANCE: f32 = 0.1;
+/// An obstacle within this many metres of the capsule touches it. The mover keeps a gap of one `SKIN`.
+const TOUCH_GAP: f32 = 2.0 * SKIN;
+/// A touching wall gives the full obstacle lean up to 45° off the walker's side, and this is the cosine of that. The lean
+/// fades as the walker turns further.
+const MIN_WALL_COSINE: f32 = std::f32::consts::FRAC_1_SQRT_2;
 
 /// How a walker leans. Angles are in radians, and an angle of zero switches that lean off.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
@@ -34,8 +41,9 @@ pub struct LeanSettings {
     /// The smoothing time of the strafing lean, in seconds. Default: 0.12.
     #[reflect(@NON_NEGATIVE, @slider(1.0, "s"))]
     pub strafe_time: f32,
-    /// The lean when there is an obstacle on just one side. A manual lean against it overrides it, and other walkers
-    /// don't count as obstacles. Default: 25°.
+    /// The lean when the walker touches an obstacle on one side. It grows from zero at the end of the probe, and
+    /// obstacles on both sides offset each other. A manual lean against it overrides it, and other walkers don't count
+    /// as obstacles. Default: 25°.
     #[reflect(@QUARTER_TURN, @slider(45.0, "°"))]
     pub obstacle_angle: f32,
     /// How fast the obstacle lean comes and goes, in rad/s. Default: 50°/s.
@@ -137,12 +145,13 @@ impl Lean {
             self.strafe + strafe_error * smoothing_factor(settings.strafe_time, seconds),
         );
 
-        self.probes = if settings.obstacle_angle > 0.0 && !is_suspended && !is_lean_disabled {
+        let nearness = if settings.obstacle_angle > 0.0 && !is_suspended && !is_lean_disabled {
             probe(context, right, settings.obstacle_reach, probes)
         } else {
-            [false; 2]
+            [None; 2]
         };
-        let side = f32::from(self.probes[1]) - f32::from(self.probes[0]);
+        self.probes = nearness.map(|it| it.is_some());
+        let side = nearness[1].unwrap_or(0.0) - nearness[0].unwrap_or(0.0);
         let side = if settings.away_from_obstacle { -side } else { side };
         // A manual lean overrides an opposite obstacle lean. Otherwise nobody could peek out from cover.
         let suppression = if manual * side < 0.0 { input.abs() } else { 0.0 };
@@ -164,10 +173,22 @@ impl Lean {
     }
 }
 
-/// Whether there is something other than a walker within `reach` on the left and on the right.
-fn probe(context: &PoseContext, right: Dir3, reach: f32, probes: &mut PoseProbes) -> [bool; 2] {
-    let shoulders =
-        context.state.position + context.up * context.shape.capsule(context.state.stance).top();
+/// How near a surface is that a probe hits at `distance`: 0 at the probe's `reach`, and 1 if it touches a capsule of
+/// `radius`. `cosine` is that of the angle between the probe and the surface's normal.
+fn nearness(distance: f32, cosine: f32, radius: f32, reach: f32) -> f32 {
+    let touching = (radius + TOUCH_GAP) / cosine.max(MIN_WALL_COSINE);
+    if distance <= touching { 1.0 } else { (reach - distance) / (reach - touching) }
+}
+
+/// The [`nearness`] of whatever is within `reach` on the left and on the right, other than walkers.
+fn probe(
+    context: &PoseContext,
+    right: Dir3,
+    reach: f32,
+    probes: &mut PoseProbes,
+) -> [Option<f32>; 2] {
+    let capsule = context.shape.capsule(context.state.stance);
+    let shoulders = context.state.position + context.up * capsule.top();
     let region = QueryRegion {
         origin: shoulders,
         center: Vec3::ZERO,
@@ -175,7 +196,7 @@ fn probe(context: &PoseContext, right: Dir3, reach: f32, probes: &mut PoseProbes
         tube: Some((right, 0.0)),
     };
     let (mut hits, bounds, CollisionCache { statics, triangles }) =
-        ([false; 2], region.bounds(), &mut *probes.cache);
+        ([None; 2], region.bounds(), &mut *probes.cache);
     // Convex ground lies wholly below the plane that the walker stands on, so probes that end above that plane miss it.
     let is_clear_ground = |solid: &Solid| {
         context.open_ground.is_some_and(|ground| {
@@ -193,8 +214,12 @@ fn probe(context: &PoseContext, right: Dir3, reach: f32, probes: &mut PoseProbes
             if part.least_distance_to(Vec3::ZERO) > reach + part.noise {
                 return;
             }
-            for (hit, side) in hits.iter_mut().zip([-right, right]) {
-                *hit = *hit || part.cast_ray(Vec3::ZERO, *side, reach).is_some();
+            for (nearest, side) in hits.iter_mut().zip([-right, right]) {
+                if let Some(hit) = part.cast_ray(Vec3::ZERO, *side, reach) {
+                    let (distance, cosine) = (hit.distance.min(reach), -hit.normal.dot(*side));
+                    let near = nearness(distance, cosine, capsule.radius, reach);
+                    *nearest = Some(near.max(nearest.unwrap_or(0.0)));
+                }
             }
         });
     });

@@ -5,6 +5,7 @@
 //! - [`update`]: the system that poses each walker, from a [`context`].
 //! - [`lean`]: leans the spine, manually, when strafing, at obstacles and into turns.
 //! - [`gaze`]: the eye's position and line of sight.
+//! - [`hitbox`]: keeps the eye inside the collider.
 //! - [`gaze_focus`]: what the line of sight hits.
 //! - [`gait`]: the step cycle, and footsteps.
 //! - [`decay`]: ends the smoothing of a walker that stands still.
@@ -22,6 +23,7 @@ pub(crate) mod gait;
 pub(crate) mod gaze;
 pub(crate) mod gaze_focus;
 pub(crate) mod history;
+mod hitbox;
 pub(crate) mod interpolation;
 pub(crate) mod lean;
 pub(crate) mod rendered_platform;

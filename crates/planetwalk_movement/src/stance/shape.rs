@@ -44,6 +44,8 @@ pub(crate) struct BodyShape {
     pub crouching: Capsule,
     /// The stance that the current collider was made for.
     pub fitted: Stance,
+    /// Whether the collider is known to be the very capsule that the walker moves as.
+    pub is_capsule: bool,
     /// The capsule of the collider that the library generated, to tell that from one of the game's own.
     generated: Option<Capsule>,
     /// The game's own collider, while a smaller capsule stands in for it.
@@ -98,6 +100,7 @@ impl BodyShape {
             Capsule::new(radius * scale.xz().max_element(), feet * scale.y, height * scale.y);
         self.crouching = self.standing.with_height(crouch_height * scale.y);
         self.fitted = stance;
+        self.is_capsule = false;
 
         let wanted = stance.applied_to(unscaled, unscaled.with_height(crouch_height));
         if custom.is_none() && is_collider_pending {
@@ -109,6 +112,7 @@ impl BodyShape {
         }
         self.stashed_collider = custom.cloned().map(Box::new);
         self.generated = Some(wanted);
+        self.is_capsule = scale == Vec3::splat(scale.x);
         collider.is_none_or(|collider| !wanted.is(collider)).then(|| wanted.collider())
     }
 }

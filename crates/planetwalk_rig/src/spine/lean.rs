@@ -7,7 +7,7 @@ use planetwalk_core::{Overlays, math::smoothing_factor, rotation_in_space};
 use planetwalk_movement::{AnimatedEye, EasedPoses, SpineMount};
 
 use super::clearance::{
-    HEAD_RADIUS, RECOVERY_TIME, free_lean_fraction, lean_rotation, upper_body_spheres,
+    HEAD_RADIUS, HeadShape, RECOVERY_TIME, free_lean_fraction, lean_rotation, upper_body_spheres,
 };
 use crate::bones::Bones;
 
@@ -17,7 +17,8 @@ use crate::bones::Bones;
 /// first-person body camera is attached to the bone, and so follows its animation too.
 ///
 /// The camera is attached at the point where the walker's eye is when the bone is first found, so the bone's own axes
-/// don't matter. Insert the component again to measure that point anew.
+/// don't matter. Insert the component again to measure that point anew, and the head too, as after putting a helmet
+/// on it.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_rig::*};
@@ -36,8 +37,13 @@ pub struct SpineBone(#[entities] pub Entity);
 #[derive(Component, Default)]
 pub(crate) struct SpineState {
     pub(super) attachment: Option<HeadAttachment>,
-    /// How far the model is set back from a wall, in metres.
-    pub(super) setback: f32,
+    /// The head bone that `head_shape` was measured for.
+    #[cfg(feature = "gltf")]
+    pub(super) measured_head: Option<Entity>,
+    /// `None` for a model without a mesh.
+    pub(super) head_shape: Option<HeadShape>,
+    /// How far the model is set back, in metres along the walker's axes.
+    pub(super) setback: Vec3,
     /// The fraction of the lean that walls block, after smoothing.
     blocked_fraction: f32,
 }
@@ -57,7 +63,7 @@ pub(crate) struct StandingSpine {
 #[derive(Clone, Copy)]
 pub(super) struct HeadAttachment {
     pub bone: Entity,
-    eye: Vec3,
+    pub eye: Vec3,
     pub head: Vec3,
     up: Vec3,
 }
@@ -116,7 +122,15 @@ pub(crate) fn lean_spines(
         let pivot = pose.position + (Vec3::from(animated.translation) - body.translation());
 
         // A wall limits the lean immediately, but the lean recovers smoothly.
-        let spheres = upper_body_spheres(&bones, bone, animated, attachment.head, &pose, pivot);
+        let spheres = upper_body_spheres(
+            &bones,
+            bone,
+            animated,
+            attachment.head,
+            state.head_shape.as_ref(),
+            &pose,
+            pivot,
+        );
         let filter = SolidsFilter::for_body(walker, layers);
         let blocked = 1.0 - free_lean_fraction(&solids, &filter, &pose, pivot, &spheres);
         let recovery = smoothing_factor(RECOVERY_TIME, time.delta_secs());

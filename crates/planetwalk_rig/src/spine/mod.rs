@@ -2,12 +2,17 @@
 //!
 //! - `lean`: the [`SpineBone`] component, and the system that rotates the bone and tells the camera where the eye is.
 //! - `clearance`: sweeps the upper body along the lean, to keep it out of walls.
+//! - `head_shape`: measures the head from the model's mesh.
 //! - `setback`: moves a model back from a wall that its clip would put its head into.
 
 mod clearance;
+#[cfg(feature = "gltf")]
+mod head_shape;
 mod lean;
 mod setback;
 
+#[cfg(feature = "gltf")]
+pub(crate) use head_shape::measure_heads;
 pub use lean::SpineBone;
 #[cfg(all(feature = "animation", feature = "gltf"))]
 pub(crate) use lean::StandingSpine;

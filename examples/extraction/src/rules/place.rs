@@ -114,16 +114,16 @@ pub(super) fn publish_walkers(
 
 pub(super) fn publish_postures(
     mut players: Query<
-        (&Place, &Controls, (&Look, &Lean, &Gaze, &Gait, &WalkerMotion), &mut Posture),
+        (&Place, &Controls, &Walker, (&Look, &Lean, &Gaze, &Gait, &WalkerMotion), &mut Posture),
         With<InRound>,
     >,
 ) {
-    for (place, controls, (look, lean, gaze, gait, motion), mut posture) in &mut players {
+    for (place, controls, walker, (look, lean, gaze, gait, motion), mut posture) in &mut players {
         let pose = place.pose();
         posture.set_if_neq(Posture {
             pitch: look.pitch,
             lean: lean.total(),
-            eye_height: (gaze.eye - place.position).dot(place.up()),
+            eye_height: 0.5 * walker.height + gaze.smoothed_height(),
             stride: 0.5 * (gait.phase + f32::from(gait.foot == Foot::Right)),
             velocity: [pose.right(), pose.forward()].map(|axis| axis.dot(motion.velocity)).into(),
             flashlight: controls.flashlight,
