@@ -49,7 +49,7 @@ use crate::{
         trial::{begin_trials, end_trials},
         waking::{unsettle_poses, wake_moved_walkers, wake_steered_walkers},
     },
-    root_motion::playback::follow_root_motion,
+    root_motion::playback::{end_root_motion, follow_root_motion},
     save::first_tick::{JustRestored, find_restored_ground},
     stance::collider::{
         SharedCapsule, any_collider_is_stale, release_body, set_up_body, update_colliders,
@@ -94,6 +94,7 @@ impl Plugin for WalkerPlugin {
                 .add_observer(record_spawn_rotation)
                 .add_observer(set_up_body)
                 .add_observer(release_body)
+                .add_observer(end_root_motion)
                 .add_observer(detach_on_disable);
         }
         register_components(app);

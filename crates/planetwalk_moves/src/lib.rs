@@ -27,6 +27,7 @@ mod mode_priorities;
 mod one_way;
 mod planned_walker;
 mod plugin;
+mod reset;
 mod swim;
 mod wall_jump;
 mod wall_slide;
@@ -40,7 +41,7 @@ pub use ledge::{Mantle, MantleState, PullUp};
 pub use one_way::{DropThrough, OneWayPlatform, PlatformContacts};
 pub use plugin::{MovesPlugin, register_state};
 pub use swim::{Swim, SwimState};
-pub use wall_jump::{WallJump, WallJumped};
+pub use wall_jump::{WallJump, WallJumpState, WallJumped};
 pub use wall_slide::WallSlide;
 pub use wall_walk::{WallWalk, WallWalkState};
 pub use water::{

@@ -18,6 +18,9 @@ const TOUCHDOWN_SPEED: f32 = 0.5;
 /// Gravity weaker than this, in m/s², defines no up direction.
 const MIN_GRAVITY: f32 = 1e-4;
 
+/// The default for the highest speed at which a walker can catch hold of something, in m/s: that of a fall of 5 m.
+pub(crate) const MAX_GRAB_SPEED: f32 = 10.0;
+
 /// A walker with its plan for this tick, which a move may claim and edit.
 #[derive(QueryData)]
 #[query_data(mutable)]
@@ -51,7 +54,12 @@ impl PlannedWalkerItem<'_, '_> {
 
     /// Whether `mode` controlled the walker in the previous tick, and no knock-back has interrupted it.
     pub fn is_still_in(&self, mode: WalkMode) -> bool {
-        self.was_in(mode) && self.plan.impulse().length() < INTERRUPTING_IMPULSE
+        self.was_in(mode) && !self.is_knocked_back()
+    }
+
+    /// Whether the walker has been knocked back in this tick, hard enough to interrupt a move.
+    pub fn is_knocked_back(&self) -> bool {
+        self.plan.impulse().length() >= INTERRUPTING_IMPULSE
     }
 
     /// Whether a mode that beats `mode` has already claimed this tick's plan.
@@ -88,6 +96,16 @@ impl PlannedWalkerItem<'_, '_> {
             return coasting;
         }
         coasting + self.plan.frame_velocity() - query.velocity_of(surface.body, Some(surface.point))
+    }
+
+    /// Whether the walker can catch hold of `surface`, if its grip is good for `max_speed` m/s. The speeds of its own
+    /// run and jump never count against that.
+    pub fn can_grab(&self, surface: &SurfaceHit, query: &WalkerQuery, max_speed: f32) -> bool {
+        let (relative, up) = (self.velocity_relative_to(surface, query), self.state.up());
+        let Walker { walk_speed, run_speed, jump_height, .. } = *self.settings;
+        let sideways = relative.reject_from_normalized(up).length() - run_speed.max(walk_speed);
+        let jump_speed = (2.0 * self.plan.local_gravity().length() * jump_height).sqrt();
+        ops::hypot(relative.dot(up), sideways.max(0.0)) <= max_speed.max(jump_speed)
     }
 
     /// The nearest wall within `max_distance` metres. Sensors, other walkers and bodies that the walker could push

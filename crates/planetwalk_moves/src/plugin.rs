@@ -19,7 +19,12 @@ use planetwalk_core::{
 use planetwalk_gravity::GravitySystems;
 use planetwalk_movement::{SavedStateRegistry, Walker, WalkerPlugin, WalkerSystems};
 
-use crate::{events::MoveEventSystems, *};
+use crate::{
+    events::MoveEventSystems,
+    ledge::{PullUpSource, end_with_source},
+    reset::{Pauses, reset_when_ended},
+    *,
+};
 
 /// Runs the built-in moves for walkers that have their components, and makes [`WaterVolume`], [`Climbable`] and
 /// [`OneWayPlatform`] work. Adds the walker plugin if it is missing.
@@ -38,6 +43,7 @@ pub fn register_state(registry: &mut impl StateRegistry) {
     registry.state::<ClimbState>(RollbackRole::Shared).saved_move();
     registry.state::<MantleState>(RollbackRole::Shared).saved_move();
     registry.state::<PullUp>(RollbackRole::Shared).saved_move();
+    registry.state::<WallJumpState>(RollbackRole::Shared).relocated().saved_move();
     registry.state::<WallWalkState>(RollbackRole::Shared).saved_move();
     registry.state::<JetpackState>(RollbackRole::Shared).relocated().saved_move();
     registry.state::<BrakeTarget>(RollbackRole::Shared).saved_move();
@@ -95,9 +101,22 @@ fn register(app: &mut App) {
 impl Plugin for MovesPlugin {
     fn build(&self, app: &mut App) {
         require_plugin(app, WalkerPlugin);
-        // The plugin may be added more than once, but needs only one observer.
+        // The plugin may be added more than once, but needs its observers only once.
         if !app.world().contains_resource::<water::PlacedWaters>() {
-            app.init_resource::<water::PlacedWaters>().add_observer(one_way::unmark_colliders);
+            app.init_resource::<water::PlacedWaters>()
+                .add_observer(one_way::unmark_colliders)
+                .add_observer(follow_curve::end_ride::<Add, Pauses>)
+                .add_observer(follow_curve::end_ride::<Remove, Walker>)
+                .add_observer(end_with_source::<Mantle>(PullUpSource::Mantle))
+                .add_observer(end_with_source::<Climb>(PullUpSource::Climb))
+                .add_observer(end_with_source::<Swim>(PullUpSource::Swim));
+            reset_when_ended::<Climb, ClimbState>(app);
+            reset_when_ended::<Mantle, MantleState>(app);
+            reset_when_ended::<PullUp, PullUp>(app);
+            reset_when_ended::<Swim, SwimState>(app);
+            reset_when_ended::<WallJump, WallJumpState>(app);
+            reset_when_ended::<WallWalk, WallWalkState>(app);
+            reset_when_ended::<Jetpack, JetpackState>(app);
         }
         register(app);
     }

@@ -234,8 +234,11 @@ fn bad_numbers_in_moves_water_and_curves_never_reach_avian() {
         }
         sim.spawn((Ball::football(), sim.stage * Transform::from_xyz(5.0, 2.0, 1.0)));
         let walkers = [-6.0, -3.0, 0.0, 2.0, 6.0, 12.0, 15.0].map(|x| sim.walker(x, 0.1, 0.0));
-        sim.insert(walkers[0], Climb { speed: bad, side_speed: bad, jump_speed: bad });
-        sim.insert(walkers[1], Mantle { height: bad, speed: bad });
+        sim.insert(
+            walkers[0],
+            Climb { speed: bad, side_speed: bad, jump_speed: bad, max_grab_speed: bad },
+        );
+        sim.insert(walkers[1], Mantle { height: bad, speed: bad, max_grab_speed: bad });
         sim.insert(walkers[2], WallWalk { pull: bad, reach: bad, ..default() });
         let jetpack = Jetpack { thrust: bad, roll_rate: bad, righting: bad, ..default() };
         sim.insert(walkers[3], (jetpack, BrakeTarget(Entity::PLACEHOLDER)));

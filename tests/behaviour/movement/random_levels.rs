@@ -63,6 +63,7 @@ struct Level {
     walkers: Vec<Entity>,
     /// Each with its velocity at the top of its swing.
     movers: Vec<(Entity, Vec3)>,
+    has_moves: bool,
 }
 
 impl Level {
@@ -130,7 +131,58 @@ impl Level {
         });
         let movers: Vec<_> = movers.collect();
         bodies.extend(movers.iter().map(|mover| mover.0));
-        Self { sim, random, solids, bodies, walkers, movers }
+        Self { sim, random, solids, bodies, walkers, movers, has_moves: false }
+    }
+
+    /// The same with water, with much of it climbable, and with some of every move on each walker.
+    fn with_moves(seed: u64) -> Self {
+        let mut level = Self::new(seed);
+        let Self { sim, random, solids, bodies, walkers, .. } = &mut level;
+        sim.pool([-HALF, 0.0, -HALF], [-1.0, 1.0 + 2.5 * random.f32(), HALF]);
+        for (x, z) in pairs([-1.5, 1.5], [-0.9, 0.9]) {
+            let size = random_vector(random).abs() * vec3(0.8, 1.0, 0.8) + vec3(0.3, 1.0, 0.3);
+            let mass = 2.0 * ops::powf(200.0, random.f32());
+            bodies.push(sim.prop(Cuboid::from_size(size).into(), mass, at(x, 0.5 * size.y, z)));
+        }
+        for &thing in solids[2..].iter().chain(&bodies[walkers.len()..]) {
+            if random.bool() {
+                sim.insert(thing, Climbable);
+            }
+        }
+        for &walker in walkers.iter() {
+            sim.insert(walker, all_moves());
+            if random.u8(..3) > 0 {
+                sim.remove::<WallWalk>(walker);
+            }
+            if random.u8(..3) > 0 {
+                sim.remove::<Jetpack>(walker);
+            }
+        }
+        Self { has_moves: true, ..level }
+    }
+
+    /// Gives a walker input for its moves, and now and then a curve to ride or root motion.
+    fn use_moves(sim: &mut Sim, random: &mut Rng, walker: Entity) {
+        let mut intent = sim.intent(walker);
+        (intent.rise, intent.brake) = (f32::from(random.i8(-1..=1)), random.u8(..8) == 0);
+        let stage = sim.stage;
+        match random.u8(..12) {
+            0 => {
+                let points = [(); 3].map(|()| {
+                    stage * (random_vector(random) * vec3(4.0, 1.0, 4.0) + Vec3::Y * 2.0)
+                });
+                sim.insert(
+                    walker,
+                    (FollowCurve::through(points), CurveSettings { speed: 6.0, ..default() }),
+                );
+            }
+            1 => {
+                let curve = RootCurve::forward(0.6, [0.0, 0.3, 1.5]).looped();
+                sim.insert(walker, RootMotion::new(WalkMode::new("lurch", 10), curve));
+            }
+            2..6 => sim.remove::<RootMotion>(walker),
+            _ => {}
+        }
     }
 
     /// Plays for `seconds`, and calls `after_tick` with the number of each tick.
@@ -151,6 +203,9 @@ impl Level {
                         jump: random.u8(..3) == 0,
                         ..default()
                     };
+                    if self.has_moves {
+                        Self::use_moves(&mut self.sim, random, walker);
+                    }
                 }
             }
             self.sim.tick();
@@ -215,7 +270,8 @@ fn fault(level: &Level, walker: Entity, before: &mut Option<Before>) -> Option<S
     let mut now = Before { foot: axis[0], speed, fastest_near, seconds_stuck: 0.0 };
     let old = before.unwrap_or(now);
     let (direction, moved) = (now.foot - old.foot).normalize_and_length();
-    let wants_to_go = sim.get::<WalkIntent>(walker).movement != Vec2::ZERO;
+    let wants_to_go =
+        sim.get::<WalkIntent>(walker).movement != Vec2::ZERO && !sim.is_in(walker, Jetpack::MODE);
     if wants_to_go && moved < 0.01 * seconds && level.is_in_the_open(walker) {
         now.seconds_stuck = old.seconds_stuck + seconds;
     }
@@ -238,7 +294,10 @@ fn fault(level: &Level, walker: Entity, before: &mut Option<Before>) -> Option<S
             }
         }
     }
-    let limit = (old.speed + 2.0 * G * seconds).max(OWN_SPEED + fastest_near.max(old.fastest_near));
+    let thrust = sim.world().get::<JetpackState>(walker).map_or(0.0, |it| it.thrust.length());
+    let kick = if sim.is_in(walker, WallJump::MODE) { ops::hypot(5.5, 4.9) } else { 0.0 };
+    let limit = (old.speed + kick + (2.0 * G + thrust) * seconds)
+        .max(OWN_SPEED + fastest_near.max(old.fastest_near));
     if speed > limit + 0.1 || moved > limit * seconds + 0.4 {
         return Some(format!("it did {speed} m/s and {moved} m, where {limit} m/s had a cause"));
     }
@@ -248,16 +307,26 @@ fn fault(level: &Level, walker: Entity, before: &mut Option<Before>) -> Option<S
 /// `PLANETWALK_SEEDS=100..3000` tries others.
 #[test]
 fn no_walker_gets_into_the_level_or_stuck_or_faster_than_its_cause() {
+    assert_no_faults(Level::new);
+}
+
+#[test]
+fn no_move_gets_a_walker_into_the_level_or_stuck_or_faster_than_its_cause() {
+    assert_no_faults(Level::with_moves);
+}
+
+fn assert_no_faults(make_level: fn(u64) -> Level) {
     let asked = std::env::var("PLANETWALK_SEEDS").unwrap_or(sweep("0..6", "0..200").into());
     let (first, end) = asked.split_once("..").unwrap();
     let mut faults = Vec::new();
     for seed in (first.parse().unwrap()..end.parse().unwrap()).chain(RARE_CASES) {
         let (mut before, mut first) = ([None; 6], None);
-        Level::new(seed).play(4.0, |level, tick| {
+        make_level(seed).play(4.0, |level, tick| {
             for (index, (walker, before)) in level.walkers.iter().zip(&mut before).enumerate() {
                 if let Some(fault) = fault(level, *walker, before) {
                     first.get_or_insert(format!(
-                        "seed {seed}, tick {tick}, walker {index}: {fault:.150}"
+                        "seed {seed}, tick {tick}, walker {index}, {:?}: {fault:.150}",
+                        level.sim.motion(*walker).mode
                     ));
                 }
             }

@@ -220,3 +220,59 @@ fn a_jump_follows_a_steady_acceleration_and_no_sudden_change() {
         assert_near!(sim.position_on(tram, commuter).distance(start), 0.0, 0.02);
     }
 }
+
+#[test]
+fn air_control_needs_gravity_or_a_pull() {
+    for mut sim in odd_stages() {
+        let cases = lanes(5.0, [(0.0, 16.0), (0.001, 15.9), (0.165, 6.0)]).into_iter();
+        let cases = Vec::from_iter(cases.map(|(x, (gravity, expected))| {
+            let walker = sim.hiker(x, 0.0, 0.0);
+            sim.insert(walker, GravityScale(gravity));
+            (sim.set_velocity(walker, Vec3::Z * 16.0), expected)
+        }));
+        sim.block([20.0, -1.0, -20.0], [40.0, 0.0, 20.0]);
+        let booted = sim.walker(30.0, 0.0, 0.0);
+        sim.insert(booted, (WallWalk::default(), GravityScale(0.0)));
+        sim.run(0.3);
+        sim.intent(booted).jump = true;
+        sim.run(0.1);
+        sim.walk(booted, Vec3::Z);
+        sim.run(0.6);
+        for (walker, expected) in cases.into_iter().chain([(booted, 5.0)]) {
+            assert!(!sim.grounded(walker));
+            let speed = sim.motion(walker).world_velocity.dot(sim.staged(Vec3::Z));
+            assert_near!(speed, expected, if expected == 6.0 { 0.35 } else { 0.01 });
+        }
+    }
+}
+
+#[test]
+fn root_motion_keeps_no_knock_back_that_a_wall_or_water_has_taken() {
+    for mut sim in odd_floors() {
+        let curve = RootCurve::forward(1.0, [0.0, 1.0]).looped();
+        sim.block([0.35, 1.9, -30.0], [2.0, 30.0, 30.0]);
+        let pool = sim.pool([-40.0, 0.0, -30.0], [-5.0, 2.0, 30.0]);
+        let walkers = [(0.0, 9.0), (-30.0, 0.0)].map(|(x, y)| {
+            let walker = sim.walker(x, y, 0.0);
+            sim.insert(
+                walker,
+                (Swim::default(), RootMotion::new(WalkMode::new("shamble", 10), curve.clone())),
+            )
+        });
+        let knock = sim.staged(Vec3::X * 6.0);
+        for _ in 0..5 {
+            sim.run(0.15);
+            walkers.iter().for_each(|it| sim.edit::<WalkerState>(*it).knock_back(knock));
+        }
+        sim.run(0.4);
+        let tracks = sim.track_with(2.0, |sim, tick| {
+            if tick == 25 {
+                sim.despawn(pool);
+            }
+        });
+        for walker in walkers {
+            let last = &tracks[&walker].velocities[20..];
+            assert!(sim.grounded(walker) && largest(last.iter().map(|it| it.xz().length())) < 2.0);
+        }
+    }
+}

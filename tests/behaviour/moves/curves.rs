@@ -93,3 +93,36 @@ fn a_curve_that_is_no_way_ends_at_once_with_a_warning() {
     assert!(riders.iter().all(|rider| sim.grounded(*rider) && !sim.has::<FollowCurve>(*rider)));
     assert_eq!((sim.recorded::<CurveEnded>().len(), take_warnings().len()), (3, 3));
 }
+
+#[test]
+fn joining_a_curve_or_clipping_a_rock_is_no_faster_than_the_ride() {
+    for mut sim in odd_floors().chain(floors().take(1)) {
+        let line = |sim: &mut Sim, x: f32, height: f32| {
+            let (walker, stage) = (sim.walker(x, 0.0, 0.0), sim.stage);
+            let points = [0.0, -40.0].map(|z| stage * vec3(x, STANDING + height, z));
+            sim.insert(walker, FollowCurve::through(points))
+        };
+        let jumpers =
+            Vec::from_iter((1..12_u8).map(|tick| line(&mut sim, -2.0 * f32::from(tick), 3.0)));
+        let clippers = [0.3, 0.6, 0.9].map(|overlap| {
+            let x = 30.0 * overlap;
+            sim.solid(Collider::sphere(1.0), at(x + 1.3 - overlap, STANDING + 1.0, -12.0));
+            line(&mut sim, x, 1.0)
+        });
+        sim.record::<CurveEnded>();
+        let tracks = sim.track_with(3.5, |sim, tick| {
+            jumpers.get(tick / 2).into_iter().for_each(|it| sim.intent(*it).jump = true);
+        });
+        for jumper in jumpers {
+            assert!(tracks[&jumper].highest() < STANDING + 4.3, "{}", tracks[&jumper].highest());
+        }
+        for clipper in clippers {
+            assert!(tracks[&clipper].top_speed() < 16.0, "{}", tracks[&clipper].top_speed());
+            assert!(
+                sim.recorded::<CurveEnded>()
+                    .iter()
+                    .any(|it| it.entity == clipper && it.has_arrived)
+            );
+        }
+    }
+}

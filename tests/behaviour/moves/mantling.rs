@@ -84,3 +84,53 @@ fn nobody_mantles_without_pushing_or_onto_another_walker() {
         });
     }
 }
+
+#[test]
+fn a_fence_of_any_thickness_is_mantled() {
+    for mut sim in odd_floors() {
+        let cases = lanes(5.0, pairs([0.0, 0.02, 0.1, 0.3], [1.4, 2.0])).into_iter();
+        let cases = Vec::from_iter(cases.map(|(x, (thickness, height))| {
+            if thickness == 0.0 {
+                let upright = Quat::from_rotation_x(std::f32::consts::FRAC_PI_2);
+                sim.solid(
+                    grid_mesh(vec2(4.0, height), 0.5),
+                    at(x, 0.5 * height, -1.0).with_rotation(upright),
+                );
+            } else {
+                sim.block([x - 2.0, 0.0, -1.0], [x + 2.0, height, -1.0 - thickness]);
+            }
+            (sim.player_with([x, 0.0, 0.0], Mantle::default()), thickness, height)
+        }));
+        sim.press(KeyCode::KeyW);
+        sim.run(0.4);
+        sim.press(KeyCode::Space);
+        sim.run(2.0);
+        for (walker, thickness, height) in cases {
+            assert!(sim.place(walker).z < -3.0 && sim.grounded(walker), "{thickness} {height}");
+        }
+    }
+}
+
+#[test]
+fn jumping_on_stairs_is_no_mantle() {
+    for mut sim in odd_floors() {
+        let stairs = [(0.17, 0.28), (0.2, 0.25), (0.3, 0.3), (0.12, 0.6), (0.34, 0.22)];
+        let cases = lanes(4.0, pairs(stairs, [0.6, 1.5, 2.4, 3.3])).into_iter();
+        let cases = Vec::from_iter(cases.map(|(x, case @ ((rise, run), distance))| {
+            sim.stairs(vec3(x, 0.0, -distance), 30, rise, run, 20.0);
+            (sim.player_with([x, 0.0, 0.0], Mantle::default()), case)
+        }));
+        sim.press(KeyCode::KeyW);
+        for _ in 0..5 {
+            sim.press(KeyCode::Space);
+            sim.watch(0.4, |sim| {
+                cases.iter().for_each(|(walker, case)| {
+                    assert_eq!(sim.motion(*walker).mode, None, "{case:?}")
+                });
+            });
+            sim.release(KeyCode::Space);
+            sim.frames(2);
+        }
+        assert!(cases.iter().all(|(walker, _)| sim.feet(*walker) > 1.0));
+    }
+}

@@ -3,10 +3,14 @@
 mod buoyancy;
 mod climbing;
 mod curves;
+mod endings;
+mod holds;
 mod jetpack;
+mod ladders;
 mod mantling;
 mod mixed;
 mod one_way;
 mod swimming;
+mod touching_water;
 mod wall_jumps;
 mod wall_walking;

@@ -53,3 +53,34 @@ fn wall_jumps_lead_up_a_chimney_but_not_up_one_wall() {
         assert!(sim.feet(in_chimney) > 6.0 && highest < 2.5, "{} {highest}", sim.feet(in_chimney));
     }
 }
+
+#[test]
+fn one_wall_is_not_climbed_under_any_gravity_or_air_control() {
+    for mut sim in odd_floors() {
+        sim.block([-40.0, 0.0, -0.35], [40.0, 60.0, -2.0]);
+        let cases = lanes(3.0, pairs(pairs([0.165, 0.38, 1.0], [0.25, 1.0]), [false, true]));
+        let cases =
+            Vec::from_iter(cases.into_iter().map(|(x, case @ ((gravity, control), cuts))| {
+                let walker = sim.hiker(x, 0.0, 0.0);
+                sim.insert(
+                    walker,
+                    (WallJump::default(), WallSlide::default(), GravityScale(gravity)),
+                );
+                sim.edit::<Walker>(walker).air_control = control;
+                sim.intent(walker).cut_jump = cuts;
+                (walker, case)
+            }));
+        sim.record::<WallJumped>();
+        let tracks = sim.track_with(12.0, |sim, tick| {
+            cases.iter().for_each(|it| sim.intent(it.0).jump = tick > 12);
+        });
+        for (walker, case) in cases {
+            assert!(
+                tracks[&walker].highest() < STANDING + 2.45,
+                "{case:?}: {}",
+                tracks[&walker].highest()
+            );
+            assert!(sim.recorded::<WallJumped>().iter().any(|it| it.entity == walker));
+        }
+    }
+}

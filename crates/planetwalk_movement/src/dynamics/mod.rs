@@ -2,7 +2,7 @@
 //! a walker's finite mass and strength are simulated here.
 //!
 //! - [`pushing`]: pushes what the walker runs into, and kicks debris aside.
-//! - [`weight`]: presses the walker's weight on its ground.
+//! - [`weight`]: presses the walker's weight on its ground, or on what it hangs from.
 //! - [`solver_contacts`]: decides which of the walker's contacts avian's solver gets.
 //! - [`crushing`]: detects that the walker is pinned or crushed.
 //! - [`bumping`]: reports collisions between walkers.

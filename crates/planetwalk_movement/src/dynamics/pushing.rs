@@ -35,11 +35,12 @@ struct PushImpulse {
 #[derive(Resource, Default)]
 pub(crate) struct PushImpulses(ParallelQueue<PushImpulse>);
 
-/// The body that takes the reaction to a walker's pushes: its carrier or, if that is so light that it would skid away,
-/// the body that owns the dominant gravity field.
+/// The body that takes the reaction to a walker's pushes: its carrier or, if that is ground so light that it would
+/// skid away, the body that owns the dominant gravity field.
 pub(crate) fn reaction_body(state: &WalkerState, gravity_body: Option<Entity>) -> Option<Entity> {
-    let carrier =
-        state.carrier.as_ref().filter(|it| it.coupling != Coupling::Friction { turns: false });
+    let skids =
+        |coupling| coupling == Coupling::Friction { turns: false } && !state.holds_light_body();
+    let carrier = state.carrier.as_ref().filter(|it| !skids(it.coupling));
     carrier.map(|carrier| carrier.body).or(gravity_body)
 }
 

@@ -1,4 +1,4 @@
-//! Presses a walker's weight on what it stands on.
+//! Presses a walker's weight on what it stands on, or hangs from. Both are called its ground here.
 //!
 //! Applying the whole weight at once would flip a brick faster than anything falls. So the walker is modelled as a
 //! dynamic body:
@@ -18,7 +18,7 @@ use planetwalk_gravity::gravity_factor;
 
 use super::state::GroundLoad;
 use crate::{
-    WalkerState,
+    WalkerQuery, WalkerState,
     move_stage::walker_data::{WalkerData, WalkerDataItem},
     platform::{attach::cached_lookup, coupling::Coupling},
     tick::report::{Takeoff, TickReport},
@@ -32,6 +32,10 @@ const SOLE_FRICTION: f32 = 1.0;
 /// The walker's force on its ground counts as steady if it changes by less than this fraction in a tick. A steady
 /// force lets the ground's body sleep.
 const STEADY_LOAD_TOLERANCE: f32 = 0.01;
+
+/// A hanging walker's weight acts on the nearest point of what it holds, if that is within this many metres. Otherwise,
+/// as on a zip line, it acts where the walker is.
+const HOLD_REACH: f32 = 0.5;
 
 /// A force at a world-space point of a body, for one step.
 struct GroundForce {
@@ -55,19 +59,18 @@ impl WeighingWalkers {
     #[inline]
     pub fn list_if_needed(
         &self,
-        walker: Entity,
+        data: &WalkerDataItem,
         state: &WalkerState,
         report: &TickReport,
         sampler: &GravitySampler,
-        mut bodies: impl FnMut(Entity) -> Option<BodyMotion>,
+        bodies: impl FnOnce(Entity) -> Option<BodyMotion>,
     ) {
-        let reacts =
-            |ground: &SurfaceHit| bodies(ground.body).is_some_and(|body| can_react(&body, sampler));
+        let support = state.contacts.ground.map(|ground| ground.body).or(data.plan.hangs_from());
         if state.dynamics.load.is_some()
             || report.takeoff.is_some()
-            || state.contacts.ground.as_ref().is_some_and(reacts)
+            || support.and_then(bodies).is_some_and(|body| can_react(&body, sampler))
         {
-            self.0.push(walker, walker);
+            self.0.push(data.entity, data.entity);
         }
     }
 }
@@ -89,6 +92,7 @@ pub(crate) fn compute_ground_forces(
     mut walkers: Query<(WalkerData, &mut WalkerState, &TickReport)>,
     mut listed: ResMut<WeighingWalkers>,
     bodies: Bodies,
+    query: WalkerQuery,
     sampler: GravitySampler,
     step: Res<PhysicsStep>,
     mut ground_forces: ResMut<GroundForces>,
@@ -117,10 +121,8 @@ pub(crate) fn compute_ground_forces(
                 true,
             );
         }
-        let ground = state
-            .contacts
-            .ground
-            .and_then(|ground| Some((state.in_world(ground), reacting_body(&ground)?)));
+        let ground = state.ground().or_else(|| hold_point(&data, &state, &query));
+        let ground = ground.and_then(|ground| Some((ground, reacting_body(&ground)?)));
         let old = state.dynamics.load;
         if ground.is_none() && old.is_none() {
             continue;
@@ -165,6 +167,18 @@ pub(crate) fn compute_ground_forces(
     }
 }
 
+/// Where the weight of a walker that hangs from a body acts on it.
+fn hold_point(
+    data: &WalkerDataItem,
+    state: &WalkerState,
+    query: &WalkerQuery,
+) -> Option<SurfaceHit> {
+    let held = data.plan.hangs_from()?;
+    let near = query.surfaces(&query.body(data.entity)?, HOLD_REACH, |_| true);
+    let nearest = near.iter().find(|it| it.hit.body == held && !it.is_sensor);
+    Some(nearest.map_or(SurfaceHit::new(held, held, state.position, state.up()), |it| it.hit))
+}
+
 /// The walker's load on `ground` in this tick, or `None` if the walker is weightless.
 fn ground_load(
     ground: &SurfaceHit,
@@ -175,7 +189,11 @@ fn ground_load(
     bodies: &Bodies,
     seconds: f32,
 ) -> Option<GroundLoad> {
-    let factor = if data.plan.gravity { gravity_factor(data.gravity_scale) } else { 0.0 };
+    let factor = if data.plan.gravity || data.plan.hangs_from().is_some() {
+        gravity_factor(data.gravity_scale)
+    } else {
+        0.0
+    };
     let down = (data.gravity.gravity * factor).try_normalize()?;
     let fall = (data.gravity.gravity * factor + data.gravity.carrier_acceleration) * seconds;
     let ground_velocity = body.velocity_at(ground.point);

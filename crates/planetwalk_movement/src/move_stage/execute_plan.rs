@@ -17,7 +17,7 @@ use planetwalk_gravity::{FreeFlight, GravitySampler};
 use super::{
     collide::{MoveRequest, MoveResult},
     forces::apply_forces,
-    gravity::{sample_point, scaled_gravity},
+    gravity::scaled_gravity,
     run_mover::MoverRunner,
     surroundings::{CollisionWorld, TickCarry},
     walker_data::{WalkerData, WalkerDataItem},
@@ -29,10 +29,7 @@ use crate::{
         ballistic_flight::detect_ballistic_flight, coyote_time::update_coyote_time,
         state::FlightPath,
     },
-    platform::{
-        attach::{Attachment, Platforms},
-        coupling::Coupling,
-    },
+    platform::{attach::Platforms, coupling::Coupling},
     stance::shape::BodyShape,
     tick::report::{Takeoff, TickReport},
     validity::if_finite,
@@ -96,8 +93,7 @@ pub(crate) fn move_walkers(
                 ..default()
             };
             move_walker(runner, &shared, &data, intent, &mut state, &mut report, &mut cache);
-            weighing
-                .list_if_needed(data.entity, &state, &report, &sampler, |body| runner.body(body));
+            weighing.list_if_needed(&data, &state, &report, &sampler, |body| runner.body(body));
         },
     );
 }
@@ -225,7 +221,7 @@ fn fly_long_step(
         && FreeAxes::of(data.locks).linear == Vec3::ONE;
     is_falling
         .then(|| FreeFlight {
-            start: sample_point(data.entity, data.layers, data.gravity, state.position),
+            start: data.sample_point(state.position),
             velocity: state.velocity,
             carrier_velocity: state.frame_velocity(),
             gravity_scale: gravity_factor(data.gravity_scale),
@@ -246,13 +242,17 @@ fn apply_mode<'p>(
     let mut plan = Cow::Borrowed(data.plan);
     state.control.mode = plan.mode;
     state.orientation.turns_freely = plan.turn.is_some();
-    if let Some(body) = plan.carrier.filter(|body| *body != data.entity) {
-        let coupling = if plan.up.is_some() || Some(body) == data.gravity.carrier {
-            Coupling::Full
-        } else {
-            Coupling::Upright
-        };
-        let attachment = Attachment { body, coupling, is_locked: true };
+    let held = plan.carrier.filter(|body| *body != data.entity).and_then(|body| {
+        platforms.hold(
+            state,
+            data.shape,
+            body,
+            data.mass(),
+            data.gravity.carrier,
+            plan.up.is_some(),
+        )
+    });
+    if let Some(attachment) = held {
         platforms.switch_carrier(state, data.shape, Some(attachment), seconds);
         state.flight.path = FlightPath::Curved;
         if plan.keeps_world_velocity {

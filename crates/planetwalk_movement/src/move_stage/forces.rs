@@ -9,7 +9,7 @@ use crate::{
         variable_height::apply_jump_cut,
     },
     mover::slope_rise,
-    plan::steering::needs_braking,
+    plan::steering::{air_control_fraction, needs_braking},
     validity::if_finite,
     walker::requests::MAX_SPEED,
 };
@@ -43,6 +43,9 @@ pub(crate) fn apply_forces(
     if plan.travel != WalkTravel::OnGround {
         state.leave_ground();
         return AppliedForces { gravity: acceleration, jump_speed: None };
+    }
+    if plan.pull.is_some() && !plan.inertia {
+        state.velocity += plan.base.withheld_steering * air_control_fraction(gravity);
     }
     let jump_speed = brake_and_jump(state, walker, plan, gravity);
     let speed_loss = acceleration.length() * plan.seconds;

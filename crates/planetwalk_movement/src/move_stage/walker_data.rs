@@ -23,7 +23,7 @@ pub(crate) struct WalkerData {
     pub look: &'static Look,
     pub gravity: &'static LocalGravity,
     pub gravity_scale: Option<&'static GravityScale>,
-    pub layers: Option<&'static CollisionLayers>,
+    layers: Option<&'static CollisionLayers>,
     mass: Option<&'static Mass>,
     margin: Option<&'static CollisionMargin>,
     collider_key: Option<&'static ColliderKey>,

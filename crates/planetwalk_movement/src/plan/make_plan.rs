@@ -13,7 +13,7 @@ use planetwalk_gravity::LocalGravity;
 
 use super::{
     auto_look::look_along_movement,
-    steering::{steer, turn_body},
+    steering::{air_control_fraction, steer, turn_body},
     walk_plan::BasePlan,
 };
 use crate::{
@@ -96,15 +96,20 @@ pub(crate) fn make_plans(
             }
 
             let wanted_velocity = body_movement * speed;
-            let velocity = state.velocity + steer(state, walker, wanted_velocity, seconds);
+            let steering = steer(state, walker, wanted_velocity, seconds);
+            let withheld_steering = match state.contacts.ground {
+                Some(_) => Vec3::ZERO,
+                None => steering * (1.0 - air_control_fraction(scaled.acceleration)),
+            };
             let base = BasePlan {
-                velocity,
+                velocity: state.velocity + (steering - withheld_steering),
                 wanted_velocity,
                 jump,
                 jump_pressed,
                 body_yaw,
                 was_teleported,
                 movement,
+                withheld_steering,
                 coasting: state.velocity,
                 impulse,
                 frame_velocity: state.frame_velocity(),

@@ -16,6 +16,16 @@ const MAX_VIEW_TWIST: f32 = 70.0_f32.to_radians();
 /// vector is above this.
 const MIN_SLOPE_NORMAL_UP: f32 = 0.05;
 
+/// A walker has all of its air control under at least this gravity, in m/s². That is less than the Moon's.
+const FULL_AIR_CONTROL_GRAVITY: f32 = 1.0;
+
+/// The fraction of its air control that a walker has under `gravity`. Air control serves to aim a jump or a fall. In
+/// empty space it would be a free thruster.
+#[inline]
+pub(crate) fn air_control_fraction(gravity: Vec3) -> f32 {
+    (gravity.length() / FULL_AIR_CONTROL_GRAVITY).min(1.0)
+}
+
 /// The horizontal change of velocity by which the walker accelerates toward the `wanted` velocity in this tick.
 pub(crate) fn steer(state: &WalkerState, walker: &Walker, wanted: Vec3, seconds: f32) -> Vec3 {
     let up = state.up();

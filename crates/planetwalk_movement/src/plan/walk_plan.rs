@@ -50,9 +50,14 @@ pub struct WalkPlan {
     /// The direction that the body turns to face, overriding the walker's `facing` setting.
     pub facing: Option<Dir3>,
     /// A rigid body that the walker holds on to, and so moves and turns with. `velocity` is then relative to that body.
+    ///
+    /// If gravity doesn't move the walker, the body bears its weight. One that isn't
+    /// [firm](crate::WalkerQuery::is_firm) can't carry the walker off: it isn't held if it is faster than the walker,
+    /// and a jerk tears it away and ends the mode.
     #[entities]
     pub carrier: Option<Entity>,
-    /// An acceleration in m/s² that replaces the walker's gravity. A jump keeps its height under it.
+    /// An acceleration in m/s² that replaces the walker's gravity. A jump keeps its height under it, and has air
+    /// control.
     pub pull: Option<Vec3>,
     /// Whether the walker crouches, overriding its intent.
     pub crouch: Option<bool>,
@@ -86,6 +91,8 @@ pub(crate) struct BasePlan {
     /// Whether this is the walker's first tick after a spawn or a teleport.
     pub was_teleported: bool,
     pub movement: Vec3,
+    /// The air control that is missing from `velocity` for lack of gravity, in m/s.
+    pub withheld_steering: Vec3,
     pub coasting: Vec3,
     pub impulse: Vec3,
     pub frame_velocity: Vec3,
@@ -99,6 +106,12 @@ impl WalkPlan {
     /// Whether no mode or custom move has changed the plan.
     pub(crate) fn is_unedited(&self) -> bool {
         *self == Self::new(self.base, self.seconds)
+    }
+
+    /// The carrier, if that holds the walker up against gravity.
+    #[inline]
+    pub(crate) fn hangs_from(&self) -> Option<Entity> {
+        self.carrier.filter(|_| !self.gravity || matches!(self.travel, WalkTravel::To(_)))
     }
 
     pub(crate) fn new(base: BasePlan, seconds: f32) -> Self {
@@ -155,6 +168,11 @@ impl WalkPlan {
     /// The mode that had the plan in the tick before. A teleport or a suspension ends every mode.
     pub fn previous_mode(&self) -> Option<WalkMode> {
         self.base.previous_mode
+    }
+
+    /// Whether this is the walker's first tick after a spawn or a teleport.
+    pub fn was_teleported(&self) -> bool {
+        self.base.was_teleported
     }
 
     /// The movement that the intent asks for: horizontal, in world space, and at most 1 long.

@@ -5,7 +5,7 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use planetwalk_collision::{Bodies, BodyMotion, ExternalMoves, TELEPORT_SPEED};
 use planetwalk_gravity::GravitySample;
 
-use super::{carrier::Carrier, coupling::Coupling};
+use super::{carrier::Carrier, coupling::Coupling, follow::MAX_HELD_JERK};
 use crate::{Walker, WalkerState, jump::state::FlightPath, stance::shape::BodyShape};
 
 /// A dynamic body with at least this many times the walker's mass is firm: the walker can't noticeably move it.
@@ -59,6 +59,35 @@ impl Platforms<'_, '_> {
             }
             _ if body.mass >= MIN_FIRM_MASS_RATIO * mass => Coupling::Upright,
             _ => Coupling::Friction { turns: body.mass >= mass },
+        }
+    }
+
+    /// How a walker of `mass` is attached to a `body` that its mode holds on to, or `None` if that would carry it off.
+    ///
+    /// A dynamic body that isn't firm holds no better than it does underfoot. Otherwise whatever knocked a light crate
+    /// away would fire the walker off with it.
+    pub fn hold(
+        &self,
+        state: &WalkerState,
+        shape: &BodyShape,
+        body: Entity,
+        mass: f32,
+        gravity_body: Option<Entity>,
+        tilts_with_body: bool,
+    ) -> Option<Attachment> {
+        let dynamic = self.bodies.get(body).filter(|it| it.kind.is_dynamic());
+        match dynamic.map(|it| (it, self.coupling_with(body, &it, mass, gravity_body))) {
+            Some((motion, coupling @ Coupling::Friction { .. })) => {
+                let velocity = coupling.velocity_at_rider(&motion, &state.rider(coupling, shape));
+                let speed = velocity.distance(state.frame_velocity());
+                let attachment = Attachment { body, coupling, is_locked: false };
+                (speed <= state.velocity.length() + MAX_HELD_JERK).then_some(attachment)
+            }
+            _ => {
+                let is_full = tilts_with_body || Some(body) == gravity_body;
+                let coupling = if is_full { Coupling::Full } else { Coupling::Upright };
+                Some(Attachment { body, coupling, is_locked: true })
+            }
         }
     }
 

@@ -27,8 +27,8 @@ pub(crate) struct Carrier {
     #[entities]
     pub body: Entity,
     pub coupling: Coupling,
-    /// Whether the walker follows even a sudden change of velocity: it stands on firm ground, holds on, or is in the
-    /// body's gravity field.
+    /// Whether the walker follows even a sudden change of velocity: it stands on or holds a firm body, or is in
+    /// the body's gravity field.
     pub is_locked: bool,
     /// The body's reference pose when the walker last followed it.
     position: Vec3,

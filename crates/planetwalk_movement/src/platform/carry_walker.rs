@@ -90,7 +90,8 @@ fn follow_step(
     };
     let mut rider = state.rider(old.coupling, data.shape);
     let is_by_friction = matches!(old.coupling, Coupling::Friction { .. });
-    if is_by_friction && state.contacts.ground.is_none_or(|ground| ground.body != old.body) {
+    let is_underfoot = state.contacts.ground.is_some_and(|ground| ground.body == old.body);
+    if is_by_friction && !is_underfoot && data.plan.carrier != Some(old.body) {
         // The walker has stepped off the light body, so that body's real motion doesn't affect it.
         state.displace(predicted);
         return;
@@ -102,7 +103,11 @@ fn follow_step(
     let mut error = state.position - start - predicted;
     // A dynamic body that was hit during the step slides away under a walker that isn't locked to it.
     if !old.is_locked && body.kind.is_dynamic() {
-        let slide = if is_by_friction { error.reject_from_normalized(rider.up) } else { error };
+        let slide = if is_by_friction && is_underfoot {
+            error.reject_from_normalized(rider.up)
+        } else {
+            error
+        };
         let slide = slide - slide.clamp_length_max(old.max_prediction_error(runner.seconds));
         state.displace(-slide);
         error -= slide;

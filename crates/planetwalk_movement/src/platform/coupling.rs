@@ -12,7 +12,7 @@ pub(crate) enum Coupling {
     Full,
     /// The walker's feet follow the body, and the walker turns with it only about its own up.
     Upright,
-    /// The ground is too light to be firm, or is another walker. The feet follow only as far as friction allows.
+    /// The body is too light to be firm, or is another walker. The feet follow only as far as friction allows.
     Friction {
         /// Whether the walker turns with the body. A raft turns its rider, and a brick doesn't.
         turns: bool,

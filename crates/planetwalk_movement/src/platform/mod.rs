@@ -19,7 +19,7 @@
 //!    jumped from or is parented to, while that is below it, or else the planet. A switch keeps the walker's
 //!    world-space velocity.
 //!
-//! Anything can be stood on, but only a *firm* body, which is static, kinematic or at least five times as heavy as the
+//! Anything can be stood on or held, but only a *firm* body, which is static, kinematic or at least five times as heavy as the
 //! walker, holds the walker through any acceleration and carries it during a jump.
 //!
 //! - [`carry_walker`]: the system for step 4.

@@ -109,6 +109,12 @@ impl WalkerBody {
         self
     }
 
+    /// Returns this body with another `snap_distance`, in metres.
+    pub fn with_snap_distance(mut self, distance: f32) -> Self {
+        self.body.snap_distance = distance.max(0.0);
+        self
+    }
+
     /// Returns this body on other collision layers.
     pub fn with_layers(mut self, layers: CollisionLayers) -> Self {
         self.filter.layers = layers;

@@ -22,6 +22,9 @@ use crate::{
 /// No query reaches further than this, in metres.
 const MAX_QUERY_DISTANCE: f32 = 1000.0;
 
+/// The top of a narrow obstacle is looked for at these fractions of a body's width past where the body touches it.
+const NARROW_TOP_FRACTIONS: [f32; 3] = [0.25, 0.5, 0.75];
+
 /// The components that a [`WalkerBody`] is made from.
 #[derive(QueryData)]
 struct BodySource {
@@ -103,9 +106,22 @@ impl WalkerQuery<'_, '_> {
         })
     }
 
+    /// Like [`walk`](Self::walk), from where an earlier query ended. That may be half-way over the edge of a step, where
+    /// a body that is only lowered finds no footing.
+    pub fn walk_on(&self, from: &WalkerPlace, travel: Vec3) -> WalkerPlace {
+        let travel = clamp_travel(travel).reject_from_normalized(from.body.up());
+        self.trial_move(&from.body, |mover| {
+            mover.ground = from.ground.map(|mut ground| {
+                ground.point -= from.body.position();
+                ground
+            });
+            mover.walk_along(travel);
+        })
+    }
+
     /// Finds a ledge to climb: the top of an obstacle within a body's width along `direction`, if that is higher than a
     /// step and at most `highest` metres above the feet. There must be room to rise straight up and to move over the
-    /// edge. The returned body crouches if it has to.
+    /// edge. The top may be as narrow as a fence's. The returned body crouches if it has to.
     pub fn ledge(&self, body: &WalkerBody, direction: Dir3, highest: f32) -> Option<WalkerPlace> {
         let MoverBody { up, capsule, .. } = body.body;
         let ahead = direction.reject_from_normalized(up).try_normalize()?;
@@ -117,19 +133,29 @@ impl WalkerQuery<'_, '_> {
         let rise = (top.position() - start.position()).dot(up);
         // Try the lowest height first, since a shelf or a window may have something above it.
         let samples = (rise / (0.25 * capsule.radius)).ceil().min(u16::MAX.into());
+        let gain = |place: &WalkerPlace| (place.body.position() - body.position()).dot(up);
+        let mut was_blocked = true;
         (1..=samples as u16).find_map(|sample| {
             let height = rise * f32::from(sample) / samples;
-            let crossing = self.sweep(&start.at(start.position() + up * height), over);
-            let mut place =
-                crossing.obstacle.is_none().then(|| self.footing(&crossing.body, height))??;
+            let raised = start.position() + up * height;
+            let is_blocked = self.sweep(&start.at(raised), over).obstacle.is_some();
+            let has_just_cleared = std::mem::replace(&mut was_blocked, is_blocked);
+            if is_blocked {
+                return None;
+            }
+            let footing_at = |fraction: f32| {
+                let place = self.footing(&start.at(raised + over * fraction), height);
+                place.filter(|place| gain(place) > body.body.max_step_up())
+            };
+            // A whole width is past the top of a fence.
+            let on_narrow_top = || {
+                let places = NARROW_TOP_FRACTIONS.into_iter().filter_map(footing_at);
+                places.max_by(|a, b| gain(a).total_cmp(&gain(b)))
+            };
+            let mut place = footing_at(1.0).or_else(|| has_just_cleared.then(on_narrow_top)?)?;
             let standing = place.body.with_crouch(false);
             place.body = if self.fits(&standing) { standing } else { place.body };
-            let gain = (place.body.position() - body.position()).dot(up);
-            (gain > body.body.max_step_up()).then_some(WalkerPlace {
-                obstacle: at_wall.obstacle,
-                clearance: height,
-                ..place
-            })
+            Some(WalkerPlace { obstacle: at_wall.obstacle, clearance: height, ..place })
         })
     }
 

@@ -5,7 +5,8 @@ use bevy::prelude::*;
 use planetwalk_core::{SettingError, Warnings, math::wrap_angle, settings::FINITE};
 
 use crate::{
-    Facing, MoveSave, RootCurve, RootKey, SavedMove, WalkMode, WalkPlan, Walker, WalkerState,
+    Facing, MoveSave, RootCurve, RootKey, SavedMove, Suspended, WalkMode, WalkPlan, Walker,
+    WalkerState,
 };
 
 /// Root motion for a walker: moves it as a clip does, along a [`RootCurve`], starting in the direction that its body
@@ -13,7 +14,7 @@ use crate::{
 ///
 /// The intent still turns the walker and makes it jump, but doesn't set its speed. The walker collides and climbs steps
 /// as usual, and in the air it falls while the curve plays on. Once a curve that isn't looped has ended, the walker
-/// walks normally again.
+/// walks normally again. Taking a seat ends such a curve early.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*};
@@ -68,6 +69,25 @@ impl RootMotion {
     }
 }
 
+/// Limits `shove` to what the walker's `velocity` still has of it. A wall, water or a teleport may have taken the rest.
+fn remaining_shove(shove: Vec3, velocity: Vec3, clip_velocity: Vec3) -> Vec3 {
+    let direction = shove.normalize_or_zero();
+    let hidden_by_clip = (-clip_velocity.dot(direction)).max(0.0);
+    shove.clamp_length_max((velocity.dot(direction) + hidden_by_clip).max(0.0))
+}
+
+/// Ends a curve that is under way and isn't looped when its walker is suspended, so that a lunge doesn't go on after a
+/// drive.
+pub(crate) fn end_root_motion(suspended: On<Add, Suspended>, mut roots: Query<&mut RootMotion>) {
+    if let Ok(mut root) = roots.get_mut(suspended.entity)
+        && !root.curve.is_looped()
+        && root.time > 0.0
+        && root.time < root.curve.seconds()
+    {
+        root.time = if root.speed < 0.0 { 0.0 } else { root.curve.seconds() };
+    }
+}
+
 /// Advances each [`RootMotion`], and replaces the planned horizontal velocity of a grounded walker with the clip's.
 pub(crate) fn follow_root_motion(
     mut walkers: Query<
@@ -87,14 +107,18 @@ pub(crate) fn follow_root_motion(
         }
         let (seconds, up) = (plan.seconds, state.up());
         let step = root.advance(seconds);
-        let knock_back = (state.orientation.frame.inverse() * plan.impulse()).with_y(0.0);
-        root.shove += knock_back;
+        let clip_velocity =
+            state.body_rotation() * Vec3::from(step.isometry().translation) / seconds;
+        let to_frame = state.orientation.frame.inverse();
+        root.shove = remaining_shove(
+            root.shove + (to_frame * plan.impulse()).with_y(0.0),
+            to_frame * plan.coasting(),
+            to_frame * clip_velocity,
+        );
         if !plan.claim(root.mode) || state.contacts.ground.is_none() {
             continue;
         }
         root.shove = root.shove.move_towards(Vec3::ZERO, walker.braking * seconds);
-        let clip_velocity =
-            state.body_rotation() * Vec3::from(step.isometry().translation) / seconds;
         plan.wanted_velocity = clip_velocity + state.orientation.frame * root.shove;
         plan.velocity = plan.wanted_velocity + up * plan.velocity.dot(up);
         if step.turn == 0.0 {

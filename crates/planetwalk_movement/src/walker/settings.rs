@@ -109,7 +109,8 @@ pub struct Walker {
     /// How fast the walker sheds unwanted speed on the ground, in m/s². Default: 40.
     #[reflect(@NON_NEGATIVE, @slider(150.0, "m/s²"))]
     pub braking: f32,
-    /// The fraction of its acceleration that the walker has in the air. Default: 0.25.
+    /// The fraction of its acceleration that the walker has in the air. It fades out as gravity falls from 1 m/s² to
+    /// none. Default: 0.25.
     #[reflect(@FRACTION)]
     pub air_control: f32,
     /// The height of a full jump in metres, under any strength of gravity. Default: 1.2.

@@ -4,7 +4,8 @@ use bevy::prelude::*;
 use planetwalk_core::settings::{NON_NEGATIVE, slider};
 use planetwalk_movement::{MoveSave, SavedMove, WalkMode};
 
-use crate::{PullUp, mode_priorities};
+use super::input::ClimbLatch;
+use crate::{PullUp, mode_priorities, planned_walker::MAX_GRAB_SPEED};
 
 /// Marks a ladder or a wall that walkers with [`Climb`] can climb.
 ///
@@ -19,8 +20,11 @@ pub struct Climbable;
 /// Lets a walker climb ladders and anything else that is [`Climbable`], by walking into it.
 ///
 /// Forward then climbs up, back climbs down, and jump leaps off. If the intent's movement isn't relative to the look
-/// direction, moving toward the wall climbs up. The walker steps off at the top and the bottom, and grabs on again when
-/// it backs over the top.
+/// direction, moving toward the wall climbs up. The walker steps off at the top, at the bottom and onto a floor at
+/// its side, and climbs down through a one-way floor.
+///
+/// A walker that steps off a roof or into a hatch takes hold of the ladder there. The input that took it there climbs down
+/// for as long as it is held, even if that is forward.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[type_path = "planetwalk_moves::climb"]
 #[reflect(Component, Default)]
@@ -37,11 +41,14 @@ pub struct Climb {
     /// How fast a jump takes the walker away from the wall, in m/s. Default: 4.
     #[reflect(@NON_NEGATIVE, @slider(12.0, "m/s"))]
     pub jump_speed: f32,
+    /// The highest speed at which the walker catches hold, in m/s. A faster fall goes on. Default: 10.
+    #[reflect(@NON_NEGATIVE, @slider(40.0, "m/s"))]
+    pub max_grab_speed: f32,
 }
 
 impl Default for Climb {
     fn default() -> Self {
-        Self { speed: 2.5, side_speed: 1.5, jump_speed: 4.0 }
+        Self { speed: 2.5, side_speed: 1.5, jump_speed: 4.0, max_grab_speed: MAX_GRAB_SPEED }
     }
 }
 
@@ -64,6 +71,11 @@ pub struct ClimbState {
     pub velocity: Vec2,
     /// The seconds until the walker can grab a surface again.
     pub(super) cooldown: f32,
+    /// For this many more seconds, the walker counts as having just stepped off the ground.
+    #[reflect(default)]
+    pub(super) step_off_timer: f32,
+    #[reflect(default)]
+    pub(super) latch: Option<ClimbLatch>,
 }
 
 impl SavedMove for ClimbState {

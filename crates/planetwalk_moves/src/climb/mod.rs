@@ -2,19 +2,21 @@
 //!
 //! A climber follows the closest point on anything [`Climbable`]. In each tick:
 //!
-//! 1. Find the closest climbable surface. A walker that isn't climbing yet must also push toward it.
-//! 2. If the feet have reached the top and there is a ledge, hand over to a [`PullUp`](crate::PullUp).
-//! 3. Otherwise move along the surface, and snap back onto whichever climbable surface is then closest. That is how
-//!    the climber follows curves and corners, and rolls over the top.
+//! 1. Find the closest climbable surface ([`surfaces`]). A walker that isn't climbing yet needs a reason to take hold
+//!    ([`grab`]).
+//! 2. Turn the movement input into a direction on that surface ([`input`]).
+//! 3. If that leads onto a ledge or to the ground, get off ([`exits`]). A ledge is left to a [`PullUp`](crate::PullUp).
+//! 4. Otherwise move along the surface, and snap back onto whichever climbable surface is then closest ([`motion`]).
+//!    That is how the climber follows curves and corners, and rolls over the top.
 //!
-//! - [`components`]: the settings and the state.
-//! - [`grab`]: finds climbable surfaces, and decides when a walker grabs one.
-//! - [`motion`]: moves a climber along its surface, and lets it jump or step off.
-//! - [`update`]: the system that runs these steps.
+//! [`components`] has the settings and the state, and [`update`] the system that runs these steps.
 
 mod components;
+mod exits;
 mod grab;
+mod input;
 mod motion;
+mod surfaces;
 mod update;
 
 pub use components::{Climb, ClimbState, Climbable};

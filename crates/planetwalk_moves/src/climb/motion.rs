@@ -1,17 +1,17 @@
-//! Moves a climber along its surface, and lets it jump or step off.
+//! Moves a climber along its surface.
 
 use bevy::prelude::*;
-use planetwalk_collision::SurfaceHit;
 use planetwalk_movement::{NearSurface, WalkTravel, WalkerBody};
 
 use super::{
-    components::{Climb, ClimbState},
-    grab::{ClimbableSurfaces, FLOOR_NORMAL_UP, GRAB_DISTANCE, HOLD_DISTANCE, TOP_EDGE_NORMAL_UP},
+    components::ClimbState,
+    input::ClimbLatch,
+    surfaces::{ClimbableSurfaces, FLOOR_NORMAL_UP, HOLD_DISTANCE, TOP_EDGE_NORMAL_UP},
 };
 use crate::planned_walker::PlannedWalkerItem;
 
-/// After jumping off or being knocked off, a walker grabs nothing for this many seconds.
-pub(super) const REGRAB_COOLDOWN: f32 = 0.35;
+/// A climber closes the gap to its surface at this speed in m/s, or as fast as it climbs if that is faster.
+const SNAP_SPEED: f32 = 2.0;
 /// On a ladder that is a sensor, the climber sinks into the sensor by this fraction of its own radius. That brings it
 /// close to any wall behind the sensor.
 const SENSOR_DEPTH_FRACTION: f32 = 0.9;
@@ -19,6 +19,7 @@ const SENSOR_DEPTH_FRACTION: f32 = 0.9;
 const CORNER_PENETRATION_FRACTION: f32 = 0.3;
 
 /// A walker that holds a climbable surface in this tick.
+#[derive(Clone, Copy)]
 pub(super) struct Climber<'c, 'w, 's> {
     pub climbables: &'c ClimbableSurfaces<'w, 's>,
     pub body: WalkerBody,
@@ -26,49 +27,60 @@ pub(super) struct Climber<'c, 'w, 's> {
     pub up: Vec3,
     /// The closest point on the surface that is being climbed.
     pub surface: NearSurface,
-    pub settings: &'c Climb,
+    pub latch: Option<ClimbLatch>,
 }
 
 impl Climber<'_, '_, '_> {
-    /// Plans one tick with this climb `input`: a jump off the surface, a step off its top or bottom, or a move along
-    /// it. Returns the new state.
-    pub fn plan_tick(
-        &self,
-        walker: &mut PlannedWalkerItem,
-        input: Vec2,
-        can_jump: bool,
-    ) -> ClimbState {
-        let Self { climbables, body, up, surface, settings } = *self;
-        let (normal, seconds) = (surface.hit.normal, walker.plan.seconds);
-        let away = normal.reject_from_normalized(up).normalize_or_zero();
-        if can_jump && walker.plan.jump_pressed {
-            (walker.plan.jump, walker.plan.velocity) = (true, away * settings.jump_speed);
-            return ClimbState { cooldown: REGRAB_COOLDOWN, ..default() };
-        }
-        let velocity = input * vec2(settings.side_speed, settings.speed);
-        let is_on_top =
-            input.y >= 0.0 && normal.dot(up) > FLOOR_NORMAL_UP && body.can_stand_on(normal);
-        let is_at_bottom = input.y < 0.0
-            && normal.dot(up) < TOP_EDGE_NORMAL_UP
-            && climbables.query.footing(&body, -velocity.y * seconds).is_some();
-        if is_on_top || is_at_bottom || away == Vec3::ZERO {
-            walker.end_on_ground(if is_at_bottom { up * velocity.y } else { -away * velocity.y });
-            // If the walker can't stand here yet, the short cooldown lets it fall onto the ground without regrabbing.
-            return ClimbState { cooldown: 2.0 * seconds, ..default() };
-        }
+    /// The horizontal direction out of the surface. It is zero on a level top.
+    pub fn away(&self) -> Vec3 {
+        self.surface.hit.normal.reject_from_normalized(self.up).normalize_or_zero()
+    }
 
-        let goal = self.next_position(velocity * seconds);
-        let weightless_up = walker.gravity_up().is_none().then(|| Dir3::new(up).ok()).flatten();
+    /// Whether the climber is on its way down through a sensor, and has yet to come out of the far side.
+    fn is_entering_sensor(&self, walker: &PlannedWalkerItem) -> bool {
+        let heading = walker.plan.movement().normalize_or_zero();
+        self.surface.is_sensor
+            && self.latch.is_some_and(|latch| latch.is_down)
+            && self.surface.hit.normal.dot(heading) < FLOOR_NORMAL_UP
+    }
+
+    /// Whether the climber has come over the top, where there is nothing more to climb.
+    pub fn is_on_top(&self, walker: &PlannedWalkerItem, input: Vec2) -> bool {
+        let normal = self.surface.hit.normal;
+        let can_stand = normal.dot(self.up) > FLOOR_NORMAL_UP && self.body.can_stand_on(normal);
+        let is_past_edge =
+            input.y >= 0.0 && can_stand && !self.is_blocked(-self.away() * self.body.radius());
+        !self.is_entering_sensor(walker) && (is_past_edge || self.away() == Vec3::ZERO)
+    }
+
+    /// Whether `travel` leads into a wall that isn't climbable.
+    fn is_blocked(&self, travel: Vec3) -> bool {
+        self.climbables.query.sweep(&self.body, travel).obstacle.is_some_and(|wall| {
+            !self.climbables.is_climbable(wall.collider) && !self.body.can_stand_on(wall.normal)
+        })
+    }
+
+    /// Plans one tick at `velocity`, in m/s to the right (x) and upward (y). Returns the new state.
+    pub fn plan_move(&self, walker: &mut PlannedWalkerItem, velocity: Vec2) -> ClimbState {
+        let seconds = walker.plan.seconds;
+        let goal = if self.is_entering_sensor(walker) {
+            let direction = (walker.plan.movement().normalize_or_zero() - self.up).normalize();
+            self.body.position() + direction * (velocity.length() * seconds)
+        } else {
+            self.next_position(velocity * seconds, seconds)
+        };
+        let weightless_up =
+            walker.gravity_up().is_none().then(|| Dir3::new(self.up).ok()).flatten();
         let plan = &mut *walker.plan;
         (plan.travel, plan.up, plan.leaning) = (WalkTravel::To(goal), weightless_up, false);
-        plan.facing = Dir3::new(-away).ok();
+        plan.facing = Dir3::new(-self.away()).ok();
         plan.consume_jump();
-        ClimbState { on: Some(surface.hit.collider), velocity, cooldown: 0.0 }
+        ClimbState { on: Some(self.surface.hit.collider), velocity, latch: self.latch, ..default() }
     }
 
     /// Where the walker's origin is after it moves by `step` metres to the right (x) and upward (y), and is snapped
     /// back onto the surface.
-    fn next_position(&self, step: Vec2) -> Vec3 {
+    fn next_position(&self, step: Vec2, seconds: f32) -> Vec3 {
         let Self { climbables, body, up, surface, .. } = *self;
         let moved_along = |normal: Vec3| {
             let right = up.cross(normal).normalize_or_zero();
@@ -87,23 +99,24 @@ impl Climber<'_, '_, '_> {
         let Some(next) = in_corner.map_or(ahead, |_| surface_at(position)) else {
             return if step.y < 0.0 { position } else { body.position() };
         };
-        let is_plain_wall = |wall: SurfaceHit| {
-            !climbables.is_climbable(wall.collider) && !body.can_stand_on(wall.normal)
-        };
+        if step.y > 0.0 && next.is_sensor && next.hit.normal.dot(up) > FLOOR_NORMAL_UP {
+            return body.position();
+        }
         // The top of a ladder may rest against a higher wall that isn't climbable. Stop there, or the climber would
         // slide on up that wall.
         if step.y > 0.0
             && surface.hit.normal.dot(up) > TOP_EDGE_NORMAL_UP
-            && climbables
-                .query
-                .sweep(&body, position - body.position())
-                .obstacle
-                .is_some_and(is_plain_wall)
+            && self.is_blocked(position - body.position())
         {
             return body.position();
         }
-        let gap =
-            next.gap + if next.is_sensor { SENSOR_DEPTH_FRACTION * body.radius() } else { 0.0 };
-        position - next.hit.normal * gap.clamp(-GRAB_DISTANCE, GRAB_DISTANCE.max(step.length()))
+        // On the way down from a roof, sinking into a sensor would pull the climber back onto the roof's edge.
+        let gap = match (next.is_sensor, self.latch.is_some_and(|latch| latch.is_down)) {
+            (true, true) => next.gap.max(0.0),
+            (true, false) => next.gap + SENSOR_DEPTH_FRACTION * body.radius(),
+            (false, _) => next.gap,
+        };
+        let max_snap = step.length().max(SNAP_SPEED * seconds);
+        position - next.hit.normal * gap.clamp(-max_snap, max_snap)
     }
 }

@@ -1,50 +1,71 @@
 //! The system that starts, continues and ends climbs.
 
 use bevy::{ecs::query::QueryData, prelude::*};
-use planetwalk_movement::WalkerMotion;
+use planetwalk_collision::OneWay;
 
 use super::{
     components::{Climb, ClimbState},
-    grab::{ClimbableSurfaces, HOLD_DISTANCE, TOP_EDGE_NORMAL_UP, climb_input},
-    motion::{Climber, REGRAB_COOLDOWN},
+    grab::{Grab, STEP_OFF_TIME, find_grab},
+    input::climb_input,
+    motion::Climber,
+    surfaces::{ClimbableSurfaces, HOLD_DISTANCE},
 };
 use crate::{
-    Immersion, PullUp,
-    ledge::Ledge,
-    planned_walker::{ActiveWalker, PlannedWalker},
+    DropThrough, Immersion, PullUp,
+    ledge::PullUpSource,
+    planned_walker::{ActiveWalker, PlannedWalker, PlannedWalkerItem},
 };
 
-/// At the top of a climb, a walker pulls itself onto ground that is up to this fraction of its height above its feet.
-const TOP_LEDGE_FRACTION: f32 = 0.7;
+/// After jumping off or being knocked off, a walker grabs nothing for this many seconds.
+const REGRAB_COOLDOWN: f32 = 0.35;
 /// A walker that climbs down into water lets go when more than this fraction of it is submerged.
 const LET_GO_IMMERSION: f32 = 0.75;
+/// A climber asks to drop through a one-way floor this many metres before it gets there, since that takes a tick.
+const DROP_THROUGH_LEAD: f32 = 0.08;
 
 #[derive(QueryData)]
 #[query_data(mutable)]
 pub(crate) struct ClimbData {
     walker: PlannedWalker,
-    motion: &'static WalkerMotion,
     settings: &'static Climb,
     state: &'static mut ClimbState,
     pull_up: &'static mut PullUp,
     immersion: Option<&'static Immersion>,
 }
 
-/// Claims the plan of each walker that holds or grabs a climbable surface, and starts a [`PullUp`] at the top.
-pub(crate) fn climb(mut walkers: Query<ClimbData, ActiveWalker>, climbables: ClimbableSurfaces) {
-    for ClimbDataItem { mut walker, motion, settings, mut state, mut pull_up, immersion } in
-        &mut walkers
-    {
+/// The state of a walker that doesn't climb in this tick.
+fn without_hold(old: &ClimbState, walker: &PlannedWalkerItem) -> ClimbState {
+    let (plan, is_knocked_back) = (&walker.plan, walker.is_knocked_back());
+    let cooldown = match walker.was_in(Climb::MODE) && is_knocked_back {
+        true => REGRAB_COOLDOWN,
+        false => (old.cooldown - plan.seconds).max(0.0),
+    };
+    let step_off_timer = if plan.jump || is_knocked_back || plan.was_teleported() {
+        0.0
+    } else if walker.is_grounded() || walker.was_in(PullUp::MODE) {
+        STEP_OFF_TIME
+    } else {
+        (old.step_off_timer - plan.seconds).max(0.0)
+    };
+    ClimbState { cooldown, step_off_timer, ..default() }
+}
+
+/// Claims the plan of each walker that holds or grabs a climbable surface, and starts a [`PullUp`] at a ledge.
+pub(crate) fn climb(
+    mut walkers: Query<ClimbData, ActiveWalker>,
+    climbables: ClimbableSurfaces,
+    one_way: Query<(), With<OneWay>>,
+    mut commands: Commands,
+) {
+    for ClimbDataItem { mut walker, settings, mut state, mut pull_up, immersion } in &mut walkers {
         let was_climbing = walker.is_still_in(Climb::MODE) && !walker.is_grounded();
-        let is_knocked_off = walker.was_in(Climb::MODE) && !walker.is_still_in(Climb::MODE);
-        let cooldown = if is_knocked_off {
-            REGRAB_COOLDOWN
-        } else {
-            (state.cooldown - walker.plan.seconds).max(0.0)
-        };
-        state.set_if_neq(ClimbState { cooldown, ..default() });
-        let is_idle = !was_climbing && walker.plan.movement() == Vec3::ZERO;
-        if cooldown > 0.0 || is_idle || walker.is_outranked(Climb::MODE) {
+        let latch = state.latch;
+        state.set_if_neq(without_hold(&state, &walker));
+        let has_stepped_off = state.step_off_timer > 0.0
+            && !walker.is_grounded()
+            && walker.plan.coasting().dot(walker.state.up()) <= 0.0;
+        let is_idle = !was_climbing && !has_stepped_off && walker.plan.movement() == Vec3::ZERO;
+        if state.cooldown > 0.0 || is_idle || walker.is_outranked(Climb::MODE) {
             continue;
         }
         let Some(body) = walker.body(&climbables.query) else {
@@ -53,32 +74,63 @@ pub(crate) fn climb(mut walkers: Query<ClimbData, ActiveWalker>, climbables: Cli
         // Climb directly against gravity. The walker's own up vector may still be rotating to match gravity, and
         // following it would lead the walker off the side of the ladder.
         let up = walker.gravity_up().unwrap_or(body.up());
-        let surface = match was_climbing {
-            true => climbables.nearest(&body, up, HOLD_DISTANCE),
-            false => climbables.find_grab(&walker, motion, &body, up),
+        let grab = if was_climbing {
+            let latch = latch.filter(|latch| latch.is_held(&walker));
+            climbables.nearest(&body, up, HOLD_DISTANCE).map(|surface| Grab { surface, latch })
+        } else {
+            find_grab(&climbables, &walker, &body, up, has_stepped_off)
         };
-        let Some(surface) = surface else {
+        // A climber that comes to another body takes hold of that anew.
+        let is_held = |grab: &Grab| {
+            (was_climbing && walker.state.carrier() == Some(grab.surface.hit.body))
+                || walker.can_grab(&grab.surface.hit, &climbables.query, settings.max_grab_speed)
+        };
+        let Some(Grab { surface, latch }) = grab.filter(is_held) else {
             continue;
         };
-        let (normal, input) = (surface.hit.normal, climb_input(&walker, surface.hit.normal, up));
+        let input = climb_input(&walker, surface.hit.normal, up, latch);
         if input.y < 0.0 && immersion.is_some_and(|immersion| immersion.share > LET_GO_IMMERSION) {
             continue;
         }
-        if input.y > 0.0
-            && normal.dot(up) > TOP_EDGE_NORMAL_UP
-            && let Some(ledge) = Ledge::find(
-                &walker,
-                &climbables.query,
-                &body,
-                normal,
-                TOP_LEDGE_FRACTION * body.height(),
-            )
+        let climber = Climber { climbables: &climbables, body, up, surface, latch };
+        let jumps_off = was_climbing && walker.plan.jump_pressed;
+        if let Some(ledge) = climber.find_ledge(&walker, input)
+            && walker.can_grab(&ledge.ground, &climbables.query, settings.max_grab_speed)
         {
-            pull_up.begin(ledge, &mut walker, settings.speed, settings.speed.max(1.0));
-        } else if walker.plan.claim(Climb::MODE) {
-            walker.plan.carrier = Some(surface.hit.body);
-            let climber = Climber { climbables: &climbables, body, up, surface, settings };
-            *state = climber.plan_tick(&mut walker, input, was_climbing);
+            let speed = settings.speed;
+            pull_up.begin(PullUpSource::Climb, ledge, &mut walker, speed, speed.max(1.0));
+            continue;
         }
+        if !walker.plan.claim(Climb::MODE) {
+            continue;
+        }
+        walker.plan.carrier = Some(surface.hit.body);
+        let (velocity, seconds) =
+            (input * vec2(settings.side_speed, settings.speed), walker.plan.seconds);
+        let descent = -velocity.y * seconds;
+        let below =
+            (descent > 0.0).then(|| climber.ground_within(descent + DROP_THROUGH_LEAD)).flatten();
+        let drops_through =
+            below.and_then(|it| it.ground).is_some_and(|it| one_way.contains(it.collider))
+                && climber.continues_below();
+        if drops_through {
+            commands.entity(walker.entity).try_insert(DropThrough);
+        }
+        let is_at_bottom = !drops_through
+            && below.is_some_and(|it| it.body.position().distance(body.position()) <= descent);
+        // If the walker can't stand yet where it steps off, this lets it fall onto the ground without regrabbing.
+        let stepped_off = ClimbState { cooldown: 2.0 * seconds, ..default() };
+        *state = if jumps_off {
+            (walker.plan.jump, walker.plan.velocity) = (true, climber.away() * settings.jump_speed);
+            ClimbState { cooldown: REGRAB_COOLDOWN, ..default() }
+        } else if is_at_bottom {
+            walker.end_on_ground(up * velocity.y);
+            stepped_off
+        } else if climber.is_on_top(&walker, input) {
+            walker.end_on_ground(-climber.away() * velocity.y);
+            ClimbState { step_off_timer: STEP_OFF_TIME, ..stepped_off }
+        } else {
+            climber.plan_move(&mut walker, velocity)
+        };
     }
 }

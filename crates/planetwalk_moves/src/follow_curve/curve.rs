@@ -56,7 +56,8 @@ pub(super) struct Ride {
     distance_covered: f32,
     /// The walker's speed along the curve, in m/s.
     pub speed: f32,
-    /// The walker's offset from the curve. It shrinks to zero as the walker is pulled onto the curve.
+    /// The walker's offset from the curve, from before it joined or from an obstacle. It shrinks to zero as the walker is
+    /// pulled onto the curve.
     pub offset: Vec3,
 }
 
@@ -81,7 +82,8 @@ impl FollowCurve {
         Self { points, length, ..default() }
     }
 
-    /// Puts the points in the local space of `entity`, so that the curve moves with that entity.
+    /// Puts the points in the local space of `entity`, so that the curve moves with that entity. The ride ends if the
+    /// entity is despawned.
     pub fn on(self, entity: Entity) -> Self {
         Self { anchor: Some(entity), ..self }
     }

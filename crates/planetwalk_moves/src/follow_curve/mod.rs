@@ -11,4 +11,4 @@ mod update;
 pub use curve::FollowCurve;
 pub use settings::CurveSettings;
 pub use update::CurveEnded;
-pub(crate) use update::follow_curves;
+pub(crate) use update::{end_ride, follow_curves};

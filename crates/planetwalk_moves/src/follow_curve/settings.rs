@@ -16,7 +16,8 @@ pub struct CurveSettings {
     /// How fast the walker gets to that speed, in m/s². Default: 40.
     #[reflect(@POSITIVE, @slider(200.0, "m/s²"))]
     pub acceleration: f32,
-    /// The smoothing time in seconds with which the walker is pulled onto the curve. Default: 0.1.
+    /// The smoothing time in seconds with which the walker is pulled onto the curve. That never makes it faster
+    /// than its ride. Default: 0.1.
     #[reflect(@NON_NEGATIVE, @slider(1.0, "s"))]
     pub join_time: f32,
     /// Whether a jump ends the ride. Default: true.

@@ -62,8 +62,8 @@ impl Jetpack {
     pub const MODE: WalkMode = mode_priorities::JETPACK;
 }
 
-/// Makes the brake of a walker's [`Jetpack`] match the velocity of this rigid body. Without this component, the brake
-/// matches the planet or other body whose gravity the walker is in.
+/// Makes the brake of a walker's [`Jetpack`] match the velocity of this rigid body. Without this component, or once that
+/// body is gone, the brake matches the planet or other body whose gravity the walker is in.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[type_path = "planetwalk_moves::jetpack"]
 #[reflect(Component)]

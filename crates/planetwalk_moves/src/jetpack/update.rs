@@ -1,5 +1,6 @@
 //! The system that plans a flying walker's tick.
 
+use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_gravity::LocalGravity;
 use planetwalk_movement::{Look, WalkerQuery};
@@ -28,7 +29,11 @@ pub(crate) struct JetpackData {
 
 /// Claims the plan of each flying walker, and sets its thrust and rotation. If a walker is upright, isn't rising or
 /// braking, and can wall slide, the jetpack lets the wall slide take over.
-pub(crate) fn fly(mut walkers: Query<JetpackData, ActiveWalker>, query: WalkerQuery) {
+pub(crate) fn fly(
+    mut walkers: Query<JetpackData, ActiveWalker>,
+    bodies: Query<(), With<RigidBody>>,
+    query: WalkerQuery,
+) {
     for JetpackDataItem {
         mut walker,
         settings,
@@ -52,7 +57,7 @@ pub(crate) fn fly(mut walkers: Query<JetpackData, ActiveWalker>, query: WalkerQu
         if prefers_wall_slide || !walker.plan.claim(Jetpack::MODE) {
             continue;
         }
-        let target_velocity = match target.filter(|target| target.0 != Entity::PLACEHOLDER) {
+        let target_velocity = match target.filter(|target| bodies.contains(target.0)) {
             Some(target) => query.velocity_of(target.0, None),
             None => gravity
                 .carrier

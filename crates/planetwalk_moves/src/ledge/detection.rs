@@ -1,7 +1,8 @@
 //! Ledge detection: finds the top of an obstacle, and checks that the path onto it is free.
 
 use bevy::prelude::*;
-use planetwalk_movement::{WalkerBody, WalkerQuery};
+use planetwalk_collision::SurfaceHit;
+use planetwalk_movement::{WalkerBody, WalkerPlace, WalkerQuery};
 
 use crate::planned_walker::PlannedWalkerItem;
 
@@ -15,8 +16,10 @@ const LOW_LEDGE_PROBE_RADII: f32 = 1.5;
 
 /// A ledge that a walker has room to get onto, by rising straight up and then moving forward.
 pub(crate) struct Ledge {
-    /// The rigid body that the walker will stand on.
-    pub(super) body: Entity,
+    /// The ground that the walker will stand on.
+    pub(crate) ground: SurfaceHit,
+    /// The walker as it will stand there.
+    pub(super) top: WalkerBody,
     /// The horizontal direction over the ledge, in the walker's local frame of reference.
     pub(super) direction: Vec3,
     /// How far the walker must rise, in metres.
@@ -67,12 +70,70 @@ impl Ledge {
             Some(height + TOP_CLEARANCE).filter(|rise| is_path_free(body.with_crouch(true), *rise));
         let rise = rise.unwrap_or(top.clearance.max(height));
         Some(Self {
-            body: ground.body,
+            ground,
+            top: top.body,
             direction: (walker.state.frame().inverse() * forward).with_y(0.0),
             rise,
             run,
             corner_radius: body.radius().min(rise).min(run),
             needs_crouch: !is_path_free(body.with_crouch(false), rise),
         })
+    }
+
+    /// Like [`find`](Self::find), for a wall that may be up to `reach` metres away along the horizontal `direction`.
+    pub fn find_ahead(
+        walker: &PlannedWalkerItem,
+        query: &WalkerQuery,
+        body: &WalkerBody,
+        direction: Vec3,
+        reach: f32,
+        max_height: f32,
+    ) -> Option<Self> {
+        let at_wall = query.sweep(body, direction * reach);
+        at_wall.obstacle?;
+        let ledge = Self::find(walker, query, &at_wall.body, -direction, max_height)?;
+        Some(Self { run: ledge.run + at_wall.body.position().distance(body.position()), ..ledge })
+    }
+
+    /// Finds a floor up to `reach` metres along the horizontal `direction` that is at most `max_drop` metres below the
+    /// feet, and that the walker gets over without rising.
+    pub fn find_below(
+        walker: &PlannedWalkerItem,
+        query: &WalkerQuery,
+        body: &WalkerBody,
+        direction: Vec3,
+        reach: f32,
+        max_drop: f32,
+    ) -> Option<Self> {
+        let radius = body.radius();
+        let free = query.sweep(body, direction * reach).body.position().distance(body.position());
+        (1..=(free / radius).round() as u8).find_map(|radii| {
+            let run = (f32::from(radii) * radius).min(free);
+            let below = query.footing(&body.at(body.position() + direction * run), max_drop)?;
+            Some(Self {
+                ground: below.ground.filter(|ground| query.body(ground.body).is_none())?,
+                top: below.body,
+                direction: (walker.state.frame().inverse() * direction).with_y(0.0),
+                rise: 0.0,
+                // The first footing is on the floor's very edge.
+                run: run + 0.5 * radius,
+                corner_radius: 0.0,
+                needs_crouch: body.is_crouching(),
+            })
+        })
+    }
+
+    /// Whether the walker can simply walk up to this ledge from the ground below it, as on stairs.
+    pub fn is_walkable(&self, walker: &PlannedWalkerItem, query: &WalkerQuery) -> bool {
+        let (forward, top) = (walker.state.frame() * self.direction, self.top);
+        let travel = forward * (self.run + top.radius());
+        let is_at = |place: &WalkerPlace, goal: Vec3| {
+            let miss = (place.body.position() - goal).dot(forward).abs();
+            place.ground.is_some() && miss < 0.5 * top.radius()
+        };
+        // A body that is lowered onto steep stairs finds no footing, so get to their foot from the top.
+        let foot = query.walk(&top.with_snap_distance(top.height()), -travel);
+        is_at(&foot, top.position() - travel)
+            && is_at(&query.walk_on(&foot, travel), top.position())
     }
 }

@@ -4,10 +4,13 @@ use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_core::settings::{NON_NEGATIVE, POSITIVE, slider};
 use planetwalk_movement::{MoveSave, SavedMove, WalkMode, WalkerQuery};
 
-use super::{detection::Ledge, pull_up::PullUp};
+use super::{
+    detection::Ledge,
+    pull_up::{PullUp, PullUpSource},
+};
 use crate::{
     Immersion, mode_priorities,
-    planned_walker::{ActiveWalker, PlannedWalker},
+    planned_walker::{ActiveWalker, MAX_GRAB_SPEED, PlannedWalker},
 };
 
 /// A walker grabs a wall that is within this many metres.
@@ -21,7 +24,8 @@ const MAX_SEPARATION_SPEED: f32 = 1.0;
 
 /// Lets an airborne walker grab a ledge that it pushes toward, and pull itself up onto it.
 ///
-/// There must be room on top, if only to crouch. A swimmer mantles with the jump input.
+/// There must be room on top, if only to crouch. Stairs and whatever else the walker can walk up are left alone. A
+/// swimmer mantles with the jump input.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[type_path = "planetwalk_moves::mantle"]
 #[reflect(Component, Default)]
@@ -36,11 +40,14 @@ pub struct Mantle {
     /// How fast the walker pulls itself up, in m/s. Default: 3.
     #[reflect(@POSITIVE, @slider(10.0, "m/s"))]
     pub speed: f32,
+    /// The highest speed at which the walker catches a ledge, in m/s. A faster fall goes on. Default: 10.
+    #[reflect(@NON_NEGATIVE, @slider(40.0, "m/s"))]
+    pub max_grab_speed: f32,
 }
 
 impl Default for Mantle {
     fn default() -> Self {
-        Self { height: 2.0, speed: 3.0 }
+        Self { height: 2.0, speed: 3.0, max_grab_speed: MAX_GRAB_SPEED }
     }
 }
 
@@ -126,8 +133,16 @@ pub(crate) fn start_mantles(mut walkers: Query<MantleData, ActiveWalker>, query:
             + submerged_fraction * body.height();
         if let Some(ledge) =
             Ledge::find(&walker, &query, &body, wall.normal, max_height + HEIGHT_TOLERANCE)
+            && walker.can_grab(&ledge.ground, &query, settings.max_grab_speed)
+            && (was_swimming || !ledge.is_walkable(&walker, &query))
         {
-            pull_up.begin(ledge, &mut walker, velocity.dot(up), settings.speed);
+            pull_up.begin(
+                PullUpSource::Mantle,
+                ledge,
+                &mut walker,
+                velocity.dot(up),
+                settings.speed,
+            );
         }
     }
 }

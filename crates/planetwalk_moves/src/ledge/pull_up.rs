@@ -5,6 +5,7 @@
 
 use std::f32::consts::FRAC_PI_2;
 
+use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::math::move_toward;
 use planetwalk_movement::{MoveSave, SavedMove, WalkMode, WalkTravel};
@@ -21,7 +22,7 @@ const ACCELERATION: f32 = 25.0;
 /// A walker's progress in pulling itself up onto a ledge: in a [`Mantle`](crate::Mantle), at the top of a
 /// [`Climb`](crate::Climb), or out of a [`Swim`](crate::Swim).
 ///
-/// Each of those components adds this one. Its values apply only while the walker's mode is [`PullUp::MODE`].
+/// Each of those components adds this one. Its values are zero unless the walker's mode is [`PullUp::MODE`].
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[type_path = "planetwalk_moves::pull_up"]
 #[reflect(Component, Default)]
@@ -43,6 +44,35 @@ pub struct PullUp {
     /// The speed that the walker accelerates or slows down to, in m/s.
     target_speed: f32,
     crouches: bool,
+    /// The collider that the walker will stand on.
+    #[entities]
+    #[reflect(default)]
+    ledge: Option<Entity>,
+    /// The move that began the pull-up.
+    #[reflect(default)]
+    source: Option<PullUpSource>,
+}
+
+/// The moves that end in a [`PullUp`].
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) enum PullUpSource {
+    Mantle,
+    Climb,
+    Swim,
+}
+
+/// Ends a pull-up that `source` began, when the component `Move` is removed.
+pub(crate) fn end_with_source<Move: Component>(
+    source: PullUpSource,
+) -> impl Fn(On<Remove, Move>, Query<&mut PullUp>) {
+    move |removed, mut pull_ups| {
+        if let Ok(mut pull_up) = pull_ups.get_mut(removed.entity)
+            && pull_up.source == Some(source)
+        {
+            *pull_up = default();
+        }
+    }
 }
 
 impl PullUp {
@@ -78,13 +108,14 @@ impl PullUp {
     /// how fast the walker is already rising.
     pub(crate) fn begin(
         &mut self,
+        source: PullUpSource,
         ledge: Ledge,
         walker: &mut PlannedWalkerItem,
         initial_speed: f32,
         target_speed: f32,
     ) {
         if walker.plan.claim(Self::MODE) {
-            let Ledge { body, direction, rise, run, corner_radius, needs_crouch } = ledge;
+            let Ledge { ground, direction, rise, run, corner_radius, needs_crouch, .. } = ledge;
             // Cap the speed so that the walker can slow down to the target speed before it reaches the corner.
             let vertical = rise - corner_radius;
             let max_speed = (target_speed * target_speed + 2.0 * ACCELERATION * vertical).sqrt();
@@ -97,8 +128,10 @@ impl PullUp {
                 speed: initial_speed.max(0.0).min(max_speed),
                 target_speed,
                 crouches: needs_crouch,
+                ledge: Some(ground.collider),
+                source: Some(source),
             };
-            self.advance(walker, Some(body));
+            self.advance(walker, Some(ground.body));
         }
     }
 
@@ -121,15 +154,23 @@ impl PullUp {
     }
 }
 
-/// Advances each pull-up that began in an earlier tick, and has neither ended nor been interrupted.
-pub(crate) fn continue_pull_ups(mut walkers: Query<(PlannedWalker, &mut PullUp), ActiveWalker>) {
+/// Advances each pull-up that began in an earlier tick. Clears one that has ended, been interrupted or lost its ledge.
+pub(crate) fn continue_pull_ups(
+    mut walkers: Query<(PlannedWalker, &mut PullUp), ActiveWalker>,
+    colliders: Query<&ColliderOf, (With<Collider>, Without<ColliderDisabled>)>,
+) {
     for (mut walker, mut pull_up) in &mut walkers {
+        let carrier = walker.state.carrier();
+        // A save may not have found the ledge again.
+        let has_ledge = |ledge| colliders.get(ledge).is_ok_and(|it| Some(it.body) == carrier);
         if walker.is_still_in(PullUp::MODE)
             && pull_up.distance < pull_up.path_length()
+            && pull_up.ledge.is_none_or(has_ledge)
             && walker.plan.claim(PullUp::MODE)
         {
-            let carrier = walker.state.carrier();
             pull_up.advance(&mut walker, carrier);
+        } else {
+            pull_up.set_if_neq(default());
         }
     }
 }
@@ -144,7 +185,17 @@ impl SavedMove for PullUp {
             return None;
         };
         let (direction, crouches) = (vec3(x, 0.0, z), crouches != 0.0);
-        Some(Self { direction, rise, run, corner_radius, distance, speed, target_speed, crouches })
+        Some(Self {
+            direction,
+            rise,
+            run,
+            corner_radius,
+            distance,
+            speed,
+            target_speed,
+            crouches,
+            ..default()
+        })
     }
 
     fn unsaved() -> Option<Self> {

@@ -13,7 +13,7 @@ use crate::{Immersion, PullUp, mode_priorities};
 /// that.
 ///
 /// The walker floats with its eyes above the surface, and dives in the direction that it looks. Jump rises and crouch
-/// sinks. It climbs out by pushing toward a low bank.
+/// sinks. It climbs out by pushing toward a low bank, and ducks through any gap that it could crouch through.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[type_path = "planetwalk_moves::swim"]
 #[reflect(Component, Default)]

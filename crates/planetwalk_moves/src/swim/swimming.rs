@@ -4,11 +4,14 @@ use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_core::math::smoothing_factor;
 use planetwalk_movement::{GazeSettings, Look, WalkTravel, WalkerBody, WalkerQuery};
 
-use super::components::{Swim, SwimState};
+use super::{
+    components::{Swim, SwimState},
+    ducking::find_gap,
+};
 use crate::{
     Jetpack, PullUp, WaterSample, WaterSampler,
-    ledge::Ledge,
-    planned_walker::{ActiveWalker, PlannedWalker, PlannedWalkerItem},
+    ledge::{Ledge, PullUpSource},
+    planned_walker::{ActiveWalker, MAX_GRAB_SPEED, PlannedWalker, PlannedWalkerItem},
 };
 
 /// A walker starts to swim once it has sunk below its floating depth by this fraction of its height.
@@ -23,6 +26,9 @@ const SURFACE_DEPTH_FRACTION: f32 = 0.25;
 const STANDING_TOLERANCE: f32 = 0.02;
 /// A swimmer climbs out onto a bank that is within this many metres.
 const BANK_GRAB_DISTANCE: f32 = 0.1;
+
+/// A swimmer rises to a gap that it ducks through at the speed that would get it there in this many seconds.
+const GAP_ALIGN_TIME: f32 = 0.3;
 
 /// The velocity relative to the water that the swimmer accelerates toward. `excess_depth` is how many metres the
 /// swimmer is below the depth at which it floats.
@@ -69,6 +75,7 @@ fn find_bank(
         query.is_firm(body, wall.body) || walker.plan.jump_pressed || walker.rise_input() > 0.0;
     (is_intended && walker.pushes_toward(wall.normal) && !body.can_stand_on(wall.normal))
         .then(|| Ledge::find(walker, query, body, wall.normal, max_height))?
+        .filter(|ledge| walker.can_grab(&ledge.ground, query, MAX_GRAB_SPEED))
 }
 
 #[derive(QueryData)]
@@ -129,12 +136,20 @@ pub(crate) fn swim(
         if let Some(ledge) =
             at_surface.then(|| find_bank(&walker, &query, &body, max_height)).flatten()
         {
-            pull_up.begin(ledge, &mut walker, 0.0, settings.speed.max(1.0));
+            pull_up.begin(PullUpSource::Swim, ledge, &mut walker, 0.0, settings.speed.max(1.0));
         } else if !(has_jetpack && at_surface && walker.plan.jump_pressed)
             && walker.plan.claim(Swim::MODE)
         {
-            let target =
+            let mut target =
                 target_velocity(&walker, settings, *look, water.up, excess_depth, at_surface);
+            let gap =
+                walker.plan.movement().try_normalize().and_then(|it| find_gap(&query, &body, it));
+            if let Some(rise) = gap {
+                // Line up with the gap, against the swimmer's buoyancy and its input.
+                let rise_speed = (rise / GAP_ALIGN_TIME).min(settings.speed);
+                target += water.up * (rise_speed - target.dot(water.up));
+            }
+            walker.plan.crouch = Some(gap.is_some());
             *state = SwimState {
                 velocity: plan_swim(&mut walker, &water, target, settings),
                 at_surface,
@@ -156,7 +171,6 @@ fn plan_swim(
     let velocity =
         (plan.coasting() - flow).lerp(target, smoothing_factor(settings.glide_time, plan.seconds));
     (plan.travel, plan.velocity, plan.gravity) = (WalkTravel::Free, flow + velocity, false);
-    plan.crouch = Some(false);
     plan.consume_jump();
     if let Some(body) = water.body {
         plan.ride(body);

@@ -9,6 +9,11 @@ use super::{
     volume::{WaterShape, WaterVolume},
 };
 
+/// Two waters touch if one lies on the other with a gap of less than this, in metres.
+const SEAM_WIDTH: f32 = 0.05;
+/// A pool reaches this many metres past its sides, so that rounding leaves no dry slit between two that touch.
+const SIDE_TOLERANCE: f32 = 1e-3;
+
 /// A [`WaterVolume`] in world space, with its pose and velocity in this tick.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct PlacedWater {
@@ -38,7 +43,8 @@ impl PlacedWater {
             }
             WaterShape::Pool { size } => {
                 let (local, half) = (self.rotation.inverse() * (point - self.center), 0.5 * size);
-                let is_over = local.xz().abs().cmple(half.xz()).all() && local.y >= -half.y;
+                let is_over =
+                    local.xz().abs().cmple(half.xz() + SIDE_TOLERANCE).all() && local.y >= -half.y;
                 is_over.then(|| (half.y - local.y, self.rotation * Vec3::Y))
             }
         }
@@ -141,12 +147,24 @@ pub(super) struct WaterDepth<'a> {
     pub up: Vec3,
 }
 
-/// The water in which `point` is deepest, or whose surface it is least far above.
+/// The water in which `point` is deepest, or whose surface it is least far above. The depth counts from the open surface:
+/// where other water lies on top, as a lake does on a pit, it goes on through that.
 pub(super) fn deepest_water(waters: &[PlacedWater], point: Vec3) -> Option<WaterDepth<'_>> {
-    let depths = waters.iter().filter_map(|water| {
-        water.depth_at(point).map(|(depth, up)| WaterDepth { water, depth, up })
-    });
-    depths.max_by(|a, b| a.depth.total_cmp(&b.depth))
+    let deepest_at = |point: Vec3| {
+        let depths = waters.iter().filter_map(|water| {
+            water.depth_at(point).map(|(depth, up)| WaterDepth { water, depth, up })
+        });
+        depths.max_by(|a, b| a.depth.total_cmp(&b.depth))
+    };
+    let mut found = deepest_at(point)?;
+    for _ in (1..waters.len()).take_while(move |_| found.depth > -SEAM_WIDTH) {
+        let past_surface = found.depth + SEAM_WIDTH;
+        match deepest_at(point + found.up * past_surface).filter(|above| above.depth > 0.0) {
+            Some(above) => found.depth = past_surface + above.depth,
+            None => break,
+        }
+    }
+    Some(found)
 }
 
 /// Keeps the lists right after a shift of the origin, for samples before the next tick, and so that nothing is woken.

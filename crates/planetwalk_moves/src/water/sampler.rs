@@ -12,7 +12,8 @@ pub struct WaterSample {
     pub water: Entity,
     /// The rigid body that the water is nested in.
     pub body: Option<Entity>,
-    /// How far the point is below the surface, in metres. The depth is negative above the surface.
+    /// How far the point is below the open surface, in metres, through any water that lies on this one. The depth is
+    /// negative above the surface.
     pub depth: f32,
     /// The unit normal of the water's surface above or below the point.
     pub up: Vec3,

@@ -1,0 +1,83 @@
+//! The ways off a ladder, other than jumping: over its top, onto a floor at its side, and at its bottom.
+
+use bevy::prelude::*;
+use planetwalk_movement::{NearSurface, WalkerPlace};
+
+use super::{
+    motion::Climber,
+    surfaces::{GRAB_DISTANCE, MAX_THICKNESS_RADII, TOP_EDGE_NORMAL_UP},
+};
+use crate::{ledge::Ledge, planned_walker::PlannedWalkerItem};
+
+/// A climber gets off onto ground that is up to this fraction of its height above or below its feet.
+const MAX_LEDGE_FRACTION: f32 = 0.7;
+/// A climber gets off onto a floor that is up to this many of its radii to the side.
+const SIDE_REACH_RADII: f32 = 2.0;
+/// The way to the side is checked this many metres out from the surface, which clears a ladder's rails.
+const SIDE_CLEARANCE: f32 = 0.05;
+
+impl Climber<'_, '_, '_> {
+    /// The ledge that this climb `input` leads onto, at the top or at the side.
+    pub(super) fn find_ledge(&self, walker: &PlannedWalkerItem, input: Vec2) -> Option<Ledge> {
+        match input.x.abs() > input.y.abs() {
+            true => self.find_side_ledge(walker, input.x),
+            false => (input.y > 0.0).then(|| self.find_top_ledge(walker))?,
+        }
+    }
+
+    fn find_top_ledge(&self, walker: &PlannedWalkerItem) -> Option<Ledge> {
+        let Self { climbables, body, up, surface, .. } = *self;
+        let (query, max_height) = (&climbables.query, MAX_LEDGE_FRACTION * body.height());
+        let is_top = |it: NearSurface| it.hit.normal.dot(up) > TOP_EDGE_NORMAL_UP;
+        if !surface.is_sensor {
+            return is_top(surface)
+                .then(|| Ledge::find(walker, query, &body, surface.hit.normal, max_height))?;
+        }
+        // A sensor has no top to stand on, so the climber goes through it to the floor behind.
+        climbables.nearest_at(&body, up, up * body.radius()).filter(|it| is_top(*it))?;
+        let (across, reach) = (-self.away(), f32::from(MAX_THICKNESS_RADII) * body.radius());
+        Ledge::find_ahead(walker, query, &body, across, reach, max_height)
+            .or_else(|| Ledge::find_below(walker, query, &body, across, reach, body.height()))
+    }
+
+    /// The floor on the right if `sideways` is positive, or else on the left.
+    fn find_side_ledge(&self, walker: &PlannedWalkerItem, sideways: f32) -> Option<Ledge> {
+        let (Self { climbables, body, up, .. }, normal) = (*self, self.surface.hit.normal);
+        let (query, max_height) = (&climbables.query, MAX_LEDGE_FRACTION * body.height());
+        let reach = SIDE_REACH_RADII * body.radius();
+        let side = (up.cross(normal) * sideways).try_normalize()?;
+        // Along a wide wall, the climber passes over floors that are further down than a step.
+        let beside = climbables.nearest_at(&body, up, side * (2.0 * body.radius()));
+        let goes_on = beside.is_some_and(|it| it.gap < GRAB_DISTANCE);
+        let max_drop = if goes_on { body.step_height() } else { max_height };
+        let is_over_ground = query
+            .footing(&body, max_drop)
+            .and_then(|it| it.ground)
+            .is_some_and(|it| !climbables.is_climbable(it.collider));
+        let clear = body.at(body.position() + self.away() * SIDE_CLEARANCE);
+        // After rounding a ladder's edge, `side` points at the wall behind it. The input still points at the floor.
+        [side, walker.plan.movement().normalize_or(side)].into_iter().find_map(|direction| {
+            Ledge::find_ahead(walker, query, &clear, direction, reach, max_height).or_else(|| {
+                (!is_over_ground)
+                    .then(|| Ledge::find_below(walker, query, &clear, direction, reach, max_drop))?
+            })
+        })
+    }
+
+    /// The ground that the climber reaches by climbing down `distance` metres.
+    pub(super) fn ground_within(&self, distance: f32) -> Option<WalkerPlace> {
+        let Self { climbables, body, up, surface, .. } = *self;
+        let is_on_wall = surface.hit.normal.dot(up) < TOP_EDGE_NORMAL_UP;
+        let place = is_on_wall.then(|| climbables.query.footing(&body, distance))??;
+        // The edge of the roof that the climber has come from is not the bottom.
+        let (ground, feet_center) = (place.ground?, place.body.feet() + up * body.radius());
+        let contact_normal = (feet_center - ground.point).normalize_or(up);
+        ((contact_normal - ground.normal).dot(self.away()) < TOP_EDGE_NORMAL_UP).then_some(place)
+    }
+
+    /// Whether the climbable surface goes on for a body's height below the feet.
+    pub(super) fn continues_below(&self) -> bool {
+        let drop = self.body.height() + self.body.radius();
+        self.climbables.nearest_at(&self.body, self.up, -self.up * drop).is_some()
+    }
+}
