@@ -122,6 +122,10 @@ fn a_climber_steps_sideways_out_of_a_hatch_and_back_in() {
             assert!(sim.grounded(*walker) && place.x.abs() > 0.7, "{case:?}: {place}");
             assert_near!(sim.feet(*walker), 4.0, 0.01, "{case:?}");
         }
+        // Right at the wall, a walker would cross the hatch on the ladder's top.
+        sim.press(KeyCode::KeyS);
+        sim.run(0.1);
+        sim.release(KeyCode::KeyS);
         sim.record::<Landed>();
         sim.press(back);
         sim.run(4.5);

@@ -18,6 +18,9 @@ const SENSOR_DEPTH_FRACTION: f32 = 0.9;
 /// A climber has reached an inside corner if its move would penetrate a wall by this fraction of the move's length.
 const CORNER_PENETRATION_FRACTION: f32 = 0.3;
 
+/// A wall is behind a ladder if the dot product of their normals is above this. A roof's edge at the feet isn't.
+const WALL_BEHIND_COSINE: f32 = 0.95;
+
 /// A walker that holds a climbable surface in this tick.
 #[derive(Clone, Copy)]
 pub(super) struct Climber<'c, 'w, 's> {
@@ -48,9 +51,15 @@ impl Climber<'_, '_, '_> {
     pub fn is_on_top(&self, walker: &PlannedWalkerItem, input: Vec2) -> bool {
         let normal = self.surface.hit.normal;
         let can_stand = normal.dot(self.up) > FLOOR_NORMAL_UP && self.body.can_stand_on(normal);
-        let is_past_edge =
-            input.y >= 0.0 && can_stand && !self.is_blocked(-self.away() * self.body.radius());
+        let is_past_edge = input.y >= 0.0 && can_stand && !self.has_wall_behind();
         !self.is_entering_sensor(walker) && (is_past_edge || self.away() == Vec3::ZERO)
+    }
+
+    /// Whether the surface's top edge rests against a higher wall that isn't climbable.
+    fn has_wall_behind(&self) -> bool {
+        let Self { climbables, body, .. } = *self;
+        let near = climbables.query.surfaces(&body, body.radius(), |it| !climbables.is_climbable(it));
+        near.iter().any(|it| !it.is_sensor && it.hit.normal.dot(self.away()) > WALL_BEHIND_COSINE)
     }
 
     /// Whether `travel` leads into a wall that isn't climbable.

@@ -19,7 +19,7 @@ pub(crate) struct Ledge {
     /// The ground that the walker will stand on.
     pub(crate) ground: SurfaceHit,
     /// The walker as it will stand there.
-    pub(super) top: WalkerBody,
+    top: WalkerPlace,
     /// The horizontal direction over the ledge, in the walker's local frame of reference.
     pub(super) direction: Vec3,
     /// How far the walker must rise, in metres.
@@ -71,7 +71,7 @@ impl Ledge {
         let rise = rise.unwrap_or(top.clearance.max(height));
         Some(Self {
             ground,
-            top: top.body,
+            top,
             direction: (walker.state.frame().inverse() * forward).with_y(0.0),
             rise,
             run,
@@ -112,7 +112,7 @@ impl Ledge {
             let below = query.footing(&body.at(body.position() + direction * run), max_drop)?;
             Some(Self {
                 ground: below.ground.filter(|ground| query.body(ground.body).is_none())?,
-                top: below.body,
+                top: below,
                 direction: (walker.state.frame().inverse() * direction).with_y(0.0),
                 rise: 0.0,
                 // The first footing is on the floor's very edge.
@@ -125,14 +125,16 @@ impl Ledge {
 
     /// Whether the walker can simply walk up to this ledge from the ground below it, as on stairs.
     pub fn is_walkable(&self, walker: &PlannedWalkerItem, query: &WalkerQuery) -> bool {
-        let (forward, top) = (walker.state.frame() * self.direction, self.top);
+        let (forward, top) = (walker.state.frame() * self.direction, self.top.body);
         let travel = forward * (self.run + top.radius());
         let is_at = |place: &WalkerPlace, goal: Vec3| {
             let miss = (place.body.position() - goal).dot(forward).abs();
             place.ground.is_some() && miss < 0.5 * top.radius()
         };
+        let mut start = self.top;
+        start.body = top.with_snap_distance(top.height());
         // A body that is lowered onto steep stairs finds no footing, so get to their foot from the top.
-        let foot = query.walk(&top.with_snap_distance(top.height()), -travel);
+        let foot = query.walk_on(&start, -travel);
         is_at(&foot, top.position() - travel)
             && is_at(&query.walk_on(&foot, travel), top.position())
     }
