@@ -74,11 +74,11 @@ pub mod movement {
     #[doc(inline)]
     pub use planetwalk_movement::{
         BumpSide, Bumped, Crushed, EasedPose, EasedPoses, Facing, Foot, Footstep, Gait,
-        GaitSettings, Gaze, GazeFocus, GazeSettings, Jumped, Landed, Lean, LeanSettings, Look,
-        MoveSave, MovementFrame, NearSurface, RegisterSavedMove, RootCurve, RootKey, RootMotion,
-        SavedMove, Suspended, WalkIntent, WalkMode, WalkPlan, WalkTravel, Walker, WalkerBody,
-        WalkerMotion, WalkerPlace, WalkerPlugin, WalkerQuery, WalkerSave, WalkerSaveError,
-        WalkerState, WalkerSystems, square_to_disc,
+        GaitSettings, Gaze, GazeFocus, GazeSettings, HitObstacle, Jumped, Landed, Lean,
+        LeanSettings, Look, MoveSave, MovementFrame, NearSurface, RegisterSavedMove, RootCurve,
+        RootKey, RootMotion, SavedMove, Suspended, WalkIntent, WalkMode, WalkPlan, WalkSurface,
+        WalkSurfaces, WalkTravel, Walker, WalkerBody, WalkerMotion, WalkerPlace, WalkerPlugin,
+        WalkerQuery, WalkerSave, WalkerSaveError, WalkerState, WalkerSystems, square_to_disc,
     };
     #[cfg(feature = "leafwing")]
     #[doc(inline)]

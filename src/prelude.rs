@@ -43,11 +43,11 @@ pub use crate::movement::CursorCapture;
 #[doc(no_inline)]
 pub use crate::movement::{
     BumpSide, Bumped, Crushed, EasedPose, EasedPoses, Facing, Foot, Footstep, Gait, GaitSettings,
-    Gaze, GazeFocus, GazeSettings, Jumped, Landed, Lean, LeanSettings, Look, MoveSave,
+    Gaze, GazeFocus, GazeSettings, HitObstacle, Jumped, Landed, Lean, LeanSettings, Look, MoveSave,
     MovementFrame, NearSurface, RegisterSavedMove, RootCurve, RootKey, RootMotion, SavedMove,
-    Suspended, WalkIntent, WalkMode, WalkPlan, WalkTravel, Walker, WalkerBody, WalkerMotion,
-    WalkerPlace, WalkerPlugin, WalkerQuery, WalkerSave, WalkerSaveError, WalkerState,
-    WalkerSystems, square_to_disc,
+    Suspended, WalkIntent, WalkMode, WalkPlan, WalkSurface, WalkSurfaces, WalkTravel, Walker,
+    WalkerBody, WalkerMotion, WalkerPlace, WalkerPlugin, WalkerQuery, WalkerSave, WalkerSaveError,
+    WalkerState, WalkerSystems, square_to_disc,
 };
 #[cfg(feature = "leafwing")]
 #[doc(no_inline)]

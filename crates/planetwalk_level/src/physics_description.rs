@@ -7,6 +7,7 @@ use avian3d::prelude::*;
 use bevy::{math::Affine3A, prelude::*};
 use planetwalk_gravity::GravityField;
 use planetwalk_magnus::BallSurface;
+use planetwalk_movement::WalkSurface;
 use planetwalk_moves::WaterVolume;
 
 /// The physics of a whole file.
@@ -38,7 +39,7 @@ pub(crate) struct NodePlan {
     /// The centre of the node's water, and the water's volume.
     pub water: Option<(Vec3, WaterVolume)>,
     /// How balls bounce and roll on this node's colliders and those of its descendants.
-    pub surface: Option<BallSurface>,
+    pub surface: Option<NamedSurface>,
     pub is_ladder: bool,
     pub is_one_way: bool,
     pub is_spawn_point: bool,
@@ -176,4 +177,22 @@ pub(crate) fn name_of(node: &gltf::Node) -> String {
 /// The transform from a node's local space to its parent's.
 pub(crate) fn local_matrix(node: &gltf::Node) -> Affine3A {
     Affine3A::from_mat4(Mat4::from_cols_array_2d(&node.transform().matrix()))
+}
+
+/// A value of the `surface` property.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct NamedSurface {
+    pub name: &'static str,
+    pub for_balls: BallSurface,
+}
+
+impl NamedSurface {
+    /// The preset of this name, or else ordinary ground that footstep sounds can tell by its name.
+    pub fn for_walkers(self) -> WalkSurface {
+        let presets = [WalkSurface::ice(), WalkSurface::mud(), WalkSurface::trampoline()];
+        presets
+            .into_iter()
+            .find(|it| it.name == self.name)
+            .unwrap_or_else(|| WalkSurface::named(self.name))
+    }
 }

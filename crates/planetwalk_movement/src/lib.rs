@@ -12,7 +12,8 @@
 //! 2. **Prepare** applies what the game did since the last tick: it resumes suspended walkers (`walker/`), resizes
 //!    colliders (`stance/`), follows platforms that were moved by `Transform` (`platform/`), and reads teleports and
 //!    other writes to the walker's pose or velocity (`avian_sync/`).
-//! 3. **Plan** turns the intent into a [`WalkPlan`]: a velocity (`plan/`), and whether to jump (`jump/`). An
+//! 3. **Plan** turns the intent into a [`WalkPlan`]: a velocity (`plan/`) that suits the ground (`surface.rs`),
+//!    and whether to jump (`jump/`). An
 //!    animation's travel can replace that velocity (`root_motion/`).
 //! 4. **Modes** and **CustomMoves** let other crates and the game edit the plan, to swim, climb or dash.
 //! 5. **Move** carries the plan out (`move_stage/`). It applies braking, gravity and the jump (`jump/`), crouches
@@ -51,6 +52,7 @@ mod rest;
 mod root_motion;
 mod save;
 mod stance;
+mod surface;
 mod tick;
 mod validity;
 mod walker;
@@ -63,7 +65,7 @@ pub use input::devices::{
 };
 pub use input::{
     intent::{MovementFrame, WalkIntent, square_to_disc},
-    look::{Look, LookZoom},
+    look::{Look, LookZoom, YawLock},
 };
 pub use plan::{
     facing::Facing,
@@ -94,9 +96,10 @@ pub use save::{
     format::WalkerSave,
     moves::{MoveSave, RegisterSavedMove, SavedMove, SavedStateRegistry},
 };
+pub use surface::{WalkSurface, WalkSurfaces};
 pub use tick::stages::WalkerSystems;
 pub use walker::{
-    events::{BumpSide, Bumped, Crushed, Jumped, Landed},
+    events::{BumpSide, Bumped, Crushed, HitObstacle, Jumped, Landed},
     motion::WalkerMotion,
     registration::register_state,
     settings::Walker,

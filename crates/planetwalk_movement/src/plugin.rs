@@ -17,7 +17,8 @@ use planetwalk_core::{
 use planetwalk_gravity::{GravitySystems, LocalGravity, PlanetGravityPlugin};
 
 use crate::{
-    GaitSettings, GazeSettings, LeanSettings, RootMotion, Walker, WalkerState, WalkerSystems,
+    GaitSettings, GazeSettings, LeanSettings, RootMotion, WalkSurface, Walker, WalkerState,
+    WalkerSystems,
     avian_sync::{
         read::{PendingPlacements, place_walkers, read_game_edits, record_spawn_rotation},
         write::{write_poses, write_velocities},
@@ -25,6 +26,7 @@ use crate::{
     dynamics::{
         bumping::queue_bumps,
         crushing::queue_crushes,
+        hits::queue_hits,
         pushing::{PushImpulses, apply_push_impulses},
         solver_contacts::{
             ReactionBodies, filter_solver_contacts, find_reaction_bodies, forward_contact_impulses,
@@ -47,7 +49,10 @@ use crate::{
         state::TrialsEndedAt,
         surroundings::wake_disturbed_walkers,
         trial::{begin_trials, end_trials},
-        waking::{unsettle_poses, wake_moved_walkers, wake_steered_walkers},
+        waking::{
+            unsettle_poses, wake_moved_walkers, wake_on_surface_change, wake_on_surface_removal,
+            wake_steered_walkers,
+        },
     },
     root_motion::playback::{end_root_motion, follow_root_motion},
     save::first_tick::{JustRestored, find_restored_ground},
@@ -95,6 +100,7 @@ impl Plugin for WalkerPlugin {
                 .add_observer(set_up_body)
                 .add_observer(release_body)
                 .add_observer(end_root_motion)
+                .add_observer(wake_on_surface_removal)
                 .add_observer(detach_on_disable);
         }
         register_components(app);
@@ -108,6 +114,7 @@ impl Plugin for WalkerPlugin {
                 validate::<LeanSettings>,
                 validate::<GazeSettings>,
                 validate::<GaitSettings>,
+                (validate::<WalkSurface>, wake_on_surface_change),
             );
             let stages = (
                 // This must run before avian adds a newly seated walker to the mass of its vehicle.
@@ -172,6 +179,7 @@ impl Plugin for WalkerPlugin {
                         end_trials,
                         update_colliders.run_if(any_collider_is_stale),
                         queue_bumps,
+                        queue_hits,
                         queue_crushes,
                     ),
                 )

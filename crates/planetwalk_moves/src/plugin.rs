@@ -42,7 +42,7 @@ pub struct MovesPlugin;
 pub fn register_state(registry: &mut impl StateRegistry) {
     registry.state::<ClimbState>(RollbackRole::Shared).saved_move();
     registry.state::<MantleState>(RollbackRole::Shared).saved_move();
-    registry.state::<PullUp>(RollbackRole::Shared).saved_move();
+    registry.state::<PullUp>(RollbackRole::Shared).relocated().saved_move();
     registry.state::<WallJumpState>(RollbackRole::Shared).relocated().saved_move();
     registry.state::<WallWalkState>(RollbackRole::Shared).saved_move();
     registry.state::<JetpackState>(RollbackRole::Shared).relocated().saved_move();
@@ -129,7 +129,7 @@ impl Plugin for MovesPlugin {
             let moves = (
                 water::measure_walker_immersion,
                 (validate::<CurveSettings>, follow_curve::follow_curves).chain(),
-                ledge::continue_pull_ups,
+                (ledge::start_requested_pull_ups, ledge::continue_pull_ups).chain(),
                 (validate::<Mantle>, ledge::start_mantles).chain(),
                 (validate::<Climb>, climb::climb).chain(),
                 (validate::<Swim>, validate::<Jetpack>, swim::swim).chain(),

@@ -1,5 +1,7 @@
 //! Finds the parts of a skeleton other than jointed legs: its head, its spine, and the legs of a toy figure.
 
+use std::cmp::Reverse;
+
 use bevy::prelude::*;
 use planetwalk_core::Lineage;
 
@@ -73,9 +75,10 @@ fn find_head(bones: &Bones, model: Entity, up: Vec3) -> Option<Entity> {
     let is_head = |bone: &Entity| {
         bones.words(*bone).is_head() && is_joint(bone) && height(bone) > 0.25 * height(&top)
     };
-    if let Some(head) =
-        bones.descendants(model).filter(is_head).min_by_key(|bone| bones.words(*bone).word_count())
-    {
+    // An animator's handle for the head may have the same name, but hangs near the root.
+    let rank =
+        |bone: &Entity| (bones.words(*bone).word_count(), Reverse(bones.lineage(*bone).count()));
+    if let Some(head) = bones.descendants(model).filter(is_head).min_by_key(rank) {
         return Some(head);
     }
     // The arms branch off at the chest. Ears, eyes and hair branch off at the head, but are usually shorter.

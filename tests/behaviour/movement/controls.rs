@@ -114,3 +114,34 @@ fn a_held_key_keeps_its_way_through_flips_until_it_changes() {
         assert_all_go(&sim, Vec3::Y, &upside_down);
     }
 }
+
+#[test]
+fn a_screen_can_block_one_player_of_several() {
+    let mut sim = Sim::flat(50.0, odd_tilt());
+    let [shopper, other] = [0.0, 3.0].map(|x| sim.player(x, 0.0, 0.0));
+    sim.world_mut().resource_mut::<InputBlocks>().set_for(shopper, "shop", true);
+    sim.press(KeyCode::KeyW);
+    sim.run(0.5);
+    assert!(sim.place(shopper).z.abs() < 1e-3 && sim.place(other).z < -1.0);
+    sim.world_mut().resource_mut::<InputBlocks>().set_for(shopper, "shop", false);
+    sim.run(0.5);
+    assert!(sim.place(shopper).z < -1.0);
+}
+
+#[test]
+fn the_realistic_preset_walks_runs_and_jumps_as_a_person_does() {
+    let mut sim = Sim::flat(50.0, odd_tilt());
+    let player = sim.player(0.0, 0.0, 0.0);
+    sim.insert(player, Walker::realistic());
+    for (key, speed) in [(KeyCode::KeyW, 1.4), (KeyCode::ShiftLeft, 4.5)] {
+        sim.press(key);
+        sim.run(1.0);
+        assert_near!(sim.motion(player).velocity.length(), speed, 0.01);
+    }
+    sim.press(KeyCode::Space);
+    assert_near!(
+        sim.watch(0.6, |sim| sim.place(player).y).into_iter().fold(0.0, f32::max),
+        STANDING + 0.45,
+        0.01
+    );
+}

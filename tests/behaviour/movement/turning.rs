@@ -33,11 +33,17 @@ fn facing_the_movement_turns_a_quarter_of_the_way_in_a_sixtieth_and_moves_ahead(
         sim.release(KeyCode::KeyW);
         sim.press(key);
         let mut expected = degrees_between(Vec3::NEG_Z, goal);
+        let (mut before, mut seconds) = (sim.motion(player).velocity, 0.0);
         sim.watch(1.0, |sim| {
             expected *= 0.75_f32.powf(60.0 * TICK);
             let motion = sim.motion(player);
             assert_near!(degrees_between(sim.on_stage(motion.forward), goal), expected, 0.01);
-            assert_near!(degrees_between(motion.velocity, motion.forward), 0.0, 0.01);
+            // So sharp a turn at full speed is beyond its acceleration, and it skids for a moment.
+            assert!(motion.velocity.distance(before) <= 40.01 * TICK);
+            (before, seconds) = (motion.velocity, seconds + TICK);
+            if seconds > 0.3 {
+                assert_near!(degrees_between(motion.velocity, motion.forward), 0.0, 0.01);
+            }
             assert_near!(degrees_between(sim.up(player), sim.stage.rotation * Vec3::Y), 0.0, 0.01);
         });
     }

@@ -161,3 +161,36 @@ fn only_a_slow_fall_is_caught() {
         }
     }
 }
+
+#[test]
+fn a_climber_hangs_on_to_a_rope_ladder() {
+    for mut sim in odd_floors() {
+        let climbers =
+            Vec::from_iter(lanes(6.0, [6.0, 30.0, 120.0, 600.0]).into_iter().map(|(x, mass)| {
+                let mut above = sim.solid(Collider::sphere(0.01), at(x, 6.8, -1.0));
+                for height in [5.8, 4.8, 3.8, 2.8, 1.8, 0.8] {
+                    let link =
+                        sim.prop(Collider::cuboid(0.6, 0.96, 0.1), mass / 6.0, at(x, height, -1.0));
+                    let hinge = RevoluteJoint::new(above, link).with_hinge_axis(Vec3::X);
+                    let hinge = hinge
+                        .with_local_anchor1(Vec3::NEG_Y * 0.5)
+                        .with_local_anchor2(Vec3::Y * 0.5);
+                    sim.spawn((hinge, JointCollisionDisabled));
+                    above = sim.insert(link, Climbable);
+                }
+                (sim.player_with([x, 0.0, 0.0], Climb::default()), mass)
+            }));
+        sim.press(KeyCode::KeyW);
+        sim.run(1.3);
+        sim.release(KeyCode::KeyW);
+        let tracks = sim.track(3.0);
+        for (climber, mass) in climbers {
+            assert!(
+                sim.is_in(climber, Climb::MODE) && sim.feet(climber) > 1.5,
+                "{mass}: {}",
+                sim.place(climber)
+            );
+            assert!(tracks[&climber].top_speed() < 5.0, "{mass}: {}", tracks[&climber].top_speed());
+        }
+    }
+}

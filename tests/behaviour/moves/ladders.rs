@@ -132,7 +132,10 @@ fn a_climber_steps_sideways_out_of_a_hatch_and_back_in() {
         for (walker, _, case) in &cases {
             assert_near!(sim.feet(*walker), 0.0, 0.01, "{case:?}");
         }
-        assert!(sim.recorded::<Landed>().iter().all(|it| it.impact_speed < 4.0));
+        for landed in sim.recorded::<Landed>() {
+            let place = sim.on_stage(landed.ground.point);
+            assert!(landed.impact_speed < 4.0, "{} m/s at {place}", landed.impact_speed);
+        }
     }
 }
 
@@ -177,8 +180,72 @@ fn dropping_through_a_one_way_floor_takes_the_ladder_below_it() {
         assert!(sim.is_in(climber, Climb::MODE) && sim.feet(climber) < 1.7);
         sim.release(KeyCode::KeyS);
         sim.press(KeyCode::KeyW);
-        sim.run(1.4);
-        assert!(sim.grounded(climber));
+        sim.until(1.6, |sim| sim.grounded(climber));
         assert_near!(sim.feet(climber), 4.0, 0.01);
+    }
+}
+
+#[test]
+fn a_climber_gets_off_onto_a_one_way_floor_at_the_top_or_at_the_side() {
+    for mut sim in odd_floors() {
+        // The ladder's top, and the height of the feet at which the climber turns aside.
+        let ways = [(4.0, 9.0), (9.0, 3.7), (9.0, 4.1), (9.0, 4.8)];
+        let cases = lanes(12.0, pairs(ways, [false, true])).into_iter();
+        let cases = Vec::from_iter(cases.map(|(x, case @ ((top, _), is_sensor))| {
+            sim.block([x - 4.0, 0.0, -0.6], [x + 4.0, 10.0, -1.0]);
+            let floor = sim.block([x - 4.0, 3.9, -0.6], [x + 8.0, 4.0, 4.0]);
+            sim.insert(floor, OneWayPlatform);
+            let ladder = sim.block([x - 0.4, 0.0, -0.5], [x + 0.4, top, -0.6]);
+            sim.insert(ladder, Climbable);
+            if is_sensor {
+                sim.insert(ladder, Sensor);
+            }
+            let climber = sim.walker(x, 0.0, 0.0);
+            sim.intent(climber).movement = Vec2::Y;
+            (sim.insert(climber, Climb::default()), case)
+        }));
+        sim.track_with(3.0, |sim, _| {
+            for (climber, ((_, turn_at), _)) in &cases {
+                if sim.feet(*climber) > *turn_at {
+                    let is_off = sim.grounded(*climber);
+                    sim.intent(*climber).movement = if is_off { Vec2::ZERO } else { Vec2::X };
+                }
+            }
+        });
+        for (climber, case) in cases {
+            assert!(sim.grounded(climber), "{case:?}: {}", sim.place(climber));
+            assert_near!(sim.feet(climber), 4.0, 0.01, "{case:?}");
+        }
+    }
+}
+
+#[test]
+fn walkers_of_any_size_get_down_a_ladder_that_stands_above_its_roof() {
+    for mut sim in odd_floors() {
+        let cases = lanes(6.0, pairs([0.3, 0.5, 1.5, 2.5], [false, true])).into_iter();
+        let cases = Vec::from_iter(cases.map(|(x, case @ (size, is_sensor))| {
+            roof(&mut sim, x, if is_sensor { 0.3 } else { 0.1 }, 5.0, is_sensor);
+            let settings = Walker {
+                height: 1.8 * size,
+                radius: 0.3 * size,
+                step_height: 0.35 * size,
+                ..default()
+            };
+            let pose = sim.stage * at(x, 4.0 + 0.91 * size, 2.0);
+            let walker = sim.spawn((settings, pose, Climb::default()));
+            (sim.walk(walker, Vec3::NEG_Z), case)
+        }));
+        sim.run(0.2);
+        sim.record::<Landed>();
+        sim.run(4.0);
+        for (walker, case @ (size, _)) in cases {
+            assert_near!(sim.place(walker).y, 0.9 * size, 0.02, "{case:?}");
+            assert!(
+                sim.recorded::<Landed>()
+                    .iter()
+                    .all(|it| it.entity != walker || it.impact_speed < 4.0),
+                "{case:?}"
+            );
+        }
     }
 }

@@ -59,3 +59,18 @@ fn a_swimmer_passes_any_gap_that_it_could_crouch_through() {
         }
     }
 }
+
+#[test]
+fn a_swimmer_climbs_onto_a_low_pier_and_ducks_under_a_high_one() {
+    for mut sim in odd_floors() {
+        sim.pool([-30.0, 0.0, -40.0], [30.0, 6.0, 30.0]);
+        let [low, high] = [(0.0, 6.45), (10.0, 8.0)].map(|(x, top)| {
+            sim.block([x - 3.0, 6.1, -2.0], [x + 3.0, top, -30.0]);
+            sim.player_with([x, 4.6, 0.0], Swim::default())
+        });
+        sim.press(KeyCode::KeyW);
+        sim.run(3.0);
+        assert_near!(sim.feet(low), 6.45, 0.01);
+        assert!(sim.is_in(high, Swim::MODE) && sim.place(high).z < -5.0);
+    }
+}

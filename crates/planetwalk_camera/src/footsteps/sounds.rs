@@ -1,8 +1,8 @@
 //! Plays a sound at each footstep.
 
-use bevy::{audio::Volume, prelude::*};
+use bevy::{audio::Volume, platform::collections::HashMap, prelude::*};
 use planetwalk_core::settings::{NON_NEGATIVE, slider};
-use planetwalk_movement::Footstep;
+use planetwalk_movement::{Footstep, WalkSurfaces};
 
 use super::stereo_panning::TrueSoundPosition;
 
@@ -27,6 +27,9 @@ pub struct FootstepSounds {
     /// The sounds to choose from. Default: none.
     #[reflect(ignore)]
     pub sounds: Vec<Handle<AudioSource>>,
+    /// Other sounds for ground whose `WalkSurface` has one of these names. Default: none.
+    #[reflect(ignore)]
+    pub by_surface: HashMap<String, Vec<Handle<AudioSource>>>,
     /// A linear factor on the volume of the footsteps. Default: 1.
     #[reflect(@NON_NEGATIVE, @slider(2.0, "×"))]
     pub volume: f32,
@@ -37,14 +40,26 @@ pub struct FootstepSounds {
 
 impl Default for FootstepSounds {
     fn default() -> Self {
-        Self { sounds: Vec::new(), volume: 1.0, spatial: false }
+        Self { sounds: Vec::new(), by_surface: default(), volume: 1.0, spatial: false }
+    }
+}
+
+impl FootstepSounds {
+    /// Plays these sounds on ground whose `WalkSurface` has this name. With no sounds, that ground is silent.
+    pub fn on_surface(
+        mut self,
+        name: impl Into<String>,
+        sounds: impl IntoIterator<Item = Handle<AudioSource>>,
+    ) -> Self {
+        self.by_surface.insert(name.into(), sounds.into_iter().collect());
+        self
     }
 }
 
 /// The footstep sounds that one walker has started.
 #[derive(Component, Default)]
 pub(crate) struct FootstepVoices {
-    /// The index in [`FootstepSounds::sounds`] of the sound that was played last.
+    /// The index of the sound that was played last, in its list.
     last_sound: Option<usize>,
     /// The entities of the latest sounds, oldest first. Without an audio device a sound never ends and Bevy never
     /// despawns it, so each new sound despawns the oldest.
@@ -55,12 +70,15 @@ pub(crate) struct FootstepVoices {
 pub(crate) fn play_footstep(
     step: On<Footstep>,
     mut walkers: Query<(&FootstepSounds, &mut FootstepVoices)>,
+    surfaces: WalkSurfaces,
     mut commands: Commands,
 ) {
     let Ok((settings, mut voices)) = walkers.get_mut(step.entity) else {
         return;
     };
-    let choice = match (settings.sounds.len(), voices.last_sound) {
+    let own = surfaces.of(&step.ground).and_then(|surface| settings.by_surface.get(&surface.name));
+    let sounds = own.unwrap_or(&settings.sounds);
+    let choice = match (sounds.len(), voices.last_sound) {
         (0, _) => return,
         // Adding a random offset of 1 to `count - 1` to the previous index picks any sound but the previous one.
         (count @ 2.., Some(last)) => (last + fastrand::usize(1..count)) % count,
@@ -72,8 +90,7 @@ pub(crate) fn play_footstep(
         .with_volume(Volume::Linear(settings.volume.max(0.0)))
         .with_spatial(settings.spatial);
     let transform = Transform::from_translation(step.ground.point);
-    let voice =
-        commands.spawn((AudioPlayer(settings.sounds[choice].clone()), playback, transform)).id();
+    let voice = commands.spawn((AudioPlayer(sounds[choice].clone()), playback, transform)).id();
     if settings.spatial {
         commands.entity(voice).insert(TrueSoundPosition(step.ground.point));
     }

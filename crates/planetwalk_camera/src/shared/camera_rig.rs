@@ -16,6 +16,8 @@ use crate::first_person::state::BodyCamState;
 pub struct CameraRig {
     /// The view that the first-person or third-person camera has requested in this frame, until it is applied.
     pub(crate) requested_view: Option<CameraView>,
+    /// Whether a region has asked, since the target's input was last updated, that the player not turn this camera.
+    pub(crate) locks_heading: bool,
     /// The view that is rendered, after blending. `None` until the camera has had a target.
     pub(crate) view: Option<CameraView>,
     pub(crate) blend: Option<ViewBlend>,

@@ -83,6 +83,7 @@ pub(crate) fn pose_chase_cams(
 
         // The first-person state would be out of date by the time that camera takes over again.
         rig.body_cam_state = None;
+        rig.locks_heading = input.region.is_some_and(|region| region.settings.locks_heading);
         rig.requested_view = Some(CameraView {
             pose,
             target,

@@ -38,6 +38,8 @@ pub struct ChaseRegion {
     pub pitch: Option<f32>,
     /// Whether to turn the target's look, and so the camera, to face along this entity's −Z. Default: false.
     pub sets_heading: bool,
+    /// Like `sets_heading`, and the mouse and the stick can't turn the camera left or right. Default: false.
+    pub locks_heading: bool,
     /// Where regions overlap, the highest priority wins. Between equal priorities, the region with the nearest centre
     /// wins. Default: 0.
     pub priority: i32,
@@ -53,6 +55,7 @@ impl Default for ChaseRegion {
             distance: None,
             pitch: None,
             sets_heading: false,
+            locks_heading: false,
             priority: 0,
             blend_time: 0.5,
         }

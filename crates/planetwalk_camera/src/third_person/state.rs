@@ -183,9 +183,12 @@ impl ChaseCamState {
         if let Some(previous) = self.previous {
             let rotation_change =
                 arm.rotation * (carrier_motion.rotation * previous.arm_rotation).inverse();
-            // A jumping walker comes down again, so leave its vertical velocity out of the prediction.
-            let vertical =
-                target.walker().map_or(Vec3::ZERO, |_| up * self.follow.velocity.dot(up));
+            // A jumping walker comes down again, so leave its vertical velocity out of the prediction. On the way down
+            // stairs it counts: the steps behind the walker rise into the arm.
+            let vertical = target.walker().map_or(Vec3::ZERO, |pose| {
+                let rise = self.follow.velocity.dot(up);
+                up * if pose.is_airborne { rise } else { rise.max(0.0) }
+            });
             let velocity =
                 if delta_secs > 0.0 { self.follow.velocity - vertical } else { Vec3::ZERO };
             let cut_length = pull_in.advance(
@@ -228,7 +231,7 @@ impl ChaseCamState {
 fn rotate_goal(input: &FrameInput) -> Option<(RotateGoal, f32)> {
     let FrameInput { settings, target, region, .. } = *input;
     match region {
-        Some(region) if region.settings.sets_heading => {
+        Some(region) if region.settings.sets_heading || region.settings.locks_heading => {
             Some((RotateGoal::Heading(region.heading), region.settings.blend_time))
         }
         _ if matches!(UpSource::of(settings, target), UpSource::Gravity(_)) => {

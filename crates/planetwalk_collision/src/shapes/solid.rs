@@ -3,6 +3,7 @@
 use avian3d::{
     parry::{
         bounding_volume::Aabb,
+        query::PointQueryWithLocation,
         shape::{Shape, ShapeType, Triangle, TypedShape},
     },
     prelude::*,
@@ -99,6 +100,14 @@ impl<'a> Solid<'a> {
         }
         let cache = cache.map(|cache| (cache, self.changed));
         split_into_parts(self.shape, whole, &region.grown_by(self.margin), cache, visit);
+    }
+
+    /// If the collider is a triangle mesh, the index of its triangle that is nearest to `point` in the world.
+    pub fn nearest_triangle(&self, point: Vec3) -> Option<u32> {
+        let local = self.rotation.inverse() * (point - self.position);
+        let (_, (index, _)) =
+            self.shape.as_trimesh()?.project_local_point_and_get_location(local, false);
+        Some(index)
     }
 
     /// Converts `region` to the collider's local space, and adds the collision margin.

@@ -3,6 +3,8 @@
 use avian3d::prelude::*;
 use planetwalk_core::spelling::did_you_mean;
 use planetwalk_magnus::BallSurface;
+
+use crate::physics_description::NamedSurface;
 use serde_json::Value;
 
 use super::values::{Choice, normalise, parse_number};
@@ -64,7 +66,7 @@ const GRAVITY_KINDS: [(&str, GravityKind); 6] = [
 ];
 const WATER_KINDS: [(&str, WaterKind); 2] =
     [("pool", WaterKind::Pool), ("ocean", WaterKind::Ocean)];
-const SURFACES: [(&str, BallSurface); 9] = [
+const SURFACES: [(&str, BallSurface); 12] = [
     ("concrete", BallSurface::concrete()),
     ("hard_court", BallSurface::hard_court()),
     ("clay", BallSurface::clay()),
@@ -74,6 +76,9 @@ const SURFACES: [(&str, BallSurface); 9] = [
     ("fairway", BallSurface::fairway()),
     ("rough", BallSurface::rough()),
     ("sand", BallSurface::sand()),
+    ("ice", BallSurface { grip: 0.1, ..BallSurface::concrete() }),
+    ("mud", BallSurface::sand()),
+    ("trampoline", BallSurface { stiffness: 3.0, restitution: 0.8, ..BallSurface::concrete() }),
 ];
 
 /// The custom properties of one object.
@@ -91,7 +96,7 @@ pub(super) struct Properties {
     pub reach: Option<f32>,
     pub priority: Option<i32>,
     pub water: Choice<WaterKind>,
-    pub surface: Choice<BallSurface>,
+    pub surface: Choice<NamedSurface>,
     pub is_ladder: bool,
     pub is_one_way: bool,
     pub is_spawn_point: bool,
@@ -147,7 +152,12 @@ impl Properties {
             "reach" => self.reach = at_least(0.0, "is negative")?,
             "priority" => self.priority = Some(parse_number(value)?.round() as i32),
             "water" => self.water = Choice::parse(value, &WATER_KINDS)?,
-            "surface" => self.surface = Choice::parse(value, &SURFACES)?,
+            "surface" => {
+                self.surface = Choice::parse(
+                    value,
+                    &SURFACES.map(|(name, for_balls)| (name, NamedSurface { name, for_balls })),
+                )?
+            }
             "ladder" => self.is_ladder = is_on()?,
             "one_way" => self.is_one_way = is_on()?,
             "spawn" => self.is_spawn_point = is_on()?,

@@ -40,7 +40,10 @@ pub(super) fn add_components(
             add_collider(instance, node, frame, frame.entity, solid, layers);
         }
         let surface = instance.lineage(node).find_map(|it| instance.plan.nodes[it].surface);
-        surface.into_iter().for_each(|surface| instance.insert(frame.entity, surface));
+        if let Some(surface) = surface {
+            instance.insert(frame.entity, surface.for_balls);
+            instance.insert(frame.entity, surface.for_walkers());
+        }
     }
     if let Some(trigger) = &plan.trigger {
         // An entity can have only one collider, so the trigger of a node that has one goes on a child.

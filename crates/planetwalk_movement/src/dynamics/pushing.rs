@@ -38,9 +38,8 @@ pub(crate) struct PushImpulses(ParallelQueue<PushImpulse>);
 /// The body that takes the reaction to a walker's pushes: its carrier or, if that is ground so light that it would
 /// skid away, the body that owns the dominant gravity field.
 pub(crate) fn reaction_body(state: &WalkerState, gravity_body: Option<Entity>) -> Option<Entity> {
-    let skids =
-        |coupling| coupling == Coupling::Friction { turns: false } && !state.holds_light_body();
-    let carrier = state.carrier.as_ref().filter(|it| !skids(it.coupling));
+    let carrier =
+        state.carrier.as_ref().filter(|it| it.coupling != Coupling::Friction { turns: false });
     carrier.map(|carrier| carrier.body).or(gravity_body)
 }
 

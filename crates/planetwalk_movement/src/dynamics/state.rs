@@ -3,7 +3,7 @@
 use bevy::{ecs::entity::MapEntities, prelude::*};
 use planetwalk_core::ParallelQueue;
 
-use crate::{BumpSide, Crushed, mover::Touch};
+use crate::{BumpSide, Crushed, HitObstacle, mover::Touch};
 
 /// A walker's lasting contacts with dynamic bodies and other walkers.
 #[derive(Clone, Debug, Default, PartialEq, Reflect, MapEntities)]
@@ -56,4 +56,6 @@ pub(crate) struct PendingContacts {
     pub touches: ParallelQueue<(Entity, Touch)>,
     /// Crushes whose points are still relative to the walker's origin.
     pub crushes: ParallelQueue<Crushed>,
+    /// Impacts whose points are likewise.
+    pub hits: ParallelQueue<HitObstacle>,
 }

@@ -19,8 +19,11 @@ use planetwalk_gravity::gravity_factor;
 use super::state::GroundLoad;
 use crate::{
     WalkerQuery, WalkerState,
-    move_stage::walker_data::{WalkerData, WalkerDataItem},
-    platform::{attach::cached_lookup, coupling::Coupling},
+    move_stage::{
+        surroundings::CollisionWorld,
+        walker_data::{WalkerData, WalkerDataItem},
+    },
+    platform::attach::cached_lookup,
     tick::report::{Takeoff, TickReport},
 };
 
@@ -93,6 +96,7 @@ pub(crate) fn compute_ground_forces(
     mut listed: ResMut<WeighingWalkers>,
     bodies: Bodies,
     query: WalkerQuery,
+    scene: CollisionWorld,
     sampler: GravitySampler,
     step: Res<PhysicsStep>,
     mut ground_forces: ResMut<GroundForces>,
@@ -121,7 +125,7 @@ pub(crate) fn compute_ground_forces(
                 true,
             );
         }
-        let ground = state.ground().or_else(|| hold_point(&data, &state, &query));
+        let ground = state.ground().or_else(|| hold_point(&data, &state, &query, &scene));
         let ground = ground.and_then(|ground| Some((ground, reacting_body(&ground)?)));
         let old = state.dynamics.load;
         if ground.is_none() && old.is_none() {
@@ -172,11 +176,18 @@ fn hold_point(
     data: &WalkerDataItem,
     state: &WalkerState,
     query: &WalkerQuery,
+    scene: &CollisionWorld,
 ) -> Option<SurfaceHit> {
     let held = data.plan.hangs_from()?;
+    let at = |point| SurfaceHit::new(held, held, point, state.up());
+    // A torque that is held for a whole tick would make a light link of a rope ladder flap.
+    let body = scene.platforms.bodies.get(held)?;
+    if body.mass < data.mass() && scene.solids.is_jointed(held) {
+        return Some(at(body.center));
+    }
     let near = query.surfaces(&query.body(data.entity)?, HOLD_REACH, |_| true);
     let nearest = near.iter().find(|it| it.hit.body == held && !it.is_sensor);
-    Some(nearest.map_or(SurfaceHit::new(held, held, state.position, state.up()), |it| it.hit))
+    Some(nearest.map_or(at(state.position), |it| it.hit))
 }
 
 /// The walker's load on `ground` in this tick, or `None` if the walker is weightless.
@@ -212,8 +223,7 @@ fn ground_load(
 
     // On light ground, add the friction from the walker's horizontal inertia. Without it, a ball that rolls under the
     // walker's feet would fling the walker along and lose no speed.
-    let is_by_friction =
-        state.carrier.is_some_and(|it| matches!(it.coupling, Coupling::Friction { .. }));
+    let is_by_friction = state.carrier.is_some_and(|it| it.coupling.can_slip());
     let (tangent, sliding_speed) = relative.reject_from_normalized(down).normalize_and_length();
     if is_by_friction
         && sliding_speed > 0.0

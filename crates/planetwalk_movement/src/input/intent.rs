@@ -76,6 +76,10 @@ pub enum MovementFrame {
     CameraAt(Vec3, Quat),
     /// This direction in world space. A direction that is straight up or down gives no movement.
     Toward(Vec3),
+    /// For 2.5D: the walker keeps to a plane, and this is the plane's normal, pointing at the viewer. Right is always the
+    /// walker's right as the viewer sees it, so holding it leads clockwise round a planet. Forward and back do nothing.
+    #[doc(alias("2.5D", "side-scroller"))]
+    SideView(Vec3),
 }
 
 impl WalkIntent {
@@ -101,6 +105,10 @@ impl WalkIntent {
         let forward = match self.frame {
             MovementFrame::Look => heading * Vec3::NEG_Z,
             MovementFrame::Toward(direction) => direction.normalize_or_zero(),
+            MovementFrame::SideView(normal) => {
+                let right = up.cross(normal.normalize_or_zero()).normalize_or_zero();
+                return right * self.movement.x.clamp(-1.0, 1.0);
+            }
             MovementFrame::Camera(camera) => return on_screen(camera, Vec3::ZERO),
             MovementFrame::CameraAt(camera_position, camera) => {
                 return on_screen(camera, position - camera_position);
@@ -156,6 +164,7 @@ impl Relocate for WalkIntent {
                 MovementFrame::CameraAt(by.point(position), by.rotation(rotation))
             }
             MovementFrame::Toward(direction) => MovementFrame::Toward(by.direction(direction)),
+            MovementFrame::SideView(normal) => MovementFrame::SideView(by.direction(normal)),
         };
     }
 }

@@ -38,7 +38,12 @@ pub(crate) struct DeviceDrivenLook;
 
 /// The magnification of a walker's camera. Input devices turn the look more slowly by this factor.
 #[derive(Component, Clone, Copy, PartialEq)]
+#[require(YawLock)]
 pub struct LookZoom(pub f32);
+
+/// Whether a walker's camera keeps input devices from turning the look left and right.
+#[derive(Component, Clone, Copy, Default, PartialEq)]
+pub struct YawLock(pub bool);
 
 impl Default for LookZoom {
     fn default() -> Self {

@@ -15,25 +15,23 @@ const MIN_UPHILL_CLEARANCE: f32 = 0.5;
 
 /// The upward speed in m/s that takes a walker `jump_height` metres high under `gravity`.
 #[inline]
-fn take_off_speed(jump_height: f32, gravity: Vec3) -> f32 {
+pub(crate) fn take_off_speed(jump_height: f32, gravity: Vec3) -> f32 {
     let strength =
         Some(gravity.length()).filter(|&g| g > MIN_JUMP_GRAVITY).unwrap_or(WEIGHTLESS_JUMP_GRAVITY);
     (2.0 * strength * jump_height).sqrt()
 }
 
-/// Starts a jump, and returns the walker's new upward speed in m/s.
+/// Starts a jump at `speed`, and returns the walker's new upward speed in m/s.
 ///
 /// `vertical_speed` is the upward speed so far, which a jump never reduces. `slope_rise` is how fast the ground rises
 /// under the moving walker.
 #[inline]
 pub(crate) fn take_off(
     jump: &mut JumpState,
-    jump_height: f32,
-    gravity: Vec3,
+    speed: f32,
     vertical_speed: f32,
     slope_rise: f32,
 ) -> f32 {
-    let speed = take_off_speed(jump_height, gravity);
     let external_rise = (vertical_speed - jump.rise_speed).max(0.0);
     // Without the last term, a walker that runs uphill would land again immediately.
     let vertical_speed = vertical_speed.max(speed).max(slope_rise + MIN_UPHILL_CLEARANCE * speed);

@@ -13,12 +13,13 @@ use crate::{
     WalkPlan, WalkerState,
     dynamics::{
         crushing::detect_crush,
+        hits::detect_hit,
         pushing::{PushImpulses, push_bodies},
         state::PendingContacts,
     },
     mover::{Clearance, FastMove, Priority, Reshape, half_of_tick},
     stance::{
-        crouch::{crouch_to_fit, update_crouch},
+        crouch::{crouch_to_fit, update_stance},
         orientation::Orientation,
         shape::Stance,
         upright::stand_upright,
@@ -33,7 +34,8 @@ pub(super) struct MoveRequest<'r, 'w, 's> {
     pub carry: TickCarry,
     /// The walker's acceleration while it is airborne.
     pub gravity: Vec3,
-    pub crouch: bool,
+    /// The stance that the walker takes if it has room.
+    pub stance: Stance,
     /// Whether the walker is too far from upright to stand.
     pub is_toppled: bool,
 }
@@ -124,7 +126,7 @@ impl MoveRequest<'_, '_, '_> {
             && self.plan.base.turn == Vec3::ZERO
             && self.plan.turn.is_none()
             && self.data.locks.is_none()
-            && state.stance == Stance { crouching: self.crouch, curl: 0.0 }
+            && state.stance == self.stance
             && state.contacts.above_foothold == 0.0
             && state.dynamics.pin.is_none()
             // A walker that is sliding along a wall would most likely be turned away after all the work.
@@ -148,7 +150,7 @@ impl MoveRequest<'_, '_, '_> {
             if self.plan.base.was_teleported {
                 crouch_to_fit(&mut state.stance, mover, data.shape);
             }
-            update_crouch(&mut state.stance, mover, data.shape, self.crouch);
+            update_stance(&mut state.stance, mover, data.shape, self.stance);
             let achieved =
                 data.limit_speed(mover.move_and_slide(self.gravity), self.carry.velocity);
             let (origin, offset) = (state.position, mover.offset);
@@ -165,6 +167,9 @@ impl MoveRequest<'_, '_, '_> {
                 && push_bodies(mover, data, state, &scene.platforms.bodies, impulses, seconds);
             for touch in mover.touches.iter().filter(|touch| touch.priority == Priority::Walker) {
                 contacts.touches.push(data.entity, (data.entity, *touch));
+            }
+            if let Some(hit) = detect_hit(mover, data, &state.contacts) {
+                contacts.hits.push(data.entity, hit);
             }
             let radius = data.shape.standing.radius;
             if let Some(crushed) = detect_crush(&mut state.dynamics.pin, mover, data.entity, radius)

@@ -30,7 +30,7 @@ use crate::{
         state::FlightPath,
     },
     platform::{attach::Platforms, coupling::Coupling},
-    stance::shape::BodyShape,
+    stance::shape::{BodyShape, Stance},
     tick::report::{Takeoff, TickReport},
     validity::if_finite,
     walker::settings::SimulatedWalker,
@@ -90,6 +90,7 @@ pub(crate) fn move_walkers(
                 start: position.0,
                 movement: data.plan.movement(),
                 is_lean_disabled: !data.plan.leaning,
+                is_gait_silent: !data.plan.stepping,
                 ..default()
             };
             move_walker(runner, &shared, &data, intent, &mut state, &mut report, &mut cache);
@@ -135,14 +136,15 @@ fn move_walker(
     }
 
     let carry = predict_carry(state, data.shape, runner, report.external_carry);
-    let crouch = plan.crouch.unwrap_or(intent.crouch);
+    let crouching = plan.crouch.unwrap_or(intent.crouch);
+    let stance = Stance { crouching, curl: 0.0, capsule: data.planned_capsule() };
     let request = MoveRequest {
         data,
         plan,
         sampler: shared.sampler,
         carry,
         gravity: forces.gravity,
-        crouch,
+        stance,
         is_toppled,
     };
     let mut moved = match request.by_fast_path(runner, state, cache) {
@@ -242,17 +244,8 @@ fn apply_mode<'p>(
     let mut plan = Cow::Borrowed(data.plan);
     state.control.mode = plan.mode;
     state.orientation.turns_freely = plan.turn.is_some();
-    let held = plan.carrier.filter(|body| *body != data.entity).and_then(|body| {
-        platforms.hold(
-            state,
-            data.shape,
-            body,
-            data.mass(),
-            data.gravity.carrier,
-            plan.up.is_some(),
-        )
-    });
-    if let Some(attachment) = held {
+    if let Some(body) = plan.carrier.filter(|body| *body != data.entity) {
+        let attachment = platforms.hold(body, data.mass(), data.gravity.carrier, plan.up.is_some());
         platforms.switch_carrier(state, data.shape, Some(attachment), seconds);
         state.flight.path = FlightPath::Curved;
         if plan.keeps_world_velocity {
@@ -280,7 +273,9 @@ fn predict_carry(
 ) -> TickCarry {
     let seconds = runner.seconds;
     let step = state.carrier.as_ref().filter(|carrier| !carrier.is_at_rest()).and_then(|carrier| {
-        let body = runner.body(carrier.body).filter(|body| body.is_moving())?;
+        let body = runner
+            .body(carrier.body)
+            .filter(|body| body.is_moving() || carrier.coupling == Coupling::Held)?;
         Some(carrier.predict_step(&body, &state.rider(carrier.coupling, shape), seconds))
     });
     let air_velocity = state.contacts.ground.is_none().then_some(state.velocity);

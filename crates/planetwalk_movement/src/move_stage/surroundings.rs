@@ -99,7 +99,7 @@ pub(crate) fn mover_body(
         origin,
         up: up.normalize_or(Vec3::Y),
         capsule: shape.capsule(stance),
-        tallest: shape.standing,
+        tallest: stance.capsule.map_or(shape.standing, |own| shape.standing.union(own)),
         step_height: walker.step_height,
         snap_distance: walker.snap_distance,
         max_slope: Rot2::radians(walker.max_slope),

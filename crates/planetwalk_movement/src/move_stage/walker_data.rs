@@ -9,8 +9,8 @@ use super::{gravity::sample_point, surroundings::mover_body};
 use crate::{
     Look, WalkPlan, Walker, WalkerState,
     mover::MoverBody,
-    stance::shape::BodyShape,
-    walker::settings::{mass_of, slope_limit},
+    stance::{capsule::Capsule, shape::BodyShape},
+    walker::settings::{SIZE_RANGE, mass_of, slope_limit},
 };
 
 /// A walker's settings and plan, and the optional avian components that affect its move.
@@ -48,7 +48,19 @@ impl WalkerDataItem<'_, '_> {
         let mut body =
             mover_body(self.walker, self.shape, state.stance, state.position, state.up());
         body.max_slope = self.plan.max_slope.and_then(slope_limit).unwrap_or(body.max_slope);
+        if let Some(planned) = self.planned_capsule() {
+            body.tallest = body.tallest.union(planned);
+        }
         body
+    }
+
+    /// The capsule with the plan's `height`, if it has a valid one.
+    #[inline]
+    pub fn planned_capsule(&self) -> Option<Capsule> {
+        let height =
+            self.plan.height.filter(|height| (0.0..=*SIZE_RANGE.end()).contains(height))?;
+        let standing = self.shape.standing;
+        Some(Capsule { height: height.max(2.0 * standing.radius), ..standing })
     }
 
     /// Whether the walker passes through dynamic bodies and other walkers, and has no weight.

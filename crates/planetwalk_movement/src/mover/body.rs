@@ -4,8 +4,8 @@ use bevy::prelude::*;
 use planetwalk_collision::{ClosestPoint, ConvexPart};
 
 use super::tolerances::{
-    MAX_STEP_FRACTION, MAX_SUBSTEP_FRACTION, MIN_GROUND_COSINE, ROUNDING_MARGIN, SKIN,
-    SLOPE_TOLERANCE,
+    CEILING_COSINE, MAX_STEP_FRACTION, MAX_SUBSTEP_FRACTION, MIN_GROUND_COSINE, ROUNDING_MARGIN,
+    SKIN, SLOPE_TOLERANCE,
 };
 use crate::stance::capsule::Capsule;
 
@@ -33,6 +33,11 @@ impl MoverBody {
         // The right-hand side approximates the cosine of the slope limit plus the tolerance.
         let Rot2 { cos, sin } = self.max_slope;
         normal.dot(self.up) >= cos - SLOPE_TOLERANCE * (sin + 0.5 * SLOPE_TOLERANCE)
+    }
+
+    /// Whether a surface with this normal is overhead, rather than a wall.
+    pub fn is_ceiling(&self, normal: Vec3) -> bool {
+        normal.dot(self.up) < CEILING_COSINE
     }
 
     /// The highest step that the body climbs at its current height, in metres.

@@ -32,10 +32,14 @@ impl Reshape for Mover<'_, '_> {
     fn try_resize(&mut self, capsule: Capsule) -> bool {
         let old = self.body.capsule;
         let growth = (capsule.feet - old.feet).abs().max((capsule.top() - old.top()).abs());
-        self.try_change_in_substeps(growth, |body, fraction| {
-            body.capsule.feet = old.feet.lerp(capsule.feet, fraction);
-            body.capsule.height = old.height.lerp(capsule.height, fraction);
-        })
+        self.try_change_in_substeps(
+            growth + (capsule.radius - old.radius).abs(),
+            |body, fraction| {
+                body.capsule.radius = old.radius + (capsule.radius - old.radius) * fraction;
+                body.capsule.feet = old.feet.lerp(capsule.feet, fraction);
+                body.capsule.height = old.height.lerp(capsule.height, fraction);
+            },
+        )
     }
 
     fn try_rotate_to(&mut self, up: Vec3) -> bool {

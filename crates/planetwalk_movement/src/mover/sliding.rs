@@ -3,11 +3,7 @@
 use avian3d::character_controller::move_and_slide::project_velocity;
 use bevy::prelude::*;
 
-use super::{
-    plane_solver::PlaneSolver,
-    state::Mover,
-    tolerances::{CEILING_COSINE, SAME_SPEED_TOLERANCE},
-};
+use super::{plane_solver::PlaneSolver, state::Mover, tolerances::SAME_SPEED_TOLERANCE};
 
 impl Mover<'_, '_> {
     /// Slides the velocity along the planes that pushed the capsule, and records them as walls, ceilings and touches.
@@ -21,7 +17,7 @@ impl Mover<'_, '_> {
             dominant.filter(|it| it.imparts_velocity).map_or(Vec3::ZERO, |it| it.velocity);
         self.slide_surface_velocity = surface_velocity;
         for (normal, contact) in planes.active() {
-            let is_ceiling = contact.surface.normal.dot(up) < CEILING_COSINE;
+            let is_ceiling = self.body.is_ceiling(contact.surface.normal);
             *if is_ceiling { &mut self.ceiling } else { &mut self.wall } = Some(contact.surface);
             // On the ground a ceiling blocks horizontal movement, so it also counts as a wall.
             if self.ground.is_some() {

@@ -12,8 +12,8 @@ use crate::Look;
 pub enum Facing {
     /// First-person: the body follows the [`Look`], and can strafe and walk backward.
     View,
-    /// Third-person: the body turns toward the movement input, and moves straight ahead. Input with a length of 0.1
-    /// or less is ignored.
+    /// Third-person: the body turns toward the movement input, and accelerates straight ahead. Input with a length
+    /// of 0.1 or less is ignored.
     Movement,
 }
 

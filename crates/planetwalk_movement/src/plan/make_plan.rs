@@ -13,11 +13,11 @@ use planetwalk_gravity::LocalGravity;
 
 use super::{
     auto_look::look_along_movement,
-    steering::{air_control_fraction, steer, turn_body},
+    steering::{steer, turn_body},
     walk_plan::BasePlan,
 };
 use crate::{
-    Look, WalkIntent, WalkPlan, Walker, WalkerState,
+    Look, MovementFrame, WalkIntent, WalkPlan, WalkSurfaces, Walker, WalkerState,
     avian_sync::state::Placement,
     input::{gravity_flip_latch::InputLatch, look::DeviceDrivenLook},
     jump::{buffering::buffer_jump_press, coyote_time::can_jump, state::FlightPath},
@@ -52,9 +52,10 @@ pub(crate) struct PlanningWalker {
 pub(crate) fn make_plans(
     mut walkers: Query<PlanningWalker, SimulatedWalker>,
     platforms: Platforms,
+    surfaces: WalkSurfaces,
     step: Res<PhysicsStep>,
 ) {
-    let seconds = step.seconds;
+    let (seconds, traction_of) = (step.seconds, surfaces.traction_lookup());
     par_for_each_cheap(
         &mut walkers,
         || platforms.cached_lookup(),
@@ -77,7 +78,10 @@ pub(crate) fn make_plans(
 
             let (look_yaw, body_yaw) = (look.normalized().yaw, state.orientation.body_yaw);
             let movement = latched_movement(state, intent, look_yaw, scaled.up);
-            let body_movement = turn_body(state, walker, movement, look_yaw, seconds);
+            let ahead = turn_body(&mut state.orientation, walker, movement, look_yaw, seconds);
+            // Following the body as it turns round would lead the walker out of a side view's plane.
+            let is_side_view = matches!(intent.frame, MovementFrame::SideView(_));
+            let body_movement = if is_side_view { movement } else { ahead };
             let speed = match (state.stance.crouching, intent.run) {
                 (true, _) => walker.crouch_speed,
                 (false, true) => walker.run_speed,
@@ -96,20 +100,18 @@ pub(crate) fn make_plans(
             }
 
             let wanted_velocity = body_movement * speed;
-            let steering = steer(state, walker, wanted_velocity, seconds);
-            let withheld_steering = match state.contacts.ground {
-                Some(_) => Vec3::ZERO,
-                None => steering * (1.0 - air_control_fraction(scaled.acceleration)),
-            };
+            let traction = traction_of(state.contacts.ground.as_ref());
+            let steering =
+                steer(state, walker, wanted_velocity, traction, scaled.acceleration, seconds);
             let base = BasePlan {
-                velocity: state.velocity + (steering - withheld_steering),
+                velocity: state.velocity + steering,
                 wanted_velocity,
                 jump,
                 jump_pressed,
                 body_yaw,
                 was_teleported,
                 movement,
-                withheld_steering,
+                traction,
                 coasting: state.velocity,
                 impulse,
                 frame_velocity: state.frame_velocity(),

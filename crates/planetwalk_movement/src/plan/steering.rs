@@ -4,10 +4,10 @@
 use bevy::prelude::*;
 use planetwalk_core::math::wrap_angle;
 
-use crate::{Facing, Walker, WalkerState};
+use crate::{Facing, Walker, WalkerState, stance::orientation::Orientation, surface::Traction};
 
 /// A speed counts as higher than a limit only above this multiple of it, which allows for rounding errors.
-pub(crate) const SPEED_TOLERANCE: f32 = 1.001;
+const SPEED_TOLERANCE: f32 = 1.001;
 /// Input that is no longer than this neither turns nor moves a walker that faces its movement.
 const MIN_TURNING_INPUT: f32 = 0.1;
 /// The furthest that a body that follows the view lags behind it, in radians. A neck turns no further.
@@ -19,28 +19,40 @@ const MIN_SLOPE_NORMAL_UP: f32 = 0.05;
 /// A walker has all of its air control under at least this gravity, in m/s². That is less than the Moon's.
 const FULL_AIR_CONTROL_GRAVITY: f32 = 1.0;
 
-/// The fraction of its air control that a walker has under `gravity`. Air control serves to aim a jump or a fall. In
-/// empty space it would be a free thruster.
-#[inline]
-pub(crate) fn air_control_fraction(gravity: Vec3) -> f32 {
-    (gravity.length() / FULL_AIR_CONTROL_GRAVITY).min(1.0)
-}
-
 /// The horizontal change of velocity by which the walker accelerates toward the `wanted` velocity in this tick.
-pub(crate) fn steer(state: &WalkerState, walker: &Walker, wanted: Vec3, seconds: f32) -> Vec3 {
-    let up = state.up();
+pub(crate) fn steer(
+    state: &WalkerState,
+    walker: &Walker,
+    wanted: Vec3,
+    traction: Traction,
+    gravity: Vec3,
+    seconds: f32,
+) -> Vec3 {
+    let (up, wanted) = (state.up(), wanted * traction.speed);
     let horizontal = state.velocity.reject_from_normalized(up);
     let max_change = walker.acceleration * seconds;
     if state.contacts.ground.is_some() {
-        let steered = if needs_braking(horizontal, wanted) {
-            horizontal
-        } else {
-            horizontal.move_towards(wanted, max_change)
-        };
-        return steered - horizontal;
+        if needs_braking(horizontal, wanted) {
+            return Vec3::ZERO;
+        }
+        let max_change = max_change * traction.grip;
+        // A walker that faces its movement first keeps going straight ahead, and speeds up with what is left. Only a
+        // turn that is too sharp for its acceleration makes it skid.
+        if walker.facing == Facing::Movement
+            && let Some(ahead) = wanted.try_normalize()
+        {
+            let sideways = -horizontal.reject_from_normalized(ahead);
+            let spare = max_change * max_change - sideways.length_squared();
+            if spare >= 0.0 {
+                return sideways + ahead * (wanted - horizontal).dot(ahead).min(spare.sqrt());
+            }
+        }
+        return horizontal.move_towards(wanted, max_change) - horizontal;
     }
+    // Air control serves to aim a jump or a fall. In empty space it would be a free thruster.
+    let control = walker.air_control * (gravity.length() / FULL_AIR_CONTROL_GRAVITY).min(1.0);
     // Nothing brakes in the air. Input can turn a flight or slow it, but not speed it up beyond the wanted speed.
-    let mut push = wanted.normalize_or_zero() * (max_change * walker.air_control);
+    let mut push = wanted.normalize_or_zero() * (max_change * control);
     if let Some(away) = state.contacts.wall.filter(|wall| wall.normal.dot(up) > MIN_SLOPE_NORMAL_UP)
         && let Some(away) = away.normal.reject_from_normalized(up).try_normalize()
     {
@@ -58,13 +70,12 @@ pub(crate) fn needs_braking(velocity: Vec3, wanted: Vec3) -> bool {
 /// Turns the body toward the view or the movement. Returns the movement to make, which is straight ahead for a walker
 /// that faces its movement.
 pub(crate) fn turn_body(
-    state: &mut WalkerState,
+    orientation: &mut Orientation,
     walker: &Walker,
     movement: Vec3,
     look_yaw: f32,
     seconds: f32,
 ) -> Vec3 {
-    let orientation = &mut state.orientation;
     if walker.facing == Facing::View {
         orientation.turn_body_toward(look_yaw, walker.view_turn_time, seconds);
         let twist = wrap_angle(look_yaw - orientation.body_yaw);
@@ -77,16 +88,10 @@ pub(crate) fn turn_body(
         return Vec3::ZERO;
     }
     let local = orientation.frame.inverse() * movement;
-    let angle = orientation.turn_body_toward(
+    orientation.turn_body_toward(
         ops::atan2(-local.x, -local.z),
         walker.movement_turn_time,
         seconds,
     );
-    // Velocity from walking turns with the body. Anything faster is a knock-back, and keeps its direction.
-    if state.contacts.ground.is_some()
-        && state.velocity.length() <= walker.run_speed.max(walker.walk_speed) * SPEED_TOLERANCE
-    {
-        state.velocity = Quat::from_axis_angle(state.up(), angle) * state.velocity;
-    }
-    state.body_rotation() * Vec3::NEG_Z * movement.length()
+    orientation.body_rotation() * Vec3::NEG_Z * movement.length()
 }

@@ -3,7 +3,10 @@
 use bevy::prelude::*;
 use planetwalk_core::relocation::{Relocate, Relocation};
 
-use crate::{WalkMode, WalkTravel};
+use crate::{WalkMode, WalkTravel, surface::Traction};
+
+/// The largest `speed_scale` and `grip`.
+const MAX_FACTOR: f32 = 1e6;
 
 /// What a walker is about to do in this tick. The plan is made afresh in
 /// [`WalkerSystems::Plan`](crate::WalkerSystems::Plan). Edit it in
@@ -29,8 +32,21 @@ pub struct WalkPlan {
     /// The velocity in m/s relative to the ground, before gravity, braking and the jump. An upward
     /// part lifts the walker off the ground.
     pub velocity: Vec3,
-    /// The velocity in m/s that the intent asks for, and that braking tends to.
+    /// The velocity in m/s that the intent asks for. Braking tends to this, times `speed_scale`.
     pub wanted_velocity: Vec3,
+    /// A factor on the speed that the intent asks for, on the ground and in the air. It starts as the `speed` of the
+    /// ground's [`WalkSurface`](crate::WalkSurface), or else 1. A change to the horizontal `velocity` wins over it.
+    pub speed_scale: f32,
+    /// A factor on acceleration and braking on the ground. Below 1, a slope can make the walker slide. It starts as the
+    /// `grip` of the ground's [`WalkSurface`](crate::WalkSurface), or else 1.
+    pub grip: f32,
+    /// The height in metres of a jump that begins in this tick, overriding the walker's `jump_height` setting.
+    pub jump_height: Option<f32>,
+    /// The body's height in metres, overriding its standing and its crouching height. The feet stay where they are. The
+    /// body is never lower than it is wide, and grows only where it has room.
+    pub height: Option<f32>,
+    /// Whether the walker takes steps. Switch it off for a slide: there are then no footsteps, head bob or walk cycle.
+    pub stepping: bool,
     /// Whether gravity accelerates the walker in this tick. Gravity decides which way is up in any case.
     pub gravity: bool,
     /// Whether the ground slows a walker that is faster than it wants to be.
@@ -52,8 +68,7 @@ pub struct WalkPlan {
     /// A rigid body that the walker holds on to, and so moves and turns with. `velocity` is then relative to that body.
     ///
     /// If gravity doesn't move the walker, the body bears its weight. One that isn't
-    /// [firm](crate::WalkerQuery::is_firm) can't carry the walker off: it isn't held if it is faster than the walker,
-    /// and a jerk tears it away and ends the mode.
+    /// [firm](crate::WalkerQuery::is_firm) changes the walker's velocity by at most 15 m/s², and so can be knocked out of its hands.
     #[entities]
     pub carrier: Option<Entity>,
     /// An acceleration in m/s² that replaces the walker's gravity. A jump keeps its height under it, and has air
@@ -91,8 +106,7 @@ pub(crate) struct BasePlan {
     /// Whether this is the walker's first tick after a spawn or a teleport.
     pub was_teleported: bool,
     pub movement: Vec3,
-    /// The air control that is missing from `velocity` for lack of gravity, in m/s.
-    pub withheld_steering: Vec3,
+    pub traction: Traction,
     pub coasting: Vec3,
     pub impulse: Vec3,
     pub frame_velocity: Vec3,
@@ -114,6 +128,14 @@ impl WalkPlan {
         self.carrier.filter(|_| !self.gravity || matches!(self.travel, WalkTravel::To(_)))
     }
 
+    /// The `speed_scale` and the `grip` that apply. One that is negative or not finite counts as unchanged.
+    #[inline]
+    pub(crate) fn traction(&self) -> Traction {
+        let or = |value: f32, base| if (0.0..=MAX_FACTOR).contains(&value) { value } else { base };
+        let base = self.base.traction;
+        Traction { speed: or(self.speed_scale, base.speed), grip: or(self.grip, base.grip), ..base }
+    }
+
     pub(crate) fn new(base: BasePlan, seconds: f32) -> Self {
         let BasePlan { velocity, wanted_velocity, jump, jump_pressed, .. } = base;
         let [gravity, braking, snapping, leaning] = [true; 4];
@@ -124,6 +146,10 @@ impl WalkPlan {
             braking,
             snapping,
             leaning,
+            speed_scale: base.traction.speed,
+            grip: base.traction.grip,
+            // With no input, a walker that still moves on slippery ground is sliding.
+            stepping: base.traction.grip >= 1.0 || base.movement != Vec3::ZERO,
             jump,
             jump_pressed,
             seconds,

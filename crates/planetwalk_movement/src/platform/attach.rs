@@ -5,7 +5,7 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use planetwalk_collision::{Bodies, BodyMotion, ExternalMoves, TELEPORT_SPEED};
 use planetwalk_gravity::GravitySample;
 
-use super::{carrier::Carrier, coupling::Coupling, follow::MAX_HELD_JERK};
+use super::{carrier::Carrier, coupling::Coupling};
 use crate::{Walker, WalkerState, jump::state::FlightPath, stance::shape::BodyShape};
 
 /// A dynamic body with at least this many times the walker's mass is firm: the walker can't noticeably move it.
@@ -62,33 +62,21 @@ impl Platforms<'_, '_> {
         }
     }
 
-    /// How a walker of `mass` is attached to a `body` that its mode holds on to, or `None` if that would carry it off.
-    ///
-    /// A dynamic body that isn't firm holds no better than it does underfoot. Otherwise whatever knocked a light crate
-    /// away would fire the walker off with it.
+    /// How a walker of `mass` is attached to a `body` that its mode holds on to.
     pub fn hold(
         &self,
-        state: &WalkerState,
-        shape: &BodyShape,
         body: Entity,
         mass: f32,
         gravity_body: Option<Entity>,
         tilts_with_body: bool,
-    ) -> Option<Attachment> {
+    ) -> Attachment {
         let dynamic = self.bodies.get(body).filter(|it| it.kind.is_dynamic());
-        match dynamic.map(|it| (it, self.coupling_with(body, &it, mass, gravity_body))) {
-            Some((motion, coupling @ Coupling::Friction { .. })) => {
-                let velocity = coupling.velocity_at_rider(&motion, &state.rider(coupling, shape));
-                let speed = velocity.distance(state.frame_velocity());
-                let attachment = Attachment { body, coupling, is_locked: false };
-                (speed <= state.velocity.length() + MAX_HELD_JERK).then_some(attachment)
-            }
-            _ => {
-                let is_full = tilts_with_body || Some(body) == gravity_body;
-                let coupling = if is_full { Coupling::Full } else { Coupling::Upright };
-                Some(Attachment { body, coupling, is_locked: true })
-            }
-        }
+        let coupling = match dynamic.map(|it| self.coupling_with(body, &it, mass, gravity_body)) {
+            Some(Coupling::Friction { .. }) => Coupling::Held,
+            _ if tilts_with_body || Some(body) == gravity_body => Coupling::Full,
+            _ => Coupling::Upright,
+        };
+        Attachment { body, coupling, is_locked: !coupling.can_slip() }
     }
 
     /// Attaches the walker to another carrier, or to none, and keeps its world-space velocity.
@@ -101,10 +89,15 @@ impl Platforms<'_, '_> {
     ) {
         let before = state.frame_velocity();
         let world_velocity = state.velocity + before;
+        let was_held = state.carrier.is_some_and(|it| it.coupling == Coupling::Held);
         self.attach(state, shape, attachment, seconds, |sample| {
             sample.length() < MAX_TRUSTED_EXTERNAL_SPEED
                 || sample.distance(world_velocity) < world_velocity.length()
         });
+        if let Some(carrier) = state.carrier.as_mut().filter(|it| it.coupling == Coupling::Held) {
+            // Taking hold of a light body can stop the walker, but not make it faster.
+            carrier.limit_velocity(before, if was_held { 0.0 } else { state.velocity.length() });
+        }
         let difference = before - state.frame_velocity();
         state.velocity += difference;
         state.achieved_velocity += difference;

@@ -136,6 +136,13 @@ impl Carrier {
         });
     }
 
+    /// Limits the velocity that the rider shares to within `max_change` of `before`.
+    pub fn limit_velocity(&mut self, before: Vec3, max_change: f32) {
+        self.edit_motion(|motion| {
+            motion.velocity = before.move_towards(motion.velocity, max_change)
+        });
+    }
+
     /// The distance from the body's origin to the walker's.
     pub fn anchor_distance(&self) -> f32 {
         self.anchor.length() as f32
@@ -182,6 +189,9 @@ impl Carrier {
         if self.coupling == Coupling::CentreOfMass {
             return Isometry3d::from_translation(body.velocity * seconds);
         }
+        if self.coupling == Coupling::Held {
+            return Isometry3d::from_translation(self.velocity() * seconds);
+        }
         let step = body.motion_about(rider.origin + rider.pivot, seconds);
         Isometry3d::new(step.translation, self.coupling.rider_rotation(step.rotation, rider.up))
     }
@@ -202,6 +212,12 @@ impl Carrier {
         }
         let (coupling, is_locked) = (self.coupling, self.is_locked);
         self.edit_motion(|motion| {
+            if coupling == Coupling::Held {
+                let goal = coupling.velocity_at_rider(body, rider);
+                motion.velocity =
+                    motion.velocity.move_towards(goal, MAX_FOLLOWED_ACCELERATION * seconds);
+                return Vec3::ZERO;
+            }
             let before = BodyMotion {
                 velocity: motion.center_velocity,
                 angular_velocity: motion.angular_velocity,
@@ -236,6 +252,9 @@ impl Carrier {
     /// this uses the body's velocities from before the step, and leaves any change in them to
     /// [`Self::read_velocity`].
     pub fn refresh_velocity(&mut self, body: &BodyMotion, rider: &Rider) {
+        if self.coupling == Coupling::Held {
+            return;
+        }
         let (coupling, is_locked) = (self.coupling, self.is_locked);
         self.edit_motion(|motion| {
             let before = BodyMotion {

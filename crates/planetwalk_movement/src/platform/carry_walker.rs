@@ -6,7 +6,7 @@ use planetwalk_core::{PhysicsStep, TickEvents, par_for_each_cheap};
 
 use super::{attach::Attachment, choose_carrier::choose_carrier, coupling::Coupling};
 use crate::{
-    Landed, WalkerState,
+    Landed, WalkSurfaces, WalkerState,
     jump::state::FlightPath,
     move_stage::{
         run_mover::MoverRunner,
@@ -18,6 +18,9 @@ use crate::{
     walker::settings::SimulatedWalker,
 };
 
+/// A walker that would rebound from bouncy ground more slowly than this, in m/s, stays on it.
+const MIN_REBOUND_SPEED: f32 = 1.0;
+
 /// After avian's step: moves each walker by what its carrier really did, chooses its next carrier, and reports a
 /// landing.
 pub(crate) fn carry_walkers(
@@ -27,6 +30,7 @@ pub(crate) fn carry_walkers(
     >,
     scene: CollisionWorld,
     step: Res<PhysicsStep>,
+    surfaces: WalkSurfaces,
     events: Res<TickEvents>,
 ) {
     // Few walkers need a correction, so the moving colliders aren't worth summarising.
@@ -64,6 +68,10 @@ pub(crate) fn carry_walkers(
             state.velocity = state.velocity.reject_from_normalized(state.up());
             if let Some(impact_speed) = report.landing_speed {
                 state.achieved_velocity = state.velocity;
+                let rebound = surfaces.of(&ground).map_or(0.0, |it| it.bounce * impact_speed);
+                if rebound > MIN_REBOUND_SPEED {
+                    state.velocity += ground.normal * (rebound - state.velocity.dot(ground.normal));
+                }
                 let ground = state.in_world(ground);
                 events.push(GroundEvents, Landed { entity: data.entity, impact_speed, ground });
             }
@@ -90,8 +98,7 @@ fn follow_step(
     };
     let mut rider = state.rider(old.coupling, data.shape);
     let is_by_friction = matches!(old.coupling, Coupling::Friction { .. });
-    let is_underfoot = state.contacts.ground.is_some_and(|ground| ground.body == old.body);
-    if is_by_friction && !is_underfoot && data.plan.carrier != Some(old.body) {
+    if is_by_friction && state.contacts.ground.is_none_or(|ground| ground.body != old.body) {
         // The walker has stepped off the light body, so that body's real motion doesn't affect it.
         state.displace(predicted);
         return;
@@ -103,11 +110,7 @@ fn follow_step(
     let mut error = state.position - start - predicted;
     // A dynamic body that was hit during the step slides away under a walker that isn't locked to it.
     if !old.is_locked && body.kind.is_dynamic() {
-        let slide = if is_by_friction && is_underfoot {
-            error.reject_from_normalized(rider.up)
-        } else {
-            error
-        };
+        let slide = if is_by_friction { error.reject_from_normalized(rider.up) } else { error };
         let slide = slide - slide.clamp_length_max(old.max_prediction_error(runner.seconds));
         state.displace(-slide);
         error -= slide;

@@ -12,16 +12,24 @@ pub(crate) enum Coupling {
     Full,
     /// The walker's feet follow the body, and the walker turns with it only about its own up.
     Upright,
-    /// The body is too light to be firm, or is another walker. The feet follow only as far as friction allows.
+    /// The ground is too light to be firm, or is another walker. The feet follow only as far as friction allows.
     Friction {
         /// Whether the walker turns with the body. A raft turns its rider, and a brick doesn't.
         turns: bool,
     },
+    /// The walker holds on to a body that is too light to be firm. Its velocity tends to the body's, but no faster than a
+    /// grip allows, so nothing that knocks the body about can fire the walker off.
+    Held,
     /// In ballistic flight, the walker follows the body's centre of mass, and none of its rotation.
     CentreOfMass,
 }
 
 impl Coupling {
+    /// Whether the body is too light to hold the walker through any acceleration.
+    pub(crate) fn can_slip(self) -> bool {
+        matches!(self, Self::Friction { .. } | Self::Held)
+    }
+
     /// The position and rotation of the space in which the walker is anchored.
     pub(super) fn reference_pose(self, body: &BodyMotion) -> (Vec3, Quat) {
         match self {
@@ -47,7 +55,7 @@ impl Coupling {
                 let twist = (up * delta.xyz().dot(up)).extend(delta.w);
                 Quat::from_vec4(twist.normalize_or(Vec4::W))
             }
-            Self::Friction { turns: false } | Self::CentreOfMass => Quat::IDENTITY,
+            Self::Friction { turns: false } | Self::Held | Self::CentreOfMass => Quat::IDENTITY,
         }
     }
 }

@@ -9,9 +9,6 @@ use super::{
 };
 use crate::{WalkerState, jump::state::FlightPath, stance::shape::BodyShape};
 
-/// A body that isn't firm changes the speed of a walker that holds it by at most this many m/s at once.
-pub(super) const MAX_HELD_JERK: f32 = 1.0;
-
 impl WalkerState {
     /// Describes the walker to a carrier with this `coupling`.
     pub(crate) fn rider(&self, coupling: Coupling, shape: &BodyShape) -> Rider {
@@ -23,7 +20,7 @@ impl WalkerState {
             Coupling::Friction { .. } => {
                 self.contacts.ground.map_or(up * shape.standing.feet, |ground| ground.point)
             }
-            Coupling::Full | Coupling::CentreOfMass => Vec3::ZERO,
+            Coupling::Full | Coupling::Held | Coupling::CentreOfMass => Vec3::ZERO,
         };
         Rider { origin: self.position, up, pivot }
     }
@@ -31,13 +28,6 @@ impl WalkerState {
     /// The coupling for an airborne walker: `coupling`, unless the flight is ballistic.
     pub(crate) fn coupling_in_air(&self, coupling: Coupling) -> Coupling {
         if self.flight.path == FlightPath::Ballistic { Coupling::CentreOfMass } else { coupling }
-    }
-
-    /// Whether the walker is off the ground, and holds on to a body that isn't firm.
-    pub(crate) fn holds_light_body(&self) -> bool {
-        self.control.mode.is_some()
-            && self.contacts.ground.is_none()
-            && self.carrier.is_some_and(|it| matches!(it.coupling, Coupling::Friction { .. }))
     }
 
     /// Leaves the carrier, and keeps the walker's world-space velocity.
@@ -101,7 +91,7 @@ impl WalkerState {
         let followed = self.follow_carrier(&body, &self.rider(old.coupling, shape));
         let (mut carrier, rotation) = followed.unwrap_or((old, Quat::IDENTITY));
         let displacement = carrier.rider_position() - old.rider_position();
-        if seconds > 0.0 && !matches!(old.coupling, Coupling::Friction { .. }) {
+        if seconds > 0.0 && !old.coupling.can_slip() {
             let sample = displacement / seconds;
             if !old.is_locked
                 && sample.length() < TELEPORT_SPEED
@@ -120,8 +110,7 @@ impl WalkerState {
     }
 
     /// Reads the carrier's velocity before a step. A walker that isn't locked doesn't follow a sudden change, so the
-    /// opposite of that change is added to its relative velocity. A light body that is jerked out of the walker's hands
-    /// ends its mode.
+    /// opposite of that change is added to its relative velocity.
     #[inline]
     pub(crate) fn read_carrier_velocity(
         &mut self,
@@ -143,9 +132,5 @@ impl WalkerState {
         } else {
             unfollowed
         };
-        if self.holds_light_body() && unfollowed.length() > MAX_HELD_JERK {
-            self.detach_from_carrier();
-            self.control.mode = None;
-        }
     }
 }

@@ -28,6 +28,8 @@ pub(super) struct PoseContext<'p> {
     pub is_suspended: bool,
     /// Whether the plan forbids leaning.
     pub is_lean_disabled: bool,
+    /// Whether the plan says that the walker takes no steps.
+    pub is_gait_silent: bool,
     /// Selects the colliders that the walker collides with.
     pub filter: SolidsFilter,
     pub is_walker: &'p (dyn Fn(Entity) -> bool + Sync),

@@ -110,7 +110,11 @@ impl Gait {
     ) -> Option<(Foot, SurfaceHit)> {
         let PoseContext { state, shape, seconds, .. } = *context;
         let speed = motion.velocity.reject_from_normalized(context.up).length();
-        self.pace = if motion.is_grounded() { pace(speed, context) } else { 0.0 };
+        self.pace = if motion.is_grounded() && !context.is_gait_silent {
+            pace(speed, context)
+        } else {
+            0.0
+        };
         let rate = self.pace.min(1.0) + (self.pace - 1.0).max(0.0) * (settings.run_factor - 1.0);
         let foot = self.advance(rate * settings.step_rate * seconds)?;
         let side = if foot == Foot::Left { -1.0 } else { 1.0 };
@@ -130,8 +134,10 @@ pub struct Footstep {
     pub entity: Entity,
     /// The foot that came down.
     pub foot: Foot,
-    /// Where the foot came down, and on what.
+    /// Where the foot came down, and on which collider. [`WalkSurfaces`](crate::WalkSurfaces) finds its material.
     pub ground: SurfaceHit,
+    /// If that collider is a triangle mesh, the index of the triangle under the foot.
+    pub triangle: Option<u32>,
 }
 
 /// Maps a horizontal `speed` to [`Gait::pace`].

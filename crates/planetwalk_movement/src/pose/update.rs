@@ -61,6 +61,7 @@ pub(crate) fn pose_walkers(
     let occupied = solids.occupied_layers(count);
     let obstacle_layers = solids.layers_occupied_by(count, |body| !all_walkers.contains(body));
     let (is_walker, queue) = (|entity| all_walkers.contains(entity), &*settled);
+    let all_solids = &solids;
     par_for_each(
         &mut walkers,
         || (SolidBatch::new(&solids, &occupied), SolidBatch::new(&solids, &obstacle_layers)),
@@ -84,7 +85,9 @@ pub(crate) fn pose_walkers(
                 &mut probes,
             );
             if let Some((foot, ground)) = gait.update(&context, item.gait_settings, item.motion) {
-                events.push(GroundEvents, Footstep { entity: item.entity, foot, ground });
+                let solid = all_solids.collider(ground.collider, Some(ground.body));
+                let triangle = solid.and_then(|solid| solid.nearest_triangle(ground.point));
+                events.push(GroundEvents, Footstep { entity: item.entity, foot, ground, triangle });
             }
             history.record(item.state, gaze, lean, gait, item.shape.standing.feet, seconds);
 
@@ -129,6 +132,7 @@ impl<'w> WalkerToPoseItem<'w, '_> {
             open_ground: state.ground().filter(|_| report.took_fast_path),
             is_suspended,
             is_lean_disabled: report.is_lean_disabled && !is_suspended,
+            is_gait_silent: report.is_gait_silent,
             filter: SolidsFilter::for_body(self.entity, self.layers).near(self.collider_key),
             is_walker,
             seconds,

@@ -115,6 +115,12 @@ impl WalkerBody {
         self
     }
 
+    /// Returns this body such that it also collides with the one-way platforms that its walker is passing through.
+    pub fn with_solid_platforms(mut self) -> Self {
+        self.filter = self.filter.for_prediction();
+        self
+    }
+
     /// Returns this body on other collision layers.
     pub fn with_layers(mut self, layers: CollisionLayers) -> Self {
         self.filter.layers = layers;

@@ -22,6 +22,8 @@ use crate::{
 /// No query reaches further than this, in metres.
 const MAX_QUERY_DISTANCE: f32 = 1000.0;
 
+/// An obstacle overhangs if its normal points down by more than this.
+const OVERHANG_NORMAL: f32 = 0.01;
 /// The top of a narrow obstacle is looked for at these fractions of a body's width past where the body touches it.
 const NARROW_TOP_FRACTIONS: [f32; 3] = [0.25, 0.5, 0.75];
 
@@ -126,8 +128,17 @@ impl WalkerQuery<'_, '_> {
         let MoverBody { up, capsule, .. } = body.body;
         let ahead = direction.reject_from_normalized(up).try_normalize()?;
         let at_wall = self.sweep(body, ahead * (2.0 * capsule.radius));
-        at_wall.obstacle?;
-        let (start, over) = (at_wall.body.with_crouch(true), ahead * (2.0 * capsule.radius));
+        let wall = at_wall.obstacle?;
+        // The head's curve lets the body get a little under an overhang, from where it couldn't rise.
+        let to_wall = (wall.point - at_wall.body.position()).dot(ahead);
+        let overhang = if wall.normal.dot(up) < -OVERHANG_NORMAL {
+            capsule.radius + SKIN - to_wall
+        } else {
+            0.0
+        };
+        let start =
+            at_wall.body.with_crouch(true).at(at_wall.body.position() - ahead * overhang.max(0.0));
+        let over = ahead * (2.0 * capsule.radius);
         let top =
             self.sweep(&start, up * (highest.clamp(0.0, MAX_QUERY_DISTANCE) + 2.0 * SKIN)).body;
         let rise = (top.position() - start.position()).dot(up);

@@ -18,7 +18,7 @@ use planetwalk_gravity::{GravitySampler, LocalGravity};
 use super::state::{PoseSettled, RestInputs, Resting, TrialsEndedAt, wake};
 use crate::{
     Gait, GaitSettings, Gaze, GazeSettings, Lean, LeanSettings, Look, Suspended, WalkIntent,
-    WalkPlan, Walker, WalkerMotion, WalkerState,
+    WalkPlan, WalkSurface, Walker, WalkerMotion, WalkerState,
     platform::{carrier::Carrier, coupling::CarrierPose},
     pose::history::PoseHistory,
     stance::shape::BodyShape,
@@ -187,3 +187,22 @@ type PoseEdited = Or<(
     Changed<Gait>,
     Changed<PoseHistory>,
 )>;
+
+/// Wakes all resting walkers when a [`WalkSurface`] is added or edited. That is rare, and may make any of them slide.
+pub(crate) fn wake_on_surface_change(
+    changed: Query<(), Changed<WalkSurface>>,
+    mut commands: Commands,
+) {
+    if !changed.is_empty() {
+        commands.run_system_cached(wake_all);
+    }
+}
+
+/// Does the same when one is removed, which may uncover that of its rigid body.
+pub(crate) fn wake_on_surface_removal(_: On<Remove, WalkSurface>, mut commands: Commands) {
+    commands.run_system_cached(wake_all);
+}
+
+fn wake_all(walkers: Query<Entity, With<RestInputs>>, mut commands: Commands) {
+    walkers.iter().for_each(|walker| wake(walker, &mut commands));
+}

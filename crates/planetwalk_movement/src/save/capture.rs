@@ -79,6 +79,7 @@ impl WalkerSave {
             velocity: to_walker * (requests.launch.unwrap_or(state.velocity) + requests.knock_back),
             crouching: state.stance.crouching,
             curl: state.stance.curl,
+            capsule: state.stance.capsule.map(|it| vec3(it.radius, it.feet, it.height)),
             mode: state.control.mode.map(|mode| (mode.name().to_owned(), mode.priority())),
             footing: SavedFooting {
                 grounded: foothold.is_some(),
@@ -206,7 +207,7 @@ fn carrier_support(world: &World, state: &WalkerState, carrier: &Carrier) -> Opt
                 Coupling::Full => SavedGrip::Whole,
                 Coupling::Upright => SavedGrip::Upright,
                 Coupling::Friction { turns: true } => SavedGrip::Raft,
-                Coupling::Friction { turns: false } => SavedGrip::Loose,
+                Coupling::Friction { turns: false } | Coupling::Held => SavedGrip::Loose,
                 Coupling::CentreOfMass => SavedGrip::Centre,
             },
             held: carrier.is_locked,
@@ -228,6 +229,7 @@ fn saved_intent(intent: &WalkIntent) -> SavedIntent {
             SavedFrame::CameraAt(if_finite(place).unwrap_or_default(), normalized(rotation))
         }
         MovementFrame::Toward(direction) => SavedFrame::Toward(direction.normalize_or_zero()),
+        MovementFrame::SideView(normal) => SavedFrame::SideView(normal.normalize_or_zero()),
     };
     let movement = if_finite(movement.extend(0.0)).unwrap_or_default().xy().clamp_length_max(1.0);
     SavedIntent {

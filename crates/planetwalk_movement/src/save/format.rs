@@ -75,6 +75,10 @@ pub struct WalkerSave {
     #[cfg_attr(feature = "serde", serde(default))]
     #[reflect(default)]
     pub(super) anchor: Option<SavedAnchor>,
+    /// The radius, the height of the feet and the height of a body that has neither its standing nor its crouching size.
+    #[cfg_attr(feature = "serde", serde(default))]
+    #[reflect(default)]
+    pub(super) capsule: Option<Vec3>,
 }
 
 /// A body with a gravity field or an orbit, and the walker's pose relative to it.
@@ -211,6 +215,7 @@ pub(super) enum SavedFrame {
     Camera(Quat),
     CameraAt(Vec3, Quat),
     Toward(Vec3),
+    SideView(Vec3),
 }
 
 impl WalkerSave {

@@ -28,6 +28,7 @@ use crate::{
     },
     pose::history::PoseHistory,
     stance::{
+        capsule::Capsule,
         orientation::{LookOwner, Orientation},
         shape::Stance,
     },
@@ -148,7 +149,11 @@ impl WalkerSave {
                 path: if footing.thrown { FlightPath::Ballistic } else { FlightPath::Curved },
                 external_speed: footing.given_speed,
             },
-            stance: Stance { crouching: self.crouching, curl: self.curl },
+            stance: Stance {
+                crouching: self.crouching,
+                curl: self.curl,
+                capsule: self.capsule.map(|it| Capsule::new(it.x, it.y, it.z)),
+            },
             control: ControlState {
                 mode: self.mode.as_ref().map(|(name, priority)| WalkMode::new(name, *priority)),
                 input_latch: None,
@@ -238,6 +243,7 @@ impl SavedIntent {
             SavedFrame::Camera(rotation) => MovementFrame::Camera(rotation),
             SavedFrame::CameraAt(place, rotation) => MovementFrame::CameraAt(place, rotation),
             SavedFrame::Toward(direction) => MovementFrame::Toward(direction),
+            SavedFrame::SideView(normal) => MovementFrame::SideView(normal),
         };
         WalkIntent { movement, frame, run, crouch, lean, jump, cut_jump, rise, brake, turn }
     }

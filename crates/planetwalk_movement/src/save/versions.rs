@@ -33,6 +33,7 @@ const FIELDS: &[&str] = &[
     "entities",
     "origin",
     "anchor",
+    "capsule",
 ];
 /// Version 1 has this many of the [`FIELDS`].
 const VERSION_1_FIELDS: usize = 15;

@@ -4,7 +4,8 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 
 /// An upright capsule.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Capsule {
     pub radius: f32,
     /// The height of the capsule's lowest point above the walker's origin. It is usually negative.
@@ -23,6 +24,36 @@ impl Capsule {
     /// This capsule shortened to `height`, but to no less than its width. Its feet stay where they are.
     pub fn with_height(self, height: f32) -> Self {
         Self { height: height.min(self.height).max(2.0 * self.radius), ..self }
+    }
+
+    /// The smallest capsule that contains this one and `other`.
+    pub fn union(self, other: Self) -> Self {
+        let (feet, head) = (self.feet.min(other.feet), self.head().max(other.head()));
+        Self::new(self.radius.max(other.radius), feet, head - feet)
+    }
+
+    /// A capsule that lies inside both this one and `other`.
+    pub fn intersection(self, other: Self) -> Self {
+        let (feet, head) = (self.feet.max(other.feet), self.head().min(other.head()));
+        Self::new(self.radius.min(other.radius), feet, head - feet)
+    }
+
+    /// Whether `other` is no wider than this capsule, and reaches neither higher nor lower.
+    pub fn contains(self, other: Self) -> bool {
+        other.radius <= self.radius && other.feet >= self.feet && other.head() <= self.head()
+    }
+
+    /// This capsule on an entity with a positive `scale`.
+    pub fn scaled(self, scale: Vec3) -> Self {
+        Self::new(
+            self.radius * scale.xz().max_element(),
+            self.feet * scale.y,
+            self.height * scale.y,
+        )
+    }
+
+    fn head(self) -> f32 {
+        self.feet + self.height
     }
 
     /// The height above the origin of the lower sphere's centre.

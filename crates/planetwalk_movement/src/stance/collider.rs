@@ -5,7 +5,10 @@ use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use planetwalk_collision::avian_compat::{insert_collider, interpolate_from_spawn, leave_solver};
 use planetwalk_core::settings::repair;
 
-use super::shape::{BodyShape, Stance};
+use super::{
+    capsule::Capsule,
+    shape::{BodyShape, Stance},
+};
 use crate::{Walker, WalkerMotion, WalkerState, pose::history::UsesFixedTicks};
 
 /// The collider that was last generated for a new walker. Walkers of one size share it, because avian reads one shape
@@ -89,7 +92,7 @@ pub(crate) fn update_colliders(
         (
             Entity,
             Ref<Walker>,
-            &WalkerState,
+            &mut WalkerState,
             &mut BodyShape,
             Option<Ref<Collider>>,
             Has<ColliderConstructor>,
@@ -98,14 +101,21 @@ pub(crate) fn update_colliders(
     >,
     mut commands: Commands,
 ) {
-    for (entity, walker, state, mut shape, collider, is_collider_pending) in &mut walkers {
+    for (entity, walker, mut state, mut shape, collider, is_collider_pending) in &mut walkers {
         let is_current = collider.as_ref().is_some_and(|collider| !collider.is_changed());
         if is_current && !walker.is_changed() && shape.fitted == state.stance {
             continue;
         }
-        if let Some(collider) =
-            shape.fit(walker.size(), state.stance, collider.as_deref(), is_collider_pending)
-        {
+        let straight = Stance { curl: 0.0, ..state.stance };
+        let before = shape.capsule(straight);
+        let refitted =
+            shape.fit(walker.size(), state.stance, collider.as_deref(), is_collider_pending);
+        let after = shape.capsule(straight);
+        // The move stage lets the body grow, if it has room.
+        if !before.contains(after) && state.is_in_place() && before != Capsule::default() {
+            state.stance.capsule = Some(before.intersection(after));
+        }
+        if let Some(collider) = refitted {
             commands.entity(entity).queue_silenced(|mut entity: EntityWorldMut| {
                 insert_collider(&mut entity, collider)
             });

@@ -1,10 +1,10 @@
-//! Crouching, and standing up again where there is headroom.
+//! Crouching and other changes of size. A body grows only where it has room.
 
 use super::{
     capsule::Capsule,
     shape::{BodyShape, Stance},
 };
-use crate::mover::{Mover, SKIN};
+use crate::mover::{Mover, Reshape, SKIN};
 
 /// A teleport may leave a walker inside its floor by up to this fraction of its radius.
 const MAX_FLOOR_OVERLAP: f32 = 0.5;
@@ -12,7 +12,8 @@ const MAX_FLOOR_OVERLAP: f32 = 0.5;
 /// Crouches a walker that was teleported to where only a crouch fits. Depenetration would otherwise push it out through
 /// the ceiling.
 pub(crate) fn crouch_to_fit(stance: &mut Stance, mover: &mut Mover, shape: &BodyShape) {
-    let (current, crouched_stance) = (mover.body.capsule, Stance { crouching: true, ..*stance });
+    let (current, crouched_stance) =
+        (mover.body.capsule, Stance { crouching: true, capsule: None, ..*stance });
     let crouched = shape.capsule(crouched_stance);
     let overlap = mover.penetration_depth(crouched);
     // Crouch only if there is a floor just below. Without one, what seems to be a ceiling is really ground that the
@@ -26,19 +27,36 @@ pub(crate) fn crouch_to_fit(stance: &mut Stance, mover: &mut Mover, shape: &Body
     }
 }
 
-/// Crouches or stands up as `crouch` asks, if there is room.
+/// Takes the `wanted` stance, apart from its curl, if there is room. A walker that has no room to get up from lower than a
+/// crouch gets as far as that.
 #[inline]
-pub(crate) fn update_crouch(
+pub(crate) fn update_stance(
     stance: &mut Stance,
     mover: &mut Mover,
     shape: &BodyShape,
-    crouch: bool,
+    wanted: Stance,
 ) {
-    let wanted = Stance { crouching: crouch, ..*stance };
-    // A crouch lies inside the standing capsule, and so needs no check for room. That isn't true while partly curled.
-    let is_smaller = crouch && wanted.curl == 0.0;
-    if wanted != *stance && (is_smaller || mover.has_room_for(shape.capsule(wanted))) {
-        *stance = wanted;
-        mover.body.capsule = shape.capsule(wanted);
+    let wanted = Stance { curl: stance.curl, ..wanted };
+    if wanted == *stance || try_stance(stance, mover, shape, wanted) || stance.capsule.is_none() {
+        return;
     }
+    let is_low = mover.body.capsule.height < shape.crouching.height;
+    if is_low && wanted.capsule.is_none() {
+        stance.crouching = true;
+        try_stance(stance, mover, shape, Stance { capsule: None, ..*stance });
+    }
+}
+
+/// Changes to `wanted` if there is room, and returns whether there was.
+fn try_stance(stance: &mut Stance, mover: &mut Mover, shape: &BodyShape, wanted: Stance) -> bool {
+    let (old, new) = (mover.body.capsule, shape.capsule(wanted));
+    // A body that only grows upward stays where it is. One that grows down or outward has to move for that.
+    let has_room = match new.radius <= old.radius && (new.feet >= old.feet || stance.curl > 0.0) {
+        true => old.contains(new) || mover.has_room_for(new),
+        false => mover.try_resize(new),
+    };
+    if has_room {
+        (*stance, mover.body.capsule) = (wanted, new);
+    }
+    has_room
 }

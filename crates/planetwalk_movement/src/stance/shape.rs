@@ -12,13 +12,16 @@ pub(crate) struct Stance {
     pub crouching: bool,
     /// From 0 to 1: how far the walker has curled into a ball, to turn over where there is no room.
     pub curl: f32,
+    /// A capsule in world metres that takes the place of the standing or crouching one: that of the plan's `height`, or
+    /// the one that the walker keeps while it has no room to grow.
+    pub capsule: Option<Capsule>,
 }
 
 impl Stance {
     /// The capsule for this stance.
     #[inline]
     fn applied_to(self, standing: Capsule, crouching: Capsule) -> Capsule {
-        let straight = if self.crouching { crouching } else { standing };
+        let straight = self.capsule.unwrap_or(if self.crouching { crouching } else { standing });
         if self.curl == 0.0 {
             return straight;
         }
@@ -77,6 +80,11 @@ impl BodyShape {
         is_collider_pending: bool,
     ) -> Option<Collider> {
         let ConfiguredSize { standing, crouch_height } = configured;
+        let scale = collider.map_or(Vec3::ONE, |collider| collider.scale().abs());
+        self.fitted = stance;
+        let to_unscaled =
+            Vec3::splat(scale.xz().max_element()).with_y(scale.y).max(Vec3::splat(1e-6)).recip();
+        let stance = Stance { capsule: stance.capsule.map(|it| it.scaled(to_unscaled)), ..stance };
         // A walker that was cloned or loaded has a generated collider, but no record of generating it.
         let from_settings = stance.applied_to(standing, standing.with_height(crouch_height));
         let is_generated = |collider: &&Collider| {
@@ -94,12 +102,8 @@ impl BodyShape {
                 bounds.extents().y,
             )
         });
-        let scale = collider.map_or(Vec3::ONE, |collider| collider.scale().abs());
-        let Capsule { radius, feet, height } = unscaled;
-        self.standing =
-            Capsule::new(radius * scale.xz().max_element(), feet * scale.y, height * scale.y);
+        self.standing = unscaled.scaled(scale);
         self.crouching = self.standing.with_height(crouch_height * scale.y);
-        self.fitted = stance;
         self.is_capsule = false;
 
         let wanted = stance.applied_to(unscaled, unscaled.with_height(crouch_height));

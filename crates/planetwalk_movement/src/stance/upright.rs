@@ -113,7 +113,8 @@ fn curl_toward(
     seconds: f32,
 ) {
     let curl = move_toward(stance.curl, target, seconds / CURL_TIME).clamp(0.0, 1.0);
-    let candidates = [stance.crouching, true].map(|crouching| Stance { crouching, curl });
+    let candidates =
+        [stance.crouching, true].map(|crouching| Stance { crouching, curl, ..*stance });
     if let Some(fitting) = candidates.into_iter().find(|it| mover.try_resize(shape.capsule(*it))) {
         *stance = fitting;
     }

@@ -3,7 +3,7 @@
 //! [`WalkerSystems::Events`](crate::WalkerSystems::Events) does this, in order:
 //!
 //! 1. Marks the end of the simulation, so that what an observer writes counts as written by the game.
-//! 2. Triggers `Jumped`, `Bumped` and `Crushed`.
+//! 2. Triggers `Jumped`, `Bumped`, `HitObstacle` and `Crushed`.
 //! 3. Triggers `Landed` and `Footstep`.
 
 use bevy::{

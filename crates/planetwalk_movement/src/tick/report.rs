@@ -22,6 +22,8 @@ pub(crate) struct TickReport {
     pub movement: Vec3,
     /// Whether the plan forbids leaning.
     pub is_lean_disabled: bool,
+    /// Whether the plan says that the walker takes no steps.
+    pub is_gait_silent: bool,
     /// The speed in m/s at which the walker hit the ground, if it landed in this tick.
     pub landing_speed: Option<f32>,
     /// The walker's jump, if it jumped from the ground in this tick.

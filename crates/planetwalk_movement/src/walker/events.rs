@@ -35,6 +35,35 @@ pub struct Landed {
     pub ground: SurfaceHit,
 }
 
+/// Triggered on a walker when it runs into a wall or a ceiling, or one runs into it. The event comes once for each impact,
+/// and not while the walker pushes against a wall or slides along it.
+///
+/// Ground that the walker lands on gives [`Landed`], and another walker [`Bumped`]. A dynamic body counts if it is at
+/// least as heavy as the walker.
+///
+/// ```
+/// # use {bevy::prelude::*, planetwalk_movement::*};
+/// # let mut app = App::new();
+/// app.add_observer(|hit: On<HitObstacle>, mut commands: Commands| {
+///     if hit.speed > 20.0 {
+///         commands.entity(hit.entity).despawn();
+///     }
+/// });
+/// ```
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[doc(alias("HitWall", "HitCeiling", "collision event"))]
+pub struct HitObstacle {
+    /// The walker.
+    pub entity: Entity,
+    /// Where the walker hit, and what.
+    pub surface: SurfaceHit,
+    /// The closing speed of the two in m/s, leaving out any speed along the surface.
+    pub speed: f32,
+    /// Whether the surface is overhead.
+    pub is_ceiling: bool,
+}
+
 /// Triggered on a walker when something presses it against something else, and it has no room to give way. The event
 /// comes once, when the crush begins. The walker stays on its own side of `against`, so `by` penetrates the walker
 /// unless avian can stop that body.

@@ -12,7 +12,8 @@ use planetwalk_gravity::OwnCarrier;
 use super::disabling::DisabledBySuspension;
 use crate::{
     Gait, GaitSettings, Gaze, GazeFocus, GazeSettings, Lean, LeanSettings, Look, RootMotion,
-    SavedStateRegistry, Suspended, WalkIntent, WalkPlan, Walker, WalkerMotion, WalkerState,
+    SavedStateRegistry, Suspended, WalkIntent, WalkPlan, WalkSurface, Walker, WalkerMotion,
+    WalkerState,
     pose::history::PoseHistory,
     rest::state::{RestInputs, wake_relocated},
 };
@@ -53,25 +54,19 @@ pub(crate) fn register_components(app: &mut App) {
         .register_tunable::<Walker>("Walker")
         .register_tunable::<LeanSettings>("Walker")
         .register_tunable::<GaitSettings>("Walker")
-        .register_tunable::<GazeSettings>("Walker");
-    let nimble = Walker {
-        walk_speed: 7.0,
-        run_speed: 12.0,
-        acceleration: 80.0,
-        braking: 80.0,
-        air_control: 0.6,
-        jump_height: 2.5,
-        ..default()
-    };
-    let heavy = Walker {
-        walk_speed: 2.5,
-        run_speed: 5.0,
-        crouch_speed: 1.2,
-        acceleration: 12.0,
-        braking: 16.0,
-        air_control: 0.05,
-        jump_height: 0.6,
-        ..default()
-    };
-    add_presets(app, [("Standard", default()), ("Nimble", nimble), ("Heavy", heavy)]);
+        .register_tunable::<GazeSettings>("Walker")
+        .register_tunable::<WalkSurface>("Surfaces");
+    let walkers = [
+        ("Standard", default()),
+        ("Realistic", Walker::realistic()),
+        ("Nimble", Walker::nimble()),
+        ("Heavy", Walker::heavy()),
+    ];
+    add_presets(app, walkers);
+    let surfaces = [
+        ("Ice", WalkSurface::ice()),
+        ("Mud", WalkSurface::mud()),
+        ("Trampoline", WalkSurface::trampoline()),
+    ];
+    add_presets(app, surfaces);
 }

@@ -24,7 +24,7 @@ use crate::{
 
 /// A walker's mass in kilograms, unless it has a `Mass`.
 const DEFAULT_MASS: f32 = 80.0;
-const SIZE_RANGE: ValidRange = 0.01..=1000.0;
+pub(crate) const SIZE_RANGE: ValidRange = 0.01..=1000.0;
 const SLOPE_RANGE: ValidRange = 0.0..=85.0_f32.to_radians();
 
 /// A kinematic character controller for any direction of gravity. The character stands upright against its local
@@ -40,7 +40,7 @@ const SLOPE_RANGE: ValidRange = 0.0..=85.0_f32.to_radians();
 /// A walker counts as 80 kg unless you give it a `Mass`. Its mass weighs on what it stands on, and dynamic bodies that
 /// are lighter can't shove it. Remove `Walker`, and a plain rigid body is left.
 ///
-/// A setting that is out of range is clamped, and one that is not finite gets its default, with one warning.
+/// If you raise a size where there is no room, the body grows once there is. A setting that is out of range is clamped, and one that is not finite gets its default, with one warning.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*};
@@ -180,6 +180,48 @@ impl Default for Walker {
 }
 
 impl Walker {
+    /// A fit person: walks at 1.4 m/s, runs at 4.5 m/s and jumps 0.45 m. The default is a game's hero, at 5 and 8 m/s.
+    pub fn realistic() -> Self {
+        Self {
+            walk_speed: 1.4,
+            run_speed: 4.5,
+            crouch_speed: 0.8,
+            acceleration: 8.0,
+            braking: 10.0,
+            air_control: 0.1,
+            jump_height: 0.45,
+            min_jump_height: 0.25,
+            ..default()
+        }
+    }
+
+    /// A platformer's hero: quick, with high jumps and strong air control.
+    pub fn nimble() -> Self {
+        Self {
+            walk_speed: 7.0,
+            run_speed: 12.0,
+            acceleration: 80.0,
+            braking: 80.0,
+            air_control: 0.6,
+            jump_height: 2.5,
+            ..default()
+        }
+    }
+
+    /// A soldier in armour: slow to start and to stop, with low jumps.
+    pub fn heavy() -> Self {
+        Self {
+            walk_speed: 2.5,
+            run_speed: 5.0,
+            crouch_speed: 1.2,
+            acceleration: 12.0,
+            braking: 16.0,
+            air_control: 0.05,
+            jump_height: 0.6,
+            ..default()
+        }
+    }
+
     /// The size that these settings ask for.
     pub(crate) fn size(&self) -> ConfiguredSize {
         ConfiguredSize {

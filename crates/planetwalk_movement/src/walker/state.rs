@@ -91,6 +91,13 @@ impl WalkerState {
         self.sync.placement == Placement::Spawned
     }
 
+    /// Whether the walker goes on from where its latest tick left it: it is neither new, seated nor being teleported.
+    pub(crate) fn is_in_place(&self) -> bool {
+        self.sync.placement == Placement::Placed
+            && self.suspension.is_none()
+            && self.requests.teleport.is_none()
+    }
+
     /// Whether a mode lets the walker [turn](crate::WalkPlan::turn) about any axis, instead of standing upright.
     pub fn turns_freely(&self) -> bool {
         self.orientation.turns_freely

@@ -1,6 +1,7 @@
 //! The ways off a ladder, other than jumping: over its top, onto a floor at its side, and at its bottom.
 
 use bevy::prelude::*;
+use planetwalk_collision::SurfaceHit;
 use planetwalk_movement::{NearSurface, WalkerPlace};
 
 use super::{
@@ -11,6 +12,8 @@ use crate::{ledge::Ledge, planned_walker::PlannedWalkerItem};
 
 /// A climber gets off onto ground that is up to this fraction of its height above or below its feet.
 const MAX_LEDGE_FRACTION: f32 = 0.7;
+/// A climber gets up onto a one-way floor that is up to this fraction of its height above its feet.
+const ONE_WAY_FLOOR_FRACTION: f32 = 0.4;
 /// A climber gets off onto a floor that is up to this many of its radii to the side.
 const SIDE_REACH_RADII: f32 = 2.0;
 /// The way to the side is checked this many metres out from the surface, which clears a ladder's rails.
@@ -29,15 +32,34 @@ impl Climber<'_, '_, '_> {
         let Self { climbables, body, up, surface, .. } = *self;
         let (query, max_height) = (&climbables.query, MAX_LEDGE_FRACTION * body.height());
         let is_top = |it: NearSurface| it.hit.normal.dot(up) > TOP_EDGE_NORMAL_UP;
-        if !surface.is_sensor {
-            return is_top(surface)
-                .then(|| Ledge::find(walker, query, &body, surface.hit.normal, max_height))?;
-        }
-        // A sensor has no top to stand on, so the climber goes through it to the floor behind.
-        climbables.nearest_at(&body, up, up * body.radius()).filter(|it| is_top(*it))?;
+        let near_top = match surface.is_sensor {
+            true => climbables.nearest_at(&body, up, up * body.radius()),
+            false => Some(surface),
+        };
+        near_top.filter(|it| is_top(*it))?;
         let (across, reach) = (-self.away(), f32::from(MAX_THICKNESS_RADII) * body.radius());
-        Ledge::find_ahead(walker, query, &body, across, reach, max_height)
-            .or_else(|| Ledge::find_below(walker, query, &body, across, reach, body.height()))
+        self.find_one_way_floor(walker, across, 0.0).or_else(|| match surface.is_sensor {
+            // A sensor has no top to stand on, so the climber goes through it to the floor behind.
+            true => Ledge::find_ahead(walker, query, &body, across, reach, max_height)
+                .or_else(|| Ledge::find_below(walker, query, &body, across, reach, body.height())),
+            false => Ledge::find(walker, query, &body, surface.hit.normal, max_height),
+        })
+    }
+
+    /// The one-way floor that the climber's legs are passing through, to leave along `direction` for `run` metres.
+    fn find_one_way_floor(
+        &self,
+        walker: &PlannedWalkerItem,
+        direction: Vec3,
+        run: f32,
+    ) -> Option<Ledge> {
+        let Self { climbables, body, .. } = *self;
+        let max_height = ONE_WAY_FLOOR_FRACTION * body.height();
+        let find =
+            || Ledge::find_overhead(walker, &climbables.query, &body, direction, run, max_height);
+        (!climbables.one_way.is_empty())
+            .then(find)?
+            .filter(|it| climbables.one_way.contains(it.ground.collider))
     }
 
     /// The floor on the right if `sideways` is positive, or else on the left.
@@ -50,10 +72,18 @@ impl Climber<'_, '_, '_> {
         let beside = climbables.nearest_at(&body, up, side * (2.0 * body.radius()));
         let goes_on = beside.is_some_and(|it| it.gap < GRAB_DISTANCE);
         let max_drop = if goes_on { body.step_height() } else { max_height };
-        let is_over_ground = query
-            .footing(&body, max_drop)
-            .and_then(|it| it.ground)
-            .is_some_and(|it| !climbables.is_climbable(it.collider));
+        // Over solid ground, sideways leads round the corner. A one-way floor is a landing.
+        let is_solid = |it: SurfaceHit| {
+            !climbables.is_climbable(it.collider)
+                && (goes_on || !climbables.one_way.contains(it.collider))
+        };
+        let is_over_ground =
+            query.footing(&body, max_drop).and_then(|it| it.ground).is_some_and(is_solid);
+        if let Some(floor) =
+            (!goes_on).then(|| self.find_one_way_floor(walker, side, reach)).flatten()
+        {
+            return Some(floor);
+        }
         let clear = body.at(body.position() + self.away() * SIDE_CLEARANCE);
         // After rounding a ladder's edge, `side` points at the wall behind it. The input still points at the floor.
         [side, walker.plan.movement().normalize_or(side)].into_iter().find_map(|direction| {
@@ -69,10 +99,12 @@ impl Climber<'_, '_, '_> {
         let Self { climbables, body, up, surface, .. } = *self;
         let is_on_wall = surface.hit.normal.dot(up) < TOP_EDGE_NORMAL_UP;
         let place = is_on_wall.then(|| climbables.query.footing(&body, distance))??;
-        // The edge of the roof that the climber has come from is not the bottom.
+        // The edge of the roof or the hatch that the climber has come from is not the bottom.
         let (ground, feet_center) = (place.ground?, place.body.feet() + up * body.radius());
         let contact_normal = (feet_center - ground.point).normalize_or(up);
-        ((contact_normal - ground.normal).dot(self.away()) < TOP_EDGE_NORMAL_UP).then_some(place)
+        let tilt = contact_normal - ground.normal;
+        let past_edge = if self.latch.is_some() { tilt.length() } else { tilt.dot(self.away()) };
+        (past_edge < TOP_EDGE_NORMAL_UP).then_some(place)
     }
 
     /// Whether the climbable surface goes on for a body's height below the feet.

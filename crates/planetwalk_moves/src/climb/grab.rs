@@ -7,8 +7,8 @@ use planetwalk_movement::{NearSurface, WalkerBody};
 use super::{
     input::{ClimbLatch, climb_input},
     surfaces::{
-        ClimbableSurfaces, FLOOR_NORMAL_UP, GRAB_DISTANCE, HOLD_DISTANCE, MAX_THICKNESS_RADII,
-        TOP_EDGE_NORMAL_UP,
+        ClimbableSurfaces, FLOOR_NORMAL_UP, GRAB_DISTANCE, MAX_THICKNESS_RADII, TOP_EDGE_NORMAL_UP,
+        hold_distance,
     },
 };
 use crate::planned_walker::PlannedWalkerItem;
@@ -33,10 +33,14 @@ pub(super) fn find_grab(
     up: Vec3,
     has_stepped_off: bool,
 ) -> Option<Grab> {
+    // In a long tick, a walker would otherwise shove a light ladder away before it got near enough.
+    let grab_distance = GRAB_DISTANCE
+        .max(walker.plan.coasting().length() * walker.plan.seconds)
+        .min(hold_distance(body));
     let surface = climbables.nearest(
         body,
         up,
-        if has_stepped_off { HOLD_DISTANCE } else { GRAB_DISTANCE },
+        if has_stepped_off { hold_distance(body) } else { grab_distance },
     )?;
     let (normal, min_drop) = (surface.hit.normal, MIN_DROP_FRACTION * body.height());
     let grab = |is_down: Option<bool>| {
@@ -58,7 +62,7 @@ pub(super) fn find_grab(
             false => grab(None).filter(|_| !leaves && !is_underfoot),
         };
     }
-    if !approaches || surface.gap > GRAB_DISTANCE || normal.dot(up) >= FLOOR_NORMAL_UP {
+    if !approaches || surface.gap > grab_distance || normal.dot(up) >= FLOOR_NORMAL_UP {
         return None;
     }
     let asks_up = climb_input(walker, normal, up, None).y > 0.0;

@@ -6,7 +6,9 @@ use planetwalk_movement::{NearSurface, WalkTravel, WalkerBody};
 use super::{
     components::ClimbState,
     input::ClimbLatch,
-    surfaces::{ClimbableSurfaces, FLOOR_NORMAL_UP, HOLD_DISTANCE, TOP_EDGE_NORMAL_UP},
+    surfaces::{
+        ClimbableSurfaces, FLOOR_NORMAL_UP, MAX_THICKNESS_RADII, TOP_EDGE_NORMAL_UP, hold_distance,
+    },
 };
 use crate::planned_walker::PlannedWalkerItem;
 
@@ -58,7 +60,8 @@ impl Climber<'_, '_, '_> {
     /// Whether the surface's top edge rests against a higher wall that isn't climbable.
     fn has_wall_behind(&self) -> bool {
         let Self { climbables, body, .. } = *self;
-        let near = climbables.query.surfaces(&body, body.radius(), |it| !climbables.is_climbable(it));
+        let near =
+            climbables.query.surfaces(&body, body.radius(), |it| !climbables.is_climbable(it));
         near.iter().any(|it| !it.is_sensor && it.hit.normal.dot(self.away()) > WALL_BEHIND_COSINE)
     }
 
@@ -78,13 +81,21 @@ impl Climber<'_, '_, '_> {
         } else {
             self.next_position(velocity * seconds, seconds)
         };
+        // At the top of a sensor with no floor behind it, the climber goes on down the other side, as over a solid.
+        let across = -self.away() * (f32::from(MAX_THICKNESS_RADII) * self.body.radius());
+        let goes_over = self.surface.is_sensor
+            && velocity.y > 0.0
+            && goal == self.body.position()
+            && walker.pushes_toward(self.away())
+            && !self.is_blocked(across);
+        let latch = if goes_over { Some(ClimbLatch::new(walker, true)) } else { self.latch };
         let weightless_up =
             walker.gravity_up().is_none().then(|| Dir3::new(self.up).ok()).flatten();
         let plan = &mut *walker.plan;
         (plan.travel, plan.up, plan.leaning) = (WalkTravel::To(goal), weightless_up, false);
         plan.facing = Dir3::new(-self.away()).ok();
         plan.consume_jump();
-        ClimbState { on: Some(self.surface.hit.collider), velocity, latch: self.latch, ..default() }
+        ClimbState { on: Some(self.surface.hit.collider), velocity, latch, ..default() }
     }
 
     /// Where the walker's origin is after it moves by `step` metres to the right (x) and upward (y), and is snapped
@@ -95,8 +106,9 @@ impl Climber<'_, '_, '_> {
             let right = up.cross(normal).normalize_or_zero();
             body.position() + right * step.x + normal.cross(right) * step.y
         };
-        let surface_at =
-            |position| climbables.nearest(&body.at(position), up, HOLD_DISTANCE + step.length());
+        let surface_at = |position| {
+            climbables.nearest(&body.at(position), up, hold_distance(&body) + step.length())
+        };
         // In an inside corner, switch to the wall that the climber runs into.
         let ahead = surface_at(moved_along(surface.hit.normal));
         let in_corner = ahead.filter(|it| {

@@ -2,6 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
+use planetwalk_collision::OneWay;
 use planetwalk_core::Lineage;
 use planetwalk_movement::{NearSurface, WalkerBody, WalkerQuery};
 
@@ -9,8 +10,8 @@ use super::components::Climbable;
 
 /// A walker grabs a climbable surface that is within this many metres.
 pub(super) const GRAB_DISTANCE: f32 = 0.08;
-/// A climber keeps hold of a surface that is within this many metres.
-pub(super) const HOLD_DISTANCE: f32 = 0.3;
+/// A climber keeps hold of a surface that is within this many metres, or within its radius if that is more.
+const HOLD_DISTANCE: f32 = 0.3;
 /// A ladder's far side is looked for at up to this many of the walker's radii from where the walker touches it.
 pub(super) const MAX_THICKNESS_RADII: u8 = 6;
 
@@ -21,11 +22,17 @@ pub(super) const TOP_EDGE_NORMAL_UP: f32 = 0.2;
 /// A surface is too flat to grab by walking into it if its normal's up component is above this.
 pub(super) const FLOOR_NORMAL_UP: f32 = 0.6;
 
+/// How far from a surface a climber with this body keeps hold of it, in metres.
+pub(super) fn hold_distance(body: &WalkerBody) -> f32 {
+    HOLD_DISTANCE.max(body.radius())
+}
+
 /// Queries for [`Climbable`] surfaces.
 #[derive(SystemParam)]
 pub(crate) struct ClimbableSurfaces<'w, 's> {
     pub(super) query: WalkerQuery<'w, 's>,
     marked: Query<'w, 's, (), With<Climbable>>,
+    pub(super) one_way: Query<'w, 's, (), With<OneWay>>,
     parents: Query<'w, 's, &'static ChildOf, Without<RigidBody>>,
 }
 
@@ -50,7 +57,7 @@ impl ClimbableSurfaces<'_, '_> {
         up: Vec3,
         offset: Vec3,
     ) -> Option<NearSurface> {
-        self.nearest(&body.at(body.position() + offset), up, HOLD_DISTANCE)
+        self.nearest(&body.at(body.position() + offset), up, hold_distance(body))
     }
 
     /// The nearest climbable surface within `max_distance` metres. A wall wins over a floor that is about as near, and

@@ -1,14 +1,13 @@
 //! The system that starts, continues and ends climbs.
 
 use bevy::{ecs::query::QueryData, prelude::*};
-use planetwalk_collision::OneWay;
 
 use super::{
     components::{Climb, ClimbState},
     grab::{Grab, STEP_OFF_TIME, find_grab},
     input::climb_input,
     motion::Climber,
-    surfaces::{ClimbableSurfaces, HOLD_DISTANCE},
+    surfaces::{ClimbableSurfaces, hold_distance},
 };
 use crate::{
     DropThrough, Immersion, PullUp,
@@ -33,8 +32,9 @@ pub(crate) struct ClimbData {
     immersion: Option<&'static Immersion>,
 }
 
-/// The state of a walker that doesn't climb in this tick.
-fn without_hold(old: &ClimbState, walker: &PlannedWalkerItem) -> ClimbState {
+/// The state of a walker that doesn't climb in this tick. `is_on_top` says that it stands on the ground, or is pulling
+/// itself onto the top of a ladder.
+fn without_hold(old: &ClimbState, walker: &PlannedWalkerItem, is_on_top: bool) -> ClimbState {
     let (plan, is_knocked_back) = (&walker.plan, walker.is_knocked_back());
     let cooldown = match walker.was_in(Climb::MODE) && is_knocked_back {
         true => REGRAB_COOLDOWN,
@@ -42,7 +42,7 @@ fn without_hold(old: &ClimbState, walker: &PlannedWalkerItem) -> ClimbState {
     };
     let step_off_timer = if plan.jump || is_knocked_back || plan.was_teleported() {
         0.0
-    } else if walker.is_grounded() || walker.was_in(PullUp::MODE) {
+    } else if is_on_top {
         STEP_OFF_TIME
     } else {
         (old.step_off_timer - plan.seconds).max(0.0)
@@ -54,13 +54,14 @@ fn without_hold(old: &ClimbState, walker: &PlannedWalkerItem) -> ClimbState {
 pub(crate) fn climb(
     mut walkers: Query<ClimbData, ActiveWalker>,
     climbables: ClimbableSurfaces,
-    one_way: Query<(), With<OneWay>>,
     mut commands: Commands,
 ) {
     for ClimbDataItem { mut walker, settings, mut state, mut pull_up, immersion } in &mut walkers {
         let was_climbing = walker.is_still_in(Climb::MODE) && !walker.is_grounded();
         let latch = state.latch;
-        state.set_if_neq(without_hold(&state, &walker));
+        let is_on_top =
+            walker.is_grounded() || pull_up.ledge().is_some_and(|it| climbables.is_climbable(it));
+        state.set_if_neq(without_hold(&state, &walker, is_on_top));
         let has_stepped_off = state.step_off_timer > 0.0
             && !walker.is_grounded()
             && walker.plan.coasting().dot(walker.state.up()) <= 0.0;
@@ -76,7 +77,9 @@ pub(crate) fn climb(
         let up = walker.gravity_up().unwrap_or(body.up());
         let grab = if was_climbing {
             let latch = latch.filter(|latch| latch.is_held(&walker));
-            climbables.nearest(&body, up, HOLD_DISTANCE).map(|surface| Grab { surface, latch })
+            climbables
+                .nearest(&body, up, hold_distance(&body))
+                .map(|surface| Grab { surface, latch })
         } else {
             find_grab(&climbables, &walker, &body, up, has_stepped_off)
         };
@@ -98,7 +101,7 @@ pub(crate) fn climb(
             && walker.can_grab(&ledge.ground, &climbables.query, settings.max_grab_speed)
         {
             let speed = settings.speed;
-            pull_up.begin(PullUpSource::Climb, ledge, &mut walker, speed, speed.max(1.0));
+            pull_up.begin(Some(PullUpSource::Climb), ledge, &mut walker, speed, speed.max(1.0));
             continue;
         }
         if !walker.plan.claim(Climb::MODE) {
@@ -110,9 +113,10 @@ pub(crate) fn climb(
         let descent = -velocity.y * seconds;
         let below =
             (descent > 0.0).then(|| climber.ground_within(descent + DROP_THROUGH_LEAD)).flatten();
-        let drops_through =
-            below.and_then(|it| it.ground).is_some_and(|it| one_way.contains(it.collider))
-                && climber.continues_below();
+        let drops_through = below
+            .and_then(|it| it.ground)
+            .is_some_and(|it| climbables.one_way.contains(it.collider))
+            && climber.continues_below();
         if drops_through {
             commands.entity(walker.entity).try_insert(DropThrough);
         }

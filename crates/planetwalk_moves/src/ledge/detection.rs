@@ -123,6 +123,31 @@ impl Ledge {
         })
     }
 
+    /// Finds a one-way floor that the walker is passing through, at most `max_height` metres above its feet. The path
+    /// goes straight up, and then `run` metres along the horizontal `direction`.
+    pub fn find_overhead(
+        walker: &PlannedWalkerItem,
+        query: &WalkerQuery,
+        body: &WalkerBody,
+        direction: Vec3,
+        run: f32,
+        max_height: f32,
+    ) -> Option<Self> {
+        let raised = query.sweep(body, body.up() * max_height).body;
+        let top = query.footing(&raised.with_solid_platforms(), max_height)?;
+        let height = (top.body.position() - body.position()).dot(body.up());
+        let rise = height + TOP_CLEARANCE;
+        (height > MIN_HEIGHT).then_some(Self {
+            ground: top.ground?,
+            top,
+            direction: (walker.state.frame().inverse() * direction).with_y(0.0),
+            rise,
+            run,
+            corner_radius: 0.0,
+            needs_crouch: body.is_crouching(),
+        })
+    }
+
     /// Whether the walker can simply walk up to this ledge from the ground below it, as on stairs.
     pub fn is_walkable(&self, walker: &PlannedWalkerItem, query: &WalkerQuery) -> bool {
         let (forward, top) = (walker.state.frame() * self.direction, self.top.body);

@@ -137,7 +137,7 @@ pub(crate) fn start_mantles(mut walkers: Query<MantleData, ActiveWalker>, query:
             && (was_swimming || !ledge.is_walkable(&walker, &query))
         {
             pull_up.begin(
-                PullUpSource::Mantle,
+                Some(PullUpSource::Mantle),
                 ledge,
                 &mut walker,
                 velocity.dot(up),

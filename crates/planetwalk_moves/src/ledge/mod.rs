@@ -12,4 +12,6 @@ pub(crate) use detection::Ledge;
 pub(crate) use mantle::start_mantles;
 pub use mantle::{Mantle, MantleState};
 pub use pull_up::PullUp;
-pub(crate) use pull_up::{PullUpSource, continue_pull_ups, end_with_source};
+pub(crate) use pull_up::{
+    PullUpSource, continue_pull_ups, end_with_source, start_requested_pull_ups,
+};

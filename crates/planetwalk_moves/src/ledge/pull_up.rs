@@ -7,8 +7,11 @@ use std::f32::consts::FRAC_PI_2;
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_core::math::move_toward;
-use planetwalk_movement::{MoveSave, SavedMove, WalkMode, WalkTravel};
+use planetwalk_core::{
+    math::move_toward,
+    relocation::{Relocate, Relocation},
+};
+use planetwalk_movement::{MoveSave, SavedMove, WalkMode, WalkTravel, WalkerQuery};
 
 use super::detection::Ledge;
 use crate::{
@@ -19,10 +22,17 @@ use crate::{
 /// How fast the walker's speed along the path changes, in m/s².
 const ACCELERATION: f32 = 25.0;
 
+/// A pull-up ends if a light ledge is knocked away from the walker faster than this, in m/s.
+const MAX_SLIP_SPEED: f32 = 2.5;
+/// How high above its feet a hanging walker holds a ledge at most, in walker heights.
+const ARM_REACH_HEIGHTS: f32 = 1.5;
+/// The speed of a pull-up that the game asks for, in m/s.
+const REQUESTED_SPEED: f32 = 3.0;
+
 /// A walker's progress in pulling itself up onto a ledge: in a [`Mantle`](crate::Mantle), at the top of a
 /// [`Climb`](crate::Climb), or out of a [`Swim`](crate::Swim).
 ///
-/// Each of those components adds this one. Its values are zero unless the walker's mode is [`PullUp::MODE`].
+/// Each of those components adds this one, and [`PullUp::toward`] starts one without them. Its values are zero unless the walker's mode is [`PullUp::MODE`].
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[type_path = "planetwalk_moves::pull_up"]
 #[reflect(Component, Default)]
@@ -51,6 +61,9 @@ pub struct PullUp {
     /// The move that began the pull-up.
     #[reflect(default)]
     source: Option<PullUpSource>,
+    /// The direction in world space in which the game has asked for a pull-up that has yet to begin.
+    #[reflect(default)]
+    request: Option<Vec3>,
 }
 
 /// The moves that end in a [`PullUp`].
@@ -79,6 +92,20 @@ impl PullUp {
     /// The mode of a walker that is pulling itself up.
     pub const MODE: WalkMode = mode_priorities::PULL_UP;
 
+    /// Insert this on any walker to have it pull itself up, as from a ledge hang of your own. The ledge must be within a
+    /// body's width along `direction`, and no higher above the head than an arm reaches. If there is none, or no room on
+    /// it, nothing happens.
+    ///
+    /// ```
+    /// # use {bevy::prelude::*, planetwalk_movement::*, planetwalk_moves::*};
+    /// fn climb_up(mut commands: Commands, walker: Entity, motion: &WalkerMotion) {
+    ///     commands.entity(walker).insert(PullUp::toward(motion.forward));
+    /// }
+    /// ```
+    pub fn toward(direction: Vec3) -> Self {
+        Self { request: direction.try_normalize(), ..default() }
+    }
+
     /// The fraction of the path that the walker has covered, from 0 to 1.
     pub fn progress(&self) -> f32 {
         (self.distance / self.path_length().max(1e-6)).min(1.0)
@@ -87,6 +114,11 @@ impl PullUp {
     /// How far the walker rises in the whole move, in metres. Use it to tell a low vault from a full pull-up.
     pub fn height(&self) -> f32 {
         self.rise
+    }
+
+    /// The collider that the walker will stand on.
+    pub(crate) fn ledge(&self) -> Option<Entity> {
+        self.ledge
     }
 
     fn path_length(&self) -> f32 {
@@ -108,7 +140,7 @@ impl PullUp {
     /// how fast the walker is already rising.
     pub(crate) fn begin(
         &mut self,
-        source: PullUpSource,
+        source: Option<PullUpSource>,
         ledge: Ledge,
         walker: &mut PlannedWalkerItem,
         initial_speed: f32,
@@ -129,7 +161,8 @@ impl PullUp {
                 target_speed,
                 crouches: needs_crouch,
                 ledge: Some(ground.collider),
-                source: Some(source),
+                source,
+                request: None,
             };
             self.advance(walker, Some(ground.body));
         }
@@ -154,24 +187,61 @@ impl PullUp {
     }
 }
 
+/// Begins each pull-up that the game has asked for, if there is a ledge.
+pub(crate) fn start_requested_pull_ups(
+    mut walkers: Query<(PlannedWalker, &mut PullUp), ActiveWalker>,
+    query: WalkerQuery,
+) {
+    for (mut walker, mut pull_up) in &mut walkers {
+        let Some((direction, body)) =
+            pull_up.request.and_then(|it| Some((it, walker.body(&query)?)))
+        else {
+            continue;
+        };
+        pull_up.request = None;
+        let max_height = ARM_REACH_HEIGHTS * body.with_crouch(false).height();
+        if let Some(ledge) = Ledge::find(&walker, &query, &body, -direction, max_height) {
+            pull_up.begin(None, ledge, &mut walker, 0.0, REQUESTED_SPEED);
+        }
+    }
+}
+
 /// Advances each pull-up that began in an earlier tick. Clears one that has ended, been interrupted or lost its ledge.
 pub(crate) fn continue_pull_ups(
     mut walkers: Query<(PlannedWalker, &mut PullUp), ActiveWalker>,
     colliders: Query<&ColliderOf, (With<Collider>, Without<ColliderDisabled>)>,
+    query: WalkerQuery,
 ) {
     for (mut walker, mut pull_up) in &mut walkers {
+        if walker.plan.mode() == Some(PullUp::MODE) {
+            continue;
+        }
         let carrier = walker.state.carrier();
         // A save may not have found the ledge again.
         let has_ledge = |ledge| colliders.get(ledge).is_ok_and(|it| Some(it.body) == carrier);
+        let slips = |held| {
+            let body = walker.body(&query).filter(|body| !query.is_firm(body, held));
+            body.is_some_and(|body| {
+                let velocity = query.velocity_of(held, Some(body.position()));
+                velocity.distance(walker.plan.frame_velocity()) > MAX_SLIP_SPEED
+            })
+        };
         if walker.is_still_in(PullUp::MODE)
             && pull_up.distance < pull_up.path_length()
             && pull_up.ledge.is_none_or(has_ledge)
+            && !carrier.is_some_and(slips)
             && walker.plan.claim(PullUp::MODE)
         {
             pull_up.advance(&mut walker, carrier);
         } else {
             pull_up.set_if_neq(default());
         }
+    }
+}
+
+impl Relocate for PullUp {
+    fn relocate(&mut self, by: &Relocation) {
+        self.request = self.request.map(|direction| by.direction(direction));
     }
 }
 

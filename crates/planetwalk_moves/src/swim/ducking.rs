@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use planetwalk_movement::{WalkerBody, WalkerQuery};
 
 /// A swimmer looks for a gap this many of its radii ahead.
-const LOOK_AHEAD_RADII: f32 = 2.5;
+pub(super) const LOOK_AHEAD_RADII: f32 = 2.5;
 /// The heights at which a gap is looked for are at most this many of the swimmer's radii apart.
 const SAMPLE_SPACING_RADII: f32 = 0.15;
 
@@ -12,7 +12,7 @@ const SAMPLE_SPACING_RADII: f32 = 0.15;
 /// The gap may be anywhere between its feet and its head.
 pub(super) fn find_gap(query: &WalkerQuery, body: &WalkerBody, direction: Vec3) -> Option<f32> {
     let (upright, crouched) = (body.with_crouch(false), body.with_crouch(true));
-    let travel = direction * (LOOK_AHEAD_RADII * body.radius());
+    let travel = direction.try_normalize()? * (LOOK_AHEAD_RADII * body.radius());
     let obstacle = |body: &WalkerBody, rise: f32| {
         query.sweep(&body.at(body.position() + body.up() * rise), travel).obstacle
     };

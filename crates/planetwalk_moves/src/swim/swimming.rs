@@ -6,7 +6,7 @@ use planetwalk_movement::{GazeSettings, Look, WalkTravel, WalkerBody, WalkerQuer
 
 use super::{
     components::{Swim, SwimState},
-    ducking::find_gap,
+    ducking::{LOOK_AHEAD_RADII, find_gap},
 };
 use crate::{
     Jetpack, PullUp, WaterSample, WaterSampler,
@@ -136,14 +136,27 @@ pub(crate) fn swim(
         if let Some(ledge) =
             at_surface.then(|| find_bank(&walker, &query, &body, max_height)).flatten()
         {
-            pull_up.begin(PullUpSource::Swim, ledge, &mut walker, 0.0, settings.speed.max(1.0));
+            pull_up.begin(
+                Some(PullUpSource::Swim),
+                ledge,
+                &mut walker,
+                0.0,
+                settings.speed.max(1.0),
+            );
         } else if !(has_jetpack && at_surface && walker.plan.jump_pressed)
             && walker.plan.claim(Swim::MODE)
         {
             let mut target =
                 target_velocity(&walker, settings, *look, water.up, excess_depth, at_surface);
-            let gap =
-                walker.plan.movement().try_normalize().and_then(|it| find_gap(&query, &body, it));
+            let direction = walker.plan.movement().normalize_or_zero();
+            let gap = find_gap(&query, &body, direction).filter(|_| {
+                // A pier that is low enough is climbed.
+                let (body, reach) =
+                    (body.with_crouch(false), 2.0 * LOOK_AHEAD_RADII * body.radius());
+                !at_surface
+                    || Ledge::find_ahead(&walker, &query, &body, direction, reach, max_height)
+                        .is_none()
+            });
             if let Some(rise) = gap {
                 // Line up with the gap, against the swimmer's buoyancy and its input.
                 let rise_speed = (rise / GAP_ALIGN_TIME).min(settings.speed);

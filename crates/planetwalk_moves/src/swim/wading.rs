@@ -20,18 +20,12 @@ pub(crate) fn wade(mut walkers: Query<(PlannedWalker, &Swim, &Immersion), Active
             continue;
         }
         let swim_speed = if walker.intent.run { settings.run_speed } else { settings.speed };
-        let (up, plan) = (walker.state.up(), &mut *walker.plan);
-        let dry_speed = plan.wanted_velocity.length();
-        let wet_speed = dry_speed.min(swim_speed * plan.movement().length());
-        let speed = dry_speed.lerp(
-            wet_speed,
-            f32::inverse_lerp(ANKLE_DEPTH_FRACTION, CHEST_DEPTH_FRACTION, immersion.share).min(1.0),
-        );
-        plan.wanted_velocity = plan.wanted_velocity.clamp_length_max(speed);
-        // The planned velocity has already accelerated toward the speed on dry land, and braking would only cancel
-        // that gain. So clamp the planned velocity as well as the wanted velocity.
-        let (vertical, max_speed) =
-            (up * plan.velocity.dot(up), speed.max(plan.coasting().length()));
-        plan.velocity = vertical + (plan.velocity - vertical).clamp_length_max(max_speed);
+        let dry_speed = walker.plan.wanted_velocity.length();
+        let wet_speed = swim_speed * walker.plan.movement().length();
+        if wet_speed < dry_speed {
+            let depth =
+                f32::inverse_lerp(ANKLE_DEPTH_FRACTION, CHEST_DEPTH_FRACTION, immersion.share);
+            walker.plan.speed_scale *= 1.0.lerp(wet_speed / dry_speed, depth.min(1.0));
+        }
     }
 }

@@ -76,7 +76,10 @@ impl Agent<'_> {
             return progress.crowded_time < CROWD_PATIENCE_FACTOR * self.settings.patience;
         }
         // Count only the movement that the walker planned. Root motion may make it stand still or step back on purpose.
-        let attempted = self.previous_plan.wanted_velocity.dot(direction) * delta_secs;
+        // Slippery ground gets the walker going more slowly, which is no obstacle.
+        let plan = self.previous_plan;
+        let speed = plan.wanted_velocity.dot(direction) * plan.speed_scale * plan.grip.min(1.0);
+        let attempted = speed * delta_secs;
         progress.attempted_distance = (progress.attempted_distance + attempted).max(0.0);
         progress.attempted_time += if attempted > 0.0 { delta_secs } else { 0.0 };
         if progress.attempted_distance > STUCK_DISTANCE * radius

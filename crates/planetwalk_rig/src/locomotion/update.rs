@@ -4,7 +4,7 @@ use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_core::{PhysicsStep, ReplayingTicks};
 use planetwalk_movement::{
-    Gait, RootMotion, Suspended, Walker, WalkerMotion, model::GroundAlignment,
+    Gait, RootMotion, Suspended, WalkPlan, Walker, WalkerMotion, model::GroundAlignment,
 };
 
 use super::{
@@ -25,6 +25,7 @@ const MIN_PITCH_COSINE: f32 = 0.5;
 #[query_data(mutable)]
 pub(crate) struct AnimatedWalker {
     motion: &'static WalkerMotion,
+    plan: &'static WalkPlan,
     rotation: &'static Rotation,
     transform: &'static Transform,
     settings: Option<&'static Walker>,
@@ -58,6 +59,7 @@ pub(crate) fn blend_clips(
         };
         let AnimatedWalkerItem { motion, rotation, is_suspended, gait, .. } = walker;
         let velocity = Some(rotation.0.inverse() * motion.velocity)
+            .filter(|_| walker.plan.stepping || !motion.is_grounded())
             .filter(|velocity| velocity.is_finite() && !is_suspended);
         let input = BlendInput {
             motion,

@@ -10,7 +10,7 @@ use planetwalk_core::math::smoothing_factor;
 
 use super::{InputBlocks, InputSettings, WalkAction};
 use crate::{
-    Look, LookZoom, WalkIntent, WalkerState,
+    Look, LookZoom, WalkIntent, WalkerState, YawLock,
     input::intent::is_paused,
     pose::history::PoseHistory,
     square_to_disc,
@@ -85,9 +85,9 @@ pub(super) fn release_unbound(
 /// Writes each player's intent and look from its actions.
 pub(super) fn read_devices(
     mut players: Query<(
-        &InputMap<WalkAction>,
+        (Entity, &InputMap<WalkAction>),
         &ActionState<WalkAction>,
-        (&InputSettings, Option<&LookZoom>),
+        (&InputSettings, Option<&LookZoom>, Option<&YawLock>),
         &mut WalkIntent,
         &mut Look,
         Option<(&WalkerState, &mut PoseHistory)>,
@@ -105,8 +105,10 @@ pub(super) fn read_devices(
     let mouse_looks = true;
     let seconds = real_time.delta().min(game_time.max_delta()).as_secs_f32();
 
-    for (map, actions, (settings, zoom), mut intent, mut look, walker) in &mut players {
-        if blocks.any() {
+    for ((player, map), actions, (settings, zoom, yaw_lock), mut intent, mut look, walker) in
+        &mut players
+    {
+        if blocks.blocks(player) {
             intent.set_if_neq(released(&intent));
             continue;
         }
@@ -118,6 +120,7 @@ pub(super) fn read_devices(
         let turn = mouse * Vec2::new(1.0, -1.0) * settings.mouse_sensitivity
             + stick(WalkAction::LookStick) * (settings.stick_turn_rate * seconds);
         let turn = turn / zoom.map_or(1.0, |zoom| zoom.0);
+        let turn = if yaw_lock.is_some_and(|lock| lock.0) { turn.with_x(0.0) } else { turn };
         let (yaw, pitch) = (-turn.x, if settings.invert_pitch { -turn.y } else { turn.y });
         let mut body_turn = intent.turn;
         if let Some((_, mut history)) = walker.filter(|(state, _)| state.turns_freely()) {

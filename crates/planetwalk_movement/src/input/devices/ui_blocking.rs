@@ -18,6 +18,8 @@ use bevy::{platform::collections::HashSet, prelude::*};
 #[derive(Resource, Debug, Default)]
 pub struct InputBlocks {
     screens: HashSet<&'static str>,
+    /// The screens that block only one player, each with that player.
+    own_screens: HashSet<(Entity, &'static str)>,
     /// Whether the pointer is over a tool's panel. That is not a menu, so leaving it never captures the cursor.
     is_hovered: bool,
     /// Whether the left button went down on a UI screen or with a free cursor, and has not come up yet.
@@ -34,12 +36,27 @@ impl InputBlocks {
         }
     }
 
+    /// Like [`set`](Self::set), for one `player` of several, as in split screen. The others play on, and the cursor stays
+    /// as it is.
+    pub fn set_for(&mut self, player: Entity, screen: &'static str, blocks: bool) {
+        if blocks {
+            self.own_screens.insert((player, screen));
+        } else {
+            self.own_screens.remove(&(player, screen));
+        }
+    }
+
+    /// Whether the input of this `player` is blocked, by a screen of its own or by one for all.
+    pub fn blocks(&self, player: Entity) -> bool {
+        self.any() || self.own_screens.iter().any(|(own, _)| *own == player)
+    }
+
     #[doc(hidden)]
     pub fn set_hovered(&mut self, is_hovered: bool) {
         self.is_hovered = is_hovered;
     }
 
-    /// Whether any UI screen blocks input.
+    /// Whether any UI screen blocks all players' input.
     pub fn any(&self) -> bool {
         self.is_hovered || self.has_screen()
     }
