@@ -75,10 +75,11 @@ pub mod movement {
     pub use planetwalk_movement::{
         BumpSide, Bumped, Crushed, EasedPose, EasedPoses, Facing, Foot, Footstep, Gait,
         GaitSettings, Gaze, GazeFocus, GazeSettings, HitObstacle, Jumped, Landed, Lean,
-        LeanSettings, Look, MoveSave, MovementFrame, NearSurface, RegisterSavedMove, RootCurve,
-        RootKey, RootMotion, SavedMove, Suspended, WalkIntent, WalkMode, WalkPlan, WalkSurface,
-        WalkSurfaces, WalkTravel, Walker, WalkerBody, WalkerMotion, WalkerPlace, WalkerPlugin,
-        WalkerQuery, WalkerSave, WalkerSaveError, WalkerState, WalkerSystems, square_to_disc,
+        LeanSettings, Limp, Look, MoveSave, MovementFrame, NearSurface, RegisterSavedMove,
+        RootCurve, RootKey, RootMotion, SavedMove, Suspended, WalkIntent, WalkMode, WalkPlan,
+        WalkSurface, WalkSurfaces, WalkTravel, Walker, WalkerBody, WalkerMotion, WalkerPlace,
+        WalkerPlugin, WalkerQuery, WalkerSave, WalkerSaveError, WalkerState, WalkerSystems,
+        square_to_disc,
     };
     #[cfg(feature = "leafwing")]
     #[doc(inline)]
@@ -92,11 +93,11 @@ pub mod movement {
 pub mod moves {
     #[doc(inline)]
     pub use planetwalk_moves::{
-        BrakeTarget, Climb, ClimbState, Climbable, CurveEnded, CurveSettings, DropThrough,
-        EnteredWater, FollowCurve, Immersion, Jetpack, JetpackState, LeftWater, Mantle,
-        MovesPlugin, OneWayPlatform, PullUp, Surfaced, Swim, SwimState, WallJump, WallJumped,
-        WallSlide, WallWalk, WallWalkState, WaterSample, WaterSampler, WaterShape, WaterVolume,
-        WentUnder,
+        BrakeTarget, Climb, ClimbState, Climbable, CurveEnded, CurveSettings, DropCause,
+        DropThrough, EnteredWater, FollowCurve, HeldBy, HoldSettings, Immersion, Jetpack,
+        JetpackState, LeftWater, Mantle, MovesPlugin, OneWayPlatform, PropDropped, PullUp,
+        Surfaced, Swim, SwimState, Thrown, WallJump, WallJumped, WallSlide, WallWalk,
+        WallWalkState, WaterSample, WaterSampler, WaterShape, WaterVolume, WentUnder,
     };
 }
 

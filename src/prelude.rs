@@ -43,11 +43,11 @@ pub use crate::movement::CursorCapture;
 #[doc(no_inline)]
 pub use crate::movement::{
     BumpSide, Bumped, Crushed, EasedPose, EasedPoses, Facing, Foot, Footstep, Gait, GaitSettings,
-    Gaze, GazeFocus, GazeSettings, HitObstacle, Jumped, Landed, Lean, LeanSettings, Look, MoveSave,
-    MovementFrame, NearSurface, RegisterSavedMove, RootCurve, RootKey, RootMotion, SavedMove,
-    Suspended, WalkIntent, WalkMode, WalkPlan, WalkSurface, WalkSurfaces, WalkTravel, Walker,
-    WalkerBody, WalkerMotion, WalkerPlace, WalkerPlugin, WalkerQuery, WalkerSave, WalkerSaveError,
-    WalkerState, WalkerSystems, square_to_disc,
+    Gaze, GazeFocus, GazeSettings, HitObstacle, Jumped, Landed, Lean, LeanSettings, Limp, Look,
+    MoveSave, MovementFrame, NearSurface, RegisterSavedMove, RootCurve, RootKey, RootMotion,
+    SavedMove, Suspended, WalkIntent, WalkMode, WalkPlan, WalkSurface, WalkSurfaces, WalkTravel,
+    Walker, WalkerBody, WalkerMotion, WalkerPlace, WalkerPlugin, WalkerQuery, WalkerSave,
+    WalkerSaveError, WalkerState, WalkerSystems, square_to_disc,
 };
 #[cfg(feature = "leafwing")]
 #[doc(no_inline)]
@@ -56,10 +56,11 @@ pub use crate::movement::{
 };
 #[doc(no_inline)]
 pub use crate::moves::{
-    BrakeTarget, Climb, ClimbState, Climbable, CurveEnded, CurveSettings, DropThrough,
-    EnteredWater, FollowCurve, Immersion, Jetpack, JetpackState, LeftWater, Mantle, MovesPlugin,
-    OneWayPlatform, PullUp, Surfaced, Swim, SwimState, WallJump, WallJumped, WallSlide, WallWalk,
-    WallWalkState, WaterSample, WaterSampler, WaterShape, WaterVolume, WentUnder,
+    BrakeTarget, Climb, ClimbState, Climbable, CurveEnded, CurveSettings, DropCause, DropThrough,
+    EnteredWater, FollowCurve, HeldBy, HoldSettings, Immersion, Jetpack, JetpackState, LeftWater,
+    Mantle, MovesPlugin, OneWayPlatform, PropDropped, PullUp, Surfaced, Swim, SwimState, Thrown,
+    WallJump, WallJumped, WallSlide, WallWalk, WallWalkState, WaterSample, WaterSampler,
+    WaterShape, WaterVolume, WentUnder,
 };
 #[cfg(feature = "navigation")]
 #[doc(no_inline)]

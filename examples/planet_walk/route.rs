@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use avian3d::prelude::*;
 use bevy::{
     input::keyboard::KeyCode::{
-        ControlLeft, F1, KeyA, KeyE, KeyG, KeyH, KeyL, KeyQ, KeyS, KeyV, KeyW, KeyX, KeyZ,
+        ControlLeft, F1, KeyA, KeyE, KeyG, KeyH, KeyL, KeyQ, KeyS, KeyT, KeyV, KeyW, KeyX, KeyZ,
         ShiftLeft, Space,
     },
     prelude::{MouseButton::Left, *},
@@ -289,6 +289,7 @@ fn crates_and_deer(tour: &mut Tour) {
         let mut crates = world.query_filtered::<&Position, With<Crate>>();
         crates.iter(world).any(|place| (place.0 - stack).dot(*behind) > 0.6)
     });
+    carry_a_crate(tour);
 
     let lookout = ground(map::PASTURE + vec2(8.0, 6.0));
     tour.walk_to("the road", ground(vec2(0.0, -9.0))).walk_to("the road", ground(vec2(0.0, -26.0)));
@@ -319,6 +320,19 @@ fn crates_and_deer(tour: &mut Tour) {
     tour.tap(KeyV)
         .walk_to("the road", ground(vec2(0.0, -26.0)))
         .walk_to("the road", ground(vec2(0.0, -12.5)));
+}
+
+fn carry_a_crate(tour: &mut Tour) {
+    let nearest_crate = |world: &mut World| {
+        let eye =
+            player(world).and_then(|it| world.get::<Gaze>(it)).map_or(Vec3::ZERO, |it| it.eye);
+        nearest::<Crate>(eye)(world)
+    };
+    let is_held = || any(|_: &HeldBy| true);
+    tour.wait(1.0).look_for(nearest_crate).tap(KeyT).until("a crate in the hands", 0.5, is_held());
+    tour.pitch_to(0.1).look_at(over(map::CRATES + vec2(-3.0, -9.0), 1.5)).wait(0.8);
+    tour.until("a crate that is still held", 0.1, is_held()).picture("carrying");
+    tour.tap(Left).until("a thrown crate", 0.5, move |world| !is_held()(world));
 }
 
 fn other_worlds(tour: &mut Tour) {

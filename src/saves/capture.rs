@@ -70,9 +70,13 @@ impl SimulationSave {
         bodies.sort_by_key(|body| rides.get(&body.id()).map(|(order, _)| *order));
 
         // A loose body that isn't saved will be somewhere else, so what lies on it goes by what carries that.
+        // So does what a walker holds, because walkers are restored last.
         let is_loose = |body: &Entity| {
             let body = world.get_entity(*body).ok();
-            body.is_some_and(|it| !is_saved(&it) && it.get().is_some_and(RigidBody::is_dynamic))
+            body.is_some_and(|it| {
+                it.contains::<Walker>()
+                    || !is_saved(&it) && it.get().is_some_and(RigidBody::is_dynamic)
+            })
         };
         let carrier_of = |body: &Entity| rides.get(body).map(|(_, carrier)| *carrier);
         let mut notes = EntityNotes::default();

@@ -30,8 +30,8 @@ pub use body::{
 };
 pub use cache::{CacheAccess, CollisionCache, NearbyStatics, TriangleCache};
 pub use filter::{
-    CustomCollision, IgnoredBody, OccupiedLayers, OneWay, PassingThrough, PlanetWalkHooks,
-    PlatformSeparation, SolidsFilter,
+    CustomCollision, IgnoredBodies, IgnoredBody, OccupiedLayers, OneWay, PassingThrough,
+    PlanetWalkHooks, PlatformSeparation, SolidsFilter,
 };
 pub use origin::{FloatingOrigin, OriginShifted, WorldOrigin, finish_shift_by_hand};
 pub use queries::{

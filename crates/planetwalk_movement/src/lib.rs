@@ -24,7 +24,8 @@
 //! 8. **Pose** updates the walker's lean, eye position and footsteps (`pose/`).
 //! 9. **Events** triggers the tick's events (`tick/`).
 //!
-//! A walker that stands still skips all of this until something changes (`rest/`).
+//! A walker that stands still skips all of this until something changes (`rest/`). One that is [`Limp`] is moved by
+//! avian instead (`limp/`).
 //!
 //! Outside the tick, `query/` answers where a walker fits or can stand, `save/` stores a walker in a saved game, and
 //! `pose/` interpolates it for rendering.
@@ -40,6 +41,7 @@ mod avian_sync;
 mod dynamics;
 mod input;
 mod jump;
+mod limp;
 pub mod model;
 mod move_stage;
 mod mover;
@@ -67,6 +69,7 @@ pub use input::{
     intent::{MovementFrame, WalkIntent, square_to_disc},
     look::{Look, LookZoom, YawLock},
 };
+pub use limp::components::Limp;
 pub use plan::{
     facing::Facing,
     mode::{WalkMode, WalkTravel},

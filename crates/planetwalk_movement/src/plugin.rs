@@ -17,8 +17,8 @@ use planetwalk_core::{
 use planetwalk_gravity::{GravitySystems, LocalGravity, PlanetGravityPlugin};
 
 use crate::{
-    GaitSettings, GazeSettings, LeanSettings, RootMotion, WalkSurface, Walker, WalkerState,
-    WalkerSystems,
+    GaitSettings, GazeSettings, LeanSettings, RootMotion, Suspended, WalkSurface, Walker,
+    WalkerState, WalkerSystems,
     avian_sync::{
         read::{PendingPlacements, place_walkers, read_game_edits, record_spawn_rotation},
         write::{write_poses, write_velocities},
@@ -35,6 +35,11 @@ use crate::{
         weight::{GroundForces, WeighingWalkers, apply_ground_forces, compute_ground_forces},
     },
     input::intent::{drop_paused_presses, is_paused_now},
+    limp::{
+        body::{any_is_down, switch_bodies},
+        components::Limp,
+        tumble::{drive_limp_walkers, finish_getting_up, follow_limp_bodies, place_limp_walkers},
+    },
     move_stage::execute_plan::move_walkers,
     mover::SKIN,
     plan::{auto_look::detect_look_writes, make_plan::make_plans},
@@ -99,7 +104,8 @@ impl Plugin for WalkerPlugin {
                 .add_observer(record_spawn_rotation)
                 .add_observer(set_up_body)
                 .add_observer(release_body)
-                .add_observer(end_root_motion)
+                .add_observer(end_root_motion::<Suspended>)
+                .add_observer(end_root_motion::<Limp>)
                 .add_observer(wake_on_surface_removal)
                 .add_observer(detach_on_disable);
         }
@@ -118,10 +124,18 @@ impl Plugin for WalkerPlugin {
             );
             let stages = (
                 // This must run before avian adds a newly seated walker to the mass of its vehicle.
-                stage(app, (restore_loaded_seat_poses, disable_suspended))
-                    .run_if(has_walkers)
-                    .in_set(PhysicsSystems::First)
-                    .ambiguous_with_all(),
+                stage(
+                    app,
+                    (
+                        restore_loaded_seat_poses,
+                        disable_suspended,
+                        // A body that leaves its seat limp needs its colliders back first, for its inertia.
+                        (enable_resumed::<With<Limp>>, switch_bodies).chain().run_if(any_is_down),
+                    ),
+                )
+                .run_if(has_walkers)
+                .in_set(PhysicsSystems::First)
+                .ambiguous_with_all(),
                 stage(
                     app,
                     (
@@ -129,12 +143,13 @@ impl Plugin for WalkerPlugin {
                             detect_look_writes,
                             checks,
                             resume_walkers.run_if(any_is_resuming),
-                            enable_resumed,
+                            enable_resumed::<()>,
                             update_colliders.run_if(any_collider_is_stale),
                             hold_disabled_still,
                             wake_moved_walkers,
                             read_game_edits,
                             place_walkers,
+                            place_limp_walkers.run_if(any_is_down),
                         )
                             .chain()
                             .run_if(has_walkers),
@@ -148,6 +163,7 @@ impl Plugin for WalkerPlugin {
                     (
                         find_restored_ground.run_if(any_with_component::<JustRestored>),
                         wake_steered_walkers,
+                        drive_limp_walkers.run_if(any_is_down),
                         begin_trials,
                         make_plans,
                         follow_root_motion.run_if(any_with_component::<RootMotion>),
@@ -176,6 +192,7 @@ impl Plugin for WalkerPlugin {
                         wake_moved_walkers,
                         carry_walkers,
                         write_poses,
+                        (follow_limp_bodies, finish_getting_up).chain().run_if(any_is_down),
                         end_trials,
                         update_colliders.run_if(any_collider_is_stale),
                         queue_bumps,

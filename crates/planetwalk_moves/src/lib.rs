@@ -16,11 +16,12 @@
 //! the walker only through its public plan and queries, just as a game's own move would.
 //!
 //! The crate also has water with buoyancy ([`WaterVolume`], in `water/`) and one-way platforms ([`OneWayPlatform`], in
-//! `one_way/`). Both act on dynamic bodies as well as on walkers.
+//! `one_way/`). Both act on dynamic bodies as well as on walkers. With [`HeldBy`], in `hold/`, a walker picks up a prop.
 
 mod climb;
 mod events;
 mod follow_curve;
+mod hold;
 mod jetpack;
 mod ledge;
 mod mode_priorities;
@@ -36,6 +37,7 @@ mod water;
 
 pub use climb::{Climb, ClimbState, Climbable};
 pub use follow_curve::{CurveEnded, CurveSettings, FollowCurve};
+pub use hold::{DropCause, HeldBy, HoldSettings, PropDropped, Thrown};
 pub use jetpack::{BrakeTarget, Jetpack, JetpackState};
 pub use ledge::{Mantle, MantleState, PullUp};
 pub use one_way::{DropThrough, OneWayPlatform, PlatformContacts};

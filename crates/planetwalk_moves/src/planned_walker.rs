@@ -4,7 +4,7 @@ use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_collision::SurfaceHit;
 use planetwalk_movement::{
-    WalkIntent, WalkMode, WalkPlan, WalkTravel, Walker, WalkerBody, WalkerQuery, WalkerState,
+    Limp, WalkIntent, WalkMode, WalkPlan, WalkTravel, Walker, WalkerBody, WalkerQuery, WalkerState,
 };
 
 /// A knock-back of at least this many m/s interrupts a move.
@@ -32,8 +32,8 @@ pub(crate) struct PlannedWalker {
     pub plan: &'static mut WalkPlan,
 }
 
-/// Leaves out seated and disabled walkers, which get no plan.
-pub(crate) type ActiveWalker = Without<RigidBodyDisabled>;
+/// Leaves out seated, limp and disabled walkers, which get no plan.
+pub(crate) type ActiveWalker = (Without<RigidBodyDisabled>, Without<Limp>);
 
 /// Clamps an input axis to the range from -1 to 1. NaN and infinity become zero.
 pub(crate) fn clamp_axis(input: f32) -> f32 {

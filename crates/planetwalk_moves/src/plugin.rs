@@ -16,7 +16,7 @@ use planetwalk_core::{
     settings::{RegisterTunable, validate},
     stage, trigger_events,
 };
-use planetwalk_gravity::GravitySystems;
+use planetwalk_gravity::{GravitySystems, OwnCarrier};
 use planetwalk_movement::{SavedStateRegistry, Walker, WalkerPlugin, WalkerSystems};
 
 use crate::{
@@ -61,6 +61,9 @@ pub fn register_state(registry: &mut impl StateRegistry) {
         .state::<WaterMotion>(RollbackRole::Local)
         .relocated()
         .saved(SavedType::required("water motion"));
+    registry.state::<HeldBy>(RollbackRole::Shared).saved(SavedType::optional("held by"));
+    registry.state::<hold::HoldState>(RollbackRole::Shared).saved(SavedType::optional("hold"));
+    registry.state::<Thrown>(RollbackRole::Shared).saved(SavedType::optional("thrown"));
     registry.state::<TrackedPose>(RollbackRole::Local).relocated();
 }
 
@@ -86,6 +89,7 @@ fn register(app: &mut App) {
         WaterShape::Pool { size } => [("water size", size.length())],
     });
     add_relocator::<water::PlacedWaters>(app, water::relocate_waters);
+    OwnCarrier::register::<HeldBy>(app, |prop| prop.get::<HeldBy>().map(|it| it.0));
     app.register_type::<(Climbable, OneWayPlatform)>()
         .register_tunable::<Swim>("Moves")
         .register_tunable::<Climb>("Moves")
@@ -95,6 +99,7 @@ fn register(app: &mut App) {
         .register_tunable::<WallSlide>("Moves")
         .register_tunable::<WallJump>("Moves")
         .register_tunable::<CurveSettings>("Moves")
+        .register_tunable::<HoldSettings>("Moves")
         .register_tunable::<WaterVolume>("Water");
 }
 
@@ -162,6 +167,20 @@ impl Plugin for MovesPlugin {
                     .after(WalkerSystems::Events)
                     .before(PoseLayers::Ride),
             );
+            let holding = (
+                stage(
+                    app,
+                    (validate::<HoldSettings>, hold::update_holds, hold::pass_through_holders),
+                )
+                .after(PreStepSystems::Hooks)
+                .after(GravitySystems::Sample)
+                .before(PreStepSystems::OneWay),
+                stage(app, hold::pull_held_props)
+                    .after(PreStepSystems::Forces)
+                    .before(PreStepSystems::Projectiles),
+            );
+            let is_holding = hold::has_holds.and_then(PhysicsStep::is_taken);
+            app.add_systems(schedule, holding.run_if(is_holding).ambiguous_with_all());
             app.init_resource::<water::WaterForces>()
                 .add_systems(schedule, stages.ambiguous_with_all())
                 .add_systems(

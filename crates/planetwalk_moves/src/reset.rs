@@ -5,10 +5,10 @@ use bevy::{
     ecs::{component::Mutable, entity_disabling::Disabled},
     prelude::*,
 };
-use planetwalk_movement::{Suspended, Walker};
+use planetwalk_movement::{Limp, Suspended, Walker};
 
 /// The components that take a walker out of the simulation.
-pub(crate) type Pauses = (Suspended, RigidBodyDisabled, Disabled);
+pub(crate) type Pauses = (Suspended, Limp, RigidBodyDisabled, Disabled);
 
 /// Resets `State` when the component `Move` or the `Walker` is removed, or when the walker gets one of the [`Pauses`].
 pub(crate) fn reset_when_ended<Move, State>(app: &mut App)

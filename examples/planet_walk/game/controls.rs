@@ -7,6 +7,7 @@ use leafwing_input_manager::{plugin::InputManagerSystem, prelude::*};
 #[derive(Actionlike, Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect)]
 pub enum Action {
     Throw,
+    PickUp,
     ShowArc,
     AimAssist,
     NextBall,
@@ -23,13 +24,14 @@ pub enum Action {
 const CROUCHES_WITH_TAB: bool = cfg!(target_arch = "wasm32");
 
 /// What each does, and its key and gamepad button, for the help overlay.
-pub const HELP: [[&str; 3]; 14] = [
+pub const HELP: [[&str; 3]; 15] = [
     ["Move, look", "WASD, mouse", "Sticks"],
     ["Jump, mantle", "Space", "A"],
     ["Run, crouch", if CROUCHES_WITH_TAB { "Shift, Tab" } else { "Shift, Ctrl" }, "L3, B"],
     ["Lean, roll", "Q, E", "LB, RB"],
     ["Jetpack brake", "X", "X"],
     ["Throw", "Left click", "RT"],
+    ["Pick up, drop", "T", "X"],
     ["Show the arc", "Right click", "LT"],
     ["Aim assist", "Hold G", "Hold X"],
     ["Next ball", "B", "Y"],
@@ -53,6 +55,7 @@ pub(super) fn bindings() -> impl Bundle {
         .with_multiple([(Throw, Pad::RightTrigger2), (ShowArc, Pad::LeftTrigger2)]);
     for (action, key, button) in [
         (AimAssist, KeyG, Pad::West),
+        (PickUp, KeyT, Pad::West),
         (NextBall, KeyB, Pad::North),
         (CurlLeft, KeyZ, Pad::DPadLeft),
         (CurlRight, KeyC, Pad::DPadRight),

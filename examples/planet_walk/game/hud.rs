@@ -61,7 +61,7 @@ fn spawn_hud(mut commands: Commands) {
         ShownIn(&[Overlay::Usual]),
         panel(Node { right: px(12), bottom: px(12), ..default() }),
         children![(
-            Text::new("V: camera   Click: throw   H: all controls"),
+            Text::new("V: camera   T: pick up   Click: throw   H: all controls"),
             TextFont::from_font_size(13.0)
         )],
     ));

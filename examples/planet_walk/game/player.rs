@@ -36,6 +36,7 @@ fn spawn_player(
                 Climb::default(),
                 Mantle::default(),
                 hull::boots(),
+                super::crates::hands(),
             ),
             controls::bindings(),
             FootstepSounds { sounds, volume: 0.5, ..default() },

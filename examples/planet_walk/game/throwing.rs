@@ -98,6 +98,7 @@ fn aim_and_throw(
     player: Single<(Entity, &ActionState<Action>, &Thrower, &mut Choice)>,
     samples: Query<(&Sample, &Name, &Ball, &Mesh3d, &MeshMaterial3d<StandardMaterial>)>,
     targets: Query<&GlobalTransform, With<Target>>,
+    held: Query<(), With<HeldBy>>,
     (poses, predictor): (EasedPoses, BallPredictor),
     terrain: Res<Terrain>,
     mut gizmos: Gizmos,
@@ -143,7 +144,8 @@ fn aim_and_throw(
             gizmos.sphere(end.over_ground, 0.2, SNOW);
         }
     }
-    if actions.just_pressed(&Action::Throw) {
+    // With a crate in the hands, the same button throws that.
+    if actions.just_pressed(&Action::Throw) && held.is_empty() {
         shot.layers.filters = LayerMask::ALL;
         commands.spawn((
             shot.bundle(),

@@ -136,6 +136,24 @@ fn a_gamepad_walks_sets_the_spin_throws_and_switches_the_camera() {
 }
 
 #[test]
+fn a_key_picks_up_a_crate_and_a_click_throws_that_and_no_ball() {
+    let file = Scratch::new();
+    let (mut sim, player) = demo(30.0, &file);
+    let site = game::map::terrain().site(game::map::CRATES);
+    sim.edit::<WalkerState>(player).teleport_facing(site * vec3(0.0, 1.0, 2.0), *site.forward());
+    sim.run(0.3);
+    for (is_click, held) in [(false, 1), (false, 0), (false, 1), (true, 0)] {
+        let button: &dyn Buttonlike = if is_click { &MouseButton::Left } else { &KeyCode::KeyT };
+        button.press(sim.world_mut());
+        sim.frames(2);
+        button.release(sim.world_mut());
+        sim.run(0.8);
+        assert_eq!(count::<HeldBy>(&mut sim), held);
+    }
+    assert_eq!(count::<BallLifetime>(&mut sim), 0);
+}
+
+#[test]
 fn while_a_screen_has_the_devices_the_player_neither_moves_nor_looks_nor_throws() {
     let file = Scratch::new();
     let (mut sim, player) = demo(60.0, &file);

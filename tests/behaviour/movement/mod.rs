@@ -12,6 +12,7 @@ mod hits;
 mod jumping;
 mod laps;
 pub mod lean;
+mod limp;
 mod modes;
 pub mod overrides;
 mod platforms;

@@ -1,6 +1,7 @@
 //! The built-in moves, water and one-way platforms.
 
 mod buoyancy;
+mod carrying;
 mod climbing;
 mod curves;
 mod endings;

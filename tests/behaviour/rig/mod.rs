@@ -7,6 +7,7 @@ mod gaits;
 mod game_clips;
 mod head_clearance;
 mod legs;
+mod limp;
 mod samples;
 mod skeletons;
 mod support;

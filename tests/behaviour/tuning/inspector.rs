@@ -13,7 +13,7 @@ use super::files::Scratch;
 use crate::support::harness::*;
 
 /// Reflected components that are state, input or markers. All others must be in the panel.
-const NOT_SETTINGS: [&str; 34] = [
+const NOT_SETTINGS: &[&str] = &[
     "BallFlight",
     "Cameras",
     "ClimbState",
@@ -26,10 +26,12 @@ const NOT_SETTINGS: [&str; 34] = [
     "Gaze",
     "GazeFocus",
     "GltfSpawnPoint",
+    "IgnoredBody",
     "Immersion",
     "JetpackState",
     "Launch",
     "Lean",
+    "Limp",
     "LocalGravity",
     "Look",
     "MantleState",
@@ -41,11 +43,13 @@ const NOT_SETTINGS: [&str; 34] = [
     "SlopeFit",
     "Suspended",
     "SwimState",
+    "Thrown",
     "TrackedPose",
     "WalkIntent",
     "WalkPlan",
     "WalkerMotion",
     "WalkerState",
+    "WallJumpState",
     "WallWalkState",
     "WaterMotion",
 ];

@@ -4,7 +4,7 @@ use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_collision::{Bodies, Solids};
 use planetwalk_core::math::smoothing_factor;
-use planetwalk_movement::{EasedPoses, GazeFocus, SpineMount, model::VisibleBody};
+use planetwalk_movement::{EasedPoses, GazeFocus, SpineMount, Walker, model::VisibleBody};
 
 use super::{
     focus::movable_body_in_sight,
@@ -56,6 +56,7 @@ pub(crate) struct Wearer {
     collider: Option<&'static Collider>,
     spine: Option<&'static SpineMount>,
     focus: Option<&'static GazeFocus>,
+    is_walker: Has<Walker>,
 }
 
 /// Requests a view for each first-person camera, unless a `ChaseCam` on the same entity has taken over.
@@ -79,11 +80,20 @@ pub(crate) fn pose_body_cams(
         .for_each(|mut body| body.is_first_person = false);
     for BodyCamDataItem { settings, camera_of, offset, comfort, shake, mut rig } in &mut cameras {
         let walker = camera_of.0;
-        let (Some(mut pose), Ok(WearerItem { layers, collider, spine, focus })) =
-            (poses.get(walker), walkers.get(walker))
+        let (Some(mut pose), Ok(WearerItem { layers, collider, spine, focus, is_walker })) =
+            (poses.get_even_if_removed(walker), walkers.get(walker))
         else {
             continue;
         };
+        // Nothing updates the spine or the focus of a body whose `Walker` has been removed.
+        let (spine, focus) = (spine.filter(|_| is_walker), focus.filter(|_| is_walker));
+        if let Some(body) = bodies.get(walker).filter(|_| !is_walker) {
+            pose.physics_offset = body.position - pose.position;
+        }
+        // A player who has turned the camera's roll down doesn't want to tumble with a limp body either.
+        if comfort.roll < 1.0 {
+            pose.frame = pose.upright_frame;
+        }
         // Zoom magnifies motion that the player didn't ask for, so scale that down to match. Anchors take their roll
         // from the target, and so stay in line with the picture.
         let calm = offset.zoom.max(1.0).recip();

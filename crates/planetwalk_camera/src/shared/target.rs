@@ -141,7 +141,9 @@ impl Targets<'_, '_> {
     /// Describes `entity` as a target. Returns `None` if it has no `Transform`, or if its pose isn't finite.
     pub fn get(&self, entity: Entity) -> Option<Target> {
         if let Some(pose) = self.walkers.get(entity) {
-            return Some(Target::from_walker(entity, pose, self.bodies.get(entity).ok()?.layers));
+            let target = Target::from_walker(entity, pose, self.bodies.get(entity).ok()?.layers);
+            // A third-person camera doesn't tumble with a limp walker.
+            return Some(Target { reference_frame: pose.upright_frame, ..target });
         }
         let look = self.looks.get(entity).ok()?.map(|look| look.normalized());
         let rendered = self.poses.drawn(entity);

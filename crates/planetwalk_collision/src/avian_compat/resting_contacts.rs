@@ -17,6 +17,7 @@ use avian3d::{
 use bevy::prelude::*;
 
 use super::aabbs::stretch_aabbs_ahead;
+use crate::CustomCollision;
 
 /// A query filter for colliders whose contacts the game isn't told about.
 type Unwatched = (Without<CollidingEntities>, Without<CollisionEventsEnabled>);
@@ -70,7 +71,7 @@ fn find_pairs_again(
 fn drop_unwatched_ground_pairs<Marker: Component, P: Component>(
     InMut(planet_of): InMut<fn(&P) -> Option<Entity>>,
     mut graph: ResMut<ContactGraph>,
-    marked: Query<&P, (With<Marker>, Unwatched)>,
+    marked: Query<&P, (With<Marker>, With<CustomCollision>, Unwatched)>,
     grounds: Query<&RigidBody, Unwatched>,
     unwatched: Query<(), Unwatched>,
     mut unused: Local<Vec<(PairKey, ContactId)>>,

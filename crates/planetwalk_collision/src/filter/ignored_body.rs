@@ -17,9 +17,17 @@ use crate::avian_compat::{NewPairs, SolverContacts, StepSystems, add_pair_suppre
 #[doc(alias("thrower", "instigator", "collision exception"))]
 pub struct IgnoredBody(#[entities] pub Option<Entity>);
 
-/// Each pair of a body and its [`IgnoredBody`] in this tick, in both orders.
+/// The pairs of bodies that pass through each other in this tick, in both orders. It starts as each body with its
+/// [`IgnoredBody`].
 #[derive(Resource, Default)]
-pub(crate) struct IgnoredBodies(pub HashSet<(Entity, Entity)>);
+pub struct IgnoredBodies(pub(crate) HashSet<(Entity, Entity)>);
+
+impl IgnoredBodies {
+    /// Adds a pair for this tick. Call this after `PreStepSystems::Hooks`.
+    pub fn insert(&mut self, body: Entity, other: Entity) {
+        self.0.extend([(body, other), (other, body)]);
+    }
+}
 
 pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
     add_pair_suppression(app);

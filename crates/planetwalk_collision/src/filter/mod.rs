@@ -6,7 +6,7 @@
 //! - Its layers and those of the querying body interact both ways.
 //! - No joint between the two bodies has `JointCollisionDisabled`.
 //! - The game's collision hooks allow the pair (`hooks`).
-//! - Neither body is the other's [`IgnoredBody`] (`ignored_body`).
+//! - Neither body is the other's [`IgnoredBody`], or holds the other (`ignored_body`).
 //! - It is not a one-way platform that the querying body is passing through (`one_way`).
 
 mod hooks;
@@ -16,7 +16,7 @@ mod one_way;
 mod solids_filter;
 
 pub use hooks::PlanetWalkHooks;
-pub use ignored_body::IgnoredBody;
+pub use ignored_body::{IgnoredBodies, IgnoredBody};
 pub use occupied_layers::OccupiedLayers;
 pub(crate) use occupied_layers::TreeSummary;
 pub use one_way::{OneWay, PassingThrough, PlatformSeparation};

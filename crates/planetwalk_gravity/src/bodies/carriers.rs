@@ -2,13 +2,13 @@
 //!
 //! The first of these that applies is a body's carrier:
 //!
-//! 1. What the body itself says, as a walker does.
+//! 1. What the body itself says, as a walker or a held prop does.
 //! 2. The rigid body that it is nested in, unless it is dynamic.
 //! 3. What it touches or is joined to, by the shortest chain to the ground, or else to the heaviest body in its heap.
 //! 4. A body on rails without a field, such as a station's deck, that it is just above or inside.
 //! 5. The carrier of its dominant gravity field. A kinematic body has to be moving along with that.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use avian3d::prelude::*;
 use bevy::{
@@ -25,9 +25,16 @@ const DECK_MARGIN: f32 = 3.0;
 /// A body that passes a deck faster than this, in m/s, doesn't ride it.
 const MAX_DECK_SPEED: f32 = 20.0;
 
-/// Asks a body what carries it. The character controller inserts this.
-#[derive(Resource)]
-pub struct OwnCarrier(pub fn(EntityRef) -> Option<Entity>);
+/// The functions that ask a body what carries it, by the type of the component that each reads.
+#[derive(Resource, Default)]
+pub struct OwnCarrier(BTreeMap<&'static str, fn(EntityRef) -> Option<Entity>>);
+
+impl OwnCarrier {
+    /// Lets a body with the component `C` name its carrier, through `ask`.
+    pub fn register<C: Component>(app: &mut App, ask: fn(EntityRef) -> Option<Entity>) {
+        app.world_mut().get_resource_or_init::<Self>().0.insert(std::any::type_name::<C>(), ask);
+    }
+}
 
 /// What one body rides on.
 #[derive(Clone, Copy, Debug)]
@@ -64,7 +71,7 @@ pub fn find_rides(world: &World) -> Vec<Ride> {
                 .map(|it| it.body)
         };
         let firm = own
-            .and_then(|own| own.0(*entity))
+            .and_then(|own| own.0.values().find_map(|ask| ask(*entity)))
             .or(parent.filter(|_| !is_dynamic(entity)))
             .or(supports.get(&body).copied())
             .or_else(on_deck);

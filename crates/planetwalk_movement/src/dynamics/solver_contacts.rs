@@ -15,8 +15,8 @@ use planetwalk_gravity::LocalGravity;
 
 use super::pushing::reaction_body;
 use crate::{
-    Walker, WalkerState, move_stage::surroundings::MAX_DEBRIS_MASS_FRACTION,
-    walker::settings::mass_of,
+    Walker, WalkerState, limp::marker::LimpBody,
+    move_stage::surroundings::MAX_DEBRIS_MASS_FRACTION, walker::settings::mass_of,
 };
 
 /// A body is under the walker's feet, where the solver would press it into the floor, if the dot product of the
@@ -28,7 +28,7 @@ const MIN_TRAPPED_DEPTH: f32 = 0.005;
 /// Drops a walker's contacts with what supports it, with heavier bodies that don't pin it, and with lighter bodies that
 /// the solver would squeeze out from under it.
 pub(crate) fn filter_solver_contacts(
-    walkers: Query<(&WalkerState, &LocalGravity, Option<&Mass>), With<Walker>>,
+    walkers: Query<(&WalkerState, &LocalGravity, Option<&Mass>), (With<Walker>, Without<LimpBody>)>,
     masses: Query<&ComputedMass>,
     mut contacts: SolverContacts,
 ) {
@@ -71,7 +71,7 @@ pub(crate) struct ReactionBodies(EntityHashMap<(Entity, Vec3)>);
 
 /// Rebuilds [`ReactionBodies`] for the walkers that have solver contacts.
 pub(crate) fn find_reaction_bodies(
-    walkers: Query<(&WalkerState, &LocalGravity), With<Walker>>,
+    walkers: Query<(&WalkerState, &LocalGravity), (With<Walker>, Without<LimpBody>)>,
     bodies: Bodies,
     contacts: SolverContacts,
     mut reactions: ResMut<ReactionBodies>,

@@ -10,6 +10,7 @@ use planetwalk_collision::{
 
 use crate::{
     Walker, WalkerMotion,
+    limp::marker::LimpBody,
     mover::{ColliderInfo, MoverBody, Priority, RelativeMotion, Surroundings},
     platform::attach::Platforms,
     stance::shape::{BodyShape, Stance},
@@ -28,7 +29,7 @@ const MOVABLE_SEARCH_MARGIN: f32 = 0.7;
 pub(crate) struct CollisionWorld<'w, 's> {
     pub solids: Solids<'w, 's>,
     pub platforms: Platforms<'w, 's>,
-    pub walkers: Query<'w, 's, &'static WalkerMotion, With<Walker>>,
+    pub walkers: Query<'w, 's, &'static WalkerMotion, (With<Walker>, Without<LimpBody>)>,
     locks: Query<'w, 's, &'static LockedAxes>,
 }
 

@@ -8,6 +8,7 @@ use planetwalk_gravity::{LocalGravity, SamplePoint};
 use super::{gravity::sample_point, surroundings::mover_body};
 use crate::{
     Look, WalkPlan, Walker, WalkerState,
+    limp::components::Fallen,
     mover::MoverBody,
     stance::{capsule::Capsule, shape::BodyShape},
     walker::settings::{SIZE_RANGE, mass_of, slope_limit},
@@ -29,6 +30,7 @@ pub(crate) struct WalkerData {
     collider_key: Option<&'static ColliderKey>,
     pub locks: Option<&'static LockedAxes>,
     max_speed: Option<&'static MaxLinearSpeed>,
+    pub fallen: Option<&'static Fallen>,
     is_sensor: Has<Sensor>,
     is_collider_disabled: Has<ColliderDisabled>,
 }

@@ -10,6 +10,7 @@ use planetwalk_core::{
 use crate::{
     Gait, Gaze, Lean, WalkerState,
     avian_sync::state::Placement,
+    limp::components::Fallen,
     platform::coupling::{CarrierPose, Coupling},
     rest::state::Resting,
 };
@@ -23,6 +24,8 @@ pub(crate) struct UsesFixedTicks(pub bool);
 pub(super) struct PoseSample {
     pub position: Vec3,
     pub frame: Quat,
+    /// For a fallen walker, `frame` relative to the upright one.
+    pub tumble: Option<Quat>,
     pub body_yaw: f32,
     pub local_eye: Vec3,
     pub eye_height: f32,
@@ -59,6 +62,9 @@ impl PoseSample {
         Self {
             position: self.position + (later.position - self.position) * fraction,
             frame: self.frame.slerp(later.frame, fraction),
+            tumble: self.tumble.or(later.tumble).map(|_| {
+                self.tumble.unwrap_or_default().slerp(later.tumble.unwrap_or_default(), fraction)
+            }),
             body_yaw: self.body_yaw + wrap_angle(later.body_yaw - self.body_yaw) * fraction,
             local_eye: self.local_eye.lerp(later.local_eye, fraction),
             eye_height: self.eye_height.lerp(later.eye_height, fraction),
@@ -119,6 +125,7 @@ impl PoseHistory {
     pub(super) fn record(
         &mut self,
         state: &WalkerState,
+        fallen: Option<&Fallen>,
         gaze: &Gaze,
         lean: &Lean,
         gait: &Gait,
@@ -128,6 +135,7 @@ impl PoseHistory {
         let sample = PoseSample {
             position: state.position,
             frame: state.orientation.frame,
+            tumble: fallen.map(|it| it.upright.inverse() * state.orientation.frame),
             body_yaw: state.orientation.body_yaw,
             local_eye: gaze.local_eye,
             eye_height: gaze.smoothed_height(),
@@ -136,7 +144,9 @@ impl PoseHistory {
             free_lean_fraction: gaze.free_lean_fraction,
             stride: gait.stride(),
             pace: gait.pace,
-            is_airborne: state.contacts.ground.is_none() && state.suspension.is_none(),
+            is_airborne: state.contacts.ground.is_none()
+                && state.suspension.is_none()
+                && fallen.is_none(),
         };
         let previous =
             self.samples.filter(|_| !matches!(state.sync.placement, Placement::Teleported { .. }));

@@ -24,6 +24,8 @@ pub struct EasedPose {
     pub position: Vec3,
     /// The walker's [frame of reference](WalkerState::frame).
     pub frame: Quat,
+    /// The same as `frame`, but it stays upright while the walker is [`Limp`](crate::Limp) or getting up.
+    pub upright_frame: Quat,
     /// The walker's look, with finite angles.
     pub look: Look,
     /// The upright world-space rotation that defines the walker's left and right.
@@ -120,7 +122,7 @@ pub struct EasedPoses<'w, 's> {
         'w,
         's,
         (
-            &'static Walker,
+            Option<&'static Walker>,
             &'static WalkerState,
             &'static BodyShape,
             &'static Look,
@@ -148,16 +150,30 @@ pub struct EasedPoses<'w, 's> {
 impl EasedPoses<'_, '_> {
     /// The pose of `walker`, or `None` if it is not a walker.
     pub fn get(&self, walker: Entity) -> Option<EasedPose> {
+        self.walkers.get(walker).ok()?.0.and_then(|_| self.get_even_if_removed(walker))
+    }
+
+    /// Like [`get`](Self::get), but also for a body whose `Walker` has been removed. Such a pose follows the body's
+    /// `Transform`, and has no carrier and no physics offset.
+    #[doc(hidden)]
+    pub fn get_even_if_removed(&self, walker: Entity) -> Option<EasedPose> {
         let (settings, state, shape, look, (gaze, focus), gaze_settings) =
             self.walkers.get(walker).ok()?;
         let capsule = shape.capsule(state.stance);
         let resting_height = gaze_settings.eye_height(capsule);
-        let (pose, physics_offset) = self.sample(walker, resting_height)?;
+        let (pose, physics_offset) = match settings {
+            Some(_) => self.sample(walker, resting_height)?,
+            None => {
+                let body_yaw = state.orientation.body_yaw;
+                let pose = PoseSample { body_yaw, ..PoseSample::at_rest(resting_height) };
+                (self.at_transform(walker, pose)?, Vec3::ZERO)
+            }
+        };
 
         let history = self.histories.get(walker).ok()?.0;
 
         let look = look.normalized();
-        let yaw = settings.facing.heading_yaw(look, pose.body_yaw);
+        let yaw = settings.map_or(look.yaw, |it| it.facing.heading_yaw(look, pose.body_yaw));
         let heading = pose.frame * Quat::from_rotation_y(yaw);
         let in_capsule = |height: f32| height.min(capsule.top()).max(capsule.bottom());
         let on_axis = |height: f32| pose.position + heading * Vec3::Y * in_capsule(height);
@@ -165,6 +181,9 @@ impl EasedPoses<'_, '_> {
         Some(EasedPose {
             position: pose.position,
             frame: pose.frame,
+            upright_frame: pose
+                .tumble
+                .map_or(pose.frame, |it| (pose.frame * it.inverse()).normalize()),
             look,
             heading,
             eye: pose.position + heading * pose.local_eye,
@@ -179,12 +198,12 @@ impl EasedPoses<'_, '_> {
             stride: pose.stride,
             pace: pose.pace,
             focus_distance: focus
-                .filter(|focus| focus.hit.is_some())
+                .filter(|focus| focus.hit.is_some() && settings.is_some())
                 .map_or(gaze_settings.reach, |focus| gaze.eye.distance(focus.point)),
             physics_offset,
             capsule_bottom: on_axis(capsule.bottom()),
             is_airborne: pose.is_airborne,
-            carrier: history.carrier.map(|carrier| self.rendered_pose(&carrier)),
+            carrier: settings.and(history.carrier).map(|carrier| self.rendered_pose(&carrier)),
             teleports: history.cuts,
             capsule,
             is_capsule: shape.is_capsule,
@@ -225,19 +244,23 @@ impl EasedPoses<'_, '_> {
             .unwrap_or(PoseSample::at_rest(resting_height));
         // Before its first tick, and while suspended, a walker is wherever its `Transform` says.
         if is_suspended || history.samples.is_none() {
-            let rendered =
-                self.transforms.compute_global_transform(walker).ok()?.compute_transform();
-            pose.position = rendered.translation;
-            pose.frame = rendered.rotation * Quat::from_rotation_y(-pose.body_yaw);
+            let pose = self.at_transform(walker, pose)?;
             return Some((
                 pose,
-                history.samples.map_or(Vec3::ZERO, |_| state.position - rendered.translation),
+                history.samples.map_or(Vec3::ZERO, |_| state.position - pose.position),
             ));
         }
         let rendered = history.carrier.map(|carrier| self.rendered_pose(&carrier));
         let displacement =
             history.put_on_carrier(&mut pose, rendered.as_ref(), shape.standing.feet);
         Some((pose, -displacement))
+    }
+
+    /// Moves `pose` to where the `Transform` of `walker` is rendered.
+    fn at_transform(&self, walker: Entity, pose: PoseSample) -> Option<PoseSample> {
+        let rendered = self.transforms.compute_global_transform(walker).ok()?.compute_transform();
+        let frame = rendered.rotation * Quat::from_rotation_y(-pose.body_yaw);
+        Some(PoseSample { position: rendered.translation, frame, ..pose })
     }
 
     /// Interpolates between a walker's last two ticks, on its carrier as the latest tick left that. Returns `None` before
@@ -290,6 +313,7 @@ impl Relocate for EasedPose {
             *point = by.point(*point);
         }
         (self.frame, self.heading) = (by.rotation(self.frame), by.rotation(self.heading));
+        self.upright_frame = by.rotation(self.upright_frame);
         self.physics_offset = by.direction(self.physics_offset);
         self.carrier.relocate(by);
     }

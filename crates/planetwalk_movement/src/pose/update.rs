@@ -14,6 +14,7 @@ use super::{
 use crate::{
     Footstep, Gait, GaitSettings, Gaze, GazeSettings, Lean, LeanSettings, Look, Suspended,
     WalkIntent, Walker, WalkerMotion, WalkerState,
+    limp::components::Fallen,
     rest::state::{PoseSettled, RestInputs},
     stance::shape::BodyShape,
     tick::{end::GroundEvents, report::TickReport},
@@ -42,6 +43,7 @@ pub(crate) struct WalkerToPose {
     gaze: &'static mut Gaze,
     gait: &'static mut Gait,
     history: &'static mut PoseHistory,
+    fallen: Option<&'static Fallen>,
     rest: Option<&'static RestInputs>,
     collider_key: Option<&'static ColliderKey>,
     cache: &'static mut CollisionCache,
@@ -89,7 +91,15 @@ pub(crate) fn pose_walkers(
                 let triangle = solid.and_then(|solid| solid.nearest_triangle(ground.point));
                 events.push(GroundEvents, Footstep { entity: item.entity, foot, ground, triangle });
             }
-            history.record(item.state, gaze, lean, gait, item.shape.standing.feet, seconds);
+            history.record(
+                item.state,
+                item.fallen,
+                gaze,
+                lean,
+                gait,
+                item.shape.standing.feet,
+                seconds,
+            );
 
             // A settled pose is left unmarked, so that any later mark shows an edit.
             if before.is_some_and(|before| before == (*lean, *gaze, *gait)) && history.is_still() {

@@ -9,8 +9,8 @@ use planetwalk_core::PhysicsStep;
 
 use super::state::{RestInputs, Resting, TrialsEndedAt, wake};
 use crate::{
-    LeanSettings, Look, WalkIntent, WalkPlan, Walker, WalkerState, stance::shape::BodyShape,
-    tick::report::TickReport, walker::requests::Requests,
+    LeanSettings, Look, WalkIntent, WalkPlan, Walker, WalkerState, limp::components::Fallen,
+    stance::shape::BodyShape, tick::report::TickReport, walker::requests::Requests,
 };
 
 /// An idle walker's move looks for colliders within this many of its radii from its axis.
@@ -49,7 +49,10 @@ fn is_idle(plan: &WalkPlan, state: &WalkerState) -> bool {
 
 /// Before the plan is made: starts a trial for each walker that was idle in the previous tick.
 pub(crate) fn begin_trials(
-    awake: Query<Entity, (With<Walker>, Without<RestInputs>, Without<RigidBodyDisabled>)>,
+    awake: Query<
+        Entity,
+        (With<Walker>, Without<RestInputs>, Without<RigidBodyDisabled>, Without<Fallen>),
+    >,
     candidates: Query<Candidate>,
     mut turn: Local<u32>,
     step: Res<PhysicsStep>,

@@ -5,8 +5,7 @@ use bevy::prelude::*;
 use planetwalk_core::{SettingError, Warnings, math::wrap_angle, settings::FINITE};
 
 use crate::{
-    Facing, MoveSave, RootCurve, RootKey, SavedMove, Suspended, WalkMode, WalkPlan, Walker,
-    WalkerState,
+    Facing, Limp, MoveSave, RootCurve, RootKey, SavedMove, WalkMode, WalkPlan, Walker, WalkerState,
 };
 
 /// Root motion for a walker: moves it as a clip does, along a [`RootCurve`], starting in the direction that its body
@@ -78,8 +77,11 @@ fn remaining_shove(shove: Vec3, velocity: Vec3, clip_velocity: Vec3) -> Vec3 {
 
 /// Ends a curve that is under way and isn't looped when its walker is suspended, so that a lunge doesn't go on after a
 /// drive.
-pub(crate) fn end_root_motion(suspended: On<Add, Suspended>, mut roots: Query<&mut RootMotion>) {
-    if let Ok(mut root) = roots.get_mut(suspended.entity)
+pub(crate) fn end_root_motion<Pause: Component>(
+    paused: On<Add, Pause>,
+    mut roots: Query<&mut RootMotion>,
+) {
+    if let Ok(mut root) = roots.get_mut(paused.entity)
         && !root.curve.is_looped()
         && root.time > 0.0
         && root.time < root.curve.seconds()
@@ -92,7 +94,7 @@ pub(crate) fn end_root_motion(suspended: On<Add, Suspended>, mut roots: Query<&m
 pub(crate) fn follow_root_motion(
     mut walkers: Query<
         (Entity, &Walker, &mut RootMotion, &mut WalkerState, &mut WalkPlan),
-        Without<RigidBodyDisabled>,
+        (Without<RigidBodyDisabled>, Without<Limp>),
     >,
     warnings: Warnings,
 ) {

@@ -9,6 +9,7 @@ use super::format::{SavedFooting, SavedGrip, SavedRiding};
 use crate::{
     WalkerQuery, WalkerState,
     avian_sync::state::Placement,
+    limp::marker::LimpBody,
     platform::{
         attach::{Attachment, Platforms},
         coupling::Coupling,
@@ -32,6 +33,7 @@ pub(crate) struct JustRestored {
 /// body that it moves with, such as a platform or a planet).
 pub(crate) fn find_restored_ground(
     mut walkers: Query<(Entity, &JustRestored, &mut WalkerState, &BodyShape, &LocalGravity)>,
+    limp: Query<(), With<LimpBody>>,
     query: WalkerQuery,
     platforms: Platforms,
     step: Res<PhysicsStep>,
@@ -85,6 +87,10 @@ pub(crate) fn find_restored_ground(
         let rotation = state.body_rotation();
         if let Some(carrier) = &mut state.carrier {
             carrier.restore_motion(rotation * riding.by_hand, rotation * riding.acceleration);
+        }
+        // Avian moves a limp walker, and was given its velocity before the carrier and its coupling were known.
+        if limp.contains(walker) && state.requests.launch.is_none() {
+            state.requests.launch = Some(state.velocity);
         }
     }
 }

@@ -20,6 +20,7 @@ use crate::{
     WalkerSave, WalkerSaveError, WalkerState,
     avian_sync::state::{Placement, SyncState},
     jump::state::{FlightPath, FlightState, JumpState},
+    limp::components::Fallen,
     move_stage::contacts::SurfaceContacts,
     plan::state::ControlState,
     platform::{
@@ -111,6 +112,9 @@ impl WalkerSave {
         let moved = self.relocation_to(pose.translation, pose.rotation);
         self.write_components(world, walker, state, &moved);
         moves.apply(world, walker, &moved);
+        if let Some(spin) = world.get::<Fallen>(walker).and_then(|fallen| fallen.spin) {
+            world.entity_mut(walker).insert(AngularVelocity(spin));
+        }
         Ok(())
     }
 

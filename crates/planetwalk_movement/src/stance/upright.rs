@@ -7,7 +7,7 @@
 //! 4. If the capsule has no room, curl into a ball, which can always turn. Uncurl once upright.
 
 use bevy::prelude::*;
-use planetwalk_core::math::{angle_between, move_toward, rotated, y_axis};
+use planetwalk_core::math::{angle_between, angle_of, move_toward, rotated, shortest_arc, y_axis};
 use planetwalk_gravity::GravitySample;
 
 use super::{
@@ -28,6 +28,8 @@ const EDGE_TURN_FACTOR: f32 = 2.2;
 const CURL_TIME: f32 = 0.2;
 /// A walker doesn't curl up for a blocked turn that is smaller than this, in radians.
 const MIN_CURL_ANGLE: f32 = 0.1;
+/// A walker that has been limp gets up at this fraction of its `up_turn_rate`.
+const GET_UP_RATE_FRACTION: f32 = 0.6;
 
 /// Turns the walker toward its target up vector if there is room, and returns that rotation.
 ///
@@ -79,8 +81,10 @@ pub(crate) fn stand_upright(
         max_angle += edge_angle();
     }
 
-    let (frame, is_aligned) =
-        align_to_up(orientation.frame, data.look.normalized().yaw, up, max_angle);
+    let (frame, is_aligned) = match data.fallen.filter(|_| !data.plan.was_teleported()) {
+        None => align_to_up(orientation.frame, data.look.normalized().yaw, up, max_angle),
+        Some(fallen) => get_up(orientation.frame, fallen.upright, wanted, max_angle),
+    };
     let is_blocked = frame != orientation.frame && !mover.try_rotate_to(y_axis(frame).normalize());
     orientation.is_aligning = !is_aligned || is_blocked;
     if is_blocked && angle_between(current_up, up) > MIN_CURL_ANGLE {
@@ -94,6 +98,14 @@ pub(crate) fn stand_upright(
     let rotation = (frame * orientation.frame.inverse()).normalize();
     orientation.frame = frame;
     rotation
+}
+
+/// Rotates the `frame` of a fallen walker toward the one that it fell from, made upright for `up`. Returns the new frame,
+/// and whether it has arrived.
+fn get_up(frame: Quat, upright: Quat, up: Option<Vec3>, max_angle: f32) -> (Quat, bool) {
+    let target = up.map_or(upright, |up| shortest_arc(y_axis(upright), up) * upright);
+    let fraction = (GET_UP_RATE_FRACTION * max_angle / angle_of(target * frame.inverse())).min(1.0);
+    (frame.slerp(target, fraction).normalize(), fraction == 1.0)
 }
 
 /// Rotates the walker to `frame`, if that is a valid rotation and the capsule has room.

@@ -1,7 +1,10 @@
 //! Disables and enables a suspended walker's body and colliders, and holds a disabled walker still.
 
 use avian3d::prelude::*;
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy::{
+    ecs::{entity_disabling::Disabled, query::QueryFilter},
+    prelude::*,
+};
 
 use crate::{
     Suspended, WalkIntent, Walker, WalkerMotion, WalkerState, rest::state::wake,
@@ -55,9 +58,9 @@ pub(crate) fn disable_suspended(
     }
 }
 
-/// Undoes [`disable_suspended`] for entities that are no longer suspended walkers.
-pub(crate) fn enable_resumed(
-    walkers: Query<(Entity, &DisabledBySuspension), Or<(Without<Suspended>, Without<Walker>)>>,
+/// Undoes [`disable_suspended`] for entities that are no longer suspended walkers, and match the filter `F`.
+pub(crate) fn enable_resumed<F: QueryFilter>(
+    walkers: Query<(Entity, &DisabledBySuspension), (Or<(Without<Suspended>, Without<Walker>)>, F)>,
     mut commands: Commands,
 ) {
     for (walker, disabled) in &walkers {

@@ -14,6 +14,10 @@ use crate::{
     Gait, GaitSettings, Gaze, GazeFocus, GazeSettings, Lean, LeanSettings, Look, RootMotion,
     SavedStateRegistry, Suspended, WalkIntent, WalkPlan, WalkSurface, Walker, WalkerMotion,
     WalkerState,
+    limp::{
+        components::{Fallen, Limp},
+        marker::LimpBody,
+    },
     pose::history::PoseHistory,
     rest::state::{RestInputs, wake_relocated},
 };
@@ -24,6 +28,8 @@ pub fn register_state(registry: &mut impl StateRegistry) {
     registry.state::<Look>(RollbackRole::Input);
     registry.state::<WalkerState>(RollbackRole::Shared).relocated();
     registry.state::<Suspended>(RollbackRole::Shared);
+    registry.state::<Limp>(RollbackRole::Shared).saved_move();
+    registry.state::<Fallen>(RollbackRole::Shared).relocated().saved_move();
     registry.state::<RootMotion>(RollbackRole::Shared).saved_move();
     registry.state::<WalkPlan>(RollbackRole::Local).relocated();
     registry.state::<WalkerMotion>(RollbackRole::Local).relocated();
@@ -48,9 +54,9 @@ pub(crate) fn register_components(app: &mut App) {
     add_describer(app, |_: &leafwing_input_manager::prelude::InputMap<crate::WalkAction>| {
         [("player", 1.0)]
     });
-    app.insert_resource(OwnCarrier(|walker| walker.get().and_then(WalkerState::firm_carrier)))
-        .relocate_with_bodies::<PoseHistory>()
-        .register_type::<DisabledBySuspension>()
+    OwnCarrier::register::<WalkerState>(app, |it| it.get().and_then(WalkerState::firm_carrier));
+    app.relocate_with_bodies::<PoseHistory>()
+        .register_type::<(DisabledBySuspension, LimpBody)>()
         .register_tunable::<Walker>("Walker")
         .register_tunable::<LeanSettings>("Walker")
         .register_tunable::<GaitSettings>("Walker")

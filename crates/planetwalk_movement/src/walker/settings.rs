@@ -13,6 +13,7 @@ use planetwalk_gravity::LocalGravity;
 use crate::{
     Facing, Gait, GaitSettings, Gaze, GazeSettings, Lean, LeanSettings, Look, WalkIntent, WalkPlan,
     WalkerMotion, WalkerState,
+    limp::marker::LimpBody,
     pose::history::PoseHistory,
     rest::state::Resting,
     stance::{
@@ -242,5 +243,6 @@ pub(crate) fn mass_of(own: Option<&Mass>) -> f32 {
     own.map(|mass| mass.0).filter(|mass| *mass > 0.0 && mass.is_finite()).unwrap_or(DEFAULT_MASS)
 }
 
-/// A query filter for the walkers that a tick has to simulate: those that are neither disabled nor resting.
-pub(crate) type SimulatedWalker = (With<Walker>, Without<RigidBodyDisabled>, Without<Resting>);
+/// A query filter for the walkers that a tick has to simulate: those that are not disabled, resting or limp.
+pub(crate) type SimulatedWalker =
+    (With<Walker>, Without<RigidBodyDisabled>, Without<Resting>, Without<LimpBody>);

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use planetwalk_core::TickEvents;
-use planetwalk_movement::{GazeSettings, MoveSave, SavedMove, WalkerMotion, WalkerQuery};
+use planetwalk_movement::{GazeSettings, Limp, MoveSave, SavedMove, WalkerMotion, WalkerQuery};
 
 use super::sampler::WaterSampler;
 use crate::events::MoveEventSystems;
@@ -105,9 +105,9 @@ impl Immersion {
     }
 }
 
-/// Updates each walker's [`Immersion`] from the water's depth at the middle of its capsule.
+/// Updates each walker's [`Immersion`] from the water's depth at the middle of its capsule. Buoyancy measures a limp one.
 pub(crate) fn measure_walker_immersion(
-    mut walkers: Query<(Entity, &mut Immersion, &WalkerMotion, &GazeSettings)>,
+    mut walkers: Query<(Entity, &mut Immersion, &WalkerMotion, &GazeSettings), Without<Limp>>,
     query: WalkerQuery,
     waters: WaterSampler,
     events: Res<TickEvents>,

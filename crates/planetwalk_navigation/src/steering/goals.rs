@@ -3,7 +3,7 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_collision::WorldPoses;
-use planetwalk_movement::{Suspended, WalkIntent, WalkerQuery};
+use planetwalk_movement::{Limp, Suspended, WalkIntent, WalkerQuery};
 
 use super::{
     events::NavFailure,
@@ -20,7 +20,7 @@ const MIN_GOAL_DRIFT_FRACTION: f32 = 0.1;
 const RETRY_DISTANCE: f32 = 1.0;
 
 /// A query filter for the walkers that are being simulated.
-pub(super) type Active = (Without<RigidBodyDisabled>, Without<Suspended>);
+pub(super) type Active = (Without<RigidBodyDisabled>, Without<Suspended>, Without<Limp>);
 
 /// Updates each navigator's target from its goal, and requests a path if the current one no longer serves.
 pub(crate) fn update_goals(

@@ -4,7 +4,7 @@ use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_core::{PhysicsStep, ReplayingTicks};
 use planetwalk_movement::{
-    Gait, RootMotion, Suspended, WalkPlan, Walker, WalkerMotion, model::GroundAlignment,
+    Gait, Limp, RootMotion, Suspended, WalkPlan, Walker, WalkerMotion, model::GroundAlignment,
 };
 
 use super::{
@@ -31,6 +31,7 @@ pub(crate) struct AnimatedWalker {
     settings: Option<&'static Walker>,
     root_motion: Option<&'static RootMotion>,
     is_suspended: Has<Suspended>,
+    is_limp: Has<Limp>,
     gait: Option<&'static mut Gait>,
 }
 
@@ -57,7 +58,9 @@ pub(crate) fn blend_clips(
         let Ok(walker) = walkers.get_mut(binding.walker) else {
             continue;
         };
-        let AnimatedWalkerItem { motion, rotation, is_suspended, gait, .. } = walker;
+        let AnimatedWalkerItem { motion, rotation, gait, .. } = walker;
+        // A limp body neither walks nor flails as in a fall.
+        let is_suspended = walker.is_suspended || walker.is_limp;
         let velocity = Some(rotation.0.inverse() * motion.velocity)
             .filter(|_| walker.plan.stepping || !motion.is_grounded())
             .filter(|velocity| velocity.is_finite() && !is_suspended);
