@@ -94,10 +94,10 @@ pub mod moves {
     #[doc(inline)]
     pub use planetwalk_moves::{
         BrakeTarget, Climb, ClimbState, Climbable, CurveEnded, CurveSettings, DropCause,
-        DropThrough, EnteredWater, FollowCurve, HeldBy, HoldSettings, Immersion, Jetpack,
+        DropThrough, EnteredWater, Flooding, FollowCurve, HeldBy, HoldSettings, Immersion, Jetpack,
         JetpackState, LeftWater, Mantle, MovesPlugin, OneWayPlatform, PropDropped, PullUp,
         Surfaced, Swim, SwimState, Thrown, WallJump, WallJumped, WallSlide, WallWalk,
-        WallWalkState, WaterSample, WaterSampler, WaterShape, WaterVolume, WentUnder,
+        WallWalkState, WaterSample, WaterSampler, WaterShape, WaterVolume, Watertight, WentUnder,
     };
 }
 

@@ -57,10 +57,10 @@ pub use crate::movement::{
 #[doc(no_inline)]
 pub use crate::moves::{
     BrakeTarget, Climb, ClimbState, Climbable, CurveEnded, CurveSettings, DropCause, DropThrough,
-    EnteredWater, FollowCurve, HeldBy, HoldSettings, Immersion, Jetpack, JetpackState, LeftWater,
-    Mantle, MovesPlugin, OneWayPlatform, PropDropped, PullUp, Surfaced, Swim, SwimState, Thrown,
-    WallJump, WallJumped, WallSlide, WallWalk, WallWalkState, WaterSample, WaterSampler,
-    WaterShape, WaterVolume, WentUnder,
+    EnteredWater, Flooding, FollowCurve, HeldBy, HoldSettings, Immersion, Jetpack, JetpackState,
+    LeftWater, Mantle, MovesPlugin, OneWayPlatform, PropDropped, PullUp, Surfaced, Swim, SwimState,
+    Thrown, WallJump, WallJumped, WallSlide, WallWalk, WallWalkState, WaterSample, WaterSampler,
+    WaterShape, WaterVolume, Watertight, WentUnder,
 };
 #[cfg(feature = "navigation")]
 #[doc(no_inline)]

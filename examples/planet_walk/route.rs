@@ -15,6 +15,7 @@ use planetwalk_scenery::tour::{Tour, player};
 
 use crate::game::{
     animals::Deer,
+    boat::{self, Boat},
     crates::Crate,
     dummies::Dummy,
     hull, map,
@@ -180,6 +181,7 @@ fn tower_hull_and_sea(tour: &mut Tour) {
     );
     tour.release(KeyW).until("the sea", 6.0, is_in(Swim::MODE));
     tour.until("air", 8.0, player_has(|swim: &SwimState| swim.at_surface)).wait(1.0);
+    the_boat(tour);
     tour.walk_to("open water", sea::surface(vec2(5.0, 6.0)))
         .look_at(sea::surface(vec2(-9.0, -8.0)));
     tour.picture("swimming").tap(KeyV).look_at(ground(map::SEA)).hold(KeyW).wait(1.0);
@@ -193,6 +195,21 @@ fn tower_hull_and_sea(tour: &mut Tour) {
         .look_at(middle)
         .picture("shore")
         .walk_to("the road", ground(vec2(0.0, 36.0)));
+}
+
+fn the_boat(tour: &mut Tour) {
+    let is_aboard = |world: &mut World| {
+        let ground = player(world).and_then(|player| world.get::<WalkerMotion>(player)?.ground);
+        ground.is_some_and(|ground| world.get::<Boat>(ground.body).is_some())
+    };
+    let mooring = sea::surface(boat::MOORING);
+    tour.head_for("the boat", mooring, is_aboard).walk_to("the boat's middle", mooring).wait(1.0);
+    tour.until("a deck", 0.1, is_aboard)
+        .until("a dry deck", 0.1, player_has(|it: &Immersion| it.share == 0.0))
+        .pitch_to(-0.5)
+        .picture("boat");
+    let is_swimming = player_has(|swim: &SwimState| swim.at_surface);
+    tour.head_for("overboard", sea::surface(boat::MOORING + Vec2::Y * 6.0), is_swimming);
 }
 
 fn the_yard(tour: &mut Tour) {

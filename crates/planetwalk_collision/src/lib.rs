@@ -23,8 +23,8 @@ mod setup;
 mod shapes;
 
 pub use body::{
-    Bodies, BodyMotion, CharacterImpact, CharacterImpacts, FreeAxes, RelocationLook,
-    TELEPORT_SPEED, WorldPoses,
+    Bodies, BodyMotion, CharacterImpact, CharacterImpacts, Fluid, FluidProbe, Fluids, FreeAxes,
+    RelocationLook, TELEPORT_SPEED, WorldPoses,
     moves::{self, ExternalMoves, TrackedPose},
     place_body, relocate_bodies,
 };

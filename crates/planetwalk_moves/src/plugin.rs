@@ -3,7 +3,7 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_collision::{
-    TrackedPose,
+    Fluids, TrackedPose,
     avian_compat::{StepSystems, add_pair_suppression},
     moves::record_tracked_poses,
 };
@@ -64,6 +64,7 @@ pub fn register_state(registry: &mut impl StateRegistry) {
     registry.state::<HeldBy>(RollbackRole::Shared).saved(SavedType::optional("held by"));
     registry.state::<hold::HoldState>(RollbackRole::Shared).saved(SavedType::optional("hold"));
     registry.state::<Thrown>(RollbackRole::Shared).saved(SavedType::optional("thrown"));
+    registry.state::<Flooding>(RollbackRole::Shared).saved(SavedType::required("flooding"));
     registry.state::<TrackedPose>(RollbackRole::Local).relocated();
 }
 
@@ -100,7 +101,8 @@ fn register(app: &mut App) {
         .register_tunable::<WallJump>("Moves")
         .register_tunable::<CurveSettings>("Moves")
         .register_tunable::<HoldSettings>("Moves")
-        .register_tunable::<WaterVolume>("Water");
+        .register_tunable::<WaterVolume>("Water")
+        .register_tunable::<Watertight>("Water");
 }
 
 impl Plugin for MovesPlugin {
@@ -109,6 +111,8 @@ impl Plugin for MovesPlugin {
         // The plugin may be added more than once, but needs its observers only once.
         if !app.world().contains_resource::<water::PlacedWaters>() {
             app.init_resource::<water::PlacedWaters>()
+                .init_resource::<water::HullCache>()
+                .init_resource::<Fluids>()
                 .add_observer(one_way::unmark_colliders)
                 .add_observer(follow_curve::end_ride::<Add, Pauses>)
                 .add_observer(follow_curve::end_ride::<Remove, Walker>)
@@ -144,8 +148,15 @@ impl Plugin for MovesPlugin {
                 (validate::<WallSlide>, wall_slide::slide_down_walls).chain(),
                 swim::wade,
             );
-            let update_waters =
-                (validate::<WaterVolume>, water::measure_motion, water::place_waters);
+            let update_waters = (
+                validate::<WaterVolume>,
+                water::measure_motion,
+                water::place_waters,
+                water::shape_hulls,
+                water::place_hulls,
+                water::flood_hulls,
+                water::publish_waters,
+            );
             let stages = (
                 stage(app, update_waters)
                     .run_if(water::has_water)
@@ -158,10 +169,18 @@ impl Plugin for MovesPlugin {
                 stage(app, (water::compute_buoyancy, water::apply_water_forces))
                     .run_if(water::has_water.and_then(PhysicsStep::is_taken))
                     .in_set(PreStepSystems::Forces),
-                stage(app, (record_tracked_poses, water::place_waters))
-                    .run_if(water::has_water)
-                    .after(GravitySystems::FollowCarriers)
-                    .before(WalkerSystems::Carry),
+                stage(
+                    app,
+                    (
+                        record_tracked_poses,
+                        water::place_waters,
+                        water::place_hulls,
+                        water::publish_waters,
+                    ),
+                )
+                .run_if(water::has_water)
+                .after(GravitySystems::FollowCarriers)
+                .before(WalkerSystems::Carry),
                 trigger_events(MoveEventSystems)
                     .in_set(PhysicsSystems::Last)
                     .after(WalkerSystems::Events)

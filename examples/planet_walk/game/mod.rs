@@ -1,6 +1,7 @@
 //! The demo itself: one plugin in each file.
 
 pub mod animals;
+pub mod boat;
 pub mod checklist;
 pub mod controls;
 pub mod crates;
@@ -37,7 +38,7 @@ pub fn plugin(app: &mut App) {
         animals::plugin,
         dummies::plugin,
         pads::plugin,
-        (sea::plugin, tower::plugin, hull::plugin),
+        (sea::plugin, boat::plugin, tower::plugin, hull::plugin),
         (hud::plugin, tasks::plugin, checklist::plugin),
     ));
 }

@@ -18,6 +18,9 @@ pub struct Ripples {
     /// The point that rings spread from, and in `w` their strength from 0 to 1.
     #[uniform(100)]
     pub wake: Vec4,
+    /// Takes a box in which no water is drawn, such as a boat, from the world to the cube from -1 to 1.
+    #[uniform(101)]
+    pub dry_box: Mat4,
 }
 
 impl MaterialExtension for Ripples {

@@ -9,6 +9,8 @@
 
 // Where rings spread from, and their strength.
 @group(#{MATERIAL_BIND_GROUP}) @binding(100) var<uniform> wake: vec4<f32>;
+// From the world to the unit cube of a box that has no water in it.
+@group(#{MATERIAL_BIND_GROUP}) @binding(101) var<uniform> dry_box: mat4x4<f32>;
 
 const SHALLOW: vec4<f32> = vec4(0.01, 0.5, 0.55, 0.4);
 const DEEP: vec4<f32> = vec4(0.0, 0.1, 0.36, 0.75);
@@ -64,6 +66,9 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
         // From below, the sky shows only through a window overhead.
         let mirror = vec4(0.02, 0.3, 0.45, 0.95) + vec4(0.03, 0.12, 0.12, 0.0) * waves.w;
         color = mix(mirror, vec4(HORIZON, 0.7), smoothstep(0.45, 0.7, facing));
+    }
+    if all(abs((dry_box * vec4(point, 1.0)).xyz) < vec3(1.0)) {
+        discard;
     }
     return main_pass_post_lighting_processing(surface, color);
 }

@@ -296,3 +296,36 @@ fn the_pastures_graph_and_paths_are_drawn_each_by_its_own_switch() {
     assert!(matches!(points_drawn(true, false), (100.., 0)));
     assert!(matches!(points_drawn(false, true), (0, 14..)));
 }
+
+#[test]
+fn a_swimmer_boards_the_boat_from_any_side_stands_dry_and_leaves_over_the_stern() {
+    use game::{boat::*, sea::surface};
+    for from in [Vec2::ZERO, vec2(2.0, 4.0), vec2(5.0, -5.0)] {
+        let file = Scratch::new();
+        let (mut sim, player) = demo(20.0, &file);
+        let boat = sim.ask(|boat: Single<Entity, With<Boat>>| *boat);
+        let is_aboard = |sim: &Sim| sim.motion(player).ground.is_some_and(|it| it.body == boat);
+        let head_for = |sim: &mut Sim, goal: Vec3, is_done: &dyn Fn(&Sim) -> bool| {
+            sim.press(KeyCode::KeyW);
+            sim.until(8.0, |sim| {
+                let (place, frame) = (sim.position(player), sim.get::<WalkerState>(player).frame());
+                let way = frame.inverse() * (goal - place);
+                sim.edit::<Look>(player).yaw = f32::atan2(-way.x, -way.z);
+                is_done(sim)
+            });
+            sim.release(KeyCode::KeyW);
+        };
+        sim.edit::<WalkerState>(player).teleport(surface(from) * 0.99);
+        sim.run(1.0);
+        let mooring = surface(MOORING);
+        head_for(&mut sim, mooring, &is_aboard);
+        head_for(&mut sim, mooring, &|sim| {
+            (sim.position(player) - mooring).reject_from(mooring).length() < 0.5
+        });
+        sim.run(1.0);
+        assert!(is_aboard(&sim) && sim.get::<Immersion>(player).share == 0.0);
+        assert_eq!(sim.get::<Flooding>(boat).fraction(), 0.0);
+        let is_swimming = |sim: &Sim| sim.get::<SwimState>(player).at_surface;
+        head_for(&mut sim, surface(MOORING + Vec2::Y * 6.0), &is_swimming);
+    }
+}

@@ -6,6 +6,7 @@ mod climbing;
 mod curves;
 mod endings;
 mod holds;
+mod hulls;
 mod jetpack;
 mod ladders;
 mod mantling;

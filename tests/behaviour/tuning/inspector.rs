@@ -21,6 +21,7 @@ const NOT_SETTINGS: &[&str] = &[
     "CursorCapture",
     "DropThrough",
     "FieldMotion",
+    "Flooding",
     "FollowCurve",
     "Gait",
     "Gaze",

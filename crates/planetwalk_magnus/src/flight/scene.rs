@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_collision::{Bodies, OneWay, Solids};
+use planetwalk_collision::{Bodies, Fluids, OneWay, Solids};
 use planetwalk_gravity::GravitySampler;
 
 use crate::{
@@ -17,6 +17,8 @@ pub(crate) struct BallScene<'w, 's> {
     pub air: AirSampler<'w, 's>,
     pub solids: Solids<'w, 's>,
     pub bodies: Bodies<'w, 's>,
+    /// Only predictions read this. A real ball gets the water's force as any other body does.
+    pub fluids: Option<Res<'w, Fluids>>,
     pub sensors: Query<'w, 's, (), With<Sensor>>,
     pub one_way_platforms: Query<'w, 's, &'static OneWay>,
 }

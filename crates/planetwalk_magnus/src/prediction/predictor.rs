@@ -19,7 +19,7 @@ const MIN_TICK_SECONDS: f32 = 1e-3;
 /// Predicts ball trajectories and aims throws, with the code that moves real balls.
 ///
 /// The planet that the ball starts on is assumed to keep its linear and angular velocity. Every other movable body is
-/// assumed to stay where it is on that planet.
+/// assumed to stay where it is on that planet. The path goes on through water, with its buoyancy, drag and currents.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_magnus::*};

@@ -9,7 +9,7 @@ use crate::{
     prediction::trajectory::PredictedFlight,
 };
 
-/// A rolling ball that stays within this many metres for [`WEDGED_SECONDS`] is wedged, and counts as at rest.
+/// A ball that stays within this many metres for [`WEDGED_SECONDS`] is wedged or afloat, and counts as at rest.
 const WEDGED_DISTANCE: f32 = 0.001;
 const WEDGED_SECONDS: f32 = 0.5;
 
@@ -41,6 +41,7 @@ impl PredictedFlight<'_> {
                 seconds,
             );
             conditions.is_rolling = is_rolling;
+            let water_spin = self.add_water(&mut conditions, seconds);
             // A prediction moves no other body, so these impulses are thrown away after each tick.
             let mut impulses = PendingImpulses::default();
             let mut mover = BallMover::new(
@@ -71,12 +72,14 @@ impl PredictedFlight<'_> {
             }
             path.hit = path.hit.or(mover.first_hit);
             (self.motion, self.time) = (mover.motion, mover.time);
+            self.motion.spin += water_spin.unwrap_or_default();
             is_rolling = !mover.supports.is_empty();
             self.projectile.copy_throw_effects(&mover.conditions);
             path.points.push(self.path_point());
 
             let position = self.over_ground().position;
-            if !is_rolling || position.distance(last_moved_position) > WEDGED_DISTANCE {
+            let is_airborne = !is_rolling && water_spin.is_none();
+            if is_airborne || position.distance(last_moved_position) > WEDGED_DISTANCE {
                 (last_moved_position, last_moved_time) = (position, self.time);
             }
             let ball = &self.projectile.properties;

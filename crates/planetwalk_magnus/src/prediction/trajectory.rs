@@ -1,10 +1,12 @@
 //! Predicts a ball's free flight tick by tick, without changing the world.
 
+use avian3d::prelude::RigidBody;
 use bevy::prelude::*;
-use planetwalk_collision::BodyMotion;
+use planetwalk_collision::{BodyMotion, FluidProbe};
 
 use crate::{
     BallPath, PathPoint, PathSensor,
+    air::forces::FlightConditions,
     ball::motion::BallMotion,
     flight::{projectile::Projectile, scene::BallScene, segment::PathSegment},
 };
@@ -73,10 +75,13 @@ impl<'a> PredictedFlight<'a> {
     /// `None` if no time is left or the motion would overflow.
     pub fn advance(&mut self, end_time: f32) -> Option<PathSegment> {
         let seconds = self.next_step_seconds(end_time)?;
-        let conditions =
+        let mut conditions =
             self.scene.sample_conditions(&mut self.projectile, &self.motion, self.time, seconds);
-        let (displacement, end) =
+        let gravity = conditions.gravity;
+        let water_spin = self.add_water(&mut conditions, seconds);
+        let (displacement, mut end) =
             conditions.integrate(&self.projectile.properties, self.motion, seconds);
+        end.spin += water_spin.unwrap_or_default();
         let segment = PathSegment {
             start: self.motion.position,
             displacement,
@@ -84,9 +89,37 @@ impl<'a> PredictedFlight<'a> {
             duration: seconds,
         };
         end.is_valid().then(|| {
-            (self.motion, self.time, self.gravity) = (end, self.time + seconds, conditions.gravity);
+            (self.motion, self.time, self.gravity) = (end, self.time + seconds, gravity);
             segment
         })
+    }
+
+    /// If the ball is in water, adds its buoyancy and drag to `conditions`, and returns the spin that the water adds by
+    /// the end of a step of `seconds`.
+    pub fn add_water(&self, conditions: &mut FlightConditions, seconds: f32) -> Option<Vec3> {
+        let fluid = self.scene.fluids.as_ref()?.0.as_ref()?;
+        let Projectile { properties, applied_acceleration, .. } = self.projectile;
+        let BallMotion { position, velocity, spin } = self.motion;
+        let (linear, angular) = fluid.accelerations(&FluidProbe {
+            motion: BodyMotion {
+                kind: RigidBody::Dynamic,
+                position,
+                rotation: Quat::IDENTITY,
+                center: position,
+                velocity,
+                angular_velocity: spin,
+                mass: properties.mass,
+                is_asleep: false,
+            },
+            radius: properties.radius,
+            gravity: conditions.gravity - applied_acceleration,
+            applied_acceleration,
+            ahead: self.time,
+            seconds: self.tick_seconds,
+            motion_of: &self.assumed_body_motion(),
+        })?;
+        conditions.gravity += linear;
+        Some(angular * properties.free_axes.angular * seconds)
     }
 
     /// The length of the next step: one tick, or the time until `end_time` if that is less. `None` if no time is left.

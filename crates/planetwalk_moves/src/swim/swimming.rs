@@ -150,7 +150,7 @@ pub(crate) fn swim(
                 target_velocity(&walker, settings, *look, water.up, excess_depth, at_surface);
             let direction = walker.plan.movement().normalize_or_zero();
             let gap = find_gap(&query, &body, direction).filter(|_| {
-                // A pier that is low enough is climbed.
+                // A pier or a boat that is low enough is climbed, and not ducked under.
                 let (body, reach) =
                     (body.with_crouch(false), 2.0 * LOOK_AHEAD_RADII * body.radius());
                 !at_surface

@@ -12,7 +12,8 @@ use planetwalk_collision::BodyMotion;
 
 use super::{
     cells::Cell,
-    placement::{PlacedWater, WaterDepth, deepest_water},
+    placed_water::PlacedWater,
+    placement::{WaterDepth, Waters},
 };
 
 /// The damping ratio of a bobbing body, where 1 is critical damping. It stands for the energy that waves carry away.
@@ -54,24 +55,26 @@ pub(super) struct DisplacedWater<'a> {
 }
 
 impl<'a> DisplacedWater<'a> {
-    /// Adds the cells of one of the body's colliders, which is at `pose`.
-    pub fn add_cells(
+    /// Adds the cells of one of the body's colliders, which is at `pose`. Only the fraction `sealed` of each cell
+    /// keeps water out and so gives lift, but a flooded cell still has form drag.
+    pub fn add_cells<'c>(
         &mut self,
-        cells: &[Cell],
+        cells: impl IntoIterator<Item = &'c Cell>,
+        sealed: f32,
         pose: Isometry3d,
-        waters: &'a [PlacedWater],
+        waters: &'a Waters,
         body: &BuoyantBody,
     ) {
         for cell in cells {
             self.volume += cell.volume;
             let position = pose * cell.center;
-            let Some(found @ WaterDepth { water, depth, up }) = deepest_water(waters, position)
-            else {
+            let Some(found @ WaterDepth { water, depth, up }) = waters.deepest(position) else {
                 continue;
             };
             let (fraction, fraction_per_depth) =
                 cell.submerged(depth, pose.rotation.inverse() * up);
-            let (full_mass, arm) = (cell.volume * water.density, position - body.motion.center);
+            let (full_mass, arm) =
+                (cell.volume * sealed * water.density, position - body.motion.center);
             self.submerged_volume += cell.volume * fraction;
             self.mass += full_mass * fraction;
             self.moment += arm * (full_mass * fraction);

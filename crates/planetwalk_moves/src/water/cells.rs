@@ -42,6 +42,16 @@ enum CellShape {
 }
 
 impl Cell {
+    pub fn ball(center: Vec3, radius: f32) -> Self {
+        let volume = 4.0 / 3.0 * PI * radius * radius * radius;
+        Self { center, volume, shape: CellShape::Ball { radius } }
+    }
+
+    /// A cell whose `volume` is spread over an axis-aligned box of this `size`.
+    pub fn cuboid(center: Vec3, size: Vec3, volume: f32) -> Self {
+        Self { center, volume, shape: CellShape::Box { edges: Mat3::from_diagonal(size) } }
+    }
+
     /// The fraction of the cell that is submerged when its centre is `depth` metres below a surface with the normal
     /// `up`, and that fraction's derivative with respect to depth. `up` is in the collider's local space.
     pub fn submerged(&self, depth: f32, up: Vec3) -> (f32, f32) {
@@ -94,9 +104,7 @@ pub(super) fn divide_into_cells(shape: &dyn Shape) -> Vec<Cell> {
 /// mass.
 fn add_cells(shape: &dyn Shape, pose: Isometry3d, resolution: u32, cells: &mut Vec<Cell>) {
     if let Some(ball) = shape.as_ball() {
-        let (radius, center) = (ball.radius, pose.translation.into());
-        let volume = 4.0 / 3.0 * PI * radius * radius * radius;
-        return cells.push(Cell { center, volume, shape: CellShape::Ball { radius } });
+        return cells.push(Cell::ball(pose.translation.into(), ball.radius));
     }
     let mass_properties = shape.mass_properties(1.0);
     if !mass_properties.mass().is_normal() {

@@ -13,8 +13,9 @@ use super::{
     buoyancy::{BuoyantBody, DisplacedWater},
     cells::{Cell, divide_into_cells},
     forces::{WaterForce, WaterForces},
+    hull::PlacedHull,
     immersion::Immersion,
-    placement::{PlacedWater, PlacedWaters, WaterDepth},
+    placement::{PlacedWaters, WaterDepth, Waters},
 };
 
 /// A prop counts as under water once more than this fraction of its volume is submerged.
@@ -66,7 +67,7 @@ pub(crate) fn compute_buoyancy(
     mut forces: ResMut<WaterForces>,
     events: Res<TickEvents>,
     mut cell_cache: Local<CellCache>,
-    mut near: Local<Vec<PlacedWater>>,
+    mut near: Local<Waters>,
     mut commands: Commands,
 ) {
     cell_cache.0.retain(|collider, _| bounds.contains(*collider));
@@ -87,16 +88,22 @@ pub(crate) fn compute_buoyancy(
         let furthest_corner = |aabb: &ColliderAabb| {
             (aabb.min - body.center).abs().max((aabb.max - body.center).abs()).length()
         };
-        let radius = aabbs.map(furthest_corner).fold(0.0, f32::max);
-        near.clear();
-        near.extend(
-            current.iter().filter(|it| it.body != Some(entity) && it.is_near(body.center, radius)),
-        );
+        let own_hulls = || current.hulls.iter().filter(|hull| hull.body == Some(entity));
+        let hull_reach = own_hulls().map(|hull| {
+            let (center, radius) = hull.bounding_sphere();
+            center.distance(body.center) + radius
+        });
+        let radius = aabbs.map(furthest_corner).chain(hull_reach).fold(0.0, f32::max);
+        near.gather(current, body.center, radius);
+        near.volumes.retain(|water| water.body != Some(entity));
         if body.is_asleep {
-            let was_in = previous.iter().find(|water| Some(water.entity) == before.water);
+            let was_in = previous.volumes.iter().find(|water| Some(water.entity) == before.water);
+            let was_near =
+                |hull: &&PlacedHull| !near.volumes.is_empty() && hull.is_near(body.center, radius);
             let is_disturbed =
-                near.iter().any(|water| has_mass_changed || !previous.contains(water))
-                    || was_in.is_some_and(|water| !current.contains(water));
+                near.volumes.iter().any(|it| has_mass_changed || !previous.volumes.contains(it))
+                    || was_in.is_some_and(|water| !current.volumes.contains(water))
+                    || !previous.hulls.iter().filter(was_near).eq(&near.hulls);
             if !is_disturbed {
                 continue;
             }
@@ -112,11 +119,26 @@ pub(crate) fn compute_buoyancy(
             applied_acceleration: floater.forces.acceleration(body.mass),
         };
         let mut displaced = DisplacedWater::default();
-        let colliders =
-            floater.colliders.iter().filter(|it| !near.is_empty() && bounds.contains(*it));
+        near.hulls.retain(|hull| hull.body != Some(entity));
+        let is_near_water = !near.volumes.is_empty();
+        let mut hulls = Vec::from_iter(own_hulls().filter(|_| is_near_water));
+        hulls.sort_by(|a, b| b.bounding_sphere().1.total_cmp(&a.bounding_sphere().1));
+        // What lies within a larger hull of the same body has been counted with that.
+        let mut add = |cells: &[Cell], sealed: f32, pose: Isometry3d, larger: &[&PlacedHull]| {
+            let is_new = |cell: &&Cell| larger.iter().all(|it| !it.contains(pose * cell.center));
+            displaced.add_cells(cells.iter().filter(is_new), sealed, pose, &near, &buoyant);
+        };
+        for (index, hull) in hulls.iter().enumerate() {
+            hull.cells().for_each(|(cells, sealed)| add(cells, sealed, hull.pose, &hulls[..index]));
+        }
+        let colliders = floater.colliders.iter().filter(|it| {
+            is_near_water
+                && bounds.contains(*it)
+                && hulls.iter().all(|hull| !hull.colliders.contains(it))
+        });
         for solid in colliders.filter_map(|collider| solids.collider(collider, Some(entity))) {
             let pose = Isometry3d::new(solid.position, solid.rotation);
-            displaced.add_cells(cell_cache.cells_of(&solid), pose, &near, &buoyant);
+            add(cell_cache.cells_of(&solid), 1.0, pose, &hulls);
         }
 
         let (mut measured, mut speed) = (Immersion::default(), 0.0);

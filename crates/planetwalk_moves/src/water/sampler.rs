@@ -2,7 +2,7 @@
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::placement::{PlacedWaters, WaterDepth, deepest_water};
+use super::placement::{PlacedWaters, WaterDepth};
 
 /// The water at one point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,14 +37,15 @@ pub struct WaterSampler<'w> {
 }
 
 impl WaterSampler<'_> {
-    /// The water that `point` is in. Where several overlap, this is the one in which the point is deepest.
+    /// The water that `point` is in. Where several overlap, this is the one in which the point is deepest. There is
+    /// none in the dry inside of a [`Watertight`](crate::Watertight) hull.
     pub fn sample(&self, point: Vec3) -> Option<WaterSample> {
         self.sample_near(point, 0.0)
     }
 
     /// Like [`sample`](Self::sample), but also finds water whose surface is up to `above` metres below `point`.
     pub fn sample_near(&self, point: Vec3, above: f32) -> Option<WaterSample> {
-        let WaterDepth { water, depth, up } = deepest_water(&self.placed.current, point)?;
+        let WaterDepth { water, depth, up } = self.placed.current.deepest(point)?;
         (depth >= -above).then(|| WaterSample {
             water: water.entity,
             body: water.body,
