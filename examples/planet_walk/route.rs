@@ -22,7 +22,7 @@ use crate::game::{
     pads::Flung,
     pitch::Goal,
     planetoids::{DUNE, GARDEN},
-    ruins, sea,
+    pond, ruins, sea,
     tasks::Tasks,
     tower,
     worlds::{MOON_CENTER, MOON_RADIUS, SATELLITES},
@@ -39,6 +39,7 @@ pub fn plan(folder: PathBuf) -> Tour {
         the_yard,
         lens_chart,
         the_ruins,
+        the_pond,
         crates_and_deer,
         other_worlds,
         round_the_world,
@@ -292,6 +293,14 @@ fn the_ruins(tour: &mut Tour) {
         .release(KeyE)
         .walk_to("the court", at(0.0, 0.0, 2.0))
         .walk_to("the lawn", at(0.0, 0.0, 7.0));
+}
+
+fn the_pond(tour: &mut Tour) {
+    let bank = vec2(pond::RADIUS + 1.6, 0.0);
+    tour.walk_to("the pond", ground(map::POND - bank)).look_at(ground(map::POND + bank));
+    tour.picture("pond").hold(KeyW).wait(0.6).release(KeyW).wait(0.4);
+    let slides = player_has(|motion: &WalkerMotion| motion.velocity.length() > 2.0);
+    tour.until("a slide", 0.1, slides).walk_to("the far bank", ground(map::POND + bank));
 }
 
 fn crates_and_deer(tour: &mut Tour) {

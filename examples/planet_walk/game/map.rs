@@ -8,6 +8,7 @@ pub const START: Vec2 = Vec2::ZERO;
 pub const RUINS: Vec2 = vec2(-16.0, -10.0);
 pub const LENS_CHART: Vec2 = vec2(-17.0, 7.0);
 pub const CRATES: Vec2 = vec2(-4.8, -10.0);
+pub const POND: Vec2 = vec2(-5.4, 0.4);
 pub const YARD: Vec2 = vec2(-14.0, 23.0);
 pub const KICK_SPOT: Vec2 = vec2(9.0, -3.0);
 pub const GOAL: Vec2 = vec2(19.0, -15.0);
@@ -54,6 +55,7 @@ fn put_up_signs(mut commands: Commands, mut shop: Workshop, terrain: Res<Terrain
     for (text, place) in [
         ("Ruins", vec2(-6.6, -5.6)),
         ("Crates", vec2(-2.6, -7.4)),
+        ("Frozen pond", vec2(-6.4, -3.2)),
         ("Free kick", vec2(5.6, -5.0)),
         ("Launch pads", vec2(3.0, -8.6)),
         ("Deer", vec2(-2.8, -22.0)),

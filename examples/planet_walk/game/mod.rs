@@ -13,6 +13,7 @@ pub mod pads;
 pub mod pitch;
 pub mod planetoids;
 mod player;
+pub mod pond;
 pub mod ruins;
 pub mod sea;
 pub mod tasks;
@@ -31,7 +32,7 @@ pub fn plugin(app: &mut App) {
         controls::plugin,
         player::plugin,
         ruins::plugin,
-        crates::plugin,
+        (crates::plugin, pond::plugin),
         yard::plugin,
         throwing::plugin,
         pitch::plugin,

@@ -85,6 +85,21 @@ fn properties_are_understood_however_they_are_typed() {
 }
 
 #[test]
+fn a_surface_on_a_parent_makes_its_meshes_slippery() {
+    let mut sim = level_stage();
+    let nodes = json!([
+        {"name": "Lake", "children": [1], "extras": {"surface": "Ice"}},
+        {"name": "Floe", "mesh": CUBE},
+        {"name": "Shore", "mesh": CUBE, "translation": [5, 0, 0]},
+    ]);
+    let level = sim.load(&LevelFile::new(nodes), Transform::IDENTITY);
+    sim.run(0.1);
+    let [floe, shore] = ["Floe", "Shore"].map(|name| sim.node(level, name));
+    assert_eq!(*sim.get::<WalkSurface>(floe), WalkSurface::ice());
+    assert!(!sim.has::<WalkSurface>(shore));
+}
+
+#[test]
 fn a_typo_names_its_node_and_the_nearest_word() {
     let mistakes = [
         (json!({"colider": "box"}), "`colider` is unknown. Did you mean `collider`?"),

@@ -15,7 +15,7 @@ pub mod lean;
 mod limp;
 mod modes;
 pub mod overrides;
-mod platforms;
+pub mod platforms;
 mod random_levels;
 mod random_play;
 mod ranges;
