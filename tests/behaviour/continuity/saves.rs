@@ -101,9 +101,9 @@ fn a_games_move_opens_from_version_one_as_text_and_as_bytes() {
         1,
     );
     let save: WalkerSave = ron::from_str(&text).unwrap();
-    // Version 1 ended before the four fields that this save has empty: two lists, three `f64` and an option.
+    // Version 1 ended before the five fields that this save has empty: two lists, three `f64` and two options.
     let mut bytes = postcard::to_allocvec(&save).unwrap();
-    bytes.truncate(bytes.len() - 27);
+    bytes.truncate(bytes.len() - 28);
     bytes[0] = 1;
     bytes.push(77);
     assert_eq!(postcard::from_bytes::<(WalkerSave, u8)>(&bytes).unwrap(), (save.clone(), 77));

@@ -182,3 +182,50 @@ fn a_games_own_ledge_hang_starts_a_pull_up() {
         assert_near!(sim.feet(far), 3.0, 0.01);
     }
 }
+
+#[test]
+fn a_prone_walker_goes_limp_without_rocking_and_floats_with_its_eye_dry() {
+    for mut sim in edited_floors() {
+        sim.pool([10.0, 0.0, -5.0], [20.0, 1.2, 5.0]);
+        let [limp, swimmer] = [0.0, 15.0].map(|x| sim.walker(x, 0.0, 0.0));
+        sim.insert(limp, Edit(|plan| plan.height = Some(0.6)));
+        sim.insert(swimmer, (Edit(|plan| plan.height = Some(0.6)), Swim::default()));
+        sim.run(0.5);
+        sim.insert(limp, Limp);
+        sim.run(4.0);
+        assert!(sim.track(1.0)[&limp].top_speed() < 0.02);
+        assert!(sim.on_stage(sim.get::<Gaze>(swimmer).eye).y > 1.2);
+    }
+}
+
+#[test]
+fn a_walker_that_gets_up_in_a_crawlspace_never_passes_through_its_roof() {
+    for mut sim in edited_floors() {
+        // A crouch just fits at some of these angles, and is squeezed as soon as the walker turns.
+        let tilts = (0..24_u8).map(|step| 68.0 + f32::from(step));
+        let walkers = Vec::from_iter(lanes(3.0, tilts).into_iter().map(|(x, degrees)| {
+            let walker = sim.walker(x, 0.0, 0.0);
+            (sim.insert(walker, Edit(|plan| plan.height = Some(0.6))), x, degrees)
+        }));
+        sim.run(0.3);
+        sim.block([-45.0, 0.7, -9.0], [45.0, 1.0, 9.0]);
+        for (walker, ..) in &walkers {
+            sim.insert(*walker, Limp);
+        }
+        sim.run(0.3);
+        for &(walker, x, degrees) in &walkers {
+            let tilt = Quat::from_rotation_x(degrees.to_radians());
+            let place = vec3(x, 0.3, 0.0) + tilt * Vec3::Y * 0.6;
+            let pose = sim.stage * Transform::from_translation(place).with_rotation(tilt);
+            sim.insert(walker, (Position(pose.translation), Rotation(pose.rotation)));
+        }
+        sim.run(0.1);
+        for (walker, ..) in &walkers {
+            sim.remove::<(Limp, Edit)>(*walker);
+        }
+        let tracks = sim.track(1.5);
+        for (walker, _, degrees) in walkers {
+            assert!(tracks[&walker].highest() < 0.95, "{degrees}: {}", sim.place(walker));
+        }
+    }
+}

@@ -182,3 +182,21 @@ fn a_moving_wall_shoves_a_walker_and_a_fixed_one_sweeps_it_off_a_belt() {
     assert_near!(sim.place(shoved).z, -8.4, 0.06);
     assert_near!(sim.place(swept).z, -1.696, 0.002);
 }
+
+#[test]
+fn an_idle_walker_does_not_creep_over_a_loose_deck_on_a_spinning_planet() {
+    for (mut sim, density) in crate::support::scenes::spaces().zip([200.0, 5.0]) {
+        let planet = sim.globe(RigidBody::Kinematic, 30.0, G, Vec3::ZERO);
+        sim.insert(planet, AngularVelocity(Vec3::Z * 0.1));
+        sim.run(0.1);
+        let deck = sim.crate_on(planet, 30.0, Vec3::Y);
+        sim.insert(deck, (Collider::cuboid(6.0, 1.0, 6.0), ColliderDensity(density)));
+        sim.run(1.0);
+        let place = sim.position(deck) + sim.up(deck) * 1.42;
+        let walker = sim.spawn((Walker::default(), Transform::from_translation(place)));
+        sim.run(1.0);
+        let start = sim.position_on(deck, walker);
+        sim.run(5.0);
+        assert_near!(sim.position_on(deck, walker).distance(start), 0.0, 0.03, "{density}");
+    }
+}

@@ -119,3 +119,16 @@ fn a_footstep_names_the_triangle_under_the_foot() {
         }
     }
 }
+
+#[test]
+fn a_perfect_trampoline_neither_gains_nor_loses_height() {
+    for (mut sim, hertz) in odd_floors().zip([30.0, 64.0, 144.0]) {
+        sim.set_tick_rate(hertz);
+        patch(&mut sim, 0.0, WalkSurface { bounce: 1.0, ..default() });
+        let walker = sim.walker(0.0, 1.0, 0.0);
+        sim.tick();
+        let start = sim.place(walker).y;
+        sim.run(8.0);
+        assert_near!(sim.track(1.5)[&walker].highest(), start, 0.03, "{hertz}");
+    }
+}

@@ -206,8 +206,8 @@ fn a_climber_gets_off_onto_a_one_way_floor_at_the_top_or_at_the_side() {
         }));
         sim.track_with(3.0, |sim, _| {
             for (climber, ((_, turn_at), _)) in &cases {
-                if sim.feet(*climber) > *turn_at {
-                    let is_off = sim.grounded(*climber);
+                let is_off = sim.grounded(*climber) && sim.feet(*climber) > 3.0;
+                if is_off || sim.feet(*climber) > *turn_at {
                     sim.intent(*climber).movement = if is_off { Vec2::ZERO } else { Vec2::X };
                 }
             }

@@ -76,8 +76,9 @@ pub enum MovementFrame {
     CameraAt(Vec3, Quat),
     /// This direction in world space. A direction that is straight up or down gives no movement.
     Toward(Vec3),
-    /// For 2.5D: the walker keeps to a plane, and this is the plane's normal, pointing at the viewer. Right is always the
+    /// For 2.5D: the walker steers within a plane, and this is the plane's normal, pointing at the viewer. Right is always the
     /// walker's right as the viewer sees it, so holding it leads clockwise round a planet. Forward and back do nothing.
+    /// Add avian's `LockedAxes` if slanted walls and knocks must not push it out of the plane either.
     #[doc(alias("2.5D", "side-scroller"))]
     SideView(Vec3),
 }

@@ -15,7 +15,7 @@ use crate::SavedMove;
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*};
 /// fn fall_over_on_hard_landings(landed: On<Landed>, mut commands: Commands) {
-///     if landed.speed > 15.0 {
+///     if landed.impact_speed > 15.0 {
 ///         commands.entity(landed.entity).insert(Limp);
 ///     }
 /// }

@@ -119,15 +119,19 @@ pub(crate) fn drive_limp_walkers(
             upright = heading * Quat::from_rotation_y(-look.normalized().yaw);
         }
 
+        // A prone or curled body is nearly a ball. It has no way to topple, and can roll about any axis.
+        let capsule = item.shape.capsule(state.stance);
+        let elongation = ((capsule.top() - capsule.bottom()) / capsule.radius).min(1.0);
         let was_limp = fallen.as_ref().is_some_and(|it| it.spin.is_some());
         if !was_limp && spin == Vec3::ZERO {
             let toppling = up.map(|up| topple(body.rotation, up, velocity - ground_velocity));
-            spin = ground_spin + toppling.unwrap_or_default();
+            spin = ground_spin + toppling.unwrap_or_default() * elongation;
         } else if state.contacts.air_time == 0.0 && !body.is_asleep {
-            let roll = (spin - ground_spin).project_onto_normalized(y_axis(body.rotation));
+            let own = spin - ground_spin;
+            let roll = own.lerp(own.project_onto_normalized(y_axis(body.rotation)), elongation);
             spin -= roll * smoothing_factor(ROLL_DAMPING_TIME, step.seconds);
-            let limit =
-                SLUMP_FACTOR * acceleration.length() / item.shape.standing.height * step.seconds;
+            let slumping = elongation * SLUMP_FACTOR * acceleration.length();
+            let limit = slumping / item.shape.standing.height * step.seconds;
             spin += up.map_or(Vec3::ZERO, |up| slump(body.rotation, up, spin - ground_spin, limit));
         }
         spin *= FreeAxes::of(item.locks).angular;

@@ -155,6 +155,10 @@ fn move_walker(
         None => request.with_mover(runner, state, cache, shared.impulses, shared.contacts),
     };
 
+    if request.carry.step.is_some() {
+        state.turn_about_pivot(moved.up_rotation, data.shape);
+    }
+
     let (is_grounded, up) = (state.contacts.ground.is_some(), state.up());
     let air_velocity = (!is_grounded).then_some(moved.velocity);
     detect_ballistic_flight(
@@ -187,6 +191,10 @@ fn move_walker(
     report.gravity_body = moved.sample.carrier;
     report.landing_speed =
         moved.landing_speed.filter(|_| start_ground.is_none() || report.takeoff.is_some());
+    if let Some((speed, ground)) = report.landing_speed.zip(state.contacts.ground) {
+        let (pull, drop) = (-forces.gravity.dot(ground.normal), -moved.offset.dot(ground.normal));
+        report.touchdown_speed = touchdown_speed(speed, pull, drop, seconds);
+    }
 
     let (is_supported, was_grounded) = (is_grounded || moved.is_wedged, start_ground.is_some());
     update_coyote_time(
@@ -316,4 +324,12 @@ fn store_velocity(
     };
     state.achieved_velocity = rotated(bend, moved.achieved);
     state.contacts.step_lift = moved.step_lift;
+}
+
+/// The speed at which a walker touches down after it has fallen `drop` metres with the acceleration `pull`, in a tick of
+/// `seconds` whose speed is `mean`. A bounce at the mean speed would gain height, by more at lower tick rates.
+fn touchdown_speed(mean: f32, pull: f32, drop: f32, seconds: f32) -> f32 {
+    let half_gain = 0.5 * pull.max(0.0) * seconds;
+    let first = (mean - half_gain).max(0.0);
+    (first * first + 2.0 * (pull * drop).max(0.0)).sqrt().min(mean + half_gain)
 }

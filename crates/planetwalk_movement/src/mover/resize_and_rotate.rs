@@ -5,6 +5,7 @@ use planetwalk_core::math::shortest_arc;
 
 use super::{
     body::MoverBody,
+    collider_info::Priority,
     plane_solver::PlaneSolver,
     state::Mover,
     tolerances::{NEGLIGIBLE_SWING, SKIN},
@@ -78,9 +79,10 @@ impl Mover<'_, '_> {
         let Self { body, offset, velocity, ground, above_foothold, .. } = *self;
         let substeps = (distance / body.max_substep_length()).ceil().clamp(1.0, u8::MAX.into());
         self.substep_length = distance / substeps;
+        let squeeze = self.squeeze_depth();
         let has_room = (1..=substeps as u8).all(|substep| {
             change(&mut self.body, f32::from(substep) / substeps);
-            self.try_make_room()
+            self.try_make_room() && self.squeeze_depth() <= squeeze
         });
         self.velocity = velocity;
         if !has_room {
@@ -88,6 +90,13 @@ impl Mover<'_, '_> {
             (self.ground, self.above_foothold) = (ground, above_foothold);
         }
         has_room
+    }
+
+    /// How deeply the capsule is in level geometry that squeezes it, in metres. Depenetration ignores such a collider for
+    /// the rest of the tick, but it is no room to turn or grow into.
+    fn squeeze_depth(&mut self) -> f32 {
+        let contact = self.nearby.deepest_allowed_overlap(&self.body, self.offset);
+        contact.filter(|it| it.priority == Priority::World).map_or(0.0, |it| it.depth)
     }
 
     /// Depenetrates the capsule where it is, keeping it on its ground if possible. Returns whether it ends up clear.

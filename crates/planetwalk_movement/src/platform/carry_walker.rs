@@ -68,7 +68,8 @@ pub(crate) fn carry_walkers(
             state.velocity = state.velocity.reject_from_normalized(state.up());
             if let Some(impact_speed) = report.landing_speed {
                 state.achieved_velocity = state.velocity;
-                let rebound = surfaces.of(&ground).map_or(0.0, |it| it.bounce * impact_speed);
+                let rebound =
+                    surfaces.of(&ground).map_or(0.0, |it| it.bounce * report.touchdown_speed);
                 if rebound > MIN_REBOUND_SPEED {
                     state.velocity += ground.normal * (rebound - state.velocity.dot(ground.normal));
                 }

@@ -9,6 +9,10 @@ use super::{
 };
 use crate::{WalkerState, jump::state::FlightPath, stance::shape::BodyShape};
 
+/// The longest shift, in metres, that is made without a collision test. A turn that needs more comes from a change of
+/// gravity, and the mover has made room for it.
+const MAX_PIVOT_CORRECTION: f32 = 0.01;
+
 impl WalkerState {
     /// Describes the walker to a carrier with this `coupling`.
     pub(crate) fn rider(&self, coupling: Coupling, shape: &BodyShape) -> Rider {
@@ -23,6 +27,22 @@ impl WalkerState {
             Coupling::Full | Coupling::Held | Coupling::CentreOfMass => Vec3::ZERO,
         };
         Rider { origin: self.position, up, pivot }
+    }
+
+    /// Makes up for the `rotation` by which the walker has just turned upright about its origin, so that the point of it
+    /// that is fixed to its carrier stays put. A deck on a spinning planet tilts all the time, and its rider would creep.
+    pub(crate) fn turn_about_pivot(&mut self, rotation: Quat, shape: &BodyShape) {
+        let Some(carrier) = self.carrier.filter(|_| self.contacts.ground.is_some()) else {
+            return;
+        };
+        let pivot = self.rider(carrier.coupling, shape).pivot;
+        let offset = rotation.inverse() * pivot - pivot;
+        if offset != Vec3::ZERO && offset.length() < MAX_PIVOT_CORRECTION {
+            self.displace(offset);
+            if let Some(ground) = &mut self.contacts.ground {
+                ground.point -= offset;
+            }
+        }
     }
 
     /// The coupling for an airborne walker: `coupling`, unless the flight is ballistic.

@@ -26,6 +26,8 @@ pub(crate) struct TickReport {
     pub is_gait_silent: bool,
     /// The speed in m/s at which the walker hit the ground, if it landed in this tick.
     pub landing_speed: Option<f32>,
+    /// What `landing_speed`, which is the tick's mean, was at the moment of touching down.
+    pub touchdown_speed: f32,
     /// The walker's jump, if it jumped from the ground in this tick.
     pub takeoff: Option<Takeoff>,
 }

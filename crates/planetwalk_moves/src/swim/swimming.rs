@@ -103,7 +103,8 @@ pub(crate) fn swim(
         let Some(body) = walker.body(&query).filter(|_| !walker.is_outranked(Swim::MODE)) else {
             continue;
         };
-        let height = body.with_crouch(false).height();
+        // A swimmer crouches only to pass a gap, and floats as if it stood. A height from the plan counts as it is.
+        let height = if body.is_crouching() { body.with_crouch(false) } else { body }.height();
         let Some(water) = waters.sample_near(body.position(), height) else {
             continue;
         };
