@@ -104,8 +104,9 @@ pub(crate) fn swim(
             continue;
         };
         // A swimmer crouches only to pass a gap, and floats as if it stood. A height from the plan counts as it is.
-        let height = if body.is_crouching() { body.with_crouch(false) } else { body }.height();
-        let Some(water) = waters.sample_near(body.position(), height) else {
+        let [standing, crouching] = [false, true].map(|it| body.with_crouch(it).height());
+        let height = if body.height() == crouching { standing } else { body.height() };
+        let Some(water) = waters.sample_near(body.position(), standing) else {
             continue;
         };
         let origin_height = (body.position() - body.feet()).dot(body.up());
