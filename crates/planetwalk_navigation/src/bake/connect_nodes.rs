@@ -98,7 +98,13 @@ pub(super) fn connect_chunk(
         let edge_range = (first_edge as u16, edges.len() as u16);
         nodes.push(Node { disc_radius, edge_range, ..*node });
     }
-    Chunk { coord: chunk.coord, up: chunk.up, nodes: nodes.into(), edges: edges.into() }
+    Chunk {
+        coord: chunk.coord,
+        up: chunk.up,
+        nodes: nodes.into(),
+        edges: edges.into(),
+        links: default(),
+    }
 }
 
 fn edge_cost(a: &Node, b: &Node, traversability: Traversability) -> f32 {

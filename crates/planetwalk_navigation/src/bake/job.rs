@@ -192,7 +192,7 @@ impl BakeJob {
         let nodes = place_chunk_nodes(scene, coord, &mut self.work_units);
         self.node_count += nodes.len();
         let up = scene.up_at(scene.chunk_center(coord));
-        let chunk = Arc::new(Chunk { coord, up, nodes, edges: default() });
+        let chunk = Arc::new(Chunk { coord, up, nodes, edges: default(), links: default() });
         let index = *chunks.indices.entry(coord).or_insert(chunks.list.len() as u32) as usize;
         match chunks.list.get_mut(index) {
             Some(old) => self.node_count -= std::mem::replace(old, chunk).nodes.len(),

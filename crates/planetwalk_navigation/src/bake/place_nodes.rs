@@ -133,6 +133,7 @@ fn new_node(
         disc_radius: if is_open { cell_size } else { 0.0 },
         cost_factor: cost_factor.clamp(MIN_COST_FACTOR, MAX_COST_FACTOR),
         is_open,
+        medium: crate::graph::Medium::Land,
         edge_range: (0, 0),
     }
 }

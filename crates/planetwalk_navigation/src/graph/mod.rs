@@ -15,7 +15,7 @@ mod scene;
 
 pub(crate) use locate::GraphPoint;
 pub use nodes::NavGraph;
-pub(crate) use nodes::{Chunk, Chunks, Edge, Graph, Node, NodeId};
+pub(crate) use nodes::{BakedLink, Chunk, Chunks, Edge, Graph, Medium, Node, NodeId, Traversal};
 pub(crate) use scene::{
     BakeScene, CELLS_PER_CHUNK, CostRegion, FULL_SUBSTEP_SCALE, HALF_DIAGONAL, StandingPose,
 };

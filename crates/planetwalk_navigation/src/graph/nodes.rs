@@ -47,6 +47,8 @@ pub(crate) struct Chunk {
     pub up: Option<Dir3>,
     pub nodes: Box<[Node]>,
     pub edges: Box<[Edge]>,
+    /// The links that start at this chunk's nodes, sorted by their start.
+    pub links: Box<[BakedLink]>,
 }
 
 /// The index of a chunk, and of a node within that chunk.
@@ -74,8 +76,47 @@ pub(crate) struct Node {
     pub cost_factor: f32,
     /// Whether the disc is open ground: one smooth surface with no obstacle on it.
     pub is_open: bool,
+    pub medium: Medium,
     /// The start and the exclusive end of the node's edges in [`Chunk::edges`].
     pub edge_range: (u16, u16),
+}
+
+/// Where a node is in relation to water that is deep enough to swim in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Medium {
+    /// Dry ground or a ford, which every agent can use.
+    Land,
+    /// The bed of deep water. An agent that swims would float off it.
+    Submerged,
+    /// The surface of deep water, for agents that swim. The node's `ground` is at a swimmer's feet.
+    Surface,
+}
+
+/// A one-way off-mesh link that the bake has found, from one node's `ground` to another's.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BakedLink {
+    pub from: NodeId,
+    pub to: NodeId,
+    pub traversal: Traversal,
+    /// The cost in metres.
+    pub cost: f32,
+}
+
+/// How an agent crosses an off-mesh link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) enum Traversal {
+    /// It heads for the end, and falls if the ground ends first.
+    Walk,
+    /// It jumps at the start with the button held, and steers to the end in the air. The end may be straight above,
+    /// on a one-way platform.
+    Jump,
+    /// It climbs up or down the ladder between the two ends, which needs `Climb`.
+    Climb,
+    /// It drops through the one-way platform that it stands on, which needs `DropThrough`.
+    DropThrough,
+    /// It swims to the bank and pulls itself up, which needs `Mantle`.
+    Mantle,
 }
 
 /// A walkable connection to another node.
@@ -121,6 +162,13 @@ impl Chunks {
     pub fn edges(&self, id: NodeId) -> &[Edge] {
         let (start, end) = self[id].edge_range;
         &self.list[id.chunk as usize].edges[start.into()..end.into()]
+    }
+
+    /// The baked links that start at a node.
+    pub fn links(&self, id: NodeId) -> impl Iterator<Item = &BakedLink> {
+        let links = &self.list[id.chunk as usize].links;
+        let first = links.partition_point(|link| link.from.node < id.node);
+        links[first..].iter().take_while(move |link| link.from == id)
     }
 
     pub fn nodes_of(&self, chunk: u32) -> impl Iterator<Item = (NodeId, &Node)> {
