@@ -65,7 +65,7 @@ pub(crate) fn level_side(radius: f32) -> f32 {
     4.0 * radius + 60.0
 }
 
-fn hill_height(point: Vec3) -> f32 {
+pub(crate) fn hill_height(point: Vec3) -> f32 {
     let noise = |point: Vec3| Noise::<Perlin>::default().sample_for::<f32>(point + 7.3);
     5.0 * noise(point / 30.0) + 0.8 * noise(point / 9.0)
 }

@@ -1,5 +1,7 @@
 //! Headless benchmarks of `bevy_planetwalk` beside its peers. `scripts/bench` runs them.
 
+mod bake_levels;
+mod bake_race;
 mod balls;
 mod catalog;
 mod controllers;
@@ -30,6 +32,7 @@ use std::time::Duration;
 use avian3d::prelude::*;
 use bevy::{input::InputPlugin, mesh::MeshPlugin, prelude::*, time::TimeUpdateStrategy};
 
+pub use bake_race::{BakeRace, race_bakes};
 pub use balls::time_predictor;
 pub use catalog::{EMPTY, HEADLINES, races, scalable_scenes};
 pub use navigation::{Bake, planet_to_bake, time_bake};

@@ -4,8 +4,8 @@ use std::process::{Command, ExitCode};
 
 use bevy::tasks::{ComputeTaskPool, TaskPoolBuilder};
 use planetwalk_bench::{
-    EMPTY, HEADLINES, Race, planet_to_bake, race, races, time_bake, time_predictor, time_server,
-    time_stages,
+    EMPTY, HEADLINES, Race, planet_to_bake, race, race_bakes, races, time_bake, time_predictor,
+    time_server, time_stages,
 };
 
 const USAGE: &str = "\
@@ -13,7 +13,8 @@ Usage: scripts/bench [--threads N] [--headline | --alone RACE CONTENDER | START.
        scripts/bench --allocations | --frames
 
   --threads N    The size of Bevy's compute pool, for us and for the peers
-  --headline     Our tick over that of Tnua's ray sensor, on each ground. `idle` is less an empty tick
+  --headline     Our tick over that of Tnua's ray sensor, on each ground. `idle` is less an empty tick.
+                 `bake` is our navigation bake over Recast's, on the worst of four levels
   --alone        Run one contender of one race, as for a profiler
   --allocations  Count heap allocations instead of timing
   --frames       Time a game's frame with animated characters, and a level's spawn
@@ -65,7 +66,7 @@ fn main() -> ExitCode {
         }
     }
     all_count &= !has_stages || print_stages();
-    all_count &= !has_bakes || print_bakes();
+    all_count &= !has_bakes || print_bake_races().is_some() & print_bakes();
     all_count &= !has_server || print_server();
     if all_count { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
@@ -85,9 +86,10 @@ fn print_headlines(mut races: Vec<Race>) -> ExitCode {
         Some(format!("{label} {:.3}", (medians[0]? - overhead) / (medians[1]? - overhead)))
     });
     let ratios: Vec<_> = ratios.collect();
+    let bake = print_bake_races().map(|worst| format!("bake {worst:.3}"));
     println!();
-    ratios.iter().flatten().for_each(|line| println!("{line}"));
-    if ratios.contains(&None) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+    bake.iter().chain(ratios.iter().flatten()).for_each(|line| println!("{line}"));
+    if bake.is_none() || ratios.contains(&None) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }
 
 /// A process has one compute pool, so each size gets processes of its own, in turns.
@@ -176,6 +178,23 @@ fn print_predictor(per_ball: f64) -> bool {
         );
     }
     true
+}
+
+/// Returns the worst ratio of our time to Recast's, if all runs count.
+fn print_bake_races() -> Option<f64> {
+    println!("\n| Level | Nodes | Our bake, s | Recast, s | Ours ÷ Recast |");
+    println!("|---|--:|--:|--:|--:|");
+    race_bakes().try_fold(0.0, |worst: f64, race| {
+        let race = race.inspect_err(|fault| eprintln!("{fault}")).ok()?;
+        let [ours, recast] = race.seconds;
+        println!(
+            "| {} | {} | {ours:.3} | {recast:.3} | {:.2} |",
+            race.name,
+            race.nodes,
+            ours / recast
+        );
+        Some(worst.max(ours / recast))
+    })
 }
 
 fn print_bakes() -> bool {

@@ -35,7 +35,8 @@ pub use filter::{
 };
 pub use origin::{FloatingOrigin, OriginShifted, WorldOrigin, finish_shift_by_hand};
 pub use queries::{
-    QueryCylinder, RayBatch, SearchBounds, SolidBatch, Solids, StaticScene, StaticSolid, SurfaceHit,
+    CollidersPending, QueryCylinder, RayBatch, SearchBounds, SolidBatch, Solids, StaticScene,
+    StaticSolid, SurfaceHit,
 };
 pub use setup::add_collision;
 pub use shapes::{

@@ -47,6 +47,6 @@ pub use wall_jump::{WallJump, WallJumpState, WallJumped};
 pub use wall_slide::WallSlide;
 pub use wall_walk::{WallWalk, WallWalkState};
 pub use water::{
-    EnteredWater, Flooding, Immersion, LeftWater, Surfaced, WaterMotion, WaterSample, WaterSampler,
-    WaterShape, WaterVolume, Watertight, WentUnder,
+    EnteredWater, Flooding, FrozenWater, Immersion, LeftWater, Surfaced, WaterMotion, WaterSample,
+    WaterSampler, WaterShape, WaterVolume, Watertight, WentUnder,
 };

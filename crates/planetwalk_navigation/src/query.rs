@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// The greatest range of a nearest-point query, in chunks. That is 64 m for a default walker.
-const MAX_RANGE_CHUNKS: f32 = 16.0;
+const MAX_RANGE_CHUNKS: f32 = 8.0;
 
 /// A system parameter for pathfinding queries on all [`NavGraph`]s and their off-mesh links.
 ///
@@ -155,12 +155,12 @@ fn random_point_near(graph: &Graph, from: Vec3, range: f32, seed: u64) -> Option
         let (from, edges) = (graph.chunks[*id].ground, graph.chunks.edges(*id).iter());
         edges.map(move |edge| (edge.to, millimetres(from.distance(graph.chunks[edge.to].ground))))
     };
-    // Reservoir sampling, with each node weighted by the area of its cell.
+    // Reservoir sampling, with each node weighted by the area of its disc.
     let (mut total_weight, mut chosen) = (0.0, start.node);
     for reached in
         dijkstra_reach(&start.node, neighbours).take_while(|it| it.total_cost <= millimetres(range))
     {
-        let weight = graph.chunks[reached.node].cell_size.squared();
+        let weight = graph.chunks[reached.node].disc_radius.max(graph.scene.cell_size()).squared();
         total_weight += weight;
         chosen = if random.f32() * total_weight <= weight { reached.node } else { chosen };
     }

@@ -5,4 +5,4 @@ mod loading;
 mod properties;
 mod samples;
 mod standards;
-mod support;
+pub mod support;

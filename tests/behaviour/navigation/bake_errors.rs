@@ -1,7 +1,5 @@
 //! Each reason for which `NavGraph::bake` can fail, with its fields and its message.
 
-use planetwalk_navigation::NavBakeError;
-
 use crate::support::harness::*;
 
 /// Spawns `area`, and returns why it can't be baked.
@@ -47,21 +45,5 @@ fn a_bake_of_too_wide_an_area_gives_the_width_and_the_limit() {
     assert_eq!(
         error.to_string(),
         "The `NavArea` is 2200 m across, and for its walker the limit is 2048 m"
-    );
-}
-
-#[test]
-fn a_bake_of_too_much_ground_gives_the_node_limit() {
-    // Each floor passes through 510 × 510 chunks of 4 m, so the bake fails while it is still counting chunks.
-    let mut sim = Sim::new();
-    for height in (0..10_u8).map(|floor| 2.0 + 4.0 * f32::from(floor)) {
-        sim.block([-1020.0, height - 0.2, -1020.0], [1020.0, height, 1020.0]);
-    }
-    sim.run(0.1);
-    let error = bake_error(sim.world_mut(), NavArea::cuboid(vec3(2040.0, 80.0, 2040.0)));
-    assert_eq!(error, NavBakeError::TooManyNodes { limit: 2_000_000 });
-    assert_eq!(
-        error.to_string(),
-        "The `NavArea` holds ground for more than 2000000 nodes, which is the limit"
     );
 }

@@ -114,3 +114,11 @@ pub fn yard(fps: f64, tilt: Quat) -> (Sim, Entity) {
 pub fn yards() -> impl Iterator<Item = Sim> {
     [(30.0, odd_tilt()), (100.0, Quat::IDENTITY)].into_iter().map(|(fps, tilt)| yard(fps, tilt).0)
 }
+
+/// The ends of all of a graph's edges, in an order that doesn't depend on how it was baked.
+pub fn edges_of(graph: &NavGraph) -> Vec<[[u32; 3]; 2]> {
+    let edges = graph.edges_near(Vec3::ZERO, 1e4);
+    let mut edges = Vec::from_iter(edges.map(|it| it.map(|end| end.to_array().map(f32::to_bits))));
+    edges.sort_unstable();
+    edges
+}

@@ -213,15 +213,6 @@ fn every_path_found_among_random_clutter_can_be_walked() {
 
 #[test]
 fn a_change_is_baked_again_alone_and_gives_the_graph_of_a_whole_bake() {
-    let edges = |graph: &NavGraph| {
-        let mut edges = Vec::from_iter(
-            graph
-                .edges_near(Vec3::ZERO, 1e4)
-                .map(|it| it.map(|end| end.to_array().map(f32::to_bits))),
-        );
-        edges.sort_unstable();
-        edges
-    };
     let mut sim = Sim::at_fps(50.0);
     let planet = sim.planet(Vec3::ZERO, 40.0);
     let wall = sim.equator_wall(planet, 40.0);
@@ -236,7 +227,7 @@ fn a_change_is_baked_again_alone_and_gives_the_graph_of_a_whole_bake() {
         "{fractions:?}"
     );
     let whole = sim.get::<NavGraph>(area).clone();
-    assert_eq!(edges(&whole), edges(&NavGraph::bake(sim.world_mut(), area).unwrap()));
+    assert_eq!(edges_of(&whole), edges_of(&NavGraph::bake(sim.world_mut(), area).unwrap()));
 
     let [from, to] = [3.0, -3.0].map(|y| vec3(-40.0, y, 0.0));
     assert!(sim.path(from, to).unwrap().length > 230.0);
@@ -247,8 +238,8 @@ fn a_change_is_baked_again_alone_and_gives_the_graph_of_a_whole_bake() {
     let efforts = Vec::from_iter(sim.recorded::<NavAreaBaked>().iter().map(|it| it.effort));
     assert!(efforts.len() == 2 && 6 * efforts[1] < efforts[0], "{efforts:?}");
     assert_eq!(
-        edges(sim.get::<NavGraph>(area)),
-        edges(&NavGraph::bake(sim.world_mut(), area).unwrap())
+        edges_of(sim.get::<NavGraph>(area)),
+        edges_of(&NavGraph::bake(sim.world_mut(), area).unwrap())
     );
 }
 

@@ -12,5 +12,5 @@ mod surface_hit;
 pub use ray_batch::{QueryCylinder, RayBatch};
 pub use solid_batch::SolidBatch;
 pub use solids::{SearchBounds, Solids};
-pub use static_scene::{StaticScene, StaticSolid};
+pub use static_scene::{CollidersPending, StaticScene, StaticSolid};
 pub use surface_hit::SurfaceHit;

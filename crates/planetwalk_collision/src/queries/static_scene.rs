@@ -14,6 +14,10 @@ use bevy::{ecs::change_detection::Tick, prelude::*};
 use super::solids::cast_ray_at;
 use crate::{ConvexPart, QueryRegion, Solid, SurfaceHit};
 
+/// Marks an entity whose descendants' colliders are still to come, such as a level that is loading.
+#[derive(Component, Default)]
+pub struct CollidersPending;
+
 /// A copy of one collider, in the coordinates of a [`StaticScene`].
 #[derive(Clone)]
 pub struct StaticSolid {
@@ -52,7 +56,8 @@ impl StaticSolid {
         })
     }
 
-    fn solid(&self) -> Solid<'_> {
+    /// The copy as a collider that can be queried.
+    pub fn solid(&self) -> Solid<'_> {
         Solid {
             entity: self.entity,
             body: self.body,

@@ -6,6 +6,7 @@ use bevy::{
     asset::{AssetLoadError, AssetPath, LoadState},
     prelude::*,
 };
+use planetwalk_collision::CollidersPending;
 
 use super::{spawn_points::place_walkers, world_gravity};
 use crate::{
@@ -86,7 +87,7 @@ fn advance(
     let server = server.clone();
     if is_new {
         progress.file = server.load(path.without_label().into_owned());
-        world.entity_mut(level).insert(GltfLevelStatus::Loading);
+        world.entity_mut(level).insert((GltfLevelStatus::Loading, CollidersPending));
     }
     if let LoadState::Failed(error) = server.load_state(&progress.file)
         && progress.error.as_ref().is_none_or(|reported| !Arc::ptr_eq(reported, &error))
@@ -129,6 +130,7 @@ fn report_outcome(
     let Some(path) = world.get::<GltfLevel>(entity).map(|level| level.path.clone()) else {
         return;
     };
+    world.entity_mut(entity).remove::<CollidersPending>();
     match outcome {
         Ok(SpawnedScene { spawn_points, warnings, .. }) => {
             warnings.iter().for_each(|warning| warn!("Level {path}: {warning}"));
@@ -154,5 +156,7 @@ pub(crate) fn clear_removed_level(
     if let Some(scene) = levels.get(removed.entity).ok().and_then(|progress| progress.scene) {
         commands.entity(scene).try_despawn();
     }
-    commands.entity(removed.entity).try_remove::<(LoadProgress, GltfLevelStatus)>();
+    commands
+        .entity(removed.entity)
+        .try_remove::<(LoadProgress, GltfLevelStatus, CollidersPending)>();
 }

@@ -27,12 +27,6 @@ impl Mover<'_, '_> {
         self.has_room_for(self.body.capsule)
     }
 
-    /// The shortest displacement that frees the capsule from its deepest overlap, or `None` if it is clear.
-    pub fn penetration_vector(&mut self) -> Option<Vec3> {
-        let contact = self.deepest_overlap(self.offset).filter(|contact| contact.depth >= SKIN)?;
-        Some(contact.surface.normal * contact.depth)
-    }
-
     /// Walks a grounded capsule toward the offset `goal`, and returns whether it arrives without a long detour and
     /// without leaving the ground.
     ///

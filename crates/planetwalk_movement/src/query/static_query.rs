@@ -6,7 +6,7 @@ use planetwalk_collision::{StaticScene, SurfaceHit};
 
 use crate::{
     WalkerBody, WalkerPlace,
-    mover::{ColliderInfo, Mover, MoverScratch, NearbyGeometry, SKIN, Surroundings},
+    mover::{ColliderInfo, Mover, MoverScratch, NearbyGeometry, Surroundings},
 };
 
 /// Runs the code that moves walkers against colliders that stand still. All positions must be finite.
@@ -28,19 +28,6 @@ impl<'a> Surroundings<'a> for StaticSurroundings<'a> {
 }
 
 impl StillQuery<'_> {
-    /// The shortest displacement that resolves the body's deepest penetration, or `None` if the body fits.
-    pub fn penetration_vector(&self, body: &WalkerBody) -> Option<Vec3> {
-        self.with_mover(body, |mover| mover.penetration_vector())
-    }
-
-    /// Where a body that fits stands if it is lowered by up to `reach` metres.
-    pub fn footing(&self, body: &WalkerBody, reach: f32) -> Option<WalkerPlace> {
-        self.with_mover(body, |mover| {
-            mover.drop_to_ground(-body.up() * (reach + SKIN));
-            mover.ground.map(|_| body.moved_by(mover))
-        })
-    }
-
     /// Walks a body that stands on the ground toward `goal`, and turns it to `up_at` each position on the path. Returns
     /// where the body ends, if its origin gets there. At a `substep_scale` of 1, its substeps are as long as a walker's
     /// longest.

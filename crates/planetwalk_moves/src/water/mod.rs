@@ -35,5 +35,5 @@ pub use motion::WaterMotion;
 pub(crate) use motion::measure_motion;
 pub(crate) use placement::{PlacedWaters, has_water, place_waters, relocate_waters};
 pub(crate) use prediction::publish_waters;
-pub use sampler::{WaterSample, WaterSampler};
+pub use sampler::{FrozenWater, WaterSample, WaterSampler};
 pub use volume::{WaterShape, WaterVolume};

@@ -2,7 +2,7 @@
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::placement::{PlacedWaters, WaterDepth};
+use super::placement::{PlacedWaters, WaterDepth, Waters};
 
 /// The water at one point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,5 +54,22 @@ impl WaterSampler<'_> {
             velocity: water.velocity_at(point, up),
             density: water.density,
         })
+    }
+
+    /// Takes a snapshot of the water, which later ticks don't change.
+    #[doc(hidden)]
+    pub fn frozen(&self) -> FrozenWater {
+        FrozenWater(self.placed.current.clone())
+    }
+}
+
+/// A snapshot of the water in one tick, for work that is spread over many ticks, such as baking navigation.
+#[derive(Default)]
+pub struct FrozenWater(Waters);
+
+impl FrozenWater {
+    /// How far `point` is below the surface, in metres. See [`WaterSample::depth`].
+    pub fn depth(&self, point: Vec3) -> Option<f32> {
+        self.0.deepest(point).map(|found| found.depth)
     }
 }

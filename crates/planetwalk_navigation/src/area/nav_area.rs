@@ -15,7 +15,8 @@ use super::shape::NavShape;
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*, planetwalk_navigation::*};
-/// fn open_up(mut commands: Commands, planet: Entity, ship: Entity) {
+/// fn open_up(mut commands: Commands, level: Entity, planet: Entity, ship: Entity) {
+///     commands.entity(level).insert(NavArea::default());
 ///     commands.entity(planet).insert(NavArea::sphere(45.0));
 ///     let crew = Walker { height: 1.2, ..default() };
 ///     commands.entity(ship).insert(NavArea { walker: crew, ..NavArea::cuboid(vec3(8.0, 6.0, 30.0)) });
@@ -23,29 +24,38 @@ use super::shape::NavShape;
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[type_path = "planetwalk_navigation::area"]
-#[reflect(Component)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[require(Transform, NavAreaStatus)]
 #[doc(alias("navmesh", "navmesh volume", "NavMeshSurface"))]
 pub struct NavArea {
     /// The volume in which to look for ground. No side may be longer than 6,800 times the walker's radius:
-    /// 2 km by default.
+    /// 2 km by default. Default: [`NavShape::Fitted`], which waits for a level to load, and grows with its colliders.
     pub shape: NavShape,
-    /// The agent to bake for: its size, slope limit and step height matter. Default: `Walker::default()`.
+    /// The agent to bake for: its size, slope limit, step height, jump height and walking speed matter. With a
+    /// jump height of zero, no jumps are baked. Default: `Walker::default()`.
     pub walker: Walker,
     /// The collision layers of the agent to bake for. Default: avian's.
     pub layers: CollisionLayers,
+    /// The furthest that a path may drop from a ledge, in metres, up to 100. Default: 6.
+    pub max_drop: f32,
+}
+
+impl Default for NavArea {
+    fn default() -> Self {
+        Self { shape: NavShape::Fitted, walker: default(), layers: default(), max_drop: 6.0 }
+    }
 }
 
 impl NavArea {
     /// An area that covers everything within `radius` metres, for the default walker.
     pub fn sphere(radius: f32) -> Self {
-        Self { shape: NavShape::Sphere { radius }, walker: default(), layers: default() }
+        Self { shape: NavShape::Sphere { radius }, ..default() }
     }
 
     /// An area that covers a box whose sides are `size` metres long, for the default walker.
     pub fn cuboid(size: Vec3) -> Self {
-        Self { shape: NavShape::Cuboid { size }, ..Self::sphere(0.0) }
+        Self { shape: NavShape::Cuboid { size }, ..default() }
     }
 }
 

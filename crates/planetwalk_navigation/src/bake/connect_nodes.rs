@@ -1,190 +1,253 @@
-//! Builds the edges from the nodes of one chunk to their neighbours.
+//! Finds the edges that one chunk owns: those among its nodes, and those to the chunks that follow it in grid order.
 //!
-//! For each node:
-//!
-//! 1. Gather its neighbours from this chunk and the 26 around it.
-//! 2. Where two open discs overlap on one floor, add an edge without further tests.
-//! 3. Between two nodes of the finest size, run a test walk with the character controller, unless a third node lies
-//!    between them. Add an edge if the agent gets across.
-//! 4. Give a node without a disc a small one if it has clear edges all around, so that paths over stairs or tiles can
-//!    be smoothed too.
+//! 1. Find the pairs of neighbouring nodes by sweep and prune.
+//! 2. Where two discs overlap on one floor, add an edge without further tests.
+//! 3. Judge the other pairs by their geometry (`edge_test`), shortest first. Skip a pair that a third node already
+//!    joins almost as directly.
+//! 4. Where the geometry leaves a doubt, and no short detour exists, ask the character controller.
 
-use std::f32::consts::TAU;
-
-use bevy::{math::FloatPow, platform::collections::HashMap, prelude::*};
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use pathfinding::prelude::dijkstra_reach;
 use smallvec::SmallVec;
 
-use crate::graph::{BakeScene, Chunk, Chunks, Edge, FULL_SUBSTEP_SCALE, Node, NodeId};
+use super::edge_test::{Doubt, Passage, rim_toward};
+use crate::graph::{BakeScene, Chunks, Edge, Medium, Node, NodeId, Patch, Work};
 
-/// The greatest horizontal distance between neighbours, as a multiple of the sum of their cell sizes.
-const NEIGHBOUR_RANGE: f32 = 0.9;
-
+/// The widest gap between the discs of two neighbours, in cells. It spans one column that has no node.
+const MAX_GAP: f32 = 2.1;
+/// A pair needs no edge if the way through a third node is at most this many times as long.
+const MAX_STRETCH: f32 = 1.25;
+/// A doubtful pair needs no test walk if there is a way around that is at most this many cells longer.
+const MAX_DETOUR: f32 = 4.0;
 /// An edge's cost is multiplied by this if either of its nodes isn't on open ground, as beside a wall or a drop.
 const TIGHT_COST_FACTOR: f32 = 1.3;
 /// The cost factor of an edge along which the agent slides on a wall.
 const SLIDING_COST_FACTOR: f32 = 2.5;
 
-/// A node counts as surrounded if its unobstructed edges fan out all around it, with no angle between two adjacent
-/// ones above this many radians.
-const MAX_SURROUNDED_GAP: f32 = 2.4;
-/// A node that has no disc, but is surrounded by unobstructed edges, gets a disc of this radius, as a fraction of its
-/// cell size.
-const SURROUNDED_DISC_RADIUS: f32 = 0.85;
-
-/// The work units that a bake counts for one test walk with full-length substeps.
-const WALK_WORK: u64 = 10;
-/// The work units that a bake counts for one careful test walk, which takes shorter substeps.
-const CAREFUL_WALK_WORK: u64 = 40;
-
-/// How well the agent gets from one node to another, ordered from best to worst.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Traversability {
-    Clear,
-    /// The agent gets there, but touches an obstacle.
-    Sliding,
-    Blocked,
+/// Two neighbours, by their indices in [`Connection::nodes`].
+#[derive(Clone, Copy)]
+struct Pair {
+    ends: [usize; 2],
+    length: f32,
+    /// The eighth of the chunk that the pair is in. The pairs of one octant share a [`Patch`].
+    octant: u32,
 }
 
-/// Returns a copy of the chunk at `index` with its edges and its final disc radii.
-pub(super) fn connect_chunk(
-    scene: &BakeScene,
-    chunks: &Chunks,
-    index: u32,
-    work_units: &mut u64,
-) -> Chunk {
-    let chunk = &chunks.list[index as usize];
-    let nearby = chunks.in_box(chunk.coord - 1, chunk.coord + 1).flat_map(|it| chunks.nodes_of(it));
-    let nearby = Vec::from_iter(nearby.take_while(|_| !chunk.nodes.is_empty()));
-    *work_units += 1 + (nearby.len() * chunk.nodes.len()) as u64 / 400;
-    let (mut nodes, mut edges, mut walk_results) = (Vec::new(), Vec::new(), HashMap::new());
-    for (id, node) in chunks.nodes_of(index) {
-        let neighbours = nearby
-            .iter()
-            .filter(|(other_id, other)| *other_id != id && are_neighbours(scene, node, other));
-        let neighbours = SmallVec::<[(NodeId, &Node); 32]>::from_iter(neighbours.copied());
-        let (first_edge, mut is_obstructed) = (edges.len(), false);
-        let mut edge_angles = SmallVec::<[f32; 16]>::new();
-        let (right, forward) = node.up.any_orthonormal_pair();
-        for &(other_id, other) in &neighbours {
-            // Order the pair by position, so that both nodes run the same test and agree on the edge.
-            let is_first = node.ground.to_array() <= other.ground.to_array();
-            let (pair, [a, b]) = if is_first {
-                ([id, other_id], [node, other])
-            } else {
-                ([other_id, id], [other, node])
-            };
-            let traversability = if discs_overlap(scene, a, b) {
-                Traversability::Clear
-            } else if a.cell_size.max(b.cell_size) > scene.cell_size()
-                || neighbours.iter().any(|(_, third)| is_between(scene, a, third, b))
-            {
-                continue;
-            } else {
-                *walk_results.entry(pair).or_insert_with(|| test_walk(scene, a, b, work_units))
-            };
-            is_obstructed |= traversability != Traversability::Clear;
-            if traversability != Traversability::Blocked && edges.len() < u16::MAX.into() {
-                edges.push(Edge { to: other_id, cost: edge_cost(a, b, traversability) });
-                let to_other = other.ground - node.ground;
-                edge_angles.push(ops::atan2(to_other.dot(right), to_other.dot(forward)));
+/// An edge from one of [`Connection::nodes`] to another.
+#[derive(Clone, Copy)]
+struct LocalEdge {
+    to: u32,
+    length: f32,
+    cost: f32,
+}
+
+/// The search for one chunk's edges, which can be paused.
+pub(super) struct Connection {
+    /// The chunk's own nodes, and then those of the following chunks that are near them.
+    nodes: Vec<(NodeId, Node)>,
+    own_count: usize,
+    edges: Vec<SmallVec<[LocalEdge; 8]>>,
+    /// The pairs to judge and the pairs to walk, each in reverse order.
+    pairs: Vec<Pair>,
+    doubts: Vec<(Pair, Doubt)>,
+}
+
+/// Whether the chunk at `a` owns the edges between its nodes and those of the chunk at `b`.
+pub(super) fn owns_edges(a: IVec3, b: IVec3) -> bool {
+    a.to_array() <= b.to_array()
+}
+
+impl Connection {
+    pub fn new(scene: &BakeScene, chunks: &Chunks, index: u32, work: &Work) -> Self {
+        let (coord, gap) = (chunks.list[index as usize].coord, MAX_GAP * scene.cell_size());
+        // A bounding sphere of everything that a node can be joined to, less the other node's own.
+        let reach = |node: &Node| {
+            (node.free_radius + 0.5 * gap) / node.normal.dot(*node.up).max(0.5) + 0.3 * gap
+        };
+        let bounds = |node: &Node| ColliderAabb::new(node.ground, Vec3::splat(reach(node)));
+        let mut nodes = Vec::from_iter(chunks.nodes_of(index).map(|(id, node)| (id, *node)));
+        let own_count = nodes.len();
+        if let Some(own) = nodes.iter().map(|(_, node)| bounds(node)).reduce(ColliderAabb::merged) {
+            let follows =
+                |it: &u32| *it != index && owns_edges(coord, chunks.list[*it as usize].coord);
+            let others = chunks.around(index, 1).filter(follows).flat_map(|it| chunks.nodes_of(it));
+            let near = others.filter(|(_, node)| bounds(node).intersects(&own));
+            nodes.extend(near.map(|(id, node)| (id, *node)));
+        }
+        let edges = vec![SmallVec::new(); nodes.len()];
+        let mut this = Self { nodes, own_count, edges, pairs: Vec::new(), doubts: Vec::new() };
+
+        // The axis is horizontal, and lines up with no wall.
+        let up = this.nodes.first().map_or(Vec3::Y, |(_, node)| *node.up);
+        let axis = up.cross(vec3(0.61, 0.53, 0.59)).normalize_or(Vec3::X);
+        let spheres = this.nodes.iter().map(|(_, node)| (Vec3A::from(node.ground), reach(node)));
+        let mut spheres = Vec::from_iter(spheres.enumerate().map(|(index, (center, radius))| {
+            (center.dot(axis.into()) - radius, radius, center, index)
+        }));
+        spheres.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.3.cmp(&b.3)));
+        let (center, mut test_count) = (scene.chunk_center(coord), 0);
+        for (position, &(start, radius, point, a)) in spheres.iter().enumerate() {
+            let later =
+                spheres[position + 1..].iter().take_while(|it| it.0 <= start + 2.0 * radius);
+            for &(_, other_radius, other_point, b) in later {
+                let max_distance = radius + other_radius;
+                test_count += 1;
+                if point.distance_squared(other_point) <= max_distance * max_distance
+                    && a.min(b) < own_count
+                {
+                    test_count += 8;
+                    this.consider(scene, [a.min(b), a.max(b)], center);
+                }
             }
         }
-        let disc_radius = if node.is_open {
-            node.disc_radius
-        } else {
-            let is_surrounded = !is_obstructed && widest_gap(edge_angles) <= MAX_SURROUNDED_GAP;
-            f32::from(is_surrounded) * SURROUNDED_DISC_RADIUS * node.cell_size
+        work.add(40 + 4 * this.nodes.len() + test_count / 8 + 2 * this.pairs.len());
+        this.pairs.sort_unstable_by_key(|it| {
+            std::cmp::Reverse((it.octant, it.length.to_bits(), it.ends))
+        });
+        this
+    }
+
+    /// Joins two nodes whose discs overlap, or queues them if they are neighbours.
+    fn consider(&mut self, scene: &BakeScene, ends: [usize; 2], chunk_center: Vec3) {
+        let [a, b] = ends.map(|it| &self.nodes[it].1);
+        let (offset, up) = (b.ground - a.ground, (*a.up + *b.up).normalize_or(*a.up));
+        let radii = a.free_radius + b.free_radius;
+        let gap = offset.reject_from_normalized(up).length() - radii;
+        let is_usable =
+            a.medium == b.medium || a.medium == Medium::Land || b.medium == Medium::Land;
+        if gap > MAX_GAP * scene.cell_size() || !is_usable {
+            return;
+        }
+        let meeting =
+            a.ground.lerp(b.ground, if radii > 0.0 { a.free_radius / radii } else { 0.5 });
+        let mismatch = (a.height_of(meeting) - b.height_of(meeting)).abs();
+        let octant = meeting.cmpgt(chunk_center).bitmask();
+        let pair = Pair { ends, length: edge_length(a, b), octant };
+        if gap < 0.0 {
+            if mismatch <= 2.0 * scene.max_roughness() {
+                self.join(pair, Passage::Clear);
+            }
+        } else if mismatch <= 2.0 * (scene.max_roughness() + gap) {
+            self.pairs.push(pair);
+        }
+    }
+
+    fn join(&mut self, pair: Pair, passage: Passage) {
+        let [a, b] = pair.ends.map(|it| &self.nodes[it].1);
+        let penalty = match passage {
+            Passage::Blocked => return,
+            Passage::Sliding => SLIDING_COST_FACTOR,
+            Passage::Clear if a.is_open && b.is_open => 1.0,
+            Passage::Clear => TIGHT_COST_FACTOR,
         };
-        let edge_range = (first_edge as u16, edges.len() as u16);
-        nodes.push(Node { disc_radius, edge_range, ..*node });
+        let cost = pair.length * penalty * a.cost_factor.midpoint(b.cost_factor);
+        for [from, to] in [pair.ends, [pair.ends[1], pair.ends[0]]] {
+            self.edges[from].push(LocalEdge { to: to as u32, length: pair.length, cost });
+        }
     }
-    Chunk {
-        coord: chunk.coord,
-        up: chunk.up,
-        nodes: nodes.into(),
-        edges: edges.into(),
-        links: default(),
+
+    /// The edges from a node to those that every agent can use which can use both ends of `pair`.
+    fn usable_edges(&self, from: usize, pair: Pair) -> impl Iterator<Item = &LocalEdge> {
+        self.edges[from].iter().filter(move |edge| {
+            let via = &self.nodes[edge.to as usize].1;
+            let ends = pair.ends.map(|it| &self.nodes[it].1);
+            (via.medium == Medium::Land || ends.iter().any(|end| end.medium == via.medium))
+                && ends.iter().any(|end| end.cost_factor >= via.cost_factor)
+        })
     }
-}
 
-fn edge_cost(a: &Node, b: &Node, traversability: Traversability) -> f32 {
-    let penalty = match traversability {
-        Traversability::Sliding => SLIDING_COST_FACTOR,
-        _ if a.is_open && b.is_open => 1.0,
-        _ => TIGHT_COST_FACTOR,
-    };
-    let factor = penalty * a.cost_factor.midpoint(b.cost_factor);
-    // When an agent rounds the edge of a cube planet, its feet hardly move but its body swings over. Count the body's
-    // movement too, so that such a crossing isn't free.
-    let length = a.ground.distance(b.ground).max(0.5 * a.origin().distance(b.origin()));
-    length * factor
-}
-
-/// The horizontal and the vertical distance between two nodes, relative to their mean up direction.
-fn separation(a: &Node, b: &Node) -> (f32, f32) {
-    let (offset, up) = (b.ground - a.ground, (*a.up + *b.up).normalize_or(*a.up));
-    (offset.reject_from_normalized(up).length(), offset.dot(up).abs())
-}
-
-/// Whether two nodes are close enough for an edge, and no further apart in height than a slope and a step allow.
-fn are_neighbours(scene: &BakeScene, a: &Node, b: &Node) -> bool {
-    let (range, step) = (NEIGHBOUR_RANGE * (a.cell_size + b.cell_size), scene.body.step_height());
-    if a.ground.distance_squared(b.ground) > (2.0 * range + step).squared() {
-        return false;
+    fn is_joined_through_third(&self, pair: Pair) -> bool {
+        let (max_length, [a, b]) = (MAX_STRETCH * pair.length, pair.ends);
+        self.usable_edges(a, pair).any(|first| {
+            self.edges[b]
+                .iter()
+                .any(|it| it.to == first.to && first.length + it.length <= max_length)
+        })
     }
-    let (horizontal, vertical) = separation(a, b);
-    horizontal <= range && vertical <= horizontal * ops::tan(scene.area.walker.max_slope) + step
-}
 
-/// Whether open discs cover the whole line between two nodes, and meet at the same height, so that they are one floor.
-fn discs_overlap(scene: &BakeScene, a: &Node, b: &Node) -> bool {
-    let [radius_a, radius_b] = [a, b].map(|node| if node.is_open { node.disc_radius } else { 0.0 });
-    let meeting = a.ground.lerp(b.ground, radius_a / (radius_a + radius_b));
-    let (horizontal, _) = separation(a, b);
-    horizontal < radius_a + radius_b
-        && (a.height_of(meeting) - b.height_of(meeting)).abs() <= 2.0 * scene.max_roughness()
-}
-
-/// Whether a path from `a` to `b` could just as well pass through `third`, which makes a direct edge redundant.
-fn is_between(scene: &BakeScene, a: &Node, third: &Node, b: &Node) -> bool {
-    let (to_a, to_b) = (a.ground - third.ground, b.ground - third.ground);
-    let is_neighbour = |end: &Node| are_neighbours(scene, end, third);
-    // At the edge of a cube planet, nodes differ more in up vector than in position. So the third node's up vector
-    // must also lie between those of `a` and `b`.
-    let is_up_between = a.up.dot(*third.up).min(b.up.dot(*third.up)) >= a.up.dot(*b.up) - 0.01;
-    to_a.dot(to_b) < -0.2 * to_a.length() * to_b.length()
-        && is_up_between
-        && is_neighbour(a)
-        && is_neighbour(b)
-}
-
-/// Walks the agent from `a` to `b`. Unless the ground is level and clear, walks it carefully in both directions too.
-fn test_walk(scene: &BakeScene, a: &Node, b: &Node, work_units: &mut u64) -> Traversability {
-    let mut walk = |from: &Node, to: &Node, is_careful: bool| {
-        let body = scene.body.with_up(from.up).at(from.origin());
-        *work_units += if is_careful { CAREFUL_WALK_WORK } else { WALK_WORK };
-        let end = match is_careful {
-            true => scene.walk_carefully(&body, to.origin())?,
-            false => scene.walk(&body, to.origin(), FULL_SUBSTEP_SCALE)?,
+    fn has_detour(&self, pair: Pair, max_length: f32, work: &Work) -> bool {
+        let [start, goal] = pair.ends;
+        let to_goal = |node: usize| self.nodes[node].1.ground.distance(self.nodes[goal].1.ground);
+        let millimetres = |metres: f32| (1000.0 * metres) as u32;
+        // Each edge's cost includes the change in the distance to the goal, which makes this A*.
+        let neighbours = |&node: &usize| {
+            work.add(12);
+            self.usable_edges(node, pair).map(move |edge| {
+                let next = edge.to as usize;
+                (next, millimetres(edge.length + to_goal(next) - to_goal(node)))
+            })
         };
-        Some(if end.obstacle.is_some() { Traversability::Sliding } else { Traversability::Clear })
-    };
-    let off_plane = a.height_of(b.ground).abs().max(b.height_of(a.ground).abs());
-    let unevenness = off_plane.max((a.origin_height - b.origin_height).abs());
-    let is_level = unevenness < 0.25 * scene.body.step_height();
-    match walk(a, b, false) {
-        None => Traversability::Blocked,
-        Some(Traversability::Clear) if is_level => Traversability::Clear,
-        // A step, or a wall to slide along, may be passable in only one direction or at only one speed.
-        Some(_) => walk(a, b, true)
-            .and_then(|outward| Some(outward.max(walk(b, a, true)?)))
-            .unwrap_or(Traversability::Blocked),
+        dijkstra_reach(&start, neighbours)
+            .take_while(|it| it.total_cost <= millimetres(max_length - to_goal(start)))
+            .any(|it| it.node == goal)
+    }
+
+    /// Judges or walks pairs until the work reaches `work_limit` units. Returns whether all are done.
+    pub fn advance(&mut self, scene: &BakeScene, work: &Work, work_limit: u64) -> bool {
+        let mut patch: Option<(u32, Patch)> = None;
+        while let Some(pair) = self.pairs.pop() {
+            work.add(2);
+            if !self.is_joined_through_third(pair) {
+                let (_, patch) = match &mut patch {
+                    Some(current) if current.0 == pair.octant => current,
+                    other => other.insert((pair.octant, self.patch_for(scene, work, pair))),
+                };
+                let [a, b] = pair.ends.map(|it| &self.nodes[it].1);
+                match patch.judge(a, b) {
+                    Ok(passage) => self.join(pair, passage),
+                    Err(doubt) => self.doubts.push((pair, doubt)),
+                }
+            }
+            if self.pairs.is_empty() {
+                self.doubts.sort_by(|(a, _), (b, _)| b.length.total_cmp(&a.length));
+            }
+            // Pause only between octants, or their patches would be gathered again.
+            if work.units() >= work_limit
+                && self.pairs.last().is_none_or(|it| it.octant != pair.octant)
+            {
+                return false;
+            }
+        }
+        while let Some((pair, doubt)) = self.doubts.pop() {
+            if !self.has_detour(pair, pair.length + MAX_DETOUR * scene.cell_size(), work) {
+                let [a, b] = pair.ends.map(|it| &self.nodes[it].1);
+                self.join(pair, doubt.walk(scene, a, b, work));
+            }
+            if work.units() >= work_limit {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// The patch for `first` and for the other pairs of its octant that are still to be judged.
+    fn patch_for<'s>(&self, scene: &'s BakeScene, work: &'s Work, first: Pair) -> Patch<'s> {
+        let rest = self.pairs.iter().rev().take_while(|it| it.octant == first.octant);
+        let rims = rest.chain([&first]).flat_map(|pair| {
+            let [a, b] = pair.ends.map(|it| &self.nodes[it].1);
+            [rim_toward(scene, a, b), rim_toward(scene, b, a)]
+        });
+        let (min, max) =
+            rims.fold((Vec3::MAX, Vec3::MIN), |(min, max), it| (min.min(it), max.max(it)));
+        Patch::around(
+            scene,
+            work,
+            ColliderAabb::from_min_max(min, max),
+            self.nodes[first.ends[0]].1.up,
+        )
+    }
+
+    /// The edges that the chunk owns, for each of its nodes.
+    pub fn edges(&self) -> impl Iterator<Item = impl Iterator<Item = Edge>> {
+        self.edges[..self.own_count].iter().map(|edges| {
+            edges.iter().map(|edge| Edge { to: self.nodes[edge.to as usize].0, cost: edge.cost })
+        })
     }
 }
 
-/// The widest gap between adjacent `angles` around a circle, in radians.
-fn widest_gap(mut angles: SmallVec<[f32; 16]>) -> f32 {
-    angles.sort_by(f32::total_cmp);
-    angles.extend(angles.first().map(|first| first + TAU));
-    angles.windows(2).map(|pair| pair[1] - pair[0]).reduce(f32::max).unwrap_or(TAU)
+/// When an agent rounds the edge of a cube planet, its feet hardly move but its body swings over. So the body's
+/// movement counts too.
+fn edge_length(a: &Node, b: &Node) -> f32 {
+    a.ground.distance(b.ground).max(0.5 * a.origin().distance(b.origin()))
 }

@@ -1,11 +1,11 @@
 //! Labels a graph's islands (its connected components) with a flood fill that can be paused.
 
-use crate::graph::{Graph, NodeId};
+use crate::graph::{Graph, NodeId, Work};
 
 /// The island number of a node that the fill hasn't reached yet.
 const UNLABELLED: u32 = u32::MAX;
-/// The number of steps of the fill that make one work unit of a bake.
-const STEPS_PER_ADVANCE: usize = 16;
+/// The number of steps of the fill in one piece of work.
+const STEPS_PER_ADVANCE: usize = 64;
 
 /// A flood fill in progress.
 #[derive(Default)]
@@ -18,7 +18,8 @@ pub(super) struct IslandFill {
 
 impl IslandFill {
     /// Labels a few more nodes. Returns whether the fill has finished.
-    pub fn advance(&mut self, graph: &mut Graph) -> bool {
+    pub fn advance(&mut self, graph: &mut Graph, work: &Work) -> bool {
+        work.add(2 * STEPS_PER_ADVANCE);
         let Graph { chunks, chunk_offsets, islands, .. } = graph;
         // The first call sizes the tables.
         if chunk_offsets.len() < chunks.list.len() {

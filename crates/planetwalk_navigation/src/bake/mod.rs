@@ -1,28 +1,35 @@
-//! Bakes an area's graph of discs, this crate's counterpart of a navmesh, by octree subdivision and test walks.
+//! Bakes an area's graph of discs, this crate's counterpart of a navmesh, by sampling its colliders in columns.
 //!
-//! 1. **Snapshot** (`snapshot`). Copy the stationary colliders, the cost regions and gravity into the area's local
-//!    space. The later steps read only that copy.
+//! 1. **Snapshot** (`snapshot`). Copy the stationary colliders, the cost regions, water and gravity into the area's
+//!    local space. The later steps read only that copy.
 //! 2. **Find what changed** (`changes`). Compare the copy with the one that the current graph was baked from. A chunk
-//!    depends only on what is near it, so rebaking around the changes gives exactly the nodes that a full bake would.
-//! 3. **Find chunks** (`job`). Descend an octree over the area to the chunks that a surface passes through.
-//! 4. **Place nodes** (`place_nodes`). Subdivide each chunk until a cell's ground is open, or the cell is about as wide
-//!    as the agent. Open ground is recognised from its geometry (`open_ground`), and gets one node with a wide disc. In
-//!    the other cells, the character controller's own code stands the agent on the ground.
-//! 5. **Connect nodes** (`connect_nodes`). Overlapping discs on one floor get an edge. Between other neighbours, the
-//!    character controller walks the agent across to see whether it gets there.
-//! 6. **Label islands** (`islands`). Flood-fill the connected components, so that an unreachable goal needs no search.
+//!    depends only on what is near it, so rebaking around the changes gives the nodes that a full bake would.
+//! 3. **Find chunks** (`cube`). Descend an octree over the area to the chunks that a surface passes through. A large
+//!    area is first surveyed (`survey`), to see whether it is within the limit.
+//! 4. **Place nodes** (`place_nodes`). Sample each chunk in columns along its own up, and cover its floors with discs.
+//! 5. **Connect nodes** (`connect_nodes`, `share_edges`). Overlapping discs on one floor get an edge. Other neighbours
+//!    are judged by their geometry, and only those near one of the agent's limits by the character controller.
+//! 6. **Find links** (`links`): drops, jumps, ladders and banks.
+//! 7. **Label islands** (`islands`). Flood-fill the connected components, so that an unreachable goal needs no search.
 //!
-//! `job` runs steps 3 to 6 in small pieces. It counts work rather than time, so a bake ends in the same frame on any
+//! `job` runs steps 3 to 7 in small pieces. It counts work rather than time, so a bake ends in the same frame on any
 //! computer. `systems` starts and advances the jobs, and `error` says why a bake can fail.
 
 mod changes;
+mod clearance;
+mod columns;
 mod connect_nodes;
+mod cube;
+mod edge_test;
 mod error;
 mod islands;
 mod job;
-mod open_ground;
+mod links;
+mod narrow_ground;
 mod place_nodes;
+mod share_edges;
 mod snapshot;
+mod survey;
 mod systems;
 
 pub use error::NavBakeError;

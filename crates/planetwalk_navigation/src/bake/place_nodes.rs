@@ -1,139 +1,256 @@
-//! Places the nodes of one chunk by octree subdivision.
+//! Places the nodes of one cube.
 //!
-//! Starting with the whole chunk as one cell:
-//!
-//! 1. Skip the cell if it is outside the area, or no surface passes through it.
-//! 2. Cast a ray down through its centre to find walkable ground.
-//! 3. If that ground is open, add one node whose disc's radius is the cell's side.
-//! 4. Otherwise split the cell into eight. In a cell of the finest size, stand the agent on the ground instead, and
-//!    add a node without a disc where it fits.
+//! 1. Split the cube if up turns too much across it for parallel columns, or if it has too many parts for one piece of
+//!    work. Otherwise sample it (`columns`), and measure the free ground around each floor (`clearance`).
+//! 2. Cover the floors with discs, widest first.
+//! 3. Stand the agent on each floor that is left, beside a wall or on stairs, and add a node without a disc there.
+//! 4. Do the same on ground that is too narrow for the columns to find (`narrow_ground`).
+
+use std::f32::consts::PI;
 
 use bevy::prelude::*;
-use planetwalk_collision::{QueryRegion, SurfaceHit};
+use planetwalk_core::math::angle_between;
 
-use super::open_ground::is_open_ground;
+use super::{
+    columns::{Columns, SIDES, Sample},
+    cube::{Cube, has_more_triangles},
+};
 use crate::{
     area::{MAX_COST_FACTOR, MIN_COST_FACTOR},
-    graph::{BakeScene, CELLS_PER_CHUNK, CostRegion, HALF_DIAGONAL, Node, StandingPose},
+    graph::{BakeScene, CostRegion, Ledge, Medium, Node, Patch, Stance, WALL_GAP, Work},
 };
 
-/// A cell of the smallest size gets a node only if its centre is within this many cell sizes of the ground's plane.
-/// The value is large enough to leave no hole in the layer of nodes, however the ground is oriented to the grid.
-const MAX_GROUND_DISTANCE: f32 = 0.55;
-/// The work units that a bake counts for standing the agent on the ground once.
-const STANDING_WORK: u64 = 12;
+/// The most cells by which the columns extend beyond their cube, so that discs can overlap those of the next.
+pub(super) const MAX_MARGIN: f32 = 3.0;
+/// A cube is split if up differs from that at its middle by more than this, in radians.
+const MAX_UP_SPREAD: f32 = 0.3;
+/// In a single cell where up differs by more than this, as on the edge of a cube planet, the columns show nothing but
+/// where the floors are.
+const MAX_MEASURED_UP_SPREAD: f32 = 0.6;
+/// A cube is split if it has more parts than this, unless its side is down to [`MIN_DENSE_SIDE`] cells. A smaller cube
+/// would be nearly all margin.
+const MAX_PARTS: usize = 4000;
+const MIN_DENSE_SIDE: i32 = 4;
+/// The passes that place discs: every how many columns one is tried, and the least radius in cells that is accepted.
+const DISC_PASSES: [(i32, f32); 5] = [(8, 3.5), (4, 2.0), (2, 1.4), (1, 1.0), (1, 0.2)];
+/// A disc stands for the floors that are at least this many cells inside its rim, so that discs overlap.
+const COVER_MARGIN: f32 = 0.35;
+/// No node without a disc is added within this many cells of another node.
+const MIN_SPACING: f32 = 0.4;
+/// The most nodes in one chunk. Their edges must fit a 16-bit index.
+const MAX_CHUNK_NODES: usize = 4000;
 
-/// A cube on an integer grid, whose side is a power of two.
-#[derive(Clone, Copy)]
-pub(super) struct OctreeCell {
-    /// The corner with the lowest coordinates.
-    pub corner: IVec3,
-    pub side: i32,
+/// The nodes of a chunk so far, and its cubes that are still to do.
+pub(super) struct Placement {
+    cubes: Vec<Cube>,
+    pub nodes: Vec<Node>,
+    pub ledges: Vec<Ledge>,
 }
 
-impl OctreeCell {
-    pub fn children(self) -> impl Iterator<Item = Self> {
-        let side = self.side / 2;
-        let offsets = (0..8).map(|octant| ivec3(octant & 1, (octant >> 1) & 1, octant >> 2));
-        offsets.map(move |offset| Self { corner: self.corner + offset * side, side })
+impl Placement {
+    pub fn new(coord: IVec3) -> Self {
+        Self { cubes: vec![Cube::of_chunk(coord)], nodes: Vec::new(), ledges: Vec::new() }
     }
-}
 
-/// Whether a collider's surface may pass through the cube with this `center` and side length.
-pub(super) fn has_surface(
-    scene: &BakeScene,
-    center: Vec3,
-    size: f32,
-    work_units: &mut u64,
-) -> bool {
-    let half_size = 0.5 * size + 0.1 * scene.cell_size();
-    let region = QueryRegion::along(center, Vec3::ZERO, Vec3::ZERO, half_size);
-    let (mut has_surface, mut part_count) = (false, 0);
-    scene.solids.for_each_part(&region, |part| {
-        part_count += 1;
-        has_surface =
-            has_surface || part.nearest(Vec3::ZERO, Vec3::X).distance.abs() <= HALF_DIAGONAL * size;
-    });
-    *work_units += 1 + part_count / 32;
-    has_surface
-}
+    pub fn is_finished(&self) -> bool {
+        self.cubes.is_empty()
+    }
 
-/// The nodes of the chunk at `coord`, without edges.
-pub(super) fn place_chunk_nodes(
-    scene: &BakeScene,
-    coord: IVec3,
-    work_units: &mut u64,
-) -> Box<[Node]> {
-    let mut nodes = Vec::new();
-    let mut cells = vec![OctreeCell { corner: coord * CELLS_PER_CHUNK, side: CELLS_PER_CHUNK }];
-    while let Some(cell) = cells.pop() {
-        let (size, is_finest) = (cell.side as f32 * scene.cell_size(), cell.side == 1);
-        let center = cell.corner.as_vec3() * scene.cell_size() + 0.5 * size;
-        if scene.area.shape.depth(center) < -HALF_DIAGONAL * size
-            || !is_finest && !has_surface(scene, center, size, work_units)
-        {
-            continue;
-        }
-        *work_units += 1;
-        let found = find_walkable_ground(scene, center, size, is_finest);
-        let can_be_one_disc = |(ground, up): &(SurfaceHit, Dir3)| {
-            // A node has one cost factor, so a large disc must not straddle the boundary of a cost region.
-            let is_clear_of_boundary = |it: &CostRegion| it.depth(ground.point).abs() > size;
-            (is_finest || scene.cost_regions.iter().all(is_clear_of_boundary))
-                && is_open_ground(scene, *ground, *up, center, size, work_units)
+    /// Bakes or splits one cube.
+    pub fn advance(&mut self, scene: &BakeScene, work: &Work) {
+        let Some(cube) = self.cubes.pop() else { return };
+        let margin = (0.5 * cube.side as f32).clamp(1.0, MAX_MARGIN);
+        let bounds = cube.bounds(scene, margin);
+        let Some((up, spread)) = up_and_spread(scene, bounds.center(), 0.5 * bounds.size(), work)
+        else {
+            return;
         };
-        if let Some((ground, up)) = found.filter(can_be_one_disc) {
-            let height = scene.standing_height(ground.normal, up);
-            nodes.push(new_node(scene, ground, up, height, size, true));
-        } else if !is_finest {
-            cells.extend(cell.children());
-        } else if let Some((ground, up)) = found {
-            *work_units += STANDING_WORK;
-            nodes.extend(scene.stand_on(ground, up).and_then(|StandingPose { body, ground }| {
-                let height = (body.position() - ground.point).dot(body.up());
-                Some(new_node(scene, ground, Dir3::new(body.up()).ok()?, height, size, false))
-            }));
+        let can_split = cube.side > MIN_DENSE_SIDE;
+        let must_split = spread > MAX_UP_SPREAD && cube.side > 1
+            || can_split
+                && has_more_triangles(scene, scene.body_bounds(bounds, up), MAX_PARTS, work);
+        let patch = (!must_split).then(|| Patch::around(scene, work, bounds, up));
+        match patch.filter(|patch| !can_split || patch.parts.len() <= MAX_PARTS) {
+            Some(patch) => self.place(Columns::new(patch, cube, margin, up, spread)),
+            None => self.cubes.extend(cube.children().filter(|it| it.may_have_ground(scene, work))),
         }
     }
-    nodes.into()
+
+    fn place(&mut self, mut columns: Columns) {
+        let samples = columns.samples.iter().enumerate();
+        let mut owned =
+            Vec::from_iter(samples.filter(|(_, it)| it.is_owned).map(|(index, _)| index));
+        let is_measured = columns.up_spread <= MAX_MEASURED_UP_SPREAD;
+        if is_measured && !owned.is_empty() {
+            columns.measure_clearance();
+            columns.find_borders();
+            self.place_discs(&mut columns, &mut owned);
+        }
+        // Floors with more room go first, so that nodes are moved as little as possible.
+        owned.sort_by(|a, b| {
+            columns.samples[*b].clearance.total_cmp(&columns.samples[*a].clearance)
+        });
+        for index in owned {
+            self.place_without_disc(&mut columns, index);
+        }
+        if is_measured {
+            self.place_on_narrow_ground(&columns);
+        }
+    }
+
+    /// Covers floors with discs, and removes those floors from `owned`.
+    fn place_discs(&mut self, columns: &mut Columns, owned: &mut Vec<usize>) {
+        let Patch { scene, origin, .. } = columns.patch;
+        let cell = scene.cell_size();
+        let is_near = |region: &&CostRegion| region.depth(origin).abs() < 2.0 * scene.chunk_size();
+        let boundaries = Vec::from_iter(scene.cost_regions.iter().filter(is_near));
+        for (stride, min_cells) in DISC_PASSES {
+            for &index in owned.iter() {
+                let floor = &columns.samples[index];
+                // In a whole chunk on level ground, the first pass tries the middles of its four quarters.
+                let is_tried = (floor.column + 1) & (stride - 1) == IVec2::ZERO;
+                if !is_tried || floor.node.is_some() || !floor.is_owned || floor.is_border {
+                    continue;
+                }
+                let (floor, ground) = (*floor, columns.ground(floor));
+                // A node has one cost factor, so a wide disc must not straddle the boundary of a cost region.
+                let max = boundaries
+                    .iter()
+                    .map(|region| region.depth(origin + ground.point).abs().max(0.8 * cell))
+                    .fold(scene.max_disc_radius(), f32::min);
+                let radius = columns.free_radius(&floor, min_cells * cell, max);
+                if radius >= min_cells * cell
+                    && let Some(up) = columns.up_above(ground.point)
+                {
+                    let stance = Stance { ground, up, lift: scene.slope_lift(ground.normal, up) };
+                    let node = self.add_at_floor(columns, &floor, stance, radius);
+                    node.inspect(|it| columns.cover(&floor, radius - COVER_MARGIN * cell, *it));
+                }
+            }
+            owned.retain(|it| columns.samples[*it].node.is_none() && columns.samples[*it].is_owned);
+        }
+    }
+
+    fn place_without_disc(&mut self, columns: &mut Columns, index: usize) {
+        let (floor, scene) = (columns.samples[index], columns.patch.scene);
+        // Most floors beside a wall would be moved onto a disc, which shows without standing the agent there.
+        let nudge = ((1.0 + WALL_GAP) * scene.body.radius() - floor.clearance).max(0.0);
+        let expected = floor.point - (floor.to_obstacle * nudge).extend(0.0).xzy();
+        let is_redundant = |point: Vec3| floor.ledges == 0 && self.covers(columns, &floor, point);
+        if is_redundant(expected) {
+            return;
+        }
+        let is_afloat = floor.medium == Some(Medium::Surface);
+        let stance = columns.patch.stand(columns.ground(&floor), columns.up, is_afloat);
+        if let Some(stance) =
+            stance.filter(|it| !is_redundant(columns.patch.to_upright * it.ground.point))
+        {
+            columns.samples[index].node = self.add_at_floor(columns, &floor, stance, 0.0);
+        }
+    }
+
+    fn place_on_narrow_ground(&mut self, columns: &Columns) {
+        let Patch { scene, origin, .. } = columns.patch;
+        let (first, spacing) = (self.nodes.len(), 0.6 * scene.cell_size());
+        for (ground, part) in columns.narrow_ground() {
+            columns.patch.work.add((self.nodes.len() - first) / 16);
+            let is_near = |node: &Node| node.ground.distance(origin + ground.point) < spacing;
+            if self.nodes[first..].iter().any(is_near) {
+                continue;
+            }
+            let medium = scene.medium_of_ground(origin + ground.point);
+            let stance = columns.patch.stand(ground, columns.up, false);
+            if let Some(node) = stance.and_then(|it| self.add(columns, it, medium, 0.0)) {
+                self.add_ledges(columns, node, 0b1111, part.is_one_way);
+            }
+        }
+    }
+
+    /// Whether a node already stands for an upright `point` on the same level as `floor`.
+    fn covers(&self, columns: &Columns, floor: &Sample, point: Vec3) -> bool {
+        let (scene, cell) = (columns.patch.scene, columns.patch.scene.cell_size());
+        let in_area = columns.patch.origin + columns.patch.axes * point;
+        let near = columns.between(point.xz() - cell, point.xz() + cell);
+        columns.patch.work.add(3);
+        near.flat_map(|column| columns.column(column)).any(|other| {
+            other.node.map(|node| &self.nodes[usize::from(node)]).is_some_and(|node| {
+                let reach = (node.free_radius - COVER_MARGIN * cell).max(MIN_SPACING * cell);
+                other.medium == floor.medium
+                    && other.height_of(point).abs() <= scene.knee_height()
+                    && node.horizontal_offset(in_area).length() <= reach
+            })
+        })
+    }
+
+    fn add_at_floor(
+        &mut self,
+        columns: &Columns,
+        floor: &Sample,
+        stance: Stance,
+        radius: f32,
+    ) -> Option<u16> {
+        let node = self.add(columns, stance, floor.medium?, radius)?;
+        let is_one_way = floor.part.is_some_and(|it| columns.patch.parts[it as usize].is_one_way);
+        self.add_ledges(columns, node, floor.ledges, is_one_way);
+        Some(node)
+    }
+
+    /// Adds a node and returns its index, unless the chunk is full.
+    fn add(
+        &mut self,
+        columns: &Columns,
+        stance: Stance,
+        medium: Medium,
+        radius: f32,
+    ) -> Option<u16> {
+        let (scene, ground) = (columns.patch.scene, columns.patch.origin + stance.ground.point);
+        let index = Some(self.nodes.len()).filter(|count| *count < MAX_CHUNK_NODES)?;
+        let regions = scene.cost_regions.iter().filter(|region| region.depth(ground) >= 0.0);
+        let cost_factor: f32 = regions.map(|region| region.factor).product();
+        self.nodes.push(Node {
+            ground,
+            up: stance.up,
+            normal: stance.ground.normal,
+            origin_height: 0.5 * scene.body.height() + stance.lift,
+            free_radius: radius,
+            disc_radius: radius,
+            cost_factor: cost_factor.clamp(MIN_COST_FACTOR, MAX_COST_FACTOR),
+            is_open: radius >= scene.cell_size(),
+            medium,
+            edge_range: (0, 0),
+        });
+        Some(index as u16)
+    }
+
+    /// Records a ledge for each bit of `sides`.
+    fn add_ledges(&mut self, columns: &Columns, node: u16, sides: u8, is_one_way: bool) {
+        let sides = SIDES.into_iter().enumerate().filter(|(side, _)| sides & (1 << side) != 0);
+        let directions = sides.map(|(_, it)| columns.patch.axes * it.as_vec2().extend(0.0).xzy());
+        let directions = directions.chain(is_one_way.then_some(Vec3::ZERO));
+        self.ledges.extend(directions.map(|outward| Ledge { node, outward }));
+    }
 }
 
-/// The walkable ground above or below a cell's centre, and the up direction of an agent that stands there.
-fn find_walkable_ground(
+/// The up direction of agents in a box, and the greatest angle from that to the up at any of 27 points across the box.
+/// `None` if there is no up anywhere.
+fn up_and_spread(
     scene: &BakeScene,
     center: Vec3,
-    size: f32,
-    is_finest: bool,
-) -> Option<(SurfaceHit, Dir3)> {
-    let up = scene.up_at(center)?;
-    let ground = scene.ground_near(center, up, HALF_DIAGONAL * size)?;
-    let up = scene.up_at(ground.point + up * scene.standing_height(ground.normal, up))?;
-    let is_near_center = !is_finest
-        || (center - ground.point).dot(ground.normal).abs() <= MAX_GROUND_DISTANCE * size;
-    let belongs_to_cell = is_near_center && scene.area.shape.depth(ground.point) >= 0.0;
-    (belongs_to_cell && scene.body.with_up(up).can_stand_on(ground.normal)).then_some((ground, up))
-}
-
-fn new_node(
-    scene: &BakeScene,
-    ground: SurfaceHit,
-    up: Dir3,
-    origin_height: f32,
-    cell_size: f32,
-    is_open: bool,
-) -> Node {
-    let regions = scene.cost_regions.iter().filter(|region| region.depth(ground.point) >= 0.0);
-    let cost_factor: f32 = regions.map(|region| region.factor).product();
-    Node {
-        ground: ground.point,
-        up,
-        normal: ground.normal,
-        origin_height,
-        cell_size,
-        disc_radius: if is_open { cell_size } else { 0.0 },
-        cost_factor: cost_factor.clamp(MIN_COST_FACTOR, MAX_COST_FACTOR),
-        is_open,
-        medium: crate::graph::Medium::Land,
-        edge_range: (0, 0),
-    }
+    half_size: Vec3,
+    work: &Work,
+) -> Option<(Dir3, f32)> {
+    work.add(40);
+    let offsets = (0..27).map(|it| ivec3(it % 3, it / 3 % 3, it / 9).as_vec3() - 1.0);
+    let ups_around =
+        |center: Vec3| offsets.clone().map(move |it| scene.up_at(center + it * half_size));
+    let rough_up = scene.up_at(center).or_else(|| ups_around(center).flatten().next())?;
+    // Gravity acts on an agent's middle, not on its feet.
+    let waist = center + rough_up * (0.5 * scene.body.height());
+    let up = scene.up_at(waist).unwrap_or(rough_up);
+    let furthest = ups_around(waist).try_fold(up, |furthest, other| {
+        other.map(
+            |other| if other.distance(*up) > furthest.distance(*up) { other } else { furthest },
+        )
+    });
+    Some((up, furthest.map_or(PI, |furthest| angle_between(*furthest, *up))))
 }

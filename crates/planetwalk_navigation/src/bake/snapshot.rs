@@ -2,25 +2,34 @@
 
 use avian3d::prelude::*;
 use bevy::{
-    ecs::{entity::EntityHashMap, system::SystemParam},
+    ecs::{
+        entity::{EntityHashMap, EntityHashSet},
+        system::SystemParam,
+    },
     prelude::*,
 };
 use planetwalk_collision::{
-    Bodies, Solid, Solids, SolidsFilter, StaticScene, StaticSolid, WorldPoses,
+    Bodies, CollidersPending, OneWay, Solid, Solids, SolidsFilter, StaticScene, StaticSolid,
+    WorldPoses,
 };
-use planetwalk_core::{SettingError, Warnings, settings::repair};
+use planetwalk_core::{Lineage, SettingError, Warnings, settings::repair};
 use planetwalk_gravity::GravitySampler;
 use planetwalk_movement::{Walker, WalkerBody};
+use planetwalk_moves::{Climbable, WaterSampler, WaterShape, WaterVolume};
 
 use super::{changes::is_same_pose, error::NavBakeError};
 use crate::{
-    NavArea, NavCost,
+    NavArea, NavCost, NavShape,
     area::{MAX_COST_FACTOR, MIN_COST_FACTOR},
-    graph::{BakeScene, CELLS_PER_CHUNK, CostRegion},
+    graph::{BakeScene, CELLS_PER_CHUNK, CostRegion, WaterRegion},
 };
 
 /// The longest that a side of an area may be, in chunks.
-const MAX_AREA_CHUNKS: f32 = 512.0;
+const MAX_AREA_CHUNKS: f32 = 256.0;
+/// The upper limit of [`NavArea::max_drop`], in metres.
+const MAX_DROP: f32 = 100.0;
+/// A one-way collider is a platform if its solid side faces up with at least this cosine. Otherwise it counts as a wall.
+const MIN_PLATFORM_COSINE: f32 = 0.5;
 /// A body is stationary if its speed (m/s) and angular speed (rad/s) relative to the area are both below this.
 const MAX_STATIONARY_SPEED: f32 = 0.05;
 /// The least mass of a body that is baked, in kilograms. A walker pushes aside dynamic bodies lighter than itself.
@@ -37,6 +46,15 @@ pub(crate) struct SceneSource<'w, 's> {
     hierarchy: Query<'w, 's, (&'static Transform, Option<&'static ChildOf>)>,
     walkers: Query<'w, 's, (), With<Walker>>,
     costs: Query<'w, 's, (Entity, &'static NavCost)>,
+    children: Query<'w, 's, &'static Children>,
+    parents: Query<'w, 's, &'static ChildOf>,
+    parents_in_body: Query<'w, 's, &'static ChildOf, Without<RigidBody>>,
+    collider_bodies: Query<'w, 's, &'static ColliderOf, Without<Sensor>>,
+    pending: Query<'w, 's, Entity, With<CollidersPending>>,
+    one_way: Query<'w, 's, &'static OneWay>,
+    climbable: Query<'w, 's, (), With<Climbable>>,
+    waters: Query<'w, 's, (Entity, &'static WaterVolume)>,
+    water: Option<WaterSampler<'w>>,
     pub warnings: Warnings<'w, 's>,
 }
 
@@ -45,65 +63,155 @@ pub(crate) struct SceneSource<'w, 's> {
 pub(super) type ColliderPoses = EntityHashMap<Isometry3d>;
 
 impl SceneSource<'_, '_> {
-    /// Copies the scene around the `area` on `entity`, and replaces `collider_poses` with the current ones.
+    /// Whether a level is loading on `entity`, above it or below it.
+    pub(super) fn is_waiting(&self, entity: Entity) -> bool {
+        let is_within = |inner, outer| self.parents.lineage(inner).any(|it| it == outer);
+        self.pending.iter().any(|level| is_within(level, entity) || is_within(entity, level))
+    }
+
+    /// Whether any level is loading.
+    pub(super) fn is_any_loading(&self) -> bool {
+        !self.pending.is_empty()
+    }
+
+    /// Copies the scene around the `area` on `entity`, and replaces `collider_poses` with the current ones. A fitted
+    /// area keeps its `previous_shape` for as long as its colliders are in that.
     pub(super) fn snapshot(
         &self,
         entity: Entity,
         area: &NavArea,
+        previous_shape: Option<NavShape>,
         collider_poses: &mut ColliderPoses,
     ) -> Result<BakeScene, NavBakeError> {
         let ((pose, area_body), mut area) = (self.poses.get(entity), area.clone());
-        area.shape = area.shape.scaled(pose.scale);
-        repair(&mut area.walker);
-        let body = WalkerBody::new(&area.walker, Vec3::ZERO, Dir3::Y);
-        let width = 2.0 * area.shape.half_size().max_element();
-        let limit = MAX_AREA_CHUNKS * CELLS_PER_CHUNK as f32 * BakeScene::cell_size_for(&body);
         if !pose.is_finite() {
             return Err(NavBakeError::NonFinitePose);
-        } else if !area.shape.is_valid() {
+        }
+        repair(&mut area.walker);
+        area.max_drop = if area.max_drop > 0.0 { area.max_drop.min(MAX_DROP) } else { 0.0 };
+        area.shape = match area.shape {
+            NavShape::Fitted => self.fit(entity, &area, previous_shape),
+            shape => shape.scaled(pose.scale),
+        };
+        let body = WalkerBody::new(&area.walker, Vec3::ZERO, Dir3::Y);
+        let chunk_size = CELLS_PER_CHUNK as f32 * BakeScene::cell_size_for(&body);
+        let (width, limit) =
+            (2.0 * area.shape.half_size().max_element(), MAX_AREA_CHUNKS * chunk_size);
+        if !area.shape.is_valid() {
             return Err(NavBakeError::InvalidShape { shape: area.shape });
         } else if width > limit {
             return Err(NavBakeError::TooWide { width, limit });
         }
 
-        // Colliders just outside the area can still obstruct an agent inside it, so copy two chunks further out.
-        let pose = pose.to_isometry();
-        let margin = Vec3::splat(2.0 * CELLS_PER_CHUNK as f32 * BakeScene::cell_size_for(&body));
+        // Colliders just outside the area can still obstruct an agent inside it, so copy a chunk further out.
+        let (pose, margin) = (pose.to_isometry(), Vec3::splat(chunk_size));
         let world_bounds = area.shape.bounds(pose).grow(margin);
         let local_bounds = area.shape.bounds(default()).grow(margin);
-        let (previous_poses, mut copies) = (std::mem::take(collider_poses), Vec::new());
-        let filter = SolidsFilter::new(None, area.layers);
-        self.solids.for_each_solid(world_bounds, &filter, |solid| {
+        let previous_poses = std::mem::take(collider_poses);
+        let mut copy = |solid: &Solid| {
             let attached_pose = area_body
                 .and_then(|area_body| self.pose_through_hierarchy(area_body, solid.entity, entity))
                 .filter(|_| solid.is_static || Some(solid.body) == area_body);
             // A collider that isn't fixed to the area's own body is baked only while it is at rest.
-            let Some(local) = attached_pose.or_else(|| {
+            let local = attached_pose.or_else(|| {
                 let local = pose.inverse_mul(Isometry3d::new(solid.position, solid.rotation));
-                self.is_stationary_obstacle(&solid, area_body).then_some(())?;
+                self.is_stationary_obstacle(solid, area_body).then_some(())?;
                 collider_poses.insert(solid.entity, local);
                 previous_poses
                     .get(&solid.entity)
                     .is_none_or(|previous| is_same_pose(*previous, local, 1.0))
                     .then_some(local)
-            }) else {
-                return;
-            };
-            let shape = self.colliders.get(solid.entity).map(|it| it.shape_scaled().clone());
-            copies.extend(
-                shape.ok().and_then(|shape| StaticSolid::new(&solid, shape, local, local_bounds)),
-            );
+            })?;
+            let shape = self.colliders.get(solid.entity).ok()?.shape_scaled().clone();
+            StaticSolid::new(solid, shape, local, local_bounds)
+        };
+        let is_climbable = |collider| {
+            !self.climbable.is_empty()
+                && self.parents_in_body.lineage(collider).any(|it| self.climbable.contains(it))
+        };
+        let (mut copies, mut one_way) = (Vec::new(), EntityHashSet::new());
+        let filter = SolidsFilter::new(None, area.layers);
+        self.solids.for_each_solid(world_bounds, &filter, |solid| {
+            copies.extend(copy(&solid));
+            one_way.extend(self.is_platform(&solid).then_some(solid.entity));
         });
-        copies.sort_by_key(|copy| copy.entity);
-        let cost_regions = self.cost_regions(pose, local_bounds);
+        let mut ladders =
+            Vec::from_iter(copies.iter().filter(|it| is_climbable(it.entity)).cloned());
+        self.solids.for_each_sensor(world_bounds, &filter, |sensor| {
+            ladders.extend(is_climbable(sensor.entity).then(|| copy(&sensor)).flatten());
+        });
+        let [solids, ladders] = [copies, ladders].map(|mut copies| {
+            copies.sort_by_key(|copy| copy.entity);
+            StaticScene::new(copies)
+        });
+        let waters = self.water_regions(pose, local_bounds);
+        let water = self.water.as_ref().filter(|_| !waters.is_empty());
         Ok(BakeScene {
             area,
             body,
-            solids: StaticScene::new(copies),
-            cost_regions,
+            solids,
+            one_way,
+            ladders,
+            cost_regions: self.cost_regions(pose, local_bounds),
             gravity: self.gravity.frozen(),
+            water: water.map(WaterSampler::frozen).unwrap_or_default(),
+            waters,
             pose,
         })
+    }
+
+    /// The box around the colliders at and below `entity`, in its local space. Loose bodies don't count, or a crate
+    /// that fell off the level would drag the area after it.
+    fn fit(&self, entity: Entity, area: &NavArea, previous: Option<NavShape>) -> NavShape {
+        let (pose, area_body) = self.poses.get(entity);
+        let everywhere = ColliderAabb::from_min_max(Vec3::MIN, Vec3::MAX);
+        let colliders =
+            self.children.iter_descendants(entity).chain([entity]).filter_map(|collider| {
+                let body = self.collider_bodies.get(collider).ok()?.body;
+                let solid = self.solids.collider(collider, Some(body))?;
+                let is_fixed = Some(body) == area_body
+                    || self.is_stationary_obstacle(&solid, area_body)
+                        && self.bodies.get(body)?.mass.is_infinite();
+                let local =
+                    pose.to_isometry().inverse_mul(Isometry3d::new(solid.position, solid.rotation));
+                let shape =
+                    self.colliders.get(collider).ok().filter(|_| is_fixed)?.shape_scaled().clone();
+                Some(StaticSolid::new(&solid, shape, local, everywhere)?.bounds)
+            });
+        let bounds = colliders
+            .reduce(ColliderAabb::merged)
+            .unwrap_or(ColliderAabb::new(Vec3::ZERO, Vec3::ZERO));
+        // The margin lets the bake find the links that lead off the colliders' edges.
+        let margin = area.walker.height;
+        let fits = |shape: &NavShape| shape.depth(bounds.min).min(shape.depth(bounds.max)) > 0.0;
+        previous
+            .filter(fits)
+            .unwrap_or(NavShape::Bounds { min: bounds.min - margin, max: bounds.max + margin })
+    }
+
+    /// Whether `solid` is a one-way platform that an agent can stand on.
+    fn is_platform(&self, solid: &Solid) -> bool {
+        self.one_way.get(solid.entity).is_ok_and(|OneWay(side)| {
+            let up = self.gravity.sample(solid.position).up();
+            up.is_some_and(|up| up.dot(solid.rotation * *side) >= MIN_PLATFORM_COSINE)
+        })
+    }
+
+    /// The waters that touch `local_bounds`, in the area's local space and sorted by entity.
+    fn water_regions(&self, area_pose: Isometry3d, local_bounds: ColliderAabb) -> Vec<WaterRegion> {
+        let regions = self.waters.iter().sort::<Entity>().filter_map(|(entity, water)| {
+            let shape = match water.shape {
+                WaterShape::Ocean { radius } => NavShape::Sphere { radius },
+                WaterShape::Pool { size } => NavShape::Cuboid { size },
+                _ => return None,
+            };
+            let pose = self.poses.get(entity).0;
+            let (shape, pose) =
+                (shape.scaled(pose.scale), area_pose.inverse_mul(pose.to_isometry()));
+            (shape.is_valid() && shape.bounds(pose).intersects(&local_bounds))
+                .then_some(WaterRegion { shape, pose })
+        });
+        regions.collect()
     }
 
     /// The pose of `collider` relative to `area`, if each is `body` or one of its descendants. Only local transforms
@@ -131,7 +239,8 @@ impl SceneSource<'_, '_> {
     fn is_stationary_obstacle(&self, solid: &Solid, area_body: Option<Entity>) -> bool {
         let Some(body) = self.bodies.get(solid.body).filter(|_| !self.walkers.contains(solid.body))
         else {
-            return false;
+            // A sensor needs no body.
+            return solid.is_static;
         };
         let area_body = area_body.and_then(|entity| self.bodies.get(entity));
         let (velocity, angular_velocity) =

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bevy::{ecs::system::SystemState, prelude::*};
-use planetwalk_core::Warnings;
+use planetwalk_core::{SettingError, Warnings};
 
 use super::{
     changes::find_changed_regions,
@@ -11,7 +11,7 @@ use super::{
     job::BakeJob,
     snapshot::{ColliderPoses, SceneSource},
 };
-use crate::{NavArea, NavAreaBaked, NavAreaStatus, NavBudget, NavGraph};
+use crate::{NavArea, NavAreaBaked, NavAreaStatus, NavBudget, NavGraph, NavShape};
 
 /// The number of ticks between two checks of an area for changes.
 const CHECK_INTERVAL_TICKS: usize = 16;
@@ -23,6 +23,8 @@ pub(crate) struct BakeState {
     collider_poses: ColliderPoses,
     /// The number of ticks since the `NavArea` component last changed.
     ticks: usize,
+    /// The shape that a fitted area was given at its latest check.
+    fitted_shape: Option<NavShape>,
 }
 
 pub(crate) fn insert_bake_state(
@@ -39,19 +41,28 @@ pub(crate) fn start_bakes(
     mut commands: Commands,
 ) {
     for (entity, area, graph, mut state, mut status) in &mut areas {
+        let is_fitted = area.shape == NavShape::Fitted;
+        if is_fitted && source.is_waiting(entity) {
+            // The level's colliders reach avian in the tick after it has loaded, so check in the one after that.
+            (state.ticks, state.fitted_shape) = (CHECK_INTERVAL_TICKS - 2, None);
+            status.set_if_neq(NavAreaStatus::Baking(0.0));
+            continue;
+        }
         state.ticks = if area.is_changed() { 0 } else { state.ticks + 1 };
         let is_baking_or_refused = state.job.is_some() || *status == NavAreaStatus::Refused;
         if state.ticks % CHECK_INTERVAL_TICKS != 0 || is_baking_or_refused && !area.is_changed() {
             continue;
         }
-        let scene = match source.snapshot(entity, &area, &mut state.collider_poses) {
-            Ok(scene) => scene,
-            Err(error) => {
-                state.job = None;
-                *status = refuse(entity, &error, &source.warnings, &mut commands);
-                continue;
-            }
-        };
+        let scene =
+            match source.snapshot(entity, &area, state.fitted_shape, &mut state.collider_poses) {
+                Ok(scene) => scene,
+                Err(error) => {
+                    state.job = None;
+                    *status = refuse(entity, &error, &source.warnings, &mut commands);
+                    continue;
+                }
+            };
+        state.fitted_shape = is_fitted.then_some(scene.area.shape);
         // A game that writes the same `NavArea` in every tick must not restart the bake each time.
         if state.job.as_ref().is_some_and(|job| *job.area() == scene.area) {
             continue;
@@ -65,6 +76,20 @@ pub(crate) fn start_bakes(
             Some((_, changes)) if changes.is_empty() => None,
             Some((chunks, changes)) => Some(BakeJob::partial(scene, chunks.clone(), changes)),
         };
+        // Only a later check that finds no change can tell that the ground isn't merely still to come.
+        if state.job.is_none()
+            && graph.is_some_and(|it| it.node_count() == 0)
+            && !source.is_any_loading()
+        {
+            let cause = match is_fitted {
+                true => {
+                    "has no ground to stand on among the colliders of its entity and that entity's descendants"
+                }
+                false => "has no ground to stand on within its shape",
+            };
+            let outcome = "Check its place and size, its layers, and that there is gravity.";
+            source.warnings.once::<NavArea>(entity, SettingError::new("", cause), outcome);
+        }
         status.set_if_neq(if state.job.is_some() {
             NavAreaStatus::Baking(0.0)
         } else {
@@ -126,7 +151,7 @@ impl NavGraph {
             world.get::<NavArea>(entity).ok_or(NavBakeError::MissingArea { entity })?.clone();
         let mut state = SystemState::<SceneSource>::new(world);
         let source = state.get(world).map_err(|_| NavBakeError::MissingPlugin)?;
-        let mut job = BakeJob::full(source.snapshot(entity, &area, &mut default())?);
+        let mut job = BakeJob::full(source.snapshot(entity, &area, None, &mut default())?);
         job.advance(u64::MAX)?;
         Ok(Self(Arc::new(job.into_graph())))
     }

@@ -8,12 +8,15 @@
 
 use std::cell::LazyCell;
 
+use avian3d::prelude::*;
 use bevy::{math::FloatPow, prelude::*};
+use planetwalk_collision::SurfaceHit;
+use planetwalk_movement::WalkerBody;
 use smallvec::SmallVec;
 
 use super::{
     nodes::{Graph, Node, NodeId},
-    scene::StandingPose,
+    patch::{Ground, Patch, Work},
 };
 
 /// How far below a queried point to look for the ground, in agent heights.
@@ -63,7 +66,7 @@ impl Graph {
             node.ground.distance_squared(point) <= (range + 1.5 * node.disc_radius).squared()
         };
         let mut candidates: Vec<_> = self
-            .nodes_near(point, range.max(scene.chunk_size()))
+            .nodes_near(point, range + scene.max_disc_radius())
             .filter(|(_, node)| is_near(node))
             .map(|(id, node)| Candidate {
                 id,
@@ -77,7 +80,7 @@ impl Graph {
             a.disc_distance.total_cmp(&b.disc_distance).then(by_center)
         });
 
-        let standing = LazyCell::new(|| scene.stand_on(below.filter(|_| !is_buried)?, up));
+        let standing = LazyCell::new(|| self.stand_on(below.filter(|_| !is_buried)?, up));
         let (mut sight_tests, mut only_in_sight) = (0, SmallVec::<[GraphPoint; 2]>::new());
         let has_island_of = |points: &[GraphPoint], id| {
             points.iter().any(|it| self.island(it.node) == self.island(id))
@@ -106,12 +109,10 @@ impl Graph {
                 continue;
             }
             // The node may be visible through a gap that is too narrow to pass, so confirm with a test walk.
-            match standing.as_ref().filter(|standing| {
-                distance < 2.0 * scene.cell_size() && self.can_walk_both_ways(standing, node)
+            match standing.filter(|(body, _)| {
+                distance < 2.0 * scene.cell_size() && self.can_walk_both_ways(*body, node)
             }) {
-                Some(standing) => {
-                    found.push(GraphPoint { node: id, point: standing.ground.point, distance })
-                }
+                Some((_, point)) => found.push(GraphPoint { node: id, point, distance }),
                 None if !has_island_of(&only_in_sight, id) => {
                     let penalty = node.disc_radius.min(scene.cell_size());
                     only_in_sight.push(point_on_disc(distance + penalty))
@@ -125,12 +126,22 @@ impl Graph {
         found
     }
 
+    /// Stands the agent on or beside a point of the ground. Returns its body, and the ground below that.
+    fn stand_on(&self, hit: SurfaceHit, up: Dir3) -> Option<(WalkerBody, Vec3)> {
+        let (scene, work) = (&self.scene, Work::default());
+        let feet = ColliderAabb::new(hit.point, Vec3::splat(scene.cell_size()));
+        let patch = Patch::around(scene, &work, feet, up);
+        let stance = patch.stand(Ground { point: Vec3::ZERO, normal: hit.normal }, up, false)?;
+        let origin = patch.origin + stance.feet() + stance.up * (0.5 * scene.body.height());
+        Some((scene.body.with_up(stance.up).at(origin), patch.origin + stance.ground.point))
+    }
+
     /// Whether the agent can walk from where it stands to `node`, and back.
-    fn can_walk_both_ways(&self, standing: &StandingPose, node: &Node) -> bool {
-        let ends = [standing.body, self.scene.body.with_up(node.up).at(node.origin())];
-        [(0, 1), (1, 0)].iter().all(|&(from, to)| {
-            self.scene.walk_carefully(&ends[from], ends[to].position()).is_some()
-        })
+    fn can_walk_both_ways(&self, standing: WalkerBody, node: &Node) -> bool {
+        let ends = [standing, self.scene.body.with_up(node.up).at(node.origin())];
+        [(0, 1), (1, 0)]
+            .iter()
+            .all(|&(from, to)| self.scene.walk(&ends[from], ends[to].position()).is_some())
     }
 
     /// Moves a point on a node's plane vertically onto the real ground, if there is any near it.
@@ -151,7 +162,7 @@ impl Graph {
         };
         // The point's own chunk usually has the answer, so try that before the neighbours.
         self.nodes_near(point, 0.0).any(contains_point)
-            || self.nodes_near(point, 0.5 * self.scene.chunk_size()).any(contains_point)
+            || self.nodes_near(point, self.scene.max_disc_radius()).any(contains_point)
     }
 
     fn has_line_of_sight(&self, from: Vec3, to: Vec3) -> bool {

@@ -7,15 +7,20 @@
 //!
 //! - `nodes`: the graph's data structures.
 //! - `scene`: the copy of the colliders and gravity that the graph was baked from.
+//! - `patch`, `capsule`: quick collision queries in a small part of that copy.
 //! - `locate`: projects a point onto the graph.
 
+mod capsule;
 mod locate;
 mod nodes;
+mod patch;
 mod scene;
 
+pub(crate) use capsule::{Overlap, Stance, WALL_GAP, WALL_NORMAL_UP};
 pub(crate) use locate::GraphPoint;
 pub use nodes::NavGraph;
-pub(crate) use nodes::{BakedLink, Chunk, Chunks, Edge, Graph, Medium, Node, NodeId, Traversal};
-pub(crate) use scene::{
-    BakeScene, CELLS_PER_CHUNK, CostRegion, FULL_SUBSTEP_SCALE, HALF_DIAGONAL, StandingPose,
+pub(crate) use nodes::{
+    BakedLink, Chunk, Chunks, Edge, Graph, Ledge, Medium, Node, NodeId, Traversal,
 };
+pub(crate) use patch::{Ground, Part, Patch, Work};
+pub(crate) use scene::{BakeScene, CELLS_PER_CHUNK, CostRegion, MAX_DISC_CELLS, WaterRegion};

@@ -5,7 +5,7 @@ use std::{ops::Index, sync::Arc};
 use avian3d::prelude::*;
 use bevy::{platform::collections::HashMap, prelude::*};
 
-use super::scene::BakeScene;
+use super::{capsule::Stance, patch::Ground, scene::BakeScene};
 
 /// The counterpart of a navmesh: the walkable ground of a [`NavArea`](crate::NavArea), as a graph of overlapping discs.
 ///
@@ -37,6 +37,8 @@ pub(crate) struct Chunks {
     pub list: Vec<Arc<Chunk>>,
     /// The index in `list` of the chunk at each grid coordinate.
     pub indices: HashMap<IVec3, u32>,
+    /// The baked links, sorted by their start.
+    pub links: Vec<BakedLink>,
 }
 
 /// The nodes in one cube of the grid, and the edges that start at them.
@@ -47,12 +49,20 @@ pub(crate) struct Chunk {
     pub up: Option<Dir3>,
     pub nodes: Box<[Node]>,
     pub edges: Box<[Edge]>,
-    /// The links that start at this chunk's nodes, sorted by their start.
-    pub links: Box<[BakedLink]>,
+    pub ledges: Box<[Ledge]>,
+}
+
+/// A place where the agent may be able to leave the ground, which is where the bake looks for links.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ledge {
+    /// The index of a node in its chunk.
+    pub node: u16,
+    /// The horizontal unit direction in which the ground ends, or zero on a one-way platform, which it can drop through.
+    pub outward: Vec3,
 }
 
 /// The index of a chunk, and of a node within that chunk.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct NodeId {
     pub chunk: u32,
     pub node: u16,
@@ -68,13 +78,14 @@ pub(crate) struct Node {
     pub normal: Vec3,
     /// The height of a standing agent's origin above `ground`.
     pub origin_height: f32,
-    /// The side length of the octree cell that produced the node.
-    pub cell_size: f32,
-    /// The horizontal distance from `ground` within which the agent can walk straight in any direction.
+    /// The radius within which the bake's columns showed the ground to be free.
+    pub free_radius: f32,
+    /// The horizontal distance from `ground` within which the agent can walk straight in any direction. This is
+    /// `free_radius`, unless the node's edges show more.
     pub disc_radius: f32,
     /// The pathfinding cost of one metre here.
     pub cost_factor: f32,
-    /// Whether the disc is open ground: one smooth surface with no obstacle on it.
+    /// Whether the node is on open ground: at least a cell away from any wall or drop.
     pub is_open: bool,
     pub medium: Medium,
     /// The start and the exclusive end of the node's edges in [`Chunk::edges`].
@@ -92,12 +103,17 @@ pub(crate) enum Medium {
     Surface,
 }
 
-/// A one-way off-mesh link that the bake has found, from one node's `ground` to another's.
+/// A one-way off-mesh link that the bake has found.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BakedLink {
     pub from: NodeId,
     pub to: NodeId,
+    /// Where the agent leaves the ground and where it lands, each on or beside its node's disc.
+    pub start: Vec3,
+    pub end: Vec3,
     pub traversal: Traversal,
+    /// The index of the chunk with the ledge from which the link was found.
+    pub owner: u32,
     /// The cost in metres.
     pub cost: f32,
 }
@@ -128,6 +144,12 @@ pub(crate) struct Edge {
 }
 
 impl Node {
+    /// The agent that stands on the node, relative to `origin`.
+    pub fn stance(&self, scene: &BakeScene, origin: Vec3) -> Stance {
+        let ground = Ground { point: self.ground - origin, normal: self.normal };
+        Stance { ground, up: self.up, lift: self.origin_height - 0.5 * scene.body.height() }
+    }
+
     /// The origin of an agent that stands on the node.
     pub fn origin(&self) -> Vec3 {
         self.ground + self.up * self.origin_height
@@ -166,9 +188,14 @@ impl Chunks {
 
     /// The baked links that start at a node.
     pub fn links(&self, id: NodeId) -> impl Iterator<Item = &BakedLink> {
-        let links = &self.list[id.chunk as usize].links;
-        let first = links.partition_point(|link| link.from.node < id.node);
-        links[first..].iter().take_while(move |link| link.from == id)
+        let first = self.links.partition_point(|link| link.from < id);
+        self.links[first..].iter().take_while(move |link| link.from == id)
+    }
+
+    /// The indices of the chunks that are at most `range` chunks from the one at `index`, including itself.
+    pub fn around(&self, index: u32, range: i32) -> impl Iterator<Item = u32> {
+        let coord = self.list[index as usize].coord;
+        self.in_box(coord - range, coord + range)
     }
 
     pub fn nodes_of(&self, chunk: u32) -> impl Iterator<Item = (NodeId, &Node)> {
@@ -197,11 +224,14 @@ impl Graph {
         self.islands[self.chunk_offsets[id.chunk as usize] as usize + usize::from(id.node)]
     }
 
-    /// A broad phase: all nodes of the chunks that come within `range` metres of `point` along each axis.
+    /// A broad phase: at least the nodes whose centres are within `range` metres of `point`.
     pub fn nodes_near(&self, point: Vec3, range: f32) -> impl Iterator<Item = (NodeId, &Node)> {
-        let limit = self.scene.area.shape.half_size() + self.scene.chunk_size();
+        let limit =
+            self.scene.area.shape.bounds(default()).grow(Vec3::splat(self.scene.chunk_size()));
+        // A node may have been moved out of its chunk, by less than a cell.
+        let range = range + self.scene.cell_size();
         let [min, max] = [-range, range]
-            .map(|offset| self.scene.chunk_at((point + offset).clamp(-limit, limit)));
+            .map(|offset| self.scene.chunk_at((point + offset).clamp(limit.min, limit.max)));
         self.chunks.in_box(min, max).flat_map(|chunk| self.chunks.nodes_of(chunk))
     }
 }

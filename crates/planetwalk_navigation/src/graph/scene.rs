@@ -1,33 +1,34 @@
 //! A copy of everything that a graph is baked from, in its area's local space, and the queries that test an agent
 //! against that copy.
 
-use bevy::prelude::*;
+use avian3d::prelude::*;
+use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use planetwalk_collision::{StaticScene, SurfaceHit};
-use planetwalk_gravity::{FrozenGravity, SamplePoint};
+use planetwalk_gravity::{FrozenGravity, GravitySample, SamplePoint};
 use planetwalk_movement::{StillQuery, WalkerBody, WalkerPlace};
+use planetwalk_moves::FrozenWater;
 
+use super::nodes::Medium;
 use crate::{NavArea, NavShape};
 
-/// The number of finest cells along one side of a chunk.
-pub(crate) const CELLS_PER_CHUNK: i32 = 8;
-/// Half the diagonal of a unit cube, rounded up.
-pub(crate) const HALF_DIAGONAL: f32 = 0.87;
-/// The side of the finest cell, in agent radii. Agents in neighbouring cells overlap, so no obstacle can stand
-/// undetected between them.
+/// The number of cells along one side of a chunk.
+pub(crate) const CELLS_PER_CHUNK: i32 = 16;
+/// The side of a cell, in agent radii. Agents in neighbouring cells overlap, so no obstacle can stand undetected
+/// between them.
 const CELL_SIZE: f32 = 5.0 / 3.0;
+/// The grid starts this many cells before the area's origin. An odd number keeps the floors and walls of a level, which
+/// are mostly at round coordinates, off the boundaries of chunks and out of line with the columns.
+const GRID_SHIFT: f32 = 2.63;
+/// The radius of the widest disc, in cells. Four such discs cover a chunk's floor.
+pub(crate) const MAX_DISC_CELLS: f32 = 6.2;
 /// How far open ground may deviate from its node's plane, as a fraction of the agent's height.
 const MAX_ROUGHNESS: f32 = 0.25;
+/// How far a swimmer's feet float below the surface, as a fraction of its height.
+const SWIM_DEPTH: f32 = 0.78;
 
-/// The substep length of a normal test walk, as a fraction of the longest substep that a real walker takes.
-pub(crate) const FULL_SUBSTEP_SCALE: f32 = 1.0;
-/// The substep length of a careful test walk, as a fraction of a walker's longest substep. Full-length substeps can
-/// skip the narrowest part of a gap, or climb a step that is slightly too high. Substeps this short do neither.
+/// The substep length of a test walk, as a fraction of a walker's longest substep. Full-length substeps can skip the
+/// narrowest part of a gap, or climb a step that is slightly too high. Substeps this short do neither.
 const FINE_SUBSTEP_SCALE: f32 = 0.25;
-
-/// How many times an agent that doesn't fit at a position is moved aside before that position is given up.
-const MAX_NUDGES: u8 = 3;
-/// How much further than necessary each nudge moves the agent, as a fraction of its radius.
-const NUDGE_CLEARANCE: f32 = 0.1;
 
 /// A [`NavCost`](crate::NavCost) in the area's local space, with its entity's scale applied.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,34 +45,41 @@ impl CostRegion {
     }
 }
 
+/// The volume of a body of water in the area's local space.
+#[derive(Clone, Copy)]
+pub(crate) struct WaterRegion {
+    pub shape: NavShape,
+    pub pose: Isometry3d,
+}
+
 /// The input of a bake. It borrows nothing from the world, so a bake can span many frames.
 pub(crate) struct BakeScene {
-    /// The area's settings, with its entity's scale applied to the shape.
+    /// The area's settings, with its shape scaled or fitted.
     pub area: NavArea,
     /// The body of the agent to bake for, placed at the origin.
     pub body: WalkerBody,
     pub solids: StaticScene,
+    /// The colliders among `solids` that are one-way platforms.
+    pub one_way: EntityHashSet,
+    /// The climbable colliders, whether solid or sensors.
+    pub ladders: StaticScene,
     pub cost_regions: Vec<CostRegion>,
-    /// A copy of the gravity fields, in world space.
+    /// The bodies of water in the area.
+    pub waters: Vec<WaterRegion>,
+    /// Copies of the gravity fields and of the water, in world space.
     pub gravity: FrozenGravity,
-    /// The area's world pose when `gravity` was copied.
+    pub water: FrozenWater,
+    /// The area's world pose when those were copied.
     pub pose: Isometry3d,
 }
 
-/// The agent, standing on the ground without overlapping anything.
-pub(crate) struct StandingPose {
-    pub body: WalkerBody,
-    /// The ground straight below the body.
-    pub ground: SurfaceHit,
-}
-
 impl BakeScene {
-    /// The side in metres of the finest cell in a graph for `body`.
+    /// The side in metres of a cell in a graph for `body`.
     pub fn cell_size_for(body: &WalkerBody) -> f32 {
         CELL_SIZE * body.radius()
     }
 
-    /// The side of the finest cell, in metres.
+    /// The side of a cell, in metres.
     pub fn cell_size(&self) -> f32 {
         Self::cell_size_for(&self.body)
     }
@@ -82,11 +90,43 @@ impl BakeScene {
     }
 
     pub fn chunk_at(&self, point: Vec3) -> IVec3 {
-        (point / self.chunk_size()).floor().as_ivec3()
+        ((point / self.cell_size() + GRID_SHIFT) / CELLS_PER_CHUNK as f32).floor().as_ivec3()
+    }
+
+    /// The position of a point of the grid, which is given in cells.
+    pub fn grid_point(&self, cells: Vec3) -> Vec3 {
+        (cells - GRID_SHIFT) * self.cell_size()
     }
 
     pub fn chunk_center(&self, coord: IVec3) -> Vec3 {
-        (coord.as_vec3() + 0.5) * self.chunk_size()
+        self.grid_point((coord.as_vec3() + 0.5) * CELLS_PER_CHUNK as f32)
+    }
+
+    /// The radius of the widest disc, in metres.
+    pub fn max_disc_radius(&self) -> f32 {
+        MAX_DISC_CELLS * self.cell_size()
+    }
+
+    /// The height in metres up to which the agent surely steps onto anything.
+    pub fn knee_height(&self) -> f32 {
+        // Even with no step height, the capsule rolls over whatever it touches at a walkable angle.
+        let rolls_over = self.body.radius() * (1.0 - ops::cos(self.area.walker.max_slope));
+        0.9 * self.body.step_height().min(0.75 * self.body.height()).max(rolls_over)
+    }
+
+    /// The distance between the centres of the capsule's two spheres, in metres.
+    pub fn core_length(&self) -> f32 {
+        (self.body.height() - 2.0 * self.body.radius()).max(0.0)
+    }
+
+    /// The box of everything that can touch or be near an agent whose feet are anywhere in `feet`.
+    pub fn body_bounds(&self, feet: ColliderAabb, up: Dir3) -> ColliderAabb {
+        let (head, side) = (up * self.body.height(), 2.4 * self.body.radius());
+        let reach = side.max(1.5 * self.body.step_height());
+        ColliderAabb::from_min_max(
+            feet.min + head.min(Vec3::ZERO) - reach,
+            feet.max + head.max(Vec3::ZERO) + reach,
+        )
     }
 
     /// How far open ground may deviate from its node's plane, in metres.
@@ -94,10 +134,45 @@ impl BakeScene {
         MAX_ROUGHNESS * self.body.height()
     }
 
+    /// The gravity at `point`, in the world's axes.
+    fn gravity_at(&self, point: Vec3) -> GravitySample {
+        let sample = SamplePoint::at(self.pose * point).with_layers(self.area.layers.memberships);
+        self.gravity.sample(sample)
+    }
+
     /// The up vector at `point`, or `None` where gravity defines none. Both are in the area's local space.
     pub fn up_at(&self, point: Vec3) -> Option<Dir3> {
-        let sample = SamplePoint::at(self.pose * point).with_layers(self.area.layers.memberships);
-        Some((self.pose.rotation.inverse() * self.gravity.sample(sample).up()?).fast_renormalize())
+        Some((self.pose.rotation.inverse() * self.gravity_at(point).up()?).fast_renormalize())
+    }
+
+    /// The strength of gravity at `point`, in m/s².
+    pub fn gravity_strength(&self, point: Vec3) -> f32 {
+        self.gravity_at(point).gravity.length()
+    }
+
+    /// How far a swimmer's feet float below the surface, in metres.
+    pub fn swim_depth(&self) -> f32 {
+        SWIM_DEPTH * self.body.height()
+    }
+
+    fn water_depth(&self, point: Vec3) -> Option<f32> {
+        self.water.depth(self.pose * Some(point).filter(|_| !self.waters.is_empty())?)
+    }
+
+    /// Where a swimmer's feet float straight above or below `point`, if there is water at that level.
+    pub fn swim_level(&self, point: Vec3, up: Vec3) -> Option<Vec3> {
+        let rise = |point| Some(self.water_depth(point)? - self.swim_depth());
+        // The second sample corrects for a curved surface, and finds a pool that is too shallow.
+        let level = point + up * rise(point)?;
+        rise(level).filter(|rise| rise.abs() < self.body.radius()).map(|rise| level + up * rise)
+    }
+
+    /// Whether the ground at `point` is land, or the bed of deep water.
+    pub fn medium_of_ground(&self, point: Vec3) -> Medium {
+        match self.water_depth(point) {
+            Some(depth) if depth > self.swim_depth() => Medium::Submerged,
+            _ => Medium::Land,
+        }
     }
 
     /// Casts a ray down from `range` metres above `point` to as far below it. Returns `None` if the ray starts inside
@@ -107,54 +182,21 @@ impl BakeScene {
         self.solids.cast_ray(ray, 2.0 * range).filter(|hit| hit.point != ray.origin)
     }
 
-    /// The height of the agent's origin above ground with this normal. A capsule rests higher on a slope.
-    pub fn standing_height(&self, normal: Vec3, up: Dir3) -> f32 {
-        0.5 * self.body.height() + self.body.radius() * (normal.dot(*up).max(0.1).recip() - 1.0)
+    /// How far the capsule's lowest point is above ground with this normal.
+    pub fn slope_lift(&self, normal: Vec3, up: Dir3) -> f32 {
+        self.body.radius() * (normal.dot(*up).max(0.1).recip() - 1.0)
     }
 
     /// Runs the character controller from a standing `body` until its origin is at `goal`. Returns `None` if it
     /// doesn't get there.
-    pub fn walk(&self, body: &WalkerBody, goal: Vec3, substep_scale: f32) -> Option<WalkerPlace> {
-        StillQuery(&self.solids).walk_to(body, goal, substep_scale, |point| self.up_at(point))
-    }
-
-    /// Like [`walk`](Self::walk), but in short substeps.
     ///
     /// A slow walker rolls off a tall step and falls the last part, so a descent that fails is retried with full-length
     /// substeps. Callers must test the opposite direction too, which finds any obstacle that a long substep skipped.
-    pub fn walk_carefully(&self, body: &WalkerBody, goal: Vec3) -> Option<WalkerPlace> {
+    pub fn walk(&self, body: &WalkerBody, goal: Vec3) -> Option<WalkerPlace> {
+        let walk = |substep_scale| {
+            StillQuery(&self.solids).walk_to(body, goal, substep_scale, |point| self.up_at(point))
+        };
         let is_descent = (body.position() - goal).dot(body.up()) > 0.25 * body.step_height();
-        self.walk(body, goal, FINE_SUBSTEP_SCALE)
-            .or_else(|| is_descent.then(|| self.walk(body, goal, FULL_SUBSTEP_SCALE))?)
-    }
-
-    /// Stands the agent on `ground`. If it overlaps something there, nudges it sideways until it fits.
-    pub fn stand_on(&self, mut ground: SurfaceHit, up: Dir3) -> Option<StandingPose> {
-        let (query, step) = (StillQuery(&self.solids), self.body.step_height());
-        for _ in 0..=MAX_NUDGES {
-            let height = self.standing_height(ground.normal, up);
-            let up = self.up_at(ground.point + up * height)?;
-            let body = Some(self.body.with_up(up)).filter(|it| it.can_stand_on(ground.normal))?;
-            let (clearance, mut depenetration) = (NUDGE_CLEARANCE * body.radius(), Vec3::ZERO);
-            // Drop the body from several heights. It may come to rest higher than `height` on a stair beside this
-            // ground, or lower where a slope ends.
-            for lift in [clearance, 0.5 * step + clearance, step + clearance] {
-                let body = body.at(ground.point + up * (height + lift));
-                match query.penetration_vector(&body).map(|push| push.reject_from_normalized(*up)) {
-                    Some(push) if push.length() > 0.1 * clearance => depenetration = push,
-                    Some(_) => {}
-                    None => {
-                        let max_drop = lift + clearance + height - 0.5 * body.height();
-                        match query.footing(&body, max_drop) {
-                            Some(rest) => return Some(StandingPose { body: rest.body, ground }),
-                            None => break,
-                        }
-                    }
-                }
-            }
-            let nudge = depenetration + depenetration.try_normalize()? * clearance;
-            ground = self.ground_near(ground.point + nudge, up, step.max(nudge.length()))?;
-        }
-        None
+        walk(FINE_SUBSTEP_SCALE).or_else(|| is_descent.then(|| walk(1.0))?)
     }
 }

@@ -11,7 +11,7 @@ use super::{
     graph_set::{AreaGraph, AreaPoint, GraphSet, ResolvedLink},
     nav_map::{LinkSource, NavMap, PlacedArea},
 };
-use crate::{NavArea, NavAreaStatus, NavGraph, NavLink};
+use crate::{NavArea, NavAreaStatus, NavGraph, NavLink, NavShape};
 
 /// A link is projected onto the graphs again once one of its ends has moved this many metres within its area.
 const LINK_MOVE_TOLERANCE: f32 = 0.25;
@@ -37,7 +37,12 @@ pub(crate) fn update_nav_map(
         map.areas.push(PlacedArea {
             entity,
             pose: pose.to_isometry(),
-            shape: area.shape.scaled(pose.scale),
+            shape: match (area.shape, graph) {
+                (NavShape::Fitted, Some(graph)) => graph.0.scene.area.shape,
+                // Until it is baked, a fitted area may turn out to hold anything.
+                (NavShape::Fitted, None) => NavShape::Sphere { radius: f32::INFINITY },
+                (shape, _) => shape.scaled(pose.scale),
+            },
             agent_radius: area.walker.radius,
             graph: graph.map(|_| graphs.len()),
             is_pending: graph.is_none_or(|graph| graph.node_count() == 0),

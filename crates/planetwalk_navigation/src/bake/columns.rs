@@ -1,0 +1,295 @@
+//! Samples the surfaces in and around one cube, on a grid of vertical columns.
+//!
+//! 1. Intersect each part with the columns under it. Triangles are rasterized, and other shapes are hit by rays. Deep
+//!    water adds a sample at the level of a swimmer's feet.
+//! 2. Sort each column from the top down. A sample is a *floor* if it isn't too steep, and no other is within the
+//!    agent's height above it.
+//!
+//! Positions and normals are in the patch's upright coordinates.
+
+use std::ops::Range;
+
+use bevy::prelude::*;
+
+use super::cube::Cube;
+use crate::graph::{Ground, Medium, Part, Patch};
+
+/// A cube owns floors up to this many cells outside it, horizontally. Neighbouring cubes have differently tilted
+/// columns, and would otherwise leave gaps at their seam. Below a half, cubes whose columns line up don't overlap.
+const SEAM_OVERLAP: f32 = 0.45;
+/// A triangle is vertical, and no column hits it, if its normal's up component is below this.
+const MIN_NORMAL_UP: f32 = 0.01;
+/// A column hits a triangle up to this far outside it, in barycentric coordinates, so that none slips between two.
+const EDGE_TOLERANCE: f32 = 1e-4;
+/// The most by which the character controller exceeds its slope limit, in radians.
+const SLOPE_TOLERANCE: f32 = 0.003;
+
+/// A point at which a column meets a surface.
+#[derive(Clone, Copy)]
+pub(super) struct Sample {
+    pub point: Vec3,
+    pub normal: Vec3,
+    pub column: IVec2,
+    /// The index of the part in the patch, unless this is water.
+    pub part: Option<u32>,
+    /// What an agent would stand or swim in here. `None` if this isn't a floor.
+    pub medium: Option<Medium>,
+    /// Whether the patch has everything that is near this sample.
+    pub is_known: bool,
+    /// Whether the sample is in the cube itself, and in the area.
+    pub is_owned: bool,
+    /// The distance to the nearest obstacle in metres, or infinity if none is near.
+    pub clearance: f32,
+    /// The horizontal part of the unit direction to that obstacle.
+    pub to_obstacle: Vec2,
+    /// Whether the floor ends before a neighbouring column, and not at that obstacle.
+    pub is_border: bool,
+    /// One bit for each of [`SIDES`] on which the ground falls away.
+    pub ledges: u8,
+    /// The index of a node that stands for this floor.
+    pub node: Option<u16>,
+}
+
+/// The offsets to a column's four neighbours, in order around it.
+pub(super) const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
+
+impl Sample {
+    /// How far `point` is above the sample's tangent plane, measured vertically.
+    pub fn height_of(&self, point: Vec3) -> f32 {
+        (point - self.point).dot(self.normal) / self.normal.y
+    }
+}
+
+/// The samples in and around one cube.
+pub(super) struct Columns<'s> {
+    pub patch: Patch<'s>,
+    pub up: Dir3,
+    /// The greatest angle between `up` and the true up anywhere in the patch, in radians.
+    pub up_spread: f32,
+    /// The number of columns along X and Z.
+    size: IVec2,
+    /// The position of the first column.
+    first: Vec2,
+    /// The half size of the box of owned floors, along the area's axes.
+    owned_half_size: Vec3,
+    /// For each column, the index of its first sample. The last entry is the number of samples.
+    starts: Vec<u32>,
+    pub samples: Vec<Sample>,
+}
+
+impl<'s> Columns<'s> {
+    /// Samples a `patch` that was gathered for `cube` and for `margin` cells around it.
+    pub fn new(patch: Patch<'s>, cube: Cube, margin: f32, up: Dir3, up_spread: f32) -> Self {
+        let cell = patch.scene.cell_size();
+        let half_side = 0.5 * cube.side as f32;
+        let known_half_side = (half_side + margin) * cell;
+        let extent = patch.to_upright.abs() * Vec3::splat(known_half_side);
+        // Where up is along an axis of the area, the columns pass through the middles of the cells.
+        let phase = if cube.side == 1 { 0.0 } else { 0.5 };
+        let half_count = (extent.xz() / cell - phase).floor() + phase;
+        let mut columns = Self {
+            patch,
+            up,
+            up_spread,
+            size: (2.0 * half_count).as_ivec2() + 1,
+            first: -half_count * cell,
+            owned_half_size: (half_side + SEAM_OVERLAP * (1.005 - up.abs())) * cell,
+            starts: Vec::new(),
+            samples: Vec::new(),
+        };
+        let hits = columns.intersect(extent.y);
+        columns.sort_into_columns(&hits);
+        columns.find_floors(known_half_side);
+        columns
+    }
+
+    pub fn position_of(&self, column: IVec2) -> Vec2 {
+        self.first + column.as_vec2() * self.patch.scene.cell_size()
+    }
+
+    /// The columns in a horizontal rectangle.
+    pub fn between(&self, min: Vec2, max: Vec2) -> impl Iterator<Item = IVec2> + use<> {
+        let scale = self.patch.scene.cell_size().recip();
+        // Truncation is much faster than `floor` and `ceil`, and is the same for positive numbers.
+        let size = self.size.as_vec2();
+        let low =
+            self.size - (size - (min - self.first) * scale).clamp(Vec2::ZERO, size).as_ivec2();
+        let high = ((max - self.first) * scale + 1.0).clamp(Vec2::ZERO, size).as_ivec2();
+        (low.y..high.y).flat_map(move |z| (low.x..high.x).map(move |x| ivec2(x, z)))
+    }
+
+    /// The indices of a column's samples, from the top down. `None` outside the grid.
+    pub fn indices(&self, column: IVec2) -> Option<Range<usize>> {
+        let is_inside = column.as_uvec2().cmplt(self.size.as_uvec2()).all();
+        let index = is_inside.then(|| (column.y * self.size.x + column.x) as usize)?;
+        Some(self.starts[index] as usize..self.starts[index + 1] as usize)
+    }
+
+    /// A column's samples from the top down, or none outside the grid.
+    pub fn column(&self, column: IVec2) -> &[Sample] {
+        &self.samples[self.indices(column).unwrap_or(0..0)]
+    }
+
+    /// Converts a sample to the patch's own coordinates.
+    pub fn ground(&self, sample: &Sample) -> Ground {
+        Ground { point: self.patch.axes * sample.point, normal: self.patch.axes * sample.normal }
+    }
+
+    /// Whether the cube owns a point of the patch.
+    pub fn owns(&self, point: Vec3) -> bool {
+        point.abs().cmple(self.owned_half_size).all()
+            && self.patch.scene.area.shape.depth(self.patch.origin + point) >= 0.0
+    }
+
+    /// The up direction of an agent whose feet are at a point of the patch.
+    pub fn up_above(&self, point: Vec3) -> Option<Dir3> {
+        let Patch { scene, work, origin, .. } = &self.patch;
+        if self.up_spread == 0.0 {
+            return Some(self.up);
+        }
+        work.add(3);
+        scene.up_at(origin + point + self.up * (0.5 * scene.body.height()))
+    }
+
+    /// Every intersection of a part or of water with a column, from `half_height` below the origin to a head above it.
+    fn intersect(&self, half_height: f32) -> Vec<Hit> {
+        let Patch { scene, work, axes, to_upright, parts, .. } = &self.patch;
+        let (top, mut hits) = (half_height + scene.body.height(), Vec::with_capacity(640));
+        let start = |column, height| *axes * self.position_of(column).extend(height).xzy();
+        for (part, index) in parts.iter().zip(0..) {
+            if let Some(corners) = part.corners() {
+                self.rasterize(part, corners.map(|it| *to_upright * it), index, &mut hits);
+                continue;
+            }
+            let height = top.min(part.max.y + scene.body.radius());
+            for column in self.between(part.min.xz(), part.max.xz()) {
+                work.add(2);
+                let hit = part.surface_along(start(column, height), -*self.up, height + top);
+                hits.extend(hit.map(|hit| Hit {
+                    column,
+                    height: height - hit.distance,
+                    normal: *to_upright * hit.normal,
+                    part: Some(index),
+                }));
+            }
+        }
+        if !scene.waters.is_empty() {
+            let reach = Vec2::splat(self.first.abs().max_element() + scene.cell_size());
+            hits.extend(self.between(-reach, reach).filter_map(|column| {
+                let level = self.patch.swim_level_below(start(column, half_height), *self.up)?;
+                let height = level.point.dot(*self.up);
+                Some(Hit { column, height, normal: Vec3::Y, part: None })
+            }));
+        }
+        hits
+    }
+
+    fn rasterize(&self, part: &Part, [a, b, c]: [Vec3; 3], index: u32, hits: &mut Vec<Hit>) {
+        let (u, v) = (b - a, c - a);
+        let (area, normal) = (u.xz().perp_dot(v.xz()), u.cross(v).normalize_or_zero());
+        self.patch.work.add(2);
+        if normal.y.abs() < MIN_NORMAL_UP {
+            return;
+        }
+        // The bounding box includes the collision margin, by which the surface is raised.
+        let base = a.y + (part.max.y - a.y.max(b.y).max(c.y)) / normal.y.abs();
+        let (normal, scale) = (normal * normal.y.signum(), area.recip());
+        self.between(part.min.xz(), part.max.xz()).for_each(|column| {
+            let offset = self.position_of(column) - a.xz();
+            let (s, t) = (offset.perp_dot(v.xz()) * scale, u.xz().perp_dot(offset) * scale);
+            if s >= -EDGE_TOLERANCE && t >= -EDGE_TOLERANCE && s + t <= 1.0 + EDGE_TOLERANCE {
+                let height = base + s * u.y + t * v.y;
+                hits.push(Hit { column, height, normal, part: Some(index) });
+            }
+        });
+    }
+
+    /// A counting sort by column, and then a sort by height within each.
+    fn sort_into_columns(&mut self, hits: &[Hit]) {
+        let index_of = |hit: &Hit| (hit.column.y * self.size.x + hit.column.x) as usize;
+        let mut starts = vec![0; self.size.element_product() as usize + 1];
+        hits.iter().for_each(|hit| starts[index_of(hit)] += 1);
+        let mut total = 0;
+        for start in &mut starts {
+            total += *start;
+            *start = total;
+        }
+        let mut order = vec![0; hits.len()];
+        for (hit, index) in hits.iter().zip(0..) {
+            starts[index_of(hit)] -= 1;
+            order[starts[index_of(hit)] as usize] = index;
+        }
+        for range in starts.windows(2).filter(|range| range[1] - range[0] > 1) {
+            let height = |index: &u32| hits[*index as usize].height;
+            order[range[0] as usize..range[1] as usize]
+                .sort_by(|a, b| height(b).total_cmp(&height(a)));
+        }
+        self.patch.work.add(2 * hits.len() + starts.len() / 16);
+        self.samples = Vec::from_iter(order.iter().map(|index| {
+            let Hit { column, height, normal, part } = hits[*index as usize];
+            Sample {
+                point: self.position_of(column).extend(height).xzy(),
+                normal,
+                column,
+                part,
+                medium: None,
+                is_known: false,
+                is_owned: false,
+                clearance: f32::INFINITY,
+                to_obstacle: Vec2::ZERO,
+                is_border: false,
+                ledges: 0,
+                node: None,
+            }
+        }));
+        self.starts = starts;
+    }
+
+    fn find_floors(&mut self, known_half_side: f32) {
+        let (scene, origin) = (self.patch.scene, self.patch.origin);
+        let max_slope = scene.area.walker.max_slope;
+        let surely_walkable = ops::cos((max_slope - self.up_spread).max(0.0));
+        let maybe_walkable = ops::cos(max_slope + self.up_spread + SLOPE_TOLERANCE);
+        // A floor must be below this height, for the samples above it to leave room.
+        let (mut column, mut max_height) = (IVec2::NEG_ONE, 0.0);
+        for index in 0..self.samples.len() {
+            let sample = &self.samples[index];
+            if std::mem::replace(&mut column, sample.column) != sample.column {
+                max_height = f32::INFINITY;
+            }
+            let (point, has_room) = (self.patch.axes * sample.point, sample.point.y < max_height);
+            let part = sample.part.map(|part| &self.patch.parts[part as usize]);
+            let is_walkable = || {
+                let is_within_limit =
+                    |up| scene.body.with_up(up).can_stand_on(self.patch.axes * sample.normal);
+                self.up_spread < max_slope && sample.normal.y >= surely_walkable
+                    || sample.normal.y >= maybe_walkable
+                        && self.up_above(point).is_some_and(is_within_limit)
+            };
+            let medium = match part {
+                Some(_) => {
+                    (has_room && is_walkable()).then(|| scene.medium_of_ground(origin + point))
+                }
+                None => has_room.then_some(Medium::Surface),
+            };
+            if let Some(part) = part {
+                // The agent steps onto a one-way platform that is this low, and passes through a higher one.
+                let room = if part.is_one_way { scene.body.radius() } else { scene.body.height() };
+                max_height = max_height.min(sample.point.y - room);
+            }
+            let is_known = point.abs().max_element() <= known_half_side;
+            let is_owned = is_known && medium.is_some() && self.owns(point);
+            let sample = &mut self.samples[index];
+            (sample.medium, sample.is_known, sample.is_owned) = (medium, is_known, is_owned);
+        }
+    }
+}
+
+/// An intersection, before it is sorted into its column.
+#[derive(Clone, Copy)]
+struct Hit {
+    column: IVec2,
+    height: f32,
+    normal: Vec3,
+    part: Option<u32>,
+}

@@ -1,0 +1,160 @@
+//! A patch: the convex parts of the colliders in a small region, gathered once for many queries.
+
+use std::cell::Cell;
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use planetwalk_collision::{CastHit, ConvexPart, QueryRegion};
+use smallvec::SmallVec;
+
+use super::scene::BakeScene;
+
+/// Counts a bake's work in steps that take about as long as one closest-point query. Time can't serve, because a bake
+/// must end in the same frame on any computer.
+#[derive(Default)]
+pub(crate) struct Work(Cell<u64>);
+
+impl Work {
+    /// The steps in one unit of [`NavBudget::bake`](crate::NavBudget::bake).
+    const STEPS_PER_UNIT: u64 = 40;
+
+    pub fn add(&self, steps: usize) {
+        self.0.set(self.0.get() + steps as u64);
+    }
+
+    pub fn units(&self) -> u64 {
+        self.0.get() / Self::STEPS_PER_UNIT
+    }
+}
+
+/// One convex piece of a collider, such as a box or one triangle of a mesh.
+pub(crate) struct Part<'s> {
+    shape: ConvexPart<'s>,
+    /// The corners of the part's bounding box, in the patch's upright coordinates.
+    pub min: Vec3A,
+    pub max: Vec3A,
+    /// Whether the part belongs to a one-way platform, and so is ground but never an obstacle.
+    pub is_one_way: bool,
+}
+
+impl<'s> std::ops::Deref for Part<'s> {
+    type Target = ConvexPart<'s>;
+
+    fn deref(&self) -> &ConvexPart<'s> {
+        &self.shape
+    }
+}
+
+impl Part<'_> {
+    /// Casts a ray along the unit `direction`. A ray that starts inside the part hits nothing.
+    pub fn surface_along(&self, start: Vec3, direction: Vec3, range: f32) -> Option<CastHit> {
+        // A sphere cast has closed forms for the commonest grounds, and a ray has one for triangles.
+        let hit = match self.corners() {
+            Some(_) => self.cast_ray(start, direction, range),
+            None => self.cast_sphere(start, 0.0, direction, range),
+        };
+        hit.filter(|hit| hit.distance > 0.0)
+    }
+}
+
+/// The parts near something, of which there are usually a few.
+pub(crate) type NearParts<'p, 's> = SmallVec<[&'p Part<'s>; 24]>;
+
+/// A point on a surface, relative to a patch's origin.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ground {
+    pub point: Vec3,
+    pub normal: Vec3,
+}
+
+/// The parts in a small region. All points are relative to `origin`, along the area's axes.
+pub(crate) struct Patch<'s> {
+    pub scene: &'s BakeScene,
+    pub work: &'s Work,
+    pub origin: Vec3,
+    /// The axes of the patch's upright coordinates, in which Y is up.
+    pub axes: Mat3A,
+    /// The inverse of `axes`.
+    pub to_upright: Mat3A,
+    pub parts: Vec<Part<'s>>,
+}
+
+impl<'s> Patch<'s> {
+    /// Gathers the parts that matter to an agent whose feet are anywhere in `feet`, and around which `up` is about
+    /// right. The origin is the middle of that box.
+    pub fn around(scene: &'s BakeScene, work: &'s Work, feet: ColliderAabb, up: Dir3) -> Self {
+        let (origin, bounds) = (feet.center(), scene.body_bounds(feet, up));
+        let region = QueryRegion {
+            origin,
+            center: bounds.center() - origin,
+            half_size: 0.5 * bounds.size(),
+            tube: None,
+        };
+        // Keep to the area's axes where possible, because walls and stairs mostly do.
+        let across = if up.x.abs() < 0.8 { Vec3::X } else { Vec3::Y };
+        let x = across.reject_from_normalized(*up).normalize();
+        let axes = Mat3A::from_cols(x.into(), (*up).into(), x.cross(*up).into());
+        let (to_upright, mut parts) = (axes.transpose(), Vec::with_capacity(32));
+        scene.solids.for_each_solid(bounds, |solid| {
+            let is_one_way = scene.one_way.contains(&solid.entity);
+            work.add(12);
+            solid.for_each_part(&region, |shape| {
+                let (min, max) = match shape.corners() {
+                    Some(corners) => {
+                        let [a, b, c] = corners.map(|corner| to_upright * Vec3A::from(corner));
+                        (a.min(b).min(c) - solid.margin, a.max(b).max(c) + solid.margin)
+                    }
+                    None => {
+                        let [x, y, z] = [0, 1, 2].map(|it| shape.extent_along(axes.col(it).into()));
+                        (vec3a(x[0], y[0], z[0]), vec3a(x[1], y[1], z[1]))
+                    }
+                };
+                parts.push(Part { shape, min, max, is_one_way });
+            });
+        });
+        work.add(16 + 3 * parts.len());
+        Self { scene, work, origin, axes, to_upright, parts }
+    }
+
+    /// The parts whose bounding boxes come within `reach` metres of the box around `points`.
+    pub fn parts_near(&self, points: &[Vec3], reach: f32) -> NearParts<'_, 's> {
+        let (mut min, mut max) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
+        for point in points.iter().map(|point| self.to_upright * Vec3A::from(*point)) {
+            (min, max) = (min.min(point - reach), max.max(point + reach));
+        }
+        self.work.add(1 + self.parts.len() / 16);
+        self.parts.iter().filter(|it| (it.min.cmple(max) & it.max.cmpge(min)).all()).collect()
+    }
+
+    /// The highest surface from `above` metres over `point` to `below` metres under it, of the parts that `counts`.
+    pub fn ground_among(
+        &self,
+        point: Vec3,
+        up: Vec3,
+        above: f32,
+        below: f32,
+        counts: impl Fn(&Part) -> bool,
+    ) -> Option<Ground> {
+        let (start, mut range, mut found) = (point + up * above, above + below, None);
+        for part in self.parts_near(&[start, point - up * below], 1e-3) {
+            self.work.add(2);
+            if let Some(hit) = part.surface_along(start, -up, range).filter(|_| counts(part)) {
+                range = hit.distance;
+                found = Some(Ground { point: hit.point, normal: hit.normal });
+            }
+        }
+        found
+    }
+
+    /// The highest surface within `range` metres above or below `point`.
+    pub fn ground_near(&self, point: Vec3, up: Vec3, range: f32) -> Option<Ground> {
+        self.ground_among(point, up, range, range, |_| true)
+    }
+
+    /// Where a swimmer's feet float straight below `point`, if there is deep water.
+    pub fn swim_level_below(&self, point: Vec3, up: Vec3) -> Option<Ground> {
+        self.work.add(if self.scene.waters.is_empty() { 0 } else { 4 });
+        let point = self.scene.swim_level(self.origin + point, up)? - self.origin;
+        Some(Ground { point, normal: up })
+    }
+}
