@@ -5,6 +5,7 @@ use crate::{
     app::bad_input::assert_one_warning,
     level::support::*,
     support::{harness::*, scenes::*},
+    tuning::files::Scratch,
 };
 
 #[test]
@@ -61,7 +62,7 @@ fn an_area_without_ground_gets_one_warning() {
 
 #[test]
 fn an_area_with_too_much_ground_is_refused_in_its_first_frames() {
-    let mut sim = Sim::new();
+    let mut sim = Sim::new().tilted(Quat::IDENTITY);
     for height in (0..24_u8).map(|floor| 2.5 * f32::from(floor)) {
         sim.block([-1020.0, height - 0.2, -1020.0], [1020.0, height, 1020.0]);
     }

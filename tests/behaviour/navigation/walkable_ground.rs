@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use super::support::*;
-use crate::support::{harness::*, scenes::*, sweep::sweep};
+use crate::support::{harness::*, scenes::*};
 
 /// An area without drops or jumps, so that every path is walked.
 fn on_foot(radius: f32) -> NavArea {

@@ -19,7 +19,7 @@ const MAX_GAP: f32 = 2.1;
 /// A pair needs no edge if the way through a third node is at most this many times as long.
 const MAX_STRETCH: f32 = 1.25;
 /// A doubtful pair needs no test walk if there is a way around that is at most this many cells longer.
-const MAX_DETOUR: f32 = 4.0;
+const MAX_DETOUR: f32 = 2.0;
 /// An edge's cost is multiplied by this if either of its nodes isn't on open ground, as beside a wall or a drop.
 const TIGHT_COST_FACTOR: f32 = 1.3;
 /// The cost factor of an edge along which the agent slides on a wall.
@@ -211,8 +211,7 @@ impl Connection {
         }
         while let Some((pair, doubt)) = self.doubts.pop() {
             if !self.has_detour(pair, pair.length + MAX_DETOUR * scene.cell_size(), work) {
-                let [a, b] = pair.ends.map(|it| &self.nodes[it].1);
-                self.join(pair, doubt.walk(scene, a, b, work));
+                self.join(pair, doubt.walk(scene, work));
             }
             if work.units() >= work_limit {
                 return false;

@@ -4,18 +4,21 @@
 //! the edges of steps, or it goes deep into something high. The character controller walks the rest.
 
 use bevy::prelude::*;
+use smallvec::SmallVec;
 
-use crate::graph::{BakeScene, Medium, Node, Overlap, Patch, Stance, WALL_NORMAL_UP, Work};
+use crate::graph::{BakeScene, Ground, Medium, Node, Overlap, Patch, Stance, WALL_NORMAL_UP, Work};
 
 /// The sweep says nothing if the two nodes' up directions have a lower cosine than this (14°).
 const MIN_UP_COSINE: f32 = 0.97;
 /// The capsule surely rolls over something under it that the sweep is at most this deep in, as a fraction of its
 /// radius. That is how far a straight line cuts into the edges of ordinary stairs.
-const MAX_BUMP_DEPTH: f32 = 0.22;
+const MAX_BUMP_DEPTH: f32 = 0.4;
 /// Something higher than a step blocks the agent if the sweep is deeper in it than this, as a fraction of its radius.
 const BLOCKING_DEPTH: f32 = 0.55;
 /// The ground is checked at least every so many cells. The capsule rolls across a gap of that width.
 const GROUND_CHECK_SPACING: f32 = 1.05;
+/// How many times the way is halved in the search for a cliff.
+const CLIFF_BISECTIONS: u8 = 5;
 /// The steps of [`Work`] for a test walk: for each metre, and for each metre and nearby part.
 const WALK_WORK: f32 = 600.0;
 const WALK_WORK_PER_PART: f32 = 40.0;
@@ -29,9 +32,12 @@ pub(super) enum Passage {
     Blocked,
 }
 
-/// The sweep couldn't tell, with this many parts nearby.
+/// A way that only a test walk can judge.
 #[derive(Clone, Copy)]
 pub(super) struct Doubt {
+    /// The origin and the up direction of the agent at each end, the lower one first.
+    ends: [(Vec3, Dir3); 2],
+    /// The number of parts near the way.
     part_count: usize,
 }
 
@@ -59,14 +65,56 @@ impl Patch<'_> {
 
     /// Judges the way between two nodes by its geometry.
     pub(super) fn judge(&self, a: &Node, b: &Node) -> Result<Passage, Doubt> {
-        let scene = self.scene;
-        let doubt = || {
-            let ends = [a.ground, b.ground, a.origin(), b.origin()].map(|it| it - self.origin);
-            Doubt { part_count: self.parts_near(&ends, scene.body.radius()).len() }
+        let Some((from, to)) = self.stance_toward(a, b).zip(self.stance_toward(b, a)) else {
+            return Ok(Passage::Blocked);
         };
-        let ends = self.stance_toward(a, b).zip(self.stance_toward(b, a));
-        let (from, to) = ends.filter(|_| a.up.dot(*b.up) >= MIN_UP_COSINE).ok_or_else(doubt)?;
-        let (up, knee) = ((*a.up + *b.up).normalize(), scene.knee_height());
+        let is_swum = a.medium == Medium::Surface || b.medium == Medium::Surface;
+        if let Some(passage) = self.judge_between(from, to, is_swum) {
+            return Ok(passage);
+        } else if is_swum || self.has_cliff(from, to) {
+            return Ok(Passage::Blocked);
+        }
+        // A node with a disc was placed without regard to the edge of a step that the capsule may rest on.
+        let mut ends = [(a, from), (b, to)].map(|(node, it)| {
+            if node.free_radius > 0.0 { self.rest(it.ground, it.up) } else { it }
+        });
+        let is_raised = ends[0].lift != from.lift || ends[1].lift != to.lift;
+        is_raised.then(|| self.judge_between(ends[0], ends[1], false)).flatten().ok_or_else(|| {
+            ends.sort_by(|a, b| a.feet().dot(*from.up).total_cmp(&b.feet().dot(*from.up)));
+            let half_height = 0.5 * self.scene.body.height();
+            let origins = ends.map(|it| it.feet() + it.up * half_height);
+            Doubt {
+                ends: [0, 1].map(|it| (self.origin + origins[it], ends[it].up)),
+                part_count: self.parts_near(&origins, half_height).len(),
+            }
+        })
+    }
+
+    /// Whether the ground between two stances jumps by more than a step. Bisects toward the greater change of height.
+    fn has_cliff(&self, from: Stance, to: Stance) -> bool {
+        let (scene, up) = (self.scene, *from.up);
+        let rise = |a: Vec3, b: Vec3| (b - a).dot(up).abs();
+        let (mut a, mut b) = (from.ground.point, to.ground.point);
+        let (step, slope) = (scene.body.step_height(), ops::tan(scene.area.walker.max_slope));
+        for _ in (0..CLIFF_BISECTIONS).take_while(|_| up.dot(*to.up) >= MIN_UP_COSINE) {
+            let ground = (rise(a, b) > step)
+                .then(|| self.ground_near(a.midpoint(b), up, 0.5 * rise(a, b) + step));
+            let Some(Ground { point, .. }) = ground.flatten() else { break };
+            (a, b) = if rise(a, point) > rise(point, b) { (a, point) } else { (point, b) };
+            if rise(a, b) > 1.03 * step + slope * (b - a).reject_from_normalized(up).length() {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// What a sweep between two stances shows, if anything.
+    fn judge_between(&self, from: Stance, to: Stance, is_swum: bool) -> Option<Passage> {
+        let scene = self.scene;
+        if from.up.dot(*to.up) < MIN_UP_COSINE {
+            return None;
+        }
+        let (up, knee) = ((*from.up + *to.up).normalize(), scene.knee_height());
         let [from_height, to_height] = [from, to].map(|it| it.ground.point.dot(up));
         let (lowest, is_one_step) =
             (from_height.min(to_height), (from_height - to_height).abs() <= knee);
@@ -75,7 +123,7 @@ impl Patch<'_> {
             it.depth > BLOCKING_DEPTH && it.point.dot(up) > lowest + 1.05 * scene.body.step_height()
         };
         if overlaps.iter().any(is_blocking) {
-            return Ok(Passage::Blocked);
+            return Some(Passage::Blocked);
         }
 
         // How much higher than the sweep the capsule may pass, as it rolls over what the sweep touches.
@@ -88,7 +136,7 @@ impl Patch<'_> {
             } else if is_one_step && height <= knee && (is_below || is_low()) {
                 height
             } else {
-                return Err(doubt());
+                return None;
             });
         }
         let is_overhead = |it: &Overlap| it.normal.dot(up) < 0.0;
@@ -99,39 +147,57 @@ impl Patch<'_> {
         let run = travel.reject_from_normalized(up).length();
         let is_too_steep = !is_one_step
             && travel.dot(up).abs() > run * ops::tan(scene.area.walker.max_slope + 0.02);
-        if is_too_steep || lacks_headroom() || !self.has_ground(from, to, run, [a, b]) {
-            return Err(doubt());
-        }
-        Ok(Passage::Clear)
+        (!is_too_steep && self.has_ground(from, to, is_swum) && !lacks_headroom())
+            .then_some(Passage::Clear)
     }
 
-    /// Whether there is ground, or water for a swimmer, all the way between two stances that are `run` metres apart.
-    fn has_ground(&self, from: Stance, to: Stance, run: f32, nodes: [&Node; 2]) -> bool {
-        let (scene, up) = (self.scene, *from.up);
-        let count = (run / (GROUND_CHECK_SPACING * scene.cell_size())).ceil().max(1.0);
-        let is_swum = nodes.iter().any(|node| node.medium == Medium::Surface);
-        (1..count as u16).all(|index| {
-            let point = from.ground.point.lerp(to.ground.point, f32::from(index) / count);
-            is_swum && self.swim_level_below(point, up).is_some()
-                || self.ground_near(point, up, scene.knee_height()).is_some()
-        })
+    /// Whether there is ground, or water for a swimmer, all the way between two stances, and it rises by no more than a
+    /// step at a time.
+    fn has_ground(&self, from: Stance, to: Stance, is_swum: bool) -> bool {
+        let (scene, up, knee) = (self.scene, *from.up, self.scene.knee_height());
+        let offset = to.ground.point - from.ground.point;
+        let is_one_surface = [from, to]
+            .iter()
+            .all(|it| offset.dot(it.ground.normal).abs() <= knee * it.ground.normal.dot(up));
+        let run = offset.reject_from_normalized(up).length();
+        let count = (run / (GROUND_CHECK_SPACING * scene.cell_size())).ceil();
+        let count = count.max(if is_one_surface { 1.0 } else { 3.0 });
+        let mut points = SmallVec::<[Vec3; 8]>::from_iter([from.ground.point, to.ground.point]);
+        for index in 1..count as u16 {
+            let point = from.ground.point + offset * (f32::from(index) / count);
+            let water = || self.swim_level_below(point, up).filter(|_| is_swum);
+            // Start above both ends, or the ray could find a surface that is buried in a wall of stacked blocks.
+            let above = knee + offset.dot(up).abs();
+            let Some(ground) = self.ground_among(point, up, above, knee, |_| true).or_else(water)
+            else {
+                return false;
+            };
+            let is_walkable = scene.body.with_up(from.up).can_stand_on(ground.normal);
+            points.extend(is_walkable.then_some(ground.point));
+        }
+        // Several steps in a row are plain stairs only if their treads are level.
+        let are_treads = [from, to].iter().all(|it| it.ground.normal.dot(up) >= MIN_UP_COSINE);
+        is_one_surface
+            || are_treads && {
+                points.sort_by(|a, b| a.dot(up).total_cmp(&b.dot(up)));
+                points.windows(2).all(|pair| (pair[1] - pair[0]).dot(up) <= knee)
+            }
     }
 }
 
 impl Doubt {
-    /// Settles the doubt by walking the agent from each node to the other.
-    pub fn walk(self, scene: &BakeScene, a: &Node, b: &Node, work: &Work) -> Passage {
-        if a.medium == Medium::Surface || b.medium == Medium::Surface {
-            return Passage::Blocked;
-        }
-        let walk = |from: &Node, to: &Node| {
+    /// Settles the doubt by walking the agent from each end to the other.
+    pub fn walk(self, scene: &BakeScene, work: &Work) -> Passage {
+        let walk = |(from, up): (Vec3, Dir3), to: Vec3| {
             let per_metre = WALK_WORK + WALK_WORK_PER_PART * self.part_count as f32;
-            work.add((per_metre * from.origin().distance(to.origin())) as usize);
-            let end = scene.walk(&scene.body.with_up(from.up).at(from.origin()), to.origin())?;
+            work.add((per_metre * from.distance(to)) as usize);
+            let end = scene.walk(&scene.body.with_up(up).at(from), to)?;
             Some(if end.obstacle.is_some() { Passage::Sliding } else { Passage::Clear })
         };
         // The way up is the more likely to fail, and then the way down needs no test.
-        let [low, high] = if a.height_of(b.ground) > 0.0 { [a, b] } else { [b, a] };
-        walk(low, high).and_then(|up| Some(up.max(walk(high, low)?))).unwrap_or(Passage::Blocked)
+        let [low, high] = self.ends;
+        walk(low, high.0)
+            .and_then(|up| Some(up.max(walk(high, low.0)?)))
+            .unwrap_or(Passage::Blocked)
     }
 }

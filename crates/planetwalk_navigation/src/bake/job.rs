@@ -163,12 +163,12 @@ impl BakeJob {
                 None if self.blocks.len() > MAX_UNSURVEYED_BLOCKS => Stage::Survey(default()),
                 None => Stage::FindChunks,
             },
+            Stage::Survey(survey) if survey.min_node_count() > MAX_NODES => {
+                return Err(NavBakeError::TooManyNodes { limit: MAX_NODES });
+            }
             Stage::Survey(mut survey) if !survey.is_finished() => {
                 survey.advance(scene, &self.blocks, work);
                 Stage::Survey(survey)
-            }
-            Stage::Survey(survey) if survey.min_node_count() > MAX_NODES => {
-                return Err(NavBakeError::TooManyNodes { limit: MAX_NODES });
             }
             Stage::Survey(_) => Stage::FindChunks,
             Stage::FindChunks => self.find_chunks(work),

@@ -62,7 +62,7 @@ impl Columns<'_> {
     fn middle_of(&self, part: &Part, column: Vec2) -> Option<Ground> {
         let (scene, up) = (self.patch.scene, *self.up);
         let (cell, reach) = (scene.cell_size(), scene.chunk_size());
-        let (top, bottom) = ((part.max.y + cell).min(reach), part.min.y.max(-reach));
+        let (top, bottom) = ((part.max.y + cell).min(reach), (part.min.y - cell).max(-reach));
         self.patch.work.add(4);
         let start = self.patch.axes * column.extend(top).xzy();
         let near = part.nearest_to_segment(start, -up, (top - bottom).max(0.0));
@@ -73,14 +73,14 @@ impl Columns<'_> {
         let width = match part.corners() {
             Some(_) => 0.5 * part.width(),
             None => {
-                let far_side = near.point + inward * (MAX_WIDTH * cell) - up * (0.02 * cell);
+                let far_side = near.point + inward * (MAX_WIDTH * cell);
                 MAX_WIDTH * cell - part.surface_along(far_side, -inward, MAX_WIDTH * cell)?.distance
             }
         };
         // A triangle tapers, so halfway across its widest part may be past it.
         [0.5, 0.1].into_iter().find_map(|fraction| {
-            let above = near.point + inward * (fraction * width) + up * cell;
-            let hit = part.surface_along(above, -up, 2.0 * cell)?;
+            let point = near.point + inward * (fraction * width);
+            let hit = part.surface_along(point + up * (top - point.dot(up)), -up, top - bottom)?;
             Some(Ground { point: hit.point, normal: hit.normal })
         })
     }

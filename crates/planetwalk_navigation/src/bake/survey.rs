@@ -8,8 +8,9 @@ use bevy::math::FloatPow;
 use super::{cube::Cube, place_nodes::Placement};
 use crate::graph::{BakeScene, CELLS_PER_CHUNK, Work};
 
-/// The number of descents.
-const SAMPLE_COUNT: usize = 96;
+/// The fewest descents that say anything, and the most that are made.
+const MIN_SAMPLES: usize = 16;
+const MAX_SAMPLES: usize = 96;
 
 /// A survey in progress.
 #[derive(Default)]
@@ -22,11 +23,14 @@ pub(super) struct Survey {
 
 impl Survey {
     pub fn is_finished(&self) -> bool {
-        self.estimates.len() == SAMPLE_COUNT
+        self.estimates.len() == MAX_SAMPLES
     }
 
     /// A number of nodes that the graph will almost surely exceed: three standard errors below the mean estimate.
     pub fn min_node_count(&self) -> usize {
+        if self.estimates.len() < MIN_SAMPLES {
+            return 0;
+        }
         let count = self.estimates.len() as f32;
         let mean = self.estimates.iter().sum::<f32>() / count;
         let variance = self.estimates.iter().map(|it| (it - mean).squared()).sum::<f32>() / count;

@@ -93,11 +93,17 @@ impl<'s> Patch<'s> {
         best
     }
 
+    /// Lowers the capsule onto `ground` and the steps around it, whether or not it fits there.
+    pub fn rest(&self, ground: Ground, up: Dir3) -> Stance {
+        self.rest_on(ground, up).0
+    }
+
     /// Lowers the capsule onto `ground` and the steps around it. Also returns whether it fits, and what is beside it.
     fn rest_on(&self, ground: Ground, up: Dir3) -> (Stance, bool, SmallVec<[Neighbour; 8]>) {
         let body = &self.scene.body;
         let (radius, step, core) = (body.radius(), body.step_height(), self.scene.core_length());
-        let height_of = |point: Vec3| (point - ground.point).dot(*up);
+        let height_of =
+            |point: Vec3| (point - ground.point).dot(ground.normal) / ground.normal.dot(*up);
         let slope_lift = self.scene.slope_lift(ground.normal, up);
         let (top, reach) = (slope_lift + step + MIN_GAP * radius, (1.0 + 2.0 * WALL_GAP) * radius);
         let ends = [reach + 0.02 * radius, top + radius + core].map(|it| ground.point + up * it);
