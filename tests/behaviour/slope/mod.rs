@@ -1,3 +1,4 @@
 //! Slope alignment.
 
 mod alignment;
+mod wall_avoidance;

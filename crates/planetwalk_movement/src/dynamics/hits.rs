@@ -22,7 +22,6 @@ pub(crate) fn detect_hit(
     data: &WalkerDataItem,
     before: &SurfaceContacts,
 ) -> Option<HitObstacle> {
-    let speed_of = |touch: &Touch| touch.own_speed + touch.other_speed;
     let min_speed = MIN_HIT_SPEED + data.walker.acceleration * data.plan.seconds;
     let is_new = |touch: &Touch| {
         let mut old = [before.wall, before.ceiling].into_iter().flatten();
@@ -32,12 +31,12 @@ pub(crate) fn detect_hit(
     let hits = mover
         .touches
         .iter()
-        .filter(|it| it.priority >= Priority::Heavy && speed_of(it) > min_speed && is_new(it));
-    let touch = hits.max_by(|a, b| speed_of(a).total_cmp(&speed_of(b)))?;
+        .filter(|it| it.priority >= Priority::Heavy && it.closing_speed() > min_speed && is_new(it));
+    let touch = hits.max_by(|a, b| a.closing_speed().total_cmp(&b.closing_speed()))?;
     let mut surface = touch.surface;
     surface.point -= mover.offset;
     let is_ceiling = mover.body.is_ceiling(surface.normal);
-    Some(HitObstacle { entity: data.entity, surface, speed: speed_of(touch), is_ceiling })
+    Some(HitObstacle { entity: data.entity, surface, speed: touch.closing_speed(), is_ceiling })
 }
 
 /// Queues the tick's [`HitObstacle`] events, with their points in world space at each walker's final position.

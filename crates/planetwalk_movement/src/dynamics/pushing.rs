@@ -48,7 +48,7 @@ pub(crate) fn reaction_body(state: &WalkerState, gravity_body: Option<Entity>) -
 /// The part of the walker's speed up to `top_speed` counts as pushing, and gives an impulse of at most `max_push`.
 /// Any speed beyond that, and a heavy body's speed toward the walker, count as an inelastic collision.
 fn push_impulse(touch: &Touch, inverse_mass: f32, mass: f32, top_speed: f32, max_push: f32) -> f32 {
-    let closing = (touch.own_speed + touch.other_speed).max(0.0);
+    let closing = touch.closing_speed().max(0.0);
     let own = touch.own_speed.clamp(0.0, closing);
     let incoming = if touch.priority == Priority::Heavy { closing - own } else { 0.0 };
     let collision = (incoming + (own - top_speed).max(0.0)) / (inverse_mass + mass.recip());
@@ -75,7 +75,7 @@ pub(crate) fn push_bodies(
         let mut on_walker = touch.surface;
         (on_walker.collider, on_walker.body) = (data.entity, data.entity);
         (on_walker.point, on_walker.normal) = (origin + on_walker.point, -on_walker.normal);
-        let impact = Some((on_walker, touch.own_speed + touch.other_speed));
+        let impact = Some((on_walker, touch.closing_speed()));
         for (body, impulse, impact) in
             [(Some(touch.surface.body), impulse, impact), (support, -impulse, None)]
         {
@@ -115,7 +115,7 @@ pub(crate) fn push_bodies(
         }
     }
     for (touch, depth) in &debris {
-        let closing = touch.own_speed + touch.other_speed;
+        let closing = touch.closing_speed();
         let speed_gain = (DEBRIS_KICK_FACTOR * closing)
             .max(closing + (depth / seconds).min(MAX_DEBRIS_EJECTION_SPEED));
         if let Some(body) = bodies.get(touch.surface.body).filter(|_| speed_gain > 0.0) {

@@ -11,18 +11,14 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_collision::{Bodies, BodyMotion, SurfaceHit};
+use planetwalk_collision::{Bodies, BodyMotion, Solids, SurfaceHit};
 use planetwalk_core::{ParallelQueue, PhysicsStep};
-use planetwalk_gravity::GravitySampler;
-use planetwalk_gravity::gravity_factor;
+use planetwalk_gravity::{GravitySampler, gravity_factor};
 
 use super::state::GroundLoad;
 use crate::{
     WalkerQuery, WalkerState,
-    move_stage::{
-        surroundings::CollisionWorld,
-        walker_data::{WalkerData, WalkerDataItem},
-    },
+    move_stage::walker_data::{WalkerData, WalkerDataItem},
     platform::attach::cached_lookup,
     tick::report::{Takeoff, TickReport},
 };
@@ -96,7 +92,7 @@ pub(crate) fn compute_ground_forces(
     mut listed: ResMut<WeighingWalkers>,
     bodies: Bodies,
     query: WalkerQuery,
-    scene: CollisionWorld,
+    solids: Solids,
     sampler: GravitySampler,
     step: Res<PhysicsStep>,
     mut ground_forces: ResMut<GroundForces>,
@@ -125,7 +121,7 @@ pub(crate) fn compute_ground_forces(
                 true,
             );
         }
-        let ground = state.ground().or_else(|| hold_point(&data, &state, &query, &scene));
+        let ground = state.ground().or_else(|| hold_point(&data, &state, &query, &bodies, &solids));
         let ground = ground.and_then(|ground| Some((ground, reacting_body(&ground)?)));
         let old = state.dynamics.load;
         if ground.is_none() && old.is_none() {
@@ -176,13 +172,14 @@ fn hold_point(
     data: &WalkerDataItem,
     state: &WalkerState,
     query: &WalkerQuery,
-    scene: &CollisionWorld,
+    bodies: &Bodies,
+    solids: &Solids,
 ) -> Option<SurfaceHit> {
     let held = data.plan.hangs_from()?;
     let at = |point| SurfaceHit::new(held, held, point, state.up());
     // A torque that is held for a whole tick would make a light link of a rope ladder flap.
-    let body = scene.platforms.bodies.get(held)?;
-    if body.mass < data.mass() && scene.solids.is_jointed(held) {
+    let body = bodies.get(held)?;
+    if body.mass < data.mass() && solids.is_jointed(held) {
         return Some(at(body.center));
     }
     let near = query.surfaces(&query.body(data.entity)?, HOLD_REACH, |_| true);

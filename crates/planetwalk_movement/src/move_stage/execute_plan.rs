@@ -11,8 +11,7 @@ use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_collision::{CollisionCache, FreeAxes};
 use planetwalk_core::{PhysicsStep, TickEvents, math::rotated, max_item_count, par_for_each};
-use planetwalk_gravity::gravity_factor;
-use planetwalk_gravity::{FreeFlight, GravitySampler};
+use planetwalk_gravity::{FreeFlight, GravitySampler, gravity_factor};
 
 use super::{
     collide::{MoveRequest, MoveResult},

@@ -23,6 +23,13 @@ pub(crate) struct Touch {
     pub other_speed: f32,
 }
 
+impl Touch {
+    /// The speed at which the capsule and the body approach each other, in m/s.
+    pub fn closing_speed(&self) -> f32 {
+        self.own_speed + self.other_speed
+    }
+}
+
 /// Reports that the capsule had no room between two colliders, and overlaps one of them.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Crush {

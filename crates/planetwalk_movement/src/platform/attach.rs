@@ -32,6 +32,13 @@ pub(crate) struct Attachment {
     pub is_locked: bool,
 }
 
+impl From<&Carrier> for Attachment {
+    #[inline]
+    fn from(&Carrier { body, coupling, is_locked, .. }: &Carrier) -> Self {
+        Self { body, coupling, is_locked }
+    }
+}
+
 impl Platforms<'_, '_> {
     /// Returns a lookup of bodies that caches the latest one, since most walkers stand on the same body.
     pub fn cached_lookup(&self) -> impl FnMut(Entity) -> Option<BodyMotion> {

@@ -46,12 +46,7 @@ pub(crate) fn carry_walkers(
                 follow_step(runner, &data, state, &mut cache, &body, report.predicted_carry);
             }
             let attachment = choose_carrier(state, &data, report.gravity_body, &scene, bodies);
-            let current = state.carrier.as_ref().map(|it| Attachment {
-                body: it.body,
-                coupling: it.coupling,
-                is_locked: it.is_locked,
-            });
-            if attachment != current {
+            if attachment != state.carrier.as_ref().map(Attachment::from) {
                 let before = state.frame_velocity();
                 scene.platforms.switch_carrier(state, data.shape, attachment, seconds);
                 // A walker that leaves a fast platform becomes ballistic, so that the speed it inherits doesn't bend

@@ -32,11 +32,7 @@ pub(crate) fn choose_carrier(
 ) -> Option<Attachment> {
     let (platforms, current) = (&scene.platforms, state.carrier.as_ref());
     if let Some(held) = current.filter(|it| Some(it.body) == data.plan.carrier) {
-        return Some(Attachment {
-            body: held.body,
-            coupling: held.coupling,
-            is_locked: held.is_locked,
-        });
+        return Some(held.into());
     }
     let mut coupling_with =
         |body| Some(platforms.coupling_with(body, &bodies(body)?, data.mass(), gravity_body));
