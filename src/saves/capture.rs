@@ -11,6 +11,7 @@ use planetwalk_gravity::{
 };
 use planetwalk_magnus::Ball;
 use planetwalk_movement::{Walker, WalkerSave};
+use planetwalk_moves::Flooding;
 
 use super::{
     SimulationSave, SimulationSaveError,
@@ -39,13 +40,16 @@ pub(super) fn parts_of(world: &World, body: Entity) -> Vec<Entity> {
     parts
 }
 
-fn is_saved(body: &EntityRef) -> bool {
+fn is_saved(world: &World, body: &EntityRef) -> bool {
     let can_move = body.get::<RigidBody>().is_some_and(|kind| !kind.is_static());
     let is_known = body.contains::<Name>()
         || body.contains::<Ball>()
         || body.contains::<KeplerOrbit>()
         || body.contains::<GravityField>();
-    body.contains::<Walker>() || can_move && is_known
+    let is_hull =
+        |it: Entity| world.get::<Flooding>(it).is_some() && world.get::<Sensor>(it).is_none();
+    let can_flood = || is_hull(body.id()) || parts_of(world, body.id()).into_iter().any(is_hull);
+    body.contains::<Walker>() || is_known && (can_move || can_flood())
 }
 
 impl SimulationSave {
@@ -65,8 +69,9 @@ impl SimulationSave {
         let rides =
             EntityHashMap::from_iter(rides.map(|(order, it)| (it.body, (order, it.carrier))));
         let mut query = world.try_query_filtered::<EntityRef, With<RigidBody>>();
-        let mut bodies =
-            Vec::from_iter(query.iter_mut().flat_map(|it| it.iter(world)).filter(is_saved));
+        let mut bodies = Vec::from_iter(
+            query.iter_mut().flat_map(|it| it.iter(world)).filter(|it| is_saved(world, it)),
+        );
         bodies.sort_by_key(|body| rides.get(&body.id()).map(|(order, _)| *order));
 
         // A loose body that isn't saved will be somewhere else, so what lies on it goes by what carries that.
@@ -75,7 +80,7 @@ impl SimulationSave {
             let body = world.get_entity(*body).ok();
             body.is_some_and(|it| {
                 it.contains::<Walker>()
-                    || !is_saved(&it) && it.get().is_some_and(RigidBody::is_dynamic)
+                    || !is_saved(world, &it) && it.get().is_some_and(RigidBody::is_dynamic)
             })
         };
         let carrier_of = |body: &Entity| rides.get(body).map(|(_, carrier)| *carrier);

@@ -17,7 +17,8 @@ use super::SimulationSaveError;
 pub(super) const VERSION: u32 = 1;
 
 /// All that the library simulates, as a saved game stores it: the origin, orbits, walkers with their moves, navigators,
-/// balls, and the dynamic and kinematic bodies that have a `Name` or a gravity field. Settings are not included.
+/// balls, and the dynamic and kinematic bodies that have a `Name` or a gravity field. A static body counts too if it
+/// is a hull that can flood. Settings are not included.
 ///
 /// With the `serde` feature this is `Serialize` and `Deserialize`, in a format that every later release reads.
 ///

@@ -42,6 +42,7 @@ pub(crate) struct NodePlan {
     pub surface: Option<NamedSurface>,
     pub is_ladder: bool,
     pub is_one_way: bool,
+    pub is_watertight: bool,
     pub is_spawn_point: bool,
     pub is_hidden: bool,
     pub warnings: Vec<String>,

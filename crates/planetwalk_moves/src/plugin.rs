@@ -65,6 +65,7 @@ pub fn register_state(registry: &mut impl StateRegistry) {
     registry.state::<hold::HoldState>(RollbackRole::Shared).saved(SavedType::optional("hold"));
     registry.state::<Thrown>(RollbackRole::Shared).saved(SavedType::optional("thrown"));
     registry.state::<Flooding>(RollbackRole::Shared).saved(SavedType::required("flooding"));
+    registry.state::<water::SettledPoses>(RollbackRole::Local);
     registry.state::<TrackedPose>(RollbackRole::Local).relocated();
 }
 

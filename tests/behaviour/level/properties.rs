@@ -223,3 +223,45 @@ fn walkers_without_a_place_start_at_the_spawn_points_even_if_no_tick_had_to_wait
     assert_eq!(places, [-5.0, 3.0, 7.0].map(|x| vec3(x, 1.0, 0.0)));
     assert!(degrees_between(*sim.drawn(walkers[0]).forward(), Vec3::Z) < 1.0);
 }
+
+#[test]
+fn watertight_makes_a_boat_a_dry_dock_and_a_dry_cave() {
+    let mut sim = level_stage();
+    let nodes = json!([
+        {"mesh": CUBE, "translation": [0, -20, 0], "scale": [50, 20, 50], "extras": {"water": "pool"}},
+        {"name": "Boat", "children": [2], "extras": {"watertight": 1, "mass": 7000}},
+        {"mesh": 3},
+        {"name": "Dock", "mesh": 3, "translation": [10, -0.5, 0], "extras": {"Watertight": "yes"}},
+        {"mesh": CUBE, "translation": [20, -5, 0], "extras": {"watertight": true, "trigger": "box"}},
+    ]);
+    let mut file = LevelFile::new(nodes);
+    let planks = [
+        (vec3(4.0, 0.1, 6.0), vec3(0.0, 0.05, 0.0)),
+        (vec3(0.1, 1.1, 6.0), vec3(1.95, 0.65, 0.0)),
+        (vec3(0.1, 1.1, 6.0), vec3(-1.95, 0.65, 0.0)),
+        (vec3(3.8, 1.1, 0.1), vec3(0.0, 0.65, 2.95)),
+        (vec3(3.8, 1.1, 0.1), vec3(0.0, 0.65, -2.95)),
+    ];
+    let planks = planks.map(|(size, at)| Mesh::from(Cuboid::from_size(size)).translated_by(at));
+    let hull = planks.into_iter().reduce(|mut hull, plank| {
+        hull.merge(&plank).unwrap();
+        hull
+    });
+    file.add_mesh(&hull.unwrap());
+    let level = sim.load(&file, Transform::IDENTITY);
+    sim.run(5.0);
+    let [boat, dock] = ["Boat", "Dock"].map(|name| sim.node(level, name));
+    assert_near!(sim.place(boat).y, -7.0 / 24.0, 0.02);
+    assert_near!(sim.height_at(0.0, 0.0).unwrap(), 0.1 - 7.0 / 24.0, 0.02);
+    for point in [vec3(0.0, -0.1, 0.0), vec3(10.0, -0.2, 0.0), vec3(20.0, -5.0, 0.0)] {
+        let point = sim.stage * point;
+        assert!(sim.ask(move |waters: WaterSampler| waters.sample(point).is_none()));
+    }
+
+    let save = SimulationSave::capture(sim.world()).unwrap();
+    sim.edit::<Transform>(dock).translation.y -= 2.0;
+    sim.run(1.0);
+    assert!(sim.get::<Flooding>(dock).fraction() > 0.5);
+    save.restore(sim.world_mut()).unwrap();
+    assert_eq!(sim.get::<Flooding>(dock).fraction(), 0.0);
+}

@@ -40,8 +40,10 @@ struct Inherited {
     transform: Affine3A,
     /// Whether a mesh gets a collider without asking for one.
     is_solid: bool,
-    /// Whether the nearest rigid body on or above the object is dynamic.
-    is_in_dynamic_body: bool,
+    /// The kind of the nearest rigid body on or above the object.
+    body: Option<RigidBody>,
+    /// Whether the object is part of a watertight hull, whose hollow a convex collider would fill.
+    is_hollow: bool,
 }
 
 /// Adds the custom properties of every node to `plan`, which already holds what the extensions ask for.
@@ -60,7 +62,7 @@ pub(crate) fn read(document: &Document, meshes: &[Triangles], plan: &mut LevelPl
         if objects.nodes[root.index()].parent.is_none() {
             objects.read(
                 &root,
-                Inherited { transform: Affine3A::IDENTITY, is_solid, is_in_dynamic_body: false },
+                Inherited { transform: Affine3A::IDENTITY, is_solid, body: None, is_hollow: false },
             );
         }
     }
@@ -82,20 +84,26 @@ impl ObjectReader<'_> {
             .then_some(RigidBody::Dynamic));
         plan.motion =
             plan.motion.or(kind.map(|kind| BodyPlan { kind, mass: properties.mass, ..default() }));
+        // A save finds a hull's flooding again by its body's name.
+        if properties.is_watertight
+            && inherited.body.is_none()
+            && properties.trigger.resolve(ColliderShape::Hull).is_none()
+        {
+            plan.motion.get_or_insert(BodyPlan { kind: RigidBody::Static, ..default() });
+        }
         let current = Inherited {
             transform: inherited.transform * local_matrix(node),
             is_solid: match properties.collider {
                 Choice::Unset => inherited.is_solid || kind.is_some(),
                 choice => choice != Choice::No,
             },
-            is_in_dynamic_body: plan
-                .motion
-                .as_ref()
-                .map_or(inherited.is_in_dynamic_body, |it| it.kind.is_dynamic()),
+            body: plan.motion.as_ref().map(|it| it.kind).or(inherited.body),
+            is_hollow: properties.is_watertight || inherited.is_hollow && plan.motion.is_none(),
         };
         self.fit_volumes(node, &properties, current, &mut plan);
         plan.surface = properties.surface.resolve(default());
         (plan.is_ladder, plan.is_one_way) = (properties.is_ladder, properties.is_one_way);
+        plan.is_watertight = properties.is_watertight;
         (plan.is_spawn_point, plan.is_hidden) = (properties.is_spawn_point, properties.is_hidden);
         self.nodes[node.index()] = plan;
         node.children().for_each(|child| self.read(&child, current));
@@ -128,7 +136,8 @@ impl ObjectReader<'_> {
             .trigger
             .resolve(ColliderShape::Hull)
             .and_then(|shape| fit_collider(shape, true));
-        let default_shape = match (properties.is_ladder, current.is_in_dynamic_body) {
+        let is_in_dynamic_body = current.body == Some(RigidBody::Dynamic);
+        let default_shape = match (properties.is_ladder, is_in_dynamic_body && !current.is_hollow) {
             (true, _) => ColliderShape::Box,
             (_, true) => ColliderShape::Hull,
             _ => ColliderShape::Mesh,
@@ -160,7 +169,7 @@ impl ObjectReader<'_> {
         }
         plan.field = plan.field.take().or(field);
         plan.trigger = plan.trigger.take().or(trigger.map(ColliderPlan::new));
-        let density = current.is_in_dynamic_body.then_some(DYNAMIC_DENSITY);
+        let density = is_in_dynamic_body.then_some(DYNAMIC_DENSITY);
         plan.solid = plan.solid.take().or(solid.map(|it| ColliderPlan {
             density,
             is_implied,

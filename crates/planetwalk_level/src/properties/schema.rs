@@ -39,9 +39,22 @@ pub(super) enum WaterKind {
 }
 
 /// The name of every property. [`Properties::set`] has an arm for each.
-const NAMES: [&str; 14] = [
-    "collider", "trigger", "body", "mass", "gravity", "strength", "reach", "priority", "water",
-    "ladder", "one_way", "surface", "spawn", "hidden",
+const NAMES: [&str; 15] = [
+    "collider",
+    "trigger",
+    "body",
+    "mass",
+    "gravity",
+    "strength",
+    "reach",
+    "priority",
+    "water",
+    "ladder",
+    "one_way",
+    "watertight",
+    "surface",
+    "spawn",
+    "hidden",
 ];
 const COLLIDER_SHAPES: [(&str, ColliderShape); 6] = [
     ("mesh", ColliderShape::Mesh),
@@ -99,6 +112,7 @@ pub(super) struct Properties {
     pub surface: Choice<NamedSurface>,
     pub is_ladder: bool,
     pub is_one_way: bool,
+    pub is_watertight: bool,
     pub is_spawn_point: bool,
     pub is_hidden: bool,
 }
@@ -160,6 +174,7 @@ impl Properties {
             }
             "ladder" => self.is_ladder = is_on()?,
             "one_way" => self.is_one_way = is_on()?,
+            "watertight" => self.is_watertight = is_on()?,
             "spawn" => self.is_spawn_point = is_on()?,
             _ => self.is_hidden = is_on()?,
         }

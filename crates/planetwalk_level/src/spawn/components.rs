@@ -4,7 +4,7 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::Lineage;
 use planetwalk_gravity::{CustomRegion, GravityShape};
-use planetwalk_moves::{Climbable, OneWayPlatform};
+use planetwalk_moves::{Climbable, OneWayPlatform, Watertight};
 
 use super::instance::{LevelInstance, NodeFrame};
 use crate::{
@@ -22,6 +22,7 @@ pub(super) fn add_markers(instance: &mut LevelInstance, node: usize, entity: Ent
     let (plan, mut entity) = (&instance.plan.nodes[node], instance.world.entity_mut(entity));
     plan.is_ladder.then(|| entity.insert(Climbable));
     plan.is_one_way.then(|| entity.insert(OneWayPlatform));
+    plan.is_watertight.then(|| entity.insert(Watertight));
     plan.is_spawn_point.then(|| entity.insert(GltfSpawnPoint));
     plan.is_hidden.then(|| entity.insert(Visibility::Hidden));
 }

@@ -28,7 +28,7 @@ mod volume;
 pub(crate) use floating::compute_buoyancy;
 pub(crate) use forces::{WaterForces, apply_water_forces};
 pub use hull::{Flooding, Watertight};
-pub(crate) use hull::{HullCache, flood_hulls, place_hulls, shape_hulls};
+pub(crate) use hull::{HullCache, SettledPoses, flood_hulls, place_hulls, shape_hulls};
 pub(crate) use immersion::measure_walker_immersion;
 pub use immersion::{EnteredWater, Immersion, LeftWater, Surfaced, WentUnder};
 pub use motion::WaterMotion;

@@ -30,9 +30,12 @@ pub(crate) struct PlacedWaters {
 }
 
 /// Whether there is any water. This stays true for a tick after the last water has gone, so that the bodies that were
-/// in it become dry.
+/// in it become dry, and until flooded hulls have drained.
 pub(crate) fn has_water(waters: Query<(), With<WaterVolume>>, placed: Res<PlacedWaters>) -> bool {
-    !waters.is_empty() || !placed.previous.volumes.is_empty() || !placed.current.volumes.is_empty()
+    !waters.is_empty()
+        || !placed.previous.volumes.is_empty()
+        || !placed.current.volumes.is_empty()
+        || placed.current.hulls.iter().any(PlacedHull::is_flooded)
 }
 
 /// Rebuilds the list of waters in world space. A water whose pose isn't finite is left out.

@@ -3,6 +3,8 @@
 use bevy::prelude::*;
 use planetwalk_collision::TrackedPose;
 
+use super::SettledPoses;
+
 /// Keeps water out of the hollow that this entity's colliders form, with those of its descendants: a boat, a submarine
 /// or a dry cave.
 ///
@@ -21,7 +23,7 @@ use planetwalk_collision::TrackedPose;
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[require(Transform, Flooding, TrackedPose)]
+#[require(Transform, Flooding, SettledPoses, TrackedPose)]
 #[doc(alias("boat", "ship", "hull", "submarine", "air pocket"))]
 pub struct Watertight;
 

@@ -9,7 +9,8 @@
 //! 4. Merge the voxels into buoyancy cells ([`shape`]). Where a wall crosses a voxel, rays against the colliders
 //!    decide which side a point is on.
 //!
-//! In each tick, [`placement`] puts that shape into the world, and [`flooding`] lets water in over the rim.
+//! In each tick, [`placement`] puts that shape into the world, and [`flooding`] lets water in over the rim. The
+//! shape is made again after a collider has moved, once that is over ([`settling`]).
 
 mod compartments;
 mod components;
@@ -18,6 +19,7 @@ mod grid;
 mod placed_hull;
 mod placement;
 mod rim;
+mod settling;
 mod shape;
 mod walls;
 
@@ -25,3 +27,4 @@ pub use components::{Flooding, Watertight};
 pub(crate) use flooding::flood_hulls;
 pub(crate) use placed_hull::PlacedHull;
 pub(crate) use placement::{HullCache, place_hulls, shape_hulls};
+pub(crate) use settling::SettledPoses;

@@ -58,6 +58,11 @@ impl PlacedHull {
         air.chain([(&self.shape.wall_cells[..], 1.0)])
     }
 
+    /// Whether any compartment has water in it.
+    pub fn is_flooded(&self) -> bool {
+        !self.flooding.compartments.is_empty()
+    }
+
     /// Whether the hull holds `water` back. That is so for any but a pool within it.
     pub fn keeps_out(&self, water: &PlacedWater) -> bool {
         let bounds = self.shape.bounds.loosened(POOL_TOLERANCE);

@@ -10,24 +10,16 @@ use bevy::{
 use planetwalk_collision::{Bodies, WorldPoses};
 use planetwalk_core::PhysicsStep;
 
-use super::{Flooding, PlacedHull, Watertight, shape::HullShape, walls::Walls};
+use super::{Flooding, PlacedHull, SettledPoses, Watertight, shape::HullShape, walls::Walls};
 use crate::water::placement::PlacedWaters;
 
-/// A collider that has moved within its hull counts once it has been still for this many seconds. Otherwise a rudder or
-/// an oar would have the shape made again in every tick.
-const SETTLING_TIME: f32 = 0.25;
-/// A smaller change to a collider's position, rotation or scale is rounding error.
-const POSE_TOLERANCE: f32 = 1e-4;
-
 /// A collider, with its pose in a hull's space.
-#[derive(Clone)]
 struct Part {
     collider: Collider,
     pose: Transform,
 }
 
 /// Everything that a hull's shape is made from.
-#[derive(Clone, Default)]
 struct Blueprint {
     parts: Vec<Part>,
     is_sensor: bool,
@@ -41,11 +33,9 @@ impl Blueprint {
             && self.parts.iter().zip(&other.parts).all(is_same)
     }
 
-    fn matches(&self, other: &Self, tolerance: f32) -> bool {
+    fn matches(&self, other: &Self) -> bool {
         self.has_same_shapes(other)
-            && self.parts.iter().zip(&other.parts).all(|(a, b)| {
-                a.pose.compute_affine().abs_diff_eq(b.pose.compute_affine(), tolerance)
-            })
+            && self.parts.iter().zip(&other.parts).all(|(a, b)| a.pose == b.pose)
     }
 
     fn build(&self) -> Option<Arc<HullShape>> {
@@ -61,8 +51,6 @@ struct CachedHull {
     /// `None` if the colliders enclose nothing.
     shape: Option<Arc<HullShape>>,
     colliders: Arc<[Entity]>,
-    /// The colliders as they were last seen, and for how many seconds they have been so.
-    latest: (Blueprint, f32),
 }
 
 /// The shape of each [`Watertight`] entity.
@@ -86,6 +74,8 @@ impl HullColliders<'_, '_> {
             if let Some((collider, _)) =
                 self.colliders.get(entity).ok().filter(|it| it.1 == is_sensor)
             {
+                // A pose that isn't finite never equals itself. One without a size makes no wall either.
+                let pose = if pose.is_finite() { pose } else { Transform::from_scale(Vec3::ZERO) };
                 parts.push(Part { collider: collider.clone(), pose });
                 entities.push(entity);
             }
@@ -100,33 +90,30 @@ impl HullColliders<'_, '_> {
 
 /// Makes the shape of each hull that is new or has changed. Hulls that are clones of each other share one.
 pub(crate) fn shape_hulls(
-    hulls: Query<Entity, With<Watertight>>,
+    mut hulls: Query<(Entity, &mut SettledPoses), With<Watertight>>,
     colliders: HullColliders,
     poses: WorldPoses,
     step: Res<PhysicsStep>,
     mut cache: ResMut<HullCache>,
 ) {
     cache.0.retain(|hull, _| hulls.contains(*hull));
-    for hull in &hulls {
-        let (blueprint, entities) = colliders.of(hull, poses.get(hull).0.scale);
-        if let Some(CachedHull { built_from, colliders, latest: (latest, still_for), .. }) =
-            cache.0.get_mut(&hull).filter(|it| it.built_from.has_same_shapes(&blueprint))
-        {
-            if latest.matches(&blueprint, POSE_TOLERANCE) {
-                *still_for += step.seconds;
-            } else {
-                (*latest, *still_for) = (blueprint.clone(), 0.0);
-            }
-            if **colliders == *entities
-                && (*still_for < SETTLING_TIME || built_from.matches(&blueprint, POSE_TOLERANCE))
-            {
-                continue;
-            }
+    for (hull, mut settled) in &mut hulls {
+        let (mut blueprint, entities) = colliders.of(hull, poses.get(hull).0.scale);
+        let cached = cache
+            .0
+            .get(&hull)
+            .filter(|it| it.built_from.has_same_shapes(&blueprint) && *it.colliders == *entities);
+        let current = Vec::from_iter(blueprint.parts.iter().map(|part| part.pose));
+        settled.update(current, cached.is_none(), step.seconds);
+        blueprint.parts.iter_mut().zip(settled.poses()).for_each(|(part, pose)| part.pose = *pose);
+        if cached.is_some_and(|it| it.built_from.matches(&blueprint)) {
+            continue;
         }
-        let twin = cache.0.values().find(|it| it.built_from.matches(&blueprint, 0.0));
+        let twin = cache.0.values().find(|it| it.built_from.matches(&blueprint));
         let shape = twin.map_or_else(|| blueprint.build(), |twin| twin.shape.clone());
-        let (latest, colliders) = ((blueprint.clone(), 0.0), entities.into());
-        cache.0.insert(hull, CachedHull { built_from: blueprint, shape, colliders, latest });
+        cache
+            .0
+            .insert(hull, CachedHull { built_from: blueprint, shape, colliders: entities.into() });
     }
 }
 
