@@ -38,6 +38,7 @@ use crate::{
     limp::{
         body::{any_is_down, switch_bodies},
         components::Limp,
+        side_view::keep_limp_walkers_in_plane,
         tumble::{drive_limp_walkers, finish_getting_up, follow_limp_bodies, place_limp_walkers},
     },
     move_stage::execute_plan::move_walkers,
@@ -192,7 +193,9 @@ impl Plugin for WalkerPlugin {
                         wake_moved_walkers,
                         carry_walkers,
                         write_poses,
-                        (follow_limp_bodies, finish_getting_up).chain().run_if(any_is_down),
+                        (keep_limp_walkers_in_plane, follow_limp_bodies, finish_getting_up)
+                            .chain()
+                            .run_if(any_is_down),
                         end_trials,
                         update_colliders.run_if(any_collider_is_stale),
                         queue_bumps,

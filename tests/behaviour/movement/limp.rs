@@ -320,3 +320,52 @@ fn a_navigator_waits_while_it_is_limp_and_others_push_its_body() {
     sim.until(8.0, |sim| !sim.recorded::<NavArrived>().is_empty());
     assert!(sim.recorded::<NavFailed>().is_empty());
 }
+
+#[test]
+fn a_limp_walker_rides_ground_that_is_moved_by_its_transform() {
+    for (mut sim, is_child) in odd_stages().zip([false, true]) {
+        let deck = sim.platform([10.0, 1.0, 10.0], at(0.0, -0.5, 0.0), Vec3::ZERO);
+        let walkers = [-2.0, 2.0].map(|z| sim.walker(0.0, 0.0, z));
+        if is_child {
+            sim.insert(walkers[0], (ChildOf(deck), at(0.0, 0.5 + STANDING, -2.0)));
+        }
+        sim.run(0.3);
+        sim.move_by_hand(deck, vec3(3.0, 0.5, 0.0));
+        sim.run(0.3);
+        walkers.into_iter().for_each(|it| _ = sim.insert(it, Limp));
+        sim.run(2.5);
+        let lying = walkers.map(|it| sim.position_on(deck, it));
+        assert!(lying.iter().all(|it| it.x.abs() < 0.3 && (it.y - 0.8).abs() < 0.03), "{lying:?}");
+        // In the air it keeps the speed of the ground.
+        let toss = sim.staged(Vec3::Y * 4.0);
+        sim.edit::<WalkerState>(walkers[1]).knock_back(toss);
+        sim.run(2.0);
+        for ((walker, lying), tolerance) in walkers.into_iter().zip(lying).zip([0.02, 0.2]) {
+            assert_near!(sim.position_on(deck, walker).distance(lying), 0.0, tolerance);
+            assert_near!(sim.motion(walker).world_velocity.length(), 3.04, 0.1);
+            sim.remove::<Limp>(walker);
+        }
+        sim.run(1.5);
+        assert!(walkers.iter().all(|it| sim.position_on(deck, *it).x.abs() < 0.5));
+    }
+}
+
+#[test]
+fn a_walker_gets_up_as_smoothly_on_a_light_loose_body_as_on_the_ground() {
+    for mut sim in odd_floors() {
+        let walkers = Vec::from_iter(lanes(6.0, [5.0, 20.0, 60.0]).into_iter().map(|(x, mass)| {
+            sim.prop(Collider::cuboid(3.0, 0.3, 3.0), mass, at(x, 0.15, 0.0));
+            sim.walker(x, 0.3, -0.5)
+        }));
+        sim.run(0.5);
+        walkers.iter().for_each(|it| _ = sim.insert(*it, Limp));
+        sim.run(2.5);
+        walkers.iter().for_each(|it| sim.remove::<Limp>(*it));
+        let tracks = sim.track(1.5);
+        for walker in walkers {
+            let rise = largest(tracks[&walker].moves().map(|it| it.y));
+            assert!(rise < 0.06 && sim.grounded(walker), "{rise} m at once");
+            assert_near!(sim.feet(walker), 0.3, 0.02);
+        }
+    }
+}

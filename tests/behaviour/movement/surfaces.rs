@@ -132,3 +132,51 @@ fn a_perfect_trampoline_neither_gains_nor_loses_height() {
         assert_near!(sim.track(1.5)[&walker].highest(), start, 0.03, "{hertz}");
     }
 }
+
+#[test]
+fn hopping_gives_no_more_traction_than_walking() {
+    for mut sim in odd_stages() {
+        let (ice, mud) = (WalkSurface::ice, WalkSurface::mud);
+        let cases = [(30.0_f32, ice()), (15.0, ice()), (5.0, ice()), (0.0, ice()), (0.0, mud())];
+        let cases = lanes(5.0, pairs(cases, [false, true])).into_iter();
+        let cases = Vec::from_iter(cases.map(|(x, ((degrees, surface), hops))| {
+            let ramp = sim.ramp(vec3(x, 0.0, 0.0), degrees, 140.0);
+            sim.insert(ramp, surface);
+            (sim.walker(x, 70.0 * degrees.to_radians().tan() + 0.05, -70.0), hops)
+        }));
+        sim.run(0.3);
+        cases.iter().for_each(|it| _ = sim.walk(it.0, Vec3::NEG_Z));
+        sim.watch(5.0, |sim| cases.iter().for_each(|&(it, hops)| sim.intent(it).jump = hops));
+        for (index, pair) in cases.chunks(2).enumerate() {
+            let [walked, hopped] = [0, 1].map(|it| -70.0 - sim.place(pair[it].0).z);
+            assert!(hopped < walked + 0.05, "{index}: hopped {hopped} m, and walked {walked} m");
+        }
+    }
+}
+
+#[test]
+fn a_jump_off_ice_stays_slippery_through_a_save_but_not_through_a_teleport() {
+    let build = || {
+        let mut sim = Sim::at_fps(64.0).tilted(odd_tilt());
+        patch(&mut sim, 0.0, WalkSurface::ice());
+        let walker = sim.walker(0.0, 0.0, 0.0);
+        sim.run(0.2);
+        (sim, walker)
+    };
+    let ((mut sim, walker), (mut loaded, copy)) = (build(), build());
+    sim.intent(walker).jump = true;
+    sim.run(0.1);
+    sim.walk(walker, Vec3::NEG_Z);
+    let bytes = postcard::to_allocvec(&WalkerSave::capture(sim.world(), walker).unwrap()).unwrap();
+    let save: WalkerSave = postcard::from_bytes(&bytes).unwrap();
+    save.restore(loaded.world_mut(), copy).unwrap();
+    sim.run(0.5);
+    loaded.run(0.5);
+    assert!(sim.place(walker).z > -0.25, "{}", sim.place(walker));
+    assert_near!(sim.place(walker).distance(loaded.place(copy)), 0.0, 1e-4);
+    let high = sim.staged(Vec3::Y * 10.0);
+    sim.edit::<WalkerState>(walker).teleport(high);
+    sim.run(0.5);
+    assert!(sim.place(walker).z < -0.75, "{}", sim.place(walker));
+    assert_eq!(take_warnings(), [""; 0]);
+}

@@ -275,3 +275,28 @@ fn picking_up_carrying_and_throwing_replay_bit_for_bit() {
         assert_eq!(pose(&sim), expected, "from tick {from}");
     }
 }
+
+#[test]
+fn a_walker_that_faces_its_movement_holds_and_throws_ahead_of_its_body() {
+    for (mut sim, is_side_view) in odd_floors().zip([false, true]) {
+        let (walker, prop) = porter(&mut sim, 0.0);
+        sim.edit::<Walker>(walker).facing = Facing::Movement;
+        sim.insert(walker, Look { yaw: 0.0, pitch: -0.4 });
+        if is_side_view {
+            sim.intent(walker).frame = MovementFrame::SideView(sim.staged(Vec3::Z));
+        }
+        for side in [1.0, -1.0] {
+            sim.intent(walker).movement = Vec2::X * side;
+            sim.run(1.5);
+            let held = sim.place(prop) - sim.on_stage(sim.get::<Gaze>(walker).eye);
+            assert!(held.distance(Vec3::X * side * REACH) < 0.15, "{held}");
+        }
+        // In a side view even a throw in the middle of a turn stays in the plane.
+        sim.intent(walker).movement = if is_side_view { Vec2::X } else { Vec2::ZERO };
+        sim.run(if is_side_view { 0.12 } else { 0.5 });
+        sim.insert(prop, Thrown::default());
+        sim.tick();
+        let velocity = sim.stage.rotation.inverse() * sim.world_velocity(prop);
+        assert!(velocity.x.abs() > 8.0 && velocity.yz().length() < 0.5, "{velocity}");
+    }
+}

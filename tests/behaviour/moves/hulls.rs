@@ -419,3 +419,81 @@ fn a_prediction_follows_a_ball_into_the_ocean_of_a_planet_that_spins_and_travels
     let ball = follow(&mut sim, &[shot], 4.0, 0.05)[0].0;
     assert_near!(sim.gap(planet, ball), 60.07, 0.02);
 }
+
+#[test]
+fn a_swimmer_mantles_over_a_high_side_with_or_without_a_crate_and_can_still_duck_under() {
+    for mut sim in odd_stages() {
+        sea(&mut sim);
+        let cases = lanes(12.0, [None, Some(2.0), Some(30.0), None]).into_iter();
+        let mut cases = Vec::from_iter(cases.map(|(x, mass)| {
+            let hull = Collider::compound(five_boxes(vec3(4.0, 1.5, 6.0), 0.2));
+            let swimmer = sailor(&mut sim, [x, -1.4, 7.0]);
+            sim.insert(swimmer, Mantle::default());
+            let held = mass.map(|mass| {
+                let prop = sim.prop(Collider::cuboid(0.5, 0.5, 0.5), mass, at(x, 0.0, 5.8));
+                sim.insert(prop, HeldBy(swimmer))
+            });
+            (boat(&mut sim, hull, 7000.0, at(x, -0.29, 0.0)), swimmer, held)
+        }));
+        sim.run(1.0);
+        cases.iter().for_each(|it| _ = sim.walk(it.1, Vec3::NEG_Z));
+        let (_, diver, _) = cases.pop().unwrap();
+        // They wait at the side before they jump.
+        sim.run(2.5);
+        sim.intent(diver).rise = -1.0;
+        cases.iter().for_each(|it| sim.intent(it.1).jump = true);
+        sim.watch(2.5, |sim| {
+            for &(_, swimmer, _) in &cases {
+                if sim.place(swimmer).z < 1.5 {
+                    sim.walk(swimmer, Vec3::ZERO);
+                }
+            }
+        });
+        for (index, (boat, swimmer, held)) in cases.into_iter().enumerate() {
+            let is_aboard = sim.motion(swimmer).ground.is_some_and(|it| it.body == boat);
+            assert!(is_aboard, "{index} {}", sim.place(swimmer));
+            assert!(held.is_none_or(|it| sim.has::<HeldBy>(it)), "{index}");
+        }
+        assert!(sim.place(diver).z < 1.0);
+    }
+}
+
+#[test]
+fn the_flooding_of_a_static_hull_is_saved_and_drains_when_the_last_water_is_gone() {
+    let build = || {
+        let mut sim = Sim::at_fps(64.0).tilted(odd_tilt());
+        let water = sea(&mut sim);
+        let own = sim.solid(barge(), at(0.0, -1.3, 0.0));
+        let dock = sim.solid(Collider::sphere(0.1), at(10.0, -1.5, 0.0));
+        sim.insert(own, (Watertight, Name::new("wreck")));
+        sim.insert(dock, Name::new("dock"));
+        let part = sim.spawn((barge(), Watertight, at(0.0, 0.2, 0.0), ChildOf(dock)));
+        sim.frames(2);
+        (sim, water, [own, part])
+    };
+    let ((mut sim, water, hulls), (mut loaded, _, twins)) = (build(), build());
+    sim.until(10.0, |sim| flooded(sim, hulls[0]) > 0.2);
+    SimulationSave::capture(sim.world()).unwrap().restore(loaded.world_mut()).unwrap();
+    assert_eq!(twins.map(|it| flooded(&loaded, it)), hulls.map(|it| flooded(&sim, it)));
+    sim.despawn(water);
+    sim.run(1.1);
+    assert_eq!(hulls.map(|it| flooded(&sim, it)), [0.0; 2]);
+}
+
+#[test]
+fn the_wait_before_a_hull_is_measured_again_is_rolled_back() {
+    let mut sim = Sim::at_fps(64.0).tilted(odd_tilt());
+    sea(&mut sim);
+    let vault = sim.solid(barge(), at(0.0, -5.0, 0.0));
+    sim.insert(vault, Watertight);
+    let hatch = sim.spawn((Collider::cuboid(3.0, 0.1, 6.0), at(0.0, 1.25, 0.0), ChildOf(vault)));
+    sim.frames(2);
+    sim.edit::<Transform>(hatch).translation.x = 1.5;
+    sim.frames(6);
+    let snapshot = TickSnapshot::capture(sim.world(), [vault, hatch]);
+    sim.frames(20);
+    let expected = flooded(&sim, vault);
+    assert!(expected > 0.0);
+    snapshot.replay(sim.world_mut(), 20);
+    assert_eq!(flooded(&sim, vault), expected);
+}

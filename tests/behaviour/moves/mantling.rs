@@ -134,3 +134,22 @@ fn jumping_on_stairs_is_no_mantle() {
         assert!(cases.iter().all(|(walker, _)| sim.feet(*walker) > 1.0));
     }
 }
+
+#[test]
+fn a_wall_that_leans_a_little_over_the_walker_is_mantled() {
+    for mut sim in odd_floors() {
+        let cases = lanes(6.0, [0.0002, 0.005, 0.03]).into_iter();
+        let walkers = Vec::from_iter(cases.map(|(x, lean)| {
+            let pose = at(x, 0.0, -1.0).with_rotation(Quat::from_rotation_x(lean));
+            sim.solid(Collider::cuboid(3.0, 3.8, 12.0), pose * at(0.0, 0.0, -6.0));
+            let walker = sim.hiker(x, 0.0, 0.0);
+            sim.insert(walker, Mantle::default())
+        }));
+        sim.run(0.5);
+        walkers.iter().for_each(|it| sim.intent(*it).jump = true);
+        sim.run(0.1);
+        assert!(walkers.iter().all(|it| sim.is_in(*it, Mantle::MODE)));
+        sim.run(1.4);
+        assert!(walkers.iter().all(|it| sim.grounded(*it) && sim.feet(*it) > 1.85));
+    }
+}

@@ -2,11 +2,7 @@
 
 use planetwalk_movement::model::GroundAlignment;
 
-use crate::{
-    app::bad_input::*,
-    movement::platforms::travelling_planet,
-    support::harness::*,
-};
+use crate::{app::bad_input::*, movement::platforms::travelling_planet, support::harness::*};
 
 fn animal() -> SlopeAlign {
     SlopeAlign::quadruped(1.6, 0.6)

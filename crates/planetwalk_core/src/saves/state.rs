@@ -133,6 +133,15 @@ impl SavedState {
         saved.collect::<Result<_, String>>().map(Self)
     }
 
+    /// Stores `value`, which holds no entity, as if it were the registered component `name`.
+    ///
+    /// # Errors
+    /// If it can't be stored. The text follows "it".
+    pub fn with(mut self, name: &str, value: &dyn PartialReflect) -> Result<Self, String> {
+        self.0.insert(name.to_owned(), SavedValue::of(value, &mut |_| {})?);
+        Ok(self)
+    }
+
     /// Whether no component is stored.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()

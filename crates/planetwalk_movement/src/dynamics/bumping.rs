@@ -43,8 +43,7 @@ pub(crate) fn queue_bumps(
 /// has been reported already.
 fn record_bump(walkers: &mut Walkers, entity: Entity, touch: &Touch) -> Option<[Bumped; 2]> {
     let (other, normal) = (touch.surface.body, touch.surface.normal);
-    let speed =
-        Some(touch.closing_speed()).filter(|speed| *speed > MIN_BUMP_SPEED)?;
+    let speed = Some(touch.closing_speed()).filter(|speed| *speed > MIN_BUMP_SPEED)?;
     let [(_, mut own_state, _), (_, mut other_state, _)] =
         walkers.get_many_mut([entity, other]).ok()?;
     let event = |state: &WalkerState, entity, other, normal: Vec3| {

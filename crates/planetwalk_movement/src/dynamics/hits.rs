@@ -28,10 +28,9 @@ pub(crate) fn detect_hit(
         data.plan.impulse() != Vec3::ZERO
             || old.all(|old| old.normal.dot(touch.surface.normal) < SAME_SURFACE_COSINE)
     };
-    let hits = mover
-        .touches
-        .iter()
-        .filter(|it| it.priority >= Priority::Heavy && it.closing_speed() > min_speed && is_new(it));
+    let hits = mover.touches.iter().filter(|it| {
+        it.priority >= Priority::Heavy && it.closing_speed() > min_speed && is_new(it)
+    });
     let touch = hits.max_by(|a, b| a.closing_speed().total_cmp(&b.closing_speed()))?;
     let mut surface = touch.surface;
     surface.point -= mover.offset;

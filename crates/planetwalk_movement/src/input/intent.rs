@@ -76,11 +76,27 @@ pub enum MovementFrame {
     CameraAt(Vec3, Quat),
     /// This direction in world space. A direction that is straight up or down gives no movement.
     Toward(Vec3),
-    /// For 2.5D: the walker steers within a plane, and this is the plane's normal, pointing at the viewer. Right is always the
+    /// For 2.5D: the walker stays within a plane, and this is the plane's normal, pointing at the viewer. Right is always the
     /// walker's right as the viewer sees it, so holding it leads clockwise round a planet. Forward and back do nothing.
-    /// Add avian's `LockedAxes` if slanted walls and knocks must not push it out of the plane either.
+    /// Nothing pushes the walker out of its plane, even while it is [`Limp`](crate::Limp). The plane moves with its ground.
     #[doc(alias("2.5D", "side-scroller"))]
     SideView(Vec3),
+}
+
+impl MovementFrame {
+    /// For a side view: the horizontal direction toward the viewer, along which the walker doesn't move. `up` is zero where
+    /// there is none.
+    #[inline]
+    pub fn depth_axis(&self, up: Vec3) -> Option<Dir3> {
+        /// Where the view is closer than this to straight up or down, in radians, no direction is the viewer's.
+        const MIN_ANGLE: f32 = 0.01;
+        let Self::SideView(normal) = *self else {
+            return None;
+        };
+        let (axis, sine) =
+            Dir3::new_and_length(normal.try_normalize()?.reject_from_normalized(up)).ok()?;
+        (sine > MIN_ANGLE).then_some(axis)
+    }
 }
 
 impl WalkIntent {

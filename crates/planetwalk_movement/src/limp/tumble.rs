@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
-use planetwalk_collision::{Bodies, FreeAxes, avian_compat::InterpolationReset};
+use planetwalk_collision::{Bodies, ExternalMoves, FreeAxes, avian_compat::InterpolationReset};
 use planetwalk_core::{
     PhysicsStep,
     math::{shortest_arc, smoothing_factor, upright_rotation, y_axis},
@@ -16,7 +16,8 @@ use crate::{
     jump::state::FlightPath,
     move_stage::gravity::{ScaledGravity, scaled_gravity},
     platform::{
-        attach::{Attachment, Platforms},
+        attach::{Attachment, Platforms, is_plausible_move},
+        carrier::Carrier,
         coupling::Coupling,
     },
     pose::history::PoseHistory,
@@ -40,16 +41,45 @@ const SLUMP_FACTOR: f32 = 4.0;
 const ROLL_DAMPING_TIME: f32 = 0.01;
 
 /// Selects the walkers that avian moves.
-type Tumbling = (With<LimpBody>, With<Walker>, Without<RigidBodyDisabled>);
+pub(super) type Tumbling = (With<LimpBody>, With<Walker>, Without<RigidBodyDisabled>);
 
-/// Applies teleports to limp walkers, before gravity is sampled.
+/// The components that [`place_limp_walkers`] reads and writes.
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct PlacedWalker {
+    entity: Entity,
+    state: &'static mut WalkerState,
+    shape: &'static BodyShape,
+    velocity: &'static LinearVelocity,
+    history: &'static mut PoseHistory,
+    interpolation: InterpolationReset,
+}
+
+/// Before gravity is sampled: applies teleports to limp walkers, and carries them with ground whose pose the game has
+/// written. Avian's friction follows only velocities.
 pub(crate) fn place_limp_walkers(
-    mut walkers: Query<
-        (&mut WalkerState, &mut Position, &LinearVelocity, &mut PoseHistory, InterpolationReset),
-        Tumbling,
-    >,
+    mut walkers: Query<PlacedWalker, Tumbling>,
+    mut access: ParamSet<(Bodies, Query<(&mut Position, &mut Rotation)>)>,
+    moves: ExternalMoves,
+    step: Res<PhysicsStep>,
 ) {
-    for (mut state, mut position, velocity, mut history, mut interpolation) in &mut walkers {
+    for item in &mut walkers {
+        let PlacedWalkerItem { entity, mut state, shape, velocity, mut history, mut interpolation } =
+            item;
+        let (start, bodies) = (state.position, access.p0());
+        let seconds = state.carrier().map_or(step.seconds, |it| moves.seconds(it, step.seconds));
+        let carry = state.follow_external_move(shape, &mut |body| bodies.get(body), seconds);
+        let mut poses = access.p1();
+        let Ok((mut position, mut rotation)) = poses.get_mut(entity) else {
+            continue;
+        };
+        // A child of the ground has moved with it already, and so has a body that was loaded or teleported with it.
+        if let Some(carry) =
+            carry.filter(|_| position.distance(start) <= position.distance(state.position))
+        {
+            position.0 += state.position - start;
+            rotation.0 = (carry.rotation * rotation.0).normalize();
+        }
         if let Some(destination) = state.requests.teleport.take() {
             position.0 = destination;
             state.sync.placement = Placement::Teleported { at_rest: true };
@@ -73,6 +103,7 @@ pub(crate) struct DrivenWalker {
     state: &'static mut WalkerState,
     fallen: Option<&'static mut Fallen>,
     look: &'static Look,
+    intent: &'static WalkIntent,
     shape: &'static BodyShape,
     locks: Option<&'static LockedAxes>,
     gravity: &'static LocalGravity,
@@ -101,7 +132,7 @@ pub(crate) fn drive_limp_walkers(
         let ground_spin = ground.map_or(Vec3::ZERO, |it| it.angular_velocity);
         let ground_velocity = match (state.carrier, ground) {
             (None, Some(planet)) => planet.velocity_at(body.center),
-            _ => state.frame_velocity(),
+            (carrier, _) => carrier.map_or(Vec3::ZERO, |it| it.velocity()),
         };
         let (mut velocity, mut spin) = (body.velocity, body.angular_velocity);
         if placement == (Placement::Teleported { at_rest: true }) {
@@ -124,7 +155,14 @@ pub(crate) fn drive_limp_walkers(
         let elongation = ((capsule.top() - capsule.bottom()) / capsule.radius).min(1.0);
         let was_limp = fallen.as_ref().is_some_and(|it| it.spin.is_some());
         if !was_limp && spin == Vec3::ZERO {
-            let toppling = up.map(|up| topple(body.rotation, up, velocity - ground_velocity));
+            let toppling = up.map(|up| {
+                topple(
+                    body.rotation,
+                    up,
+                    velocity - ground_velocity,
+                    item.intent.frame.depth_axis(up),
+                )
+            });
             spin = ground_spin + toppling.unwrap_or_default() * elongation;
         } else if state.contacts.air_time == 0.0 && !body.is_asleep {
             let own = spin - ground_spin;
@@ -152,11 +190,14 @@ pub(crate) fn drive_limp_walkers(
     }
 }
 
-/// The angular velocity that tips over a body with this `rotation` and this `velocity` over the ground.
-fn topple(rotation: Quat, up: Vec3, velocity: Vec3) -> Vec3 {
+/// The angular velocity that tips over a body with this `rotation` and this `velocity` over the ground. In a side
+/// view it is about the `depth` axis.
+fn topple(rotation: Quat, up: Vec3, velocity: Vec3, depth: Option<Dir3>) -> Vec3 {
     let travel = velocity.reject_from_normalized(up);
     let toward = if travel.length() > MIN_TOPPLE_TRAVEL { travel } else { rotation * Vec3::Z };
-    up.cross(toward).normalize_or_zero() * (TOPPLE_SPEED * y_axis(rotation).dot(up).abs())
+    let about = up.cross(toward).normalize_or_zero();
+    depth.map_or(about, |depth| depth * about.dot(*depth).signum())
+        * (TOPPLE_SPEED * y_axis(rotation).dot(up).abs())
 }
 
 /// The angular velocity, up to `limit`, to add to the `spin` of a propped body so that it goes on falling over.
@@ -182,18 +223,18 @@ pub(crate) struct FollowingWalker {
     shape: &'static BodyShape,
     gravity: &'static LocalGravity,
     mass: Option<&'static Mass>,
-    velocity: &'static LinearVelocity,
 }
 
 /// After avian's step: copies each limp body's pose and velocity into the walker's state, so that the walker can go on
 /// from there in any tick.
 pub(crate) fn follow_limp_bodies(
     mut walkers: Query<FollowingWalker, Tumbling>,
-    platforms: Platforms,
+    mut access: ParamSet<(Platforms, Query<&mut LinearVelocity>)>,
     contacts: Res<ContactGraph>,
     step: Res<PhysicsStep>,
 ) {
     for mut item in &mut walkers {
+        let platforms = access.p0();
         let (entity, planet) = (item.entity, item.gravity.carrier);
         let Some(body) = platforms.bodies.get(entity).filter(|it| it.rotation.is_finite()) else {
             continue;
@@ -219,6 +260,7 @@ pub(crate) fn follow_limp_bodies(
         }
 
         let air_time = if is_touching { 0.0 } else { state.contacts.air_time + step.seconds };
+        let old_carrier = state.carrier;
         state.clear_contacts();
         (state.contacts.air_time, state.contacts.step_lift) = (air_time, 0.0);
         (state.jump.buffered_press_age, state.dynamics.load) = (None, None);
@@ -231,10 +273,27 @@ pub(crate) fn follow_limp_bodies(
         let attachment = resting
             .or(planet.map(|body| (body, Coupling::CentreOfMass)))
             .map(|(body, coupling)| Attachment { body, coupling, is_locked: true });
-        platforms.attach(state, item.shape, attachment, step.seconds, |_| false);
-        state.velocity = body.velocity - state.frame_velocity();
+        // The body's own velocity leaves out that of ground which the game moves by writing its pose.
+        let external =
+            |carrier: Option<Carrier>| carrier.map_or(Vec3::ZERO, |it| it.external_velocity());
+        let world_velocity = body.velocity + external(old_carrier);
+        platforms.attach(state, item.shape, attachment, step.seconds, |sample| {
+            is_plausible_move(sample, world_velocity)
+        });
+        if let Some((new, old)) =
+            state.carrier.as_mut().zip(old_carrier).filter(|(new, old)| new.body == old.body)
+        {
+            new.keep_external_motion(&old);
+        }
+        state.velocity = world_velocity - state.frame_velocity();
         state.achieved_velocity = state.velocity;
-        state.sync.written_velocity = item.velocity.0;
+        if let Ok(mut velocity) = access.p1().get_mut(entity) {
+            let handed_over = external(old_carrier) - external(state.carrier);
+            if handed_over != Vec3::ZERO {
+                velocity.0 += handed_over;
+            }
+            state.sync.written_velocity = velocity.0;
+        }
 
         item.fallen.spin = Some(body.angular_velocity);
         item.motion.set_if_neq(WalkerMotion::of(state));

@@ -121,6 +121,11 @@ fn move_walker(
         state.leave_ground();
     }
     let mut forces = apply_forces(state, data.walker, intent, plan, gravity);
+    // The fast path and long steps know no plane.
+    if let Some(depth) = plan.depth_axis() {
+        state.velocity = state.velocity.reject_from_normalized(*depth);
+        forces.gravity = forces.gravity.reject_from_normalized(*depth);
+    }
     state.velocity = data.limit_speed(state.velocity, state.frame_velocity());
     if let Some(speed) = forces.jump_speed {
         report.takeoff = start_ground.map(|ground| Takeoff { ground, speed });
@@ -179,7 +184,7 @@ fn move_walker(
     {
         let change =
             scaled_gravity(&moved.sample, data.gravity_scale).acceleration - plan.local_gravity();
-        moved.velocity += change * FreeAxes::of(data.locks).linear * (0.5 * seconds);
+        moved.velocity += data.freedom().project(change) * (0.5 * seconds);
     }
     if let Some((offset, velocity)) = flown {
         (moved.achieved, moved.velocity) = (offset / seconds, velocity);
@@ -193,6 +198,7 @@ fn move_walker(
     if let Some((speed, ground)) = report.landing_speed.zip(state.contacts.ground) {
         let (pull, drop) = (-forces.gravity.dot(ground.normal), -moved.offset.dot(ground.normal));
         report.touchdown_speed = touchdown_speed(speed, pull, drop, seconds);
+        state.traction.land(state.contacts.air_time, speed, pull);
     }
 
     let (is_supported, was_grounded) = (is_grounded || moved.is_wedged, start_ground.is_some());

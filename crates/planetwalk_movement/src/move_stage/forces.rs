@@ -41,6 +41,8 @@ pub(crate) fn apply_forces(
     gravity: Vec3,
 ) -> AppliedForces {
     clear_used_jump_press(&mut state.jump, plan);
+    let slide_time = plan.seconds + std::mem::take(&mut state.traction.skipped_slide_time);
+    remember_traction(state, plan);
     let (planned, wanted) = steer_with_overrides(state, walker, plan, gravity);
     let (velocity, acceleration) = match plan.travel {
         WalkTravel::To(point) => ((point - state.position) / plan.seconds, Vec3::ZERO),
@@ -51,10 +53,22 @@ pub(crate) fn apply_forces(
         state.leave_ground();
         return AppliedForces { gravity: acceleration, jump_speed: None };
     }
-    let jump_speed = brake_and_jump(state, walker, plan, wanted, gravity);
+    let jump_speed = brake_and_jump(state, walker, plan, wanted, gravity, slide_time);
     let speed_loss = acceleration.length() * plan.seconds;
     let cut_factor = apply_jump_cut(&mut state.jump, walker, intent.cut_jump, speed_loss);
     AppliedForces { gravity: acceleration * cut_factor, jump_speed }
+}
+
+/// Keeps the ground's traction for the next flight. A mode that takes the walker off its feet, such as climbing, ends that.
+#[inline]
+fn remember_traction(state: &mut WalkerState, plan: &WalkPlan) {
+    if plan.travel != WalkTravel::OnGround {
+        state.traction = default();
+    } else if state.contacts.ground.is_some() {
+        state.traction.grip = plan.traction().grip.min(1.0);
+        // The plan's own `speed_scale` applies in the air too, and would count twice.
+        state.traction.speed = plan.base.traction.speed.min(1.0);
+    }
 }
 
 /// The plan's velocity and its wanted velocity, after its `speed_scale`, `grip` and `pull`. Those change how the walker
@@ -89,8 +103,8 @@ fn slide_acceleration(walker: &Walker, grip: f32, gravity: Vec3, normal: Vec3, u
     if downhill.length() > walker.braking * grip { downhill } else { Vec3::ZERO }
 }
 
-/// Slides or brakes toward the `wanted` velocity on the ground, and takes off if the plan says so. Returns the upward speed
-/// of a jump.
+/// Slides for `slide_time` seconds or brakes toward the `wanted` velocity on the ground, and takes off if the plan says so.
+/// Returns the upward speed of a jump.
 #[inline]
 fn brake_and_jump(
     state: &mut WalkerState,
@@ -98,6 +112,7 @@ fn brake_and_jump(
     plan: &WalkPlan,
     wanted: Vec3,
     gravity: Vec3,
+    slide_time: f32,
 ) -> Option<f32> {
     let up = state.up();
     let velocity = state.velocity;
@@ -114,8 +129,7 @@ fn brake_and_jump(
         vertical = 0.0;
         state.flight.path = FlightPath::Curved;
         if plan.gravity {
-            horizontal +=
-                slide_acceleration(walker, grip, gravity, ground.normal, up) * plan.seconds;
+            horizontal += slide_acceleration(walker, grip, gravity, ground.normal, up) * slide_time;
         }
         if plan.braking && needs_braking(horizontal, wanted) {
             let wanted = if_finite(wanted).unwrap_or_default().reject_from_normalized(up);

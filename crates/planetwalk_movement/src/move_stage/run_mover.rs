@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 use planetwalk_collision::{
-    BodyMotion, CollisionCache, ConvexPart, FreeAxes, NearbyStatics, OccupiedLayers, QueryRegion,
-    Solid, SolidBatch, SurfaceHit,
+    BodyMotion, CollisionCache, ConvexPart, NearbyStatics, OccupiedLayers, QueryRegion, Solid,
+    SolidBatch, SurfaceHit,
 };
 
 use super::{
@@ -122,7 +122,7 @@ impl<'a, 'w, 's> MoverRunner<'a, 'w, 's> {
         );
         let mut mover = Mover::new(data.mover_body(state), nearby);
         mover.own_entity = data.entity;
-        mover.free_axes = FreeAxes::of(data.locks).linear;
+        mover.freedom = data.freedom();
         mover.can_stand = data.plan.travel == WalkTravel::OnGround;
         mover.can_escape = state.dynamics.pin.is_none();
         (mover.ground, mover.above_foothold) =

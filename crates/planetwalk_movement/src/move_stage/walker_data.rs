@@ -2,14 +2,14 @@
 
 use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
-use planetwalk_collision::{SolidsFilter, avian_compat::ColliderKey};
+use planetwalk_collision::{FreeAxes, SolidsFilter, avian_compat::ColliderKey};
 use planetwalk_gravity::{LocalGravity, SamplePoint};
 
 use super::{gravity::sample_point, surroundings::mover_body};
 use crate::{
     Look, WalkPlan, Walker, WalkerState,
     limp::components::Fallen,
-    mover::MoverBody,
+    mover::{Freedom, MoverBody},
     stance::{capsule::Capsule, shape::BodyShape},
     walker::settings::{SIZE_RANGE, mass_of, slope_limit},
 };
@@ -54,6 +54,12 @@ impl WalkerDataItem<'_, '_> {
             body.tallest = body.tallest.union(planned);
         }
         body
+    }
+
+    /// The directions in which the walker may move.
+    #[inline]
+    pub fn freedom(&self) -> Freedom {
+        Freedom::new(FreeAxes::of(self.locks).linear, self.plan.depth_axis())
     }
 
     /// The capsule with the plan's `height`, if it has a valid one.

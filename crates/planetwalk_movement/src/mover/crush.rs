@@ -28,7 +28,7 @@ impl Mover<'_, '_> {
         let Some(contact) = self.nearby.deepest_allowed_overlap(&self.body, target) else {
             return Vec3::ZERO;
         };
-        let normal = contact.surface.normal;
+        let normal = self.freedom.project(contact.surface.normal);
         let normal = match self.ground {
             Some(_) => normal.reject_from_normalized(self.body.up),
             None => normal,
@@ -47,7 +47,8 @@ impl Mover<'_, '_> {
         planes: &mut PlaneSolver,
     ) -> bool {
         let (old_velocity, start) = (self.velocity, self.offset);
-        self.velocity = blocker.swept_velocity.clamp_length_max(old_velocity.length());
+        self.velocity =
+            self.freedom.project(blocker.swept_velocity).clamp_length_max(old_velocity.length());
         let was_grounded = self.ground.is_some();
         if !self.try_move(displacement, planes) {
             if !was_grounded || !self.try_move_ignoring_ground(start + displacement, planes) {

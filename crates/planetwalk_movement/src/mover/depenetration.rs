@@ -90,7 +90,7 @@ impl Mover<'_, '_> {
     /// Requires the correction to clear `contact` by moving along `push`. The length of `push` is the depth that one
     /// metre of such movement clears. Returns whether a correction along the free axes satisfies all the planes.
     fn add_constraint(&self, planes: &mut PlaneSolver, push: Vec3, contact: Contact) -> bool {
-        let (direction, efficiency) = (push * self.free_axes).normalize_and_length();
+        let (direction, efficiency) = self.freedom.project(push).normalize_and_length();
         if efficiency <= MIN_PUSH_EFFICIENCY {
             planes.add_blocker(Some(contact));
             return false;

@@ -35,6 +35,7 @@
 //! - [`body`]: the capsule, with its step and slope limits.
 //! - [`collider_info`]: what the caller tells the mover about each collider.
 //! - [`nearby_geometry`]: gathers the convex parts around the capsule, and answers overlap tests and ray casts.
+//! - [`freedom`]: the directions that locked axes and a side view leave free.
 //! - [`tolerances`]: the skin width and every other tolerance.
 //! - [`resize_and_rotate`]: changes the capsule's height or up, if there is room.
 //! - [`debris`]: finds the small, light bodies that the capsule wades through.
@@ -48,6 +49,7 @@ mod debris;
 mod depenetration;
 mod escape;
 mod fast_path;
+mod freedom;
 mod ground_cast;
 mod ground_snapping;
 mod landing;
@@ -69,6 +71,7 @@ pub(crate) use body::{MoverBody, slope_rise};
 pub(crate) use clearance::Clearance;
 pub(crate) use collider_info::{ColliderInfo, Priority, RelativeMotion, Surroundings};
 pub(crate) use fast_path::FastMove;
+pub(crate) use freedom::Freedom;
 pub(crate) use move_and_slide::half_of_tick;
 pub(crate) use nearby_geometry::{MoverScratch, NearbyGeometry};
 pub(crate) use resize_and_rotate::Reshape;

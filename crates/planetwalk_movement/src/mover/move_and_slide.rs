@@ -18,8 +18,8 @@ impl Mover<'_, '_> {
         let (up, seconds) = (self.body.up, self.nearby.tick_seconds);
         self.nearby.expected_distance = expected_distance(self.velocity, seconds);
         self.separate_from_walkers();
-        let half_gravity = half_of_tick(gravity * self.free_axes, seconds);
-        self.velocity *= self.free_axes;
+        let half_gravity = half_of_tick(self.freedom.project(gravity), seconds);
+        self.velocity = self.freedom.project(self.velocity);
         if self.ground.is_none() {
             self.velocity += half_gravity;
         }

@@ -90,6 +90,8 @@ pub(crate) struct NearbyGeometry<'m, 'a> {
     pub(super) expected_distance: f32,
     /// Whether light bodies and walkers get [`Obstacle::padding`].
     uses_padding: bool,
+    /// The capsule's up when the move began, once that is known.
+    start_up: Option<Vec3>,
     /// The capsule passes through colliders with a lower priority than this.
     pub(super) min_priority: Priority,
     /// The sides of colliders that may overlap the capsule for the rest of this tick.
@@ -121,6 +123,7 @@ impl<'m, 'a> NearbyGeometry<'m, 'a> {
             start: Vec3::ZERO,
             expected_distance: f32::INFINITY,
             uses_padding: true,
+            start_up: None,
             min_priority: Priority::Light,
             allowed_overlaps: SmallVec::new(),
             gathered_at: None,
@@ -175,6 +178,8 @@ impl<'m, 'a> NearbyGeometry<'m, 'a> {
     fn rebuild(&mut self, body: &MoverBody, offset: Vec3, margin: f32) {
         let (up, tick_fraction) = (body.up, self.tick_fraction);
         self.gathered_at = Some(GatherPose { offset, up, tick_fraction });
+        // An overlap that the capsule's own turn makes must not count as one that was there already.
+        let start_up = *self.start_up.get_or_insert(up);
         let (region, radius) = gather_region(body, offset, margin);
         let horizontal_axes = up.any_orthonormal_pair().into();
         let MoverScratch { neighbours, obstacles, .. } = &mut *self.scratch;
@@ -187,7 +192,7 @@ impl<'m, 'a> NearbyGeometry<'m, 'a> {
             let padding = match priority {
                 Priority::Debris => continue,
                 Priority::Light | Priority::Walker if self.uses_padding => {
-                    padding_against(body, neighbour, self.start)
+                    padding_against(&MoverBody { up: start_up, ..*body }, neighbour, self.start)
                 }
                 _ => 0.0,
             };

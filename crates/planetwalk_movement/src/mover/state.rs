@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::{
     body::MoverBody,
     collider_info::{Contact, Priority},
+    freedom::Freedom,
     nearby_geometry::NearbyGeometry,
 };
 
@@ -56,8 +57,8 @@ pub(crate) struct Mover<'m, 'a> {
     pub can_escape: bool,
     /// The character's entity. It picks the direction in which two capsules at the very same position separate.
     pub own_entity: Entity,
-    /// 1 for each world axis that the capsule may move along, and 0 for each locked one.
-    pub free_axes: Vec3,
+    /// The directions in which the capsule may move.
+    pub freedom: Freedom,
 
     // The capsule's current state, and the results.
     /// How far the capsule has moved from the body's origin.
@@ -109,7 +110,7 @@ impl<'m, 'a> Mover<'m, 'a> {
             snaps_to_ground: true,
             can_escape: true,
             own_entity: Entity::PLACEHOLDER,
-            free_axes: Vec3::ONE,
+            freedom: Freedom::ALL,
             offset: Vec3::ZERO,
             velocity: Vec3::ZERO,
             ground: None,

@@ -40,7 +40,7 @@ impl Mover<'_, '_> {
             };
             // Move the capsule along with the blocker. If that fails, retry without `push`, since a collider must not
             // be allowed to overlap the capsule merely because `push` drove the capsule into it.
-            let carried = blocker.swept_velocity * seconds;
+            let carried = self.freedom.project(blocker.swept_velocity) * seconds;
             if self.try_move_with(&blocker, carried + push, &mut planes)
                 || (push != Vec3::ZERO && self.try_move_with(&blocker, carried, &mut planes))
             {
@@ -50,7 +50,8 @@ impl Mover<'_, '_> {
         }
         // Every attempt failed. Move the capsule along with the world geometry that it touches, or else stop it.
         let level = planes.contacts().find(|contact| contact.priority == Priority::World);
-        self.velocity = level.map_or(Vec3::ZERO, |contact| contact.swept_velocity);
+        self.velocity =
+            level.map_or(Vec3::ZERO, |contact| self.freedom.project(contact.swept_velocity));
         self.offset += self.velocity * seconds;
     }
 

@@ -41,7 +41,7 @@ impl Mover<'_, '_> {
         let scale = (2.0 / count.sqrt()).min(1.0);
         let max_length =
             (MAX_SEPARATION_SPEED * self.nearby.tick_seconds).min(self.body.max_substep_length());
-        let displacement = (sum * self.free_axes * scale).clamp_length_max(max_length);
+        let displacement = (self.freedom.project(sum) * scale).clamp_length_max(max_length);
         let (velocity, min_priority) = (self.velocity, self.nearby.min_priority);
         (self.substep_length, self.nearby.min_priority) = (displacement.length(), Priority::Heavy);
         let mut planes = PlaneSolver::default();

@@ -100,7 +100,8 @@ pub(crate) fn make_plans(
             }
 
             let wanted_velocity = body_movement * speed;
-            let traction = traction_of(state.contacts.ground.as_ref());
+            let traction =
+                state.contacts.ground.as_ref().map_or(state.traction.in_air(), &traction_of);
             let steering =
                 steer(state, walker, wanted_velocity, traction, scaled.acceleration, seconds);
             let base = BasePlan {
@@ -112,6 +113,7 @@ pub(crate) fn make_plans(
                 was_teleported,
                 movement,
                 traction,
+                depth_axis: intent.frame.depth_axis(scaled.up.unwrap_or_default()),
                 coasting: state.velocity,
                 impulse,
                 frame_velocity: state.frame_velocity(),

@@ -52,7 +52,7 @@ pub(crate) fn steer(
     // Air control serves to aim a jump or a fall. In empty space it would be a free thruster.
     let control = walker.air_control * (gravity.length() / FULL_AIR_CONTROL_GRAVITY).min(1.0);
     // Nothing brakes in the air. Input can turn a flight or slow it, but not speed it up beyond the wanted speed.
-    let mut push = wanted.normalize_or_zero() * (max_change * control);
+    let mut push = wanted.normalize_or_zero() * (max_change * control * state.traction.grip);
     if let Some(away) = state.contacts.wall.filter(|wall| wall.normal.dot(up) > MIN_SLOPE_NORMAL_UP)
         && let Some(away) = away.normal.reject_from_normalized(up).try_normalize()
     {

@@ -35,10 +35,10 @@ pub struct WalkPlan {
     /// The velocity in m/s that the intent asks for. Braking tends to this, times `speed_scale`.
     pub wanted_velocity: Vec3,
     /// A factor on the speed that the intent asks for, on the ground and in the air. It starts as the `speed` of the
-    /// ground's [`WalkSurface`](crate::WalkSurface), or else 1. A change to the horizontal `velocity` wins over it.
+    /// ground's [`WalkSurface`](crate::WalkSurface), which lasts through a jump if it is below 1, or else as 1. A change to the horizontal `velocity` wins over it.
     pub speed_scale: f32,
-    /// A factor on acceleration and braking on the ground. Below 1, a slope can make the walker slide. It starts as the
-    /// `grip` of the ground's [`WalkSurface`](crate::WalkSurface), or else 1.
+    /// A factor on acceleration and braking on the ground. Below 1, a slope can make the walker slide, and the flight that
+    /// follows has that much less air control. It starts as the `grip` of the ground's [`WalkSurface`](crate::WalkSurface), or else 1.
     pub grip: f32,
     /// The height in metres of a jump that begins in this tick, overriding the walker's `jump_height` setting.
     pub jump_height: Option<f32>,
@@ -78,6 +78,8 @@ pub struct WalkPlan {
     pub crouch: Option<bool>,
     /// The steepest ground that the walker can stand on, in radians, overriding its `max_slope` setting.
     pub max_slope: Option<f32>,
+    /// Whether a walker in a [side view](crate::MovementFrame::SideView) stays in its plane. Switch it off to change lanes.
+    pub keeps_plane: bool,
     /// Whether the walker's spine may lean.
     pub leaning: bool,
     /// Whether the walker is ballistic while airborne: its velocity rotates neither with its up vector nor with its
@@ -107,6 +109,7 @@ pub(crate) struct BasePlan {
     pub was_teleported: bool,
     pub movement: Vec3,
     pub traction: Traction,
+    pub depth_axis: Option<Dir3>,
     pub coasting: Vec3,
     pub impulse: Vec3,
     pub frame_velocity: Vec3,
@@ -138,7 +141,7 @@ impl WalkPlan {
 
     pub(crate) fn new(base: BasePlan, seconds: f32) -> Self {
         let BasePlan { velocity, wanted_velocity, jump, jump_pressed, .. } = base;
-        let [gravity, braking, snapping, leaning] = [true; 4];
+        let [gravity, braking, snapping, leaning, keeps_plane] = [true; 5];
         Self {
             velocity,
             wanted_velocity,
@@ -146,6 +149,7 @@ impl WalkPlan {
             braking,
             snapping,
             leaning,
+            keeps_plane,
             speed_scale: base.traction.speed,
             grip: base.traction.grip,
             // With no input, a walker that still moves on slippery ground is sliding.
@@ -224,6 +228,12 @@ impl WalkPlan {
     /// The walker's gravity in m/s², multiplied by its `GravityScale`.
     pub fn local_gravity(&self) -> Vec3 {
         self.base.gravity
+    }
+
+    /// The direction along which the walker can't move in this tick, if it [keeps to a plane](Self::keeps_plane).
+    #[inline]
+    pub fn depth_axis(&self) -> Option<Dir3> {
+        self.base.depth_axis.filter(|_| self.keeps_plane)
     }
 
     /// Makes `body` the walker's [`carrier`](Self::carrier) without a jolt: the planned velocity stays the same in

@@ -98,8 +98,7 @@ impl Platforms<'_, '_> {
         let world_velocity = state.velocity + before;
         let was_held = state.carrier.is_some_and(|it| it.coupling == Coupling::Held);
         self.attach(state, shape, attachment, seconds, |sample| {
-            sample.length() < MAX_TRUSTED_EXTERNAL_SPEED
-                || sample.distance(world_velocity) < world_velocity.length()
+            is_plausible_move(sample, world_velocity)
         });
         if let Some(carrier) = state.carrier.as_mut().filter(|it| it.coupling == Coupling::Held) {
             // Taking hold of a light body can stop the walker, but not make it faster.
@@ -199,6 +198,12 @@ impl Platforms<'_, '_> {
         self.external_moves.of_body(body).is_some()
             || self.bodies.get(body).is_some_and(|body| body.is_moving())
     }
+}
+
+/// Whether one `sample` of the velocity of an external move can be trusted, under a walker with this `world_velocity`.
+pub(crate) fn is_plausible_move(sample: Vec3, world_velocity: Vec3) -> bool {
+    sample.length() < MAX_TRUSTED_EXTERNAL_SPEED
+        || sample.distance(world_velocity) < world_velocity.length()
 }
 
 /// The body that was looked up last. Most walkers stand on the same one.

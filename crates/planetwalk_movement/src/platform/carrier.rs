@@ -136,6 +136,16 @@ impl Carrier {
         });
     }
 
+    /// Takes over what an `old` anchor on the same body knew of its external moves.
+    pub fn keep_external_motion(&mut self, old: &Self) {
+        let CarrierMotion { external_velocity, external_samples, .. } =
+            old.motion.unwrap_or_default();
+        self.edit_motion(|motion| {
+            (motion.external_velocity, motion.external_samples) =
+                (external_velocity, external_samples)
+        });
+    }
+
     /// Limits the velocity that the rider shares to within `max_change` of `before`.
     pub fn limit_velocity(&mut self, before: Vec3, max_change: f32) {
         self.edit_motion(|motion| {

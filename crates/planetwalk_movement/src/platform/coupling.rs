@@ -39,7 +39,7 @@ impl Coupling {
     }
 
     /// The world-space velocity that `body` gives to the rider.
-    pub(super) fn velocity_at_rider(self, body: &BodyMotion, rider: &Rider) -> Vec3 {
+    pub(crate) fn velocity_at_rider(self, body: &BodyMotion, rider: &Rider) -> Vec3 {
         match self {
             Self::CentreOfMass => body.velocity,
             _ => body.velocity_at(rider.origin + rider.pivot),

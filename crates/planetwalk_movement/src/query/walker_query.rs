@@ -24,6 +24,8 @@ const MAX_QUERY_DISTANCE: f32 = 1000.0;
 
 /// An obstacle overhangs if its normal points down by more than this.
 const OVERHANG_NORMAL: f32 = 0.01;
+/// A body rises past a wall that leans over it by less than this, in radians.
+const MAX_WALL_LEAN: f32 = 0.1;
 /// The top of a narrow obstacle is looked for at these fractions of a body's width past where the body touches it.
 const NARROW_TOP_FRACTIONS: [f32; 3] = [0.25, 0.5, 0.75];
 
@@ -139,9 +141,17 @@ impl WalkerQuery<'_, '_> {
         let start =
             at_wall.body.with_crouch(true).at(at_wall.body.position() - ahead * overhang.max(0.0));
         let over = ahead * (2.0 * capsule.radius);
-        let top =
-            self.sweep(&start, up * (highest.clamp(0.0, MAX_QUERY_DISTANCE) + 2.0 * SKIN)).body;
-        let rise = (top.position() - start.position()).dot(up);
+        let climb = highest.clamp(0.0, MAX_QUERY_DISTANCE) + 2.0 * SKIN;
+        let (mut start, mut top, mut setback) = (start, self.sweep(&start, up * climb), Vec3::ZERO);
+        // The side of a boat is never quite vertical, and the least lean would stop a body that rises right against it.
+        if let Some(lean) =
+            top.obstacle.map(|it| it.normal.dot(up).abs()).filter(|it| *it < MAX_WALL_LEAN)
+        {
+            let back = self.sweep(&start, -ahead * (lean * climb + SKIN).min(capsule.radius)).body;
+            setback = start.position() - back.position();
+            (start, top) = (back, self.sweep(&back, up * climb));
+        }
+        let rise = (top.body.position() - start.position()).dot(up);
         // Try the lowest height first, since a shelf or a window may have something above it.
         let samples = (rise / (0.25 * capsule.radius)).ceil().min(u16::MAX.into());
         let gain = |place: &WalkerPlace| (place.body.position() - body.position()).dot(up);
@@ -149,13 +159,13 @@ impl WalkerQuery<'_, '_> {
         (1..=samples as u16).find_map(|sample| {
             let height = rise * f32::from(sample) / samples;
             let raised = start.position() + up * height;
-            let is_blocked = self.sweep(&start.at(raised), over).obstacle.is_some();
+            let is_blocked = self.sweep(&start.at(raised), setback + over).obstacle.is_some();
             let has_just_cleared = std::mem::replace(&mut was_blocked, is_blocked);
             if is_blocked {
                 return None;
             }
             let footing_at = |fraction: f32| {
-                let place = self.footing(&start.at(raised + over * fraction), height);
+                let place = self.footing(&start.at(raised + setback + over * fraction), height);
                 place.filter(|place| gain(place) > body.body.max_step_up())
             };
             // A whole width is past the top of a fence.

@@ -22,6 +22,7 @@ use crate::{
     jump::state::FlightPath,
     platform::{carrier::Carrier, coupling::Coupling},
     stance::orientation::LookOwner,
+    surface::TractionMemory,
     validity::{finite_or_zero, if_finite},
 };
 
@@ -61,8 +62,11 @@ impl WalkerSave {
         let (rotation, requests) = (state.body_rotation().normalize(), state.requests);
         let to_walker = rotation.inverse();
         let mut notes = EntityNotes::default();
-        let moves =
+        let mut moves =
             SavedState::capture(world, world.entity(walker), &[SaveScope::Walker], &mut notes);
+        if state.traction != default() {
+            moves = moves.and_then(|it| it.with(TractionMemory::NAME, &state.traction));
+        }
         if let SavedSupport::Seat { seat: named, .. } | SavedSupport::Ground { body: named, .. } =
             &support
         {

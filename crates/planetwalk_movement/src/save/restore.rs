@@ -33,6 +33,7 @@ use crate::{
         orientation::{LookOwner, Orientation},
         shape::Stance,
     },
+    surface::TractionMemory,
 };
 
 impl WalkerSave {
@@ -112,6 +113,12 @@ impl WalkerSave {
         let moved = self.relocation_to(pose.translation, pose.rotation);
         self.write_components(world, walker, state, &moved);
         moves.apply(world, walker, &moved);
+        if let Ok(mut entity) = world.get_entity_mut(walker)
+            && let Some(traction) = entity.take::<TractionMemory>()
+            && let Some(mut state) = entity.get_mut::<WalkerState>()
+        {
+            state.traction = traction;
+        }
         if let Some(spin) = world.get::<Fallen>(walker).and_then(|fallen| fallen.spin) {
             world.entity_mut(walker).insert(AngularVelocity(spin));
         }

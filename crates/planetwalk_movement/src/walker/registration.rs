@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use planetwalk_core::{
     relocation::{RegisterRelocate, add_relocator},
     rollback::{RollbackRole, StateRegistry},
-    saves::{SavedType, add_describer},
+    saves::{SaveScope, SavedType, add_describer},
     settings::{RegisterTunable, add_presets},
 };
 use planetwalk_gravity::OwnCarrier;
@@ -20,6 +20,7 @@ use crate::{
     },
     pose::history::PoseHistory,
     rest::state::{RestInputs, wake_relocated},
+    surface::TractionMemory,
 };
 
 /// Registers the components that a walker keeps from tick to tick.
@@ -42,6 +43,11 @@ pub fn register_state(registry: &mut impl StateRegistry) {
 /// Registers the walker's state, its settings and their presets.
 pub(crate) fn register_components(app: &mut App) {
     register_state(app);
+    SavedType::<TractionMemory> {
+        scope: SaveScope::Walker,
+        ..SavedType::optional(TractionMemory::NAME)
+    }
+    .register(app);
     add_relocator::<RestInputs>(app, wake_relocated);
     add_describer(app, |it: &Walker| {
         [

@@ -12,6 +12,7 @@ use crate::{
     plan::state::ControlState,
     platform::{carrier::Carrier, coupling::Coupling},
     stance::{orientation::Orientation, shape::Stance},
+    surface::TractionMemory,
 };
 
 /// A walker's memory between ticks, with methods to knock it back, launch it or teleport it. Such requests take effect
@@ -43,6 +44,7 @@ pub struct WalkerState {
     pub(crate) contacts: SurfaceContacts,
     pub(crate) jump: JumpState,
     pub(crate) flight: FlightState,
+    pub(crate) traction: TractionMemory,
     /// The platform, vehicle or planet that the walker moves with.
     #[entities]
     pub(crate) carrier: Option<Carrier>,
@@ -130,7 +132,7 @@ impl WalkerState {
 
     /// The rotation of the walker's body in world space.
     #[inline]
-    pub(crate) fn body_rotation(&self) -> Quat {
+    pub fn body_rotation(&self) -> Quat {
         self.orientation.body_rotation()
     }
 
@@ -145,6 +147,7 @@ impl WalkerState {
     pub(crate) fn clear_contacts(&mut self) {
         self.leave_ground();
         self.carrier = None;
+        self.traction = default();
         self.contacts.wall = None;
         self.contacts.ceiling = None;
         self.dynamics.pin = None;

@@ -161,7 +161,7 @@ fn plan_tick(
     curve.ride = Some(ride);
 
     plan.velocity = (curve.pose * goal - rider.position) / plan.seconds;
-    plan.carrier = carrier;
+    (plan.carrier, plan.keeps_plane) = (carrier, false);
     if carrier.is_none() {
         plan.velocity -= plan.frame_velocity();
     }

@@ -6,7 +6,8 @@ use planetwalk_core::settings::{NON_NEGATIVE, POSITIVE, slider};
 /// Puts a dynamic body in a walker's hands. Remove it to drop the prop, or insert [`Thrown`].
 ///
 /// The prop follows a point before the walker's eye, with the limited force of the walker's [`HoldSettings`], and turns
-/// with its heading. It collides with everything but its holder. A walker holds one prop at a time.
+/// with its heading. With `Facing::Movement` that point is straight ahead of the body, wherever the walker looks. The prop
+/// collides with everything but its holder. A walker holds one prop at a time.
 ///
 /// This component is removed when the prop can't be held any longer, and [`PropDropped`] says why.
 ///
@@ -26,7 +27,7 @@ use planetwalk_core::settings::{NON_NEGATIVE, POSITIVE, slider};
 #[doc(alias("pick up", "pickup", "carry", "grab", "gravity gun", "physics handle"))]
 pub struct HeldBy(#[entities] pub Entity);
 
-/// Throws a [held](HeldBy) prop along its holder's line of sight in the next tick, and is then removed.
+/// Throws a [held](HeldBy) prop in the direction that it is held in, in the next tick, and is then removed.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[type_path = "planetwalk_moves::hold"]
 #[reflect(Component, Default)]

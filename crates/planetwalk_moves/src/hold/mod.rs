@@ -2,9 +2,10 @@
 //!
 //! 1. Before walkers move, [`update`] starts and ends holds, throws props, and has each prop pass through its holder.
 //!    That lasts until a dropped prop is clear of the holder.
-//! 2. After all other forces, [`pull`] finds the point before each holder's eye, and pulls the prop there with a
+//! 2. After all other forces, [`pull`] finds the point along each holder's [`aim`], and pulls the prop there with a
 //!    velocity [`servo`]. The opposite force goes to the holder's ground, so no stack of props can lift itself.
 
+mod aim;
 mod components;
 mod pull;
 mod servo;

@@ -11,12 +11,13 @@ use planetwalk_collision::{
 };
 use planetwalk_core::{PhysicsStep, TickEvents};
 use planetwalk_gravity::{LocalGravity, gravity_factor};
-use planetwalk_movement::{Gaze, Look, WalkPlan, WalkerMotion, WalkerState};
+use planetwalk_movement::{Gaze, WalkPlan, WalkerMotion, WalkerQuery, WalkerState};
 
 use super::{
+    aim::Aim,
     components::{DropCause, Grip, HoldSettings, HoldState},
     servo::Servo,
-    update::{drop_prop, heading},
+    update::drop_prop,
 };
 
 /// The highest speed of a held prop relative to its holder, in m/s. It limits how far a flick of the view flings one.
@@ -46,7 +47,7 @@ struct Holder {
     state: &'static WalkerState,
     motion: &'static WalkerMotion,
     plan: &'static WalkPlan,
-    look: &'static Look,
+    aim: Aim,
     gaze: &'static Gaze,
     position: &'static Position,
     velocity: &'static LinearVelocity,
@@ -89,12 +90,13 @@ pub(crate) struct HoldScene<'w, 's> {
     shapes: Query<'w, 's, (&'static Collider, &'static ColliderTransform), Without<Sensor>>,
     bodies: Bodies<'w, 's>,
     solids: Solids<'w, 's>,
+    walkers: WalkerQuery<'w, 's>,
     contacts: Res<'w, ContactGraph>,
 }
 
 impl HoldScene<'_, '_> {
-    /// Where the centre of mass of the prop `entity` belongs, as the tick begins. A wall or a floor brings that point
-    /// nearer, to no less than `min_fraction` of its distance.
+    /// Where the centre of mass of the prop `entity` belongs, as the tick begins. A wall, a floor or a body too
+    /// heavy to shove brings that point nearer, to no less than `min_fraction` of its distance.
     fn hold_point(
         &self,
         entity: Entity,
@@ -110,7 +112,7 @@ impl HoldScene<'_, '_> {
 
         let eye = holder.position.0 + holder.state.up() * holder.gaze.smoothed_height();
         let ahead = holder.settings.distance + half_size.max_element();
-        let view = holder.state.frame() * holder.look.rotation();
+        let view = holder.aim.rotation();
         let Ok((direction, distance)) =
             Dir3::new_and_length(view * vec3(0.0, -holder.settings.below_sight, -ahead))
         else {
@@ -120,7 +122,10 @@ impl HoldScene<'_, '_> {
         let filter = SolidsFilter::for_body(entity, prop.layers);
         let wall = self.solids.cast_ray_among(ray, distance + margin, &filter, |solid| {
             let other = self.bodies.get(solid.body).filter(|it| it.kind.is_dynamic());
-            other.is_none() || Some(solid.body) == holder.state.carrier()
+            let is_firm = |body| self.walkers.is_firm(&body, solid.body);
+            other.is_none()
+                || Some(solid.body) == holder.state.carrier()
+                || self.walkers.body(holder.entity).is_some_and(is_firm)
         });
         let free = wall.map_or(distance, |hit| hit.point.distance(eye) - margin);
         ray.get_point(free.max(min_fraction * distance))
@@ -149,7 +154,7 @@ impl HoldScene<'_, '_> {
         let (body, prop) = (self.bodies.get(entity)?, self.props.get(entity).ok()?);
         let holder = self.holders.get(holder).ok()?;
         let settings = holder.settings;
-        let rotation = (heading(holder.state, holder.look) * grip.rotation).normalize();
+        let rotation = (holder.aim.heading() * grip.rotation).normalize();
         if !holder.is_disabled && holder.plan.was_teleported() {
             let center = self.hold_point(entity, &prop, &holder, 0.0);
             let to_center = rotation * body.rotation.inverse() * (body.center - body.position);

@@ -10,9 +10,12 @@ use planetwalk_collision::{
 };
 use planetwalk_core::TickEvents;
 use planetwalk_gravity::LocalGravity;
-use planetwalk_movement::{Limp, Look, Walker, WalkerMotion, WalkerState};
+use planetwalk_movement::{Limp, Walker, WalkerMotion, WalkerState};
 
-use super::components::{DropCause, Grip, HeldBy, HoldSettings, HoldState, PropDropped, Thrown};
+use super::{
+    aim::Aim,
+    components::{DropCause, Grip, HeldBy, HoldSettings, HoldState, PropDropped, Thrown},
+};
 use crate::events::MoveEventSystems;
 
 /// The seconds for which a holder's force acts on a throw.
@@ -35,16 +38,11 @@ pub(crate) fn has_holds(props: Query<(), InHands>) -> bool {
 pub(crate) struct Holder {
     state: &'static WalkerState,
     motion: &'static WalkerMotion,
-    look: &'static Look,
+    aim: Aim,
     gravity: &'static LocalGravity,
     settings: Option<&'static HoldSettings>,
     parent: Option<&'static ChildOf>,
     interpolation: Interpolation,
-}
-
-/// The upright rotation that a walker looks along.
-pub(super) fn heading(state: &WalkerState, look: &Look) -> Quat {
-    state.frame() * Quat::from_rotation_y(look.normalized().yaw)
 }
 
 /// Ends the hold on `prop`, and queues the event.
@@ -124,7 +122,7 @@ pub(crate) fn update_holds(
             (Ok((body, walker)), Some(thrown)) => {
                 let force = walker.settings.cloned().unwrap_or_default().max_force;
                 let speed = thrown.speed.max(0.0).min(force * THROW_TIME / body.mass);
-                let direction = walker.state.frame() * walker.look.rotation() * Vec3::NEG_Z;
+                let direction = walker.aim.rotation() * Vec3::NEG_Z;
                 let velocity = LinearVelocity(walker.motion.world_velocity + direction * speed);
                 commands.entity(prop).try_insert((velocity, HoldState { holder, grip: None }));
                 commands.queue_silenced(WakeBody(prop));
@@ -135,7 +133,7 @@ pub(crate) fn update_holds(
             }
             (Ok((body, walker)), None) => {
                 if state.is_none_or(|it| it.grip.is_none()) {
-                    let rotation = heading(walker.state, walker.look).inverse() * body.rotation;
+                    let rotation = walker.aim.heading().inverse() * body.rotation;
                     let separation = bodies.get(holder).map(|it| it.position.distance(body.center));
                     let separation = separation.unwrap_or_default();
                     let grip = Some(Grip { rotation, separation, stuck_time: 0.0 });

@@ -42,6 +42,9 @@ impl Ledge {
         max_height: f32,
     ) -> Option<Self> {
         let (up, start) = (body.up(), body.position());
+        // In a side view the path crosses a slanted edge within the walker's plane.
+        let normal =
+            walker.plan.depth_axis().map_or(normal, |it| normal.reject_from_normalized(*it));
         let forward = Dir3::new(-normal.reject_from_normalized(up)).ok()?;
         // `WalkerQuery::ledge` ignores ledges that are lower than a step. A climber or a swimmer can't simply step
         // onto those, so look for them separately.

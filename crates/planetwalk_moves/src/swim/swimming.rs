@@ -9,7 +9,7 @@ use super::{
     ducking::{LOOK_AHEAD_RADII, find_gap},
 };
 use crate::{
-    Jetpack, PullUp, WaterSample, WaterSampler,
+    Jetpack, Mantle, PullUp, WaterSample, WaterSampler,
     ledge::{Ledge, PullUpSource},
     planned_walker::{ActiveWalker, MAX_GRAB_SPEED, PlannedWalker, PlannedWalkerItem},
 };
@@ -87,6 +87,7 @@ pub(crate) struct SwimData {
     pull_up: &'static mut PullUp,
     look: &'static Look,
     gaze: &'static GazeSettings,
+    mantle: Option<&'static Mantle>,
     has_jetpack: Has<Jetpack>,
 }
 
@@ -96,8 +97,16 @@ pub(crate) fn swim(
     query: WalkerQuery,
     waters: WaterSampler,
 ) {
-    for SwimDataItem { mut walker, settings, mut state, mut pull_up, look, gaze, has_jetpack } in
-        &mut walkers
+    for SwimDataItem {
+        mut walker,
+        settings,
+        mut state,
+        mut pull_up,
+        look,
+        gaze,
+        mantle,
+        has_jetpack,
+    } in &mut walkers
     {
         state.set_if_neq(default());
         let Some(body) = walker.body(&query).filter(|_| !walker.is_outranked(Swim::MODE)) else {
@@ -152,7 +161,12 @@ pub(crate) fn swim(
                 target_velocity(&walker, settings, *look, water.up, excess_depth, at_surface);
             let direction = walker.plan.movement().normalize_or_zero();
             let gap = find_gap(&query, &body, direction).filter(|_| {
-                // A pier or a boat that is low enough is climbed, and not ducked under.
+                // A pier or a boat that is low enough is climbed, and not ducked under. A mantle waits for a press of
+                // jump, so the swimmer stays up for that unless it asks to sink.
+                let max_height =
+                    mantle.filter(|_| walker.rise_input() >= 0.0).map_or(max_height, |it| {
+                        max_height.max(water.depth + origin_height + it.height)
+                    });
                 let (body, reach) =
                     (body.with_crouch(false), 2.0 * LOOK_AHEAD_RADII * body.radius());
                 !at_surface
