@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::{
     body::MoverBody,
     collider_info::{Contact, Priority},
+    freedom::Freedom,
     nearby_geometry::NearbyGeometry,
 };
 
@@ -21,6 +22,13 @@ pub(crate) struct Touch {
     pub own_speed: f32,
     /// The body's speed toward the capsule, in m/s. It is negative if the body was moving away.
     pub other_speed: f32,
+}
+
+impl Touch {
+    /// The speed at which the capsule and the body approach each other, in m/s.
+    pub fn closing_speed(&self) -> f32 {
+        self.own_speed + self.other_speed
+    }
 }
 
 /// Reports that the capsule had no room between two colliders, and overlaps one of them.
@@ -49,8 +57,8 @@ pub(crate) struct Mover<'m, 'a> {
     pub can_escape: bool,
     /// The character's entity. It picks the direction in which two capsules at the very same position separate.
     pub own_entity: Entity,
-    /// 1 for each world axis that the capsule may move along, and 0 for each locked one.
-    pub free_axes: Vec3,
+    /// The directions in which the capsule may move.
+    pub freedom: Freedom,
 
     // The capsule's current state, and the results.
     /// How far the capsule has moved from the body's origin.
@@ -102,7 +110,7 @@ impl<'m, 'a> Mover<'m, 'a> {
             snaps_to_ground: true,
             can_escape: true,
             own_entity: Entity::PLACEHOLDER,
-            free_axes: Vec3::ONE,
+            freedom: Freedom::ALL,
             offset: Vec3::ZERO,
             velocity: Vec3::ZERO,
             ground: None,
