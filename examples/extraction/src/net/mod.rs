@@ -12,6 +12,6 @@ pub use protocol::{LobbyRequest, LobbyView, Refusal, RoomSummary, RoomView, chec
 /// How many players a room holds.
 pub const ROOM_SIZE: usize = 4;
 /// Client and server must agree on this. Raise its last part with any change to what is sent.
-pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+2");
+pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+3");
 /// After this many seconds of silence, the other side counts as gone.
 const TIMEOUT: i32 = 5;
