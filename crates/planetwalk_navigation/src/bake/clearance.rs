@@ -37,14 +37,16 @@ impl Columns<'_> {
     }
 
     /// Sets each floor's clearance. One that is inside a collider is no longer a floor.
-    pub fn measure_clearance(&mut self) {
+    pub async fn measure_clearance(&mut self) {
         let (scene, range) = (self.patch.scene, self.obstacle_range());
         // The head is higher where the agent steps over something between two columns.
         let (knee, head) = (scene.knee_height(), scene.body.height() + scene.body.step_height());
         let [height_slack, side_slack] = [range, head].map(|it| it * ops::sin(self.up_spread));
         let min_normal_up = ops::cos((scene.area.walker.max_slope - self.up_spread).max(0.0));
-        let solid_parts = self.patch.parts.iter().zip(0..).filter(|(part, _)| !part.is_one_way);
-        for (part, part_index) in solid_parts {
+        for (part, part_index) in self.patch.parts.iter().zip(0..) {
+            if part.is_one_way {
+                continue;
+            }
             let heights = part.min.y - head - height_slack..part.max.y - knee + height_slack;
             // Most parts are the ground itself, which the plane of a walkable triangle shows without a query.
             let plane = part.corners().and_then(|[a, b, c]| {
@@ -70,6 +72,7 @@ impl Columns<'_> {
                 }
             }
             self.patch.work.add(2 + column_count / 8);
+            self.patch.work.pause_if_spent().await;
         }
     }
 

@@ -79,7 +79,7 @@ pub(super) struct Columns<'s> {
 
 impl<'s> Columns<'s> {
     /// Samples a `patch` that was gathered for `cube` and for `margin` cells around it.
-    pub fn new(patch: Patch<'s>, cube: Cube, margin: f32, up: Dir3, up_spread: f32) -> Self {
+    pub async fn new(patch: Patch<'s>, cube: Cube, margin: f32, up: Dir3, up_spread: f32) -> Self {
         let cell = patch.scene.cell_size();
         let half_side = 0.5 * cube.side as f32;
         let known_half_side = (half_side + margin) * cell;
@@ -97,7 +97,7 @@ impl<'s> Columns<'s> {
             starts: Vec::new(),
             samples: Vec::new(),
         };
-        let hits = columns.intersect(extent.y);
+        let hits = columns.intersect(extent.y).await;
         columns.sort_into_columns(&hits);
         columns.find_floors(known_half_side);
         columns
@@ -152,36 +152,47 @@ impl<'s> Columns<'s> {
     }
 
     /// Every intersection of a part or of water with a column, from `half_height` below the origin to a head above it.
-    fn intersect(&self, half_height: f32) -> Vec<Hit> {
-        let Patch { scene, work, axes, to_upright, parts, .. } = &self.patch;
+    async fn intersect(&self, half_height: f32) -> Vec<Hit> {
+        let Patch { scene, work, origin, to_upright, parts, .. } = &self.patch;
         let (top, mut hits) = (half_height + scene.body.height(), Vec::with_capacity(640));
-        let start = |column, height| *axes * self.position_of(column).extend(height).xzy();
         for (part, index) in parts.iter().zip(0..) {
-            if let Some(corners) = part.corners() {
-                self.rasterize(part, corners.map(|it| *to_upright * it), index, &mut hits);
-                continue;
+            match part.corners() {
+                Some(corners) => {
+                    self.rasterize(part, corners.map(|it| *to_upright * it), index, &mut hits)
+                }
+                None => self.cast_rays(part, top, index, &mut hits),
             }
-            let height = top.min(part.max.y + scene.body.radius());
-            for column in self.between(part.min.xz(), part.max.xz()) {
-                work.add(2);
-                let hit = part.surface_along(start(column, height), -*self.up, height + top);
-                hits.extend(hit.map(|hit| Hit {
-                    column,
-                    height: height - hit.distance,
-                    normal: *to_upright * hit.normal,
-                    part: Some(index),
-                }));
-            }
+            work.pause_if_spent().await;
         }
-        if !scene.waters.is_empty() {
+        if scene.has_water_surface_near(*origin, 2.0 * half_height) {
             let reach = Vec2::splat(self.first.abs().max_element() + scene.cell_size());
             hits.extend(self.between(-reach, reach).filter_map(|column| {
-                let level = self.patch.swim_level_below(start(column, half_height), *self.up)?;
+                let level =
+                    self.patch.swim_level_below(self.point_at(column, half_height), *self.up)?;
                 let height = level.point.dot(*self.up);
                 Some(Hit { column, height, normal: Vec3::Y, part: None })
             }));
         }
         hits
+    }
+
+    /// The point of the patch at an upright `height` in `column`.
+    fn point_at(&self, column: IVec2, height: f32) -> Vec3 {
+        self.patch.axes * self.position_of(column).extend(height).xzy()
+    }
+
+    fn cast_rays(&self, part: &Part, top: f32, index: u32, hits: &mut Vec<Hit>) {
+        let height = top.min(part.max.y + self.patch.scene.body.radius());
+        self.between(part.min.xz(), part.max.xz()).for_each(|column| {
+            self.patch.work.add(2);
+            let hit = part.surface_along(self.point_at(column, height), -*self.up, height + top);
+            hits.extend(hit.map(|hit| Hit {
+                column,
+                height: height - hit.distance,
+                normal: self.patch.to_upright * hit.normal,
+                part: Some(index),
+            }));
+        });
     }
 
     fn rasterize(&self, part: &Part, [a, b, c]: [Vec3; 3], index: u32, hits: &mut Vec<Hit>) {

@@ -11,7 +11,7 @@ use bevy::prelude::*;
 use pathfinding::prelude::dijkstra_reach;
 use smallvec::SmallVec;
 
-use super::edge_test::{Doubt, Passage, rim_toward};
+use super::edge_test::{Passage, rim_toward};
 use crate::graph::{BakeScene, Chunks, Edge, Medium, Node, NodeId, Patch, Work};
 
 /// The widest gap between the discs of two neighbours, in cells. It spans one column that has no node.
@@ -42,15 +42,14 @@ struct LocalEdge {
     cost: f32,
 }
 
-/// The search for one chunk's edges, which can be paused.
+/// The search for one chunk's edges.
 pub(super) struct Connection {
     /// The chunk's own nodes, and then those of the following chunks that are near them.
     nodes: Vec<(NodeId, Node)>,
     own_count: usize,
     edges: Vec<SmallVec<[LocalEdge; 8]>>,
-    /// The pairs to judge and the pairs to walk, each in reverse order.
+    /// The pairs to judge, in reverse order.
     pairs: Vec<Pair>,
-    doubts: Vec<(Pair, Doubt)>,
 }
 
 /// Whether the chunk at `a` owns the edges between its nodes and those of the chunk at `b`.
@@ -76,7 +75,7 @@ impl Connection {
             nodes.extend(near.map(|(id, node)| (id, *node)));
         }
         let edges = vec![SmallVec::new(); nodes.len()];
-        let mut this = Self { nodes, own_count, edges, pairs: Vec::new(), doubts: Vec::new() };
+        let mut this = Self { nodes, own_count, edges, pairs: Vec::new() };
 
         // The axis is horizontal, and lines up with no wall.
         let up = this.nodes.first().map_or(Vec3::Y, |(_, node)| *node.up);
@@ -183,41 +182,32 @@ impl Connection {
             .any(|it| it.node == goal)
     }
 
-    /// Judges or walks pairs until the work reaches `work_limit` units. Returns whether all are done.
-    pub fn advance(&mut self, scene: &BakeScene, work: &Work, work_limit: u64) -> bool {
-        let mut patch: Option<(u32, Patch)> = None;
+    /// Judges the pairs, and then walks those that are in doubt.
+    pub async fn test_pairs(&mut self, scene: &BakeScene, work: &Work) {
+        let (mut patch, mut doubts) = (None::<(u32, Patch)>, Vec::new());
         while let Some(pair) = self.pairs.pop() {
             work.add(2);
-            if !self.is_joined_through_third(pair) {
-                let (_, patch) = match &mut patch {
-                    Some(current) if current.0 == pair.octant => current,
-                    other => other.insert((pair.octant, self.patch_for(scene, work, pair))),
-                };
-                let [a, b] = pair.ends.map(|it| &self.nodes[it].1);
-                match patch.judge(a, b) {
-                    Ok(passage) => self.join(pair, passage),
-                    Err(doubt) => self.doubts.push((pair, doubt)),
-                }
+            work.pause_if_spent().await;
+            if self.is_joined_through_third(pair) {
+                continue;
             }
-            if self.pairs.is_empty() {
-                self.doubts.sort_by(|(a, _), (b, _)| b.length.total_cmp(&a.length));
-            }
-            // Pause only between octants, or their patches would be gathered again.
-            if work.units() >= work_limit
-                && self.pairs.last().is_none_or(|it| it.octant != pair.octant)
-            {
-                return false;
+            let (_, patch) = match &mut patch {
+                Some(current) if current.0 == pair.octant => current,
+                other => other.insert((pair.octant, self.patch_for(scene, work, pair))),
+            };
+            let [a, b] = pair.ends.map(|it| &self.nodes[it].1);
+            match patch.judge(a, b) {
+                Ok(passage) => self.join(pair, passage),
+                Err(doubt) => doubts.push((pair, doubt)),
             }
         }
-        while let Some((pair, doubt)) = self.doubts.pop() {
+        doubts.sort_by(|(a, _), (b, _)| a.length.total_cmp(&b.length));
+        for (pair, doubt) in doubts {
+            work.pause_if_spent().await;
             if !self.has_detour(pair, pair.length + MAX_DETOUR * scene.cell_size(), work) {
                 self.join(pair, doubt.walk(scene, work));
             }
-            if work.units() >= work_limit {
-                return false;
-            }
         }
-        true
     }
 
     /// The patch for `first` and for the other pairs of its octant that are still to be judged.

@@ -13,7 +13,7 @@ use planetwalk_collision::{QueryRegion, Solid};
 use crate::graph::{BakeScene, CELLS_PER_CHUNK, Work};
 
 /// In a cube with a longer side than this, in cells, a heightfield or another shape of many parts is judged by its
-/// bounding box. Listing its parts would take too long for one piece of work.
+/// bounding box. Listing its parts would take too long for one frame.
 const MAX_LISTED_SIDE: i32 = 2 * CELLS_PER_CHUNK;
 
 /// A cube on the grid of cells, whose side is a power of two.
@@ -50,10 +50,7 @@ impl Cube {
         if scene.area.shape.depth(center) < -half_size.length() {
             return false;
         }
-        let mut found = scene.waters.iter().any(|water| {
-            let depth = water.shape.depth(water.pose.inverse_transform_point(center).into());
-            (-half_size.length()..=half_size.length() + scene.swim_depth()).contains(&depth)
-        });
+        let mut found = scene.has_water_surface_near(center, half_size.length());
         let region = QueryRegion { origin: center, center: Vec3::ZERO, half_size, tube: None };
         scene.solids.for_each_solid(bounds, |solid| {
             if found {

@@ -12,8 +12,8 @@
 //! 6. **Find links** (`links`): drops, jumps, ladders and banks.
 //! 7. **Label islands** (`islands`). Flood-fill the connected components, so that an unreachable goal needs no search.
 //!
-//! `job` runs steps 3 to 7 in small pieces. It counts work rather than time, so a bake ends in the same frame on any
-//! computer. `systems` starts and advances the jobs, and `error` says why a bake can fail.
+//! `steps` has steps 3 to 7 in order, and `job` runs them a little in each frame. It counts work rather than time, so a
+//! bake ends in the same frame on any computer. `systems` starts and advances the jobs, and `error` says why a bake can fail.
 
 mod changes;
 mod clearance;
@@ -29,6 +29,7 @@ mod narrow_ground;
 mod place_nodes;
 mod share_edges;
 mod snapshot;
+mod steps;
 mod survey;
 mod systems;
 

@@ -10,7 +10,7 @@ const MAX_WIDTH: f32 = 1.5;
 
 impl Columns<'_> {
     /// Walkable points in the middle of narrow parts, in each of the cube's cells whose column has missed such a part.
-    pub fn narrow_ground(&self) -> Vec<(Ground, &Part<'_>)> {
+    pub async fn narrow_ground(&self) -> Vec<(Ground, &Part<'_>)> {
         let (scene, mut found) = (self.patch.scene, Vec::new());
         let (cell, knee, height) = (scene.cell_size(), scene.knee_height(), scene.body.height());
         let min_normal_up = ops::cos(scene.area.walker.max_slope + self.up_spread) - 0.01;
@@ -24,6 +24,7 @@ impl Columns<'_> {
         };
         for part in &self.patch.parts {
             self.patch.work.add(1);
+            self.patch.work.pause_if_spent().await;
             let lowest_top = match part.corners() {
                 Some(_) if part.width() > MAX_WIDTH * cell => continue,
                 Some([a, b, c]) => {

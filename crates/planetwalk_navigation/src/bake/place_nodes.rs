@@ -1,7 +1,7 @@
 //! Places the nodes of one cube.
 //!
-//! 1. Split the cube if up turns too much across it for parallel columns, or if it has too many parts for one piece of
-//!    work. Otherwise sample it (`columns`), and measure the free ground around each floor (`clearance`).
+//! 1. Split the cube if up turns too much across it for parallel columns, or if it has too many triangles to gather at
+//!    once. Otherwise sample it (`columns`), and measure the free ground around each floor (`clearance`).
 //! 2. Cover the floors with discs, widest first.
 //! 3. Stand the agent on each floor that is left, beside a wall or on stairs, and add a node without a disc there.
 //! 4. Do the same on ground that is too narrow for the columns to find (`narrow_ground`).
@@ -27,9 +27,9 @@ const MAX_UP_SPREAD: f32 = 0.3;
 /// In a single cell where up differs by more than this, as on the edge of a cube planet, the columns show nothing but
 /// where the floors are.
 const MAX_MEASURED_UP_SPREAD: f32 = 0.6;
-/// A cube is split if it has more parts than this, unless its side is down to [`MIN_DENSE_SIDE`] cells. A smaller cube
+/// A cube is split if it has more mesh triangles than this, unless its side is down to [`MIN_DENSE_SIDE`] cells. A smaller cube
 /// would be nearly all margin.
-const MAX_PARTS: usize = 4000;
+const MAX_TRIANGLES: usize = 16_000;
 const MIN_DENSE_SIDE: i32 = 4;
 /// The passes that place discs: every how many columns one is tried, and the least radius in cells that is accepted.
 const DISC_PASSES: [(i32, f32); 5] = [(8, 3.5), (4, 2.0), (2, 1.4), (1, 1.0), (1, 0.2)];
@@ -40,49 +40,44 @@ const MIN_SPACING: f32 = 0.4;
 /// The most nodes in one chunk. Their edges must fit a 16-bit index.
 const MAX_CHUNK_NODES: usize = 4000;
 
-/// The nodes of a chunk so far, and its cubes that are still to do.
+/// The nodes of one chunk, without their edges.
+#[derive(Default)]
 pub(super) struct Placement {
-    cubes: Vec<Cube>,
     pub nodes: Vec<Node>,
     pub ledges: Vec<Ledge>,
 }
 
 impl Placement {
-    pub fn new(coord: IVec3) -> Self {
-        Self { cubes: vec![Cube::of_chunk(coord)], nodes: Vec::new(), ledges: Vec::new() }
-    }
-
-    pub fn is_finished(&self) -> bool {
-        self.cubes.is_empty()
-    }
-
-    /// Bakes or splits one cube.
-    pub fn advance(&mut self, scene: &BakeScene, work: &Work) {
-        let Some(cube) = self.cubes.pop() else { return };
-        let margin = (0.5 * cube.side as f32).clamp(1.0, MAX_MARGIN);
-        let bounds = cube.bounds(scene, margin);
-        let Some((up, spread)) = up_and_spread(scene, bounds.center(), 0.5 * bounds.size(), work)
-        else {
-            return;
-        };
-        let can_split = cube.side > MIN_DENSE_SIDE;
-        let must_split = spread > MAX_UP_SPREAD && cube.side > 1
-            || can_split
-                && has_more_triangles(scene, scene.body_bounds(bounds, up), MAX_PARTS, work);
-        let patch = (!must_split).then(|| Patch::around(scene, work, bounds, up));
-        match patch.filter(|patch| !can_split || patch.parts.len() <= MAX_PARTS) {
-            Some(patch) => self.place(Columns::new(patch, cube, margin, up, spread)),
-            None => self.cubes.extend(cube.children().filter(|it| it.may_have_ground(scene, work))),
+    pub async fn of_chunk(scene: &BakeScene, coord: IVec3, work: &Work) -> Self {
+        let (mut placement, mut cubes) = (Self::default(), vec![Cube::of_chunk(coord)]);
+        while let Some(cube) = cubes.pop() {
+            work.pause_if_spent().await;
+            let margin = (0.5 * cube.side as f32).clamp(1.0, MAX_MARGIN);
+            let bounds = cube.bounds(scene, margin);
+            let Some((up, spread)) =
+                up_and_spread(scene, bounds.center(), 0.5 * bounds.size(), work)
+            else {
+                continue;
+            };
+            let is_dense =
+                || has_more_triangles(scene, scene.body_bounds(bounds, up), MAX_TRIANGLES, work);
+            if cube.side > 1 && spread > MAX_UP_SPREAD || cube.side > MIN_DENSE_SIDE && is_dense() {
+                cubes.extend(cube.children().filter(|it| it.may_have_ground(scene, work)));
+            } else {
+                let patch = Patch::around(scene, work, bounds, up);
+                placement.place(Columns::new(patch, cube, margin, up, spread).await).await;
+            }
         }
+        placement
     }
 
-    fn place(&mut self, mut columns: Columns) {
+    async fn place(&mut self, mut columns: Columns<'_>) {
         let samples = columns.samples.iter().enumerate();
         let mut owned =
             Vec::from_iter(samples.filter(|(_, it)| it.is_owned).map(|(index, _)| index));
         let is_measured = columns.up_spread <= MAX_MEASURED_UP_SPREAD;
         if is_measured && !owned.is_empty() {
-            columns.measure_clearance();
+            columns.measure_clearance().await;
             columns.find_borders();
             self.place_discs(&mut columns, &mut owned);
         }
@@ -92,9 +87,10 @@ impl Placement {
         });
         for index in owned {
             self.place_without_disc(&mut columns, index);
+            columns.patch.work.pause_if_spent().await;
         }
         if is_measured {
-            self.place_on_narrow_ground(&columns);
+            self.place_on_narrow_ground(&columns).await;
         }
     }
 
@@ -149,10 +145,11 @@ impl Placement {
         }
     }
 
-    fn place_on_narrow_ground(&mut self, columns: &Columns) {
+    async fn place_on_narrow_ground(&mut self, columns: &Columns<'_>) {
         let Patch { scene, origin, .. } = columns.patch;
         let (first, spacing) = (self.nodes.len(), 0.6 * scene.cell_size());
-        for (ground, part) in columns.narrow_ground() {
+        for (ground, part) in columns.narrow_ground().await {
+            columns.patch.work.pause_if_spent().await;
             columns.patch.work.add((self.nodes.len() - first) / 16);
             let is_near = |node: &Node| node.ground.distance(origin + ground.point) < spacing;
             if self.nodes[first..].iter().any(is_near) {

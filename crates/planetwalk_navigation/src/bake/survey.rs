@@ -12,55 +12,43 @@ use crate::graph::{BakeScene, CELLS_PER_CHUNK, Work};
 const MIN_SAMPLES: usize = 16;
 const MAX_SAMPLES: usize = 96;
 
-/// A survey in progress.
-#[derive(Default)]
-pub(super) struct Survey {
-    /// One estimate for each finished descent.
-    estimates: Vec<f32>,
-    /// The chunk that is being baked, and how many chunks it stands for.
-    current: Option<(Placement, f32)>,
+/// Whether the graph will almost surely have more than `limit` nodes: the mean estimate is above that by three standard
+/// errors. `blocks` are the cubes, all of one size, that hold the area's ground.
+pub(super) async fn will_exceed(
+    scene: &BakeScene,
+    blocks: &[Cube],
+    limit: usize,
+    work: &Work,
+) -> bool {
+    let (mut random, mut estimates) = (fastrand::Rng::with_seed(0), Vec::new());
+    while estimates.len() < MAX_SAMPLES {
+        estimates.push(estimate(scene, blocks, &mut random, work).await);
+        let count = estimates.len() as f32;
+        let mean = estimates.iter().sum::<f32>() / count;
+        let variance = estimates.iter().map(|it| (it - mean).squared()).sum::<f32>() / count;
+        if estimates.len() >= MIN_SAMPLES && mean - 3.0 * (variance / count).sqrt() > limit as f32 {
+            return true;
+        }
+    }
+    false
 }
 
-impl Survey {
-    pub fn is_finished(&self) -> bool {
-        self.estimates.len() == MAX_SAMPLES
-    }
-
-    /// A number of nodes that the graph will almost surely exceed: three standard errors below the mean estimate.
-    pub fn min_node_count(&self) -> usize {
-        if self.estimates.len() < MIN_SAMPLES {
-            return 0;
+/// One descent.
+async fn estimate(
+    scene: &BakeScene,
+    blocks: &[Cube],
+    random: &mut fastrand::Rng,
+    work: &Work,
+) -> f32 {
+    let (mut choices, mut weight) = (blocks.to_vec(), 1.0);
+    while !choices.is_empty() {
+        let cube = choices[random.u32(..choices.len() as u32) as usize];
+        weight *= choices.len() as f32;
+        if cube.side == CELLS_PER_CHUNK {
+            let placement = Placement::of_chunk(scene, cube.corner / CELLS_PER_CHUNK, work).await;
+            return weight * placement.nodes.len().max(1) as f32;
         }
-        let count = self.estimates.len() as f32;
-        let mean = self.estimates.iter().sum::<f32>() / count;
-        let variance = self.estimates.iter().map(|it| (it - mean).squared()).sum::<f32>() / count;
-        (mean - 3.0 * (variance / count).sqrt()) as usize
+        choices = cube.children().filter(|it| it.may_have_ground(scene, work)).collect();
     }
-
-    /// Does a piece of work. `blocks` are the cubes, all of one size, that hold the area's ground.
-    pub fn advance(&mut self, scene: &BakeScene, blocks: &[Cube], work: &Work) {
-        match &mut self.current {
-            Some((placement, weight)) if placement.is_finished() => {
-                self.estimates.push(*weight * placement.nodes.len().max(1) as f32);
-                self.current = None;
-            }
-            Some((placement, _)) => placement.advance(scene, work),
-            None => {
-                let mut random = fastrand::Rng::with_seed(self.estimates.len() as u64);
-                let (mut choices, mut weight) = (blocks.to_vec(), 1.0);
-                while !choices.is_empty() {
-                    let cube = choices[random.u32(..choices.len() as u32) as usize];
-                    weight *= choices.len() as f32;
-                    if cube.side == CELLS_PER_CHUNK {
-                        self.current =
-                            Some((Placement::new(cube.corner / CELLS_PER_CHUNK), weight));
-                        return;
-                    }
-                    choices =
-                        cube.children().filter(|it| it.may_have_ground(scene, work)).collect();
-                }
-                self.estimates.push(0.0);
-            }
-        }
-    }
+    0.0
 }

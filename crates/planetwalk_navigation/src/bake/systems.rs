@@ -1,6 +1,6 @@
 //! The systems that keep each area's graph up to date, and the blocking [`NavGraph::bake`].
 
-use std::sync::Arc;
+use std::{sync::Arc, task::Poll};
 
 use bevy::{ecs::system::SystemState, prelude::*};
 use planetwalk_core::{SettingError, Warnings};
@@ -64,7 +64,7 @@ pub(crate) fn start_bakes(
             };
         state.fitted_shape = is_fitted.then_some(scene.area.shape);
         // A game that writes the same `NavArea` in every tick must not restart the bake each time.
-        if state.job.as_ref().is_some_and(|job| *job.area() == scene.area) {
+        if state.job.as_ref().is_some_and(|job| job.area == scene.area) {
             continue;
         }
         let check_count = state.ticks / CHECK_INTERVAL_TICKS;
@@ -123,14 +123,13 @@ pub(crate) fn advance_bakes(
             continue;
         };
         *status = match job.advance((u64::from(budget.bake) / job_count).max(1)) {
-            Err(error) => refuse(entity, &error, &warnings, &mut commands),
-            Ok(()) if job.is_finished() => {
-                let work_units = job.work_units;
-                commands.entity(entity).try_insert(NavGraph(Arc::new(job.into_graph())));
-                commands.trigger(NavAreaBaked { entity, effort: work_units });
+            Poll::Ready(Err(error)) => refuse(entity, &error, &warnings, &mut commands),
+            Poll::Ready(Ok(graph)) => {
+                commands.entity(entity).try_insert(NavGraph(Arc::new(graph)));
+                commands.trigger(NavAreaBaked { entity, effort: job.work.units() });
                 NavAreaStatus::Ready
             }
-            Ok(()) => NavAreaStatus::Baking(state.job.insert(job).progress()),
+            Poll::Pending => NavAreaStatus::Baking(state.job.insert(job).work.progress()),
         };
     }
 }
@@ -152,7 +151,10 @@ impl NavGraph {
         let mut state = SystemState::<SceneSource>::new(world);
         let source = state.get(world).map_err(|_| NavBakeError::MissingPlugin)?;
         let mut job = BakeJob::full(source.snapshot(entity, &area, None, &mut default())?);
-        job.advance(u64::MAX)?;
-        Ok(Self(Arc::new(job.into_graph())))
+        loop {
+            if let Poll::Ready(graph) = job.advance(u64::MAX) {
+                return Ok(Self(Arc::new(graph?)));
+            }
+        }
     }
 }

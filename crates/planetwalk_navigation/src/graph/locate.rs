@@ -16,7 +16,8 @@ use smallvec::SmallVec;
 
 use super::{
     nodes::{Graph, Node, NodeId},
-    patch::{Ground, Patch, Work},
+    patch::{Ground, Patch},
+    work::Work,
 };
 
 /// How far below a queried point to look for the ground, in agent heights.

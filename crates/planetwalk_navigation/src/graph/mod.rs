@@ -8,6 +8,7 @@
 //! - `nodes`: the graph's data structures.
 //! - `scene`: the copy of the colliders and gravity that the graph was baked from.
 //! - `patch`, `capsule`: quick collision queries in a small part of that copy.
+//! - `work`: counts what those queries cost.
 //! - `locate`: projects a point onto the graph.
 
 mod capsule;
@@ -15,6 +16,7 @@ mod locate;
 mod nodes;
 mod patch;
 mod scene;
+mod work;
 
 pub(crate) use capsule::{Overlap, Stance, WALL_GAP, WALL_NORMAL_UP};
 pub(crate) use locate::GraphPoint;
@@ -22,5 +24,6 @@ pub use nodes::NavGraph;
 pub(crate) use nodes::{
     BakedLink, Chunk, Chunks, Edge, Graph, Ledge, Medium, Node, NodeId, Traversal,
 };
-pub(crate) use patch::{Ground, Part, Patch, Work};
+pub(crate) use patch::{Ground, Part, Patch};
 pub(crate) use scene::{BakeScene, CELLS_PER_CHUNK, CostRegion, MAX_DISC_CELLS, WaterRegion};
+pub(crate) use work::Work;

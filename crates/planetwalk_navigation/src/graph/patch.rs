@@ -1,31 +1,11 @@
 //! A patch: the convex parts of the colliders in a small region, gathered once for many queries.
 
-use std::cell::Cell;
-
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_collision::{CastHit, ConvexPart, QueryRegion};
 use smallvec::SmallVec;
 
-use super::scene::BakeScene;
-
-/// Counts a bake's work in steps that take about as long as one closest-point query. Time can't serve, because a bake
-/// must end in the same frame on any computer.
-#[derive(Default)]
-pub(crate) struct Work(Cell<u64>);
-
-impl Work {
-    /// The steps in one unit of [`NavBudget::bake`](crate::NavBudget::bake).
-    const STEPS_PER_UNIT: u64 = 40;
-
-    pub fn add(&self, steps: usize) {
-        self.0.set(self.0.get() + steps as u64);
-    }
-
-    pub fn units(&self) -> u64 {
-        self.0.get() / Self::STEPS_PER_UNIT
-    }
-}
+use super::{scene::BakeScene, work::Work};
 
 /// One convex piece of a collider, such as a box or one triangle of a mesh.
 pub(crate) struct Part<'s> {

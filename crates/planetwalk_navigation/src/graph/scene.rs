@@ -155,6 +155,14 @@ impl BakeScene {
         SWIM_DEPTH * self.body.height()
     }
 
+    /// Whether a swimmer's feet may float anywhere within `range` metres of `point`.
+    pub fn has_water_surface_near(&self, point: Vec3, range: f32) -> bool {
+        self.waters.iter().any(|water| {
+            let depth = water.shape.depth(water.pose.inverse_transform_point(point).into());
+            (-range..=range + self.swim_depth()).contains(&depth)
+        })
+    }
+
     fn water_depth(&self, point: Vec3) -> Option<f32> {
         self.water.depth(self.pose * Some(point).filter(|_| !self.waters.is_empty())?)
     }
