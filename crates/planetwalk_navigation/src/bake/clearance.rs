@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use bevy::prelude::*;
 
 use super::columns::{Columns, SIDES, Sample};
-use crate::graph::{MAX_DISC_CELLS, Medium, Part};
+use crate::graph::{Face, MAX_DISC_CELLS, Medium, Part};
 
 /// The distance that a disc keeps from obstacles, in agent radii.
 const OBSTACLE_MARGIN: f32 = 1.15;
@@ -18,7 +18,9 @@ const BORDER_MARGIN: f32 = 1.0;
 /// Every point of the ground is within this many cells of a column, with a little to spare.
 const CELL_REACH: f32 = 0.8;
 /// A surface above the head is a ceiling, and no obstacle, if its normal's up component is below this.
-const CEILING_NORMAL_UP: f32 = -0.7;
+const CEILING_NORMAL_UP: f32 = -0.95;
+/// A ceiling must be above the head by this fraction of the agent's height.
+const MIN_HEADROOM: f32 = 0.01;
 
 /// The offsets to the columns that the widest disc depends on, nearest first, with their distances in cells.
 static NEAREST_COLUMNS: LazyLock<Vec<(IVec2, f32)>> = LazyLock::new(|| {
@@ -39,7 +41,7 @@ impl Columns<'_> {
     /// Sets each floor's clearance. One that is inside a collider is no longer a floor.
     pub async fn measure_clearance(&mut self) {
         let (scene, range) = (self.patch.scene, self.obstacle_range());
-        // The head is higher where the agent steps over something between two columns.
+        // The head is higher where the agent takes a step.
         let (knee, head) = (scene.knee_height(), scene.body.height() + scene.body.step_height());
         let [height_slack, side_slack] = [range, head].map(|it| it * ops::sin(self.up_spread));
         let min_normal_up = ops::cos((scene.area.walker.max_slope - self.up_spread).max(0.0));
@@ -49,12 +51,12 @@ impl Columns<'_> {
             }
             let heights = part.min.y - head - height_slack..part.max.y - knee + height_slack;
             // Most parts are the ground itself, which the plane of a walkable triangle shows without a query.
-            let plane = part.corners().and_then(|[a, b, c]| {
-                let normal = self.patch.to_upright * (b - a).cross(c - a).try_normalize()?;
+            let plane = part.face.and_then(|Face { corners, normal }| {
+                let (normal, corner) =
+                    (self.patch.to_upright * normal, self.patch.to_upright * corners[0]);
                 let slope = normal / normal.y;
-                let top = [a, b, c].map(|it| it.dot(*self.up)).into_iter().fold(f32::MIN, f32::max);
-                let height = slope.dot(self.patch.to_upright * a) + part.max.y - top;
-                (normal.y.abs() >= min_normal_up).then_some((slope, height - knee))
+                let height = slope.dot(corner) + part.margin / normal.y.abs();
+                (normal.y.abs() >= min_normal_up).then_some((Vec3::from(slope), height - knee))
             });
             let (reach, mut column_count) = (range + side_slack, 0);
             for column in self.between(part.min.xz() - reach, part.max.xz() + reach) {
@@ -76,7 +78,7 @@ impl Columns<'_> {
         }
     }
 
-    /// The changed `floor`, if `part` is its nearest obstacle so far.
+    /// The changed `floor`, if `part` is a low ceiling over it or its nearest obstacle so far.
     fn with_obstacle(&self, floor: &Sample, part: &Part, side_slack: f32) -> Option<Sample> {
         let (scene, limit) = (self.patch.scene, floor.clearance.min(self.obstacle_range()));
         let outside = (part.min.xz() - floor.point.xz()).max(floor.point.xz() - part.max.xz());
@@ -86,29 +88,29 @@ impl Columns<'_> {
         self.patch.work.add(3);
         let feet = self.ground(floor).point;
         let (up, knee) = (self.up_above(feet)?, scene.knee_height());
-        let mut near = part.nearest(feet + up * knee, *up);
-        if near.distance < 0.0 {
+        let (knee_point, height) = (feet + up * knee, scene.body.height());
+        if part.face.is_none() && part.nearest(knee_point, *up).distance < 0.0 {
             return Some(Sample { medium: None, is_owned: false, clearance: 0.0, ..*floor });
         }
-        let is_ground = scene.body.with_up(up).can_stand_on(near.normal);
-        let length = scene.body.height() + scene.body.step_height() - knee;
-        if near.normal.dot(*up) < 0.0 && near.distance < limit + length {
-            near = part.nearest_to_segment(feet + up * knee, *up, length);
+        let near = part.nearest_to_core(knee_point, *up, height - knee);
+        let is_ground = near.distance > 0.0 && scene.body.with_up(up).can_stand_on(near.normal);
+        let is_overhead = near.normal.dot(*up) < CEILING_NORMAL_UP
+            || part.min.y - self.up_spread * limit > floor.point.y + height;
+        let headroom = (near.point - feet).dot(*up) - height - MIN_HEADROOM * height;
+        if is_ground || near.distance >= limit {
+            None
+        } else if is_overhead && headroom > 0.0 {
+            Some(Sample { max_step: floor.max_step.min(headroom), ..*floor })
+        } else {
+            let to_obstacle = -(self.patch.to_upright * near.normal).xz();
+            Some(Sample { clearance: near.distance.max(0.0), to_obstacle, ..*floor })
         }
-        let is_ceiling = near.distance > 0.0 && near.normal.dot(*up) < CEILING_NORMAL_UP;
-        let (clearance, to_obstacle) =
-            (near.distance.max(0.0), -(self.patch.to_upright * near.normal).xz());
-        (!is_ground && !is_ceiling && clearance < limit).then_some(Sample {
-            clearance,
-            to_obstacle,
-            ..*floor
-        })
     }
 
     /// Marks the floors that don't continue in all four directions, and the sides on which the ground falls away.
     pub fn find_borders(&mut self) {
         let scene = self.patch.scene;
-        let (knee, cell) = (scene.knee_height(), scene.cell_size());
+        let cell = scene.cell_size();
         self.patch.work.add(self.samples.len());
         for index in 0..self.samples.len() {
             let floor = &self.samples[index];
@@ -118,7 +120,8 @@ impl Columns<'_> {
             let (mut is_border, mut ledges) = (false, 0);
             let is_alike = |other: &Sample| other.part.is_some() == floor.part.is_some();
             let continues_at = |other: &Sample| {
-                let offset = other.point - floor.point;
+                let (offset, knee) =
+                    (other.point - floor.point, floor.max_step.min(other.max_step));
                 offset.dot(floor.normal).abs() <= knee * floor.normal.y
                     && offset.dot(other.normal).abs() <= knee * other.normal.y
                     && other.medium.is_some()

@@ -12,7 +12,7 @@ use std::ops::Range;
 use bevy::prelude::*;
 
 use super::cube::Cube;
-use crate::graph::{Ground, Medium, Part, Patch};
+use crate::graph::{Face, Ground, Medium, Part, Patch};
 
 /// A cube owns floors up to this many cells outside it, horizontally. Neighbouring cubes have differently tilted
 /// columns, and would otherwise leave gaps at their seam. Below a half, cubes whose columns line up don't overlap.
@@ -40,6 +40,8 @@ pub(super) struct Sample {
     pub is_owned: bool,
     /// The distance to the nearest obstacle in metres, or infinity if none is near.
     pub clearance: f32,
+    /// The highest step that the agent surely takes from here, in metres. A low ceiling reduces it.
+    pub max_step: f32,
     /// The horizontal part of the unit direction to that obstacle.
     pub to_obstacle: Vec2,
     /// Whether the floor ends before a neighbouring column, and not at that obstacle.
@@ -153,13 +155,11 @@ impl<'s> Columns<'s> {
 
     /// Every intersection of a part or of water with a column, from `half_height` below the origin to a head above it.
     async fn intersect(&self, half_height: f32) -> Vec<Hit> {
-        let Patch { scene, work, origin, to_upright, parts, .. } = &self.patch;
+        let Patch { scene, work, origin, parts, .. } = &self.patch;
         let (top, mut hits) = (half_height + scene.body.height(), Vec::with_capacity(640));
         for (part, index) in parts.iter().zip(0..) {
-            match part.corners() {
-                Some(corners) => {
-                    self.rasterize(part, corners.map(|it| *to_upright * it), index, &mut hits)
-                }
+            match &part.face {
+                Some(face) => self.rasterize(part, face, index, &mut hits),
                 None => self.cast_rays(part, top, index, &mut hits),
             }
             work.pause_if_spent().await;
@@ -195,16 +195,17 @@ impl<'s> Columns<'s> {
         });
     }
 
-    fn rasterize(&self, part: &Part, [a, b, c]: [Vec3; 3], index: u32, hits: &mut Vec<Hit>) {
-        let (u, v) = (b - a, c - a);
-        let (area, normal) = (u.xz().perp_dot(v.xz()), u.cross(v).normalize_or_zero());
+    fn rasterize(&self, part: &Part, face: &Face, index: u32, hits: &mut Vec<Hit>) {
+        let to_upright = &self.patch.to_upright;
+        let normal = Vec3::from(*to_upright * face.normal);
         self.patch.work.add(2);
         if normal.y.abs() < MIN_NORMAL_UP {
             return;
         }
-        // The bounding box includes the collision margin, by which the surface is raised.
-        let base = a.y + (part.max.y - a.y.max(b.y).max(c.y)) / normal.y.abs();
-        let (normal, scale) = (normal * normal.y.signum(), area.recip());
+        let [a, b, c] = face.corners;
+        let (a, u, v) = (*to_upright * a, *to_upright * (b - a), *to_upright * (c - a));
+        let base = a.y + part.margin / normal.y.abs();
+        let (normal, scale) = (normal * normal.y.signum(), u.xz().perp_dot(v.xz()).recip());
         self.between(part.min.xz(), part.max.xz()).for_each(|column| {
             let offset = self.position_of(column) - a.xz();
             let (s, t) = (offset.perp_dot(v.xz()) * scale, u.xz().perp_dot(offset) * scale);
@@ -236,6 +237,7 @@ impl<'s> Columns<'s> {
                 .sort_by(|a, b| height(b).total_cmp(&height(a)));
         }
         self.patch.work.add(2 * hits.len() + starts.len() / 16);
+        let knee = self.patch.scene.knee_height();
         self.samples = Vec::from_iter(order.iter().map(|index| {
             let Hit { column, height, normal, part } = hits[*index as usize];
             Sample {
@@ -247,6 +249,7 @@ impl<'s> Columns<'s> {
                 is_known: false,
                 is_owned: false,
                 clearance: f32::INFINITY,
+                max_step: knee,
                 to_obstacle: Vec2::ZERO,
                 is_border: false,
                 ledges: 0,

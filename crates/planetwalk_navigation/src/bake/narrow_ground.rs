@@ -25,15 +25,14 @@ impl Columns<'_> {
         for part in &self.patch.parts {
             self.patch.work.add(1);
             self.patch.work.pause_if_spent().await;
-            let lowest_top = match part.corners() {
-                Some(_) if part.width() > MAX_WIDTH * cell => continue,
-                Some([a, b, c]) => {
-                    let normal = (b - a).cross(c - a).normalize_or_zero();
-                    if normal.dot(*self.up).abs() < min_normal_up.max(0.01) {
-                        continue;
-                    }
-                    part.min.y
+            let lowest_top = match part.face {
+                Some(face)
+                    if face.normal.dot((*self.up).into()).abs() < min_normal_up.max(0.01) =>
+                {
+                    continue;
                 }
+                Some(_) if part.width() > MAX_WIDTH * cell => continue,
+                Some(_) => part.min.y,
                 None if part.width() > 4.0 * scene.chunk_size() => continue,
                 None => part.max.y,
             };
@@ -66,12 +65,12 @@ impl Columns<'_> {
         let (top, bottom) = ((part.max.y + cell).min(reach), (part.min.y - cell).max(-reach));
         self.patch.work.add(4);
         let start = self.patch.axes * column.extend(top).xzy();
-        let near = part.nearest_to_segment(start, -up, (top - bottom).max(0.0));
+        let near = part.nearest_to_core(start, -up, (top - bottom).max(0.0));
         if ((self.patch.to_upright * near.point).xz() - column).abs().max_element() > 0.5 * cell {
             return None;
         }
         let inward = -near.normal.reject_from_normalized(up).try_normalize()?;
-        let width = match part.corners() {
+        let width = match part.face {
             Some(_) => 0.5 * part.width(),
             None => {
                 let far_side = near.point + inward * (MAX_WIDTH * cell);

@@ -7,7 +7,10 @@ use bevy::prelude::*;
 use planetwalk_collision::ClosestPoint;
 use smallvec::SmallVec;
 
-use super::patch::{Ground, Part, Patch};
+use super::{
+    part::Part,
+    patch::{Ground, Patch},
+};
 
 /// The gap that a capsule needs to everything but its ground, as a fraction of its radius. This covers the character
 /// controller's skin width.
@@ -113,7 +116,15 @@ impl<'s> Patch<'s> {
 
         // The edge of a step holds the capsule up, unless the part goes on rising behind that edge.
         let start = ground.point + up * (top + radius);
+        let max_height = (self.to_upright * ground.point).y + slope_lift + step + radius;
         let support = |part: &&Part| {
+            // Only the top of a vertical triangle can hold the capsule up.
+            let is_vertical = part.face.is_some_and(|it| it.normal.dot((*up).into()).abs() < 0.01);
+            if part.min.y > max_height
+                || is_vertical && part.is_plane_beyond(&[start.into()], radius)
+            {
+                return None;
+            }
             let hit = part.cast_sphere(start, radius, -*up, top - slope_lift)?;
             let inward = -hit.normal.reject_from_normalized(*up).normalize_or_zero();
             let above = hit.point + up * (step + MIN_GAP * radius - height_of(hit.point));
@@ -126,7 +137,7 @@ impl<'s> Patch<'s> {
 
         let (mut fits, mut neighbours) = (true, SmallVec::new());
         for part in parts {
-            let near = part.nearest_to_segment(ground.point + up * (lift + radius), *up, core);
+            let near = part.nearest_to_core(ground.point + up * (lift + radius), *up, core);
             let (gap, is_high) = (near.distance - radius, height_of(near.point) > step);
             if !is_high && gap > -MIN_GAP * radius {
                 continue;
@@ -149,10 +160,12 @@ impl<'s> Patch<'s> {
         let (needed, raised) = ((1.0 + MIN_GAP) * radius, up * (1.0 + 1.5 * MIN_GAP) * radius);
         let (start, end) = (from + raised, to + raised);
         let parts = self.parts_near(&[start, end, start + up * core, end + up * core], needed);
-        let overlaps = parts.into_iter().filter(|part| !part.is_one_way).filter_map(|part| {
+        let corners = [start, end, start + up * core, end + up * core].map(Vec3A::from);
+        let may_touch = |part: &&Part| !part.is_one_way && !part.is_plane_beyond(&corners, needed);
+        let overlaps = parts.into_iter().filter(may_touch).filter_map(|part| {
             let at = |fraction: f32| {
                 self.work.add(3);
-                part.nearest_to_segment(start.lerp(end, fraction), up, core)
+                part.nearest_to_core(start.lerp(end, fraction), up, core)
             };
             let ClosestPoint { point, normal, distance } =
                 closest_approach(at, end - start, needed)?;

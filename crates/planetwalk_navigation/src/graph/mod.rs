@@ -7,13 +7,14 @@
 //!
 //! - `nodes`: the graph's data structures.
 //! - `scene`: the copy of the colliders and gravity that the graph was baked from.
-//! - `patch`, `capsule`: quick collision queries in a small part of that copy.
+//! - `patch`, `part`, `capsule`: quick collision queries in a small part of that copy.
 //! - `work`: counts what those queries cost.
 //! - `locate`: projects a point onto the graph.
 
 mod capsule;
 mod locate;
 mod nodes;
+mod part;
 mod patch;
 mod scene;
 mod work;
@@ -24,6 +25,7 @@ pub use nodes::NavGraph;
 pub(crate) use nodes::{
     BakedLink, Chunk, Chunks, Edge, Graph, Ledge, Medium, Node, NodeId, Traversal,
 };
-pub(crate) use patch::{Ground, Part, Patch};
+pub(crate) use part::{Face, Part};
+pub(crate) use patch::{Ground, Patch};
 pub(crate) use scene::{BakeScene, CELLS_PER_CHUNK, CostRegion, MAX_DISC_CELLS, WaterRegion};
 pub(crate) use work::Work;

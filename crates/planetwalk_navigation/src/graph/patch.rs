@@ -2,40 +2,10 @@
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use planetwalk_collision::{CastHit, ConvexPart, QueryRegion};
+use planetwalk_collision::QueryRegion;
 use smallvec::SmallVec;
 
-use super::{scene::BakeScene, work::Work};
-
-/// One convex piece of a collider, such as a box or one triangle of a mesh.
-pub(crate) struct Part<'s> {
-    shape: ConvexPart<'s>,
-    /// The corners of the part's bounding box, in the patch's upright coordinates.
-    pub min: Vec3A,
-    pub max: Vec3A,
-    /// Whether the part belongs to a one-way platform, and so is ground but never an obstacle.
-    pub is_one_way: bool,
-}
-
-impl<'s> std::ops::Deref for Part<'s> {
-    type Target = ConvexPart<'s>;
-
-    fn deref(&self) -> &ConvexPart<'s> {
-        &self.shape
-    }
-}
-
-impl Part<'_> {
-    /// Casts a ray along the unit `direction`. A ray that starts inside the part hits nothing.
-    pub fn surface_along(&self, start: Vec3, direction: Vec3, range: f32) -> Option<CastHit> {
-        // A sphere cast has closed forms for the commonest grounds, and a ray has one for triangles.
-        let hit = match self.corners() {
-            Some(_) => self.cast_ray(start, direction, range),
-            None => self.cast_sphere(start, 0.0, direction, range),
-        };
-        hit.filter(|hit| hit.distance > 0.0)
-    }
-}
+use super::{part::Part, scene::BakeScene, work::Work};
 
 /// The parts near something, of which there are usually a few.
 pub(crate) type NearParts<'p, 's> = SmallVec<[&'p Part<'s>; 24]>;
@@ -79,17 +49,7 @@ impl<'s> Patch<'s> {
             let is_one_way = scene.one_way.contains(&solid.entity);
             work.add(12);
             solid.for_each_part(&region, |shape| {
-                let (min, max) = match shape.corners() {
-                    Some(corners) => {
-                        let [a, b, c] = corners.map(|corner| to_upright * Vec3A::from(corner));
-                        (a.min(b).min(c) - solid.margin, a.max(b).max(c) + solid.margin)
-                    }
-                    None => {
-                        let [x, y, z] = [0, 1, 2].map(|it| shape.extent_along(axes.col(it).into()));
-                        (vec3a(x[0], y[0], z[0]), vec3a(x[1], y[1], z[1]))
-                    }
-                };
-                parts.push(Part { shape, min, max, is_one_way });
+                parts.push(Part::new(shape, solid.margin, is_one_way, &to_upright));
             });
         });
         work.add(16 + 3 * parts.len());
