@@ -15,10 +15,16 @@ use crate::graph::{Face, MAX_DISC_CELLS, Medium, Part};
 const OBSTACLE_MARGIN: f32 = 1.15;
 /// The distance that a disc keeps from the last floor before a drop, in agent radii.
 const BORDER_MARGIN: f32 = 1.0;
+/// A disc stands for the floors that are at least this many cells inside its rim.
+pub(super) const COVER_MARGIN: f32 = 0.35;
+/// It also stands for those along a wall that are up to this many cells outside it.
+const WALL_STRIP: f32 = 0.75;
 /// Every point of the ground is within this many cells of a column, with a little to spare.
 const CELL_REACH: f32 = 0.8;
 /// A surface above the head is a ceiling, and no obstacle, if its normal's up component is below this.
 const CEILING_NORMAL_UP: f32 = -0.95;
+/// Two obstacles are on the same side of a floor, or in one corner, if the cosine between their directions is above this.
+const SAME_SIDE_COSINE: f32 = -0.2;
 /// A ceiling must be above the head by this fraction of the agent's height.
 const MIN_HEADROOM: f32 = 0.01;
 
@@ -33,7 +39,7 @@ static NEAREST_COLUMNS: LazyLock<Vec<(IVec2, f32)>> = LazyLock::new(|| {
 
 impl Columns<'_> {
     /// An obstacle that is further than this from a column, in metres, is clear of any agent in that column's cell.
-    fn obstacle_range(&self) -> f32 {
+    pub fn obstacle_range(&self) -> f32 {
         let scene = self.patch.scene;
         0.71 * scene.cell_size() + OBSTACLE_MARGIN * scene.body.radius()
     }
@@ -45,8 +51,9 @@ impl Columns<'_> {
         let (knee, head) = (scene.knee_height(), scene.body.height() + scene.body.step_height());
         let [height_slack, side_slack] = [range, head].map(|it| it * ops::sin(self.up_spread));
         let min_normal_up = ops::cos((scene.area.walker.max_slope - self.up_spread).max(0.0));
+        let is_lone_sheet = self.find_lone_sheets(min_normal_up);
         for (part, part_index) in self.patch.parts.iter().zip(0..) {
-            if part.is_one_way {
+            if part.is_one_way || is_lone_sheet[part_index as usize] {
                 continue;
             }
             let heights = part.min.y - head - height_slack..part.max.y - knee + height_slack;
@@ -78,15 +85,35 @@ impl Columns<'_> {
         }
     }
 
+    /// For each part, whether it is a walkable triangle that is alone in the columns that hit it, as most of a terrain
+    /// is. Such a part is over no floor, and where it is beside a lower one, that has a border.
+    fn find_lone_sheets(&self, min_normal_up: f32) -> Vec<bool> {
+        let mut is_alone = vec![None; self.patch.parts.len()];
+        for column in self.samples.chunk_by(|a, b| a.column == b.column) {
+            for part in column.iter().filter_map(|sample| sample.part) {
+                *is_alone[part as usize].get_or_insert(true) &=
+                    column.len() == 1 && column[0].normal.y >= min_normal_up;
+            }
+        }
+        let parts = self.patch.parts.iter().zip(is_alone);
+        parts.map(|(part, is_alone)| part.face.is_some() && is_alone == Some(true)).collect()
+    }
+
     /// The changed `floor`, if `part` is a low ceiling over it or its nearest obstacle so far.
     fn with_obstacle(&self, floor: &Sample, part: &Part, side_slack: f32) -> Option<Sample> {
-        let (scene, limit) = (self.patch.scene, floor.clearance.min(self.obstacle_range()));
+        let (scene, limit) = (self.patch.scene, self.obstacle_range());
+        // Once the floor is known to be hemmed in, only a nearer obstacle is news.
+        let limit = if floor.is_hemmed_in { floor.clearance } else { limit };
         let outside = (part.min.xz() - floor.point.xz()).max(floor.point.xz() - part.max.xz());
         if outside.max(Vec2::ZERO).length() - side_slack > limit {
             return None;
         }
-        self.patch.work.add(3);
         let feet = self.ground(floor).point;
+        let ends = [feet, feet + self.up * scene.body.height()].map(Vec3A::from);
+        if part.is_plane_beyond(&ends, limit + side_slack) {
+            return None;
+        }
+        self.patch.work.add(3);
         let (up, knee) = (self.up_above(feet)?, scene.knee_height());
         let (knee_point, height) = (feet + up * knee, scene.body.height());
         if part.face.is_none() && part.nearest(knee_point, *up).distance < 0.0 {
@@ -103,7 +130,18 @@ impl Columns<'_> {
             Some(Sample { max_step: floor.max_step.min(headroom), ..*floor })
         } else {
             let to_obstacle = -(self.patch.to_upright * near.normal).xz();
-            Some(Sample { clearance: near.distance.max(0.0), to_obstacle, ..*floor })
+            let is_hemmed_in = floor.is_hemmed_in
+                || floor.clearance.is_finite()
+                    && to_obstacle.dot(floor.to_obstacle) < SAME_SIDE_COSINE;
+            Some(match near.distance < floor.clearance {
+                true => Sample {
+                    clearance: near.distance.max(0.0),
+                    to_obstacle,
+                    is_hemmed_in,
+                    ..*floor
+                },
+                false => Sample { is_hemmed_in, ..*floor },
+            })
         }
     }
 
@@ -188,14 +226,25 @@ impl Columns<'_> {
         radius
     }
 
-    /// Assigns `node` to `center`, and to the floors within `radius` metres of it.
+    /// Assigns `node` to `center`, and to the floors that its disc of `radius` metres stands for.
+    ///
+    /// Those are well inside the disc, so that discs overlap. But no path needs the strip along a wall, so a floor
+    /// there may be a little outside.
     pub fn cover(&mut self, center: &Sample, radius: f32, node: u16) {
-        let max_cells = radius.max(0.0) / self.patch.scene.cell_size();
-        for &(offset, _) in NEAREST_COLUMNS.iter().take_while(|(_, cells)| *cells <= max_cells) {
-            if let Some(index) = self.floor_on_disc(center, offset) {
-                self.samples[index].node.get_or_insert(node);
+        let cells = radius / self.patch.scene.cell_size();
+        let (inner, outer) = ((cells - COVER_MARGIN).max(0.0), cells + WALL_STRIP);
+        for &(offset, cells) in NEAREST_COLUMNS.iter().take_while(|(_, cells)| *cells <= outer) {
+            let Some(index) = self.floor_on_disc(center, offset) else { continue };
+            let floor = &mut self.samples[index];
+            let is_on_near_side = floor.to_obstacle.dot(offset.as_vec2()) >= 0.0;
+            let is_along_wall = floor.clearance.is_finite()
+                && is_on_near_side
+                && !floor.is_hemmed_in
+                && !floor.is_border;
+            if cells <= inner || is_along_wall {
+                floor.node.get_or_insert(node);
             }
         }
-        self.patch.work.add((0.7 * max_cells * max_cells) as usize);
+        self.patch.work.add((0.7 * outer * outer) as usize);
     }
 }

@@ -11,15 +11,21 @@ use bevy::prelude::*;
 use pathfinding::prelude::dijkstra_reach;
 use smallvec::SmallVec;
 
-use super::edge_test::{Passage, rim_toward};
+use super::edge_test::{Passage, is_plainly_clear, rim_toward};
 use crate::graph::{BakeScene, Chunks, Edge, Medium, Node, NodeId, Patch, Work};
 
 /// The widest gap between the discs of two neighbours, in cells. It spans one column that has no node.
 const MAX_GAP: f32 = 2.1;
-/// A pair needs no edge if the way through a third node is at most this many times as long.
-const MAX_STRETCH: f32 = 1.25;
+/// A pair needs no edge if the way through a third node is at most this many times as long. Smoothing makes up for that
+/// where there are discs. Stairs have none, unless a node has edges in all eight directions.
+const MAX_STRETCH: f32 = 1.6;
+const MAX_STRETCH_ON_STAIRS: f32 = 1.25;
+/// A node with less clearance than this many agent radii may be on stairs.
+const CRAMPED_CLEARANCE: f32 = 1.9;
+/// The widest gap that gets a test walk, in cells.
+const MAX_WALKED_GAP: f32 = 1.75;
 /// A doubtful pair needs no test walk if there is a way around that is at most this many cells longer.
-const MAX_DETOUR: f32 = 2.0;
+const MAX_DETOUR: f32 = 3.0;
 /// An edge's cost is multiplied by this if either of its nodes isn't on open ground, as beside a wall or a drop.
 const TIGHT_COST_FACTOR: f32 = 1.3;
 /// The cost factor of an edge along which the agent slides on a wall.
@@ -30,6 +36,8 @@ const SLIDING_COST_FACTOR: f32 = 2.5;
 struct Pair {
     ends: [usize; 2],
     length: f32,
+    /// The horizontal distance between the two discs, in metres.
+    gap: f32,
     /// The eighth of the chunk that the pair is in. The pairs of one octant share a [`Patch`].
     octant: u32,
 }
@@ -47,6 +55,8 @@ pub(super) struct Connection {
     /// The chunk's own nodes, and then those of the following chunks that are near them.
     nodes: Vec<(NodeId, Node)>,
     own_count: usize,
+    /// The most by which ground or stairs can rise in a metre.
+    max_gradient: f32,
     edges: Vec<SmallVec<[LocalEdge; 8]>>,
     /// The pairs to judge, in reverse order.
     pairs: Vec<Pair>,
@@ -75,7 +85,8 @@ impl Connection {
             nodes.extend(near.map(|(id, node)| (id, *node)));
         }
         let edges = vec![SmallVec::new(); nodes.len()];
-        let mut this = Self { nodes, own_count, edges, pairs: Vec::new() };
+        let max_gradient = ops::tan(scene.area.walker.max_slope).max(1.0);
+        let mut this = Self { nodes, own_count, max_gradient, edges, pairs: Vec::new() };
 
         // The axis is horizontal, and lines up with no wall.
         let up = this.nodes.first().map_or(Vec3::Y, |(_, node)| *node.up);
@@ -122,12 +133,14 @@ impl Connection {
             a.ground.lerp(b.ground, if radii > 0.0 { a.free_radius / radii } else { 0.5 });
         let mismatch = (a.height_of(meeting) - b.height_of(meeting)).abs();
         let octant = meeting.cmpgt(chunk_center).bitmask();
-        let pair = Pair { ends, length: edge_length(a, b), octant };
+        let pair = Pair { ends, length: edge_length(a, b), gap, octant };
         if gap < 0.0 {
             if mismatch <= 2.0 * scene.max_roughness() {
                 self.join(pair, Passage::Clear);
             }
-        } else if mismatch <= 2.0 * (scene.max_roughness() + gap) {
+        } else if mismatch
+            <= scene.body.step_height() + gap * self.max_gradient + radii.min(scene.max_roughness())
+        {
             self.pairs.push(pair);
         }
     }
@@ -156,8 +169,13 @@ impl Connection {
         })
     }
 
-    fn is_joined_through_third(&self, pair: Pair) -> bool {
-        let (max_length, [a, b]) = (MAX_STRETCH * pair.length, pair.ends);
+    fn is_joined_through_third(&self, scene: &BakeScene, pair: Pair) -> bool {
+        let is_cramped =
+            |it: usize| self.nodes[it].1.clearance < CRAMPED_CLEARANCE * scene.body.radius();
+        let [a, b] = pair.ends;
+        let stretch =
+            if is_cramped(a) && is_cramped(b) { MAX_STRETCH_ON_STAIRS } else { MAX_STRETCH };
+        let max_length = stretch * pair.length;
         self.usable_edges(a, pair).any(|first| {
             self.edges[b]
                 .iter()
@@ -188,24 +206,37 @@ impl Connection {
         while let Some(pair) = self.pairs.pop() {
             work.add(2);
             work.pause_if_spent().await;
-            if self.is_joined_through_third(pair) {
+            if self.is_joined_through_third(scene, pair) {
+                continue;
+            }
+            let [a, b] = pair.ends.map(|it| &self.nodes[it].1);
+            if is_plainly_clear(scene, a, b) {
+                self.join(pair, Passage::Clear);
                 continue;
             }
             let (_, patch) = match &mut patch {
                 Some(current) if current.0 == pair.octant => current,
                 other => other.insert((pair.octant, self.patch_for(scene, work, pair))),
             };
-            let [a, b] = pair.ends.map(|it| &self.nodes[it].1);
             match patch.judge(a, b) {
                 Ok(passage) => self.join(pair, passage),
-                Err(doubt) => doubts.push((pair, doubt)),
+                Err(doubt) if pair.gap <= MAX_WALKED_GAP * scene.cell_size() => {
+                    doubts.push((pair, doubt))
+                }
+                Err(_) => {}
             }
         }
         doubts.sort_by(|(a, _), (b, _)| a.length.total_cmp(&b.length));
+        let mut failed = Vec::new();
         for (pair, doubt) in doubts {
             work.pause_if_spent().await;
-            if !self.has_detour(pair, pair.length + MAX_DETOUR * scene.cell_size(), work) {
-                self.join(pair, doubt.walk(scene, work));
+            if !failed.iter().any(|other| doubt.is_same_climb(other, scene))
+                && !self.has_detour(pair, pair.length + MAX_DETOUR * scene.cell_size(), work)
+            {
+                match doubt.walk(scene, work) {
+                    Passage::Blocked => failed.push(doubt),
+                    passage => self.join(pair, passage),
+                }
             }
         }
     }

@@ -3,13 +3,15 @@
 //! A sweep of the capsule from one resting position to the other settles nearly all pairs: it touches nothing, or only
 //! the edges of steps, or it goes deep into something high. The character controller walks the rest.
 
-use bevy::prelude::*;
+use bevy::{math::FloatPow, prelude::*};
 use smallvec::SmallVec;
 
 use crate::graph::{BakeScene, Ground, Medium, Node, Overlap, Patch, Stance, WALL_NORMAL_UP, Work};
 
 /// The sweep says nothing if the two nodes' up directions have a lower cosine than this (14°).
 const MIN_UP_COSINE: f32 = 0.97;
+/// The least up component of the normal of a stair's tread (20°).
+const MIN_TREAD_COSINE: f32 = 0.94;
 /// The capsule surely rolls over something under it that the sweep is at most this deep in, as a fraction of its
 /// radius. That is how far a straight line cuts into the edges of ordinary stairs.
 const MAX_BUMP_DEPTH: f32 = 0.4;
@@ -18,7 +20,9 @@ const BLOCKING_DEPTH: f32 = 0.55;
 /// The ground is checked at least every so many cells. The capsule rolls across a gap of that width.
 const GROUND_CHECK_SPACING: f32 = 1.05;
 /// How many times the way is halved in the search for a cliff.
-const CLIFF_BISECTIONS: u8 = 5;
+const CLIFF_BISECTIONS: u8 = 4;
+/// With more parts than this nearby, a test walk would take longer than a frame, so a doubtful way counts as blocked.
+const MAX_WALKED_PARTS: usize = 1500;
 /// The steps of [`Work`] for a test walk: for each metre, and for each metre and nearby part.
 const WALK_WORK: f32 = 600.0;
 const WALK_WORK_PER_PART: f32 = 40.0;
@@ -49,6 +53,19 @@ pub(super) fn rim_toward(scene: &BakeScene, node: &Node, other: &Node) -> Vec3 {
     node.project_to_plane(node.ground + offset)
 }
 
+/// Whether two nodes are on one surface, and so near that what each knows of its surroundings covers the way between.
+pub(super) fn is_plainly_clear(scene: &BakeScene, a: &Node, b: &Node) -> bool {
+    let (length, radius) = (a.ground.distance(b.ground), scene.body.radius());
+    let is_flush = a.height_of(b.ground).abs().max(b.height_of(a.ground).abs()) < 0.2 * radius;
+    let has_ground =
+        length - a.free_radius - b.free_radius <= GROUND_CHECK_SPACING * scene.cell_size();
+    // The nearest that an obstacle can be to the way is where the two circles of clearance cross.
+    let crossing =
+        (length.squared() + a.clearance.squared() - b.clearance.squared()) / (2.0 * length);
+    let gap_squared = a.clearance.squared() - crossing.squared();
+    is_flush && has_ground && gap_squared >= (1.05 * radius).squared() && a.medium == b.medium
+}
+
 impl Patch<'_> {
     /// The agent, standing where the way to `other` leaves `node`'s disc.
     fn stance_toward(&self, node: &Node, other: &Node) -> Option<Stance> {
@@ -60,7 +77,7 @@ impl Patch<'_> {
             return Some(Stance { ground, ..center });
         }
         let ground = self.ground_near(ground.point, *node.up, 1.5 * self.scene.max_roughness())?;
-        Some(Stance { ground, up: node.up, lift: self.scene.slope_lift(ground.normal, node.up) })
+        Some(Stance { ground, lift: self.scene.slope_lift(ground.normal, node.up), ..center })
     }
 
     /// Judges the way between two nodes by its geometry.
@@ -69,14 +86,20 @@ impl Patch<'_> {
             return Ok(Passage::Blocked);
         };
         let is_swum = a.medium == Medium::Surface || b.medium == Medium::Surface;
-        if let Some(passage) = self.judge_between(from, to, is_swum) {
+        if !is_swum && self.has_cliff(from, to) {
+            return Ok(Passage::Blocked);
+        } else if let Some(passage) = self.judge_between(from, to, is_swum) {
             return Ok(passage);
-        } else if is_swum || self.has_cliff(from, to) {
+        } else if is_swum {
             return Ok(Passage::Blocked);
         }
         // A node with a disc was placed without regard to the edge of a step that the capsule may rest on.
         let mut ends = [(a, from), (b, to)].map(|(node, it)| {
-            if node.free_radius > 0.0 { self.rest(it.ground, it.up) } else { it }
+            if node.clearance > self.scene.body.radius() * 2.0 || node.free_radius > 0.0 {
+                self.rest(it.ground, it.up)
+            } else {
+                it
+            }
         });
         let is_raised = ends[0].lift != from.lift || ends[1].lift != to.lift;
         is_raised.then(|| self.judge_between(ends[0], ends[1], false)).flatten().ok_or_else(|| {
@@ -175,8 +198,8 @@ impl Patch<'_> {
             let is_walkable = scene.body.with_up(from.up).can_stand_on(ground.normal);
             points.extend(is_walkable.then_some(ground.point));
         }
-        // Several steps in a row are plain stairs only if their treads are level.
-        let are_treads = [from, to].iter().all(|it| it.ground.normal.dot(up) >= MIN_UP_COSINE);
+        // Several steps in a row are plain stairs only if their treads are about level.
+        let are_treads = [from, to].iter().all(|it| it.ground.normal.dot(up) >= MIN_TREAD_COSINE);
         is_one_surface
             || are_treads && {
                 points.sort_by(|a, b| a.dot(up).total_cmp(&b.dot(up)));
@@ -186,18 +209,32 @@ impl Patch<'_> {
 }
 
 impl Doubt {
+    /// Whether both ways climb much the same step, so that one test walk tells about both.
+    pub fn is_same_climb(&self, other: &Self, scene: &BakeScene) -> bool {
+        let [(own_middle, own_rise), (middle, rise)] =
+            [self, other].map(|Self { ends: [low, high], .. }| {
+                (low.0.midpoint(high.0), (high.0 - low.0).dot(*low.1))
+            });
+        own_rise > scene.knee_height()
+            && (own_rise - rise).abs() < 0.15 * scene.body.radius()
+            && own_middle.distance(middle) < scene.cell_size()
+    }
+
     /// Settles the doubt by walking the agent from each end to the other.
     pub fn walk(self, scene: &BakeScene, work: &Work) -> Passage {
-        let walk = |(from, up): (Vec3, Dir3), to: Vec3| {
+        if self.part_count > MAX_WALKED_PARTS {
+            return Passage::Blocked;
+        }
+        let walk = |(from, up): (Vec3, Dir3), to: Vec3, is_return: bool| {
             let per_metre = WALK_WORK + WALK_WORK_PER_PART * self.part_count as f32;
             work.add((per_metre * from.distance(to)) as usize);
-            let end = scene.walk(&scene.body.with_up(up).at(from), to)?;
+            let end = scene.walk(&scene.body.with_up(up).at(from), to, is_return)?;
             Some(if end.obstacle.is_some() { Passage::Sliding } else { Passage::Clear })
         };
         // The way up is the more likely to fail, and then the way down needs no test.
         let [low, high] = self.ends;
-        walk(low, high.0)
-            .and_then(|up| Some(up.max(walk(high, low.0)?)))
+        walk(low, high.0, false)
+            .and_then(|up| Some(up.max(walk(high, low.0, true)?)))
             .unwrap_or(Passage::Blocked)
     }
 }

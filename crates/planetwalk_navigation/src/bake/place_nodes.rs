@@ -12,6 +12,7 @@ use bevy::prelude::*;
 use planetwalk_core::math::angle_between;
 
 use super::{
+    clearance::COVER_MARGIN,
     columns::{Columns, SIDES, Sample},
     cube::{Cube, has_more_triangles},
 };
@@ -33,8 +34,6 @@ const MAX_TRIANGLES: usize = 16_000;
 const MIN_DENSE_SIDE: i32 = 4;
 /// The passes that place discs: every how many columns one is tried, and the least radius in cells that is accepted.
 const DISC_PASSES: [(i32, f32); 5] = [(8, 3.5), (4, 2.0), (2, 1.4), (1, 1.0), (1, 0.2)];
-/// A disc stands for the floors that are at least this many cells inside its rim, so that discs overlap.
-const COVER_MARGIN: f32 = 0.35;
 /// No node without a disc is added within this many cells of another node.
 const MIN_SPACING: f32 = 0.4;
 /// The most nodes in one chunk. Their edges must fit a 16-bit index.
@@ -118,9 +117,9 @@ impl Placement {
                 if radius >= min_cells * cell
                     && let Some(up) = columns.up_above(ground.point)
                 {
-                    let stance = Stance { ground, up, lift: scene.slope_lift(ground.normal, up) };
+                    let stance = columns.plain_stance(&floor, up, radius);
                     let node = self.add_at_floor(columns, &floor, stance, radius);
-                    node.inspect(|it| columns.cover(&floor, radius - COVER_MARGIN * cell, *it));
+                    node.inspect(|it| columns.cover(&floor, radius, *it));
                 }
             }
             owned.retain(|it| columns.samples[*it].node.is_none() && columns.samples[*it].is_owned);
@@ -137,7 +136,13 @@ impl Placement {
             return;
         }
         let is_afloat = floor.medium == Some(Medium::Surface);
-        let stance = columns.patch.stand(columns.ground(&floor), columns.up, is_afloat);
+        let ground = columns.ground(&floor);
+        let stance = match columns.up_above(ground.point) {
+            Some(up) if floor.ledges != 0 && floor.clearance.is_infinite() => {
+                Some(columns.plain_stance(&floor, up, 0.0))
+            }
+            _ => columns.patch.stand(ground, columns.up, is_afloat),
+        };
         if let Some(stance) =
             stance.filter(|it| !is_redundant(columns.patch.to_upright * it.ground.point))
         {
@@ -209,6 +214,7 @@ impl Placement {
             up: stance.up,
             normal: stance.ground.normal,
             origin_height: 0.5 * scene.body.height() + stance.lift,
+            clearance: stance.clearance,
             free_radius: radius,
             disc_radius: radius,
             cost_factor: cost_factor.clamp(MIN_COST_FACTOR, MAX_COST_FACTOR),
@@ -225,6 +231,16 @@ impl Placement {
         let directions = sides.map(|(_, it)| columns.patch.axes * it.as_vec2().extend(0.0).xzy());
         let directions = directions.chain(is_one_way.then_some(Vec3::ZERO));
         self.ledges.extend(directions.map(|outward| Ledge { node, outward }));
+    }
+}
+
+impl Columns<'_> {
+    /// The agent on a `floor` that the columns show to have room for it, and for a disc of `radius` metres.
+    fn plain_stance(&self, floor: &Sample, up: Dir3, radius: f32) -> Stance {
+        let (scene, ground) = (self.patch.scene, self.ground(floor));
+        let known = floor.clearance.min(self.obstacle_range()).max(radius + scene.body.radius());
+        let clearance = if floor.max_step < scene.knee_height() { 0.0 } else { known };
+        Stance { ground, up, lift: scene.slope_lift(ground.normal, up), clearance }
     }
 }
 

@@ -35,6 +35,8 @@ pub(crate) struct Stance {
     pub up: Dir3,
     /// How far the capsule's lowest point is above `ground`, where it rests on a slope or on the edge of a step.
     pub lift: f32,
+    /// See [`Node::clearance`](super::Node::clearance).
+    pub clearance: f32,
 }
 
 impl Stance {
@@ -71,12 +73,16 @@ impl<'s> Patch<'s> {
     pub fn stand(&self, mut ground: Ground, up: Dir3, is_afloat: bool) -> Option<Stance> {
         let (body, mut best) = (&self.scene.body, None);
         let up = self.scene.up_at(self.origin + ground.point + up * (0.5 * body.height()))?;
-        for _ in 0..=MAX_NUDGES {
+        for nudges in 0..=MAX_NUDGES {
             if !body.with_up(up).can_stand_on(ground.normal) {
                 break;
             }
             let (stance, fits, neighbours) = self.rest_on(ground, up);
             best = fits.then_some(stance).or(best);
+            // On stairs, the risers ahead would push the agent down the whole flight.
+            if fits && stance.lift > self.scene.slope_lift(ground.normal, up) && nudges > 0 {
+                break;
+            }
             // On a narrow ledge, the comfortable position may be past the edge.
             let moved = [f32::INFINITY, TIGHT_GAP * body.radius()].into_iter().find_map(|limit| {
                 let nudge = nudge_away(&neighbours, limit)
@@ -135,22 +141,24 @@ impl<'s> Patch<'s> {
         };
         let lift = parts.iter().filter_map(support).fold(slope_lift, f32::max);
 
-        let (mut fits, mut neighbours) = (true, SmallVec::new());
-        for part in parts {
+        let (mut fits, mut clearance, mut neighbours) = (true, reach, SmallVec::new());
+        let ends = [0.0, core].map(|it| Vec3A::from(ground.point + up * (lift + radius + it)));
+        for part in parts.into_iter().filter(|part| !part.is_plane_beyond(&ends, reach)) {
             let near = part.nearest_to_core(ground.point + up * (lift + radius), *up, core);
             let (gap, is_high) = (near.distance - radius, height_of(near.point) > step);
-            if !is_high && gap > -MIN_GAP * radius {
+            if height_of(near.point) <= self.scene.knee_height() && gap > -MIN_GAP * radius {
                 continue;
             }
-            fits &= gap >= MIN_GAP * radius;
+            clearance = clearance.min(near.distance);
+            fits &= gap >= if is_high { MIN_GAP } else { -MIN_GAP } * radius;
             let (away, sine) = near.normal.reject_from_normalized(*up).normalize_and_length();
             let is_wall = is_high && near.normal.dot(*up).abs() < WALL_NORMAL_UP;
-            if sine > 0.1 {
+            if sine > 0.1 && (is_high || gap < -MIN_GAP * radius) {
                 let wanted = if is_wall { WALL_GAP } else { TIGHT_GAP } * radius;
                 neighbours.push(Neighbour { away, room: gap / sine, wanted });
             }
         }
-        (Stance { ground, up, lift }, fits, neighbours)
+        (Stance { ground, up, lift, clearance }, fits, neighbours)
     }
 
     /// Moves the capsule's lowest point in a straight line, and returns each part that comes nearer than [`MIN_GAP`].

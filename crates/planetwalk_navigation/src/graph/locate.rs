@@ -139,10 +139,13 @@ impl Graph {
 
     /// Whether the agent can walk from where it stands to `node`, and back.
     fn can_walk_both_ways(&self, standing: WalkerBody, node: &Node) -> bool {
-        let ends = [standing, self.scene.body.with_up(node.up).at(node.origin())];
-        [(0, 1), (1, 0)]
-            .iter()
-            .all(|&(from, to)| self.scene.walk(&ends[from], ends[to].position()).is_some())
+        let mut ends = [standing, self.scene.body.with_up(node.up).at(node.origin())];
+        if node.height_of(standing.feet()) > 0.0 {
+            ends.reverse();
+        }
+        let [low, high] = &ends;
+        self.scene.walk(low, high.position(), false).is_some()
+            && self.scene.walk(high, low.position(), true).is_some()
     }
 
     /// Moves a point on a node's plane vertically onto the real ground, if there is any near it.

@@ -78,6 +78,9 @@ pub(crate) struct Node {
     pub normal: Vec3,
     /// The height of a standing agent's origin above `ground`.
     pub origin_height: f32,
+    /// No obstacle that is higher than a step is nearer than this to the agent's axis, in metres. Zero if that isn't
+    /// known, or if the ceiling is too low for a step.
+    pub clearance: f32,
     /// The radius within which the bake's columns showed the ground to be free.
     pub free_radius: f32,
     /// The horizontal distance from `ground` within which the agent can walk straight in any direction. This is
@@ -147,7 +150,8 @@ impl Node {
     /// The agent that stands on the node, relative to `origin`.
     pub fn stance(&self, scene: &BakeScene, origin: Vec3) -> Stance {
         let ground = Ground { point: self.ground - origin, normal: self.normal };
-        Stance { ground, up: self.up, lift: self.origin_height - 0.5 * scene.body.height() }
+        let lift = self.origin_height - 0.5 * scene.body.height();
+        Stance { ground, up: self.up, lift, clearance: self.clearance }
     }
 
     /// The origin of an agent that stands on the node.

@@ -1,5 +1,7 @@
 //! A patch: the convex parts of the colliders in a small region, gathered once for many queries.
 
+use std::sync::OnceLock;
+
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_collision::QueryRegion;
@@ -8,7 +10,7 @@ use smallvec::SmallVec;
 use super::{part::Part, scene::BakeScene, work::Work};
 
 /// The parts near something, of which there are usually a few.
-pub(crate) type NearParts<'p, 's> = SmallVec<[&'p Part<'s>; 24]>;
+pub(crate) type NearParts<'p, 's> = SmallVec<[&'p Part<'s>; 48]>;
 
 /// A point on a surface, relative to a patch's origin.
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +29,8 @@ pub(crate) struct Patch<'s> {
     /// The inverse of `axes`.
     pub to_upright: Mat3A,
     pub parts: Vec<Part<'s>>,
+    /// A copy of the parts' bounding boxes, which is quicker to scan.
+    boxes: OnceLock<Vec<[Vec3A; 2]>>,
 }
 
 impl<'s> Patch<'s> {
@@ -44,7 +48,7 @@ impl<'s> Patch<'s> {
         let across = if up.x.abs() < 0.8 { Vec3::X } else { Vec3::Y };
         let x = across.reject_from_normalized(*up).normalize();
         let axes = Mat3A::from_cols(x.into(), (*up).into(), x.cross(*up).into());
-        let (to_upright, mut parts) = (axes.transpose(), Vec::with_capacity(32));
+        let (to_upright, mut parts) = (axes.transpose(), Vec::with_capacity(256));
         scene.solids.for_each_solid(bounds, |solid| {
             let is_one_way = scene.one_way.contains(&solid.entity);
             work.add(12);
@@ -53,7 +57,7 @@ impl<'s> Patch<'s> {
             });
         });
         work.add(16 + 3 * parts.len());
-        Self { scene, work, origin, axes, to_upright, parts }
+        Self { scene, work, origin, axes, to_upright, parts, boxes: OnceLock::new() }
     }
 
     /// The parts whose bounding boxes come within `reach` metres of the box around `points`.
@@ -63,7 +67,15 @@ impl<'s> Patch<'s> {
             (min, max) = (min.min(point - reach), max.max(point + reach));
         }
         self.work.add(1 + self.parts.len() / 16);
-        self.parts.iter().filter(|it| (it.min.cmple(max) & it.max.cmpge(min)).all()).collect()
+        let boxes =
+            self.boxes.get_or_init(|| self.parts.iter().map(|it| [it.min, it.max]).collect());
+        let mut near = NearParts::new();
+        for (index, [low, high]) in boxes.iter().enumerate() {
+            if (low.cmple(max) & high.cmpge(min)).all() {
+                near.push(&self.parts[index]);
+            }
+        }
+        near
     }
 
     /// The highest surface from `above` metres over `point` to `below` metres under it, of the parts that `counts`.

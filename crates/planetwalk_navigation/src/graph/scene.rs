@@ -198,13 +198,12 @@ impl BakeScene {
     /// Runs the character controller from a standing `body` until its origin is at `goal`. Returns `None` if it
     /// doesn't get there.
     ///
-    /// A slow walker rolls off a tall step and falls the last part, so a descent that fails is retried with full-length
-    /// substeps. Callers must test the opposite direction too, which finds any obstacle that a long substep skipped.
-    pub fn walk(&self, body: &WalkerBody, goal: Vec3) -> Option<WalkerPlace> {
+    /// Callers must test the opposite direction too, and the substeps are short in one of the two. The other, which
+    /// `is_return`, may use full-length ones: they are quicker, and a slow walker would roll off a tall step and fall.
+    pub fn walk(&self, body: &WalkerBody, goal: Vec3, is_return: bool) -> Option<WalkerPlace> {
         let walk = |substep_scale| {
             StillQuery(&self.solids).walk_to(body, goal, substep_scale, |point| self.up_at(point))
         };
-        let is_descent = (body.position() - goal).dot(body.up()) > 0.25 * body.step_height();
-        walk(FINE_SUBSTEP_SCALE).or_else(|| is_descent.then(|| walk(1.0))?)
+        is_return.then(|| walk(1.0)).flatten().or_else(|| walk(FINE_SUBSTEP_SCALE))
     }
 }
