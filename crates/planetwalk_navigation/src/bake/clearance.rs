@@ -19,6 +19,10 @@ const BORDER_MARGIN: f32 = 1.0;
 pub(super) const COVER_MARGIN: f32 = 0.35;
 /// It also stands for those along a wall that are up to this many cells outside it.
 const WALL_STRIP: f32 = 0.75;
+/// A disc of at least a cell's radius also stands for the floors on a brink that are up to this many cells outside it.
+const BRINK_STRIP: f32 = 1.3;
+/// Stairs fall by no more than this many cells from one column to the next.
+const MAX_STAIR_DROP: f32 = 1.8;
 /// Every point of the ground is within this many cells of a column, with a little to spare.
 const CELL_REACH: f32 = 0.8;
 /// A surface above the head is a ceiling, and no obstacle, if its normal's up component is below this.
@@ -30,7 +34,7 @@ const MIN_HEADROOM: f32 = 0.01;
 
 /// The offsets to the columns that the widest disc depends on, nearest first, with their distances in cells.
 static NEAREST_COLUMNS: LazyLock<Vec<(IVec2, f32)>> = LazyLock::new(|| {
-    let reach = (MAX_DISC_CELLS + CELL_REACH).ceil() as i32;
+    let reach = (MAX_DISC_CELLS + BRINK_STRIP).ceil() as i32;
     let offsets = (-reach..=reach).flat_map(|z| (-reach..=reach).map(move |x| ivec2(x, z)));
     let mut offsets = Vec::from_iter(offsets.map(|offset| (offset, offset.as_vec2().length())));
     offsets.sort_by(|a, b| a.1.total_cmp(&b.1));
@@ -102,8 +106,6 @@ impl Columns<'_> {
     /// The changed `floor`, if `part` is a low ceiling over it or its nearest obstacle so far.
     fn with_obstacle(&self, floor: &Sample, part: &Part, side_slack: f32) -> Option<Sample> {
         let (scene, limit) = (self.patch.scene, self.obstacle_range());
-        // Once the floor is known to be hemmed in, only a nearer obstacle is news.
-        let limit = if floor.is_hemmed_in { floor.clearance } else { limit };
         let outside = (part.min.xz() - floor.point.xz()).max(floor.point.xz() - part.max.xz());
         if outside.max(Vec2::ZERO).length() - side_slack > limit {
             return None;
@@ -116,8 +118,9 @@ impl Columns<'_> {
         self.patch.work.add(3);
         let (up, knee) = (self.up_above(feet)?, scene.knee_height());
         let (knee_point, height) = (feet + up * knee, scene.body.height());
+        let blocked = Sample { medium: None, is_owned: false, clearance: 0.0, ..*floor };
         if part.face.is_none() && part.nearest(knee_point, *up).distance < 0.0 {
-            return Some(Sample { medium: None, is_owned: false, clearance: 0.0, ..*floor });
+            return Some(blocked);
         }
         let near = part.nearest_to_core(knee_point, *up, height - knee);
         let is_ground = near.distance > 0.0 && scene.body.with_up(up).can_stand_on(near.normal);
@@ -130,6 +133,12 @@ impl Columns<'_> {
             Some(Sample { max_step: floor.max_step.min(headroom), ..*floor })
         } else {
             let to_obstacle = -(self.patch.to_upright * near.normal).xz();
+            // The floor is in a slot that the agent can't enter, such as the inside of a wall that is a mesh.
+            if to_obstacle.dot(floor.to_obstacle) < -0.98
+                && near.distance + floor.clearance < 1.8 * scene.body.radius()
+            {
+                return Some(blocked);
+            }
             let is_hemmed_in = floor.is_hemmed_in
                 || floor.clearance.is_finite()
                     && to_obstacle.dot(floor.to_obstacle) < SAME_SIDE_COSINE;
@@ -155,7 +164,7 @@ impl Columns<'_> {
             if floor.medium.is_none() || !floor.is_known {
                 continue;
             }
-            let (mut is_border, mut ledges) = (false, 0);
+            let (mut is_border, mut ledges, mut is_brink) = (false, 0, true);
             let is_alike = |other: &Sample| other.part.is_some() == floor.part.is_some();
             let continues_at = |other: &Sample| {
                 let (offset, knee) =
@@ -183,12 +192,51 @@ impl Columns<'_> {
                 let is_ledge =
                     floor.medium != Some(Medium::Surface) && !others.iter().any(is_in_the_way);
                 ledges |= u8::from(is_ledge) << side;
+                // Ground that is only a little lower may be stairs.
+                let is_near =
+                    |other: &Sample| (other.point.y - floor.point.y).abs() < MAX_STAIR_DROP * cell;
+                is_brink &= is_ledge && !others.iter().any(is_near);
             }
-            (self.samples[index].is_border, self.samples[index].ledges) = (is_border, ledges);
+            self.has_ledges |= ledges != 0;
+            let floor = &mut self.samples[index];
+            (floor.is_border, floor.ledges, floor.is_on_brink) =
+                (is_border, ledges, is_border && is_brink);
+        }
+        if self.has_ledges {
+            self.widen_brinks();
+        }
+    }
+
+    /// Marks the floor behind each one that is on a brink.
+    fn widen_brinks(&mut self) {
+        for index in 0..self.samples.len() {
+            if !self.samples[index].is_on_brink {
+                continue;
+            }
+            let floor = self.samples[index];
+            for (side, offset) in SIDES.into_iter().enumerate() {
+                let behind =
+                    (floor.ledges & (1 << side) != 0).then(|| self.floor_on_disc(&floor, -offset));
+                if let Some(behind) = behind.flatten().map(|it| &mut self.samples[it]) {
+                    behind.is_on_brink |= !behind.is_border;
+                }
+            }
+        }
+    }
+
+    /// Makes the floors around an upright `point` count as no brink, because narrow ground leads on from there.
+    pub fn note_way_on(&mut self, point: Vec3) {
+        let (scene, reach) = (self.patch.scene, 2.0 * self.patch.scene.cell_size());
+        for column in self.between(point.xz() - reach, point.xz() + reach) {
+            for index in self.indices(column).unwrap_or(0..0) {
+                let floor = &mut self.samples[index];
+                floor.is_on_brink &= (floor.point.y - point.y).abs() > 0.5 * scene.body.height();
+            }
         }
     }
 
     /// The index of the floor in the column at `offset` from `center` that can be on a disc around `center`.
+    #[inline(always)]
     fn floor_on_disc(&self, center: &Sample, offset: IVec2) -> Option<usize> {
         let tolerance = self.patch.scene.max_roughness() * center.normal.y;
         self.indices(center.column + offset)?.find(|index| {
@@ -228,11 +276,13 @@ impl Columns<'_> {
 
     /// Assigns `node` to `center`, and to the floors that its disc of `radius` metres stands for.
     ///
-    /// Those are well inside the disc, so that discs overlap. But no path needs the strip along a wall, so a floor
-    /// there may be a little outside.
+    /// Those are well inside the disc, so that discs overlap. But no path needs the strip along a wall or a
+    /// brink, so a floor there may be a little outside.
     pub fn cover(&mut self, center: &Sample, radius: f32, node: u16) {
         let cells = radius / self.patch.scene.cell_size();
         let (inner, outer) = ((cells - COVER_MARGIN).max(0.0), cells + WALL_STRIP);
+        let has_brink = cells >= 1.0 && self.has_ledges;
+        let (wall_reach, outer) = (outer, if has_brink { cells + BRINK_STRIP } else { outer });
         for &(offset, cells) in NEAREST_COLUMNS.iter().take_while(|(_, cells)| *cells <= outer) {
             let Some(index) = self.floor_on_disc(center, offset) else { continue };
             let floor = &mut self.samples[index];
@@ -241,7 +291,8 @@ impl Columns<'_> {
                 && is_on_near_side
                 && !floor.is_hemmed_in
                 && !floor.is_border;
-            if cells <= inner || is_along_wall {
+            let is_along_brink = has_brink && floor.is_on_brink && floor.clearance.is_infinite();
+            if cells <= inner || is_along_wall && cells <= wall_reach || is_along_brink {
                 floor.node.get_or_insert(node);
             }
         }

@@ -50,6 +50,8 @@ pub(super) struct Sample {
     pub is_border: bool,
     /// One bit for each of [`SIDES`] on which the ground falls away.
     pub ledges: u8,
+    /// Whether the floor is at or next to a border at which the ground does nothing but fall away.
+    pub is_on_brink: bool,
     /// The index of a node that stands for this floor.
     pub node: Option<u16>,
 }
@@ -79,6 +81,8 @@ pub(super) struct Columns<'s> {
     /// For each column, the index of its first sample. The last entry is the number of samples.
     starts: Vec<u32>,
     pub samples: Vec<Sample>,
+    /// Whether any sample has a ledge.
+    pub has_ledges: bool,
 }
 
 impl<'s> Columns<'s> {
@@ -100,6 +104,7 @@ impl<'s> Columns<'s> {
             owned_half_size: (half_side + SEAM_OVERLAP * (1.005 - up.abs())) * cell,
             starts: Vec::new(),
             samples: Vec::new(),
+            has_ledges: false,
         };
         let hits = columns.intersect(extent.y).await;
         columns.sort_into_columns(&hits);
@@ -107,6 +112,7 @@ impl<'s> Columns<'s> {
         columns
     }
 
+    #[inline]
     pub fn position_of(&self, column: IVec2) -> Vec2 {
         self.first + column.as_vec2() * self.patch.scene.cell_size()
     }
@@ -123,6 +129,7 @@ impl<'s> Columns<'s> {
     }
 
     /// The indices of a column's samples, from the top down. `None` outside the grid.
+    #[inline]
     pub fn indices(&self, column: IVec2) -> Option<Range<usize>> {
         let is_inside = column.as_uvec2().cmplt(self.size.as_uvec2()).all();
         let index = is_inside.then(|| (column.y * self.size.x + column.x) as usize)?;
@@ -256,6 +263,7 @@ impl<'s> Columns<'s> {
                 is_hemmed_in: false,
                 is_border: false,
                 ledges: 0,
+                is_on_brink: false,
                 node: None,
             }
         }));

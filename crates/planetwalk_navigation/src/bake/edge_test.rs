@@ -22,7 +22,7 @@ const GROUND_CHECK_SPACING: f32 = 1.05;
 /// How many times the way is halved in the search for a cliff.
 const CLIFF_BISECTIONS: u8 = 4;
 /// With more parts than this nearby, a test walk would take longer than a frame, so a doubtful way counts as blocked.
-const MAX_WALKED_PARTS: usize = 1500;
+const MAX_WALKED_PARTS: usize = 1000;
 /// The steps of [`Work`] for a test walk: for each metre, and for each metre and nearby part.
 const WALK_WORK: f32 = 600.0;
 const WALK_WORK_PER_PART: f32 = 40.0;

@@ -9,8 +9,9 @@ use crate::graph::{Ground, Part};
 const MAX_WIDTH: f32 = 1.5;
 
 impl Columns<'_> {
-    /// Walkable points in the middle of narrow parts, in each of the cube's cells whose column has missed such a part.
-    pub async fn narrow_ground(&self) -> Vec<(Ground, &Part<'_>)> {
+    /// Walkable points in the middle of narrow parts, in each cell whose column has missed such a part. Each comes with
+    /// whether it is on a one-way platform.
+    pub async fn narrow_ground(&self) -> Vec<(Ground, bool)> {
         let (scene, mut found) = (self.patch.scene, Vec::new());
         let (cell, knee, height) = (scene.cell_size(), scene.knee_height(), scene.body.height());
         let min_normal_up = ops::cos(scene.area.walker.max_slope + self.up_spread) - 0.01;
@@ -50,9 +51,9 @@ impl Columns<'_> {
                 }
                 let ground = self.middle_of(part, self.position_of(column)).filter(|ground| {
                     let level = ground.point.dot(*self.up);
-                    self.owns(ground.point) && !is_settled(column, level, level)
+                    !is_settled(column, level, level)
                 });
-                found.extend(ground.map(|ground| (ground, part)));
+                found.extend(ground.map(|ground| (ground, part.is_one_way)));
             }
         }
         found

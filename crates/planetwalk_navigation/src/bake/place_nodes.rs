@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     area::{MAX_COST_FACTOR, MIN_COST_FACTOR},
-    graph::{BakeScene, CostRegion, Ledge, Medium, Node, Patch, Stance, WALL_GAP, Work},
+    graph::{BakeScene, CostRegion, Ground, Ledge, Medium, Node, Patch, Stance, WALL_GAP, Work},
 };
 
 /// The most cells by which the columns extend beyond their cube, so that discs can overlap those of the next.
@@ -75,10 +75,18 @@ impl Placement {
         let mut owned =
             Vec::from_iter(samples.filter(|(_, it)| it.is_owned).map(|(index, _)| index));
         let is_measured = columns.up_spread <= MAX_MEASURED_UP_SPREAD;
+        let narrow = if is_measured { columns.narrow_ground().await } else { Vec::new() };
         if is_measured && !owned.is_empty() {
             columns.measure_clearance().await;
             columns.find_borders();
+            for (ground, _) in &narrow {
+                columns.note_way_on(columns.patch.to_upright * ground.point);
+            }
             self.place_discs(&mut columns, &mut owned);
+            for floor in columns.samples.iter().filter(|it| it.is_owned && it.ledges != 0) {
+                let ground = columns.patch.origin + columns.ground(floor).point;
+                floor.node.inspect(|node| self.add_ledges(&columns, *node, ground, floor.ledges));
+            }
         }
         // Floors with more room go first, so that nodes are moved as little as possible.
         owned.sort_by(|a, b| {
@@ -88,9 +96,7 @@ impl Placement {
             self.place_without_disc(&mut columns, index);
             columns.patch.work.pause_if_spent().await;
         }
-        if is_measured {
-            self.place_on_narrow_ground(&columns).await;
-        }
+        self.place_on_narrow_ground(&columns, narrow).await;
     }
 
     /// Covers floors with discs, and removes those floors from `owned`.
@@ -150,20 +156,20 @@ impl Placement {
         }
     }
 
-    async fn place_on_narrow_ground(&mut self, columns: &Columns<'_>) {
+    async fn place_on_narrow_ground(&mut self, columns: &Columns<'_>, narrow: Vec<(Ground, bool)>) {
         let Patch { scene, origin, .. } = columns.patch;
         let (first, spacing) = (self.nodes.len(), 0.6 * scene.cell_size());
-        for (ground, part) in columns.narrow_ground().await {
+        for (ground, is_one_way) in narrow {
             columns.patch.work.pause_if_spent().await;
             columns.patch.work.add((self.nodes.len() - first) / 16);
             let is_near = |node: &Node| node.ground.distance(origin + ground.point) < spacing;
-            if self.nodes[first..].iter().any(is_near) {
+            if !columns.owns(ground.point) || self.nodes[first..].iter().any(is_near) {
                 continue;
             }
             let medium = scene.medium_of_ground(origin + ground.point);
             let stance = columns.patch.stand(ground, columns.up, false);
             if let Some(node) = stance.and_then(|it| self.add(columns, it, medium, 0.0)) {
-                self.add_ledges(columns, node, 0b1111, part.is_one_way);
+                self.add_exits(columns, node, 0b1111, is_one_way);
             }
         }
     }
@@ -193,7 +199,7 @@ impl Placement {
     ) -> Option<u16> {
         let node = self.add(columns, stance, floor.medium?, radius)?;
         let is_one_way = floor.part.is_some_and(|it| columns.patch.parts[it as usize].is_one_way);
-        self.add_ledges(columns, node, floor.ledges, is_one_way);
+        self.add_exits(columns, node, floor.ledges, is_one_way);
         Some(node)
     }
 
@@ -225,12 +231,18 @@ impl Placement {
         Some(index as u16)
     }
 
+    /// Records the places where the agent may leave the ground at a node: ledges, and a one-way platform.
+    fn add_exits(&mut self, columns: &Columns, node: u16, sides: u8, is_one_way: bool) {
+        let ground = self.nodes[usize::from(node)].ground;
+        self.add_ledges(columns, node, ground, sides);
+        self.ledges.extend(is_one_way.then_some(Ledge { ground, node, outward: Vec3::ZERO }));
+    }
+
     /// Records a ledge for each bit of `sides`.
-    fn add_ledges(&mut self, columns: &Columns, node: u16, sides: u8, is_one_way: bool) {
+    fn add_ledges(&mut self, columns: &Columns, node: u16, ground: Vec3, sides: u8) {
         let sides = SIDES.into_iter().enumerate().filter(|(side, _)| sides & (1 << side) != 0);
         let directions = sides.map(|(_, it)| columns.patch.axes * it.as_vec2().extend(0.0).xzy());
-        let directions = directions.chain(is_one_way.then_some(Vec3::ZERO));
-        self.ledges.extend(directions.map(|outward| Ledge { node, outward }));
+        self.ledges.extend(directions.map(|outward| Ledge { ground, node, outward }));
     }
 }
 

@@ -182,10 +182,7 @@ impl Bake<'_> {
             self.report(LINKING, done, queue.len()).await;
             let mut finder =
                 LinkFinder { scene, chunks: &self.graph.chunks, chunk, work, links: &mut links };
-            for octant in 0..8 {
-                finder.search_octant(octant);
-                work.pause_if_spent().await;
-            }
+            finder.search().await;
         }
         links.sort_by_key(|link| link.from);
         work.add(2 * links.len());

@@ -122,13 +122,9 @@ impl<'s> Patch<'s> {
 
         // The edge of a step holds the capsule up, unless the part goes on rising behind that edge.
         let start = ground.point + up * (top + radius);
-        let max_height = (self.to_upright * ground.point).y + slope_lift + step + radius;
+        let path = [start, start - up * (top - slope_lift)].map(Vec3A::from);
         let support = |part: &&Part| {
-            // Only the top of a vertical triangle can hold the capsule up.
-            let is_vertical = part.face.is_some_and(|it| it.normal.dot((*up).into()).abs() < 0.01);
-            if part.min.y > max_height
-                || is_vertical && part.is_plane_beyond(&[start.into()], radius)
-            {
+            if part.is_plane_beyond(&path, radius) {
                 return None;
             }
             let hit = part.cast_sphere(start, radius, -*up, top - slope_lift)?;

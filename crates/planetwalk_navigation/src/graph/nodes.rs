@@ -55,7 +55,9 @@ pub(crate) struct Chunk {
 /// A place where the agent may be able to leave the ground, which is where the bake looks for links.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Ledge {
-    /// The index of a node in its chunk.
+    /// The last point on the ground.
+    pub ground: Vec3,
+    /// The index in its chunk of a node at or beside that point.
     pub node: u16,
     /// The horizontal unit direction in which the ground ends, or zero on a one-way platform, which it can drop through.
     pub outward: Vec3,

@@ -54,10 +54,19 @@ impl<'s> Part<'s> {
     }
 
     /// Casts a ray along the unit `direction`. A ray that starts inside the part hits nothing.
+    #[inline]
     pub fn surface_along(&self, start: Vec3, direction: Vec3, range: f32) -> Option<CastHit> {
-        // A sphere cast has closed forms for the commonest grounds, and a ray has one for triangles.
         let hit = match self.face {
+            // Most of the triangles near a vertical ray are walls, which it can't hit.
+            Some(face) if face.normal.dot(direction.into()).abs() < 1e-3 => None,
+            Some(_)
+                if self
+                    .is_plane_beyond(&[start.into(), (start + direction * range).into()], 1e-3) =>
+            {
+                None
+            }
             Some(_) => self.cast_ray(start, direction, range),
+            // A sphere cast has closed forms for the commonest grounds.
             None => self.cast_sphere(start, 0.0, direction, range),
         };
         hit.filter(|hit| hit.distance > 0.0)

@@ -29,8 +29,9 @@ pub(crate) struct Patch<'s> {
     /// The inverse of `axes`.
     pub to_upright: Mat3A,
     pub parts: Vec<Part<'s>>,
-    /// A copy of the parts' bounding boxes, which is quicker to scan.
-    boxes: OnceLock<Vec<[Vec3A; 2]>>,
+    /// A copy of the parts' bounding boxes that is quicker to scan: for four parts at a time, the lower and the upper
+    /// bounds along each axis.
+    boxes: OnceLock<Vec<[[Vec4; 3]; 2]>>,
 }
 
 impl<'s> Patch<'s> {
@@ -66,16 +67,35 @@ impl<'s> Patch<'s> {
         for point in points.iter().map(|point| self.to_upright * Vec3A::from(*point)) {
             (min, max) = (min.min(point - reach), max.max(point + reach));
         }
-        self.work.add(1 + self.parts.len() / 16);
-        let boxes =
-            self.boxes.get_or_init(|| self.parts.iter().map(|it| [it.min, it.max]).collect());
+        self.work.add(1 + self.parts.len() / 32);
         let mut near = NearParts::new();
-        for (index, [low, high]) in boxes.iter().enumerate() {
-            if (low.cmple(max) & high.cmpge(min)).all() {
-                near.push(&self.parts[index]);
+        for (group, [low, high]) in self.boxes.get_or_init(|| self.pack_boxes()).iter().enumerate()
+        {
+            let overlaps = |axis: usize| {
+                low[axis].cmple(Vec4::splat(max[axis])) & high[axis].cmpge(Vec4::splat(min[axis]))
+            };
+            let mut lanes = (overlaps(0) & overlaps(1) & overlaps(2)).bitmask();
+            while lanes != 0 {
+                near.push(&self.parts[4 * group + lanes.trailing_zeros() as usize]);
+                lanes &= lanes - 1;
             }
         }
         near
+    }
+
+    fn pack_boxes(&self) -> Vec<[[Vec4; 3]; 2]> {
+        let pack = |parts: &[Part]| {
+            // NaN overlaps nothing, which suits the lanes that have no part.
+            let mut packed = [[Vec4::NAN; 3]; 2];
+            for (lane, part) in parts.iter().enumerate() {
+                for axis in 0..3 {
+                    (packed[0][axis][lane], packed[1][axis][lane]) =
+                        (part.min[axis], part.max[axis]);
+                }
+            }
+            packed
+        };
+        self.parts.chunks(4).map(pack).collect()
     }
 
     /// The highest surface from `above` metres over `point` to `below` metres under it, of the parts that `counts`.

@@ -11,6 +11,8 @@ const EDGE_PROBES: [f32; 3] = [0.5, 1.0, 1.5];
 /// The distances beyond that end at which a landing is looked for, in agent radii. The further ones are tried only
 /// down a slope that is too steep to stand on.
 const LANDING_PROBES: [f32; 3] = [1.2, 2.8, 4.4];
+/// The distance along a ledge between two looks at what is below it, in cells.
+const PROBE_SPACING: f32 = 2.0;
 /// The up directions at the two ends of a link must have at least this cosine (25°).
 const MIN_UP_COSINE: f32 = 0.9;
 
@@ -24,7 +26,8 @@ struct Landing {
 }
 
 impl LinkFinder<'_> {
-    pub(super) fn find_drops(&mut self, sites: &[Site]) {
+    /// Returns the sites from which the agent can drop, each with the depth of its drop in metres.
+    pub(super) async fn find_drops<'a>(&mut self, sites: &'a [Site]) -> Vec<(&'a Site, f32)> {
         let scene = self.scene;
         let margin = EDGE_PROBES[2] * scene.cell_size() + LANDING_PROBES[2] * scene.body.radius();
         let fall = |site: &Site| site.node.up * (scene.area.max_drop + scene.swim_depth());
@@ -34,7 +37,13 @@ impl LinkFinder<'_> {
         });
         let patch = self.patch_at(corners, scene.body.radius(), sites[0].node.up);
         let mut linked: Vec<(&Site, f32)> = Vec::new();
+        let mut probed = Vec::<&Site>::new();
         for site in sites {
+            self.work.pause_if_spent().await;
+            if probed.iter().any(|other| site.is_within(PROBE_SPACING, other, scene)) {
+                continue;
+            }
+            probed.push(site);
             let Some(landing) = patch.landing_below(site) else { continue };
             let is_repeat = |(other, depth): &(&Site, f32)| {
                 (depth - landing.depth).abs() <= scene.body.step_height()
@@ -44,6 +53,7 @@ impl LinkFinder<'_> {
                 linked.push((site, landing.depth));
             }
         }
+        linked
     }
 
     /// Adds the drop from `site` to `landing` and the way back, as far as they are free. `None` if the drop isn't.
@@ -85,7 +95,7 @@ impl LinkFinder<'_> {
 impl Patch<'_> {
     /// The first point beyond `site` that has no ground under it, if the ground does end there.
     pub(super) fn past_edge(&self, site: &Site) -> Option<Vec3> {
-        let (node, cell) = (site.node, self.scene.cell_size());
+        let (node, cell) = (&site.node, self.scene.cell_size());
         let probes =
             EDGE_PROBES.map(|cells| node.ground - self.origin + site.outward * (cells * cell));
         let is_walkable = |it: Ground| self.scene.body.with_up(node.up).can_stand_on(it.normal);

@@ -11,7 +11,7 @@ const JUMP_SPEED_FRACTION: f32 = 0.75;
 /// A jump must head away from both ledges with at least this cosine (55°).
 const MIN_FACING_COSINE: f32 = 0.57;
 /// The most ledges that are tried from one site.
-const MAX_TARGETS: usize = 3;
+const MAX_TARGETS: usize = 2;
 /// The number of straight legs that stand for the rise of a jump, and for its fall.
 const LEGS: u8 = 3;
 
@@ -61,7 +61,8 @@ impl JumpArc {
 }
 
 impl LinkFinder<'_> {
-    pub(super) fn find_gap_jumps(&mut self, sites: &[Site]) {
+    /// `drops` are the sites that have a drop, each with its depth in metres.
+    pub(super) async fn find_gap_jumps(&mut self, sites: &[Site], drops: &[(&Site, f32)]) {
         let (scene, walker) = (self.scene, &self.scene.area.walker);
         let gravity = scene.gravity_strength(sites[0].node.origin());
         let reach = |headroom: f32, rise: f32| {
@@ -74,19 +75,25 @@ impl LinkFinder<'_> {
             sites.iter().map(|site| site.node.ground),
             max_length.max(scene.area.max_drop),
         );
-        let is_in_bounds =
-            |it: &Site| it.node.ground.clamp(bounds.min, bounds.max) == it.node.ground;
-        let others = self.chunks_in(bounds).flat_map(|chunk| self.sites_of(chunk));
-        let others = Vec::from_iter(others.filter(is_in_bounds));
+        let others =
+            Vec::from_iter(self.chunks_in(bounds).flat_map(|it| self.sites_in(it, bounds)));
         self.work.add(24 + others.len() / 4);
 
         let (mut tried, mut targets) = (Vec::<&Site>::new(), Vec::new());
-        for site in sites.iter().filter(|site| site.outward != Vec3::ZERO) {
-            if tried.iter().any(|other| site.is_like(other, scene)) {
+        for site in sites {
+            self.work.pause_if_spent().await;
+            if site.outward == Vec3::ZERO || tried.iter().any(|other| site.is_like(other, scene)) {
                 continue;
             }
             tried.push(site);
             self.work.add(others.len() / 8);
+            // There is no need to leap down onto something that a drop and a hop lead to, such as a crate.
+            let drop = drops.iter().find(|(other, _)| site.is_like(other, scene));
+            let is_low = |rise: f32| {
+                let hop = JUMP_HEIGHT_FRACTION * walker.jump_height;
+                rise < -scene.body.step_height()
+                    && drop.is_some_and(|(_, depth)| (0.0..hop).contains(&(depth + rise)))
+            };
             targets.clear();
             targets.extend(others.iter().filter_map(|other| {
                 let offset = other.node.ground - site.node.ground;
@@ -100,7 +107,10 @@ impl LinkFinder<'_> {
                 );
                 let is_facing = offset.dot(site.outward).min(-offset.dot(other.outward))
                     >= MIN_FACING_COSINE * length;
-                (is_facing && rise >= -scene.area.max_drop && length <= reach(f32::MAX, rise)?.1)
+                (is_facing
+                    && !is_low(rise)
+                    && rise >= -scene.area.max_drop
+                    && length <= reach(f32::MAX, rise)?.1)
                     .then_some((length, rise, other))
             }));
             targets.sort_by(|a, b| a.0.total_cmp(&b.0));

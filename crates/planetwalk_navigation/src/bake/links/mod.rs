@@ -29,9 +29,10 @@ const MAX_GRAZE_DEPTH: f32 = 0.1;
 
 /// A ledge, with its node.
 #[derive(Clone, Copy)]
-struct Site<'g> {
+struct Site {
     id: NodeId,
-    node: &'g Node,
+    /// A copy of the node, moved to the ledge.
+    node: Node,
     /// See [`Ledge::outward`](crate::graph::Ledge::outward).
     outward: Vec3,
 }
@@ -43,14 +44,19 @@ struct End {
     point: Vec3,
 }
 
-impl Site<'_> {
+impl Site {
     fn end(&self) -> End {
         End { node: self.id, point: self.node.ground }
     }
 
     /// Whether a link from `other` would be much the same as one from here.
     fn is_like(&self, other: &Self, scene: &BakeScene) -> bool {
-        let spacing = 0.95 * LINK_SPACING * scene.cell_size();
+        self.is_within(LINK_SPACING, other, scene)
+    }
+
+    /// Whether `other` is on the same ledge, and less than so many `cells` away.
+    fn is_within(&self, cells: f32, other: &Self, scene: &BakeScene) -> bool {
+        let spacing = 0.95 * cells * scene.cell_size();
         self.node.ground.distance_squared(other.node.ground) < spacing * spacing
             && self.outward.distance_squared(other.outward) < 0.5
             && self.node.height_of(other.node.ground).abs() <= scene.body.step_height()
@@ -72,25 +78,36 @@ pub(super) fn link_range(scene: &BakeScene) -> f32 {
 }
 
 impl<'g> LinkFinder<'g> {
-    /// Adds the links from the ledges in one eighth of the chunk.
-    pub fn search_octant(&mut self, octant: u32) {
+    /// Adds the links from the chunk's ledges. Each eighth of the chunk shares its patches.
+    pub async fn search(&mut self) {
         let center = self.scene.chunk_center(self.chunks.list[self.chunk as usize].coord);
-        let in_octant = |site: &Site| site.node.ground.cmpgt(center).bitmask() == octant;
-        let sites = Vec::from_iter(self.sites_of(self.chunk).filter(in_octant));
-        self.work.add(1 + sites.len());
-        if !sites.is_empty() {
-            self.find_drops(&sites);
-            self.find_gap_jumps(&sites);
-            self.find_climbs(&sites);
+        let mut octants: [Vec<Site>; 8] = default();
+        for site in self.sites_in(self.chunk, ColliderAabb::from_min_max(Vec3::MIN, Vec3::MAX)) {
+            octants[site.node.ground.cmpgt(center).bitmask() as usize].push(site);
+            self.work.add(2);
+        }
+        for sites in &octants {
+            if !sites.is_empty() {
+                let depths = self.find_drops(sites).await;
+                self.find_gap_jumps(sites, &depths).await;
+                self.find_climbs(sites);
+            }
         }
     }
 
-    fn sites_of(&self, chunk: u32) -> impl Iterator<Item = Site<'g>> + use<'g> {
-        let chunks = self.chunks;
-        chunks.list[chunk as usize].ledges.iter().map(move |ledge| {
-            let id = NodeId { chunk, node: ledge.node };
-            Site { id, node: &chunks[id], outward: ledge.outward }
-        })
+    /// The sites of a chunk that are in `bounds`.
+    fn sites_in(&self, chunk: u32, bounds: ColliderAabb) -> impl Iterator<Item = Site> + use<'g> {
+        let (chunks, ledges) = (self.chunks, self.chunks.list[chunk as usize].ledges.iter());
+        ledges.filter(move |it| it.ground.clamp(bounds.min, bounds.max) == it.ground).map(
+            move |ledge| {
+                let id = NodeId { chunk, node: ledge.node };
+                Site {
+                    id,
+                    node: Node { ground: ledge.ground, ..chunks[id] },
+                    outward: ledge.outward,
+                }
+            },
+        )
     }
 
     /// The chunks that reach into `bounds`.
