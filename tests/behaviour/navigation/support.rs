@@ -114,3 +114,45 @@ pub fn yard(fps: f64, tilt: Quat) -> (Sim, Entity) {
 pub fn yards() -> impl Iterator<Item = Sim> {
     [(30.0, odd_tilt()), (100.0, Quat::IDENTITY)].into_iter().map(|(fps, tilt)| yard(fps, tilt).0)
 }
+
+impl Sim {
+    /// The reasons of all `NavFailed` events so far.
+    pub fn failures(&self) -> Vec<NavFailure> {
+        self.recorded::<NavFailed>().iter().map(|it| it.reason).collect()
+    }
+
+    /// How far a walker's feet are from a place on the stage.
+    pub fn distance_to(&self, walker: Entity, place: Vec3) -> f32 {
+        self.on_stage(self.soles(walker)).distance(place)
+    }
+
+    pub fn send(&mut self, navigator: Entity, to: Vec3) {
+        let goal = Navigator::to(self.stage * to);
+        self.insert(navigator, goal);
+        self.tick();
+    }
+
+    /// Spawns a one-way link between two places on the stage, and returns the entities at its start and its end.
+    pub fn link(&mut self, from: Vec3, to: Vec3, edit: impl Fn(&mut NavLink)) -> [Entity; 2] {
+        let end = self.spawn(self.stage * Transform::from_translation(to));
+        let mut link = NavLink::to(end);
+        edit(&mut link);
+        [self.spawn((link, self.stage * Transform::from_translation(from))), end]
+    }
+
+    /// Builds a wall across the stage from Z = 0 to −`thickness`, with a doorway 1 m wide around each of `doors`.
+    pub fn wall_with_doors(&mut self, doors: &[f32], thickness: f32) {
+        let edges = doors.iter().flat_map(|x| [x - 0.5, x + 0.5]);
+        let edges = Vec::from_iter([-20.0].into_iter().chain(edges).chain([20.0]));
+        for piece in edges.chunks(2) {
+            self.block([piece[0], 0.0, 0.0], [piece[1], 3.0, -thickness]);
+        }
+    }
+
+    /// Builds a tower from X = −4 to 4 and Z = −2 to −10, with a ladder in the middle of its near side.
+    pub fn tower_with_ladder(&mut self, height: f32) {
+        self.block([-4.0, 0.0, -2.0], [4.0, height, -10.0]);
+        let ladder = self.block([-0.4, 0.0, -1.9], [0.4, height, -2.0]);
+        self.insert(ladder, Climbable);
+    }
+}

@@ -15,7 +15,6 @@ use planetwalk_movement::{Walker, WalkerBody};
 use super::{changes::is_same_pose, error::NavBakeError};
 use crate::{
     NavArea, NavCost,
-    area::{MAX_COST_FACTOR, MIN_COST_FACTOR},
     graph::{BakeScene, CELLS_PER_CHUNK, CostRegion},
 };
 
@@ -153,8 +152,8 @@ impl SceneSource<'_, '_> {
                 self.warnings.once::<NavCost>(entity, error, "It is ignored.");
                 return None;
             }
-            let factor = cost.factor.clamp(MIN_COST_FACTOR, MAX_COST_FACTOR);
-            let region = CostRegion { shape, pose, factor };
+            let (factor, unbaked) = cost.baked_and_unbaked();
+            let region = CostRegion { shape, pose, factor, unbaked };
             shape.bounds(pose).intersects(&local_bounds).then_some((entity, region))
         }));
         regions.sort_by_key(|(entity, _)| *entity);

@@ -40,8 +40,8 @@ struct Candidate {
 
 impl Graph {
     /// The nearest position within `range` metres of `point` on each island, nearest first. Positions behind a wall
-    /// don't count, unless `point` is inside a collider.
-    pub fn locate(&self, point: Vec3, range: f32) -> SmallVec<[GraphPoint; 2]> {
+    /// don't count, unless `point` is inside a collider. Only the nodes that `allows` accepts are used.
+    pub fn locate(&self, point: Vec3, range: f32, allows: impl Fn(&Node) -> bool) -> SmallVec<[GraphPoint; 2]> {
         let (scene, mut found) = (&self.scene, SmallVec::<[GraphPoint; 2]>::new());
         let Some(up) = scene.up_at(point).filter(|_| point.is_finite()) else {
             return found;
@@ -64,7 +64,7 @@ impl Graph {
         };
         let mut candidates: Vec<_> = self
             .nodes_near(point, range.max(scene.chunk_size()))
-            .filter(|(_, node)| is_near(node))
+            .filter(|(_, node)| is_near(node) && allows(node))
             .map(|(id, node)| Candidate {
                 id,
                 disc_distance: disc_distance(node),

@@ -1,6 +1,7 @@
 //! A copy of everything that a graph is baked from, in its area's local space, and the queries that test an agent
 //! against that copy.
 
+use avian3d::prelude::LayerMask;
 use bevy::prelude::*;
 use planetwalk_collision::{StaticScene, SurfaceHit};
 use planetwalk_gravity::{FrozenGravity, SamplePoint};
@@ -34,7 +35,11 @@ const NUDGE_CLEARANCE: f32 = 0.1;
 pub(crate) struct CostRegion {
     pub shape: NavShape,
     pub pose: Isometry3d,
+    /// The factor that goes into the nodes' costs.
     pub factor: f32,
+    /// The layers and the factor of a region that forbids, or is for some agents only. Each search applies those for
+    /// itself, and `factor` is 1.
+    pub unbaked: Option<(LayerMask, f32)>,
 }
 
 impl CostRegion {

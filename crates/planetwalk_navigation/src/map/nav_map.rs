@@ -2,46 +2,56 @@
 
 use std::sync::Arc;
 
-use bevy::prelude::*;
+use bevy::{ecs::entity::MapEntities, prelude::*};
 use planetwalk_core::relocation::{Relocate, Relocations};
 use smallvec::SmallVec;
 
-use super::graph_set::{AreaPoint, GraphSet, Location};
-use crate::{NavLink, NavShape};
+use super::{
+    graph_set::{GraphSet, Location},
+    joins::AreaPair,
+    links::LinkSource,
+};
+use crate::{NavShape, graph::Node};
 
 /// A point counts as in an area if it is at most this many agent radii outside the area's shape.
 const AREA_MARGIN: f32 = 4.0;
+/// A position on the graph of another area than a point's own counts as this many metres further from it.
+const OTHER_AREA_DISTANCE: f32 = 0.05;
 
 /// All areas, graphs and off-mesh links, as of the latest tick.
 #[derive(Resource, Default)]
 pub(crate) struct NavMap {
     pub graph_set: Arc<GraphSet>,
-    /// The usable areas, smallest first.
+    /// The areas that have ground or are still being baked, smallest first.
     pub areas: Vec<PlacedArea>,
-    /// The links that `graph_set` was built from, kept to detect changes.
+    /// The areas whose bake has found no ground.
+    pub empty_areas: Vec<PlacedArea>,
+    /// The links that `graph_set` was built from, sorted by entity and kept to detect changes.
     pub(super) link_sources: Vec<LinkSource>,
+    pub(super) area_pairs: Vec<AreaPair>,
 }
 
 /// An area with its world pose in this tick.
 pub(crate) struct PlacedArea {
     pub entity: Entity,
     pub pose: Isometry3d,
+    /// The rigid body that the area is on.
+    pub(super) body: Option<Entity>,
     /// The area's shape, with its entity's scale applied.
     pub(super) shape: NavShape,
     /// The radius of the agent that the area is baked for.
     pub(super) agent_radius: f32,
-    /// The index of the area's graph in [`GraphSet::graphs`], if it has one.
+    /// The index of the area's graph in [`GraphSet::graphs`], or `None` while it has no ground.
     pub graph: Option<usize>,
-    /// Whether the area has no walkable ground yet. A bake may still give it some.
-    pub is_pending: bool,
 }
 
-/// A [`NavLink`] as it was read from the world.
-pub(super) struct LinkSource {
-    pub entity: Entity,
-    pub link: NavLink,
-    /// The link's start and end. Each is `None` if its entity is missing or in no area.
-    pub ends: [Option<AreaPoint>; 2],
+/// A point in an area's local space, which therefore moves with the area.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, MapEntities)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct AreaPoint {
+    #[entities]
+    pub area: Entity,
+    pub point: Vec3,
 }
 
 impl PlacedArea {
@@ -49,8 +59,23 @@ impl PlacedArea {
         self.pose.inverse_transform_point(world_point).into()
     }
 
-    fn contains(&self, world_point: Vec3) -> bool {
-        self.shape.depth(self.to_local(world_point)) >= -AREA_MARGIN * self.agent_radius
+    /// Fixes a point in world space to this area.
+    pub fn point_at(&self, world_point: Vec3) -> AreaPoint {
+        AreaPoint { area: self.entity, point: self.to_local(world_point) }
+    }
+
+    /// The distance from a local point to the area's boundary: positive inside, and negative outside.
+    pub(super) fn depth(&self, point: Vec3) -> f32 {
+        self.shape.depth(point)
+    }
+
+    pub fn contains(&self, world_point: Vec3) -> bool {
+        self.holds(self.to_local(world_point))
+    }
+
+    /// Whether the area contains a point in its local space.
+    pub fn holds(&self, point: Vec3) -> bool {
+        self.depth(point) >= -AREA_MARGIN * self.agent_radius
     }
 }
 
@@ -66,15 +91,19 @@ impl NavMap {
         self.areas.iter().find(|area| area.entity == entity)
     }
 
+    /// The world pose of the graph with this index.
+    pub fn pose_of(&self, graph: usize) -> Isometry3d {
+        self.areas.iter().find(|it| it.graph == Some(graph)).map_or(default(), |it| it.pose)
+    }
+
+    /// The world pose of each graph.
+    pub fn graph_poses(&self) -> Vec<Isometry3d> {
+        (0..self.graph_set.graphs.len()).map(|graph| self.pose_of(graph)).collect()
+    }
+
     /// The areas that contain a point in world space, smallest first.
     pub fn areas_at(&self, point: Vec3) -> impl Iterator<Item = &PlacedArea> {
         self.areas.iter().filter(move |area| area.contains(point))
-    }
-
-    /// Converts a point in world space to the local space of the smallest area that contains it.
-    pub fn to_area_point(&self, point: Vec3) -> Option<AreaPoint> {
-        let area = self.areas_at(point).next()?;
-        Some(AreaPoint { area: area.entity, point: area.to_local(point) })
     }
 
     /// Converts a point to world space. Returns `None` if its area is gone.
@@ -82,20 +111,48 @@ impl NavMap {
         Some(self.area(point.area)?.pose * point.point)
     }
 
-    /// The acceptable positions on the graphs for a point in world space, nearest first.
-    ///
-    /// Where areas for several agent sizes overlap, only one size is used: the smallest that is at least
-    /// `agent_radius`, or the largest if none is.
-    pub fn locate(&self, point: Vec3, agent_radius: f32) -> SmallVec<[Location; 2]> {
+    /// Converts a point to the local space of `area`. Within one area, the result doesn't depend on its pose.
+    pub fn to_area(&self, point: AreaPoint, area: Entity) -> Option<Vec3> {
+        if point.area == area {
+            return Some(point.point);
+        }
+        Some(self.area(area)?.to_local(self.to_world(point)?))
+    }
+
+    /// Whether the graph of any area has walkable ground at a point in world space.
+    pub fn is_walkable_at(&self, point: Vec3, agent_radius: f32) -> bool {
+        self.areas_for(point, agent_radius).any(|area| {
+            area.graph.is_some_and(|it| self.graph_set.graph(it).is_walkable_at(area.to_local(point)))
+        })
+    }
+
+    /// The areas at a point that serve an agent. Where areas for several agent sizes overlap, only one size is used:
+    /// the smallest that is at least `agent_radius`, or the largest if none is.
+    fn areas_for(&self, point: Vec3, agent_radius: f32) -> impl Iterator<Item = &PlacedArea> {
         let radii = || self.areas_at(point).map(|area| area.agent_radius);
         let fitting = radii().filter(|radius| *radius >= 0.99 * agent_radius).reduce(f32::min);
         let best = fitting.or_else(|| radii().reduce(f32::max));
-        let mut locations: SmallVec<[Location; 2]> = self
-            .areas_at(point)
-            .filter(|area| Some(area.agent_radius) == best)
-            .filter_map(|area| Some(self.graph_set.locate(area.graph?, area.to_local(point))))
-            .flatten()
-            .collect();
+        self.areas_at(point).filter(move |area| Some(area.agent_radius) == best)
+    }
+
+    /// The acceptable positions on the graphs for a point, nearest first. `allows` is given a graph's index and one of
+    /// its nodes.
+    pub fn locate(
+        &self,
+        point: AreaPoint,
+        agent_radius: f32,
+        allows: impl Fn(usize, &Node) -> bool,
+    ) -> SmallVec<[Location; 2]> {
+        let mut locations = SmallVec::<[Location; 2]>::new();
+        for area in self.to_world(point).into_iter().flat_map(|it| self.areas_for(it, agent_radius)) {
+            let Some((graph, local)) = area.graph.zip(self.to_area(point, area.entity)) else {
+                continue;
+            };
+            for mut location in self.graph_set.locate(graph, local, |node| allows(graph, node)) {
+                location.at.distance += f32::from(area.entity != point.area) * OTHER_AREA_DISTANCE;
+                locations.push(location);
+            }
+        }
         locations.sort_by(|a, b| a.at.distance.total_cmp(&b.at.distance));
         locations
     }

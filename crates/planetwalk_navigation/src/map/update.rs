@@ -2,51 +2,55 @@
 
 use std::sync::Arc;
 
-use bevy::{platform::collections::HashMap, prelude::*};
+use bevy::prelude::*;
 use planetwalk_collision::WorldPoses;
 use planetwalk_core::{SettingError, Warnings};
-use smallvec::SmallVec;
 
 use super::{
-    graph_set::{AreaGraph, AreaPoint, GraphSet, ResolvedLink},
-    nav_map::{LinkSource, NavMap, PlacedArea},
+    anchoring::Anchors,
+    graph_set::{AreaGraph, GraphSet},
+    joins::{AreaPair, update_joins},
+    links::{Ladders, LinkSource, LinkTable},
+    nav_map::{NavMap, PlacedArea},
 };
 use crate::{NavArea, NavAreaStatus, NavGraph, NavLink};
 
-/// A link is projected onto the graphs again once one of its ends has moved this many metres within its area.
-const LINK_MOVE_TOLERANCE: f32 = 0.25;
-/// The upper limit of a link's cost, in metres.
-const MAX_LINK_COST: f32 = 1e6;
-
-/// Updates each area's world pose, and rebuilds the graph set if a graph or a link has changed.
+/// Updates each area's world pose, and replaces whatever part of the graph set has changed.
 pub(crate) fn update_nav_map(
     areas: Query<(Entity, &NavArea, &NavAreaStatus, Option<&NavGraph>)>,
     links: Query<(Entity, &NavLink)>,
     with_transform: Query<(), With<Transform>>,
     poses: WorldPoses,
+    anchors: Anchors,
+    ladders: Ladders,
     warnings: Warnings,
-    mut map: ResMut<NavMap>,
+    map: ResMut<NavMap>,
 ) {
-    let mut graphs = Vec::new();
+    let (map, mut graphs) = (map.into_inner(), Vec::new());
     map.areas.clear();
+    map.empty_areas.clear();
     for (entity, area, status, graph) in areas.iter().sort::<Entity>() {
-        let pose = poses.get(entity).0;
+        let (pose, body) = poses.get(entity);
         if *status == NavAreaStatus::Refused || !pose.is_finite() {
             continue;
         }
-        map.areas.push(PlacedArea {
+        let is_baked = graph.is_some() && *status == NavAreaStatus::Ready;
+        let graph = graph.filter(|graph| graph.node_count() > 0);
+        let list = if is_baked && graph.is_none() { &mut map.empty_areas } else { &mut map.areas };
+        list.push(PlacedArea {
             entity,
             pose: pose.to_isometry(),
+            body,
             shape: area.shape.scaled(pose.scale),
             agent_radius: area.walker.radius,
             graph: graph.map(|_| graphs.len()),
-            is_pending: graph.is_none_or(|graph| graph.node_count() == 0),
         });
-        graphs.extend(graph.map(|graph| AreaGraph { area: entity, graph: graph.0.clone() }));
+        graphs.extend(graph.map(|graph| (entity, graph)));
     }
     map.areas.sort_by(|a, b| a.shape.half_size().length().total_cmp(&b.shape.half_size().length()));
+    let has_new_graphs = replace_graphs(map, &graphs);
 
-    let link_sources = Vec::from_iter(links.iter().sort::<Entity>().map(|(entity, link)| {
+    let sources = Vec::from_iter(links.iter().sort::<Entity>().map(|(entity, link)| {
         if !with_transform.contains(link.end) {
             warnings.once::<NavLink>(
                 entity,
@@ -55,67 +59,66 @@ pub(crate) fn update_nav_map(
             );
         }
         let ends = [entity, link.end].map(|end| {
-            with_transform.contains(end).then(|| map.to_area_point(poses.get(end).0.translation))?
+            let (pose, body) = with_transform.contains(end).then(|| poses.get(end))?;
+            anchors.on_body(map, pose.translation, body)
         });
         LinkSource { entity, link: *link, ends }
     }));
+    replace_links(map, sources, has_new_graphs, &ladders);
 
-    let has_same_links = map.link_sources.len() == link_sources.len()
-        && map.link_sources.iter().zip(&link_sources).all(|(old, new)| is_same_link(old, new));
+    let have_joins_changed =
+        update_joins(&mut map.area_pairs, &map.areas, &map.graph_set, &ladders.walkers);
+    if have_joins_changed || has_new_graphs {
+        let links = map.area_pairs.iter().flat_map(AreaPair::links).copied().collect();
+        let joins = Arc::new(LinkTable::new(links, &map.graph_set));
+        Arc::make_mut(&mut map.graph_set).joins = joins;
+    }
+}
+
+/// Starts a new revision, without links, if `graphs` differ from the map's. Returns whether they do.
+fn replace_graphs(map: &mut NavMap, graphs: &[(Entity, &NavGraph)]) -> bool {
     let old = &map.graph_set.graphs;
-    let has_same_areas = old.iter().map(|it| it.area).eq(graphs.iter().map(|it| it.area));
-    let is_rebaked = |index: &usize| !Arc::ptr_eq(&old[*index].graph, &graphs[*index].graph);
-    let rebaked = (has_same_links && has_same_areas)
-        .then(|| Vec::from_iter((0..old.len()).filter(is_rebaked)));
-    if rebaked.as_ref().is_none_or(|rebaked| !rebaked.is_empty()) {
-        map.link_sources = link_sources;
-        rebuild_graph_set(&mut map, graphs, rebaked);
+    let has_same_areas = old.iter().map(|it| it.area).eq(graphs.iter().map(|(area, _)| *area));
+    let is_rebaked = |index: &usize| !Arc::ptr_eq(&old[*index].graph, &graphs[*index].1.0);
+    let rebaked = has_same_areas.then(|| Vec::from_iter((0..old.len()).filter(is_rebaked)));
+    if rebaked.as_ref().is_some_and(Vec::is_empty) {
+        return false;
     }
-}
-
-/// Whether a link has the same settings as before, and neither of its ends has moved noticeably.
-fn is_same_link(old: &LinkSource, new: &LinkSource) -> bool {
-    // Costs are compared as bits, or a NaN cost would count as a change in every tick.
-    let settings =
-        |link: NavLink| (link.end, link.cost.map(f32::to_bits), link.is_two_way, link.jump);
-    let is_unmoved = |(old, new): (&Option<AreaPoint>, &Option<AreaPoint>)| match old.zip(*new) {
-        Some((old, new)) => {
-            old.area == new.area && old.point.distance(new.point) < LINK_MOVE_TOLERANCE
-        }
-        None => old == new,
-    };
-    (old.entity, settings(old.link)) == (new.entity, settings(new.link))
-        && old.ends.iter().zip(&new.ends).all(is_unmoved)
-}
-
-/// Replaces the map's graph set with one of `graphs`, and projects the ends of every link onto them.
-fn rebuild_graph_set(map: &mut NavMap, graphs: Vec<AreaGraph>, rebaked: Option<Vec<usize>>) {
+    let graphs = graphs.iter().map(|&(area, NavGraph(graph))| {
+        let kept = old.iter().find(|it| it.area == area && Arc::ptr_eq(&it.graph, graph));
+        kept.cloned().unwrap_or_else(|| AreaGraph::new(area, graph.clone()))
+    });
     let revision = map.graph_set.revision.wrapping_add(1);
-    // `NavMap::locate` reads the graph set, so install the new graphs first, without links.
-    map.graph_set = Arc::new(GraphSet { graphs: graphs.clone(), revision, ..default() });
+    map.graph_set = Arc::new(GraphSet { graphs: graphs.collect(), revision, rebaked, ..default() });
+    true
+}
+
+/// Projects the links that have changed onto the graphs, or all of them if the graphs are new.
+fn replace_links(
+    map: &mut NavMap,
+    mut sources: Vec<LinkSource>,
+    has_new_graphs: bool,
+    ladders: &Ladders,
+) {
+    let old = if has_new_graphs { &[][..] } else { &map.link_sources };
+    let unchanged = |source: &LinkSource| {
+        let index = old.binary_search_by_key(&source.entity, |it| it.entity).ok()?;
+        Some(old[index]).filter(|old| old.is_same_as(source))
+    };
+    if old.len() == sources.len() && sources.iter().all(|it| unchanged(it).is_some()) {
+        return;
+    }
     let mut links = Vec::new();
-    for &LinkSource { entity, link, ends } in &map.link_sources {
-        let [Some(from), Some(to)] = ends.map(|end| map.to_world(end?)) else {
-            continue;
-        };
-        let cost = link.cost.filter(|cost| *cost >= 0.0).unwrap_or(from.distance(to));
-        let (cost, jump) = (cost.min(MAX_LINK_COST), link.jump);
-        // The link is added once for each agent size that has an area at its start.
-        let mut radii = Vec::from_iter(map.areas_at(from).map(|area| area.agent_radius));
-        radii.sort_by(f32::total_cmp);
-        radii.dedup();
-        for radius in radii {
-            let ends = [from, to].map(|end| map.locate(end, radius).first().copied());
-            let [Some(from), Some(to)] = ends else { continue };
-            links.push(ResolvedLink { entity, from, to, cost, jump });
-            if link.is_two_way {
-                links.push(ResolvedLink { entity, from: to, to: from, cost, jump });
+    for source in &mut sources {
+        match unchanged(source) {
+            Some(old) => {
+                *source = old;
+                links.extend(map.graph_set.authored.of_entity(old.entity));
             }
+            None => links.extend(source.resolve(map, ladders)),
         }
     }
-    let mut links_by_start = HashMap::<_, SmallVec<_>>::new();
-    for (index, link) in links.iter().enumerate() {
-        links_by_start.entry(link.from.key()).or_default().push(index);
-    }
-    map.graph_set = Arc::new(GraphSet { graphs, links, links_by_start, revision, rebaked });
+    let authored = Arc::new(LinkTable::new(links, &map.graph_set));
+    Arc::make_mut(&mut map.graph_set).authored = authored;
+    map.link_sources = sources;
 }

@@ -2,7 +2,7 @@
 
 use bevy::{ecs::entity::MapEntities, prelude::*};
 
-use crate::graph::Node;
+use crate::graph::{Node, Traversal};
 
 /// A path over the ground, as a list of waypoints.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -10,8 +10,8 @@ use crate::graph::Node;
 pub struct NavPath {
     /// The waypoints on the ground from start to end, at most a few metres apart.
     pub points: Vec<Vec3>,
-    /// Each off-mesh link that the path crosses: the index in `points` at which the crossing starts, and the entity
-    /// with the [`NavLink`](crate::NavLink).
+    /// Each [`NavLink`](crate::NavLink) that the path crosses: the index in `points` at which the crossing starts, and
+    /// the link's entity. The drops and jumps that a bake finds have no entity, and aren't listed.
     pub links: Vec<(usize, Entity)>,
     /// The length of the path in metres. A link counts as its cost.
     pub length: f32,
@@ -36,7 +36,7 @@ impl Waypoint {
     }
 }
 
-/// A part of a path that is walked within one area, up to an off-mesh link or the goal.
+/// A part of a path that is walked, up to an off-mesh link or the end. Its points are in the space of its first area.
 #[derive(Clone, Debug, PartialEq, Reflect, MapEntities)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct PathSection {
@@ -44,11 +44,19 @@ pub(crate) struct PathSection {
     pub area: Entity,
     /// The section's waypoints, of which there are at least two.
     pub points: Vec<Waypoint>,
-    /// The off-mesh link that leads to the next section.
+    /// The entity of the link that leads to the next section, unless the bake found that link.
     #[entities]
     pub link: Option<Entity>,
-    /// Whether the agent jumps at the start of `link`.
-    pub jump: bool,
+    /// How the agent gets to the next section.
+    #[reflect(default = "walk")]
+    pub traversal: Traversal,
+    /// Whether the section leads on into another area.
+    #[reflect(default)]
+    pub is_joined: bool,
+}
+
+fn walk() -> Traversal {
+    Traversal::Walk
 }
 
 impl NavPath {

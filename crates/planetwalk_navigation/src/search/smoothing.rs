@@ -11,7 +11,7 @@
 
 use bevy::{math::FloatPow, prelude::*};
 
-use super::path::Waypoint;
+use super::{path::Waypoint, terrain::Terrain};
 use crate::graph::{Graph, GraphPoint, Node, NodeId};
 
 /// When a straight line is traced from disc to disc, each new disc must extend it by at least this many metres. The
@@ -60,14 +60,15 @@ fn intersect_disc(node: &Node, origin: Vec3, direction: Vec3) -> Option<DiscInte
 ///
 /// Appends the waypoints after `from`, up to and including `to`, to `points`. Those are meaningless if the trace fails.
 /// Each disc that is visited adds one to `work_units`.
-pub(super) fn trace_straight(
-    graph: &Graph,
+fn trace_straight(
+    terrain: &Terrain,
     from: NodeWaypoint,
     to: Vec3,
     max_cost: f32,
     points: &mut Vec<NodeWaypoint>,
     work_units: &mut u32,
 ) -> Option<f32> {
+    let graph = &*terrain.graph;
     let height_tolerance = graph.scene.max_roughness() + graph.scene.body.step_height();
     let (mut id, mut point, mut cost) = (from.node, from.ground(), 0.0);
     while cost <= max_cost {
@@ -79,7 +80,7 @@ pub(super) fn trace_straight(
             && node.horizontal_offset(point).length() <= 1.05 * node.disc_radius
         {
             points.push(NodeWaypoint::new(graph, id, to));
-            cost += point.distance(to) * node.cost_factor;
+            cost += point.distance(to) * terrain.factor(node);
             // Seen from above, the end is on this disc. It may still be on a floor above or below.
             let is_same_floor = node.height_of(to).abs() <= height_tolerance;
             return (is_same_floor && cost <= max_cost).then_some(cost);
@@ -88,13 +89,14 @@ pub(super) fn trace_straight(
         let exit =
             intersect_disc(node, point, direction).filter(|it| it.entry <= MIN_PROGRESS)?.exit;
         let candidates = graph.chunks.edges(id).iter().filter_map(|edge| {
-            let hit = intersect_disc(&graph.chunks[edge.to], point, direction)?;
+            let next = Some(&graph.chunks[edge.to]).filter(|next| terrain.allows(next))?;
+            let hit = intersect_disc(next, point, direction)?;
             (hit.entry <= exit && hit.exit > exit + MIN_PROGRESS).then_some((edge.to, hit))
         });
         let (next_id, hit) = candidates.max_by(|(_, a), (_, b)| a.exit.total_cmp(&b.exit))?;
         let next = &graph.chunks[next_id];
         let ahead = next.project_to_plane(point + direction * hit.closest.min(distance).max(0.0));
-        cost += point.distance(ahead) * node.cost_factor.midpoint(next.cost_factor) + MIN_PROGRESS;
+        cost += point.distance(ahead) * terrain.factor(node).midpoint(terrain.factor(next)) + MIN_PROGRESS;
         if hit.closest > MIN_PROGRESS && hit.closest < distance {
             points.push(NodeWaypoint::new(graph, next_id, ahead));
         }
@@ -103,16 +105,36 @@ pub(super) fn trace_straight(
     None
 }
 
-/// The smoothed waypoints from `start` to `end`, given the chain of `nodes` that connects them. `allows_shortcut` can
-/// veto any segment of a shortcut, given the segment's two ends.
+/// The waypoints after `from` on the straight line to `to`, if the agent may take that line for at most `max_cost`.
+pub(super) fn trace_shortcut(
+    terrain: &Terrain,
+    from: NodeWaypoint,
+    to: Vec3,
+    max_cost: f32,
+    work_units: &mut u32,
+) -> Option<Vec<NodeWaypoint>> {
+    let mut points = Vec::new();
+    trace_straight(terrain, from, to, max_cost, &mut points, work_units)?;
+    let mut segments = std::iter::once(&from).chain(&points).zip(&points);
+    segments.all(|(a, b)| allows_shortcut(terrain, a.ground(), &b.waypoint)).then_some(points)
+}
+
+/// Whether a segment may replace edges. In a tight spot where the agent has been held up, it keeps to the edges, which
+/// the bake has tested.
+fn allows_shortcut(terrain: &Terrain, from: Vec3, to: &Waypoint) -> bool {
+    !(to.is_tight && terrain.is_near_hindrance(to.ground))
+        && terrain.surcharge(from, to.ground) == Some(0.0)
+}
+
+/// The smoothed waypoints from `start` to `end`, given the chain of `nodes` that connects them.
 pub(super) fn smooth_path(
-    graph: &Graph,
+    terrain: &Terrain,
     start: GraphPoint,
     end: GraphPoint,
     nodes: &[NodeId],
-    allows_shortcut: &dyn Fn(Vec3, &Waypoint) -> bool,
     work_units: &mut u32,
 ) -> Vec<Waypoint> {
+    let graph = &*terrain.graph;
     let centers = nodes.iter().map(|&id| (id, graph.chunks[id].ground));
     let corners = [(start.node, start.point)].into_iter().chain(centers);
     let corners = corners.chain([(end.node, end.point)]);
@@ -125,14 +147,14 @@ pub(super) fn smooth_path(
             let on_edge = Segment3d::new(first, second.ground()).closest_point(tip);
             let is_on_edge =
                 on_edge != first && on_edge.distance(tip) < 0.5 * graph.scene.body.radius();
-            if is_on_edge && allows_shortcut(tip, &second.waypoint) {
+            if is_on_edge && allows_shortcut(terrain, tip, &second.waypoint) {
                 path.remove(1);
             }
         }
         path.reverse();
     }
     for _ in 0..2 {
-        path = pull_string(graph, &path, allows_shortcut, work_units);
+        path = pull_string(terrain, &path, work_units);
         path.reverse();
     }
     path.into_iter().map(|point| point.waypoint).collect()
@@ -140,17 +162,16 @@ pub(super) fn smooth_path(
 
 /// One pass of string pulling: goes from each corner straight to the furthest point of `path` that it can reach.
 fn pull_string(
-    graph: &Graph,
+    terrain: &Terrain,
     path: &[NodeWaypoint],
-    allows_shortcut: &dyn Fn(Vec3, &Waypoint) -> bool,
     work_units: &mut u32,
 ) -> Vec<NodeWaypoint> {
     // The cost from the start of the path to each of its points.
     let mut costs = vec![0.0];
     for pair in path.windows(2) {
         let [from, to] = [pair[0], pair[1]];
-        let factor =
-            graph.chunks[from.node].cost_factor.midpoint(graph.chunks[to.node].cost_factor);
+        let [a, b] = [from, to].map(|it| terrain.factor(&terrain.graph.chunks[it.node]));
+        let factor = a.midpoint(b);
         costs.push(costs[costs.len() - 1] + from.ground().distance(to.ground()) * factor);
     }
     let (mut smoothed, mut corner, last) = (vec![path[0]], 0, path.len() - 1);
@@ -161,17 +182,8 @@ fn pull_string(
             let trial = blocked
                 .map_or((2 * reached - corner).min(last), |blocked| reached.midpoint(blocked));
             let max_cost = SHORTCUT_COST_TOLERANCE * (costs[trial] - costs[corner]);
-            let (from, mut points) = (path[corner], Vec::new());
-            let cost = trace_straight(
-                graph,
-                from,
-                path[trial].ground(),
-                max_cost,
-                &mut points,
-                work_units,
-            );
-            let mut segments = std::iter::once(&from).chain(&points).zip(&points);
-            if cost.is_some() && segments.all(|(a, b)| allows_shortcut(a.ground(), &b.waypoint)) {
+            let to = path[trial].ground();
+            if let Some(mut points) = trace_shortcut(terrain, path[corner], to, max_cost, work_units) {
                 // The trace may end on another node's disc. Keep the original point, with its own node.
                 points.pop();
                 points.push(path[trial]);

@@ -3,24 +3,47 @@
 use bevy::prelude::*;
 use planetwalk_core::TickEvents;
 use planetwalk_movement::{WalkPlan, Walker, WalkerBody, WalkerMotion};
+use planetwalk_moves::{Climb, Swim};
 
 use super::{
-    avoidance::{AvoidanceAgent, Crowd},
-    events::NavFailure,
+    crowd::{AvoidanceAgent, Crowd},
+    giving_way::GiveWayRequest,
     navigator::NavigatorSettings,
+    phase::Phase,
+    queueing::LinkUser,
     state::NavigatorState,
 };
-use crate::map::{NavMap, PlacedArea};
+use crate::{
+    map::{Ladders, NavMap, PlacedArea},
+    search::is_forbidden_at,
+};
 
 /// An agent that has been airborne for more than this many seconds counts as in ballistic flight, where steering
 /// would only spoil its trajectory.
-pub(super) const MIN_FLIGHT_TIME: f32 = 0.25;
+const MIN_FLIGHT_TIME: f32 = 0.25;
 /// An agent steps aside only if the ground is walkable this many radii away in that direction.
 const SIDESTEP_DISTANCE: f32 = 1.7;
 
+/// What all agents share in one tick.
+pub(super) struct Scene<'a, 'w, 's> {
+    pub map: &'a NavMap,
+    pub crowd: &'a Crowd,
+    pub link_users: &'a [LinkUser],
+    pub ladders: &'a Ladders<'w, 's>,
+    pub events: &'a TickEvents,
+    pub delta_secs: f32,
+}
+
+/// What an agent asks of its walker in one tick, beyond a direction.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Actions {
+    pub jump: bool,
+    pub drop_through: bool,
+}
+
 /// A navigator that has a path, with everything needed to steer it in this tick. Its methods return and take
-/// directions in world space.
-pub(super) struct Agent<'a> {
+/// directions in world space, with a length of 1 for full speed.
+pub(super) struct Agent<'a, 'w, 's> {
     pub entity: Entity,
     pub settings: &'a NavigatorSettings,
     pub walker: &'a Walker,
@@ -30,36 +53,61 @@ pub(super) struct Agent<'a> {
     pub body: WalkerBody,
     /// The agent as local avoidance sees it, or `None` for a sensor, which avoids nobody.
     pub in_crowd: Option<AvoidanceAgent>,
-    /// Whether the agent touches a wall that belongs to another walker, or to a body that it can push.
-    pub is_wall_movable: bool,
     /// The full speed of the agent's current gait, in m/s.
     pub speed: f32,
+    /// How fast the agent can change its velocity in any direction on the present ground, in m/s².
+    pub acceleration: f32,
     /// The area of the path's first section.
     pub area: &'a PlacedArea,
-    pub map: &'a NavMap,
-    pub crowd: &'a Crowd,
-    pub events: &'a TickEvents,
-    pub delta_secs: f32,
+    pub scene: &'a Scene<'a, 'w, 's>,
     pub state: &'a mut NavigatorState,
+    pub actions: Actions,
+    pub requests: &'a mut Vec<GiveWayRequest>,
 }
 
-impl Agent<'_> {
+/// Whether a walker stands or swims, and so is somewhere that a path can start from.
+pub(super) fn is_supported(motion: &WalkerMotion) -> bool {
+    motion.is_grounded() || motion.mode == Some(Swim::MODE)
+}
+
+/// The direction that takes a walker down the ladder that it is on, if it is on one.
+pub(super) fn way_off_ladder(motion: &WalkerMotion, plan: &WalkPlan) -> Option<Vec3> {
+    plan.facing.filter(|_| motion.mode == Some(Climb::MODE)).map(|facing| -*facing)
+}
+
+impl Agent<'_, '_, '_> {
+    /// Advances the agent's state machine by one tick, and returns the direction to move in.
+    pub fn steer(&mut self) -> Vec3 {
+        match self.state.phase {
+            Phase::Following(pace) => self.follow(pace, None),
+            Phase::Skirting { pace, side } => self.follow(pace, Some(side)),
+            Phase::Queueing => self.queue(),
+            Phase::Crossing(crossing) => self.cross_link(crossing),
+            Phase::GivingWay(giving_way) => self.give_way(giving_way),
+            Phase::Idle | Phase::Planning | Phase::Arrived { .. } | Phase::Waiting(_) => Vec3::ZERO,
+        }
+    }
+
     /// Whether the agent has been airborne for a while, and isn't in a movement mode such as climbing.
     pub fn is_ballistic(&self) -> bool {
         self.motion.air_time > MIN_FLIGHT_TIME && self.motion.mode.is_none()
     }
 
-    /// Stops the agent with `NavFailure::Stuck`, and returns a zero vector as the direction to move in.
-    pub fn give_up(&mut self) -> Vec3 {
-        let position = self.map.to_area_point(self.body.position());
-        self.state.fail(self.entity, NavFailure::Stuck, position, self.events);
-        Vec3::ZERO
+    pub fn is_swimming(&self) -> bool {
+        self.motion.mode == Some(Swim::MODE)
     }
 
-    /// Whether the graph has walkable ground one step away in the unit `direction`.
+    pub fn horizontal(&self, vector: Vec3) -> Vec3 {
+        vector.reject_from_normalized(self.body.up())
+    }
+
+    /// Whether there is ground that the agent may use one step away in the unit `direction`.
     pub fn can_step(&self, direction: Vec3) -> bool {
-        let step = direction * (SIDESTEP_DISTANCE * self.body.radius());
-        let point = self.area.to_local(self.body.feet() + step);
-        self.area.graph.is_some_and(|graph| self.map.graph_set.graph(graph).is_walkable_at(point))
+        let (map, radius) = (self.scene.map, self.body.radius());
+        let point = self.body.feet() + direction * (SIDESTEP_DISTANCE * radius);
+        let is_forbidden = |graph: usize| {
+            is_forbidden_at(map.graph_set.graph(graph), self.state.abilities, self.area.to_local(point))
+        };
+        map.is_walkable_at(point, radius) && !self.area.graph.is_some_and(is_forbidden)
     }
 }

@@ -10,8 +10,8 @@ pub struct NavArrived {
     pub entity: Entity,
 }
 
-/// Triggered on a navigator that has no path to its goal. The navigator stands still, and tries again when its
-/// goal moves or the ground changes.
+/// Triggered on a navigator when it finds that it can't get to its goal, once until that changes. The navigator goes as
+/// near as it can, and goes on when a way opens. To make it stand still instead, clear its goal.
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct NavFailed {
@@ -33,7 +33,7 @@ pub enum NavFailure {
     GoalOffGraph,
     /// No walkable ground or off-mesh link leads from the navigator to its goal.
     Sealed,
-    /// A path exists, but something has blocked the navigator for too long.
+    /// A path exists, but something has blocked the navigator for too long. It tries again now and then.
     Stuck,
 }
 

@@ -1,120 +1,235 @@
 //! Reads each navigator's goal, and decides whether the navigator needs a new path.
 
 use avian3d::prelude::*;
-use bevy::prelude::*;
+use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_collision::WorldPoses;
-use planetwalk_movement::{Limp, Suspended, WalkIntent, WalkerQuery};
+use planetwalk_core::PhysicsStep;
+use planetwalk_movement::{Limp, Suspended, WalkIntent, Walker, WalkerBody, WalkerMotion, WalkerQuery};
+use planetwalk_moves::{Climb, Mantle, Swim, WaterSampler};
 
 use super::{
+    agent::is_supported,
     events::NavFailure,
     navigator::{Navigator, NavigatorSettings},
-    state::{NavGoal, NavStatus, NavigatorState},
+    phase::{Phase, Waiting},
+    state::{NavGoal, NavigatorState},
 };
-use crate::map::{AreaPoint, GraphSet, NavMap};
+use crate::map::{Abilities, Anchors, AreaPoint, NavMap};
 
-/// A goal must move more than this many metres before the agent finds a new path.
-const MIN_GOAL_DRIFT: f32 = 0.25;
-/// While the agent is moving, its goal must also move more than this fraction of the remaining distance.
-const MIN_GOAL_DRIFT_FRACTION: f32 = 0.1;
-/// An agent that has failed tries again once it is more than this many metres from where it failed.
+/// A goal or a link must move more than this many metres before the agent finds a new path.
+pub(super) const MIN_DRIFT: f32 = 0.25;
+/// While the agent is moving, it must also move more than this fraction of its distance along the path.
+const MIN_DRIFT_FRACTION: f32 = 0.1;
+/// An agent that has arrived comes back once it is this many metres further from its goal.
+const RETURN_DISTANCE: f32 = 0.5;
+/// An agent that is waiting tries again once it is more than this many metres from where it began to.
 const RETRY_DISTANCE: f32 = 1.0;
+/// A stuck agent rests for this multiple of its patience.
+const REST_FACTOR: f32 = 1.5;
+/// A stuck agent looks this many times a second whether its way is free.
+const LOOKS_PER_SECOND: f32 = 5.0;
+/// A goal that is more than this many metres outside every area is nowhere.
+const MAX_GOAL_DISTANCE: f32 = 1e6;
+/// A swimmer floats with its feet about this fraction of its height below the surface.
+const FLOATING_DEPTH: f32 = 0.78;
 
 /// A query filter for the walkers that are being simulated.
 pub(super) type Active = (Without<RigidBodyDisabled>, Without<Suspended>, Without<Limp>);
 
+#[derive(QueryData)]
+pub(crate) struct GoalSeeker {
+    entity: Entity,
+    navigator: &'static Navigator,
+    settings: &'static NavigatorSettings,
+    walker: &'static Walker,
+    motion: &'static WalkerMotion,
+    climbs: Has<Climb>,
+    swims: Has<Swim>,
+    mantles: Has<Mantle>,
+}
+
+impl GoalSeekerItem<'_, '_> {
+    fn abilities(&self, body: &WalkerBody) -> Abilities {
+        Abilities {
+            radius: body.radius(),
+            walk_speed: self.walker.walk_speed,
+            jump_height: self.walker.jump_height,
+            climbs: self.climbs,
+            swims: self.swims,
+            mantles: self.mantles,
+            layers: self.settings.layers,
+        }
+    }
+}
+
+/// Raises a point in deep water to where the feet of a swimmer of this `height` float. A swimmer's paths keep to the
+/// surface.
+pub(super) fn float_up(point: Vec3, height: f32, waters: Option<&WaterSampler>) -> Vec3 {
+    let water = waters.and_then(|waters| waters.sample(point));
+    water.map_or(point, |water| point + water.up * (water.depth - FLOATING_DEPTH * height).max(0.0))
+}
+
 /// Updates each navigator's target from its goal, and requests a path if the current one no longer serves.
 pub(crate) fn update_goals(
-    mut navigators: Query<
-        (Entity, &Navigator, &NavigatorSettings, &Position, &mut NavigatorState),
-        Active,
-    >,
+    mut navigators: Query<(GoalSeeker, &mut NavigatorState), Active>,
     map: Res<NavMap>,
     walkers: WalkerQuery,
     poses: WorldPoses,
+    anchors: Anchors,
+    waters: Option<WaterSampler>,
     with_transform: Query<(), With<Transform>>,
+    step: Res<PhysicsStep>,
 ) {
-    for (entity, navigator, settings, position, state) in &mut navigators {
-        let state = state.into_inner();
-        let is_same_goal = match (std::mem::replace(&mut state.goal, navigator.goal), state.goal) {
+    for (seeker, state) in &mut navigators {
+        let (state, goal) = (state.into_inner(), seeker.navigator.goal);
+        let is_same_goal = match (std::mem::replace(&mut state.goal, goal), goal) {
             // NaN isn't equal to itself, but such a goal must not count as new in every tick.
             (NavGoal::Point(old), NavGoal::Point(new)) if old.is_nan() && new.is_nan() => true,
             (old, new) => old == new,
         };
         state.contact_distance = 0.0;
-        state.target = match navigator.goal {
-            NavGoal::None => {
-                if state.status != NavStatus::Idle {
-                    state.stop(NavStatus::Idle);
-                }
-                continue;
+        let Some(body) = (goal != NavGoal::None).then(|| walkers.body(seeker.entity)).flatten() else {
+            if state.phase != Phase::Idle {
+                state.halt(Phase::Idle);
+                state.end_trip();
             }
+            state.target = None;
+            continue;
+        };
+        let anchor = |point: Vec3| {
+            let point = float_up(point, body.height(), waters.as_ref().filter(|_| seeker.swims));
+            // The agent goes toward a goal outside all areas as far as its own area leads.
+            anchors.on_ground(&map, point).or_else(|| {
+                let is_somewhere = point.distance(body.feet()) < MAX_GOAL_DISTANCE;
+                Some(map.areas_at(body.feet()).last().filter(|_| is_somewhere)?.point_at(point))
+            })
+        };
+        state.target = match goal {
+            NavGoal::None => None,
             // A point is converted to its area's local space only once, so that it moves with the area.
-            NavGoal::Point(point) => state
-                .target
-                .filter(|target| is_same_goal && map.area(target.area).is_some())
-                .or_else(|| map.to_area_point(point)),
+            NavGoal::Point(point) => {
+                let is_inside = |target: &AreaPoint| map.area(target.area).is_some_and(|it| it.holds(target.point));
+                state.target.filter(|target| is_same_goal && is_inside(target)).or_else(|| anchor(point))
+            }
             NavGoal::Entity(other) => {
-                let body = walkers.body(other);
-                state.contact_distance =
-                    body.zip(walkers.body(entity)).map_or(0.0, |(a, b)| a.radius() + b.radius());
-                let point = body.map_or_else(|| poses.get(other).0.translation, |body| body.feet());
-                map.to_area_point(point).filter(|_| with_transform.contains(other))
+                let followed = walkers.body(other);
+                state.contact_distance = followed.map_or(0.0, |it| it.radius() + body.radius());
+                let point = followed.map_or_else(|| poses.get(other).0.translation, |it| it.feet());
+                with_transform.contains(other).then(|| anchor(point)).flatten()
             }
         };
 
+        let abilities = seeker.abilities(&body);
         if state.is_loaded {
-            state.revision = map.graph_set.revision;
-            state.is_loaded = map.areas.iter().any(|area| area.is_pending);
+            (state.revision, state.connections) = (map.graph_set.revision, map.graph_set.connections());
+            state.is_loaded = map.areas.iter().any(|area| area.graph.is_none());
+            state.abilities = abilities;
+        }
+        state.trip.forget_old_hindrances(step.seconds);
+        // Fall back to a full search now and then, in case the limit has hidden a way.
+        let has_limit_expired = state.search_limit.take_if(|it| it.count_down(step.seconds)).is_some_and(|it| it.has_applied);
+        if state.phase.is_committed() {
+            continue;
+        }
+        let has_changed = std::mem::replace(&mut state.abilities, abilities) != abilities || state.has_ground_changed(&map);
+        if has_changed {
+            (state.search_limit, state.trip.best_remaining) = (None, None);
+        } else {
+            (state.revision, state.connections) = (map.graph_set.revision, map.graph_set.connections());
         }
         let drift = state.goal_drift(&map);
-        let has_ground_changed =
-            state.revision != map.graph_set.revision && state.is_affected_by(&map.graph_set);
-        if !has_ground_changed {
-            state.revision = map.graph_set.revision;
-        }
-        let needs_path = match state.status {
-            NavStatus::Idle | NavStatus::Planning => true,
-            NavStatus::Moving => {
-                has_ground_changed
-                    || drift > MIN_GOAL_DRIFT.max(MIN_GOAL_DRIFT_FRACTION * state.remaining)
+        let needs_path = match &mut state.phase {
+            Phase::Idle | Phase::Planning => true,
+            &mut Phase::Arrived { distance } => {
+                let goal = state.target.and_then(|target| map.to_world(target));
+                let is_displaced = goal.is_some_and(|it| it.distance(body.feet()) > distance + drift + RETURN_DISTANCE);
+                drift > MIN_DRIFT.max(seeker.settings.arrival_distance) || is_displaced && is_supported(seeker.motion)
             }
-            NavStatus::Arrived => drift > MIN_GOAL_DRIFT.max(settings.arrival_distance),
-            NavStatus::Failed(_) => {
-                let failed_at = state.failed_at.and_then(|point| map.to_world(point));
-                // An agent that failed outside every area tries again once it is inside one.
-                let has_moved = failed_at.map_or(map.to_area_point(position.0).is_some(), |it| {
-                    it.distance(position.0) > RETRY_DISTANCE
-                });
-                has_ground_changed || drift > MIN_GOAL_DRIFT || has_moved
+            Phase::Waiting(waiting) => {
+                let is_free = waiting.is_way_free(&body, &map, &walkers, step.seconds);
+                if is_free {
+                    state.trip.hindrances.retain(|it| it.is_link);
+                }
+                let is_over = waiting.is_over(&body, seeker.settings, &map);
+                is_free || is_over || has_changed || has_limit_expired || drift > MIN_DRIFT
+            }
+            _ => {
+                has_changed
+                    || drift > MIN_DRIFT.max(MIN_DRIFT_FRACTION * state.remaining)
+                    || state.has_link_moved(&map)
             }
         };
         if needs_path {
             // If the goal has moved only a little, the agent keeps walking its old path during the search. For a
-            // different goal, neither the old path nor the old status applies.
+            // different goal, neither the old path nor what it has learned applies.
             let is_different_goal = !is_same_goal
-                && (state.status != NavStatus::Moving || drift > 0.5 * state.remaining);
-            if is_different_goal || state.status == NavStatus::Idle {
-                state.stop(NavStatus::Planning);
+                && (matches!(state.phase, Phase::Arrived { .. }) || drift > RETRY_DISTANCE.max(0.5 * state.remaining));
+            if is_different_goal || state.phase == Phase::Idle {
+                state.halt(Phase::Planning);
+                state.end_trip();
             }
             state.request_path();
         }
     }
 }
 
+impl Waiting {
+    /// Advances the wait by one tick, and now and then looks whether the step that was blocked is free.
+    fn is_way_free(&mut self, body: &WalkerBody, map: &NavMap, walkers: &WalkerQuery, delta_secs: f32) -> bool {
+        let looks = |seconds: f32| (seconds * LOOKS_PER_SECOND).floor();
+        let is_due = looks(self.seconds + delta_secs) > looks(self.seconds);
+        self.seconds += delta_secs;
+        let step = self.blocked_step.filter(|_| is_due).zip(self.at.and_then(|it| map.area(it.area)));
+        step.is_some_and(|(step, area)| walkers.sweep(body, area.pose.rotation * step).obstacle.is_none())
+    }
+
+    /// Whether the agent has been moved, or was stuck and has rested.
+    fn is_over(&self, body: &WalkerBody, settings: &NavigatorSettings, map: &NavMap) -> bool {
+        let has_moved = match self.at.and_then(|point| map.to_world(point)) {
+            Some(at) => at.distance(body.feet()) > RETRY_DISTANCE,
+            // An agent that failed outside every area tries again once it is inside one.
+            None => map.areas_at(body.feet()).next().is_some(),
+        };
+        has_moved || self.reason == NavFailure::Stuck && self.seconds > REST_FACTOR * settings.patience
+    }
+}
+
 impl NavigatorState {
-    /// Whether the changes in a newer `graph_set` matter to this agent. A lift that comes and goes on the far side of
-    /// the planet is no reason to find a new path.
-    fn is_affected_by(&self, graph_set: &GraphSet) -> bool {
-        let waypoints = self.sections.iter().flat_map(|section| {
-            section.points.iter().map(|it| AreaPoint { area: section.area, point: it.ground })
-        });
-        match self.status {
-            NavStatus::Moving => graph_set.has_changed_at(self.revision, waypoints),
-            NavStatus::Failed(NavFailure::Stuck) => {
-                graph_set.has_changed_at(self.revision, self.failed_at.into_iter())
-            }
-            _ => true,
+    /// Whether the changes to the map since the last check matter to this agent. A lift that comes and goes on the far
+    /// side of the planet is no reason to find a new path.
+    fn has_ground_changed(&self, map: &NavMap) -> bool {
+        let graph_set = &map.graph_set;
+        let are_connections_new = self.connections != graph_set.connections();
+        if self.revision == graph_set.revision && !are_connections_new {
+            return false;
+        } else if self.is_partial() || self.sections.iter().any(|section| section.is_joined) {
+            return true;
         }
+        let place = match self.phase {
+            Phase::Waiting(waiting) => waiting.at,
+            _ => None,
+        };
+        graph_set.has_changed_at(self.revision, |area| {
+            self.waypoints_ahead().chain(place).filter(move |it| it.area == area).map(|it| it.point)
+        })
+    }
+
+    /// Whether one of the game's links on the path has moved, or is closed to the agent now.
+    fn has_link_moved(&self, map: &NavMap) -> bool {
+        self.sections.windows(2).any(|pair| {
+            let (Some(entity), Some(start), Some(end)) = (pair[0].link, pair[0].points.last(), pair[1].points.first()) else {
+                return false;
+            };
+            let tolerance = MIN_DRIFT.max(MIN_DRIFT_FRACTION * (self.remaining - start.remaining));
+            !map.graph_set.authored.of_entity(entity).any(|link| {
+                let ends = [(link.from, pair[0].area, start), (link.to, pair[1].area, end)];
+                self.abilities.can_cross(link, &map.graph_set)
+                    && ends.iter().all(|(now, area, planned)| {
+                        let now = AreaPoint { area: map.graph_set.graphs[now.graph].area, point: now.at.point };
+                        map.to_area(now, *area).is_some_and(|it| it.distance(planned.ground) <= tolerance)
+                    })
+            })
+        })
     }
 
     /// How many metres the target has moved since the path was found. `f32::MAX` if the target has changed and its old

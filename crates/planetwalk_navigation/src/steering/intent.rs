@@ -3,18 +3,23 @@
 use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_core::{PhysicsStep, TickEvents};
-use planetwalk_movement::{
-    MovementFrame, WalkIntent, WalkPlan, Walker, WalkerBody, WalkerMotion, WalkerQuery,
-};
+use planetwalk_movement::{MovementFrame, WalkIntent, WalkPlan, Walker, WalkerBody, WalkerMotion};
+use planetwalk_moves::{DropThrough, Swim};
 
 use super::{
-    agent::Agent,
-    avoidance::{AvoidanceAgent, Crowd},
+    agent::{Actions, Agent, Scene, way_off_ladder},
+    crowd::{AvoidanceAgent, Crowd, Role},
+    giving_way::{Marshal, role_of},
     goals::Active,
     navigator::{Navigator, NavigatorSettings},
+    phase::Phase,
+    queueing::LinkUser,
     state::{NavStatus, NavigatorState},
 };
-use crate::map::NavMap;
+use crate::map::{Ladders, NavMap};
+
+/// The least acceleration that steering counts on, in m/s², so that it never divides by zero.
+const MIN_ACCELERATION: f32 = 0.01;
 
 /// The components of a navigator that steering needs, apart from its state.
 #[derive(QueryData)]
@@ -26,7 +31,25 @@ pub(crate) struct SteeredWalker {
     walker: &'static Walker,
     motion: &'static WalkerMotion,
     plan: &'static WalkPlan,
+    swim: Option<&'static Swim>,
     intent: &'static mut WalkIntent,
+}
+
+impl SteeredWalkerItem<'_, '_> {
+    /// The full speed of the walker's current gait, and how fast it can change its velocity.
+    fn speed_and_acceleration(&self) -> (f32, f32) {
+        let (walker, run) = (self.walker, self.intent.run);
+        if let Some(swim) = self.swim.filter(|_| self.motion.mode == Some(Swim::MODE)) {
+            let speed = if run { swim.run_speed } else { swim.speed };
+            return (speed, 0.5 * speed / swim.glide_time.max(0.01));
+        }
+        let speed = match (self.motion.crouching, run) {
+            (true, _) => walker.crouch_speed,
+            (false, true) => walker.run_speed,
+            (false, false) => walker.walk_speed,
+        };
+        (speed, walker.braking.min(walker.acceleration) * self.plan.grip.min(1.0))
+    }
 }
 
 /// The components of any walker that local avoidance needs.
@@ -38,8 +61,7 @@ pub(crate) struct CrowdMember {
 }
 
 impl CrowdMemberItem<'_, '_> {
-    /// Describes the walker for local avoidance, as one that has no goal.
-    fn to_avoidance_agent(&self, body: &WalkerBody) -> AvoidanceAgent {
+    fn to_avoidance_agent(&self, body: &WalkerBody, role: Role) -> AvoidanceAgent {
         AvoidanceAgent {
             entity: self.entity,
             position: body.position(),
@@ -47,8 +69,7 @@ impl CrowdMemberItem<'_, '_> {
             radius: body.radius(),
             height: body.height(),
             layers: self.layers.copied().unwrap_or_default(),
-            remaining: None,
-            reached_goal: None,
+            role,
         }
     }
 }
@@ -58,80 +79,92 @@ pub(crate) fn steer_navigators(
     mut navigators: Query<SteeredWalker, Active>,
     mut states: Query<&mut NavigatorState>,
     members: Query<CrowdMember, (With<Walker>, Without<Sensor>)>,
-    walkers: WalkerQuery,
+    ladders: Ladders,
     map: Res<NavMap>,
     step: Res<PhysicsStep>,
     events: Res<TickEvents>,
     mut crowd: Local<Crowd>,
+    mut commands: Commands,
 ) {
+    let (walkers, mut link_users, mut yielding) = (&ladders.walkers, Vec::new(), Vec::new());
     // Only a moving navigator reads the crowd, so leave it empty if there is none.
-    let is_anyone_moving = states.iter().any(|state| state.status == NavStatus::Moving);
+    let is_anyone_moving = states.iter().any(|state| state.status() == NavStatus::Moving);
     crowd.rebuild(members.iter().take_while(|_| is_anyone_moving).filter_map(|member| {
-        let agent = member.to_avoidance_agent(&walkers.body(member.entity)?);
-        let state = states.get(member.entity).ok();
-        let reached_goal = state
-            .filter(|state| state.status == NavStatus::Arrived)
-            .and_then(|state| map.to_world(state.target?));
-        let remaining = state.filter(|it| it.status == NavStatus::Moving).map(|it| it.remaining);
-        Some(AvoidanceAgent { remaining, reached_goal, ..agent })
+        let entity = member.entity;
+        let state = states.get(entity).ok().filter(|_| navigators.contains(entity));
+        let role = state.map_or(Role::Stranger, |state| role_of(entity, state, &map, |it| states.get(it).ok()));
+        let agent = member.to_avoidance_agent(&walkers.body(entity)?, role);
+        link_users.extend(state.and_then(|state| LinkUser::new(agent, state, &map)));
+        yielding.extend(matches!(role, Role::Yielding { .. }).then_some(agent));
+        Some(agent)
     }));
+    let scene = Scene {
+        map: &map,
+        crowd: &crowd,
+        link_users: &link_users,
+        ladders: &ladders,
+        events: &events,
+        delta_secs: step.seconds,
+    };
 
-    for SteeredWalkerItem { entity, navigator, settings, walker, motion, plan, mut intent } in
-        &mut navigators
-    {
-        let Ok(mut state) = states.get_mut(entity) else {
-            continue;
-        };
-        if state.status != NavStatus::Moving && state.direction == Vec3::ZERO && !state.is_steering
-        {
+    let mut requests = Vec::new();
+    for mut item in &mut navigators {
+        let (entity, Ok(state)) = (item.entity, states.get(item.entity)) else { continue };
+        let way_down = way_off_ladder(item.motion, item.plan).filter(|_| state.phase == Phase::Planning);
+        let is_moving = state.status() == NavStatus::Moving;
+        if !is_moving && way_down.is_none() && state.direction == Vec3::ZERO && !state.is_steering {
             continue;
         }
-        let speed = match (motion.crouching, intent.run) {
-            (true, _) => walker.crouch_speed,
-            (false, true) => walker.run_speed,
-            (false, false) => walker.walk_speed,
+        // A yielder's rank is its leader's from before this loop, whichever of the two is steered first.
+        let role = match state.phase {
+            Phase::GivingWay(_) => yielding.iter().find(|it| it.entity == entity).map_or(Role::Stranger, |it| it.role),
+            _ => role_of(entity, state, &map, |_| None),
         };
+        let Ok(mut state) = states.get_mut(entity) else { continue };
         let area = state.sections.first().and_then(|section| map.area(section.area));
-        let mut jump = false;
-        let direction = area.zip(walkers.body(entity)).map(|(area, body)| {
-            let in_crowd = members.get(entity).ok().map(|member| AvoidanceAgent {
-                remaining: Some(state.remaining),
-                ..member.to_avoidance_agent(&body)
-            });
+        let steered = area.zip(walkers.body(entity)).map(|(area, body)| {
+            let (speed, acceleration) = item.speed_and_acceleration();
             let mut agent = Agent {
                 entity,
-                settings,
-                walker,
-                motion,
-                previous_plan: plan,
-                is_wall_movable: motion.wall.is_some_and(|wall| !walkers.is_firm(&body, wall.body)),
+                settings: item.settings,
+                walker: item.walker,
+                motion: item.motion,
+                previous_plan: item.plan,
                 body,
-                in_crowd,
+                in_crowd: members.get(entity).ok().map(|it| it.to_avoidance_agent(&body, role)),
                 speed,
+                acceleration: acceleration.max(MIN_ACCELERATION),
                 area,
-                map: &map,
-                crowd: &crowd,
-                events: &events,
-                delta_secs: step.seconds,
+                scene: &scene,
                 state: &mut state,
+                actions: default(),
+                requests: &mut requests,
             };
-            match agent.state.crossing {
-                Some(crossing) => agent.cross_link(crossing),
-                None => agent.walk(&mut jump),
-            }
+            (agent.steer(), agent.actions)
         });
         // A path can't be followed once its area or the walker's body is gone.
-        if direction.is_none() && state.status == NavStatus::Moving {
-            state.stop(NavStatus::Planning);
+        if steered.is_none() && is_moving {
+            state.halt(Phase::Planning);
         }
-        state.direction = direction.unwrap_or_default();
+        let (direction, actions) = steered.unwrap_or((way_down.unwrap_or_default(), Actions::default()));
+        state.direction = direction;
         // When steering ends, write a zero movement once, and then leave the intent to the game.
-        let is_steering = navigator.steers && state.status == NavStatus::Moving;
+        let is_steering = item.navigator.steers && (state.status() == NavStatus::Moving || way_down.is_some());
         if std::mem::replace(&mut state.is_steering, is_steering) || is_steering {
-            let direction = if is_steering { state.direction } else { Vec3::ZERO };
-            intent.movement = Vec2::Y * direction.length();
-            intent.frame = MovementFrame::Toward(direction);
-            intent.jump |= jump;
+            let direction = if is_steering { direction } else { Vec3::ZERO };
+            item.intent.movement = Vec2::Y * direction.length();
+            item.intent.frame = MovementFrame::Toward(direction);
+            item.intent.jump |= actions.jump;
+            if actions.drop_through {
+                commands.entity(entity).try_insert(DropThrough);
+            }
         }
     }
+
+    // The order of a query isn't part of the state that is rolled back.
+    yielding.sort_unstable_by_key(|it| it.entity.index_u32());
+    requests.sort_by_key(|it| it.asker.entity.index_u32());
+    let mut marshal = Marshal { states: &mut states, map: &map, crowd: &crowd };
+    yielding.iter().for_each(|agent| marshal.release(agent, walkers));
+    requests.iter().for_each(|request| marshal.grant(request, walkers));
 }

@@ -1,5 +1,6 @@
 //! The components with which a game sets an agent's goal and tunes its steering.
 
+use avian3d::prelude::*;
 use bevy::prelude::*;
 use planetwalk_core::{
     relocation::{Relocate, Relocation},
@@ -13,7 +14,8 @@ use super::state::{NavGoal, NavigatorState};
 /// the movement of its `WalkIntent`.
 ///
 /// The agent avoids other walkers. It finds a new path when the goal moves, the ground changes, or it is pushed off its
-/// path. [`NavigatorState`] reports its progress. Whether it runs or crouches is left to you.
+/// path. If it can't get to its goal, it goes as near as it can and keeps trying. [`NavigatorState`] reports its
+/// progress. Whether it runs or crouches is left to you.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_movement::*, planetwalk_navigation::*};
@@ -71,15 +73,18 @@ pub struct NavigatorSettings {
     #[reflect(@NON_NEGATIVE, @slider(3.0, "s"))]
     #[doc(alias = "time horizon")]
     pub foresight: f32,
-    /// The agent gives up as stuck after about this many seconds without getting nearer to its goal. In a crowd it
-    /// waits ten times as long. Default: 3.
+    /// The agent reports that it is stuck after about this many seconds without getting nearer to its goal, and rests
+    /// for a little longer before it tries again. Among other navigators it takes ten times as long. Default: 3.
     #[reflect(@POSITIVE, @slider(20.0, "s"))]
     pub patience: f32,
+    /// Selects the [`NavLink`](crate::NavLink)s and [`NavCost`](crate::NavCost)s that apply to the agent: those that
+    /// share a layer with it. These have nothing to do with collision layers. Default: the first.
+    pub layers: LayerMask,
 }
 
 impl Default for NavigatorSettings {
     fn default() -> Self {
-        Self { arrival_distance: 0.25, foresight: 1.0, patience: 3.0 }
+        Self { arrival_distance: 0.25, foresight: 1.0, patience: 3.0, layers: LayerMask::DEFAULT }
     }
 }
 

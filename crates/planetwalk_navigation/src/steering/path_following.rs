@@ -39,6 +39,10 @@ pub(super) struct Follower {
     pub radius: f32,
     pub height: f32,
     pub speed: f32,
+    /// The radius of the tightest circle that the agent can follow at its present speed.
+    pub turning_radius: f32,
+    /// A swimmer isn't off its path for being below it.
+    pub is_swimming: bool,
     /// Whether the agent has been stuck or off its path, and so doesn't cut corners at waypoints near a wall or a
     /// drop.
     pub is_cautious: bool,
@@ -53,6 +57,8 @@ pub(super) struct PathGuidance {
     /// The distance to the end of the whole path, in metres.
     pub remaining: f32,
     pub is_off_path: bool,
+    /// Whether the agent is off its path for being far below it.
+    pub has_fallen: bool,
     /// Whether a hairpin, or a sharp bend at a tight waypoint, lies just ahead.
     pub has_sharp_bend: bool,
 }
@@ -103,7 +109,7 @@ pub(super) fn follow_path(points: &[Waypoint], next: &mut usize, agent: &Followe
 
     let (from, to, closest) = (&points[*next - 1], &points[*next], closest_on(*next));
     let lateral_error = horizontal(center - closest).length();
-    let vertical_error = (center - closest).dot(agent.up).abs();
+    let depth = if agent.is_swimming { 0.0 } else { (closest - center).dot(agent.up) };
     let is_tight = from.is_tight || to.is_tight;
 
     let is_hairpin = |index: usize| {
@@ -131,7 +137,9 @@ pub(super) fn follow_path(points: &[Waypoint], next: &mut usize, agent: &Followe
         LookAhead { point, is_tight: false, is_at_corner: false }
     };
     let distance = if is_tight { 0.0 } else { LOOK_AHEAD_TIME * agent.speed + lateral_error };
-    let target = look_ahead(distance.max(min_look_ahead)).point;
+    // An agent that turned back to the path more sharply than it can turn away again would weave about it.
+    let weaving = (lateral_error * agent.turning_radius).sqrt();
+    let target = look_ahead(distance.max(min_look_ahead).max(weaving)).point;
     let direction = horizontal(target - center).normalize_or_zero();
 
     let further = look_ahead(BEND_LOOK_DISTANCE * agent.radius);
@@ -143,7 +151,8 @@ pub(super) fn follow_path(points: &[Waypoint], next: &mut usize, agent: &Followe
         section_remaining: remaining - points[last].remaining,
         remaining,
         is_off_path: lateral_error > max_lateral_error * agent.radius
-            || vertical_error > OFF_PATH_HEIGHT * agent.height,
+            || depth.abs() > OFF_PATH_HEIGHT * agent.height,
+        has_fallen: depth > OFF_PATH_HEIGHT * agent.height,
         has_sharp_bend: further.is_at_corner
             || (is_tight || further.is_tight) && bend_cosine < SHARP_BEND_COSINE,
     }

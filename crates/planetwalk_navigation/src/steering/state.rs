@@ -7,8 +7,17 @@ use planetwalk_core::{
     settings::{FINITE, out_of_range},
 };
 
-use super::events::{NavFailed, NavFailure};
-use crate::{NavigationSystems, map::AreaPoint, search::PathSection};
+use super::{
+    events::{NavArrived, NavFailed, NavFailure},
+    path_requests::{PathRequest, SearchLimit},
+    phase::{Phase, Waiting},
+    setbacks::Trip,
+};
+use crate::{
+    NavigationSystems,
+    map::{Abilities, AreaPoint, NavMap},
+    search::PathSection,
+};
 
 /// The destination of a [`Navigator`](crate::Navigator).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, MapEntities)]
@@ -37,11 +46,12 @@ pub enum NavStatus {
     Idle,
     /// The navigator is waiting for a bake to finish, for its path search to finish, or to land.
     Planning,
-    /// The navigator is following a path.
+    /// The navigator is following a path, which may be [partial](NavigatorState::is_partial). That includes waiting for
+    /// its turn at a ladder, and giving way to another.
     Moving,
     /// The navigator has reached its goal.
     Arrived,
-    /// The navigator has no path, for this reason.
+    /// The navigator can get no nearer to its goal for this reason, and is waiting for that to change.
     Failed(NavFailure),
 }
 
@@ -51,7 +61,8 @@ pub enum NavStatus {
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct NavigatorState {
-    pub(super) status: NavStatus,
+    #[entities]
+    pub(super) phase: Phase,
     /// The distance to the goal along the path, in metres.
     pub(super) remaining: f32,
     /// The steering output in world space, with a length of 1 for full speed.
@@ -59,7 +70,7 @@ pub struct NavigatorState {
     /// The goal as it was last read from the `Navigator`.
     #[entities]
     pub(super) goal: NavGoal,
-    /// The position of the goal in this tick, or `None` if it is in no area.
+    /// The position of the goal in this tick, or `None` if it is nowhere.
     #[entities]
     pub(super) target: Option<AreaPoint>,
     /// When following a walker, the sum of both radii: the distance at which the two bodies touch. Otherwise zero.
@@ -69,6 +80,10 @@ pub struct NavigatorState {
     pub(super) planned_target: Option<AreaPoint>,
     /// The revision of the graph set for which the current path or failure is known to hold.
     pub(super) revision: u32,
+    /// The same for the graph set's connections.
+    pub(super) connections: u32,
+    /// The abilities for which the current path was found.
+    pub(super) abilities: Abilities,
     /// Whether the state comes from a save, whose `revision` means nothing here. The next finished graph is taken to be
     /// the one that it was saved with.
     pub(super) is_loaded: bool,
@@ -77,80 +92,46 @@ pub struct NavigatorState {
     /// The search in progress, if one has started.
     #[entities]
     pub(super) request: Option<PathRequest>,
-    /// The agent's position when it last failed.
-    #[entities]
-    pub(super) failed_at: Option<AreaPoint>,
+    /// Set after a search that visited much of the map in vain.
+    pub(super) search_limit: Option<SearchLimit>,
+    /// Set if the latest search found no path all the way to the goal.
+    pub(super) shortfall: Option<Shortfall>,
     /// The current path. Only the first section is walked, because the agent finds a new path after each link.
     #[entities]
     pub(super) sections: Vec<PathSection>,
     /// The index in the first section of the waypoint that the agent is heading for.
     pub(super) next_waypoint: usize,
-    /// Set while the agent crosses the off-mesh link at the end of the first section.
-    pub(super) crossing: Option<LinkCrossing>,
-    pub(super) progress: Progress,
-    /// The points where the agent was stuck on this trip, latest first. New paths avoid them if they can.
     #[entities]
-    pub(super) stuck_points: Vec<AreaPoint>,
+    pub(super) trip: Trip,
     /// Whether the navigator wrote a movement into the `WalkIntent` in the latest tick.
     pub(super) is_steering: bool,
 }
 
-/// A path search that has started. This is enough to repeat the search up to the same node after a rollback.
-#[derive(Clone, Copy, Debug, PartialEq, Reflect, MapEntities)]
+/// Why a path doesn't lead all the way to its goal.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct PathRequest {
-    #[entities]
-    pub from: AreaPoint,
-    #[entities]
-    pub to: AreaPoint,
-    /// The work that the search has done so far, in nodes.
-    pub work_units: u32,
-}
-
-/// The state of an agent that is crossing an off-mesh link.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct LinkCrossing {
-    /// The time spent on the link, not counting ballistic flight.
-    pub seconds: f32,
-    pub has_left_ground: bool,
-}
-
-/// The measurements with which an agent detects that it is stuck or held up by a crowd.
-///
-/// A checkpoint is the latest moment at which the agent had got noticeably further along its path.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Progress {
-    /// The remaining length of the path, in metres.
-    pub remaining: f32,
-    /// The remaining length of the path at the checkpoint, in metres.
-    pub checkpoint: f32,
-    /// How many metres the agent has tried to walk since the checkpoint or its latest setback.
-    pub attempted_distance: f32,
-    /// For how many seconds the agent has tried to walk since the checkpoint or its latest setback.
-    pub attempted_time: f32,
-    /// The shortest remaining length of any path to this goal so far, in metres.
-    pub best_remaining: Option<f32>,
-    /// How often the agent has needed a new path, for being stuck or off its path, since `best_remaining` improved.
-    pub setbacks: f32,
-    /// For how many seconds other walkers have been in the way since the checkpoint.
-    pub crowded_time: f32,
-    /// For how many more seconds the agent backs away from another that has priority.
-    pub yield_timer: f32,
-    /// The direction in which the agent is following a wall: −1 or 1, or 0 if it isn't following one.
-    pub wall_side: f32,
+pub(super) struct Shortfall {
+    pub reason: NavFailure,
+    /// The straight distance from the path's end to the goal, in metres.
+    pub distance: f32,
 }
 
 impl NavigatorState {
     /// What the navigator is doing, as of the latest tick.
     pub fn status(&self) -> NavStatus {
-        self.status
+        self.phase.status()
     }
 
-    /// The distance to the goal along the path, in metres. `None` unless the navigator is moving or has arrived.
+    /// Whether the navigator can't get to its goal, and only goes as near as it can or has done so.
+    #[doc(alias("partial path", "PathPartial"))]
+    pub fn is_partial(&self) -> bool {
+        self.shortfall.is_some()
+    }
+
+    /// The distance to the goal along the path, in metres. After a partial path, the rest counts as a straight line.
+    /// `None` unless the navigator is moving or has arrived.
     pub fn remaining(&self) -> Option<f32> {
-        matches!(self.status, NavStatus::Moving | NavStatus::Arrived).then_some(self.remaining)
+        matches!(self.status(), NavStatus::Moving | NavStatus::Arrived).then_some(self.remaining)
     }
 
     /// The direction in world space in which the navigator wants to move. Its length is the fraction of full speed,
@@ -168,37 +149,62 @@ impl NavigatorState {
         sections
     }
 
+    /// The waypoints of all sections that the agent has yet to pass.
+    pub(super) fn waypoints_ahead(&self) -> impl Iterator<Item = AreaPoint> {
+        let all = self.sections.iter().flat_map(|section| {
+            section.points.iter().map(|it| AreaPoint { area: section.area, point: it.ground })
+        });
+        all.skip(self.next_waypoint)
+    }
+
+    /// The start and the end in world space of the link after the first section, if there is one.
+    pub(super) fn link_ends(&self, map: &NavMap) -> Option<[Vec3; 2]> {
+        let [before, after, ..] = &self.sections[..] else { return None };
+        let start = map.area(before.area)?.pose * before.points.last()?.ground;
+        Some([start, map.area(after.area)?.pose * after.points.first()?.ground])
+    }
+
     /// Joins the queue for a new path. An agent that is already waiting keeps its position in the queue.
     pub(super) fn request_path(&mut self) {
         self.ticks_awaiting_path.get_or_insert(0);
     }
 
-    /// Sets the status, and discards the path, any search in progress and the records of being stuck.
-    pub(super) fn stop(&mut self, status: NavStatus) {
-        (self.status, self.sections, self.crossing) = (status, Vec::new(), None);
+    /// Enters a phase without a path, and drops any search in progress.
+    pub(super) fn halt(&mut self, phase: Phase) {
+        (self.phase, self.sections) = (phase, Vec::new());
         (self.ticks_awaiting_path, self.request) = (None, None);
-        (self.progress, self.stuck_points) = (default(), Vec::new());
     }
 
-    /// Stops with a failure. Queues a [`NavFailed`] event, unless the agent had already failed for the same reason.
-    pub(super) fn fail(
-        &mut self,
-        entity: Entity,
-        reason: NavFailure,
-        position: Option<AreaPoint>,
-        events: &TickEvents,
-    ) {
-        if self.status != NavStatus::Failed(reason) {
+    /// Forgets all that was learned about the goal.
+    pub(super) fn end_trip(&mut self) {
+        (self.trip, self.shortfall, self.search_limit) = (default(), None, None);
+    }
+
+    /// Stops at the end of the path with the agent's `feet` there: at the goal, or as near to it as the path leads.
+    pub(super) fn finish(&mut self, entity: Entity, feet: AreaPoint, map: &NavMap, events: &TickEvents) {
+        if let Some(Shortfall { reason, .. }) = self.shortfall {
+            return self.halt(Phase::Waiting(Waiting::new(reason, Some(feet))));
+        }
+        let goal = self.target.and_then(|target| map.to_area(target, feet.area));
+        self.halt(Phase::Arrived { distance: goal.map_or(0.0, |goal| goal.distance(feet.point)) });
+        self.end_trip();
+        events.push(NavigationSystems::Steer, NavArrived { entity });
+    }
+
+    /// Records what a search has found. Queues a [`NavFailed`] event, unless the previous search failed in the same way.
+    pub(super) fn set_shortfall(&mut self, entity: Entity, new: Option<Shortfall>, events: &TickEvents) {
+        let old = std::mem::replace(&mut self.shortfall, new);
+        if let Some(Shortfall { reason, .. }) = new.filter(|new| old.is_none_or(|old| old.reason != new.reason)) {
             events.push(NavigationSystems::Steer, NavFailed { entity, reason });
         }
-        self.stop(NavStatus::Failed(reason));
-        (self.failed_at, self.planned_target) = (position, self.target);
     }
-}
 
-impl NavigatorState {
     /// Prepares a state from a save, or returns `None` if its path can't be followed.
-    pub(crate) fn loaded(self) -> Option<Self> {
+    pub(crate) fn loaded(mut self) -> Option<Self> {
+        // A save may have a path but no phase.
+        if self.phase == Phase::Idle && !self.sections.is_empty() {
+            self.phase = Phase::Following(default());
+        }
         let is_walkable = self.sections.iter().all(|section| section.points.len() >= 2)
             && self.sections.first().is_none_or(|first| self.next_waypoint < first.points.len())
             && out_of_range(&self.sections, &FINITE).is_none();

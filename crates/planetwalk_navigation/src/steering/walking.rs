@@ -2,114 +2,126 @@
 //!
 //! 1. Find the agent's position on the path, and the direction in which the path leads (`path_following`).
 //! 2. Don't steer if the agent is in flight, or is off its path and needs a new one.
-//! 3. At the end of the section, start to cross its off-mesh link, or arrive.
-//! 4. Track the agent's progress, and give up if it is stuck (`stuck`).
-//! 5. Back away from an agent that has priority, or follow the wall of a movable obstacle.
-//! 6. Slow down before a sharp bend and before the goal.
-//! 7. Adjust the velocity to avoid other walkers (`avoidance`).
-//! 8. If the walker can only move the way it faces, slow down while it turns.
+//! 3. At the end of the section, queue for its off-mesh link, start to cross it, or stop.
+//! 4. React if the agent is held up (`setbacks`).
+//! 5. Slow down before corners and before the end (`braking`).
+//! 6. Adjust the velocity to avoid other walkers (`avoidance`).
+//! 7. If the walker can only move the way it faces, slow down while it turns.
 
 use bevy::{math::FloatPow, prelude::*};
 use planetwalk_movement::Facing;
 
 use super::{
-    agent::Agent,
-    avoidance::{AvoidanceAgent, Neighbours, avoid_neighbours},
-    events::{NavArrived, NavLinkReached},
+    agent::{Agent, is_supported, way_off_ladder},
+    avoidance::{Avoidance, avoid_neighbours},
+    crowd::{AvoidanceAgent, Neighbours, Role},
     path_following::{Follower, PathGuidance, follow_path},
-    state::{NavGoal, NavStatus, Progress},
-    stuck::STANDOFF_TIME,
+    phase::{Pace, Phase},
+    state::NavGoal,
 };
-use crate::NavigationSystems;
 
 /// An agent has reached the start of a link when less than this many radii of its section remain.
 const LINK_START_DISTANCE: f32 = 1.0;
-/// Before a sharp bend, an agent slows enough to be able to stop within this many radii.
-const BEND_STOPPING_DISTANCE: f32 = 0.4;
-/// Another walker can be in an agent's way when it is nearer than this multiple of the sum of their radii.
-const CROWDING_DISTANCE: f32 = 2.2;
 /// Two agents with the same goal count as touching when they are nearer than this multiple of the sum of their radii.
 const TOUCHING_DISTANCE: f32 = 1.4;
-/// A walker with `Facing::Movement` can't turn without moving, so it always keeps at least this fraction of full
-/// speed. Also, a nearby walker counts as blocked if it is slower than this fraction of the agent's speed.
-const MIN_THROTTLE: f32 = 0.15;
+/// An agent settles for a place beside another with the same goal, even round a corner from that goal, after this many
+/// standoffs.
+const STANDOFFS_TO_SETTLE: f32 = 4.0;
+/// A walker with `Facing::Movement` can't turn without moving, so it always keeps at least this fraction of full speed.
+pub(super) const MIN_THROTTLE: f32 = 0.15;
 
-impl Agent<'_> {
-    /// Returns the direction to move in, with a length of 1 for full speed. Sets `jump` at the start of a link that
-    /// needs a jump.
-    pub fn walk(&mut self, jump: &mut bool) -> Vec3 {
-        let (body, area_rotation) = (self.body, self.area.pose.rotation);
-        let (radius, up, speed) = (body.radius(), body.up(), self.speed);
-        let follower = Follower {
-            feet: self.area.to_local(body.feet()),
-            up: area_rotation.inverse() * up,
-            radius,
-            height: body.height(),
-            speed,
-            is_cautious: self.state.progress.setbacks > 0.0,
-        };
-        let section = &self.state.sections[0];
-        let guidance = follow_path(&section.points, &mut self.state.next_waypoint, &follower);
-        let (link, remaining) = (section.link, guidance.remaining);
+impl<'a> Agent<'a, '_, '_> {
+    /// Steers an agent that is `Following`, or `Skirting` an obstacle on this `side`.
+    pub fn follow(&mut self, mut pace: Pace, side: Option<f32>) -> Vec3 {
+        // An agent that brushes a ladder may take hold of it.
+        if let Some(down) = way_off_ladder(self.motion, self.previous_plan) {
+            return down;
+        } else if self.is_ballistic() {
+            self.state.phase = Phase::Following(default());
+            return Vec3::ZERO;
+        }
+        let guidance = self.find_guidance();
+        let (remaining, has_link) = (guidance.remaining, self.state.sections.len() > 1);
         // Add how far the goal has moved since the path was found. That distance is capped, because it is `f32::MAX`
-        // for a goal that has left every area.
-        self.state.remaining = remaining + self.state.goal_drift(self.map).min(remaining + 1e3);
-        if self.is_ballistic() {
-            self.state.progress = Progress { remaining, checkpoint: remaining, ..default() };
+        // for a goal that is gone.
+        let to_end = remaining + self.state.goal_drift(self.scene.map).min(remaining + 1e3);
+        let shortfall = self.state.shortfall;
+        self.state.remaining = to_end + shortfall.map_or(0.0, |it| it.distance);
+        if guidance.is_off_path && is_supported(self.motion) {
+            return self.leave_path(&guidance, &pace);
+        } else if has_link && self.must_queue(guidance.section_remaining) {
+            self.state.phase = Phase::Queueing;
             return Vec3::ZERO;
-        }
-        if guidance.is_off_path && self.motion.is_grounded() {
-            self.replan_off_path();
-            return Vec3::ZERO;
-        }
-        if let (Some(link), Some(end)) = (link, self.link_end())
-            && guidance.section_remaining < LINK_START_DISTANCE * radius
-        {
-            let event = NavLinkReached { entity: self.entity, link, end };
-            self.events.push(NavigationSystems::Steer, event);
-            *jump = self.state.sections[0].jump;
-            return self.cross_link(default());
+        } else if has_link && guidance.section_remaining < LINK_START_DISTANCE * self.body.radius() {
+            return self.begin_crossing();
         }
 
-        let mut neighbours = self
-            .in_crowd
-            .filter(|_| self.settings.foresight > 0.0)
-            .map_or(default(), |own| self.crowd.neighbours(&own, up));
-        // An agent doesn't avoid the walker that it is following.
-        neighbours.retain(|it| self.state.goal != NavGoal::Entity(it.agent.entity));
-        let distance_to_go = self.state.remaining - self.state.contact_distance;
-        if link.is_none()
-            && (distance_to_go <= self.settings.arrival_distance
-                || self.is_goal_occupied(&neighbours))
-        {
-            self.state.stop(NavStatus::Arrived);
-            self.events.push(NavigationSystems::Steer, NavArrived { entity: self.entity });
-            return Vec3::ZERO;
-        }
-
-        let path_direction = area_rotation * guidance.direction;
-        let others = || neighbours.iter().map(|neighbour| neighbour.agent);
-        let is_crowded = others().any(|other| {
-            self.is_close_to(other) && (other.position - body.position()).dot(path_direction) > 0.0
-        });
-        let with_priority = self.in_crowd.and_then(|own| {
-            others().find(|other| other.has_priority_over(&own) && self.is_close_to(other))
-        });
-        let is_blocking =
-            with_priority.is_some_and(|other| other.velocity.length() < MIN_THROTTLE * speed);
-        if !self.track_progress(remaining, path_direction, is_crowded || is_blocking, is_blocking) {
-            return self.give_up();
-        }
-        let direction = if self.state.progress.yield_timer > 0.0 {
-            self.yield_direction(path_direction, with_priority)
-        } else {
-            self.follow_wall(path_direction)
+        let neighbours = self.neighbours();
+        let (to_stop, tolerance) = match shortfall {
+            Some(_) => (remaining, self.body.radius().min(self.settings.arrival_distance)),
+            None => (to_end - self.state.contact_distance, self.settings.arrival_distance),
         };
+        if !has_link && to_stop <= tolerance || self.is_goal_occupied(&neighbours, &pace) {
+            self.state.finish(self.entity, self.area.point_at(self.body.feet()), self.scene.map, self.scene.events);
+            return Vec3::ZERO;
+        }
 
-        let preferred = direction * self.limit_speed(&guidance, distance_to_go);
-        let velocity = self.avoid(preferred, &neighbours, distance_to_go);
+        let path_direction = self.area.pose.rotation * guidance.direction;
+        let blockers = self.blockers(&neighbours, path_direction);
+        self.state.trip.note_remaining(remaining, self.body.radius());
+        self.measure_pace(&mut pace, remaining, path_direction, !blockers.is_empty());
+        let (side, direction) = self.skirt(&pace, side, path_direction);
+        self.state.phase = side.map_or(Phase::Following(pace), |side| Phase::Skirting { pace, side });
+        self.ask_to_give_way(&pace, &blockers);
+        if self.has_setback(&pace, &blockers, path_direction) {
+            return Vec3::ZERO;
+        }
+        let to_stop = if has_link { f32::MAX } else { to_stop };
+        self.walk(&guidance, direction, to_stop, &neighbours, &pace)
+    }
+
+    /// Advances along the first section, and says where it leads.
+    pub fn find_guidance(&mut self) -> PathGuidance {
+        let up = self.body.up();
+        let follower = Follower {
+            feet: self.area.to_local(self.body.feet()),
+            up: self.area.pose.rotation.inverse() * up,
+            radius: self.body.radius(),
+            height: self.body.height(),
+            speed: self.speed,
+            turning_radius: self.motion.velocity.length_squared() / self.acceleration,
+            is_cautious: self.state.trip.frustration > 0.0,
+            is_swimming: self.is_swimming(),
+        };
+        follow_path(&self.state.sections[0].points, &mut self.state.next_waypoint, &follower)
+    }
+
+    /// The walkers that the agent avoids, which the one that it follows is not among.
+    pub fn neighbours(&self) -> Neighbours<'a> {
+        let own = self.in_crowd.filter(|_| self.settings.foresight > 0.0);
+        let mut neighbours =
+            own.map_or(default(), |own| self.scene.crowd.neighbours(&own, self.body.up()));
+        neighbours.retain(|it| self.state.goal != NavGoal::Entity(it.agent.entity));
+        neighbours
+    }
+
+    /// Goes along the unit `direction` as fast as the path and the neighbours allow.
+    pub fn walk(
+        &self,
+        guidance: &PathGuidance,
+        direction: Vec3,
+        to_stop: f32,
+        neighbours: &Neighbours,
+        pace: &Pace,
+    ) -> Vec3 {
+        let preferred = direction * self.limit_speed(guidance, direction, to_stop);
+        self.throttle(self.avoid(preferred, neighbours, to_stop, pace))
+    }
+
+    /// The direction that asks the walker for a `velocity`.
+    pub fn throttle(&self, velocity: Vec3) -> Vec3 {
         let (direction, mut throttle) =
-            (velocity.normalize_or_zero(), velocity.length() / speed.max(1e-6));
+            (velocity.normalize_or_zero(), (velocity.length() / self.speed.max(1e-6)).min(1.0));
         if self.walker.facing == Facing::Movement {
             // This walker moves only in the direction that it faces, so at speed it would swing wide of the path.
             let alignment = self.motion.forward.dot(direction).max(0.0);
@@ -118,85 +130,57 @@ impl Agent<'_> {
         direction * throttle
     }
 
-    /// Requests a new path for an agent that has left its current one.
-    fn replan_off_path(&mut self) {
-        let state = &mut *self.state;
-        // Leaving the path is normal in a crowd, so there it doesn't count towards being stuck.
-        let is_setback = state.ticks_awaiting_path.is_none() && state.progress.crowded_time == 0.0;
-        state.progress.setbacks += f32::from(is_setback);
-        state.request_path();
-        let waypoint = self.area.pose * state.sections[0].points[state.next_waypoint].ground;
-        state.remaining = state.remaining.max(self.body.feet().distance(waypoint));
-    }
-
-    /// Whether `other` is within [`CROWDING_DISTANCE`].
-    fn is_close_to(&self, other: &AvoidanceAgent) -> bool {
-        other.position.distance(self.body.position())
-            < CROWDING_DISTANCE * (self.body.radius() + other.radius)
-    }
-
-    /// The direction in which to back away from the path and from `other`, or zero if there is no ground to do so.
-    fn yield_direction(&self, path_direction: Vec3, other: Option<&AvoidanceAgent>) -> Vec3 {
-        let away = other.map_or(path_direction, |other| {
-            let offset = self.body.position() - other.position;
-            offset.reject_from_normalized(self.body.up()).normalize_or_zero()
-        });
-        let direction = (away - path_direction).normalize_or_zero();
-        if self.can_step(direction) { direction } else { Vec3::ZERO }
-    }
-
-    /// The highest speed at which the agent can still brake for the goal, and for a sharp bend ahead.
-    fn limit_speed(&self, guidance: &PathGuidance, distance_to_go: f32) -> f32 {
-        let deceleration = self.walker.braking.min(self.walker.acceleration);
-        // At a deceleration a, the highest speed that can stop within a distance d is √(2ad). For the goal, the
-        // factor of 2 is left out, so that the agent brakes at only half of the deceleration that it could manage.
-        let bend_limit = if guidance.has_sharp_bend {
-            2.0 * BEND_STOPPING_DISTANCE * self.body.radius()
-        } else {
-            f32::MAX
-        };
-        self.speed.min((deceleration * bend_limit.min(distance_to_go.max(0.0))).sqrt())
-    }
-
     /// Applies local avoidance to the `preferred` velocity.
-    fn avoid(&self, preferred: Vec3, neighbours: &Neighbours, distance_to_go: f32) -> Vec3 {
-        let crowded_time = self.state.progress.crowded_time;
-        // Walkers that are just standing there will never make way, so after a wait the agent pushes past them.
-        let is_pushing_past = crowded_time > STANDOFF_TIME
-            && neighbours.iter().map(|neighbour| neighbour.agent).all(|other| {
-                other.remaining.is_none() && other.velocity == Vec3::ZERO
-                    || !self.is_close_to(other)
-            });
-        let Some(own) = self.in_crowd.filter(|_| !neighbours.is_empty() && !is_pushing_past) else {
+    fn avoid(&self, preferred: Vec3, neighbours: &Neighbours, to_stop: f32, pace: &Pace) -> Vec3 {
+        let Some(own) = self.in_crowd.filter(|_| !neighbours.is_empty()) else {
             return preferred;
         };
-        // A collision that would happen after the agent has arrived doesn't matter.
-        let time_horizon = self.settings.foresight.min(distance_to_go / self.speed);
-        let impatience = (crowded_time / STANDOFF_TIME).min(1.0);
-        let (up, can_step) = (self.body.up(), |direction| self.can_step(direction));
-        avoid_neighbours(&own, neighbours, preferred, up, time_horizon, impatience, can_step)
+        let impatience = (pace.seconds / self.standoff_time()).min(1.0);
+        // There may be just enough room to slide past walkers that are only standing there.
+        let is_pushing_past = impatience == 1.0
+            && neighbours.iter().map(|neighbour| neighbour.agent).all(|other| {
+                let is_standing = !matches!(other.role, Role::Travelling(_)) && other.velocity == Vec3::ZERO;
+                is_standing || !self.is_close_to(other) && !other.is_moving_stranger()
+            });
+        if is_pushing_past {
+            return preferred;
+        }
+        let avoidance = Avoidance {
+            up: self.body.up(),
+            // A collision that would happen after the agent has arrived doesn't matter.
+            time_horizon: self.settings.foresight.min(to_stop / preferred.length().max(1e-3)),
+            impatience,
+            acceleration: self.acceleration,
+        };
+        avoid_neighbours(&own, neighbours, preferred, &avoidance, |it| self.can_step(it))
             .unwrap_or(preferred)
     }
 
-    /// Whether the agent touches another that has arrived at the same goal. They can't all stand on one spot, so this
+    /// Whether `other` has stopped as near as it can get to this agent's own goal.
+    pub fn shares_goal(&self, other: &AvoidanceAgent) -> bool {
+        let Role::Settled { goal: Some(reached) } = other.role else { return false };
+        let goal = self.state.target.and_then(|target| self.scene.map.to_world(target));
+        goal.is_some_and(|goal| goal.distance(reached) < self.body.radius() + other.radius)
+    }
+
+    /// Whether the agent touches another that has stopped at the same goal. They can't all stand on one spot, so this
     /// is as near as the agent can get.
-    fn is_goal_occupied(&self, neighbours: &Neighbours) -> bool {
-        let radius = self.body.radius();
+    fn is_goal_occupied(&self, neighbours: &Neighbours, pace: &Pace) -> bool {
+        let (radius, standoffs) = (self.body.radius(), pace.seconds / self.standoff_time());
         // The agent first tries to get around the others for a while. Otherwise they would all stop in a line.
-        self.state.progress.crowded_time > STANDOFF_TIME
-            && neighbours.iter().any(|neighbour| {
-                let other = neighbour.agent;
-                let is_same_goal = |reached: Vec3| {
-                    let goal = self.state.target.and_then(|target| self.map.to_world(target));
-                    // The rest of the path must be nearly straight, or the goal could be behind a wall.
-                    goal.is_some_and(|goal| {
-                        goal.distance(reached) < radius + other.radius
-                            && self.state.remaining
-                                < 1.2 * goal.distance(self.body.position()) + radius
-                    })
-                };
-                neighbour.distance_squared < (TOUCHING_DISTANCE * (radius + other.radius)).squared()
-                    && other.reached_goal.is_some_and(is_same_goal)
+        let has_tried = || {
+            let goal = self.state.target.and_then(|target| self.scene.map.to_world(target));
+            // Unless the rest of the path is nearly straight, the other may be behind a wall.
+            let is_straight = goal.is_some_and(|goal| {
+                self.state.remaining < 1.2 * goal.distance(self.body.position()) + radius
+            });
+            standoffs > STANDOFFS_TO_SETTLE || is_straight && self.state.sections.len() == 1
+        };
+        standoffs > 1.0
+            && has_tried()
+            && neighbours.iter().any(|it| {
+                it.distance_squared < (TOUCHING_DISTANCE * (radius + it.agent.radius)).squared()
+                    && self.shares_goal(it.agent)
             })
     }
 }

@@ -1,0 +1,106 @@
+//! Chooses the positions on the graphs between which a search runs.
+
+use bevy::{platform::collections::HashSet, prelude::*};
+use smallvec::SmallVec;
+
+use super::terrain::Terrain;
+use crate::{
+    graph::Node,
+    map::{Abilities, AreaPoint, GraphSet, Island, Location, NavMap, NodeKey, reachable_islands},
+};
+
+/// A start and a goal in different graphs count as this many metres further from their points, because a path within
+/// one graph is straighter.
+const OTHER_GRAPH_DISTANCE: f32 = 0.2;
+/// The ranges round a goal, in chunks, that are scanned one after another for the nearest reachable position.
+const SCAN_RANGES: [f32; 3] = [0.5, 1.5, 4.0];
+/// The weight of the distance from the start, against that from the goal. Of two sides of a box, the near one wins.
+const START_DISTANCE_WEIGHT: f32 = 0.05;
+/// Scanning this many nodes counts as one unit of the search budget.
+const NODES_PER_WORK_UNIT: u32 = 32;
+
+/// The positions on the graphs that an agent can use for `point`, nearest first.
+pub(crate) fn locate_for(
+    map: &NavMap,
+    terrains: &[Terrain],
+    abilities: &Abilities,
+    point: AreaPoint,
+) -> SmallVec<[Location; 2]> {
+    let local = SmallVec::<[_; 4]>::from_iter(
+        map.graph_set.graphs.iter().map(|it| map.to_area(point, it.area).unwrap_or(Vec3::NAN)),
+    );
+    map.locate(point, abilities.radius, |graph, node| terrains[graph].allows_from(local[graph], node))
+}
+
+/// The best pair of a start and a goal between which a path may exist.
+pub(crate) fn connected_pair(
+    graph_set: &GraphSet,
+    terrains: &[Terrain],
+    starts: &[Location],
+    goals: &[Location],
+) -> Option<(Location, Location)> {
+    // An agent can't choose which island it starts on, so only the nearest start in each graph counts. It may stand in
+    // several areas, though.
+    let starts =
+        starts.iter().filter(|start| starts.iter().find(|it| it.graph == start.graph) == Some(start));
+    let goals = || goals.iter().filter(|it| !terrains[it.graph].is_forbidden(it.at.point));
+    let mut pairs =
+        SmallVec::<[_; 4]>::from_iter(starts.flat_map(|from| goals().map(|to| (*from, *to))));
+    let error = |(from, to): &(Location, Location)| {
+        from.at.distance + to.at.distance + f32::from(from.graph != to.graph) * OTHER_GRAPH_DISTANCE
+    };
+    pairs.sort_by(|a, b| error(a).total_cmp(&error(b)));
+    pairs.into_iter().find(|(from, to)| {
+        let ([start, goal], abilities) =
+            ([from, to].map(|it| graph_set.island(it.key())), &terrains[from.graph].abilities);
+        start == goal || reachable_islands(graph_set, start, abilities).contains(&goal)
+    })
+}
+
+/// The point of a node's open ground that is nearest to `point`.
+pub(super) fn nearest_on_disc(node: &Node, point: Vec3) -> Vec3 {
+    if !node.is_open {
+        return node.ground;
+    }
+    node.project_to_plane(node.ground + node.horizontal_offset(point).clamp_length_max(node.disc_radius))
+}
+
+/// The position nearest to a goal that an agent at `start` may be able to reach, if there is one within a few chunks of
+/// the goal. `goals` has the goal in the local space of each graph.
+pub(crate) fn nearest_reachable(
+    graph_set: &GraphSet,
+    terrains: &[Terrain],
+    start: Location,
+    goals: &[Vec3],
+    work_units: &mut u32,
+) -> Option<Location> {
+    let islands: HashSet<Island> =
+        reachable_islands(graph_set, graph_set.island(start.key()), &terrains[start.graph].abilities);
+    let graphs = Vec::from_iter((0..goals.len()).filter(|it| islands.iter().any(|of| of.graph == *it)));
+    let mut scanned = 0;
+    let found = SCAN_RANGES.into_iter().find_map(|chunks| {
+        let mut best: Option<(f32, Location)> = None;
+        for &index in &graphs {
+            let (terrain, goal) = (&terrains[index], goals[index]);
+            let range = chunks * terrain.graph.scene.chunk_size();
+            let start = if index == start.graph { start.at.point } else { goal };
+            for (id, node) in terrain.graph.nodes_near(goal, range + terrain.graph.scene.chunk_size()) {
+                scanned += 1;
+                let (key, point) = (NodeKey { graph: index, node: id }, nearest_on_disc(node, goal));
+                let distance = point.distance(goal);
+                let score = distance + START_DISTANCE_WEIGHT * point.distance(start);
+                if distance <= range
+                    && best.is_none_or(|(best, _)| score < best)
+                    && terrain.allows_from(point, node)
+                    && islands.contains(&graph_set.island(key))
+                    && !terrain.is_forbidden(point)
+                {
+                    best = Some((score, Location::new(key, point)));
+                }
+            }
+        }
+        best
+    });
+    *work_units += scanned / NODES_PER_WORK_UNIT;
+    found.map(|(_, location)| location)
+}
