@@ -14,9 +14,9 @@
 //! | `area` | The components that describe a level: areas, cost regions and off-mesh links |
 //! | `bake` | Builds an area's graph from colliders and gravity, and keeps it up to date |
 //! | `graph` | The baked graph of one area |
-//! | `map` | All areas, graphs and links together, at their current poses |
+//! | `map` | All areas, graphs, links and joins together, at their current poses |
 //! | `search` | A* and path smoothing |
-//! | `steering` | Goals, path following, local avoidance and stuck detection |
+//! | `steering` | Each agent's state machine: path following, local avoidance, giving way and crossing links |
 
 mod area;
 mod bake;

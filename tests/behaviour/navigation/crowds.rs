@@ -69,7 +69,7 @@ fn a_navigator_does_not_bump_a_player_who_crosses_its_path() {
 
 #[test]
 fn everyone_in_a_crowd_arrives_among_moving_blockers_and_a_wandering_player() {
-    sweep(0..4_u64, |seed| {
+    (0..sweep(4, 60)).for_each(|seed| {
         let mut random = fastrand::Rng::with_seed(seed);
         let tilt = Quat::from_scaled_axis(2.0 * random_vector(&mut random));
         let (mut sim, _) = yard([30.0, 64.0, 100.0][random.usize(..3)], tilt);
