@@ -11,7 +11,9 @@ use crate::{
     NavGraph, NavPath, NavigatorState,
     graph::{Graph, Node, NodeId},
     map::{Abilities, AreaGraph, AreaPoint, GraphSet, Location, NavMap},
-    search::{PathSearch, PathSection, Terrain, Waypoint, connected_pair, is_forbidden_at, locate_for},
+    search::{
+        PathSearch, PathSection, Terrain, Waypoint, connected_pair, is_forbidden_at, locate_for,
+    },
 };
 
 /// The greatest range of a nearest-point query, in chunks. That is 64 m for a default walker.
@@ -85,7 +87,8 @@ impl NavQuery<'_, '_> {
             let up = self.map.area(area)?.pose.rotation * waypoint.up;
             let holder = self.map.area(area).filter(|it| it.contains(point));
             let holder = holder.or_else(|| self.map.areas_at(point).next())?;
-            let (point, up) = (self.map.to_area(own, holder.entity)?, holder.pose.rotation.inverse() * up);
+            let (point, up) =
+                (self.map.to_area(own, holder.entity)?, holder.pose.rotation.inverse() * up);
             let graph = self.map.graph_set.graph(holder.graph?);
             Some(self.pose(holder.entity) * snap_to_ground(graph, point, up))
         });
@@ -101,17 +104,21 @@ impl NavQuery<'_, '_> {
     pub fn path(&self, from: Vec3, to: Vec3) -> Option<NavPath> {
         let terrains = Terrain::of_map(&self.map, default(), &[]);
         let [starts, goals] = [from, to].map(|point| self.locate(&terrains, point));
-        let sections = find_path(&self.map.graph_set, terrains, self.map.graph_poses(), &starts, &goals)?;
+        let sections =
+            find_path(&self.map.graph_set, terrains, self.map.graph_poses(), &starts, &goals)?;
         Some(NavPath::from_sections(&sections, |area, point| self.place(area, point)))
     }
 
     /// The nearest position where an agent can stand, within `range` metres of `point`. The range is capped in
     /// proportion to the agent's radius, at about 60 m for a default walker.
     pub fn nearest(&self, point: Vec3, range: f32) -> Option<Vec3> {
-        let found = self.map.graph_set.graphs.iter().filter_map(|AreaGraph { area, graph, .. }| {
-            let pose = self.pose(*area);
-            Some(pose * nearest_point(graph, pose.inverse_transform_point(point).into(), range)?)
-        });
+        let found =
+            self.map.graph_set.graphs.iter().filter_map(|AreaGraph { area, graph, .. }| {
+                let pose = self.pose(*area);
+                Some(
+                    pose * nearest_point(graph, pose.inverse_transform_point(point).into(), range)?,
+                )
+            });
         found.min_by(|a, b| a.distance(point).total_cmp(&b.distance(point)))
     }
 
@@ -142,8 +149,9 @@ impl NavGraph {
             ..default()
         });
         let terrain = Terrain::new(&self.0, default());
-        let [starts, goals] = [from, to]
-            .map(|point| Vec::from_iter(graph_set.locate(0, point, |node| terrain.allows_from(point, node))));
+        let [starts, goals] = [from, to].map(|point| {
+            Vec::from_iter(graph_set.locate(0, point, |node| terrain.allows_from(point, node)))
+        });
         let sections = find_path(&graph_set, vec![terrain], vec![default()], &starts, &goals)?;
         Some(NavPath::from_sections(&sections, |_, it| snap_to_ground(&self.0, it.ground, it.up)))
     }
@@ -157,7 +165,8 @@ impl NavGraph {
     pub fn nearest_reachable(&self, from: Vec3, point: Vec3, range: f32) -> Option<Vec3> {
         let (graph, range) = (&self.0, range.min(MAX_RANGE_CHUNKS * self.0.scene.chunk_size()));
         let allows = |node: &Node| is_open_to_all(graph, node);
-        let island = graph.island(graph.locate(from, graph.scene.body.height(), allows).first()?.node);
+        let island =
+            graph.island(graph.locate(from, graph.scene.body.height(), allows).first()?.node);
         graph
             .locate(point, range, allows)
             .iter()
@@ -180,7 +189,8 @@ fn nearest_point(graph: &Graph, point: Vec3, range: f32) -> Option<Vec3> {
 fn random_point_near(graph: &Arc<Graph>, from: Vec3, range: f32, seed: u64) -> Option<Vec3> {
     let mut random = fastrand::Rng::with_seed(seed);
     let terrain = &Terrain::new(graph, default());
-    let start = *graph.locate(from, graph.scene.body.height(), |it| is_open_to_all(graph, it)).first()?;
+    let start =
+        *graph.locate(from, graph.scene.body.height(), |it| is_open_to_all(graph, it)).first()?;
     let millimetres = |metres: f32| (1000.0 * metres) as u64;
     let neighbours = |id: &NodeId| {
         let (from, edges) = (graph.chunks[*id].ground, graph.chunks.edges(*id).iter());

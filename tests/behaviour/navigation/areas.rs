@@ -8,12 +8,17 @@ fn areas_that_touch_or_overlap_are_joined_but_not_through_a_wall() {
     for (mut sim, width) in odd_floors().zip([20.0, 23.0]) {
         for (x, turn) in [(-20.0, 0.0), (0.0, 0.0), (20.0, width - 20.0)] {
             let area = sim.area(NavArea::cuboid(vec3(width, 8.0, 20.0)));
-            let pose = sim.stage * at(x, 0.0, 0.0).with_rotation(Quat::from_rotation_y(0.05 * turn));
+            let pose =
+                sim.stage * at(x, 0.0, 0.0).with_rotation(Quat::from_rotation_y(0.05 * turn));
             sim.insert(area, pose);
         }
         sim.block([9.95, 0.0, -15.0], [10.05, 3.0, 5.0]);
         sim.await_bake();
-        assert_near!(sim.path(vec3(-25.0, 0.0, -4.0), vec3(5.0, 0.0, 4.0)).unwrap().length, 31.0, 1.2);
+        assert_near!(
+            sim.path(vec3(-25.0, 0.0, -4.0), vec3(5.0, 0.0, 4.0)).unwrap().length,
+            31.0,
+            1.2
+        );
         let path = sim.path(vec3(8.0, 0.0, 0.0), vec3(12.0, 0.0, 0.0)).unwrap();
         assert!((11.0..14.5).contains(&path.length) && path.links.is_empty(), "{}", path.length);
         let navigator = sim.navigator(Vec3::NEG_X * 25.0, Vec3::X * 25.0);
@@ -55,7 +60,9 @@ fn a_ferry_is_boarded_at_its_pier_and_leaves_a_goal_on_the_pier_behind() {
         sim.set_velocity(ferry, Vec3::ZERO);
         assert!(sim.feet(passenger).abs() < 0.1);
         sim.arrive(5.0, &[waver, passenger]);
-        assert!(sim.distance_to(waver, on_pier) < 0.3 && sim.distance_to(passenger, far_shore) < 0.3);
+        assert!(
+            sim.distance_to(waver, on_pier) < 0.3 && sim.distance_to(passenger, far_shore) < 0.3
+        );
         assert_eq!(sim.recorded::<NavArrived>().len(), 3);
     }
 }

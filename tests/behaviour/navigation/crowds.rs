@@ -82,7 +82,9 @@ fn everyone_in_a_crowd_arrives_among_moving_blockers_and_a_wandering_player() {
             vec3(f32::from(index) * 1.2 - 14.0, 0.0, if is_far { -thickness - z } else { z })
         };
         for index in [3, 11, 19] {
-            let pose = Transform::from_translation(place(&mut random, index, false).with_z(1.3) + Vec3::Y * 0.4);
+            let pose = Transform::from_translation(
+                place(&mut random, index, false).with_z(1.3) + Vec3::Y * 0.4,
+            );
             sim.prop(Collider::cuboid(0.7, 0.7, 0.7), 40.0, pose);
         }
         sim.await_bake();

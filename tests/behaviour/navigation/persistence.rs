@@ -53,7 +53,7 @@ fn block_door(sim: &mut Sim, kind: usize) -> Entity {
     match kind {
         0 => sim.walker(0.0, 0.0, -0.15),
         1 => sim.platform([3.0, 30.0, 0.1], at(0.0, 0.0, 0.1), Vec3::Y * 0.2),
-        _ => sim.prop(Collider::cuboid(1.6, 1.2, 0.8), 60.0, at(0.0, 0.6, 0.45)),
+        _ => sim.prop(Collider::cuboid(1.6, 1.2, 1.6), 60.0, at(0.0, 0.6, 0.81)),
     }
 }
 
@@ -112,8 +112,10 @@ fn a_fast_walker_with_little_grip_brakes_for_corners_and_for_its_goal() {
         sim.block([-10.0, 5.0, 4.5], [10.0, 6.0, 3.0]);
         sim.wall_with_doors(&[15.0], 0.3);
         sim.await_bake();
-        let trips =
-            [(vec3(-17.0, 6.0, 15.7), vec3(-9.0, 6.0, 3.7)), (vec3(-18.0, 0.0, 1.5), vec3(-9.0, 0.0, -1.5))];
+        let trips = [
+            (vec3(-17.0, 6.0, 15.7), vec3(-9.0, 6.0, 3.7)),
+            (vec3(-18.0, 0.0, 1.5), vec3(-9.0, 0.0, -1.5)),
+        ];
         let navigators = trips.map(|(from, to)| {
             let navigator = sim.navigator(from, to);
             let braking = acceleration;

@@ -74,7 +74,8 @@ fn add_cost_changes(old: &[CostRegion], new: &[CostRegion], changes: &mut Vec<Co
         let has_match = |a: &CostRegion| {
             let radius = a.shape.half_size().length();
             others.iter().any(|b| {
-                (a.shape, a.factor, a.unbaked) == (b.shape, b.factor, b.unbaked) && is_same_pose(a.pose, b.pose, radius)
+                (a.shape, a.factor, a.unbaked) == (b.shape, b.factor, b.unbaked)
+                    && is_same_pose(a.pose, b.pose, radius)
             })
         };
         let unmatched = regions.iter().filter(|region| !has_match(region));

@@ -41,7 +41,12 @@ struct Candidate {
 impl Graph {
     /// The nearest position within `range` metres of `point` on each island, nearest first. Positions behind a wall
     /// don't count, unless `point` is inside a collider. Only the nodes that `allows` accepts are used.
-    pub fn locate(&self, point: Vec3, range: f32, allows: impl Fn(&Node) -> bool) -> SmallVec<[GraphPoint; 2]> {
+    pub fn locate(
+        &self,
+        point: Vec3,
+        range: f32,
+        allows: impl Fn(&Node) -> bool,
+    ) -> SmallVec<[GraphPoint; 2]> {
         let (scene, mut found) = (&self.scene, SmallVec::<[GraphPoint; 2]>::new());
         let Some(up) = scene.up_at(point).filter(|_| point.is_finite()) else {
             return found;

@@ -4,7 +4,10 @@ use avian3d::prelude::*;
 use bevy::{math::FloatPow, prelude::*};
 use planetwalk_gravity::SamplePoint;
 
-use super::{graph_set::GraphSet, links::{Link, LinkKind}};
+use super::{
+    graph_set::GraphSet,
+    links::{Link, LinkKind},
+};
 use crate::graph::{Graph, Medium, Traversal};
 
 /// An agent matches the walker that an area was baked for if it has this fraction of its jump height or speed.
@@ -86,8 +89,7 @@ impl Abilities {
     /// Whether the agent can use a link.
     pub fn can_cross(&self, link: &Link, graph_set: &GraphSet) -> bool {
         let graph = graph_set.graph(link.from.graph);
-        let is_baked_jump =
-            (link.kind, link.traversal) == (LinkKind::Baked, Traversal::Jump);
+        let is_baked_jump = (link.kind, link.traversal) == (LinkKind::Baked, Traversal::Jump);
         self.meets(link.requirement(graph_set), graph)
             && self.can_enter(graph_set.node(link.to.key()).medium)
             && (!is_baked_jump || self.is_fast_enough(link, graph))

@@ -43,9 +43,9 @@ impl Anchors<'_, '_> {
 
     /// The same for a point that is fixed to `body`, or to the world.
     pub fn on_body(&self, map: &NavMap, point: Vec3, body: Option<Entity>) -> Option<AreaPoint> {
-        let can_move =
-            |body: &Entity| self.kinds.get(*body).is_ok_and(|kind| !kind.is_static());
-        let alike = map.areas_at(point).find(|it| it.body.filter(can_move) == body.filter(can_move));
+        let can_move = |body: &Entity| self.kinds.get(*body).is_ok_and(|kind| !kind.is_static());
+        let alike =
+            map.areas_at(point).find(|it| it.body.filter(can_move) == body.filter(can_move));
         Some(alike.or_else(|| map.areas_at(point).next())?.point_at(point))
     }
 }

@@ -73,7 +73,8 @@ pub(super) fn update_joins(
             }
             let (entities, indices) = ([small.entity, large.entity], [small_graph, large_graph]);
             let graphs = indices.map(|index| &graph_set.graphs[index].graph);
-            let known = old.iter().position(|it| it.areas == entities).map(|it| old.swap_remove(it));
+            let known =
+                old.iter().position(|it| it.areas == entities).map(|it| old.swap_remove(it));
             let had_links = known.as_ref().is_some_and(|it| !it.links().is_empty());
             let mut state = PairState::Settling { updates: SETTLING_UPDATES };
             if let Some(known) = known {
@@ -81,7 +82,8 @@ pub(super) fn update_joins(
                 if moved.translation.length() + angle_of(moved.rotation) * size < tolerance {
                     (state, relative_pose) = (known.state, known.relative_pose);
                 } else {
-                    (state, has_changed) = (PairState::Settling { updates: 0 }, has_changed || had_links);
+                    (state, has_changed) =
+                        (PairState::Settling { updates: 0 }, has_changed || had_links);
                 }
             }
             match &mut state {
@@ -133,9 +135,16 @@ fn open_radius(node: &Node) -> f32 {
 ///
 /// With `has_rim`, the ground may end well inside the boundary, as the deck of a ferry does that is too restless to have
 /// the pier in its bake. Then the edges of that ground count too.
-fn join_boundary(own: &Side, other: &Side, has_rim: bool, walkers: &WalkerQuery, links: &mut Vec<Link>) {
+fn join_boundary(
+    own: &Side,
+    other: &Side,
+    has_rim: bool,
+    walkers: &WalkerQuery,
+    links: &mut Vec<Link>,
+) {
     let (scene, chunks) = (&own.graph.scene, &own.graph.chunks);
-    let (to_other, max_gap) = (other.area.pose.inverse_mul(own.area.pose), MAX_GAP * scene.cell_size());
+    let (to_other, max_gap) =
+        (other.area.pose.inverse_mul(own.area.pose), MAX_GAP * scene.cell_size());
     let is_at_boundary = |point: Vec3, reach: f32| {
         own.area.depth(point) <= reach && other.area.depth(to_other * point) >= -reach - max_gap
     };
@@ -152,11 +161,14 @@ fn join_boundary(own: &Side, other: &Side, has_rim: bool, walkers: &WalkerQuery,
         }
         let nearby = other.graph.nodes_near(center, open_radius(node) + scene.chunk_size());
         let candidates = nearby.filter_map(|(other_id, other_node)| {
-            let (offset, height) = (other_node.horizontal_offset(center), other_node.height_of(center));
+            let (offset, height) =
+                (other_node.horizontal_offset(center), other_node.height_of(center));
             let gap = offset.length() - open_radius(node) - open_radius(other_node);
-            let is_near = gap <= max_gap && height.abs() <= offset.length() + scene.body.step_height();
-            (is_near && node.medium == other_node.medium)
-                .then(|| (gap.max(0.0) + 0.1 * offset.length() + height.abs(), other_id, other_node))
+            let is_near =
+                gap <= max_gap && height.abs() <= offset.length() + scene.body.step_height();
+            (is_near && node.medium == other_node.medium).then(|| {
+                (gap.max(0.0) + 0.1 * offset.length() + height.abs(), other_id, other_node)
+            })
         });
         let mut candidates = SmallVec::<[_; 32]>::from_iter(candidates);
         candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -167,7 +179,8 @@ fn join_boundary(own: &Side, other: &Side, has_rim: bool, walkers: &WalkerQuery,
             // The two ends meet in the middle of the overlap, or else are where the discs are nearest.
             let radii = open_radius(node) + open_radius(other_node);
             let fraction = (distance / radii.max(1e-6)).min(1.0);
-            let from = node.project_to_plane(node.ground + direction * (open_radius(node) * fraction));
+            let from =
+                node.project_to_plane(node.ground + direction * (open_radius(node) * fraction));
             let to = far_center - direction * (open_radius(other_node) * fraction);
             let to = other_node.project_to_plane(to_other * to);
             let end = to_other.inverse() * to;

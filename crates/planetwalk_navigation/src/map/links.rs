@@ -134,8 +134,10 @@ impl LinkSource {
     /// Whether the link has the same settings as `other`, and neither of its ends has moved noticeably.
     pub fn is_same_as(&self, other: &Self) -> bool {
         // Costs are compared as bits, or a NaN cost would count as a change in every tick.
-        let settings = |link: NavLink| (NavLink { cost: None, ..link }, link.cost.map(f32::to_bits));
-        let is_unmoved = |(old, new): (&Option<AreaPoint>, &Option<AreaPoint>)| match old.zip(*new) {
+        let settings =
+            |link: NavLink| (NavLink { cost: None, ..link }, link.cost.map(f32::to_bits));
+        let is_unmoved = |(old, new): (&Option<AreaPoint>, &Option<AreaPoint>)| match old.zip(*new)
+        {
             Some((old, new)) => {
                 old.area == new.area && old.point.distance(new.point) < LINK_MOVE_TOLERANCE
             }

@@ -122,7 +122,8 @@ impl NavMap {
     /// Whether the graph of any area has walkable ground at a point in world space.
     pub fn is_walkable_at(&self, point: Vec3, agent_radius: f32) -> bool {
         self.areas_for(point, agent_radius).any(|area| {
-            area.graph.is_some_and(|it| self.graph_set.graph(it).is_walkable_at(area.to_local(point)))
+            area.graph
+                .is_some_and(|it| self.graph_set.graph(it).is_walkable_at(area.to_local(point)))
         })
     }
 
@@ -144,7 +145,8 @@ impl NavMap {
         allows: impl Fn(usize, &Node) -> bool,
     ) -> SmallVec<[Location; 2]> {
         let mut locations = SmallVec::<[Location; 2]>::new();
-        for area in self.to_world(point).into_iter().flat_map(|it| self.areas_for(it, agent_radius)) {
+        for area in self.to_world(point).into_iter().flat_map(|it| self.areas_for(it, agent_radius))
+        {
             let Some((graph, local)) = area.graph.zip(self.to_area(point, area.entity)) else {
                 continue;
             };

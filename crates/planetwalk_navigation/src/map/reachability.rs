@@ -66,8 +66,9 @@ pub(crate) fn reachable_islands(
         let area = &graph_set.graphs[island.graph];
         let baked = area.exits.get_or_init(|| Exits::of_baked_links(&area.graph));
         let baked = baked.of(island.number).map(|(number, it)| (Island { number, ..island }, it));
-        let exits =
-            baked.chain(graph_set.authored.exits.of(island)).chain(graph_set.joins.exits.of(island));
+        let exits = baked
+            .chain(graph_set.authored.exits.of(island))
+            .chain(graph_set.joins.exits.of(island));
         Vec::from_iter(exits.filter(|(_, it)| abilities.meets(*it, &area.graph)).map(|(to, _)| to))
     };
     bfs_reach(start, next).collect()

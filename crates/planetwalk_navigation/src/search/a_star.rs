@@ -192,7 +192,8 @@ impl PathSearch {
         }
         let terrain = &self.terrains[start.graph];
         let first = NodeWaypoint::new(&terrain.graph, start.at.node, start.at.point);
-        let rest = trace_shortcut(terrain, first, end.at.point, max_length + 0.01, &mut self.work_units)?;
+        let rest =
+            trace_shortcut(terrain, first, end.at.point, max_length + 0.01, &mut self.work_units)?;
         let points = || std::iter::once(&first).chain(&rest);
         points().all(|it| terrain.factor(&terrain.graph.chunks[it.node]) <= 1.0).then(|| Stretch {
             graph: start.graph,
@@ -212,7 +213,8 @@ impl PathSearch {
             nodes.push(visit.key.node);
             if link.is_some() || index == 0 {
                 nodes.reverse();
-                let (start, terrain) = (link.map_or(self.start, |it| it.to), &self.terrains[end.graph]);
+                let (start, terrain) =
+                    (link.map_or(self.start, |it| it.to), &self.terrains[end.graph]);
                 let points = smooth_path(terrain, start.at, end.at, &nodes, &mut self.work_units);
                 stretches.push(Stretch { graph: end.graph, points, link: next_link });
                 let Some(link) = link else { break };
@@ -226,6 +228,9 @@ impl PathSearch {
     }
 
     fn finish(&self, stretches: Vec<Stretch>, gave_up_after: Option<u32>) -> FoundPath {
-        FoundPath { sections: build_sections(&self.graph_set, &self.poses, stretches), gave_up_after }
+        FoundPath {
+            sections: build_sections(&self.graph_set, &self.poses, stretches),
+            gave_up_after,
+        }
     }
 }

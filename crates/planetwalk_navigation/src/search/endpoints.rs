@@ -29,7 +29,9 @@ pub(crate) fn locate_for(
     let local = SmallVec::<[_; 4]>::from_iter(
         map.graph_set.graphs.iter().map(|it| map.to_area(point, it.area).unwrap_or(Vec3::NAN)),
     );
-    map.locate(point, abilities.radius, |graph, node| terrains[graph].allows_from(local[graph], node))
+    map.locate(point, abilities.radius, |graph, node| {
+        terrains[graph].allows_from(local[graph], node)
+    })
 }
 
 /// The best pair of a start and a goal between which a path may exist.
@@ -41,8 +43,9 @@ pub(crate) fn connected_pair(
 ) -> Option<(Location, Location)> {
     // An agent can't choose which island it starts on, so only the nearest start in each graph counts. It may stand in
     // several areas, though.
-    let starts =
-        starts.iter().filter(|start| starts.iter().find(|it| it.graph == start.graph) == Some(start));
+    let starts = starts
+        .iter()
+        .filter(|start| starts.iter().find(|it| it.graph == start.graph) == Some(start));
     let goals = || goals.iter().filter(|it| !terrains[it.graph].is_forbidden(it.at.point));
     let mut pairs =
         SmallVec::<[_; 4]>::from_iter(starts.flat_map(|from| goals().map(|to| (*from, *to))));
@@ -62,7 +65,9 @@ pub(super) fn nearest_on_disc(node: &Node, point: Vec3) -> Vec3 {
     if !node.is_open {
         return node.ground;
     }
-    node.project_to_plane(node.ground + node.horizontal_offset(point).clamp_length_max(node.disc_radius))
+    node.project_to_plane(
+        node.ground + node.horizontal_offset(point).clamp_length_max(node.disc_radius),
+    )
 }
 
 /// The position nearest to a goal that an agent at `start` may be able to reach, if there is one within a few chunks of
@@ -74,9 +79,13 @@ pub(crate) fn nearest_reachable(
     goals: &[Vec3],
     work_units: &mut u32,
 ) -> Option<Location> {
-    let islands: HashSet<Island> =
-        reachable_islands(graph_set, graph_set.island(start.key()), &terrains[start.graph].abilities);
-    let graphs = Vec::from_iter((0..goals.len()).filter(|it| islands.iter().any(|of| of.graph == *it)));
+    let islands: HashSet<Island> = reachable_islands(
+        graph_set,
+        graph_set.island(start.key()),
+        &terrains[start.graph].abilities,
+    );
+    let graphs =
+        Vec::from_iter((0..goals.len()).filter(|it| islands.iter().any(|of| of.graph == *it)));
     let mut scanned = 0;
     let found = SCAN_RANGES.into_iter().find_map(|chunks| {
         let mut best: Option<(f32, Location)> = None;
@@ -84,9 +93,12 @@ pub(crate) fn nearest_reachable(
             let (terrain, goal) = (&terrains[index], goals[index]);
             let range = chunks * terrain.graph.scene.chunk_size();
             let start = if index == start.graph { start.at.point } else { goal };
-            for (id, node) in terrain.graph.nodes_near(goal, range + terrain.graph.scene.chunk_size()) {
+            for (id, node) in
+                terrain.graph.nodes_near(goal, range + terrain.graph.scene.chunk_size())
+            {
                 scanned += 1;
-                let (key, point) = (NodeKey { graph: index, node: id }, nearest_on_disc(node, goal));
+                let (key, point) =
+                    (NodeKey { graph: index, node: id }, nearest_on_disc(node, goal));
                 let distance = point.distance(goal);
                 let score = distance + START_DISTANCE_WEIGHT * point.distance(start);
                 if distance <= range

@@ -69,7 +69,10 @@ impl Heuristic {
             });
             let all = by_link.chain([(goal_graph, goal, 0.0)]);
             Vec::from_iter(all.filter(|(of, ..)| groups[*of] == groups[graph]).map(
-                |(of, point, cost_to_goal)| Target { point: convert(poses, point, of, graph), cost_to_goal },
+                |(of, point, cost_to_goal)| Target {
+                    point: convert(poses, point, of, graph),
+                    cost_to_goal,
+                },
             ))
         };
         Self { cost_per_metre, targets: (0..groups.len()).map(targets_of).collect() }

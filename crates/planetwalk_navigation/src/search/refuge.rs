@@ -33,7 +33,8 @@ const PASSING_FRACTION: f32 = 0.8;
 
 /// The distance from `point` to a polyline.
 pub(crate) fn distance_to_route(route: &[Vec3], point: Vec3) -> f32 {
-    let nearest = route.windows(2).map(|ends| Segment3d::new(ends[0], ends[1]).closest_point(point));
+    let nearest =
+        route.windows(2).map(|ends| Segment3d::new(ends[0], ends[1]).closest_point(point));
     let nearest = nearest.chain(route.first().copied());
     nearest.map(|it| it.distance_squared(point)).fold(f32::INFINITY, f32::min).sqrt()
 }
@@ -88,9 +89,11 @@ impl RefugeSearch<'_> {
             })
         });
         steps.into_iter().find_map(|step| {
-            let end = graph.chunks[node].project_to_plane(point + right * step.x + forward * step.y);
+            let end =
+                graph.chunks[node].project_to_plane(point + right * step.x + forward * step.y);
             (self.crowd_cost(point, end) == Some(0.0) && self.is_clear(end)).then_some(())?;
-            let rest = trace_shortcut(self.terrain, first, end, MAX_COST_FACTOR * step.length(), &mut 0)?;
+            let rest =
+                trace_shortcut(self.terrain, first, end, MAX_COST_FACTOR * step.length(), &mut 0)?;
             Some(std::iter::once(first).chain(rest).map(|it| it.waypoint).collect())
         })
     }
@@ -100,7 +103,8 @@ impl RefugeSearch<'_> {
         let next = |&id: &NodeId| {
             visited += 1;
             // The first node's centre may be beyond an agent that needs to pass.
-            let from = if id == self.start.at.node { self.start.at.point } else { chunks[id].ground };
+            let from =
+                if id == self.start.at.node { self.start.at.point } else { chunks[id].ground };
             let edges = if visited <= MAX_NODES { chunks.edges(id) } else { &[] };
             SmallVec::<[_; 16]>::from_iter(edges.iter().filter_map(|edge| {
                 let cost = self.terrain.edge_cost(&chunks[id], &chunks[edge.to], edge)?
@@ -117,6 +121,10 @@ impl RefugeSearch<'_> {
         let (nodes, _) = dijkstra(&self.start.at.node, next, is_refuge)?;
         let last = *nodes.last()?;
         let end = GraphPoint { node: last, point: chunks[last].ground, distance: 0.0 };
-        Some(smooth_path(self.terrain, self.start.at, end, &nodes, &mut 0))
+        // The flood went from the start straight to the second node.
+        let is_first_taken =
+            self.crowd_cost(self.start.at.point, chunks[nodes[0]].ground) != Some(0.0);
+        let nodes = &nodes[usize::from(is_first_taken)..];
+        Some(smooth_path(self.terrain, self.start.at, end, nodes, &mut 0))
     }
 }

@@ -30,12 +30,19 @@ pub(super) fn build_sections(
 ) -> Vec<PathSection> {
     let mut merged: Vec<(Stretch, bool)> = Vec::new();
     for stretch in stretches {
-        match merged.last_mut().filter(|(it, _)| it.link.is_some_and(|it| it.kind == LinkKind::Join)) {
+        match merged
+            .last_mut()
+            .filter(|(it, _)| it.link.is_some_and(|it| it.kind == LinkKind::Join))
+        {
             Some((last, is_joined)) => {
                 let turn = poses[last.graph].rotation.inverse() * poses[stretch.graph].rotation;
                 for point in stretch.points {
                     let ground = convert(poses, point.ground, stretch.graph, last.graph);
-                    if last.points.last().is_none_or(|it| it.ground.distance(ground) > MIN_JOIN_LENGTH) {
+                    if last
+                        .points
+                        .last()
+                        .is_none_or(|it| it.ground.distance(ground) > MIN_JOIN_LENGTH)
+                    {
                         last.points.push(Waypoint { ground, up: turn * point.up, ..point });
                     }
                 }
@@ -53,11 +60,13 @@ pub(super) fn build_sections(
             point.remaining = remaining;
         }
     }
-    Vec::from_iter(merged.into_iter().map(|(Stretch { graph, points, link }, is_joined)| PathSection {
-        area: graph_set.graphs[graph].area,
-        points,
-        link: link.and_then(|link| link.entity()),
-        traversal: link.map_or(Traversal::Walk, |link| link.traversal),
-        is_joined,
+    Vec::from_iter(merged.into_iter().map(|(Stretch { graph, points, link }, is_joined)| {
+        PathSection {
+            area: graph_set.graphs[graph].area,
+            points,
+            link: link.and_then(|link| link.entity()),
+            traversal: link.map_or(Traversal::Walk, |link| link.traversal),
+            is_joined,
+        }
     }))
 }

@@ -96,7 +96,8 @@ fn trace_straight(
         let (next_id, hit) = candidates.max_by(|(_, a), (_, b)| a.exit.total_cmp(&b.exit))?;
         let next = &graph.chunks[next_id];
         let ahead = next.project_to_plane(point + direction * hit.closest.min(distance).max(0.0));
-        cost += point.distance(ahead) * terrain.factor(node).midpoint(terrain.factor(next)) + MIN_PROGRESS;
+        cost += point.distance(ahead) * terrain.factor(node).midpoint(terrain.factor(next))
+            + MIN_PROGRESS;
         if hit.closest > MIN_PROGRESS && hit.closest < distance {
             points.push(NodeWaypoint::new(graph, next_id, ahead));
         }
@@ -183,7 +184,9 @@ fn pull_string(
                 .map_or((2 * reached - corner).min(last), |blocked| reached.midpoint(blocked));
             let max_cost = SHORTCUT_COST_TOLERANCE * (costs[trial] - costs[corner]);
             let to = path[trial].ground();
-            if let Some(mut points) = trace_shortcut(terrain, path[corner], to, max_cost, work_units) {
+            if let Some(mut points) =
+                trace_shortcut(terrain, path[corner], to, max_cost, work_units)
+            {
                 // The trace may end on another node's disc. Keep the original point, with its own node.
                 points.pop();
                 points.push(path[trial]);

@@ -144,7 +144,8 @@ impl Terrain {
     pub fn edge_cost(&self, from: &Node, to: &Node, edge: &Edge) -> Option<f32> {
         if !self.allows(to) {
             return None;
-        } else if self.costly.is_empty() && self.forbidden.is_empty() && self.hindrances.is_empty() {
+        } else if self.costly.is_empty() && self.forbidden.is_empty() && self.hindrances.is_empty()
+        {
             return Some(edge.cost);
         }
         let scale = (self.factor(from) + self.factor(to)) / (from.cost_factor + to.cost_factor);
@@ -160,7 +161,9 @@ impl Terrain {
         }
         let [start, end] = [link.from, link.to].map(|it| graph_set.node(it.key()));
         let on_the_way = match link.kind {
-            LinkKind::Join => self.surcharge(start.ground, from)? + far_side.surcharge(to, end.ground)?,
+            LinkKind::Join => {
+                self.surcharge(start.ground, from)? + far_side.surcharge(to, end.ground)?
+            }
             // A jump is no way round costly ground.
             LinkKind::Baked => {
                 let scale = self.factor(end) / end.cost_factor;

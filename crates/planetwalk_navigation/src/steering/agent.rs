@@ -106,7 +106,11 @@ impl Agent<'_, '_, '_> {
         let (map, radius) = (self.scene.map, self.body.radius());
         let point = self.body.feet() + direction * (SIDESTEP_DISTANCE * radius);
         let is_forbidden = |graph: usize| {
-            is_forbidden_at(map.graph_set.graph(graph), self.state.abilities, self.area.to_local(point))
+            is_forbidden_at(
+                map.graph_set.graph(graph),
+                self.state.abilities,
+                self.area.to_local(point),
+            )
         };
         map.is_walkable_at(point, radius) && !self.area.graph.is_some_and(is_forbidden)
     }

@@ -125,7 +125,8 @@ pub(super) fn avoid_neighbours(
         return None;
     }
     // A stranger keeps to no side.
-    let left_turn_weight = if strangers.is_empty() { LEFT_TURN_WEIGHT } else { 0.1 * LEFT_TURN_WEIGHT };
+    let left_turn_weight =
+        if strangers.is_empty() { LEFT_TURN_WEIGHT } else { 0.1 * LEFT_TURN_WEIGHT };
     let cost = |velocity: Vec2| {
         let deviation = velocity.distance(preferred)
             + VELOCITY_CHANGE_WEIGHT * velocity.distance(current)

@@ -23,7 +23,11 @@ const MAX_DRIFT: f32 = 0.25;
 const BRAKING_FRACTION: f32 = 0.7;
 
 /// The point `span` metres along a run of waypoints, and whether any of them is tight up to there.
-fn along<'a>(start: &Waypoint, rest: impl Iterator<Item = &'a Waypoint>, mut span: f32) -> (Vec3, bool) {
+fn along<'a>(
+    start: &Waypoint,
+    rest: impl Iterator<Item = &'a Waypoint>,
+    mut span: f32,
+) -> (Vec3, bool) {
     let (mut point, mut is_tight) = (start.ground, start.is_tight);
     for next in rest {
         let length = point.distance(next.ground);
@@ -59,7 +63,8 @@ impl Agent<'_, '_, '_> {
             limit = limit.min(sharp_bend);
         }
         if self.state.sections.len() > 1 {
-            limit = limit.min(sharp_bend + braking * (guidance.section_remaining - radius).max(0.0));
+            limit =
+                limit.min(sharp_bend + braking * (guidance.section_remaining - radius).max(0.0));
         }
         let points = &self.state.sections[0].points;
         for index in self.state.next_waypoint..points.len() - 1 {
@@ -68,7 +73,9 @@ impl Agent<'_, '_, '_> {
             if braking * distance >= limit {
                 break;
             }
-            limit = limit.min(corner_speed_squared(points, index, radius, acceleration) + braking * distance);
+            limit = limit.min(
+                corner_speed_squared(points, index, radius, acceleration) + braking * distance,
+            );
         }
         let velocity = self.horizontal(self.motion.velocity);
         let sideways = velocity.reject_from_normalized(direction).length();

@@ -26,12 +26,17 @@ pub(super) enum Role {
     /// A player, or any other walker that no navigator steers.
     Stranger,
     /// A navigator that stands still. `goal` is in world space, if the navigator is as near to that as it can get.
-    Settled { goal: Option<Vec3> },
+    Settled {
+        goal: Option<Vec3>,
+    },
     Travelling(Rank),
     /// A navigator that waits for its turn at a link.
     Queueing(Rank),
     /// A navigator that gives way, with its leader's rank.
-    Yielding { rank: Rank, is_at_refuge: bool },
+    Yielding {
+        rank: Rank,
+        is_at_refuge: bool,
+    },
 }
 
 /// The data that local avoidance needs about one walker, whether or not that walker has a `Navigator`.
@@ -83,7 +88,13 @@ impl Grid {
     }
 
     /// Adds the walkers within `range` metres that `own` could collide with.
-    fn gather<'c>(&'c self, own: &AvoidanceAgent, up: Vec3, range: f32, found: &mut Neighbours<'c>) {
+    fn gather<'c>(
+        &'c self,
+        own: &AvoidanceAgent,
+        up: Vec3,
+        range: f32,
+        found: &mut Neighbours<'c>,
+    ) {
         if self.agents.is_empty() {
             return;
         }
@@ -127,8 +138,11 @@ impl Crowd {
         self.others.agents.clear();
         let mut max_radius = 0.01_f32;
         for agent in agents {
-            let grid =
-                if agent.is_moving_stranger() { &mut self.moving_strangers } else { &mut self.others };
+            let grid = if agent.is_moving_stranger() {
+                &mut self.moving_strangers
+            } else {
+                &mut self.others
+            };
             grid.agents.push((IVec3::ZERO, agent));
             max_radius = max_radius.max(agent.radius);
         }

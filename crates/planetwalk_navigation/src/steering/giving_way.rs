@@ -52,10 +52,14 @@ impl Agent<'_, '_, '_> {
         let should_yield = match other.role {
             Role::Stranger => false,
             Role::Settled { .. } => {
-                is_yielding || !self.shares_goal(other) && self.state.trip.displaced_by != Some(other.entity)
+                is_yielding
+                    || !self.shares_goal(other)
+                        && self.state.trip.displaced_by != Some(other.entity)
             }
             Role::Yielding { rank: other, is_at_refuge: true } => rank <= other,
-            Role::Travelling(other) | Role::Queueing(other) | Role::Yielding { rank: other, .. } => rank < other,
+            Role::Travelling(other)
+            | Role::Queueing(other)
+            | Role::Yielding { rank: other, .. } => rank < other,
         };
         if should_yield {
             self.requests.push(GiveWayRequest { asker: own, asked: *other });
@@ -70,7 +74,12 @@ impl Agent<'_, '_, '_> {
         let (guidance, neighbours) = (self.find_guidance(), self.neighbours());
         let direction = self.area.pose.rotation * guidance.direction;
         let blockers = self.blockers(&neighbours, direction);
+        // A whole file turns round at once.
+        if pace.remaining.is_none() {
+            blockers.iter().for_each(|other| self.ask(other));
+        }
         self.measure_pace(&mut pace, guidance.remaining, direction, !blockers.is_empty());
+        self.skip_occupied_waypoint(&pace, &blockers);
         self.ask_to_give_way(&pace, &blockers);
         let is_held_up = match blockers.is_empty() {
             true => self.is_obstructed(&pace),
@@ -80,7 +89,8 @@ impl Agent<'_, '_, '_> {
             self.state.halt(Phase::Planning);
             return Vec3::ZERO;
         }
-        giving_way.pace = (guidance.remaining > REFUGE_TOLERANCE * self.body.radius()).then_some(pace);
+        giving_way.pace =
+            (guidance.remaining > REFUGE_TOLERANCE * self.body.radius()).then_some(pace);
         self.state.phase = Phase::GivingWay(giving_way);
         giving_way.pace.map_or(Vec3::ZERO, |pace| {
             self.walk(&guidance, direction, guidance.remaining, &neighbours, &pace)
@@ -97,7 +107,8 @@ pub(super) fn role_of<'a>(
 ) -> Role {
     let rank = |entity: Entity, state: &NavigatorState| {
         // One that is on a link can't turn back.
-        let remaining = if matches!(state.phase, Phase::Crossing(_)) { -1.0 } else { state.remaining };
+        let remaining =
+            if matches!(state.phase, Phase::Crossing(_)) { -1.0 } else { state.remaining };
         Rank { remaining, tie_break: entity.index_u32() }
     };
     match state.phase {
@@ -109,7 +120,9 @@ pub(super) fn role_of<'a>(
         },
         Phase::Arrived { .. } | Phase::Waiting(_) => {
             let is_nearest = !state.trip.is_stuck;
-            Role::Settled { goal: state.target.filter(|_| is_nearest).and_then(|it| map.to_world(it)) }
+            Role::Settled {
+                goal: state.target.filter(|_| is_nearest).and_then(|it| map.to_world(it)),
+            }
         }
         _ => Role::Travelling(rank(entity, state)),
     }
@@ -134,7 +147,11 @@ impl Marshal<'_, '_, '_, '_> {
         self.states.get(entity).map_or(Phase::Idle, |state| state.phase)
     }
 
-    pub fn grant(&mut self, GiveWayRequest { asker, asked }: &GiveWayRequest, walkers: &WalkerQuery) {
+    pub fn grant(
+        &mut self,
+        GiveWayRequest { asker, asked }: &GiveWayRequest,
+        walkers: &WalkerQuery,
+    ) {
         // An earlier request in this tick may have changed what either is doing.
         let leader = match self.phase(asker.entity) {
             Phase::GivingWay(_) if matches!(asker.role, Role::Travelling(_)) => return,
@@ -161,7 +178,8 @@ impl Marshal<'_, '_, '_, '_> {
         leader: Entity,
         walkers: &WalkerQuery,
     ) -> Option<()> {
-        let (map, state, body) = (self.map, self.states.get(own.entity).ok()?, walkers.body(own.entity)?);
+        let (map, state, body) =
+            (self.map, self.states.get(own.entity).ok()?, walkers.body(own.entity)?);
         let terrains = Terrain::of_map(map, state.abilities, &[]);
         let feet = map.areas_at(body.feet()).last()?.point_at(body.feet());
         let start = *locate_for(map, &terrains, &state.abilities, feet).first()?;
@@ -171,20 +189,27 @@ impl Marshal<'_, '_, '_, '_> {
             routes.push(self.route(asker.entity, area, walkers)?);
         }
         let neighbours = self.crowd.neighbours(own, body.up());
-        let bystanders = Vec::from_iter(neighbours.iter().map(|it| {
-            area.to_local(it.agent.position - body.up() * (0.5 * it.agent.height))
-        }));
+        let bystanders = Vec::from_iter(
+            neighbours
+                .iter()
+                .map(|it| area.to_local(it.agent.position - body.up() * (0.5 * it.agent.height))),
+        );
         let clearance = CLEARANCE * (own.radius + asker.radius);
         let terrain = &terrains[start.graph];
-        let search = RefugeSearch { terrain, start, routes: &routes, bystanders: &bystanders, clearance };
+        let search =
+            RefugeSearch { terrain, start, routes: &routes, bystanders: &bystanders, clearance };
         let sections = search.run(&map.graph_set)?;
 
         let points = || sections[0].points.iter().map(|it| it.ground);
-        let contested = points().rev().find(|it| distance_to_route(&routes[0], *it) < 0.7 * clearance);
+        let contested =
+            points().rev().find(|it| distance_to_route(&routes[0], *it) < 0.7 * clearance);
         // One that only makes room for another that gives way waits until the leader is past the nearest place.
-        let nearest = || routes[0].iter().copied().min_by(|a, b| {
-            a.distance(start.at.point).total_cmp(&b.distance(start.at.point))
-        });
+        let nearest = || {
+            routes[0]
+                .iter()
+                .copied()
+                .min_by(|a, b| a.distance(start.at.point).total_cmp(&b.distance(start.at.point)))
+        };
         let contested = AreaPoint { area: area.entity, point: contested.or_else(nearest)? };
         let state = self.states.get_mut(own.entity).ok()?.into_inner();
         if matches!(state.phase, Phase::Arrived { .. }) {
@@ -199,7 +224,10 @@ impl Marshal<'_, '_, '_, '_> {
     pub fn release(&mut self, own: &AvoidanceAgent, walkers: &WalkerQuery) {
         let Phase::GivingWay(giving_way) = self.phase(own.entity) else { return };
         let is_coming = |other: Entity| {
-            let route = self.map.area(giving_way.contested.area).and_then(|it| self.route(other, it, walkers));
+            let route = self
+                .map
+                .area(giving_way.contested.area)
+                .and_then(|it| self.route(other, it, walkers));
             self.phase(other).is_on_its_way()
                 && route.zip(walkers.body(other)).is_some_and(|(route, body)| {
                     let clearance = CLEARANCE * (own.radius + body.radius());
@@ -210,18 +238,22 @@ impl Marshal<'_, '_, '_, '_> {
             return;
         }
         // Stepping back in before the leader's followers are through would only start another standoff.
-        let follower = walkers.body(own.entity).zip(walkers.body(giving_way.leader)).and_then(|(body, leader)| {
-            let heading = self.states.get(giving_way.leader).ok()?.direction;
-            let neighbours = self.crowd.neighbours(own, body.up());
-            let mut others = neighbours.iter().map(|it| it.agent);
-            others.find(|it| {
-                it.velocity.dot(heading) > 0.0
-                    && it.velocity.dot(leader.position() - it.position) > 0.0
-                    && it.is_moving()
-                    && giving_way.pace.is_none()
-                    && is_coming(it.entity)
-            }).map(|it| it.entity)
-        });
+        let follower = walkers.body(own.entity).zip(walkers.body(giving_way.leader)).and_then(
+            |(body, leader)| {
+                let heading = self.states.get(giving_way.leader).ok()?.direction;
+                let neighbours = self.crowd.neighbours(own, body.up());
+                let mut others = neighbours.iter().map(|it| it.agent);
+                others
+                    .find(|it| {
+                        it.velocity.dot(heading) > 0.0
+                            && it.velocity.dot(leader.position() - it.position) > 0.0
+                            && it.is_moving()
+                            && giving_way.pace.is_none()
+                            && is_coming(it.entity)
+                    })
+                    .map(|it| it.entity)
+            },
+        );
         let Ok(mut state) = self.states.get_mut(own.entity) else { return };
         match follower {
             Some(leader) => state.phase = Phase::GivingWay(GivingWay { leader, ..giving_way }),

@@ -4,7 +4,9 @@ use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_collision::WorldPoses;
 use planetwalk_core::PhysicsStep;
-use planetwalk_movement::{Limp, Suspended, WalkIntent, Walker, WalkerBody, WalkerMotion, WalkerQuery};
+use planetwalk_movement::{
+    Limp, Suspended, WalkIntent, Walker, WalkerBody, WalkerMotion, WalkerQuery,
+};
 use planetwalk_moves::{Climb, Mantle, Swim, WaterSampler};
 
 use super::{
@@ -88,7 +90,8 @@ pub(crate) fn update_goals(
             (old, new) => old == new,
         };
         state.contact_distance = 0.0;
-        let Some(body) = (goal != NavGoal::None).then(|| walkers.body(seeker.entity)).flatten() else {
+        let Some(body) = (goal != NavGoal::None).then(|| walkers.body(seeker.entity)).flatten()
+        else {
             if state.phase != Phase::Idle {
                 state.halt(Phase::Idle);
                 state.end_trip();
@@ -108,8 +111,13 @@ pub(crate) fn update_goals(
             NavGoal::None => None,
             // A point is converted to its area's local space only once, so that it moves with the area.
             NavGoal::Point(point) => {
-                let is_inside = |target: &AreaPoint| map.area(target.area).is_some_and(|it| it.holds(target.point));
-                state.target.filter(|target| is_same_goal && is_inside(target)).or_else(|| anchor(point))
+                let is_inside = |target: &AreaPoint| {
+                    map.area(target.area).is_some_and(|it| it.holds(target.point))
+                };
+                state
+                    .target
+                    .filter(|target| is_same_goal && is_inside(target))
+                    .or_else(|| anchor(point))
             }
             NavGoal::Entity(other) => {
                 let followed = walkers.body(other);
@@ -121,29 +129,38 @@ pub(crate) fn update_goals(
 
         let abilities = seeker.abilities(&body);
         if state.is_loaded {
-            (state.revision, state.connections) = (map.graph_set.revision, map.graph_set.connections());
+            (state.revision, state.connections) =
+                (map.graph_set.revision, map.graph_set.connections());
             state.is_loaded = map.areas.iter().any(|area| area.graph.is_none());
             state.abilities = abilities;
         }
         state.trip.forget_old_hindrances(step.seconds);
         // Fall back to a full search now and then, in case the limit has hidden a way.
-        let has_limit_expired = state.search_limit.take_if(|it| it.count_down(step.seconds)).is_some_and(|it| it.has_applied);
+        let has_limit_expired = state
+            .search_limit
+            .take_if(|it| it.count_down(step.seconds))
+            .is_some_and(|it| it.has_applied);
         if state.phase.is_committed() {
             continue;
         }
-        let has_changed = std::mem::replace(&mut state.abilities, abilities) != abilities || state.has_ground_changed(&map);
+        let has_changed = std::mem::replace(&mut state.abilities, abilities) != abilities
+            || state.has_ground_changed(&map);
         if has_changed {
             (state.search_limit, state.trip.best_remaining) = (None, None);
         } else {
-            (state.revision, state.connections) = (map.graph_set.revision, map.graph_set.connections());
+            (state.revision, state.connections) =
+                (map.graph_set.revision, map.graph_set.connections());
         }
         let drift = state.goal_drift(&map);
         let needs_path = match &mut state.phase {
             Phase::Idle | Phase::Planning => true,
             &mut Phase::Arrived { distance } => {
                 let goal = state.target.and_then(|target| map.to_world(target));
-                let is_displaced = goal.is_some_and(|it| it.distance(body.feet()) > distance + drift + RETURN_DISTANCE);
-                drift > MIN_DRIFT.max(seeker.settings.arrival_distance) || is_displaced && is_supported(seeker.motion)
+                let is_displaced = goal.is_some_and(|it| {
+                    it.distance(body.feet()) > distance + drift + RETURN_DISTANCE
+                });
+                drift > MIN_DRIFT.max(seeker.settings.arrival_distance)
+                    || is_displaced && is_supported(seeker.motion)
             }
             Phase::Waiting(waiting) => {
                 let is_free = waiting.is_way_free(&body, &map, &walkers, step.seconds);
@@ -163,7 +180,8 @@ pub(crate) fn update_goals(
             // If the goal has moved only a little, the agent keeps walking its old path during the search. For a
             // different goal, neither the old path nor what it has learned applies.
             let is_different_goal = !is_same_goal
-                && (matches!(state.phase, Phase::Arrived { .. }) || drift > RETRY_DISTANCE.max(0.5 * state.remaining));
+                && (matches!(state.phase, Phase::Arrived { .. })
+                    || drift > RETRY_DISTANCE.max(0.5 * state.remaining));
             if is_different_goal || state.phase == Phase::Idle {
                 state.halt(Phase::Planning);
                 state.end_trip();
@@ -175,12 +193,22 @@ pub(crate) fn update_goals(
 
 impl Waiting {
     /// Advances the wait by one tick, and now and then looks whether the step that was blocked is free.
-    fn is_way_free(&mut self, body: &WalkerBody, map: &NavMap, walkers: &WalkerQuery, delta_secs: f32) -> bool {
+    fn is_way_free(
+        &mut self,
+        body: &WalkerBody,
+        map: &NavMap,
+        walkers: &WalkerQuery,
+        delta_secs: f32,
+    ) -> bool {
         let looks = |seconds: f32| (seconds * LOOKS_PER_SECOND).floor();
         let is_due = looks(self.seconds + delta_secs) > looks(self.seconds);
         self.seconds += delta_secs;
-        let step = self.blocked_step.filter(|_| is_due).zip(self.at.and_then(|it| map.area(it.area)));
-        step.is_some_and(|(step, area)| walkers.sweep(body, area.pose.rotation * step).obstacle.is_none())
+        let watched =
+            self.obstruction.filter(|_| is_due).zip(self.at.and_then(|it| map.area(it.area)));
+        watched.is_some_and(|(old, area)| {
+            let now = walkers.sweep(body, area.pose.rotation * old.step).obstacle;
+            now.is_none_or(|now| now.body != old.body)
+        })
     }
 
     /// Whether the agent has been moved, or was stuck and has rested.
@@ -190,7 +218,8 @@ impl Waiting {
             // An agent that failed outside every area tries again once it is inside one.
             None => map.areas_at(body.feet()).next().is_some(),
         };
-        has_moved || self.reason == NavFailure::Stuck && self.seconds > REST_FACTOR * settings.patience
+        has_moved
+            || self.reason == NavFailure::Stuck && self.seconds > REST_FACTOR * settings.patience
     }
 }
 
@@ -217,7 +246,9 @@ impl NavigatorState {
     /// Whether one of the game's links on the path has moved, or is closed to the agent now.
     fn has_link_moved(&self, map: &NavMap) -> bool {
         self.sections.windows(2).any(|pair| {
-            let (Some(entity), Some(start), Some(end)) = (pair[0].link, pair[0].points.last(), pair[1].points.first()) else {
+            let (Some(entity), Some(start), Some(end)) =
+                (pair[0].link, pair[0].points.last(), pair[1].points.first())
+            else {
                 return false;
             };
             let tolerance = MIN_DRIFT.max(MIN_DRIFT_FRACTION * (self.remaining - start.remaining));
@@ -225,8 +256,12 @@ impl NavigatorState {
                 let ends = [(link.from, pair[0].area, start), (link.to, pair[1].area, end)];
                 self.abilities.can_cross(link, &map.graph_set)
                     && ends.iter().all(|(now, area, planned)| {
-                        let now = AreaPoint { area: map.graph_set.graphs[now.graph].area, point: now.at.point };
-                        map.to_area(now, *area).is_some_and(|it| it.distance(planned.ground) <= tolerance)
+                        let now = AreaPoint {
+                            area: map.graph_set.graphs[now.graph].area,
+                            point: now.at.point,
+                        };
+                        map.to_area(now, *area)
+                            .is_some_and(|it| it.distance(planned.ground) <= tolerance)
                     })
             })
         })

@@ -92,7 +92,8 @@ pub(crate) fn steer_navigators(
     crowd.rebuild(members.iter().take_while(|_| is_anyone_moving).filter_map(|member| {
         let entity = member.entity;
         let state = states.get(entity).ok().filter(|_| navigators.contains(entity));
-        let role = state.map_or(Role::Stranger, |state| role_of(entity, state, &map, |it| states.get(it).ok()));
+        let role = state
+            .map_or(Role::Stranger, |state| role_of(entity, state, &map, |it| states.get(it).ok()));
         let agent = member.to_avoidance_agent(&walkers.body(entity)?, role);
         link_users.extend(state.and_then(|state| LinkUser::new(agent, state, &map)));
         yielding.extend(matches!(role, Role::Yielding { .. }).then_some(agent));
@@ -110,14 +111,17 @@ pub(crate) fn steer_navigators(
     let mut requests = Vec::new();
     for mut item in &mut navigators {
         let (entity, Ok(state)) = (item.entity, states.get(item.entity)) else { continue };
-        let way_down = way_off_ladder(item.motion, item.plan).filter(|_| state.phase == Phase::Planning);
+        let way_down =
+            way_off_ladder(item.motion, item.plan).filter(|_| state.phase == Phase::Planning);
         let is_moving = state.status() == NavStatus::Moving;
         if !is_moving && way_down.is_none() && state.direction == Vec3::ZERO && !state.is_steering {
             continue;
         }
         // A yielder's rank is its leader's from before this loop, whichever of the two is steered first.
         let role = match state.phase {
-            Phase::GivingWay(_) => yielding.iter().find(|it| it.entity == entity).map_or(Role::Stranger, |it| it.role),
+            Phase::GivingWay(_) => {
+                yielding.iter().find(|it| it.entity == entity).map_or(Role::Stranger, |it| it.role)
+            }
             _ => role_of(entity, state, &map, |_| None),
         };
         let Ok(mut state) = states.get_mut(entity) else { continue };
@@ -146,10 +150,12 @@ pub(crate) fn steer_navigators(
         if steered.is_none() && is_moving {
             state.halt(Phase::Planning);
         }
-        let (direction, actions) = steered.unwrap_or((way_down.unwrap_or_default(), Actions::default()));
+        let (direction, actions) =
+            steered.unwrap_or((way_down.unwrap_or_default(), Actions::default()));
         state.direction = direction;
         // When steering ends, write a zero movement once, and then leave the intent to the game.
-        let is_steering = item.navigator.steers && (state.status() == NavStatus::Moving || way_down.is_some());
+        let is_steering =
+            item.navigator.steers && (state.status() == NavStatus::Moving || way_down.is_some());
         if std::mem::replace(&mut state.is_steering, is_steering) || is_steering {
             let direction = if is_steering { direction } else { Vec3::ZERO };
             item.intent.movement = Vec2::Y * direction.length();

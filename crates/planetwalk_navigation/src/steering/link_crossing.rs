@@ -59,8 +59,10 @@ struct Span {
 
 impl Agent<'_, '_, '_> {
     fn span(&self) -> Option<Span> {
-        let ([start, end], sections) = (self.state.link_ends(self.scene.map)?, &self.state.sections);
-        let end_up = self.scene.map.area(sections[1].area)?.pose.rotation * sections[1].points[0].up;
+        let ([start, end], sections) =
+            (self.state.link_ends(self.scene.map)?, &self.state.sections);
+        let end_up =
+            self.scene.map.area(sections[1].area)?.pose.rotation * sections[1].points[0].up;
         // A jump follows the curve of a planet, so heights are measured half-way.
         let up = (self.body.up() + end_up).normalize_or(self.body.up());
         let line = self.horizontal(end - start);
@@ -69,7 +71,11 @@ impl Agent<'_, '_, '_> {
             is_authored: sections[0].link.is_some(),
             start,
             end,
-            line: if line.length() > AIM_TOLERANCE * self.body.radius() { line.normalize() } else { Vec3::ZERO },
+            line: if line.length() > AIM_TOLERANCE * self.body.radius() {
+                line.normalize()
+            } else {
+                Vec3::ZERO
+            },
             to_end: self.horizontal(end - self.body.feet()),
             rise: (end - self.body.feet()).dot(up),
         })
@@ -84,7 +90,9 @@ impl Agent<'_, '_, '_> {
         }
         self.actions.drop_through = section.traversal == Traversal::DropThrough;
         let stage = match section.traversal {
-            Traversal::Jump | Traversal::Mantle if !self.is_swimming() => CrossingStage::RunningUp { is_last: false },
+            Traversal::Jump | Traversal::Mantle if !self.is_swimming() => {
+                CrossingStage::RunningUp { is_last: false }
+            }
             _ => CrossingStage::Heading,
         };
         self.cross_link(Crossing { stage, seconds: 0.0 })
@@ -106,7 +114,9 @@ impl Agent<'_, '_, '_> {
         }
         self.clear_the_end(&span);
         let direction = match crossing.stage {
-            CrossingStage::RunningUp { is_last } => self.run_up(&span, is_last, &mut crossing.stage),
+            CrossingStage::RunningUp { is_last } => {
+                self.run_up(&span, is_last, &mut crossing.stage)
+            }
             CrossingStage::BackingUp => self.back_up(&span, &mut crossing.stage),
             CrossingStage::Launched => Vec3::ZERO,
             _ if span.traversal == Traversal::Climb => self.climb(&span),
@@ -136,16 +146,22 @@ impl Agent<'_, '_, '_> {
         let is_past_halfway = feet.distance(span.end) <= feet.distance(span.start);
         let height_tolerance = match self.motion.ground {
             Some(ground) => {
-                body.step_height() + distance * self.horizontal(ground.normal).length() / ground.normal.dot(body.up()).max(0.1)
+                body.step_height()
+                    + distance * self.horizontal(ground.normal).length()
+                        / ground.normal.dot(body.up()).max(0.1)
             }
             None => 0.5 * body.height(),
         };
         let is_level = span.rise.abs() <= height_tolerance;
         let range = if has_flown { MISS_DISTANCE } else { END_DISTANCE } * body.radius();
-        let has_fallen = (span.start - feet).dot(body.up()) > 0.5 * body.height() && span.rise > height_tolerance;
+        let has_fallen = (span.start - feet).dot(body.up()) > 0.5 * body.height()
+            && span.rise > height_tolerance;
         if is_past_halfway && is_level && distance < range {
             return Some(true);
-        } else if has_flown && (has_fallen || is_past_halfway && span.traversal != Traversal::Climb && !self.is_on_brink(span)) {
+        } else if has_flown
+            && (has_fallen
+                || is_past_halfway && span.traversal != Traversal::Climb && !self.is_on_brink(span))
+        {
             return Some(false);
         } else if has_flown {
             // The agent is still on the near side: it has stumbled, or gone over the top of a ladder.
@@ -187,7 +203,9 @@ impl Agent<'_, '_, '_> {
         let near_end = self.scene.crowd.neighbours(&there, self.body.up());
         let way = Segment3d::new(position, position - span.to_end);
         for other in near_end.iter().map(|it| it.agent).filter(|it| !it.is_moving()) {
-            if way.closest_point(other.position).distance(other.position) < own.radius + other.radius {
+            if way.closest_point(other.position).distance(other.position)
+                < own.radius + other.radius
+            {
                 self.ask(other);
             }
         }
@@ -197,7 +215,9 @@ impl Agent<'_, '_, '_> {
     fn flight_time(&self, span: &Span, vertical_speed: f32) -> Option<f32> {
         let gravity = self.previous_plan.local_gravity().length().max(1e-3);
         let discriminant = vertical_speed.squared() - 2.0 * gravity * span.rise;
-        (discriminant >= 0.0).then(|| (vertical_speed + discriminant.sqrt()) / gravity).filter(|it| *it > 0.0)
+        (discriminant >= 0.0)
+            .then(|| (vertical_speed + discriminant.sqrt()) / gravity)
+            .filter(|it| *it > 0.0)
     }
 
     /// The horizontal velocity with which a jump from here comes down on the end, and the seconds that it takes.
@@ -218,9 +238,11 @@ impl Agent<'_, '_, '_> {
         let past_start = (self.body.feet() - span.start).dot(span.line);
         let step = velocity.dot(span.line) * self.scene.delta_secs;
         // Every centimetre counts in a long jump, and one onto a ledge was tested from its start.
-        let is_at_start = past_start + step >= 0.0 || span.to_end.length() < 0.7 * self.speed * seconds && span.rise <= 0.0;
+        let is_at_start = past_start + step >= 0.0
+            || span.to_end.length() < 0.7 * self.speed * seconds && span.rise <= 0.0;
         let is_out_of_room = past_start + step > TAKE_OFF_DISTANCE * radius;
-        if is_at_start && is_on_course || is_out_of_room && (is_last || !self.can_step(-span.line)) {
+        if is_at_start && is_on_course || is_out_of_room && (is_last || !self.can_step(-span.line))
+        {
             (self.actions.jump, *stage) = (true, CrossingStage::Airborne);
         } else if is_out_of_room {
             *stage = CrossingStage::BackingUp;
@@ -234,26 +256,39 @@ impl Agent<'_, '_, '_> {
         let (wanted, radius) = (self.take_off_velocity(span).0, self.body.radius());
         let length = 0.5 * wanted.length_squared() / self.acceleration + radius;
         let offset = self.horizontal(span.start - span.line * length - self.body.feet());
-        if offset.dot(span.line) > -0.5 * radius || !self.can_step(-span.line) || self.motion.wall.is_some() {
+        if offset.dot(span.line) > -0.5 * radius
+            || !self.can_step(-span.line)
+            || self.motion.wall.is_some()
+        {
             *stage = CrossingStage::RunningUp { is_last: true };
         }
-        self.throttle(offset.normalize_or_zero() * (self.acceleration * offset.length().min(2.0 * radius)).sqrt())
+        self.throttle(
+            offset.normalize_or_zero()
+                * (self.acceleration * offset.length().min(2.0 * radius)).sqrt(),
+        )
     }
 
     /// The direction toward the end. An agent that is above the end and still on its feet goes on along the link.
     fn way_to_end(&self, span: &Span) -> Vec3 {
-        let is_over_end = span.rise.abs() > self.body.step_height() && span.to_end.dot(span.line) < self.body.radius();
-        if is_over_end && span.line != Vec3::ZERO { span.line } else { span.to_end.normalize_or_zero() }
+        let is_over_end = span.rise.abs() > self.body.step_height()
+            && span.to_end.dot(span.line) < self.body.radius();
+        if is_over_end && span.line != Vec3::ZERO {
+            span.line
+        } else {
+            span.to_end.normalize_or_zero()
+        }
     }
 
     fn head_for_end(&mut self, span: &Span) -> Vec3 {
         // A swimmer pulls itself up with the jump input.
-        self.actions.jump = self.is_swimming() && matches!(span.traversal, Traversal::Mantle | Traversal::Jump);
+        self.actions.jump =
+            self.is_swimming() && matches!(span.traversal, Traversal::Mantle | Traversal::Jump);
         if span.traversal == Traversal::DropThrough {
             return Vec3::ZERO;
         }
         let is_drop = span.rise < -self.body.step_height() && self.motion.is_grounded();
-        let falling_speed = self.flight_time(span, 0.0).filter(|_| is_drop).map(|it| span.to_end.length() / it);
+        let falling_speed =
+            self.flight_time(span, 0.0).filter(|_| is_drop).map(|it| span.to_end.length() / it);
         let speed = falling_speed.map_or(self.speed, |it| it.max(STEP_OFF_SPEED.min(self.speed)));
         self.throttle(self.way_to_end(span) * speed)
     }
@@ -276,11 +311,18 @@ impl Agent<'_, '_, '_> {
 
     /// Toward a ladder climbs up it, and away from it climbs down. So does the input that stepped off the roof.
     fn climb(&mut self, span: &Span) -> Vec3 {
-        let (is_up, ladders) = ((span.end - span.start).dot(self.body.up()) > 0.0, self.scene.ladders);
+        let (is_up, ladders) =
+            ((span.end - span.start).dot(self.body.up()) > 0.0, self.scene.ladders);
         let facing = self.previous_plan.facing.filter(|_| self.motion.mode == Some(Climb::MODE));
         if let Some(facing) = facing {
             let held = self.state.direction.try_normalize().unwrap_or(span.line);
-            return if is_up { *facing } else if facing.dot(held) < -0.5 { -*facing } else { held };
+            return if is_up {
+                *facing
+            } else if facing.dot(held) < -0.5 {
+                -*facing
+            } else {
+                held
+            };
         } else if !is_supported(self.motion) {
             return self.state.direction.normalize_or_zero();
         }
@@ -296,7 +338,11 @@ impl Agent<'_, '_, '_> {
             Some(toward) if is_up || toward.dot(span.line) >= 0.0 => toward,
             _ => self.way_to_end(span),
         };
-        let speed = if is_up || has_arrived { self.speed } else { STEP_OFF_SPEED.max(MIN_THROTTLE * self.speed) };
+        let speed = if is_up || has_arrived {
+            self.speed
+        } else {
+            STEP_OFF_SPEED.max(MIN_THROTTLE * self.speed)
+        };
         self.throttle(direction * speed)
     }
 }

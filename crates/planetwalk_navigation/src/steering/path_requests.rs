@@ -23,7 +23,9 @@ use super::{
 use crate::{
     NavBudget,
     map::{Abilities, Anchors, AreaPoint, NavMap},
-    search::{FoundPath, Hindrance, PathSearch, Terrain, connected_pair, locate_for, nearest_reachable},
+    search::{
+        FoundPath, Hindrance, PathSearch, Terrain, connected_pair, locate_for, nearest_reachable,
+    },
 };
 
 /// Each request that is served uses up this much of the search budget, in nodes. That accounts for the work of
@@ -123,20 +125,23 @@ pub(crate) fn process_path_requests(
         if state.request.is_none() && state.must_wait_for_bake(&map, &body) {
             continue;
         }
-        let feet = float_up(body.feet(), body.height(), waters.as_ref().filter(|_| state.abilities.swims));
+        let feet =
+            float_up(body.feet(), body.height(), waters.as_ref().filter(|_| state.abilities.swims));
         let from = anchors.on_body(&map, feet, motion.ground.map(|ground| ground.body));
-        let outcome = state.request.take().map_or_else(|| state.new_request(from), Ok).and_then(|request| {
-            let mut cached = match paused.remove(&entity) {
-                Some(cached) if cached.request == request => cached,
-                _ => start_search(&map, request)?,
-            };
-            let done = cached.request.work_units;
-            let found = cached.search.advance(done.saturating_add(budget_left));
-            // Work that is repeated after a rollback isn't charged again, so the replay matches the original.
-            budget_left = budget_left.saturating_sub(cached.search.work_units.saturating_sub(done));
-            cached.request.work_units = cached.search.work_units;
-            Ok((cached, found))
-        });
+        let outcome =
+            state.request.take().map_or_else(|| state.new_request(from), Ok).and_then(|request| {
+                let mut cached = match paused.remove(&entity) {
+                    Some(cached) if cached.request == request => cached,
+                    _ => start_search(&map, request)?,
+                };
+                let done = cached.request.work_units;
+                let found = cached.search.advance(done.saturating_add(budget_left));
+                // Work that is repeated after a rollback isn't charged again, so the replay matches the original.
+                budget_left =
+                    budget_left.saturating_sub(cached.search.work_units.saturating_sub(done));
+                cached.request.work_units = cached.search.work_units;
+                Ok((cached, found))
+            });
         budget_left = budget_left.saturating_sub(LOCATE_WORK);
         // A search keeps the graph set that it started with. If it restarted at each change, it might never finish in
         // a level that changes often.
@@ -165,22 +170,31 @@ pub(crate) fn process_path_requests(
 
 /// Projects both ends of `request` onto the graphs, and starts a search to the goal or the nearest place to it.
 fn start_search(map: &NavMap, request: PathRequest) -> Result<CachedSearch, NavFailure> {
-    let (graph_set, terrains) = (&map.graph_set, Terrain::of_map(map, request.abilities, &request.hindrances));
+    let (graph_set, terrains) =
+        (&map.graph_set, Terrain::of_map(map, request.abilities, &request.hindrances));
     let starts = locate_for(map, &terrains, &request.abilities, request.from);
     let first = *starts.first().ok_or(NavFailure::OffGraph)?;
     let goal_in = |area| map.to_area(request.to, area).ok_or(NavFailure::GoalOffGraph);
-    let goals = graph_set.graphs.iter().map(|it| goal_in(it.area)).collect::<Result<Vec<_>, _>>()?;
+    let goals =
+        graph_set.graphs.iter().map(|it| goal_in(it.area)).collect::<Result<Vec<_>, _>>()?;
     let (ends, mut work_units) = (locate_for(map, &terrains, &request.abilities, request.to), 0);
     let (start, end, failure) = match connected_pair(graph_set, &terrains, &starts, &ends) {
         Some((start, end)) => (start, Some(end), None),
         None => {
-            let reason = if ends.is_empty() { NavFailure::GoalOffGraph } else { NavFailure::Sealed };
-            (first, nearest_reachable(graph_set, &terrains, first, &goals, &mut work_units), Some(reason))
+            let reason =
+                if ends.is_empty() { NavFailure::GoalOffGraph } else { NavFailure::Sealed };
+            (
+                first,
+                nearest_reachable(graph_set, &terrains, first, &goals, &mut work_units),
+                Some(reason),
+            )
         }
     };
-    let mut search = PathSearch::new(graph_set.clone(), terrains, map.graph_poses(), start, end, goals);
+    let mut search =
+        PathSearch::new(graph_set.clone(), terrains, map.graph_poses(), start, end, goals);
     let max_work = request.max_work.unwrap_or(u32::MAX);
-    search.max_work = if end.is_some() { max_work } else { max_work.min(work_units + HOPELESS_WORK) };
+    search.max_work =
+        if end.is_some() { max_work } else { max_work.min(work_units + HOPELESS_WORK) };
     search.work_units = work_units;
     Ok(CachedSearch { request, search, failure })
 }
@@ -202,7 +216,9 @@ impl NavigatorState {
         let goal = self.target.and_then(|target| map.to_world(target));
         goal.into_iter().chain([body.feet()]).any(|point| {
             map.areas_at(point).any(|area| area.graph.is_none())
-                || is_early && map.areas_at(point).next().is_none() && map.empty_areas.iter().any(|it| it.contains(point))
+                || is_early
+                    && map.areas_at(point).next().is_none()
+                    && map.empty_areas.iter().any(|it| it.contains(point))
         })
     }
 
@@ -220,17 +236,26 @@ impl NavigatorState {
     fn limit_searches(&mut self, cached: &CachedSearch, found: &FoundPath) {
         let work = cached.search.work_units;
         self.search_limit = found.gave_up_after.map(|useful| match self.search_limit {
-            Some(limit) => SearchLimit { has_applied: limit.has_applied || work >= limit.max_work, ..limit },
+            Some(limit) => {
+                SearchLimit { has_applied: limit.has_applied || work >= limit.max_work, ..limit }
+            }
             None => SearchLimit {
                 max_work: useful.saturating_mul(2).saturating_add(SPARE_WORK),
-                seconds_left: (work as f32 / WORK_PER_LIMIT_SECOND).clamp(LIMIT_SECONDS[0], LIMIT_SECONDS[1]),
+                seconds_left: (work as f32 / WORK_PER_LIMIT_SECOND)
+                    .clamp(LIMIT_SECONDS[0], LIMIT_SECONDS[1]),
                 has_applied: false,
             },
         });
     }
 
     /// Starts to follow a newly found path to `target`, or waits at `place` if it leads no nearer.
-    fn set_path(&mut self, found: FoundPath, target: AreaPoint, place: Option<AreaPoint>, map: &NavMap) {
+    fn set_path(
+        &mut self,
+        found: FoundPath,
+        target: AreaPoint,
+        place: Option<AreaPoint>,
+        map: &NavMap,
+    ) {
         if self.goal_drift(map) > MIN_DRIFT {
             self.trip.best_remaining = None;
         }
@@ -240,8 +265,12 @@ impl NavigatorState {
         let phase = match (self.phase, self.shortfall) {
             // An agent that often gets a new path must still notice that it is held up.
             (Phase::Following(pace), _) => Phase::Following(Pace { remaining: None, ..pace }),
-            (Phase::Skirting { pace, side }, _) => Phase::Skirting { pace: Pace { remaining: None, ..pace }, side },
-            (_, Some(Shortfall { reason, .. })) if length < MIN_PARTIAL_LENGTH * self.abilities.radius => {
+            (Phase::Skirting { pace, side }, _) => {
+                Phase::Skirting { pace: Pace { remaining: None, ..pace }, side }
+            }
+            (_, Some(Shortfall { reason, .. }))
+                if length < MIN_PARTIAL_LENGTH * self.abilities.radius =>
+            {
                 return self.halt(Phase::Waiting(Waiting::new(reason, place)));
             }
             _ => Phase::Following(default()),

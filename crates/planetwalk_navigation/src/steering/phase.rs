@@ -31,13 +31,18 @@ pub(super) enum Phase {
     Planning,
     Following(Pace),
     /// Follows the wall of a movable obstacle, which the graph doesn't know. `side` is −1 or 1.
-    Skirting { pace: Pace, side: f32 },
+    Skirting {
+        pace: Pace,
+        side: f32,
+    },
     /// Stands back from a link until those before it are across.
     Queueing,
     Crossing(Crossing),
     GivingWay(#[entities] GivingWay),
     /// `distance` is how many metres from its goal the agent stopped.
-    Arrived { distance: f32 },
+    Arrived {
+        distance: f32,
+    },
     Waiting(#[entities] Waiting),
 }
 
@@ -100,14 +105,24 @@ pub(super) struct Waiting {
     /// Where the agent's feet were when it began to wait, if that was in an area.
     #[entities]
     pub at: Option<AreaPoint>,
-    /// The step that something blocked, in the space of that area. The agent goes on as soon as it is free.
-    pub blocked_step: Option<Vec3>,
+    #[entities]
+    pub obstruction: Option<Obstruction>,
     pub seconds: f32,
+}
+
+/// A body in the way of a stuck agent, which goes on as soon as that changes.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, MapEntities)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Obstruction {
+    #[entities]
+    pub body: Entity,
+    /// The step that the body blocks, in the space of the area that the agent waits in.
+    pub step: Vec3,
 }
 
 impl Waiting {
     pub fn new(reason: NavFailure, at: Option<AreaPoint>) -> Self {
-        Self { reason, at, blocked_step: None, seconds: 0.0 }
+        Self { reason, at, obstruction: None, seconds: 0.0 }
     }
 }
 

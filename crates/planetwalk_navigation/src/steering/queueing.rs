@@ -5,12 +5,7 @@
 
 use bevy::prelude::*;
 
-use super::{
-    agent::Agent,
-    crowd::AvoidanceAgent,
-    phase::Phase,
-    state::NavigatorState,
-};
+use super::{agent::Agent, crowd::AvoidanceAgent, phase::Phase, state::NavigatorState};
 use crate::{graph::Traversal, map::NavMap};
 
 // Distances, in agent radii.
@@ -32,16 +27,23 @@ pub(crate) struct LinkUser {
 
 impl LinkUser {
     /// Describes a navigator, if it is at a link where agents take turns.
-    pub(super) fn new(walker: AvoidanceAgent, state: &NavigatorState, map: &NavMap) -> Option<Self> {
+    pub(super) fn new(
+        walker: AvoidanceAgent,
+        state: &NavigatorState,
+        map: &NavMap,
+    ) -> Option<Self> {
         let (section, ends) = (state.sections.first()?, state.link_ends(map)?);
         let next = section.points.get(state.next_waypoint)?;
         let offset = map.area(section.area)?.to_local(walker.position) - next.ground;
-        let distance =
-            offset.reject_from_normalized(next.up).length() + next.remaining - section.points.last()?.remaining;
+        let distance = offset.reject_from_normalized(next.up).length() + next.remaining
+            - section.points.last()?.remaining;
         let is_crossing = matches!(state.phase, Phase::Crossing(_));
         let is_near = is_crossing || distance < 2.0 * QUEUE_DISTANCE * walker.radius;
-        (is_near && section.traversal != Traversal::Walk)
-            .then_some(Self { walker, ends, distance: (!is_crossing).then_some(distance) })
+        (is_near && section.traversal != Traversal::Walk).then_some(Self {
+            walker,
+            ends,
+            distance: (!is_crossing).then_some(distance),
+        })
     }
 }
 
@@ -50,8 +52,11 @@ impl Agent<'_, '_, '_> {
     pub fn must_queue(&self, distance: f32) -> bool {
         let (radius, users) = (self.body.radius(), self.scene.link_users);
         let stopping_distance = 0.5 * self.motion.velocity.length_squared() / self.acceleration;
-        let is_near = distance < QUEUE_DISTANCE * radius + stopping_distance || self.state.phase == Phase::Queueing;
-        let Some(own) = is_near.then(|| users.iter().find(|it| it.walker.entity == self.entity)).flatten() else {
+        let is_near = distance < QUEUE_DISTANCE * radius + stopping_distance
+            || self.state.phase == Phase::Queueing;
+        let Some(own) =
+            is_near.then(|| users.iter().find(|it| it.walker.entity == self.entity)).flatten()
+        else {
             return false;
         };
         let is_close = |a: Vec3, b: Vec3| a.distance(b) < SAME_LINK_DISTANCE * radius;

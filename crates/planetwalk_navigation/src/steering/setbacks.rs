@@ -15,7 +15,7 @@ use super::{
     crowd::{AvoidanceAgent, Neighbours, Role},
     events::{NavFailed, NavFailure},
     path_following::PathGuidance,
-    phase::{Pace, Phase, Waiting},
+    phase::{Obstruction, Pace, Phase, Waiting},
 };
 use crate::{NavigationSystems, search::Hindrance};
 
@@ -27,7 +27,7 @@ const STUCK_DISTANCE: f32 = 4.0;
 /// An obstacle that isn't a walker is taken to be this far ahead.
 const OBSTACLE_OFFSET: f32 = 1.5;
 /// The length of the step that a stuck agent watches.
-const WATCHED_STEP: f32 = 2.0;
+const WATCHED_STEP: f32 = 3.0;
 /// A failed link stands for all links that start this near to it, as the baked jumps onto one ledge do.
 const LINK_HINDRANCE_RADIUS: f32 = 4.0;
 
@@ -117,7 +117,9 @@ impl Agent<'_, '_, '_> {
     /// The seconds without progress after which other walkers count as holding the agent up.
     pub fn standoff_time(&self) -> f32 {
         let distance = MIN_PROGRESS_DISTANCE * self.body.radius();
-        STANDOFF_TIME + distance / self.speed.max(1e-3) + (2.0 * distance / self.acceleration).sqrt()
+        STANDOFF_TIME
+            + distance / self.speed.max(1e-3)
+            + (2.0 * distance / self.acceleration).sqrt()
     }
 
     /// Whether `other` is within [`CROWDING_DISTANCE`].
@@ -154,6 +156,18 @@ impl Agent<'_, '_, '_> {
         }
     }
 
+    /// Passes over a waypoint that the agent is next to, if a walker keeps it from getting there and the path then turns
+    /// away from that walker.
+    pub fn skip_occupied_waypoint(&mut self, pace: &Pace, blockers: &Blockers) {
+        let ahead = &self.state.sections[0].points[self.state.next_waypoint..];
+        let (Some(blocker), [next, after, ..]) = (blockers.first(), ahead) else { return };
+        let [next, after] = [next, after].map(|it| self.area.pose * it.ground - self.body.feet());
+        let is_skipped = pace.seconds > self.standoff_time()
+            && next.length() < OBSTACLE_OFFSET * self.body.radius()
+            && after.dot(self.horizontal(blocker.position - self.body.position())) <= 0.0;
+        self.state.next_waypoint += usize::from(is_skipped);
+    }
+
     /// Whether `pace` shows that something other than walkers holds the agent up.
     pub fn is_obstructed(&self, pace: &Pace) -> bool {
         // With nothing in its way, the agent may only be slow to turn round.
@@ -187,11 +201,12 @@ impl Agent<'_, '_, '_> {
         if blockers.iter().any(|it| matches!(it.role, Role::Queueing(_))) {
             return false;
         }
-        let (offset, size) = blocker.map_or((direction * (OBSTACLE_OFFSET * radius), radius), |it| {
-            (self.horizontal(it.position - self.body.position()), radius + it.radius)
-        });
+        let (offset, size) = blocker
+            .map_or((direction * (OBSTACLE_OFFSET * radius), radius), |it| {
+                (self.horizontal(it.position - self.body.position()), radius + it.radius)
+            });
         self.note_hindrance(feet + offset, size, false);
-        self.set_back(frustration, Some(direction));
+        self.set_back(frustration, Some(offset.normalize_or_zero()));
         true
     }
 
@@ -236,14 +251,17 @@ impl Agent<'_, '_, '_> {
         let reason = NavFailure::Stuck;
         trip.frustration = 0.0;
         if !std::mem::replace(&mut trip.is_stuck, true) {
-            self.scene.events.push(NavigationSystems::Steer, NavFailed { entity: self.entity, reason });
+            self.scene
+                .events
+                .push(NavigationSystems::Steer, NavFailed { entity: self.entity, reason });
         }
         let step = blocked.map(|direction| direction * (WATCHED_STEP * self.body.radius()));
-        let blocked_step = step
-            .filter(|step| self.scene.ladders.walkers.sweep(&self.body, *step).obstacle.is_some())
-            .map(|step| self.area.pose.rotation.inverse() * step);
+        let obstruction = step.and_then(|step| {
+            let body = self.scene.ladders.walkers.sweep(&self.body, step).obstacle?.body;
+            Some(Obstruction { body, step: self.area.pose.rotation.inverse() * step })
+        });
         let waiting = Waiting::new(reason, Some(self.area.point_at(self.body.feet())));
-        self.state.halt(Phase::Waiting(Waiting { blocked_step, ..waiting }));
+        self.state.halt(Phase::Waiting(Waiting { obstruction, ..waiting }));
     }
 
     /// The side on which the agent follows the wall of a movable obstacle, if it does, and the direction to go in.
@@ -251,7 +269,8 @@ impl Agent<'_, '_, '_> {
         let is_held_up = pace.attempted > 0.5 * STUCK_DISTANCE * self.body.radius()
             || pace.seconds > 2.0 * self.standoff_time();
         let wall = self.motion.wall.filter(|wall| {
-            (side.is_some() || is_held_up) && !self.scene.ladders.walkers.is_firm(&self.body, wall.body)
+            (side.is_some() || is_held_up)
+                && !self.scene.ladders.walkers.is_firm(&self.body, wall.body)
         });
         let normal = wall.and_then(|wall| self.horizontal(wall.normal).try_normalize());
         let Some(normal) = normal.filter(|normal| normal.dot(direction) < 0.0) else {

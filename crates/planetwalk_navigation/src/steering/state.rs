@@ -181,7 +181,13 @@ impl NavigatorState {
     }
 
     /// Stops at the end of the path with the agent's `feet` there: at the goal, or as near to it as the path leads.
-    pub(super) fn finish(&mut self, entity: Entity, feet: AreaPoint, map: &NavMap, events: &TickEvents) {
+    pub(super) fn finish(
+        &mut self,
+        entity: Entity,
+        feet: AreaPoint,
+        map: &NavMap,
+        events: &TickEvents,
+    ) {
         if let Some(Shortfall { reason, .. }) = self.shortfall {
             return self.halt(Phase::Waiting(Waiting::new(reason, Some(feet))));
         }
@@ -192,9 +198,16 @@ impl NavigatorState {
     }
 
     /// Records what a search has found. Queues a [`NavFailed`] event, unless the previous search failed in the same way.
-    pub(super) fn set_shortfall(&mut self, entity: Entity, new: Option<Shortfall>, events: &TickEvents) {
+    pub(super) fn set_shortfall(
+        &mut self,
+        entity: Entity,
+        new: Option<Shortfall>,
+        events: &TickEvents,
+    ) {
         let old = std::mem::replace(&mut self.shortfall, new);
-        if let Some(Shortfall { reason, .. }) = new.filter(|new| old.is_none_or(|old| old.reason != new.reason)) {
+        if let Some(Shortfall { reason, .. }) =
+            new.filter(|new| old.is_none_or(|old| old.reason != new.reason))
+        {
             events.push(NavigationSystems::Steer, NavFailed { entity, reason });
         }
     }

@@ -52,7 +52,8 @@ impl<'a> Agent<'a, '_, '_> {
         } else if has_link && self.must_queue(guidance.section_remaining) {
             self.state.phase = Phase::Queueing;
             return Vec3::ZERO;
-        } else if has_link && guidance.section_remaining < LINK_START_DISTANCE * self.body.radius() {
+        } else if has_link && guidance.section_remaining < LINK_START_DISTANCE * self.body.radius()
+        {
             return self.begin_crossing();
         }
 
@@ -62,7 +63,12 @@ impl<'a> Agent<'a, '_, '_> {
             None => (to_end - self.state.contact_distance, self.settings.arrival_distance),
         };
         if !has_link && to_stop <= tolerance || self.is_goal_occupied(&neighbours, &pace) {
-            self.state.finish(self.entity, self.area.point_at(self.body.feet()), self.scene.map, self.scene.events);
+            self.state.finish(
+                self.entity,
+                self.area.point_at(self.body.feet()),
+                self.scene.map,
+                self.scene.events,
+            );
             return Vec3::ZERO;
         }
 
@@ -71,7 +77,9 @@ impl<'a> Agent<'a, '_, '_> {
         self.state.trip.note_remaining(remaining, self.body.radius());
         self.measure_pace(&mut pace, remaining, path_direction, !blockers.is_empty());
         let (side, direction) = self.skirt(&pace, side, path_direction);
-        self.state.phase = side.map_or(Phase::Following(pace), |side| Phase::Skirting { pace, side });
+        self.state.phase =
+            side.map_or(Phase::Following(pace), |side| Phase::Skirting { pace, side });
+        self.skip_occupied_waypoint(&pace, &blockers);
         self.ask_to_give_way(&pace, &blockers);
         if self.has_setback(&pace, &blockers, path_direction) {
             return Vec3::ZERO;
@@ -139,7 +147,8 @@ impl<'a> Agent<'a, '_, '_> {
         // There may be just enough room to slide past walkers that are only standing there.
         let is_pushing_past = impatience == 1.0
             && neighbours.iter().map(|neighbour| neighbour.agent).all(|other| {
-                let is_standing = !matches!(other.role, Role::Travelling(_)) && other.velocity == Vec3::ZERO;
+                let is_standing =
+                    !matches!(other.role, Role::Travelling(_)) && other.velocity == Vec3::ZERO;
                 is_standing || !self.is_close_to(other) && !other.is_moving_stranger()
             });
         if is_pushing_past {
