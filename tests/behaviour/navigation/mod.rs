@@ -1,8 +1,8 @@
 //! Baking, pathfinding and steering.
 
-mod areas;
 mod bake_errors;
 mod crowds;
+mod joins;
 mod links;
 mod persistence;
 mod steering;

@@ -6,7 +6,7 @@ use planetwalk_gravity::SamplePoint;
 
 use super::{
     graph_set::GraphSet,
-    links::{Link, LinkKind},
+    links::{Link, LinkKind, Requirement},
 };
 use crate::graph::{Graph, Medium, Traversal};
 
@@ -25,6 +25,7 @@ pub(crate) struct Abilities {
     pub climbs: bool,
     pub swims: bool,
     pub mantles: bool,
+    pub drops_through: bool,
     /// Selects the links and cost regions that apply.
     pub layers: LayerMask,
 }
@@ -39,16 +40,10 @@ impl Default for Abilities {
             climbs: false,
             swims: false,
             mantles: false,
+            drops_through: true,
             layers: LayerMask::DEFAULT,
         }
     }
-}
-
-/// What a link asks of an agent, whatever its length.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Requirement {
-    Layers(LayerMask),
-    Move { traversal: Traversal, ends: [Medium; 2] },
 }
 
 impl Abilities {
@@ -74,10 +69,10 @@ impl Abilities {
         }
     }
 
-    pub fn has_move(&self, traversal: Traversal, graph: &Graph) -> bool {
+    fn has_move(&self, traversal: Traversal, graph: &Graph) -> bool {
         match traversal {
-            // `DropThrough` is a request that any walker can make.
-            Traversal::Walk | Traversal::DropThrough => true,
+            Traversal::Walk => true,
+            Traversal::DropThrough => self.drops_through,
             Traversal::Jump => {
                 self.jump_height >= MATCH_FRACTION * graph.scene.area.walker.jump_height
             }
@@ -90,7 +85,7 @@ impl Abilities {
     pub fn can_cross(&self, link: &Link, graph_set: &GraphSet) -> bool {
         let graph = graph_set.graph(link.from.graph);
         let is_baked_jump = (link.kind, link.traversal) == (LinkKind::Baked, Traversal::Jump);
-        self.meets(link.requirement(graph_set), graph)
+        self.meets(graph_set.requirement(link), graph)
             && self.can_enter(graph_set.node(link.to.key()).medium)
             && (!is_baked_jump || self.is_fast_enough(link, graph))
     }

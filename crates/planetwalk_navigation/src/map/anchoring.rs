@@ -8,7 +8,7 @@ use planetwalk_collision::{Solids, SolidsFilter};
 use planetwalk_gravity::GravitySampler;
 use planetwalk_movement::Walker;
 
-use super::nav_map::{AreaPoint, NavMap};
+use super::{nav_map::NavMap, placed_area::AreaPoint};
 
 // The ray that looks for the ground, in agent radii.
 const RAY_START_HEIGHT: f32 = 2.0;

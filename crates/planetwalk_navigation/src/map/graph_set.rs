@@ -6,10 +6,11 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 
 use super::{
-    links::{Link, LinkTable},
-    reachability::{Exits, Island},
+    link_table::{Exits, LinkTable},
+    links::{Link, LinkKind, Requirement},
+    location::{Island, Location, NodeKey},
 };
-use crate::graph::{Graph, GraphPoint, Node, NodeId};
+use crate::graph::{Graph, Node};
 
 /// A point counts as on a graph if it is within this many agent heights of it.
 const MAX_LOCATE_DISTANCE: f32 = 1.1;
@@ -47,32 +48,6 @@ impl AreaGraph {
     }
 }
 
-/// Identifies a node among all the graphs of a [`GraphSet`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct NodeKey {
-    /// An index into [`GraphSet::graphs`].
-    pub graph: usize,
-    pub node: NodeId,
-}
-
-/// A position on one of the graphs of a [`GraphSet`].
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Location {
-    /// An index into [`GraphSet::graphs`].
-    pub graph: usize,
-    pub at: GraphPoint,
-}
-
-impl Location {
-    pub fn new(key: NodeKey, point: Vec3) -> Self {
-        Self { graph: key.graph, at: GraphPoint { node: key.node, point, distance: 0.0 } }
-    }
-
-    pub fn key(self) -> NodeKey {
-        NodeKey { graph: self.graph, node: self.at.node }
-    }
-}
-
 impl GraphSet {
     pub fn graph(&self, index: usize) -> &Graph {
         &self.graphs[index].graph
@@ -84,6 +59,21 @@ impl GraphSet {
 
     pub fn island(&self, key: NodeKey) -> Island {
         Island { graph: key.graph, number: self.graph(key.graph).island(key.node) }
+    }
+
+    pub(super) fn requirement(&self, link: &Link) -> Requirement {
+        match link.kind {
+            // The game may carry an agent across that lacks the move.
+            LinkKind::Authored { layers, .. } => Requirement::Layers(layers),
+            _ => Requirement::Move {
+                traversal: link.traversal,
+                ends: [link.from, link.to].map(|end| self.node(end.key()).medium),
+            },
+        }
+    }
+
+    pub(super) fn index(&self, links: Vec<Link>) -> Arc<LinkTable> {
+        Arc::new(LinkTable::new(links, |key| self.island(key), |link| self.requirement(link)))
     }
 
     /// The links of every kind that start at a node.

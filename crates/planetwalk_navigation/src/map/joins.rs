@@ -14,9 +14,10 @@ use planetwalk_movement::WalkerQuery;
 use smallvec::SmallVec;
 
 use super::{
-    graph_set::{GraphSet, Location, NodeKey},
+    graph_set::GraphSet,
     links::{Link, LinkKind},
-    nav_map::PlacedArea,
+    location::{Location, NodeKey},
+    placed_area::PlacedArea,
 };
 use crate::graph::{Graph, Node, Traversal};
 

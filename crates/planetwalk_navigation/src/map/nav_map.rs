@@ -2,19 +2,19 @@
 
 use std::sync::Arc;
 
-use bevy::{ecs::entity::MapEntities, prelude::*};
+use bevy::prelude::*;
 use planetwalk_core::relocation::{Relocate, Relocations};
 use smallvec::SmallVec;
 
 use super::{
-    graph_set::{GraphSet, Location},
+    graph_set::GraphSet,
     joins::AreaPair,
     links::LinkSource,
+    location::Location,
+    placed_area::{AreaPoint, PlacedArea},
 };
-use crate::{NavShape, graph::Node};
+use crate::graph::Node;
 
-/// A point counts as in an area if it is at most this many agent radii outside the area's shape.
-const AREA_MARGIN: f32 = 4.0;
 /// A position on the graph of another area than a point's own counts as this many metres further from it.
 const OTHER_AREA_DISTANCE: f32 = 0.05;
 
@@ -29,54 +29,6 @@ pub(crate) struct NavMap {
     /// The links that `graph_set` was built from, sorted by entity and kept to detect changes.
     pub(super) link_sources: Vec<LinkSource>,
     pub(super) area_pairs: Vec<AreaPair>,
-}
-
-/// An area with its world pose in this tick.
-pub(crate) struct PlacedArea {
-    pub entity: Entity,
-    pub pose: Isometry3d,
-    /// The rigid body that the area is on.
-    pub(super) body: Option<Entity>,
-    /// The area's shape, with its entity's scale applied.
-    pub(super) shape: NavShape,
-    /// The radius of the agent that the area is baked for.
-    pub(super) agent_radius: f32,
-    /// The index of the area's graph in [`GraphSet::graphs`], or `None` while it has no ground.
-    pub graph: Option<usize>,
-}
-
-/// A point in an area's local space, which therefore moves with the area.
-#[derive(Clone, Copy, Debug, PartialEq, Reflect, MapEntities)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct AreaPoint {
-    #[entities]
-    pub area: Entity,
-    pub point: Vec3,
-}
-
-impl PlacedArea {
-    pub fn to_local(&self, world_point: Vec3) -> Vec3 {
-        self.pose.inverse_transform_point(world_point).into()
-    }
-
-    /// Fixes a point in world space to this area.
-    pub fn point_at(&self, world_point: Vec3) -> AreaPoint {
-        AreaPoint { area: self.entity, point: self.to_local(world_point) }
-    }
-
-    /// The distance from a local point to the area's boundary: positive inside, and negative outside.
-    pub(super) fn depth(&self, point: Vec3) -> f32 {
-        self.shape.depth(point)
-    }
-
-    pub fn contains(&self, world_point: Vec3) -> bool {
-        self.holds(self.to_local(world_point))
-    }
-
-    /// Whether the area contains a point in its local space.
-    pub fn holds(&self, point: Vec3) -> bool {
-        self.depth(point) >= -AREA_MARGIN * self.agent_radius
-    }
 }
 
 impl NavMap {

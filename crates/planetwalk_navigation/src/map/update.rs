@@ -8,10 +8,12 @@ use planetwalk_core::{SettingError, Warnings};
 
 use super::{
     anchoring::Anchors,
+    authored::Ladders,
     graph_set::{AreaGraph, GraphSet},
     joins::{AreaPair, update_joins},
-    links::{Ladders, LinkSource, LinkTable},
-    nav_map::{NavMap, PlacedArea},
+    links::LinkSource,
+    nav_map::NavMap,
+    placed_area::PlacedArea,
 };
 use crate::{NavArea, NavAreaStatus, NavGraph, NavLink};
 
@@ -70,7 +72,7 @@ pub(crate) fn update_nav_map(
         update_joins(&mut map.area_pairs, &map.areas, &map.graph_set, &ladders.walkers);
     if have_joins_changed || has_new_graphs {
         let links = map.area_pairs.iter().flat_map(AreaPair::links).copied().collect();
-        let joins = Arc::new(LinkTable::new(links, &map.graph_set));
+        let joins = map.graph_set.index(links);
         Arc::make_mut(&mut map.graph_set).joins = joins;
     }
 }
@@ -118,7 +120,7 @@ fn replace_links(
             None => links.extend(source.resolve(map, ladders)),
         }
     }
-    let authored = Arc::new(LinkTable::new(links, &map.graph_set));
+    let authored = map.graph_set.index(links);
     Arc::make_mut(&mut map.graph_set).authored = authored;
     map.link_sources = sources;
 }

@@ -56,7 +56,7 @@ pub(crate) fn connected_pair(
     pairs.into_iter().find(|(from, to)| {
         let ([start, goal], abilities) =
             ([from, to].map(|it| graph_set.island(it.key())), &terrains[from.graph].abilities);
-        start == goal || reachable_islands(graph_set, start, abilities).contains(&goal)
+        start == goal || reachable_islands(graph_set, start, abilities).any(|it| it == goal)
     })
 }
 
@@ -83,7 +83,8 @@ pub(crate) fn nearest_reachable(
         graph_set,
         graph_set.island(start.key()),
         &terrains[start.graph].abilities,
-    );
+    )
+    .collect();
     let graphs =
         Vec::from_iter((0..goals.len()).filter(|it| islands.iter().any(|of| of.graph == *it)));
     let mut scanned = 0;

@@ -6,11 +6,9 @@ use planetwalk_movement::{WalkPlan, Walker, WalkerBody, WalkerMotion};
 use planetwalk_moves::{Climb, Swim};
 
 use super::{
-    crowd::{AvoidanceAgent, Crowd},
-    giving_way::GiveWayRequest,
+    crowd::{AvoidanceAgent, Crowd, GiveWayRequest, LinkUser},
     navigator::NavigatorSettings,
     phase::Phase,
-    queueing::LinkUser,
     state::NavigatorState,
 };
 use crate::{

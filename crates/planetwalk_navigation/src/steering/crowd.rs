@@ -62,6 +62,20 @@ impl AvoidanceAgent {
     }
 }
 
+/// One navigator's request that another get out of its way.
+pub(super) struct GiveWayRequest {
+    pub asker: AvoidanceAgent,
+    pub asked: AvoidanceAgent,
+}
+
+/// An agent that is crossing a link, or is about to. All points are in world space.
+pub(super) struct LinkUser {
+    pub walker: AvoidanceAgent,
+    pub ends: [Vec3; 2],
+    /// The metres to the link's start, or `None` while crossing.
+    pub distance: Option<f32>,
+}
+
 /// A spatial hash grid.
 #[derive(Default)]
 struct Grid {

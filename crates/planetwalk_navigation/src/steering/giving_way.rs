@@ -11,7 +11,7 @@ use planetwalk_movement::WalkerQuery;
 
 use super::{
     agent::{Agent, is_supported},
-    crowd::{AvoidanceAgent, Crowd, Rank, Role},
+    crowd::{AvoidanceAgent, Crowd, GiveWayRequest, Rank, Role},
     phase::{GivingWay, Pace, Phase},
     setbacks::Blockers,
     state::NavigatorState,
@@ -29,12 +29,6 @@ const REFUGE_TOLERANCE: f32 = 0.35;
 const MAX_STANDOFFS: f32 = 5.0;
 /// Only this many waypoints of a path are kept clear.
 const MAX_ROUTE_POINTS: usize = 128;
-
-/// One navigator's request that another get out of its way.
-pub(crate) struct GiveWayRequest {
-    pub(super) asker: AvoidanceAgent,
-    asked: AvoidanceAgent,
-}
 
 impl Agent<'_, '_, '_> {
     /// Asks those `blockers` to give way that should, once in each standoff.

@@ -52,13 +52,16 @@ pub(crate) struct GoalSeeker {
 
 impl GoalSeekerItem<'_, '_> {
     fn abilities(&self, body: &WalkerBody) -> Abilities {
+        // A game that steers by itself gets only a direction, which can't say when to jump or to drop through.
+        let steers = self.navigator.steers;
         Abilities {
             radius: body.radius(),
             walk_speed: self.walker.walk_speed,
-            jump_height: self.walker.jump_height,
+            jump_height: if steers { self.walker.jump_height } else { 0.0 },
             climbs: self.climbs,
             swims: self.swims,
-            mantles: self.mantles,
+            mantles: steers && self.mantles,
+            drops_through: steers,
             layers: self.settings.layers,
         }
     }

@@ -8,13 +8,12 @@ use planetwalk_moves::{DropThrough, Swim};
 
 use super::{
     agent::{Actions, Agent, Scene, way_off_ladder},
-    crowd::{AvoidanceAgent, Crowd, Role},
+    crowd::{AvoidanceAgent, Crowd, LinkUser, Role},
     giving_way::{Marshal, role_of},
     goals::Active,
     navigator::{Navigator, NavigatorSettings},
-    phase::Phase,
-    queueing::LinkUser,
-    state::{NavStatus, NavigatorState},
+    phase::{NavStatus, Phase},
+    state::NavigatorState,
 };
 use crate::map::{Ladders, NavMap};
 

@@ -158,22 +158,17 @@ impl Agent<'_, '_, '_> {
             && span.rise > height_tolerance;
         if is_past_halfway && is_level && distance < range {
             return Some(true);
-        } else if has_flown
-            && (has_fallen
-                || is_past_halfway && span.traversal != Traversal::Climb && !self.is_on_brink(span))
-        {
-            return Some(false);
-        } else if has_flown {
-            // The agent is still on the near side: it has stumbled, or gone over the top of a ladder.
-            crossing.stage = CrossingStage::Heading;
-            return (span.traversal == Traversal::Jump && !span.is_authored).then_some(false);
+        } else if !has_flown {
+            return None;
         }
-        None
-    }
-
-    /// Whether the agent has come down on something above the end, from which it can simply walk on.
-    fn is_on_brink(&self, span: &Span) -> bool {
-        span.rise < 0.0 && span.to_end.dot(span.line) > 0.0 && !span.is_authored
+        // The agent may only have stumbled, or gone over the top of a ladder.
+        let can_go_on = match (span.traversal, crossing.stage) {
+            (Traversal::Climb, _) => true,
+            (Traversal::Walk, CrossingStage::Airborne) => span.to_end.dot(span.line) > 0.0,
+            _ => span.is_authored && !is_past_halfway,
+        };
+        crossing.stage = CrossingStage::Heading;
+        (has_fallen || !can_go_on).then_some(false)
     }
 
     /// The seconds after which a crossing has failed: some patience, and the time for its length at 1 m/s or less.
@@ -240,7 +235,8 @@ impl Agent<'_, '_, '_> {
         // Every centimetre counts in a long jump, and one onto a ledge was tested from its start.
         let is_at_start = past_start + step >= 0.0
             || span.to_end.length() < 0.7 * self.speed * seconds && span.rise <= 0.0;
-        let is_out_of_room = past_start + step > TAKE_OFF_DISTANCE * radius;
+        let is_at_wall = self.motion.wall.is_some_and(|wall| wall.normal.dot(span.line) < -0.7);
+        let is_out_of_room = is_at_wall || past_start + step > TAKE_OFF_DISTANCE * radius;
         if is_at_start && is_on_course || is_out_of_room && (is_last || !self.can_step(-span.line))
         {
             (self.actions.jump, *stage) = (true, CrossingStage::Airborne);
@@ -256,10 +252,8 @@ impl Agent<'_, '_, '_> {
         let (wanted, radius) = (self.take_off_velocity(span).0, self.body.radius());
         let length = 0.5 * wanted.length_squared() / self.acceleration + radius;
         let offset = self.horizontal(span.start - span.line * length - self.body.feet());
-        if offset.dot(span.line) > -0.5 * radius
-            || !self.can_step(-span.line)
-            || self.motion.wall.is_some()
-        {
+        let is_at_wall = self.motion.wall.is_some_and(|wall| wall.normal.dot(span.line) > 0.7);
+        if offset.dot(span.line) > -0.5 * radius || is_at_wall || !self.can_step(-span.line) {
             *stage = CrossingStage::RunningUp { is_last: true };
         }
         self.throttle(

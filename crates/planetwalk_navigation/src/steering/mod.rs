@@ -11,8 +11,8 @@
 //! 5. **Make agents give way** (`giving_way`) to those that asked them to in step 3, and release the others.
 //! 6. **Trigger the events** (`events`) that were queued in steps 2 and 3.
 //!
-//! `navigator` has the components that a game sets, and `state` what an agent keeps between ticks. `agent` bundles one
-//! agent's data for step 3.
+//! `navigator` has the components that a game sets, and `state` what an agent keeps between ticks, with its
+//! `trip` and its `request`. `agent` bundles one agent's data for step 3.
 
 mod agent;
 mod avoidance;
@@ -28,8 +28,10 @@ mod path_following;
 mod path_requests;
 mod phase;
 mod queueing;
+mod request;
 mod setbacks;
 mod state;
+mod trip;
 mod walking;
 
 pub use events::{NavArrived, NavFailed, NavFailure, NavLinkReached};
@@ -37,4 +39,5 @@ pub(crate) use goals::{reset_target_on_insert, stop_on_remove, update_goals};
 pub(crate) use intent::steer_navigators;
 pub use navigator::{Navigator, NavigatorSettings};
 pub(crate) use path_requests::process_path_requests;
-pub use state::{NavGoal, NavStatus, NavigatorState};
+pub use phase::NavStatus;
+pub use state::{NavGoal, NavigatorState};

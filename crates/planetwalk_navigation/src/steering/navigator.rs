@@ -35,7 +35,7 @@ pub struct Navigator {
     #[entities]
     pub goal: NavGoal,
     /// Whether the navigator writes the `WalkIntent`. If not, steer by [`NavigatorState::direction`] yourself.
-    /// Default: true.
+    /// Paths then leave out the baked links that take more than a direction, such as jumps. Default: true.
     pub steers: bool,
 }
 

@@ -5,10 +5,7 @@
 
 use std::cmp::Reverse;
 
-use bevy::{
-    ecs::entity::{EntityHashMap, MapEntities},
-    prelude::*,
-};
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use planetwalk_core::TickEvents;
 use planetwalk_movement::{WalkerBody, WalkerMotion, WalkerQuery};
 use planetwalk_moves::{Climb, PullUp, WaterSampler};
@@ -18,14 +15,13 @@ use super::{
     goals::{Active, MIN_DRIFT, float_up},
     navigator::Navigator,
     phase::{Pace, Phase, Waiting},
+    request::{PathRequest, SearchLimit},
     state::{NavigatorState, Shortfall},
 };
 use crate::{
     NavBudget,
-    map::{Abilities, Anchors, AreaPoint, NavMap},
-    search::{
-        FoundPath, Hindrance, PathSearch, Terrain, connected_pair, locate_for, nearest_reachable,
-    },
+    map::{Anchors, AreaPoint, NavMap},
+    search::{FoundPath, PathSearch, Terrain, connected_pair, locate_for, nearest_reachable},
 };
 
 /// Each request that is served uses up this much of the search budget, in nodes. That accounts for the work of
@@ -43,40 +39,6 @@ const LIMIT_SECONDS: [f32; 2] = [1.0, 15.0];
 const EMPTY_AREA_TICKS: u32 = 40;
 /// An agent doesn't set off on a partial path whose end is within this many of its radii.
 const MIN_PARTIAL_LENGTH: f32 = 2.0;
-
-/// A path search that has started. This is enough to repeat the search up to the same node after a rollback.
-#[derive(Clone, Debug, PartialEq, Reflect, MapEntities)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct PathRequest {
-    #[entities]
-    from: AreaPoint,
-    #[entities]
-    to: AreaPoint,
-    abilities: Abilities,
-    #[entities]
-    hindrances: Vec<Hindrance>,
-    max_work: Option<u32>,
-    /// The work that the search has done so far, in nodes.
-    work_units: u32,
-}
-
-/// Keeps an agent whose goal moves about out of reach from searching the whole map each time.
-#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct SearchLimit {
-    max_work: u32,
-    seconds_left: f32,
-    /// Whether the limit has cut a search short.
-    pub has_applied: bool,
-}
-
-impl SearchLimit {
-    /// Returns whether the limit has expired.
-    pub fn count_down(&mut self, seconds: f32) -> bool {
-        self.seconds_left -= seconds;
-        self.seconds_left <= 0.0
-    }
-}
 
 /// A search, and the request that describes how far it has got.
 ///

@@ -20,8 +20,28 @@
 
 use bevy::{ecs::entity::MapEntities, prelude::*};
 
-use super::{events::NavFailure, state::NavStatus};
+use super::events::NavFailure;
 use crate::map::AreaPoint;
+
+/// What a [`Navigator`](crate::Navigator) is doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[type_path = "planetwalk_navigation::steer::state"]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum NavStatus {
+    /// The navigator has no goal.
+    #[default]
+    Idle,
+    /// The navigator is waiting for a bake to finish, for its path search to finish, or to land.
+    Planning,
+    /// The navigator is following a path, which may be [partial](crate::NavigatorState::is_partial). That includes waiting for
+    /// its turn at a ladder, and giving way to another.
+    Moving,
+    /// The navigator has reached its goal.
+    Arrived,
+    /// The navigator can get no nearer to its goal for this reason, and is waiting for that to change.
+    Failed(NavFailure),
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, MapEntities)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

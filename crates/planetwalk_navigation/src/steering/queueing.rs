@@ -5,7 +5,12 @@
 
 use bevy::prelude::*;
 
-use super::{agent::Agent, crowd::AvoidanceAgent, phase::Phase, state::NavigatorState};
+use super::{
+    agent::Agent,
+    crowd::{AvoidanceAgent, LinkUser},
+    phase::Phase,
+    state::NavigatorState,
+};
 use crate::{graph::Traversal, map::NavMap};
 
 // Distances, in agent radii.
@@ -16,14 +21,6 @@ const SAME_LINK_DISTANCE: f32 = 4.0;
 
 /// An agent follows another along a ladder once that is this many of its heights from the start.
 const LADDER_SPACING: f32 = 1.3;
-
-/// An agent that is crossing a link, or is about to. All points are in world space.
-pub(crate) struct LinkUser {
-    walker: AvoidanceAgent,
-    ends: [Vec3; 2],
-    /// The metres to the link's start, or `None` while crossing.
-    distance: Option<f32>,
-}
 
 impl LinkUser {
     /// Describes a navigator, if it is at a link where agents take turns.

@@ -3,11 +3,11 @@
 //! 1. It asks the navigators that are in its way to give way (see `giving_way`).
 //! 2. It follows the wall of a movable obstacle, which the graph may not know.
 //! 3. If that doesn't help, it has a *setback*: it notes a hindrance there, and searches for a path that avoids it.
-//!    A hindrance that it meets again costs twice as much, so it tries ever longer detours. A fall from the path and a
+//!    A hindrance that it meets again costs several times as much, so it tries ever longer detours. A fall from the path and a
 //!    failed link are setbacks too.
 //! 4. Once setbacks have used up its patience, it reports that it is stuck, waits a while, and starts again.
 
-use bevy::{ecs::entity::MapEntities, prelude::*};
+use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{
@@ -16,12 +16,11 @@ use super::{
     events::{NavFailed, NavFailure},
     path_following::PathGuidance,
     phase::{Obstruction, Pace, Phase, Waiting},
+    trip::MIN_PROGRESS_DISTANCE,
 };
-use crate::{NavigationSystems, search::Hindrance};
+use crate::NavigationSystems;
 
 // Distances, in agent radii.
-/// An agent has made progress once the rest of its path has become this much shorter.
-const MIN_PROGRESS_DISTANCE: f32 = 0.8;
 /// An agent has a setback once it has tried to walk this far without making progress.
 const STUCK_DISTANCE: f32 = 4.0;
 /// An obstacle that isn't a walker is taken to be this far ahead.
@@ -42,10 +41,6 @@ const LANE_WIDTH: f32 = 1.1;
 const STANDOFF_TIME: f32 = 0.2;
 /// An agent tries to walk for at least this long before it has a setback.
 const MIN_ATTEMPT_TIME: f32 = 0.35;
-/// An agent forgets a hindrance on the ground this long after it last met it.
-const GROUND_MEMORY: f32 = 30.0;
-/// The same for a link, which is less likely to change.
-const LINK_MEMORY: f32 = 120.0;
 
 /// A walker that won't give way causes a setback after this many standoffs.
 const STRANGER_STANDOFFS: f32 = 3.0;
@@ -55,60 +50,8 @@ const CROWD_STANDOFFS: f32 = 10.0;
 const CROWD_PATIENCE_FACTOR: f32 = 10.0;
 /// A fall from the path or a failed link uses up this fraction of an agent's patience.
 pub(super) const FALL_PATIENCE_FRACTION: f32 = 0.34;
-/// The extra cost of a new hindrance, and the most that it grows to, in metres.
-const HINDRANCE_COSTS: [f32; 2] = [30.0, 2000.0];
-const MAX_HINDRANCES: usize = 12;
 /// How strongly an agent that follows a wall steers into it, so as to stay in contact.
 const WALL_PRESSURE: f32 = 0.3;
-
-/// What an agent has learned on the way to its present goal.
-#[derive(Clone, Debug, Default, PartialEq, Reflect, MapEntities)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Trip {
-    /// The shortest remaining length of any path so far, in metres.
-    pub best_remaining: Option<f32>,
-    /// The seconds of patience that setbacks have used up since `best_remaining` improved.
-    pub frustration: f32,
-    /// Whether the agent has reported that it is stuck since then.
-    pub is_stuck: bool,
-    /// Latest first.
-    #[entities]
-    pub hindrances: Vec<Hindrance>,
-    /// The navigator for which this one left its goal. It isn't asked to give way in return, or two whose goals are in
-    /// one corridor would take turns for ever.
-    #[entities]
-    pub displaced_by: Option<Entity>,
-}
-
-impl Trip {
-    /// Restores the agent's patience if it is nearer to its goal than ever before.
-    pub fn note_remaining(&mut self, remaining: f32, radius: f32) {
-        let best = self.best_remaining.get_or_insert(remaining);
-        if remaining < *best - MIN_PROGRESS_DISTANCE * radius {
-            (*best, self.frustration, self.is_stuck) = (remaining, 0.0, false);
-        }
-    }
-
-    pub fn forget_old_hindrances(&mut self, delta_secs: f32) {
-        self.hindrances.retain_mut(|it| {
-            it.seconds_left -= delta_secs;
-            it.seconds_left > 0.0
-        });
-    }
-
-    fn add_hindrance(&mut self, mut new: Hindrance) {
-        self.hindrances.retain(|old| {
-            let is_same = (old.at.area, old.is_link) == (new.at.area, new.is_link)
-                && old.at.point.distance(new.at.point) < 0.5 * new.radius;
-            if is_same {
-                new.cost = new.cost.max(2.0 * old.cost).min(HINDRANCE_COSTS[1]);
-            }
-            !is_same
-        });
-        self.hindrances.truncate(MAX_HINDRANCES - 1);
-        self.hindrances.insert(0, new);
-    }
-}
 
 /// The walkers in an agent's way, nearest first.
 pub(super) type Blockers<'c> = SmallVec<[&'c AvoidanceAgent; 4]>;
@@ -233,11 +176,7 @@ impl Agent<'_, '_, '_> {
     }
 
     fn note_hindrance(&mut self, point: Vec3, radius: f32, is_link: bool) {
-        let (at, seconds_left) =
-            (self.area.point_at(point), if is_link { LINK_MEMORY } else { GROUND_MEMORY });
-        // A path meets a link once, but a hindrance on the ground with several of its edges.
-        let cost = HINDRANCE_COSTS[0] * if is_link { 3.0 } else { 1.0 };
-        self.state.trip.add_hindrance(Hindrance { at, radius, cost, is_link, seconds_left });
+        self.state.trip.add_hindrance(self.area.point_at(point), radius, is_link);
     }
 
     /// Uses up some seconds of patience, and requests a new path. With no patience left the agent waits instead, and

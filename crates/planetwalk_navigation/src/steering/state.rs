@@ -9,9 +9,9 @@ use planetwalk_core::{
 
 use super::{
     events::{NavArrived, NavFailed, NavFailure},
-    path_requests::{PathRequest, SearchLimit},
-    phase::{Phase, Waiting},
-    setbacks::Trip,
+    phase::{NavStatus, Phase, Waiting},
+    request::{PathRequest, SearchLimit},
+    trip::Trip,
 };
 use crate::{
     NavigationSystems,
@@ -33,26 +33,6 @@ pub enum NavGoal {
     Point(Vec3),
     /// The current position of this entity.
     Entity(#[entities] Entity),
-}
-
-/// What a [`Navigator`](crate::Navigator) is doing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
-#[type_path = "planetwalk_navigation::steer::state"]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub enum NavStatus {
-    /// The navigator has no goal.
-    #[default]
-    Idle,
-    /// The navigator is waiting for a bake to finish, for its path search to finish, or to land.
-    Planning,
-    /// The navigator is following a path, which may be [partial](NavigatorState::is_partial). That includes waiting for
-    /// its turn at a ladder, and giving way to another.
-    Moving,
-    /// The navigator has reached its goal.
-    Arrived,
-    /// The navigator can get no nearer to its goal for this reason, and is waiting for that to change.
-    Failed(NavFailure),
 }
 
 /// The state of a [`Navigator`](crate::Navigator) agent: its status, its path and its progress along that path.
