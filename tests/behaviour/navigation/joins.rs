@@ -42,12 +42,20 @@ fn an_area_without_ground_blocks_nobody() {
 
 #[test]
 fn a_ferry_is_boarded_at_its_pier_and_leaves_a_goal_on_the_pier_behind() {
-    for mut sim in odd_stages() {
+    for (mut sim, has_one_area) in odd_stages().zip([true, false]) {
         sim.block([-20.0, -1.0, -10.0], [0.0, 0.0, 10.0]);
         sim.block([18.1, -1.0, -10.0], [30.0, 0.0, 10.0]);
-        sim.area(NavArea::cuboid(vec3(70.0, 8.0, 24.0)));
+        // The ground has one area, which holds the ferry's too, or each pier has its own.
+        for (x, width) in
+            if has_one_area { &[(0.0, 70.0)][..] } else { &[(-10.0, 20.0), (24.0, 12.0)] }
+        {
+            let (area, pose) =
+                (sim.area(NavArea::cuboid(vec3(*width, 8.0, 24.0))), sim.stage * at(*x, 0.0, 0.0));
+            sim.insert(area, pose);
+        }
         let ferry = sim.platform([6.0, 1.0, 6.0], at(3.05, -0.5, 0.0), Vec3::ZERO);
-        sim.insert(ferry, NavArea::sphere(8.0));
+        sim.insert(ferry, NavArea::cuboid(vec3(if has_one_area { 12.0 } else { 6.0 }, 4.0, 7.0)));
+        sim.await_bake();
         let (on_pier, far_shore) = (vec3(-1.0, 0.0, 2.0), Vec3::X * 25.0);
         let waver = sim.navigator(vec3(-12.0, 0.0, 2.0), on_pier);
         let passenger = sim.navigator(vec3(-12.0, 0.0, -2.0), vec3(4.0, 0.0, -1.0));
