@@ -57,9 +57,10 @@ fn a_ferry_is_boarded_at_its_pier_and_leaves_a_goal_on_the_pier_behind() {
         sim.insert(ferry, NavArea::cuboid(vec3(if has_one_area { 12.0 } else { 6.0 }, 4.0, 7.0)));
         sim.await_bake();
         let (on_pier, far_shore) = (vec3(-1.0, 0.0, 2.0), Vec3::X * 25.0);
-        let waver = sim.navigator(vec3(-12.0, 0.0, 2.0), on_pier);
         let passenger = sim.navigator(vec3(-12.0, 0.0, -2.0), vec3(4.0, 0.0, -1.0));
-        sim.arrive(9.0, &[waver, passenger]);
+        sim.arrive(9.0, &[passenger]);
+        let waver = sim.navigator(vec3(-12.0, 0.0, 2.0), on_pier);
+        sim.run(0.1);
         sim.set_velocity(ferry, Vec3::X * 3.0);
         sim.run(2.0);
         assert!(sim.distance_to(passenger, vec3(10.0, 0.0, -1.0)) < 0.5);
