@@ -1,5 +1,6 @@
 //! Baking, pathfinding and steering.
 
+mod areas;
 mod bake_errors;
 mod crowds;
 mod joins;
@@ -7,4 +8,6 @@ mod links;
 mod persistence;
 mod steering;
 mod support;
+mod traversals;
+mod walkable_ground;
 mod worlds;

@@ -156,3 +156,11 @@ impl Sim {
         self.insert(ladder, Climbable);
     }
 }
+
+/// The ends of all of a graph's edges, in an order that doesn't depend on how it was baked.
+pub fn edges_of(graph: &NavGraph) -> Vec<[[u32; 3]; 2]> {
+    let edges = graph.edges_near(Vec3::ZERO, 1e4);
+    let mut edges = Vec::from_iter(edges.map(|it| it.map(|end| end.to_array().map(f32::to_bits))));
+    edges.sort_unstable();
+    edges
+}

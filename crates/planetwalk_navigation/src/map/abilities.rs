@@ -2,7 +2,6 @@
 
 use avian3d::prelude::*;
 use bevy::{math::FloatPow, prelude::*};
-use planetwalk_gravity::SamplePoint;
 
 use super::{
     graph_set::GraphSet,
@@ -97,12 +96,10 @@ impl Abilities {
             return true;
         }
         let (start, end) = (&graph.chunks[link.from.at.node], link.to.at.point);
-        let sample = SamplePoint::at(scene.pose * start.origin());
-        let sample = scene.gravity.sample(sample.with_layers(scene.area.layers.memberships));
-        let fall = (self.jump_height - (end - start.ground).dot(*start.up)).max(0.0);
+        let fall = (self.jump_height - (end - link.from.at.point).dot(*start.up)).max(0.0);
         let seconds = (self.jump_height.sqrt() + fall.sqrt())
-            * (2.0 / sample.gravity.length().max(1e-3)).sqrt();
-        start.horizontal_offset(end).length_squared()
+            * (2.0 / scene.gravity_strength(start.origin()).max(1e-3)).sqrt();
+        (end - link.from.at.point).reject_from_normalized(*start.up).length_squared()
             <= (JUMP_SPEED_FRACTION * self.walk_speed * seconds).squared()
     }
 }

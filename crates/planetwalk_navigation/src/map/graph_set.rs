@@ -79,7 +79,7 @@ impl GraphSet {
     /// The links of every kind that start at a node.
     pub fn links_from(&self, key: NodeKey) -> impl Iterator<Item = Link> {
         let chunks = &self.graph(key.graph).chunks;
-        let baked = chunks.links(key.node).map(move |it| Link::baked(key.graph, chunks, it));
+        let baked = chunks.links(key.node).map(move |it| Link::baked(key.graph, it));
         baked.chain(self.authored.starting_at(key)).chain(self.joins.starting_at(key))
     }
 

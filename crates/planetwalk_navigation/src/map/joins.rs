@@ -4,7 +4,7 @@
 //!
 //! 1. List the nodes of each graph that are near the boundary of its own area, and in or near the other area.
 //! 2. Find the other graph's nearest nodes on the same floor.
-//! 3. Join two open discs that overlap without a test. Otherwise run a test walk in both directions.
+//! 3. Join two discs that overlap without a test. Otherwise run a test walk in both directions.
 
 use std::sync::Arc;
 
@@ -68,8 +68,9 @@ pub(super) fn update_joins(
             let (size, tolerance) =
                 (small.shape.half_size().length(), MOVE_TOLERANCE * small.agent_radius);
             let mut relative_pose = large.pose.inverse_mul(small.pose);
+            let center = small.shape.bounds(relative_pose).center();
             let reach = size + MAX_GAP * graph_set.graph(small_graph).scene.cell_size();
-            if large.depth(relative_pose.translation.into()) < -reach {
+            if large.depth(center) < -reach {
                 continue;
             }
             let (entities, indices) = ([small.entity, large.entity], [small_graph, large_graph]);
@@ -128,10 +129,6 @@ impl<'a> Side<'a> {
     }
 }
 
-fn open_radius(node: &Node) -> f32 {
-    if node.is_open { node.disc_radius } else { 0.0 }
-}
-
 /// Adds links in both directions between the nodes at the boundary of `own` and the graph of `other`.
 ///
 /// With `has_rim`, the ground may end well inside the boundary, as the deck of a ferry does that is too restless to have
@@ -151,20 +148,21 @@ fn join_boundary(
     };
     let near = (0..chunks.list.len() as u32).filter(|chunk| {
         let center = scene.chunk_center(chunks.list[*chunk as usize].coord);
-        let reach = 2.0 * scene.chunk_size();
+        let reach = 1.5 * scene.chunk_size();
         is_at_boundary(center, reach) || has_rim && other.area.depth(to_other * center) >= -reach
     });
     for (id, node) in near.flat_map(|chunk| chunks.nodes_of(chunk)) {
         let center = to_other * node.ground;
         let is_rim = || has_rim && !node.is_open && !other.graph.is_walkable_at(center);
-        if !is_at_boundary(node.ground, open_radius(node) + max_gap) && !is_rim() {
+        if !is_at_boundary(node.ground, node.free_radius + max_gap) && !is_rim() {
             continue;
         }
-        let nearby = other.graph.nodes_near(center, open_radius(node) + scene.chunk_size());
+        let nearby =
+            other.graph.nodes_near(center, node.free_radius + scene.max_disc_radius() + max_gap);
         let candidates = nearby.filter_map(|(other_id, other_node)| {
             let (offset, height) =
                 (other_node.horizontal_offset(center), other_node.height_of(center));
-            let gap = offset.length() - open_radius(node) - open_radius(other_node);
+            let gap = offset.length() - node.free_radius - other_node.free_radius;
             let is_near =
                 gap <= max_gap && height.abs() <= offset.length() + scene.body.step_height();
             (is_near && node.medium == other_node.medium).then(|| {
@@ -178,11 +176,11 @@ fn join_boundary(
             let (direction, distance) = node.horizontal_offset(far_center).normalize_and_length();
             let direction = if distance > 1e-4 { direction } else { Vec3::ZERO };
             // The two ends meet in the middle of the overlap, or else are where the discs are nearest.
-            let radii = open_radius(node) + open_radius(other_node);
+            let radii = node.free_radius + other_node.free_radius;
             let fraction = (distance / radii.max(1e-6)).min(1.0);
             let from =
-                node.project_to_plane(node.ground + direction * (open_radius(node) * fraction));
-            let to = far_center - direction * (open_radius(other_node) * fraction);
+                node.project_to_plane(node.ground + direction * (node.free_radius * fraction));
+            let to = far_center - direction * (other_node.free_radius * fraction);
             let to = other_node.project_to_plane(to_other * to);
             let end = to_other.inverse() * to;
             let is_one_floor = distance <= radii && from.distance(end) <= scene.body.step_height();
@@ -205,7 +203,7 @@ fn can_walk_between(side: &Side, node: &Node, ends: [Vec3; 2], walkers: &WalkerQ
     let origins = ends.map(|end| end + node.up * node.origin_height);
     let both_ways = [(origins[0], origins[1]), (origins[1], origins[0])];
     let walks_in_bake = |&(from, to): &(Vec3, Vec3)| {
-        scene.walk_carefully(&scene.body.with_up(node.up).at(from), to).is_some()
+        scene.walk(&scene.body.with_up(node.up).at(from), to).is_some()
     };
     // A ferry that bobs or has only just docked is missing from the copy that the pier's graph was baked from.
     let walks_in_world = |&(from, to): &(Vec3, Vec3)| {

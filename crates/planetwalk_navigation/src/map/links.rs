@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     NavLink,
-    graph::{BakedLink, Chunks, Medium, Traversal},
+    graph::{BakedLink, Medium, Traversal},
 };
 
 /// A link is projected onto the graphs again once one of its ends has moved this many metres within its area.
@@ -45,9 +45,9 @@ pub(crate) struct Link {
 }
 
 impl Link {
-    pub(super) fn baked(graph: usize, chunks: &Chunks, link: &BakedLink) -> Self {
-        let [from, to] = [link.from, link.to]
-            .map(|node| Location::new(NodeKey { graph, node }, chunks[node].ground));
+    pub(super) fn baked(graph: usize, link: &BakedLink) -> Self {
+        let [from, to] = [(link.from, link.start), (link.to, link.end)]
+            .map(|(node, point)| Location::new(NodeKey { graph, node }, point));
         Self { kind: LinkKind::Baked, from, to, traversal: link.traversal, cost: link.cost }
     }
 

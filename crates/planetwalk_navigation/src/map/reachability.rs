@@ -13,7 +13,7 @@ use crate::graph::Graph;
 impl Exits<u32> {
     fn of_baked_links(graph: &Graph) -> Self {
         let mut exits = Self::default();
-        for link in graph.chunks.list.iter().flat_map(|chunk| &chunk.links) {
+        for link in &graph.chunks.links {
             let ends = [link.from, link.to].map(|id| graph.chunks[id].medium);
             let requirement = Requirement::Move { traversal: link.traversal, ends };
             exits.add(graph.island(link.from), graph.island(link.to), requirement);

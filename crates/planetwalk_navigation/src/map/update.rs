@@ -15,7 +15,7 @@ use super::{
     nav_map::NavMap,
     placed_area::PlacedArea,
 };
-use crate::{NavArea, NavAreaStatus, NavGraph, NavLink};
+use crate::{NavArea, NavAreaStatus, NavGraph, NavLink, NavShape};
 
 /// Updates each area's world pose, and replaces whatever part of the graph set has changed.
 pub(crate) fn update_nav_map(
@@ -31,19 +31,24 @@ pub(crate) fn update_nav_map(
     let (map, mut graphs) = (map.into_inner(), Vec::new());
     map.areas.clear();
     map.empty_areas.clear();
-    for (entity, area, status, graph) in areas.iter().sort::<Entity>() {
+    for (entity, area, status, baked) in areas.iter().sort::<Entity>() {
         let (pose, body) = poses.get(entity);
         if *status == NavAreaStatus::Refused || !pose.is_finite() {
             continue;
         }
-        let is_baked = graph.is_some() && *status == NavAreaStatus::Ready;
-        let graph = graph.filter(|graph| graph.node_count() > 0);
+        let is_baked = baked.is_some() && *status == NavAreaStatus::Ready;
+        let graph = baked.filter(|graph| graph.node_count() > 0);
         let list = if is_baked && graph.is_none() { &mut map.empty_areas } else { &mut map.areas };
         list.push(PlacedArea {
             entity,
             pose: pose.to_isometry(),
             body,
-            shape: area.shape.scaled(pose.scale),
+            shape: match (area.shape, baked) {
+                (NavShape::Fitted, Some(graph)) => graph.0.scene.area.shape,
+                // Until it is baked, a fitted area may turn out to hold anything.
+                (NavShape::Fitted, None) => NavShape::Sphere { radius: f32::INFINITY },
+                (shape, _) => shape.scaled(pose.scale),
+            },
             agent_radius: area.walker.radius,
             graph: graph.map(|_| graphs.len()),
         });

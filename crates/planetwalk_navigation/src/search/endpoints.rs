@@ -13,7 +13,7 @@ use crate::{
 /// one graph is straighter.
 const OTHER_GRAPH_DISTANCE: f32 = 0.2;
 /// The ranges round a goal, in chunks, that are scanned one after another for the nearest reachable position.
-const SCAN_RANGES: [f32; 3] = [0.5, 1.5, 4.0];
+const SCAN_RANGES: [f32; 3] = [0.25, 0.75, 2.0];
 /// The weight of the distance from the start, against that from the goal. Of two sides of a box, the near one wins.
 const START_DISTANCE_WEIGHT: f32 = 0.05;
 /// Scanning this many nodes counts as one unit of the search budget.
@@ -60,13 +60,10 @@ pub(crate) fn connected_pair(
     })
 }
 
-/// The point of a node's open ground that is nearest to `point`.
+/// The point of a node's free ground that is nearest to `point`.
 pub(super) fn nearest_on_disc(node: &Node, point: Vec3) -> Vec3 {
-    if !node.is_open {
-        return node.ground;
-    }
     node.project_to_plane(
-        node.ground + node.horizontal_offset(point).clamp_length_max(node.disc_radius),
+        node.ground + node.horizontal_offset(point).clamp_length_max(node.free_radius),
     )
 }
 
@@ -95,7 +92,7 @@ pub(crate) fn nearest_reachable(
             let range = chunks * terrain.graph.scene.chunk_size();
             let start = if index == start.graph { start.at.point } else { goal };
             for (id, node) in
-                terrain.graph.nodes_near(goal, range + terrain.graph.scene.chunk_size())
+                terrain.graph.nodes_near(goal, range + terrain.graph.scene.max_disc_radius())
             {
                 scanned += 1;
                 let (key, point) =

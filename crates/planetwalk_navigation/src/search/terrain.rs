@@ -133,9 +133,9 @@ impl Terrain {
         Some(hindrances.fold(cost, |cost, it| cost + it.cost))
     }
 
-    /// Whether the agent has been held up on the ground within a chunk's size of `point`.
+    /// Whether the agent has been held up on the ground within a disc's radius of `point`.
     pub fn is_near_hindrance(&self, point: Vec3) -> bool {
-        let range = self.graph.scene.chunk_size();
+        let range = self.graph.scene.max_disc_radius();
         self.hindrances.iter().any(|it| !it.is_link && it.at.point.distance(point) < range)
     }
 
@@ -166,8 +166,9 @@ impl Terrain {
             }
             // A jump is no way round costly ground.
             LinkKind::Baked => {
-                let scale = self.factor(end) / end.cost_factor;
-                self.surcharge(from, to)? + link.cost * (scale - 1.0).max(0.0)
+                let scale = self.factor(start).midpoint(self.factor(end));
+                let to_and_from_nodes = start.ground.distance(from) + to.distance(end.ground);
+                self.surcharge(from, to)? + link.cost * (scale - 1.0).max(0.0) + to_and_from_nodes
             }
             LinkKind::Authored { .. } => {
                 let lacks_move = link.traversal == Traversal::Climb

@@ -16,7 +16,10 @@ use super::{
     phase::{Phase, Waiting},
     state::{NavGoal, NavigatorState},
 };
-use crate::map::{Abilities, Anchors, AreaPoint, NavMap};
+use crate::{
+    graph::SWIM_DEPTH,
+    map::{Abilities, Anchors, AreaPoint, NavMap},
+};
 
 /// A goal or a link must move more than this many metres before the agent finds a new path.
 pub(super) const MIN_DRIFT: f32 = 0.25;
@@ -32,8 +35,6 @@ const REST_FACTOR: f32 = 1.5;
 const LOOKS_PER_SECOND: f32 = 5.0;
 /// A goal that is more than this many metres outside every area is nowhere.
 const MAX_GOAL_DISTANCE: f32 = 1e6;
-/// A swimmer floats with its feet about this fraction of its height below the surface.
-const FLOATING_DEPTH: f32 = 0.78;
 
 /// A query filter for the walkers that are being simulated.
 pub(super) type Active = (Without<RigidBodyDisabled>, Without<Suspended>, Without<Limp>);
@@ -71,7 +72,7 @@ impl GoalSeekerItem<'_, '_> {
 /// surface.
 pub(super) fn float_up(point: Vec3, height: f32, waters: Option<&WaterSampler>) -> Vec3 {
     let water = waters.and_then(|waters| waters.sample(point));
-    water.map_or(point, |water| point + water.up * (water.depth - FLOATING_DEPTH * height).max(0.0))
+    water.map_or(point, |water| point + water.up * (water.depth - SWIM_DEPTH * height).max(0.0))
 }
 
 /// Updates each navigator's target from its goal, and requests a path if the current one no longer serves.
