@@ -207,7 +207,8 @@ fn links_lead_up_a_ladder_over_a_gap_and_to_another_planet() {
         sim.record::<NavLinkReached>();
         sim.arrive(20.0, &[navigator]);
         assert_eq!(sim.recorded::<NavLinkReached>().len(), 2);
-        assert_eq!(sim.path(vec3(10.0, 4.0, -3.0), Vec3::Z), None);
+        // Both links are one-way, so the way back is a drop.
+        assert_eq!(sim.path(vec3(10.0, 4.0, -3.0), Vec3::Z).unwrap().links, []);
     }
 
     let mut sim = Sim::at_fps(50.0);

@@ -146,7 +146,7 @@ impl PathSearch {
         let node = &chunks[key.node];
         let best = self.nearest.map_or(f32::INFINITY, |it| it.distance - MIN_APPROACH);
         if self.nearest.is_none() || node.ground.distance(goal) - node.disc_radius < best {
-            let on_disc = Some(nearest_on_disc(node, goal))
+            let on_disc = Some(nearest_on_disc(graph_set.graph(key.graph), node, goal))
                 .filter(|it| self.terrains[key.graph].surcharge(node.ground, *it).is_some());
             let point = on_disc.unwrap_or(node.ground);
             let (distance, work_units) = (point.distance(goal), self.work_units);

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::terrain::Terrain;
 use crate::{
-    graph::Node,
+    graph::{Graph, GraphPoint, Node},
     map::{Abilities, AreaPoint, GraphSet, Island, Location, NavMap, NodeKey, reachable_islands},
 };
 
@@ -32,6 +32,30 @@ pub(crate) fn locate_for(
     map.locate(point, abilities.radius, |graph, node| {
         terrains[graph].allows_from(local[graph], node)
     })
+}
+
+/// The positions from which an agent at `point` can start, nearest first. Where it has the choice, its first node isn't
+/// in or beyond whatever has held it up.
+pub(crate) fn locate_start(
+    map: &NavMap,
+    terrains: &[Terrain],
+    abilities: &Abilities,
+    point: AreaPoint,
+) -> SmallVec<[Location; 2]> {
+    let mut starts = locate_for(map, terrains, abilities, point);
+    for start in &mut starts {
+        let (terrain, at) = (&terrains[start.graph], start.at);
+        let is_free = |node: &Node| terrain.surcharge(at.point, node.ground) == Some(0.0);
+        if terrain.is_near_hindrance(at.point) && !is_free(&terrain.graph.chunks[at.node]) {
+            let range = terrain.graph.scene.cell_size();
+            let others =
+                terrain.graph.locate(at.point, range, |it| terrain.allows(it) && is_free(it));
+            let island = terrain.graph.island(at.node);
+            let other = others.iter().find(|it| terrain.graph.island(it.node) == island);
+            start.at = other.map_or(at, |other| GraphPoint { distance: at.distance, ..*other });
+        }
+    }
+    starts
 }
 
 /// The best pair of a start and a goal between which a path may exist.
@@ -61,10 +85,17 @@ pub(crate) fn connected_pair(
 }
 
 /// The point of a node's free ground that is nearest to `point`.
-pub(super) fn nearest_on_disc(node: &Node, point: Vec3) -> Vec3 {
-    node.project_to_plane(
-        node.ground + node.horizontal_offset(point).clamp_length_max(node.free_radius),
-    )
+pub(super) fn nearest_on_disc(graph: &Graph, node: &Node, point: Vec3) -> Vec3 {
+    let offset = node.horizontal_offset(point).clamp_length_max(node.free_radius);
+    // A disc may reach out of its area, where no path could start.
+    let shape = graph.scene.area.shape;
+    let is_outside = shape.depth(node.ground + offset) < 0.0;
+    let offset = if is_outside {
+        offset.clamp_length_max(shape.depth(node.ground).max(0.0))
+    } else {
+        offset
+    };
+    node.project_to_plane(node.ground + offset)
 }
 
 /// The position nearest to a goal that an agent at `start` may be able to reach, if there is one within a few chunks of
@@ -95,8 +126,10 @@ pub(crate) fn nearest_reachable(
                 terrain.graph.nodes_near(goal, range + terrain.graph.scene.max_disc_radius())
             {
                 scanned += 1;
-                let (key, point) =
-                    (NodeKey { graph: index, node: id }, nearest_on_disc(node, goal));
+                let (key, point) = (
+                    NodeKey { graph: index, node: id },
+                    nearest_on_disc(&terrain.graph, node, goal),
+                );
                 let distance = point.distance(goal);
                 let score = distance + START_DISTANCE_WEIGHT * point.distance(start);
                 if distance <= range

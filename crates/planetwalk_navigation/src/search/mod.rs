@@ -18,7 +18,7 @@ mod smoothing;
 mod terrain;
 
 pub(crate) use a_star::{FoundPath, PathSearch};
-pub(crate) use endpoints::{connected_pair, locate_for, nearest_reachable};
+pub(crate) use endpoints::{connected_pair, locate_for, locate_start, nearest_reachable};
 pub use path::NavPath;
 pub(crate) use path::{PathSection, Waypoint};
 pub(crate) use refuge::{RefugeSearch, distance_to_route};

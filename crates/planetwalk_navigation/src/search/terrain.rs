@@ -128,7 +128,8 @@ impl Terrain {
         }
         let hindrances = self.hindrances.iter().filter(|it| {
             let nearest = Segment3d::new(from, to).closest_point(it.at.point);
-            !it.is_link && nearest.distance(it.at.point) < it.radius
+            // Going away from a hindrance costs nothing, even from within it.
+            !it.is_link && nearest != from && nearest.distance(it.at.point) < it.radius
         });
         Some(hindrances.fold(cost, |cost, it| cost + it.cost))
     }

@@ -21,6 +21,8 @@ use crate::{
 const MIN_FLIGHT_TIME: f32 = 0.25;
 /// An agent steps aside only if the ground is walkable this many radii away in that direction.
 const SIDESTEP_DISTANCE: f32 = 1.7;
+/// How many radii a foothold is from an edge.
+const FOOTHOLD_INSET: f32 = 0.1;
 
 /// What all agents share in one tick.
 pub(super) struct Scene<'a, 'w, 's> {
@@ -66,6 +68,15 @@ pub(super) struct Agent<'a, 'w, 's> {
 /// Whether a walker stands or swims, and so is somewhere that a path can start from.
 pub(super) fn is_supported(motion: &WalkerMotion) -> bool {
     motion.is_grounded() || motion.mode == Some(Swim::MODE)
+}
+
+/// The point from which a walker's path starts. On the edge of a roof its feet are over the street, so this is just
+/// beyond where it touches the ground.
+pub(super) fn foothold(body: &WalkerBody, motion: &WalkerMotion) -> Vec3 {
+    motion.ground.map_or(body.feet(), |ground| {
+        let inward = (ground.point - body.feet()).reject_from_normalized(body.up());
+        ground.point + inward.clamp_length_max(FOOTHOLD_INSET * body.radius())
+    })
 }
 
 /// The direction that takes a walker down the ladder that it is on, if it is on one.

@@ -10,7 +10,7 @@ use planetwalk_movement::{
 use planetwalk_moves::{Climb, Mantle, Swim, WaterSampler};
 
 use super::{
-    agent::is_supported,
+    agent::{foothold, is_supported},
     events::NavFailure,
     navigator::{Navigator, NavigatorSettings},
     phase::{Phase, Waiting},
@@ -83,7 +83,7 @@ pub(crate) fn update_goals(
     poses: WorldPoses,
     anchors: Anchors,
     waters: Option<WaterSampler>,
-    with_transform: Query<(), With<Transform>>,
+    with_transform: Query<Option<&WalkerMotion>, With<Transform>>,
     step: Res<PhysicsStep>,
 ) {
     for (seeker, state) in &mut navigators {
@@ -126,8 +126,12 @@ pub(crate) fn update_goals(
             NavGoal::Entity(other) => {
                 let followed = walkers.body(other);
                 state.contact_distance = followed.map_or(0.0, |it| it.radius() + body.radius());
-                let point = followed.map_or_else(|| poses.get(other).0.translation, |it| it.feet());
-                with_transform.contains(other).then(|| anchor(point)).flatten()
+                with_transform.get(other).ok().and_then(|motion| {
+                    anchor(match followed.zip(motion) {
+                        Some((body, motion)) => foothold(&body, motion),
+                        None => poses.get(other).0.translation,
+                    })
+                })
             }
         };
 

@@ -11,6 +11,7 @@ use planetwalk_movement::{WalkerBody, WalkerMotion, WalkerQuery};
 use planetwalk_moves::{Climb, PullUp, WaterSampler};
 
 use super::{
+    agent::foothold,
     events::NavFailure,
     goals::{Active, MIN_DRIFT, float_up},
     navigator::Navigator,
@@ -21,7 +22,9 @@ use super::{
 use crate::{
     NavBudget,
     map::{Anchors, AreaPoint, NavMap},
-    search::{FoundPath, PathSearch, Terrain, connected_pair, locate_for, nearest_reachable},
+    search::{
+        FoundPath, PathSearch, Terrain, connected_pair, locate_for, locate_start, nearest_reachable,
+    },
 };
 
 /// Each request that is served uses up this much of the search budget, in nodes. That accounts for the work of
@@ -87,8 +90,11 @@ pub(crate) fn process_path_requests(
         if state.request.is_none() && state.must_wait_for_bake(&map, &body) {
             continue;
         }
-        let feet =
-            float_up(body.feet(), body.height(), waters.as_ref().filter(|_| state.abilities.swims));
+        let feet = float_up(
+            foothold(&body, motion),
+            body.height(),
+            waters.as_ref().filter(|_| state.abilities.swims),
+        );
         let from = anchors.on_body(&map, feet, motion.ground.map(|ground| ground.body));
         let outcome =
             state.request.take().map_or_else(|| state.new_request(from), Ok).and_then(|request| {
@@ -134,7 +140,7 @@ pub(crate) fn process_path_requests(
 fn start_search(map: &NavMap, request: PathRequest) -> Result<CachedSearch, NavFailure> {
     let (graph_set, terrains) =
         (&map.graph_set, Terrain::of_map(map, request.abilities, &request.hindrances));
-    let starts = locate_for(map, &terrains, &request.abilities, request.from);
+    let starts = locate_start(map, &terrains, &request.abilities, request.from);
     let first = *starts.first().ok_or(NavFailure::OffGraph)?;
     let goal_in = |area| map.to_area(request.to, area).ok_or(NavFailure::GoalOffGraph);
     let goals =

@@ -1,6 +1,6 @@
 //! Makes agents take turns at ladders and jumps, where two at once would knock each other off.
 //!
-//! Of those that come to a link, from either end, the nearest goes first and the others stand back. The next one may
+//! Of those that come to links that share an end, the nearest goes first and the others stand back. The next one may
 //! follow it up or down a ladder at a distance.
 
 use bevy::prelude::*;
@@ -16,7 +16,7 @@ use crate::{graph::Traversal, map::NavMap};
 // Distances, in agent radii.
 /// An agent waits this far before a link, which leaves room to get off it.
 const QUEUE_DISTANCE: f32 = 5.0;
-/// Two links are the same place if both of their ends are this near.
+/// Two links share an end if those are this near.
 const SAME_LINK_DISTANCE: f32 = 4.0;
 
 /// An agent follows another along a ladder once that is this many of its heights from the start.
@@ -61,13 +61,15 @@ impl Agent<'_, '_, '_> {
         let turn = |user: &LinkUser| (user.distance, user.walker.entity.index_u32());
         users.iter().filter(|it| turn(it) < turn(own)).any(|other| {
             let is_same_way = is_close(other.ends[0], start) && is_close(other.ends[1], end);
-            let is_opposite = is_close(other.ends[0], end) && is_close(other.ends[1], start);
+            let shares_an_end =
+                other.ends.iter().any(|it| is_close(*it, start) || is_close(*it, end));
             let is_far_ahead = other.distance.is_none()
                 && self.state.sections[0].traversal == Traversal::Climb
                 && (other.walker.position - self.body.position()).dot(self.body.up()).abs()
                     > LADDER_SPACING * self.body.height();
             own.walker.layers.interacts_with(other.walker.layers)
-                && (is_opposite || is_same_way && !is_far_ahead)
+                && shares_an_end
+                && !(is_same_way && is_far_ahead)
         })
     }
 

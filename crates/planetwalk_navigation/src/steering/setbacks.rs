@@ -27,6 +27,8 @@ const STUCK_DISTANCE: f32 = 4.0;
 const OBSTACLE_OFFSET: f32 = 1.5;
 /// The length of the step that a stuck agent watches.
 const WATCHED_STEP: f32 = 3.0;
+/// An agent that has fallen avoids this much of the ground there, since it can't tell exactly where it slipped.
+const FALL_HINDRANCE_RADIUS: f32 = 6.0;
 /// A failed link stands for all links that start this near to it, as the baked jumps onto one ledge do.
 const LINK_HINDRANCE_RADIUS: f32 = 4.0;
 
@@ -161,7 +163,7 @@ impl Agent<'_, '_, '_> {
         if self.state.ticks_awaiting_path.is_some() {
             return Vec3::ZERO;
         } else if guidance.has_fallen {
-            self.note_hindrance(waypoint, radius, false);
+            self.note_hindrance(waypoint, FALL_HINDRANCE_RADIUS * radius, false);
             self.set_back(FALL_PATIENCE_FRACTION * self.settings.patience, None);
         } else {
             // Leaving the path is normal in a crowd.
