@@ -164,7 +164,7 @@ fn an_area_is_baked_for_its_own_walker() {
     let giant = Walker { radius: 0.6, height: 2.4, step_height: 0.7, max_slope: 1.0, ..default() };
     sim.area(NavArea { walker: giant.clone(), ..NavArea::sphere(30.0) });
     let goals = [vec3(0.0, 0.0, -5.0), vec3(10.0, 2.45, 11.5), vec3(-10.0, 0.6, 12.0)];
-    let navigators = [Walker::default(), giant].map(|walker| {
+    let navigators = [Walker { jump_height: 0.0, ..default() }, giant].map(|walker| {
         goals.map(|to| {
             let navigator = sim.lone_navigator(vec3(0.0, 0.4, 17.0), Vec3::Y, to);
             sim.insert(navigator, walker.clone())

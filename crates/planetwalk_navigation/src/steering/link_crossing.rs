@@ -23,6 +23,8 @@ use crate::{NavigationSystems, graph::Traversal};
 // Distances, in agent radii.
 /// An agent that hasn't left the ground is across within this distance of the end.
 const END_DISTANCE: f32 = 3.0;
+/// The same for a baked link, which may be so short that a path from near its end would take it again.
+const BAKED_END_DISTANCE: f32 = 0.5;
 /// An agent that has left the ground has missed if it comes down further than this from the end.
 const MISS_DISTANCE: f32 = 8.0;
 /// An agent doesn't correct a flight that comes down within this distance of the end.
@@ -153,7 +155,12 @@ impl Agent<'_, '_, '_> {
             None => 0.5 * body.height(),
         };
         let is_level = span.rise.abs() <= height_tolerance;
-        let range = if has_flown { MISS_DISTANCE } else { END_DISTANCE } * body.radius();
+        let radii = match (has_flown, span.is_authored) {
+            (true, _) => MISS_DISTANCE,
+            (false, true) => END_DISTANCE,
+            (false, false) => BAKED_END_DISTANCE,
+        };
+        let range = radii * body.radius();
         let has_fallen = (span.start - feet).dot(body.up()) > 0.5 * body.height()
             && span.rise > height_tolerance;
         if is_past_halfway && is_level && distance < range {
@@ -182,7 +189,10 @@ impl Agent<'_, '_, '_> {
 
     fn end_crossing(&mut self, span: &Span, is_across: bool) -> Vec3 {
         self.state.halt(Phase::Planning);
-        if !is_across {
+        // A link that the agent crosses again and again without progress is no better than one that fails.
+        let is_circling =
+            self.state.trip.frustration > 1.5 * CROSSING_PATIENCE_FRACTION * self.settings.patience;
+        if !is_across || is_circling {
             self.note_failed_link(span.start);
         }
         let fraction = if is_across { CROSSING_PATIENCE_FRACTION } else { FALL_PATIENCE_FRACTION };

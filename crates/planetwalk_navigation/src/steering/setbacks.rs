@@ -50,6 +50,8 @@ const STRANGER_STANDOFFS: f32 = 3.0;
 const CROWD_STANDOFFS: f32 = 10.0;
 /// An agent's `patience` is multiplied by this while other navigators are in its way.
 const CROWD_PATIENCE_FACTOR: f32 = 10.0;
+/// An obstacle uses up at least this fraction of an agent's patience, since the walks between its tries take time too.
+const OBSTACLE_PATIENCE_FRACTION: f32 = 0.145;
 /// A fall from the path or a failed link uses up this fraction of an agent's patience.
 pub(super) const FALL_PATIENCE_FRACTION: f32 = 0.34;
 /// How strongly an agent that follows a wall steers into it, so as to stay in contact.
@@ -139,7 +141,9 @@ impl Agent<'_, '_, '_> {
             (None, Some(other)) if standoffs > CROWD_STANDOFFS => {
                 (Some(other), pace.seconds / CROWD_PATIENCE_FACTOR)
             }
-            (_, None) if self.is_obstructed(pace) => (None, pace.seconds),
+            (_, None) if self.is_obstructed(pace) => {
+                (None, pace.seconds.max(OBSTACLE_PATIENCE_FRACTION * self.settings.patience))
+            }
             _ => return false,
         };
         self.state.phase = Phase::Following(default());
