@@ -51,7 +51,7 @@ const CROWD_STANDOFFS: f32 = 10.0;
 /// An agent's `patience` is multiplied by this while other navigators are in its way.
 const CROWD_PATIENCE_FACTOR: f32 = 10.0;
 /// An obstacle uses up at least this fraction of an agent's patience, since the walks between its tries take time too.
-const OBSTACLE_PATIENCE_FRACTION: f32 = 0.145;
+const OBSTACLE_PATIENCE_FRACTION: f32 = 0.17;
 /// A fall from the path or a failed link uses up this fraction of an agent's patience.
 pub(super) const FALL_PATIENCE_FRACTION: f32 = 0.34;
 /// How strongly an agent that follows a wall steers into it, so as to stay in contact.
