@@ -144,12 +144,19 @@ pub(super) fn smooth_path(
     // pass does the same for the goal, on the reversed path.
     for _ in 0..2 {
         if let [tip, first, second, ..] = path[..] {
-            let (tip, first) = (tip.ground(), first.ground());
+            let (tip, node, first) = (tip.ground(), &graph.chunks[first.node], first.ground());
             let on_edge = Segment3d::new(first, second.ground()).closest_point(tip);
             let is_on_edge =
                 on_edge != first && on_edge.distance(tip) < 0.5 * graph.scene.body.radius();
             if is_on_edge && allows_shortcut(terrain, tip, &second.waypoint) {
                 path.remove(1);
+            } else if node.horizontal_offset(tip).length() <= node.free_radius {
+                // Anywhere on a free disc, the path can join the edge without going back to the centre.
+                let ground = first.move_towards(on_edge, node.free_radius);
+                let joint = Waypoint { ground, ..path[1].waypoint };
+                if allows_shortcut(terrain, tip, &joint) {
+                    path[1].waypoint = joint;
+                }
             }
         }
         path.reverse();
