@@ -2,7 +2,12 @@
 
 mod areas;
 mod bake_errors;
+mod crowds;
+mod joins;
+mod links;
+mod persistence;
 mod steering;
 mod support;
+mod traversals;
 mod walkable_ground;
 mod worlds;

@@ -27,5 +27,7 @@ pub(crate) use nodes::{
 };
 pub(crate) use part::{Face, Part};
 pub(crate) use patch::{Ground, Patch};
-pub(crate) use scene::{BakeScene, CELLS_PER_CHUNK, CostRegion, MAX_DISC_CELLS, WaterRegion};
+pub(crate) use scene::{
+    BakeScene, CELLS_PER_CHUNK, CostRegion, MAX_DISC_CELLS, SWIM_DEPTH, WaterRegion,
+};
 pub(crate) use work::Work;

@@ -24,7 +24,7 @@ pub(crate) const MAX_DISC_CELLS: f32 = 6.2;
 /// How far open ground may deviate from its node's plane, as a fraction of the agent's height.
 const MAX_ROUGHNESS: f32 = 0.25;
 /// How far a swimmer's feet float below the surface, as a fraction of its height.
-const SWIM_DEPTH: f32 = 0.78;
+pub(crate) const SWIM_DEPTH: f32 = 0.78;
 
 /// The substep length of a test walk, as a fraction of a walker's longest substep. Full-length substeps can skip the
 /// narrowest part of a gap, or climb a step that is slightly too high. Substeps this short do neither.
@@ -35,7 +35,11 @@ const FINE_SUBSTEP_SCALE: f32 = 0.25;
 pub(crate) struct CostRegion {
     pub shape: NavShape,
     pub pose: Isometry3d,
+    /// The factor that goes into the nodes' costs.
     pub factor: f32,
+    /// The layers and the factor of a region that forbids, or is for some agents only. Each search applies those for
+    /// itself, and `factor` is 1.
+    pub unbaked: Option<(LayerMask, f32)>,
 }
 
 impl CostRegion {
