@@ -263,6 +263,17 @@ fn saves_of_version_one_open_whole() {
     for (scene, text) in FROZEN {
         let mut played = scene.build(64.0, 0);
         played.run(1.25);
+        if scene == Setting::Yard {
+            std::fs::write(
+                "/tmp/kit/yard.ron",
+                ron::ser::to_string_pretty(
+                    &SimulationSave::capture(played.world()).unwrap(),
+                    ron::ser::PrettyConfig::new().depth_limit(3),
+                )
+                .unwrap(),
+            )
+            .unwrap();
+        } // TMP
         let save: SimulationSave = ron::from_str(text).unwrap();
         assert_eq!(
             postcard::from_bytes::<SimulationSave>(&postcard::to_allocvec(&save).unwrap()).unwrap(),

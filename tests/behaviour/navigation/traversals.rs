@@ -1,7 +1,7 @@
 //! Navigators on the links and the water that the bake finds.
 
 use super::support::*;
-use crate::support::{harness::*, scenes::*};
+use crate::support::harness::*;
 
 #[test]
 fn it_jumps_onto_boxes_and_over_gaps_and_drops_down_if_its_walker_can() {

@@ -22,6 +22,8 @@ const NOT_SETTINGS: &[&str] = &[
     "DropThrough",
     "FieldMotion",
     "Flooding",
+    "NavArea",
+    "SettledPoses",
     "FollowCurve",
     "Gait",
     "Gaze",

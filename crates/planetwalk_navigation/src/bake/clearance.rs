@@ -139,17 +139,19 @@ impl Columns<'_> {
             {
                 return Some(blocked);
             }
-            let is_hemmed_in = floor.is_hemmed_in
+            let may_be_stairs = part.max.y < floor.point.y + 3.0 * scene.body.step_height();
+            let may_be_passage = floor.may_be_passage
+                || may_be_stairs && near.normal.dot(*up) > -0.1
                 || floor.clearance.is_finite()
                     && to_obstacle.dot(floor.to_obstacle) < SAME_SIDE_COSINE;
             Some(match near.distance < floor.clearance {
                 true => Sample {
                     clearance: near.distance.max(0.0),
                     to_obstacle,
-                    is_hemmed_in,
+                    may_be_passage,
                     ..*floor
                 },
-                false => Sample { is_hemmed_in, ..*floor },
+                false => Sample { may_be_passage, ..*floor },
             })
         }
     }
@@ -289,7 +291,7 @@ impl Columns<'_> {
             let is_on_near_side = floor.to_obstacle.dot(offset.as_vec2()) >= 0.0;
             let is_along_wall = floor.clearance.is_finite()
                 && is_on_near_side
-                && !floor.is_hemmed_in
+                && !floor.may_be_passage
                 && !floor.is_border;
             let is_along_brink = has_brink && floor.is_on_brink && floor.clearance.is_infinite();
             if cells <= inner || is_along_wall && cells <= wall_reach || is_along_brink {

@@ -44,8 +44,8 @@ pub(super) struct Sample {
     pub max_step: f32,
     /// The horizontal part of the unit direction to that obstacle.
     pub to_obstacle: Vec2,
-    /// Whether obstacles are near on more than one side.
-    pub is_hemmed_in: bool,
+    /// Whether a path may need this very spot: it is between two obstacles, or at a low one such as a stair.
+    pub may_be_passage: bool,
     /// Whether the floor ends before a neighbouring column, and not at that obstacle.
     pub is_border: bool,
     /// One bit for each of [`SIDES`] on which the ground falls away.
@@ -260,7 +260,7 @@ impl<'s> Columns<'s> {
                 clearance: f32::INFINITY,
                 max_step: knee,
                 to_obstacle: Vec2::ZERO,
-                is_hemmed_in: false,
+                may_be_passage: false,
                 is_border: false,
                 ledges: 0,
                 is_on_brink: false,

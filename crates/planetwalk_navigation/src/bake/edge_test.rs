@@ -86,12 +86,14 @@ impl Patch<'_> {
             return Ok(Passage::Blocked);
         };
         let is_swum = a.medium == Medium::Surface || b.medium == Medium::Surface;
-        if !is_swum && self.has_cliff(from, to) {
+        let is_one_step =
+            (to.ground.point - from.ground.point).dot(*from.up).abs() <= self.scene.knee_height();
+        if is_swum {
+            return Ok(self.judge_between(from, to, true).unwrap_or(Passage::Blocked));
+        } else if self.has_cliff(from, to) {
             return Ok(Passage::Blocked);
-        } else if let Some(passage) = self.judge_between(from, to, is_swum) {
+        } else if is_one_step && let Some(passage) = self.judge_between(from, to, false) {
             return Ok(passage);
-        } else if is_swum {
-            return Ok(Passage::Blocked);
         }
         // A node with a disc was placed without regard to the edge of a step that the capsule may rest on.
         let mut ends = [(a, from), (b, to)].map(|(node, it)| {
@@ -101,8 +103,8 @@ impl Patch<'_> {
                 it
             }
         });
-        let is_raised = ends[0].lift != from.lift || ends[1].lift != to.lift;
-        is_raised.then(|| self.judge_between(ends[0], ends[1], false)).flatten().ok_or_else(|| {
+        let is_new = !is_one_step || ends[0].lift != from.lift || ends[1].lift != to.lift;
+        is_new.then(|| self.judge_between(ends[0], ends[1], false)).flatten().ok_or_else(|| {
             ends.sort_by(|a, b| a.feet().dot(*from.up).total_cmp(&b.feet().dot(*from.up)));
             let half_height = 0.5 * self.scene.body.height();
             let origins = ends.map(|it| it.feet() + it.up * half_height);

@@ -1,6 +1,6 @@
 //! Projects a point onto a graph, like a navmesh's nearest-point query.
 //!
-//! 1. Drop the point to the ground below it.
+//! 1. Drop the point to the ground below it, and also to the level at which a swimmer floats.
 //! 2. Sort the nodes in range by the distance from the point to their discs.
 //! 3. For each island, take the first node that the point can use. It can if it lies on the node's open disc, or if it
 //!    has a line of sight to the node and a test walk gets there and back.
@@ -17,6 +17,7 @@ use smallvec::SmallVec;
 use super::{
     nodes::{Graph, Node, NodeId},
     patch::{Ground, Patch},
+    scene::Medium,
     work::Work,
 };
 
@@ -32,6 +33,16 @@ pub(crate) struct GraphPoint {
     pub point: Vec3,
     /// Roughly how far the queried point is from the node's disc, in metres.
     pub distance: f32,
+}
+
+/// Where a queried point is, once it has been dropped.
+#[derive(Clone, Copy)]
+enum Spot {
+    On(SurfaceHit),
+    /// In the air, or afloat.
+    Free(Vec3),
+    /// Inside a collider.
+    Buried(Vec3),
 }
 
 /// A node in range of the queried point.
@@ -51,17 +62,55 @@ impl Graph {
         range: f32,
         allows: impl Fn(&Node) -> bool,
     ) -> SmallVec<[GraphPoint; 2]> {
-        let (scene, mut found) = (&self.scene, SmallVec::<[GraphPoint; 2]>::new());
+        let scene = &self.scene;
         let Some(up) = scene.up_at(point).filter(|_| point.is_finite()) else {
-            return found;
+            return default();
         };
-        // Lines of sight run at this height, so that they clear any step that the agent can climb.
-        let knee_height = scene.body.step_height() + 0.3 * scene.body.radius();
-        let ray = Ray3d::new(point + up * (0.5 * knee_height), -up);
-        let below = scene.solids.cast_ray(ray, MAX_DROP * scene.body.height());
-        let is_buried = below.is_some_and(|hit| hit.point == ray.origin);
-        let point = below.filter(|_| !is_buried).map_or(point, |hit| hit.point);
+        let (ray, max_drop) = (
+            Ray3d::new(point + up * (0.5 * self.sight_height()), -up),
+            MAX_DROP * scene.body.height(),
+        );
+        let below = scene.solids.cast_ray(ray, max_drop);
+        let is_afloat = |node: &Node| node.medium == Medium::Surface;
+        let spot = match below {
+            Some(hit) if hit.point == ray.origin => Spot::Buried(point),
+            Some(hit) => Spot::On(hit),
+            None => Spot::Free(point),
+        };
+        let mut found = self.locate_spot(spot, up, range, |node| !is_afloat(node) && allows(node));
+        let is_above_ground = |level: &Vec3| {
+            (ray.origin - *level).dot(*up)
+                < below.map_or(max_drop, |hit| hit.point.distance(ray.origin))
+        };
+        let afloat = scene.swim_level(point, *up).filter(is_above_ground).map_or(spot, Spot::Free);
+        if !scene.waters.is_empty() {
+            found.extend(
+                self.locate_spot(afloat, up, range, |node| is_afloat(node) && allows(node)),
+            );
+            found.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        }
+        found
+    }
 
+    /// Lines of sight run at this height in metres, so that they clear any step that the agent can climb.
+    fn sight_height(&self) -> f32 {
+        self.scene.body.step_height() + 0.3 * self.scene.body.radius()
+    }
+
+    fn locate_spot(
+        &self,
+        spot: Spot,
+        up: Dir3,
+        range: f32,
+        allows: impl Fn(&Node) -> bool,
+    ) -> SmallVec<[GraphPoint; 2]> {
+        let (scene, knee_height, mut found) =
+            (&self.scene, self.sight_height(), SmallVec::<[GraphPoint; 2]>::new());
+        let (point, below, is_buried) = match spot {
+            Spot::On(hit) => (hit.point, Some(hit), false),
+            Spot::Free(point) => (point, None, false),
+            Spot::Buried(point) => (point, None, true),
+        };
         let outside_disc =
             |node: &Node| (node.horizontal_offset(point).length() - node.disc_radius).max(0.0);
         let disc_distance = |node: &Node| {
@@ -86,7 +135,7 @@ impl Graph {
             a.disc_distance.total_cmp(&b.disc_distance).then(by_center)
         });
 
-        let standing = LazyCell::new(|| self.stand_on(below.filter(|_| !is_buried)?, up));
+        let standing = LazyCell::new(|| self.stand_on(below?, up));
         let (mut sight_tests, mut only_in_sight) = (0, SmallVec::<[GraphPoint; 2]>::new());
         let has_island_of = |points: &[GraphPoint], id| {
             points.iter().any(|it| self.island(it.node) == self.island(id))
@@ -101,7 +150,11 @@ impl Graph {
             let on_disc = node.project_to_plane(node.ground + offset);
             let point_on_disc = |distance| GraphPoint {
                 node: id,
-                point: self.snap_to_ground(on_disc, node.up),
+                point: if node.medium == Medium::Surface {
+                    on_disc
+                } else {
+                    self.snap_to_ground(on_disc, node.up)
+                },
                 distance,
             };
             if sight_tests == MAX_SIGHT_TESTS || has_island_of(&found, id) {

@@ -22,12 +22,10 @@ mod work;
 pub(crate) use capsule::{Overlap, Stance, WALL_GAP, WALL_NORMAL_UP};
 pub(crate) use locate::GraphPoint;
 pub use nodes::NavGraph;
-pub(crate) use nodes::{
-    BakedLink, Chunk, Chunks, Edge, Graph, Ledge, Medium, Node, NodeId, Traversal,
-};
+pub(crate) use nodes::{BakedLink, Chunk, Chunks, Edge, Graph, Ledge, Node, NodeId, Traversal};
 pub(crate) use part::{Face, Part};
 pub(crate) use patch::{Ground, Patch};
 pub(crate) use scene::{
-    BakeScene, CELLS_PER_CHUNK, CostRegion, MAX_DISC_CELLS, SWIM_DEPTH, WaterRegion,
+    BakeScene, CELLS_PER_CHUNK, CostRegion, MAX_DISC_CELLS, Medium, SWIM_DEPTH, WaterRegion,
 };
 pub(crate) use work::Work;

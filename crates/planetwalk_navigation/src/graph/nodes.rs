@@ -5,7 +5,11 @@ use std::{ops::Index, sync::Arc};
 use avian3d::prelude::*;
 use bevy::{platform::collections::HashMap, prelude::*};
 
-use super::{capsule::Stance, patch::Ground, scene::BakeScene};
+use super::{
+    capsule::Stance,
+    patch::Ground,
+    scene::{BakeScene, Medium},
+};
 
 /// The counterpart of a navmesh: the walkable ground of a [`NavArea`](crate::NavArea), as a graph of overlapping discs.
 ///
@@ -95,17 +99,6 @@ pub(crate) struct Node {
     pub medium: Medium,
     /// The start and the exclusive end of the node's edges in [`Chunk::edges`].
     pub edge_range: (u16, u16),
-}
-
-/// Where a node is in relation to water that is deep enough to swim in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Medium {
-    /// Dry ground or a ford, which every agent can use.
-    Land,
-    /// The bed of deep water. An agent that swims would float off it.
-    Submerged,
-    /// The surface of deep water, for agents that swim. The node's `ground` is at a swimmer's feet.
-    Surface,
 }
 
 /// A one-way off-mesh link that the bake has found.

@@ -8,7 +8,6 @@ use planetwalk_gravity::{FrozenGravity, GravitySample, SamplePoint};
 use planetwalk_movement::{StillQuery, WalkerBody, WalkerPlace};
 use planetwalk_moves::FrozenWater;
 
-use super::nodes::Medium;
 use crate::{NavArea, NavShape};
 
 /// The number of cells along one side of a chunk.
@@ -47,6 +46,17 @@ impl CostRegion {
     pub fn depth(&self, point: Vec3) -> f32 {
         self.shape.depth(self.pose.inverse_transform_point(point).into())
     }
+}
+
+/// Where a node is in relation to water that is deep enough to swim in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Medium {
+    /// Dry ground or a ford, which every agent can use.
+    Land,
+    /// The bed of deep water. An agent that swims would float off it.
+    Submerged,
+    /// The surface of deep water, for agents that swim. The node's `ground` is at a swimmer's feet.
+    Surface,
 }
 
 /// The volume of a body of water in the area's local space.

@@ -23,6 +23,8 @@ use crate::graph::{Graph, Node, Traversal};
 
 /// The widest gap between two discs that is tested, in cells.
 const MAX_GAP: f32 = 3.0;
+/// The most nodes of the other graph that one node is joined to. More joins give straighter paths.
+const MAX_JOINS: usize = 4;
 /// The most nodes of the other graph that are tested for one node.
 const MAX_TESTS: usize = 2;
 /// Two areas have moved apart once a point of the smaller one has moved this many agent radii relative to the other.
@@ -171,29 +173,38 @@ fn join_boundary(
         });
         let mut candidates = SmallVec::<[_; 32]>::from_iter(candidates);
         candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let join = candidates.iter().take(MAX_TESTS).find_map(|&(_, other_id, other_node)| {
-            let far_center = to_other.inverse() * other_node.ground;
-            let (direction, distance) = node.horizontal_offset(far_center).normalize_and_length();
-            let direction = if distance > 1e-4 { direction } else { Vec3::ZERO };
-            // The two ends meet in the middle of the overlap, or else are where the discs are nearest.
-            let radii = node.free_radius + other_node.free_radius;
-            let fraction = (distance / radii.max(1e-6)).min(1.0);
-            let from =
-                node.project_to_plane(node.ground + direction * (node.free_radius * fraction));
-            let to = far_center - direction * (other_node.free_radius * fraction);
-            let to = other_node.project_to_plane(to_other * to);
-            let end = to_other.inverse() * to;
-            let is_one_floor = distance <= radii && from.distance(end) <= scene.body.step_height();
-            (is_one_floor || can_walk_between(own, node, [from, end], walkers)).then(|| Link {
-                kind: LinkKind::Join,
-                from: Location::new(NodeKey { graph: own.index, node: id }, from),
-                to: Location::new(NodeKey { graph: other.index, node: other_id }, to),
-                traversal: Traversal::Walk,
-                cost: node.ground.distance(far_center)
-                    * node.cost_factor.midpoint(other_node.cost_factor),
-            })
-        });
-        links.extend(join.into_iter().flat_map(|it| [it, Link { from: it.to, to: it.from, ..it }]));
+        let mut is_joined = false;
+        let joins = candidates.iter().take(MAX_JOINS).enumerate().filter_map(
+            |(rank, &(_, other_id, other_node))| {
+                let far_center = to_other.inverse() * other_node.ground;
+                let (direction, distance) =
+                    node.horizontal_offset(far_center).normalize_and_length();
+                let direction = if distance > 1e-4 { direction } else { Vec3::ZERO };
+                // The two ends meet in the middle of the overlap, or else are where the discs are nearest.
+                let radii = node.free_radius + other_node.free_radius;
+                let fraction = (distance / radii.max(1e-6)).min(1.0);
+                let from =
+                    node.project_to_plane(node.ground + direction * (node.free_radius * fraction));
+                let to = far_center - direction * (other_node.free_radius * fraction);
+                let to = other_node.project_to_plane(to_other * to);
+                let end = to_other.inverse() * to;
+                let is_one_floor =
+                    distance <= radii && from.distance(end) <= scene.body.step_height();
+                let may_test = !is_joined && rank < MAX_TESTS;
+                let can_cross =
+                    is_one_floor || may_test && can_walk_between(own, node, [from, end], walkers);
+                is_joined |= can_cross;
+                can_cross.then(|| Link {
+                    kind: LinkKind::Join,
+                    from: Location::new(NodeKey { graph: own.index, node: id }, from),
+                    to: Location::new(NodeKey { graph: other.index, node: other_id }, to),
+                    traversal: Traversal::Walk,
+                    cost: node.ground.distance(far_center)
+                        * node.cost_factor.midpoint(other_node.cost_factor),
+                })
+            },
+        );
+        links.extend(joins.flat_map(|it| [it, Link { from: it.to, to: it.from, ..it }]));
     }
 }
 
@@ -203,7 +214,7 @@ fn can_walk_between(side: &Side, node: &Node, ends: [Vec3; 2], walkers: &WalkerQ
     let origins = ends.map(|end| end + node.up * node.origin_height);
     let both_ways = [(origins[0], origins[1]), (origins[1], origins[0])];
     let walks_in_bake = |&(from, to): &(Vec3, Vec3)| {
-        scene.walk(&scene.body.with_up(node.up).at(from), to).is_some()
+        scene.walk(&scene.body.with_up(node.up).at(from), to, false).is_some()
     };
     // A ferry that bobs or has only just docked is missing from the copy that the pier's graph was baked from.
     let walks_in_world = |&(from, to): &(Vec3, Vec3)| {

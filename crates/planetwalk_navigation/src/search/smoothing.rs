@@ -17,6 +17,8 @@ use crate::graph::{Graph, GraphPoint, Node, NodeId};
 /// When a straight line is traced from disc to disc, each new disc must extend it by at least this many metres. The
 /// same amount is added to the cost of each step, so that a trace always ends.
 const MIN_PROGRESS: f32 = 1e-3;
+/// A point on a rim is at this fraction of the radius, so that it is surely on the disc.
+const RIM_FRACTION: f32 = 0.95;
 /// A shortcut may cost this many times as much as the part that it replaces, because both costs are only estimates.
 const SHORTCUT_COST_TOLERANCE: f32 = 1.02;
 
@@ -161,11 +163,32 @@ pub(super) fn smooth_path(
         }
         path.reverse();
     }
+    path = with_rim_points(graph, &path);
     for _ in 0..2 {
         path = pull_string(terrain, &path, work_units);
         path.reverse();
     }
     path.into_iter().map(|point| point.waypoint).collect()
+}
+
+/// Adds a point wherever `path` crosses the rim of a wide disc onto ground that has none. No shortcut can cross that
+/// ground, so without such a point the path would have to pass through the disc's centre.
+fn with_rim_points(graph: &Graph, path: &[NodeWaypoint]) -> Vec<NodeWaypoint> {
+    let mut result = Vec::from_iter(path.first().copied());
+    for pair in path.windows(2) {
+        let [from, to] = [pair[0], pair[1]];
+        let rim = |inner: NodeWaypoint, outer: NodeWaypoint| {
+            let (node, other) = (&graph.chunks[inner.node], &graph.chunks[outer.node]);
+            let (direction, length) = node.horizontal_offset(outer.ground()).normalize_and_length();
+            let is_apart = length > node.disc_radius + other.disc_radius;
+            let point =
+                node.project_to_plane(node.ground + direction * (RIM_FRACTION * node.disc_radius));
+            (node.is_open && is_apart && inner.ground() == node.ground)
+                .then(|| NodeWaypoint::new(graph, inner.node, point))
+        };
+        result.extend([rim(from, to), rim(to, from), Some(to)].into_iter().flatten());
+    }
+    result
 }
 
 /// One pass of string pulling: goes from each corner straight to the furthest point of `path` that it can reach.

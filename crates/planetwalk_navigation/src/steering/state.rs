@@ -193,11 +193,7 @@ impl NavigatorState {
     }
 
     /// Prepares a state from a save, or returns `None` if its path can't be followed.
-    pub(crate) fn loaded(mut self) -> Option<Self> {
-        // A save may have a path but no phase.
-        if self.phase == Phase::Idle && !self.sections.is_empty() {
-            self.phase = Phase::Following(default());
-        }
+    pub(crate) fn loaded(self) -> Option<Self> {
         let is_walkable = self.sections.iter().all(|section| section.points.len() >= 2)
             && self.sections.first().is_none_or(|first| self.next_waypoint < first.points.len())
             && out_of_range(&self.sections, &FINITE).is_none();
