@@ -263,17 +263,6 @@ fn saves_of_version_one_open_whole() {
     for (scene, text) in FROZEN {
         let mut played = scene.build(64.0, 0);
         played.run(1.25);
-        if scene == Setting::Yard {
-            std::fs::write(
-                "/tmp/kit/yard.ron",
-                ron::ser::to_string_pretty(
-                    &SimulationSave::capture(played.world()).unwrap(),
-                    ron::ser::PrettyConfig::new().depth_limit(3),
-                )
-                .unwrap(),
-            )
-            .unwrap();
-        } // TMP
         let save: SimulationSave = ron::from_str(text).unwrap();
         assert_eq!(
             postcard::from_bytes::<SimulationSave>(&postcard::to_allocvec(&save).unwrap()).unwrap(),
@@ -284,7 +273,18 @@ fn saves_of_version_one_open_whole() {
         assert_eq!(sim.physics_tick(), 80);
         // The margin leaves room for the simulation itself to change a little between releases.
         [&mut played, &mut sim].into_iter().for_each(|sim| sim.run(0.25));
-        assert_alike(&played.see_bodies(), &sim.see_bodies(), 0.1, scene);
+        // A navigator's route depends on the bake, which may change more. It only has to get there.
+        let [expected, loaded] = [&mut played, &mut sim].map(|sim| {
+            let mut bodies = sim.see_bodies();
+            bodies.remove("navigator");
+            bodies
+        });
+        assert_alike(&expected, &loaded, 0.1, scene);
+        let all_have = |sim: &mut Sim, status| {
+            sim.ask(move |all: Query<&NavigatorState>| all.iter().all(|it| it.status() == status))
+        };
+        assert!(all_have(&mut sim, NavStatus::Moving));
+        sim.until(6.0, |sim| all_have(sim, NavStatus::Arrived));
         assert_eq!(take_warnings(), [""; 0]);
         let newer = ron::from_str::<SimulationSave>(&text.replacen(
             "version: 1,",

@@ -22,6 +22,8 @@ const MAX_STRETCH: f32 = 1.6;
 const MAX_STRETCH_ON_STAIRS: f32 = 1.25;
 /// A node with less clearance than this many agent radii may be on stairs.
 const CRAMPED_CLEARANCE: f32 = 1.9;
+/// The most by which stairs that a walker can climb rise in a metre.
+const MAX_STAIR_GRADIENT: f32 = 1.8;
 /// The widest gap that gets a test walk, in cells.
 const MAX_WALKED_GAP: f32 = 1.75;
 /// A doubtful pair needs no test walk if there is a way around that is at most this many cells longer.
@@ -55,7 +57,7 @@ pub(super) struct Connection {
     /// The chunk's own nodes, and then those of the following chunks that are near them.
     nodes: Vec<(NodeId, Node)>,
     own_count: usize,
-    /// The most by which ground or stairs can rise in a metre.
+    /// The most by which the ground can rise in a metre.
     max_gradient: f32,
     edges: Vec<SmallVec<[LocalEdge; 8]>>,
     /// The pairs to judge, in reverse order.
@@ -134,12 +136,21 @@ impl Connection {
         let mismatch = (a.height_of(meeting) - b.height_of(meeting)).abs();
         let octant = meeting.cmpgt(chunk_center).bitmask();
         let pair = Pair { ends, length: edge_length(a, b), gap, octant };
+        // A capsule that rests on the edge of a step may be on stairs, which can be steeper than any slope.
+        let is_on_edge = |it: &Node| {
+            it.stance(scene, Vec3::ZERO).lift
+                > scene.slope_lift(it.normal, it.up) + 0.1 * scene.body.radius()
+        };
+        let gradient = match mismatch > gap && (is_on_edge(a) || is_on_edge(b)) {
+            true => self.max_gradient.max(MAX_STAIR_GRADIENT),
+            false => self.max_gradient,
+        };
         if gap < 0.0 {
             if mismatch <= 2.0 * scene.max_roughness() {
                 self.join(pair, Passage::Clear);
             }
         } else if mismatch
-            <= scene.body.step_height() + gap * self.max_gradient + radii.min(scene.max_roughness())
+            <= scene.body.step_height() + gap * gradient + radii.min(scene.max_roughness())
         {
             self.pairs.push(pair);
         }
