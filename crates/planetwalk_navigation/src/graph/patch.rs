@@ -86,14 +86,19 @@ impl<'s> Patch<'s> {
     fn pack_boxes(&self) -> Vec<[[Vec4; 3]; 2]> {
         let pack = |parts: &[Part]| {
             // NaN overlaps nothing, which suits the lanes that have no part.
-            let mut packed = [[Vec4::NAN; 3]; 2];
-            for (lane, part) in parts.iter().enumerate() {
-                for axis in 0..3 {
-                    (packed[0][axis][lane], packed[1][axis][lane]) =
-                        (part.min[axis], part.max[axis]);
-                }
-            }
-            packed
+            let corners =
+                |lane: usize| parts.get(lane).map_or([Vec3A::NAN; 2], |it| [it.min, it.max]);
+            let (a, b, c, d) = (corners(0), corners(1), corners(2), corners(3));
+            let transpose = |end: usize| {
+                let lanes = Mat4::from_cols(
+                    a[end].extend(0.0),
+                    b[end].extend(0.0),
+                    c[end].extend(0.0),
+                    d[end].extend(0.0),
+                );
+                [lanes.row(0), lanes.row(1), lanes.row(2)]
+            };
+            [transpose(0), transpose(1)]
         };
         self.parts.chunks(4).map(pack).collect()
     }
