@@ -1,6 +1,7 @@
 //! Baking, pathfinding and steering.
 
 mod areas;
+mod awkward_links;
 mod bake_errors;
 mod crowds;
 mod joins;

@@ -6,7 +6,7 @@ use planetwalk_movement::{NearSurface, WalkerPlace};
 
 use super::{
     motion::Climber,
-    surfaces::{GRAB_DISTANCE, MAX_THICKNESS_RADII, TOP_EDGE_NORMAL_UP},
+    surfaces::{FLOOR_NORMAL_UP, GRAB_DISTANCE, MAX_THICKNESS_RADII, TOP_EDGE_NORMAL_UP},
 };
 use crate::{ledge::Ledge, planned_walker::PlannedWalkerItem};
 
@@ -16,6 +16,8 @@ const MAX_LEDGE_FRACTION: f32 = 0.7;
 const ONE_WAY_FLOOR_FRACTION: f32 = 0.4;
 /// A climber gets off onto a floor that is up to this many of its radii to the side.
 const SIDE_REACH_RADII: f32 = 2.0;
+/// Two points are on one flat face if the cosine between their normals is above this.
+const FLAT_COSINE: f32 = 0.995;
 /// The way to the side is checked this many metres out from the surface, which clears a ladder's rails.
 const SIDE_CLEARANCE: f32 = 0.05;
 
@@ -97,7 +99,14 @@ impl Climber<'_, '_, '_> {
     /// The ground that the climber reaches by climbing down `distance` metres.
     pub(super) fn ground_within(&self, distance: f32) -> Option<WalkerPlace> {
         let Self { climbables, body, up, surface, .. } = *self;
-        let is_on_wall = surface.hit.normal.dot(up) < TOP_EDGE_NORMAL_UP;
+        // A leaning ladder faces upward as its top edge does, but faces the same way further up.
+        let normal = surface.hit.normal;
+        let is_leaning = || {
+            let above = climbables.nearest_at(&body, up, up * body.radius());
+            normal.dot(up) < FLOOR_NORMAL_UP
+                && above.is_some_and(|it| it.hit.normal.dot(normal) > FLAT_COSINE)
+        };
+        let is_on_wall = normal.dot(up) < TOP_EDGE_NORMAL_UP || is_leaning();
         let place = is_on_wall.then(|| climbables.query.footing(&body, distance))??;
         // The edge of the roof or the hatch that the climber has come from is not the bottom.
         let (ground, feet_center) = (place.ground?, place.body.feet() + up * body.radius());

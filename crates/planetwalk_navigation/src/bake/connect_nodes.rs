@@ -24,7 +24,7 @@ const MAX_STRETCH_ON_STAIRS: f32 = 1.25;
 const CRAMPED_CLEARANCE: f32 = 1.9;
 /// The most by which stairs that a walker can climb rise in a metre.
 const MAX_STAIR_GRADIENT: f32 = 1.8;
-/// The widest gap that gets a test walk, in cells.
+/// The widest gap that gets a test walk if it climbs, in cells.
 const MAX_WALKED_GAP: f32 = 1.75;
 /// A doubtful pair needs no test walk if there is a way around that is at most this many cells longer.
 const MAX_DETOUR: f32 = 3.0;
@@ -231,7 +231,9 @@ impl Connection {
             };
             match patch.judge(a, b) {
                 Ok(passage) => self.join(pair, passage),
-                Err(doubt) if pair.gap <= MAX_WALKED_GAP * scene.cell_size() => {
+                Err(doubt)
+                    if pair.gap <= MAX_WALKED_GAP * scene.cell_size() || doubt.is_level(scene) =>
+                {
                     doubts.push((pair, doubt))
                 }
                 Err(_) => {}

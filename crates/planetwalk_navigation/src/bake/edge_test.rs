@@ -19,6 +19,8 @@ const MAX_BUMP_DEPTH: f32 = 0.4;
 const BLOCKING_DEPTH: f32 = 0.55;
 /// The ground is checked at least every so many cells. The capsule rolls across a gap of that width.
 const GROUND_CHECK_SPACING: f32 = 1.05;
+/// A capsule stands on the edge of a crack that is up to this many radii away.
+const MAX_CRACK_REACH: f32 = 0.7;
 /// How many times the way is halved in the search for a cliff.
 const CLIFF_BISECTIONS: u8 = 4;
 /// With more parts than this nearby, a test walk would take longer than a frame, so a doubtful way counts as blocked.
@@ -151,6 +153,15 @@ impl Patch<'_> {
             return Some(Passage::Blocked);
         }
 
+        if is_swum && (from.lift > 0.0 || to.lift > 0.0 || !is_one_step) {
+            // The swimmer wades out, up a bank that it can stand on.
+            let body = scene.body.with_up(from.up);
+            return overlaps
+                .iter()
+                .all(|it| body.can_stand_on(it.normal))
+                .then_some(Passage::Clear);
+        }
+
         // How much higher than the sweep the capsule may pass, as it rolls over what the sweep touches.
         let mut lift = 0.0_f32;
         for Overlap { part, point, normal, depth } in &overlaps {
@@ -193,8 +204,11 @@ impl Patch<'_> {
             let water = || self.swim_level_below(point, up).filter(|_| is_swum);
             // Start above both ends, or the ray could find a surface that is buried in a wall of stacked blocks.
             let above = knee + offset.dot(up).abs();
-            let Some(ground) = self.ground_among(point, up, above, knee, |_| true).or_else(water)
-            else {
+            let ground_at = |point| self.ground_among(point, up, above, knee, |_| true);
+            // The capsule rolls across a crack if there is ground on both sides.
+            let across = offset.normalize_or_zero() * (MAX_CRACK_REACH * scene.body.radius());
+            let beside_crack = || ground_at(point - across).and(ground_at(point + across));
+            let Some(ground) = ground_at(point).or_else(water).or_else(beside_crack) else {
                 return false;
             };
             let is_walkable = scene.body.with_up(from.up).can_stand_on(ground.normal);
@@ -211,15 +225,21 @@ impl Patch<'_> {
 }
 
 impl Doubt {
+    fn rise(&self) -> f32 {
+        (self.ends[1].0 - self.ends[0].0).dot(*self.ends[0].1)
+    }
+
+    /// Whether the way climbs by no more than a step.
+    pub fn is_level(&self, scene: &BakeScene) -> bool {
+        self.rise() <= scene.knee_height()
+    }
+
     /// Whether both ways climb much the same step, so that one test walk tells about both.
     pub fn is_same_climb(&self, other: &Self, scene: &BakeScene) -> bool {
-        let [(own_middle, own_rise), (middle, rise)] =
-            [self, other].map(|Self { ends: [low, high], .. }| {
-                (low.0.midpoint(high.0), (high.0 - low.0).dot(*low.1))
-            });
-        own_rise > scene.knee_height()
-            && (own_rise - rise).abs() < 0.15 * scene.body.radius()
-            && own_middle.distance(middle) < scene.cell_size()
+        let [own, middle] = [self, other].map(|it| it.ends[0].0.midpoint(it.ends[1].0));
+        !self.is_level(scene)
+            && (self.rise() - other.rise()).abs() < 0.15 * scene.body.radius()
+            && own.distance(middle) < scene.cell_size()
     }
 
     /// Settles the doubt by walking the agent from each end to the other.

@@ -9,8 +9,8 @@
 //! 4. **Place nodes** (`place_nodes`). Sample each chunk in columns along its own up, and cover its floors with discs.
 //! 5. **Connect nodes** (`connect_nodes`, `share_edges`). Overlapping discs on one floor get an edge. Other neighbours
 //!    are judged by their geometry, and only those near one of the agent's limits by the character controller.
-//! 6. **Find links** (`links`): drops, jumps, ladders and banks.
-//! 7. **Label islands** (`islands`). Flood-fill the connected components, so that an unreachable goal needs no search.
+//! 6. **Label islands** (`islands`). Flood-fill the connected components, so that an unreachable goal needs no search.
+//! 7. **Find links** (`links`): drops, jumps, ladders and banks.
 //!
 //! `steps` has steps 3 to 7 in order, and `job` runs them a little in each frame. It counts work rather than time, so a
 //! bake ends in the same frame on any computer. `systems` starts and advances the jobs, and `error` says why a bake can fail.

@@ -54,8 +54,8 @@ pub(super) async fn bake(
     bake.find_chunks().await?;
     bake.place_nodes().await?;
     bake.connect_nodes().await;
-    bake.find_links().await;
     label_islands(&mut bake.graph, work).await;
+    bake.find_links().await;
     Ok(bake.graph)
 }
 
@@ -181,7 +181,7 @@ impl Bake<'_> {
         for (done, &chunk) in queue.iter().enumerate() {
             self.report(LINKING, done, queue.len()).await;
             let mut finder =
-                LinkFinder { scene, chunks: &self.graph.chunks, chunk, work, links: &mut links };
+                LinkFinder { scene, graph: &self.graph, chunk, work, links: &mut links };
             finder.search().await;
         }
         links.sort_by_key(|link| link.from);

@@ -17,6 +17,8 @@ const MAX_LOCATE_DISTANCE: f32 = 1.1;
 /// A point may be near several islands (disconnected parts of a graph). A position on another island is accepted for
 /// it if that is at most this many agent heights further away than the nearest position.
 const ALTERNATIVE_ISLAND_TOLERANCE: f32 = 0.55;
+/// A point within this many agent heights of an island is on it, and the tolerance is only this much.
+const ON_ISLAND_DISTANCE: f32 = 0.2;
 
 /// The graphs and links that searches run on. A set never changes, so a search can continue on it after a newer set has
 /// replaced it.
@@ -115,9 +117,14 @@ impl GraphSet {
     ) -> impl Iterator<Item = Location> + use<F> {
         let height = self.graph(graph).scene.body.height();
         let found = self.graph(graph).locate(point, MAX_LOCATE_DISTANCE * height, allows);
+        // A point that is on one island, such as a stepping stone, isn't also on the next.
+        let tolerance = |distance: f32| match distance <= ON_ISLAND_DISTANCE * height {
+            true => ON_ISLAND_DISTANCE,
+            false => ALTERNATIVE_ISLAND_TOLERANCE,
+        };
         let max_distance = found
             .first()
-            .map_or(0.0, |nearest| nearest.distance + ALTERNATIVE_ISLAND_TOLERANCE * height);
+            .map_or(0.0, |nearest| nearest.distance + tolerance(nearest.distance) * height);
         found
             .into_iter()
             .filter(move |at| at.distance <= max_distance)

@@ -320,7 +320,14 @@ impl Agent<'_, '_, '_> {
         let facing = self.previous_plan.facing.filter(|_| self.motion.mode == Some(Climb::MODE));
         if let Some(facing) = facing {
             let held = self.state.direction.try_normalize().unwrap_or(span.line);
-            return if is_up {
+            // A hatch or a balcony is to the side, and not behind the ladder.
+            let aside = span.to_end.reject_from_normalized(*facing);
+            let is_beside = span.rise < self.body.step_height()
+                && span.to_end.dot(*facing) < self.body.radius()
+                && aside.length() > self.body.radius();
+            return if is_up && is_beside {
+                aside.normalize()
+            } else if is_up {
                 *facing
             } else if facing.dot(held) < -0.5 {
                 -*facing

@@ -21,6 +21,8 @@ const MIN_UP_COSINE: f32 = 0.9;
 struct Landing {
     ground: Ground,
     is_afloat: bool,
+    /// Whether it is straight below the ledge, and not at the foot of a steep slope.
+    is_sheer: bool,
     /// How far it is below the ledge, in metres.
     depth: f32,
 }
@@ -43,13 +45,19 @@ impl LinkFinder<'_> {
             if probed.iter().any(|other| site.is_within(PROBE_SPACING, other, scene)) {
                 continue;
             }
-            probed.push(site);
-            let Some(landing) = patch.landing_below(site) else { continue };
+            let Some(landing) = patch.landing_below(site) else {
+                probed.push(site);
+                continue;
+            };
             let is_repeat = |(other, depth): &(&Site, f32)| {
                 (depth - landing.depth).abs() <= scene.body.step_height()
                     && site.is_like(other, scene)
             };
-            if !linked.iter().any(is_repeat) && self.link_to(&patch, site, landing).is_some() {
+            // A drop that is blocked says nothing of the next site, which may be in the middle of a hatch.
+            if linked.iter().any(is_repeat) {
+                probed.push(site);
+            } else if self.link_to(&patch, site, landing).is_some() {
+                probed.push(site);
                 linked.push((site, landing.depth));
             }
         }
@@ -82,10 +90,12 @@ impl LinkFinder<'_> {
             let is_in_reach = landing.depth <= JUMP_HEIGHT_FRACTION * scene.area.walker.jump_height;
             (is_in_reach && patch.is_free_along(&[over_bottom + spare, top + spare], up))
                 .then_some(Traversal::Jump)
+        } else if is_through || !landing.is_sheer {
+            None
         } else if above_water <= Swim::default().bank_height {
-            (!is_through).then_some(Traversal::Walk)
+            Some(Traversal::Walk)
         } else {
-            (!is_through && above_water <= Mantle::default().height).then_some(Traversal::Mantle)
+            (above_water <= Mantle::default().height).then_some(Traversal::Mantle)
         };
         way_back.inspect(|traversal| self.add(end, site.end(), *traversal));
         Some(())
@@ -125,8 +135,12 @@ impl Patch<'_> {
             });
             let ground = water.or(solid.filter(|it| depth_of(it) <= max_drop))?;
             if scene.body.with_up(site.node.up).can_stand_on(ground.normal) {
-                let landing =
-                    Landing { ground, is_afloat: water.is_some(), depth: depth_of(&ground) };
+                let landing = Landing {
+                    ground,
+                    is_afloat: water.is_some(),
+                    is_sheer: radii == LANDING_PROBES[0],
+                    depth: depth_of(&ground),
+                };
                 return Some(landing).filter(|it| it.depth > scene.body.step_height());
             }
         }

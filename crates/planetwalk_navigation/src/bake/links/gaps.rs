@@ -122,7 +122,8 @@ impl LinkFinder<'_> {
                     let along_ledge = offset
                         .reject_from_normalized(other.outward)
                         .reject_from_normalized(*other.node.up);
-                    offset.distance(along_ledge) < 0.5 * LINK_SPACING * scene.cell_size()
+                    other.island == target.island
+                        && offset.distance(along_ledge) < 0.5 * LINK_SPACING * scene.cell_size()
                         && other.node.height_of(target.node.ground).abs()
                             <= scene.body.step_height()
                 };

@@ -14,7 +14,7 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 
 use crate::graph::{
-    BakeScene, BakedLink, Chunks, Medium, Node, NodeId, Overlap, Patch, Traversal, WALL_NORMAL_UP,
+    BakeScene, BakedLink, Graph, Medium, Node, NodeId, Overlap, Patch, Traversal, WALL_NORMAL_UP,
     Work,
 };
 
@@ -31,6 +31,7 @@ const MAX_GRAZE_DEPTH: f32 = 0.1;
 #[derive(Clone, Copy)]
 struct Site {
     id: NodeId,
+    island: u32,
     /// A copy of the node, moved to the ledge.
     node: Node,
     /// See [`Ledge::outward`](crate::graph::Ledge::outward).
@@ -57,7 +58,8 @@ impl Site {
     /// Whether `other` is on the same ledge, and less than so many `cells` away.
     fn is_within(&self, cells: f32, other: &Self, scene: &BakeScene) -> bool {
         let spacing = 0.95 * cells * scene.cell_size();
-        self.node.ground.distance_squared(other.node.ground) < spacing * spacing
+        self.island == other.island
+            && self.node.ground.distance_squared(other.node.ground) < spacing * spacing
             && self.outward.distance_squared(other.outward) < 0.5
             && self.node.height_of(other.node.ground).abs() <= scene.body.step_height()
     }
@@ -66,7 +68,7 @@ impl Site {
 /// The search for the links of one chunk.
 pub(super) struct LinkFinder<'g> {
     pub scene: &'g BakeScene,
-    pub chunks: &'g Chunks,
+    pub graph: &'g Graph,
     pub chunk: u32,
     pub work: &'g Work,
     pub links: &'g mut Vec<BakedLink>,
@@ -80,7 +82,7 @@ pub(super) fn link_range(scene: &BakeScene) -> f32 {
 impl<'g> LinkFinder<'g> {
     /// Adds the links from the chunk's ledges. Each eighth of the chunk shares its patches.
     pub async fn search(&mut self) {
-        let center = self.scene.chunk_center(self.chunks.list[self.chunk as usize].coord);
+        let center = self.scene.chunk_center(self.graph.chunks.list[self.chunk as usize].coord);
         let mut octants: [Vec<Site>; 8] = default();
         for site in self.sites_in(self.chunk, ColliderAabb::from_min_max(Vec3::MIN, Vec3::MAX)) {
             octants[site.node.ground.cmpgt(center).bitmask() as usize].push(site);
@@ -97,13 +99,14 @@ impl<'g> LinkFinder<'g> {
 
     /// The sites of a chunk that are in `bounds`.
     fn sites_in(&self, chunk: u32, bounds: ColliderAabb) -> impl Iterator<Item = Site> + use<'g> {
-        let (chunks, ledges) = (self.chunks, self.chunks.list[chunk as usize].ledges.iter());
+        let (graph, ledges) = (self.graph, self.graph.chunks.list[chunk as usize].ledges.iter());
         ledges.filter(move |it| it.ground.clamp(bounds.min, bounds.max) == it.ground).map(
             move |ledge| {
                 let id = NodeId { chunk, node: ledge.node };
                 Site {
                     id,
-                    node: Node { ground: ledge.ground, ..chunks[id] },
+                    node: Node { ground: ledge.ground, ..graph.chunks[id] },
+                    island: graph.island(id),
                     outward: ledge.outward,
                 }
             },
@@ -112,7 +115,7 @@ impl<'g> LinkFinder<'g> {
 
     /// The chunks that reach into `bounds`.
     fn chunks_in(&self, bounds: ColliderAabb) -> impl Iterator<Item = u32> + use<'g> {
-        self.chunks.in_box(self.scene.chunk_at(bounds.min), self.scene.chunk_at(bounds.max))
+        self.graph.chunks.in_box(self.scene.chunk_at(bounds.min), self.scene.chunk_at(bounds.max))
     }
 
     /// The patch for an agent whose feet are within `margin` metres of the box around `points`.
@@ -126,7 +129,7 @@ impl<'g> LinkFinder<'g> {
         let max_height = scene.max_roughness().max(scene.body.step_height());
         let chunks = self.chunks_in(bounds_of([point], scene.max_disc_radius()));
         let mut best = (max_distance, None);
-        for (id, node) in chunks.flat_map(|chunk| self.chunks.nodes_of(chunk)) {
+        for (id, node) in chunks.flat_map(|chunk| self.graph.chunks.nodes_of(chunk)) {
             let reach = 1.5 * (node.free_radius + max_distance);
             if node.ground.distance_squared(point) > reach * reach
                 || (node.medium == Medium::Surface) != is_afloat
