@@ -55,12 +55,24 @@ impl Columns<'_> {
         let (knee, head) = (scene.knee_height(), scene.body.height() + scene.body.step_height());
         let [height_slack, side_slack] = [range, head].map(|it| it * ops::sin(self.up_spread));
         let min_normal_up = ops::cos((scene.area.walker.max_slope - self.up_spread).max(0.0));
+        // One bit for each band of heights that has a floor. That rules out most floors and ceilings at once.
+        let scale = 32.0 / scene.chunk_size();
+        let level_of = |height: f32| ((height * scale + 32.0) as u32).min(63);
+        let floors = self.samples.iter().filter(|it| it.medium.is_some() && it.is_known);
+        let levels = floors.fold(0_u64, |levels, floor| levels | 1 << level_of(floor.point.y));
         let is_lone_sheet = self.find_lone_sheets(min_normal_up);
         for (part, part_index) in self.patch.parts.iter().zip(0..) {
             if part.is_one_way || is_lone_sheet[part_index as usize] {
                 continue;
             }
             let heights = part.min.y - head - height_slack..part.max.y - knee + height_slack;
+            if levels
+                & (u64::MAX << level_of(heights.start))
+                & (u64::MAX >> (63 - level_of(heights.end)))
+                == 0
+            {
+                continue;
+            }
             // Most parts are the ground itself, which the plane of a walkable triangle shows without a query.
             let plane = part.face.and_then(|Face { corners, normal }| {
                 let (normal, corner) =
@@ -107,7 +119,7 @@ impl Columns<'_> {
     fn with_obstacle(&self, floor: &Sample, part: &Part, side_slack: f32) -> Option<Sample> {
         let (scene, limit) = (self.patch.scene, self.obstacle_range());
         let outside = (part.min.xz() - floor.point.xz()).max(floor.point.xz() - part.max.xz());
-        if outside.max(Vec2::ZERO).length() - side_slack > limit {
+        if outside.max(Vec2::ZERO).length_squared() > (limit + side_slack) * (limit + side_slack) {
             return None;
         }
         let feet = self.ground(floor).point;
@@ -139,9 +151,7 @@ impl Columns<'_> {
             {
                 return Some(blocked);
             }
-            let may_be_stairs = part.max.y < floor.point.y + 3.0 * scene.body.step_height();
             let may_be_passage = floor.may_be_passage
-                || may_be_stairs && near.normal.dot(*up) > -0.1
                 || floor.clearance.is_finite()
                     && to_obstacle.dot(floor.to_obstacle) < SAME_SIDE_COSINE;
             Some(match near.distance < floor.clearance {
@@ -160,13 +170,15 @@ impl Columns<'_> {
     pub fn find_borders(&mut self) {
         let scene = self.patch.scene;
         let cell = scene.cell_size();
+        let stair_heights = 0.1 * scene.body.step_height()..2.05 * scene.body.step_height();
         self.patch.work.add(self.samples.len());
         for index in 0..self.samples.len() {
             let floor = &self.samples[index];
             if floor.medium.is_none() || !floor.is_known {
                 continue;
             }
-            let (mut is_border, mut ledges, mut is_brink) = (false, 0, true);
+            let (mut is_border, mut ledges, mut is_brink, mut is_at_stairs) =
+                (false, 0, true, false);
             let is_alike = |other: &Sample| other.part.is_some() == floor.part.is_some();
             let continues_at = |other: &Sample| {
                 let (offset, knee) =
@@ -179,6 +191,11 @@ impl Columns<'_> {
             for (side, offset) in SIDES.into_iter().enumerate() {
                 let Some(others) = self.indices(floor.column + offset) else { continue };
                 let others = &self.samples[others];
+                // The obstacle may be only the risers of a staircase.
+                is_at_stairs |= floor.clearance.is_finite()
+                    && others
+                        .iter()
+                        .any(|other| stair_heights.contains(&floor.height_of(other.point)));
                 if others.iter().any(continues_at)
                     || floor.clearance < cell * (floor.to_obstacle.dot(offset.as_vec2()) + 0.1)
                 {
@@ -201,6 +218,7 @@ impl Columns<'_> {
             }
             self.has_ledges |= ledges != 0;
             let floor = &mut self.samples[index];
+            floor.may_be_passage |= is_at_stairs;
             (floor.is_border, floor.ledges, floor.is_on_brink) =
                 (is_border, ledges, is_border && is_brink);
         }

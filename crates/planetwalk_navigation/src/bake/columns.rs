@@ -44,7 +44,7 @@ pub(super) struct Sample {
     pub max_step: f32,
     /// The horizontal part of the unit direction to that obstacle.
     pub to_obstacle: Vec2,
-    /// Whether a path may need this very spot: it is between two obstacles, or at a low one such as a stair.
+    /// Whether a path may need this very spot: it is between two obstacles, or at the foot of stairs.
     pub may_be_passage: bool,
     /// Whether the floor ends before a neighbouring column, and not at that obstacle.
     pub is_border: bool,
@@ -107,8 +107,8 @@ impl<'s> Columns<'s> {
             has_ledges: false,
         };
         let hits = columns.intersect(extent.y).await;
-        columns.sort_into_columns(&hits);
-        columns.find_floors(known_half_side);
+        let order = columns.sort_into_columns(&hits);
+        columns.find_floors(&hits, &order, known_half_side);
         columns
     }
 
@@ -165,7 +165,7 @@ impl<'s> Columns<'s> {
     /// Every intersection of a part or of water with a column, from `half_height` below the origin to a head above it.
     async fn intersect(&self, half_height: f32) -> Vec<Hit> {
         let Patch { scene, work, origin, parts, .. } = &self.patch;
-        let (top, mut hits) = (half_height + scene.body.height(), Vec::with_capacity(640));
+        let (top, mut hits) = (half_height + scene.body.height(), Vec::with_capacity(2048));
         for (part, index) in parts.iter().zip(0..) {
             match &part.face {
                 Some(face) => self.rasterize(part, face, index, &mut hits),
@@ -225,8 +225,8 @@ impl<'s> Columns<'s> {
         });
     }
 
-    /// A counting sort by column, and then a sort by height within each.
-    fn sort_into_columns(&mut self, hits: &[Hit]) {
+    /// A counting sort by column, and then a sort by height within each. Returns the indices of the sorted hits.
+    fn sort_into_columns(&mut self, hits: &[Hit]) -> Vec<u32> {
         let index_of = |hit: &Hit| (hit.column.y * self.size.x + hit.column.x) as usize;
         let mut starts = vec![0; self.size.element_product() as usize + 1];
         hits.iter().for_each(|hit| starts[index_of(hit)] += 1);
@@ -245,68 +245,76 @@ impl<'s> Columns<'s> {
             order[range[0] as usize..range[1] as usize]
                 .sort_by(|a, b| height(b).total_cmp(&height(a)));
         }
-        self.patch.work.add(2 * hits.len() + starts.len() / 16);
-        let knee = self.patch.scene.knee_height();
-        self.samples = Vec::from_iter(order.iter().map(|index| {
-            let Hit { column, height, normal, part } = hits[*index as usize];
-            Sample {
-                point: self.position_of(column).extend(height).xzy(),
-                normal,
-                column,
-                part,
-                medium: None,
-                is_known: false,
-                is_owned: false,
-                clearance: f32::INFINITY,
-                max_step: knee,
-                to_obstacle: Vec2::ZERO,
-                may_be_passage: false,
-                is_border: false,
-                ledges: 0,
-                is_on_brink: false,
-                node: None,
-            }
-        }));
+        self.patch.work.add(hits.len() + starts.len() / 16);
         self.starts = starts;
+        order
     }
 
-    fn find_floors(&mut self, known_half_side: f32) {
+    /// Turns the hits, which `order` sorts, into samples. Most of those that have no room above them are left out.
+    fn find_floors(&mut self, hits: &[Hit], order: &[u32], known_half_side: f32) {
         let (scene, origin) = (self.patch.scene, self.patch.origin);
-        let max_slope = scene.area.walker.max_slope;
+        let (max_slope, height, knee) =
+            (scene.area.walker.max_slope, scene.body.height(), scene.knee_height());
         let surely_walkable = ops::cos((max_slope - self.up_spread).max(0.0));
         let maybe_walkable = ops::cos(max_slope + self.up_spread + SLOPE_TOLERANCE);
-        // A floor must be below this height, for the samples above it to leave room.
-        let (mut column, mut max_height) = (IVec2::NEG_ONE, 0.0);
-        for index in 0..self.samples.len() {
-            let sample = &self.samples[index];
-            if std::mem::replace(&mut column, sample.column) != sample.column {
-                max_height = f32::INFINITY;
-            }
-            let (point, has_room) = (self.patch.axes * sample.point, sample.point.y < max_height);
-            let part = sample.part.map(|part| &self.patch.parts[part as usize]);
-            let is_walkable = || {
-                let is_within_limit =
-                    |up| scene.body.with_up(up).can_stand_on(self.patch.axes * sample.normal);
-                self.up_spread < max_slope && sample.normal.y >= surely_walkable
-                    || sample.normal.y >= maybe_walkable
-                        && self.up_above(point).is_some_and(is_within_limit)
-            };
-            let medium = match part {
-                Some(_) => {
-                    (has_room && is_walkable()).then(|| scene.medium_of_ground(origin + point))
+        let mut samples = Vec::<Sample>::with_capacity(hits.len());
+        for index in 0..self.starts.len() - 1 {
+            let range = self.starts[index] as usize..self.starts[index + 1] as usize;
+            self.starts[index] = samples.len() as u32;
+            // A floor must be below `max_height`, for the surfaces above it to leave room.
+            let (mut max_height, mut last_kept) = (f32::INFINITY, f32::INFINITY);
+            for hit in order[range].iter().map(|it| &hits[*it as usize]) {
+                let has_room = hit.height < max_height;
+                if let Some(part) = hit.part {
+                    // The agent steps onto a one-way platform that is this low, and passes through a higher one.
+                    let is_one_way = self.patch.parts[part as usize].is_one_way;
+                    max_height = max_height
+                        .min(hit.height - if is_one_way { scene.body.radius() } else { height });
                 }
-                None => has_room.then_some(Medium::Surface),
-            };
-            if let Some(part) = part {
-                // The agent steps onto a one-way platform that is this low, and passes through a higher one.
-                let room = if part.is_one_way { scene.body.radius() } else { scene.body.height() };
-                max_height = max_height.min(sample.point.y - room);
+                // One sample in each body's height is enough to show that something is in the way.
+                if !has_room && last_kept - hit.height < 0.75 * height {
+                    continue;
+                }
+                last_kept = hit.height;
+                let upright = self.position_of(hit.column).extend(hit.height).xzy();
+                let point = self.patch.axes * upright;
+                let is_walkable = || {
+                    let is_within_limit =
+                        |up| scene.body.with_up(up).can_stand_on(self.patch.axes * hit.normal);
+                    self.up_spread < max_slope && hit.normal.y >= surely_walkable
+                        || hit.normal.y >= maybe_walkable
+                            && self.up_above(point).is_some_and(is_within_limit)
+                };
+                let medium = match hit.part {
+                    Some(_) => {
+                        (has_room && is_walkable()).then(|| scene.medium_of_ground(origin + point))
+                    }
+                    None => has_room.then_some(Medium::Surface),
+                };
+                let is_known = point.abs().max_element() <= known_half_side;
+                samples.push(Sample {
+                    point: upright,
+                    normal: hit.normal,
+                    column: hit.column,
+                    part: hit.part,
+                    medium,
+                    is_known,
+                    is_owned: is_known && medium.is_some() && self.owns(point),
+                    clearance: f32::INFINITY,
+                    max_step: knee,
+                    to_obstacle: Vec2::ZERO,
+                    may_be_passage: false,
+                    is_border: false,
+                    ledges: 0,
+                    is_on_brink: false,
+                    node: None,
+                });
             }
-            let is_known = point.abs().max_element() <= known_half_side;
-            let is_owned = is_known && medium.is_some() && self.owns(point);
-            let sample = &mut self.samples[index];
-            (sample.medium, sample.is_known, sample.is_owned) = (medium, is_known, is_owned);
         }
+        self.starts.pop();
+        self.starts.push(samples.len() as u32);
+        self.patch.work.add(samples.len());
+        self.samples = samples;
     }
 }
 

@@ -24,7 +24,7 @@ const MAX_STRETCH_ON_STAIRS: f32 = 1.25;
 const CRAMPED_CLEARANCE: f32 = 1.9;
 /// The most by which stairs that a walker can climb rise in a metre.
 const MAX_STAIR_GRADIENT: f32 = 1.8;
-/// The widest gap that gets a test walk if it climbs, in cells.
+/// The widest gap that gets a test walk, in cells.
 const MAX_WALKED_GAP: f32 = 1.75;
 /// A doubtful pair needs no test walk if there is a way around that is at most this many cells longer.
 const MAX_DETOUR: f32 = 3.0;
@@ -187,11 +187,21 @@ impl Connection {
         let stretch =
             if is_cramped(a) && is_cramped(b) { MAX_STRETCH_ON_STAIRS } else { MAX_STRETCH };
         let max_length = stretch * pair.length;
-        self.usable_edges(a, pair).any(|first| {
-            self.edges[b]
-                .iter()
-                .any(|it| it.to == first.to && first.length + it.length <= max_length)
-        })
+        let leads_to_end = |via: u32, so_far: f32| {
+            self.edges[b].iter().any(|it| it.to == via && so_far + it.length <= max_length)
+        };
+        // A wide gap is worth a look at ways through two other nodes too.
+        self.usable_edges(a, pair).any(|first| leads_to_end(first.to, first.length))
+            || pair.gap > 1.5 * scene.cell_size()
+                && self.usable_edges(a, pair).filter(|first| first.length < max_length).any(
+                    |first| {
+                        let mut seconds = self.usable_edges(first.to as usize, pair);
+                        seconds.any(|it| {
+                            first.length + it.length < max_length
+                                && leads_to_end(it.to, first.length + it.length)
+                        })
+                    },
+                )
     }
 
     fn has_detour(&self, pair: Pair, max_length: f32, work: &Work) -> bool {
@@ -231,9 +241,7 @@ impl Connection {
             };
             match patch.judge(a, b) {
                 Ok(passage) => self.join(pair, passage),
-                Err(doubt)
-                    if pair.gap <= MAX_WALKED_GAP * scene.cell_size() || doubt.is_level(scene) =>
-                {
+                Err(doubt) if pair.gap <= MAX_WALKED_GAP * scene.cell_size() => {
                     doubts.push((pair, doubt))
                 }
                 Err(_) => {}
@@ -269,6 +277,7 @@ impl Connection {
             ColliderAabb::from_min_max(min, max),
             self.nodes[first.ends[0]].1.up,
         )
+        .aligned_to_walls()
     }
 
     /// The edges that the chunk owns, for each of its nodes.

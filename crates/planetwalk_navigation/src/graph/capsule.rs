@@ -25,7 +25,7 @@ pub(crate) const WALL_NORMAL_UP: f32 = 0.5;
 /// How many times a standing agent is moved away from walls.
 const MAX_NUDGES: u8 = 3;
 /// The most times that a sweep refines its closest approach to one part.
-const MAX_SWEEP_ITERATIONS: u8 = 4;
+const MAX_SWEEP_ITERATIONS: u8 = 3;
 
 /// The agent, standing on the ground without overlapping anything.
 #[derive(Clone, Copy)]
@@ -123,8 +123,12 @@ impl<'s> Patch<'s> {
         // The edge of a step holds the capsule up, unless the part goes on rising behind that edge.
         let start = ground.point + up * (top + radius);
         let path = [start, start - up * (top - slope_lift)].map(Vec3A::from);
+        let (lowest, slack) =
+            (self.to_upright * path[1], core * self.axes.y_axis.distance((*up).into()));
         let support = |part: &&Part| {
-            if part.is_plane_beyond(&path, radius) {
+            if part.is_box_beyond(lowest, lowest, top - slope_lift, radius + slack)
+                || part.is_plane_beyond(&path, radius)
+            {
                 return None;
             }
             let hit = part.cast_sphere(start, radius, -*up, top - slope_lift)?;
@@ -139,7 +143,12 @@ impl<'s> Patch<'s> {
 
         let (mut fits, mut clearance, mut neighbours) = (true, reach, SmallVec::new());
         let ends = [0.0, core].map(|it| Vec3A::from(ground.point + up * (lift + radius + it)));
-        for part in parts.into_iter().filter(|part| !part.is_plane_beyond(&ends, reach)) {
+        let center = self.to_upright * ends[0];
+        let is_far = |part: &Part| {
+            part.is_box_beyond(center, center, core, reach + slack)
+                || part.is_plane_beyond(&ends, reach)
+        };
+        for part in parts.into_iter().filter(|part| !is_far(part)) {
             let near = part.nearest_to_core(ground.point + up * (lift + radius), *up, core);
             let (gap, is_high) = (near.distance - radius, height_of(near.point) > step);
             if height_of(near.point) <= self.scene.knee_height() && gap > -MIN_GAP * radius {
@@ -165,7 +174,13 @@ impl<'s> Patch<'s> {
         let (start, end) = (from + raised, to + raised);
         let parts = self.parts_near(&[start, end, start + up * core, end + up * core], needed);
         let corners = [start, end, start + up * core, end + up * core].map(Vec3A::from);
-        let may_touch = |part: &&Part| !part.is_one_way && !part.is_plane_beyond(&corners, needed);
+        let (low, high) = (self.to_upright * corners[0], self.to_upright * corners[1]);
+        let reach = needed + core * self.axes.y_axis.distance(up.into());
+        let may_touch = |part: &&Part| {
+            !part.is_one_way
+                && !part.is_box_beyond(low, high, core, reach)
+                && !part.is_plane_beyond(&corners, needed)
+        };
         let overlaps = parts.into_iter().filter(may_touch).filter_map(|part| {
             let at = |fraction: f32| {
                 self.work.add(3);

@@ -33,14 +33,22 @@ impl<'s> std::ops::Deref for Part<'s> {
 }
 
 impl<'s> Part<'s> {
-    /// The rows of `to_upright` are the axes of the part's bounding box.
     #[inline]
     pub fn new(shape: ConvexPart<'s>, margin: f32, is_one_way: bool, to_upright: &Mat3A) -> Self {
         let face = shape.corners().map(|corners| {
             let [a, b, c] = [corners[0].into(), corners[1].into(), Vec3A::from(corners[2])];
             Face { corners: [a, b, c], normal: (b - a).cross(c - a).normalize_or_zero() }
         });
-        let (min, max) = match face {
+        let mut part = Self { shape, face, margin, is_one_way, min: Vec3A::ZERO, max: Vec3A::ZERO };
+        part.fit_box(to_upright);
+        part
+    }
+
+    /// Sets the bounding box, whose axes are the rows of `to_upright`.
+    #[inline]
+    pub fn fit_box(&mut self, to_upright: &Mat3A) {
+        let (shape, margin) = (&self.shape, self.margin);
+        (self.min, self.max) = match self.face {
             Some(Face { corners: [a, b, c], .. }) => {
                 let (a, b, c) = (*to_upright * a, *to_upright * b, *to_upright * c);
                 (a.min(b).min(c) - margin, a.max(b).max(c) + margin)
@@ -50,7 +58,24 @@ impl<'s> Part<'s> {
                 (vec3a(x[0], y[0], z[0]), vec3a(x[1], y[1], z[1]))
             }
         };
-        Self { shape, face, margin, is_one_way, min, max }
+    }
+
+    /// Whether the bounding box surely stays `distance` metres from an upright segment of this `length`, as its lower end
+    /// moves between two points in upright coordinates.
+    ///
+    /// The distance is convex along the move, so it is above its tangents at both ends.
+    #[inline]
+    pub fn is_box_beyond(&self, from: Vec3A, to: Vec3A, length: f32, distance: f32) -> bool {
+        let (min, travel) = (self.min - Vec3A::Y * length, to - from);
+        let (near, far) = (from - from.max(min).min(self.max), to - to.max(min).min(self.max));
+        let (start, end) = (near.length(), far.length());
+        if start < distance || end < distance {
+            return false;
+        }
+        let (falling, rising) = (near.dot(travel) / start, far.dot(travel) / end);
+        falling >= 0.0
+            || rising <= 0.0
+            || start + falling * (end - start - rising) / (falling - rising) >= distance
     }
 
     /// Casts a ray along the unit `direction`. A ray that starts inside the part hits nothing.
@@ -84,7 +109,7 @@ impl<'s> Part<'s> {
 
     /// Like [`ConvexPart::nearest_to_segment`], which bisects. Level meshes are mostly walls, for which that is slow, so
     /// a triangle is solved directly, as seen along the segment.
-    #[inline]
+    #[inline(always)]
     pub fn nearest_to_core(&self, start: Vec3, axis: Vec3, length: f32) -> ClosestPoint {
         let Some(Face { corners, normal }) = self.face else {
             return self.nearest_to_segment(start, axis, length);

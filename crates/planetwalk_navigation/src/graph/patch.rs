@@ -7,7 +7,11 @@ use bevy::prelude::*;
 use planetwalk_collision::QueryRegion;
 use smallvec::SmallVec;
 
-use super::{part::Part, scene::BakeScene, work::Work};
+use super::{
+    part::{Face, Part},
+    scene::BakeScene,
+    work::Work,
+};
 
 /// The parts near something, of which there are usually a few.
 pub(crate) type NearParts<'p, 's> = SmallVec<[&'p Part<'s>; 48]>;
@@ -59,6 +63,32 @@ impl<'s> Patch<'s> {
         });
         work.add(16 + 3 * parts.len());
         Self { scene, work, origin, axes, to_upright, parts, boxes: OnceLock::new() }
+    }
+
+    /// Turns the upright coordinates to line up with the wall nearest to the middle. The bounding boxes of a building that stands at
+    /// an angle are then tight.
+    pub fn aligned_to_walls(mut self) -> Self {
+        let up = self.axes.y_axis;
+        let walls = self
+            .parts
+            .iter()
+            .filter_map(|part| part.face)
+            .filter(|it| it.normal.dot(up).abs() < 0.01);
+        let distance = |face: &Face| {
+            (face.corners[0] + face.corners[1] + face.corners[2])
+                .reject_from_normalized(up)
+                .length_squared()
+        };
+        let x = walls
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+            .and_then(|wall| wall.normal.reject_from_normalized(up).try_normalize());
+        if let Some(x) = x.filter(|x| (0.02..0.9998).contains(&x.dot(self.axes.x_axis).abs())) {
+            self.axes = Mat3A::from_cols(x, up, x.cross(up));
+            self.to_upright = self.axes.transpose();
+            self.parts.iter_mut().for_each(|part| part.fit_box(&self.to_upright));
+            self.work.add(self.parts.len());
+        }
+        self
     }
 
     /// The parts whose bounding boxes come within `reach` metres of the box around `points`.

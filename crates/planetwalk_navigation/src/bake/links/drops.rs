@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use planetwalk_moves::{Mantle, Swim};
 
 use super::{JUMP_HEIGHT_FRACTION, LinkFinder, Site};
-use crate::graph::{Ground, Patch, Traversal};
+use crate::graph::{Ground, Patch, Stance, Traversal};
 
 /// The distances from a ledge's node at which the end of the ground is looked for, in cells.
 const EDGE_PROBES: [f32; 3] = [0.5, 1.0, 1.5];
@@ -68,11 +68,26 @@ impl LinkFinder<'_> {
     fn link_to(&mut self, patch: &Patch, site: &Site, landing: Landing) -> Option<()> {
         let (scene, up) = (self.scene, *site.node.up);
         let top = site.node.stance(scene, patch.origin).feet();
-        let bottom = patch.stand(landing.ground, site.node.up, landing.is_afloat)?;
+        // The sweep shows whether the agent fits. Only if it doesn't is it worth looking for a place beside this one.
+        let lift = scene.slope_lift(landing.ground.normal, site.node.up);
+        let is_free = |bottom: &Stance| {
+            let over_bottom = bottom.feet() + up * (top - bottom.feet()).dot(up);
+            patch.is_free_along(&[top, over_bottom, bottom.feet()], up)
+        };
+        let plain = Stance {
+            ground: landing.ground,
+            up: scene.up_at(patch.origin + landing.ground.point)?,
+            lift,
+            clearance: 0.0,
+        };
+        let bottom = Some(plain).filter(is_free).or_else(|| {
+            let overlaps = patch.sweep(plain.feet(), plain.feet(), up);
+            (!overlaps.is_empty() && overlaps.iter().all(|it| it.depth < 0.9)).then_some(())?;
+            let moved = patch.stand(landing.ground, site.node.up, landing.is_afloat)?;
+            Some(moved).filter(|it| it.ground.point != plain.ground.point && is_free(it))
+        })?;
         let over_bottom = bottom.feet() + up * (top - bottom.feet()).dot(up);
-        if bottom.up.dot(up) < MIN_UP_COSINE
-            || !patch.is_free_along(&[top, over_bottom, bottom.feet()], up)
-        {
+        if bottom.up.dot(up) < MIN_UP_COSINE {
             return None;
         }
         let end = self.end_at(patch.origin + bottom.ground.point, landing.is_afloat)?;

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use super::{JUMP_HEIGHT_FRACTION, LINK_SPACING, LinkFinder, Site, bounds_of};
+use super::{JUMP_HEIGHT_FRACTION, LinkFinder, Site, bounds_of};
 use crate::graph::Traversal;
 
 /// The part of its walking speed that a jumper is relied on to average. It may have no room for a run-up.
@@ -12,6 +12,8 @@ const JUMP_SPEED_FRACTION: f32 = 0.75;
 const MIN_FACING_COSINE: f32 = 0.57;
 /// The most ledges that are tried from one site.
 const MAX_TARGETS: usize = 2;
+/// Two points that face the same way are on one ledge if one is less than this many cells behind the other.
+const SAME_LEDGE_DEPTH: f32 = 2.0;
 /// The number of straight legs that stand for the rise of a jump, and for its fall.
 const LEGS: u8 = 3;
 
@@ -94,6 +96,12 @@ impl LinkFinder<'_> {
                 rise < -scene.body.step_height()
                     && drop.is_some_and(|(_, depth)| (0.0..hop).contains(&(depth + rise)))
             };
+            // Nor to leap to another height of its own island, such as from the side of a staircase to its landing.
+            let is_needless = |other: &Site, rise: f32| {
+                other.island == site.island
+                    && drop.is_some()
+                    && rise.abs() > scene.body.step_height()
+            };
             targets.clear();
             targets.extend(others.iter().filter_map(|other| {
                 let offset = other.node.ground - site.node.ground;
@@ -109,6 +117,7 @@ impl LinkFinder<'_> {
                     >= MIN_FACING_COSINE * length;
                 (is_facing
                     && !is_low(rise)
+                    && !is_needless(other, rise)
                     && rise >= -scene.area.max_drop
                     && length <= reach(f32::MAX, rise)?.1)
                     .then_some((length, rise, other))
@@ -123,7 +132,7 @@ impl LinkFinder<'_> {
                         .reject_from_normalized(other.outward)
                         .reject_from_normalized(*other.node.up);
                     other.island == target.island
-                        && offset.distance(along_ledge) < 0.5 * LINK_SPACING * scene.cell_size()
+                        && offset.distance(along_ledge) < SAME_LEDGE_DEPTH * scene.cell_size()
                         && other.node.height_of(target.node.ground).abs()
                             <= scene.body.step_height()
                 };

@@ -4,7 +4,7 @@
 //! - `gaps`: jumps from one ledge to another.
 //! - `ladders`: climbs between a ledge and the ground at the foot of a ladder.
 //!
-//! A long ledge gets a link about every two metres, and one wherever the ground below it changes height.
+//! A long ledge gets a link about every three metres, and one wherever the ground below it changes height.
 
 mod drops;
 mod gaps;
@@ -19,7 +19,7 @@ use crate::graph::{
 };
 
 /// The distance between similar links, in cells.
-const LINK_SPACING: f32 = 4.0;
+const LINK_SPACING: f32 = 6.0;
 /// The part of a walker's jump height that links rely on.
 const JUMP_HEIGHT_FRACTION: f32 = 0.9;
 /// A link's end must be within this many cells of a node's disc. No wall fits between two agents that are so near.
@@ -120,7 +120,7 @@ impl<'g> LinkFinder<'g> {
 
     /// The patch for an agent whose feet are within `margin` metres of the box around `points`.
     fn patch_at(&self, points: impl IntoIterator<Item = Vec3>, margin: f32, up: Dir3) -> Patch<'g> {
-        Patch::around(self.scene, self.work, bounds_of(points, margin), up)
+        Patch::around(self.scene, self.work, bounds_of(points, margin), up).aligned_to_walls()
     }
 
     /// The end of a link at a `point` where the agent stands or floats.
