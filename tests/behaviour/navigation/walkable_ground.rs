@@ -147,7 +147,7 @@ fn wander(sim: &mut Sim, random: &mut fastrand::Rng) -> Vec<[Vec3; 2]> {
         for (walker, last_place) in &mut wanderers {
             let (place, ground) = (sim.on_stage(sim.soles(*walker)), sim.motion(*walker).ground);
             // A walker that hangs over an edge is above one floor and stands on another.
-            let is_firm = |it: &SurfaceHit| sim.on_stage(it.point).distance(place) < 0.03;
+            let is_firm = |it: &SurfaceHit| sim.on_stage(it.point).distance(place) < 0.008;
             if ground.is_none() {
                 *last_place = None;
             } else if frame % 10 == 0 && ground.as_ref().is_some_and(is_firm) {

@@ -24,10 +24,11 @@ const MAX_STRETCH_ON_STAIRS: f32 = 1.25;
 const CRAMPED_CLEARANCE: f32 = 1.9;
 /// The most by which stairs that a walker can climb rise in a metre.
 const MAX_STAIR_GRADIENT: f32 = 1.8;
-/// The widest gap that gets a test walk, in cells.
+/// The widest gap that gets a test walk if it climbs, in cells.
 const MAX_WALKED_GAP: f32 = 1.75;
 /// A doubtful pair needs no test walk if there is a way around that is at most this many cells longer.
 const MAX_DETOUR: f32 = 3.0;
+const MAX_DETOUR_ON_STAIRS: f32 = 1.0;
 /// An edge's cost is multiplied by this if either of its nodes isn't on open ground, as beside a wall or a drop.
 const TIGHT_COST_FACTOR: f32 = 1.3;
 /// The cost factor of an edge along which the agent slides on a wall.
@@ -193,6 +194,7 @@ impl Connection {
         // A wide gap is worth a look at ways through two other nodes too.
         self.usable_edges(a, pair).any(|first| leads_to_end(first.to, first.length))
             || pair.gap > 1.5 * scene.cell_size()
+                && is_cramped(a) == is_cramped(b)
                 && self.usable_edges(a, pair).filter(|first| first.length < max_length).any(
                     |first| {
                         let mut seconds = self.usable_edges(first.to as usize, pair);
@@ -241,7 +243,9 @@ impl Connection {
             };
             match patch.judge(a, b) {
                 Ok(passage) => self.join(pair, passage),
-                Err(doubt) if pair.gap <= MAX_WALKED_GAP * scene.cell_size() => {
+                Err(doubt)
+                    if pair.gap <= MAX_WALKED_GAP * scene.cell_size() || doubt.is_level(scene) =>
+                {
                     doubts.push((pair, doubt))
                 }
                 Err(_) => {}
@@ -251,8 +255,9 @@ impl Connection {
         let mut failed = Vec::new();
         for (pair, doubt) in doubts {
             work.pause_if_spent().await;
+            let detour = if doubt.is_level(scene) { MAX_DETOUR } else { MAX_DETOUR_ON_STAIRS };
             if !failed.iter().any(|other| doubt.is_same_climb(other, scene))
-                && !self.has_detour(pair, pair.length + MAX_DETOUR * scene.cell_size(), work)
+                && !self.has_detour(pair, pair.length + detour * scene.cell_size(), work)
             {
                 match doubt.walk(scene, work) {
                     Passage::Blocked => failed.push(doubt),

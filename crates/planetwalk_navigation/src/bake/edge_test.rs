@@ -230,7 +230,7 @@ impl Doubt {
     }
 
     /// Whether the way climbs by no more than a step.
-    fn is_level(&self, scene: &BakeScene) -> bool {
+    pub fn is_level(&self, scene: &BakeScene) -> bool {
         self.rise() <= scene.knee_height()
     }
 

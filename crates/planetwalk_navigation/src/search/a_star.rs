@@ -156,7 +156,18 @@ impl PathSearch {
         }
         for edge in chunks.edges(key.node) {
             if let Some(step) = self.terrains[key.graph].edge_cost(node, &chunks[edge.to], edge) {
-                self.reach(NodeKey { node: edge.to, ..key }, cost + step, index, None);
+                // The path's ends are points of their discs, which may be metres from the centres.
+                let (next, center) = (NodeKey { node: edge.to, ..key }, chunks[edge.to].ground);
+                let from = if index == 0 { self.start.at.point } else { node.ground };
+                let end = self.end.filter(|end| end.key() == next);
+                let scale = match index == 0 || end.is_some() {
+                    true => {
+                        from.distance(end.map_or(center, |end| end.at.point))
+                            / node.ground.distance(center).max(MIN_APPROACH)
+                    }
+                    false => 1.0,
+                };
+                self.reach(next, cost + step * scale, index, None);
             }
         }
         for (link, ordinal) in graph_set.links_from(key).zip(0..) {
@@ -177,7 +188,8 @@ impl PathSearch {
             Some(known) => *known = visit,
             None => self.visits.push(visit),
         }
-        let point = self.graph_set.node(key).ground;
+        let end = self.end.filter(|end| end.key() == key);
+        let point = end.map_or(self.graph_set.node(key).ground, |end| end.at.point);
         let estimate = self.heuristic.as_ref().map_or(0.0, |it| it.estimate(key.graph, point));
         self.open.push(Reverse(((cost + estimate).to_bits(), index)));
     }

@@ -47,7 +47,9 @@ impl SteeredWalkerItem<'_, '_> {
             (false, true) => walker.run_speed,
             (false, false) => walker.walk_speed,
         };
-        (speed, walker.braking.min(walker.acceleration) * self.plan.grip.min(1.0))
+        // A walker that has just been spawned or loaded has no plan yet.
+        let grip = if self.plan.seconds > 0.0 { self.plan.grip.min(1.0) } else { 1.0 };
+        (speed, walker.braking.min(walker.acceleration) * grip)
     }
 }
 

@@ -79,8 +79,15 @@ impl LinkFinder<'_> {
             // The agent must walk at the ladder head on, so the climb starts straight behind it.
             (node.project_to_plane(node.ground + aside), aside.length(), 0.75 * cell)
         } else {
+            // The thin side of a ladder is no face to climb.
+            let is_flat_toward = |side: f32| {
+                let point = feet - node.up * cell + node.up.cross(away) * (0.8 * side * radius);
+                self.nearest_ladder(point).is_some_and(|it| it.normal.dot(normal) > 0.995)
+            };
+            let is_beside = facing > -0.6
+                && aside.length() <= MAX_SIDE_DISTANCE * radius
+                && (is_flat_toward(1.0) || is_flat_toward(-1.0));
             // A way over the top is better, if there is one.
-            let is_beside = facing > -0.6 && aside.length() <= MAX_SIDE_DISTANCE * radius;
             (is_beside.then_some(node.ground)?, cell + to_feet.dot(away).abs(), 2.0 * cell)
         };
         let end = End { node: site.id, point };
