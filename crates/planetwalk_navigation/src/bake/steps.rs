@@ -26,10 +26,10 @@ const BLOCK_SIDE: i32 = 8 * CELLS_PER_CHUNK;
 const MAX_UNSURVEYED_BLOCKS: usize = 64;
 
 // The part of the reported progress that each step takes.
-const PLACING: Range<f32> = 0.05..0.65;
-const CONNECTING: Range<f32> = 0.65..0.85;
-const SHARING: Range<f32> = 0.85..0.92;
-const LINKING: Range<f32> = 0.92..0.98;
+const PLACING: Range<f32> = 0.05..0.7;
+const CONNECTING: Range<f32> = 0.7..0.95;
+const SHARING: Range<f32> = 0.95..0.97;
+const LINKING: Range<f32> = 0.97..0.99;
 
 /// Rebakes the previous graph's `chunks` around `changed_regions`. With no regions, bakes everything.
 pub(super) async fn bake(
