@@ -1,6 +1,6 @@
 //! Samples the surfaces in and around one cube, on a grid of vertical columns.
 //!
-//! 1. Intersect each part with the columns under it. Triangles are rasterized, and other shapes are hit by rays. Deep
+//! 1. Intersect each part with the columns under it. Faces of meshes are rasterized, and other shapes are hit by rays. Deep
 //!    water adds a sample at the level of a swimmer's feet.
 //! 2. Sort each column from the top down. A sample is a *floor* if it isn't too steep, and no other is within the
 //!    agent's height above it.
@@ -17,12 +17,12 @@ use crate::graph::{Face, Ground, Medium, Part, Patch};
 /// A cube owns floors up to this many cells outside it, horizontally. Neighbouring cubes have differently tilted
 /// columns, and would otherwise leave gaps at their seam. Below a half, cubes whose columns line up don't overlap.
 const SEAM_OVERLAP: f32 = 0.45;
-/// A triangle is vertical, and no column hits it, if its normal's up component is below this.
+/// A face is vertical, and no column hits it, if its normal's up component is below this.
 const MIN_NORMAL_UP: f32 = 0.01;
-/// A column hits a triangle up to this far outside it, in barycentric coordinates, so that none slips between two.
-const EDGE_TOLERANCE: f32 = 1e-4;
 /// The most by which the character controller exceeds its slope limit, in radians.
 const SLOPE_TOLERANCE: f32 = 0.003;
+/// Columns are kept up to this many cells beyond the known floors, which need their neighbours to show that they continue.
+const CROP_MARGIN: f32 = 1.5;
 
 /// A point at which a column meets a surface.
 #[derive(Clone, Copy)]
@@ -51,7 +51,7 @@ pub(super) struct Sample {
     /// One bit for each of [`SIDES`] on which the ground falls away.
     pub ledges: u8,
     /// Whether the floor is at or next to a border at which the ground does nothing but fall away.
-    pub is_on_brink: bool,
+    pub is_by_cliff: bool,
     /// The index of a node that stands for this floor.
     pub node: Option<u16>,
 }
@@ -106,7 +106,11 @@ impl<'s> Columns<'s> {
             samples: Vec::new(),
             has_ledges: false,
         };
-        let hits = columns.intersect(extent.y).await;
+        let mut hits = columns.intersect(extent.y).await;
+        let kept_half_side = known_half_side + CROP_MARGIN * cell;
+        if extent.max_element() > kept_half_side {
+            columns.crop(&mut hits, kept_half_side);
+        }
         let order = columns.sort_into_columns(&hits);
         columns.find_floors(&hits, &order, known_half_side);
         columns
@@ -128,11 +132,15 @@ impl<'s> Columns<'s> {
         (low.y..high.y).flat_map(move |z| (low.x..high.x).map(move |x| ivec2(x, z)))
     }
 
+    fn index_of(&self, column: IVec2) -> usize {
+        (column.y * self.size.x + column.x) as usize
+    }
+
     /// The indices of a column's samples, from the top down. `None` outside the grid.
     #[inline]
     pub fn indices(&self, column: IVec2) -> Option<Range<usize>> {
         let is_inside = column.as_uvec2().cmplt(self.size.as_uvec2()).all();
-        let index = is_inside.then(|| (column.y * self.size.x + column.x) as usize)?;
+        let index = is_inside.then(|| self.index_of(column))?;
         Some(self.starts[index] as usize..self.starts[index + 1] as usize)
     }
 
@@ -152,6 +160,12 @@ impl<'s> Columns<'s> {
             && self.patch.scene.area.shape.depth(self.patch.origin + point) >= 0.0
     }
 
+    /// Whether `part` may be within `range` metres of the cube, where it crosses `column`.
+    pub fn is_near_cube(&self, column: IVec2, part: &Part, range: f32) -> bool {
+        let [low, high] = [part.min.y, part.max.y].map(|height| self.point_at(column, height));
+        low.min(high).max(-low.max(high)).cmple(self.owned_half_size + range).all()
+    }
+
     /// The up direction of an agent whose feet are at a point of the patch.
     pub fn up_above(&self, point: Vec3) -> Option<Dir3> {
         let Patch { scene, work, origin, .. } = &self.patch;
@@ -167,7 +181,7 @@ impl<'s> Columns<'s> {
         let Patch { scene, work, origin, parts, .. } = &self.patch;
         let (top, mut hits) = (half_height + scene.body.height(), Vec::with_capacity(2048));
         for (part, index) in parts.iter().zip(0..) {
-            match &part.face {
+            match part.face() {
                 Some(face) => self.rasterize(part, face, index, &mut hits),
                 None => self.cast_rays(part, top, index, &mut hits),
             }
@@ -205,29 +219,37 @@ impl<'s> Columns<'s> {
     }
 
     fn rasterize(&self, part: &Part, face: &Face, index: u32, hits: &mut Vec<Hit>) {
-        let to_upright = &self.patch.to_upright;
-        let normal = Vec3::from(*to_upright * face.normal);
+        let face = face.rotated(&self.patch.to_upright);
         self.patch.work.add(2);
-        if normal.y.abs() < MIN_NORMAL_UP {
+        if face.normal.y.abs() < MIN_NORMAL_UP {
             return;
         }
-        let [a, b, c] = face.corners;
-        let (a, u, v) = (*to_upright * a, *to_upright * (b - a), *to_upright * (c - a));
-        let base = a.y + part.margin / normal.y.abs();
-        let (normal, scale) = (normal * normal.y.signum(), u.xz().perp_dot(v.xz()).recip());
+        let (normal, is_hit) = (Vec3::from(face.normal * face.normal.y.signum()), face.footprint());
+        let (base, slope) = (face.level / face.normal.y + part.margin / normal.y, normal.xz() / normal.y);
         self.between(part.min.xz(), part.max.xz()).for_each(|column| {
-            let offset = self.position_of(column) - a.xz();
-            let (s, t) = (offset.perp_dot(v.xz()) * scale, u.xz().perp_dot(offset) * scale);
-            if s >= -EDGE_TOLERANCE && t >= -EDGE_TOLERANCE && s + t <= 1.0 + EDGE_TOLERANCE {
-                let height = base + s * u.y + t * v.y;
+            let position = self.position_of(column);
+            if is_hit(position) {
+                let height = base - slope.dot(position);
                 hits.push(Hit { column, height, normal, part: Some(index) });
             }
         });
     }
 
+    /// Removes the hits of the columns that have none in the box of this half side. The grid of a tilted cube
+    /// reaches far beyond that.
+    fn crop(&self, hits: &mut Vec<Hit>, half_side: f32) {
+        let mut is_kept = vec![false; self.size.element_product() as usize];
+        for hit in hits.iter() {
+            let upright = Vec3A::from(self.position_of(hit.column).extend(hit.height).xzy());
+            is_kept[self.index_of(hit.column)] |=
+                (self.patch.axes * upright).abs().cmple(Vec3A::splat(half_side)).all();
+        }
+        hits.retain(|hit| is_kept[self.index_of(hit.column)]);
+    }
+
     /// A counting sort by column, and then a sort by height within each. Returns the indices of the sorted hits.
     fn sort_into_columns(&mut self, hits: &[Hit]) -> Vec<u32> {
-        let index_of = |hit: &Hit| (hit.column.y * self.size.x + hit.column.x) as usize;
+        let index_of = |hit: &Hit| self.index_of(hit.column);
         let mut starts = vec![0; self.size.element_product() as usize + 1];
         hits.iter().for_each(|hit| starts[index_of(hit)] += 1);
         let mut total = 0;
@@ -306,7 +328,7 @@ impl<'s> Columns<'s> {
                     may_be_passage: false,
                     is_border: false,
                     ledges: 0,
-                    is_on_brink: false,
+                    is_by_cliff: false,
                     node: None,
                 });
             }

@@ -27,7 +27,7 @@ const MAX_STAIR_GRADIENT: f32 = 1.8;
 /// The widest gap that gets a test walk if it climbs, in cells.
 const MAX_WALKED_GAP: f32 = 1.75;
 /// A doubtful pair needs no test walk if there is a way around that is at most this many cells longer.
-const MAX_DETOUR: f32 = 3.0;
+const MAX_DETOUR: f32 = 5.0;
 const MAX_DETOUR_ON_STAIRS: f32 = 1.0;
 /// An edge's cost is multiplied by this if either of its nodes isn't on open ground, as beside a wall or a drop.
 const TIGHT_COST_FACTOR: f32 = 1.3;
@@ -137,6 +137,12 @@ impl Connection {
         let mismatch = (a.height_of(meeting) - b.height_of(meeting)).abs();
         let octant = meeting.cmpgt(chunk_center).bitmask();
         let pair = Pair { ends, length: edge_length(a, b), gap, octant };
+        if gap < 0.0 {
+            if mismatch <= 2.0 * scene.max_roughness() {
+                self.join(pair, Passage::Clear);
+            }
+            return;
+        }
         // A capsule that rests on the edge of a step may be on stairs, which can be steeper than any slope.
         let is_on_edge = |it: &Node| {
             it.stance(scene, Vec3::ZERO).lift
@@ -146,11 +152,7 @@ impl Connection {
             true => self.max_gradient.max(MAX_STAIR_GRADIENT),
             false => self.max_gradient,
         };
-        if gap < 0.0 {
-            if mismatch <= 2.0 * scene.max_roughness() {
-                self.join(pair, Passage::Clear);
-            }
-        } else if mismatch
+        if mismatch
             <= scene.body.step_height() + gap * gradient + radii.min(scene.max_roughness())
         {
             self.pairs.push(pair);

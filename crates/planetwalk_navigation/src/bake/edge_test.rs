@@ -6,7 +6,7 @@
 use bevy::{math::FloatPow, prelude::*};
 use smallvec::SmallVec;
 
-use crate::graph::{BakeScene, Ground, Medium, Node, Overlap, Patch, Stance, WALL_NORMAL_UP, Work};
+use crate::graph::{BakeScene, Ground, MIN_GAP, Medium, Node, Overlap, Patch, Stance, WALL_NORMAL_UP, Work};
 
 /// The sweep says nothing if the two nodes' up directions have a lower cosine than this (14°).
 const MIN_UP_COSINE: f32 = 0.97;
@@ -147,7 +147,12 @@ impl Patch<'_> {
             (from_height.min(to_height), (from_height - to_height).abs() <= knee);
         let overlaps = self.sweep(from.feet(), to.feet(), up);
         let is_blocking = |it: &Overlap| {
-            it.depth > BLOCKING_DEPTH && it.point.dot(up) > lowest + 1.05 * scene.body.step_height()
+            // All of an upright wall is equally near, so the point may be at its foot.
+            let shortfall = lowest + 1.05 * scene.body.step_height() - it.point.dot(up);
+            let goes_on_up = |other: &Overlap| {
+                other.part.distance_to(it.point + up * shortfall) < MIN_GAP * scene.body.radius()
+            };
+            it.depth > BLOCKING_DEPTH && (shortfall < 0.0 || overlaps.iter().any(goes_on_up))
         };
         if overlaps.iter().any(is_blocking) {
             return Some(Passage::Blocked);
@@ -166,7 +171,7 @@ impl Patch<'_> {
         let mut lift = 0.0_f32;
         for Overlap { part, point, normal, depth } in &overlaps {
             let (is_below, height) = (normal.dot(up) > WALL_NORMAL_UP, point.dot(up) - lowest);
-            let is_low = || part.extent_along(up)[1] - lowest <= knee;
+            let is_low = || part.extent_along(up) - lowest <= knee;
             lift = lift.max(if is_below && *depth <= MAX_BUMP_DEPTH {
                 depth * scene.body.radius() / normal.dot(up)
             } else if is_one_step && height <= knee && (is_below || is_low()) {

@@ -15,11 +15,13 @@
 //! `steps` has steps 3 to 7 in order, and `job` runs them a little in each frame. It counts work rather than time, so a
 //! bake ends in the same frame on any computer. `systems` starts and advances the jobs, and `error` says why a bake can fail.
 
+mod borders;
 mod changes;
 mod clearance;
 mod columns;
 mod connect_nodes;
 mod cube;
+mod discs;
 mod edge_test;
 mod error;
 mod islands;

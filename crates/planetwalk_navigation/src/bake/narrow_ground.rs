@@ -3,10 +3,13 @@
 use bevy::prelude::*;
 
 use super::columns::{Columns, Sample};
-use crate::graph::{Ground, Part};
+use crate::graph::{Ground, MIN_GAP, Part};
 
 /// A part is narrow up to this width, in cells. The columns find a wider one at any angle.
 const MAX_WIDTH: f32 = 1.5;
+
+/// Narrow ground matters to the floors within this many cells.
+pub(super) const REACH: f32 = 2.0;
 
 impl Columns<'_> {
     /// Walkable points in the middle of narrow parts, in each cell whose column has missed such a part. Each comes with
@@ -26,7 +29,7 @@ impl Columns<'_> {
         for part in &self.patch.parts {
             self.patch.work.add(1);
             self.patch.work.pause_if_spent().await;
-            let lowest_top = match part.face {
+            let lowest_top = match part.face() {
                 Some(face)
                     if face.normal.dot((*self.up).into()).abs() < min_normal_up.max(0.01) =>
                 {
@@ -44,19 +47,28 @@ impl Columns<'_> {
                             .part
                             .is_some_and(|it| std::ptr::eq(&self.patch.parts[it as usize], part))
                 };
-                if is_settled(column, lowest_top, part.max.y)
+                if !self.is_near_cube(column, part, REACH * cell)
+                    || is_settled(column, lowest_top, part.max.y)
                     || self.column(column).iter().any(has_hit)
                 {
                     continue;
                 }
                 let ground = self.middle_of(part, self.position_of(column)).filter(|ground| {
                     let level = ground.point.dot(*self.up);
-                    !is_settled(column, level, level)
+                    !is_settled(column, level, level) && !self.is_buried(*ground)
                 });
                 found.extend(ground.map(|ground| (ground, part.is_one_way)));
             }
         }
         found
+    }
+
+    /// Whether something solid lies on `ground` or just over it, as a roof does on a wall.
+    fn is_buried(&self, ground: Ground) -> bool {
+        let body = &self.patch.scene.body;
+        let is_solid = |part: &Part| !part.is_one_way;
+        let (above, gap) = (body.height(), MIN_GAP * body.radius());
+        self.patch.ground_among(ground.point, *self.up, above, -gap, is_solid).is_some()
     }
 
     /// The top of `part`, halfway across it, if it is narrow and reaches into the cell around `column`.
@@ -71,8 +83,8 @@ impl Columns<'_> {
             return None;
         }
         let inward = -near.normal.reject_from_normalized(up).try_normalize()?;
-        let width = match part.face {
-            Some(_) => 0.5 * part.width(),
+        let width = match part.face() {
+            Some(face) => face.mean_width(),
             None => {
                 let far_side = near.point + inward * (MAX_WIDTH * cell);
                 MAX_WIDTH * cell - part.surface_along(far_side, -inward, MAX_WIDTH * cell)?.distance

@@ -1,8 +1,8 @@
 //! Places the nodes of one cube.
 //!
 //! 1. Split the cube if up turns too much across it for parallel columns, or if it has too many triangles to gather at
-//!    once. Otherwise sample it (`columns`), and measure the free ground around each floor (`clearance`).
-//! 2. Cover the floors with discs, widest first.
+//!    once. Otherwise sample it (`columns`), and find the obstacles (`clearance`) and the `borders` of its floors.
+//! 2. Cover the floors with `discs`, widest first.
 //! 3. Stand the agent on each floor that is left, beside a wall or on stairs, and add a node without a disc there.
 //! 4. Do the same on ground that is too narrow for the columns to find (`narrow_ground`).
 
@@ -12,9 +12,9 @@ use bevy::prelude::*;
 use planetwalk_core::math::angle_between;
 
 use super::{
-    clearance::COVER_MARGIN,
     columns::{Columns, SIDES, Sample},
     cube::{Cube, has_more_triangles},
+    discs::COVER_MARGIN,
 };
 use crate::{
     area::{MAX_COST_FACTOR, MIN_COST_FACTOR},

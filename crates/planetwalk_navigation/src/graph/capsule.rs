@@ -131,11 +131,11 @@ impl<'s> Patch<'s> {
             {
                 return None;
             }
-            let hit = part.cast_sphere(start, radius, -*up, top - slope_lift)?;
+            let hit = part.drop_sphere(start, radius, *up, top - slope_lift)?;
             let inward = -hit.normal.reject_from_normalized(*up).normalize_or_zero();
             let above = hit.point + up * (step + MIN_GAP * radius - height_of(hit.point));
             let is_step = || part.cast_ray(above, inward, step.max(radius)).is_none();
-            let is_low = hit.distance > 0.0 && height_of(hit.point) <= step + 0.01 * radius;
+            let is_low = height_of(hit.point) <= step + 0.01 * radius;
             (is_low && (body.with_up(up).can_stand_on(hit.normal) || is_step()))
                 .then_some(top - hit.distance)
         };

@@ -12,6 +12,7 @@
 //! - `locate`: projects a point onto the graph.
 
 mod capsule;
+mod face;
 mod locate;
 mod nodes;
 mod part;
@@ -19,11 +20,12 @@ mod patch;
 mod scene;
 mod work;
 
-pub(crate) use capsule::{Overlap, Stance, WALL_GAP, WALL_NORMAL_UP};
+pub(crate) use capsule::{MIN_GAP, Overlap, Stance, WALL_GAP, WALL_NORMAL_UP};
 pub(crate) use locate::GraphPoint;
 pub use nodes::NavGraph;
 pub(crate) use nodes::{BakedLink, Chunk, Chunks, Edge, Graph, Ledge, Node, NodeId, Traversal};
-pub(crate) use part::{Face, Part};
+pub(crate) use face::Face;
+pub(crate) use part::Part;
 pub(crate) use patch::{Ground, Patch};
 pub(crate) use scene::{
     BakeScene, CELLS_PER_CHUNK, CostRegion, MAX_DISC_CELLS, Medium, SWIM_DEPTH, WaterRegion,

@@ -8,10 +8,14 @@ use planetwalk_collision::QueryRegion;
 use smallvec::SmallVec;
 
 use super::{
-    part::{Face, Part},
+    face::Face,
+    part::{Part, PartShape},
     scene::BakeScene,
     work::Work,
 };
+
+/// How many parts back a triangle's other half is looked for. A mesh's tree keeps the two close together.
+const MAX_JOIN_DISTANCE: usize = 3;
 
 /// The parts near something, of which there are usually a few.
 pub(crate) type NearParts<'p, 's> = SmallVec<[&'p Part<'s>; 48]>;
@@ -53,14 +57,29 @@ impl<'s> Patch<'s> {
         let across = if up.x.abs() < 0.8 { Vec3::X } else { Vec3::Y };
         let x = across.reject_from_normalized(*up).normalize();
         let axes = Mat3A::from_cols(x.into(), (*up).into(), x.cross(*up).into());
-        let (to_upright, mut parts) = (axes.transpose(), Vec::with_capacity(256));
+        let (to_upright, mut parts) = (axes.transpose(), Vec::<Part>::with_capacity(128));
         scene.solids.for_each_solid(bounds, |solid| {
             let is_one_way = scene.one_way.contains(&solid.entity);
+            let (collider, margin, first) = (solid.entity, solid.margin, parts.len());
             work.add(12);
-            solid.for_each_part(&region, |shape| {
-                parts.push(Part::new(shape, solid.margin, is_one_way, &to_upright));
+            solid.for_each_part(&region, |part| {
+                let shape = match part.corners() {
+                    Some([a, b, c]) => {
+                        let corners = [a.into(), b.into(), c.into()];
+                        for other in parts[first..].iter_mut().rev().take(MAX_JOIN_DISTANCE) {
+                            if let Some(quad) = other.face().and_then(|it| it.joined_with(corners)) {
+                                return other.shape = PartShape::Face(quad);
+                            }
+                        }
+                        PartShape::Face(Face::triangle(corners))
+                    }
+                    None => PartShape::Solid(part),
+                };
+                let (min, max) = default();
+                parts.push(Part { shape, collider, margin, is_one_way, min, max });
             });
         });
+        parts.iter_mut().for_each(|part| part.fit_box(&to_upright));
         work.add(16 + 3 * parts.len());
         Self { scene, work, origin, axes, to_upright, parts, boxes: OnceLock::new() }
     }
@@ -72,15 +91,11 @@ impl<'s> Patch<'s> {
         let walls = self
             .parts
             .iter()
-            .filter_map(|part| part.face)
+            .filter_map(Part::face)
             .filter(|it| it.normal.dot(up).abs() < 0.01);
-        let distance = |face: &Face| {
-            (face.corners[0] + face.corners[1] + face.corners[2])
-                .reject_from_normalized(up)
-                .length_squared()
-        };
+        let distance = |face: &Face| face.middle().reject_from_normalized(up).length_squared();
         let x = walls
-            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+            .min_by_key(|wall| distance(wall).to_bits())
             .and_then(|wall| wall.normal.reject_from_normalized(up).try_normalize());
         if let Some(x) = x.filter(|x| (0.02..0.9998).contains(&x.dot(self.axes.x_axis).abs())) {
             self.axes = Mat3A::from_cols(x, up, x.cross(up));

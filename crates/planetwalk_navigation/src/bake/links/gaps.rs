@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::{JUMP_HEIGHT_FRACTION, LinkFinder, Site, bounds_of};
-use crate::graph::Traversal;
+use crate::graph::{Patch, Traversal};
 
 /// The part of its walking speed that a jumper is relied on to average. It may have no room for a run-up.
 const JUMP_SPEED_FRACTION: f32 = 0.75;
@@ -81,7 +81,7 @@ impl LinkFinder<'_> {
             Vec::from_iter(self.chunks_in(bounds).flat_map(|it| self.sites_in(it, bounds)));
         self.work.add(24 + others.len() / 4);
 
-        let (mut tried, mut targets) = (Vec::<&Site>::new(), Vec::new());
+        let (mut tried, mut targets, mut jumps) = (Vec::<&Site>::new(), Vec::new(), Vec::new());
         for site in sites {
             self.work.pause_if_spent().await;
             if site.outward == Vec3::ZERO || tried.iter().any(|other| site.is_like(other, scene)) {
@@ -140,32 +140,42 @@ impl LinkFinder<'_> {
                     continue;
                 }
                 chosen.push(target);
-                let arc =
-                    |headroom| reach(headroom, rise).filter(|it| length <= it.1).map(|it| it.0);
-                if self.can_jump(site, target, arc) {
-                    self.add(site.end(), target.end(), Traversal::Jump);
-                }
+                jumps.push((site, target, length, rise));
+            }
+        }
+        if jumps.is_empty() {
+            return;
+        }
+        let corners = jumps.iter().flat_map(|(from, to, ..)| {
+            [from.node.ground, to.node.ground, from.node.ground + from.node.up * walker.jump_height]
+        });
+        let patch = self.patch_at(corners, 0.0, sites[0].node.up);
+        for (from, to, length, rise) in jumps {
+            self.work.pause_if_spent().await;
+            let arc = |headroom| reach(headroom, rise).filter(|it| length <= it.1).map(|it| it.0);
+            if patch.can_jump(from, to, arc) {
+                self.add(from.end(), to.end(), Traversal::Jump);
             }
         }
     }
+}
 
+impl Patch<'_> {
     /// Whether the way from one ledge to another is free. `arc` gives the jump for some headroom, if it is long enough.
     fn can_jump(&self, from: &Site, to: &Site, arc: impl Fn(f32) -> Option<JumpArc>) -> bool {
         let (scene, up) = (self.scene, *from.node.up);
         let (height, jump_height) = (scene.body.height(), scene.area.walker.jump_height);
-        let corners = [from.node.ground, to.node.ground, from.node.ground + up * jump_height];
-        let patch = self.patch_at(corners, 0.0, from.node.up);
-        let [start, end] = [from, to].map(|site| site.node.stance(scene, patch.origin).feet());
+        let [start, end] = [from, to].map(|site| site.node.stance(scene, self.origin).feet());
         let run = (end - start).reject_from_normalized(up);
         let headroom = [0.0, 0.25, 0.5].into_iter().filter_map(|fraction| {
             let head = start + run * fraction + up * height;
             let ceiling =
-                patch.ground_among(head, -up, 0.0, jump_height, |part| !part.is_one_way)?;
+                self.ground_among(head, -up, 0.0, jump_height, |part| !part.is_one_way)?;
             Some((ceiling.point - head).dot(up))
         });
         arc(headroom.fold(f32::MAX, f32::min)).is_some_and(|arc| {
             let path = arc.points().map(|(fraction, height)| start + run * fraction + up * height);
-            patch.is_free_along(&SmallVec::<[Vec3; 8]>::from_iter(path), up)
+            self.is_free_along(&SmallVec::<[Vec3; 8]>::from_iter(path), up)
         })
     }
 }
