@@ -35,7 +35,7 @@ mod wall_slide;
 mod wall_walk;
 mod water;
 
-pub use climb::{Climb, ClimbState, Climbable};
+pub use climb::{Climb, ClimbState, Climbable, ClimbableSurfaces};
 pub use follow_curve::{CurveEnded, CurveSettings, FollowCurve};
 pub use hold::{DropCause, HeldBy, HoldSettings, PropDropped, Thrown};
 pub use jetpack::{BrakeTarget, Jetpack, JetpackState};

@@ -20,4 +20,5 @@ mod surfaces;
 mod update;
 
 pub use components::{Climb, ClimbState, Climbable};
+pub use surfaces::ClimbableSurfaces;
 pub(crate) use update::climb;

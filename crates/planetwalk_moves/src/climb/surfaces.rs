@@ -29,8 +29,9 @@ pub(super) fn hold_distance(body: &WalkerBody) -> f32 {
 
 /// Queries for [`Climbable`] surfaces.
 #[derive(SystemParam)]
-pub(crate) struct ClimbableSurfaces<'w, 's> {
-    pub(super) query: WalkerQuery<'w, 's>,
+pub struct ClimbableSurfaces<'w, 's> {
+    /// Queries for surfaces of any kind.
+    pub query: WalkerQuery<'w, 's>,
     marked: Query<'w, 's, (), With<Climbable>>,
     pub(super) one_way: Query<'w, 's, (), With<OneWay>>,
     parents: Query<'w, 's, &'static ChildOf, Without<RigidBody>>,
@@ -46,8 +47,13 @@ impl Lineage for ClimbableSurfaces<'_, '_> {
 
 impl ClimbableSurfaces<'_, '_> {
     /// Whether `collider`, or an ancestor up to its rigid body, is [`Climbable`].
-    pub(super) fn is_climbable(&self, collider: Entity) -> bool {
+    pub fn is_climbable(&self, collider: Entity) -> bool {
         self.lineage(collider).any(|entity| self.marked.contains(entity))
+    }
+
+    /// Whether nothing in the world is climbable.
+    pub fn is_empty(&self) -> bool {
+        self.marked.is_empty()
     }
 
     /// The nearest climbable surface that `body` could hold if it were moved by `offset`.
@@ -68,7 +74,7 @@ impl ClimbableSurfaces<'_, '_> {
         up: Vec3,
         max_distance: f32,
     ) -> Option<NearSurface> {
-        if self.marked.is_empty() {
+        if self.is_empty() {
             return None;
         }
         let near = self.query.surfaces(body, max_distance, |collider| self.is_climbable(collider));

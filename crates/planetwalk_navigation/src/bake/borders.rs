@@ -3,7 +3,10 @@
 
 use bevy::prelude::*;
 
-use super::{columns::{Columns, SIDES, Sample}, narrow_ground};
+use super::{
+    columns::{Columns, SIDES, Sample},
+    narrow_ground,
+};
 use crate::graph::Medium;
 
 /// Stairs fall by no more than this many cells from one column to the next.
@@ -100,7 +103,8 @@ impl Columns<'_> {
 
     /// Makes the floors around an upright `point` count as away from any cliff, because narrow ground leads on from there.
     pub fn note_way_on(&mut self, point: Vec3) {
-        let (scene, reach) = (self.patch.scene, narrow_ground::REACH * self.patch.scene.cell_size());
+        let (scene, reach) =
+            (self.patch.scene, narrow_ground::REACH * self.patch.scene.cell_size());
         for column in self.between(point.xz() - reach, point.xz() + reach) {
             for index in self.indices(column).unwrap_or(0..0) {
                 let floor = &mut self.samples[index];

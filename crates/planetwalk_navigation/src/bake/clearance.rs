@@ -103,7 +103,8 @@ impl Columns<'_> {
         let is_behind_obstacle = box_distance_squared >= floor.clearance.squared()
             && part.min.y < floor.point.y + scene.body.height()
             && to_box.dot(floor.to_obstacle)
-                >= BEHIND_COSINE * (box_distance_squared * floor.to_obstacle.length_squared()).sqrt();
+                >= BEHIND_COSINE
+                    * (box_distance_squared * floor.to_obstacle.length_squared()).sqrt();
         if box_distance_squared > (limit + side_slack).squared() || is_behind_obstacle {
             return None;
         }

@@ -225,7 +225,8 @@ impl<'s> Columns<'s> {
             return;
         }
         let (normal, is_hit) = (Vec3::from(face.normal * face.normal.y.signum()), face.footprint());
-        let (base, slope) = (face.level / face.normal.y + part.margin / normal.y, normal.xz() / normal.y);
+        let (base, slope) =
+            (face.level / face.normal.y + part.margin / normal.y, normal.xz() / normal.y);
         self.between(part.min.xz(), part.max.xz()).for_each(|column| {
             let position = self.position_of(column);
             if is_hit(position) {

@@ -2,8 +2,8 @@
 //!
 //! 1. Find the pairs of neighbouring nodes by sweep and prune.
 //! 2. Where two discs overlap on one floor, add an edge without further tests.
-//! 3. Judge the other pairs by their geometry (`edge_test`), shortest first. Skip a pair that a third node already
-//!    joins almost as directly.
+//! 3. Judge the other pairs by their geometry (`edge_test`), shortest first. Skip a pair that other nodes already
+//!    join almost as directly.
 //! 4. Where the geometry leaves a doubt, and no short detour exists, ask the character controller.
 
 use avian3d::prelude::*;
@@ -12,11 +12,11 @@ use pathfinding::prelude::dijkstra_reach;
 use smallvec::SmallVec;
 
 use super::edge_test::{Passage, is_plainly_clear, rim_toward};
-use crate::graph::{BakeScene, Chunks, Edge, Medium, Node, NodeId, Patch, Work};
+use crate::graph::{BakeScene, Chunks, Edge, Medium, Node, NodeId, Patch, Work, bounds_of};
 
 /// The widest gap between the discs of two neighbours, in cells. It spans one column that has no node.
 const MAX_GAP: f32 = 2.1;
-/// A pair needs no edge if the way through a third node is at most this many times as long. Smoothing makes up for that
+/// A pair needs no edge if the way through other nodes is at most this many times as long. Smoothing makes up for that
 /// where there are discs. Stairs have none, unless a node has edges in all eight directions.
 const MAX_STRETCH: f32 = 1.6;
 const MAX_STRETCH_ON_STAIRS: f32 = 1.25;
@@ -152,8 +152,7 @@ impl Connection {
             true => self.max_gradient.max(MAX_STAIR_GRADIENT),
             false => self.max_gradient,
         };
-        if mismatch
-            <= scene.body.step_height() + gap * gradient + radii.min(scene.max_roughness())
+        if mismatch <= scene.body.step_height() + gap * gradient + radii.min(scene.max_roughness())
         {
             self.pairs.push(pair);
         }
@@ -183,7 +182,8 @@ impl Connection {
         })
     }
 
-    fn is_joined_through_third(&self, scene: &BakeScene, pair: Pair) -> bool {
+    /// Whether a way through one or two other nodes is almost as direct. This is a quick form of [`Self::has_detour`].
+    fn is_nearly_joined(&self, scene: &BakeScene, pair: Pair) -> bool {
         let is_cramped =
             |it: usize| self.nodes[it].1.clearance < CRAMPED_CLEARANCE * scene.body.radius();
         let [a, b] = pair.ends;
@@ -231,7 +231,7 @@ impl Connection {
         while let Some(pair) = self.pairs.pop() {
             work.add(2);
             work.pause_if_spent().await;
-            if self.is_joined_through_third(scene, pair) {
+            if self.is_nearly_joined(scene, pair) {
                 continue;
             }
             let [a, b] = pair.ends.map(|it| &self.nodes[it].1);
@@ -276,15 +276,8 @@ impl Connection {
             let [a, b] = pair.ends.map(|it| &self.nodes[it].1);
             [rim_toward(scene, a, b), rim_toward(scene, b, a)]
         });
-        let (min, max) =
-            rims.fold((Vec3::MAX, Vec3::MIN), |(min, max), it| (min.min(it), max.max(it)));
-        Patch::around(
-            scene,
-            work,
-            ColliderAabb::from_min_max(min, max),
-            self.nodes[first.ends[0]].1.up,
-        )
-        .aligned_to_walls()
+        let up = self.nodes[first.ends[0]].1.up;
+        Patch::around(scene, work, bounds_of(rims, 0.0), up).aligned_to_walls()
     }
 
     /// The edges that the chunk owns, for each of its nodes.

@@ -6,7 +6,9 @@
 use bevy::{math::FloatPow, prelude::*};
 use smallvec::SmallVec;
 
-use crate::graph::{BakeScene, Ground, MIN_GAP, Medium, Node, Overlap, Patch, Stance, WALL_NORMAL_UP, Work};
+use crate::graph::{
+    BakeScene, Ground, MIN_GAP, Medium, Node, Overlap, Patch, Stance, WALL_NORMAL_UP, Work,
+};
 
 /// The sweep says nothing if the two nodes' up directions have a lower cosine than this (14°).
 const MIN_UP_COSINE: f32 = 0.97;

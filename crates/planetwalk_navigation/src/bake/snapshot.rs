@@ -15,7 +15,7 @@ use planetwalk_collision::{
 use planetwalk_core::{Lineage, SettingError, Warnings, settings::repair};
 use planetwalk_gravity::GravitySampler;
 use planetwalk_movement::{Walker, WalkerBody};
-use planetwalk_moves::{Climbable, WaterSampler, WaterShape, WaterVolume};
+use planetwalk_moves::{ClimbableSurfaces, WaterSampler, WaterShape, WaterVolume};
 
 use super::{changes::is_same_pose, error::NavBakeError};
 use crate::{
@@ -47,11 +47,10 @@ pub(crate) struct SceneSource<'w, 's> {
     costs: Query<'w, 's, (Entity, &'static NavCost)>,
     children: Query<'w, 's, &'static Children>,
     parents: Query<'w, 's, &'static ChildOf>,
-    parents_in_body: Query<'w, 's, &'static ChildOf, Without<RigidBody>>,
     collider_bodies: Query<'w, 's, &'static ColliderOf, Without<Sensor>>,
     pending: Query<'w, 's, Entity, With<CollidersPending>>,
     one_way: Query<'w, 's, &'static OneWay>,
-    climbable: Query<'w, 's, (), With<Climbable>>,
+    climbable: ClimbableSurfaces<'w, 's>,
     waters: Query<'w, 's, (Entity, &'static WaterVolume)>,
     water: Option<WaterSampler<'w>>,
     pub warnings: Warnings<'w, 's>,
@@ -124,10 +123,7 @@ impl SceneSource<'_, '_> {
             let shape = self.colliders.get(solid.entity).ok()?.shape_scaled().clone();
             StaticSolid::new(solid, shape, local, local_bounds)
         };
-        let is_climbable = |collider| {
-            !self.climbable.is_empty()
-                && self.parents_in_body.lineage(collider).any(|it| self.climbable.contains(it))
-        };
+        let is_climbable = |it| !self.climbable.is_empty() && self.climbable.is_climbable(it);
         let (mut copies, mut one_way) = (Vec::new(), EntityHashSet::new());
         let filter = SolidsFilter::new(None, area.layers);
         self.solids.for_each_solid(world_bounds, &filter, |solid| {

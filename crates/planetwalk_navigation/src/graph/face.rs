@@ -126,8 +126,10 @@ impl Face {
     /// The quad that this triangle makes with another, if they share an edge, and it is flat and convex.
     #[inline]
     pub fn joined_with(&self, triangle: [Vec3A; 3]) -> Option<Self> {
-        let heights = Mat3A::from_cols(triangle[0], triangle[1], triangle[2]).transpose() * self.normal;
-        if !(heights - self.level).abs().cmple(Vec3A::splat(MAX_WARP)).all() || !self.is_triangle() {
+        let heights =
+            Mat3A::from_cols(triangle[0], triangle[1], triangle[2]).transpose() * self.normal;
+        if !(heights - self.level).abs().cmple(Vec3A::splat(MAX_WARP)).all() || !self.is_triangle()
+        {
             return None;
         }
         let lanes_at = |corner: Vec3A| {
@@ -197,18 +199,25 @@ impl Face {
 
     /// Casts a ray along the unit `direction` at the face, which is `margin` metres thick on each side.
     #[inline]
-    pub fn cast_ray(&self, start: Vec3A, direction: Vec3A, range: f32, margin: f32) -> Option<CastHit> {
+    pub fn cast_ray(
+        &self,
+        start: Vec3A,
+        direction: Vec3A,
+        range: f32,
+        margin: f32,
+    ) -> Option<CastHit> {
         let cosine = self.normal.dot(direction);
         if cosine.abs() < MIN_COSINE {
             return None;
         }
         let distance = (self.level - self.normal.dot(start)) / cosine - margin / cosine.abs();
-        ((0.0..=range).contains(&distance) && self.corners.relative_to(start).surround_origin(direction))
-            .then(|| CastHit {
-                distance,
-                point: (start + direction * distance).into(),
-                normal: (self.normal * -cosine.signum()).into(),
-            })
+        ((0.0..=range).contains(&distance)
+            && self.corners.relative_to(start).surround_origin(direction))
+        .then(|| CastHit {
+            distance,
+            point: (start + direction * distance).into(),
+            normal: (self.normal * -cosine.signum()).into(),
+        })
     }
 
     /// Where a sphere comes to rest that is lowered from far above `center`. The distance is from `center`, and is
@@ -217,8 +226,8 @@ impl Face {
     pub fn drop_sphere(&self, center: Vec3A, radius: f32, up: Vec3A) -> Option<CastHit> {
         let (corners, cosine) = (self.corners.relative_to(center), self.normal.dot(up));
         let normal = self.normal * cosine.signum();
-        let rests_on_plane = cosine.abs() > MIN_COSINE
-            && corners.relative_to(normal * -radius).surround_origin(up);
+        let rests_on_plane =
+            cosine.abs() > MIN_COSINE && corners.relative_to(normal * -radius).surround_origin(up);
         let (height, normal) = if rests_on_plane {
             ((self.level - self.normal.dot(center)) / cosine + radius / cosine.abs(), normal)
         } else {
@@ -231,8 +240,10 @@ impl Face {
                 radius * radius - points.dot(&points)
             };
             let nearest = flat.nearest_fractions();
-            let spread = room_at(nearest).max(Vec4::ZERO) / runs_squared / (runs_squared + rises * rises);
-            let fractions = (nearest + rises * spread.map(f32::sqrt)).max(Vec4::ZERO).min(Vec4::ONE);
+            let spread =
+                room_at(nearest).max(Vec4::ZERO) / runs_squared / (runs_squared + rises * rises);
+            let fractions =
+                (nearest + rises * spread.map(f32::sqrt)).max(Vec4::ZERO).min(Vec4::ONE);
             let room = room_at(fractions);
             let rests = heights + rises * fractions + room.abs().map(f32::sqrt);
             let rests = Vec4::select(room.cmpgt(Vec4::ZERO), rests, Vec4::NEG_INFINITY);
@@ -269,7 +280,8 @@ impl Face {
             };
         }
         let distance = offset.length();
-        let normal = if distance > 1e-6 { -offset / distance } else { self.normal * cosine.signum() };
+        let normal =
+            if distance > 1e-6 { -offset / distance } else { self.normal * cosine.signum() };
         let point = start + axis * height + offset;
         ClosestPoint { point: point.into(), normal: normal.into(), distance }
     }

@@ -11,6 +11,7 @@
 //! - `work`: counts what those queries cost.
 //! - `locate`: projects a point onto the graph.
 
+mod box_tree;
 mod capsule;
 mod face;
 mod locate;
@@ -21,12 +22,12 @@ mod scene;
 mod work;
 
 pub(crate) use capsule::{MIN_GAP, Overlap, Stance, WALL_GAP, WALL_NORMAL_UP};
+pub(crate) use face::Face;
 pub(crate) use locate::GraphPoint;
 pub use nodes::NavGraph;
 pub(crate) use nodes::{BakedLink, Chunk, Chunks, Edge, Graph, Ledge, Node, NodeId, Traversal};
-pub(crate) use face::Face;
 pub(crate) use part::Part;
-pub(crate) use patch::{Ground, Patch};
+pub(crate) use patch::{Ground, Patch, bounds_of};
 pub(crate) use scene::{
     BakeScene, CELLS_PER_CHUNK, CostRegion, MAX_DISC_CELLS, Medium, SWIM_DEPTH, WaterRegion,
 };

@@ -96,7 +96,9 @@ impl Part<'_> {
     #[inline]
     pub fn cast_ray(&self, start: Vec3, direction: Vec3, range: f32) -> Option<CastHit> {
         match &self.shape {
-            PartShape::Face(face) => face.cast_ray(start.into(), direction.into(), range, self.margin),
+            PartShape::Face(face) => {
+                face.cast_ray(start.into(), direction.into(), range, self.margin)
+            }
             // A sphere cast has closed forms for the commonest grounds.
             PartShape::Solid(solid) => solid.cast_sphere(start, 0.0, direction, range),
         }

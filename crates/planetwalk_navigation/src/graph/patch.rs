@@ -8,6 +8,7 @@ use planetwalk_collision::QueryRegion;
 use smallvec::SmallVec;
 
 use super::{
+    box_tree::BoxTree,
     face::Face,
     part::{Part, PartShape},
     scene::BakeScene,
@@ -37,9 +38,8 @@ pub(crate) struct Patch<'s> {
     /// The inverse of `axes`.
     pub to_upright: Mat3A,
     pub parts: Vec<Part<'s>>,
-    /// A copy of the parts' bounding boxes that is quicker to scan: for four parts at a time, the lower and the upper
-    /// bounds along each axis.
-    boxes: OnceLock<Vec<[[Vec4; 3]; 2]>>,
+    /// Built at the first query, because many patches get none.
+    tree: OnceLock<BoxTree>,
 }
 
 impl<'s> Patch<'s> {
@@ -67,7 +67,8 @@ impl<'s> Patch<'s> {
                     Some([a, b, c]) => {
                         let corners = [a.into(), b.into(), c.into()];
                         for other in parts[first..].iter_mut().rev().take(MAX_JOIN_DISTANCE) {
-                            if let Some(quad) = other.face().and_then(|it| it.joined_with(corners)) {
+                            if let Some(quad) = other.face().and_then(|it| it.joined_with(corners))
+                            {
                                 return other.shape = PartShape::Face(quad);
                             }
                         }
@@ -81,18 +82,15 @@ impl<'s> Patch<'s> {
         });
         parts.iter_mut().for_each(|part| part.fit_box(&to_upright));
         work.add(16 + 3 * parts.len());
-        Self { scene, work, origin, axes, to_upright, parts, boxes: OnceLock::new() }
+        Self { scene, work, origin, axes, to_upright, parts, tree: OnceLock::new() }
     }
 
     /// Turns the upright coordinates to line up with the wall nearest to the middle. The bounding boxes of a building that stands at
     /// an angle are then tight.
     pub fn aligned_to_walls(mut self) -> Self {
         let up = self.axes.y_axis;
-        let walls = self
-            .parts
-            .iter()
-            .filter_map(Part::face)
-            .filter(|it| it.normal.dot(up).abs() < 0.01);
+        let walls =
+            self.parts.iter().filter_map(Part::face).filter(|it| it.normal.dot(up).abs() < 0.01);
         let distance = |face: &Face| face.middle().reject_from_normalized(up).length_squared();
         let x = walls
             .min_by_key(|wall| distance(wall).to_bits())
@@ -112,40 +110,12 @@ impl<'s> Patch<'s> {
         for point in points.iter().map(|point| self.to_upright * Vec3A::from(*point)) {
             (min, max) = (min.min(point - reach), max.max(point + reach));
         }
-        self.work.add(1 + self.parts.len() / 32);
+        let tree =
+            self.tree.get_or_init(|| BoxTree::new(self.parts.iter().map(|it| [it.min, it.max])));
         let mut near = NearParts::new();
-        for (group, [low, high]) in self.boxes.get_or_init(|| self.pack_boxes()).iter().enumerate()
-        {
-            let overlaps = |axis: usize| {
-                low[axis].cmple(Vec4::splat(max[axis])) & high[axis].cmpge(Vec4::splat(min[axis]))
-            };
-            let mut lanes = (overlaps(0) & overlaps(1) & overlaps(2)).bitmask();
-            while lanes != 0 {
-                near.push(&self.parts[4 * group + lanes.trailing_zeros() as usize]);
-                lanes &= lanes - 1;
-            }
-        }
+        let test_count = tree.for_each_overlap(min, max, |index| near.push(&self.parts[index]));
+        self.work.add(1 + test_count / 8);
         near
-    }
-
-    fn pack_boxes(&self) -> Vec<[[Vec4; 3]; 2]> {
-        let pack = |parts: &[Part]| {
-            // NaN overlaps nothing, which suits the lanes that have no part.
-            let corners =
-                |lane: usize| parts.get(lane).map_or([Vec3A::NAN; 2], |it| [it.min, it.max]);
-            let (a, b, c, d) = (corners(0), corners(1), corners(2), corners(3));
-            let transpose = |end: usize| {
-                let lanes = Mat4::from_cols(
-                    a[end].extend(0.0),
-                    b[end].extend(0.0),
-                    c[end].extend(0.0),
-                    d[end].extend(0.0),
-                );
-                [lanes.row(0), lanes.row(1), lanes.row(2)]
-            };
-            [transpose(0), transpose(1)]
-        };
-        self.parts.chunks(4).map(pack).collect()
     }
 
     /// The highest surface from `above` metres over `point` to `below` metres under it, of the parts that `counts`.
@@ -179,4 +149,11 @@ impl<'s> Patch<'s> {
         let point = self.scene.swim_level(self.origin + point, up)? - self.origin;
         Some(Ground { point, normal: up })
     }
+}
+
+/// The box around `points`, grown by `margin` metres.
+pub(crate) fn bounds_of(points: impl IntoIterator<Item = Vec3>, margin: f32) -> ColliderAabb {
+    let grow = |(min, max): (Vec3, Vec3), point| (min.min(point), max.max(point));
+    let (min, max) = points.into_iter().fold((Vec3::MAX, Vec3::MIN), grow);
+    ColliderAabb::from_min_max(min - margin, max + margin)
 }

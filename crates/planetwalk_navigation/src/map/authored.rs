@@ -1,10 +1,7 @@
 //! Projects a game's [`NavLink`](crate::NavLink)s onto the graphs, and finds out which of them lead along a ladder.
 
-use avian3d::prelude::*;
-use bevy::{ecs::system::SystemParam, prelude::*};
-use planetwalk_core::Lineage;
-use planetwalk_movement::WalkerQuery;
-use planetwalk_moves::Climbable;
+use bevy::prelude::*;
+use planetwalk_moves::ClimbableSurfaces;
 
 use super::{
     links::{Link, LinkKind, LinkSource},
@@ -20,7 +17,7 @@ const LADDER_REACH: f32 = 3.0;
 
 impl LinkSource {
     /// Projects the link onto the map's graphs, once for each direction and for each agent size at its start.
-    pub fn resolve(&self, map: &NavMap, ladders: &Ladders) -> Vec<Link> {
+    pub fn resolve(&self, map: &NavMap, ladders: &ClimbableSurfaces) -> Vec<Link> {
         let (Self { entity, link, .. }, mut links) = (*self, Vec::new());
         let [Some(start), Some(end)] = self.ends else { return links };
         let [Some(from), Some(to)] = [start, end].map(|it| map.to_world(it)) else { return links };
@@ -45,7 +42,7 @@ impl LinkSource {
                 }
                 let traversal = match link.jump {
                     true => Traversal::Jump,
-                    false if ladders.lead_between(map, from, to) => Traversal::Climb,
+                    false if is_along_ladder(ladders, map, from, to) => Traversal::Climb,
                     false => Traversal::Walk,
                 };
                 let forward = Link { kind, from, to, traversal, cost };
@@ -57,29 +54,20 @@ impl LinkSource {
     }
 }
 
-/// Finds the ladders in the live world.
-#[derive(SystemParam)]
-pub(crate) struct Ladders<'w, 's> {
-    pub walkers: WalkerQuery<'w, 's>,
-    marked: Query<'w, 's, (), With<Climbable>>,
-    parents: Query<'w, 's, &'static ChildOf, Without<RigidBody>>,
-}
-
-impl Ladders<'_, '_> {
-    pub fn is_climbable(&self, collider: Entity) -> bool {
-        self.parents.lineage(collider).any(|entity| self.marked.contains(entity))
-    }
-
-    /// Whether two positions are at the bottom and the top of a ladder.
-    fn lead_between(&self, map: &NavMap, from: Location, to: Location) -> bool {
-        let scene = &map.graph_set.graph(from.graph).scene;
-        let up = map.pose_of(from.graph).rotation * map.graph_set.node(from.key()).up;
-        let [from, to] = [from, to].map(|end| map.pose_of(end.graph) * end.at.point);
-        let (rise, run) = ((to - from).dot(*up), (to - from).reject_from_normalized(*up).length());
-        let body = scene.body.with_up(up).at(from.midpoint(to));
-        let reach = LADDER_REACH * body.radius();
-        !self.marked.is_empty()
-            && rise.abs() > (0.5 * run).max(2.0 * body.step_height())
-            && !self.walkers.surfaces(&body, reach, |it| self.is_climbable(it)).is_empty()
-    }
+/// Whether two positions are at the bottom and the top of a ladder.
+fn is_along_ladder(
+    ladders: &ClimbableSurfaces,
+    map: &NavMap,
+    from: Location,
+    to: Location,
+) -> bool {
+    let scene = &map.graph_set.graph(from.graph).scene;
+    let up = map.pose_of(from.graph).rotation * map.graph_set.node(from.key()).up;
+    let [from, to] = [from, to].map(|end| map.pose_of(end.graph) * end.at.point);
+    let (rise, run) = ((to - from).dot(*up), (to - from).reject_from_normalized(*up).length());
+    let body = scene.body.with_up(up).at(from.midpoint(to));
+    let reach = LADDER_REACH * body.radius();
+    !ladders.is_empty()
+        && rise.abs() > (0.5 * run).max(2.0 * body.step_height())
+        && !ladders.query.surfaces(&body, reach, |it| ladders.is_climbable(it)).is_empty()
 }

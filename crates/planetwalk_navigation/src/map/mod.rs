@@ -25,7 +25,6 @@ mod update;
 
 pub(crate) use abilities::Abilities;
 pub(crate) use anchoring::Anchors;
-pub(crate) use authored::Ladders;
 pub(crate) use graph_set::{AreaGraph, GraphSet};
 pub(crate) use links::{Link, LinkKind};
 pub(crate) use location::{Island, Location, NodeKey};

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use planetwalk_collision::WorldPoses;
 use planetwalk_core::{SettingError, Warnings};
+use planetwalk_moves::ClimbableSurfaces;
 
 use super::{
     anchoring::Anchors,
-    authored::Ladders,
     graph_set::{AreaGraph, GraphSet},
     joins::{AreaPair, update_joins},
     links::LinkSource,
@@ -24,7 +24,7 @@ pub(crate) fn update_nav_map(
     with_transform: Query<(), With<Transform>>,
     poses: WorldPoses,
     anchors: Anchors,
-    ladders: Ladders,
+    ladders: ClimbableSurfaces,
     warnings: Warnings,
     map: ResMut<NavMap>,
 ) {
@@ -74,7 +74,7 @@ pub(crate) fn update_nav_map(
     replace_links(map, sources, has_new_graphs, &ladders);
 
     let have_joins_changed =
-        update_joins(&mut map.area_pairs, &map.areas, &map.graph_set, &ladders.walkers);
+        update_joins(&mut map.area_pairs, &map.areas, &map.graph_set, &ladders.query);
     if have_joins_changed || has_new_graphs {
         let links = map.area_pairs.iter().flat_map(AreaPair::links).copied().collect();
         let joins = map.graph_set.index(links);
@@ -105,7 +105,7 @@ fn replace_links(
     map: &mut NavMap,
     mut sources: Vec<LinkSource>,
     has_new_graphs: bool,
-    ladders: &Ladders,
+    ladders: &ClimbableSurfaces,
 ) {
     let old = if has_new_graphs { &[][..] } else { &map.link_sources };
     let unchanged = |source: &LinkSource| {

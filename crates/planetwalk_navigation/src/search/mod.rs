@@ -4,11 +4,12 @@
 //! - `endpoints`: chooses where a search starts, and where it ends if the goal can't be reached.
 //! - `a_star`: the search, which can be paused and resumed, and `heuristic`, which guides it.
 //! - `sections`: turns the chain of nodes that the search finds into a path.
-//! - `smoothing`: removes needless corners from that chain.
+//! - `smoothing`: removes needless corners from that chain, and `corner_cutting` pulls the others taut.
 //! - `path`: the resulting path, in its internal and its public form.
 //! - `refuge`: a short search for a place that is out of another agent's way.
 
 mod a_star;
+mod corner_cutting;
 mod endpoints;
 mod heuristic;
 mod path;

@@ -5,13 +5,14 @@
 //! 2. From each corner, find the furthest point that a straight line reaches, by doubling and then bisecting. Replace
 //!    the points in between with that line.
 //! 3. Repeat step 2 from the other end, which cuts the corners that the first pass left too far out.
+//! 4. Cut the corners that are left (`corner_cutting`), and go back to step 2 if that saved much.
 //!
 //! A "straight" line heads for its end horizontally (perpendicular to the local up), so on a sphere it is a great
 //! circle. It is free as long as it stays on the discs of connected nodes, like a raycast on a navmesh.
 
 use bevy::{math::FloatPow, prelude::*};
 
-use super::{path::Waypoint, terrain::Terrain};
+use super::{corner_cutting::cut_corners, path::Waypoint, terrain::Terrain};
 use crate::graph::{Graph, GraphPoint, Node, NodeId};
 
 /// When a straight line is traced from disc to disc, each new disc must extend it by at least this many metres. The
@@ -21,6 +22,9 @@ const MIN_PROGRESS: f32 = 1e-3;
 const RIM_FRACTION: f32 = 0.95;
 /// A shortcut may cost this many times as much as the part that it replaces, because both costs are only estimates.
 const SHORTCUT_COST_TOLERANCE: f32 = 1.02;
+/// Smoothing ends after this many rounds, or after one that saves less than this many cells.
+const MAX_ROUNDS: u8 = 3;
+const MIN_ROUND_SAVING: f32 = 0.3;
 
 /// A waypoint, and the node that it belongs to.
 #[derive(Clone, Copy)]
@@ -34,24 +38,28 @@ impl NodeWaypoint {
         Self { node, waypoint: Waypoint::on_node(&graph.chunks[node], ground) }
     }
 
-    fn ground(&self) -> Vec3 {
+    pub fn ground(&self) -> Vec3 {
         self.waypoint.ground
     }
 }
 
 /// The distances along a line at which it enters a disc, is closest to the disc's centre, and leaves the disc.
-struct DiscIntersection {
+pub(super) struct DiscIntersection {
     entry: f32,
     closest: f32,
-    exit: f32,
+    pub exit: f32,
 }
 
-/// Intersects the line through `origin` along the unit `direction` with a node's disc, seen from above.
-fn intersect_disc(node: &Node, origin: Vec3, direction: Vec3) -> Option<DiscIntersection> {
+/// Intersects the line through `origin` along the unit `direction` with a disc around `node`, seen from above.
+pub(super) fn intersect_disc(
+    node: &Node,
+    radius: f32,
+    origin: Vec3,
+    direction: Vec3,
+) -> Option<DiscIntersection> {
     let to_center = -node.horizontal_offset(origin);
     let closest = to_center.dot(direction);
-    let half_chord_squared =
-        node.disc_radius.squared() - (to_center.length_squared() - closest.squared());
+    let half_chord_squared = radius.squared() - (to_center.length_squared() - closest.squared());
     (half_chord_squared > 0.0).then(|| {
         let half_chord = half_chord_squared.sqrt();
         DiscIntersection { entry: closest - half_chord, closest, exit: closest + half_chord }
@@ -88,11 +96,12 @@ fn trace_straight(
             return (is_same_floor && cost <= max_cost).then_some(cost);
         }
         // Continue on the neighbouring disc that takes the line furthest without leaving a gap.
-        let exit =
-            intersect_disc(node, point, direction).filter(|it| it.entry <= MIN_PROGRESS)?.exit;
+        let exit = intersect_disc(node, node.disc_radius, point, direction)
+            .filter(|it| it.entry <= MIN_PROGRESS)?
+            .exit;
         let candidates = graph.chunks.edges(id).iter().filter_map(|edge| {
             let next = Some(&graph.chunks[edge.to]).filter(|next| terrain.allows(next))?;
-            let hit = intersect_disc(next, point, direction)?;
+            let hit = intersect_disc(next, next.disc_radius, point, direction)?;
             (hit.entry <= exit && hit.exit > exit + MIN_PROGRESS).then_some((edge.to, hit))
         });
         let (next_id, hit) = candidates.max_by(|(_, a), (_, b)| a.exit.total_cmp(&b.exit))?;
@@ -124,7 +133,7 @@ pub(super) fn trace_shortcut(
 
 /// Whether a segment may replace edges. In a tight spot where the agent has been held up, it keeps to the edges, which
 /// the bake has tested.
-fn allows_shortcut(terrain: &Terrain, from: Vec3, to: &Waypoint) -> bool {
+pub(super) fn allows_shortcut(terrain: &Terrain, from: Vec3, to: &Waypoint) -> bool {
     !(to.is_tight && terrain.is_near_hindrance(to.ground))
         && terrain.surcharge(from, to.ground) == Some(0.0)
 }
@@ -164,9 +173,15 @@ pub(super) fn smooth_path(
         path.reverse();
     }
     path = with_rim_points(graph, &path);
-    for _ in 0..2 {
-        path = pull_string(terrain, &path, work_units);
-        path.reverse();
+    for _ in 0..MAX_ROUNDS {
+        for _ in 0..2 {
+            path = pull_string(terrain, &path, work_units);
+            path.reverse();
+        }
+        if cut_corners(terrain, &mut path, work_units) < MIN_ROUND_SAVING * graph.scene.cell_size()
+        {
+            break;
+        }
     }
     path.into_iter().map(|point| point.waypoint).collect()
 }

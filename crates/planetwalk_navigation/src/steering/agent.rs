@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 use planetwalk_core::TickEvents;
 use planetwalk_movement::{WalkPlan, Walker, WalkerBody, WalkerMotion};
+use planetwalk_moves::ClimbableSurfaces;
 use planetwalk_moves::{Climb, Swim};
 
 use super::{
@@ -12,7 +13,7 @@ use super::{
     state::NavigatorState,
 };
 use crate::{
-    map::{Ladders, NavMap, PlacedArea},
+    map::{NavMap, PlacedArea},
     search::is_forbidden_at,
 };
 
@@ -29,7 +30,7 @@ pub(super) struct Scene<'a, 'w, 's> {
     pub map: &'a NavMap,
     pub crowd: &'a Crowd,
     pub link_users: &'a [LinkUser],
-    pub ladders: &'a Ladders<'w, 's>,
+    pub ladders: &'a ClimbableSurfaces<'w, 's>,
     pub events: &'a TickEvents,
     pub delta_secs: f32,
 }

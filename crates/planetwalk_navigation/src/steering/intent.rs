@@ -4,6 +4,7 @@ use avian3d::prelude::*;
 use bevy::{ecs::query::QueryData, prelude::*};
 use planetwalk_core::{PhysicsStep, TickEvents};
 use planetwalk_movement::{MovementFrame, WalkIntent, WalkPlan, Walker, WalkerBody, WalkerMotion};
+use planetwalk_moves::ClimbableSurfaces;
 use planetwalk_moves::{DropThrough, Swim};
 
 use super::{
@@ -15,7 +16,7 @@ use super::{
     phase::{NavStatus, Phase},
     state::NavigatorState,
 };
-use crate::map::{Ladders, NavMap};
+use crate::map::NavMap;
 
 /// The least acceleration that steering counts on, in m/s², so that it never divides by zero.
 const MIN_ACCELERATION: f32 = 0.01;
@@ -80,14 +81,14 @@ pub(crate) fn steer_navigators(
     mut navigators: Query<SteeredWalker, Active>,
     mut states: Query<&mut NavigatorState>,
     members: Query<CrowdMember, (With<Walker>, Without<Sensor>)>,
-    ladders: Ladders,
+    ladders: ClimbableSurfaces,
     map: Res<NavMap>,
     step: Res<PhysicsStep>,
     events: Res<TickEvents>,
     mut crowd: Local<Crowd>,
     mut commands: Commands,
 ) {
-    let (walkers, mut link_users, mut yielding) = (&ladders.walkers, Vec::new(), Vec::new());
+    let (walkers, mut link_users, mut yielding) = (&ladders.query, Vec::new(), Vec::new());
     // Only a moving navigator reads the crowd, so leave it empty if there is none.
     let is_anyone_moving = states.iter().any(|state| state.status() == NavStatus::Moving);
     crowd.rebuild(members.iter().take_while(|_| is_anyone_moving).filter_map(|member| {

@@ -338,7 +338,7 @@ impl Agent<'_, '_, '_> {
             return self.state.direction.normalize_or_zero();
         }
         let range = LADDER_RANGE * self.body.radius();
-        let ladder = ladders.walkers.surfaces(&self.body, range, |it| ladders.is_climbable(it));
+        let ladder = ladders.query.surfaces(&self.body, range, |it| ladders.is_climbable(it));
         let to_ladder = ladder.first().and_then(|it| {
             let offset = self.horizontal(it.hit.point - self.body.position());
             (offset.length() > 0.5 * self.body.radius()).then(|| offset.normalize())

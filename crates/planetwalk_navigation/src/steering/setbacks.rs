@@ -202,7 +202,7 @@ impl Agent<'_, '_, '_> {
         }
         let step = blocked.map(|direction| direction * (WATCHED_STEP * self.body.radius()));
         let obstruction = step.and_then(|step| {
-            let body = self.scene.ladders.walkers.sweep(&self.body, step).obstacle?.body;
+            let body = self.scene.ladders.query.sweep(&self.body, step).obstacle?.body;
             Some(Obstruction { body, step: self.area.pose.rotation.inverse() * step })
         });
         let waiting = Waiting::new(reason, Some(self.area.point_at(self.body.feet())));
@@ -215,7 +215,7 @@ impl Agent<'_, '_, '_> {
             || pace.seconds > 2.0 * self.standoff_time();
         let wall = self.motion.wall.filter(|wall| {
             (side.is_some() || is_held_up)
-                && !self.scene.ladders.walkers.is_firm(&self.body, wall.body)
+                && !self.scene.ladders.query.is_firm(&self.body, wall.body)
         });
         let normal = wall.and_then(|wall| self.horizontal(wall.normal).try_normalize());
         let Some(normal) = normal.filter(|normal| normal.dot(direction) < 0.0) else {

@@ -15,7 +15,7 @@ fn a_zombie_gets_out_of_a_u_shaped_wall_anywhere_poles_included() {
         let [inside, behind] = [0.0, 4.0].map(|z| arena.stage.point(0.0, 0.0, z));
         let route = arena.world().resource::<Level>().nav().path(inside, behind).unwrap();
         // The way that grazes the corners is 13 m long.
-        assert!((13.0..18.0).contains(&route.length), "{route:?}");
+        assert!((13.0..17.0).contains(&route.length), "{route:?}");
 
         let (player, zombie) = (arena.player(0.0, -5.0), arena.zombie([0.0, 0.0], [0.0, -1.0]));
         arena.until(0.5, |arena| arena.target(zombie).is_some());

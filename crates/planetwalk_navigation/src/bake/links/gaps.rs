@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use super::{JUMP_HEIGHT_FRACTION, LinkFinder, Site, bounds_of};
-use crate::graph::{Patch, Traversal};
+use super::{JUMP_HEIGHT_FRACTION, LinkFinder, Site};
+use crate::graph::{Patch, Traversal, bounds_of};
 
 /// The part of its walking speed that a jumper is relied on to average. It may have no room for a run-up.
 const JUMP_SPEED_FRACTION: f32 = 0.75;

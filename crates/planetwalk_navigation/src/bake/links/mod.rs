@@ -15,7 +15,7 @@ use bevy::prelude::*;
 
 use crate::graph::{
     BakeScene, BakedLink, Graph, Medium, Node, NodeId, Overlap, Patch, Traversal, WALL_NORMAL_UP,
-    Work,
+    Work, bounds_of,
 };
 
 /// The distance between similar links, in cells.
@@ -163,12 +163,6 @@ impl<'g> LinkFinder<'g> {
             cost,
         });
     }
-}
-
-fn bounds_of(points: impl IntoIterator<Item = Vec3>, margin: f32) -> ColliderAabb {
-    let grow = |(min, max): (Vec3, Vec3), point| (min.min(point), max.max(point));
-    let (min, max) = points.into_iter().fold((Vec3::MAX, Vec3::MIN), grow);
-    ColliderAabb::from_min_max(min - margin, max + margin)
 }
 
 impl Patch<'_> {
