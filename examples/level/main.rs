@@ -39,7 +39,7 @@ fn main() -> AppExit {
         .insert_resource(ClearColor(Color::srgb(0.03, 0.05, 0.13)))
         .insert_resource(GlobalAmbientLight { brightness: 600.0, ..default() })
         .add_systems(Startup, move |mut commands: Commands| {
-            commands.spawn(level.clone()).observe(start_on_top).observe(show_failure);
+            commands.spawn(level.clone()).observe(show_failure);
         })
         .add_systems(Startup, spawn_player)
         .run()
@@ -64,21 +64,6 @@ fn spawn_player(mut commands: Commands, assets: Res<AssetServer>) {
         Transform::default().looking_to(vec3(0.5, -1.0, -0.4), Vec3::Y),
     ));
     commands.spawn((Text::new(HELP), Node { margin: UiRect::all(px(14)), ..default() }));
-}
-
-/// If the file has no spawn point, teleports the player to just above the solid collider that covers the largest area.
-fn start_on_top(
-    ready: On<GltfLevelReady>,
-    solids: Query<(&Collider, &GlobalTransform), (Without<Sensor>, Without<Walker>)>,
-    mut player: Single<&mut WalkerState>,
-) {
-    let bounds =
-        solids.iter().map(|(collider, pose)| collider.aabb(pose.translation(), pose.rotation()));
-    let widest = bounds
-        .max_by(|a, b| a.size().xz().element_product().total_cmp(&b.size().xz().element_product()));
-    if let Some(widest) = widest.filter(|_| ready.spawn_points.is_empty()) {
-        player.teleport(widest.center().with_y(widest.max.y + 1.0));
-    }
 }
 
 /// Replaces the help text with the reason why the level failed to load.

@@ -7,6 +7,22 @@ use bevy::{
     gltf::GltfError,
 };
 
+/// The extensions that compress meshes, none of which Bevy can draw, and how to export a file without each.
+pub(crate) const MESH_COMPRESSIONS: [(&str, &str); 4] = [
+    (
+        "KHR_draco_mesh_compression",
+        "In Blender's exporter, untick Data > Compression. `gltf-transform copy IN OUT` decompresses a file",
+    ),
+    ("EXT_meshopt_compression", MESHOPT_ADVICE),
+    ("KHR_meshopt_compression", MESHOPT_ADVICE),
+    (
+        "KHR_mesh_quantization",
+        "Run gltfpack with `-noq`. `gltf-transform dequantize IN OUT` converts a file",
+    ),
+];
+const MESHOPT_ADVICE: &str = "Run gltfpack with `-noq`, and without `-c` or `-cc`. `gltf-transform dequantize IN OUT` \
+                              decompresses a file";
+
 /// Why a [`GltfLevel`](crate::GltfLevel) could not be loaded or spawned.
 ///
 /// Match on the variant to tell the causes apart. `Display` gives a message for the level's author, which names the
@@ -34,8 +50,8 @@ pub enum GltfLevelError {
         /// The full message.
         message: String,
     },
-    /// The asset server could not load a file for another reason, such as an I/O error, an HTTP error or an unknown
-    /// asset source.
+    /// The asset server could not load a file for another reason, such as an I/O error, an HTTP error, an unknown
+    /// asset source, or a path that leads out of the asset folder.
     #[error("{message}")]
     #[non_exhaustive]
     Unreadable {
@@ -50,7 +66,7 @@ pub enum GltfLevelError {
         message: String,
     },
     /// The file requires a glTF extension that can't be read, such as Draco mesh compression.
-    #[error("it requires `{name}`, which Bevy can't read: export it without that")]
+    #[error("it requires `{name}`, which Bevy can't read: export it without that{}", export_advice(.name))]
     #[non_exhaustive]
     UnsupportedExtension {
         /// The name of the extension.
@@ -144,6 +160,12 @@ impl GltfLevelError {
             _ => Self::Damaged { message },
         }
     }
+}
+
+/// The sentences that end the message about an unsupported extension, if we know how to avoid that one.
+fn export_advice(extension: &str) -> String {
+    let known = MESH_COMPRESSIONS.iter().find(|(name, _)| *name == extension);
+    known.map(|(_, advice)| format!(". {advice}")).unwrap_or_default()
 }
 
 /// The text of `cause`, without the line break that ends some of Bevy's messages.

@@ -2,14 +2,15 @@
 
 use bevy::{asset::AssetPath, prelude::*};
 
-use crate::GltfLevelError;
+use crate::{GltfLevelError, properties::Rule};
 
 /// Loads a level from a glTF file, and spawns its scene below this entity with its colliders, rigid bodies, joints,
 /// gravity and water.
 ///
 /// The entity's `Transform` positions, rotates and scales the level. If the entity is a rigid body or a descendant of
 /// one, the level's static colliders become part of that body. The scene is respawned when the file changes, when a
-/// `GltfLevel` with another path is inserted, and when the level is moved into another rigid body.
+/// `GltfLevel` with another path or other [rules](Self::rule) is inserted, and when the level is moved into another
+/// rigid body.
 ///
 /// ```
 /// # use {bevy::prelude::*, planetwalk_level::*};
@@ -24,12 +25,42 @@ use crate::GltfLevelError;
 #[require(Transform, Visibility, GltfLevelStatus)]
 pub struct GltfLevel {
     pub(crate) path: AssetPath<'static>,
+    pub(crate) rules: Vec<Rule>,
 }
 
 impl GltfLevel {
     /// A level that shows the file's default scene, or the scene named by a label such as `#Scene1`.
     pub fn new(path: impl Into<AssetPath<'static>>) -> Self {
-        Self { path: path.into() }
+        Self { path: path.into(), rules: Vec::new() }
+    }
+
+    /// Gives a property to each node whose name matches `pattern`, as if the file had that custom property there.
+    ///
+    /// The pattern must match the whole name, in any letter case. `*` stands for any characters, and `?` for one. The
+    /// properties and their values are those of the manual's page on levels.
+    ///
+    /// A rule wins over everything in the file, and a later rule over an earlier one. A `collider` of `false` also
+    /// removes the colliders of the node's descendants, except where another rule gives them one. A rule that matches no
+    /// node, or whose property or value is unknown, gives a [warning](GltfLevelReady::warnings).
+    ///
+    /// ```
+    /// # use planetwalk_level::*;
+    /// let level = GltfLevel::new("levels/valley.glb")
+    ///     .rule("Waterfall*", "collider", false)
+    ///     .rule("Lake", "water", "pool")
+    ///     .rule("Barrel.0??", "mass", 40.0);
+    /// ```
+    #[must_use]
+    #[doc(alias = "override")]
+    pub fn rule(
+        mut self,
+        pattern: impl Into<String>,
+        property: impl Into<String>,
+        value: impl ToString,
+    ) -> Self {
+        let (pattern, property, value) = (pattern.into(), property.into(), value.to_string());
+        self.rules.push(Rule { pattern, property, value });
+        self
     }
 
     /// The asset path that the level was created with.
@@ -59,8 +90,9 @@ pub struct GltfLevelReady {
     pub entity: Entity,
     /// The level's [`GltfSpawnPoint`]s, sorted by name. Their `GlobalTransform`s are up to date.
     pub spawn_points: Vec<Entity>,
-    /// A message for each thing in the file that was misspelt or could not be built, with the name of its node. These
-    /// are logged too.
+    /// A message for each thing in the file that was misspelt or could not be built, with the name of its node.
+    /// There is also one for each rule that does nothing, and one if a walker found no spawn point.
+    /// These are logged too.
     pub warnings: Vec<String>,
 }
 
@@ -74,10 +106,12 @@ pub struct GltfLevelFailed {
     pub reason: GltfLevelError,
 }
 
-/// Marks an object of a level that has the custom property `spawn`: a player start position.
+/// Marks an object of a level that has the custom property `spawn` or the extension `OMI_spawn_point`: a player start
+/// position.
 ///
 /// When the level is ready, a walker that is still at the origin is moved so that its feet are at the first spawn point
-/// by name, facing along that point's −Z. Further walkers get the following points.
+/// by name, facing along that point's −Z. Further walkers get the following points. If the level has none, they are put
+/// on its nearest ground that has room for them.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 #[doc(alias = "player start")]

@@ -4,8 +4,9 @@
 //! A level goes through these steps:
 //!
 //! 1. `loader` validates the file and has Bevy's glTF loader build its scenes, off the main thread.
-//! 2. `extensions` reads the OMI and Khronos physics extensions, and `properties` reads Blender's custom properties.
-//!    Both write to one plan of the physics of each node (`physics_description`). `colliders` builds their shapes.
+//! 2. `extensions` reads the OMI and Khronos physics extensions, and `properties` reads Blender's custom properties,
+//!    Godot's name suffixes and the game's rules. Both write to one plan of the physics of each node
+//!    (`physics_description`). `colliders` builds their shapes.
 //! 3. `spawn` copies a scene below each [`GltfLevel`], and turns the plan into components.
 //! 4. `lifecycle` starts those steps, repeats them when the file changes, and holds walkers still meanwhile.
 //!
@@ -18,6 +19,7 @@ mod level;
 mod lifecycle;
 mod loader;
 mod nested_bodies;
+mod pending;
 mod physics_description;
 mod plugin;
 mod properties;

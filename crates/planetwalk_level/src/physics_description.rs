@@ -1,7 +1,7 @@
 //! The physics that a level's file asks for, in one form for both glTF extensions and custom properties.
 //!
-//! The plan is made once for each file, and spawned once for each level that uses the file. Shapes, positions and
-//! directions are in their node's local space.
+//! The plan is made once for each file and set of rules, and spawned once for each level that uses them. Shapes,
+//! positions and directions are in their node's local space.
 
 use avian3d::prelude::*;
 use bevy::{math::Affine3A, prelude::*};
@@ -45,6 +45,10 @@ pub(crate) struct NodePlan {
     pub is_watertight: bool,
     pub is_spawn_point: bool,
     pub is_hidden: bool,
+    /// Whether the node's own mesh is hidden, but not its children.
+    pub is_mesh_hidden: bool,
+    /// Whether the node and its descendants are not spawned at all.
+    pub is_left_out: bool,
     pub warnings: Vec<String>,
 }
 

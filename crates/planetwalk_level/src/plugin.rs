@@ -11,8 +11,7 @@ use planetwalk_movement::WalkerSystems;
 use crate::{
     GltfSpawnPoint,
     lifecycle::{update, waiting, world_gravity},
-    loader::{LevelFile, LevelLoader},
-    nested_bodies,
+    loader, nested_bodies,
     spawn::CollisionGroupLayers,
 };
 
@@ -44,8 +43,7 @@ impl Plugin for GltfLevelPlugin {
     fn finish(&self, app: &mut App) {
         // Without Bevy's `GltfPlugin` there is no loader, and each level fails with `MissingPlugins`.
         if app.world().contains_resource::<GltfExtensionHandlers>() {
-            let loader = LevelLoader::new(app);
-            app.init_asset::<LevelFile>().register_asset_loader(loader);
+            loader::register_loaders(app);
         }
         app.add_systems(PreUpdate, update::update_levels.after(AssetTrackingSystems));
         install::<Self>(app, |app, schedule| {

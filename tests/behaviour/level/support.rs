@@ -9,7 +9,6 @@ use bevy::{
     gltf::GltfPlugin, image::CompressedImageFormatSupport,
     world_serialization::WorldSerializationPlugin,
 };
-use planetwalk_level::GltfLevelError;
 pub use serde_json::{Value, json};
 
 use crate::{support::harness::*, tuning::files::Scratch};
@@ -56,21 +55,24 @@ impl LevelFile {
         list.len() - 1
     }
 
-    fn add_accessor(&mut self, bytes: Vec<u8>, mut accessor: Value) -> usize {
+    pub fn add_accessor(&mut self, bytes: Vec<u8>, mut accessor: Value) -> usize {
         let view = json!({"buffer": 0, "byteOffset": self.bin.len(), "byteLength": bytes.len()});
         self.bin.extend(bytes);
         accessor["bufferView"] = self.push("bufferViews", view).into();
         self.push("accessors", accessor)
     }
 
+    /// Adds an accessor of three-dimensional vectors, and returns its index.
+    pub fn add_vectors(&mut self, vectors: &[[f32; 3]]) -> usize {
+        let accessor = json!({"componentType": 5126, "type": "VEC3", "count": vectors.len(), "min": [-9, -9, -9], "max": [9, 9, 9]});
+        let bytes = vectors.as_flattened().iter().flat_map(|it| it.to_le_bytes()).collect();
+        self.add_accessor(bytes, accessor)
+    }
+
     /// Adds a mesh's positions and indices, without normals, and returns its index in the file.
     pub fn add_mesh(&mut self, mesh: &Mesh) -> usize {
         let vertices = mesh.attribute(Mesh::ATTRIBUTE_POSITION).unwrap().as_float3().unwrap();
-        let accessor = json!({"componentType": 5126, "type": "VEC3", "count": vertices.len(), "min": [-9, -9, -9], "max": [9, 9, 9]});
-        let positions = self.add_accessor(
-            vertices.as_flattened().iter().flat_map(|it| it.to_le_bytes()).collect(),
-            accessor,
-        );
+        let positions = self.add_vectors(vertices);
         let mut primitive = json!({"attributes": {"POSITION": positions}});
         if let Some(indices) = mesh.indices() {
             let accessor = json!({"componentType": 5125, "type": "SCALAR", "count": indices.len()});
@@ -88,7 +90,9 @@ impl LevelFile {
         let children: std::collections::HashSet<_> = children.filter_map(Value::as_u64).collect();
         let roots: Vec<_> =
             (0..nodes.len() as u64).filter(|node| !children.contains(node)).collect();
-        json["scenes"] = json!([{"nodes": roots}]);
+        if json["scenes"].is_null() {
+            json["scenes"] = json!([{"nodes": roots}]);
+        }
         json["buffers"] = json!([{"uri": "level.bin", "byteLength": self.bin.len()}]);
         std::fs::write(path.with_extension("bin"), &self.bin).unwrap();
         std::fs::write(&path, json.to_string()).unwrap();
@@ -160,6 +164,39 @@ impl Sim {
         let level = self.level_at(&file.write(&folder), pose);
         assert_eq!(self.await_level(level), Ok(Vec::new()));
         level
+    }
+
+    /// Loads a file at the stage's origin, and returns the level with its warnings or its error.
+    #[track_caller]
+    pub fn try_load(&mut self, file: &LevelFile) -> (Entity, Result<Vec<String>, GltfLevelError>) {
+        let folder = Scratch::new();
+        let level = self.level_at(&file.write(&folder), Transform::IDENTITY);
+        (level, self.await_level(level))
+    }
+
+    /// The positions on the stage of the meshes below `entity` that neither are hidden nor have a hidden ancestor.
+    pub fn drawn_meshes(&mut self, entity: Entity) -> Vec<Vec3> {
+        let find = move |children: Query<&Children>,
+                         parents: Query<&ChildOf>,
+                         visibilities: Query<&Visibility>,
+                         meshes: Query<&GlobalTransform, With<Mesh3d>>| {
+            let is_shown = |it: Entity| visibilities.get(it) != Ok(&Visibility::Hidden);
+            let shown = children.iter_descendants(entity);
+            let shown =
+                shown.filter(|it| is_shown(*it) && parents.iter_ancestors(*it).all(is_shown));
+            meshes.iter_many(shown).map(GlobalTransform::translation).collect::<Vec<_>>()
+        };
+        self.ask(find).into_iter().map(|it| self.on_stage(it)).collect()
+    }
+
+    /// Checks the height of the solid ground at each `x` along the stage's X axis. NaN means that there is none.
+    #[track_caller]
+    pub fn assert_heights(&mut self, expected: &[(f32, f32)]) {
+        for &(x, height) in expected {
+            let found = self.height_at(x, 0.1);
+            let is_right = found.map_or(height.is_nan(), |found| (found - height).abs() < 0.02);
+            assert!(is_right, "at {x} the height is {found:?}, and not {height}");
+        }
     }
 
     /// The entity with this name that is highest in the level's hierarchy.

@@ -2,32 +2,32 @@
 
 use std::sync::{Arc, Weak};
 
-use bevy::{
-    asset::{AssetLoadError, AssetPath, LoadState},
-    prelude::*,
-};
+use bevy::prelude::*;
 use planetwalk_collision::CollidersPending;
 
-use super::{spawn_points::place_walkers, world_gravity};
+use super::{
+    spawn_points::{place_walkers, place_walkers_on_ground},
+    world_gravity,
+};
 use crate::{
     GltfLevel, GltfLevelError, GltfLevelFailed, GltfLevelReady, GltfLevelStatus,
-    loader::{LevelFile, LoadedLevel},
+    loader::{FileRequest, LoadedLevel, PendingPlan},
     spawn::{SpawnedScene, enclosing_body, spawn},
 };
 
 /// What has been loaded, spawned and reported for one level so far.
 #[derive(Component, Default)]
 pub(crate) struct LoadProgress {
-    /// The path that `file` was loaded from, which is kept to detect when the level's path changes.
-    path: Option<AssetPath<'static>>,
-    file: Handle<LevelFile>,
-    /// The file contents that were last spawned, or that failed to spawn. A reload allocates new contents, so
-    /// comparing pointers detects it.
-    attempted_contents: Weak<LoadedLevel>,
+    /// The path and the rules that `file` was requested for, which are kept to detect when they change.
+    requested: Option<GltfLevel>,
+    file: Option<FileRequest>,
+    /// The latest contents of the file, and their plan. A reload allocates new contents, so comparing pointers detects
+    /// it.
+    planned: Option<(Weak<LoadedLevel>, PendingPlan)>,
+    /// Whether `planned` has been spawned, or has failed to spawn.
+    is_attempted: bool,
     /// The rigid body that the level was inside at the latest attempt to spawn it.
     attempted_body: Option<Entity>,
-    /// The latest load error that was reported, so that each is reported only once.
-    error: Option<Arc<AssetLoadError>>,
     /// The level's child that holds the spawned scene.
     scene: Option<Entity>,
 }
@@ -65,44 +65,40 @@ pub fn is_loading(world: &mut World) -> bool {
     levels.iter(world).any(|status| *status == GltfLevelStatus::Loading)
 }
 
-/// Starts the load if the level's path is new, and spawns the scene if the file or the enclosing body has changed.
-/// Returns the outcome to report, or `None` if nothing has happened.
+/// Starts the load if the level's path or rules are new, and spawns the scene if the file or the enclosing body has
+/// changed. Returns the outcome to report, or `None` if nothing has happened.
 fn advance(
     world: &mut World,
     level: Entity,
     progress: &mut LoadProgress,
 ) -> Option<Result<SpawnedScene, GltfLevelError>> {
-    let path = &world.get::<GltfLevel>(level)?.path;
-    let is_new = progress.path.as_ref() != Some(path);
-    if is_new {
-        *progress = LoadProgress { path: Some(path.clone()), scene: progress.scene, ..default() };
-    }
-    let path = progress.path.as_ref()?;
-    let Some(server) = world
-        .get_resource::<AssetServer>()
-        .filter(|_| world.contains_resource::<Assets<LevelFile>>())
-    else {
-        return is_new.then_some(Err(GltfLevelError::MissingPlugins));
-    };
-    let server = server.clone();
-    if is_new {
-        progress.file = server.load(path.without_label().into_owned());
+    let wanted = world.get::<GltfLevel>(level)?;
+    if progress.requested.as_ref() != Some(wanted) {
+        let request = FileRequest::start(world, &wanted.path);
+        *progress =
+            LoadProgress { requested: Some(wanted.clone()), scene: progress.scene, ..default() };
+        match request {
+            Ok(request) => progress.file = Some(request),
+            Err(error) => return Some(Err(error)),
+        }
         world.entity_mut(level).insert((GltfLevelStatus::Loading, CollidersPending));
     }
-    if let LoadState::Failed(error) = server.load_state(&progress.file)
-        && progress.error.as_ref().is_none_or(|reported| !Arc::ptr_eq(reported, &error))
-    {
-        return Some(Err(GltfLevelError::from_asset_server(progress.error.insert(error))));
+    let (GltfLevel { path, rules }, file) =
+        progress.requested.as_ref().zip(progress.file.as_mut())?;
+    if let Err(error) = file.poll(world) {
+        return Some(Err(error));
     }
 
-    let loaded = world.resource::<Assets<LevelFile>>().get(&progress.file)?.0.clone();
-    let (contents, body) = (Arc::downgrade(&loaded), enclosing_body(world, level));
-    let is_unchanged =
-        progress.attempted_contents.ptr_eq(&contents) && progress.attempted_body == body;
-    (progress.attempted_contents, progress.attempted_body) = (contents, body);
-    if is_unchanged {
+    let loaded = file.contents(world)?;
+    let contents = Arc::downgrade(&loaded);
+    if progress.planned.as_ref().is_none_or(|(planned, _)| !planned.ptr_eq(&contents)) {
+        (progress.planned, progress.is_attempted) = (Some((contents, loaded.plan(rules))), false);
+    }
+    let (plan, body) = (progress.planned.as_ref()?.1.get()?, enclosing_body(world, level));
+    if progress.is_attempted && progress.attempted_body == body {
         return None;
     }
+    (progress.is_attempted, progress.attempted_body) = (true, body);
     let index = path
         .label()
         .map_or(Some(loaded.default_scene), |it| it.strip_prefix("Scene")?.parse().ok());
@@ -110,7 +106,8 @@ fn advance(
         let label = path.label().unwrap_or("Scene0").to_owned();
         return Some(Err(GltfLevelError::UnknownScene { label, scene_count: loaded.scenes.len() }));
     };
-    let spawned = spawn(world, level, &loaded.plan, scene);
+    let spawned =
+        plan.as_ref().map_err(Clone::clone).and_then(|plan| spawn(world, level, plan, scene));
     if let Ok(spawned) = &spawned {
         progress.scene.replace(spawned.top).into_iter().for_each(|old| _ = world.try_despawn(old));
         spawned
@@ -132,19 +129,35 @@ fn report_outcome(
     };
     world.entity_mut(entity).remove::<CollidersPending>();
     match outcome {
-        Ok(SpawnedScene { spawn_points, warnings, .. }) => {
-            warnings.iter().for_each(|warning| warn!("Level {path}: {warning}"));
+        Ok(SpawnedScene { spawn_points, mut warnings, .. }) => {
             world.entity_mut(entity).insert(GltfLevelStatus::Ready);
             _ = world.run_system_cached_with(place_walkers, spawn_points.clone());
+            warnings.extend(place_remaining_walkers(world));
+            warnings.iter().for_each(|warning| warn!("Level {path}: {warning}"));
             world.trigger(GltfLevelReady { entity, spawn_points, warnings });
         }
         Err(reason) => {
             error!("Level {path} can't be used: {reason}");
             world.entity_mut(entity).insert(GltfLevelStatus::Failed);
+            let mut levels = world.query::<(&GltfLevel, &GltfLevelStatus)>();
+            let ready = levels.iter(world).find(|(_, status)| **status == GltfLevelStatus::Ready);
+            if let Some(other) = ready.map(|(level, _)| level.path.clone())
+                && let Some(warning) = place_remaining_walkers(world)
+            {
+                warn!("Level {other}: {warning}");
+            }
             world.trigger(GltfLevelFailed { entity, reason });
         }
     }
     world.flush();
+}
+
+/// Puts the walkers that got no spawn point on the ground, unless a level that is still loading may have one. Returns a
+/// warning if there were such walkers.
+fn place_remaining_walkers(world: &mut World) -> Option<String> {
+    // Gravity fields are placed by commands.
+    world.flush();
+    (!is_loading(world)).then(|| place_walkers_on_ground(world))?
 }
 
 /// Despawns a level's scene when its [`GltfLevel`] is removed.

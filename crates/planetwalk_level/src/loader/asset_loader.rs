@@ -1,14 +1,16 @@
 //! The asset loader for levels, which wraps Bevy's glTF loader.
 //!
-//! 1. Read the file's bytes, and validate them.
-//! 2. Run Bevy's loader with hooks that collect the triangles and the scenes. If an image can't be decoded, run it
+//! 1. Read the file's bytes, and rewrite what the `gltf` crate would refuse.
+//! 2. Validate the file, and check the sizes of its buffer files.
+//! 3. Rewrite what Bevy would draw wrongly: the morph weights of nodes, and instances.
+//! 4. Run Bevy's loader with hooks that collect the triangles and the scenes. If an image can't be decoded, run it
 //!    again without textures.
-//! 3. Read the physics extensions, and then the custom properties, into a plan.
+//! 5. Plan the physics.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use bevy::{
-    asset::{AssetLoader, AsyncReadExt, LoadContext, io::Reader},
+    asset::{AssetLoader, LoadContext, io::Reader},
     gltf::{
         DefaultGltfImageSampler, GltfError, GltfLoader, GltfLoaderSettings, GltfPlugin,
         extensions::GltfExtensionHandlers,
@@ -16,25 +18,29 @@ use bevy::{
     image::{CompressedImageFormatSupport, CompressedImageFormats},
     prelude::*,
 };
+use gltf::Document;
 
 use super::{
     asset::{LevelFile, LoadedLevel},
+    compatibility,
+    file_json::FileJson,
+    files::{self, LinkedFiles},
     hooks::{HookOutput, Hooks},
-    textures::without_textures,
-    validation,
+    instances, morph_weights, textures, validation,
 };
-use crate::{GltfLevelError, extensions, properties};
+use crate::{GltfLevelError, properties::Objects};
 
 /// Loads a glTF file as a [`LevelFile`].
 #[derive(TypePath)]
-pub(crate) struct LevelLoader {
+pub(super) struct LevelLoader {
+    server: Weak<AssetServer>,
     gltf_loader: GltfLoader,
     types: AppTypeRegistry,
 }
 
 impl LevelLoader {
     /// Creates a loader with the same configuration as the app's own glTF loader.
-    pub fn new(app: &App) -> Self {
+    pub fn new(app: &App, server: Weak<AssetServer>) -> Self {
         let (world, default_plugin) = (app.world(), GltfPlugin::default());
         let plugin =
             app.get_added_plugins::<GltfPlugin>().first().copied().unwrap_or(&default_plugin);
@@ -49,7 +55,49 @@ impl LevelLoader {
             extensions: handlers.map(|handlers| handlers.0.clone()).unwrap_or_default(),
             default_skinned_mesh_bounds_policy: plugin.skinned_mesh_bounds_policy,
         };
-        Self { gltf_loader, types: world.resource::<AppTypeRegistry>().clone() }
+        Self { server, gltf_loader, types: world.resource::<AppTypeRegistry>().clone() }
+    }
+
+    /// Runs the steps in this module's overview.
+    async fn load_json(
+        &self,
+        json: &mut FileJson<'_>,
+        linked: &LinkedFiles<'_>,
+        settings: &GltfLoaderSettings,
+        context: &mut LoadContext<'_>,
+    ) -> Result<LoadedLevel, GltfLevelError> {
+        let mut warnings = compatibility::check_extensions(json)?;
+        compatibility::fill_empty_scenes(json)?;
+        compatibility::remove_channels_without_nodes(json)?;
+        warnings.extend(textures::choose_images(json, linked).await?);
+
+        let mut document =
+            validation::parse(json).map_err(|it| compatibility::blame_compression(json, it))?;
+        linked.check_buffers(&document).await?;
+        let first_instance = document.nodes().len();
+        let has_weights = morph_weights::move_to_meshes(json, &document)?;
+        if instances::expand(json, &document, linked).await? || has_weights {
+            document = validation::parse(json)?;
+        }
+        let document = without_embedded_data(document);
+
+        let (mesh_count, bytes) = (document.meshes().len(), json.to_bytes()?);
+        let output = match self.load_scenes(&bytes, mesh_count, settings, context).await {
+            // A texture may be damaged, or in a format such as KTX2 that the app has no decoder for.
+            Err(error @ GltfError::ImageError(_)) => {
+                warnings.push(format!("Its textures are left out. {error}"));
+                textures::remove_all(json)?;
+                let bytes = json.to_bytes()?;
+                self.load_scenes(&bytes, mesh_count, settings, context).await
+            }
+            other => other,
+        };
+        let output = output.map_err(GltfLevelError::from_gltf_loader)?;
+        if let Some(error) = output.error {
+            return Err(compatibility::blame_compression(json, error));
+        }
+        let objects = Objects { document, meshes: output.meshes, first_instance };
+        LoadedLevel::new(objects, output.scenes, warnings)
     }
 
     /// Runs Bevy's loader on `bytes`, and returns what the hooks collected. The hooks are added for this load only, so
@@ -58,6 +106,7 @@ impl LevelLoader {
         &self,
         bytes: &[u8],
         mesh_count: usize,
+        settings: &GltfLoaderSettings,
         context: &mut LoadContext<'_>,
     ) -> Result<HookOutput, GltfError> {
         let hooks = Hooks::new(self.types.clone(), mesh_count);
@@ -70,7 +119,12 @@ impl LevelLoader {
             ..self.gltf_loader
         };
         // The file has already been validated, and its cameras would compete with the game's.
-        let settings = GltfLoaderSettings { validate: false, load_cameras: false, ..default() };
+        let settings = GltfLoaderSettings {
+            validate: false,
+            load_cameras: false,
+            default_sampler: settings.default_sampler.clone(),
+            ..*settings
+        };
         GltfLoader::load_gltf(&loader, bytes, context, &settings).await?;
         Ok(std::mem::take(&mut *hooks.output()))
     }
@@ -78,43 +132,28 @@ impl LevelLoader {
 
 impl AssetLoader for LevelLoader {
     type Asset = LevelFile;
-    type Settings = ();
+    type Settings = GltfLoaderSettings;
     type Error = GltfLevelError;
 
     async fn load(
         &self,
         reader: &mut dyn Reader,
-        _settings: &(),
+        settings: &GltfLoaderSettings,
         context: &mut LoadContext<'_>,
     ) -> Result<LevelFile, GltfLevelError> {
-        let mut bytes = Vec::new();
-        reader
-            .take(validation::MAX_FILE_BYTES + 1)
-            .read_to_end(&mut bytes)
-            .await
-            .map_err(GltfLevelError::unreadable)?;
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        let document = validation::parse(bytes)?;
-
-        let (mesh_count, mut warnings) = (document.meshes().len(), Vec::new());
-        let output = match self.load_scenes(bytes, mesh_count, context).await {
-            // A texture may be damaged, or in a format such as KTX2 that the app has no decoder for.
-            Err(error @ GltfError::ImageError(_)) => {
-                warnings.push(format!("Its textures are left out. {error}"));
-                let untextured = without_textures(bytes).map_err(GltfLevelError::damaged)?;
-                self.load_scenes(&untextured, mesh_count, context).await
-            }
-            other => other,
-        };
-        let output = output.map_err(GltfLevelError::from_gltf_loader)?;
-        if let Some(error) = output.error {
-            return Err(error);
-        }
-        let mut plan =
-            extensions::read(&document, &output.meshes).map_err(GltfLevelError::damaged)?;
-        properties::read(&document, &output.meshes, &mut plan);
-        plan.warnings.extend(warnings);
-        let default_scene = document.default_scene().map_or(0, |scene| scene.index());
-        Ok(LevelFile(Arc::new(LoadedLevel { plan, scenes: output.scenes, default_scene })))
+        let server = self.server.upgrade().ok_or(GltfLevelError::MissingPlugins)?;
+        let linked = LinkedFiles { server: &server, level: context.path().clone() };
+        let bytes = files::read(reader).await?;
+        let mut json = FileJson::parse(&bytes)?;
+        let loaded = self.load_json(&mut json, &linked, settings, context).await;
+        Ok(LevelFile(Arc::new(loaded?)))
     }
+}
+
+/// Drops the buffers and images that a `.gltf` file has in its JSON. The document is kept as long as its level.
+fn without_embedded_data(document: Document) -> Document {
+    let mut root = document.into_json();
+    root.buffers.iter_mut().for_each(|buffer| buffer.uri = None);
+    root.images.iter_mut().for_each(|image| image.uri = None);
+    Document::from_json_without_validation(root)
 }

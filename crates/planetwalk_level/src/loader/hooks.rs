@@ -74,7 +74,7 @@ impl GltfExtensionHandler for Hooks {
             output.error = Some(GltfLevelError::damaged(message));
         }
         if output.error.is_none() {
-            match read_triangles(primitive, buffers) {
+            match read_triangles(primitive, mesh.weights().unwrap_or_default(), buffers) {
                 Ok(triangles) => {
                     return output.meshes[mesh.index()].append(&triangles, Affine3A::IDENTITY);
                 }

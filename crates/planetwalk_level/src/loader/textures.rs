@@ -1,25 +1,96 @@
-//! Removes the textures from a glTF file, so that a level whose images can't be decoded still loads.
+//! Chooses each texture's image, and removes the textures that have no usable one. Bevy's loader would fail the whole
+//! file, or never draw the meshes that have such a texture.
 
-use std::{borrow::Cow, error::Error};
+use std::collections::{BTreeSet, HashMap};
 
 use serde_json::Value;
 
-/// Rewrites a `.gltf` or `.glb` file without its textures, and without the materials' references to them.
-pub(super) fn without_textures(bytes: &[u8]) -> Result<Vec<u8>, Box<dyn Error + Send + Sync>> {
-    fn strip(material: &mut Value) {
-        if let Value::Object(fields) = material {
-            fields.retain(|name, _| !name.ends_with("Texture"));
-            fields.values_mut().for_each(strip);
+use super::{
+    file_json::{FileJson, Object},
+    files::LinkedFiles,
+};
+use crate::GltfLevelError;
+
+/// Points each texture at its WebP image, or else at its plain one. A texture whose image files are missing or too
+/// large is removed. Returns a warning for each cause of that.
+pub(super) async fn choose_images(
+    json: &mut FileJson<'_>,
+    files: &LinkedFiles<'_>,
+) -> Result<BTreeSet<String>, GltfLevelError> {
+    #[derive(serde::Deserialize)]
+    struct Image {
+        uri: Option<String>,
+    }
+    let (images, textures) = (json.list::<Image>("images")?, json.list::<Object>("textures")?);
+    let (mut checked, mut warnings, mut chosen) = (HashMap::new(), BTreeSet::new(), Vec::new());
+    for texture in &textures {
+        let webp = texture.get("extensions").map(|it| &it["EXT_texture_webp"]["source"]);
+        let sources = [webp, texture.get("source")].map(|it| it.and_then(Value::as_u64));
+        let mut outcome = Err("its image is no PNG, JPEG or WebP".to_owned());
+        for source in sources.into_iter().flatten() {
+            if !checked.contains_key(&source) {
+                // An index that is out of range has no file to check, and is left for validation to report.
+                let uri = images.get(source as usize).and_then(|image| image.uri.as_deref());
+                checked.insert(source, files.check(uri.as_slice()).await);
+            }
+            outcome = checked[&source].as_ref().map(|()| source).map_err(ToString::to_string);
+            if outcome.is_ok() {
+                break;
+            }
+        }
+        if let Err(cause) = &outcome {
+            warnings.insert(format!("One of its textures is left out: {cause}"));
+        }
+        chosen.push(outcome.ok());
+    }
+    set_images(json, textures, &chosen)?;
+    Ok(warnings)
+}
+
+/// Removes every texture.
+pub(super) fn remove_all(json: &mut FileJson) -> Result<(), GltfLevelError> {
+    let textures = json.list::<Object>("textures")?;
+    let images = vec![None; textures.len()];
+    set_images(json, textures, &images)
+}
+
+/// Gives each of the file's `textures` the image with the index in `images`. `None` removes the texture.
+fn set_images(
+    json: &mut FileJson,
+    textures: Vec<Object>,
+    images: &[Option<u64>],
+) -> Result<(), GltfLevelError> {
+    let is_set = |(texture, image): (&Object, &Option<u64>)| {
+        image.is_some() && texture.get("source").and_then(Value::as_u64) == *image
+    };
+    if textures.iter().zip(images).all(is_set) {
+        return Ok(());
+    }
+    let (mut kept, mut new_indices) = (Vec::new(), Vec::new());
+    for (mut texture, image) in textures.into_iter().zip(images) {
+        new_indices.push(image.map(|_| kept.len()));
+        if let Some(image) = *image {
+            texture.insert("source".into(), image.into());
+            kept.push(texture);
         }
     }
-    let binary = bytes.starts_with(b"glTF").then(|| gltf::Glb::from_slice(bytes)).transpose()?;
-    let mut root: serde_json::Map<String, Value> =
-        serde_json::from_slice(binary.as_ref().map_or(bytes, |binary| &binary.json))?;
-    root.remove("textures");
-    root.get_mut("materials").and_then(Value::as_array_mut).into_iter().flatten().for_each(strip);
-    let json = serde_json::to_vec(&root)?;
-    Ok(match binary {
-        Some(binary) => gltf::Glb { json: Cow::Owned(json), ..binary }.to_vec()?,
-        None => json,
-    })
+    let mut materials = json.list::<Object>("materials")?;
+    materials.iter_mut().for_each(|material| renumber(material, &new_indices));
+    json.set_list("textures", &kept)?;
+    json.set_list("materials", &materials)
+}
+
+/// Updates the references to textures in a material, and in its extensions.
+fn renumber(material: &mut Object, new_indices: &[Option<usize>]) {
+    material.retain(|name, value| {
+        let Some(fields) = value.as_object_mut().filter(|_| name != "extras") else {
+            return true;
+        };
+        let Some(index) = fields.get_mut("index").filter(|_| name.ends_with("Texture")) else {
+            renumber(fields, new_indices);
+            return true;
+        };
+        let new_index = index.as_u64().and_then(|old| *new_indices.get(old as usize)?);
+        new_index.map(|new_index| *index = new_index.into()).is_some()
+    });
 }

@@ -1,69 +1,24 @@
 //! Refuses a file that is damaged or too large, before Bevy's loader can panic on it or spend a long time on it.
 
-use gltf::{Accessor, Document, Gltf, json, mesh::Mode};
+use gltf::{Accessor, Document, mesh::Mode};
 
+use super::file_json::FileJson;
 use crate::{GltfLevelError, physics_description::name_of};
 
-/// The size limit of a level's file.
-pub(super) const MAX_FILE_BYTES: u64 = 512 << 20;
-/// The most nodes that a file may have.
+/// The most nodes that a file may have. Each instance of a mesh counts as one.
 const MAX_NODES: usize = 200_000;
 /// The most triangles that a file may have. A mesh counts once for each node that uses it.
 const MAX_TRIANGLES: usize = 20_000_000;
 /// The most levels of nesting that nodes may have. Bevy's loader recurses through the hierarchy, and would overflow its
 /// stack on a very deep one.
 const MAX_DEPTH: usize = 100;
-/// The length of a `.glb` file's header plus the header of its first chunk, in bytes.
-const MIN_GLB_BYTES: u32 = 20;
 
-/// Extensions that this crate or Bevy reads, but that the `gltf` crate doesn't know. That crate would refuse a file
-/// that requires them.
-const KNOWN_EXTENSIONS: [&str; 9] = [
-    "KHR_implicit_shapes",
-    "KHR_physics_rigid_bodies",
-    "OMI_physics_body",
-    "OMI_physics_gravity",
-    "OMI_physics_joint",
-    "OMI_physics_shape",
-    "KHR_materials_anisotropy",
-    "KHR_materials_clearcoat",
-    "KHR_materials_specular",
-];
-
-/// Parses and validates the JSON of a `.gltf` or `.glb` file. No buffer is read.
-pub(super) fn parse(bytes: &[u8]) -> Result<Document, GltfLevelError> {
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(GltfLevelError::limit_exceeded(format!(
-            "it is larger than the limit of {} MiB",
-            MAX_FILE_BYTES >> 20
-        )));
-    }
-    if let Some(header) = bytes.strip_prefix(b"glTF") {
-        let length = header.get(4..8).and_then(|it| it.try_into().ok()).map(u32::from_le_bytes);
-        if length.is_none_or(|length| length < MIN_GLB_BYTES || length as usize > bytes.len()) {
-            return Err(GltfLevelError::damaged(format!(
-                "it is cut off after {} bytes",
-                bytes.len()
-            )));
-        }
-    }
-    let file = Gltf::from_slice_without_validation(bytes).map_err(|error| {
-        GltfLevelError::damaged(match error {
-            gltf::Error::Deserialize(error) if error.is_eof() => format!("it is cut off: {error}"),
-            error => format!("it is no valid glTF: {error}"),
-        })
-    })?;
-    let mut root = file.document.into_json();
-    if root.nodes.len() > MAX_NODES {
-        let message = format!("it has {} nodes, and the limit is {MAX_NODES}", root.nodes.len());
-        return Err(GltfLevelError::limit_exceeded(message));
-    }
-    root.extensions_required.retain(|name| !KNOWN_EXTENSIONS.contains(&name.as_str()));
-    let is_unknown =
-        |name: &&String| !json::extensions::ENABLED_EXTENSIONS.contains(&name.as_str());
-    if let Some(name) = root.extensions_required.iter().find(is_unknown) {
-        return Err(GltfLevelError::UnsupportedExtension { name: name.clone() });
-    }
+/// Parses and validates a file's JSON. No buffer is read.
+pub(super) fn parse(json: &FileJson) -> Result<Document, GltfLevelError> {
+    let mut root = json.to_root()?;
+    check_node_count(root.nodes.len())?;
+    // `compatibility` has checked these, and knows more of them than the `gltf` crate does.
+    root.extensions_required.clear();
     // The `gltf` crate's own validation looks these accessors up without a bounds check, and would panic.
     let primitives = root.meshes.iter().flat_map(|mesh| &mesh.primitives);
     let mut attributes = primitives.flat_map(|primitive| primitive.attributes.values());
@@ -77,6 +32,13 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Document, GltfLevelError> {
     check_hierarchy(&document)?;
     check_triangle_count(&document)?;
     Ok(document)
+}
+
+pub(super) fn check_node_count(count: usize) -> Result<(), GltfLevelError> {
+    (count <= MAX_NODES).then_some(()).ok_or_else(|| {
+        let message = format!("it has {count} nodes and instances, and the limit is {MAX_NODES}");
+        GltfLevelError::limit_exceeded(message)
+    })
 }
 
 /// Checks that an accessor is not empty, is not too large, and lies within its buffer view and its buffer.

@@ -39,7 +39,7 @@ pub(super) enum WaterKind {
 }
 
 /// The name of every property. [`Properties::set`] has an arm for each.
-const NAMES: [&str; 15] = [
+pub(super) const NAMES: [&str; 15] = [
     "collider",
     "trigger",
     "body",
@@ -114,10 +114,24 @@ pub(super) struct Properties {
     pub is_one_way: bool,
     pub is_watertight: bool,
     pub is_spawn_point: bool,
-    pub is_hidden: bool,
+    pub is_hidden: Option<bool>,
+}
+
+/// The one of [`NAMES`] that is meant by `name`, as someone has typed it.
+pub(super) fn known_name(name: &str) -> Option<&'static str> {
+    let normalised = normalise(name);
+    NAMES.into_iter().find(|known| normalise(known) == normalised)
 }
 
 impl Properties {
+    /// The kind of rigid body that the object is. A mass alone makes it dynamic.
+    pub fn body_kind(&self) -> Option<RigidBody> {
+        match self.body {
+            Choice::Unset => self.mass.map(|_| RigidBody::Dynamic),
+            body => body.resolve(RigidBody::Dynamic),
+        }
+    }
+
     /// Reads the properties in `extras`, overwriting any that were read before.
     ///
     /// A bad value or a misspelt name gives a warning. A name that resembles none of ours is the game's own, and is
@@ -128,8 +142,7 @@ impl Properties {
             return;
         };
         for (name, value) in &extras {
-            let normalised = normalise(name);
-            if let Some(known) = NAMES.into_iter().find(|known| normalise(known) == normalised) {
+            if let Some(known) = known_name(name) {
                 let error = self.set(known, value).err();
                 warnings.extend(error.map(|cause| format!("Its `{name}` of {value} {cause}")));
             } else if let Some(known) = did_you_mean(name, NAMES) {
@@ -140,7 +153,7 @@ impl Properties {
 
     /// Sets the property `name`, which is one of [`NAMES`]. An error message is worded to follow the property's name
     /// and value in a sentence.
-    fn set(&mut self, name: &str, value: &Value) -> Result<(), String> {
+    pub fn set(&mut self, name: &str, value: &Value) -> Result<(), String> {
         let is_on = || Choice::<()>::parse(value, &[]).map(|choice| choice == Choice::Yes);
         let at_least = |min: f32, cause: &str| match parse_number(value)? {
             number if number >= min => Ok(Some(number)),
@@ -176,7 +189,7 @@ impl Properties {
             "one_way" => self.is_one_way = is_on()?,
             "watertight" => self.is_watertight = is_on()?,
             "spawn" => self.is_spawn_point = is_on()?,
-            _ => self.is_hidden = is_on()?,
+            _ => self.is_hidden = Some(is_on()?),
         }
         Ok(())
     }

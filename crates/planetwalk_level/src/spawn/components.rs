@@ -25,6 +25,12 @@ pub(super) fn add_markers(instance: &mut LevelInstance, node: usize, entity: Ent
     plan.is_watertight.then(|| entity.insert(Watertight));
     plan.is_spawn_point.then(|| entity.insert(GltfSpawnPoint));
     plan.is_hidden.then(|| entity.insert(Visibility::Hidden));
+    let children = entity.get::<Children>().filter(|_| plan.is_mesh_hidden).map(|it| it.to_vec());
+    for child in children.unwrap_or_default() {
+        if instance.world.get::<Mesh3d>(child).is_some() {
+            instance.world.entity_mut(child).insert(Visibility::Hidden);
+        }
+    }
 }
 
 /// Adds a node's collider, trigger, water and gravity field. `layers` has the collision layers of each of the file's

@@ -17,4 +17,4 @@ mod scene;
 mod transforms;
 
 pub(crate) use layers::CollisionGroupLayers;
-pub(crate) use scene::{SpawnedScene, enclosing_body, spawn};
+pub(crate) use scene::{SpawnedScene, enclosing_body, spawn, world_pose};

@@ -38,7 +38,7 @@ pub(crate) fn enclosing_body(world: &World, level: Entity) -> Option<Entity> {
 
 /// An entity's world pose, from the `Transform`s of its lineage. An entity that was spawned in this frame has no valid
 /// `GlobalTransform` yet.
-fn world_pose(world: &World, entity: Entity) -> Transform {
+pub(crate) fn world_pose(world: &World, entity: Entity) -> Transform {
     let locals = world.lineage(entity).filter_map(|entity| world.get::<Transform>(entity).copied());
     locals.reduce(|child, parent| parent * child).unwrap_or_default()
 }
@@ -66,6 +66,9 @@ pub(crate) fn spawn(
     world.flush();
 
     let nodes = scene.nodes.iter().filter_map(|(node, entity)| Some((*node, *copies.get(entity)?)));
+    for (_, entity) in nodes.clone().filter(|(node, _)| plan.nodes[*node].is_left_out) {
+        _ = world.try_despawn(entity);
+    }
     let nodes: Vec<_> = nodes.filter(|(_, entity)| world.get_entity(*entity).is_ok()).collect();
     let enclosing = enclosing_body(world, level);
     let enclosing_pose = enclosing.map(|body| world_pose(world, body));
