@@ -1,21 +1,45 @@
-#![cfg_attr(all(feature = "leafwing", feature = "render"), doc = include_str!("../README.md"))]
-#![cfg_attr(
-    not(all(feature = "leafwing", feature = "render")),
-    doc = "Bevy plugins for games in which down is not one direction."
-)]
+//! A kinematic character controller with planetary gravity, for Bevy and avian.
+//!
+#![cfg_attr(all(doc, not(doctest)), doc = include_str!(concat!(env!("OUT_DIR"), "/readme.md")))]
+
+/// A page of the manual, as `build.rs` has prepared it for rustdoc.
+#[cfg(all(doc, not(doctest)))]
+macro_rules! page {
+    ($name:literal) => {
+        concat!("\n", include_str!(concat!(env!("OUT_DIR"), "/", $name, ".md")))
+    };
+}
+
+/// Other builds leave the pages out, so that their pictures don't end up in the compiled library.
+#[cfg(not(all(doc, not(doctest))))]
+macro_rules! page {
+    ($name:literal) => {
+        ""
+    };
+}
+
+/// A badge for an item that needs these features. Rustdoc's own badges need a nightly compiler.
+#[allow(unused_macros, reason = "a build without features has no such items")]
+macro_rules! needs {
+    ($($feature:literal),+) => {
+        concat!($("<span class=\"stab portability\">Feature <code>", $feature, "</code></span> "),+)
+    };
+}
 
 use bevy::{app::PluginGroupBuilder, ecs::schedule::ScheduleLabel, prelude::*};
 
 pub use planetwalk_collision::{PlanetWalkHooks, SurfaceHit, WorldPoses};
 pub use planetwalk_core::{PlanetWalkSchedule, ReplayingTicks, math::smoothing_time};
 
-/// A first-person body camera with its lens, and a third-person chase camera. See
-/// [`BodyCamPlugin`](camera::BodyCamPlugin).
+/// A first-person camera with a lens, and a third-person camera.
+#[doc = page!("body_camera")]
+#[doc = page!("chase_camera")]
 pub mod camera {
     pub use crate::body_cam_plugin::BodyCamPlugin;
     #[doc(no_inline)]
     pub use crate::rig::SpineBone;
     #[cfg(feature = "audio")]
+    #[doc = needs!("audio")]
     #[doc(inline)]
     pub use planetwalk_camera::FootstepSounds;
     #[doc(inline)]
@@ -24,12 +48,13 @@ pub mod camera {
         Cameras, ChaseCam, ChaseRegion, ChaseUp, Comfort, RigAnchor,
     };
     #[cfg(feature = "render")]
+    #[doc = needs!("render")]
     #[doc(inline)]
     pub use planetwalk_camera::{Lens, LensView, RecordingOverlay};
 }
 
-/// Gravity fields of any shape, orbits and trajectory prediction. See
-/// [`PlanetGravityPlugin`](gravity::PlanetGravityPlugin).
+/// Gravity fields of any shape, orbits and trajectory prediction.
+#[doc = page!("gravity")]
 pub mod gravity {
     #[doc(inline)]
     pub use planetwalk_gravity::{
@@ -43,9 +68,12 @@ pub mod gravity {
 #[cfg(feature = "inspector")]
 pub mod inspector;
 
-/// Levels from glTF files. See [`GltfLevelPlugin`](level::GltfLevelPlugin).
+#[doc = needs!("gltf")]
+/// Levels from glTF files, with their colliders, gravity and water.
+#[doc = page!("levels")]
 #[cfg(feature = "gltf")]
 pub mod level {
+    #[doc = needs!("gltf")]
     #[doc(inline)]
     pub use planetwalk_level::{
         GltfLevel, GltfLevelError, GltfLevelFailed, GltfLevelPlugin, GltfLevelReady,
@@ -53,8 +81,8 @@ pub mod level {
     };
 }
 
-/// Balls with drag, lift and spin, with trajectory prediction and aiming. See
-/// [`MagnusProjectilePlugin`](magnus::MagnusProjectilePlugin).
+/// Balls with drag, lift and spin, with trajectory prediction and aiming.
+#[doc = page!("balls")]
 pub mod magnus {
     #[doc(inline)]
     pub use planetwalk_magnus::{
@@ -65,10 +93,11 @@ pub mod magnus {
     };
 }
 
-/// A kinematic character controller that walks on anything, and the input that drives it. See
-/// [`WalkerPlugin`](movement::WalkerPlugin).
+/// A kinematic character controller that walks on anything, and the input that drives it.
+#[doc = page!("walking")]
 pub mod movement {
     #[cfg(all(feature = "leafwing", feature = "render"))]
+    #[doc = needs!("leafwing", "render")]
     #[doc(inline)]
     pub use planetwalk_movement::CursorCapture;
     #[doc(inline)]
@@ -82,14 +111,15 @@ pub mod movement {
         square_to_disc,
     };
     #[cfg(feature = "leafwing")]
+    #[doc = needs!("leafwing")]
     #[doc(inline)]
     pub use planetwalk_movement::{
         InputBlocks, InputSettings, MovementInputPlugin, MovementInputSystems, WalkAction,
     };
 }
 
-/// Swimming, climbing, mantling, wall walking and flight; water and one-way platforms. See
-/// [`MovesPlugin`](moves::MovesPlugin).
+/// Swimming, climbing, mantling, wall walking and flight; water and one-way platforms.
+#[doc = page!("moves")]
 pub mod moves {
     #[doc(inline)]
     pub use planetwalk_moves::{
@@ -101,9 +131,12 @@ pub mod moves {
     };
 }
 
-/// Pathfinding and steering on any ground. See [`NavigationPlugin`](navigation::NavigationPlugin).
+#[doc = needs!("navigation")]
+/// Pathfinding and steering on any ground.
+#[doc = page!("navigation")]
 #[cfg(feature = "navigation")]
 pub mod navigation {
+    #[doc = needs!("navigation")]
     #[doc(inline)]
     pub use planetwalk_navigation::{
         NavArea, NavAreaBaked, NavAreaStatus, NavArrived, NavBakeError, NavBudget, NavCost,
@@ -113,7 +146,8 @@ pub mod navigation {
     };
 }
 
-/// A floating origin, for worlds that are too large for `f32`. See [`FloatingOrigin`](origin::FloatingOrigin).
+/// A floating origin, for worlds that are too large for `f32`.
+#[doc = page!("large_worlds")]
 pub mod origin {
     #[doc(inline)]
     pub use planetwalk_collision::{FloatingOrigin, OriginShifted, WorldOrigin};
@@ -121,15 +155,17 @@ pub mod origin {
     pub use planetwalk_core::relocation::{RegisterRelocate, Relocate, Relocation};
 }
 
-/// Characters from glTF files, animation clips that match a walker's pace, leg inverse kinematics, and a spine that leans. See
-/// [`RigPlugin`](rig::RigPlugin).
+/// Animated characters from glTF files, with clips that match a walker's pace and leg inverse kinematics.
+#[doc = page!("rigs")]
 pub mod rig {
     #[cfg(feature = "animation")]
+    #[doc = needs!("animation")]
     #[doc(inline)]
     pub use planetwalk_rig::{
         ActionClip, ClipRole, ClipSource, Locomotion, LocomotionState, ModelFacing, RigClip,
     };
     #[cfg(all(feature = "animation", feature = "gltf"))]
+    #[doc = needs!("animation", "gltf")]
     #[doc(inline)]
     pub use planetwalk_rig::{
         CharacterModel, CharacterModelError, CharacterModelReady, CharacterModelState,
@@ -138,7 +174,8 @@ pub mod rig {
     pub use planetwalk_rig::{LegIk, RigPlugin, RigSystems, SpineBone};
 }
 
-/// Tilts models to lie on the ground. See [`SlopeAlignPlugin`](slope::SlopeAlignPlugin).
+/// Tilts models to lie on the ground.
+#[doc = page!("slopes")]
 pub mod slope {
     #[doc(inline)]
     pub use planetwalk_slope::{
@@ -146,11 +183,15 @@ pub mod slope {
     };
 }
 
-/// Settings in a RON file, reloaded while the game runs. See [`TuningPlugin`](tuning::TuningPlugin).
+#[doc = needs!("tuning")]
+/// Settings in a RON file, reloaded while the game runs.
+#[doc = page!("tuning")]
 #[cfg(feature = "tuning")]
 pub mod tuning {
+    #[doc = needs!("tuning")]
     #[doc(inline)]
     pub use planetwalk_core::settings::RegisterTunable;
+    #[doc = needs!("tuning")]
     #[doc(inline)]
     pub use planetwalk_tuning::{Tuning, TuningError, TuningPlugin, TuningSystems};
 }
@@ -158,6 +199,13 @@ pub mod tuning {
 #[cfg(all(feature = "animation", feature = "gltf"))]
 mod animal_tilt;
 mod body_cam_plugin;
+
+/// The pages of the manual that belong to no single module. The [front page](crate#manual) lists all of them.
+#[cfg(all(doc, not(doctest)))]
+pub mod manual {
+    include!(concat!(env!("OUT_DIR"), "/manual.rs"));
+}
+
 pub mod prelude;
 pub mod rollback;
 pub mod saves;
@@ -216,30 +264,16 @@ impl PluginGroup for PlanetWalkPlugins {
     }
 }
 
-/// Compiles the code in the manual as doc tests.
+/// Compiles and runs the code in the README and the manual as doc tests.
 #[cfg(all(
     doctest,
-    feature = "inspector",
-    feature = "gltf",
     feature = "animation",
-    feature = "navigation"
+    feature = "audio",
+    feature = "gltf",
+    feature = "inspector",
+    feature = "navigation",
+    feature = "serde"
 ))]
-#[doc = include_str!("../docs/avian.md")]
-#[doc = include_str!("../docs/balls.md")]
-#[doc = include_str!("../docs/body_camera.md")]
-#[doc = include_str!("../docs/chase_camera.md")]
-#[doc = include_str!("../docs/custom_moves.md")]
-#[doc = include_str!("../docs/first_game.md")]
-#[doc = include_str!("../docs/gravity.md")]
-#[doc = include_str!("../docs/input.md")]
-#[doc = include_str!("../docs/levels.md")]
-#[doc = include_str!("../docs/moves.md")]
-#[doc = include_str!("../docs/navigation.md")]
-#[doc = include_str!("../docs/orbits.md")]
-#[doc = include_str!("../docs/props.md")]
-#[doc = include_str!("../docs/rigs.md")]
-#[doc = include_str!("../docs/saves.md")]
-#[doc = include_str!("../docs/slopes.md")]
-#[doc = include_str!("../docs/tuning.md")]
-#[doc = include_str!("../docs/walking.md")]
-struct Manual;
+mod manual {
+    include!(concat!(env!("OUT_DIR"), "/doctests.rs"));
+}

@@ -1,5 +1,5 @@
-//! Rollback: going back to an earlier tick, for networking or replays. See [`TickSnapshot`] and
-//! [`list_rollback_state`].
+//! Rollback: going back to an earlier tick, for networking or replays.
+#![doc = page!("saves")]
 
 mod snapshot;
 

@@ -1,4 +1,5 @@
-//! Saved games: all that the library simulates, in one value. See [`SimulationSave`].
+//! Saved games: all that the library simulates, in one value.
+#![doc = page!("saves")]
 
 mod capture;
 mod error;

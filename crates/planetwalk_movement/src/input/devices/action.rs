@@ -92,7 +92,7 @@ impl WalkAction {
         found
     }
 
-    /// The bindings for one gamepad alone, for local multiplayer.
+    /// The bindings for one gamepad alone, for local multiplayer. This needs the `gamepad` feature.
     #[cfg(feature = "gamepad")]
     pub fn gamepad_input_map(gamepad: Entity) -> InputMap<Self> {
         Self::with_gamepad_bindings(InputMap::default()).with_gamepad(gamepad)
