@@ -60,7 +60,7 @@ fn assert_within(figures: &[(&str, f32, f32)]) {
 }
 
 #[test]
-#[ignore = "needs measured data: see docs/balls.md"]
+#[ignore = "needs measured data: see docs/ball_accuracy.md"]
 fn pitches_cross_the_plate_where_they_were_measured_to() {
     let pitches = rows("statcast_pitches.csv");
     for (has_wake, limits) in [(true, [0.11, 0.21, 0.08]), (false, [0.146, 0.27, 0.091])] {
@@ -115,7 +115,7 @@ fn golf_errors(shots: impl Iterator<Item = ([Vec3; 2], [f32; 4])>) -> Vec<Vec4> 
 }
 
 #[test]
-#[ignore = "needs measured data: see docs/balls.md"]
+#[ignore = "needs measured data: see docs/ball_accuracy.md"]
 fn golf_shots_fly_and_land_as_measured() {
     let clubs = golf_errors(rows("trackman_tour_averages.csv").into_iter().map(|(_, numbers)| {
         let [speed, angle, spin, apex, landing, carry] = *numbers.last_chunk().unwrap();
@@ -142,7 +142,7 @@ fn golf_shots_fly_and_land_as_measured() {
 }
 
 #[test]
-#[ignore = "needs measured data: see docs/balls.md"]
+#[ignore = "needs measured data: see docs/ball_accuracy.md"]
 fn table_tennis_balls_fly_and_bounce_as_measured() {
     let (flights, mut sim) = (rows("table_tennis_flights.csv"), still_air());
     let balls = Vec::from_iter(
@@ -185,7 +185,7 @@ fn table_tennis_balls_fly_and_bounce_as_measured() {
 }
 
 #[test]
-#[ignore = "needs measured data: see docs/balls.md"]
+#[ignore = "needs measured data: see docs/ball_accuracy.md"]
 fn tennis_balls_rebound_as_measured() {
     for (name, surface, limits) in [
         ("hard", Some(BallSurface::hard_court()), [0.11, 0.35]),
