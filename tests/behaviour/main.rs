@@ -13,6 +13,7 @@ mod magnus;
 mod movement;
 mod moves;
 mod navigation;
+mod recipes;
 mod rig;
 mod slope;
 mod support;
