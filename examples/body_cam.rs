@@ -1,5 +1,8 @@
 //! A body camera in an alley, with a torch on the gaze and a weapon drawn by a second camera.
-//! Q and E lean, the left button fires, and the right one zooms.
+//! Q and E lean, the left button fires, and the right one aims.
+
+#[path = "../docs/recipes/aim_down_sights.rs"]
+mod aim_down_sights;
 
 use avian3d::prelude::*;
 use bevy::{camera::visibility::RenderLayers, prelude::*};
@@ -8,8 +11,9 @@ use bevy_planetwalk::prelude::*;
 fn main() -> AppExit {
     App::new()
         .add_plugins((DefaultPlugins, PhysicsPlugins::default(), PlanetWalkPlugins::default()))
+        .add_plugins(aim_down_sights::plugin)
         .add_systems(Startup, setup)
-        .add_systems(Update, fire_and_zoom)
+        .add_systems(Update, fire)
         .run()
 }
 
@@ -54,6 +58,7 @@ fn setup(
         .spawn((
             Walker::default(),
             WalkAction::default_input_map(),
+            aim_down_sights::Aiming::default(),
             Transform::from_xyz(0.0, 1.0, 0.0),
         ))
         .id();
@@ -79,16 +84,12 @@ fn setup(
     ));
 }
 
-fn fire_and_zoom(
+fn fire(
     mouse: Res<ButtonInput<MouseButton>>,
     blocks: Res<InputBlocks>,
-    camera: Single<(&mut CameraShake, &mut CameraOffset)>,
-    time: Res<Time>,
+    mut shake: Single<&mut CameraShake>,
 ) {
-    let (mut shake, mut offset) = camera.into_inner();
     if mouse.just_pressed(MouseButton::Left) && !blocks.mutes_actions() {
         shake.kick(Vec3::X * 0.04, Vec3::Z * 0.03);
     }
-    let zoom = if mouse.pressed(MouseButton::Right) { 2.0 } else { 1.0 };
-    offset.zoom.smooth_nudge(&zoom, 12.0, time.delta_secs());
 }

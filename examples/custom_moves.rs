@@ -1,72 +1,44 @@
-//! A double jump (Space in the air), a dash (F) and a jetpack (hold R), from the public API alone.
+//! The moves from `docs/recipes.md` on one character, and a jetpack to start a move of your own from.
+
+#[path = "../docs/recipes"]
+mod recipes {
+    pub mod dash;
+    pub mod double_jump;
+    pub mod ground_pound;
+    pub mod ledge_hang;
+    pub mod prone;
+    pub mod slide;
+    pub mod triple_jump;
+    pub mod vault;
+}
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use bevy_planetwalk::prelude::*;
+use recipes::*;
 
-const DASH_SPEED: f32 = 22.0;
-const DASH_SECONDS: f32 = 0.2;
 const THRUST: f32 = 18.0;
-
-#[derive(Component, Default)]
-struct Moves {
-    has_air_jump: bool,
-    /// A press waits here for the next tick, which may be several frames away.
-    dash_pressed: bool,
-    dash_left: f32,
-    thrusting: bool,
-}
+const HELP: &str = "\
+Space in the air: double jump    Space on each landing: triple jump
+F: dash    R: jetpack    Z: prone
+Ctrl in the air: ground pound    Ctrl while running with Shift: slide
+Jump at a fence to vault it, or at a high ledge to hang from it";
 
 fn main() -> AppExit {
     App::new()
         .add_plugins((DefaultPlugins, PhysicsPlugins::default(), PlanetWalkPlugins::default()))
+        .add_plugins((double_jump::plugin, triple_jump::plugin, dash::plugin, ground_pound::plugin))
+        .add_plugins((ledge_hang::plugin, slide::plugin, prone::plugin, vault::plugin))
         .add_systems(Startup, setup)
-        .add_systems(PreUpdate, read_keys.after(MovementInputSystems::Read))
-        .add_systems(
-            FixedPostUpdate,
-            (double_jump, dash, jetpack).chain().in_set(WalkerSystems::CustomMoves),
-        )
+        .add_systems(FixedPostUpdate, jetpack.in_set(WalkerSystems::CustomMoves))
         .run()
 }
 
-fn read_keys(keys: Res<ButtonInput<KeyCode>>, mut moves: Single<&mut Moves>) {
-    moves.dash_pressed |= keys.just_pressed(KeyCode::KeyF);
-    moves.thrusting = keys.pressed(KeyCode::KeyR);
-}
-
-fn double_jump(mut walkers: Query<(&mut Moves, &mut WalkPlan, &WalkerMotion)>) {
-    for (mut moves, mut plan, motion) in &mut walkers {
-        moves.has_air_jump |= motion.is_grounded();
-        if plan.jump_pressed && !plan.jump && moves.has_air_jump {
-            plan.jump = true;
-            moves.has_air_jump = false;
-        }
-    }
-}
-
-fn dash(mut walkers: Query<(&mut Moves, &mut WalkPlan, &WalkerMotion)>) {
-    for (mut moves, mut plan, motion) in &mut walkers {
-        if std::mem::take(&mut moves.dash_pressed) && moves.dash_left <= 0.0 {
-            moves.dash_left = DASH_SECONDS;
-        }
-        if moves.dash_left > 0.0 {
-            moves.dash_left -= plan.seconds;
-            // The last tick hands back an ordinary speed, since nothing brakes in the air.
-            let speed = if moves.dash_left > 0.0 { DASH_SPEED } else { 5.0 };
-            plan.velocity = motion.forward * speed;
-            plan.gravity = false;
-            plan.braking = false;
-            plan.consume_jump();
-        }
-    }
-}
-
-fn jetpack(mut walkers: Query<(&Moves, &mut WalkPlan, &WalkerState)>) {
-    for (moves, mut plan, state) in &mut walkers {
-        if moves.thrusting && plan.velocity.dot(state.up()) < 6.0 {
-            let gain = state.up() * THRUST * plan.seconds;
-            plan.velocity += gain;
-        }
+fn jetpack(keys: Res<ButtonInput<KeyCode>>, player: Single<(&mut WalkPlan, &WalkerState)>) {
+    let (mut plan, state) = player.into_inner();
+    if keys.pressed(KeyCode::KeyR) && plan.velocity.dot(state.up()) < 6.0 {
+        let gain = state.up() * THRUST * plan.seconds;
+        plan.velocity += gain;
     }
 }
 
@@ -92,12 +64,23 @@ fn setup(
             looks(pillar.into(), Color::srgb(0.8, 0.7, 0.55)),
         ));
     }
+    // A fence to vault, and a roof to slide or crawl under.
+    for (x, size, height) in [(5.0, vec3(0.2, 1.0, 4.0), 30.5), (-5.0, vec3(2.0, 0.4, 4.0), 31.05)]
+    {
+        let block = Cuboid::from_size(size);
+        let turn = Transform::from_rotation(Quat::from_rotation_z(-x / 30.0));
+        let pose = turn * Transform::from_xyz(0.0, height, 0.0);
+        let looks = looks(block.into(), Color::srgb(0.55, 0.35, 0.2));
+        commands.spawn((RigidBody::Static, Collider::from(block), pose, looks));
+    }
 
     let player = commands
         .spawn((
             Walker { facing: Facing::Movement, ..default() },
             WalkAction::default_input_map(),
-            Moves::default(),
+            (double_jump::DoubleJump::default(), triple_jump::TripleJump::default()),
+            (dash::Dash::default(), ground_pound::GroundPound::default(), slide::Slide),
+            (ledge_hang::LedgeHang::default(), prone::Prone::default(), vault::Vault),
             Transform::from_xyz(0.0, 31.0, 0.0),
             looks(Capsule3d::new(0.3, 1.2).into(), Color::srgb(0.95, 0.5, 0.1)),
         ))
@@ -110,5 +93,5 @@ fn setup(
     let sun = DirectionalLight { shadow_maps_enabled: true, ..default() };
     commands.spawn((sun, Transform::default().looking_to(Vec3::new(-1.0, -2.0, -1.0), Vec3::Y)));
     commands.insert_resource(GlobalAmbientLight { brightness: 600.0, ..default() });
-    commands.spawn(Text::new("Space twice: double jump   F: dash   R: jetpack"));
+    commands.spawn(Text::new(HELP));
 }

@@ -5,8 +5,8 @@ use bevy_planetwalk::{WorldPoses, prelude::*};
 use planetwalk_scenery::palette::*;
 
 use super::{
-    player::is_at_seat,
     ship::Ship,
+    vehicle_seat::Seat,
     worlds::{Satellite, Worlds},
 };
 
@@ -62,14 +62,14 @@ struct Plot {
 }
 
 fn draw_ships_path(
-    ship: Single<(Entity, &LocalGravity, &GlobalTransform), With<Ship>>,
+    ship: Single<(Entity, &LocalGravity, &GlobalTransform, &Seat), With<Ship>>,
     player: Single<(&GlobalTransform, Has<Suspended>), With<Walker>>,
     (predictor, poses, names): (BodyPredictor, WorldPoses, Query<&Name>),
     (time, mut plot): (Res<Time>, Local<Option<Plot>>),
     mut text: Single<&mut Text>,
     mut gizmos: Gizmos,
 ) {
-    let ((ship, gravity, ship_pose), (player, is_flying)) = (*ship, *player);
+    let ((ship, gravity, ship_pose, seat), (player, is_flying)) = (*ship, *player);
     let time = time.elapsed_secs();
     if plot.as_ref().is_none_or(|plot| time - plot.time > REFRESH) {
         *plot = gravity.field.filter(|_| is_flying).and_then(|world| {
@@ -78,7 +78,7 @@ fn draw_ships_path(
         });
     }
     let Some(Plot { ref path, world: (world, drawn_at), .. }) = *plot else {
-        let hint = if is_at_seat(player, ship_pose) { "   F: fly" } else { "" };
+        let hint = if seat.is_in_reach(ship_pose, player) { "   F: fly" } else { "" };
         text.0 = format!("{WALKING}{hint}");
         return;
     };

@@ -24,31 +24,6 @@ fn on_foot() -> ChaseCam {
     ChaseCam { offset: vec2(0.9, 0.6), ..default() }
 }
 
-pub fn is_at_seat(player: &GlobalTransform, ship: &GlobalTransform) -> bool {
-    player.translation().distance(ship.transform_point(SEAT)) < 1.5
-}
-
-pub fn use_seat(
-    keys: Res<ButtonInput<KeyCode>>,
-    player: Single<(Entity, &GlobalTransform, Has<Suspended>), With<Walker>>,
-    ship: Single<(Entity, &GlobalTransform), With<Ship>>,
-    mut commands: Commands,
-) {
-    let ((player, pose, is_seated), (ship, ship_pose)) = (*player, *ship);
-    if !keys.just_pressed(KeyCode::KeyF) || !is_at_seat(pose, ship_pose) {
-        return;
-    }
-    if is_seated {
-        commands.entity(player).remove::<Suspended>();
-    } else {
-        commands.entity(player).insert((
-            Suspended,
-            ChildOf(ship),
-            Transform::from_translation(SEAT),
-        ));
-    }
-}
-
 /// The camera follows the ship while the player is seated, whether by a key or by loading a game.
 pub fn switch_camera(
     player: Single<(Entity, Has<Suspended>), With<Walker>>,

@@ -5,7 +5,11 @@ use bevy::prelude::*;
 use bevy_planetwalk::prelude::*;
 use planetwalk_scenery::{Model, Workshop, at, palette::*, props};
 
-use super::worlds::{HOME_RADIUS, PAD, Worlds};
+use super::{
+    player::SEAT,
+    vehicle_seat::Seat,
+    worlds::{HOME_RADIUS, PAD, Worlds},
+};
 
 /// What the thrusters give along each of the ship's axes, in m/s².
 pub const THRUST: Vec3 = vec3(6.0, 16.0, 6.0);
@@ -72,6 +76,7 @@ pub fn spawn(
     let mast = (Mast, Look { yaw: 0.4, pitch: -0.6 }, at(0.0, 3.2, 0.0));
     commands.spawn((
         (Ship::default(), Name::new("the ship"), pad, shop.matte(&model)),
+        Seat { position: SEAT, exit: SEAT },
         (loose, model.collider(), ColliderDensity(400.0), Friction::new(1.0)),
         children![(deck_gravity, at(0.0, 1.3, 0.0)), mast],
     ));

@@ -8,7 +8,7 @@ use super::{
     },
     stage::*,
 };
-use crate::support::{harness::*, scenes::*};
+use crate::support::harness::*;
 
 #[test]
 fn a_dash_covers_four_metres_on_the_ground_and_in_the_air_unless_a_wall_stops_it() {
