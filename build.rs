@@ -5,6 +5,7 @@
 //!
 //! - a link to another page is an intra-doc link to the module that shows that page,
 //! - a name from the prelude, in backticks, is an intra-doc link to that item,
+//! - a link to a Rust file in the folder of the page's name, such as a recipe, leads to a listing of that file,
 //! - a picture is embedded, so that it shows offline and on docs.rs,
 //! - and a link to anything else that rustdoc lacks is plain text.
 //!
@@ -43,12 +44,7 @@ fn main() -> io::Result<()> {
     let prelude = fs::read_to_string("src/prelude.rs")?;
     let names = exported_names(&prelude);
     let mut pages = BTreeSet::from(["README.md", "CHANGELOG.md"].map(PathBuf::from));
-    for entry in fs::read_dir("docs")? {
-        let path = entry?.path();
-        if path.extension().is_some_and(|it| it == "md") {
-            pages.insert(path);
-        }
-    }
+    pages.extend(files_in(Path::new("docs"), "md"));
 
     let (mut modules, mut doctests) = (String::new(), String::new());
     for page in &pages {
@@ -59,13 +55,31 @@ fn main() -> io::Result<()> {
         fs::write(out.join(format!("{name}.md")), converter.page(&fs::read_to_string(page)?))?;
 
         if TOPICS.iter().all(|topic| topic.0 != name) {
-            modules += &format!("#[doc = page!({name:?})] pub mod {name} {{}}\n");
+            let listings = listings(&page.with_extension(""))?;
+            modules += &format!("#[doc = page!({name:?})] pub mod {name} {{ {listings} }}\n");
         }
         let source = format!("concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {page:?})");
         doctests += &format!("#[doc = include_str!({source})] mod {name} {{}}\n");
     }
     fs::write(out.join("manual.rs"), modules)?;
     fs::write(out.join("doctests.rs"), doctests)
+}
+
+/// The files in a folder that have this extension. A folder that doesn't exist has none.
+fn files_in(folder: &Path, extension: &str) -> BTreeSet<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.map(|it| it.path()).filter(|it| it.extension() == Some(extension.as_ref())).collect()
+}
+
+/// A module for each Rust file in `folder`, whose docs show that file's code.
+fn listings(folder: &Path) -> io::Result<String> {
+    let mut modules = String::new();
+    for file in files_in(folder, "rs") {
+        let (name, code) = (page_name(&file), fs::read_to_string(&file)?);
+        let doc = format!("The code of `{name}.rs`.\n\n````rust\n{}\n````", code.trim_end());
+        modules += &format!("#[doc = {doc:?}] pub mod {name} {{}}\n");
+    }
+    Ok(modules)
 }
 
 /// A page's file name as a module's name.
@@ -178,6 +192,9 @@ fn destination(target: &str) -> Option<String> {
         return Some(target.to_owned());
     }
     let (file, anchor) = target.split_at(target.find('#').unwrap_or(target.len()));
+    if let Some(listing) = file.strip_suffix(".rs").filter(|it| !it.starts_with("..")) {
+        return Some(format!("crate::manual::{}", listing.replace('/', "::")));
+    }
     let name = file.ends_with(".md").then(|| page_name(Path::new(file)))?;
     match TOPICS.iter().find(|topic| topic.0 == name) {
         Some((_, module, feature)) => {
