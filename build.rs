@@ -52,7 +52,9 @@ fn main() -> io::Result<()> {
         // The changelog also names items that are gone.
         let names = if name == "changelog" { &BTreeSet::new() } else { &names };
         let converter = Converter { folder: page.parent().unwrap_or(page), names };
-        fs::write(out.join(format!("{name}.md")), converter.page(&fs::read_to_string(page)?))?;
+        let text = converter.page(&fs::read_to_string(page)?);
+        // Rustdoc already gives the crate's name as the title.
+        fs::write(out.join(format!("{name}.md")), text.trim_start_matches("# bevy_planetwalk"))?;
 
         if TOPICS.iter().all(|topic| topic.0 != name) {
             let listings = listings(&page.with_extension(""))?;

@@ -1,5 +1,7 @@
-//! A kinematic character controller with planetary gravity, for Bevy and avian.
-//!
+#![cfg_attr(
+    not(all(doc, not(doctest))),
+    doc = "A kinematic character controller with planetary gravity, for Bevy and avian."
+)]
 #![cfg_attr(all(doc, not(doctest)), doc = include_str!(concat!(env!("OUT_DIR"), "/readme.md")))]
 
 /// A page of the manual, as `build.rs` has prepared it for rustdoc.
