@@ -6,6 +6,7 @@ mod bake_errors;
 mod crowds;
 mod joins;
 mod links;
+mod meshes;
 mod path_length;
 mod persistence;
 mod steering;

@@ -57,7 +57,7 @@ impl StaticSolid {
     }
 
     /// The copy as a collider that can be queried.
-    pub fn solid(&self) -> Solid<'_> {
+    fn solid(&self) -> Solid<'_> {
         Solid {
             entity: self.entity,
             body: self.body,

@@ -179,12 +179,21 @@ impl<'s> Columns<'s> {
     /// Every intersection of a part or of water with a column, from `half_height` below the origin to a head above it.
     async fn intersect(&self, half_height: f32) -> Vec<Hit> {
         let Patch { scene, work, origin, parts, .. } = &self.patch;
-        let (top, mut hits) = (half_height + scene.body.height(), Vec::with_capacity(2048));
+        let (top, mut hits) = (half_height + scene.body.height(), Vec::<Hit>::with_capacity(2048));
         for (part, index) in parts.iter().zip(0..) {
             match part.face() {
                 Some(face) => self.rasterize(part, face, index, &mut hits),
                 None => self.cast_rays(part, top, index, &mut hits),
             }
+            work.pause_if_spent().await;
+        }
+        for hit in hits.iter_mut().filter(|hit| hit.normal.y < self.patch.min_ground_cosine) {
+            let Some(part) = hit.part.map(|it| &parts[it as usize]) else { continue };
+            let (point, normal) =
+                (self.point_at(hit.column, hit.height), self.patch.axes * hit.normal);
+            let ground = self.patch.footing(part, Ground { point, normal }, *self.up);
+            (hit.height, hit.normal) =
+                (ground.point.dot(*self.up), self.patch.to_upright * ground.normal);
             work.pause_if_spent().await;
         }
         if scene.has_water_surface_near(*origin, 2.0 * half_height) {

@@ -7,7 +7,7 @@ use bevy::{math::FloatPow, prelude::*};
 use smallvec::SmallVec;
 
 use crate::graph::{
-    BakeScene, Ground, MIN_GAP, Medium, Node, Overlap, Patch, Stance, WALL_NORMAL_UP, Work,
+    BakeScene, Ground, MIN_GAP, Medium, Node, Overlap, Part, Patch, Stance, WALL_NORMAL_UP, Work,
 };
 
 /// The sweep says nothing if the two nodes' up directions have a lower cosine than this (14°).
@@ -148,15 +148,14 @@ impl Patch<'_> {
         let (lowest, is_one_step) =
             (from_height.min(to_height), (from_height - to_height).abs() <= knee);
         let overlaps = self.sweep(from.feet(), to.feet(), up);
-        let is_blocking = |it: &Overlap| {
+        let above_step = |it: &Overlap| {
             // All of an upright wall is equally near, so the point may be at its foot.
             let shortfall = lowest + 1.05 * scene.body.step_height() - it.point.dot(up);
-            let goes_on_up = |other: &Overlap| {
-                other.part.distance_to(it.point + up * shortfall) < MIN_GAP * scene.body.radius()
-            };
-            it.depth > BLOCKING_DEPTH && (shortfall < 0.0 || overlaps.iter().any(goes_on_up))
+            let point = it.point + up * shortfall.max(0.0);
+            let is_on = |it: &Overlap| it.part.distance_to(point) < MIN_GAP * scene.body.radius();
+            (shortfall < 0.0 || overlaps.iter().any(is_on)).then_some(point)
         };
-        if overlaps.iter().any(is_blocking) {
+        if overlaps.iter().any(|it| it.depth > BLOCKING_DEPTH && above_step(it).is_some()) {
             return Some(Passage::Blocked);
         }
 
@@ -179,7 +178,8 @@ impl Patch<'_> {
             } else if is_one_step && height <= knee && (is_below || is_low()) {
                 height
             } else {
-                return None;
+                let mut posts = overlaps.iter().filter_map(above_step);
+                return posts.any(|it| self.is_pinched(from, to, it)).then_some(Passage::Blocked);
             });
         }
         let is_overhead = |it: &Overlap| it.normal.dot(up) < 0.0;
@@ -192,6 +192,27 @@ impl Patch<'_> {
             && travel.dot(up).abs() > run * ops::tan(scene.area.walker.max_slope + 0.02);
         (!is_too_steep && self.has_ground(from, to, is_swum) && !lacks_headroom())
             .then_some(Passage::Clear)
+    }
+
+    /// Whether the way leads between `post`, which is a point of an obstacle, and something too near it for the capsule.
+    /// A test walk can wriggle through such a gap if its sides are thin.
+    fn is_pinched(&self, from: Stance, to: Stance, post: Vec3) -> bool {
+        let (radius, up, ends) = (self.scene.body.radius(), *from.up, [from.feet(), to.feet()]);
+        let widest = radius..=radius + self.scene.core_length();
+        let is_level = |point: Vec3| ends.iter().all(|it| widest.contains(&(point - *it).dot(up)));
+        let straddles = |[a, b]: [Vec3; 2], [c, d]: [Vec3; 2]| {
+            let side = up.cross(b - a);
+            side.dot(c - a) * side.dot(d - a) < 0.0
+        };
+        let is_other_side = |part: &&Part| {
+            let near = part.nearest_to_core(post, up, 0.0);
+            !part.is_one_way
+                && near.distance < (2.0 - MIN_GAP) * radius
+                && is_level(near.point)
+                && straddles(ends, [post, near.point])
+                && straddles([post, near.point], ends)
+        };
+        is_level(post) && self.parts_near(&[post], 2.0 * radius).iter().any(is_other_side)
     }
 
     /// Whether there is ground, or water for a swimmer, all the way between two stances, and it rises by no more than a

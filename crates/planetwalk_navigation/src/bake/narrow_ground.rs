@@ -83,16 +83,17 @@ impl Columns<'_> {
             return None;
         }
         let inward = -near.normal.reject_from_normalized(up).try_normalize()?;
-        let width = match part.face() {
-            Some(face) => face.mean_width(),
+        let (edge, width) = match part.face() {
+            Some(face) => (near.point - near.normal * part.margin, face.mean_width()),
             None => {
                 let far_side = near.point + inward * (MAX_WIDTH * cell);
-                MAX_WIDTH * cell - part.surface_along(far_side, -inward, MAX_WIDTH * cell)?.distance
+                let hit = part.surface_along(far_side, -inward, MAX_WIDTH * cell)?;
+                (near.point, MAX_WIDTH * cell - hit.distance)
             }
         };
         // A triangle tapers, so halfway across its widest part may be past it.
         [0.5, 0.1].into_iter().find_map(|fraction| {
-            let point = near.point + inward * (fraction * width);
+            let point = edge + inward * (fraction * width);
             let hit = part.surface_along(point + up * (top - point.dot(up)), -up, top - bottom)?;
             Some(Ground { point: hit.point, normal: hit.normal })
         })

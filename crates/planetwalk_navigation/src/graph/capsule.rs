@@ -22,6 +22,10 @@ const TIGHT_GAP: f32 = 0.06;
 /// A contact is with a wall, rather than with a floor or a ceiling, if its normal's up component is nearer to zero
 /// than this.
 pub(crate) const WALL_NORMAL_UP: f32 = 0.5;
+/// A wall is upright if its normal's up component is nearer to zero than this.
+const UPRIGHT_NORMAL_UP: f32 = 0.05;
+/// A steep part may be only a facet of rough ground if it is no higher than this fraction of the capsule's radius.
+const MAX_FACET_HEIGHT: f32 = 0.6;
 /// How many times a standing agent is moved away from walls.
 const MAX_NUDGES: u8 = 3;
 /// The most times that a sweep refines its closest approach to one part.
@@ -102,6 +106,26 @@ impl<'s> Patch<'s> {
         best
     }
 
+    /// The ground that the agent has at a point of `part`. Among small steep facets, such as those of a corrugated roof,
+    /// it rests on their ridges.
+    pub fn footing(&self, part: &Part, ground: Ground, up: Vec3) -> Ground {
+        let radius = self.scene.body.radius();
+        let is_walkable = |normal: Vec3| normal.dot(up) >= self.min_ground_cosine;
+        if is_walkable(ground.normal) || part.max.y - part.min.y > MAX_FACET_HEIGHT * radius {
+            return ground;
+        }
+        let start = ground.point + up * (2.0 * radius);
+        let parts = self.parts_near(&[ground.point], radius);
+        self.work.add(4 + 2 * parts.len());
+        let hits = parts.iter().filter_map(|it| it.drop_sphere(start, radius, up, 1.01 * radius));
+        match hits.min_by(|a, b| a.distance.total_cmp(&b.distance)) {
+            Some(hit) if is_walkable(hit.normal) => {
+                Ground { point: start - up * (hit.distance + radius), normal: up }
+            }
+            _ => ground,
+        }
+    }
+
     /// Lowers the capsule onto `ground` and the steps around it, whether or not it fits there.
     pub fn rest(&self, ground: Ground, up: Dir3) -> Stance {
         self.rest_on(ground, up).0
@@ -150,8 +174,13 @@ impl<'s> Patch<'s> {
         };
         for part in parts.into_iter().filter(|part| !is_far(part)) {
             let near = part.nearest_to_core(ground.point + up * (lift + radius), *up, core);
-            let (gap, is_high) = (near.distance - radius, height_of(near.point) > step);
-            if height_of(near.point) <= self.scene.knee_height() && gap > -MIN_GAP * radius {
+            let (gap, height) = (near.distance - radius, height_of(near.point));
+            // All of an upright wall is equally near, so the point may be at its foot.
+            let is_high = height > step
+                || near.normal.dot(*up).abs() < UPRIGHT_NORMAL_UP
+                    && part.distance_to(near.point + up * (1.05 * step - height))
+                        < MIN_GAP * radius;
+            if !is_high && height <= self.scene.knee_height() && gap > -MIN_GAP * radius {
                 continue;
             }
             clearance = clearance.min(near.distance);

@@ -38,6 +38,8 @@ pub(crate) struct Patch<'s> {
     /// The inverse of `axes`.
     pub to_upright: Mat3A,
     pub parts: Vec<Part<'s>>,
+    /// The least up component of the normal of walkable ground.
+    pub min_ground_cosine: f32,
     /// Built at the first query, because many patches get none.
     tree: OnceLock<BoxTree>,
 }
@@ -82,7 +84,17 @@ impl<'s> Patch<'s> {
         });
         parts.iter_mut().for_each(|part| part.fit_box(&to_upright));
         work.add(16 + 3 * parts.len());
-        Self { scene, work, origin, axes, to_upright, parts, tree: OnceLock::new() }
+        let min_ground_cosine = ops::cos(scene.area.walker.max_slope);
+        Self {
+            scene,
+            work,
+            origin,
+            axes,
+            to_upright,
+            parts,
+            min_ground_cosine,
+            tree: OnceLock::new(),
+        }
     }
 
     /// Turns the upright coordinates to line up with the wall nearest to the middle. The bounding boxes of a building that stands at
@@ -132,10 +144,10 @@ impl<'s> Patch<'s> {
             self.work.add(2);
             if let Some(hit) = part.surface_along(start, -up, range).filter(|_| counts(part)) {
                 range = hit.distance;
-                found = Some(Ground { point: hit.point, normal: hit.normal });
+                found = Some((part, Ground { point: hit.point, normal: hit.normal }));
             }
         }
-        found
+        found.map(|(part, ground)| self.footing(part, ground, up))
     }
 
     /// The highest surface within `range` metres above or below `point`.

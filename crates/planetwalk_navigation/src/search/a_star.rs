@@ -14,8 +14,9 @@ use super::{
     heuristic::{Heuristic, is_shortcut},
     path::PathSection,
     sections::{Stretch, build_sections},
-    smoothing::{NodeWaypoint, smooth_path, trace_shortcut},
+    smoothing::smooth_path,
     terrain::Terrain,
+    tracing::{NodeWaypoint, trace_shortcut},
 };
 use crate::map::{GraphSet, Location, NodeKey};
 

@@ -6,8 +6,8 @@
 use bevy::prelude::*;
 
 use super::{
-    smoothing::{NodeWaypoint, allows_shortcut, intersect_disc},
     terrain::Terrain,
+    tracing::{NodeWaypoint, allows_shortcut, intersect_disc},
 };
 use crate::graph::NodeId;
 

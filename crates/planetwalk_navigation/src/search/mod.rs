@@ -5,6 +5,7 @@
 //! - `a_star`: the search, which can be paused and resumed, and `heuristic`, which guides it.
 //! - `sections`: turns the chain of nodes that the search finds into a path.
 //! - `smoothing`: removes needless corners from that chain, and `corner_cutting` pulls the others taut.
+//! - `tracing`: whether a straight line is free.
 //! - `path`: the resulting path, in its internal and its public form.
 //! - `refuge`: a short search for a place that is out of another agent's way.
 
@@ -17,6 +18,7 @@ mod refuge;
 mod sections;
 mod smoothing;
 mod terrain;
+mod tracing;
 
 pub(crate) use a_star::{FoundPath, PathSearch};
 pub(crate) use endpoints::{connected_pair, locate_for, locate_start, nearest_reachable};

@@ -12,8 +12,9 @@ use smallvec::SmallVec;
 use super::{
     path::{PathSection, Waypoint},
     sections::{Stretch, build_sections},
-    smoothing::{NodeWaypoint, smooth_path, trace_shortcut},
+    smoothing::smooth_path,
     terrain::Terrain,
+    tracing::{NodeWaypoint, trace_shortcut},
 };
 use crate::{
     area::MAX_COST_FACTOR,
@@ -47,6 +48,8 @@ pub(crate) struct RefugeSearch<'a> {
     pub routes: &'a [Vec<Vec3>],
     /// Where other walkers stand.
     pub bystanders: &'a [Vec3],
+    /// Where those of them stand that won't give way in turn, such as players.
+    pub strangers: &'a [Vec3],
     /// How far the refuge must be from the routes, in metres.
     pub clearance: f32,
 }
@@ -70,9 +73,10 @@ impl RefugeSearch<'_> {
         nearest < (PASSING_FRACTION * self.clearance).min(0.97 * from.distance(other))
     }
 
-    /// The extra cost of a step, or `None` if it leads through an agent that needs to pass.
+    /// The extra cost of a step, or `None` if it leads through a stranger or an agent that needs to pass.
     fn crowd_cost(&self, from: Vec3, to: Vec3) -> Option<f32> {
-        let mut passing = self.routes.iter().filter_map(|route| route.first());
+        let mut passing =
+            self.routes.iter().filter_map(|route| route.first()).chain(self.strangers);
         let bystanders = self.bystanders.iter().filter(|it| self.runs_into(**it, from, to));
         (!passing.any(|it| self.runs_into(*it, from, to)))
             .then(|| bystanders.count() as f32 * BYSTANDER_COST)

@@ -183,15 +183,16 @@ impl Marshal<'_, '_, '_, '_> {
             routes.push(self.route(asker.entity, area, walkers)?);
         }
         let neighbours = self.crowd.neighbours(own, body.up());
-        let bystanders = Vec::from_iter(
-            neighbours
-                .iter()
-                .map(|it| area.to_local(it.agent.position - body.up() * (0.5 * it.agent.height))),
-        );
+        let others = || neighbours.iter().map(|it| it.agent);
+        let feet_of =
+            |it: &AvoidanceAgent| area.to_local(it.position - body.up() * (0.5 * it.height));
+        let bystanders = &Vec::from_iter(others().map(feet_of));
+        let strangers =
+            &Vec::from_iter(others().filter(|it| it.role == Role::Stranger).map(feet_of));
         let clearance = CLEARANCE * (own.radius + asker.radius);
         let terrain = &terrains[start.graph];
         let search =
-            RefugeSearch { terrain, start, routes: &routes, bystanders: &bystanders, clearance };
+            RefugeSearch { terrain, start, routes: &routes, bystanders, strangers, clearance };
         let sections = search.run(&map.graph_set)?;
 
         let points = || sections[0].points.iter().map(|it| it.ground);
