@@ -6,11 +6,14 @@ use bevy::{ecs::resource::IsResource, prelude::*};
 use planetwalk_core::{Lineage, settings::SettingsType};
 use unicode_normalization::UnicodeNormalization;
 
+/// The name under which every resource is tuned.
+pub(crate) const RESOURCE_NAME: &str = "world";
+
 /// The name under which `entity` is tuned: its own `Name`, or else that of its nearest named ancestor. Resources go by
 /// `"world"`, and everything else by `"unnamed"`.
 pub(crate) fn tuning_name(world: &World, entity: Entity) -> &str {
     if world.get::<IsResource>(entity).is_some() {
-        return "world";
+        return RESOURCE_NAME;
     }
     world
         .lineage(entity)

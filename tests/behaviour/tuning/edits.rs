@@ -189,6 +189,7 @@ fn a_name_that_looks_the_same_works_and_one_that_is_nearly_right_gets_a_message(
         ("Caf\u{e9}", speed, false, Some("Did you mean \"caf\u{e9}\"?")),
         ("cfa\u{e9}", speed, false, Some("Did you mean \"caf\u{e9}\"?")),
         ("World", "Air: (density: 2)", false, Some("Did you mean \"world\"?")),
+        ("air", "Air: (density: 2)", false, Some("under \"world\"")),
         ("caf\u{e9}", "BodyCam: (lag: 0.5)", false, Some("under \"camera 1\"")),
         ("caf\u{e9}", "Walkr: ()", false, Some("Did you mean `Walker`?")),
         ("camera 1", "BodyCam: (max_trail: 12)", false, Some("for 12°, write 0.2094")),

@@ -2,20 +2,20 @@
 //!
 //! A name that no entity has may belong to one that is spawned later, so that alone gets no warning. There must be an
 //! entity that was probably meant: either its name is nearly the same, or the name is in use but only entities of other
-//! names have that settings type.
+//! names have that settings type. A resource has only one name, so any other is wrong.
 
 use std::{
     collections::{HashMap, HashSet},
     time::Duration,
 };
 
-use bevy::prelude::*;
+use bevy::{ecs::resource::IsResource, prelude::*};
 use planetwalk_core::{
     settings::SettingsTypes,
     spelling::{closest, did_you_mean, fold_case},
 };
 
-use crate::{Tuning, TuningError, format::parse::MAX_WARNINGS, groups_of};
+use crate::{Tuning, TuningError, format::parse::MAX_WARNINGS, groups_of, names::RESOURCE_NAME};
 
 /// The file's names are checked against the entities at most once in this much real time.
 const CHECK_INTERVAL: Duration = Duration::from_millis(250);
@@ -48,6 +48,12 @@ fn misnamed_settings(world: &mut World) -> Vec<TuningError> {
             (kind.name, groups_of(world, kind).into_keys().map(|it| (fold_case(&it), it)).collect())
         })
         .collect();
+    let mut resources = HashSet::new();
+    for kind in SettingsTypes::of(world).iter() {
+        if (kind.holders)(world).iter().any(|holder| world.get::<IsResource>(*holder).is_some()) {
+            resources.insert(kind.name);
+        }
+    }
     let in_use: HashSet<&String> = holders.values().flat_map(HashMap::keys).collect();
     let (tuning, mut comparisons) = (world.resource::<Tuning>(), 0);
     let unused =
@@ -64,6 +70,9 @@ fn misnamed_settings(world: &mut World) -> Vec<TuningError> {
         let closest_holder = || closest(name, names.values().map(String::as_str));
         match suggestion {
             Some(suggestion) => Some(format!("{problem}. Did you mean {suggestion:?}?")),
+            None if resources.contains(kind.as_str()) => {
+                Some(format!("{problem}. It is a resource, so put it under {RESOURCE_NAME:?}"))
+            }
             None if in_use.contains(&folded_name) => {
                 Some(format!("{problem}. Put it under {:?}, which has", closest_holder()?))
             }
