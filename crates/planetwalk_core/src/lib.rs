@@ -7,6 +7,7 @@
 mod events;
 mod hierarchy;
 pub mod math;
+pub mod nesting;
 mod parallel;
 mod pose_overlay;
 pub mod relocation;

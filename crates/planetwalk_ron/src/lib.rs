@@ -1,6 +1,7 @@
 //! Reads RON files that people edit by hand, and explains their mistakes with a line, a column and a hint.
 //!
 //! - `file` reads a file as UTF-8 text, within a size limit.
+//! - `limits` finds where a text nests too deeply or has too many tokens, before it is parsed.
 //! - `syntax` parses the text into a tree that keeps the byte offset of every key and value.
 //! - `comments` finds the comments inside a value, so that an edit can keep them.
 //! - `hints` recognises common typing mistakes, such as a decimal comma.
@@ -12,6 +13,7 @@ mod comments;
 mod error;
 mod file;
 mod hints;
+mod limits;
 mod syntax;
 
 pub use comments::comments_in;

@@ -10,7 +10,7 @@ use ron2::{
     ast::{self, Comment, Document, Expr, StructBody, StructField, Trivia},
 };
 
-use crate::{SourceError, did_you_mean, hints::hint_at};
+use crate::{SourceError, did_you_mean, hints::hint_at, limits::first_bad_bracket};
 
 /// A struct or a map in the text: a pair of brackets and the entries between them.
 pub struct Block<'t> {
@@ -37,16 +37,23 @@ pub struct Entry<'t> {
 }
 
 /// Parses `text` and calls `read` with its syntax tree. The tree of a blank text has no value.
+///
+/// A text that nests too deeply or has too many tokens is refused without being parsed whole.
 pub fn with_tree<T>(
     text: &str,
     read: impl FnOnce(&Document) -> Result<T, SourceError>,
 ) -> Result<T, SourceError> {
     let masked = mask_unsupported_syntax(text);
-    let tree = ast::parse_document(&masked).map_err(|error| {
+    let explain = |error: ron2::Error| {
         let offset = error.span().start_offset;
         SourceError::new(offset, hint_at(text, offset).unwrap_or_else(|| error.kind().to_string()))
-    })?;
-    read(&tree)
+    };
+    if let Some(bracket) = first_bad_bracket(&masked)? {
+        // An earlier mistake, such as a missing bracket, is the likely cause.
+        let earlier = ast::parse_document(&masked[..=bracket.offset]).err().map(explain);
+        return Err(earlier.filter(|error| error.offset <= bracket.offset).unwrap_or(bracket));
+    }
+    read(&ast::parse_document(&masked).map_err(explain)?)
 }
 
 /// Replaces what `ron2` refuses with stand-ins of the same length in bytes, so that all offsets stay valid.

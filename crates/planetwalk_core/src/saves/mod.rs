@@ -1,9 +1,12 @@
 //! What all saved games are made of.
 //!
 //! - `value`: any reflected value, in a form that every serde format can store.
+//! - `depth`: refuses a stored value that nests too deeply.
 //! - `entity`: describes an entity, and finds it again in another world.
 //! - `state`: the components that are saved, by name.
 
+#[cfg(feature = "serde")]
+mod depth;
 mod entity;
 mod state;
 mod value;

@@ -19,6 +19,10 @@ use bevy::{
     },
 };
 
+#[cfg(feature = "serde")]
+use super::depth::nested;
+use crate::nesting::{MAX_NESTING, too_deep};
+
 /// An attribute for a field that is an array of bytes with zero-padded text in it.
 #[derive(Reflect)]
 pub struct SavedAsText;
@@ -46,10 +50,10 @@ pub enum SavedValue {
     /// The `id` of a [`SavedEntity`](super::SavedEntity).
     Entity(u64),
     /// A list, an array or a set, or the pairs of a map.
-    List(Vec<SavedValue>),
+    List(#[cfg_attr(feature = "serde", serde(deserialize_with = "nested"))] Vec<SavedValue>),
     /// A struct or a tuple. Fields without names are numbered from "0".
-    Struct(Fields),
-    Variant(String, Fields),
+    Struct(#[cfg_attr(feature = "serde", serde(deserialize_with = "nested"))] Fields),
+    Variant(String, #[cfg_attr(feature = "serde", serde(deserialize_with = "nested"))] Fields),
     /// An infinite `f32`, and whether it is positive. JSON has no such number.
     Infinity(bool),
 }
@@ -70,15 +74,38 @@ impl SavedValue {
     /// Converts `value`, and calls `note` with each entity in it.
     ///
     /// # Errors
-    /// If a number is NaN, or reflection can't see into a type. The text follows "it".
+    /// If a number is NaN, reflection can't see into a type, or the value nests too deeply to be read again. The text
+    /// follows "it".
     pub fn of(value: &dyn PartialReflect, note: &mut dyn FnMut(Entity)) -> Result<Self, String> {
+        let saved = Self::convert(value, note)?;
+        (saved.depth() <= MAX_NESTING)
+            .then_some(saved)
+            .ok_or_else(|| format!("has a field whose {}", too_deep()))
+    }
+
+    /// How many lists, structs and variants the innermost value is in.
+    fn depth(&self) -> usize {
+        let deepest = match self {
+            Self::List(items) => items.iter().map(Self::depth).max(),
+            Self::Struct(fields) | Self::Variant(_, fields) => {
+                fields.values().map(Self::depth).max()
+            }
+            _ => return 0,
+        };
+        1 + deepest.unwrap_or(0)
+    }
+
+    fn convert(value: &dyn PartialReflect, note: &mut dyn FnMut(Entity)) -> Result<Self, String> {
         if let Some(plain) = Self::of_plain(value) {
             value.try_downcast_ref().copied().into_iter().for_each(note);
             return plain.check_finite().map(|()| plain);
         }
         let mut fields = |fields: &mut dyn Iterator<Item = (Option<&str>, &dyn PartialReflect)>| {
             let field = |(index, (name, value)): (usize, (Option<&str>, _))| {
-                Ok((name.map_or_else(|| index.to_string(), str::to_owned), Self::of(value, note)?))
+                Ok((
+                    name.map_or_else(|| index.to_string(), str::to_owned),
+                    Self::convert(value, note)?,
+                ))
             };
             fields.enumerate().map(field).collect::<Result<Fields, String>>()
         };
@@ -111,7 +138,7 @@ impl SavedValue {
             ReflectRef::Map(map) => {
                 let pair = |(key, value): (&dyn PartialReflect, _)| {
                     Self::of_plain(key).ok_or(UNHASHABLE)?;
-                    Ok(Self::List(vec![Self::of(key, note)?, Self::of(value, note)?]))
+                    Ok(Self::List(vec![Self::convert(key, note)?, Self::convert(value, note)?]))
                 };
                 return map.iter().map(pair).collect::<Result<_, _>>().map(Self::List);
             }
@@ -127,7 +154,11 @@ impl SavedValue {
                 ));
             }
         };
-        items.into_iter().map(|item| Self::of(item, note)).collect::<Result<_, _>>().map(Self::List)
+        items
+            .into_iter()
+            .map(|item| Self::convert(item, note))
+            .collect::<Result<_, _>>()
+            .map(Self::List)
     }
 
     /// Converts a value that isn't stored by its fields.

@@ -13,6 +13,7 @@
 mod asset;
 mod asset_loader;
 mod hooks;
+mod nesting;
 mod textures;
 mod triangles;
 mod validation;

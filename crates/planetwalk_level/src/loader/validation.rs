@@ -47,6 +47,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Document, GltfLevelError> {
             )));
         }
     }
+    super::nesting::check(bytes)?;
     let file = Gltf::from_slice_without_validation(bytes).map_err(|error| {
         GltfLevelError::damaged(match error {
             gltf::Error::Deserialize(error) if error.is_eof() => format!("it is cut off: {error}"),

@@ -4,6 +4,9 @@ use std::path::PathBuf;
 
 use planetwalk_extraction::items::{Items, find_assets};
 
+#[path = "../../../../tests/behaviour/support/mutator.rs"]
+mod mutator;
+
 struct Folder(PathBuf);
 
 impl Drop for Folder {
@@ -153,6 +156,8 @@ fn a_broken_empty_or_newer_file_is_explained() {
         (SAVED.replace("\"Ore\"", "“Ore”"), "not a plain quote"),
         (SAVED[..SAVED.len() - 3].into(), "ends too soon"),
         (SAVED.replace("version: 1", "version: 2"), "version 2"),
+        (SAVED.replace("70", &"[".repeat(500_000)), "limit of 64"),
+        (SAVED.replace("70", &format!("[{}]", "1, ".repeat(2_000_000))), "tokens"),
         ("(items: [])".into(), "no item"),
         (String::new(), "is empty"),
         ("\u{feff}// Nothing yet.\n".into(), "is empty"),
@@ -160,6 +165,12 @@ fn a_broken_empty_or_newer_file_is_explained() {
         let error = load(text).unwrap_err();
         assert!(error.contains("items.ron") && error.contains(words), "{error}");
     }
+}
+
+#[test]
+fn a_damaged_file_is_read_or_refused() {
+    let loaded = Vec::from_iter(mutator::mutants(SAVED.as_bytes(), 300).map(|it| load(it).is_ok()));
+    assert!(loaded.contains(&true) && loaded.contains(&false));
 }
 
 #[test]
