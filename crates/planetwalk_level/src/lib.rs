@@ -9,7 +9,8 @@
 //! 3. `spawn` copies a scene below each [`GltfLevel`], and turns the plan into components.
 //! 4. `lifecycle` starts those steps, repeats them when the file changes, and holds walkers still meanwhile.
 //!
-//! In every tick after that, `nested_bodies` corrects the `Transform` of bodies whose parent moves.
+//! In every tick after that, `nested_bodies` corrects the `Transform` of bodies whose parent moves, and
+//! `simulation` adds what avian lacks for the file's joints and bodies.
 
 mod colliders;
 mod error;
@@ -21,6 +22,7 @@ mod nested_bodies;
 mod physics_description;
 mod plugin;
 mod properties;
+mod simulation;
 mod spawn;
 
 pub use error::GltfLevelError;

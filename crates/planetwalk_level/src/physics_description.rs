@@ -10,6 +10,8 @@ use planetwalk_magnus::BallSurface;
 use planetwalk_movement::WalkSurface;
 use planetwalk_moves::WaterVolume;
 
+use crate::simulation::Constraint;
+
 /// The physics of a whole file.
 #[derive(Default)]
 pub(crate) struct LevelPlan {
@@ -34,6 +36,9 @@ pub(crate) struct NodePlan {
     pub solid: Option<ColliderPlan>,
     /// The node's sensor collider.
     pub trigger: Option<ColliderPlan>,
+    /// Whether `trigger` is only a shape of a compound trigger.
+    pub is_trigger_part: bool,
+    pub compound_trigger: Option<CompoundTriggerPlan>,
     pub field: Option<FieldPlan>,
     pub joint: Option<JointPlan>,
     /// The centre of the node's water, and the water's volume.
@@ -67,7 +72,9 @@ pub(crate) struct BodyPlan {
     pub kind: RigidBody,
     pub mass: Option<f32>,
     pub center_of_mass: Option<Vec3>,
+    /// A moment of zero is infinite, unless its axis is one of the `computed_axes`.
     pub inertia: Option<AngularInertia>,
+    pub computed_axes: BVec3,
     pub velocity: Vec3,
     pub angular_velocity: Vec3,
     pub gravity_scale: Option<f32>,
@@ -90,6 +97,14 @@ impl ColliderPlan {
     pub fn new(collider: Collider) -> Self {
         Self { collider, material: None, density: None, filter: None, is_implied: false }
     }
+}
+
+/// A trigger that is made of the triggers of several nodes.
+pub(crate) struct CompoundTriggerPlan {
+    /// The indices of those nodes.
+    pub parts: Vec<usize>,
+    /// An index into [`LevelPlan::filters`]. Without one, that of a part applies.
+    pub filter: Option<usize>,
 }
 
 /// A collision filter, as both physics extensions write it. A "collision system" is a named collision layer.
@@ -124,26 +139,18 @@ pub(crate) struct FieldPlan {
 /// A joint between this node and another.
 #[derive(Clone)]
 pub(crate) struct JointPlan {
-    /// The index of the connected node.
-    pub other: usize,
+    /// The index of the connected node. Without one, the node is joined to the level, where it starts.
+    pub other: Option<usize>,
     pub kind: JointKind,
-    /// The position where the connected node is held, relative to this node.
+    /// The position where `kind` holds the connected node, relative to this node.
     pub offset: Vec3,
-    /// How far the joint gives under load.
-    pub compliance: JointCompliance,
+    /// The rotation of the connected node from which `kind` measures its angles, as a scaled axis.
+    pub turn: Vec3,
+    /// The limits and drives that `kind` can't express.
+    pub constraints: Vec<Constraint>,
+    pub is_driven: bool,
     /// Whether the two connected bodies collide with each other.
     pub collides: bool,
-}
-
-/// A joint's compliance (inverse stiffness): in m/N for a linear constraint, and in rad/(N·m) for an angular one.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct JointCompliance {
-    /// The compliance of the constraint on position.
-    pub point: f32,
-    /// The compliance of the constraint on rotation.
-    pub angle: f32,
-    /// The compliance of the limit on the joint's free axes.
-    pub limit: f32,
 }
 
 /// The five kinds of joint that avian has.
@@ -168,6 +175,8 @@ pub(crate) enum JointKind {
     },
     /// A distance joint.
     Rope(DistanceLimit),
+    /// None of them, so that only the joint's other constraints apply.
+    Free,
 }
 
 /// A node's name, with the same default for an unnamed node as Bevy's loader has.

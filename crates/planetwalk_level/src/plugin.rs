@@ -12,7 +12,7 @@ use crate::{
     GltfSpawnPoint,
     lifecycle::{update, waiting, world_gravity},
     loader::{LevelFile, LevelLoader},
-    nested_bodies,
+    nested_bodies, simulation,
     spawn::CollisionGroupLayers,
 };
 
@@ -49,6 +49,7 @@ impl Plugin for GltfLevelPlugin {
         }
         app.add_systems(PreUpdate, update::update_levels.after(AssetTrackingSystems));
         install::<Self>(app, |app, schedule| {
+            simulation::install(app);
             let before_step = stage(
                 app,
                 (waiting::release_bodies, waiting::save_transforms, waiting::hold_bodies),

@@ -2,5 +2,6 @@
 
 mod bad_components;
 pub mod bad_input;
+mod damaged_files;
 mod plugins;
 mod rollback;

@@ -25,6 +25,15 @@ fn sleep_stops_a_slow_kinematic_body_and_leaves_its_velocity() {
 }
 
 #[test]
+fn gyroscopic_torque_stops_a_body_whose_inertia_is_infinite_about_another_axis() {
+    let mut sim = avian_alone(64.0);
+    let top = sim.prop(Collider::sphere(0.5), 1.0, at(0.0, 0.0, 0.0));
+    sim.insert(top, (AngularInertia::new(Vec3::Y), NoAutoAngularInertia, AngularVelocity(Vec3::Y)));
+    sim.frames(2);
+    assert_eq!(sim.get::<AngularVelocity>(top).0, Vec3::ZERO);
+}
+
+#[test]
 fn resting_contacts_touch_across_a_gap_only_with_a_margin() {
     let mut sim = avian_alone(64.0);
     sim.floor();

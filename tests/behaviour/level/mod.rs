@@ -1,8 +1,10 @@
 //! Levels from glTF files.
 
+mod bodies;
 mod errors;
+mod joints;
 mod loading;
 mod properties;
 mod samples;
-mod standards;
+pub mod standards;
 pub mod support;

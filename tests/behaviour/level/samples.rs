@@ -83,7 +83,7 @@ fn every_omi_file_has_its_shapes_and_bodies() {
     let expected = [
         (1, 0, 0),
         (1, 0, 0),
-        (0, 3, 0),
+        (0, 2, 0),
         (1, 0, 0),
         (1, 0, 0),
         (1, 0, 0),

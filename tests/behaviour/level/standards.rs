@@ -3,23 +3,20 @@
 use std::f32::consts::FRAC_1_SQRT_2;
 
 use super::support::*;
-use crate::{
-    support::{harness::*, scenes::*},
-    tuning::files::Scratch,
-};
+use crate::support::{harness::*, scenes::*};
 
 /// A node with a `KHR_physics_rigid_bodies` extension.
-fn khronos(name: &str, translation: [f32; 3], body: Value) -> Value {
+pub fn khronos(name: &str, translation: [f32; 3], body: Value) -> Value {
     json!({"name": name, "translation": translation, "extensions": {"KHR_physics_rigid_bodies": body}})
 }
 
-fn shape(index: usize) -> Value {
+pub fn shape(index: usize) -> Value {
     json!({"geometry": {"shape": index}})
 }
 
 /// A file with the Khronos extensions. Shape 0 is a floor whose top is at 0.5, shape 1 is a unit cube, and
 /// `more_shapes` follow.
-fn khronos_file(nodes: Vec<Value>, more_shapes: &[Value], lists: Value) -> LevelFile {
+pub fn khronos_file(nodes: Vec<Value>, more_shapes: &[Value], lists: Value) -> LevelFile {
     let shapes = [json!({"type": "box", "box": {"size": [300, 1, 300]}}), json!({"type": "box"})];
     let shapes: Vec<_> = shapes.iter().chain(more_shapes).collect();
     let file = LevelFile::new(nodes.into()).with("KHR_implicit_shapes", json!({"shapes": shapes}));
@@ -242,24 +239,6 @@ fn joints_hold_what_their_limits_say() {
         }
         assert_near!(sim.spin(bodies[5]).x, 2.0, 0.1);
     }
-}
-
-#[test]
-fn a_joint_that_avian_lacks_gets_one_warning() {
-    let mut body = khronos("", [0.0; 3], json!({"motion": {}, "collider": shape(1)}));
-    body["children"] = json!([2]);
-    let nodes = vec![
-        khronos("Screw", [0.0; 3], json!({"joint": {"connectedNode": 2, "joint": 0}})),
-        body,
-        json!({}),
-    ];
-    let limits = json!([{"linearAxes": [0, 2], "min": 0, "max": 0}, {"angularAxes": [0, 2], "min": 0, "max": 0}]);
-    let file = khronos_file(nodes, &[], json!({"physicsJoints": [{"limits": limits}]}));
-    let (mut sim, folder) = (level_stage(), Scratch::new());
-    let level = sim.level_at(&file.write(&folder), Transform::IDENTITY);
-    sim.await_level(level).unwrap();
-    sim.run(0.5);
-    assert!(matches!(&take_warnings()[..], [only] if only.contains("`Screw`")));
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod collider_scale;
 mod collider_trees;
 mod external_edits;
 mod frame_motion;
+mod gyroscopic_torque;
 mod interpolation;
 mod joints;
 mod origin_shift;
@@ -33,6 +34,7 @@ pub use collider_trees::{ColliderActivated, ColliderKey};
 pub(crate) use collider_trees::{Handle, Tree, TreeEntry, Trees};
 pub use external_edits::{ExternalEdits, last_step};
 pub(crate) use frame_motion::FrameMotion;
+pub use gyroscopic_torque::{NoGyroscopicTorque, allow_no_gyroscopic_torque};
 pub use interpolation::{
     IncompleteInterpolation, InterpolatedTranslation, Interpolation, InterpolationItem,
     InterpolationMode, InterpolationReset, interpolate_from_spawn, is_fixed_schedule,

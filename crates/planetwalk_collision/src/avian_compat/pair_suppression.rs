@@ -1,8 +1,9 @@
 //! Hides chosen contact pairs from one run of avian's narrow phase, so that they don't start to touch.
 //!
-//! **Works around:** avian's speculative contacts report a fast near miss as a collision, and the only filter is the
-//! collision hooks, which belong to the game. The narrow phase skips a pair whose collider it can't find and leaves
-//! that pair as it is, so we swap one collider for a placeholder while it runs.
+//! **Works around:** avian's speculative contacts report a fast near miss as a collision, and a joint can only turn
+//! off collisions between two whole bodies. The only filter for one pair is the collision hooks, which belong to the
+//! game. The narrow phase skips a pair whose collider it can't find and leaves that pair as it is, so we swap one
+//! collider for a placeholder while it runs.
 //!
 //! **Can go when** a plugin can add its own collision hooks.
 
@@ -16,8 +17,7 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 #[derive(Resource, Default)]
 pub struct SuppressedPairs(Vec<(ContactId, Entity)>);
 
-/// The contact pairs that aren't touching yet and would be reported to the game, through a sensor,
-/// `CollidingEntities` or collision events. Use this in `NarrowPhaseSystems::First`.
+/// The contact pairs that aren't touching yet. Use this in `NarrowPhaseSystems::First`.
 #[derive(SystemParam)]
 pub struct NewPairs<'w, 's> {
     graph: ResMut<'w, ContactGraph>,
@@ -32,16 +32,28 @@ pub struct NewPairs<'w, 's> {
 }
 
 impl NewPairs<'_, '_> {
-    /// Hides from this step each pair for which `is_unwanted` holds. It is given the collider and the body of each
-    /// side.
+    /// Hides from this step each pair for which `is_unwanted` holds, of those that would be reported to the game
+    /// through a sensor, `CollidingEntities` or collision events. It is given the collider and the body of each side.
     pub fn suppress(&mut self, is_unwanted: impl Fn([(Entity, Option<Entity>); 2]) -> bool) {
-        if self.watched.is_empty() {
-            return;
+        if !self.watched.is_empty() {
+            self.suppress_among(true, is_unwanted);
         }
+    }
+
+    /// As [`suppress`](Self::suppress), but whether or not the pair would be reported.
+    pub fn suppress_any(&mut self, is_unwanted: impl Fn([(Entity, Option<Entity>); 2]) -> bool) {
+        self.suppress_among(false, is_unwanted);
+    }
+
+    fn suppress_among(
+        &mut self,
+        only_watched: bool,
+        is_unwanted: impl Fn([(Entity, Option<Entity>); 2]) -> bool,
+    ) {
         for pair in self.graph.active_pairs_mut().iter_mut().filter(|pair| !pair.is_touching()) {
             let colliders = [pair.collider1, pair.collider2];
             // A pair whose AABBs have drifted apart must stay visible, because only the narrow phase removes it.
-            if colliders.iter().any(|collider| self.watched.contains(*collider))
+            if (!only_watched || colliders.iter().any(|collider| self.watched.contains(*collider)))
                 && self.aabbs.get_many(colliders).is_ok_and(|[a, b]| a.intersects(b))
                 && is_unwanted([(pair.collider1, pair.body1), (pair.collider2, pair.body2)])
             {

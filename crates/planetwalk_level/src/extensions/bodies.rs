@@ -6,13 +6,15 @@ use bevy::prelude::*;
 use gltf::Document;
 
 use super::{
-    gravity, joints,
+    compound_triggers, godot_joints, gravity, joints,
     json::{self, Combine, Lists, MotionType, Volume, look_up, parse},
     shapes::{Dialect, Shapes},
 };
 use crate::{
     colliders::Triangles,
-    physics_description::{BodyPlan, ColliderPlan, LevelPlan, NodePlan, name_of},
+    physics_description::{
+        BodyPlan, ColliderPlan, CompoundTriggerPlan, LevelPlan, NodePlan, name_of,
+    },
 };
 
 const KHRONOS: &str = "KHR_physics_rigid_bodies";
@@ -43,7 +45,9 @@ pub(crate) fn read(document: &Document, meshes: &[Triangles]) -> Result<LevelPla
     let lists =
         |name| parse::<Lists>(name, document.extension_value(name)).map(Option::unwrap_or_default);
     let (omi_shapes, khronos_shapes) = (lists("OMI_physics_shape")?, lists("KHR_implicit_shapes")?);
-    let (mut omi, mut khronos, omi_joints) = (lists(OMI)?, lists(KHRONOS)?, lists(OMI_JOINT)?);
+    let (mut omi, mut khronos, mut omi_joints) = (lists(OMI)?, lists(KHRONOS)?, lists(OMI_JOINT)?);
+    let generator = document.as_json().asset.generator.as_deref();
+    omi_joints.physics_joints.iter_mut().for_each(|joint| godot_joints::correct(joint, generator));
     let (omi_filters, khronos_filters) =
         (omi.collision_filters.len(), khronos.collision_filters.len());
     let mut plan = LevelPlan { gravity: gravity::read_world_gravity(document)?, ..default() };
@@ -70,6 +74,7 @@ pub(crate) fn read(document: &Document, meshes: &[Triangles]) -> Result<LevelPla
     for node in &nodes {
         node.children().for_each(|child| plan.nodes[child.index()].parent = Some(node.index()));
     }
+    compound_triggers::resolve(&mut plan.nodes);
     gravity::prune_volumes(&mut plan.nodes);
     Ok(plan)
 }
@@ -98,24 +103,34 @@ impl Reader<'_> {
         if let Some((end, lists)) =
             body.joint.map(|it| (it, self.lists[dialect as usize].lists)).or(omi_joint)
         {
-            let other = look_up(self.nodes, Some(end.connected_node), "connected node")?;
-            if let Some((other, settings)) =
-                other.zip(look_up(&lists.physics_joints, Some(end.joint), "joint")?)
-            {
-                plan.joint = joints::read(
-                    settings,
-                    other.index(),
-                    end.enable_collision,
-                    &mut plan.warnings,
-                )?;
+            let other = look_up(self.nodes, end.connected_node, "connected node")?;
+            if let Some(settings) = look_up(&lists.physics_joints, Some(end.joint), "joint")? {
+                let (other, collides) = (other.map(gltf::Node::index), end.enable_collision);
+                plan.joint = Some(joints::read(settings, other, collides, &mut plan.warnings)?);
             }
         }
         let members = body.trigger.iter().flat_map(|trigger| &trigger.nodes);
         let members = members
             .filter_map(|index| look_up(self.nodes, Some(*index), "trigger's node").transpose());
-        let members = members.map(|node| node.map(gltf::Node::index)).collect::<Result<_, _>>()?;
+        let members: Vec<_> =
+            members.map(|node| node.map(gltf::Node::index)).collect::<Result<_, _>>()?;
+        if let Some(trigger) = body.trigger.as_ref().filter(|_| !members.is_empty()) {
+            let filter = self.filter_of(trigger, dialect)?;
+            plan.compound_trigger = Some(CompoundTriggerPlan { parts: members.clone(), filter });
+        }
         gravity::read(node, members, &mut self.shapes, &mut plan)?;
         Ok(plan)
+    }
+
+    /// The index of a volume's filter in [`LevelPlan::filters`].
+    fn filter_of(&self, volume: &Volume, dialect: Dialect) -> Result<Option<usize>, String> {
+        let StandardLists { first_filter, filter_count, .. } = self.lists[dialect as usize];
+        // `look_up` is needed only to check that the filter's index is in range, so a list of `()` of the same length
+        // stands in for the filters.
+        let filters: &[()] = &vec![(); filter_count];
+        let filter =
+            look_up(filters, volume.collision_filter, "filter")?.and(volume.collision_filter);
+        Ok(filter.map(|index| first_filter + index as usize))
     }
 
     /// Reads a collider or a trigger, which `what` names in messages. A shape that can't be built gives a warning.
@@ -131,17 +146,13 @@ impl Reader<'_> {
             Some(built) => Some(built),
             None => self.shapes.geometry(&volume.geometry, node)?,
         };
-        let StandardLists { lists, first_filter, filter_count } = self.lists[dialect as usize];
-        let material = look_up(&lists.physics_materials, volume.physics_material, "material")?;
-        // `look_up` is needed only to check that the filter's index is in range, so a list of `()` of the same length
-        // stands in for the filters.
-        let filters: &[()] = &vec![(); filter_count];
-        let filter =
-            look_up(filters, volume.collision_filter, "filter")?.and(volume.collision_filter);
+        let materials = &self.lists[dialect as usize].lists.physics_materials;
+        let material = look_up(materials, volume.physics_material, "material")?;
+        let filter = self.filter_of(volume, dialect)?;
         match built {
             Some(Ok(collider)) => Ok(Some(ColliderPlan {
                 material: material.map(convert_material).transpose()?,
-                filter: filter.map(|index| first_filter + index as usize),
+                filter,
                 ..ColliderPlan::new(collider)
             })),
             Some(Err(cause)) => {
@@ -182,7 +193,7 @@ fn convert_material(material: &json::Material) -> Result<(Friction, Restitution)
 /// Converts a rigid body's properties, filling in the defaults of its standard.
 fn convert_motion(motion: &json::Motion, dialect: Dialect) -> Result<BodyPlan, String> {
     let is_omi = dialect == Dialect::Omi;
-    // In the Khronos standard an inertia of zero is infinite. In OMI's it means that the inertia is to be computed.
+    // In the Khronos standard a moment of zero is infinite. In OMI's it is to be computed.
     let principal =
         motion.inertia_diagonal.map(Vec3::from).filter(|it| !is_omi || *it != Vec3::ZERO);
     let frame = motion.inertia_orientation.and_then(|it| Vec4::from(it).try_normalize());
@@ -197,6 +208,7 @@ fn convert_motion(motion: &json::Motion, dialect: Dialect) -> Result<BodyPlan, S
         mass: motion.mass.or(is_omi.then_some(1.0)),
         center_of_mass: motion.center_of_mass.map(Vec3::from).or(is_omi.then_some(Vec3::ZERO)),
         inertia: principal.map(|principal| AngularInertia { principal, local_frame }),
+        computed_axes: principal.filter(|_| is_omi).map_or(BVec3::FALSE, |it| it.cmpeq(Vec3::ZERO)),
         velocity: motion.linear_velocity.into(),
         angular_velocity: motion.angular_velocity.into(),
         gravity_scale: motion.gravity_factor,

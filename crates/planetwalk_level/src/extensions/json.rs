@@ -133,7 +133,8 @@ pub(super) struct Geometry {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct JointEnd {
-    pub connected_node: i64,
+    /// Godot leaves it out of a joint to the world.
+    pub connected_node: Option<i64>,
     pub joint: i64,
     #[serde(default)]
     pub enable_collision: bool,
@@ -155,6 +156,7 @@ pub(super) struct Limit {
     pub min: Option<f32>,
     pub max: Option<f32>,
     pub stiffness: Option<f32>,
+    pub damping: f32,
 }
 
 /// A joint's motor on one axis.

@@ -6,10 +6,13 @@
 //! - `json` has the extensions' JSON as Rust types.
 //! - `bodies` goes through the nodes, and reads their rigid bodies, colliders and triggers.
 //! - `shapes` turns the extensions' shapes into colliders.
-//! - `joints` chooses an avian joint for a list of limits.
+//! - `compound_triggers` finds the shapes of the triggers that list other nodes.
+//! - `joints` plans a joint from a list of limits, after `godot_joints` has corrected what Godot's add-on wrote.
 //! - `gravity` reads gravity fields and the world's gravity.
 
 mod bodies;
+mod compound_triggers;
+mod godot_joints;
 mod gravity;
 mod joints;
 mod json;

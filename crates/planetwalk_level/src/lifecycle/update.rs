@@ -12,7 +12,7 @@ use super::{spawn_points::place_walkers, world_gravity};
 use crate::{
     GltfLevel, GltfLevelError, GltfLevelFailed, GltfLevelReady, GltfLevelStatus,
     loader::{LevelFile, LoadedLevel},
-    spawn::{SpawnedScene, enclosing_body, spawn},
+    spawn::{SpawnedScene, enclosing_body, spawn, with_poses_from_transforms},
 };
 
 /// What has been loaded, spawned and reported for one level so far.
@@ -110,7 +110,8 @@ fn advance(
         let label = path.label().unwrap_or("Scene0").to_owned();
         return Some(Err(GltfLevelError::UnknownScene { label, scene_count: loaded.scenes.len() }));
     };
-    let spawned = spawn(world, level, &loaded.plan, scene);
+    let spawned =
+        with_poses_from_transforms(world, |world| spawn(world, level, &loaded.plan, scene));
     if let Ok(spawned) = &spawned {
         progress.scene.replace(spawned.top).into_iter().for_each(|old| _ = world.try_despawn(old));
         spawned

@@ -1,15 +1,32 @@
 //! Adds a level's rigid bodies. They must exist before the colliders are added, since a collider looks for its body
 //! when it is inserted.
 
-use avian3d::prelude::*;
+use avian3d::{physics_transform::PhysicsTransformConfig, prelude::*};
 use bevy::prelude::*;
 use planetwalk_collision::Bodies;
 
 use super::instance::{LevelInstance, NodeFrame};
-use crate::{nested_bodies::InMovingParent, physics_description::BodyPlan};
+use crate::{
+    nested_bodies::InMovingParent, physics_description::BodyPlan, simulation::KeepsMoving,
+};
 
-/// The mass of a dynamic body that has neither a mass nor a collider, in kg.
-const DEFAULT_MASS: f32 = 1.0;
+/// Runs `spawn` so that each new body and collider gets its `Position` and `Rotation` from its `Transform`.
+///
+/// Avian does that only while `transform_to_position` is on. Networking crates such as lightyear turn it off, and then
+/// whatever is spawned without a `Position` starts at the origin.
+pub(crate) fn with_poses_from_transforms<T>(
+    world: &mut World,
+    spawn: impl FnOnce(&mut World) -> T,
+) -> T {
+    let replace = |world: &mut World, is_on: bool| {
+        let mut config = world.get_resource_mut::<PhysicsTransformConfig>()?;
+        Some(std::mem::replace(&mut config.bypass_change_detection().transform_to_position, is_on))
+    };
+    let was_on = replace(world, true);
+    let spawned = spawn(world);
+    was_on.and_then(|was_on| replace(world, was_on));
+    spawned
+}
 
 /// Adds each node's rigid body. The scene's root becomes a static body, unless the level is inside another body, whose
 /// velocity the new bodies then inherit.
@@ -19,17 +36,12 @@ pub(super) fn add_bodies(instance: &mut LevelInstance) {
         let motion = |In(body): In<Entity>, bodies: Bodies| bodies.get(body);
         instance.world.run_system_cached_with(motion, body).ok()?
     });
-    if instance.enclosing.is_none() {
-        instance.insert(root, RigidBody::Static);
+    match instance.enclosing {
+        Some(body) => instance.insert(root, KeepsMoving(vec![body])),
+        None => instance.insert(root, RigidBody::Static),
     }
     let can_move =
         |node: usize| plan.nodes[node].motion.as_ref().is_some_and(|it| !it.kind.is_static());
-    let mut has_collider = vec![false; plan.nodes.len()];
-    for &node in instance.physics_nodes.iter().filter(|node| plan.nodes[**node].solid.is_some()) {
-        let body = instance.lineage(node).find(|it| plan.nodes[*it].motion.is_some());
-        body.into_iter().for_each(|body| has_collider[body] = true);
-    }
-
     for node in instance.physics_nodes.clone() {
         let (Some(frame), Some(motion)) = (instance.frames[node], &plan.nodes[node].motion) else {
             continue;
@@ -55,7 +67,13 @@ pub(super) fn add_bodies(instance: &mut LevelInstance) {
             AngularVelocity(angular_velocity + inherited_angular_velocity),
         );
         instance.world.entity_mut(frame.entity).insert(velocities);
-        add_mass(instance, &frame, motion, has_collider[node]);
+        motion
+            .gravity_scale
+            .into_iter()
+            .for_each(|it| instance.insert(frame.entity, GravityScale(it)));
+        if motion.kind.is_kinematic() || (velocity, angular_velocity) != (Vec3::ZERO, Vec3::ZERO) {
+            instance.insert(frame.entity, KeepsMoving(vec![frame.entity]));
+        }
     }
 }
 
@@ -71,27 +89,4 @@ fn world_velocities(frame: &NodeFrame, motion: &BodyPlan) -> (Vec3, Vec3) {
         to_world(motion.velocity),
         to_world(motion.angular_velocity) * frame.node_to_entity.matrix3.determinant().signum(),
     )
-}
-
-/// Adds the mass properties and the gravity scale that the file gives.
-fn add_mass(
-    instance: &mut LevelInstance,
-    frame: &NodeFrame,
-    motion: &BodyPlan,
-    has_collider: bool,
-) {
-    let body = frame.entity;
-    // Avian would treat a dynamic body without colliders as immovable, so it gets a mass and the inertia of a 1 m cube.
-    let fallback_mass =
-        (motion.kind.is_dynamic() && !has_collider).then_some(motion.mass.unwrap_or(DEFAULT_MASS));
-    let inertia = fallback_mass.map(|mass| AngularInertia::new(Vec3::splat(mass / 6.0)));
-    motion.mass.or(fallback_mass).into_iter().for_each(|mass| instance.insert(body, Mass(mass)));
-    motion.inertia.or(inertia).into_iter().for_each(|inertia| instance.insert(body, inertia));
-    motion.gravity_scale.into_iter().for_each(|scale| instance.insert(body, GravityScale(scale)));
-    if let Some(center) = motion.center_of_mass {
-        instance.insert(
-            body,
-            CenterOfMass(frame.node_to_entity.transform_vector3(center) * frame.pose.scale),
-        );
-    }
 }

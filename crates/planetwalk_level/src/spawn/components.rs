@@ -46,7 +46,7 @@ pub(super) fn add_components(
             instance.insert(frame.entity, surface.for_walkers());
         }
     }
-    if let Some(trigger) = &plan.trigger {
+    if let Some(trigger) = plan.trigger.as_ref().filter(|_| !plan.is_trigger_part) {
         // An entity can have only one collider, so the trigger of a node that has one goes on a child.
         let has_solid_collider = instance.world.get::<Collider>(frame.entity).is_some();
         let entity = if has_solid_collider {

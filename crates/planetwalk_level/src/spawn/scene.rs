@@ -96,6 +96,11 @@ pub(crate) fn spawn(
             layers.as_deref().unwrap_or_default(),
         );
     }
+    super::compound_triggers::add_compound_triggers(
+        &mut instance,
+        layers.as_deref().unwrap_or_default(),
+    );
+    super::mass::add_masses(&mut instance);
     for (node, frame) in &physics_frames {
         if let Some(joint) = &plan.nodes[*node].joint {
             joints::add_joint(&mut instance, *node, frame, joint, enclosing_pose);

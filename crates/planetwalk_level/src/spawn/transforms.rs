@@ -5,13 +5,28 @@
 //! 1. Find the nodes that have physics on or below them, or that a joint connects to.
 //! 2. From the root down, replace each such node's `Transform` by one with a positive scale, and pass the mirroring
 //!    that is left over on to its children.
-//! 3. Record what still differs between avian's pose and the file's, so that it can be baked into the node's shapes.
-//! 4. Apply the leftover mirroring to the children without physics, such as meshes. Nothing changes on the screen.
+//! 3. Give a rigid body below an uneven scale an unscaled parent (see `uneven_scale`). If the file has the body sheared,
+//!    turn its axes to those that it is stretched along, and pass that rotation on to its children too.
+//! 4. Record what still differs between avian's pose and the file's, so that it can be baked into the node's shapes.
+//! 5. Apply what is left over to the children without physics, such as meshes. Nothing changes on the screen.
+//!
+//! A node that is neither mirrored nor such a body, nor a child of either, keeps the `Transform` that the file gives it.
 
-use bevy::{ecs::entity::EntityHashSet, math::Affine3A, prelude::*};
+use bevy::{
+    ecs::entity::{EntityHashMap, EntityHashSet},
+    math::Affine3A,
+    prelude::*,
+};
 
-use super::instance::{LevelInstance, NodeFrame};
-use crate::colliders::{MIRROR, snap_to_uniform};
+use super::{
+    instance::{LevelInstance, NodeFrame},
+    joints::static_ends,
+    uneven_scale::{spawn_unscaled_child, unshearing},
+};
+use crate::{
+    colliders::{MIRROR, snap_to_uniform},
+    physics_description::{LevelPlan, NodePlan},
+};
 
 /// A node whose scale on any axis is no more than this has no volume, and gets no physics.
 const MIN_SCALE: f32 = 1e-9;
@@ -20,6 +35,8 @@ const MIN_SCALE: f32 = 1e-9;
 const POSITION_TOLERANCE: f32 = 1e-4;
 /// The part of the position tolerance that grows with rounding errors, as a fraction of the distance from the origin.
 const RELATIVE_POSITION_TOLERANCE: f32 = 1e-5;
+/// A rotation counts as none if the sine of half its angle is below this.
+const ROTATION_TOLERANCE: f32 = 1e-5;
 
 /// Runs the steps in this module's overview, and fills in the instance's frames. `nodes` are the indices and entities
 /// of the scene's nodes, parents first.
@@ -29,12 +46,19 @@ pub(super) fn compute_frames(instance: &mut LevelInstance, nodes: &[(usize, Enti
     let root_mirror = instance.root.node_to_entity;
     let mut is_needed = vec![false; plan.nodes.len()];
     for &(node, _) in nodes.iter().filter(|(node, _)| plan.nodes[*node].has_physics()) {
-        let joined = plan.nodes[node].joint.iter().map(|joint| joint.other);
+        let joined = plan.nodes[node].joint.iter().filter_map(|joint| joint.other);
         joined
             .chain([node])
             .flat_map(|it| instance.lineage(it))
             .for_each(|it| is_needed[it] = true);
     }
+    let mut is_body: Vec<_> = plan.nodes.iter().map(|node| node.motion.is_some()).collect();
+    static_ends(instance, nodes.iter().map(|it| it.0))
+        .into_iter()
+        .for_each(|it| is_body[it] = true);
+    // Whether each node's entity has an uneven scale above it, and the entities that undo one, by their parent.
+    let (mut is_below_uneven, mut unscaled_children) =
+        (vec![false; plan.nodes.len()], EntityHashMap::new());
     let mut mirrors = vec![Affine3A::IDENTITY; plan.nodes.len()];
     for &(node, entity) in nodes.iter().filter(|(node, _)| is_needed[*node]) {
         let (parent_frame, parent_mirror) = match plan.nodes[node].parent {
@@ -56,14 +80,31 @@ pub(super) fn compute_frames(instance: &mut LevelInstance, nodes: &[(usize, Enti
             continue;
         };
         let local = local.with_rotation(rotation);
-        let (positive, mirror) = split_mirror(parent_mirror, local);
+        let (mut positive, mut mirror) = split_mirror(parent_mirror, local);
         let node_to_world = parent_frame.node_to_world * local.compute_affine();
         let mut pose = parent_frame.pose * positive;
-        // A rigid body has its own position and rotation in avian, so shear among its ancestors doesn't displace it.
-        if plan.nodes[node].motion.is_some() {
-            let (_, rotation, translation) =
-                (node_to_world * mirror).to_scale_rotation_translation();
-            (pose.rotation, pose.translation) = (rotation.normalize(), translation);
+        let parent_scale = parent_frame.pose.scale;
+        is_below_uneven[node] = parent_scale != Vec3::splat(parent_scale.x)
+            || plan.nodes[node].parent.is_some_and(|parent| is_below_uneven[parent]);
+        let mut new_parent = None;
+        if is_body[node]
+            && is_below_uneven[node]
+            && !stays_aligned(plan, node, &positive, &is_below_uneven)
+        {
+            let (_, unscaled) =
+                *unscaled_children.entry(parent_frame.entity).or_insert_with(|| {
+                    let ancestors = || instance.lineage(node).skip(1);
+                    let sheared = ancestors().take_while(|it| is_below_uneven[*it]);
+                    let sheared: Vec<_> =
+                        sheared.filter_map(|it| Some(instance.frames[it]?.entity)).collect();
+                    let top = ancestors().nth(sheared.len()).and_then(|it| instance.frames[it]);
+                    let top = top.unwrap_or(instance.root);
+                    spawn_unscaled_child(instance, parent_frame.entity, &sheared, &top)
+                });
+            (positive, mirror) =
+                split_shear(unscaled.node_to_world.inverse() * node_to_world, mirror);
+            (pose, new_parent) = (unscaled.pose * positive, Some(unscaled.entity));
+            is_below_uneven[node] = false;
         }
         let mut node_to_entity = pose.compute_affine().inverse() * node_to_world;
         // Discard an offset between the two positions if it is only rounding error, which grows far from the origin.
@@ -79,7 +120,10 @@ pub(super) fn compute_frames(instance: &mut LevelInstance, nodes: &[(usize, Enti
         instance
             .world
             .entity_mut(entity)
-            .insert((positive, GlobalTransform::from(node_to_world * mirror)));
+            .insert((positive, GlobalTransform::from(node_to_world * mirror.inverse())));
+        new_parent
+            .into_iter()
+            .for_each(|it| _ = instance.world.entity_mut(entity).insert(ChildOf(it)));
         (instance.frames[node], mirrors[node]) =
             (Some(NodeFrame { entity, node_to_world, pose, node_to_entity }), mirror);
         instance.physics_nodes.push(node);
@@ -92,7 +136,9 @@ pub(super) fn compute_frames(instance: &mut LevelInstance, nodes: &[(usize, Enti
             .zip(&mirrors)
             .filter_map(|(it, mirror)| Some(((*it)?.entity, *mirror)))
     };
-    let has_frame: EntityHashSet = physics_mirrors().map(|(entity, _)| entity).collect();
+    let unscaled = unscaled_children.values().map(|(first, _)| *first);
+    let has_frame: EntityHashSet =
+        physics_mirrors().map(|(entity, _)| entity).chain(unscaled).collect();
     let mirrored = physics_mirrors()
         .chain([(instance.root.entity, root_mirror)])
         .filter(|(_, mirror)| *mirror != Affine3A::IDENTITY);
@@ -106,6 +152,29 @@ pub(super) fn compute_frames(instance: &mut LevelInstance, nodes: &[(usize, Enti
             }
         }
     }
+}
+
+/// Whether avian can simulate the body `node` below an uneven scale with the transform `local` as it is: the scale is
+/// its parent's own, and the body keeps its axes along the parent's. A lift is such a body.
+fn stays_aligned(
+    plan: &LevelPlan,
+    node: usize,
+    local: &Transform,
+    is_below_uneven: &[bool],
+) -> bool {
+    let NodePlan { parent, motion, .. } = &plan.nodes[node];
+    motion.as_ref().is_none_or(|it| !it.kind.is_dynamic() && it.angular_velocity == Vec3::ZERO)
+        && local.rotation.xyz().length() < ROTATION_TOLERANCE
+        && !parent.is_some_and(|parent| is_below_uneven[parent])
+}
+
+/// Factors `transform` into a `Transform` with a positive scale, and the rotation and mirroring that are left over.
+/// `mirror` is the mirroring that it has.
+fn split_shear(transform: Affine3A, mirror: Affine3A) -> (Transform, Affine3A) {
+    let unshear = Affine3A::from_mat3(unshearing((transform * mirror).matrix3).into());
+    let positive = Transform::from_matrix((transform * mirror * unshear).into());
+    let positive = positive.with_rotation(positive.rotation.normalize());
+    (positive.with_scale(snap_to_uniform(positive.scale)), unshear.inverse() * mirror)
 }
 
 /// Factors `parent_mirror * local` into a transform with a positive scale, and the mirroring that is left over.
