@@ -3,7 +3,10 @@
 use std::f32::consts::{PI, TAU};
 
 use super::{standards::*, support::*};
-use crate::support::{harness::*, scenes::*};
+use crate::{
+    support::{harness::*, scenes::*},
+    tuning::files::Scratch,
+};
 
 const MASS: f32 = 2.0;
 
@@ -236,7 +239,7 @@ fn a_body_that_is_jointed_to_a_level_on_a_ship_passes_only_through_its_post() {
     ];
     let file = khronos_file(nodes, &[], json!({"physicsJoints": [rope]}));
     for (mut sim, is_parent) in level_stages().zip([true, false]) {
-        let folder = crate::tuning::files::Scratch::new();
+        let folder = Scratch::new();
         let ship = sim.platform([1.0; 3], at(0.0, 0.0, 0.0), vec3(2.0, 0.0, 1.0));
         sim.remove::<Collider>(ship);
         let level = GltfLevel::new(file.write(&folder));
@@ -254,6 +257,16 @@ fn a_body_that_is_jointed_to_a_level_on_a_ship_passes_only_through_its_post() {
             );
         }
     }
+}
+
+#[test]
+fn a_joint_between_two_static_ends_gets_one_warning() {
+    let mut file = hung(&[json!({"limits": [pinned()]})], Vec3::X, Value::Null, None);
+    file.json["nodes"][0]["name"] = json!("Hook");
+    let (mut sim, folder) = (level_stage(), Scratch::new());
+    let level = sim.level_at(&file.write(&folder), Transform::IDENTITY);
+    assert!(matches!(&sim.await_level(level).unwrap()[..], [only] if only.contains("`Hook`")));
+    sim.run(0.1);
 }
 
 #[test]

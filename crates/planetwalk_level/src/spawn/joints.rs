@@ -132,6 +132,10 @@ pub(super) fn add_joint(
         return instance
             .warn(node, "It has no joint: its other end is on the same body, or not in the scene");
     };
+    // Avian panics on a joint between two static bodies.
+    if [first, second].iter().all(|it| instance.world.get(*it) == Some(&RigidBody::Static)) {
+        return instance.warn(node, "It has no joint: both of its ends are static");
+    }
     let frames =
         [pose1.inverse_mul(joint_pose(frame)), pose2.inverse_mul(joint_pose(&other_frame))];
     let ([mut frame1, mut frame2], mirroring) = (frames, mirroring(frame));
