@@ -155,11 +155,14 @@ fn bodies_are_in_place_without_transform_to_position() {
         {"name": "Crate", "mesh": CUBE, "translation": [5, 3, 0], "extras": {"body": 1}},
         {"name": "Lift", "mesh": CUBE, "translation": [-5, 3, 0], "extras": {"body": "kinematic"}},
         {"mesh": WEDGE, "translation": [0, 0, 9]},
+        {"translation": [0, 0, -9], "extras": {"spawn": 1}},
     ]));
     for mut sim in level_stages() {
         sim.world_mut().resource_mut::<PhysicsTransformConfig>().transform_to_position = false;
+        let walker = sim.spawn(Walker::default());
         let level = sim.load(&file, at(20.0, 2.0, 0.0));
         sim.run(2.0);
+        assert_near!(sim.place(walker).distance(vec3(20.0, 2.0 + STANDING, -9.0)), 0.0, 0.05);
         for (name, place) in [("Crate", vec3(25.0, 3.0, 0.0)), ("Lift", vec3(15.0, 5.0, 0.0))] {
             let body = sim.node(level, name);
             assert_near!(sim.place(body).distance(place), 0.0, 0.05, "{name}");

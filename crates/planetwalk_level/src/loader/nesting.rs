@@ -4,14 +4,8 @@ use planetwalk_core::nesting::{MAX_NESTING, too_deep};
 
 use crate::GltfLevelError;
 
-/// Checks the JSON of a `.gltf` or `.glb` file. Any other fault is left to the parser.
-pub(super) fn check(bytes: &[u8]) -> Result<(), GltfLevelError> {
-    let binary = bytes.starts_with(b"glTF").then(|| gltf::Glb::from_slice(bytes));
-    let json = match &binary {
-        Some(Ok(binary)) => &binary.json,
-        Some(Err(_)) => return Ok(()),
-        None => bytes,
-    };
+/// Checks a file's JSON. Any other fault is left to the parser.
+pub(super) fn check(json: &[u8]) -> Result<(), GltfLevelError> {
     let (mut depth, mut is_in_string, mut bytes) = (0_usize, false, json.iter());
     while let Some(byte) = bytes.next() {
         match byte {

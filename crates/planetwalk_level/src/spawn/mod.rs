@@ -23,4 +23,4 @@ mod uneven_scale;
 
 pub(crate) use bodies::with_poses_from_transforms;
 pub(crate) use layers::CollisionGroupLayers;
-pub(crate) use scene::{SpawnedScene, enclosing_body, spawn};
+pub(crate) use scene::{SpawnedScene, enclosing_body, spawn, world_pose};

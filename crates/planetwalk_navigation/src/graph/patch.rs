@@ -8,10 +8,15 @@ use planetwalk_collision::QueryRegion;
 use smallvec::SmallVec;
 
 use super::{
-    part::{Face, Part},
+    box_tree::BoxTree,
+    face::Face,
+    part::{Part, PartShape},
     scene::BakeScene,
     work::Work,
 };
+
+/// How many parts back a triangle's other half is looked for. A mesh's tree keeps the two close together.
+const MAX_JOIN_DISTANCE: usize = 3;
 
 /// The parts near something, of which there are usually a few.
 pub(crate) type NearParts<'p, 's> = SmallVec<[&'p Part<'s>; 48]>;
@@ -33,9 +38,8 @@ pub(crate) struct Patch<'s> {
     /// The inverse of `axes`.
     pub to_upright: Mat3A,
     pub parts: Vec<Part<'s>>,
-    /// A copy of the parts' bounding boxes that is quicker to scan: for four parts at a time, the lower and the upper
-    /// bounds along each axis.
-    boxes: OnceLock<Vec<[[Vec4; 3]; 2]>>,
+    /// Built at the first query, because many patches get none.
+    tree: OnceLock<BoxTree>,
 }
 
 impl<'s> Patch<'s> {
@@ -53,34 +57,43 @@ impl<'s> Patch<'s> {
         let across = if up.x.abs() < 0.8 { Vec3::X } else { Vec3::Y };
         let x = across.reject_from_normalized(*up).normalize();
         let axes = Mat3A::from_cols(x.into(), (*up).into(), x.cross(*up).into());
-        let (to_upright, mut parts) = (axes.transpose(), Vec::with_capacity(256));
+        let (to_upright, mut parts) = (axes.transpose(), Vec::<Part>::with_capacity(128));
         scene.solids.for_each_solid(bounds, |solid| {
             let is_one_way = scene.one_way.contains(&solid.entity);
+            let (collider, margin, first) = (solid.entity, solid.margin, parts.len());
             work.add(12);
-            solid.for_each_part(&region, |shape| {
-                parts.push(Part::new(shape, solid.margin, is_one_way, &to_upright));
+            solid.for_each_part(&region, |part| {
+                let shape = match part.corners() {
+                    Some([a, b, c]) => {
+                        let corners = [a.into(), b.into(), c.into()];
+                        for other in parts[first..].iter_mut().rev().take(MAX_JOIN_DISTANCE) {
+                            if let Some(quad) = other.face().and_then(|it| it.joined_with(corners))
+                            {
+                                return other.shape = PartShape::Face(quad);
+                            }
+                        }
+                        PartShape::Face(Face::triangle(corners))
+                    }
+                    None => PartShape::Solid(part),
+                };
+                let (min, max) = default();
+                parts.push(Part { shape, collider, margin, is_one_way, min, max });
             });
         });
+        parts.iter_mut().for_each(|part| part.fit_box(&to_upright));
         work.add(16 + 3 * parts.len());
-        Self { scene, work, origin, axes, to_upright, parts, boxes: OnceLock::new() }
+        Self { scene, work, origin, axes, to_upright, parts, tree: OnceLock::new() }
     }
 
     /// Turns the upright coordinates to line up with the wall nearest to the middle. The bounding boxes of a building that stands at
     /// an angle are then tight.
     pub fn aligned_to_walls(mut self) -> Self {
         let up = self.axes.y_axis;
-        let walls = self
-            .parts
-            .iter()
-            .filter_map(|part| part.face)
-            .filter(|it| it.normal.dot(up).abs() < 0.01);
-        let distance = |face: &Face| {
-            (face.corners[0] + face.corners[1] + face.corners[2])
-                .reject_from_normalized(up)
-                .length_squared()
-        };
+        let walls =
+            self.parts.iter().filter_map(Part::face).filter(|it| it.normal.dot(up).abs() < 0.01);
+        let distance = |face: &Face| face.middle().reject_from_normalized(up).length_squared();
         let x = walls
-            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+            .min_by_key(|wall| distance(wall).to_bits())
             .and_then(|wall| wall.normal.reject_from_normalized(up).try_normalize());
         if let Some(x) = x.filter(|x| (0.02..0.9998).contains(&x.dot(self.axes.x_axis).abs())) {
             self.axes = Mat3A::from_cols(x, up, x.cross(up));
@@ -97,40 +110,12 @@ impl<'s> Patch<'s> {
         for point in points.iter().map(|point| self.to_upright * Vec3A::from(*point)) {
             (min, max) = (min.min(point - reach), max.max(point + reach));
         }
-        self.work.add(1 + self.parts.len() / 32);
+        let tree =
+            self.tree.get_or_init(|| BoxTree::new(self.parts.iter().map(|it| [it.min, it.max])));
         let mut near = NearParts::new();
-        for (group, [low, high]) in self.boxes.get_or_init(|| self.pack_boxes()).iter().enumerate()
-        {
-            let overlaps = |axis: usize| {
-                low[axis].cmple(Vec4::splat(max[axis])) & high[axis].cmpge(Vec4::splat(min[axis]))
-            };
-            let mut lanes = (overlaps(0) & overlaps(1) & overlaps(2)).bitmask();
-            while lanes != 0 {
-                near.push(&self.parts[4 * group + lanes.trailing_zeros() as usize]);
-                lanes &= lanes - 1;
-            }
-        }
+        let test_count = tree.for_each_overlap(min, max, |index| near.push(&self.parts[index]));
+        self.work.add(1 + test_count / 8);
         near
-    }
-
-    fn pack_boxes(&self) -> Vec<[[Vec4; 3]; 2]> {
-        let pack = |parts: &[Part]| {
-            // NaN overlaps nothing, which suits the lanes that have no part.
-            let corners =
-                |lane: usize| parts.get(lane).map_or([Vec3A::NAN; 2], |it| [it.min, it.max]);
-            let (a, b, c, d) = (corners(0), corners(1), corners(2), corners(3));
-            let transpose = |end: usize| {
-                let lanes = Mat4::from_cols(
-                    a[end].extend(0.0),
-                    b[end].extend(0.0),
-                    c[end].extend(0.0),
-                    d[end].extend(0.0),
-                );
-                [lanes.row(0), lanes.row(1), lanes.row(2)]
-            };
-            [transpose(0), transpose(1)]
-        };
-        self.parts.chunks(4).map(pack).collect()
     }
 
     /// The highest surface from `above` metres over `point` to `below` metres under it, of the parts that `counts`.
@@ -164,4 +149,11 @@ impl<'s> Patch<'s> {
         let point = self.scene.swim_level(self.origin + point, up)? - self.origin;
         Some(Ground { point, normal: up })
     }
+}
+
+/// The box around `points`, grown by `margin` metres.
+pub(crate) fn bounds_of(points: impl IntoIterator<Item = Vec3>, margin: f32) -> ColliderAabb {
+    let grow = |(min, max): (Vec3, Vec3), point| (min.min(point), max.max(point));
+    let (min, max) = points.into_iter().fold((Vec3::MAX, Vec3::MIN), grow);
+    ColliderAabb::from_min_max(min - margin, max + margin)
 }
