@@ -6,6 +6,7 @@ use gltf::Glb;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value, value::RawValue};
 
+use super::nesting;
 use crate::GltfLevelError;
 
 /// The length of a `.glb` file's header plus the header of its first chunk, in bytes.
@@ -27,6 +28,7 @@ impl<'f> FileJson<'f> {
     pub fn parse(bytes: &'f [u8]) -> Result<Self, GltfLevelError> {
         let original = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         let (original_json, binary_chunk) = split_chunks(original)?;
+        nesting::check(original_json)?;
         let lists: BTreeMap<String, &RawValue> =
             serde_json::from_slice(original_json).map_err(invalid_json)?;
         let lists = lists.into_iter().map(|(name, list)| (name, Cow::Borrowed(list))).collect();

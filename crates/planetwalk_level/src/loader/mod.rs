@@ -9,7 +9,7 @@
 //! - `files` reads files within the size limit.
 //! - `file_json` holds the file's JSON, which `compatibility`, `textures`, `morph_weights` and `instances` rewrite as
 //!   the plain glTF that Bevy reads correctly.
-//! - `validation` refuses a file that is damaged or too large.
+//! - `nesting` and `validation` refuse a file that is damaged or too large.
 //! - `hooks` collects triangles and scenes while Bevy's loader runs.
 //! - `triangles` reads a mesh's triangles from the file's buffers.
 
@@ -22,6 +22,7 @@ mod files;
 mod hooks;
 mod instances;
 mod morph_weights;
+mod nesting;
 mod request;
 mod textures;
 mod triangles;
