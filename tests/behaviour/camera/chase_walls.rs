@@ -157,7 +157,7 @@ fn a_wall_that_appears_pushes_it_in_at_once_and_it_backs_out_gently() {
 }
 
 #[test]
-fn backed_against_a_wall_it_rises_or_goes_aside_and_says_how_near_it_is() {
+fn backed_against_a_wall_it_rises_or_goes_aside_and_still_shows_the_way_ahead() {
     for mut sim in floors() {
         let cases = lanes(12.0, pairs([None, Some(2.0)], [0.0, -0.6, 0.6, 1.57]));
         let cameras = Vec::from_iter(cases.iter().map(|&(x, (ceiling, pitch))| {
@@ -176,10 +176,11 @@ fn backed_against_a_wall_it_rises_or_goes_aside_and_says_how_near_it_is() {
                 assert!(gap > 0.05 && place.z < 4.85 && place.y > 0.15, "{place} {gap} {case:?}");
                 assert!(case.1.0.is_none_or(|ceiling| place.y < ceiling - 0.15));
                 assert_near!(sim.get::<CameraRig>(camera).target_distance().unwrap(), gap, 0.01);
-                assert!(
-                    sim.off_centre(camera, place - from_body + Vec3::Y * 0.6) < 25.0,
-                    "{case:?}"
-                );
+                // The way ahead is always in the picture, and so is the walker until the camera is nearly over it.
+                let ahead = place + Quat::from_rotation_x(case.1.1) * Vec3::NEG_Z;
+                assert!(sim.off_centre(camera, ahead) < 16.0, "{case:?}");
+                let head = place - from_body + Vec3::Y * 0.6;
+                assert!(gap < 0.9 || sim.off_centre(camera, head) < 25.0, "{gap} {case:?}");
                 place
             });
             Vec::from_iter(places)

@@ -7,11 +7,14 @@ use super::wall_collision::spring_arm::SpringArm;
 
 /// The target's pivot is kept within this central fraction of the field of view.
 const SAFE_FOV_FRACTION: f32 = 0.7;
+/// The camera turns away from the look by at most this fraction of the field of view. Backed against a wall it is
+/// right over its target, and the player needs to see the way ahead more than the top of a head.
+const MAX_TURN_FOV_FRACTION: f32 = 0.25;
 /// Nearer to the pivot than this many metres, the direction to the pivot is too unstable to aim along.
 const MIN_AIM_DISTANCE: f32 = 0.01;
 
 /// The rotation for a camera at `position`: the arm's rotation, turned no more than it takes to keep the pivot in the
-/// picture.
+/// picture, and never so far that the look's direction leaves it.
 pub(super) fn keep_in_view(arm: &SpringArm, position: Vec3, fov: f32) -> Quat {
     let forward = arm.rotation * Vec3::NEG_Z;
     let Some(to_pivot) = (arm.pivot - position).try_normalize() else {
@@ -23,5 +26,6 @@ pub(super) fn keep_in_view(arm: &SpringArm, position: Vec3, fov: f32) -> Quat {
     if angle <= max_angle + 1e-3 || position.distance(arm.pivot) < MIN_AIM_DISTANCE {
         return arm.rotation;
     }
-    Quat::IDENTITY.slerp(shortest_arc(forward, to_pivot), 1.0 - max_angle / angle) * arm.rotation
+    let turn = (angle - max_angle).min(MAX_TURN_FOV_FRACTION * fov);
+    Quat::IDENTITY.slerp(shortest_arc(forward, to_pivot), turn / angle) * arm.rotation
 }

@@ -6,7 +6,7 @@
 //! 2. **Auto-rotate** the look toward the direction of travel or a region's heading (`auto_rotate`).
 //! 3. **Build the spring arm** from the look, with the distance and pitch of the settings or of a region (`region`).
 //! 4. **Collide** the arm with walls (`wall_collision`). This is why the camera moves in toward its target.
-//! 5. **Aim** along the look, turning only as far as it takes to keep the target in the picture (`keep_in_view`).
+//! 5. **Aim** along the look, turning a little if that keeps the target in the picture (`keep_in_view`).
 //! 6. **Shake** the camera, without letting the shake push it into a wall (`pose`).
 //!
 //! `settings` has the component.
