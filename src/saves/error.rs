@@ -24,7 +24,9 @@ pub enum SimulationSaveError {
     #[error("the world lacks {}: spawn what is missing first, or use `restore_existing`", .0.join(", "))]
     Missing(Vec<String>),
     /// Several bodies could be this saved one.
-    #[error("several bodies could be {0}: give each a `Name` of its own")]
+    #[error(
+        "several bodies could be {0}: give each, or the level that it is in, a `Name` of its own"
+    )]
     Ambiguous(String),
     /// A walker can't be saved or restored.
     #[error("{walker}: {cause}")]

@@ -87,7 +87,9 @@ pub enum GltfLevelError {
         message: String,
     },
     /// The label in the level's path, such as `#Scene1`, names no scene of the file, or the file has no scenes.
-    #[error("it has {scene_count} scenes, and none is `{label}`")]
+    #[error(
+        "it has no scene `{label}`. Its scenes are numbered from `Scene0`, and it has {scene_count}"
+    )]
     #[non_exhaustive]
     UnknownScene {
         /// The label that was asked for, without the `#`. It is `Scene0` if the path has none.

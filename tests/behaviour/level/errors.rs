@@ -126,7 +126,7 @@ fn mistakes_in_the_game_are_not_blamed_on_the_file() {
     assert_error!(
         sim.await_level(level).unwrap_err(),
         GltfLevelError::UnknownScene { label, scene_count: 1, .. } if label == "Scene7",
-        "it has 1 scenes, and none is `Scene7`"
+        "it has no scene `Scene7`"
     );
     let level = sim.level_at(&path, Transform::from_scale(vec3(1.0, 0.0, 1.0)));
     assert_error!(

@@ -323,3 +323,28 @@ fn only_noimp_holds_for_children_and_a_rigid_object_falls() {
         ]);
     }
 }
+
+#[test]
+fn a_shape_key_without_data_moves_nothing() {
+    let mut file = LevelFile::new(json!([{"mesh": CUBE}]));
+    let mut zeros = file.json["accessors"][0].clone();
+    zeros.as_object_mut().unwrap().remove("bufferView");
+    let accessors = file.json["accessors"].as_array_mut().unwrap();
+    accessors.push(zeros);
+    file.json["meshes"][CUBE]["primitives"][0]["targets"] =
+        json!([{"POSITION": accessors.len() - 1}]);
+    file.json["meshes"][CUBE]["weights"] = json!([1]);
+    let mut sim = level_stage();
+    sim.load(&file, Transform::IDENTITY);
+    sim.run(0.1);
+    sim.assert_heights(&[(0.0, 1.0)]);
+}
+
+#[test]
+fn an_empty_default_scene_and_a_triangle_fan_are_explained() {
+    let (mut sim, mut file) = (level_stage(), LevelFile::new(json!([ground()])));
+    file.json["scenes"] = json!([{}, {"nodes": [0]}]);
+    assert!(sim.try_load(&file).1.unwrap()[0].contains("#Scene1"));
+    file.json["meshes"][BALL]["primitives"][0]["mode"] = json!(6);
+    assert!(sim.try_load(&file).1.unwrap_err().to_string().contains("mesh `1` is a triangle fan"));
+}

@@ -101,3 +101,35 @@ fn a_rule_that_does_nothing_says_why() {
         "{warnings:?}"
     );
 }
+
+#[test]
+fn a_rule_for_a_group_reaches_its_meshes_and_keeps_a_prop_in_one_piece() {
+    let group = |name: &str, children: &[u8]| json!({"name": name, "children": children});
+    let file = LevelFile::new(json!([
+        group("Lake", &[1]),
+        cube("Lake_Water_0", 0),
+        group("Cafe\u{301}", &[3]),
+        cube("Object_3", 5),
+        group("Barrels", &[5, 8]),
+        group("Barrel.001", &[6, 7]),
+        cube("Barrel.001_Wood_0", 10),
+        cube("Barrel.001_Iron_0", 11),
+        cube("Barrel.002", 15),
+        ground()
+    ]));
+    let (mut sim, folder) = (level_stage(), Scratch::new());
+    let level = GltfLevel::new(file.write(&folder))
+        .rule("Lake", "water", "pool")
+        .rule("Caf\u{e9}", "trigger", true)
+        .rule("Barrel.*", "mass", 40.0);
+    let level = sim.spawn((level, sim.stage));
+    assert_eq!(sim.await_level(level), Ok(Vec::new()));
+    sim.run(1.0);
+    sim.assert_heights(&[(0.0, 0.0), (5.0, 0.0), (9.5, 2.0), (11.5, 2.0), (15.0, 2.0)]);
+    let [lake, water] = ["Lake", "Lake_Water_0"].map(|name| sim.node(level, name));
+    assert!(sim.has::<WaterVolume>(water) && !sim.has::<WaterVolume>(lake));
+    assert_eq!(
+        sim.ask(|all: Query<&RigidBody>| all.iter().filter(|it| it.is_dynamic()).count()),
+        2
+    );
+}

@@ -106,10 +106,14 @@ fn advance(
         let label = path.label().unwrap_or("Scene0").to_owned();
         return Some(Err(GltfLevelError::UnknownScene { label, scene_count: loaded.scenes.len() }));
     };
-    let spawned = plan.as_ref().map_err(Clone::clone).and_then(|plan| {
+    let mut spawned = plan.as_ref().map_err(Clone::clone).and_then(|plan| {
         with_poses_from_transforms(world, |world| spawn(world, level, plan, scene))
     });
-    if let Ok(spawned) = &spawned {
+    if let Ok(spawned) = &mut spawned {
+        let other = loaded.scenes.iter().position(|it| !it.nodes.is_empty());
+        spawned.warnings.extend(other.filter(|_| scene.nodes.is_empty()).map(|other| {
+            format!("Its scene is empty. For another, end the path with `#Scene{other}`")
+        }));
         progress.scene.replace(spawned.top).into_iter().for_each(|old| _ = world.try_despawn(old));
         spawned
             .gravity

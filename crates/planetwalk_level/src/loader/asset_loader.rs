@@ -68,6 +68,7 @@ impl LevelLoader {
     ) -> Result<LoadedLevel, GltfLevelError> {
         let mut warnings = compatibility::check_extensions(json)?;
         compatibility::fill_empty_scenes(json)?;
+        compatibility::fill_empty_accessors(json)?;
         compatibility::remove_channels_without_nodes(json)?;
         warnings.extend(textures::choose_images(json, linked).await?);
 

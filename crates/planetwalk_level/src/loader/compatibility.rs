@@ -1,6 +1,6 @@
 //! Decides which required extensions a level can do with, and rewrites valid glTF that the `gltf` crate would refuse.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::file_json::{FileJson, Object};
 use crate::{GltfLevelError, error::MESH_COMPRESSIONS};
@@ -25,6 +25,9 @@ const KNOWN_EXTENSIONS: [&str; 13] = [
 const COSMETIC_EXTENSIONS: [&str; 4] =
     ["_materials_", "_texture_", "_lights_", "KHR_animation_pointer"];
 
+/// The most vectors of zeros that an accessor without data may stand for.
+const MAX_ZEROS: u64 = 1 << 22;
+
 /// Refuses a file that can't be played without an extension that we can't read. Returns a warning for each required
 /// extension that is ignored.
 pub(super) fn check_extensions(json: &FileJson) -> Result<Vec<String>, GltfLevelError> {
@@ -45,14 +48,46 @@ pub(super) fn check_extensions(json: &FileJson) -> Result<Vec<String>, GltfLevel
 /// A file that compresses its meshes, but doesn't list that extension as required, claims to have plain meshes too. If
 /// it then reads as damaged, the compression is the cause to report.
 pub(super) fn blame_compression(json: &FileJson, error: GltfLevelError) -> GltfLevelError {
-    let used = json.list::<String>("extensionsUsed").unwrap_or_default();
-    let compression = used.into_iter().find(|it| MESH_COMPRESSIONS.iter().any(|(c, _)| c == it));
-    match (error, compression) {
+    match (error, compression(json)) {
         (GltfLevelError::Damaged { .. }, Some(name)) => {
             GltfLevelError::UnsupportedExtension { name }
         }
         (error, _) => error,
     }
+}
+
+/// The extension that a file compresses its meshes with.
+fn compression(json: &FileJson) -> Option<String> {
+    let used = json.list::<String>("extensionsUsed").unwrap_or_default();
+    used.into_iter().find(|it| MESH_COMPRESSIONS.iter().any(|(name, _)| name == it))
+}
+
+/// Gives the vectors that have no data a buffer of zeros, which is what they stand for unless they are compressed.
+/// Blender can write a shape key that moves nothing in this way.
+pub(super) fn fill_empty_accessors(json: &mut FileJson) -> Result<(), GltfLevelError> {
+    let mut accessors = json.list::<Value>("accessors")?;
+    let count = |it: &Value| it["count"].as_u64().filter(|count| *count <= MAX_ZEROS);
+    let is_empty = |it: &Value| {
+        it["bufferView"].is_null()
+            && it["sparse"].is_null()
+            && it["type"] == "VEC3"
+            && count(it).is_some()
+    };
+    let longest = accessors.iter().filter(|it| is_empty(it)).filter_map(count).max();
+    let Some(longest) = longest.filter(|_| compression(json).is_none()) else {
+        return Ok(());
+    };
+    let (mut views, mut buffers) = (json.list("bufferViews")?, json.list("buffers")?);
+    accessors
+        .iter_mut()
+        .filter(|it| is_empty(it))
+        .for_each(|it| it["bufferView"] = views.len().into());
+    views.push(json!({"buffer": buffers.len(), "byteLength": 12 * longest}));
+    let uri = format!("data:application/octet-stream;base64,{}", "A".repeat(16 * longest as usize));
+    buffers.push(json!({"uri": uri, "byteLength": 12 * longest}));
+    json.set_list("accessors", &accessors)?;
+    json.set_list("bufferViews", &views)?;
+    json.set_list("buffers", &buffers)
 }
 
 /// Gives each empty scene a list of nodes. That list is optional in glTF, but not in the `gltf` crate.

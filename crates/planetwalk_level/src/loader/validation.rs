@@ -29,6 +29,7 @@ pub(super) fn parse(json: &FileJson) -> Result<Document, GltfLevelError> {
     }
     let document = Document::from_json(root).map_err(GltfLevelError::damaged)?;
     document.accessors().try_for_each(|accessor| check_accessor(&accessor))?;
+    document.meshes().try_for_each(|mesh| check_modes(&mesh))?;
     check_hierarchy(&document)?;
     check_triangle_count(&document)?;
     Ok(document)
@@ -38,6 +39,19 @@ pub(super) fn check_node_count(count: usize) -> Result<(), GltfLevelError> {
     (count <= MAX_NODES).then_some(()).ok_or_else(|| {
         let message = format!("it has {count} nodes and instances, and the limit is {MAX_NODES}");
         GltfLevelError::limit_exceeded(message)
+    })
+}
+
+/// Checks that Bevy can draw all of a mesh's primitives.
+fn check_modes(mesh: &gltf::Mesh) -> Result<(), GltfLevelError> {
+    let is_drawable =
+        |it: gltf::Primitive| !matches!(it.mode(), Mode::TriangleFan | Mode::LineLoop);
+    mesh.primitives().all(is_drawable).then_some(()).ok_or_else(|| {
+        let name = mesh.name().map_or_else(|| mesh.index().to_string(), str::to_owned);
+        GltfLevelError::damaged(format!(
+            "mesh `{name}` is a triangle fan or a line loop, which Bevy can't draw. Import the file into Blender, and \
+             export it again"
+        ))
     })
 }
 

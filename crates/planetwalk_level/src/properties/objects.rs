@@ -72,7 +72,7 @@ pub(crate) fn read(
     plan: &mut LevelPlan,
 ) {
     let Objects { ref document, ref meshes, first_instance } = *objects;
-    let rules = &rules::check(rules, &plan.nodes, &mut plan.warnings);
+    let rules = &rules::check(rules, document, &plan.nodes, &mut plan.warnings);
     // A file with colliders in a physics extension has chosen what is solid, so its other meshes get none by default.
     let has_colliders = |node: gltf::Node| {
         let bodies =
@@ -212,7 +212,9 @@ impl ObjectReader<'_> {
             Choice::Unset if is_volume || properties.is_spawn_point || node.skin().is_some() => {
                 None
             }
-            Choice::Unset => mesh.and(current.is_solid.then_some(default_shape)),
+            Choice::Unset => {
+                mesh.and((current.is_solid || properties.is_one_way).then_some(default_shape))
+            }
             Choice::Yes if is_group => None,
             choice => choice.resolve(default_shape),
         };

@@ -1,9 +1,14 @@
 //! Rules, with which a game gives properties to the objects whose names match a pattern.
 
+use gltf::Document;
 use planetwalk_core::spelling::{closest, did_you_mean};
 use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
 
-use super::schema::{NAMES, Properties, known_name};
+use super::{
+    schema::{NAMES, Properties, known_name},
+    values::Choice,
+};
 use crate::physics_description::NodePlan;
 
 /// One call of [`GltfLevel::rule`](crate::GltfLevel::rule).
@@ -16,7 +21,8 @@ pub(crate) struct Rule {
 
 /// A rule whose property and value are valid.
 pub(super) struct CheckedRule {
-    pattern: Vec<char>,
+    /// For each node, whether the rule is for it.
+    is_target: Vec<bool>,
     property: &'static str,
     value: Value,
 }
@@ -24,6 +30,7 @@ pub(super) struct CheckedRule {
 /// Returns the rules that can be applied to `nodes`, and adds a warning for each other one.
 pub(super) fn check(
     rules: &[Rule],
+    document: &Document,
     nodes: &[NodePlan],
     warnings: &mut Vec<String>,
 ) -> Vec<CheckedRule> {
@@ -35,15 +42,22 @@ pub(super) fn check(
             let suggestion = suggest(closest(&rule.property, NAMES));
             format!("its property `{}` is unknown{suggestion}", rule.property)
         })?;
-        let (pattern, value) = (lower_case(&rule.pattern), Value::from(rule.value.as_str()));
-        Properties::default()
-            .set(property, &value)
+        let (pattern, value) = (fold(&rule.pattern), Value::from(rule.value.as_str()));
+        let mut set = Properties::default();
+        set.set(property, &value)
             .map_err(|cause| format!("its `{property}` of {value} {cause}"))?;
-        if !names().any(|name| matches(&pattern, &lower_case(name))) {
+        let is_match = Vec::from_iter(names().map(|name| matches(&pattern, &fold(name))));
+        if !is_match.contains(&true) {
             let suggestion = suggest(did_you_mean(rule.pattern.trim_matches('*'), names()));
             return Err(format!("no node's name matches it{suggestion}"));
         }
-        Ok(CheckedRule { pattern, property, value })
+        let is_target = match property {
+            "body" | "mass" => whole_objects(nodes, &is_match),
+            "trigger" | "water" | "ladder" | "one_way" => meshes_of(document, nodes, &is_match),
+            _ if matches!(set.collider, Choice::Is(_)) => meshes_of(document, nodes, &is_match),
+            _ => is_match,
+        };
+        Ok(CheckedRule { is_target, property, value })
     };
     let checked = rules.iter().filter_map(|rule| {
         let warn = |cause| warnings.push(format!("Rule `{}` does nothing: {cause}", rule.pattern));
@@ -52,23 +66,41 @@ pub(super) fn check(
     checked.collect()
 }
 
-/// Sets the properties of the rules that match any of an object's `names`. Later rules overwrite earlier ones.
-pub(super) fn apply<'n>(
-    rules: &[CheckedRule],
-    names: impl Iterator<Item = &'n str>,
-    properties: &mut Properties,
-) {
-    if rules.is_empty() {
-        return;
+/// The matches, with the meshes in a group in place of that group. A downloaded level often has its names on groups.
+fn meshes_of(document: &Document, nodes: &[NodePlan], is_match: &[bool]) -> Vec<bool> {
+    let has_mesh = Vec::from_iter(document.nodes().map(|node| node.mesh().is_some()));
+    let mut is_target = is_match.to_vec();
+    for mesh in (0..nodes.len()).filter(|node| has_mesh[*node]) {
+        let ancestors = std::iter::successors(nodes[mesh].parent, |node| nodes[*node].parent);
+        for group in ancestors.filter(|node| is_match[*node] && !has_mesh[*node]) {
+            (is_target[group], is_target[mesh]) = (false, true);
+        }
     }
-    let names: Vec<_> = names.map(lower_case).collect();
-    for rule in rules.iter().filter(|rule| names.iter().any(|name| matches(&rule.pattern, name))) {
+    is_target
+}
+
+/// The matches, without those that are pieces of another. Sketchfab and FBX converters give an object `Barrel` a child
+/// for each material, such as `Barrel_Wood_0`, and a pattern for the one can hardly miss the other.
+fn whole_objects(nodes: &[NodePlan], is_match: &[bool]) -> Vec<bool> {
+    let is_piece_of = |node: &NodePlan, parent: usize| {
+        let tail = node.name.strip_prefix(&nodes[parent].name).and_then(|it| it.strip_prefix('_'));
+        let number = tail.and_then(|it| it.rsplit_once('_')).map(|(_material, number)| number);
+        is_match[parent] && number.is_some_and(|it| it.parse::<u32>().is_ok())
+    };
+    let is_piece = |node: &NodePlan| node.parent.is_some_and(|parent| is_piece_of(node, parent));
+    nodes.iter().zip(is_match).map(|(node, is_match)| *is_match && !is_piece(node)).collect()
+}
+
+/// Sets the properties of the rules that are for any of these `nodes`. Later rules overwrite earlier ones.
+pub(super) fn apply(rules: &[CheckedRule], nodes: [usize; 2], properties: &mut Properties) {
+    for rule in rules.iter().filter(|rule| nodes.iter().any(|node| rule.is_target[*node])) {
         _ = properties.set(rule.property, &rule.value);
     }
 }
 
-fn lower_case(text: &str) -> Vec<char> {
-    text.chars().flat_map(char::to_lowercase).collect()
+/// Removes the differences of letter case and of Unicode composition.
+fn fold(text: &str) -> Vec<char> {
+    text.nfc().flat_map(char::to_lowercase).collect()
 }
 
 /// Whether the whole `name` matches a glob `pattern`, in which `*` stands for any characters and `?` for one.

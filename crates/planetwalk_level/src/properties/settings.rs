@@ -31,7 +31,7 @@ pub(super) struct Settings {
 impl Settings {
     /// The settings of an ordinary object.
     pub fn of_object(object: &Node, rules: &[CheckedRule], warnings: &mut Vec<String>) -> Self {
-        Self::read(object, object.mesh(), None, rules, warnings)
+        Self::read(object, object.mesh(), object.index(), rules, warnings)
     }
 
     /// The settings of a node with instances: those that hold for all of them together, and for its other children.
@@ -41,7 +41,7 @@ impl Settings {
         rules: &[CheckedRule],
         warnings: &mut Vec<String>,
     ) -> Self {
-        let all = Self::read(batch, any_instance.mesh(), None, rules, warnings);
+        let all = Self::read(batch, any_instance.mesh(), batch.index(), rules, warnings);
         let shared = |all: &Properties| Properties {
             collider: if let Choice::Is(_) = all.collider { Choice::Unset } else { all.collider },
             body: if moves_as_one(all) { all.body } else { Choice::Unset },
@@ -57,24 +57,23 @@ impl Settings {
     /// The settings of one instance, which are those of its `batch`, except for what the instance inherits.
     pub fn of_instance(batch: &Node, instance: &Node, rules: &[CheckedRule]) -> Self {
         // The batch has given the warnings.
-        let (mesh, name, warnings) = (instance.mesh(), instance.name(), &mut Vec::new());
-        let mut settings = Self::read(batch, mesh, name, rules, warnings);
+        let mut settings =
+            Self::read(batch, instance.mesh(), instance.index(), rules, &mut Vec::new());
         if moves_as_one(&settings.properties) {
             (settings.properties.body, settings.properties.mass) = (Choice::Unset, None);
         }
         Self { is_invisible: false, ..settings }
     }
 
-    /// Reads the settings of `object` as if it had this `mesh`. Rules also match its `other_name`.
+    /// Reads the settings of `object` as if it had this `mesh`. The rules for the node `other` count too.
     fn read(
         object: &Node,
         mesh: Option<Mesh>,
-        other_name: Option<&str>,
+        other: usize,
         rules: &[CheckedRule],
         warnings: &mut Vec<String>,
     ) -> Self {
-        let name = name_of(object);
-        let mut suffix = Suffix::of(&name, mesh.as_ref());
+        let mut suffix = Suffix::of(&name_of(object), mesh.as_ref());
         let mut properties = Properties {
             body: if suffix.is_dynamic { Choice::Yes } else { Choice::Unset },
             is_spawn_point: object.extension_value("OMI_spawn_point").is_some(),
@@ -85,7 +84,7 @@ impl Settings {
 
         let (mut by_rules, in_file) = (Properties::default(), properties.collider);
         for properties in [&mut by_rules, &mut properties] {
-            rules::apply(rules, [name.as_str()].into_iter().chain(other_name), properties);
+            rules::apply(rules, [object.index(), other], properties);
         }
         // A number for `gravity` is a strength, which a rule must be able to give where the file has one.
         properties.strength = by_rules.strength.or(properties.strength);
