@@ -1,6 +1,6 @@
 //! Moves walkers to the spawn points of a level that has just been spawned, or else to its ground.
 
-use avian3d::prelude::*;
+use avian3d::{physics_transform::PhysicsTransformConfig, prelude::*};
 use bevy::prelude::*;
 use planetwalk_collision::avian_compat::tick_transform;
 use planetwalk_core::Lineage;
@@ -106,6 +106,21 @@ fn stand_on_ground(
     Some(format!(
         "It has no spawn point, {outcome}. Give an object the property `spawn` to choose the place"
     ))
+}
+
+/// Passes the places that walkers were given on to avian, if it has been told not to read `Transform`s.
+pub(crate) fn sync_placed_walkers(
+    config: Option<Res<PhysicsTransformConfig>>,
+    mut walkers: Query<(&WalkerState, &Transform, &mut Position, &mut Rotation), FreeWalker>,
+) {
+    if config.is_none_or(|config| config.transform_to_position) {
+        return;
+    }
+    for (state, pose, mut position, mut rotation) in &mut walkers {
+        if state.is_new() && position.0 == Vec3::ZERO {
+            (position.0, rotation.0) = (pose.translation, pose.rotation);
+        }
+    }
 }
 
 fn is_unplaced(walker: &EntityRef) -> bool {

@@ -6,13 +6,13 @@ use bevy::prelude::*;
 use planetwalk_collision::CollidersPending;
 
 use super::{
-    spawn_points::{place_walkers, place_walkers_on_ground},
+    spawn_points::{place_walkers, place_walkers_on_ground, sync_placed_walkers},
     world_gravity,
 };
 use crate::{
     GltfLevel, GltfLevelError, GltfLevelFailed, GltfLevelReady, GltfLevelStatus,
     loader::{FileRequest, LoadedLevel, PendingPlan},
-    spawn::{SpawnedScene, enclosing_body, spawn},
+    spawn::{SpawnedScene, enclosing_body, spawn, with_poses_from_transforms},
 };
 
 /// What has been loaded, spawned and reported for one level so far.
@@ -106,9 +106,14 @@ fn advance(
         let label = path.label().unwrap_or("Scene0").to_owned();
         return Some(Err(GltfLevelError::UnknownScene { label, scene_count: loaded.scenes.len() }));
     };
-    let spawned =
-        plan.as_ref().map_err(Clone::clone).and_then(|plan| spawn(world, level, plan, scene));
-    if let Ok(spawned) = &spawned {
+    let mut spawned = plan.as_ref().map_err(Clone::clone).and_then(|plan| {
+        with_poses_from_transforms(world, |world| spawn(world, level, plan, scene))
+    });
+    if let Ok(spawned) = &mut spawned {
+        let other = loaded.scenes.iter().position(|it| !it.nodes.is_empty());
+        spawned.warnings.extend(other.filter(|_| scene.nodes.is_empty()).map(|other| {
+            format!("Its scene is empty. For another, end the path with `#Scene{other}`")
+        }));
         progress.scene.replace(spawned.top).into_iter().for_each(|old| _ = world.try_despawn(old));
         spawned
             .gravity
@@ -134,6 +139,7 @@ fn report_outcome(
             _ = world.run_system_cached_with(place_walkers, spawn_points.clone());
             warnings.extend(place_remaining_walkers(world));
             warnings.iter().for_each(|warning| warn!("Level {path}: {warning}"));
+            _ = world.run_system_cached(sync_placed_walkers);
             world.trigger(GltfLevelReady { entity, spawn_points, warnings });
         }
         Err(reason) => {
