@@ -1,6 +1,6 @@
 #![doc = needs!("inspector")]
 //! An egui panel that edits every setting while the game runs, with plots and debug gizmos.
-#![doc = page!("tuning")]
+#![doc = page!("inspector")]
 
 // `window` shows the panel and the plots, and `input_focus` decides whether they or the player get the input.
 // `plot_data` records what `plots` draws. `gizmos` and `nav_gizmos` draw into the world.

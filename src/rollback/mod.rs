@@ -1,5 +1,5 @@
 //! Rollback: going back to an earlier tick, for networking or replays.
-#![doc = page!("saves")]
+#![doc = page!("rollback")]
 
 mod snapshot;
 
