@@ -34,4 +34,6 @@ pub fn list_rollback_state(list: &mut impl RollbackList) {
     #[cfg(feature = "navigation")]
     planetwalk_navigation::register_state(registry);
     planetwalk_magnus::register_state(registry);
+    #[cfg(feature = "gltf")]
+    planetwalk_level::register_state(registry);
 }

@@ -10,9 +10,10 @@
 //! 3. `spawn` copies a scene below each [`GltfLevel`], and turns the plan into components.
 //! 4. `lifecycle` starts those steps, repeats them when the file changes, and holds walkers still meanwhile.
 //!
-//! In every tick after that, `nested_bodies` corrects the `Transform` of bodies whose parent moves, and
-//! `simulation` adds what avian lacks for the file's joints and bodies.
+//! In every tick after that, `animation` moves nodes by their clips, `nested_bodies` corrects the `Transform` of bodies
+//! whose parent moves, and `simulation` adds what avian lacks for the file's joints and bodies.
 
+mod animation;
 mod colliders;
 mod error;
 mod extensions;
@@ -27,6 +28,8 @@ mod properties;
 mod simulation;
 mod spawn;
 
+#[doc(hidden)]
+pub use animation::register_state;
 pub use error::GltfLevelError;
 pub use level::{GltfLevel, GltfLevelFailed, GltfLevelReady, GltfLevelStatus, GltfSpawnPoint};
 #[doc(hidden)]

@@ -10,7 +10,7 @@ use planetwalk_magnus::BallSurface;
 use planetwalk_movement::WalkSurface;
 use planetwalk_moves::WaterVolume;
 
-use crate::simulation::Constraint;
+use crate::{animation::NodeAnimation, simulation::Constraint};
 
 /// The physics of a whole file.
 #[derive(Default)]
@@ -45,6 +45,7 @@ pub(crate) struct NodePlan {
     pub water: Option<(Vec3, WaterVolume)>,
     /// How balls bounce and roll on this node's colliders and those of its descendants.
     pub surface: Option<NamedSurface>,
+    pub animation: NodeAnimation,
     pub is_ladder: bool,
     pub is_one_way: bool,
     pub is_watertight: bool,
@@ -60,13 +61,17 @@ pub(crate) struct NodePlan {
 impl NodePlan {
     /// Whether the node has anything that depends on its pose in the world.
     pub fn has_physics(&self) -> bool {
+        self.has_simulation() || self.is_spawn_point
+    }
+
+    /// Whether the node has anything that takes part in each tick.
+    pub fn has_simulation(&self) -> bool {
         self.motion.is_some()
             || self.solid.is_some()
             || self.trigger.is_some()
             || self.field.is_some()
             || self.joint.is_some()
             || self.water.is_some()
-            || self.is_spawn_point
     }
 }
 

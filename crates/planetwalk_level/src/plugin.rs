@@ -9,7 +9,7 @@ use planetwalk_gravity::{GravitySystems, PlanetGravityPlugin};
 use planetwalk_movement::WalkerSystems;
 
 use crate::{
-    GltfSpawnPoint,
+    GltfSpawnPoint, animation,
     lifecycle::{update, waiting, world_gravity},
     loader, nested_bodies, simulation,
     spawn::CollisionGroupLayers,
@@ -18,7 +18,7 @@ use crate::{
 /// Loads and spawns each [`GltfLevel`](crate::GltfLevel). Also adds the gravity plugin, if the app lacks it.
 ///
 /// Bevy's `DefaultPlugins` has everything that this plugin needs. An app without a renderer needs Bevy's asset, mesh,
-/// image, world serialization and glTF plugins, and also the animation plugin if a file has animations.
+/// image, world serialization and glTF plugins. It needs no animation plugin to play a level's clips.
 ///
 /// ```no_run
 /// # use {bevy::prelude::*, planetwalk_level::*};
@@ -38,6 +38,7 @@ impl Plugin for GltfLevelPlugin {
             .relocate_with_bodies::<waiting::Waiting>()
             .add_observer(update::clear_removed_level)
             .add_observer(world_gravity::restore_gravity);
+        animation::register_state(app);
     }
 
     fn finish(&self, app: &mut App) {
@@ -48,12 +49,13 @@ impl Plugin for GltfLevelPlugin {
         app.add_systems(PreUpdate, update::update_levels.after(AssetTrackingSystems));
         install::<Self>(app, |app, schedule| {
             simulation::install(app);
+            animation::install(app, schedule);
             let before_step = stage(
                 app,
                 (waiting::release_bodies, waiting::save_transforms, waiting::hold_bodies),
             );
             let after_step =
-                stage(app, (waiting::restore_transforms, nested_bodies::correct_transforms));
+                stage(app, (waiting::restore_transforms, nested_bodies::correct_transforms, animation::record_transforms));
             let ride = stage(app, waiting::ride_planets)
                 .run_if(any_with_component::<waiting::Waiting>.and_then(PhysicsStep::is_taken))
                 .after(GravitySystems::Orbits)

@@ -105,7 +105,6 @@ fn empty_scenes_animated_colours_and_unknown_materials_do_not_fail_a_file() {
     let target = json!({"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": "/materials/0/alphaCutoff"}}});
     file.json["animations"] = json!([{"channels": [{"sampler": 0, "target": target}], "samplers": [{"input": 0, "output": 0}]}]);
     let mut sim = level_stage();
-    sim.init_asset::<AnimationClip>();
     let warnings = sim.try_load(&file).1.unwrap();
     assert!(warnings.len() == 1 && warnings[0].contains("KHR_materials_sheen"), "{warnings:?}");
     sim.run(0.1);

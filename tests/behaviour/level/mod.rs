@@ -1,5 +1,6 @@
 //! Levels from glTF files.
 
+mod animation;
 mod asset_server;
 mod bodies;
 mod errors;

@@ -8,7 +8,7 @@ use std::{
 use bevy::{prelude::*, tasks::AsyncComputeTaskPool, world_serialization::WorldAsset};
 
 use crate::{
-    GltfLevelError, extensions,
+    GltfLevelError, animation::plan_animation, extensions,
     pending::{self, Pending},
     physics_description::LevelPlan,
     properties::{self, FittedColliders, Objects, Rule},
@@ -84,7 +84,7 @@ impl LoadedLevel {
     }
 }
 
-/// Reads the physics extensions, and then the custom properties and the rules, into a plan.
+/// Reads the physics extensions, then the custom properties and the rules, and then the clips, into a plan.
 fn make_plan(
     objects: &Objects,
     rules: &[Rule],
@@ -94,6 +94,7 @@ fn make_plan(
     let mut plan =
         extensions::read(&objects.document, &objects.meshes).map_err(GltfLevelError::damaged)?;
     properties::read(objects, rules, colliders, &mut plan);
+    plan_animation(&objects.document, &objects.clips, &mut plan);
     plan.warnings.extend_from_slice(warnings);
     Ok(plan)
 }

@@ -1,7 +1,7 @@
 //! The asset loader for levels, which wraps Bevy's glTF loader.
 //!
 //! 1. Read the file's bytes, and rewrite what the `gltf` crate would refuse.
-//! 2. Validate the file, and check the sizes of its buffer files.
+//! 2. Validate the file, check the sizes of its buffer files, and read its clips.
 //! 3. Rewrite what Bevy would draw wrongly: the morph weights of nodes, and instances.
 //! 4. Run Bevy's loader with hooks that collect the triangles and the scenes. If an image can't be decoded, run it
 //!    again without textures.
@@ -22,13 +22,13 @@ use gltf::Document;
 
 use super::{
     asset::{LevelFile, LoadedLevel},
-    compatibility,
+    clips, compatibility,
     file_json::FileJson,
     files::{self, LinkedFiles},
     hooks::{HookOutput, Hooks},
     instances, morph_weights, textures, validation,
 };
-use crate::{GltfLevelError, properties::Objects};
+use crate::{GltfLevelError, animation::can_load_clips, properties::Objects};
 
 /// Loads a glTF file as a [`LevelFile`].
 #[derive(TypePath)]
@@ -74,6 +74,7 @@ impl LevelLoader {
         let mut document =
             validation::parse(json).map_err(|it| compatibility::blame_compression(json, it))?;
         linked.check_buffers(&document).await?;
+        let clips = clips::read(json, &document, linked, &mut warnings).await?;
         let first_instance = document.nodes().len();
         let has_weights = morph_weights::move_to_meshes(json, &document)?;
         if instances::expand(json, &document, linked).await? || has_weights {
@@ -96,7 +97,7 @@ impl LevelLoader {
         if let Some(error) = output.error {
             return Err(compatibility::blame_compression(json, error));
         }
-        let objects = Objects { document, meshes: output.meshes, first_instance };
+        let objects = Objects { document, meshes: output.meshes, first_instance, clips };
         LoadedLevel::new(objects, output.scenes, warnings)
     }
 
@@ -122,6 +123,7 @@ impl LevelLoader {
         let settings = GltfLoaderSettings {
             validate: false,
             load_cameras: false,
+            load_animations: settings.load_animations && can_load_clips(&self.types),
             default_sampler: settings.default_sampler.clone(),
             ..*settings
         };

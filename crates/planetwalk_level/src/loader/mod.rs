@@ -10,12 +10,14 @@
 //! - `file_json` holds the file's JSON, which `compatibility`, `textures`, `morph_weights` and `instances` rewrite as
 //!   the plain glTF that Bevy reads correctly.
 //! - `nesting` and `validation` refuse a file that is damaged or too large.
+//! - `clips` reads the keyframes of the file's animations.
 //! - `hooks` collects triangles and scenes while Bevy's loader runs.
 //! - `triangles` reads a mesh's triangles from the file's buffers.
 
 mod alias;
 mod asset;
 mod asset_loader;
+mod clips;
 mod compatibility;
 mod file_json;
 mod files;

@@ -15,6 +15,7 @@ use super::{
     values::Choice,
 };
 use crate::{
+    animation::Clip,
     colliders::Triangles,
     physics_description::{BodyPlan, ColliderPlan, LevelPlan, NodePlan, local_matrix},
 };
@@ -32,6 +33,8 @@ pub(crate) struct Objects {
     pub meshes: Vec<Triangles>,
     /// The nodes from this index on are the instances of their parents' meshes, which the loader has added.
     pub first_instance: usize,
+    /// The file's animations.
+    pub clips: Vec<Clip>,
 }
 
 /// The colliders that have been built, by mesh index and shape, so that objects with the same mesh share them.
@@ -71,7 +74,7 @@ pub(crate) fn read(
     colliders: &mut FittedColliders,
     plan: &mut LevelPlan,
 ) {
-    let Objects { ref document, ref meshes, first_instance } = *objects;
+    let Objects { ref document, ref meshes, first_instance, .. } = *objects;
     let rules = &rules::check(rules, &plan.nodes, &mut plan.warnings);
     // A file with colliders in a physics extension has chosen what is solid, so its other meshes get none by default.
     let has_colliders = |node: gltf::Node| {
@@ -153,6 +156,9 @@ impl ObjectReader<'_> {
         (plan.is_ladder, plan.is_one_way) = (properties.is_ladder, properties.is_one_way);
         plan.is_watertight = properties.is_watertight;
         plan.is_spawn_point = properties.is_spawn_point;
+        plan.animation.choice = properties.autoplay.clone();
+        plan.animation.is_chosen_by_rule = settings.by_rules.autoplay.is_some();
+        plan.animation.refuses_body = properties.body == Choice::No && plan.motion.is_none();
         // Where it hides nothing else, hide the node and not its mesh, so that a game can show it by its name.
         let (is_mesh_hidden, is_leaf) =
             (settings.suffix.is_mesh_hidden, node.children().len() == 0);

@@ -4,10 +4,10 @@ use avian3d::prelude::*;
 use planetwalk_core::spelling::did_you_mean;
 use planetwalk_magnus::BallSurface;
 
-use crate::physics_description::NamedSurface;
+use crate::{animation::ClipChoice, physics_description::NamedSurface};
 use serde_json::Value;
 
-use super::values::{Choice, normalise, parse_number};
+use super::values::{Choice, normalise, parse_bool, parse_number};
 
 /// The shapes that the `collider` and `trigger` properties can name.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,7 +39,7 @@ pub(super) enum WaterKind {
 }
 
 /// The name of every property. [`Properties::set`] has an arm for each.
-pub(super) const NAMES: [&str; 15] = [
+pub(super) const NAMES: [&str; 16] = [
     "collider",
     "trigger",
     "body",
@@ -55,6 +55,7 @@ pub(super) const NAMES: [&str; 15] = [
     "surface",
     "spawn",
     "hidden",
+    "autoplay",
 ];
 const COLLIDER_SHAPES: [(&str, ColliderShape); 6] = [
     ("mesh", ColliderShape::Mesh),
@@ -115,6 +116,7 @@ pub(super) struct Properties {
     pub is_watertight: bool,
     pub is_spawn_point: bool,
     pub is_hidden: Option<bool>,
+    pub autoplay: Option<ClipChoice>,
 }
 
 /// The one of [`NAMES`] that is meant by `name`, as someone has typed it.
@@ -184,6 +186,14 @@ impl Properties {
                     value,
                     &SURFACES.map(|(name, for_balls)| (name, NamedSurface { name, for_balls })),
                 )?
+            }
+            "autoplay" => {
+                self.autoplay = Some(match (parse_bool(value), value.as_str()) {
+                    (Some(true), _) => ClipChoice::First,
+                    (Some(false), _) => ClipChoice::None,
+                    (_, Some(name)) => ClipChoice::Named(name.to_owned()),
+                    _ => return Err("is neither yes, no nor the name of a clip".into()),
+                });
             }
             "ladder" => self.is_ladder = is_on()?,
             "one_way" => self.is_one_way = is_on()?,

@@ -47,6 +47,7 @@ impl Settings {
             body: if moves_as_one(all) { all.body } else { Choice::Unset },
             surface: all.surface,
             is_hidden: all.is_hidden,
+            autoplay: all.autoplay.clone(),
             ..Properties::default()
         };
         let (properties, by_rules) = (shared(&all.properties), shared(&all.by_rules));
@@ -62,6 +63,7 @@ impl Settings {
         if moves_as_one(&settings.properties) {
             (settings.properties.body, settings.properties.mass) = (Choice::Unset, None);
         }
+        settings.properties.autoplay = None;
         Self { is_invisible: false, ..settings }
     }
 

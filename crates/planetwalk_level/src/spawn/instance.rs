@@ -1,8 +1,8 @@
 //! The state of one copy of a level while it is being spawned.
 
-use bevy::{math::Affine3A, prelude::*};
+use bevy::{ecs::entity::EntityHashMap, math::Affine3A, prelude::*};
 
-use crate::physics_description::LevelPlan;
+use crate::{animation::Rebase, physics_description::LevelPlan};
 
 /// The frame of reference of a node that has physics on or below it, both as the file has it and as avian sees it.
 #[derive(Clone, Copy)]
@@ -29,6 +29,8 @@ pub(super) struct LevelInstance<'i> {
     pub physics_nodes: Vec<usize>,
     /// The frame of reference of each node that has one, indexed as the file's nodes are.
     pub frames: Vec<Option<NodeFrame>>,
+    /// How each entity's `Transform` follows from the file's, for the entities that have physics or a changed one.
+    pub rebases: EntityHashMap<Rebase>,
     pub warnings: Vec<String>,
 }
 

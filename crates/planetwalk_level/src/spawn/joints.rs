@@ -1,11 +1,11 @@
 //! Adds the joints between a level's rigid bodies.
 
 use avian3d::prelude::*;
-use bevy::{math::Affine3A, prelude::*};
+use bevy::prelude::*;
 
 use super::{
     instance::{LevelInstance, NodeFrame},
-    uneven_scale::unshearing,
+    uneven_scale::nearest_rotation,
 };
 use crate::{
     colliders::MIRROR,
@@ -53,10 +53,7 @@ fn mirroring(frame: &NodeFrame) -> Vec3 {
 /// A node's world pose as a joint frame: without its scale, its shear and its [`mirroring`].
 fn joint_pose(frame: &NodeFrame) -> Isometry3d {
     let axes = frame.node_to_world.matrix3 * Mat3A::from_diagonal(mirroring(frame));
-    let unshear = unshearing(axes);
-    let rotation = Affine3A::from_mat3((axes * unshear).into()).to_scale_rotation_translation().1
-        * Quat::from_mat3a(&unshear).inverse();
-    Isometry3d::new(frame.node_to_world.translation, rotation.normalize())
+    Isometry3d::new(frame.node_to_world.translation, nearest_rotation(axes))
 }
 
 /// The rigid body that `node` is part of, or the level's own for `None`, with its world pose. `enclosing` is the world

@@ -8,8 +8,10 @@
 //! - `components` adds colliders, triggers, water, gravity fields and markers.
 //! - `compound_triggers` adds the triggers that are made of several nodes.
 //! - `joints` adds joints.
+//! - `animation` prepares the nodes that clips move.
 //! - `layers` assigns avian's collision layers to the file's collision filters.
 
+mod animation;
 mod bodies;
 mod components;
 mod compound_triggers;
@@ -24,3 +26,4 @@ mod uneven_scale;
 pub(crate) use bodies::with_poses_from_transforms;
 pub(crate) use layers::CollisionGroupLayers;
 pub(crate) use scene::{SpawnedScene, enclosing_body, spawn, world_pose};
+pub(crate) use uneven_scale::nearest_rotation;

@@ -3,14 +3,14 @@
 //! 1. Copy the scene's entities into the world, and attach its root to the level.
 //! 2. Let observers, such as bevy_skein's, add their components, which take precedence over ours.
 //! 3. Add markers, and compute the frame of reference of each node that has physics.
-//! 4. Add the rigid bodies, then the colliders, water and gravity fields, and last the joints.
+//! 4. Add the rigid bodies, then the colliders, water and gravity fields, the joints, and last what plays clips.
 
 use avian3d::prelude::*;
 use bevy::{ecs::entity::EntityHashMap, math::Affine3A, prelude::*};
 use planetwalk_core::Lineage;
 
 use super::{
-    bodies, components,
+    animation, bodies, components,
     instance::{LevelInstance, NodeFrame},
     joints,
     layers::CollisionGroupLayers,
@@ -76,7 +76,7 @@ pub(crate) fn spawn(
     let (physics_nodes, frames, warnings) =
         (Vec::new(), vec![None; plan.nodes.len()], plan.warnings.clone());
     let mut instance =
-        LevelInstance { world, plan, root: root_frame, enclosing, physics_nodes, frames, warnings };
+        LevelInstance { world, plan, root: root_frame, enclosing, physics_nodes, frames, rebases: default(), warnings };
     if layers.is_none() {
         instance
             .warnings
@@ -86,6 +86,7 @@ pub(crate) fn spawn(
         plan.nodes[node].warnings.iter().for_each(|text| instance.warn(node, text));
         components::add_markers(&mut instance, node, entity);
     }
+    let animated = animation::find(&instance, &nodes);
     transforms::compute_frames(&mut instance, &nodes);
     bodies::add_bodies(&mut instance);
     joints::add_static_ends(&mut instance);
@@ -109,6 +110,7 @@ pub(crate) fn spawn(
             joints::add_joint(&mut instance, *node, frame, joint, enclosing_pose);
         }
     }
+    animation::add_animation(&mut instance, &animated);
 
     let mut points: Vec<_> =
         physics_frames.iter().filter(|(node, _)| plan.nodes[*node].is_spawn_point).collect();

@@ -11,6 +11,7 @@
 //! 5. Apply what is left over to the children without physics, such as meshes. Nothing changes on the screen.
 //!
 //! A node that is neither mirrored nor such a body, nor a child of either, keeps the `Transform` that the file gives it.
+//! What was done to any other is recorded as a [`Rebase`], so that the same can be done to what its clips say.
 
 use bevy::{
     ecs::entity::{EntityHashMap, EntityHashSet},
@@ -24,6 +25,7 @@ use super::{
     uneven_scale::{spawn_unscaled_child, unshearing},
 };
 use crate::{
+    animation::Rebase,
     colliders::{MIRROR, snap_to_uniform},
     physics_description::{LevelPlan, NodePlan},
 };
@@ -86,7 +88,7 @@ pub(super) fn compute_frames(instance: &mut LevelInstance, nodes: &[(usize, Enti
         let parent_scale = parent_frame.pose.scale;
         is_below_uneven[node] = parent_scale != Vec3::splat(parent_scale.x)
             || plan.nodes[node].parent.is_some_and(|parent| is_below_uneven[parent]);
-        let mut new_parent = None;
+        let (mut new_parent, mut before) = (None, parent_mirror);
         if is_body[node]
             && is_below_uneven[node]
             && !stays_aligned(plan, node, &positive, &is_below_uneven)
@@ -104,6 +106,7 @@ pub(super) fn compute_frames(instance: &mut LevelInstance, nodes: &[(usize, Enti
             (positive, mirror) =
                 split_shear(unscaled.node_to_world.inverse() * node_to_world, mirror);
             (pose, new_parent) = (unscaled.pose * positive, Some(unscaled.entity));
+            before = unscaled.node_to_world.inverse() * parent_frame.node_to_world;
             is_below_uneven[node] = false;
         }
         let mut node_to_entity = pose.compute_affine().inverse() * node_to_world;
@@ -127,6 +130,7 @@ pub(super) fn compute_frames(instance: &mut LevelInstance, nodes: &[(usize, Enti
         (instance.frames[node], mirrors[node]) =
             (Some(NodeFrame { entity, node_to_world, pose, node_to_entity }), mirror);
         instance.physics_nodes.push(node);
+        instance.rebases.insert(entity, Rebase { before, after: mirror.inverse(), has_physics: true });
     }
 
     let physics_mirrors = || {
@@ -149,6 +153,7 @@ pub(super) fn compute_frames(instance: &mut LevelInstance, nodes: &[(usize, Enti
             if let Some(mut local) = instance.world.get_mut::<Transform>(child) {
                 let mirrored = Transform::from_matrix((mirror * local.compute_affine()).into());
                 *local = if mirrored.is_finite() { mirrored } else { *local };
+                instance.rebases.insert(child, Rebase { before: mirror, ..default() });
             }
         }
     }
@@ -162,8 +167,9 @@ fn stays_aligned(
     local: &Transform,
     is_below_uneven: &[bool],
 ) -> bool {
-    let NodePlan { parent, motion, .. } = &plan.nodes[node];
+    let NodePlan { parent, motion, animation, .. } = &plan.nodes[node];
     motion.as_ref().is_none_or(|it| !it.kind.is_dynamic() && it.angular_velocity == Vec3::ZERO)
+        && !animation.turns
         && local.rotation.xyz().length() < ROTATION_TOLERANCE
         && !parent.is_some_and(|parent| is_below_uneven[parent])
 }

@@ -4,7 +4,7 @@
 //! its sheared `GlobalTransform`. So the body gets a new parent, below its old one, that has a scale of exactly 1 and no
 //! shear. It stays a descendant, and is hidden and despawned with its old parent.
 
-use bevy::{math::ops, prelude::*};
+use bevy::{math::{Affine3A, ops}, prelude::*};
 use planetwalk_core::Lineage;
 
 use super::instance::{LevelInstance, NodeFrame};
@@ -57,6 +57,13 @@ pub(super) fn spawn_unscaled_child(
         node_to_entity: default(),
     };
     (chain[1], frame)
+}
+
+/// The rotation that is nearest to `axes`, which must not be mirrored: that of their polar decomposition.
+pub(crate) fn nearest_rotation(axes: Mat3A) -> Quat {
+    let unshear = unshearing(axes);
+    let rotation = Affine3A::from_mat3((axes * unshear).into()).to_scale_rotation_translation().1;
+    (rotation * Quat::from_mat3a(&unshear).inverse()).normalize()
 }
 
 /// The rotation `V` for which `axes * V` has no shear, as in the singular value decomposition `axes = U Σ Vᵀ`. It is the
