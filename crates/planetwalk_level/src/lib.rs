@@ -25,6 +25,7 @@ mod pending;
 mod physics_description;
 mod plugin;
 mod properties;
+mod shear;
 mod simulation;
 mod spawn;
 

@@ -54,8 +54,14 @@ impl Plugin for GltfLevelPlugin {
                 app,
                 (waiting::release_bodies, waiting::save_transforms, waiting::hold_bodies),
             );
-            let after_step =
-                stage(app, (waiting::restore_transforms, nested_bodies::correct_transforms, animation::record_transforms));
+            let after_step = stage(
+                app,
+                (
+                    waiting::restore_transforms,
+                    nested_bodies::correct_transforms,
+                    animation::record_transforms,
+                ),
+            );
             let ride = stage(app, waiting::ride_planets)
                 .run_if(any_with_component::<waiting::Waiting>.and_then(PhysicsStep::is_taken))
                 .after(GravitySystems::Orbits)

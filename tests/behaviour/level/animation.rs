@@ -39,7 +39,8 @@ impl LevelFile {
         });
         let samplers = clips[index]["samplers"].as_array_mut().unwrap();
         samplers.push(json!({"input": input, "output": output, "interpolation": interpolation}));
-        let channel = json!({"sampler": samplers.len() - 1, "target": {"node": target.0, "path": target.1}});
+        let channel =
+            json!({"sampler": samplers.len() - 1, "target": {"node": target.0, "path": target.1}});
         clips[index]["channels"].as_array_mut().unwrap().push(channel);
         self.json["animations"] = clips.into();
         self
@@ -146,7 +147,10 @@ fn a_looping_lift_carries_its_rider_and_a_crate_on_a_server() {
             reads_transforms;
         let mut file = autoplaying(lift(), 1);
         let prop = json!({"name": "Crate", "mesh": CUBE, "translation": [-1, 1.2, 1], "scale": [0.4, 0.2, 0.4], "extras": {"mass": 9}});
-        file.json["nodes"].as_array_mut().unwrap().extend([prop, json!({"translation": [0, 1.01, -1], "extras": {"spawn": 1}})]);
+        file.json["nodes"]
+            .as_array_mut()
+            .unwrap()
+            .extend([prop, json!({"translation": [0, 1.01, -1], "extras": {"spawn": 1}})]);
         let walker = sim.spawn(Walker::default());
         let level = sim.load(&file, Transform::IDENTITY);
         let [lift, prop] = ["Lift", "Crate"].map(|it| sim.node(level, it));
@@ -190,7 +194,8 @@ fn clips_move_nodes_where_the_file_says_however_they_are_mirrored_and_scaled() {
         (Vec3::ONE, Vec3::ONE, vec3(1.0, 1.0, -2.0)),
     ];
     for (by_game, (house_scale, door_scale, level_scale)) in pairs([true, false], cases) {
-        let house = at(3.0, 0.0, 1.0).with_rotation(Quat::from_rotation_y(PI)).with_scale(house_scale);
+        let house =
+            at(3.0, 0.0, 1.0).with_rotation(Quat::from_rotation_y(PI)).with_scale(house_scale);
         let (shut, open, lamp) = ([5.5, 1.0, 0.0], [5.5, 2.0, 1.0], [2.0, 3.0, 1.0]);
         let times = [0.0, 1.0, 9.0];
         let file = LevelFile::new(json!([
@@ -205,7 +210,8 @@ fn clips_move_nodes_where_the_file_says_however_they_are_mirrored_and_scaled() {
         .turn("Open", 2, &times, &[0.0, -FRAC_PI_2, -FRAC_PI_2])
         .slide("Open", 4, &times, &[[1.0, 3.0, 0.0], lamp, lamp]);
         let (mut sim, pose) = (client(50.0), Transform::from_scale(level_scale));
-        let level = if by_game { load_and_play(&mut sim, &file, pose) } else { sim.load(&file, pose) };
+        let level =
+            if by_game { load_and_play(&mut sim, &file, pose) } else { sim.load(&file, pose) };
         sim.run(1.5);
 
         println!("{by_game} {house_scale} {door_scale} {level_scale}");
@@ -283,7 +289,10 @@ fn a_clip_that_jumps_throws_nobody() {
 #[test]
 fn a_loop_is_rolled_back_and_saved() {
     let mut file = autoplaying(lift(), 1);
-    file.json["nodes"].as_array_mut().unwrap().push(json!({"name": "Weight", "extras": {"autoplay": 1}}));
+    file.json["nodes"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!({"name": "Weight", "extras": {"autoplay": 1}}));
     let file = file.slide("Ride", 4, &[0.0, 8.0], &[[0.0; 3], [0.0, 8.0, 0.0]]);
     let start = || {
         let mut sim = level_stage();
@@ -320,12 +329,20 @@ fn lifts_keep_their_places_in_a_level_on_a_body_that_moves_and_spins() {
         let file = file.turn("Swing", 4, &[0.0, 1.0], &[0.0, 1.0]);
         let (velocity, spin) = (vec3(20.0, 3.0, -9.0), sim.stage.up() * 0.1);
         let motion = (LinearVelocity(velocity), AngularVelocity(spin), GravityScale(0.0));
-        let mass = (Mass(1e7), AngularInertia::new(Vec3::splat(1e10)), CenterOfMass::ZERO, NoAutoCenterOfMass);
+        let mass = (
+            Mass(1e7),
+            AngularInertia::new(Vec3::splat(1e10)),
+            CenterOfMass::ZERO,
+            NoAutoCenterOfMass,
+        );
         let stage = sim.stage;
         let ship = sim.spawn((kind, stage, motion, mass));
         let (folder, walker) = (Scratch::new(), sim.spawn(Walker::default()));
         let mut file = file;
-        file.json["nodes"].as_array_mut().unwrap().push(json!({"translation": [0, 1.01, 0], "extras": {"spawn": 1}}));
+        file.json["nodes"]
+            .as_array_mut()
+            .unwrap()
+            .push(json!({"translation": [0, 1.01, 0], "extras": {"spawn": 1}}));
         let level = sim.spawn((GltfLevel::new(file.write(&folder)), ChildOf(ship)));
         assert_eq!(sim.await_level(level), Ok(Vec::new()));
         let [lift, gate] = ["Lift", "Gate"].map(|it| sim.node(level, it));
@@ -370,7 +387,8 @@ fn only_what_clips_really_move_is_kinematic_and_autoplay_chooses_among_clips() {
     ];
     for (pattern, value, x, warning) in cases {
         let stage = sim.stage;
-        let level = sim.spawn((GltfLevel::new(path.clone()).rule(pattern, "autoplay", value), stage));
+        let level =
+            sim.spawn((GltfLevel::new(path.clone()).rule(pattern, "autoplay", value), stage));
         let warnings = sim.await_level(level).unwrap();
         assert_eq!(warnings.len(), warning.iter().len(), "{warnings:?}");
         assert!(warning.is_none_or(|it| warnings[0].contains(it)), "{warnings:?}");
@@ -423,7 +441,16 @@ fn a_damaged_channel_is_left_out_and_its_cause_is_named() {
         .slide("Bad", 0, &[0.0, f32::NAN], &places)
         .slide("Bad", 0, &times, &[[0.0; 3], [f32::INFINITY; 3]])
         .key("Bad", (0, "rotation"), "STEP", &times, &[[0.0; 4]; 2]);
-    let causes = ["out of range", "path", "wrong type", "don't match", "ascending", "not finite", "not finite", "zero"];
+    let causes = [
+        "out of range",
+        "path",
+        "wrong type",
+        "don't match",
+        "ascending",
+        "not finite",
+        "not finite",
+        "zero",
+    ];
     for mut sim in [level_stage(), client(50.0)] {
         let (level, warnings) = sim.try_load(&file);
         let warnings = warnings.unwrap();

@@ -10,8 +10,9 @@ use super::{
 };
 
 /// How far into its loop a node's clip is. A node's pose follows from this alone.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
-#[derive(serde::Serialize, serde::Deserialize)]
+#[derive(
+    Component, Clone, Copy, Debug, Default, PartialEq, Reflect, serde::Serialize, serde::Deserialize,
+)]
 #[reflect(Component, Default)]
 pub(crate) struct ClipClock {
     seconds: f64,

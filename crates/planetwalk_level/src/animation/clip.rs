@@ -101,13 +101,16 @@ impl NodeCurves {
         self.rotation.as_ref().is_some_and(|it| it.leaves(rest.rotation.into()))
     }
 
+    /// Whether the node ever has another scale than in `rest`.
+    pub fn scales(&self, rest: Transform) -> bool {
+        self.scale.as_ref().is_some_and(|it| it.leaves(rest.scale.extend(0.0)))
+    }
+
     /// Whether the node ever has another transform than `rest`.
     pub fn moves(&self, rest: Transform) -> bool {
-        let vectors = [(&self.translation, rest.translation), (&self.scale, rest.scale)];
         self.turns(rest)
-            || vectors
-                .iter()
-                .any(|(curve, rest)| curve.as_ref().is_some_and(|it| it.leaves(rest.extend(0.0))))
+            || self.scales(rest)
+            || self.translation.as_ref().is_some_and(|it| it.leaves(rest.translation.extend(0.0)))
     }
 
     /// Whether the node's pose jumps between two times of a loop of `duration`: at a stepped keyframe, or where a clip

@@ -7,11 +7,11 @@
 //! A body that neither a clip nor its carrier moves is left alone, so a game may also move it by itself.
 
 use avian3d::prelude::*;
-use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use bevy::{ecs::entity::EntityHashMap, math::Affine3A, prelude::*};
 use planetwalk_collision::{Bodies, IgnoredBodies, WorldPoses, avian_compat::KeepAwake};
 use planetwalk_core::PhysicsStep;
 
-use super::rebase::write_transform;
+use super::rebase::{Rebase, write_transform};
 
 /// A body counts as in its place within this many metres and radians. Its velocity makes up for the difference.
 const POSE_TOLERANCE: f32 = 5e-3;
@@ -29,13 +29,29 @@ pub(crate) struct Driven {
     end: Transform,
     /// The `Transform` that the latest step left it with. Any other was written by the game, a load or a rollback.
     stepped: Transform,
+    /// How far a [`Shielded`] body's parent is stretched at the start and at the end of this tick. `start` and `end` are
+    /// without that.
+    stretch: [Vec3; 2],
     /// Whether its velocity was set here, and so must be taken back when it stops.
     is_under_way: bool,
 }
 
 impl Driven {
     pub fn new(local: Transform, depth: usize) -> Self {
-        Self { depth, start: None, end: local, stepped: local, is_under_way: false }
+        Self {
+            depth,
+            start: None,
+            end: local,
+            stepped: local,
+            stretch: [Vec3::ONE; 2],
+            is_under_way: false,
+        }
+    }
+
+    /// The `Transform`s with which the body starts and ends this tick.
+    fn poses(&self) -> [Transform; 2] {
+        let start = self.start.unwrap_or(self.end);
+        [stretched(start, self.stretch[0]), stretched(self.end, self.stretch[1])]
     }
 
     /// The `Transform` that the body keeps unless a clip moves it.
@@ -60,12 +76,22 @@ pub(super) fn ignore_ships(bodies: Query<(Entity, &Aboard)>, mut ignored: ResMut
     bodies.iter().for_each(|(body, ship)| ignored.insert(body, ship.0));
 }
 
+/// On a driven body with unnamed parents that undo the uneven scale of another driven body. That scale may change, so
+/// those parents must keep up with it, and pass the change on to this body's own transform.
+#[derive(Component)]
+pub(crate) struct Shielded {
+    /// The body with the uneven scale, and its scale as it was spawned.
+    pub by: (Entity, Vec3),
+    /// The topmost unnamed parent, and its scale as it was spawned.
+    pub shield: (Entity, Vec3),
+}
+
 /// Forgets the latest tick's travel, and accepts any pose that a body has been given since.
 pub(super) fn start_tick(mut bodies: Query<(&mut Driven, &Transform)>) {
     for (mut driven, transform) in &mut bodies {
         driven.start = None;
         if *transform != driven.stepped {
-            driven.end = *transform;
+            driven.end = stretched(*transform, driven.stretch[1].recip());
             // A body that was saved in the middle of a clip has been loaded with that clip's velocity.
             driven.is_under_way = true;
         }
@@ -73,19 +99,41 @@ pub(super) fn start_tick(mut bodies: Query<(&mut Driven, &Transform)>) {
 }
 
 /// A scale has no velocity, so it is written.
-pub(super) fn set_scales(mut bodies: Query<(&Driven, &mut Transform)>) {
-    for (driven, mut transform) in bodies.iter_mut().filter(|(it, _)| it.start.is_some()) {
-        let scaled = transform.with_scale(driven.end.scale);
-        write_transform(&mut transform, scaled);
+pub(super) fn set_scales(
+    mut bodies: Query<(Entity, &mut Driven, Option<&Shielded>)>,
+    mut transforms: Query<&mut Transform>,
+) {
+    for (entity, mut driven, shielded) in bodies.iter_mut().sort_by_key::<&Driven, _>(|it| it.depth)
+    {
+        if let Some(Shielded { by, shield }) = shielded
+            && let Ok([parent, mut transform]) = transforms.get_many_mut([by.0, shield.0])
+        {
+            let stretch = parent.scale / by.1;
+            driven.stretch = [driven.stretch[1], stretch];
+            if stretch != driven.stretch[0] {
+                transform.scale = shield.1 / stretch;
+                driven.start = driven.start.or(Some(driven.end));
+            }
+        }
+        if let Some(mut transform) = driven.start.and_then(|_| transforms.get_mut(entity).ok()) {
+            let scaled = transform.with_scale(driven.poses()[1].scale);
+            write_transform(&mut transform, scaled);
+        }
     }
+}
+
+/// `local` as it is when its parent's scale is multiplied by `stretch`.
+fn stretched(local: Transform, stretch: Vec3) -> Transform {
+    let before = Affine3A::from_scale(stretch);
+    Rebase { before, has_physics: stretch != Vec3::ONE, ..default() }.apply(local)
 }
 
 /// Records each body's `Transform` after the step.
 pub(crate) fn record_transforms(mut bodies: Query<(&mut Driven, &Transform)>) {
     for (mut driven, transform) in &mut bodies {
-        driven.stepped = *transform;
-        if !driven.is_under_way {
-            driven.end = *transform;
+        if std::mem::replace(&mut driven.stepped, *transform) != *transform && !driven.is_under_way
+        {
+            driven.end = stretched(*transform, driven.stretch[1].recip());
         }
     }
 }
@@ -123,7 +171,8 @@ pub(super) fn set_velocities(
             continue;
         }
 
-        let start = parent_pose * driven.start.unwrap_or(driven.end);
+        let locals = driven.poses();
+        let [start, mut end] = locals.map(|local| parent_pose * local);
         let tolerance = POSE_TOLERANCE + RELATIVE_TOLERANCE * body.position.length();
         let is_in_place = start.translation.distance(body.position) < tolerance
             && turn_between(body.rotation, start.rotation).length() < POSE_TOLERANCE;
@@ -131,7 +180,6 @@ pub(super) fn set_velocities(
             true => (body.position, body.rotation),
             false => (start.translation, start.rotation.normalize()),
         };
-        let mut end = parent_pose * driven.end;
         if let Some(carrier) = carrier {
             end.translation = carrier.advance_point(end.translation, step.seconds);
             end.rotation = carrier.turn(step.seconds) * end.rotation;
@@ -140,7 +188,7 @@ pub(super) fn set_velocities(
         let arm = body.rotation.inverse() * (body.center - body.position);
         let travel = (end.translation - position) + (end.rotation * arm - rotation * arm);
         // Chasing rounding errors would keep a body from ever being at rest.
-        let is_still = carrier.is_none() && driven.start.is_none_or(|it| it == driven.end);
+        let is_still = carrier.is_none() && locals[0] == locals[1];
         let (velocity, spin) = match is_still {
             true => default(),
             false => (travel / step.seconds, turn_between(rotation, end.rotation) / step.seconds),

@@ -19,7 +19,7 @@ mod rebase;
 
 pub(crate) use autoplay::{Autoplay, ClipClock};
 pub(crate) use clip::{Clip, Curve, NodeCurves};
-pub(crate) use drive::{Aboard, Driven, record_transforms};
+pub(crate) use drive::{Aboard, Driven, Shielded, record_transforms};
 pub(crate) use planning::{ClipChoice, NodeAnimation, plan_animation};
 pub(crate) use player::{StandIn, can_load_clips};
 pub(crate) use rebase::Rebase;

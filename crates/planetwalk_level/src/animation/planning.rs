@@ -31,6 +31,8 @@ pub(crate) struct NodeAnimation {
     pub is_keyed: bool,
     /// Whether any clip changes the node's rotation.
     pub turns: bool,
+    /// Whether any clip changes the node's scale.
+    pub scales: bool,
     /// Whether the node is a kinematic body that follows its own clips, or those of an ancestor.
     pub is_driven: bool,
     /// The clip that the node plays in a loop.
@@ -62,6 +64,7 @@ pub(crate) fn plan_animation(document: &Document, clips: &[Clip], plan: &mut Lev
             let (animation, moves) = (&mut plan.nodes[node].animation, curves.moves(rests[node]));
             animation.is_keyed = true;
             animation.turns |= curves.turns(rests[node]);
+            animation.scales |= curves.scales(rests[node]);
             is_moved[node] |= moves;
             // A skeleton plays one clip as a whole, also on the bones that it holds still.
             if moves || moves_any && bones.contains(&node) {
@@ -89,7 +92,8 @@ fn make_kinematic(nodes: &mut [NodePlan], is_moved: &[bool]) {
         ends.flat_map(|end| lineage(nodes, end)).for_each(|it| carries_physics[it] = true);
     }
     for node in (0..nodes.len()).filter(|node| carries_physics[*node]) {
-        let is_at_rest = |it: &BodyPlan| it.velocity == Vec3::ZERO && it.angular_velocity == Vec3::ZERO;
+        let is_at_rest =
+            |it: &BodyPlan| it.velocity == Vec3::ZERO && it.angular_velocity == Vec3::ZERO;
         let is_carried = nodes[node].motion.as_ref().is_some_and(is_at_rest)
             && lineage(nodes, node).any(|it| is_moved[it]);
         // A moving part of a prop, such as the lid of a chest, stays one of that prop's colliders.

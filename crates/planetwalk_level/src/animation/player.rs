@@ -49,20 +49,25 @@ impl StandIn {
     /// Gives `node` a stand-in, if it is a player's target. `rest` is the node's transform in the file.
     pub fn spawn(world: &mut World, node: Entity, rest: Transform, rebase: Rebase) {
         let types = world.resource::<AppTypeRegistry>().clone();
-        let ids = TARGET_TYPES.map(|it| Some(types.read().get_with_type_path(it)?.type_id()));
-        let ids = ids.into_iter().flatten().filter(|id| world.entity(node).contains_type_id(*id));
-        let ids = Vec::from_iter(ids);
-        if ids.is_empty() {
+        let types = types.read();
+        // Bevy's entity cloner would point a root's `AnimatedBy` at the stand-in, which has no player.
+        let take = |path: &str| {
+            let kind = types.get_with_type_path(path)?.data::<ReflectComponent>()?;
+            let component = kind.reflect(world.entity(node))?.reflect_clone().ok()?;
+            kind.remove(&mut world.entity_mut(node));
+            Some((kind, component))
+        };
+        let components = Vec::from_iter(TARGET_TYPES.into_iter().filter_map(take));
+        if components.is_empty() {
             return;
         }
         let state = Self { rebase, latest: rest, speeds: Vec2::ZERO, frame: 0.0, backlog: None };
         let weights = world.get::<MorphWeights>(node).cloned();
         let mut stand_in = world.spawn((state, rest, ChildOf(node)));
         weights.into_iter().for_each(|weights| _ = stand_in.insert(weights));
-        let stand_in = stand_in.id();
-        world.entity_mut(node).clone_with_opt_in(stand_in, move |builder| {
-            builder.move_components(true).allow_by_ids(ids);
-        });
+        for (kind, component) in components {
+            kind.insert(&mut stand_in, component.as_partial_reflect(), &types);
+        }
     }
 }
 
@@ -96,7 +101,8 @@ pub(super) fn read_stand_ins(
         // One tick in hand bridges the frames that have more ticks than their share.
         let backlog = stand_in.backlog.unwrap_or(fixed.timestep().as_secs_f32()) + frame;
         let jumps = (speeds - earlier).max_element() > JUMP_SPEED;
-        (stand_in.frame, stand_in.backlog) = (frame, Some(if jumps { f32::INFINITY } else { backlog }));
+        (stand_in.frame, stand_in.backlog) =
+            (frame, Some(if jumps { f32::INFINITY } else { backlog }));
     }
 }
 

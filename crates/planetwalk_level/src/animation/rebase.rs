@@ -7,7 +7,7 @@ use bevy::{math::Affine3A, prelude::*};
 
 use crate::{
     colliders::{MIRROR, snap_to_uniform},
-    spawn::nearest_rotation,
+    shear::nearest_rotation,
 };
 
 /// Clips hide things by scaling them to zero, but a collider needs a size, and a matrix needs one to have a rotation.

@@ -8,7 +8,9 @@ use std::{
 use bevy::{prelude::*, tasks::AsyncComputeTaskPool, world_serialization::WorldAsset};
 
 use crate::{
-    GltfLevelError, animation::plan_animation, extensions,
+    GltfLevelError,
+    animation::plan_animation,
+    extensions,
     pending::{self, Pending},
     physics_description::LevelPlan,
     properties::{self, FittedColliders, Objects, Rule},

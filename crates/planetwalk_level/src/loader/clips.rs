@@ -56,7 +56,9 @@ pub(super) async fn read(
                 Err(cause) => {
                     let node = node.map(|it| format!(" for node `{}`", name_of(&it)));
                     let (channel, node) = (channel.index(), node.unwrap_or_default());
-                    warnings.push(format!("Clip `{name}`: channel {channel}{node} is left out: {cause}"));
+                    warnings.push(format!(
+                        "Clip `{name}`: channel {channel}{node} is left out: {cause}"
+                    ));
                     damaged.push((index, channel));
                     continue;
                 }
@@ -101,7 +103,8 @@ fn read_curve(
     buffers: &Buffers,
 ) -> Result<Curve, &'static str> {
     let sampler = channel.sampler();
-    let (input, output, interpolation) = (sampler.input(), sampler.output(), sampler.interpolation());
+    let (input, output, interpolation) =
+        (sampler.input(), sampler.output(), sampler.interpolation());
     let type_of = |accessor: &Accessor| (accessor.dimensions(), accessor.data_type());
     let has_right_type = match (property, type_of(&output)) {
         (_, (_, DataType::U32)) => false,

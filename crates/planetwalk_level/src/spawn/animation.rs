@@ -2,10 +2,11 @@
 
 use avian3d::prelude::*;
 use bevy::{platform::collections::HashMap, prelude::*};
+use planetwalk_collision::avian_compat::interpolate_from_spawn;
 use planetwalk_core::Lineage;
 
 use super::instance::LevelInstance;
-use crate::animation::{Aboard, Autoplay, ClipClock, Driven, StandIn};
+use crate::animation::{Aboard, Autoplay, ClipClock, Driven, Shielded, StandIn};
 
 /// A node that clips move, by itself or as a body that they carry.
 pub(super) struct AnimatedNode {
@@ -18,8 +19,13 @@ pub(super) struct AnimatedNode {
 /// Finds the animated ones among `nodes`, which must still have the file's transforms.
 pub(super) fn find(instance: &LevelInstance, nodes: &[(usize, Entity)]) -> Vec<AnimatedNode> {
     let animated = nodes.iter().filter_map(|&(index, entity)| {
-        let (animation, rest) = (&instance.plan.nodes[index].animation, instance.world.get(entity)?);
-        (animation.is_keyed || animation.is_driven).then_some(AnimatedNode { index, entity, rest: *rest })
+        let (animation, rest) =
+            (&instance.plan.nodes[index].animation, instance.world.get(entity)?);
+        (animation.is_keyed || animation.is_driven).then_some(AnimatedNode {
+            index,
+            entity,
+            rest: *rest,
+        })
     });
     animated.collect()
 }
@@ -53,6 +59,7 @@ pub(super) fn add_animation(instance: &mut LevelInstance, nodes: &[AnimatedNode]
             let driven = Driven::new(local, world.lineage(entity).count());
             world.entity_mut(entity).insert(driven);
             ship.into_iter().for_each(|ship| instance.insert(entity, Aboard(ship)));
+            add_shielded(instance, node);
         }
         if let Some(clip) = animation.looped.clone() {
             let shared = *clocks.entry(clip.index).or_insert(entity);
@@ -61,7 +68,25 @@ pub(super) fn add_animation(instance: &mut LevelInstance, nodes: &[AnimatedNode]
             instance.insert(clock, ClipClock::default());
         }
         if is_driven || animation.looped.is_some() {
-            instance.insert(entity, TransformInterpolation);
+            interpolate_from_spawn(&mut instance.world.entity_mut(entity));
+            animation.scales.then(|| instance.insert(entity, ScaleInterpolation));
         }
+    }
+}
+
+/// Adds [`Shielded`] to a body whose parent in the file is driven too, if unnamed parents undo just that one's scale.
+fn add_shielded(instance: &mut LevelInstance, node: &AnimatedNode) {
+    let (plan, world) = (instance.plan, &*instance.world);
+    let parent = plan.nodes[node.index].parent.filter(|it| plan.nodes[*it].animation.is_driven);
+    let Some(parent) = parent.and_then(|it| Some(instance.frames[it]?.entity)) else {
+        return;
+    };
+    let local = |entity| world.get::<Transform>(entity).copied().unwrap_or_default();
+    let chain = Vec::from_iter(world.lineage(node.entity).skip(1).take_while(|it| *it != parent));
+    let only_scales =
+        chain.iter().all(|it| local(*it).with_scale(Vec3::ONE) == Transform::IDENTITY);
+    if let Some(&shield) = chain.last().filter(|_| only_scales) {
+        let [by, shield] = [parent, shield].map(|it| (it, local(it).scale));
+        instance.insert(node.entity, Shielded { by, shield });
     }
 }

@@ -3,13 +3,11 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 
-use super::{
-    instance::{LevelInstance, NodeFrame},
-    uneven_scale::nearest_rotation,
-};
+use super::instance::{LevelInstance, NodeFrame};
 use crate::{
     colliders::MIRROR,
     physics_description::{JointKind, JointPlan},
+    shear::nearest_rotation,
     simulation::{Constraint, GenericJoint, JointedPart, KeepsMoving, Measure},
 };
 

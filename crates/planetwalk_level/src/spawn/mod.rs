@@ -26,4 +26,3 @@ mod uneven_scale;
 pub(crate) use bodies::with_poses_from_transforms;
 pub(crate) use layers::CollisionGroupLayers;
 pub(crate) use scene::{SpawnedScene, enclosing_body, spawn, world_pose};
-pub(crate) use uneven_scale::nearest_rotation;

@@ -75,8 +75,16 @@ pub(crate) fn spawn(
     let layers = world.resource_mut::<CollisionGroupLayers>().assign(&plan.filters);
     let (physics_nodes, frames, warnings) =
         (Vec::new(), vec![None; plan.nodes.len()], plan.warnings.clone());
-    let mut instance =
-        LevelInstance { world, plan, root: root_frame, enclosing, physics_nodes, frames, rebases: default(), warnings };
+    let mut instance = LevelInstance {
+        world,
+        plan,
+        root: root_frame,
+        enclosing,
+        physics_nodes,
+        frames,
+        rebases: default(),
+        warnings,
+    };
     if layers.is_none() {
         instance
             .warnings

@@ -22,12 +22,13 @@ use bevy::{
 use super::{
     instance::{LevelInstance, NodeFrame},
     joints::static_ends,
-    uneven_scale::{spawn_unscaled_child, unshearing},
+    uneven_scale::spawn_unscaled_child,
 };
 use crate::{
     animation::Rebase,
     colliders::{MIRROR, snap_to_uniform},
     physics_description::{LevelPlan, NodePlan},
+    shear::unshearing,
 };
 
 /// A node whose scale on any axis is no more than this has no volume, and gets no physics.
@@ -130,7 +131,9 @@ pub(super) fn compute_frames(instance: &mut LevelInstance, nodes: &[(usize, Enti
         (instance.frames[node], mirrors[node]) =
             (Some(NodeFrame { entity, node_to_world, pose, node_to_entity }), mirror);
         instance.physics_nodes.push(node);
-        instance.rebases.insert(entity, Rebase { before, after: mirror.inverse(), has_physics: true });
+        instance
+            .rebases
+            .insert(entity, Rebase { before, after: mirror.inverse(), has_physics: true });
     }
 
     let physics_mirrors = || {
