@@ -4,8 +4,8 @@ use bevy::prelude::*;
 use planetwalk_core::PhysicsStep;
 
 use super::{
+    description::LoopedClip,
     drive::Driven,
-    planning::LoopedClip,
     rebase::{Rebase, write_transform},
 };
 

@@ -12,6 +12,7 @@
 
 mod autoplay;
 mod clip;
+mod description;
 mod drive;
 mod planning;
 mod player;
@@ -19,8 +20,9 @@ mod rebase;
 
 pub(crate) use autoplay::{Autoplay, ClipClock};
 pub(crate) use clip::{Clip, Curve, NodeCurves};
+pub(crate) use description::{ClipChoice, NodeAnimation};
 pub(crate) use drive::{Aboard, Driven, Shielded, record_transforms};
-pub(crate) use planning::{ClipChoice, NodeAnimation, plan_animation};
+pub(crate) use planning::plan_animation;
 pub(crate) use player::{StandIn, can_load_clips};
 pub(crate) use rebase::Rebase;
 
