@@ -8,8 +8,10 @@
 //! - `components` adds colliders, triggers, water, gravity fields and markers.
 //! - `compound_triggers` adds the triggers that are made of several nodes.
 //! - `joints` adds joints.
+//! - `animation` prepares the nodes that clips move.
 //! - `layers` assigns avian's collision layers to the file's collision filters.
 
+mod animation;
 mod bodies;
 mod components;
 mod compound_triggers;
