@@ -11,7 +11,7 @@ use planetwalk_movement::WalkerSystems;
 use crate::{
     GltfSpawnPoint,
     lifecycle::{update, waiting, world_gravity},
-    loader, nested_bodies,
+    loader, nested_bodies, simulation,
     spawn::CollisionGroupLayers,
 };
 
@@ -47,6 +47,7 @@ impl Plugin for GltfLevelPlugin {
         }
         app.add_systems(PreUpdate, update::update_levels.after(AssetTrackingSystems));
         install::<Self>(app, |app, schedule| {
+            simulation::install(app);
             let before_step = stage(
                 app,
                 (waiting::release_bodies, waiting::save_transforms, waiting::hold_bodies),

@@ -1,12 +1,14 @@
 //! Levels from glTF files.
 
 mod asset_server;
+mod bodies;
 mod errors;
 mod exporters;
+mod joints;
 mod loading;
 mod properties;
 mod rules;
 mod samples;
-mod standards;
+pub mod standards;
 mod start_positions;
 pub mod support;
