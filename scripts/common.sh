@@ -1,4 +1,14 @@
-# Shared by the other scripts: one build folder, and the system packages that Bevy needs.
+# Shared by the other scripts: a message on failure, one build folder, and the system packages that Bevy needs.
+
+# `set -e` ends a script without a word if the command that failed printed none, as after a broken pipe.
+report_failure() {
+    # A subshell's failure is reported by the command that started it, if it matters there.
+    if [[ $- == *e* && $BASH_SUBSHELL == 0 ]]; then
+        echo "${BASH_SOURCE[1]}:${BASH_LINENO[0]}: failed with status $1: $2" >&2
+    fi
+}
+set -o errtrace
+trap 'report_failure "${PIPESTATUS[*]}" "$BASH_COMMAND"' ERR
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 

@@ -18,6 +18,7 @@ mod rig;
 mod slope;
 mod support;
 mod tuning;
+mod tutorial;
 
 /// `scripts/stranger` runs these. Here they are only compiled.
 #[expect(dead_code)]

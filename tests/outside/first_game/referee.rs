@@ -1,4 +1,4 @@
-//! Added to the manual's first game, this ends it once the follower has walked up to the hero.
+//! Added to the tutorial's server, this ends it once the follower has walked up to the hero.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
