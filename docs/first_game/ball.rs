@@ -8,13 +8,13 @@ pub struct Throw {
     /// In m/s. At 14, a ball would orbit this planet, but for the air.
     #[reflect(@5.0..=20.0_f32)]
     pub speed: f32,
-    /// The spin that curves the ball to the left, in rad/s.
+    /// The spin that curves the ball to the right, in rad/s.
     #[reflect(@-100.0..=100.0_f32)]
     pub curl: f32,
 }
 
 pub fn plugin(app: &mut App) {
-    app.insert_resource(Throw { speed: 13.0, curl: 50.0 })
+    app.insert_resource(Throw { speed: 10.0, curl: 50.0 })
         .add_systems(Update, aim_and_throw)
         .add_observer(dress_ball)
         .add_observer(knock_out);
@@ -24,10 +24,12 @@ pub fn shot(player: Entity, gaze: &Gaze, throw: &Throw) -> BallShot {
     let mut ball = Ball::football();
     // Six times a real ball's curve.
     ball.aerodynamics.lift_scale = 6.0;
-    // Out to the right and up, so that the ball curls back to where we look.
-    let direction = gaze.rotation * vec3(0.7, 0.2, -1.0);
-    let launch = Launch::new(direction, throw.speed, Spin::curl_left(throw.curl));
-    BallShot { ignore: Some(player), ..BallShot::new(ball, gaze.eye, launch) }
+    // Out to the left and up, so that the ball curls back to where we look.
+    let direction = gaze.rotation * vec3(-0.55, 0.5, -1.0);
+    let launch = Launch::new(direction, throw.speed, Spin::curl_right(throw.curl));
+    // Balls are on the second layer and hit only the first, or the arc would end at the last ball.
+    let layers = CollisionLayers::new(0b10, 0b01);
+    BallShot { ignore: Some(player), layers, ..BallShot::new(ball, gaze.eye, launch) }
 }
 
 fn aim_and_throw(

@@ -16,6 +16,6 @@ fn dress(
     walker.facing = Facing::Movement;
     commands.entity(player).insert(CharacterModel::new("hero.glb"));
     // Over the right shoulder, and high enough to see past the near horizon.
-    let chase = ChaseCam { distance: 5.0, offset: vec2(0.8, 0.8), ..default() };
+    let chase = ChaseCam { distance: 5.0, offset: vec2(1.2, 0.8), ..default() };
     commands.entity(*camera).insert(chase);
 }

@@ -10,11 +10,11 @@ pub fn plugin(app: &mut App) {
 }
 
 fn spawn(mut commands: Commands, player: Single<Entity, With<Player>>) {
-    for (name, x) in [("Ada", -8.0), ("Bob", 4.0), ("Cy", 12.0)] {
+    for (name, x, walk_speed) in [("Ada", -8.0, 1.8), ("Bob", 4.0, 2.2), ("Cy", 12.0, 1.5)] {
         commands
             .spawn((
                 (Enemy, Name::new(name)),
-                Walker { walk_speed: 2.0, facing: Facing::Movement, ..default() },
+                Walker { walk_speed, facing: Facing::Movement, ..default() },
                 CharacterModel::new("hero.glb"),
                 Navigator::following(*player),
                 // Just above the ground, beyond the horizon.

@@ -39,7 +39,7 @@ fn play(tour: &mut Tour, step: usize) {
         3 => tour.wait(2.0).pitch_to(-0.45).hold(KeyCode::KeyW).hold(KeyCode::KeyD).wait(0.7),
         4 => tour.wait(1.0).pitch_to(-0.15).wait(1.0),
         5 => await_enemy(tour.pitch_to(-0.25), 4.0),
-        6 => throw(tour).wait(0.18),
+        6 => throw(tour, 8.5).wait(0.15),
         7 => tour.pitch_to(-0.2).hold(KeyCode::Space).wait(0.6).tap(KeyCode::F1),
         _ => {
             knock_out(tour, "2 to go").wait(0.5).tap(KeyCode::F5);
@@ -56,15 +56,15 @@ fn await_enemy(tour: &mut Tour, metres: f32) -> &mut Tour {
     })
 }
 
-fn throw(tour: &mut Tour) -> &mut Tour {
-    tour.until("aim", 120.0, |world| {
+fn throw(tour: &mut Tour, metres: f32) -> &mut Tour {
+    tour.until("aim", 120.0, move |world| {
         nearest_enemy(world).is_some_and(|(enemy, distance)| {
-            distance < 10.0 && aim_at(world, enemy) < 0.03 && distance < 7.0
+            distance < 10.0 && aim_at(world, enemy) < 0.03 && distance < metres
         })
     })
     .tap(MouseButton::Left)
 }
 
 fn knock_out<'a>(tour: &'a mut Tour, expected: &'static str) -> &'a mut Tour {
-    throw(tour).until(expected, 3.0, move |world| score(world) == expected)
+    throw(tour, 6.0).until(expected, 3.0, move |world| score(world) == expected)
 }

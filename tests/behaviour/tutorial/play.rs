@@ -52,7 +52,7 @@ fn tap(sim: &mut Sim, button: impl Buttonlike) {
 fn knock_out(sim: &mut Sim, expected: &str) {
     sim.until(60.0, |sim| {
         let (enemy, distance) = nearest_enemy(sim.world_mut()).unwrap();
-        distance < 10.0 && aim_at(sim.world_mut(), enemy) < 0.03 && distance < 7.0
+        distance < 10.0 && aim_at(sim.world_mut(), enemy) < 0.03 && distance < 6.0
     });
     tap(sim, MouseButton::Left);
     sim.until(2.0, |sim| score(sim.world_mut()) == expected);
@@ -87,8 +87,9 @@ fn the_ladder_ahead_leads_to_a_jump_to_the_moon() {
     let mut sim = start(4, 32.0, &Scratch::new());
     let player = the_player(sim.world_mut());
     let stands_on = |sim: &Sim, name: &str| {
-        let ground = sim.motion(player).ground;
-        ground.is_some_and(|it| sim.world().get::<Name>(it.body) == Some(&name.into()))
+        let ground = sim.motion(player).ground.map(|it| it.collider);
+        std::iter::successors(ground, |it| sim.world().get(*it).map(ChildOf::parent))
+            .any(|it| sim.world().get::<Name>(it).is_some_and(|it| it.as_str() == name))
     };
     sim.press(KeyCode::KeyW);
     sim.until(15.0, |sim| stands_on(sim, "Tower"));

@@ -38,12 +38,18 @@ pub fn is_loaded(world: &mut World) -> bool {
             == world.query::<&LocomotionState>().iter(world).filter(|it| it.is_ready()).count()
 }
 
-/// The position of the nearest enemy that is on its feet, and its distance from the player.
+/// Where the nearest enemy on its feet will be when a ball gets there, and its distance from the player now.
 pub fn nearest_enemy(world: &mut World) -> Option<(Vec3, f32)> {
     let player = the_player(world);
     let player = world.get::<Position>(player)?.0;
-    let mut enemies = world.query_filtered::<&Position, (With<Enemy>, Without<Limp>)>();
-    enemies.iter(world).map(|it| (it.0, it.distance(player))).min_by(|a, b| a.1.total_cmp(&b.1))
+    let mut enemies =
+        world.query_filtered::<(&Position, &WalkerMotion), (With<Enemy>, Without<Limp>)>();
+    let speed = world.get_resource::<Throw>().map_or(f32::INFINITY, |it| it.speed);
+    let lead = |(place, motion): (&Position, &WalkerMotion)| {
+        let distance = place.distance(player);
+        (place.0 + motion.velocity * distance / speed, distance)
+    };
+    enemies.iter(world).map(lead).min_by(|a, b| a.1.total_cmp(&b.1))
 }
 
 /// Moves the mouse so that the drawn arc passes through `target`, as a player does by eye. Returns the angle that was
