@@ -20,6 +20,7 @@ impl Tuning {
     ///
     /// # Errors
     /// If the file can't be written, or has an error that kept it from being loaded. The file is then left unchanged.
+    /// A download overwrites nothing, so in a browser an error in the host's file doesn't prevent it.
     pub fn save(world: &mut World) -> Result<(), TuningError> {
         Self::of(world)?;
         reload(world);
@@ -28,7 +29,7 @@ impl Tuning {
         let not_saved = |cause: &dyn ToString| {
             TuningError::new(&path, format!("not saved: {}", cause.to_string()))
         };
-        if tuning.error.is_some() {
+        if tuning.error.is_some() && !IS_WEB {
             return Err(not_saved(&"it holds edits that could not be loaded: mend or remove it"));
         }
         let mut text = tuning.text.clone();

@@ -6,7 +6,7 @@ use std::{
 };
 
 use bevy::{
-    asset::io::{AssetReaderError, AssetSource},
+    asset::io::{AssetReaderError, ErasedAssetReader},
     tasks::{IoTaskPool, TaskPool},
 };
 
@@ -18,7 +18,7 @@ pub(crate) type Response = Arc<OnceLock<Option<Result<String, String>>>>;
 /// Starts fetching `path` in the background.
 pub(crate) fn start_fetch(path: PathBuf) -> Response {
     let response = Response::default();
-    let (slot, reader) = (response.clone(), AssetSource::get_default_reader(String::new())());
+    let (slot, reader) = (response.clone(), uncached_reader());
     let fetch = async move {
         let mut bytes = Vec::new();
         let read = async { Ok(reader.read(&path).await?.read_to_end(&mut bytes).await?) }.await;
@@ -30,6 +30,21 @@ pub(crate) fn start_fetch(path: PathBuf) -> Response {
     };
     IoTaskPool::get_or_init(TaskPool::new).spawn(fetch).detach();
     response
+}
+
+/// A reader that adds the time to each address, so that neither the browser's cache nor the host's answers with a file
+/// that has since been replaced.
+#[cfg(target_arch = "wasm32")]
+fn uncached_reader() -> Box<dyn ErasedAssetReader> {
+    use {bevy::asset::io::wasm::HttpWasmAssetReader, web_sys::js_sys::Date};
+
+    let reader = HttpWasmAssetReader::new("");
+    Box::new(reader.with_request_mapper(|path| format!("{path}?time={}", Date::now()).into()))
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+fn uncached_reader() -> Box<dyn ErasedAssetReader> {
+    bevy::asset::io::AssetSource::get_default_reader(String::new())()
 }
 
 #[cfg(test)]
