@@ -1,99 +1,48 @@
 """Plays the web demo with real key and mouse events. Its arguments are the site, and a folder for screenshots."""
 
-import os
+import gzip
 import shutil
+import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from threading import Thread
 
-from selenium import webdriver
+from host import Host
+from page import Page
 from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.common.actions.action_builder import ActionBuilder
-from selenium.webdriver.support.wait import WebDriverWait
 
 SITE, PICTURES = map(Path, sys.argv[1:])
+PACK = Path(__file__).resolve().parents[2] / "scripts/web_pack"
 SAVE_BUTTON = (30, 57)
-# Notes the page's audio contexts, and the loudest sample that it has handed to them.
-LISTEN = """
-    window.heard = { contexts: [], loudest: 0 };
-    window.AudioContext = class extends AudioContext { constructor(o) { super(o); heard.contexts.push(this); } };
-    const start = AudioBufferSourceNode.prototype.start;
-    AudioBufferSourceNode.prototype.start = function (...when) {
-        for (const sample of this.buffer.getChannelData(0)) heard.loudest = Math.max(heard.loudest, sample);
-        start.apply(this, when);
-    };
-"""
+PROGRAM = "planet_walk.wasm.gzip"
 
 
-class Page(webdriver.Chrome):
-    def __init__(self, address: str, downloads: str, *flags: str) -> None:
-        options = webdriver.ChromeOptions()
-        # Without a GPU, Mesa draws faster than Chromium's own renderer.
-        drawing = ["--headless=new", "--use-angle=gl-egl", "--enable-gpu", "--ignore-gpu-blocklist"]
-        manners = ["--disable-background-networking", "--autoplay-policy=document-user-activation-required"]
-        # Chromium has no sandbox for root.
-        as_root = ["--no-sandbox"] if os.name == "posix" and os.geteuid() == 0 else []
-        for flag in [*drawing, *manners, *as_root, *flags]:
-            options.add_argument(flag)
-        options.add_experimental_option("prefs", {"download.default_directory": downloads})
-        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-        super().__init__(service=Service(shutil.which("chromedriver")), options=options)
-        self.console: list[dict] = []
-        self.set_script_timeout(300)
-        self.resize(960, 540)
-        self.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": LISTEN})
-        self.get(address)
-
-    def resize(self, width: int, height: int) -> None:
-        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
-        self.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
-
-    def ask(self, expression: str) -> object:
-        return self.execute_script(f"return {expression}")
-
-    def has_logged(self, words: str) -> bool:
-        self.console += self.get_log("browser")
-        errors = [line["message"] for line in self.console if line["level"] == "SEVERE" or "%cERROR" in line["message"]]
-        assert not errors, "\n".join(errors)
-        return any(words in line["message"] for line in self.console)
-
-    def expect(self, what: str, check: str | Callable[[], object], seconds: int = 120) -> None:
-        """Waits for a JavaScript expression or a function to hold, and fails on any error that is logged meanwhile."""
-        holds = partial(self.ask, check) if isinstance(check, str) else check
-        WebDriverWait(self, seconds).until(lambda _: [self.has_logged(""), holds()][1], f"not so: {what}")
-        print("ok:", what, flush=True)
-
-    def frames(self, count: int) -> None:
-        for _ in range(count):
-            self.execute_async_script("requestAnimationFrame(arguments[0])")
-
-    def hold(self, key: str, frames: int) -> None:
-        ActionChains(self).key_down(key).perform()
-        self.frames(frames)
-        ActionChains(self).key_up(key).perform()
-
-    def click(self, x: int, y: int) -> None:
-        mouse = ActionBuilder(self, duration=0)
-        mouse.pointer_action.move_to_location(x, y)
-        mouse.perform()
-        self.frames(2)
-        # Both at once: over frames this slow, egui would take it for a long press.
-        for kind in ["mousePressed", "mouseReleased"]:
-            self.execute_cdp_cmd("Input.dispatchMouseEvent", {"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1})
-        self.frames(2)
-
-    def picture(self, name: str) -> None:
-        self.save_screenshot(str(PICTURES / f"{name}.png"))
+def swallows(page: Page, key: str, modifier: str | None = None) -> object:
+    """Presses a key, and returns whether the game kept it from the browser."""
+    # The last listener notes the answer, and then keeps the browser from reloading or the like.
+    page.ask("void (onkeydown = event => { window.swallowed = event.defaultPrevented; event.preventDefault(); })")
+    keys = ActionChains(page)
+    (keys.key_down(modifier).send_keys(key).key_up(modifier) if modifier else keys.send_keys(key)).perform()
+    return page.ask("onkeydown = null, swallowed")
 
 
-def play(page: Page, downloads: Path) -> None:
+def expect_download(page: Page, what: str, words: str) -> None:
+    """Clicks Save in the open inspector."""
+    saved = page.downloads / "tuning.ron"
+    saved.unlink(missing_ok=True)
+    page.click(*SAVE_BUTTON)
+    page.expect(what, lambda: saved.exists() and words in saved.read_text())
+
+
+def open_inspector(page: Page) -> None:
+    page.hold(Keys.F1, 2)
+    page.frames(6)
+
+
+def play(page: Page, host: Host) -> None:
+    page.get(host.address)
     page.picture("1_loading")
-    page.expect("it loads", "cover.hidden", 400)
+    page.expect_start("it loads")
     page.frames(4)
     page.picture("2_start")
     page.expect("it fills the window", "game.width == 960 && game.height == 540")
@@ -119,36 +68,110 @@ def play(page: Page, downloads: Path) -> None:
     page.expect("which frees the pointer", "!document.pointerLockElement")
     page.frames(4)
     page.picture("5_inspector")
-    page.click(*SAVE_BUTTON)
-    saved = downloads / "tuning.ron"
-    page.expect("Save downloads the file that was loaded", lambda: saved.exists() and saved.read_text() == (SITE / "tuning.ron").read_text())
+    page.expect("without an invitation over it", "invitation.hidden")
+    page.expect("it leaves copy and paste to the browser", lambda: not any(swallows(page, key, Keys.CONTROL) for key in "cv"))
+    expect_download(page, "Save downloads the file that was loaded", (host.site / "tuning.ron").read_text())
 
     page.hold(Keys.F1, 2)
     page.expect("closing it takes the pointer back", "document.pointerLockElement == game")
+    page.expect("it keeps Tab and Space from the browser", lambda: swallows(page, Keys.TAB) and swallows(page, Keys.SPACE))
+    page.expect("but not F5, F11 or F12", lambda: not any(swallows(page, key) for key in [Keys.F5, Keys.F11, Keys.F12]))
     # As Esc does, which a driver can send only to the page.
     page.ask("document.exitPointerLock()")
+    page.expect("after Esc it says to click", "!invitation.hidden")
     page.resize(800, 600)
     page.expect("it follows the window's size", "game.width == 800 && game.height == 600")
     page.frames(4)
     page.click(400, 300)
     page.expect("a click takes the pointer again", "document.pointerLockElement == game")
     page.picture("6_resized")
+    page.resize(480, 640)
+    page.frames(4)
+    page.picture("7_narrow")
+    page.resize(960, 540)
     print(*(line["message"] for line in page.console if "WARN" in line["level"] + line["message"]), sep="\n")
+
+
+def replace_cached_files(page: Page, host: Host, scratch: Path) -> None:
+    """Changes the site under a browser that has all of it in its cache."""
+    tuning = '(version: 1, settings: {"player": (Walker: (walk_speed: 7.25))})\n'
+    (host.site / "tuning.ron").write_text(tuning)
+    page.refresh()
+    page.expect_start("it loads again")
+    open_inspector(page)
+    expect_download(page, "a reload gets a new tuning file", tuning)
+
+    # A new build: its program ends in a custom section, and its script leaves a mark.
+    program = gzip.decompress(next(host.site.rglob(PROGRAM)).read_bytes()) + b"\x00\x04\x03new"
+    (scratch / "planet_walk_bg.wasm").write_bytes(program)
+    shutil.copy(next(host.site.rglob("planet_walk.js")), scratch / "planet_walk.js")
+    with open(scratch / "planet_walk.js", "a") as script:
+        script.write("\nwindow.isRebuilt = true;\n")
+    subprocess.run([PACK, scratch, host.site], check=True)
+    host.requests.clear()
+    page.refresh()
+    page.expect_start("a rebuilt site loads")
+    page.expect("with its new script and its new program", lambda: page.ask("window.isRebuilt") and PROGRAM in host.requests, 5)
+    page.expect("and keeps its tuning file", lambda: (host.site / "tuning.ron").read_text() == tuning, 5)
+
+
+def load_from_an_odd_host(page: Page, host: Host) -> None:
+    """The host declares the program's encoding, as itch.io does, and its tuning file is broken."""
+    host.faults = {PROGRAM: "encoded"}
+    (host.site / "tuning.ron").write_text("(version: 1, settings: {")
+    page.expected_errors = ["tuning.ron:1:"]
+    page.get(host.address)
+    page.expect_start("it loads with Content-Encoding: gzip")
+    open_inspector(page)
+    page.picture("8_broken_tuning")
+    expect_download(page, "Save works while the host's tuning file is broken", "settings")
+
+
+def visit_by_phone(page: Page, host: Host) -> None:
+    page.resize(360, 640)
+    page.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": True, "maxTouchPoints": 5})
+    page.get(host.address)
+    page.expect_message("a phone is told that it needs a mouse", "a mouse and a keyboard")
+    page.picture("0_phone")
+    page.expect("before any download", lambda: not {PROGRAM, "planet_walk.js"} & set(host.requests), 5)
+
+
+def load_over_a_bad_connection(page: Page, host: Host) -> None:
+    page.expected_errors = ["Failed to load resource"]
+    for what, faults, words in [
+        ("a slow loader is waited for", {"loader.js": "stalled"}, "Loading"),
+        ("a cut download is explained", {PROGRAM: "cut"}, "broke off"),
+        ("so is a stalled one", {PROGRAM: "stalled"}, "stalled"),
+    ]:
+        host.faults = faults
+        page.get(host.address)
+        page.expect_message(what, words)
+        page.picture("0_" + "_".join(*faults.items()))
+        page.get("about:blank")
+        host.cut_stalled_downloads()
 
 
 def main() -> None:
     PICTURES.mkdir(parents=True, exist_ok=True)
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=SITE)) as server:
-        Thread(target=server.serve_forever, daemon=True).start()
-        address = f"http://127.0.0.1:{server.server_port}/"
-        with tempfile.TemporaryDirectory() as downloads:
-            with Page(address, downloads, "--disable-3d-apis") as page:
-                page.expect("without WebGL2 it says so", "message.textContent.includes('WebGL2')")
-                page.picture("0_no_webgl")
-            with Page(address, downloads) as page:
-                play(page, Path(downloads))
-    size = sum(file.stat().st_size for file in SITE.iterdir())
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        # The checks change the site, so they get a copy.
+        site = shutil.copytree(SITE, scratch / "site")
+        with Host(site) as host, Page(PICTURES, scratch, "--disable-3d-apis") as page:
+            page.get(host.address)
+            page.expect_message("without WebGL2 it says so", "WebGL2")
+            page.picture("0_no_webgl")
+        for check in [visit_by_phone, load_over_a_bad_connection]:
+            with Host(site) as host, Page(PICTURES, scratch) as page:
+                check(page, host)
+        with Host(site) as host, Page(PICTURES, scratch) as page:
+            play(page, host)
+            replace_cached_files(page, host, scratch)
+        with Host(site) as host, Page(PICTURES, scratch) as page:
+            load_from_an_odd_host(page, host)
+    size = sum(file.stat().st_size for file in SITE.rglob("*") if file.is_file())
     assert size < 15_000_000, f"the site has grown to {size} bytes"
 
 
-main()
+if __name__ == "__main__":
+    main()
