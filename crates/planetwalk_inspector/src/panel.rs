@@ -68,16 +68,32 @@ fn show_save_bar(world: &mut World, ui: &mut egui::Ui, panel: &Panel) {
         (panel.tools)(world, ui);
         let tuning = world.resource::<Tuning>();
         let file = tuning.path().file_name().unwrap_or_default().display();
-        let state = if tuning.is_saved() { "" } else { " (not saved)" };
-        ui.weak(format!("{file}{state}")).on_hover_text(tuning.path().display().to_string());
+        let state = match (tuning.has_file(), tuning.error(), tuning.is_saved()) {
+            (false, _, true) => " (no such file)",
+            (false, _, false) => " (no such file, not saved)",
+            (true, Some(_), _) => " (not loaded)",
+            (true, None, false) => " (not saved)",
+            (true, None, true) => "",
+        };
+        ui.label(format!("{file}{state}")).on_hover_text(tuning.path().display().to_string());
     });
     let load_error = world.resource::<Tuning>().error().map(ToString::to_string);
     for message in load_error.iter().chain(&world.resource::<LastError>().0) {
-        ui.colored_label(ui.visuals().error_fg_color, message);
+        show_error(ui, message);
     }
     for warning in world.resource::<Tuning>().warnings() {
         ui.colored_label(ui.visuals().warn_fg_color, &warning.cause);
     }
+}
+
+/// Shows an error as large white text in a red box, which is legible in both of egui's themes.
+fn show_error(ui: &mut egui::Ui, message: &str) {
+    let text = egui::RichText::new(message).size(15.0).color(egui::Color32::WHITE);
+    egui::Frame::new()
+        .fill(egui::Color32::from_rgb(150, 25, 25))
+        .inner_margin(8)
+        .corner_radius(4)
+        .show(ui, |ui| ui.label(text));
 }
 
 /// Shows one section: a combo box of the names of all entities that have settings in the section, and the settings for

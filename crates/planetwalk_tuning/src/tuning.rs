@@ -93,6 +93,12 @@ impl Tuning {
         &self.path
     }
 
+    /// Whether there is a file at [`path`](Self::path), even one that has an [`error`](Self::error). In a browser, a
+    /// download that [`save`](Self::save) made counts as the file.
+    pub fn has_file(&self) -> bool {
+        self.last_read.is_some()
+    }
+
     /// Why the current content of the file could not be loaded. Until that is fixed, the last good values stay in use.
     pub fn error(&self) -> Option<&TuningError> {
         self.error.as_ref()
@@ -105,7 +111,7 @@ impl Tuning {
 
     /// Whether the file holds every tuned value.
     pub fn is_saved(&self) -> bool {
-        self.unsaved.is_empty() && (self.last_read.is_some() || self.stored.is_empty())
+        self.unsaved.is_empty() && (self.has_file() || self.stored.is_empty())
     }
 
     /// The tuned value of a setting such as `"BodyCam.run.fov"`, if it has one.

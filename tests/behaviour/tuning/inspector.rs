@@ -308,3 +308,20 @@ fn egui_moves_on_when_its_camera_is_replaced_or_switched_off() {
     sim.update();
     assert!(sim.has::<PrimaryEguiContext>(map) && !sim.has::<PrimaryEguiContext>(game));
 }
+
+#[test]
+fn the_panel_tells_a_missing_file_and_a_broken_one_from_a_loaded_one() {
+    let file = Scratch::new();
+    let mut sim = file.game();
+    for (content, label) in [
+        (None, "tuning.ron (no such file)"),
+        (Some("(version: 1, settings: {"), "tuning.ron (not loaded)"),
+        (Some("(version: 1, settings: {})"), "tuning.ron"),
+    ] {
+        if let Some(content) = content {
+            file.write(content);
+        }
+        sim.run(0.5);
+        assert!(panel_text(&mut sim).iter().any(|text| text == label), "{label}");
+    }
+}
