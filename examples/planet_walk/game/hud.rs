@@ -1,6 +1,6 @@
 //! The controls, the line about the ball, and a dot to aim with.
 
-use bevy::prelude::*;
+use bevy::{prelude::*, window::PrimaryWindow};
 use bevy_planetwalk::prelude::*;
 use leafwing_input_manager::prelude::*;
 use planetwalk_scenery::palette;
@@ -13,6 +13,13 @@ use super::{
 
 /// For how many seconds the line about the ball stays after it has changed.
 const STATUS_SECONDS: f32 = 5.0;
+
+/// The pixels that the checklist takes at the left, with a margin on each side.
+const CHECKLIST_WIDTH: f32 = 334.0;
+
+/// The smallest window in which the controls fit beside the checklist, and the smallest in which they fit above it.
+const SIDE_BY_SIDE: Vec2 = vec2(620.0, 340.0);
+const STACKED: Vec2 = vec2(CHECKLIST_WIDTH, 580.0);
 
 /// How much of the overlay is shown. H goes through these in turn.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -30,8 +37,13 @@ pub(super) struct ShownIn(pub &'static [Overlay]);
 #[derive(Component)]
 struct Status;
 
+/// A panel that lists controls. [`fit_to_window`] places it.
+#[derive(Component)]
+struct Controls;
+
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Startup, spawn_hud).add_systems(Update, (toggle_help, write_status));
+    app.add_systems(Startup, spawn_hud)
+        .add_systems(Update, (toggle_help, write_status, fit_to_window));
 }
 
 pub(super) fn panel(place: Node) -> impl Bundle {
@@ -53,11 +65,13 @@ fn spawn_hud(mut commands: Commands) {
         )
     };
     commands.spawn((
+        Controls,
         ShownIn(&[Overlay::Help]),
         panel(Node { right: px(12), bottom: px(12), column_gap: px(12), ..default() }),
         children![column(0, palette::SNOW), column(1, palette::GOLD), column(2, palette::CYAN)],
     ));
     commands.spawn((
+        Controls,
         ShownIn(&[Overlay::Usual]),
         panel(Node { right: px(12), bottom: px(12), ..default() }),
         children![(
@@ -78,6 +92,32 @@ fn spawn_hud(mut commands: Commands) {
     };
     let shown = ShownIn(&[Overlay::Usual, Overlay::Help]);
     commands.spawn((shown, dot, BackgroundColor(Color::WHITE.with_alpha(0.7))));
+}
+
+/// Keeps the panels apart in a small window. The controls go beside the checklist or above it, whichever has more room,
+/// and everything shrinks where neither has enough.
+fn fit_to_window(
+    window: Single<&Window, (With<PrimaryWindow>, Changed<Window>)>,
+    mut controls: Query<&mut Node, With<Controls>>,
+    mut ui_scale: If<ResMut<UiScale>>,
+) {
+    let [beside, above] = [SIDE_BY_SIDE, STACKED]
+        .map(|needed| (window.size() / needed).min_element().clamp(0.1, 1.0));
+    let scale = beside.max(above);
+    if ui_scale.0.0 != scale {
+        ui_scale.0.0 = scale;
+    }
+    let width = window.width() / scale - 12.0;
+    let (top, bottom, max_width) = if beside >= above {
+        (auto(), px(12), px(width - CHECKLIST_WIDTH))
+    } else {
+        // Below the line about the ball, which may wrap once.
+        (px(66), auto(), px(width - 12.0))
+    };
+    for mut node in &mut controls {
+        let placed = Node { top, bottom, max_width, ..node.clone() };
+        node.set_if_neq(placed);
+    }
 }
 
 fn toggle_help(
