@@ -12,6 +12,13 @@ use super::{
     gizmos::InspectorGizmos, input_focus, plot_data::PlotData, plots, settings::Inspector,
 };
 
+/// The widths that the two windows open with, in points.
+const PANEL_WIDTH: f32 = 370.0;
+const PLOTS_WIDTH: f32 = 300.0;
+
+/// The room that a window's title bar and frame take, in points.
+const WINDOW_FRAME: egui::Vec2 = egui::vec2(16.0, 50.0);
+
 /// Shows the "Inspector" and "Plots" windows while the inspector is open.
 pub(super) fn show(world: &mut World) {
     let mut inspector = world.resource::<Inspector>().clone();
@@ -30,11 +37,18 @@ pub(super) fn show(world: &mut World) {
         context.memory_mut(egui::Memory::stop_text_input);
     }
     let screen = context.content_rect().shrink(8.0);
+    // Where the windows don't fit side by side, the plots go below the panel.
+    let is_stacked = screen.width() < PANEL_WIDTH + PLOTS_WIDTH + 2.0 * WINDOW_FRAME.x;
+    let (panel_area, plots_area) = if is_stacked && inspector.plots {
+        screen.split_top_bottom_at_fraction(0.65)
+    } else {
+        (screen, screen)
+    };
     egui::Window::new("Inspector")
         .open(&mut inspector.open)
         .interactable(!is_playing)
-        .default_pos(screen.left_top())
-        .default_size([370.0, screen.height() - 50.0])
+        .default_pos(panel_area.left_top())
+        .default_size([PANEL_WIDTH, panel_area.height() - WINDOW_FRAME.y])
         .show(&context, |ui| inspector_ui(world, ui));
     // The panel's "Plots" checkbox writes to the resource, so read that value back into the copy.
     inspector.plots = world.resource::<Inspector>().plots;
@@ -42,8 +56,8 @@ pub(super) fn show(world: &mut World) {
         .open(&mut inspector.plots)
         .interactable(!is_playing)
         .pivot(egui::Align2::RIGHT_TOP)
-        .default_pos(screen.right_top())
-        .default_size([300.0, screen.height() - 50.0])
+        .default_pos(plots_area.right_top())
+        .default_size([PLOTS_WIDTH, plots_area.height() - WINDOW_FRAME.y])
         .vscroll(true)
         .show(&context, |ui| plots::show(world.resource::<PlotData>(), ui));
     world.resource_mut::<Inspector>().set_if_neq(inspector);

@@ -325,3 +325,24 @@ fn the_panel_tells_a_missing_file_and_a_broken_one_from_a_loaded_one() {
         assert!(panel_text(&mut sim).iter().any(|text| text == label), "{label}");
     }
 }
+
+#[test]
+fn the_panel_and_the_plots_open_apart_on_a_screen_of_any_width() {
+    for size in [[960.0, 540.0], [730.0, 540.0], [700.0, 540.0], [590.0, 400.0], [400.0, 640.0]] {
+        let file = Scratch::new();
+        let mut sim = file.game();
+        sim.player(0.0, 0.0, 0.0);
+        let screen = sim.spawn(PrimaryEguiContext);
+        let context = sim.edit::<EguiContext>(screen).get_mut().clone();
+        sim.press(KeyCode::F1);
+        let screen_rect = Some(egui::Rect::from_min_size(default(), size.into()));
+        for _ in 0..4 {
+            sim.update();
+            let input = egui::RawInput { screen_rect, ..default() };
+            _ = context.run_ui(input, |_| sim.world_mut().run_schedule(EguiPrimaryContextPass));
+        }
+        let [panel, plots] = ["Inspector", "Plots"]
+            .map(|title| context.memory(|memory| memory.area_rect(egui::Id::new(title))).unwrap());
+        assert!(!panel.intersects(plots), "{size:?}: {panel:?} and {plots:?}");
+    }
+}
