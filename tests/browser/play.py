@@ -102,12 +102,12 @@ def replace_cached_files(page: Page, host: Host, scratch: Path) -> None:
     expect_download(page, "a reload gets a new tuning file", tuning)
 
     # A new build: its program ends in a custom section, and its script leaves a mark.
-    program = gzip.decompress(next(host.site.rglob(PROGRAM)).read_bytes()) + b"\x00\x04\x03new"
-    (scratch / "planet_walk_bg.wasm").write_bytes(program)
-    shutil.copy(next(host.site.rglob("planet_walk.js")), scratch / "planet_walk.js")
-    with open(scratch / "planet_walk.js", "a") as script:
+    bindings = shutil.copytree(next(host.site.glob("planet_walk-*")), scratch / "bindings")
+    program = gzip.decompress((bindings / PROGRAM).read_bytes()) + b"\x00\x04\x03new"
+    (bindings / "planet_walk_bg.wasm").write_bytes(program)
+    with open(bindings / "planet_walk.js", "a") as script:
         script.write("\nwindow.isRebuilt = true;\n")
-    subprocess.run([PACK, scratch, host.site], check=True)
+    subprocess.run([PACK, bindings, host.site], check=True)
     host.requests.clear()
     page.refresh()
     page.expect_start("a rebuilt site loads")
