@@ -1,6 +1,6 @@
 //! Ground and walls that only triangle meshes have: sheets without thickness, and facets far smaller than a walker.
 
-use super::{support::*, walkable_ground::walked_yard};
+use super::walkable_ground::walked_yard;
 use crate::support::{harness::*, scenes::*};
 
 /// One mesh of parallelograms, each given by a corner and its two edges.

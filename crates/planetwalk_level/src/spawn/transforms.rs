@@ -78,7 +78,7 @@ pub(super) fn compute_frames(instance: &mut LevelInstance, nodes: &[(usize, Enti
         else {
             instance.warn(
                 node,
-                "It and its children have no physics: its scale or its rotation is zero",
+                "It and its children have no physics: its rotation, or its scale along some axis, is zero",
             );
             continue;
         };
