@@ -1,7 +1,10 @@
 //! Rewrites `EXT_mesh_gpu_instancing` as one child node for each instance. Bevy then draws them all, in batches, and
 //! each gets its physics as any other node does.
 
-use std::{borrow::Cow, collections::HashMap};
+use std::{
+    borrow::Cow,
+    collections::{HashMap, hash_map::Entry},
+};
 
 use bevy::prelude::*;
 use gltf::{
@@ -48,8 +51,8 @@ pub(super) async fn expand(
 
     let mut buffers = Buffers::new();
     for buffer in Vec::from_iter(batches.iter().flat_map(Batch::buffers)) {
-        if !buffers.contains_key(&buffer.index()) {
-            buffers.insert(buffer.index(), files.read_buffer(&buffer, json.binary_chunk()).await?);
+        if let Entry::Vacant(entry) = buffers.entry(buffer.index()) {
+            entry.insert(files.read_buffer(&buffer, json.binary_chunk()).await?);
         }
     }
     let (mut nodes, mut added_bytes) = (json.list::<Value>("nodes")?, 0);

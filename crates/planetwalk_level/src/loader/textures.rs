@@ -1,7 +1,7 @@
 //! Chooses each texture's image, and removes the textures that have no usable one. Bevy's loader would fail the whole
 //! file, or never draw the meshes that have such a texture.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, hash_map::Entry};
 
 use serde_json::Value;
 
@@ -28,10 +28,10 @@ pub(super) async fn choose_images(
         let sources = [webp, texture.get("source")].map(|it| it.and_then(Value::as_u64));
         let mut outcome = Err("its image is no PNG, JPEG or WebP".to_owned());
         for source in sources.into_iter().flatten() {
-            if !checked.contains_key(&source) {
+            if let Entry::Vacant(entry) = checked.entry(source) {
                 // An index that is out of range has no file to check, and is left for validation to report.
                 let uri = images.get(source as usize).and_then(|image| image.uri.as_deref());
-                checked.insert(source, files.check(uri.as_slice()).await);
+                entry.insert(files.check(uri.as_slice()).await);
             }
             outcome = checked[&source].as_ref().map(|()| source).map_err(ToString::to_string);
             if outcome.is_ok() {
