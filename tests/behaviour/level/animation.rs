@@ -463,3 +463,37 @@ fn a_damaged_channel_is_left_out_and_its_cause_is_named() {
         assert!(sim.place(lift).y > 3.0);
     }
 }
+
+#[test]
+fn a_platform_is_solid_only_while_its_clip_gives_it_a_size() {
+    for (mut sim, rest) in level_stages().zip([0, 1]) {
+        let deck = json!({"mesh": CUBE, "scale": [2, 0.2, 2]});
+        let platform =
+            json!({"translation": [0, 4.8, 0], "scale": [rest, rest, rest], "children": [2]});
+        let sizes = [[0.0; 3], [1.0; 3], [0.0; 3], [0.0; 3]];
+        let file = LevelFile::new(json!([ground(), platform, deck]));
+        let file = file.key("Blink", (1, "scale"), "STEP", &[0.0, 1.0, 2.5, 9.0], &sizes);
+        sim.load(&autoplaying(file, 1), Transform::IDENTITY);
+        sim.run(0.5);
+        sim.assert_heights(&[(1.0, 0.0)]);
+        sim.run(0.7);
+        let walker = sim.walker(0.0, 5.1, 0.0);
+        sim.run(1.0);
+        assert_near!(sim.feet(walker), 5.0, 0.02);
+        sim.run(2.0);
+        assert_near!(sim.feet(walker), 0.0, 0.02);
+    }
+}
+
+#[test]
+fn a_loop_that_starts_at_blenders_first_frame_does_not_pause() {
+    let times = [0.0, 0.5, 1.0, 1.5].map(|it| it + 1.0 / 24.0);
+    let angles = [0.0, 1.0, 2.0, 3.0].map(|it| it * PI / 1.5);
+    let file =
+        LevelFile::new(json!([{"name": "Wheel", "mesh": CUBE}])).turn("Spin", 0, &times, &angles);
+    let mut sim = level_stage();
+    let level = sim.load(&autoplaying(file, 0), Transform::IDENTITY);
+    let wheel = sim.node(level, "Wheel");
+    sim.run(0.2);
+    assert!(smallest(sim.watch(3.5, |sim| sim.get::<AngularVelocity>(wheel).length())) > 4.0);
+}

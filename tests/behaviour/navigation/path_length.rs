@@ -86,3 +86,16 @@ fn paths_among_walls_are_nearly_the_shortest() {
     let worst = ratios.iter().copied().fold(0.0, f32::max);
     assert!(ratios.len() > 100 && mean < 1.03 && worst < 1.3, "{mean} {worst} {}", ratios.len());
 }
+
+#[test]
+fn a_path_to_its_own_start_has_two_ends() {
+    let (mut sim, _) = yard(64.0, odd_tilt());
+    sim.stairs(Vec3::ZERO, 8, 0.18, 0.28, 1.5);
+    sim.await_bake();
+    let corner = sim.stage * vec3(5.0, 0.0, 5.0);
+    let counts = sim.ask(move |nav: NavQuery| {
+        let places = (0..3000).filter_map(|seed| nav.random_point(corner, 9.0, seed));
+        Vec::from_iter(places.map(|it| nav.path(it, it).unwrap().points.len()))
+    });
+    assert!(counts.len() > 1000 && counts.iter().all(|count| *count >= 2));
+}

@@ -9,6 +9,7 @@
 //! 3. `rebase` turns that into the `Transform` of the node's entity.
 //! 4. A node that is no kinematic body gets that `Transform`. For one that is, `drive` sets the velocities that take it
 //!    there, so that walkers, props, fields and water see a plain moving body.
+//! 5. `vanishing` disables what has been scaled to nothing.
 
 mod autoplay;
 mod clip;
@@ -17,6 +18,7 @@ mod drive;
 mod planning;
 mod player;
 mod rebase;
+mod vanishing;
 
 pub(crate) use autoplay::{Autoplay, ClipClock};
 pub(crate) use clip::{Clip, Curve, NodeCurves};
@@ -25,6 +27,7 @@ pub(crate) use drive::{Aboard, Driven, Shielded, record_transforms};
 pub(crate) use planning::plan_animation;
 pub(crate) use player::{StandIn, can_load_clips};
 pub(crate) use rebase::Rebase;
+pub(crate) use vanishing::CanVanish;
 
 use avian3d::prelude::*;
 use bevy::{app::AnimationSystems, ecs::schedule::InternedScheduleLabel, prelude::*};
@@ -48,10 +51,19 @@ pub fn register_state(registry: &mut impl StateRegistry) {
 pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
     let is_needed = any_with_component::<Autoplay>.or_else(any_with_component::<Driven>);
     // Avian reads `Transform`s and scales as it prepares its step.
-    let play = stage(app, (drive::start_tick, player::catch_up, autoplay::play, drive::set_scales))
-        .run_if(PhysicsStep::is_taken.and_then(is_needed))
-        .after(PhysicsSystems::First)
-        .before(PhysicsSystems::Prepare);
+    let play = stage(
+        app,
+        (
+            drive::start_tick,
+            player::catch_up,
+            autoplay::play,
+            drive::set_scales,
+            vanishing::disable_vanished,
+        ),
+    )
+    .run_if(PhysicsStep::is_taken.and_then(is_needed))
+    .after(PhysicsSystems::First)
+    .before(PhysicsSystems::Prepare);
     let drive = stage(app, drive::set_velocities)
         .run_if(PhysicsStep::is_taken.and_then(any_with_component::<Driven>))
         .after(PhysicsSystems::Prepare)

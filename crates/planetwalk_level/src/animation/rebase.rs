@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// Clips hide things by scaling them to zero, but a collider needs a size, and a matrix needs one to have a rotation.
-const MIN_SCALE: f32 = 1e-4;
+pub(super) const MIN_SCALE: f32 = 1e-4;
 
 /// The entity's transform is `before * in_file * after`.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -41,7 +41,11 @@ impl Rebase {
         let rotation = nearest_rotation(matrix.matrix3 * Mat3A::from_diagonal(signs));
         let stretch = Mat3A::from_quat(rotation.inverse()) * matrix.matrix3;
         let scale = vec3(stretch.x_axis.x, stretch.y_axis.y, stretch.z_axis.z);
-        let scale = if self.has_physics { snap_to_uniform(scale.abs()) } else { scale };
+        let scale = match self.has_physics {
+            true if in_file.scale.abs().max_element() <= MIN_SCALE => Vec3::splat(MIN_SCALE),
+            true => snap_to_uniform(scale.abs()),
+            false => scale,
+        };
         Transform { translation: matrix.translation.into(), rotation, scale }
     }
 }

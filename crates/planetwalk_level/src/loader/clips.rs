@@ -72,11 +72,25 @@ pub(super) async fn read(
                 Property::MorphTargetWeights => {}
             }
         }
+        duration -= trim_first_frame(&mut nodes);
         let nodes = nodes.into_iter().map(|(node, curves)| (node, Arc::new(curves))).collect();
         clips.push(Clip { name, duration, nodes });
     }
     remove_channels(json, &damaged)?;
     Ok(clips)
+}
+
+/// Starts a clip at its first keyframe if that is one frame in, as Blender's are. Its loop would otherwise stand still for
+/// that frame. Returns the seconds that were cut.
+fn trim_first_frame(nodes: &mut BTreeMap<usize, NodeCurves>) -> f32 {
+    const LONGEST_FRAME: f32 = 0.1;
+    let curves =
+        nodes.values_mut().flat_map(|it| [&mut it.translation, &mut it.rotation, &mut it.scale]);
+    let times = Vec::from_iter(curves.flatten().flat_map(|curve| &mut curve.times));
+    let start = times.iter().map(|time| **time).reduce(f32::min);
+    let start = start.filter(|it| (0.0..=LONGEST_FRAME).contains(it)).unwrap_or(0.0);
+    times.into_iter().for_each(|time| *time -= start);
+    start
 }
 
 /// The buffers that hold keyframes, by index. Fails if there are too many keyframes.

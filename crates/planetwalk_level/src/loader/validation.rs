@@ -48,10 +48,11 @@ fn check_modes(mesh: &gltf::Mesh) -> Result<(), GltfLevelError> {
         |it: gltf::Primitive| !matches!(it.mode(), Mode::TriangleFan | Mode::LineLoop);
     mesh.primitives().all(is_drawable).then_some(()).ok_or_else(|| {
         let name = mesh.name().map_or_else(|| mesh.index().to_string(), str::to_owned);
-        GltfLevelError::damaged(format!(
-            "mesh `{name}` is a triangle fan or a line loop, which Bevy can't draw. Import the file into Blender, and \
-             export it again"
-        ))
+        let message = format!(
+            "mesh `{name}` is a triangle fan or a line loop, and Bevy can't draw that primitive mode. Import the \
+             file into Blender, and export it again"
+        );
+        GltfLevelError::UnsupportedFeature { message }
     })
 }
 

@@ -6,7 +6,7 @@ use planetwalk_collision::avian_compat::interpolate_from_spawn;
 use planetwalk_core::Lineage;
 
 use super::instance::LevelInstance;
-use crate::animation::{Aboard, Autoplay, ClipClock, Driven, Shielded, StandIn};
+use crate::animation::{Aboard, Autoplay, CanVanish, ClipClock, Driven, Shielded, StandIn};
 
 /// A node that clips move, by itself or as a body that they carry.
 pub(super) struct AnimatedNode {
@@ -47,11 +47,18 @@ pub(super) fn add_animation(instance: &mut LevelInstance, nodes: &[AnimatedNode]
     let ship = ship.filter(|it| instance.world.get(*it).is_some_and(RigidBody::is_dynamic));
     for node @ &AnimatedNode { index, entity, rest } in nodes {
         let (animation, world) = (&plan.nodes[index].animation, &mut *instance.world);
-        let Some(&local) = world.get::<Transform>(entity) else {
+        let Some(mut local) = world.get::<Transform>(entity).copied() else {
             continue;
         };
         let (is_driven, rebase) =
             (is_driven(world, node), instance.rebases.get(&entity).copied().unwrap_or_default());
+        if animation.scales && rebase.has_physics {
+            if rest.scale == Vec3::ZERO {
+                local = rebase.apply(rest);
+                world.entity_mut(entity).insert(local);
+            }
+            mark_colliders(world, entity);
+        }
         if animation.is_keyed && !rebase.is_identity() {
             StandIn::spawn(world, entity, rest, rebase);
         }
@@ -72,6 +79,16 @@ pub(super) fn add_animation(instance: &mut LevelInstance, nodes: &[AnimatedNode]
             animation.scales.then(|| instance.insert(entity, ScaleInterpolation));
         }
     }
+}
+
+/// Adds [`CanVanish`] to each collider on or below `entity`.
+fn mark_colliders(world: &mut World, entity: Entity) {
+    let mut node = world.entity_mut(entity);
+    if node.contains::<Collider>() {
+        node.insert(CanVanish::default());
+    }
+    let children = node.get::<Children>().map(|it| it.to_vec()).unwrap_or_default();
+    children.into_iter().for_each(|child| mark_colliders(world, child));
 }
 
 /// Adds [`Shielded`] to a body whose parent in the file is driven too, if unnamed parents undo just that one's scale.

@@ -73,6 +73,9 @@ pub(super) fn compute_frames(instance: &mut LevelInstance, nodes: &[(usize, Enti
         else {
             continue;
         };
+        // A node that a clip grows from nothing gets its shapes at full size, and is shrunk again afterward.
+        let grows = plan.nodes[node].animation.scales && local.scale == Vec3::ZERO;
+        let local = if grows { local.with_scale(Vec3::ONE) } else { local };
         let rotation = Vec4::from(local.rotation).try_normalize().map(Quat::from_vec4);
         let Some(rotation) = rotation.filter(|_| local.scale.abs().min_element() > MIN_SCALE)
         else {

@@ -53,7 +53,10 @@ pub(super) fn cut_corners(
         }
         index += 1;
     }
-    path.dedup_by(|a, b| a.ground() == b.ground());
+    // A path keeps both of its ends, even where they are the same place.
+    if path.first().map(NodeWaypoint::ground) != path.last().map(NodeWaypoint::ground) {
+        path.dedup_by(|a, b| a.ground() == b.ground());
+    }
     saving
 }
 
