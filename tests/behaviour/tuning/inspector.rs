@@ -14,6 +14,7 @@ use crate::support::harness::*;
 
 /// Reflected components that are state, input or markers. All others must be in the panel.
 const NOT_SETTINGS: &[&str] = &[
+    "ClipClock",
     "BallFlight",
     "Cameras",
     "ClimbState",
