@@ -291,8 +291,8 @@ impl Face {
 mod tests {
     use avian3d::parry::{
         math::Pose,
-        query::{self, Ray, RayCast, ShapeCastOptions},
-        shape::{Ball, Segment, Triangle},
+        query::{self, PointQuery, Ray, RayCast},
+        shape::{Segment, Triangle},
     };
 
     use super::*;
@@ -314,16 +314,18 @@ mod tests {
             let least = |query: &dyn Fn(&Triangle) -> Option<f32>| {
                 triangles.iter().filter_map(query).fold(9.0, f32::min)
             };
-            let (still, above) = (Pose::IDENTITY, Pose::from_translation(start + 5.0 * up));
             let (segment, ray) = (Segment::new(start, start + up), Ray::new(start, up));
-            let (ball, options) = (Ball::new(0.5), ShapeCastOptions::default());
+            // Parry's own sphere cast is a centimetre off at a grazing angle, so this one advances by its distances.
             let drop = |it: &Triangle| {
-                query::cast_shapes(&above, -up, &ball, &still, Vec3::ZERO, it, options).unwrap()
+                let gap = |fallen: f32| it.distance_to_local_point(start - fallen * up, true) - 0.5;
+                std::iter::successors(Some(-5.0), |fallen| Some(fallen + gap(*fallen)))
+                    .take_while(|fallen| *fallen < 5.0)
+                    .find(|fallen| gap(*fallen) < 1e-5)
             };
             let expected = vec3(
-                least(&|it| query::distance(&still, &segment, &still, it).ok()),
+                least(&|it| query::distance(&Pose::IDENTITY, &segment, &Pose::IDENTITY, it).ok()),
                 least(&|it| it.cast_local_ray(&ray, 2.0, true)),
-                least(&|it| drop(it).map(|hit| hit.time_of_impact - 5.0)),
+                least(&drop),
             );
             let (start, up) = (start.into(), up.into());
             let found = vec3(
