@@ -215,3 +215,13 @@ impl NamedSurface {
             .unwrap_or_else(|| WalkSurface::named(self.name))
     }
 }
+
+/// The index of `node`, and then those of its ancestors, nearest first.
+pub(crate) fn lineage(nodes: &[NodePlan], node: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(node), |node| nodes[*node].parent)
+}
+
+/// A mesh's name for messages, or its index if it has none.
+pub(crate) fn name_of_mesh(mesh: &gltf::Mesh) -> String {
+    mesh.name().map_or_else(|| mesh.index().to_string(), str::to_owned)
+}

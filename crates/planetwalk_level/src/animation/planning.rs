@@ -11,7 +11,7 @@ use super::{
     clip::Clip,
     description::{ClipChoice, LoopedClip},
 };
-use crate::physics_description::{BodyPlan, LevelPlan, NodePlan};
+use crate::physics_description::{BodyPlan, LevelPlan, NodePlan, lineage};
 
 /// Fills in each node's `animation`, in a `plan` that is otherwise complete.
 pub(crate) fn plan_animation(document: &Document, clips: &[Clip], plan: &mut LevelPlan) {
@@ -39,10 +39,6 @@ pub(crate) fn plan_animation(document: &Document, clips: &[Clip], plan: &mut Lev
     }
     make_kinematic(&mut plan.nodes, &is_moved);
     choose_clips(clips, &first_clips, plan);
-}
-
-fn lineage(nodes: &[NodePlan], node: usize) -> impl Iterator<Item = usize> {
-    std::iter::successors(Some(node), |node| nodes[*node].parent)
 }
 
 fn is_dynamic(node: &NodePlan) -> bool {

@@ -14,7 +14,7 @@ use bevy::{
 };
 
 use super::{asset::LoadedScene, triangles::read_triangles};
-use crate::{GltfLevelError, colliders::Triangles};
+use crate::{GltfLevelError, colliders::Triangles, physics_description::name_of_mesh};
 
 /// What the hooks have collected during one load.
 #[derive(Default)]
@@ -79,7 +79,7 @@ impl GltfExtensionHandler for Hooks {
                     return output.meshes[mesh.index()].append(&triangles, Affine3A::IDENTITY);
                 }
                 Err(cause) => {
-                    let name = mesh.name().map_or_else(|| mesh.index().to_string(), str::to_owned);
+                    let name = name_of_mesh(mesh);
                     output.error = Some(GltfLevelError::damaged(format!("mesh `{name}` {cause}")));
                 }
             }

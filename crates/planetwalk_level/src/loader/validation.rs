@@ -3,7 +3,10 @@
 use gltf::{Accessor, Document, mesh::Mode};
 
 use super::file_json::FileJson;
-use crate::{GltfLevelError, physics_description::name_of};
+use crate::{
+    GltfLevelError,
+    physics_description::{name_of, name_of_mesh},
+};
 
 /// The most nodes that a file may have. Each instance of a mesh counts as one.
 const MAX_NODES: usize = 200_000;
@@ -47,7 +50,7 @@ fn check_modes(mesh: &gltf::Mesh) -> Result<(), GltfLevelError> {
     let is_drawable =
         |it: gltf::Primitive| !matches!(it.mode(), Mode::TriangleFan | Mode::LineLoop);
     mesh.primitives().all(is_drawable).then_some(()).ok_or_else(|| {
-        let name = mesh.name().map_or_else(|| mesh.index().to_string(), str::to_owned);
+        let name = name_of_mesh(mesh);
         let message = format!(
             "mesh `{name}` is a triangle fan or a line loop, and Bevy can't draw that primitive mode. Import the \
              file into Blender, and export it again"

@@ -9,7 +9,7 @@ use super::{
     schema::{NAMES, Properties, known_name},
     values::Choice,
 };
-use crate::physics_description::NodePlan;
+use crate::physics_description::{NodePlan, lineage};
 
 /// One call of [`GltfLevel::rule`](crate::GltfLevel::rule).
 #[derive(Clone, Debug, PartialEq)]
@@ -71,7 +71,7 @@ fn meshes_of(document: &Document, nodes: &[NodePlan], is_match: &[bool]) -> Vec<
     let has_mesh = Vec::from_iter(document.nodes().map(|node| node.mesh().is_some()));
     let mut is_target = is_match.to_vec();
     for mesh in (0..nodes.len()).filter(|node| has_mesh[*node]) {
-        let ancestors = std::iter::successors(nodes[mesh].parent, |node| nodes[*node].parent);
+        let ancestors = lineage(nodes, mesh).skip(1);
         for group in ancestors.filter(|node| is_match[*node] && !has_mesh[*node]) {
             (is_target[group], is_target[mesh]) = (false, true);
         }

@@ -2,7 +2,10 @@
 
 use bevy::{ecs::entity::EntityHashMap, math::Affine3A, prelude::*};
 
-use crate::{animation::Rebase, physics_description::LevelPlan};
+use crate::{
+    animation::Rebase,
+    physics_description::{LevelPlan, lineage},
+};
 
 /// The frame of reference of a node that has physics on or below it, both as the file has it and as avian sees it.
 #[derive(Clone, Copy)]
@@ -41,7 +44,7 @@ impl LevelInstance<'_> {
 
     /// The index `node` and then those of its ancestors, nearest first.
     pub fn lineage(&self, node: usize) -> impl Iterator<Item = usize> + use<'_> {
-        std::iter::successors(Some(node), |node| self.plan.nodes[*node].parent)
+        lineage(&self.plan.nodes, node)
     }
 
     /// Inserts those components of `bundle` that the entity lacks, so that a component that bevy_skein or the game has
